@@ -1,0 +1,33 @@
+"""The mathematics of gradient descent, with every answer proved, refuted with a witness, or marked unknown."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each public name loads its module on first use, which keeps `import symgd` and every command quick.
+_HOMES = {
+    "AmbiguousInput": "core.errors",
+    "Bound": "core.bound",
+    "DomainError": "core.errors",
+    "InputError": "core.errors",
+    "LimitError": "core.errors",
+    "ParseError": "core.errors",
+    "Status": "core.verdict",
+    "SymgdError": "core.errors",
+    "Undecided": "core.errors",
+    "Verdict": "core.verdict",
+    "Witness": "core.verdict",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symgd' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"symgd.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

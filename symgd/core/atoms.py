@@ -1,0 +1,312 @@
+"""The one table of supported functions. Every layer reads what it needs to know about a function from here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
+import sympy
+
+from symgd.core.conditions import Condition
+from symgd.core.errors import DomainError
+from symgd.core.terms import (
+    HALF,
+    ONE,
+    PI,
+    ZERO,
+    Operand,
+    Term,
+    add,
+    branch,
+    compares,
+    node,
+    num,
+    power,
+    split_coefficient,
+    summands,
+)
+
+
+@dataclass(frozen=True)
+class Atom:
+    """What is known about one function. Arb, mpmath and gmpy2 each evaluate a smooth atom under its `name`.
+
+    An atom is of one of three kinds. A *shorthand* has a `definition`, and never appears in a term. A *kink* has
+    `branches`. Any other is analytic wherever its `needs` hold strictly, and continuous wherever they hold.
+    """
+
+    name: str
+    symbolic: Callable[..., sympy.Expr] | None = None
+    aliases: tuple[str, ...] = ()
+    variadic: bool = False
+    """Takes two or more arguments, held as nested pairs. Every other atom takes one."""
+    needs: Callable[[Term], tuple[Condition, ...]] = lambda u: ()
+    derivative: Callable[[Term], Term] | None = None
+    definition: Callable[[Term], Term] | None = None
+    branches: Callable[..., Term] | None = None
+    """The same function as an `if` term."""
+    rewritten: Callable[[Term], Term] | None = None
+    """The same function in terms of more basic ones, so that algebra sees their relation."""
+    exact: Callable[[Term], Term | None] = lambda u: None
+    """Values that have a simpler form."""
+    parity: int = 0
+    """1 for an even function and -1 for an odd one."""
+    trend: tuple[int, int] = (0, 0)
+    """The sign of the slope left and right of 0, where it keeps one."""
+    bend: tuple[int, int] = (0, 0)
+    """The sign of the second derivative left and right of 0, where it keeps one."""
+    image: tuple[Term | None, Term | None] = (None, None)
+    """The infimum and the supremum; None is infinite."""
+
+
+def apply(name: str, *operands: Operand) -> Term:
+    """The named function of the operands. A rational argument outside its domain raises `DomainError`."""
+    atom, args = ATOMS[name], tuple(map(num, operands))
+    if atom.variadic and len(args) != 2:
+        return reduce(lambda a, b: apply(name, a, b), args)
+    if atom.branches is not None:
+        pieces = atom.branches(*args)
+        if pieces.op != "if" or pieces in args:
+            return pieces
+        return node(name, tuple(sorted(args, key=lambda t: t.key)))
+    (u,) = args
+    for need in atom.needs(u):
+        if need.term.op == "num" and not compares(need.term.value, need.relation):
+            raise DomainError(f"{name}({u}) is undefined")
+    if atom.definition is not None:
+        return atom.definition(u)
+    value = atom.exact(u)
+    return node(name, args) if value is None else value
+
+
+def exp(u: Operand) -> Term:
+    return apply("exp", u)
+
+
+def log(u: Operand) -> Term:
+    return apply("log", u)
+
+
+def sqrt(u: Operand) -> Term:
+    return power(u, HALF)
+
+
+def _values(table: dict[Term, Term], inverse: str = "") -> Callable[[Term], Term | None]:
+    return lambda u: u.args[0] if u.op == inverse else table.get(u)
+
+
+def _exact_exp(u: Term) -> Term | None:
+    coefficient, rest = split_coefficient(u)
+    if rest.op == "log" and not rest.free and abs(coefficient) < 1000:
+        return power(rest.args[0], coefficient)
+    return ONE if u is ZERO else None
+
+
+_SINES = {
+    Fraction(0): ZERO,
+    Fraction(1, 6): HALF,
+    Fraction(1, 4): sqrt(2) / 2,
+    Fraction(1, 3): sqrt(3) / 2,
+    HALF.value: ONE,
+}
+_ARCSINES = {side * value: side * turn * PI for turn, value in _SINES.items() for side in (1, -1)}
+_ARCTANGENTS = {
+    side * value: side * PI / k for value, k in ((ONE, 4), (sqrt(3), 3), (sqrt(3) / 3, 6)) for side in (1, -1)
+} | {ZERO: ZERO}
+
+
+def _exact_sine(u: Term, quarter_turns: int) -> Term | None:
+    """sin(u + quarter_turns·π/2), when u is a familiar angle or holds a whole number of quarter turns."""
+    turn = next((split_coefficient(part)[0] for part in summands(u) if split_coefficient(part)[1] is PI), Fraction(0))
+    rest = add(u, -turn * PI)
+    total = turn + Fraction(quarter_turns, 2)
+    side = -1 if total % 2 >= 1 else 1
+    if rest is ZERO:
+        value = _SINES.get(min(total % 1, 1 - total % 1))
+        return None if value is None else side * value
+    if turn and (2 * turn).denominator == 1:
+        return side * apply("cos" if total % 1 else "sin", rest)
+    return None
+
+
+def _exact_tan(u: Term) -> Term | None:
+    if u is ZERO or split_coefficient(u)[1] is PI:
+        return apply("sin", u) / apply("cos", u)
+    return u.args[0] if u.op == "atan" else None
+
+
+def _within_one(u: Term) -> tuple[Condition, ...]:
+    return Condition(u + 1, ">="), Condition(1 - u, ">=")
+
+
+def _positive(u: Term) -> tuple[Condition, ...]:
+    return (Condition(u, ">"),)
+
+
+def _nonzero(name: str) -> Callable[[Term], tuple[Condition, ...]]:
+    return lambda u: (Condition(apply(name, u), "!="),)
+
+
+_TABLE = (
+    Atom("exp", sympy.exp, derivative=exp, exact=_exact_exp, trend=(1, 1), bend=(1, 1), image=(ZERO, None)),
+    Atom(
+        "log",
+        sympy.log,
+        aliases=("ln",),
+        needs=_positive,
+        derivative=lambda u: 1 / u,
+        exact=_values({ONE: ZERO}, "exp"),
+        trend=(1, 1),
+        bend=(-1, -1),
+    ),
+    Atom(
+        "sin",
+        sympy.sin,
+        derivative=lambda u: apply("cos", u),
+        exact=lambda u: u.args[0] if u.op == "asin" else _exact_sine(u, 0),
+        parity=-1,
+        image=(-ONE, ONE),
+    ),
+    Atom(
+        "cos",
+        sympy.cos,
+        derivative=lambda u: -apply("sin", u),
+        exact=lambda u: u.args[0] if u.op == "acos" else _exact_sine(u, 1),
+        parity=1,
+        image=(-ONE, ONE),
+    ),
+    Atom(
+        "tan",
+        sympy.tan,
+        needs=_nonzero("cos"),
+        derivative=lambda u: 1 + apply("tan", u) ** 2,
+        rewritten=lambda u: apply("sin", u) / apply("cos", u),
+        exact=_exact_tan,
+        parity=-1,
+    ),
+    Atom(
+        "asin",
+        sympy.asin,
+        aliases=("arcsin",),
+        needs=_within_one,
+        derivative=lambda u: 1 / sqrt(1 - u**2),
+        exact=_ARCSINES.get,
+        parity=-1,
+        trend=(1, 1),
+        bend=(-1, 1),
+        image=(-PI / 2, PI / 2),
+    ),
+    Atom(
+        "acos",
+        sympy.acos,
+        aliases=("arccos",),
+        needs=_within_one,
+        derivative=lambda u: -1 / sqrt(1 - u**2),
+        rewritten=lambda u: PI / 2 - apply("asin", u),
+        exact={value: PI / 2 - angle for value, angle in _ARCSINES.items()}.get,
+        trend=(-1, -1),
+        bend=(1, -1),
+        image=(ZERO, PI),
+    ),
+    Atom(
+        "atan",
+        sympy.atan,
+        aliases=("arctan",),
+        derivative=lambda u: 1 / (1 + u**2),
+        exact=_ARCTANGENTS.get,
+        parity=-1,
+        trend=(1, 1),
+        bend=(1, -1),
+        image=(-PI / 2, PI / 2),
+    ),
+    Atom(
+        "sinh",
+        sympy.sinh,
+        derivative=lambda u: apply("cosh", u),
+        rewritten=lambda u: (exp(u) - exp(-u)) / 2,
+        exact=_values({ZERO: ZERO}, "asinh"),
+        parity=-1,
+        trend=(1, 1),
+        bend=(-1, 1),
+    ),
+    Atom(
+        "cosh",
+        sympy.cosh,
+        derivative=lambda u: apply("sinh", u),
+        rewritten=lambda u: (exp(u) + exp(-u)) / 2,
+        exact=_values({ZERO: ONE}),
+        parity=1,
+        trend=(-1, 1),
+        bend=(1, 1),
+        image=(ONE, None),
+    ),
+    Atom(
+        "tanh",
+        sympy.tanh,
+        derivative=lambda u: apply("cosh", u) ** -2,
+        rewritten=lambda u: 1 - 2 / (1 + exp(2 * u)),
+        exact=_values({ZERO: ZERO}),
+        parity=-1,
+        trend=(1, 1),
+        bend=(1, -1),
+        image=(-ONE, ONE),
+    ),
+    Atom(
+        "asinh",
+        sympy.asinh,
+        aliases=("arcsinh", "arsinh"),
+        derivative=lambda u: 1 / sqrt(1 + u**2),
+        rewritten=lambda u: log(u + sqrt(1 + u**2)),
+        exact=_values({ZERO: ZERO}, "sinh"),
+        parity=-1,
+        trend=(1, 1),
+        bend=(1, -1),
+    ),
+    Atom(
+        "erf",
+        sympy.erf,
+        derivative=lambda u: 2 * exp(-(u**2)) / sqrt(PI),
+        exact=_values({ZERO: ZERO}),
+        parity=-1,
+        trend=(1, 1),
+        bend=(1, -1),
+        image=(-ONE, ONE),
+    ),
+    Atom(
+        "abs",
+        sympy.Abs,
+        aliases=("Abs",),
+        derivative=lambda u: apply("sign", u),
+        branches=lambda u: branch(u, ">=", u, -u),
+        parity=1,
+        trend=(-1, 1),
+        image=(ZERO, None),
+    ),
+    Atom(
+        "sign",
+        sympy.sign,
+        aliases=("sgn",),
+        derivative=lambda u: ZERO,
+        branches=lambda u: branch(u, ">", ONE, branch(u, ">=", ZERO, -ONE)),
+        parity=-1,
+        image=(-ONE, ONE),
+    ),
+    Atom("max", sympy.Max, aliases=("Max",), variadic=True, branches=lambda a, b: branch(a - b, ">=", a, b)),
+    Atom("min", sympy.Min, aliases=("Min",), variadic=True, branches=lambda a, b: branch(a - b, ">=", b, a)),
+    Atom("sqrt", needs=lambda u: (Condition(u, ">="),), definition=sqrt),
+    Atom("sigmoid", definition=lambda u: 1 / (1 + exp(-u))),
+    Atom("softplus", definition=lambda u: log(1 + exp(u))),
+    Atom("relu", definition=lambda u: apply("max", u, 0)),
+    Atom("erfc", sympy.erfc, definition=lambda u: 1 - apply("erf", u)),
+    Atom("sec", sympy.sec, needs=_nonzero("cos"), definition=lambda u: 1 / apply("cos", u)),
+    Atom("csc", sympy.csc, needs=_nonzero("sin"), definition=lambda u: 1 / apply("sin", u)),
+    Atom("cot", sympy.cot, needs=_nonzero("sin"), definition=lambda u: apply("cos", u) / apply("sin", u)),
+    Atom("sech", sympy.sech, definition=lambda u: 1 / apply("cosh", u)),
+    Atom("log2", needs=_positive, definition=lambda u: log(u) / log(2)),
+    Atom("log10", needs=_positive, definition=lambda u: log(u) / log(10)),
+)
+
+ATOMS = {atom.name: atom for atom in _TABLE}
+SPELLINGS = {spelling: atom for atom in _TABLE for spelling in (atom.name, *atom.aliases)}

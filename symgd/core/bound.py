@@ -1,0 +1,43 @@
+"""A certified enclosure of one quantity."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import sympy
+
+from symgd.core.constants import decimal, shown
+from symgd.core.symbolic import from_sympy
+
+
+@dataclass(frozen=True, repr=False)
+class Bound:
+    """`lower <= quantity <= upper`, in exact numbers or ±oo. `exact` is the closed form, when that is proved."""
+
+    quantity: str
+    lower: sympy.Expr = -sympy.oo
+    upper: sympy.Expr = sympy.oo
+    exact: sympy.Expr | None = None
+    reasons: tuple[str, ...] = ()
+
+    def explain(self) -> str:
+        """The value, and why it is no smaller and no larger."""
+        return "\n".join([str(self), *(f"  {reason}" for reason in self.reasons)])
+
+    def __str__(self) -> str:
+        if self.exact is None:
+            return f"{_end(self.lower)} <= {self.quantity} <= {_end(self.upper)}"
+        if self.exact.is_infinite:
+            return f"{self.quantity} = {_end(self.exact)}"
+        term = from_sympy(self.exact).term
+        return f"{self.quantity} = {term if term.free else shown(term)}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+def _end(value: sympy.Expr) -> str:
+    if value.is_infinite:
+        return "∞" if value is sympy.oo else "-∞"
+    term = from_sympy(value).term
+    return repr(term) if term.free else decimal(term, 12)

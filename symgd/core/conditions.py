@@ -1,0 +1,43 @@
+"""A comparison of a term with zero."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from symgd.core.terms import Term, add, split_coefficient, summands
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`term relation 0`, required only where everything in `when` holds. The relation is `>`, `>=`, `==` or `!=`."""
+
+    term: Term
+    relation: str
+    when: tuple[Condition, ...] = ()
+
+    @staticmethod
+    def comparing(left: Term, relation: str, right: Term) -> Condition:
+        """`left relation right`, for any of `< <= > >= == !=`."""
+        if relation in ("<", "<="):
+            return Condition(right - left, relation.replace("<", ">"))
+        return Condition(left - right, relation)
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.term.free.union(*(guard.free for guard in self.when))
+
+    def negated(self) -> Condition:
+        """The opposite comparison, without regard to `when`."""
+        opposite = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}[self.relation]
+        return Condition(-self.term if ">" in opposite else self.term, opposite)
+
+    def provided(self, *guards: Condition) -> Condition:
+        return Condition(self.term, self.relation, (*guards, *self.when))
+
+    def __str__(self) -> str:
+        left = add(*(part for part in summands(self.term) if split_coefficient(part)[0] > 0))
+        right, relation = left - self.term, self.relation
+        if right.free and not left.free:
+            left, right, relation = right, left, relation.replace(">", "<")
+        shown = f"{left} {relation} {right}"
+        return f"{shown} where {' and '.join(map(str, self.when))}" if self.when else shown

@@ -1,0 +1,107 @@
+"""A term together with the conditions under which it was defined as written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from symgd.core.atoms import ATOMS, apply
+from symgd.core.conditions import Condition
+from symgd.core.constants import sign
+from symgd.core.errors import DomainError
+from symgd.core.terms import Term, add, branch, compares, mul, power
+
+
+def needs(op: str, args: tuple[Term, ...]) -> tuple[Condition, ...]:
+    """What one operation requires of its arguments."""
+    if op != "pow":
+        return ATOMS[op].needs(args[0]) if op in ATOMS else ()
+    base, exponent = args
+    if exponent.integer is not None:
+        return (Condition(base, "!="),) if exponent.value < 0 else ()
+    direction = None if exponent.free else sign(exponent)
+    if direction:
+        return (Condition(base, ">=" if direction > 0 else ">"),)
+    if exponent is base:
+        return (Condition(base, ">"),)
+    return Condition(base, ">="), Condition(exponent, ">", when=(Condition(base, "=="),))
+
+
+def _kept(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """The distinct conditions that are not plainly true. One that is plainly false raises `DomainError`."""
+    kept = []
+    for condition in dict.fromkeys(conditions):
+        if any(_truth(guard) is False for guard in condition.when) or (truth := _truth(condition)):
+            continue
+        if truth is False and all(_truth(guard) for guard in condition.when):
+            raise DomainError(f"the formula is undefined: it needs {condition.term} {condition.relation} 0")
+        kept.append(condition)
+    return tuple(kept)
+
+
+def _truth(condition: Condition) -> bool | None:
+    side = 1 if condition.term.op == "exp" else None if condition.term.free else sign(condition.term)
+    return None if side is None else compares(side, condition.relation)
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`term`, on the set where all `conditions` hold. A condition is defined wherever those before it hold.
+
+    >>> from symgd.core.terms import var
+    >>> x = Formula(var("x"))
+    >>> quotient = Formula.product(x, x.power(Formula(x.term * 0 - 1)))
+    >>> print(quotient.term, "where", *quotient.conditions)
+    1 where x != 0
+    """
+
+    term: Term
+    conditions: tuple[Condition, ...] = ()
+
+    @staticmethod
+    def of(term: Term) -> Formula:
+        """A term with the conditions that its own operations need."""
+        found: dict[Term, tuple[Condition, ...]] = {}
+
+        def visit(t: Term) -> tuple[Condition, ...]:
+            if t not in found:
+                parts = [Formula(a, visit(a)) for a in t.args]
+                if t.op == "if":
+                    found[t] = Formula.choice(parts[0], t.value, parts[1], parts[2]).conditions
+                else:
+                    found[t] = _kept([*_gathered(parts), *needs(t.op, t.args)])
+            return found[t]
+
+        return Formula(term, visit(term))
+
+    @staticmethod
+    def sum(*parts: Formula) -> Formula:
+        return Formula(add(*(part.term for part in parts)), _gathered(parts))
+
+    @staticmethod
+    def product(*parts: Formula) -> Formula:
+        return Formula(mul(*(part.term for part in parts)), _gathered(parts))
+
+    @staticmethod
+    def call(name: str, *parts: Formula) -> Formula:
+        args = tuple(part.term for part in parts)
+        return Formula(apply(name, *args), _kept([*_gathered(parts), *needs(name, args)]))
+
+    @staticmethod
+    def choice(test: Formula, relation: str, then: Formula, otherwise: Formula) -> Formula:
+        """`then` where `test relation 0`, and `otherwise` elsewhere. Each needs its conditions only there."""
+        guard = Condition(test.term, relation)
+        guarded = [c.provided(guard) for c in then.conditions]
+        guarded += [c.provided(guard.negated()) for c in otherwise.conditions]
+        return Formula(branch(test.term, relation, then.term, otherwise.term), _kept([*test.conditions, *guarded]))
+
+    def power(self, exponent: Formula) -> Formula:
+        args = (self.term, exponent.term)
+        return Formula(power(*args), _kept([*self.conditions, *exponent.conditions, *needs("pow", args)]))
+
+    def __neg__(self) -> Formula:
+        return Formula(-self.term, self.conditions)
+
+
+def _gathered(parts: Iterable[Formula]) -> tuple[Condition, ...]:
+    return tuple(dict.fromkeys(condition for part in parts for condition in part.conditions))

@@ -1,0 +1,133 @@
+"""The border with SymPy, whose expressions are what users give and get."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+import sympy
+
+from symgd.core.atoms import ATOMS
+from symgd.core.conditions import Condition
+from symgd.core.errors import DomainError, InputError
+from symgd.core.formula import Formula
+from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, node, num, subterms, var
+
+_BY_CLASS = {atom.symbolic: atom for atom in ATOMS.values() if atom.symbolic}
+_RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "==": sympy.Eq, "!=": sympy.Ne}
+NOWHERE = Formula(ZERO, (Condition(ZERO, ">"),))
+"""The formula that is defined at no point: the missing last branch of a `Piecewise`."""
+
+
+def to_sympy(term: Term, symbols: Mapping[str, sympy.Symbol] | None = None) -> sympy.Expr:
+    """A term in the caller's `symbols`, and in plain symbols for other names."""
+    done: dict[Term, sympy.Expr] = {}
+    for t in subterms(term):
+        done[t] = _convert(t, [done[a] for a in t.args], symbols or {})
+    return done[term]
+
+
+def _convert(term: Term, args: list[sympy.Expr], symbols: Mapping[str, sympy.Symbol]) -> sympy.Expr:
+    match term.op:
+        case "num":
+            return sympy.Rational(term.value.numerator, term.value.denominator)
+        case "var":
+            return symbols[term.value] if term.value in symbols else sympy.Symbol(term.value)
+        case "pi":
+            return sympy.pi
+        case "root":
+            return sympy.CRootOf(sympy.Poly(term.value[0][::-1], sympy.Symbol("x")), term.value[1])
+        case "add":
+            return sympy.Add(*args)
+        case "mul":
+            return sympy.Mul(*args)
+        case "pow":
+            return sympy.Pow(*args)
+        case "if":
+            constant, moving = args[0].as_independent(*args[0].free_symbols, as_Add=True)
+            test = _RELATIONS[term.value](moving, -constant, evaluate=False)
+            rest = args[2].args if isinstance(args[2], sympy.Piecewise) else ((args[2], True),)
+            return sympy.Piecewise((args[1], test), *rest, evaluate=False)
+    atom = ATOMS[term.op]
+    assert atom.symbolic is not None
+    if atom.variadic:
+        args = [inner for a in args for inner in (a.args if a.func is atom.symbolic else (a,))]
+    # SymPy would settle a kink by comparing floats.
+    return atom.symbolic(*args, evaluate=False) if atom.branches else atom.symbolic(*args)
+
+
+def from_sympy(expression: sympy.Basic) -> Formula:
+    """A SymPy expression as a formula; a symbol is known by its name, and a float means the decimal it shows."""
+    done: dict[sympy.Basic, Formula] = {}
+
+    def visit(e: sympy.Basic) -> Formula:
+        if e not in done:
+            done[e] = read(e)
+        return done[e]
+
+    def choose(test: sympy.Basic, then: Formula, otherwise: Formula) -> Formula:
+        if test in (sympy.true, sympy.false):
+            return then if test else otherwise
+        if isinstance(test, sympy.Not):
+            return choose(test.args[0], otherwise, then)
+        if isinstance(test, sympy.ITE):
+            return choose(test.args[0], choose(test.args[1], then, otherwise), choose(test.args[2], then, otherwise))
+        if isinstance(test, sympy.And | sympy.Or):
+            result = then if isinstance(test, sympy.And) else otherwise
+            for part in reversed(test.args):
+                result = choose(part, result, otherwise) if isinstance(test, sympy.And) else choose(part, then, result)
+            return result
+        if not isinstance(test, sympy.Rel):
+            raise InputError(f"the condition {test} is not a comparison")
+        difference = Formula.sum(visit(test.lhs), -visit(test.rhs))
+        return Formula.choice(
+            -difference if "<" in test.rel_op else difference, test.rel_op.replace("<", ">"), then, otherwise
+        )
+
+    def read(e: sympy.Basic) -> Formula:
+        if e.is_Atom or isinstance(e, sympy.CRootOf):
+            return Formula(_leaf(e))
+        if isinstance(e, sympy.Piecewise):
+            result = NOWHERE
+            for value, test in reversed(e.args):
+                result = choose(test, NOWHERE if value is sympy.nan else visit(value), result)
+            return result
+        if isinstance(e, sympy.DiracDelta):
+            inner = visit(e.args[0])
+            return Formula(ZERO, (*inner.conditions, Condition(inner.term, "!=")))
+        if not isinstance(
+            e, sympy.Add | sympy.Mul | sympy.Pow | sympy.Heaviside | sympy.re | sympy.im | sympy.conjugate
+        ):
+            if e.func not in _BY_CLASS:
+                raise InputError(f"{type(e).__name__} is not supported; the functions are {', '.join(ATOMS)}")
+            if e.func is sympy.log and len(e.args) == 2:
+                above, below = (Formula.call("log", visit(a)) for a in e.args)
+                return Formula.product(above, below.power(Formula(-ONE)))
+            return Formula.call(_BY_CLASS[e.func].name, *map(visit, e.args))
+        parts = [visit(a) for a in e.args]
+        if isinstance(e, sympy.Heaviside):
+            middle = Formula.choice(parts[0], ">=", parts[1] if len(parts) > 1 else Formula(HALF), Formula(ZERO))
+            return Formula.choice(parts[0], ">", Formula(ONE), middle)
+        if isinstance(e, sympy.im):
+            return Formula(ZERO, parts[0].conditions)
+        if isinstance(e, sympy.Pow):
+            return parts[0].power(parts[1])
+        return Formula.product(*parts) if isinstance(e, sympy.Mul) else Formula.sum(*parts)
+
+    return visit(expression)
+
+
+def _leaf(leaf: sympy.Basic) -> Term:
+    if leaf.is_Symbol:
+        return var(leaf.name)
+    if leaf.is_Rational:
+        return num(Fraction(int(leaf.p), int(leaf.q)))
+    if leaf.is_Float:
+        as_double = float(leaf)
+        is_double = leaf._prec == 53 and sympy.Float(as_double)._mpf_ == leaf._mpf_
+        return _leaf(sympy.Rational(repr(as_double) if is_double else str(leaf)))
+    if leaf in (sympy.pi, sympy.E):
+        return PI if leaf is sympy.pi else E
+    if isinstance(leaf, sympy.CRootOf) and leaf.is_real:
+        return node("root", value=(tuple(int(c) for c in reversed(leaf.poly.all_coeffs())), int(leaf.index)))
+    raise DomainError(f"{leaf} is not a finite real number")

@@ -1,0 +1,268 @@
+"""Terms: the expression language of every layer below the public surface.
+
+SymPy rewrites expressions by heuristics as it builds them, so verdicts do not rest on it. The constructors here only
+fold rationals and collect like terms. Each keeps the value wherever its arguments are defined, and may enlarge that
+set: `x/x` becomes 1. `Formula` remembers what the written form needed.
+"""
+
+from __future__ import annotations
+
+import re
+import threading
+import weakref
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import gmpy2
+
+from symgd.core.errors import DomainError, LimitError
+
+MAX_BITS = 1_000_000
+"""The size of the largest rational that a power may produce."""
+
+Operand: TypeAlias = "Term | Fraction | int"
+_RANK = {"num": 0, "pi": 1, "root": 2, "var": 3, "pow": 4, "mul": 5, "add": 6}
+
+
+class Term:
+    """A node of an expression graph. Equal terms are one object, so compare with `is` and use them as keys.
+
+    | `op` | `args` | `value` |
+    |---|---|---|
+    | `num` | | a `Fraction` |
+    | `var` | | the name |
+    | `pi` | | |
+    | `root` | | an irreducible polynomial's integer coefficients, lowest first, and the index of a real root |
+    | `add`, `mul` | two or more; a rational comes first | |
+    | `pow` | base, exponent | |
+    | `if` | test, then, otherwise | how the test compares with 0: `>`, `>=` or `==` |
+    | a name in `ATOMS` | the arguments | |
+    """
+
+    __slots__ = ("__weakref__", "args", "free", "key", "op", "value")
+    op: str
+    args: tuple[Term, ...]
+    value: Any
+    free: frozenset[str]
+    key: tuple[Any, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return node, (self.op, self.args, self.value)
+
+    def __repr__(self) -> str:
+        from symgd.core.printing import text
+
+        return text(self)
+
+    def __add__(self, other: Operand) -> Term:
+        return add(self, other)
+
+    def __sub__(self, other: Operand) -> Term:
+        return add(self, mul(-1, other))
+
+    def __rsub__(self, other: Operand) -> Term:
+        return add(other, -self)
+
+    def __mul__(self, other: Operand) -> Term:
+        return mul(self, other)
+
+    def __truediv__(self, other: Operand) -> Term:
+        return mul(self, power(other, -1))
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return mul(other, power(self, -1))
+
+    def __pow__(self, other: Operand) -> Term:
+        return power(self, other)
+
+    def __neg__(self) -> Term:
+        return mul(-1, self)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    @property
+    def rational(self) -> Fraction | None:
+        """The value of a rational number, and None for anything else."""
+        return self.value if self.op == "num" else None
+
+    @property
+    def integer(self) -> int | None:
+        """The value of an integer, and None for anything else."""
+        return self.value.numerator if self.op == "num" and self.value.denominator == 1 else None
+
+
+_interned: weakref.WeakValueDictionary[tuple[Any, ...], Term] = weakref.WeakValueDictionary()
+_interning = threading.RLock()
+
+
+def natural(name: str) -> tuple[Any, ...]:
+    """A sort key that puts `x2` before `x10`."""
+    parts = re.split(r"([0-9]+)", name)
+    return tuple(int(part) if i % 2 else part for i, part in enumerate(parts)), name
+
+
+def node(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
+    """The term with exactly these parts, with nothing folded."""
+    identity = (value.numerator, value.denominator) if op == "num" else (op, args, value)
+    with _interning:
+        term = _interned.get(identity)
+        if term is None:
+            term = Term()
+            term.op, term.args, term.value = op, args, value
+            term.free = frozenset([value]) if op == "var" else frozenset().union(*(a.free for a in args))
+            term.key = (_RANK.get(op, 7), op, natural(value) if op == "var" else value, tuple(a.key for a in args))
+            _interned[identity] = term
+        return term
+
+
+def num(value: Operand) -> Term:
+    """A rational as a term; a term stays as it is."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, float):
+        raise TypeError("a float has no place in a term")
+    return node("num", value=value if isinstance(value, Fraction) else Fraction(int(value)))
+
+
+def var(name: str) -> Term:
+    return node("var", value=name)
+
+
+ZERO, ONE, HALF, PI = num(0), num(1), num(Fraction(1, 2)), node("pi")
+E = node("exp", (ONE,))
+
+
+def summands(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "add" else (term,)
+
+
+def factors(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "mul" else (term,)
+
+
+def split_coefficient(term: Term) -> tuple[Fraction, Term]:
+    """The rational factor of a term, and the rest."""
+    if term.op == "num":
+        return term.value, ONE
+    if term.op == "mul" and term.args[0].op == "num":
+        rest = term.args[1:]
+        return term.args[0].value, rest[0] if len(rest) == 1 else node("mul", rest)
+    return ONE.value, term
+
+
+def split_power(term: Term) -> tuple[Term, Fraction]:
+    """The base and the rational exponent of a term."""
+    if term.op == "pow" and term.args[1].op == "num":
+        return term.args[0], term.args[1].value
+    return term, ONE.value
+
+
+def _scaled(coefficient: Fraction, rest: Term) -> Term:
+    if rest is ONE:
+        return num(coefficient)
+    return rest if coefficient == 1 else node("mul", (num(coefficient), *factors(rest)))
+
+
+def add(*operands: Operand) -> Term:
+    collected: dict[Term, Fraction] = {}
+    for operand in operands:
+        for summand in summands(num(operand)):
+            coefficient, rest = split_coefficient(summand)
+            collected[rest] = collected[rest] + coefficient if rest in collected else coefficient
+    parts = [_scaled(collected[rest], rest) for rest in sorted(collected, key=lambda t: t.key) if collected[rest]]
+    return node("add", tuple(parts)) if len(parts) > 1 else parts[0] if parts else ZERO
+
+
+def mul(*operands: Operand) -> Term:
+    coefficient = ONE.value
+    exponents: dict[Term, Fraction] = {}
+    for operand in operands:
+        for factor in factors(num(operand)):
+            if factor.op == "num":
+                coefficient *= factor.value
+            else:
+                base, exponent = split_power(factor)
+                exponents[base] = exponents[base] + exponent if base in exponents else exponent
+    if not coefficient:
+        return ZERO
+    parts = [power(base, exponents[base]) for base in sorted(exponents, key=lambda t: t.key) if exponents[base]]
+    if any(part.op in ("num", "mul") for part in parts):
+        return mul(coefficient, *parts)
+    if len(parts) == 1 and parts[0].op == "add" and coefficient != 1:
+        return add(*(mul(coefficient, summand) for summand in parts[0].args))
+    return _scaled(coefficient, node("mul", tuple(parts)) if len(parts) > 1 else parts[0] if parts else ONE)
+
+
+def power(base: Operand, exponent: Operand) -> Term:
+    """`base^exponent`. Unless the exponent is an integer, the base may not be negative."""
+    base, exponent = num(base), num(exponent)
+    if exponent is ONE:
+        return base
+    if exponent is ZERO or base is ONE:
+        return ONE
+    if base.op == "exp" and (not base.free or exponent.op != "num"):
+        argument = mul(base.args[0], exponent)
+        return node("exp", (argument,))
+    if exponent.op == "num":
+        if base.op == "num":
+            return _rational_power(base.value, exponent.value)
+        whole = exponent.integer is not None
+        if base.op == "mul" and whole:
+            return mul(*(power(factor, exponent) for factor in base.args))
+        inner, first = split_power(base)
+        # An even power hides the sign of its base: sqrt(x^2) is not x.
+        if inner is not base and (whole or first.denominator > 1 or first.numerator % 2):
+            return power(inner, first * exponent.value)
+    return node("pow", (base, exponent))
+
+
+def _rational_power(base: Fraction, exponent: Fraction) -> Term:
+    if base == 0:
+        if exponent < 0:
+            raise DomainError("division by zero")
+        return ZERO
+    if base < 0 and exponent.denominator > 1:
+        raise DomainError("a root or fractional power of a negative number is undefined")
+    size = max(base.numerator.bit_length(), base.denominator.bit_length())
+    if abs(base) != 1 and size * abs(exponent) > MAX_BITS:
+        raise LimitError(f"a power is too large: exact numbers are limited to about {MAX_BITS * 3 // 10:,} digits")
+    if exponent.denominator == 1:
+        return num(base**exponent.numerator)
+    if exponent.denominator <= size:
+        (top, exact_top), (bottom, exact_bottom) = (
+            gmpy2.iroot(n, exponent.denominator) for n in base.as_integer_ratio()
+        )
+        if exact_top and exact_bottom:
+            return num(Fraction(int(top), int(bottom)) ** exponent.numerator)
+    whole, part = divmod(exponent, 1)
+    return _scaled(base**whole, node("pow", (num(base), num(part))))
+
+
+def compares(value: Fraction | int, relation: str) -> bool:
+    """Whether `value relation 0` holds."""
+    return {">": value > 0, ">=": value >= 0, "==": value == 0, "!=": value != 0}[relation]
+
+
+def branch(test: Term, relation: str, then: Term, otherwise: Term) -> Term:
+    """`then` where `test relation 0` holds, and `otherwise` elsewhere."""
+    if relation == "!=":
+        return branch(test, "==", otherwise, then)
+    if test.op == "num":
+        return then if compares(test.value, relation) else otherwise
+    return then if then is otherwise else node("if", (test, then, otherwise), relation)
+
+
+def subterms(*roots: Term) -> Iterator[Term]:
+    """Every distinct subterm once, each after its arguments."""
+    seen: set[Term] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        term, ready = stack.pop()
+        if ready:
+            yield term
+        elif term not in seen:
+            seen.add(term)
+            stack.append((term, True))
+            stack.extend((argument, False) for argument in reversed(term.args))

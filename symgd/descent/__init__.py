@@ -1,0 +1,1 @@
+"""Gradient descent and SGD at high precision."""

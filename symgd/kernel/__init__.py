@@ -1,0 +1,1 @@
+"""The trusted part: the only code that may say proved or refuted."""

@@ -1,0 +1,60 @@
+"""Exact evaluation at a point."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from symgd.core import constants
+from symgd.core.conditions import Condition
+from symgd.core.errors import DomainError, Undecided
+from symgd.core.formula import needs
+from symgd.core.rewriting import as_branch, rebuild
+from symgd.core.terms import Term, compares
+
+
+def sign(constant: Term) -> int | None:
+    """The sign of a defined constant: -1, 0 or 1, or None when neither Arb nor algebra settles it."""
+    return constants.sign(constant)
+
+
+def value_at(term: Term, point: Mapping[str, Term]) -> Term:
+    """The exact value at a point, with every branch chosen. Names that the point leaves out stay as they are.
+
+    Raises `DomainError` where an operation is undefined, and `Undecided` where a sign cannot be settled.
+    """
+    done: dict[Term, Term] = {}
+
+    def visit(t: Term) -> Term:
+        if t not in done:
+            done[t] = evaluate(t)
+        return done[t]
+
+    def evaluate(t: Term) -> Term:
+        if t.op == "var":
+            return point.get(t.value, t)
+        if (pieces := as_branch(t)) is not None and pieces.op == "if" and not (test := visit(pieces.args[0])).free:
+            return visit(pieces.args[1 if compares(_settled(test), pieces.value) else 2])
+        args = tuple(map(visit, t.args))
+        for need in needs(t.op, args):
+            if not need.free and not holds([need], {}):
+                raise DomainError(f"{t} is undefined there: it needs {needs(t.op, t.args)[0]}")
+        return rebuild(t, args)
+
+    return visit(term)
+
+
+def holds(conditions: Iterable[Condition], point: Mapping[str, Term]) -> bool:
+    """Whether a point meets all conditions; one that is undefined there fails. May raise `Undecided`."""
+    try:
+        return all(
+            not holds(c.when, point) or compares(_settled(value_at(c.term, point)), c.relation) for c in conditions
+        )
+    except DomainError:
+        return False
+
+
+def _settled(constant: Term) -> int:
+    side = None if constant.free else sign(constant)
+    if side is None:
+        raise Undecided(f"the sign of {constant} could not be settled")
+    return side

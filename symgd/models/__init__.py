@@ -1,0 +1,1 @@
+"""Objectives built from data."""

@@ -1,0 +1,1 @@
+"""Written derivations about an abstract function."""

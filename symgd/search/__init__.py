@@ -1,0 +1,1 @@
+"""The untrusted part: proposes certificates and witnesses by any means."""
