@@ -1,0 +1,6 @@
+"""`python -m symgd`."""
+
+from symgd.cli.main import main
+
+if __name__ == "__main__":
+    main()
