@@ -10,11 +10,20 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, rebuild
 from symgd.core.terms import Term, compares
+from symgd.kernel.algebraic import standard
+from symgd.kernel.normal import normal
 
 
 def sign(constant: Term) -> int | None:
     """The sign of a defined constant: -1, 0 or 1, or None when neither Arb nor algebra settles it."""
-    return constants.sign(constant)
+    side = constants.sign(constant, (64, 256))
+    if side is not None:
+        return side
+    simpler = normal(constant)
+    side = constants.sign(simpler)
+    if side is None and (exact := standard(simpler)) is not None:
+        side = constants.sign(exact)
+    return constants.sign(constant, (2048, 20_000)) if side is None else side
 
 
 def value_at(term: Term, point: Mapping[str, Term]) -> Term:
