@@ -12,12 +12,14 @@ _HOMES = {
     "DomainError": "core.errors",
     "InputError": "core.errors",
     "LimitError": "core.errors",
+    "Objective": "syntax.objective",
     "ParseError": "core.errors",
     "Status": "core.verdict",
     "SymgdError": "core.errors",
     "Undecided": "core.errors",
     "Verdict": "core.verdict",
     "Witness": "core.verdict",
+    "parse": "syntax.reading",
 }
 __all__ = list(_HOMES)
 

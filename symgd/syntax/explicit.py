@@ -1,0 +1,360 @@
+"""The reader of formulas whose vectors and matrices, if any, are written out entry by entry."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import pairwise
+
+from symgd.core.atoms import ATOMS
+from symgd.core.errors import DomainError, LimitError
+from symgd.core.formula import Formula
+from symgd.core.symbolic import NOWHERE
+from symgd.core.terms import HALF, ONE, PI, ZERO, E, num, var
+from symgd.syntax import limits
+from symgd.syntax.names import Vocabulary
+from symgd.syntax.tree import Node, ambiguous
+
+RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
+_ARITY = {"Rational": (1, 2), "pow": (2, 2), "root": (2, 2), "log": (1, 2), "Heaviside": (1, 2), "dot": (2, 2)}
+_MISPLACED = {
+    "compare": "a formula is expected, not a comparison: give one side only",
+    "index": "a subscript here is a number or a name, as in x_1 or w_t",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """A matrix of formulas, row by row. A `flat` one was written as a list: a column that may also serve as a row."""
+
+    shape: tuple[int, int]
+    entries: tuple[Formula, ...]
+    flat: bool = False
+
+    def transposed(self) -> Table:
+        rows, columns = self.shape
+        return Table((columns, rows), tuple(e for j in range(columns) for e in self.entries[j::columns]))
+
+    def map(self, operation: Callable[[Formula], Formula]) -> Table:
+        return replace(self, entries=tuple(map(operation, self.entries)))
+
+
+def total(parts: Sequence[Formula]) -> Formula:
+    limits.check_sum(part.term for part in parts)
+    return Formula.sum(*parts)
+
+
+def product(*parts: Formula) -> Formula:
+    limits.check_product(part.term for part in parts)
+    return Formula.product(*parts)
+
+
+def raised(base: Formula, exponent: Formula) -> Formula:
+    limits.check_power(base.term, exponent.term)
+    return base.power(exponent)
+
+
+def reciprocal(value: Formula) -> Formula:
+    return value.power(Formula(-ONE))
+
+
+def called(name: str, parts: Sequence[Formula], node: Node) -> Formula:
+    """A named function of scalars."""
+    variadic = name in ATOMS and ATOMS[name].variadic
+    fewest, most = (2, limits.MAX_ARGUMENTS) if variadic else _ARITY.get(name, (1, 1))
+    if not fewest <= len(parts) <= most:
+        count = f"{fewest} argument{'s' * (fewest > 1)}" if fewest == most else f"{fewest} to {most} arguments"
+        raise node.error(f"{name} takes {count}, not {len(parts)}")
+    first, last = parts[0], parts[-1]
+    match name:
+        case "log" if len(parts) == 2:
+            return product(Formula.call("log", first), reciprocal(Formula.call("log", last)))
+        case "Rational":
+            return product(first, *map(reciprocal, parts[1:]))
+        case "pow":
+            return raised(first, last)
+        case "root" | "cbrt":
+            degree = last if name == "root" else Formula(num(3))
+            if (degree.term.integer or 0) % 2 == 0:
+                return raised(first, reciprocal(degree))
+            # An odd root of a negative number is real.
+            return product(Formula.call("sign", first), raised(Formula.call("abs", first), reciprocal(degree)))
+        case "coth" | "csch":
+            return reciprocal(Formula.call("tanh" if name == "coth" else "sinh", first))
+        case "Heaviside":
+            middle = Formula.choice(first, ">=", last if len(parts) == 2 else Formula(HALF), Formula(ZERO))
+            return Formula.choice(first, ">", Formula(ONE), middle)
+        case "factorial":
+            if (n := first.term.integer) is None or n < 0:
+                raise node.error("a factorial needs a whole number that is not negative")
+            if n > limits.MAX_FACTORIAL:
+                raise LimitError(f"a factorial is too large: the limit is {limits.MAX_FACTORIAL:,}!")
+            return Formula(num(math.factorial(n)), first.conditions)
+    if name not in ATOMS:
+        raise node.error(f"{name} does not give a number here")
+    return Formula.call(name, *parts)
+
+
+class Reader:
+    """Reads syntax trees, and remembers in `names` every name that they used, even one that cancels."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.names: set[str] = set()
+        self._bound: dict[str, int] = {}
+        self._work = 0
+
+    def whole(self, node: Node) -> Formula | Table:
+        """A complete text. Only here is `[a]` a vector; elsewhere its brackets just group."""
+        value = self.value(node)
+        if node.op == "list" and isinstance(value, Formula):
+            parts = node.args[0].args if node.args[0].op == "mul" else ()
+            if any(node.text[a.end : b.start].isspace() for a, b in pairwise(parts)):
+                items = node.args[0].source.split()
+                raise ambiguous(node.text, node.start, node.end, f"[{', '.join(items)}]", "*".join(items))
+            return Table((1, 1), (value,))
+        return value
+
+    def scalar(self, node: Node) -> Formula:
+        value = self.value(node)
+        if isinstance(value, Table) and value.shape != (1, 1):
+            raise node.error(f"a number is expected here, not {_shape(value)}")
+        return value if isinstance(value, Formula) else value.entries[0]
+
+    def value(self, node: Node) -> Formula | Table:
+        if self._bound:
+            self._work += 1
+            if self._work > 20 * limits.MAX_SUMMANDS:
+                raise LimitError(f"a sum is too long: the limit is {limits.MAX_SUMMANDS:,} short terms")
+        match node.op:
+            case "number":
+                return Formula(num(node.value))
+            case "name":
+                return self.name(node)
+            case "constant" if node.value in ("pi", "e"):
+                return Formula(PI if node.value == "pi" else E)
+            case "constant" if node.value == "oo":
+                raise DomainError("infinity is not a real number: it may only be an end of a range in `on`")
+            case "add":
+                return self.add(node, list(map(self.value, node.args)))
+            case "neg":
+                value = self.value(node.args[0])
+                return -value if isinstance(value, Formula) else value.map(Formula.__neg__)
+            case "mul" | "hadamard":
+                return self.multiply(node, list(map(self.value, node.args)))
+            case "reciprocal":
+                return reciprocal(self.scalar(node.args[0]))
+            case "power" | "transpose":
+                return self.power(node, self.value(node.args[0]))
+            case "abs" | "factorial":
+                return called(node.op, [self.scalar(node.args[0])], node)
+            case "norm":
+                return self.norm(node, self.value(node.args[0]))
+            case "call":
+                return self.call(node)
+            case "sum":
+                return self.sum(node)
+            case "list" | "matrix" | "inner":
+                return self.table(node)
+        raise node.error(_MISPLACED.get(node.op, "a formula is expected here"))
+
+    def name(self, node: Node) -> Formula:
+        if node.value in self._bound:
+            return Formula(num(self._bound[node.value]))
+        if self.vocabulary.closed and self.vocabulary.find(node.value) is None:
+            raise node.error(f"unknown name {node.value}")
+        if self._bound and node.value.partition("_")[2] in self._bound:
+            raise node.error("a sum over the entries of a vector needs shapes=")
+        self.names.add(node.value)
+        return Formula(var(node.value))
+
+    def add(self, node: Node, values: list[Formula | Table]) -> Formula | Table:
+        tables = [value for value in values if isinstance(value, Table) and value.shape != (1, 1)]
+        if not tables:
+            return total([_entries(value)[0] for value in values])
+        for value in values:
+            if isinstance(value, Formula) or value.shape != tables[0].shape:
+                raise node.error(f"cannot add {_shape(tables[0])} and {_shape(value)}")
+        return replace(tables[0], entries=tuple(map(total, zip(*(t.entries for t in tables), strict=True))))
+
+    def multiply(self, node: Node, values: list[Formula | Table]) -> Formula | Table:
+        scale = product(*(value for value in values if isinstance(value, Formula)))
+        tables = [value for value in values if isinstance(value, Table)]
+        if not tables:
+            return scale
+
+        def times(left: Table, right: Table) -> Table:
+            if node.op == "hadamard" and left.shape == right.shape:
+                return replace(left, entries=tuple(map(product, left.entries, right.entries)))
+            if left.flat and right.shape[0] > 1:
+                left = left.transposed()
+            (rows, inner), (height, columns) = left.shape, right.shape
+            if inner != height or node.op == "hadamard":
+                raise node.error(f"cannot multiply {_shape(left)} by {_shape(right)}")
+            self._work += rows * inner * columns
+            if self._work > 20 * limits.MAX_SUMMANDS:
+                raise LimitError("the matrices are too large to multiply")
+            cells = (
+                total(list(map(product, left.entries[i * inner : (i + 1) * inner], right.entries[j::columns])))
+                for i in range(rows)
+                for j in range(columns)
+            )
+            return Table((rows, columns), tuple(cells))
+
+        result = reduce(times, tables).map(lambda entry: product(scale, entry))
+        return result.entries[0] if len(tables) > 1 and result.shape == (1, 1) else result
+
+    def power(self, node: Node, base: Formula | Table) -> Formula | Table:
+        if isinstance(base, Table) and node.is_transpose:
+            # People write [a, b] and [a, b]^T for the same column.
+            return base if base.flat else base.transposed()
+        if node.op == "transpose":
+            raise node.error("only a vector or a matrix has a transpose; for a derivative, write the derivative itself")
+        if isinstance(base, Table) and base.shape != (1, 1):
+            raise node.error("write out a power of a matrix as a product")
+        return raised(_entries(base)[0], self.scalar(node.args[1]))
+
+    def norm(self, node: Node, value: Formula | Table) -> Formula:
+        sizes = [Formula.call("abs", entry) for entry in _entries(value)]
+        if isinstance(value, Table) and 1 not in value.shape and node.value != "F":
+            raise node.error("of a matrix, only the Frobenius norm ||A||_F is supported")
+        if len(sizes) == 1 or node.value == "1":
+            return total(sizes)
+        if node.value == "oo":
+            return called("max", sizes, node)
+        return Formula.call("sqrt", total([raised(entry, Formula(num(2))) for entry in _entries(value)]))
+
+    def call(self, node: Node) -> Formula | Table:
+        if node.value == "Piecewise":
+            return self.piecewise(node)
+        values = list(map(self.value, node.args))
+        entries = [entry for value in values for entry in _entries(value)]
+        match node.value, values:
+            case "Matrix", [value]:
+                return replace(value, flat=False) if isinstance(value, Table) else Table((1, 1), (value,))
+            case "transpose", [Table() as table]:
+                return table.transposed()
+            case "dot", [Table() as left, Table() as right]:
+                return self.multiply(node, [replace(left, flat=left.shape[1] == 1), right])
+            case "diag", _ if len(entries) <= limits.MAX_ARGUMENTS:
+                size = range(len(entries))
+                return Table(
+                    (len(size),) * 2, tuple(entries[i] if i == j else Formula(ZERO) for i in size for j in size)
+                )
+            case "trace", [Table(shape=(rows, columns))] if rows == columns:
+                return total(entries[:: rows + 1])
+            case "sum", [Table()]:
+                return total(entries)
+            case "logsumexp", _:
+                return Formula.call("log", total([Formula.call("exp", entry) for entry in entries]))
+            case "max" | "min", _:
+                return called(node.value, entries, node)
+            case name, [Table() as table] if name in ATOMS:
+                return table.map(lambda entry: called(name, [entry], node))
+        if len(entries) != len(values):
+            raise node.error(f"{node.value} is not supported for these arguments")
+        return called(node.value, entries, node)
+
+    def sum(self, node: Node) -> Formula | Table:
+        body, *ends = node.args
+        first, last = (self.scalar(end).term.integer for end in ends) if ends else (None, None)
+        if first is None or last is None or last < first:
+            raise node.error("a sum runs upwards between whole numbers; for a symbolic length, pass shapes=")
+        if last - first >= limits.MAX_SUMMANDS:
+            raise LimitError(f"a sum is too long: the limit is {limits.MAX_SUMMANDS:,} terms")
+        outer, values = self._bound, []
+        for i in range(first, last + 1):
+            self._bound = outer | {node.value: i}
+            values.append(self.value(body))
+        self._bound = outer
+        return self.add(node, values)
+
+    def table(self, node: Node) -> Formula | Table:
+        if node.op == "list" and node.value not in ("[]", "()"):
+            raise node.error("put a vector in square or round brackets")
+        rows = node.args
+        if node.op == "matrix" or (node.op == "list" and all(row.op == "list" for row in rows)):
+            if len(rows) == 1 and all(cell.op == "list" for cell in rows[0].args):
+                return self.value(rows[0])
+            for row in rows:
+                if len(row.args) != len(rows[0].args):
+                    raise row.error(f"this row has length {len(row.args)}, and the first has {len(rows[0].args)}")
+            return Table((len(rows), len(rows[0].args)), tuple(self.scalar(cell) for row in rows for cell in row.args))
+        values = list(map(self.value, rows))
+        if len(values) == 1:
+            return values[0]
+        if node.op == "inner" and len(values) == 2 and isinstance(values[0], Table) and isinstance(values[1], Table):
+            return self.multiply(node, [values[0].transposed(), values[1]])
+        for row, value in zip(rows, values, strict=True):
+            if len(_entries(value)) > 1:
+                raise row.error(f"a number is expected here, not {_shape(value)}")
+        return Table((len(values), 1), tuple(_entries(value)[0] for value in values), flat=True)
+
+    def piecewise(self, node: Node) -> Formula:
+        if sum(part.op in ("compare", "list", "in", "call") for piece in node.args for part in piece.walk()) > 200:
+            raise LimitError("a piecewise formula has too many pieces")
+        result = NOWHERE
+        for piece in reversed(node.args):
+            if piece.op != "list" or len(piece.args) != 2:
+                raise piece.error("each piece is a value and a condition, as in Piecewise((x, x > 0), (0, True))")
+            result = self.choose(piece.args[1], self.scalar(piece.args[0]), result)
+        if result is NOWHERE:
+            raise DomainError("no piece of the formula ever applies")
+        return result
+
+    def choose(self, test: Node, then: Formula, otherwise: Formula) -> Formula:
+        kind = test.value.lower() if test.op == "call" else test.op
+        if test.op == "constant" and test.value in ("True", "False"):
+            return then if test.value == "True" else otherwise
+        if kind == "not":
+            return self.choose(test.args[0], otherwise, then)
+        if kind == "and":
+            return reduce(lambda inner, part: self.choose(part, inner, otherwise), reversed(test.args), then)
+        if kind == "or":
+            return reduce(lambda inner, part: self.choose(part, then, inner), reversed(test.args), otherwise)
+        for left, relation, right in reversed(self.comparisons(test)):
+            difference = total([right, -left] if "<" in relation else [left, -right])
+            then = Formula.choice(difference, relation.replace("<", ">"), then, otherwise)
+            if len(then.conditions) > 10 * limits.MAX_ARGUMENTS:
+                raise LimitError("a piecewise formula has too many conditions")
+        return then
+
+    def comparisons(self, node: Node, infinite: bool = True) -> list[tuple[Formula, str, Formula]]:
+        """The links of a chain or of `x in [a, b]`. If `infinite`, a link such as `x < oo` is true and left out."""
+        if node.op == "compare":
+            sides, relations = node.args, node.value
+        elif node.op == "call" and node.value in RELATIONS and len(node.args) == 2:
+            sides, relations = node.args, (RELATIONS[node.value],)
+        elif node.op == "in" and node.args[1].value == "R":
+            self.scalar(node.args[0])
+            return []
+        elif node.op == "in" and node.args[1].value in ("[]", "[)", "(]", "()") and len(node.args[1].args) == 2:
+            member, interval = node.args
+            sides = (interval.args[0], member, interval.args[1])
+            relations = tuple("<=" if end in "[]" else "<" for end in interval.value)
+        else:
+            raise node.error("a comparison is expected here, such as x >= 0 or x in [0, 1]")
+        values = [None if infinite and infinity(side) else self.scalar(side) for side in sides]
+        links = []
+        for i, relation in enumerate(relations):
+            left, right = values[i], values[i + 1]
+            if left is not None and right is not None:
+                links.append((left, relation, right))
+            elif (infinity(sides[i + 1]) - infinity(sides[i])) * {"<": 1, ">": -1}.get(relation[0], 0) <= 0:
+                raise DomainError(f"no real number satisfies {node.source}")
+        return links
+
+
+def infinity(node: Node) -> int:
+    """1 for ∞, -1 for -∞ and 0 for anything else."""
+    return -infinity(node.args[0]) if node.op == "neg" else int(node.op == "constant" and node.value == "oo")
+
+
+def _entries(value: Formula | Table) -> tuple[Formula, ...]:
+    return value.entries if isinstance(value, Table) else (value,)
+
+
+def _shape(value: Formula | Table) -> str:
+    return "a number" if isinstance(value, Formula) else "a {} x {} matrix".format(*value.shape)

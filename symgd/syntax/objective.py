@@ -1,0 +1,85 @@
+"""A function to minimise or to ask about: a formula, its variables and its domain."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from symgd.core.domain import Domain
+from symgd.core.errors import InputError
+from symgd.core.printing import brief
+from symgd.core.terms import Term
+from symgd.syntax.names import Vocabulary, declared
+from symgd.syntax.regions import assumed
+from symgd.syntax.scope import Scope
+from symgd.syntax.sources import Source
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Objective(Scope):
+    """A scalar formula, given as text, a SymPy expression or another objective.
+
+    `variables` and `parameters` are lists of names or strings such as `"x y"`. By default every name that is not a
+    parameter is a variable, in natural order. `on` is `{"x": (low, high)}` or text such as `"x > 0, y <= 1"`.
+
+    >>> f = Objective("a x^2 - log(x)", parameters="a", on="x <= 2")
+    >>> print(f.variables, f.domain)
+    ('x',) 0 < x <= 2
+    """
+
+    term: Term
+
+    def __init__(self, f: Any, variables: Any = None, parameters: Any = None, on: Any = None) -> None:
+        variables, parameters = listed(variables, "variables"), listed(parameters, "parameters")
+        if isinstance(f, Objective):
+            term, scope = f.term, _rescoped(f, variables, parameters, on)
+        else:
+            source = Source.declaring(variables, parameters)
+            formula = source.scalar(f)
+            term, scope = formula.term, Scope.gathered(source, formula.conditions, variables, parameters, on)
+        for field in fields(scope):
+            object.__setattr__(self, field.name, getattr(scope, field.name))
+        object.__setattr__(self, "term", term)
+
+    @cached_property
+    def expression(self) -> sympy.Expr:
+        return self.to_sympy(self.term)
+
+    def __repr__(self) -> str:
+        parts = [repr(brief(self.term)), f"variables={' '.join(self.variables)!r}"]
+        parts += [f"parameters={' '.join(self.parameters)!r}"] if self.parameters else []
+        parts += [f"on={str(self.on)!r}"] if self.on.conditions else []
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+
+def as_objective(f: Any, variables: Any = None, parameters: Any = None, on: Any = None) -> Objective:
+    """`f` itself, when it is an objective and nothing else is given."""
+    if isinstance(f, Objective) and variables is None and parameters is None and on is None:
+        return f
+    return Objective(f, variables, parameters, on)
+
+
+def listed(names: Any, what: str) -> list[str | sympy.Symbol] | None:
+    """Declared names as a list, which unlike an iterator can be read twice."""
+    return None if names is None else [symbol or name for name, symbol in declared(names, what).items()]
+
+
+def _rescoped(f: Objective, variables: Any, parameters: Any, on: Any) -> Scope:
+    """Names that are not listed keep their role if they can, and restrictions that `on` does not mention stay."""
+
+    def own(names: Any) -> list[str]:
+        return [f.vocabulary.find(str(name)) or str(name) for name in names or ()]
+
+    fixed = own(parameters)
+    moving = [name for name in f.variables if name not in fixed] if variables is None else own(variables)
+    fixed += [name for name in f.vocabulary.names if name not in {*moving, *fixed}]
+    if len({*moving, *fixed}) < len(moving + fixed):
+        raise InputError("a name cannot be both a variable and a parameter")
+    scope = Scope.gathered(Source(Vocabulary(), f.symbols), f.conditions, moving, fixed, on)
+    implied = set(assumed(f.symbols))
+    mentioned = Domain(tuple(c for c in scope.on.conditions if c not in implied)).free
+    kept = (condition for condition in f.on.conditions if not condition.free <= mentioned)
+    return replace(scope, on=Domain(tuple(kept)).where(*scope.on.conditions))

@@ -1,0 +1,176 @@
+"""Runs of letters, with their subscripts, resolved into names, constants and functions."""
+
+from __future__ import annotations
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from symgd.core.errors import ParseError
+from symgd.syntax.names import Vocabulary, canonical, splits
+from symgd.syntax.notation import CONSTANTS, FUNCTIONS, GREEK_NAMES, KEYWORDS
+from symgd.syntax.scanning import Lexeme
+from symgd.syntax.tree import ambiguous
+
+_SIMPLE = re.compile(rf"(?:[^\W\d_]|{'|'.join(GREEK_NAMES)})[0-9]*(?:_\w+)?\*?")
+_LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta")
+_IN_RUNS = {name: name for name in ("pi", *FUNCTIONS) if name.islower() and name != "tr"}
+
+
+def resolve(lexemes: list[Lexeme], text: str, vocabulary: Vocabulary) -> list[Lexeme]:
+    """The same tokens, with none of the kind `WORD`."""
+    return list(_Words(lexemes, text, vocabulary).resolved())
+
+
+class _Words:
+    def __init__(self, lexemes: list[Lexeme], text: str, vocabulary: Vocabulary) -> None:
+        self.text, self.vocabulary = text, vocabulary
+        self.lexemes = lexemes
+        self.known = dict(vocabulary.spellings)
+        self.known |= {index: index for index in self.indices() if index not in self.known}
+        self.lexemes = list(self.subscripted())
+        self.has_arrays = bool(vocabulary.arrays) or any(
+            t.kind in ("COMMA", "ROW") or t.value == "matrix" for t in lexemes
+        )
+        if not vocabulary.closed:
+            for i, lexeme in enumerate(self.lexemes):
+                if lexeme.kind == "WORD" and _SIMPLE.fullmatch(name := canonical(lexeme.value)):
+                    called = name in _LOOKS_LIKE_A_FUNCTION and self.at(i + 1)[:2] == ("OPEN", "(")
+                    if name not in CONSTANTS and not called:
+                        self.known.setdefault(name, name)
+
+    def at(self, i: int) -> Lexeme:
+        return self.lexemes[i] if 0 <= i < len(self.lexemes) else Lexeme("END", "", len(self.text), len(self.text))
+
+    def is_sum(self, i: int) -> bool:
+        lexeme = self.at(i)
+        if lexeme[:2] == ("WORD", "Σ"):
+            return "Sigma" not in self.known
+        return lexeme.kind == "SUM" or (lexeme[:2] == ("WORD", "sum") and self.at(i + 1).kind == "UNDER")
+
+    def indices(self) -> Iterator[str]:
+        """The names that sums bind: `sum_i`, `sum_{i=1}`, `Sum(..., (i, 1, n))`; `i` for a bare Σ."""
+        called = any(t.kind == "WORD" and t.value in ("sum", "Sum") for t in self.lexemes)
+        for i, lexeme in enumerate(self.lexemes):
+            if self.is_sum(i):
+                index = self.at(i + 2 + (self.at(i + 2).kind == "OPEN"))
+                yield canonical(index.value) if self.at(i + 1).kind == "UNDER" and index.kind == "WORD" else "i"
+            elif called and lexeme.kind == "WORD" and len(lexeme.value) == 1:
+                before = self.at(i - 1 - (self.at(i - 1).kind == "OPEN"))
+                if before.kind == self.at(i + 1).kind == "COMMA":
+                    yield lexeme.value
+
+    def script(self, i: int) -> tuple[str, int] | None:
+        """The one word, whole number or star at `i`, in braces or not, and the place after it."""
+        braced = self.at(i)[:2] == ("OPEN", "{")
+        item = self.at(i + braced)
+        if braced and self.at(i + 2)[:2] != ("CLOSE", "}"):
+            return None
+        if item.kind == "WORD" or item[:2] == ("TIMES", "*") or (item.kind == "NUMBER" and item.value in range(10**9)):
+            return str(item.value).lstrip("\\"), i + 1 + 2 * braced
+        return None
+
+    def subscripted(self) -> Iterator[Lexeme]:
+        """Join each word to the subscript or star that is part of its name."""
+        i = 0
+        while i < len(self.lexemes):
+            word = self.at(i)
+            is_sum = self.is_sum(i)
+            i += 1
+            if is_sum or word.kind != "WORD":
+                yield word._replace(kind="SUM") if is_sum else word
+                continue
+            raised: list[Lexeme] = []
+            while self.at(i).kind in ("UNDER", "CARET") and (found := self.script(i + 1)):
+                script, after = found
+                name = word.value + (script if script == "*" else "_" + script)
+                if script != "*" and self.at(i).kind == "CARET":
+                    if raised or self.at(after).kind != "UNDER" or self.at(i + 1).kind not in ("NUMBER", "OPEN"):
+                        break
+                    raised, i = self.lexemes[i:after], after  # TeX allows x^2_1 for x_1^2.
+                    continue
+                if script != "*" and not self.belongs(word.value, script):
+                    break
+                word, i = Lexeme("WORD", name, word.start, self.at(after - 1).end), after
+            if self.has_star(word, i):
+                word, i = Lexeme("WORD", word.value + "*", word.start, self.at(i).end), i + 1
+            yield word
+            yield from raised
+
+    def belongs(self, word: str, script: str) -> bool:
+        """Whether a subscript is part of a name, as opposed to an index or the base of a logarithm."""
+        name = canonical(f"{word}_{script}")
+        if name in self.known or any(known.startswith(name + "_") for known in self.known if "_" in known):
+            return True
+        if word in FUNCTIONS and word not in self.known:
+            return False
+        return not self.vocabulary.indexed or (script.isdigit() and bool(self.vocabulary.functions))
+
+    def has_star(self, word: Lexeme, i: int) -> bool:
+        """Whether the `*` at `i` is the star of `w*`, which it can be only where no factor follows."""
+        star, after = self.at(i), self.at(i + 1)
+        if star[:2] != ("TIMES", "*") or star.start != word.end:
+            return False
+        if canonical(word.value) + "*" in self.known or word.value in self.vocabulary.functions:
+            return after.start > star.end or after.kind not in ("WORD", "NUMBER", "OPEN", "FUNCTION", "GRAD", "FRAC")
+        return bool(self.vocabulary.functions) and after.kind in ("END", "CLOSE", "COMMA")
+
+    def resolved(self) -> Iterator[Lexeme]:
+        for i, lexeme in enumerate(self.lexemes):
+            if lexeme.kind != "WORD":
+                yield lexeme
+                continue
+            start = lexeme.start
+            *first, last = self.pieces(lexeme, i)
+            for kind, value, length in first:
+                yield Lexeme(kind, value, start, start + length)
+                start += length
+            yield Lexeme(last[0], last[1], start, lexeme.end)
+
+    def whole(self, word: str) -> tuple[str, str] | None:
+        name = self.known.get(word) or self.known.get(canonical(word))
+        if name is not None:
+            return "ABSTRACT" if name in self.vocabulary.functions else "NAME", name
+        if word[-1] == "*" and word[:-1] in self.vocabulary.functions:
+            return "NAME", word
+        if word in FUNCTIONS:
+            return "FUNCTION", FUNCTIONS[word]
+        if canonical(word) in CONSTANTS:
+            return "CONSTANT", CONSTANTS[canonical(word)]
+        return (KEYWORDS[word], word) if word in KEYWORDS else None
+
+    def pieces(self, lexeme: Lexeme, i: int) -> list[tuple[str, str, int]]:
+        word, before = lexeme.value, self.at(i - 1)
+        if before.kind == "IN" and word in ("R", "Reals"):
+            return [("CONSTANT", "R", len(word))]
+        if found := self.whole(word):
+            return [(*found, len(word))]
+        if word in ("if", "for", "when") and any(t.value == "cases" for t in self.lexemes):
+            return [("IF", word, len(word))]
+        script = self.at(i - 2).kind if before[:2] == ("OPEN", "{") else before.kind
+        if (script, word[0]) in (("CARET", "T"), ("UNDER", "F")) and self.has_arrays:
+            rest = self.pieces(lexeme._replace(value=word[1:], start=lexeme.start + 1), -1) if word[1:] else []
+            return [("NAME", word[0], 1), *rest]
+        # e is a piece only as the base of a power: a bare "ex" is more likely eˣ that has lost its layout.
+        ways = splits(word, self.known) or splits(word, ChainMap(self.known, _IN_RUNS))
+        if not ways and word.endswith("e") and self.at(i + 1).kind == "CARET":
+            ways = [(*way, "e") for way in splits(word[:-1], ChainMap(self.known, _IN_RUNS))]
+        if len(ways) > 1:
+            raise ambiguous(self.text, lexeme.start, lexeme.end, *("*".join(way) for way in ways))
+        if ways and not (self.vocabulary.words and not self.vocabulary.closed and len(ways[0]) > 2):
+            return [(*(self.whole(piece) or ("NAME", piece)), len(piece)) for piece in ways[0]]
+        if self.vocabulary.words and not self.vocabulary.closed:
+            return [("NAME", canonical(word), len(word))]
+        raise ParseError(self.unknown(word.lstrip("\\"), self.at(i + 1)[:2] == ("OPEN", "(")), self.text, lexeme.start)
+
+    def unknown(self, word: str, called: bool) -> str:
+        names = self.vocabulary.names
+        if called and (len(word) > 1 or word in _LOOKS_LIKE_A_FUNCTION):
+            close = get_close_matches(word.lower(), FUNCTIONS, 1, 0.7)
+            advice = f"did you mean {close[0]}?" if close else f"if it is a variable, declare it or write {word}*(...)"
+            return f"unknown function {word}: {advice}"
+        if not self.vocabulary.closed:
+            return f"{word} may be one name or a product: list the names in variables, or write * between them"
+        listed = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
+        return f"unknown name {word}: " + (f"the names are {listed}" if names else "no names are declared here")
