@@ -44,6 +44,10 @@ class Objective(Scope):
             object.__setattr__(self, field.name, getattr(scope, field.name))
         object.__setattr__(self, "term", term)
 
+    def rescoped(self, variables: Any, parameters: Any, on: Any) -> Objective:
+        """The same function with other roles for its names, or on another region."""
+        return Objective(self, variables, parameters, on)
+
     @cached_property
     def expression(self) -> sympy.Expr:
         return self.to_sympy(self.term)
@@ -59,7 +63,9 @@ def as_objective(f: Any, variables: Any = None, parameters: Any = None, on: Any 
     """`f` itself, when it is an objective and nothing else is given."""
     if isinstance(f, Objective) and variables is None and parameters is None and on is None:
         return f
-    return Objective(f, variables, parameters, on)
+    return (
+        f.rescoped(variables, parameters, on) if isinstance(f, Objective) else Objective(f, variables, parameters, on)
+    )
 
 
 def listed(names: Any, what: str) -> list[str | sympy.Symbol] | None:

@@ -1,0 +1,211 @@
+"""An objective that is a mean over the rows of a data set."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Self
+
+from symgd.core.conditions import Condition
+from symgd.core.constants import sign
+from symgd.core.errors import DomainError, InputError, LimitError
+from symgd.core.formula import Formula
+from symgd.core.printing import brief
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ZERO, Term, add, compares, natural, subterms
+from symgd.syntax.data import Column, Data
+from symgd.syntax.linear import Linear, linear_form
+from symgd.syntax.moments import collapsed, is_polynomial
+from symgd.syntax.names import Vocabulary, canonical, declared
+from symgd.syntax.objective import Objective, listed
+from symgd.syntax.sources import Source
+
+MAX_WRITTEN_OUT = 250_000
+"""The number of operations in a sum that is written out row by row."""
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class FiniteSum(Objective):
+    """f = (1/n)·Σᵢ loss(row i) + regularizer, held as one row's loss and the exact data.
+
+    `data` is a dict of columns or a data frame; only the columns that the loss names are read. By default every other
+    name is a variable.
+
+    >>> f = FiniteSum("(y - w*x)^2", {"x": [1, 2], "y": [3, 5]}, regularizer="w^2/2")
+    >>> f.variables, f.columns, f.rows, f.quadratic
+    (('w',), ('x', 'y'), 2, 3*w^2 - 13*w + 17)
+    """
+
+    loss: Term
+    """One row's loss, in the variables and the column names."""
+    loss_conditions: tuple[Condition, ...]
+    """What a row's loss needs of the variables, as written."""
+    regularizer: Term
+    regularizer_conditions: tuple[Condition, ...]
+    data: Data
+    linear: Linear | None
+    """The loss as φ(θᵀx + θ₀, y), when it has that form."""
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __init__(
+        self,
+        loss: Any,
+        data: Any,
+        variables: Any = None,
+        regularizer: Any = None,
+        parameters: Any = None,
+        on: Any = None,
+    ) -> None:
+        if not hasattr(data, "keys"):
+            raise InputError('data must be a data frame or a dict of columns, such as {"x": [1, 2], "y": [3, 5]}')
+        keys = {str(key): key for key in data.keys()}  # noqa: SIM118  A data frame is not a dict.
+        variables, parameters = listed(variables, "variables"), listed(parameters, "parameters")
+        names = declared(variables, "variables") | declared(parameters, "parameters")
+        if both := [name for name in names if canonical(name) in set(map(canonical, keys))]:
+            raise InputError(f"{both[0]} is a column of the data, so it cannot also be a variable or a parameter")
+        symbols = {name: symbol for name, symbol in names.items() if symbol is not None}
+        source = Source(Vocabulary((*names, *keys), closed=variables is not None), symbols)
+        penalty = Formula(ZERO) if regularizer is None else source.scalar(regularizer)
+        if both := sorted(source.names.intersection(keys)):
+            raise InputError(f"the regularizer holds the column {both[0]}; what depends on a row belongs in the loss")
+        row = source.scalar(loss)
+        columns = {name: Column.of(data[key], name) for name, key in keys.items() if name in source.names}
+        if not columns:
+            raise InputError(f"the loss names none of the data's columns: {', '.join(keys) or 'it has none'}")
+        if variables is None:
+            variables = sorted(source.names - {*keys, *names}, key=natural)
+        parameters = [source.symbols.get(name, name) for name in declared(parameters, "parameters")]
+        variables = [source.symbols.get(name, name) for name in declared(variables, "variables")]
+        conditions = tuple(c for c in row.conditions if not _always(c))
+        vars(self).update(
+            loss=row.term,
+            loss_conditions=tuple(c for c in conditions if not c.free <= columns.keys()),
+            regularizer=penalty.term,
+            regularizer_conditions=tuple(c for c in penalty.conditions if not _always(c)),
+            data=Data(columns),
+        )
+        for condition in conditions:
+            if condition.free <= columns.keys():
+                self._in_each_row([condition])
+        self._adopt(Objective(ZERO, variables, parameters, on))
+
+    def _adopt(self, names: Objective) -> None:
+        """Take the variables, the parameters and the region of an objective."""
+        linear = linear_form(Formula(self.loss, self.loss_conditions), names.variables, self.data)
+        vars(self).update({key: getattr(names, key) for key in ("variables", "parameters", "symbols", "on")})
+        vars(self).update(linear=linear, _names=names)
+
+    def rescoped(self, variables: Any, parameters: Any, on: Any) -> Self:
+        other = copy.copy(self)
+        for cached in ("domain", "vocabulary", "quadratic"):
+            vars(other).pop(cached, None)
+        other._adopt(Objective(vars(self)["_names"], variables, parameters, on))
+        return other
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.data.columns)
+
+    @property
+    def rows(self) -> int:
+        return self.data.rows
+
+    @cached_property
+    def quadratic(self) -> Term | None:
+        """The whole of f as a small term, when the loss is a polynomial in the variables and the columns."""
+        mean = collapsed(self.loss, self.data) if is_polynomial(self.loss, self.variables) else None
+        return None if mean is None else mean + self.regularizer
+
+    @cached_property
+    def term(self) -> Term:  # type: ignore[override]
+        """The whole of f. Unless the loss is a polynomial in the columns, this writes out every row."""
+        return self.mean(self.loss) + self.regularizer if self.quadratic is None else self.quadratic
+
+    @cached_property
+    def conditions(self) -> tuple[Condition, ...]:  # type: ignore[override]
+        if self.loss_conditions:
+            self._require_small([condition.term for condition in self.loss_conditions])
+        return tuple(dict.fromkeys([*self._in_each_row(self.loss_conditions), *self.regularizer_conditions]))
+
+    def row(self, index: int) -> dict[str, Fraction]:
+        """The values in one row, counted from 0."""
+        return {name: column[index] for name, column in self.data.columns.items()}
+
+    def mean(self, term: Term) -> Term:
+        """The mean over the rows of a term in the columns, from the data's moments where they are enough."""
+        if (small := collapsed(term, self.data)) is not None:
+            return small
+        self._require_small([term])
+        return add(
+            *(substitute(term, values) * Fraction(len(rows), self.rows) for values, rows in self._cases(term.free))
+        )
+
+    def _cases(self, names: frozenset[str]) -> Iterator[tuple[dict[str, Fraction], list[int]]]:
+        """Each distinct set of values that those columns take, with its rows."""
+        columns = [name for name in self.columns if name in names]
+        for rows in self.data.distinct(columns).values():
+            yield {name: self.data[name][rows[0]] for name in columns}, rows
+
+    def _require_small(self, terms: Sequence[Term]) -> None:
+        size = sum(not t.free.isdisjoint(self.columns) for t in subterms(*terms))
+        if size * self.rows > MAX_WRITTEN_OUT:
+            raise LimitError(
+                f"the answer would spell out all {self.rows:,} rows, and the limit for this loss is "
+                f"{MAX_WRITTEN_OUT // size:,}; ask it of a sample of the rows. Descent and fitting have no such limit"
+            )
+
+    def _in_each_row(self, conditions: Sequence[Condition]) -> list[Condition]:
+        """What the conditions ask of the variables. One that fails in a row whatever they are raises `DomainError`."""
+        found = []
+        for condition in conditions:
+            for values, rows in self._cases(condition.free):
+                left = _remaining(condition, values)
+                if left is not None and not left.when and _truth(left) is False:
+                    shown = ", ".join(f"{name} = {value}" for name, value in values.items())
+                    raise DomainError(
+                        f"the loss is undefined in row {rows[0] + 1}, where {shown}: it needs {condition}"
+                    )
+                if left is not None and not left.free and _truth(left) is None:
+                    raise DomainError(f"it is not known whether row {rows[0] + 1} meets the loss's need {condition}")
+                found += [] if left is None else [left]
+        return found
+
+    def __repr__(self) -> str:
+        penalty = "" if self.regularizer is ZERO else f" + {brief(self.regularizer)}"
+        return f"<mean over {self.rows:,} rows of {brief(self.loss)}{penalty}>"
+
+
+def _always(condition: Condition) -> bool:
+    """Whether the term is positive by its form, as 1 + exp(u) is."""
+
+    def positive(term: Term) -> bool:
+        if term.op in ("add", "mul"):
+            return all(map(positive, term.args))
+        return positive(term.args[0]) if term.op == "pow" else term.op == "exp" or (term.rational or 0) > 0
+
+    return condition.relation != "==" and positive(condition.term)
+
+
+def _truth(condition: Condition) -> bool | None:
+    side = None if condition.term.free else sign(condition.term)
+    return None if side is None else compares(side, condition.relation)
+
+
+def _remaining(condition: Condition, values: Mapping[str, Fraction]) -> Condition | None:
+    """A condition with a row's values put in, or None if that settles it as true."""
+    guards = []
+    for guard in condition.when:
+        left = Condition(substitute(guard.term, values), guard.relation)
+        if (truth := _truth(left)) is False:
+            return None
+        guards += [] if truth else [left]
+    try:
+        left = Condition(substitute(condition.term, values), condition.relation, tuple(guards))
+    except DomainError:
+        left = Condition(ZERO, ">", tuple(guards))
+    return None if _truth(left) else left
