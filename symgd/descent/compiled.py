@@ -1,0 +1,214 @@
+"""An objective's value, gradient and domain test as generated functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from flint import arb_mat, fmpz_mat
+
+from symgd.calculus.derivatives import derivative, gradient
+from symgd.core.conditions import Condition
+from symgd.core.terms import ONE, ZERO, Term, num, split_coefficient, subterms, summands, var
+from symgd.descent.arithmetic import Arithmetic, on_arb, on_mpfr
+from symgd.descent.writer import Scaled, Writer, is_simple_power
+from symgd.kernel.landscape import Landscape
+from symgd.syntax.linear import Linear
+
+_ALGEBRAIC = ("num", "var", "pi", "root", "add", "mul", "if", "abs", "sign", "max", "min")
+_DENSE = 40
+"""From this many constant coefficients on, one matrix product is quicker than separate ones."""
+
+
+def quickest(landscape: Landscape, bits: int) -> Arithmetic:
+    """MPFR for a formula of arithmetic and square roots; Arb when it has other functions or a matrix."""
+    algebraic = all(
+        part.op in _ALGEBRAIC or (part.op == "pow" and is_simple_power(part.args[1].rational or Fraction(1, 3)))
+        for part in subterms(landscape.term, landscape.loss)
+    )
+    scalar = landscape.linear is None and _affine(gradient(landscape.term, landscape.variables), landscape) is None
+    return on_mpfr(bits) if algebraic and scalar else on_arb(bits)
+
+
+def _affine(slopes: Sequence[Term], landscape: Landscape) -> list[list[Term]] | None:
+    """[A b] when the gradient is Aw + b and A is large and dense."""
+    size = len(slopes)
+    if sum(len(slope.free) for slope in slopes) < max(_DENSE, size * size // 4):
+        return None
+    columns = {var(name): j for j, name in enumerate(landscape.variables)} | {ONE: size}
+    matrix = [[ZERO] * (size + 1) for _ in slopes]
+    for row, slope in zip(matrix, slopes, strict=True):
+        for coefficient, rest in map(split_coefficient, summands(slope)):
+            if rest not in columns:
+                return None
+            row[columns[rest]] = num(coefficient)
+    return matrix
+
+
+class Compiled:
+    """Each function takes a sequence of the arithmetic's numbers, and is compiled when first used.
+
+    They raise one of `FAILURES` where f or its gradient is undefined.
+    """
+
+    def __init__(self, landscape: Landscape, arithmetic: Arithmetic) -> None:
+        self.landscape, self.arithmetic = landscape, arithmetic
+        self.coordinates = [f"x{k}" for k in range(len(landscape.variables))]
+        """The registers that hold the point."""
+
+    def writer(self) -> Writer:
+        """A function body that begins by unpacking `point`."""
+        writer = Writer(self.arithmetic, dict(zip(self.landscape.variables, self.coordinates, strict=True)))
+        writer.line(f"{listed(self.coordinates)} = point")
+        return writer
+
+    @cached_property
+    def value(self) -> Callable[[Sequence[Any]], Any]:
+        writer = self.writer()
+        writer.line(f"return {writer.settled(self.write_value(writer))}")
+        return writer.build("point")
+
+    @cached_property
+    def gradient(self) -> Callable[[Sequence[Any]], Sequence[Any]]:
+        writer = self.writer()
+        writer.line(f"return {listed(map(writer.settled, self.write_gradient(writer)))}")
+        return writer.build("point")
+
+    @cached_property
+    def batch_gradient(self) -> Callable[[Sequence[Any], Sequence[int]], Sequence[Any]]:
+        """The mean of ∇fᵢ over a list of row numbers. Only those rows are converted and tested."""
+        landscape, writer = self.landscape, self.writer()
+        self._write_conditions(writer)
+        rows = f"map({writer.bind(_Rows(self).__getitem__)}, batch)"
+        totals = self._write_totals(writer, gradient(landscape.loss, landscape.variables), rows)
+        count = writer.assign(f"{writer.constant(ONE)} / len(batch)")
+        means = [writer.assign(f"{writer.times(total, num(scale))} * {count}") for scale, total in totals]
+        slopes = self._plus(writer, means, gradient(landscape.term, landscape.variables), ONE)
+        writer.line(f"return {listed(map(writer.settled, slopes))}")
+        return writer.build("point", "batch")
+
+    @cached_property
+    def require_inside(self) -> Callable[[Sequence[Any]], None]:
+        """Tests `on`, which the other functions ignore."""
+        writer = self.writer()
+        writer.require(self.landscape.on)
+        return writer.build("point")
+
+    def write_value(self, writer: Writer) -> str:
+        landscape = self.landscape
+        self._write_conditions(writer)
+        if not landscape.columns:
+            return writer.value(landscape.term)
+        if self._linear is not None:
+            scale, parts = self._write_links(writer, self._linear.link)
+            total = writer.assign(f"sum({parts})")
+        else:
+            ((scale, total),) = self._write_totals(writer, [landscape.loss], writer.bind(self._rows))
+        return self._plus(writer, [writer.times(total, num(scale / landscape.size))], [landscape.term], ONE)[0]
+
+    def write_gradient(self, writer: Writer, factor: Term = ONE) -> list[str]:
+        """Registers for `factor` times the gradient."""
+        landscape = self.landscape
+        self._write_conditions(writer)
+        slopes = gradient(landscape.term, landscape.variables)
+        if not landscape.columns:
+            if self.arithmetic.balls and (matrix := _affine(slopes, landscape)) is not None:
+                held = arb_mat([[self.arithmetic.constant(factor * entry) for entry in row] for row in matrix])
+                column = f"{writer.bind(arb_mat)}({len(slopes) + 1}, 1, [{listed(self.coordinates)} 1])"
+                return _unpacked(writer, f"{writer.bind(held)} * {column}", len(slopes))
+            return [writer.value(slope, factor) for slope in slopes]
+        if (linear := self._linear) is not None:
+            scale, parts = self._write_links(writer, derivative(linear.link, linear.score))
+            product = f"{writer.bind(arb_mat)}(1, {landscape.size}, {parts}) * {writer.bind(self._features)}"
+            scales = [scale / feature.denominator for feature in linear.features]
+            totals = list(zip(scales, _unpacked(writer, product, len(slopes)), strict=True))
+        else:
+            totals = self._write_totals(writer, gradient(landscape.loss, landscape.variables), writer.bind(self._rows))
+        means = [writer.times(total, factor * scale / landscape.size) for scale, total in totals]
+        return self._plus(writer, means, slopes, factor)
+
+    def _write_conditions(self, writer: Writer) -> None:
+        writer.require(c for c in self.landscape.conditions if c.free.isdisjoint(self.landscape.names))
+
+    def _plus(self, writer: Writer, registers: Sequence[str], terms: Sequence[Term], factor: Term) -> list[str]:
+        return [
+            register if term is ZERO else writer.assign(f"{register} + {writer.value(term, factor)}")
+            for register, term in zip(registers, terms, strict=True)
+        ]
+
+    def _write_totals(self, writer: Writer, terms: Sequence[Term], rows: str) -> list[Scaled]:
+        """Each term summed over the rows."""
+        names = self.landscape.names
+        cells, totals = {name: writer.fresh() for name in names}, [writer.fresh() for _ in terms]
+        for term, total in zip(terms, totals, strict=True):
+            writer.hoist(term, frozenset(names))
+            writer.line(f"{total} = {writer.constant(ZERO)}")
+        with writer.block(f"for {listed(cells.values())} in {rows}:", cells):
+            writer.require(self._row_conditions)
+            parts = list(map(writer.scaled, terms))
+            for total, (_, register) in zip(totals, parts, strict=True):
+                writer.line(f"{total} = {total} + {register}")
+        return [(scale, total) for total, (scale, _) in zip(totals, parts, strict=True)]
+
+    def _write_links(self, writer: Writer, term: Term) -> Scaled:
+        """A list of a term's values, at each row's score and labels."""
+        linear, results = self._linear, writer.fresh()
+        assert linear is not None
+        pairs = zip(self.coordinates, linear.features, strict=True)
+        weights = [writer.times(x, ONE / feature.denominator) for x, feature in pairs]
+        column = f"{writer.bind(arb_mat)}({len(weights)}, 1, [{listed(weights)}])"
+        scores = writer.assign(f"({writer.bind(self._features)} * {column}).entries()")
+        cells = {name: writer.fresh() for name in (linear.score, *linear.labels)}
+        writer.line(f"{results} = []")
+        with writer.block(f"for {listed(cells.values())} in zip({scores}, *{writer.bind(self._labels)}):", cells):
+            scale, register = writer.scaled(term)
+            writer.line(f"{results}.append({register})")
+        return scale, results
+
+    @cached_property
+    def _row_conditions(self) -> list[Condition]:
+        return [c for c in self.landscape.conditions if not c.free.isdisjoint(self.landscape.names)]
+
+    @property
+    def _linear(self) -> Linear | None:
+        return self.landscape.linear if self.arithmetic.balls and not self._row_conditions else None
+
+    @cached_property
+    def _rows(self) -> list[list[Any]]:
+        return [[self.arithmetic.load((cell, 0)) for cell in row] for row in self.landscape.rows()]
+
+    @cached_property
+    def _features(self) -> arb_mat:
+        assert self._linear is not None
+        return arb_mat(fmpz_mat([feature.integers() for feature in self._linear.features]).transpose())
+
+    @cached_property
+    def _labels(self) -> list[list[Any]]:
+        assert self._linear is not None
+        columns = dict(self.landscape.columns)
+        return [[self.arithmetic.load((cell, 0)) for cell in columns[name].integers()] for name in self._linear.labels]
+
+
+class _Rows(dict[int, list[Any]]):
+    """Rows by number, converted when first drawn."""
+
+    def __init__(self, compiled: Compiled) -> None:
+        self._load = compiled.arithmetic.load
+        self._columns = [column.numerators for _, column in compiled.landscape.columns]
+
+    def __missing__(self, row: int) -> list[Any]:
+        cells = self[row] = [self._load((int(column[row]), 0)) for column in self._columns]
+        return cells
+
+
+def listed(items: Iterable[str]) -> str:
+    """The source of a tuple without its brackets, which serves for one item too."""
+    return " ".join(f"{item}," for item in items)
+
+
+def _unpacked(writer: Writer, matrix: str, size: int) -> list[str]:
+    registers = [writer.fresh() for _ in range(size)]
+    writer.line(f"{listed(registers)} = ({matrix}).entries()")
+    return registers

@@ -1,0 +1,17 @@
+"""The curvature constants that a run relies on."""
+
+from __future__ import annotations
+
+from symgd.core.bound import Bound
+from symgd.core.errors import DomainError, LimitError, Undecided
+from symgd.syntax.objective import Objective
+
+
+def proved_smoothness(objective: Objective, timeout: float) -> Bound | None:
+    """β, or None where it has no meaning, as on a domain that is not convex."""
+    from symgd.checks.curvature import smoothness
+
+    try:
+        return smoothness(objective, timeout=timeout)
+    except (DomainError, LimitError, Undecided):
+        return None

@@ -1,0 +1,79 @@
+"""Why a run ended, and when its last point should not be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from symgd.core.balls import precision
+from symgd.core.constants import decimal
+from symgd.core.rewriting import as_branch
+from symgd.core.terms import subterms
+from symgd.descent.numbers import brief, norm, real, rounded
+from symgd.kernel.landscape import Enclosures, as_ball
+
+if TYPE_CHECKING:
+    from symgd.descent.run import Run
+
+_MEASURES = {"gradient": "‖∇f‖", "value": "the change in f", "step": "the length of the step"}
+
+
+def ending(run: Run) -> str:
+    if run.stopped_by == run.plan.stop and not _stuck(run):
+        why = f"{_MEASURES[run.stopped_by]} is below {decimal(run.plan.tol, 3)}"
+    else:
+        why = {
+            "max_steps": "that is the most allowed" if run.plan.stop else "as many as were asked for",
+            "diverged": "it diverged, as the next step passes 1e100 or overflows",
+            "left_domain": "the next step leaves the domain of f or of its gradient",
+            "step": "backtracking finds no step that moves the point",
+            "interrupted": "it was interrupted",
+        }[run.stopped_by]
+    return f"Stopped after {run.steps:,} step{'s' * (run.steps != 1)}: {why}."
+
+
+def warnings(run: Run) -> Iterator[str]:
+    if run.stopped_by == "diverged":
+        cause = "f seems to have no minimum" if run.step_rule in ("1/β", "backtracking") else "try a smaller step"
+        yield f"The run diverged; {cause}."
+    elif run.stopped_by == "left_domain":
+        cause = (
+            "the least value may be on its edge" if run.step_rule in ("1/β", "backtracking") else "try a smaller step"
+        )
+        yield f"The run ended where it would leave the domain; {cause}."
+    elif run.stopped_by == "interrupted":
+        yield "The run was interrupted before it could finish."
+    elif run.plan.stop:
+        yield from _unfinished(run)
+    if _on_kink(run):
+        yield "The last point is where pieces of f meet, and f may have no gradient there."
+
+
+def _unfinished(run: Run) -> Iterator[str]:
+    slope, tol = run.gradient_norm, real(rounded(run.plan.tol, run.trace.bits), run.digits)
+    if run.stopped_by == "max_steps":
+        if run.steps and run.point == run.points[-2]:
+            yield f"The point no longer moves at {run.digits} digits, with ‖∇f‖ = {brief(slope)}; raise digits or tol."
+        else:
+            yield f"The run has not converged: the gradient's norm is still {brief(slope)}."
+    elif run.stopped_by == "gradient":
+        if run.steps and run.step_sizes[-1] * slope > max(tol**0.25, 1e-6) * 10:
+            yield "The gradient is small but the steps are not; f may have no minimiser."
+    elif slope > tol**0.5 and 100 * slope > min(1, run.gradient_norms[0]):
+        yield f"The change is small but the gradient is still large, ‖∇f‖ = {brief(slope)}; this may not be a minimum."
+
+
+def _stuck(run: Run) -> bool:
+    """Whether backtracking gave up before the rule on the step's length fired."""
+    if run.stopped_by != "step" or not run.steps:
+        return run.stopped_by == "step"
+    length = norm([a - b for a, b in zip(run.point, run.points[-2], strict=True)])
+    return run.step_rule == "backtracking" and length > 2 * real(rounded(run.plan.tol, run.trace.bits), run.digits)
+
+
+def _on_kink(run: Run) -> bool:
+    landscape = run.trace.landscape
+    if all(as_branch(part) is None for part in subterms(landscape.term, landscape.loss)):
+        return False
+    with precision(run.trace.bits):
+        return not Enclosures(landscape).analytic(list(map(as_ball, run.trace.exact(run.steps))))

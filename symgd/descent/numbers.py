@@ -1,0 +1,103 @@
+"""The numbers of a run: their precision, and the mpmath type that users get."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import mpmath
+from flint import arb
+from gmpy2 import mpfr
+from mpmath import libmp
+
+from symgd.core.balls import precision
+from symgd.core.constants import enclosure
+from symgd.core.errors import InputError, LimitError
+from symgd.core.terms import Term
+from symgd.kernel.points import sign
+
+MAX_DIGITS = 10_000
+GUARD_BITS = 20
+"""About six digits. With them 50 digits still fit in three machine words."""
+
+Binary: TypeAlias = tuple[int, int]
+"""The number m·2ᵉ as (m, e). Numbers cross between libraries only in this form: their own conversions lose values."""
+Real: TypeAlias = Any
+"""An `mpmath.mpf`."""
+
+
+def whole(value: object, what: str, least: int, most: int) -> int:
+    """An argument that counts something."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{what} must be a whole number, at least {least}, not {value!r}")
+    if int(value) > most:
+        raise LimitError(f"{what} is limited to {most:,}")
+    return int(value)
+
+
+def working_bits(digits: int) -> int:
+    return libmp.dps_to_prec(digits) + GUARD_BITS
+
+
+def binary(number: Any) -> Binary:
+    """The exact value of a finite MPFR or mpmath number, or of an Arb ball of radius zero."""
+    if isinstance(number, mpfr):
+        mantissa, exponent = number.as_mantissa_exp()
+    elif isinstance(number, arb):
+        mantissa, exponent = number.man_exp()
+    else:
+        negative, mantissa, exponent, _ = number._mpf_
+        mantissa = -mantissa if negative else mantissa
+    return int(mantissa), int(exponent)
+
+
+def rounded(constant: Term, bits: int) -> Binary:
+    """A constant to `bits` significant bits."""
+    if constant.op == "num":
+        negative, mantissa, exponent, _ = libmp.from_rational(*constant.value.as_integer_ratio(), bits, "n")
+    else:
+        value = enclosure(constant, bits + 8)
+        if not value.is_finite() or value.rel_accuracy_bits() < bits:
+            if sign(constant) == 0:
+                return 0, 0
+            raise LimitError("a constant is too large, or cancels too far, to be computed; simplify the formula")
+        with precision(bits):
+            negative, mantissa, exponent, _ = libmp.from_man_exp(*binary(value.mid()), bits, "n")
+    return int(-mantissa if negative else mantissa), exponent
+
+
+def real(value: Binary, digits: int) -> Real:
+    """An `mpmath.mpf` that prints and computes at `digits`, whatever mpmath's global precision is."""
+    number: Real = object.__new__(_real_type(digits))
+    number._mpf_ = libmp.from_man_exp(*value)
+    return number
+
+
+def norm(vector: Sequence[Real]) -> Real:
+    return sum((part * part for part in vector[1:]), vector[0] * vector[0]) ** 0.5
+
+
+def brief(number: Real, digits: int = 3) -> str:
+    """A number to a few significant digits, for display."""
+    shown = libmp.to_str(number._mpf_, digits, min_fixed=-5, max_fixed=max(digits, 6))
+    return shown.replace(".0e", "e").replace("e+", "e").removesuffix(".0")
+
+
+@lru_cache(maxsize=64)
+def _real_type(digits: int) -> type:
+    shown = mpmath.MPContext()
+    shown.dps = digits
+
+    class mpf(mpmath.mpf):
+        __slots__ = ()
+        context = shown
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return real, (binary(self), digits)
+
+    mpf._ctxdata = [mpf, object.__new__, [working_bits(digits), "n"]]
+    return mpf

@@ -1,0 +1,88 @@
+"""Where a run starts: a given point, or a seeded random one, in the domain."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from symgd.core.balls import ball, precision
+from symgd.core.conditions import Condition
+from symgd.core.constants import shown, sign
+from symgd.core.domain import Domain, Span
+from symgd.core.errors import DomainError, InputError, LimitError, Undecided
+from symgd.core.formula import Formula
+from symgd.core.terms import Term, num
+from symgd.descent.arithmetic import MAGNITUDE
+from symgd.kernel.landscape import Enclosures, Landscape
+from symgd.syntax.finite_sum import FiniteSum
+from symgd.syntax.objective import Objective
+
+_DRAWS = 400
+_SCALES = (2, 2, Fraction(1, 2), 10, Fraction(1, 50), 100, 10_000)
+
+
+def placed(objective: Objective, start: Any, seed: int, by_rows: bool = False) -> tuple[Landscape, tuple[Term, ...]]:
+    """The objective with its parameters at the values that `start` gives, and the exact starting point."""
+    if not objective.variables:
+        raise InputError("the formula has no variables, so there is nothing to minimise")
+    given = {} if start is None else objective.point(start)
+    if unset := [name for name in objective.parameters if name not in given] or sorted(
+        {name for value in given.values() for name in value.free}
+    ):
+        example = ", ".join(f'"{name}": 1' for name in (objective.variables[0], unset[0]))
+        raise InputError(f"a run needs a number for {', '.join(unset)}; give it with the start, as in {{{example}}}")
+    landscape = Landscape.of(objective, {name: given[name] for name in objective.parameters}, by_rows)
+    f = Enclosures(landscape)
+    if start is None:
+        for point in _draws(landscape, seed):
+            if _unmet(f, point) is None:
+                return landscape, point
+        raise DomainError(f"none of {_DRAWS} random points was in the domain; give a start")
+    point = tuple(given[name] for name in objective.variables)
+    if any(sign(MAGNITUDE**2 - x**2) == -1 for x in point):
+        raise LimitError("a coordinate of the start is past 1e100, where a run counts as diverged; rescale the formula")
+    if (condition := _unmet(f, point)) is not None:
+        where = ", ".join(f"{name} = {shown(value)}" for name, value in given.items())
+        need = "the loss is undefined in some row" if landscape.reads_rows([condition]) else f"it needs {condition}"
+        raise DomainError(f"the start {where} is outside the domain: {need}")
+    return landscape, point
+
+
+def pinned(objective: Objective, landscape: Landscape) -> Objective:
+    """The objective with numbers for its parameters."""
+    if not objective.parameters or isinstance(objective, FiniteSum):
+        return objective
+    symbols = [objective.symbols[name] for name in objective.variables]
+    on = Domain(tuple(condition for condition in landscape.on if condition.free))
+    return Objective(Formula(landscape.term, landscape.conditions), symbols, on=on)
+
+
+def _unmet(f: Enclosures, point: tuple[Term, ...]) -> Condition | None:
+    """The first condition that the point is not known to meet."""
+    for condition in (*f.landscape.on, *f.landscape.conditions):
+        with precision(128):
+            truth = f.meets((condition,), list(map(ball, point)))
+        if truth is None:
+            with suppress(Undecided, LimitError):
+                truth = f.landscape.exactly_meets((condition,), point)
+        if not truth:
+            return condition
+    return None
+
+
+def _draws(landscape: Landscape, seed: int) -> Iterator[tuple[Term, ...]]:
+    """Short decimals in the domain's box. `random()` is the one method whose stream Python promises to keep."""
+    generator, box = random.Random(seed), Domain((*landscape.on, *landscape.conditions))
+    for draw in range(_DRAWS):
+        shares = [Fraction(1 + int(generator.random() * 999), 1000) for _ in landscape.variables]
+        scale = Fraction(_SCALES[draw % len(_SCALES)])
+        yield tuple(_inside(box.span(x), share, scale) for x, share in zip(landscape.variables, shares, strict=True))
+
+
+def _inside(span: Span, share: Fraction, scale: Fraction) -> Term:
+    if span.low is not None:
+        return span.low + share * (num(scale) if span.high is None else span.high - span.low)
+    return num((2 * share - 1) * scale) if span.high is None else span.high - share * scale
