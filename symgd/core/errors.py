@@ -41,3 +41,7 @@ class LimitError(InputError):
 
 class Undecided(SymgdError):
     """A yes or no was needed, and the answer is unknown."""
+
+
+class NoUniqueMinimiser(InputError):
+    """The minimiser was asked for, and there is none or more than one."""

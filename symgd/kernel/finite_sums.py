@@ -1,0 +1,79 @@
+"""Convexity, β and μ of least squares and logistic regression, from the data's second moments.
+
+The Hessian is mean(φᵢ″·xᵢxᵢᵀ) + the penalty's, and 0 < φᵢ″ ≤ φᵢ″(0). So it is positive semidefinite, and largest at 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from flint import fmpq_mat
+
+from symgd.core.bound import Bound
+from symgd.core.constants import shown
+from symgd.core.symbolic import to_sympy
+from symgd.core.terms import ZERO, Term, num
+from symgd.core.verdict import Point, Status, Verdict, Witness
+from symgd.kernel.links import Regression, from_fmpq
+from symgd.kernel.points import sign
+from symgd.kernel.spectra import Enclosed, extreme_eigenvalue
+
+
+def as_bound(quantity: str, value: Enclosed, *reasons: str) -> Bound:
+    exact = None if value.exact is None else to_sympy(value.exact)
+    return Bound(quantity, to_sympy(num(value.low)), to_sympy(num(value.high)), exact, reasons)
+
+
+def _hessian_text(model: Regression) -> str:
+    penalty = " plus the penalty's diagonal" if any(model.penalty) else ""
+    if model.signs is None:
+        return f"the Hessian is the same at every point: {model.peak}·XᵀX/n{penalty}"
+    return f"the Hessian is the mean of pᵢ(1 − pᵢ)·xᵢxᵢᵀ{penalty}, where 0 < pᵢ < 1 is row i's probability"
+
+
+def convex(model: Regression, claim: str) -> Verdict:
+    reason = "vᵀ(xᵢxᵢᵀ)v = (vᵀxᵢ)² ≥ 0 for every row, so it is positive semidefinite"
+    return Verdict(Status.PROVED, claim, (_hessian_text(model), reason))
+
+
+def largest_curvature(model: Regression) -> tuple[Enclosed, tuple[str, ...]]:
+    """sup λmax(∇²f) over any convex set with 0 inside it, and why."""
+    value = extreme_eigenvalue(model.hessian(), largest=True)
+    if model.signs is None:
+        return value, (_hessian_text(model), "β is its largest eigenvalue")
+    return value, (
+        _hessian_text(model),
+        "pᵢ(1 − pᵢ) ≤ 1/4, with equality at θ = 0, so β is the largest eigenvalue there",
+    )
+
+
+def least_curvature(model: Regression) -> tuple[Enclosed, tuple[str, ...]]:
+    """inf λmin(∇²f) over all of ℝᵈ, and why."""
+    if model.signs is None:
+        return extreme_eigenvalue(model.hessian(), largest=False), (_hessian_text(model), "μ is its least eigenvalue")
+    reason = "far out in almost any direction every pᵢ(1 − pᵢ)·xᵢxᵢᵀ tends to 0, which leaves the penalty's least entry"
+    return Enclosed.exactly(num(min(model.penalty))), (_hessian_text(model), reason)
+
+
+def accept_smooth(largest: Enclosed, reasons: Sequence[str], beta: Term, claim: str) -> Verdict | None:
+    """Prove β-smoothness from what `largest_curvature` found."""
+    ceiling = num(largest.high) if largest.exact is None else largest.exact
+    if sign(beta - ceiling) not in (0, 1):
+        return None
+    return Verdict(Status.PROVED, claim, (*reasons, f"the Hessian's eigenvalues are at most {shown(ceiling)}"))
+
+
+def accept_steeper(
+    model: Regression, names: Sequence[str], beta: Term, direction: Sequence[int], claim: str
+) -> Verdict | None:
+    """Refute β-smoothness, if f bends by more than β along `direction` at 0."""
+    v = fmpq_mat([list(direction)])
+    length = sum(entry * entry for entry in direction)
+    bend = num(from_fmpq((v * model.hessian() * v.transpose())[0, 0]) / Fraction(length or 1))
+    if not length or sign(bend - beta) != 1:
+        return None
+    moves = dict(zip(names, map(num, direction), strict=True))
+    witness = Witness([Point.of(dict.fromkeys(names, ZERO))], Point.of(moves), {"curvature": to_sympy(bend)})
+    reason = f"at θ = 0, in the direction v = {tuple(direction)}, vᵀ∇²f·v/‖v‖² is {shown(bend)}, above {shown(beta)}"
+    return Verdict(Status.REFUTED, claim, (reason,), witness)

@@ -1,0 +1,125 @@
+"""Recognising the two models whose curvature is known outright: least squares and logistic regression."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from symgd.calculus.derivatives import derivative, hessian
+from symgd.core.errors import DomainError
+from symgd.core.rewriting import substitute
+from symgd.core.terms import Term, split_coefficient, var
+from symgd.syntax.finite_sum import FiniteSum
+from symgd.syntax.linear import Linear
+from symgd.syntax.moments import is_polynomial
+
+Ratio = tuple[fmpq_poly, fmpq_poly]
+
+
+def to_fmpq(value: Fraction | int) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def from_fmpq(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """f(θ) = mean of φᵢ(θᵀxᵢ) + ½·Σ penalty[k]·θₖ² + a constant, with every penalty ≥ 0."""
+
+    linear: Linear
+    penalty: tuple[Fraction, ...]
+    peak: Fraction
+    """φᵢ″(0), which is positive and is the largest value of φᵢ″."""
+    signs: np.ndarray | None
+    """With these, φᵢ(z) is log(1 + exp(-signs[i]·z)) plus a constant. Without them, φᵢ″ is constant."""
+
+    def hessian(self) -> fmpq_mat:
+        """∇²f(0)."""
+        matrix = fmpq_mat([[to_fmpq(entry) for entry in row] for row in self.linear.gram]) * to_fmpq(self.peak)
+        for k, weight in enumerate(self.penalty):
+            matrix[k, k] += to_fmpq(weight)
+        return matrix
+
+
+def regression(model: FiniteSum) -> Regression | None:
+    """The model as a `Regression`, if it is one and is defined everywhere."""
+    linear, penalty = model.linear, _penalty(model)
+    if linear is None or penalty is None or model.parameters:
+        return None
+    if is_polynomial(linear.link, linear.link.free) and not linear.needs:
+        bend = hessian(linear.link, [linear.score])[0][0].rational
+        return Regression(linear, penalty, bend, None) if bend is not None and bend > 0 else None
+    signs = np.zeros(model.rows, dtype=np.int64)
+    for rows in model.data.distinct(linear.labels).values():
+        side = _logistic_side(linear, {name: model.data[name][rows[0]] for name in linear.labels})
+        if side is None:
+            return None
+        signs[rows] = side
+    return Regression(linear, penalty, Fraction(1, 4), signs)
+
+
+def _penalty(model: FiniteSum) -> tuple[Fraction, ...] | None:
+    term = model.regularizer
+    if model.regularizer_conditions or not is_polynomial(term, term.free):
+        return None
+    weights = []
+    for name in model.variables:
+        weight, rest = split_coefficient(derivative(term, name))
+        if weight < 0 or (weight and rest is not var(name)):
+            return None
+        weights.append(weight)
+    return tuple(weights)
+
+
+def _logistic_side(linear: Linear, labels: dict[str, Fraction]) -> int | None:
+    """s = ±1 if the link is defined for all z and has the slope of log(1 + exp(-s·z)), as functions of E = exp(z)."""
+    try:
+        for need in linear.needs:
+            above, below = _ratio(substitute(need.term, labels), linear.score)
+            if above.is_zero() or any(c < 0 for c in (above * below).coeffs()) or need.relation == "==":
+                return None
+        link = substitute(linear.link, labels)
+        if not _is_smooth(link):
+            return None
+        above, below = _ratio(derivative(link, linear.score), linear.score)
+    except (DomainError, _NotRational):
+        return None
+    scaled = above * fmpq_poly([1, 1])
+    return 1 if scaled == -below else -1 if scaled == below * fmpq_poly([0, 1]) else None
+
+
+def _is_smooth(term: Term) -> bool:
+    whole = term.op == "pow" and term.args[1].integer is not None
+    return (whole or term.op in ("num", "var", "add", "mul", "exp", "log")) and all(map(_is_smooth, term.args))
+
+
+class _NotRational(Exception):
+    pass
+
+
+def _ratio(term: Term, score: str) -> Ratio:
+    """A term as a quotient of polynomials in E = exp(score), whose denominator is not 0 where the term is defined."""
+    one = fmpq_poly([1])
+    if term.op == "num":
+        return one * to_fmpq(term.value), one
+    if term.op in ("exp", "pow"):
+        exponent = (term.args[0] / var(score) if term.op == "exp" else term.args[1]).integer
+        if exponent is None or abs(exponent) > 8:
+            raise _NotRational
+        above, below = (fmpq_poly([0, 1]), one) if term.op == "exp" else _ratio(term.args[0], score)
+        if above.is_zero():
+            raise _NotRational
+        return (above**exponent, below**exponent) if exponent >= 0 else (below**-exponent, above**-exponent)
+    if term.op not in ("add", "mul"):
+        raise _NotRational
+    parts = [_ratio(argument, score) for argument in term.args]
+    below = math.prod((part[1] for part in parts), start=one)
+    if term.op == "mul":
+        return math.prod((part[0] for part in parts), start=one), below
+    return sum((a * (below // b) for a, b in parts), 0 * one), below
