@@ -73,14 +73,19 @@ class _Worker:
             self.process.stdin.close()
 
 
+def seconds_in(timeout: float) -> float:
+    """A user's `timeout`, checked, for a call that shares it among several jobs."""
+    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not timeout > 0:
+        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    return min(float(timeout), _LONGEST)
+
+
 def within(timeout: float, fallback: T, job: Callable[..., T], *args: Any) -> T:
     """`job(budget, *args)`, or the last answer it offered (at first `fallback`) once time or memory runs out.
 
     `job` is a module-level function, and what goes in and out must pickle. Its exceptions are raised here.
     """
-    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not timeout > 0:
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    seconds = min(float(timeout), _LONGEST)
+    seconds = seconds_in(timeout)
     if _inline.get():
         answers = [fallback]
         with contextlib.suppress(OutOfTime, RecursionError):

@@ -121,6 +121,6 @@ def on_arb(bits: int) -> Arithmetic:
         # The sine of a wide ball is centred on 0, wherever the ball is.
         return lambda u: function(u.mid()) if abs(u) < largest else arb.nan()
 
-    functions = {name: getattr(arb, name) for name in (*_ANALYTIC, "sqrt")} | {"power": pow}
+    functions = {name: getattr(arb, name) for name in (*_ANALYTIC, "sqrt")} | {"power": arb.__pow__}
     functions |= {name: periodic(functions[name]) for name in ("sin", "cos", "tan")}
     return Arithmetic(arb, bits, arb, functions | _kinks(arb, settle), lambda: precision(bits), settle)

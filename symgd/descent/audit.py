@@ -1,4 +1,4 @@
-"""Hands a run to the kernel, which decides the descent lemma for it."""
+"""Hands a run to the kernel, which decides the descent inequality for it."""
 
 from __future__ import annotations
 
@@ -6,38 +6,65 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from symgd.core.errors import InputError
-from symgd.core.terms import subterms
 from symgd.core.verdict import Verdict
-from symgd.core.workers import within
+from symgd.core.workers import seconds_in, within
 from symgd.descent.constants import proved_smoothness
 from symgd.descent.sizes import Fixed
-from symgd.kernel import steps
+from symgd.kernel import expectation, steps
+from symgd.syntax.values import constant
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run
 
 _DIRECT_WORK = 1_000_000
-"""Steps × rows × operations. Past this, a proved β is tried first: it covers every step at once."""
-_MOST_COORDINATES = 500_000
-"""What is handed over for each ten seconds allowed; the kernel could not get through more."""
+"""The operations worth spending on single steps, when a proved β covers them all."""
+_COORDINATES_A_SECOND = 50_000
+"""More than the kernel can get through, so no more are handed to it."""
 
 
 def audit(run: Run, beta: Any, timeout: float) -> Verdict:
-    trace, sizes, began = run.trace, run.plan.sizes, time.monotonic()
+    deadline = time.monotonic() + seconds_in(timeout)
+    if run.plan.batch is not None:
+        return _in_expectation(run, beta, deadline)
     if beta is not None:
         raise InputError("the descent lemma has no β in it; beta is for the audit of an SGD run")
-    landscape, stated = trace.landscape, steps.claim(run.steps)
-    work = run.steps * landscape.size * sum(len(t.args) for t in subterms(landscape.term, landscape.loss))
-    if work > _DIRECT_WORK and isinstance(sizes, Fixed) and landscape.unconstrained:
-        smoothness = run.smoothness or proved_smoothness(run.objective, timeout / 2)
-        if (
-            smoothness
-            and (verdict := steps.audit_by_smoothness(landscape, smoothness, sizes.size, run.steps)) is not None
-        ):
+    trace, sizes, landscape = run.trace, run.plan.sizes, run.trace.landscape
+    long = run.steps * landscape.size * landscape.operations > _DIRECT_WORK
+    if long and isinstance(sizes, Fixed) and landscape.unconstrained:
+        smoothness = run.smoothness or proved_smoothness(run.objective, _left(deadline) / 2)
+        verdict = steps.audit_by_smoothness(landscape, smoothness, sizes.size, run.steps) if smoothness else None
+        if verdict is not None:
             return verdict
     attempted = run.stopped_by in ("diverged", "left_domain") and isinstance(sizes, Fixed)
-    count = min(run.steps + attempted, int(min(timeout, 1000) * _MOST_COORDINATES / 10) // trace.width + 1)
-    taken = [(trace.exact(t), sizes.exact(t + 1)) for t in range(count)]
-    late = Verdict.unknown(stated, "Time ran out; raise timeout.")
-    left = max(timeout - (time.monotonic() - began), min(timeout, 0.1))
-    return within(left, late, steps.audit, landscape, trace.bits, taken, run.steps)
+    points = [(trace.exact(t), sizes.exact(t + 1)) for t in range(min(run.steps + attempted, _most(run, deadline)))]
+    late = Verdict.unknown(steps.claim(run.steps), "Time ran out; raise timeout.")
+    return within(_left(deadline), late, steps.audit, landscape, trace.bits, points, run.steps)
+
+
+def _in_expectation(run: Run, beta: Any, deadline: float) -> Verdict:
+    trace, stated = run.trace, expectation.claim(run.steps)
+    assert trace.sampled is not None and run.plan.batch is not None
+    given = None if beta is None else constant(beta, "beta")
+    smoothness = proved_smoothness(run.objective, _left(deadline) / 2)
+    bound = given or (None if smoothness is None else steps.finite(smoothness.upper))
+    if bound is None:
+        return Verdict.unknown(stated, "No finite β is proved for f; give one to test, as in audit(beta=10).")
+    work = expectation.work(trace.landscape, trace.sampled, run.plan.batch.size)
+    if expectation.covered(trace.landscape, bound, smoothness):
+        count = min(run.steps, 0 if work is None else _DIRECT_WORK // work)
+        chosen = [1 + k * run.steps // count for k in range(count)]
+    elif work is None:
+        return Verdict.unknown(stated, "β is not proved everywhere, and there are too many batches to average over.")
+    else:
+        chosen = list(range(1, 1 + min(run.steps, _most(run, deadline) // 10)))
+    points = {t: (trace.exact(t - 1), run.plan.sizes.exact(t)) for t in chosen}
+    job = ((trace.landscape, trace.sampled), run.plan.batch.size, bound, smoothness, trace.bits, points, run.steps)
+    return within(_left(deadline), Verdict.unknown(stated, "Time ran out; raise timeout."), expectation.audit, *job)
+
+
+def _left(deadline: float) -> float:
+    return max(deadline - time.monotonic(), 0.001)
+
+
+def _most(run: Run, deadline: float) -> int:
+    return int(min(_left(deadline), 100) * _COORDINATES_A_SECOND) // run.trace.width + 10

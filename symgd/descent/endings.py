@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from symgd.core.balls import precision
 from symgd.core.constants import decimal
-from symgd.core.rewriting import as_branch
-from symgd.core.terms import subterms
+from symgd.core.verdict import Status
 from symgd.descent.numbers import brief, norm, real, rounded
 from symgd.kernel.landscape import Enclosures, as_ball
+from symgd.syntax.finite_sum import FiniteSum
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run
@@ -45,6 +45,10 @@ def warnings(run: Run) -> Iterator[str]:
         yield "The run was interrupted before it could finish."
     elif run.plan.stop:
         yield from _unfinished(run)
+    elif run.value > (first := run.values[0]) + abs(first) + 1:
+        yield f"f ended far higher than it began, at {brief(run.value)}; try a smaller step."
+    if run.stopped_by != "diverged" and _separable(run):
+        yield "The data is separable, so f has no minimiser and the run cannot converge; use a penalty lam > 0."
     if _on_kink(run):
         yield "The last point is where pieces of f meet, and f may have no gradient there."
 
@@ -71,9 +75,17 @@ def _stuck(run: Run) -> bool:
     return run.step_rule == "backtracking" and length > 2 * real(rounded(run.plan.tol, run.trace.bits), run.digits)
 
 
+def _separable(run: Run) -> bool:
+    if not isinstance(run.objective, FiniteSum) or run.trace.landscape.linear is None:
+        return False
+    from symgd.checks.finite_sums import check_minimiser
+
+    return check_minimiser(run.objective).status is Status.REFUTED
+
+
 def _on_kink(run: Run) -> bool:
     landscape = run.trace.landscape
-    if all(as_branch(part) is None for part in subterms(landscape.term, landscape.loss)):
+    if not landscape.kinked:
         return False
     with precision(run.trace.bits):
         return not Enclosures(landscape).analytic(list(map(as_ball, run.trace.exact(run.steps))))

@@ -16,7 +16,7 @@ from symgd.descent.sizes import Backtracking, Fixed, Sizes
 from symgd.descent.starts import pinned, placed
 from symgd.descent.trace import Trace
 from symgd.kernel.points import sign
-from symgd.kernel.steps import upper_end
+from symgd.kernel.steps import finite
 from symgd.syntax.objective import as_objective
 from symgd.syntax.values import constant
 
@@ -61,13 +61,13 @@ def gradient_descent(
     backtracks = isinstance(step, str) and step.strip().lower() == "backtracking"
     size = None if step is None or backtracks else positive(step, "the step")
     max_steps = affordable(whole(max_steps, "max_steps", 0, MAX_COUNT), len(objective.variables), digits, stop is None)
-    landscape, point = placed(objective, start, whole(seed, "seed", 0, MAX_COUNT))
+    landscape, point, _ = placed(objective, start, whole(seed, "seed", 0, MAX_COUNT))
     objective, trace = pinned(objective, landscape), Trace(landscape, point, digits, engine)
     trace.evaluate("value", [0])
     trace.evaluate("gradient", [0])
 
     smoothness = proved_smoothness(objective, timeout) if step is None else None
-    if smoothness is not None and (beta := upper_end(smoothness)) is not None and sign(beta) == 1:
+    if smoothness is not None and (beta := finite(smoothness.upper)) is not None and sign(beta) == 1:
         size = 1 / beta
     sizes: Sizes = Backtracking() if size is None else Fixed(size)
     if tolerance is None:

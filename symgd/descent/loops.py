@@ -14,9 +14,10 @@ from itertools import repeat
 from typing import Any, TypeAlias
 
 from symgd.core.errors import InputError
-from symgd.core.terms import Term, num, subterms
+from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE
 from symgd.descent.compiled import Compiled, listed
+from symgd.descent.draws import Draws
 from symgd.descent.sizes import Backtracking, Fixed, Sizes, Stuck
 from symgd.descent.trace import Trace
 
@@ -33,15 +34,15 @@ class Plan:
     stop: str | None
     tol: Term
     max_steps: int
-    batch: Callable[[int], Sequence[int]] | None = None
+    batch: Draws | None = None
     """For SGD, the rows of step t."""
 
 
 def descend(trace: Trace, plan: Plan, progress: Progress | None) -> str:
     """Take the steps, and say why they ended."""
-    landscape = trace.landscape
-    rows = len(plan.batch(1)) if plan.batch else landscape.size
-    stride = _OPERATIONS // (rows * sum(len(part.args) + 1 for part in subterms(landscape.term, landscape.loss)))
+    landscape = trace.sampled or trace.landscape
+    rows = plan.batch.size if plan.batch else landscape.size
+    stride = _OPERATIONS // (rows * landscape.operations)
     fused = isinstance(plan.sizes, Fixed) and plan.batch is None
     stride = max(1, stride if fused else stride // 20)
 
@@ -84,8 +85,11 @@ def _plain(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int)
     settle, choose = arithmetic.settle, plan.sizes.chooser(arithmetic, trace)
     tol, tol_squared, limit = map(arithmetic.constant, (plan.tol, plan.tol**2, num(MAGNITUDE)))
 
+    if trace.sampled:
+        by_rows = Compiled(trace.sampled, arithmetic).batch_gradient
+
     def slope_for(point: Sequence[Any], t: int) -> Sequence[Any]:
-        return compiled.batch_gradient(point, batch(t)) if batch else compiled.gradient(point)
+        return by_rows(point, batch(t)) if batch else compiled.gradient(point)
 
     def short(vector: Sequence[Any]) -> bool:
         return abs(vector[0]) < tol and settle(sum(part * part for part in vector)) < tol_squared
@@ -93,7 +97,7 @@ def _plain(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int)
     t = trace.steps
     point = arithmetic.converted(trace.held(t))
     slope = slope_for(point, t + 1)
-    value = compiled.value(point) if stop == "value" else None
+    value: Any = compiled.value(point) if stop == "value" else None
     while not (stop == "gradient" and short(slope)):
         if t == last:
             return "max_steps"
@@ -117,7 +121,7 @@ def _plain(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int)
 
 
 def _fused(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int) -> Loop:
-    """Each turn tests the newest point and adds the next, so the last point added is kept only if a rule fires on it."""
+    """Each turn tests the newest point and adds the next, so the last one added stays only if a rule fires on it."""
     loop = _write_fused(compiled, plan)
     first = trace.steps
     turns, rest = divmod(last - first + 1, stride)

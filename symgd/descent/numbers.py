@@ -12,7 +12,6 @@ from flint import arb
 from gmpy2 import mpfr
 from mpmath import libmp
 
-from symgd.core.balls import precision
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError, LimitError
 from symgd.core.terms import Term
@@ -50,23 +49,28 @@ def binary(number: Any) -> Binary:
     elif isinstance(number, arb):
         mantissa, exponent = number.man_exp()
     else:
-        negative, mantissa, exponent, _ = number._mpf_
-        mantissa = -mantissa if negative else mantissa
+        return _unpacked(number._mpf_)
     return int(mantissa), int(exponent)
 
 
 def rounded(constant: Term, bits: int) -> Binary:
     """A constant to `bits` significant bits."""
     if constant.op == "num":
-        negative, mantissa, exponent, _ = libmp.from_rational(*constant.value.as_integer_ratio(), bits, "n")
-    else:
-        value = enclosure(constant, bits + 8)
-        if not value.is_finite() or value.rel_accuracy_bits() < bits:
-            if sign(constant) == 0:
-                return 0, 0
-            raise LimitError("a constant is too large, or cancels too far, to be computed; simplify the formula")
-        with precision(bits):
-            negative, mantissa, exponent, _ = libmp.from_man_exp(*binary(value.mid()), bits, "n")
+        return _unpacked(libmp.from_rational(*constant.value.as_integer_ratio(), bits, "n"))
+    value = enclosure(constant, bits + 8)
+    if value.is_finite() and value.rel_accuracy_bits() >= bits:
+        return midpoint(value, bits)
+    if sign(constant) == 0:
+        return 0, 0
+    raise LimitError("a constant is too large, or cancels too far, to be computed; simplify the formula")
+
+
+def midpoint(value: arb, bits: int) -> Binary:
+    return _unpacked(libmp.from_man_exp(*binary(value.mid()), bits, "n"))
+
+
+def _unpacked(parts: tuple[int, int, int, int]) -> Binary:
+    negative, mantissa, exponent, _ = parts
     return int(-mantissa if negative else mantissa), exponent
 
 

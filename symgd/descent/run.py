@@ -30,6 +30,8 @@ from symgd.syntax.objective import Objective
 if TYPE_CHECKING:
     import numpy as np
 
+    from symgd.descent.outlook import Convergence
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Run:
@@ -105,6 +107,12 @@ class Run:
         return Lazy(self.steps, lambda positions: [real(rounded(exact(t + 1), bits), self.digits) for t in positions])
 
     @property
+    def batches(self) -> Sequence[tuple[int, ...]] | None:
+        """For SGD, the rows that each step drew, counted from 0."""
+        draws = self.plan.batch
+        return None if draws is None else Lazy(self.steps, lambda positions: [tuple(draws(t + 1)) for t in positions])
+
+    @property
     def point(self) -> tuple[Real, ...]:
         return self.points[-1]
 
@@ -142,6 +150,12 @@ class Run:
         `beta` is the constant in SGD's inequality, by default the proved one.
         """
         return audit(self, beta, timeout)
+
+    def convergence(self, *, timeout: float = DEFAULT_TIMEOUT) -> Convergence:
+        """The theorem for this run, a verdict on each hypothesis, and the guaranteed gap beside the observed one."""
+        from symgd.descent.convergence import convergence
+
+        return convergence(self, timeout=timeout)
 
     def table(self, rows: int = 6) -> Table:
         """A few steps, each with the decrease η‖∇f‖² that the linearization predicts beside the actual one."""

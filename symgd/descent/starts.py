@@ -24,8 +24,8 @@ _DRAWS = 400
 _SCALES = (2, 2, Fraction(1, 2), 10, Fraction(1, 50), 100, 10_000)
 
 
-def placed(objective: Objective, start: Any, seed: int, by_rows: bool = False) -> tuple[Landscape, tuple[Term, ...]]:
-    """The objective with its parameters at the values that `start` gives, and the exact starting point."""
+def placed(objective: Objective, start: Any, seed: int) -> tuple[Landscape, tuple[Term, ...], dict[str, Term]]:
+    """The objective with its parameters fixed, the exact starting point, and the parameters that `start` gives."""
     if not objective.variables:
         raise InputError("the formula has no variables, so there is nothing to minimise")
     given = {} if start is None else objective.point(start)
@@ -34,12 +34,13 @@ def placed(objective: Objective, start: Any, seed: int, by_rows: bool = False) -
     ):
         example = ", ".join(f'"{name}": 1' for name in (objective.variables[0], unset[0]))
         raise InputError(f"a run needs a number for {', '.join(unset)}; give it with the start, as in {{{example}}}")
-    landscape = Landscape.of(objective, {name: given[name] for name in objective.parameters}, by_rows)
+    parameters = {name: given[name] for name in objective.parameters}
+    landscape = Landscape.of(objective, parameters)
     f = Enclosures(landscape)
     if start is None:
         for point in _draws(landscape, seed):
             if _unmet(f, point) is None:
-                return landscape, point
+                return landscape, point, parameters
         raise DomainError(f"none of {_DRAWS} random points was in the domain; give a start")
     point = tuple(given[name] for name in objective.variables)
     if any(sign(MAGNITUDE**2 - x**2) == -1 for x in point):
@@ -48,7 +49,7 @@ def placed(objective: Objective, start: Any, seed: int, by_rows: bool = False) -
         where = ", ".join(f"{name} = {shown(value)}" for name, value in given.items())
         need = "the loss is undefined in some row" if landscape.reads_rows([condition]) else f"it needs {condition}"
         raise DomainError(f"the start {where} is outside the domain: {need}")
-    return landscape, point
+    return landscape, point, parameters
 
 
 def pinned(objective: Objective, landscape: Landscape) -> Objective:

@@ -52,8 +52,12 @@ class Lazy(Sequence[T]):
 class Trace:
     """Every coordinate in one flat list, in whichever arithmetic made it. Only the loops add to it."""
 
-    def __init__(self, landscape: Landscape, start: Sequence[Term], digits: int, engine: str) -> None:
+    def __init__(
+        self, landscape: Landscape, start: Sequence[Term], digits: int, engine: str, sampled: Landscape | None = None
+    ) -> None:
         self.landscape, self.start, self.digits, self.engine = landscape, tuple(start), digits, engine
+        self.sampled = sampled
+        """For SGD, the same objective row by row."""
         self.bits = working_bits(digits)
         self.width = len(start)
         self.numbers: list[Any] = [real(rounded(x, self.bits), digits) for x in start]

@@ -172,7 +172,8 @@ class Writer:
 
     def _product(self, factors: tuple[Term, ...]) -> Scaled:
         scale, fixed = split_coefficient(mul(*(factor for factor in factors if not factor.free)))
-        above, below = [] if fixed is ONE else [self.constant(fixed)], []
+        above = [] if fixed is ONE else [self.constant(fixed)]
+        below: list[str] = []
         for factor in factors:
             if not factor.free:
                 continue

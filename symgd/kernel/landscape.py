@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from flint import arb
+from flint import arb, arb_mat
 
-from symgd.calculus.derivatives import derivative, gradient
+from symgd.calculus.derivatives import derivative, gradient, hessian
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
 from symgd.core.errors import LimitError
@@ -98,6 +98,15 @@ class Landscape:
         """The number of rows; 1 for a plain formula."""
         return len(self.columns[0][1]) if self.columns else 1
 
+    @property
+    def operations(self) -> int:
+        """About how many one row takes."""
+        return sum(len(part.args) for part in subterms(self.term, self.loss)) + 1
+
+    @property
+    def kinked(self) -> bool:
+        return any(as_branch(part) is not None for part in subterms(self.term, self.loss))
+
     def rows(self) -> Iterable[tuple[int, ...]]:
         return zip(*(column.integers() for _, column in self.columns), strict=True) if self.columns else [()]
 
@@ -148,17 +157,20 @@ class Enclosures:
         self._tests: dict[tuple[Condition, ...], tuple[list[Term], Tape]] = {}
 
     def value(self, point: Sequence[arb]) -> arb:
-        return self._mean(self._value, point)[0]
+        return self.mean(self._value, point)[0]
 
     def gradient(self, point: Sequence[arb]) -> list[arb]:
-        return self._mean(self._gradient, point)
+        return self.mean(self._gradient, point)
+
+    def hessian(self, point: Sequence[arb]) -> arb_mat:
+        return arb_mat(len(point), len(point), self.mean(self._hessian, point))
 
     def row_gradients(self, point: Sequence[arb]) -> list[list[arb]]:
         return [self._gradient([*point, *row]) for row in self._rows]
 
     def bend(self, box: Sequence[arb], direction: Sequence[arb]) -> arb:
         """uᵀ∇²f(w)u for every w in the box, and u the direction. It is finite only if f is analytic on the box."""
-        return self._mean(self._bend, [*direction, *box])[0] if self.analytic(box) else arb.nan()
+        return self.mean(self._bend, [*direction, *box])[0] if self.analytic(box) else arb.nan()
 
     def analytic(self, box: Sequence[arb]) -> bool:
         """Whether the box is clear of every kink and of the edge of every operation's domain."""
@@ -183,7 +195,8 @@ class Enclosures:
                 answer = answer if truth else None
         return answer
 
-    def _mean(self, tape: Tape, point: Sequence[arb]) -> list[arb]:
+    def mean(self, tape: Tape, point: Sequence[arb]) -> list[arb]:
+        """Over the rows, of a tape that takes the point and then the columns."""
         if not self.landscape.columns:
             return tape(point)
         results = (tape([*point, *row]) for row in self._rows)
@@ -195,6 +208,10 @@ class Enclosures:
     @cached_property
     def _rows(self) -> list[tuple[arb, ...]]:
         return [tuple(map(arb, row)) for row in self.landscape.rows()]
+
+    @cached_property
+    def _hessian(self) -> Tape:
+        return Tape([entry for row in hessian(self.whole, self.landscape.variables) for entry in row], self._names)
 
     @cached_property
     def _bend(self) -> Tape:

@@ -18,9 +18,8 @@ from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown
 from symgd.core.errors import DomainError, LimitError, Undecided
-from symgd.core.rewriting import as_branch
 from symgd.core.symbolic import from_sympy, to_sympy
-from symgd.core.terms import Term, add, subterms
+from symgd.core.terms import Term, add
 from symgd.core.verdict import Point, Status, Verdict, Witness
 from symgd.kernel.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
 from symgd.kernel.points import sign
@@ -140,7 +139,7 @@ def audit(
 ) -> Verdict:
     """The lemma for each (point, η). One beyond the `taken` is the step that ended the run; it can only refute."""
     lemma, stated = DescentLemma(landscape, bits), claim(taken)
-    kinked = any(as_branch(part) is not None for part in subterms(lemma.f.whole))
+    kinked = landscape.kinked
     decided: dict[tuple[tuple[Coordinate, ...], Term], tuple[bool | None, str]] = {}
     methods: Counter[str] = Counter()
     notes: list[str] = []
@@ -175,15 +174,19 @@ def audit(
     return Verdict(Status.PROVED, stated, (reason, *notes))
 
 
-def upper_end(smoothness: Bound) -> Term | None:
-    """The β that a bound proves, if it is a finite number."""
-    return None if smoothness.upper.is_infinite or smoothness.upper.free_symbols else from_sympy(smoothness.upper).term
+def finite(end: sympy.Expr | None) -> Term | None:
+    """An end of a bound, if it is a finite number."""
+    return None if end is None or end.is_infinite or end.free_symbols else from_sympy(end).term
+
+
+def at_least(value: Term, bound: Bound) -> bool:
+    """Whether the value is known to be no less than the quantity."""
+    return any(end is not None and sign(value - end) in (0, 1) for end in map(finite, (bound.upper, bound.exact)))
 
 
 def audit_by_smoothness(landscape: Landscape, smoothness: Bound, eta: Term, taken: int) -> Verdict | None:
     """The lemma at all points at once, from f's `smoothness`, if its domain is all of ℝᵈ and ηβ ≤ 1."""
-    beta = upper_end(smoothness)
-    if beta is None or not landscape.unconstrained or sign(1 - eta * beta) not in (0, 1):
+    if not landscape.unconstrained or not at_least(1 / eta, smoothness):
         return None
-    reason = f"f is β-smooth everywhere for β = {shown(beta)}, and η ≤ 1/β, so it holds from any point."
+    reason = f"f is smooth everywhere, with {smoothness} and η ≤ 1/β, so it holds from any point."
     return Verdict(Status.PROVED, claim(taken), (reason, *smoothness.reasons))

@@ -1,0 +1,198 @@
+"""Tests the hypotheses of the convergence theorem that fits a run, and measures the run against it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from flint import arb
+
+from symgd.checks.finite_sums import has_minimiser
+from symgd.checks.schedules import check_schedule
+from symgd.core.balls import ball, precision, to_fraction
+from symgd.core.bound import Bound
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, InputError, LimitError, Undecided
+from symgd.core.terms import add
+from symgd.core.verdict import Status, Verdict
+from symgd.core.workers import seconds_in, within
+from symgd.descent.newton import locate
+from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence
+from symgd.descent.run import Run
+from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
+from symgd.kernel import guarantees
+from symgd.kernel.landscape import Coordinate, Enclosures, Landscape, as_term
+from symgd.kernel.links import regression
+from symgd.kernel.steps import finite
+from symgd.kernel.tape import Tape
+from symgd.syntax.finite_sum import FiniteSum
+from symgd.syntax.objective import Objective
+
+T = TypeVar("T")
+CONVEX = "f is convex"
+REACH = 10**8
+"""More steps than a run can keep."""
+_SHRINKAGE = 10**6
+
+
+@dataclass(frozen=True)
+class _Facts:
+    """What the theorems need of a run."""
+
+    objective: Objective
+    landscape: Landscape
+    sampled: Landscape | None
+    batch: int
+    sizes: Sizes
+    start: tuple[Coordinate, ...]
+    end: tuple[Coordinate, ...]
+    bits: int
+    beta: Bound | None
+
+
+def convergence(run: Run, *, timeout: float = DEFAULT_TIMEOUT) -> Convergence:
+    """The convergence theorem for a run, with a verdict on each hypothesis, and its promise beside the outcome."""
+    if not isinstance(run, Run):
+        raise InputError("convergence takes what gradient_descent or sgd returned")
+    deadline, trace, plan = time.monotonic() + seconds_in(timeout), run.trace, run.plan
+    if plan.batch:
+        theorem = "Robbins–Monro: under these hypotheses SGD's f(w) tends to min f, with probability 1."
+        names = [CONVEX, guarantees.SMOOTH, guarantees.SMOOTH_ROWS, guarantees.ATTAINED, SCHEDULE]
+    else:
+        theorem = "Convex descent: under these hypotheses f(w) − min f ≤ ‖w₀ − w*‖²/(2·Σ η)."
+        on_steps = [guarantees.SMOOTH, guarantees.SMALL_STEP] if isinstance(plan.sizes, Fixed) else [DESCENDS]
+        on_steps += [guarantees.SMOOTH] * trace.landscape.kinked
+        names = [CONVEX, *on_steps, guarantees.ATTAINED]
+    if not trace.landscape.unconstrained:
+        theorem += " The steps must stay in the domain."
+    hypotheses = {name: Verdict.unknown(name, "time ran out") for name in names}
+    if DESCENDS in hypotheses:
+        hypotheses[DESCENDS] = run.audit(timeout=timeout / 2)
+    ends = trace.exact(0), trace.exact(run.steps)
+    batch = plan.batch.size if plan.batch else 0
+    facts = _Facts(run.objective, trace.landscape, trace.sampled, batch, plan.sizes, *ends, trace.bits, run.smoothness)
+    report = Convergence(theorem, run.steps, hypotheses)
+    return within(max(deadline - time.monotonic(), 0.001), report, _study, facts, report)
+
+
+def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
+    from symgd.checks.curvature import check_convex, smoothness, strong_convexity
+
+    def ask(question: Callable[..., T], otherwise: Callable[[str], T]) -> T:
+        try:
+            return question(facts.objective, timeout=_share(budget))
+        except (DomainError, LimitError, Undecided) as error:
+            return otherwise(str(error))
+
+    def learn(verdicts: Mapping[str, Verdict], **fields: Any) -> None:
+        nonlocal report
+        report = replace(report, hypotheses={**report.hypotheses, **verdicts}, **fields)
+        budget.offer(report)
+
+    convexity = ask(check_convex, lambda why: Verdict.unknown(CONVEX, why))
+    learn({CONVEX: convexity})
+    beta = facts.beta or ask(smoothness, lambda why: Bound("β", reasons=(why,)))
+    learn({name: verdict for name, verdict in _on_steps(budget, facts, beta) if name in report.hypotheses}, beta=beta)
+    f = Enclosures(facts.landscape)
+    if convexity.status is not Status.PROVED:
+        unsought = Verdict.unknown(guarantees.ATTAINED, "it is sought only for a convex f")
+        learn({guarantees.ATTAINED: _never_stationary(budget, f) or unsought})
+        return report
+    mu = ask(strong_convexity, lambda why: Bound("μ", reasons=(why,)))
+    learn({}, mu=mu)
+    if (strong := guarantees.strong(mu)) is not None and not facts.batch:
+        theorem = "Strongly convex descent: under these hypotheses each step multiplies f(w) − min f by at most 1 − ημ."
+        learn({guarantees.STRONGLY_CONVEX: strong}, theorem=theorem + report.theorem.partition(").")[2])
+    with precision(3 * facts.bits + 128):
+        exists, minimiser, unique = guarantees.attained(f, None, mu), None, False
+        if exists.status is Status.UNKNOWN and isinstance(facts.objective, FiniteSum):
+            exists = has_minimiser(budget, facts.objective)
+        learn({guarantees.ATTAINED: exists}, **_measures(facts, f, None, False, mu))
+        if exists.status is not Status.REFUTED:
+            minimiser, unique = locate(budget, f, [facts.end, facts.start])
+        if minimiser is not None:
+            exists = guarantees.attained(f, minimiser, mu)
+        elif exists.status is Status.UNKNOWN:
+            exists = _never_stationary(budget, f) or Verdict.unknown(exists.claim, "no zero of the gradient was found")
+        learn({guarantees.ATTAINED: exists}, **_measures(facts, f, minimiser, unique, mu))
+        gap, distance = guarantees.offsets(f, facts.start, minimiser, mu)
+        learn({}, **_reach(facts, report, distance))
+        if report.applies and report.steps:
+            promised = _promise(facts, report, minimiser, gap, distance)
+            learn({}, guaranteed_gap=guarantees.as_bound(GAP, promised, above_only=True))
+    return report
+
+
+def _share(budget: Budget) -> float:
+    return max(budget.remaining / 3, 0.001)
+
+
+def _on_steps(budget: Budget, facts: _Facts, beta: Bound) -> Iterator[tuple[str, Verdict]]:
+    sizes = facts.sizes
+    yield guarantees.SMOOTH, guarantees.smooth(beta)
+    if isinstance(sizes, Fixed):
+        yield guarantees.SMALL_STEP, guarantees.small_step(sizes.size, beta)
+    if facts.batch and isinstance(facts.objective, FiniteSum):
+        yield guarantees.SMOOTH_ROWS, guarantees.smooth_rows(regression(facts.objective))
+        try:
+            schedule = sizes.formula if isinstance(sizes, Scheduled) else sizes.exact(1)
+            yield SCHEDULE, check_schedule(schedule, timeout=_share(budget))
+        except DomainError as error:
+            yield SCHEDULE, Verdict.unknown(SCHEDULE, str(error))
+
+
+def _never_stationary(budget: Budget, f: Enclosures) -> Verdict | None:
+    from symgd.checks.deciding import decide
+
+    if f.landscape.columns or f.landscape.kinked or not f.landscape.unconstrained:
+        return None
+    moving = Condition(add(*(slope**2 for slope in f.slopes)), ">")
+    return guarantees.unattained(f, decide(Budget(_share(budget)), moving, Domain(), "the gradient is never 0"))
+
+
+def _measures(facts: _Facts, f: Enclosures, minimiser: list[arb] | None, unique: bool, mu: Bound) -> dict[str, Any]:
+    gap, distance = guarantees.offsets(f, facts.end, minimiser, mu)
+    # Another minimiser may be nearer than the one that was found.
+    only = unique or guarantees.strongly_convex(mu) is not None
+    return {
+        "observed_gap": guarantees.as_bound(GAP, gap),
+        "distance": guarantees.as_bound("‖w − w*‖", distance, above_only=not only),
+    }
+
+
+def _reach(facts: _Facts, report: Convergence, first_distance: arb) -> dict[str, Any]:
+    """A step η ≤ 1/β multiplies the distance to w* by at most 1 − ημ ≤ exp(−ημ)."""
+    assert report.beta is not None and report.mu is not None
+    beta, mu = finite(report.beta.upper), guarantees.strongly_convex(report.mu)
+    if beta is None or mu is None:
+        return {}
+    small = report.hypotheses.get(guarantees.SMALL_STEP)
+    eta = facts.sizes.exact(1) if small is not None and small.status is Status.PROVED else 1 / beta
+    needed = math.ceil(to_fraction((arb(_SHRINKAGE).log() / ball(eta * mu)).upper()))
+    distance = finite(report.distance.upper) if report.distance else None
+    arrived = distance is not None and ball(distance) * _SHRINKAGE <= first_distance.upper()
+    return {} if arrived else {"steps_needed": needed, "out_of_reach": needed > REACH}
+
+
+def _promise(facts: _Facts, report: Convergence, minimiser: list[arb] | None, gap: arb, distance: arb) -> arb:
+    sizes, beta, mu = facts.sizes, finite(report.beta.upper) if report.beta else None, report.mu
+    assert mu is not None
+    if not distance.is_finite():
+        return arb.nan()
+    if isinstance(sizes, Backtracking):
+        counts = Counter(sizes.exponents[: report.steps])
+        return guarantees.descent_gap(gap, distance, [(as_term((1, k)), count) for k, count in counts.items()], mu)
+    if facts.sampled is None:
+        return guarantees.descent_gap(gap, distance, [(sizes.exact(1), report.steps)], mu)
+    model = regression(facts.objective) if isinstance(facts.objective, FiniteSum) else None
+    if model is None or minimiser is None or beta is None or not isinstance(sizes, Scheduled):
+        return arb.nan()
+    schedule = Tape([sizes.formula.term], ["t"])
+    etas = (schedule([arb(t)])[0] for t in range(1, report.steps + 1))
+    return guarantees.expected_gap(Enclosures(facts.sampled), model, minimiser, distance, etas, facts.batch, beta, mu)

@@ -1,0 +1,84 @@
+"""What the convergence theorems promise for a run, beside what it achieved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import sympy
+
+from symgd.core.bound import Bound
+from symgd.core.constants import decimal
+from symgd.core.verdict import Status, Verdict
+from symgd.kernel import guarantees
+from symgd.kernel.steps import finite
+
+DESCENDS, SCHEDULE = "every step obeys the descent lemma", "Σ η = ∞ and Σ η² < ∞"
+GAP = "f(w) − min f"
+
+
+@dataclass(frozen=True, repr=False)
+class Convergence:
+    """w is the run's last point and w* a minimiser. What could not be certified is None."""
+
+    theorem: str
+    steps: int
+    hypotheses: Mapping[str, Verdict]
+    guaranteed_gap: Bound | None = None
+    """What the theorem allows f(w) − min f to be, in exact arithmetic; for SGD, its mean over all draws."""
+    observed_gap: Bound | None = None
+    distance: Bound | None = None
+    beta: Bound | None = None
+    mu: Bound | None = None
+    steps_needed: int | None = None
+    """With μ > 0, the steps of gradient descent that are sure to bring the start a million times nearer to w*."""
+    out_of_reach: bool = False
+    """The run is not that near, and `steps_needed` is more than any run can take."""
+
+    @property
+    def applies(self) -> bool:
+        """Whether every hypothesis is proved."""
+        return all(verdict.status is Status.PROVED for verdict in self.hypotheses.values())
+
+    def explain(self) -> str:
+        return "\n".join(self._lines())
+
+    __str__ = explain
+
+    def __repr__(self) -> str:
+        return f"<convergence: {'; '.join(f'{name}: {v.status}' for name, v in self.hypotheses.items())}>"
+
+    def _lines(self) -> Iterator[str]:
+        yield self.theorem
+        for name, verdict in self.hypotheses.items():
+            constant = {guarantees.SMOOTH: self.beta, guarantees.STRONGLY_CONVEX: self.mu}.get(name)
+            why = verdict.reasons[0] if verdict.reasons and verdict.status is not Status.PROVED else constant
+            yield f"  {name}: {verdict.status}{f' ({why})' if why else ''}"
+        if not self.applies:
+            yield "Not every hypothesis is proved, so the theorem promises nothing of the limit."
+        gaps = [
+            f"{label} {_size(gap)}"
+            for label, gap in (("guaranteed", self.guaranteed_gap), ("observed", self.observed_gap))
+            if gap
+        ]
+        if gaps:
+            yield f"After {self.steps:,} step{'s' * (self.steps != 1)}, {GAP}: {', '.join(gaps)}."
+        if self.guaranteed_gap and self.observed_gap and self.observed_gap.lower > self.guaranteed_gap.upper:
+            bounded = "the mean over all draws" if SCHEDULE in self.hypotheses else "exact steps, and the run rounds"
+            yield f"The guarantee is for {bounded}."
+        if self.distance:
+            yield f"Distance from the last point to the minimiser: {_size(self.distance)}."
+        if self.steps_needed and self.beta and self.mu and self.steps_needed > self.steps:
+            condition = _number(self.beta.upper / self.mu.lower)
+            cause = "The minimiser is out of reach of gradient descent: " if self.out_of_reach else ""
+            needed = _number(sympy.Integer(self.steps_needed))
+            yield f"{cause}β/μ = {condition}, so coming a million times nearer may take {needed} steps."
+
+
+def _number(value: sympy.Expr) -> str:
+    return "∞" if (term := finite(value)) is None else decimal(term, 3)
+
+
+def _size(bound: Bound) -> str:
+    low, high = _number(bound.lower), _number(bound.upper)
+    return high if low == high else f"≤ {high}"
