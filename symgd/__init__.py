@@ -33,6 +33,7 @@ _HOMES = {
     "convergence": "descent.convergence",
     "gradient_descent": "descent.gd",
     "check_minimiser": "checks.finite_sums",
+    "check_proof": "proofs.checking",
     "check_schedule": "checks.schedules",
     "least_squares": "models.regression",
     "logistic": "models.regression",

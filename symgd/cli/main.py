@@ -16,6 +16,7 @@ from symgd.core.errors import SymgdError, Undecided
 COMMANDS: tuple[str, ...] = (
     # Each names a module of this package, and the function in it.
     "fit",
+    "prove",
 )
 _TAKE_A_FORMULA = ("analyze", "check")
 # A formula may begin with a minus sign, so these commands have no one-letter options and keep what looks like one.

@@ -1,0 +1,68 @@
+"""`symgd prove`: check a written proof."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from symgd.cli.output import EXIT_STATUS
+from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.errors import InputError
+
+if TYPE_CHECKING:
+    from symgd.core.verdict import Verdict
+
+
+def prove(
+    file: Annotated[Path, typer.Argument(help="The proof, as a text file; - for standard input.")],
+    statement: Annotated[
+        Path | None, typer.Option(help="A file with the assumptions and the goal, which the proof cannot change.")
+    ] = None,
+    automatic: Annotated[bool, typer.Option(help="Prove a `show` that has no steps.")] = True,
+    max_facts: Annotated[int | None, typer.Option(help="The most facts that one step may use.")] = None,
+    details: Annotated[bool, typer.Option("--details", help="Print the argument for every line.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    timeout: Annotated[float, typer.Option(help="Seconds for the whole proof.")] = DEFAULT_TIMEOUT,
+) -> None:
+    """Check a proof about any smooth function, and name the first line that does not follow."""
+    from symgd.core.workers import warm_up
+
+    warm_up()
+    from symgd.proofs.checking import check_proof
+
+    given = None if statement is None else _text(statement)
+    report = check_proof(_text(file), statement=given, automatic=automatic, max_facts=max_facts, timeout=timeout)
+    if as_json:
+        steps = [{"line": step.line, "fault": step.fault, **_plain(step.verdict)} for step in report.steps]
+        summary = {**_plain(report.verdict), "fault": report.fault, "line": report.line, "goal": report.goal.status}
+        typer.echo(json.dumps({**summary, "steps": steps}, indent=2))
+    else:
+        for step in report.steps if details and len(report.steps) > 1 else ():
+            typer.echo(f"Line {step.line}. {step.verdict.explain()}\n")
+        typer.echo(report.explain())
+    raise typer.Exit(EXIT_STATUS[report.verdict.status])
+
+
+def _text(path: Path) -> str:
+    from symgd.proofs.lines import MAX_CHARACTERS
+
+    # One character past the limit is enough for the reader to refuse the text.
+    with open(sys.stdin.fileno() if str(path) == "-" else path, encoding="utf-8-sig", closefd=str(path) != "-") as file:
+        try:
+            return file.read(MAX_CHARACTERS + 1)
+        except UnicodeDecodeError:
+            raise InputError(
+                f"{path} is not UTF-8 text: save it again as plain text, with the encoding UTF-8"
+            ) from None
+
+
+def _plain(verdict: Verdict) -> dict[str, Any]:
+    witness = None
+    if verdict.witness is not None:
+        parts = {"point": verdict.witness.points[0], "values": verdict.witness.values}
+        witness = {part: {name: str(value) for name, value in found.items()} for part, found in parts.items()}
+    return {"status": verdict.status, "claim": verdict.claim, "reasons": verdict.reasons, "witness": witness}

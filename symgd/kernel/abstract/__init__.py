@@ -1,0 +1,1 @@
+"""Trusted checks of certificates and counterexamples for claims about an abstract function f."""

@@ -1,0 +1,89 @@
+"""Certificates: the goal as a sum of facts and squares with multipliers that are not negative."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from symgd.kernel.abstract import forms
+from symgd.kernel.abstract.display import Names, ratio_text, sign_text, weighted
+from symgd.kernel.abstract.facts import Fact
+from symgd.kernel.abstract.forms import Form, Vector
+from symgd.kernel.abstract.problems import Problem, Rejected
+from symgd.kernel.abstract.ratios import Ratio
+from symgd.kernel.abstract.regions import Region, Sign, implies
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """goal = Σ multiplier·fact + Σ weight·square + a function of the parameters, as an identity."""
+
+    facts: tuple[tuple[Ratio, Fact], ...] = ()
+    squares: tuple[tuple[Ratio, Vector | Form], ...] = ()
+    """Each is a squared norm, or the square of a polynomial in the scalars."""
+    where: tuple[tuple[str, Ratio], ...] = ()
+    """Parameters to replace first, one after another. The certificate then speaks only of those values."""
+
+
+class Checked:
+    """A certificate whose identity holds. It proves the goal at the parameter values in `valid`."""
+
+    def __init__(self, problem: Problem, certificate: Certificate) -> None:
+        self.certificate = certificate
+        try:
+            for name, replacement in certificate.where:
+                problem = problem.where({name: replacement})
+        except ArithmeticError:
+            raise Rejected("the goal is undefined there") from None
+        self.statements = [(m, fact.state(problem)) for m, fact in certificate.facts]
+        parts = [(m, s.form) for m, s in self.statements]
+        parts += [(w, forms.square(s) if isinstance(s, Vector) else s * s) for w, s in certificate.squares]
+        rest = (problem.goal.form - Form.total(parts)).ratio
+        if rest is None:
+            raise Rejected("the parts do not add up to the goal")
+        self.rest = rest
+        self.strict = problem.goal.strict
+
+        self.signs = [Sign(m, ">=") for m, _ in parts] + [Sign(rest, ">=")]
+        self.signs += [sign for _, s in self.statements for sign in s.provided]
+        if problem.goal.strict:
+            self.signs.append(Sign(sum((m for m, s in self.statements if s.strict), rest), ">"))
+        # An identity of rational functions holds at the values where everything in it is defined.
+        used = [*_arguments(fact for _, fact in certificate.facts), *(s for _, s in certificate.squares)]
+        inside = forms.walk(*used, *(form for _, form in parts), closed=True)
+        poles = dict.fromkeys(c.denominator for c in inside if isinstance(c, Ratio) and c.bottom is not None)
+        equations = [Sign(Ratio.symbol(name) - replacement, "==") for name, replacement in certificate.where]
+        self.valid: Region = tuple(dict.fromkeys((*equations, *self.signs, *(Sign(p, "!=") for p in poles))))
+
+    @property
+    def cost(self) -> int:
+        """The number of facts used. Dropping squares, however many, counts as one."""
+        dropped = bool(self.certificate.squares) or any(f.rule == "size" for _, f in self.certificate.facts)
+        pairs = zip(self.certificate.facts, self.statements, strict=True)
+        return dropped + sum(s.cost for (_, fact), (_, s) in pairs if fact.rule != "size")
+
+    def condition(self, region: Region) -> str:
+        """Where it applies, for a proof by cases."""
+        shown = [f"{name} = {ratio_text(replacement)}" for name, replacement in self.certificate.where]
+        for sign in self.valid:
+            if sign.relation != "==" and not implies(region, sign):
+                shown.append(sign_text(sign))
+                region += (sign,)
+        return " and ".join(shown) or "the assumptions hold"
+
+    def words(self, names: Names) -> list[str]:
+        lines = [f"({ratio_text(m)}) times  {s.words(names)}" for m, s in self.statements]
+        for weight, root in self.certificate.squares:
+            shown = f"||{names.vector(root)}||^2" if isinstance(root, Vector) else f"({names.form(root)})^2"
+            lines.append(f"{weighted(weight, shown)} >= 0")
+        if self.rest:
+            lines.append(f"{ratio_text(self.rest)} {'>' if self.strict else '>='} 0")
+        if not lines:
+            return ["Both sides are the same once expanded."]
+        return ["It is the sum of:" if len(lines) > 1 else "It is:", *(f"  {line}" for line in lines)]
+
+
+def _arguments(parts: Any) -> Iterator[Any]:
+    for part in parts:
+        yield from _arguments(part.args) if isinstance(part, Fact) else (part,)

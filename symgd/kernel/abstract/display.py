@@ -1,0 +1,118 @@
+"""Ratios, vectors and forms as text, in the names that a proof gave them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from flint import fmpq
+
+from symgd.core import terms
+from symgd.core.printing import text
+from symgd.core.terms import Term
+from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.abstract.ratios import Ratio
+from symgd.kernel.abstract.regions import Sign
+
+_DEEPEST = 6
+
+
+def number(q: fmpq) -> Term:
+    return terms.num(Fraction(int(q.p), int(q.q)))
+
+
+def ratio_text(ratio: Ratio) -> str:
+    """In factors.
+
+    >>> eta, beta = Ratio.symbol("eta"), Ratio.symbol("beta")
+    >>> ratio_text(eta / 2 - beta * eta**2 / 2)
+    'eta*(1 - beta*eta)/2'
+    """
+    scale, factors = ratio.factors()
+    parts = []
+    for factor, exponent in factors:
+        if scale < 0 and exponent % 2 and len({c > 0 for _, c in factor.terms()}) == 2:
+            scale, factor = -scale, -factor
+        monomials = (
+            terms.mul(number(c), *(terms.var("k" if n == BOUND else n) ** k for n, k in names.items()))
+            for names, c in factor.terms()
+        )
+        parts.append(terms.add(*monomials) ** exponent)
+    return text(terms.mul(number(scale), *parts))
+
+
+def sign_text(sign: Sign) -> str:
+    return f"{ratio_text(sign.ratio)} {sign.relation.replace('==', '=')} 0"
+
+
+def weighted(weight: Ratio, shown: str) -> str:
+    factor = ratio_text(weight)
+    if _is_sum(factor):
+        factor = f"({factor})"
+    return {"1": shown, "-1": f"-{shown}"}.get(factor, f"{factor}*{shown}")
+
+
+def _is_sum(shown: str) -> bool:
+    depth = 0
+    for character in shown:
+        depth += (character == "(") - (character == ")")
+        if character == " " and not depth:
+            return True
+    return False
+
+
+def _joined(parts: Iterable[str]) -> str:
+    first, *rest = sorted(parts, key=lambda part: part.startswith("-")) or ["0"]
+    return first + "".join(f" - {part[1:]}" if part.startswith("-") else f" + {part}" for part in rest)
+
+
+class Names:
+    """Writes in the proof language. A vector that has a name is shown by it."""
+
+    def __init__(self, vectors: Mapping[Vector, str] | None = None) -> None:
+        self.vectors = vectors or {}
+
+    def vector(self, v: Vector) -> str:
+        if v in self.vectors:
+            return self.vectors[v]
+        if len(v.terms) > 2:
+            for x, name in self.vectors.items():
+                if (rest := x - v) in self.vectors or rest.single:
+                    return f"{name} - {self.vector(rest)}"
+        return _joined(weighted(v.terms[a], self.atom(a)) for a in sorted(v.terms, key=lambda a: a.order))
+
+    def form(self, form: Form) -> str:
+        ordered = sorted(form.terms.items(), key=lambda term: [a.order for a in term[0]])
+        return _joined(weighted(c, "*".join(map(self.atom, m))) if m else ratio_text(c) for m, c in ordered)
+
+    def _place(self, x: Vector) -> str:
+        # Written out in full, the n-th iterate has 2^n parts.
+        return "…" if x not in self.vectors and any(a.depth > _DEEPEST for a in x.terms) else self.vector(x)
+
+    def atom(self, a: Atom) -> str:
+        first, last = a.args[0], a.args[-1]
+        match a.kind:
+            case "element":
+                index = ratio_text(last).replace(" ", "")
+                return f"{first}_{index}" if len(index) == 1 else f"{first}_{{{index}}}"
+            case "between":
+                return self.vectors.get(Vector.of(a)) or f"z({self._place(first)}, {self._place(last)})"
+            case "gradient":
+                return f"grad f({self._place(first)})"
+            case "hessian":
+                return f"hess f({self._place(first)})*{self.atom(last)}"
+            case "value":
+                return f"f({self._place(first)})"
+            case "inner":
+                return f"||{self.atom(first)}||^2" if first is last else f"<{self.atom(first)}, {self.atom(last)}>"
+            case "norm":
+                return f"||{self.vector(first)}||"
+            case "abs":
+                return f"|{self.form(first)}|"
+            case "root":
+                return f"sqrt({self.form(first)})"
+            case "power":
+                return f"({ratio_text(first)})^{'k' if last == BOUND else last}"
+            case "sum" | "least":
+                return f"{'sum' if a.kind == 'sum' else 'min'}_{{k=0}}^{{{ratio_text(last - 1)}}} ({self.form(first)})"
+        return str(first)

@@ -1,0 +1,178 @@
+"""From a claim about sequences, sums and powers to one about finitely many points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from symgd.core.errors import LimitError
+from symgd.kernel.abstract import forms
+from symgd.kernel.abstract.display import Names
+from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.abstract.ratios import ZERO, Ratio
+from symgd.kernel.abstract.regions import Region, Sign, implies
+from symgd.kernel.abstract.setting import Curvature, Inequality, Known, Setting
+from symgd.kernel.abstract.substitution import Substitution
+
+MAX_UNFOLDING = 60
+
+
+class Rejected(Exception):
+    """The evidence does not show what it was offered for."""
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A general result at particular indices and points."""
+
+    known: Known
+    indices: tuple[tuple[str, Ratio], ...] = ()
+    points: tuple[tuple[Atom, Vector], ...] = ()
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Show the goal on the whole region. No definition is left to unfold."""
+
+    goal: Inequality
+    region: Region
+    curvatures: tuple[Curvature, ...]
+    minimizers: tuple[Atom, ...]
+    reasons: frozenset[str]
+    given: tuple[Known, ...]
+
+    def where(self, scalars: Mapping[str, Ratio]) -> Problem:
+        """The problem where these parameters have these values."""
+        if not scalars:
+            return self
+        change = Substitution(scalars)
+        region = tuple(Sign(change(s.ratio), s.relation) for s in self.region)
+        tidy = Unfolding(Setting(), region, {})
+
+        def moved(inequality: Inequality) -> Inequality:
+            return Inequality(tidy(change(inequality.form)), inequality.strict)
+
+        return replace(
+            self,
+            goal=moved(self.goal),
+            region=region,
+            curvatures=tuple(replace(c, bound=change(c.bound)) for c in self.curvatures),
+            given=tuple(replace(k, inequality=moved(k.inequality)) for k in self.given),
+        )
+
+    def norm(self, v: Vector) -> Form:
+        return Unfolding(Setting(), self.region, {})(forms.norm(v))  # type: ignore[no-any-return]
+
+
+def split_index(index: Ratio) -> tuple[Ratio, int]:
+    """An index as its part that depends on parameters, and its offset."""
+    offset = next((int(c) for names, c in index.terms() if not names), 0)
+    return index - offset, offset
+
+
+def is_index(index: Ratio, integers: Mapping[str, int]) -> bool:
+    """Whether it is a sum of whole multiples of whole-number parameters and of 1."""
+    return index.bottom is None and all(
+        c.q == 1 and sum(names.values()) <= 1 and all(name in integers for name in names) for names, c in index.terms()
+    )
+
+
+class Unfolding(Substitution):
+    """Rewrites a form to an equal one on the region.
+
+    Members of sequences, and sums, are unfolded down to a floor: the least offset in use, which is known to be a
+    valid index. Absolute values of known sign go. Each power becomes a parameter of its own.
+    """
+
+    def __init__(self, setting: Setting, region: Region, floors: Mapping[Ratio, int]) -> None:
+        super().__init__()
+        self.setting, self.region, self.floors = setting, region, {**floors, ZERO: 0}
+        self.powers: dict[str, Ratio] = {}
+
+    def _above_floor(self, index: Ratio) -> bool:
+        moving, offset = split_index(index)
+        if (height := offset - self.floors.get(moving, offset)) > MAX_UNFOLDING:
+            raise LimitError(f"a sequence or sum is written out for at most {MAX_UNFOLDING} steps; use induction")
+        return height > 0
+
+    def rebuild(self, a: Atom) -> Vector | Form:
+        if a.kind in ("element", "sum", "least"):
+            last = Substitution({BOUND: a.args[1] - 1})
+            if a.kind == "element" and a.args[0] in self.setting.sequences and self._above_floor(a.args[1]):
+                return self(last(self.setting.sequences[a.args[0]]))
+            if a.kind == "sum" and self._above_floor(a.args[1]):
+                return self(forms.series(a.args[0], a.args[1] - 1) + last(a.args[0]))
+            return Vector.of(a) if a.kind == "element" else Form.of(a) if a.args[1] else Form()
+        if a.kind == "power":
+            name = Names().atom(a)
+            self.powers[name] = a.args[0]
+            return Form.of(Ratio.symbol(name))
+        rebuilt = super().rebuild(a)
+        if a.kind == "norm" and rebuilt != Form.of(a):
+            return self(rebuilt)
+        if a.kind == "abs" and (inside := self(a.args[0]).ratio) is not None:
+            for signed in (inside, -inside):
+                if implies(self.region, Sign(signed, ">=")):
+                    return Form.of(signed)
+        return rebuilt
+
+    def power_signs(self) -> Region:
+        """Where a base lies on one side of 0 or of 1 (and is not negative), so does its power."""
+        signs = []
+        for name, base in self.powers.items():
+            p = Ratio.symbol(name)
+            if implies(self.region, Sign(base, ">=")):
+                signs.append(Sign(p, ">" if implies(self.region, Sign(base, ">")) else ">="))
+                signs += [Sign((p - 1) * s, ">=") for s in (1, -1) if implies(self.region, Sign((base - 1) * s, ">="))]
+        return tuple(signs)
+
+
+def unfolding(setting: Setting, goal: Form) -> Unfolding:
+    floors: dict[Ratio, int] = {}
+    fixed = [k.inequality.form for k in setting.particular]
+    for a in forms.atoms_in(goal, *fixed, closed=True):
+        if a.kind in ("element", "sum", "least"):
+            moving, offset = split_index(a.args[1])
+            if offset < floors.get(moving, offset + 1) and implies(setting.region, Sign(a.args[1], ">=")):
+                floors[moving] = offset
+    return Unfolding(setting, setting.region, floors)
+
+
+def pose(setting: Setting, goal: Inequality, instances: Sequence[Instance] = ()) -> Problem:
+    """The finite problem whose truth gives the goal."""
+    given = [*setting.particular, *(instantiate(setting, instance) for instance in instances)]
+    for a in forms.atoms_in(goal.form, *(k.inequality.form for k in given), closed=True):
+        given += [Known(label, Inequality(form), cost=0) for label, form in _definition(a)]
+    unfold = unfolding(setting, goal.form)
+    goal = Inequality(unfold(goal.form), goal.strict)
+    given = [replace(k, inequality=Inequality(unfold(k.inequality.form), k.inequality.strict)) for k in given]
+    region = setting.region + unfold.power_signs()
+    return Problem(goal, region, setting.usable, setting.minimizers, setting.reasons, tuple(given))
+
+
+def _definition(a: Atom) -> Iterator[tuple[str, Form]]:
+    """Forms that are not negative because of what an absolute value or a minimum is."""
+    if a.kind == "abs":
+        yield from (("an absolute value", Form.of(a) + signed) for signed in (a.args[0], -a.args[0]))
+    if a.kind == "least":
+        body, count = a.args
+        yield "a minimum is at most the mean", forms.series(body, count) - Form.of(a).scaled(count)
+        for index in (ZERO, count - 1):
+            yield "a minimum is at most each member", Substitution({BOUND: index})(body) - Form.of(a)
+
+
+def instantiate(setting: Setting, instance: Instance) -> Known:
+    """A result proved for arbitrary values of a name holds for any one of them."""
+    known, integers = instance.known, setting.integers
+    allowed = (
+        known.general
+        and known in setting.known
+        and not any(name in setting.pinned for name, _ in (*instance.indices, *instance.points))
+        and all(a.kind == "point" for a, _ in instance.points)
+        and all(name in integers and is_index(index, integers) for name, index in instance.indices)
+        and implies(setting.region, *(Sign(index - integers[name], ">=") for name, index in instance.indices))
+    )
+    if not allowed:
+        raise Rejected(f"{known.label} does not apply there")
+    form = Substitution(dict(instance.indices), dict(instance.points))(known.inequality.form)
+    return replace(known, inequality=Inequality(form, known.inequality.strict))

@@ -1,0 +1,210 @@
+"""Rational functions of the scalar parameters, in lowest terms."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+Values: TypeAlias = Mapping[str, fmpq]
+Scalar: TypeAlias = "Ratio | fmpq | int"
+
+
+@lru_cache(maxsize=512)
+def _ring(names: tuple[str, ...]) -> Any:
+    # flint takes only ASCII names.
+    return fmpq_mpoly_ctx.get(tuple("v" + name.encode().hex() for name in names), "lex")
+
+
+class Ratio:
+    """A quotient of coprime polynomials in `names`, the lower one monic. With no names, `top` is a rational.
+
+    >>> beta = Ratio.symbol("beta")
+    >>> (beta**2 - 1) / (beta - 1) == beta + 1
+    True
+    """
+
+    __slots__ = ("_text", "bottom", "names", "top")
+
+    def __init__(self, top: Any, bottom: Any = None, names: tuple[str, ...] = ()) -> None:
+        self.top = top
+        self.bottom = bottom
+        """None stands for 1."""
+        self.names = names
+        self._text: str | None = None
+
+    @staticmethod
+    def of(value: Scalar) -> Ratio:
+        return value if isinstance(value, Ratio) else Ratio(fmpq(value))
+
+    @staticmethod
+    def symbol(name: str) -> Ratio:
+        return Ratio(_ring((name,)).gen(0), None, (name,))
+
+    @staticmethod
+    def _reduced(top: Any, bottom: Any, names: tuple[str, ...]) -> Ratio:
+        """`bottom` is monic or None."""
+        if bottom is not None:
+            if not (common := top.gcd(bottom)).is_one():
+                top, bottom = top / common, bottom / common
+            if not bottom.is_one():
+                return Ratio(top, bottom, names)
+        if top.is_constant():
+            return ZERO if top.is_zero() else Ratio(top.leading_coefficient())
+        return Ratio(top, None, names)
+
+    def _aligned(self, other: Ratio) -> tuple[Ratio, Ratio]:
+        if self.names == other.names:
+            return self, other
+        names = tuple(sorted({*self.names, *other.names}))
+        return self._lifted(names), other._lifted(names)
+
+    def _lifted(self, names: tuple[str, ...]) -> Ratio:
+        if names == self.names:
+            return self
+        ring = _ring(names)
+        bottom = None if self.bottom is None else self.bottom.project_to_context(ring)
+        return Ratio(self.top.project_to_context(ring), bottom, names)
+
+    def __add__(self, other: Scalar) -> Ratio:
+        b = other if isinstance(other, Ratio) else Ratio.of(other)
+        if not (self.names and b.names):
+            a, c = (self, b.top) if self.names else (b, self.top)
+            return Ratio(a.top + (c if a.bottom is None else c * a.bottom), a.bottom, a.names)
+        a, b = self._aligned(b)
+        if a.bottom is None or b.bottom is None:
+            a, b = (a, b) if b.bottom is None else (b, a)
+            return Ratio._reduced(a.top + (b.top if a.bottom is None else b.top * a.bottom), a.bottom, a.names)
+        if a.bottom == b.bottom:
+            return Ratio._reduced(a.top + b.top, a.bottom, a.names)
+        return Ratio._reduced(a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom, a.names)
+
+    def __mul__(self, other: Scalar) -> Ratio:
+        b = other if isinstance(other, Ratio) else Ratio.of(other)
+        if not (self.names and b.names):
+            a, c = (self, b.top) if self.names else (b, self.top)
+            return Ratio(a.top * c, a.bottom, a.names) if c else ZERO
+        a, b = self._aligned(b)
+        bottom = a.bottom if b.bottom is None else b.bottom if a.bottom is None else a.bottom * b.bottom
+        return Ratio._reduced(a.top * b.top, bottom, a.names)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def inverse(self) -> Ratio:
+        """Raises `ZeroDivisionError` for zero."""
+        if not self.names:
+            return Ratio(1 / self.top)
+        lead = self.top.leading_coefficient()
+        top = _ring(self.names).constant(1) if self.bottom is None else self.bottom
+        return Ratio._reduced(top / lead, self.top / lead, self.names)
+
+    def __neg__(self) -> Ratio:
+        return Ratio(-self.top, self.bottom, self.names)
+
+    def __sub__(self, other: Scalar) -> Ratio:
+        return self + -other
+
+    def __rsub__(self, other: Scalar) -> Ratio:
+        return -self + other
+
+    def __truediv__(self, other: Scalar) -> Ratio:
+        return self * Ratio.of(other).inverse()
+
+    def __pow__(self, exponent: int) -> Ratio:
+        if exponent <= 0:
+            return self.inverse() ** -exponent if exponent else ONE
+        return Ratio(self.top**exponent, None if self.bottom is None else self.bottom**exponent, self.names)
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.top)
+
+    def __repr__(self) -> str:
+        """The same for equal values, whatever unused names each carries."""
+        if self._text is None:
+            self._text = f"{self.top}|{self.bottom}"
+        return self._text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ratio) and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+    @property
+    def rational(self) -> fmpq | None:
+        return None if self.names else self.top
+
+    @property
+    def integer(self) -> int | None:
+        return None if self.names or self.top.q != 1 else int(self.top.p)
+
+    @property
+    def free(self) -> tuple[str, ...]:
+        degrees = [part.degrees() for part in (self.top, self.bottom) if self.names and part is not None]
+        return tuple(name for i, name in enumerate(self.names) if any(d[i] > 0 for d in degrees))
+
+    @property
+    def numerator(self) -> Ratio:
+        return self if self.bottom is None else Ratio._reduced(self.top, None, self.names)
+
+    @property
+    def denominator(self) -> Ratio:
+        return ONE if self.bottom is None else Ratio(self.bottom, None, self.names)
+
+    def terms(self) -> list[tuple[dict[str, int], fmpq]]:
+        """The monomials of the numerator: the exponent of each name, and the coefficient."""
+        if not self.names:
+            return [({}, self.top)] if self.top else []
+        return [
+            ({n: int(k) for n, k in zip(self.names, powers, strict=True) if k}, c) for powers, c in self.top.terms()
+        ]
+
+    def factors(self) -> tuple[fmpq, list[tuple[Ratio, int]]]:
+        """A rational, and the irreducible polynomials with their exponents (negative below the line)."""
+        if not self.names:
+            return self.top, []
+        scale, above = self.top.factor()
+        unit, below = (1, []) if self.bottom is None else self.bottom.factor()
+        parts = [*above, *((p, -k) for p, k in below)]
+        return scale / unit, [(Ratio(p, None, self.names), int(k)) for p, k in parts]
+
+    def common_factor(self, other: Ratio) -> Ratio:
+        """The monic greatest common divisor of two non-zero polynomials."""
+        if not (self.names and other.names):
+            return ONE
+        a, b = self._aligned(other)
+        return Ratio._reduced(a.top.gcd(b.top), None, a.names)
+
+    def at(self, values: Values) -> fmpq:
+        """The value where every name in use has one. Raises `ZeroDivisionError` at a pole."""
+        if not self.names:
+            return self.top
+        point = [values[n] if n in values or n in self.free else ZERO.top for n in self.names]
+        return self.top(*point) if self.bottom is None else self.top(*point) / self.bottom(*point)
+
+    def substituted(self, replacements: Mapping[str, Ratio]) -> Ratio:
+        """All names replaced at once. Raises `ZeroDivisionError` if the denominator becomes zero."""
+        if not any(name in replacements for name in self.names):
+            return self
+        if self.bottom is not None:
+            return self.numerator.substituted(replacements) / self.denominator.substituted(replacements)
+        total = ZERO
+        for powers, coefficient in self.terms():
+            product = Ratio(coefficient)
+            for name, exponent in powers.items():
+                product *= (replacements[name] if name in replacements else Ratio.symbol(name)) ** exponent
+            total += product
+        return total
+
+    def solved_for(self, name: str) -> Ratio | None:
+        """The value of `name` at which the numerator vanishes, if that is linear in it."""
+        if max((powers.get(name, 0) for powers, _ in self.terms()), default=0) != 1:
+            return None
+        rest = self.numerator.substituted({name: ZERO})
+        return -rest * Ratio.symbol(name) / (self.numerator - rest)
+
+
+ZERO, ONE, HALF = Ratio.of(0), Ratio.of(1), Ratio(fmpq(1, 2))

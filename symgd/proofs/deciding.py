@@ -1,0 +1,170 @@
+"""One claim in one setting: search proposes, and the kernel decides."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass, replace
+
+from symgd.core.budget import Budget
+from symgd.core.verdict import Verdict
+from symgd.kernel.abstract import forms
+from symgd.kernel.abstract.display import Names, sign_text
+from symgd.kernel.abstract.examples import Example, refute
+from symgd.kernel.abstract.forms import Form
+from symgd.kernel.abstract.problems import Rejected
+from symgd.kernel.abstract.ratios import Values
+from symgd.kernel.abstract.regions import Sign, covered
+from symgd.kernel.abstract.setting import (
+    CONVEX,
+    LIPSCHITZ,
+    MINIMALITY,
+    NORMS,
+    REASONS,
+    SMOOTH,
+    STRONGLY_CONVEX,
+    TAYLOR,
+    Claim,
+    Inequality,
+    Setting,
+)
+from symgd.kernel.abstract.theorems import Argument, Theorem, accept
+from symgd.proofs.reasons import Citation
+from symgd.proofs.report import Fault
+from symgd.search.abstract.covering import Means
+from symgd.search.abstract.proving import Prover
+from symgd.search.abstract.refuting import Refuter
+from symgd.search.abstract.samples import left_out
+
+_FALSEHOOD = Claim(Form.of(1), "<=", Form())
+_ALWAYS_TRUE = frozenset({MINIMALITY, NORMS})
+_SERVED_BY = {CONVEX: {CONVEX, STRONGLY_CONVEX}, SMOOTH: {SMOOTH, LIPSCHITZ}}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    fault: Fault | None = None
+    theorem: Theorem | None = None
+    """Present whenever the claim is known to be true, even if the way it was justified is at fault."""
+
+
+class Decider:
+    def __init__(self, budget: Budget, names: Names) -> None:
+        self.budget, self.names = budget, names
+        self._stuck: list[Values] = []
+
+    def accept(self, setting: Setting, claim: Claim, argument: Argument | None) -> Theorem | None:
+        if argument is None:
+            return None
+        everything = replace(setting, reasons=REASONS)
+        roots = (Prover(self.budget, Means()).prove(everything, (n,)) for n in claim.needs if isinstance(n, Inequality))
+        with contextlib.suppress(Rejected):
+            return accept(setting, claim, argument, self.names, [defined for defined in roots if defined])
+        return None
+
+    def prove(self, setting: Setting, claim: Claim, limit: int | None = None, bare: bool = False) -> Theorem | None:
+        """With `bare`, only by adding up what is given: no square is dropped."""
+        has_sums = any(a.kind in ("sum", "least") for a in forms.atoms_in(claim.left, claim.right))
+        means = Means(not bare, limit, claim.vectors)
+        prover = Prover(self.budget, means, induction=not bare and (has_sums or limit is None))
+        argument = prover.prove(setting, claim.parts)
+        self._stuck = prover.stuck[:2]
+        return self.accept(setting, claim, argument)
+
+    def _refuted(self, setting: Setting, claim: Claim, example: Example | None) -> Outcome | None:
+        with contextlib.suppress(Rejected):
+            return example and Outcome(refute(setting, claim, example, self.names), Fault.FALSE)  # type: ignore[return-value]
+        return None
+
+    def _counterexample(self, setting: Setting, claim: Claim) -> Outcome | None:
+        refuter = Refuter(self.budget, setting, claim)
+        return self._refuted(setting, claim, refuter.quick() or refuter.thorough(self._stuck))
+
+    def decide(
+        self, setting: Setting, claim: Claim, citation: Citation | None = None, limit: int | None = None
+    ) -> Outcome:
+        """Whether the claim is true, and whether it follows from what is cited within the limit on facts."""
+        refuter = Refuter(self.budget, setting, claim)
+        if refuted := self._refuted(setting, claim, refuter.quick()):
+            return refuted
+        if unmet := [need for need in claim.needs if isinstance(need, Sign) and not setting.guarantees(need)]:
+            words = f"It is not defined for all allowed values: the assumptions do not give {sign_text(unmet[0])}."
+            return self._counterexample(setting, claim) or Outcome(Verdict.unknown(claim.text, words), Fault.UNDEFINED)
+
+        cited, objection = self._cited(setting, citation)
+        theorem = None if objection else self.prove(cited, claim, limit)
+        if citation and not theorem and not objection and cited.usable and not cited.reasons >= _ALWAYS_TRUE:
+            # What every minimiser and every norm satisfies may help a cited assumption, but may not stand in for it.
+            if self.prove(replace(cited, reasons=_ALWAYS_TRUE), claim) and not self.prove(cited, claim):
+                objection = "It holds whatever the curvature of f."
+            else:
+                cited = replace(cited, reasons=cited.reasons | _ALWAYS_TRUE)
+                theorem = self.prove(cited, claim, limit)
+        if theorem:
+            return Outcome(theorem.verdict(claim.text), None, theorem)
+        if limit is not None and not objection and (theorem := self.prove(cited, claim)):
+            if theorem.cost <= limit and not any(word.startswith(("By induction", "First")) for word in theorem.words):
+                return Outcome(theorem.verdict(claim.text), None, theorem)
+            words = f"It is true, but one step may use at most {limit} fact{'s' * (limit != 1)}: split it into smaller steps."
+            return Outcome(Verdict.unknown(claim.text, words), Fault.TOO_LONG, theorem)
+        if citation and (theorem := self.prove(setting, claim)):
+            return self._wrongly_justified(cited, claim, citation, objection, theorem)
+        tried = "No certificate was found for all allowed parameters, and no counterexample."
+        refuted = self._refuted(setting, claim, refuter.thorough(self._stuck))
+        return refuted or Outcome(Verdict.unknown(claim.text, tried), Fault.UNDECIDED)
+
+    def _cited(self, setting: Setting, citation: Citation | None) -> tuple[Setting, str | None]:
+        """The setting with only what is cited, and an objection if that is not among the assumptions."""
+        if citation is None:
+            return setting, None
+        assumed = {c.reason for c in setting.curvatures} | {NORMS}
+        assumed |= {
+            r for r, given in ((MINIMALITY, setting.minimizers), (TAYLOR, setting.twice_differentiable)) if given
+        }
+        reasons = citation.reasons | ({LIPSCHITZ} if SMOOTH in citation.reasons and SMOOTH not in assumed else set())
+        labels = {f"lemma {name}" for name in citation.lemmas}
+        known = tuple(k for k in setting.known if (k.label in labels if k.general else citation.earlier))
+        # Co-coercivity names both kinds of convexity, and needs only one.
+        needed = citation.reasons - ({STRONGLY_CONVEX} if CONVEX in citation.reasons else set())
+        absent = [f"{r.capitalize()} is not assumed." for r in sorted(needed) if not _SERVED_BY.get(r, {r}) & assumed]
+        absent += [f"The {label} is not proved." for label in sorted(labels - {k.label for k in known})]
+        return replace(setting, reasons=frozenset(reasons), known=known), " ".join(absent) or None
+
+    def _wrongly_justified(
+        self, cited: Setting, claim: Claim, citation: Citation, objection: str | None, theorem: Theorem
+    ) -> Outcome:
+        words = [f"It is true, but not for the reason given ({citation.text})."]
+        if objection is None and self.prove(replace(cited, reasons=_ALWAYS_TRUE | {TAYLOR}), claim):
+            objection = "It holds whatever the curvature of f."
+        if objection is not None:
+            return Outcome(Verdict.unknown(claim.text, *words, objection), Fault.WRONG_REASON, theorem)
+        if not cited.known:
+            alone = replace(cited, curvatures=cited.usable, signs=cited.constraints)
+            if refuted := self._counterexample(alone, claim):
+                words += ["Without the other assumptions on f it fails:", *refuted.verdict.reasons]
+                return Outcome(Verdict.unknown(claim.text, *words), Fault.WRONG_REASON, theorem)
+        words = [f"It is true, but it could not be shown for the reason given ({citation.text})."]
+        return Outcome(Verdict.unknown(claim.text, *words), Fault.UNDECIDED, theorem)
+
+    def inconsistency(self, setting: Setting) -> tuple[str, Fault] | None:
+        """Why nothing may be proved from the assumptions, unless something satisfies them all."""
+        if covered(setting.region, []):
+            words = "The assumptions contradict each other: no values of the parameters satisfy them"
+            extra = [sign_text(s) for s in setting.constraints if s not in setting.signs]
+            if not covered(replace(setting, curvatures=()).region, []):
+                words += f", since such an f exists only where {' and '.join(extra)}"
+            return words + ".", Fault.CONTRADICTORY
+        if not setting.assumed and not setting.pinned & set(setting.integers):
+            if left_out((), setting.region, []) is not None:  # A parabola then satisfies the rest.
+                return None
+        refuter = Refuter(self.budget, setting, _FALSEHOOD)
+        if refuter.quick():
+            return None
+        if self.prove(setting, _FALSEHOOD):
+            return "The assumptions contradict each other: no function and points satisfy them.", Fault.CONTRADICTORY
+        if refuter.thorough(self._stuck):
+            return None
+        return (
+            "Nothing was found that satisfies all the assumptions, so they may contradict each other.",
+            Fault.UNDECIDED,
+        )

@@ -1,0 +1,129 @@
+"""The formulas of a line, read with errors that name the line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from symgd.core.errors import InputError, LimitError, ParseError
+from symgd.kernel.abstract import forms
+from symgd.kernel.abstract.forms import BOUND, Form, Vector
+from symgd.kernel.abstract.setting import Claim
+from symgd.proofs.lines import Span
+from symgd.proofs.reader import Need, Reader, Scope
+from symgd.syntax.names import canonical, declared
+from symgd.syntax.parsing import parse_list, parse_tree
+from symgd.syntax.tree import Node
+
+
+@contextmanager
+def located(span: Span) -> Iterator[None]:
+    """Errors raised inside get the number of the line, and a caret in the line as it was written."""
+    try:
+        yield
+    except ParseError as error:
+        if hasattr(error, "line"):
+            raise
+        raise span.error(error.problem, error.position, type(error)) from None
+    except LimitError as error:
+        raise LimitError(f"line {span.number}: {error}") from None
+    except InputError as error:
+        raise span.error(str(error)) from None
+
+
+def trees(span: Span, scope: Scope) -> tuple[Node, ...]:
+    return parse_list(" " * span.start + str(span), scope.vocabulary())
+
+
+def tree(span: Span, scope: Scope, *sequences: str) -> Node:
+    if not span:
+        raise span.error("a formula is expected here")
+    return parse_tree(" " * span.start + str(span), scope.vocabulary(*sequences))
+
+
+def name_of(span: Span) -> str:
+    written = re.sub(r"\s|\\(?:mathbf|boldsymbol|bm|vec)(?![a-z])", "", str(span))
+    with located(span):
+        if len(span.tidy.split()) > 1 and "\\" not in str(span):
+            raise span.error("one name is expected here")
+        declared([written], "this line")
+    if canonical(written) in ("f", "grad", "hess"):
+        raise span.error(f"{written} is reserved for the function")
+    return canonical(written)
+
+
+def index_names(node: Node) -> list[str]:
+    """The free names in subscripts and in the limits of sums."""
+    bound = {part.value for part in node.walk() if part.op == "sum"}
+    scripts = (script for part in node.walk() if part.op in ("index", "sum") for script in part.args[1:])
+    return [part.value for script in scripts for part in script.walk() if part.op == "name" and part.value not in bound]
+
+
+def declare_indices(node: Node, scope: Scope, may_narrow: bool) -> None:
+    """Such a name is a whole number. One that is already a scalar becomes one only with `may_narrow`."""
+    for name in index_names(node):
+        declare_integer(name, scope, may_narrow)
+
+
+def declare_integer(name: str, scope: Scope, may_narrow: bool) -> None:
+    if name not in scope and name not in scope.pending:
+        scope.add_scalar(name)
+    elif not may_narrow or name in scope.needs or not isinstance(scope.values.get(name), Form):
+        return
+    scope.integers.setdefault(name, 0)
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a comparison."""
+
+    node: Node
+    value: Form | Vector
+    needs: tuple[Need, ...]
+    vectors: tuple[Vector, ...]
+
+    @staticmethod
+    def read(node: Node, reader: Reader) -> Side:
+        reader.needs, reader.vectors = [], []
+        return Side(node, reader.quantity(node), tuple(reader.needs), tuple(reader.vectors))
+
+
+def compared(left: Side, relation: str, right: Side) -> Claim:
+    """Two vectors are equal when their distance is zero, and two things differ when its square is positive."""
+    relation = relation.replace("==", "=")
+    text = " ".join(f"{left.node.source} {relation} {right.node.source}".split())
+    a, b, vectors = left.value, right.value, left.vectors + right.vectors
+    if isinstance(a, Vector) or isinstance(b, Vector):
+        if relation not in ("=", "!="):
+            raise right.node.error("vectors have no order: compare their norms, or use =")
+        if any(isinstance(side, Form) and side for side in (a, b)):
+            raise right.node.error("a vector cannot equal a scalar")
+        difference = Vector.total([(1, a), (-1, b)])  # type: ignore[list-item]
+        a, b, vectors = forms.square(difference), Form(), (*vectors, difference)
+        relation = "<=" if relation == "=" else ">"
+    elif relation == "!=":
+        a, relation, b = (a - b) * (a - b), ">", Form()
+    vectors = tuple(v for v in vectors if BOUND not in forms.parameters(v))
+    return Claim(a, relation, b, text, tuple(dict.fromkeys(left.needs + right.needs)), vectors)
+
+
+def links(node: Node) -> Iterator[tuple[Node, str, Node]]:
+    """The comparisons in a chain, a conjunction or `x in (a, b]`."""
+    if node.op == "and":
+        for part in node.args:
+            yield from links(part)
+    elif node.op == "compare":
+        yield from zip(node.args, node.value, node.args[1:], strict=False)
+    elif node.op == "in" and node.args[1].op == "list" and len(node.args[1].args) == 2:
+        member, interval = node.args
+        yield interval.args[0], "<=" if interval.value[0] == "[" else "<", member
+        if interval.args[1].value != "oo":
+            yield member, "<=" if interval.value[1] == "]" else "<", interval.args[1]
+    else:
+        raise node.error("a comparison is expected, such as a <= b")
+
+
+def claims_in(node: Node, reader: Reader) -> list[Claim]:
+    return [compared(Side.read(a, reader), relation, Side.read(b, reader)) for a, relation, b in links(node)]

@@ -1,0 +1,322 @@
+"""From the shared syntax tree to vectors and forms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from symgd.core.errors import LimitError
+from symgd.kernel.abstract import forms
+from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.abstract.problems import is_index
+from symgd.kernel.abstract.ratios import ONE, Ratio
+from symgd.kernel.abstract.regions import Sign
+from symgd.kernel.abstract.setting import Inequality
+from symgd.syntax.names import Vocabulary
+from symgd.syntax.tree import Node
+
+MAX_DEGREE = 64
+_MAX_BITS = 70_000
+Need: TypeAlias = Sign | Inequality
+
+
+@dataclass(frozen=True)
+class _Row:
+    """A transposed vector."""
+
+    vector: Vector
+
+
+@dataclass(frozen=True)
+class _Hessian:
+    at: Vector
+    scale: Ratio = ONE
+
+
+Value: TypeAlias = Form | Vector | _Row | _Hessian
+
+
+@dataclass
+class Scope:
+    """The names declared so far."""
+
+    values: dict[str, Form | Vector] = field(default_factory=dict)
+    needs: dict[str, tuple[Need, ...]] = field(default_factory=dict)
+    """What must hold for a name that `let` gave to be defined."""
+    integers: dict[str, int] = field(default_factory=dict)
+    sequences: dict[str, Vector] = field(default_factory=dict)
+    minimizers: list[Atom] = field(default_factory=list)
+    solved: Mapping[str, Ratio] = field(default_factory=dict)
+    pending: set[str] = field(default_factory=set)
+    """Names that a later `let` defines."""
+    twice_differentiable: bool = False
+
+    def member(self, name: str) -> Vector | None:
+        """The member of a sequence that a name such as `w3` stands for."""
+        found = re.fullmatch(r"(.*?)(0|[1-9][0-9]{0,5})", name)
+        return forms.element(found[1], Ratio.of(int(found[2]))) if found and found[1] in self.sequences else None
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.values or name in self.sequences or self.member(name) is not None
+
+    def add_scalar(self, name: str) -> None:
+        self.values[name] = Form.of(self.solved.get(name, Ratio.symbol(name)))
+
+    def vocabulary(self, *sequences: str) -> Vocabulary:
+        arrays = (*(n for n, v in self.values.items() if isinstance(v, Vector)), *self.sequences, *sequences)
+        names = (*self.values, *self.sequences, *sequences, *sorted(self.pending))
+        return Vocabulary(names, words=True, functions=("f",), arrays=arrays, indexed=bool(self.sequences or sequences))
+
+
+class Reader:
+    """Reads the formulas of one line, and gathers what they need in order to be defined."""
+
+    def __init__(self, scope: Scope, declaring: bool = False) -> None:
+        self.scope = scope
+        self.declaring = declaring
+        """Whether a new name is a new scalar."""
+        self.needs: list[Need] = []
+        self.vectors: list[Vector] = []
+        self._bound: dict[str, Form] = {}
+
+    @contextmanager
+    def binding(self, name: str, first: Ratio, node: Node) -> Iterator[None]:
+        """Inside, the name is an index that runs up from `first`."""
+        if self._bound:
+            raise node.error("a sum cannot stand inside another sum, a recurrence or `for some`")
+        self._bound = {name: Form.of(Ratio.symbol(BOUND) + first)}
+        yield
+        self._bound = {}
+
+    def value(self, node: Node) -> Value:
+        method: Callable[[Node], Value] | None = getattr(self, f"_{node.op}", None)
+        if method is None:
+            raise node.error(f"{node.source} is not a scalar or a vector that a proof can use")
+        return method(node)
+
+    def quantity(self, node: Node) -> Form | Vector:
+        found = self.value(node)
+        if not isinstance(found, Form | Vector):
+            raise node.error(f"{node.source} must be multiplied by a vector")
+        return found
+
+    def scalar(self, node: Node) -> Form:
+        if not isinstance(found := self.quantity(node), Form):
+            raise node.error(f"{node.source} is a vector, and a scalar is expected here")
+        return found
+
+    def vector(self, node: Node) -> Vector:
+        if isinstance(found := self.quantity(node), Form):
+            if found:
+                raise node.error(f"{node.source} is a scalar, and a vector is expected: declare vectors with `points`")
+            return Vector()
+        return found
+
+    def ratio(self, node: Node) -> Ratio:
+        return self._as_ratio(self.scalar(node), node, "this")
+
+    def whole(self, node: Node) -> Ratio:
+        """An index, an exponent or a limit of a sum."""
+        found = self.ratio(node)
+        if not is_index(found, {**self.scope.integers, BOUND: 0}):
+            raise node.error(f"{node.source} must be a whole number such as 2 or t + 1; declare t with `integers t`")
+        return found
+
+    def require(self, ratio: Ratio, relation: str, node: Node, otherwise: str) -> None:
+        if ratio.names:
+            self.needs.append(Sign(ratio, relation))
+        elif not Sign(ratio, relation).holds({}):
+            raise node.error(otherwise)
+
+    def _as_ratio(self, form: Form, node: Node, role: str) -> Ratio:
+        if form.ratio is None:
+            raise node.error(f"{role} must be a rational function of the scalar parameters, and {node.source} is not")
+        return form.ratio
+
+    def _number(self, node: Node) -> Value:
+        return Form.of(fmpq(node.value.numerator, node.value.denominator))
+
+    def _name(self, node: Node) -> Value:
+        name, scope = node.value, self.scope
+        if name in self._bound:
+            return self._bound[name]
+        if (member := scope.member(name)) is not None:
+            return member
+        if name == "f*" and name not in scope.values:
+            if not scope.minimizers:
+                raise node.error("f* needs a minimiser: add `assume ws minimizes f`")
+            return forms.value(Vector.of(scope.minimizers[0]))
+        if name in scope.sequences:
+            raise node.error(f"{name} is a sequence: give it an index, as in {name}_t")
+        if name not in scope.values:
+            if name in scope.pending:
+                raise node.error(f"{name} is used before the `let` that defines it")
+            if not self.declaring:
+                advice = "declare a vector with `points` or `let`, and a scalar by using it in an `assume`"
+                raise node.error(f"{name} is not declared: {advice}")
+            scope.add_scalar(name)
+        self.needs += scope.needs.get(name, ())
+        return scope.values[name]
+
+    def _index(self, node: Node) -> Value:
+        base, script = node.args
+        if base.op != "name" or base.value not in self.scope.sequences:
+            raise base.error(f"{base.source} is not a sequence: define one with `let w_{{t+1}} = ...`")
+        self.require(index := self.whole(script), ">=", script, "a sequence starts at index 0")
+        return forms.element(base.value, index)
+
+    def _add(self, node: Node) -> Value:
+        parts: list[Any] = [self.quantity(arg) for arg in node.args]
+        kind = Vector if any(isinstance(part, Vector) for part in parts) else Form
+        for arg, part in zip(node.args, parts, strict=True):
+            if part and not isinstance(part, kind):
+                raise arg.error("a scalar cannot be added to a vector: declare vectors with `points`")
+        return kind.total((1, part) for part in parts)
+
+    def _neg(self, node: Node) -> Value:
+        return self._times(Form.of(-1), self.value(node.args[0]), node)
+
+    def _mul(self, node: Node) -> Value:
+        product = self.value(node.args[0])
+        for before, factor in zip(node.args, node.args[1:], strict=False):
+            if isinstance(product, Vector) and re.search(r"[·⋅∙•]|\\cdot", node.text[before.end : factor.start]):
+                other = self.value(factor)
+                product = self._times(_Row(product) if isinstance(other, Vector) else product, other, factor)
+            else:
+                product = self._times(product, self.value(factor), factor)
+        return product
+
+    def _times(self, a: Value, b: Value, node: Node) -> Value:
+        if isinstance(b, Form) and not isinstance(a, Form):
+            a, b = b, a
+        if isinstance(a, Form):
+            if isinstance(b, Form):
+                return a * b
+            if a.ratio is None:
+                raise node.error("a vector can be multiplied only by a rational function of the scalar parameters")
+            if isinstance(b, _Hessian):
+                return _Hessian(b.at, b.scale * a.ratio)
+            return b.scaled(a.ratio) if isinstance(b, Vector) else _Row(b.vector.scaled(a.ratio))
+        if isinstance(a, _Row) and isinstance(b, Vector):
+            self.vectors += [] if self._bound else [a.vector, b]
+            return forms.inner(a.vector, b)
+        if isinstance(a, _Row) and isinstance(b, _Hessian):
+            return _Row(forms.hessian(b.at, a.vector).scaled(b.scale))
+        if isinstance(a, _Hessian) and isinstance(b, Vector):
+            return forms.hessian(a.at, b).scaled(a.scale)
+        raise node.error("these cannot be multiplied: write an inner product as <u, v>")
+
+    def _reciprocal(self, node: Node) -> Value:
+        return self._inverse(self.scalar(node.args[0]), node.args[0])
+
+    def _inverse(self, form: Form, node: Node) -> Form:
+        if len(form.terms) == 1 and all(a.kind == "power" for a in form.atoms()):
+            ((monomial, coefficient),) = form.terms.items()
+            for base in (coefficient, *(a.args[0] for a in monomial)):
+                self.require(base, "!=", node, "division by zero")
+            powers = (forms.power(a.args[0].inverse(), Ratio.symbol(a.args[1])) for a in monomial)
+            return reduce(Form.__mul__, powers, Form.of(coefficient.inverse()))
+        self._as_ratio(form, node, "a denominator")
+        raise node.error("division by zero")
+
+    def _power(self, node: Node) -> Value:
+        base, exponent = self.value(node.args[0]), node.args[1]
+        if not isinstance(base, Form):
+            if node.is_transpose:
+                return self._transpose(node)
+            raise node.error(f"{node.args[0].source} is a vector: its squared length is ||{node.args[0].source}||^2")
+        if self.ratio(exponent).rational == fmpq(1, 2):
+            return self._square_root(base, node)
+        count = self.whole(exponent)
+        size = max((abs(c) for _, c in count.terms()), default=0)
+        constant = base.ratio is not None and base.ratio.rational is not None
+        weight = max(
+            (
+                c.top.height_bits()
+                if constant
+                else max(sum(n.values()) for n, _ in (*c.terms(), *c.denominator.terms()))
+                for c in base.terms.values()
+            ),
+            default=0,
+        )
+        if size * max(weight, 1) > (_MAX_BITS if constant else MAX_DEGREE):
+            raise LimitError(f"{node.source} is too large: a power may have degree {MAX_DEGREE}, or 20,000 digits")
+        if base.ratio is not None:
+            if any(c < 0 for _, c in count.terms()):
+                self.require(base.ratio, "!=", node, "division by zero")
+            return forms.power(base.ratio, count)
+        if count.integer is None:
+            raise exponent.error("only a rational function of the scalar parameters can have an index as its exponent")
+        base = base if count.integer >= 0 else self._inverse(base, node.args[0])
+        return reduce(Form.__mul__, [base] * abs(count.integer), Form.of(1))
+
+    def _square_root(self, inside: Form, node: Node) -> Form:
+        if BOUND in forms.parameters(inside):
+            raise node.error("a square root cannot depend on the index of a sum")
+        if inside.ratio is None:
+            self.needs.append(Inequality(inside))
+        else:
+            self.require(inside.ratio, ">=", node, "the square root of a negative number is undefined")
+            if (q := inside.ratio.rational) is not None and (q.p * q.q).is_square():
+                return Form.of(fmpq((q.p * q.q).isqrt(), q.q))
+        return Form.of(forms.atom("root", inside))
+
+    def _transpose(self, node: Node) -> Value:
+        found = self.value(node.args[0])
+        return _Row(found) if isinstance(found, Vector) else found.vector if isinstance(found, _Row) else found
+
+    def _only(self, node: Node) -> Node:
+        if len(node.args) != 1:
+            raise node.error(f"{node.value} takes one argument")
+        return node.args[0]
+
+    def _call(self, node: Node) -> Value:
+        match node.value:
+            case "f":
+                return forms.value(self.vector(self._only(node)))
+            case "sqrt":
+                return self._square_root(self.scalar(self._only(node)), node)
+            case "abs":
+                return forms.absolute(self.scalar(self._only(node)))
+            case "dot":
+                return self._inner(node)
+        raise node.error(f"{node.value} is not available in a proof: the functions are f, sqrt and abs")
+
+    def _grad(self, node: Node) -> Value:
+        return forms.gradient(self.vector(self._only(node)))
+
+    def _hessian(self, node: Node) -> Value:
+        if not self.scope.twice_differentiable:
+            raise node.error("the Hessian needs `assume f is twice continuously differentiable`")
+        return _Hessian(self.vector(self._only(node)))
+
+    def _abs(self, node: Node) -> Value:
+        found = self.quantity(node.args[0])
+        if isinstance(found, Form):
+            return forms.absolute(found)
+        self.vectors += [] if self._bound else [found]
+        return forms.norm(found)
+
+    def _norm(self, node: Node) -> Value:
+        if node.value != "2":
+            raise node.error("a proof can use only the Euclidean norm")
+        return self._abs(node)
+
+    def _inner(self, node: Node) -> Value:
+        if len(node.args) != 2:
+            raise node.error("an inner product has two vectors: <u, v>")
+        return self._times(_Row(self.vector(node.args[0])), self.vector(node.args[1]), node)
+
+    def _sum(self, node: Node) -> Value:
+        if len(node.args) != 3:
+            raise node.error("a sum needs its limits, as in sum_{t=0}^{T-1}")
+        first, last = map(self.whole, node.args[1:])
+        self.require(last - first + 1, ">=", node, "the sum ends before it starts")
+        with self.binding(node.value, first, node):
+            return forms.series(self.scalar(node.args[0]), last - first + 1)

@@ -1,0 +1,68 @@
+"""What may follow `by`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, MINIMALITY, NORMS, SMOOTH, STRONGLY_CONVEX, TAYLOR
+from symgd.proofs.lines import RELATION, Span
+
+_EARLIER, _ANY = "earlier lines", "any assumption"
+_PHRASES: dict[str, tuple[str, ...]] = {
+    r"strong(ly)?\W+convex|polyak|\bp\W?[lł]\b|quadratic growth": (STRONGLY_CONVEX,),
+    r"co\W?coerciv|interpolation": (SMOOTH, CONVEX, STRONGLY_CONVEX),
+    r"convex|jensen": (CONVEX,),
+    r"smooth|descent lemma|hessian|upper bound|eigenvalue": (SMOOTH,),
+    r"lipschitz": (LIPSCHITZ,),
+    r"minim|optimal|first\W+order|stationar": (MINIMALITY,),
+    r"taylor": (TAYLOR,),
+    r"cauchy|schwart?z|triangle|\bc\W?s\b": (NORMS,),
+    r"hypothesis|\bih\b|induction|telescop|\bsum": (),
+    r"above|previous|earlier|\blines?\b|^\W*\d+\W*$|algebra|rearrang|simplif|expan|substitut|arithmetic|comput|calculat"
+    r"|adding|combin|multipl|divid|factor|cancel|collect|identity|linearity|symmetry": (_EARLIER,),
+    rf"\bdef|\blet\b|update|step\W*size|choice|square|young|am\W*gm|negativ|positiv|drop|{RELATION}": (),
+    r"assum": (_ANY,),
+}
+_ADVICE = (
+    "the reasons are smoothness, convexity, strong convexity, Lipschitz, minimality, Taylor, Cauchy-Schwarz, "
+    "triangle inequality, algebra, definition, telescoping, hypothesis, and the name of an earlier lemma"
+)
+
+
+@dataclass(frozen=True)
+class Citation:
+    text: str
+    reasons: frozenset[str]
+    lemmas: frozenset[str]
+    earlier: bool
+    """Whether the earlier chains of the same proof may be used."""
+
+
+def lemma_key(name: str) -> str:
+    """What all ways to refer to a lemma share: `Descent`, `the descent lemma` and `lemma descent` are one."""
+    return " ".join(word for word in re.findall(r"\w+", name.casefold()) if word not in ("the", "lemma"))
+
+
+def read_citation(reason: Span | None, lemmas: Collection[str], later: Collection[str]) -> Citation | None:
+    """None where a step may use everything."""
+    if reason is None:
+        return None
+    found: set[str] = set()
+    cited = set()
+    for part in [reason] if lemma_key(str(reason)) in lemmas else reason.split(r"[,;]|\band\b|\bwith\b"):
+        words = part.tidy.casefold()
+        name = lemma_key(re.split(r" (?:at|for|applied) ", words)[0])
+        if name in lemmas:
+            cited.add(name)
+            continue
+        kinds = next((kinds for phrase, kinds in _PHRASES.items() if re.search(phrase, words)), None)
+        if kinds is None or (name.isdigit() and "lemma" in words):
+            if name in later:
+                raise part.error(f"the lemma {part.tidy} can be used only after its proof")
+            raise part.error(f"{part.tidy} is not a reason: {_ADVICE}")
+        found.update(kinds)
+    if _ANY in found:
+        return None
+    return Citation(reason.tidy, frozenset(found - {_EARLIER}), frozenset(cited), _EARLIER in found)

@@ -1,0 +1,189 @@
+"""Covering the allowed parameter values with certificates, one sample at a time."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from symgd.core.budget import Budget
+from symgd.kernel.abstract import forms
+from symgd.kernel.abstract.certificates import Certificate, Checked
+from symgd.kernel.abstract.facts import Fact, Statement
+from symgd.kernel.abstract.forms import Vector
+from symgd.kernel.abstract.problems import Problem, Rejected
+from symgd.kernel.abstract.ratios import Ratio, Values
+from symgd.kernel.abstract.regions import Region, Sign, covered
+from symgd.kernel.abstract.substitution import Substitution
+from symgd.search.abstract import linear, semidefinite
+from symgd.search.abstract.algebra import completed
+from symgd.search.abstract.candidates import Candidates
+from symgd.search.abstract.samples import Sampler, boundaries, inside, left_out, nudged
+
+_ROUNDS = 14
+Where = tuple[tuple[str, Ratio], ...]
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a certificate may hold, besides the facts that the setting allows."""
+
+    squares: bool = True
+    limit: int | None = None
+    """The most facts that it may count as."""
+    hints: tuple[Vector, ...] = ()
+
+
+def ordered(names: Iterable[str], bounds: Sequence[Ratio]) -> list[str]:
+    """Bounds on curvature first, since the ranges of the others are given in terms of them."""
+    first = [name for bound in bounds for name in bound.free]
+    return sorted(names, key=lambda name: (first.index(name) if name in first else len(first), name))
+
+
+class Covering:
+    def __init__(self, budget: Budget, problem: Problem, means: Means) -> None:
+        self.budget, self.problem, self.means = budget, problem, means
+        self.cases: list[Checked] = []
+        self.stuck: Values | None = None
+        """A sample at which no certificate was found, and so a likely place for a counterexample."""
+        self._rng = random.Random(0)
+        self._candidates: dict[Where, Candidates] = {}
+        bounds = [c.bound for c in sorted(problem.curvatures, key=lambda c: -c.side)]
+        parts = [problem.goal.form, *(k.inequality.form for k in problem.given), *(s.ratio for s in problem.region)]
+        self.names = ordered(forms.parameters(*parts, *bounds, *means.hints), bounds)
+
+    def run(self) -> tuple[Certificate, ...] | None:
+        squares = completed(self.problem.goal.form) if self.means.squares else ()
+        plain = self._checked(Certificate(squares=squares or ()))
+        if plain and covered(self.problem.region, [plain.valid]):
+            return (plain.certificate,)
+        for _ in range(_ROUNDS):
+            sample = self._sample()
+            if sample is None:
+                return self._needed() if self._covers(self.cases) else None
+            found = []
+            with contextlib.suppress(ArithmeticError):
+                for case in self._cases(*sample):
+                    if self._covers([*self.cases, case]):
+                        self.cases.append(case)
+                        return self._needed()
+                    found.append(case)
+                    if self._is_nearly_all(case):
+                        break
+            if not found:
+                self.stuck = sample[1]
+                return None
+            self.cases += found
+        return None
+
+    def _covers(self, cases: Sequence[Checked]) -> bool:
+        self.budget.check()
+        return covered(self.problem.region, [case.valid for case in cases])
+
+    def _is_nearly_all(self, case: Checked) -> bool:
+        """Whether only boundaries are left."""
+        pieces = [c.valid for c in (*self.cases, case)]
+        edges = boundaries(sign for piece in pieces for sign in piece)
+        return covered((*self.problem.region, *(Sign(edge, "!=") for edge in edges)), pieces)
+
+    def _needed(self) -> tuple[Certificate, ...]:
+        cases = list(self.cases)
+        for case in self.cases[:-1]:
+            if self._covers(fewer := [c for c in cases if c is not case]):
+                cases = fewer
+        return tuple(case.certificate for case in cases)
+
+    def _checked(self, certificate: Certificate) -> Checked | None:
+        with contextlib.suppress(Rejected):
+            case = Checked(self.problem, certificate)
+            if self.means.limit is None or case.cost <= self.means.limit:
+                return case
+        return None
+
+    def _sample(self, where: Where = ()) -> tuple[Where, Values] | None:
+        """A point not yet covered, generic but for the equations that come with it."""
+        region, pieces = _restricted(self.problem.region, where), []
+        for case in self.cases:
+            with contextlib.suppress(ZeroDivisionError):
+                pieces.append(_restricted(case.valid, where))
+        names = [name for name in self.names if name not in dict(where)]
+        edges = boundaries(chain(region, *pieces))
+        interior = (*region, *(Sign(edge, "!=") for edge in edges))
+
+        def first(points: Iterable[Values]) -> tuple[Where, Values] | None:
+            for values in points:
+                if inside(interior, values) and not any(inside(piece, values) for piece in pieces):
+                    for name, replacement in reversed(where):
+                        values = {**values, name: replacement.at(values)}
+                    return where, values
+            return None
+
+        if found := first(Sampler(names, region, (), chain(*pieces)).generic(8, self._rng)):
+            return found
+        if (model := left_out(names, interior, pieces)) is not None:
+            return first(chain(nudged(model, self._rng), [model]))
+        if (model := left_out(names, region, pieces)) is None:
+            return None
+        for edge in sorted((e for e in edges if not e.at(model)), key=lambda e: len(repr(e))):
+            for name in reversed(names):
+                with contextlib.suppress(ZeroDivisionError):
+                    solved = edge.solved_for(name)
+                    if solved is not None and solved.at(model) == model[name]:
+                        if found := self._sample((*where, (name, solved))):
+                            return found
+        return None
+
+    def _cases(self, where: Where, values: Values) -> Iterator[Checked]:
+        """Certificates that hold at the sample, the most readable first."""
+        if where not in self._candidates:
+            problem, hints = self.problem, self.means.hints
+            for name, replacement in where:
+                problem, hints = (
+                    problem.where({name: replacement}),
+                    tuple(map(Substitution({name: replacement}), hints)),
+                )
+            self._candidates[where] = Candidates(problem, hints)
+        seen = set()
+        for certificate in self._proposals(self._candidates[where], values):
+            self.budget.check()
+            if certificate is not None and certificate not in seen:
+                seen.add(certificate)
+                if (case := self._checked(replace(certificate, where=where))) and inside(case.valid, values):
+                    yield case
+
+    def _proposals(self, candidates: Candidates, values: Values) -> Iterator[Certificate | None]:
+        goal, limit = candidates.problem.goal, self.means.limit
+
+        def usable(facts: Iterable[Fact]) -> dict[Fact, Statement]:
+            stated = candidates.stated(facts).items()
+            return {f: s for f, s in stated if inside(s.provided, values) and (limit is None or s.cost <= limit)}
+
+        def by_listed_squares(facts: Iterable[Fact], squares: bool = True) -> Certificate | None:
+            listed = {root: candidates.squared(root) for root in candidates.squares} if squares else {}
+            return linear.certificate(goal, usable(facts), listed, values, limit)
+
+        def by_any_squares(facts: Iterable[Fact], sparse: bool) -> Iterator[Certificate]:
+            return semidefinite.certificates(candidates, usable(facts), values, self.budget, sparse)
+
+        if not self.means.squares:
+            yield by_listed_squares(candidates.plain(), squares=False)
+            return
+        yield Certificate(squares=completed(goal.form) or ())
+        if len(self.names) <= 1 and candidates.is_large:
+            yield from by_any_squares(candidates.sharp(), sparse=False)
+        yield by_listed_squares(candidates.plain())
+        yield by_listed_squares([*candidates.plain(), *candidates.sharp()])
+        yield by_listed_squares(candidates.sharp())
+        yield from by_any_squares(candidates.sharp(), sparse=True)
+        if limit is not None:
+            yield from by_any_squares(candidates.plain(), sparse=True)
+        if len(candidates.sharp(near=False)) > len(candidates.sharp()):
+            yield from by_any_squares(candidates.sharp(near=False), sparse=not candidates.is_large)
+
+
+def _restricted(region: Region, where: Where) -> Region:
+    for name, replacement in where:
+        region = tuple(Sign(s.ratio.substituted({name: replacement}), s.relation) for s in region)
+    return (*region, *(Sign(replacement.denominator, "!=") for _, replacement in where[-1:]))
