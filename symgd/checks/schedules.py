@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
+from symgd.checks.local import prover
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -66,10 +67,8 @@ def _settle(budget: Budget, step: Formula, name: str, claim: str) -> Verdict:
     if verdict.status is not Status.UNKNOWN or not open_questions:
         return verdict
     budget.offer(verdict)
-    from symgd.checks.deciding import decide
-
     steps = Domain((Condition(var(name) - 1, ">="),))
-    while open_questions and decide(budget, open_questions[0], steps, claim).status is Status.PROVED:
+    while open_questions and prover(budget)(open_questions[0], steps):
         del open_questions[0]
     return judged()
 

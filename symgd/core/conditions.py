@@ -26,6 +26,11 @@ class Condition:
     def free(self) -> frozenset[str]:
         return self.term.free.union(*(guard.free for guard in self.when))
 
+    @property
+    def positive_by_form(self) -> bool:
+        """Whether it holds, strictly, because the term is built as 1 + eˣ and 1 + x² are."""
+        return self.relation != "==" and _least_sign(self.term) == 1
+
     def negated(self) -> Condition:
         """The opposite comparison, without regard to `when`."""
         opposite = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}[self.relation]
@@ -41,3 +46,13 @@ class Condition:
             left, right, relation = right, left, relation.replace(">", "<")
         shown = f"{left} {relation} {right}"
         return f"{shown} where {' and '.join(map(str, self.when))}" if self.when else shown
+
+
+def _least_sign(term: Term) -> int:
+    """1 if the term is positive by its form, 0 if it is not negative, and -1 if that is not known."""
+    if term.op in ("add", "mul"):
+        signs = list(map(_least_sign, term.args))
+        return -1 if -1 in signs else max(signs) if term.op == "add" else min(signs)
+    if term.op == "pow":
+        return max(_least_sign(term.args[0]), 0 if (term.args[1].integer or 1) % 2 == 0 else -1)
+    return 1 if term.op in ("exp", "cosh", "pi") or (term.rational or 0) > 0 else -1

@@ -8,13 +8,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_DOWN, Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 from mpmath import libmp
 
 from symgd.core.balls import precision, to_ball, to_fraction
 from symgd.core.rewriting import substitute
-from symgd.descent.gd import gradient_descent
-from symgd.descent.run import Run
 from symgd.kernel.finite_sums import largest_curvature, least_curvature
 from symgd.kernel.links import Regression, regression
 from symgd.kernel.minimisers import logistic_derivatives
@@ -93,6 +92,7 @@ class Problem:
         progress: Callable[[int, int], None] | None = None,
     ) -> Attempt:
         """Run `gd` or `sgd` from 0."""
+        from symgd.descent.gd import gradient_descent
         from symgd.descent.sgd import sgd
 
         start, digits = [0] * len(best.point), self.digits + GUARD_DIGITS
@@ -107,7 +107,7 @@ class Problem:
         else:
             step = step or f"{_below(1 / self._row_smoothness())}/(1 + t/1000)^(3/4)"
             run = sgd(self.model, start, step, steps, batch_size, seed, digits, progress=progress)
-        seconds, point = time.perf_counter() - began, _last_point(run)
+        seconds, point = time.perf_counter() - began, _exactly(run.point)
         errors = [abs(a - b) for a, b in zip(point, best.point, strict=True)]
         converged = all(error <= limit for error, limit in zip(errors, allowed, strict=True))
         if converged:
@@ -133,5 +133,5 @@ def _below(value: Fraction) -> str:
     ).lower()
 
 
-def _last_point(run: Run) -> tuple[Fraction, ...]:
-    return tuple(Fraction(*map(int, libmp.to_rational(value._mpf_))) for value in run.point)
+def _exactly(point: Sequence[Any]) -> tuple[Fraction, ...]:
+    return tuple(Fraction(*map(int, libmp.to_rational(value._mpf_))) for value in point)

@@ -15,7 +15,7 @@ from itertools import islice
 
 from symgd.core.errors import InputError, LimitError
 
-MAX_BYTES = 200 * 2**20
+MAX_BYTES = 100 * 2**20
 _SEPARATORS = "\t;|,"
 _SAMPLE = 200
 _NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -76,6 +77,11 @@ class Column:
     @cached_property
     def extremes(self) -> tuple[Fraction, Fraction]:
         return self[int(self.numerators.argmin())], self[int(self.numerators.argmax())]
+
+    @cached_property
+    def unit(self) -> bool:
+        """Whether every value is 1 or -1."""
+        return bool(np.all(np.abs(self.numerators) == self.denominator))
 
     def __len__(self) -> int:
         return len(self.numerators)
@@ -214,6 +220,8 @@ class Data:
 
     def moment(self, names: Sequence[str]) -> Fraction:
         """The mean over the rows of a product of columns."""
+        # A label ±1 drops out when it is squared.
+        names = [n for n, count in Counter(names).items() for _ in range(count % 2 if self[n].unit else count)]
         if len(names) <= 2:
             return self.low_moments[tuple(names)]
         product = self.product(names)

@@ -81,12 +81,12 @@ class FiniteSum(Objective):
             variables = sorted(source.names - {*keys, *names}, key=natural)
         parameters = [source.symbols.get(name, name) for name in declared(parameters, "parameters")]
         variables = [source.symbols.get(name, name) for name in declared(variables, "variables")]
-        conditions = tuple(c for c in row.conditions if not _always(c))
+        conditions = tuple(c for c in row.conditions if not c.positive_by_form)
         vars(self).update(
             loss=row.term,
             loss_conditions=tuple(c for c in conditions if not c.free <= columns.keys()),
             regularizer=penalty.term,
-            regularizer_conditions=tuple(c for c in penalty.conditions if not _always(c)),
+            regularizer_conditions=tuple(c for c in penalty.conditions if not c.positive_by_form),
             data=Data(columns),
         )
         for condition in conditions:
@@ -178,17 +178,6 @@ class FiniteSum(Objective):
     def __repr__(self) -> str:
         penalty = "" if self.regularizer is ZERO else f" + {brief(self.regularizer)}"
         return f"<mean over {self.rows:,} rows of {brief(self.loss)}{penalty}>"
-
-
-def _always(condition: Condition) -> bool:
-    """Whether the term is positive by its form, as 1 + exp(u) is."""
-
-    def positive(term: Term) -> bool:
-        if term.op in ("add", "mul"):
-            return all(map(positive, term.args))
-        return positive(term.args[0]) if term.op == "pow" else term.op == "exp" or (term.rational or 0) > 0
-
-    return condition.relation != "==" and positive(condition.term)
 
 
 def _truth(condition: Condition) -> bool | None:
