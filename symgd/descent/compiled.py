@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -11,10 +12,12 @@ from flint import arb_mat, fmpz_mat
 
 from symgd.calculus.derivatives import derivative, gradient
 from symgd.core.conditions import Condition
+from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, split_coefficient, subterms, summands, var
 from symgd.descent.arithmetic import Arithmetic, on_arb, on_mpfr
 from symgd.descent.writer import Scaled, Writer, is_simple_power
 from symgd.kernel.landscape import Landscape
+from symgd.syntax.data import Column
 from symgd.syntax.linear import Linear
 
 _ALGEBRAIC = ("num", "var", "pi", "root", "add", "mul", "if", "abs", "sign", "max", "min")
@@ -162,7 +165,8 @@ class Compiled:
         scores = writer.assign(f"({writer.bind(self._features)} * {column}).entries()")
         cells = {name: writer.fresh() for name in (linear.score, *linear.labels)}
         writer.line(f"{results} = []")
-        with writer.block(f"for {listed(cells.values())} in zip({scores}, *{writer.bind(self._labels)}):", cells):
+        rows = f"zip({scores}, *{writer.bind(self._labels)})" if linear.labels else scores
+        with writer.block(f"for {', '.join(cells.values())} in {rows}:", cells):
             scale, register = writer.scaled(term)
             writer.line(f"{results}.append({register})")
         return scale, results
@@ -171,9 +175,12 @@ class Compiled:
     def _row_conditions(self) -> list[Condition]:
         return [c for c in self.landscape.conditions if not c.free.isdisjoint(self.landscape.names)]
 
-    @property
+    @cached_property
     def _linear(self) -> Linear | None:
-        return self.landscape.linear if self.arithmetic.balls and not self._row_conditions else None
+        linear = self.landscape.linear
+        if linear is None or not self.arithmetic.balls or self._row_conditions:
+            return None
+        return _signs_folded(linear, dict(self.landscape.columns))
 
     @cached_property
     def _rows(self) -> list[list[Any]]:
@@ -189,6 +196,21 @@ class Compiled:
         assert self._linear is not None
         columns = dict(self.landscape.columns)
         return [[self.arithmetic.load((cell, 0)) for cell in columns[name].integers()] for name in self._linear.labels]
+
+
+def _signs_folded(linear: Linear, columns: Mapping[str, Column]) -> Linear:
+    """A link that reads its label y = ±1 only through y·z needs no label once each row is multiplied by −y."""
+    if len(linear.labels) != 1:
+        return linear
+    (label,), score = linear.labels, linear.score
+    signs = columns[label].numerators
+    if not (abs(signs) == 1).all():
+        return linear
+    link = substitute(linear.link, {label: -1})
+    if substitute(linear.link, {label: 1, score: -var(score)}) is not link:
+        return linear
+    features = tuple(Column.over(-feature.wide() * signs, feature.denominator) for feature in linear.features)
+    return replace(linear, link=link, labels=(), features=features)
 
 
 class _Rows(dict[int, list[Any]]):

@@ -8,18 +8,20 @@ arithmetic, the plain loop repeats the step on mpmath, so both engines give a ru
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, TypeAlias
 
-from symgd.core.errors import InputError
+from symgd.calculus.derivatives import derivative
+from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import Term, num
-from symgd.descent.arithmetic import FAILURES, MAGNITUDE
+from symgd.descent.arithmetic import FAILURES, MAGNITUDE, Arithmetic
 from symgd.descent.compiled import Compiled, listed
 from symgd.descent.draws import Draws
 from symgd.descent.sizes import Backtracking, Fixed, Sizes, Stuck
 from symgd.descent.trace import Trace
+from symgd.kernel.points import value_at
 
 Loop: TypeAlias = Generator[None, None, str]
 Progress: TypeAlias = Callable[[int, int], object]
@@ -62,6 +64,10 @@ def descend(trace: Trace, plan: Plan, progress: Progress | None) -> str:
                     progress(min(trace.steps, last), plan.max_steps)
 
     try:
+        if _may_hit_an_edge(trace):
+            ending = finish(_plain, trace.reference, min(1, plan.max_steps))
+            if ending != "max_steps":
+                return ending
         patience = _REFERENCE_STEPS
         while trace.engine != "mpmath":
             before = trace.steps
@@ -107,6 +113,8 @@ def _plain(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int)
         before, point = point, [settle(x - part) for x, part in zip(point, move, strict=True)]
         if max(map(abs, point)) > limit:
             raise OverflowError
+        if t == 1 and _may_hit_an_edge(trace):
+            point = _first_landing(trace, plan, arithmetic) or point
         if stop == "gradient" and isinstance(plan.sizes, Backtracking) and point == before:
             raise Stuck(at_edge=False)
         compiled.require_inside(point)
@@ -118,6 +126,19 @@ def _plain(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int)
         if t % stride == 0:
             yield
     return "gradient"
+
+
+def _may_hit_an_edge(trace: Trace) -> bool:
+    return not (trace.landscape.unconstrained or trace.landscape.columns or trace.sampled)
+
+
+def _first_landing(trace: Trace, plan: Plan, arithmetic: Arithmetic) -> list[Any] | None:
+    """The first step, rounded only at the end. From round numbers it often lands exactly on an edge of the domain."""
+    landscape, size = trace.landscape, plan.sizes.exact(1)
+    start = dict(zip(landscape.variables, trace.start, strict=True))
+    with suppress(SymgdError):
+        return [arithmetic.constant(start[x] - size * value_at(derivative(landscape.term, x), start)) for x in start]
+    return None
 
 
 def _fused(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int) -> Loop:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -79,6 +79,17 @@ def real(value: Binary, digits: int) -> Real:
     number: Real = object.__new__(_real_type(digits))
     number._mpf_ = libmp.from_man_exp(*value)
     return number
+
+
+def reals(held: Iterable[Any], digits: int) -> list[Real]:
+    """`real(binary(number), digits)` for each of many numbers, written out for speed."""
+    kind, new, pack, results = _real_type(digits), object.__new__, libmp.from_man_exp, []
+    for number in held:
+        result: Real = new(kind)
+        mantissa, exponent = number.as_mantissa_exp() if type(number) is mpfr else binary(number)
+        result._mpf_ = pack(mantissa, int(exponent))
+        results.append(result)
+    return results
 
 
 def norm(vector: Sequence[Real]) -> Real:

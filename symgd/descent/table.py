@@ -42,7 +42,7 @@ def tabulate(run: Run, rows: int) -> Table:
         numbers = [brief(x, digits) for x in (*run.points[t][: len(names)], run.values[t])]
         decreases = map(brief, _decreases(run, t)) if t else ("", "")
         cells.append((str(t), *numbers, brief(run.gradient_norms[t]), *decreases))
-    return Table.of(("step", *names, "f", "‖∇f‖", "predicted decrease", "actual decrease"), cells)
+    return Table.of(("step", *names, "f", "‖∇f‖", "predicted drop", "actual drop"), cells)
 
 
 def _chosen(steps: int, rows: int) -> list[int]:

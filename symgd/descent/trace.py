@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar, overload
 
 from symgd.core.errors import DomainError
 from symgd.core.terms import Term
 from symgd.descent.arithmetic import FAILURES, on_mpmath
 from symgd.descent.compiled import Compiled, quickest
-from symgd.descent.numbers import Binary, Real, binary, real, rounded, working_bits
+from symgd.descent.numbers import Real, binary, real, reals, rounded, working_bits
 from symgd.kernel.landscape import Coordinate, Landscape
 
 T = TypeVar("T")
@@ -64,7 +65,7 @@ class Trace:
 
     def __getstate__(self) -> dict[str, Any]:
         state = {key: value for key, value in vars(self).items() if key not in ("tuned", "reference")}
-        return state | {"numbers": [real(binary(number), self.digits) for number in self.numbers]}
+        return state | {"numbers": reals(self.numbers, self.digits)}
 
     @cached_property
     def reference(self) -> Compiled:
@@ -93,13 +94,13 @@ class Trace:
         return tuple(map(binary, self.held(t))) if t else self.start
 
     def points(self, positions: range) -> list[tuple[Real, ...]]:
-        return [self._reals(map(binary, self.held(t))) for t in positions]
+        return self._grouped(map(self.held, positions))
 
     def values(self, positions: range) -> list[Real]:
-        return [real(binary(value), self.digits) for value in self.evaluate("value", positions)]
+        return reals(self.evaluate("value", positions), self.digits)
 
     def gradients(self, positions: range) -> list[tuple[Real, ...]]:
-        return [self._reals(map(binary, slope)) for slope in self.evaluate("gradient", positions)]
+        return self._grouped(self.evaluate("gradient", positions))
 
     def evaluate(self, function: str, positions: Sequence[int], first: Compiled | None = None) -> list[Any]:
         """A function of `Compiled` at some iterates. The reference takes over wherever the `first` choice fails."""
@@ -119,5 +120,6 @@ class Trace:
             where = f"the point after step {t}" if t else "the start"
             raise DomainError(f"the {function} of f is undefined, or too large to compute, at {where}") from None
 
-    def _reals(self, values: Iterator[Binary]) -> tuple[Real, ...]:
-        return tuple([real(value, self.digits) for value in values])
+    def _grouped(self, vectors: Iterable[Sequence[Any]]) -> list[tuple[Real, ...]]:
+        flat = iter(reals(chain.from_iterable(vectors), self.digits))
+        return list(zip(*[flat] * self.width, strict=True))

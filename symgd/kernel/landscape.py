@@ -80,7 +80,7 @@ class Landscape:
 
         term, loss = substitute(term, values), substitute(loss, values)
         on = fixed(objective.on.conditions)
-        needed = tuple(condition for condition in fixed(conditions) if not _evident(condition))
+        needed = tuple(condition for condition in fixed(conditions) if not condition.positive_by_form)
         return Landscape(objective.variables, term, needed, on, loss, columns, linear)
 
     @property
@@ -129,21 +129,6 @@ class Landscape:
         return (dict(zip(names, (*point, *map(num, row)), strict=True)) for row in self.rows())
 
 
-def _evident(condition: Condition) -> bool:
-    """Whether the term is positive by its form, as 1 + eˣ and 1 + x² are, so that no point need be tested."""
-
-    def least(term: Term) -> int:
-        """1 if positive, 0 if not negative, -1 if not known."""
-        if term.op in ("add", "mul"):
-            signs = list(map(least, term.args))
-            return -1 if -1 in signs else max(signs) if term.op == "add" else min(signs)
-        if term.op == "pow":
-            return max(least(term.args[0]), 0 if (term.args[1].integer or 1) % 2 == 0 else -1)
-        return 1 if term.op in ("exp", "cosh", "pi") or (term.rational or 0) > 0 else -1
-
-    return condition.relation != "==" and least(condition.term) == 1
-
-
 class Enclosures:
     """f and its derivatives as balls, at the current precision. They mean something only where f is defined."""
 
@@ -151,9 +136,7 @@ class Enclosures:
         self.landscape = landscape
         self.whole = landscape.term + landscape.loss
         """fᵢ, whose mean over the rows is f."""
-        self.slopes = gradient(self.whole, landscape.variables)
         self._names = (*landscape.variables, *landscape.names)
-        self._value, self._gradient = Tape([self.whole], self._names), Tape(self.slopes, self._names)
         self._tests: dict[tuple[Condition, ...], tuple[list[Term], Tape]] = {}
 
     def value(self, point: Sequence[arb]) -> arb:
@@ -208,6 +191,18 @@ class Enclosures:
     @cached_property
     def _rows(self) -> list[tuple[arb, ...]]:
         return [tuple(map(arb, row)) for row in self.landscape.rows()]
+
+    @cached_property
+    def slopes(self) -> tuple[Term, ...]:
+        return gradient(self.whole, self.landscape.variables)
+
+    @cached_property
+    def _value(self) -> Tape:
+        return Tape([self.whole], self._names)
+
+    @cached_property
+    def _gradient(self) -> Tape:
+        return Tape(self.slopes, self._names)
 
     @cached_property
     def _hessian(self) -> Tape:

@@ -1,0 +1,121 @@
+from fractions import Fraction
+
+import mpmath
+import pytest
+
+import symgd as sg
+from symgd.calculus.derivatives import gradient
+from symgd.core.rewriting import substitute
+from symgd.kernel.landscape import Landscape
+from symgd.syntax.finite_sum import FiniteSum
+
+both_engines = pytest.mark.parametrize("engine", [None, "mpmath"])
+POWER_LAW = sg.FiniteSum("(y - a*x^b)^2", {"x": ["1.3", "1.5", "1.7"], "y": ["2.1", "3.6", "5.7"]}, variables="a b")
+
+
+def apart(first, second):
+    return max(abs(a - b) for a, b in zip(first, second, strict=True))
+
+
+def test_the_mean_of_the_row_gradients_is_the_full_gradient_exactly(longley):
+    point = {name: Fraction(k, 7) for k, name in enumerate(longley.variables)}
+    full, rows = (Landscape.of(longley, {}, by_rows) for by_rows in (False, True))
+    exact = list(longley.point(point).values())
+    slopes = gradient(rows.term + rows.loss, longley.variables)
+    expected = [substitute(slope, point) for slope in gradient(full.term, longley.variables)]
+    assert [rows.exact_mean(slope, exact) for slope in slopes] == expected
+
+
+@both_engines
+def test_steps_follow_the_definition(engine):
+    xs, ys = [Fraction(1, 2), 2, 3], [1, Fraction(7, 10), 4]
+    model = sg.FiniteSum("(y - w*x)^2", {"x": xs, "y": ys}, regularizer="w^2/10")
+    run = sg.sgd(model, 0, "1/(10 + t)", steps=20, batch_size=2, seed=3, engine=engine)
+    w = Fraction(0)
+    for t, rows in enumerate(run.batches, 1):
+        w -= (sum(2 * (w * xs[i] - ys[i]) * xs[i] for i in rows) / 2 + w / 5) / (10 + t)
+    assert (run.steps, run.stopped_by, run.step_rule) == (20, "max_steps", "schedule")
+    assert abs(run.point[0] * w.denominator / w.numerator - 1) < 1e-50
+
+
+def test_a_seed_fixes_the_rows_on_every_platform(iris):
+    first, again, other = (sg.sgd(iris, [0] * 5, steps=4, seed=seed) for seed in (0, 0, 1))
+    assert first.batches == [(84,), (75,), (42,), (25,)]
+    assert first.points == again.points != other.points
+
+
+def test_a_valid_schedule_nears_the_closed_form_and_a_constant_step_stalls(line):
+    def error(step, steps):
+        run = sg.sgd(line, [0, 0], step, steps)
+        return sum(apart(point, best) for point in run.points[-200:]) / 200
+
+    best = [mpmath.mpf(float(value)) for value in line.solve()]
+    assert error("1/(10 + t)", 20_000) < min(0.02, error("1/(10 + t)", 500) / 2)
+    assert error("1/10", 20_000) > max(0.1, error("1/10", 500) / 2)
+
+
+def test_models_are_never_written_out_and_both_engines_agree(diabetes, iris, monkeypatch):
+    for name in ("term", "conditions"):
+        monkeypatch.setattr(FiniteSum, name, property(lambda self: pytest.fail("the rows were written out")))
+    for model, step in ((diabetes, "1e-6"), (iris, "0.01"), (POWER_LAW, "0.001")):
+        start = [1] * len(model.variables)
+        for method, options in ((sg.gradient_descent, {"max_steps": 5}), (sg.sgd, {"steps": 30, "batch_size": 3})):
+            tuned, plain = (method(model, start, step, engine=engine, **options) for engine in (None, "mpmath"))
+            assert apart([*tuned.point, tuned.value], [*plain.point, plain.value]) < 1e-45
+        assert sg.gradient_descent(model, start, step, max_steps=3).audit().status == "proved"
+
+
+def test_a_step_reads_only_its_batch(iris, monkeypatch):
+    monkeypatch.setattr(Landscape, "rows", lambda self: pytest.fail("every row was read"))
+    assert sg.sgd(iris, [0] * 5, steps=10, engine="mpmath").steps == 10
+
+
+@both_engines
+def test_a_run_ends_before_any_rows_loss_is_undefined(engine):
+    model = sg.FiniteSum("100w - log(w - x)/10^9", {"x": [0] * 49 + [5]})
+    run = sg.sgd(model, "7.5", "0.01", steps=5, engine=engine)
+    assert (run.stopped_by, run.steps) == ("left_domain", 2)
+    assert sg.sgd(sg.ridge([[9]], [1]), [0, 0], 1, engine=engine).stopped_by == "diverged"
+
+
+def test_single_steps_go_uphill_and_the_inequality_holds_in_expectation(line, iris):
+    run = sg.sgd(line, [0, 0], "1/10", steps=100)
+    assert any(after > before for before, after in zip(run.values, run.values[1:], strict=False))
+    assert "all 5 rows" in run.audit().explain()
+    for other in (run, sg.sgd(line, [0, 0], batch_size=4), sg.sgd(iris, [0] * 5, batch_size=8)):
+        assert other.audit().status == "proved"
+
+
+@pytest.mark.parametrize("batch_size", [1, 3])
+def test_the_inequality_fails_just_below_the_true_beta(batch_size):
+    run = sg.sgd(sg.FiniteSum("(y - w*x)^2", {"x": [1, 2], "y": [3, 5]}), 0, steps=5, batch_size=batch_size)
+    assert run.audit(beta=5).status == "proved"
+    assert "fails at step 1" in run.audit(beta="5 - 10^-40").explain()
+
+
+def test_without_a_finite_beta_a_given_one_is_tested_by_averaging():
+    run = sg.sgd(sg.FiniteSum("(y - w*x)^4", {"x": [1, 2], "y": [1, 1]}), 0, "0.01", steps=10, batch_size=2)
+    assert [run.audit(beta=beta).status for beta in (None, 200, 1)] == ["unknown", "proved", "refuted"]
+
+
+def test_separable_data_is_never_reported_as_converged():
+    run = sg.gradient_descent(sg.logistic([[-1], [1]], [0, 1]), [0, 0], tol="0.01")
+    assert any("no minimiser" in warning for warning in run.warnings)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"model": "x^2 + y^2"}, "FiniteSum"),
+        ({"step": 0}, "positive"),
+        ({"step": "1/(t - 1)"}, "at t = 1"),
+        ({"step": "(5 - t)/100"}, "at t = 5"),
+        ({"step": "a/t"}, "holds a"),
+        ({"batch_size": 0}, "batch_size"),
+        ({"steps": 2.5}, "steps"),
+        ({"seed": None}, "seed"),
+    ],
+)
+def test_bad_input_is_named(line, options, words):
+    with pytest.raises(sg.InputError, match=words):
+        sg.sgd(**{"model": line, "start": [0, 0]} | options)
