@@ -14,6 +14,7 @@ _HOMES = {
     "InputError": "core.errors",
     "LimitError": "core.errors",
     "NoUniqueMinimiser": "core.errors",
+    "MatrixExpression": "calculus.matrices.expression",
     "Objective": "syntax.objective",
     "ParseError": "core.errors",
     "Run": "descent.run",

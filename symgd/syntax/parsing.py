@@ -44,7 +44,7 @@ def _parse(text: str, vocabulary: Vocabulary, is_list: bool) -> tuple[Node, ...]
         op = "array" if kind == "NAME" and value in vocabulary.arrays else kind.lower()
         tokens.append(Token(kind, Node(op, (), value, text, start, end)))
     try:
-        rows = _parser().parse(tokens)  # type: ignore[arg-type]
+        rows: Any = _parser().parse(tokens)
     except UnexpectedToken as error:
         if error.token.type == "$END":
             raise ParseError("the formula ends too soon", text, len(text.rstrip())) from None

@@ -24,7 +24,7 @@ def finished(node: Node) -> Node:
         raise node.error(f"{node.source} needs an argument")
     if not node.args:
         return replace(node, op="name") if node.op == "array" else node
-    value = None if node.op == "power" else node.value
+    value = None if node.op == "power" and node.value != ".^" else node.value
     return Node(node.op, tuple(map(finished, node.args)), value, node.text, node.start, node.end, node.bracket)
 
 
@@ -65,6 +65,14 @@ def call(head: Node, argument: Node) -> Node:
 def product(items: Sequence[Node]) -> Node:
     """Factors, the signs between them and prefixes, as one node."""
     return _Product(items).rest()
+
+
+def _gathered(op: str, parts: list[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else joined(op, *parts)
+
+
+def _is_array(node: Node) -> bool:
+    return node.op in _ARRAYS or (node.op == "index" and node.args[0].op == "number")
 
 
 def _is_plain(node: Node) -> bool:
@@ -117,7 +125,8 @@ class _Product:
         return item
 
     def rest(self) -> Node:
-        parts = [self.factor()]
+        """All that is left. ⊙ binds less tightly than any other product, so `y ⊙ X w` is `y ⊙ (X w)`."""
+        parts, sides = [self.factor()], []
         while (item := self.peek()) is not None:
             sign = self.items[self.place].value if item.op == "times" else ""
             self.place += bool(sign)
@@ -127,11 +136,11 @@ class _Product:
                 factor = replace(joined("reciprocal", factor), start=item.start)
             elif not sign:
                 _check_neighbours(parts, factor)
-            if sign == "⊙":
-                left = parts.pop()
-                factor = joined("hadamard", left, factor)
+            elif sign == "⊙":
+                sides.append(_gathered("mul", parts))
+                parts = []
             parts.append(factor)
-        return parts[0] if len(parts) == 1 else joined("mul", *parts)
+        return _gathered("hadamard", [*sides, _gathered("mul", parts)])
 
     def factor(self) -> Node:
         item = self.take()
@@ -150,9 +159,9 @@ class _Product:
 
     def sum(self, sign: Node) -> Node:
         _, below, above = sign.value
-        index, limits = below, ()
+        index, limits = below, list[Node]()
         if below is not None and below.op == "compare" and below.value == ("==",) and above is not None:
-            index, limits = below.args[0], (below.args[1], above)
+            index, limits = below.args[0], [below.args[1], above]
         elif above is not None:
             raise sign.error("write a sum as sum_{i=1}^n or sum_i")
         if index is not None and index.op != "name":
@@ -201,7 +210,7 @@ class _Product:
                 raise self.unclear(head, parts, "/", other)
             if after.value == "*" and parts[-1].op in ("number", "constant") and not has_function:
                 raise self.unclear(head, parts, "*", other)
-        return call(head, replace(parts[0] if len(parts) == 1 else joined("mul", *parts), bracket=""))
+        return call(head, replace(_gathered("mul", parts), bracket=""))
 
     def unclear(self, head: Node, parts: list[Node], sign: str, other: Node) -> Exception:
         name, inner = head.source, head.text[parts[0].start : parts[-1].end].strip()
@@ -227,7 +236,7 @@ def _check_neighbours(parts: list[Node], factor: Node) -> None:
     spaced = factor.start > before.end
     if before.op == "reciprocal":
         # Nobody divides by a vector, and "1/2 ‖w‖²" or "1/n Σ" is never read as a quotient.
-        if not any(part.op in _ARRAYS for part in (factor.walk() if spaced else [first])) and first.op != "list":
+        if not any(map(_is_array, (factor if spaced else first).walk())) and first.op != "list":
             above, below = parts[-2].source, before.args[0].source
             readings = f"({above}/{below})*{factor.source}", f"{above}/({below}*{factor.source})"
             raise ambiguous(text, parts[-2].start, factor.end, *readings)
@@ -239,9 +248,9 @@ def _check_neighbours(parts: list[Node], factor: Node) -> None:
             readings = f"{before.source}*{factor.source}", f"{before.source}^{factor.source}"
             raise ambiguous(text, before.start, factor.end, *readings)
     if before.op == "number" and not before.bracket and factor.bracket == "frac" and before.value.denominator == 1:
-        above, below = factor.args[0], factor.args[1].args[0]
-        if above.op == below.op == "number" and above.value < below.value:
-            part = f"{above.value}/{below.value}"
+        top, bottom = factor.args[0], factor.args[1].args[0]
+        if top.op == bottom.op == "number" and top.value < bottom.value:
+            part = f"{top.source.strip('{}')}/{bottom.source.strip('{}')}" if factor.source[1:] else factor.source
             raise ambiguous(text, before.start, factor.end, f"{before.source} + {part}", f"{before.source}*({part})")
     if not spaced and (power := _loose_power(before)) is not None and not _is_function(factor):
         base, exponent = power.args

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from symgd.calculus.matrices import calls as matrix_calls
 from symgd.core.formula import Formula
 from symgd.core.terms import Term
 from symgd.syntax.explicit import Table
@@ -69,10 +70,14 @@ def read_array(value: Any, variables: Any = None, parameters: Any = None, on: An
     return Array(shape, entries, Scope.gathered(source, conditions, variables, parameters, on))
 
 
-def parse(text: Any, variables: Any = None, parameters: Any = None, on: Any = None) -> sympy.Expr | sympy.Matrix:
+def parse(text: Any, variables: Any = None, parameters: Any = None, on: Any = None, shapes: Any = None) -> Any:
     """Plain text, Unicode or LaTeX as a SymPy expression or matrix. The text is never run as code.
+
+    With `shapes`, the result is a `MatrixExpression`.
 
     >>> parse("2θ₁ + θ₂²", variables="theta1 theta2")
     2*theta1 + theta2**2
     """
+    if shapes is not None:
+        return matrix_calls.parse(text, shapes)
     return read_array(text, variables, parameters, on).to_sympy()

@@ -151,6 +151,8 @@ class _Scanner:
             return "FUNCTION", FUNCTIONS[name]
         if name in GREEK_NAMES or name in SAME_NAME:
             return "WORD", "\\" + name
+        if name in ("top", "intercal"):  # As in A^{-\top}.
+            return "WORD", "T"
         if name == "star":
             return "TIMES", "*"
         raise self.error(f"the command \\{name} is not supported", match.start())

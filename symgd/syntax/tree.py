@@ -9,7 +9,7 @@
 | `neg` | one | | |
 | `mul` | two or more, in order | | `a/b` is `mul(a, reciprocal(b))` |
 | `reciprocal` | one | | |
-| `hadamard` | two | | `a ⊙ b`, `a .* b` |
+| `hadamard` | two or more | | `a ⊙ b`, `a .* b` |
 | `power` | base, exponent | | also `w^T`, which only the reader can tell from a transpose: see `is_transpose` |
 | `transpose`, `factorial` | one | | `w^\\top`, `w'`, `w.T`; `n!` |
 | `index` | base, subscript | | `w_t`, `w_{t+1}`, `w_T`, when the vocabulary is `indexed` |

@@ -28,7 +28,8 @@ class _Words:
         self.text, self.vocabulary = text, vocabulary
         self.lexemes = lexemes
         self.known = dict(vocabulary.spellings)
-        self.known |= {index: index for index in self.indices() if index not in self.known}
+        self.running = set(self.indices())
+        self.known |= {index: index for index in self.running if index not in self.known}
         self.lexemes = list(self.subscripted())
         self.has_arrays = bool(vocabulary.arrays) or any(
             t.kind in ("COMMA", "ROW") or t.value == "matrix" for t in lexemes
@@ -51,7 +52,9 @@ class _Words:
 
     def indices(self) -> Iterator[str]:
         """The names that sums bind: `sum_i`, `sum_{i=1}`, `Sum(..., (i, 1, n))`; `i` for a bare Σ."""
-        called = any(t.kind == "WORD" and t.value in ("sum", "Sum") for t in self.lexemes)
+        called = any(t.kind == "WORD" and t.value in ("sum", "Sum", "mean") for t in self.lexemes)
+        if called and self.vocabulary.arrays:
+            yield "i"
         for i, lexeme in enumerate(self.lexemes):
             if self.is_sum(i):
                 index = self.at(i + 2 + (self.at(i + 2).kind == "OPEN"))
@@ -122,6 +125,11 @@ class _Words:
                 yield lexeme
                 continue
             start = lexeme.start
+            if self.at(i - 1).kind == "UNDER" and len(lexeme.value) == 2 and set(lexeme.value) <= self.running:
+                # X_ij, without braces.
+                parts = ("OPEN", "{"), *(("NAME", letter) for letter in lexeme.value), ("CLOSE", "}")
+                yield from (Lexeme(*part, start, lexeme.end) for part in parts)
+                continue
             *first, last = self.pieces(lexeme, i)
             for kind, value, length in first:
                 yield Lexeme(kind, value, start, start + length)
@@ -148,7 +156,7 @@ class _Words:
             return [(*found, len(word))]
         if word in ("if", "for", "when") and any(t.value == "cases" for t in self.lexemes):
             return [("IF", word, len(word))]
-        script = self.at(i - 2).kind if before[:2] == ("OPEN", "{") else before.kind
+        script = next((t.kind for t in map(self.at, range(i - 1, i - 4, -1)) if t.value not in ("{", "-")), "")
         if (script, word[0]) in (("CARET", "T"), ("UNDER", "F")) and self.has_arrays:
             rest = self.pieces(lexeme._replace(value=word[1:], start=lexeme.start + 1), -1) if word[1:] else []
             return [("NAME", word[0], 1), *rest]

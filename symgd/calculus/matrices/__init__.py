@@ -1,0 +1,1 @@
+"""Derivatives of formulas in symbolic matrices, and their textbook notation."""

@@ -1,0 +1,132 @@
+"""Derivatives in index notation: the chain rule of scalar calculus, taken through sums, inverses and determinants."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from symgd.calculus.derivatives import derivative
+from symgd.core.conditions import Condition
+from symgd.core.formula import Formula
+from symgd.core.matrices.formula import MatrixFormula, Shape
+from symgd.core.matrices.indexed import (
+    Hidden,
+    delta,
+    determinant,
+    dimension,
+    entry,
+    inverse,
+    opened,
+    renamed,
+    size,
+    summed,
+)
+from symgd.core.terms import ONE, Term, add, factors, mul, split_power, summands, var
+
+Seed = Callable[[Term], Term]
+"""The derivative of an entry of a variable, or of a scalar variable."""
+
+
+def differentiated(term: Term, names: Sequence[str], seed: Seed, *avoid: Term) -> Term:
+    """The derivative of a term, given that of each variable in `names`. `avoid` holds the free indices of the seed."""
+
+    def inner(body: Term) -> Term:
+        return differentiated(body, names, seed, *avoid)
+
+    def of_atom(atom: Term) -> Term:
+        if atom.op in ("var", "entry"):
+            return seed(atom)
+        over, body = opened(atom, *avoid)
+        if atom.op == "sum":
+            return contracted(inner(body), over)
+        row, column = over
+        if atom.op == "det":
+            weight = atom * inverse(row, column, body, column, row)
+        else:
+            i, j = atom.args[3:]
+            weight = -inverse(row, column, body, i, row) * inverse(row, column, body, column, j)
+        return contracted(_times(weight, inner(body)), over)
+
+    hidden = Hidden(term)
+    scalar = hidden.hide(term)
+    moving = {name: var(name) for name in names if name in scalar.free}
+    moving |= {name: atom for atom, name in hidden.names.items() if not atom.free.isdisjoint(names)}
+    return add(*(_times(hidden.reveal(derivative(scalar, name)), of_atom(atom)) for name, atom in moving.items()))
+
+
+def _times(weight: Term, term: Term) -> Term:
+    return add(*(weight * part for part in summands(term)))
+
+
+def contracted(body: Term, over: Sequence[Term]) -> Term:
+    """A sum, without the indices that a Kronecker delta fixes."""
+    parts = []
+    for part in summands(body):
+        left = list(over)
+        while pair := next(
+            (f.args for f, k in map(split_power, factors(part)) if f.op == "delta" and k > 0 and {*f.args} & {*left}),
+            None,
+        ):
+            gone, kept = pair if pair[0] in left else pair[::-1]
+            part = renamed(part, {gone: kept})
+            left.remove(gone)
+        unused = [size(dimension(i)) for i in left if i.value not in part.free]
+        parts.append(mul(*unused, summed(part, *(i for i in left if i.value in part.free))))
+    return add(*parts)
+
+
+def partial(term: Term, name: str, at: Sequence[Term]) -> Term:
+    """The derivative by the entry `at` of a variable. For a symmetric variable it is the symmetric one."""
+
+    def seed(atom: Term) -> Term:
+        if atom.op == "var":
+            return ONE
+        straight = mul(*map(delta, atom.args[1:], at))
+        return (straight + mul(*map(delta, atom.args[1:], at[::-1]))) / 2 if atom.value else straight
+
+    return differentiated(term, [name], seed, *at)
+
+
+def along(term: Term, names: Sequence[str]) -> Term:
+    """The derivative in the direction that gives each variable `w` the velocity `w'`."""
+
+    def seed(atom: Term) -> Term:
+        if atom.op == "var":
+            return var(atom.value + "'")
+        return entry(atom.args[0].value + "'", *atom.args[1:], kind=atom.value and "symmetric")
+
+    return differentiated(term, names, seed)
+
+
+def gradient(f: MatrixFormula, name: str, shape: Shape) -> MatrixFormula:
+    """The gradient of a scalar, in the shape of the variable."""
+    shape = Shape(shape.rows, shape.columns)
+    return _derived(f, partial(f.term, name, shape.indices), shape)
+
+
+def jacobian(f: MatrixFormula, name: str, shape: Shape) -> MatrixFormula:
+    """The derivative of a scalar or a vector by a scalar or a vector, with a column for each entry of the latter."""
+    result = Shape((*f.shape.dimensions, None)[0], (*shape.dimensions, None)[0])
+    row = result.indices[: len(f.shape.indices)]
+    column = renamed(f.term, dict(zip(f.shape.indices, row, strict=True)))
+    return _derived(f, partial(column, name, result.indices[len(row) :]), result)
+
+
+def _derived(f: MatrixFormula, term: Term, shape: Shape) -> MatrixFormula:
+    return MatrixFormula(term, shape, tuple(dict.fromkeys((*f.conditions, *_needed(term)))))
+
+
+def _needed(term: Term) -> list[Condition]:
+    """What the operations in a term need."""
+    hidden, found = Hidden(term), []
+    for atom in hidden.names:
+        if atom.op in ("sum", "det", "inverse"):
+            over, body = opened(atom)
+            found += _needed(body)
+            if atom.op == "inverse":
+                found.append(Condition(determinant(over[0], over[1], body), "!="))
+    return found + [_revealed(c, hidden) for c in Formula.of(hidden.hide(term)).conditions]
+
+
+def _revealed(condition: Condition, hidden: Hidden) -> Condition:
+    guards = tuple(_revealed(guard, hidden) for guard in condition.when)
+    return Condition(hidden.reveal(condition.term), condition.relation, guards)

@@ -1,0 +1,135 @@
+"""A formula in symbolic vectors and matrices, as users hold it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from symgd.calculus.matrices.notation import written
+from symgd.core.conditions import Condition
+from symgd.core.constants import sign
+from symgd.core.errors import DomainError, InputError, ParseError
+from symgd.core.matrices.formula import MatrixFormula, Shape, dimensions
+from symgd.core.matrices.indexed import renamed, rewritten
+from symgd.core.matrices.instances import Instance, as_matrix
+from symgd.core.terms import Term, compares, num
+from symgd.syntax.explicit import Table
+from symgd.syntax.latex import latex
+from symgd.syntax.matrices.reader import read_matrix
+from symgd.syntax.matrices.shapes import vocabulary
+from symgd.syntax.names import Vocabulary
+from symgd.syntax.parsing import parse_tree
+from symgd.syntax.sources import Source
+from symgd.syntax.values import constant
+
+
+@dataclass(frozen=True, repr=False)
+class MatrixExpression:
+    """It prints in matrix notation, and every call that takes `shapes=` takes it in place of text."""
+
+    formula: MatrixFormula
+    shapes: Mapping[str, Shape] = field(hash=False)
+
+    @property
+    def shape(self) -> tuple[str | int, ...]:
+        """`()` for a scalar, and otherwise the rows and the columns, such as `("d", 1)`."""
+        shape = self.formula.shape
+        sides = (side or "1" for side in (shape.rows, shape.columns)) if shape.dimensions else ()
+        return tuple(int(side) if side.isdigit() else side for side in sides)
+
+    def subs(self, formulas: Mapping[str, Any] | None = None, /, **more: Any) -> MatrixExpression:
+        """Put formulas in for declared names, all at once, as in `gradient.subs(w="(X^T X)^-1 X^T y")`."""
+        values = {}
+        for name, given in self._named(formulas, more).items():
+            if name not in self.shapes or self.shapes[name].kind:
+                raise InputError(f"{name} is a dimension or is declared symmetric, so no formula can replace it")
+            values[name] = read(given, self.shapes, self.shapes[name])
+            if values[name].shape != self.shapes[name]:
+                raise InputError(f"the shapes do not fit: {name} is {self.shapes[name]}, not {values[name].shape}")
+
+        def rule(t: Term) -> Term | None:
+            name = t.value if t.op == "var" else t.args[0].value if t.op == "entry" else None
+            if name not in values:
+                return None
+            return renamed(values[name].term, dict(zip(values[name].shape.indices, t.args[1:], strict=True)))
+
+        def moved(c: Condition) -> Condition:
+            return Condition(rewritten(c.term, rule), c.relation, tuple(map(moved, c.when)))
+
+        conditions = (*(c for value in values.values() for c in value.conditions), *map(moved, self.formula.conditions))
+        return replace(self, formula=MatrixFormula(rewritten(self.formula.term, rule), self.formula.shape, conditions))
+
+    def at(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> sympy.Expr | sympy.Matrix:
+        """The exact value for given arrays and scalars, whose entries may be symbols. The arrays give the sizes."""
+        source, scalars, arrays = Source(Vocabulary()), dict[str, Term](), {}
+        for name, given in self._named(values, more).items():
+            sides = self.shapes[name].dimensions if name in self.shapes else ()
+            if not sides:
+                found = [(name, source.scalar(given).term if name in self.shapes else constant(given, name))]
+            else:
+                table = source.value(given)
+                table = table if isinstance(table, Table) else Table((1, 1), (table,))
+                table = table.transposed() if len(sides) == 1 and table.shape[0] == 1 else table
+                if len(sides) == 1 and table.shape[1] != 1:
+                    raise InputError("{} is a vector, not a {} x {} matrix".format(name, *table.shape))
+                if self.shapes[name].kind and table.entries != table.transposed().entries:
+                    raise InputError(f"{name} is declared symmetric, but its value is not")
+                cells, width = [cell.term for cell in table.entries], table.shape[1]
+                arrays[name] = tuple(tuple(cells[k : k + width]) for k in range(0, len(cells), width))
+                found = [(side, num(count)) for side, count in zip(sides, table.shape, strict=False)]
+            for key, value in found:
+                if scalars.setdefault(key, num(int(key)) if key.isdigit() else value) is not value:
+                    raise InputError(f"the sizes do not fit: {name} makes {key} equal to {value}, not {scalars[key]}")
+        if missing := self.formula.names - {*scalars, *arrays}:
+            raise InputError(f"give a value for {', '.join(sorted(missing))}")
+        if any(name in scalars and (scalars[name].integer or 0) < 1 for name in dimensions(self.shapes)):
+            raise InputError("a size is a whole number of at least 1")
+        instance = Instance(scalars, arrays)
+        for condition in instance.conditions(self.formula):
+            if (
+                not condition.when
+                and not condition.free
+                and (side := sign(condition.term)) is not None
+                and not compares(side, condition.relation)
+            ):
+                raise DomainError(f"{self} is undefined at these values")
+        result = as_matrix(instance.rows(self.formula)).xreplace(
+            {sympy.Symbol(n): s for n, s in source.symbols.items()}
+        )
+        return result if self.shape else result[0]
+
+    def _named(self, first: Mapping[str, Any] | None, more: Mapping[str, Any]) -> dict[str, Any]:
+        known = Vocabulary((*self.shapes, *dimensions(self.shapes)))
+        if not isinstance(first, Mapping | None):
+            raise InputError('with shapes, give values by name, as in {"X": [[1, 2]], "w": [3, 4]}')
+        found = {known.find(str(name)) or str(name): value for name, value in {**(first or {}), **more}.items()}
+        if strangers := set(found) - set(known.names):
+            raise InputError(f"{min(strangers)} is not among the declared names ({', '.join(known.names)})")
+        return found
+
+    @cached_property
+    def _text(self) -> str:
+        return written(self.formula)
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_latex_(self) -> str | None:
+        try:
+            return f"${latex(parse_tree(self._text, vocabulary(self.shapes)))}$"
+        except ParseError:
+            return None
+
+
+def read(value: Any, shapes: Mapping[str, Shape], expected: Shape | None = None) -> MatrixFormula:
+    """Text, a number, a SymPy expression or an earlier result, as a formula in the declared names."""
+    if isinstance(value, MatrixExpression):
+        if all(shapes.get(name) == value.shapes.get(name) for name in value.formula.names):
+            return value.formula
+    elif not isinstance(value, str | sympy.Basic):
+        value = constant(value, "a formula that is not text")
+    return read_matrix(str(value), shapes, expected)

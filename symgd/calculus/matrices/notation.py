@@ -1,0 +1,211 @@
+"""Index notation turned back into the matrix notation of a textbook, as text that the parser reads.
+
+A product under its sums is a graph: indices are nodes, vectors sit on them and matrices join them. Summing an index
+that has at most two neighbours is a product of matrices, so the graph is taken apart from its leaves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from symgd.calculus.matrices import chains
+from symgd.calculus.matrices.chains import IDENTITY, Chain, Item, Raised, bare, flip, joined, single, tight
+from symgd.calculus.matrices.tidying import flattened, tidied
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.indexed import Hidden, atoms, dimension, indices, opened
+from symgd.core.printing import text
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ZERO, Term, factors, mul, split_power, summands, var
+
+
+class _NoNotation(Exception):
+    """The graph does not come apart into products of matrices."""
+
+
+def written(formula: MatrixFormula) -> str:
+    """The formula in matrix notation or, in the rare case that there is none, entry by entry."""
+    shape = formula.shape
+    try:
+        return _sum(formula.term, (None, *shape.indices) if shape.columns and not shape.rows else shape.indices, True)
+    except _NoNotation:
+        names = dict(zip(shape.indices, "ij", strict=False))
+        entry = _by_index(formula.term, names)
+        return f"[{entry}]_{{{', '.join(names.values())}}}" if names else entry
+
+
+def _sum(term: Term, at: Sequence[Term | None], whole: bool = False) -> str:
+    """A scalar, a column or a matrix. Unless it is the `whole` formula, a scalar may stand for each entry."""
+    collected: dict[tuple[str, str], Term] = {}
+    free = [i for i in at if i]
+    for summand in summands(term):
+        spread = not whole and not indices(summand) and (len(at) < 2 or not summand.free)
+        for over, part in flattened(summand, [], *free):
+            coefficient, above, below = _Graph(over, () if spread else at).written(tidied(part))
+            collected[above, below] = collected.get((above, below), ZERO) + coefficient
+
+    def place(key: tuple[str, str]) -> tuple[bool, int, str]:
+        """Long products first, but 1 + exp(z)."""
+        return any(key) or collected[key].op != "num", -len(key[0].split()), key[0]
+
+    parts = [_scaled(collected[key], *key) for key in sorted(collected, key=place) if collected[key] is not ZERO]
+    first = parts.pop(next((k for k, part in enumerate(parts) if part[0] != "-"), 0)) if parts else "0"
+    shown = first + "".join(f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in parts)
+    return bare(shown)
+
+
+def _scaled(coefficient: Term, above: str, below: str) -> str:
+    shown = text(coefficient)
+    if all(split_power(f)[0].op in ("num", "var") for f in factors(coefficient)):
+        shown = shown.replace("*", " ")
+    if coefficient.op == "add" or (below and not above and "/" in shown):
+        shown = f"({shown})"
+    if above and shown in ("1", "-1"):
+        shown = shown[:-1] + (bare(above) if " + " not in above and " - " not in above and not below else above)
+    elif above:
+        shown = f"{shown} {above}"
+    return f"{shown}/{below}" if below else shown
+
+
+class _Graph:
+    def __init__(self, over: list[Term], at: Sequence[Term | None]) -> None:
+        self.over, self.at = list(over), at
+        self.scalars: list[Raised] = []
+        self.vectors: dict[Term, list[Raised]] = {}
+        self.matrices: dict[tuple[Term, Term], list[Raised]] = {}
+
+    def written(self, monomial: Term) -> tuple[Term, str, str]:
+        """A coefficient without arrays, the product of matrices, and a scalar that divides it."""
+        plain = [factor for factor in factors(monomial) if next(atoms(factor), None) is None]
+        for base, exponent in (split_power(factor) for factor in factors(monomial) if factor not in plain):
+            ends = self.ends(base)
+            self.place(ends, _chain(base, ends), exponent)
+        self.find_softmax()
+        while self.over:
+            self.eliminate(min(self.over, key=lambda i: (len(self.neighbours(i)), i not in self.vectors)))
+        product = joined(self.remainder())
+        scalars = [chains.as_norm(joined(chain), k) for chain, k in self.scalars if k]
+        above = [chains.raised(shown, k) for shown, k in scalars if k > 0]
+        below = [chains.raised(shown, -k) for shown, k in scalars if k < 0]
+        if len(scalars) == 1 and scalars[0][1] == 1 and not product:
+            above = [scalars[0][0]]
+        divisor = " ".join(below)
+        return mul(*plain), " ".join([*above, product]).strip(), f"({divisor})" if below[1:] else divisor
+
+    def ends(self, base: Term) -> Sequence[Term]:
+        """The indices of a factor; of a compound matrix, in the order in which the whole product meets them."""
+        if base.op in ("entry", "inverse", "delta"):
+            return base.args[1:] if base.op == "entry" else base.args[-2:]
+        if len(found := indices(base)) > 2:
+            raise _NoNotation
+        return sorted(found, key=lambda i: 2 * self.at.index(i) if i in self.at else 1)
+
+    def place(self, ends: Sequence[Term], chain: Chain, exponent: Fraction = Fraction(1)) -> None:
+        if not ends:
+            self.scalars.append((chain, exponent))
+        elif ends[0] is ends[-1]:
+            diagonal = single(f"diag({bare(joined(chain))})") if ends[1:] else chain
+            self.vectors.setdefault(ends[0], []).append((diagonal, exponent))
+        elif (ends[1], ends[0]) in self.matrices:
+            self.matrices[ends[1], ends[0]].append((flip(chain), exponent))
+        else:
+            self.matrices.setdefault((ends[0], ends[1]), []).append((chain, exponent))
+
+    def find_softmax(self) -> None:
+        for parts in self.vectors.values():
+            for i, (chain, k) in enumerate(parts):
+                for j, (scalar, power) in enumerate(self.scalars):
+                    shown = joined(chain)
+                    if chains.head(shown) == "exp" and joined(scalar) == f"sum({shown})" and 0 < k <= -power:
+                        parts[i] = single("softmax" + shown.removeprefix("exp")), k
+                        self.scalars[j] = scalar, power + k
+                        break
+
+    def neighbours(self, i: Term) -> list[Term]:
+        return [b if a is i else a for a, b in self.matrices if i in (a, b)]
+
+    def edge(self, i: Term, j: Term) -> Chain:
+        if (i, j) in self.matrices:
+            return chains.entrywise(self.matrices.pop((i, j)), is_matrix=True)
+        return flip(self.edge(j, i))
+
+    def vector(self, i: Term) -> Chain:
+        return chains.entrywise(self.vectors.pop(i)) if i in self.vectors else chains.ones(dimension(i))
+
+    def diagonal(self, i: Term) -> Chain:
+        return single(f"diag({bare(joined(self.vector(i)))})", symmetric=True) if i in self.vectors else ()
+
+    def eliminate(self, i: Term) -> None:
+        self.over.remove(i)
+        match self.neighbours(i):
+            case []:
+                self.place((), chains.total(self.vectors.pop(i)))
+            case [j] if j in self.over and not {i, j} & set(self.vectors) and self.neighbours(j) == [i]:
+                self.over.remove(j)
+                parts = self.matrices.pop((i, j), None) or self.matrices.pop((j, i))
+                self.place((), chains.total(parts, is_matrix=True))
+            case [j]:
+                self.place((j,), self.edge(j, i) + self.vector(i))
+            case [j, k]:
+                self.place((j, k), self.edge(j, i) + self.diagonal(i) + self.edge(i, k))
+            case _:
+                raise _NoNotation
+
+    def remainder(self) -> Chain:
+        match self.at:
+            case [Term() as i]:
+                return self.vector(i)
+            case [None, Term() as j]:
+                return flip(self.vector(j))
+            case [Term() as i, Term() as j] if not self.matrices:
+                return self.vector(i) + flip(self.vector(j))
+            case [Term() as i, Term() as j]:
+                middle = self.edge(i, j)
+                if middle == IDENTITY and j in self.vectors:
+                    self.vectors.setdefault(i, []).extend(self.vectors.pop(j))
+                return self.diagonal(i) + middle + self.diagonal(j)
+        return ()
+
+
+def _chain(base: Term, ends: Sequence[Term]) -> Chain:
+    """One factor, as a scalar, a column, or the matrix whose rows `ends[0]` counts."""
+    match base.op:
+        case "entry":
+            return single(base.args[0].value, symmetric=bool(base.value))
+        case "delta":
+            return IDENTITY
+        case "det" | "inverse":
+            over, body = opened(base)
+            if set(indices(body)) - set(over):
+                raise _NoNotation
+            inside = _sum(body, over, whole=True)
+            if base.op == "det":
+                return single(f"det({inside})")
+            symmetric = inside == _sum(body, over[::-1], whole=True)
+            return (Item(f"{tight(inside)}^-1", tight(inside) + ("^-1" if symmetric else "^-T")),)
+        case "pow" if base.args[1].op != "num":
+            below, above = (tight(_sum(argument, ends)) for argument in base.args)
+            return single(f"({below}{'.^' if ends[1:] else '^'}({bare(above)}))")
+        case "add" | "mul" | "sum" | "pow":
+            inside = _sum(base, ends)
+            return single(tight(inside) if ends or base.op != "sum" else inside)
+        case "if":
+            return single(f"Heaviside({_sum(base.args[0], ends)}, {int(base.value == '>=')})")
+    return single(f"{base.op}({', '.join(_sum(argument, ends) for argument in base.args)})")
+
+
+def _by_index(term: Term, names: dict[Term, str]) -> str:
+    def shown(atom: Term) -> str:
+        if atom.op in ("entry", "delta"):
+            name, *at = atom.args if atom.op == "entry" else (var("I"), *atom.args)
+            return f"{name.value}_{{{', '.join(names[i] for i in at)}}}"
+        over, body = opened(atom, *names)
+        inner = names | {i: f"k{k}" for k, i in enumerate(over, len(names) + 1)}
+        if atom.op == "sum":
+            return f"({' '.join(f'sum_{{{inner[i]}}}' for i in over)} ({_by_index(body, inner)}))"
+        matrix = f"[{_by_index(body, inner)}]_{{{inner[over[0]]}, {inner[over[1]]}}}"
+        entry = ", ".join(names[i] for i in atom.args[3:])
+        return f"det({matrix})" if atom.op == "det" else f"inv({matrix})_{{{entry}}}"
+
+    hidden = Hidden(term)
+    return text(substitute(hidden.hide(term), {name: var(shown(atom)) for atom, name in hidden.names.items()}))

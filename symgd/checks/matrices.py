@@ -1,0 +1,138 @@
+"""The deciding calls with `shapes=`: formulas in vectors and matrices, of every size at once."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from symgd.calculus.matrices.calls import read_function
+from symgd.calculus.matrices.expression import read
+from symgd.core.bound import Bound
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import InputError
+from symgd.core.matrices.formula import Shape, Shapes, dimensions
+from symgd.core.terms import ZERO, var
+from symgd.core.verdict import Verdict
+from symgd.core.workers import within
+from symgd.kernel.matrices.curvature import Curvature
+from symgd.kernel.matrices.equality import Equality
+from symgd.kernel.matrices.smoothness import beta
+from symgd.search.matrices import chords, instances
+from symgd.syntax.matrices.reader import Unsized
+from symgd.syntax.matrices.shapes import read_shapes
+from symgd.syntax.regions import read_region
+
+_INSTANCES = 200
+_TRIED = "No small integer matrices refute it, but agreement at a few sizes is not a proof."
+_LATE = "Time ran out."
+
+
+def check_equal(reference: Any, answer: Any, shapes: Any, on: Any = None, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
+    """Whether the answer equals the reference at all sizes and entries where the reference is defined.
+
+    >>> check_equal("(A + A^T) w", "2 A w", {"A": "d x d", "w": "d"})
+    <refuted: 2 A w equals (A + A^T) w, for every d>
+    >>> check_equal("(A + A^T) w", "2 A w", {"A": "d x d symmetric", "w": "d"})
+    <proved: 2 A w equals (A + A^T) w, for every d, where A is symmetric>
+    """
+    declared = read_shapes(shapes)
+    try:
+        expected = read(reference, declared)
+    except Unsized:
+        side = next((side for shape in declared.values() for side in shape.dimensions), None)
+        with suppress(Unsized):
+            side = read(answer, declared).shape.rows or side
+        expected = read(reference, declared, Shape(side, side))
+    found = read(answer, declared, expected.shape)
+    if expected.term is ZERO:
+        expected = read(reference, declared, found.shape)
+    region, domain = _domain(on, declared)
+    claim = f"{_short(answer)} equals {_short(reference)}"
+    wording = _wording(claim, declared, expected.names | found.names, region)
+    return within(
+        timeout, Verdict.unknown(wording, _LATE), _equal, Equality(expected, found, declared, domain, wording)
+    )
+
+
+def check_convex(
+    f: Any, shapes: Any, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
+) -> Verdict:
+    """Whether f is convex in its variables, for all sizes and all values of the other names."""
+    question = _question(f, shapes, variables, parameters, on)
+    return within(timeout, Verdict.unknown(question.wording, _LATE), _convex, question)
+
+
+def smoothness(
+    f: Any, shapes: Any, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
+) -> Bound:
+    """β = sup λmax(∇²f), in terms of the data. An eigenvalue such as λmax(X^T X) is a symbol of that name.
+
+    >>> smoothness("1/n*||X w - y||^2 + lam*||w||^2", {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}, "w")
+    <β = 2*lam + 2*λmax(X^T X)/n>
+    """
+    question = _question(f, shapes, variables, parameters, on)
+    if [len(question.shapes[name].dimensions) for name in question.variables] != [1]:
+        raise InputError("with shapes, β is found for one vector variable: fold an offset into it as a column of ones")
+    return within(timeout, Bound("β", reasons=(_LATE,)), _smoothness, question)
+
+
+def _equal(budget: Budget, claim: Equality) -> Verdict:
+    for method in (claim.by_shape, claim.by_normal_form):
+        if (verdict := method()) is not None:
+            return verdict
+    for instance in instances(claim.shapes, claim.domain, claim.names, _INSTANCES):
+        budget.check()
+        if (verdict := claim.by_instance(instance)) is not None:
+            return verdict
+    return Verdict.unknown(claim.wording, "The normal form does not show it for all sizes.", _TRIED)
+
+
+def _convex(budget: Budget, question: Curvature) -> Verdict:
+    if (verdict := question.by_rules()) is not None:
+        return verdict
+    for ends in chords(question.shapes, question.domain, question.f.names, question.variables, _INSTANCES):
+        budget.check()
+        if (verdict := question.by_chord(*ends)) is not None:
+            return verdict
+    return Verdict.unknown(question.wording, "It is not a sum of terms of a standard convex form.", _TRIED)
+
+
+def _smoothness(budget: Budget, question: Curvature) -> Bound:
+    reason = "With shapes, β is found for quadratics and for sums of smooth losses that bend most at 0."
+    return beta(question) or Bound("β", reasons=(reason,))
+
+
+def _question(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any) -> Curvature:
+    declared = read_shapes(shapes)
+    formula, moving = read_function(f, declared, variables, parameters)
+    region, domain = _domain(on, declared)
+    wording = _wording(f"{_short(f)} is convex in {' and '.join(moving)}", declared, formula.names, region)
+    return Curvature(formula, moving, declared, domain, wording)
+
+
+def _domain(on: Any, shapes: Shapes) -> tuple[Domain, Domain]:
+    """What `on` says of the scalars and sizes; and the same, knowing that each size is at least 1."""
+    names = (*shapes, *dimensions(shapes))
+    region = Domain(read_region(on, names))
+    for name in sorted(region.free):
+        if name not in names or (name in shapes and shapes[name].dimensions):
+            raise InputError(f"with shapes, `on` restricts declared scalars and sizes, and {name} is not one")
+    return region, region.where(*(Condition(var(name) - 1, ">=") for name in dimensions(shapes)))
+
+
+def _wording(claim: str, shapes: Shapes, used: frozenset[str], region: Domain) -> str:
+    sizes = [name for name in dimensions(shapes) if name in used]
+    given = [f"{name} is {shape.kind}" for name, shape in shapes.items() if shape.kind and name in used]
+    given += [str(region)] if region.conditions else []
+    return (
+        claim
+        + (f", for every {' and '.join(sizes)}" if sizes else "")
+        + (f", where {' and '.join(given)}" if given else "")
+    )
+
+
+def _short(formula: Any) -> str:
+    shown = " ".join(str(formula).split())
+    return shown if len(shown) <= 100 else shown[:99] + "…"

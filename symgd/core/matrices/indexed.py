@@ -1,0 +1,157 @@
+"""Terms in index notation: the entry i of `X w` is `sum_j X[i, j]*w[j]`, for any sizes of at least 1.
+
+| `op` | `args` | `value` |
+|---|---|---|
+| `entry` | the array's name, one or two indices | its kind; any but `""` is symmetric |
+| `delta` | two indices | |
+| `sum` | a bound index, the body | |
+| `det` | a bound row and column, the matrix's entry there | |
+| `inverse` | the same, then the two indices of the wanted entry | whether the matrix is known to be symmetric |
+
+An index is a variable that carries its dimension: `n@3` is free, and `n#1` is bound. A binder takes a number above
+every bound one in its body, so renaming a free index never captures it. The scalar machinery sees these five
+operations only as variables: see `Hidden`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from symgd.core.rewriting import substitute, transform
+from symgd.core.terms import ONE, ZERO, Term, node, num, var
+
+OPS = ("entry", "delta", "sum", "det", "inverse")
+_BINDERS = {"sum": 1, "det": 2, "inverse": 2}
+
+
+def index(dimension: str, number: int) -> Term:
+    return var(f"{dimension}@{number}")
+
+
+def dimension(of: Term) -> str:
+    return re.split("[@#]", of.value)[0]
+
+
+def size(name: str) -> Term:
+    """A dimension, such as `n` or `3`, as a number."""
+    return num(int(name)) if name.isdigit() else var(name)
+
+
+def indices(term: Term) -> list[Term]:
+    """The free indices."""
+    return sorted((var(name) for name in term.free if "@" in name), key=lambda t: t.key)
+
+
+def _highest(mark: str, *terms: Term) -> int:
+    return max((int(name.partition(mark)[2]) for term in terms for name in term.free if mark in name), default=0)
+
+
+def fresh(dimensions: list[str], *avoid: Term) -> list[Term]:
+    """New free indices, numbered above all those in `avoid`."""
+    return [index(name, k) for k, name in enumerate(dimensions, max(9, _highest("@", *avoid)) + 1)]
+
+
+def _ordered(*pair: Term) -> list[Term]:
+    return sorted(pair, key=lambda t: t.key)
+
+
+def entry(name: str, *at: Term, kind: str = "") -> Term:
+    return node("entry", (var(name), *(_ordered(*at) if kind else at)), kind)
+
+
+def delta(i: Term, j: Term) -> Term:
+    return ONE if i is j else node("delta", tuple(_ordered(i, j)))
+
+
+def _closed(over: tuple[Term, ...], body: Term) -> tuple[Term, ...]:
+    bound = [var(f"{dimension(i)}#{k}") for k, i in enumerate(over, _highest("#", body) + 1)]
+    return (*bound, renamed(body, dict(zip(over, bound, strict=True))))
+
+
+def summed(body: Term, *over: Term) -> Term:
+    for i in reversed(over):
+        body = ZERO if body is ZERO else node("sum", _closed((i,), body))
+    return body
+
+
+def determinant(row: Term, column: Term, body: Term) -> Term:
+    return node("det", _closed((row, column), body))
+
+
+def inverse(row: Term, column: Term, body: Term, i: Term, j: Term, symmetric: bool = False) -> Term:
+    """The entry (i, j) of the inverse of the matrix whose entry (row, column) is `body`."""
+    return node("inverse", (*_closed((row, column), body), *(_ordered(i, j) if symmetric else (i, j))), symmetric)
+
+
+def opened(term: Term, *avoid: Term) -> tuple[list[Term], Term]:
+    """The body of a binder, with fresh free indices for the bound ones. Sums that follow each other open together."""
+    bound, body = list(term.args[: _BINDERS[term.op]]), term.args[_BINDERS[term.op]]
+    while term.op == body.op == "sum":
+        bound, body = [*bound, body.args[0]], body.args[1]
+    free = fresh(list(map(dimension, bound)), term, *avoid)
+    return free, renamed(body, dict(zip(bound, free, strict=True)))
+
+
+def renamed(term: Term, names: Mapping[Term, Term]) -> Term:
+    """The term with indices put in for others, all at once."""
+    changed = {old.value for old, new in names.items() if old is not new}
+
+    def rule(t: Term) -> Term | None:
+        if t.free.isdisjoint(changed):
+            return t
+        if t.op not in OPS:
+            return names[t] if t.op == "var" else None
+        args = [renamed(a, names) for a in t.args]
+        if t.op == "delta":
+            return delta(*args)
+        return node(t.op, (*args[:-2], *_ordered(*args[-2:])) if t.value else tuple(args), t.value)
+
+    return transform(term, rule)
+
+
+def rewritten(term: Term, rule: Callable[[Term], Term | None], *avoid: Term) -> Term:
+    """Replace, from the top down and under binders too, each subterm for which `rule` returns something.
+
+    `avoid` holds the free indices that the rule looks for, so that no bound index is mistaken for one.
+    """
+
+    def visit(t: Term) -> Term | None:
+        if (result := rule(t)) is not None or t.op not in OPS:
+            return result
+        if t.op not in _BINDERS:
+            return t
+        over, body = opened(t, *avoid)
+        body = rewritten(body, rule, *avoid)
+        if t.op == "sum":
+            return summed(body, *over)
+        row, column = over
+        return determinant(row, column, body) if t.op == "det" else inverse(row, column, body, t.args[3], t.args[4])
+
+    return transform(term, visit)
+
+
+def atoms(*terms: Term) -> Iterator[Term]:
+    """The outermost subterms that are in index notation, each once."""
+    seen, stack = set(), list(terms)
+    while stack:
+        if (term := stack.pop()) not in seen:
+            seen.add(term)
+            if term.op in OPS:
+                yield term
+            else:
+                stack.extend(term.args)
+
+
+class Hidden:
+    """Plain variables that stand for the `atoms` of some terms, and sort as those do."""
+
+    def __init__(self, *terms: Term) -> None:
+        ordered = sorted(atoms(*terms), key=lambda t: t.key)
+        self.names = {atom: f"~{k}" for k, atom in enumerate(ordered)}
+
+    def hide(self, term: Term) -> Term:
+        return transform(term, lambda t: var(self.names[t]) if t.op in OPS else None)
+
+    def reveal(self, term: Term) -> Term:
+        return substitute(term, {name: atom for atom, name in self.names.items()})

@@ -1,0 +1,1 @@
+"""Verdicts about formulas in matrices that hold for every size."""

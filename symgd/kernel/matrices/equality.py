@@ -1,0 +1,100 @@
+"""Equality of two formulas in matrices: proved for all sizes, or refuted at one instance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
+from symgd.core.matrices.formula import MatrixFormula, Shapes
+from symgd.core.matrices.indexed import dimension, indices, opened, renamed, summed
+from symgd.core.matrices.instances import Instance, as_matrix
+from symgd.core.terms import Term, subterms
+from symgd.core.verdict import Status, Verdict, Witness
+from symgd.kernel.matrices.normal import Algebra
+from symgd.kernel.matrices.signs import follows
+from symgd.kernel.matrices.witnesses import admissible, as_point, defined, described, shown
+from symgd.kernel.points import sign
+from symgd.kernel.rings import Unwieldy
+
+
+@dataclass(frozen=True)
+class Equality:
+    """The claim that the answer is defined, and equal to the reference, wherever the reference is defined."""
+
+    reference: MatrixFormula
+    answer: MatrixFormula
+    shapes: Shapes
+    domain: Domain
+    wording: str
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.reference.names | self.answer.names
+
+    def by_shape(self) -> Verdict | None:
+        expected, found = self.reference.shape, self.answer.shape
+        if expected == found:
+            return None
+        return Verdict(
+            Status.REFUTED, self.wording, (f"The answer's shape is {found}, but the reference's is {expected}.",)
+        )
+
+    def by_normal_form(self) -> Verdict | None:
+        algebra, given = Algebra(self.domain), list(self.reference.conditions)
+        try:
+            if self.reference.shape != self.answer.shape or not self._same(algebra):
+                return None
+            if not all(follows(condition, given, algebra) for condition in self.answer.conditions):
+                return None
+        except (Unwieldy, SymgdError):
+            return None
+        reasons = [
+            "Written entry by entry, as sums over indices, the two have the same normal form, whatever the sizes."
+        ]
+        if any(t.op == "inverse" for t in subterms(self.reference.term, self.answer.term)):
+            reasons.append(
+                "Each inverse cancels against its matrix, which is invertible wherever the reference is defined."
+            )
+        return Verdict(Status.PROVED, self.wording, tuple(reasons))
+
+    def _same(self, algebra: Algebra) -> bool:
+        difference = self.reference.term - self.answer.term
+        return algebra.is_zero(difference) or any(map(algebra.is_zero, self._multiples(difference, algebra)))
+
+    def _multiples(self, difference: Term, algebra: Algebra) -> Iterator[Term]:
+        """The difference times a matrix that one of the formulas inverts, which is zero only if the difference is."""
+        inverted = [
+            c.term
+            for c in (*self.reference.conditions, *self.answer.conditions)
+            if c.term.op == "det" and c.relation == "!=" and not c.when
+        ]
+        for term in list(dict.fromkeys(inverted))[:6]:
+            (row, column), matrix = opened(term, difference)
+            for i in self.reference.shape.indices if not indices(term) else ():
+                if dimension(i) == dimension(row):
+                    for near, far in ((column, row), (row, column)):
+                        yield summed(renamed(matrix, {far: i}) * renamed(difference, {i: near}), near)
+
+    def by_instance(self, instance: Instance) -> Verdict | None:
+        try:
+            if not (admissible(instance, self.shapes, self.domain) and defined(self.reference, instance)):
+                return None
+            expected = instance.rows(self.reference)
+            values = {"reference": as_matrix(expected) if self.reference.shape.dimensions else as_matrix(expected)[0]}
+            if defined(self.answer, instance):
+                found = instance.rows(self.answer)
+                if not any(
+                    sign(a - b) for rows in zip(expected, found, strict=True) for a, b in zip(*rows, strict=True)
+                ):
+                    return None
+                values["answer"] = as_matrix(found) if self.reference.shape.dimensions else as_matrix(found)[0]
+        except SymgdError:
+            return None
+        outcome = shown(found) if "answer" in values else "undefined"
+        reasons = (
+            f"At {described(instance, self.names) or 'any point'}:",
+            f"the reference is {shown(expected)}, but the answer is {outcome}.",
+        )
+        return Verdict(Status.REFUTED, self.wording, reasons, Witness([as_point(instance, self.names)], values=values))

@@ -1,0 +1,252 @@
+"""A normal form for index notation, in which equal matrices have equal entries whatever the sizes.
+
+Each sum ends as one connected product, with everything that does not depend on its indices outside it and with its
+indices in a standard order. Every step keeps the value wherever the term is defined, for all sizes of at least 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from symgd.core.atoms import exp
+from symgd.core.domain import Domain
+from symgd.core.formula import needs
+from symgd.core.matrices.indexed import (
+    OPS,
+    atoms,
+    delta,
+    determinant,
+    dimension,
+    fresh,
+    index,
+    indices,
+    inverse,
+    opened,
+    renamed,
+    rewritten,
+    size,
+    summed,
+)
+from symgd.core.rewriting import transform
+from symgd.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    branch,
+    factors,
+    mul,
+    power,
+    split_coefficient,
+    split_power,
+    subterms,
+    summands,
+)
+from symgd.kernel.matrices.scalars import divides, factored, monomials, plainly
+from symgd.kernel.rings import Unwieldy, with_merged_exponentials
+
+_MAX_WORK = 6_000
+_MAX_INDICES = 40
+_MAX_LABELLINGS = 24
+
+
+class Algebra:
+    """Normal forms on one domain of the scalars. Past a counted amount of work, it raises `Unwieldy`."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self._known: dict[Term, Term] = {}
+        self._work = 0
+
+    def normal(self, term: Term) -> Term:
+        """The same scalar operations, on atoms in normal form."""
+        return transform(term, lambda t: self._atom(t) if t.op in OPS else self._choice(t) if t.op == "if" else None)
+
+    def _choice(self, term: Term) -> Term | None:
+        """A choice between two terms that are defined everywhere, through the step that is 1 where its test is positive."""
+        if term.value == "==" or any(needs(t.op, t.args) or t.op == "inverse" for t in subterms(*term.args[1:])):
+            return None
+        test, then, otherwise = map(self.normal, term.args)
+        if term.value == ">=":
+            test, then, otherwise = -test, otherwise, then
+        return otherwise + (then - otherwise) * branch(add(*monomials(test, (), self.domain)), ">", ONE, ZERO)
+
+    def is_zero(self, term: Term) -> bool:
+        """Whether the term is shown to be zero for every value of its free indices."""
+        term = factored(self.normal(term), self.domain)
+        # Either the two indices of a delta are equal, or it is zero.
+        if pair := next((atom for atom in atoms(term) if atom.op == "delta"), None):
+            apart = rewritten(term, lambda t: ZERO if t is pair else None, pair)
+            return self.is_zero(apart) and self.is_zero(renamed(term, {pair.args[1]: pair.args[0]}))
+        return term is ZERO
+
+    def _atom(self, atom: Term) -> Term:
+        if atom.op in ("entry", "delta"):
+            return atom
+        if atom not in self._known:
+            over, body = opened(atom)
+            body = self.normal(body)
+            self._known[atom] = self.sum(body, over) if atom.op == "sum" else self._square(atom, over[0], over[1], body)
+        return self._known[atom]
+
+    def _square(self, atom: Term, row: Term, column: Term, body: Term) -> Term:
+        """A determinant or an entry of an inverse, with the matrix scaled and turned in a standard way."""
+        flipped = self.normal(renamed(body, {row: column, column: row}))
+        straight, turned = (factored(side, self.domain) for side in (body, flipped))
+        if atom.op == "det":
+            matrix = min((self._expanded(side, row, column) for side in (straight, turned)), key=lambda t: t.key)
+            return determinant(row, column, matrix)
+        i, j = atom.args[3:]
+        if self.is_zero(rewritten(body, lambda t: ZERO if t is delta(row, column) else None, row, column)):
+            return delta(i, j) / self.normal(renamed(body, {row: i, column: i}))
+        (scale, matrix), (other_scale, other) = (self.primitive(side, row, column) for side in (straight, turned))
+        if matrix.op == "inverse" and matrix.args[3:] in ((row, column), (column, row)):
+            over, inner = opened(matrix, row, column, i, j)
+            ends = (i, j) if matrix.args[3] is row else (j, i)
+            if not {row.value, column.value} & inner.free:
+                return self.normal(renamed(inner, dict(zip(over, ends, strict=True)))) / scale
+        if other.key < matrix.key:
+            return inverse(row, column, other, j, i) / other_scale
+        return inverse(row, column, matrix, i, j, symmetric=matrix is other and scale is other_scale) / scale
+
+    def _expanded(self, body: Term, row: Term, column: Term) -> Term:
+        return add(*monomials(body, (row, column), self.domain))
+
+    def primitive(self, body: Term, row: Term, column: Term) -> tuple[Term, Term]:
+        """A scalar and a matrix whose product is the given one, which must be `factored`."""
+        inside = [f for f in factors(body) if {row.value, column.value} & f.free]
+        matrix = self._expanded(mul(*inside), row, column)
+        weight = split_coefficient(summands(matrix)[0])[0] or 1
+        return mul(weight, *(f for f in factors(body) if f not in inside)), matrix / weight
+
+    def sum(self, body: Term, over: Sequence[Term]) -> Term:
+        """The normal form of the sum of a body whose atoms are in normal form."""
+        return add(*(self._sum_of_product(part, list(over)) for part in monomials(body, over, self.domain)))
+
+    def _sum_of_product(self, monomial: Term, over: list[Term]) -> Term:
+        self._work += 1
+        if self._work > _MAX_WORK or len(over) > _MAX_INDICES:
+            raise Unwieldy
+        names = {i.value for i in over}
+        outside, inside = list[Term](), list[Term]()
+        for factor in factors(monomial):
+            if factor.op == "exp":
+                rate = add(*(part for part in summands(factor.args[0]) if part.free & names))
+                outside.append(exp(factor.args[0] - rate))
+                factor = exp(rate)
+            (inside if factor.free & names else outside).append(factor)
+        return mul(*outside, self._sum_of_factors(inside, over))
+
+    def _sum_of_factors(self, inside: list[Term], over: list[Term]) -> Term:
+        powers = [(base, k) for base, k in map(split_power, inside) if k.denominator == 1 and k > 0]
+        for base, _ in powers:
+            if base.op == "delta":
+                gone, kept = base.args if base.args[0] in over else base.args[::-1]
+                return self.sum(self.normal(renamed(mul(*inside), {gone: kept})), [i for i in over if i is not gone])
+        for base, k in powers:
+            if base.op == "sum":
+                more, body = opened(base, *inside, *over)
+                rest = mul(power(base, k - 1), *(f for f in inside if split_power(f)[0] is not base))
+                return self._sum_of_product(with_merged_exponentials(rest * body), over + more)
+        parts = []
+        for group, linked in _components(inside, over):
+            whole = mul(*group)
+            parts.append(
+                self._cancelled(whole, linked) or self._labelled(whole, linked) if group else size(dimension(linked[0]))
+            )
+        return mul(*parts)
+
+    def _cancelled(self, monomial: Term, over: list[Term]) -> Term | None:
+        """Use M M⁻¹ = I to take away the leading product L of M wherever it stands beside the inverse."""
+        for factor, k in map(split_power, factors(monomial)):
+            if factor.op != "inverse" or k != 1:
+                continue
+            (row, column), matrix = opened(factor, monomial, *over)
+            for near, far, outer, shared in ((*factor.args[3:], row, column), (*factor.args[:2:-1], column, row)):
+                if near not in over or near is far or near.value in matrix.free:
+                    continue
+                if (found := self._leading(matrix, row, column)) is None:
+                    continue
+                weight, lead = found
+                others = matrix - weight * lead
+                for end, used, rest in self._matches(lead, outer, {shared: near}, monomial / factor, over):
+                    if {far.value, *matrix.free} & {i.value for i in used}:
+                        continue
+                    left = [i for i in over if i not in used]
+                    tail = renamed(others, {outer: end, shared: near}) * factor
+                    ones = self.sum(self.normal(rest * delta(end, far) / weight), left)
+                    return ones - self.sum(self.normal(rest * tail / weight), [*left, near])
+        return None
+
+    def _leading(self, matrix: Term, row: Term, column: Term) -> tuple[Term, Term] | None:
+        """The longest product in a matrix whose scalar factor is not zero, and that factor."""
+        candidates = []
+        for part in summands(matrix):
+            lead = mul(*(f for f in factors(part) if {row.value, column.value} & f.free))
+            weight = mul(*(f for f in factors(part) if not {row.value, column.value} & f.free))
+            if all(f.op != "delta" for f in factors(lead)) and lead is not ONE and plainly(weight, "!=", self.domain):
+                candidates.append((weight, lead))
+        return max(candidates, key=lambda found: (len(found[1].free), found[1].key), default=None)
+
+    def _matches(
+        self, lead: Term, outer: Term, fixed: dict[Term, Term], monomial: Term, over: list[Term]
+    ) -> Iterator[tuple[Term, list[Term], Term]]:
+        """Each way that the monomial is `rest` times the product `lead`, summed over indices that `rest` lacks."""
+        inner: list[Term] = []
+        while found := next((f for f in factors(lead) if f.op == "sum"), None):
+            more, body = opened(found, lead, monomial, *over, *inner, outer, *fixed)
+            inner, lead = inner + more, mul(body, *(f for f in factors(lead) if f is not found))
+        choices = [
+            [j for j in (over if i in inner else indices(monomial)) if dimension(j) == dimension(i)]
+            for i in (outer, *inner)
+        ]
+        for end, *images in islice(product(*choices), _MAX_WORK):
+            used = [*images, *fixed.values()]
+            if len({end, *used}) == len(used) + 1:
+                image = self.normal(renamed(lead, {outer: end, **fixed, **dict(zip(inner, images, strict=True))}))
+                if divides(image, monomial) and not {i.value for i in used} & (rest := monomial / image).free:
+                    yield end, used, rest
+
+    def _labelled(self, monomial: Term, over: list[Term]) -> Term:
+        """The sum, with its indices in the order that does not depend on their names."""
+        others = [i for i in indices(monomial) if i not in over]
+        candidates = []
+        for order in islice(_orders(factors(monomial), dict.fromkeys(over, 0)), _MAX_LABELLINGS):
+            names = fresh(list(map(dimension, order)), *others)
+            candidates.append(summed(self.normal(renamed(monomial, dict(zip(order, names, strict=True)))), *names))
+        return min(candidates, key=lambda t: t.key)
+
+
+def _components(parts: list[Term], over: list[Term]) -> list[tuple[list[Term], list[Term]]]:
+    """The factors and the indices, in groups that share no index."""
+    groups: list[tuple[list[Term], list[Term]]] = [([], [i]) for i in over]
+    for part in parts:
+        touched = [group for group in groups if any(i.value in part.free for i in group[1])]
+        groups = [group for group in groups if group not in touched]
+        groups.append(([part, *(f for group in touched for f in group[0])], [i for group in touched for i in group[1]]))
+    return groups
+
+
+def _orders(parts: Sequence[Term], colours: dict[Term, int]) -> Iterator[list[Term]]:
+    """Orders of the indices by the factors around them; each way of breaking a tie gives one. Any order is sound."""
+
+    def surroundings(i: Term) -> tuple:
+        marks = {j: index(f"{dimension(j)}~{'' if j is i else colour}", 0) for j, colour in colours.items()}
+        return (
+            colours[i],
+            dimension(i),
+            tuple(sorted(renamed(part, marks).key for part in parts if i.value in part.free)),
+        )
+
+    count = 0
+    while count < (count := len(set(colours.values()))) < len(colours):
+        seen = {i: surroundings(i) for i in colours}
+        ranks = sorted(set(seen.values()))
+        colours = {i: 2 * ranks.index(seen[i]) for i in colours}
+    tied = [i for i in colours if list(colours.values()).count(colours[i]) > 1]
+    if not tied:
+        yield sorted(colours, key=colours.__getitem__)
+    for i in tied:
+        if colours[i] == min(map(colours.__getitem__, tied)):
+            yield from _orders(parts, colours | {i: colours[i] + 1})

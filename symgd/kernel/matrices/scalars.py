@@ -1,0 +1,132 @@
+"""Scalar algebra on terms in index notation, whose entries and sums it treats as unknown numbers."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from fractions import Fraction
+from functools import cmp_to_key, lru_cache
+
+from symgd.core.atoms import exp
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE
+from symgd.core.matrices.indexed import Hidden, opened
+from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands, var
+from symgd.kernel.intervals import evident
+from symgd.kernel.normal import canonical, normal
+from symgd.kernel.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
+
+_MAX_STEPS = 5_000
+
+
+def _hidden(term: Term, domain: Domain) -> tuple[Hidden, Term, Domain]:
+    """The term as a scalar one, and the domain together with the signs that its atoms plainly have."""
+    hidden = Hidden(term)
+    facts = [Condition(var(name), sign) for atom, name in hidden.names.items() if (sign := _sign(atom, domain))]
+    return hidden, hidden.hide(term), domain.where(*facts)
+
+
+@lru_cache(maxsize=20_000)
+def _sign(atom: Term, domain: Domain) -> str | None:
+    if atom.op == "sum":
+        return next((relation for relation in (">", ">=") if plainly(opened(atom)[1], relation, domain)), None)
+    if atom.op == "entry" and atom.value in (DEFINITE, SEMIDEFINITE) and atom.args[1] is atom.args[2]:
+        return ">" if atom.value == DEFINITE else ">="
+    return ">=" if atom.op == "delta" else None
+
+
+def plainly(term: Term, relation: str, domain: Domain) -> bool:
+    """Whether interval arithmetic shows `term relation 0`, wherever the term is defined."""
+    _, scalar, known = _hidden(term, domain)
+    return evident(Condition(scalar, relation), known)
+
+
+def factored(term: Term, domain: Domain) -> Term:
+    hidden, scalar, known = _hidden(term, domain)
+    return hidden.reveal(normal(scalar, known))
+
+
+def monomials(term: Term, over: Collection[Term], domain: Domain) -> tuple[Term, ...]:
+    """Products that add up to the term: its partial fractions in what depends on the indices `over`.
+
+    Sums are taken product by product, so e^z/(1 + e^z) and 1 - 1/(1 + e^z) must come apart in the same way.
+    """
+    hidden, scalar, known = _hidden(term, domain)
+    prepared = canonical(scalar, known)
+    ring = Ring([prepared])
+    above, below = ring.reduced(prepared)
+    constant, parts = ring.factors(below)
+    indexed = {i.value for i in over}
+    moving = {name for atom, name in hidden.names.items() if not atom.free.isdisjoint(indexed)}
+    scale, denominators = ONE / constant, Counter[Term]()
+    for part, k in parts:
+        if part.op == "add" and not part.free.isdisjoint(moving):
+            unit, part = _monic(part, moving)
+            denominators[part] += k
+            part = unit
+        scale /= power(part, k)
+    numerators = [with_merged_exponentials(scale * part) for part in summands(ring.term(above))]
+    return summands(hidden.reveal(_divided(numerators, denominators, moving)))
+
+
+def _ranked(polynomial: Term, moving: set[str]) -> list[tuple[Term, Term]]:
+    """Its monomials as `(u, rest)` for `exp(u)*rest`, from the lowest to the highest."""
+
+    def degree(part: tuple[Term, Term]) -> tuple:
+        rest = split_coefficient(part[1])[1]
+        return sum(k for base, k in map(split_power, factors(rest)) if not base.free.isdisjoint(moving)), rest.key
+
+    def by_rate(a: tuple[Term, Term], b: tuple[Term, Term]) -> int:
+        return 0 if a[0] is b[0] else orientation(a[0] - b[0])
+
+    parts = sorted(map(merge_exponentials, summands(polynomial)), key=degree)
+    return sorted(parts, key=cmp_to_key(by_rate))
+
+
+def _monic(polynomial: Term, moving: set[str]) -> tuple[Term, Term]:
+    """A factor that is never zero, and the rest, whose lowest exponential is 1 and whose highest number is 1."""
+    parts = _ranked(polynomial, moving)
+    least, lead = parts[0][0], split_coefficient(parts[-1][1])[0]
+    return lead * exp(least), add(*(exp(rate - least) * rest / lead for rate, rest in parts))
+
+
+def _divided(numerators: list[Term], denominators: Counter[Term], moving: set[str]) -> Term:
+    """The quotient, after each step m/p = m/L - (m/L)·(p - L)/p that a monomial L of a denominator p allows."""
+    waiting, done = [(part, denominators) for part in numerators], list[Term]()
+    for _ in range(_MAX_STEPS):
+        if not waiting:
+            return add(*done)
+        monomial, below = waiting.pop()
+        for polynomial in below:
+            if (pivot := _pivot(monomial, polynomial, moving)) is not None:
+                quotient = with_merged_exponentials(monomial / pivot)
+                waiting.append((quotient, below - Counter([polynomial])))
+                waiting += [
+                    (with_merged_exponentials(-quotient * part), below) for part in summands(polynomial - pivot)
+                ]
+                break
+        else:
+            done.append(mul(monomial, *(power(polynomial, -k) for polynomial, k in below.items())))
+    raise Unwieldy
+
+
+def _pivot(monomial: Term, polynomial: Term, moving: set[str]) -> Term | None:
+    """The highest monomial of the polynomial if it fits into the given one, or the lowest if that one lies below it."""
+    parts = _ranked(polynomial, moving)
+    rate, rest = merge_exponentials(monomial)
+    step, times = parts[-1][0], 1
+    if step is not ZERO:
+        weight, first = split_coefficient(next((part for part in summands(step) if part.free), step))
+        weights = {name: c for c, name in map(split_coefficient, summands(rate))}
+        times = math.floor(weights.get(first, Fraction(0)) / weight)
+    rate, divisor = parts[-1] if times > 0 else parts[0]
+    return exp(rate) * divisor if times and polynomial.op == "add" and divides(divisor, rest) else None
+
+
+def divides(divisor: Term, product: Term) -> bool:
+    """Whether each factor of the divisor, other than a number, is also in the product, to at least that power."""
+    powers = dict(map(split_power, factors(product)))
+    needed = (split_power(factor) for factor in factors(divisor) if factor.op != "num")
+    return all(powers.get(base, 0) / k >= 1 for base, k in needed)

@@ -1,0 +1,56 @@
+"""What makes an instance a fair counterexample, and how it is shown."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from symgd.core.domain import Domain
+from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE, MatrixFormula, Shapes, dimensions
+from symgd.core.matrices.instances import Instance, Rows, as_matrix, determinant
+from symgd.core.symbolic import to_sympy
+from symgd.core.verdict import Point
+from symgd.kernel.points import holds
+
+
+def admissible(instance: Instance, shapes: Shapes, domain: Domain) -> bool:
+    """Whether the sizes are whole and positive, each array is what was declared, and the scalars are in the domain."""
+    if not all((instance.scalars[name].integer or 0) >= 1 for name in dimensions(shapes)):
+        return False
+    for name, shape in shapes.items():
+        if not shape.dimensions:
+            continue
+        rows = instance.arrays[name]
+        height, width = (*map(instance.size, shape.dimensions), 1)[:2]
+        if len(rows) != height or any(len(row) != width or any(cell.op != "num" for cell in row) for row in rows):
+            return False
+        if shape.kind and rows != tuple(zip(*rows, strict=True)):
+            return False
+        if shape.kind in (DEFINITE, SEMIDEFINITE):
+            subsets = (s for k in range(height) for s in combinations(range(height), k + 1))
+            least = min(determinant([[rows[i][j] for j in s] for i in s]).value for s in subsets)
+            if least < 0 or (least == 0 and shape.kind == DEFINITE):
+                return False
+    return holds(domain.conditions, instance.scalars)
+
+
+def defined(formula: MatrixFormula, instance: Instance) -> bool:
+    return holds(instance.conditions(formula), {})
+
+
+def as_point(instance: Instance, names: frozenset[str]) -> Point:
+    """The sizes, scalars and arrays that `names` lists."""
+    scalars = {name: to_sympy(value) for name, value in instance.scalars.items() if name in names}
+    return Point(scalars | {name: as_matrix(rows) for name, rows in instance.arrays.items() if name in names})
+
+
+def shown(rows: Rows) -> str:
+    """A matrix as nested lists, a column as one list, and a single entry as itself."""
+    if len(rows[0]) == 1:
+        return repr(rows[0][0]) if len(rows) == 1 else repr([row[0] for row in rows])
+    return repr(list(map(list, rows)))
+
+
+def described(instance: Instance, names: frozenset[str]) -> str:
+    values = {name: repr(value) for name, value in instance.scalars.items()}
+    values |= {name: shown(rows) for name, rows in instance.arrays.items()}
+    return ", ".join(f"{name} = {value}" for name, value in values.items() if name in names)

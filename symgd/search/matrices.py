@@ -1,0 +1,94 @@
+"""Small integer matrices at which a claim about formulas in matrices may fail."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice, product
+
+from symgd.core.domain import Domain
+from symgd.core.matrices.formula import DEFINITE, SYMMETRIC, Shape, Shapes, dimensions
+from symgd.core.matrices.instances import Instance, Rows
+from symgd.core.terms import Term, num
+
+_MAX_ENTRIES = 20_000
+_LARGEST_DEFINITE = 8
+_DRAWS = (
+    (1,),
+    (0, 1),
+    (0, 1, 1, 2),
+    (-1, 0, 1),
+    (1, 2, 3),
+    (-2, -1, 0, 1, 2),
+    (-3, -2, -1, 1, 2, 3),
+    (-1, 0),
+    (-9, -4, 1, 7),
+)
+_SCALARS = tuple(map(Fraction, (1, 2, -1, 0, "1/2", 3, -3, "1/10", 10, "-1/10", 1000, -1000)))
+
+
+def instances(shapes: Shapes, domain: Domain, used: frozenset[str], count: int) -> Iterator[Instance]:
+    """The same `count` instances on every run: the smallest sizes and the simplest entries first."""
+    generator = random.Random(0)
+    choices = [_sizes(name, domain)[: 4 if name in used else 1] for name in dimensions(shapes)]
+    sizes = sorted(islice(product(*choices), 4096), key=lambda sides: (max(sides, default=0), sum(sides)))[:27]
+    rounds = max(len(_DRAWS), count // max(1, len(sizes)))
+    names = [*(name for name, shape in shapes.items() if not shape.dimensions), *sorted(domain.free)]
+    for sides in sizes:
+        for turn in range(rounds):
+            scalars = {name: generator.choice(_scalars(name, domain)[: turn + 1]) for name in names}
+            sized = Instance(scalars | dict(zip(dimensions(shapes), map(num, sides), strict=True)), {})
+            if any(_is_large(shape, sized) for shape in shapes.values()):
+                return
+            draws = _DRAWS[turn if turn < len(_DRAWS) else generator.randrange(1, len(_DRAWS))]
+            arrays = {
+                name: _array(shape, sized, draws, generator) for name, shape in shapes.items() if shape.dimensions
+            }
+            yield Instance(sized.scalars, arrays)
+
+
+def chords(
+    shapes: Shapes, domain: Domain, used: frozenset[str], variables: Sequence[str], count: int
+) -> Iterator[tuple[Instance, Instance]]:
+    """Pairs of instances that differ only in the variables."""
+    generator = random.Random(1)
+    for turn, first in enumerate(instances(shapes, domain, used, count)):
+        for draws in (_DRAWS[turn % len(_DRAWS)], _DRAWS[5]):
+            scalars = {name: generator.choice(_scalars(name, domain)) for name in variables if name in first.scalars}
+            arrays = {name: _array(shapes[name], first, draws, generator) for name in variables if name in first.arrays}
+            yield first, Instance({**first.scalars, **scalars}, {**first.arrays, **arrays})
+
+
+def _sizes(name: str, domain: Domain) -> list[int]:
+    span = domain.span(name)
+    low = int(span.low.value) + span.low_open if span.low is not None and span.low.op == "num" else 1
+    return list(range(max(1, low), max(1, low) + 4))
+
+
+def _scalars(name: str, domain: Domain) -> list[Term]:
+    """Simple values, moved inside the name's range where they fall outside it."""
+    span = domain.span(name)
+    low, high = span.low, span.high
+    if low is not None and high is not None:
+        return [(low + high) / 2, low, high, (3 * low + high) / 4, (low + 999 * high) / 1000, (999 * low + high) / 1000]
+    if low is not None:
+        return [low + abs(value) for value in _SCALARS]
+    return [num(value) if high is None else high - abs(value) for value in _SCALARS]
+
+
+def _is_large(shape: Shape, sized: Instance) -> bool:
+    rows, columns = sized.size(shape.rows), sized.size(shape.columns)
+    return rows * columns > _MAX_ENTRIES or (shape.kind not in ("", SYMMETRIC) and rows > _LARGEST_DEFINITE)
+
+
+def _array(shape: Shape, sized: Instance, draws: Sequence[int], generator: random.Random) -> Rows:
+    height, width = (*map(sized.size, shape.dimensions), 1)[:2]
+    cells = [[generator.choice(draws) for _ in range(width)] for _ in range(height)]
+
+    def cell(i: int, j: int) -> int:
+        if shape.kind in ("", SYMMETRIC):
+            return cells[min(i, j)][max(i, j)] if shape.kind else cells[i][j]
+        return sum(a * b for a, b in zip(cells[i], cells[j], strict=True)) + (i == j and shape.kind == DEFINITE)
+
+    return tuple(tuple(num(cell(i, j)) for j in range(width)) for i in range(height))

@@ -1,0 +1,1 @@
+"""The reader of formulas in symbolic vectors and matrices."""

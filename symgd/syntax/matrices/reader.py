@@ -1,0 +1,306 @@
+"""Syntax trees in declared vectors and matrices, read into index notation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from symgd.core.errors import LimitError, ParseError
+from symgd.core.formula import Formula
+from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
+from symgd.core.matrices.indexed import dimension, entry, index, size, summed
+from symgd.core.terms import HALF, ONE, PI, E, Term, num, var
+from symgd.syntax import explicit
+from symgd.syntax.matrices.shapes import row_names, vocabulary
+from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, added, common_shape, entrywise, multiplied
+from symgd.syntax.parsing import parse_tree
+from symgd.syntax.tree import Node, ambiguous
+
+MAX_LENGTH = 5_000
+MAX_FACTORS = 16
+"""Of the matrices and vectors in one product, and of the power of a matrix."""
+_MAX_DEPTH = 40
+"""Of sums over an index that stand inside each other."""
+_SUMMING = ("sum", "mean", "diag")
+
+
+class Unsized(ParseError):
+    """A multiple of the identity whose size nothing settles."""
+
+
+def read_matrix(text: str, shapes: Shapes, expected: Shape | None = None) -> MatrixFormula:
+    """A formula in the declared names. `expected` only sizes a bare `I` or `0`, and orients the rows `X_i`."""
+    if len(text) > MAX_LENGTH:
+        raise LimitError(f"the text has {len(text):,} characters: with shapes, the limit is {MAX_LENGTH:,}")
+    tree = parse_tree(text, vocabulary(shapes))
+    readings, errors = [], []
+    # Some write X_i for a row as a column vector, and some keep it a row.
+    for rows_lie in (False, True):
+        try:
+            readings.append(_Reader(shapes, rows_lie).whole(tree, expected))
+        except ParseError as error:
+            errors.append(error)
+        if readings and expected in (None, readings[-1].shape):
+            return readings[-1]
+    if not readings:
+        raise errors[0]
+    return readings[0]
+
+
+@dataclass
+class _Index:
+    """The index of a sum. Without limits, its dimension is that of the first array that it picks from."""
+
+    number: int
+    dimension: str | None = None
+
+
+class _Reader:
+    def __init__(self, shapes: Shapes, rows_lie: bool) -> None:
+        self.shapes, self.rows_lie = shapes, rows_lie
+        self.bound: dict[str | None, _Index] = {}
+        self.summing = False
+        self.numbers = 10
+
+    def whole(self, tree: Node, expected: Shape | None) -> MatrixFormula:
+        value = self.value(tree).fitted(expected) if expected else self.value(tree)
+        sides = {side for shape in self.shapes.values() for side in shape.dimensions}
+        if value.identity and len(sides) != 1 and not expected:
+            raise Unsized("give the identity a size, as in I_d", tree.text, tree.start)
+        if value.identity:
+            value = value.fitted(Shape(min(sides), min(sides)))
+        return MatrixFormula(value.term, value.shape, value.formula.conditions)
+
+    def value(self, node: Node) -> Value:
+        try:
+            value = self.read(node)
+        except Mismatch as mismatch:
+            raise node.error(f"the shapes do not fit: {mismatch}") from None
+        if any(name.endswith(f"#{_MAX_DEPTH}") for name in value.term.free):
+            raise LimitError(f"too many products of matrices stand inside each other: the limit is {_MAX_DEPTH}")
+        return value
+
+    def read(self, node: Node) -> Value:
+        args = node.args
+        match node.op:
+            case "number":
+                return Value(Formula(num(node.value)))
+            case "constant" if node.value in ("pi", "e"):
+                return Value(Formula(PI if node.value == "pi" else E))
+            case "name":
+                return self.name(node)
+            case "list" if len(args) == 1:
+                return self.value(args[0])
+            case "add":
+                return added(list(map(self.value, args)))
+            case "neg":
+                return multiplied(Value(Formula(-ONE)), self.value(args[0]))
+            case "mul":
+                return self.product(args)
+            case "hadamard":
+                return reduce(entrywise, map(self.value, args))
+            case "reciprocal":
+                below = self.value(args[0])
+                if below.identity or (below.is_square and not node.source.startswith("./")):
+                    raise node.error("cannot divide by a matrix: write A^-1 on the side where it belongs")
+                return _each(explicit.reciprocal, below)
+            case "power" | "transpose":
+                return self.power(node)
+            case "index":
+                return self.picked(args[0], args[1])
+            case "inner" if len(args) == 2:
+                return self.inner(*map(self.value, args))
+            case "norm":
+                return self.norm(node, self.value(args[0]))
+            case "abs" | "factorial":
+                return _each(lambda u: explicit.called(node.op, [u], node), self.value(args[0]))
+            case "sum":
+                return self.sum(node, node.value, args[0], args[1:])
+            case "call":
+                return self.call(node)
+        raise node.error("with shapes, a formula is expected here, in the declared vectors and matrices")
+
+    def name(self, node: Node) -> Value:
+        name = node.value
+        if name in self.bound:
+            raise node.error(f"the index {name} may only be a subscript, as in y_{name}")
+        if name in self.shapes and (shape := self.shapes[name]).dimensions:
+            return Value(Formula(entry(name, *shape.indices, kind=shape.kind)), replace(shape, kind=""))
+        if name in self.shapes or name in dimensions(self.shapes):
+            return Value(Formula(var(name)))
+        if name == "I":
+            return Value(Formula(ONE), identity=True)
+        matrix = row_names(self.shapes).get(name)
+        advice = f"{name}_i, inside a sum over i, is a row of {matrix}" if matrix else "declare it in shapes"
+        raise node.error(f"unknown name {name}: {advice}")
+
+    def product(self, factors: Sequence[Node]) -> Value:
+        values = list(map(self.value, factors))
+        if sum(value.shape != SCALAR for value in values) > MAX_FACTORS:
+            raise LimitError(f"a product has too many matrices: the limit is {MAX_FACTORS}")
+        for k, node in enumerate(factors):
+            # 1^T v and X^T 1 hold the vector of ones.
+            if node.is_transpose and node.args[0].value == 1 and k + 1 < len(factors):
+                values[k] = Value(Formula(ONE), Shape(None, values[k + 1].shape.rows))
+            elif k and node.op == "number" and node.value == 1 and not _sign(factors[k - 1], node):
+                last = k + 1 == len(factors) or factors[k + 1].op != "reciprocal"
+                values[k] = Value(Formula(ONE), Shape(values[k - 1].shape.columns if last else None))
+        result = values[0]
+        for k in range(1, len(values)):
+            before, node, value = factors[k - 1], factors[k], values[k]
+            if before.op == "reciprocal" and node.start == before.end and node.bracket == "(" and value.is_scalar:
+                above, below = factors[k - 2].source, before.args[0].source
+                readings = f"({above}/{below})*{node.source}", f"{above}/({below}*{node.source})"
+                raise ambiguous(node.text, factors[k - 2].start, node.end, *readings)
+            if node.op == "reciprocal" and SCALAR not in (result.shape, value.shape):
+                result = entrywise(result, value)
+            elif result.shape.rows and not result.shape.columns and value.shape.rows:
+                return self.columns(result, _sign(before, node), self.product(factors[k:]))
+            else:
+                result = multiplied(result, value)
+        return result
+
+    def columns(self, left: Value, sign: str, right: Value) -> Value:
+        """Two columns side by side: a dot product if a dot says so, and entry by entry inside sum(...) or diag(...)."""
+        if left.shape != right.shape:
+            raise Mismatch(f"cannot multiply {left} by {right}")
+        if re.search(r"[·⋅∙•@]|\\cdot", sign):
+            return self.inner(left, right)
+        if not self.summing:
+            raise Mismatch(f"cannot multiply {left} by {right}: write a^T b, or a .* b to multiply entry by entry")
+        return entrywise(left, right)
+
+    def power(self, node: Node) -> Value:
+        script = node.args[-1]
+        if node.op == "power" and script.bracket and script.op == "name" and script.value in self.bound:
+            return self.picked(node.args[0], script)  # x^(i)
+        base = self.value(node.args[0])
+        known = "T" in self.shapes or "T" in dimensions(self.shapes)
+        if node.op == "transpose" or (node.is_transpose and not (known and base.is_scalar)):
+            return base.transposed()
+        if base.is_square and node.args[1].op == "neg" and node.args[1].args[0].value == "T" and not known:
+            return base.inverse().transposed()
+        exponent = self.value(node.args[1])
+        if base.identity and exponent.is_scalar:
+            return replace(base, formula=explicit.raised(base.formula, exponent.formula))
+        if not (base.shape.rows and base.shape.columns) or node.value == ".^":
+            return _each(explicit.raised, base, exponent)
+        k = exponent.term.integer if exponent.is_scalar else None
+        if not base.is_square or not k:
+            raise Mismatch(f"a power needs a square matrix and a whole exponent, not {base}; .^ works entry by entry")
+        if abs(k) > MAX_FACTORS:
+            raise LimitError(f"the power of a matrix is too large: the limit is {MAX_FACTORS}")
+        result = reduce(multiplied, [base if k > 0 else base.inverse()] * abs(k))
+        return replace(result, formula=Formula(result.term, result.formula.conditions + exponent.formula.conditions))
+
+    def picked(self, base: Node, script: Node) -> Value:
+        """An entry or a row of an array, `I_d`, or the vector `1_n`."""
+        parts = script.args if script.op in ("mul", "list") else (script,)
+        side = str(script.value)
+        if script.op in ("name", "number") and any(side in shape.dimensions for shape in self.shapes.values()):
+            if base.op == "number" and base.value in (0, 1):
+                return Value(Formula(num(base.value)), Shape(side))
+            if base.op == "name" and base.value == "I" and "I" not in self.shapes:
+                return self.name(base).fitted(Shape(side, side))
+        if not all(part.op == "name" and part.value in self.bound for part in parts):
+            raise script.error("a subscript here is the index of a sum, as in sum_i y_i")
+        as_column = base.op == "name" and base.value not in self.shapes and base.value in row_names(self.shapes)
+        whole = self.value(replace(base, value=row_names(self.shapes)[base.value]) if as_column else base)
+        sides = whole.shape.dimensions
+        if len(parts) > len(sides):
+            raise Mismatch(f"{base.source} is {whole}, so it takes no subscript {script.source}")
+        positions = []
+        for part, side in zip(parts, sides, strict=False):
+            running = self.bound[part.value]
+            running.dimension = running.dimension or side
+            if running.dimension != side:
+                raise Mismatch(f"{part.value} runs up to {running.dimension}, but {base.source} is {whole}")
+            positions.append(index(side, running.number))
+        rest = Shape(*sides[len(parts) :])
+        value = whole.having(whole.at(*positions, *rest.indices), rest)
+        return value.transposed() if self.rows_lie and not as_column else value
+
+    def inner(self, left: Value, right: Value) -> Value:
+        if left.shape != right.shape:
+            raise Mismatch(f"an inner product needs one shape, not {left} and {right}")
+        return entrywise(left, right).summed()
+
+    def norm(self, node: Node, value: Value) -> Value:
+        is_matrix = len(value.shape.dimensions) == 2
+        if node.value == "oo" or (is_matrix and node.value != "F"):
+            raise node.error("the norms are ||v|| and ||v||_1 of a vector, and ||A||_F of a matrix")
+        if node.value == "1" or value.is_scalar:
+            return _each(lambda u: Formula.call("abs", u), value).summed()
+        square = entrywise(value, value).summed()
+        return square.having(square.term**HALF, SCALAR)
+
+    def sum(self, node: Node, name: str | None, body: Node, limits: Sequence[Node] = ()) -> Value:
+        """A sum over an index; without one, over an `i` that the body uses, or else over all entries."""
+        self.numbers += 1
+        running, outer, summing = _Index(self.numbers), self.bound, self.summing
+        if limits:
+            first, last = (self.value(limit).term for limit in limits)
+            sides = [side for shape in self.shapes.values() for side in shape.dimensions]
+            running.dimension = next((side for side in sides if size(side) is last - first + 1), None)
+            if running.dimension is None or first.integer not in (0, 1):
+                raise node.error(f"a sum runs over a whole dimension, as in sum_{{i=1}}^{(sides or ['n'])[0]}")
+        implied = name is None and "i" not in outer and "i" not in self.shapes
+        self.bound = outer | {name or "i": running} if name or implied else outer
+        self.summing = name is None
+        value = self.value(body)
+        self.bound, self.summing = outer, summing
+        if running.dimension is None and name is not None:
+            raise node.error(f"the sum does not say how far {name} runs: write sum_{{{name}=1}}^n")
+        if value.identity and running.dimension is None:
+            raise Mismatch("give the identity a size, as in I_d")
+        over = [index(running.dimension, running.number)] if running.dimension else value.shape.indices
+        term = summed(value.term, *over)
+        for i in over if node.value == "mean" and node.op == "call" else ():
+            term /= size(dimension(i))
+        shape = value.shape if running.dimension else SCALAR
+        return Value(Formula(term, value.formula.conditions), shape, value.identity)
+
+    def call(self, node: Node) -> Value:
+        name, first = node.value, node.args[0]
+        if name in ("sum", "mean") and len(node.args) == 1:
+            return self.sum(node, None, first)
+        summing, self.summing = self.summing, self.summing or name in _SUMMING
+        values = list(map(self.value, node.args))
+        self.summing = summing
+        match name, values:
+            case "dot", [left, right]:
+                return self.inner(left, right) if not left.shape.columns else multiplied(left, right)
+            case "transpose", [value]:
+                return value.transposed()
+            case "diag", [value]:
+                return value.diagonal()
+            case "inv", [value]:
+                return _each(explicit.reciprocal, value) if value.is_scalar else value.inverse()
+            case "det", [value]:
+                return value.determinant()
+            case "trace", [value]:
+                if not (value.is_square or value.is_scalar):
+                    raise Mismatch(f"a trace needs a square matrix, not {value}")
+                return value if value.is_scalar else value.diagonal().summed()
+            case "softmax" | "logsumexp", [value] if len(value.shape.dimensions) == 1:
+                weights = _each(lambda u: Formula.call("exp", u), value)
+                whole: Term = weights.summed().term
+                return (
+                    value.having(weights.term / whole, value.shape)
+                    if name == "softmax"
+                    else value.having(Formula.call("log", Formula(whole)).term, SCALAR)
+                )
+            case "max" | "min", [_]:
+                raise node.error(f"{name} compares two formulas entry by entry, as in {name}(0, v)")
+        return _each(lambda *parts: explicit.called(name, parts, node), *values)
+
+
+def _each(operation: Callable[..., Formula], *values: Value) -> Value:
+    shape = common_shape(values, "combine")
+    return Value(operation(*(value.fitted(shape).formula for value in values)), shape)
+
+
+def _sign(left: Node, right: Node) -> str:
+    return left.text[left.end : right.start].strip()
