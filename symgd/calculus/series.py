@@ -1,0 +1,238 @@
+"""Taylor coefficients by series arithmetic, in any dimension.
+
+A series is cut into homogeneous parts. Part k of a product is a convolution, and part k of g(u) follows from
+k·g(u)ₖ = Σⱼ j·uⱼ·g'(u)ₖ₋ⱼ, where g' comes from the table of functions (Griewank and Walther, *Evaluating
+Derivatives*, chapter 13). The same recurrences run on exact terms here, and on balls in the kernel.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Generic, TypeAlias, TypeVar
+
+from gmpy2 import mpq
+
+from symgd.core.atoms import ATOMS, log
+from symgd.core.errors import LimitError
+from symgd.core.formula import needs
+from symgd.core.rewriting import as_branch, rebuild, substitute
+from symgd.core.terms import ONE, Term, add, branch, compares, mul, power, split_coefficient
+
+MAX_ORDER = 500
+MAX_PRODUCTS = 5_000_000
+"""The multiplications that one exact expansion may take."""
+
+C = TypeVar("C")
+Sign: TypeAlias = Callable[[Term], int | None]
+Combination: TypeAlias = dict[Term, mpq]
+"""A sum of products of the values of subterms, each with a rational weight."""
+
+_BITS = 12
+
+
+def unit(index: int) -> int:
+    """The monomial of one variable. Exponents are packed into an integer, so monomials multiply by adding."""
+    return 1 << (_BITS * index)
+
+
+def exponents(monomial: int, dimension: int) -> tuple[int, ...]:
+    return tuple((monomial >> (_BITS * index)) & (unit(1) - 1) for index in range(dimension))
+
+
+class Singular(Exception):
+    """An operation is, or may be, at a kink or at the edge of its domain."""
+
+
+class Series(ABC, Generic[C]):
+    """The expansions of terms about one point. `steps` gives the monomial and the factor of each name that moves."""
+
+    def __init__(self, steps: Mapping[str, tuple[int, C]], one: C) -> None:
+        self._steps = steps
+        self._one = one
+        self._parts: dict[Term, list[dict[int, C]]] = {}
+        self._rules: dict[Term, Callable[[int], dict[int, C]]] = {}
+
+    @abstractmethod
+    def value(self, term: Term) -> C | None:
+        """The value at the point, or None for 0. Raises `Singular` unless the term is analytic there."""
+
+    @abstractmethod
+    def combine(self, products: list[tuple[int, C, C]], divisor: int) -> C | None:
+        """Σ weight·a·b / divisor, or None for 0."""
+
+    @abstractmethod
+    def chosen(self, choice: Term, degree: int) -> dict[int, C]:
+        """A part of an `if` term."""
+
+    def part(self, term: Term, degree: int) -> dict[int, C]:
+        """The nonzero coefficients of one total degree, by monomial."""
+        parts = self._parts.get(term)
+        if parts is None:
+            value = self.value(term)
+            parts = self._parts[term] = [{} if value is None else {0: value}]
+        while len(parts) <= degree:
+            if term not in self._rules:
+                self._rules[term] = self._rule(term)
+            parts.append(self._rules[term](len(parts)))
+        return parts[degree]
+
+    def moves(self, term: Term) -> bool:
+        return not term.free.isdisjoint(self._steps)
+
+    def _rule(self, term: Term) -> Callable[[int], dict[int, C]]:
+        if not self.moves(term):
+            return lambda k: {}
+        if term.op == "var":
+            return lambda k: dict([self._steps[term.value]]) if k == 1 else {}
+        if term.op == "add":
+            return lambda k: self._sum((1, self.part(a, k), {0: self._one}) for a in term.args)
+        if term.op == "mul":
+            half = len(term.args) // 2
+            return self._product(mul(*term.args[:half]), mul(*term.args[half:]))
+        if term.op == "pow":
+            return self._power(term)
+        if (choice := as_branch(term)) is not None:
+            return lambda k: self.chosen(choice, k)
+        slope = ATOMS[term.op].derivative
+        assert slope is not None
+        return self._chain(term.args[0], slope(term.args[0]))
+
+    def _product(self, a: Term, b: Term) -> Callable[[int], dict[int, C]]:
+        def rule(k: int) -> dict[int, C]:
+            self.part(a, k), self.part(b, k)
+            left, right = self._parts[a], self._parts[b]
+            return self._sum((1, left[j], right[k - j]) for j in range(k + 1) if left[j])
+
+        return rule
+
+    def _chain(self, inner: Term, slope: Term) -> Callable[[int], dict[int, C]]:
+        def rule(k: int) -> dict[int, C]:
+            self.part(inner, k), self.part(slope, k - 1)
+            u, v = self._parts[inner], self._parts[slope]
+            return self._sum(((j, u[j], v[k - j]) for j in range(1, k + 1) if u[j]), k)
+
+        return rule
+
+    def _power(self, term: Term) -> Callable[[int], dict[int, C]]:
+        base, exponent = term.args
+        if exponent.rational is None:
+            return self._chain(exponent * log(base), term)
+        p, q = exponent.value.as_integer_ratio()
+        if q == 1 and p > 0:  # Multiplying needs no division by the base, which may be 0.
+            first = 1 if p <= 32 else p // 2
+            return self._product(power(base, first), power(base, p - first))
+        inverse = self.part(power(base, -1), 0)
+
+        def rule(k: int) -> dict[int, C]:  # From u·w' = (p/q)·w·u'.
+            self.part(base, k)
+            u, w = self._parts[base], self._parts[term]
+            total = self._sum((p * j - q * (k - j), u[j], w[k - j]) for j in range(1, k + 1) if u[j])
+            return self._sum([(1, total, inverse)], q * k)
+
+        return rule
+
+    def _sum(self, products: Iterable[tuple[int, dict[int, C], dict[int, C]]], divisor: int = 1) -> dict[int, C]:
+        gathered: dict[int, list[tuple[int, C, C]]] = {}
+        for weight, left, right in products:
+            for i, a in left.items():
+                for j, b in right.items():
+                    gathered.setdefault(i + j, []).append((weight, a, b))
+        return {key: total for key, group in gathered.items() if (total := self.combine(group, divisor)) is not None}
+
+
+class ExactSeries(Series[Combination]):
+    """Exact expansions about `point`, in all `variables` or, given a `direction`, in the distance along it.
+
+    `sign` gives the sign of a value, or None. Where a value still holds names, as at a symbolic point, the result is
+    valid wherever it is defined. So is a result across a kink, off the kink, which only `piecewise` allows.
+    """
+
+    def __init__(
+        self,
+        point: Mapping[str, Term],
+        variables: Sequence[str],
+        sign: Sign,
+        direction: Sequence[Term] | None = None,
+        piecewise: bool = False,
+    ) -> None:
+        if direction is None:
+            steps = {name: (unit(i), _combination(ONE)) for i, name in enumerate(variables)}
+        else:
+            steps = {name: (0, _combination(d)) for name, d in zip(variables, direction, strict=True)}
+        super().__init__(steps, _combination(ONE))
+        self.point, self.sign, self._piecewise = point, sign, piecewise
+        self._values: dict[Term, Term] = {}
+        self._products: dict[tuple[Term, Term], tuple[mpq, Term]] = {}
+        self._work = 0
+
+    def coefficients(self, term: Term, degree: int) -> dict[int, Term]:
+        return {key: _term(total) for key, total in self.part(term, degree).items()}
+
+    def at(self, term: Term) -> Term:
+        """The value of a term that is analytic at the point."""
+        if term not in self._values:
+            self._values[term] = self._evaluate(term)
+        return self._values[term]
+
+    def _evaluate(self, term: Term) -> Term:
+        if term.op == "var" or not self.moves(term):
+            return substitute(term, self.point)
+        if (choice := as_branch(term)) is not None:
+            if (live := self._live(choice)) is not None:
+                return self.at(live)
+            if not self._piecewise:
+                raise Singular(term)
+        args = tuple(map(self.at, term.args))
+        for need in needs(term.op, args):
+            if not need.when:
+                side = self.sign(need.term)
+                if side == 0 or (side is None and not need.free) or (side == -1 and need.relation != "!="):
+                    raise Singular(term)
+        return rebuild(term, args)
+
+    def _live(self, choice: Term) -> Term | None:
+        """The branch that holds all around the point."""
+        side = self.sign(self.at(choice.args[0]))
+        if side is None or (side == 0 and self.moves(choice.args[0])):
+            return None
+        return choice.args[1 if compares(side, choice.value) else 2]
+
+    def value(self, term: Term) -> Combination | None:
+        return _combination(self.at(term)) or None
+
+    def chosen(self, choice: Term, degree: int) -> dict[int, Combination]:
+        if (live := self._live(choice)) is not None:
+            return self.part(live, degree)
+        then, otherwise = (self.coefficients(a, degree) for a in choice.args[1:])
+        test, zero = self.at(choice.args[0]), add()
+        return {
+            key: _combination(branch(test, choice.value, then.get(key, zero), otherwise.get(key, zero)))
+            for key in then | otherwise
+        }
+
+    def combine(self, products: list[tuple[int, Combination, Combination]], divisor: int) -> Combination | None:
+        total: Combination = {}
+        for weight, left, right in products:
+            self._work += len(left) * len(right)
+            if self._work > MAX_PRODUCTS:
+                raise LimitError("this expansion has too many terms; ask for a lower order or fewer variables")
+            for a, p in left.items():
+                for b, q in right.items():
+                    if (a, b) not in self._products:
+                        self._work += 20  # Building a term costs far more than looking one up.
+                        factor, rest = split_coefficient(mul(a, b))
+                        self._products[a, b] = mpq(factor), rest
+                    factor, rest = self._products[a, b]
+                    total[rest] = total.get(rest, 0) + weight * p * q * factor
+        return {rest: weight / divisor for rest, weight in total.items() if weight} or None
+
+
+def _combination(term: Term) -> Combination:
+    weight, rest = split_coefficient(term)
+    return {rest: mpq(weight)} if weight else {}
+
+
+def _term(total: Combination) -> Term:
+    return add(*(mul(Fraction(int(w.numerator), int(w.denominator)), rest) for rest, w in total.items()))

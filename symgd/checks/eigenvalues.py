@@ -1,0 +1,91 @@
+"""The eigenvalues of a Hessian, or of any symmetric matrix."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy
+from flint import arb
+
+from symgd.calculus.derivatives import hessian
+from symgd.checks.calculus import hessian_at
+from symgd.checks.local import with_variables, written
+from symgd.core.balls import ball, precision
+from symgd.core.errors import DomainError, InputError
+from symgd.core.terms import ZERO, Term
+from symgd.kernel.eigenvalues import Matrix, closed_eigenvalues, eigenvalue_balls
+from symgd.kernel.germs import violated
+from symgd.kernel.normal import normal
+from symgd.kernel.points import sign, value_at
+from symgd.syntax.objective import Objective
+from symgd.syntax.reading import Array, read_array
+from symgd.syntax.scope import Scope
+
+DIGITS = 50
+
+
+def eigenvalues(
+    f: Any, at: Any = None, *, variables: Any = None, parameters: Any = None, on: Any = None
+) -> list[sympy.Expr]:
+    """The eigenvalues of ∇²f, or of a symmetric matrix: real, ascending and repeated by multiplicity.
+
+    They are exact, and formulas if no point is given. Only a large matrix of irrational numbers may have no closed
+    form; its eigenvalues are floats, each within 10⁻⁵⁰ of the truth, relative to the largest.
+
+    >>> eigenvalues("3x^2/2 + 2xy + 3y^2/2"), eigenvalues([[1, 1], [1, 0]])
+    ([1, 5], [1/2 - sqrt(5)/2, 1/2 + sqrt(5)/2])
+    """
+    array = None if isinstance(f, Objective) else read_array(f, variables, parameters, on)
+    scope: Scope
+    if array is not None and array.shape:
+        scope, matrix = array.scope, _symmetric(array, at)
+    else:
+        scope = objective = with_variables(f, variables, parameters, on)
+        matrix = hessian(objective.term, objective.variables) if at is None else hessian_at(objective, scope.point(at))
+    if (exact := closed_eigenvalues(matrix, scope.domain)) is not None:
+        return [scope.to_sympy(value) for value in exact]
+    if names := sorted({name for row in matrix for entry in row for name in entry.free}):
+        raise InputError(f"no formula for these eigenvalues was found; give values of {', '.join(names)} with at=")
+    return [to_float(value) for value in approximate_eigenvalues(matrix)]
+
+
+def approximate_eigenvalues(matrix: Matrix) -> list[arb]:
+    for bits in (8 * DIGITS, 80 * DIGITS):
+        with precision(bits):
+            known: dict[Term, arb] = {}
+            values = eigenvalue_balls([[ball(entry, known=known) for entry in row] for row in matrix])
+            if max(values[0].rel_accuracy_bits(), values[-1].rel_accuracy_bits()) > 4 * DIGITS:
+                break
+    return values
+
+
+def to_float(value: arb, digits: int = DIGITS) -> sympy.Float:
+    """The middle of a ball, or 0 if it holds 0."""
+    mantissa, exponent = (0, 0) if value.contains(0) else map(int, value.mid().man_exp())
+    return (
+        sympy.Float(sympy.Integer(mantissa), digits) * sympy.Float(2, digits) ** exponent
+        if mantissa
+        else sympy.Float(0)
+    )
+
+
+def _symmetric(array: Array, at: Any) -> Matrix:
+    rows, columns = array.shape
+    if rows != columns:
+        raise InputError(f"eigenvalues need a square matrix, and this one is {rows} x {columns}")
+    entries = [entry.term for entry in array.entries]
+    if at is not None:
+        point, domain = array.scope.point(at), array.scope.domain
+        if (missed := violated(domain.conditions, point, domain)) is not None:
+            raise DomainError(f"the point {written(point)} is outside the domain, which needs {missed}")
+        entries = [value_at(entry, point) for entry in entries]
+    matrix = [entries[i * rows : (i + 1) * rows] for i in range(rows)]
+    for i in range(rows):
+        for j in range(i):
+            gap = matrix[i][j] - matrix[j][i]
+            if not (normal(gap, array.scope.domain) is ZERO if gap.free else sign(gap) == 0):
+                raise InputError(
+                    f"the matrix must be symmetric, but row {i + 1}, column {j + 1} is {matrix[i][j]} "
+                    f"and row {j + 1}, column {i + 1} is {matrix[j][i]}"
+                )
+    return matrix

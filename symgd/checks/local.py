@@ -1,0 +1,69 @@
+"""An objective near one point: what the calls on derivatives and Taylor polynomials share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from symgd.calculus.jets import Germ, Jet
+from symgd.core.budget import Budget
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, InputError, Undecided
+from symgd.core.rewriting import substitute
+from symgd.core.terms import Term
+from symgd.core.verdict import Status
+from symgd.kernel.germs import germ_at, violated
+from symgd.kernel.intervals import evident
+from symgd.kernel.joints import Prove, sign_on
+from symgd.syntax.objective import Objective, as_objective
+
+
+def with_variables(f: Any, variables: Any, parameters: Any, on: Any) -> Objective:
+    objective = as_objective(f, variables, parameters, on)
+    if not objective.variables:
+        raise InputError('the formula has no variable; name one with variables="x"')
+    return objective
+
+
+def written(point: Mapping[str, Term]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
+
+
+def jet_at(objective: Objective, point: Mapping[str, Term], order: int, what: str, extend: bool = False) -> Jet:
+    """The Taylor coefficients up to `order`, or an error that says why f has no `what` at the point.
+
+    With `extend`, a quotient that is 0/0 there stands for its continuous extension.
+    """
+    if (missed := violated(objective.on.conditions, point, objective.domain)) is not None:
+        raise DomainError(f"the point {written(point)} is outside the domain, which needs {missed}")
+    term = substitute(objective.term, {name: point[name] for name in objective.parameters if name in point})
+    if (missed := violated(objective.conditions, point, objective.domain)) is None:
+        germ = germ_at(term, objective.variables, point, objective.domain)
+    else:
+        undefined = DomainError(f"f is undefined at {written(point)}: it needs {missed}")
+        if not extend or violated([c for c in objective.conditions if c.relation != "!="], point, objective.domain):
+            raise undefined
+        germ = Germ(term, objective.variables, point, None, objective.domain.conditions, sign_on(objective.domain))
+    try:
+        return germ.jet(order)
+    except (DomainError, Undecided) as error:
+        if germ.value is None:
+            raise undefined from None
+        if isinstance(error, Undecided):
+            raise Undecided(f"f was not shown to have a {what} at {written(point)}: {error}") from None
+        raise DomainError(f"f has no {what} at {written(point)}: {error}") from None
+
+
+def prover(budget: Budget) -> Prove:
+    """Proves side conditions inside a job, without replacing the answer that the job has offered."""
+
+    def prove(claim: Condition, domain: Domain) -> bool:
+        from symgd.checks.deciding import decide
+
+        return (
+            evident(claim, domain)
+            or decide(Budget(budget.remaining), claim, domain, str(claim)).status is Status.PROVED
+        )
+
+    return prove

@@ -1,0 +1,197 @@
+"""Taylor polynomials and Taylor's theorem, in any dimension."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from symgd.calculus.jets import Jet, derivatives, polynomial, total_degree
+from symgd.calculus.series import MAX_ORDER
+from symgd.checks import taylor_bounds
+from symgd.checks.local import jet_at, with_variables, written
+from symgd.core.bound import Bound
+from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.errors import DomainError, InputError, LimitError, Undecided
+from symgd.core.printing import brief
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ZERO, Term, var
+from symgd.core.verdict import Point, Verdict
+from symgd.core.workers import within
+from symgd.kernel.germs import violated
+from symgd.kernel.joints import sign_on
+from symgd.kernel.taylor_bounds import ERROR, ESTIMATE
+from symgd.syntax.names import canonical
+from symgd.syntax.objective import Objective, as_objective
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Taylor:
+    """The Taylor polynomial of `objective` about `centre`, of total degree at most `order`."""
+
+    objective: Objective
+    centre: Mapping[str, Term]
+    order: int
+    jet: Jet = field(compare=False)
+
+    @property
+    def at(self) -> Point:
+        return Point({name: self.objective.to_sympy(value) for name, value in self.centre.items()})
+
+    @cached_property
+    def polynomial(self) -> sympy.Expr:
+        """Tⁿ, in powers of x − x₀."""
+        return self.objective.to_sympy(self.polynomial_term)
+
+    @cached_property
+    def remainder(self) -> sympy.Expr:
+        """Rⁿ = f − Tⁿ."""
+        return self.objective.to_sympy(self.remainder_term)
+
+    @cached_property
+    def intermediate(self) -> sympy.Symbol:
+        """The unknown in `lagrange`: z, between x₀ and x, or in several variables the λ in (0, 1) of x₀ + λ(x − x₀)."""
+        taken = set(map(canonical, self.objective.vocabulary.names))
+        choices = ("z", "xi") if len(self.objective.variables) == 1 else ("lam", "tau")
+        numbered = (f"{choices[0]}{k}" for k in range(len(taken) + 1))
+        return sympy.Symbol(next(name for name in (*choices, *numbered) if canonical(name) not in taken))
+
+    @cached_property
+    def lagrange(self) -> sympy.Expr:
+        """Σ_{|α|=n+1} ∂^α f(z)·(x − x₀)^α/α!. It equals the remainder for some z, if f is Cⁿ⁺¹ from x₀ to x."""
+        names, unknown = self.objective.variables, var(self.intermediate.name)
+        between = {names[0]: unknown} if len(names) == 1 else self._between({x: var(x) for x in names}, unknown)
+        return self.objective.to_sympy(self._lagrange_at(between))
+
+    def error(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
+        """A bound on the largest |remainder| on `on`: by default, on the whole domain of f."""
+        return within(
+            timeout, Bound(ERROR, sympy.S.Zero), taylor_bounds.error, self._on(on), self.remainder_term, self.order
+        )
+
+    def lagrange_bound(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
+        """A bound on the textbook estimate sup|f⁽ⁿ⁺¹⁾|·rⁿ⁺¹/(n+1)!, where r is the farthest that x gets from x₀.
+
+        The supremum is over the smallest box that holds `on` and x₀. In several variables each term of `lagrange` is
+        estimated in this way, with one r for each variable.
+        """
+        job = taylor_bounds.lagrange
+        return within(timeout, Bound(ESTIMATE, sympy.S.Zero), job, self._on(on), self._term, self.centre, self.order)
+
+    def intermediate_point(self, x: Any, *, timeout: float = DEFAULT_TIMEOUT) -> sympy.Expr | Point:
+        """A z strictly between x₀ and x at which `lagrange` is the remainder at x: a number, or a point.
+
+        It is exact if a closed form is found, and otherwise has 50 certified digits.
+        """
+        end, share, is_exact = self._crossing(x, timeout)
+        between = {name: self._number(value, is_exact) for name, value in self._between(end, share).items()}
+        return Point(between) if len(between) > 1 else next(iter(between.values()))
+
+    def intermediate_fraction(self, x: Any, *, timeout: float = DEFAULT_TIMEOUT) -> sympy.Expr:
+        """The λ in (0, 1) for which x₀ + λ(x − x₀) is the intermediate point."""
+        return self._number(*self._crossing(x, timeout)[1:])
+
+    @cached_property
+    def polynomial_term(self) -> Term:
+        return polynomial(self.jet, self.objective.variables, self.centre)
+
+    @cached_property
+    def remainder_term(self) -> Term:
+        degree = total_degree(self._term, self.objective.variables)
+        return ZERO if degree is not None and degree <= self.order else self._term - self.polynomial_term
+
+    @cached_property
+    def _fixed(self) -> dict[str, Term]:
+        return {name: self.centre[name] for name in self.objective.parameters if name in self.centre}
+
+    @cached_property
+    def _term(self) -> Term:
+        return substitute(self.objective.term, self._fixed)
+
+    def _on(self, on: Any) -> Objective:
+        objective = as_objective(self.objective, on=on)
+        return as_objective(objective, on={name: (value, value) for name, value in self._fixed.items()} or None)
+
+    def _between(self, end: Mapping[str, Term], share: Term) -> dict[str, Term]:
+        return {x: self.centre[x] + share * (end[x] - self.centre[x]) for x in self.objective.variables}
+
+    def _lagrange_at(self, between: Mapping[str, Term]) -> Term:
+        top = derivatives(self._term, self.objective.variables, self.order + 1, sign_on(self.objective.domain))
+        return polynomial({k: substitute(c, between) for k, c in top.items()}, self.objective.variables, self.centre)
+
+    def _crossing(self, x: Any, timeout: float) -> tuple[dict[str, Term], Term, bool]:
+        end = self.objective.point(x)
+        if (missed := violated(self.objective.conditions, self._fixed | end, self.objective.domain)) is not None:
+            raise DomainError(f"f is undefined at {written(end)}: it needs {missed}")
+        segment = self._between(end, var(taylor_bounds.SHARE))
+        job, names = taylor_bounds.intermediate, self.objective.variables
+        found = within(timeout, None, job, self._term, self.remainder_term, names, self.order, segment, end)
+        if found is None:
+            raise Undecided("no intermediate point was found in time")
+        return end, *found
+
+    def _number(self, value: Term, is_exact: bool) -> sympy.Expr:
+        exact = self.objective.to_sympy(value)
+        return exact if is_exact or value is ZERO else taylor_bounds.rounded(value)
+
+    def _repr_latex_(self) -> str:
+        return f"$T^{{{self.order}}} = {sympy.latex(self.polynomial, order='rev-lex')}$"
+
+    def __repr__(self) -> str:
+        return (
+            f"<Taylor polynomial of order {self.order} at {written(self.centre)}: {brief(self.polynomial_term, 200)}>"
+        )
+
+
+def taylor(f: Any, at: Any, order: int, *, variables: Any = None, parameters: Any = None, on: Any = None) -> Taylor:
+    """The polynomial T of total degree at most `order` with f − T = o(‖x − x₀‖^order), where x₀ is `at`.
+
+    Raises `DomainError` where there is none. A quotient such as sin(x)/x at 0 stands for its continuous extension.
+
+    >>> t = taylor("exp(x/2)", at=1, order=2)
+    >>> t.lagrange
+    (x - 1)**3*exp(z/2)/48
+    >>> t.error(on={"x": (0, 2)}).exact
+    E - 13*exp(1/2)/8
+    """
+    if isinstance(order, bool) or not isinstance(order, numbers.Integral) or order < 0:
+        raise InputError(f"the order must be a whole number, 0 or more, not {order!r}")
+    if order > MAX_ORDER:
+        raise LimitError(f"the order is limited to {MAX_ORDER}")
+    objective = with_variables(f, variables, parameters, on)
+    centre = objective.point(at)
+    jet = jet_at(objective, centre, int(order), f"Taylor polynomial of order {order}", extend=True)
+    return Taylor(objective, centre, int(order), jet)
+
+
+def check_taylor_bound(
+    f: Any,
+    at: Any,
+    order: int,
+    bound: Any,
+    *,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Verdict:
+    """Whether |f − Tⁿ| ≤ `bound` at every point of the domain. The bound is a number or a formula.
+
+    >>> check_taylor_bound("log(1 + exp(x))", at=0, order=1, bound="x^2/8")
+    <proved: |f - T1| <= x^2/8 for f = log(exp(x) + 1) at x = 0>
+    """
+    asked = with_variables(f, variables, parameters, on)
+    whole = with_variables(f, variables, parameters, None)
+    try:
+        expansion = taylor(asked, at, order)
+    except DomainError:  # `on` says where the bound is claimed, which need not include the point.
+        expansion = taylor(whole, at, order)
+    limit = asked.read(bound)
+    wording = f"|f - T{order}| <= {brief(limit.term)} for f = {brief(asked.term)} at {written(expansion.centre)}"
+    region = as_objective(asked, on={name: (value, value) for name, value in expansion._fixed.items()} or None)
+    arguments = region, expansion.polynomial_term, expansion.remainder_term, int(order), limit, wording
+    return within(timeout, Verdict.unknown(wording, "Time ran out."), taylor_bounds.check, *arguments)
