@@ -15,6 +15,8 @@ from symgd.core.errors import SymgdError, Undecided
 
 COMMANDS: tuple[str, ...] = (
     # Each names a module of this package, and the function in it.
+    "analyze",
+    "check",
     "fit",
     "prove",
 )

@@ -1,0 +1,49 @@
+"""`symgd analyze`: from a formula to a certified descent."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from typing import Annotated
+
+import typer
+
+from symgd.cli.options import Domain, Parameters, Timeout, Variables
+from symgd.cli.output import progress
+from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.workers import warm_up
+
+
+def analyze(
+    formula: Annotated[str, typer.Argument(help='Such as "log(1+exp(-x)) + x^2/2".')],
+    start: Annotated[str | None, typer.Option(metavar="P", help='Such as 3 or "1, -2". By default, random.')] = None,
+    on: Domain = None,
+    step: Annotated[str | None, typer.Option(metavar="S", help="A number, or backtracking. By default, 1/β.")] = None,
+    digits: Annotated[int, typer.Option(metavar="N", help="Significant digits of the descent.")] = 50,
+    max_steps: Annotated[int, typer.Option(metavar="N", help="The most steps to take.")] = 10_000,
+    seed: Annotated[int, typer.Option(metavar="S", help="Fixes the random start.")] = 0,
+    variables: Variables = None,
+    parameters: Parameters = None,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with numbers as strings.")] = False,
+) -> None:
+    """Derivatives, convexity, β, a Taylor polynomial and a descent with its lemma proved."""
+    warm_up()
+    from symgd import analysis
+
+    with progress("Analyzing"):
+        found = analysis.analyze(
+            formula,
+            start,
+            step=step,
+            digits=digits,
+            max_steps=max_steps,
+            seed=seed,
+            variables=variables,
+            parameters=parameters,
+            on=on,
+            timeout=timeout,
+        )
+        width = shutil.get_terminal_size((100, 24)).columns
+        shown = json.dumps(found.to_dict(), indent=2) if as_json else found.text(width)
+    typer.echo(shown)
