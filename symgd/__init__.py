@@ -23,6 +23,7 @@ _HOMES = {
     "Undecided": "core.errors",
     "Verdict": "core.verdict",
     "Witness": "core.verdict",
+    "analyze": "analysis",
     "check_taylor_bound": "checks.taylor",
     "critical_points": "checks.critical_points",
     "directional_derivative": "checks.calculus",

@@ -135,8 +135,10 @@ class Taylor:
         return end, *found
 
     def _number(self, value: Term, is_exact: bool) -> sympy.Expr:
-        exact = self.objective.to_sympy(value)
-        return exact if is_exact or value is ZERO else taylor_bounds.rounded(value)
+        exact, digits = self.objective.to_sympy(value), taylor_bounds.rounded(value)
+        # A closed form is of no use if it cancels so heavily that SymPy cannot evaluate it.
+        usable = is_exact and abs(complex(exact.evalf()) - float(digits)) <= 1e-13 * abs(float(digits))
+        return exact if usable or value is ZERO else digits
 
     def _repr_latex_(self) -> str:
         return f"$T^{{{self.order}}} = {sympy.latex(self.polynomial, order='rev-lex')}$"

@@ -138,8 +138,9 @@ def _cut(low: End, high: End) -> Fraction:
     return Fraction(low + high) / 2
 
 
-def _relative_width(low: End, high: End) -> End:
-    nearest = max(1, min(abs(low), abs(high)))
-    if isinstance(low, float) or isinstance(high, float):
-        return 4 if isinstance(nearest, float) else Fraction(2, int(nearest).bit_length())
-    return (high - low) / max(1, abs(low), abs(high))
+def _relative_width(low: End, high: End) -> Fraction:
+    """An unbounded side counts for less the farther out it starts, so that it does not starve the others."""
+    ends = [abs(end) for end in (low, high) if isinstance(end, Fraction)]
+    if len(ends) == 2:
+        return Fraction(high - low) / max(Fraction(1), *ends)
+    return Fraction(2, max(1, int(ends[0]).bit_length())) if ends else Fraction(4)

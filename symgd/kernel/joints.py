@@ -38,6 +38,16 @@ def sign_on(domain: Domain) -> Sign:
     return side
 
 
+def box_of(domain: Domain) -> Domain:
+    return Domain(tuple(c for name, span in domain.spans.items() for c in span.conditions(name)))
+
+
+def essential(domain: Domain) -> Domain:
+    """The same set, without the conditions that its box implies, such as 1 + exp(x) > 0."""
+    box = box_of(domain)
+    return box.where(*(condition for condition in domain.others if not evident(condition, box)))
+
+
 def seams(term: Term, domain: Domain) -> list[Term]:
     """Terms such that `term` is analytic wherever it is defined on the domain and none of them is 0."""
     found = []

@@ -23,8 +23,8 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, Term, add, mul, num, var
 from symgd.kernel.germs import germ_at
-from symgd.kernel.intervals import INFINITY, down, evident, up
-from symgd.kernel.joints import Prove, joints, sign_on
+from symgd.kernel.intervals import INFINITY, down, up
+from symgd.kernel.joints import Prove, box_of, essential, joints, sign_on
 from symgd.kernel.maxima import Guess, Peak, peaks
 from symgd.kernel.points import holds, sign, value_at
 from symgd.kernel.taylor_models import BallSeries
@@ -48,7 +48,7 @@ class Helpers:
 def error_bounds(remainder: Term, domain: Domain, order: int, helpers: Helpers) -> Iterator[Bound]:
     """Ever tighter bounds on sup |remainder|."""
     for peak in _suprema(remainder, domain, order, helpers):
-        reasons = [f"Domain: {_essential(domain)}."]
+        reasons = [f"Domain: {essential(domain)}."]
         if peak.where:
             verb = "approached" if peak.where.startswith("as") else "reached"
             reasons.append(f"{'This' if peak.is_exact else 'The lower end'} is {verb} {peak.where}.")
@@ -77,7 +77,7 @@ def lagrange_bounds(
     n = order + 1
     formula = f"sup|f^({n})|·r^{n}/{n}!" if len(variables) == 1 else f"the sum over |α| = {n} of sup|∂^α f|·r^α/α!"
     lengths = ", ".join(str(r or "∞") for r in reach)
-    reasons = [f"It is {formula}, on {Domain(_box(region))}, where r = {lengths} is the farthest from the point."]
+    reasons = [f"It is {formula}, on {box_of(region)}, where r = {lengths} is the farthest from the point."]
     parts = {coefficient: Peak(arb(0), INFINITY) for coefficient in weights}
     running = {coefficient: _suprema(coefficient, region, 0, helpers) for coefficient in weights}
     while running:  # In turns, so that the answer is finite early.
@@ -115,16 +115,6 @@ def _smooth_part(
     return region.where(*(Condition(var(name) - kink, "!=") for kink in inside if name in variables))
 
 
-def _box(domain: Domain) -> tuple[Condition, ...]:
-    return tuple(c for name, span in domain.spans.items() for c in span.conditions(name))
-
-
-def _essential(domain: Domain) -> Domain:
-    """The same set, without conditions that its box implies."""
-    box = Domain(_box(domain))
-    return box.where(*(condition for condition in domain.others if not evident(condition, box)))
-
-
 def _reach(span: Span, centre: Term) -> Term | None:
     if span.low is None or span.high is None:
         return None
@@ -152,7 +142,7 @@ def _weighted(parts: Mapping[Term, Peak], weights: Mapping[Term, Sequence[Term |
 
 def _suprema(term: Term, domain: Domain, degree: int, helpers: Helpers) -> Iterator[Peak]:
     """Branch and bound, and then the prover for what it leaves open, such as the far part of an unbounded domain."""
-    domain = _essential(domain)
+    domain = essential(domain)
     for peak in peaks(term, domain, degree, helpers.guess):
         yield peak
     with precision(64):
