@@ -31,7 +31,7 @@ from symgd.kernel.abstract.theorems import Argument, Theorem, accept
 from symgd.proofs.reasons import Citation
 from symgd.proofs.report import Fault
 from symgd.search.abstract.covering import Means
-from symgd.search.abstract.proving import Prover
+from symgd.search.abstract.proving import Effort, Prover
 from symgd.search.abstract.refuting import Refuter
 from symgd.search.abstract.samples import left_out
 
@@ -57,23 +57,31 @@ class Decider:
         if argument is None:
             return None
         everything = replace(setting, reasons=REASONS)
-        roots = (Prover(self.budget, Means()).prove(everything, (n,)) for n in claim.needs if isinstance(n, Inequality))
+        prover = Prover(self.budget, Means())
+        roots = (prover.prove(everything, (n,), Effort.DIRECT) for n in claim.needs if isinstance(n, Inequality))
         with contextlib.suppress(Rejected):
             return accept(setting, claim, argument, self.names, [defined for defined in roots if defined])
         return None
 
-    def prove(self, setting: Setting, claim: Claim, limit: int | None = None, bare: bool = False) -> Theorem | None:
-        """With `bare`, only by adding up what is given: no square is dropped."""
-        has_sums = any(a.kind in ("sum", "least") for a in forms.atoms_in(claim.left, claim.right))
-        means = Means(not bare, limit, claim.vectors)
-        prover = Prover(self.budget, means, induction=not bare and (has_sums or limit is None))
-        argument = prover.prove(setting, claim.parts)
+    def prove(
+        self, setting: Setting, claim: Claim, limit: int | None = None, effort: Effort = Effort.STRONGER_INDUCTION
+    ) -> Theorem | None:
+        prover = Prover(self.budget, Means(limit=limit, hints=claim.vectors))
+        argument = prover.prove(setting, claim.parts, effort)
         self._stuck = prover.stuck[:2]
         return self.accept(setting, claim, argument)
 
+    def add_up(self, setting: Setting, claim: Claim, limit: int | None = None) -> Theorem | None:
+        """The claim as a sum of multiples of what is known, with no fact about f and no square dropped."""
+        setting, prover = replace(setting, reasons=frozenset()), Prover(self.budget, Means(False, limit))
+        return self.accept(setting, claim, prover.prove(setting, claim.parts, Effort.DIRECT))
+
+    def is_defined(self, setting: Setting, claim: Claim) -> bool:
+        return setting.guarantees(*(need for need in claim.needs if isinstance(need, Sign)))
+
     def _refuted(self, setting: Setting, claim: Claim, example: Example | None) -> Outcome | None:
         with contextlib.suppress(Rejected):
-            return example and Outcome(refute(setting, claim, example, self.names), Fault.FALSE)  # type: ignore[return-value]
+            return Outcome(refute(setting, claim, example, self.names), Fault.FALSE) if example else None
         return None
 
     def _counterexample(self, setting: Setting, claim: Claim) -> Outcome | None:
@@ -84,34 +92,44 @@ class Decider:
         self, setting: Setting, claim: Claim, citation: Citation | None = None, limit: int | None = None
     ) -> Outcome:
         """Whether the claim is true, and whether it follows from what is cited within the limit on facts."""
+        self.budget.check()
         refuter = Refuter(self.budget, setting, claim)
-        if refuted := self._refuted(setting, claim, refuter.quick()):
+        if not all(map(_is_trivial, claim.parts)) and (refuted := self._refuted(setting, claim, refuter.quick())):
             return refuted
         if unmet := [need for need in claim.needs if isinstance(need, Sign) and not setting.guarantees(need)]:
             words = f"It is not defined for all allowed values: the assumptions do not give {sign_text(unmet[0])}."
             return self._counterexample(setting, claim) or Outcome(Verdict.unknown(claim.text, words), Fault.UNDEFINED)
-
         cited, objection = self._cited(setting, citation)
-        theorem = None if objection else self.prove(cited, claim, limit)
-        if citation and not theorem and not objection and cited.usable and not cited.reasons >= _ALWAYS_TRUE:
-            # What every minimiser and every norm satisfies may help a cited assumption, but may not stand in for it.
-            if self.prove(replace(cited, reasons=_ALWAYS_TRUE), claim) and not self.prove(cited, claim):
-                objection = "It holds whatever the curvature of f."
-            else:
-                cited = replace(cited, reasons=cited.reasons | _ALWAYS_TRUE)
-                theorem = self.prove(cited, claim, limit)
-        if theorem:
-            return Outcome(theorem.verdict(claim.text), None, theorem)
-        if limit is not None and not objection and (theorem := self.prove(cited, claim)):
-            if theorem.cost <= limit and not any(word.startswith(("By induction", "First")) for word in theorem.words):
-                return Outcome(theorem.verdict(claim.text), None, theorem)
-            words = f"It is true, but one step may use at most {limit} fact{'s' * (limit != 1)}: split it into smaller steps."
-            return Outcome(Verdict.unknown(claim.text, words), Fault.TOO_LONG, theorem)
+        if objection is None:
+            cited = self._helped(cited, claim) if citation else cited
+            if outcome := self._within_limit(cited, claim, limit):
+                return outcome
         if citation and (theorem := self.prove(setting, claim)):
             return self._wrongly_justified(cited, claim, citation, objection, theorem)
         tried = "No certificate was found for all allowed parameters, and no counterexample."
         refuted = self._refuted(setting, claim, refuter.thorough(self._stuck))
         return refuted or Outcome(Verdict.unknown(claim.text, tried), Fault.UNDECIDED)
+
+    def _helped(self, cited: Setting, claim: Claim) -> Setting:
+        """Minimality and the inequalities of norms may help a cited bound on curvature, but not stand in for it."""
+        helps = cited.minimizers or any(a.kind == "norm" for a in forms.atoms_in(claim.left, claim.right))
+        if cited.usable and helps and not self.prove(replace(cited, reasons=_ALWAYS_TRUE), claim, effort=Effort.DIRECT):
+            return replace(cited, reasons=cited.reasons | _ALWAYS_TRUE)
+        return cited
+
+    def _within_limit(self, setting: Setting, claim: Claim, limit: int | None) -> Outcome | None:
+        if limit is None:
+            theorem = self.prove(setting, claim)
+        else:
+            # Induction is how sums are compared term by term. Any other use of it is more than one step.
+            has_sums = any(a.kind in ("sum", "least") for a in forms.atoms_in(claim.left, claim.right))
+            effort = Effort.INDUCTION if has_sums else Effort.DIRECT
+            theorem = self.prove(setting, claim, limit, effort) or self.prove(setting, claim, None, effort)
+            if theorem is None or theorem.cost > limit:
+                words = f"It is true, but a step may use at most {limit} fact{'s' * (limit != 1)}: split it up."
+                theorem = theorem or self.prove(setting, claim)
+                return Outcome(Verdict.unknown(claim.text, words), Fault.TOO_LONG, theorem) if theorem else None
+        return Outcome(theorem.verdict(claim.text), None, theorem) if theorem else None
 
     def _cited(self, setting: Setting, citation: Citation | None) -> tuple[Setting, str | None]:
         """The setting with only what is cited, and an objection if that is not among the assumptions."""
@@ -134,8 +152,9 @@ class Decider:
         self, cited: Setting, claim: Claim, citation: Citation, objection: str | None, theorem: Theorem
     ) -> Outcome:
         words = [f"It is true, but not for the reason given ({citation.text})."]
-        if objection is None and self.prove(replace(cited, reasons=_ALWAYS_TRUE | {TAYLOR}), claim):
-            objection = "It holds whatever the curvature of f."
+        for reason in (MINIMALITY, NORMS, TAYLOR) if objection is None else ():
+            if reason not in citation.reasons and self.prove(replace(cited, reasons=frozenset({reason})), claim):
+                objection = f"It follows by {reason}."
         if objection is not None:
             return Outcome(Verdict.unknown(claim.text, *words, objection), Fault.WRONG_REASON, theorem)
         if not cited.known:
@@ -154,9 +173,9 @@ class Decider:
             if not covered(replace(setting, curvatures=()).region, []):
                 words += f", since such an f exists only where {' and '.join(extra)}"
             return words + ".", Fault.CONTRADICTORY
-        if not setting.assumed and not setting.pinned & set(setting.integers):
-            if left_out((), setting.region, []) is not None:  # A parabola then satisfies the rest.
-                return None
+        plain = not setting.assumed and not setting.pinned & set(setting.integers)
+        if plain and left_out((), setting.region, []) is not None:
+            return None  # A parabola satisfies the rest.
         refuter = Refuter(self.budget, setting, _FALSEHOOD)
         if refuter.quick():
             return None
@@ -168,3 +187,7 @@ class Decider:
             "Nothing was found that satisfies all the assumptions, so they may contradict each other.",
             Fault.UNDECIDED,
         )
+
+
+def _is_trivial(part: Inequality) -> bool:
+    return not part.form and not part.strict

@@ -18,15 +18,16 @@ from symgd.proofs.formulas import (
     compared,
     declare_indices,
     declare_integer,
+    for_all,
     index_names,
     located,
     name_of,
     tree,
 )
 from symgd.proofs.lines import RELATION, Line, Span
-from symgd.proofs.reader import Reader
+from symgd.proofs.reader import Reader, Scope
 from symgd.proofs.reasons import Citation, lemma_key, read_citation
-from symgd.proofs.statement import FOR_ALL, Statement
+from symgd.proofs.statement import Statement
 from symgd.syntax.notation import SIGNS
 
 _DECLARATIONS = ("points", "integers", "let", "take")
@@ -79,9 +80,11 @@ def read_document(lines: Sequence[Line], given: Sequence[Line] | None) -> Docume
             raise ParseError("the statement has no `show` line")
         copies = {_essence(line) for line in opening}
         rest = [line for line in lines if _essence(line) not in copies]
-    draft = _Builder(Statement(opening, {}), fixed, rest)
+    draft = _Builder(Statement(opening, Scope()), fixed, rest)
     solved = draft.statement.solutions()
-    return (_Builder(Statement(opening, solved), fixed, rest) if solved else draft).document()
+    if not solved:
+        return draft.document()
+    return _Builder(Statement(opening, Scope(solved=solved, trees=draft.scope.trees)), fixed, rest).document()
 
 
 def _essence(line: Line) -> tuple[str, str]:
@@ -106,7 +109,7 @@ class _Builder:
     def _narrow(self, goal: Span) -> None:
         """A scalar that a goal uses as an index is a whole number. A step has no such power over the assumptions."""
         some = goal.match(_FOR_SOME)
-        names = index_names(tree((some or goal.match(FOR_ALL) or [goal] * 2)[1], self.scope))
+        names = index_names(tree(some[1] if some else for_all(goal)[0], self.scope))
         names += [part.value for part in tree(some[4], self.scope).walk() if part.op == "name"] if some else []
         for name in names:
             if name in self.scope.values:
@@ -179,10 +182,7 @@ class _Builder:
 
     def _show(self, line: Line) -> None:
         self._close()
-        if not line.body and self.goal is not None:
-            block = self.goal
-        else:
-            block = self._block(line, line.body)
+        block = self.goal if not line.body and self.goal is not None else self._block(line, line.body)
         if self.fixed:
             same = [g for g in self.goals if [c.parts for c in g.head.claims] == [c.parts for c in block.head.claims]]
             if not same:
@@ -217,11 +217,7 @@ class _Builder:
         block.induction = names[0]
 
     def _claims(self, body: Span) -> tuple[Claim, ...]:
-        if found := body.match(FOR_ALL):
-            body = found[1]
-            for part in found[2].split(r",|\band\b"):
-                self._for_all(part)
-        reader = Reader(self.scope)
+        body, reader = self._unquantified(body), Reader(self.scope)
         if not (found := body.match(_FOR_SOME)):
             declare_indices(node := tree(body, self.scope), self.scope, may_narrow=False)
             return tuple(claims_in(node, reader))
@@ -236,21 +232,24 @@ class _Builder:
         if others or claim.relation == "=":
             raise body.error("`for some` follows one inequality")
         least = Form.of(forms.atom("least", -claim.parts[0].form, count))
-        return (Claim(least, "<" if claim.parts[0].strict else "<=", Form(), body.tidy, needs + claim.needs),)
+        relation, measure = "<" if claim.parts[0].strict else "<=", "the least amount by which it fails at any index"
+        return (Claim(least, relation, Form(), body.tidy, needs + claim.needs, measure=measure),)
 
-    def _for_all(self, part: Span) -> None:
-        """Every name is arbitrary anyway, so this only declares a new whole number, with its least value."""
-        found = part.match(r"(.+?)(?:(?:>=|≥|\\geq?)\s*([0-9]{1,6}))?")
-        assert found
-        name, least = name_of(found[1]), int(found[2].tidy or 0)
-        if name not in self.scope:
-            declare_integer(name, self.scope, may_narrow=False)
-            self.scope.integers[name] = least
-        elif found[2] and self.statement.setting().integers.get(name, -1) < least:
-            raise part.error(f"{name} is already in use without this bound: use another letter, or assume {part.tidy}")
+    def _unquantified(self, body: Span) -> Span:
+        """Every name is arbitrary anyway, so `for all` only declares a new whole number, with its least value."""
+        body, quantified = for_all(body)
+        for part, name, least in quantified:
+            if name not in self.scope and least is None and not self.scope.sequences:
+                raise part.error(f"{name} is not declared: declare it with `points` or `integers`")
+            if name not in self.scope:
+                declare_integer(name, self.scope, may_narrow=False)
+                self.scope.integers[name] = least or 0
+            elif least is not None and self.statement.setting().integers.get(name, -1) < least:
+                raise part.error(f"{name} is in use without this bound: use another letter, or assume {part.tidy}")
+        return body
 
     def _step(self, line: Line) -> None:
-        body, reader = (line.body.match(FOR_ALL) or [line.body] * 2)[1], Reader(self.scope)
+        body, reader = self._unquantified(line.body), Reader(self.scope)
         steps = (self.open or self._current_goal(line)).steps
         if body.match(_FOR_SOME):
             self._end_chain()

@@ -40,7 +40,10 @@ def trees(span: Span, scope: Scope) -> tuple[Node, ...]:
 def tree(span: Span, scope: Scope, *sequences: str) -> Node:
     if not span:
         raise span.error("a formula is expected here")
-    return parse_tree(" " * span.start + str(span), scope.vocabulary(*sequences))
+    key = " " * span.start + str(span), scope.vocabulary(*sequences)
+    if key not in scope.trees:
+        scope.trees[key] = parse_tree(*key)
+    return scope.trees[key]
 
 
 def name_of(span: Span) -> str:
@@ -52,6 +55,14 @@ def name_of(span: Span) -> str:
     if canonical(written) in ("f", "grad", "hess"):
         raise span.error(f"{written} is reserved for the function")
     return canonical(written)
+
+
+def for_all(body: Span) -> tuple[Span, list[tuple[Span, str, int | None]]]:
+    """A line without its closing `for all t >= 1, x`, and each part of that with its name and least value."""
+    found = body.match(r"(.*?),? (?:for (?:all|every|each)|∀|\\forall)\s*(.+)")
+    parts = found[2].split(r",|\band\b") if found else ()
+    bounds = filter(None, (part.match(r"(.+?)(?:(?:>=|≥|\\geq?)\s*([0-9]{1,6}))?") for part in parts))
+    return found[1] if found else body, [(b[0], name_of(b[1]), int(b[2].tidy) if b[2] else None) for b in bounds]
 
 
 def index_names(node: Node) -> list[str]:
@@ -95,6 +106,7 @@ def compared(left: Side, relation: str, right: Side) -> Claim:
     relation = relation.replace("==", "=")
     text = " ".join(f"{left.node.source} {relation} {right.node.source}".split())
     a, b, vectors = left.value, right.value, left.vectors + right.vectors
+    measure = ""
     if isinstance(a, Vector) or isinstance(b, Vector):
         if relation not in ("=", "!="):
             raise right.node.error("vectors have no order: compare their norms, or use =")
@@ -102,11 +114,11 @@ def compared(left: Side, relation: str, right: Side) -> Claim:
             raise right.node.error("a vector cannot equal a scalar")
         difference = Vector.total([(1, a), (-1, b)])  # type: ignore[list-item]
         a, b, vectors = forms.square(difference), Form(), (*vectors, difference)
-        relation = "<=" if relation == "=" else ">"
+        relation, measure = "<=" if relation == "=" else ">", "the squared distance between the two sides"
     elif relation == "!=":
-        a, relation, b = (a - b) * (a - b), ">", Form()
+        a, relation, b, measure = (a - b) * (a - b), ">", Form(), "the squared difference of the two sides"
     vectors = tuple(v for v in vectors if BOUND not in forms.parameters(v))
-    return Claim(a, relation, b, text, tuple(dict.fromkeys(left.needs + right.needs)), vectors)
+    return Claim(a, relation, b, text, tuple(dict.fromkeys(left.needs + right.needs)), vectors, measure)
 
 
 def links(node: Node) -> Iterator[tuple[Node, str, Node]]:

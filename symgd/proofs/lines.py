@@ -28,13 +28,15 @@ _KEYWORD = re.compile(
 )
 _LINK_WORD = re.compile(r"\s*(?:then|so|hence|thus|therefore|and|now)\b,?", re.I)
 _REASON = re.compile(r"(?:(?P<open>[(\[])\s*|(?<![^\s,]))by\b:?", re.I)
+RELATION = r"<=|>=|==|[=<>≤≥⩽⩾≦≧]|\\(?:[lg]eq?(?:slant)?|[lg]t)(?![a-zA-Z])"
 _LAYOUT = re.compile(
-    r"[#%].*|\\(?:begin|end)\{(?:align|aligned|equation|gather|eqnarray)\*?\}|\\\\(?=\s*(?:[#%]|$))|\\[()\[\]]"
-    r"|\\(?:q?quad|nonumber|notag)\b|[$&`\"“”„\ufeff\u200b]"
+    r"#.*|(?<!\S)%.*|\\(?:begin|end)\{(?:align|aligned|equation|gather|eqnarray)\*?\}|\\\\(?=\s*(?:[#%]|$))"
+    r"|\\[()\[\]]|\\(?:q?quad|nonumber|notag)\b|[$`\"“”„\ufeff\u200b]"
+    # An ampersand that aligns, as opposed to one that means "and".
+    rf"|^\s*&|&(?=\s*(?!<\S[^<>]*,)(?:{RELATION}))|&+(?=\s*[(\[]?by\b)"
 )
 _TEXT = re.compile(r"\\text(?:rm)?\{([^{}]*)\}")
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"’": "'", "‘": "'", "≔": "="})
-RELATION = r"<=|>=|==|[=<>≤≥⩽⩾≦≧]|\\(?:[lg]eq?(?:slant)?|[lg]t)(?![a-zA-Z])"
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ class Span:
     def match(self, pattern: str) -> list[Span] | None:
         """The groups, if the whole span has this pattern in any letter case. A space stands for any spacing."""
         found = re.fullmatch(rf"\s*(?:{pattern})\s*".replace(" ", r"\s+"), str(self), re.I | re.S)
-        return found and [self.part(*(found.span(i) if found[i] else (0, 0))) for i in range(len(found.groups()) + 1)]  # type: ignore[return-value]
+        if found is None:
+            return None
+        return [self.part(*(found.span(i) if found[i] else (0, 0))) for i in range(len(found.groups()) + 1)]
 
     def split(self, separator: str) -> Iterator[Span]:
         """The non-blank parts between separators that are outside all round brackets."""
@@ -140,7 +144,7 @@ def _classified(whole: Span) -> Line:
     opening = keyword or _LINK_WORD.match(str(whole))
     body = whole.part(opening.end()) if opening else whole
     if kind == "end" and body:
-        raise body.error("start the steps on a line of their own")
+        kind = "step"
     if kind == "by" or not (found := _REASON.search(str(body))):
         return Line(kind, body)
     reason = body.part(found.end(), len(str(body).rstrip(")] ")) if found["open"] else None)

@@ -19,6 +19,7 @@ from symgd.kernel.abstract.ratios import ONE, Ratio
 from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Inequality
 from symgd.syntax.names import Vocabulary
+from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
 
 MAX_DEGREE = 64
@@ -56,6 +57,8 @@ class Scope:
     pending: set[str] = field(default_factory=set)
     """Names that a later `let` defines."""
     twice_differentiable: bool = False
+    trees: dict[tuple[str, Vocabulary], Node] = field(default_factory=dict)
+    """Formulas already parsed: a statement is read again once its equations are solved."""
 
     def member(self, name: str) -> Vector | None:
         """The member of a sequence that a name such as `w3` stands for."""
@@ -160,6 +163,13 @@ class Reader:
             if not self.declaring:
                 advice = "declare a vector with `points` or `let`, and a scalar by using it in an `assume`"
                 raise node.error(f"{name} is not declared: {advice}")
+            before, after = node.text[: node.start].rstrip()[-1:], node.text[node.end :].lstrip()[:1]
+            if (
+                re.fullmatch(r"[A-Za-z]{2,}", name)
+                and name not in GREEK_NAMES
+                and (before.isalnum() or after.isalnum())
+            ):
+                raise node.error(f"the word {name} is not understood here; if it is a scalar, write * beside it")
             scope.add_scalar(name)
         self.needs += scope.needs.get(name, ())
         return scope.values[name]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from symgd.core.verdict import Status, Verdict
@@ -39,13 +40,14 @@ class ProofReport:
     """On the goal itself, whatever became of the steps."""
     fault: Fault | None = None
     line: int | None = None
-    """The first line at fault."""
+    """The first line at fault, and `fault` says why. None if that is in the statement, or in the assumptions."""
 
     def explain(self) -> str:
         """The verdict on each line, then the verdict on the proof with its argument."""
-        if len(self.steps) == 1 and self.steps[0].verdict == self.goal:
+        if len(self.steps) == 1 and self.steps[0].verdict == self.verdict:
             return self.verdict.explain()
-        rows = [f"line {s.line:<3} {s.fault or 'ok':<14} {s.verdict.claim}" for s in self.steps]
+        width = max((len(step.fault or "ok") for step in self.steps), default=0)
+        rows = [f"line {s.line:<3} {s.fault or 'ok':<{width}}  {s.verdict.claim}" for s in self.steps]
         return "\n".join([*rows, *([""] if rows else []), self.verdict.explain()])
 
     def __bool__(self) -> bool:
@@ -54,3 +56,50 @@ class ProofReport:
     def __repr__(self) -> str:
         where = "" if self.verdict.status is Status.PROVED or self.line is None else f" at line {self.line}"
         return f"<proof {self.verdict.status}{where}: {self.goal.claim}>"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that is wrong with a proof."""
+
+    line: int | None
+    verdict: Verdict
+    fault: Fault
+    is_goal: bool = False
+
+    def words(self) -> list[str]:
+        place = "The goal" if self.is_goal else f"Line {self.line}"
+        return [f"{place} {_PHRASES[self.fault]}: {self.verdict.claim}", *(f"  {r}" for r in self.verdict.reasons)]
+
+
+_PHRASES = {
+    Fault.FALSE: "is false",
+    Fault.WRONG_REASON: "gives the wrong reason",
+    Fault.TOO_LONG: "does too much at once",
+    Fault.GAP: "leaves a gap",
+    Fault.UNDEFINED: "may be undefined",
+    Fault.UNDECIDED: "could not be decided",
+}
+
+
+def summarised(
+    goal: Verdict, steps: tuple[Step, ...], more: Sequence[Finding], bare: bool, has_goal: bool
+) -> ProofReport:
+    """The report on a proof with these steps and further findings. A `bare` one is a single claim with no steps."""
+    goal_lines = {finding.line for finding in more if finding.is_goal}
+    findings = [*(Finding(s.line, s.verdict, s.fault) for s in steps if s.fault and s.line not in goal_lines), *more]
+    if not findings:
+        reasons = ["Every line follows" + (", and together they give the goal." if has_goal else ".")]
+        reasons += dict.fromkeys(r for step in steps for r in step.verdict.reasons if r.endswith("z3."))
+        return ProofReport(goal if bare else replace(goal, reasons=tuple(reasons)), steps, goal)
+    # A goal that fails because a step does is not itself the first line at fault.
+    first, *_ = findings = sorted(findings, key=lambda finding: (finding.is_goal, finding.line or 0))
+    false = next((finding for finding in findings if finding.verdict.status is Status.REFUTED), None)
+    if bare:
+        return ProofReport((false or first).verdict, steps, goal, first.fault, first.line)
+    reasons = first.words() + (false.words() if false and false is not first else [])
+    if has_goal and goal.status is not Status.UNKNOWN and not (false and false.is_goal):
+        reasons.append("The goal is true, but this is not a proof of it." if goal else "The goal is false too.")
+    claim = f"this proof of {goal.claim}" if has_goal else "this proof"
+    verdict = replace(false.verdict, claim=claim, reasons=tuple(reasons)) if false else Verdict.unknown(claim, *reasons)
+    return ProofReport(verdict, steps, goal, first.fault, first.line)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from symgd.kernel.abstract import forms
@@ -14,7 +14,18 @@ from symgd.kernel.abstract.problems import Unfolding
 from symgd.kernel.abstract.ratios import ZERO, Ratio
 from symgd.kernel.abstract.regions import Sign, implies
 from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Claim, Curvature, Known, Setting
-from symgd.proofs.formulas import Side, compared, declare_indices, declare_integer, links, located, name_of, tree, trees
+from symgd.proofs.formulas import (
+    Side,
+    compared,
+    declare_indices,
+    declare_integer,
+    for_all,
+    links,
+    located,
+    name_of,
+    tree,
+    trees,
+)
 from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Need, Reader, Scope
 
@@ -23,16 +34,14 @@ _TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{
 _OF_F = r"f (?:is|has an?|has)(?![a-z])(.*)"
 _OF_GRADIENT = r"(?:grad|∇|\\?nabla|the gradient of)\s*f is(.*)"
 _LIPSCHITZ = r"(.+?)[\s-]+Lipschitz(?: continuous)?"
-_RECURRENCE = r"([^=]+?)(?:_\s*[{(]\s*([^\s=+]+)\s*\+\s*1\s*[})]|([ₐ-ₜᵢⱼ])₊₁)\s*"
 _PROPERTIES = "f is beta-smooth, convex, mu-strongly convex or twice continuously differentiable"
-FOR_ALL = r"(.*?),? (?:for (?:all|every|each)|∀|\\forall)\s*(.+)"
 
 
 class Statement:
     """Reads the lines that fix what the names mean. Only those given to the constructor can add an assumption."""
 
-    def __init__(self, lines: Sequence[Line], solved: Mapping[str, Ratio]) -> None:
-        self.scope = Scope(solved=solved)
+    def __init__(self, lines: Sequence[Line], scope: Scope) -> None:
+        self.scope = scope
         self.curvatures: list[Curvature] = []
         self.signs: list[Sign] = []
         self.assumed: list[Known] = []
@@ -41,11 +50,8 @@ class Statement:
         """What each recurrence needs at every index."""
         self.named: dict[Vector, str] = {}
         assumptions = [part for line in lines if line.kind == "assume" for part in self._properties_apart(line)]
-        self.scope.pending = {
-            name_of(sides[1])
-            for line in lines
-            if line.kind == "let" and (sides := line.body.match(r"(.+?):?=.*")) and not sides[1].match(_RECURRENCE)
-        }
+        lets = (line.body.match(r"(.+?):?=(.*)") for line in lines if line.kind == "let")
+        self.scope.pending = {name_of(sides[1]) for sides in lets if sides and not _recurrence(*sides[1:])}
         for line in sorted(lines, key=lambda line: line.kind not in ("points", "integers")):
             if line.kind != "assume":
                 self.declare(line, assumed=True)
@@ -72,6 +78,10 @@ class Statement:
         return rest
 
     def _assume(self, part: Span) -> None:
+        if quantified := for_all(part)[1]:
+            raise quantified[0][0].error(
+                "an assumption is about f or about particular points: `for all` is not supported"
+            )
         reader = Reader(self.scope, declaring=True)
         of_f = part.match(_OF_F)
         words, of_gradient = of_f[1] if of_f else part, part.match(_OF_GRADIENT)
@@ -100,12 +110,12 @@ class Statement:
     def _compare(self, left: Side, relation: str, right: Side, number: int) -> None:
         claim = compared(left, relation, right)
         self._presuppose(claim.needs)
-        if isinstance(left.value, Form) and isinstance(right.value, Form):
-            if (gap := (left.value - right.value).ratio) is not None:
-                self.signs.append(Sign(-gap if "<" in relation else gap, relation.replace("<", ">")))
-                self.equations += [claim] if relation == "==" else []
-                return
-        self.assumed += [Known(f"assumed on line {number}", part) for part in claim.parts]
+        a, b = left.value, right.value
+        if isinstance(a, Form) and isinstance(b, Form) and (gap := (a - b).ratio) is not None:
+            self.signs.append(Sign(-gap if "<" in relation else gap, relation.replace("<", ">")))
+            self.equations += [claim] if relation == "==" else []
+        else:
+            self.assumed += [Known(f"assumed on line {number}", part) for part in claim.parts]
 
     def _presuppose(self, needs: Sequence[Need], span: Span | None = None) -> None:
         """An assumption says, among other things, that what it mentions is defined."""
@@ -129,7 +139,7 @@ class Statement:
             elif line.kind == "take":
                 self._take(line.body)
             else:
-                self._let((line.body.match(FOR_ALL) or [line.body] * 2)[1], assumed)
+                self._let(line.body, assumed)
 
     def _fresh(self, span: Span) -> str:
         if (name := name_of(span)) in self.scope:
@@ -158,18 +168,24 @@ class Statement:
         self._define(found[1], Vector.of(forms.atom("between", *map(reader.vector, ends))), reader.needs)
 
     def _define(self, span: Span, value: Form | Vector, needs: Sequence[Need]) -> None:
+        if name_of(span) in self.scope.needs and self.scope.values[name_of(span)] == value:
+            return
         name = self._fresh(span)
         self.scope.values[name], self.scope.needs[name] = value, tuple(dict.fromkeys(needs))
         if isinstance(value, Vector) and value and not (value.single and value.single.kind in ("point", "minimizer")):
             self.named.setdefault(value, name)
 
     def _let(self, body: Span, assumed: bool) -> None:
+        body, quantified = for_all(body)
         sides = body.match(r"(.+?):?=(.*)")
         if not sides:
             raise body.error("write let name = formula")
-        reader = Reader(self.scope, declaring=assumed)
-        if found := sides[1].match(_RECURRENCE):
-            self._recurrence(found[1], name_of(found[2] or _raised(found[3])), sides[2], reader)
+        reader, found = Reader(self.scope, declaring=assumed), _recurrence(*sides[1:])
+        for part, name, least in quantified:
+            if not found or name != found[1] or least not in (None, found[2]):
+                raise part.error("only a recurrence holds for all indices, and its sequence starts at index 0")
+        if found:
+            self._sequence(*found, sides[2], reader)
             self.recurrences += [(body, need) for need in reader.needs if isinstance(need, Sign) and not assumed]
         else:
             declare_indices(node := tree(sides[2], self.scope), self.scope, may_narrow=assumed)
@@ -177,20 +193,28 @@ class Statement:
         if assumed:
             self._presuppose(reader.needs, body)
 
-    def _recurrence(self, span: Span, index: str, formula: Span, reader: Reader) -> None:
+    def _sequence(self, span: Span, index: str, first: int, formula: Span, reader: Reader) -> None:
         scope, name = self.scope, self._fresh(span)
+        member = f"{name}_{index}"
+        if scope.values.get(member) == Vector.of(forms.atom("point", member)) and not scope.needs:
+            del scope.values[member]  # `points w_t` only announced the sequence.
+        elif member in scope:
+            raise span.error(f"{member} already has a meaning: choose another name for the sequence")
         start = forms.element(name, ZERO)
         taken = [n for n in (*scope.values, *scope.pending) if re.fullmatch(rf"{re.escape(name)}[0-9]+", n)]
         if name[-1].isdigit() or any(scope.values.get(n) != start for n in taken):
             raise span.error(f"the sequence {name} clashes with the name {', '.join(taken) or name}")
         node = tree(formula, scope, name)
         scope.sequences[name], scope.values[f"{name}0"] = Vector(), start
-        with reader.binding(index, ZERO, node):
+        with reader.binding(index, Ratio.of(first), node):
             scope.sequences[name] = step = reader.vector(node)
         for a in forms.atoms_in(step):
             allowed = (Ratio.symbol(BOUND), Ratio.symbol(BOUND) + (a.args[0] != name))
             if a.kind == "between" or (a.kind == "element" and a.args[1] not in allowed):
-                raise formula.error(f"{name}_{{{index}+1}} may depend only on members at {index}, and on plain points")
+                raise formula.error(f"a member of {name} may depend only on the one before it, and on earlier names")
+        if first and index not in scope:
+            declare_integer(index, scope, may_narrow=False)
+            scope.integers[index] = first
 
     def solutions(self) -> dict[str, Ratio]:
         """The parameters that the assumed equations fix, in terms of the others."""
@@ -253,5 +277,15 @@ class Statement:
         return Names(named)
 
 
-def _raised(subscript: Span) -> Span:
-    return replace(subscript, text=" " * subscript.start + unicodedata.normalize("NFKC", str(subscript)))
+def _recurrence(left: Span, right: Span) -> tuple[Span, str, int] | None:
+    """For `w_{t+1} = ...` or `w_t = ... w_{t-1} ...`: the sequence, the index, and the index's first value."""
+    found = left.match(r"([^_ₐ-ₜᵢⱼ]+)([_ₐ-ₜᵢⱼ].*)")
+    script, formula = (_flat(found[2]), _flat(right)) if found else ("", "")
+    index = re.fullmatch(r"([^\W\d])(\+1)?", script)
+    if found and index and (index[2] or f"{_flat(found[1])}{index[1]}-1" in formula):
+        return found[1], index[1], 0 if index[2] else 1
+    return None
+
+
+def _flat(span: Span) -> str:
+    return re.sub(r"[\s_{}()]", "", unicodedata.normalize("NFKC", str(span))).replace("−", "-")

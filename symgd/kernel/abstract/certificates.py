@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,8 +12,9 @@ from symgd.kernel.abstract.display import Names, ratio_text, sign_text, weighted
 from symgd.kernel.abstract.facts import Fact
 from symgd.kernel.abstract.forms import Form, Vector
 from symgd.kernel.abstract.problems import Problem, Rejected
-from symgd.kernel.abstract.ratios import Ratio
+from symgd.kernel.abstract.ratios import ONE, Ratio
 from symgd.kernel.abstract.regions import Region, Sign, implies
+from symgd.kernel.abstract.substitution import Substitution
 
 
 @dataclass(frozen=True)
@@ -66,14 +68,19 @@ class Checked:
     def condition(self, region: Region) -> str:
         """Where it applies, for a proof by cases."""
         shown = [f"{name} = {ratio_text(replacement)}" for name, replacement in self.certificate.where]
-        for sign in self.valid:
+        poles = (Sign(p, "!=") for sign in self.valid for p, exponent in sign.ratio.factors()[1] if exponent < 0)
+        for sign in (*poles, *self.valid):
             if sign.relation != "==" and not implies(region, sign):
                 shown.append(sign_text(sign))
-                region += (sign,)
+            region += (sign,)
         return " and ".join(shown) or "the assumptions hold"
 
     def words(self, names: Names) -> list[str]:
-        lines = [f"({ratio_text(m)}) times  {s.words(names)}" for m, s in self.statements]
+        for name, replacement in self.certificate.where:
+            with contextlib.suppress(ArithmeticError):
+                change = Substitution({name: replacement})
+                names = Names({change(v): shown for v, shown in names.vectors.items() if not change(v).single})
+        lines = [s.words(names) + (f"   times {ratio_text(m)}" if m != ONE else "") for m, s in self.statements]
         for weight, root in self.certificate.squares:
             shown = f"||{names.vector(root)}||^2" if isinstance(root, Vector) else f"({names.form(root)})^2"
             lines.append(f"{weighted(weight, shown)} >= 0")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from itertools import product
 
 from flint import fmpq
 
 from symgd.core import terms
 from symgd.core.printing import text
 from symgd.core.terms import Term
-from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector, atoms_in, pairing, square
 from symgd.kernel.abstract.ratios import Ratio
 from symgd.kernel.abstract.regions import Sign
 
@@ -79,11 +80,28 @@ class Names:
             for x, name in self.vectors.items():
                 if (rest := x - v) in self.vectors or rest.single:
                     return f"{name} - {self.vector(rest)}"
-        return _joined(weighted(v.terms[a], self.atom(a)) for a in sorted(v.terms, key=lambda a: a.order))
+        left, parts = sorted(v.terms, key=lambda a: (a.kind == "minimizer", a.order)), []
+        while left:
+            c = v.terms[a := left.pop(0)]
+            opposite = next((b for b in left if b.kind != "gradient" != a.kind and v.terms[b] == -c), None)
+            if opposite is None or len(v.terms) == 2:
+                parts.append(weighted(c, self.atom(a)))
+            else:
+                left.remove(opposite)
+                parts.append(weighted(c, f"({self.atom(a)} - {self.atom(opposite)})"))
+        return _joined(parts)
 
     def form(self, form: Form) -> str:
-        ordered = sorted(form.terms.items(), key=lambda term: [a.order for a in term[0]])
-        return _joined(weighted(c, "*".join(map(self.atom, m))) if m else ratio_text(c) for m, c in ordered)
+        """With each squared distance from a minimiser put together again."""
+        parts, atoms = [], [a for a in atoms_in(form) if a.kind in ("point", "element", "minimizer")]
+        for a, best in product(atoms, (a for a in atoms if a.kind == "minimizer")):
+            c = form.terms.get(pairing(a, a))
+            if c and a is not best and form.terms.get(pairing(a, best)) == c * -2:
+                form -= square(Vector.of(a) - Vector.of(best)).scaled(c)
+                parts.append(weighted(c, f"||{self.atom(a)} - {self.atom(best)}||^2"))
+        for monomial, c in sorted(form.terms.items(), key=lambda term: [a.order for a in term[0]]):
+            parts.append(weighted(c, "*".join(map(self.atom, monomial))) if monomial else ratio_text(c))
+        return _joined(parts)
 
     def _place(self, x: Vector) -> str:
         # Written out in full, the n-th iterate has 2^n parts.

@@ -183,7 +183,9 @@ def refute(setting: Setting, claim: Claim, example: Example, names: Names) -> Ve
         f"Take {lines[0]}" if len(lines) == 1 else lines[0],
         *lines[1:],
         f"With {', '.join(given)}, every assumption holds," if given else "Every assumption holds,",
-        f"but the left side is {constants.shown(left)} and the right side is {constants.shown(right)}.",
+        f"but {claim.measure} is {constants.shown(left)}."
+        if claim.measure
+        else f"but the left side is {constants.shown(left)} and the right side is {constants.shown(right)}.",
     )
     point = Point.of({name: number(v) for name, v in (scalars | coordinates).items()})
     witness = Witness([point], values={**values, "left": to_sympy(left), "right": to_sympy(right)})

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.display import Names, ratio_text
+from symgd.kernel.abstract.display import Names, weighted
 from symgd.kernel.abstract.forms import Atom, Form, Vector, gradient, inner, square, value
 from symgd.kernel.abstract.problems import Problem, Rejected
-from symgd.kernel.abstract.ratios import HALF, Ratio
+from symgd.kernel.abstract.ratios import HALF, ZERO, Ratio
 from symgd.kernel.abstract.regions import Region, Sign
 from symgd.kernel.abstract.setting import LIPSCHITZ, MINIMALITY, NORMS, TAYLOR, Curvature, Known
 
@@ -58,9 +58,8 @@ def tangent(p: Problem, c: Curvature, x: Vector, y: Vector) -> Statement:
     _require(c in p.curvatures)
 
     def words(n: Names) -> str:
-        a, b, step = n.vector(x), n.vector(y), _difference(n, y, x)
-        bend = f" + ({ratio_text(c.bound / 2)})*||{step}||^2" if c.bound else ""
-        return f"f({b}) {'<=' if c.side > 0 else '>='} f({a}) + <grad f({a}), {step}>{bend}   [{c.reason}]"
+        relation = "<=" if c.side > 0 else ">="
+        return f"f({n.vector(y)}) {relation} {_parabola(n, x, y, c.bound)}   [{c.reason}]"
 
     return Statement(_excess(x, y, c.bound).scaled(-c.side), words)
 
@@ -85,13 +84,8 @@ def interpolation(p: Problem, low: Curvature, high: Curvature, x: Vector, y: Vec
     form = Form.total([(high.bound - low.bound, _excess(x, y, low.bound)), (-HALF, square(change))])
 
     def words(n: Names) -> str:
-        a, b, step = n.vector(x), n.vector(y), _difference(n, y, x)
-        bend = f" - ({ratio_text(low.bound / 2)})*||{step}||^2" if low.bound else ""
-        drift = f" - ({ratio_text(low.bound)})*({step})" if low.bound else ""
-        return (
-            f"({ratio_text(high.bound - low.bound)})*(f({b}) - f({a}) - <grad f({a}), {step}>{bend})"
-            f" >= ||grad f({b}) - grad f({a}){drift}||^2/2   [{_both(low, high)}]"
-        )
+        sag = weighted(high.bound - low.bound, f"(f({n.vector(y)}) - ({_parabola(n, x, y, low.bound)}))")
+        return f"{sag} >= ||{n.vector(change)}||^2/2   [{_both(low, high)}]"
 
     return Statement(form, words, cost=2)
 
@@ -110,8 +104,8 @@ def lipschitz(p: Problem, c: Curvature, x: Vector, y: Vector, squared: bool) -> 
     form = size(x - y).scaled(factor) - size(gradient(x) - gradient(y))
 
     def words(n: Names) -> str:
-        change, raised = f"grad f({n.vector(x)}) - grad f({n.vector(y)})", "^2" if squared else ""
-        return f"||{change}||{raised} <= ({ratio_text(factor)})*||{_difference(n, x, y)}||{raised}   [{c.reason}]"
+        change, raised = n.vector(gradient(x) - gradient(y)), "^2" if squared else ""
+        return f"||{change}||{raised} <= {weighted(factor, f'||{_difference(n, x, y)}||{raised}')}   [{c.reason}]"
 
     return Statement(form, words)
 
@@ -129,8 +123,8 @@ def gap(p: Problem, high: Curvature, best: Atom, x: Vector) -> Statement:
     form = (value(x) - value(Vector.of(best))).scaled(high.bound * 2) - square(gradient(x))
 
     def words(n: Names) -> str:
-        a, twice = n.vector(x), ratio_text(high.bound * 2)
-        return f"||grad f({a})||^2 <= ({twice})*(f({a}) - f({n.atom(best)}))   [{high.reason} and minimality]"
+        above = weighted(high.bound * 2, f"(f({n.vector(x)}) - f({n.atom(best)}))")
+        return f"||grad f({n.vector(x)})||^2 <= {above}   [{high.reason} and minimality]"
 
     return Statement(form, words, cost=2)
 
@@ -142,9 +136,9 @@ def taylor(p: Problem, z: Atom, side: int) -> Statement:
     form = value(y) - value(x) - inner(gradient(x) + forms.hessian(Vector.of(z), y - x).scaled(HALF), y - x)
 
     def words(n: Names) -> str:
-        a, b, step = n.vector(x), n.vector(y), _difference(n, y, x)
+        step, relation = _difference(n, y, x), ">=" if side > 0 else "<="
         bend = f"<{step}, hess f({n.atom(z)})*({step})>/2"
-        return f"f({b}) {'>=' if side > 0 else '<='} f({a}) + <grad f({a}), {step}> + {bend}   [{TAYLOR}]"
+        return f"f({n.vector(y)}) {relation} {_parabola(n, x, y, ZERO)} + {bend}   [{TAYLOR}]"
 
     return Statement(form if side > 0 else -form, words)
 
@@ -155,8 +149,8 @@ def hessian(p: Problem, c: Curvature, x: Vector, v: Vector) -> Statement:
     form = (square(v).scaled(c.bound) - inner(v, forms.hessian(x, v))).scaled(c.side)
 
     def words(n: Names) -> str:
-        d, bound = n.vector(v), ratio_text(c.bound)
-        return f"<{d}, hess f({n.vector(x)})*({d})> {'<=' if c.side > 0 else '>='} ({bound})*||{d}||^2   [{c.reason}]"
+        d, relation = n.vector(v), "<=" if c.side > 0 else ">="
+        return f"<{d}, hess f({n.vector(x)})*({d})> {relation} {weighted(c.bound, f'||{d}||^2')}   [{c.reason}]"
 
     return Statement(form, words)
 
@@ -214,6 +208,13 @@ def product(p: Problem, first: Fact, second: Fact) -> Statement:
 
 def _plainly(form: Form, reason: str, strict: bool = False) -> Callable[[Names], str]:
     return lambda n: f"{n.form(form)} {'>' if strict else '>='} 0   [{reason}]"
+
+
+def _parabola(n: Names, x: Vector, y: Vector, c: Ratio) -> str:
+    step = _difference(n, y, x)
+    slope = [f"<grad f({n.vector(x)}), {step}>"] if gradient(x) else []
+    bend = [weighted(c / 2, f"||{step}||^2")] if c else []
+    return " + ".join([f"f({n.vector(x)})", *slope, *bend]).replace("+ -", "- ")
 
 
 def _difference(n: Names, y: Vector, x: Vector) -> str:

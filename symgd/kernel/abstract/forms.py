@@ -111,7 +111,7 @@ class Combination(Generic[K]):
         return bool(self.terms)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self.terms == other.terms  # type: ignore[attr-defined]
+        return type(other) is type(self) and self.terms == other.terms
 
     def __hash__(self) -> int:
         if self._hash is None:

@@ -61,7 +61,7 @@ class Problem:
         )
 
     def norm(self, v: Vector) -> Form:
-        return Unfolding(Setting(), self.region, {})(forms.norm(v))  # type: ignore[no-any-return]
+        return Unfolding(Setting(), self.region, {})(forms.norm(v))
 
 
 def split_index(index: Ratio) -> tuple[Ratio, int]:

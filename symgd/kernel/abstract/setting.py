@@ -44,6 +44,8 @@ class Claim:
     """What must hold for the claim, as written, to be defined."""
     vectors: tuple[Vector, ...] = ()
     """Those written inside norms and inner products. They guide the search."""
+    measure: str = ""
+    """What `left` is, where the claim as written was brought to a comparison with zero."""
 
     @property
     def parts(self) -> tuple[Inequality, ...]:

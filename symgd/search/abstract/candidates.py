@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, islice, pairwise, permutations, product
+from itertools import combinations, combinations_with_replacement, islice, pairwise, permutations, product
 
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.facts import Fact, Statement
@@ -69,10 +69,18 @@ class Candidates:
     def bands(self) -> list[tuple[Curvature, Curvature]]:
         return [(low, high) for low, high in product(self.problem.curvatures, repeat=2) if low.side < high.side]
 
-    def plain(self, near: bool = True) -> list[Fact]:
+    def along(self) -> list[Fact]:
+        """Smoothness for each step of the descent, and convexity from each point to the minimiser."""
+        pairs = {1: list(pairwise(self.others)), -1: list(product(self.others, self.best))}
+        return [
+            *(Fact("tangent", (c, *pair)) for c in self.problem.curvatures for pair in pairs[c.side]),
+            *self._common,
+        ]
+
+    def plain(self) -> list[Fact]:
         """What a textbook proof uses."""
         p = self.problem
-        facts = [Fact("tangent", (c, x, y)) for c in p.curvatures for x, y in self._pairs(near)]
+        facts = [Fact("tangent", (c, x, y)) for c in p.curvatures for x, y in self._pairs(near=True)]
         for c in p.curvatures:
             if c.reason == LIPSCHITZ and c.side > 0:
                 facts += [Fact("lipschitz", (c, x, y, True)) for x, y in combinations(self.points, 2)]
@@ -149,6 +157,9 @@ class Candidates:
         for c in p.curvatures if lengths else ():
             if c.reason == LIPSCHITZ and c.side > 0:
                 linear += [Fact("lipschitz", (c, x, y, False)) for x, y in combinations(self.points, 2)]
+                for x, y in combinations(self.points, 2):
+                    sizes_of = (p.norm(x - y) + p.norm(gradient(x) - gradient(y))).atoms()
+                    lengths += [a.args[0] for a in sizes_of if a.kind == "norm" and a.args[0] not in lengths]
         if NORMS in p.reasons:
             if any(len(m) > 1 and any(a.kind == "inner" for a in m) for m in p.goal.form.terms):
                 yield from (Fact("cauchy", (u, v, True)) for u, v in combinations(self.hints, 2))
@@ -156,9 +167,10 @@ class Candidates:
             yield from (Fact("cauchy", (u, v.scaled(s), False)) for u, v in combinations(sides, 2) for s in (1, -1))
             linear += self._triangles(lengths)
         yield from linear
-        if any(len(m) > 1 or is_inner(m) for m in p.goal.form.terms):
+        if any(len(m) > 1 or m[0] not in self.roots for m in p.goal.form.terms if m):
             yield from (Fact("product", pair) for pair in product(linear, sizes))
-            yield from (Fact("product", pair) for pair in combinations([f for f in linear if f.rule == "given"], 2))
+            assumed = [fact for fact in linear if fact.rule == "given"]
+            yield from (Fact("product", pair) for pair in combinations_with_replacement(assumed, 2))
 
     def _triangles(self, lengths: list[Vector]) -> Iterator[Fact]:
         """For each length, the ways to write it as a combination of up to three others."""
@@ -170,10 +182,15 @@ class Candidates:
                     yield Fact("triangle", tuple(v.scaled(system.value(v)) for v in sides))
 
     @cached_property
+    def few_squares(self) -> list[Vector | Form]:
+        """Gradients, what the claim itself measures, and the last distance. They leave little choice of multipliers."""
+        last = (x - best for x in self.others[-1:] for best in self.best)
+        return [v for v in dict.fromkeys((*map(gradient, self.others), *self.hints, *last)) if v]
+
+    @cached_property
     def squares(self) -> list[Vector | Form]:
         """Vectors, and combinations of norms, whose squares a textbook proof might drop."""
-        slopes = [gradient(x) for x in self.others]
-        found: list[Vector | Form] = [*slopes, *self.hints, *map(Vector.of, self.vector_atoms)]
+        found = [*self.few_squares, *map(Vector.of, self.vector_atoms)]
         bounds = [c.bound for c in self.problem.curvatures if c.bound]
         for x, y in self._pairs(near=True):
             if self.points.index(x) < self.points.index(y):

@@ -12,7 +12,7 @@ from symgd.core.budget import Budget
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.certificates import Certificate, Checked
 from symgd.kernel.abstract.facts import Fact, Statement
-from symgd.kernel.abstract.forms import Vector
+from symgd.kernel.abstract.forms import Form, Vector
 from symgd.kernel.abstract.problems import Problem, Rejected
 from symgd.kernel.abstract.ratios import Ratio, Values
 from symgd.kernel.abstract.regions import Region, Sign, covered
@@ -23,6 +23,7 @@ from symgd.search.abstract.candidates import Candidates
 from symgd.search.abstract.samples import Sampler, boundaries, inside, left_out, nudged
 
 _ROUNDS = 14
+_MOST_TERMS = 90
 Where = tuple[tuple[str, Ratio], ...]
 
 
@@ -130,9 +131,9 @@ class Covering:
             for name in reversed(names):
                 with contextlib.suppress(ZeroDivisionError):
                     solved = edge.solved_for(name)
-                    if solved is not None and solved.at(model) == model[name]:
-                        if found := self._sample((*where, (name, solved))):
-                            return found
+                    on_edge = solved is not None and solved.at(model) == model[name]
+                    if solved is not None and on_edge and (found := self._sample((*where, (name, solved)))):
+                        return found
         return None
 
     def _cases(self, where: Where, values: Values) -> Iterator[Checked]:
@@ -150,8 +151,8 @@ class Covering:
             self.budget.check()
             if certificate is not None and certificate not in seen:
                 seen.add(certificate)
-                if (case := self._checked(replace(certificate, where=where))) and inside(case.valid, values):
-                    yield case
+                if not _is_unwieldy(certificate) and (case := self._checked(replace(certificate, where=where))):
+                    yield from [case] if inside(case.valid, values) else []
 
     def _proposals(self, candidates: Candidates, values: Values) -> Iterator[Certificate | None]:
         goal, limit = candidates.problem.goal, self.means.limit
@@ -160,27 +161,42 @@ class Covering:
             stated = candidates.stated(facts).items()
             return {f: s for f, s in stated if inside(s.provided, values) and (limit is None or s.cost <= limit)}
 
-        def by_listed_squares(facts: Iterable[Fact], squares: bool = True) -> Certificate | None:
-            listed = {root: candidates.squared(root) for root in candidates.squares} if squares else {}
-            return linear.certificate(goal, usable(facts), listed, values, limit)
+        def by_listed_squares(facts: Iterable[Fact], roots: Iterable[Vector | Form]) -> Certificate | None:
+            return linear.certificate(goal, usable(facts), {r: candidates.squared(r) for r in roots}, values, limit)
 
         def by_any_squares(facts: Iterable[Fact], sparse: bool) -> Iterator[Certificate]:
             return semidefinite.certificates(candidates, usable(facts), values, self.budget, sparse)
 
         if not self.means.squares:
-            yield by_listed_squares(candidates.plain(), squares=False)
+            yield by_listed_squares(candidates.plain(), ())
             return
         yield Certificate(squares=completed(goal.form) or ())
-        if len(self.names) <= 1 and candidates.is_large:
+        # With a single parameter, which only sets the scale, a rounded solution holds everywhere.
+        if candidates.is_large and len(self.names) <= 1:
             yield from by_any_squares(candidates.sharp(), sparse=False)
-        yield by_listed_squares(candidates.plain())
-        yield by_listed_squares([*candidates.plain(), *candidates.sharp()])
-        yield by_listed_squares(candidates.sharp())
-        yield from by_any_squares(candidates.sharp(), sparse=True)
+        if len(candidates.points) > 2:
+            yield by_listed_squares(candidates.along(), candidates.few_squares)
+        yield by_listed_squares(candidates.plain(), candidates.few_squares)
+        both = [*candidates.plain(), *candidates.sharp()]
+        if candidates.is_large:
+            yield by_listed_squares(both, candidates.few_squares)
+        else:
+            yield by_listed_squares(candidates.plain(), candidates.squares)
+            yield by_listed_squares(both, candidates.squares)
+            yield by_listed_squares(candidates.sharp(), candidates.squares)
+        yield from by_any_squares(candidates.sharp(), sparse=not candidates.is_large)
+        if candidates.is_large:
+            yield by_listed_squares(both, candidates.squares)
         if limit is not None:
             yield from by_any_squares(candidates.plain(), sparse=True)
         if len(candidates.sharp(near=False)) > len(candidates.sharp()):
             yield from by_any_squares(candidates.sharp(near=False), sparse=not candidates.is_large)
+
+
+def _is_unwieldy(certificate: Certificate) -> bool:
+    """Whether its signs would hold z3 up for long. Such a certificate rarely covers much."""
+    weights = [weight for weight, _ in (*certificate.facts, *certificate.squares)]
+    return any(len(weight.terms()) + len(weight.denominator.terms()) > _MOST_TERMS for weight in weights)
 
 
 def _restricted(region: Region, where: Where) -> Region:

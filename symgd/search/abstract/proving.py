@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import IntEnum
 from itertools import islice, product
 
 from symgd.core.budget import Budget
@@ -16,6 +17,7 @@ from symgd.kernel.abstract.ratios import ZERO, Ratio, Values
 from symgd.kernel.abstract.setting import Inequality, Known, Setting
 from symgd.kernel.abstract.substitution import Substitution
 from symgd.kernel.abstract.theorems import Argument, Cover, Each, Induction, Reduction, Rule, Split, Squaring, Through
+from symgd.search.abstract.algebra import is_inner
 from symgd.search.abstract.candidates import points_in
 from symgd.search.abstract.covering import Covering, Means
 
@@ -23,34 +25,40 @@ _MOST_INSTANCES = 40
 _DEEPEST = 4
 
 
+class Effort(IntEnum):
+    DIRECT = 0
+    INDUCTION = 1
+    STRONGER_INDUCTION = 2
+    """On a stronger statement than the goal, if need be."""
+
+
 class Prover:
-    def __init__(self, budget: Budget, means: Means, induction: bool = True) -> None:
-        self.budget, self.means, self.induction = budget, means, induction
+    def __init__(self, budget: Budget, means: Means) -> None:
+        self.budget, self.means = budget, means
         self.stuck: list[Values] = []
         """Samples at which no certificate was found."""
 
-    def prove(self, setting: Setting, parts: tuple[Inequality, ...], depth: int = 0) -> Argument | None:
+    def prove(self, setting: Setting, parts: tuple[Inequality, ...], effort: Effort, depth: int = 0) -> Argument | None:
         if len(parts) > 1:
-            return self._reduce(Each(), setting, parts, depth)
+            return self._reduce(Each(), (effort, effort), setting, parts, depth)
         (goal,) = parts
         if (cover := self._cover(setting, goal)) is not None:
             return cover
-        for rule in self._rules(setting, goal) if depth < _DEEPEST else ():
-            if (found := self._reduce(rule, setting, parts, depth + 1)) is not None:
+        for rule, efforts in _rules(setting, goal, effort) if depth < _DEEPEST else ():
+            if (found := self._reduce(rule, efforts, setting, parts, depth + 1)) is not None:
                 return found
         return None
 
-    def _reduce(self, rule: Rule, setting: Setting, parts: tuple[Inequality, ...], depth: int) -> Argument | None:
+    def _reduce(
+        self, rule: Rule, efforts: tuple[Effort, Effort], setting: Setting, parts: tuple[Inequality, ...], depth: int
+    ) -> Argument | None:
         try:
             goals = rule.goals(setting, parts, Names())
         except (Rejected, ArithmeticError):
             return None
-        inner = Prover(self.budget, self.means, induction=False) if isinstance(rule, Induction) else self
         arguments = []
-        for i, goal in enumerate(goals.values()):
-            if isinstance(rule, Through):
-                inner = _Direct(self.budget, self.means) if i == 0 else Prover(self.budget, self.means, induction=False)
-            if (argument := inner.prove(*goal, depth)) is None:
+        for goal, effort in zip(goals.values(), efforts, strict=True):
+            if (argument := self.prove(*goal, effort, depth)) is None:
                 return None
             arguments.append(argument)
         return Reduction(rule, tuple(arguments))
@@ -65,37 +73,27 @@ class Prover:
             self.stuck.append(covering.stuck)
         return None if certificates is None else Cover(certificates, instances)
 
-    def _rules(self, setting: Setting, goal: Inequality) -> Iterator[Rule]:
-        outer = list(dict.fromkeys(goal.form.atoms()))
-        resolve = unfolding(setting, goal.form)
-        if absolutes := [a for a in outer if a.kind == "abs" and resolve(a).ratio is None]:
-            yield Split(absolutes[0])
-            return
-        rooted = [(m, c) for m, c in goal.form.terms.items() if any(a.kind in ("norm", "root") for a in m)]
-        if rooted:
-            rest = Form((m, c) for m, c in goal.form.terms.items() if m not in dict(rooted))
-            # Try the side on which each root would stand, should its coefficient have the sign that it shows.
-            positive = Form((m, c) for m, c in rooted if _looks_positive(c))
-            yield from (Squaring(side) for side in dict.fromkeys((positive + rest, positive, rest)) if side)
-        if self.induction:
-            yield from self._inductions(setting, goal)
 
-    def _inductions(self, setting: Setting, goal: Inequality) -> Iterator[Rule]:
-        for a in goal.form.atoms():
-            if a.kind == "least":
-                yield Through(Inequality(-forms.series(*a.args), goal.strict))
-                return
-        for name in _growing(setting, goal.form):
-            yield Induction(name)
-            if (stronger := _with_potential(setting, goal.form, name)) is not None:
-                yield Through(Inequality(stronger, goal.strict))
-
-
-class _Direct(Prover):
-    """Tries induction on a goal as it stands, without making it stronger again."""
-
-    def _inductions(self, setting: Setting, goal: Inequality) -> Iterator[Rule]:
-        return map(Induction, _growing(setting, goal.form))
+def _rules(setting: Setting, goal: Inequality, effort: Effort) -> Iterator[tuple[Rule, tuple[Effort, Effort]]]:
+    """Each with the effort to spend on the two goals that it leaves."""
+    outer, resolve, direct = list(goal.form.atoms()), unfolding(setting, goal.form), Effort.DIRECT
+    if absolutes := [a for a in outer if a.kind == "abs" and resolve(a).ratio is None]:
+        yield Split(absolutes[0]), (effort, effort)
+        return
+    if rooted := Form((m, c) for m, c in goal.form.terms.items() if any(a.kind in ("norm", "root") for a in m)):
+        # The side on which each root would stand, should its coefficient have the sign that it shows.
+        positive, rest = Form((m, c) for m, c in rooted.terms.items() if _looks_positive(c)), goal.form - rooted
+        sides = dict.fromkeys((positive + rest, positive, rest))
+        yield from ((Squaring(side), (direct, effort)) for side in sides if side and side != goal.form)
+    if effort is direct:
+        return
+    if minima := [a for a in outer if a.kind == "least"]:
+        yield Through(Inequality(-forms.series(*minima[0].args), goal.strict)), (effort, direct)
+        return
+    for name in _growing(setting, goal.form):
+        yield Induction(name), (direct, direct)
+        for dropped in _last_terms(setting, goal.form, name) if effort is Effort.STRONGER_INDUCTION else ():
+            yield Through(Inequality(goal.form - dropped, goal.strict)), (Effort.INDUCTION, direct)
 
 
 def _looks_positive(c: Ratio) -> bool:
@@ -107,16 +105,19 @@ def _growing(setting: Setting, form: Form) -> list[str]:
     return sorted(n for n in forms.parameters(form) if n in setting.integers and n not in setting.pinned)
 
 
-def _with_potential(setting: Setting, form: Form, name: str) -> Form | None:
-    """A bound by a distance from the start is often the sum of a telescope: put back the last term that it drops."""
+def _last_terms(setting: Setting, form: Form, name: str) -> Iterator[Form]:
+    """A bound by the distance or the gap at the start is often a telescope without its last term."""
     starts = {forms.atom("point", f"{w}0"): forms.element(w, Ratio.symbol(name)) for w in setting.sequences}
     distance = Form(
         (m, c)
         for m, c in form.terms.items()
-        if len(m) == 1 and m[0].kind == "inner" and all(a.kind in ("point", "minimizer") for a in m[0].args)
+        if is_inner(m) and all(a.kind in ("point", "minimizer") for a in m[0].args)
     )
-    last = Substitution(atoms=starts)(distance)
-    return form - last if last != distance else None
+    if (last := Substitution(atoms=starts)(distance)) != distance:
+        yield last
+    for (start, end), best in product(starts.items(), setting.minimizers):
+        if weight := form.terms.get((forms.atom("value", Vector.of(start)),)):
+            yield (forms.value(end) - forms.value(Vector.of(best))).scaled(weight)
 
 
 def _instances(setting: Setting, goal: Form, known: Known) -> Iterator[Instance]:

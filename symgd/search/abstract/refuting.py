@@ -73,7 +73,7 @@ class Refuter:
 
     def quick(self) -> Example | None:
         """Parabolas, at a few plain samples."""
-        return self._first(self._parabolas(list(self.samples(2 + 120 // self.size)), 3, 3), 2500)
+        return self._first(self._parabolas(list(self.samples(2 + 120 // self.size)), 3, 3), 1500)
 
     def thorough(self, stuck: Sequence[Values] = ()) -> Example | None:
         few = [*self.samples(5), *self.near(stuck)]
@@ -142,6 +142,8 @@ class Refuter:
                 return None
             if not all(map(at.holds, self.parts)):
                 return float("inf") if satisfies(self.setting, example) else None
+            if isinstance(example.function, Separable) and not example.function.splines[0].breaks:
+                return None  # On a parabola, moving a point changes only the scale.
             left, right = _real(at.form(self.claim.left)), _real(at.form(self.claim.right))
             return -abs(left - right) / (abs(left) + abs(right)) if left != right else None
         except UNDEFINED:
@@ -151,7 +153,7 @@ class Refuter:
         for example in islice(examples, max(4, work // self.size)):
             if (score := self._score(example)) == float("inf"):
                 return example
-            if score is not None and isinstance(example.function, Separable) and example.function.splines[0].breaks:
+            if score is not None and isinstance(example.function, Separable):
                 self.closest.append((score, example))
         return None
 

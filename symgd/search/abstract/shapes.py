@@ -53,7 +53,11 @@ def curved(low: fmpq | None, high: fmpq | None, twice_differentiable: bool) -> I
         top = high if high is not None else (low or 0) + size * stretch
         bottom = low if low is not None else min(top, fmpq(0)) - size * stretch
         flat = min(max(bottom, fmpq(0)), top)
-        shapes = [((-1, 1), (flat, top, flat)), ((-1, 1), (top, flat, top)), ((0,), (flat, top))]
+        shapes: list[tuple[tuple[fmpq, ...], tuple[fmpq, ...]]] = [
+            ((-1, 1), (flat, top, flat)),
+            ((-1, 1), (top, flat, top)),
+            ((0,), (flat, top)),
+        ]
         if bottom < 0 < top:
             level, dip = 1 - top / bottom, 1 - 3 * top / (2 * bottom)
             shapes += [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -67,13 +67,17 @@ def examples(
         }
         zero = (fmpq(0),) * coordinates.shape[1]
 
-        def place(v: Vector, rounded: dict[Atom, Coordinates] = rounded, zero: Coordinates = zero) -> Coordinates:
-            return reduce(lambda x, term: moved(x, term[1].top, rounded.get(term[0], zero)), v.terms.items(), zero)
-
         levels = {m[0].args[0]: fraction(h, denominator**2) for m, h in zip(program.scalars, heights, strict=True)}
-        table = tuple((place(x), levels.get(x, fmpq(0)), place(forms.gradient(x))) for x in candidates.points)
+        table = tuple(
+            (_place(x, rounded, zero), levels.get(x, fmpq(0)), _place(forms.gradient(x), rounded, zero))
+            for x in candidates.points
+        )
         points = {a: rounded.get(a, zero) for a in (*free, *setting.minimizers)}
         yield Example(Interpolant(low, high, table), values, points)
+
+
+def _place(v: Vector, known: Mapping[Atom, Coordinates], zero: Coordinates) -> Coordinates:
+    return reduce(lambda x, term: moved(x, term[1].top, known.get(term[0], zero)), v.terms.items(), zero)
 
 
 def _deepest(program: Program) -> tuple[np.ndarray, np.ndarray] | None:
