@@ -105,7 +105,8 @@ def on_mpfr(bits: int) -> Arithmetic:
         shift = wide.mul_2exp if exponent >= 0 else wide.div_2exp
         return shift(gmpy2.mpfr(mantissa, bits, wide), abs(exponent))
 
-    return Arithmetic(gmpy2.mpfr, bits, load, {"sqrt": gmpy2.sqrt} | _kinks(load, lambda u: u), context.copy)
+    functions = {name: getattr(gmpy2, name) for name in (*_ANALYTIC, "sqrt")} | {"power": gmpy2.mpfr.__pow__}
+    return Arithmetic(gmpy2.mpfr, bits, load, functions | _kinks(load, lambda u: u), context.copy)
 
 
 def on_arb(bits: int) -> Arithmetic:

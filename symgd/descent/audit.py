@@ -9,7 +9,7 @@ from symgd.core.errors import InputError
 from symgd.core.verdict import Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.constants import proved_smoothness
-from symgd.descent.sizes import Fixed
+from symgd.descent.sizes import Backtracking, Fixed
 from symgd.kernel import expectation, steps
 from symgd.syntax.values import constant
 
@@ -29,8 +29,10 @@ def audit(run: Run, beta: Any, timeout: float) -> Verdict:
     if beta is not None:
         raise InputError("the descent lemma has no β in it; beta is for the audit of an SGD run")
     trace, sizes, landscape = run.trace, run.plan.sizes, run.trace.landscape
-    long = run.steps * landscape.size * landscape.operations > _DIRECT_WORK
-    if long and isinstance(sizes, Fixed) and landscape.unconstrained:
+    work = run.steps * landscape.size * landscape.operations
+    if work > _DIRECT_WORK // 10 and isinstance(sizes, Backtracking):
+        return sizes.vetted.verdict(run.steps)
+    if work > _DIRECT_WORK * (1 if run.smoothness else 3) and isinstance(sizes, Fixed) and landscape.unconstrained:
         smoothness = run.smoothness or proved_smoothness(run.objective, _left(deadline) / 2)
         verdict = steps.audit_by_smoothness(landscape, smoothness, sizes.size, run.steps) if smoothness else None
         if verdict is not None:

@@ -92,6 +92,12 @@ def reals(held: Iterable[Any], digits: int) -> list[Real]:
     return results
 
 
+def magnitude(number: Any) -> int:
+    """About log₂|number|."""
+    mantissa, exponent = binary(number)
+    return mantissa.bit_length() + exponent
+
+
 def norm(vector: Sequence[Real]) -> Real:
     return sum((part * part for part in vector[1:]), vector[0] * vector[0]) ** 0.5
 

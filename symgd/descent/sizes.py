@@ -7,20 +7,22 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from symgd.core.conditions import Condition
-from symgd.core.errors import InputError
+from symgd.core.errors import InputError, LimitError
 from symgd.core.formula import Formula
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, Arithmetic
-from symgd.descent.numbers import binary
+from symgd.descent.numbers import magnitude
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
 from symgd.kernel.landscape import as_term
 from symgd.kernel.points import value_at
-from symgd.kernel.steps import DescentLemma
+from symgd.kernel.steps import DescentLemma, Vetted
 
 Chooser: TypeAlias = Callable[[int, Sequence[Any]], Any]
 """The size of step t, counted from 1, given the gradient."""
-HALVINGS = 1000
+_HALVINGS = 400
+_EXTREME = 100_000
+"""Backtracking's steps stay within about 2^±_EXTREME."""
 
 
 class Stuck(Exception):
@@ -75,8 +77,11 @@ class Backtracking:
     The kernel tests the lemma, since near a minimiser rounded values of f no longer tell one step from another.
     """
 
-    exponents: list[int] = field(default_factory=list)
-    """Step t had the size 2^exponents[t − 1]."""
+    vetted: Vetted = field(default_factory=Vetted)
+
+    @property
+    def exponents(self) -> list[int]:
+        return self.vetted.exponents
 
     def exact(self, t: int) -> Term:
         return as_term((1, self.exponents[t - 1]))
@@ -84,29 +89,26 @@ class Backtracking:
     def chooser(self, arithmetic: Arithmetic, trace: Trace) -> Chooser:
         lemma = DescentLemma(trace.landscape, trace.bits, trace.landscape.on)
 
+        largest = max(self.exponents[: trace.steps], default=-_EXTREME)
+
         def choose(t: int, slope: Sequence[Any]) -> Any:
+            nonlocal largest
             point = trace.exact(t - 1)
-            del self.exponents[t - 1 :]
-            if t > 2 and point == trace.exact(t - 2):
-                self.exponents.append(self.exponents[-1])
-                return arithmetic.load((1, self.exponents[-1]))
             if t > 1:
-                first = self.exponents[-1] + 1
+                first = min(self.exponents[t - 2] + (point != trace.exact(t - 2)), _EXTREME)
             else:
                 # From a very steep start, skip the sizes that would throw the point far away.
-                first = min(0, 64 + max(0, *map(_bits, trace.held(0))) - max(map(_bits, slope)))
-            for exponent in range(first, first - HALVINGS, -1):
-                if lemma.decide(point, as_term((1, exponent)))[0]:
-                    self.exponents.append(exponent)
+                first = min(0, 64 + max(0, *map(magnitude, trace.held(0))) - max(map(magnitude, slope)))
+                if first < -_EXTREME:
+                    raise LimitError("f is too steep at the start for backtracking; start nearer to a minimum")
+            # At a kink the steps would shrink for ever, so they have a floor.
+            for exponent in range(first, max(first, largest) - _HALVINGS - trace.bits - 1, -1):
+                if self.vetted.take(lemma, t, point, exponent):
+                    largest = max(largest, exponent)
                     return arithmetic.load((1, exponent))
             raise Stuck(at_edge=lemma.leaves(point, as_term((1, exponent))))
 
         return choose
-
-
-def _bits(number: Any) -> int:
-    mantissa, exponent = binary(number)
-    return mantissa.bit_length() + exponent
 
 
 Sizes: TypeAlias = Fixed | Scheduled | Backtracking

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from symgd.descent.arithmetic import on_arb
 from symgd.descent.compiled import Compiled
-from symgd.descent.numbers import Real, binary, brief, real, whole
+from symgd.descent.numbers import Real, brief, magnitude, reals, whole
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run
@@ -39,9 +39,12 @@ def tabulate(run: Run, rows: int) -> Table:
     digits = min(run.digits, 10 if len(names) < 2 else 6)
     cells = []
     for t in _chosen(run.steps, whole(rows, "rows", 2, 10**6)):
-        numbers = [brief(x, digits) for x in (*run.points[t][: len(names)], run.values[t])]
-        decreases = map(brief, _decreases(run, t)) if t else ("", "")
-        cells.append((str(t), *numbers, brief(run.gradient_norms[t]), *decreases))
+        value, drops = run.values[t], ["", ""]
+        if t:
+            predicted = run.step_sizes[t - 1] * run.gradient_norms[t - 1] ** 2
+            drops = [brief(predicted), brief(_actual_drop(run, t, predicted, value))]
+        numbers = [brief(x, digits) for x in (*run.points[t][: len(names)], value)]
+        cells.append((str(t), *numbers, brief(run.gradient_norms[t]), *drops))
     return Table.of(("step", *names, "f", "‖∇f‖", "predicted drop", "actual drop"), cells)
 
 
@@ -55,11 +58,10 @@ def _chosen(steps: int, rows: int) -> list[int]:
     return [*chosen, steps]
 
 
-def _decreases(run: Run, t: int) -> tuple[Real, Real]:
+def _actual_drop(run: Run, t: int, predicted: Real, value: Real) -> Real:
     """Of step t. Near a minimiser the two values of f agree to all the run's digits, so they are found with more."""
-    predicted = run.step_sizes[t - 1] * run.gradient_norms[t - 1] ** 2
-    mantissa, exponent = binary(predicted)
-    bits = run.trace.bits + min(max(0, -exponent - mantissa.bit_length()), _MOST_BITS // run.trace.landscape.size + 400)
-    finer = Compiled(run.trace.landscape, on_arb(bits))
-    before, after = (real(binary(value), run.digits) for value in run.trace.evaluate("value", [t - 1, t], finer))
-    return predicted, before - after
+    trace = run.trace
+    lost = min(magnitude(abs(value) + 1) - magnitude(predicted), _MOST_BITS // trace.landscape.size + 400)
+    finer = Compiled(trace.landscape, on_arb(trace.bits + lost)) if lost > trace.bits // 3 else None
+    before, after = reals(trace.evaluate("value", [t - 1, t], finer), run.digits)
+    return before - after

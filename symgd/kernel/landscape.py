@@ -28,6 +28,7 @@ Coordinate: TypeAlias = Term | tuple[int, int]
 """An exact constant, or (m, e) for m·2ᵉ."""
 EXACT_ROWS = 500
 """The most rows over which a value is ever summed as a term."""
+_BLOCK = 256
 
 
 def as_ball(coordinate: Coordinate) -> arb:
@@ -182,15 +183,18 @@ class Enclosures:
         """Over the rows, of a tape that takes the point and then the columns."""
         if not self.landscape.columns:
             return tape(point)
-        results = (tape([*point, *row]) for row in self._rows)
-        totals = next(results)
-        for result in results:
-            totals = [total + part for total, part in zip(totals, result, strict=True)]
-        return [total / len(self._rows) for total in totals]
+        totals = [[sum(column) for column in tape.by_column(point, block)] for block in self._blocks]
+        return [sum(parts) / self.landscape.size for parts in zip(*totals, strict=True)]
 
     @cached_property
-    def _rows(self) -> list[tuple[arb, ...]]:
-        return [tuple(map(arb, row)) for row in self.landscape.rows()]
+    def _blocks(self) -> list[list[list[arb]]]:
+        """The columns, a few rows at a time, since a tape keeps every intermediate result."""
+        starts = range(0, self.landscape.size, _BLOCK)
+        return [[list(map(arb, c.integers(k, k + _BLOCK))) for _, c in self.landscape.columns] for k in starts]
+
+    @property
+    def _rows(self) -> Iterable[tuple[arb, ...]]:
+        return (row for block in self._blocks for row in zip(*block, strict=True)) if self.landscape.columns else [()]
 
     @cached_property
     def slopes(self) -> tuple[Term, ...]:

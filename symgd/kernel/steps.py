@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 import sympy
 from flint import arb
@@ -42,21 +43,22 @@ class DescentLemma:
         self._required = (*landscape.conditions, *required)
         # Near a minimiser the two sides differ by about ‖∇f‖², so they agree to twice the bits of the point.
         self._precisions = [(2 * bits + 64) * factor for factor in (1, 3, 12)]
+        # Backtracking tries several steps from one point.
+        self._at = lru_cache(len(self._precisions))(self._survey)
 
     def decide(self, point: Sequence[Coordinate], eta: Term) -> tuple[bool | None, str]:
         """Whether it holds for the positive step `eta`, and how that was found."""
         for bits in self._precisions:
             with precision(bits):
-                w, size = list(map(as_ball, point)), ball(eta)
-                slope, landing = self._step(w, size)
-                if not self.f.meets(self._defined, w):
+                if (known := self._at(tuple(point), bits)) is None:
                     continue
+                (w, value, slope, square), size = known, ball(eta)
+                landing = [x - size * part for x, part in zip(w, slope, strict=True)]
                 inside = self.f.meets(self._required, landing)
                 if inside is False:
                     return False, _BALLS
                 if inside:
-                    square = dot(slope, slope)
-                    margin = self.f.value(w) - size * square / 2 - self.f.value(landing)
+                    margin = value - size * square / 2 - self.f.value(landing)
                     if margin.is_finite() and (margin >= 0 or margin < 0):
                         return bool(margin >= 0), _BALLS
                     # The margin is (η/2)(‖∇f‖² − η∇fᵀ∇²f(z)∇f) for some z on the step, in which f(w) has cancelled.
@@ -108,9 +110,36 @@ class DescentLemma:
         with precision(self._precisions[0]):
             return not self.f.analytic(list(map(as_ball, point)))
 
+    def _survey(self, point: tuple[Coordinate, ...], bits: int) -> tuple[list[arb], arb, list[arb], arb] | None:
+        """w, f(w), ∇f(w) and ‖∇f(w)‖², if f is known to be defined there."""
+        with precision(bits):
+            w = list(map(as_ball, point))
+            slope = self.f.gradient(w)
+            return (w, self.f.value(w), slope, dot(slope, slope)) if self.f.meets(self._defined, w) else None
+
     def _step(self, w: Sequence[arb], size: arb) -> tuple[list[arb], list[arb]]:
         slope = self.f.gradient(w)
         return slope, [x - size * part for x, part in zip(w, slope, strict=True)]
+
+
+class Vetted:
+    """The steps of one run that obeyed the lemma before they were taken. Step t had the size 2^exponents[t − 1]."""
+
+    def __init__(self) -> None:
+        self.exponents: list[int] = []
+        self._last: object = None
+
+    def take(self, lemma: DescentLemma, t: int, point: tuple[Coordinate, ...], exponent: int) -> bool:
+        """Record step t, in place of any from t on, if the lemma holds for it."""
+        if (point, exponent) != self._last and not lemma.decide(point, as_term((1, exponent)))[0]:
+            return False
+        self.exponents[t - 1 :], self._last = [exponent], (point, exponent)
+        return True
+
+    def verdict(self, taken: int) -> Verdict:
+        assert taken <= len(self.exponents)
+        reason = "Backtracking took each step only after the exact step had passed this test."
+        return Verdict(Status.PROVED, claim(taken), (reason,))
 
 
 def approximately(value: arb, digits: int = 10) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from itertools import repeat
+from typing import Any
 
 import flint
 from flint import arb
@@ -46,18 +48,30 @@ class Tape:
                 slots[part] = emit(_operation(part), slot, slots[part.args[-1]])
         self._results = [slots[term] for term in terms]
 
-    def __len__(self) -> int:
-        return len(self._instructions)
-
     def __call__(self, point: Sequence[arb]) -> list[arb]:
+        values = self._inputs(point)
+        for operation, left, right in self._instructions:
+            values.append(operation(values[left], values[right]))
+        return [values[slot] for slot in self._results]
+
+    def by_column(self, point: Sequence[arb], columns: Sequence[list[arb]]) -> list[list[arb]]:
+        """Each term on every row, where the last names take `columns`. What no column affects is computed once."""
+        size = len(columns[0])
+        values: list[Any] = [*self._inputs(point), *columns]
+        for operation, left, right in self._instructions:
+            operands = values[left], values[right]
+            if list in map(type, operands):
+                values.append(list(map(operation, *(v if type(v) is list else repeat(v) for v in operands))))
+            else:
+                values.append(operation(*operands))
+        return [values[slot] if type(values[slot]) is list else [values[slot]] * size for slot in self._results]
+
+    def _inputs(self, point: Sequence[arb]) -> list[arb]:
         bits = flint.ctx.prec
         if bits not in self._enclosed:
             known: dict[Term, arb] = {}
             self._enclosed[bits] = [ball(constant, known=known) for constant in self._constants]
-        values = [*self._enclosed[bits], *point]
-        for operation, left, right in self._instructions:
-            values.append(operation(values[left], values[right]))
-        return [values[slot] for slot in self._results]
+        return [*self._enclosed[bits], *point]
 
 
 def _pair(then: arb, otherwise: arb) -> tuple[arb, arb]:

@@ -66,6 +66,10 @@ def test_a_backtracking_run_is_always_proved(f, start):
     assert audit(f, start, "backtracking", stop=None, max_steps=400).status == "proved"
 
 
+def test_a_long_backtracking_run_is_not_checked_twice(iris):
+    assert "only after" in audit(iris, [0] * 5, "backtracking", max_steps=60).explain()
+
+
 def test_a_run_too_long_for_its_time_is_unknown():
     run = sg.gradient_descent("x^4 - log(x)", 3, "1e-6", stop=None, max_steps=60_000)
     assert run.audit(timeout=0.2).status == "unknown"

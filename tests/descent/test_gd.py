@@ -147,6 +147,7 @@ def test_backtracking_says_where_it_cannot_go_on():
     assert sg.gradient_descent("x", "1/2", "backtracking", on="x >= 0").stopped_by == "left_domain"
     jammed = sg.gradient_descent("abs(x - 1/3)", 1, "backtracking")
     assert "no step that moves" in jammed.stop_reason
+    assert sg.gradient_descent("abs(x) + 10abs(y)", [1, 0.3], "backtracking", digits=15).steps < 1000
     assert "may have no minimiser" in sg.gradient_descent("exp(x)", 0, "backtracking").warnings[0]
 
 
@@ -190,6 +191,7 @@ def test_parameters_come_with_the_start():
         ({"f": "sqrt(x)", "start": 0}, sg.DomainError, "gradient"),
         ({"on": "x > 1"}, sg.DomainError, "outside the domain"),
         ({"f": "log(-1 - x^2)", "start": None}, sg.DomainError, "give a start"),
+        ({"f": "exp(x^2)", "start": 1000, "step": "backtracking"}, sg.LimitError, "too steep"),
         ({"f": "3", "start": None}, sg.InputError, "no variables"),
         ({"f": "a*x^2", "parameters": "a"}, sg.InputError, "a number for a"),
     ],

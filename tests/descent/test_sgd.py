@@ -38,6 +38,12 @@ def test_steps_follow_the_definition(engine):
     assert abs(run.point[0] * w.denominator / w.numerator - 1) < 1e-50
 
 
+def test_any_schedule_suits_any_loss():
+    model = sg.FiniteSum("(y - a*b*x)^2", {"x": [1, 2], "y": [3, 5]})
+    runs = [sg.sgd(model, [1, 1], "(90 + t)^(-3/4)/log(2 + t)", 9, engine=engine) for engine in (None, "mpmath")]
+    assert apart(runs[0].point, runs[1].point) < 1e-50
+
+
 def test_a_seed_fixes_the_rows_on_every_platform(iris):
     first, again, other = (sg.sgd(iris, [0] * 5, steps=4, seed=seed) for seed in (0, 0, 1))
     assert first.batches == [(84,), (75,), (42,), (25,)]
