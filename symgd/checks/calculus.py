@@ -11,8 +11,10 @@ import sympy
 from symgd.calculus import derivatives
 from symgd.calculus.jets import Jet, polynomial
 from symgd.calculus.matrices import calls as matrix_calls
-from symgd.checks.local import jet_at, with_variables
+from symgd.checks import row_means
+from symgd.checks.local import DIGITS, jet_at, to_float, with_variables
 from symgd.core.atoms import sqrt
+from symgd.core.balls import precision
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.germs import germ_at, violated
@@ -34,8 +36,13 @@ def gradient(
     if shapes is not None:
         return matrix_calls.gradient(f, shapes, variables, parameters, at)
     objective = with_variables(f, variables, parameters, on)
+    if at is not None and row_means.too_long(objective, point := objective.point(at), 1):
+        with precision(8 * DIGITS):
+            return sympy.Matrix(list(map(to_float, row_means.gradient_balls(objective, point))))
     if at is not None:
         return sympy.Matrix([objective.to_sympy(slope) for slope in gradient_at(objective, objective.point(at))])
+    if row_means.by_rows(objective):
+        return sympy.Matrix([objective.to_sympy(slope) for slope in row_means.gradient(objective)])
     slopes = derivatives.gradient(objective.term, objective.variables)
     return sympy.Matrix(
         [_mended(objective, slope, (name,)) for name, slope in zip(objective.variables, slopes, strict=True)]
@@ -56,9 +63,18 @@ def hessian(
         return matrix_calls.hessian(f, shapes, variables, parameters, at)
     objective = with_variables(f, variables, parameters, on)
     names = objective.variables
-    rows = derivatives.hessian(objective.term, names) if at is None else hessian_at(objective, objective.point(at))
+    if at is not None and row_means.too_long(objective, point := objective.point(at), 2):
+        with precision(8 * DIGITS):
+            return sympy.Matrix([list(map(to_float, row)) for row in row_means.hessian_balls(objective, point)])
+    rows: Sequence[Sequence[Term]]
+    if at is not None:
+        rows = hessian_at(objective, objective.point(at))
+    elif row_means.by_rows(objective):
+        rows = row_means.hessian(objective)
+    else:
+        rows = derivatives.hessian(objective.term, names)
     matrix = sympy.zeros(len(names))
-    smooth = at is not None or not seams(objective.term, objective.domain)
+    smooth = at is not None or row_means.by_rows(objective) or not seams(objective.term, objective.domain)
     for i, row in enumerate(rows):
         for j in range(i, len(names)):
             if not smooth:

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+import sympy
+from flint import arb
+
 from symgd.calculus.jets import Germ, Jet
+from symgd.checks import row_means
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -18,12 +22,24 @@ from symgd.kernel.intervals import evident
 from symgd.kernel.joints import Prove, sign_on
 from symgd.syntax.objective import Objective, as_objective
 
+DIGITS = 50
+
 
 def with_variables(f: Any, variables: Any, parameters: Any, on: Any) -> Objective:
     objective = as_objective(f, variables, parameters, on)
     if not objective.variables:
         raise InputError('the formula has no variable; name one with variables="x"')
     return objective
+
+
+def to_float(value: arb, digits: int = DIGITS) -> sympy.Float:
+    """The middle of a ball, or 0 if it holds 0."""
+    mantissa, exponent = (0, 0) if value.contains(0) else map(int, value.mid().man_exp())
+    return (
+        sympy.Float(sympy.Integer(mantissa), digits) * sympy.Float(2, digits) ** exponent
+        if mantissa
+        else sympy.Float(0)
+    )
 
 
 def written(point: Mapping[str, Term]) -> str:
@@ -37,6 +53,8 @@ def jet_at(objective: Objective, point: Mapping[str, Term], order: int, what: st
     """
     if (missed := violated(objective.on.conditions, point, objective.domain)) is not None:
         raise DomainError(f"the point {written(point)} is outside the domain, which needs {missed}")
+    if row_means.by_rows(objective):
+        return row_means.jet(objective, point, order)
     term = substitute(objective.term, {name: point[name] for name in objective.parameters if name in point})
     if (missed := violated(objective.conditions, point, objective.domain)) is None:
         germ = germ_at(term, objective.variables, point, objective.domain)

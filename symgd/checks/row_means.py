@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from itertools import combinations_with_replacement
 from typing import TypeGuard
 
 from flint import arb
@@ -19,6 +20,7 @@ from symgd.kernel.germs import germ_at
 from symgd.kernel.landscape import Enclosures, Landscape
 from symgd.kernel.links import regression
 from symgd.kernel.minimisers import logistic_derivatives
+from symgd.kernel.points import holds
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
@@ -33,18 +35,39 @@ def by_rows(objective: Objective) -> TypeGuard[FiniteSum]:
     return smooth and all(need.positive_by_form for need in needs)
 
 
-def partial(model: FiniteSum, by: Sequence[str]) -> Term:
-    """A partial derivative of f, as a formula."""
-    return model.mean(reduce(derivative, by, model.loss)) + reduce(derivative, by, model.regularizer)
+def gradient(model: FiniteSum) -> list[Term]:
+    return _partials(model, [[name] for name in model.variables])
+
+
+def hessian(model: FiniteSum) -> list[list[Term]]:
+    pairs = list(combinations_with_replacement(sorted(model.variables), 2))
+    entries = dict(zip(pairs, _partials(model, pairs), strict=True))
+    return [[entries[min(a, b), max(a, b)] for b in model.variables] for a in model.variables]
+
+
+def _partials(model: FiniteSum, orders: Sequence[Sequence[str]]) -> list[Term]:
+    means = model.means([reduce(derivative, by, model.loss) for by in orders])
+    return [mean + reduce(derivative, by, model.regularizer) for mean, by in zip(means, orders, strict=True)]
+
+
+def too_long(objective: Objective, point: Mapping[str, Term], order: int) -> TypeGuard[FiniteSum]:
+    """Whether the derivatives of that order exist at a point of numbers, with too many terms to be written out."""
+    if not by_rows(objective) or len(point) < len(objective.vocabulary.names):
+        return False
+    if any(value.free for value in point.values()) or not holds(objective.on.conditions, point):
+        return False
+    return not objective.can_write(list(_row_jet(objective, point, order).values()))
 
 
 def jet(model: FiniteSum, point: Mapping[str, Term], order: int) -> Jet:
     """The Taylor coefficients of f. Where a row's are polynomials in its columns, as at 0, they need only moments."""
-    whole = substitute(
-        model.loss + model.regularizer, {name: point[name] for name in model.parameters if name in point}
-    )
-    row = germ_at(whole, model.variables, point, Domain()).jet(order)
-    return {powers: mean for powers, coefficient in row.items() if (mean := model.mean(coefficient)) is not ZERO}
+    row = _row_jet(model, point, order)
+    return {powers: mean for powers, mean in zip(row, model.means(list(row.values())), strict=True) if mean is not ZERO}
+
+
+def _row_jet(model: FiniteSum, point: Mapping[str, Term], order: int) -> Jet:
+    fixed = {name: point[name] for name in model.parameters if name in point}
+    return germ_at(substitute(model.loss + model.regularizer, fixed), model.variables, point, Domain()).jet(order)
 
 
 def gradient_balls(model: FiniteSum, point: Mapping[str, Term]) -> list[arb]:

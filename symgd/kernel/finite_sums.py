@@ -18,11 +18,14 @@ from symgd.core.verdict import Point, Status, Verdict, Witness
 from symgd.kernel.links import Regression, from_fmpq
 from symgd.kernel.points import sign
 from symgd.kernel.spectra import Enclosed, extreme_eigenvalue
+from symgd.syntax.finite_sum import FiniteSum
 
 
 def as_bound(quantity: str, value: Enclosed, *reasons: str) -> Bound:
-    exact = None if value.exact is None else to_sympy(value.exact)
-    return Bound(quantity, to_sympy(num(value.low)), to_sympy(num(value.high)), exact, reasons)
+    if value.exact is None:
+        return Bound(quantity, to_sympy(num(value.low)), to_sympy(num(value.high)), None, reasons)
+    exact = to_sympy(value.exact)
+    return Bound(quantity, exact, exact, exact, reasons)
 
 
 def _hessian_text(model: Regression) -> str:
@@ -56,12 +59,10 @@ def least_curvature(model: Regression) -> tuple[Enclosed, tuple[str, ...]]:
     return Enclosed.exactly(num(min(model.penalty))), (_hessian_text(model), reason)
 
 
-def accept_smooth(largest: Enclosed, reasons: Sequence[str], beta: Term, claim: str) -> Verdict | None:
-    """Prove β-smoothness from what `largest_curvature` found."""
-    ceiling = num(largest.high) if largest.exact is None else largest.exact
-    if sign(beta - ceiling) not in (0, 1):
-        return None
-    return Verdict(Status.PROVED, claim, (*reasons, f"the Hessian's eigenvalues are at most {shown(ceiling)}"))
+def holds_origin(model: FiniteSum) -> bool:
+    """Whether 0 is inside the box that is asked about, and not on its edge."""
+    ends = ((end, side) for span in model.on.spans.values() for end, side in ((span.low, -1), (span.high, 1)))
+    return not model.on.others and all(end is None or sign(end) == side for end, side in ends)
 
 
 def accept_steeper(

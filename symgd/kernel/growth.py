@@ -60,7 +60,7 @@ class Scale:
     @property
     def summable(self) -> bool:
         """Bertrand's test: the sum converges exactly below 1/(t·log t·log log t⋯), taken deeper than the scale goes."""
-        depth = 2 - int(min([0, *(level for level, _ in self.powers)]))
+        depth = 2 - min([0, *(int(level) for level, _ in self.powers)])
         return self.against(Scale.of((-k, -ONE) for k in range(depth))) < 0
 
     def term(self, name: str) -> Term:
@@ -143,7 +143,7 @@ def growth(term: Term) -> Growth:
             case "add":
                 return sum(map(visit, t.args), Growth())
             case "mul":
-                return math.prod(map(visit, t.args), start=Growth.single(ONE))  # type: ignore[call-overload]
+                return math.prod(map(visit, t.args), start=Growth.single(ONE))
             case "pow":
                 return visit(exp(t.args[1] * log(u))) if t.args[1].free else _power(visit(u), t.args[1])
             case "exp":

@@ -49,7 +49,7 @@ class Regression:
 
 def regression(model: FiniteSum) -> Regression | None:
     """The model as a `Regression`, if it is one and is defined everywhere."""
-    linear, penalty = model.linear, _penalty(model)
+    linear, penalty = model.linear, diagonal_penalty(model)
     if linear is None or penalty is None or model.parameters:
         return None
     if is_polynomial(linear.link, linear.link.free) and not linear.needs:
@@ -64,7 +64,8 @@ def regression(model: FiniteSum) -> Regression | None:
     return Regression(linear, penalty, Fraction(1, 4), signs)
 
 
-def _penalty(model: FiniteSum) -> tuple[Fraction, ...] | None:
+def diagonal_penalty(model: FiniteSum) -> tuple[Fraction, ...] | None:
+    """The weights wₖ ≥ 0, if the regularizer is ½·Σ wₖθₖ² plus a constant."""
     term = model.regularizer
     if model.regularizer_conditions or not is_polynomial(term, term.free):
         return None

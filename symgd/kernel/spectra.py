@@ -51,8 +51,7 @@ def extreme_eigenvalue(matrix: fmpq_mat, largest: bool) -> Enclosed:
             if top > 0 and top.rel_accuracy_bits() > 20:
                 value = top if largest else 1 / top
                 return Enclosed(to_fraction(value.lower()), to_fraction(value.upper()))
-    trace = sum(matrix[k, k] for k in range(matrix.nrows()))
-    return Enclosed(Fraction(0), Fraction(int(trace.p), int(trace.q)))
+    return Enclosed(Fraction(0), Fraction(sum(int(matrix[k, k].ceil()) for k in range(matrix.nrows()))))
 
 
 def _candidates(matrix: fmpq_mat, largest: bool) -> list[Term]:

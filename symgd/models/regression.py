@@ -147,6 +147,5 @@ def _features(X: Any) -> list[tuple[str, Any]]:
 
 
 def _require_aligned(X: Any, y: Any) -> None:
-    left, right = getattr(X, "index", None), getattr(y, "index", None)
-    if hasattr(left, "equals") and hasattr(right, "equals") and not left.equals(right) and set(left) == set(right):
+    if hasattr(X, "loc") and hasattr(y, "loc") and not X.index.equals(y.index) and set(X.index) == set(y.index):
         raise InputError("X and y hold the same rows in different orders; pass y.loc[X.index]")

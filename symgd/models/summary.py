@@ -70,7 +70,7 @@ def compared(attempts: Sequence[Attempt], best: Attempt) -> list[Record]:
             "steps": attempt.steps,
             "seconds": round(attempt.seconds, 3),
             "error": significant(attempt.error, 2),
-            "gap": significant(max(attempt.loss - best.loss, 0), 2),
+            "gap": significant(max(attempt.loss - best.loss, Fraction(0)), 2),
         }
         for attempt in attempts
     ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 import numpy as np
 from flint import arb, arb_mat
 
@@ -19,7 +21,7 @@ def rough_minimiser(model: Regression) -> list[arb]:
     tops = [int(size * column.denominator) for size, column in zip(sizes, features, strict=True)]
     rows = np.array([(c.wide() / top).astype(float) for c, top in zip(features, tops, strict=True)]) * model.signs
     penalty = np.array(
-        [float(min(weight / size**2, 10**100)) for weight, size in zip(model.penalty, sizes, strict=True)]
+        [float(min(weight / size**2, Fraction(10**100))) for weight, size in zip(model.penalty, sizes, strict=True)]
     )
 
     def value(at: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import flint
@@ -216,7 +216,9 @@ class Data:
         """The product of columns, row by row. A name may repeat."""
         if len(names) < 2:
             return self[names[0]] if names else self.ones
-        return Column.over(math.prod(self[n].wide() for n in names), math.prod(self[n].denominator for n in names))
+        return Column.over(
+            reduce(np.multiply, (self[n].wide() for n in names)), math.prod(self[n].denominator for n in names)
+        )
 
     def moment(self, names: Sequence[str]) -> Fraction:
         """The mean over the rows of a product of columns."""

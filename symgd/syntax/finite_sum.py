@@ -108,6 +108,12 @@ class FiniteSum(Objective):
         return other
 
     @property
+    def subject(self) -> str:
+        return f"the mean loss over {self.rows:,} row{'s' * (self.rows > 1)}" + " plus the penalty" * bool(
+            self.regularizer.free
+        )
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return tuple(self.data.columns)
 
@@ -121,13 +127,13 @@ class FiniteSum(Objective):
         mean = collapsed(self.loss, self.data) if is_polynomial(self.loss, self.variables) else None
         return None if mean is None else mean + self.regularizer
 
-    @cached_property
-    def term(self) -> Term:  # type: ignore[override]
+    @cached_property  # type: ignore[misc]
+    def term(self) -> Term:
         """The whole of f. Unless the loss is a polynomial in the columns, this writes out every row."""
         return self.mean(self.loss) + self.regularizer if self.quadratic is None else self.quadratic
 
-    @cached_property
-    def conditions(self) -> tuple[Condition, ...]:  # type: ignore[override]
+    @cached_property  # type: ignore[misc]
+    def conditions(self) -> tuple[Condition, ...]:
         if self.loss_conditions:
             self._require_small([condition.term for condition in self.loss_conditions])
         return tuple(dict.fromkeys([*self._in_each_row(self.loss_conditions), *self.regularizer_conditions]))
@@ -145,18 +151,32 @@ class FiniteSum(Objective):
             *(substitute(term, values) * Fraction(len(rows), self.rows) for values, rows in self._cases(term.free))
         )
 
+    def means(self, terms: Sequence[Term]) -> list[Term]:
+        """As `mean`, with one limit on the size of them all."""
+        if not self.can_write(terms):
+            self._require_small(terms)
+        return [self.mean(term) for term in terms]
+
+    def can_write(self, terms: Sequence[Term]) -> bool:
+        """Whether the means of these terms are within the limit."""
+        return (
+            self._size([term for term in terms if not is_polynomial(term, self.columns)]) * self.rows <= MAX_WRITTEN_OUT
+        )
+
     def _cases(self, names: frozenset[str]) -> Iterator[tuple[dict[str, Fraction], list[int]]]:
         """Each distinct set of values that those columns take, with its rows."""
         columns = [name for name in self.columns if name in names]
         for rows in self.data.distinct(columns).values():
             yield {name: self.data[name][rows[0]] for name in columns}, rows
 
+    def _size(self, terms: Sequence[Term]) -> int:
+        return sum(not t.free.isdisjoint(self.columns) for t in subterms(*terms))
+
     def _require_small(self, terms: Sequence[Term]) -> None:
-        size = sum(not t.free.isdisjoint(self.columns) for t in subterms(*terms))
-        if size * self.rows > MAX_WRITTEN_OUT:
+        if (size := self._size(terms)) * self.rows > MAX_WRITTEN_OUT:
             raise LimitError(
-                f"the answer would spell out all {self.rows:,} rows, and the limit for this loss is "
-                f"{MAX_WRITTEN_OUT // size:,}; ask it of a sample of the rows. Descent and fitting have no such limit"
+                f"the answer would spell out all {self.rows:,} rows, and its limit is {MAX_WRITTEN_OUT // size:,}; "
+                "ask about a sample of the rows, or for the gradient or Hessian at a point"
             )
 
     def _in_each_row(self, conditions: Sequence[Condition]) -> list[Condition]:

@@ -40,9 +40,24 @@ class Objective(Scope):
             source = Source.declaring(variables, parameters)
             formula = source.scalar(f)
             term, scope = formula.term, Scope.gathered(source, formula.conditions, variables, parameters, on)
-        for field in fields(scope):
+        self._become(term, scope)
+
+    @staticmethod
+    def of(term: Term, scope: Scope) -> Objective:
+        """The objective with these parts, which are taken as they are."""
+        objective = object.__new__(Objective)
+        objective._become(term, scope)
+        return objective
+
+    def _become(self, term: Term, scope: Scope) -> None:
+        for field in fields(Scope):
             object.__setattr__(self, field.name, getattr(scope, field.name))
         object.__setattr__(self, "term", term)
+
+    @property
+    def subject(self) -> str:
+        """What a claim calls the function."""
+        return brief(self.term)
 
     def rescoped(self, variables: Any, parameters: Any, on: Any) -> Objective:
         """The same function with other roles for its names, or on another region."""
