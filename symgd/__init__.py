@@ -43,6 +43,14 @@ _HOMES = {
     "lambdify": "descent.lambdify",
     "parse": "syntax.reading",
     "sgd": "descent.sgd",
+    "check": "checks.inequalities",
+    "check_convex": "checks.curvature",
+    "check_smooth": "checks.curvature",
+    "smoothness": "checks.curvature",
+    "gradient_lipschitz": "checks.curvature",
+    "strong_convexity": "checks.curvature",
+    "check_equal": "checks.equality",
+    "check_descent_lemma": "checks.descent_lemma",
 }
 __all__ = list(_HOMES)
 

@@ -9,7 +9,8 @@ from flint import arb
 
 from symgd.calculus.derivatives import hessian
 from symgd.checks.calculus import hessian_at
-from symgd.checks.local import with_variables, written
+from symgd.checks.local import DIGITS, to_float, with_variables, written
+from symgd.checks.row_means import hessian_balls, too_long
 from symgd.core.balls import ball, precision
 from symgd.core.errors import DomainError, InputError
 from symgd.core.terms import ZERO, Term
@@ -20,8 +21,6 @@ from symgd.kernel.points import sign, value_at
 from symgd.syntax.objective import Objective
 from symgd.syntax.reading import Array, read_array
 from symgd.syntax.scope import Scope
-
-DIGITS = 50
 
 
 def eigenvalues(
@@ -38,9 +37,12 @@ def eigenvalues(
     array = None if isinstance(f, Objective) else read_array(f, variables, parameters, on)
     scope: Scope
     if array is not None and array.shape:
-        scope, matrix = array.scope, _symmetric(array, at)
+        scope, matrix = array.scope, symmetric_matrix(array, at)
     else:
         scope = objective = with_variables(f, variables, parameters, on)
+        if at is not None and too_long(objective, point := scope.point(at), 2):
+            with precision(8 * DIGITS):
+                return [to_float(value) for value in eigenvalue_balls(hessian_balls(objective, point))]
         matrix = hessian(objective.term, objective.variables) if at is None else hessian_at(objective, scope.point(at))
     if (exact := closed_eigenvalues(matrix, scope.domain)) is not None:
         return [scope.to_sympy(value) for value in exact]
@@ -59,20 +61,10 @@ def approximate_eigenvalues(matrix: Matrix) -> list[arb]:
     return values
 
 
-def to_float(value: arb, digits: int = DIGITS) -> sympy.Float:
-    """The middle of a ball, or 0 if it holds 0."""
-    mantissa, exponent = (0, 0) if value.contains(0) else map(int, value.mid().man_exp())
-    return (
-        sympy.Float(sympy.Integer(mantissa), digits) * sympy.Float(2, digits) ** exponent
-        if mantissa
-        else sympy.Float(0)
-    )
-
-
-def _symmetric(array: Array, at: Any) -> Matrix:
+def symmetric_matrix(array: Array, at: Any) -> Matrix:
     rows, columns = array.shape
     if rows != columns:
-        raise InputError(f"eigenvalues need a square matrix, and this one is {rows} x {columns}")
+        raise InputError(f"the matrix must be square, and this one is {rows} x {columns}")
     entries = [entry.term for entry in array.entries]
     if at is not None:
         point, domain = array.scope.point(at), array.scope.domain

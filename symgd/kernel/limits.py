@@ -19,7 +19,7 @@ from symgd.kernel.normal import normal
 from symgd.kernel.points import holds, sign, value_at
 
 T = var("t→∞")
-_FAR = Domain((Condition(T - 2**200, ">="),))
+FAR = Domain((Condition(T - 2**200, ">="),))
 _MAX_DEPTH = 14
 
 
@@ -89,7 +89,7 @@ def _constant_sign(constant: Term | None) -> int:
 
 
 def _sign(term: Term, depth: int) -> int:
-    value = range_on(term, _FAR)
+    value = range_on(term, FAR)
     if value.satisfies("!="):
         return 1 if value.satisfies(">") else -1
     return _constant_sign(_lead(term, depth).coefficient)
@@ -190,7 +190,7 @@ def _lead_of_sum(term: Term, depth: int) -> _Lead:
             total, top = coefficient, growth
     if total is None or _constant_sign(total):
         return _Lead(total, top)
-    simpler = normal(term, _FAR)
+    simpler = normal(term, FAR)
     if simpler is not term and depth < _MAX_DEPTH // 2:
         try:
             return _lead(eventually(simpler), depth + _MAX_DEPTH // 2 - 2)

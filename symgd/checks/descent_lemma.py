@@ -1,0 +1,122 @@
+"""The descent lemma at every starting point."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from symgd.checks.curvature import BETA, enclose_curvature
+from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, Comparison, out_of_time, require_defined
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.conditions import Condition
+from symgd.core.constants import shown
+from symgd.core.domain import Domain
+from symgd.core.errors import InputError, Undecided
+from symgd.core.formula import Formula
+from symgd.core.printing import brief
+from symgd.core.symbolic import from_sympy
+from symgd.core.terms import Term
+from symgd.core.verdict import Verdict
+from symgd.core.workers import within
+from symgd.kernel.descent_lemma import DescentLemma
+from symgd.kernel.goals import Sign
+from symgd.kernel.points import sign, value_at
+from symgd.search.counterexamples import counterexample
+from symgd.search.descent_lemma import Argument, arguments, failing_start
+from symgd.search.domains import is_in, simplified
+from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
+from symgd.search.explaining import argument, place, region
+from symgd.search.prover import Prover
+from symgd.search.sampling import Point
+from symgd.search.suprema import shortest
+from symgd.syntax.objective import Objective, as_objective
+
+
+def check_descent_lemma(
+    f: Any,
+    step: Any = None,
+    *,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Verdict:
+    """Whether f(w − η∇f(w)) ≤ f(w) − η/2·‖∇f(w)‖² for every start w in `on`. The default step η is 1/β.
+
+    A step may leave `on`, but one to where f is undefined is a refutation.
+
+    >>> bool(check_descent_lemma("x^2", step="1/2")), bool(check_descent_lemma("x^2", step="1/2 + 10^-30"))
+    (True, False)
+    """
+    objective = as_objective(f, variables, parameters, on)
+    size = None if step is None else objective.read(step)
+    if size is not None and not size.term.free.isdisjoint(objective.variables):
+        raise InputError(f"the step must be a number or a formula in the parameters, but {size.term} holds a variable")
+    claim = f"the descent lemma for {brief(objective.term)}"
+    return within(timeout, out_of_time(claim, timeout), _decide, objective, size, claim)
+
+
+def _default_step(budget: Budget, objective: Objective) -> Term:
+    beta = enclose_curvature(budget, objective, BETA)
+    if beta.upper.is_infinite and beta.exact is None:
+        raise Undecided("no finite β was proved")
+    upper = None if beta.upper.is_infinite else from_sympy(beta.upper).term
+    if upper is None or (not upper.free and sign(upper) != 1):
+        raise InputError(f"the default step 1/β needs 0 < β < ∞, and here {beta}; give a step")
+    return 1 / upper
+
+
+def _require_positive(search: Search, step: Formula, objective: Objective) -> bool:
+    for need in (*step.conditions, Condition(step.term, ">")):
+        goal = Sign(need.term, need.relation, objective.domain.where(*need.when))
+        if search.insist(goal, MEDIUM) is None:
+            if (point := counterexample(search.budget, goal, True)) is None:
+                return False
+            where = f" at {place({name: point[name] for name in need.free})}; narrow it with on=" if need.free else ""
+            raise InputError(f"the step must be positive, and {step.term} is not{where}")
+    return True
+
+
+def _decide(budget: Budget, objective: Objective, size: Formula | None, claim: str) -> Verdict:
+    search = Prover(budget)
+    defined = require_defined(budget, objective, search)
+    try:
+        size = size or Formula.of(_default_step(budget, objective))
+    except Undecided:
+        return Verdict.unknown(claim, "The default step is 1/β, and no finite β was proved. Give a step.")
+    defined &= _require_positive(search, size, objective)
+    claim += f" with step {brief(size.term, 40)}{region(simplified(search, objective.domain))}"
+    lemma = DescentLemma(objective.term, objective.conditions, objective.variables, objective.domain, size.term)
+    for effort in (*EFFORTS, None):
+        if (start := failing_start(search, lemma, effort is not LIGHT)) is not None:
+            return lemma.refuted(claim, start, *_failure(lemma, start))
+        if effort is not None and (found := next(arguments(search, lemma, effort), None)) is not None:
+            if not defined:
+                return Verdict.unknown(claim, UNSETTLED_DOMAIN)
+            return lemma.proved(claim, found.route, found.proofs, _reasons(found))
+    return Verdict.unknown(claim, "No β ≤ 1/η was proved on a convex set that holds every step.", *TRIED)
+
+
+def _failure(lemma: DescentLemma, start: Point) -> tuple[list[str], dict[str, Any]]:
+    step = lemma.from_point(start)
+    end = start | {name: shortest(value_at(x, start)) for name, x in step.end.items()}
+    opening = f"The step from {place(start)} ends at {place({name: end[name] for name in lemma.variables})}"
+    if not is_in(Domain(lemma.conditions), end):
+        return [f"{opening}, where f is undefined."], {}
+    lines, values = Comparison(step.after, "<=", step.promised, ("f(w − η∇f)", "f(w) − η/2·‖∇f‖²")).failure(start)
+    return [f"{opening}.", *lines], values
+
+
+def _reasons(found: Argument) -> list[str]:
+    if found.route.smooth_on is None:
+        return [
+            "The inequality f(w) − η/2·‖∇f(w)‖² − f(w − η∇f(w)) >= 0 is checked directly.",
+            *argument(found.proofs[0]),
+        ]
+    where = region(found.route.smooth_on)
+    beta = shown(found.beta) if not found.beta.free else found.beta
+    opening = f"f is β-smooth for β = 1/η = {beta}{where and where + ', which holds both ends of every step'}."
+    return [
+        opening,
+        *(f"  {line}" for line in argument(found.proofs[0])),
+        "So f(w + d) <= f(w) + ∇f(w)ᵀd + β/2·‖d‖², and d = −η∇f(w) gives the lemma.",
+    ]

@@ -1,0 +1,113 @@
+"""Whether an answer is the same function as a reference."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from symgd.checks.deciding import Comparison, out_of_time, require_defined, settle
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.conditions import Condition
+from symgd.core.errors import AmbiguousInput, InputError
+from symgd.core.printing import brief
+from symgd.core.verdict import Verdict
+from symgd.core.workers import within
+from symgd.kernel.verdicts import refuted_by_shape
+from symgd.search.explaining import place, region
+from symgd.search.prover import Prover
+from symgd.search.sampling import Point
+from symgd.syntax.reading import Array, read_array
+
+
+def check_equal(
+    reference: Any,
+    answer: Any,
+    *,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Verdict:
+    """Whether two scalars, vectors or matrices are equal wherever the reference is defined.
+
+    An answer that is undefined there, or has another shape, is refuted.
+
+    >>> check_equal("sigmoid(x)", "(1 + tanh(x/2))/2").status
+    <Status.PROVED: 'proved'>
+    >>> print(check_equal("max(0, x)", "x").explain())
+    Refuted: x = max(0, x)
+      At x = -1, the answer is -1 and the reference is 0.
+    """
+    expected, given = read_pair(reference, answer, variables, parameters, on)
+    wording = f"{_shown(given)} = {_shown(expected)}{region(expected.scope.on)}"
+    shapes = [_essential(array.shape) for array in (expected, given)]
+    if shapes[0] != shapes[1]:
+        return refuted_by_shape(
+            wording, *shapes, f"The answer is {_kind(given.shape)}, and the reference is {_kind(expected.shape)}."
+        )
+    return within(timeout, out_of_time(wording, timeout), _decide, expected, given, wording)
+
+
+def read_pair(reference: Any, answer: Any, variables: Any, parameters: Any, on: Any) -> tuple[Array, Array]:
+    """Both arrays in the same names. Undeclared, the answer may use the reference's names and others of its own."""
+    expected = read_array(reference, variables, parameters, on)
+    names = [expected.scope.symbols[name] for name in expected.scope.variables + expected.scope.parameters]
+    try:
+        return expected, read_array(answer, names)
+    except AmbiguousInput:
+        raise
+    except InputError:
+        if variables is not None:
+            raise
+    own = read_array(answer).scope.variables
+    return expected, read_array(answer, names + [name for name in own if expected.scope.vocabulary.find(name) is None])
+
+
+def _essential(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """A matrix with one entry is a scalar."""
+    return () if shape == (1, 1) else shape
+
+
+def _kind(shape: tuple[int, ...]) -> str:
+    if not shape:
+        return "a scalar"
+    return (
+        f"a column of {shape[0]}"
+        if shape[1] == 1
+        else f"a row of {shape[1]}"
+        if shape[0] == 1
+        else f"a {shape[0]} × {shape[1]} matrix"
+    )
+
+
+def _shown(array: Array) -> str:
+    entries = [brief(entry.term, 60) for entry in array.entries[:9]]
+    if not array.shape:
+        return entries[0]
+    width = array.shape[1]
+    rows = entries if width == 1 else [f"[{', '.join(entries[i : i + width])}]" for i in range(0, len(entries), width)]
+    return f"[{', '.join(rows)}{', …' * (len(array.entries) > 9)}]"
+
+
+def _decide(budget: Budget, expected: Array, given: Array, wording: str) -> Verdict:
+    scope, search = expected.scope, Prover(budget)
+    defined = require_defined(budget, scope, search)
+    comparisons = []
+    for index, (a, b) in enumerate(zip(given.entries, expected.entries, strict=True)):
+        row, column = divmod(index, expected.shape[1] if expected.shape else 1)
+        entry = (
+            ""
+            if not _essential(expected.shape)
+            else f"entry {index + 1} of "
+            if 1 in expected.shape
+            else f"entry ({row + 1}, {column + 1}) of "
+        )
+        comparisons.append(Comparison(a.term, "==", b.term, (f"{entry}the answer", f"{entry}the reference")))
+    needed = [need for need in given.scope.conditions if need not in scope.domain.conditions]
+
+    def undefined(need: Condition, point: Point) -> str:
+        return f"At {place(point)}, the reference is defined and the answer is not: it needs {need}."
+
+    names = scope.variables + scope.parameters
+    return settle(
+        search, wording, comparisons, scope.domain, needed=needed, names=names, undefined=undefined, provable=defined
+    )

@@ -1,0 +1,99 @@
+"""Which rules to try for a positive semidefinite matrix, and the numerical tests behind them."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from flint import arb
+
+from symgd.core.atoms import apply
+from symgd.core.balls import precision
+from symgd.core.terms import ZERO, Term, add, summands
+from symgd.kernel.eigenvalues import blocks
+from symgd.kernel.goals import Rule, Semidefinite, Sign
+from symgd.kernel.intervals import range_on
+from symgd.kernel.matrix_rules import Blocks, Dominant, Minors, Rational, Spectrum
+from symgd.kernel.tape import Tape
+from symgd.search.counterexamples import looks_true
+from symgd.search.effort import Search
+from symgd.search.renaming import span_of
+from symgd.search.sampling import BITS, Sampler
+
+
+def negative_direction(entries: Sequence[arb], size: int) -> list[arb] | None:
+    """A vector v with vᵀAv < 0 for the matrix with these entries, found by symmetric elimination."""
+    if not all(entry.is_finite() for entry in entries):
+        return None
+    a = [list(entries[i * size : (i + 1) * size]) for i in range(size)]
+    basis = {i: {i: arb(1)} for i in range(size)}
+    left = list(range(size))
+    while left:
+        if (i := next((i for i in left if a[i][i] < 0), None)) is not None:
+            return [basis[i].get(k, arb(0)) for k in range(size)]
+        pivot = max(left, key=lambda i: a[i][i].mid())
+        if not a[pivot][pivot] > 0:
+            for i, j in itertools.combinations(left, 2):
+                side = 1 if a[i][j] < 0 else -1
+                if a[i][i] + a[j][j] + 2 * side * a[i][j] < 0:
+                    return [basis[i].get(k, arb(0)) + side * basis[j].get(k, arb(0)) for k in range(size)]
+            return None
+        left.remove(pivot)
+        linked = [i for i in left if not a[i][pivot].is_zero()]
+        for i in linked:
+            ratio = a[i][pivot] / a[pivot][pivot]
+            for j in linked:
+                a[i][j] -= ratio * a[pivot][j]
+            for k, component in basis[pivot].items():
+                basis[i][k] = basis[i].get(k, 0) - ratio * component
+    return None
+
+
+@lru_cache(maxsize=4096)
+def looks_semidefinite(goal: Semidefinite) -> bool:
+    entries = [entry for row in goal.matrix for entry in row]
+    if len(goal.matrix) > 12 and not any(entry.free for entry in entries):
+        return True
+    sampler = Sampler(entries, goal.domain)
+    tape = Tape(entries, sampler.names)
+    with precision(BITS):
+        points = itertools.islice(sampler.points(), 60 if any(entry.free for entry in entries) else 1)
+        return all(negative_direction(tape(sampler.balls(p)), len(goal.matrix)) is None for p in points)
+
+
+def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
+    matrix, size = goal.matrix, len(goal.matrix)
+    entries = [entry for row in matrix for entry in row]
+    if size and all(entry.op == "num" for entry in entries):
+        yield Rational()
+    elif len(blocks(matrix)) != 1:
+        yield Blocks()
+    elif size == 1:
+        yield Minors()
+    else:
+        if not any(entry.free for entry in entries):
+            yield Spectrum(add(*(part for part in summands(matrix[0][0]) if part.op != "num")))
+        if size > 2:
+            yield from _dominance(goal)
+        if size <= 6:
+            yield Minors(leading=True)
+            yield Minors()
+        if size == 2:
+            yield from _dominance(goal)
+
+
+def _dominance(goal: Semidefinite) -> Iterator[Rule]:
+    def signed(entry: Term) -> Term:
+        side = next((side for side in (1, -1) if looks_true(Sign(side * entry, ">=", goal.domain))), 0)
+        return side * entry if side else apply("abs", entry)
+
+    def ceiling(entry: Term) -> Term:
+        bounded = range_on(entry, goal.domain).bounded and entry.free
+        return (span_of(apply("abs", entry), goal.domain).high if bounded else None) or signed(entry)
+
+    for size in (ceiling, signed):
+        rows = enumerate(goal.matrix)
+        yield Dominant(
+            tuple(tuple(ZERO if i == j or e is ZERO else size(e) for j, e in enumerate(row)) for i, row in rows)
+        )

@@ -1,0 +1,239 @@
+"""Proofs and witnesses in the course's words."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator, Mapping
+
+from symgd.core.conditions import Condition
+from symgd.core.constants import decimal, shown
+from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
+from symgd.core.printing import brief
+from symgd.core.terms import ONE, ZERO, Term, natural
+from symgd.kernel import calculus_rules as calculus
+from symgd.kernel import convex_rules as convex
+from symgd.kernel import matrix_rules as matrix
+from symgd.kernel import sign_rules as signs
+from symgd.kernel.bends import Bend, Chord, Corner
+from symgd.kernel.eigenvalues import closed_eigenvalues
+from symgd.kernel.goals import Convex, Curved, Differentiable, Proof, Semidefinite, Sign
+from symgd.kernel.limits import T
+from symgd.kernel.points import value_at
+from symgd.kernel.verdicts import Curvature, Evidence
+from symgd.search.suprema import shortest
+
+_MAX_LINES = 9
+_WIDTH = 70
+_SILENT = (signs.Instance, signs.Eliminate, signs.Sides, convex.Fix, matrix.Blocks)
+
+
+def place(point: Mapping[str, Term]) -> str:
+    """`x = 1, y = 2`, with `t` for a path's parameter."""
+    return ", ".join(f"{name} = {point[name]}" for name in sorted(point, key=natural)).replace(T.value, "t")
+
+
+def vector(direction: Mapping[str, Term], names: tuple[str, ...]) -> str:
+    return f"({', '.join(repr(direction.get(name, ZERO)) for name in names)})"
+
+
+def region(domain: Domain) -> str:
+    return f" on {domain}" if domain.conditions else ""
+
+
+def argument(*proofs: Proof) -> list[str]:
+    """The main steps, as an indented outline of a few lines."""
+    for depth in (9, 4, 3, 2, 1):
+        lines = list(dict.fromkeys(line for proof in proofs for line in _outline(proof, 0, depth)))
+        if len(lines) <= _MAX_LINES:
+            break
+    if len(lines) > _MAX_LINES:
+        lines = [*lines[: _MAX_LINES - 1], f"… and {len(lines) - _MAX_LINES + 1} more steps of the same kind."]
+    if any(map(_uses_solver, proofs)) and not any("z3" in line for line in lines):
+        lines.append("Some polynomial inequalities on the way were decided by z3.")
+    return lines
+
+
+def _uses_solver(proof: Proof) -> bool:
+    seen, stack = set(), [proof]
+    while stack:
+        if (p := stack.pop()) not in seen:
+            seen.add(p)
+            stack += p.premises
+    return any(isinstance(p.rule, signs.Solver) for p in seen)
+
+
+def _outline(proof: Proof, level: int, depth: int) -> Iterator[str]:
+    line, main = _step(proof)
+    if line:
+        yield "  " * level + line
+    if level + bool(line) < depth:
+        for premise in main:
+            yield from _outline(premise, level + bool(line), depth)
+
+
+def _is_obvious(proof: Proof) -> bool:
+    return proof.rule in (signs.Intervals(), convex.Affine()) or (
+        isinstance(proof.goal, Sign) and not proof.goal.term.free
+    )
+
+
+def _short(term: Term) -> str:
+    return brief(term, _WIDTH)
+
+
+def _statement(goal: Sign) -> str:
+    own = Domain(tuple(c for c in goal.domain.conditions if c.free & goal.term.free))
+    return f"{_short(goal.term)} {goal.relation.replace('==', '=')} 0{region(own)}"
+
+
+def _step(proof: Proof) -> tuple[str, list[Proof]]:
+    """One line for a rule, or none, and the premises that deserve a line of their own."""
+    goal, rule, premises = proof.goal, proof.rule, list(proof.premises)
+    interesting = [p for p in premises if not _is_obvious(p)]
+    if isinstance(rule, _SILENT):
+        if isinstance(rule, signs.Instance) and rule.values:
+            return f"Put {place(dict(rule.values))}.", premises[:1]
+        return "", premises[:1] if isinstance(rule, signs.Instance | convex.Fix) else premises
+    if isinstance(goal, Curved):
+        return "", [
+            p
+            for p in premises[:1] + [p for p in premises if isinstance(p.goal, Differentiable)]
+            if not isinstance(p.rule, calculus.Analytic)
+        ]
+    if isinstance(goal, Sign):
+        return _sign_step(goal, proof, interesting)
+    if isinstance(goal, Semidefinite):
+        return _matrix_step(goal, proof)
+    if isinstance(goal, Differentiable):
+        how = "its pieces meet with equal gradients" if isinstance(rule, calculus.Pieces) else "by the chain rule"
+        return f"{_short(goal.term)} is differentiable: {how}.", []
+    return _convex_step(goal, proof, [p for p in interesting if isinstance(p.goal, Convex | Semidefinite)])
+
+
+def _sign_step(goal: Sign, proof: Proof, interesting: list[Proof]) -> tuple[str, list[Proof]]:
+    claim, first = _statement(goal), list(proof.premises[:1])
+    match proof.rule:
+        case signs.Intervals(work=1):
+            return f"{claim}{', from the range of each part' if goal.term.free else ''}.", []
+        case signs.Intervals():
+            return f"{claim}, by interval arithmetic on small pieces.", []
+        case signs.Solver(lemmas=lemmas):
+            return (
+                f"{claim}: z3 decides it as a polynomial inequality{', given standard bounds on its functions' * lemmas}.",
+                [],
+            )
+        case signs.Simplify():
+            simpler = first[0].goal
+            assert isinstance(simpler, Sign)
+            return (f"{_short(goal.term)} simplifies to {simpler.term}.", []) if not simpler.term.free else ("", first)
+        case signs.Factors():
+            return f"{claim}, from the signs of its factors.", interesting
+        case signs.Summands():
+            return f"{claim}, since no summand is negative.", interesting
+        case signs.Divide(divisor=divisor):
+            return f"{claim}: divide by {_short(divisor)} > 0.", first
+        case signs.Cases(test=test):
+            return f"{claim}, by cases on whether {Condition(test, '>=')}.", list(proof.premises[:2])
+        case signs.Periodic(name=name, period=period):
+            return f"{claim}: it has period {period} in {name}.", first
+        case signs.Monotone(name=name, start=start, side=side, by_limit=by_limit):
+            where = f"as {name} → {start or ('-∞' if side > 0 else '∞')}" if by_limit else f"at {name} = {start}"
+            trend = "is constant" if goal.relation == "==" else "rises" if side > 0 else "falls"
+            holds = "its limit" if by_limit else "it"
+            return f"{claim}: {holds} holds {where}, and by its derivative it {trend} in {name}.".replace(
+                "its limit holds", "it holds in the limit"
+            ), list(proof.premises[1:2])
+    return f"{claim}.", []
+
+
+def _rows(goal: Semidefinite) -> str:
+    text = f"[{', '.join('[' + ', '.join(map(_short, row)) + ']' for row in goal.matrix[:5])}]"
+    return text if len(text) <= _WIDTH + 20 and len(goal.matrix) < 5 else "The matrix"
+
+
+def _matrix_step(goal: Semidefinite, proof: Proof) -> tuple[str, list[Proof]]:
+    if len(goal.matrix) == 1:
+        return ("", list(proof.premises)) if proof.premises else (f"{goal.matrix[0][0]} >= 0.", [])
+    if isinstance(proof.rule, matrix.Minors):
+        which = (
+            "leading principal minors are > 0, and its determinant is >= 0"
+            if proof.rule.leading
+            else "principal minors are all >= 0"
+        )
+        return f"{_rows(goal)} is positive semidefinite: its {which}.", list(proof.premises)
+    if isinstance(proof.rule, matrix.Dominant):
+        return f"{_rows(goal)} is positive semidefinite: its diagonal dominates each row (Gershgorin).", list(
+            proof.premises[:1]
+        )
+    values = closed_eigenvalues(goal.matrix, goal.domain) if len(goal.matrix) <= 3 else None
+    listed = (
+        f": its eigenvalues are {', '.join(shown(shortest(v)) for v in values)}" if values else ", by exact arithmetic"
+    )
+    return f"{_rows(goal)} is positive semidefinite{listed}.", []
+
+
+def _convex_step(goal: Convex, proof: Proof, main: list[Proof]) -> tuple[str, list[Proof]]:
+    f = _short(goal.term)
+    match proof.rule:
+        case convex.Affine():
+            return f"{f} is affine, and so convex.", []
+        case convex.Combination(parts=((weight, _),)):
+            return ("" if weight is ONE else f"{f} is a nonnegative multiple of a convex function."), main
+        case convex.Combination():
+            return f"{f} is a sum of convex functions.", main
+        case convex.Largest():
+            return f"{f} is the larger of two convex functions.", main
+        case convex.Norm():
+            return f"{f} is the Euclidean norm of an affine map, and so convex.", []
+        case convex.Composition(outer=outer, arguments=arguments):
+            kinds = {
+                0: "affine",
+                1: "convex, where the outer function rises",
+                -1: "concave, where the outer function falls",
+            }
+            inner = "; ".join(f"{a.name} = {_short(a.term)} ({kinds[a.trend]})" for a in arguments)
+            return f"{f} is the convex function {_short(outer)} of {inner}.", main
+        case calculus.Pieces():
+            return (
+                f"{f} is continuous, each of its pieces is convex, and its slope jumps only upwards at the kinks.",
+                main,
+            )
+    one = len(goal.term.free.intersection(goal.variables)) == 1
+    test = "its second derivative is never negative" if one else "its Hessian is positive semidefinite"
+    return f"{f} is convex: {test}.", main[:1]
+
+
+def bending(question: Curvature, evidence: Evidence, flip: int) -> str:
+    """What the evidence shows about f, where the question is about `flip*f`."""
+    value = question.at_least(evidence)
+    amount = shown(shortest(flip * value)) if isinstance(value, Term) else "∞" if flip * value == math.inf else "-∞"
+    names = question.variables
+    if isinstance(evidence, Corner):
+        return f"f is not differentiable at {place(evidence.point)}: it has a kink or a jump there."
+    moving = any(x.free for x in (*evidence.point.values(), *getattr(evidence, "step", {}).values()))
+    if isinstance(evidence, Bend):
+        along = (
+            ""
+            if len(names) == 1 or not evidence.direction
+            else f" in the direction {vector(evidence.direction, names)}"
+        )
+        what = "the second derivative" if len(names) == 1 or evidence.direction else "an eigenvalue of the Hessian"
+        if moving:
+            return f"At {place(evidence.point)}, {what}{along} tends to {amount} as t → ∞."
+        point = (
+            place(evidence.point)
+            if len(place(evidence.point)) < 90
+            else "about " + ", ".join(f"{n} = {decimal(x)}" for n, x in evidence.point.items())
+        )
+        return f"At {point}, {what}{' per unit length' * bool(along)}{along} is {amount}."
+    assert isinstance(evidence, Chord)
+    a, b = evidence.ends()
+    if moving:
+        return f"Between {place(a)} and {place(b)}, the second difference quotient tends to {amount} as t → ∞: f has a kink."
+    with contextlib.suppress(SymgdError):
+        left, right, middle = (flip * value_at(question.f, p) for p in (a, b, evidence.point))
+        gap = shortest((left + right) / 2 - middle)
+        return f"Between {place(a)} and {place(b)}, the chord minus the graph is {shown(gap)} at the midpoint: a mean curvature of {amount}."
+    return f"Between {place(a)} and {place(b)}, the mean curvature is {amount}."

@@ -1,0 +1,166 @@
+"""Which rules to try for the sign of a term in one name.
+
+Intervals never finish where the term touches zero, and seldom on a half-line. So the line is cut at the points of
+contact, and near each of them, and far out, the derivative takes the term's place.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from flint import arb
+
+from symgd.calculus.derivatives import derivative
+from symgd.core.balls import ball, precision
+from symgd.core.domain import Domain, Span
+from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, subterms, summands, var
+from symgd.kernel.goals import Rule, Sign
+from symgd.kernel.intervals import range_on
+from symgd.kernel.normal import normal
+from symgd.kernel.sign_rules import Cases, Divide, Intervals, Monotone, Solver
+from symgd.kernel.subdivision import interior_point
+from symgd.kernel.tape import Tape
+from symgd.search.closed_forms import exact_zeros
+from symgd.search.counterexamples import looks_true
+from symgd.search.effort import LIGHT, Search
+from symgd.search.sampling import BITS, Sampler, approximately, contains
+
+_REMOVABLE = ("log", "erf", "atan", "asin")
+"""Functions that one differentiation removes."""
+_STEPS = [ONE * 2**k for k in (*range(8), 10, 14, 20, 30, 50, 80, 110)]
+
+
+class _Graph:
+    """A term and its slope at samples from left to right."""
+
+    def __init__(self, goal: Sign, search: Search) -> None:
+        (self.name,) = goal.term.free
+        self.span = span = goal.domain.span(self.name)
+        self.slope = derivative(goal.term, self.name)
+        self._tape = Tape([goal.term, self.slope], [self.name])
+        sampler = Sampler([goal.term], Domain(span.conditions(self.name)))
+        self._marks = [
+            *sampler.coordinates(self.name),
+            *(hint[self.name] for hint in search.hints[-6:] if self.name in hint),
+        ]
+        ends = [end for end in (span.low, span.high) if end is not None] or [ZERO]
+        width = ends[-1] - ends[0] if span.bounded else ONE * 4
+        near = [end + side * width / step for end in ends for side in (1, -1) for step in _STEPS]
+        far = [end + side * step for end in ends for side in (1, -1) for step in _STEPS]
+        even = [ends[0] + side * width * k / 16 for side in (1, -1) for k in range(1, 16)]
+        inner = Span(span.low, span.high, True, True)
+        values = [x for x in dict.fromkeys([*self._marks, *near, *far, *even]) if contains(inner, x)]
+        self.samples = [(x, *self.at(x)) for x in sorted(values, key=lambda x: approximately(x).mid())]
+
+    def at(self, x: Term) -> list[arb]:
+        with precision(BITS):
+            return self._tape([approximately(x)])
+
+    def is_delicate(self, end: Term | None) -> bool:
+        return end is None or not self.at(end)[0] > 0
+
+    def contact(self) -> Term | None:
+        """An interior point at which the term seems to touch zero."""
+        for x, value, slope in self.samples:
+            if x in self._marks and self._is_zero(x, value) and slope.contains(0):
+                return x
+        for (a, _, before), (b, _, after) in itertools.pairwise(s for s in self.samples if s[2] != 0):
+            if before < 0 and after > 0 and (x := self._lowest(approximately(a), approximately(b))) is not None:
+                return x
+        return None
+
+    def _is_zero(self, x: Term, value: arb) -> bool:
+        """Far out, a value may only be lost to rounding; at a true zero its neighbours are not."""
+        neighbour = self.at(x + ONE / 64 if contains(self.span, x + ONE / 64) else interior_point(self.span))[0]
+        return value.is_finite() and value.contains(0) and neighbour != 0
+
+    def _lowest(self, left: arb, right: arb) -> Term | None:
+        with precision(BITS):
+            height = self._tape([left])[0].max(self._tape([right])[0])
+            for _ in range(48):
+                middle = ((left + right) / 2).mid()
+                value, slope = self._tape([middle])
+                left, right = (middle, right) if slope < 0 else (left, middle)
+            if value > height * arb(2) ** -70:
+                return None
+        found = (point[self.name] for point in exact_zeros([self.slope], {self.name: middle}))
+        return next((x for x in found if self.at(x)[0].contains(0)), None)
+
+    def trend(self) -> int:
+        """1 if the term seems to rise throughout, -1 if it falls, and otherwise 0."""
+        rises, falls = any(s > 0 for _, _, s in self.samples), any(s < 0 for _, _, s in self.samples)
+        return 0 if rises and falls else -1 if falls else 1
+
+    def steady_until(self, side: int) -> Term | None:
+        """A cut between the left (1) or right (-1) end and the nearest change in the slope's sign."""
+        signed = [(x, slope > 0) for x, _, slope in self.samples[::side] if slope != 0]
+        steady = [x for x, _ in itertools.takewhile(lambda sample: sample[1] == signed[0][1], signed)]
+        rational = [x for x in steady if x.op == "num"] or steady
+        return min(rational[-4:-1] or rational, key=lambda x: len(repr(x)), default=None)
+
+
+def rules(goal: Sign, search: Search) -> Iterator[Rule]:
+    graph, effort = _Graph(goal, search), search.effort
+    x, span = var(graph.name), graph.span
+    if goal.relation == "==":
+        yield from _monotone(goal, graph, 1)
+        yield from _monotone(goal, graph, -1)
+        if not span.bounded or span.low_open or span.high_open:
+            yield Cases(x - (ZERO if contains(Span(span.low, span.high, True, True), ZERO) else interior_point(span)))
+        return
+    if (contact := graph.contact()) is not None:
+        yield Cases(x - contact)
+        return
+    delicate = [side for side, end in ((1, span.low), (-1, span.high)) if graph.is_delicate(end)]
+    touching = any(
+        end is not None and graph.at(end)[0].contains(0) and graph.at(end)[0].is_finite()
+        for end in (span.low, span.high)
+    )
+    if not touching:
+        yield Intervals(effort.boxes // 3 if delicate else effort.boxes * 3)
+    if not delicate:
+        if effort is not LIGHT:
+            yield Intervals(effort.boxes, 512)
+        return
+    if goal.term is not normal(goal.term, goal.domain) and not touching:
+        return
+    for divisor in _divisors(goal, graph, touching):
+        yield Divide(divisor)
+    if graph.trend():
+        yield from _monotone(goal, graph, graph.trend())
+    if not touching:
+        yield Solver(True, effort.solver, search.budget.remaining)
+    if not graph.trend() and (cut := graph.steady_until(delicate[0])) is not None:
+        yield Cases(x - cut)
+    elif len(delicate) == 2:
+        yield Cases(x - interior_point(span))
+
+
+def _monotone(goal: Sign, graph: _Graph, side: int) -> Iterator[Rule]:
+    start = graph.span.low if side > 0 else graph.span.high
+    value = arb.nan() if start is None else graph.at(start)[0]
+    yield Monotone(graph.name, start, side, by_limit=not value.is_finite(), rising=not value > 0)
+
+
+def _divisors(goal: Sign, graph: _Graph, touching: bool) -> Iterator[Term]:
+    """The factor of a logarithm or the like, so that the derivative is free of it; or the largest summand far out."""
+    parts = summands(goal.term)
+    if len(parts) < 2:
+        return
+    calls = [t for t in subterms(goal.term) if t.op in _REMOVABLE and t.free]
+    for call in calls[-1:]:
+        powers = {part: next((k for base, k in map(split_power, factors(part)) if base is call), 0) for part in parts}
+        top = max(powers.values())
+        weight = add(*(part / call**top for part in parts if powers[part] == top)) if top > 0 else ONE
+        for side in (1, -1):
+            if weight.free and looks_true(replace(goal, term=side * weight, relation=">")):
+                yield side * weight
+    if not touching and (graph.span.low is None) != (graph.span.high is None) and graph.samples:
+        far = {graph.name: approximately(graph.samples[0 if graph.span.low is None else -1][0])}
+        with precision(BITS):
+            largest = max(parts, key=lambda part: ball(part, far).abs_lower())
+        steady = mul(*(f for f in factors(largest) if f.free and range_on(f, goal.domain).satisfies("!=")))
+        if steady.free:
+            yield steady if range_on(steady, goal.domain).satisfies(">") else -steady

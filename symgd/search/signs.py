@@ -1,0 +1,193 @@
+"""Which rules to try for the sign of a term."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symgd.calculus.derivatives import derivative
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.rewriting import substitute
+from symgd.core.terms import PI, ZERO, Term, add, factors, natural, split_power, subterms, summands, var
+from symgd.kernel.goals import Rule, Sign
+from symgd.kernel.intervals import evident
+from symgd.kernel.normal import normal
+from symgd.kernel.regularity import first_test, settled
+from symgd.kernel.rings import lattice
+from symgd.kernel.sign_rules import (
+    Cases,
+    Eliminate,
+    Factors,
+    Instance,
+    Intervals,
+    Monotone,
+    Periodic,
+    Sides,
+    Simplify,
+    Solver,
+    Summands,
+    constant_slope,
+    solved_for,
+)
+from symgd.search import lines
+from symgd.search.counterexamples import looks_true
+from symgd.search.effort import LIGHT, Search
+from symgd.search.isolating import solutions
+from symgd.search.renaming import fresh_names, replaced, span_of
+
+_ALGEBRAIC = ("num", "var", "add", "mul", "pow", "pi", "root", "abs")
+
+
+def is_evident(goal: Sign) -> bool:
+    return evident(Condition(goal.term, goal.relation), goal.domain)
+
+
+def rules(goal: Sign, search: Search) -> Iterator[Rule]:
+    term, domain, effort = goal.term, goal.domain, search.effort
+    yield Intervals()
+    if not looks_true(goal):
+        return
+    forced = next((name for name in sorted(domain.free, key=natural) if solved_for(name, domain) is not None), None)
+    if forced is not None:
+        yield Eliminate(forced)
+        return
+    for wider in _wider_domains(goal):
+        if wider != domain and looks_true(general := replace(goal, domain=wider)):
+            yield Instance(general)
+            if wider.others == domain.others:
+                return
+    yield from _by_shape(goal)
+    simpler = normal(term, domain)
+    if simpler is not term:
+        yield Simplify()
+    test = first_test(term, term.free)
+    if test is not None:
+        jumps = first_test(term, term.free, jumps_only=True) is not None
+        yield (
+            Cases(test, strict=jumps)
+            if settled(term, domain) is term
+            else Instance(replace(goal, term=settled(term, domain)))
+        )
+    seconds = search.budget.remaining
+    if simpler is term or not term.free:
+        yield Solver(False, effort.solver, seconds)
+    if goal.relation == "!=":
+        yield from (Sides(1), Sides(-1))
+    algebraic = all(t.op in _ALGEBRAIC for t in subterms(term) if t.free)
+    if len(term.free) == 1 and test is None and goal.relation != "!=":
+        yield from _periods(goal)
+        yield from lines.rules(goal, search)
+        if not domain.others:
+            return
+    if simpler is term and len(term.free) > 1 and not algebraic:
+        yield from _substitutions(goal)
+        yield from _periods(goal)
+    if goal.relation != "==":
+        yield Intervals(effort.boxes if all(domain.span(name).bounded for name in term.free) else effort.boxes // 4)
+    if not algebraic and simpler is term:
+        yield Solver(True, effort.solver, seconds)
+    if 1 < len(term.free) <= 4 and test is None and goal.relation != "!=" and effort is not LIGHT:
+        yield from _slopes(goal)
+    if goal.relation == "==":
+        yield Sides()
+
+
+def _wider_domains(goal: Sign) -> Iterator[Domain]:
+    """The box of the term's own names, and the conditions that are linked to those names."""
+    conditions, others, names = goal.domain.conditions, goal.domain.others, goal.term.free
+    yield Domain(tuple(c for c in conditions if c not in others and c.free <= names))
+    for _ in conditions:
+        names = names.union(*(c.free for c in others if c.free & names))
+    yield Domain(tuple(c for c in conditions if c.free & names))
+
+
+def _side(term: Term, domain: Domain) -> int:
+    """The sign that a term seems to keep, or 0."""
+    goals = {side: Sign(side * term, ">=", domain) for side in (1, -1)}
+    plain = next((side for side, goal in goals.items() if is_evident(goal)), 0)
+    return plain or next((side for side, goal in goals.items() if looks_true(goal)), 0)
+
+
+def _by_shape(goal: Sign) -> Iterator[Rule]:
+    term, domain = goal.term, goal.domain
+    if goal.relation == "==" or not term.free:
+        return
+    if term.op in ("mul", "pow") and factors(term) != (split_power(term)[0],):
+        parts = [split_power(factor) for factor in factors(term)]
+        sides = [_side(base, domain) if k % 2 == 1 and goal.relation != "!=" else 1 for base, k in parts]
+        if all(sides):
+            yield Factors(tuple(sides))
+        else:
+            undecided = [base for (base, _), side in zip(parts, sides, strict=True) if not side]
+            if term is normal(term, domain) and not all(t.op in _ALGEBRAIC for t in subterms(*undecided)):
+                yield Cases(min(undecided, key=lambda t: len(list(subterms(t)))))
+    if term.op == "add" and goal.relation != "!=":
+        groups = _separated(term)
+        if len(groups) > 1 and all(_side(part, domain) == 1 for part in groups):
+            yield Summands(tuple(sorted(groups, key=lambda t: not looks_true(replace(goal, term=t)))))
+
+
+def _separated(term: Term) -> list[Term]:
+    """A sum cut into parts that share no name; constants join the first."""
+    groups: list[Term] = []
+    for part in summands(term):
+        linked = [group for group in groups if group.free & part.free or not group.free]
+        groups = [group for group in groups if group not in linked] + [add(part, *linked)]
+    return groups
+
+
+def _periods(goal: Sign) -> Iterator[Rule]:
+    for name in sorted(goal.term.free, key=natural):
+        angles = [t.args[0] for t in subterms(goal.term) if t.op in ("sin", "cos", "tan") and name in t.free]
+        slopes = [constant_slope(angle, name) for angle in angles]
+        if not goal.domain.span(name).bounded and angles and None not in slopes:
+            basis = lattice([slope for slope in slopes if slope], 64)[0]
+            if len(basis) == 1 and looks_true(
+                replace(goal, domain=Domain(tuple(c for c in goal.domain.conditions if name not in c.free)))
+            ):
+                yield Periodic(name, 2 * PI / basis[0] * _side(basis[0], Domain()))
+
+
+def _substitutions(goal: Sign) -> Iterator[Rule]:
+    """A term that depends on several names only through one expression, such as x − y or x² + y², is one in that."""
+    term, domain = goal.term, goal.domain
+    (new,) = fresh_names(1, term.free | domain.free)
+    inner = [t.args[0] for t in subterms(term) if t.op not in ("add", "mul") and t.args and len(t.args[0].free) > 1]
+    ratios = [
+        a.args[0] - b.args[0]
+        for a, b in itertools.combinations([t for t in subterms(term) if t.op == "exp" and t.free][:3], 2)
+    ]
+    for u in list(dict.fromkeys([*inner, *ratios]))[:5]:
+        name = min(u.free, key=natural, default="")
+        candidates = [replaced(term, {u: var(new)})] + [
+            substitute(term, {name: x}) for x in solutions(u, name, var(new))[:1]
+        ]
+        for general in (normal(candidate) for candidate in candidates if len(u.free) > 1):
+            if len(general.free) < len(term.free):
+                kept = (c for c in domain.conditions if c.free <= general.free)
+                yield Instance(
+                    Sign(general, goal.relation, Domain((*kept, *span_of(u, domain).conditions(new)))), ((new, u),)
+                )
+                break
+
+
+def _slopes(goal: Sign) -> Iterator[Rule]:
+    """Move one name to where the term is least: an end of its span, or a zero of the partial derivative."""
+    term, domain = goal.term, goal.domain
+    for name in sorted(term.free, key=natural):
+        slope, span = derivative(term, name), domain.span(name)
+        zeros = [*solutions(slope, name), *solutions(normal(slope, domain), name)]
+        zeros += [
+            var(other)
+            for other in sorted(term.free - {name})
+            if normal(substitute(slope, {name: var(other)}), domain) is ZERO
+        ]
+        edges = [x for c in domain.others if constant_slope(c.term, name) for x in solutions(c.term, name)]
+        for start in dict.fromkeys(x for x in (*zeros, *edges, span.low, span.high, ZERO) if x is not None):
+            side = _side(var(name) - start, domain)
+            if side or goal.relation == "==":
+                yield Monotone(name, start, side) if side else Cases(var(name) - start)
+            elif start in zeros and looks_true(Sign(slope * (var(name) - start), ">=", domain)):
+                yield Cases(var(name) - start)
