@@ -11,6 +11,7 @@ from typing import Any
 from symgd.calculus.jets import total_degree
 from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, out_of_time, require_defined, suggestion
 from symgd.checks.eigenvalues import symmetric_matrix
+from symgd.checks.finite_sums import Formulas, model_bound, model_verdict
 from symgd.core.balls import precision
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
@@ -30,6 +31,7 @@ from symgd.search.explaining import argument, bending, place, region
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS
 from symgd.search.suprema import Estimate, supremum
+from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective, as_objective
 from symgd.syntax.reading import read_array
 from symgd.syntax.scope import Scope
@@ -47,7 +49,7 @@ def check_convex(
       At x = -1, the second derivative is -6.
     """
     objective = as_objective(f, variables, parameters, on)
-    claim = f"{brief(objective.term)} is convex"
+    claim = f"{objective.subject} is convex"
     return within(timeout, out_of_time(claim, timeout), decide_curvature, objective, -1, ZERO, claim)
 
 
@@ -151,6 +153,10 @@ def convex_domain(search: Search, objective: Objective) -> tuple[Domain, bool]:
 
 def decide_curvature(budget: Budget, objective: Objective, side: int, beta: Term, claim: str) -> Verdict:
     """Whether the curvature of `side*f` is at most β. From above (side 1), f must also be differentiable."""
+    if isinstance(objective, FiniteSum) and (side > 0 or beta is ZERO):
+        verdict = model_verdict(budget, objective, beta if side > 0 else None, claim, FORMULAS)
+        if verdict is not None:
+            return verdict
     search = Prover(budget)
     simple, defined = convex_domain(search, objective)
     claim += region(simple)
@@ -170,6 +176,8 @@ def decide_curvature(budget: Budget, objective: Objective, side: int, beta: Term
 
 
 def enclose_curvature(budget: Budget, objective: Objective, quantity: Quantity) -> Bound:
+    if isinstance(objective, FiniteSum) and (bound := model_bound(budget, objective, quantity.name, FORMULAS)):
+        return bound
     search = Prover(budget)
     simple, defined = convex_domain(search, objective)
     if not movable(objective.variables, objective.domain):
@@ -212,6 +220,12 @@ def enclose_curvature(budget: Budget, objective: Objective, quantity: Quantity) 
     return result(True)
 
 
+FORMULAS = Formulas(
+    convex=lambda budget, f: decide_curvature(budget, f, -1, ZERO, "it is convex"),
+    bound=lambda budget, f, name: enclose_curvature(budget, f, {q.name: q for q in (BETA, LIPSCHITZ, MU)}[name]),
+)
+
+
 def _formula(search: Search, question: Curvature) -> Estimate | None:
     """The constant of a quadratic, as a formula in its parameters."""
     if question.f.free <= set(question.variables) or total_degree(question.f, question.variables) not in (0, 1, 2):
@@ -242,7 +256,7 @@ def _function_or_matrix(f: Any, variables: Any, parameters: Any, on: Any) -> tup
     array = None if isinstance(f, Objective) else read_array(f, variables, parameters, on)
     if array is None or not array.shape:
         objective = as_objective(f, variables, parameters, on)
-        return objective, brief(objective.term)
+        return objective, objective.subject
     rows = symmetric_matrix(array, None)
     taken = array.scope.variables + array.scope.parameters
     names = [

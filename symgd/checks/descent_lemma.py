@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from symgd.checks.curvature import BETA, enclose_curvature
+from symgd.checks.curvature import BETA, FORMULAS, enclose_curvature
 from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, Comparison, out_of_time, require_defined
+from symgd.checks.finite_sums import model_descent
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown
@@ -28,6 +29,7 @@ from symgd.search.explaining import argument, place, region
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
 from symgd.search.suprema import shortest
+from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective, as_objective
 
 
@@ -51,7 +53,7 @@ def check_descent_lemma(
     size = None if step is None else objective.read(step)
     if size is not None and not size.term.free.isdisjoint(objective.variables):
         raise InputError(f"the step must be a number or a formula in the parameters, but {size.term} holds a variable")
-    claim = f"the descent lemma for {brief(objective.term)}"
+    claim = f"the descent lemma for {objective.subject}"
     return within(timeout, out_of_time(claim, timeout), _decide, objective, size, claim)
 
 
@@ -77,6 +79,10 @@ def _require_positive(search: Search, step: Formula, objective: Objective) -> bo
 
 
 def _decide(budget: Budget, objective: Objective, size: Formula | None, claim: str) -> Verdict:
+    if isinstance(objective, FiniteSum) and not (size and size.conditions):
+        verdict = model_descent(budget, objective, size.term if size else None, claim, FORMULAS)
+        if verdict is not None:
+            return verdict
     search = Prover(budget)
     defined = require_defined(budget, objective, search)
     try:
