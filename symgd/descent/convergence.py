@@ -6,16 +6,19 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from flint import arb
 
+from symgd.checks.curvature import check_convex, smoothness, strong_convexity
+from symgd.checks.deciding import decide
 from symgd.checks.finite_sums import has_minimiser
 from symgd.checks.schedules import check_schedule
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.bound import Bound
-from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
@@ -82,8 +85,6 @@ def convergence(run: Run, *, timeout: float = DEFAULT_TIMEOUT) -> Convergence:
 
 
 def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
-    from symgd.checks.curvature import check_convex, smoothness, strong_convexity
-
     def ask(question: Callable[..., T], otherwise: Callable[[str], T]) -> T:
         try:
             return question(facts.objective, timeout=_share(budget))
@@ -101,8 +102,7 @@ def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
     learn({name: verdict for name, verdict in _on_steps(budget, facts, beta) if name in report.hypotheses}, beta=beta)
     f = Enclosures(facts.landscape)
     if convexity.status is not Status.PROVED:
-        unsought = Verdict.unknown(guarantees.ATTAINED, "it is sought only for a convex f")
-        learn({guarantees.ATTAINED: _never_stationary(budget, f) or unsought})
+        learn({guarantees.ATTAINED: _never_stationary(budget, f, "it is sought only for a convex f")})
         return report
     mu = ask(strong_convexity, lambda why: Bound("μ", reasons=(why,)))
     learn({}, mu=mu)
@@ -119,7 +119,7 @@ def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
         if minimiser is not None:
             exists = guarantees.attained(f, minimiser, mu)
         elif exists.status is Status.UNKNOWN:
-            exists = _never_stationary(budget, f) or Verdict.unknown(exists.claim, "no zero of the gradient was found")
+            exists = _never_stationary(budget, f, "no zero of the gradient was found")
         learn({guarantees.ATTAINED: exists}, **_measures(facts, f, minimiser, unique, mu))
         gap, distance = guarantees.offsets(f, facts.start, minimiser, mu)
         learn({}, **_reach(facts, report, distance))
@@ -147,13 +147,15 @@ def _on_steps(budget: Budget, facts: _Facts, beta: Bound) -> Iterator[tuple[str,
             yield SCHEDULE, Verdict.unknown(SCHEDULE, str(error))
 
 
-def _never_stationary(budget: Budget, f: Enclosures) -> Verdict | None:
-    from symgd.checks.deciding import decide
-
-    if f.landscape.columns or f.landscape.kinked or not f.landscape.unconstrained:
-        return None
-    moving = Condition(add(*(slope**2 for slope in f.slopes)), ">")
-    return guarantees.unattained(f, decide(Budget(_share(budget)), moving, Domain(), "the gradient is never 0"))
+def _never_stationary(budget: Budget, f: Enclosures, otherwise: str) -> Verdict:
+    """Refutes that f has a minimiser, if it can."""
+    if not f.landscape.columns and not f.landscape.kinked and f.landscape.unconstrained:
+        moving = Condition(add(*(slope**2 for slope in f.slopes)), ">")
+        with suppress(OutOfTime):
+            never_zero = decide(Budget(_share(budget)), moving, Domain(), "the gradient is never 0")
+            if (verdict := guarantees.unattained(f, never_zero)) is not None:
+                return verdict
+    return Verdict.unknown(guarantees.ATTAINED, otherwise)
 
 
 def _measures(facts: _Facts, f: Enclosures, minimiser: list[arb] | None, unique: bool, mu: Bound) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import sympy
 
 from symgd.core.bound import Bound
-from symgd.core.constants import decimal
 from symgd.core.verdict import Status, Verdict
+from symgd.descent.numbers import brief, real, rounded
 from symgd.kernel import guarantees
 from symgd.kernel.steps import finite
 
@@ -76,7 +76,7 @@ class Convergence:
 
 
 def _number(value: sympy.Expr) -> str:
-    return "∞" if (term := finite(value)) is None else decimal(term, 3)
+    return "∞" if (term := finite(value)) is None else brief(real(rounded(term, 64), 15))
 
 
 def _size(bound: Bound) -> str:

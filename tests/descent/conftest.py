@@ -6,10 +6,11 @@ import pytest
 import symgd as sg
 
 
-def _table(name):
+def _table(name, target=-1):
     with (Path(__file__).parents[1] / "data" / f"{name}.csv").open(encoding="utf-8") as file:
         rows = list(csv.reader(file))[1:]
-    return [row[:-1] for row in rows], [row[-1] for row in rows]
+    targets = [row.pop(target) for row in rows]
+    return rows, targets
 
 
 @pytest.fixture(scope="package")
@@ -24,7 +25,7 @@ def iris():
 
 @pytest.fixture(scope="package")
 def longley():
-    return sg.least_squares(*_table("longley"))
+    return sg.least_squares(*_table("longley", target=0))
 
 
 @pytest.fixture(scope="package")

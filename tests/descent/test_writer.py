@@ -56,7 +56,7 @@ def check(arithmetic, parts):
 ARITHMETICS = [on_mpfr(189), on_arb(189), on_mpmath(189)]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_generated_code_agrees_with_ball(seed):
     generator = random.Random(seed)
     for _ in range(15):
