@@ -13,7 +13,7 @@ from symgd.descent.loops import Plan, Progress, descend
 from symgd.descent.numbers import MAX_DIGITS, whole, working_bits
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Sizes
-from symgd.descent.starts import pinned, placed
+from symgd.descent.starts import placed
 from symgd.descent.trace import Trace
 from symgd.kernel.points import sign
 from symgd.kernel.steps import finite
@@ -61,8 +61,8 @@ def gradient_descent(
     backtracks = isinstance(step, str) and step.strip().lower() == "backtracking"
     size = None if step is None or backtracks else positive(step, "the step")
     max_steps = affordable(whole(max_steps, "max_steps", 0, MAX_COUNT), len(objective.variables), digits, stop is None)
-    landscape, point, _ = placed(objective, start, whole(seed, "seed", 0, MAX_COUNT))
-    objective, trace = pinned(objective, landscape), Trace(landscape, point, digits, engine)
+    objective, landscape, point = placed(objective, start, whole(seed, "seed", 0, MAX_COUNT))
+    trace = Trace(landscape, point, digits, engine)
     trace.evaluate("value", [0])
     trace.evaluate("gradient", [0])
 

@@ -81,7 +81,7 @@ class _Function:
         values = [value[0] if is_sequence(value) and len(value) == 1 else value for value in values]
         if len(values) != len(names):
             raise InputError(f"the function takes a number for each of ({', '.join(names)}), and got {len(values)}")
-        point = list(map(_coordinate, values, names))
+        point = [_coordinate(value, name, self._bits) for value, name in zip(values, names, strict=True)]
         self._require_defined(point)
         results: list[Real | None] = [None] * len(self._terms)
         self._enclose(point, results, _EXTRA_BITS)
@@ -115,7 +115,9 @@ class _Function:
                         results[k] = real(midpoint(value, self._bits), self._digits)
 
 
-def _coordinate(value: Any, name: str) -> Coordinate:
+def _coordinate(value: Any, name: str, bits: int) -> Coordinate:
+    if isinstance(value, mpmath.mp.constant):
+        value = value(prec=2 * bits)
     if isinstance(value, arb):
         raise InputError(f"{name} must be a number, not a ball; pass its midpoint")
     if isinstance(value, mpmath.mpf) and mpmath.isfinite(value):

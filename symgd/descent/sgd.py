@@ -52,8 +52,8 @@ def sgd(
     steps = affordable(whole(steps, "steps", 0, MAX_COUNT), len(objective.variables), digits, exactly=True)
     seed, sizes = whole(seed, "seed", 0, MAX_COUNT), _sizes(step)
     plan = Plan(sizes, None, ONE, steps, Draws(objective.rows, whole(batch_size, "batch_size", 1, MAX_BATCH), seed))
-    landscape, point, fixed = placed(objective, start, seed)
-    trace = Trace(landscape, point, digits, engine, Landscape.of(objective, fixed, by_rows=True))
+    objective, landscape, point = placed(objective, start, seed)
+    trace = Trace(landscape, point, digits, engine, Landscape.of(objective, {}, by_rows=True))
     ending = descend(trace, plan, checked_progress(progress))
     # A step tests only its own rows, so the run may have passed to where another row's loss is undefined.
     if landscape.reads_rows(landscape.conditions) and not _defined(trace, trace.steps):

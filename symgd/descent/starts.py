@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -14,6 +14,7 @@ from symgd.core.constants import shown, sign
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.formula import Formula
+from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import MAGNITUDE
 from symgd.kernel.landscape import Enclosures, Landscape
@@ -24,8 +25,8 @@ _DRAWS = 400
 _SCALES = (2, 2, Fraction(1, 2), 10, Fraction(1, 50), 100, 10_000)
 
 
-def placed(objective: Objective, start: Any, seed: int) -> tuple[Landscape, tuple[Term, ...], dict[str, Term]]:
-    """The objective with its parameters fixed, the exact starting point, and the parameters that `start` gives."""
+def placed(objective: Objective, start: Any, seed: int) -> tuple[Objective, Landscape, tuple[Term, ...]]:
+    """The objective with the parameters that `start` gives put in, its landscape, and the exact starting point."""
     if not objective.variables:
         raise InputError("the formula has no variables, so there is nothing to minimise")
     given = {} if start is None else objective.point(start)
@@ -40,7 +41,7 @@ def placed(objective: Objective, start: Any, seed: int) -> tuple[Landscape, tupl
     if start is None:
         for point in _draws(landscape, seed):
             if _unmet(f, point) is None:
-                return landscape, point, parameters
+                return objective, landscape, point
         raise DomainError(f"none of {_DRAWS} random points was in the domain; give a start")
     point = tuple(given[name] for name in objective.variables)
     if any(sign(MAGNITUDE**2 - x**2) == -1 for x in point):
@@ -49,16 +50,27 @@ def placed(objective: Objective, start: Any, seed: int) -> tuple[Landscape, tupl
         where = ", ".join(f"{name} = {shown(value)}" for name, value in given.items())
         need = "the loss is undefined in some row" if landscape.reads_rows([condition]) else f"it needs {condition}"
         raise DomainError(f"the start {where} is outside the domain: {need}")
-    return landscape, point, parameters
+    return _pinned(objective, parameters), landscape, point
 
 
-def pinned(objective: Objective, landscape: Landscape) -> Objective:
+def _pinned(objective: Objective, values: Mapping[str, Term]) -> Objective:
     """The objective with numbers for its parameters."""
-    if not objective.parameters or isinstance(objective, FiniteSum):
+    if not values:
         return objective
+
+    def fixed(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+        return tuple(Condition(substitute(c.term, values), c.relation, fixed(c.when)) for c in conditions)
+
+    def formula(term: Term, conditions: Iterable[Condition]) -> Formula:
+        return Formula(substitute(term, values), fixed(conditions))
+
     symbols = [objective.symbols[name] for name in objective.variables]
-    on = Domain(tuple(condition for condition in landscape.on if condition.free))
-    return Objective(Formula(landscape.term, landscape.conditions), symbols, on=on)
+    on = Domain(tuple(condition for condition in fixed(objective.on.conditions) if condition.free))
+    if not isinstance(objective, FiniteSum):
+        return Objective(formula(objective.term, objective.conditions), symbols, on=on)
+    loss = formula(objective.loss, objective.loss_conditions)
+    penalty = formula(objective.regularizer, objective.regularizer_conditions)
+    return type(objective)(loss, objective.data.columns, symbols, penalty, on=on)
 
 
 def _unmet(f: Enclosures, point: tuple[Term, ...]) -> Condition | None:

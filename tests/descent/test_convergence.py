@@ -73,6 +73,14 @@ def test_logistic_regression_has_a_distance_though_its_mu_is_zero(iris):
     assert statuses(separable.convergence())["f has a minimiser"] == "refuted"
 
 
+def test_the_hypotheses_are_about_the_parameters_that_the_run_had():
+    model = sg.FiniteSum("(y - w*x)^2", {"x": [1, 2], "y": [3, 5]}, regularizer="lam*w^2", parameters="lam")
+    for method in (sg.gradient_descent, sg.sgd):
+        report = method(model, {"w": 0, "lam": 1}).convergence()
+        assert report.applies and report.beta.exact == 7
+    assert statuses(sg.sgd(model, {"w": 0, "lam": -3}).convergence())["f is convex"] == "refuted"
+
+
 def test_sgd_needs_a_valid_schedule(line):
     reports = [sg.sgd(line, [0, 0], "1/(10 + t)", 300, seed=seed).convergence() for seed in range(4)]
     assert all(report.applies for report in reports)

@@ -31,6 +31,7 @@ e = sympy.Symbol("e")
         (exp(x), -(10**9), exp(-(10**9))),
         (x, mpmath.mpf(-0.75), Rational(-3, 4)),
         (x, gmpy2.mpfr(-0.75), Rational(-3, 4)),
+        (x, mpmath.pi, sympy.pi),
         (x, Fraction(1, 3), Rational(1, 3)),
     ],
 )
