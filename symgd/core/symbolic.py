@@ -8,6 +8,7 @@ from fractions import Fraction
 import sympy
 
 from symgd.core.atoms import ATOMS
+from symgd.core.balls import precision, real_roots
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, InputError
 from symgd.core.formula import Formula
@@ -128,6 +129,10 @@ def _leaf(leaf: sympy.Basic) -> Term:
         return _leaf(sympy.Rational(repr(as_double) if is_double else str(leaf)))
     if leaf in (sympy.pi, sympy.E):
         return PI if leaf is sympy.pi else E
-    if isinstance(leaf, sympy.CRootOf) and leaf.is_real:
-        return node("root", value=(tuple(int(c) for c in reversed(leaf.poly.all_coeffs())), int(leaf.index)))
+    if isinstance(leaf, sympy.CRootOf):
+        coefficients = tuple(int(c) for c in reversed(leaf.poly.all_coeffs()))
+        # Real roots are numbered first. SymPy's own `is_real` takes far longer to count them.
+        with precision(64):
+            if leaf.index < len(real_roots(coefficients)):
+                return node("root", value=(coefficients, int(leaf.index)))
     raise DomainError(f"{leaf} is not a finite real number")
