@@ -28,7 +28,7 @@ def analyze(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with numbers as strings.")] = False,
 ) -> None:
     """Derivatives, convexity, β, a Taylor polynomial and a descent with its lemma proved."""
-    warm_up()
+    warm_up("symgd.checks.curvature")
     from symgd import analysis
 
     with progress("Analyzing"):

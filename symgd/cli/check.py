@@ -19,7 +19,7 @@ def check(
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """Prove an inequality or an equation, or refute it with a point."""
-    warm_up()
+    warm_up("symgd.checks.inequalities")
     from symgd.checks import inequalities
 
     with progress("Checking"):

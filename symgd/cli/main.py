@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -57,6 +58,7 @@ def build_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one command, by default the one in `sys.argv`, and exit with its status."""
+    gc.set_threshold(100_000)  # Collecting while SymPy loads would take a fifth of a short command's time.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A terminal without β should still get the rest.
             stream.reconfigure(errors="backslashreplace")

@@ -9,6 +9,8 @@ from __future__ import annotations
 import atexit
 import contextlib
 import faulthandler
+import gc
+import importlib
 import math
 import numbers
 import os
@@ -36,7 +38,7 @@ _idle: list[_Worker] = []
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, modules: tuple[str, ...] = ()) -> None:
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
             "PYTHONHASHSEED": "0",
@@ -44,7 +46,7 @@ class _Worker:
             "RAYON_NUM_THREADS": "1",
         }
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -115,9 +117,10 @@ def within(timeout: float, fallback: T, job: Callable[..., T], *args: Any) -> T:
         _idle.append(worker) if reusable else worker.kill()
 
 
-def warm_up() -> None:
-    """Start a worker now, so that it loads while the caller does something else."""
-    _idle.append(_take())
+def warm_up(*modules: str) -> None:
+    """Start a worker now, so that it loads, along with these modules, while the caller does something else."""
+    if not _idle:
+        _idle.append(_Worker(modules))
 
 
 @contextlib.contextmanager
@@ -155,8 +158,11 @@ def serve() -> None:
     sys.setrecursionlimit(5000)
     sys.set_int_max_str_digits(0)
     _inline.set(True)
-    import symgd.core.verdict  # noqa: F401  Loads SymPy and flint before any job's clock starts.
-
+    gc.disable()  # Importing makes many objects and no garbage.
+    for module in ("symgd.core.verdict", *sys.argv[1:]):  # Loads SymPy and flint before any job's clock starts.
+        importlib.import_module(module)
+    gc.freeze()
+    gc.enable()
     _write(replies, "ready")
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         seconds, request = pickle.load(sys.stdin.buffer)
