@@ -6,6 +6,7 @@ import textwrap
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -23,10 +24,11 @@ from symgd.core.balls import to_fraction
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal, shown
+from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.printing import brief
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, num, subterms, var
+from symgd.core.terms import ONE, ZERO, Term, num, split_power, subterms, var
 from symgd.core.verdict import Point, Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.gd import gradient_descent
@@ -61,7 +63,9 @@ class Analysis:
 
     @property
     def domain(self) -> str:
-        return str(essential(self.objective.domain))
+        conditions = essential(self.objective.domain).conditions
+        plain = (replace(c, term=split_power(c.term)[0]) if c.relation == "!=" else c for c in conditions)
+        return str(Domain(tuple(plain)))
 
     @property
     def start(self) -> Point:
@@ -113,17 +117,31 @@ class Analysis:
     def text(self, width: int = 100) -> str:
         """One screen. Long formulas and arguments are cut; the attributes hold them whole."""
         room = max(width - _MARGIN, 40)
+        two_lines = 2 * room - 12
 
         def entries(rows: Iterator[tuple[str, str]]) -> Iterator[str]:
             for label, body in rows:
                 lines = textwrap.wrap(body, room, max_lines=2, placeholder=" …", break_on_hyphens=False)
-                yield from (f"{label * (i == 0):<{_MARGIN}}{line}" for i, line in enumerate(lines))
+                yield from (f"{label * (i == 0):>{_MARGIN - 1}} {line}" for i, line in enumerate(lines))
 
-        top = [*entries(self._calculus(2 * room - 20)), *entries(self._curvature()), *entries(self._expansion(room))]
+        top = [
+            *entries(self._calculus(two_lines)),
+            *entries(self._curvature(two_lines)),
+            *entries(self._expansion(room)),
+        ]
         start = _place(self.run.variables, self.run.trace.start) + " (random)" * self.start_was_drawn
         heading = f"Gradient descent from {start}, {self.run.step_reason}, at {self.run.digits} digits"
         ending = [line for said in (self.run.stop_reason, *self.run.warnings) for line in textwrap.wrap(said, width)]
-        return "\n".join([*top, "", *textwrap.wrap(heading, width), self.run.table(5), *ending, *entries(self._end())])
+        return "\n".join(
+            [
+                *top,
+                "",
+                *textwrap.wrap(heading, width),
+                self.run.table(4 + (width > 80)),
+                *ending,
+                *entries(self._end(two_lines)),
+            ]
+        )
 
     def __repr__(self) -> str:
         return self.text()
@@ -140,7 +158,8 @@ class Analysis:
             caveat = f", where {' and '.join(f'{brief(seam, 30)} != 0' for seam in kinks)}" if kinks else ""
             slopes = [self._short(slope, room // len(names)) for slope in gradient(objective.term, names)]
             yield "gradient:", (slopes[0] if len(names) == 1 else f"({', '.join(slopes)})") + caveat
-            rows = [[self._short(t, room // len(names)) for t in row] for row in hessian(objective.term, names)]
+            each = room // len(names) if len(names) < 3 else room // (2 * len(names)) - 2
+            rows = [[self._short(t, each) for t in row] for row in hessian(objective.term, names)]
             for i, row in enumerate(rows):
                 yield (
                     "Hessian:" * (i == 0),
@@ -166,12 +185,12 @@ class Analysis:
         constant = total_degree(self.objective.term, self.objective.variables) in (0, 1, 2)
         return f"{listed} {'everywhere' if constant else 'at the start'}"
 
-    def _curvature(self) -> Iterator[tuple[str, str]]:
+    def _curvature(self, room: int) -> Iterator[tuple[str, str]]:
         if self.convex is None or self.smoothness is None:
             yield "convex, β:", self.skipped.get("convex") or self.skipped["smoothness"]
             return
-        yield "convex:", " ".join([f"{self.convex.status}.", *self.convex.reasons])
-        yield "smoothness:", " ".join([f"{self.smoothness}.", *self.smoothness.reasons])
+        yield "convex:", _argued(f"{self.convex.status}.", self.convex.reasons, room)
+        yield "smoothness:", _argued(f"{self.smoothness}.", self.smoothness.reasons, room)
 
     def _expansion(self, room: int) -> Iterator[tuple[str, str]]:
         if self.taylor is None:
@@ -191,7 +210,7 @@ class Analysis:
                 f"f - T2 {_series(replace(whole, jet={k: c for k, c in whole.jet.items() if sum(k) > 2}))}",
             )
         elif len(names) > 1:
-            yield "remainder:", f"f - T2 = D³f(z)[d, d, d]/6 for some z between the start and the start + d{proviso}"
+            yield "remainder:", f"f - T2 = D³f(p)[d, d, d]/6 for some p between the start and the start + d{proviso}"
         else:
             (x,), z = names, t.intermediate.name
             third = 6 * derivatives(term, names, 3, sign_on(self.objective.domain)).get((3,), ZERO)
@@ -200,13 +219,13 @@ class Analysis:
             third = tidied(third, self.objective.domain) if _is_small(third) else third
             yield "remainder:", f"{form}, with f'''({z}) = {brief(substitute(third, {x: var(z)}), room)}"
 
-    def _end(self) -> Iterator[tuple[str, str]]:
+    def _end(self, room: int) -> Iterator[tuple[str, str]]:
         run = self.run
         for i, (name, value) in enumerate(zip(run.variables[:_SHOWN], run.point, strict=False)):
             more = ", …" * (i == _SHOWN - 1 and len(run.variables) > _SHOWN)
             yield "last point:" * (i == 0), f"{name} = {value}{more}"
         yield "", f"f = {run.value}"
-        yield "descent lemma:", " ".join([f"{self.audit.status}.", *self.audit.reasons])
+        yield "descent lemma:", _argued(f"{self.audit.status}.", self.audit.reasons, room)
 
 
 def analyze(
@@ -272,7 +291,18 @@ def _is_small(*terms: Term) -> bool:
 
 
 def _number(constant: Term) -> str:
-    return repr(constant) if len(repr(constant)) <= 10 else decimal(constant)
+    """Exact if that is short, and 1.2 rather than 6/5."""
+    digits, value = decimal(constant), constant.rational
+    is_decimal = value is not None and value.denominator % 5 == 0 and Fraction(digits) == value
+    return digits if is_decimal or len(repr(constant)) > 10 else repr(constant)
+
+
+def _argued(opening: str, reasons: Sequence[str], room: int) -> str:
+    """The first reason, and as many whole ones after it as fit."""
+    said = [opening, *(reason.strip() for reason in reasons)]
+    while len(said) > 2 and len(" ".join(said)) > room:
+        said.pop()
+    return " ".join(said).rstrip(":.") + "."
 
 
 def _place(names: Sequence[str], values: Sequence[Term]) -> str:
@@ -296,7 +326,7 @@ def _series(expansion: Taylor) -> str:
     parts, is_exact = [], True
     for powers, coefficient in list(expansion.jet.items())[:30]:
         size, monomial = _number(coefficient), _monomial(expansion, powers)
-        is_exact &= size == repr(coefficient)
+        is_exact &= size == repr(coefficient) or (coefficient.op == "num" and Fraction(size) == coefficient.value)
         size = f"({size})" if " " in size and monomial else size
         parts.append(
             size[:-1] + monomial

@@ -8,8 +8,8 @@ from typing import Any, overload
 
 import sympy
 
-from symgd.checks.eigenvalues import to_float
-from symgd.checks.local import prover, with_variables
+from symgd.checks.curvature import check_convex
+from symgd.checks.local import prover, to_float, with_variables
 from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.constants import shown
@@ -104,8 +104,6 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
 
 
 def _is_the_only_one(budget: Budget, zero: Zero, objective: Objective) -> bool:
-    from symgd.checks.curvature import check_convex
-
     if set(curvature_signs(zero, objective.term, objective.variables, objective.domain)) != {1}:
         return False
     try:

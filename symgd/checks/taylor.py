@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ import sympy
 from symgd.calculus.jets import Jet, derivatives, polynomial, total_degree
 from symgd.calculus.series import MAX_ORDER
 from symgd.checks import taylor_bounds
+from symgd.checks.deciding import out_of_time
 from symgd.checks.local import jet_at, with_variables, written
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
@@ -25,6 +27,7 @@ from symgd.core.workers import within
 from symgd.kernel.germs import violated
 from symgd.kernel.joints import sign_on
 from symgd.kernel.taylor_bounds import ERROR, ESTIMATE
+from symgd.kernel.taylor_rules import Lagrange
 from symgd.syntax.names import canonical
 from symgd.syntax.objective import Objective, as_objective
 
@@ -70,7 +73,12 @@ class Taylor:
     def error(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
         """A bound on the largest |remainder| on `on`: by default, on the whole domain of f."""
         return within(
-            timeout, Bound(ERROR, sympy.S.Zero), taylor_bounds.error, self._on(on), self.remainder_term, self.order
+            timeout,
+            Bound(ERROR, sympy.S.Zero),
+            taylor_bounds.error,
+            self._pinned(self.objective, on),
+            self.remainder_term,
+            self.order,
         )
 
     def lagrange_bound(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
@@ -80,7 +88,15 @@ class Taylor:
         estimated in this way, with one r for each variable.
         """
         job = taylor_bounds.lagrange
-        return within(timeout, Bound(ESTIMATE, sympy.S.Zero), job, self._on(on), self._term, self.centre, self.order)
+        return within(
+            timeout,
+            Bound(ESTIMATE, sympy.S.Zero),
+            job,
+            self._pinned(self.objective, on),
+            self._term,
+            self.centre,
+            self.order,
+        )
 
     def intermediate_point(self, x: Any, *, timeout: float = DEFAULT_TIMEOUT) -> sympy.Expr | Point:
         """A z strictly between x₀ and x at which `lagrange` is the remainder at x: a number, or a point.
@@ -112,9 +128,10 @@ class Taylor:
     def _term(self) -> Term:
         return substitute(self.objective.term, self._fixed)
 
-    def _on(self, on: Any) -> Objective:
-        objective = as_objective(self.objective, on=on)
-        return as_objective(objective, on={name: (value, value) for name, value in self._fixed.items()} or None)
+    def _pinned(self, objective: Objective, on: Any = None) -> Objective:
+        """An objective on a region, with the parameters that the point gave held at those values."""
+        fixed = {name: (value, value) for name, value in self._fixed.items()}
+        return as_objective(as_objective(objective, on=on), on=fixed or None)
 
     def _between(self, end: Mapping[str, Term], share: Term) -> dict[str, Term]:
         return {x: self.centre[x] + share * (end[x] - self.centre[x]) for x in self.objective.variables}
@@ -137,7 +154,7 @@ class Taylor:
     def _number(self, value: Term, is_exact: bool) -> sympy.Expr:
         exact, digits = self.objective.to_sympy(value), taylor_bounds.rounded(value)
         # A closed form is of no use if it cancels so heavily that SymPy cannot evaluate it.
-        usable = is_exact and abs(complex(exact.evalf()) - float(digits)) <= 1e-13 * abs(float(digits))
+        usable = is_exact and all(cmath.isclose(exact.evalf(n), digits, rel_tol=10 ** (1 - n)) for n in (2, 14))
         return exact if usable or value is ZERO else digits
 
     def _repr_latex_(self) -> str:
@@ -194,6 +211,15 @@ def check_taylor_bound(
         expansion = taylor(whole, at, order)
     limit = asked.read(bound)
     wording = f"|f - T{order}| <= {brief(limit.term)} for f = {brief(asked.term)} at {written(expansion.centre)}"
-    region = as_objective(asked, on={name: (value, value) for name, value in expansion._fixed.items()} or None)
-    arguments = region, expansion.polynomial_term, expansion.remainder_term, int(order), limit, wording
-    return within(timeout, Verdict.unknown(wording, "Time ran out."), taylor_bounds.check, *arguments)
+    region = expansion._pinned(asked)
+    centre = tuple((name, expansion.centre[name]) for name in asked.variables)
+    claim = Lagrange(expansion._term, centre, int(order), limit.term)
+    arguments = (
+        region,
+        claim,
+        expansion.remainder_term,
+        limit,
+        wording,
+        f"T{order} = {brief(expansion.polynomial_term)}.",
+    )
+    return within(timeout, out_of_time(wording, timeout), taylor_bounds.check, *arguments)

@@ -8,8 +8,8 @@ from dataclasses import replace
 import sympy
 
 from symgd.calculus.jets import derivatives
-from symgd.checks.eigenvalues import DIGITS, to_float
-from symgd.checks.local import prover, written
+from symgd.checks.deciding import Comparison, decide, require_defined, settle
+from symgd.checks.local import DIGITS, prover, to_float, written
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.bound import Bound
@@ -19,15 +19,22 @@ from symgd.core.constants import enclosure
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.formula import Formula
-from symgd.core.printing import brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.core.verdict import Status, Verdict
+from symgd.kernel import verdicts
+from symgd.kernel.goals import Convex, Proof, Rejected, Rule, Sign, premises
 from symgd.kernel.intervals import evident
 from symgd.kernel.joints import sign_on
-from symgd.kernel.points import sign, value_at
+from symgd.kernel.points import value_at
 from symgd.kernel.taylor_bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
+from symgd.kernel.taylor_rules import Lagrange, Tangents, TaylorModels, Termwise, hull
 from symgd.search.closed_forms import exact_zeros, inverted, shorter
+from symgd.search.convexity import looks_convex
+from symgd.search.counterexamples import counterexample, looks_true
+from symgd.search.effort import MEDIUM, Search
+from symgd.search.explaining import argument
+from symgd.search.prover import Prover
 from symgd.syntax.objective import Objective
 
 SHARE = "share of the way"
@@ -44,7 +51,7 @@ def lagrange(budget: Budget, objective: Objective, term: Term, centre: Mapping[s
     try:
         if not _is_defined(budget, objective):
             raise Undecided(f"f was not shown to be defined on {objective.on}")
-        region = _hull(objective, centre)
+        region = hull(objective.domain, {name: centre[name] for name in objective.variables})
         for condition in objective.conditions:
             _require(budget, condition, region, f"f is undefined between {written(centre)} and the domain")
         return _last(budget, lagrange_bounds(term, centre, objective.variables, order, region, _helpers(budget)))
@@ -53,10 +60,9 @@ def lagrange(budget: Budget, objective: Objective, term: Term, centre: Mapping[s
 
 
 def check(
-    budget: Budget, objective: Objective, polynomial: Term, remainder: Term, order: int, bound: Formula, wording: str
+    budget: Budget, objective: Objective, claim: Lagrange, remainder: Term, bound: Formula, wording: str, opening: str
 ) -> Verdict:
-    from symgd.checks.deciding import decide
-
+    """Whether |remainder| ≤ bound: by Taylor's theorem, by Taylor models, or else as any other inequality."""
     if not _is_defined(budget, objective):
         return Verdict.unknown(wording, f"f was not shown to be defined on {objective.on}.")
     try:
@@ -64,9 +70,43 @@ def check(
             _require(budget, condition, objective.domain, "the bound is undefined on part of the domain")
     except Undecided as problem:
         return Verdict.unknown(wording, f"{problem}.")
-    claim = Condition(bound.term - apply("abs", remainder), ">=")
-    verdict = decide(budget, claim, objective.domain, wording)
-    return replace(verdict, reasons=(f"T{order} = {brief(polynomial)}.", *verdict.reasons))
+    search, n = Prover(budget), claim.order
+    comparison = Comparison(apply("abs", remainder), "<=", bound.term, (f"|f - T{n}|", "the bound"))
+    goal = Sign(comparison.condition.term, ">=", objective.domain)
+    is_false = counterexample(budget, goal, True, search.hints) is not None
+    for rule, shown, reason in () if is_false else _rules(claim, remainder):
+        if (proof := _by(search, goal, rule)) is not None:
+            lines = argument(*proof.premises[-shown:]) if proof.premises else []
+            return verdicts.proved(wording, [goal], [proof], [opening, reason, *lines])
+    verdict = settle(search, wording, [comparison], objective.domain, names=objective.variables)
+    return replace(verdict, reasons=(opening, *verdict.reasons))
+
+
+def _rules(claim: Lagrange, remainder: Term) -> Iterator[tuple[Rule, int, str]]:
+    """Each rule to try, how many of its last premises a reader should see, and its idea."""
+    parts, top = (claim.f, claim.centre, claim.order, claim.bound), f"the derivatives of order {claim.order + 1}"
+    if not claim.bound.free:
+        idea = "Interval arithmetic on Taylor models shows that no point of the domain gives more."
+        yield TaylorModels(remainder, claim.order, claim.bound, exact_zeros), 0, idea
+        return
+    yield Tangents(*parts), 2, "The bound plus f, and the bound minus f, are convex, so they lie above their tangents:"
+    yield Termwise(*parts), 1, f"By Taylor's theorem, with {top} at their largest, this is enough:"
+    yield claim, 2, f"By Taylor's theorem, it is enough to bound Lagrange's form with {top} taken at the point itself:"
+
+
+def _by(search: Search, goal: Sign, rule: Rule) -> Proof | None:
+    try:
+        needed = premises(goal, rule)
+    except Rejected:
+        return None
+    if not all(looks_true(p) if isinstance(p, Sign) else isinstance(p, Convex) and looks_convex(p) for p in needed):
+        return None
+    proofs = []
+    for premise in needed:
+        if (proof := search.insist(premise, MEDIUM)) is None:
+            return None
+        proofs.append(proof)
+    return Proof(goal, rule, tuple(proofs))
 
 
 def intermediate(
@@ -116,14 +156,10 @@ def _last(budget: Budget, bounds: Iterator[Bound]) -> Bound:
 
 
 def _is_defined(budget: Budget, objective: Objective) -> bool:
-    from symgd.checks.deciding import require_defined
-
     return require_defined(Budget(budget.remaining), objective)
 
 
 def _require(budget: Budget, condition: Condition, domain: Domain, otherwise: str) -> None:
-    from symgd.checks.deciding import decide
-
     if not evident(condition, domain):
         verdict = decide(Budget(budget.remaining), condition, domain, str(condition))
         if verdict.witness is not None:
@@ -131,18 +167,3 @@ def _require(budget: Budget, condition: Condition, domain: Domain, otherwise: st
             raise DomainError(f"{otherwise}: it needs {condition}, which fails at {where}")
         if verdict.status is not Status.PROVED:
             raise Undecided(f"{condition} was not shown to hold on {domain}")
-
-
-def _hull(objective: Objective, centre: Mapping[str, Term]) -> Domain:
-    """The smallest box that holds the box of the domain and the centre, with the domain's other parameters."""
-    conditions = [c for c in objective.domain.conditions if c.free.isdisjoint(objective.variables)]
-    for name in objective.variables:
-        span = objective.domain.span(name)
-        if centre[name].free:
-            raise Undecided("Lagrange's bound needs a point that is a number")
-        if span.low is not None and sign(centre[name] - span.low) != 1:
-            span = replace(span, low=centre[name], low_open=False)
-        if span.high is not None and sign(span.high - centre[name]) != 1:
-            span = replace(span, high=centre[name], high_open=False)
-        conditions += span.conditions(name)
-    return Domain(tuple(conditions))

@@ -147,7 +147,7 @@ def _suprema(term: Term, domain: Domain, degree: int, helpers: Helpers) -> Itera
         yield peak
     with precision(64):
         loose = not peak.upper <= peak.lower * (1 + arb(10) ** -4)
-        ceiling = _rounded(up(peak.lower * (1 + arb(10) ** -11)), 1, 13)
+        ceiling = rounded_end(up(peak.lower * (1 + arb(10) ** -11)), 1, 13)
     if peak.is_exact or not (loose or (peak.attained and peak.where.startswith("as"))):
         return
 
@@ -173,13 +173,13 @@ def _bound(quantity: str, peak: Peak, reasons: Sequence[str], helpers: Helpers) 
         exact = short
     if exact is not None and exact.op == "num":
         return Bound(quantity, to_sympy(exact), to_sympy(exact), to_sympy(exact), tuple(reasons))
-    lower, upper = _rounded(peak.lower, -1, _DIGITS), _rounded(peak.upper, 1, _DIGITS)
+    lower, upper = rounded_end(peak.lower, -1, _DIGITS), rounded_end(peak.upper, 1, _DIGITS)
     assert lower is not None
     ends = to_sympy(num(lower)), sympy.oo if upper is None else to_sympy(num(upper))
     return Bound(quantity, *ends, None if exact is None else to_sympy(exact), tuple(reasons))
 
 
-def _rounded(end: arb, side: int, digits: int) -> Fraction | None:
+def rounded_end(end: arb, side: int, digits: int) -> Fraction | None:
     """A decimal at or above (side 1) or below (-1) a number that is not negative. None is infinite."""
     if end.is_zero():
         return Fraction(0)

@@ -1,0 +1,86 @@
+"""Models enclose what they claim to, and wrong proposals change no answer."""
+
+import itertools
+from fractions import Fraction
+
+import pytest
+from flint import arb
+
+import symgd as sg
+from symgd.calculus.derivatives import derivative
+from symgd.calculus.series import exponents
+from symgd.core.atoms import apply
+from symgd.core.balls import ball, precision
+from symgd.core.domain import Domain
+from symgd.core.terms import ZERO, num, var
+from symgd.kernel.goals import Rejected, Sign, premises
+from symgd.kernel.isolation import isolate
+from symgd.kernel.maxima import peaks
+from symgd.kernel.taylor_bounds import Helpers, error_bounds
+from symgd.kernel.taylor_models import Model
+from symgd.kernel.taylor_rules import Lagrange, Tangents, Termwise
+
+CENTRE, RADII = {"x": arb(0.5), "y": arb(0.25)}, {"x": arb(0.125), "y": arb(0.0625)}
+
+
+@pytest.mark.parametrize("order", [1, 2, 5])
+@pytest.mark.parametrize(
+    "f", ["tan(x*y)/(1 + x^2)", "x^y + erf(x - y)", "-(x - 2y)^2", "sqrt(x + y)*asin(y) - tanh(x)", "abs(x - 2)*y^7"]
+)
+def test_a_model_encloses_the_term_and_its_derivative(f, order):
+    term = sg.Objective(f).term
+    with precision(128):
+        model = Model.of(term, CENTRE, RADII, order)
+        for s, t in itertools.product([-1, -0.375, 0, 0.5, 1], repeat=2):
+            point = {"x": CENTRE["x"] + s * RADII["x"], "y": CENTRE["y"] + t * RADII["y"]}
+            for part, true in ((model, term), (model.derivative(1), derivative(term, "y") / 16)):
+                powers = {key: exponents(key, 2) for key in part.terms}
+                enclosed = sum(part.terms[key] * (s**i * t**j) for key, (i, j) in powers.items())
+                assert enclosed.overlaps(ball(true, point)) and not ball(true, point) > part.upper()
+
+
+@pytest.mark.parametrize("f", ["abs(x - 5/8)", "1/(x - 2y)", "sqrt(x - 3/8)", "tan(3x)", "sqrt((x - 1/2)^2)"])
+def test_no_model_where_the_term_is_not_analytic(f):
+    with precision(128):
+        assert Model.of(sg.Objective(f).term, CENTRE, RADII, 3) is None
+
+
+@pytest.mark.parametrize("wrong", [Fraction(1) + Fraction(1, 10**60), Fraction(0), Fraction(-1)])
+def test_a_wrong_summit_gives_no_closed_form(wrong):
+    f = sg.Objective("x^2*exp(-x^2)", on="1/2 <= x <= 7/3")
+    *_, peak = peaks(f.term, f.domain, 0, lambda equations, near: [{"x": num(wrong)}])
+    with precision(256):
+        assert not peak.is_exact and peak.lower <= arb(-1).exp() <= peak.upper
+
+
+def test_a_wrong_short_form_is_dropped():
+    f = sg.Objective("exp(x)", on="0 <= x <= 1")
+    helpers = Helpers(lambda *_: [], lambda value: num(Fraction(2718281828459045, 10**15)), lambda *_: False)
+    *_, bound = error_bounds(f.term, f.domain, 0, helpers)
+    assert str(bound.exact) == "E"
+
+
+def test_a_wrong_zero_is_neither_listed_nor_trusted():
+    f = sg.Objective("cos(x)", on="1 <= x <= 2")
+    zeros, complete = isolate([f.term], ["x"], f.domain, lambda *_: {"x": arb(1.57)}, lambda *_: [{"x": num(1)}])
+    assert not zeros and not complete
+
+
+@pytest.mark.parametrize(
+    ("rule", "order", "bound"),
+    [(Lagrange, 1, "abs(x)^(3/2)"), (Lagrange, 1, "x^2 + x^4"), (Tangents, 2, "x^4"), (Tangents, 1, "x^2 - 1")],
+)
+def test_taylors_theorem_rejects_a_bound_of_the_wrong_form(rule, order, bound):
+    f, limit = sg.Objective("sin(x)").term, sg.Objective(bound).term
+    goal = Sign(limit - apply("abs", f - var("x")), ">=", Domain())
+    with pytest.raises(Rejected):
+        premises(goal, rule(f, (("x", ZERO),), order, limit))
+
+
+@pytest.mark.parametrize("rule", [Lagrange, Tangents, Termwise])
+def test_a_rule_proves_only_its_own_remainder(rule):
+    x = var("x")
+    honest = rule(apply("sin", x), (("x", ZERO),), 1, x**2)
+    assert premises(Sign(x**2 - apply("abs", apply("sin", x) - x), ">=", Domain()), honest)
+    with pytest.raises(Rejected):
+        premises(Sign(x**2 - apply("abs", apply("sin", x)), ">=", Domain()), honest)
