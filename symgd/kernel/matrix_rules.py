@@ -91,6 +91,21 @@ class Minors(MatrixRule):
 
 
 @dataclass(frozen=True)
+class Invariants(MatrixRule):
+    """No eigenvalue is negative if, for each k, the principal minors of size k add up to at least 0.
+
+    Those sums, from the trace to the determinant, are the coefficients of det(tI + A), which then has no root t > 0.
+    """
+
+    def premises(self, goal: Semidefinite) -> list[Goal]:
+        size = len(goal.matrix)
+        require(size <= 8, "too large")
+        subsets = (itertools.combinations(range(size), k) for k in range(1, size + 1))
+        sums = (add(*(determinant(submatrix(goal.matrix, indices)) for indices in group)) for group in subsets)
+        return [Sign(total, ">=", goal.domain) for total in sums]
+
+
+@dataclass(frozen=True)
 class Dominant(MatrixRule):
     """Gershgorin's theorem: each diagonal entry is at least the sum of `sizes`, which bound the rest of its row."""
 

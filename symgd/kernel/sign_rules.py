@@ -121,11 +121,12 @@ class Divide(SignRule):
     """Division by something positive keeps the sign."""
 
     divisor: Term
+    quotient: Term
 
     def premises(self, goal: Sign) -> list[Goal]:
-        parts = goal.term.args if goal.term.op == "add" else (goal.term,)
-        quotient = replace(goal, term=add(*(part / self.divisor for part in parts)))
-        return [quotient, Sign(self.divisor, ">", goal.domain), *defined(self.divisor, goal.domain, goal.term)]
+        require(same(self.quotient * self.divisor, goal.term, goal.domain), "not the quotient")
+        needed = [g for part in (self.divisor, self.quotient) for g in defined(part, goal.domain, goal.term)]
+        return [replace(goal, term=self.quotient), Sign(self.divisor, ">", goal.domain), *needed]
 
 
 @dataclass(frozen=True)

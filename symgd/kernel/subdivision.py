@@ -167,7 +167,7 @@ def interior_point(span: Span) -> Term:
         if end is None:
             return ZERO
         size = side * _near(end)
-        return ZERO if size <= -1 else num(side * max(2, 4 * int(size), int(size) ** 2 // 2**16))
+        return ZERO if size <= -1 else num(side * max(2, int(size) * min(max(4, int(size) // 2**12), 2**16)))
     if span.low is span.high:
         return span.low
     low, high = _near(span.low), _near(span.high)

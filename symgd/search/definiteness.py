@@ -8,13 +8,14 @@ from functools import lru_cache
 
 from flint import arb
 
+from symgd.calculus.jets import total_degree
 from symgd.core.atoms import apply
 from symgd.core.balls import precision
-from symgd.core.terms import ZERO, Term, add, summands
+from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.eigenvalues import blocks
 from symgd.kernel.goals import Rule, Semidefinite, Sign
 from symgd.kernel.intervals import range_on
-from symgd.kernel.matrix_rules import Blocks, Dominant, Minors, Rational, Spectrum
+from symgd.kernel.matrix_rules import Blocks, Dominant, Invariants, Minors, Rational, Spectrum
 from symgd.kernel.tape import Tape
 from symgd.search.counterexamples import looks_true
 from symgd.search.effort import Search
@@ -76,9 +77,10 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
             yield Spectrum(add(*(part for part in summands(matrix[0][0]) if part.op != "num")))
         if size > 2:
             yield from _dominance(goal)
+        # A function of the distance from a point has invariants that depend on that distance alone.
+        radial = any(t.op != "mul" and any(total_degree(a, sorted(a.free)) == 2 and len(a.free) == size for a in t.args[:1]) for t in subterms(*entries) if t.op != "add")
         if size <= 6:
-            yield Minors(leading=True)
-            yield Minors()
+            yield from (Invariants(), Minors(leading=True)) if radial else (Minors(leading=True), Minors(), Invariants())
         if size == 2:
             yield from _dominance(goal)
 

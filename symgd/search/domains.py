@@ -83,7 +83,7 @@ def inside_point(domain: Domain, variables: tuple[str, ...]) -> Values | None:
 def simplified(search: Search, domain: Domain) -> Domain:
     """The same set, without conditions that the others imply, and with intervals written as such."""
     if not domain.others:
-        return domain
+        return _boxed(domain)
 
     def follows(conditions: tuple[Condition, ...], given: Domain) -> bool:
         goals = satisfied(conditions, given)
@@ -100,9 +100,13 @@ def simplified(search: Search, domain: Domain) -> Domain:
                     c for c in _rewordings(condition) if follows((c,), domain) and follows((condition,), box.where(c))
                 )
                 box = box.where(next(forms, condition))
-        # The conditions of the box first, and only those that bind.
-        return Domain(tuple(c for name, span in box.spans.items() for c in span.conditions(name))).where(*box.others)
+        return _boxed(box)
     return domain
+
+
+def _boxed(domain: Domain) -> Domain:
+    """The conditions of the box first, and only those that bind."""
+    return Domain(tuple(c for name, span in domain.spans.items() for c in span.conditions(name))).where(*domain.others)
 
 
 def _hull(domain: Domain, name: str) -> Iterator[Condition]:

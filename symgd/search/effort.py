@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from symgd.core.budget import Budget
+from symgd.core.terms import Term
 from symgd.kernel.goals import Goal, Proof
 from symgd.search.sampling import Point
 
@@ -30,6 +31,8 @@ class Search(ABC):
     effort: Effort
     hints: list[Point]
     """Points near which a proof failed or a term touches zero."""
+    quotients: set[Term]
+    """Terms that a division has prepared for the next step, which simplifying them would undo."""
 
     @abstractmethod
     def prove(self, goal: Goal, effort: Effort) -> Proof | None: ...

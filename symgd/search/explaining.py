@@ -163,6 +163,9 @@ def _matrix_step(goal: Semidefinite, proof: Proof) -> tuple[str, list[Proof]]:
             else "principal minors are all >= 0"
         )
         return f"{_rows(goal)} is positive semidefinite: its {which}.", list(proof.premises)
+    if isinstance(proof.rule, matrix.Invariants):
+        which = "trace and determinant are" if len(goal.matrix) == 2 else "principal minors of each size add up to"
+        return f"{_rows(goal)} is positive semidefinite: its {which} >= 0.", list(proof.premises)
     if isinstance(proof.rule, matrix.Dominant):
         return f"{_rows(goal)} is positive semidefinite: its diagonal dominates each row (Gershgorin).", list(
             proof.premises[:1]

@@ -19,12 +19,14 @@ from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, su
 from symgd.kernel.goals import Rule, Sign
 from symgd.kernel.intervals import range_on
 from symgd.kernel.normal import normal
+from symgd.kernel.rings import with_merged_exponentials
 from symgd.kernel.sign_rules import Cases, Divide, Intervals, Monotone, Solver
 from symgd.kernel.subdivision import interior_point
 from symgd.kernel.tape import Tape
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.counterexamples import looks_true
 from symgd.search.effort import LIGHT, Search
+from symgd.search.isolating import solutions
 from symgd.search.sampling import BITS, Sampler, approximately, contains
 
 _REMOVABLE = ("log", "erf", "atan", "asin")
@@ -124,14 +126,20 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         if effort is not LIGHT:
             yield Intervals(effort.boxes, 512)
         return
-    if goal.term is not normal(goal.term, goal.domain) and not touching:
+    divided = goal.term in search.quotients
+    if not divided and not touching and goal.term is not normal(goal.term, goal.domain):
         return
-    for divisor in _divisors(goal, graph, touching):
-        yield Divide(divisor)
+    removal = None if divided else _removal(goal, graph)
+    for rule in filter(None, [None if divided or touching else _by_largest(goal, graph), removal]):
+        if isinstance(rule, Divide):
+            search.quotients.add(rule.quotient)
+        yield rule
+    if not touching and not divided:
+        yield Solver(True, effort.solver, search.budget.remaining)
+    if removal is not None and not touching:
+        return
     if graph.trend():
         yield from _monotone(goal, graph, graph.trend())
-    if not touching:
-        yield Solver(True, effort.solver, search.budget.remaining)
     if not graph.trend() and (cut := graph.steady_until(delicate[0])) is not None:
         yield Cases(x - cut)
     elif len(delicate) == 2:
@@ -144,23 +152,34 @@ def _monotone(goal: Sign, graph: _Graph, side: int) -> Iterator[Rule]:
     yield Monotone(graph.name, start, side, by_limit=not value.is_finite(), rising=not value > 0)
 
 
-def _divisors(goal: Sign, graph: _Graph, touching: bool) -> Iterator[Term]:
-    """The factor of a logarithm or the like, so that the derivative is free of it; or the largest summand far out."""
+def _removal(goal: Sign, graph: _Graph) -> Rule | None:
+    """Divide by the factor of a logarithm or the like, so that the derivative is free of it."""
+    parts, calls = summands(goal.term), [t for t in subterms(goal.term) if t.op in _REMOVABLE and t.free]
+    powers = {p: next((k for base, k in map(split_power, factors(p)) if [base] == calls[-1:]), 0) for p in parts}
+    top = max(powers.values())
+    highest = add(*(part for part in parts if powers[part] == top))
+    weight = add(*(part / calls[-1] ** top for part in summands(highest))) if top > 0 else ONE
+    if not weight.free or len(parts) < 2:
+        return None
+    inner = Span(graph.span.low, graph.span.high, True, True)
+    zeros = [x for x in solutions(normal(weight, goal.domain), graph.name) if contains(graph.span, x)]
+    if zeros:
+        inside = next((x for x in zeros if contains(inner, x)), None)
+        return Cases(var(graph.name) - (inside or zeros[0]), strict=True)
+    for side in (1, -1):
+        if looks_true(replace(goal, term=side * weight, relation=">")):
+            return Divide(side * weight, side * (calls[-1] ** top + normal((goal.term - highest) / weight, goal.domain)))
+    return None
+
+
+def _by_largest(goal: Sign, graph: _Graph) -> Rule | None:
+    """On a half-line, divide by the summand that is largest far out; the rest then shrink, which intervals can see."""
     parts = summands(goal.term)
-    if len(parts) < 2:
-        return
-    calls = [t for t in subterms(goal.term) if t.op in _REMOVABLE and t.free]
-    for call in calls[-1:]:
-        powers = {part: next((k for base, k in map(split_power, factors(part)) if base is call), 0) for part in parts}
-        top = max(powers.values())
-        weight = add(*(part / call**top for part in parts if powers[part] == top)) if top > 0 else ONE
-        for side in (1, -1):
-            if weight.free and looks_true(replace(goal, term=side * weight, relation=">")):
-                yield side * weight
-    if not touching and (graph.span.low is None) != (graph.span.high is None) and graph.samples:
-        far = {graph.name: approximately(graph.samples[0 if graph.span.low is None else -1][0])}
-        with precision(BITS):
-            largest = max(parts, key=lambda part: ball(part, far).abs_lower())
-        steady = mul(*(f for f in factors(largest) if f.free and range_on(f, goal.domain).satisfies("!=")))
-        if steady.free:
-            yield steady if range_on(steady, goal.domain).satisfies(">") else -steady
+    if len(parts) < 2 or (graph.span.low is None and graph.span.high is None) or graph.span.bounded or not graph.samples:
+        return None
+    far = graph.samples[0 if graph.span.low is None else -1][0]
+    with precision(BITS):
+        largest = max(parts, key=lambda part: ball(part, {graph.name: approximately(far)}).abs_lower())
+    steady = mul(*(f for f in factors(largest) if f.free and range_on(f, goal.domain).satisfies("!=")))
+    steady = steady if range_on(steady, goal.domain).satisfies(">") else -steady
+    return Divide(steady, with_merged_exponentials(add(*(part / steady for part in parts)))) if steady.free else None

@@ -32,6 +32,7 @@ class Prover(Search):
         self.budget = budget
         self.effort = EFFORTS[0]
         self.hints: list[Point] = []
+        self.quotients = set()
         self._proved: dict[Goal, Proof] = {}
         self._failed: set[tuple[Goal, Effort]] = set()
         self._open: set[Goal] = set()

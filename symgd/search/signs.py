@@ -49,6 +49,9 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     yield Intervals()
     if not looks_true(goal):
         return
+    if term in search.quotients and len(term.free) == 1 and solved_for(*term.free, domain) is None:
+        yield from lines.rules(goal, search)
+        return
     forced = next((name for name in sorted(domain.free, key=natural) if solved_for(name, domain) is not None), None)
     if forced is not None:
         yield Eliminate(forced)
@@ -71,7 +74,10 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
             else Instance(replace(goal, term=settled(term, domain)))
         )
     seconds = search.budget.remaining
-    if simpler is term or not term.free:
+    inner = frozenset().union(*(t.free for t in subterms(term) if t.op not in _ALGEBRAIC))
+    # Where a name stands both inside a function and outside, z3 sees two unrelated unknowns, which is seldom enough.
+    tangled = not inner.isdisjoint(_bare_names(term))
+    if (simpler is term or not term.free) and not (tangled and effort is LIGHT):
         yield Solver(False, effort.solver, seconds)
     if goal.relation == "!=":
         yield from (Sides(1), Sides(-1))
@@ -92,6 +98,18 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         yield from _slopes(goal)
     if goal.relation == "==":
         yield Sides()
+
+
+def _bare_names(term: Term) -> set[str]:
+    """The names that the term holds outside every transcendental function."""
+    names: set[str] = set()
+    stack, seen = [term], set()
+    while stack:
+        if (t := stack.pop()) not in seen and t.op in _ALGEBRAIC:
+            seen.add(t)
+            names |= t.free if t.op == "var" else set()
+            stack += t.args
+    return names
 
 
 def _wider_domains(goal: Sign) -> Iterator[Domain]:
