@@ -86,6 +86,8 @@ def _equal(budget: Budget, claim: Equality) -> Verdict:
         budget.check()
         if (verdict := claim.by_instance(instance)) is not None:
             return verdict
+    if (verdict := claim.by_entries()) is not None:
+        return verdict
     return Verdict.unknown(claim.wording, "The normal form does not show it for all sizes.", _TRIED)
 
 

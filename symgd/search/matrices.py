@@ -29,22 +29,22 @@ _SCALARS = tuple(map(Fraction, (1, 2, -1, 0, "1/2", 3, -3, "1/10", 10, "-1/10", 
 
 
 def instances(shapes: Shapes, domain: Domain, used: frozenset[str], count: int) -> Iterator[Instance]:
-    """The same `count` instances on every run: the smallest sizes and the simplest entries first."""
+    """About `count` instances, the same on every run: the smallest sizes and the simplest entries first."""
     generator = random.Random(0)
     choices = [_sizes(name, domain)[: 4 if name in used else 1] for name in dimensions(shapes)]
     sizes = sorted(islice(product(*choices), 4096), key=lambda sides: (max(sides, default=0), sum(sides)))[:27]
     rounds = max(len(_DRAWS), count // max(1, len(sizes)))
     names = [*(name for name, shape in shapes.items() if not shape.dimensions), *sorted(domain.free)]
-    for sides in sizes:
-        for turn in range(rounds):
+    larger = [tuple(min(options) + extra * (len(options) > 1) for options in choices) for extra in (4, 5, 10)]
+    needed = {name: shape for name, shape in shapes.items() if shape.dimensions and name in used}
+    for sides in dict.fromkeys(sizes + larger):
+        for turn in range(rounds) if sides in sizes else (5, 6):
             scalars = {name: generator.choice(_scalars(name, domain)[: turn + 1]) for name in names}
             sized = Instance(scalars | dict(zip(dimensions(shapes), map(num, sides), strict=True)), {})
-            if any(_is_large(shape, sized) for shape in shapes.values()):
+            if any(_is_large(shape, sized) for shape in needed.values()):
                 return
             draws = _DRAWS[turn if turn < len(_DRAWS) else generator.randrange(1, len(_DRAWS))]
-            arrays = {
-                name: _array(shape, sized, draws, generator) for name, shape in shapes.items() if shape.dimensions
-            }
+            arrays = {name: _array(shape, sized, draws, generator) for name, shape in needed.items()}
             yield Instance(sized.scalars, arrays)
 
 

@@ -63,6 +63,8 @@ def paired(lexemes: list[Lexeme], text: str, is_list: bool) -> list[Lexeme]:
         elif lexeme.kind in ("RELATION", "AND", "OR"):
             level.is_test = True
         # In cases, "x, & \text{if } x > 0" has one separator.
+        if lexeme.kind == "ROW" and level.opener.value == "cases" and before.kind == "COMMA":
+            result.pop()
         if lexeme.kind in ("IF", "COMMA") and level.opener.value == "cases":
             result += [] if before.kind == "COMMA" else [lexeme._replace(kind="COMMA")]
         else:

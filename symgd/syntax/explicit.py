@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -12,13 +11,14 @@ from symgd.core.atoms import ATOMS
 from symgd.core.errors import DomainError, LimitError
 from symgd.core.formula import Formula
 from symgd.core.symbolic import NOWHERE
-from symgd.core.terms import HALF, ONE, PI, ZERO, E, num, var
+from symgd.core.terms import PI, ZERO, E, num, var
 from symgd.syntax import limits
+from symgd.syntax.arithmetic import called, product, raised, reciprocal, total
 from symgd.syntax.names import Vocabulary
+from symgd.syntax.notation import DOTS
 from symgd.syntax.tree import Node, ambiguous
 
 RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
-_ARITY = {"Rational": (1, 2), "pow": (2, 2), "root": (2, 2), "log": (1, 2), "Heaviside": (1, 2), "dot": (2, 2)}
 _MISPLACED = {
     "compare": "a formula is expected, not a comparison: give one side only",
     "index": "a subscript here is a number or a name, as in x_1 or w_t",
@@ -39,62 +39,6 @@ class Table:
 
     def map(self, operation: Callable[[Formula], Formula]) -> Table:
         return replace(self, entries=tuple(map(operation, self.entries)))
-
-
-def total(parts: Sequence[Formula]) -> Formula:
-    limits.check_sum(part.term for part in parts)
-    return Formula.sum(*parts)
-
-
-def product(*parts: Formula) -> Formula:
-    limits.check_product(part.term for part in parts)
-    return Formula.product(*parts)
-
-
-def raised(base: Formula, exponent: Formula) -> Formula:
-    limits.check_power(base.term, exponent.term)
-    return base.power(exponent)
-
-
-def reciprocal(value: Formula) -> Formula:
-    return value.power(Formula(-ONE))
-
-
-def called(name: str, parts: Sequence[Formula], node: Node) -> Formula:
-    """A named function of scalars."""
-    variadic = name in ATOMS and ATOMS[name].variadic
-    fewest, most = (2, limits.MAX_ARGUMENTS) if variadic else _ARITY.get(name, (1, 1))
-    if not fewest <= len(parts) <= most:
-        count = f"{fewest} argument{'s' * (fewest > 1)}" if fewest == most else f"{fewest} to {most} arguments"
-        raise node.error(f"{name} takes {count}, not {len(parts)}")
-    first, last = parts[0], parts[-1]
-    match name:
-        case "log" if len(parts) == 2:
-            return product(Formula.call("log", first), reciprocal(Formula.call("log", last)))
-        case "Rational":
-            return product(first, *map(reciprocal, parts[1:]))
-        case "pow":
-            return raised(first, last)
-        case "root" | "cbrt":
-            degree = last if name == "root" else Formula(num(3))
-            if (degree.term.integer or 0) % 2 == 0:
-                return raised(first, reciprocal(degree))
-            # An odd root of a negative number is real.
-            return product(Formula.call("sign", first), raised(Formula.call("abs", first), reciprocal(degree)))
-        case "coth" | "csch":
-            return reciprocal(Formula.call("tanh" if name == "coth" else "sinh", first))
-        case "Heaviside":
-            middle = Formula.choice(first, ">=", last if len(parts) == 2 else Formula(HALF), Formula(ZERO))
-            return Formula.choice(first, ">", Formula(ONE), middle)
-        case "factorial":
-            if (n := first.term.integer) is None or n < 0:
-                raise node.error("a factorial needs a whole number that is not negative")
-            if n > limits.MAX_FACTORIAL:
-                raise LimitError(f"a factorial is too large: the limit is {limits.MAX_FACTORIAL:,}!")
-            return Formula(num(math.factorial(n)), first.conditions)
-    if name not in ATOMS:
-        raise node.error(f"{name} does not give a number here")
-    return Formula.call(name, *parts)
 
 
 class Reader:
@@ -118,10 +62,7 @@ class Reader:
         return value
 
     def scalar(self, node: Node) -> Formula:
-        value = self.value(node)
-        if isinstance(value, Table) and value.shape != (1, 1):
-            raise node.error(f"a number is expected here, not {_shape(value)}")
-        return value if isinstance(value, Formula) else value.entries[0]
+        return _scalar(node, self.value(node))
 
     def value(self, node: Node) -> Formula | Table:
         if self._bound:
@@ -143,9 +84,7 @@ class Reader:
                 value = self.value(node.args[0])
                 return -value if isinstance(value, Formula) else value.map(Formula.__neg__)
             case "mul" | "hadamard":
-                return self.multiply(node, list(map(self.value, node.args)))
-            case "reciprocal":
-                return reciprocal(self.scalar(node.args[0]))
+                return self.multiply(node, [value for factor in node.args for value in self.factors(factor)])
             case "power" | "transpose":
                 return self.power(node, self.value(node.args[0]))
             case "abs" | "factorial":
@@ -179,6 +118,17 @@ class Reader:
                 raise node.error(f"cannot add {_shape(tables[0])} and {_shape(value)}")
         return replace(tables[0], entries=tuple(map(total, zip(*(t.entries for t in tables), strict=True))))
 
+    def factors(self, node: Node) -> list[Formula | Table]:
+        """A factor; or, for 1/(2*(x + 1)), each factor of the denominator, so that the 2 stays outside the bracket."""
+        below = node.args[0] if node.op == "reciprocal" else node
+        if below is node:
+            return [self.value(node)]
+        values = [value for factor in (below.args if below.op == "mul" else (below,)) for value in self.factors(factor)]
+        scalars = [value for value in values if isinstance(value, Formula)]
+        if len(scalars) == len(values):
+            return list(map(reciprocal, scalars))
+        return [reciprocal(_scalar(below, self.multiply(below, values)))]
+
     def multiply(self, node: Node, values: list[Formula | Table]) -> Formula | Table:
         scale = product(*(value for value in values if isinstance(value, Formula)))
         tables = [value for value in values if isinstance(value, Table)]
@@ -188,6 +138,14 @@ class Reader:
         def times(left: Table, right: Table) -> Table:
             if node.op == "hadamard" and left.shape == right.shape:
                 return replace(left, entries=tuple(map(product, left.entries, right.entries)))
+            if left.flat and right.flat and node.op == "mul" and not any(dot in node.source for dot in DOTS):
+                raise ambiguous(
+                    node.text,
+                    node.start,
+                    node.end,
+                    "the inner product dot(a, b)",
+                    "a matrix, as in [[1], [2]]*[[3, 4]]",
+                )
             if left.flat and right.shape[0] > 1:
                 left = left.transposed()
             (rows, inner), (height, columns) = left.shape, right.shape
@@ -287,10 +245,7 @@ class Reader:
             return values[0]
         if node.op == "inner" and len(values) == 2 and isinstance(values[0], Table) and isinstance(values[1], Table):
             return self.multiply(node, [values[0].transposed(), values[1]])
-        for row, value in zip(rows, values, strict=True):
-            if len(_entries(value)) > 1:
-                raise row.error(f"a number is expected here, not {_shape(value)}")
-        return Table((len(values), 1), tuple(_entries(value)[0] for value in values), flat=True)
+        return Table((len(values), 1), tuple(map(_scalar, rows, values)), flat=True)
 
     def piecewise(self, node: Node) -> Formula:
         if sum(part.op in ("compare", "list", "in", "call") for piece in node.args for part in piece.walk()) > 200:
@@ -350,6 +305,12 @@ class Reader:
 def infinity(node: Node) -> int:
     """1 for ∞, -1 for -∞ and 0 for anything else."""
     return -infinity(node.args[0]) if node.op == "neg" else int(node.op == "constant" and node.value == "oo")
+
+
+def _scalar(node: Node, value: Formula | Table) -> Formula:
+    if len(_entries(value)) > 1:
+        raise node.error(f"a number is expected here, not {_shape(value)}")
+    return _entries(value)[0]
 
 
 def _entries(value: Formula | Table) -> tuple[Formula, ...]:

@@ -11,7 +11,9 @@ MAX_LENGTH = 200_000
 MAX_NAME = 100
 MAX_NESTING = 50
 MAX_HEIGHT = 160
-"""Of a syntax tree or a SymPy expression. It keeps every recursive walk well inside Python's own limit."""
+"""Of a syntax tree or a SymPy expression."""
+MAX_DEPTH = 120
+"""Of a term. These two keep every recursive walk inside Python's own limit."""
 MAX_ARGUMENTS = 100
 MAX_DIGITS = 20_000
 MAX_EXPONENT = 10_000
@@ -23,7 +25,9 @@ _MAX_BITS = MAX_DIGITS * 10 // 3
 
 
 def too_deep() -> LimitError:
-    return LimitError(f"the formula is nested too deeply: the limit is {MAX_NESTING} levels")
+    return LimitError(
+        f"the formula is nested too deeply: the limit is {MAX_NESTING} brackets or {MAX_DEPTH} operations"
+    )
 
 
 def too_high() -> LimitError:
@@ -37,6 +41,14 @@ def too_many_digits() -> LimitError:
 def _bits(term: Term) -> int:
     """About how long the rational factors of a term's summands are."""
     return max(abs(n).bit_length() - 1 for t in summands(term) for n in split_coefficient(t)[0].as_integer_ratio())
+
+
+def check_depth(*terms: Term) -> None:
+    level = set(terms)
+    for _ in range(MAX_DEPTH + 1):
+        if not (level := {argument for term in level for argument in term.args}):
+            return
+    raise too_deep()
 
 
 def check_power(base: Term, exponent: Term) -> None:

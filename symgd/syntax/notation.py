@@ -81,6 +81,8 @@ _SIGNS = {
     ("CONSTANT", "R"): r"ℝ \mathbb{R} \R",
 }
 SIGNS = {spelling: token for token, spellings in _SIGNS.items() for spelling in spellings.split()}
+DOTS = ("·", "⋅", "∙", "•", "@", r"\cdot")
+"""The signs that make a dot product of two vectors."""
 CLOSERS = {
     "(": ")",
     "[": "]",

@@ -186,7 +186,7 @@ class _Product:
             if base.bracket == "{":
                 return joined("power", rooted(base), exponent)
             if not _is_e(base):
-                readings = f"sqrt({body.source})", f"sqrt({base.source})^{exponent.source.lstrip('^')}"
+                readings = f"sqrt({body.source})", f"(sqrt({base.source})){body.text[base.end : body.end]}"
                 raise ambiguous(sign.text, sign.start, body.end, *readings)
         if not body.bracket and after and after.op not in ("times", *_PREFIXES) and after.start <= body.end:
             readings = f"sqrt({body.source}*{after.source})", f"sqrt({body.source})*{after.source}"
@@ -200,7 +200,7 @@ class _Product:
             if spaced and not plain and parts[-1].op != "number":
                 break
             leads = parts[-1].op == "constant" or (parts[-1].op == "number" and head.value[0] != "log")
-            if not plain or (spaced and not leads and after.op != "array"):
+            if not plain or head.value[0] == "sqrt" or (spaced and not leads and after.op != "array"):
                 raise self.unclear(head, parts, "*", after)
             _check_neighbours(parts, after)
             parts.append(self.take())
@@ -219,13 +219,13 @@ class _Product:
 
 
 def _check_slash(before: Node, slash: Node, below: Node) -> None:
-    """Refuse e^x/2 and x^1/2."""
+    """Refuse e^x/2, which is also how exp(x/2) comes out of a slide."""
     power = _loose_power(before)
     if power is None or power.value == "**" or not _is_plain(below) or _is_function(below):
         return
     base, exponent = power.args
     size = exponent.args[0] if exponent.op == "neg" else exponent
-    if (_is_e(base) and slash.start <= before.end and below != size) or size.value == 1:
+    if _is_e(base) and slash.start <= before.end and below != size:
         readings = f"{base.source}^({exponent.source}/{below.source})", f"({power.source})/{below.source}"
         raise ambiguous(power.text, power.start, below.end, *readings)
 

@@ -11,6 +11,7 @@ from symgd.calculus.matrices import calls as matrix_calls
 from symgd.core.formula import Formula
 from symgd.core.terms import Term
 from symgd.syntax.explicit import Table
+from symgd.syntax.limits import check_depth
 from symgd.syntax.objective import Objective, as_objective, listed
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.scope import Scope
@@ -52,6 +53,7 @@ def read_statement(statement: Any, variables: Any = None, parameters: Any = None
         links = [link for part in parts for link in source.reader.comparisons(part, infinite=False)]
     else:
         links = source.links(statement)
+    check_depth(*(side.term for left, _, right in links for side in (left, right)))
     conditions = (c for left, _, right in links for c in left.conditions + right.conditions)
     scope = Scope.gathered(source, conditions, variables, parameters, on)
     return Statement(tuple((left.term, relation, right.term) for left, relation, right in links), scope)

@@ -35,6 +35,7 @@ _TOKEN = re.compile(
     |(?P<word>[{_GREEK}][0-9]*|[^\W\d_{_GREEK}](?:[^\W_{_GREEK}])*)
     |(?P<space>\s+)
     |(?P<environment>\\(?P<side>begin|end)\s*\{{(?P<name>\w+)\}}(?:(?<=n\{{array\}})\s*\{{[lcr|\s]*\}})?)
+    |(?P<row>\\\\\[[0-9.]+(?:pt|ex|em|mm)\])
     |(?P<sign>{_alternatives()})
     |(?P<layout>\\(?:{LAYOUT}|{FONTS})(?![A-Za-z])\.?|\\[,;:!\s])
     |\\(?P<command>[A-Za-z]+)""",
@@ -47,7 +48,7 @@ _DERIVATIVE = re.compile(r"\\[dt]?frac\s*\{\s*d(\^\S{1,3})?\s*\}\s*\{\s*d\s*[\\\
 _ADVICE = {
     "#": "a formula has no comments",
     "%": "write a percentage as a fraction",
-    ".": "a formula has no attributes or methods, and a number has one decimal point",
+    ".": "write every term in full, with no prefix such as np. and no method call",
     "±": "give one sign",
     "…": "write every term",
     "$": "dollar signs go in a pair around the whole formula",
@@ -140,6 +141,8 @@ class _Scanner:
                 if len(match[0]) > limits.MAX_NAME:
                     raise LimitError(f"a name is too long: the limit is {limits.MAX_NAME} characters")
                 return "WORD", match[0]
+            case "row":
+                return "ROW", ";"
             case "sign":
                 return SIGNS[match[0]]
             case "environment":

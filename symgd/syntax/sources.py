@@ -15,6 +15,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term, num, var
 from symgd.syntax.explicit import Reader, Table
+from symgd.syntax.limits import check_depth
 from symgd.syntax.names import Vocabulary, declared
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.values import checked, rational
@@ -53,7 +54,9 @@ class Source:
 
     def scalar(self, value: Any) -> Formula:
         if isinstance(value, str):
-            return self.reader.scalar(parse_tree(value, self.reader.vocabulary))
+            formula = self.reader.scalar(parse_tree(value, self.reader.vocabulary))
+            check_depth(formula.term)
+            return formula
         found = self.value(value)
         if isinstance(found, Table) and found.shape != (1, 1):
             raise InputError("a scalar formula is expected, not a {} x {} matrix".format(*found.shape))
@@ -61,7 +64,9 @@ class Source:
 
     def value(self, value: Any) -> Formula | Table:
         if isinstance(value, str):
-            return self.reader.whole(parse_tree(value, self.reader.vocabulary))
+            found = self.reader.whole(parse_tree(value, self.reader.vocabulary))
+            check_depth(*(entry.term for entry in (found.entries if isinstance(found, Table) else (found,))))
+            return found
         if isinstance(value, Term | Formula):
             formula = Formula.of(value) if isinstance(value, Term) else value
             self.names.update(formula.term.free, *(condition.free for condition in formula.conditions))

@@ -6,6 +6,8 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator
 from difflib import get_close_matches
+from fractions import Fraction
+from typing import Any
 
 from symgd.core.errors import ParseError
 from symgd.syntax.names import Vocabulary, canonical, splits
@@ -14,13 +16,18 @@ from symgd.syntax.scanning import Lexeme
 from symgd.syntax.tree import ambiguous
 
 _SIMPLE = re.compile(rf"(?:[^\W\d_]|{'|'.join(GREEK_NAMES)})[0-9]*(?:_\w+)?\*?")
-_LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta")
+_WITH_NUMBER = re.compile(r"([A-Za-z]+)([1-9][0-9]*)([A-Za-z]*)")
+_LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta", "sigma")
 _IN_RUNS = {name: name for name in ("pi", *FUNCTIONS) if name.islower() and name != "tr"}
 
 
 def resolve(lexemes: list[Lexeme], text: str, vocabulary: Vocabulary) -> list[Lexeme]:
     """The same tokens, with none of the kind `WORD`."""
     return list(_Words(lexemes, text, vocabulary).resolved())
+
+
+def _is_index(number: Fraction) -> bool:
+    return number.denominator == 1 and number < 10**9
 
 
 class _Words:
@@ -30,6 +37,7 @@ class _Words:
         self.known = dict(vocabulary.spellings)
         self.running = set(self.indices())
         self.known |= {index: index for index in self.running if index not in self.known}
+        self.lexemes = list(self.with_subscripts_for_brackets())
         self.lexemes = list(self.subscripted())
         self.has_arrays = bool(vocabulary.arrays) or any(
             t.kind in ("COMMA", "ROW") or t.value == "matrix" for t in lexemes
@@ -64,13 +72,33 @@ class _Words:
                 if before.kind == self.at(i + 1).kind == "COMMA":
                     yield lexeme.value
 
+    def with_subscripts_for_brackets(self) -> Iterator[Lexeme]:
+        """A programmer's x[1], y[i] and X[i, j] as x_{1}, y_{i} and X_{i, j}."""
+        closer = -1
+        for i, lexeme in enumerate(self.lexemes):
+            before = self.at(i - 1)
+            if (
+                lexeme[:2] == ("OPEN", "[")
+                and before.kind == "WORD"
+                and before.end == lexeme.start
+                and before.value not in FUNCTIONS
+            ):
+                inside = [self.at(j) for j in range(i + 1, i + (4 if self.at(i + 2).kind == "COMMA" else 2))]
+                if self.at(i + len(inside) + 1)[:2] == ("CLOSE", "]") and all(
+                    t.value in self.running or (t.kind == "NUMBER" and len(inside) == 1) for t in inside[::2]
+                ):
+                    closer = i + len(inside) + 1
+                    yield lexeme._replace(kind="UNDER", value="_")
+                    lexeme = lexeme._replace(value="{")
+            yield lexeme._replace(value="}") if i == closer else lexeme
+
     def script(self, i: int) -> tuple[str, int] | None:
         """The one word, whole number or star at `i`, in braces or not, and the place after it."""
         braced = self.at(i)[:2] == ("OPEN", "{")
         item = self.at(i + braced)
         if braced and self.at(i + 2)[:2] != ("CLOSE", "}"):
             return None
-        if item.kind == "WORD" or item[:2] == ("TIMES", "*") or (item.kind == "NUMBER" and item.value in range(10**9)):
+        if item.kind == "WORD" or item[:2] == ("TIMES", "*") or (item.kind == "NUMBER" and _is_index(item.value)):
             return str(item.value).lstrip("\\"), i + 1 + 2 * braced
         return None
 
@@ -148,12 +176,15 @@ class _Words:
             return "CONSTANT", CONSTANTS[canonical(word)]
         return (KEYWORDS[word], word) if word in KEYWORDS else None
 
-    def pieces(self, lexeme: Lexeme, i: int) -> list[tuple[str, str, int]]:
+    def pieces(self, lexeme: Lexeme, i: int) -> list[tuple[str, Any, int]]:
         word, before = lexeme.value, self.at(i - 1)
         if before.kind == "IN" and word in ("R", "Reals"):
             return [("CONSTANT", "R", len(word))]
         if found := self.whole(word):
             return [(*found, len(word))]
+        called = self.at(i + 1)[:2] == ("OPEN", "(")
+        if called and self.vocabulary.closed and canonical(word) == "sigma":
+            return [("FUNCTION", "sigmoid", len(word))]
         if word in ("if", "for", "when") and any(t.value == "cases" for t in self.lexemes):
             return [("IF", word, len(word))]
         script = next((t.kind for t in map(self.at, range(i - 1, i - 4, -1)) if t.value not in ("{", "-")), "")
@@ -161,22 +192,26 @@ class _Words:
             rest = self.pieces(lexeme._replace(value=word[1:], start=lexeme.start + 1), -1) if word[1:] else []
             return [("NAME", word[0], 1), *rest]
         # e is a piece only as the base of a power: a bare "ex" is more likely eˣ that has lost its layout.
-        ways = splits(word, self.known) or splits(word, ChainMap(self.known, _IN_RUNS))
+        in_runs = ChainMap(self.known, _IN_RUNS)
+        ways = splits(word, self.known) or splits(word, in_runs)
         if not ways and word.endswith("e") and self.at(i + 1).kind == "CARET":
-            ways = [(*way, "e") for way in splits(word[:-1], ChainMap(self.known, _IN_RUNS))]
+            ways = [(*way, "e") for way in splits(word[:-1], in_runs)]
+        if not ways and (parts := _WITH_NUMBER.fullmatch(word)):  # sin2x, xln2
+            calls = [way for way in splits(parts[1], in_runs) if way[-1] in FUNCTIONS and way[-1] not in self.known]
+            ways = [(*way, parts[2], *rest) for way in calls for rest in splits(parts[3], in_runs)]
         if len(ways) > 1:
             raise ambiguous(self.text, lexeme.start, lexeme.end, *("*".join(way) for way in ways))
-        if ways and not (self.vocabulary.words and not self.vocabulary.closed and len(ways[0]) > 2):
-            return [(*(self.whole(piece) or ("NAME", piece)), len(piece)) for piece in ways[0]]
+        if ways:
+            return [(*(self.whole(piece) or ("NUMBER", Fraction(piece))), len(piece)) for piece in ways[0]]
         if self.vocabulary.words and not self.vocabulary.closed:
             return [("NAME", canonical(word), len(word))]
-        raise ParseError(self.unknown(word.lstrip("\\"), self.at(i + 1)[:2] == ("OPEN", "(")), self.text, lexeme.start)
+        raise ParseError(self.unknown(word.lstrip("\\"), called), self.text, lexeme.start)
 
     def unknown(self, word: str, called: bool) -> str:
         names = self.vocabulary.names
         if called and (len(word) > 1 or word in _LOOKS_LIKE_A_FUNCTION):
             close = get_close_matches(word.lower(), FUNCTIONS, 1, 0.7)
-            advice = f"did you mean {close[0]}?" if close else f"if it is a variable, declare it or write {word}*(...)"
+            advice = f"did you mean {close[0]}?" if close else "write the formula itself, or put * after a variable"
             return f"unknown function {word}: {advice}"
         if not self.vocabulary.closed:
             return f"{word} may be one name or a product: list the names in variables, or write * between them"

@@ -7,16 +7,18 @@ from dataclasses import dataclass
 
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
-from symgd.core.matrices.formula import MatrixFormula, Shapes
+from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
 from symgd.core.matrices.indexed import dimension, indices, opened, renamed, summed
-from symgd.core.matrices.instances import Instance, as_matrix
-from symgd.core.terms import Term, subterms
+from symgd.core.matrices.instances import Instance, Rows, as_matrix
+from symgd.core.terms import Term, subterms, var
 from symgd.core.verdict import Status, Verdict, Witness
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.signs import follows
 from symgd.kernel.matrices.witnesses import admissible, as_point, defined, described, shown
 from symgd.kernel.points import sign
 from symgd.kernel.rings import Unwieldy
+
+_LARGEST_FIXED = 6
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,34 @@ class Equality:
                 if dimension(i) == dimension(row):
                     for near, far in ((column, row), (row, column)):
                         yield summed(renamed(matrix, {far: i}) * renamed(difference, {i: near}), near)
+
+    def by_entries(self) -> Verdict | None:
+        """Where every size is a number, compare the entries as scalar formulas in the entries of the arrays."""
+        used = {name: shape for name, shape in self.shapes.items() if name in self.names}
+        sides = [side for shape in used.values() for side in shape.dimensions]
+        if self.names - set(used) or not all(side.isdigit() and int(side) <= _LARGEST_FIXED for side in sides):
+            return None
+
+        def unknowns(name: str, shape: Shape) -> Rows:
+            height, width = (*map(int, shape.dimensions), 1)[:2]
+            return tuple(
+                tuple(var(f"{name}{sorted((i, j)) if shape.kind else [i, j]}") for j in range(width))
+                for i in range(height)
+            )
+
+        scalars = {name: var(name) for name, shape in used.items() if not shape.dimensions}
+        instance = Instance(scalars, {name: unknowns(name, shape) for name, shape in used.items() if shape.dimensions})
+        algebra = Algebra(self.domain)
+        try:
+            given = list(instance.conditions(self.reference))
+            if not all(follows(condition, given, algebra) for condition in instance.conditions(self.answer)):
+                return None
+            pairs = zip(instance.rows(self.reference), instance.rows(self.answer), strict=True)
+            if not all(algebra.is_zero(a - b) for rows in pairs for a, b in zip(*rows, strict=True)):
+                return None
+        except (Unwieldy, SymgdError):
+            return None
+        return Verdict(Status.PROVED, self.wording, ("Written out at the declared sizes, the entries are equal.",))
 
     def by_instance(self, instance: Instance) -> Verdict | None:
         try:

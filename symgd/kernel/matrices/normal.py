@@ -64,7 +64,7 @@ class Algebra:
         return transform(term, lambda t: self._atom(t) if t.op in OPS else self._choice(t) if t.op == "if" else None)
 
     def _choice(self, term: Term) -> Term | None:
-        """A choice between two terms that are defined everywhere, through the step that is 1 where its test is positive."""
+        """A choice between two terms that are defined everywhere, through a step that is 1 where a test is positive."""
         if term.value == "==" or any(needs(t.op, t.args) or t.op == "inverse" for t in subterms(*term.args[1:])):
             return None
         test, then, otherwise = map(self.normal, term.args)
@@ -136,26 +136,23 @@ class Algebra:
                 outside.append(exp(factor.args[0] - rate))
                 factor = exp(rate)
             (inside if factor.free & names else outside).append(factor)
-        return mul(*outside, self._sum_of_factors(inside, over))
-
-    def _sum_of_factors(self, inside: list[Term], over: list[Term]) -> Term:
         powers = [(base, k) for base, k in map(split_power, inside) if k.denominator == 1 and k > 0]
         for base, _ in powers:
             if base.op == "delta":
                 gone, kept = base.args if base.args[0] in over else base.args[::-1]
-                return self.sum(self.normal(renamed(mul(*inside), {gone: kept})), [i for i in over if i is not gone])
+                return self.sum(self.normal(renamed(monomial, {gone: kept})), [i for i in over if i is not gone])
         for base, k in powers:
             if base.op == "sum":
-                more, body = opened(base, *inside, *over)
-                rest = mul(power(base, k - 1), *(f for f in inside if split_power(f)[0] is not base))
+                more, body = opened(base, monomial, *over)
+                rest = mul(power(base, k - 1), *(f for f in factors(monomial) if split_power(f)[0] is not base))
                 return self._sum_of_product(with_merged_exponentials(rest * body), over + more)
-        parts = []
-        for group, linked in _components(inside, over):
-            whole = mul(*group)
-            parts.append(
-                self._cancelled(whole, linked) or self._labelled(whole, linked) if group else size(dimension(linked[0]))
-            )
-        return mul(*parts)
+        if (shorter := self._cancelled(monomial, over)) is not None:
+            return shorter
+        sums = (
+            self._labelled(mul(*group), linked) if group else size(dimension(linked[0]))
+            for group, linked in _components(inside, over)
+        )
+        return mul(*outside, *sums)
 
     def _cancelled(self, monomial: Term, over: list[Term]) -> Term | None:
         """Use M M⁻¹ = I to take away the leading product L of M wherever it stands beside the inverse."""

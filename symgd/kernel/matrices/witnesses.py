@@ -16,10 +16,8 @@ def admissible(instance: Instance, shapes: Shapes, domain: Domain) -> bool:
     """Whether the sizes are whole and positive, each array is what was declared, and the scalars are in the domain."""
     if not all((instance.scalars[name].integer or 0) >= 1 for name in dimensions(shapes)):
         return False
-    for name, shape in shapes.items():
-        if not shape.dimensions:
-            continue
-        rows = instance.arrays[name]
+    for name, rows in instance.arrays.items():
+        shape = shapes[name]
         height, width = (*map(instance.size, shape.dimensions), 1)[:2]
         if len(rows) != height or any(len(row) != width or any(cell.op != "num" for cell in row) for row in rows):
             return False

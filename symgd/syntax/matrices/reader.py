@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
+from symgd.core.atoms import log
 from symgd.core.errors import LimitError, ParseError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
 from symgd.core.matrices.indexed import dimension, entry, index, size, summed
 from symgd.core.terms import HALF, ONE, PI, E, Term, num, var
-from symgd.syntax import explicit
+from symgd.syntax import arithmetic, limits
 from symgd.syntax.matrices.shapes import row_names, vocabulary
 from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, added, common_shape, entrywise, multiplied
+from symgd.syntax.notation import DOTS
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.tree import Node, ambiguous
 
-MAX_LENGTH = 5_000
-MAX_FACTORS = 16
-"""Of the matrices and vectors in one product, and of the power of a matrix."""
-_MAX_DEPTH = 40
-"""Of sums over an index that stand inside each other."""
-_SUMMING = ("sum", "mean", "diag")
+MAX_LENGTH = 2_000
+MAX_FACTORS = 24
+"""Of the vectors and matrices that are multiplied together, with each power of a matrix written out."""
 
 
 class Unsized(ParseError):
@@ -63,6 +61,7 @@ class _Reader:
         self.bound: dict[str | None, _Index] = {}
         self.summing = False
         self.numbers = 10
+        self.counts: dict[Term, int] = {}
 
     def whole(self, tree: Node, expected: Shape | None) -> MatrixFormula:
         value = self.value(tree).fitted(expected) if expected else self.value(tree)
@@ -78,9 +77,17 @@ class _Reader:
             value = self.read(node)
         except Mismatch as mismatch:
             raise node.error(f"the shapes do not fit: {mismatch}") from None
-        if any(name.endswith(f"#{_MAX_DEPTH}") for name in value.term.free):
-            raise LimitError(f"too many products of matrices stand inside each other: the limit is {_MAX_DEPTH}")
+        if self.factors(value.term) > MAX_FACTORS:
+            raise _too_many()
+        limits.check_depth(value.term)
         return value
+
+    def factors(self, term: Term) -> int:
+        """How many entries its longest product multiplies."""
+        if term not in self.counts:
+            counts = [self.factors(argument) for argument in term.args] or [0]
+            self.counts[term] = 1 if term.op == "entry" else sum(counts) if term.op == "mul" else max(counts)
+        return self.counts[term]
 
     def read(self, node: Node) -> Value:
         args = node.args
@@ -105,7 +112,7 @@ class _Reader:
                 below = self.value(args[0])
                 if below.identity or (below.is_square and not node.source.startswith("./")):
                     raise node.error("cannot divide by a matrix: write A^-1 on the side where it belongs")
-                return _each(explicit.reciprocal, below)
+                return _each(arithmetic.reciprocal, below)
             case "power" | "transpose":
                 return self.power(node)
             case "index":
@@ -115,7 +122,7 @@ class _Reader:
             case "norm":
                 return self.norm(node, self.value(args[0]))
             case "abs" | "factorial":
-                return _each(lambda u: explicit.called(node.op, [u], node), self.value(args[0]))
+                return _each(lambda u: arithmetic.called(node.op, [u], node), self.value(args[0]))
             case "sum":
                 return self.sum(node, node.value, args[0], args[1:])
             case "call":
@@ -139,7 +146,7 @@ class _Reader:
     def product(self, factors: Sequence[Node]) -> Value:
         values = list(map(self.value, factors))
         if sum(value.shape != SCALAR for value in values) > MAX_FACTORS:
-            raise LimitError(f"a product has too many matrices: the limit is {MAX_FACTORS}")
+            raise _too_many()
         for k, node in enumerate(factors):
             # 1^T v and X^T 1 hold the vector of ones.
             if node.is_transpose and node.args[0].value == 1 and k + 1 < len(factors):
@@ -166,7 +173,7 @@ class _Reader:
         """Two columns side by side: a dot product if a dot says so, and entry by entry inside sum(...) or diag(...)."""
         if left.shape != right.shape:
             raise Mismatch(f"cannot multiply {left} by {right}")
-        if re.search(r"[·⋅∙•@]|\\cdot", sign):
+        if sign in DOTS:
             return self.inner(left, right)
         if not self.summing:
             raise Mismatch(f"cannot multiply {left} by {right}: write a^T b, or a .* b to multiply entry by entry")
@@ -184,14 +191,14 @@ class _Reader:
             return base.inverse().transposed()
         exponent = self.value(node.args[1])
         if base.identity and exponent.is_scalar:
-            return replace(base, formula=explicit.raised(base.formula, exponent.formula))
+            return replace(base, formula=arithmetic.raised(base.formula, exponent.formula))
         if not (base.shape.rows and base.shape.columns) or node.value == ".^":
-            return _each(explicit.raised, base, exponent)
+            return _each(arithmetic.raised, base, exponent)
         k = exponent.term.integer if exponent.is_scalar else None
         if not base.is_square or not k:
             raise Mismatch(f"a power needs a square matrix and a whole exponent, not {base}; .^ works entry by entry")
         if abs(k) > MAX_FACTORS:
-            raise LimitError(f"the power of a matrix is too large: the limit is {MAX_FACTORS}")
+            raise _too_many()
         result = reduce(multiplied, [base if k > 0 else base.inverse()] * abs(k))
         return replace(result, formula=Formula(result.term, result.formula.conditions + exponent.formula.conditions))
 
@@ -236,19 +243,19 @@ class _Reader:
         square = entrywise(value, value).summed()
         return square.having(square.term**HALF, SCALAR)
 
-    def sum(self, node: Node, name: str | None, body: Node, limits: Sequence[Node] = ()) -> Value:
+    def sum(self, node: Node, name: str | None, body: Node, ends: Sequence[Node] = ()) -> Value:
         """A sum over an index; without one, over an `i` that the body uses, or else over all entries."""
         self.numbers += 1
         running, outer, summing = _Index(self.numbers), self.bound, self.summing
-        if limits:
-            first, last = (self.value(limit).term for limit in limits)
+        if ends:
+            first, last = (self.value(end).term for end in ends)
             sides = [side for shape in self.shapes.values() for side in shape.dimensions]
             running.dimension = next((side for side in sides if size(side) is last - first + 1), None)
             if running.dimension is None or first.integer not in (0, 1):
                 raise node.error(f"a sum runs over a whole dimension, as in sum_{{i=1}}^{(sides or ['n'])[0]}")
         implied = name is None and "i" not in outer and "i" not in self.shapes
         self.bound = outer | {name or "i": running} if name or implied else outer
-        self.summing = name is None
+        self.summing = name is None and not any(n.op == "name" and n.value == "i" for n in body.walk())
         value = self.value(body)
         self.bound, self.summing = outer, summing
         if running.dimension is None and name is not None:
@@ -266,7 +273,7 @@ class _Reader:
         name, first = node.value, node.args[0]
         if name in ("sum", "mean") and len(node.args) == 1:
             return self.sum(node, None, first)
-        summing, self.summing = self.summing, self.summing or name in _SUMMING
+        summing, self.summing = self.summing, self.summing or name == "diag"
         values = list(map(self.value, node.args))
         self.summing = summing
         match name, values:
@@ -277,7 +284,7 @@ class _Reader:
             case "diag", [value]:
                 return value.diagonal()
             case "inv", [value]:
-                return _each(explicit.reciprocal, value) if value.is_scalar else value.inverse()
+                return _each(arithmetic.reciprocal, value) if value.is_scalar else value.inverse()
             case "det", [value]:
                 return value.determinant()
             case "trace", [value]:
@@ -286,20 +293,21 @@ class _Reader:
                 return value if value.is_scalar else value.diagonal().summed()
             case "softmax" | "logsumexp", [value] if len(value.shape.dimensions) == 1:
                 weights = _each(lambda u: Formula.call("exp", u), value)
-                whole: Term = weights.summed().term
-                return (
-                    value.having(weights.term / whole, value.shape)
-                    if name == "softmax"
-                    else value.having(Formula.call("log", Formula(whole)).term, SCALAR)
-                )
+                if name == "softmax":
+                    return value.having(weights.term / weights.summed().term, value.shape)
+                return value.having(log(weights.summed().term), SCALAR)
             case "max" | "min", [_]:
                 raise node.error(f"{name} compares two formulas entry by entry, as in {name}(0, v)")
-        return _each(lambda *parts: explicit.called(name, parts, node), *values)
+        return _each(lambda *parts: arithmetic.called(name, parts, node), *values)
 
 
 def _each(operation: Callable[..., Formula], *values: Value) -> Value:
     shape = common_shape(values, "combine")
     return Value(operation(*(value.fitted(shape).formula for value in values)), shape)
+
+
+def _too_many() -> LimitError:
+    return LimitError(f"too many vectors and matrices are multiplied together: the limit is {MAX_FACTORS}")
 
 
 def _sign(left: Node, right: Node) -> str:

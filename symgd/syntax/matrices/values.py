@@ -10,7 +10,7 @@ from symgd.core.formula import Formula
 from symgd.core.matrices.formula import Shape
 from symgd.core.matrices.indexed import delta, determinant, index, inverse, renamed, summed
 from symgd.core.terms import ZERO, Term
-from symgd.syntax.explicit import product, total
+from symgd.syntax.arithmetic import product, total
 
 SCALAR = Shape()
 

@@ -1,0 +1,71 @@
+"""Operations on scalar formulas, within the limits on input."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from symgd.core.atoms import ATOMS
+from symgd.core.errors import LimitError
+from symgd.core.formula import Formula
+from symgd.core.terms import HALF, ONE, ZERO, num
+from symgd.syntax import limits
+from symgd.syntax.tree import Node
+
+_ARITY = {"Rational": (1, 2), "pow": (2, 2), "root": (2, 2), "log": (1, 2), "Heaviside": (1, 2), "dot": (2, 2)}
+
+
+def total(parts: Sequence[Formula]) -> Formula:
+    limits.check_sum(part.term for part in parts)
+    return Formula.sum(*parts)
+
+
+def product(*parts: Formula) -> Formula:
+    limits.check_product(part.term for part in parts)
+    return Formula.product(*parts)
+
+
+def raised(base: Formula, exponent: Formula) -> Formula:
+    limits.check_power(base.term, exponent.term)
+    return base.power(exponent)
+
+
+def reciprocal(value: Formula) -> Formula:
+    return value.power(Formula(-ONE))
+
+
+def called(name: str, parts: Sequence[Formula], node: Node) -> Formula:
+    """A named function of scalars."""
+    variadic = name in ATOMS and ATOMS[name].variadic
+    fewest, most = (2, limits.MAX_ARGUMENTS) if variadic else _ARITY.get(name, (1, 1))
+    if not fewest <= len(parts) <= most:
+        count = f"{fewest} argument{'s' * (fewest > 1)}" if fewest == most else f"{fewest} to {most} arguments"
+        raise node.error(f"{name} takes {count}, not {len(parts)}")
+    first, last = parts[0], parts[-1]
+    match name:
+        case "log" if len(parts) == 2:
+            return product(Formula.call("log", first), reciprocal(Formula.call("log", last)))
+        case "Rational":
+            return product(first, *map(reciprocal, parts[1:]))
+        case "pow":
+            return raised(first, last)
+        case "root" | "cbrt":
+            degree = last if name == "root" else Formula(num(3))
+            if (degree.term.integer or 0) % 2 == 0:
+                return raised(first, reciprocal(degree))
+            # An odd root of a negative number is real.
+            return product(Formula.call("sign", first), raised(Formula.call("abs", first), reciprocal(degree)))
+        case "coth" | "csch":
+            return reciprocal(Formula.call("tanh" if name == "coth" else "sinh", first))
+        case "Heaviside":
+            middle = Formula.choice(first, ">=", last if len(parts) == 2 else Formula(HALF), Formula(ZERO))
+            return Formula.choice(first, ">", Formula(ONE), middle)
+        case "factorial":
+            if (n := first.term.integer) is None or n < 0:
+                raise node.error("a factorial needs a whole number that is not negative")
+            if n > limits.MAX_FACTORIAL:
+                raise LimitError(f"a factorial is too large: the limit is {limits.MAX_FACTORIAL:,}!")
+            return Formula(num(math.factorial(n)), first.conditions)
+    if name not in ATOMS:
+        raise node.error(f"{name} does not give a number here")
+    return Formula.call(name, *parts)
