@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 import sympy
 
 from symgd.core.balls import precision
-from symgd.core.budget import Budget
+from symgd.core.budget import Budget, OutOfTime
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown
 from symgd.core.domain import Domain, Span
@@ -179,7 +180,14 @@ def _sign_change(need: Condition, domain: Domain) -> str:
 
 
 def suggestion(search: Search, domain: Domain, avoided: Point | None) -> str:
-    """A part of the domain to ask about instead."""
+    """A part of the domain to ask about instead. The search for one is short, so that it never costs the error."""
+    with contextlib.suppress(OutOfTime):
+        if (part := _plain_part(Prover(Budget(min(1.0, search.budget.remaining / 2))), domain, avoided)) is not None:
+            return f'Try on="{part}".'
+    return "Give an `on` on which the formula is defined, such as an interval for each variable."
+
+
+def _plain_part(search: Search, domain: Domain, avoided: Point | None) -> Domain | None:
     simple = simplified(search, domain)
     for side in (1, -1):
         sided = Domain(
@@ -188,5 +196,5 @@ def suggestion(search: Search, domain: Domain, avoided: Point | None) -> str:
         cuts = [()] + [(Condition(side * (var(name) - x), ">"),) for name, x in (avoided or {}).items()]
         for part in (simplified(search, sided.where(*cut)) for cut in [*cuts, tuple(c for cut in cuts for c in cut)]):
             if not part.others and some_point(part) is not None:
-                return f'Try on="{part}".'
-    return "Give an `on` on which the formula is defined, such as an interval for each variable."
+                return part
+    return None

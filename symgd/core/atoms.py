@@ -51,6 +51,8 @@ class Atom:
     """The same function in terms of more basic ones, so that algebra sees their relation."""
     exact: Callable[[Term], Term | None] = lambda u: None
     """Values that have a simpler form."""
+    far: Callable[[Term, Term], Term] | None = None
+    """For an odd function with a limit: its value at a large u, given some θ between -1 and 1."""
     parity: int = 0
     """1 for an even function and -1 for an odd one."""
     trend: tuple[int, int] = (0, 0)
@@ -216,6 +218,7 @@ _TABLE = (
         aliases=("arctan",),
         derivative=lambda u: 1 / (1 + u**2),
         exact=_ARCTANGENTS.get,
+        far=lambda u, theta: PI / 2 - apply("atan", 1 / u),
         parity=-1,
         trend=(1, 1),
         bend=(1, -1),
@@ -268,6 +271,10 @@ _TABLE = (
         "erf",
         sympy.erf,
         derivative=lambda u: 2 * exp(-(u**2)) / sqrt(PI),
+        # The error of this asymptotic series is below its first omitted term, 105/(16u⁹).
+        far=lambda u, theta: (
+            1 - exp(-(u**2)) / sqrt(PI) * (1 / u - u**-3 / 2 + 3 * u**-5 / 4 - 15 * u**-7 / 8 + 7 * theta / u**9)
+        ),
         exact=_values({ZERO: ZERO}),
         parity=-1,
         trend=(1, 1),

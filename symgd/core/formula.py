@@ -9,7 +9,7 @@ from symgd.core.atoms import ATOMS, apply
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError
-from symgd.core.terms import Term, add, branch, compares, mul, power
+from symgd.core.terms import Term, add, branch, compares, factors, mul, power, split_power
 
 
 def needs(op: str, args: tuple[Term, ...]) -> tuple[Condition, ...]:
@@ -18,7 +18,8 @@ def needs(op: str, args: tuple[Term, ...]) -> tuple[Condition, ...]:
         return ATOMS[op].needs(args[0]) if op in ATOMS else ()
     base, exponent = args
     if exponent.integer is not None:
-        return (Condition(base, "!="),) if exponent.value < 0 else ()
+        divisors = (inner for inner, k in map(split_power, factors(base)) if k > 0)
+        return tuple(Condition(divisor, "!=") for divisor in divisors) if exponent.value < 0 else ()
     direction = None if exponent.free else sign(exponent)
     if direction:
         return (Condition(base, ">=" if direction > 0 else ">"),)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,12 +16,15 @@ from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ONE, ZERO, Term, add, compares, factors, mul, power, subterms, summands, var
 from symgd.kernel.intervals import range_on
-from symgd.kernel.normal import normal
+from symgd.kernel.normal import canonical
 from symgd.kernel.points import holds, sign, value_at
+from symgd.kernel.rings import Ring, Unwieldy, with_merged_exponentials
 
 T = var("t→∞")
 FAR = Domain((Condition(T - 2**200, ">="),))
-_MAX_DEPTH = 14
+_MAX_DEPTH = 60
+_CANCELLATION = 10
+"""The depth that one cancellation of leading terms costs."""
 
 
 class _Lead(NamedTuple):
@@ -52,7 +56,7 @@ def eventual_sign(term: Term) -> int | None:
 
 
 def eventually(term: Term) -> Term:
-    """A term that is analytic, and equal to this one, for all large `T`. Raises `Undecided` if none is found."""
+    """A term without kinks that equals this one for all large `T`. Raises `Undecided` if none is found."""
 
     def rule(t: Term) -> Term:
         if not t.free:
@@ -69,7 +73,7 @@ def eventually(term: Term) -> Term:
                 else not holds([need], {})
             ):
                 raise Undecided("the term is not analytic in the end")
-        return rebuild(t, args)
+        return _opened(rebuild(t, args))
 
     done: dict[Term, Term] = {}
 
@@ -79,6 +83,28 @@ def eventually(term: Term) -> Term:
         return done[t]
 
     return visit(term)
+
+
+def _opened(term: Term) -> Term:
+    """A function of something large, with the large part outside: log(T + 1) becomes log(T) + log(1 + 1/T)."""
+    if not term.free or not term.args or term.op in ("add", "mul"):
+        return term
+    u, atom = term.args[0], ATOMS.get(term.op)
+    with contextlib.suppress(Undecided, Unwieldy):
+        if atom and atom.far and not isinstance(end := _limit(u, 0), Term):
+            side = 1 if end > 0 else -1
+            # An unknown between -1 and 1, written so that intervals know as much; each use has its own.
+            return side * atom.far(side * u, apply("sin", var(f"θ of {term}")))
+        if term.op == "log" or (term.op == "pow" and term.args[1].op == "num" and term.args[1].integer is None):
+            if u.op != "add":
+                return canonical(term, FAR) if all(f.op != "add" for f in subterms(u)) else term
+            growth = _lead(u, 0).growth
+            large = next((p for p in u.args if isinstance(_limit(_lead(p, 0).growth - growth, 0), Term)), ONE)
+            if large.free and all(f.op != "add" for f in subterms(large)) and _sign(large, 0) > 0:
+                ratio = with_merged_exponentials(add(*(part / large for part in u.args)))
+                outside, inside = (rebuild(term, (v, *term.args[1:])) for v in (large, ratio))
+                return canonical(outside, FAR) + inside if term.op == "log" else canonical(outside, FAR) * inside
+    return term
 
 
 def _constant_sign(constant: Term | None) -> int:
@@ -128,6 +154,8 @@ def _lead(term: Term, depth: int) -> _Lead:
         return _Lead(term if _constant_sign(term) else ZERO, ZERO)
     if _height(term) is not None:
         return _Lead(ONE, log(term))
+    if term.op == "sin" and T.value not in term.free:
+        return _Lead(None, ZERO)
     u = term.args[0]
     match term.op:
         case "add":
@@ -190,17 +218,20 @@ def _lead_of_sum(term: Term, depth: int) -> _Lead:
             total, top = coefficient, growth
     if total is None or _constant_sign(total):
         return _Lead(total, top)
-    simpler = normal(term, FAR)
-    if simpler is not term and depth < _MAX_DEPTH // 2:
-        try:
-            return _lead(eventually(simpler), depth + _MAX_DEPTH // 2 - 2)
-        except Undecided:
-            pass
-    return _integrated(term, top, depth + 3)
+    with contextlib.suppress(Undecided, Unwieldy):
+        ring = Ring([term])
+        (scale, above), (divisor, below) = map(ring.factors, ring.reduced(term))
+        parts = [(with_merged_exponentials(part), k) for part, k in above + [(part, -k) for part, k in below]]
+        simpler = mul(scale / divisor, *(part**k for part, k in parts))
+        if simpler is not term:
+            return _lead(simpler, depth + _CANCELLATION // 2)
+    return _integrated(term, top, depth + _CANCELLATION)
 
 
 def _integrated(term: Term, top: Term, depth: int) -> _Lead:
     """L'Hôpital's rule for a sum whose leading terms, of growth `top`, cancel."""
+    if term.free != T.free:
+        raise Undecided("an unknown bounded term has no derivative")
     coefficient, growth = _lead(derivative(term, T.value), depth)
     vanishes = _limit(top, depth) != math.inf
     if coefficient is ZERO and vanishes:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from symgd.core import constants
 from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, rebuild
@@ -46,7 +47,7 @@ def value_at(term: Term, point: Mapping[str, Term]) -> Term:
         args = tuple(map(visit, t.args))
         for need in needs(t.op, args):
             if not need.free and not holds([need], {}):
-                raise DomainError(f"{t} is undefined there: it needs {needs(t.op, t.args)[0]}")
+                raise DomainError(f"{t} is undefined there: it needs {Domain(needs(t.op, t.args))}")
         return rebuild(t, args)
 
     return visit(term)

@@ -178,6 +178,8 @@ class Ring:
 
     def factors(self, polynomial: Polynomial) -> tuple[Fraction, list[tuple[Term, int]]]:
         """A constant and factors with their multiplicities; irreducible ones unless the polynomial is large."""
+        if polynomial.is_zero():
+            return Fraction(0), []
         if len(polynomial) <= 1500 and polynomial.total_degree() <= 80:
             constant, found = polynomial.factor()
             return from_flint(constant), [(self.term(factor), int(k)) for factor, k in found]

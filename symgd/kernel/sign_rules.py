@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symgd.calculus.derivatives import derivative
+from symgd.core.atoms import log
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
@@ -127,6 +128,19 @@ class Divide(SignRule):
         require(same(self.quotient * self.divisor, goal.term, goal.domain), "not the quotient")
         needed = [g for part in (self.divisor, self.quotient) for g in defined(part, goal.domain, goal.term)]
         return [replace(goal, term=self.quotient), Sign(self.divisor, ">", goal.domain), *needed]
+
+
+@dataclass(frozen=True)
+class Logarithms(SignRule):
+    """The goal's term is `larger − smaller`, and positive numbers compare as their logarithms do."""
+
+    larger: Term
+    smaller: Term
+
+    def premises(self, goal: Sign) -> list[Goal]:
+        require(self.larger - self.smaller is goal.term, "not the difference")
+        positive = satisfied([Condition(self.larger, ">"), Condition(self.smaller, ">")], goal.domain)
+        return [replace(goal, term=log(self.larger) - log(self.smaller)), *positive]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from symgd.core.balls import precision
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.errors import SymgdError
-from symgd.core.terms import Term
+from symgd.core.terms import ZERO, Term
 from symgd.kernel.goals import Sign
 from symgd.kernel.intervals import down
 from symgd.kernel.normal import normal
@@ -30,8 +30,16 @@ def looks_true(goal: Sign) -> bool:
     """False if one of a few dozen points plainly breaks the goal, which is then not worth trying to prove."""
     sampler = Sampler([goal.term], goal.domain)
     tape = Tape([goal.term], sampler.names)
+    ties = []
     with precision(BITS):
-        return all(satisfied(tape(sampler.balls(p))[0], goal.relation) is not False for p in sampler.points())
+        for point in sampler.points():
+            value = tape(sampler.balls(point))[0]
+            if (verdict := satisfied(value, goal.relation)) is False:
+                return False
+            ties += [point] if verdict is None and value.is_finite() and goal.relation in (">", "!=") else []
+    with contextlib.suppress(SymgdError):
+        return not any(value_at(goal.term, p) is ZERO and holds(goal.domain.conditions, p) for p in ties[:3])
+    return True
 
 
 def with_hints(sampler: Sampler, hints: Iterable[Point]) -> Iterator[Point]:

@@ -18,7 +18,7 @@ from symgd.kernel.intervals import range_on
 from symgd.kernel.matrix_rules import Blocks, Dominant, Invariants, Minors, Rational, Spectrum
 from symgd.kernel.tape import Tape
 from symgd.search.counterexamples import looks_true
-from symgd.search.effort import Search
+from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.renaming import span_of
 from symgd.search.sampling import BITS, Sampler
 
@@ -75,17 +75,23 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
     else:
         if not any(entry.free for entry in entries):
             yield Spectrum(add(*(part for part in summands(matrix[0][0]) if part.op != "num")))
-        if size > 2:
-            yield from _dominance(goal)
         # A function of the distance from a point has invariants that depend on that distance alone.
-        radial = any(t.op != "mul" and any(total_degree(a, sorted(a.free)) == 2 and len(a.free) == size for a in t.args[:1]) for t in subterms(*entries) if t.op != "add")
+        radial = any(
+            t.op != "mul" and any(total_degree(a, sorted(a.free)) == 2 and len(a.free) == size for a in t.args[:1])
+            for t in subterms(*entries)
+            if t.op != "add"
+        )
+        if radial and size <= 6:
+            yield Invariants()
+        if size > 2:
+            yield from _dominance(goal, with_kinks=search.effort is HEAVY)
         if size <= 6:
-            yield from (Invariants(), Minors(leading=True)) if radial else (Minors(leading=True), Minors(), Invariants())
+            yield from (Minors(leading=True), Minors())
         if size == 2:
-            yield from _dominance(goal)
+            yield from _dominance(goal, with_kinks=search.effort is not LIGHT)
 
 
-def _dominance(goal: Semidefinite) -> Iterator[Rule]:
+def _dominance(goal: Semidefinite, with_kinks: bool) -> Iterator[Rule]:
     def signed(entry: Term) -> Term:
         side = next((side for side in (1, -1) if looks_true(Sign(side * entry, ">=", goal.domain))), 0)
         return side * entry if side else apply("abs", entry)
@@ -96,6 +102,6 @@ def _dominance(goal: Semidefinite) -> Iterator[Rule]:
 
     for size in (ceiling, signed):
         rows = enumerate(goal.matrix)
-        yield Dominant(
-            tuple(tuple(ZERO if i == j or e is ZERO else size(e) for j, e in enumerate(row)) for i, row in rows)
-        )
+        sizes = tuple(tuple(ZERO if i == j or e is ZERO else size(e) for j, e in enumerate(row)) for i, row in rows)
+        if with_kinks or all(entry.op != "abs" for row in sizes for entry in row):
+            yield Dominant(sizes)

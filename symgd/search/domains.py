@@ -7,19 +7,21 @@ import itertools
 from collections.abc import Iterator
 from functools import lru_cache
 
+from symgd.calculus.derivatives import hessian
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, factors, split_power, var
+from symgd.core.terms import ONE, Term, add, factors, split_power, summands, var
 from symgd.kernel.convex_rules import Fix, Restate, Values
-from symgd.kernel.goals import Curved, Rule, Sign
+from symgd.kernel.goals import Curved, Rule, Semidefinite, Sign
 from symgd.kernel.normal import normal
 from symgd.kernel.points import holds
 from symgd.kernel.regularity import first_test, satisfied
 from symgd.kernel.sign_rules import solved_for
 from symgd.search.counterexamples import looks_true
+from symgd.search.definiteness import looks_semidefinite
 from symgd.search.effort import Search
 from symgd.search.isolating import solutions
 from symgd.search.sampling import BITS, Point, Sampler, approximately
@@ -97,7 +99,9 @@ def simplified(search: Search, domain: Domain) -> Domain:
         for condition in needed:
             if not follows((condition,), box):
                 forms = (
-                    c for c in _rewordings(condition) if follows((c,), domain) and follows((condition,), box.where(c))
+                    c
+                    for c in _rewordings(condition, box)
+                    if follows((c,), domain) and follows((condition,), box.where(c))
                 )
                 box = box.where(next(forms, condition))
         return _boxed(box)
@@ -125,14 +129,21 @@ def _hull(domain: Domain, name: str) -> Iterator[Condition]:
         yield from itertools.islice((c for c in bounds if looks_true(Sign(c.term, c.relation, domain))), 2)
 
 
-def _rewordings(condition: Condition) -> Iterator[Condition]:
-    """Simpler inequalities that may say the same: about one factor, or with a side chosen for `!=`."""
+def _rewordings(condition: Condition, box: Domain) -> Iterator[Condition]:
+    """Simpler inequalities that may say the same: about one factor, with a side chosen for `!=`, or concave."""
     if condition.when or condition.relation == "==":
         return
     bases = [base for base, _ in map(split_power, factors(normal(condition.term))) if base.free]
     if len(bases) > 1 or condition.relation == "!=":
         relation = condition.relation.replace("!=", ">")
         yield from (Condition(side * base, relation) for base in [*bases, condition.term] for side in (1, -1))
+    elif not _looks_concave(condition.term, box):
+        quotients = (add(*(part / var(name) for part in summands(condition.term))) for name in sorted(condition.free))
+        yield from (Condition(term, condition.relation) for term in quotients if _looks_concave(term, box))
+
+
+def _looks_concave(term: Term, domain: Domain) -> bool:
+    return looks_semidefinite(Semidefinite(hessian(-term, sorted(term.free)), domain))
 
 
 def rules(goal: Curved, search: Search) -> Iterator[Rule]:

@@ -134,6 +134,8 @@ def _sign_step(goal: Sign, proof: Proof, interesting: list[Proof]) -> tuple[str,
             return f"{claim}, since no summand is negative.", interesting
         case signs.Divide(divisor=divisor):
             return f"{claim}: divide by {_short(divisor)} > 0.", first
+        case signs.Logarithms():
+            return f"{claim}: compare the logarithms of its two parts.", first
         case signs.Cases(test=test):
             return f"{claim}, by cases on whether {Condition(test, '>=')}.", list(proof.premises[:2])
         case signs.Periodic(name=name, period=period):

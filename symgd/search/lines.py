@@ -138,11 +138,13 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         yield Solver(True, effort.solver, search.budget.remaining)
     if removal is not None and not touching:
         return
-    if graph.trend():
-        yield from _monotone(goal, graph, graph.trend())
-    if not graph.trend() and (cut := graph.steady_until(delicate[0])) is not None:
+    trend = graph.trend()
+    if trend:
+        yield from _monotone(goal, graph, trend)
+    other_end = span.high if delicate[0] > 0 else span.low
+    if not trend and (cut := graph.steady_until(delicate[0])) is not None:
         yield Cases(x - cut)
-    elif len(delicate) == 2:
+    elif len(delicate) == 2 or (touching and other_end is not None and not graph.at(other_end)[1] != 0):
         yield Cases(x - interior_point(span))
 
 
@@ -168,14 +170,21 @@ def _removal(goal: Sign, graph: _Graph) -> Rule | None:
         return Cases(var(graph.name) - (inside or zeros[0]), strict=True)
     for side in (1, -1):
         if looks_true(replace(goal, term=side * weight, relation=">")):
-            return Divide(side * weight, side * (calls[-1] ** top + normal((goal.term - highest) / weight, goal.domain)))
+            return Divide(
+                side * weight, side * (calls[-1] ** top + normal((goal.term - highest) / weight, goal.domain))
+            )
     return None
 
 
 def _by_largest(goal: Sign, graph: _Graph) -> Rule | None:
     """On a half-line, divide by the summand that is largest far out; the rest then shrink, which intervals can see."""
     parts = summands(goal.term)
-    if len(parts) < 2 or (graph.span.low is None and graph.span.high is None) or graph.span.bounded or not graph.samples:
+    if (
+        len(parts) < 2
+        or (graph.span.low is None and graph.span.high is None)
+        or graph.span.bounded
+        or not graph.samples
+    ):
         return None
     far = graph.samples[0 if graph.span.low is None else -1][0]
     with precision(BITS):

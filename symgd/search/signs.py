@@ -14,7 +14,7 @@ from symgd.core.terms import PI, ZERO, Term, add, factors, natural, split_power,
 from symgd.kernel.goals import Rule, Sign
 from symgd.kernel.intervals import evident
 from symgd.kernel.normal import normal
-from symgd.kernel.regularity import first_test, settled
+from symgd.kernel.regularity import first_test, is_affine, settled
 from symgd.kernel.rings import lattice
 from symgd.kernel.sign_rules import (
     Cases,
@@ -22,6 +22,7 @@ from symgd.kernel.sign_rules import (
     Factors,
     Instance,
     Intervals,
+    Logarithms,
     Monotone,
     Periodic,
     Sides,
@@ -66,8 +67,8 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     if simpler is not term:
         yield Simplify()
     test = first_test(term, term.free)
-    if test is not None:
-        jumps = first_test(term, term.free, jumps_only=True) is not None
+    jumps = first_test(term, term.free, jumps_only=True) is not None
+    if test is not None and (simpler is term or jumps or effort is not LIGHT):
         yield (
             Cases(test, strict=jumps)
             if settled(term, domain) is term
@@ -141,6 +142,14 @@ def _by_shape(goal: Sign) -> Iterator[Rule]:
             undecided = [base for (base, _), side in zip(parts, sides, strict=True) if not side]
             if term is normal(term, domain) and not all(t.op in _ALGEBRAIC for t in subterms(*undecided)):
                 yield Cases(min(undecided, key=lambda t: len(list(subterms(t)))))
+    towers = (
+        t
+        for t in subterms(term)
+        if (t.op == "exp" and not is_affine(t.args[0], t.free)) or (t.op == "pow" and t.args[1].free)
+    )
+    if term.op == "add" and len(term.args) == 2 and any(towers):
+        a, b = sorted(term.args, key=lambda part: -_side(part, domain))
+        yield Logarithms(a, -b)
     if term.op == "add" and goal.relation != "!=":
         groups = _separated(term)
         if len(groups) > 1 and all(_side(part, domain) == 1 for part in groups):
