@@ -33,7 +33,7 @@ def gradient(
     >>> gradient("x1^3 + x1*x2 - x2^2").T
     Matrix([[3*x1**2 + x2, x1 - 2*x2]])
     """
-    if shapes is not None:
+    if (shapes := matrix_calls.shapes_for(shapes, f)) is not None:
         return matrix_calls.gradient(f, shapes, variables, parameters, at)
     objective = with_variables(f, variables, parameters, on)
     if at is not None and row_means.too_long(objective, point := objective.point(at), 1):
@@ -59,7 +59,7 @@ def hessian(
     [6, 2],
     [2, 0]])
     """
-    if shapes is not None:
+    if (shapes := matrix_calls.shapes_for(shapes, f)) is not None:
         return matrix_calls.hessian(f, shapes, variables, parameters, at)
     objective = with_variables(f, variables, parameters, on)
     names = objective.variables

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symgd.calculus.jets import total_degree
+from symgd.calculus.matrices.calls import shapes_for
+from symgd.checks import matrices
 from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, out_of_time, require_defined, suggestion
 from symgd.checks.eigenvalues import symmetric_matrix
 from symgd.checks.finite_sums import Formulas, model_bound, model_verdict
@@ -38,7 +40,13 @@ from symgd.syntax.scope import Scope
 
 
 def check_convex(
-    f: Any, *, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
+    f: Any,
+    *,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    shapes: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> Verdict:
     """Whether every chord of f lies on or above its graph, for every value of the parameters that `on` allows.
 
@@ -48,6 +56,8 @@ def check_convex(
     Refuted: x^3 is convex
       At x = -1, the second derivative is -6.
     """
+    if (shapes := shapes_for(shapes, f)) is not None:
+        return matrices.check_convex(f, shapes, variables, parameters, on, timeout)
     objective = as_objective(f, variables, parameters, on)
     claim = f"{objective.subject} is convex"
     return within(timeout, out_of_time(claim, timeout), decide_curvature, objective, -1, ZERO, claim)
@@ -87,13 +97,21 @@ def check_smooth(
 
 
 def smoothness(
-    f: Any, *, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
+    f: Any,
+    *,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    shapes: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> Bound:
     """The least β for which f is β-smooth: sup λmax(∇²f). It is one-sided, and may be negative or infinite.
 
     >>> smoothness("sigmoid(x)")
     <β = sqrt(3)/18 ≈ 0.096225>
     """
+    if (shapes := shapes_for(shapes, f)) is not None:
+        return matrices.smoothness(f, shapes, variables, parameters, on, timeout)
     return _constant(as_objective(f, variables, parameters, on), BETA, timeout)
 
 

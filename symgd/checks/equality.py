@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from symgd.calculus.matrices.calls import shapes_for
+from symgd.checks import matrices
 from symgd.checks.deciding import Comparison, out_of_time, require_defined, settle
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
@@ -25,6 +27,7 @@ def check_equal(
     variables: Any = None,
     parameters: Any = None,
     on: Any = None,
+    shapes: Any = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Verdict:
     """Whether two scalars, vectors or matrices are equal wherever the reference is defined.
@@ -37,6 +40,8 @@ def check_equal(
     Refuted: x = max(0, x)
       At x = -1, the answer is -1 and the reference is 0.
     """
+    if (shapes := shapes_for(shapes, reference, answer)) is not None:
+        return matrices.check_equal(reference, answer, shapes, variables, parameters, on, timeout)
     expected, given = read_pair(reference, answer, variables, parameters, on)
     wording = f"{_shown(given)} = {_shown(expected)}{region(expected.scope.on)}"
     shapes = [_essential(array.shape) for array in (expected, given)]

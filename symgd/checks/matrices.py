@@ -29,7 +29,15 @@ _TRIED = "No small integer matrices refute it, but agreement at a few sizes is n
 _LATE = "Time ran out."
 
 
-def check_equal(reference: Any, answer: Any, shapes: Any, on: Any = None, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
+def check_equal(
+    reference: Any,
+    answer: Any,
+    shapes: Any,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Verdict:
     """Whether the answer equals the reference at all sizes and entries where the reference is defined.
 
     >>> check_equal("(A + A^T) w", "2 A w", {"A": "d x d", "w": "d"})
@@ -37,7 +45,7 @@ def check_equal(reference: Any, answer: Any, shapes: Any, on: Any = None, timeou
     >>> check_equal("(A + A^T) w", "2 A w", {"A": "d x d symmetric", "w": "d"})
     <proved: 2 A w equals (A + A^T) w, for every d, where A is symmetric>
     """
-    declared = read_shapes(shapes)
+    declared = read_shapes(shapes, variables, parameters)
     try:
         expected = read(reference, declared)
     except Unsized:
@@ -107,7 +115,7 @@ def _smoothness(budget: Budget, question: Curvature) -> Bound:
 
 
 def _question(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any) -> Curvature:
-    declared = read_shapes(shapes)
+    declared = read_shapes(shapes, parameters)
     formula, moving = read_function(f, declared, variables, parameters)
     region, domain = _domain(on, declared)
     wording = _wording(f"{_short(f)} is convex in {' and '.join(moving)}", declared, formula.names, region)

@@ -241,7 +241,7 @@ def _check_neighbours(parts: list[Node], factor: Node) -> None:
             readings = f"({above}/{below})*{factor.source}", f"{above}/({below}*{factor.source})"
             raise ambiguous(text, parts[-2].start, factor.end, *readings)
         return
-    if first.op == "number" and not first.bracket:
+    if first.op == "number" and not first.bracket and not text.startswith("_", first.end):
         if before.op == "number" and not before.bracket:
             raise factor.error("an operator is missing between two numbers")
         if not spaced and before.bracket == "(" and factor is first:

@@ -81,5 +81,5 @@ def parse(text: Any, variables: Any = None, parameters: Any = None, on: Any = No
     2*theta1 + theta2**2
     """
     if shapes is not None:
-        return matrix_calls.parse(text, shapes)
+        return matrix_calls.parse(text, shapes, variables, parameters)
     return read_array(text, variables, parameters, on).to_sympy()

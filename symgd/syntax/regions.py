@@ -104,7 +104,7 @@ def _between(name: str, ends: Any, source: Source) -> Iterator[Link]:
             infinite = infinity(parse_tree(end, source.reader.vocabulary))
         else:
             real = isinstance(end, numbers.Real | sympy.Number) or hasattr(end, "_mpf_")
-            infinite = side if end is None else (end == math.inf) - (end == -math.inf) if real else 0
+            infinite = side if end is None else int(end == math.inf) - int(end == -math.inf) if real else 0
         if infinite == -side:
             raise DomainError(f"the range of {name} is empty: give the lower end first")
         if not infinite:

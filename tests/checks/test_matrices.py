@@ -4,7 +4,6 @@ import pytest
 import sympy
 
 import symgd as sg
-from symgd.checks import matrices as checks
 from symgd.core.workers import inline
 
 SHAPES = {
@@ -29,7 +28,7 @@ def gradient(f):
 
 
 def status(reference, answer, **options):
-    return checks.check_equal(reference, answer, shapes=SHAPES, **options).status
+    return sg.check_equal(reference, answer, shapes=SHAPES, **options).status
 
 
 def value(formula, point):
@@ -67,7 +66,7 @@ def test_the_ridge_gradient_is_proved_for_all_sizes(f, answer):
     ["1/n X^T (X w - y) + 2 lam w", "2 X^T (X w - y) + 2 lam w", "2/n sum_i (w^T x_i - y_i) x_i + lam w"],
 )
 def test_dropping_the_2_or_the_n_is_refuted_by_small_integers(answer):
-    verdict = checks.check_equal(gradient(RIDGE), answer, shapes=SHAPES)
+    verdict = sg.check_equal(gradient(RIDGE), answer, shapes=SHAPES)
     assert verdict.status == "refuted"
     (point,) = verdict.witness.points
     assert gradient(RIDGE).at(point) == verdict.witness.values["reference"] != value(answer, point)
@@ -81,7 +80,7 @@ def test_the_closed_form_makes_the_ridge_gradient_zero():
 
 
 def test_the_closed_form_needs_a_positive_weight():
-    verdict = checks.check_equal("0", gradient(RIDGE).subs(w=SOLUTION), shapes=SHAPES, on="lam >= 0")
+    verdict = sg.check_equal("0", gradient(RIDGE).subs(w=SOLUTION), shapes=SHAPES, on="lam >= 0")
     assert verdict.status == "refuted"
     assert "undefined" in verdict.explain()
 
@@ -176,12 +175,12 @@ def test_agreement_at_small_sizes_is_not_a_proof():
 
 def test_fixed_sizes_are_decided_entry_by_entry():
     shapes = {"A": "2 x 2"}
-    assert checks.check_equal("det(A)", "(tr(A)^2 - tr(A^2))/2", shapes=shapes).status == "proved"
-    assert checks.check_equal("det(A)", "(tr(A)^2 - tr(A A^T))/2", shapes=shapes).status == "refuted"
+    assert sg.check_equal("det(A)", "(tr(A)^2 - tr(A^2))/2", shapes=shapes).status == "proved"
+    assert sg.check_equal("det(A)", "(tr(A)^2 - tr(A A^T))/2", shapes=shapes).status == "refuted"
 
 
 def test_another_shape_is_refuted_and_both_are_named():
-    verdict = checks.check_equal(gradient(RIDGE), "2/n (X w - y)^T X + 2 lam w^T", shapes=SHAPES)
+    verdict = sg.check_equal(gradient(RIDGE), "2/n (X w - y)^T X + 2 lam w^T", shapes=SHAPES)
     assert verdict.status == "refuted"
     assert "1 x d" in verdict.explain() and "d x 1" in verdict.explain()
 
@@ -206,8 +205,8 @@ def test_another_shape_is_refuted_and_both_are_named():
 )
 def test_convexity_for_all_data(convex, other):
     options = {"variables": "w", "shapes": SHAPES, "on": "lam >= 0"}
-    assert checks.check_convex(convex, **options).status == "proved"
-    verdict = checks.check_convex(other, **options)
+    assert sg.check_convex(convex, **options).status == "proved"
+    verdict = sg.check_convex(other, **options)
     assert verdict.status == "refuted"
     a, b = verdict.witness.points
     middle = {name: (a[name] + b[name]) / 2 for name in a}
@@ -215,20 +214,20 @@ def test_convexity_for_all_data(convex, other):
 
 
 def test_ridge_is_convex_only_with_a_weight_of_at_least_zero():
-    assert checks.check_convex(RIDGE, variables="w", shapes=SHAPES).status == "refuted"
+    assert sg.check_convex(RIDGE, variables="w", shapes=SHAPES).status == "refuted"
 
 
 def test_convexity_in_several_variables():
-    assert checks.check_convex(CROSS_ENTROPY, variables="w b", shapes=SHAPES).status == "proved"
-    assert checks.check_convex("||X w - y||^2", variables="w X", shapes=SHAPES).status == "refuted"
-    assert checks.check_convex("tr(S Q) - log(det(Q))", variables="Q", shapes=SHAPES).status == "proved"
+    assert sg.check_convex(CROSS_ENTROPY, variables="w b", shapes=SHAPES).status == "proved"
+    assert sg.check_convex("||X w - y||^2", variables="w X", shapes=SHAPES).status == "refuted"
+    assert sg.check_convex("tr(S Q) - log(det(Q))", variables="Q", shapes=SHAPES).status == "proved"
 
 
 def test_beta_of_the_standard_forms():
     top, n, lam = sympy.Symbol("λmax(X^T X)"), sympy.Symbol("n"), sympy.Symbol("lam")
 
     def beta(f):
-        return checks.smoothness(f, variables="w", shapes=SHAPES)
+        return sg.smoothness(f, variables="w", shapes=SHAPES)
 
     assert beta(RIDGE).exact == beta(RIDGE_BY_ROWS).exact == 2 * top / n + 2 * lam
     assert beta("mean(log(1 + exp(X w)) - y .* X w)").exact == top / (4 * n)

@@ -207,4 +207,4 @@ def test_input_just_inside_the_limits():
     assert len(sg.Objective(" + ".join(f"(x{k} - {k})^2" for k in range(3500))).term.args) == 3500
     assert sg.parse("x*Rational(1, 3)**10000").as_coeff_Mul()[0].q == 3**10000
     horner = "1 + x*(" * 50 + "x" + ")" * 50
-    assert sg.gradient(horner).subs("x", 1)[0] == 50 * 51 // 2 + 50 and str(sg.parse(horner))
+    assert sg.gradient(horner).subs("x", 1)[0] == sum(range(50)) + 51 and str(sg.parse(horner))

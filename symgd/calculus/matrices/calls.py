@@ -12,8 +12,13 @@ from symgd.syntax.matrices.shapes import read_shapes
 from symgd.syntax.names import Vocabulary, declared
 
 
-def parse(text: Any, shapes: Any) -> MatrixExpression:
-    known = read_shapes(shapes)
+def shapes_for(shapes: Any, *formulas: Any) -> Any:
+    """The given shapes or, without them, those of an earlier result. None means that there are no symbolic arrays."""
+    return next((f.shapes for f in formulas if isinstance(f, MatrixExpression)), None) if shapes is None else shapes
+
+
+def parse(text: Any, shapes: Any, variables: Any = None, parameters: Any = None) -> MatrixExpression:
+    known = read_shapes(shapes, variables, parameters)
     return MatrixExpression(read(text, known), known)
 
 
@@ -23,14 +28,14 @@ def gradient(f: Any, shapes: Any, variables: Any = None, parameters: Any = None,
     >>> gradient("1/n*||X w - y||^2 + lam*||w||^2", {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}, "w")
     2/n X^T (X w - y) + 2 lam w
     """
-    known = read_shapes(shapes)
+    known = read_shapes(shapes, parameters)
     formula, moving = read_function(f, known, variables, parameters)
     return _one_or_all([_result(derivatives.gradient(formula, name, known[name]), known, at) for name in moving])
 
 
 def hessian(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None) -> Any:
     """The Hessian; for several variables, its blocks as a tuple of rows."""
-    known = read_shapes(shapes)
+    known = read_shapes(shapes, parameters)
     formula, moving = read_function(f, known, variables, parameters)
     for name in moving:
         if len(known[name].dimensions) == 2:

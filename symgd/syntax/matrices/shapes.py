@@ -21,8 +21,10 @@ _KINDS = (
 )
 
 
-def read_shapes(shapes: Any) -> dict[str, Shape]:
+def read_shapes(shapes: Any, *scalars: Any) -> dict[str, Shape]:
     """Shapes by name, from `{"X": "n x d", "A": "d x d symmetric", "w": "d", "lam": "scalar"}` or tuples.
+
+    Each of `scalars` lists more names, as `parameters` does; one that has no shape is a scalar.
 
     >>> read_shapes({"X": ("n", 3), "w": "3"})
     {'X': Shape(rows='n', columns='3', kind=''), 'w': Shape(rows='3', columns=None, kind='')}
@@ -32,6 +34,9 @@ def read_shapes(shapes: Any) -> dict[str, Shape]:
     found = {
         name: _shape(name, given) for name, given in zip(declared(list(shapes), "shapes"), shapes.values(), strict=True)
     }
+    for name in (name for names in scalars for name in declared(names, "the names")):
+        if Vocabulary(tuple(found)).find(name) is None:
+            found[name] = Shape()
     for name, shape in list(found.items()):
         if canonical(name) in map(canonical, dimensions(found)):
             if shape.dimensions:

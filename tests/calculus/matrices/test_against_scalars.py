@@ -6,7 +6,6 @@ import pytest
 import sympy
 
 import symgd as sg
-from symgd.checks import matrices
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.workers import inline
@@ -120,4 +119,4 @@ def test_printing_and_the_normal_form_keep_the_value(seed):
         normal = MatrixFormula(Algebra(Domain()).normal(expression.formula.term), shape)
         assert_close(sg.MatrixExpression(normal, expression.shapes).at(at), value, text)
         with inline():
-            assert matrices.check_equal(expression, str(expression), SHAPES).status == "proved", (text, expression)
+            assert sg.check_equal(expression, str(expression)).status == "proved", (text, expression)
