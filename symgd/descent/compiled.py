@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -104,7 +105,9 @@ class Compiled:
         self._write_conditions(writer)
         if not landscape.columns:
             return writer.value(landscape.term)
-        if self._linear is not None:
+        if self._linear is not None and self._linear.link.op == "log":
+            scale, total = Fraction(1), self._write_log_total(writer, self._linear.link)
+        elif self._linear is not None:
             scale, parts = self._write_links(writer, self._linear.link)
             total = writer.assign(f"sum({parts})")
         else:
@@ -154,6 +157,15 @@ class Compiled:
             for total, (_, register) in zip(totals, parts, strict=True):
                 writer.line(f"{total} = {total} + {register}")
         return [(scale, total) for total, (scale, _) in zip(totals, parts, strict=True)]
+
+    def _write_log_total(self, writer: Writer, link: Term) -> str:
+        """Σ log uᵢ as log Π uᵢ, with one logarithm. Near 0 that would lose digits, so there it takes them all."""
+        size, total = self.landscape.size, writer.fresh()
+        scale, parts = self._write_links(writer, link.args[0])
+        writer.line(f"{total} = log({writer.bind(math.prod)}({parts}) * {writer.constant(num(scale))} ** {size})")
+        with writer.block(f"if not abs({total}) > {writer.constant(num(Fraction(size, 1000)))}:"):
+            writer.line(f"{total} = sum({self._write_links(writer, link)[1]})")
+        return total
 
     def _write_links(self, writer: Writer, term: Term) -> Scaled:
         """A list of a term's values, at each row's score and labels."""

@@ -12,9 +12,10 @@ from flint import arb
 from gmpy2 import mpfr
 from mpmath import libmp
 
+from symgd.core.balls import precision, to_ball
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError, LimitError
-from symgd.core.terms import Term
+from symgd.core.terms import Term, split_coefficient
 from symgd.kernel.points import sign
 
 MAX_DIGITS = 10_000
@@ -25,6 +26,10 @@ Binary: TypeAlias = tuple[int, int]
 """The number m·2ᵉ as (m, e). Numbers cross between libraries only in this form: their own conversions lose values."""
 Real: TypeAlias = Any
 """An `mpmath.mpf`."""
+
+
+# A step 1/β multiplies every coefficient of the gradient, and β may be a root of a large polynomial.
+_enclosure = lru_cache(maxsize=256)(enclosure)
 
 
 def whole(value: object, what: str, least: int, most: int) -> int:
@@ -57,9 +62,11 @@ def rounded(constant: Term, bits: int) -> Binary:
     """A constant to `bits` significant bits."""
     if constant.op == "num":
         return _unpacked(libmp.from_rational(*constant.value.as_integer_ratio(), bits, "n"))
-    value = enclosure(constant, bits + 8)
+    scale, rest = split_coefficient(constant)
+    value = _enclosure(rest, bits + 8)
     if value.is_finite() and value.rel_accuracy_bits() >= bits:
-        return midpoint(value, bits)
+        with precision(bits + 64):
+            return midpoint(value * to_ball(scale), bits)
     if sign(constant) == 0:
         return 0, 0
     raise LimitError("a constant is too large, or cancels too far, to be computed; simplify the formula")

@@ -71,6 +71,13 @@ def test_models_are_never_written_out_and_both_engines_agree(diabetes, iris, mon
         assert sg.gradient_descent(model, start, step, max_steps=3).audit().status == "proved"
 
 
+@pytest.mark.parametrize("weight", [1, 300])
+def test_a_logistic_loss_keeps_its_digits_however_small(weight):
+    model = sg.logistic([[-1], [2]], [0, 1])
+    value = sg.gradient_descent(model, [weight, 0], 1, max_steps=0).value
+    assert abs(value / sg.lambdify(model)(weight, 0) - 1) < 1e-50
+
+
 def test_a_step_reads_only_its_batch(iris, monkeypatch):
     monkeypatch.setattr(Landscape, "rows", lambda self: pytest.fail("every row was read"))
     assert sg.sgd(iris, [0] * 5, steps=10, engine="mpmath").steps == 10
