@@ -182,7 +182,7 @@ def smooth_functions(dimension: int | None = None, *, beta: Any = None) -> st.Se
 def strongly_convex_functions(
     dimension: int | None = None, *, mu: Any = None, smooth: bool = True
 ) -> st.SearchStrategy[Function]:
-    """Functions with `.mu` > 0. That is the largest μ, and it equals `mu` if one is given. With `smooth`, `.beta` < ∞."""
+    """Functions with `.mu` > 0. That is the largest μ, and equals `mu` if one is given. With `smooth`, β < ∞."""
     sizes, smooth = arguments.sizes(dimension), arguments.flag(smooth, "smooth")
     wanted = None if mu is None else arguments.positive(mu, "mu")
 

@@ -61,7 +61,7 @@ class TaylorCase:
 
 
 def expansion(choices: Choices, dimension: int, order: int) -> TaylorCase:
-    """Σ c·φ(u) with u = aᵀ(x − x₀). By Taylor's theorem in u, each remainder is at most |c|·sup|φ⁽ⁿ⁺¹⁾|·|u|ⁿ⁺¹/(n+1)!."""
+    """Σ c·φ(u) with u = aᵀ(x − x₀). Each remainder is at most |c|·sup|φ⁽ⁿ⁺¹⁾|·|u|ⁿ⁺¹/(n+1)!."""
     variables, directions = symbols(dimension), frame(choices, dimension)
     at = tuple(Rational(choices.rational(-2, 2, (1, 2))) for _ in variables)
     widest = max(sum(map(abs, direction)) for direction in directions)
