@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, TypeVar
 
-from flint import arb, arb_mat, fmpq_mat
-
-from symgd.core.balls import precision, to_ball, to_fraction
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.constants import decimal, shown
@@ -23,6 +19,7 @@ from symgd.kernel import finite_sums, minimisers, row_bounds
 from symgd.kernel.links import Regression, regression
 from symgd.kernel.points import sign
 from symgd.search.separation import Balance, separate
+from symgd.search.steepest import steep_directions, steep_starts
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
@@ -36,13 +33,13 @@ def check_minimiser(model: FiniteSum, timeout: float = DEFAULT_TIMEOUT) -> Verdi
     """Whether logistic regression has a minimiser. When the data is separable, the witness holds the direction."""
     if not isinstance(model, FiniteSum):
         raise InputError("check_minimiser takes a model, such as logistic(X, y); for a formula, use critical_points")
-    return within(timeout, Verdict.unknown(minimisers.CLAIM, "time ran out"), has_minimiser, model)
+    return within(timeout, Verdict.unknown(minimisers.CLAIM, "Time ran out."), has_minimiser, model)
 
 
 def has_minimiser(budget: Budget, model: FiniteSum) -> Verdict:
     known = regression(model)
     if known is None or known.signs is None or model.on.conditions:
-        return Verdict.unknown(minimisers.CLAIM, "this test is for logistic regression without constraints")
+        return Verdict.unknown(minimisers.CLAIM, "This test is for logistic regression without constraints.")
     for evidence in separate(minimisers.signed_rows(known)[1], budget):
         if isinstance(evidence, Balance):
             verdict = minimisers.accept_overlap(known, evidence.base, evidence.extra)
@@ -50,7 +47,7 @@ def has_minimiser(budget: Budget, model: FiniteSum) -> Verdict:
             verdict = minimisers.accept_separation(known, model.variables, evidence)
         if verdict is not None:
             return verdict
-    return Verdict.unknown(minimisers.CLAIM, "neither a separating direction nor balancing weights were confirmed")
+    return Verdict.unknown(minimisers.CLAIM, "Neither a separating direction nor balancing weights were confirmed.")
 
 
 @dataclass(frozen=True)
@@ -105,6 +102,11 @@ def model_descent(
         wording = f"{claim} with step {shown(size) if step else f'1/β ≈ {decimal(size)}'}"
         if (verdict := row_bounds.accept_descent(bound, size, wording)) is not None:
             return verdict
+        if (known := regression(model)) is not None:
+            for start in steep_starts(known):
+                budget.check()
+                if (verdict := finite_sums.accept_failing_start(model, known, start, size, wording)) is not None:
+                    return verdict
     return None if _can_be_written(model) else Verdict.unknown(claim, _TOO_LONG)
 
 
@@ -118,11 +120,12 @@ def _structural_bound(budget: Budget, model: FiniteSum, name: str, formulas: For
             return finite_sums.as_bound(name, value, *reasons)
     if model.linear is None or model.quadratic is not None:
         return None
-    return row_bounds.bounds_by_rows(
+    return row_bounds.bound_by_rows(
         model,
+        name,
         lambda f: _part(budget, Bound("β"), formulas.bound, f, "β"),
         lambda f: _part(budget, Bound("μ"), formulas.bound, f, "μ"),
-    )[name]
+    )
 
 
 def _smooth(
@@ -132,26 +135,10 @@ def _smooth(
     if bound is not None and (verdict := row_bounds.accept_within(bound, beta, claim)) is not None:
         return verdict
     if known is not None and finite_sums.holds_origin(model):
-        for direction in steep_directions(known.hessian(), finite_sums.largest_curvature(known)[0].high):
+        for direction in steep_directions(known):
             if (verdict := finite_sums.accept_steeper(known, model.variables, beta, direction, claim)) is not None:
                 return verdict
     return None
-
-
-def steep_directions(matrix: fmpq_mat, ceiling: Fraction) -> Iterator[list[int]]:
-    """Ever closer to the top eigenvector, by inverse iteration from just above its eigenvalue."""
-    size = matrix.nrows()
-    with precision(2048):
-        shifted = -arb_mat(matrix)
-        for k in range(size):
-            shifted[k, k] += to_ball(ceiling + (ceiling or 1) * Fraction(1, 2**250))
-        vector = arb_mat([[arb(k + 2).log()] for k in range(size)])
-        for _ in range(4):
-            vector = shifted.solve(vector, algorithm="approx").mid()
-        entries = [to_fraction(entry) for entry in vector.entries()]
-    largest = max(entries, key=abs)
-    for digits in (0, 1, 2, 4, 8, 16, 32, 64, 128):
-        yield [round(entry / largest * 10**digits) for entry in entries]
 
 
 def _is_plain(model: FiniteSum) -> bool:

@@ -39,7 +39,7 @@ def check_schedule(schedule: Any, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
     if name not in ("t", "k", "n", "i", "j", "T", "x"):
         raise InputError(f"a schedule is a formula in the step number t, and this one holds {name}; put in its value")
     claim = f"the steps η({name}) = {brief(step.term)} meet the Robbins–Monro conditions"
-    return within(timeout, Verdict.unknown(claim, "time ran out"), _settle, step, name, claim)
+    return within(timeout, Verdict.unknown(claim, "Time ran out."), _settle, step, name, claim)
 
 
 def _settle(budget: Budget, step: Formula, name: str, claim: str) -> Verdict:
@@ -58,10 +58,10 @@ def _settle(budget: Budget, step: Formula, name: str, claim: str) -> Verdict:
             )
         if failure is not None:
             refutation = accept_bad_step(step.term, name, failure, claim)
-            return Verdict.unknown(claim, f"step {failure} may be undefined") if refutation is None else refutation
+            return Verdict.unknown(claim, f"Step {failure} may be undefined.") if refutation is None else refutation
 
     def judged() -> Verdict:
-        return judge(step.term, name, claim, [f"{c} was not proved for every {name} ≥ 1" for c in open_questions])
+        return judge(step.term, name, claim, [f"{c} was not proved for every {name} ≥ 1." for c in open_questions])
 
     verdict = judged()
     if verdict.status is not Status.UNKNOWN or not open_questions:

@@ -46,8 +46,8 @@ def accept_separation(model: Regression, names: Sequence[str], direction: Sequen
     ties = strict < len(margins)
     shown = ", ".join(decimal(move) for move in moves.values())
     reasons = (
-        "the data is separable: a hyperplane has each class on its own side" + (", or on it" if ties else ""),
-        f"along the direction ({shown}) no row's loss rises and the penalty is constant, so f falls for ever",
+        "The data is separable: a hyperplane has each class on its own side" + (", or on it." if ties else "."),
+        f"Along the direction ({shown}) no row's loss rises and the penalty is constant, so f falls for ever.",
     )
     witness = Witness([Point.of(dict.fromkeys(names, num(0)))], Point.of(moves))
     return Verdict(Status.REFUTED, CLAIM, reasons, witness)
@@ -61,11 +61,11 @@ def accept_overlap(model: Regression, base: int, extra: Mapping[int, int]) -> Ve
     if any(base * rows.sum(axis=0) + sum(weight * rows[i] for i, weight in extra.items())):
         return None
     reason = (
-        "no unpenalised direction separates the two classes: positive weights on the rows balance them exactly"
+        "No unpenalised direction separates the two classes: positive weights on the rows balance them exactly."
         if free
-        else "every variable is penalised"
+        else "Every variable is penalised."
     )
-    return Verdict(Status.PROVED, CLAIM, (reason, "so in each direction f either is constant or grows without bound"))
+    return Verdict(Status.PROVED, CLAIM, (reason, "So in each direction f either is constant or grows without bound."))
 
 
 def logistic_derivatives(model: Regression, point: Sequence[arb], second: bool) -> tuple[arb, arb_mat, arb_mat]:

@@ -8,24 +8,29 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cache
 
 import sympy
-from flint import fmpq_mat
+from flint import arb, fmpq_mat
 
 from symgd.calculus.derivatives import hessian
+from symgd.core.balls import precision, to_fraction
 from symgd.core.bound import Bound
+from symgd.core.constants import shown
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.symbolic import from_sympy, to_sympy
 from symgd.core.terms import Term, num, subterms
 from symgd.core.verdict import Status, Verdict
 from symgd.kernel.finite_sums import as_bound, holds_origin
+from symgd.kernel.landscape import Enclosures, Landscape
 from symgd.kernel.links import diagonal_penalty, to_fmpq
 from symgd.kernel.points import sign
-from symgd.kernel.spectra import Enclosed, extreme_eigenvalue
+from symgd.kernel.spectra import Enclosed, extreme_eigenvalue, largest_eigenvalue
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
 _FEW = 4
+_MAX_ENTRIES = 200_000
 Measure = Callable[[Objective], Bound]
 
 
@@ -45,51 +50,74 @@ def convex_by_rows(model: FiniteSum, convex: Callable[[Objective], Verdict], cla
     if not all(convex(part).status is Status.PROVED for part in parts):
         return None
     first = (
-        "each row's loss is convex, for all values within the range of the data"
+        "Each row's loss is convex, for all values within the range of the data."
         if model.linear is None
-        else f"each row's loss is {model.linear.link}, a convex function of a linear score {model.linear.score}"
+        else f"Each row's loss is {model.linear.link}, a convex function of a linear score {model.linear.score}."
     )
-    return Verdict(Status.PROVED, claim, (first, "the regularizer is convex, and so is a sum of convex functions"))
+    return Verdict(Status.PROVED, claim, (first, "The regularizer is convex, and so is a sum of convex functions."))
 
 
-def bounds_by_rows(model: FiniteSum, beta: Measure, mu: Measure) -> dict[str, Bound]:
-    """β, μ and L of a model with a linear score. `beta` and `mu` give those of a plain formula."""
-    linear, links = model.linear, row_functions(model)
-    assert linear is not None
-    most, least = _outer([beta(f).upper for f in links], 1), _outer([mu(f).lower for f in links], -1)
-    highs: Sequence[Fraction | None] | None = diagonal_penalty(model)
-    lows = highs
-    if highs is None or lows is None:
-        penalty = Objective(model.regularizer, model.variables)
-        highs = [_outer([beta(penalty).upper], 1)] * len(model.variables)
-        lows = [_outer([mu(penalty).lower], -1)] * len(model.variables)
+def bound_by_rows(model: FiniteSum, name: str, beta: Measure, mu: Measure) -> Bound:
+    """β, μ or L of a model with a linear score. `beta` and `mu` give those of a plain formula."""
+    assert model.linear is not None
+    gram, links, diagonal = model.linear.gram, row_functions(model), diagonal_penalty(model)
 
-    def eigenvalue(scale: Fraction | None, diagonal: Sequence[Fraction | None], largest: bool) -> Enclosed | None:
-        weights = [weight for weight in diagonal if weight is not None]
-        if scale is None or len(weights) < len(diagonal):
-            return None
-        # The shift makes the matrix positive semidefinite.
-        shift = max(-scale, 0) * sum(row[k] for k, row in enumerate(linear.gram)) + max(-min(weights), 0)
-        matrix = fmpq_mat([[to_fmpq(scale * entry) for entry in row] for row in linear.gram])
-        for k, weight in enumerate(weights):
-            matrix[k, k] += to_fmpq(weight + shift)
-        found = extreme_eigenvalue(matrix, largest)
-        return Enclosed(found.low - shift, found.high - shift, found.exact and found.exact - shift)
+    @cache
+    def limits(side: int) -> tuple[Fraction | None, Sequence[Fraction | None]]:
+        """The limits, on one side, of φ″ and of the regularizer's curvature in each variable."""
 
-    reached = _bend_at_origin(model, links) if holds_origin(model) and highs is lows else None
-    ends = (f"{end}" if end is not None else infinite for end, infinite in ((least, "-∞"), (most, "∞")))
-    reason = "the loss is φ(θᵀx), with φ″ from {} to {}; the Hessian lies between those multiples of XᵀX/n".format(
-        *ends
-    )
-    steepest = eigenvalue(least if reached is None else reached, lows, True), eigenvalue(most, highs, True)
-    flattest = eigenvalue(least, lows, False), eigenvalue(most, highs, False)
-    below = _larger(steepest[0], _negated(flattest[1]))
-    above = steepest[1] and flattest[0] and _larger(steepest[1], _negated(flattest[0]))
-    pairs = {"β": steepest, "μ": flattest, "L": (below, above)}
-    return {name: _between(name, low, high, reason) for name, (low, high) in pairs.items()}
+        def end(functions: Sequence[Objective]) -> Fraction | None:
+            return _outer([beta(f).upper if side > 0 else mu(f).lower for f in functions], side)
+
+        return end(links), diagonal or [end([Objective(model.regularizer, model.variables)])] * len(gram)
+
+    def steepest() -> tuple[Enclosed | None, Enclosed | None]:
+        high = _eigenvalue(gram, *limits(1), largest=True)
+        if holds_origin(model) and diagonal and _bend_at_origin(links) == limits(1)[0] and high is not None:
+            return high, high
+        return _steepest_at_origin(model) or _eigenvalue(gram, *limits(-1), largest=True), high
+
+    def flattest() -> tuple[Enclosed | None, Enclosed | None]:
+        return _eigenvalue(gram, *limits(-1), largest=False), _eigenvalue(gram, *limits(1), largest=False)
+
+    low, high = flattest() if name == "μ" else steepest()
+    if name == "L":
+        least, most = flattest()
+        low, high = _larger(low, _negated(most)), high and least and _larger(high, _negated(least))
+    sides = {"β": (1,), "μ": (-1,), "L": (-1, 1)}[name]
+    facts = [f"φ″ {'<=' if side > 0 else '>='} {shown(num(c))}" for side in sides if (c := limits(side)[0]) is not None]
+    reason = f"Each row's loss is φ(θᵀx), with {' and '.join(facts)}, so that multiple of XᵀX/n bounds the Hessian."
+    return _between(name, low, high, reason if facts else "No bound on the curvature of one row's loss was proved.")
 
 
-def _bend_at_origin(model: FiniteSum, links: Sequence[Objective]) -> Fraction | None:
+def _eigenvalue(
+    gram: Sequence[Sequence[Fraction]], scale: Fraction | None, diagonal: Sequence[Fraction | None], largest: bool
+) -> Enclosed | None:
+    """An extreme eigenvalue of scale·gram + diagonal; None if a part is unbounded."""
+    weights = [weight for weight in diagonal if weight is not None]
+    if scale is None or len(weights) < len(diagonal):
+        return None
+    # The shift makes the matrix positive semidefinite.
+    shift = Fraction(max(-scale, 0) * sum(row[k] for k, row in enumerate(gram)) + max(-min(weights), 0))
+    matrix = fmpq_mat([[to_fmpq(scale * entry) for entry in row] for row in gram])
+    for k, weight in enumerate(weights):
+        matrix[k, k] += to_fmpq(weight + shift)
+    found = extreme_eigenvalue(matrix, largest)
+    return Enclosed(found.low - shift, found.high - shift, found.exact and found.exact - shift)
+
+
+def _steepest_at_origin(model: FiniteSum) -> Enclosed | None:
+    """λmax(∇²f(0)), if 0 is in the box, f is analytic there, and the sum over the rows is affordable."""
+    origin = [arb(0)] * len(model.variables)
+    if not holds_origin(model) or model.rows * len(origin) ** 2 > _MAX_ENTRIES:
+        return None
+    with precision(128):
+        at = Enclosures(Landscape.of(model, {}))
+        top = largest_eigenvalue(at.hessian(origin)) if at.analytic(origin) else arb.nan()
+        return Enclosed(to_fraction(top.lower()), to_fraction(top.upper())) if top.is_finite() else None
+
+
+def _bend_at_origin(links: Sequence[Objective]) -> Fraction | None:
     """The least φ″(0) of any row, when the links are analytic there and each value is a rational."""
     if any(as_branch(part) is not None for f in links for part in subterms(f.term)):
         return None
@@ -131,7 +159,7 @@ def accept_within(bound: Bound, beta: Term, claim: str) -> Verdict | None:
     """Prove β-smoothness from a certified bound on the least such β."""
     if bound.upper.is_infinite or sign(beta - from_sympy(bound.upper).term) not in (0, 1):
         return None
-    return Verdict(Status.PROVED, claim, (*bound.reasons, f"the least such constant is known: {bound}"))
+    return Verdict(Status.PROVED, claim, (*bound.reasons, f"That gives {bound}."))
 
 
 def accept_descent(bound: Bound, step: Term, claim: str) -> Verdict | None:
@@ -139,5 +167,5 @@ def accept_descent(bound: Bound, step: Term, claim: str) -> Verdict | None:
     smooth = accept_within(bound, 1 / step, claim) if sign(step) == 1 else None
     if smooth is None:
         return None
-    reason = "so f(w + d) <= f(w) + ∇f(w)ᵀd + ‖d‖²/(2η), and d = −η∇f(w) gives the lemma"
+    reason = "So f(w + d) <= f(w) + ∇f(w)ᵀd + ‖d‖²/(2η), and d = −η∇f(w) gives the lemma."
     return Verdict(Status.PROVED, claim, (*smooth.reasons, reason))

@@ -55,7 +55,7 @@ def accept_bad_step(step: Term, name: str, t: int, claim: str) -> Verdict | None
         return None
     value = value_at(step, point)
     witness = Witness([Point.of(point)], values={"η": to_sympy(value)})
-    return Verdict(Status.REFUTED, claim, (f"a step must be positive, and η({t}) = {shown(value)}",), witness)
+    return Verdict(Status.REFUTED, claim, (f"A step must be positive, and η({t}) = {shown(value)}.",), witness)
 
 
 def _wavers(factor: Term, name: str) -> bool:
@@ -72,27 +72,27 @@ def judge(step: Term, name: str, claim: str, doubts: Sequence[str]) -> Verdict:
         expansion = growth(steady)
         size = expansion.size
         if size is None:
-            return Verdict.unknown(claim, *doubts, "the steps are 0 from some point on")
+            return Verdict.unknown(claim, *doubts, "The steps are 0 from some point on.")
         summable, square_summable = size.summable, (size**2).summable
         like = size.term(name) * (expansion.terms[0][1] if expansion.terms else 1)
     except (Undecided, LimitError) as error:
-        return Verdict.unknown(claim, *doubts, f"no rule gives the size of η({name}) for large {name}: {error}")
+        return Verdict.unknown(claim, *doubts, f"No rule gives the size of η({name}) for large {name}: {error}.")
     if expansion.terms:
         ratio = "tends to 1" if steady is step else "stays between two positive constants"
-        rate = f"for large {name}, η({name}) behaves like {brief(like)}: their ratio {ratio}"
+        rate = f"For large {name}, η({name}) behaves like {brief(like)}: their ratio {ratio}."
     else:
-        rate = f"for large {name}, |η({name})| is at most a constant times {brief(like)}"
+        rate = f"For large {name}, |η({name})| is at most a constant times {brief(like)}."
     if summable:
-        failure = f"Σ η = ∞ fails: the sum of {brief(like)} converges, so the steps can cover only a finite distance"
+        failure = f"Σ η = ∞ fails: the sum of {brief(like)} converges, so the steps can cover only a finite distance."
     elif not expansion.terms:
         return Verdict.unknown(
-            claim, *doubts, rate, "that is only an upper bound, which cannot show that a sum diverges"
+            claim, *doubts, rate, "That is only an upper bound, which cannot show that a sum diverges."
         )
     elif not square_summable:
-        failure = f"Σ η² < ∞ fails: the sum of {brief(like**2)} diverges, so the noise of the steps never dies out"
+        failure = f"Σ η² < ∞ fails: the sum of {brief(like**2)} diverges, so the noise of the steps never dies out."
     elif doubts:
         return Verdict.unknown(claim, *doubts, rate)
     else:
-        sums = f"the sum of {brief(like)} diverges, and the sum of its square {brief(like**2)} converges"
-        return Verdict(Status.PROVED, claim, (f"η({name}) is defined and positive at {name} = 1, 2, 3...", rate, sums))
+        sums = f"The sum of {brief(like)} diverges, and the sum of its square {brief(like**2)} converges."
+        return Verdict(Status.PROVED, claim, (f"η({name}) is defined and positive at {name} = 1, 2, 3....", rate, sums))
     return Verdict(Status.REFUTED, claim, (failure, rate), Witness([], values={"comparison": to_sympy(like)}))

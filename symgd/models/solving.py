@@ -125,7 +125,7 @@ def _newton(budget: Budget, model: FiniteSum, names: Sequence[str], digits: int)
     if exists.status is Status.REFUTED:
         one_class = known.signs is not None and len(set(known.signs.tolist())) == 1
         advice = "Every row has the same label" if one_class else "A penalty lam > 0 gives it one"
-        raise NoUniqueMinimiser(f"there is no minimiser, because {'; '.join(exists.reasons)}. {advice}")
+        raise NoUniqueMinimiser(f"there is no minimiser. {' '.join(exists.reasons)} {advice}")
     if (matrix := known.hessian()).rank() < matrix.nrows():
         raise _not_unique(matrix, names, model.rows)
     reach = max(abs(end) for column in known.linear.features for end in column.extremes) or 1
