@@ -25,7 +25,7 @@ from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import add
 from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import seconds_in, within
-from symgd.descent.newton import locate
+from symgd.descent.newton import locate, locate_logistic
 from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
@@ -114,7 +114,11 @@ def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
         if exists.status is Status.UNKNOWN and isinstance(facts.objective, FiniteSum):
             exists = has_minimiser(budget, facts.objective)
         learn({guarantees.ATTAINED: exists}, **_measures(facts, f, None, False, mu))
-        if exists.status is not Status.REFUTED:
+        model = regression(facts.objective) if isinstance(facts.objective, FiniteSum) else None
+        if exists.status is Status.PROVED and model and model.signs is not None and facts.landscape.unconstrained:
+            minimiser = locate_logistic(budget, model)
+            unique = minimiser is not None
+        if minimiser is None and exists.status is not Status.REFUTED:
             minimiser, unique = locate(budget, f, [facts.end, facts.start])
         if minimiser is not None:
             exists = guarantees.attained(f, minimiser, mu)

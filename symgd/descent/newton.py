@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from symgd.calculus.derivatives import hessian
-from symgd.core.balls import to_fraction
+from symgd.core.balls import to_ball, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
@@ -15,7 +15,9 @@ from symgd.descent.numbers import binary
 from symgd.kernel.expectation import is_quadratic
 from symgd.kernel.guarantees import stationary_box, stationary_point
 from symgd.kernel.landscape import Coordinate, Enclosures, as_ball
-from symgd.kernel.links import from_fmpq, to_fmpq
+from symgd.kernel.links import Regression, from_fmpq, to_fmpq
+from symgd.kernel.minimisers import distance_to_minimiser
+from symgd.search.newton import refined, rough_minimiser
 
 _STEPS = 150
 _HALVINGS = 200
@@ -30,6 +32,15 @@ def locate(budget: Budget, f: Enclosures, starts: Sequence[Sequence[Coordinate]]
     # At a flat minimum, such as x⁴ has, Newton's method only creeps towards what is usually a simple fraction.
     guess = _solution(f) if is_quadratic(f.landscape) else None
     return stationary_point(f, guess or list(map(_simple, point))), False
+
+
+def locate_logistic(budget: Budget, model: Regression) -> list[arb] | None:
+    """The same for logistic regression on all of ℝᵈ, by matrix products."""
+    if (matrix := model.hessian()).rank() < matrix.nrows():
+        return None
+    point = refined(model, rough_minimiser(model), ctx.prec // 2, budget)
+    radius = distance_to_minimiser(model, point)
+    return None if radius is None else [x + arb(0, to_ball(radius).upper()) for x in point]
 
 
 def _newton(budget: Budget, f: Enclosures, point: list[arb]) -> list[arb]:
