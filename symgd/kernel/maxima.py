@@ -10,17 +10,18 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flint import arb
 
 from symgd.calculus.derivatives import derivative
+from symgd.core import constants
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.terms import ZERO, Term, natural, num, var
+from symgd.core.terms import ZERO, Term, natural, num, subterms, var
 from symgd.kernel.cells import Cell, Grid
 from symgd.kernel.edges import Edge, edges, place
 from symgd.kernel.intervals import INFINITY, down, enclose, range_on, up
@@ -51,7 +52,6 @@ class Peak:
     """Where the lower end is reached or approached."""
     attained: Term | None = None
     is_exact: bool = False
-    cells: int = 0
 
 
 def peaks(term: Term, domain: Domain, degree: int, guess: Guess) -> Iterator[Peak]:
@@ -77,6 +77,16 @@ def peaks(term: Term, domain: Domain, degree: int, guess: Guess) -> Iterator[Pea
             search.advance(32)
             peak = search.peak()
         yield peak
+    with precision(bits):
+        peak = search.closed(peak)
+    yield peak
+
+
+def quick_sign(constant: Term) -> int | None:
+    """`sign`, except that no time goes into eliminating roots of high degree: a closed form is not worth it."""
+    if any(part.op == "root" for part in subterms(constant)):
+        return constants.sign(constant) or constants.sign(normal(constant))
+    return sign(constant)
 
 
 def _bits_needed(term: Term, names: Sequence[str], domain: Domain) -> int:
@@ -176,7 +186,7 @@ class _Search:
         slopes = [derivative(face, name) for name in free]
         for proposal in self.guess(slopes, {name: centre[name] for name in free}):
             point = corner | {name: proposal[name] for name in free}
-            if self.grid.contains(cell, point) and all(sign(value_at(slope, point)) == 0 for slope in slopes):
+            if self.grid.contains(cell, point) and all(quick_sign(value_at(slope, point)) == 0 for slope in slopes):
                 self._know(side * value_at(self.term, point), place(point))
                 self.failed_guesses -= 1
                 return True
@@ -221,23 +231,24 @@ class _Search:
         heapq.heappush(self.queue, (upper.neg(exact=True), down(-side * sample), cell, side))
 
     def peak(self) -> Peak:
-        rivals = [entry for entry in self.known if entry[0] >= self.lower]
-        rest = max([self.abandoned, *(key.neg(exact=True) for key, *_ in self.queue[:1])])
-        upper = max([self.lower, rest, *(entry[0] for entry in rivals)])
+        waiting = [key.neg(exact=True) for key, *_ in self.queue[:1]]
+        upper = max([self.lower, self.abandoned, *waiting, *(entry[0] for entry in self.known)])
         where = "" if self.best is None else place(self.grid.corner(self.best))
-        attained, is_exact = None, False
-        if not self.queue and upper == self.lower and abs(upper.man_exp()[1]) < 10_000 and not rivals:
-            attained, is_exact = num(to_fraction(upper)), True
-        elif not self.queue and rivals:
-            _, attained, where = rivals[0]
-            is_exact = rest <= self.lower
-            for _, value, elsewhere in rivals[1:]:
-                order = sign(value - attained)
-                is_exact &= order is not None
-                attained, where = (value, elsewhere) if order in (0, 1) else (attained, where)
-            is_exact = is_exact and self._at_least_lower(attained)
-        return Peak(self.lower, upper, where, attained, is_exact, len(self.models))
+        return Peak(self.lower, upper, where)
+
+    def closed(self, peak: Peak) -> Peak:
+        """The last peak, with the largest exact value and whether that is the supremum."""
+        rivals = [entry for entry in self.known if entry[0] >= self.lower]
+        if not rivals:
+            tight = peak.upper == peak.lower and abs(peak.upper.man_exp()[1]) < 10_000
+            return replace(peak, attained=num(to_fraction(peak.upper)), is_exact=True) if tight else peak
+        (_, attained, where), is_exact = rivals[0], self.abandoned <= self.lower
+        for _, value, elsewhere in rivals[1:]:
+            order = quick_sign(value - attained)
+            is_exact &= order is not None
+            attained, where = (value, elsewhere) if order in (0, 1) else (attained, where)
+        return replace(peak, where=where, attained=attained, is_exact=is_exact and self._at_least_lower(attained))
 
     def _at_least_lower(self, value: Term) -> bool:
         """Cells were dropped for being below `lower`, so a value that beats them must not be below it."""
-        return abs(self.lower.man_exp()[1]) < 100_000 and sign(value - to_fraction(self.lower)) in (0, 1)
+        return abs(self.lower.man_exp()[1]) < 100_000 and quick_sign(value - to_fraction(self.lower)) in (0, 1)

@@ -25,7 +25,7 @@ from symgd.core.terms import ZERO, Term, add, mul, num, var
 from symgd.kernel.germs import germ_at
 from symgd.kernel.intervals import INFINITY, down, up
 from symgd.kernel.joints import Prove, box_of, essential, joints, sign_on
-from symgd.kernel.maxima import Guess, Peak, peaks
+from symgd.kernel.maxima import Guess, Peak, peaks, quick_sign
 from symgd.kernel.points import holds, sign, value_at
 from symgd.kernel.taylor_models import BallSeries
 
@@ -169,7 +169,7 @@ def _bound(quantity: str, peak: Peak, reasons: Sequence[str], helpers: Helpers) 
     if peak.lower == INFINITY:
         return Bound(quantity, sympy.oo, sympy.oo, sympy.oo, tuple(reasons))
     exact = peak.attained if peak.is_exact else None
-    if exact is not None and sign((short := helpers.shorten(exact)) - exact) == 0:
+    if exact is not None and quick_sign((short := helpers.shorten(exact)) - exact) == 0:
         exact = short
     if exact is not None and exact.op == "num":
         return Bound(quantity, to_sympy(exact), to_sympy(exact), to_sympy(exact), tuple(reasons))

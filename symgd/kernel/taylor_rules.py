@@ -90,7 +90,7 @@ class Termwise(Lagrange):
         steps = [apply("abs", var(name) - place) for name, place in self.centre]
         estimate = ZERO
         for powers, coefficient in derivatives(self.f, names, self.order + 1, sign_on(region)).items():
-            *_, peak = itertools.islice(peaks(coefficient, region, 0, lambda *_: ()), 2)
+            *_, peak = itertools.islice(peaks(coefficient, region, 0, lambda *_: ()), 3)
             ceiling = rounded_end(peak.upper, 1, 4)
             if ceiling is None:
                 raise Rejected("a derivative is not bounded")
