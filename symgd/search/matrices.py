@@ -25,7 +25,7 @@ _DRAWS = (
     (-1, 0),
     (-9, -4, 1, 7),
 )
-_SCALARS = tuple(map(Fraction, (1, 2, -1, 0, "1/2", 3, -3, "1/10", 10, "-1/10", 1000, -1000)))
+_SCALARS = tuple(Fraction(tenths, 10) for tenths in (10, 20, -10, 0, 5, 30, -30, 1, 100, -1, 10_000, -10_000))
 
 
 def instances(shapes: Shapes, domain: Domain, used: frozenset[str], count: int) -> Iterator[Instance]:
@@ -39,7 +39,9 @@ def instances(shapes: Shapes, domain: Domain, used: frozenset[str], count: int) 
     needed = {name: shape for name, shape in shapes.items() if shape.dimensions and name in used}
     for sides in dict.fromkeys(sizes + larger):
         for turn in range(rounds) if sides in sizes else (5, 6):
-            scalars = {name: generator.choice(_scalars(name, domain)[: turn + 1]) for name in names}
+            scalars = {
+                name: generator.choice(_scalars(name, domain)[: 1 + turn // 3 if turn < 5 else None]) for name in names
+            }
             sized = Instance(scalars | dict(zip(dimensions(shapes), map(num, sides), strict=True)), {})
             if any(_is_large(shape, sized) for shape in needed.values()):
                 return

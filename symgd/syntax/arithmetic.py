@@ -68,4 +68,8 @@ def called(name: str, parts: Sequence[Formula], node: Node) -> Formula:
             return Formula(num(math.factorial(n)), first.conditions)
     if name not in ATOMS:
         raise node.error(f"{name} does not give a number here")
+    if name in ("exp", "sinh", "cosh", "sech", "sigmoid", "softplus"):
+        limits.check_exponent(first.term)
+    elif name in ("sin", "cos", "tan", "sec", "csc", "cot"):
+        limits.check_angle(first.term)
     return Formula.call(name, *parts)

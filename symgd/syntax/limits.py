@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from symgd.core.balls import ball, precision
 from symgd.core.errors import LimitError
 from symgd.core.terms import Term, factors, split_coefficient, split_power, summands
 
@@ -17,6 +18,7 @@ MAX_DEPTH = 120
 MAX_ARGUMENTS = 100
 MAX_DIGITS = 20_000
 MAX_EXPONENT = 10_000
+MAX_CONSTANT_EXPONENT = 10**100
 MAX_FACTORIAL = 1_000
 MAX_SUMMANDS = 10_000
 """Of all the sums that one formula writes with a summation sign."""
@@ -51,8 +53,29 @@ def check_depth(*terms: Term) -> None:
     raise too_deep()
 
 
+def check_exponent(exponent: Term) -> None:
+    """Refuse a tower of constant exponentials, which no arithmetic can evaluate."""
+    if _exceeds(exponent, 2 * MAX_CONSTANT_EXPONENT):
+        raise LimitError("an exponent is too large: in a constant, the limit is 10^100")
+
+
+def check_angle(angle: Term) -> None:
+    """The sine of a constant needs every digit of its whole part."""
+    if _exceeds(angle, 1 << _MAX_BITS):
+        raise too_many_digits()
+
+
+def _exceeds(term: Term, size: int) -> bool:
+    if term.free:
+        return False
+    with precision(512):
+        return bool(abs(ball(term)) > size)
+
+
 def check_power(base: Term, exponent: Term) -> None:
     """Refuse a power before it is computed."""
+    if not base.free:
+        check_exponent(exponent)
     if exponent.op != "num":
         return
     if base.op != "add" and _bits(base) * abs(exponent.value) > _MAX_BITS:

@@ -23,6 +23,7 @@ FUNCTIONS = (
     | {name: name for name in ("Piecewise", "Matrix", "Rational", "Heaviside", "Eq", "Ne", "Lt", "Le", "Gt", "Ge")}
     | {name: name for name in ("And", "Or", "Not", "factorial", "cbrt", "pow", "coth", "csch", "norm", "dot")}
     | {name: name for name in ("sum", "mean", "trace", "diag", "inv", "det", "transpose", "softmax", "logsumexp")}
+    | {"eye": "eye", "ones": "ones"}
     | {"ReLU": "relu", "ReLu": "relu", "expit": "sigmoid", "cosec": "csc", "Sum": "sum", "lse": "logsumexp"}
     | {"tr": "trace", "Tr": "trace", "Trace": "trace", "Diag": "diag", "ImmutableMatrix": "Matrix"}
 )
@@ -78,7 +79,7 @@ _SIGNS = {
     ("SUM", "sum"): r"∑ \sum",
     ("GRAD", "grad"): r"∇ \nabla",
     ("CONSTANT", "oo"): r"∞ \infty",
-    ("CONSTANT", "R"): r"ℝ \mathbb{R} \R",
+    ("CONSTANT", "R"): r"ℝ \R",
 }
 SIGNS = {spelling: token for token, spellings in _SIGNS.items() for spelling in spellings.split()}
 DOTS = ("·", "⋅", "∙", "•", "@", r"\cdot")
@@ -97,7 +98,7 @@ CLOSERS = {
 
 LAYOUT = r"left|right|[bB]igg?[lrm]?|displaystyle|textstyle|limits|nolimits|q?quad|thinspace|enspace|space|rm|bf|it|sf"
 """LaTeX commands that only change the look."""
-FONTS = r"math(?:rm|bf|it|sf|cal|normal)|text(?:rm|bf|it|sf)?|operatorname|boldsymbol|bm|vec|mbox|boxed"
+FONTS = r"math(?:rm|bf|it|sf|cal|bb|normal)|text(?:rm|bf|it|sf)?|operatorname|boldsymbol|bm|vec|mbox|boxed"
 """LaTeX commands that only change the look of their argument."""
 ENVIRONMENTS = {f"{kind}matrix": "matrix" for kind in ("", "p", "b", "B", "small")}
 ENVIRONMENTS |= {"array": "matrix", "cases": "cases", "dcases": "cases"}

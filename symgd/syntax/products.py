@@ -55,8 +55,11 @@ def call(head: Node, argument: Node) -> Node:
         if len(limits) != 3 or limits[0].op != "name":
             raise head.error("write a sum as sum(term, i, first, last) or sum_{i=1}^n term")
         result = spanning("sum", args[0], *limits[1:], value=limits[0].value)
-    elif name == "norm" and len(args) == 1:
-        result = spanning("norm", *args, value="2")
+    elif name == "norm":
+        kind = str(args[1].value) if len(args) > 1 else "2"
+        if len(args) > 2 or kind not in ("1", "2", "oo"):
+            raise head.error("write a norm as norm(v), norm(v, 1) or ||A||_F")
+        result = spanning("norm", args[0], value=kind)
     else:
         result = spanning("call", *args, value=name)
     return result if power is None else spanning("power", result, power)
@@ -164,10 +167,13 @@ class _Product:
             index, limits = below.args[0], [below.args[1], above]
         elif above is not None:
             raise sign.error("write a sum as sum_{i=1}^n or sum_i")
-        if index is not None and index.op != "name":
-            raise index.error("write a sum as sum_{i=1}^n or sum_i")
+        several = index.args if index is not None and index.op == "list" else (index,)
+        if any(part is not None and part.op != "name" for part in several):
+            raise sign.error("write a sum as sum_{i=1}^n or sum_i")
         body = self.rest()
-        return Node("sum", (body, *limits), index and index.value, sign.text, sign.start, body.end)
+        for part in reversed(several):
+            body = Node("sum", (body, *limits), part and part.value, sign.text, sign.start, body.end)
+        return body
 
     def root(self, sign: Node) -> Node:
         degree = replace(sign, op="number", value=Fraction(sign.value))

@@ -67,6 +67,8 @@ class _Words:
             if self.is_sum(i):
                 index = self.at(i + 2 + (self.at(i + 2).kind == "OPEN"))
                 yield canonical(index.value) if self.at(i + 1).kind == "UNDER" and index.kind == "WORD" else "i"
+                if self.at(i + 2).kind == "OPEN" and (self.at(i + 4).kind, self.at(i + 5).kind) == ("COMMA", "WORD"):
+                    yield canonical(self.at(i + 5).value)
             elif called and lexeme.kind == "WORD" and len(lexeme.value) == 1:
                 before = self.at(i - 1 - (self.at(i - 1).kind == "OPEN"))
                 if before.kind == self.at(i + 1).kind == "COMMA":
@@ -188,6 +190,8 @@ class _Words:
         if word in ("if", "for", "when") and any(t.value == "cases" for t in self.lexemes):
             return [("IF", word, len(word))]
         script = next((t.kind for t in map(self.at, range(i - 1, i - 4, -1)) if t.value not in ("{", "-")), "")
+        if word == "T" and before.kind == "CLOSE" and self.at(i + 1).value == "}":  # x^{(i)T}
+            script = "CARET"
         if (script, word[0]) in (("CARET", "T"), ("UNDER", "F")) and self.has_arrays:
             rest = self.pieces(lexeme._replace(value=word[1:], start=lexeme.start + 1), -1) if word[1:] else []
             return [("NAME", word[0], 1), *rest]
@@ -202,7 +206,8 @@ class _Words:
         if len(ways) > 1:
             raise ambiguous(self.text, lexeme.start, lexeme.end, *("*".join(way) for way in ways))
         if ways:
-            return [(*(self.whole(piece) or ("NUMBER", Fraction(piece))), len(piece)) for piece in ways[0]]
+            meanings: list[tuple[str, Any]] = [self.whole(piece) or ("NUMBER", Fraction(piece)) for piece in ways[0]]
+            return [(*meaning, len(piece)) for meaning, piece in zip(meanings, ways[0], strict=True)]
         if self.vocabulary.words and not self.vocabulary.closed:
             return [("NAME", canonical(word), len(word))]
         raise ParseError(self.unknown(word.lstrip("\\"), called), self.text, lexeme.start)

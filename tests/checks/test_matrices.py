@@ -54,7 +54,8 @@ def value(formula, point):
         "2/n sum_i (sum_j X_ij w_j - y_i) x_i + 2 lam w",
         "2/n*sum((w^Tx_i - y_i)*x_i) + 2*lam*w",
         "2/n*sum((w^T x_i - y_i)*x_i, i, 1, n) + 2*lam*w",
-        "2 (X^T X/n + lam I) w - 2 X^T y/n",
+        r"\frac{2}{n}\sum_i (x^{(i)\top}w - y^{(i)})x^{(i)} + 2\lambda \mathbb{I} w",
+        "2 (X^T X/n + lam eye(d)) w - 2 X^T y/n",
     ],
 )
 def test_the_ridge_gradient_is_proved_for_all_sizes(f, answer):
@@ -93,6 +94,8 @@ def test_a_quadratic_form_needs_symmetry():
 @pytest.mark.parametrize(
     ("reference", "equal", "different"),
     [
+        ("w^T A v", "sum_{i,j} A_{ij} w_i v_j", "sum_{i,j} A_{ji} w_i v_j"),
+        ("||w||_1", "sum(|w|)", "norm(w, 2)"),
         ("tr(A B)", "tr(B A)", "tr(A) tr(B)"),
         ("tr(A B S)", "tr(S A B)", "tr(B A S)"),
         ("tr(A^6)", "tr((A^T)^6)", "tr(A^5 A^T)"),

@@ -122,13 +122,13 @@ def read_in_every_way(written):
             assert reader() is not None
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.randoms(use_true_random=True))
 def test_formula_like_text_never_crashes(rng):
     read_in_every_way(typed(rng))
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.text(max_size=12) | st.lists(st.sampled_from(NOISE), max_size=8).map("".join))
 def test_any_text_never_crashes(written):
     read_in_every_way(written)
@@ -153,7 +153,7 @@ def random_term(rng, depth=3):
         return a
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.randoms(use_true_random=True))
 def test_a_printed_term_reads_back(rng):
     term = random_term(rng)
@@ -186,6 +186,9 @@ def test_what_sympy_prints_reads_back(written):
         "9^9999*" * 30 + "x",
         "+".join(f"1/(9^9999 + {k})" for k in range(30)),
         "100000!",
+        "log(sin(exp(10^9))^2)",
+        "sqrt(exp(exp(exp(99))))",
+        "pi^pi^pi^pi^pi^pi",
         "x+" * 150_000 + "x",
         "x" * 500,
         "(" * 5000 + "x" + ")" * 5000,

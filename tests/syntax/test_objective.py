@@ -41,6 +41,7 @@ def test_the_domain_is_that_of_the_formula_as_written(f, domain):
         ({"x": np.array([-1, 1])}, "-1 <= x <= 1"),
         ("x > 0, -1 <= y <= 1", "x > 0, -1 <= y <= 1"),
         ("x ∈ [0, 1), y in (-∞, 2]", "0 <= x < 1, y <= 2"),
+        (r"x \in \mathbb{R}, y \geq 0", "y >= 0"),
         ("x, y > 0", "x > 0, y > 0"),
         ("x > 0 and |y - 1| ≤ 2", "x > 0, -1 <= y <= 3"),
         ("x + y <= 1; x in R", "x + y <= 1"),

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from symgd.calculus.matrices import chains
 from symgd.calculus.matrices.chains import IDENTITY, Chain, Item, Raised, bare, flip, joined, single, tight
@@ -34,7 +35,8 @@ def written(formula: MatrixFormula) -> str:
         return f"[{entry}]_{{{', '.join(names.values())}}}" if names else entry
 
 
-def _sum(term: Term, at: Sequence[Term | None], whole: bool = False) -> str:
+@lru_cache(maxsize=4096)
+def _sum(term: Term, at: tuple[Term | None, ...], whole: bool = False) -> str:
     """A scalar, a column or a matrix. Unless it is the `whole` formula, a scalar may stand for each entry."""
     collected: dict[tuple[str, str], Term] = {}
     free = [i for i in at if i]
@@ -92,13 +94,13 @@ class _Graph:
         divisor = " ".join(below)
         return mul(*plain), " ".join([*above, product]).strip(), f"({divisor})" if below[1:] else divisor
 
-    def ends(self, base: Term) -> Sequence[Term]:
+    def ends(self, base: Term) -> tuple[Term, ...]:
         """The indices of a factor; of a compound matrix, in the order in which the whole product meets them."""
         if base.op in ("entry", "inverse", "delta"):
             return base.args[1:] if base.op == "entry" else base.args[-2:]
         if len(found := indices(base)) > 2:
             raise _NoNotation
-        return sorted(found, key=lambda i: 2 * self.at.index(i) if i in self.at else 1)
+        return tuple(sorted(found, key=lambda i: 2 * self.at.index(i) if i in self.at else 1))
 
     def place(self, ends: Sequence[Term], chain: Chain, exponent: Fraction = Fraction(1)) -> None:
         if not ends:
@@ -167,7 +169,7 @@ class _Graph:
         return ()
 
 
-def _chain(base: Term, ends: Sequence[Term]) -> Chain:
+def _chain(base: Term, ends: tuple[Term, ...]) -> Chain:
     """One factor, as a scalar, a column, or the matrix whose rows `ends[0]` counts."""
     match base.op:
         case "entry":
@@ -178,16 +180,18 @@ def _chain(base: Term, ends: Sequence[Term]) -> Chain:
             over, body = opened(base)
             if set(indices(body)) - set(over):
                 raise _NoNotation
-            inside = _sum(body, over, whole=True)
+            inside = _sum(body, tuple(over), whole=True)
             if base.op == "det":
                 return single(f"det({inside})")
-            symmetric = inside == _sum(body, over[::-1], whole=True)
+            symmetric = inside == _sum(body, tuple(over[::-1]), whole=True)
             return (Item(f"{tight(inside)}^-1", tight(inside) + ("^-1" if symmetric else "^-T")),)
         case "pow" if base.args[1].op != "num":
             below, above = (tight(_sum(argument, ends)) for argument in base.args)
             return single(f"({below}{'.^' if ends[1:] else '^'}({bare(above)}))")
         case "add" | "mul" | "sum" | "pow":
             inside = _sum(base, ends)
+            if ends[1:] and "^T" in inside and (turned := _sum(base, ends[::-1])).count("^T") < inside.count("^T"):
+                return flip(single(tight(turned)))
             return single(tight(inside) if ends or base.op != "sum" else inside)
         case "if":
             return single(f"Heaviside({_sum(base.args[0], ends)}, {int(base.value == '>=')})")

@@ -131,7 +131,7 @@ class Curvature:
         if self.degree(piece) <= 1:
             return "is affine"
         if self._bends_up(weight * piece):
-            return "is made of functions of one affine expression whose second derivative is at least 0"
+            return "is convex: each term is g(u), with u affine and g'' ≥ 0"
         if plainly(weight, ">=", self.domain) and self._is_convex(piece):
             return "is convex by the rules for norms, maxima, log-sum-exp and increasing convex functions"
         if piece.op == "log" and piece.args[0].op == "det" and plainly(-weight, ">=", self.domain):
@@ -218,8 +218,8 @@ class Curvature:
             return None
         names, moving = self.f.names, frozenset(self.variables)
         reasons = (
-            f"Take {described(first, names - moving)}.",
-            f"Halfway between {described(first, moving)} and {described(second, moving)},",
+            f"Take {described(first, self.shapes, names - moving) or 'the declared sizes'}.",
+            f"Halfway between {described(first, self.shapes, moving)} and {described(second, self.shapes, moving)},",
             f"f is {graph}, above the chord's {(a + b) / 2}.",
         )
         values = {"f at the midpoint": to_sympy(graph), "chord at the midpoint": to_sympy((a + b) / 2)}

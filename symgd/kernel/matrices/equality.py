@@ -39,9 +39,8 @@ class Equality:
         expected, found = self.reference.shape, self.answer.shape
         if expected == found:
             return None
-        return Verdict(
-            Status.REFUTED, self.wording, (f"The answer's shape is {found}, but the reference's is {expected}.",)
-        )
+        reason = f"The answer's shape is {found}, but the reference's is {expected}."
+        return Verdict(Status.REFUTED, self.wording, (reason,), Witness([]))
 
     def by_normal_form(self) -> Verdict | None:
         algebra, given = Algebra(self.domain), list(self.reference.conditions)
@@ -124,7 +123,7 @@ class Equality:
             return None
         outcome = shown(found) if "answer" in values else "undefined"
         reasons = (
-            f"At {described(instance, self.names) or 'any point'}:",
+            f"At {described(instance, self.shapes, self.names) or 'any point'}:",
             f"the reference is {shown(expected)}, but the answer is {outcome}.",
         )
         return Verdict(Status.REFUTED, self.wording, reasons, Witness([as_point(instance, self.names)], values=values))

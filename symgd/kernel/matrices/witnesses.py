@@ -48,7 +48,8 @@ def shown(rows: Rows) -> str:
     return repr(list(map(list, rows)))
 
 
-def described(instance: Instance, names: frozenset[str]) -> str:
-    values = {name: repr(value) for name, value in instance.scalars.items()}
-    values |= {name: shown(rows) for name, rows in instance.arrays.items()}
+def described(instance: Instance, shapes: Shapes, names: frozenset[str]) -> str:
+    values = {name: repr(instance.scalars[name]) for name in (*dimensions(shapes), *instance.scalars)}
+    for name, rows in instance.arrays.items():
+        values[name] = repr([list(row) if len(shapes[name].dimensions) == 2 else row[0] for row in rows])
     return ", ".join(f"{name} = {value}" for name, value in values.items() if name in names)

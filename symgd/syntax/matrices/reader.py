@@ -122,7 +122,11 @@ class _Reader:
             case "norm":
                 return self.norm(node, self.value(args[0]))
             case "abs" | "factorial":
-                return _each(lambda u: arithmetic.called(node.op, [u], node), self.value(args[0]))
+                value = self.value(args[0])
+                if node.op == "abs" and not (value.is_scalar or self.summing):
+                    whole = f"det({args[0].source})" if value.is_square else f"||{args[0].source}||"
+                    raise ambiguous(node.text, node.start, node.end, whole, f"abs({args[0].source}), entry by entry")
+                return _each(lambda u: arithmetic.called(node.op, [u], node), value)
             case "sum":
                 return self.sum(node, node.value, args[0], args[1:])
             case "call":
@@ -180,9 +184,11 @@ class _Reader:
         return entrywise(left, right)
 
     def power(self, node: Node) -> Value:
-        script = node.args[-1]
-        if node.op == "power" and script.bracket and script.op == "name" and script.value in self.bound:
-            return self.picked(node.args[0], script)  # x^(i)
+        script, *after = node.args[-1].args if node.args[-1].op == "mul" else node.args[-1:]
+        is_row = node.op == "power" and script.bracket and script.op == "name" and script.value in self.bound
+        if is_row and [part.value for part in after] in ([], ["T"]):  # x^(i) and x^{(i)T}
+            row = self.picked(node.args[0], script)
+            return row.transposed() if after else row
         base = self.value(node.args[0])
         known = "T" in self.shapes or "T" in dimensions(self.shapes)
         if node.op == "transpose" or (node.is_transpose and not (known and base.is_scalar)):
@@ -273,6 +279,13 @@ class _Reader:
         name, first = node.value, node.args[0]
         if name in ("sum", "mean") and len(node.args) == 1:
             return self.sum(node, None, first)
+        if name in ("eye", "ones") and len(node.args) == 1:
+            return self.picked(
+                replace(node, op="name", args=(), value="I")
+                if name == "eye"
+                else replace(node, op="number", args=(), value=1),
+                first,
+            )
         summing, self.summing = self.summing, self.summing or name == "diag"
         values = list(map(self.value, node.args))
         self.summing = summing

@@ -120,3 +120,21 @@ def test_printing_and_the_normal_form_keep_the_value(seed):
         assert_close(sg.MatrixExpression(normal, expression.shapes).at(at), value, text)
         with inline():
             assert sg.check_equal(expression, str(expression)).status == "proved", (text, expression)
+
+
+@pytest.mark.parametrize("seed", range(200, 216))
+def test_curvature_for_all_sizes_agrees_with_the_hessian_at_one(seed):
+    rng = random.Random(seed)
+    (inner, explicit), (outer, function) = formula(rng, "n", "1", 1, "w"), rng.choice(list(FUNCTIONS.items()))
+    text = f"sum({outer.format(f'X w + {inner}')})"
+    with inline():
+        verdict = sg.check_convex(text, variables="w", shapes=SHAPES)
+    at, names = values(rng, SIZES[1]), sympy.symbols("u:2")
+    moving = at | {"w": sympy.Matrix(names)}
+    scalar = sum(map(function, moving["X"] * moving["w"] + explicit(moving)))
+    if verdict.status == "proved":
+        hessian = sg.hessian(scalar, variables=names, at=list(at["w"])).evalf(30)
+        assert hessian.trace() > -1e-20 and hessian.det() > -1e-20, text
+    else:
+        f, (a, b) = sg.parse(text, shapes=SHAPES), verdict.witness.points
+        assert (2 * f.at({name: (a[name] + b[name]) / 2 for name in a}) - f.at(a) - f.at(b)).evalf(30) > 0, text

@@ -111,6 +111,7 @@ def test_a_bad_shape(shapes):
         ("sum((w*x_i)^2)", "cannot multiply"),
         ("y_i", "unknown name"),
         ("1/2(w^T w)", "two readings"),
+        ("|w|^2", "two readings"),
         ("1/2n ||w||^2", "two readings"),
         ("((A^4)^4)^4", "limit"),
     ],
