@@ -20,6 +20,12 @@ COMMANDS: tuple[str, ...] = (
     "check",
     "fit",
     "prove",
+    "verify",
+    "sheet",
+    "variants",
+    "readable",
+    "grade",
+    "gradescope",
 )
 _TAKE_A_FORMULA = ("analyze", "check")
 # A formula may begin with a minus sign, so these commands have no one-letter options and keep what looks like one.

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 DEFAULT_TIMEOUT = 10.0
+ANSWER_TIMEOUT = 30.0
+"""For marking one answer, which may take several deciding calls."""
 
 
 class OutOfTime(Exception):

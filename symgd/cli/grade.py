@@ -1,0 +1,124 @@
+"""`symgd grade`: mark one sheet or a class."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from symgd.cli.options import Column, Jobs, PerAnswer, Roster, Script
+from symgd.cli.output import console, progress
+from symgd.core.budget import ANSWER_TIMEOUT
+from symgd.core.errors import InputError
+from symgd.core.workers import warm_up
+
+if TYPE_CHECKING:
+    from symgd.grading.marks import Result
+
+
+def grade(
+    script: Script,
+    sheets: Annotated[list[Path], typer.Argument(metavar="SHEET_OR_FOLDER...", help="What was handed in.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print Gradescope's results; for a class, a list.")] = False,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a gradebook.")] = None,
+    feedback: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write each student's feedback.")] = None,
+    roster: Roster = None,
+    column: Column = None,
+    jobs: Jobs = None,
+    timeout: PerAnswer = ANSWER_TIMEOUT,
+) -> None:
+    """Mark one sheet with feedback, or a class with a summary. What cannot be decided needs review."""
+    warm_up()
+    from symgd.grading import load, reports
+    from symgd.grading.classes import against_roster, find_files, grade_files
+    from symgd.grading.files import write_atomically
+    from symgd.grading.rosters import read_roster
+
+    exercise = load(script)
+    students = read_roster(roster, column) if roster else None
+    files = _handed_in(find_files(sheets), [script, roster], csv, feedback)
+    with progress("Marking", len(files)) as advance:
+        results = grade_files(exercise, files, timeout=timeout, jobs=jobs, advance=advance)
+    results = results if students is None else against_roster(results, students)
+    is_single = len(sheets) == 1 and not sheets[0].is_dir() and len(results) == 1
+    if as_json:
+        listed = list(map(reports.gradescope_results, results))
+        typer.echo(json.dumps(listed[0] if len(listed) == 1 else listed, indent=2))
+    elif is_single:
+        typer.echo(reports.feedback(results[0]), nl=False)
+    else:
+        _summarise(results)
+    if is_single:
+        for mark in (mark for mark in results[0].marks if mark.note):
+            typer.echo(f"\nFor the instructor, on question {mark.number}:\n{_indented(mark.note)}", err=True)
+    if csv:
+        # Excel reads UTF-8 only after a byte-order mark.
+        write_atomically(csv, reports.gradebook(results).encode("utf-8-sig"))
+        typer.echo(f"Wrote {csv}.", err=True)
+    if feedback:
+        _write_feedback(results, feedback)
+
+
+def _handed_in(files: list[Path], inputs: list[Path | None], csv: Path | None, feedback: Path | None) -> list[Path]:
+    """The files to mark: not this command's own inputs, nor its output from an earlier run."""
+    own = {path.resolve() for path in inputs if path}
+    if csv and (csv.resolve() in own or (csv.exists() and csv.suffix.lower() != ".csv" and csv.stat().st_size)):
+        raise InputError(f"the gradebook would replace {csv}: give --csv another name, ending in .csv")
+    own |= {csv.resolve()} if csv else set()
+    kept = [p for p in files if p.resolve() not in own and not (feedback and p.name.endswith(".feedback.txt"))]
+    if not kept:
+        raise InputError("there are no files to mark")
+    return kept
+
+
+def _write_feedback(results: Sequence[Result], folder: Path) -> None:
+    from symgd.grading.files import file_stem, write_atomically
+    from symgd.grading.reports import feedback
+
+    texts: dict[str, list[str]] = {}
+    for result in results:
+        if result.student:
+            texts.setdefault(result.student, []).append(feedback(result))
+    for student, parts in texts.items():
+        write_atomically(folder / f"{file_stem(student)}.feedback.txt", "\n".join(parts).encode())
+    typer.echo(f"Wrote feedback for {len(texts)} student{'s' * (len(texts) != 1)} to {folder}.", err=True)
+
+
+def _summarise(results: Sequence[Result]) -> None:
+    from rich.table import Table
+
+    from symgd.grading.marks import Outcome
+    from symgd.grading.reports import by_question
+
+    marked = [result for result in results if result.marks]
+    typer.echo(f"Marked {len(marked)} sheet{'s' * (len(marked) != 1)}.", nl=not marked)
+    if marked:
+        mean = sum(result.score for result in marked) / len(marked)
+        typer.echo(f" The mean is {mean:.1f} of {marked[0].max_score:g} points.\n")
+        table = Table(box=None, pad_edge=False)
+        for heading in ("question", *Outcome):
+            table.add_column(heading, justify="right")
+        table.add_column("commonest mistakes")
+        for summary in by_question(marked):
+            mistakes = ", ".join(f"{name} ({count})" for name, count in summary.mistakes.most_common(2))
+            table.add_row(str(summary.number), *(str(summary.outcomes[outcome]) for outcome in Outcome), mistakes)
+        console().print(table)
+    doubts = []
+    for result in results:
+        who = f"{result.file} ({result.student})" if result.file and result.student else result.file or result.student
+        doubts += [f"{who}: {result.problem}"] if result.problem else []
+        doubts += [f"{who}, question {m.number}: {m.reason}" for m in result.marks if m.outcome is Outcome.REVIEW]
+    copies = [f"{copy}: the same answers as {result.file}" for result in results for copy in result.copies]
+    for heading, lines in (("Needs review", doubts), ("Duplicates, marked once", copies)):
+        if lines:
+            typer.echo("\n".join([f"\n{heading}:", *map(_indented, lines)]))
+
+
+def _indented(text: str) -> str:
+    from symgd.grading.marking import printable
+
+    return textwrap.indent(printable(text), "  ")

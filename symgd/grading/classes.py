@@ -1,0 +1,87 @@
+"""Marking a class: every file gets a result, whatever is in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from symgd.core.budget import ANSWER_TIMEOUT
+from symgd.core.errors import InputError, SymgdError
+from symgd.core.terms import natural
+from symgd.core.workers import seconds_in
+from symgd.grading.exercises import Exercise
+from symgd.grading.marking import mark_slot, pool, printable
+from symgd.grading.marks import Mark, Result
+from symgd.grading.sheets import read_file
+
+_LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+@dataclass
+class _Entry:
+    result: Result
+    marks: list[Future[Mark]] = field(default_factory=list)
+
+
+def find_files(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and those in and below the folders named, without what operating systems leave there."""
+    found: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+        inside = (p for p in path.rglob("*") if not p.is_dir() and not any(map(_is_litter, p.relative_to(path).parts)))
+        found += sorted(inside, key=lambda p: natural(p.as_posix())) if path.is_dir() else [path]
+    return list({path.absolute(): path for path in found}.values())
+
+
+def grade_files(
+    exercise: Exercise,
+    files: Sequence[Path],
+    *,
+    timeout: float = ANSWER_TIMEOUT,
+    jobs: int | None = None,
+    advance: Callable[[], None] = lambda: None,
+) -> list[Result]:
+    """A result for each file, in order. A file that repeats a student's answers is only named, in `copies`."""
+    seconds_in(timeout)
+    entries: list[_Entry] = []
+    versions: dict[str, dict[str, _Entry]] = {}
+    with pool(jobs) as submit:
+        for path in files:
+            name, student = printable(str(path)).replace("\n", " "), None
+            try:
+                sheet = read_file(path)
+                student = sheet.student
+                questions = list(enumerate(exercise.questions_on(sheet), 1))
+            except SymgdError as error:
+                entries.append(_Entry(Result(student, file=name, problem=str(error))))
+                continue
+            content = repr([sheet.answers(number) or sheet.wording.get(number) for number, _ in questions])
+            if original := versions.setdefault(student, {}).get(content):
+                original.result = replace(original.result, copies=(*original.result.copies, name))
+                advance()
+                continue
+            marks = [submit(mark_slot, sheet, number, question, timeout) for number, question in questions]
+            entries.append(versions[student].setdefault(content, _Entry(Result(student, file=name), marks)))
+        results = []
+        for entry in entries:
+            result = replace(entry.result, marks=tuple(mark.result() for mark in entry.marks))
+            rivals = [e.result.file for e in versions.get(result.student or "", {}).values() if e is not entry]
+            if result.marks and rivals:
+                result = replace(result, problem=f"duplicate: {rivals[0]} has other answers from the same student")
+            results.append(result)
+            advance()
+    return results
+
+
+def against_roster(results: Sequence[Result], roster: Sequence[str]) -> list[Result]:
+    """The results with strangers flagged, and one more for each student who handed in nothing."""
+    enrolled, seen = set(roster), {result.student for result in results}
+    checked = [r if r.problem or r.student in enrolled else replace(r, problem="not on the roster") for r in results]
+    return checked + [Result(student, problem="no sheet was found") for student in roster if student not in seen]
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name in _LITTER

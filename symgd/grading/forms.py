@@ -1,0 +1,129 @@
+"""How an answer is read. A sheet states each form, so a student can check answers without the exercise."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from symgd.calculus.matrices.calls import parse
+from symgd.core.errors import AmbiguousInput, ParseError
+from symgd.core.printing import brief
+from symgd.core.terms import Term
+from symgd.grading import typed
+from symgd.proofs.lines import read_lines
+from symgd.syntax.reading import Array, read_array
+
+NUMBER, FORMULA, VECTOR, MATRIX = "number", "formula", "vector", "matrix"
+POINTS, YES_OR_NO, WITNESS = "points", "yes or no", "yes, or no with a witness"
+NOTATION, PROOF = "matrix notation", "proof"
+KINDS = (NUMBER, FORMULA, VECTOR, MATRIX, POINTS, YES_OR_NO, WITNESS, NOTATION, PROOF)
+
+
+class Unevaluated(ParseError):
+    """An answer that asks for a derivative."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A yes or no. The witness is kept as text, since it matters only when no is the right answer."""
+
+    yes: bool
+    witness: str
+
+
+@dataclass(frozen=True)
+class Form:
+    """A kind of answer and the names that it may use. In matrix notation each name has its shape: `X = n x d`.
+
+    >>> Form.written("vector in x, y").read("∇f = 2x, 4y")[0]
+    '[2*x, 4*y]'
+    """
+
+    kind: str
+    names: tuple[str, ...] = ()
+    statement: str = ""
+    """What a proof is to prove."""
+
+    def __str__(self) -> str:
+        return self.kind + (f" in {', '.join(self.names)}" if self.names else "")
+
+    @staticmethod
+    def written(text: str, statement: str = "") -> Form | None:
+        kind, _, names = " ".join(text.split()).partition(" in ")
+        return Form(kind.lower(), tuple(filter(None, names.split(", "))), statement) if kind.lower() in KINDS else None
+
+    def read(self, text: str) -> tuple[str, Any]:
+        """The answer as it is understood, in words and as a value."""
+        if "\ufffd" in text:
+            raise ParseError("this character was lost: save the sheet as UTF-8", text, text.index("\ufffd"))
+        if self.kind == PROOF:
+            return self._proof(text)
+        if self.kind in (YES_OR_NO, WITNESS):
+            claim = Claim(*typed.yes_or_no(text))
+            return "yes" if claim.yes else "no", claim
+        if self.kind == POINTS:
+            found = typed.points(text, self.names)
+            return shown_points(found), found
+        text = typed.bare(text)
+        try:
+            if self.kind == NOTATION:
+                expression = parse(typed.one_line(text), dict(name.partition(" = ")[::2] for name in self.names))
+                return str(expression), expression
+            array = self._array(typed.one_line(text))
+        except ParseError:
+            if typed.asks_for_a_derivative(text):
+                raise Unevaluated("work the derivative out, and give the result") from None
+            raise
+        return laid_out([brief(entry.term, 300) for entry in array.entries], array.shape), array
+
+    def witness(self, text: str) -> tuple[list[tuple[Term, ...]], tuple[Term, ...] | None]:
+        """The points after a no, and the direction if one is given."""
+        if "t" not in self.names:  # Every point of a chord is tried, so its t is not needed.
+            text = re.sub(r"\b(?:t|lambda|λ)\s*=\s*[\d./]+", "", text)
+        pattern = r"\b(?:in\s+)?(?:the\s+)?direction\b|\balong\b" + r"|\b[vd]\s*=" * {"v", "d"}.isdisjoint(self.names)
+        first, *others = re.split(pattern, text, maxsplit=1, flags=re.IGNORECASE)
+        return typed.points(first, self.names), typed.points(others[0], self.names)[0] if others else None
+
+    def in_full(self, reading: str, value: Any) -> str:
+        """What `read` gave, with the witness read too."""
+        if self.kind != WITNESS or value.yes:
+            return reading
+        if not value.witness:
+            raise ParseError("a no needs one after it, as in no, (1, 2)")
+        found, direction = self.witness(value.witness)
+        return f"no, at {shown_points(found)}" + (f" in the direction {shown_points([direction])}" if direction else "")
+
+    def _array(self, text: str) -> Array:
+        try:
+            array = read_array(text, self.names)
+        except ParseError as error:
+            if self.kind not in (VECTOR, MATRIX) or not error.problem.startswith("one formula is expected"):
+                raise
+            array = read_array(f"[{text}]", self.names)
+        if array.shape and re.search(r"\d,\d", text) and re.search(r",\s|;", text) and self.kind != MATRIX:
+            raise AmbiguousInput("a comma between digits may be a decimal mark: write 0.5, or 0, 5", text, 0)
+        if self.kind == VECTOR and array.shape[:1] == (1,):
+            return replace(array, shape=array.shape[::-1])
+        return array
+
+    def _proof(self, text: str) -> tuple[str, str]:
+        from symgd.proofs.document import read_document
+
+        document = read_document(read_lines(text, "the proof"), read_lines(self.statement, "the statement"))
+        steps = sum(len(block.steps) for block in document.blocks)
+        return f"a proof in {steps} step{'s' * (steps != 1)}", text
+
+
+def laid_out(cells: list[str], shape: tuple[int, ...]) -> str:
+    """A scalar, a vector or a matrix as it is typed."""
+    if not shape:
+        return cells[0]
+    step = shape[1]
+    rows = cells if step == 1 else [f"[{', '.join(cells[k : k + step])}]" for k in range(0, len(cells), step)]
+    return f"[{', '.join(rows)}]"
+
+
+def shown_points(points: Iterable[Sequence[Term]]) -> str:
+    return ", ".join(str(p[0]) if len(p) == 1 else f"({', '.join(map(str, p))})" for p in points)

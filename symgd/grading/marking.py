@@ -1,0 +1,159 @@
+"""Marking answers, each in a worker process with a time and a memory limit. An answer is read only there."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from dataclasses import replace
+from typing import Any
+
+from symgd.core.budget import ANSWER_TIMEOUT, Budget, OutOfTime
+from symgd.core.errors import DomainError, InputError, LimitError, ParseError, SymgdError, Undecided
+from symgd.core.workers import within
+from symgd.grading.forms import Form, Unevaluated
+from symgd.grading.marks import RIGHT, Finding, Mark, Outcome, Unclear
+from symgd.grading.questions.base import Question
+from symgd.grading.sheets import Sheet, read_sheet, write_sheet
+
+MAX_ANSWER = 20_000
+_MAX_FEEDBACK = 2_000
+_STOPPED = Finding.unsure("Marking it ran out of time or memory.")
+
+
+def mark(question: Question, answer: str, number: int = 1, timeout: float = ANSWER_TIMEOUT) -> Mark:
+    """One answer, as a student typed it."""
+    finding = _limited(timeout, _judge, question, answer) if answer.strip() else Finding(Outcome.BLANK)
+    return _as_mark(finding, question, answer, number)
+
+
+def mark_slot(sheet: Sheet, number: int, question: Question, timeout: float = ANSWER_TIMEOUT) -> Mark:
+    """One question of a sheet. An answer that may be somewhere other than its slot needs review."""
+    answers = sheet.answers(number)
+    if len(answers) == 1:
+        return mark(question, answers[0], number, timeout)
+    if answers:
+        finding = Finding.unsure(f"There are several answers labelled 'Answer {number}'.")
+    elif number not in sheet.slots:
+        finding = Finding.unsure(f"The line 'Answer {number} (...):' is missing, so the answer was not found.")
+    else:
+        finding = _limited(timeout, _blank, question, sheet.wording.get(number, ""))
+    return _as_mark(finding, question, "\n".join(answers), number)
+
+
+def readability(form: Form, answer: str, timeout: float = ANSWER_TIMEOUT) -> Finding:
+    """How an answer is read. The outcome is `CORRECT` for every answer that can be marked."""
+    return _limited(timeout, _readable, form, answer)
+
+
+def solution(question: Question, timeout: float = ANSWER_TIMEOUT) -> str:
+    if (found := within(timeout, None, _solution, question)) is None:
+        raise Undecided(f"no solution was found within {timeout:g} s")
+    return found
+
+
+@contextmanager
+def pool(jobs: int | None = None) -> Iterator[Callable[..., Future[Any]]]:
+    """Yields `submit(function, *arguments)`. Each thread keeps one worker process busy, and there is one per core."""
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be at least 1, not {jobs}")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    executor = ThreadPoolExecutor(jobs or cores)
+    try:
+        yield lambda function, *arguments: executor.submit(copy_context().run, function, *arguments)
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+def _limited(timeout: float, job: Callable[..., Finding], *arguments: Any) -> Finding:
+    """A worker that dies early may have been killed for no fault of the answer, which so gets a second one."""
+    started = time.monotonic()
+    finding = within(timeout, _STOPPED, job, *arguments)
+    if finding is _STOPPED and time.monotonic() - started < timeout:
+        finding = within(timeout, _STOPPED, job, *arguments)
+    return replace(finding, reason=_shown(finding.reason), reading=_shown(finding.reading))
+
+
+def _shown(text: str) -> str:
+    return printable(text if len(text) <= _MAX_FEEDBACK else text[:_MAX_FEEDBACK] + "…")
+
+
+def _as_mark(finding: Finding, question: Question, answer: str, number: int) -> Mark:
+    return Mark(**vars(finding), number=number, points=question.points, answer=answer)
+
+
+def _solution(budget: Budget, question: Question) -> str:
+    return question.solution(budget.seconds)
+
+
+def _readable(budget: Budget, form: Form, answer: str) -> Finding:
+    finding, value = _read(form, answer)
+    if finding.outcome is Outcome.CORRECT:
+        try:
+            return replace(finding, reading=form.in_full(finding.reading, value))
+        except SymgdError as error:
+            return Finding.unsure(f"The witness could not be read: {error}")
+    return finding
+
+
+def _read(form: Form, answer: str) -> tuple[Finding, Any]:
+    try:
+        if len(answer) > MAX_ANSWER:
+            raise LimitError(f"an answer is at most {MAX_ANSWER:,} characters")
+        reading, value = form.read(answer)
+    except Unevaluated:
+        return Finding.wrong("Work the derivative out, and give the result.", "unevaluated"), None
+    except DomainError as error:
+        return Finding.wrong(f"It has no value: {error}."), None
+    except ParseError as error:
+        if error.problem.startswith("the shapes do not fit"):
+            return Finding.wrong(str(error).replace("the", "The", 1), "shape"), None
+        return Finding.unsure(f"It could not be read: {error}"), None
+    except SymgdError as error:
+        return Finding.unsure(f"It could not be read: {error}"), None
+    return replace(RIGHT, reading=reading), value
+
+
+def _judge(budget: Budget, question: Question, answer: str) -> Finding:
+    reading = ""
+    try:
+        finding, value = _read(question.form, answer)
+        if finding.outcome is not Outcome.CORRECT:
+            return finding
+        reading = finding.reading
+        budget.offer(replace(_STOPPED, reading=reading))
+        finding = question.judge(value, budget.seconds)
+    except Unclear as error:
+        finding = Finding.unsure(str(error))
+    except SymgdError as error:  # Its message may hold the solution.
+        finding = Finding.unsure("It could be neither proved nor refuted.", str(error))
+    except (OutOfTime, MemoryError):
+        raise
+    except Exception:  # Whatever one answer does, the rest of the class is still marked.
+        finding = Finding.unsure("Marking it failed.", traceback.format_exc(limit=-3))
+    return replace(finding, reading=finding.reading or reading)
+
+
+def _blank(budget: Budget, question: Question, wording: str) -> Finding:
+    """An empty slot is a blank answer only if nothing was typed into the question above it."""
+    try:
+        asked = read_sheet(write_sheet("", "anyone", [question], [""])).wording[1]
+    except SymgdError as error:
+        return Finding.unsure("The question itself is at fault.", str(error))
+    if _letters(wording) in (_letters(asked), ""):
+        return Finding(Outcome.BLANK)
+    return Finding.unsure("The slot is empty, but the question's text has changed: the answer may be there.")
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text.lower())

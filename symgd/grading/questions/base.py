@@ -1,0 +1,128 @@
+"""What all questions share."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+from symgd.core.domain import Domain
+from symgd.core.errors import InputError
+from symgd.core.symbolic import from_sympy
+from symgd.core.terms import Term
+from symgd.core.verdict import Verdict
+from symgd.grading.forms import Form, shown_points
+from symgd.grading.marks import Finding
+from symgd.syntax.objective import Objective, as_objective
+from symgd.syntax.sources import as_list, is_sequence
+
+UNSEEN = {"unseen": True}
+"""The metadata of a field that can change after sheets have gone out, since it is no part of what is asked."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(ABC):
+    """`text` comes before the question's own wording. The methods that take a `timeout` run in a worker."""
+
+    text: str = ""
+    points: float = field(default=1, metadata=UNSEEN)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.points, bool) or not isinstance(self.points, int | float) or not 0 < self.points < math.inf:
+            raise InputError(f"points must be a positive number, not {self.points!r}")
+        for name in ("digits", "steps"):
+            if (count := getattr(self, name, None)) is not None and (not isinstance(count, int) or not 0 < count <= 50):
+                raise InputError(f"{name} must be a whole number from 1 to 50, not {count!r}")
+
+    @property
+    def wording(self) -> str:
+        return " ".join(filter(None, (self.text.strip(), self.task)))
+
+    @property
+    def essence(self) -> dict[str, Any]:
+        """What is asked, as plain data. Unused options and the wording are left out: a new symgd may add to them."""
+        asked = (f for f in fields(self) if not f.metadata.get("unseen"))
+        given = {f.name: value for f in asked if (value := getattr(self, f.name)) is not f.default}
+        return {"kind": type(self).__name__} | {name: _plain(value) for name, value in given.items() if _said(value)}
+
+    @property
+    @abstractmethod
+    def task(self) -> str:
+        """The request, in Markdown."""
+
+    @property
+    @abstractmethod
+    def form(self) -> Form: ...
+
+    @abstractmethod
+    def solution(self, timeout: float) -> str:
+        """One right answer, as a student would type it."""
+
+    @abstractmethod
+    def judge(self, answer: Any, timeout: float) -> Finding:
+        """Mark the value that `form` has read."""
+
+    @abstractmethod
+    def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
+        """Common mistakes, each with a wrong answer that it leads to."""
+
+    def blind_spots(self, timeout: float) -> frozenset[str]:
+        """The mistakes that lead to the right answer here."""
+        return frozenset()
+
+
+@dataclass(frozen=True)
+class AboutFunction(Question):
+    """A question about f, which is given as everywhere else in symgd."""
+
+    f: Any
+    variables: Any = field(default=None, kw_only=True)
+    parameters: Any = field(default=None, kw_only=True)
+    on: Any = field(default=None, kw_only=True)
+
+    @cached_property
+    def objective(self) -> Objective:
+        objective = as_objective(self.f, self.variables, self.parameters, self.on)
+        if not objective.variables:
+            raise InputError(f"f = {objective.term} has no variable")
+        return objective
+
+    @property
+    def function(self) -> str:
+        """The definition of f, for a sheet."""
+        return f"`f({', '.join(self.objective.variables)}) = {self.objective.term}`{where(self.objective.on)}"
+
+    def place(self, point: Any) -> str:
+        values = self.objective.point(point)
+        names = ", ".join(values)
+        return f"`{names if len(values) == 1 else f'({names})'} = {shown_points([list(values.values())])}`"
+
+
+def where(domain: Domain) -> str:
+    return f" on `{domain}`" if domain.conditions else ""
+
+
+def witness_points(verdict: Verdict) -> list[dict[str, Term]]:
+    points = verdict.witness.points if verdict.witness else []
+    return [{name: from_sympy(value).term for name, value in point.items()} for point in points]
+
+
+def accuracy(digits: int | None) -> str:
+    return "exactly" if digits is None else f"to {digits} significant digits"
+
+
+def _said(value: Any) -> bool:
+    return not (isinstance(value, str) and not value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Objective):
+        return [str(value.term), value.variables, value.parameters, str(value.on)]
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    return list(map(_plain, as_list(value))) if is_sequence(value) else " ".join(str(value).split())

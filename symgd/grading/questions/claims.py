@@ -1,0 +1,287 @@
+"""Yes or no, where a no needs a witness and every true witness will do."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from symgd.checks.calculus import gradient_at, hessian_at
+from symgd.checks.curvature import check_convex, check_smooth
+from symgd.checks.descent_lemma import check_descent_lemma
+from symgd.checks.inequalities import check
+from symgd.core.conditions import Condition
+from symgd.core.errors import DomainError, InputError, Undecided
+from symgd.core.rewriting import substitute
+from symgd.core.terms import HALF, Term, add, var
+from symgd.core.verdict import Verdict
+from symgd.grading.forms import POINTS, WITNESS, YES_OR_NO, Claim, Form, shown_points
+from symgd.grading.marks import RIGHT, Finding, Unclear
+from symgd.grading.questions.base import UNSEEN, AboutFunction, Question, where, witness_points
+from symgd.kernel.points import holds, value_at
+from symgd.search.domains import some_point
+from symgd.search.explaining import place
+from symgd.syntax.objective import Objective
+from symgd.syntax.reading import Statement, read_statement
+from symgd.syntax.scope import Scope
+
+Point = dict[str, Term]
+
+
+@dataclass(frozen=True)
+class YesOrNo(Question):
+    @property
+    @abstractmethod
+    def scope(self) -> Scope: ...
+
+    @abstractmethod
+    def truth(self, timeout: float) -> Verdict: ...
+
+    @abstractmethod
+    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
+        """Why points of the domain are no witness, or nothing if they are one. Raises `Undecided`."""
+
+    @property
+    def form(self) -> Form:
+        return Form(WITNESS, self.scope.variables + self.scope.parameters)
+
+    def solution(self, timeout: float) -> str:
+        if verdict := self.truth(timeout):
+            return "yes"
+        points = [[point[name] for name in self.form.names] for point in witness_points(verdict)]
+        return f"no, {shown_points(points)}".strip(", ")
+
+    def judge(self, answer: Claim, timeout: float) -> Finding:
+        if answer.yes != bool(self.truth(timeout)):
+            return Finding.wrong("", "wrong verdict")
+        if answer.yes or not self.form.names:
+            return RIGHT
+        if not answer.witness:
+            return Finding.wrong("", "no witness")
+        try:
+            found, direction = self.form.witness(answer.witness)
+        except InputError as error:
+            return Finding.unsure(f"The witness could not be read: {error}")
+        points = [dict(zip(self.form.names, point, strict=True)) for point in found]
+        outside = [point for point in points if not holds(self.scope.domain.conditions, point)]
+        reason = (
+            f"{place(outside[0])} is outside the domain." if outside else self.objection(points, direction, timeout)
+        )
+        finding = Finding.wrong(reason, "bad witness") if reason else RIGHT
+        return replace(finding, reading=self.form.in_full("no", answer))
+
+    def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
+        if self.truth(timeout):
+            yield "wrong verdict", "no"
+            return
+        yield "wrong verdict", "yes"
+        if self.form.names:
+            yield "no witness", "no"
+            point = some_point(self.scope.domain, self.form.names) or {}
+            guess = shown_points([[point[name] for name in self.form.names]]) if point else ""
+            if self.judge(Claim(False, guess), timeout).mistakes == ("bad witness",):
+                yield "bad witness", f"no, {guess}"
+
+
+@dataclass(frozen=True)
+class Convex(YesOrNo, AboutFunction):
+    """Is f convex? A witness is a point of negative curvature, or the ends of a chord that dips under the graph."""
+
+    @property
+    def scope(self) -> Scope:
+        return self.objective
+
+    @property
+    def task(self) -> str:
+        return (
+            f"Is {self.function} convex? If not, give a point where the Hessian has a negative eigenvalue, "
+            "or two points whose chord passes under the graph."
+        )
+
+    @property
+    def convex_part(self) -> Term:
+        """The function whose convexity is in question."""
+        return self.objective.term
+
+    def truth(self, timeout: float) -> Verdict:
+        return check_convex(self.objective, timeout=timeout)
+
+    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
+        if len(points) > 2 or (len(points) == 2 and direction):
+            raise Unclear("Give one point, or the two ends of a chord.")
+        if len(points) == 1:
+            bends = self._bends(points[0], direction, timeout)
+            return "" if bends else f"The curvature at {place(points[0])} does not break the claim."
+        if self._dips(points[0], points[1], timeout):
+            return ""
+        if any(self._bends(point, None, timeout) for point in points):
+            raise Unclear("The chord between these points is no witness, but one of the points is.")
+        return "Neither these points nor the chord between them break the claim."
+
+    def _bends(self, point: Point, direction: Sequence[Term] | None, timeout: float) -> bool:
+        try:
+            rows = hessian_at(Objective.of(self.convex_part, self.objective), point)
+        except DomainError:
+            raise Unclear(f"f has no Hessian at {place(point)}; two points and their chord would settle it.") from None
+        if direction is None:
+            return not check_smooth([[-entry for entry in row] for row in rows], 0, timeout=timeout)
+        size = range(len(rows))
+        return holds(
+            [Condition(-add(*(direction[i] * rows[i][j] * direction[j] for i in size for j in size)), ">")], {}
+        )
+
+    def _dips(self, a: Point, b: Point, timeout: float) -> bool:
+        if not holds([Condition(a[name] - b[name], "==") for name in self.objective.parameters], {}):
+            raise Unclear("Both ends of a chord have the same parameters.")
+        g, t = self.convex_part, var("t")
+        graph = substitute(g, {name: a[name] + t * (b[name] - a[name]) for name in a})
+        gap = (1 - t) * value_at(g, a) + t * value_at(g, b) - graph
+        if holds([Condition(-gap, ">")], {"t": HALF}):
+            return True
+        return not check(f"{gap} >= 0", variables="t", on="0 <= t <= 1", timeout=timeout)
+
+
+@dataclass(frozen=True)
+class Smooth(Convex):
+    """Is f β-smooth? A witness is one against the convexity of β/2·‖x‖² − f."""
+
+    beta: Any
+
+    @property
+    def task(self) -> str:
+        return (
+            f"Is {self.function} beta-smooth for `beta = {self.objective.read(self.beta).term}`? "
+            "If not, give a point where the Hessian has a larger eigenvalue."
+        )
+
+    @property
+    def convex_part(self) -> Term:
+        f = self.objective
+        return f.read(self.beta).term * add(*(var(name) ** 2 for name in f.variables)) / 2 - f.term
+
+    def truth(self, timeout: float) -> Verdict:
+        return check_smooth(self.objective, self.beta, timeout=timeout)
+
+
+@dataclass(frozen=True)
+class DescentLemma(YesOrNo, AboutFunction):
+    """Does the descent lemma hold with this step from every start in `on`? A witness is a start."""
+
+    step: Any
+
+    @property
+    def scope(self) -> Scope:
+        return self.objective
+
+    @property
+    def task(self) -> str:
+        step = self.objective.read(self.step).term
+        return f"Let `eta = {step}`. Does {descent_lemma(self.objective)}? If not, give a start from which it fails."
+
+    def truth(self, timeout: float) -> Verdict:
+        return check_descent_lemma(self.objective, self.step, timeout=timeout)
+
+    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
+        f, start = self.objective, _only(points)
+        step, slopes = value_at(f.read(self.step).term, start), gradient_at(f, start)
+        end = start | {name: start[name] - step * slope for name, slope in zip(f.variables, slopes, strict=True)}
+        promised = value_at(f.term, start) - step * add(*(slope**2 for slope in slopes)) / 2
+        kept = holds(f.conditions, end) and holds([Condition(promised - value_at(f.term, end), ">=")], {})
+        return f"From {place(start)} the inequality holds." if kept else ""
+
+
+def descent_lemma(f: Objective) -> str:
+    starts = f" in `{f.on}`" if f.on.conditions else ""
+    return (
+        "the inequality `f(w - eta*grad f(w)) <= f(w) - eta/2*||grad f(w)||^2` hold "
+        f"for `f({', '.join(f.variables)}) = {f.term}` from every start w{starts}"
+    )
+
+
+@dataclass(frozen=True)
+class AboutStatement(Question):
+    """A question about comparisons, which are given as for `check`. A `prompt` asks in words, and hides them."""
+
+    statement: Any
+    prompt: str = field(default="", kw_only=True)
+    variables: Any = field(default=None, kw_only=True)
+    on: Any = field(default=None, kw_only=True)
+
+    @cached_property
+    def read(self) -> Statement:
+        return read_statement(self.statement, self.variables, None, self.on)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [Condition.comparing(*link) for link in self.read.comparisons]
+
+    @property
+    def shown(self) -> str:
+        return " and ".join(f"`{a} {relation.replace('==', '=')} {b}`" for a, relation, b in self.read.comparisons)
+
+
+@dataclass(frozen=True)
+class Holds(YesOrNo, AboutStatement):
+    """Does a statement hold everywhere? A witness is a point where it fails."""
+
+    @property
+    def scope(self) -> Scope:
+        return self.read.scope
+
+    @property
+    def task(self) -> str:
+        asked = self.prompt or f"Does {self.shown} hold everywhere{where(self.scope.on)}?"
+        return asked + (" If not, give a point where it fails." if self.form.names else "")
+
+    @property
+    def form(self) -> Form:
+        return form if (form := super().form).names else Form(YES_OR_NO)
+
+    def truth(self, timeout: float) -> Verdict:
+        return check(self.statement, variables=self.variables, on=self.on, timeout=timeout)
+
+    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
+        return f"At {place(points[0])} it holds." if holds(self.conditions, _only(points)) else ""
+
+
+@dataclass(frozen=True)
+class Example(AboutStatement):
+    """Any point at which a statement holds. Give an `example` if symgd finds none."""
+
+    example: Any = field(default=None, kw_only=True, metadata=UNSEEN)
+
+    @property
+    def task(self) -> str:
+        return self.prompt or f"Give a point{where(self.read.scope.on)} at which {self.shown}."
+
+    @property
+    def form(self) -> Form:
+        return Form(POINTS, self.read.scope.variables + self.read.scope.parameters)
+
+    def solution(self, timeout: float) -> str:
+        scope = self.read.scope
+        region = scope.domain.where(*self.conditions)
+        point = some_point(region, self.form.names) if self.example is None else scope.point(self.example)
+        if point is None:
+            raise Undecided("no such point was found: give one with example=")
+        return shown_points([[point[name] for name in self.form.names]])
+
+    def judge(self, answer: list[tuple[Term, ...]], timeout: float) -> Finding:
+        point = _only([dict(zip(self.form.names, p, strict=True)) for p in answer])
+        if not holds(self.read.scope.domain.conditions, point):
+            return Finding.wrong(f"{place(point)} is outside the domain.")
+        return RIGHT if holds(self.conditions, point) else Finding.wrong(f"{place(point)} is not such a point.")
+
+    def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
+        for condition in self.conditions:
+            if point := some_point(self.read.scope.domain.where(condition.negated()), self.form.names):
+                yield "", shown_points([[point[name] for name in self.form.names]])
+                return
+
+
+def _only(points: Sequence[Point]) -> Point:
+    if len(points) > 1:
+        raise Unclear("Give just one point.")
+    return points[0]

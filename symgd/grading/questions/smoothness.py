@@ -1,0 +1,164 @@
+"""Any valid β, and the smallest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy
+
+from symgd.checks.curvature import check_smooth, gradient_lipschitz, smoothness
+from symgd.checks.eigenvalues import eigenvalues
+from symgd.core.bound import Bound
+from symgd.core.constants import shown
+from symgd.core.errors import DomainError, InputError, Undecided
+from symgd.core.symbolic import from_sympy
+from symgd.core.terms import Term
+from symgd.core.verdict import Status
+from symgd.grading.forms import NUMBER, Form
+from symgd.grading.marks import RIGHT, Finding, Unclear
+from symgd.grading.mistakes import alike
+from symgd.grading.questions.base import AboutFunction, accuracy, witness_points
+from symgd.grading.rounding import agrees, rounded
+from symgd.kernel.points import sign
+from symgd.search.domains import some_point
+from symgd.search.explaining import place
+from symgd.syntax.reading import Array
+from symgd.syntax.values import constant
+
+
+def scalar(answer: Array) -> Term:
+    if len(answer.entries) > 1:
+        raise Unclear("Give one value, and write decimals as 0.5.")
+    return answer.entries[0].term
+
+
+def ends(bound: Bound) -> tuple[Term, Term]:
+    """The ends of a finite enclosure."""
+    low, high = (bound.lower, bound.upper) if bound.exact is None else (bound.exact, bound.exact)
+    if low is sympy.oo:
+        raise InputError(f"this question has no answer: {bound}")
+    if low.is_infinite or high.is_infinite:
+        raise Undecided(f"no finite value was proved: {bound}")
+    return from_sympy(low).term, from_sympy(high).term
+
+
+def exceeds(value: Term, limit: Term) -> bool:
+    if (side := sign(value - limit)) is None:
+        raise Unclear("It is too close to the limit to tell.")
+    return side > 0
+
+
+@dataclass(frozen=True)
+class AboutBeta(AboutFunction):
+    """A question whose answer is a number, and follows from β."""
+
+    @property
+    def form(self) -> Form:
+        if self.objective.parameters:
+            raise InputError("this question needs numbers in place of the parameters")
+        return Form(NUMBER)
+
+    def beta(self, timeout: float) -> tuple[Term, Term]:
+        return ends(smoothness(self.objective, timeout=timeout))
+
+    def slips(self, beta: Term, timeout: float) -> Iterator[tuple[str, Term]]:
+        yield "factor 2", beta / 2
+        yield "factor 2", beta * 2
+        yield "sign", -beta
+        if sign(beta):
+            yield "reciprocal", 1 / beta
+        with suppress(DomainError, Undecided):
+            if point := some_point(self.objective.domain, self.objective.variables):
+                yield "one point", from_sympy(eigenvalues(self.objective, point)[-1]).term
+
+    def diagnose(self, given: Term, timeout: float, digits: int = 20) -> tuple[str, ...]:
+        with suppress(Undecided):
+            slips = self.slips(self.beta(timeout)[1], timeout)
+            return tuple(dict.fromkeys(name for name, slip in slips if alike((given,), (slip,), [{}], digits)))
+        return ()
+
+    def too_small(self, given: Term, timeout: float) -> Finding | None:
+        """The finding on a β that is not proved valid."""
+        verdict = check_smooth(self.objective, given, timeout=timeout)
+        if verdict.status is not Status.REFUTED:
+            return None if verdict.status is Status.PROVED else Finding.unless_refuted(verdict)
+        points = [place(point) for point in witness_points(verdict)]
+        spot = f"At {points[0]}" if len(points) == 1 else f"Between {' and '.join(points)}"
+        return Finding.wrong(f"{spot}, f curves upwards more than {shown(given)}.", *self.diagnose(given, timeout))
+
+
+@dataclass(frozen=True)
+class AnyBeta(AboutBeta):
+    """Any β for which f is β-smooth; with `slack`, no more than that many times the smallest."""
+
+    slack: Any = field(default=None, kw_only=True)
+
+    @property
+    def task(self) -> str:
+        limit = "Any valid beta will do" if self.slack is None else f"It may be up to {self.slack} times the smallest"
+        return f"Give a beta for which {self.function} is beta-smooth. {limit}."
+
+    def solution(self, timeout: float) -> str:
+        return str(self.beta(timeout)[1])
+
+    def judge(self, answer: Array, timeout: float) -> Finding:
+        if finding := self.too_small(given := scalar(answer), timeout):
+            return finding
+        if self.slack is None:
+            return RIGHT
+        low, high = (end * constant(self.slack, "slack") for end in self.beta(timeout))
+        if not exceeds(given, low):
+            return RIGHT
+        return Finding.wrong("", "not tight") if exceeds(given, high) else Finding.unsure("It is very near the limit.")
+
+    def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
+        low, high = self.beta(timeout)
+        yield from ((name, str(slip)) for name, slip in self.slips(high, timeout) if exceeds(low, slip))
+        if self.slack is not None:
+            yield "not tight", str(high * constant(self.slack, "slack") + 1)
+
+
+@dataclass(frozen=True)
+class SmallestBeta(AboutBeta):
+    """sup λmax(∇²f), exactly or to `digits` significant digits."""
+
+    digits: int | None = field(default=None, kw_only=True)
+
+    @property
+    def task(self) -> str:
+        return f"Find the smallest beta for which {self.function} is beta-smooth, {accuracy(self.digits)}."
+
+    def solution(self, timeout: float) -> str:
+        low, high = self.beta(timeout)
+        if self.digits is None and low is not high:
+            raise Undecided("β has no proved closed form: ask for it with digits=")
+        return str(high) if self.digits is None else rounded(high, self.digits)
+
+    def slips(self, beta: Term, timeout: float) -> Iterator[tuple[str, Term]]:
+        yield from super().slips(beta, timeout)
+        if (both := gradient_lipschitz(self.objective, timeout=timeout).exact) is not None and both.is_finite:
+            yield "two-sided", from_sympy(both).term
+
+    def judge(self, answer: Array, timeout: float) -> Finding:
+        given, (low, high) = scalar(answer), self.beta(timeout)
+        if self.digits is not None:
+            right = agrees(given, low, high, self.digits)
+        else:
+            right = False if exceeds(given, high) or exceeds(low, given) else True if low is high else None
+        if right is not False:
+            return RIGHT if right else Finding.unsure("It is too close to the smallest beta to tell.")
+        mistakes = self.diagnose(given, timeout, self.digits or 20)
+        if alike((given,), (high,), [{}], max(1, min(3, (self.digits or 20) - 1))):
+            return Finding.wrong("The value is not right.", *(mistakes or ["rounding"]))
+        if exceeds(given, high):
+            return Finding.wrong("It is a valid beta, but not the smallest.", *(mistakes or ["not tight"]))
+        finding = self.too_small(given, timeout)
+        return Finding.wrong(finding.reason if finding and not finding.note else "It is too small.", *mistakes)
+
+    def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
+        high = self.beta(timeout)[1]
+        slips = self.slips(high, timeout)
+        return ((name, str(slip)) for name, slip in slips if not alike((slip,), (high,), [{}], self.digits or 20))

@@ -1,0 +1,148 @@
+"""Taylor polynomials and bounds on their error."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from symgd.calculus.jets import polynomial
+from symgd.checks.inequalities import check
+from symgd.checks.taylor import Taylor, check_taylor_bound, taylor
+from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, InputError, Undecided
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ZERO, Term, var
+from symgd.grading.forms import FORMULA, Form
+from symgd.grading.marks import RIGHT, Finding
+from symgd.grading.mistakes import Slips, alike
+from symgd.grading.questions.base import AboutFunction, witness_points
+from symgd.grading.questions.smoothness import ends, exceeds, scalar
+from symgd.grading.questions.values import Target, Valued
+from symgd.search.explaining import place
+from symgd.syntax.reading import Array
+from symgd.syntax.values import constant
+
+
+@dataclass(frozen=True)
+class AboutExpansion(AboutFunction):
+    at: Any
+    order: int
+
+    @cached_property
+    def expansion(self) -> Taylor:
+        return taylor(self.objective, self.at, self.order)
+
+
+@dataclass(frozen=True)
+class TaylorPolynomial(Valued, AboutExpansion):
+    """Tⁿ about `at`, by total degree. Order 1 is the linearization."""
+
+    @property
+    def task(self) -> str:
+        wanted = "linearization" if self.order == 1 else f"Taylor polynomial of order {self.order}"
+        return f"Find the {wanted} of {self.function} at {self.place(self.at)}."
+
+    def derive(self) -> Target:
+        f = self.objective
+        about = Domain(tuple(c for c in f.domain.conditions if c.free.isdisjoint(f.variables)))
+        return Target((self.expansion.polynomial_term,), (), f.variables + f.parameters, about)
+
+    def slips(self) -> Slips:
+        names, jet, centre = self.objective.variables, self.expansion.jet, self.expansion.centre
+        right = self.expansion.polynomial_term
+        undivided = {powers: c * math.prod(map(math.factorial, powers)) for powers, c in jet.items()}
+        yield "factorial", (polynomial(undivided, names, centre),)
+        if len(names) > 1:
+            yield "factorial", (polynomial({k: c * math.factorial(sum(k)) for k, c in jet.items()}, names, centre),)
+        for shift in (1, 2):
+            yield "centre", (substitute(right, {x: var(x) + shift * centre[x] for x in names}),)
+        if len(names) == 1:
+            yield "constant term", (right - jet.get((0,), ZERO) + centre[names[0]],)
+        others = [("centre", [0] * len(names), self.order), ("order", self.at, self.order + 1)]
+        for name, at, order in [*others, ("order", self.at, max(0, self.order - 1))]:
+            with suppress(DomainError, Undecided):
+                yield name, (taylor(self.objective, at, order).polynomial_term,)
+
+
+@dataclass(frozen=True)
+class TaylorBound(AboutExpansion):
+    """Any number or formula that bounds |f − Tⁿ| on `on`, and stays under `slack` times Lagrange's estimate.
+
+    With `slack=None`, every valid bound will do.
+    """
+
+    slack: Any = field(default=2, kw_only=True)
+
+    @property
+    def task(self) -> str:
+        limit = "Any valid bound will do."
+        if self.slack is not None:
+            limit = f"It may be up to {self.slack} times the estimate from Lagrange's remainder."
+        return (
+            f"Let T be the Taylor polynomial of order {self.order} at {self.place(self.at)} of {self.function}. "
+            f"Give a number that bounds `|f - T|` there. {limit}"
+        )
+
+    @property
+    def form(self) -> Form:
+        if self.objective.parameters or not all(self.objective.on.span(x).bounded for x in self.objective.variables):
+            raise InputError("a TaylorBound needs numbers for its parameters, and a bounded range for each variable")
+        return Form(FORMULA, self.objective.variables)
+
+    def solution(self, timeout: float) -> str:
+        return str(self._estimate(timeout)[1])
+
+    def judge(self, answer: Array, timeout: float) -> Finding:
+        bound = scalar(answer)
+        try:
+            verdict = check_taylor_bound(self.objective, self.at, self.order, answer.entries[0], timeout=timeout)
+        except DomainError as error:
+            return Finding.unsure(f"It could not be checked: {error}.")
+        if (finding := Finding.unless_refuted(verdict)) is None:
+            reason = f"At {place(witness_points(verdict)[0])}, the error is larger than this."
+            return Finding.wrong(reason, *self._diagnose(bound, timeout))
+        if finding is not RIGHT or self.slack is None:
+            return finding
+        low, high = (end * constant(self.slack, "slack") for end in self._estimate(timeout))
+        if self._under(bound, low, timeout):
+            return RIGHT
+        if self._under(bound, high, timeout):
+            return Finding.unsure("It is very near the limit.")
+        return Finding.wrong("It is a valid bound, but too large.", *(self._diagnose(bound, timeout) or ["not tight"]))
+
+    def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
+        estimate = self._estimate(timeout)[1]
+        error = ends(self.expansion.error(timeout=timeout))[0]
+        limit = None if self.slack is None else estimate * constant(self.slack, "slack")
+        for name, slip in self._slips(estimate):
+            if exceeds(error, slip) or (limit is not None and exceeds(slip, limit)):
+                yield name, str(slip)
+
+    def _estimate(self, timeout: float) -> tuple[Term, Term]:
+        return ends(self.expansion.lagrange_bound(timeout=timeout))
+
+    def _under(self, bound: Term, limit: Term, timeout: float) -> bool:
+        f = self.objective
+        if not bound.free:
+            return not exceeds(bound, limit)
+        return bool(check(f"{bound} <= {limit}", variables=f.variables, on=f.on, timeout=timeout))
+
+    def _slips(self, estimate: Term) -> Iterator[tuple[str, Term]]:
+        yield "factorial", estimate * math.factorial(self.order + 1)
+        yield "factor 2", estimate / 2
+        yield "sign", -estimate
+        if len(names := self.objective.variables) == 1:
+            span, centre = self.objective.on.span(names[0]), self.expansion.centre[names[0]]
+            assert span.low and span.high
+            left, right = centre - span.low, span.high - centre
+            yield "power", estimate / (left if exceeds(left, right) else right)
+
+    def _diagnose(self, bound: Term, timeout: float) -> tuple[str, ...]:
+        with suppress(Undecided):
+            slips = () if bound.free else self._slips(self._estimate(timeout)[1])
+            return tuple(name for name, slip in slips if alike((bound,), (slip,), [{}], 3))
+        return ()

@@ -1,0 +1,204 @@
+"""Questions with one right value, which may be written in any equivalent form."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from symgd.checks.equality import check_equal
+from symgd.core.constants import shown
+from symgd.core.domain import Domain
+from symgd.core.errors import InputError
+from symgd.core.formula import Formula
+from symgd.core.terms import Term
+from symgd.core.verdict import Verdict
+from symgd.grading import forms
+from symgd.grading.forms import Form
+from symgd.grading.marks import RIGHT, Finding
+from symgd.grading.mistakes import Entries, Slips, alike, general_slips, probes
+from symgd.grading.questions.base import UNSEEN, Question, accuracy, where, witness_points
+from symgd.grading.rounding import agrees, rounded
+from symgd.kernel.points import sign, value_at
+from symgd.search.domains import is_in
+from symgd.search.explaining import place
+from symgd.search.suprema import shortest
+from symgd.syntax.reading import Array, read_array
+
+
+@dataclass(frozen=True)
+class Target:
+    """The right value: formulas in `names`, which an answer must equal on `domain`."""
+
+    entries: Entries
+    shape: tuple[int, ...] = ()
+    names: tuple[str, ...] = ()
+    domain: Domain = field(default_factory=Domain)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Valued(Question):
+    """Numbers may be asked for to `digits` significant digits. `mistakes` maps a hint to the answer that earns it."""
+
+    digits: int | None = None
+    mistakes: Mapping[str, Any] = field(default_factory=dict, metadata=UNSEEN)
+
+    @abstractmethod
+    def derive(self) -> Target: ...
+
+    def slips(self) -> Slips:
+        """What the mistakes that belong to this kind of question lead to."""
+        yield from ()
+
+    def general_slips(self) -> Slips:
+        return general_slips(self.target.entries)
+
+    @cached_property
+    def target(self) -> Target:
+        target = self.derive()
+        if self.digits is not None and any(entry.free for entry in target.entries):
+            raise InputError("digits is for an answer in numbers, and this one is a formula")
+        return target
+
+    @property
+    def form(self) -> Form:
+        shape, names = self.target.shape, self.target.names
+        scalar = forms.FORMULA if names else forms.NUMBER
+        return Form(scalar if not shape else forms.VECTOR if shape[1] == 1 else forms.MATRIX, names)
+
+    def written(self, entries: Entries) -> str:
+        return self.layout([str(entry if entry.free else shortest(entry)) for entry in entries])
+
+    def solution(self, timeout: float) -> str:
+        if self.digits is None:
+            return self.written(self.target.entries)
+        return self.layout([rounded(entry, self.digits) for entry in self.target.entries])
+
+    def layout(self, cells: list[str]) -> str:
+        return forms.laid_out(cells, self.target.shape)
+
+    def judge(self, answer: Array, timeout: float) -> Finding:
+        if _essential(answer.shape) != _essential(self.target.shape):
+            return Finding.wrong(f"This is {_kind(answer.shape)}; {_kind(self.target.shape)} is asked for.", "shape")
+        entries = tuple(entry.term for entry in answer.entries)
+        if not self.target.names:
+            return self.compare(entries)
+        reference = [Formula(entry, self.target.domain.conditions) for entry in self.target.entries]
+        verdict = check_equal(reference, list(answer.entries), variables=self.target.names, timeout=timeout)
+        return Finding.unless_refuted(verdict) or Finding.wrong(self._failure(answer, verdict), *self.diagnose(entries))
+
+    def compare(self, entries: Entries) -> Finding:
+        """Mark numbers."""
+        results = [self._matches(*pair) for pair in zip(entries, self.target.entries, strict=True)]
+        if False in results:
+            return Finding.wrong(f"{self.label(results.index(False))} is not right.", *self.diagnose(entries))
+        return Finding.unsure("It is too close to the right value to tell.") if None in results else RIGHT
+
+    def label(self, index: int) -> str:
+        shape = _essential(self.target.shape)
+        row, column = divmod(index, shape[1] if shape else 1)
+        return "The value" if not shape else f"Entry {index + 1}" if 1 in shape else f"Entry ({row + 1}, {column + 1})"
+
+    def diagnose(self, entries: Entries) -> tuple[str, ...]:
+        """Every mistake of this question's own that fits, or else every general one."""
+        points, digits = self._probes, self.digits or 20
+        for slips in (self._own_slips(), self.general_slips()):
+            if found := tuple(dict.fromkeys(name for name, slip in slips if alike(entries, slip, points, digits))):
+                return found
+        return ("rounding",) if alike(entries, self.target.entries, points, min(3, digits - 1) or 1) else ()
+
+    def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
+        own = list(self._own_slips())
+        done = set()
+        for name, slip in chain(own, self.general_slips()):
+            hidden = all(name != other for other, _ in own) and any(self._alike(slip, other) for _, other in own)
+            if name not in done and not hidden and not self._alike(slip, self.target.entries):
+                done.add(name)
+                yield name, self.written(slip)
+
+    def blind_spots(self, timeout: float) -> frozenset[str]:
+        slips = chain(self._own_slips(), [next(self.general_slips())])
+        return frozenset(name for name, slip in slips if self._alike(slip, self.target.entries))
+
+    def _alike(self, first: Entries, second: Entries) -> bool:
+        return alike(first, second, self._probes, self.digits or 20)
+
+    @cached_property
+    def _probes(self) -> list[dict[str, Term]]:
+        return probes(self.target.domain, self.target.names)
+
+    def _own_slips(self) -> Slips:
+        for hint, value in self.mistakes.items():
+            yield hint, tuple(entry.term for entry in read_array(value, self.target.names).entries)
+        # A careless step may land where f is undefined, and then leads to no answer.
+        try:
+            yield from self.slips()
+        except InputError:
+            return
+
+    def _matches(self, given: Term, right: Term) -> bool | None:
+        if self.digits is not None:
+            return agrees(given, right, right, self.digits)
+        return None if (side := sign(given - right)) is None else side == 0
+
+    def _failure(self, answer: Array, verdict: Verdict) -> str:
+        """Where the answer fails, without the right value there."""
+        (point,) = witness_points(verdict)
+        point = {name: point[name] for name in self.target.names if name in point}
+        if not is_in(Domain(answer.scope.conditions), point):
+            return f"At {place(point)} it is undefined, and the right answer is not."
+        for index, (given, right) in enumerate(zip(answer.entries, self.target.entries, strict=True)):
+            if sign((value := value_at(given.term, point)) - value_at(right, point)):
+                return (
+                    f"At {place(point)}, {self.label(index).lower()} is {shown(shortest(value))}, which is not right."
+                )
+        return f"It is not right at {place(point)}."
+
+
+@dataclass(frozen=True)
+class Expression(Valued):
+    """A formula, vector or matrix that the script works out, in any form that is equal to it on `on`."""
+
+    text: str = field()
+    answer: Any = field(metadata=UNSEEN)
+    variables: Any = field(default=None, kw_only=True)
+    on: Any = field(default=None, kw_only=True)
+
+    @cached_property
+    def _array(self) -> Array:
+        return read_array(self.answer, self.variables, None, self.on)
+
+    @property
+    def task(self) -> str:
+        if self.target.names:
+            return f"Your answer must hold{where(self._array.scope.on)}." if self.on else ""
+        return f"Answer {accuracy(self.digits)}."
+
+    def derive(self) -> Target:
+        array, scope = self._array, self._array.scope
+        return Target(
+            tuple(e.term for e in array.entries), array.shape, scope.variables + scope.parameters, scope.domain
+        )
+
+
+@dataclass(frozen=True)
+class Number(Expression):
+    """A number that the script works out, asked for exactly or to `digits` significant digits."""
+
+    def derive(self) -> Target:
+        if (target := super().derive()).names:
+            raise InputError(f"the answer to a Number holds the name {target.names[0]}: use Expression")
+        return target
+
+
+def _essential(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return () if shape == (1, 1) else shape
+
+
+def _kind(shape: tuple[int, ...]) -> str:
+    if not _essential(shape):
+        return "a scalar"
+    return f"a vector of {shape[0]} entries" if shape[1] == 1 else "a {} x {} matrix".format(*shape)

@@ -1,0 +1,132 @@
+"""The sheet: Markdown that a student fills in. Its format has a version, and this is version 1."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from symgd.core.errors import InputError, LimitError
+from symgd.grading.forms import PROOF, Form
+from symgd.grading.questions.base import Question
+
+VERSION = 1
+MAX_BYTES = 2**18
+MAX_ID = 100
+
+_INSTRUCTIONS = """\
+Type each answer between the two fence lines under its label, and leave the rest as it is. Write formulas as
+`2x^2 + exp(-x)/3`, vectors as `[1, 2]`, matrices as `[[1, 2], [3, 4]]` and a witness as `no, (1, 2)`. Unicode and LaTeX
+work too. Save the file as UTF-8 text. `symgd readable FILE` shows how your answers will be read."""
+_FIELD = re.compile(r"[\W_]*(student|format|fingerprint)[*_ ]*:(?:\*\*(?=\s))?(.*)", re.IGNORECASE)
+_QUESTION = re.compile(r"[\s#*\\]*question\s*(\d{1,4})\s*(?:\([^()]*\))?[\s#*]*", re.IGNORECASE)
+_ANSWER = re.compile(r"[\s#*]*answer\s*(\d{1,4})\s*(?:\(([^()]*)\))?\**\s*:(?:\*\*(?!\S))?(.*)", re.IGNORECASE)
+_FENCE = re.compile(r"^\s*(?:```+|~~~+)(?:(?:text|latex|math|python)\s*$)?|(?:```+|~~~+)\s*$")
+
+
+@dataclass(frozen=True)
+class Slot:
+    form: Form | None
+    answer: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    student: str
+    fingerprint: str
+    slots: Mapping[int, tuple[Slot, ...]] = field(hash=False)
+    """By question. There are several where a label was copied, and none where it was deleted."""
+    wording: Mapping[int, str] = field(hash=False)
+    """What stands between each heading and its slot."""
+
+    def answers(self, number: int) -> list[str]:
+        """The different answers that are given to a question."""
+        return list(dict.fromkeys(slot.answer for slot in self.slots.get(number, ()) if slot.answer))
+
+
+def student_id(written: object) -> str:
+    """An ID in the one spelling that draws and comparisons use: letter case and extra spaces do not count."""
+    student = unicodedata.normalize("NFC", " ".join(str(written).replace("’", "'").split())).lower()
+    if not 0 < len(student) <= MAX_ID or not student.isprintable() or "`" in student:
+        raise InputError(f"a student's ID is 1 to {MAX_ID} printable characters without `, not {student[:MAX_ID]!r}")
+    return student
+
+
+def fingerprint(student: str, questions: Sequence[Question]) -> str:
+    content = json.dumps([VERSION, student, [question.essence for question in questions]], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+def write_sheet(title: str, student: str, questions: Sequence[Question], answers: Sequence[str]) -> str:
+    header = (
+        f"- Student: `{student}`\n- Format: symgd sheet {VERSION}\n- Fingerprint: {fingerprint(student, questions)}"
+    )
+    parts = [f"# {title}", header, _INSTRUCTIONS]
+    for number, (question, answer) in enumerate(zip(questions, answers, strict=True), 1):
+        heading = f"## Question {number} ({question.points:g} point{'s' * (question.points != 1)})"
+        parts += [heading, question.wording, f"Answer {number} ({question.form}):\n```\n{answer}\n```"]
+    return "\n\n".join(parts) + "\n"
+
+
+def read_file(path: Path) -> Sheet:
+    """Raises `InputError`, with the cause, for a file that is not a sheet."""
+    if not path.is_file():
+        raise InputError("it is not a regular file" if path.exists() else "there is no such file")
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"the file cannot be read: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise _too_large()
+    if b"\0" in content or content.startswith(b"%PDF"):
+        raise InputError("the file is binary, as PDF, Word, zip and UTF-16 files are: save the sheet as UTF-8 text")
+    # A stray byte then costs at most the answer that holds it.
+    return read_sheet(content.decode("utf-8-sig", errors="replace"))
+
+
+def read_sheet(text: str) -> Sheet:
+    if len(text) > MAX_BYTES:
+        raise _too_large()
+    if not text.strip():
+        raise InputError("the file is empty")
+    header: dict[str, str] = {}
+    wording: dict[int, list[str]] = {}
+    slots: list[tuple[int, str, list[str]]] = []
+    lines: list[str] | None = None
+    for line in (" ".join(line.split()) for line in text.splitlines()):
+        if found := _ANSWER.fullmatch(line):
+            slots.append((int(found[1]), found[2] or "", lines := [found[3]]))
+        elif found := _QUESTION.fullmatch(line):
+            lines = wording.setdefault(int(found[1]), [])
+        elif (found := _FIELD.fullmatch(line[: 3 * MAX_ID])) and (lines is None or found[1].lower() == "fingerprint"):
+            name, value = found[1].lower(), found[2].strip("` ")
+            if header.setdefault(name, value) != value:
+                raise InputError("the file holds more than one sheet: hand in just one")
+        elif lines is not None:
+            lines.append(line)
+    _check_header(header)
+    texts = {number: "\n".join(lines) for number, lines in wording.items()}
+    by_number: dict[int, list[Slot]] = {}
+    for number, form, lines in slots:
+        statement = texts.get(number, "").partition("```statement")[2].partition("```")[0] if form == PROOF else ""
+        answer = "\n".join(filter(None, (_FENCE.sub("", line).strip() for line in lines)))
+        by_number.setdefault(number, []).append(Slot(Form.written(form, statement), answer))
+    filled = {number: tuple(found) for number, found in by_number.items()}
+    return Sheet(student_id(header["student"]), header["fingerprint"].lower(), filled, texts)
+
+
+def _check_header(header: Mapping[str, str]) -> None:
+    version = re.fullmatch(r"symgd sheet (\d{1,9})", header.get("format", ""), re.IGNORECASE)
+    if version and int(version[1]) != VERSION:
+        raise InputError(f"the sheet has format {version[1]}, and this symgd reads format {VERSION}: upgrade symgd")
+    if not version or not header.get("student") or not header.get("fingerprint"):
+        raise InputError("it is not a sheet: the Student, Format and Fingerprint lines must stay at the top, unchanged")
+
+
+def _too_large() -> LimitError:
+    return LimitError(f"the file is too large: a sheet is at most {MAX_BYTES // 2**10} kB")
