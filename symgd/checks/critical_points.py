@@ -8,6 +8,8 @@ from typing import Any, overload
 
 import sympy
 
+from symgd.calculus.derivatives import gradient
+from symgd.calculus.jets import total_degree
 from symgd.checks.curvature import check_convex
 from symgd.checks.local import prover, to_float, with_variables
 from symgd.core.balls import ball, precision
@@ -18,13 +20,15 @@ from symgd.core.verdict import Point, Status
 from symgd.core.workers import within
 from symgd.kernel.eigenvalues import tidied
 from symgd.kernel.intervals import evident
-from symgd.kernel.isolation import BITS, Zero
-from symgd.kernel.joints import Prove
+from symgd.kernel.isolation import BITS, Zero, first_zero
+from symgd.kernel.joints import Prove, seams
 from symgd.kernel.points import value_at
-from symgd.kernel.stationary import Kind, classified, curvature_signs, stationary_points
+from symgd.kernel.stationary import Kind, classified, curvature_signs, is_inside, stationary_points
 from symgd.kernel.zeros import Solver
 from symgd.search.closed_forms import exact_zeros, newton
 from symgd.syntax.objective import Objective
+
+_ALONE = "f is convex, so its critical points form a convex set, and this one is isolated."
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,6 +87,8 @@ def critical_points(
 
 
 def _find(budget: Budget, objective: Objective) -> CriticalPoints:
+    if (only := _by_convexity(budget, objective)) is not None:
+        return only
     solver, prove = Solver(newton, exact_zeros), prover(budget)
     zeros, corners = stationary_points(objective.term, objective.variables, objective.domain, solver, prove)
     zeros.sort(key=lambda zero: [zero.balls[x].mid() for x in objective.variables if x in zero.balls])
@@ -94,8 +100,7 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
     found = CriticalPoints(tuple(_described(zero, objective, evident) for zero in zeros), not solver.gaps, tuple(notes))
     budget.offer(found)
     if solver.gaps and len(zeros) == 1 and _is_the_only_one(budget, zeros[0], objective):
-        note = "f is convex, so its critical points form a convex set, and this one is isolated."
-        return replace(found, complete=True, notes=(note,))
+        return replace(found, complete=True, notes=(_ALONE,))
     for index, zero in enumerate(zeros):
         if found[index].kind is Kind.UNKNOWN:
             points = (*found[:index], _described(zero, objective, prove), *found[index + 1 :])
@@ -103,11 +108,24 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
     return found
 
 
+def _by_convexity(budget: Budget, objective: Objective) -> CriticalPoints | None:
+    """The short way for a function of several variables that is not a polynomial, where subdivision rarely ends."""
+    term, names, domain = objective.term, objective.variables, objective.domain
+    if len(names) == 1 or objective.parameters or total_degree(term, names) is not None or seams(term, domain):
+        return None
+    zero = first_zero(gradient(term, names), names, domain, newton, exact_zeros)
+    if zero is None or not is_inside(zero, term, names, domain):
+        return None
+    found = CriticalPoints((_described(zero, objective, evident),), notes=("Time ran out.",))
+    budget.offer(found)
+    return replace(found, complete=True, notes=(_ALONE,)) if _is_the_only_one(budget, zero, objective) else None
+
+
 def _is_the_only_one(budget: Budget, zero: Zero, objective: Objective) -> bool:
     if set(curvature_signs(zero, objective.term, objective.variables, objective.domain)) != {1}:
         return False
     try:
-        return check_convex(objective, timeout=max(budget.remaining, 0.01)).status is Status.PROVED
+        return check_convex(objective, timeout=max(budget.remaining / 3, 0.01)).status is Status.PROVED
     except DomainError:  # The domain is not convex.
         return False
 

@@ -14,7 +14,7 @@ from symgd.checks.row_means import hessian_balls, too_long
 from symgd.core.balls import ball, precision
 from symgd.core.errors import DomainError, InputError
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.eigenvalues import Matrix, closed_eigenvalues, eigenvalue_balls
+from symgd.kernel.eigenvalues import LARGE, Matrix, closed_eigenvalues, eigenvalue_balls
 from symgd.kernel.germs import violated
 from symgd.kernel.normal import normal
 from symgd.kernel.points import sign, value_at
@@ -28,8 +28,8 @@ def eigenvalues(
 ) -> list[sympy.Expr]:
     """The eigenvalues of ∇²f, or of a symmetric matrix: real, ascending and repeated by multiplicity.
 
-    They are exact, and formulas if no point is given. Only a large matrix of irrational numbers may have no closed
-    form; its eigenvalues are floats, each within 10⁻⁵⁰ of the truth, relative to the largest.
+    They are exact, and formulas if no point is given. Where there is no usable closed form, as for most irrational
+    matrices above 3 x 3 and any matrix above 40 x 40, they are floats that show only certified digits.
 
     >>> eigenvalues("3x^2/2 + 2xy + 3y^2/2"), eigenvalues([[1, 1], [1, 0]])
     ([1, 5], [1/2 - sqrt(5)/2, 1/2 + sqrt(5)/2])
@@ -56,7 +56,7 @@ def approximate_eigenvalues(matrix: Matrix) -> list[arb]:
         with precision(bits):
             known: dict[Term, arb] = {}
             values = eigenvalue_balls([[ball(entry, known=known) for entry in row] for row in matrix])
-            if max(values[0].rel_accuracy_bits(), values[-1].rel_accuracy_bits()) > 4 * DIGITS:
+            if len(matrix) > LARGE or max(value.rel_accuracy_bits() for value in values) > 4 * DIGITS:
                 break
     return values
 

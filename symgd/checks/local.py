@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 from flint import arb
+from mpmath.libmp import from_man_exp
 
 from symgd.calculus.jets import Germ, Jet
 from symgd.checks import row_means
@@ -32,14 +33,13 @@ def with_variables(f: Any, variables: Any, parameters: Any, on: Any) -> Objectiv
     return objective
 
 
-def to_float(value: arb, digits: int = DIGITS) -> sympy.Float:
-    """The middle of a ball, or 0 if it holds 0."""
-    mantissa, exponent = (0, 0) if value.contains(0) else map(int, value.mid().man_exp())
-    return (
-        sympy.Float(sympy.Integer(mantissa), digits) * sympy.Float(2, digits) ** exponent
-        if mantissa
-        else sympy.Float(0)
-    )
+def to_float(value: arb) -> sympy.Float:
+    """The middle of a ball, to as many digits as it has, up to `DIGITS`. A ball that holds 0 gives 0."""
+    if value.contains(0):
+        return sympy.Float(0)
+    mantissa, exponent = map(int, value.mid().man_exp())
+    digits = max(1, min(DIGITS, value.rel_accuracy_bits() * 3 // 10))
+    return sympy.Float(from_man_exp(mantissa, exponent), DIGITS + 10).evalf(digits)
 
 
 def written(point: Mapping[str, Term]) -> str:

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 
 import flint
 from flint import arb
@@ -42,6 +43,12 @@ def to_fraction(exact: arb) -> Fraction:
 
 def real_roots(coefficients: tuple[int, ...]) -> list[arb]:
     """Disjoint balls around the distinct real roots of an integer polynomial, ascending."""
+    return list(_real_roots(coefficients, flint.ctx.prec))
+
+
+@lru_cache(maxsize=256)
+def _real_roots(coefficients: tuple[int, ...], bits: int) -> list[arb]:
+    """Arb isolates all the roots at once, and each of them is usually asked for."""
     roots = flint.fmpz_poly(list(coefficients)).complex_roots()
     return sorted((root.real for root, _ in roots if root.imag.is_zero()), key=lambda root: root.mid())
 

@@ -8,7 +8,7 @@ from functools import cmp_to_key
 from typing import TypeAlias
 
 import flint
-from flint import arb
+from flint import arb, arb_mat
 
 from symgd.calculus.derivatives import derivative
 from symgd.calculus.jets import total_degree
@@ -26,6 +26,8 @@ from symgd.kernel.rings import to_flint
 
 Matrix: TypeAlias = Sequence[Sequence[Term]]
 _UNKNOWN = "eigenvalue λ"
+LARGE = 40
+"""The largest degree at which the roots of a characteristic polynomial are isolated."""
 _SMALL = 150
 """The most subterms for which a characteristic polynomial is factored."""
 
@@ -46,6 +48,8 @@ def eigenvalue_balls(matrix: Sequence[Sequence[arb]]) -> list[arb]:
 
     By Weyl's inequality, each is within ‖E‖ ≤ n·max|Eᵢⱼ| of that of a nearby rational matrix.
     """
+    if len(matrix) > LARGE:
+        return _by_rotation(arb_mat(matrix))
     size = range(len(matrix))
     upper = [[matrix[min(i, j)][max(i, j)] for j in size] for i in size]
     middle = flint.fmpq_mat([[to_flint(to_fraction(entry.mid())) for entry in row] for row in upper])
@@ -68,13 +72,35 @@ def blocks(matrix: Matrix) -> list[list[int]]:
     return found
 
 
+def _by_rotation(matrix: arb_mat) -> list[arb]:
+    """To about 12 digits of the norm, where the characteristic polynomial is too ill-conditioned to solve quickly.
+
+    If ‖VᵀV − I‖ ≤ ε < 1, the eigenvalues of VᵀAV are those of A times factors within ε of 1 (Ostrowski).
+    """
+    import numpy as np
+
+    size = matrix.nrows()
+    unit = max(entry.abs_upper() for entry in matrix.entries()) or arb(1)
+    floats = np.array([float(entry / unit) for entry in matrix.entries()]).reshape(size, size)
+    vectors = arb_mat(np.linalg.eigh(np.nan_to_num(floats))[1].tolist())
+    gram, turned = vectors.transpose() * vectors, vectors.transpose() * matrix * vectors
+    diagonal = sorted(turned[k, k].mid() for k in range(size))
+    for k in range(size):
+        gram[k, k], turned[k, k] = gram[k, k] - 1, turned[k, k] - turned[k, k].mid()
+    skew, slack = (sum(entry.abs_upper() ** 2 for entry in m.entries()).upper().sqrt().upper() for m in (gram, turned))
+    return [(value + arb(0, slack)) / arb(1, skew) for value in diagonal]
+
+
 def _of_block(block: Matrix, domain: Domain) -> list[Term] | None:
     if len(block) == 1:
         return [block[0][0]]
     entries = [entry for row in block for entry in row]
     if all(entry.op == "num" for entry in entries):
         polynomial = flint.fmpq_mat([[to_flint(entry.value) for entry in row] for row in block]).charpoly()
-        return [root for factor, count in polynomial.factor()[1] for root in roots_of(factor) * count]
+        parts = polynomial.factor()[1]
+        if any(factor.degree() > LARGE for factor, _ in parts):
+            return None
+        return [root for factor, count in parts for root in roots_of(factor) * count]
     small = len(list(subterms(*entries))) <= _SMALL
     if len(block) == 2:
         a, b, _, d = entries

@@ -76,6 +76,16 @@ def isolate(
         return search.zeros, complete and not waiting
 
 
+def first_zero(
+    equations: Sequence[Term], names: Sequence[str], domain: Domain, refine: Refine, guess: Guess
+) -> Zero | None:
+    """The zero, not necessarily in the domain, to which `refine` leads from its middle."""
+    with precision(BITS):
+        search = _Isolation(equations, Grid(names, domain), refine, guess)
+        search.look_from(search.grid.middle(search.grid.whole))
+    return next(iter(search.zeros), None)
+
+
 class _Isolation:
     def __init__(self, equations: Sequence[Term], grid: Grid, refine: Refine, guess: Guess) -> None:
         self.equations, self.grid, self.refine, self.guess = equations, grid, refine, guess

@@ -48,7 +48,7 @@ def stationary_points(
         for piece, where in pieces(term):
             region = domain.where(*where)
             for zero in solver.solve(gradient(piece, variables), variables, region):
-                inside = _is_inside(zero, piece, variables, region)
+                inside = is_inside(zero, piece, variables, region)
                 zeros += [zero] if inside else []
                 if inside is None:
                     solver.gaps["a solution could not be placed inside or outside the domain"] = None
@@ -71,7 +71,7 @@ def stationary_points(
     return merged(zeros), corners
 
 
-def _is_inside(zero: Zero, term: Term, variables: Sequence[str], domain: Domain) -> bool | None:
+def is_inside(zero: Zero, term: Term, variables: Sequence[str], domain: Domain) -> bool | None:
     """Whether the zero is in the domain, at a point where the term is analytic."""
     if zero.exact is None:
         with precision(BITS):

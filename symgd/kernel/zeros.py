@@ -107,10 +107,13 @@ class Solver:
         if len(system) != len(names):
             self._give_up("the equations are dependent, so their solutions may form a curve or a surface")
             return samples
+        return samples + self._subdivided(system, names, domain)
+
+    def _subdivided(self, system: Sequence[Term], names: Sequence[str], domain: Domain) -> list[Zero]:
         zeros, complete = isolate(system, names, domain, self._refine, self._guess)
         if not complete:
             self._give_up("subdivision did not cover the whole domain; a smaller, bounded one would help")
-        return samples + zeros
+        return zeros
 
     def _one_name_first(self, system: list[Term], names: Sequence[str], domain: Domain) -> list[Zero] | None:
         """Substitute the zeros of an equation in one name, if they all have closed forms."""

@@ -86,3 +86,10 @@ def test_parameters():
     assert found.complete and listed(found) == [(-1 / (2 * a), "minimum")]
     assert not sg.critical_points("a*x^2 + x", parameters="a").complete
     assert not sg.critical_points("(x - a)^2", parameters="a", on="x >= 0").complete
+
+
+def test_a_logistic_model():
+    model = sg.logistic([[k] for k in range(30)], [k % 3 == 0 for k in range(30)], lam="0.1")
+    found = sg.critical_points(model)
+    assert found.complete and [point.kind for point in found] == ["minimum"]
+    assert list(map(float, found[0].point.values())) == pytest.approx(list(map(float, model.solve())))

@@ -60,3 +60,13 @@ def test_unfit_matrices(matrix, problem):
 def test_no_hessian_at_a_kink():
     with pytest.raises(sg.DomainError, match="no Hessian"):
         sg.eigenvalues("x*abs(x)", at=0)
+
+
+def test_a_large_matrix_has_certified_digits():
+    size = 60
+    values = sg.eigenvalues(
+        [[2 * (i == j) - (abs(i - j) == 1) + (i == j == 0) * 5 for j in range(size)] for i in range(size)]
+    )
+    matrix = 2 * np.eye(size) - np.eye(size, k=1) - np.eye(size, k=-1)
+    matrix[0, 0] = 7
+    assert list(map(float, values)) == pytest.approx(np.linalg.eigvalsh(matrix), rel=1e-8)

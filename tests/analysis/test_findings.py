@@ -47,6 +47,13 @@ def test_a_model():
     assert list(map(float, found.run.point)) == pytest.approx(list(map(float, model.solve())))
 
 
+def test_a_long_sum_is_not_spelled_out():
+    model = sg.logistic([[k] for k in range(30)], [k % 3 == 0 for k in range(30)], lam="0.1")
+    data = sg.analyze(model, start=(1, 0), max_steps=5).to_dict()
+    assert data["hessian"] is None and "rows" in data["skipped"]["formula"] and len(json.dumps(data)) < 10_000
+    assert list(map(float, data["eigenvalues"])) == pytest.approx([float(v) for v in sg.eigenvalues(model, (1, 0))])
+
+
 @pytest.mark.parametrize(
     ("f", "options"),
     [("log(x)", {"start": -1}), ("log(x)", {"start": 1, "on": "-1 <= x <= 2"}), ("x^2", {"step": -1}), ("7", {})],

@@ -1,0 +1,172 @@
+"""Everything the theory of gradient descent says about one function."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import sympy
+from flint import arb
+
+from symgd.analysis.data import as_data
+from symgd.analysis.screen import SHOWN, is_small, screen
+from symgd.checks import calculus
+from symgd.checks.curvature import check_convex, smoothness
+from symgd.checks.deciding import require_defined
+from symgd.checks.eigenvalues import approximate_eigenvalues, eigenvalues
+from symgd.checks.local import with_variables
+from symgd.checks.row_means import hessian_balls, too_long
+from symgd.checks.taylor import Taylor, taylor
+from symgd.core.balls import precision
+from symgd.core.bound import Bound
+from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, LimitError, Undecided
+from symgd.core.terms import ZERO, Term, split_power
+from symgd.core.verdict import Point, Verdict
+from symgd.core.workers import seconds_in, within
+from symgd.descent.gd import gradient_descent
+from symgd.descent.loops import Progress
+from symgd.descent.run import Run
+from symgd.kernel.eigenvalues import closed_eigenvalues, eigenvalue_balls
+from symgd.kernel.joints import essential
+from symgd.kernel.points import sign
+from symgd.kernel.steps import finite
+from symgd.syntax.finite_sum import FiniteSum
+from symgd.syntax.objective import Objective
+
+T = TypeVar("T")
+_ROWS = 20
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Analysis:
+    """A part that does not apply is None, and `skipped` says why, under the same name."""
+
+    objective: Objective
+    convex: Verdict | None
+    smoothness: Bound | None
+    taylor: Taylor | None
+    """Of order 2, at the start."""
+    run: Run
+    audit: Verdict
+    """The descent lemma at every step of the run."""
+    centre: Mapping[str, Term]
+    """The start, with the values of any parameters."""
+    start_was_drawn: bool
+    skipped: Mapping[str, str]
+
+    @property
+    def domain(self) -> str:
+        conditions = essential(self.objective.domain).conditions
+        plain = (replace(c, term=split_power(c.term)[0]) if c.relation == "!=" else c for c in conditions)
+        return str(Domain(tuple(plain)))
+
+    @property
+    def start(self) -> Point:
+        return self.run.start
+
+    @cached_property
+    def gradient(self) -> sympy.Matrix:
+        return calculus.gradient(self.objective)
+
+    @cached_property
+    def hessian(self) -> sympy.Matrix:
+        return calculus.hessian(self.objective)
+
+    @cached_property
+    def eigenvalues(self) -> list[sympy.Expr] | None:
+        """Of the Hessian at the start, ascending."""
+        return None if self.spectrum is None else eigenvalues(self.objective, at=self.centre)
+
+    @cached_property
+    def spectrum(self) -> Sequence[Term | arb] | None:
+        """The same eigenvalues for display: exact if they can be read, and otherwise as balls."""
+        objective = self.objective
+        if too_long(objective, self.centre, 2):
+            with precision(400):
+                return eigenvalue_balls(hessian_balls(objective, self.centre))
+        if self.taylor is None:
+            return None
+        matrix = calculus.hessian_at(objective, self.centre)
+        diagonal = all(entry is ZERO for i, row in enumerate(matrix) for entry in row[:i])
+        small = (diagonal or len(matrix) <= SHOWN) and is_small(*(entry for row in matrix for entry in row))
+        return (small and closed_eigenvalues(matrix, objective.domain)) or approximate_eigenvalues(matrix)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON. Formulas, and exact and long numbers, are strings."""
+        return as_data(self)
+
+    def text(self, width: int = 100) -> str:
+        """One screen. Long formulas and arguments are cut; the attributes hold them whole."""
+        return screen(self, width)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+def analyze(
+    f: Any,
+    start: Any = None,
+    *,
+    step: Any = None,
+    digits: int = 50,
+    max_steps: int = 10_000,
+    seed: int = 0,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Analysis:
+    """The derivatives, convexity, β, a Taylor polynomial, a descent from `start`, and the descent lemma at its steps.
+
+    Without a start, one is drawn from the domain. `timeout` is shared by the proofs; `max_steps` limits the run.
+
+    >>> found = analyze("log(1 + exp(-x)) + x^2/2", start=3)
+    >>> found.convex.status, found.smoothness, found.run.stopped_by, found.audit.status
+    (<Status.PROVED: 'proved'>, <β = 5/4>, 'gradient', <Status.PROVED: 'proved'>)
+    """
+    objective, seconds = with_variables(f, variables, parameters, on), seconds_in(timeout)
+    deadline = time.monotonic() + seconds
+    # Taking no steps reports bad arguments before any time is spent on proofs.
+    begun = gradient_descent(objective, start, "backtracking" if step is None else step, digits, max_steps=0, seed=seed)
+    centre = dict(zip(objective.variables, begun.trace.start, strict=True)) if start is None else objective.point(start)
+    if objective.on.conditions:
+        within(seconds / 4, False, require_defined, objective)
+    skipped: dict[str, str] = {}
+
+    def attempt(part: str, compute: Callable[[], T]) -> T | None:
+        try:
+            return compute()
+        except (DomainError, LimitError, Undecided) as error:
+            skipped[part] = str(error)
+            return None
+
+    def share(part: float) -> float:
+        return max((deadline - time.monotonic()) * part, 0.01)
+
+    attempt("formula", lambda: _require_short(objective))
+    beta = attempt("smoothness", lambda: smoothness(objective, timeout=share(0.45)))
+    convex = attempt("convex", lambda: check_convex(objective, timeout=share(0.7)))
+    for_audit = share(1)
+    ceiling = None if beta is None or objective.parameters else finite(beta.upper)
+    if step is None and ceiling is not None and sign(ceiling) == 1:
+        run = gradient_descent(objective, centre, 1 / ceiling, digits, max_steps=max_steps, progress=progress)
+        run = replace(run, step_rule="1/β", smoothness=beta)
+    else:
+        size = "backtracking" if step is None and not objective.parameters else step
+        run = gradient_descent(
+            objective, centre, size, digits, max_steps=max_steps, progress=progress, timeout=share(0.5)
+        )
+    expansion = attempt("taylor", lambda: taylor(objective, centre, 2))
+    audit = run.audit(timeout=for_audit)
+    return Analysis(objective, convex, beta, expansion, run, audit, centre, start is None, skipped)
+
+
+def _require_short(objective: Objective) -> None:
+    if isinstance(objective, FiniteSum) and objective.quadratic is None and objective.rows > _ROWS:
+        raise LimitError(f"formulas that spell out more than {_ROWS} rows are left out; the attributes have them")
