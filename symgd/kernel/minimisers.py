@@ -44,7 +44,8 @@ def accept_separation(model: Regression, names: Sequence[str], direction: Sequen
     common = int(np.gcd.reduce(np.array([0, *steps.values()], dtype=object)))
     moves = {name: num(steps.get(k, 0) // common) for k, name in enumerate(names)}
     ties = strict < len(margins)
-    shown = ", ".join(decimal(move) for move in moves.values())
+    longest = max(abs(move.value) for move in moves.values())
+    shown = ", ".join(decimal(move / longest if longest > 10**6 else move) for move in moves.values())
     reasons = (
         "The data is separable: a hyperplane has each class on its own side" + (", or on it." if ties else "."),
         f"Along the direction ({shown}) no row's loss rises and the penalty is constant, so f falls for ever.",

@@ -98,7 +98,8 @@ def _eigenvalue(
     if scale is None or len(weights) < len(diagonal):
         return None
     # The shift makes the matrix positive semidefinite.
-    shift = Fraction(max(-scale, 0) * sum(row[k] for k, row in enumerate(gram)) + max(-min(weights), 0))
+    trace, nothing = sum(row[k] for k, row in enumerate(gram)), Fraction(0)
+    shift = max(-scale, nothing) * trace + max(-min(weights), nothing)
     matrix = fmpq_mat([[to_fmpq(scale * entry) for entry in row] for row in gram])
     for k, weight in enumerate(weights):
         matrix[k, k] += to_fmpq(weight + shift)

@@ -10,16 +10,17 @@ from decimal import ROUND_DOWN, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
+from flint import fmpq_mat
 from mpmath import libmp
 
 from symgd.core.balls import precision, to_ball, to_fraction
 from symgd.core.rewriting import substitute
 from symgd.kernel.finite_sums import largest_curvature, least_curvature
-from symgd.kernel.links import Regression, regression
+from symgd.kernel.links import Regression, from_fmpq, regression, to_fmpq
 from symgd.kernel.minimisers import logistic_derivatives
 from symgd.kernel.spectra import Enclosed
 from symgd.models.model import FiniteSum
-from symgd.models.solving import solve
+from symgd.models.solving import slope_at_origin, solve
 
 GUARD_DIGITS = 20
 _SOLVE_TIMEOUT = 3600
@@ -39,6 +40,7 @@ class Attempt:
     """The largest error in a coefficient, as a share of the largest coefficient."""
     converged: bool = True
     """Whether every coefficient has all the digits that were asked for."""
+    diverged: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,11 @@ class Problem:
 
     def loss(self, point: Sequence[Fraction]) -> Fraction:
         """f at a point, with the penalty."""
-        if self.model.quadratic is not None:
-            return substitute(self.model.quadratic, dict(zip(self.model.variables, point, strict=True))).value
+        if self.known.signs is None:
+            model, row = self.model, fmpq_mat([list(map(to_fmpq, point))])
+            at_origin = model.mean(substitute(model.loss, dict.fromkeys(model.variables, 0))).value
+            rise = row * (slope_at_origin(model) + self.known.hessian() * row.transpose() / 2)
+            return at_origin + from_fmpq(rise[0, 0])
         with precision(8 * (self.digits + GUARD_DIGITS)):
             value = logistic_derivatives(self.known, list(map(to_ball, point)), second=False)[0]
             return to_fraction(value.mid())
@@ -109,11 +114,24 @@ class Problem:
             run = sgd(self.model, start, step, steps, batch_size, seed, digits, progress=progress)
         seconds, point = time.perf_counter() - began, _exactly(run.point)
         errors = [abs(a - b) for a, b in zip(point, best.point, strict=True)]
-        converged = all(error <= limit for error, limit in zip(errors, allowed, strict=True))
+        converged = all(
+            abs(a - b) <= limit or rounded(a, self.digits) == rounded(b, self.digits)
+            for a, b, limit in zip(point, best.point, allowed, strict=True)
+        )
         if converged:
             point = tuple(value if wanted else wanted for value, wanted in zip(point, best.point, strict=True))
         name = "gradient descent" if method == "gd" else "stochastic gradient descent"
-        return Attempt(name, point, self.loss(point), seconds, run.steps, step, max(errors) / largest, converged)
+        return Attempt(
+            name,
+            point,
+            self.loss(point),
+            seconds,
+            run.steps,
+            step,
+            max(errors) / largest,
+            converged,
+            run.stopped_by == "diverged",
+        )
 
     def steps_needed(self) -> int | None:
         """About how many steps of 1/β give the digits: each leaves 1 − μ/β of the slowest part of the error."""
@@ -127,10 +145,12 @@ class Problem:
         return self.known.peak * reach + max(self.known.penalty)
 
 
+def rounded(value: Fraction | int, digits: int, rounding: str | None = None) -> Decimal:
+    return Context(prec=digits, rounding=rounding).divide(Decimal(value.numerator), Decimal(value.denominator))
+
+
 def _below(value: Fraction) -> str:
-    return str(
-        Context(prec=4, rounding=ROUND_DOWN).divide(Decimal(value.numerator), Decimal(value.denominator))
-    ).lower()
+    return str(rounded(value, 4, ROUND_DOWN)).lower()
 
 
 def _exactly(point: Sequence[Any]) -> tuple[Fraction, ...]:

@@ -76,14 +76,19 @@ def _stationary_point(model: FiniteSum, known: Regression | None, names: Sequenc
             raise NoUniqueMinimiser("there is no minimiser: f curves downwards in some direction, and falls for ever")
     else:
         raise InputError(_NO_CLOSED_FORM)
-    origin = dict.fromkeys(model.variables, 0)
-    slopes = gradient(model.loss + model.regularizer, model.variables)
-    right = _rationals([[-model.mean(substitute(slope, origin))] for slope in slopes])
+    right = -slope_at_origin(model)
     if (rank := matrix.rank()) == matrix.nrows():
         return Solution(tuple(map(from_fmpq, matrix.solve(right).entries())))
     if fmpq_mat([*matrix.tolist(), right.entries()]).rank() > rank:
         raise NoUniqueMinimiser("there is no minimiser: f falls along a straight line for ever")
     raise _not_unique(matrix, names, model.rows)
+
+
+def slope_at_origin(model: FiniteSum) -> fmpq_mat:
+    """∇f(0) of a quadratic, as a column."""
+    origin = dict.fromkeys(model.variables, 0)
+    slopes = gradient(model.loss + model.regularizer, model.variables)
+    return _rationals([[model.mean(substitute(slope, origin))] for slope in slopes])
 
 
 def _rationals(terms: Sequence[Sequence[Term]]) -> fmpq_mat:

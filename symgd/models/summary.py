@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
 from symgd.core.terms import num
 from symgd.kernel.spectra import Enclosed
 from symgd.models.datasets import Dataset
-from symgd.models.fitting import Attempt, Problem
+from symgd.models.fitting import Attempt, Problem, rounded
 
 Record = dict[str, Any]
 
@@ -21,8 +20,8 @@ def significant(value: Fraction | int, digits: int, rounding: str | None = None)
     >>> significant(Fraction(1, 4), 5), significant(Fraction(30001, 300000), 3), significant(-24 * 10**18 - 1, 2)
     ('0.25', '0.100', '-2.4e19')
     """
-    rounded = Context(prec=digits, rounding=rounding).divide(Decimal(value.numerator), Decimal(value.denominator))
-    return f"{rounded:f}" if -7 < rounded.adjusted() < max(digits, 7) else f"{rounded:e}".replace("e+", "e")
+    near = rounded(value, digits, rounding)
+    return f"{near:f}" if -7 < near.adjusted() < max(digits, 7) else f"{near:e}".replace("e+", "e")
 
 
 def record(data: Dataset, problem: Problem, lam: Fraction, outcome: Attempt | str, best: Attempt | None) -> Record:
@@ -55,7 +54,7 @@ def record(data: Dataset, problem: Problem, lam: Fraction, outcome: Attempt | st
     found |= {"method": outcome.method, "steps": outcome.steps, "step": outcome.step}
     if not outcome.converged:
         return found | {"problem": _shortfall(data, problem, outcome, best), "last_point": named(outcome.point)}
-    found |= {"converged": True, "coefficients": named(outcome.point), "loss": significant(outcome.loss, digits)}
+    found |= {"converged": True, "coefficients": named(outcome.point), "loss": significant(best.loss, digits)}
     if data.scaling:
         found["original_units"] = named(data.in_original_units(best.point))
     elif outcome.method == "closed form":
@@ -85,6 +84,8 @@ def _constant(value: Enclosed, digits: int) -> str:
 
 
 def _shortfall(data: Dataset, problem: Problem, run: Attempt, best: Attempt) -> str:
+    if run.diverged:
+        return f"Not converged: {run.method} diverged after {run.steps:,} steps of size {run.step}. Use a smaller --step, or none."
     lines = [
         f"Not converged: after {run.steps:,} steps of size {run.step}, {run.method} is still off by "
         f"{significant(run.error, 2)} times the largest coefficient, and its loss of {significant(run.loss, 6)} is "

@@ -50,6 +50,7 @@ class Table:
             near = difflib.get_close_matches(name, self.header, n=1)
             listed = ", ".join(map(repr, self.header[:40])) + (", …" if len(self.header) > 40 else "")
             hint = f". Did you mean {near[0]!r}?" if near else ""
+            hint = ". Separate cells by commas, semicolons or tabs" if len(self.header) == 1 else hint
             raise InputError(f"{self.source} has no column {name!r}; its columns are {listed}{hint}")
         return found
 

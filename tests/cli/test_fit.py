@@ -67,6 +67,10 @@ def test_a_converged_descent_shows_the_same_digits(fit, data):
     assert descent["converged"] and descent["coefficients"] == exact["coefficients"]
 
 
+def test_a_step_that_is_too_long(fit):
+    assert "diverged" in fit(*DIABETES, "--method", "gd", "--step", 1)
+
+
 def test_standardizing_leaves_least_squares_unchanged(fit):
     assert fit(*LONGLEY, "--standardize", "--json")["original_units"] == fit(*LONGLEY, "--json")["coefficients"]
 
