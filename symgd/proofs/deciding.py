@@ -53,14 +53,21 @@ class Decider:
         self.budget, self.names = budget, names
         self._stuck: list[Values] = []
 
+    def _root_needs(self, setting: Setting, claim: Claim) -> dict[Inequality, Argument | None]:
+        everything, prover = replace(setting, reasons=REASONS), Prover(self.budget, Means())
+        return {n: prover.prove(everything, (n,), Effort.DIRECT) for n in claim.needs if isinstance(n, Inequality)}
+
+    def undefined(self, setting: Setting, claim: Claim) -> str | None:
+        """Something that the claim needs in order to be defined, and that the assumptions are not known to give."""
+        for need in claim.needs:
+            if isinstance(need, Sign) and not setting.guarantees(need):
+                return sign_text(need)
+        unmet = (need for need, argument in self._root_needs(setting, claim).items() if argument is None)
+        return next((f"{self.names.form(need.form)} >= 0" for need in unmet), None)
+
     def accept(self, setting: Setting, claim: Claim, argument: Argument | None) -> Theorem | None:
-        if argument is None:
-            return None
-        everything = replace(setting, reasons=REASONS)
-        prover = Prover(self.budget, Means())
-        roots = (prover.prove(everything, (n,), Effort.DIRECT) for n in claim.needs if isinstance(n, Inequality))
         with contextlib.suppress(Rejected):
-            return accept(setting, claim, argument, self.names, [defined for defined in roots if defined])
+            return accept(setting, claim, argument, self.names, self._root_needs(setting, claim)) if argument else None
         return None
 
     def prove(
@@ -72,12 +79,9 @@ class Decider:
         return self.accept(setting, claim, argument)
 
     def add_up(self, setting: Setting, claim: Claim, limit: int | None = None) -> Theorem | None:
-        """The claim as a sum of multiples of what is known, with no fact about f and no square dropped."""
-        setting, prover = replace(setting, reasons=frozenset()), Prover(self.budget, Means(False, limit))
+        """The claim as a sum of multiples of what is known, with no fact about f and nothing dropped."""
+        setting, prover = replace(setting, reasons=frozenset()), Prover(self.budget, Means(False, limit, slack=False))
         return self.accept(setting, claim, prover.prove(setting, claim.parts, Effort.DIRECT))
-
-    def is_defined(self, setting: Setting, claim: Claim) -> bool:
-        return setting.guarantees(*(need for need in claim.needs if isinstance(need, Sign)))
 
     def _refuted(self, setting: Setting, claim: Claim, example: Example | None) -> Outcome | None:
         with contextlib.suppress(Rejected):
@@ -86,7 +90,9 @@ class Decider:
 
     def _counterexample(self, setting: Setting, claim: Claim) -> Outcome | None:
         refuter = Refuter(self.budget, setting, claim)
-        return self._refuted(setting, claim, refuter.quick() or refuter.thorough(self._stuck))
+        return self._refuted(
+            setting, claim, refuter.quick() or refuter.likely(self._stuck) or refuter.thorough(self._stuck)
+        )
 
     def decide(
         self, setting: Setting, claim: Claim, citation: Citation | None = None, limit: int | None = None
@@ -96,14 +102,16 @@ class Decider:
         refuter = Refuter(self.budget, setting, claim)
         if not all(map(_is_trivial, claim.parts)) and (refuted := self._refuted(setting, claim, refuter.quick())):
             return refuted
-        if unmet := [need for need in claim.needs if isinstance(need, Sign) and not setting.guarantees(need)]:
-            words = f"It is not defined for all allowed values: the assumptions do not give {sign_text(unmet[0])}."
+        if unmet := self.undefined(setting, claim):
+            words = f"It may be undefined: the assumptions do not give {unmet}."
             return self._counterexample(setting, claim) or Outcome(Verdict.unknown(claim.text, words), Fault.UNDEFINED)
         cited, objection = self._cited(setting, citation)
         if objection is None:
             cited = self._helped(cited, claim) if citation else cited
             if outcome := self._within_limit(cited, claim, limit):
                 return outcome
+        if refuted := self._refuted(setting, claim, refuter.likely(self._stuck)):
+            return refuted
         if citation and (theorem := self.prove(setting, claim)):
             return self._wrongly_justified(cited, claim, citation, objection, theorem)
         tried = "No certificate was found for all allowed parameters, and no counterexample."
@@ -179,9 +187,10 @@ class Decider:
         refuter = Refuter(self.budget, setting, _FALSEHOOD)
         if refuter.quick():
             return None
-        if self.prove(setting, _FALSEHOOD):
+        strict = (k.inequality.form for k in setting.assumed if k.inequality.strict)
+        if any(self.prove(setting, claim) for claim in (_FALSEHOOD, *(Claim(form, "<=", Form()) for form in strict))):
             return "The assumptions contradict each other: no function and points satisfy them.", Fault.CONTRADICTORY
-        if refuter.thorough(self._stuck):
+        if refuter.likely(self._stuck) or refuter.thorough(self._stuck):
             return None
         return (
             "Nothing was found that satisfies all the assumptions, so they may contradict each other.",

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from symgd.core.errors import ParseError
+from symgd.core.errors import InputError, ParseError
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.display import Names
 from symgd.kernel.abstract.forms import Form
@@ -102,12 +103,12 @@ class _Builder:
         self.goal: Block | None = None
         self.dangling: Span | None = None
         """A formula alone on its line, which the next line must continue."""
-        for line in fixed or [line for line in lines if line.kind == "show" and line.body]:
-            with located(line.body):
-                self._narrow(line.body)
+        for line in fixed or [line for line in lines if line.kind in ("show", "lemma")]:
+            with contextlib.suppress(InputError):  # The line is read again, in order, and reports it then.
+                self._narrow(line.body.part(str(line.body).find(":") + 1))
 
     def _narrow(self, goal: Span) -> None:
-        """A scalar that a goal uses as an index is a whole number. A step has no such power over the assumptions."""
+        """A scalar that a statement uses as an index is a whole number. A step cannot make it one."""
         some = goal.match(_FOR_SOME)
         names = index_names(tree(some[1] if some else for_all(goal)[0], self.scope))
         names += [part.value for part in tree(some[4], self.scope).walk() if part.op == "name"] if some else []

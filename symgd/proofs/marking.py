@@ -12,6 +12,7 @@ from symgd.kernel.abstract.forms import Form
 from symgd.kernel.abstract.problems import Rejected
 from symgd.kernel.abstract.setting import Claim, Inequality, Setting
 from symgd.kernel.abstract.theorems import Induction, Reduction, Theorem
+from symgd.proofs.chains import Links
 from symgd.proofs.deciding import Decider, Outcome
 from symgd.proofs.document import Block, Document, WrittenStep
 from symgd.proofs.report import Fault, Finding, ProofReport, Step, summarised
@@ -128,7 +129,7 @@ class Marking:
         return [whole] if whole else []
 
     def _by_steps(self, block: Block, setting: Setting, targets: Sequence[Claim]) -> list[Theorem]:
-        """The targets as sums of the block's steps. No assumption on f and no square may fill a gap."""
+        """Each target as a rearrangement of what the steps say when joined. Nothing else may fill a gap."""
         knowing = self._check_steps(block, setting)
         if any(self.steps[step.line].fault for step in block.steps):
             return []
@@ -137,14 +138,15 @@ class Marking:
             direction = (set() if step.starts_chain else direction) | {c.relation[0] for c in step.claims}
             if direction >= {"<", ">"}:
                 raise _Gap("The chain has both <= and >=, so it says nothing about its two ends.", step)
-        theorems = []
+        links, theorems = Links([claim for step in block.steps for claim in step.claims]), []
         for target in targets:
-            if theorem := self.decider.add_up(knowing, target):
-                theorems.append(theorem)
-            elif self.decider.is_defined(setting, target):
-                raise _shortfall(block.steps, target)
-            else:
+            if self.decider.undefined(setting, target):
                 return []
+            joined = filter(None, (self.decider.add_up(knowing, claim) for claim in links.conclusions(target)))
+            alone = (theorem.added_to(replace(setting, known=()), "the steps") for theorem in joined)
+            if not (theorem := next(filter(None, (self.decider.add_up(known, target) for known in alone)), None)):
+                raise _shortfall(block.steps, target)
+            theorems.append(theorem)
         return theorems
 
     def _check_steps(self, block: Block, setting: Setting) -> Setting:
@@ -169,10 +171,8 @@ class Marking:
             links, setting = (theorem.added_to(s, f"line {line}") for s in (links, setting))
         if len(chain) > 1:
             (start, first, _), (end, last, _) = chain[0], chain[-1]
-            relation = min((claim.relation for _, claim, _ in chain), key=lambda r: (r == "=", len(r)))
-            if whole := self.decider.add_up(
-                links, Claim(first.left, relation, last.right, needs=first.needs + last.needs)
-            ):
+            ends = Links([claim for _, claim, _ in chain]).between(first.left, last.right)
+            if ends and (whole := self.decider.add_up(links, ends)):
                 return whole.added_to(setting, f"lines {start} to {end}")
         return setting
 

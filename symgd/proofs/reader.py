@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -284,7 +284,9 @@ class Reader:
     def _only(self, node: Node) -> Node:
         if len(node.args) != 1:
             raise node.error(f"{node.value} takes one argument")
-        return node.args[0]
+        (inside,) = node.args
+        is_round = inside.text[inside.start] + inside.text[inside.end - 1] == "()"
+        return replace(inside, start=inside.start + 1, end=inside.end - 1) if is_round and inside.bracket else inside
 
     def _call(self, node: Node) -> Value:
         match node.value:

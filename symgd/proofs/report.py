@@ -95,8 +95,9 @@ def summarised(
     # A goal that fails because a step does is not itself the first line at fault.
     first, *_ = findings = sorted(findings, key=lambda finding: (finding.is_goal, finding.line or 0))
     false = next((finding for finding in findings if finding.verdict.status is Status.REFUTED), None)
+    first = false if false and false.is_goal else first
     if bare:
-        return ProofReport((false or first).verdict, steps, goal, first.fault, first.line)
+        return ProofReport(first.verdict, steps, goal, first.fault, first.line)
     reasons = first.words() + (false.words() if false and false is not first else [])
     if has_goal and goal.status is not Status.UNKNOWN and not (false and false.is_goal):
         reasons.append("The goal is true, but this is not a proof of it." if goal else "The goal is false too.")

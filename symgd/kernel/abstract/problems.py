@@ -9,7 +9,7 @@ from symgd.core.errors import LimitError
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.display import Names
 from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
-from symgd.kernel.abstract.ratios import ZERO, Ratio
+from symgd.kernel.abstract.ratios import ONE, ZERO, Ratio
 from symgd.kernel.abstract.regions import Region, Sign, implies
 from symgd.kernel.abstract.setting import Curvature, Inequality, Known, Setting
 from symgd.kernel.abstract.substitution import Substitution
@@ -87,7 +87,7 @@ class Unfolding(Substitution):
     def __init__(self, setting: Setting, region: Region, floors: Mapping[Ratio, int]) -> None:
         super().__init__()
         self.setting, self.region, self.floors = setting, region, {**floors, ZERO: 0}
-        self.powers: dict[str, Ratio] = {}
+        self.powers: dict[str, Atom] = {}
 
     def _above_floor(self, index: Ratio) -> bool:
         moving, offset = split_index(index)
@@ -105,7 +105,7 @@ class Unfolding(Substitution):
             return Vector.of(a) if a.kind == "element" else Form.of(a) if a.args[1] else Form()
         if a.kind == "power":
             name = Names().atom(a)
-            self.powers[name] = a.args[0]
+            self.powers[name] = a
             return Form.of(Ratio.symbol(name))
         rebuilt = super().rebuild(a)
         if a.kind == "norm" and rebuilt != Form.of(a):
@@ -117,14 +117,19 @@ class Unfolding(Substitution):
         return rebuilt
 
     def power_signs(self) -> Region:
-        """Where a base lies on one side of 0 or of 1 (and is not negative), so does its power."""
+        """Powers of bases that are not negative, with one exponent, are in the same order as their bases and 1."""
         signs = []
-        for name, base in self.powers.items():
-            p = Ratio.symbol(name)
+        for name, a in self.powers.items():
+            p, base = Ratio.symbol(name), a.args[0]
             if implies(self.region, Sign(base, ">=")):
                 signs.append(Sign(p, ">" if implies(self.region, Sign(base, ">")) else ">="))
-                signs += [Sign((p - 1) * s, ">=") for s in (1, -1) if implies(self.region, Sign((base - 1) * s, ">="))]
-        return tuple(signs)
+                others = [(Ratio.symbol(n), b.args[0]) for n, b in self.powers.items() if b.args[1] == a.args[1]]
+                signs += [
+                    Sign(q - p, ">=") for q, c in (*others, (ONE, ONE)) if implies(self.region, Sign(c - base, ">="))
+                ]
+            if implies(self.region, Sign(base - 1, ">=")):
+                signs.append(Sign(p - 1, ">="))
+        return tuple(sign for sign in signs if sign.ratio)
 
 
 def unfolding(setting: Setting, goal: Form) -> Unfolding:

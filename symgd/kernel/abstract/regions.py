@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 from symgd.core.terms import compares
 from symgd.kernel.abstract.ratios import Ratio, Values
 
-_WORK = 3_000_000
-_MILLISECONDS = 5_000
+_WORK = 1_000_000
+_MILLISECONDS = 3_000
 _NEGATION = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}
 
 

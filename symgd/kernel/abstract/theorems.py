@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -14,7 +14,7 @@ from symgd.kernel.abstract.forms import BOUND, Atom, Form
 from symgd.kernel.abstract.problems import Instance, Rejected, pose
 from symgd.kernel.abstract.ratios import Ratio
 from symgd.kernel.abstract.regions import Sign, covered
-from symgd.kernel.abstract.setting import Claim, Inequality, Known, Setting
+from symgd.kernel.abstract.setting import REASONS, Claim, Inequality, Known, Setting
 from symgd.kernel.abstract.substitution import Substitution
 
 HYPOTHESIS = "the induction hypothesis"
@@ -143,14 +143,20 @@ Argument: TypeAlias = Cover | Reduction | Theorem
 
 
 def accept(
-    setting: Setting, claim: Claim, argument: Argument, names: Names, defined: Sequence[Argument] = ()
+    setting: Setting,
+    claim: Claim,
+    argument: Argument,
+    names: Names,
+    defined: Mapping[Inequality, Argument | None] | None = None,
 ) -> Theorem:
-    """The claim as a theorem, or `Rejected`. `defined` has an argument for each square root's need, in order."""
+    """The claim as a theorem, or `Rejected`. `defined` has an argument for what each square root needs."""
     if not setting.guarantees(*(need for need in claim.needs if isinstance(need, Sign))):
         raise Rejected("the claim may be undefined")
     check = _Check(names)
-    for need, reason in zip((n for n in claim.needs if isinstance(n, Inequality)), defined, strict=True):
-        _Check(names).run(replace(setting, reasons=Setting().reasons), (need,), reason)
+    for need in (need for need in claim.needs if isinstance(need, Inequality)):
+        if not defined or (reason := defined.get(need)) is None:
+            raise Rejected("a square root may be undefined")
+        _Check(names).run(replace(setting, reasons=REASONS), (need,), reason)
     words = check.run(setting, claim.parts, argument)
     if check.asked_z3:
         words.append("Identities were checked in exact arithmetic, and the signs of the multipliers by z3.")

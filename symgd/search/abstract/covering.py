@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +24,8 @@ from symgd.search.abstract.candidates import Candidates
 from symgd.search.abstract.samples import Sampler, boundaries, inside, left_out, nudged
 
 _ROUNDS = 14
-_MOST_TERMS = 90
+_PROBES = 40
+_FEW_TERMS, _MOST_TERMS = 8, 70
 Where = tuple[tuple[str, Ratio], ...]
 
 
@@ -35,6 +37,8 @@ class Means:
     limit: int | None = None
     """The most facts that it may count as."""
     hints: tuple[Vector, ...] = ()
+    slack: bool = True
+    """Whether a function of the parameters may be dropped."""
 
 
 def ordered(names: Iterable[str], bounds: Sequence[Ratio]) -> list[str]:
@@ -49,6 +53,7 @@ class Covering:
         self.cases: list[Checked] = []
         self.stuck: Values | None = None
         """A sample at which no certificate was found, and so a likely place for a counterexample."""
+        self._probes: list[Values] | None = None
         self._rng = random.Random(0)
         self._candidates: dict[Where, Candidates] = {}
         bounds = [c.bound for c in sorted(problem.curvatures, key=lambda c: -c.side)]
@@ -67,27 +72,32 @@ class Covering:
             found = []
             with contextlib.suppress(ArithmeticError):
                 for case in self._cases(*sample):
-                    if self._covers([*self.cases, case]):
+                    # z3 is quick on short polynomials. Long ones must first pass the probes.
+                    is_short = _length(case.certificate) <= _FEW_TERMS and not self.cases
+                    if (is_short or not self._missed(case)) and self._covers([*self.cases, case]):
                         self.cases.append(case)
                         return self._needed()
                     found.append(case)
-                    if self._is_nearly_all(case):
+                    if not self._missed(case):
                         break
             if not found:
                 self.stuck = sample[1]
                 return None
-            self.cases += found
+            self.cases.append(min(found, key=lambda c: (len(self._missed(c)) + 2) * (_length(c.certificate) + 20)))
+            self._probes = self._missed(self.cases[-1])
         return None
+
+    def _missed(self, case: Checked) -> list[Values]:
+        """The probes, which are generic points not yet covered, that this case would leave uncovered."""
+        if self._probes is None:
+            sampler = Sampler(self.names, self.problem.region, ())
+            self._probes = list(sampler.generic(_PROBES, self._rng, wide=True))
+        signs = [sign for sign in case.valid if sign.ratio.names]
+        return [values for values in self._probes if not inside(signs, values)]
 
     def _covers(self, cases: Sequence[Checked]) -> bool:
         self.budget.check()
         return covered(self.problem.region, [case.valid for case in cases])
-
-    def _is_nearly_all(self, case: Checked) -> bool:
-        """Whether only boundaries are left."""
-        pieces = [c.valid for c in (*self.cases, case)]
-        edges = boundaries(sign for piece in pieces for sign in piece)
-        return covered((*self.problem.region, *(Sign(edge, "!=") for edge in edges)), pieces)
 
     def _needed(self) -> tuple[Certificate, ...]:
         cases = list(self.cases)
@@ -99,7 +109,7 @@ class Covering:
     def _checked(self, certificate: Certificate) -> Checked | None:
         with contextlib.suppress(Rejected):
             case = Checked(self.problem, certificate)
-            if self.means.limit is None or case.cost <= self.means.limit:
+            if (self.means.limit is None or case.cost <= self.means.limit) and (self.means.slack or not case.rest):
                 return case
         return None
 
@@ -121,6 +131,8 @@ class Covering:
                     return where, values
             return None
 
+        if not where and (found := first(sorted(self._probes or (), key=_extremity))):
+            return found
         if found := first(Sampler(names, region, (), chain(*pieces)).generic(8, self._rng)):
             return found
         if (model := left_out(names, interior, pieces)) is not None:
@@ -151,7 +163,7 @@ class Covering:
             self.budget.check()
             if certificate is not None and certificate not in seen:
                 seen.add(certificate)
-                if not _is_unwieldy(certificate) and (case := self._checked(replace(certificate, where=where))):
+                if _length(certificate) <= _MOST_TERMS and (case := self._checked(replace(certificate, where=where))):
                     yield from [case] if inside(case.valid, values) else []
 
     def _proposals(self, candidates: Candidates, values: Values) -> Iterator[Certificate | None]:
@@ -161,8 +173,11 @@ class Covering:
             stated = candidates.stated(facts).items()
             return {f: s for f, s in stated if inside(s.provided, values) and (limit is None or s.cost <= limit)}
 
-        def by_listed_squares(facts: Iterable[Fact], roots: Iterable[Vector | Form]) -> Certificate | None:
-            return linear.certificate(goal, usable(facts), {r: candidates.squared(r) for r in roots}, values, limit)
+        def by_listed_squares(
+            facts: Iterable[Fact], roots: Iterable[Vector | Form], rng: random.Random | None = None
+        ) -> Certificate | None:
+            squares = {root: candidates.squared(root) for root in roots}
+            return linear.certificate(goal, usable(facts), squares, values, limit, rng, self.means.slack)
 
         def by_any_squares(facts: Iterable[Fact], sparse: bool) -> Iterator[Certificate]:
             return semidefinite.certificates(candidates, usable(facts), values, self.budget, sparse)
@@ -182,8 +197,11 @@ class Covering:
             yield by_listed_squares(both, candidates.few_squares)
         else:
             yield by_listed_squares(candidates.plain(), candidates.squares)
-            yield by_listed_squares(both, candidates.squares)
-            yield by_listed_squares(candidates.sharp(), candidates.squares)
+            yield (cheapest := by_listed_squares(both, candidates.squares))
+            yield by_listed_squares(candidates.sharp(), candidates.squares) if cheapest else None
+            # Where the claim has room to spare, another vertex may hold on more of the region.
+            for _ in range(6 if cheapest and limit is None else 0):
+                yield by_listed_squares(both, candidates.squares, self._rng)
         yield from by_any_squares(candidates.sharp(), sparse=not candidates.is_large)
         if candidates.is_large:
             yield by_listed_squares(both, candidates.squares)
@@ -193,13 +211,17 @@ class Covering:
             yield from by_any_squares(candidates.sharp(near=False), sparse=not candidates.is_large)
 
 
-def _is_unwieldy(certificate: Certificate) -> bool:
-    """Whether its signs would hold z3 up for long. Such a certificate rarely covers much."""
-    weights = [weight for weight, _ in (*certificate.facts, *certificate.squares)]
-    return any(len(weight.terms()) + len(weight.denominator.terms()) > _MOST_TERMS for weight in weights)
+def _length(certificate: Certificate) -> int:
+    """The most terms in one multiplier. A long one holds z3 up, and rarely covers much."""
+    weights = (weight for weight, _ in (*certificate.facts, *certificate.squares))
+    return max((len(weight.terms()) + len(weight.denominator.terms()) for weight in weights), default=0)
 
 
 def _restricted(region: Region, where: Where) -> Region:
     for name, replacement in where:
         region = tuple(Sign(s.ratio.substituted({name: replacement}), s.relation) for s in region)
     return (*region, *(Sign(replacement.denominator, "!=") for _, replacement in where[-1:]))
+
+
+def _extremity(values: Values) -> float:
+    return sum(abs(math.log(abs(int(v.p))) - math.log(int(v.q))) for v in values.values() if v)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -44,8 +45,10 @@ def certificate(
     squares: Mapping[Vector | Form, Form],
     values: Values,
     limit: int | None = None,
+    rng: random.Random | None = None,
+    slack: bool = True,
 ) -> Certificate | None:
-    """With `limit`, one that counts as no more than that many facts."""
+    """With `limit`, one that counts as no more than that many facts. With `rng`, at random prices."""
     from scipy.optimize import linprog
 
     columns: dict[Any, Form] = {**{fact: s.form for fact, s in facts.items()}, **squares, _SLACK: Form.of(1)}
@@ -53,9 +56,10 @@ def certificate(
     # Unequal prices make the best vertex unique, and favour what is listed first.
     prices = np.array([*(s.cost**2 + 0.1 for s in facts.values()), *[0.1] * len(squares), 0.0])
     prices *= 1 + np.arange(len(prices)) / (3 * len(prices))
+    prices *= [10 ** rng.uniform(-1.5, 1.5) for _ in prices] if rng else 1
     if goal.strict:
         prices[[*(s.strict for s in facts.values()), *[False] * len(squares), True]] = -_LARGE
-    bounds = np.array([(0, np.inf)] * len(columns))
+    bounds = np.array([*[(0, np.inf)] * (len(columns) - 1), (0, np.inf if slack else 0)])
     if limit is not None:
         if (chosen := _fewest(table, facts, limit)) is None:
             return None

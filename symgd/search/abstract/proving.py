@@ -42,7 +42,7 @@ class Prover:
         if len(parts) > 1:
             return self._reduce(Each(), (effort, effort), setting, parts, depth)
         (goal,) = parts
-        if (cover := self._cover(setting, goal)) is not None:
+        if (cover := self._cover(setting, goal, self.means.slack or depth > 0)) is not None:
             return cover
         for rule, efforts in _rules(setting, goal, effort) if depth < _DEEPEST else ():
             if (found := self._reduce(rule, efforts, setting, parts, depth + 1)) is not None:
@@ -63,11 +63,11 @@ class Prover:
             arguments.append(argument)
         return Reduction(rule, tuple(arguments))
 
-    def _cover(self, setting: Setting, goal: Inequality) -> Cover | None:
+    def _cover(self, setting: Setting, goal: Inequality, slack: bool) -> Cover | None:
         instances = tuple(i for k in setting.known if k.general for i in _instances(setting, goal.form, k))
         problem = pose(setting, goal, instances)
         hints = tuple(map(unfolding(setting, goal.form), self.means.hints))
-        covering = Covering(self.budget, problem, replace(self.means, hints=hints))
+        covering = Covering(self.budget, problem, replace(self.means, hints=hints, slack=slack))
         certificates = covering.run()
         if covering.stuck is not None:
             self.stuck.append(covering.stuck)

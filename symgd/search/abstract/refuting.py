@@ -21,12 +21,16 @@ from symgd.search.abstract import shapes, worst
 from symgd.search.abstract.covering import ordered
 from symgd.search.abstract.samples import Sampler, fraction, inside
 
-_PLACES = tuple(map(fmpq, (1, 0, -1, 2, 3, -2, "1/2", 5, 10, "3/2", 30, -5, "1/10", 1000, "1/1000")))
+_PLACES = tuple(map(fmpq, (1, 0, -1, 2, 3, -2, "1/2", 5, 10, "3/2", 30, -5, "1/10", 1000, "1/1000", 10**7)))
 _PLANE = tuple((fmpq(a), fmpq(b)) for a, b in ((1, 0), (0, 1), (3, 4), (0, 0), (-4, 3), (-1, 0), (1, 1), (0, -2)))
 
 
 def _real(value: Number) -> float:
     return float(constants.enclosure(value)) if isinstance(value, Term) else float(value)
+
+
+def _scales(values: Values) -> list[fmpq]:
+    return list(dict.fromkeys(abs(v) ** k for v in values.values() if v for k in (1, -1))) or [fmpq(1)]
 
 
 class Refuter:
@@ -75,19 +79,27 @@ class Refuter:
         """Parabolas, at a few plain samples."""
         return self._first(self._parabolas(list(self.samples(2 + 120 // self.size)), 3, 3), 1500)
 
-    def thorough(self, stuck: Sequence[Values] = ()) -> Example | None:
+    def likely(self, stuck: Sequence[Values]) -> Example | None:
+        """Where a proof failed, and Huber functions."""
+        few = [*self.samples(8), *self.near(stuck)]
+        return (
+            self._first(self._parabolas(few, 2, 2), 4_000)
+            or self._first(self._curved(few[:4], 10), 8_000)
+            or self._climb()
+        )
+
+    def thorough(self, stuck: Sequence[Values]) -> Example | None:
         few = [*self.samples(5), *self.near(stuck)]
         many = [*few, *islice(self.samples(150), 5, None)]
         return (
-            self._first(self._curved(few[:4], 10), 12_000)
-            or self._climb()
-            or self._first(self._parabolas(many, 3, 3), 40_000)
+            self._first(self._parabolas(many, 3, 3), 40_000)
             or self._first(self._parabolas(few, 20, 40), 40_000)
+            or self._first(self._other_scales(few), 40_000)
             or self._first(self._planar(few), 15_000)
             or self._first(self._curved(few, 60), 100_000)
             or self._first(self._curved(many[len(few) :], 10), 100_000)
             or self._climb()
-            or self._first(chain.from_iterable(self._worst(values) for values in few[:12]), 10**6)
+            or self._first(chain.from_iterable(self._worst(values) for values in many[:30]), 10**6)
         )
 
     def _placements(self, places: Sequence[Coordinates], count: int) -> Iterator[tuple[Coordinates, ...]]:
@@ -95,7 +107,7 @@ class Refuter:
         if n > 4:
             return (tuple(self.rng.choices(places[: 4 + k], k=n)) for k in range(count))
         # Different points come first: most claims hold with equality where all coincide.
-        ranks = sorted(product(range(len(places[: 15 if n < 3 else 5])), repeat=n), key=lambda r: sum(r) - len(set(r)))
+        ranks = sorted(product(range(len(places[: 17 if n < 3 else 5])), repeat=n), key=lambda r: sum(r) - len(set(r)))
         return (tuple(places[i] for i in rank) for rank in ranks[:count])
 
     def _examples(
@@ -115,6 +127,17 @@ class Refuter:
             for shape in shapes.parabolas(*self.band(values), bool(self.setting.minimizers))[:shapes_each]:
                 yield from self._examples([shape], values, line, count)
 
+    def _other_scales(self, samples: Iterable[Values]) -> Iterator[Example]:
+        """Parabolas whose curvature is near a parameter or its reciprocal, such as 1/η."""
+        for values in samples:
+            low, high = self.band(values)
+            for scale, k in product(_scales(values), (1, "1/2", 2, "3/2", "1/4", 3, "1/10", 10, -1)):
+                c = scale * fmpq(k)
+                if (low is None or c >= low) and (high is None or c <= high):
+                    yield from self._examples(
+                        [shapes.parabola(c)], values, [(x,) for x in _PLACES], len(self.free) ** 2 or 1
+                    )
+
     def _planar(self, samples: Iterable[Values]) -> Iterator[Example]:
         for values in samples:
             found = shapes.parabolas(*self.band(values), bool(self.setting.minimizers))
@@ -123,15 +146,20 @@ class Refuter:
 
     def _curved(self, samples: Iterable[Values], count: int) -> Iterator[Example]:
         line, zero = [(x,) for x in _PLACES if x or len(self.free) > 1], fmpq(0)
-        line.insert(2, (fmpq(21),))
+        line[2:2] = [(fmpq(21),), line.pop()]
         for values in samples:
             for shape in shapes.curved(*self.band(values), self.setting.twice_differentiable):
                 if not self.setting.minimizers or shape.is_never_below(zero):
                     yield from self._examples([shape], values, line, count)
 
     def _worst(self, values: Values) -> Iterator[Example]:
-        for part in self.parts if not self.setting.twice_differentiable else ():
-            yield from worst.examples(self.setting, part, values, self.band(values), self.free)
+        low, high = self.band(values)
+        size = max((abs(c) for c in (low, high) if c is not None), default=0) or fmpq(1)
+        for far in dict.fromkeys((30 * size, 4 * max(size, *_scales(values)))) if None in (low, high) else (size,):
+            band = -far if low is None else low, far if high is None else high
+            for part in self.parts if not self.setting.twice_differentiable else ():
+                self.budget.check()
+                yield from worst.examples(self.setting, part, values, band, self.free)
 
     def _score(self, example: Example) -> float | None:
         """Infinity for a counterexample, and otherwise how nearly the claim fails."""

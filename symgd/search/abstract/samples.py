@@ -90,14 +90,17 @@ class Sampler:
         found = (values for effort in range(24) for values in spread({}, effort))
         return (values for _, values in zip(range(count), found, strict=False))
 
-    def generic(self, count: int, rng: random.Random) -> Iterator[Values]:
-        """Points of the region that satisfy no equation by accident."""
+    def generic(self, count: int, rng: random.Random, wide: bool = False) -> Iterator[Values]:
+        """Points of the region that satisfy no equation by accident. With `wide`, some lie near its boundary."""
         for _ in range(count):
             values: dict[str, fmpq] = {}
             for name in self.names:
                 roots = _roots(self.polynomials, name, values) or [fmpq(0)]
                 share = fmpq(rng.randrange(_PRIME // 4, 3 * _PRIME // 4), _PRIME)
-                outer = [roots[-1] + (abs(roots[-1]) or 1) * 2 * share, roots[0] - (abs(roots[0]) or 1) * 2 * share]
+                near = share / rng.choice((1, 4, 30)) if wide else share
+                share = rng.choice((near, 1 - near))
+                reach = share / (1 - share)
+                outer = [roots[-1] + (abs(roots[-1]) or 1) * reach, roots[0] - (abs(roots[0]) or 1) * reach]
                 allowed = self._allowed(name, [*(a + (b - a) * share for a, b in pairwise(roots)), *outer], values)
                 if not allowed:
                     break

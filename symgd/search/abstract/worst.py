@@ -36,14 +36,12 @@ def _concrete(setting: Setting, goal: Inequality, values: Values) -> Problem:
 
 
 def examples(
-    setting: Setting, goal: Inequality, values: Values, band: tuple[fmpq | None, fmpq | None], free: Sequence[Atom]
+    setting: Setting, goal: Inequality, values: Values, band: tuple[fmpq, fmpq], free: Sequence[Atom]
 ) -> Iterator[Example]:
     """Roundings of a configuration that breaks the goal with room to spare in every interpolation inequality."""
     if any(values.get(name, 0) > _MOST_POINTS for name in setting.integers):
         return
     low, high = band
-    size = max((abs(c) for c in band if c is not None), default=0) or fmpq(1)
-    low, high = -30 * size if low is None else low, 30 * size if high is None else high
     try:
         problem = _concrete(setting, goal, values)
     except ArithmeticError:
