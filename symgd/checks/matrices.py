@@ -25,7 +25,7 @@ from symgd.syntax.matrices.shapes import read_shapes
 from symgd.syntax.regions import read_region
 
 _INSTANCES = 200
-_TRIED = "No small integer matrices refute it, but agreement at a few sizes is not a proof."
+_TRIED = "No counterexample was found among small matrices, but that is not a proof."
 _LATE = "Time ran out."
 
 

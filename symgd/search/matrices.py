@@ -25,11 +25,12 @@ _DRAWS = (
     (-1, 0),
     (-9, -4, 1, 7),
 )
+_SCALES = (Fraction(1, 10), Fraction(1000), Fraction(1, 10**6), Fraction(10**8), Fraction(10**30))
 _SCALARS = tuple(Fraction(tenths, 10) for tenths in (10, 20, -10, 0, 5, 30, -30, 1, 100, -1, 10_000, -10_000))
 
 
 def instances(shapes: Shapes, domain: Domain, used: frozenset[str], count: int) -> Iterator[Instance]:
-    """About `count` instances, the same on every run: the smallest sizes and the simplest entries first."""
+    """About `count` instances, the same on every run: small sizes and integers first, then other scales."""
     generator = random.Random(0)
     choices = [_sizes(name, domain)[: 4 if name in used else 1] for name in dimensions(shapes)]
     sizes = sorted(islice(product(*choices), 4096), key=lambda sides: (max(sides, default=0), sum(sides)))[:27]
@@ -37,15 +38,15 @@ def instances(shapes: Shapes, domain: Domain, used: frozenset[str], count: int) 
     names = [*(name for name, shape in shapes.items() if not shape.dimensions), *sorted(domain.free)]
     larger = [tuple(min(options) + extra * (len(options) > 1) for options in choices) for extra in (4, 5, 10)]
     needed = {name: shape for name, shape in shapes.items() if shape.dimensions and name in used}
-    for sides in dict.fromkeys(sizes + larger):
-        for turn in range(rounds) if sides in sizes else (5, 6):
-            scalars = {
-                name: generator.choice(_scalars(name, domain)[: 1 + turn // 3 if turn < 5 else None]) for name in names
-            }
-            sized = Instance(scalars | dict(zip(dimensions(shapes), map(num, sides), strict=True)), {})
-            if any(_is_large(shape, sized) for shape in needed.values()):
-                return
-            draws = _DRAWS[turn if turn < len(_DRAWS) else generator.randrange(1, len(_DRAWS))]
+    plan = [(sides, turn, Fraction(1)) for sides in sizes for turn in range(rounds)]
+    plan += [(sides, turn, scale) for scale in _SCALES for sides in sizes[:4] for turn in (0, 5, 6)]
+    plan += [(sides, turn, Fraction(1)) for sides in larger for turn in (5, 6)]
+    for sides, turn, scale in plan:
+        simplest = 1 + turn // 3 if turn < 5 else None
+        scalars = {name: generator.choice(_scalars(name, domain)[:simplest]) for name in names}
+        sized = Instance(scalars | dict(zip(dimensions(shapes), map(num, sides), strict=True)), {})
+        if not any(_is_large(shape, sized) for shape in needed.values()):
+            draws = [scale * draw for draw in (_DRAWS[turn] if turn < len(_DRAWS) else generator.choice(_DRAWS[1:]))]
             arrays = {name: _array(shape, sized, draws, generator) for name, shape in needed.items()}
             yield Instance(sized.scalars, arrays)
 
@@ -84,11 +85,11 @@ def _is_large(shape: Shape, sized: Instance) -> bool:
     return rows * columns > _MAX_ENTRIES or (shape.kind not in ("", SYMMETRIC) and rows > _LARGEST_DEFINITE)
 
 
-def _array(shape: Shape, sized: Instance, draws: Sequence[int], generator: random.Random) -> Rows:
+def _array(shape: Shape, sized: Instance, draws: Sequence[int | Fraction], generator: random.Random) -> Rows:
     height, width = (*map(sized.size, shape.dimensions), 1)[:2]
     cells = [[generator.choice(draws) for _ in range(width)] for _ in range(height)]
 
-    def cell(i: int, j: int) -> int:
+    def cell(i: int, j: int) -> int | Fraction:
         if shape.kind in ("", SYMMETRIC):
             return cells[min(i, j)][max(i, j)] if shape.kind else cells[i][j]
         return sum(a * b for a, b in zip(cells[i], cells[j], strict=True)) + (i == j and shape.kind == DEFINITE)

@@ -84,6 +84,8 @@ class Source:
         if hasattr(value, "term") and hasattr(value, "symbols"):
             self.symbols = dict(value.symbols) | self.symbols
             return self.value(Formula(value.term, value.conditions))
+        if hasattr(value, "shapes"):
+            raise InputError("this call does not take symbolic matrices: give them values with .at(...)")
         if callable(value):
             raise InputError('a Python function cannot be reasoned about: give the formula as text, such as "x^2"')
         return Formula(num(rational(value, "a formula that is not text or a SymPy expression")))

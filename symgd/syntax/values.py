@@ -39,7 +39,7 @@ def constant(value: Any, what: str) -> Term:
 
 def rational(value: Any, what: str) -> Fraction:
     """An int, float, Fraction or Decimal, or a number of SymPy, NumPy, mpmath or gmpy2."""
-    if getattr(value, "shape", None) == ():
+    if getattr(value, "ndim", None) == 0:
         value = value[()]
     if isinstance(value, bool) or not (isinstance(value, numbers.Real | Decimal) or hasattr(value, "_mpf_")):
         if isinstance(value, sympy.Number):

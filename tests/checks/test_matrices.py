@@ -96,6 +96,7 @@ def test_a_quadratic_form_needs_symmetry():
     [
         ("w^T A v", "sum_{i,j} A_{ij} w_i v_j", "sum_{i,j} A_{ji} w_i v_j"),
         ("||w||_1", "sum(|w|)", "norm(w, 2)"),
+        ("sum(w)", "sum(min(w, 100) + max(w, 100)) - 100 d", "sum(min(w, 100))"),
         ("tr(A B)", "tr(B A)", "tr(A) tr(B)"),
         ("tr(A B S)", "tr(S A B)", "tr(B A S)"),
         ("tr(A^6)", "tr((A^T)^6)", "tr(A^5 A^T)"),
@@ -203,6 +204,7 @@ def test_another_shape_is_refuted_and_both_are_named():
         ("||X w - y|| + lam ||w||_1", "sqrt(||w||)"),
         ("sum_i max(0, 1 - y_i w^T x_i)", "sum_i min(1, (w^T x_i)^2)"),
         ("-sum(log(y - X w))", "sum(log(y - X w))"),
+        ("||w||^2 + 10^-30 sum(w^4)", "||w||^2 - 10^-30 sum(w^4)"),
         ("||w||^4 + exp(||w||^2)", "(||w||^2 - 1)^2"),
     ],
 )

@@ -7,9 +7,7 @@ import pytest
 import sympy
 
 import symgd as sg
-from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE
-from symgd.kernel.points import sign
+from symgd.core.workers import inline
 from symgd.syntax.reading import read_array
 
 ANSWERS = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/answers.jsonl").open(encoding="utf-8")]
@@ -142,16 +140,11 @@ def test_runs_of_letters():
 
 
 @pytest.mark.parametrize("case", ANSWERS, ids=[case["id"] for case in ANSWERS])
-def test_labelled_answers_are_read(case):
-    if case["expect"] in ("ambiguous", "refuse"):
-        with pytest.raises(sg.SymgdError) as caught:
-            sg.parse(case["typed"], case["variables"])
-        assert isinstance(caught.value, sg.AmbiguousInput) == (case["expect"] == "ambiguous")
-        return
-    (shape, expected), (found_shape, found) = (terms(case[key], case["variables"]) for key in ("reference", "typed"))
-    if case["expect"] == "different":
-        assert (shape, expected) != (found_shape, found)
-        return
-    point = {name: ONE / (k + 3) for k, name in enumerate(case["variables"])}
-    assert shape == found_shape
-    assert all(sign(ONE / 10**40 - substitute(a - b, point) ** 2) == 1 for a, b in zip(expected, found, strict=True))
+def test_labelled_answers(case):
+    try:
+        with inline():
+            verdict = sg.check_equal(case["reference"], case["typed"], variables=case["variables"], on=case["on"])
+        outcome = {"proved": "equal", "refuted": "different"}[verdict.status]
+    except sg.SymgdError as error:
+        outcome = "ambiguous" if isinstance(error, sg.AmbiguousInput) else "refuse"
+    assert outcome == case["expect"]

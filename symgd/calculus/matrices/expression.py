@@ -131,5 +131,5 @@ def read(value: Any, shapes: Mapping[str, Shape], expected: Shape | None = None)
         if all(shapes.get(name) == value.shapes.get(name) for name in value.formula.names):
             return value.formula
     elif not isinstance(value, str | sympy.Basic):
-        value = constant(value, "a formula that is not text")
+        value = constant(value, "with shapes, a formula that is not text")
     return read_matrix(str(value), shapes, expected)

@@ -44,12 +44,17 @@ def as_point(instance: Instance, names: frozenset[str]) -> Point:
 def shown(rows: Rows) -> str:
     """A matrix as nested lists, a column as one list, and a single entry as itself."""
     if len(rows[0]) == 1:
-        return repr(rows[0][0]) if len(rows) == 1 else repr([row[0] for row in rows])
-    return repr(list(map(list, rows)))
+        return _cut(rows[0][0] if len(rows) == 1 else [row[0] for row in rows])
+    return _cut(list(map(list, rows)))
+
+
+def _cut(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 300 else text[:299] + "…"
 
 
 def described(instance: Instance, shapes: Shapes, names: frozenset[str]) -> str:
     values = {name: repr(instance.scalars[name]) for name in (*dimensions(shapes), *instance.scalars)}
     for name, rows in instance.arrays.items():
-        values[name] = repr([list(row) if len(shapes[name].dimensions) == 2 else row[0] for row in rows])
+        values[name] = _cut([list(row) if len(shapes[name].dimensions) == 2 else row[0] for row in rows])
     return ", ".join(f"{name} = {value}" for name, value in values.items() if name in names)
