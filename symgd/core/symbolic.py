@@ -10,9 +10,10 @@ import sympy
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import precision, real_roots
 from symgd.core.conditions import Condition
+from symgd.core.constants import sign
 from symgd.core.errors import DomainError, InputError
 from symgd.core.formula import Formula
-from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, node, num, subterms, var
+from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, compares, node, num, subterms, var
 
 _BY_CLASS = {atom.symbolic: atom for atom in ATOMS.values() if atom.symbolic}
 _RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "==": sympy.Eq, "!=": sympy.Ne}
@@ -44,8 +45,12 @@ def _convert(term: Term, args: list[sympy.Expr], symbols: Mapping[str, sympy.Sym
             return sympy.Mul(*args)
         case "pow":
             return sympy.Pow(*args)
+        case "if" if not term.args[0].free and (side := sign(term.args[0])) is not None:
+            return args[1 if compares(side, term.value) else 2]
         case "if":
             constant, moving = args[0].as_independent(*args[0].free_symbols, as_Add=True)
+            if moving == 0:  # SymPy divides a comparison by its left side's coefficient.
+                constant, moving = moving, constant
             test = _RELATIONS[term.value](moving, -constant, evaluate=False)
             rest = args[2].args if isinstance(args[2], sympy.Piecewise) else ((args[2], True),)
             return sympy.Piecewise((args[1], test), *rest, evaluate=False)
