@@ -162,7 +162,7 @@ def analyze(
         run = gradient_descent(
             objective, centre, size, digits, max_steps=max_steps, progress=progress, timeout=share(0.5)
         )
-    expansion = attempt("taylor", lambda: taylor(objective, centre, 2))
+    expansion = attempt("taylor", lambda: _expansion(objective, centre))
     audit = run.audit(timeout=for_audit)
     return Analysis(objective, convex, beta, expansion, run, audit, centre, start is None, skipped)
 
@@ -170,3 +170,9 @@ def analyze(
 def _require_short(objective: Objective) -> None:
     if isinstance(objective, FiniteSum) and objective.quadratic is None and objective.rows > _ROWS:
         raise LimitError(f"formulas that spell out more than {_ROWS} rows are left out; the attributes have them")
+
+
+def _expansion(objective: Objective, centre: Mapping[str, Term]) -> Taylor:
+    if too_long(objective, centre, 2):
+        raise LimitError("left out, as its exact coefficients would spell out every row")
+    return taylor(objective, centre, 2)

@@ -63,7 +63,7 @@ def _calculus(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     yield "f:", brief(objective.term, room) if plain else repr(objective)[1:-1]
     yield "domain:", found.domain
     if len(names) > SHOWN or "formula" in found.skipped or not is_small(objective.term):
-        yield "gradient:", "too long for the screen, like the Hessian; see .gradient and .hessian, or --json"
+        yield "gradient:", "too long for the screen, like the Hessian"
     else:
         kinks = seams(objective.term, objective.domain)
         caveat = f", where {' and '.join(f'{brief(seam, 30)} != 0' for seam in kinks)}" if kinks else ""

@@ -87,7 +87,8 @@ def _by_rotation(matrix: arb_mat) -> list[arb]:
     diagonal = sorted(turned[k, k].mid() for k in range(size))
     for k in range(size):
         gram[k, k], turned[k, k] = gram[k, k] - 1, turned[k, k] - turned[k, k].mid()
-    skew, slack = (sum(entry.abs_upper() ** 2 for entry in m.entries()).upper().sqrt().upper() for m in (gram, turned))
+    squares = (sum((entry.abs_upper() ** 2 for entry in m.entries()), arb(0)) for m in (gram, turned))
+    skew, slack = (total.upper().sqrt().upper() for total in squares)
     return [(value + arb(0, slack)) / arb(1, skew) for value in diagonal]
 
 
