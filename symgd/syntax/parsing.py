@@ -157,7 +157,9 @@ class _Builder(Transformer):
             return spanning("inner", items)
         if others or kind == "[":
             return spanning("list", items, kind + closer.value)
-        return spanning(first.op, first.args, first.value)
+        # A list in a second pair of brackets is one argument, as in Piecewise((x, x > 0)).
+        grouped = spanning(first.op, first.args, first.value)
+        return replace(grouped, bracket="{") if first.op == "list" else grouped
 
     def head(self, name: Node, *scripts: Node | None) -> Node:
         return self._scripted("head", name, scripts[1], scripts[3])

@@ -30,14 +30,14 @@ def finished(node: Node) -> Node:
 
 def arguments(bracket: Node) -> tuple[Node, ...]:
     """What a function's brackets hold. Square ones around several items make one argument, a vector."""
-    own = bracket.op == "list" and bracket.value[0] == bracket.bracket[0] if bracket.bracket else False
-    return bracket.args if own and (bracket.bracket != "[" or len(bracket.args) == 1) else (bracket,)
+    own = bracket.bracket in ("(", r"\{") or (bracket.bracket == "[" and len(bracket.args) == 1)
+    return bracket.args if bracket.op == "list" and own else (bracket,)
 
 
 def call(head: Node, argument: Node) -> Node:
     """A function, with any base or power written on its name, applied to its argument."""
     name, base, power = head.value
-    args = argument.args if argument.op == "list" and argument.bracket == r"\{" else arguments(argument)
+    args = arguments(argument)
 
     def spanning(op: str, *parts: Node, value: object = None) -> Node:
         return Node(op, parts, value, head.text, head.start, argument.end)

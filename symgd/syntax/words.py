@@ -203,6 +203,10 @@ class _Words:
         if not ways and (parts := _WITH_NUMBER.fullmatch(word)):  # sin2x, xln2
             calls = [way for way in splits(parts[1], in_runs) if way[-1] in FUNCTIONS and way[-1] not in self.known]
             ways = [(*way, parts[2], *rest) for way in calls for rest in splits(parts[3], in_runs)]
+        if ways and (based := next((piece for piece in ways[0][:-1] if piece in ("log2", "log10")), None)):
+            left, _, right = word.partition(based)
+            readings = f"{left}{based}({right})", f"{left}log({based[3:]}{right})"
+            raise ambiguous(self.text, lexeme.start, lexeme.end, *readings)
         if len(ways) > 1:
             raise ambiguous(self.text, lexeme.start, lexeme.end, *("*".join(way) for way in ways))
         if ways:

@@ -47,13 +47,15 @@ x**2+y**2 ;; [x, y] [[1, 0], [0, 1]] [x, y]^T
 Matrix([2*x,y]) ;; [2x, y] ;; (2x, y) ;; ⟨2x, y⟩ ;; <2x, y> ;; [2x; y] ;; [2x, y]ᵀ ;; [[2x], [y]] ;; [[2x, y]]^\top
 Matrix([x,y]) ;; \begin{pmatrix}x\\[2pt]y\\\end{pmatrix} ;; \left(\begin{array}{c} x \\ y \end{array}\right)
 Matrix([[1,x],[y,0]]) ;; [1, x; y, 0] ;; \left[\begin{matrix}1 & x\\y & 0\end{matrix}\right] ;; [[1, y], [x, 0]]'
+Piecewise((x,x>0)) ;; \begin{cases} x & x > 0 \end{cases}
+sqrt(x**2+y**2) ;; norm((x, y)) ;; norm([x, y], 2)
 Piecewise((x,x>0),(0,True)) ;; \begin{cases} x, & \text{if } x > 0, \\ 0 & \text{otherwise}\end{cases}
 """
 
 AMBIGUOUS = (
     r"1/2x ;; 1/2 x ;; x/2y ;; 1/2(x+1) ;; 1/(x+1)(x+2) ;; 1/2√x ;; 1/sin x cos x ;; e^2x ;; e^xy ;; e^-2x ;; 2^3x ;; "
     r"e^x/2 ;; e^-x^2/2 ;; √2x ;; √x² ;; sqrt 2x ;; sin x/2 ;; \ln x/y ;; sin x y ;; sin 2*x ;; ln x(1-x) ;; 2½ ;; "
-    r"2\frac{1}{2} ;; (x+1)2 ;; |2|x|-1| ;; [2x 2y] ;; [x, y][x, y]^T ;; log^-1 x"
+    r"2\frac{1}{2} ;; (x+1)2 ;; |2|x|-1| ;; [2x 2y] ;; [x, y][x, y]^T ;; log^-1 x ;; log2x"
 )
 REFUSED = (
     r"2 3 ;; x2 ;; ex ;; z ;; X ;; x' ;; f(x) ;; y = 2x ;; x, y ;; 1,000 ;; [1,000] ;; 1.2.3 ;; x + ;; x) ;; (x] ;; "
