@@ -51,7 +51,7 @@ def write(path: Path, rows: int, style: str, classes: bool) -> None:
 
 
 def main() -> None:
-    print(f"| {FEATURES} features | {SIZES[0]:,} rows | {SIZES[1]:,} rows | Growth | Peak memory | Time ÷ NumPy's |")
+    print(f"| Fit | {SIZES[0]:,} rows | {SIZES[1]:,} rows | Growth | Peak memory | Time ÷ NumPy's |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.csv")

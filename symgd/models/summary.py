@@ -85,7 +85,7 @@ def _constant(value: Enclosed, digits: int) -> str:
 
 def _shortfall(data: Dataset, problem: Problem, run: Attempt, best: Attempt) -> str:
     if run.diverged:
-        return f"Not converged: {run.method} diverged after {run.steps:,} steps of size {run.step}. Use a smaller --step, or none."
+        return f"Not converged: {run.method} diverged after {run.steps:,} steps of size {run.step}; lower --step."
     lines = [
         f"Not converged: after {run.steps:,} steps of size {run.step}, {run.method} is still off by "
         f"{significant(run.error, 2)} times the largest coefficient, and its loss of {significant(run.loss, 6)} is "
