@@ -9,10 +9,12 @@ from functools import cache
 
 import flint
 
+from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add
 from symgd.kernel.eigenvalues import blocks, closed_eigenvalues
 from symgd.kernel.goals import Goal, Matrix, Rule, Semidefinite, Sign, require
-from symgd.kernel.regularity import defined
+from symgd.kernel.matrix_boxes import subdivide_matrix
+from symgd.kernel.regularity import analytic, defined
 from symgd.kernel.rings import to_flint
 
 
@@ -103,6 +105,19 @@ class Invariants(MatrixRule):
         subsets = (itertools.combinations(range(size), k) for k in range(1, size + 1))
         sums = (add(*(determinant(submatrix(goal.matrix, indices)) for indices in group)) for group in subsets)
         return [Sign(total, ">=", goal.domain) for total in sums]
+
+
+@dataclass(frozen=True)
+class Boxes(MatrixRule):
+    """Interval arithmetic on the whole matrix, on at most `work` boxes."""
+
+    work: int
+
+    def premises(self, goal: Semidefinite) -> list[Goal]:
+        spans = goal.domain.spans.items()
+        closed = Domain(tuple(c for name, span in spans for c in Span(span.low, span.high).conditions(name)))
+        subdivide_matrix(goal, self.work)
+        return [premise for row in goal.matrix for entry in row for premise in analytic(entry, entry.free, closed)]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,9 @@ def refute_negation(goal: Sign, lemmas: bool, work: int, seconds: float) -> None
     assertions += [f"(= {_polynomial(relation)} 0)" for relation in ring.relations.values()]
     for index, generator in enumerate(ring.generators):
         if generator.op != "var":
-            assertions += _limits(f"g{index}", generator, domain)
+            assertions += _limits(
+                f"g{index}", generator, domain, 20 if generator.free or generator in ring.relations else 130
+            )
     solver = z3.SolverFor("QF_NRA", ctx=z3.Context())
     solver.set("rlimit", work, "timeout", max(1, int(1000 * seconds)))
     declarations = "".join(f"(declare-const g{index} Real)" for index in range(len(ring.generators)))
@@ -84,8 +86,8 @@ def _lemmas(generators: list[Term]) -> Iterator[Condition]:
             )
 
 
-def _limits(symbol: str, generator: Term, domain: Domain) -> list[str]:
-    value, digits = range_on(generator, domain), 20 if generator.free else 130
+def _limits(symbol: str, generator: Term, domain: Domain, digits: int) -> list[str]:
+    value = range_on(generator, domain)
     found = []
     for end, is_open, side in ((value.low, value.low_open, 1), (value.high, value.high_open, -1)):
         if end.is_finite() and abs(end) < arb(2) ** 200:

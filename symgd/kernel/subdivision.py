@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import reduce
 from typing import TypeAlias
 
 from flint import arb
 
 from symgd.calculus.derivatives import derivative
+from symgd.core.atoms import exp
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
-from symgd.core.terms import ZERO, Term, add, compares, factors, mul, num
+from symgd.core.terms import ONE, ZERO, Term, add, compares, factors, mul, num, split_power, summands
 from symgd.kernel.goals import Rejected, Sign
-from symgd.kernel.intervals import Interval, Nowhere, Ranges
+from symgd.kernel.intervals import REALS, Interval, Nowhere, Ranges
 from symgd.kernel.points import sign, value_at
 from symgd.kernel.taylor_models import Model
 
@@ -22,15 +24,17 @@ _MAX_DEPTH = 300
 _ORDER = 8
 
 
-class _TailRanges(Ranges):
+class TailRanges(Ranges):
     """Also bounds a product such as x·exp(-x) on a half-line, where it shrinks steadily from the finite end."""
 
     def _enclose(self, term: Term) -> Interval:
         value = super()._enclose(term)
-        if term.op not in ("mul", "exp") or len(term.free) != 1 or value.bounded:
+        if term.op not in ("mul", "exp") or not term.free or value.bounded:
             return value
+        if len(term.free) > 1:
+            return value.meet(self._name_by_name(term))
         (name,) = term.free
-        line = self.box[name]
+        line = self.box.get(name, REALS)
         if line.low.is_finite() == line.high.is_finite():
             return value
         plain = Ranges({name: Interval(line.low, line.high)})
@@ -45,6 +49,17 @@ class _TailRanges(Ranges):
             shrinking = shrinking.times(other)
         return value.meet(shrinking)
 
+    def _name_by_name(self, term: Term) -> Interval:
+        """A product regrouped by its names, with exp(a + b) taken as exp(a)·exp(b)."""
+        groups: dict[frozenset[str], Term] = {}
+        for factor in factors(term):
+            base, k = split_power(factor)
+            for part in [exp(k * a) for a in summands(base.args[0])] if base.op == "exp" else [factor]:
+                groups[part.free] = groups.get(part.free, ONE) * part
+        single = [self(group) for names, group in groups.items() if len(names) < 2]
+        mixed = [Ranges(self.box)(group) for names, group in groups.items() if len(names) > 1]
+        return reduce(Interval.times, single + mixed)
+
 
 def is_empty(domain: Domain) -> bool:
     """Whether the domain is plainly empty."""
@@ -54,10 +69,10 @@ def is_empty(domain: Domain) -> bool:
             if width == -1 or (width == 0 and (span.low_open or span.high_open)):
                 return True
     with precision(128):
-        return _excluded(Ranges.over(domain), domain.others)
+        return excluded(Ranges.over(domain), domain.others)
 
 
-def _excluded(ranges: Ranges, conditions: tuple[Condition, ...]) -> bool:
+def excluded(ranges: Ranges, conditions: tuple[Condition, ...]) -> bool:
     try:
         return any(not c.when and ranges(c.term).violates(c.relation) for c in conditions)
     except Nowhere:
@@ -85,9 +100,9 @@ def _examine(goal: Sign, others: tuple[Condition, ...], box: Box, whole: bool, g
     """The boxes that remain to be examined in place of this one."""
     term, relation = goal.term, goal.relation
     intervals = {name: Interval.of(span) for name, span in box.items()}
-    ranges = _TailRanges(intervals, None if whole else goal.domain)
+    ranges = TailRanges(intervals, None if whole else goal.domain)
     try:
-        if (not whole and _excluded(ranges, others)) or ranges(term).satisfies(relation):
+        if (not whole and excluded(ranges, others)) or ranges(term).satisfies(relation):
             return []
     except Nowhere:
         return []

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from flint import arb
 
-from symgd.calculus.derivatives import hessian
+from symgd.calculus.derivatives import derivative, hessian
 from symgd.core.balls import ball, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.errors import SymgdError
@@ -30,6 +30,7 @@ from symgd.search.climbing import climb, roundings, simplest
 from symgd.search.counterexamples import peaks, with_hints
 from symgd.search.definiteness import negative_direction
 from symgd.search.isolating import solutions
+from symgd.search.renaming import own_form
 from symgd.search.sampling import BITS, Point, Sampler, approximately, as_term, contains, is_moderate
 
 
@@ -43,6 +44,10 @@ class Surveyor:
         self.sampler = Sampler([question.f, beta], question.domain, question.variables)
         self._tests = list(dict.fromkeys(p.args[0] for t in subterms(question.f) if t.free and (p := as_branch(t))))
         self._tape = Tape([beta, *(entry for row in self.hessian for entry in row), *self._tests], self.sampler.names)
+
+    @cached_property
+    def _values(self) -> Tape:
+        return Tape([self.question.f, self.beta], self.sampler.names)
 
     def _excess(self, balls: Sequence[arb]) -> list[arb] | None:
         """The entries of ∇²f − βI; None on a kink, or where they are undefined."""
@@ -199,45 +204,43 @@ class Surveyor:
                     a, b = (middle, b) if (ball(test, at | {name: middle}) > 0) == side else (a, middle)
                 yield test, bases[0] | {name: as_term(a)}
 
+    def _height(self, point: Point) -> arb:
+        """f − β/2·‖x‖² at a point. On the very edge of a root's domain only exact arithmetic finds it."""
+        value, beta = self._values(self.sampler.balls(point))
+        if not value.is_finite():
+            with contextlib.suppress(SymgdError):
+                value = approximately(value_at(self.question.f, point))
+        return value - beta * sum(x * x for x in (approximately(point[name]) for name in self.axes)) / 2
+
+    def _sag(self, chord: Chord) -> arb:
+        self.budget.check()
+        a, b = chord.ends()
+        return self._height(a) + self._height(b) - 2 * self._height(chord.point)
+
     def _across_kinks(self, thorough: bool) -> Iterator[Evidence]:
-        f, names = self.question.f, self.sampler.names
-        tape = Tape([f, self.beta], names) if self.creases else None
         for exponent in (0, 1, 2, 3, 6, 12, 20, 31, 33, 45, 62) if thorough else (0, 1, 2):
             for (point, direction), offset in itertools.product(self.creases, (0, 1, -1)):
-                assert tape is not None
-                size = ONE / 10**exponent
                 centre = point if all(len(repr(x)) < 40 for x in point.values()) else _shortened(point, exponent + 3)
-                chord = Corner(centre, direction, offset).chord(size)
-                (a, _), (b, _), (middle, beta) = (tape(self.sampler.balls(p)) for p in (*chord.ends(), chord.point))
-                if a + b - 2 * middle > beta * approximately(size**2 * sum(step**2 for step in direction.values())):
+                if self._sag(chord := Corner(centre, direction, offset).chord(ONE / 10**exponent)) > 0:
                     yield chord
         if self.question.smooth:
             yield from self.corners()
 
     def corners(self) -> Iterator[Corner]:
         """Creases at which the second differences seem to fall no faster than the step."""
-        tape = Tape([self.question.f], self.sampler.names)
         for (point, direction), offset in itertools.product(self.creases, (0, 1, -1)):
-            rates = []
-            for size in (ONE / 2**120, ONE / 2**150):
-                chord = Corner(point, direction, offset).chord(size)
-                a, b, middle = (tape(self.sampler.balls(p))[0] for p in (*chord.ends(), chord.point))
-                rates.append(abs(a + b - 2 * middle) / approximately(size))
-            if rates[1] > rates[0] / 2:
-                yield Corner(point, direction, offset)
+            corner = Corner(point, direction, offset)
+            wide, narrow = (abs(self._sag(corner.chord(ONE / 2**k))) * 2**k for k in (120, 150))
+            if narrow > wide / 2:
+                yield corner
 
     def _chords(self, points: list[Point]) -> Iterator[Chord]:
         """Chords between samples, which need neither derivatives nor room around a point."""
-        tape, variables = Tape([self.question.f, self.beta], self.sampler.names), self.question.variables
+        variables = self.question.variables
         for a, b in itertools.combinations(points[:18], 2):
             if all(a[name] is b[name] for name in a if name not in variables):
-                chord = Chord(
-                    {name: (a[name] + b[name]) / 2 for name in a}, {name: (b[name] - a[name]) / 2 for name in variables}
-                )
-                (left, _), (right, _), (middle, beta) = (tape(self.sampler.balls(p)) for p in (a, b, chord.point))
-                if left + right - 2 * middle > beta * sum(
-                    approximately(step) * approximately(step) for step in chord.step.values()
-                ):
+                middle = {name: (a[name] + b[name]) / 2 for name in a}
+                if self._sag(chord := Chord(middle, {name: b[name] - middle[name] for name in variables})) > 0:
                     yield chord
 
     def paths(self, bases: Sequence[Point]) -> Iterator[Point]:
@@ -245,7 +248,10 @@ class Surveyor:
         sampler, ways = self.sampler, {}
         for name in sampler.names[:8]:
             span = sampler.domain.span(name)
-            outward = [side * T for side, end in ((1, span.high), (-1, span.low)) if end is None]
+            form = own_form(self.question.f, name)
+            forward = 1 if derivative(form, name).value > 0 else -1
+            sides = (side for side, end in ((1, span.high), (-1, span.low)) if end is None)
+            outward = [solutions(form, name, side * forward * T)[0] for side in sides]
             inward = [
                 x + side / T
                 for x in sampler.landmarks(name)[:6]

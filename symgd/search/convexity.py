@@ -9,8 +9,8 @@ from symgd.calculus.derivatives import derivative, hessian
 from symgd.calculus.jets import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
-from symgd.core.rewriting import transform
-from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, summands, var
+from symgd.core.rewriting import substitute, transform
+from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, subterms, summands, var
 from symgd.kernel.calculus_rules import Analytic, Chain, Hessian, Pieces
 from symgd.kernel.convex_rules import Affine, Argument, Combination, Composition, Largest, Norm, parameters_only
 from symgd.kernel.goals import Convex, Differentiable, Rule, Semidefinite, Sign
@@ -21,7 +21,8 @@ from symgd.search.counterexamples import looks_true
 from symgd.search.definiteness import looks_semidefinite
 from symgd.search.domains import inside_point
 from symgd.search.effort import LIGHT, MEDIUM, Search
-from symgd.search.renaming import direction_of, fresh_names, replaced, span_of
+from symgd.search.isolating import solutions
+from symgd.search.renaming import direction_of, fresh_names, own_form, replaced, span_of
 from symgd.search.suprema import supremum
 
 
@@ -49,7 +50,11 @@ def rules(goal: Convex, search: Search) -> Iterator[Rule]:
         yield Combination(((ONE, plain),))
     kinked = first_test(term, variables) is not None
     polynomial = total_degree(term, variables)
-    few = len(term.free.intersection(variables)) <= 2 and len(summands(term)) <= 8
+    few = len(list(subterms(term))) <= {1: 40, 2: 14}.get(len(term.free.intersection(variables)), 0)
+    if polynomial != 2 and (centred := _recentred(goal)) is not None:
+        yield centred
+        if search.effort is not LIGHT:
+            return
     # The Hessian test is the argument that a student expects, so it comes first where it is quick.
     if polynomial == 2 or (few and not kinked):
         for rule in _hessian_rules(goal):
@@ -158,6 +163,23 @@ def _in_terms_of(term: Term, inner: list[Term], names: list[str], variables: tup
         return scale * cores[core] + shift + transform(t - linear, rule)
 
     return transform(term, rule)
+
+
+def _recentred(goal: Convex) -> Rule | None:
+    """Undo a shift and a scale of the variables, so that the rest of the search sees the function's plain form."""
+    curved = add(*(part for part in summands(goal.term) if total_degree(part, goal.variables) not in (0, 1, 2)))
+    names = [name for name in goal.variables if name in goal.term.free]
+    forms = {name: own_form(curved, name) for name in names}
+    if goal.domain.others or all(form is var(name) for name, form in forms.items()):
+        return None
+    new = fresh_names(len(names), goal.term.free | goal.domain.free | set(goal.variables))
+    outer = substitute(
+        goal.term, {name: solutions(forms[name], name, var(u))[0] for name, u in zip(names, new, strict=True)}
+    )
+    arguments = (
+        Argument(u, forms[name], span_of(forms[name], goal.domain), 0) for name, u in zip(names, new, strict=True)
+    )
+    return Composition(outer, tuple(arguments))
 
 
 def _compositions(goal: Convex) -> Iterator[Rule]:

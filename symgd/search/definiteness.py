@@ -15,12 +15,14 @@ from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.eigenvalues import blocks
 from symgd.kernel.goals import Rule, Semidefinite, Sign
 from symgd.kernel.intervals import range_on
-from symgd.kernel.matrix_rules import Blocks, Dominant, Invariants, Minors, Rational, Spectrum
+from symgd.kernel.matrix_boxes import is_definite
+from symgd.kernel.matrix_rules import Blocks, Boxes, Dominant, Invariants, Minors, Rational, Spectrum
+from symgd.kernel.regularity import first_test
 from symgd.kernel.tape import Tape
-from symgd.search.counterexamples import looks_true
+from symgd.search.counterexamples import looks_true, with_hints
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.renaming import span_of
-from symgd.search.sampling import BITS, Sampler
+from symgd.search.sampling import BITS, Point, Sampler
 
 
 def negative_direction(entries: Sequence[arb], size: int) -> list[arb] | None:
@@ -63,6 +65,16 @@ def looks_semidefinite(goal: Semidefinite) -> bool:
         return all(negative_direction(tape(sampler.balls(p)), len(goal.matrix)) is None for p in points)
 
 
+def _has_room(goal: Semidefinite, hints: list[Point]) -> bool:
+    """Whether the matrix is strictly definite wherever we look, which intervals need."""
+    upper = [entry for i, row in enumerate(goal.matrix) for entry in row[i:]]
+    sampler = Sampler(upper, goal.domain)
+    tape = Tape(upper, sampler.names)
+    with precision(BITS):
+        values = (tape(sampler.balls(p)) for p in (*with_hints(sampler, hints), *sampler.points()))
+        return first_test(add(*upper), sampler.names) is None and all(is_definite(v, len(goal.matrix)) for v in values)
+
+
 def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
     matrix, size = goal.matrix, len(goal.matrix)
     entries = [entry for row in matrix for entry in row]
@@ -81,8 +93,16 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
             for t in subterms(*entries)
             if t.op != "add"
         )
+        names = frozenset().union(*(entry.free for entry in entries))
+        bounded = all(goal.domain.span(name).bounded for name in names)
+        polynomial = all(total_degree(entry, sorted(names)) is not None for entry in entries)
+        roomy = bool(names) and _has_room(goal, search.hints)
+        if roomy and bounded and not (polynomial and search.effort is LIGHT):
+            yield Boxes(search.effort.boxes * 8)
         if radial and size <= 6:
             yield Invariants()
+        if roomy and not bounded:
+            yield Boxes(search.effort.boxes * 3)
         if size > 2:
             yield from _dominance(goal, with_kinks=search.effort is HEAVY)
         if size <= 6:

@@ -165,6 +165,8 @@ def _matrix_step(goal: Semidefinite, proof: Proof) -> tuple[str, list[Proof]]:
             else "principal minors are all >= 0"
         )
         return f"{_rows(goal)} is positive semidefinite: its {which}.", list(proof.premises)
+    if isinstance(proof.rule, matrix.Boxes):
+        return f"{_rows(goal)} is positive definite, by interval arithmetic on small pieces of the domain.", []
     if isinstance(proof.rule, matrix.Invariants):
         which = "trace and determinant are" if len(goal.matrix) == 2 else "principal minors of each size add up to"
         return f"{_rows(goal)} is positive semidefinite: its {which} >= 0.", list(proof.premises)

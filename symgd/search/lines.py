@@ -65,18 +65,15 @@ class _Graph:
 
     def contact(self) -> Term | None:
         """An interior point at which the term seems to touch zero."""
-        for x, value, slope in self.samples:
-            if x in self._marks and self._is_zero(x, value) and slope.contains(0):
+        # Far out, a value may only be lost to rounding; a true zero has positive values on both sides.
+        positive = [i for i, (_, value, _) in enumerate(self.samples) if value > 0]
+        for x, value, slope in self.samples[positive[0] : positive[-1]] if positive else ():
+            if x in self._marks and value.is_finite() and value.contains(0) and slope.contains(0):
                 return x
         for (a, _, before), (b, _, after) in itertools.pairwise(s for s in self.samples if s[2] != 0):
             if before < 0 and after > 0 and (x := self._lowest(approximately(a), approximately(b))) is not None:
                 return x
         return None
-
-    def _is_zero(self, x: Term, value: arb) -> bool:
-        """Far out, a value may only be lost to rounding; at a true zero its neighbours are not."""
-        neighbour = self.at(x + ONE / 64 if contains(self.span, x + ONE / 64) else interior_point(self.span))[0]
-        return value.is_finite() and value.contains(0) and neighbour != 0
 
     def _lowest(self, left: arb, right: arb) -> Term | None:
         with precision(BITS):

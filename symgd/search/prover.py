@@ -8,6 +8,7 @@ from typing import Any
 from symgd.core.budget import Budget
 from symgd.core.errors import SymgdError
 from symgd.kernel.goals import Convex, Curved, Differentiable, Goal, Proof, Rejected, Rule, Semidefinite, Sign, premises
+from symgd.kernel.matrix_rules import Boxes
 from symgd.kernel.rings import Unwieldy
 from symgd.kernel.sign_rules import Intervals, Solver
 from symgd.search import convexity, definiteness, domains, signs
@@ -96,6 +97,8 @@ class Prover(Search):
 def _cost(rule: Rule) -> int:
     if isinstance(rule, Solver):
         return 2 + rule.work // 50_000
+    if isinstance(rule, Boxes):
+        return rule.work // 160
     return rule.work // 40 if isinstance(rule, Intervals) else 1
 
 

@@ -13,7 +13,7 @@ from symgd.calculus.derivatives import derivative
 from symgd.core.balls import to_fraction
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute, transform
-from symgd.core.terms import Term, add, num, split_coefficient, summands
+from symgd.core.terms import Term, add, num, split_coefficient, subterms, summands, var
 from symgd.kernel.intervals import range_on
 from symgd.kernel.points import sign
 from symgd.kernel.regularity import is_affine
@@ -30,6 +30,17 @@ def direction_of(term: Term, names: Collection[str]) -> tuple[Term, Fraction, Te
     moving = add(*(part for part in summands(term) if not part.free.isdisjoint(names)))
     scale = split_coefficient(summands(moving)[0])[0]
     return moving * (1 / scale), scale, term - moving
+
+
+def own_form(term: Term, name: str) -> Term:
+    """The simplest `a*name + b`, with rational a and b, that is an argument of a function or a power in the term."""
+    arguments = [t.args[0] for t in subterms(term) if t.args and t.op not in ("add", "mul")]
+    forms = [
+        u for u in arguments if u.free == {name} and all(t.op in ("num", "var", "add", "mul") for t in subterms(u))
+    ]
+    forms = [u for u in forms if is_affine(u, [name])]
+    plain = not forms or any(u in (var(name), -var(name)) for u in forms)
+    return var(name) if plain else min(forms, key=lambda u: abs(direction_of(u, [name])[1]))
 
 
 def replaced(term: Term, table: Mapping[Term, Term]) -> Term:

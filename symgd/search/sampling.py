@@ -111,6 +111,14 @@ class Sampler:
         """The ends of the name's span, and the values within its closure at which a part of the formula vanishes."""
         return self._landmarks[name][0]
 
+    def centre(self) -> Point | None:
+        """The point at which the formula's own arguments vanish, as far as the box allows."""
+        options = {name: [*self.landmarks(name), *self.coordinates(name)] for name in self.names}
+        inner = {name: Span(self.domain.span(name).low, self.domain.span(name).high, True, True) for name in self.names}
+        if not all(options.values()):
+            return None
+        return self.completed({n: next((x for x in xs if contains(inner[n], x)), xs[0]) for n, xs in options.items()})
+
     @cached_property
     def _landmarks(self) -> dict[str, tuple[list[Term], list[Term]]]:
         found = {}
@@ -166,6 +174,13 @@ class Sampler:
             yield {name: values[rank % len(values)] for name, values, rank in zip(names, few, ranks, strict=True)}
         bases = [{name: draw.choice(values[:16]) for name, values in zip(names, few, strict=True)} for _ in range(16)]
         yield from bases
+        if (centre := self.centre()) is not None:
+            yield centre
+            scales = {
+                name: [x for x in self._landmarks[name][1][:2] if contains(self.domain.span(name), x)]
+                for name in names[:6]
+            }
+            yield from (centre | {name: x} for name, values in scales.items() for x in values)
         ends = [
             [x for x in (self.domain.span(n).low, self.domain.span(n).high) if x in v] or v[:1]
             for n, v in zip(names, few, strict=True)

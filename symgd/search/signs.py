@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
 from symgd.calculus.derivatives import derivative
+from symgd.calculus.jets import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import PI, ZERO, Term, add, factors, natural, split_power, subterms, summands, var
 from symgd.kernel.goals import Rule, Sign
 from symgd.kernel.intervals import evident
 from symgd.kernel.normal import normal
-from symgd.kernel.regularity import first_test, is_affine, settled
+from symgd.kernel.regularity import first_test, settled
 from symgd.kernel.rings import lattice
 from symgd.kernel.sign_rules import (
     Cases,
@@ -36,7 +39,7 @@ from symgd.search import lines
 from symgd.search.counterexamples import looks_true
 from symgd.search.effort import LIGHT, Search
 from symgd.search.isolating import solutions
-from symgd.search.renaming import fresh_names, replaced, span_of
+from symgd.search.renaming import fresh_names, own_form, replaced, span_of
 
 _ALGEBRAIC = ("num", "var", "add", "mul", "pow", "pi", "root", "abs")
 
@@ -62,6 +65,14 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
             yield Instance(general)
             if wider.others == domain.others:
                 return
+    if effort is not LIGHT and len(term.free) == 1 and not domain.others:
+        (name,), (new,) = term.free, fresh_names(1, domain.free | term.free)
+        if (form := own_form(term, name)).op == "add":
+            centred = substitute(term, {name: solutions(form, name, var(new))[0]})
+            yield Instance(Sign(centred, goal.relation, Domain(span_of(form, domain).conditions(new))), ((new, form),))
+            return
+    if (outer := _outer_part(goal)) is not None:
+        yield outer
     yield from _by_shape(goal)
     simpler = normal(term, domain)
     if simpler is not term:
@@ -78,7 +89,8 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     inner = frozenset().union(*(t.free for t in subterms(term) if t.op not in _ALGEBRAIC))
     # Where a name stands both inside a function and outside, z3 sees two unrelated unknowns, which is seldom enough.
     tangled = not inner.isdisjoint(_bare_names(term))
-    if (simpler is term or not term.free) and not (tangled and effort is LIGHT):
+    irrational = any(not t.free and t.op != "num" for t in subterms(term))
+    if (simpler is term or not term.free) and not ((tangled or (irrational and len(inner) == 1)) and effort is LIGHT):
         yield Solver(False, effort.solver, seconds)
     if goal.relation == "!=":
         yield from (Sides(1), Sides(-1))
@@ -88,6 +100,8 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         yield from lines.rules(goal, search)
         if not domain.others:
             return
+    if 1 < len(term.free) <= 4 and test is None and not algebraic and goal.relation != "!=":
+        yield from _from_diagonal(goal)
     if simpler is term and len(term.free) > 1 and not algebraic:
         yield from _substitutions(goal)
         yield from _periods(goal)
@@ -142,14 +156,11 @@ def _by_shape(goal: Sign) -> Iterator[Rule]:
             undecided = [base for (base, _), side in zip(parts, sides, strict=True) if not side]
             if term is normal(term, domain) and not all(t.op in _ALGEBRAIC for t in subterms(*undecided)):
                 yield Cases(min(undecided, key=lambda t: len(list(subterms(t)))))
-    towers = (
-        t
-        for t in subterms(term)
-        if (t.op == "exp" and not is_affine(t.args[0], t.free)) or (t.op == "pow" and t.args[1].free)
-    )
-    if term.op == "add" and len(term.args) == 2 and any(towers):
+    towers = (t for t in subterms(term) if t.op == "exp" and total_degree(t.args[0], sorted(t.free)) is None)
+    if term.op == "add" and len(term.args) == 2 and any(towers) and term is normal(term, domain):
         a, b = sorted(term.args, key=lambda part: -_side(part, domain))
-        yield Logarithms(a, -b)
+        if all(factor.op != "log" for part in (a, b) for factor in factors(part)):
+            yield Logarithms(a, -b)
     if term.op == "add" and goal.relation != "!=":
         groups = _separated(term)
         if len(groups) > 1 and all(_side(part, domain) == 1 for part in groups):
@@ -198,6 +209,36 @@ def _substitutions(goal: Sign) -> Iterator[Rule]:
                     Sign(general, goal.relation, Domain((*kept, *span_of(u, domain).conditions(new)))), ((new, u),)
                 )
                 break
+
+
+def _outer_part(goal: Sign) -> Rule | None:
+    """If every name stands within one function that occurs more than once, ask about a new name in its place."""
+    term, (new,) = goal.term, fresh_names(1, goal.term.free | goal.domain.free)
+    parts = list(subterms(term))
+    for u in reversed(parts[:-1] if len(parts) < 200 else []):
+        if (
+            u.free == term.free
+            and u.op not in _ALGEBRAIC
+            and any(t.op not in _ALGEBRAIC and u in subterms(t) for t in parts if t is not u)
+        ):
+            general = Sign(
+                replaced(term, {u: var(new)}), goal.relation, Domain(span_of(u, goal.domain).conditions(new))
+            )
+            if general.term.free == {new} and looks_true(general):
+                return Instance(general, ((new, u),))
+    return None
+
+
+def _from_diagonal(goal: Sign) -> Iterator[Rule]:
+    """A term that vanishes where two names are equal, as the gap to a tangent does, grows away from there."""
+    term, domain = goal.term, goal.domain
+    for name, other in itertools.permutations(sorted(term.free, key=natural, reverse=True), 2):
+        with contextlib.suppress(SymgdError):
+            gap = var(name) - var(other)
+            if normal(substitute(term, {name: var(other)})) is ZERO:
+                side = _side(gap, domain)
+                if looks_true(Sign(derivative(term, name) * (side or gap), ">=", domain)):
+                    yield Monotone(name, var(other), side, rising=True) if side else Cases(gap)
 
 
 def _slopes(goal: Sign) -> Iterator[Rule]:

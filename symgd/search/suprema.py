@@ -32,13 +32,16 @@ from symgd.search.bends import Surveyor
 from symgd.search.climbing import climb, roundings
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.counterexamples import peaks, with_hints
-from symgd.search.effort import HEAVY, LIGHT, MEDIUM, Effort, Search
+from symgd.search.domains import inside_point
+from symgd.search.effort import EFFORTS, HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.phases import aligned
 from symgd.search.sampling import BITS, Point, approximately, contains, is_moderate
 
 _TIE = arb(2) ** -90
 _NAMED = 160
 """The longest text of a value that counts as a closed form."""
+_WORTH_MORE = 48
+"""The longest closed form that is worth a second attempt, once the enclosure is tight."""
 
 
 @dataclass(frozen=True)
@@ -77,25 +80,26 @@ class _Hunt:
     def run(self, most: Effort) -> None:
         if self._kinks():
             return
-        points = list(itertools.islice(self.sampler.points(), 1 if self._is_constant() else None))
-        self._explore(points, quick=True)
-        if self._cap(LIGHT):
+        self._explore(list(itertools.islice(self.sampler.points(), 1 if self._is_constant() else None)), quick=True)
+        if self._exactly(LIGHT):
             return
         self._explore(list(self.sampler.points(thorough=True)), quick=False)
-        for effort in (LIGHT, MEDIUM, HEAVY):
+        for effort in EFFORTS[: EFFORTS.index(most) + 1]:
             for _ in range(3):
                 before = self.best
-                if self._cap(effort):
-                    return
+                if self._closely(effort):
+                    break
+                # A failed proof shows where the function may curve more than we thought.
                 for start in list(with_hints(self.sampler, self.search.hints))[:2]:
                     self._settle(*climb(self.surveyor.score, self.sampler, start))
                 if not self.best > before + abs(before) * arb(2) ** -40:
                     break
-            if effort is most or (effort is MEDIUM and self._is_tight()):
+            if self._is_tight():
                 break
-            if effort is MEDIUM:
-                self._loosely(LIGHT)
-        self._loosely(MEDIUM)
+            if effort is not HEAVY:
+                self._loosely(effort, steps=2 if effort is LIGHT else 4)
+        if most is not LIGHT and len(repr(self.estimate.ends.low)) <= _WORTH_MORE:
+            self._exactly(MEDIUM)
 
     def _is_constant(self) -> bool:
         return (
@@ -105,8 +109,8 @@ class _Hunt:
         )
 
     def _is_tight(self) -> bool:
-        high = self.estimate.ends.high
-        return isinstance(high, Term) and bool(approximately(high) - self.best <= abs(self.best) * arb(2) ** -31)
+        high, room = self.estimate.ends.high, abs(self.best) * arb(2) ** -30
+        return self.estimate.ends.closed or (isinstance(high, Term) and bool(approximately(high) - self.best <= room))
 
     def _update(self, estimate: Estimate) -> None:
         self.estimate = estimate
@@ -152,7 +156,9 @@ class _Hunt:
             for _, point in ranked:
                 self._certify(point, True)
             return
-        bases = [*points[:2], *(p for _, p in ranked[:1])] if len(self.sampler.names) > 1 else points[:1]
+        centre = self.sampler.centre()
+        bases = [*([centre] if centre else points[:1]), *points[1:2], *(p for _, p in ranked[:1])]
+        bases = bases if len(self.sampler.names) > 1 else bases[:1]
         escapes = self._escapes(bases if quick else [*bases[2:], *points[7:30:11]]) if quick or len(bases) > 1 else []
         if any(self._follow(path) and self.estimate.ends.closed for grows, _, path in escapes[:8] if grows):
             return
@@ -199,7 +205,7 @@ class _Hunt:
 
     def _follow(self, path: Point) -> bool:
         vectors = [vector for balls in self._stations(path) if (vector := self.surveyor.top(balls)[1])]
-        directions = itertools.islice(self.surveyor.directions(vectors[-1]), 4)
+        directions = itertools.islice(self.surveyor.directions(vectors[-1]), 4) if vectors else ()
         return any(
             [self._offer(Bend(path, direction), True) for direction in directions if not self.estimate.ends.closed]
         )  # noqa: C419
@@ -219,6 +225,10 @@ class _Hunt:
         if named and self._offer(Bend(point), True):
             return True
         vector = self.surveyor.top(self.sampler.balls(point))[1]
+        inside = inside_point(self.question.domain, self.question.variables) if self.question.domain.others else None
+        # On a curved edge of the domain, the value is a limit from within.
+        if vector and inside and named and self._follow(point | {n: point[n] + (x - point[n]) / T for n, x in inside}):
+            return True
         return bool(vector) and self._offer(Bend(point, list(self.surveyor.directions(vector))[-1]), False)
 
     def _exact_forms(self, value: arb, point: Point) -> Iterator[Point]:
@@ -280,34 +290,43 @@ class _Hunt:
             )
         return proof is not None
 
-    def _cap(self, effort: Effort) -> bool:
-        """Try to prove the lower end itself, and then a number just above it. True when nothing is left to gain."""
+    def _exactly(self, effort: Effort) -> bool:
+        """Try to prove that the lower end is the answer."""
         low = self.estimate.ends.low
-        if self.estimate.ends.closed or not isinstance(low, Term):
-            return self.estimate.ends.closed
-        if self.named:
-            if self._try(low, effort):
-                return True
-        elif self.ceiling is not None and self._try(self.ceiling, effort) and self._is_tight():
-            return True
-        if not self.named or effort is not LIGHT:
-            margin = Fraction(1, 10**13 if len(self.sampler.names) == 1 else 10**10)
-            return self._try(_rounded(approximately(low), margin, 1), effort) and not self.named
-        return False
+        return self.estimate.ends.closed or (self.named and isinstance(low, Term) and self._try(low, effort))
 
-    def _loosely(self, effort: Effort) -> None:
+    def _closely(self, effort: Effort) -> bool:
+        """Try the lower end where that is cheap, and numbers just above it. True if the enclosure is then tight."""
+        low = self.estimate.ends.low
+        if self.estimate.ends.closed or not isinstance(low, Term) or (effort is LIGHT and self._exactly(effort)):
+            return self.estimate.ends.closed
+        guess = None if self.named else self.ceiling or _round_number(self.best)
+        margin = Fraction(1, 10**13 if len(self.sampler.names) == 1 else 5 * 10**9)
+        near = [guess, _rounded(approximately(low), margin, 1)]
+        # Far out there is no room for intervals, and algebra does better with the exact number.
+        bounded = all(self.question.domain.span(name).bounded for name in self.sampler.names)
+        order = [*near, low if self.named else None] if bounded else [low if self.named else None, *near]
+        return any(self._try(beta, effort) and self._is_tight() for beta in order if beta is not None)
+
+    def _loosely(self, effort: Effort, steps: int) -> None:
         """Any finite upper bound is worth having: it gives a safe step."""
-        if self._is_tight() or self.estimate.ends.closed:
+        if self._is_tight():
             return
         rows = [[range_on(entry, self.question.domain) for entry in row] for row in self.surveyor.hessian]
         sums = [sum(e.high if i == j else e.magnitude().high for j, e in enumerate(row)) for i, row in enumerate(rows)]
         candidates = [(max(s.upper() for s in sums), Fraction(1, 100))] if sums and all(map(is_moderate, sums)) else []
         candidates += [(self.best, Fraction(1, 10**k)) for k in (0, 2, 5)] if is_moderate(self.best) else []
-        for index, (value, margin) in enumerate(candidates):
+        for index, (value, margin) in enumerate(candidates[:steps]):
             beta = _rounded(value, margin, 1)
             high = self.estimate.ends.high
             if (not isinstance(high, Term) or sign(high - beta) == 1) and not self._try(beta, effort) and index:
                 return
+
+
+def _round_number(value: arb) -> Term | None:
+    """A short fraction at or barely above a value, which may be the supremum that it approaches."""
+    near = itertools.islice(roundings(value), 16)
+    return next((x for x in near if -abs(value) * _TIE <= approximately(x) - value <= abs(value) * arb(2) ** -34), None)
 
 
 def _rounded(value: arb, margin: Fraction, side: int) -> Term:
