@@ -56,6 +56,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module("symgd.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'symgd' has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"symgd.{_HOMES[name]}"), name)
@@ -63,4 +65,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+    return sorted({*globals(), *_HOMES, "plot"})

@@ -23,13 +23,14 @@ from symgd.checks.taylor import Taylor, taylor
 from symgd.core.balls import precision
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.display import Drawn, Picture
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term, split_power
 from symgd.core.verdict import Point, Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.gd import gradient_descent
-from symgd.descent.loops import Progress
+from symgd.descent.progress import Progress
 from symgd.descent.run import Run
 from symgd.kernel.eigenvalues import closed_eigenvalues, eigenvalue_balls
 from symgd.kernel.joints import essential
@@ -43,7 +44,7 @@ _ROWS = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Analysis:
+class Analysis(Drawn):
     """A part that does not apply is None, and `skipped` says why, under the same name."""
 
     objective: Objective
@@ -95,6 +96,10 @@ class Analysis:
         diagonal = all(entry is ZERO for i, row in enumerate(matrix) for entry in row[:i])
         small = (diagonal or len(matrix) <= SHOWN) and is_small(*(entry for row in matrix for entry in row))
         return (small and closed_eigenvalues(matrix, objective.domain)) or approximate_eigenvalues(matrix)
+
+    @property
+    def picture(self) -> Picture:
+        return self.run.picture
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data for JSON. Formulas, and exact and long numbers, are strings."""

@@ -23,6 +23,7 @@ from symgd.syntax.objective import Objective
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis
 
+_LAGRANGE = "f - T2 = D³f(p)[d, d, d]/6 for some p between the start and the start + d"
 _MARGIN = 15
 SHOWN = 4
 """The most variables for which a gradient or a Hessian is written out."""
@@ -38,12 +39,11 @@ def screen(found: Analysis, width: int) -> str:
             yield from (f"{label * (i == 0):>{_MARGIN - 1}} {line}" for i, line in enumerate(lines))
 
     top = [
-        *entries(_calculus(found, two_lines)),
+        *entries(calculus_rows(found, two_lines)),
         *entries(_curvature(found, two_lines)),
-        *entries(_expansion(found, room)),
+        *entries(expansion_rows(found, room)),
     ]
-    start = _place(found.run.variables, found.run.trace.start) + " (random)" * found.start_was_drawn
-    heading = f"Gradient descent from {start}, {found.run.step_reason}, at {found.run.digits} digits"
+    heading = f"Gradient descent from {start(found)}, {found.run.step_reason}, at {found.run.digits} digits"
     ending = [line for said in (found.run.stop_reason, *found.run.warnings) for line in textwrap.wrap(said, width)]
     return "\n".join(
         [
@@ -57,7 +57,11 @@ def screen(found: Analysis, width: int) -> str:
     )
 
 
-def _calculus(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
+def start(found: Analysis) -> str:
+    return _place(found.run.variables, found.run.trace.start) + " (random)" * found.start_was_drawn
+
+
+def calculus_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     objective, names = found.objective, found.objective.variables
     plain = type(objective) is Objective
     yield "f:", brief(objective.term, room) if plain else repr(objective)[1:-1]
@@ -109,12 +113,15 @@ def _curvature(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     yield "smoothness:", _argued(f"{found.smoothness}.", found.smoothness.reasons, room)
 
 
-def _expansion(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
+def expansion_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     if found.taylor is None:
         yield "Taylor:", found.skipped["taylor"]
         return
     t, names = found.taylor, found.objective.variables
     yield "Taylor:", f"T2 {_series(t)}"
+    if "formula" in found.skipped:
+        yield "remainder:", _LAGRANGE
+        return
     term = substitute(found.objective.term, {x: t.centre[x] for x in found.objective.parameters})
     proviso = ", if f has no kink between them" if seams(term, found.objective.domain) else ""
     degree = total_degree(term, names)
@@ -127,7 +134,7 @@ def _expansion(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
             f"f - T2 {_series(replace(whole, jet={k: c for k, c in whole.jet.items() if sum(k) > 2}))}",
         )
     elif len(names) > 1:
-        yield "remainder:", f"f - T2 = D³f(p)[d, d, d]/6 for some p between the start and the start + d{proviso}"
+        yield "remainder:", _LAGRANGE + proviso
     else:
         (x,), z = names, t.intermediate.name
         third = 6 * derivatives(term, names, 3, sign_on(found.objective.domain)).get((3,), ZERO)
@@ -193,4 +200,5 @@ def _series(expansion: Taylor) -> str:
             if monomial and coefficient in (ONE, -ONE)
             else "*".join(filter(None, (size, monomial)))
         )
+    parts += ["…"] * (len(expansion.jet) > len(parts))
     return f"{'=' if is_exact else '≈'} {' + '.join(parts).replace('+ -', '- ') or 0}"

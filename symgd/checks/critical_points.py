@@ -15,6 +15,7 @@ from symgd.checks.local import prover, to_float, with_variables
 from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.constants import shown
+from symgd.core.display import Typeset
 from symgd.core.errors import DomainError
 from symgd.core.verdict import Point, Status
 from symgd.core.workers import within
@@ -47,7 +48,7 @@ class CriticalPoint:
 
 
 @dataclass(frozen=True, repr=False)
-class CriticalPoints(Sequence[CriticalPoint]):
+class CriticalPoints(Sequence[CriticalPoint], Typeset):
     """Critical points in ascending order. `complete` is true only if it is proved that there are no others."""
 
     points: tuple[CriticalPoint, ...] = ()

@@ -17,6 +17,7 @@ from symgd.checks.finite_sums import Formulas, model_bound, model_verdict
 from symgd.core.balls import precision
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.display import Picture
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError
 from symgd.core.printing import brief
@@ -60,7 +61,9 @@ def check_convex(
         return matrices.check_convex(f, shapes, variables, parameters, on, timeout)
     objective = as_objective(f, variables, parameters, on)
     claim = f"{objective.subject} is convex"
-    return within(timeout, out_of_time(claim, timeout), decide_curvature, objective, -1, ZERO, claim)
+    verdict = within(timeout, out_of_time(claim, timeout), decide_curvature, objective, -1, ZERO, claim)
+    drawn = Picture("chord", objective, {"witness": verdict.witness}) if verdict.witness else None
+    return replace(verdict, picture=drawn or Picture("eigenvalues", objective))
 
 
 def check_smooth(
@@ -93,7 +96,9 @@ def check_smooth(
             ),
         )
     claim = f"{subject} is β-smooth for β = {level.term}"
-    return within(timeout, out_of_time(claim, timeout), decide_curvature, objective, 1, level.term, claim)
+    verdict = within(timeout, out_of_time(claim, timeout), decide_curvature, objective, 1, level.term, claim)
+    options = {"which": "largest", "level": level.term, "at": verdict.witness and verdict.witness.points[0]}
+    return replace(verdict, picture=Picture("eigenvalues", objective, options))
 
 
 def smoothness(
@@ -150,7 +155,9 @@ BETA, LIPSCHITZ, MU = Quantity("β", (1,), True), Quantity("L", (1, -1), True), 
 
 def _constant(objective: Objective, quantity: Quantity, timeout: float) -> Bound:
     nothing = Bound(quantity.name, reasons=(f"Nothing was certified within {timeout} s.",))
-    return within(timeout, nothing, enclose_curvature, objective, quantity)
+    bound = within(timeout, nothing, enclose_curvature, objective, quantity)
+    options = {"which": "smallest" if quantity == MU else "largest", "level": bound}
+    return replace(bound, picture=Picture("eigenvalues", objective, options))
 
 
 def convex_domain(search: Search, objective: Objective) -> tuple[Domain, bool]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from symgd.checks.curvature import BETA, FORMULAS, enclose_curvature
@@ -10,6 +11,7 @@ from symgd.checks.finite_sums import model_descent
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown
+from symgd.core.display import Picture
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError, Undecided
 from symgd.core.formula import Formula
@@ -54,7 +56,9 @@ def check_descent_lemma(
     if size is not None and not size.term.free.isdisjoint(objective.variables):
         raise InputError(f"the step must be a number or a formula in the parameters, but {size.term} holds a variable")
     claim = f"the descent lemma for {objective.subject}"
-    return within(timeout, out_of_time(claim, timeout), _decide, objective, size, claim)
+    verdict = within(timeout, out_of_time(claim, timeout), _decide, objective, size, claim)
+    options = {"step": size and size.term, "at": verdict.witness and verdict.witness.points[0]}
+    return replace(verdict, picture=Picture("descent_lemma", objective, options))
 
 
 def _default_step(budget: Budget, objective: Objective) -> Term:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 import numbers
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from symgd.checks.deciding import out_of_time
 from symgd.checks.local import jet_at, with_variables, written
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.display import Drawn, Picture
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.printing import brief
 from symgd.core.rewriting import substitute
@@ -33,7 +34,7 @@ from symgd.syntax.objective import Objective, as_objective
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Taylor:
+class Taylor(Drawn):
     """The Taylor polynomial of `objective` about `centre`, of total degree at most `order`."""
 
     objective: Objective
@@ -72,7 +73,7 @@ class Taylor:
 
     def error(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
         """A bound on the largest |remainder| on `on`: by default, on the whole domain of f."""
-        return within(
+        bound = within(
             timeout,
             Bound(ERROR, sympy.S.Zero),
             taylor_bounds.error,
@@ -80,6 +81,7 @@ class Taylor:
             self.remainder_term,
             self.order,
         )
+        return replace(bound, picture=Picture("taylor", self, {"on": on}))
 
     def lagrange_bound(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
         """A bound on the textbook estimate sup|f⁽ⁿ⁺¹⁾|·rⁿ⁺¹/(n+1)!, where r is the farthest that x gets from x₀.
@@ -157,8 +159,9 @@ class Taylor:
         usable = is_exact and all(cmath.isclose(exact.evalf(n), digits, rel_tol=10 ** (1 - n)) for n in (2, 14))
         return exact if usable or value is ZERO else digits
 
-    def _repr_latex_(self) -> str:
-        return f"$T^{{{self.order}}} = {sympy.latex(self.polynomial, order='rev-lex')}$"
+    @property
+    def picture(self) -> Picture:
+        return Picture("taylor", self)
 
     def __repr__(self) -> str:
         return (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ import typer
 from symgd.cli.options import Domain, Parameters, Timeout, Variables
 from symgd.cli.output import progress
 from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.errors import InputError
 from symgd.core.workers import warm_up
 
 
@@ -26,8 +28,15 @@ def analyze(
     parameters: Parameters = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with numbers as strings.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a page with formulas and plots.")
+    ] = None,
 ) -> None:
     """Derivatives, convexity, β, a Taylor polynomial and a descent with its lemma proved."""
+    if report is not None and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the report is a web page, so its name must end in .html, and {report} does not")
+    if report is not None and not report.parent.is_dir():
+        raise InputError(f"there is no folder {report.parent} to write the report in; create it first")
     warm_up("symgd.checks.curvature")
     from symgd import analysis
 
@@ -47,3 +56,9 @@ def analyze(
         width = shutil.get_terminal_size((100, 24)).columns
         shown = json.dumps(found.to_dict(), indent=2) if as_json else found.text(width)
     typer.echo(shown)
+    if report is not None:
+        with progress("Drawing"):
+            from symgd.report.page import page
+
+            report.write_text(page(found), encoding="utf-8")
+        typer.echo(f"Wrote {report}", err=True)

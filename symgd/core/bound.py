@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sympy
 
 from symgd.core.constants import decimal, shown
+from symgd.core.display import Drawn, Picture
 from symgd.core.symbolic import from_sympy
 
 
 @dataclass(frozen=True, repr=False)
-class Bound:
+class Bound(Drawn):
     """`lower <= quantity <= upper`, in exact numbers or ±oo. `exact` is the closed form, when that is proved."""
 
     quantity: str
@@ -19,6 +20,8 @@ class Bound:
     upper: sympy.Expr = sympy.oo
     exact: sympy.Expr | None = None
     reasons: tuple[str, ...] = ()
+    picture: Picture | None = field(default=None, compare=False)
+    """What `plot` draws. It is no part of the evidence."""
 
     def explain(self) -> str:
         """The value, and why it is no smaller and no larger."""

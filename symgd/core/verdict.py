@@ -8,6 +8,7 @@ from enum import StrEnum
 
 import sympy
 
+from symgd.core.display import Drawn, Picture
 from symgd.core.errors import Undecided
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import Term, natural
@@ -45,13 +46,15 @@ class Witness:
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(Drawn):
     """Proved, refuted or unknown. Only the kernel makes the first two."""
 
     status: Status
     claim: str
     reasons: tuple[str, ...] = ()
     witness: Witness | None = None
+    picture: Picture | None = field(default=None, compare=False)
+    """What `plot` draws. It is no part of the evidence."""
 
     @staticmethod
     def unknown(claim: str, *reasons: str) -> Verdict:

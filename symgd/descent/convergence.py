@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from flint import arb
@@ -20,13 +21,15 @@ from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
+from symgd.core.display import Picture
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import add
 from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.newton import locate, locate_logistic
-from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence
+from symgd.descent.numbers import whole
+from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence, Sample
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
 from symgd.kernel import guarantees
@@ -37,7 +40,7 @@ from symgd.kernel.tape import Tape
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
-T = TypeVar("T")
+T = TypeVar("T", Verdict, Bound)
 CONVEX = "f is convex"
 REACH = 10**8
 """More steps than a run can keep."""
@@ -57,10 +60,15 @@ class _Facts:
     end: tuple[Coordinate, ...]
     bits: int
     beta: Bound | None
+    visited: Mapping[int, tuple[Coordinate, ...]]
+    """The iterates that the history is about, in order."""
 
 
-def convergence(run: Run, *, timeout: float = DEFAULT_TIMEOUT) -> Convergence:
-    """The convergence theorem for a run, with a verdict on each hypothesis, and its promise beside the outcome."""
+def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAULT_TIMEOUT) -> Convergence:
+    """The convergence theorem for a run, with a verdict on each hypothesis, and its promise beside the outcome.
+
+    `history` lists earlier steps at which to compare the two as well.
+    """
     if not isinstance(run, Run):
         raise InputError("convergence takes what gradient_descent or sgd returned")
     deadline, trace, plan = time.monotonic() + seconds_in(timeout), run.trace, run.plan
@@ -79,15 +87,19 @@ def convergence(run: Run, *, timeout: float = DEFAULT_TIMEOUT) -> Convergence:
         hypotheses[DESCENDS] = run.audit(timeout=timeout / 2)
     ends = trace.exact(0), trace.exact(run.steps)
     batch = plan.batch.size if plan.batch else 0
-    facts = _Facts(run.objective, trace.landscape, trace.sampled, batch, plan.sizes, *ends, trace.bits, run.smoothness)
+    visited = {t: trace.exact(t) for t in sorted(whole(t, "a step of the history", 0, run.steps) for t in history)}
+    beta = run.smoothness and replace(run.smoothness, picture=None)
+    facts = _Facts(run.objective, trace.landscape, trace.sampled, batch, plan.sizes, *ends, trace.bits, beta, visited)
     report = Convergence(theorem, run.steps, hypotheses)
-    return within(max(deadline - time.monotonic(), 0.001), report, _study, facts, report)
+    report = within(max(deadline - time.monotonic(), 0.001), report, _study, facts, report)
+    return replace(report, picture=Picture("convergence", run))
 
 
 def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
     def ask(question: Callable[..., T], otherwise: Callable[[str], T]) -> T:
         try:
-            return question(facts.objective, timeout=_share(budget))
+            # A picture holds the objective, whose data would be copied with every offer.
+            return replace(question(facts.objective, timeout=_share(budget)), picture=None)
         except (DomainError, LimitError, Undecided) as error:
             return otherwise(str(error))
 
@@ -128,8 +140,14 @@ def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
         gap, distance = guarantees.offsets(f, facts.start, minimiser, mu)
         learn({}, **_reach(facts, report, distance))
         if report.applies and report.steps:
-            promised = _promise(facts, report, minimiser, gap, distance)
-            learn({}, guaranteed_gap=guarantees.as_bound(GAP, promised, above_only=True))
+            (promised,) = _promises(facts, report, minimiser, gap, distance, [report.steps])
+            learn({}, guaranteed_gap=promised)
+        promises = _promises(facts, report, minimiser, gap, distance, list(facts.visited))
+        history = []
+        for t, point in facts.visited.items():
+            observed = guarantees.as_bound(GAP, guarantees.offsets(f, point, minimiser, mu)[0])
+            history.append(Sample(t, observed, next(promises) if report.applies else None))
+        learn({}, history=tuple(history))
     return report
 
 
@@ -186,19 +204,28 @@ def _reach(facts: _Facts, report: Convergence, first_distance: arb) -> dict[str,
     return {} if arrived else {"steps_needed": needed, "out_of_reach": needed > REACH}
 
 
-def _promise(facts: _Facts, report: Convergence, minimiser: list[arb] | None, gap: arb, distance: arb) -> arb:
+def _promises(
+    facts: _Facts, report: Convergence, minimiser: list[arb] | None, gap: arb, distance: arb, steps: Sequence[int]
+) -> Iterator[Bound | None]:
+    """The guaranteed gap after each of an increasing sequence of step counts."""
     sizes, beta, mu = facts.sizes, finite(report.beta.upper) if report.beta else None, report.mu
     assert mu is not None
-    if not distance.is_finite():
-        return arb.nan()
-    if isinstance(sizes, Backtracking):
-        counts = Counter(sizes.exponents[: report.steps])
-        return guarantees.descent_gap(gap, distance, [(as_term((1, k)), count) for k, count in counts.items()], mu)
-    if facts.sampled is None:
-        return guarantees.descent_gap(gap, distance, [(sizes.exact(1), report.steps)], mu)
-    model = regression(facts.objective) if isinstance(facts.objective, FiniteSum) else None
-    if model is None or minimiser is None or beta is None or not isinstance(sizes, Scheduled):
-        return arb.nan()
-    schedule = Tape([sizes.formula.term], ["t"])
-    etas = (schedule([arb(t)])[0] for t in range(1, report.steps + 1))
-    return guarantees.expected_gap(Enclosures(facts.sampled), model, minimiser, distance, etas, facts.batch, beta, mu)
+    model = regression(facts.objective) if facts.sampled and isinstance(facts.objective, FiniteSum) else None
+    counts: Counter[int] = Counter()
+    for done, t in pairwise([0, *steps]):
+        if not distance.is_finite():
+            promised = arb.nan()
+        elif isinstance(sizes, Backtracking):
+            counts.update(sizes.exponents[done:t])
+            promised = guarantees.descent_gap(gap, distance, [(as_term((1, k)), n) for k, n in counts.items()], mu)
+        elif facts.sampled is None:
+            promised = guarantees.descent_gap(gap, distance, [(sizes.exact(1), t)], mu)
+        elif model is None or minimiser is None or beta is None or not isinstance(sizes, Scheduled):
+            promised = arb.nan()
+        else:
+            schedule, rows = Tape([sizes.formula.term], ["t"]), Enclosures(facts.sampled)
+            etas = (schedule([arb(k)])[0] for k in range(done + 1, t + 1))
+            promised = guarantees.expected_gap(rows, model, minimiser, distance, etas, facts.batch, beta, mu)
+            # The promise is β/2·E‖w − w*‖², from which the next stretch of steps goes on.
+            distance = (2 * promised / ball(beta)).abs_upper().sqrt()
+        yield guarantees.as_bound(GAP, promised, above_only=True)

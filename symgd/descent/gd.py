@@ -9,8 +9,9 @@ from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError, LimitError
 from symgd.core.terms import ONE, Term, num
 from symgd.descent.constants import proved_smoothness
-from symgd.descent.loops import Plan, Progress, descend
+from symgd.descent.loops import Plan, descend
 from symgd.descent.numbers import MAX_DIGITS, whole, working_bits
+from symgd.descent.progress import Progress
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Sizes
 from symgd.descent.starts import placed
@@ -46,8 +47,8 @@ def gradient_descent(
 
     `step` is a positive number or `"backtracking"`. By default it is 1/β, if a finite β > 0 is proved within `timeout`,
     and otherwise found by backtracking. The run ends when ‖∇f‖ (`stop="gradient"`), the change in f (`"value"`) or the
-    length of a step (`"step"`) is below `tol`, and after `max_steps` in any case. `progress(steps, max_steps)` is
-    called several times a second.
+    length of a step (`"step"`) is below `tol`, and after `max_steps` in any case. A long run shows a bar on a
+    terminal or in a notebook; `progress` is False for none, or a function of the steps so far and `max_steps`.
 
     >>> run = gradient_descent("(x - 1/3)^2", 2, step="1/4", digits=20)
     >>> print(run.stopped_by, run.steps, run.points[1][0])
@@ -93,8 +94,8 @@ def checked_engine(engine: Any) -> str:
 
 
 def checked_progress(progress: Any) -> Progress | None:
-    if progress is not None and not callable(progress):
-        raise InputError("progress must be a function of the steps taken and the most that may be taken")
+    if progress is not None and progress is not False and not callable(progress):
+        raise InputError("progress must be False, or a function of the steps taken and the most that may be taken")
     return progress
 
 

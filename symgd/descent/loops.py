@@ -19,12 +19,12 @@ from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, Arithmetic
 from symgd.descent.compiled import Compiled, listed
 from symgd.descent.draws import Draws
+from symgd.descent.progress import Progress, reporting
 from symgd.descent.sizes import Backtracking, Fixed, Sizes, Stuck
 from symgd.descent.trace import Trace
 from symgd.kernel.points import value_at
 
 Loop: TypeAlias = Generator[None, None, str]
-Progress: TypeAlias = Callable[[int, int], object]
 _OPERATIONS = 100_000
 """About how many operations a loop does between pauses."""
 _REFERENCE_STEPS = 16
@@ -42,6 +42,11 @@ class Plan:
 
 def descend(trace: Trace, plan: Plan, progress: Progress | None) -> str:
     """Take the steps, and say why they ended."""
+    with reporting(progress) as report:
+        return _descend(trace, plan, report)
+
+
+def _descend(trace: Trace, plan: Plan, progress: Progress) -> str:
     landscape = trace.sampled or trace.landscape
     rows = plan.batch.size if plan.batch else landscape.size
     stride = _OPERATIONS // (rows * landscape.operations)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sympy
 
 from symgd.core.bound import Bound
+from symgd.core.display import Drawn, Picture
 from symgd.core.verdict import Status, Verdict
 from symgd.descent.numbers import brief, real, rounded
 from symgd.kernel import guarantees
@@ -17,8 +18,17 @@ DESCENDS, SCHEDULE = "every step obeys the descent lemma", "Σ η = ∞ and Σ �
 GAP = "f(w) − min f"
 
 
+@dataclass(frozen=True)
+class Sample:
+    """f(w) − min f after some steps, as observed and as guaranteed."""
+
+    steps: int
+    observed: Bound | None
+    guaranteed: Bound | None
+
+
 @dataclass(frozen=True, repr=False)
-class Convergence:
+class Convergence(Drawn):
     """w is the run's last point and w* a minimiser. What could not be certified is None."""
 
     theorem: str
@@ -34,6 +44,9 @@ class Convergence:
     """With μ > 0, the steps of gradient descent that are sure to bring the start a million times nearer to w*."""
     out_of_reach: bool = False
     """The run is not that near, and `steps_needed` is more than any run can take."""
+    history: tuple[Sample, ...] = ()
+    """The gap at the steps that were asked for."""
+    picture: Picture | None = field(default=None, compare=False)
 
     @property
     def applies(self) -> bool:

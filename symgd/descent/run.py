@@ -16,6 +16,7 @@ import sympy
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import shown
+from symgd.core.display import Drawn, Picture
 from symgd.core.symbolic import to_sympy
 from symgd.core.verdict import Point, Verdict
 from symgd.descent.audit import audit
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Run:
+class Run(Drawn):
     """Numbers are `mpmath.mpf` that print and compute at the run's `digits`, and a point is a tuple of them.
 
     Every point is kept. Values and gradients are computed from the points when they are read.
@@ -143,6 +144,10 @@ class Run:
     def warnings(self) -> tuple[str, ...]:
         """Why the last point should not be taken for a minimiser, if it should not."""
         return tuple(warnings(self))
+
+    @property
+    def picture(self) -> Picture:
+        return Picture("descent", self)
 
     def audit(self, *, beta: Any = None, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
         """The descent lemma for the exact step from each iterate; for SGD, the inequality that holds in expectation.

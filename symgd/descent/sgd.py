@@ -8,8 +8,9 @@ from symgd.core.errors import DomainError, InputError
 from symgd.core.terms import ONE
 from symgd.descent.draws import Draws
 from symgd.descent.gd import MAX_COUNT, affordable, checked_engine, checked_progress, positive
-from symgd.descent.loops import Plan, Progress, descend
+from symgd.descent.loops import Plan, descend
 from symgd.descent.numbers import MAX_DIGITS, whole
+from symgd.descent.progress import Progress
 from symgd.descent.run import Run
 from symgd.descent.sizes import Fixed, Scheduled
 from symgd.descent.starts import placed

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
+from symgd.core.display import Typeset
 from symgd.descent.arithmetic import on_arb
 from symgd.descent.compiled import Compiled
 from symgd.descent.numbers import Real, brief, magnitude, reals, whole
@@ -17,7 +18,7 @@ _COORDINATES = 3
 _MOST_BITS = 70_000
 
 
-class Table(str):
+class Table(str, Typeset):
     """Aligned text. `header` and `rows` hold its cells."""
 
     header: tuple[str, ...]

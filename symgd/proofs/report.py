@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from symgd.core.display import Typeset
 from symgd.core.verdict import Status, Verdict
 
 
@@ -32,7 +33,7 @@ class Step:
 
 
 @dataclass(frozen=True, repr=False)
-class ProofReport:
+class ProofReport(Typeset):
     verdict: Verdict
     """On the proof: proved if every line follows and the goal is reached, refuted if a line or the goal is false."""
     steps: tuple[Step, ...]

@@ -1,0 +1,185 @@
+"""What the pictures share: axes, colours, labels and the ranges to show."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from matplotlib.mathtext import MathTextParser
+
+from symgd.core.domain import Domain
+from symgd.core.errors import InputError
+from symgd.core.printing import brief
+from symgd.descent.run import Run
+from symgd.plot.samples import Array, Sampled, broken, to_float
+from symgd.syntax.finite_sum import FiniteSum
+from symgd.syntax.objective import Objective
+from symgd.syntax.regions import read_region
+from symgd.syntax.typesetting import passages
+
+Axes: TypeAlias = Any
+Range: TypeAlias = tuple[float, float]
+INK, SHADE, ALARM = "#222222", "#e4e4e4", "#c1121f"
+# Okabe and Ito's colours, which stay apart under colour blindness.
+COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+SIZE = (6.4, 4.2)
+CURVE_POINTS = 801
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def axes(ax: Axes, solid: bool = False) -> Axes:
+    """The caller's axes, or those of a new figure. A `solid` picture needs three dimensions."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=(6.4, 5.2) if solid else SIZE, layout="constrained")
+        return figure.add_subplot(projection="3d" if solid else None)
+    if solid != is_solid(ax):
+        needed = "a surface needs axes made with" if solid else "this picture needs axes made without"
+        raise InputError(f'{needed} projection="3d"')
+    return ax
+
+
+def is_solid(ax: Axes) -> bool:
+    return getattr(ax, "name", None) == "3d"
+
+
+def literal(text: str) -> str:
+    """Text in which Matplotlib finds no mathematics."""
+    return text.replace("$", r"\$")
+
+
+def typeset(line: str) -> str:
+    """A line with its formulas set, as far as Matplotlib can, and everything else as it is."""
+    marked = "".join(f"${_mathtext(formula)}$" if formula else literal(text) for text, formula in passages(line))
+    try:
+        MathTextParser("path").parse(marked)
+    except ValueError:
+        return literal(line)
+    return literal(line) if "\\" in line else marked
+
+
+def _mathtext(formula: str) -> str:
+    return re.sub(r"(\\left|\\right)?\\Vert ", lambda found: (found[1] or "") + r"\| ", formula)
+
+
+def name_of(objective: Objective) -> str:
+    return "f is " + objective.subject if isinstance(objective, FiniteSum) else f"f = {brief(objective.term, 60)}"
+
+
+def finish(ax: Axes, title: str, labels: Sequence[str], note: str = "") -> Axes:
+    """Write the title, a smaller note under it, the axes' labels and the legend."""
+    ax.set_title(typeset(title), fontsize="large", pad=8 + 13 * len(note.splitlines()))
+    if note:
+        place = {
+            "xytext": (0, 5),
+            "textcoords": "offset points",
+            "ha": "center",
+            "va": "bottom",
+            "multialignment": "center",
+        }
+        ax.annotate(
+            "\n".join(map(typeset, note.splitlines())), (0.5, 1), xycoords="axes fraction", fontsize="small", **place
+        )
+    for axis, label in zip("xyz", labels, strict=False):
+        getattr(ax, f"set_{axis}label")(typeset(label))
+    if not is_solid(ax):
+        ax.spines[["top", "right"]].set_visible(False)
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(fontsize="small", framealpha=0.9, edgecolor="none", loc="upper left" if is_solid(ax) else "best")
+    return ax
+
+
+def labelled(runs: Any) -> list[tuple[str, Run]]:
+    """One run, a list of them or a dict by label, as pairs of a label and a run."""
+    listed = (
+        list(runs.values()) if isinstance(runs, Mapping) else list(runs) if isinstance(runs, list | tuple) else [runs]
+    )
+    if not listed or not all(isinstance(run, Run) for run in listed):
+        raise InputError("give what gradient_descent or sgd returned, or a list or dict of such runs")
+    names = (
+        map(str, runs) if isinstance(runs, Mapping) else ("SGD, " * bool(r.plan.batch) + r.step_reason for r in listed)
+    )
+    return list(zip(names, listed, strict=True))
+
+
+def padded(values: Any, share: float = 0.08) -> Range:
+    """The range of the finite values, with a margin. It is never too narrow for floats to draw."""
+    values = np.ravel(values)
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+    margin = share * (high - low) if high - low > 1e-11 * max(abs(low), 1e-270) else max(abs(low) / 10, 1)
+    return low - margin, high + margin
+
+
+def typical(f: Sampled, values: Array) -> Array:
+    """The finite values, without the spike at a pole or at the edge of the domain."""
+    values = values[np.isfinite(values)]
+    if not values.size or not f.landscape.conditions:
+        return values
+    low, high = np.quantile(values, [0.1, 0.9])
+    return values[(values >= low - 1.5 * (high - low)) & (values <= high + 1.5 * (high - low))]
+
+
+def ranges(f: Sampled, window: Any, otherwise: Sequence[Range]) -> list[Range]:
+    """For each variable, the range that `window` gives it. A window is written as `on` is."""
+    box, found = Domain(read_region(window, f.variables)), []
+    for name, (low, high) in zip(f.variables, otherwise, strict=True):
+        span = box.span(name)
+        ends = [
+            default if end is None else to_float(end) if not end.free else np.nan
+            for end, default in ((span.low, low), (span.high, high))
+        ]
+        if not ends[0] < ends[1]:
+            raise InputError(f'the window needs two different numbers for {name}, as in {{"{name}": (-1, 1)}}')
+        found.append((ends[0], ends[1]))
+    return found
+
+
+def grid(f: Sampled, view: Sequence[Range], side: int) -> Array:
+    side = int(f.affordable(side**2) ** 0.5)
+    return np.stack(np.meshgrid(*(np.linspace(*ends, side) for ends in view)), axis=-1)
+
+
+def graph(ax: Axes, f: Sampled, xs: Array, points: Array, keep: Any = (), label: str = "f") -> Array:
+    """Draw f at `points` above `xs`, shade what is outside its domain, and fit the view to it and to `keep`."""
+    ys = f.value(points)
+    ax.plot(*broken(f, points, xs, ys), color=INK, linewidth=2, label=typeset(label))
+    shade(ax, xs, ~f.inside(points))
+    ax.set(xlim=(xs[0], xs[-1]), ylim=padded([*typical(f, ys), *keep]))
+    return ys
+
+
+def shade(ax: Axes, xs: Array, outside: Array) -> None:
+    if outside.sum() > 2:
+        style = {"color": SHADE, "linewidth": 0, "zorder": 0, "label": "outside the domain"}
+        ax.fill_between(xs, 0, 1, where=outside, transform=ax.get_xaxis_transform(), **style)
+
+
+def shade_plane(ax: Axes, f: Sampled, mesh: Array) -> None:
+    """Grey what is outside the domain, and dot the lines of poles."""
+    x, y, outside = mesh[..., 0], mesh[..., 1], ~f.inside(mesh)
+    if outside.mean() > 0.02:
+        ax.contourf(x, y, outside, [0.5, 1.5], colors=[SHADE], zorder=2)
+        ax.fill([], [], color=SHADE, label="outside the domain")
+    for side in np.moveaxis(np.nan_to_num(f.sides(mesh)), -1, 0):
+        if side.min() < 0 < side.max():
+            ax.contour(x, y, side, [0], colors=[INK], linestyles=":", linewidths=1)
+
+
+def surface(ax: Axes, f: Sampled, mesh: Array) -> None:
+    """Draw f over a grid, under whatever is drawn later."""
+    values = np.where(f.inside(mesh), f.value(mesh), np.nan)
+    low, high = padded(typical(f, values), 0.02)
+    values[(values < low) | (values > high)] = np.nan
+    ax.computed_zorder = False
+    style = {"cmap": "Blues_r", "vmin": low - (high - low) / 2, "vmax": high + (high - low) / 5, "alpha": 0.75}
+    ax.plot_surface(mesh[..., 0], mesh[..., 1], values, rcount=30, ccount=30, edgecolor="white", linewidth=0.2, **style)
+    ax.set(zlim=(low, high))
+    ax.set_box_aspect(None, zoom=0.92)
+    ax.locator_params(nbins=5)

@@ -1,0 +1,88 @@
+"""The parabola above f from which the descent lemma follows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from symgd.checks.curvature import smoothness
+from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.constants import shown
+from symgd.core.errors import InputError
+from symgd.core.rewriting import substitute
+from symgd.core.terms import Term
+from symgd.descent.gd import positive
+from symgd.descent.starts import placed
+from symgd.kernel.points import sign
+from symgd.kernel.steps import finite
+from symgd.plot import canvas
+from symgd.plot.canvas import Axes
+from symgd.plot.samples import Sampled, to_float
+from symgd.syntax.objective import Objective, as_objective
+
+
+def descent_lemma(
+    f: Any,
+    at: Any = None,
+    step: Any = None,
+    *,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    ax: Axes = None,
+) -> Axes:
+    """f, its tangent at w and the parabola f(w) + ∇f(w)ᵀd + ‖d‖²/(2η), whose lowest point is where the step lands.
+
+    The default step η is 1/β, for which the parabola is the quadratic upper bound. The lemma holds at w exactly when f
+    is under that lowest point. In several variables the picture is the slice along −∇f(w).
+    """
+    asked = as_objective(f, variables, parameters, on)
+    objective, landscape, start = placed(asked, at, 0)
+    is_default = step is None
+    size = _default_step(objective, timeout) if is_default else _given_step(asked, step, at)
+    sampled, eta, w = Sampled(landscape), to_float(size), np.array([to_float(x) for x in start])
+    value, slope = sampled.value(w), sampled.gradient(w)
+    length = float(np.linalg.norm(slope))
+    if not np.isfinite([value, length]).all():
+        raise InputError("f or its gradient is undefined there, or too large to draw; choose another point")
+    downhill = -slope / length if length else np.eye(len(w))[0]
+    reach = eta * length or 1.0
+    along = np.linspace(-0.6 * reach, 2.3 * reach, sampled.affordable(canvas.CURVE_POINTS))
+    origin, sense = (w[0], downhill[0]) if len(w) == 1 else (0, 1)
+    along = along[:: int(sense)]
+    xs, landing = origin + sense * along, origin + sense * eta * length
+    parabola, promised = value - length * along + along**2 / (2 * eta), value - eta * length**2 / 2
+    reached = sampled.value(w - eta * slope)
+
+    ax = canvas.axes(ax)
+    canvas.graph(ax, sampled, xs, w + np.outer(along, downhill))
+    top = max(parabola.max(), np.nan_to_num(reached, nan=value))
+    ax.set_ylim(canvas.padded([top, value - eta * length**2, reached], 0.12))
+    name = "upper bound, of curvature β" if is_default else "parabola of curvature 1/η"
+    ax.plot(xs, parabola, color=canvas.colour(0), label=canvas.typeset(name))
+    ax.plot(xs, value - length * along, ":", color=canvas.colour(1), label="tangent")
+    ax.axvline(landing, color="grey", linewidth=0.6, zorder=1)
+    ax.plot(origin, value, "o", color=canvas.INK, markerfacecolor="white", markersize=8, label="$f(w)$", zorder=5)
+    promise = canvas.typeset("promised: f(w) − η/2·‖∇f(w)‖²")
+    ax.plot(landing, promised, "s", color=canvas.colour(0), markersize=8, label=promise, zorder=5)
+    if np.isfinite(reached):
+        outcome = canvas.typeset("reached: f(w − η∇f(w))")
+        ax.plot(landing, reached, "D", color=canvas.INK, markersize=5, label=outcome, zorder=6)
+    ending = f"the step reaches {reached:.4g}" if np.isfinite(reached) else "the step leaves the domain"
+    note = f"With η = {'1/β = ' * is_default}{shown(size)} the lemma asks for at most {promised:.4g}, and {ending}"
+    label = objective.variables[0] if len(w) == 1 else "distance from w along −∇f(w)"
+    return canvas.finish(ax, canvas.name_of(objective), [label], note)
+
+
+def _default_step(objective: Objective, timeout: float) -> Term:
+    beta = smoothness(objective, timeout=timeout)
+    if (upper := finite(beta.upper)) is None or sign(upper) != 1:
+        raise InputError(f"the default step 1/β needs 0 < β < ∞, and here {beta}; give a step, or a bounded on=")
+    return 1 / upper
+
+
+def _given_step(objective: Objective, step: Any, at: Any) -> Term:
+    """A step may be a formula in the parameters, which the point fixes."""
+    return positive(substitute(objective.read(step).term, {} if at is None else objective.point(at)), "the step")

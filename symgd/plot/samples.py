@@ -1,0 +1,125 @@
+"""An objective in floats, on arrays of points. It is NaN wherever the formula as written is undefined."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy.special
+
+from symgd.calculus.derivatives import gradient, hessian
+from symgd.core.conditions import Condition
+from symgd.core.constants import enclosure
+from symgd.core.errors import InputError
+from symgd.core.terms import ONE, Term, compares, factors, split_power, subterms
+from symgd.kernel.landscape import Landscape
+from symgd.syntax.objective import Objective
+from symgd.syntax.values import constant
+
+Array: TypeAlias = Any
+_CELLS = 500_000
+"""The most pairs of a point and a row that are held at once."""
+
+
+def to_float(value: Term) -> float:
+    return float(enclosure(value).mid())
+
+
+def parameter_values(objective: Objective, given: Mapping[Any, Any] | None) -> dict[str, Term]:
+    """A number for each parameter, from a dict that may hold other names too."""
+    named = {objective.vocabulary.find(str(name)): value for name, value in (given or {}).items()}
+    if unset := [name for name in objective.parameters if name not in named]:
+        raise InputError(f'a picture needs a number for {", ".join(unset)}; give it as in at={{"{unset[0]}": 1, ...}}')
+    return {name: constant(named[name], f"the value of {name}") for name in objective.parameters}
+
+
+class Sampled:
+    """Points are arrays whose last axis runs over the variables."""
+
+    def __init__(self, landscape: Landscape) -> None:
+        if not landscape.variables:
+            raise InputError("the formula has no variables, so there is nothing to draw")
+        self.landscape, self.variables = landscape, landscape.variables
+        self._whole = landscape.term + landscape.loss
+        self._columns = {name: np.array(column.integers(), dtype=float) for name, column in landscape.columns}
+
+    @staticmethod
+    def of(objective: Objective, given: Mapping[Any, Any] | None = None) -> Sampled:
+        return Sampled(Landscape.of(objective, parameter_values(objective, given)))
+
+    def affordable(self, points: int) -> int:
+        """That many points, or fewer when each takes a pass over much data."""
+        return max(min(points, 10**8 // (self.landscape.size * self.landscape.operations)), min(points, 300))
+
+    def value(self, points: Array) -> Array:
+        return self.evaluate([self._whole], points)[..., 0]
+
+    def gradient(self, points: Array) -> Array:
+        return self.evaluate(gradient(self._whole, self.variables), points)
+
+    def eigenvalues(self, points: Array) -> Array:
+        """Of the Hessian, ascending along the last axis."""
+        size = len(self.variables)
+        entries = self.evaluate([entry for row in hessian(self._whole, self.variables) for entry in row], points)
+        values = np.linalg.eigvalsh(np.nan_to_num(entries).reshape(*entries.shape[:-1], size, size))
+        return np.where(np.isnan(entries).any(axis=-1, keepdims=True), np.nan, values)
+
+    def inside(self, points: Array) -> Array:
+        """Whether each point is in the domain, `on` included."""
+        return ~np.isnan(self.evaluate([ONE], points, self.landscape.on)[..., 0])
+
+    def sides(self, points: Array) -> Array:
+        """The signs of the terms whose zeros are holes in the domain. One that changes on a path marks a pole."""
+        holes = [c.term for c in self.landscape.conditions if c.relation == "!=" and not c.when]
+        bases = [split_power(part)[0] for hole in holes for part in factors(hole)]
+        return np.sign(self.evaluate([ONE, *(base for base in bases if base.free <= set(self.variables))], points))
+
+    def evaluate(self, terms: Sequence[Term], points: Array, also: Sequence[Condition] = ()) -> Array:
+        """The mean over the rows of each term, along a new last axis."""
+        points = np.asarray(points, dtype=float)
+        flat, conditions = points.reshape(-1, points.shape[-1]), (*self.landscape.conditions, *also)
+        parts = list(subterms(*terms, *(part.term for c in conditions for part in (*c.when, c))))
+        constants = {part: to_float(part) for part in parts if not part.free}
+        results, stride = np.empty((len(flat), len(terms))), max(_CELLS // self.landscape.size, 1)
+        with np.errstate(all="ignore"):
+            for first in range(0, len(flat), stride):
+                block = flat[first : first + stride]
+                names = {name: block[:, [k]] for k, name in enumerate(self.variables)} | self._columns
+                known: dict[Term, Array] = dict(constants)
+                for part in parts:
+                    if part.free:
+                        known[part] = names[part.value] if part.op == "var" else _applied(part, known)
+                defined = reduce(np.logical_and, (_meets(c, known) for c in conditions), np.full((len(block), 1), True))
+                for k, term in enumerate(terms):
+                    results[first : first + stride, k] = np.where(defined, known[term], np.nan).mean(axis=1)
+        # Matplotlib overflows on numbers well short of the largest float.
+        return np.where(abs(results) < 1e290, results, np.nan).reshape(*points.shape[:-1], len(terms))
+
+
+def _meets(condition: Condition, known: Mapping[Term, Array]) -> Array:
+    exempt = (np.logical_not(compares(known[guard.term], guard.relation)) for guard in condition.when)
+    return reduce(np.logical_or, exempt, compares(known[condition.term], condition.relation))
+
+
+def _applied(term: Term, known: Mapping[Term, Array]) -> Array:
+    values = [known[argument] for argument in term.args]
+    if term.op == "if":
+        return np.where(compares(values[0], term.value), *values[1:])
+    if term.op in ("add", "mul", "pow", "max", "min"):
+        operations = {"add": np.add, "mul": np.multiply, "pow": np.power, "max": np.maximum, "min": np.minimum}
+        return reduce(operations[term.op], values)
+    inner = term.args[0]
+    if term.op == "log" and inner.op == "add" and all(part is ONE or part.op == "exp" for part in inner.args):
+        return reduce(np.logaddexp, (0 if part is ONE else known[part.args[0]] for part in inner.args))
+    return (getattr(np, term.op, None) or getattr(scipy.special, term.op))(*values)
+
+
+def broken(f: Sampled, points: Array, xs: Array, ys: Array) -> tuple[Array, Array]:
+    """A curve along `points` with a gap at every pole and jump, so that no line is drawn across one."""
+    rises = np.abs(np.diff(ys))
+    around = np.fmax(np.append(rises[1:], np.nan), np.append(np.nan, rises[:-1]))
+    jumps = (rises > 20 * around) & (rises > 0.01 * np.nanmax(np.abs([0, *ys])))
+    gaps = np.flatnonzero((jumps & f.landscape.kinked) | (np.abs(np.diff(f.sides(points), axis=0)) > 0).any(axis=1))
+    return np.insert(xs, gaps + 1, xs[gaps]), np.insert(ys, gaps + 1, np.nan)

@@ -1,0 +1,1 @@
+"""Results with their formulas typeset: as Markdown for a notebook, and as a page that opens offline."""

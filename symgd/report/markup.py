@@ -1,0 +1,52 @@
+"""Plain text as Markdown with LaTeX, in which nothing but the formulas is markup."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from symgd.syntax.typesetting import passages
+
+# MathJax reads the finished page, so it would find a dollar or a backslash behind any escape. It skips code.
+_SPECIAL = re.compile(r"(?P<code>[$\\]+)|[<>&*_\[\]`|~#@]|:(?=/)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)")
+
+
+def escaped(text: str) -> str:
+    """
+    >>> escaped("<b>$1")
+    '&#60;b&#62;`$`1'
+    """
+    return _SPECIAL.sub(lambda found: f"`{found[0]}`" if found["code"] else f"&#{ord(found[0])};", text)
+
+
+def line(text: str, large: bool = False) -> str:
+    """One line, with its formulas set. `large` ones have fractions of full size."""
+    style = r"\displaystyle " * large
+    parts = passages(" ".join(text.split()))
+    return "".join(escaped(plain) if latex is None else f"${style}{_guarded(latex)}$" for plain, latex in parts)
+
+
+def _guarded(latex: str) -> str:
+    latex = "{} " * latex.startswith("+ ") + latex
+    return latex.replace("<", r"\lt").replace(">", r"\gt").strip()
+
+
+def outline(lines: Iterable[str]) -> str:
+    """A list, nested as the lines are indented."""
+    items: list[str] = []
+    margins: list[int] = []
+    for text in (part for whole in lines for part in whole.splitlines() if part.strip()):
+        margin = len(text) - len(text.lstrip())
+        margins = [*(outer for outer in margins if outer < margin), margin]
+        items.append(f"{'    ' * (len(margins) - 1)}- {line(text)}")
+    return "\n".join(items)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], right: bool = False) -> str:
+    """Of cells that are Markdown already."""
+    rule = ["--:" if right else ":--"] * len(header)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
+
+
+def blocks(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

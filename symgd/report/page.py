@@ -1,0 +1,104 @@
+"""An analysis as one HTML file that needs no network and no script: MathML for formulas, and embedded SVG."""
+
+from __future__ import annotations
+
+import base64
+import html
+import io
+from collections.abc import Callable, Iterator, Mapping
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from matplotlib.figure import Figure
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from symgd import __version__, plot
+from symgd.analysis import Analysis
+from symgd.core.errors import SymgdError
+from symgd.core.verdict import Status
+from symgd.plot.canvas import SIZE, name_of
+from symgd.report.markup import line
+from symgd.report.results import sections
+
+
+def page(found: Analysis) -> str:
+    """The text of the file."""
+    pictures: dict[str, str] = {}
+    for title, caption, draw, solid in _pictures(found):
+        pictures[title] = pictures.get(title, "") + _figure(caption, draw, solid)
+    body = "\n".join(
+        f"<section>\n<h2>{html.escape(title)}</h2>\n{to_html(text)}"
+        f"<div class='pictures'>{pictures.get(title, '')}</div>\n</section>"
+        for title, text in sections(found).items()
+    )
+    name = name_of(found.objective)
+    template = Template(files("symgd.report").joinpath("page.html").read_text(encoding="utf-8"))
+    heading = _reader().renderInline(line(name))
+    return template.substitute(title=html.escape(name), heading=heading, body=body, version=__version__)
+
+
+def to_html(markdown: str) -> str:
+    return _reader().render(markdown)
+
+
+def _reader() -> MarkdownIt:
+    reader = MarkdownIt("commonmark", {"html": False}).enable("table")
+    return reader.use(dollarmath_plugin, renderer=_mathml, allow_digits=True)
+
+
+def _mathml(latex: str, _: Mapping[str, Any]) -> str:
+    return convert(latex).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
+
+
+def _pictures(found: Analysis) -> Iterator[tuple[str, str, Callable[..., Any], bool]]:
+    """The section, the caption, the call that draws, and whether it needs three dimensions."""
+    run, size = found.run, len(found.run.variables)
+    curvature, start = "Convexity and smoothness", dict(run.start)
+    if found.convex is not None and found.convex.status is Status.REFUTED:
+        yield curvature, "A chord that passes under the graph.", found.convex.plot, False
+    level = None if found.objective.parameters else found.smoothness
+    end = start if run.warnings else dict(zip(run.variables, run.point, strict=True))
+    if size <= 20:
+        which = "smallest" if found.convex and found.convex.status is Status.REFUTED else "largest"
+        options: dict[str, Any] = {"at": end, "level": level, "which": which}
+        yield (
+            curvature,
+            "The Hessian's eigenvalues.",
+            lambda ax: plot.eigenvalues(run.objective, ax=ax, **options),
+            False,
+        )
+    if found.taylor is not None and size <= 2:
+        expansion = found.taylor
+        yield (
+            "Taylor's theorem",
+            "The polynomials at the start.",
+            lambda ax: expansion.plot(ax, orders=(1, 2), timeout=3),
+            size == 2,
+        )
+    if size <= 2:
+        yield "Descent", "The path, from the open circle to the diamond.", run.plot, False
+    yield "Descent", "Progress at each step.", lambda ax: plot.convergence(run, ax=ax, timeout=5), False
+    step = run.step if run.step is not None else run.plan.sizes.exact(1) if run.steps else None
+    if step is not None:
+        yield (
+            "The descent lemma",
+            "The first step.",
+            lambda ax: plot.descent_lemma(run.objective, start, step, ax=ax),
+            False,
+        )
+
+
+def _figure(caption: str, draw: Callable[..., Any], solid: bool) -> str:
+    figure, picture = Figure(figsize=SIZE, layout="constrained"), io.BytesIO()
+    try:
+        draw(figure.add_subplot(projection="3d" if solid else None))
+    except SymgdError as error:
+        return f"<p>{html.escape(caption)} Not drawn: {html.escape(str(error))}</p>"
+    figure.savefig(picture, format="svg", metadata={"Date": None})
+    source, words = base64.b64encode(picture.getvalue()).decode(), html.escape(caption)
+    return (
+        f'<figure><img alt="{words}" src="data:image/svg+xml;base64,{source}"><figcaption>{words}</figcaption></figure>'
+    )

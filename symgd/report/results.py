@@ -1,0 +1,128 @@
+"""Each kind of result as Markdown. The words are those that a terminal shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import singledispatch
+
+from symgd.analysis import Analysis, screen
+from symgd.checks.critical_points import CriticalPoints
+from symgd.checks.local import written
+from symgd.checks.taylor import Taylor
+from symgd.core.bound import Bound
+from symgd.core.printing import brief
+from symgd.core.terms import ZERO, mul, power, var
+from symgd.core.verdict import Status, Verdict
+from symgd.descent.outlook import Convergence
+from symgd.descent.run import Run
+from symgd.descent.table import Table
+from symgd.proofs.report import ProofReport
+from symgd.report.markup import blocks, escaped, line, outline, table
+
+_MARKS = {Status.PROVED: "✓", Status.REFUTED: "✗", Status.UNKNOWN: "?"}
+_TERMS = 30
+_ROOM = 1200
+"""The most characters of a formula in an analysis."""
+
+
+@singledispatch
+def markdown(result: object) -> str:
+    """What a notebook shows for a result."""
+    raise TypeError(f"{type(result).__name__} has no typeset form")
+
+
+@markdown.register
+def _verdict(verdict: Verdict) -> str:
+    heading = f"**{_MARKS[verdict.status]} {verdict.status.capitalize()}:** {line(verdict.claim)}"
+    return blocks(heading, outline(verdict.reasons))
+
+
+@markdown.register
+def _bound(bound: Bound) -> str:
+    return blocks(line(str(bound), large=True), outline(bound.reasons))
+
+
+@markdown.register
+def _taylor(expansion: Taylor) -> str:
+    heading = f"of order {expansion.order} for {expansion.objective.subject} at {written(expansion.centre)}"
+    names = expansion.objective.variables
+    parts: list[str] = []
+    # A step stands in the product as a name, so that x − x₀ is not multiplied out.
+    steps = [var(x if (at := expansion.centre[x]) is ZERO else f"({var(x) - at})") for x in names]
+    for powers, coefficient in list(expansion.jet.items())[:_TERMS]:
+        said = brief(mul(coefficient, *map(power, steps, powers)), _ROOM)
+        parts.append(f"- {said[1:]}" if parts and said.startswith("-") else f"+ {said}" if parts else said)
+    parts += ["+ …"] * (len(expansion.jet) > _TERMS)
+    series = [f"T^{expansion.order} = {parts[0] if parts else 0}", *parts[1:]]
+    # Each part is a formula of its own, so that a long series wraps.
+    return blocks(f"**Taylor polynomial** {line(heading)}", " ".join(line(part, large=True) for part in series))
+
+
+@markdown.register
+def _table(rows: Table) -> str:
+    cells = ([line(cell) or " " for cell in row] for row in rows.rows)
+    return table(list(map(line, rows.header)), cells, right=True)
+
+
+@markdown.register
+def _run(run: Run) -> str:
+    heading = f"**{'SGD' if run.plan.batch else 'Gradient descent'}** at {run.digits} digits, {line(run.step_reason)}"
+    return blocks(heading, _table(run.table()), line(run.stop_reason), *(f"**{line(w)}**" for w in run.warnings))
+
+
+@markdown.register
+def _argument(result: Convergence | CriticalPoints) -> str:
+    return outline(result.explain().splitlines())
+
+
+@markdown.register
+def _proof(report: ProofReport) -> str:
+    if not report.steps or (len(report.steps) == 1 and report.steps[0].verdict == report.verdict):
+        return _verdict(report.verdict)
+    rows = (
+        [str(step.line), line(step.verdict.claim), f"**{escaped(step.fault)}**" if step.fault else "✓"]
+        for step in report.steps
+    )
+    return blocks(table(["line", "claim", "check"], rows), _verdict(report.verdict))
+
+
+@markdown.register
+def _analysis(found: Analysis) -> str:
+    return blocks(*(f"#### {title}\n\n{body}" for title, body in sections(found).items()))
+
+
+def sections(found: Analysis) -> dict[str, str]:
+    """The parts of an analysis, by title."""
+    questions = {"convex": found.convex, "smoothness": found.smoothness}
+    answers = (line(found.skipped[part]) if answer is None else markdown(answer) for part, answer in questions.items())
+    start = f"From {screen.start(found)}."
+    ends = [
+        f"{name} = {value}" for name, value in zip(found.run.variables[: screen.SHOWN], found.run.point, strict=False)
+    ]
+    ends += ["…"] * (len(found.run.variables) > screen.SHOWN)
+    last = "\n".join(f"- {escaped(end)}" for end in (*ends, f"f = {found.run.value}"))
+    return {
+        "The function": _labelled(screen.calculus_rows(found, _ROOM)),
+        "Convexity and smoothness": blocks(*dict.fromkeys(answers)),
+        "Taylor's theorem": _labelled(screen.expansion_rows(found, _ROOM)),
+        "Descent": blocks(line(start), _run(found.run), "The last point:", last),
+        "The descent lemma": _verdict(found.audit),
+    }
+
+
+def _labelled(rows: Iterable[tuple[str, str]]) -> str:
+    """Rows without a label continue the one before; those of a matrix are put together."""
+    merged: list[tuple[str, str]] = []
+    for label, body in rows:
+        if label:
+            merged.append((label, body))
+        else:
+            merged[-1] = merged[-1][0], f"{merged[-1][1]}, {body}"
+    return blocks(*(f"**{escaped(label)}** {line(_stacked(body), large=True)}" for label, body in merged))
+
+
+def _stacked(body: str) -> str:
+    if not body.startswith("["):
+        return body
+    rows, _, caveat = body.rpartition("]")
+    return f"[{rows}]]{caveat}"
