@@ -1,6 +1,7 @@
 """Derivatives, series and Taylor bounds against SymPy, and the time of the example command."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import sympy
 
 import symgd
+from symgd.core.workers import inline
 
 EXAMPLE = ["analyze", "log(1+exp(-x)) + x^2/2", "--start", "3"]
 CASES = Path(__file__).parents[1] / "tests/cases/taylor.jsonl"
@@ -28,22 +30,25 @@ def compared(name: str, ours: float, peer: str, theirs: float) -> None:
 
 
 def process(*arguments: str) -> float:
-    """The best of five runs of a fresh Python, by the wall clock."""
-    command = [sys.executable, *arguments]
-    runs = (seconds(lambda: subprocess.run(command, capture_output=True, check=True), time.monotonic) for _ in range(5))
-    return min(runs)
+    """The CPU time of a fresh Python and its workers together, in the best of five runs."""
+
+    def run() -> None:
+        subprocess.run([sys.executable, *arguments], capture_output=True, check=True)
+
+    return min(seconds(run, lambda: sum(os.times()[2:4])) for _ in range(5))
 
 
 def taylor_bounds() -> None:
     cases = [json.loads(line) for line in CASES.read_text().splitlines()]
     print("\n| Quantity | Cases | Tight | Closed form | Median | Slowest |\n|---|---|---|---|---|---|")
-    symgd.taylor("exp(x)", 0, 1).error("0 <= x <= 1")  # Starts the worker.
+    symgd.taylor("exp(x)", 0, 1).error("0 <= x <= 1")  # Imports are not timed.
     for method, key in (("error", "sup_remainder"), ("lagrange_bound", "lagrange")):
         times, tight, closed = [], 0, 0
         for case in (case for case in cases if case[key]):
-            began = time.monotonic()
-            bound = getattr(symgd.taylor(case["f"], case["at"], case["order"]), method)(case["on"])
-            times.append(time.monotonic() - began)
+            began = time.process_time()
+            with inline():
+                bound = getattr(symgd.taylor(case["f"], case["at"], case["order"]), method)(case["on"])
+            times.append(time.process_time() - began)
             tolerance = 1e-9 if len(case["on"]) == 1 else 1e-4
             tight += all(abs(float(end) / float(case[key]) - 1) < tolerance for end in (bound.lower, bound.upper))
             closed += bound.exact is not None

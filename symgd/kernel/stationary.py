@@ -68,7 +68,10 @@ def stationary_points(
                 zeros += [] if side else [Zero.at(point)]
     except Undecided as error:
         solver.gaps[str(error)] = None
-    return merged(zeros), corners
+    distinct = merged(zeros)
+    if sum(zero.exact is None for zero in distinct) < sum(zero.exact is None for zero in zeros):
+        solver.gaps["two solutions could not be told apart"] = None
+    return distinct, corners
 
 
 def is_inside(zero: Zero, term: Term, variables: Sequence[str], domain: Domain) -> bool | None:

@@ -93,3 +93,8 @@ def test_a_logistic_model():
     found = sg.critical_points(model)
     assert found.complete and [point.kind for point in found] == ["minimum"]
     assert list(map(float, found[0].point.values())) == pytest.approx(list(map(float, model.solve())))
+
+
+def test_points_too_close_to_tell_apart_are_not_passed_off_as_one():
+    found = sg.critical_points("(x - cos(x))^3/3 - 10^-300*(x - cos(x))", on="0 <= x <= 1")
+    assert len(found) == 2 or not found.complete
