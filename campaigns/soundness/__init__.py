@@ -7,7 +7,7 @@ by construction, by differences in mpmath, by a dense search in NumPy, and by su
 import itertools
 from contextlib import suppress
 
-from campaigns.soundness import curvature, machinery, statements, taylor
+from campaigns.soundness import curvature, machinery, matrices, statements, taylor
 from campaigns.soundness.ledger import Ledger
 from symgd.strategies.choices import Choices
 
@@ -16,12 +16,14 @@ FAMILIES = {
     for family in (
         curvature.known_constants,
         curvature.composed_convex,
+        curvature.seams,
         curvature.random_curvature,
         curvature.descent_lemma,
         statements.known_inequalities,
         statements.random_inequalities,
         statements.identities,
         statements.derivatives,
+        matrices.matrix_identities,
         taylor.known_expansions,
         taylor.random_expansions,
         machinery.engines,
@@ -39,6 +41,6 @@ def run(cases, seed, timeout=2.0, families=tuple(FAMILIES), report=lambda line: 
             for name in families:
                 with ledger.case(name, f"{seed}:{turn}"):
                     FAMILIES[name](Choices.seeded(f"{seed}:{turn}:{name}"), ledger)
-            if turn % 10 == 9:
+            if turn % 10 == 9 and ledger.answers:
                 report(ledger.summary())
     return ledger

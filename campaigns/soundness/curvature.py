@@ -14,7 +14,7 @@ from sympy import Rational
 
 import symgd as sg
 from campaigns.soundness import oracles, questions
-from campaigns.soundness.notation import read, substituted, typed
+from campaigns.soundness.notation import read, substituted, symbolic, typed
 from campaigns.soundness.oracles import Undefined, as_tree, compare, first_positive, floats, moved, sign, summits
 from campaigns.soundness.questions import LINE, exact, scope
 from symgd.strategies.functions import composed, quadratic, separable, step_size
@@ -154,6 +154,21 @@ def composed_convex(choices, ledger):
     place = (low if low.is_finite else high - 1 if high.is_finite else 0) + Rational(choices.integer(1, 90), 997)
     dented = subject.f - call("abs", Tree("x") - read(place)) * choices.margin()
     Subject(dented, subject.box, typed(choices, dented)).verdict(ledger, truth=False)
+
+
+def seams(choices, ledger):
+    """Two parabolas that meet along a line, in value and slope or all but so."""
+    variables = questions.names(choices)
+    u = Tree("x") + Tree(variables[-1]) * choices.integer(0, 2) - choices.rational(-3, 3)
+    a, b = choices.weight(), choices.weight() * choices.integer(0, 1)
+    jump, turn = (choices.margin() * choices.pick(options) for options in ((0, 0, 0, 1, -1), (0, 0, 1, -1)))
+    f = call("Piecewise", u, u**2 * a + u * turn + jump, u**2 * b)
+    subject = Subject(f, dict.fromkeys(variables, LINE), typed(choices, f))
+    subject.verdict(ledger, truth=not jump and turn >= 0)
+    slopes = [symbolic(u).diff(sympy.Symbol(name)) for name in variables]
+    beta = 2 * Rational(max(a, b)) * sum(slope**2 for slope in slopes)
+    subject.verdict(ledger, beta, not jump and not turn)
+    subject.bound(ledger, sg.smoothness, sympy.oo if jump or turn else beta)
 
 
 def random_curvature(choices, ledger):

@@ -1,5 +1,6 @@
 """The record of a campaign: every call goes through it, so that each finding comes with a line that repeats it."""
 
+import re
 import time
 import traceback
 from collections import Counter, defaultdict
@@ -46,7 +47,7 @@ class Ledger:
         except Abandoned:
             pass
         except Exception as error:
-            self.note("crashed", f"while it was judged: {error!r} at {traceback.format_exc()[-250:]}")
+            self.note("crashed", f"while it was judged: {_origin(error)}")
 
     def count(self, column):
         self.counts[self._family][column] += 1
@@ -71,13 +72,13 @@ class Ledger:
         except may_refuse:
             self.count("refused")
         except Exception as error:
-            self.note("crashed", f"{error!r} at {''.join(getattr(error, '__notes__', [''])[-1].splitlines()[-4:-1])}")
+            self.note("crashed", _origin(error))
         raise Abandoned
 
     def ask(self, function, *args, **options):
         """A verdict or a bound, within the time limit."""
         if self._is_cold:  # Starting a worker must not use up the time of the next question.
-            sg.check_convex("x^2 + cos(x)", timeout=60)
+            sg.check_smooth("x^2 + cos(x)", 3, timeout=60)
         started, self._is_cold = time.monotonic(), False
         answer = self.call(function, *args, timeout=self.timeout, **options)
         self._is_cold = time.monotonic() - started > self.timeout
@@ -103,6 +104,12 @@ class Ledger:
         rows = [[name, *(counts[c] for c in COLUMNS)] for name, counts in {**self.counts, "all": self.totals}.items()]
         lines = [["family", *COLUMNS], ["---"] + ["--:"] * len(COLUMNS), *rows]
         return "\n".join([*(f"| {' | '.join(map(str, line))} |" for line in lines), "", self.summary()])
+
+
+def _origin(error):
+    """An error with the last few places that it came through, in a worker too."""
+    places = re.findall(r'(?:symgd|campaigns)/(\S+)", line (\d+)', "".join(traceback.format_exception(error)))
+    return f"{error!r} at {' '.join(map(':'.join, places[-4:]))}"
 
 
 def _is_narrow(bound):

@@ -9,8 +9,9 @@ import symgd as sg
 from campaigns.soundness import oracles, questions
 from campaigns.soundness.ledger import Abandoned
 from campaigns.soundness.notation import latex, read, typed, unicode
-from campaigns.soundness.oracles import sign
+from campaigns.soundness.oracles import rough_sign
 from symgd.core.printing import text
+from symgd.kernel.points import holds
 from symgd.strategies.functions import separable, step_size
 from symgd.syntax.notation import SIGNS
 
@@ -49,15 +50,17 @@ def notations(choices, ledger):
     total = choices.one_in(2)
     f, options = questions.formula(choices, "xy", 4, total=total), {"may_refuse": questions.refusals(total)}
     plain = ledger.call(sg.Objective, str(f), "x y", **options)
-    for written in (unicode(f), latex(f), f"${latex(f)}$"):
-        other = ledger.call(sg.Objective, written, "x y")
-        ledger.require(other.term is plain.term and set(other.conditions) == set(plain.conditions), f"it is not {f}")
-    ledger.require(ledger.call(sg.Objective, text(plain.term), "x y", **options).term is plain.term, f"it is not {f}")
-    again = read(ledger.call(sg.parse, str(plain.expression), "x y", **options))
-    ledger.count("compared")
+    printed = ledger.call(sg.Objective, text(plain.term), "x y", **options)
+    ledger.require(printed.term is plain.term, f"it is not {plain.term}")
     point = {name: choices.rational(-2, 2, (997,)) for name in "xy"}
-    if oracles.is_defined(f, point):
-        ledger.require(not sign(lambda at: at(f - again, point), thorough=False), f"at {point} it is not {f}")
+    is_defined = oracles.is_defined(f, point)
+    for written in (str(f), unicode(f), latex(f), f"${latex(f)}$", str(plain.expression))[: 4 + is_defined]:
+        other = ledger.call(sg.Objective, written, "x y", **options)
+        ledger.count("compared")
+        ledger.require(holds(other.conditions, other.point(point)) == is_defined, f"its domain is wrong at {point}")
+        if is_defined:
+            gap = f - read(other.expression)
+            ledger.require(not rough_sign(lambda at, gap=gap: at(gap, point)), f"at {point} it is not {f}")
 
 
 def fuzzing(choices, ledger):

@@ -99,7 +99,7 @@ def read(expression):
         for value, test in reversed(expression.args):
             result = read(value) if test is sympy.true else _chosen(test, read(value), result)
         return result
-    if expression.is_Atom:
+    if expression.is_Atom or isinstance(expression, sympy.AccumBounds):
         return Tree(Fraction(1)) / 0
     if expression.is_Add:
         first, *rest = sorted(expression.args, key=lambda part: part.is_number)

@@ -15,7 +15,7 @@ import sympy
 from campaigns.soundness.notation import read
 from symgd.strategies.trees import Tree
 
-COARSE, FINE = (100, 200), (1200, 2400)
+COARSE, FINE, FINEST = (100, 200), (1200, 2400), (8000, 16000)
 _EXACT = {
     "+": operator.add,
     "-": operator.sub,
@@ -27,7 +27,7 @@ _EXACT = {
     "relu": lambda u: max(u, 0 * u),
     "sign": lambda u: Fraction((u > 0) - (u < 0)),
 }
-_GROWING = {"exp", "sinh", "cosh", "sech", "sigmoid", "softplus", "sin", "cos", "tan", "sec", "csc", "cot", "erfc"}
+_GROWING = ("exp", "sinh", "cosh", "tanh", "sech", "sigmoid", "softplus", "sin", "cos", "tan", "sec", "csc", "cot")
 
 
 class Undefined(Exception):
@@ -46,6 +46,9 @@ class Precise:
         mp.dps = digits
         self.h = Fraction(1, 10 ** (digits // 4))
         """The step of a difference."""
+        # The last precision must not call a value zero because an exponential has made it smaller still.
+        far, gaussian = (2000, 45) if digits in FINEST else (10**40, 10**9)
+        self._reach = dict.fromkeys(_GROWING, far) | {"^": 10**4, "erf": gaussian, "erfc": gaussian}
         self._functions = {
             "sigmoid": lambda u: 1 / (1 + mp.exp(-u)),
             "softplus": lambda u: mp.log1p(mp.exp(u)),
@@ -73,7 +76,7 @@ class Precise:
             return self._value(tree.parts[1 if self._value(tree.parts[0], point) >= 0 else 2], point)
         args = [self._value(part, point) for part in tree.parts]
         exact = all(isinstance(a, Fraction) for a in args)
-        if (head in _GROWING or head == "^") and abs(args[-1]) > (10**4 if head in ("^", "erfc") else 10**40):
+        if head in self._reach and abs(args[-1]) > self._reach[head]:
             raise Unclear
         try:
             if head == "^" and isinstance(args[1], Fraction) and args[1].denominator == 1:
@@ -120,20 +123,25 @@ def number(constant):
     return precise(COARSE[0])(as_tree(constant))
 
 
-def sign(quantity, thorough=True):
+def sign(quantity, levels=(COARSE, FINE, FINEST)):
     """The sign of `quantity(evaluate)`. Errors shrink as the digits double, and a true value does not."""
-    for pair in (COARSE, FINE) if thorough else (COARSE,):
+    for pair in levels:
         rough, fine = (quantity(precise(digits)) for digits in pair)
         if rough and fine and (rough > 0) == (fine > 0) and abs(fine) > abs(rough) / 2:
             return 1 if fine > 0 else -1
     return 0
 
 
+def rough_sign(quantity):
+    """0 for what is below about 10⁻⁵⁰: enough to find a fault, though not to accept a witness."""
+    return sign(quantity, (COARSE,))
+
+
 def compare(a, b):
     """The sign of a − b, for exact SymPy numbers or ±oo."""
     if a == b or a.is_infinite or b.is_infinite:
         return 0 if a == b else 1 if sympy.oo in (a, -b) else -1
-    return sign(lambda at: at(read(a) - read(b)), thorough=False)
+    return rough_sign(lambda at: at(read(a) - read(b)))
 
 
 def is_defined(tree, point):
@@ -147,7 +155,7 @@ def is_defined(tree, point):
 def is_inside(box, point):
     gaps = [as_tree(point[name]) - read(low) for name, (low, _) in box.items() if low.is_finite]
     gaps += [read(high) - as_tree(point[name]) for name, (_, high) in box.items() if high.is_finite]
-    return all(sign(lambda at, gap=gap: at(gap), thorough=False) >= 0 for gap in gaps)
+    return all(rough_sign(lambda at, gap=gap: at(gap)) >= 0 for gap in gaps)
 
 
 _FLOATS = {
@@ -212,7 +220,7 @@ def first_positive(quantity, candidates):
     """The first candidate at which `quantity(evaluate, *candidate)` is surely positive, as text."""
     for candidate in candidates:
         try:
-            if sign(lambda at, points=candidate: quantity(at, *points), thorough=False) > 0:
+            if rough_sign(lambda at, points=candidate: quantity(at, *points)) > 0:
                 return str([{name: float(x) for name, x in point.items()} for point in candidate])
         except (Undefined, Unclear):
             continue

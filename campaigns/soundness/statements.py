@@ -7,7 +7,7 @@ import sympy
 import symgd as sg
 from campaigns.soundness import oracles, questions
 from campaigns.soundness.notation import latex, read, symbolic, typed, unicode
-from campaigns.soundness.oracles import first_positive, floats, sign, summits
+from campaigns.soundness.oracles import first_positive, floats, rough_sign, sign, summits
 from campaigns.soundness.questions import LINE, exact, scope
 from symgd.strategies.trees import Tree, call
 
@@ -62,10 +62,14 @@ IMPOSTORS = (
 _RELATIONS = {str: (">=", ">"), unicode: ("≥", ">"), latex: (r"\geq", ">")}
 
 
-def _substitution(gap, witness):
-    """The sign at a witness by SymPy's own substitution, as a user would check it. Only the last step is mpmath's."""
-    value = read(symbolic(gap).xreplace({sympy.Symbol(name): x for name, x in witness.items()}))
-    return sign(lambda at: at(value))
+def _substituted(tree, witness):
+    """The value at a witness by SymPy's own substitution, as a user would check it."""
+    return read(symbolic(tree).xreplace({sympy.Symbol(name): x for name, x in witness.items()}))
+
+
+def _signs(gap, witness):
+    value = _substituted(gap, witness)
+    return sign(lambda at: at(gap, exact(witness))), sign(lambda at: at(value))
 
 
 def _inequality(choices, ledger, left, right, box, truth=None, strict=False, total=True):
@@ -80,7 +84,7 @@ def _inequality(choices, ledger, left, right, box, truth=None, strict=False, tot
         witness = verdict.witness.points[0]
         point = exact(witness)
         fails = oracles.is_inside(box, point) and oracles.is_defined(gap, point)
-        fails = fails and max(sign(lambda at: at(gap, point)), _substitution(gap, witness)) < strict
+        fails = fails and max(_signs(gap, witness)) < strict
         ledger.require(fails, f"it does not fail at {witness}")
 
 
@@ -136,8 +140,8 @@ def _equality(choices, ledger, reference, answer, box, truth=None, total=True):
         witness = verdict.witness.points[0]
         point = exact(witness)
         differ = oracles.is_inside(box, point) and oracles.is_defined(reference, point)
-        if differ and oracles.is_defined(answer, point):
-            differ = sign(lambda at: at(gap, point)) and _substitution(gap, witness)
+        if differ and oracles.is_defined(answer, point) and oracles.is_defined(_substituted(answer, witness), {}):
+            differ = all(_signs(gap, witness))
         ledger.require(differ, f"they do not differ at {witness}")
 
 
@@ -163,6 +167,6 @@ def derivatives(choices, ledger):
         ledger.count("compared")
         for index, entry in enumerate(entries):
             source, name = sources[index // 2], "xy"[index % 2]
-            gap = sign(lambda at, e=entry, s=source, n=name: at(e, point) - at.slope(s, point, n), thorough=False)
+            gap = rough_sign(lambda at, e=entry, s=source, n=name: at(e, point) - at.slope(s, point, n))
             ledger.require(not gap, f"entry {index} differs from a difference quotient at {point}")
         sources = entries

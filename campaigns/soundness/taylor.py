@@ -8,7 +8,7 @@ import sympy
 import symgd as sg
 from campaigns.soundness import oracles, questions
 from campaigns.soundness.notation import read, typed
-from campaigns.soundness.oracles import compare, first_positive, floats, moved, sign, summits
+from campaigns.soundness.oracles import compare, first_positive, floats, moved, rough_sign, sign, summits
 from campaigns.soundness.questions import exact
 from symgd.strategies.expansions import expansion
 from symgd.strategies.trees import Tree, call
@@ -30,7 +30,7 @@ class Expansion:
             return evaluate(remainder, moved(centre, direction, h)) / evaluate.real(h) ** order
 
         ledger.count("compared")
-        ledger.require(not sign(quotient, thorough=False), "the remainder is not of higher order")
+        ledger.require(not rough_sign(quotient), "the remainder is not of higher order")
 
     def exceeds(self, bound):
         gap = self.size - bound
@@ -71,7 +71,7 @@ def known_expansions(choices, ledger):
         read(found.taylor.polynomial) - read(case.polynomial),
         exact(dict(zip(case.on, case.point, strict=True))),
     )
-    ledger.require(not sign(lambda at: at(gap, point), thorough=False), f"the polynomial is {case.polynomial}")
+    ledger.require(not rough_sign(lambda at: at(gap, point)), f"the polynomial is {case.polynomial}")
     found.verdict(read(case.bound), True)
     found.verdict(read(case.bound) * Fraction(choices.pick(("1/2", "1/10", "9/10"))))
     error, estimate = found.error(), found.enclosure("lagrange_bound")

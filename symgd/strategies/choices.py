@@ -51,7 +51,7 @@ class Choices:
 
     def weight(self) -> Fraction:
         """A small positive number."""
-        return Fraction(self.pick((1, 2, 3, "1/2", 4, 5, "1/3", "3/2", "1/4", 10, "1/10")))
+        return Fraction(self.pick(("1", "2", "3", "1/2", "4", "5", "1/3", "3/2", "1/4", "10", "1/10")))
 
     def margin(self) -> Fraction:
         """A power of ten from 1/10 down to 10⁻³⁰."""

@@ -106,6 +106,6 @@ def tree(
             return call("Piecewise", build(0) - number(), build(depth - 1), build(depth - 1))
         if choices.one_in(3):
             return Tree(Fraction(2)) ** build(depth - 1)
-        return positive(build(depth - 1)) ** Fraction(choices.pick((-1, "3/2", "1/3", "-1/2")))
+        return positive(build(depth - 1)) ** Fraction(choices.pick(("-1", "3/2", "1/3", "-1/2")))
 
     return build(depth)

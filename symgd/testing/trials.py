@@ -110,7 +110,7 @@ def shown(value: Any) -> str:
 
 def row(values: np.ndarray) -> str:
     """A short form of an array, on one line."""
-    text = np.array2string(values, separator=", ", threshold=16, formatter={"all": lambda x: f"{x + 0.0:.9g}"})
+    text = np.array2string(values + 0.0, separator=", ", threshold=16, formatter={"float_kind": "{:.9g}".format})
     return " ".join(text.split())
 
 
@@ -141,4 +141,4 @@ def _simpler(value: Fraction) -> list[Fraction]:
 
     options = [0, 1, -1, 2, -2, int(value / 2), int(value) - (value > 0) + (value < 0), int(value)]
     rounded = [round(value, digits) for digits in range(4)]
-    return sorted({x for x in map(Fraction, (*options, *rounded)) if cost(x) < cost(value)}, key=cost)
+    return sorted({x for x in (*map(Fraction, options), *rounded) if cost(x) < cost(value)}, key=cost)

@@ -1,0 +1,51 @@
+"""Short seeded campaigns, and evidence that their oracles can fail."""
+
+import pytest
+import sympy
+
+import symgd as sg
+from campaigns import soundness, user_code
+from campaigns.soundness.curvature import Subject
+from campaigns.soundness.ledger import Ledger
+from campaigns.soundness.questions import LINE
+from symgd.strategies.trees import Tree
+
+
+@pytest.mark.parametrize("family", soundness.FAMILIES)
+def test_nothing_is_wrong(family):
+    ledger = soundness.run(3, seed=0, timeout=1, families=[family])
+    assert ledger.faults == [] and ledger.answers + ledger.totals["compared"] > 0
+
+
+def always_proved(*args, **options):
+    return sg.Verdict(sg.Status.PROVED, "anything")
+
+
+def refuted_at_one(*args, **options):
+    point = dict.fromkeys(options["variables"].split(), sympy.S.One)
+    return sg.Verdict(sg.Status.REFUTED, "anything", witness=sg.Witness([point], point))
+
+
+@pytest.mark.parametrize("liar", [always_proved, refuted_at_one])
+@pytest.mark.parametrize(
+    ("family", "call"),
+    [("random_curvature", "check_convex"), ("random_inequalities", "check"), ("descent_lemma", "check_descent_lemma")],
+)
+def test_the_oracles_catch_a_wrong_verdict(monkeypatch, liar, family, call):
+    monkeypatch.setattr(sg, call, liar)
+    faults = soundness.run(9, seed=0, families=[family]).faults
+    assert any(line.startswith("WRONG") and "by construction" not in line for line in faults)
+
+
+@pytest.mark.parametrize(("shift", "wrong"), [(sympy.S.Zero, 0), (sympy.Rational(1, 10**30), 1)])
+def test_the_dense_search_catches_a_bound_that_is_off_by_a_hair(monkeypatch, shift, wrong):
+    monkeypatch.setattr(sg, "smoothness", lambda *args, **options: sg.Bound("β", upper=2 - shift))
+    ledger = Ledger(1, lambda line: None)
+    Subject(Tree("x") ** 2, {"x": LINE}, "x^2").bound(ledger, sg.smoothness)
+    assert ledger.totals["wrong"] == wrong
+
+
+def test_planted_bugs_are_caught_and_correct_code_passes():
+    counts, faults = user_code.run(8, seed=0, points=15)
+    assert faults == []
+    assert all(counts[bug]["failed"] for bug in ("sign", "factor 2", "missing 1/n", "transposed matrix"))
