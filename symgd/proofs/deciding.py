@@ -85,7 +85,8 @@ class Decider:
 
     def _refuted(self, setting: Setting, claim: Claim, example: Example | None) -> Outcome | None:
         with contextlib.suppress(Rejected):
-            return Outcome(refute(setting, claim, example, self.names), Fault.FALSE) if example else None
+            scope = "assumption" if setting.reasons == REASONS else "cited assumption"
+            return Outcome(refute(setting, claim, example, self.names, scope), Fault.FALSE) if example else None
         return None
 
     def _counterexample(self, setting: Setting, claim: Claim) -> Outcome | None:

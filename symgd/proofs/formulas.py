@@ -17,6 +17,8 @@ from symgd.syntax.names import canonical, declared
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node
 
+DISTANCE = "the squared distance between the two sides"
+
 
 @contextmanager
 def located(span: Span) -> Iterator[None]:
@@ -114,7 +116,7 @@ def compared(left: Side, relation: str, right: Side) -> Claim:
             raise right.node.error("a vector cannot equal a scalar")
         difference = Vector.total([(1, a), (-1, b)])  # type: ignore[list-item]
         a, b, vectors = forms.square(difference), Form(), (*vectors, difference)
-        relation, measure = "<=" if relation == "=" else ">", "the squared distance between the two sides"
+        relation, measure = "<=" if relation == "=" else ">", DISTANCE
     elif relation == "!=":
         a, relation, b, measure = (a - b) * (a - b), ">", Form(), "the squared difference of the two sides"
     vectors = tuple(v for v in vectors if BOUND not in forms.parameters(v))

@@ -19,7 +19,7 @@ _KEYWORDS = {
     "take": r"take|obtain",
     "show": r"show|prove",
     "lemma": r"lemma",
-    "induction": r"(?:(?:proof\s+)?by\s+)?induction",
+    "induction": r"(?:(?:proof\s+)?by\s+)?induction(?!\s+hyp)",
     "by": r"by",
     "end": r"qed|proof|∎|□",
 }

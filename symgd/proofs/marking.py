@@ -15,6 +15,7 @@ from symgd.kernel.abstract.theorems import Induction, Reduction, Theorem
 from symgd.proofs.chains import Links
 from symgd.proofs.deciding import Decider, Outcome
 from symgd.proofs.document import Block, Document, WrittenStep
+from symgd.proofs.formulas import DISTANCE
 from symgd.proofs.report import Fault, Finding, ProofReport, Step, summarised
 
 _LATE = "Time ran out: raise the timeout, or split long steps."
@@ -144,7 +145,9 @@ class Marking:
                 return []
             joined = filter(None, (self.decider.add_up(knowing, claim) for claim in links.conclusions(target)))
             alone = (theorem.added_to(replace(setting, known=()), "the steps") for theorem in joined)
-            if not (theorem := next(filter(None, (self.decider.add_up(known, target) for known in alone)), None)):
+            # Equations of vectors join up through the vectors, which their claims no longer show.
+            bases = [knowing] if target.measure == DISTANCE else alone
+            if not (theorem := next(filter(None, (self.decider.add_up(known, target) for known in bases)), None)):
                 raise _shortfall(block.steps, target)
             theorems.append(theorem)
         return theorems

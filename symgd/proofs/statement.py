@@ -131,7 +131,8 @@ class Statement:
         """Read `points`, `integers`, `let` or `take`. Unless it is `assumed`, it cannot narrow what is allowed."""
         with located(line.body):
             if line.kind in ("points", "integers"):
-                names = list(line.body.split(r"[\s,;]+(?:and\s+)?"))
+                listed = line.body.match(r"(.+?)(?: in |\s*(?:∈|\\in)\s*)(?:R|ℝ|\\mathbb).*") or [line.body] * 2
+                names = list(listed[1].split(r"[\s,;]+(?:and\s+)?"))
                 if not names:
                     raise line.body.error(f"names are expected after {line.kind}")
                 for span in names:

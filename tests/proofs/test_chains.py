@@ -65,6 +65,11 @@ def test_steps_must_connect_and_reach_the_goal(steps, line):
     assert summary(STATEMENT + steps) == ("unknown", "gap", line)
 
 
+def test_equations_of_vectors_join_up():
+    text = "points x, y, z\nassume x = y, y = z\nshow x = z\nx = y\n= z"
+    assert summary(text)[0] == "proved"
+
+
 def test_strict_goal_needs_a_strict_step():
     text = "assume a > 0\nshow a < 3*a\na <= 2*a\n"
     assert summary(text + "< 3*a")[0] == "proved"
@@ -136,7 +141,7 @@ def test_shipped_proofs_use_one_fact_a_step(name):
         ("descent_lemma", 14, "eta/2", "eta/4"),
         ("descent_lemma", 15, "eta/2", "0.51*eta"),
         ("convex_rate", 13, "2*eta", "3*eta"),
-        ("convex_rate", 23, "1/T", "1/(T + 1)"),
+        ("convex_rate", 23, "f(w_T) - f(ws)", "1.01*(f(w_T) - f(ws))"),
         ("convex_rate", 24, "2*eta", "3*eta"),
         ("convex_rate", 25, "2*eta", "eta"),
         ("strongly_convex_rate", 15, "mu/2", "mu"),

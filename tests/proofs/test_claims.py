@@ -105,6 +105,12 @@ def test_theorem_and_its_neighbour(claim, true, false):
     assert verdict(claim.replace("@", false)).status == "refuted"
 
 
+def test_numbers_beyond_floats_raise_nothing():
+    claim = CONVEX + XY + "show f(x) - f* <= 10^@*beta*||x - ws||^2"
+    assert verdict(claim.replace("@", "400")).status != "refuted"
+    assert verdict(claim.replace("@", "-400")).status == "refuted"
+
+
 def test_found_proof_names_its_inequalities_multipliers_and_squares():
     found = verdict(CONVEX + SHORT + steps(2) + "show f(w2) - f(ws) <= ||w0 - ws||^2/(4*eta)").explain()
     assert "f(ws) >= f(w1) + <grad f(w1), ws - w1>   [convexity]   times 1/2" in found

@@ -53,6 +53,8 @@ class Checked:
             self.signs.append(Sign(sum((m for m, s in self.statements if s.strict), rest), ">"))
         # An identity of rational functions holds at the values where everything in it is defined.
         used = [*_arguments(fact for _, fact in certificate.facts), *(s for _, s in certificate.squares)]
+        if not forms.roots(*used) <= forms.roots(problem.goal.form, *(k.inequality.form for k in problem.given)):
+            raise Rejected("a square root may be undefined")
         inside = forms.walk(*used, *(form for _, form in parts), closed=True)
         poles = dict.fromkeys(c.denominator for c in inside if isinstance(c, Ratio) and c.bottom is not None)
         equations = [Sign(Ratio.symbol(name) - replacement, "==") for name, replacement in certificate.where]

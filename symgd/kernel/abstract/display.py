@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 
 from flint import fmpq
@@ -22,6 +23,7 @@ def number(q: fmpq) -> Term:
     return terms.num(Fraction(int(q.p), int(q.q)))
 
 
+@lru_cache(maxsize=256)
 def ratio_text(ratio: Ratio) -> str:
     """In factors.
 
@@ -78,7 +80,7 @@ class Names:
             return self.vectors[v]
         if len(v.terms) > 2:
             for x, name in self.vectors.items():
-                if (rest := x - v) in self.vectors or rest.single:
+                if len(v.terms.keys() - x.terms.keys()) < 2 and ((rest := x - v) in self.vectors or rest.single):
                     return f"{name} - {self.vector(rest)}"
         left, parts = sorted(v.terms, key=lambda a: (a.kind == "minimizer", a.order)), []
         while left:

@@ -160,7 +160,7 @@ def satisfies(setting: Setting, example: Example) -> bool:
         return False
 
 
-def refute(setting: Setting, claim: Claim, example: Example, names: Names) -> Verdict:
+def refute(setting: Setting, claim: Claim, example: Example, names: Names, scope: str = "assumption") -> Verdict:
     """The claim refuted by the example, or `Rejected`."""
     at = Evaluation(setting, example)
     try:
@@ -182,7 +182,7 @@ def refute(setting: Setting, claim: Claim, example: Example, names: Names) -> Ve
     reasons = (
         f"Take {lines[0]}" if len(lines) == 1 else lines[0],
         *lines[1:],
-        f"With {', '.join(given)}, every assumption holds," if given else "Every assumption holds,",
+        f"With {', '.join(given)}, every {scope} holds," if given else f"Every {scope} holds,",
         f"but {claim.measure} is {constants.shown(left)}."
         if claim.measure
         else f"but the left side is {constants.shown(left)} and the right side is {constants.shown(right)}.",

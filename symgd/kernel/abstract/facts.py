@@ -178,9 +178,8 @@ def triangle(p: Problem, *sides: Vector) -> Statement:
 
 
 def size(p: Problem, a: Atom) -> Statement:
-    """A norm, an absolute value or a square root is not negative. The root must be one that the problem mentions."""
-    mentioned = (p.goal.form, *(k.inequality.form for k in p.given))
-    _require(a.kind in ("norm", "abs") or (a.kind == "root" and a in forms.atoms_in(*mentioned, closed=True)))
+    """A norm, an absolute value or a square root is not negative."""
+    _require(a.kind in ("norm", "abs", "root"))
     return Statement(Form.of(a), lambda n: f"{n.atom(a)} >= 0")
 
 

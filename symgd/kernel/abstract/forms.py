@@ -275,3 +275,8 @@ def atoms_in(*roots: Any, closed: bool = False) -> list[Atom]:
 
 def parameters(*roots: Any) -> set[str]:
     return {name for part in walk(*roots) if isinstance(part, Ratio) for name in part.free}
+
+
+def roots(*parts: Any) -> set[Atom]:
+    """The square roots, which unlike other atoms are not defined everywhere."""
+    return {part for part in walk(*parts) if isinstance(part, Atom) and part.kind == "root"}

@@ -53,6 +53,7 @@ class Squaring:
 
     def goals(self, setting: Setting, parts: tuple[Inequality, ...], names: Names) -> dict[str, Goal]:
         (goal,) = parts
+        _require_defined(setting, self.larger, parts)
         smaller = self.larger - goal.form
         squared = Inequality(self.larger * self.larger - smaller * smaller, goal.strict)
         first = f"The larger side, {names.form(self.larger)}, is not negative"
@@ -85,6 +86,7 @@ class Through:
     middle: Inequality
 
     def goals(self, setting: Setting, parts: tuple[Inequality, ...], names: Names) -> dict[str, Goal]:
+        _require_defined(setting, self.middle.form, parts)
         first = f"First, {names.form(self.middle.form)} {'>' if self.middle.strict else '>='} 0"
         return {first: (setting, (self.middle,)), "Then": (setting.supposing("the first part", self.middle), parts)}
 
@@ -192,6 +194,13 @@ class _Check:
             return cases[0].words(self.names)
         titled = (_titled(f"Where {case.condition(problem.region)}", case.words(self.names)) for case in cases)
         return [line for lines in titled for line in lines] or ["No values of the parameters are left."]
+
+
+def _require_defined(setting: Setting, form: Form, parts: tuple[Inequality, ...]) -> None:
+    """A form that a rule brings in must be defined wherever the goal is."""
+    poles = (Sign(c.denominator, "!=") for c in forms.walk(form) if isinstance(c, Ratio))
+    if not (forms.roots(form) <= forms.roots(*(part.form for part in parts)) and setting.guarantees(*poles)):
+        raise Rejected("a new formula may be undefined")
 
 
 def _titled(title: str, lines: list[str]) -> list[str]:

@@ -101,6 +101,11 @@ class Candidates:
             facts += [Fact("gap", (c, best, x)) for c in highs for best in p.minimizers for x in self.others]
         return [*facts, *self._common]
 
+    def backward(self) -> list[Fact]:
+        """Half of the sharp facts, which bounds on f usually need: from each point to the last and to the minimiser."""
+        pairs = {*((y, x) for x, y in pairwise(self.others)), *product(self.others, self.best)}
+        return [fact for fact in self.sharp() if fact.rule != "interpolation" or fact.args[2:] in pairs]
+
     @cached_property
     def vector_atoms(self) -> list[Atom]:
         vectors = [*self.points, *map(gradient, self.points)]

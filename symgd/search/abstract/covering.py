@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from numpy.linalg import LinAlgError
+
 from symgd.core.budget import Budget
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.certificates import Certificate, Checked
@@ -70,7 +72,7 @@ class Covering:
             if sample is None:
                 return self._needed() if self._covers(self.cases) else None
             found = []
-            with contextlib.suppress(ArithmeticError):
+            with contextlib.suppress(ArithmeticError, LinAlgError):
                 for case in self._cases(*sample):
                     # z3 is quick on short polynomials. Long ones must first pass the probes.
                     is_short = _length(case.certificate) <= _FEW_TERMS and not self.cases
@@ -188,6 +190,7 @@ class Covering:
         yield Certificate(squares=completed(goal.form) or ())
         # With a single parameter, which only sets the scale, a rounded solution holds everywhere.
         if candidates.is_large and len(self.names) <= 1:
+            yield from by_any_squares(candidates.backward(), sparse=False)
             yield from by_any_squares(candidates.sharp(), sparse=False)
         if len(candidates.points) > 2:
             yield by_listed_squares(candidates.along(), candidates.few_squares)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import chain, islice, product
 
 from flint import fmpq
+from numpy.linalg import LinAlgError
 
 from symgd.core import constants
 from symgd.core.budget import Budget
@@ -66,7 +69,9 @@ class Refuter:
         """The samples where a proof failed, with shorter numbers first."""
         for values, denominator in product(stuck, (4, 30, 1000, None)):
             short = {n: values.get(n, fmpq(1)) for n in self.names}
-            short = {n: fraction(float(v), denominator) if denominator else v for n, v in short.items()}
+            short = {
+                n: fraction(Fraction(int(v.p), int(v.q)), denominator) if denominator else v for n, v in short.items()
+            }
             short |= {n: fmpq(v.ceil()) for n, v in short.items() if n in self.setting.integers}
             if inside(self.region, short):
                 yield {**self.unused, **short}
@@ -159,7 +164,8 @@ class Refuter:
             band = -far if low is None else low, far if high is None else high
             for part in self.parts if not self.setting.twice_differentiable else ():
                 self.budget.check()
-                yield from worst.examples(self.setting, part, values, band, self.free)
+                with contextlib.suppress(ArithmeticError, LinAlgError):
+                    yield from worst.examples(self.setting, part, values, band, self.free)
 
     def _score(self, example: Example) -> float | None:
         """Infinity for a counterexample, and otherwise how nearly the claim fails."""

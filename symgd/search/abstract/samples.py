@@ -16,7 +16,7 @@ _PLAIN = tuple(map(fmpq, (1, 2, "1/2", 0, -1, 3, 10, "1/10", 100, "1/1000", -10)
 _PRIME = 10_007
 
 
-def fraction(value: float, largest_denominator: int) -> fmpq:
+def fraction(value: float | Fraction, largest_denominator: int) -> fmpq:
     return fmpq(*Fraction(value).limit_denominator(largest_denominator).as_integer_ratio())
 
 
@@ -42,7 +42,11 @@ def _roots(polynomials: Iterable[Ratio], name: str, values: Values) -> list[fmpq
             if single.degree() > 0:
                 found += [root for root, _ in single.roots()]
             if single.degree() > 1:
-                near = (fraction(float(z.real), 10**9) for z, _ in single.complex_roots() if z.imag.is_zero())
+                near = (
+                    fraction(float(z.real), 10**9)
+                    for z, _ in single.complex_roots()
+                    if z.imag.is_zero() and abs(z) < 10**100
+                )
                 found += [x for x in near if all(abs(x - root) > fmpq(1, 10**8) for root in found)]
     return sorted(set(found))
 

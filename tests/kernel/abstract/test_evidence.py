@@ -50,8 +50,9 @@ def test_certificate_is_accepted():
         (replace(SETTING, reasons=frozenset({CONVEX})), DESCENT, PROOF),
         # The weight is positive and the square cancels it, but both are undefined at beta = 0.
         (SETTING, Claim(Form(), "<=", square(x)), Certificate((), ((beta**2, x.scaled(beta.inverse())),))),
+        (SETTING, Claim(Form(), "<=", value(x)), Certificate((), ((ONE, Form.of(forms.atom("root", value(x)))),))),
     ],
-    ids=["identity", "strict", "undefined", "part of region", "sign", "not assumed", "not cited", "pole"],
+    ids=["identity", "strict", "undefined", "part of region", "sign", "not assumed", "not cited", "pole", "root"],
 )
 def test_faulty_certificate_is_rejected(setting, claim, proof):
     with pytest.raises(Rejected):
