@@ -52,12 +52,13 @@ _HOMES = {
     "check_equal": "checks.equality",
     "check_descent_lemma": "checks.descent_lemma",
 }
+_MODULES = ("plot", "strategies", "testing")
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name == "plot":
-        return import_module("symgd.plot")
+    if name in _MODULES:
+        return import_module(f"symgd.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'symgd' has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"symgd.{_HOMES[name]}"), name)
@@ -65,4 +66,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES, "plot"})
+    return sorted({*globals(), *_HOMES, *_MODULES})

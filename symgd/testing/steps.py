@@ -66,7 +66,8 @@ class _Descent:
         if not answer.values.size or (size > 1 and answer.values.squeeze().shape[-1:] != (size,)):
             return Outcome(f"{opening} has shape {answer.values.shape}, and a point has shape ({size},)")
         ends, first = answer.values.reshape(-1, size), np.array(list(map(float, start)))
-        if len(ends) > 1 and np.allclose(ends[0], first, rtol=float(answer.format.eps), atol=0):
+        rounding = CANCELLATION * float(answer.format.eps) * np.abs(ends[np.isfinite(ends)][: 2 * size]).max(initial=0)
+        if len(ends) > 1 and (np.abs(ends[0] - first) <= rounding).all():  # The list begins with the start.
             ends = ends[1:]
         telling = False
         for number, (here, there) in enumerate(itertools.pairwise([first, *ends]), 1):

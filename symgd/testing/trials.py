@@ -5,6 +5,7 @@ The points come from a seed and not from Hypothesis, so that an assertion can st
 
 from __future__ import annotations
 
+import inspect
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -29,10 +30,13 @@ _SCALES = (2, None, 1, 10, None, 3, Fraction(1, 20), 100)
 """How far from 0 a coordinate may lie. None is the whole of a bounded interval."""
 _DRAWS_PER_CASE = 20
 _SHRINKS = 300
+_LISTED = 6
 
 
 class Trials:
     def __init__(self, f: Any, variables: Any, parameters: Any, on: Any, points: Any, cases: int, seed: int) -> None:
+        if inspect.isroutine(f) or isinstance(f, np.ufunc):
+            raise InputError("give your own function first and the formula second")
         given = parameters if isinstance(parameters, Mapping) else {}
         self.objective = objective = as_objective(f, variables, list(given) if given else parameters, on)
         if not objective.variables:
@@ -63,7 +67,9 @@ class Trials:
             raise Inconclusive(f"at all {tried} points {in_vain}; choose other points with on= or points=")
 
     def place(self, point: Iterable[Any]) -> str:
-        return ", ".join(f"{name} = {shown(x)}" for name, x in zip(self.names, point, strict=True))
+        pairs = list(zip(self.names, point, strict=True))
+        listed = [f"{name} = {shown(x)}" for name, x in pairs if x or len(pairs) <= _LISTED]
+        return ", ".join(listed) + ", the rest 0" * (len(listed) < len(pairs)) if listed else "the origin"
 
     def holds(self, point: Sequence[Fraction], on: bool = True) -> bool | None:
         """Whether the formula is defined at the point, and with `on` whether that is where it was asked about."""
@@ -96,7 +102,7 @@ class Trials:
             for index in range(len(point)):
                 for value in _simpler(point[index]):
                     candidate = (*point[:index], value, *point[index + 1 :])
-                    if (attempts := attempts + 1) > _SHRINKS:
+                    if (attempts := attempts + 1) > _SHRINKS + 2 * len(point):
                         return outcome
                     if self.holds(candidate) and (found := trial(candidate)).failure:
                         point, outcome = candidate, found

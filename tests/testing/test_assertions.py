@@ -71,6 +71,12 @@ def test_correct_gradients_pass(code, f, options):
         (lambda x: math.exp(-x), "exp(-x)", {"on": "50 <= x <= 60"}, "at x = 50\n"),
         (lambda x: x, "Piecewise((x^2/2, x < 20), (20x - 200, True))", {}, "at x = 21\n"),
         (lambda x: x * x / x, "x^2/2", {}, "at x = 0\n  entry [0], ∂f/∂x, is nan"),
+        (
+            lambda w: w * (np.arange(9) != 7),
+            "(" + "+".join(f"x{k}^2" for k in range(9)) + ")/2",
+            {},
+            "x7 = 1, the rest 0",
+        ),
         (lambda w: w[:1], "x^2 + y^2", {}, "shape (1,)"),
         (lambda w: w[2], "x^2 + y^2", {}, "IndexError"),
         (lambda w: None, "x^2", {}, "returned None"),
@@ -112,6 +118,7 @@ def test_descent():
 
 def test_every_step_of_a_run_is_checked():
     assert_descends(lambda w: [w, w / 2, w / 4], "x^2 + y^2", step=0.25)
+    assert_descends(lambda w: [1 / 3 + (w - 1 / 3) * 0.1**k for k in range(20)], "(x - 1/3)^2", step=0.45, cases=10)
     assert "step 2 of the run" in failure(assert_descends, lambda w: [w, w / 4, w / 2], "x^2 + y^2")
 
 
@@ -134,7 +141,7 @@ def test_unknown_does_not_pass(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "options", "message"),
     [
-        (("x^2", np.cos), {}, "formula|function|text"),
+        (("x^2", np.cos), {}, "your own function first"),
         ((lambda a, b, c: 0, "x^2"), {}, "one array"),
         ((np.cos, "a x"), {"parameters": "a"}, "needs a number for a"),
         ((np.cos, "3"), {}, "no variables"),
