@@ -26,8 +26,9 @@ from symgd.proofs.formulas import (
     tree,
 )
 from symgd.proofs.lines import RELATION, Line, Span
-from symgd.proofs.reader import Reader, Scope
+from symgd.proofs.reader import Reader
 from symgd.proofs.reasons import Citation, lemma_key, read_citation
+from symgd.proofs.scope import Scope
 from symgd.proofs.statement import Statement
 from symgd.syntax.notation import SIGNS
 

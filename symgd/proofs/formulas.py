@@ -12,7 +12,8 @@ from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.forms import BOUND, Form, Vector
 from symgd.kernel.abstract.setting import Claim
 from symgd.proofs.lines import Span
-from symgd.proofs.reader import Need, Reader, Scope
+from symgd.proofs.reader import Reader
+from symgd.proofs.scope import Need, Scope
 from symgd.syntax.names import canonical, declared
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node

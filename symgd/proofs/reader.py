@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -13,18 +13,17 @@ from flint import fmpq
 
 from symgd.core.errors import LimitError
 from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.abstract.forms import BOUND, Form, Vector
 from symgd.kernel.abstract.problems import is_index
 from symgd.kernel.abstract.ratios import ONE, Ratio
 from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Inequality
-from symgd.syntax.names import Vocabulary
+from symgd.proofs.scope import Need, Scope
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
 
 MAX_DEGREE = 64
 _MAX_BITS = 70_000
-Need: TypeAlias = Sign | Inequality
 
 
 @dataclass(frozen=True)
@@ -41,40 +40,6 @@ class _Hessian:
 
 
 Value: TypeAlias = Form | Vector | _Row | _Hessian
-
-
-@dataclass
-class Scope:
-    """The names declared so far."""
-
-    values: dict[str, Form | Vector] = field(default_factory=dict)
-    needs: dict[str, tuple[Need, ...]] = field(default_factory=dict)
-    """What must hold for a name that `let` gave to be defined."""
-    integers: dict[str, int] = field(default_factory=dict)
-    sequences: dict[str, Vector] = field(default_factory=dict)
-    minimizers: list[Atom] = field(default_factory=list)
-    solved: Mapping[str, Ratio] = field(default_factory=dict)
-    pending: set[str] = field(default_factory=set)
-    """Names that a later `let` defines."""
-    twice_differentiable: bool = False
-    trees: dict[tuple[str, Vocabulary], Node] = field(default_factory=dict)
-    """Formulas already parsed: a statement is read again once its equations are solved."""
-
-    def member(self, name: str) -> Vector | None:
-        """The member of a sequence that a name such as `w3` stands for."""
-        found = re.fullmatch(r"(.*?)(0|[1-9][0-9]{0,5})", name)
-        return forms.element(found[1], Ratio.of(int(found[2]))) if found and found[1] in self.sequences else None
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.values or name in self.sequences or self.member(name) is not None
-
-    def add_scalar(self, name: str) -> None:
-        self.values[name] = Form.of(self.solved.get(name, Ratio.symbol(name)))
-
-    def vocabulary(self, *sequences: str) -> Vocabulary:
-        arrays = (*(n for n, v in self.values.items() if isinstance(v, Vector)), *self.sequences, *sequences)
-        names = (*self.values, *self.sequences, *sequences, *sorted(self.pending))
-        return Vocabulary(names, words=True, functions=("f",), arrays=arrays, indexed=bool(self.sequences or sequences))
 
 
 class Reader:

@@ -27,7 +27,8 @@ from symgd.proofs.formulas import (
     trees,
 )
 from symgd.proofs.lines import Line, Span
-from symgd.proofs.reader import Need, Reader, Scope
+from symgd.proofs.reader import Reader
+from symgd.proofs.scope import Need, Scope
 
 _MINIMIZER = r"(.+?) (?:minimi[sz]es f|is (?:an? |the )?(?:global )?minimi[sz]er(?: of f)?)"
 _TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{?2\}?|²)"

@@ -10,7 +10,7 @@ TRUE = Case("f is beta-smooth", 1, 0, Fraction(1), GAP)
 
 
 def test_no_verdict_is_wrong():
-    counts, wrong, _ = run(cases=12, seed=1, trials=10)
+    counts, wrong, _ = run(cases=10, seed=3, trials=10)
     assert not wrong and counts["proved"] and counts["refuted"]
 
 

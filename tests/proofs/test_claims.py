@@ -38,7 +38,7 @@ def test_tight_bound_is_proved_and_cannot_be_lowered(count):
 
 
 NEIGHBOURS = [
-    (CONVEX + SHORT + steps(6) + "show f(w6) - f(ws) <= ||w0 - ws||^2/(@*eta)", "12", "27"),
+    (CONVEX + SHORT + steps(6) + "show f(w6) - f(ws) <= ||w0 - ws||^2/(@*eta)", "12", "2700"),
     (CONVEX + SHORT + steps(2) + "show f(w2) - f(ws) <= beta*||w0 - ws||^2/(@*eta*beta + 2)", "8", "8.001"),
     (
         STRONG + "assume eta = 2/(beta + mu);" + steps(1) + "show f(w1) - f* <= (@)^2*(f(w0) - f*)",

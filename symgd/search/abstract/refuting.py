@@ -76,6 +76,11 @@ class Refuter:
             if inside(self.region, short):
                 yield {**self.unused, **short}
 
+    def _scattered(self) -> Iterator[Values]:
+        """Samples all over the region, some of them with several parameters near the boundary at once."""
+        for values in Sampler(self.names, self.region, ()).generic(100, self.rng, wide=True):
+            yield from islice(self.near([values]), 2)
+
     def band(self, values: Values) -> tuple[fmpq | None, fmpq | None]:
         lows, highs = ([c.bound.at(values) for c in self.setting.curvatures if c.side == s] for s in (-1, 1))
         return max(lows, default=None), min(highs, default=None)
@@ -98,6 +103,7 @@ class Refuter:
         many = [*few, *islice(self.samples(150), 5, None)]
         return (
             self._first(self._parabolas(many, 3, 3), 40_000)
+            or self._first(self._parabolas(self._scattered(), 2, 2), 20_000)
             or self._first(self._parabolas(few, 20, 40), 40_000)
             or self._first(self._other_scales(few), 40_000)
             or self._first(self._planar(few), 15_000)

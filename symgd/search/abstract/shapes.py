@@ -49,7 +49,7 @@ def parabolas(low: fmpq | None, high: fmpq | None, has_minimum: bool) -> list[Sp
 def curved(low: fmpq | None, high: fmpq | None, twice_differentiable: bool) -> Iterator[Spline]:
     """Huber functions, flat valleys, and wells that level off or dip again, at the extremes of curvature."""
     size = max((abs(c) for c in (low, high) if c is not None), default=0) or fmpq(1)
-    for stretch in (1, 10) if None in (low, high) else (1,):
+    for stretch in (1, 10, 10**8) if None in (low, high) else (1,):
         top = high if high is not None else (low or 0) + size * stretch
         bottom = low if low is not None else min(top, fmpq(0)) - size * stretch
         flat = min(max(bottom, fmpq(0)), top)
