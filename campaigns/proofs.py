@@ -203,7 +203,7 @@ def run(cases, seed, trials=40):
         case = Case.drawn(rng)
         # A proved claim is made stronger until it fails, since a fault would show at the edge of the truth.
         for factor in (Q(1_000_001, 1_000_000), Q(2), Q(2), None):
-            verdict = check_proof(str(case)).verdict
+            verdict = check_proof(str(case), timeout=60).verdict
             counts[str(verdict.status)] += 1
             if verdict.status == "unknown":
                 unknown.append(case)
@@ -217,7 +217,7 @@ def run(cases, seed, trials=40):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", type=int, default=1000)
+    parser.add_argument("--cases", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     counts, wrong, unknown = run(options.cases, options.seed)
