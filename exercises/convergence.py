@@ -11,7 +11,7 @@ def convergence(draw):
     softplus = f"log(1 + exp({a}*x))"
     yield Convex(softplus)
     yield Holds(f"{a}*sigmoid({a}*x) > 0", prompt="Is its derivative positive everywhere, so that it has no minimiser?")
-    yield Example(f"{softplus} < 1/{10**b}")
+    yield Example(f"{softplus} < 1/{100 * b}")
 
     well = f"x^4 - {2 * a * a}*x^2"
     prompt = f"Give a start from which descent on `f(x) = {well}` never reaches a minimiser, whatever the step size."
@@ -21,13 +21,17 @@ def convergence(draw):
     prompt = f"Give a step size `eta > 0` for which descent on `f(x) = {b}*x^2` from 1 runs off to infinity."
     yield Example(f"abs(1 - {2 * b}*eta) > 1 and eta > 0", prompt=prompt)
 
+    goal = f"{a}*beta/2*(||w - ws||^2 - ||v - ws||^2)"
     statement = f"""
         points w
         assume f is convex
+        assume f is beta-smooth
+        assume beta > 0
         assume ws minimizes f
-        let v = w - grad f(w)/{a}
-        show ||v - ws||^2 <= ||w - ws||^2 - 2/{a}*(f(w) - f(ws)) + ||grad f(w)||^2/{a * a}"""
+        let v = w - grad f(w)/({a}*beta)
+        show f(v) - f(ws) <= {goal}"""
     model = f"""
-        ||v - ws||^2 = ||w - ws||^2 - 2/{a}*<grad f(w), w - ws> + ||grad f(w)||^2/{a * a}
-                    <= ||w - ws||^2 - 2/{a}*(f(w) - f(ws)) + ||grad f(w)||^2/{a * a}    by convexity"""
+        f(v) - f(ws) <= f(w) - f(ws) + <grad f(w), v - w> + beta/2*||v - w||^2    by smoothness
+                     <= <grad f(w), v - ws> + beta/2*||v - w||^2                  by convexity
+                     <= {goal}"""
     yield Proof(statement, model, points=3)

@@ -1,6 +1,6 @@
 """Partial and directional derivatives, the gradient, the Hessian and the first-order condition."""
 
-from symgd.grading import DirectionalDerivative, Example, Expression, Gradient, Hessian, exercise
+from symgd.grading import DirectionalDerivative, Example, Gradient, Hessian, Number, exercise
 
 
 @exercise("Gradients and Hessians")
@@ -21,8 +21,9 @@ def derivatives(draw):
         prompt=f"Give a direction `(u, v)` in which `f(x, y) = {bowl}` rises fastest at `{tuple(point)}`.",
         example=(gx, gy),
     )
-    yield Expression(
-        f"At which point `[x, y]` is the gradient of `f(x, y) = x^2 + x*y + y^2 - {a}*x + {b}*y` zero?",
+    yield Number(
+        f"At which point is the gradient of `f(x, y) = x^2 + x*y + y^2 - {a}*x + {b}*y` zero?",
         [f"{2 * a + b}/3", f"{-a - 2 * b}/3"],
+        coordinates="x y",
         points=2,
     )

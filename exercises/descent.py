@@ -25,7 +25,7 @@ def descent(draw):
     yield Example(
         f"(x - eta*{2 * c}*x)^2 = x^2 and x^2 >= 1 and eta > 0",
         variables="x eta",
-        prompt=f"Descent on `f(x) = {c}*x^2` stops when a step changes f by less than 0.001. Give a start `|x| >= 1` and "
+        prompt=f"Descent on `f(x) = {c}*x^2` stops once a step changes f by under 0.001. Give a start `|x| >= 1` and "
         "a step size `eta > 0`, as `(x, eta)`, for which the first step does not change f at all.",
         example=(1, Fraction(1, c)),
         points=2,

@@ -111,7 +111,10 @@ def _summarise(results: Sequence[Result]) -> None:
     for result in results:
         who = f"{result.file} ({result.student})" if result.file and result.student else result.file or result.student
         doubts += [f"{who}: {result.problem}"] if result.problem else []
-        doubts += [f"{who}, question {m.number}: {m.reason}" for m in result.marks if m.outcome is Outcome.REVIEW]
+        for mark in (mark for mark in result.marks if mark.outcome is Outcome.REVIEW):
+            details = [mark.reason.partition("\n")[0], mark.note.partition("\n")[0]]
+            answer = textwrap.shorten(mark.answer[:200], 60, placeholder="…")
+            doubts.append(f"{who}, question {mark.number}: {answer}\n  {' '.join(filter(None, details))}")
     copies = [f"{copy}: the same answers as {result.file}" for result in results for copy in result.copies]
     for heading, lines in (("Needs review", doubts), ("Duplicates, marked once", copies)):
         if lines:

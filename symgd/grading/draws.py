@@ -17,7 +17,7 @@ class Draw:
 
     >>> draw = Draw("week 3", "ada")
     >>> draw.integer(2, 9), draw.nonzero(-5, 5), draw.choice(["sin", "cos"])
-    (0, 0, '')
+    (3, -5, 'sin')
     """
 
     def __init__(self, seed: str, student: str) -> None:

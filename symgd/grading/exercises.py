@@ -84,8 +84,9 @@ def exercise(title: str, *, seed: str | int | None = None) -> Callable[[Script],
     ... def slopes(draw):
     ...     yield Gradient(f"sin({draw.integer(2, 9)}*x)", points=2)
     >>> slopes.solutions("ada")
-    []
-    >>> print(slopes.mark("ada", ["cos(3x)"]).marks[0].feedback)
+    ['4*cos(4*x)']
+    >>> slopes.mark("ada", ["cos(4x)"]).marks[0].mistakes
+    ('chain rule',)
     """
     if not isinstance(title, str) or not title.strip() or "\n" in title:
         raise InputError('an exercise needs a title of one line: write @exercise("Title") above the function')

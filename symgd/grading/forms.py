@@ -8,17 +8,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symgd.calculus.matrices.calls import parse
+from symgd.core.constants import decimal
 from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.core.printing import brief
-from symgd.core.terms import Term
+from symgd.core.terms import ZERO, Term
 from symgd.grading import typed
+from symgd.grading.rounding import agrees
+from symgd.kernel.normal import normal
 from symgd.proofs.lines import read_lines
 from symgd.syntax.reading import Array, read_array
 
-NUMBER, FORMULA, VECTOR, MATRIX = "number", "formula", "vector", "matrix"
+NUMBER, FORMULA, BOUND, VECTOR, MATRIX = "number", "formula", "upper bound", "vector", "matrix"
 POINTS, YES_OR_NO, WITNESS = "points", "yes or no", "yes, or no with a witness"
 NOTATION, PROOF = "matrix notation", "proof"
-KINDS = (NUMBER, FORMULA, VECTOR, MATRIX, POINTS, YES_OR_NO, WITNESS, NOTATION, PROOF)
+KINDS = (NUMBER, FORMULA, BOUND, VECTOR, MATRIX, POINTS, YES_OR_NO, WITNESS, NOTATION, PROOF)
 
 
 class Unevaluated(ParseError):
@@ -66,17 +69,19 @@ class Form:
         if self.kind == POINTS:
             found = typed.points(text, self.names)
             return shown_points(found), found
-        text = typed.bare(text)
+        text = typed.bare(
+            re.sub(r"^[^\d<≤][^<≤\n]*(?:<=|≤|\\leq?\b)", "", text) if self.kind == BOUND else text, self.names
+        )
         try:
             if self.kind == NOTATION:
                 expression = parse(typed.one_line(text), dict(name.partition(" = ")[::2] for name in self.names))
                 return str(expression), expression
-            array = self._array(typed.one_line(text))
+            array = self._chain([self._array(typed.one_line(side)) for side in typed.sides(text)], text)
         except ParseError:
             if typed.asks_for_a_derivative(text):
                 raise Unevaluated("work the derivative out, and give the result") from None
             raise
-        return laid_out([brief(entry.term, 300) for entry in array.entries], array.shape), array
+        return laid_out([_echoed(entry.term, text) for entry in array.entries], array.shape), array
 
     def witness(self, text: str) -> tuple[list[tuple[Term, ...]], tuple[Term, ...] | None]:
         """The points after a no, and the direction if one is given."""
@@ -95,15 +100,26 @@ class Form:
         found, direction = self.witness(value.witness)
         return f"no, at {shown_points(found)}" + (f" in the direction {shown_points([direction])}" if direction else "")
 
+    def _chain(self, sides: list[Array], text: str) -> Array:
+        """The first of several formulas joined by =, if the others only rewrite or round it."""
+        first, *others = sides
+        for other in others:
+            pairs = ((a.term, b.term) for a, b in zip(first.entries, other.entries, strict=False))
+            if other.shape != first.shape or not all(_restates(*pair) for pair in pairs):
+                raise AmbiguousInput("the sides of = do not plainly agree: give just the final answer", text, 0)
+        return first
+
     def _array(self, text: str) -> Array:
+        if self.kind == VECTOR and not self.names:  # Eigenvalues come as {1, 5}, or as 1 and 5.
+            text = re.sub(r"^\\?\{([^{}]*?)\\?\}$", r"[\1]", re.sub(r",? and ", ", ", text))
         try:
             array = read_array(text, self.names)
         except ParseError as error:
             if self.kind not in (VECTOR, MATRIX) or not error.problem.startswith("one formula is expected"):
                 raise
             array = read_array(f"[{text}]", self.names)
-        if array.shape and re.search(r"\d,\d", text) and re.search(r",\s|;", text) and self.kind != MATRIX:
-            raise AmbiguousInput("a comma between digits may be a decimal mark: write 0.5, or 0, 5", text, 0)
+        if re.fullmatch(r"[-\d./]+\s+\([-\d./ ]+\)", text):
+            raise AmbiguousInput("this may be a product, or one number written twice", text, text.index("("))
         if self.kind == VECTOR and array.shape[:1] == (1,):
             return replace(array, shape=array.shape[::-1])
         return array
@@ -114,6 +130,18 @@ class Form:
         document = read_document(read_lines(text, "the proof"), read_lines(self.statement, "the statement"))
         steps = sum(len(block.steps) for block in document.blocks)
         return f"a proof in {steps} step{'s' * (steps != 1)}", text
+
+
+def _echoed(term: Term, text: str) -> str:
+    """A decimal is shown back as one, not as its fraction."""
+    return decimal(term, 40) if term.rational is not None and decimal(term, 40) in text else brief(term, 300)
+
+
+def _restates(first: Term, second: Term) -> bool:
+    if second.rational is None or first.free:
+        return normal(first - second) is ZERO
+    digits = len(decimal(second, 50).partition("e")[0].replace(".", "").strip("-0"))
+    return first is second or agrees(second, first, first, max(digits, 1)) is True
 
 
 def laid_out(cells: list[str], shape: tuple[int, ...]) -> str:

@@ -14,8 +14,9 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.core.budget import ANSWER_TIMEOUT, Budget, OutOfTime
-from symgd.core.errors import DomainError, InputError, LimitError, ParseError, SymgdError, Undecided
+from symgd.core.errors import InputError, LimitError, ParseError, SymgdError, Undecided
 from symgd.core.workers import within
+from symgd.grading import typed
 from symgd.grading.forms import Form, Unevaluated
 from symgd.grading.marks import RIGHT, Finding, Mark, Outcome, Unclear
 from symgd.grading.questions.base import Question
@@ -79,7 +80,7 @@ def _limited(timeout: float, job: Callable[..., Finding], *arguments: Any) -> Fi
     """A worker that dies early may have been killed for no fault of the answer, which so gets a second one."""
     started = time.monotonic()
     finding = within(timeout, _STOPPED, job, *arguments)
-    if finding is _STOPPED and time.monotonic() - started < timeout:
+    if finding.reason == _STOPPED.reason and time.monotonic() - started < timeout:
         finding = within(timeout, _STOPPED, job, *arguments)
     return replace(finding, reason=_shown(finding.reason), reading=_shown(finding.reading))
 
@@ -113,8 +114,6 @@ def _read(form: Form, answer: str) -> tuple[Finding, Any]:
         reading, value = form.read(answer)
     except Unevaluated:
         return Finding.wrong("Work the derivative out, and give the result.", "unevaluated"), None
-    except DomainError as error:
-        return Finding.wrong(f"It has no value: {error}."), None
     except ParseError as error:
         if error.problem.startswith("the shapes do not fit"):
             return Finding.wrong(str(error).replace("the", "The", 1), "shape"), None
@@ -133,6 +132,8 @@ def _judge(budget: Budget, question: Question, answer: str) -> Finding:
         reading = finding.reading
         budget.offer(replace(_STOPPED, reading=reading))
         finding = question.judge(value, budget.seconds)
+        if "shape" in finding.mistakes and typed.mixes_commas(answer):
+            finding = Finding.unsure(f"It could not be read: {typed.DECIMAL_COMMA}.")
     except Unclear as error:
         finding = Finding.unsure(str(error))
     except SymgdError as error:  # Its message may hold the solution.

@@ -83,6 +83,8 @@ def _trial(question: Question, timeout: float) -> Trial:
         worked = within(timeout, None, _work_out, question)
     except SymgdError as error:
         return Trial(flaws=(Flaw(UNDECIDABLE if isinstance(error, Undecided) else BROKEN, str(error)),))
+    except Exception as error:  # The other variants are still worth trying.
+        return Trial(flaws=(Flaw(BROKEN, f"symgd failed on it: {error!r}"),))
     if worked is None:
         return Trial(flaws=(Flaw(UNDECIDABLE, f"no solution was found within {timeout:g} s"),))
     solution, planted, blind_spots = worked

@@ -28,4 +28,5 @@ PYTHON
 environment/bin/python -m pip install --no-cache-dir --root-user-action ignore -r requirements.txt
 
 # A broken exercise should fail the build, not the first student.
-PYTHONPATH="$PWD" environment/bin/python -P -m symgd variants exercise/main.py --count 1
+cd exercise
+PYTHONPATH=.. ../environment/bin/python -P -m symgd sheet main.py --student anyone --solutions >/dev/null

@@ -12,7 +12,7 @@ from symgd.calculus.matrices import calls
 from symgd.calculus.matrices.expression import MatrixExpression
 from symgd.checks.matrices import check_equal
 from symgd.core.errors import InputError
-from symgd.core.matrices.formula import dimensions
+from symgd.core.matrices.formula import Shape, dimensions
 from symgd.core.terms import summands, var
 from symgd.core.verdict import Status, Verdict
 from symgd.grading.forms import NOTATION, Form
@@ -42,6 +42,16 @@ class InNotation(Question):
         return Form(
             NOTATION, tuple(f"{n} = {' x '.join(s.dimensions) or 'scalar'} {s.kind}".strip() for n, s in shapes)
         )
+
+    @property
+    def legend(self) -> str:
+        def kind(shape: Shape) -> str:
+            sizes = " x ".join(shape.dimensions)
+            noun = ("a scalar", f"a column of {sizes}", sizes)[len(shape.dimensions)]
+            return f"{noun} and {shape.kind}" if shape.kind else noun
+
+        names = "; ".join(f"`{name}` is {kind(shape)}" for name, shape in self.target.shapes.items())
+        return f"Answer in matrix notation, with `^T` for a transpose and `I` for the identity. Here {names}."
 
     def solution(self, timeout: float) -> str:
         return str(self.target)
@@ -92,7 +102,7 @@ class MatrixGradient(InNotation):
 
     @property
     def task(self) -> str:
-        return f"Let `f = {self.f}`. Find the gradient of f with respect to `{self.by}`, in matrix notation."
+        return f"Let `f = {self.f}`. Find the gradient of f with respect to `{self.by}`. {self.legend}"
 
     def derive(self) -> MatrixExpression:
         gradient = calls.gradient(self.f, self.shapes, self.by)
@@ -114,7 +124,7 @@ class MatrixAnswer(InNotation):
 
     @property
     def task(self) -> str:
-        return "Answer in matrix notation."
+        return self.legend
 
     def derive(self) -> MatrixExpression:
         return calls.parse(self.answer, self.shapes)

@@ -76,7 +76,10 @@ class AboutBeta(AboutFunction):
 
     def diagnose(self, given: Term, timeout: float, digits: int = 20) -> tuple[str, ...]:
         with suppress(Undecided):
-            slips = self.slips(self.beta(timeout)[1], timeout)
+            beta = self.beta(timeout)[1]
+            slips = (
+                (name, slip) for name, slip in self.slips(beta, timeout) if name == "reciprocal" or slip is not beta
+            )
             return tuple(dict.fromkeys(name for name, slip in slips if alike((given,), (slip,), [{}], digits)))
         return ()
 

@@ -16,7 +16,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
-from symgd.grading.forms import FORMULA, Form
+from symgd.grading.forms import BOUND, Form
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import Slips, alike
 from symgd.grading.questions.base import AboutFunction, witness_points
@@ -81,7 +81,9 @@ class TaylorBound(AboutExpansion):
     def task(self) -> str:
         limit = "Any valid bound will do."
         if self.slack is not None:
-            limit = f"It may be up to {self.slack} times the estimate from Lagrange's remainder."
+            limit = (
+                f"It may be up to {self.slack} times the largest size that Lagrange's form of the remainder can have."
+            )
         return (
             f"Let T be the Taylor polynomial of order {self.order} at {self.place(self.at)} of {self.function}. "
             f"Give a number that bounds `|f - T|` there. {limit}"
@@ -91,7 +93,7 @@ class TaylorBound(AboutExpansion):
     def form(self) -> Form:
         if self.objective.parameters or not all(self.objective.on.span(x).bounded for x in self.objective.variables):
             raise InputError("a TaylorBound needs numbers for its parameters, and a bounded range for each variable")
-        return Form(FORMULA, self.objective.variables)
+        return Form(BOUND, self.objective.variables)
 
     def solution(self, timeout: float) -> str:
         return str(self._estimate(timeout)[1])

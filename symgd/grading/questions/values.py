@@ -26,6 +26,7 @@ from symgd.kernel.points import sign, value_at
 from symgd.search.domains import is_in
 from symgd.search.explaining import place
 from symgd.search.suprema import shortest
+from symgd.syntax.names import declared
 from symgd.syntax.reading import Array, read_array
 
 
@@ -105,8 +106,10 @@ class Valued(Question):
     def diagnose(self, entries: Entries) -> tuple[str, ...]:
         """Every mistake of this question's own that fits, or else every general one."""
         points, digits = self._probes, self.digits or 20
-        for slips in (self._own_slips(), self.general_slips()):
-            if found := tuple(dict.fromkeys(name for name, slip in slips if alike(entries, slip, points, digits))):
+        # Some mistakes make no difference here, and would fit any answer that is very close.
+        for slips in () if self._alike(entries, self.target.entries) else (self._own_slips(), self.general_slips()):
+            fitting = (name for name, slip in slips if self._alike(entries, slip))
+            if found := tuple(dict.fromkeys(fitting)):
                 return found
         return ("rounding",) if alike(entries, self.target.entries, points, min(3, digits - 1) or 1) else ()
 
@@ -186,7 +189,27 @@ class Expression(Valued):
 
 @dataclass(frozen=True)
 class Number(Expression):
-    """A number that the script works out, asked for exactly or to `digits` significant digits."""
+    """A number that the script works out, asked for exactly or to `digits` significant digits.
+
+    With `coordinates`, such as "x y", it is a point, which may also be answered as `y = 2, x = 1`.
+    """
+
+    coordinates: Any = field(default=None, kw_only=True)
+
+    @property
+    def form(self) -> Form:
+        if self.coordinates is None:
+            return super().form
+        if len(names := tuple(declared(self.coordinates, "coordinates"))) != len(self.target.entries):
+            raise InputError(
+                f"the answer has {len(self.target.entries)} entries, and there are {len(names)} coordinates"
+            )
+        return Form(forms.POINTS, names)
+
+    def judge(self, answer: Any, timeout: float) -> Finding:
+        if self.coordinates is None:
+            return super().judge(answer, timeout)
+        return self.compare(answer[0]) if len(answer) == 1 else Finding.unsure("Give just one point.")
 
     def derive(self) -> Target:
         if (target := super().derive()).names:
