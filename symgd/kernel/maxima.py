@@ -84,7 +84,10 @@ def peaks(term: Term, domain: Domain, degree: int, guess: Guess) -> Iterator[Pea
 
 def quick_sign(constant: Term) -> int | None:
     """`sign`, except that no time goes into eliminating roots of high degree: a closed form is not worth it."""
-    if any(part.op == "root" for part in subterms(constant)):
+    parts = list(subterms(constant))
+    degree = math.prod(len(part.value[0]) - 1 for part in parts if part.op == "root")
+    nested = any(part.op == "pow" and part.args[1].integer is None and part.args[0].op != "num" for part in parts)
+    if degree > (1 if nested else 16):
         return constants.sign(constant) or constants.sign(normal(constant))
     return sign(constant)
 
