@@ -220,7 +220,8 @@ def first_positive(quantity, candidates):
     """The first candidate at which `quantity(evaluate, *candidate)` is surely positive, as text."""
     for candidate in candidates:
         try:
-            if rough_sign(lambda at, points=candidate: quantity(at, *points)) > 0:
+            # At 200 digits cosh² − sinh² can come to exactly 0, which looks as steady as a true value.
+            if all(sign(lambda at, p=candidate: quantity(at, *p), (pair,)) > 0 for pair in (COARSE, FINE)):
                 return str([{name: float(x) for name, x in point.items()} for point in candidate])
         except (Undefined, Unclear):
             continue

@@ -64,7 +64,11 @@ _RELATIONS = {str: (">=", ">"), unicode: ("≥", ">"), latex: (r"\geq", ">")}
 
 def _substituted(tree, witness):
     """The value at a witness by SymPy's own substitution, as a user would check it."""
-    return read(symbolic(tree).xreplace({sympy.Symbol(name): x for name, x in witness.items()}))
+    try:
+        value = symbolic(tree).xreplace({sympy.Symbol(name): x for name, x in witness.items()})
+    except (AttributeError, TypeError, ValueError):  # SymPy fails at some poles.
+        raise oracles.Unclear from None
+    return read(value)
 
 
 def _signs(gap, witness):
