@@ -256,15 +256,14 @@ def _formula(search: Search, question: Curvature) -> Estimate | None:
     if question.f.free <= set(question.variables) or total_degree(question.f, question.variables) not in (0, 1, 2):
         return None
     with contextlib.suppress(Rejected):
-        return (proof := search.insist(question.roomy())) and Estimate(question.of_quadratic(proof))
+        if (proof := search.insist(question.roomy())) is not None:
+            return Estimate(question.of_quadratic(proof))
     return None
 
 
 def _reasons(question: Curvature, estimate: Estimate, side: int, quantity: Quantity) -> list[str]:
     if estimate.ends.closed and estimate.evidence is None:
-        return [
-            f"The Hessian does not depend on the point, and this is its {'largest' if side > 0 else 'smallest'} eigenvalue."
-        ]
+        return [f"The Hessian is constant, and this is its {'largest' if side > 0 else 'smallest'} eigenvalue."]
     lines = [bending(question, estimate.evidence, side)] if estimate.evidence else []
     high = estimate.ends.high
     if estimate.proof is not None and isinstance(high, Term):

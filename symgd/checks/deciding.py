@@ -143,9 +143,8 @@ def require_defined(budget: Budget, scope: Scope, search: Search | None = None) 
                 break
             point = counterexample(budget, goal, effort is not LIGHT, search.hints)
             if where := f"at {place(point)}" if point else _sign_change(need, inside):
-                raise DomainError(
-                    f"the formula is undefined {where}, inside the domain: it needs {need}. {suggestion(search, scope.domain, point)}"
-                )
+                advice = suggestion(search, scope.domain, point)
+                raise DomainError(f"the formula is undefined {where}, inside the domain: it needs {need}. {advice}")
         else:
             settled = False
     if some_point(scope.domain) is None:

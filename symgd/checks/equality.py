@@ -47,7 +47,10 @@ def check_equal(
     shapes = [_essential(array.shape) for array in (expected, given)]
     if shapes[0] != shapes[1]:
         return refuted_by_shape(
-            wording, *shapes, f"The answer is {_kind(given.shape)}, and the reference is {_kind(expected.shape)}."
+            wording,
+            shapes[0],
+            shapes[1],
+            f"The answer is {_kind(given.shape)}, and the reference is {_kind(expected.shape)}.",
         )
     return within(timeout, out_of_time(wording, timeout), _decide, expected, given, wording)
 

@@ -10,6 +10,8 @@ from symgd.core.constants import decimal, shown
 from symgd.core.display import Drawn, Picture
 from symgd.core.symbolic import from_sympy
 
+_DIGITS = 12
+
 
 @dataclass(frozen=True, repr=False)
 class Bound(Drawn):
@@ -29,7 +31,9 @@ class Bound(Drawn):
 
     def __str__(self) -> str:
         if self.exact is None:
-            return f"{_end(self.lower)} <= {self.quantity} <= {_end(self.upper)}"
+            if _end(self.lower) == _end(self.upper):
+                return f"{self.quantity} ≈ {_end(self.lower)}, certified to {_DIGITS} digits"
+            return f"{_end(self.lower, -1)} <= {self.quantity} <= {_end(self.upper, 1)}"
         if self.exact.is_infinite:
             return f"{self.quantity} = {_end(self.exact)}"
         term = from_sympy(self.exact).term
@@ -39,8 +43,9 @@ class Bound(Drawn):
         return f"<{self}>"
 
 
-def _end(value: sympy.Expr) -> str:
+def _end(value: sympy.Expr, side: int = 0) -> str:
+    """Rounded to the nearest, or outwards on the given side."""
     if value.is_infinite:
         return "∞" if value is sympy.oo else "-∞"
     term = from_sympy(value).term
-    return repr(term) if term.free else decimal(term, 12)
+    return repr(term) if term.free else decimal(term, _DIGITS, side)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+
 from flint import arb
 
 from symgd.core.balls import ball, precision
@@ -32,12 +34,18 @@ def enclosure(constant: Term, bits: int = 64) -> arb:
     return value
 
 
-def decimal(constant: Term, digits: int = 6) -> str:
-    """A constant to `digits` significant digits, for display."""
+def decimal(constant: Term, digits: int = 6, side: int = 0) -> str:
+    """A constant to `digits` significant digits, for display: to the nearest, or down (-1) or up (1)."""
     with precision(4 * digits + 64):
-        shown = enclosure(constant, 4 * digits).mid().str(digits, radius=False)
-    mantissa, mark, exponent = shown.partition("e")
-    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + mark + exponent.removeprefix("+")
+        value = enclosure(constant, 4 * digits + 32)
+        end = value.mid() if not side else value.upper() if side > 0 else value.lower()
+        mantissa, _, exponent = end.str(digits + 12, radius=False).partition("e")
+    rounding = (ROUND_HALF_EVEN, ROUND_CEILING, ROUND_FLOOR)[side]
+    context = Context(prec=digits, rounding=rounding)
+    if abs(int(exponent or 0)) > 1000:
+        return f"{context.normalize(Decimal(mantissa))}e{int(exponent)}"
+    number = context.normalize(Decimal(f"{mantissa}e{exponent or 0}" if end.is_finite() else "nan"))
+    return format(number, "f" if -5 < number.adjusted() < digits else "e").replace("e+", "e")
 
 
 def shown(constant: Term) -> str:

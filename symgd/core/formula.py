@@ -9,7 +9,7 @@ from symgd.core.atoms import ATOMS, apply
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError
-from symgd.core.terms import Term, add, branch, compares, factors, mul, power, split_power
+from symgd.core.terms import ZERO, Term, add, branch, compares, factors, mul, power, split_power
 
 
 def needs(op: str, args: tuple[Term, ...]) -> tuple[Condition, ...]:
@@ -92,6 +92,9 @@ class Formula:
     def choice(test: Formula, relation: str, then: Formula, otherwise: Formula) -> Formula:
         """`then` where `test relation 0`, and `otherwise` elsewhere. Each needs its conditions only there."""
         guard = Condition(test.term, relation)
+        if NOWHERE in (then, otherwise):
+            live, need = (then, guard) if otherwise == NOWHERE else (otherwise, guard.negated())
+            return live if live == NOWHERE else Formula(live.term, _kept([*test.conditions, need, *live.conditions]))
         guarded = [c.provided(guard) for c in then.conditions]
         guarded += [c.provided(guard.negated()) for c in otherwise.conditions]
         return Formula(branch(test.term, relation, then.term, otherwise.term), _kept([*test.conditions, *guarded]))
@@ -102,6 +105,10 @@ class Formula:
 
     def __neg__(self) -> Formula:
         return Formula(-self.term, self.conditions)
+
+
+NOWHERE = Formula(ZERO, (Condition(ZERO, ">"),))
+"""The formula that is defined at no point: the missing last branch of a `Piecewise`."""
 
 
 def _gathered(parts: Iterable[Formula]) -> tuple[Condition, ...]:

@@ -12,13 +12,11 @@ from symgd.core.balls import precision, real_roots
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError, InputError
-from symgd.core.formula import Formula
+from symgd.core.formula import NOWHERE, Formula
 from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, compares, node, num, subterms, var
 
 _BY_CLASS = {atom.symbolic: atom for atom in ATOMS.values() if atom.symbolic}
 _RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "==": sympy.Eq, "!=": sympy.Ne}
-NOWHERE = Formula(ZERO, (Condition(ZERO, ">"),))
-"""The formula that is defined at no point: the missing last branch of a `Piecewise`."""
 
 
 def to_sympy(term: Term, symbols: Mapping[str, sympy.Symbol] | None = None) -> sympy.Expr:

@@ -1,4 +1,4 @@
-"""Real algebraic numbers, each in one standard form: a rational, a quadratic surd, or a root of its minimal polynomial."""
+"""Real algebraic numbers, each in one standard form: a rational, a surd, or a root of a minimal polynomial."""
 
 from __future__ import annotations
 

@@ -66,7 +66,7 @@ def subdivide_matrix(goal: Semidefinite, work: int) -> None:
                     if _corners_are_definite(at_centre, rows, size):
                         continue
                     weights = {
-                        name: sum(rate.rad() for rate in row) + sum(map(abs, row)).mid() / 64
+                        name: sum(rate.rad() for rate in row) + sum(map(abs, row), arb(0)).mid() / 64
                         for name, row in zip(names, rows, strict=True)
                     }
                 work -= 1

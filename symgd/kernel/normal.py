@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import cmp_to_key, lru_cache
+from functools import lru_cache, reduce
 
 import flint
 
@@ -161,7 +161,7 @@ def _magnitudes(term: Term, domain: Domain, known: str) -> list[tuple[Term, int]
 def _primitive(polynomial: Term) -> tuple[Fraction, Term, Term]:
     """`c`, `u` and `p` with `polynomial = c*exp(u)*p`, and the same `p` for polynomials that differ only in those."""
     monomials = [merge_exponentials(part) for part in summands(polynomial)]
-    least = min((rate for rate, _ in monomials), key=cmp_to_key(lambda a, b: 0 if a is b else orientation(a - b)))
+    least = reduce(lambda a, b: b if orientation(a - b) > 0 else a, (rate for rate, _ in monomials))
     part = add(*(exp(rate - least) * rest for rate, rest in monomials))
     if part is ZERO:
         raise Unwieldy

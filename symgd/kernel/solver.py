@@ -17,7 +17,7 @@ from symgd.core.terms import Term, add, num
 from symgd.kernel.goals import Rejected, Sign
 from symgd.kernel.intervals import range_on
 from symgd.kernel.normal import canonical
-from symgd.kernel.rings import Polynomial, Ring, Unwieldy
+from symgd.kernel.rings import Polynomial, Ring, Unwieldy, from_flint
 
 _MAX_MONOMIALS = 600
 
@@ -118,10 +118,10 @@ def _comparison(ring: Ring, condition: Condition) -> str:
 def _polynomial(polynomial: Polynomial) -> str:
     if polynomial.total_degree() > 120:
         raise Unwieldy
-    monomials = (
-        f"(* {_number(Fraction(int(c.p), int(c.q)))} 1 {' '.join(f'g{i}' for i, k in enumerate(degrees) for _ in range(k))})"
-        for degrees, c in polynomial.terms()
-    )
+    monomials = []
+    for degrees, coefficient in polynomial.terms():
+        unknowns = " ".join(f"g{i}" for i, k in enumerate(degrees) for _ in range(k))
+        monomials.append(f"(* {_number(from_flint(coefficient))} 1 {unknowns})")
     return f"(+ 0 0 {' '.join(monomials)})"
 
 

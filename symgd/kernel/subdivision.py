@@ -12,7 +12,9 @@ from symgd.calculus.derivatives import derivative
 from symgd.core.atoms import exp
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
+from symgd.core.constants import enclosure
 from symgd.core.domain import Domain, Span
+from symgd.core.errors import LimitError
 from symgd.core.terms import ONE, ZERO, Term, add, compares, factors, mul, num, split_power, summands
 from symgd.kernel.goals import Rejected, Sign
 from symgd.kernel.intervals import REALS, Interval, Nowhere, Ranges
@@ -196,5 +198,10 @@ def interior_point(span: Span) -> Term:
 
 
 def _near(constant: Term) -> Fraction:
+    if constant.op == "num":
+        return Fraction(constant.value)
+    value = enclosure(constant, 24)
+    if not value.is_finite() or not (value.contains(0) or arb(2) ** -9999 < abs(value) < arb(2) ** 9999):
+        raise LimitError("an end of the domain is too large or too small to work with")
     with precision(24):
-        return constant.value if constant.op == "num" else to_fraction(ball(constant).mid())
+        return Fraction(0) if value.contains(0) else to_fraction((+value).mid())

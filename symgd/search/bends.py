@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from flint import arb
@@ -13,12 +14,14 @@ from flint import arb
 from symgd.calculus.derivatives import derivative, hessian
 from symgd.core.balls import ball, to_fraction
 from symgd.core.budget import Budget
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, num, subterms
 from symgd.kernel.bends import Bend, Chord, Corner, movable
-from symgd.kernel.goals import Rejected
-from symgd.kernel.intervals import down
+from symgd.kernel.goals import Rejected, Sign
+from symgd.kernel.intervals import down, evident
 from symgd.kernel.limits import T
 from symgd.kernel.normal import normal
 from symgd.kernel.points import sign, value_at
@@ -27,7 +30,7 @@ from symgd.kernel.sign_rules import solved_for
 from symgd.kernel.tape import Tape
 from symgd.kernel.verdicts import Curvature, End, Evidence
 from symgd.search.climbing import climb, roundings, simplest
-from symgd.search.counterexamples import peaks, with_hints
+from symgd.search.counterexamples import looks_true, peaks, with_hints
 from symgd.search.definiteness import negative_direction
 from symgd.search.isolating import solutions
 from symgd.search.renaming import own_form
@@ -147,10 +150,11 @@ class Surveyor:
         found = next(filter(works, [*points, *hinted]), None)
         if found is None and (across := next(filter(self.exceeds, self._across_kinks(thorough)), None)) is not None:
             return across
-        if found is None and thorough:
+        if found is None and any(entry.free for row in self.hessian for entry in row):
             ranked = sorted(points, key=lambda p: self.score(self.sampler.balls(p)), reverse=True)
-            starts = [*hinted[:3], *ranked[:2], *peaks(self.sampler, points, self.score)]
-            found = next(filter(works, (climb(self.score, self.sampler, start)[1] for start in starts)), None)
+            starts = [*hinted[:3], *ranked[:2], *peaks(self.sampler, points, self.score)] if thorough else ranked[:1]
+            summits = (climb(self.score, self.sampler, start, rounds=40 if thorough else 8)[1] for start in starts)
+            found = next(filter(works, summits if thorough or len(self.sampler.names) < 4 else ()), None)
         if found is not None:
             return self.bend_at(simplest(found, self.sampler, works))
         return (
@@ -161,6 +165,7 @@ class Surveyor:
     def creases(self) -> list[tuple[Point, Point]]:
         """Points at which the function may have a kink, each with a direction across it."""
         edges = [c.term for c in conditions_of(self.question.f) if c.relation == ">=" and c.free]
+        edges = [term for term in edges if not evident(Condition(term, ">"), Domain())]
         tests = [t for t in dict.fromkeys([*self._tests, *edges]) if not t.free.isdisjoint(self.axes)]
         tests = list(dict.fromkeys([*tests, *(normal(t) for t in tests if len(tests) < 8)]))
         bases = list(self.sampler.points()) if tests else []
@@ -176,7 +181,10 @@ class Surveyor:
             for p in bases
             if ball(t, dict(zip(self.sampler.names, self.sampler.balls(p), strict=True))).contains(0)
         ][:12]
-        found += self._bisected([t for t in tests if t not in dict(found)], bases)
+        changing = [
+            t for t in tests if not any(looks_true(Sign(side * t, ">=", self.question.domain)) for side in (1, -1))
+        ]
+        found += self._bisected([t for t in changing if t not in dict(found)], bases)
         pairs = {(tuple(p.values()), name): p for t, p in found for name in self.axes if name in t.free}
         creases = [(point, self._along(name)) for (_, name), point in pairs.items()]
         return [(p, direction) for raw, direction in creases[:80] if (p := self.sampler.completed(raw)) is not None]
@@ -215,13 +223,16 @@ class Surveyor:
     def _sag(self, chord: Chord) -> arb:
         self.budget.check()
         a, b = chord.ends()
-        return self._height(a) + self._height(b) - 2 * self._height(chord.point)
+        return self._height(a) + self._height(b) - 2 * self._height(dict(chord.point))
 
     def _across_kinks(self, thorough: bool) -> Iterator[Evidence]:
-        for exponent in (0, 1, 2, 3, 6, 12, 20, 31, 33, 45, 62) if thorough else (0, 1, 2):
-            for (point, direction), offset in itertools.product(self.creases, (0, 1, -1)):
-                centre = point if all(len(repr(x)) < 40 for x in point.values()) else _shortened(point, exponent + 3)
-                if self._sag(chord := Corner(centre, direction, offset).chord(ONE / 10**exponent)) > 0:
+        corners = [Corner(point, direction, offset) for point, direction in self.creases for offset in (0, 1, -1)]
+        wrong = [corner for corner in corners if self._sag(corner.chord(ONE / 2**130)) > 0][:12]
+        for exponent in (0, 1, 2, 3, 6, 12, 20, 31, 33, 39, 45, 62):
+            for corner in corners if thorough and exponent in (0, 2, 45, 62) else wrong:
+                short = all(len(repr(x)) < 40 for x in corner.point.values())
+                centre = corner.point if short else _shortened(dict(corner.point), exponent + 3)
+                if self._sag(chord := replace(corner, point=centre).chord(ONE / 10**exponent)) > 0:
                     yield chord
         if self.question.smooth:
             yield from self.corners()

@@ -16,11 +16,11 @@ from symgd.kernel.convex_rules import Affine, Argument, Combination, Composition
 from symgd.kernel.goals import Convex, Differentiable, Rule, Semidefinite, Sign
 from symgd.kernel.normal import normal, unveiled
 from symgd.kernel.regularity import analytic, conditions_of, first_test, is_affine, settled
-from symgd.kernel.verdicts import Curvature
+from symgd.kernel.verdicts import Curvature, End
 from symgd.search.counterexamples import looks_true
 from symgd.search.definiteness import looks_semidefinite
 from symgd.search.domains import inside_point
-from symgd.search.effort import LIGHT, MEDIUM, Search
+from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.isolating import solutions
 from symgd.search.renaming import direction_of, fresh_names, own_form, replaced, span_of
 from symgd.search.suprema import supremum
@@ -244,27 +244,28 @@ def _borrowing(goal: Convex, search: Search) -> Iterator[Rule]:
     others = [part for part in parts if total_degree(part, variables) not in (0, 1, 2)]
     if len(goal.term.free) < 2 or len(others) == len(parts) or not goal.term.free <= set(variables):
         return
-    lifted = []
+    lifted, bounded = [], all(goal.domain.span(name).bounded for name in goal.term.free)
     for group in _ridges(others, variables):
         forms = _affine_parts(group, variables)
         names = fresh_names(len(forms), goal.term.free | goal.domain.free)
-        if (
-            group.free == goal.term.free
-            and len(forms) > 1
-            and len(others) == 1
-            and all(len(u.free) == 1 for u in forms)
-        ):
+        if len(forms) > 1 and (len(forms) > 4 or len(others) == 1 or bounded):
             return
         outer = _in_terms_of(group, forms, names, variables)
         box = Domain(tuple(c for u, n in zip(forms, names, strict=True) for c in span_of(u, goal.domain).conditions(n)))
-        needed = (
-            supremum(search, Curvature(-outer, tuple(names), box, False), MEDIUM).ends.high if len(forms) <= 4 else None
-        )
+        needed = _curvature(search, Curvature(-outer, tuple(names), box, False), MEDIUM if len(forms) == 1 else LIGHT)
         if not isinstance(needed, Term):
             return
         lifted.append(group + add(*(needed * u**2 / 2 for u in forms)))
     if len(lifted) > 1 or (lifted and any(len(u.free) > 1 for u in _affine_parts(lifted[0], variables))):
         yield Combination(tuple((ONE, part) for part in (goal.term - add(*lifted), *lifted)))
+
+
+def _curvature(search: Search, question: Curvature, most: Effort) -> End:
+    if question not in search.curvatures:
+        hints, search.hints = search.hints, []
+        search.curvatures[question] = supremum(search, question, most).ends.high
+        search.hints = hints
+    return search.curvatures[question]
 
 
 def differentiability(goal: Differentiable, search: Search) -> Iterator[Rule]:

@@ -100,6 +100,8 @@ def counterexample(
                 yield summit
                 if goal.relation in (">", "!="):
                     yield from _exact_near(goal.term, sampler, summit)
+        elif points and goal.relation == ">=" and 0 < len(sampler.names) < 4:
+            yield climb(score, sampler, max(points, key=lambda p: score(sampler.balls(p))), rounds=8)[1]
 
     with precision(BITS):
         for point in candidates():

@@ -11,9 +11,10 @@ from flint import arb
 from symgd.calculus.jets import total_degree
 from symgd.core.atoms import apply
 from symgd.core.balls import precision
+from symgd.core.domain import Domain, Span
 from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.eigenvalues import blocks
-from symgd.kernel.goals import Rule, Semidefinite, Sign
+from symgd.kernel.goals import Matrix, Rule, Semidefinite, Sign
 from symgd.kernel.intervals import range_on
 from symgd.kernel.matrix_boxes import is_definite
 from symgd.kernel.matrix_rules import Blocks, Boxes, Dominant, Invariants, Minors, Rational, Spectrum
@@ -65,14 +66,15 @@ def looks_semidefinite(goal: Semidefinite) -> bool:
         return all(negative_direction(tape(sampler.balls(p)), len(goal.matrix)) is None for p in points)
 
 
-def _has_room(goal: Semidefinite, hints: list[Point]) -> bool:
-    """Whether the matrix is strictly definite wherever we look, which intervals need."""
-    upper = [entry for i, row in enumerate(goal.matrix) for entry in row[i:]]
-    sampler = Sampler(upper, goal.domain)
+def has_room(matrix: Matrix, domain: Domain, hints: list[Point]) -> bool:
+    """Whether the matrix has no kinks and is strictly definite wherever we look, which intervals need."""
+    upper = [entry for i, row in enumerate(matrix) for entry in row[i:]]
+    closed = (c for name, span in domain.spans.items() for c in Span(span.low, span.high).conditions(name))
+    sampler = Sampler(upper, Domain((*closed, *domain.others)))
     tape = Tape(upper, sampler.names)
     with precision(BITS):
         values = (tape(sampler.balls(p)) for p in (*with_hints(sampler, hints), *sampler.points()))
-        return first_test(add(*upper), sampler.names) is None and all(is_definite(v, len(goal.matrix)) for v in values)
+        return not any(first_test(e, sampler.names) for e in upper) and all(is_definite(v, len(matrix)) for v in values)
 
 
 def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
@@ -96,9 +98,12 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
         names = frozenset().union(*(entry.free for entry in entries))
         bounded = all(goal.domain.span(name).bounded for name in names)
         polynomial = all(total_degree(entry, sorted(names)) is not None for entry in entries)
-        roomy = bool(names) and _has_room(goal, search.hints)
+        roomy = bool(names) and has_room(matrix, goal.domain, search.hints)
         if roomy and bounded and not (polynomial and search.effort is LIGHT):
-            yield Boxes(search.effort.boxes * 8)
+            yield Boxes(search.effort.boxes * 12)
+            if not polynomial and search.effort is not HEAVY:
+                yield from _dominance(goal, with_kinks=False)
+                return
         if radial and size <= 6:
             yield Invariants()
         if roomy and not bounded:

@@ -156,7 +156,7 @@ def rules(goal: Curved, search: Search) -> Iterator[Rule]:
 
 
 def hole(domain: Domain, variables: tuple[str, ...]) -> tuple[Point, Point, Point | None] | None:
-    """Two points of the domain, and between them one that is not in it. That one is None if it is only known to exist."""
+    """Two points of the domain, and between them one that is not in it. That one is None if it was not located."""
     sampler = Sampler([], domain, variables)
     with precision(BITS):
         points = list(itertools.islice(sampler.points(), 40))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from symgd.core.budget import Budget
 from symgd.core.terms import Term
 from symgd.kernel.goals import Goal, Proof
+from symgd.kernel.verdicts import Curvature, End
 from symgd.search.sampling import Point
 
 
@@ -33,6 +34,8 @@ class Search(ABC):
     """Points near which a proof failed or a term touches zero."""
     quotients: set[Term]
     """Terms that a division has prepared for the next step, which simplifying them would undo."""
+    curvatures: dict[Curvature, End]
+    """Upper bounds found for parts of a sum."""
 
     @abstractmethod
     def prove(self, goal: Goal, effort: Effort) -> Proof | None: ...

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 from collections.abc import Iterator, Mapping
 
 from symgd.core.conditions import Condition
 from symgd.core.constants import decimal, shown
 from symgd.core.domain import Domain
-from symgd.core.errors import SymgdError
 from symgd.core.printing import brief
 from symgd.core.terms import ONE, ZERO, Term, natural
 from symgd.kernel import calculus_rules as calculus
 from symgd.kernel import convex_rules as convex
 from symgd.kernel import matrix_rules as matrix
 from symgd.kernel import sign_rules as signs
-from symgd.kernel.bends import Bend, Chord, Corner
+from symgd.kernel.bends import Bend, Corner
 from symgd.kernel.eigenvalues import closed_eigenvalues
 from symgd.kernel.goals import Convex, Curved, Differentiable, Proof, Semidefinite, Sign
 from symgd.kernel.limits import T
-from symgd.kernel.points import value_at
+from symgd.kernel.points import sign, value_at
 from symgd.kernel.verdicts import Curvature, Evidence
 from symgd.search.suprema import shortest
 
@@ -121,7 +119,7 @@ def _sign_step(goal: Sign, proof: Proof, interesting: list[Proof]) -> tuple[str,
             return f"{claim}, by interval arithmetic on small pieces.", []
         case signs.Solver(lemmas=lemmas):
             return (
-                f"{claim}: z3 decides it as a polynomial inequality{', given standard bounds on its functions' * lemmas}.",
+                f"{claim}: z3 decides it as a polynomial inequality{', with standard bounds' * lemmas}.",
                 [],
             )
         case signs.Simplify():
@@ -141,12 +139,10 @@ def _sign_step(goal: Sign, proof: Proof, interesting: list[Proof]) -> tuple[str,
         case signs.Periodic(name=name, period=period):
             return f"{claim}: it has period {period} in {name}.", first
         case signs.Monotone(name=name, start=start, side=side, by_limit=by_limit):
-            where = f"as {name} → {start or ('-∞' if side > 0 else '∞')}" if by_limit else f"at {name} = {start}"
+            end = start or ("-∞" if side > 0 else "∞")
+            where = f"in the limit {name} → {end}" if by_limit else f"at {name} = {end}"
             trend = "is constant" if goal.relation == "==" else "rises" if side > 0 else "falls"
-            holds = "its limit" if by_limit else "it"
-            return f"{claim}: {holds} holds {where}, and by its derivative it {trend} in {name}.".replace(
-                "its limit holds", "it holds in the limit"
-            ), list(proof.premises[1:2])
+            return f"{claim}: it holds {where}, and the left side {trend} in {name}.", list(proof.premises[1:2])
     return f"{claim}.", []
 
 
@@ -214,33 +210,31 @@ def _convex_step(goal: Convex, proof: Proof, main: list[Proof]) -> tuple[str, li
 
 def bending(question: Curvature, evidence: Evidence, flip: int) -> str:
     """What the evidence shows about f, where the question is about `flip*f`."""
-    value = question.at_least(evidence)
-    amount = shown(shortest(flip * value)) if isinstance(value, Term) else "∞" if flip * value == math.inf else "-∞"
-    names = question.variables
     if isinstance(evidence, Corner):
         return f"f is not differentiable at {place(evidence.point)}: it has a kink or a jump there."
-    moving = any(x.free for x in (*evidence.point.values(), *getattr(evidence, "step", {}).values()))
+    value = question.at_least(evidence)
+    amount = shown(shortest(flip * value)) if isinstance(value, Term) else "∞" if flip * value == math.inf else "-∞"
     if isinstance(evidence, Bend):
-        along = (
-            ""
-            if len(names) == 1 or not evidence.direction
-            else f" in the direction {vector(evidence.direction, names)}"
-        )
-        what = "the second derivative" if len(names) == 1 or evidence.direction else "an eigenvalue of the Hessian"
-        if moving:
-            return f"At {place(evidence.point)}, {what}{along} tends to {amount} as t → ∞."
-        point = (
-            place(evidence.point)
-            if len(place(evidence.point)) < 90
-            else "about " + ", ".join(f"{n} = {decimal(x)}" for n, x in evidence.point.items())
-        )
-        return f"At {point}, {what}{' per unit length' * bool(along)}{along} is {amount}."
-    assert isinstance(evidence, Chord)
+        return _at_point(question.variables, evidence, amount)
     a, b = evidence.ends()
-    if moving:
-        return f"Between {place(a)} and {place(b)}, the second difference quotient tends to {amount} as t → ∞: f has a kink."
-    with contextlib.suppress(SymgdError):
-        left, right, middle = (flip * value_at(question.f, p) for p in (a, b, evidence.point))
-        gap = shortest((left + right) / 2 - middle)
-        return f"Between {place(a)} and {place(b)}, the chord minus the graph is {shown(gap)} at the midpoint: a mean curvature of {amount}."
-    return f"Between {place(a)} and {place(b)}, the mean curvature is {amount}."
+    chord = f"Between {place(a)} and {place(b)}"
+    if any(x.free for x in a.values()):
+        return f"{chord}, the mean curvature tends to {amount} as t → ∞: f has a kink."
+    left, right, middle = (flip * value_at(question.f, p) for p in (a, b, evidence.point))
+    gap = shortest((left + right) / 2 - middle)
+    side, size = ("under", -gap) if sign(gap) == -1 else ("above", gap)
+    return f"{chord}, the chord's midpoint lies {shown(size)} {side} the graph: a mean curvature of {amount}."
+
+
+def _at_point(names: tuple[str, ...], bend: Bend, amount: str) -> str:
+    if len(names) == 1:
+        what = "the second derivative"
+    elif bend.direction and len(direction := vector(bend.direction, names)) < 60:
+        what = f"the second derivative in the direction of {direction}"
+    else:
+        what = "an eigenvalue of the Hessian" if bend.direction is None else "the second derivative in one direction"
+    if any(x.free for x in bend.point.values()):
+        return f"At {place(bend.point)}, {what} tends to {amount} as t → ∞."
+    exact = place(bend.point)
+    rounded = "about " + ", ".join(f"{name} = {decimal(x, 10)}" for name, x in bend.point.items())
+    return f"At {exact if len(exact) < 90 else rounded}, {what} is {amount}."

@@ -56,9 +56,10 @@ class _Graph:
         values = [x for x in dict.fromkeys([*self._marks, *near, *far, *even]) if contains(inner, x)]
         self.samples = [(x, *self.at(x)) for x in sorted(values, key=lambda x: approximately(x).mid())]
 
-    def at(self, x: Term) -> list[arb]:
+    def at(self, x: Term) -> tuple[arb, arb]:
         with precision(BITS):
-            return self._tape([approximately(x)])
+            value, slope = self._tape([approximately(x)])
+        return value, slope
 
     def is_delicate(self, end: Term | None) -> bool:
         return end is None or not self.at(end)[0] > 0
@@ -141,7 +142,7 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     other_end = span.high if delicate[0] > 0 else span.low
     if not trend and (cut := graph.steady_until(delicate[0])) is not None:
         yield Cases(x - cut)
-    elif len(delicate) == 2 or (touching and other_end is not None and not graph.at(other_end)[1] != 0):
+    elif len(delicate) == 2 or (touching and other_end is not None and graph.at(other_end)[1].contains(0)):
         yield Cases(x - interior_point(span))
 
 
@@ -183,7 +184,8 @@ def _by_largest(goal: Sign, graph: _Graph) -> Rule | None:
         or not graph.samples
     ):
         return None
-    far = graph.samples[0 if graph.span.low is None else -1][0]
+    outward = [x for x, _, _ in graph.samples[:: -1 if graph.span.low is None else 1]]
+    far = next((x for x in outward if abs(approximately(x - outward[0])) > 2**16), outward[-1])
     with precision(BITS):
         largest = max(parts, key=lambda part: ball(part, {graph.name: approximately(far)}).abs_lower())
     steady = mul(*(f for f in factors(largest) if f.free and range_on(f, goal.domain).satisfies("!=")))

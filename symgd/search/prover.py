@@ -34,6 +34,7 @@ class Prover(Search):
         self.effort = EFFORTS[0]
         self.hints: list[Point] = []
         self.quotients = set()
+        self.curvatures = {}
         self._proved: dict[Goal, Proof] = {}
         self._failed: set[tuple[Goal, Effort]] = set()
         self._open: set[Goal] = set()

@@ -11,13 +11,14 @@ from typing import TypeAlias
 
 from flint import arb
 
+from symgd.calculus.jets import total_degree
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
-from symgd.core.terms import ONE, PI, ZERO, Term, natural, num, subterms
+from symgd.core.terms import ONE, PI, ZERO, Term, natural, num, subterms, var
 from symgd.kernel.sign_rules import solved_for
 from symgd.kernel.subdivision import interior_point
 from symgd.kernel.tape import Tape, satisfied
@@ -174,6 +175,9 @@ class Sampler:
             yield {name: values[rank % len(values)] for name, values, rank in zip(names, few, ranks, strict=True)}
         bases = [{name: draw.choice(values[:16]) for name, values in zip(names, few, strict=True)} for _ in range(16)]
         yield from bases
+        yield from itertools.islice(
+            filter(self._in_box, self._on_ridges(bases[0] | (self.centre() or {}))), 150 if thorough else 8
+        )
         if (centre := self.centre()) is not None:
             yield centre
             scales = {
@@ -207,6 +211,24 @@ class Sampler:
                 yield from filter(self._in_box, [{n: centre[n] + step * draw.choice(_SIMPLE[:7]) for n in names}])
         for turn in range(600):
             yield {n: draw.choice(v if turn % 3 == 0 else v[:110]) for n, v in zip(names, many, strict=True)}
+
+    def _on_ridges(self, base: Point) -> Iterator[Point]:
+        """Points at which several affine arguments, such as x + y and x − 2y, take notable values at once."""
+        solved: Point = {}
+        targets: dict[str, list[Term]] = {}
+        for t in self.parts:
+            u = t.args[0] if t.args and t.op not in ("add", "mul") else ZERO
+            if len(u.free) < 2 or total_degree(u, self.names) != 1 or len(targets) == 6:
+                continue
+            reduced, label = substitute(u, solved), f"value {len(targets)}"
+            if (name := min(reduced.free.intersection(self.names), default=None)) is not None:
+                for value in solutions(reduced, name, var(label)):
+                    solved = {n: substitute(x, {name: value}) for n, x in solved.items()} | {name: value}
+                    targets[label] = [k * (PI / 2 if t.op in ("sin", "cos") else ONE) for k in (0, 1, -1, 2)]
+        for ranks in itertools.islice(_by_total(len(targets)), 200) if targets else ():
+            if max(ranks) < 4:
+                values = base | {label: options[k] for (label, options), k in zip(targets.items(), ranks, strict=True)}
+                yield base | {name: substitute(x, values) for name, x in solved.items()}
 
     def _in_box(self, point: Point) -> bool:
         return all(contains(self.domain.span(name), value) for name, value in point.items())

@@ -37,11 +37,10 @@ from symgd.kernel.sign_rules import (
 )
 from symgd.search import lines
 from symgd.search.counterexamples import looks_true
-from symgd.search.effort import LIGHT, Search
+from symgd.search.definiteness import has_room
+from symgd.search.effort import HEAVY, LIGHT, Search
+from symgd.search.instances import ALGEBRAIC, outer_part, recentred, substitutions
 from symgd.search.isolating import solutions
-from symgd.search.renaming import fresh_names, own_form, replaced, span_of
-
-_ALGEBRAIC = ("num", "var", "add", "mul", "pow", "pi", "root", "abs")
 
 
 def is_evident(goal: Sign) -> bool:
@@ -49,70 +48,102 @@ def is_evident(goal: Sign) -> bool:
 
 
 def rules(goal: Sign, search: Search) -> Iterator[Rule]:
-    term, domain, effort = goal.term, goal.domain, search.effort
+    term, domain = goal.term, goal.domain
     yield Intervals()
+    if not term.free and not domain.conditions:
+        yield Solver(False, search.effort.solver, search.budget.remaining)
     if not looks_true(goal):
         return
-    if term in search.quotients and len(term.free) == 1 and solved_for(*term.free, domain) is None:
-        yield from lines.rules(goal, search)
-        return
-    forced = next((name for name in sorted(domain.free, key=natural) if solved_for(name, domain) is not None), None)
-    if forced is not None:
+    if (forced := next((n for n in sorted(domain.free, key=natural) if solved_for(n, domain)), None)) is not None:
         yield Eliminate(forced)
+        return
+    if term in search.quotients and len(term.free) == 1:
+        yield from lines.rules(goal, search)
         return
     for wider in _wider_domains(goal):
         if wider != domain and looks_true(general := replace(goal, domain=wider)):
             yield Instance(general)
             if wider.others == domain.others:
                 return
-    if effort is not LIGHT and len(term.free) == 1 and not domain.others:
-        (name,), (new,) = term.free, fresh_names(1, domain.free | term.free)
-        if (form := own_form(term, name)).op == "add":
-            centred = substitute(term, {name: solutions(form, name, var(new))[0]})
-            yield Instance(Sign(centred, goal.relation, Domain(span_of(form, domain).conditions(new))), ((new, form),))
-            return
-    if (outer := _outer_part(goal)) is not None:
+    if search.effort is not LIGHT and (centred := recentred(goal)) is not None:
+        yield centred
+        return
+    yield from _by_structure(goal, search)
+    yield from _by_algebra(goal, search)
+
+
+def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
+    """What the term allows as it is written."""
+    term = goal.term
+    # Intervals are the quickest way through a long formula that has room, where algebra would make it longer still.
+    if _size(term) > 30 and len(term.free) <= 2 and _is_bounded(goal) and _has_room(goal, search):
+        yield Intervals(2 + search.effort.boxes * 2)
+    if (outer := outer_part(goal)) is not None:
         yield outer
     yield from _by_shape(goal)
-    simpler = normal(term, domain)
-    if simpler is not term:
-        yield Simplify()
+
+
+def _by_algebra(goal: Sign, search: Search) -> Iterator[Rule]:
+    term, effort = goal.term, search.effort
+    simpler = normal(term, goal.domain)
+    if simpler is term:
+        yield from _by_analysis(goal, search, True)
+    elif len(term.free) == 1 and _is_bounded(goal) and _size(simpler) > _size(term) * 3 // 2 + 15:
+        yield from _by_analysis(goal, search, False)
+        yield from [Simplify()] if effort is not LIGHT else []
+    else:
+        if effort is HEAVY or _size(simpler) <= max(250, _size(term)) * (1 if effort is LIGHT else 3):
+            yield Simplify()
+        if effort is not LIGHT or first_test(term, term.free) is first_test(term, term.free, jumps_only=True):
+            yield from _by_analysis(goal, search, False)
+
+
+def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
+    term, domain, effort, seconds = goal.term, goal.domain, search.effort, search.budget.remaining
     test = first_test(term, term.free)
-    jumps = first_test(term, term.free, jumps_only=True) is not None
-    if test is not None and (simpler is term or jumps or effort is not LIGHT):
-        yield (
-            Cases(test, strict=jumps)
-            if settled(term, domain) is term
-            else Instance(replace(goal, term=settled(term, domain)))
-        )
-    seconds = search.budget.remaining
-    inner = frozenset().union(*(t.free for t in subterms(term) if t.op not in _ALGEBRAIC))
-    # Where a name stands both inside a function and outside, z3 sees two unrelated unknowns, which is seldom enough.
-    tangled = not inner.isdisjoint(_bare_names(term))
+    if test is not None:
+        plain, jumps = settled(term, domain), first_test(term, term.free, jumps_only=True) is not None
+        yield Cases(test, strict=jumps) if plain is term else Instance(replace(goal, term=plain))
+    inner = frozenset().union(*(t.free for t in subterms(term) if t.op not in ALGEBRAIC))
     irrational = any(not t.free and t.op != "num" for t in subterms(term))
-    if (simpler is term or not term.free) and not ((tangled or (irrational and len(inner) == 1)) and effort is LIGHT):
+    # Where a name stands both inside a function and outside, z3 sees two unrelated unknowns, which is seldom enough.
+    unpromising = not inner.isdisjoint(_bare_names(term)) or (irrational and len(inner) == 1)
+    if is_normal and not (unpromising and effort is LIGHT):
         yield Solver(False, effort.solver, seconds)
     if goal.relation == "!=":
         yield from (Sides(1), Sides(-1))
-    algebraic = all(t.op in _ALGEBRAIC for t in subterms(term) if t.free)
-    if len(term.free) == 1 and test is None and goal.relation != "!=":
+        return
+    if len(term.free) == 1 and test is None:
         yield from _periods(goal)
         yield from lines.rules(goal, search)
         if not domain.others:
             return
-    if 1 < len(term.free) <= 4 and test is None and not algebraic and goal.relation != "!=":
+    several = 1 < len(term.free) <= 4 and test is None
+    if several and inner:
         yield from _from_diagonal(goal)
-    if simpler is term and len(term.free) > 1 and not algebraic:
-        yield from _substitutions(goal)
+    if is_normal and len(term.free) > 1 and inner:
+        yield from substitutions(goal)
         yield from _periods(goal)
     if goal.relation != "==":
-        yield Intervals(effort.boxes if all(domain.span(name).bounded for name in term.free) else effort.boxes // 4)
-    if not algebraic and simpler is term:
+        yield Intervals(2 + effort.boxes * 100 // max(100, _size(term)) // (1 if _is_bounded(goal) else 4))
+    if is_normal and (inner or domain.others):
         yield Solver(True, effort.solver, seconds)
-    if 1 < len(term.free) <= 4 and test is None and goal.relation != "!=" and effort is not LIGHT:
+    if several and effort is not LIGHT:
         yield from _slopes(goal)
     if goal.relation == "==":
         yield Sides()
+
+
+def _size(term: Term) -> int:
+    return sum(1 for _ in subterms(term))
+
+
+def _is_bounded(goal: Sign) -> bool:
+    return all(goal.domain.span(name).bounded for name in goal.term.free)
+
+
+def _has_room(goal: Sign, search: Search) -> bool:
+    return goal.relation in (">", ">=") and has_room(((goal.term,),), goal.domain, search.hints)
 
 
 def _bare_names(term: Term) -> set[str]:
@@ -120,7 +151,7 @@ def _bare_names(term: Term) -> set[str]:
     names: set[str] = set()
     stack, seen = [term], set()
     while stack:
-        if (t := stack.pop()) not in seen and t.op in _ALGEBRAIC:
+        if (t := stack.pop()) not in seen and t.op in ALGEBRAIC:
             seen.add(t)
             names |= t.free if t.op == "var" else set()
             stack += t.args
@@ -154,7 +185,7 @@ def _by_shape(goal: Sign) -> Iterator[Rule]:
             yield Factors(tuple(sides))
         else:
             undecided = [base for (base, _), side in zip(parts, sides, strict=True) if not side]
-            if term is normal(term, domain) and not all(t.op in _ALGEBRAIC for t in subterms(*undecided)):
+            if term is normal(term, domain) and not all(t.op in ALGEBRAIC for t in subterms(*undecided)):
                 yield Cases(min(undecided, key=lambda t: len(list(subterms(t)))))
     towers = (t for t in subterms(term) if t.op == "exp" and total_degree(t.args[0], sorted(t.free)) is None)
     if term.op == "add" and len(term.args) == 2 and any(towers) and term is normal(term, domain):
@@ -186,47 +217,6 @@ def _periods(goal: Sign) -> Iterator[Rule]:
                 replace(goal, domain=Domain(tuple(c for c in goal.domain.conditions if name not in c.free)))
             ):
                 yield Periodic(name, 2 * PI / basis[0] * _side(basis[0], Domain()))
-
-
-def _substitutions(goal: Sign) -> Iterator[Rule]:
-    """A term that depends on several names only through one expression, such as x − y or x² + y², is one in that."""
-    term, domain = goal.term, goal.domain
-    (new,) = fresh_names(1, term.free | domain.free)
-    inner = [t.args[0] for t in subterms(term) if t.op not in ("add", "mul") and t.args and len(t.args[0].free) > 1]
-    ratios = [
-        a.args[0] - b.args[0]
-        for a, b in itertools.combinations([t for t in subterms(term) if t.op == "exp" and t.free][:3], 2)
-    ]
-    for u in list(dict.fromkeys([*inner, *ratios]))[:5]:
-        name = min(u.free, key=natural, default="")
-        candidates = [replaced(term, {u: var(new)})] + [
-            substitute(term, {name: x}) for x in solutions(u, name, var(new))[:1]
-        ]
-        for general in (normal(candidate) for candidate in candidates if len(u.free) > 1):
-            if len(general.free) < len(term.free):
-                kept = (c for c in domain.conditions if c.free <= general.free)
-                yield Instance(
-                    Sign(general, goal.relation, Domain((*kept, *span_of(u, domain).conditions(new)))), ((new, u),)
-                )
-                break
-
-
-def _outer_part(goal: Sign) -> Rule | None:
-    """If every name stands within one function that occurs more than once, ask about a new name in its place."""
-    term, (new,) = goal.term, fresh_names(1, goal.term.free | goal.domain.free)
-    parts = list(subterms(term))
-    for u in reversed(parts[:-1] if len(parts) < 200 else []):
-        if (
-            u.free == term.free
-            and u.op not in _ALGEBRAIC
-            and any(t.op not in _ALGEBRAIC and u in subterms(t) for t in parts if t is not u)
-        ):
-            general = Sign(
-                replaced(term, {u: var(new)}), goal.relation, Domain(span_of(u, goal.domain).conditions(new))
-            )
-            if general.term.free == {new} and looks_true(general):
-                return Instance(general, ((new, u),))
-    return None
 
 
 def _from_diagonal(goal: Sign) -> Iterator[Rule]:

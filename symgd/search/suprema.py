@@ -81,7 +81,7 @@ class _Hunt:
         if self._kinks():
             return
         self._explore(list(itertools.islice(self.sampler.points(), 1 if self._is_constant() else None)), quick=True)
-        if self._exactly(LIGHT):
+        if len(repr(self.estimate.ends.low)) <= _WORTH_MORE and self._exactly(LIGHT):
             return
         self._explore(list(self.sampler.points(thorough=True)), quick=False)
         for effort in EFFORTS[: EFFORTS.index(most) + 1]:
@@ -98,8 +98,7 @@ class _Hunt:
                 break
             if effort is not HEAVY:
                 self._loosely(effort, steps=2 if effort is LIGHT else 4)
-        if most is not LIGHT and len(repr(self.estimate.ends.low)) <= _WORTH_MORE:
-            self._exactly(MEDIUM)
+        self._exactly(MEDIUM if most is not LIGHT and len(repr(self.estimate.ends.low)) <= _WORTH_MORE else LIGHT)
 
     def _is_constant(self) -> bool:
         return (
@@ -206,9 +205,8 @@ class _Hunt:
     def _follow(self, path: Point) -> bool:
         vectors = [vector for balls in self._stations(path) if (vector := self.surveyor.top(balls)[1])]
         directions = itertools.islice(self.surveyor.directions(vectors[-1]), 4) if vectors else ()
-        return any(
-            [self._offer(Bend(path, direction), True) for direction in directions if not self.estimate.ends.closed]
-        )  # noqa: C419
+        gains = [self._offer(Bend(path, direction), True) for direction in directions if not self.estimate.ends.closed]
+        return any(gains)
 
     def _settle(self, value: arb, point: Point) -> None:
         """Certify a local maximum, at exact coordinates if they can be found."""
@@ -298,7 +296,11 @@ class _Hunt:
     def _closely(self, effort: Effort) -> bool:
         """Try the lower end where that is cheap, and numbers just above it. True if the enclosure is then tight."""
         low = self.estimate.ends.low
-        if self.estimate.ends.closed or not isinstance(low, Term) or (effort is LIGHT and self._exactly(effort)):
+        if (
+            self.estimate.ends.closed
+            or not isinstance(low, Term)
+            or (effort is LIGHT and len(repr(low)) <= _WORTH_MORE and self._exactly(effort))
+        ):
             return self.estimate.ends.closed
         guess = None if self.named else self.ceiling or _round_number(self.best)
         margin = Fraction(1, 10**13 if len(self.sampler.names) == 1 else 5 * 10**9)
@@ -314,7 +316,9 @@ class _Hunt:
             return
         rows = [[range_on(entry, self.question.domain) for entry in row] for row in self.surveyor.hessian]
         sums = [sum(e.high if i == j else e.magnitude().high for j, e in enumerate(row)) for i, row in enumerate(rows)]
-        candidates = [(max(s.upper() for s in sums), Fraction(1, 100))] if sums and all(map(is_moderate, sums)) else []
+        candidates = (
+            [(max(arb(s).upper() for s in sums), Fraction(1, 100))] if sums and all(map(is_moderate, sums)) else []
+        )
         candidates += [(self.best, Fraction(1, 10**k)) for k in (0, 2, 5)] if is_moderate(self.best) else []
         for index, (value, margin) in enumerate(candidates[:steps]):
             beta = _rounded(value, margin, 1)

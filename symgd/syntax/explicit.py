@@ -9,8 +9,7 @@ from itertools import pairwise
 
 from symgd.core.atoms import ATOMS
 from symgd.core.errors import DomainError, LimitError
-from symgd.core.formula import Formula
-from symgd.core.symbolic import NOWHERE
+from symgd.core.formula import NOWHERE, Formula
 from symgd.core.terms import PI, ZERO, E, num, var
 from symgd.syntax import limits
 from symgd.syntax.arithmetic import called, product, raised, reciprocal, total
