@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 import symgd as sg
-from campaigns import soundness, user_code
+from campaigns import faults, soundness, user_code
 from campaigns.soundness.curvature import Subject
 from campaigns.soundness.ledger import Ledger
 from campaigns.soundness.questions import LINE
@@ -33,8 +33,8 @@ def refuted_at_one(*args, **options):
 )
 def test_the_oracles_catch_a_wrong_verdict(monkeypatch, liar, family, call):
     monkeypatch.setattr(sg, call, liar)
-    faults = soundness.run(9, seed=0, families=[family]).faults
-    assert any(line.startswith("WRONG") and "by construction" not in line for line in faults)
+    found = soundness.run(9, seed=0, families=[family]).faults
+    assert any(line.startswith("WRONG") and "by construction" not in line for line in found)
 
 
 @pytest.mark.parametrize(("shift", "wrong"), [(sympy.S.Zero, 0), (sympy.Rational(1, 10**30), 1)])
@@ -46,6 +46,11 @@ def test_the_dense_search_catches_a_bound_that_is_off_by_a_hair(monkeypatch, shi
 
 
 def test_planted_bugs_are_caught_and_correct_code_passes():
-    counts, faults = user_code.run(8, seed=0, points=15)
-    assert faults == []
+    counts, found = user_code.run(8, seed=0, points=15)
+    assert found == []
     assert all(counts[bug]["failed"] for bug in ("sign", "factor 2", "missing 1/n", "transposed matrix"))
+
+
+@pytest.mark.parametrize("fault", faults.FAULTS, ids=lambda fault: fault.name)
+def test_each_fault_still_has_its_place_in_the_kernel(fault):
+    assert fault.path(faults.ROOT).read_text(encoding="utf-8").count(fault.right) == 1
