@@ -9,11 +9,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.mathtext import MathTextParser
 
+from symgd.core.constants import decimal
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.printing import brief
 from symgd.descent.run import Run
-from symgd.plot.samples import Array, Sampled, broken, to_float
+from symgd.descent.sizes import Fixed
+from symgd.plot.samples import Array, Sampled, broken, crossings, to_float
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 from symgd.syntax.regions import read_region
@@ -56,7 +58,7 @@ def literal(text: str) -> str:
 
 def typeset(line: str) -> str:
     """A line with its formulas set, as far as Matplotlib can, and everything else as it is."""
-    marked = "".join(f"${_mathtext(formula)}$" if formula else literal(text) for text, formula in passages(line))
+    marked = "".join(f"${_mathtext(formula)}$" if formula else literal(text) for text, formula in passages(line, False))
     try:
         MathTextParser("path").parse(marked)
     except ValueError:
@@ -102,10 +104,16 @@ def labelled(runs: Any) -> list[tuple[str, Run]]:
     )
     if not listed or not all(isinstance(run, Run) for run in listed):
         raise InputError("give what gradient_descent or sgd returned, or a list or dict of such runs")
-    names = (
-        map(str, runs) if isinstance(runs, Mapping) else ("SGD, " * bool(r.plan.batch) + r.step_reason for r in listed)
-    )
-    return list(zip(names, listed, strict=True))
+    names = map(str, runs) if isinstance(runs, Mapping) else (_label(run) for run in listed)
+    # Matplotlib leaves a label that begins with an underscore out of the legend.
+    return [(" " * name.startswith("_") + name, run) for name, run in zip(names, listed, strict=True)]
+
+
+def _label(run: Run) -> str:
+    said = run.step_reason.partition(", last")[0]
+    if isinstance(run.plan.sizes, Fixed):
+        said = f"η = {'1/β = ' * (run.step_rule == '1/β')}{decimal(run.plan.sizes.size, 4)}"
+    return "SGD, " * bool(run.plan.batch) + said
 
 
 def padded(values: Any, share: float = 0.08) -> Range:
@@ -149,13 +157,23 @@ def grid(f: Sampled, view: Sequence[Range], side: int) -> Array:
 def graph(ax: Axes, f: Sampled, xs: Array, points: Array, keep: Any = (), label: str = "f") -> Array:
     """Draw f at `points` above `xs`, shade what is outside its domain, and fit the view to it and to `keep`."""
     ys = f.value(points)
+    if (np.diff(xs) <= 0).any() or not np.isfinite(ys).any():
+        raise InputError(
+            "f is undefined here, or its scale is beyond floats; shift or rescale it, or choose another view"
+        )
     ax.plot(*broken(f, points, xs, ys), color=INK, linewidth=2, label=typeset(label))
-    shade(ax, xs, ~f.inside(points))
+    shade(ax, f, xs, points)
     ax.set(xlim=(xs[0], xs[-1]), ylim=padded([*typical(f, ys), *keep]))
     return ys
 
 
-def shade(ax: Axes, xs: Array, outside: Array) -> None:
+def shade(ax: Axes, f: Sampled, xs: Array, points: Array) -> None:
+    """Grey what is outside the domain, and dot the line of each pole."""
+    outside = ~f.inside(points)
+    poles = np.flatnonzero(crossings(f, points))
+    if len(poles) < 40:
+        for k in poles:
+            ax.axvline(xs[k], color="grey", linestyle=":", linewidth=1, zorder=1)
     if outside.sum() > 2:
         style = {"color": SHADE, "linewidth": 0, "zorder": 0, "label": "outside the domain"}
         ax.fill_between(xs, 0, 1, where=outside, transform=ax.get_xaxis_transform(), **style)
@@ -172,9 +190,17 @@ def shade_plane(ax: Axes, f: Sampled, mesh: Array) -> None:
             ax.contour(x, y, side, [0], colors=[INK], linestyles=":", linewidths=1)
 
 
+def unbridged(f: Sampled, mesh: Array) -> Array:
+    """f on a grid, with a gap along each line of poles."""
+    values = f.value(mesh)
+    values[1:][crossings(f, mesh)] = np.nan
+    values.T[1:][crossings(f, mesh.swapaxes(0, 1))] = np.nan
+    return values
+
+
 def surface(ax: Axes, f: Sampled, mesh: Array) -> None:
     """Draw f over a grid, under whatever is drawn later."""
-    values = np.where(f.inside(mesh), f.value(mesh), np.nan)
+    values = np.where(f.inside(mesh), unbridged(f, mesh), np.nan)
     low, high = padded(typical(f, values), 0.02)
     values[(values < low) | (values > high)] = np.nan
     ax.computed_zorder = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -17,6 +18,7 @@ from symgd.core.errors import InputError, Undecided
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import ZERO, Term
 from symgd.core.verdict import Witness
+from symgd.descent.numbers import binary, brief, real
 from symgd.kernel.landscape import Enclosures, Landscape
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
@@ -62,7 +64,7 @@ def chord(
         if not is_visible:
             lines = (start + (end - start) * arb(share.numerator) / share.denominator for share in shares)
             heights = np.array([float((y - line) / gap) for y, line in zip(balls, lines, strict=True)])
-        said = gap.mid().str(3, radius=False)
+        said = brief(real(binary(gap.mid()), 15))
         left, right = float(ball(a[0])), float(ball(b[0]))
     on_axis = len(a) == 1 and 1e-4 * abs(left) < abs(right - left) < 1e280
     xs = np.array([left + (right - left) * s if on_axis else float(s) for s in shares])
@@ -74,7 +76,7 @@ def chord(
     ax.plot(xs[[i, j]], heights[[i, j]], "o-", color=canvas.colour(1), label="chord", zorder=4)
     above = {"where": heights[i : j + 1] >= line, "color": canvas.ALARM, "alpha": 0.15, "linewidth": 0}
     ax.fill_between(xs[i : j + 1], line, heights[i : j + 1], **above)
-    label = canvas.typeset(f"f is {float(said) if 1e-280 < float(said) < 1e280 else said} above its midpoint")
+    label = canvas.typeset(f"f is {said} above its midpoint")
     ax.plot(xs[[k, k]], [line[k - i], heights[k]], color=canvas.ALARM, linewidth=2, label=label)
     ax.set_ylim(canvas.padded(heights[i : j + 1], 0.45))
     note = f"The chord from {_place(objective.variables, a)} to {_place(objective.variables, b)}"
@@ -109,10 +111,16 @@ def _candidates(names: Sequence[str], witness: Witness) -> Iterator[Ends]:
         yield points[0], points[-1]
         return
     direction = _exact(witness.direction)
+    draws = random.Random(0)
     for halvings in range(_HALVINGS):
-        for shifts in ((-1, 1), (0, 2), (-2, 0)):
-            steps = (Fraction(shift, 2**halvings) for shift in shifts)
-            a, b = ([x + step * direction[name] for x, name in zip(points[0], names, strict=True)] for step in steps)
+        size = Fraction(1, 2**halvings)
+        # From the edge of the domain a chord may have to begin a little way inside.
+        nudges = [[0] * len(names), *([draws.randint(-4, 4) for _ in names] for _ in range(6 * min(halvings, 1)))]
+        for nudge in nudges:
+            middle = [x + size * k for x, k in zip(points[0], nudge, strict=True)]
+            a, b = (
+                [x + side * size * direction[name] for x, name in zip(middle, names, strict=True)] for side in (-1, 1)
+            )
             yield a, b
 
 

@@ -74,7 +74,7 @@ def _mark(objective: Objective, level: Any, at: Mapping[Any, Any] | None) -> Mar
         end = finite(level.lower if level.quantity == "μ" else level.upper)
         return None if end is None else (to_float(end), "bound on " * (level.exact is None) + level.quantity)
     height = constant(substitute(objective.read(level).term, parameter_values(objective, at)), "the level")
-    return to_float(height), shown(height)
+    return to_float(height), f"level {shown(height)}"
 
 
 def _range(box: Domain, name: str, middle: float) -> Range:
@@ -109,7 +109,7 @@ def _curves(ax: Axes, f: Sampled, view: Range, held: Sequence[float], mark: Mark
         marks.append(mark[0])
         ax.axhline(mark[0], color=canvas.colour(0), linestyle="--", label=canvas.typeset(mark[1]))
     ax.axhline(0, color="grey", linewidth=0.6, zorder=1)
-    canvas.shade(ax, xs, ~f.inside(points))
+    canvas.shade(ax, f, xs, points)
     ax.set(xlim=view, ylim=canvas.padded([*marks, *canvas.typical(f, values)]))
 
 
@@ -121,7 +121,11 @@ def _map(ax: Axes, f: Sampled, view: Sequence[Range], which: str, mark: Mark | N
     largest = float(np.abs(usual).max()) or 1.0
     scale = TwoSlopeNorm(0, usual.min() or -largest, usual.max() or largest)
     image = ax.imshow(values, cmap="RdBu", norm=scale, origin="lower", extent=[*view[0], *view[1]], aspect="auto")
-    ax.figure.colorbar(image, ax=ax, label=f"{which} eigenvalue of the Hessian")
+    ticks = [float(f"{tick:.2g}") for end in {usual.min(), usual.max()} for tick in (0.45 * end, 0.9 * end)]
+    bar = ax.figure.colorbar(image, ax=ax, label=f"{which} eigenvalue of the Hessian", format="%g")
+    bar.set_ticks(sorted({0, *ticks}))
+    if usual.any():
+        bar.ax.set_ylim(usual.min(), usual.max())
     for height, colour in [(0.0, canvas.INK), *([(mark[0], canvas.colour(0))] if mark else [])]:
         if (values < height).any() and (values > height).any():
             ax.contour(mesh[..., 0], mesh[..., 1], values, [height], colors=[colour], linewidths=1.2)
@@ -130,4 +134,6 @@ def _map(ax: Axes, f: Sampled, view: Sequence[Range], which: str, mark: Mark | N
     pairs = both[np.isfinite(values)]
     if pairs.size and (pairs == pairs[0]).all():
         return f"The eigenvalues are {pairs[0, 0]:.4g} and {pairs[0, 1]:.4g} throughout"
+    if pairs.size and not usual.any():
+        return f"The {which} eigenvalue is 0 throughout"
     return "Red marks where f is not convex" * bool((values < 0).any())

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb
 
 from symgd.checks.local import written
 from symgd.checks.taylor import Taylor
 from symgd.checks.taylor import taylor as expand
+from symgd.core.balls import to_fraction
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import enclosure
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError
 from symgd.core.terms import Term
-from symgd.descent.numbers import binary, brief, real
 from symgd.kernel.steps import finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
@@ -94,7 +94,7 @@ def _neighbourhood(f: Sampled, expansion: Taylor, centre: Array) -> dict[str, tu
     for halvings in range(40):
         box = {}
         for name, middle in zip(f.variables, centre, strict=True):
-            span, at, radius = objective.on.span(name), expansion.centre[name], 2 / 2**halvings
+            span, at, radius = objective.on.span(name), expansion.centre[name], 2 / len(centre) / 2**halvings
             ends = []
             for side, end in ((-1, span.low), (1, span.high)):
                 cut = end is not None and not end.free and abs(to_float(end) - middle) <= radius
@@ -125,10 +125,9 @@ def _error(expansion: Taylor, on: Any, box: Domain, timeout: float) -> tuple[flo
         return None, f"No error band: f is not defined at every point of {box}"
     if upper is None:
         return None, f"No finite error was certified on {box}"
-    size = real(binary(enclosure(upper).upper()), 15)
-    shown = brief(size)
-    shown = shown if arb(shown).upper() >= arb(binary(size)) else brief(size * 1.005)
-    return float(size), f"|f − T^{expansion.order}| <= {shown} on {box}"
+    top, bottom = (upper.rational or to_fraction(enclosure(upper).upper())).as_integer_ratio()
+    size = Context(prec=3, rounding=ROUND_CEILING).divide(top, bottom)
+    return float(size), f"|f − T^{expansion.order}| <= {size:g} on {box}"
 
 
 def _solid(ax: Axes, f: Sampled, expansion: Taylor, centre: Array, view: Sequence[Range]) -> None:

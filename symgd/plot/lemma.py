@@ -8,7 +8,7 @@ import numpy as np
 
 from symgd.checks.curvature import smoothness
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.constants import shown
+from symgd.core.constants import decimal
 from symgd.core.errors import InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
@@ -65,13 +65,13 @@ def descent_lemma(
     ax.plot(xs, value - length * along, ":", color=canvas.colour(1), label="tangent")
     ax.axvline(landing, color="grey", linewidth=0.6, zorder=1)
     ax.plot(origin, value, "o", color=canvas.INK, markerfacecolor="white", markersize=8, label="$f(w)$", zorder=5)
-    promise = canvas.typeset("promised: f(w) − η/2·‖∇f(w)‖²")
+    promise = canvas.typeset("promised: f(w) − (η/2)‖∇f(w)‖²")
     ax.plot(landing, promised, "s", color=canvas.colour(0), markersize=8, label=promise, zorder=5)
     if np.isfinite(reached):
         outcome = canvas.typeset("reached: f(w − η∇f(w))")
         ax.plot(landing, reached, "D", color=canvas.INK, markersize=5, label=outcome, zorder=6)
     ending = f"the step reaches {reached:.4g}" if np.isfinite(reached) else "the step leaves the domain"
-    note = f"With η = {'1/β = ' * is_default}{shown(size)} the lemma asks for at most {promised:.4g}, and {ending}"
+    note = f"With η = {'1/β = ' * is_default}{decimal(size, 4)} the lemma asks for at most {promised:.4g}, and {ending}"
     label = objective.variables[0] if len(w) == 1 else "distance from w along −∇f(w)"
     return canvas.finish(ax, canvas.name_of(objective), [label], note)
 

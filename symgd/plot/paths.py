@@ -78,9 +78,9 @@ def descent(runs: Any, *, kind: str | None = None, window: Any = None, ax: Axes 
     f, paths, view = _scene(pairs, window)
     kind = _kind(f, kind or ("surface" if canvas.is_solid(ax) else None))
     ax = canvas.axes(ax, kind == "surface")
-    labels = [path.label + f": {path.ending}" * (len(paths) > 1) for path in paths]
+    labels = [f"{path.label}: {path.ending}" for path in paths]
+    note, labels = (labels[0], [""]) if len(paths) == 1 else ("", labels)
     _draw(ax, f, view, kind, paths, labels, 0)
-    note = paths[0].ending * (len(paths) == 1)
     return canvas.finish(
         ax, canvas.name_of(paths[0].run.objective), [*f.variables, "f"][: 2 + canvas.is_solid(ax)], note
     )
@@ -92,7 +92,7 @@ def compare(runs: Any, *, kind: str | None = None, window: Any = None, ax: Any =
     if ax is None:
         from matplotlib import pyplot
 
-        figure = pyplot.figure(figsize=(3.7 * len(pairs), 3.8), layout="constrained")
+        figure = pyplot.figure(figsize=(3.7 * len(pairs), 3.6), layout="constrained")
         ax = figure.subplots(1, len(pairs), subplot_kw={"projection": "3d"} if kind == "surface" else None)
         figure.suptitle(canvas.typeset(canvas.name_of(pairs[0][1].objective)))
     panels = np.ravel(ax)
@@ -146,8 +146,9 @@ def _scene(pairs: Sequence[tuple[str, Run]], window: Any) -> tuple[Sampled, list
     f = Sampled(pairs[0][1].trace.landscape)
     paths = [_Path.of(label, run, f) for label, run in pairs]
     # Runs that settle show the place that matters, so one that escapes does not widen their view.
-    framed = np.vstack([path.framed for path in paths if not path.escapes] or [path.framed for path in paths])
-    ends = [path.points[-1] for path in paths if not path.escapes and path.refused is None]
+    settled = [path for path in paths if not path.escapes and path.run.value <= path.run.values[0]]
+    framed = np.vstack([path.framed for path in settled or paths])
+    ends = [path.points[-1] for path in settled if path.refused is None]
     spread = np.vstack([framed, *(end + 0.5 * (end - framed[0]) for end in ends)])
     view = np.array([canvas.padded(column, 0.2) for column in spread.T])
     widths = view[:, 1] - view[:, 0]
@@ -164,7 +165,11 @@ def _draw(
         xs = np.linspace(*view[0], f.affordable(canvas.CURVE_POINTS))
         visible = np.vstack([path.framed for path in paths])
         visible = visible[(visible[:, 0] >= xs[0]) & (visible[:, 0] <= xs[-1])]
-        canvas.graph(ax, f, xs, xs[:, None], f.value(visible), label="")
+        heights = f.value(visible)
+        canvas.graph(ax, f, xs, xs[:, None], heights, label="")
+        if len(heights) > 1 and np.ptp(heights) > 0:  # A steep wall beside the path would flatten it.
+            low, high = canvas.padded(heights, 1)
+            ax.set_ylim(max(ax.get_ylim()[0], low), min(ax.get_ylim()[1], high))
     else:
         (_contours if kind == "contours" else _surface)(ax, f, view)
     for index, (path, label) in enumerate(zip(paths, labels, strict=True), first):
@@ -176,7 +181,7 @@ def _draw(
             *places.T,
             "-" if dense else "o-",
             linewidth=1 if dense else 1.4,
-            markersize=4,
+            markersize=4 if len(places) < 1000 else 2,
             label=canvas.typeset(label),
             **style,
         )
@@ -185,12 +190,20 @@ def _draw(
             ax.plot(*places[-1:].T, "D", markersize=6.5, markeredgecolor=canvas.INK, **style)
         if path.refused is not None:
             landing = [*path.refused, places[-1, -1]][: places.shape[1]]
-            ax.plot(*np.transpose([places[-1], landing]), "--X", markevery=[1], markersize=9, color=ALARM, zorder=4)
+            ax.plot(
+                *np.transpose([places[-1], landing]),
+                "--X",
+                label="the step out" * (index == first),
+                markevery=[1],
+                markersize=9,
+                color=ALARM,
+                zorder=4,
+            )
 
 
 def _contours(ax: Axes, f: Sampled, view: Sequence[Range]) -> None:
     mesh = canvas.grid(f, view, 141)
-    values = f.value(mesh)
+    values = canvas.unbridged(f, mesh)
     finite = values[np.isfinite(values)]
     # Quantiles keep the contours apart on a steep wall, and show the floor of a valley.
     levels: Array = np.unique(np.quantile(finite, np.linspace(0, 1, 15) ** 2)) if finite.size else []

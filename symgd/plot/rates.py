@@ -36,14 +36,14 @@ def convergence(runs: Any, *, timeout: float = DEFAULT_TIMEOUT, ax: Axes = None)
     for index, ((label, run), report) in enumerate(zip(pairs, reports, strict=True)):
         ending = {"diverged": ": diverges", "left_domain": ": stops at the edge of the domain"}.get(run.stopped_by, "")
         steps, logs = _observed(report) if has_gaps else _slopes(run)
-        style = {"color": canvas.colour(index), "marker": "o" * (len(steps) <= 40), "markersize": 4}
+        style = {"color": canvas.colour(index), "marker": "o" * (len(steps) <= 50), "markersize": 4}
         ax.plot(steps, logs, label=canvas.typeset(label + ending), **style)
         promises = [(s.steps, _log10(s.guaranteed.upper)) for s in report.history if s.guaranteed]
-        if has_gaps and promises:
+        if has_gaps and sum(math.isfinite(log) for _, log in promises) > 1:
             name = "guaranteed on average" if run.plan.batch else "guaranteed"
             ax.plot(*np.transpose(promises), "--", color=style["color"], linewidth=1.2, label=name)
         if vanished := [t for t, log in zip(steps, logs, strict=True) if log == -math.inf]:
-            said = f"0, to the precision of the run, at step {vanished[0]:,}"
+            said = f"too small to tell from 0, at step {vanished[0]:,}"
             on_floor = {"transform": ax.get_xaxis_transform(), "clip_on": False, "label": said}
             ax.plot(vanished[:1], [0], "v", color=style["color"], **on_floor)
     low, high = ax.get_ylim()

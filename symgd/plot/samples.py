@@ -116,10 +116,18 @@ def _applied(term: Term, known: Mapping[Term, Array]) -> Array:
     return (getattr(np, term.op, None) or getattr(scipy.special, term.op))(*values)
 
 
+def crossings(f: Sampled, points: Array) -> Array:
+    """Along the first axis, whether there is a hole in the domain between each point and the next."""
+    sides = f.sides(points)
+    undefined = np.isnan(sides[..., 0])
+    lone = undefined[1:] & ~undefined[:-1] & ~np.roll(undefined, -2, axis=0)[:-1]
+    return lone | (np.abs(np.diff(sides, axis=0)) > 0).any(axis=-1)
+
+
 def broken(f: Sampled, points: Array, xs: Array, ys: Array) -> tuple[Array, Array]:
     """A curve along `points` with a gap at every pole and jump, so that no line is drawn across one."""
     rises = np.abs(np.diff(ys))
     around = np.fmax(np.append(rises[1:], np.nan), np.append(np.nan, rises[:-1]))
     jumps = (rises > 20 * around) & (rises > 0.01 * np.nanmax(np.abs([0, *ys])))
-    gaps = np.flatnonzero((jumps & f.landscape.kinked) | (np.abs(np.diff(f.sides(points), axis=0)) > 0).any(axis=1))
+    gaps = np.flatnonzero((jumps & f.landscape.kinked) | crossings(f, points))
     return np.insert(xs, gaps + 1, xs[gaps]), np.insert(ys, gaps + 1, np.nan)

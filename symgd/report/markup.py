@@ -9,6 +9,7 @@ from symgd.syntax.typesetting import passages
 
 # MathJax reads the finished page, so it would find a dollar or a backslash behind any escape. It skips code.
 _SPECIAL = re.compile(r"(?P<code>[$\\]+)|[<>&*_\[\]`|~#@]|:(?=/)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def escaped(text: str) -> str:
@@ -23,12 +24,19 @@ def line(text: str, large: bool = False) -> str:
     """One line, with its formulas set. `large` ones have fractions of full size."""
     style = r"\displaystyle " * large
     parts = passages(" ".join(text.split()))
-    return "".join(escaped(plain) if latex is None else f"${style}{_guarded(latex)}$" for plain, latex in parts)
+    return "".join(escaped(plain) if code is None else f"${style}{_guarded(plain, code)}$" for plain, code in parts)
 
 
-def _guarded(latex: str) -> str:
-    latex = "{} " * latex.startswith("+ ") + latex
-    return latex.replace("<", r"\lt").replace(">", r"\gt").strip()
+def number(text: str) -> str:
+    """A number in plain characters, since MathJax breaks a formula in a table's cell over many lines."""
+    digits, _, scale = text.partition("e")
+    return digits.replace("-", "−") + f"×10{scale.translate(_RAISED)}" * bool(scale)
+
+
+def _guarded(plain: str, code: str) -> str:
+    """A sign that continues a sum keeps its spacing, and nothing looks like an HTML tag."""
+    code = "{} " * plain.startswith(("+ ", "- ")) + code
+    return code.replace("<", r"\lt").replace(">", r"\gt").strip()
 
 
 def outline(lines: Iterable[str]) -> str:
@@ -42,9 +50,9 @@ def outline(lines: Iterable[str]) -> str:
     return "\n".join(items)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], right: bool = False) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Of cells that are Markdown already."""
-    rule = ["--:" if right else ":--"] * len(header)
+    rule = ["--:"] * len(header)
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
 
 

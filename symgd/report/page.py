@@ -50,19 +50,22 @@ def _reader() -> MarkdownIt:
 
 
 def _mathml(latex: str, _: Mapping[str, Any]) -> str:
-    return convert(latex).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
+    # As an operator, ∞ would get space on both sides.
+    mathml = convert(latex).replace("<mo>&#x0221E;</mo>", "<mi>&#x0221E;</mi>")
+    return mathml.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
 
 
 def _pictures(found: Analysis) -> Iterator[tuple[str, str, Callable[..., Any], bool]]:
     """The section, the caption, the call that draws, and whether it needs three dimensions."""
     run, size = found.run, len(found.run.variables)
     curvature, start = "Convexity and smoothness", dict(run.start)
-    if found.convex is not None and found.convex.status is Status.REFUTED:
+    is_refuted = found.convex is not None and found.convex.status is Status.REFUTED
+    if found.convex is not None and is_refuted:
         yield curvature, "A chord that passes under the graph.", found.convex.plot, False
     level = None if found.objective.parameters else found.smoothness
     end = start if run.warnings else dict(zip(run.variables, run.point, strict=True))
     if size <= 20:
-        which = "smallest" if found.convex and found.convex.status is Status.REFUTED else "largest"
+        which = "smallest" if is_refuted else "largest"
         options: dict[str, Any] = {"at": end, "level": level, "which": which}
         yield (
             curvature,

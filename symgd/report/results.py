@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import singledispatch
 
@@ -17,7 +18,7 @@ from symgd.descent.outlook import Convergence
 from symgd.descent.run import Run
 from symgd.descent.table import Table
 from symgd.proofs.report import ProofReport
-from symgd.report.markup import blocks, escaped, line, outline, table
+from symgd.report.markup import blocks, escaped, line, number, outline, table
 
 _MARKS = {Status.PROVED: "✓", Status.REFUTED: "✗", Status.UNKNOWN: "?"}
 _TERMS = 30
@@ -60,13 +61,14 @@ def _taylor(expansion: Taylor) -> str:
 
 @markdown.register
 def _table(rows: Table) -> str:
-    cells = ([line(cell) or " " for cell in row] for row in rows.rows)
-    return table(list(map(line, rows.header)), cells, right=True)
+    cells = ([number(cell) for cell in row] for row in rows.rows)
+    return table(list(map(line, rows.header)), cells)
 
 
 @markdown.register
-def _run(run: Run) -> str:
-    heading = f"**{'SGD' if run.plan.batch else 'Gradient descent'}** at {run.digits} digits, {line(run.step_reason)}"
+def _run(run: Run, origin: str = "") -> str:
+    method = "SGD" if run.plan.batch else "Gradient descent"
+    heading = f"**{method}** {line(f'{origin} at {run.digits} digits, {run.step_reason}')}"
     return blocks(heading, _table(run.table()), line(run.stop_reason), *(f"**{line(w)}**" for w in run.warnings))
 
 
@@ -80,10 +82,10 @@ def _proof(report: ProofReport) -> str:
     if not report.steps or (len(report.steps) == 1 and report.steps[0].verdict == report.verdict):
         return _verdict(report.verdict)
     rows = (
-        [str(step.line), line(step.verdict.claim), f"**{escaped(step.fault)}**" if step.fault else "✓"]
+        f"- Line {step.line} {f'**({step.fault})**' if step.fault else '✓'} {line(step.verdict.claim)}"
         for step in report.steps
     )
-    return blocks(table(["line", "claim", "check"], rows), _verdict(report.verdict))
+    return blocks("\n".join(rows), _verdict(report.verdict))
 
 
 @markdown.register
@@ -95,17 +97,17 @@ def sections(found: Analysis) -> dict[str, str]:
     """The parts of an analysis, by title."""
     questions = {"convex": found.convex, "smoothness": found.smoothness}
     answers = (line(found.skipped[part]) if answer is None else markdown(answer) for part, answer in questions.items())
-    start = f"From {screen.start(found)}."
     ends = [
         f"{name} = {value}" for name, value in zip(found.run.variables[: screen.SHOWN], found.run.point, strict=False)
     ]
     ends += ["…"] * (len(found.run.variables) > screen.SHOWN)
     last = "\n".join(f"- {escaped(end)}" for end in (*ends, f"f = {found.run.value}"))
+    expansion = ((label, re.sub("^(f - )?T2", r"\1T^2", body)) for label, body in screen.expansion_rows(found, _ROOM))
     return {
         "The function": _labelled(screen.calculus_rows(found, _ROOM)),
         "Convexity and smoothness": blocks(*dict.fromkeys(answers)),
-        "Taylor's theorem": _labelled(screen.expansion_rows(found, _ROOM)),
-        "Descent": blocks(line(start), _run(found.run), "The last point:", last),
+        "Taylor's theorem": _labelled(expansion),
+        "Descent": blocks(_run(found.run, f"from {screen.start(found)}"), "The last point:", last),
         "The descent lemma": _verdict(found.audit),
     }
 

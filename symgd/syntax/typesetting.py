@@ -7,12 +7,14 @@ the signs listed here reach the LaTeX, so no name can bring in a command.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TypeVar
 
 from symgd.core.atoms import SPELLINGS
 
+T = TypeVar("T")
 _LETTER_NAMES = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _GREEK = dict(zip("αβγδεζηθκλμνξπρστφχψω", _LETTER_NAMES.split(), strict=True))
 _GREEK |= {name: name for name in _GREEK.values()} | {"lam": "lambda", "oo": "infty", "∞": "infty"}
@@ -28,9 +30,10 @@ _SCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵀ₀₁₂₃₄₅₆
 _TOKEN = re.compile(
     r"(?P<number>[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?)"
     r"|(?P<word>λm(?:ax|in)|[A-Za-z]+[0-9]*(?:_[A-Za-z0-9]+)?|[αβγδεζηθκλμνξπρστφχψω][0-9]*|∞)"
-    r"|(?P<above>[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵀ]+|(?<=w)\*(?![\w(|<‖]))|(?P<below>[₀-₉ᵢₜ]+)"
+    r"|(?P<above>[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵀ]+|(?<=w)\*(?![-*]|\s*[\w(|<‖]))|(?P<below>[₀-₉ᵢₜ]+)"
     r"|(?P<sign><=|>=|!=|==|\|\||\*\*|[-−+±,=<>≤≥≠≈→*·/^()\[\]|‖⟨⟩∇Σ∂'!])|(?P<other>\S)"
 )
+_INNER_PRODUCT = re.compile(r"<[^<>=\s][^<>]*,[^<>]*[^<>\s]>(?![\w=(])(?!-\w)")
 _LONGEST = 1500
 
 
@@ -52,19 +55,19 @@ class _Piece:
         return self.bare if self.kind == "group" and self.bare is not None else self.latex
 
 
-def latex(formula: str) -> str | None:
-    r"""The LaTeX for one formula or comparison, or None if it cannot be set.
+def latex(formula: str, stacked: bool = True) -> str | None:
+    r"""The LaTeX for one formula or comparison, or None if it cannot be set. Unless `stacked`, a slash stays one.
 
     >>> print(latex("eta/2*||grad f(w0)||^2 <= 1e-9"))
-    \frac{\eta}{2} \, {\Vert \nabla f(w_{0})\Vert }^{2} \leq 10^{-9}
+    \frac{\eta}{2} \, \Vert \nabla f(w_{0})\Vert ^{2} \leq 10^{-9}
     """
     try:
-        return _Setter(formula).until(None) if len(formula) <= _LONGEST else None
+        return _Setter(formula, stacked).until(None) if len(formula) <= _LONGEST else None
     except (_Unset, RecursionError):
         return None
 
 
-def passages(line: str) -> Iterator[tuple[str, str | None]]:
+def passages(line: str, stacked: bool = True) -> Iterator[tuple[str, str | None]]:
     """The line in parts, each with its LaTeX if it is a formula.
 
     >>> list(passages("At x = 1, f is a bowl."))
@@ -74,7 +77,7 @@ def passages(line: str) -> Iterator[tuple[str, str | None]]:
     for start, end in _stretches(line):
         stretch = line[start:end]
         is_prose = re.fullmatch(r"[aAI]|[aA] [\d.]+|z3|[\d.]+|\W+", stretch) and stretch != "∞"
-        if not is_prose and (formula := latex(stretch)):
+        if not is_prose and (formula := latex(stretch, stacked)):
             if start > done:
                 yield line[done:start], None
             yield stretch, formula
@@ -107,8 +110,10 @@ def _is_mathematics(chunk: str) -> bool:
     if not tokens or any(token["other"] for token in tokens) or re.search(r"\d,\d{3}", chunk):
         return False
     stems = [_stem(token[0])[0] for token in tokens if token["word"]]
-    known = (len(stem) == 1 or stem in _GREEK or stem in _FUNCTIONS or stem == "grad" for stem in stems)
-    return chunk not in _FUNCTIONS - {"min", "max"} and (all(known) or "*" in chunk or "^" in chunk)
+    known = (len(stem) == 1 or stem in _GREEK or stem in _FUNCTIONS or stem in ("grad", "sum") for stem in stems)
+    return chunk not in (_FUNCTIONS | {"sum"}) - {"min", "max", "λmin", "λmax"} and (
+        all(known) or "*" in chunk or "^" in chunk
+    )
 
 
 def _stem(word: str) -> tuple[str, str]:
@@ -123,8 +128,8 @@ def _fenced(opening: str, inner: str) -> str:
 
 
 class _Setter:
-    def __init__(self, formula: str) -> None:
-        self.formula = formula
+    def __init__(self, formula: str, stacked: bool) -> None:
+        self.formula, self.stacked = formula, stacked
         self.tokens = list(_TOKEN.finditer(formula))[::-1]
 
     def next_is(self, *texts: str) -> bool:
@@ -142,8 +147,11 @@ class _Setter:
                 self.tokens.pop()
                 return found
             if text in ("*", "·", "/") and after_operand:
-                found.append(_Piece("over" if self.tokens.pop()[0] == "/" else "times", text))
-            elif text in _SIGNS and (after_operand or not self.opens_product()):
+                self.tokens.pop()
+                after_slash = not self.stacked and any(piece.latex == "/" for piece in found[-2:])
+                kind = ("over" if self.stacked else "sign") if text == "/" else "sign" if after_slash else "times"
+                found.append(_Piece(kind, text if text == "/" else r"\cdot"))
+            elif text in _SIGNS and not self.opens_product():
                 found.append(_Piece("sign", _SIGNS[self.tokens.pop()[0]]))
             else:
                 found.append(self.raised())
@@ -151,21 +159,32 @@ class _Setter:
             raise _Unset
         return found
 
+    def flat(self, read: Callable[[], T]) -> T:
+        """What `read` gives when no quotient is stacked, as suits an exponent."""
+        stacked, self.stacked = self.stacked, False
+        found, self.stacked = read(), stacked
+        return found
+
+    def closes_soon(self) -> bool:
+        brackets = (token[0] for token in self.tokens[:-9:-1] if token[0] in ("(", ")"))
+        return next(brackets, None) == ")"
+
     def opens_product(self) -> bool:
-        return self.next_is("<") and self.formula[self.tokens[-1].end() :][:1] not in (" ", "")
+        return self.next_is("<") and bool(_INNER_PRODUCT.match(self.formula, self.tokens[-1].start()))
 
     def raised(self) -> _Piece:
         piece = self.operand()
         while self.tokens and (self.next_is("^", "**", "'", "!") or self.tokens[-1].lastgroup in ("above", "below")):
             token = self.tokens.pop()
-            base = f"({piece.latex})" if piece.kind in ("power", "scientific") else "{" + piece.latex + "}"
+            base = f"({piece.latex})" if piece.kind in ("power", "scientific") else piece.latex
+            base = "{" + base + "}" if token["below"] or "^" in base or "'" in base else base
             if token[0] in ("'", "!"):
                 piece = replace(piece, latex=piece.latex + token[0], bare=None)
             elif token["below"]:
                 piece = replace(piece, latex=f"{base}_{{{token[0].translate(_SCRIPTS)}}}", bare=None)
             else:
                 minus = "-" * bool(not token["above"] and self.next_is("-", "−") and self.tokens.pop())
-                above = None if token["above"] else self.raised()
+                above = None if token["above"] else self.flat(self.raised)
                 script = token[0].translate(_SCRIPTS) if above is None else above.latex if minus else above.alone
                 kind = piece.kind if piece.kind in ("number", "prefix") else "power"
                 piece = _Piece(kind, f"{base}^{{{minus}{script}}}", piece.spaced)
@@ -204,15 +223,17 @@ class _Setter:
         stem, index = _stem(word)
         name = f"\\{_GREEK[stem]}" if stem in _GREEK else stem if len(stem) == 1 else rf"\mathrm{{{stem}}}"
         name = rf"\lambda_{{\mathrm{{{stem[1:]}}}}}" if stem in ("λmax", "λmin") else name
+        name = r"\sum" if stem == "sum" and index else name
         name += f"_{{{index}}}" if index else ""
         if word not in {*_FUNCTIONS, "f"} or not self.next_is("("):
-            return _Piece("name", name + r"\," * (word in _FUNCTIONS))
+            is_applied = (word in _FUNCTIONS or stem == "sum") and bool(self.tokens) and not self.next_is(*_SIGNS)
+            return _Piece("prefix", name + r"\," * (stem != "sum")) if is_applied else _Piece("name", name)
         self.tokens.pop()
+        if word == "exp" and self.closes_soon():
+            return _Piece("power", f"e^{{{self.flat(lambda: self.until(')'))}}}")
         inner = self.until(")")
         if word == "sqrt":
             return _Piece("name", rf"\sqrt{{{inner}}}")
-        if word == "exp" and len(inner) < 24 and r"\frac" not in inner:
-            return _Piece("power", f"e^{{{inner}}}")
         if word in ("abs", "Abs"):
             return _Piece("name", _fenced("|", inner))
         return _Piece("name", name + _fenced("(", inner))
