@@ -66,6 +66,7 @@ class Form:
         if self.kind in (YES_OR_NO, WITNESS):
             claim = Claim(*typed.yes_or_no(text))
             return "yes" if claim.yes else "no", claim
+        text = typed.unexplained(text)
         if self.kind == POINTS:
             found = typed.points(text, self.names)
             return shown_points(found), found
@@ -88,7 +89,7 @@ class Form:
         if "t" not in self.names:  # Every point of a chord is tried, so its t is not needed.
             text = re.sub(r"\b(?:t|lambda|λ)\s*=\s*[\d./]+", "", text)
         pattern = r"\b(?:in\s+)?(?:the\s+)?direction\b|\balong\b" + r"|\b[vd]\s*=" * {"v", "d"}.isdisjoint(self.names)
-        first, *others = re.split(pattern, text, maxsplit=1, flags=re.IGNORECASE)
+        first, *others = re.split(pattern, typed.unexplained(text), maxsplit=1, flags=re.IGNORECASE)
         return typed.points(first, self.names), typed.points(others[0], self.names)[0] if others else None
 
     def in_full(self, reading: str, value: Any) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from symgd.calculus.derivatives import derivative
+from symgd.calculus.jets import total_degree
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.domain import Domain
@@ -33,7 +34,7 @@ def general_slips(entries: Entries) -> Slips:
 
 
 def careless_derivative(term: Term, name: str, rule: str) -> Term:
-    """The derivative by someone who does not know `rule`: the "chain rule" or the "product rule"."""
+    """The derivative by someone who misses `rule`: the "product rule", the "chain rule", or only its "last link"."""
     if name not in term.free:
         return ZERO
     moving = [arg for arg in term.args if name in arg.free]
@@ -44,7 +45,8 @@ def careless_derivative(term: Term, name: str, rule: str) -> Term:
         if rule == "product rule":
             return mul(*(slopes.get(arg, arg) for arg in factors(term)))
         return add(*(mul(slopes[arg], *(other for other in factors(term) if other is not arg)) for arg in moving))
-    inner = ONE if rule == "chain rule" or not moving else careless_derivative(moving[0], name, rule)
+    stops = not moving or rule == "chain rule" or (rule == "last link" and total_degree(moving[0], [name]) is not None)
+    inner = ONE if stops else careless_derivative(moving[0], name, rule)
     if term.op == "pow" and name not in term.args[1].free:
         return term.args[1] * power(term.args[0], term.args[1] - 1) * inner
     if term.op in ATOMS and (outer := ATOMS[term.op].derivative) is not None:

@@ -37,15 +37,24 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
         return list(dict.fromkeys(map(student_id, words)))
     table = read_table(path, [column] if column else HEADINGS)
     heading = _identifying(table) if column is None else table.heading(column)
-    students = []
+    students: dict[str, None] = {}
     for index, cell in enumerate(table.cells(heading)):
         try:
-            if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", cell):
-                raise InputError(f"a spreadsheet has rounded this ID to {cell}: format the column as text")
-            students.append(student_id(cell))
+            student = _student_in(cell, heading.lower())
+            if student in students and heading.lower() == "student":
+                raise InputError(f"{cell} comes twice, and may be two people: use a column of email addresses or IDs")
         except InputError as error:
             raise InputError(f"{table.place(heading, index)}: {error}") from None
-    return list(dict.fromkeys(students))
+        students[student] = None
+    return list(students)
+
+
+def _student_in(cell: str, heading: str) -> str:
+    if cell.lower() in ("", "-", "n/a", "#n/a", "nan", "null") or ("mail" in heading and "@" not in cell):
+        raise InputError(f"{cell!r} names no student: fill it in, or remove the row")
+    if re.fullmatch(r"\d+[.,]0|\d[.,]\d+[eE]\+?\d+|\d{1,3}(?:[.,\s]\d{3})+", cell):
+        raise InputError(f"a spreadsheet has rounded or reformatted this ID to {cell}: format the column as text")
+    return student_id(cell)
 
 
 def write_sheets(

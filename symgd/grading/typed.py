@@ -89,6 +89,11 @@ def sides(text: str) -> list[str]:
     return _outside_brackets(text, r"(?<![<>!=])=(?!=)|≈|\\approx") or [text]
 
 
+def unexplained(text: str) -> str:
+    """An answer without the reason that follows it. A reason that stands alone is kept, and will not be readable."""
+    return re.split(r"\b(?:because|since)\b", text, maxsplit=1, flags=re.IGNORECASE)[0].rstrip(" \n,;(") or text
+
+
 def one_line(text: str) -> str:
     """Lines joined, where no break could stand for a comma."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]

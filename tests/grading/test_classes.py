@@ -127,7 +127,14 @@ def test_rosters_as_people_save_them(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("ada\nbob\n", "--column"), ("Name,Email\nAda,a@x\nBob,\n", "row 3"), ("Name,SID\nAda,1.23E+11\n", "rounded")],
+    [
+        ("ada\nbob\n", "--column"),
+        ("Name,Email\nAda,a@x\nBob,\n", "row 3"),
+        ("Name,SID\nAda,1.23E+11\n", "rounded"),
+        ("Name,SID\nAda,1001.0\n", "reformatted"),
+        ("Name,Email\nAda,N/A\nBob,N/A\n", "names no student"),
+        ("Student\nLi Wei\nLi Wei\n", "two people"),
+    ],
 )
 def test_a_roster_that_would_lose_a_student_is_refused(tmp_path, text, cause):
     (path := tmp_path / "roster.csv").write_text(text)

@@ -86,6 +86,12 @@ CASES = {
         ["log(x) + 1 = 2", "log(x)\n1", "__import__('os').getcwd()"],
         {"1/x": "product rule", "(x log x)'": "unevaluated", r"\frac{d}{dx} x \log x": "unevaluated"},
     ),
+    "softplus": (
+        Gradient("log(1 + exp(3x))"),
+        ["3 sigmoid(3x)", "3e^(3x)/(1 + e^(3x))"],
+        ["3e^3x/(1 + e^3x)"],
+        {"sigmoid(3x)": "chain rule", "1/(1 + e^(3x))": "chain rule"},
+    ),
     "kink": (Gradient("abs(x) + x^2"), ["x/|x| + 2x"], [], {"1 + 2x": None}),
     "hessian": (
         Hessian("x^3 + 2x*y", at=[2, 1]),
@@ -136,6 +142,7 @@ CASES = {
             "no (-1, 0), (1.4, 0)",
             "NO. At (x, y) = (0, 3) in the direction (1, 0)",
             "not convex: (0, 0)",
+            "no, (0, 0)\nbecause the Hessian there has the eigenvalue -4",
         ],
         [
             "no, since it has two wells",
@@ -179,7 +186,7 @@ CASES = {
     "example": (Example("x^2 < y"), ["(0, 1)", "y = 5, x = 2"], ["(0, 1), (1, 0)"], {"(1, 1)": None}),
     "any beta": (
         AnyBeta("log(1 + exp(4x))"),
-        ["4", "β = 10^6", "2 pi"],
+        ["4", "β = 10^6", "2 pi", "4 (since f'' = 16 s(1 - s) <= 4)"],
         ["4 or 2", "beta <= 4"],
         {"2": "factor 2", "1/4": "reciprocal", "4 - 10^-20": None},
     ),

@@ -69,8 +69,8 @@ class Differentiation(Valued, AboutFunction):
         return Target(entries, self.shape, f.variables + f.parameters, Domain(tuple(inside)).where(*kinks, *own))
 
     def slips(self) -> Slips:
-        for rule in ("chain rule", "product rule"):
-            yield rule, self._placed(self.formulas(partial(careless_derivative, rule=rule)))
+        for name, rule in (("chain rule", "last link"), ("chain rule", "chain rule"), ("product rule", "product rule")):
+            yield name, self._placed(self.formulas(partial(careless_derivative, rule=rule)))
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         yield from super().planted(timeout)

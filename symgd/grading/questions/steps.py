@@ -137,7 +137,7 @@ class Iterates(Valued, AboutFunction):
             if not mistake:
                 slopes = gradient_at(f, point)
             elif mistake == "chain rule":
-                slopes = [value_at(careless_derivative(f.term, x, mistake), point) for x in f.variables]
+                slopes = [value_at(careless_derivative(f.term, x, "last link"), point) for x in f.variables]
             else:
                 at = first if mistake == "stale gradient" else point
                 slopes = [value_at(derivative(f.term, x), at) for x in f.variables]
