@@ -304,7 +304,7 @@ class _Hunt:
             return self.estimate.ends.closed
         guess = None if self.named else self.ceiling or _round_number(self.best)
         margin = Fraction(1, 10**13 if len(self.sampler.names) == 1 else 5 * 10**9)
-        near = [guess, _rounded(approximately(low), margin, 1)]
+        near = [guess, _rounded(size, margin, 1) if is_moderate(size := approximately(low)) else None]
         # Far out there is no room for intervals, and algebra does better with the exact number.
         bounded = all(self.question.domain.span(name).bounded for name in self.sampler.names)
         order = [*near, low if self.named else None] if bounded else [low if self.named else None, *near]

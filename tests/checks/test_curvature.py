@@ -141,3 +141,7 @@ def test_unknown_says_what_would_help_and_is_not_a_truth_value():
     assert "would help" in verdict.explain()
     with pytest.raises(sg.Undecided):
         bool(verdict)
+
+
+def test_a_curvature_too_large_to_write_out_is_still_a_lower_bound():
+    assert sg.smoothness("exp(exp(x))", timeout=3).upper == oo
