@@ -319,5 +319,11 @@ def test_a_question_without_an_answer_costs_no_student_a_mark():
         assert {mark(question, answer).outcome for answer in ("1", "∞")} == {"needs review"}
 
 
+def test_a_reference_that_python_has_rounded_is_not_held_against_a_student():
+    assert "use a Fraction" in mark(Number("?", 1 / 3), "1/3").note
+    assert mark(Expression("?", f"{1 / 3}*x"), "x/3").outcome == "needs review"
+    assert mark(Number("?", 1 / 3, digits=3), "1/3").score == mark(Number("?", 0.25), "1/4").score == 1
+
+
 def test_a_false_goal_is_not_the_students_fault():
     assert mark(Proof(STATEMENT.replace("eta/2", "eta"), MODEL), MODEL).outcome == "needs review"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
@@ -112,6 +113,15 @@ def witness_points(verdict: Verdict) -> list[dict[str, Term]]:
 
 def accuracy(digits: int | None) -> str:
     return "exactly" if digits is None else f"to {digits} significant digits"
+
+
+def unrounded(answer: Any) -> Any:
+    """A reference that can be asked for exactly: against Python's 1/3, a student's 1/3 would be marked wrong."""
+    if found := re.search(r"\d*\.\d{11,}[1-9]", str(_plain(answer))):
+        raise InputError(
+            f"the answer holds {found[0][:20]}, which looks rounded: use a Fraction or text, or give digits="
+        )
+    return answer
 
 
 def _said(value: Any) -> bool:

@@ -22,7 +22,7 @@ from symgd.core.terms import ZERO, Term, add, subterms
 from symgd.grading.forms import shown_points
 from symgd.grading.marks import Finding, Unclear
 from symgd.grading.mistakes import Entries, Slips, careless_derivative
-from symgd.grading.questions.base import AboutFunction, accuracy
+from symgd.grading.questions.base import AboutFunction, accuracy, unrounded
 from symgd.grading.questions.values import Target, Valued
 from symgd.kernel.points import sign, value_at
 
@@ -175,7 +175,8 @@ class Eigenvalues(Valued, AboutFunction):
         )
 
     def derive(self) -> Target:
-        values = tuple(from_sympy(value).term for value in eigenvalues(self.objective, self.at))
+        found = eigenvalues(self.objective, self.at)
+        values = tuple(from_sympy(value).term for value in (found if self.digits else unrounded(found)))
         if any(value.free for value in values):
             raise InputError("these eigenvalues are formulas: give a point with at=")
         return Target(values, (len(values), 1))

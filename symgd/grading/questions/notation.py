@@ -18,7 +18,7 @@ from symgd.core.verdict import Status, Verdict
 from symgd.grading.forms import NOTATION, Form
 from symgd.grading.marks import Finding
 from symgd.grading.mistakes import general_slips
-from symgd.grading.questions.base import UNSEEN, Question
+from symgd.grading.questions.base import UNSEEN, Question, unrounded
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,4 +127,4 @@ class MatrixAnswer(InNotation):
         return self.legend
 
     def derive(self) -> MatrixExpression:
-        return calls.parse(self.answer, self.shapes)
+        return calls.parse(unrounded(self.answer), self.shapes)

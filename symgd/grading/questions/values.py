@@ -20,7 +20,7 @@ from symgd.grading import forms
 from symgd.grading.forms import Form
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import Entries, Slips, alike, general_slips, probes
-from symgd.grading.questions.base import UNSEEN, Question, accuracy, where, witness_points
+from symgd.grading.questions.base import UNSEEN, Question, accuracy, unrounded, where, witness_points
 from symgd.grading.rounding import agrees, rounded
 from symgd.kernel.points import sign, value_at
 from symgd.search.domains import is_in
@@ -172,7 +172,7 @@ class Expression(Valued):
 
     @cached_property
     def _array(self) -> Array:
-        return read_array(self.answer, self.variables, None, self.on)
+        return read_array(self.answer if self.digits else unrounded(self.answer), self.variables, None, self.on)
 
     @property
     def task(self) -> str:
