@@ -35,8 +35,8 @@ class Drawn(Typeset):
         picture: Picture | None = getattr(self, "picture", None)
         if picture is None:
             raise InputError(
-                "this result has no picture: those about a function's convexity, smoothness, descent lemma or Taylor "
-                "error have one. See .explain(), or draw with symgd.plot"
+                "this result has no picture: those of check_convex, check_smooth, check_descent_lemma, smoothness "
+                "and a Taylor error have one. See .explain(), or draw with symgd.plot"
             )
         from symgd import plot
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
+from matplotlib.contour import ContourSet
 from matplotlib.mathtext import MathTextParser
 
 from symgd.core.constants import decimal
@@ -93,8 +95,19 @@ def finish(ax: Axes, title: str, labels: Sequence[str], note: str = "") -> Axes:
     if not is_solid(ax):
         ax.spines[["top", "right"]].set_visible(False)
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(fontsize="small", framealpha=0.9, edgecolor="none", loc="upper left" if is_solid(ax) else "best")
+        ax.legend(fontsize="small", framealpha=0.9, edgecolor="none", loc=_corner(ax))
     return ax
+
+
+def _corner(ax: Axes) -> str:
+    """Where the legend goes. Matplotlib's own choice avoids contours, which are everywhere, and so covers the path."""
+    if is_solid(ax):
+        return "upper left"
+    if not any(isinstance(drawn, ContourSet) for drawn in ax.collections):
+        return "best"
+    x, y = ax.transLimits.transform(np.vstack([np.empty((0, 2)), *(line.get_xydata() for line in ax.lines)])).T
+    rows, columns = {"upper": y > 0.75, "lower": y < 0.25}, {"right": x > 0.45, "left": x < 0.55}
+    return " ".join(min(product(rows, columns), key=lambda corner: (rows[corner[0]] & columns[corner[1]]).sum()))
 
 
 def labelled(runs: Any) -> list[tuple[str, Run]]:

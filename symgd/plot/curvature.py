@@ -42,8 +42,9 @@ def eigenvalues(
     """The eigenvalues of ∇²f on `on`, with negative ones, where f is not convex, in red.
 
     In two variables this is a map of the `"smallest"` or the `"largest"`. In one it is the graph of f″, and in more
-    than two, of every eigenvalue along the first variable. `at` is a dict: a point to centre an unbounded view on, and
-    the parameters' values. `level` is a height to mark: a number, or a bound such as `smoothness` returns.
+    than two, or for a quadratic, of every eigenvalue along the first variable. `at` is a dict: a point to centre an
+    unbounded view on, and the parameters' values. `level` is a height to mark: a number, or a bound such as
+    `smoothness` returns.
     """
     if which not in _NAMES:
         raise InputError(f'which must be "smallest" or "largest", not {which!r}')
@@ -57,12 +58,14 @@ def eigenvalues(
     view = canvas.ranges(sampled, window, [_range(box, x, middles.get(x, 0.0)) for x in sampled.variables])
     ax, title, note = canvas.axes(ax), canvas.name_of(objective), f"Proved: {level}" * isinstance(level, Bound)
     mark = None if level is None else _mark(objective, level, at)
-    if len(view) == 2:
+    if sampled.landscape.kinked:
+        note = f"{note}\nCurvature at a kink is not drawn".strip()
+    if len(view) == 2 and not sampled.is_quadratic:
         said = _map(ax, sampled, view, which, None if isinstance(level, Bound) else mark)
         return canvas.finish(ax, title, sampled.variables, "\n".join(filter(None, (said, note))))
     held = [middles.get(x, sum(ends) / 2) for x, ends in zip(sampled.variables, view, strict=True)]
     _curves(ax, sampled, view[0], held, mark)
-    if len(view) > 1:
+    if len(view) > 1 and not sampled.is_quadratic:
         others = [f"{x} = {value:g}" for x, value in zip(sampled.variables[1:], held[1:], strict=True)]
         note = "\n".join(filter(None, ("At " + ", ".join(others[:_LISTED] + ["…"] * (len(others) > _LISTED)), note)))
     labels = [sampled.variables[0], "second derivative" if len(view) == 1 else "eigenvalues of the Hessian"]
@@ -115,8 +118,7 @@ def _curves(ax: Axes, f: Sampled, view: Range, held: Sequence[float], mark: Mark
 
 def _map(ax: Axes, f: Sampled, view: Sequence[Range], which: str, mark: Mark | None) -> str:
     mesh = canvas.grid(f, view, 141)
-    both = _cleaned(f, mesh)
-    values = both[..., 0 if which == "smallest" else 1]
+    values = _cleaned(f, mesh)[..., 0 if which == "smallest" else 1]
     usual = np.append(canvas.typical(f, values), 0)
     largest = float(np.abs(usual).max()) or 1.0
     scale = TwoSlopeNorm(0, usual.min() or -largest, usual.max() or largest)
@@ -131,9 +133,6 @@ def _map(ax: Axes, f: Sampled, view: Sequence[Range], which: str, mark: Mark | N
             ax.contour(mesh[..., 0], mesh[..., 1], values, [height], colors=[colour], linewidths=1.2)
             ax.plot([], [], color=colour, linewidth=1.2, label=canvas.typeset(f"{_NAMES[which]} = {height:.4g}"))
     canvas.shade_plane(ax, f, mesh)
-    pairs = both[np.isfinite(values)]
-    if pairs.size and (pairs == pairs[0]).all():
-        return f"The eigenvalues are {pairs[0, 0]:.4g} and {pairs[0, 1]:.4g} throughout"
-    if pairs.size and not usual.any():
-        return f"The {which} eigenvalue is 0 throughout"
+    if np.isfinite(values).any() and not usual.any():
+        return f"The {which} eigenvalue is 0 at the points drawn"
     return "Red marks where f is not convex" * bool((values < 0).any())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,12 +48,20 @@ class _Path:
             if beyond.size:
                 count = int(beyond[0])
                 count -= count == 3 and reach[2] > 30 * reach[1]
-                return _Path(label, run, points[: count + 1], points[:count], True, None)
+                return _Path(label, run, points, points[:count], True, None)
         refused = None
         if run.stopped_by == "left_domain" and run.step is not None and not run.plan.batch:
             refused = points[-1] - float(run.step) * np.array([float(x) for x in run.gradients[-1]])
         framed = points if refused is None or not np.isfinite(refused).all() else np.vstack([points, refused])
         return _Path(label, run, points, framed, False, refused)
+
+    def within(self, view: Sequence[Range]) -> _Path:
+        """A path that escapes, up to its first point out of view."""
+        low, high = np.transpose(view)
+        outside = np.flatnonzero(((self.points < low) | (self.points > high)).any(axis=1))
+        if not self.escapes or not outside.size:
+            return replace(self, escapes=False)
+        return replace(self, points=self.points[: outside[0] + 1], framed=self.points[: outside[0]])
 
     @property
     def ending(self) -> str:
@@ -145,9 +153,11 @@ def _scene(pairs: Sequence[tuple[str, Run]], window: Any) -> tuple[Sampled, list
         raise InputError("these runs are on different functions; draw each on its own axes, or use plot.convergence")
     f = Sampled(pairs[0][1].trace.landscape)
     paths = [_Path.of(label, run, f) for label, run in pairs]
-    # Runs that settle show the place that matters, so one that escapes does not widen their view.
+    # Runs that settle show the place that matters, so any other adds only its first steps, if they are near.
     settled = [path for path in paths if not path.escapes and path.run.value <= path.run.values[0]]
     framed = np.vstack([path.framed for path in settled or paths])
+    firsts = np.vstack([path.framed[:5] for path in paths])
+    framed = np.vstack([framed, firsts[np.abs(firsts - framed[0]).max(axis=1) <= 3 * np.ptp(framed, axis=0).max()]])
     ends = [path.points[-1] for path in settled if path.refused is None]
     spread = np.vstack([framed, *(end + 0.5 * (end - framed[0]) for end in ends)])
     view = np.array([canvas.padded(column, 0.2) for column in spread.T])
@@ -155,7 +165,8 @@ def _scene(pairs: Sequence[tuple[str, Run]], window: Any) -> tuple[Sampled, list
     if widths.max() < 12 * widths.min():  # Equal scales show that a step is at right angles to its contour.
         wanted = max(widths[0], 1.4 * widths[-1]) / np.array([1, 1.4]) if len(widths) == 2 else widths
         view += np.outer(wanted - widths, [-0.5, 0.5])
-    return f, paths, canvas.ranges(f, window, [(low, high) for low, high in view])
+    shown = canvas.ranges(f, window, [(low, high) for low, high in view])
+    return f, [path.within(shown) for path in paths], shown
 
 
 def _draw(

@@ -10,6 +10,7 @@ import numpy as np
 import scipy.special
 
 from symgd.calculus.derivatives import gradient, hessian
+from symgd.calculus.jets import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError
@@ -65,6 +66,10 @@ class Sampled:
         entries = self.evaluate([entry for row in hessian(self._whole, self.variables) for entry in row], points)
         values = np.linalg.eigvalsh(np.nan_to_num(entries).reshape(*entries.shape[:-1], size, size))
         return np.where(np.isnan(entries).any(axis=-1, keepdims=True), np.nan, values)
+
+    @property
+    def is_quadratic(self) -> bool:
+        return total_degree(self._whole, self.variables) in (0, 1, 2)
 
     def inside(self, points: Array) -> Array:
         """Whether each point is in the domain, `on` included."""

@@ -83,7 +83,8 @@ def _pictures(found: Analysis) -> Iterator[tuple[str, str, Callable[..., Any], b
         )
     if size <= 2:
         yield "Descent", "The path, from the open circle to the diamond.", run.plot, False
-    yield "Descent", "Progress at each step.", lambda ax: plot.convergence(run, ax=ax, timeout=5), False
+    if run.steps:
+        yield "Descent", "Progress at each step.", lambda ax: plot.convergence(run, ax=ax, timeout=5), False
     step = run.step if run.step is not None else run.plan.sizes.exact(1) if run.steps else None
     if step is not None:
         yield (

@@ -60,6 +60,7 @@ def test_a_diverged_run_is_framed_by_its_first_steps():
     ax = sg.gradient_descent("x^2", 1, step=1.2).plot()
     assert max(map(abs, ax.get_xlim())) < 20
     assert "diverges" in words(ax)
+    assert "out of view from step 4" in words(sg.gradient_descent("x^2", 1, step=1.5).plot(window={"x": (-10, 10)}))
 
 
 def test_the_step_that_leaves_the_domain_is_shown():
