@@ -29,6 +29,7 @@ from symgd.search.explaining import argument, place
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS, Point, Sampler, approximately
 from symgd.search.suprema import shortest
+from symgd.syntax.regions import assumed
 from symgd.syntax.scope import Scope
 
 TRIED = (
@@ -128,11 +129,12 @@ def require_defined(budget: Budget, scope: Scope, search: Search | None = None) 
     """Raise `DomainError` if the domain is empty, or the formula undefined inside `on`. False if that stays open.
 
     Points on the edge of `on` are left out where the formula is undefined, and names that `on` does not mention range
-    over all values at which it is defined.
+    over all values at which it is defined. A symbol's assumptions only narrow the domain.
     """
     search = search or Prover(budget)
-    mentioned = scope.on.free
-    natural = [c for c in scope.conditions if c.free.isdisjoint(mentioned)]
+    implied = set(assumed(scope.symbols))
+    mentioned = Domain(tuple(c for c in scope.on.conditions if c not in implied)).free
+    natural = [c for c in scope.conditions if mentioned.isdisjoint(c.free.intersection(scope.variables) or c.free)]
     inside, settled = _interior(scope.on).where(*natural), True
     for need in scope.conditions:
         if need in natural:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cmp_to_key
@@ -15,6 +16,7 @@ from symgd.calculus.jets import total_degree
 from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.domain import Domain
+from symgd.core.errors import Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import PI, ZERO, Term, add, factors, mul, split_power, subterms, var
 from symgd.kernel.algebraic import roots_of
@@ -167,9 +169,13 @@ def _ascending(values: list[Term], domain: Domain) -> list[Term] | None:
             balls = {value: ball(value) for value in values}
 
         def order(a: Term, b: Term) -> int:
-            return -1 if balls[a] < balls[b] else 1 if balls[a] > balls[b] else sign(a - b) or 0
+            side = -1 if balls[a] < balls[b] else 1 if balls[a] > balls[b] else sign(a - b)
+            if side is None:
+                raise Undecided("two eigenvalues could not be ordered")
+            return side
 
-        return sorted(values, key=cmp_to_key(order))
+        with contextlib.suppress(Undecided):
+            return sorted(values, key=cmp_to_key(order))
     unordered = 0
     for end in range(1, len(values)):
         for i in range(end, 0, -1):

@@ -81,7 +81,7 @@ class Interval(NamedTuple):
                 low, low_open = _product(self.low, self.low_open, other.low, other.low_open)
             else:
                 low, low_open = _product(self.high, self.high_open, other.low, other.low_open)
-            if other.high >= 0:
+            if other.high > 0:
                 high, high_open = _product(self.high, self.high_open, other.high, other.high_open)
             else:
                 high, high_open = _product(self.low, self.low_open, other.high, other.high_open)

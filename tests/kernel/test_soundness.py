@@ -1,0 +1,59 @@
+"""Inputs that sit in the gaps of an argument: open ends, ties that no ball breaks, and implied domains."""
+
+import itertools
+from fractions import Fraction
+
+import pytest
+import sympy
+from flint import arb
+
+import symgd as sg
+from symgd.core.balls import to_ball
+from symgd.kernel.intervals import Interval
+
+ENDS = (-2, -1, 0, 1, 2)
+RANGES = [
+    (low, high, *flags)
+    for low, high in itertools.combinations_with_replacement(ENDS, 2)
+    for flags in itertools.product((False, True), repeat=2)
+    if low < high or not any(flags)
+]
+
+
+def members(low, high, low_open, high_open):
+    halves = (Fraction(k, 2) for k in range(2 * low + low_open, 2 * high + 1 - high_open))
+    return [to_ball(value) for value in halves]
+
+
+def test_a_product_of_intervals_is_open_only_at_ends_that_it_misses():
+    for a, b in itertools.product(RANGES, repeat=2):
+        product = Interval(arb(a[0]), arb(a[1]), *a[2:]).times(Interval(arb(b[0]), arb(b[1]), *b[2:]))
+        for x, y in itertools.product(members(*a), members(*b)):
+            assert x * y > product.low or (x * y == product.low and not product.low_open), (a, b)
+            assert x * y < product.high or (x * y == product.high and not product.high_open), (a, b)
+
+
+def test_a_square_times_a_negative_factor_may_vanish():
+    assert sg.check("(x - cos(x))^2*log(y) < 0", on="0 < y < 1", timeout=1).status != "proved"
+    assert sg.check("(x - cos(x))^2*log(y) <= 0", on="0 < y < 1")
+
+
+@pytest.mark.parametrize("f", ["x^2/2 + cos(exp(-10^5))*y^2/2 + a*x", "y^2/2 + cos(exp(-10^5))*x^2/2 + a*x"])
+def test_eigenvalues_too_close_to_order_are_not_guessed(f):
+    tiny = sympy.cos(sympy.exp(-(10**5)))
+    beta = sg.smoothness(f, parameters="a", timeout=2)
+    assert beta.exact is None or beta.exact == 1 or set(beta.exact.args) == {1, tiny}
+
+
+def test_assumptions_narrow_the_domain_and_do_not_widen_it():
+    p = sympy.Symbol("p", positive=True)
+    assert sg.check_convex(-sympy.log(p - 1))
+    with pytest.raises(sg.DomainError):
+        sg.check_convex(-sympy.log(p - 1), on="0 <= p <= 2")
+
+
+def test_a_bound_on_a_parameter_leaves_the_variables_their_natural_domain():
+    assert sg.check_convex("x*log(x/a)", parameters="a", on="a > 0")
+    assert sg.check_convex("-log(x - a)", parameters="a", on="a > 0")
+    with pytest.raises(sg.DomainError):
+        sg.check_convex("x^2*log(a)", parameters="a", on="a > -1")
