@@ -252,8 +252,8 @@ FORMULAS = Formulas(
 
 
 def _formula(search: Search, question: Curvature) -> Estimate | None:
-    """The constant of a quadratic, as a formula in its parameters."""
-    if question.f.free <= set(question.variables) or total_degree(question.f, question.variables) not in (0, 1, 2):
+    """The constant of a quadratic, which is a formula in its parameters if it has any."""
+    if total_degree(question.f, question.variables) not in (0, 1, 2):
         return None
     with contextlib.suppress(Rejected):
         if (proof := search.insist(question.roomy())) is not None:

@@ -16,6 +16,7 @@ import numbers
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -146,6 +147,34 @@ def _write(pipe: IO[bytes], message: Any) -> None:
     pipe.flush()
 
 
+@contextlib.contextmanager
+def _interrupted_after(seconds: float) -> Iterator[None]:
+    """Stop Python code that does not look at its budget, which saves starting a new worker."""
+    if sys.platform == "win32":
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        raise OutOfTime
+
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    if sys.platform == "win32":
+        yield
+        return
+    left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, left)
+
+
 def serve() -> None:
     """The child's side: answer requests until the parent closes the pipe."""
     replies = os.fdopen(os.dup(1), "wb")
@@ -163,6 +192,12 @@ def serve() -> None:
         importlib.import_module(module)
     gc.freeze()
     gc.enable()
+
+    def offer(answer: Any) -> None:
+        message = ("offer", pickle.dumps(answer))
+        with _uninterrupted():
+            _write(replies, message)
+
     _write(replies, "ready")
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         seconds, request = pickle.load(sys.stdin.buffer)
@@ -170,7 +205,8 @@ def serve() -> None:
         faulthandler.dump_traceback_later(math.ceil(seconds) + 5, exit=True)
         try:
             job, args = pickle.loads(request)
-            result = job(Budget(seconds, lambda answer: _write(replies, ("offer", pickle.dumps(answer)))), *args)
+            with _interrupted_after(seconds + _GRACE / 2):
+                result = job(Budget(seconds, offer), *args)
             reply = ("result", pickle.dumps(result))
         except (OutOfTime, RecursionError):
             reply = ("late", b"")

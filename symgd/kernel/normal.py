@@ -79,6 +79,12 @@ def _generator(term: Term, domain: Domain) -> Term:
             return mul(*(_root(part, k * term.args[1].value) for part, k in _magnitudes(u, domain, ">=")))
         return canonical(exp(term.args[1] * log(u)), domain) if evident(Condition(u, ">"), domain) else term
     atom = ATOMS[term.op]
+    if (
+        term.op == f"a{u.op}"
+        and u.op in ("sin", "tan")
+        and evident(Condition(PI / 2 - apply("abs", u.args[0]), ">="), domain)
+    ):
+        return canonical(u.args[0], domain)
     if atom.rewritten is not None:
         return canonical(atom.rewritten(u), domain)
     if term.op == "log":

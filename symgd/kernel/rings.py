@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import flint
 
 from symgd.core.atoms import apply
-from symgd.core.terms import Term, add, mul, node, power, split_coefficient, summands
+from symgd.core.terms import Term, add, factors, mul, node, power, split_coefficient, split_power, summands
 
 Polynomial: TypeAlias = Any
 Quotient: TypeAlias = tuple[Polynomial, Polynomial]
@@ -41,12 +41,26 @@ def orientation(term: Term) -> int:
     return 1 if split_coefficient(parts[0])[0] > 0 else -1
 
 
+def _coordinates(terms: list[Term]) -> list[dict[Any, Fraction]]:
+    """Vectors with the same linear relations as the terms: their coefficients, over a common denominator."""
+    if len(terms) < 2 or not any(
+        base.op == "add" and k < 0 for t in terms for part in summands(t) for base, k in map(split_power, factors(part))
+    ):
+        return [{rest: c for c, rest in map(split_coefficient, summands(t))} for t in terms]
+    ring = Ring(terms)
+    common = ring.one
+    for _, below in map(ring.quotient, terms):
+        common = _times(common, below / common.gcd(below))
+    numerators = (_times(above, common / below) for above, below in map(ring.quotient, terms))
+    return [{tuple(degrees): from_flint(c) for degrees, c in numerator.terms()} for numerator in numerators]
+
+
 def lattice(arguments: Iterable[Term], largest: int) -> tuple[list[Term], dict[Term, list[int]]]:
     """A basis, and each argument as an integer combination of it with no weight above `largest`."""
     columns = sorted(set(arguments), key=lambda t: (not t.free, len(summands(t)), t.key))
     if not columns:
         return [], {}
-    vectors = [{rest: c for c, rest in map(split_coefficient, summands(a))} for a in columns]
+    vectors = _coordinates(columns)
     monomials = dict.fromkeys(rest for vector in vectors for rest in vector)
     echelon, rank = flint.fmpq_mat([[to_flint(v.get(m, Fraction(0))) for v in vectors] for m in monomials]).rref()
     basis, weights = [], []

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from flint import arb
+from flint import arb, arb_mat
 
 from symgd.calculus.derivatives import derivative, hessian
 from symgd.core.balls import ball, to_fraction
@@ -82,12 +82,8 @@ class Surveyor:
             unit = max(entry.abs_upper() for entry in entries) or arb(1)
             floats = np.array([float(entry / unit) for entry in entries]).reshape(size, size)
             vector = list(map(arb, np.linalg.eigh(np.nan_to_num(floats))[1][:, -1].tolist()))
-        form = sum(
-            entries[i * size + j] * vector[i] * vector[j]
-            for i in range(size)
-            for j in range(size)
-            if not entries[i * size + j].is_zero()
-        )
+        column = arb_mat(size, 1, vector)
+        form = (column.transpose() * arb_mat(size, size, entries) * column)[0, 0]
         return down(form / sum(v * v for v in vector)), vector
 
     def score(self, balls: Sequence[arb]) -> arb:
@@ -213,9 +209,9 @@ class Surveyor:
                 yield test, bases[0] | {name: as_term(a)}
 
     def _height(self, point: Point) -> arb:
-        """f − β/2·‖x‖² at a point. On the very edge of a root's domain only exact arithmetic finds it."""
+        """f − β/2·‖x‖² at a point. On a jump, or the edge of a root's domain, only exact arithmetic finds it."""
         value, beta = self._values(self.sampler.balls(point))
-        if not value.is_finite():
+        if not value.is_finite() or (self._tests and value.rad() > (1 + abs(value)) * arb(2) ** (40 - BITS)):
             with contextlib.suppress(SymgdError):
                 value = approximately(value_at(self.question.f, point))
         return value - beta * sum(x * x for x in (approximately(point[name]) for name in self.axes)) / 2

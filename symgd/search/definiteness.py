@@ -107,7 +107,7 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
         if radial and size <= 6:
             yield Invariants()
         if roomy and not bounded:
-            yield Boxes(search.effort.boxes * 3)
+            yield Boxes(search.effort.boxes * (40 if search.effort is LIGHT and len(names) == 2 else 6))
         if size > 2:
             yield from _dominance(goal, with_kinks=search.effort is HEAVY)
         if size <= 6:

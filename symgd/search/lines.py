@@ -128,7 +128,7 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     if not divided and not touching and goal.term is not normal(goal.term, goal.domain):
         return
     removal = None if divided else _removal(goal, graph)
-    for rule in filter(None, [None if divided or touching else _by_largest(goal, graph), removal]):
+    for rule in filter(None, [removal, None if divided or touching else _by_largest(goal, graph)]):
         if isinstance(rule, Divide):
             search.quotients.add(rule.quotient)
         yield rule
@@ -188,6 +188,8 @@ def _by_largest(goal: Sign, graph: _Graph) -> Rule | None:
     far = next((x for x in outward if abs(approximately(x - outward[0])) > 2**16), outward[-1])
     with precision(BITS):
         largest = max(parts, key=lambda part: ball(part, {graph.name: approximately(far)}).abs_lower())
-    steady = mul(*(f for f in factors(largest) if f.free and range_on(f, goal.domain).satisfies("!=")))
+    steady = mul(
+        *(f for f in factors(largest) if f.free and f.op != "log" and range_on(f, goal.domain).satisfies("!="))
+    )
     steady = steady if range_on(steady, goal.domain).satisfies(">") else -steady
     return Divide(steady, with_merged_exponentials(add(*(part / steady for part in parts)))) if steady.free else None

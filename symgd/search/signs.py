@@ -108,6 +108,9 @@ def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
     irrational = any(not t.free and t.op != "num" for t in subterms(term))
     # Where a name stands both inside a function and outside, z3 sees two unrelated unknowns, which is seldom enough.
     unpromising = not inner.isdisjoint(_bare_names(term)) or (irrational and len(inner) == 1)
+    roots = any(t.op == "pow" and t.free and t.args[1].integer is None for t in subterms(term))
+    if is_normal and len(term.free) > 1 and roots:
+        yield from substitutions(goal)
     if is_normal and not (unpromising and effort is LIGHT):
         yield Solver(False, effort.solver, seconds)
     if goal.relation == "!=":
@@ -122,7 +125,7 @@ def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
     if several and inner:
         yield from _from_diagonal(goal)
     if is_normal and len(term.free) > 1 and inner:
-        yield from substitutions(goal)
+        yield from () if roots else substitutions(goal)
         yield from _periods(goal)
     if goal.relation != "==":
         yield Intervals(2 + effort.boxes * 100 // max(100, _size(term)) // (1 if _is_bounded(goal) else 4))

@@ -17,7 +17,7 @@ from symgd.calculus.jets import total_degree
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, num
+from symgd.core.terms import ZERO, Term, add, num, subterms
 from symgd.kernel.algebraic import standard
 from symgd.kernel.bends import Bend
 from symgd.kernel.eigenvalues import closed_eigenvalues
@@ -32,7 +32,7 @@ from symgd.search.bends import Surveyor
 from symgd.search.climbing import climb, roundings
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.counterexamples import peaks, with_hints
-from symgd.search.domains import inside_point
+from symgd.search.domains import inside_point, simplified
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.phases import aligned
 from symgd.search.sampling import BITS, Point, approximately, contains, is_moderate
@@ -40,8 +40,8 @@ from symgd.search.sampling import BITS, Point, approximately, contains, is_moder
 _TIE = arb(2) ** -90
 _NAMED = 160
 """The longest text of a value that counts as a closed form."""
-_WORTH_MORE = 48
-"""The longest closed form that is worth a second attempt, once the enclosure is tight."""
+_PLAIN = 16
+"""The most subterms in a closed form that is worth more than one attempt at a proof."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,7 @@ class _Hunt:
         self.search, self.question, self.report = search, question, report
         self.surveyor = Surveyor(search.budget, question)
         self.sampler = self.surveyor.sampler
+        self.domain = simplified(search, question.domain)
         self.estimate = Estimate()
         self.best = arb.neg_inf()
         self.named = False
@@ -81,8 +82,10 @@ class _Hunt:
         if self._kinks():
             return
         self._explore(list(itertools.islice(self.sampler.points(), 1 if self._is_constant() else None)), quick=True)
-        if len(repr(self.estimate.ends.low)) <= _WORTH_MORE and self._exactly(LIGHT):
+        if self._is_plain() and self._exactly(LIGHT):
             return
+        if len(self.sampler.parts) > 60:  # What follows is slow, and may not end in time.
+            self._loosely(LIGHT, steps=0)
         self._explore(list(self.sampler.points(thorough=True)), quick=False)
         for effort in EFFORTS[: EFFORTS.index(most) + 1]:
             for _ in range(3):
@@ -97,15 +100,23 @@ class _Hunt:
             if self._is_tight():
                 break
             if effort is not HEAVY:
-                self._loosely(effort, steps=2 if effort is LIGHT else 4)
-        self._exactly(MEDIUM if most is not LIGHT and len(repr(self.estimate.ends.low)) <= _WORTH_MORE else LIGHT)
+                self._loosely(effort, steps=0 if effort is LIGHT else 4)
+        self._exactly(MEDIUM if most is not LIGHT and self._is_plain() else LIGHT)
 
     def _is_constant(self) -> bool:
         return (
             total_degree(self.question.f, self.sampler.names) in (0, 1, 2)
             and self.question.f.free <= set(self.question.variables)
-            and not self.question.domain.others
+            and not self.domain.others
         )
+
+    def _is_plain(self) -> bool:
+        low = self.estimate.ends.low
+        return not isinstance(low, Term) or sum(1 for _ in subterms(low)) <= _PLAIN
+
+    def _is_short(self) -> bool:
+        """Whether the lower end is a closed form that a tie cannot improve on."""
+        return self.named and len(repr(self.estimate.ends.low)) <= 20
 
     def _is_tight(self) -> bool:
         high, room = self.estimate.ends.high, abs(self.best) * arb(2) ** -30
@@ -121,7 +132,7 @@ class _Hunt:
         size = arb(value) if isinstance(value, float) else arb.nan() if value is None else approximately(value)
         slack = abs(size) * _TIE if size.is_finite() else arb(0)
         if value is None or not (
-            size > self.best + slack or (named and not self.named and not size < self.best - slack)
+            size > self.best + slack or (named and not self._is_short() and not size < self.best - slack)
         ):
             return False
         if isinstance(value, Term):
@@ -130,6 +141,8 @@ class _Hunt:
             if not named and not is_moderate(size):
                 return False
             value = value if named else _rounded(size, Fraction(1, 10**18), -1)
+        if self.named and not size > self.best + slack and len(repr(value)) >= len(repr(self.estimate.ends.low)):
+            return False
         with contextlib.suppress(Rejected):
             ends = self.question.raised(self.estimate.ends, evidence, value)
             self.best, self.named = size.mid(), named
@@ -159,37 +172,35 @@ class _Hunt:
         bases = [*([centre] if centre else points[:1]), *points[1:2], *(p for _, p in ranked[:1])]
         bases = bases if len(self.sampler.names) > 1 else bases[:1]
         escapes = self._escapes(bases if quick else [*bases[2:], *points[7:30:11]]) if quick or len(bases) > 1 else []
-        if any(self._follow(path) and self.estimate.ends.closed for grows, _, path in escapes[:8] if grows):
+        if self.estimate.ends.closed:
             return
         modest = [p for _, p in ranked if all(abs(x) < 10**4 for x in self.sampler.balls(p))]
         starts = [p for _, p in ranked[:1]] + ([] if quick else modest[:2] + peaks(self.sampler, points, score)[:4])
         for start in starts:
             self._settle(*climb(score, self.sampler, start, rounds=12 if quick else 40))
-        for _, value, path in sorted(escapes, key=lambda escape: escape[1], reverse=True)[:4]:
+        for value, path in sorted(escapes, key=lambda escape: escape[0], reverse=True)[:4]:
             if not value < self.best - abs(self.best) / 50 and not (
-                self.named and value < self.best + abs(self.best) * _TIE and self._attained(value)
+                self._is_short() and abs(value - self.best) <= abs(self.best) * _TIE
             ):
                 self._follow(path)
         if not quick and (found := aligned(self.surveyor)) is not None:
             self.ceiling, point = found
             self._certify(point, False)
 
-    def _attained(self, value: arb) -> bool:
-        return bool(value > self.best - abs(self.best) * _TIE)
-
-    def _escapes(self, bases: list[Point]) -> list[tuple[bool, arb, Point]]:
-        """Paths, those on which the curvature grows fastest first, each with the last value that could be measured."""
-        found = []
+    def _escapes(self, bases: list[Point]) -> list[tuple[arb, Point]]:
+        """Paths, each with the last curvature that could be measured on it. Where that soars, it is followed at once."""
+        found, attempts = [], 10
         for path in {tuple(p.values()): p for p in self.surveyor.paths(bases)}.values():
-            values = [self.surveyor.score(balls) for balls in self._stations(path)]
-            values = [value for value in values if value.is_finite()]
+            values = [value for value in map(self.surveyor.score, self._stations(path)) if value.is_finite()]
             while len(values) > 1 and values[-1] < values[-2] - abs(values[-2]) * 1000:  # Lost to rounding.
                 values.pop()
-            if values:
-                steps = [b - a for a, b in itertools.pairwise(values)]
-                grows = len(steps) > 1 and steps[-1] > 0 and steps[-1] > steps[-2] / 2
-                found.append((bool(grows), values[-1], path))
-        return sorted(found, key=lambda escape: (not escape[0], sum(bool(x.free) for x in escape[2].values())))
+            steps = [b - a for a, b in itertools.pairwise(values)]
+            if attempts and len(steps) > 1 and steps[-1] > 0 and steps[-1] > steps[-2] / 2:
+                attempts -= 1
+                if self._follow(path) and self.estimate.ends.closed:
+                    break
+            found += [(values[-1], path)] if values else []
+        return found
 
     def _stations(self, path: Point) -> Iterator[list[arb]]:
         for exponent in (3, 12, 40, 130):
@@ -223,7 +234,7 @@ class _Hunt:
         if named and self._offer(Bend(point), True):
             return True
         vector = self.surveyor.top(self.sampler.balls(point))[1]
-        inside = inside_point(self.question.domain, self.question.variables) if self.question.domain.others else None
+        inside = inside_point(self.domain, self.question.variables) if self.domain.others else None
         # On a curved edge of the domain, the value is a limit from within.
         if vector and inside and named and self._follow(point | {n: point[n] + (x - point[n]) / T for n, x in inside}):
             return True
@@ -299,7 +310,7 @@ class _Hunt:
         if (
             self.estimate.ends.closed
             or not isinstance(low, Term)
-            or (effort is LIGHT and len(repr(low)) <= _WORTH_MORE and self._exactly(effort))
+            or (effort is LIGHT and self._is_plain() and self._exactly(effort))
         ):
             return self.estimate.ends.closed
         guess = None if self.named else self.ceiling or _round_number(self.best)
@@ -316,14 +327,16 @@ class _Hunt:
             return
         rows = [[range_on(entry, self.question.domain) for entry in row] for row in self.surveyor.hessian]
         sums = [sum(e.high if i == j else e.magnitude().high for j, e in enumerate(row)) for i, row in enumerate(rows)]
-        candidates = (
-            [(max(arb(s).upper() for s in sums), Fraction(1, 100))] if sums and all(map(is_moderate, sums)) else []
-        )
-        candidates += [(self.best, Fraction(1, 10**k)) for k in (0, 2, 5)] if is_moderate(self.best) else []
-        for index, (value, margin) in enumerate(candidates[:steps]):
-            beta = _rounded(value, margin, 1)
+        crude = [(self.best, Fraction(margin)) for margin in (1, 100)] if is_moderate(self.best) else []
+        crude += [(max(arb(s).upper() for s in sums), Fraction(1, 100))] if sums and all(map(is_moderate, sums)) else []
+        for beta in sorted((_rounded(value, margin, 1) for value, margin in crude), key=lambda beta: beta.value):
+            if isinstance(self.estimate.ends.high, Term) or self._try(beta, effort):
+                break
+        for margin in (Fraction(1, 4), Fraction(1, 20), Fraction(1, 10**3), Fraction(1, 10**6))[:steps]:
             high = self.estimate.ends.high
-            if (not isinstance(high, Term) or sign(high - beta) == 1) and not self._try(beta, effort) and index:
+            if not isinstance(high, Term) or not is_moderate(self.best):
+                return
+            if sign(high - (beta := _rounded(self.best, margin, 1))) == 1 and not self._try(beta, effort):
                 return
 
 
