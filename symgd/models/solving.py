@@ -25,6 +25,7 @@ from symgd.kernel.minimisers import distance_to_minimiser
 from symgd.kernel.points import holds
 from symgd.search.newton import refined, rough_minimiser
 from symgd.syntax.finite_sum import FiniteSum
+from symgd.syntax.moments import is_polynomial
 
 MAX_DIGITS = 1000
 OFFSET = "(offset)"
@@ -69,7 +70,8 @@ def _stationary_point(model: FiniteSum, known: Regression | None, names: Sequenc
     """The solution of ∇²f·θ = −∇f(0)."""
     if known is not None:
         matrix = known.hessian()
-    elif model.quadratic is not None:
+    # A kink in the regularizer, as in the lasso, would not show in the Hessian.
+    elif model.quadratic is not None and is_polynomial(model.regularizer, model.variables):
         matrix = _rationals(hessian(model.quadratic, model.variables))
         # A polynomial with real roots has none below 0 exactly when its coefficients alternate in sign.
         if any(c * (-1) ** k < 0 for k, c in enumerate(reversed(matrix.charpoly().coeffs()))):

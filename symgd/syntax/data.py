@@ -108,7 +108,7 @@ def as_cells(values: Any, name: str) -> Sequence[Any] | np.ndarray:
         raise InputError(f"{name} must be one column of values, and has shape {array.shape}")
     if isinstance(values, str | bytes | Mapping | set | frozenset) or not isinstance(values, Iterable):
         raise InputError(f"{name} must be a list of values, one for each row, not {type(values).__name__}")
-    cells = list(values)
+    cells = [cell[0] if isinstance(cell, list | tuple) and len(cell) == 1 else cell for cell in values]
     return np.array(cells) if all(type(cell) is float for cell in cells) else cells
 
 

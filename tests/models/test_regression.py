@@ -194,3 +194,15 @@ def test_a_quadratic_of_ones_own():
 def test_bad_input(call, message):
     with pytest.raises(sg.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("penalty", ["abs(w)", "relu(w)", "max(w, -w)/10", "Piecewise((w, w > 0), (0, True))"])
+def test_a_kinked_regularizer_is_not_solved_as_a_quadratic(penalty):
+    data = {"x": [1, 2], "y": [1, 2]}
+    with pytest.raises(sg.InputError, match="gradient_descent"):
+        sg.FiniteSum("(y - w*x)^2", data, regularizer=penalty).solve()
+    assert sg.FiniteSum("(y - w*x)^2", data, regularizer="w").solve()[0] == sympy.Rational(4, 5)
+
+
+def test_a_target_may_be_a_column_of_lists():
+    assert list(sg.least_squares([[1], [2]], [[3], [5]]).solve()) == [2, 1]
