@@ -144,6 +144,8 @@ class _Builder(Transformer):
 
         if kind == "cases":
             return spanning("call", (joined("list", *row, value="()") for row in rows), "Piecewise")
+        if kind == "[" and len(rows) > 1:
+            products.check_rows(spanning("list", ()), rows)
         if kind == "matrix" or (len(rows) > 1 and kind in "[("):
             return spanning("matrix", (joined("list", *row, value="[]") for row in rows))
         if len(rows) > 1 or (len(items) > 1 and kind in "|‖"):

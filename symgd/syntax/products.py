@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from symgd.syntax.limits import MAX_NESTING, too_deep
 from symgd.syntax.notation import INVERSES
@@ -68,6 +69,22 @@ def call(head: Node, argument: Node) -> Node:
 def product(items: Sequence[Node]) -> Node:
     """Factors, the signs between them and prefixes, as one node."""
     return _Product(items).rest()
+
+
+def check_rows(whole: Node, rows: Sequence[Sequence[Node]]) -> None:
+    """Refuse [2x y; y 2x], whose spaces may part the entries of a matrix or the factors of a product."""
+    counts = {_spaces(row[0]) if len(row) == 1 else 0 for row in rows}
+    if len(counts) == 1 and 0 not in counts:
+        readings = "a matrix, as in [a, b; c, d]", "a column, as in [a*b; c*d]"
+        raise ambiguous(whole.text, whole.start, whole.end, *readings)
+
+
+def _spaces(node: Node) -> int:
+    """How many spaces outside brackets could end an entry: those in `2x y` and `2x -y`, but not `2x - y`."""
+    if node.bracket or node.op not in ("add", "mul", "neg"):
+        return 0
+    gaps = [b for a, b in pairwise(node.args) if node.text[a.end : b.start].isspace() and not _is_function(b)]
+    return sum(not b.source[1:2].isspace() or b.op != "neg" for b in gaps) + sum(map(_spaces, node.args))
 
 
 def _gathered(op: str, parts: list[Node]) -> Node:
@@ -242,7 +259,8 @@ def _check_neighbours(parts: list[Node], factor: Node) -> None:
     spaced = factor.start > before.end
     if before.op == "reciprocal":
         # Nobody divides by a vector, and "1/2 ‖w‖²" or "1/n Σ" is never read as a quotient.
-        if not any(map(_is_array, (factor if spaced else first).walk())) and first.op != "list":
+        is_scalar = not any(map(_is_array, (factor if spaced else first).walk())) and first.op != "list"
+        if is_scalar or first.op == _leftmost(before.args[0]).op == "norm":
             above, below = parts[-2].source, before.args[0].source
             readings = f"({above}/{below})*{factor.source}", f"{above}/({below}*{factor.source})"
             raise ambiguous(text, parts[-2].start, factor.end, *readings)

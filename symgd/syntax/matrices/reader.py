@@ -161,10 +161,8 @@ class _Reader:
         result = values[0]
         for k in range(1, len(values)):
             before, node, value = factors[k - 1], factors[k], values[k]
-            if before.op == "reciprocal" and node.start == before.end and node.bracket == "(" and value.is_scalar:
-                above, below = factors[k - 2].source, before.args[0].source
-                readings = f"({above}/{below})*{node.source}", f"{above}/({below}*{node.source})"
-                raise ambiguous(node.text, factors[k - 2].start, node.end, *readings)
+            if node.op != "reciprocal":
+                self.check_reach(factors[: k + 1], values[k - 1], value)
             if node.op == "reciprocal" and SCALAR not in (result.shape, value.shape):
                 result = entrywise(result, value)
             elif result.shape.rows and not result.shape.columns and value.shape.rows:
@@ -172,6 +170,27 @@ class _Reader:
             else:
                 result = multiplied(result, value)
         return result
+
+    def check_reach(self, factors: Sequence[Node], left: Value, right: Value) -> None:
+        """Refuse a last factor that may belong to the divisor or the exponent before it, as in w^T A w/w^T w."""
+        before, node = factors[-2:]
+        fits = left.shape.columns is not None and left.shape.columns == right.shape.rows
+        fits = fits or (SCALAR not in (left.shape, right.shape) and _sign(before, node) in ("", *DOTS))
+        if before.op == "reciprocal":
+            if fits or (node.start == before.end and node.bracket == "(" and right.is_scalar):
+                above, below = node.text[factors[0].start : before.start].strip(), before.args[0].source
+                readings = f"({above}/{below})*{node.source}", f"{above}/({below}*{node.source})"
+                raise ambiguous(node.text, factors[0].start, node.end, *readings)
+            return
+        while before.op == "neg" and not before.bracket:
+            before = before.args[0]
+        # In e^-y_i w^T x_i the exponent is a scalar, but it holds an entry and more of them follow.
+        fits = fits or (self.factors(left.term) > 0 < self.factors(right.term) and not _sign(before, node))
+        if fits and before.op == "power" and not before.bracket:
+            base, exponent = before.args
+            if not exponent.bracket and self.value(base).is_scalar and self.factors(self.value(exponent).term):
+                readings = f"{base.source}^({exponent.source} {node.source})", f"({before.source})*{node.source}"
+                raise ambiguous(node.text, before.start, node.end, *readings)
 
     def columns(self, left: Value, sign: str, right: Value) -> Value:
         """Two columns side by side: a dot product if a dot says so, and entry by entry inside sum(...) or diag(...)."""

@@ -126,3 +126,20 @@ def test_a_gradient_needs_a_scalar_and_its_variable():
         sg.gradient("X w", variables="w", shapes=SHAPES)
     with pytest.raises(sg.InputError, match="variables="):
         sg.gradient(RIDGE, shapes=SHAPES)
+
+
+@pytest.mark.parametrize(
+    ("loose", "bracketed", "meaning"),
+    [
+        ("w^T A w/w^T w", "w^T A w/(w^T w)", "w^T A w/||w||^2"),
+        ("v^T*v/w^T*w", "v^T*v/(w^T*w)", "||v||^2/||w||^2"),
+        ("1/w·w", "1/(w·w)", "||w||^-2"),
+        ("w^T v/||w|| ||v||", "w^T v/(||w|| ||v||)", "w^T v/||w||/||v||"),
+        ("1/(1 + e^-w^T v)", "1/(1 + e^(-w^T v))", "sigmoid(w^T v)"),
+        ("sum_i e^-y_i w^T x_i", "sum_i e^{-y_i w^T x_i}", "sum(exp(-y .* X w))"),
+    ],
+)
+def test_a_divisor_or_an_exponent_is_not_silently_cut_short(loose, bracketed, meaning):
+    with pytest.raises(sg.AmbiguousInput):
+        sg.parse(loose, shapes=SHAPES)
+    assert sg.check_equal(meaning, bracketed, shapes=SHAPES).status == "proved"
