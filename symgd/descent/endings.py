@@ -11,6 +11,7 @@ from symgd.core.verdict import Status
 from symgd.descent.numbers import brief, norm, real, rounded
 from symgd.kernel.landscape import Enclosures, as_ball
 from symgd.syntax.finite_sum import FiniteSum
+from symgd.syntax.objective import Objective
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run
@@ -33,6 +34,7 @@ def ending(run: Run) -> str:
 
 
 def warnings(run: Run) -> Iterator[str]:
+    separable = is_separable(run.objective)
     if run.stopped_by == "diverged":
         cause = "f seems to have no minimum" if run.step_rule in ("1/β", "backtracking") else "try a smaller step"
         yield f"The run diverged; {cause}."
@@ -44,10 +46,10 @@ def warnings(run: Run) -> Iterator[str]:
     elif run.stopped_by == "interrupted":
         yield "The run was interrupted before it could finish."
     elif run.plan.stop:
-        yield from _unfinished(run)
+        yield from () if separable else _unfinished(run)
     elif run.value > (first := run.values[0]) + abs(first) + 1:
         yield f"f ended far higher than it began, at {brief(run.value)}; try a smaller step."
-    if run.stopped_by != "diverged" and _separable(run):
+    if separable:
         yield "The data is separable, so f has no minimiser and the run cannot converge; use a penalty lam > 0."
     if _on_kink(run):
         yield "The last point is where pieces of f meet, and f may have no gradient there."
@@ -75,12 +77,13 @@ def _stuck(run: Run) -> bool:
     return run.step_rule == "backtracking" and length > 2 * real(rounded(run.plan.tol, run.trace.bits), run.digits)
 
 
-def _separable(run: Run) -> bool:
-    if not isinstance(run.objective, FiniteSum) or run.trace.landscape.linear is None:
+def is_separable(objective: Objective) -> bool:
+    """Whether it is logistic regression that is proved to have no minimiser."""
+    if not isinstance(objective, FiniteSum) or objective.quadratic is not None or objective.linear is None:
         return False
     from symgd.checks.finite_sums import check_minimiser
 
-    return check_minimiser(run.objective).status is Status.REFUTED
+    return check_minimiser(objective).status is Status.REFUTED
 
 
 def _on_kink(run: Run) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -9,6 +10,7 @@ from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError, LimitError
 from symgd.core.terms import ONE, Term, num
 from symgd.descent.constants import proved_smoothness
+from symgd.descent.endings import is_separable
 from symgd.descent.loops import Plan, descend
 from symgd.descent.numbers import MAX_DIGITS, whole, working_bits
 from symgd.descent.progress import Progress
@@ -77,7 +79,11 @@ def gradient_descent(
         tolerance = scale * num(Fraction(1, 10 ** (digits - min(5, digits // 5))))
     plan = Plan(sizes, stop, tolerance, max_steps)
     rule = "backtracking" if size is None else "1/β" if step is None else "given"
-    return Run(objective, descend(trace, plan, checked_progress(progress)), rule, smoothness, trace, plan)
+    ending = descend(trace, plan, checked_progress(progress))
+    if ending == stop and is_separable(objective):
+        # With no minimiser, a small gradient or change is not convergence, so no rule may end the run.
+        ending = descend(trace, replace(plan, stop=None), progress)
+    return Run(objective, ending, rule, smoothness, trace, plan)
 
 
 def positive(value: Any, what: str) -> Term:

@@ -111,9 +111,17 @@ def test_without_a_finite_beta_a_given_one_is_tested_by_averaging():
     assert [run.audit(beta=beta).status for beta in (None, 200, 1)] == ["unknown", "proved", "refuted"]
 
 
-def test_separable_data_is_never_reported_as_converged():
-    run = sg.gradient_descent(sg.logistic([[-1], [1]], [0, 1]), [0, 0], tol="0.01")
-    assert any("no minimiser" in warning for warning in run.warnings)
+@pytest.mark.parametrize("stop", ["gradient", "value", "step"])
+@pytest.mark.parametrize("options", [{"tol": "0.1"}, {"step": 1000}, {"step": "backtracking", "engine": "mpmath"}])
+def test_separable_data_is_never_reported_as_converged(stop, options):
+    run = sg.gradient_descent(sg.logistic([[-1], [1]], [0, 1]), [0, 0], stop=stop, max_steps=60, **options)
+    assert (run.stopped_by, run.steps) == ("max_steps", 60)
+    assert "no minimiser" in str(run) and "is below" not in str(run)
+
+
+def test_a_penalty_lets_a_rule_end_the_run_on_separable_data():
+    run = sg.gradient_descent(sg.logistic([[-1], [1]], [0, 1], lam="0.1"), [0, 0], tol="0.01")
+    assert (run.stopped_by, run.warnings) == ("gradient", ())
 
 
 @pytest.mark.parametrize(
