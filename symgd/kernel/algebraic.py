@@ -13,9 +13,10 @@ from symgd.core.balls import ball, precision
 from symgd.core.errors import SymgdError
 from symgd.core.terms import Term, node, num, subterms, var
 from symgd.kernel.normal import EVERYWHERE, canonical
-from symgd.kernel.rings import Ring, Unwieldy
+from symgd.kernel.rings import Polynomial, Ring, Unwieldy
 
 _MAX_DEGREE = 64
+_MAX_BITS = 500_000
 
 
 def roots_of(polynomial: flint.fmpq_poly) -> list[Term]:
@@ -47,16 +48,10 @@ def standard(constant: Term) -> Term | None:
             return None
         ring = Ring([prepared, unknown])
         above, below = ring.reduced(prepared)
-        annihilator = above - below * ring.quotient(unknown)[0]
+        annihilator = _eliminated(above - below * ring.quotient(unknown)[0], ring)
     except (Unwieldy, SymgdError):
         return None
     position = ring.generators.index(unknown)
-    for index, generator in enumerate(ring.generators):
-        if index != position and annihilator.degrees()[index] > 0:
-            relation = ring.relations.get(generator)
-            if relation is None or annihilator.degrees()[position] * relation.degrees()[index] > _MAX_DEGREE:
-                return None
-            annihilator = annihilator.resultant(relation, index)
     if annihilator.is_zero() or any(k > 0 for index, k in enumerate(annihilator.degrees()) if index != position):
         return None
     coefficients = {int(degrees[position]): c for degrees, c in annihilator.terms()}
@@ -65,3 +60,35 @@ def standard(constant: Term) -> Term | None:
         value = ball(constant)
         matches = [root for root in candidates if ball(root).overlaps(value)]
     return matches[0] if len(matches) == 1 and value.is_finite() else None
+
+
+def _eliminated(polynomial: Polynomial, ring: Ring) -> Polynomial:
+    """A polynomial in the ring's free generators that vanishes with this one. Raises `Unwieldy` if that is costly."""
+    degree = 1
+    for index, generator in enumerate(ring.generators):
+        if generator in ring.relations:
+            later = [ring.relations[g] for g in ring.generators[index + 1 :] if g in ring.relations]
+            relation = _remainder(ring.relations[generator], later)
+            polynomial = _remainder(polynomial, [relation, *later])
+            if polynomial.degrees()[index] > 0:
+                degree *= relation.degrees()[index]
+                if not 0 < degree <= _MAX_DEGREE or _resultant_bits(polynomial, relation, index) > _MAX_BITS:
+                    raise Unwieldy
+                polynomial = polynomial.resultant(relation, index)
+    return polynomial
+
+
+def _remainder(polynomial: Polynomial, relations: list[Polynomial]) -> Polynomial:
+    for relation in relations:
+        polynomial %= relation
+    return polynomial
+
+
+def _resultant_bits(a: Polynomial, b: Polynomial, index: int) -> int:
+    """About the size of the resultant, were it dense: it has degree deg b in a's coefficients, and deg a in b's."""
+    m, n = a.degrees()[index], b.degrees()[index]
+    monomials = math.prod(
+        n * j + m * k + 1 for i, (j, k) in enumerate(zip(a.degrees(), b.degrees(), strict=True)) if i != index
+    )
+    tall, wide = (max(c.height_bits() for c in p.coeffs()) + len(p).bit_length() for p in (a, b))
+    return int(monomials * (n * tall + m * wide))

@@ -3,12 +3,16 @@
 import itertools
 from fractions import Fraction
 
+import flint
 import pytest
 import sympy
 from flint import arb
 
 import symgd as sg
+from symgd.core.atoms import sqrt
 from symgd.core.balls import to_ball
+from symgd.core.terms import ZERO, add
+from symgd.kernel.algebraic import roots_of, standard
 from symgd.kernel.intervals import Interval
 
 ENDS = (-2, -1, 0, 1, 2)
@@ -57,3 +61,10 @@ def test_a_bound_on_a_parameter_leaves_the_variables_their_natural_domain():
     assert sg.check_convex("-log(x - a)", parameters="a", on="a > 0")
     with pytest.raises(sg.DomainError):
         sg.check_convex("x^2*log(a)", parameters="a", on="a > -1")
+
+
+def test_radicals_over_roots_of_high_degree_cost_bounded_work():
+    r, s = (roots_of(flint.fmpq_poly([-1, -k, *[0] * 10, 1]))[-1] for k in (1, 3))
+    nested = add(*(sqrt((r + k * s) ** 8 + (r - s) ** 6 + k) for k in range(1, 6)))
+    assert standard(nested) is None
+    assert standard(sqrt(5 + 2 * sqrt(6)) - sqrt(2) - sqrt(3)) is ZERO
