@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import TypeAlias
 
 from flint import arb
 
 from symgd.calculus.derivatives import derivative
-from symgd.core.atoms import exp
+from symgd.core.atoms import ATOMS, exp
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
@@ -19,6 +19,7 @@ from symgd.core.terms import ONE, ZERO, Term, add, compares, factors, mul, num, 
 from symgd.kernel.goals import Rejected, Sign
 from symgd.kernel.intervals import REALS, Interval, Nowhere, Ranges
 from symgd.kernel.points import sign, value_at
+from symgd.kernel.rings import with_merged_exponentials
 from symgd.kernel.taylor_models import Model
 
 Box: TypeAlias = dict[str, Span]
@@ -29,10 +30,34 @@ _ORDER = 8
 class TailRanges(Ranges):
     """Also bounds a product such as x·exp(-x) on a half-line, where it shrinks steadily from the finite end."""
 
+    @cached_property
+    def _rebalanced(self) -> set[Term]:
+        return set()
+
+    def _balanced(self, term: Term) -> Term:
+        """A product with the largest summand taken out of each unbounded sum: eˣ/(1 + eˣ) becomes 1/(e⁻ˣ + 1)."""
+        parts, changed = [], False
+        for base, k in map(split_power, factors(term)):
+            plain = ATOMS[base.op].rewritten if base.op in ("sinh", "cosh") else None
+            whole = plain(base.args[0]) if plain else base
+            sure = "!=" if k.denominator == 1 else ">"
+            large = (
+                [p for p in whole.args if not self(p).bounded and self(p).satisfies(sure)] if whole.op == "add" else []
+            )
+            if large:
+                top, changed = max(large, key=lambda p: self(p).magnitude().low), True
+                parts += [top**k, with_merged_exponentials(add(*(p / top for p in whole.args))) ** k]
+            else:
+                parts.append(base**k)
+        return with_merged_exponentials(mul(*parts)) if changed else term
+
     def _enclose(self, term: Term) -> Interval:
         value = super()._enclose(term)
         if term.op not in ("mul", "exp") or not term.free or value.bounded:
             return value
+        if term.op == "mul" and term not in self._rebalanced and (other := self._balanced(term)) is not term:
+            self._rebalanced.update((other, *summands(other)))
+            value = value.meet(self(other))
         if len(term.free) > 1:
             return value.meet(self._name_by_name(term))
         (name,) = term.free

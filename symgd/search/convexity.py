@@ -244,11 +244,19 @@ def _borrowing(goal: Convex, search: Search) -> Iterator[Rule]:
     others = [part for part in parts if total_degree(part, variables) not in (0, 1, 2)]
     if len(goal.term.free) < 2 or len(others) == len(parts) or not goal.term.free <= set(variables):
         return
+    ridges = _ridges(others, variables)
+    # Summands taken one by one are quick, and often enough; those with kinks may need each other.
+    for groups in [ridges] if len(ridges) == len(others) or first_test(goal.term, variables) else [others, ridges]:
+        yield from _borrowed(goal, groups, search)
+
+
+def _borrowed(goal: Convex, groups: list[Term], search: Search) -> Iterator[Rule]:
+    variables = goal.variables
     lifted, bounded = [], all(goal.domain.span(name).bounded for name in goal.term.free)
-    for group in _ridges(others, variables):
+    for group in groups:
         forms = _affine_parts(group, variables)
         names = fresh_names(len(forms), goal.term.free | goal.domain.free)
-        if len(forms) > 1 and (len(forms) > 4 or len(others) == 1 or bounded):
+        if len(forms) > 1 and (len(forms) > 4 or len(groups) == 1 or bounded):
             return
         outer = _in_terms_of(group, forms, names, variables)
         box = Domain(tuple(c for u, n in zip(forms, names, strict=True) for c in span_of(u, goal.domain).conditions(n)))

@@ -119,7 +119,7 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         for end in (span.low, span.high)
     )
     if not touching:
-        yield Intervals(effort.boxes // 3 if delicate else effort.boxes * 3)
+        yield Intervals(effort.boxes if delicate else effort.boxes * 3)
     if not delicate:
         if effort is not LIGHT:
             yield Intervals(effort.boxes, 512)

@@ -76,8 +76,9 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
     """What the term allows as it is written."""
     term = goal.term
     # Intervals are the quickest way through a long formula that has room, where algebra would make it longer still.
-    if _size(term) > 30 and len(term.free) <= 2 and _is_bounded(goal) and _has_room(goal, search):
-        yield Intervals(2 + search.effort.boxes * 2)
+    suitable = len(term.free) == 1 or (len(term.free) == 2 and _is_bounded(goal))
+    if _size(term) > 24 and suitable and _has_room(goal, search):
+        yield Intervals(2 + search.effort.boxes * 3)
     if (outer := outer_part(goal)) is not None:
         yield outer
     yield from _by_shape(goal)

@@ -192,6 +192,10 @@ class _Hunt:
         found, attempts = [], 10
         for path in {tuple(p.values()): p for p in self.surveyor.paths(bases)}.values():
             values = [value for value in map(self.surveyor.score, self._stations(path)) if value.is_finite()]
+            if 0 < len(values) < 3:  # It overflows early, as exp(exp(x)) does.
+                values[:0] = [
+                    value for value in map(self.surveyor.score, self._stations(path, (1, 2))) if value.is_finite()
+                ]
             while len(values) > 1 and values[-1] < values[-2] - abs(values[-2]) * 1000:  # Lost to rounding.
                 values.pop()
             steps = [b - a for a, b in itertools.pairwise(values)]
@@ -202,8 +206,8 @@ class _Hunt:
             found += [(values[-1], path)] if values else []
         return found
 
-    def _stations(self, path: Point) -> Iterator[list[arb]]:
-        for exponent in (3, 12, 40, 130):
+    def _stations(self, path: Point, exponents: tuple[int, ...] = (3, 12, 40, 130)) -> Iterator[list[arb]]:
+        for exponent in exponents:
             balls = [ball(path[name], {T.value: arb(2) ** exponent}) for name in self.sampler.names]
             spans = map(self.sampler.domain.span, self.sampler.names)
             outside = any(
