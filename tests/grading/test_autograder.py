@@ -71,4 +71,5 @@ def test_only_the_submitters_own_sheet_counts(quiz, stored, tmp_path):
 def test_the_zip_pins_what_symgd_needs():
     project = tomllib.loads((Path(symgd.__file__).parents[1] / "pyproject.toml").read_text())["project"]
     declared = {re.match(r"[\w-]+", requirement)[0] for requirement in project["dependencies"]}
-    assert declared - {"hypothesis", "matplotlib"} == set(DEPENDENCIES)
+    unused = {"hypothesis", "matplotlib", "latex2mathml", "markdown-it-py", "mdit-py-plugins"}
+    assert declared - unused == set(DEPENDENCIES)

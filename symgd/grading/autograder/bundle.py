@@ -27,7 +27,7 @@ DEPENDENCIES = (
     "typer",
     "z3-solver",
 )
-"""All that symgd needs, but for plots and property tests."""
+"""All that symgd needs, but for plots, reports and property tests."""
 _SCRIPTS = ("setup.sh", "run_autograder")
 
 
