@@ -188,7 +188,9 @@ class _Reader:
         fits = fits or (self.factors(left.term) > 0 < self.factors(right.term) and not _sign(before, node))
         if fits and before.op == "power" and not before.bracket:
             base, exponent = before.args
-            if not exponent.bracket and self.value(base).is_scalar and self.factors(self.value(exponent).term):
+            arrays = {name for name, shape in self.shapes.items() if shape.dimensions} | set(row_names(self.shapes))
+            holds_array = any(part.op == "name" and part.value in arrays for part in exponent.walk())
+            if holds_array and not (exponent.bracket or before.is_transpose):
                 readings = f"{base.source}^({exponent.source} {node.source})", f"({before.source})*{node.source}"
                 raise ambiguous(node.text, before.start, node.end, *readings)
 
