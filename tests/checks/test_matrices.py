@@ -241,3 +241,7 @@ def test_beta_of_the_standard_forms():
     assert (beta(CROSS_ENTROPY).upper, beta(CROSS_ENTROPY).exact) == (top / 4, None)
     assert (beta("logsumexp(X w)").upper, beta("logsumexp(X w)").exact) == (top / 2, None)
     assert beta("sum(exp(X w))").upper == beta("||w||").upper == sympy.oo
+
+
+def test_cancellations_that_never_end_leave_room_for_a_counterexample():
+    assert status("(2 A diag(diag(A)) - A)^-1 A diag(diag(A))", "I/2") == "refuted"

@@ -7,6 +7,7 @@ indices in a standard order. Every step keeps the value wherever the term is def
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice, product
 
 from symgd.core.atoms import exp
@@ -49,6 +50,7 @@ from symgd.kernel.rings import Unwieldy, with_merged_exponentials
 _MAX_WORK = 6_000
 _MAX_INDICES = 40
 _MAX_LABELLINGS = 24
+_MAX_CANCELLATIONS = 24
 
 
 class Algebra:
@@ -57,7 +59,7 @@ class Algebra:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self._known: dict[Term, Term] = {}
-        self._work = 0
+        self._work = self._depth = 0
 
     def normal(self, term: Term) -> Term:
         """The same scalar operations, on atoms in normal form."""
@@ -172,9 +174,21 @@ class Algebra:
                         continue
                     left = [i for i in over if i not in used]
                     tail = renamed(others, {outer: end, shared: near}) * factor
-                    ones = self.sum(self.normal(rest * delta(end, far) / weight), left)
-                    return ones - self.sum(self.normal(rest * tail / weight), [*left, near])
+                    with self._deeper():
+                        ones = self.sum(self.normal(rest * delta(end, far) / weight), left)
+                        return ones - self.sum(self.normal(rest * tail / weight), [*left, near])
         return None
+
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
+        """One cancellation may call for another, and nothing shows that this ends."""
+        if self._depth == _MAX_CANCELLATIONS:
+            raise Unwieldy
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
 
     def _leading(self, matrix: Term, row: Term, column: Term) -> tuple[Term, Term] | None:
         """The longest product in a matrix whose scalar factor is not zero, and that factor."""
