@@ -100,12 +100,17 @@ class Compiled:
         writer.require(self.landscape.on)
         return writer.build("point")
 
+    @cached_property
+    def shared(self) -> Term | None:
+        """The u of a link log u. Its slope needs u in each row too, and from those the value costs one product."""
+        return self._linear.link.args[0] if self._linear is not None and self._linear.link.op == "log" else None
+
     def write_value(self, writer: Writer) -> str:
         landscape = self.landscape
         self._write_conditions(writer)
         if not landscape.columns:
             return writer.value(landscape.term)
-        if self._linear is not None and self._linear.link.op == "log":
+        if self._linear is not None and self.shared is not None:
             scale, total = Fraction(1), self._write_log_total(writer, self._linear.link)
         elif self._linear is not None:
             scale, parts = self._write_links(writer, self._linear.link)
@@ -114,8 +119,8 @@ class Compiled:
             ((scale, total),) = self._write_totals(writer, [landscape.loss], writer.bind(self._rows))
         return self._plus(writer, [writer.times(total, num(scale / landscape.size))], [landscape.term], ONE)[0]
 
-    def write_gradient(self, writer: Writer, factor: Term = ONE) -> list[str]:
-        """Registers for `factor` times the gradient."""
+    def write_gradient(self, writer: Writer, factor: Term = ONE, also: Term | None = None) -> list[str]:
+        """Registers for `factor` times the gradient. The same pass over the rows lists `also`, for later use."""
         landscape = self.landscape
         self._write_conditions(writer)
         slopes = gradient(landscape.term, landscape.variables)
@@ -126,7 +131,7 @@ class Compiled:
                 return _unpacked(writer, f"{writer.bind(held)} * {column}", len(slopes))
             return [writer.value(slope, factor) for slope in slopes]
         if (linear := self._linear) is not None:
-            scale, parts = self._write_links(writer, derivative(linear.link, linear.score))
+            scale, parts = self._write_links(writer, derivative(linear.link, linear.score), also)
             product = f"{writer.bind(arb_mat)}(1, {landscape.size}, {parts}) * {writer.bind(self._features)}"
             scales = [scale / feature.denominator for feature in linear.features]
             totals = list(zip(scales, _unpacked(writer, product, len(slopes)), strict=True))
@@ -167,8 +172,10 @@ class Compiled:
             writer.line(f"{total} = sum({self._write_links(writer, link)[1]})")
         return total
 
-    def _write_links(self, writer: Writer, term: Term) -> Scaled:
+    def _write_links(self, writer: Writer, term: Term, also: Term | None = None) -> Scaled:
         """A list of a term's values, at each row's score and labels."""
+        if (known := writer.lists.get(term)) is not None:
+            return known
         linear, results = self._linear, writer.fresh()
         assert linear is not None
         pairs = zip(self.coordinates, linear.features, strict=True)
@@ -176,11 +183,16 @@ class Compiled:
         column = f"{writer.bind(arb_mat)}({len(weights)}, 1, [{listed(weights)}])"
         scores = writer.assign(f"({writer.bind(self._features)} * {column}).entries()")
         cells = {name: writer.fresh() for name in (linear.score, *linear.labels)}
-        writer.line(f"{results} = []")
+        more = writer.fresh()
+        writer.line(f"{results}, {more} = [], []")
         rows = f"zip({scores}, *{writer.bind(self._labels)})" if linear.labels else scores
         with writer.block(f"for {', '.join(cells.values())} in {rows}:", cells):
             scale, register = writer.scaled(term)
             writer.line(f"{results}.append({register})")
+            if also is not None:
+                weight, register = writer.scaled(also)
+                writer.line(f"{more}.append({register})")
+                writer.lists[also] = weight, more
         return scale, results
 
     @cached_property

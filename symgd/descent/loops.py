@@ -158,7 +158,7 @@ def _fused(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int)
 
     fired = None
     try:
-        fired = yield from loop(compiled.arithmetic.converted(trace.held(first)), trace.numbers, strides())
+        fired = yield from loop(compiled.arithmetic.converted(trace.held(first)), trace.numbers, trace.kept, strides())
     finally:
         if not fired:
             trace.keep(max(first, trace.steps - 1))
@@ -181,7 +181,8 @@ def _write_fused(compiled: Compiled, plan: Plan) -> Callable[..., Generator[None
     with writer.block("for turns in strides:"):
         with writer.block("for _ in turns:"):
             writer.require(compiled.landscape.on)
-            move = compiled.write_gradient(writer, size)
+            move = compiled.write_gradient(writer, size, compiled.shared)
+            kept = compiled.shared and compiled.write_value(writer)
             if plan.stop == "gradient":
                 writer.line(f"if {short(move, size * plan.tol)}: return True")
             elif plan.stop == "step":
@@ -189,7 +190,7 @@ def _write_fused(compiled: Compiled, plan: Plan) -> Callable[..., Generator[None
                 writer.line(f"if arrived: return ({listed(map(writer.settled, move))}) and True")
                 writer.line("arrived = small")
             elif plan.stop == "value":
-                value = writer.assign(writer.settled(compiled.write_value(writer)))
+                value = writer.assign(writer.settled(kept or compiled.write_value(writer)))
                 change = writer.settled(f"{value} - previous")
                 writer.line(f"if previous is not None and {within(change, plan.tol)}: return True")
                 writer.line(f"previous = {value}")
@@ -201,5 +202,8 @@ def _write_fused(compiled: Compiled, plan: Plan) -> Callable[..., Generator[None
                 writer.line(f"{x} = {register}.mid()" if balls else f"{x} = {register}")
             for x in compiled.coordinates:
                 writer.line(f"numbers.append({x})")
+            if kept:
+                position = f"len(numbers) // {len(compiled.coordinates)} - 2"
+                writer.line(f"if {kept}.is_finite(): values[{position}] = {kept}.mid()")
         writer.line("yield")
-    return writer.build("point", "numbers", "strides")
+    return writer.build("point", "numbers", "values", "strides")

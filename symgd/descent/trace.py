@@ -62,10 +62,12 @@ class Trace:
         self.bits = working_bits(digits)
         self.width = len(start)
         self.numbers: list[Any] = [real(rounded(x, self.bits), digits) for x in start]
+        self.kept: dict[int, Any] = {}
+        """The values that a loop got almost free with the gradient, by step."""
 
     def __getstate__(self) -> dict[str, Any]:
         state = {key: value for key, value in vars(self).items() if key not in ("tuned", "reference")}
-        return state | {"numbers": reals(self.numbers, self.digits)}
+        return state | {"numbers": reals(self.numbers, self.digits), "kept": {}}
 
     @cached_property
     def reference(self) -> Compiled:
@@ -97,7 +99,11 @@ class Trace:
         return self._grouped(map(self.held, positions))
 
     def values(self, positions: range) -> list[Real]:
-        return reals(self.evaluate("value", positions), self.digits)
+        if not self.kept:
+            return reals(self.evaluate("value", positions), self.digits)
+        return reals(
+            [self.kept[t] if t in self.kept else self.evaluate("value", [t])[0] for t in positions], self.digits
+        )
 
     def gradients(self, positions: range) -> list[tuple[Real, ...]]:
         return self._grouped(self.evaluate("gradient", positions))

@@ -27,6 +27,8 @@ class Writer:
 
     def __init__(self, arithmetic: Arithmetic, registers: Mapping[str, str]) -> None:
         self.arithmetic = arithmetic
+        self.lists: dict[Term, Scaled] = {}
+        """Registers that list a term's value in every row of the data."""
         self._namespace: dict[str, Any] = {**arithmetic.functions, "settle": arithmetic.settle}
         self._lines: list[str] = []
         self._depth = 1

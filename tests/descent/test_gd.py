@@ -239,3 +239,14 @@ def test_a_run_pickles():
     run = sg.gradient_descent(EXAMPLE, 3, "4/5")
     copy = pickle.loads(pickle.dumps(run))
     assert (copy.points, copy.value, str(copy)) == (run.points, run.value, str(run))
+
+
+@pytest.mark.parametrize("stop", [None, "gradient", "value", "step"])
+def test_values_kept_by_the_logistic_loop_are_those_of_its_points(iris, stop):
+    tuned, plain = (
+        sg.gradient_descent(iris, [0] * 5, "0.05", stop=stop, tol="0.05", max_steps=12, engine=engine)
+        for engine in (None, "mpmath")
+    )
+    assert tuned.trace.kept and tuned.steps == plain.steps
+    for run in (tuned, pickle.loads(pickle.dumps(tuned))):
+        assert all(abs(a - b) < 1e-50 for a, b in zip(run.values, plain.values, strict=True))
