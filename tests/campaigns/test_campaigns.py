@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 import symgd as sg
-from campaigns import faults, soundness, user_code
+from campaigns import faults, matrices, soundness, user_code
 from campaigns.soundness.curvature import Subject
 from campaigns.soundness.ledger import Ledger
 from campaigns.soundness.questions import LINE
@@ -54,3 +54,15 @@ def test_planted_bugs_are_caught_and_correct_code_passes():
 @pytest.mark.parametrize("fault", faults.FAULTS, ids=lambda fault: fault.name)
 def test_each_fault_still_has_its_place_in_the_kernel(fault):
     assert fault.path(faults.ROOT).read_text(encoding="utf-8").count(fault.right) == 1
+
+
+def test_nothing_is_wrong_with_shapes():
+    ledger = matrices.run(4, seed=0)
+    assert ledger.faults == [] and ledger.totals["proved"] and ledger.totals["refuted"]
+
+
+@pytest.mark.parametrize("family", matrices.FAMILIES)
+def test_explicit_matrices_catch_a_false_proof(monkeypatch, family):
+    monkeypatch.setattr(sg, "check_equal", always_proved)
+    monkeypatch.setattr(sg, "check_convex", always_proved)
+    assert matrices.run(8, seed=0, families=[family]).totals["wrong"]
