@@ -27,7 +27,7 @@ from symgd.search.counterexamples import counterexample
 from symgd.search.descent_lemma import Argument, arguments, failing_start
 from symgd.search.domains import is_in, simplified
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
-from symgd.search.explaining import argument, place, region
+from symgd.search.explaining import argument, place, region, solver_note
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
 from symgd.search.suprema import shortest
@@ -62,7 +62,7 @@ def check_descent_lemma(
 
 
 def _default_step(budget: Budget, objective: Objective) -> Term:
-    beta = enclose_curvature(budget, objective, BETA)
+    beta = enclose_curvature(Budget(budget.remaining), objective, BETA)
     if beta.upper.is_infinite and beta.exact is None:
         raise Undecided("no finite β was proved")
     upper = None if beta.upper.is_infinite else from_sympy(beta.upper).term
@@ -78,7 +78,8 @@ def _require_positive(search: Search, step: Formula, objective: Objective) -> bo
             if (point := counterexample(search.budget, goal, True)) is None:
                 return False
             where = f" at {place({name: point[name] for name in need.free})}; narrow it with on=" if need.free else ""
-            raise InputError(f"the step must be positive, and {step.term} is not{where}")
+            problem = f"{step.term} is not" if need not in step.conditions else "this one is undefined"
+            raise InputError(f"the step must be positive, and {problem}{where}")
     return True
 
 
@@ -117,6 +118,12 @@ def _failure(lemma: DescentLemma, start: Point) -> tuple[list[str], dict[str, An
 
 
 def _reasons(found: Argument) -> list[str]:
+    if found.route.cases is not None:
+        return [
+            "Far from where the curvature exceeds 1/η, f is (1/η)-smooth along the whole step, so the theorem applies.",
+            "Near there, f(w) − η/2·‖∇f(w)‖² − f(w − η∇f(w)) >= 0 is checked directly.",
+            *solver_note(*found.proofs),
+        ]
     if found.route.smooth_on is None:
         return [
             "The inequality f(w) − η/2·‖∇f(w)‖² − f(w − η∇f(w)) >= 0 is checked directly.",

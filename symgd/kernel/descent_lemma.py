@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
 from symgd.calculus.derivatives import gradient
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, var
 from symgd.core.verdict import Verdict
@@ -17,7 +18,7 @@ from symgd.kernel import verdicts
 from symgd.kernel.bends import local
 from symgd.kernel.calculus_rules import cells
 from symgd.kernel.goals import Differentiable, Goal, Proof, Sign, require
-from symgd.kernel.regularity import analytic, first_test, satisfied, settled, substituted
+from symgd.kernel.regularity import analytic, defined, first_test, satisfied, settled, substituted
 from symgd.kernel.verdicts import Curvature
 
 
@@ -35,6 +36,8 @@ class Route:
     """By the theorem, if f is (1/η)-smooth on a convex set `smooth_on` that holds both ends; otherwise directly."""
 
     smooth_on: Domain | None = None
+    cases: tuple[Term, Route, Route] | None = None
+    """Instead: a test, and the routes for the starts at which it is ≥ 0 and ≤ 0."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,11 @@ class DescentLemma:
         """The step from where f equals the analytic `piece`."""
         slopes = gradient(piece, self.variables)
         end = {name: var(name) - self.size * slope for name, slope in zip(self.variables, slopes, strict=True)}
-        return Step(end, substitute(self.f, end), piece - self.size / 2 * add(*(slope**2 for slope in slopes)))
+        promised = piece - self.size / 2 * add(*(slope**2 for slope in slopes))
+        try:
+            return Step(end, substitute(self.f, end), promised)
+        except DomainError:  # Every step ends where f is undefined, which `conditions` show.
+            return Step(end, promised, promised)
 
     def from_point(self, start: Mapping[str, Term]) -> Step:
         return self.step(local(self.f, self.variables, start))
@@ -67,6 +74,11 @@ class DescentLemma:
 
     def goals(self, route: Route) -> list[Goal]:
         goals: list[Goal] = []
+        if route.cases is not None:
+            test, above, below = route.cases
+            for side, part in ((test, above), (-test, below)):
+                goals += replace(self, starts=self.starts.where(Condition(side, ">="))).goals(part)
+            return [*goals, *defined(test, self.starts)]
         region = route.smooth_on
         if region is not None:
             goals.append(Curvature(self.f, self.variables, region, smooth=True).at_most(1 / self.size))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import reduce
 from typing import TypeAlias
 
 from flint import arb
@@ -30,9 +30,7 @@ _ORDER = 8
 class TailRanges(Ranges):
     """Also bounds a product such as x·exp(-x) on a half-line, where it shrinks steadily from the finite end."""
 
-    @cached_property
-    def _rebalanced(self) -> set[Term]:
-        return set()
+    _depth = 0
 
     def _balanced(self, term: Term) -> Term:
         """A product with the largest summand taken out of each unbounded sum: eˣ/(1 + eˣ) becomes 1/(e⁻ˣ + 1)."""
@@ -55,9 +53,10 @@ class TailRanges(Ranges):
         value = super()._enclose(term)
         if term.op not in ("mul", "exp") or not term.free or value.bounded:
             return value
-        if term.op == "mul" and term not in self._rebalanced and (other := self._balanced(term)) is not term:
-            self._rebalanced.update((other, *summands(other)))
+        if term.op == "mul" and self._depth < 3 and (other := self._balanced(term)) is not term:
+            self._depth += 1
             value = value.meet(self(other))
+            self._depth -= 1
         if len(term.free) > 1:
             return value.meet(self._name_by_name(term))
         (name,) = term.free

@@ -48,18 +48,18 @@ def argument(*proofs: Proof) -> list[str]:
             break
     if len(lines) > _MAX_LINES:
         lines = [*lines[: _MAX_LINES - 1], f"… and {len(lines) - _MAX_LINES + 1} more steps of the same kind."]
-    if any(map(_uses_solver, proofs)) and not any("z3" in line for line in lines):
-        lines.append("Some polynomial inequalities on the way were decided by z3.")
-    return lines
+    return lines if any("z3" in line for line in lines) else lines + solver_note(*proofs)
 
 
-def _uses_solver(proof: Proof) -> bool:
-    seen, stack = set(), [proof]
+def solver_note(*proofs: Proof) -> list[str]:
+    """A line that says so, if any step rests on z3."""
+    seen, stack = set(), list(proofs)
     while stack:
-        if (p := stack.pop()) not in seen:
-            seen.add(p)
-            stack += p.premises
-    return any(isinstance(p.rule, signs.Solver) for p in seen)
+        if (proof := stack.pop()) not in seen:
+            seen.add(proof)
+            stack += proof.premises
+    used = any(isinstance(proof.rule, signs.Solver) for proof in seen)
+    return ["Some polynomial inequalities on the way were decided by z3."] if used else []
 
 
 def _outline(proof: Proof, level: int, depth: int) -> Iterator[str]:
@@ -218,7 +218,7 @@ def bending(question: Curvature, evidence: Evidence, flip: int) -> str:
         return _at_point(question.variables, evidence, amount)
     a, b = evidence.ends()
     chord = f"Between {place(a)} and {place(b)}"
-    if any(x.free for x in a.values()):
+    if any(x.free for x in (*a.values(), *b.values())):
         return f"{chord}, the mean curvature tends to {amount} as t → ∞: f has a kink."
     left, right, middle = (flip * value_at(question.f, p) for p in (a, b, evidence.point))
     gap = shortest((left + right) / 2 - middle)

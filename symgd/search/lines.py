@@ -119,13 +119,17 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         for end in (span.low, span.high)
     )
     if not touching:
-        yield Intervals(effort.boxes if delicate else effort.boxes * 3)
+        size = max(60, sum(1 for _ in subterms(goal.term)))
+        yield Intervals(2 + effort.boxes * (60 if delicate else 180) // size)
     if not delicate:
         if effort is not LIGHT:
             yield Intervals(effort.boxes, 512)
         return
     divided = goal.term in search.quotients
     if not divided and not touching and goal.term is not normal(goal.term, goal.domain):
+        return
+    if touching and not span.bounded and goal.term is not normal(goal.term, goal.domain):
+        yield Cases(x - interior_point(span))
         return
     removal = None if divided else _removal(goal, graph)
     for rule in filter(None, [removal, None if divided or touching else _by_largest(goal, graph)]):

@@ -78,7 +78,7 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
     # Intervals are the quickest way through a long formula that has room, where algebra would make it longer still.
     suitable = len(term.free) == 1 or (len(term.free) == 2 and _is_bounded(goal))
     if _size(term) > 24 and suitable and _has_room(goal, search):
-        yield Intervals(2 + search.effort.boxes * 3)
+        yield Intervals(2 + search.effort.boxes * 180 // max(60, _size(term)))
     if (outer := outer_part(goal)) is not None:
         yield outer
     yield from _by_shape(goal)
@@ -89,9 +89,9 @@ def _by_algebra(goal: Sign, search: Search) -> Iterator[Rule]:
     simpler = normal(term, goal.domain)
     if simpler is term:
         yield from _by_analysis(goal, search, True)
-    elif len(term.free) == 1 and _is_bounded(goal) and _size(simpler) > _size(term) * 3 // 2 + 15:
+    elif len(term.free) == 1 and _size(simpler) > _size(term) * 3 // 2 + (15 if _is_bounded(goal) else 30):
         yield from _by_analysis(goal, search, False)
-        yield from [Simplify()] if effort is not LIGHT else []
+        yield from [Simplify()] if effort is not LIGHT or not _is_bounded(goal) else []
     else:
         if effort is HEAVY or _size(simpler) <= max(250, _size(term)) * (1 if effort is LIGHT else 3):
             yield Simplify()

@@ -240,7 +240,12 @@ class _Hunt:
         vector = self.surveyor.top(self.sampler.balls(point))[1]
         inside = inside_point(self.domain, self.question.variables) if self.domain.others else None
         # On a curved edge of the domain, the value is a limit from within.
-        if vector and inside and named and self._follow(point | {n: point[n] + (x - point[n]) / T for n, x in inside}):
+        if (
+            vector
+            and inside
+            and named
+            and self._follow(point | {n: point[n] + (substitute(x, point) - point[n]) / T for n, x in inside})
+        ):
             return True
         return bool(vector) and self._offer(Bend(point, list(self.surveyor.directions(vector))[-1]), False)
 

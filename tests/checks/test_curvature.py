@@ -145,3 +145,30 @@ def test_unknown_says_what_would_help_and_is_not_a_truth_value():
 
 def test_a_curvature_too_large_to_write_out_is_still_a_lower_bound():
     assert sg.smoothness("exp(exp(x))", timeout=3).upper == oo
+
+
+def test_a_jump_at_a_point_that_no_float_holds():
+    f = "Piecewise(((3*x + 7/3)^2 + 1/1000, 3*x + 7/3 >= 0), (0, True))"
+    assert not sg.check_convex(f, timeout=PATIENT)
+    assert sg.smoothness(f, timeout=PATIENT).exact == oo
+
+
+@pytest.mark.parametrize(
+    ("f", "beta"),
+    [
+        ("log(exp(x) + exp(y) + exp(z) + exp(w))", Rational(1, 2)),
+        ("sqrt(1 + x^2 + y^2 + z^2)", 1),
+        ("exp(exp(x))", oo),
+        ("-sqrt(x)", oo),
+        (" + ".join(f"100*(x{i + 1} - x{i}^2)^2 + (1 - x{i})^2" for i in range(1, 30)), oo),
+    ],
+    ids=["unattained", "radial", "overflowing", "edge", "many variables"],
+)
+def test_closed_forms_of_beta(f, beta):
+    assert sg.smoothness(f, timeout=PATIENT).exact == beta
+
+
+def test_curvature_that_is_unbounded_at_an_end_or_tied_to_a_parameter():
+    assert sg.gradient_lipschitz("sqrt(x)", timeout=PATIENT).exact == oo
+    bound = sg.smoothness("x^2 + 100*y^2", parameters="a", on="y = a", timeout=PATIENT)
+    assert bound.lower <= 2 <= bound.upper

@@ -53,3 +53,12 @@ def test_a_step_may_depend_on_parameters():
 def test_unfit_steps(f, step, message):
     with pytest.raises(sg.InputError, match=message):
         sg.check_descent_lemma(f, step)
+
+
+def test_a_little_above_one_over_beta_on_the_whole_line():
+    assert sg.check_descent_lemma("softplus(x)", "4.1", timeout=PATIENT)
+    assert not sg.check_descent_lemma("softplus(x)", "5", timeout=PATIENT)
+
+
+def test_running_out_of_time_on_the_default_step_gives_a_verdict():
+    assert isinstance(sg.check_descent_lemma("erf(a*x)", parameters="a", on="x^2 <= 2", timeout=0.7), sg.Verdict)

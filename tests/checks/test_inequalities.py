@@ -71,6 +71,8 @@ def test_an_end_that_cancels_at_low_precision():
         ("sqrt(2) + sqrt(3)", "sqrt(5 + 2*sqrt(6))", "sqrt(5 + 2*sqrt(6) + 10^-60)", None),
         ("x", "Piecewise((1/3, x == 1/3), (x, True))", "Piecewise((0, x == 1/3), (x, True))", None),
         ("[2*x, 4*y]", "2*[x, 2*y]", "[[2*x, 0], [0, 4*y]]", None),
+        ("y^4", "atan(tan(y^4))", "atan(tan(y^4 + 1))", "-1 <= y <= 1"),
+        ("exp(x + 1/(1 + x^2))", "exp(x)*exp(1/(1 + x^2))", "exp(x)*exp(1/(2 + x^2))", None),
         ("2*x", "x + x + 0*y", "x + y", None),
     ],
 )
