@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from symgd.core.atoms import ATOMS, apply
+from symgd.core.errors import DomainError
 from symgd.core.terms import Operand, Term, add, branch, compares, mul, num, power
 
 
@@ -25,16 +26,30 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
 
 
 def transform(term: Term, rule: Callable[[Term], Term | None]) -> Term:
-    """Replace, from the top down, each subterm for which `rule` returns something. A dead branch is not visited."""
+    """Replace, from the top down, each subterm for which `rule` returns something.
+
+    A dead branch is not visited, and one that becomes undefined gives way to the other. So `DomainError` means that the
+    result is defined nowhere.
+    """
     done: dict[Term, Term] = {}
 
     def visit(t: Term) -> Term:
         if t not in done:
             result = rule(t)
-            if result is None and t.op == "if" and (test := visit(t.args[0]).rational) is not None:
-                result = visit(t.args[1 if compares(test, t.value) else 2])
+            if result is None and t.op == "if":
+                result = choose(t)
             done[t] = rebuild(t, [visit(a) for a in t.args]) if result is None else result
         return done[t]
+
+    def choose(t: Term) -> Term | None:
+        if (test := visit(t.args[0]).rational) is not None:
+            return visit(t.args[1 if compares(test, t.value) else 2])
+        for side, other in (t.args[1:], t.args[:0:-1]):
+            try:
+                visit(side)
+            except DomainError:
+                return visit(other)
+        return None
 
     return visit(term)
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from symgd.calculus.jets import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.errors import DomainError
 from symgd.core.formula import Formula, needs
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, compares
@@ -45,8 +46,12 @@ def satisfied(conditions: Iterable[Condition], domain: Domain, values: Mapping[s
 
 
 def substituted(condition: Condition, values: Mapping[str, Term]) -> Condition:
+    """A comparison that becomes undefined everywhere is false."""
     guards = tuple(substituted(guard, values) for guard in condition.when)
-    return Condition(substitute(condition.term, values), condition.relation, guards)
+    try:
+        return Condition(substitute(condition.term, values), condition.relation, guards)
+    except DomainError:
+        return Condition(ZERO, ">", guards)
 
 
 def is_affine(term: Term, names: Collection[str]) -> bool:

@@ -68,3 +68,23 @@ def test_radicals_over_roots_of_high_degree_cost_bounded_work():
     nested = add(*(sqrt((r + k * s) ** 8 + (r - s) ** 6 + k) for k in range(1, 6)))
     assert standard(nested) is None
     assert standard(sqrt(5 + 2 * sqrt(6)) - sqrt(2) - sqrt(3)) is ZERO
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        "Piecewise((x^2, x > 1), (log(x), True))",
+        "Piecewise((x^2, x > pi), (1/x, True))",
+        "x^2 + 0*sqrt(1/x)",
+        "Piecewise((log(x), x > 2*pi), (50, x == 0), (x^2, True))",
+    ],
+)
+def test_steps_that_all_end_at_one_bad_point_refute_the_descent_lemma(f):
+    verdict = sg.check_descent_lemma(f, "1/2", on="4 < x < 5")
+    assert verdict.status == "refuted"
+    assert 4 < verdict.witness.points[0]["x"] < 5
+
+
+def test_a_branch_that_is_not_taken_need_not_be_defined():
+    f = "Piecewise((log(a), a > pi), (1, True))*x^2"
+    assert sg.taylor(f, at={"x": 0, "a": 0}, order=1, parameters="a").error(on="0 <= x <= 1").exact == 1
