@@ -268,7 +268,7 @@ def _check_neighbours(parts: list[Node], factor: Node) -> None:
     if first.op == "number" and not first.bracket and not text.startswith("_", first.end):
         if before.op == "number" and not before.bracket:
             raise factor.error("an operator is missing between two numbers")
-        if not spaced and before.bracket == "(" and factor is first:
+        if not spaced and (before.bracket == "(" or before.op == "norm") and factor is first:
             readings = f"{before.source}*{factor.source}", f"{before.source}^{factor.source}"
             raise ambiguous(text, before.start, factor.end, *readings)
     if before.op == "number" and not before.bracket and factor.bracket == "frac" and before.value.denominator == 1:

@@ -56,7 +56,7 @@ AMBIGUOUS = (
     r"1/2x ;; 1/2 x ;; x/2y ;; 1/2(x+1) ;; 1/(x+1)(x+2) ;; 1/2√x ;; 1/sin x cos x ;; e^2x ;; e^xy ;; e^-2x ;; 2^3x ;; "
     r"e^x/2 ;; e^-x^2/2 ;; √2x ;; √x² ;; sqrt 2x ;; sin x/2 ;; \ln x/y ;; sin x y ;; sin 2*x ;; ln x(1-x) ;; 2½ ;; "
     r"2\frac{1}{2} ;; (x+1)2 ;; |2|x|-1| ;; [2x 2y] ;; [x, y][x, y]^T ;; log^-1 x ;; log2x ;; "
-    r"[2x y; y 2x] ;; [2x -y; -y 2x] ;; x/||x|| ||y||"
+    r"[2x y; y 2x] ;; [2x -y; -y 2x] ;; x/||x|| ||y|| ;; ||x - y||2"
 )
 REFUSED = (
     r"2 3 ;; x2 ;; ex ;; z ;; X ;; x' ;; f(x) ;; y = 2x ;; x, y ;; 1,000 ;; [1,000] ;; 1.2.3 ;; x + ;; x) ;; (x] ;; "

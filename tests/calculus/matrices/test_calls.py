@@ -143,3 +143,11 @@ def test_a_divisor_or_an_exponent_is_not_silently_cut_short(loose, bracketed, me
     with pytest.raises(sg.AmbiguousInput):
         sg.parse(loose, shapes=SHAPES)
     assert sg.check_equal(meaning, bracketed, shapes=SHAPES).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [("A^-1^T", "A^-T"), ("A^{-1}^T", "A^-T"), ("A^-1'", "A^-T"), ("A^2^T", "A^T A^T"), ("w^2^T v", "sum(w^2 .* v)")],
+)
+def test_a_transpose_after_an_exponent_is_not_dropped(text, meaning):
+    assert sg.check_equal(meaning, text, shapes=SHAPES).status == "proved"
