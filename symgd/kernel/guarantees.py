@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any
 
 import sympy
 from flint import arb, arb_mat
@@ -65,7 +66,7 @@ def stationary_box(f: Enclosures, guess: Sequence[Coordinate]) -> list[arb] | No
     slope = f.gradient(z)
     with suppress(ZeroDivisionError):
         column = arb_mat(len(z), 1, slope)
-        reach = 4 * sum(part.abs_upper() for part in f.hessian(z).solve(column).entries())
+        reach = 4 * sum((part.abs_upper() for part in f.hessian(z).solve(column).entries()), arb(0))
         box = [x + arb(0, reach) for x in z]
         if reach.is_finite() and f.meets(inside, box) and f.analytic(box):
             moves = f.hessian(box).solve(column).entries()
@@ -90,9 +91,8 @@ def stationary_point(f: Enclosures, guess: Sequence[Coordinate]) -> list[arb] | 
 def attained(f: Enclosures, minimiser: Sequence[arb] | None, mu: Bound) -> Verdict:
     """For a convex f, and a box from `stationary_box` or `stationary_point`."""
     if minimiser is not None:
-        where = place(
-            f.landscape, [tuple(map(int, (arb(0) if x.contains(0) else x.mid()).man_exp())) for x in minimiser]
-        )
+        middles = ((arb(0) if x.contains(0) else x.mid()).man_exp() for x in minimiser)
+        where = place(f.landscape, [(int(mantissa), int(exponent)) for mantissa, exponent in middles])
         return Verdict(Status.PROVED, ATTAINED, (f"∇f is 0 at about {where}, and f is convex",))
     if strongly_convex(mu) is not None and f.landscape.unconstrained:
         return Verdict(Status.PROVED, ATTAINED, ("f is strongly convex, so it grows in every direction",))
@@ -162,7 +162,7 @@ def expected_gap(
     Then E‖g‖² ≤ 2L·∇fᵀ(w − w*) + 2σ², where σ² is E‖g‖² at w*, and ∇fᵀ(w − w*) lies between μ and β times ‖w − w*‖². So
     a step multiplies E‖w − w*‖² by at most 1 − 2η(1 − ηL)·(μ or β), and adds 2η²σ².
     """
-    squares = sum(c.wide() ** 2 * to_ball(Fraction(1, c.denominator**2)) for c in model.linear.features)
+    squares: Any = sum(c.wide() ** 2 * to_ball(Fraction(1, c.denominator**2)) for c in model.linear.features)
     steepest = to_ball(model.peak) * max(square.upper() for square in squares) + to_ball(max(model.penalty))
     slopes = rows.row_gradients(minimiser)
     noise = sum(dot(g, g) for g in slopes) / (len(slopes) * batch)
