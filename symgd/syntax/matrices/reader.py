@@ -217,8 +217,8 @@ class _Reader:
         script = node.args[1].args[0] if node.args[1].op == "neg" else node.args[1]
         if base.shape != SCALAR and script.is_transpose and not (node.args[1].bracket or script.bracket or known):
             # In A^-1^T and A^-1' the transpose is meant for the power, not for the 1.
-            exponent = script.args[0] if script is node.args[1] else replace(node.args[1], args=script.args[:1])
-            return self.power(replace(node, args=(node.args[0], exponent))).transposed()
+            plain = script.args[0] if script is node.args[1] else replace(node.args[1], args=script.args[:1])
+            return self.power(replace(node, args=(node.args[0], plain))).transposed()
         if base.is_square and node.args[1].op == "neg" and node.args[1].args[0].value == "T" and not known:
             return base.inverse().transposed()
         exponent = self.value(node.args[1])
