@@ -274,7 +274,10 @@ def atoms_in(*roots: Any, closed: bool = False) -> list[Atom]:
 
 
 def parameters(*roots: Any) -> set[str]:
-    return {name for part in walk(*roots) if isinstance(part, Ratio) for name in part.free}
+    """The free ones: the index of a sum or a minimum is not a parameter of it."""
+    names = {name for part in walk(*roots) if isinstance(part, Ratio) for name in part.free}
+    outside = (part for part in walk(*roots, closed=True) if isinstance(part, Ratio))
+    return names if BOUND in names and any(BOUND in ratio.free for ratio in outside) else names - {BOUND}
 
 
 def roots(*parts: Any) -> set[Atom]:

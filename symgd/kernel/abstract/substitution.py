@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import Atom, Form, Vector
+from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.abstract.ratios import Ratio
 
 
@@ -19,7 +19,8 @@ class Substitution:
 
     def __init__(self, scalars: Mapping[str, Ratio] | None = None, atoms: Mapping[Atom, Any] | None = None) -> None:
         self.scalars = scalars or {}
-        self._done: dict[Atom, Any] = dict(atoms or {})
+        self.atoms = atoms or {}
+        self._done: dict[Atom, Any] = dict(self.atoms)
 
     def __call__(self, part: Any) -> Any:
         if isinstance(part, Ratio):
@@ -38,6 +39,8 @@ class Substitution:
         return part
 
     def rebuild(self, a: Atom) -> Vector | Form:
+        if a.kind in ("sum", "least") and BOUND in self.scalars:  # Its index is its own.
+            return Substitution({n: r for n, r in self.scalars.items() if n != BOUND}, self.atoms).rebuild(a)
         args = [self(arg) for arg in a.args]
         match a.kind:
             case "point" | "minimizer" | "between":
