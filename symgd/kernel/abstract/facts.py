@@ -155,6 +155,28 @@ def hessian(p: Problem, c: Curvature, x: Vector, v: Vector) -> Statement:
     return Statement(form, words)
 
 
+def spectrum(p: Problem, low: Curvature, high: Curvature, x: Vector, v: Vector) -> Statement:
+    """The eigenvalues of H = ∇²f(x) lie between the bounds, so (H − low)(high − H) is positive semidefinite."""
+    _require(low in p.curvatures and high in p.curvatures and low.side < high.side)
+    image = forms.hessian(x, v)
+    form = inner(image - v.scaled(low.bound), v.scaled(high.bound) - image)
+    return Statement(form, _plainly(form, _both(low, high)), cost=1 if low.reason == high.reason else 2)
+
+
+def valley(p: Problem, best: Atom, v: Vector) -> Statement:
+    """At a minimiser the Hessian is positive semidefinite."""
+    _require(best in p.minimizers and MINIMALITY in p.reasons)
+    form = inner(v, forms.hessian(Vector.of(best), v))
+    return Statement(form, _plainly(form, MINIMALITY))
+
+
+def segment(p: Problem, z: Atom) -> Statement:
+    """The intermediate point z of x and y lies between them, so ⟨z − x, y − z⟩ ≥ 0."""
+    _require(z.kind == "between" and TAYLOR in p.reasons)
+    form = inner(Vector.of(z) - z.args[0], z.args[1] - Vector.of(z))
+    return Statement(form, _plainly(form, TAYLOR))
+
+
 def cauchy(p: Problem, u: Vector, v: Vector, squared: bool) -> Statement:
     _require(NORMS in p.reasons)
     product = inner(u, v)
@@ -229,6 +251,6 @@ _RULES: dict[str, Callable[..., Statement]] = {
     rule.__name__: rule
     for rule in (
         *(tangent, chord, interpolation, quadratic, lipschitz, minimum, gap, taylor, hessian),
-        *(cauchy, triangle, size, given, vanishing, product),
+        *(spectrum, valley, segment, cauchy, triangle, size, given, vanishing, product),
     )
 }

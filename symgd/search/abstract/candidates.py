@@ -141,12 +141,21 @@ class Candidates:
         middles = [a for a in self.atoms if a.kind == "between"]
         if TAYLOR in self.problem.reasons:
             yield from (Fact("taylor", (z, side)) for z in middles for side in (1, -1))
+            paired = {b for a in self.atoms if a.kind == "inner" for b in a.args}
+            paired |= {b for a in self.atoms if a.kind == "norm" for b in a.args[0].terms}
+            yield from (Fact("segment", (z,)) for z in middles if z in paired)
         curved = [a for a in self.atoms if a.kind == "hessian"]
         places = dict.fromkeys((*(a.args[0] for a in curved), *map(Vector.of, middles)))
         directions = [*(z.args[1] - z.args[0] for z in middles), *(Vector.of(a.args[1]) for a in curved)]
         directions += [v for v in self.hints if all(a.kind != "hessian" for a in v.terms)]
         for c, x, v in product(self.problem.curvatures, places, dict.fromkeys(directions)):
             yield Fact("hessian", (c, x, v))
+        images = (a for a in self.atoms if a.kind == "norm" or (a.kind == "inner" and a.args[0] is a.args[1]))
+        if any(b.kind == "hessian" for a in images for b in (a.args[0].terms if a.kind == "norm" else a.args)):
+            for band, x, v in product(self.bands, places, dict.fromkeys(directions)):
+                yield Fact("spectrum", (*band, x, v))
+        for best in self.problem.minimizers if MINIMALITY in self.problem.reasons else ():
+            yield from (Fact("valley", (best, v)) for v in dict.fromkeys(directions) if Vector.of(best) in places)
 
     @cached_property
     def roots(self) -> list[Atom]:

@@ -58,9 +58,10 @@ def cases(candidates: Candidates, facts: Iterable[Form], values: Values) -> list
     if not all(is_inner(m) or (len(m) == 1 and m[0].kind == "value") for m in monomials):
         return []
     scalars = [a for a in forms.atoms_in(goal, *facts) if a.kind == "value"]
-    found = []
+    paired = (b for a in forms.atoms_in(goal, *facts) if a.kind == "inner" for b in a.args)
+    vectors, found = dict.fromkeys((*candidates.vector_atoms, *paired)), []
     for template in _templates(candidates):
-        images = {a: template(a) for a in candidates.vector_atoms}
+        images = {a: template(a) for a in vectors}
         unknowns = list(dict.fromkeys(b for image in images.values() for b in image.terms))
         for null in null_space(gram(template(goal)).values(), unknowns):
             point = dict.fromkeys((*unknowns, *_CENTRE.terms, *_SLOPE.terms), ZERO) | null
