@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symgd.core.budget import Budget
@@ -24,6 +25,7 @@ from symgd.kernel.abstract.setting import (
     STRONGLY_CONVEX,
     TAYLOR,
     Claim,
+    Curvature,
     Inequality,
     Setting,
 )
@@ -55,7 +57,7 @@ class Decider:
 
     def _root_needs(self, setting: Setting, claim: Claim) -> dict[Inequality, Argument | None]:
         everything, prover = replace(setting, reasons=REASONS), Prover(self.budget, Means())
-        return {n: prover.prove(everything, (n,), Effort.DIRECT) for n in claim.needs if isinstance(n, Inequality)}
+        return {n: prover.prove(everything, (n,), Effort.INDUCTION) for n in claim.needs if isinstance(n, Inequality)}
 
     def undefined(self, setting: Setting, claim: Claim) -> str | None:
         """Something that the claim needs in order to be defined, and that the assumptions are not known to give."""
@@ -105,7 +107,8 @@ class Decider:
             return refuted
         if unmet := self.undefined(setting, claim):
             words = f"It may be undefined: the assumptions do not give {unmet}."
-            return self._counterexample(setting, claim) or Outcome(Verdict.unknown(claim.text, words), Fault.UNDEFINED)
+            fault = Fault.UNDECIDED if _asks_too_much(setting, claim) else Fault.UNDEFINED
+            return self._counterexample(setting, claim) or Outcome(Verdict.unknown(claim.text, words), fault)
         cited, objection = self._cited(setting, citation)
         if objection is None:
             cited = self._helped(cited, claim) if citation else cited
@@ -155,6 +158,11 @@ class Decider:
         needed = citation.reasons - ({STRONGLY_CONVEX} if CONVEX in citation.reasons else set())
         absent = [f"{r.capitalize()} is not assumed." for r in sorted(needed) if not _SERVED_BY.get(r, {r}) & assumed]
         absent += [f"The {label} is not proved." for label in sorted(labels - {k.label for k in known})]
+        absent += [
+            f"The assumptions do not give {c.text}."
+            for c in citation.comparisons
+            if not self.prove(setting, c) and self._counterexample(setting, c)
+        ]
         return replace(setting, reasons=frozenset(reasons), known=known), " ".join(absent) or None
 
     def _wrongly_justified(
@@ -166,13 +174,27 @@ class Decider:
                 objection = f"It follows by {reason}."
         if objection is not None:
             return Outcome(Verdict.unknown(claim.text, *words, objection), Fault.WRONG_REASON, theorem)
-        if not cited.known:
-            alone = replace(cited, curvatures=cited.usable, signs=cited.constraints)
-            if refuted := self._counterexample(alone, claim):
+        for weaker in self._weakened(cited):
+            if refuted := self._counterexample(weaker, claim):
                 words += ["Without the other assumptions on f it fails:", *refuted.verdict.reasons]
                 return Outcome(Verdict.unknown(claim.text, *words), Fault.WRONG_REASON, theorem)
         words = [f"It is true, but it could not be shown for the reason given ({citation.text})."]
         return Outcome(Verdict.unknown(claim.text, *words), Fault.UNDECIDED, theorem)
+
+    def _weakened(self, cited: Setting) -> Iterator[Setting]:
+        """Settings with less assumed about f, in which all that is cited still holds."""
+        others = [c for c in cited.curvatures if c not in cited.usable]
+        kept: list[tuple[Curvature, ...]] = [()]
+        if cited.known:
+            kept += [(c,) for c in others]
+            # A lemma such as f(w_{t+1}) <= f(w_t) survives a looser bound, which a sharper step does not.
+            kept += [(replace(c, bound=c.bound * 2 if c.side > 0 else c.bound / 2),) for c in others if c.bound]
+        for more in kept:
+            weaker = replace(cited, curvatures=(*cited.usable, *more), signs=cited.constraints, known=())
+            results = (Claim(k.inequality.form, ">" if k.inequality.strict else ">=", Form()) for k in cited.known)
+            everything = replace(weaker, reasons=REASONS, hypotheses=())
+            if all(not Refuter(self.budget, everything, r).quick() and self.prove(everything, r) for r in results):
+                yield weaker
 
     def inconsistency(self, setting: Setting) -> tuple[str, Fault] | None:
         """Why nothing may be proved from the assumptions, unless something satisfies them all."""
@@ -197,6 +219,15 @@ class Decider:
             "Nothing was found that satisfies all the assumptions, so they may contradict each other.",
             Fault.UNDECIDED,
         )
+
+
+def _asks_too_much(setting: Setting, claim: Claim) -> bool:
+    """Whether the claim may be defined although a need is unmet, as 1/(T - t) is for t < T, and q^(T-1) for q = 0."""
+    unmet = [need for need in claim.needs if isinstance(need, Sign) and not setting.guarantees(need)]
+    bases = {a.args[0] for a in forms.atoms_in(claim.left, claim.right) if a.kind == "power"}
+    return bool(unmet) and all(
+        need.ratio in bases or (forms.BOUND in need.ratio.free and len(need.ratio.free) > 1) for need in unmet
+    )
 
 
 def _is_trivial(part: Inequality) -> bool:

@@ -33,7 +33,7 @@ from symgd.proofs.statement import Statement
 from symgd.syntax.notation import SIGNS
 
 _DECLARATIONS = ("points", "integers", "let", "take")
-_FOR_SOME = r"(.*?),? for some (.+?)(<=|≤|\\leq?|<|\\lt)(.+)"
+_FOR_SOME = r"(.*?),? for some (?:0\s*(?:<=|≤|\\leq?)\s*)?(.+?)(<=|≤|\\leq?|<|\\lt)(.+)"
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ def read_document(lines: Sequence[Line], given: Sequence[Line] | None) -> Docume
     if given is None:
         first = next((i for i, line in enumerate(lines) if line.kind in ("step", "lemma", "induction")), len(lines))
         opening = [line for line in lines[:first] if line.kind in (*_DECLARATIONS, "assume")]
+        shown = next((line.number for line in lines if line.kind == "show"), None)
         fixed, rest = [], [line for line in lines if line not in opening]
     else:
         if stray := [line for line in given if line.kind not in (*_DECLARATIONS, "assume", "show")]:
@@ -80,13 +81,13 @@ def read_document(lines: Sequence[Line], given: Sequence[Line] | None) -> Docume
         opening, fixed = [line for line in given if line.kind != "show"], [g for g in given if g.kind == "show"]
         if not fixed:
             raise ParseError("the statement has no `show` line")
-        copies = {_essence(line) for line in opening}
+        shown, copies = None, {_essence(line) for line in opening}
         rest = [line for line in lines if _essence(line) not in copies]
-    draft = _Builder(Statement(opening, Scope()), fixed, rest)
+    draft = _Builder(Statement(opening, Scope(), shown), fixed, rest)
     solved = draft.statement.solutions()
     if not solved:
         return draft.document()
-    return _Builder(Statement(opening, Scope(solved=solved, trees=draft.scope.trees)), fixed, rest).document()
+    return _Builder(Statement(opening, Scope(solved=solved, trees=draft.scope.trees), shown), fixed, rest).document()
 
 
 def _essence(line: Line) -> tuple[str, str]:
@@ -104,6 +105,8 @@ class _Builder:
         self.goal: Block | None = None
         self.dangling: Span | None = None
         """A formula alone on its line, which the next line must continue."""
+        self.bounded: dict[str, Line] = {}
+        """The whole numbers that a `for all` has started above 0, and where."""
         for line in fixed or [line for line in lines if line.kind in ("show", "lemma")]:
             with contextlib.suppress(InputError):  # The line is read again, in order, and reports it then.
                 self._narrow(line.body.part(str(line.body).find(":") + 1))
@@ -200,13 +203,23 @@ class _Builder:
 
     def _block(self, line: Line, body: Span) -> Block:
         induction = line.reason and line.reason.match(r"induction(.*)")
-        block = Block(WrittenStep(line.number, self._claims(body), None if induction else self._citation(line)))
+        claims = self._claims(self._unquantified(body, line))
+        self._require_own_bounds(line, body, claims)
+        block = Block(WrittenStep(line.number, claims, None if induction else self._citation(line)))
         if induction:
             self._induction(block, induction[1])
         return block
 
+    def _require_own_bounds(self, line: Line, body: Span, claims: Sequence[Claim]) -> None:
+        """The bound in a `for all` holds for its own statement, and for the lemmas of a goal that has it."""
+        used = forms.parameters(*(side for claim in claims for side in (claim.left, claim.right)))
+        for name in sorted(used - {name for _, name, least in for_all(body)[1] if least is not None}):
+            if (origin := self.bounded.get(name)) and (origin.kind, line.kind) != ("show", "lemma"):
+                bound = f"for all {name} >= {self.scope.integers[name]}"
+                raise body.error(f"{name} is in use `{bound}`: say that here too, or use another letter")
+
     def _citation(self, line: Line) -> Citation | None:
-        return read_citation(line.reason, [str(lemma.lemma) for lemma in self.lemmas], self.later)
+        return read_citation(line.reason, [str(lemma.lemma) for lemma in self.lemmas], self.later, self.scope)
 
     def _induction(self, block: Block, words: Span) -> None:
         claims, named = block.head.claims, words.match(r"(?:on|over) (.+?):?")
@@ -219,7 +232,7 @@ class _Builder:
         block.induction = names[0]
 
     def _claims(self, body: Span) -> tuple[Claim, ...]:
-        body, reader = self._unquantified(body), Reader(self.scope)
+        reader = Reader(self.scope)
         if not (found := body.match(_FOR_SOME)):
             declare_indices(node := tree(body, self.scope), self.scope, may_narrow=False)
             return tuple(claims_in(node, reader))
@@ -237,7 +250,7 @@ class _Builder:
         relation, measure = "<" if claim.parts[0].strict else "<=", "the least amount by which it fails at any index"
         return (Claim(least, relation, Form(), body.tidy, needs + claim.needs, measure=measure),)
 
-    def _unquantified(self, body: Span) -> Span:
+    def _unquantified(self, body: Span, line: Line) -> Span:
         """Every name is arbitrary anyway, so `for all` only declares a new whole number, with its least value."""
         body, quantified = for_all(body)
         for part, name, least in quantified:
@@ -246,12 +259,15 @@ class _Builder:
             if name not in self.scope:
                 declare_integer(name, self.scope, may_narrow=False)
                 self.scope.integers[name] = least or 0
-            elif least is not None and self.statement.setting().integers.get(name, -1) < least:
-                raise part.error(f"{name} is in use without this bound: use another letter, or assume {part.tidy}")
+                self.bounded |= {name: line} if least else {}
+            elif least is not None and (start := self.statement.setting().integers.get(name, -1)) != least:
+                advice = f"assume {part.tidy}" if start < least else f"start at {start}"
+                if start < least or line.kind != "step":
+                    raise part.error(f"{name} is in use without this bound: use another letter, or {advice}")
         return body
 
     def _step(self, line: Line) -> None:
-        body, reader = self._unquantified(line.body), Reader(self.scope)
+        body, reader = self._unquantified(line.body, line), Reader(self.scope)
         steps = (self.open or self._current_goal(line)).steps
         if body.match(_FOR_SOME):
             self._end_chain()

@@ -133,7 +133,12 @@ def _joined(rows: list[str]) -> list[Span]:
         goes_on = text.lstrip()[0] == "+" or (text.lstrip()[0] == "-" and not re.search(r"[=≤≥]|\s[<>]\s|\\[lg]", text))
         if spans and (goes_on or re.search(r"[-+]\s*$", spans[-1].text)):
             before = spans.pop()
-            number, row, text = before.number, f"{before.written} {row}", f"{before.text} {text}"
+            # A reason on the first row goes to the end, so that the second row stays in the formula.
+            reason = _REASON.search(before.text) if goes_on else None
+            number, cut = before.number, reason.start() if reason else len(before.text)
+            if reason and _REASON.search(text):
+                raise Span(number, before.written, before.text, cut, cut).error("give the step's reasons in one place")
+            row, text = (f"{a[:cut]} {b} {a[cut:]}" for a, b in ((before.written, row), (before.text, text)))
         spans.append(Span(number, row, text, 0, len(text.rstrip().rstrip(".,;"))))
     return spans
 

@@ -11,14 +11,14 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from symgd.core.errors import LimitError
+from symgd.core.errors import LimitError, ParseError
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.forms import BOUND, Form, Vector
 from symgd.kernel.abstract.problems import is_index
 from symgd.kernel.abstract.ratios import ONE, Ratio
 from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Inequality
-from symgd.proofs.scope import Need, Scope
+from symgd.proofs.scope import Family, Need, Scope
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
 
@@ -51,16 +51,18 @@ class Reader:
         """Whether a new name is a new scalar."""
         self.needs: list[Need] = []
         self.vectors: list[Vector] = []
-        self._bound: dict[str, Form] = {}
+        self._bound = False
+        self._indices: dict[str, Ratio] = {}
 
     @contextmanager
     def binding(self, name: str, first: Ratio, node: Node) -> Iterator[None]:
         """Inside, the name is an index that runs up from `first`."""
         if self._bound:
             raise node.error("a sum cannot stand inside another sum, a recurrence or `for some`")
-        self._bound = {name: Form.of(Ratio.symbol(BOUND) + first)}
+        outer = self._indices
+        self._bound, self._indices = True, {**outer, name: Ratio.symbol(BOUND) + first}
         yield
-        self._bound = {}
+        self._bound, self._indices = False, outer
 
     def value(self, node: Node) -> Value:
         method: Callable[[Node], Value] | None = getattr(self, f"_{node.op}", None)
@@ -112,10 +114,12 @@ class Reader:
 
     def _name(self, node: Node) -> Value:
         name, scope = node.value, self.scope
-        if name in self._bound:
-            return self._bound[name]
+        if name in self._indices:
+            return Form.of(self._indices[name])
         if (member := scope.member(name)) is not None:
             return member
+        if (moving := self._moving(node)) is not None:
+            return moving
         if name == "f*" and name not in scope.values:
             if not scope.minimizers:
                 raise node.error("f* needs a minimiser: add `assume ws minimizes f`")
@@ -139,8 +143,36 @@ class Reader:
         self.needs += scope.needs.get(name, ())
         return scope.values[name]
 
+    def _moving(self, node: Node) -> Value | None:
+        """A name such as `g_t` or `g3` as a member of a family. No other name may vary with a running index."""
+        name, scope = node.value, self.scope
+        if name not in scope.values:
+            found = re.fullmatch(r"(.*?)([0-9]{1,6})", name)
+            family = scope.families.get(found[1]) if found and name not in scope.pending else None
+            return self._at(family, Ratio.of(int(found[2])), node) if found and family else None
+        stem, _, script = name.rpartition("_")
+        for index, running in self._indices.items():
+            if stem and script == index:
+                if stem not in scope.families or scope.families[stem].index != index:
+                    raise node.error(f"{name} is a single value, which cannot vary with {index}: define it with `let`")
+                return self._at(scope.families[stem], running, node)
+            if name in scope.needs and index in forms.parameters(scope.values[name]):
+                raise node.error(f"{name} is defined at one {index}: to vary with {index}, call it {name}_{index}")
+        return None
+
+    def _at(self, family: Family, index: Ratio, node: Node) -> Value:
+        outer, self._indices = self._indices, {family.index: index}
+        try:
+            return self.quantity(family.formula)
+        except ParseError as error:  # Its caret is in another line.
+            raise node.error(f"in {node.source}: {error.problem}") from None
+        finally:
+            self._indices = outer
+
     def _index(self, node: Node) -> Value:
         base, script = node.args
+        if base.op == "name" and base.value in self.scope.families and base.value not in self.scope.sequences:
+            return self._at(self.scope.families[base.value], self.ratio(script), node)
         if base.op != "name" or base.value not in self.scope.sequences:
             raise base.error(f"{base.source} is not a sequence: define one with `let w_{{t+1}} = ...`")
         self.require(index := self.whole(script), ">=", script, "a sequence starts at index 0")

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, MINIMALITY, NORMS, SMOOTH, STRONGLY_CONVEX, TAYLOR
+from symgd.core.errors import InputError
+from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, MINIMALITY, NORMS, SMOOTH, STRONGLY_CONVEX, TAYLOR, Claim
+from symgd.proofs.formulas import claims_in, tree
 from symgd.proofs.lines import RELATION, Span
+from symgd.proofs.reader import Reader
+from symgd.proofs.scope import Scope
+from symgd.syntax.names import canonical
 
 _EARLIER, _ANY = "earlier lines", "any assumption"
 _PHRASES: dict[str, tuple[str, ...]] = {
@@ -38,6 +44,8 @@ class Citation:
     lemmas: frozenset[str]
     earlier: bool
     """Whether the earlier chains of the same proof may be used."""
+    comparisons: tuple[Claim, ...] = ()
+    """Those of the parameters that it cites, such as `eta <= 1/beta`."""
 
 
 def lemma_key(name: str) -> str:
@@ -45,10 +53,15 @@ def lemma_key(name: str) -> str:
     return " ".join(word for word in re.findall(r"\w+", name.casefold()) if word not in ("the", "lemma"))
 
 
-def read_citation(reason: Span | None, lemmas: Collection[str], later: Collection[str]) -> Citation | None:
+def read_citation(
+    reason: Span | None, lemmas: Collection[str], later: Collection[str], scope: Scope
+) -> Citation | None:
     """None where a step may use everything."""
     if reason is None:
         return None
+    more = reason.match(rf".*?\b([a-z]{{2,}})[)\]]?\s*((?:{RELATION}).*(?:f\s*\(|\|\||‖|\\\|).*)")
+    if more and canonical(more[1].tidy) not in scope:
+        raise more[2].error("a reason ends its line: continue the chain on the next one")
     found: set[str] = set()
     cited = set()
     for part in [reason] if lemma_key(str(reason)) in lemmas else reason.split(r"[,;]|\band\b|\bwith\b"):
@@ -65,4 +78,15 @@ def read_citation(reason: Span | None, lemmas: Collection[str], later: Collectio
         found.update(kinds)
     if _ANY in found:
         return None
-    return Citation(reason.tidy, frozenset(found - {_EARLIER}), frozenset(cited), _EARLIER in found)
+    comparisons = _comparisons(reason, scope)
+    return Citation(reason.tidy, frozenset(found - {_EARLIER}), frozenset(cited), _EARLIER in found, comparisons)
+
+
+def _comparisons(reason: Span, scope: Scope) -> tuple[Claim, ...]:
+    """After `with`, `at` or `for`, a comparison says where a result is applied, and claims nothing."""
+    claims: list[Claim] = []
+    before = reason.match(r"(.*?) (?:with|at|for|applied) .*")
+    for part in (before[1] if before else reason).split(r"[,;]|\band\b"):
+        with contextlib.suppress(InputError):  # Any other part is in words.
+            claims += claims_in(tree(part, scope), Reader(scope)) if re.search(RELATION, str(part)) else []
+    return tuple(claim for claim in claims if (claim.left - claim.right).ratio is not None)

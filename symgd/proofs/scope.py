@@ -18,6 +18,14 @@ from symgd.syntax.tree import Node
 Need: TypeAlias = Sign | Inequality
 
 
+@dataclass(frozen=True)
+class Family:
+    """What `let g_t = formula` defines when t is in the formula: `g_{t+1}` is that formula at t + 1."""
+
+    index: str
+    formula: Node
+
+
 @dataclass
 class Scope:
     """The names declared so far."""
@@ -27,6 +35,7 @@ class Scope:
     """What must hold for a name that `let` gave to be defined."""
     integers: dict[str, int] = field(default_factory=dict)
     sequences: dict[str, Vector] = field(default_factory=dict)
+    families: dict[str, Family] = field(default_factory=dict)
     minimizers: list[Atom] = field(default_factory=list)
     solved: Mapping[str, Ratio] = field(default_factory=dict)
     pending: set[str] = field(default_factory=set)
@@ -48,5 +57,7 @@ class Scope:
 
     def vocabulary(self, *sequences: str) -> Vocabulary:
         arrays = (*(n for n, v in self.values.items() if isinstance(v, Vector)), *self.sequences, *sequences)
+        arrays += tuple(stem for stem, family in self.families.items() if f"{stem}_{family.index}" in arrays)
         names = (*self.values, *self.sequences, *sequences, *sorted(self.pending))
+        names += tuple(stem for stem in self.families if stem not in (*names, "f"))
         return Vocabulary(names, words=True, functions=("f",), arrays=arrays, indexed=bool(self.sequences or sequences))

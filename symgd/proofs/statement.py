@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symgd.kernel.abstract import forms
@@ -28,21 +28,27 @@ from symgd.proofs.formulas import (
 )
 from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Reader
-from symgd.proofs.scope import Need, Scope
+from symgd.proofs.scope import Family, Need, Scope
+from symgd.syntax.notation import GREEK_NAMES
+from symgd.syntax.tree import Node
 
 _MINIMIZER = r"(.+?) (?:minimi[sz]es f|is (?:an? |the )?(?:global )?minimi[sz]er(?: of f)?)"
 _TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{?2\}?|²)"
 _OF_F = r"f (?:is|has an?|has)(?![a-z])(.*)"
 _OF_GRADIENT = r"(?:grad|∇|\\?nabla|the gradient of)\s*f is(.*)"
 _LIPSCHITZ = r"(.+?)[\s-]+Lipschitz(?: continuous)?"
+_PREFIXES = ("non", "not", "un", "quasi", "semi", "pseudo", "locally")
 _PROPERTIES = "f is beta-smooth, convex, mu-strongly convex or twice continuously differentiable"
 
 
 class Statement:
     """Reads the lines that fix what the names mean. Only those given to the constructor can add an assumption."""
 
-    def __init__(self, lines: Sequence[Line], scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, lines: Sequence[Line], scope: Scope, shown: int | None = None) -> None:
+        """After the line `shown`, a `let` belongs to the proof, and does not assume that its formula is defined."""
+        self.scope, self.shown = scope, shown
+        self.from_one: list[str] = []
+        """The indices of recurrences written as `w_t = ... w_{t-1} ...`."""
         self.curvatures: list[Curvature] = []
         self.signs: list[Sign] = []
         self.assumed: list[Known] = []
@@ -59,6 +65,14 @@ class Statement:
         for part in assumptions:
             with located(part):
                 self._assume(part)
+        self._start_at_one()
+
+    def _start_at_one(self) -> None:
+        """Such an index runs from 1, unless something else has said what it is."""
+        for index in self.from_one:
+            if index not in self.scope:
+                declare_integer(index, self.scope, may_narrow=False)
+                self.scope.integers[index] = 1
 
     def _properties_apart(self, line: Line) -> list[Span]:
         """Take what declares a name at once, since any line may use it, and return the other parts."""
@@ -88,6 +102,10 @@ class Statement:
         words, of_gradient = of_f[1] if of_f else part, part.match(_OF_GRADIENT)
 
         def bound(span: Span) -> Ratio:
+            word = span.tidy
+            is_word = re.fullmatch("[A-Za-z]{2,}", word) and word not in GREEK_NAMES and word not in self.scope
+            if is_word and (span.text[span.end] != "-" or word.lower() in _PREFIXES):
+                raise span.error(f"{word} is not a constant: write {_PROPERTIES}, or grad f is L-Lipschitz")
             return reader.ratio(tree(span, self.scope))
 
         if found := of_gradient[1].match(_LIPSCHITZ) if of_gradient else words.match(rf"{_LIPSCHITZ} gradients?"):
@@ -102,7 +120,7 @@ class Statement:
             if not words.match(r"(?:continuously )?differentiable"):
                 raise words.error(f"this property is not known: write {_PROPERTIES}, or grad f is L-Lipschitz")
         else:
-            for node in trees(part, self.scope):
+            for node in _shared(trees(part, self.scope)):
                 declare_indices(node, self.scope, may_narrow=True)
                 for left, relation, right in links(node):
                     self._compare(Side.read(left, reader), relation, Side.read(right, reader), part.number)
@@ -141,11 +159,15 @@ class Statement:
             elif line.kind == "take":
                 self._take(line.body)
             else:
-                self._let(line.body, assumed)
+                self._let(line.body, assumed, assumed and (self.shown is None or line.number < self.shown))
+        if not assumed:
+            self._start_at_one()
 
     def _fresh(self, span: Span) -> str:
         if (name := name_of(span)) in self.scope:
             raise span.error(f"{span.tidy} already has a meaning: choose another name")
+        if name[-2:-1] == "_" and name[:-2] in self.scope.sequences:
+            raise span.error(f"{span.tidy} is a member of the sequence {name[:-2]}: choose another name")
         self.scope.pending.discard(name)
         return name
 
@@ -177,12 +199,12 @@ class Statement:
         if isinstance(value, Vector) and value and not (value.single and value.single.kind in ("point", "minimizer")):
             self.named.setdefault(value, name)
 
-    def _let(self, body: Span, assumed: bool) -> None:
+    def _let(self, body: Span, declaring: bool, assumed: bool) -> None:
         body, quantified = for_all(body)
         sides = body.match(r"(.+?):?=(.*)")
         if not sides:
             raise body.error("write let name = formula")
-        reader, found = Reader(self.scope, declaring=assumed), _recurrence(*sides[1:])
+        reader, found = Reader(self.scope, declaring), _recurrence(*sides[1:])
         for part, name, least in quantified:
             if not found or name != found[1] or least not in (None, found[2]):
                 raise part.error("only a recurrence holds for all indices, and its sequence starts at index 0")
@@ -192,8 +214,19 @@ class Statement:
         else:
             declare_indices(node := tree(sides[2], self.scope), self.scope, may_narrow=assumed)
             self._define(sides[1], reader.quantity(node), reader.needs)
+            self._family(sides[1], node)
         if assumed:
             self._presuppose(reader.needs, body)
+
+    def _family(self, span: Span, formula: Node) -> None:
+        """A subscript that is an index of the formula defines every member. One such as the L of `eta_L` is a label."""
+        stem, _, index = name_of(span).rpartition("_")
+        used = (part.value.rpartition("_")[2] for part in formula.walk() if part.op == "name")
+        is_index = index in (*self.scope.integers, *"ijkmnst") and isinstance(self.scope.values.get(index), Form)
+        if not (stem and is_index and index in used):
+            return
+        if self.scope.families.setdefault(stem, Family(index, formula)).index != index:
+            raise span.error(f"{stem} is already defined at every index: choose another name")
 
     def _sequence(self, span: Span, index: str, first: int, formula: Span, reader: Reader) -> None:
         scope, name = self.scope, self._fresh(span)
@@ -203,7 +236,7 @@ class Statement:
         elif member in scope:
             raise span.error(f"{member} already has a meaning: choose another name for the sequence")
         start = forms.element(name, ZERO)
-        taken = [n for n in (*scope.values, *scope.pending) if re.fullmatch(rf"{re.escape(name)}[0-9]+", n)]
+        taken = [n for n in (*scope.values, *scope.pending) if re.fullmatch(rf"{re.escape(name)}([0-9]+|_.)", n)]
         if name[-1].isdigit() or any(scope.values.get(n) != start for n in taken):
             raise span.error(f"the sequence {name} clashes with the name {', '.join(taken) or name}")
         node = tree(formula, scope, name)
@@ -214,9 +247,7 @@ class Statement:
             allowed = (Ratio.symbol(BOUND), Ratio.symbol(BOUND) + (a.args[0] != name))
             if a.kind == "between" or (a.kind == "element" and a.args[1] not in allowed):
                 raise formula.error(f"a member of {name} may depend only on the one before it, and on earlier names")
-        if first and index not in scope:
-            declare_integer(index, scope, may_narrow=False)
-            scope.integers[index] = first
+        self.from_one += [index] if first else []
 
     def solutions(self) -> dict[str, Ratio]:
         """The parameters that the assumed equations fix, in terms of the others."""
@@ -277,6 +308,14 @@ class Statement:
                 shown = f"{name}_{{{ratio_text(start)}+{k}}}" if start else f"{name}{k}"
                 named.setdefault(unfold(forms.element(name, start + k)), shown)
         return Names(named)
+
+
+def _shared(nodes: Sequence[Node]) -> Iterator[Node]:
+    """`a, b > 0` as `a > 0, b > 0`."""
+    for i, node in enumerate(nodes):
+        last = next((other for other in nodes[i:] if other.op != "name"), node)
+        shares = node.op == "name" and last.op == "compare" and len(last.args) == 2 and last.args[0].op == "name"
+        yield replace(last, args=(node, last.args[1])) if shares else node
 
 
 def _recurrence(left: Span, right: Span) -> tuple[Span, str, int] | None:

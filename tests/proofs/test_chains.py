@@ -201,3 +201,34 @@ def test_time_limit():
 def test_bad_options(options):
     with pytest.raises(InputError):
         check_proof(STATEMENT, **options)
+
+
+def test_let_below_the_goal_assumes_nothing():
+    text = STATEMENT.replace(" <= 1/beta", "") + "let c = sqrt(1 - beta*eta)\n" + STEPS
+    assert summary(text)[0] == "refuted"
+
+
+def test_formula_goes_on_below_its_reason():
+    step = "f(w1) <= f(w0) - eta/4*||grad f(w0)||^2   by smoothness\n   - eta/@*||grad f(w0)||^2"
+    assert summary(STATEMENT + step.replace("@", "4")) == ("proved", None, None)
+    assert summary(STATEMENT + step.replace("@", "3")) == ("refuted", "false", 6)
+
+
+@pytest.mark.parametrize(("bound", "fault"), [("2/beta", None), ("1/(2*beta)", "wrong reason")])
+def test_cited_comparison_must_hold(bound, fault):
+    assert summary(STATEMENT + STEPS.rstrip() + f" by eta <= {bound}")[1] == fault
+
+
+@pytest.mark.parametrize(
+    ("lemma", "fault"), [("descent", None), ("monotone", "wrong reason"), ("above", "wrong reason")]
+)
+def test_step_that_cites_the_wrong_lemma(lemma, fault):
+    text = SEQUENCE + (
+        "assume f is convex\n"
+        "lemma descent: f(w_{t+1}) <= f(w_t) - eta/2*||grad f(w_t)||^2\n"
+        "lemma monotone: f(w_{t+1}) <= f(w_t)\n"
+        "lemma above: f(w_{t+1}) >= f(w_t) - eta*||grad f(w_t)||^2\n"
+        "qed\n"
+        f"f(w_1) <= f(w_0) - eta/2*||grad f(w_0)||^2 by {lemma}"
+    )
+    assert summary(text)[1] == fault

@@ -15,6 +15,7 @@ STRONG = SMOOTH + "assume f is mu-strongly convex; assume 0 < mu <= beta; assume
 LIPSCHITZ = "assume grad f is L-Lipschitz; assume L > 0;"
 SHORT, EXACT = "assume 0 < eta <= 1/beta;", "assume eta = 1/beta;"
 XY, SEQUENCE = "points x, y;", "let w_{t+1} = w_t - eta*grad f(w_t);"
+TWICE = XY + "assume f is twice differentiable;"
 
 
 def steps(count):
@@ -96,6 +97,11 @@ NEIGHBOURS = [
     ),
     ("integers n; show sum_{k=1}^{n} k = n*(n + @)/2", "1", "2"),
     ("assume a > 0; show a + 1/a @ 2", ">=", ">"),
+    ("assume a, b @ 0; show a*b > 0", ">", ">="),
+    (TWICE + SMOOTH + "assume f is @; show ||hess f(x) y||^2 <= beta^2*||y||^2", "convex", "differentiable"),
+    (TWICE + LIPSCHITZ + "show ||hess f(x) y|| <= @*L*||y||", "1", "0.999"),
+    (TWICE + "assume ws minimizes f; show <y, hess f(@) y> >= 0", "ws", "x"),
+    (TWICE + "take z between x and y by Taylor; show ||z - x|| <= @*||y - x||", "1", "0.4"),
 ]
 
 
