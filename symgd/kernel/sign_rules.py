@@ -10,7 +10,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, split_power, var
-from symgd.kernel.goals import Goal, Rejected, Rule, Sign, require
+from symgd.kernel.goals import Goal, Rejected, Rule, Semidefinite, Sign, require
 from symgd.kernel.limits import limit, towards
 from symgd.kernel.normal import normal
 from symgd.kernel.points import sign
@@ -217,19 +217,20 @@ class Eliminate(SignRule):
 
 
 @dataclass(frozen=True)
-class Periodic(SignRule):
-    """A periodic function takes all its values within one period."""
+class Periodic(Rule):
+    """A periodic function, or a matrix of them, takes all its values within one period."""
 
     name: str
     period: Term
+    serves = Sign | Semidefinite
 
-    def premises(self, goal: Sign) -> list[Goal]:
-        x = var(self.name)
+    def premises(self, goal: Sign | Semidefinite) -> list[Goal]:
+        x, terms = var(self.name), [goal.term] if isinstance(goal, Sign) else [e for row in goal.matrix for e in row]
         line = Domain(tuple(c for c in goal.domain.conditions if self.name not in c.free))
         require(not self.period.free and sign(self.period) == 1, "not a period")
-        require(same(substitute(goal.term, {self.name: x + self.period}), goal.term, line), "not periodic")
+        require(all(same(substitute(term, {self.name: x + self.period}), term, line) for term in terms), "not periodic")
         once = line.where(Condition(x + self.period / 2, ">="), Condition(self.period / 2 - x, ">="))
-        return [replace(goal, domain=once), *defined(goal.term, line)]
+        return [replace(goal, domain=once), *(needed for term in terms for needed in defined(term, line))]
 
 
 @dataclass(frozen=True)

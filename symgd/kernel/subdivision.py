@@ -34,7 +34,8 @@ class TailRanges(Ranges):
 
     def _balanced(self, term: Term) -> Term:
         """A product with the largest summand taken out of each unbounded sum: eˣ/(1 + eˣ) becomes 1/(e⁻ˣ + 1)."""
-        parts, changed = [], False
+        parts: list[Term] = []
+        changed = False
         for base, k in map(split_power, factors(term)):
             plain = ATOMS[base.op].rewritten if base.op in ("sinh", "cosh") else None
             whole = plain(base.args[0]) if plain else base
@@ -71,9 +72,7 @@ class TailRanges(Ranges):
             return value
         shrinking = Ranges({name: Interval(end, end)})(mul(*steady)).hull(Interval(arb(0), arb(0)))
         rest = [self(f) for f in factors(term) if f not in steady]
-        for other in rest:
-            shrinking = shrinking.times(other)
-        return value.meet(shrinking)
+        return value.meet(reduce(Interval.times, rest, shrinking))
 
     def _name_by_name(self, term: Term) -> Interval:
         """A product regrouped by its names, with exp(a + b) taken as exp(a)·exp(b)."""

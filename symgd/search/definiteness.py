@@ -22,6 +22,7 @@ from symgd.kernel.regularity import first_test
 from symgd.kernel.tape import Tape
 from symgd.search.counterexamples import looks_true, with_hints
 from symgd.search.effort import HEAVY, LIGHT, Search
+from symgd.search.periods import periods
 from symgd.search.renaming import span_of
 from symgd.search.sampling import BITS, Point, Sampler
 
@@ -104,6 +105,8 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
             if not polynomial and search.effort is not HEAVY:
                 yield from _dominance(goal, with_kinks=False)
                 return
+        if roomy:
+            yield from itertools.islice(periods(entries, goal.domain), 1)
         if radial and size <= 6:
             yield Invariants()
         if roomy and not bounded:

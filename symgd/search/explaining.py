@@ -161,6 +161,10 @@ def _matrix_step(goal: Semidefinite, proof: Proof) -> tuple[str, list[Proof]]:
             else "principal minors are all >= 0"
         )
         return f"{_rows(goal)} is positive semidefinite: its {which}.", list(proof.premises)
+    if isinstance(proof.rule, signs.Periodic):
+        return f"It is enough to look at one period, {proof.rule.period}, in {proof.rule.name}.", list(
+            proof.premises[:1]
+        )
     if isinstance(proof.rule, matrix.Boxes):
         return f"{_rows(goal)} is positive definite, by interval arithmetic on small pieces of the domain.", []
     if isinstance(proof.rule, matrix.Invariants):

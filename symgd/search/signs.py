@@ -13,12 +13,11 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import PI, ZERO, Term, add, factors, natural, split_power, subterms, summands, var
+from symgd.core.terms import ZERO, Term, add, factors, natural, split_power, subterms, summands, var
 from symgd.kernel.goals import Rule, Sign
 from symgd.kernel.intervals import evident
 from symgd.kernel.normal import normal
 from symgd.kernel.regularity import first_test, settled
-from symgd.kernel.rings import lattice
 from symgd.kernel.sign_rules import (
     Cases,
     Eliminate,
@@ -27,7 +26,6 @@ from symgd.kernel.sign_rules import (
     Intervals,
     Logarithms,
     Monotone,
-    Periodic,
     Sides,
     Simplify,
     Solver,
@@ -41,6 +39,7 @@ from symgd.search.definiteness import has_room
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.instances import ALGEBRAIC, outer_part, recentred, substitutions
 from symgd.search.isolating import solutions
+from symgd.search.periods import periods
 
 
 def is_evident(goal: Sign) -> bool:
@@ -212,15 +211,10 @@ def _separated(term: Term) -> list[Term]:
 
 
 def _periods(goal: Sign) -> Iterator[Rule]:
-    for name in sorted(goal.term.free, key=natural):
-        angles = [t.args[0] for t in subterms(goal.term) if t.op in ("sin", "cos", "tan") and name in t.free]
-        slopes = [constant_slope(angle, name) for angle in angles]
-        if not goal.domain.span(name).bounded and angles and None not in slopes:
-            basis = lattice([slope for slope in slopes if slope], 64)[0]
-            if len(basis) == 1 and looks_true(
-                replace(goal, domain=Domain(tuple(c for c in goal.domain.conditions if name not in c.free)))
-            ):
-                yield Periodic(name, 2 * PI / basis[0] * _side(basis[0], Domain()))
+    for rule in periods([goal.term], goal.domain):
+        line = Domain(tuple(c for c in goal.domain.conditions if rule.name not in c.free))
+        if looks_true(replace(goal, domain=line)):
+            yield rule
 
 
 def _from_diagonal(goal: Sign) -> Iterator[Rule]:

@@ -124,6 +124,7 @@ USES = [
     (signs.Monotone("x", ZERO, 1), None, sign("Piecewise((0, x <= 0), (x - 5, True))", ">=", "x >= 0")),
     (signs.Monotone("x", ZERO, 1, rising=True), sign("x^3", ">", "x > 0"), sign("x^3", ">", "x >= 0")),
     (signs.Monotone("x", None, 1, by_limit=True), sign("exp(x)", ">="), sign("exp(x) - 10^-30", ">=")),
+    (signs.Periodic("x", 2 * PI), psd([[1, "sin(x)"], ["sin(x)", 1]]), psd([[9, "x"], ["x", 9]])),
     (matrix.Rational(), psd([[1, 1], [1, 1]]), psd([[1, 1], [1, "1 - 10^-30"]])),
     (matrix.Blocks(), psd([[1, 0], [0, "x^2"]]), psd([[1, 0], [0, "x"]])),
     (matrix.Spectrum(ZERO), psd([["pi", 3], [3, "pi"]]), psd([["pi", 4], [4, "pi"]])),
