@@ -66,9 +66,11 @@ class TailRanges(Ranges):
             return value
         plain = Ranges({name: Interval(line.low, line.high)})
         steady = [f for f in factors(term) if f.free and plain(f).satisfies("!=")]
+        if not steady or not plain.regular:  # The slope may then be defined nowhere, though the term is.
+            return value
         rate = plain(add(*(derivative(f, name) / f for f in steady)))
         end, outward = (line.low, rate) if line.low.is_finite() else (line.high, rate.negated())
-        if not steady or not plain.regular or not outward.violates(">"):
+        if not plain.regular or not outward.violates(">"):
             return value
         shrinking = Ranges({name: Interval(end, end)})(mul(*steady)).hull(Interval(arb(0), arb(0)))
         rest = [self(f) for f in factors(term) if f not in steady]

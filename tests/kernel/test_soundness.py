@@ -11,9 +11,13 @@ from flint import arb
 import symgd as sg
 from symgd.core.atoms import sqrt
 from symgd.core.balls import to_ball
-from symgd.core.terms import ZERO, add
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.terms import ZERO, add, var
 from symgd.kernel.algebraic import roots_of, standard
+from symgd.kernel.goals import Rejected, Sign
 from symgd.kernel.intervals import Interval
+from symgd.kernel.subdivision import subdivide
 
 ENDS = (-2, -1, 0, 1, 2)
 RANGES = [
@@ -88,3 +92,10 @@ def test_steps_that_all_end_at_one_bad_point_refute_the_descent_lemma(f):
 def test_a_branch_that_is_not_taken_need_not_be_defined():
     f = "Piecewise((log(a), a > pi), (1, True))*x^2"
     assert sg.taylor(f, at={"x": 0, "a": 0}, order=1, parameters="a").error(on="0 <= x <= 1").exact == 1
+
+
+def test_a_term_counts_where_it_is_defined_and_its_slope_is_not():
+    x = var("x")
+    term = x * (1 + sqrt(1 - x**2))  # Defined at x = 1 alone.
+    with pytest.raises(Rejected):
+        subdivide(Sign(-term, ">", Domain((Condition(x - 1, ">="),))), 10, 128)
