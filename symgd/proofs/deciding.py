@@ -163,7 +163,7 @@ class Decider:
             for c in citation.comparisons
             if not self.prove(setting, c) and self._counterexample(setting, c)
         ]
-        return replace(setting, reasons=frozenset(reasons), known=known), " ".join(absent) or None
+        return replace(setting, reasons=reasons | citation.optional, known=known), " ".join(absent) or None
 
     def _wrongly_justified(
         self, cited: Setting, claim: Claim, citation: Citation, objection: str | None, theorem: Theorem

@@ -15,14 +15,15 @@ from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope
 from symgd.syntax.names import canonical
 
-_EARLIER, _ANY = "earlier lines", "any assumption"
+_EARLIER, _ANY, _EITHER = "earlier lines", "any assumption", "convexity or minimality"
 _PHRASES: dict[str, tuple[str, ...]] = {
     r"strong(ly)?\W+convex|polyak|\bp\W?[lł]\b|quadratic growth": (STRONGLY_CONVEX,),
     r"co\W?coerciv|interpolation": (SMOOTH, CONVEX, STRONGLY_CONVEX),
     r"convex|jensen": (CONVEX,),
     r"smooth|descent lemma|hessian|upper bound|eigenvalue": (SMOOTH,),
     r"lipschitz": (LIPSCHITZ,),
-    r"minim|optimal|first\W+order|stationar": (MINIMALITY,),
+    r"minim|optimal|stationar": (MINIMALITY,),
+    r"first\W+order": (_EITHER,),
     r"taylor": (TAYLOR,),
     r"cauchy|schwart?z|triangle|\bc\W?s\b": (NORMS,),
     r"hypothesis|\bih\b|induction|telescop|\bsum": (),
@@ -31,6 +32,9 @@ _PHRASES: dict[str, tuple[str, ...]] = {
     rf"\bdef|\blet\b|update|step\W*size|choice|square|young|am\W*gm|negativ|positiv|drop|{RELATION}": (),
     r"assum": (_ANY,),
 }
+_BETWEEN = r"[,;&]|\b(?:and|with|plus)\b|(?<=[a-z]{4})\s*\+(?=\s*[a-z]{4})"
+# A word, then a relation that does not open an inner product, then a formula about f or vectors.
+_CHAIN_GOES_ON = rf".*?(?<![\w\\])([a-z]{{2,}})[)\]]?\s*((?!<[^=\s])(?:{RELATION}).*(?:f\s*\(|\|\||‖|\\\|).*)"
 _ADVICE = (
     "the reasons are smoothness, convexity, strong convexity, Lipschitz, minimality, Taylor, Cauchy-Schwarz, "
     "triangle inequality, algebra, definition, telescoping, hypothesis, and the name of an earlier lemma"
@@ -46,6 +50,8 @@ class Citation:
     """Whether the earlier chains of the same proof may be used."""
     comparisons: tuple[Claim, ...] = ()
     """Those of the parameters that it cites, such as `eta <= 1/beta`."""
+    optional: frozenset[str] = frozenset()
+    """Reasons that ambiguous words may mean, and that need not be assumed."""
 
 
 def lemma_key(name: str) -> str:
@@ -59,12 +65,12 @@ def read_citation(
     """None where a step may use everything."""
     if reason is None:
         return None
-    more = reason.match(rf".*?\b([a-z]{{2,}})[)\]]?\s*((?:{RELATION}).*(?:f\s*\(|\|\||‖|\\\|).*)")
+    more = reason.match(_CHAIN_GOES_ON)
     if more and canonical(more[1].tidy) not in scope:
         raise more[2].error("a reason ends its line: continue the chain on the next one")
     found: set[str] = set()
     cited = set()
-    for part in [reason] if lemma_key(str(reason)) in lemmas else reason.split(r"[,;]|\band\b|\bwith\b"):
+    for part in [reason] if lemma_key(str(reason)) in lemmas else reason.split(_BETWEEN):
         words = part.tidy.casefold()
         name = lemma_key(re.split(r" (?:at|for|applied) ", words)[0])
         if name in lemmas:
@@ -75,11 +81,14 @@ def read_citation(
             if name in later:
                 raise part.error(f"the lemma {part.tidy} can be used only after its proof")
             raise part.error(f"{part.tidy} is not a reason: {_ADVICE}")
-        found.update(kinds)
+        # The definition of a minimiser, by its name or spelt out, is minimality.
+        names = {canonical(word) for word in re.findall(r"\w+\*?", part.tidy)}
+        found.update(kinds or [MINIMALITY for best in scope.minimizers if names & {best.args[0], "f*"}])
     if _ANY in found:
         return None
-    comparisons = _comparisons(reason, scope)
-    return Citation(reason.tidy, frozenset(found - {_EARLIER}), frozenset(cited), _EARLIER in found, comparisons)
+    reasons = frozenset(found - {_EARLIER, _EITHER})
+    optional = frozenset({CONVEX, MINIMALITY} if _EITHER in found else ())
+    return Citation(reason.tidy, reasons, frozenset(cited), _EARLIER in found, _comparisons(reason, scope), optional)
 
 
 def _comparisons(reason: Span, scope: Scope) -> tuple[Claim, ...]:

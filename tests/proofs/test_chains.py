@@ -232,3 +232,18 @@ def test_step_that_cites_the_wrong_lemma(lemma, fault):
         f"f(w_1) <= f(w_0) - eta/2*||grad f(w_0)||^2 by {lemma}"
     )
     assert summary(text)[1] == fault
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "f(ws) <= f(x) by definition of ws",
+        "f(ws) <= f(x) by f(ws) <= f(x)",
+        "f(y) >= f(x) + <grad f(x), y - x> by the first-order condition",
+        "||grad f(x) - grad f(y)|| <= beta*||x - y|| by smoothness + convexity",
+        "||grad f(x) - grad f(y)|| <= beta*||x - y|| by smoothness & convexity",
+        "<x, y> <= ||x||*||y|| by Cauchy-Schwarz <x, y> <= ||x||*||y||",
+    ],
+)
+def test_right_reason_in_other_words(step):
+    assert summary(EVERYTHING + step) == ("proved", None, None)
