@@ -9,7 +9,7 @@ from typing import Any
 
 from symgd.calculus.matrices.calls import parse
 from symgd.core.constants import decimal
-from symgd.core.errors import AmbiguousInput, ParseError
+from symgd.core.errors import AmbiguousInput, ParseError, SeveralFormulas
 from symgd.core.printing import brief
 from symgd.core.terms import ZERO, Term
 from symgd.grading import typed
@@ -115,8 +115,8 @@ class Form:
             text = re.sub(r"^\\?\{([^{}]*?)\\?\}$", r"[\1]", re.sub(r",? and ", ", ", text))
         try:
             array = read_array(text, self.names)
-        except ParseError as error:
-            if self.kind not in (VECTOR, MATRIX) or not error.problem.startswith("one formula is expected"):
+        except SeveralFormulas:
+            if self.kind not in (VECTOR, MATRIX):
                 raise
             array = read_array(f"[{text}]", self.names)
         if re.fullmatch(r"[-\d./]+\s+\([-\d./ ]+\)", text):

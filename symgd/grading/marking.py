@@ -14,7 +14,7 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.core.budget import ANSWER_TIMEOUT, Budget, OutOfTime
-from symgd.core.errors import InputError, LimitError, ParseError, SymgdError, Undecided
+from symgd.core.errors import InputError, LimitError, ShapeMismatch, SymgdError, Undecided
 from symgd.core.workers import within
 from symgd.grading import typed
 from symgd.grading.forms import Form, Unevaluated
@@ -114,10 +114,8 @@ def _read(form: Form, answer: str) -> tuple[Finding, Any]:
         reading, value = form.read(answer)
     except Unevaluated:
         return Finding.wrong("Work the derivative out, and give the result.", "unevaluated"), None
-    except ParseError as error:
-        if error.problem.startswith("the shapes do not fit"):
-            return Finding.wrong(str(error).replace("the", "The", 1), "shape"), None
-        return Finding.unsure(f"It could not be read: {error}"), None
+    except ShapeMismatch as error:
+        return Finding.wrong(str(error)[0].upper() + str(error)[1:], "shape"), None
     except SymgdError as error:
         return Finding.unsure(f"It could not be read: {error}"), None
     return replace(RIGHT, reading=reading), value

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import sympy
 from flint import arb
 
 from symgd.core.balls import precision
@@ -19,6 +20,8 @@ from symgd.kernel.intervals import INFINITY, Interval, enclose
 from symgd.kernel.points import holds, value_at
 
 MAX_RANGES = 400
+SUMMABLE = "summable"
+"""Among a witness's values when one of the sums fails: true if Σ η is finite, and false if Σ η² is infinite."""
 
 
 def first_failure(condition: Condition, name: str) -> int | None:
@@ -95,4 +98,5 @@ def judge(step: Term, name: str, claim: str, doubts: Sequence[str]) -> Verdict:
     else:
         sums = f"The sum of {brief(like)} diverges, and the sum of its square {brief(like**2)} converges."
         return Verdict(Status.PROVED, claim, (f"η({name}) is defined and positive at {name} = 1, 2, 3....", rate, sums))
-    return Verdict(Status.REFUTED, claim, (failure, rate), Witness([], values={"comparison": to_sympy(like)}))
+    values = {"comparison": to_sympy(like), SUMMABLE: sympy.true if summable else sympy.false}
+    return Verdict(Status.REFUTED, claim, (failure, rate), Witness([], values=values))

@@ -11,7 +11,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 from lark.lexer import Lexer
 
-from symgd.core.errors import ParseError
+from symgd.core.errors import ParseError, SeveralFormulas
 from symgd.syntax import products
 from symgd.syntax.brackets import paired
 from symgd.syntax.names import Vocabulary
@@ -24,7 +24,8 @@ def parse_tree(text: str, vocabulary: Vocabulary | None = None) -> Node:
     """One formula or chain of comparisons."""
     first, *others = _parse(text, vocabulary or Vocabulary(), is_list=False)
     if others:
-        raise others[0].error("one formula is expected: put a vector in brackets, [a, b], and write decimals as 0.5")
+        problem = "one formula is expected: put a vector in brackets, [a, b], and write decimals as 0.5"
+        raise others[0].error(problem, SeveralFormulas)
     return first
 
 

@@ -83,8 +83,8 @@ class Node:
             yield (node := stack.pop())
             stack.extend(reversed(node.args))
 
-    def error(self, problem: str) -> ParseError:
-        return ParseError(problem, self.text, self.start)
+    def error(self, problem: str, kind: type[ParseError] = ParseError) -> ParseError:
+        return kind(problem, self.text, self.start)
 
     def __repr__(self) -> str:
         if not self.args:

@@ -24,6 +24,7 @@ from symgd.grading.questions.claims import descent_lemma
 from symgd.grading.questions.smoothness import AboutBeta, exceeds, scalar
 from symgd.grading.questions.values import Target, Valued
 from symgd.kernel.points import sign, value_at
+from symgd.kernel.schedules import SUMMABLE
 from symgd.search.explaining import place
 from symgd.syntax.objective import Objective
 from symgd.syntax.reading import Array
@@ -172,7 +173,7 @@ class Schedule(Question):
             return Finding.wrong(f"It is no schedule: {str(error).partition(';')[0]}.")
         if (finding := Finding.unless_refuted(verdict)) is None:
             speed = _speed(verdict)
-            return Finding.wrong("", speed) if speed else Finding.wrong(f"It is no schedule: {verdict.reasons[0]}.")
+            return Finding.wrong("", speed) if speed else Finding.wrong(verdict.reasons[0])
         first = value_at(step, {"t": ONE})
         if finding is RIGHT and self.first is not None and (exceeds(first, self._first) or exceeds(self._first, first)):
             return Finding.wrong(f"Both conditions hold, but eta(1) is {shown(first)}.", "first step")
@@ -218,5 +219,5 @@ class ScheduleConverges(Question):
 
 def _speed(verdict: Verdict) -> str:
     """Which of the two sums a refuted schedule gets wrong, if either."""
-    failure = verdict.reasons[0]
-    return "too slow" if failure.startswith("Σ η²") else "too fast" if failure.startswith("Σ η") else ""
+    summable = verdict.witness.values.get(SUMMABLE) if verdict.witness else None
+    return "" if summable is None else "too fast" if summable else "too slow"

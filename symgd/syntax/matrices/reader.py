@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from symgd.core.atoms import log
-from symgd.core.errors import LimitError, ParseError
+from symgd.core.errors import LimitError, ParseError, ShapeMismatch
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
 from symgd.core.matrices.indexed import dimension, entry, index, size, summed
@@ -76,7 +76,7 @@ class _Reader:
         try:
             value = self.read(node)
         except Mismatch as mismatch:
-            raise node.error(f"the shapes do not fit: {mismatch}") from None
+            raise node.error(f"the shapes do not fit: {mismatch}", ShapeMismatch) from None
         if self.factors(value.term) > MAX_FACTORS:
             raise _too_many()
         limits.check_depth(value.term)
