@@ -49,6 +49,8 @@ def _check(sheet: Sheet, number: int) -> tuple[bool, str]:
     form = next((slot.form for slot in sheet.slots.get(number, ()) if slot.form), None)
     if form is None:
         return False, f"The line 'Answer {number} (...):' is missing or changed. Copy it from the blank sheet."
+    if not answers and number in sheet.strays:
+        return False, "The slot is empty, but the text around it has changed. Type the answer into the slot."
     if len(answers) != 1:
         return not answers, "There are several answers with this label." if answers else "blank"
     finding = readability(form, answers[0])

@@ -58,7 +58,7 @@ def grade_files(
             except SymgdError as error:
                 entries.append(_Entry(Result(student, file=name, problem=str(error))))
                 continue
-            content = repr([sheet.answers(number) or sheet.wording.get(number) for number, _ in questions])
+            content = repr([sheet.answers(n) or (sheet.wording.get(n), n in sheet.strays) for n, _ in questions])
             if original := versions.setdefault(student, {}).get(content):
                 original.result = replace(original.result, copies=(*original.result.copies, name))
                 advance()

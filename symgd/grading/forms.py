@@ -13,6 +13,7 @@ from symgd.core.errors import AmbiguousInput, ParseError, SeveralFormulas
 from symgd.core.printing import brief
 from symgd.core.terms import ZERO, Term
 from symgd.grading import typed
+from symgd.grading.marks import Unclear
 from symgd.grading.rounding import agrees
 from symgd.kernel.normal import normal
 from symgd.proofs.lines import read_lines
@@ -34,6 +35,13 @@ class Claim:
 
     yes: bool
     witness: str
+    about: str = ""
+    """The property, where the answer is a word such as convex."""
+
+    def verdict_on(self, asked: str = "") -> bool:
+        if self.about not in ("", asked):
+            raise Unclear(f"The question is not whether f is {self.about}: answer yes or no.")
+        return self.yes
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,8 @@ class Form:
             claim = Claim(*typed.yes_or_no(text))
             return "yes" if claim.yes else "no", claim
         text = typed.unexplained(text)
+        if found := re.search(r"(?<![\w.^/])0·\d|\d\.\(\d+\)", text):
+            raise AmbiguousInput("this may be a decimal or a product: write 0.5 or 1/3", text, found.start())
         if self.kind == POINTS:
             found = typed.points(text, self.names)
             return shown_points(found), found

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 import traceback
 from collections.abc import Callable, Iterator
@@ -20,7 +19,7 @@ from symgd.grading import typed
 from symgd.grading.forms import Form, Unevaluated
 from symgd.grading.marks import RIGHT, Finding, Mark, Outcome, Unclear
 from symgd.grading.questions.base import Question
-from symgd.grading.sheets import Sheet, read_sheet, write_sheet
+from symgd.grading.sheets import Sheet, letters, read_sheet, write_sheet
 
 MAX_ANSWER = 20_000
 _MAX_FEEDBACK = 2_000
@@ -42,6 +41,8 @@ def mark_slot(sheet: Sheet, number: int, question: Question, timeout: float = AN
         finding = Finding.unsure(f"There are several answers labelled 'Answer {number}'.")
     elif number not in sheet.slots:
         finding = Finding.unsure(f"The line 'Answer {number} (...):' is missing, so the answer was not found.")
+    elif number in sheet.strays:
+        finding = Finding.unsure("The slot is empty, but the text around it has changed: the answer may be there.")
     else:
         finding = _limited(timeout, _blank, question, sheet.wording.get(number, ""))
     return _as_mark(finding, question, "\n".join(answers), number)
@@ -149,10 +150,6 @@ def _blank(budget: Budget, question: Question, wording: str) -> Finding:
         asked = read_sheet(write_sheet("", "anyone", [question], [""])).wording[1]
     except SymgdError as error:
         return Finding.unsure("The question itself is at fault.", str(error))
-    if _letters(wording) in (_letters(asked), ""):
+    if letters(wording) in (letters(asked), ""):
         return Finding(Outcome.BLANK)
     return Finding.unsure("The slot is empty, but the question's text has changed: the answer may be there.")
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", text.lower())

@@ -88,5 +88,5 @@ def _identifying(table: Table) -> str:
 def _is_blank(path: Path) -> bool:
     with suppress(InputError):
         sheet = read_file(path)
-        return not any(map(sheet.answers, sheet.slots))
+        return not (sheet.strays or any(map(sheet.answers, sheet.slots)))
     return False

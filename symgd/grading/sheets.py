@@ -7,7 +7,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from symgd.core.errors import InputError, LimitError
@@ -23,7 +23,9 @@ Type each answer between the two fence lines under its label, and leave the rest
 `2x^2 + exp(-x)/3`, vectors as `[1, 2]`, matrices as `[[1, 2], [3, 4]]` and a witness as `no, (1, 2)`. Unicode and LaTeX
 work too. Save the file as UTF-8 text. `symgd readable FILE` shows how your answers will be read."""
 _FIELD = re.compile(r"[\W_]*(student|format|fingerprint)[*_ ]*:(?:\*\*(?=\s))?(.*)", re.IGNORECASE)
-_QUESTION = re.compile(r"[\s#*\\]*question\s*(\d{1,4})\s*(?:\([^()]*\))?[\s#*]*", re.IGNORECASE)
+_QUESTION = re.compile(
+    r"[\s#*\\]*question\s*(\d{1,4})\s*(?:\([\d.]+ points?\)(.*)|(?:\([^()]*\))?[\s#*]*)", re.IGNORECASE
+)
 _ANSWER = re.compile(r"[\s#*]*answer\s*(\d{1,4})\s*(?:\(([^()]*)\))?\**\s*:(?:\*\*(?!\S))?(.*)", re.IGNORECASE)
 _FENCE = re.compile(r"^\s*(?:```+|~~~+)(?:(?:text|latex|math|python)\s*$)?|(?:```+|~~~+)\s*$")
 
@@ -42,6 +44,8 @@ class Sheet:
     """By question. There are several where a label was copied, and none where it was deleted."""
     wording: Mapping[int, str] = field(hash=False)
     """What stands between each heading and its slot."""
+    strays: frozenset[int] = frozenset()
+    """The empty slots whose answers may be in their labels, or above the first question."""
 
     def answers(self, number: int) -> list[str]:
         """The different answers that are given to a question."""
@@ -83,8 +87,10 @@ def read_file(path: Path) -> Sheet:
         raise InputError(f"the file cannot be read: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise _too_large()
-    if b"\0" in content or content.startswith(b"%PDF"):
-        raise InputError("the file is binary, as PDF, Word, zip and UTF-16 files are: save the sheet as UTF-8 text")
+    if b"\0" in content or content.startswith((b"%PDF", b"{\\rtf")):
+        raise InputError(
+            "the file is binary, as PDF, Word, RTF, zip and UTF-16 files are: save the sheet as UTF-8 text"
+        )
     # A stray byte then costs at most the answer that holds it.
     return read_sheet(content.decode("utf-8-sig", errors="replace"))
 
@@ -97,27 +103,41 @@ def read_sheet(text: str) -> Sheet:
     header: dict[str, str] = {}
     wording: dict[int, list[str]] = {}
     slots: list[tuple[int, str, list[str]]] = []
+    preamble: list[str] = []
     lines: list[str] | None = None
     for line in (" ".join(line.split()) for line in text.splitlines()):
         if found := _ANSWER.fullmatch(line):
             slots.append((int(found[1]), found[2] or "", lines := [found[3]]))
         elif found := _QUESTION.fullmatch(line):
-            lines = wording.setdefault(int(found[1]), [])
+            (lines := wording.setdefault(int(found[1]), [])).append(found[2] or "")
         elif (found := _FIELD.fullmatch(line[: 3 * MAX_ID])) and (lines is None or found[1].lower() == "fingerprint"):
             name, value = found[1].lower(), found[2].strip("` ")
             if header.setdefault(name, value) != value:
                 raise InputError("the file holds more than one sheet: hand in just one")
         elif lines is not None:
             lines.append(line)
+        elif "fingerprint" in header:
+            preamble.append(line)
     _check_header(header)
     texts = {number: "\n".join(lines) for number, lines in wording.items()}
     by_number: dict[int, list[Slot]] = {}
+    strays: set[int] = set()
     for number, form, lines in slots:
         statement = texts.get(number, "").partition("```statement")[2].partition("```")[0] if form == PROOF else ""
         answer = "\n".join(filter(None, (_FENCE.sub("", line).strip() for line in lines)))
+        if form and Form.written(form) is None and not answer:
+            strays.add(number)
         by_number.setdefault(number, []).append(Slot(Form.written(form, statement), answer))
     filled = {number: tuple(found) for number, found in by_number.items()}
-    return Sheet(student_id(header["student"]), header["fingerprint"].lower(), filled, texts)
+    sheet = Sheet(student_id(header["student"]), header["fingerprint"].lower(), filled, texts)
+    if letters("".join(preamble)) not in (letters(_INSTRUCTIONS), "") and not any(map(sheet.answers, filled)):
+        strays.update(filled)
+    return replace(sheet, strays=frozenset(strays))
+
+
+def letters(text: str) -> str:
+    """What is left of a text whatever a word processor does to its spaces, quotes and emphasis."""
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _check_header(header: Mapping[str, str]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from symgd.core.errors import AmbiguousInput, ParseError
+from symgd.core.errors import AmbiguousInput, InputError, ParseError
 from symgd.core.terms import Term
 from symgd.syntax.explicit import Reader, Table
 from symgd.syntax.names import Vocabulary, canonical
@@ -16,16 +16,31 @@ _POINT_NAMES = (*"abpquvwxyz", "theta")
 _QUOTES = str.maketrans(dict.fromkeys("‘’′", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("\u200b\ufeff"))
 _WRAPPERS = (("**", "**"), ('"', '"'), ("'", "'"), ("`", "`"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 _LABEL = re.compile(r"([^\d\s\[({=<>!≤≥≈:.√−-][^=<>!≤≥≈:\n]{0,60}?)\s*(?::=|=|≈|:|\\approx)(?!=)\s*")
-_DERIVATIVE = re.compile(
-    r"(?:\b(?:diff|derivative|grad|gradient|hess|hessian|jacobian)\s*[({\[]|\b(?:grad|hess)\s+f\b|∂|∇|\\partial|\\nabla"
-    r"|\bd(?:\^?\d|²)?f?\s*/\s*d\w|\\d?frac\s*\{\s*d\b|\bf'|\)'+$)",
+_D = r"(?:\bd|∂|\\partial)\s*(?:\^?\d|²)?\s*"
+_BY = r"(?:(?:d|∂|\\partial)\s*\\?\w+(?:\^\d)?)+"
+_NABLA = r"(?:∇|\\nabla|\bgrad|\bhess)(?:\^2|²)?"
+_DERIVATIVE_OF_F = re.compile(
+    rf"(?:{_NABLA}\s*f\b|{_D}f\s*/\s*{_BY}|\\d?frac\s*\{{{_D}f\}}\{{{_BY}\}}|\bf'+)(?:\([^()]*\))?", re.IGNORECASE
+)
+_DERIVATIVE_OF_A_FORMULA = re.compile(
+    rf"(?:^[\s(\[]*|[-+*]\s*)(?:(?:diff|derivative|gradient|hessian|jacobian|{_NABLA})(?=[({{\[])|{_D}/\s*{_BY}\b"
+    rf"|\\d?frac\s*\{{{_D}\}}\{{{_BY}\}})\s*[^\s)\],]|^\([^,]*\)'+$",
     re.IGNORECASE,
 )
-_WORKING = re.compile(r"[=\n:→⇒≈]|->|\\to|\b(?:is|are|equals|gives|so)\b", re.IGNORECASE)
+_WORKING = re.compile(r"[=\n:→⇒≈—#]|\)\s+\d|->|\\to|\b(?:is|are|equals|gives|so)\b", re.IGNORECASE)
+_SUBJECT = r"(?:(?:it|f|the\s+function)(?:\s+is|'s)\s+)?"
+_NOT = r"(?:not\s+|non-?)"
 _VERDICT = re.compile(
-    r"[\W_]*(?:(yes|true|convex|smooth)|no|false|(?:not\s+|non-?)(?:convex|smooth))\b[*_]*", re.IGNORECASE
+    rf"[\W_]*(?:(?:(?P<label>convex|smooth)\s*[:?=]\s*)?(?P<word>yes|true|no|false)"
+    rf"|{_SUBJECT}(?P<negation>{_NOT})?(?P<property>convex|smooth))\b[*_]*",
+    re.IGNORECASE,
 )
-_NOT_A_NO = r" +(?:idea|clue|answer|time|counter|witness|such|point|negative|chord)"
+_NO = rf"\b(?:no\b(?![ -]*[^\W\d]{{3}})|false\b|(?:{_NOT}|isn't\s+)(?:convex|smooth|true)\b)"
+_YES = r"\b(?:yes|(?<!not )true|(?:is|it's)\s+(?:convex|smooth))\b"
+_OTHER_WORD = (
+    r" +(?!(?:because|since|for|take|try|with|from|between|not|the|and|but|everywhere|it's)\b)[a-z]{3,}\b(?!\s*[(=])"
+)
+"""After no, convex or smooth, it makes them part of a phrase that may mean the opposite: no idea, convex nowhere."""
 _FILLER = re.compile(
     r"\b(?:e\.g\.|(?:for\s+(?:example|instance)|for|at|the|points?|take|try|with|it|fails|from|start|between|chord"
     r"|witness|counterexample)\b)|:",
@@ -71,7 +86,15 @@ def _unlabelled(text: str) -> tuple[str, str]:
     found = _LABEL.match(text)
     if found is None or len(_outside_brackets(f"a{found[1].removesuffix('*')}a", r"[-+−*·,]|/(?!\s*[d∂\\])")) > 1:
         return "", text
-    return found[1], unwrapped(text[found.end() :])
+    return ("", text) if _is_constant(found[1]) else (found[1], unwrapped(text[found.end() :]))
+
+
+def _is_constant(text: str) -> bool:
+    """In `sqrt(2) ≈ 1.41` the first side is the answer, and no label."""
+    try:
+        return bool(_numbers(text))
+    except InputError:
+        return False
 
 
 def _outside_brackets(text: str, separator: str) -> list[str]:
@@ -111,20 +134,36 @@ def mixes_commas(text: str) -> bool:
 
 
 def asks_for_a_derivative(text: str) -> bool:
-    """Whether an answer is a derivative sign on something, with no result after it."""
-    return bool(_DERIVATIVE.search(text)) and not _WORKING.search(text)
+    """Whether an answer is certainly a derivative sign on something, and not a result that the sign only names.
+
+    >>> [asks_for_a_derivative(text) for text in ("df/dx", "d/dx(x^3)", "df/dx 3x^2", "3x^2 (d/dx)")]
+    [True, True, False, False]
+    """
+    rest, named = _DERIVATIVE_OF_F.subn("", text)
+    if named:
+        return not rest.strip("[](),; ")
+    return bool(_DERIVATIVE_OF_A_FORMULA.search(text)) and not _WORKING.search(text)
 
 
-def yes_or_no(text: str) -> tuple[bool, str]:
-    """The verdict, and what follows it."""
+def yes_or_no(text: str) -> tuple[bool, str, str]:
+    """The verdict, what follows it, and the property that it names, if any."""
     text = unwrapped(text)
     if (found := _VERDICT.match(text)) is None:
         raise ParseError("begin with yes or no", text, 0)
     rest = text[found.end() :]
-    if re.match(rf"\W*(?:(?:or|and)\b\W*)?(?:yes|no|true|false)\W*$|\s*\?|{_NOT_A_NO}", rest, re.IGNORECASE):
+    word = (found["word"] or "").lower()
+    yes = word in ("yes", "true") if word else not found["negation"]
+    is_phrase = word in ("no", "") and re.match(_OTHER_WORD, rest, re.IGNORECASE)
+    if (
+        is_phrase
+        or re.match(r"\s*\?", rest)
+        or re.search(_NO if yes else _YES, unexplained(f". {rest}"), re.IGNORECASE)
+    ):
         raise AmbiguousInput("say either yes or no", text, 0)
+    rest = re.sub(rf"^[\s,.:]*{_SUBJECT}{_NOT}(?:convex|smooth)\b", "", rest, flags=re.IGNORECASE)
     # A dash before a number is kept, since it may be a minus sign.
-    return bool(found[1]), re.sub(r"^(?:[\s,;:!'\"]|\.(?!\d)|[-–—]\s+(?![\s\d.]))+", "", rest)
+    rest = re.sub(r"^(?:[\s,;:!'\"]|\.(?!\d)|[-–—]\s+(?![\s\d.]))+", "", rest)
+    return yes, rest, (found["label"] or found["property"] or "").lower()
 
 
 def points(text: str, names: tuple[str, ...]) -> list[tuple[Term, ...]]:
@@ -135,8 +174,11 @@ def points(text: str, names: tuple[str, ...]) -> list[tuple[Term, ...]]:
     """
     if len(names) == 1 and re.search(r"\d,\d", text) and not re.search(r"\d[./]\d", text):
         raise AmbiguousInput(DECIMAL_COMMA)
-    if re.match(r"[-–]\s|—", text):
-        raise AmbiguousInput("this may be a dash or a minus sign: write no, -1 or no, 1", text, 0)
+    text = _unnumbered(text)
+    if found := re.search(r"^(?:[-–]\s|—)", text, re.MULTILINE):
+        raise AmbiguousInput("this may be a dash or a minus sign: write -1 or 1", text, found.start())
+    if found := re.search(r"\d(?:\s*:\s*|\s+)[(\[]|\d\s*:\s*[-−]", text):
+        raise AmbiguousInput("this may be a label or part of a point: give the points alone", text, found.start())
     text = re.sub(
         r"\band\b|\\?\b(?:to|then)\b|->|[;\n→]", ",", _FILLER.sub(" ", re.sub(r"[$`\"]", "", unwrapped(text)))
     )
@@ -165,6 +207,15 @@ def points(text: str, names: tuple[str, ...]) -> list[tuple[Term, ...]]:
     if size > 1 and not set(given).isdisjoint(own) and (len(items) == len(flat) or given != own):
         raise ParseError(f"name every coordinate or none, as in ({', '.join(names)}), and write decimals as 0.5")
     return found
+
+
+def _unnumbered(text: str) -> str:
+    """Lines without the 1. 2. or 1) 2) or 1: 2: that count them."""
+    items = [re.fullmatch(r"\s*(\d\d?)[.):]\s+(.+)", line) for line in text.splitlines()]
+    counts = [int(item[1]) if item else None for item in items]
+    if len(items) > 1 and counts in (list(range(len(items))), list(range(1, len(items) + 1))):
+        return "\n".join(item[2] for item in items if item)
+    return text
 
 
 def _numbers(text: str) -> list[list[Term]]:

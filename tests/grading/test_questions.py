@@ -63,6 +63,11 @@ CASES = {
             "[2xy x^2]",
             "I do not know",
             "[0,5x, 1]",
+            "grad f(x, y) [2xy, x^2 + 3cos(3y)]",
+            "gradient (2xy, x^2 + 3cos(3y))",
+            "[2xy, x^2 + 3cos(3y)] (the gradient ∇f)",
+            "∇f — [2xy, x^2 + 3cos(3y)]",
+            "df/dx 2xy, df/dy x^2 + 3cos(3y)",
         ],
         {
             "[2xy, x^2 + cos(3y)]": "chain rule",
@@ -84,7 +89,18 @@ CASES = {
         Gradient("x*log(x)"),
         ["f’(x) = ln(x) + 1", "log|x| + x/x", "d/dx(x log x) = 1 + log x", "`log(e*x)`", "log(x)\n+ 1"],
         ["log(x) + 1 = 2", "log(x)\n1", "__import__('os').getcwd()"],
-        {"1/x": "product rule", "(x log x)'": "unevaluated", r"\frac{d}{dx} x \log x": "unevaluated"},
+        {"1/x": "product rule"}
+        | dict.fromkeys(
+            [
+                "(x log x)'",
+                r"\frac{d}{dx} x \log x",
+                r"\frac{\partial f}{\partial x}",
+                "f'(x)",
+                "∂/∂x (x log x)",
+                "log(x) + x*diff(log(x), x)",
+            ],
+            "unevaluated",
+        ),
     ),
     "softplus": (
         Gradient("log(1 + exp(3x))"),
@@ -96,7 +112,7 @@ CASES = {
     "hessian": (
         Hessian("x^3 + 2x*y", at=[2, 1]),
         ["[[12, 2], [2, 0]]", "[12, 2; 2, 0]", "2*[[6,1],[1,0]]", "H = [12, 2], [2, 0]"],
-        ["[12 2; 2 0]"],
+        ["[12 2; 2 0]", "12, 2,\n2, 0"],
         {"[[12, 0], [0, 0]]": "mixed partials", "[12, 0]": "shape"},
     ),
     "direction": (
@@ -111,11 +127,17 @@ CASES = {
         [],
         {"[3, 3]": "diagonal"},
     ),
-    "exact": (Number("?", "1/3"), ["2/6", "3^-1", "1/3 ≈ 0.333"], [], {"0.3333": "rounding", "-1/3": "sign"}),
+    "exact": (Number("?", "1/3"), ["2/6", "3^-1", "1/3 ≈ 0.333"], ["0.(3)"], {"0.3333": "rounding", "-1/3": "sign"}),
+    "exact, then rounded": (
+        Number("?", "sqrt(2)"),
+        ["sqrt(2) ≈ 1.414", r"\sqrt{2} \approx 1.41", "z = sqrt(2) = 1.41"],
+        ["sqrt(3) = sqrt(2)"],
+        {"z ≈ 1.414": "rounding"},
+    ),
     "digits": (
         Number("?", "2/3", digits=3),
         ["0.667", ".6667", "2/3", "6.67e-1", "≈ 0.667"],
-        ["0,667"],
+        ["0,667", "0·667"],
         {"0.666": "rounding", "0.67": "rounding", "1.33": "factor 2", "0.6675": "rounding"},
     ),
     "point": (
@@ -142,11 +164,17 @@ CASES = {
             "no (-1, 0), (1.4, 0)",
             "NO. At (x, y) = (0, 3) in the direction (1, 0)",
             "not convex: (0, 0)",
+            "Convex: no, (0, 0)",
+            "No, it is not convex at (0, 0)",
+            "f is not convex, e.g. (0, 0)",
             "no, (0, 0)\nbecause the Hessian there has the eigenvalue -4",
         ],
         [
             "no, since it has two wells",
             "maybe",
+            "yes, it is not convex",
+            "convex nowhere near (0, 0)",
+            "not smooth, (0, 0)",
             "yes or no",
             "no, (0, 0, 0)",
             "no, x = 0,5 y = 1,5",
@@ -163,9 +191,18 @@ CASES = {
     ),
     "convex": (
         Convex("x^4"),
-        ["yes", "**Yes**, since f'' >= 0", "True", "convex"],
-        ["no counterexample exists", "no idea"],
-        {"no, 0": "wrong verdict"},
+        ["yes", "**Yes**, since f'' >= 0", "True", "convex", "Convex: yes", "yes, no negative curvature"],
+        [
+            "no counterexample exists",
+            "no idea",
+            "No local maxima so yes",
+            "no, it is convex",
+            "yes\nno, 0",
+            "Yes. Actually no, x = 0",
+            "convex is false",
+            "smooth",
+        ],
+        {"no, 0": "wrong verdict", "Convex: no, x = 0": "wrong verdict", "convex = false": "wrong verdict"},
     ),
     "a chord that dips off its middle": (
         Convex("x^3"),
@@ -175,7 +212,12 @@ CASES = {
     ),
     "in a box": (Convex("x^3", on="-1 <= x <= 1"), ["no, -1"], [], {"no, -2": "bad witness", "no, 0": "bad witness"}),
     "concave kink": (Convex("-abs(x)"), ["no, -1, 1"], ["no, 0"], {"no, 1, 2": "bad witness"}),
-    "smooth": (Smooth("sin(2x)", beta=3), ["no, -pi/4", "no, -0.7"], [], {"no, pi/4": "bad witness"}),
+    "smooth": (
+        Smooth("sin(2x)", beta=3),
+        ["no, -pi/4", "not smooth: -0.7"],
+        ["not convex, -0.7"],
+        {"no, pi/4": "bad witness"},
+    ),
     "statement": (Holds("exp(x) > 1 + x"), ["no, x = 0"], ["no, 0, 1"], {"no, 10^-30": "bad witness"}),
     "lemma in a box": (
         DescentLemma("x - log(x)", step=4, on={"x": (2, 3)}),
@@ -208,9 +250,18 @@ CASES = {
             "w₀ = (1, 1), w₁ = (0.8, 0.6), w₂ = (0.64, 0.36)",
             "[[0.8, 0.6], [0.64, 0.36]]",
             "(0.8, 0.6) -> (0.64, 0.36)",
+            "1: (0.8, 0.6)\n2: (0.64, 0.36)",
+            "1. (0.8, 0.6)\n2. (0.64, 0.36)",
             "x1 = 0.8, y1 = 0.6, x2 = 0.64, y2 = 0.36",
         ],
-        ["(0.64, 0.36)", "w2 = (0.64, 0.36), w1 = (0.8, 0.6)", "(0,8; 0,6), (0,64; 0,36)"],
+        [
+            "(0.64, 0.36)",
+            "w2 = (0.64, 0.36), w1 = (0.8, 0.6)",
+            "(0,8; 0,6), (0,64; 0,36)",
+            "1 (0.8, 0.6)\n2 (0.64, 0.36)",
+            "1: (0.8, 0.6), 2: (0.64, 0.36)",
+            "(0.8, 0.6)\n- (0.64, 0.36)",
+        ],
         {
             "(1.2, 1.4), (1.44, 1.96)": "ascent",
             "(0.9, 0.8), (0.81, 0.64)": "factor 2",
@@ -233,8 +284,8 @@ CASES = {
     ),
     "error bound": (
         TaylorBound("exp(x)", at=0, order=2, on={"x": (0, 1)}),
-        ["e/6", "1/2", "e - 5/2", "e*x^3/6", "|R| <= 0.22"],
-        [],
+        ["e/6", "1/2", "e - 5/2", "e*x^3/6", "|R| <= 0.22", "exp(x)*|x|^3/6"],
+        ["|exp(x) - (1 + x + x^2/2)|", "3/2*(exp(x) - 1 - x - x^2/2)"],
         {"e": "factorial", "1/6": None, "100": "not tight", "0.218": None},
     ),
     "schedule": (

@@ -60,10 +60,24 @@ def test_a_character_that_was_lost_in_saving_sends_only_its_answer_to_review(qui
         lambda text: text.replace("Answer 3 (number):", ""),
         lambda text: text.replace("beta = 100", "").replace("will do.", "will do. 100"),
         lambda text: text + "\nAnswer 3: 1\n",
+        lambda text: text.replace("beta = 100", "").replace("3 (number)", "3 (100)"),
+        lambda text: text.replace("beta = 100", "").replace("3 (1 point)", "3 (1 point) 100"),
+        lambda text: text.replace("beta = 100", "").replace("will do.", "will do. ½"),
     ],
 )
 def test_an_answer_out_of_its_slot_is_never_a_silent_zero(quiz, stored, edit):
     assert outcomes(quiz.grade(edit(stored))) == ["correct", "correct", "needs review", "correct", "correct"]
+
+
+def test_answers_above_the_first_question_are_never_a_silent_zero(quiz):
+    blank = quiz.sheet(ADA)
+    assert set(outcomes(quiz.grade(f"Ada Lovelace\n{blank}"))) == {"blank"}
+    assert set(outcomes(quiz.grade(blank.replace("## Question 1", "3. 100\n\n## Question 1")))) == {"needs review"}
+
+
+def test_answers_are_found_by_their_labels_in_any_order(quiz, stored):
+    top, *questions = stored.split("## Question")
+    assert quiz.grade("## Question".join([top, *questions[::-1], questions[0]])).score == 5.5
 
 
 @pytest.mark.parametrize(("old", "new"), [("range(3, 10)", "range(3, 11)"), ("digits=3", "digits=4"), ("0.1", "0.2")])

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex, check_smooth
@@ -32,6 +32,8 @@ Point = dict[str, Term]
 
 @dataclass(frozen=True)
 class YesOrNo(Question):
+    property_asked: ClassVar[str] = ""
+
     @property
     @abstractmethod
     def scope(self) -> Scope: ...
@@ -54,7 +56,7 @@ class YesOrNo(Question):
         return f"no, {shown_points(points)}".strip(", ")
 
     def judge(self, answer: Claim, timeout: float) -> Finding:
-        if answer.yes != bool(self.truth(timeout)):
+        if answer.verdict_on(self.property_asked) != bool(self.truth(timeout)):
             return Finding.wrong("", "wrong verdict")
         if answer.yes or not self.form.names:
             return RIGHT
@@ -88,6 +90,8 @@ class YesOrNo(Question):
 @dataclass(frozen=True)
 class Convex(YesOrNo, AboutFunction):
     """Is f convex? A witness is a point of negative curvature, or the ends of a chord that dips under the graph."""
+
+    property_asked = "convex"
 
     @property
     def scope(self) -> Scope:
@@ -147,6 +151,7 @@ class Convex(YesOrNo, AboutFunction):
 class Smooth(Convex):
     """Is f β-smooth? A witness is one against the convexity of β/2·‖x‖² − f."""
 
+    property_asked = "smooth"
     beta: Any
 
     @property

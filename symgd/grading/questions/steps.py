@@ -209,9 +209,8 @@ class ScheduleConverges(Question):
         return "yes" if check_schedule(self.schedule, timeout) else "no"
 
     def judge(self, answer: Claim, timeout: float) -> Finding:
-        return (
-            RIGHT if answer.yes == bool(check_schedule(self.schedule, timeout)) else Finding.wrong("", "wrong verdict")
-        )
+        is_right = answer.verdict_on() == bool(check_schedule(self.schedule, timeout))
+        return RIGHT if is_right else Finding.wrong("", "wrong verdict")
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         yield "wrong verdict", "no" if check_schedule(self.schedule, timeout) else "yes"

@@ -15,7 +15,7 @@ from symgd.checks.taylor import Taylor, check_taylor_bound, taylor
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, var
+from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.grading.forms import BOUND, Form
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import Slips, alike
@@ -107,6 +107,8 @@ class TaylorBound(AboutExpansion):
         if (finding := Finding.unless_refuted(verdict)) is None:
             reason = f"At {place(witness_points(verdict)[0])}, the error is larger than this."
             return Finding.wrong(reason, *self._diagnose(bound, timeout))
+        if finding is RIGHT and _may_restate(bound):
+            return Finding.unsure("It may only restate f - T, and the question asks for a number.")
         if finding is not RIGHT or self.slack is None:
             return finding
         low, high = (end * constant(self.slack, "slack") for end in self._estimate(timeout))
@@ -148,3 +150,13 @@ class TaylorBound(AboutExpansion):
             slips = () if bound.free else self._slips(self._estimate(timeout)[1])
             return tuple(name for name, slip in slips if alike((bound,), (slip,), [{}], 3))
         return ()
+
+
+def _may_restate(bound: Term) -> bool:
+    """|f − T| bounds itself. Like it, and unlike Lagrange's form, such a bound is a sum with more than powers in it."""
+
+    def is_plain(term: Term) -> bool:
+        return term.op in ("var", "add", "mul", "abs") or (term.op == "pow" and (term.args[1].integer or 0) > 0)
+
+    sums = [term for term in subterms(bound) if term.op == "add"]
+    return any(term.free and not is_plain(term) for term in subterms(*sums))

@@ -83,6 +83,8 @@ class Valued(Question):
 
     def judge(self, answer: Array, timeout: float) -> Finding:
         if _essential(answer.shape) != _essential(self.target.shape):
+            if len(answer.entries) == len(self.target.entries):
+                return Finding.unsure(f"It has the entries of {_kind(self.target.shape)}, laid out in another way.")
             return Finding.wrong(f"This is {_kind(answer.shape)}; {_kind(self.target.shape)} is asked for.", "shape")
         entries = tuple(entry.term for entry in answer.entries)
         if not self.target.names:
