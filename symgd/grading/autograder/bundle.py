@@ -18,6 +18,7 @@ DEPENDENCIES = (
     "clarabel",
     "gmpy2",
     "lark",
+    "lazy-loader",
     "mpmath",
     "numpy",
     "python-flint",
