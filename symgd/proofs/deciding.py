@@ -91,11 +91,10 @@ class Decider:
             return Outcome(refute(setting, claim, example, self.names, scope), Fault.FALSE) if example else None
         return None
 
-    def _counterexample(self, setting: Setting, claim: Claim) -> Outcome | None:
+    def _counterexample(self, setting: Setting, claim: Claim, thorough: bool = True) -> Outcome | None:
         refuter = Refuter(self.budget, setting, claim)
-        return self._refuted(
-            setting, claim, refuter.quick() or refuter.likely(self._stuck) or refuter.thorough(self._stuck)
-        )
+        example = refuter.quick() or refuter.likely(self._stuck)
+        return self._refuted(setting, claim, example or (refuter.thorough(self._stuck) if thorough else None))
 
     def decide(
         self, setting: Setting, claim: Claim, citation: Citation | None = None, limit: int | None = None
@@ -175,7 +174,8 @@ class Decider:
         if objection is not None:
             return Outcome(Verdict.unknown(claim.text, *words, objection), Fault.WRONG_REASON, theorem)
         for weaker in self._weakened(cited):
-            if refuted := self._counterexample(weaker, claim):
+            # With lemmas there are several settings to try, and the step is not accepted either way.
+            if refuted := self._counterexample(weaker, claim, thorough=not cited.known):
                 words += ["Without the other assumptions on f it fails:", *refuted.verdict.reasons]
                 return Outcome(Verdict.unknown(claim.text, *words), Fault.WRONG_REASON, theorem)
         words = [f"It is true, but it could not be shown for the reason given ({citation.text})."]

@@ -93,8 +93,8 @@ def summarised(
         reasons = ["Every line follows" + (", and together they give the goal." if has_goal else ".")]
         reasons += dict.fromkeys(r for step in steps for r in step.verdict.reasons if r.endswith("z3."))
         return ProofReport(goal if bare else replace(goal, reasons=tuple(reasons)), steps, goal)
-    # A goal that fails because a step does is not itself the first line at fault.
-    first, *_ = findings = sorted(findings, key=lambda finding: (finding.is_goal, finding.line or 0))
+    # A goal that fails because a step does is not itself the first line at fault, nor is a line that may be right.
+    first, *_ = findings = sorted(findings, key=lambda f: (f.is_goal, f.fault is Fault.UNDECIDED, f.line or 0))
     false = next((finding for finding in findings if finding.verdict.status is Status.REFUTED), None)
     first = false if false and false.is_goal else first
     if bare:

@@ -247,3 +247,8 @@ def test_step_that_cites_the_wrong_lemma(lemma, fault):
 )
 def test_right_reason_in_other_words(step):
     assert summary(EVERYTHING + step) == ("proved", None, None)
+
+
+def test_false_line_is_named_before_one_that_may_be_right():
+    text = "integers n\nassume n >= 1, q >= 0\nq^(n-1) >= 0\nq >= 1"
+    assert summary(text) == ("refuted", "false", 4)

@@ -95,6 +95,7 @@ class Refuter:
         return (
             self._first(self._parabolas(few, 2, 2), 4_000)
             or self._first(self._curved(few[:4], 10), 8_000)
+            or self._first(self._parabolas(few[:2], 20, 3), 4_000)
             or self._climb()
         )
 
