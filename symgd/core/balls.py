@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 import flint
-from flint import arb
+from flint import arb, fmpq
 
 from symgd.core.terms import Term
 
@@ -39,6 +39,14 @@ def to_fraction(exact: arb) -> Fraction:
     """The value of a finite ball of radius zero, such as `.mid()`, `.lower()` or `.upper()`."""
     mantissa, exponent = map(int, exact.man_exp())
     return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
+
+
+def to_fmpq(value: Fraction | int) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def from_fmpq(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
 
 
 def real_roots(coefficients: tuple[int, ...]) -> list[arb]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from symgd.calculus.derivatives import hessian
-from symgd.core.balls import to_ball, to_fraction
+from symgd.core.balls import from_fmpq, to_ball, to_fmpq, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
@@ -15,7 +15,7 @@ from symgd.descent.numbers import binary
 from symgd.kernel.expectation import is_quadratic
 from symgd.kernel.guarantees import stationary_box, stationary_point
 from symgd.kernel.landscape import Coordinate, Enclosures, as_ball
-from symgd.kernel.links import Regression, from_fmpq, to_fmpq
+from symgd.kernel.links import Regression
 from symgd.kernel.minimisers import distance_to_minimiser
 from symgd.search.newton import refined, rough_minimiser
 

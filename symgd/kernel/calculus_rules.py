@@ -11,6 +11,7 @@ import flint
 
 from symgd.calculus.derivatives import gradient, hessian
 from symgd.calculus.jets import total_degree
+from symgd.core.balls import to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.formula import needs
@@ -21,7 +22,6 @@ from symgd.kernel.goals import Convex, Differentiable, Goal, Rule, Semidefinite,
 from symgd.kernel.intervals import evident
 from symgd.kernel.points import sign, value_at
 from symgd.kernel.regularity import analytic, continuous, defined, first_test, is_affine, same, satisfied, settled
-from symgd.kernel.rings import to_flint
 from symgd.kernel.subdivision import is_empty
 
 MAX_CELLS = 64
@@ -34,7 +34,7 @@ def _curving_up(term: Term, variables: tuple[str, ...], domain: Domain) -> Semid
 def _rank(forms: Iterable[Term], variables: tuple[str, ...]) -> int:
     """The codimension, at least, of the set on which all these terms vanish."""
     rows = [gradient(form, variables) for form in forms if is_affine(form, variables)]
-    rational = [[to_flint(entry.value) for entry in row] for row in rows if all(entry.op == "num" for entry in row)]
+    rational = [[to_fmpq(entry.value) for entry in row] for row in rows if all(entry.op == "num" for entry in row)]
     return int(flint.fmpq_mat(rational).rank()) if rational else 0
 
 

@@ -14,7 +14,7 @@ from flint import arb, arb_mat
 from symgd.calculus.derivatives import derivative
 from symgd.calculus.jets import total_degree
 from symgd.core.atoms import apply, sqrt
-from symgd.core.balls import ball, precision, to_fraction
+from symgd.core.balls import ball, precision, to_fmpq, to_fraction
 from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
 from symgd.core.rewriting import substitute
@@ -24,7 +24,7 @@ from symgd.kernel.intervals import range_on
 from symgd.kernel.joints import polynomial_roots
 from symgd.kernel.normal import normal
 from symgd.kernel.points import sign
-from symgd.kernel.rings import to_flint
+from symgd.kernel.spectra import diagonalised, norm
 
 Matrix: TypeAlias = Sequence[Sequence[Term]]
 _UNKNOWN = "eigenvalue λ"
@@ -54,7 +54,7 @@ def eigenvalue_balls(matrix: Sequence[Sequence[arb]]) -> list[arb]:
         return _by_rotation(arb_mat(matrix))
     size = range(len(matrix))
     upper = [[matrix[min(i, j)][max(i, j)] for j in size] for i in size]
-    middle = flint.fmpq_mat([[to_flint(to_fraction(entry.mid())) for entry in row] for row in upper])
+    middle = flint.fmpq_mat([[to_fmpq(to_fraction(entry.mid())) for entry in row] for row in upper])
     slack = arb(0, (len(matrix) * max(entry.rad() for row in upper for entry in row)).upper())
     roots = [root.real for root, count in middle.charpoly().numer().complex_roots() for _ in range(count)]
     return [root + slack for root in sorted(roots, key=lambda root: root.mid())]
@@ -75,23 +75,13 @@ def blocks(matrix: Matrix) -> list[list[int]]:
 
 
 def _by_rotation(matrix: arb_mat) -> list[arb]:
-    """To about 12 digits of the norm, where the characteristic polynomial is too ill-conditioned to solve quickly.
-
-    If ‖VᵀV − I‖ ≤ ε < 1, the eigenvalues of VᵀAV are those of A times factors within ε of 1 (Ostrowski).
-    """
-    import numpy as np
-
-    size = matrix.nrows()
-    unit = max(entry.abs_upper() for entry in matrix.entries()) or arb(1)
-    floats = np.array([float(entry / unit) for entry in matrix.entries()]).reshape(size, size)
-    vectors = arb_mat(np.linalg.eigh(np.nan_to_num(floats))[1].tolist())
-    gram, turned = vectors.transpose() * vectors, vectors.transpose() * matrix * vectors
-    diagonal = sorted(turned[k, k].mid() for k in range(size))
-    for k in range(size):
-        gram[k, k], turned[k, k] = gram[k, k] - 1, turned[k, k] - turned[k, k].mid()
-    squares = (sum((entry.abs_upper() ** 2 for entry in m.entries()), arb(0)) for m in (gram, turned))
-    skew, slack = (total.upper().sqrt().upper() for total in squares)
-    return [(value + arb(0, slack)) / arb(1, skew) for value in diagonal]
+    """To about 12 digits of the norm, where the characteristic polynomial is too ill-conditioned to solve quickly."""
+    turned, stretch = diagonalised(matrix)
+    diagonal = [turned[k, k].mid() for k in range(matrix.nrows())]
+    for k, value in enumerate(diagonal):
+        turned[k, k] -= value
+    slack = arb(0, norm(turned.entries()))
+    return [(value + slack) / stretch for value in sorted(diagonal)]
 
 
 def _of_block(block: Matrix, domain: Domain) -> list[Term] | None:
@@ -99,7 +89,7 @@ def _of_block(block: Matrix, domain: Domain) -> list[Term] | None:
         return [block[0][0]]
     entries = [entry for row in block for entry in row]
     if all(entry.op == "num" for entry in entries):
-        polynomial = flint.fmpq_mat([[to_flint(entry.value) for entry in row] for row in block]).charpoly()
+        polynomial = flint.fmpq_mat([[to_fmpq(entry.value) for entry in row] for row in block]).charpoly()
         parts = polynomial.factor()[1]
         if any(factor.degree() > LARGE for factor, _ in parts):
             return None

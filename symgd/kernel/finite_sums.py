@@ -11,13 +11,13 @@ from fractions import Fraction
 from flint import arb, fmpq_mat
 
 from symgd.calculus.derivatives import gradient
-from symgd.core.balls import ball, precision, to_ball, to_fraction
+from symgd.core.balls import ball, from_fmpq, precision, to_ball, to_fraction
 from symgd.core.bound import Bound
 from symgd.core.constants import decimal, shown
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, Term, num
 from symgd.core.verdict import Point, Status, Verdict, Witness
-from symgd.kernel.links import Regression, from_fmpq
+from symgd.kernel.links import Regression
 from symgd.kernel.minimisers import logistic_derivatives
 from symgd.kernel.points import holds, sign
 from symgd.kernel.spectra import Enclosed, extreme_eigenvalue

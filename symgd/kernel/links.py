@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpq_poly
+from flint import fmpq_mat, fmpq_poly
 
 from symgd.calculus.derivatives import derivative, hessian
+from symgd.core.balls import to_fmpq
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, split_coefficient, var
@@ -18,14 +19,6 @@ from symgd.syntax.linear import Linear
 from symgd.syntax.moments import is_polynomial
 
 Ratio = tuple[fmpq_poly, fmpq_poly]
-
-
-def to_fmpq(value: Fraction | int) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
-
-
-def from_fmpq(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,13 @@ from functools import cache
 
 import flint
 
+from symgd.core.balls import to_fmpq
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add
 from symgd.kernel.eigenvalues import blocks, closed_eigenvalues
 from symgd.kernel.goals import Goal, Matrix, Rule, Semidefinite, Sign, require
 from symgd.kernel.matrix_boxes import subdivide_matrix
 from symgd.kernel.regularity import analytic, defined
-from symgd.kernel.rings import to_flint
 
 
 class MatrixRule(Rule):
@@ -54,7 +54,7 @@ class Rational(MatrixRule):
 
     def premises(self, goal: Semidefinite) -> list[Goal]:
         require(all(entry.op == "num" for row in goal.matrix for entry in row), "not rational")
-        negated = flint.fmpq_mat([[to_flint(-entry.value) for entry in row] for row in goal.matrix])
+        negated = flint.fmpq_mat([[to_fmpq(-entry.value) for entry in row] for row in goal.matrix])
         require(all(c >= 0 for c in negated.charpoly().coeffs()), "a negative eigenvalue")
         return []
 

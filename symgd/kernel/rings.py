@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 import flint
 
 from symgd.core.atoms import apply
+from symgd.core.balls import from_fmpq, to_fmpq
 from symgd.core.terms import Term, add, factors, mul, node, power, split_coefficient, split_power, summands
 
 Polynomial: TypeAlias = Any
@@ -25,14 +26,6 @@ _MAX_DEGREE = 4000
 
 class Unwieldy(Exception):
     """The polynomials grew too large, or the term is defined nowhere."""
-
-
-def to_flint(value: Fraction) -> flint.fmpq:
-    return flint.fmpq(value.numerator, value.denominator)
-
-
-def from_flint(value: flint.fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 def orientation(term: Term) -> int:
@@ -52,7 +45,7 @@ def _coordinates(terms: list[Term]) -> list[dict[Any, Fraction]]:
     for _, below in map(ring.quotient, terms):
         common = _times(common, below / common.gcd(below))
     numerators = (_times(above, common / below) for above, below in map(ring.quotient, terms))
-    return [{tuple(degrees): from_flint(c) for degrees, c in numerator.terms()} for numerator in numerators]
+    return [{tuple(degrees): from_fmpq(c) for degrees, c in numerator.terms()} for numerator in numerators]
 
 
 def lattice(arguments: Iterable[Term], largest: int) -> tuple[list[Term], dict[Term, list[int]]]:
@@ -62,7 +55,7 @@ def lattice(arguments: Iterable[Term], largest: int) -> tuple[list[Term], dict[T
         return [], {}
     vectors = _coordinates(columns)
     monomials = dict.fromkeys(rest for vector in vectors for rest in vector)
-    echelon, rank = flint.fmpq_mat([[to_flint(v.get(m, Fraction(0))) for v in vectors] for m in monomials]).rref()
+    echelon, rank = flint.fmpq_mat([[to_fmpq(v.get(m, Fraction(0))) for v in vectors] for m in monomials]).rref()
     basis, weights = [], []
     for row in echelon.tolist()[:rank]:
         pivot = columns[next(j for j, entry in enumerate(row) if entry != 0)]
@@ -137,7 +130,7 @@ class Ring:
     def _convert(self, term: Term) -> Quotient:
         match term.op:
             case "num":
-                return self.one * to_flint(term.value), self.one
+                return self.one * to_fmpq(term.value), self.one
             case "add":
                 above, below = self.one * 0, self.one
                 for top, bottom in map(self.quotient, term.args):
@@ -183,7 +176,7 @@ class Ring:
     def term(self, polynomial: Polynomial) -> Term:
         monomials = [
             mul(
-                from_flint(coefficient),
+                from_fmpq(coefficient),
                 *(power(g, int(k)) for g, k in zip(self.generators, degrees, strict=False) if k),
             )
             for degrees, coefficient in polynomial.terms()
@@ -196,7 +189,7 @@ class Ring:
             return Fraction(0), []
         if len(polynomial) <= 1500 and polynomial.total_degree() <= 80:
             constant, found = polynomial.factor()
-            return from_flint(constant), [(self.term(factor), int(k)) for factor, k in found]
+            return from_fmpq(constant), [(self.term(factor), int(k)) for factor, k in found]
         content = polynomial.term_content()
         singles = [(g, int(k)) for g, k in zip(self.generators, content.degrees(), strict=False) if k]
         return Fraction(1), [*singles, (self.term(polynomial / content), 1)]

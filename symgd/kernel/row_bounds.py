@@ -14,7 +14,7 @@ import sympy
 from flint import arb, fmpq_mat
 
 from symgd.calculus.derivatives import hessian
-from symgd.core.balls import precision, to_fraction
+from symgd.core.balls import precision, to_fmpq, to_fraction
 from symgd.core.bound import Bound
 from symgd.core.constants import shown
 from symgd.core.rewriting import as_branch, substitute
@@ -23,7 +23,7 @@ from symgd.core.terms import Term, num, subterms
 from symgd.core.verdict import Status, Verdict
 from symgd.kernel.finite_sums import as_bound, holds_origin
 from symgd.kernel.landscape import Enclosures, Landscape
-from symgd.kernel.links import diagonal_penalty, to_fmpq
+from symgd.kernel.links import diagonal_penalty
 from symgd.kernel.points import sign
 from symgd.kernel.spectra import Enclosed, extreme_eigenvalue, largest_eigenvalue
 from symgd.syntax.finite_sum import FiniteSum

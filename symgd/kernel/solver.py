@@ -10,14 +10,14 @@ from fractions import Fraction
 from flint import arb
 
 from symgd.core.atoms import ATOMS, exp
-from symgd.core.balls import to_fraction
+from symgd.core.balls import from_fmpq, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import Term, add, num
 from symgd.kernel.goals import Rejected, Sign
 from symgd.kernel.intervals import range_on
 from symgd.kernel.normal import canonical
-from symgd.kernel.rings import Polynomial, Ring, Unwieldy, from_flint
+from symgd.kernel.rings import Polynomial, Ring, Unwieldy
 
 _MAX_MONOMIALS = 600
 
@@ -121,7 +121,7 @@ def _polynomial(polynomial: Polynomial) -> str:
     monomials = []
     for degrees, coefficient in polynomial.terms():
         unknowns = " ".join(f"g{i}" for i, k in enumerate(degrees) for _ in range(k))
-        monomials.append(f"(* {_number(from_flint(coefficient))} 1 {unknowns})")
+        monomials.append(f"(* {_number(from_fmpq(coefficient))} 1 {unknowns})")
     return f"(+ 0 0 {' '.join(monomials)})"
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
 from symgd.core.balls import precision, to_fraction
@@ -60,26 +59,36 @@ def _candidates(matrix: fmpq_mat, largest: bool) -> list[Term]:
     return [r for r in roots if r.op != "root" or r.value[1] == (len(r.value[0]) - 2 if largest else 0)]
 
 
+def diagonalised(matrix: arb_mat) -> tuple[arb_mat, arb]:
+    """A nearly diagonal VᵀAV for a symmetric A within finite balls, and a ball around 1.
+
+    For any V with ‖VᵀV − I‖ ≤ ε < 1, the eigenvalues of VᵀAV are those of A times factors within ε of 1 (Ostrowski).
+    The ball holds those factors. Floats only choose V.
+    """
+    import numpy as np
+
+    size = matrix.nrows()
+    unit = max(entry.abs_upper() for entry in matrix.entries()) or arb(1)
+    floats = np.array([float(entry / unit) for entry in matrix.entries()]).reshape(size, size)
+    vectors = arb_mat(np.linalg.eigh(np.nan_to_num(floats))[1].tolist())
+    skew = norm((vectors.transpose() * vectors - _identity(size)).entries())
+    return vectors.transpose() * matrix * vectors, arb(1, skew)
+
+
 def largest_eigenvalue(matrix: arb_mat) -> arb:
     """Enclose λmax of a symmetric matrix, to about 13 digits of its norm.
 
-    For any V with ‖VᵀV − I‖ ≤ ε < 1, the eigenvalues of VᵀAV are those of A times factors within ε of 1 (Ostrowski).
-    They differ from its diagonal by no more than the norm of the rest (Weyl). Floats only choose V.
+    Eigenvalues differ from the diagonal by no more than the norm of the rest (Weyl).
     """
-    size = matrix.nrows()
     if not all(entry.is_finite() for entry in matrix.entries()):
         return arb.nan()
-    unit = max(entry.abs_upper() for entry in matrix.entries())
-    if unit.is_zero():
+    if all(entry.is_zero() for entry in matrix.entries()):
         return arb(0)
-    floats = np.array([float(entry / unit) for entry in matrix.entries()]).reshape(size, size)
-    vectors = arb_mat(np.linalg.eigh(floats)[1].tolist())
-    skew = norm((vectors.transpose() * vectors - _identity(size)).entries())
-    turned = vectors.transpose() * matrix * vectors
+    turned, stretch = diagonalised(matrix)
     top = turned[0, 0]
-    for k in range(size):
+    for k in range(matrix.nrows()):
         top, turned[k, k] = top.max(turned[k, k]), 0
-    return (top + arb(0, norm(turned.entries()))) / arb(1, skew)
+    return (top + arb(0, norm(turned.entries()))) / stretch
 
 
 def norm(entries: list[arb]) -> arb:

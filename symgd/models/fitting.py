@@ -13,10 +13,10 @@ from typing import Any
 from flint import fmpq_mat
 from mpmath import libmp
 
-from symgd.core.balls import precision, to_ball, to_fraction
+from symgd.core.balls import from_fmpq, precision, to_ball, to_fmpq, to_fraction
 from symgd.core.rewriting import substitute
 from symgd.kernel.finite_sums import largest_curvature, least_curvature
-from symgd.kernel.links import Regression, from_fmpq, regression, to_fmpq
+from symgd.kernel.links import Regression, regression
 from symgd.kernel.minimisers import logistic_derivatives
 from symgd.kernel.spectra import Enclosed
 from symgd.models.model import FiniteSum

@@ -12,7 +12,7 @@ from flint import fmpq_mat
 
 from symgd.calculus.derivatives import gradient, hessian
 from symgd.checks.finite_sums import has_minimiser
-from symgd.core.balls import precision, to_fraction
+from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.constants import shown
 from symgd.core.errors import DomainError, InputError, LimitError, NoUniqueMinimiser, Undecided
@@ -20,7 +20,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.core.verdict import Status
 from symgd.core.workers import within
-from symgd.kernel.links import Regression, from_fmpq, regression, to_fmpq
+from symgd.kernel.links import Regression, regression
 from symgd.kernel.minimisers import distance_to_minimiser
 from symgd.kernel.points import holds
 from symgd.search.newton import refined, rough_minimiser

@@ -9,6 +9,7 @@ from itertools import product
 import flint
 import sympy
 
+from symgd.core.balls import to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.errors import LimitError
 from symgd.core.matrices.formula import MatrixFormula
@@ -89,7 +90,7 @@ def determinant(rows: Sequence[Sequence[Term]]) -> Term:
     if not rows:
         return ONE
     if all(cell.op == "num" for row in rows for cell in row):
-        value = flint.fmpq_mat([[flint.fmpq(*cell.value.as_integer_ratio()) for cell in row] for row in rows]).det()
+        value = flint.fmpq_mat([[to_fmpq(cell.value) for cell in row] for row in rows]).det()
         return num(int(value.p)) / int(value.q)
     if len(rows) > _LARGEST_BY_MINORS:
         raise LimitError(f"a matrix that is not rational is inverted only up to size {_LARGEST_BY_MINORS}")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
 from flint import fmpq
 
 from symgd.core import terms
+from symgd.core.balls import from_fmpq
 from symgd.core.printing import text
 from symgd.core.terms import Term
 from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector, atoms_in, pairing, square
@@ -20,7 +20,7 @@ _DEEPEST = 6
 
 
 def number(q: fmpq) -> Term:
-    return terms.num(Fraction(int(q.p), int(q.q)))
+    return terms.num(from_fmpq(q))
 
 
 @lru_cache(maxsize=256)

@@ -67,9 +67,6 @@ class Equations:
         """In the solution whose free unknowns are zero."""
         return self.rows.get(unknown, {}).get(_RIGHT, ZERO)
 
-    def is_settled(self, unknown: Any) -> bool:
-        return unknown in self.rows and all(key is _RIGHT for key in self.rows[unknown])
-
 
 def null_space(rows: Iterable[Mapping[K, Ratio]], unknowns: Sequence[K]) -> list[dict[K, Ratio]]:
     system = Equations()

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from itertools import chain, islice, product
 
 from flint import fmpq
 from numpy.linalg import LinAlgError
 
 from symgd.core import constants
+from symgd.core.balls import from_fmpq
 from symgd.core.budget import Budget
 from symgd.core.terms import Term
 from symgd.kernel.abstract import forms
@@ -69,9 +69,7 @@ class Refuter:
         """The samples where a proof failed, with shorter numbers first."""
         for values, denominator in product(stuck, (4, 30, 1000, None)):
             short = {n: values.get(n, fmpq(1)) for n in self.names}
-            short = {
-                n: fraction(Fraction(int(v.p), int(v.q)), denominator) if denominator else v for n, v in short.items()
-            }
+            short = {n: fraction(from_fmpq(v), denominator) if denominator else v for n, v in short.items()}
             short |= {n: fmpq(v.ceil()) for n, v in short.items() if n in self.setting.integers}
             if inside(self.region, short):
                 yield {**self.unused, **short}

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly
 
+from symgd.core.balls import to_fmpq
 from symgd.kernel.abstract.ratios import Ratio, Values
 from symgd.kernel.abstract.regions import Region, Sign, remainder
 
@@ -17,7 +18,7 @@ _PRIME = 10_007
 
 
 def fraction(value: float | Fraction, largest_denominator: int) -> fmpq:
-    return fmpq(*Fraction(value).limit_denominator(largest_denominator).as_integer_ratio())
+    return to_fmpq(Fraction(value).limit_denominator(largest_denominator))
 
 
 def inside(region: Iterable[Sign], values: Values) -> bool:
