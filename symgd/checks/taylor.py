@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import cmath
-import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -19,7 +18,7 @@ from symgd.checks.local import jet_at, with_variables, written
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.display import Drawn, Picture
-from symgd.core.errors import DomainError, InputError, LimitError, Undecided
+from symgd.core.errors import DomainError, Undecided
 from symgd.core.printing import brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
@@ -31,6 +30,7 @@ from symgd.kernel.taylor_bounds import ERROR, ESTIMATE
 from symgd.kernel.taylor_rules import Lagrange
 from symgd.syntax.names import canonical
 from symgd.syntax.objective import Objective, as_objective
+from symgd.syntax.values import whole
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -180,14 +180,11 @@ def taylor(f: Any, at: Any, order: int, *, variables: Any = None, parameters: An
     >>> t.error(on={"x": (0, 2)}).exact
     E - 13*exp(1/2)/8
     """
-    if isinstance(order, bool) or not isinstance(order, numbers.Integral) or order < 0:
-        raise InputError(f"the order must be a whole number, 0 or more, not {order!r}")
-    if order > MAX_ORDER:
-        raise LimitError(f"the order is limited to {MAX_ORDER}")
+    order = whole(order, "the order", 0, MAX_ORDER)
     objective = with_variables(f, variables, parameters, on)
     centre = objective.point(at)
-    jet = jet_at(objective, centre, int(order), f"Taylor polynomial of order {order}", extend=True)
-    return Taylor(objective, centre, int(order), jet)
+    jet = jet_at(objective, centre, order, f"Taylor polynomial of order {order}", extend=True)
+    return Taylor(objective, centre, order, jet)
 
 
 def check_taylor_bound(
@@ -216,7 +213,7 @@ def check_taylor_bound(
     wording = f"|f - T{order}| <= {brief(limit.term)} for f = {brief(asked.term)} at {written(expansion.centre)}"
     region = expansion._pinned(asked)
     centre = tuple((name, expansion.centre[name]) for name in asked.variables)
-    claim = Lagrange(expansion._term, centre, int(order), limit.term)
+    claim = Lagrange(expansion._term, centre, order, limit.term)
     arguments = (
         region,
         claim,

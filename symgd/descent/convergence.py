@@ -28,7 +28,6 @@ from symgd.core.terms import add
 from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.newton import locate, locate_logistic
-from symgd.descent.numbers import whole
 from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence, Sample
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
@@ -39,6 +38,7 @@ from symgd.kernel.steps import finite
 from symgd.kernel.tape import Tape
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
+from symgd.syntax.values import whole
 
 T = TypeVar("T", Verdict, Bound)
 CONVEX = "f is convex"

@@ -12,7 +12,7 @@ from symgd.core.terms import ONE, Term, num
 from symgd.descent.constants import proved_smoothness
 from symgd.descent.endings import is_separable
 from symgd.descent.loops import Plan, descend
-from symgd.descent.numbers import MAX_DIGITS, whole, working_bits
+from symgd.descent.numbers import MAX_DIGITS, working_bits
 from symgd.descent.progress import Progress
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Sizes
@@ -21,7 +21,7 @@ from symgd.descent.trace import Trace
 from symgd.kernel.points import sign
 from symgd.kernel.steps import finite
 from symgd.syntax.objective import as_objective
-from symgd.syntax.values import constant
+from symgd.syntax.values import constant, whole
 
 MAX_BYTES = 4 * 10**9
 """The memory that the points of one run may take."""

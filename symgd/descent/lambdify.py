@@ -14,7 +14,7 @@ from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term, natural
-from symgd.descent.numbers import MAX_DIGITS, Real, binary, midpoint, real, rounded, whole, working_bits
+from symgd.descent.numbers import MAX_DIGITS, Real, binary, midpoint, real, rounded, working_bits
 from symgd.kernel.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
 from symgd.kernel.steps import place
 from symgd.kernel.tape import Tape
@@ -23,7 +23,7 @@ from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.names import declared
 from symgd.syntax.objective import Objective, listed
 from symgd.syntax.sources import Source, as_list, is_sequence
-from symgd.syntax.values import constant
+from symgd.syntax.values import constant, whole
 
 _EXTRA_BITS = (32, 256, 2048)
 _LAST_BITS = (16_384, 131_072)

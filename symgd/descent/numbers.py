@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -14,7 +13,7 @@ from mpmath import libmp
 
 from symgd.core.balls import precision, to_ball
 from symgd.core.constants import enclosure
-from symgd.core.errors import InputError, LimitError
+from symgd.core.errors import LimitError
 from symgd.core.terms import Term, split_coefficient
 from symgd.kernel.points import sign
 
@@ -30,17 +29,6 @@ Real: TypeAlias = Any
 
 # A step 1/β multiplies every coefficient of the gradient, and β may be a root of a large polynomial.
 _enclosure = lru_cache(maxsize=256)(enclosure)
-
-
-def whole(value: object, what: str, least: int, most: int) -> int:
-    """An argument that counts something."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
-        raise InputError(f"{what} must be a whole number, at least {least}, not {value!r}")
-    if int(value) > most:
-        raise LimitError(f"{what} is limited to {most:,}")
-    return int(value)
 
 
 def working_bits(digits: int) -> int:

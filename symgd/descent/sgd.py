@@ -9,7 +9,7 @@ from symgd.core.terms import ONE
 from symgd.descent.draws import Draws
 from symgd.descent.gd import MAX_COUNT, affordable, checked_engine, checked_progress, positive
 from symgd.descent.loops import Plan, descend
-from symgd.descent.numbers import MAX_DIGITS, whole
+from symgd.descent.numbers import MAX_DIGITS
 from symgd.descent.progress import Progress
 from symgd.descent.run import Run
 from symgd.descent.sizes import Fixed, Scheduled
@@ -19,6 +19,7 @@ from symgd.kernel.landscape import Landscape
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import as_objective
 from symgd.syntax.sources import Source
+from symgd.syntax.values import whole
 
 MAX_BATCH = 10**7
 

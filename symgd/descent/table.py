@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Self
 from symgd.core.display import Typeset
 from symgd.descent.arithmetic import on_arb
 from symgd.descent.compiled import Compiled
-from symgd.descent.numbers import Real, brief, magnitude, reals, whole
+from symgd.descent.numbers import Real, brief, magnitude, reals
+from symgd.syntax.values import whole
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run

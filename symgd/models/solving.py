@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,7 +14,7 @@ from symgd.checks.finite_sums import has_minimiser
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.constants import shown
-from symgd.core.errors import DomainError, InputError, LimitError, NoUniqueMinimiser, Undecided
+from symgd.core.errors import DomainError, InputError, NoUniqueMinimiser, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.core.verdict import Status
@@ -26,6 +25,7 @@ from symgd.kernel.points import holds
 from symgd.search.newton import refined, rough_minimiser
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.moments import is_polynomial
+from symgd.syntax.values import whole
 
 MAX_DIGITS = 1000
 OFFSET = "(offset)"
@@ -49,17 +49,14 @@ class Solution:
 
 def solve(model: FiniteSum, names: Sequence[str], digits: int, timeout: float) -> Solution:
     """The one minimiser. `names` are what a message calls the variables."""
-    if isinstance(digits, bool) or not isinstance(digits, numbers.Integral) or digits < 1:
-        raise InputError(f"digits must be a positive whole number, not {digits!r}")
-    if digits > MAX_DIGITS:
-        raise LimitError(f"digits is limited to {MAX_DIGITS:,}")
+    digits = whole(digits, "digits", 1, MAX_DIGITS)
     if not model.variables:
         raise InputError("the model has no variables to solve for")
     known = regression(model)
     solution: Solution | None
     if known is None or known.signs is None:
         solution = _stationary_point(model, known, names)
-    elif (solution := within(timeout, None, _newton, model, names, int(digits))) is None:
+    elif (solution := within(timeout, None, _newton, model, names, digits)) is None:
         raise Undecided("Newton's method ran out of time or memory; allow it a longer timeout, or ask for fewer digits")
     if not holds(model.domain.conditions, dict(zip(model.variables, map(num, solution.values), strict=True))):
         raise DomainError(f"solve() takes no constraints, and the minimiser without them is outside {model.domain}")

@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy
 
-from symgd.core.errors import InputError
+from symgd.core.errors import InputError, LimitError
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term, natural, num
 from symgd.syntax import limits
@@ -35,6 +35,17 @@ def constant(value: Any, what: str) -> Term:
     if names:
         raise InputError(f"{what} must be a number, but it holds the name {min(names, key=natural)}")
     return term
+
+
+def whole(value: object, what: str, least: int, most: int) -> int:
+    """An argument that counts something."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{what} must be a whole number, at least {least}, not {value!r}")
+    if int(value) > most:
+        raise LimitError(f"{what} is limited to {most:,}")
+    return int(value)
 
 
 def rational(value: Any, what: str) -> Fraction:

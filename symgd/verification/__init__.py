@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from symgd.core.verdict import Status
 from symgd.core.workers import seconds_in
-from symgd.descent.numbers import whole
+from symgd.syntax.values import whole
 from symgd.verification.theorems import THEOREMS, Theorem, Trial
 
 MAX_CASES = 100_000
