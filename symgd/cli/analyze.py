@@ -13,6 +13,7 @@ from symgd.cli.options import Domain, Parameters, Timeout, Variables
 from symgd.cli.output import progress
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError
+from symgd.core.files import write_atomically
 from symgd.core.workers import warm_up
 
 
@@ -60,5 +61,5 @@ def analyze(
         with progress("Drawing"):
             from symgd.report.page import page
 
-            report.write_text(page(found), encoding="utf-8")
+            write_atomically(report, page(found).encode())
         typer.echo(f"Wrote {report}", err=True)

@@ -33,9 +33,9 @@ def grade(
 ) -> None:
     """Mark one sheet with feedback, or a class with a summary. What cannot be decided needs review."""
     warm_up()
+    from symgd.core.files import write_atomically
     from symgd.grading import load, reports
     from symgd.grading.classes import against_roster, find_files, grade_files
-    from symgd.grading.files import write_atomically
     from symgd.grading.rosters import read_roster
 
     exercise = load(script)
@@ -76,7 +76,8 @@ def _handed_in(files: list[Path], inputs: list[Path | None], csv: Path | None, f
 
 
 def _write_feedback(results: Sequence[Result], folder: Path) -> None:
-    from symgd.grading.files import file_stem, write_atomically
+    from symgd.core.files import write_atomically
+    from symgd.grading.files import file_stem
     from symgd.grading.reports import feedback
 
     texts: dict[str, list[str]] = {}

@@ -22,9 +22,9 @@ def gradescope(
     ] = "visible",
 ) -> None:
     """Make an autograder to upload to Gradescope, with this very symgd inside."""
+    from symgd.core.files import write_atomically
     from symgd.grading import load
     from symgd.grading.autograder.bundle import bundle
-    from symgd.grading.files import write_atomically
 
     if output.suffix.lower() != ".zip":
         raise InputError(f"the output's name must end in .zip, unlike {output}")

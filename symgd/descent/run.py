@@ -17,6 +17,7 @@ from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import shown
 from symgd.core.display import Drawn, Picture
+from symgd.core.files import write_atomically
 from symgd.core.symbolic import to_sympy
 from symgd.core.verdict import Point, Verdict
 from symgd.descent.audit import audit
@@ -181,7 +182,7 @@ class Run(Drawn):
         writer.writerows((t, *row[0], row[1]) for t, row in enumerate(zip(self.points, self.values, strict=True)))
         if path is None:
             return text.getvalue()
-        Path(path).write_text(text.getvalue(), encoding="utf-8")
+        write_atomically(Path(path), text.getvalue().encode())
         return None
 
     def __repr__(self) -> str:

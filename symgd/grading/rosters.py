@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from symgd.core.errors import InputError
+from symgd.core.files import write_atomically
 from symgd.grading.exercises import Exercise
-from symgd.grading.files import file_stem, write_atomically
+from symgd.grading.files import file_stem
 from symgd.grading.sheets import read_file, student_id
 from symgd.models.table import Table, read_table
 

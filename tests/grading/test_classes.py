@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pytest
 
 from symgd import InputError
+from symgd.core.files import write_atomically
 from symgd.core.workers import inline
 from symgd.grading import Draw, Number, Result, exercise
 from symgd.grading.classes import against_roster, find_files, grade_files
-from symgd.grading.files import write_atomically
 from symgd.grading.marking import mark
 from symgd.grading.reports import gradebook
 from symgd.grading.rosters import read_roster, write_sheets

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from symgd.core.budget import ANSWER_TIMEOUT
 from symgd.core.errors import InputError
+from symgd.core.files import write_atomically
 from symgd.grading.classes import find_files, grade_files
 from symgd.grading.exercises import Exercise, load
-from symgd.grading.files import write_atomically
 from symgd.grading.marking import printable
 from symgd.grading.marks import Result
 from symgd.grading.reports import gradescope_results
