@@ -76,7 +76,7 @@ class _Comparison:
         self._trials, self._code, self._rtol = trials, code, float(share)
         self._what, self._shape = ("gradient", "Hessian")[order - 1], (len(trials.names),) * order
         terms = trials.f.slopes if order == 1 else sum(hessian(trials.f.whole, trials.names), ())
-        self._truth = Truth(trials.f, terms)
+        self._truth, self._told = Truth(trials.f, terms), False
 
     def __call__(self, point: Point) -> Outcome:
         expected, opening = self._truth.values(point), f"the {self._what} is wrong at {self._trials.place(point)}"
@@ -95,7 +95,10 @@ class _Comparison:
             return SILENT
         errors = np.abs(answer.values.ravel() - expected)
         if (errors <= allowed).all():
-            return Outcome(telling=bool(allowed.max() <= np.abs(expected).max() / 4 or allowed.max() < 1e-30))
+            is_sharp = allowed.max() <= np.abs(expected).max() / 4 or allowed.max() < 1e-30
+            # Where a disagreement would be excused, an agreement shows nothing. One telling point is enough.
+            self._told = self._told or bool(is_sharp and not self._truth.is_delicate(point, answer.format))
+            return Outcome(telling=self._told)
         if self._truth.is_delicate(point, answer.format):
             return SILENT
         return Outcome("\n  ".join([opening, *self._difference(point, answer, expected, allowed)]))

@@ -45,13 +45,14 @@ def assert_descends(
     __tracebackhide__ = True
     trials = Trials(f, variables, parameters, on, points, cases, seed)
     descent = _Descent(trials, Code(update, len(trials.names), dtype), step)
-    trials.run(descent, "f fell by no more than rounding explains: the update may not move at all")
+    trials.run(descent, "f fell by no more than rounding or overflow explains: the update may not move at all")
 
 
 class _Descent:
     def __init__(self, trials: Trials, code: Code, step: Any) -> None:
         self._trials, self._code, self._slopes = trials, code, Truth(trials.f, trials.f.slopes)
         self._step = None if step is None else positive(step, "the step")
+        self._told = False
 
     def __call__(self, start: Point) -> Outcome:
         opening, size = f"the step from {self._trials.place(start)}", len(start)
@@ -101,8 +102,12 @@ class _Descent:
             # A line search compares rounded values of f, so it may accept a rise that it cannot see.
             slack = CANCELLATION * float(format.eps) * abs(before)
             fails, falls = nearby > promised + slack, nearby < before
-        if not fails or self._slopes.is_delicate(start, format):
-            return Outcome(telling=falls)
+        if not fails:
+            # Where a failure would be excused, a fall shows nothing. One telling point is enough.
+            self._told = self._told or (falls and not self._slopes.is_delicate(start, format))
+            return Outcome(telling=self._told)
+        if self._slopes.is_delicate(start, format):
+            return SILENT
         change = f"f goes from {shown(before)} to {shown(after)}"
         if self._step is None:
             return Outcome(f"{opening} goes uphill\n  {change}")

@@ -155,3 +155,11 @@ def test_unknown_does_not_pass(monkeypatch):
 def test_bad_arguments(arguments, options, message):
     with pytest.raises(sg.SymgdError, match=message):
         assert_gradient(*arguments, **options)
+
+
+def test_points_where_a_mistake_would_be_excused_do_not_make_a_pass():
+    f, options = "x^2 + log(1 + exp(y + 30))", {"on": {"y": (0, 5)}, "dtype": np.float32, "cases": 10}
+    with pytest.raises(Inconclusive):
+        assert_gradient(lambda w: [0, 1], f, **options)
+    with pytest.raises(Inconclusive):
+        assert_descends(lambda w: w * [0.5 if w[0] > 0 else 9, 1], f, **options)
