@@ -44,7 +44,7 @@ FAULTS = (
     Fault("negative-weight-allowed", "convex_rules", 'satisfied([Condition(weight, ">=")], goal.domain)', "[]"),
     Fault("outer-function-may-fall", "convex_rules", ", *self._monotone(a, box)]", "]"),
     Fault("only-leading-minors", "matrix_rules", '">" if self.leading and k < size else ">="', '">="'),
-    Fault("eigenvalue-test-flipped", "matrix_rules", "to_flint(-entry.value)", "to_flint(entry.value)"),
+    Fault("eigenvalue-test-flipped", "matrix_rules", "to_fmpq(-entry.value)", "to_fmpq(entry.value)"),
     Fault("step-twice-too-long", "descent_lemma", "at_most(1 / self.size)", "at_most(2 / self.size)"),
 )
 
