@@ -74,6 +74,13 @@ def declared(names: Any, what: str) -> dict[str, sympy.Symbol | None]:
     """Names given as text (`"x y"`), a symbol, or a list of either; each with its symbol, if it came as one."""
     if names is None:
         return {}
+    if isinstance(names, Mapping) and names and what == "parameters":
+        # Dropping the values would answer for all of them, which is another question.
+        name, value = next(iter(names.items()))
+        raise InputError(
+            f'parameters takes names without values, as in parameters="{name}". '
+            f'To fix a value, write it in the formula, or add on="{name} = {value}"'
+        )
     if isinstance(names, str):
         names = names.replace(",", " ").split()
     elif isinstance(names, sympy.Symbol):

@@ -86,6 +86,8 @@ class Source:
             return self.value(Formula(value.term, value.conditions))
         if hasattr(value, "shapes"):
             raise InputError("this call does not take symbolic matrices: give them values with .at(...)")
+        if hasattr(getattr(value, "f", None), "term"):
+            raise InputError(f"{value!r} is a generated case, not a formula: pass its .f")
         if callable(value):
             raise InputError('a Python function cannot be reasoned about: give the formula as text, such as "x^2"')
         return Formula(num(rational(value, "a formula that is not text or a SymPy expression")))

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy
 
+from symgd.core.bound import Bound
 from symgd.core.errors import InputError, LimitError
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term, natural, num
@@ -50,6 +51,8 @@ def whole(value: object, what: str, least: int, most: int) -> int:
 
 def rational(value: Any, what: str) -> Fraction:
     """An int, float, Fraction or Decimal, or a number of SymPy, NumPy, mpmath or gmpy2."""
+    if isinstance(value, Bound):
+        raise InputError(f"{value!r} is a Bound, not a number: pass its .exact, .upper or .lower")
     if getattr(value, "ndim", None) == 0:
         value = value[()]
     if isinstance(value, bool) or not (isinstance(value, numbers.Real | Decimal) or hasattr(value, "_mpf_")):

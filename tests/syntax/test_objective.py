@@ -13,6 +13,7 @@ import sympy
 
 import symgd as sg
 from symgd.core.terms import num, var
+from symgd.strategies.functions import Function
 from symgd.syntax.objective import as_objective
 from symgd.syntax.reading import read_array, read_statement
 from symgd.syntax.values import constant
@@ -190,3 +191,17 @@ def test_arrays():
     for bad in ([], [[1, 2], [3]], [1, [2]]):
         with pytest.raises(sg.InputError):
             read_array(bad)
+
+
+def test_the_values_of_parameters_are_never_dropped():
+    with pytest.raises(sg.InputError, match='on="a = 2"'):
+        sg.check_convex("a*x^2", parameters={"a": 2})
+    assert sg.check_convex("a*x^2", parameters="a", on="a = 2").status == "proved"
+
+
+def test_a_result_in_place_of_its_value_names_the_attribute():
+    beta = sg.Bound("β", sympy.S(2), sympy.S(2), sympy.S(2))
+    with pytest.raises(sg.InputError, match=r"pass its \.exact"):
+        sg.check_smooth("x^2", beta)
+    with pytest.raises(sg.InputError, match=r"pass its \.f"):
+        sg.check_convex(Function(x**2, (x,), convex=True))
