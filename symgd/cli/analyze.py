@@ -18,7 +18,7 @@ from symgd.core.workers import warm_up
 
 
 def analyze(
-    formula: Annotated[str, typer.Argument(help='Such as "log(1+exp(-x)) + x^2/2".')],
+    formula: Annotated[str, typer.Argument(metavar="FORMULA", help='Such as "log(1+exp(-x)) + x^2/2".')],
     start: Annotated[str | None, typer.Option(metavar="P", help='Such as 3 or "1, -2". By default, random.')] = None,
     on: Domain = None,
     step: Annotated[str | None, typer.Option(metavar="S", help="A number, or backtracking. By default, 1/β.")] = None,
@@ -33,7 +33,15 @@ def analyze(
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page with formulas and plots.")
     ] = None,
 ) -> None:
-    """Derivatives, convexity, β, a Taylor polynomial and a descent with its lemma proved."""
+    """Take a formula from its derivatives to a certified descent.
+
+    Prints the gradient, Hessian, convexity, β, a Taylor polynomial and a descent with its lemma checked.
+
+    \b
+    Examples:
+      symgd analyze "log(1+exp(-x)) + x^2/2" --start 3
+      symgd analyze "x^4 + y^2" --on "-1 <= x <= 1" --report f.html
+    """
     if report is not None and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report is a web page, so its name must end in .html, and {report} does not")
     if report is not None and not report.parent.is_dir():

@@ -13,12 +13,25 @@ from symgd.core.workers import warm_up
 
 
 def check(
-    statement: Annotated[str, typer.Argument(help='Such as "exp(x) >= 1 + x". Quote it, or the shell reads < and >.')],
+    statement: Annotated[
+        str,
+        typer.Argument(metavar="STATEMENT", help='Such as "exp(x) >= 1 + x". Quote it, or the shell reads < and >.'),
+    ],
     on: Domain = None,
     variables: Variables = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
-    """Prove an inequality or an equation, or refute it with a point."""
+    """Prove an inequality or equation, or refute it with a point.
+
+    Without --on, the claim is about every point where the statement is defined.
+
+    Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown.
+
+    \b
+    Examples:
+      symgd check "exp(x) >= 1 + x"
+      symgd check "sin(x) <= x" --on "x >= 0"
+    """
     warm_up("symgd.checks.inequalities")
     from symgd.checks import inequalities
 

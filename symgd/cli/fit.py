@@ -27,7 +27,7 @@ class Method(StrEnum):
 
 
 def fit(
-    file: Annotated[Path, typer.Argument(help="A CSV file with a row of column names.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE.csv", help="A CSV file with a row of column names.")],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict; the others are features.")],
     model: Annotated[Model, typer.Option(case_sensitive=False, help="Squared or logistic loss.")] = Model.RIDGE,
     lam: Annotated[str, typer.Option(metavar="L", help="λ in the penalty λ‖θ‖², which spares the offset.")] = "0",
@@ -47,7 +47,15 @@ def fit(
     seed: Annotated[int, typer.Option(min=0, metavar="S", help="Fixes the draws of sgd.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with numbers as strings.")] = False,
 ) -> None:
-    """Fit ridge or logistic regression to a CSV file, with certified digits, β and μ."""
+    """Fit ridge or logistic regression to a CSV file.
+
+    Prints the coefficients with certified digits, and the constants β and μ of the loss.
+
+    \b
+    Examples:
+      symgd fit houses.csv --target price --lam 0.1
+      symgd fit exams.csv --target passed --model logistic --method gd
+    """
     from symgd.models import summary
     from symgd.models.datasets import read_dataset
     from symgd.models.fitting import GUARD_DIGITS, Attempt, Problem

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,7 +32,15 @@ def grade(
     jobs: Jobs = None,
     timeout: PerAnswer = ANSWER_TIMEOUT,
 ) -> None:
-    """Mark one sheet with feedback, or a class with a summary. What cannot be decided needs review."""
+    """Mark one sheet with feedback, or a class with a summary.
+
+    An answer that cannot be decided is listed as needing review.
+
+    \b
+    Examples:
+      symgd grade week1.py sheets/ada@example.edu.md
+      symgd grade week1.py sheets --roster roster.csv --csv marks.csv
+    """
     warm_up()
     from symgd.core.files import write_atomically
     from symgd.grading import load, reports
@@ -65,11 +74,12 @@ def grade(
 
 def _handed_in(files: list[Path], inputs: list[Path | None], csv: Path | None, feedback: Path | None) -> list[Path]:
     """The files to mark: not this command's own inputs, nor its output from an earlier run."""
-    own = {path.resolve() for path in inputs if path}
-    if csv and (csv.resolve() in own or (csv.exists() and csv.suffix.lower() != ".csv" and csv.stat().st_size)):
+    real = os.path.realpath  # Unlike `Path.resolve`, it survives a link that leads to itself.
+    own = {real(path) for path in inputs if path}
+    if csv and (real(csv) in own or (csv.exists() and csv.suffix.lower() != ".csv" and csv.stat().st_size)):
         raise InputError(f"the gradebook would replace {csv}: give --csv another name, ending in .csv")
-    own |= {csv.resolve()} if csv else set()
-    kept = [p for p in files if p.resolve() not in own and not (feedback and p.name.endswith(".feedback.txt"))]
+    own |= {real(csv)} if csv else set()
+    kept = [p for p in files if real(p) not in own and not (feedback and p.name.endswith(".feedback.txt"))]
     if not kept:
         raise InputError("there are no files to mark")
     return kept

@@ -21,7 +21,14 @@ def gradescope(
         str, typer.Option(metavar="WHEN", help="Of the marks: visible, hidden, after_due_date or after_published.")
     ] = "visible",
 ) -> None:
-    """Make an autograder to upload to Gradescope, with this very symgd inside."""
+    """Make an autograder to upload to Gradescope.
+
+    The zip holds the exercise and a copy of this symgd, so it marks as `symgd grade` does here.
+
+    \b
+    Example:
+      symgd gradescope week1.py -o week1.zip
+    """
     from symgd.core.files import write_atomically
     from symgd.grading import load
     from symgd.grading.autograder.bundle import bundle

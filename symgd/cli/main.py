@@ -43,6 +43,8 @@ def _options(
 ) -> None:
     """The mathematics of gradient descent, with every answer proved, refuted with a witness, or marked unknown.
 
+    Start with: symgd analyze "x^2 + exp(x)". Each command has its own --help, with examples.
+
     Exit status: 0 done or proved, 1 refuted, 2 bad input, 3 unknown.
     """
 

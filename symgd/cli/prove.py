@@ -18,17 +18,30 @@ if TYPE_CHECKING:
 
 
 def prove(
-    file: Annotated[Path, typer.Argument(help="The proof, as a text file; - for standard input.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The proof, as a text file; - for standard input.")],
     statement: Annotated[
-        Path | None, typer.Option(help="A file with the assumptions and the goal, which the proof cannot change.")
+        Path | None, typer.Option(metavar="FILE", help="The assumptions and the goal, which the proof cannot change.")
     ] = None,
     automatic: Annotated[bool, typer.Option(help="Prove a `show` that has no steps.")] = True,
-    max_facts: Annotated[int | None, typer.Option(help="The most facts that one step may use.")] = None,
+    max_facts: Annotated[int | None, typer.Option(metavar="N", help="The most facts that one step may use.")] = None,
     details: Annotated[bool, typer.Option("--details", help="Print the argument for every line.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    timeout: Annotated[float, typer.Option(help="Seconds for the whole proof.")] = DEFAULT_TIMEOUT,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For the whole proof.")] = DEFAULT_TIMEOUT,
 ) -> None:
-    """Check a proof about any smooth function, and name the first line that does not follow."""
+    """Check a written proof, line by line.
+
+    The proof is about any smooth function, in any dimension. The first line that does not follow is named.
+
+    Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown.
+
+    \b
+    An example of FILE:
+      points w0
+      assume f is beta-smooth
+      assume 0 < eta <= 1/beta
+      let w1 = w0 - eta*grad f(w0)
+      show f(w1) <= f(w0) - eta/2*||grad f(w0)||^2
+    """
     from symgd.core.workers import warm_up
 
     warm_up()

@@ -16,9 +16,15 @@ if TYPE_CHECKING:
 
 
 def readable(file: Annotated[Path, typer.Argument(metavar="SHEET", help="Your sheet, with your answers.")]) -> None:
-    """Show how each answer on a sheet will be read. This does not say whether it is right.
+    """Show how each answer on a sheet will be read.
+
+    This needs no script, and does not say whether an answer is right.
 
     Exit status: 0 if every answer that is given can be read, and otherwise 2.
+
+    \b
+    Example:
+      symgd readable my-sheet.md
     """
     warm_up()
     from symgd.grading.sheets import read_file

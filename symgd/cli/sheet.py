@@ -22,7 +22,15 @@ def sheet(
         Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="Write a file for each student here.")
     ] = None,
 ) -> None:
-    """Make a student's own sheet of questions, or one for everyone on a roster."""
+    """Make each student's own sheet of questions.
+
+    The same script and ID always give the same sheet.
+
+    \b
+    Examples:
+      symgd sheet week1.py --student ada@example.edu --solutions
+      symgd sheet week1.py --roster roster.csv -o sheets
+    """
     if (student is None) == (roster is None) or (roster and not output):
         raise InputError("give --student ID for one sheet, or --roster FILE.csv -o FOLDER for a class")
     from symgd.grading import load

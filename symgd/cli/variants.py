@@ -23,9 +23,15 @@ def variants(
     jobs: Jobs = None,
     timeout: PerAnswer = ANSWER_TIMEOUT,
 ) -> None:
-    """Find broken, degenerate and undecidable variants of an exercise.
+    """Try an exercise on many students before it goes out.
+
+    Finds the variants that are broken, degenerate or undecidable.
 
     Exit status: 0 if there are none, 1 if any is broken or degenerate, and otherwise 3.
+
+    \b
+    Example:
+      symgd variants week1.py --roster roster.csv
     """
     warm_up()
     from rich.table import Table

@@ -22,7 +22,16 @@ def verify(
     seed: Annotated[int | None, typer.Option("--seed", metavar="S", min=0, help="Repeats an earlier run.")] = None,
     timeout: Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="For each case.")] = TIMEOUT,
 ) -> None:
-    """Check the theorems on generated cases, then drop one hypothesis at a time."""
+    """Test the theorems on generated cases.
+
+    Each is tried with all its hypotheses, and then with one dropped, to show a counterexample.
+
+    Exit status: 1 if a theorem fails with all its hypotheses in place, and otherwise 0.
+
+    \b
+    Example:
+      symgd verify --cases 5 --seed 1
+    """
     warm_up("symgd.checks.descent_lemma")
     from symgd import verification
 
