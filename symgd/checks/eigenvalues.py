@@ -9,10 +9,11 @@ from flint import arb
 
 from symgd.calculus.derivatives import hessian
 from symgd.checks.calculus import hessian_at
-from symgd.checks.local import DIGITS, to_float, with_variables, written
+from symgd.checks.local import DIGITS, to_float, with_variables
 from symgd.checks.row_means import hessian_balls, too_long
 from symgd.core.balls import ball, precision
 from symgd.core.errors import DomainError, InputError
+from symgd.core.printing import assignments
 from symgd.core.terms import ZERO, Term
 from symgd.kernel.eigenvalues import LARGE, Matrix, closed_eigenvalues, eigenvalue_balls
 from symgd.kernel.germs import violated
@@ -69,7 +70,7 @@ def symmetric_matrix(array: Array, at: Any) -> Matrix:
     if at is not None:
         point, domain = array.scope.point(at), array.scope.domain
         if (missed := violated(domain.conditions, point, domain)) is not None:
-            raise DomainError(f"the point {written(point)} is outside the domain, which needs {missed}")
+            raise DomainError(f"the point {assignments(point)} is outside the domain, which needs {missed}")
         entries = [value_at(entry, point) for entry in entries]
     matrix = [entries[i * rows : (i + 1) * rows] for i in range(rows)]
     for i in range(rows):

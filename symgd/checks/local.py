@@ -15,6 +15,7 @@ from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
+from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
 from symgd.core.verdict import Status
@@ -42,24 +43,20 @@ def to_float(value: arb) -> sympy.Float:
     return sympy.Float(from_man_exp(mantissa, exponent), DIGITS + 10).evalf(digits)
 
 
-def written(point: Mapping[str, Term]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in point.items())
-
-
 def jet_at(objective: Objective, point: Mapping[str, Term], order: int, what: str, extend: bool = False) -> Jet:
     """The Taylor coefficients up to `order`, or an error that says why f has no `what` at the point.
 
     With `extend`, a quotient that is 0/0 there stands for its continuous extension.
     """
     if (missed := violated(objective.on.conditions, point, objective.domain)) is not None:
-        raise DomainError(f"the point {written(point)} is outside the domain, which needs {missed}")
+        raise DomainError(f"the point {assignments(point)} is outside the domain, which needs {missed}")
     if row_means.by_rows(objective):
         return row_means.jet(objective, point, order)
     term = substitute(objective.term, {name: point[name] for name in objective.parameters if name in point})
     if (missed := violated(objective.conditions, point, objective.domain)) is None:
         germ = germ_at(term, objective.variables, point, objective.domain)
     else:
-        undefined = DomainError(f"f is undefined at {written(point)}: it needs {missed}")
+        undefined = DomainError(f"f is undefined at {assignments(point)}: it needs {missed}")
         if not extend or violated([c for c in objective.conditions if c.relation != "!="], point, objective.domain):
             raise undefined
         germ = Germ(term, objective.variables, point, None, objective.domain.conditions, sign_on(objective.domain))
@@ -69,8 +66,8 @@ def jet_at(objective: Objective, point: Mapping[str, Term], order: int, what: st
         if germ.value is None:
             raise undefined from None
         if isinstance(error, Undecided):
-            raise Undecided(f"f was not shown to have a {what} at {written(point)}: {error}") from None
-        raise DomainError(f"f has no {what} at {written(point)}: {error}") from None
+            raise Undecided(f"f was not shown to have a {what} at {assignments(point)}: {error}") from None
+        raise DomainError(f"f has no {what} at {assignments(point)}: {error}") from None
 
 
 def prover(budget: Budget) -> Prove:

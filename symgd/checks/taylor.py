@@ -14,12 +14,12 @@ from symgd.calculus.jets import Jet, derivatives, polynomial, total_degree
 from symgd.calculus.series import MAX_ORDER
 from symgd.checks import taylor_bounds
 from symgd.checks.deciding import out_of_time
-from symgd.checks.local import jet_at, with_variables, written
+from symgd.checks.local import jet_at, with_variables
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.display import Drawn, Picture
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.printing import brief
+from symgd.core.printing import assignments, brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
 from symgd.core.verdict import Point, Verdict
@@ -145,7 +145,7 @@ class Taylor(Drawn):
     def _crossing(self, x: Any, timeout: float) -> tuple[dict[str, Term], Term, bool]:
         end = self.objective.point(x)
         if (missed := violated(self.objective.conditions, self._fixed | end, self.objective.domain)) is not None:
-            raise DomainError(f"f is undefined at {written(end)}: it needs {missed}")
+            raise DomainError(f"f is undefined at {assignments(end)}: it needs {missed}")
         segment = self._between(end, var(taylor_bounds.SHARE))
         job, names = taylor_bounds.intermediate, self.objective.variables
         found = within(timeout, None, job, self._term, self.remainder_term, names, self.order, segment, end)
@@ -164,9 +164,8 @@ class Taylor(Drawn):
         return Picture("taylor", self)
 
     def __repr__(self) -> str:
-        return (
-            f"<Taylor polynomial of order {self.order} at {written(self.centre)}: {brief(self.polynomial_term, 200)}>"
-        )
+        polynomial = brief(self.polynomial_term, 200)
+        return f"<Taylor polynomial of order {self.order} at {assignments(self.centre)}: {polynomial}>"
 
 
 def taylor(f: Any, at: Any, order: int, *, variables: Any = None, parameters: Any = None, on: Any = None) -> Taylor:
@@ -210,7 +209,7 @@ def check_taylor_bound(
     except DomainError:  # `on` says where the bound is claimed, which need not include the point.
         expansion = taylor(whole, at, order)
     limit = asked.read(bound)
-    wording = f"|f - T{order}| <= {brief(limit.term)} for f = {brief(asked.term)} at {written(expansion.centre)}"
+    wording = f"|f - T{order}| <= {brief(limit.term)} for f = {brief(asked.term)} at {assignments(expansion.centre)}"
     region = expansion._pinned(asked)
     centre = tuple((name, expansion.centre[name]) for name in asked.variables)
     claim = Lagrange(expansion._term, centre, order, limit.term)

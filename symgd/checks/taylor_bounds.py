@@ -9,7 +9,7 @@ import sympy
 
 from symgd.calculus.jets import derivatives
 from symgd.checks.deciding import Comparison, decide, require_defined, settle
-from symgd.checks.local import DIGITS, prover, to_float, written
+from symgd.checks.local import DIGITS, prover, to_float
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.bound import Bound
@@ -19,6 +19,7 @@ from symgd.core.constants import enclosure
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.formula import Formula
+from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.core.verdict import Status, Verdict
@@ -53,7 +54,7 @@ def lagrange(budget: Budget, objective: Objective, term: Term, centre: Mapping[s
             raise Undecided(f"f was not shown to be defined on {objective.on}")
         region = hull(objective.domain, {name: centre[name] for name in objective.variables})
         for condition in objective.conditions:
-            _require(budget, condition, region, f"f is undefined between {written(centre)} and the domain")
+            _require(budget, condition, region, f"f is undefined between {assignments(centre)} and the domain")
         return _last(budget, lagrange_bounds(term, centre, objective.variables, order, region, _helpers(budget)))
     except Undecided as problem:
         return Bound(ESTIMATE, sympy.S.Zero, reasons=(f"{problem}.",))
@@ -163,7 +164,7 @@ def _require(budget: Budget, condition: Condition, domain: Domain, otherwise: st
     if not evident(condition, domain):
         verdict = decide(Budget(budget.remaining), condition, domain, str(condition))
         if verdict.witness is not None:
-            where = ", ".join(f"{name} = {value}" for name, value in verdict.witness.points[0].items())
+            where = assignments(verdict.witness.points[0])
             raise DomainError(f"{otherwise}: it needs {condition}, which fails at {where}")
         if verdict.status is not Status.PROVED:
             raise Undecided(f"{condition} was not shown to hold on {domain}")

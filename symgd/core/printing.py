@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 import gmpy2
@@ -35,6 +36,14 @@ def text(term: Term) -> str:
             test, then, otherwise = term.args
             return f"Piecewise(({text(then)}, {text(test)} {term.value} 0), ({text(otherwise)}, True))"
     return f"{term.op}({', '.join(map(text, term.args))})"
+
+
+def assignments(values: Mapping[str, object]) -> str:
+    """
+    >>> assignments({"x": ONE / 2, "y": E})
+    'x = 1/2, y = e'
+    """
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def brief(term: Term, width: int = 90) -> str:

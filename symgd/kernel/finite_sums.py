@@ -14,6 +14,7 @@ from symgd.calculus.derivatives import gradient
 from symgd.core.balls import ball, from_fmpq, precision, to_ball, to_fraction
 from symgd.core.bound import Bound
 from symgd.core.constants import decimal, shown
+from symgd.core.printing import assignments
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, Term, num
 from symgd.core.verdict import Point, Status, Verdict, Witness
@@ -108,6 +109,6 @@ def accept_failing_start(
         if not drop < promised:
             return None
         fall, least, gap = (decimal(num(to_fraction(x.mid()))) for x in (drop, promised, promised - drop))
-    where = ", ".join(f"{name} = {value}" for name, value in point.items())
+    where = assignments(point)
     reason = f"The step from {where} lowers f by {fall}, which is {gap} short of η/2·‖∇f‖² = {least}."
     return Verdict(Status.REFUTED, claim, (reason,), Witness([Point.of(point)]))

@@ -17,17 +17,10 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, rebuild
 from symgd.core.terms import ONE, PI, ZERO, Term, add, compares, mul, power, var
-from symgd.kernel.points import sign, value_at
+from symgd.kernel.points import settled_sign, sign, value_at
 
 KEPT = 5
 """The number of terms in an expansion."""
-
-
-def _side(constant: Term) -> int:
-    side = sign(constant)
-    if side is None:
-        raise Undecided(f"the sign of {constant} could not be settled")
-    return side
 
 
 @dataclass(frozen=True)
@@ -41,7 +34,9 @@ class Scale:
         total: dict[Fraction, Term] = {}
         for level, exponent in powers:
             total[Fraction(level)] = total.get(Fraction(level), ZERO) + exponent
-        return Scale(tuple((level, total[level]) for level in sorted(total, reverse=True) if _side(total[level])))
+        return Scale(
+            tuple((level, total[level]) for level in sorted(total, reverse=True) if settled_sign(total[level]))
+        )
 
     def __mul__(self, other: Scale) -> Scale:
         return Scale.of(self.powers + other.powers)
@@ -52,7 +47,7 @@ class Scale:
     @property
     def trend(self) -> int:
         """1 if it tends to ∞, -1 if it tends to 0, and 0 if it is 1."""
-        return _side(self.powers[0][1]) if self.powers else 0
+        return settled_sign(self.powers[0][1]) if self.powers else 0
 
     def against(self, other: Scale) -> int:
         return (self * other**-1).trend
@@ -94,7 +89,7 @@ class Growth:
             if merged and not merged[-1][0].against(scale):
                 coefficient += merged.pop()[1]
             merged.append((scale, coefficient))
-        kept = [(scale, c) for scale, c in merged if (error is None or scale.against(error) > 0) and _side(c)]
+        kept = [(scale, c) for scale, c in merged if (error is None or scale.against(error) > 0) and settled_sign(c)]
         return Growth(tuple(kept[:KEPT]), kept[KEPT][0] if len(kept) > KEPT else error)
 
     @staticmethod
@@ -111,7 +106,7 @@ class Growth:
         """The sign for all large t."""
         if not self.terms and self.error is not None:
             raise Undecided("the leading terms cancel, or oscillate")
-        return _side(self.terms[0][1]) if self.terms else 0
+        return settled_sign(self.terms[0][1]) if self.terms else 0
 
     def __add__(self, other: Growth) -> Growth:
         return Growth.of(self.terms + other.terms, [self.error, other.error])
@@ -191,7 +186,7 @@ def _factored(u: Growth) -> tuple[Scale, Growth]:
 
 
 def _power(base: Growth, exponent: Term) -> Growth:
-    if not base.terms and _side(exponent) > 0:
+    if not base.terms and settled_sign(exponent) > 0:
         return Growth((), base.error and base.error**exponent)
     scale, rest = _factored(base)
     return _compose(power(var("u"), exponent), rest) * Growth.single(ONE, scale**exponent)

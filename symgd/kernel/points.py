@@ -43,7 +43,7 @@ def value_at(term: Term, point: Mapping[str, Term]) -> Term:
         if t.op == "var":
             return point.get(t.value, t)
         if (pieces := as_branch(t)) is not None and pieces.op == "if" and not (test := visit(pieces.args[0])).free:
-            return visit(pieces.args[1 if compares(_settled(test), pieces.value) else 2])
+            return visit(pieces.args[1 if compares(settled_sign(test), pieces.value) else 2])
         args = tuple(map(visit, t.args))
         for need in needs(t.op, args):
             if not need.free and not holds([need], {}):
@@ -57,13 +57,14 @@ def holds(conditions: Iterable[Condition], point: Mapping[str, Term]) -> bool:
     """Whether a point meets all conditions; one that is undefined there fails. May raise `Undecided`."""
     try:
         return all(
-            not holds(c.when, point) or compares(_settled(value_at(c.term, point)), c.relation) for c in conditions
+            not holds(c.when, point) or compares(settled_sign(value_at(c.term, point)), c.relation) for c in conditions
         )
     except DomainError:
         return False
 
 
-def _settled(constant: Term) -> int:
+def settled_sign(constant: Term) -> int:
+    """Like `sign`, but raises `Undecided` in place of None, and for a term that is not constant."""
     side = None if constant.free else sign(constant)
     if side is None:
         raise Undecided(f"the sign of {constant} could not be settled")

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from symgd.checks.local import written
 from symgd.checks.taylor import Taylor
 from symgd.checks.taylor import taylor as expand
 from symgd.core.balls import to_fraction
@@ -17,6 +16,7 @@ from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import enclosure
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError
+from symgd.core.printing import assignments
 from symgd.core.terms import Term
 from symgd.kernel.steps import finite
 from symgd.plot import canvas
@@ -58,7 +58,7 @@ def taylor(
     box = Domain(read_region(on, objective.vocabulary.names))
     region = [_ends(box, name, middle) for name, middle in zip(objective.variables, centre, strict=True)]
     error, note = _error(last, on, box, timeout)
-    title = f"{canvas.name_of(objective)} about {written({x: last.centre[x] for x in objective.variables})}"
+    title = f"{canvas.name_of(objective)} about {assignments({x: last.centre[x] for x in objective.variables})}"
     if len(centre) == 2:
         ax = canvas.axes(ax, solid=True)
         _solid(ax, sampled, last, centre, canvas.ranges(sampled, window, region))

@@ -8,10 +8,9 @@ from functools import singledispatch
 
 from symgd.analysis import Analysis, screen
 from symgd.checks.critical_points import CriticalPoints
-from symgd.checks.local import written
 from symgd.checks.taylor import Taylor
 from symgd.core.bound import Bound
-from symgd.core.printing import brief
+from symgd.core.printing import assignments, brief
 from symgd.core.terms import ZERO, mul, power, var
 from symgd.core.verdict import Status, Verdict
 from symgd.descent.outlook import Convergence
@@ -45,7 +44,7 @@ def _bound(bound: Bound) -> str:
 
 @markdown.register
 def _taylor(expansion: Taylor) -> str:
-    heading = f"of order {expansion.order} for {expansion.objective.subject} at {written(expansion.centre)}"
+    heading = f"of order {expansion.order} for {expansion.objective.subject} at {assignments(expansion.centre)}"
     names = expansion.objective.variables
     parts: list[str] = []
     # A step stands in the product as a name, so that x − x₀ is not multiplied out.

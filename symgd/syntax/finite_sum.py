@@ -13,7 +13,7 @@ from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.formula import Formula
-from symgd.core.printing import brief
+from symgd.core.printing import assignments, brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, compares, natural, subterms
 from symgd.syntax.data import Column, Data
@@ -186,7 +186,7 @@ class FiniteSum(Objective):
             for values, rows in self._cases(condition.free):
                 left = _remaining(condition, values)
                 if left is not None and not left.when and _truth(left) is False:
-                    shown = ", ".join(f"{name} = {value}" for name, value in values.items())
+                    shown = assignments(values)
                     raise DomainError(
                         f"the loss is undefined in row {rows[0] + 1}, where {shown}: it needs {condition}"
                     )
