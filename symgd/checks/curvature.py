@@ -33,7 +33,8 @@ from symgd.search.effort import EFFORTS, LIGHT, Search
 from symgd.search.explaining import argument, bending, place, region
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS
-from symgd.search.suprema import Estimate, supremum
+from symgd.search.summits import Estimate
+from symgd.search.suprema import supremum
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective, as_objective
 from symgd.syntax.reading import read_array

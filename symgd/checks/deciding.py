@@ -28,7 +28,7 @@ from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
 from symgd.search.explaining import argument, place
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS, Point, Sampler, approximately
-from symgd.search.suprema import shortest
+from symgd.search.summits import shortest
 from symgd.syntax.regions import assumed
 from symgd.syntax.scope import Scope
 

@@ -30,7 +30,7 @@ from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
 from symgd.search.explaining import argument, place, region, solver_note
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
-from symgd.search.suprema import shortest
+from symgd.search.summits import shortest
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective, as_objective
 

@@ -101,7 +101,7 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
         polynomial = all(total_degree(entry, sorted(names)) is not None for entry in entries)
         roomy = bool(names) and has_room(matrix, goal.domain, search.hints)
         if roomy and bounded and not (polynomial and search.effort is LIGHT):
-            yield Boxes(search.effort.boxes * 12)
+            yield Boxes(search.effort.boxes * max(12, 1200 // sum(1 for _ in subterms(*entries))))
             if not polynomial and search.effort is not HEAVY:
                 yield from _dominance(goal, with_kinks=False)
                 return

@@ -20,7 +20,7 @@ from symgd.kernel.goals import Convex, Curved, Differentiable, Proof, Semidefini
 from symgd.kernel.limits import T
 from symgd.kernel.points import sign, value_at
 from symgd.kernel.verdicts import Curvature, Evidence
-from symgd.search.suprema import shortest
+from symgd.search.summits import shortest
 
 _MAX_LINES = 9
 _WIDTH = 70

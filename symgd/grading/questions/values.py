@@ -25,7 +25,7 @@ from symgd.grading.rounding import agrees, rounded
 from symgd.kernel.points import sign, value_at
 from symgd.search.domains import is_in
 from symgd.search.explaining import place
-from symgd.search.suprema import shortest
+from symgd.search.summits import shortest
 from symgd.syntax.names import declared
 from symgd.syntax.reading import Array, read_array
 
