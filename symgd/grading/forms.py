@@ -75,8 +75,8 @@ class Form:
             claim = Claim(*typed.yes_or_no(text))
             return "yes" if claim.yes else "no", claim
         text = typed.unexplained(text)
-        if found := re.search(r"(?<![\w.^/])0·\d|\d\.\(\d+\)", text):
-            raise AmbiguousInput("this may be a decimal or a product: write 0.5 or 1/3", text, found.start())
+        if mark := re.search(r"(?<![\w.^/])0·\d|\d\.\(\d+\)", text):
+            raise AmbiguousInput("this may be a decimal or a product: write 0.5 or 1/3", text, mark.start())
         if self.kind == POINTS:
             found = typed.points(text, self.names)
             return shown_points(found), found
@@ -138,6 +138,15 @@ class Form:
     def _proof(self, text: str) -> tuple[str, str]:
         from symgd.proofs.document import read_document
 
+        text = typed.unnumbered(text)
+        if found := re.search(
+            r"^ *(?:[1-9]\d?[.)]|\(\d\d?\)) |(?<=[\w)|>‖²] )\(\d\d?\)(?= *$| +by\b)", text, re.MULTILINE
+        ):
+            raise AmbiguousInput(
+                "this may be a factor or the number of a line: leave such numbers out", text, found.start()
+            )
+        if all(line.lstrip().startswith("- ") for line in text.splitlines()):
+            raise AmbiguousInput("this may be a bullet or a minus sign: leave bullets out", text, 0)
         document = read_document(read_lines(text, "the proof"), read_lines(self.statement, "the statement"))
         steps = sum(len(block.steps) for block in document.blocks)
         return f"a proof in {steps} step{'s' * (steps != 1)}", text

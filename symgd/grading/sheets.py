@@ -27,7 +27,7 @@ _QUESTION = re.compile(
     r"[\s#*\\]*question\s*(\d{1,4})\s*(?:\([\d.]+ points?\)(.*)|(?:\([^()]*\))?[\s#*]*)", re.IGNORECASE
 )
 _ANSWER = re.compile(r"[\s#*]*answer\s*(\d{1,4})\s*(?:\(([^()]*)\))?\**\s*:(?:\*\*(?!\S))?(.*)", re.IGNORECASE)
-_FENCE = re.compile(r"^\s*(?:```+|~~~+)(?:(?:text|latex|math|python)\s*$)?|(?:```+|~~~+)\s*$")
+_FENCE = re.compile(r"^\s*(?:```+|~~~+)(?:(?:text|latex|math|python)\s*$)?|(?:(?<!`)```+|(?<!~)~~~+)$")
 
 
 @dataclass(frozen=True)

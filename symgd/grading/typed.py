@@ -92,7 +92,7 @@ def _unlabelled(text: str) -> tuple[str, str]:
 def _is_constant(text: str) -> bool:
     """In `sqrt(2) ≈ 1.41` the first side is the answer, and no label."""
     try:
-        return bool(_numbers(text))
+        return text != "E" and bool(_numbers(text))  # Students write E for an error, not for e.
     except InputError:
         return False
 
@@ -174,11 +174,11 @@ def points(text: str, names: tuple[str, ...]) -> list[tuple[Term, ...]]:
     """
     if len(names) == 1 and re.search(r"\d,\d", text) and not re.search(r"\d[./]\d", text):
         raise AmbiguousInput(DECIMAL_COMMA)
-    text = _unnumbered(text)
-    if found := re.search(r"^(?:[-–]\s|—)", text, re.MULTILINE):
-        raise AmbiguousInput("this may be a dash or a minus sign: write -1 or 1", text, found.start())
-    if found := re.search(r"\d(?:\s*:\s*|\s+)[(\[]|\d\s*:\s*[-−]", text):
-        raise AmbiguousInput("this may be a label or part of a point: give the points alone", text, found.start())
+    text = unnumbered(text)
+    if mark := re.search(r"^(?:[-–]\s|—)", text, re.MULTILINE):
+        raise AmbiguousInput("this may be a dash or a minus sign: write -1 or 1", text, mark.start())
+    if mark := re.search(r"\d(?:\s*:\s*|\s+)[(\[]|\d\s*:\s*[-−]", text):
+        raise AmbiguousInput("this may be a label or part of a point: give the points alone", text, mark.start())
     text = re.sub(
         r"\band\b|\\?\b(?:to|then)\b|->|[;\n→]", ",", _FILLER.sub(" ", re.sub(r"[$`\"]", "", unwrapped(text)))
     )
@@ -209,9 +209,9 @@ def points(text: str, names: tuple[str, ...]) -> list[tuple[Term, ...]]:
     return found
 
 
-def _unnumbered(text: str) -> str:
-    """Lines without the 1. 2. or 1) 2) or 1: 2: that count them."""
-    items = [re.fullmatch(r"\s*(\d\d?)[.):]\s+(.+)", line) for line in text.splitlines()]
+def unnumbered(text: str) -> str:
+    """Lines without the 1. 2. or (1) (2) or 1: 2: that count them."""
+    items = [re.fullmatch(r"\s*\(?(\d\d?)[.):]\s+(.+)", line) for line in text.splitlines()]
     counts = [int(item[1]) if item else None for item in items]
     if len(items) > 1 and counts in (list(range(len(items))), list(range(1, len(items) + 1))):
         return "\n".join(item[2] for item in items if item)

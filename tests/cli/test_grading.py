@@ -48,6 +48,13 @@ def test_from_a_roster_to_a_gradebook(symgd):
     assert "chain rule" in Path("sheets/ada@example.edu.feedback.txt").read_text()
 
 
+def test_a_looping_link_or_an_endless_fence_costs_only_itself(symgd):
+    Path("in").mkdir()
+    Path("in/loop").symlink_to("loop")
+    Path("in/ada.md").write_text(Path("ada.md").read_text() + f"x{'`' * 200_000}x")
+    assert [result["score"] for result in json.loads(symgd("grade quiz.py in --json"))] == [5, 0]
+
+
 def test_one_sheet_gets_feedback_or_json(symgd):
     assert symgd("grade quiz.py ada.md").startswith("ada@example.edu: 5.5 of 5.5 points.\n\nQuestion 1: correct")
     results = json.loads(symgd("grade quiz.py ada.md --json"))

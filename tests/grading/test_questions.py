@@ -130,7 +130,7 @@ CASES = {
     "exact": (Number("?", "1/3"), ["2/6", "3^-1", "1/3 ≈ 0.333"], ["0.(3)"], {"0.3333": "rounding", "-1/3": "sign"}),
     "exact, then rounded": (
         Number("?", "sqrt(2)"),
-        ["sqrt(2) ≈ 1.414", r"\sqrt{2} \approx 1.41", "z = sqrt(2) = 1.41"],
+        ["sqrt(2) ≈ 1.414", r"\sqrt{2} \approx 1.41", "E = sqrt(2) = 1.41"],
         ["sqrt(3) = sqrt(2)"],
         {"z ≈ 1.414": "rounding"},
     ),
@@ -311,8 +311,21 @@ CASES = {
     "normal equations": (MatrixAnswer("?", "X^T X + lam I", shapes=SHAPES), ["lam I + X^T X"], [], {"X^T X": None}),
     "proof": (
         Proof(STATEMENT, MODEL),
-        [MODEL, f"{SMOOTH}\n<= {GOAL}", f"{STATEMENT}\n{SMOOTH}\n≤ {GOAL}".replace("grad ", "∇")],
-        ["by the descent lemma", f"f(w1) = f(w1)\n<= {GOAL}", f"assume grad f(w0) = 0\nf(w1) <= {GOAL}"],
+        [
+            MODEL,
+            f"{SMOOTH}\n<= {GOAL}",
+            f"{STATEMENT}\n{SMOOTH}\n≤ {GOAL}".replace("grad ", "∇"),
+            f"1. {SMOOTH}\n2. <= {GOAL}",
+            f"(1) {SMOOTH}\n(2) <= {GOAL}",
+        ],
+        [
+            f"{SMOOTH} (1)\n<= {GOAL} (2)",
+            f"{SMOOTH}\n2. <= {GOAL}",
+            f"- {SMOOTH}\n- <= {GOAL}",
+            "by the descent lemma",
+            f"f(w1) = f(w1)\n<= {GOAL}",
+            f"assume grad f(w0) = 0\nf(w1) <= {GOAL}",
+        ],
         {
             f"f(w1) <= {GOAL}": "restated goal",
             SMOOTH: "gap",
