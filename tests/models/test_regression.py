@@ -188,7 +188,7 @@ def test_a_quadratic_of_ones_own():
         (lambda: sg.logistic([1, 2], ["a", None]), "row 2"),
         (lambda: sg.logistic([1, 2], ["a", "a"]), "two classes"),
         (lambda: sg.logistic([1, 2], ["a", "b"], positive="c"), "not among"),
-        (lambda: sg.ridge([1, 2], [1, 2]).solve(digits=0), "positive whole"),
+        (lambda: sg.ridge([1, 2], [1, 2]).solve(digits=0), "whole number, at least 1"),
     ],
 )
 def test_bad_input(call, message):
