@@ -119,7 +119,8 @@ def main() -> None:
         row("symgd", convex_by_symgd, "textbook")
         row("symgd", beta_by_symgd, "smoothness")
         row("SymPy's `maximum` of the eigenvalues", beta_by_sympy, "smoothness")
-    code = f"import time, symgd as sg; sg.check; t = time.time(); print({HOPELESS}.status, f'after {{time.time() - t:.1f}} s')"
+    code = "import time, symgd as sg; sg.check; t = time.time(); "
+    code += f"print({HOPELESS}.status, f'after {{time.time() - t:.1f}} s')"
     answer = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip()
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
     print(f"\nA claim beyond the search, with a limit of {LIMIT} s: {answer}, with a peak of {peak} MB.")

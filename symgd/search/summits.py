@@ -140,7 +140,7 @@ class Ascent:
             self._certify(point, False)
 
     def _escapes(self, bases: list[Point]) -> list[tuple[arb, Point]]:
-        """Paths, each with the last curvature that could be measured on it. Where that soars, it is followed at once."""
+        """Paths, each with the last curvature measured on it. Where that soars, the path is followed at once."""
         found, attempts = [], 10
         for path in {tuple(p.values()): p for p in self.surveyor.paths(bases)}.values():
             values = [value for value in map(self.surveyor.score, self._stations(path)) if value.is_finite()]

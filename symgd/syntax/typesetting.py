@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import starmap, zip_longest
 from typing import TypeVar
 
 from symgd.core.atoms import SPELLINGS
@@ -260,7 +260,7 @@ def _joined(pieces: list[_Piece]) -> str:
             top = above[0].alone if len(above) == 1 else _joined(above)
             piece = _Piece("fraction", rf"\frac{{{top}}}{{{waiting.pop().alone}}}", above[0].spaced)
         done.append(piece)
-    return " ".join(filter(None, (_written(*pair) for pair in pairwise([*done, None]))))
+    return " ".join(filter(None, starmap(_written, zip_longest(done, done[1:]))))
 
 
 def _written(piece: _Piece, following: _Piece | None) -> str:
