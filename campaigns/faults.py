@@ -29,23 +29,23 @@ class Fault:
 
 
 FAULTS = (
-    Fault("lower-end-rounded-inward", "intervals", "return value.lower() if", "return value.upper() if"),
-    Fault("upper-end-rounded-inward", "intervals", "return value.upper() if", "return value.lower() if"),
-    Fault("zero-taken-as-positive", "intervals", "return self.low > 0 or (", "return self.low >= 0 or ("),
-    Fault("even-power-taken-as-monotone", "intervals", "(base if size % 2 else base.magnitude())", "base"),
+    Fault("lower-end-rounded-inward", "arithmetic/intervals", "return value.lower() if", "return value.upper() if"),
+    Fault("upper-end-rounded-inward", "arithmetic/intervals", "return value.upper() if", "return value.lower() if"),
+    Fault("zero-taken-as-positive", "arithmetic/intervals", "return self.low > 0 or (", "return self.low >= 0 or ("),
+    Fault("even-power-taken-as-monotone", "arithmetic/intervals", "(base if size % 2 else base.magnitude())", "base"),
     Fault("premises-not-checked", "goals", "check(premises(goal, proof.rule), proof.premises, settled)", "pass"),
     Fault("proof-not-checked", "verdicts", "    check(goals, proofs)\n", ""),
     Fault("witness-outside-the-domain", "verdicts", "holds(domain.conditions, exact) and not", "not"),
     Fault("tie-taken-as-refutation", "verdicts", "evidence.point)) == 1", "evidence.point)) != -1"),
     Fault("corner-taken-as-smooth", "verdicts", "self.f if self.smooth else None", "None"),
-    Fault("signs-of-factors-ignored", "sign_rules", "require(total == 1,", "require(True,"),
-    Fault("division-by-zero-allowed", "sign_rules", 'Sign(self.divisor, ">",', 'Sign(self.divisor, ">=",'),
-    Fault("slope-flipped", "sign_rules", "Sign(side * derivative(piece", "Sign(-side * derivative(piece"),
-    Fault("negative-weight-allowed", "convex_rules", 'satisfied([Condition(weight, ">=")], goal.domain)', "[]"),
-    Fault("outer-function-may-fall", "convex_rules", ", *self._monotone(a, box)]", "]"),
-    Fault("only-leading-minors", "matrix_rules", '">" if self.leading and k < size else ">="', '">="'),
-    Fault("eigenvalue-test-flipped", "matrix_rules", "to_fmpq(-entry.value)", "to_fmpq(entry.value)"),
-    Fault("step-twice-too-long", "descent_lemma", "at_most(1 / self.size)", "at_most(2 / self.size)"),
+    Fault("signs-of-factors-ignored", "rules/signs", "require(total == 1,", "require(True,"),
+    Fault("division-by-zero-allowed", "rules/signs", 'Sign(self.divisor, ">",', 'Sign(self.divisor, ">=",'),
+    Fault("slope-flipped", "rules/signs", "Sign(side * derivative(piece", "Sign(-side * derivative(piece"),
+    Fault("negative-weight-allowed", "rules/convexity", 'satisfied([Condition(weight, ">=")], goal.domain)', "[]"),
+    Fault("outer-function-may-fall", "rules/convexity", ", *self._monotone(a, box)]", "]"),
+    Fault("only-leading-minors", "rules/semidefinite", '">" if self.leading and k < size else ">="', '">="'),
+    Fault("eigenvalue-test-flipped", "rules/semidefinite", "to_fmpq(-entry.value)", "to_fmpq(entry.value)"),
+    Fault("step-twice-too-long", "descent/lemma", "at_most(1 / self.size)", "at_most(2 / self.size)"),
 )
 
 

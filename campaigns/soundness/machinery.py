@@ -11,7 +11,7 @@ from campaigns.soundness.ledger import Abandoned
 from campaigns.soundness.notation import latex, read, typed, unicode
 from campaigns.soundness.oracles import rough_sign
 from symgd.core.printing import text
-from symgd.kernel.points import holds
+from symgd.kernel.arithmetic.points import holds
 from symgd.strategies.functions import separable, step_size
 from symgd.syntax.notation import SIGNS
 

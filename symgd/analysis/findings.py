@@ -32,10 +32,10 @@ from symgd.core.workers import seconds_in, within
 from symgd.descent.gd import gradient_descent
 from symgd.descent.progress import Progress
 from symgd.descent.run import Run
-from symgd.kernel.eigenvalues import closed_eigenvalues, eigenvalue_balls
-from symgd.kernel.joints import essential
-from symgd.kernel.points import sign
-from symgd.kernel.steps import finite
+from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues, eigenvalue_balls
+from symgd.kernel.arithmetic.joints import essential
+from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.descent.steps import finite
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 

@@ -16,8 +16,8 @@ from symgd.core.constants import decimal, shown
 from symgd.core.printing import brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, subterms, var
-from symgd.kernel.eigenvalues import tidied
-from symgd.kernel.joints import seams, sign_on
+from symgd.kernel.arithmetic.eigenvalues import tidied
+from symgd.kernel.arithmetic.joints import seams, sign_on
 from symgd.syntax.objective import Objective
 
 if TYPE_CHECKING:

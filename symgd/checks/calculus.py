@@ -17,9 +17,9 @@ from symgd.core.atoms import sqrt
 from symgd.core.balls import precision
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ZERO, Term, add, subterms, summands
-from symgd.kernel.germs import germ_at, violated
-from symgd.kernel.joints import joints, seams
-from symgd.kernel.points import sign, value_at
+from symgd.kernel.arithmetic.germs import germ_at, violated
+from symgd.kernel.arithmetic.joints import joints, seams
+from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.syntax.objective import Objective
 
 

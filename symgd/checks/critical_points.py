@@ -19,13 +19,13 @@ from symgd.core.display import Typeset
 from symgd.core.errors import DomainError
 from symgd.core.verdict import Point, Status
 from symgd.core.workers import within
-from symgd.kernel.eigenvalues import tidied
-from symgd.kernel.intervals import evident
-from symgd.kernel.isolation import BITS, Zero, first_zero
-from symgd.kernel.joints import Prove, seams
-from symgd.kernel.points import value_at
-from symgd.kernel.stationary import Kind, classified, curvature_signs, is_inside, stationary_points
-from symgd.kernel.zeros import Solver
+from symgd.kernel.arithmetic.eigenvalues import tidied
+from symgd.kernel.arithmetic.intervals import evident
+from symgd.kernel.arithmetic.joints import Prove, seams
+from symgd.kernel.arithmetic.points import value_at
+from symgd.kernel.critical.isolation import BITS, Zero, first_zero
+from symgd.kernel.critical.stationary import Kind, classified, curvature_signs, is_inside, stationary_points
+from symgd.kernel.critical.zeros import Solver
 from symgd.search.closed_forms import exact_zeros, newton
 from symgd.syntax.objective import Objective
 

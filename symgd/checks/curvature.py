@@ -24,8 +24,8 @@ from symgd.core.printing import brief
 from symgd.core.terms import ZERO, Term, add, var
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
-from symgd.kernel.bends import movable
 from symgd.kernel.goals import Rejected
+from symgd.kernel.rules.bends import movable
 from symgd.kernel.verdicts import Curvature, Ends, proved
 from symgd.search.bends import Surveyor
 from symgd.search.domains import hole, simplified

@@ -20,8 +20,8 @@ from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ONE, ZERO, Term, var
 from symgd.core.verdict import Verdict
 from symgd.kernel import verdicts
+from symgd.kernel.arithmetic.points import value_at
 from symgd.kernel.goals import Goal, Proof, Sign
-from symgd.kernel.points import value_at
 from symgd.search.counterexamples import counterexample
 from symgd.search.domains import crosses, is_in, simplified, some_point
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search

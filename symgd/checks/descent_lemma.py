@@ -20,9 +20,9 @@ from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
-from symgd.kernel.descent_lemma import DescentLemma
+from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.goals import Sign
-from symgd.kernel.points import sign, value_at
 from symgd.search.counterexamples import counterexample
 from symgd.search.descent_lemma import Argument, arguments, failing_start
 from symgd.search.domains import is_in, simplified

@@ -15,10 +15,10 @@ from symgd.core.balls import ball, precision
 from symgd.core.errors import DomainError, InputError
 from symgd.core.printing import assignments
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.eigenvalues import LARGE, Matrix, closed_eigenvalues, eigenvalue_balls
-from symgd.kernel.germs import violated
-from symgd.kernel.normal import normal
-from symgd.kernel.points import sign, value_at
+from symgd.kernel.arithmetic.eigenvalues import LARGE, Matrix, closed_eigenvalues, eigenvalue_balls
+from symgd.kernel.arithmetic.germs import violated
+from symgd.kernel.arithmetic.normal import normal
+from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.syntax.objective import Objective
 from symgd.syntax.reading import Array, read_array
 from symgd.syntax.scope import Scope

@@ -15,9 +15,9 @@ from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
-from symgd.kernel import finite_sums, minimisers, row_bounds
-from symgd.kernel.links import Regression, regression
-from symgd.kernel.points import sign
+from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.models import finite_sums, minimisers, row_bounds
+from symgd.kernel.models.links import Regression, regression
 from symgd.search.separation import Balance, separate
 from symgd.search.steepest import steep_directions, steep_starts
 from symgd.syntax.finite_sum import FiniteSum

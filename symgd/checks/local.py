@@ -19,9 +19,9 @@ from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
 from symgd.core.verdict import Status
-from symgd.kernel.germs import germ_at, violated
-from symgd.kernel.intervals import evident
-from symgd.kernel.joints import Prove, sign_on
+from symgd.kernel.arithmetic.germs import germ_at, violated
+from symgd.kernel.arithmetic.intervals import evident
+from symgd.kernel.arithmetic.joints import Prove, sign_on
 from symgd.syntax.objective import Objective, as_objective
 
 DIGITS = 50

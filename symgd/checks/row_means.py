@@ -16,11 +16,11 @@ from symgd.core.domain import Domain
 from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, subterms
-from symgd.kernel.germs import germ_at
-from symgd.kernel.landscape import Enclosures, Landscape
-from symgd.kernel.links import regression
-from symgd.kernel.minimisers import logistic_derivatives
-from symgd.kernel.points import holds
+from symgd.kernel.arithmetic.germs import germ_at
+from symgd.kernel.arithmetic.points import holds
+from symgd.kernel.descent.landscape import Enclosures, Landscape
+from symgd.kernel.models.links import regression
+from symgd.kernel.models.minimisers import logistic_derivatives
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 

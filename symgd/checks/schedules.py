@@ -15,8 +15,8 @@ from symgd.core.printing import brief
 from symgd.core.terms import num, var
 from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import within
-from symgd.kernel.points import holds
-from symgd.kernel.schedules import accept_bad_step, first_failure, judge
+from symgd.kernel.arithmetic.points import holds
+from symgd.kernel.descent.schedules import accept_bad_step, first_failure, judge
 from symgd.syntax.sources import Source
 
 

@@ -24,10 +24,10 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
 from symgd.core.verdict import Point, Verdict
 from symgd.core.workers import within
-from symgd.kernel.germs import violated
-from symgd.kernel.joints import sign_on
-from symgd.kernel.taylor_bounds import ERROR, ESTIMATE
-from symgd.kernel.taylor_rules import Lagrange
+from symgd.kernel.arithmetic.germs import violated
+from symgd.kernel.arithmetic.joints import sign_on
+from symgd.kernel.taylor.bounds import ERROR, ESTIMATE
+from symgd.kernel.taylor.rules import Lagrange
 from symgd.syntax.names import canonical
 from symgd.syntax.objective import Objective, as_objective
 from symgd.syntax.values import whole

@@ -24,12 +24,12 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.core.verdict import Status, Verdict
 from symgd.kernel import verdicts
+from symgd.kernel.arithmetic.intervals import evident
+from symgd.kernel.arithmetic.joints import sign_on
+from symgd.kernel.arithmetic.points import value_at
 from symgd.kernel.goals import Convex, Proof, Rejected, Rule, Sign, premises
-from symgd.kernel.intervals import evident
-from symgd.kernel.joints import sign_on
-from symgd.kernel.points import value_at
-from symgd.kernel.taylor_bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
-from symgd.kernel.taylor_rules import Lagrange, Tangents, TaylorModels, Termwise, hull
+from symgd.kernel.taylor.bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
+from symgd.kernel.taylor.rules import Lagrange, Tangents, TaylorModels, Termwise, hull
 from symgd.search.closed_forms import exact_zeros, inverted, shorter
 from symgd.search.convexity import looks_convex
 from symgd.search.counterexamples import counterexample, looks_true

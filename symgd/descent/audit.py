@@ -10,7 +10,7 @@ from symgd.core.verdict import Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.constants import proved_smoothness
 from symgd.descent.sizes import Backtracking, Fixed
-from symgd.kernel import expectation, steps
+from symgd.kernel.descent import expectation, steps
 from symgd.syntax.values import constant
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, split_coefficient, subterms, summands, var
 from symgd.descent.arithmetic import Arithmetic, on_arb, on_mpfr
 from symgd.descent.writer import Scaled, Writer, is_simple_power
-from symgd.kernel.landscape import Landscape
+from symgd.kernel.descent.landscape import Landscape
 from symgd.syntax.data import Column
 from symgd.syntax.linear import Linear
 

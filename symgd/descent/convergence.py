@@ -31,11 +31,11 @@ from symgd.descent.newton import locate, locate_logistic
 from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence, Sample
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
-from symgd.kernel import guarantees
-from symgd.kernel.landscape import Coordinate, Enclosures, Landscape, as_term
-from symgd.kernel.links import regression
-from symgd.kernel.steps import finite
-from symgd.kernel.tape import Tape
+from symgd.kernel.arithmetic.tape import Tape
+from symgd.kernel.descent import guarantees
+from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_term
+from symgd.kernel.descent.steps import finite
+from symgd.kernel.models.links import regression
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 from symgd.syntax.values import whole

@@ -9,7 +9,7 @@ from symgd.core.balls import precision
 from symgd.core.constants import decimal
 from symgd.core.verdict import Status
 from symgd.descent.numbers import brief, norm, real, rounded
-from symgd.kernel.landscape import Enclosures, as_ball
+from symgd.kernel.descent.landscape import Enclosures, as_ball
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 

@@ -18,8 +18,8 @@ from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Sizes
 from symgd.descent.starts import placed
 from symgd.descent.trace import Trace
-from symgd.kernel.points import sign
-from symgd.kernel.steps import finite
+from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.descent.steps import finite
 from symgd.syntax.objective import as_objective
 from symgd.syntax.values import constant, whole
 

@@ -15,9 +15,9 @@ from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term, natural
 from symgd.descent.numbers import MAX_DIGITS, Real, binary, midpoint, real, rounded, working_bits
-from symgd.kernel.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
-from symgd.kernel.steps import place
-from symgd.kernel.tape import Tape
+from symgd.kernel.arithmetic.tape import Tape
+from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
+from symgd.kernel.descent.steps import place
 from symgd.syntax.explicit import Table
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.names import declared

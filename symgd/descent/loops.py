@@ -22,7 +22,7 @@ from symgd.descent.draws import Draws
 from symgd.descent.progress import Progress, reporting
 from symgd.descent.sizes import Backtracking, Fixed, Sizes, Stuck
 from symgd.descent.trace import Trace
-from symgd.kernel.points import value_at
+from symgd.kernel.arithmetic.points import value_at
 
 Loop: TypeAlias = Generator[None, None, str]
 _OPERATIONS = 100_000

@@ -12,11 +12,11 @@ from symgd.core.budget import Budget
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.descent.numbers import binary
-from symgd.kernel.expectation import is_quadratic
-from symgd.kernel.guarantees import stationary_box, stationary_point
-from symgd.kernel.landscape import Coordinate, Enclosures, as_ball
-from symgd.kernel.links import Regression
-from symgd.kernel.minimisers import distance_to_minimiser
+from symgd.kernel.descent.expectation import is_quadratic
+from symgd.kernel.descent.guarantees import stationary_box, stationary_point
+from symgd.kernel.descent.landscape import Coordinate, Enclosures, as_ball
+from symgd.kernel.models.links import Regression
+from symgd.kernel.models.minimisers import distance_to_minimiser
 from symgd.search.newton import refined, rough_minimiser
 
 _STEPS = 150

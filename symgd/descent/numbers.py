@@ -15,7 +15,7 @@ from symgd.core.balls import precision, to_ball
 from symgd.core.constants import enclosure
 from symgd.core.errors import LimitError
 from symgd.core.terms import Term, split_coefficient
-from symgd.kernel.points import sign
+from symgd.kernel.arithmetic.points import sign
 
 MAX_DIGITS = 10_000
 GUARD_BITS = 20

@@ -11,8 +11,8 @@ from symgd.core.bound import Bound
 from symgd.core.display import Drawn, Picture
 from symgd.core.verdict import Status, Verdict
 from symgd.descent.numbers import brief, real, rounded
-from symgd.kernel import guarantees
-from symgd.kernel.steps import finite
+from symgd.kernel.descent import guarantees
+from symgd.kernel.descent.steps import finite
 
 DESCENDS, SCHEDULE = "every step obeys the descent lemma", "Σ η = ∞ and Σ η² < ∞"
 GAP = "f(w) − min f"

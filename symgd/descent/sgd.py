@@ -15,7 +15,7 @@ from symgd.descent.run import Run
 from symgd.descent.sizes import Fixed, Scheduled
 from symgd.descent.starts import placed
 from symgd.descent.trace import Trace
-from symgd.kernel.landscape import Landscape
+from symgd.kernel.descent.landscape import Landscape
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import as_objective
 from symgd.syntax.sources import Source

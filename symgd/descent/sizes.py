@@ -14,9 +14,9 @@ from symgd.descent.arithmetic import FAILURES, Arithmetic
 from symgd.descent.numbers import magnitude
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
-from symgd.kernel.landscape import as_term
-from symgd.kernel.points import value_at
-from symgd.kernel.steps import DescentLemma, Vetted
+from symgd.kernel.arithmetic.points import value_at
+from symgd.kernel.descent.landscape import as_term
+from symgd.kernel.descent.steps import DescentLemma, Vetted
 
 Chooser: TypeAlias = Callable[[int, Sequence[Any]], Any]
 """The size of step t, counted from 1, given the gradient."""

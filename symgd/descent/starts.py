@@ -17,7 +17,7 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import MAGNITUDE
-from symgd.kernel.landscape import Enclosures, Landscape
+from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 

@@ -12,7 +12,7 @@ from symgd.core.terms import Term
 from symgd.descent.arithmetic import FAILURES, on_mpmath
 from symgd.descent.compiled import Compiled, quickest
 from symgd.descent.numbers import Real, binary, real, reals, rounded, working_bits
-from symgd.kernel.landscape import Coordinate, Landscape
+from symgd.kernel.descent.landscape import Coordinate, Landscape
 
 T = TypeVar("T")
 _BLOCK = 256

@@ -15,7 +15,7 @@ from symgd.core.terms import ZERO, Term
 from symgd.grading import typed
 from symgd.grading.marks import Unclear
 from symgd.grading.rounding import agrees
-from symgd.kernel.normal import normal
+from symgd.kernel.arithmetic.normal import normal
 from symgd.proofs.lines import read_lines
 from symgd.syntax.reading import Array, read_array
 

@@ -12,7 +12,7 @@ from symgd.core.balls import ball, precision, to_ball
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, num, power, summands
-from symgd.kernel.points import value_at
+from symgd.kernel.arithmetic.points import value_at
 from symgd.search.domains import is_in, some_point
 
 Entries = tuple[Term, ...]

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from symgd.core.constants import decimal
 from symgd.core.terms import Term, num
-from symgd.kernel.points import sign
+from symgd.kernel.arithmetic.points import sign
 
 
 def rounded(value: Term, digits: int) -> str:

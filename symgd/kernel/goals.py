@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import Term
-from symgd.kernel.rings import Unwieldy
+from symgd.kernel.arithmetic.rings import Unwieldy
 
 Matrix: TypeAlias = tuple[tuple[Term, ...], ...]
 

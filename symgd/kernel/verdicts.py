@@ -19,11 +19,11 @@ from symgd.core.errors import SymgdError
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, Term, add, var
 from symgd.core.verdict import Point, Status, Verdict, Witness
-from symgd.kernel.bends import Bend, Chord, Corner, movable
-from symgd.kernel.eigenvalues import closed_eigenvalues
+from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
+from symgd.kernel.arithmetic.points import holds, sign, value_at
+from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.goals import Curved, Goal, Proof, Rejected, check, require
-from symgd.kernel.points import holds, sign, value_at
-from symgd.kernel.rings import Unwieldy
+from symgd.kernel.rules.bends import Bend, Chord, Corner, movable
 
 Evidence: TypeAlias = Bend | Chord | Corner
 End: TypeAlias = Term | float

@@ -15,10 +15,10 @@ from mpmath import libmp
 
 from symgd.core.balls import from_fmpq, precision, to_ball, to_fmpq, to_fraction
 from symgd.core.rewriting import substitute
-from symgd.kernel.finite_sums import largest_curvature, least_curvature
-from symgd.kernel.links import Regression, regression
-from symgd.kernel.minimisers import logistic_derivatives
-from symgd.kernel.spectra import Enclosed
+from symgd.kernel.arithmetic.spectra import Enclosed
+from symgd.kernel.models.finite_sums import largest_curvature, least_curvature
+from symgd.kernel.models.links import Regression, regression
+from symgd.kernel.models.minimisers import logistic_derivatives
 from symgd.models.model import FiniteSum
 from symgd.models.solving import slope_at_origin, solve
 

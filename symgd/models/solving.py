@@ -19,9 +19,9 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.core.verdict import Status
 from symgd.core.workers import within
-from symgd.kernel.links import Regression, regression
-from symgd.kernel.minimisers import distance_to_minimiser
-from symgd.kernel.points import holds
+from symgd.kernel.arithmetic.points import holds
+from symgd.kernel.models.links import Regression, regression
+from symgd.kernel.models.minimisers import distance_to_minimiser
 from symgd.search.newton import refined, rough_minimiser
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.moments import is_polynomial

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from symgd.core.terms import num
-from symgd.kernel.spectra import Enclosed
+from symgd.kernel.arithmetic.spectra import Enclosed
 from symgd.models.datasets import Dataset
 from symgd.models.fitting import Attempt, Problem, rounded
 

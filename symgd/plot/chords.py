@@ -19,7 +19,7 @@ from symgd.core.symbolic import from_sympy
 from symgd.core.terms import ZERO, Term
 from symgd.core.verdict import Witness
 from symgd.descent.numbers import binary, brief, real
-from symgd.kernel.landscape import Enclosures, Landscape
+from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
 from symgd.syntax.objective import as_objective

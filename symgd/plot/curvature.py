@@ -13,7 +13,7 @@ from symgd.core.constants import shown
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.rewriting import substitute
-from symgd.kernel.steps import finite
+from symgd.kernel.descent.steps import finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Sampled, broken, parameter_values, to_float

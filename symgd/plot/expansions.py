@@ -18,7 +18,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError
 from symgd.core.printing import assignments
 from symgd.core.terms import Term
-from symgd.kernel.steps import finite
+from symgd.kernel.descent.steps import finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Array, Sampled, to_float

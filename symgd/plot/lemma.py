@@ -14,8 +14,8 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
 from symgd.descent.gd import positive
 from symgd.descent.starts import placed
-from symgd.kernel.points import sign
-from symgd.kernel.steps import finite
+from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.descent.steps import finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
 from symgd.plot.samples import Sampled, to_float

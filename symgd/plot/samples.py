@@ -15,7 +15,7 @@ from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError
 from symgd.core.terms import ONE, Term, compares, factors, split_power, subterms
-from symgd.kernel.landscape import Landscape
+from symgd.kernel.descent.landscape import Landscape
 from symgd.syntax.objective import Objective
 from symgd.syntax.values import constant
 

@@ -19,15 +19,15 @@ from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, num, subterms
-from symgd.kernel.bends import Bend, Chord, Corner, movable
+from symgd.kernel.arithmetic.intervals import down, evident
+from symgd.kernel.arithmetic.limits import T
+from symgd.kernel.arithmetic.normal import normal
+from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.kernel.arithmetic.tape import Tape
 from symgd.kernel.goals import Rejected, Sign
-from symgd.kernel.intervals import down, evident
-from symgd.kernel.limits import T
-from symgd.kernel.normal import normal
-from symgd.kernel.points import sign, value_at
-from symgd.kernel.regularity import conditions_of
-from symgd.kernel.sign_rules import solved_for
-from symgd.kernel.tape import Tape
+from symgd.kernel.rules.bends import Bend, Chord, Corner, movable
+from symgd.kernel.rules.regularity import conditions_of
+from symgd.kernel.rules.signs import solved_for
 from symgd.kernel.verdicts import Curvature, End, Evidence
 from symgd.search.climbing import climb, roundings, simplest
 from symgd.search.counterexamples import looks_true, peaks, with_hints

@@ -15,8 +15,8 @@ from symgd.core.constants import sign
 from symgd.core.domain import Domain, threshold
 from symgd.core.errors import SymgdError
 from symgd.core.terms import PI, ZERO, Term, add, mul, num, power, subterms, var
-from symgd.kernel.algebraic import roots_of
-from symgd.kernel.joints import polynomial_roots, vanishing_factors
+from symgd.kernel.arithmetic.algebraic import roots_of
+from symgd.kernel.arithmetic.joints import polynomial_roots, vanishing_factors
 
 _BITS = 400
 _INVERSES = {"exp": "log", "log": "exp", "sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh"}

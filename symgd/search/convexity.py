@@ -11,11 +11,11 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, subterms, summands, var
-from symgd.kernel.calculus_rules import Analytic, Chain, Hessian, Pieces
-from symgd.kernel.convex_rules import Affine, Argument, Combination, Composition, Largest, Norm, parameters_only
+from symgd.kernel.arithmetic.normal import normal, unveiled
 from symgd.kernel.goals import Convex, Differentiable, Rule, Semidefinite, Sign
-from symgd.kernel.normal import normal, unveiled
-from symgd.kernel.regularity import analytic, conditions_of, first_test, is_affine, settled
+from symgd.kernel.rules.calculus import Analytic, Chain, Hessian, Pieces
+from symgd.kernel.rules.convexity import Affine, Argument, Combination, Composition, Largest, Norm, parameters_only
+from symgd.kernel.rules.regularity import analytic, conditions_of, first_test, is_affine, settled
 from symgd.kernel.verdicts import Curvature, End
 from symgd.search.counterexamples import looks_true
 from symgd.search.definiteness import looks_semidefinite

@@ -15,11 +15,11 @@ from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.errors import SymgdError
 from symgd.core.terms import ZERO, Term
+from symgd.kernel.arithmetic.intervals import down
+from symgd.kernel.arithmetic.normal import normal
+from symgd.kernel.arithmetic.points import holds, value_at
+from symgd.kernel.arithmetic.tape import Tape, satisfied
 from symgd.kernel.goals import Sign
-from symgd.kernel.intervals import down
-from symgd.kernel.normal import normal
-from symgd.kernel.points import holds, value_at
-from symgd.kernel.tape import Tape, satisfied
 from symgd.search.climbing import Score, climb, simplest
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.sampling import BITS, Point, Sampler, contains

@@ -13,13 +13,13 @@ from symgd.core.atoms import apply
 from symgd.core.balls import precision
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ZERO, Term, add, subterms, summands
-from symgd.kernel.eigenvalues import blocks
+from symgd.kernel.arithmetic.eigenvalues import blocks
+from symgd.kernel.arithmetic.intervals import range_on
+from symgd.kernel.arithmetic.tape import Tape
 from symgd.kernel.goals import Matrix, Rule, Semidefinite, Sign
-from symgd.kernel.intervals import range_on
-from symgd.kernel.matrix_boxes import is_definite
-from symgd.kernel.matrix_rules import Blocks, Boxes, Dominant, Invariants, Minors, Rational, Spectrum
-from symgd.kernel.regularity import first_test
-from symgd.kernel.tape import Tape
+from symgd.kernel.rules.matrix_boxes import is_definite
+from symgd.kernel.rules.regularity import first_test
+from symgd.kernel.rules.semidefinite import Blocks, Boxes, Dominant, Invariants, Minors, Rational, Spectrum
 from symgd.search.counterexamples import looks_true, with_hints
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.periods import periods

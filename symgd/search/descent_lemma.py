@@ -13,9 +13,9 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import ONE, Term, var
-from symgd.kernel.descent_lemma import DescentLemma, Route
+from symgd.kernel.descent.lemma import DescentLemma, Route
 from symgd.kernel.goals import Proof, Rejected, Sign
-from symgd.kernel.regularity import analytic, substituted
+from symgd.kernel.rules.regularity import analytic, substituted
 from symgd.search.counterexamples import counterexample, looks_true
 from symgd.search.domains import simplified
 from symgd.search.effort import Effort, Search

@@ -14,12 +14,12 @@ from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, Term, add, factors, split_power, summands, var
-from symgd.kernel.convex_rules import Fix, Restate, Values
+from symgd.kernel.arithmetic.normal import normal
+from symgd.kernel.arithmetic.points import holds
 from symgd.kernel.goals import Curved, Rule, Semidefinite, Sign
-from symgd.kernel.normal import normal
-from symgd.kernel.points import holds
-from symgd.kernel.regularity import first_test, satisfied
-from symgd.kernel.sign_rules import solved_for
+from symgd.kernel.rules.convexity import Fix, Restate, Values
+from symgd.kernel.rules.regularity import first_test, satisfied
+from symgd.kernel.rules.signs import solved_for
 from symgd.search.counterexamples import looks_true
 from symgd.search.definiteness import looks_semidefinite
 from symgd.search.effort import Search

@@ -10,15 +10,14 @@ from symgd.core.constants import decimal, shown
 from symgd.core.domain import Domain
 from symgd.core.printing import brief
 from symgd.core.terms import ONE, ZERO, Term, natural
-from symgd.kernel import calculus_rules as calculus
-from symgd.kernel import convex_rules as convex
-from symgd.kernel import matrix_rules as matrix
-from symgd.kernel import sign_rules as signs
-from symgd.kernel.bends import Bend, Corner
-from symgd.kernel.eigenvalues import closed_eigenvalues
+from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
+from symgd.kernel.arithmetic.limits import T
+from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.goals import Convex, Curved, Differentiable, Proof, Semidefinite, Sign
-from symgd.kernel.limits import T
-from symgd.kernel.points import sign, value_at
+from symgd.kernel.rules import calculus, signs
+from symgd.kernel.rules import convexity as convex
+from symgd.kernel.rules import semidefinite as matrix
+from symgd.kernel.rules.bends import Bend, Corner
 from symgd.kernel.verdicts import Curvature, Evidence
 from symgd.search.summits import shortest
 

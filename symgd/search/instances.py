@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import natural, subterms, var
+from symgd.kernel.arithmetic.normal import normal
 from symgd.kernel.goals import Rule, Sign
-from symgd.kernel.normal import normal
-from symgd.kernel.sign_rules import Instance
+from symgd.kernel.rules.signs import Instance
 from symgd.search.counterexamples import looks_true
 from symgd.search.isolating import solutions
 from symgd.search.renaming import fresh_names, own_form, replaced, span_of

@@ -10,7 +10,7 @@ from symgd.core.atoms import apply
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import PI, ZERO, Term, add, mul
-from symgd.kernel.joints import polynomial_roots
+from symgd.kernel.arithmetic.joints import polynomial_roots
 
 _INVERSES = {"exp": "log", "log": "exp", "sinh": "asinh", "asinh": "sinh", "atan": "tan", "asin": "sin", "acos": "cos"}
 

@@ -16,13 +16,13 @@ from symgd.calculus.derivatives import derivative
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, subterms, summands, var
+from symgd.kernel.arithmetic.intervals import range_on
+from symgd.kernel.arithmetic.normal import normal
+from symgd.kernel.arithmetic.rings import with_merged_exponentials
+from symgd.kernel.arithmetic.tape import Tape
 from symgd.kernel.goals import Rule, Sign
-from symgd.kernel.intervals import range_on
-from symgd.kernel.normal import normal
-from symgd.kernel.rings import with_merged_exponentials
-from symgd.kernel.sign_rules import Cases, Divide, Intervals, Monotone, Solver
-from symgd.kernel.subdivision import interior_point
-from symgd.kernel.tape import Tape
+from symgd.kernel.rules.signs import Cases, Divide, Intervals, Monotone, Solver
+from symgd.kernel.rules.subdivision import interior_point
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.counterexamples import looks_true
 from symgd.search.effort import LIGHT, Search

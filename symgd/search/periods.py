@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from symgd.core.domain import Domain
 from symgd.core.terms import PI, Term, natural, subterms
-from symgd.kernel.points import sign
-from symgd.kernel.rings import lattice
-from symgd.kernel.sign_rules import Periodic, constant_slope
+from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.arithmetic.rings import lattice
+from symgd.kernel.rules.signs import Periodic, constant_slope
 
 
 def periods(terms: Sequence[Term], domain: Domain) -> Iterator[Periodic]:

@@ -10,9 +10,9 @@ from symgd.core.balls import to_fraction
 from symgd.core.domain import Domain
 from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import PI, Term, add, subterms, var
-from symgd.kernel.rings import lattice
-from symgd.kernel.sign_rules import constant_slope
-from symgd.kernel.tape import Tape
+from symgd.kernel.arithmetic.rings import lattice
+from symgd.kernel.arithmetic.tape import Tape
+from symgd.kernel.rules.signs import constant_slope
 from symgd.search.bends import Surveyor
 from symgd.search.climbing import climb
 from symgd.search.renaming import fresh_names

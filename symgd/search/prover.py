@@ -7,10 +7,10 @@ from typing import Any
 
 from symgd.core.budget import Budget
 from symgd.core.errors import SymgdError
+from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.goals import Convex, Curved, Differentiable, Goal, Proof, Rejected, Rule, Semidefinite, Sign, premises
-from symgd.kernel.matrix_rules import Boxes
-from symgd.kernel.rings import Unwieldy
-from symgd.kernel.sign_rules import Intervals, Solver
+from symgd.kernel.rules.semidefinite import Boxes
+from symgd.kernel.rules.signs import Intervals, Solver
 from symgd.search import convexity, definiteness, domains, signs
 from symgd.search.counterexamples import looks_true
 from symgd.search.effort import EFFORTS, Effort, Search

@@ -14,9 +14,9 @@ from symgd.core.balls import to_fraction
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import Term, add, num, split_coefficient, subterms, summands, var
-from symgd.kernel.intervals import range_on
-from symgd.kernel.points import sign
-from symgd.kernel.regularity import is_affine
+from symgd.kernel.arithmetic.intervals import range_on
+from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.rules.regularity import is_affine
 from symgd.search.sampling import is_moderate
 
 

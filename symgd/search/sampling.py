@@ -19,9 +19,9 @@ from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, natural, num, subterms, var
-from symgd.kernel.sign_rules import solved_for
-from symgd.kernel.subdivision import interior_point
-from symgd.kernel.tape import Tape, satisfied
+from symgd.kernel.arithmetic.tape import Tape, satisfied
+from symgd.kernel.rules.signs import solved_for
+from symgd.kernel.rules.subdivision import interior_point
 from symgd.search.isolating import solutions
 
 Point: TypeAlias = dict[str, Term]

@@ -14,11 +14,11 @@ from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, natural, split_power, subterms, summands, var
+from symgd.kernel.arithmetic.intervals import evident
+from symgd.kernel.arithmetic.normal import normal
 from symgd.kernel.goals import Rule, Sign
-from symgd.kernel.intervals import evident
-from symgd.kernel.normal import normal
-from symgd.kernel.regularity import first_test, settled
-from symgd.kernel.sign_rules import (
+from symgd.kernel.rules.regularity import first_test, settled
+from symgd.kernel.rules.signs import (
     Cases,
     Eliminate,
     Factors,

@@ -18,13 +18,13 @@ from symgd.core.balls import ball, to_fraction
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, num
-from symgd.kernel.algebraic import standard
-from symgd.kernel.bends import Bend
-from symgd.kernel.eigenvalues import closed_eigenvalues
+from symgd.kernel.arithmetic.algebraic import standard
+from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
+from symgd.kernel.arithmetic.limits import T
+from symgd.kernel.arithmetic.normal import expanded, normal
+from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.goals import Proof, Rejected
-from symgd.kernel.limits import T
-from symgd.kernel.normal import expanded, normal
-from symgd.kernel.rings import Unwieldy
+from symgd.kernel.rules.bends import Bend
 from symgd.kernel.verdicts import Curvature, Ends, Evidence
 from symgd.search.bends import Surveyor
 from symgd.search.climbing import climb, roundings

@@ -11,8 +11,8 @@ from flint import arb
 
 from symgd.core.balls import precision
 from symgd.core.terms import Term, subterms
-from symgd.kernel.intervals import range_on
-from symgd.kernel.points import sign
+from symgd.kernel.arithmetic.intervals import range_on
+from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.verdicts import Curvature
 from symgd.search.climbing import climb, roundings
 from symgd.search.counterexamples import with_hints

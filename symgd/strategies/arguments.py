@@ -14,7 +14,7 @@ from hypothesis.errors import InvalidArgument
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import Term
-from symgd.kernel.points import sign
+from symgd.kernel.arithmetic.points import sign
 from symgd.syntax.names import declared
 from symgd.syntax.values import constant
 

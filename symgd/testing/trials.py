@@ -17,7 +17,7 @@ from symgd.core.balls import ball, precision, to_ball, to_fraction
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError
 from symgd.core.terms import Term
-from symgd.kernel.landscape import Enclosures, Landscape
+from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.strategies.choices import Choices
 from symgd.syntax.objective import as_objective
 from symgd.syntax.values import constant, whole

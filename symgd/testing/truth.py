@@ -18,8 +18,8 @@ from flint import arb
 from symgd.core.atoms import apply
 from symgd.core.balls import precision, to_ball
 from symgd.core.terms import ONE, Term, add, factors, mul, node, split_power, subterms, var
-from symgd.kernel.landscape import Enclosures
-from symgd.kernel.tape import Tape
+from symgd.kernel.arithmetic.tape import Tape
+from symgd.kernel.descent.landscape import Enclosures
 
 BITS = 256
 ROUNDINGS = 4

@@ -18,7 +18,7 @@ from symgd.core.errors import Undecided
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term, add, num
 from symgd.core.verdict import Status, Verdict
-from symgd.kernel.points import value_at
+from symgd.kernel.arithmetic.points import value_at
 from symgd.strategies.choices import Choices
 from symgd.strategies.expansions import TaylorCase, expansion
 from symgd.strategies.functions import Function, separable, step_size

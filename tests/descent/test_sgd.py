@@ -6,7 +6,7 @@ import pytest
 import symgd as sg
 from symgd.calculus.derivatives import gradient
 from symgd.core.rewriting import substitute
-from symgd.kernel.landscape import Landscape
+from symgd.kernel.descent.landscape import Landscape
 from symgd.syntax.finite_sum import FiniteSum
 
 both_engines = pytest.mark.parametrize("engine", [None, "mpmath"])

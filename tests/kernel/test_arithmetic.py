@@ -15,12 +15,12 @@ from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, num, var
-from symgd.kernel.algebraic import standard
-from symgd.kernel.intervals import Interval, enclose, range_on
-from symgd.kernel.limits import T, limit
-from symgd.kernel.normal import normal
-from symgd.kernel.points import holds, sign
-from symgd.kernel.regularity import conditions_of
+from symgd.kernel.arithmetic.algebraic import standard
+from symgd.kernel.arithmetic.intervals import Interval, enclose, range_on
+from symgd.kernel.arithmetic.limits import T, limit
+from symgd.kernel.arithmetic.normal import normal
+from symgd.kernel.arithmetic.points import holds, sign
+from symgd.kernel.rules.regularity import conditions_of
 from symgd.syntax.objective import Objective
 
 x = var("x")

@@ -12,13 +12,13 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.kernel import verdicts
-from symgd.kernel.bends import Bend
-from symgd.kernel.convex_rules import Argument, Combination, Composition
-from symgd.kernel.descent_lemma import DescentLemma, Route
+from symgd.kernel.arithmetic.intervals import Interval, enclose, evident
+from symgd.kernel.descent.lemma import DescentLemma, Route
 from symgd.kernel.goals import Convex, Proof, Rejected, Semidefinite, Sign, premises
-from symgd.kernel.intervals import Interval, enclose, evident
-from symgd.kernel.matrix_rules import Minors, Rational
-from symgd.kernel.sign_rules import Divide, Factors, Intervals, Monotone, Sides
+from symgd.kernel.rules.bends import Bend
+from symgd.kernel.rules.convexity import Argument, Combination, Composition
+from symgd.kernel.rules.semidefinite import Minors, Rational
+from symgd.kernel.rules.signs import Divide, Factors, Intervals, Monotone, Sides
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
 

@@ -16,12 +16,8 @@ from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, PI, ZERO, num
-from symgd.kernel import calculus_rules as calculus
-from symgd.kernel import convex_rules as convex
-from symgd.kernel import matrix_rules as matrix
-from symgd.kernel import sign_rules as signs
-from symgd.kernel.bends import Bend, Chord, Corner
-from symgd.kernel.descent_lemma import DescentLemma
+from symgd.kernel.arithmetic.limits import T
+from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.goals import (
     Convex,
     Curved,
@@ -34,7 +30,10 @@ from symgd.kernel.goals import (
     check,
     premises,
 )
-from symgd.kernel.limits import T
+from symgd.kernel.rules import calculus, signs
+from symgd.kernel.rules import convexity as convex
+from symgd.kernel.rules import semidefinite as matrix
+from symgd.kernel.rules.bends import Bend, Chord, Corner
 from symgd.kernel.verdicts import Curvature, Ends, proved, refuted_at
 from symgd.search.effort import LIGHT, MEDIUM
 from symgd.search.prover import Prover

@@ -14,10 +14,10 @@ from symgd.core.balls import to_ball
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, add, var
-from symgd.kernel.algebraic import roots_of, standard
+from symgd.kernel.arithmetic.algebraic import roots_of, standard
+from symgd.kernel.arithmetic.intervals import Interval
 from symgd.kernel.goals import Rejected, Sign
-from symgd.kernel.intervals import Interval
-from symgd.kernel.subdivision import subdivide
+from symgd.kernel.rules.subdivision import subdivide
 
 ENDS = (-2, -1, 0, 1, 2)
 RANGES = [

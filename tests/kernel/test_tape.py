@@ -5,7 +5,7 @@ from symgd import Objective
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import ball, precision
 from symgd.core.terms import branch, var
-from symgd.kernel.tape import Tape
+from symgd.kernel.arithmetic.tape import Tape
 
 x, y = var("x"), var("y")
 TERMS = [

@@ -13,12 +13,12 @@ from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, num, var
+from symgd.kernel.arithmetic.maxima import peaks
+from symgd.kernel.arithmetic.taylor_models import Model
+from symgd.kernel.critical.isolation import isolate
 from symgd.kernel.goals import Rejected, Sign, premises
-from symgd.kernel.isolation import isolate
-from symgd.kernel.maxima import peaks
-from symgd.kernel.taylor_bounds import Helpers, error_bounds
-from symgd.kernel.taylor_models import Model
-from symgd.kernel.taylor_rules import Lagrange, Tangents, Termwise
+from symgd.kernel.taylor.bounds import Helpers, error_bounds
+from symgd.kernel.taylor.rules import Lagrange, Tangents, Termwise
 
 CENTRE, RADII = {"x": arb(0.5), "y": arb(0.25)}, {"x": arb(0.125), "y": arb(0.0625)}
 

@@ -20,7 +20,7 @@ from symgd.core.verdict import Verdict
 from symgd.grading.forms import POINTS, WITNESS, YES_OR_NO, Claim, Form, shown_points
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.questions.base import UNSEEN, AboutFunction, Question, where, witness_points
-from symgd.kernel.points import holds, value_at
+from symgd.kernel.arithmetic.points import holds, value_at
 from symgd.search.domains import some_point
 from symgd.search.explaining import place
 from symgd.syntax.objective import Objective

@@ -24,7 +24,7 @@ from symgd.grading.marks import Finding, Unclear
 from symgd.grading.mistakes import Entries, Slips, careless_derivative
 from symgd.grading.questions.base import AboutFunction, accuracy, unrounded
 from symgd.grading.questions.values import Target, Valued
-from symgd.kernel.points import sign, value_at
+from symgd.kernel.arithmetic.points import sign, value_at
 
 Rule = Callable[[Term, str], Term]
 

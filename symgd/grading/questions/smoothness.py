@@ -22,7 +22,7 @@ from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.mistakes import alike
 from symgd.grading.questions.base import AboutFunction, accuracy, witness_points
 from symgd.grading.rounding import agrees, rounded
-from symgd.kernel.points import sign
+from symgd.kernel.arithmetic.points import sign
 from symgd.search.domains import some_point
 from symgd.search.explaining import place
 from symgd.syntax.reading import Array

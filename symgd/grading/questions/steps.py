@@ -23,8 +23,8 @@ from symgd.grading.questions.base import AboutFunction, Question, accuracy, witn
 from symgd.grading.questions.claims import descent_lemma
 from symgd.grading.questions.smoothness import AboutBeta, exceeds, scalar
 from symgd.grading.questions.values import Target, Valued
-from symgd.kernel.points import sign, value_at
-from symgd.kernel.schedules import SUMMABLE
+from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.kernel.descent.schedules import SUMMABLE
 from symgd.search.explaining import place
 from symgd.syntax.objective import Objective
 from symgd.syntax.reading import Array

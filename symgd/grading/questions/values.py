@@ -22,7 +22,7 @@ from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import Entries, Slips, alike, general_slips, probes
 from symgd.grading.questions.base import UNSEEN, Question, accuracy, unrounded, where, witness_points
 from symgd.grading.rounding import agrees, rounded
-from symgd.kernel.points import sign, value_at
+from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.search.domains import is_in
 from symgd.search.explaining import place
 from symgd.search.summits import shortest

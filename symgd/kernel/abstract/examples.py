@@ -13,7 +13,6 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import Term
 from symgd.core.verdict import Point, Status, Verdict, Witness
-from symgd.kernel import points as exact
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.display import Names, number
 from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
@@ -22,6 +21,7 @@ from symgd.kernel.abstract.problems import Rejected
 from symgd.kernel.abstract.ratios import Ratio, Values
 from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Claim, Inequality, Setting
+from symgd.kernel.arithmetic import points as exact
 
 Number: TypeAlias = Any
 """An `fmpq`, or a `Term` once an irrational square root is in it."""

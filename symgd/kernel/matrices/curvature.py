@@ -21,12 +21,12 @@ from symgd.core.rewriting import as_branch, substitute
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import HALF, ONE, Term, add, factors, mul, split_coefficient, split_power, subterms, summands, var
 from symgd.core.verdict import Status, Verdict, Witness
+from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.scalars import plainly
 from symgd.kernel.matrices.signs import follows, is_definite, nonnegative
 from symgd.kernel.matrices.witnesses import admissible, as_point, defined, described
-from symgd.kernel.points import sign
-from symgd.kernel.rings import Unwieldy
 
 ARGUMENT = var("'t")
 

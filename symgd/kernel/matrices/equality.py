@@ -12,11 +12,11 @@ from symgd.core.matrices.indexed import dimension, indices, opened, renamed, sum
 from symgd.core.matrices.instances import Instance, Rows, as_matrix
 from symgd.core.terms import Term, subterms, var
 from symgd.core.verdict import Status, Verdict, Witness
+from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.signs import follows
 from symgd.kernel.matrices.witnesses import admissible, as_point, defined, described, shown
-from symgd.kernel.points import sign
-from symgd.kernel.rings import Unwieldy
 
 _LARGEST_FIXED = 6
 

@@ -44,8 +44,8 @@ from symgd.core.terms import (
     subterms,
     summands,
 )
+from symgd.kernel.arithmetic.rings import Unwieldy, with_merged_exponentials
 from symgd.kernel.matrices.scalars import divides, factored, monomials, plainly
-from symgd.kernel.rings import Unwieldy, with_merged_exponentials
 
 _MAX_WORK = 6_000
 _MAX_INDICES = 40

@@ -14,9 +14,9 @@ from symgd.core.domain import Domain
 from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE
 from symgd.core.matrices.indexed import Hidden, opened
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands, var
-from symgd.kernel.intervals import evident
-from symgd.kernel.normal import canonical, normal
-from symgd.kernel.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
+from symgd.kernel.arithmetic.intervals import evident
+from symgd.kernel.arithmetic.normal import canonical, normal
+from symgd.kernel.arithmetic.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
 
 _MAX_STEPS = 5_000
 

@@ -13,10 +13,10 @@ from symgd.core.matrices.indexed import Hidden, delta, indices, opened, rewritte
 from symgd.core.rewriting import substitute
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, Term, add, factors, mul, var
+from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.curvature import ARGUMENT, Curvature
 from symgd.kernel.matrices.scalars import factored, monomials, plainly
 from symgd.kernel.matrices.signs import nonnegative
-from symgd.kernel.rings import Unwieldy
 
 
 def beta(question: Curvature) -> Bound | None:

@@ -9,7 +9,7 @@ from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE, MatrixFormula, S
 from symgd.core.matrices.instances import Instance, Rows, as_matrix, determinant
 from symgd.core.symbolic import to_sympy
 from symgd.core.verdict import Point
-from symgd.kernel.points import holds
+from symgd.kernel.arithmetic.points import holds
 
 
 def admissible(instance: Instance, shapes: Shapes, domain: Domain) -> bool:

@@ -1,0 +1,1 @@
+"""The descent lemma, the convergence theorems and step schedules."""

@@ -1,0 +1,102 @@
+"""The Robbins–Monro conditions on step sizes η(t), for t = 1, 2, 3...: η > 0, Σ η = ∞ and Σ η² < ∞."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import sympy
+from flint import arb
+
+from symgd.core.balls import precision
+from symgd.core.conditions import Condition
+from symgd.core.constants import shown
+from symgd.core.errors import LimitError, Undecided
+from symgd.core.printing import brief
+from symgd.core.symbolic import to_sympy
+from symgd.core.terms import Term, factors, mul, num, subterms
+from symgd.core.verdict import Point, Status, Verdict, Witness
+from symgd.kernel.arithmetic.growth import growth
+from symgd.kernel.arithmetic.intervals import INFINITY, Interval, enclose
+from symgd.kernel.arithmetic.points import holds, value_at
+
+MAX_RANGES = 400
+SUMMABLE = "summable"
+"""Among a witness's values when one of the sums fails: true if Σ η is finite, and false if Σ η² is infinite."""
+
+
+def first_failure(condition: Condition, name: str) -> int | None:
+    """The least whole number t ≥ 1 at which the condition fails, or None if there is none.
+
+    Ranges of t are split until an enclosure or an exact value settles each. Raises `Undecided` if that takes too long.
+    """
+    ranges: list[tuple[int, int | None]] = [(1, None)]
+    for _ in range(MAX_RANGES):
+        low, high = ranges.pop()
+        if low == high:
+            if not holds([condition], {name: num(low)}):
+                return low
+        elif not _evident(condition, name, low, high):
+            middle = 2 * low - 1 if high is None else (low + high) // 2
+            ranges += [(middle + 1, high), (low, middle)]
+        if not ranges:
+            return None
+    raise Undecided(f"{condition} was confirmed only for {name} < {ranges[-1][0]:.6g}")
+
+
+def _evident(condition: Condition, name: str, low: int, high: int | None) -> bool:
+    with precision(128 + low.bit_length()):
+        box = {name: Interval(arb(low), INFINITY if high is None else arb(high))}
+        return enclose(condition.term, box).satisfies(condition.relation) or any(
+            enclose(guard.term, box).violates(guard.relation) for guard in condition.when
+        )
+
+
+def accept_bad_step(step: Term, name: str, t: int, claim: str) -> Verdict | None:
+    """Refute the claim, if the step at the whole number t ≥ 1 is not positive."""
+    point = {name: num(t)}
+    if t < 1 or not holds([Condition(-step, ">=")], point):
+        return None
+    value = value_at(step, point)
+    witness = Witness([Point.of(point)], values={"η": to_sympy(value)})
+    return Verdict(Status.REFUTED, claim, (f"A step must be positive, and η({t}) = {shown(value)}.",), witness)
+
+
+def _wavers(factor: Term, name: str) -> bool:
+    """Whether a factor such as 2 + sin(t) stays between two positive constants, and so changes neither sum's fate."""
+    with precision(128):
+        values = enclose(factor, {name: Interval(arb(1), INFINITY)})
+    return values.bounded and values.low > 0 and any(t.op in ("sin", "cos") and t.free for t in subterms(factor))
+
+
+def judge(step: Term, name: str, claim: str, doubts: Sequence[str]) -> Verdict:
+    """Settle both sums by comparison. `doubts` is empty only when every step is proved defined and positive."""
+    steady = mul(*(factor for factor in factors(step) if not _wavers(factor, name)))
+    try:
+        expansion = growth(steady)
+        size = expansion.size
+        if size is None:
+            return Verdict.unknown(claim, *doubts, "The steps are 0 from some point on.")
+        summable, square_summable = size.summable, (size**2).summable
+        like = size.term(name) * (expansion.terms[0][1] if expansion.terms else 1)
+    except (Undecided, LimitError) as error:
+        return Verdict.unknown(claim, *doubts, f"No rule gives the size of η({name}) for large {name}: {error}.")
+    if expansion.terms:
+        ratio = "tends to 1" if steady is step else "stays between two positive constants"
+        rate = f"For large {name}, η({name}) behaves like {brief(like)}: their ratio {ratio}."
+    else:
+        rate = f"For large {name}, |η({name})| is at most a constant times {brief(like)}."
+    if summable:
+        failure = f"Σ η = ∞ fails: the sum of {brief(like)} converges, so the steps can cover only a finite distance."
+    elif not expansion.terms:
+        return Verdict.unknown(
+            claim, *doubts, rate, "That is only an upper bound, which cannot show that a sum diverges."
+        )
+    elif not square_summable:
+        failure = f"Σ η² < ∞ fails: the sum of {brief(like**2)} diverges, so the noise of the steps never dies out."
+    elif doubts:
+        return Verdict.unknown(claim, *doubts, rate)
+    else:
+        sums = f"The sum of {brief(like)} diverges, and the sum of its square {brief(like**2)} converges."
+        return Verdict(Status.PROVED, claim, (f"η({name}) is defined and positive at {name} = 1, 2, 3....", rate, sums))
+    values = {"comparison": to_sympy(like), SUMMABLE: sympy.true if summable else sympy.false}
+    return Verdict(Status.REFUTED, claim, (failure, rate), Witness([], values=values))

@@ -1,0 +1,1 @@
+"""Curvature and minimisers of finite sums over data."""

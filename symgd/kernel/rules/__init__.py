@@ -1,0 +1,1 @@
+"""The rules and witnesses behind convexity, β, μ and inequalities."""

@@ -1,0 +1,101 @@
+"""Positive definiteness on a box, by halving it until the matrix is nearly affine on each part.
+
+By the mean value theorem the matrix lies in M(c) + Σ (xₖ − cₖ)·∂ₖM(box). Definite matrices form a convex set, so it is
+enough to test the corners of the box, with each slope's uncertainty added to the entries.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+
+from flint import arb
+
+from symgd.calculus.derivatives import derivative
+from symgd.core.balls import ball, precision
+from symgd.core.domain import Span
+from symgd.core.terms import Term
+from symgd.kernel.arithmetic.intervals import Interval, Nowhere, Ranges
+from symgd.kernel.arithmetic.tape import Tape
+from symgd.kernel.goals import Rejected, Semidefinite, require
+from symgd.kernel.rules.subdivision import TailRanges, excluded, interior_point
+
+
+def is_definite(upper: Sequence[arb], size: int) -> bool:
+    """Whether every symmetric matrix within these balls (the upper triangle, by rows) has positive pivots."""
+    entries = iter(upper)
+    rows = [[next(entries) for _ in range(size - i)] for i in range(size)]
+    for i, (pivot, *rest) in enumerate(rows):
+        if not pivot > 0:
+            return False
+        for j, entry in enumerate(rest):
+            ratio = entry / pivot
+            rows[i + 1 + j][:] = [a - ratio * b for a, b in zip(rows[i + 1 + j], rest[j:], strict=True)]
+    return True
+
+
+def subdivide_matrix(goal: Semidefinite, work: int) -> None:
+    """Raise `Rejected` unless at most `work` boxes show a matrix, analytic on the closed box, to be definite."""
+    size, others = len(goal.matrix), goal.domain.others
+    upper = [goal.matrix[i][j] for i in range(size) for j in range(i, size)]
+    diagonal = [i == j for i in range(size) for j in range(i, size)]
+    names = sorted(frozenset().union(*(entry.free for entry in upper)))
+    require(len(names) <= 6, "too many names")
+    values, slopes = Tape(upper, names), Tape([derivative(entry, name) for name in names for entry in upper], names)
+    first = {name: goal.domain.span(name) for name in names}
+    stack = [(first, dict.fromkeys(names, 0))]
+    with precision(96):
+        while stack:
+            box, cuts = stack.pop()
+            lines = {name: Interval.of(span) for name, span in box.items()}
+            if others and excluded(Ranges(lines), others):
+                continue
+            centre = {name: interior_point(span) for name, span in box.items()}
+            weights = {name: arb(-cuts[name]) for name in names}
+            if all(line.bounded for line in lines.values()):
+                middle = [ball(centre[name]) for name in names]
+                whole = [line.low.union(line.high) for line in lines.values()]
+                at_centre, rates = values(middle), slopes(whole)
+                if not others and not is_definite(at_centre, size):
+                    raise Rejected("it fails at a point", centre)
+                reach = [(x - c).abs_upper() for x, c in zip(whole, middle, strict=True)]
+                rows = [
+                    [rate * r for rate in rates[k * len(upper) : (k + 1) * len(upper)]] for k, r in enumerate(reach)
+                ]
+                if all(rate.is_finite() for rate in rates):
+                    if _corners_are_definite(at_centre, rows, size):
+                        continue
+                    weights = {
+                        name: sum(rate.rad() for rate in row) + sum(map(abs, row), arb(0)).mid() / 64
+                        for name, row in zip(names, rows, strict=True)
+                    }
+                work -= 1
+            if sum(cuts.values()) < 7 * len(names) or not all(line.bounded for line in lines.values()):
+                work -= 4
+                if _ranges_are_definite(TailRanges(lines), upper, diagonal, size):
+                    continue
+            if work < 0 or not names or max(cuts.values()) > 200:
+                raise Rejected("intervals did not settle it", centre)
+            name = max(names, key=lambda n: weights[n].mid())
+            for half in (Span(centre[name], box[name].high), Span(box[name].low, centre[name])):
+                stack.append((box | {name: half}, cuts | {name: cuts[name] + 1}))
+
+
+def _corners_are_definite(at_centre: list[arb], rows: list[list[arb]], size: int) -> bool:
+    for sides in itertools.product((1, -1), repeat=len(rows)):
+        corner = at_centre
+        for side, row in zip(sides, rows, strict=True):
+            corner = [a + b if side > 0 else a - b for a, b in zip(corner, row, strict=True)]
+        if not is_definite(corner, size):
+            return False
+    return True
+
+
+def _ranges_are_definite(ranges: Ranges, upper: list[Term], diagonal: list[bool], size: int) -> bool:
+    """A larger diagonal only helps, so there the lower end is enough."""
+    try:
+        lines = [ranges(entry) for entry in upper]
+    except Nowhere:
+        return True
+    entries = [line.low if on else line.low.union(line.high) for line, on in zip(lines, diagonal, strict=True)]
+    return all(entry.is_finite() for entry in entries) and is_definite(entries, size)
