@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,9 +14,12 @@ import numpy as np
 import sympy
 
 from symgd.core.errors import InputError
+from symgd.syntax.names import canonical
 from symgd.syntax.objective import Objective
 
+Shape = tuple[int, ...]
 _FORMATS = (np.float16, np.float32, np.float64)
+_ARRAY, _NUMBER, _NUMBERS = "an array", "a number", "one number for each variable"
 
 
 @dataclass(frozen=True)
@@ -24,46 +28,95 @@ class Answer:
     """In float64."""
     format: np.finfo
     """The coarsest format that the numbers are known to have been through."""
+    overflowed: bool
+    """Whether a value is not finite, or NumPy left the range of its format on the way."""
+    changed_input: bool
+
+
+class NoAnswer(Exception):
+    """The function raised, or returned something else than was asked for. The text follows "it"."""
 
 
 class Code:
-    """Calls a function with one array, or with one number for each variable if that is what it takes."""
+    """Calls a function with one array, or with one number for each variable if that is what it takes.
 
-    def __init__(self, function: Any, dimension: int, dtype: Any) -> None:
+    `misfit` says what is wrong with the shape of an answer, if anything is.
+    """
+
+    def __init__(self, function: Any, names: Sequence[str], dtype: Any, misfit: Callable[[Shape], str | None]) -> None:
         if not callable(function) or isinstance(function, sympy.Basic | Objective):
             raise InputError(f"give your own function first and the formula second; {function!r} is not a function")
-        self._dtype = _format(dtype)
+        self._dtype, self._misfit = _format(dtype), misfit
         self._function: Callable[..., Any] = function
         self._bits = 0
-        self._spreads = not _accepts(function, 1)
-        if self._spreads and not _accepts(function, dimension):
+        # In one variable, code is written for a number as often as for an array.
+        ways = [(_ARRAY, 1), (_NUMBERS, len(names))] if len(names) > 1 else [(_NUMBER, 1), (_ARRAY, 1)]
+        self._ways = [way for way, count in ways if _accepts(function, count)]
+        if not self._ways:
             raise InputError(
-                f"the function must take one array, or one number for each of the {dimension} variables; "
+                f"the function must take one array, or one number for each of the {len(names)} variables; "
                 "fix its other arguments with a lambda"
             )
+        if _NUMBERS in self._ways:
+            _require_order(function, names)
 
     def __call__(self, point: Sequence[Fraction]) -> Answer:
-        with np.errstate(all="ignore"):
-            result = self._apply(point)
-            if result is None:
-                raise TypeError("the function returned None")
-            raw = np.asarray(result.tolist() if hasattr(result, "rows") else result)
-            numbers = raw.astype(np.complex128)
-            values = np.where(numbers.imag == 0, numbers.real, np.nan)
-            self._bits = max(self._bits, _bits(values))
-        formats = [self._dtype, *(kind for kind in _FORMATS if raw.dtype == kind)]
+        """The first way of calling that ever gives an answer is kept, so that another cannot hide a later fault."""
+        failures = {}
+        for way in self._ways:
+            try:
+                answer = self._called(way, point)
+            except NoAnswer as failure:
+                failures[way] = failure
+            else:
+                self._ways = [way]
+                return answer
+        first, *others = failures.values()
+        if all(str(other) == str(first) for other in others) and self._ways != [_NUMBERS]:
+            raise first
+        raise NoAnswer(", and ".join(f"{why} when given {way}" for way, why in failures.items())) from first.__cause__
+
+    def _called(self, way: str, point: Sequence[Fraction]) -> Answer:
+        given = np.array(list(map(float, point)), dtype=self._dtype)
+        array, events = given.copy(), set()
+        try:
+            with np.errstate(all="call", call=lambda event, _: events.add(event)):
+                result = self._function(array) if way == _ARRAY else self._function(*array)
+        except Exception as error:
+            raise NoAnswer(f"raised {error!r}") from error
+        raw, values = _numbers(result)
+        if (wrong := self._misfit(values.shape)) is not None:
+            raise NoAnswer(wrong)
+        self._bits = max(self._bits, _bits(values))
+        formats = [self._dtype, *(kind for kind in _FORMATS if raw == kind)]
         # A float32 that has been through float() still shows what it was. Round numbers show nothing.
         formats += [np.float32] * (self._bits == 24)
-        return Answer(values, np.finfo(min(formats, key=_FORMATS.index)))
+        overflowed = bool(events) or not np.isfinite(values).all()
+        return Answer(values, np.finfo(min(formats, key=_FORMATS.index)), overflowed, not np.array_equal(array, given))
 
-    def _apply(self, point: Sequence[Fraction]) -> Any:
-        array = np.array(list(map(float, point)), dtype=self._dtype)
-        if self._spreads:
-            return self._function(*array)
-        if len(array) == 1:  # In one variable, code is written for a number as often as for an array.
-            with suppress(TypeError, IndexError, ValueError, AttributeError):
-                return self._function(array[0])
-        return self._function(array)
+
+def _numbers(result: Any) -> tuple[np.dtype, np.ndarray]:
+    """The type of what a function returned, and its values. One that is not real is NaN."""
+    if result is None:
+        raise NoAnswer("returned None")
+    try:
+        dense = result.toarray() if hasattr(result, "toarray") else result
+        raw = np.asarray(dense.tolist() if hasattr(dense, "rows") else dense)
+        numbers = raw.astype(np.complex128)
+    except Exception as error:  # Each array library refuses in its own way.
+        found = textwrap.shorten(repr(result), 80, placeholder=" …")
+        raise NoAnswer(f"returned {found}, which is not one array of numbers") from error
+    return raw.dtype, np.where(numbers.imag == 0, numbers.real, np.nan)
+
+
+def _require_order(function: Callable[..., Any], names: Sequence[str]) -> None:
+    """Arguments with the variables' names in another order leave the order of the answer in doubt too."""
+    taken = [canonical(name) for name in inspect.signature(function).parameters][: len(names)]
+    if taken != (wanted := list(map(canonical, names))) and set(taken) == set(wanted):
+        raise InputError(
+            f"the function takes ({', '.join(taken)}), and the variables are in the order {', '.join(names)}; "
+            f'pass variables="{" ".join(taken)}"'
+        )
 
 
 def _format(dtype: Any) -> Any:

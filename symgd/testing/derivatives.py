@@ -10,7 +10,7 @@ import numpy as np
 from symgd.calculus.derivatives import hessian
 from symgd.core.errors import InputError
 from symgd.syntax.values import constant
-from symgd.testing.callables import Answer, Code
+from symgd.testing.callables import Answer, Code, NoAnswer, Shape
 from symgd.testing.outcomes import SILENT, Outcome
 from symgd.testing.trials import Point, Trials, row, shown
 from symgd.testing.truth import Truth
@@ -47,7 +47,7 @@ def assert_gradient(
     """
     __tracebackhide__ = True
     trials = Trials(f, variables, parameters, on, points, cases, seed)
-    trials.run(_Comparison(trials, Code(gradient, len(trials.names), dtype), 1, rtol), _IN_VAIN)
+    trials.run(_Comparison(trials, gradient, dtype, 1, rtol), _IN_VAIN)
 
 
 def assert_hessian(
@@ -66,14 +66,14 @@ def assert_hessian(
     """Pass if `hessian(w)` is ∇²f(w), up to rounding. The arguments are those of `assert_gradient`."""
     __tracebackhide__ = True
     trials = Trials(f, variables, parameters, on, points, cases, seed)
-    trials.run(_Comparison(trials, Code(hessian, len(trials.names), dtype), 2, rtol), _IN_VAIN)
+    trials.run(_Comparison(trials, hessian, dtype, 2, rtol), _IN_VAIN)
 
 
 class _Comparison:
-    def __init__(self, trials: Trials, code: Code, order: int, rtol: Any) -> None:
+    def __init__(self, trials: Trials, function: Any, dtype: Any, order: int, rtol: Any) -> None:
         if (share := constant(rtol, "rtol").rational) is None or not 0 <= share < 1:
             raise InputError(f"rtol must be at least 0 and below 1, not {rtol!r}")
-        self._trials, self._code, self._rtol = trials, code, float(share)
+        self._trials, self._code, self._rtol = trials, Code(function, trials.names, dtype, self._misfit), float(share)
         self._what, self._shape = ("gradient", "Hessian")[order - 1], (len(trials.names),) * order
         terms = trials.f.slopes if order == 1 else sum(hessian(trials.f.whole, trials.names), ())
         self._truth, self._told = Truth(trials.f, terms), False
@@ -84,12 +84,16 @@ class _Comparison:
             return SILENT
         try:
             answer = self._code(point)
-        except Exception as error:
-            if isinstance(error, ArithmeticError) and self._truth.is_delicate(point, np.finfo(np.float64)):
+        except NoAnswer as failure:
+            arithmetic = isinstance(failure.__cause__, ArithmeticError)
+            if arithmetic and self._truth.excuses(point, np.finfo(np.float64), self._trials.forgiving):
                 return SILENT
-            return Outcome(f"{opening}\n  it raised {error!r}", cause=error)
-        if answer.values.squeeze().shape != tuple(n for n in self._shape if n > 1):
-            return Outcome(f"{opening}\n  it has shape {answer.values.shape}, and should have shape {self._shape}")
+            return Outcome(f"{opening}\n  it {failure}", cause=failure.__cause__)
+        if answer.changed_input:
+            where = self._trials.place(point)
+            return Outcome(
+                f"the {self._what} overwrites its argument at {where}\n  its caller loses the point; work on a copy"
+            )
         allowed = self._allowed(point, answer.format)
         if not np.isfinite(allowed).all():
             return SILENT
@@ -99,9 +103,13 @@ class _Comparison:
             # Where a disagreement would be excused, an agreement shows nothing. One telling point is enough.
             self._told = self._told or bool(is_sharp and not self._truth.is_delicate(point, answer.format))
             return Outcome(telling=self._told)
-        if self._truth.is_delicate(point, answer.format):
+        if self._truth.excuses(point, answer.format, answer.overflowed and self._trials.forgiving):
             return SILENT
         return Outcome("\n  ".join([opening, *self._difference(point, answer, expected, allowed)]))
+
+    def _misfit(self, shape: Shape) -> str | None:
+        fits = [n for n in shape if n != 1] == [n for n in self._shape if n != 1]
+        return None if fits else f"returned shape {shape} in place of {self._shape}"
 
     def _allowed(self, point: Point, format: np.finfo) -> np.ndarray:
         sizes = self._truth.sizes(point)
@@ -120,7 +128,7 @@ class _Comparison:
         name = ("∂f/", "∂²f/")[len(index) - 1] + "".join(f"∂{self._trials.names[i]}" for i in index)
         lines = [
             f"entry {index}, {name}, is {shown(returned[worst])} and should be {shown(expected[worst])}"
-            f" ± {allowed[worst]:.2g}",
+            + (f" ± {allowed[worst]:.2g}" if expected[worst] or allowed[worst] > 1e-30 else ""),
             f"returned {row(returned.reshape(self._shape))}",
             f"expected {row(expected.reshape(self._shape))}",
         ]

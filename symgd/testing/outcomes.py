@@ -17,7 +17,7 @@ class Outcome:
     """What went wrong, in a few lines."""
     telling: bool = False
     """Whether a plainly wrong answer would have failed at this point."""
-    cause: Exception | None = None
+    cause: BaseException | None = None
 
 
 SILENT = Outcome()

@@ -12,7 +12,7 @@ from flint import arb
 
 from symgd.core.balls import ball, precision, to_ball
 from symgd.descent.gd import positive
-from symgd.testing.callables import Code
+from symgd.testing.callables import Answer, Code, NoAnswer, Shape
 from symgd.testing.outcomes import SILENT, Outcome
 from symgd.testing.trials import Point, Trials, shown
 from symgd.testing.truth import BITS, CANCELLATION, Truth
@@ -44,13 +44,14 @@ def assert_descends(
     """
     __tracebackhide__ = True
     trials = Trials(f, variables, parameters, on, points, cases, seed)
-    descent = _Descent(trials, Code(update, len(trials.names), dtype), step)
+    descent = _Descent(trials, update, dtype, step)
     trials.run(descent, "f fell by no more than rounding or overflow explains: the update may not move at all")
 
 
 class _Descent:
-    def __init__(self, trials: Trials, code: Code, step: Any) -> None:
-        self._trials, self._code, self._slopes = trials, code, Truth(trials.f, trials.f.slopes)
+    def __init__(self, trials: Trials, update: Any, dtype: Any, step: Any) -> None:
+        self._trials, self._slopes = trials, Truth(trials.f, trials.f.slopes)
+        self._code = Code(update, trials.names, dtype, self._misfit)
         self._step = None if step is None else positive(step, "the step")
         self._told = False
 
@@ -60,12 +61,11 @@ class _Descent:
             return SILENT
         try:
             answer = self._code(start)
-        except Exception as error:
-            if isinstance(error, ArithmeticError) and self._slopes.is_delicate(start, np.finfo(np.float64)):
+        except NoAnswer as failure:
+            arithmetic = isinstance(failure.__cause__, ArithmeticError)
+            if arithmetic and self._slopes.excuses(start, np.finfo(np.float64), self._trials.forgiving):
                 return SILENT
-            return Outcome(f"{opening} raised {error!r}", cause=error)
-        if not answer.values.size or (size > 1 and answer.values.squeeze().shape[-1:] != (size,)):
-            return Outcome(f"{opening} has shape {answer.values.shape}, and a point has shape ({size},)")
+            return Outcome(f"{opening} {failure}", cause=failure.__cause__)
         ends, first = answer.values.reshape(-1, size), np.array(list(map(float, start)))
         rounding = CANCELLATION * float(answer.format.eps) * np.abs(ends[np.isfinite(ends)][: 2 * size]).max(initial=0)
         if len(ends) > 1 and (np.abs(ends[0] - first) <= rounding).all():  # The list begins with the start.
@@ -73,18 +73,24 @@ class _Descent:
         telling = False
         for number, (here, there) in enumerate(itertools.pairwise([first, *ends]), 1):
             name = f"step {number} of the run that starts at {self._trials.place(start)}," if number > 1 else "the step"
-            outcome = self._move(here, there, answer.format, name)
+            outcome = self._move(here, there, answer, name)
             if outcome.failure or not np.isfinite(there).all():
                 return outcome
             telling |= outcome.telling
         return Outcome(telling=telling)
 
-    def _move(self, here: np.ndarray, there: np.ndarray, format: np.finfo, name: str) -> Outcome:
-        trials, start = self._trials, tuple(map(Fraction, here))
+    def _misfit(self, shape: Shape) -> str | None:
+        size, lengths = len(self._trials.names), [n for n in shape if n != 1]
+        fits = 0 not in shape and (len(lengths) < 2 if size == 1 else lengths[-1:] == [size])
+        return None if fits else f"returned shape {shape} in place of a point of shape ({size},) or a list of points"
+
+    def _move(self, here: np.ndarray, there: np.ndarray, answer: Answer, name: str) -> Outcome:
+        trials, start, format = self._trials, tuple(map(Fraction, here)), answer.format
+        overflowed = answer.overflowed and trials.forgiving
         opening = f"{name} from {trials.place(here)} to {trials.place(there)}"
         if not np.isfinite(there).all() or trials.holds(tuple(map(Fraction, there)), on=False) is False:
             failure = f"{opening} ends where f is undefined"
-            return SILENT if self._slopes.is_delicate(start, format) else Outcome(failure)
+            return SILENT if self._slopes.excuses(start, format, overflowed) else Outcome(failure)
         slopes = self._slopes.values(start)
         noise = self._slopes.allowance(start, self._slopes.sizes(start), format)
         if not np.isfinite([*slopes, *noise]).all():
@@ -106,7 +112,7 @@ class _Descent:
             # Where a failure would be excused, a fall shows nothing. One telling point is enough.
             self._told = self._told or (falls and not self._slopes.is_delicate(start, format))
             return Outcome(telling=self._told)
-        if self._slopes.is_delicate(start, format):
+        if self._slopes.excuses(start, format, overflowed):
             return SILENT
         change = f"f goes from {shown(before)} to {shown(after)}"
         if self._step is None:

@@ -49,6 +49,13 @@ class Trials:
         if points is not None and (isinstance(points, str | Mapping) or not isinstance(points, Iterable)):
             raise InputError(f"points must be a list of points, not {points!r}")
         self._given = None if points is None else list(map(self._read, points))
+        if self._given == []:
+            raise InputError("points is empty; list at least one, or leave it out")
+
+    @property
+    def forgiving(self) -> bool:
+        """Whether an overflow far out is excused. It is not at points that the user chose, perhaps to provoke one."""
+        return self._given is None
 
     def run(self, trial: Callable[[Point], Outcome], in_vain: str) -> None:
         """Raise at the first failure, and also if no trial was telling, for the reason `in_vain`."""

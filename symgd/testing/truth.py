@@ -57,16 +57,26 @@ class Truth:
         roundings = CANCELLATION + 2 * math.sqrt(self._f.landscape.size)
         return blur + roundings * (float(format.eps) * sizes + float(format.tiny))
 
+    def excuses(self, point: Sequence[Fraction], format: np.finfo, overflowed: bool) -> bool:
+        """Whether a wrong answer does not count: on a kink, or after an overflow where correct code may have one."""
+        return self.is_on_kink(point, format) or (overflowed and self.may_overflow(point, format))
+
     def is_delicate(self, point: Sequence[Fraction], format: np.finfo) -> bool:
         """Whether correct code may fail here: on a kink, or where a product of exponentials may overflow."""
+        return self.is_on_kink(point, format) or self.may_overflow(point, format)
+
+    def is_on_kink(self, point: Sequence[Fraction], format: np.finfo) -> bool:
+        with precision(BITS):
+            return self._f.landscape.kinked and not self._f.analytic(_around(point, format))
+
+    def may_overflow(self, point: Sequence[Fraction], format: np.finfo) -> bool:
         landscape, largest = self._f.landscape, float(format.max)
         limit = int(math.log(largest) / 4)
         excess = add(*(apply("max", apply("abs", u) - limit, 0) for u in self._exponents))
         with precision(BITS):
             tape = Tape([excess], (*landscape.variables, *landscape.names))
             overflows = self._f.mean(tape, list(map(to_ball, point)))[0] > 0
-            smooth = not landscape.kinked or self._f.analytic(_around(point, format))
-        return overflows or not smooth or not self.sizes(point).max() < largest**0.75
+        return overflows or not self.sizes(point).max() < largest**0.75
 
 
 def _around(point: Sequence[Fraction], format: np.finfo) -> list[arb]:

@@ -3,6 +3,7 @@ import math
 import mpmath
 import numpy as np
 import pytest
+import scipy.sparse
 
 import symgd as sg
 from symgd.testing import (
@@ -16,6 +17,7 @@ from symgd.testing import (
 )
 
 ROSENBROCK = "100*(y - x^2)^2 + (1 - x)^2"
+COLUMN = np.array([[1.0], [3.0]])
 
 
 def rosenbrock(w):
@@ -53,6 +55,12 @@ def failure(assertion, *args, **options):
         (lambda x: x / abs(x), "abs(x)", {}),
         (lambda w: w / np.linalg.norm(w), "sqrt(x^2 + y^2)", {}),
         (lambda x: 6 * x, "a x^2", {"parameters": {"a": 3}}),
+        (lambda *v: (v[1], v[0]), "x*y", {}),
+        (lambda x, y=0: (y, x), "x*y", {}),
+        (lambda w: 2 * COLUMN.T.dot(COLUMN.dot(w) - [1, 2]), "(x - 1)^2 + (3x - 2)^2", {}),
+        (lambda w, b: (2 * w * b, w * w), "b w^2", {"variables": "w b"}),
+        (lambda x: np.exp(x) / np.sqrt(1 + np.exp(2 * x)), "asinh(exp(x))", {"dtype": np.float32}),
+        (lambda x: 1 / (1 + np.exp(-x)), "softplus(x)", {"points": [1, -1000, 1000]}),
         (lambda x: 0, "7", {"variables": "x"}),
         (lambda x: (math.sin(x + 1e-5) - math.sin(x - 1e-5)) / 2e-5, "sin(x)", {"rtol": 1e-6}),
     ],
@@ -79,6 +87,12 @@ def test_correct_gradients_pass(code, f, options):
         ),
         (lambda w: w[:1], "x^2 + y^2", {}, "shape (1,)"),
         (lambda w: w[2], "x^2 + y^2", {}, "IndexError"),
+        (lambda w: np.multiply(w, 2, out=w), "x^2 + y^2", {}, "overwrites its argument at x = 0, y = 1\n"),
+        (lambda w: (w @ w, 2 * w), "x^2 + y^2", {}, "not one array of numbers"),
+        (lambda w, lam: 2 * lam * w, "x^2 + y^2", {}, "when given one number for each variable"),
+        (lambda x: 2 * math.sqrt(x) ** 2, "x^2", {}, "at x = -1\n  it raised ValueError"),
+        (lambda x: 1 / (1 + np.exp(-x)) * (x < 30), "softplus(x)", {"dtype": np.float32}, "at x = 30\n"),
+        (lambda x: np.exp(x) / (1 + np.exp(x)), "softplus(x)", {"points": [1, 1000]}, "is nan and should be 1"),
         (lambda w: None, "x^2", {}, "returned None"),
         (lambda x: 2 * x + 1j, "x^2", {}, "nan"),
     ],
@@ -88,6 +102,7 @@ def test_wrong_gradients_fail_at_a_small_point(code, f, options, message):
 
 
 def test_hessians():
+    assert_hessian(lambda w: 2 * scipy.sparse.eye(2), "x^2 + y^2")
     assert_hessian(lambda x, y: [[1200 * x**2 - 400 * y + 2, -400 * x], [-400 * x, 200]], ROSENBROCK)
     message = failure(assert_hessian, lambda x, y: [[1200 * x**2 - 400 * y + 2, -400 * x], [0, 200]], ROSENBROCK)
     assert "x = 1, y = 0\n  entry [1, 0], ∂²f/∂y∂x, is 0 and should be -400" in message
@@ -144,6 +159,8 @@ def test_unknown_does_not_pass(monkeypatch):
         (("x^2", np.cos), {}, "your own function first"),
         ((lambda a, b, c: 0, "x^2"), {}, "one array"),
         ((np.cos, "a x"), {"parameters": "a"}, "needs a number for a"),
+        ((lambda w, b: (2 * w * b, w * w), "b w^2"), {}, 'variables="w b"'),
+        ((np.cos, "x"), {"points": []}, "empty"),
         ((np.cos, "3"), {}, "no variables"),
         ((np.cos, "x"), {"dtype": int}, "dtype"),
         ((np.cos, "x"), {"cases": 0}, "cases"),
@@ -160,6 +177,8 @@ def test_bad_arguments(arguments, options, message):
 def test_points_where_a_mistake_would_be_excused_do_not_make_a_pass():
     f, options = "x^2 + log(1 + exp(y + 30))", {"on": {"y": (0, 5)}, "dtype": np.float32, "cases": 10}
     with pytest.raises(Inconclusive):
-        assert_gradient(lambda w: [0, 1], f, **options)
+        assert_gradient(lambda w: [2 * w[0], 1 if w[0] > 0 else np.nan], f, **options)
     with pytest.raises(Inconclusive):
-        assert_descends(lambda w: w * [0.5 if w[0] > 0 else 9, 1], f, **options)
+        assert_descends(lambda w: w * [0.5 if w[0] > 0 else np.inf, 1], f, **options)
+    assert "should be 2" in failure(assert_gradient, lambda w: [0, 1], f, **options)
+    assert "uphill" in failure(assert_descends, lambda w: w * [0.5 if w[0] > 0 else 9, 1], f, **options)
