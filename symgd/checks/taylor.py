@@ -98,6 +98,7 @@ class Taylor(Drawn):
             self._term,
             self.centre,
             self.order,
+            self.jet,
         )
 
     def intermediate_point(self, x: Any, *, timeout: float = DEFAULT_TIMEOUT) -> sympy.Expr | Point:
@@ -200,7 +201,7 @@ def check_taylor_bound(
     """Whether |f − Tⁿ| ≤ `bound` at every point of the domain. The bound is a number or a formula.
 
     >>> check_taylor_bound("log(1 + exp(x))", at=0, order=1, bound="x^2/8")
-    <proved: |f - T1| <= x^2/8 for f = log(exp(x) + 1) at x = 0>
+    <proved: |f - T1| <= x^2/8 for f = log(1 + exp(x)) at x = 0>
     """
     asked = with_variables(f, variables, parameters, on)
     whole = with_variables(f, variables, parameters, None)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import sympy
 
-from symgd.calculus.jets import derivatives
+from symgd.calculus.jets import Germ, Jet, derivatives
 from symgd.checks.deciding import Comparison, decide, require_defined, settle
 from symgd.checks.local import DIGITS, prover, to_float
 from symgd.core.atoms import apply
@@ -24,8 +24,9 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.core.verdict import Status, Verdict
 from symgd.kernel import verdicts
+from symgd.kernel.arithmetic.germs import germ_at
 from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.joints import sign_on
+from symgd.kernel.arithmetic.joints import seams, sign_on
 from symgd.kernel.arithmetic.points import value_at
 from symgd.kernel.goals import Convex, Proof, Rejected, Rule, Sign, premises
 from symgd.kernel.taylor.bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
@@ -48,16 +49,34 @@ def error(budget: Budget, objective: Objective, remainder: Term, order: int) -> 
     return _last(budget, error_bounds(remainder, objective.domain, order, _helpers(budget)))
 
 
-def lagrange(budget: Budget, objective: Objective, term: Term, centre: Mapping[str, Term], order: int) -> Bound:
+def lagrange(
+    budget: Budget, objective: Objective, term: Term, centre: Mapping[str, Term], order: int, jet: Jet
+) -> Bound:
     try:
         if not _is_defined(budget, objective):
             raise Undecided(f"f was not shown to be defined on {objective.on}")
         region = hull(objective.domain, {name: centre[name] for name in objective.variables})
         for condition in objective.conditions:
             _require(budget, condition, region, f"f is undefined between {assignments(centre)} and the domain")
+        if seams(term, region):
+            _require_jet(germ_at(term, objective.variables, centre, region), order, jet)
         return _last(budget, lagrange_bounds(term, centre, objective.variables, order, region, _helpers(budget)))
     except Undecided as problem:
         return Bound(ESTIMATE, sympy.S.Zero, reasons=(f"{problem}.",))
+
+
+def _require_jet(germ: Germ, order: int, jet: Jet) -> None:
+    """A polynomial that was made on one side of a kink need not be that of f on the other."""
+    problem = f"Taylor's theorem does not apply, as f is not smooth at {assignments(germ.point)}"
+    try:
+        found = germ.jet(order)
+    except DomainError as error:
+        raise DomainError(f"{problem}: {error}") from None
+    gaps = {germ.sign(found.get(powers, ZERO) - jet.get(powers, ZERO)) for powers in {*found, *jet}} - {0}
+    if gaps == {None}:
+        raise Undecided("the polynomial was not shown to be that of f on this side of the point")
+    if gaps:
+        raise DomainError(f"{problem}: it has another Taylor polynomial on this side")
 
 
 def check(

@@ -101,7 +101,9 @@ class Formula:
 
     def power(self, exponent: Formula) -> Formula:
         args = (self.term, exponent.term)
-        return Formula(power(*args), _kept([*self.conditions, *exponent.conditions, *needs("pow", args)]))
+        # Where 0^x is defined it is 0, and its derivative would otherwise need log 0.
+        term = ZERO if self.term is ZERO and exponent.term.free else power(*args)
+        return Formula(term, _kept([*self.conditions, *exponent.conditions, *needs("pow", args)]))
 
     def __neg__(self) -> Formula:
         return Formula(-self.term, self.conditions)

@@ -148,3 +148,18 @@ def test_a_bound_and_its_false_neighbour(f, at, order, true, false, on):
 def test_a_bound_must_be_defined():
     with pytest.raises(sg.DomainError, match="the bound is undefined"):
         sg.check_taylor_bound("sin(x)", at=0, order=1, bound="sqrt(x)")
+
+
+def test_a_one_sided_polynomial_has_no_estimate_across_its_kink():
+    right = sg.taylor("abs(x)", at=0, order=1, on="x >= 0")
+    assert right.lagrange_bound(on={"x": (0, 1)}).exact == 0
+    assert right.error(on={"x": (-1, 0)}).exact == 2
+    with pytest.raises(sg.DomainError, match="another Taylor polynomial"):
+        right.lagrange_bound(on={"x": (-1, 0)})
+    assert sg.taylor("x*abs(x)", at=0, order=1, on="x >= 0").lagrange_bound(on={"x": (-1, 0)}).exact == 1
+
+
+def test_a_power_of_zero_is_zero_where_it_is_defined():
+    assert sg.taylor("0^x", at=1, order=2).polynomial == 0
+    with pytest.raises(sg.DomainError):
+        sg.taylor("0^x", at=0, order=2)
