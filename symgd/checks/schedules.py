@@ -17,7 +17,10 @@ from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import within
 from symgd.kernel.arithmetic.points import holds
 from symgd.kernel.descent.schedules import accept_bad_step, first_failure, judge
-from symgd.syntax.sources import Source
+from symgd.syntax.schedule import WORDS, read_schedule
+
+_COUNTERS = ("t", "k", "n", "i", "j", "s", "T", "x", *WORDS)
+"""Any other name, such as eta, is more likely a constant that was left without a value."""
 
 
 def check_schedule(schedule: Any, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
@@ -28,16 +31,13 @@ def check_schedule(schedule: Any, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
     >>> check_schedule("(10 + t)^(-3/4)").status, check_schedule("(10 + t)^(-1/2)").status
     (<Status.PROVED: 'proved'>, <Status.REFUTED: 'refuted'>)
     """
-    source = Source.declaring(None, None)
-    step = source.scalar(schedule)
-    if len(source.names) > 1:
-        names = ", ".join(sorted(source.names))
+    step, names = read_schedule(schedule)
+    name = min(names, default="t")
+    if len(names) > 1 or name not in _COUNTERS:
         raise InputError(
-            f"a schedule is a formula in the step number t alone, and this one holds {names}; put in numbers"
+            f"a schedule is a formula in the step number alone, and this one holds {', '.join(sorted(names))}; "
+            "write t for the step number, and a number for anything else"
         )
-    name = min(source.names, default="t")
-    if name not in ("t", "k", "n", "i", "j", "T", "x"):
-        raise InputError(f"a schedule is a formula in the step number t, and this one holds {name}; put in its value")
     claim = f"the steps η({name}) = {brief(step.term)} meet the Robbins–Monro conditions"
     return within(timeout, Verdict.unknown(claim, "Time ran out."), _settle, step, name, claim)
 

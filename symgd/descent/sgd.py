@@ -18,7 +18,7 @@ from symgd.descent.trace import Trace
 from symgd.kernel.descent.landscape import Landscape
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import as_objective
-from symgd.syntax.sources import Source
+from symgd.syntax.schedule import read_schedule
 from symgd.syntax.values import whole
 
 MAX_BATCH = 10**7
@@ -65,11 +65,13 @@ def sgd(
 
 
 def _sizes(step: Any) -> Fixed | Scheduled:
-    source = Source.declaring(None, None)
-    formula = source.scalar(step)
-    if others := sorted(source.names - {"t"}):
-        raise InputError(f"the step is a number or a formula in t, and this one holds {others[0]}; put in its value")
-    return Scheduled(formula) if source.names else Fixed(positive(formula.term, "the step"))
+    formula, names = read_schedule(step)
+    if others := sorted(names - {"t"}):
+        raise InputError(
+            f"the step is a number or a formula in t, and this one holds {others[0]}; "
+            "write t for the step number, and a number for anything else"
+        )
+    return Scheduled(formula) if names else Fixed(positive(formula.term, "the step"))
 
 
 def _defined(trace: Trace, t: int) -> bool:

@@ -10,25 +10,63 @@ from flint import arb
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown
-from symgd.core.errors import LimitError, Undecided
+from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.printing import brief
+from symgd.core.rewriting import substitute, transform
 from symgd.core.symbolic import to_sympy
-from symgd.core.terms import Term, factors, mul, num, subterms
+from symgd.core.terms import PI, Term, add, factors, mul, num, subterms, summands, var
 from symgd.core.verdict import Point, Status, Verdict, Witness
-from symgd.kernel.arithmetic.growth import growth
+from symgd.kernel.arithmetic.growth import Growth, growth
 from symgd.kernel.arithmetic.intervals import INFINITY, Interval, enclose
 from symgd.kernel.arithmetic.points import holds, value_at
+from symgd.syntax.schedule import is_whole
 
 MAX_RANGES = 400
 SUMMABLE = "summable"
 """Among a witness's values when one of the sums fails: true if Σ η is finite, and false if Σ η² is infinite."""
 
 
-def first_failure(condition: Condition, name: str) -> int | None:
-    """The least whole number t ≥ 1 at which the condition fails, or None if there is none.
+def _at_parity(term: Term, name: str, parity: int) -> Term:
+    """The term for t of one parity, where each cos(π·p(t)) with a whole polynomial p is the constant (−1)^p(t)."""
 
-    Ranges of t are split until an enclosure or an exact value settles each. Raises `Undecided` if that takes too long.
+    def settled(part: Term) -> Term | None:
+        if part.op != "cos" or not part.free:
+            return None
+        turns = add(*(angle / PI for angle in summands(part.args[0])))
+        return num(1 - 2 * (substitute(turns, {name: parity}).value % 2)) if is_whole(turns) else None
+
+    return transform(term, settled)
+
+
+def _on_every_other(condition: Condition, name: str, parity: int) -> Condition:
+    """The condition at the t-th odd number, or at the t-th even one."""
+    term = substitute(_at_parity(condition.term, name, parity), {name: 2 * var(name) - parity})
+    return Condition(term, condition.relation, tuple(_on_every_other(c, name, parity) for c in condition.when))
+
+
+def first_failure(condition: Condition, name: str) -> int | None:
+    """A whole number t ≥ 1 at which the condition fails, the least that is found, or None if there is none.
+
+    Raises `Undecided` if that takes too long.
     """
+    if not any(part.op == "cos" for part in subterms(condition.term)):
+        return _first_failure(condition, name)
+    failures, doubt = [], None
+    for parity in (1, 0):
+        try:
+            if (position := _first_failure(_on_every_other(condition, name, parity), name)) is not None:
+                failures.append(2 * position - parity)
+        except Undecided as error:
+            doubt = error
+        except DomainError:  # The term is undefined at this parity, where a guard may spare it.
+            return _first_failure(condition, name)
+    if doubt is not None and not failures:
+        raise doubt
+    return min(failures, default=None)
+
+
+def _first_failure(condition: Condition, name: str) -> int | None:
+    """Ranges of t are split until an enclosure or an exact value settles each."""
     ranges: list[tuple[int, int | None]] = [(1, None)]
     for _ in range(MAX_RANGES):
         low, high = ranges.pop()
@@ -68,11 +106,30 @@ def _wavers(factor: Term, name: str) -> bool:
     return values.bounded and values.low > 0 and any(t.op in ("sin", "cos") and t.free for t in subterms(factor))
 
 
-def judge(step: Term, name: str, claim: str, doubts: Sequence[str]) -> Verdict:
-    """Settle both sums by comparison. `doubts` is empty only when every step is proved defined and positive."""
+def _expanded(step: Term, name: str) -> tuple[Growth, bool]:
+    """The step for large t, and whether a wavering factor was left out."""
     steady = mul(*(factor for factor in factors(step) if not _wavers(factor, name)))
+    return growth(steady), steady is not step
+
+
+def _outweighs(first: Growth, second: Growth) -> bool:
+    if first.size is None or second.size is None:
+        return second.size is None
+    return (first.size.against(second.size), bool(first.terms)) > (0, False)
+
+
+def judge(step: Term, name: str, claim: str, doubts: Sequence[str]) -> Verdict:
+    """Settle both sums by comparison. `doubts` is empty only when every step is proved defined and positive.
+
+    Where odd and even steps differ, the larger kind decides: every other term of a monotone series shares its fate.
+    """
+    odd, even = (_at_parity(step, name, parity) for parity in (1, 0))
     try:
-        expansion = growth(steady)
+        (expansion, wavers), large, rest = _expanded(odd, name), "large", ""
+        if even is not odd:
+            large, rest, other = "large odd", " The steps in between are of no larger order.", _expanded(even, name)
+            if not _outweighs(expansion, other[0]):
+                (expansion, wavers), large = other, "large even"
         size = expansion.size
         if size is None:
             return Verdict.unknown(claim, *doubts, "The steps are 0 from some point on.")
@@ -81,10 +138,10 @@ def judge(step: Term, name: str, claim: str, doubts: Sequence[str]) -> Verdict:
     except (Undecided, LimitError) as error:
         return Verdict.unknown(claim, *doubts, f"No rule gives the size of η({name}) for large {name}: {error}.")
     if expansion.terms:
-        ratio = "tends to 1" if steady is step else "stays between two positive constants"
-        rate = f"For large {name}, η({name}) behaves like {brief(like)}: their ratio {ratio}."
+        ratio = "stays between two positive constants" if wavers else "tends to 1"
+        rate = f"For {large} {name}, η({name}) behaves like {brief(like)}: their ratio {ratio}.{rest}"
     else:
-        rate = f"For large {name}, |η({name})| is at most a constant times {brief(like)}."
+        rate = f"For {large} {name}, |η({name})| is at most a constant times {brief(like)}.{rest}"
     if summable:
         failure = f"Σ η = ∞ fails: the sum of {brief(like)} converges, so the steps can cover only a finite distance."
     elif not expansion.terms:
@@ -97,6 +154,6 @@ def judge(step: Term, name: str, claim: str, doubts: Sequence[str]) -> Verdict:
         return Verdict.unknown(claim, *doubts, rate)
     else:
         sums = f"The sum of {brief(like)} diverges, and the sum of its square {brief(like**2)} converges."
-        return Verdict(Status.PROVED, claim, (f"η({name}) is defined and positive at {name} = 1, 2, 3....", rate, sums))
+        return Verdict(Status.PROVED, claim, (f"η({name}) is defined and positive at {name} = 1, 2, 3, …", rate, sums))
     values = {"comparison": to_sympy(like), SUMMABLE: sympy.true if summable else sympy.false}
     return Verdict(Status.REFUTED, claim, (failure, rate), Witness([], values=values))
