@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from symgd.checks.local import prover
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.constants import decimal, shown
@@ -18,6 +19,7 @@ from symgd.core.workers import within
 from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.models import finite_sums, minimisers, row_bounds
 from symgd.kernel.models.links import Regression, regression
+from symgd.kernel.models.margins import Margins, monotone
 from symgd.search.separation import Balance, separate
 from symgd.search.steepest import steep_directions, steep_starts
 from symgd.syntax.finite_sum import FiniteSum
@@ -30,7 +32,10 @@ _TOO_LONG = "One row's loss does not settle this, and the data is too long to wr
 
 
 def check_minimiser(model: FiniteSum, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
-    """Whether logistic regression has a minimiser. When the data is separable, the witness holds the direction."""
+    """Whether logistic regression has a minimiser. When the data is separable, the witness holds the direction.
+
+    Separation is also found for any other loss that falls steadily with a linear score.
+    """
     if not isinstance(model, FiniteSum):
         raise InputError("check_minimiser takes a model, such as logistic(X, y); for a formula, use critical_points")
     return within(timeout, Verdict.unknown(minimisers.CLAIM, "Time ran out."), has_minimiser, model)
@@ -38,13 +43,19 @@ def check_minimiser(model: FiniteSum, timeout: float = DEFAULT_TIMEOUT) -> Verdi
 
 def has_minimiser(budget: Budget, model: FiniteSum) -> Verdict:
     known = regression(model)
-    if known is None or known.signs is None or model.on.conditions:
-        return Verdict.unknown(minimisers.CLAIM, "This test is for logistic regression without constraints.")
-    for evidence in separate(minimisers.signed_rows(known)[1], budget):
-        if isinstance(evidence, Balance):
+    margins = monotone(model, prover(budget)) if known is None else None if known.signs is None else Margins.of(known)
+    if margins is None or model.on.conditions:
+        scope = "This test is for a loss that falls steadily with a linear score, like the logistic one"
+        return Verdict.unknown(minimisers.CLAIM, f"{scope}, without constraints.")
+    for evidence in separate(margins.rows, budget):
+        if not isinstance(evidence, Balance):
+            verdict = minimisers.accept_separation(margins, model.variables, evidence)
+        elif known is not None:
             verdict = minimisers.accept_overlap(known, evidence.base, evidence.extra)
         else:
-            verdict = minimisers.accept_separation(known, model.variables, evidence)
+            return Verdict.unknown(
+                minimisers.CLAIM, "The classes overlap, which settles it only for the logistic loss."
+            )
         if verdict is not None:
             return verdict
     return Verdict.unknown(minimisers.CLAIM, "Neither a separating direction nor balancing weights were confirmed.")

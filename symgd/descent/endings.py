@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from symgd.core.balls import precision
+from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal
 from symgd.core.verdict import Status
-from symgd.descent.numbers import brief, norm, real, rounded
+from symgd.descent.arithmetic import FAILURES
+from symgd.descent.numbers import Real, brief, norm, real, reals, rounded
 from symgd.kernel.descent.landscape import Enclosures, as_ball
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
@@ -17,6 +20,11 @@ if TYPE_CHECKING:
     from symgd.descent.run import Run
 
 _MEASURES = {"gradient": "‖∇f‖", "value": "the change in f", "step": "the length of the step"}
+_PROBES = (1e-3, 0.1, 1, 10, 100)
+"""Distances beyond the last point, as multiples of 1 + ‖w‖."""
+_ROWS_A_SECOND = 2000
+"""Long data gets more than the usual time to be found separable."""
+_SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
 
 
 def ending(run: Run) -> str:
@@ -50,7 +58,9 @@ def warnings(run: Run) -> Iterator[str]:
     elif run.value > (first := run.values[0]) + abs(first) + 1:
         yield f"f ended far higher than it began, at {brief(run.value)}; try a smaller step."
     if separable:
-        yield "The data is separable, so f has no minimiser and the run cannot converge; use a penalty lam > 0."
+        assert isinstance(run.objective, FiniteSum)
+        cure = "penalise every variable" if run.objective.regularizer.free else "use a penalty lam > 0"
+        yield f"The data is separable, so f has no minimiser and the run cannot converge; {cure}."
     if _on_kink(run):
         yield "The last point is where pieces of f meet, and f may have no gradient there."
 
@@ -62,11 +72,32 @@ def _unfinished(run: Run) -> Iterator[str]:
             yield f"The point no longer moves at {run.digits} digits, with ‖∇f‖ = {brief(slope)}; raise digits or tol."
         else:
             yield f"The run has not converged: the gradient's norm is still {brief(slope)}."
+    elif _falls_on(run):
+        yield "f has flattened out but still falls far beyond the last point; it may have no minimiser."
     elif run.stopped_by == "gradient":
         if run.steps and run.step_sizes[-1] * slope > max(tol**0.25, 1e-6) * 10:
             yield "The gradient is small but the steps are not; f may have no minimiser."
     elif slope > tol**0.5 and 100 * slope > min(1, run.gradient_norms[0]):
         yield f"The change is small but the gradient is still large, ‖∇f‖ = {brief(slope)}; this may not be a minimum."
+
+
+def _falls_on(run: Run) -> bool:
+    """Whether f slopes down at each of a few points ahead, in the direction that the run was taking."""
+    point, compiled = run.point, run.trace.tuned
+    ahead = [a - b for a, b in zip(point, run.points[run.steps // 2], strict=True)]
+    ahead = ahead if any(ahead) else [-part for part in run.gradients[-1]]
+
+    def falls(reach: Real) -> bool:
+        with compiled.arithmetic.active():
+            there = compiled.arithmetic.converted([x + reach * part for x, part in zip(point, ahead, strict=True)])
+            compiled.require_inside(there)
+            slope = reals(compiled.gradient(there), run.digits)
+        return sum(a * b for a, b in zip(slope, ahead, strict=True)) < 0
+
+    try:
+        return any(ahead) and all(falls(share * (1 + norm(point)) / norm(ahead)) for share in _PROBES)
+    except FAILURES:
+        return False
 
 
 def _stuck(run: Run) -> bool:
@@ -78,12 +109,15 @@ def _stuck(run: Run) -> bool:
 
 
 def is_separable(objective: Objective) -> bool:
-    """Whether it is logistic regression that is proved to have no minimiser."""
+    """Whether it is a classifier's loss that is proved to have no minimiser."""
     if not isinstance(objective, FiniteSum) or objective.quadratic is not None or objective.linear is None:
         return False
     from symgd.checks.finite_sums import check_minimiser
 
-    return check_minimiser(objective).status is Status.REFUTED
+    if objective not in _SEPARABLE:
+        timeout = DEFAULT_TIMEOUT + objective.rows / _ROWS_A_SECOND
+        _SEPARABLE[objective] = check_minimiser(objective, timeout).status is Status.REFUTED
+    return _SEPARABLE[objective]
 
 
 def _on_kink(run: Run) -> bool:

@@ -11,7 +11,7 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
 from symgd.syntax.data import Column, Data, second_moments
-from symgd.syntax.moments import evaluated
+from symgd.syntax.moments import evaluated, expanded
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,11 @@ def linear_form(loss: Formula, variables: Sequence[str], data: Data) -> Linear |
                 others.append(part)
         return found, others
 
+    def same(first: Term, second: Term) -> bool:
+        """Also when a factor was multiplied into a bracket on one side only, as the 1/2 of (y + 1)/2 may be."""
+        gap = expanded(first - second, data.columns)
+        return gap is not None and not any(gap.values())
+
     def replace(term: Term) -> Term | None:
         if names.isdisjoint(term.free):
             return term
@@ -71,7 +76,7 @@ def linear_form(loss: Formula, variables: Sequence[str], data: Data) -> Linear |
         if found.keys() != direction.keys() or direction[lead] is ZERO:
             return term
         ratio = found[lead] / direction[lead]
-        if evaluated(ratio, data) is None or any(mul(ratio, direction[v]) is not found[v] for v in found):
+        if evaluated(ratio, data) is None or not all(same(mul(ratio, direction[v]), found[v]) for v in found):
             return term
         return add(ratio * var(score), *others)
 

@@ -149,6 +149,9 @@ def test_backtracking_says_where_it_cannot_go_on():
     assert "no step that moves" in jammed.stop_reason
     assert sg.gradient_descent("abs(x) + 10abs(y)", [1, 0.3], "backtracking", digits=15).steps < 1000
     assert "may have no minimiser" in sg.gradient_descent("exp(x)", 0, "backtracking").warnings[0]
+    for start in (0, 200):
+        assert "may have no minimiser" in sg.gradient_descent("log(1 + exp(-x))", start, 4, tol=0.01).warnings[0]
+        assert not sg.gradient_descent("log(1 + exp(-x)) + x^2/100", start, 3, tol=0.01).warnings
 
 
 def test_the_default_tolerance_follows_the_scale_of_a_flat_function():

@@ -119,6 +119,40 @@ def test_separable_data_is_never_reported_as_converged(stop, options):
     assert "no minimiser" in str(run) and "is below" not in str(run)
 
 
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "2*log(1 + exp(-y*(w*x)))",
+        "c*log(1 + exp(-2*y*w*x))/log(2)",
+        "exp(-y*w*x)",
+        "max(w*x, 0) - (y + 1)/2*w*x + log(1 + exp(-abs(w*x)))",
+    ],
+)
+def test_any_loss_that_falls_with_the_margin_is_found_separable(loss):
+    data = {"x": [-3, -2, -1, 1, 2, 3], "c": [0.5, 1, 0, 2, 3, 7]}
+    apart, mixed = (sg.FiniteSum(loss, data | {"y": [-1, last, -1, 1, 1, 1]}) for last in (-1, 1))
+    run = sg.gradient_descent(apart, 1, step=0.1, tol=0.1, max_steps=200)
+    assert run.stopped_by == "max_steps" and "separable" in run.warnings[0]
+    assert sg.check_minimiser(apart).witness.direction == {"w": 1}
+    run = sg.gradient_descent(mixed, 1, step=0.1, tol=0.1, max_steps=200)
+    assert run.stopped_by == "gradient" and not run.warnings
+
+
+@pytest.mark.parametrize(
+    ("loss", "regularizer"),
+    [
+        ("max(0, 1 - y*w*x)^2", None),
+        ("exp(-y*w*x)", "w^4"),
+        ("exp(-y*w*x) + y*w*x/10^30", None),
+        ("exp(-y*w*x) + 9*sign(y*w*x)", None),
+        ("-sqrt(y*w*x + 1) + 0*sqrt(1 - y*w*x)", None),
+    ],
+)
+def test_separable_data_can_have_a_minimiser_under_another_loss(loss, regularizer):
+    model = sg.FiniteSum(loss, {"x": [-1, 1], "y": [-1, 1]}, regularizer=regularizer)
+    assert sg.check_minimiser(model).status != "refuted"
+
+
 def test_a_penalty_lets_a_rule_end_the_run_on_separable_data():
     run = sg.gradient_descent(sg.logistic([[-1], [1]], [0, 1], lam="0.1"), [0, 0], tol="0.01")
     assert (run.stopped_by, run.warnings) == ("gradient", ())

@@ -18,24 +18,15 @@ from symgd.core.terms import num
 from symgd.core.verdict import Point, Status, Verdict, Witness
 from symgd.kernel.arithmetic.spectra import norm
 from symgd.kernel.models.links import Regression
+from symgd.kernel.models.margins import Margins
 from symgd.syntax.data import BLOCK, blocks
 
 CLAIM = "f has a minimiser"
 
 
-def signed_rows(model: Regression) -> tuple[list[int], np.ndarray]:
-    """The unpenalised variables, and the aᵢ in them as integers: each column is scaled by its own denominator."""
-    free = [k for k, weight in enumerate(model.penalty) if not weight]
-    assert model.signs is not None
-    rows = np.empty((len(model.signs), len(free)), dtype=object)
-    for place, k in enumerate(free):
-        rows[:, place] = model.linear.features[k].wide() * model.signs
-    return free, rows
-
-
-def accept_separation(model: Regression, names: Sequence[str], direction: Sequence[int]) -> Verdict | None:
-    """Refute the claim, if no loss rises along `direction` and one falls. It is in the units of `signed_rows`."""
-    free, rows = signed_rows(model)
+def accept_separation(model: Margins, names: Sequence[str], direction: Sequence[int]) -> Verdict | None:
+    """Refute the claim, if no loss rises along `direction` and one falls. It is in the units of `model.rows`."""
+    free, rows = model.free, model.rows
     margins = rows @ np.array([int(v) for v in direction], dtype=object)
     strict = int((margins > 0).sum())
     if not strict or (margins < 0).any():
@@ -56,7 +47,8 @@ def accept_separation(model: Regression, names: Sequence[str], direction: Sequen
 
 def accept_overlap(model: Regression, base: int, extra: Mapping[int, int]) -> Verdict | None:
     """Prove the claim, if the weights `base + extra[i]` are positive and balance the rows."""
-    free, rows = signed_rows(model)
+    margins = Margins.of(model)
+    free, rows = margins.free, margins.rows
     if base <= 0 or any(weight < 0 for weight in extra.values()):
         return None
     if any(base * rows.sum(axis=0) + sum(weight * rows[i] for i, weight in extra.items())):
