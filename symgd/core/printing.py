@@ -1,13 +1,17 @@
-"""Terms as plain text that the parser reads back."""
+"""Terms as plain text, which the parser reads back as the same function with the same domain."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 import gmpy2
 
-from symgd.core.terms import ONE, E, Term, add, factors, split_coefficient, split_power, var
+from symgd.core.conditions import Condition
+from symgd.core.terms import ONE, E, Term, add, factors, natural, node, split_coefficient, split_power, var
+
+_ZEROS = 9
 
 
 def text(term: Term) -> str:
@@ -34,7 +38,7 @@ def text(term: Term) -> str:
             return _product(term) if exponent < 0 else _power(base, exponent) if exponent != 1 else _raised(*term.args)
         case "if":
             test, then, otherwise = term.args
-            return f"Piecewise(({text(then)}, {text(test)} {term.value} 0), ({text(otherwise)}, True))"
+            return f"Piecewise(({text(then)}, {Condition(test, term.value)}), ({text(otherwise)}, True))"
     return f"{term.op}({', '.join(map(text, term.args))})"
 
 
@@ -67,17 +71,28 @@ def _degree(term: Term) -> Fraction:
 
 def _sum(term: Term) -> str:
     parts = sorted(term.args, key=lambda t: (not t.free, -_degree(t)))
-    if len(parts) == 2 and split_coefficient(parts[0])[0] < 0 < split_coefficient(parts[1])[0]:
-        parts.reverse()
+    parts.insert(0, parts.pop(parts.index(_leader(parts))))
     first, *rest = map(text, parts)
     return first + "".join(f" - {part[1:]}" if part.startswith("-") else f" + {part}" for part in rest)
 
 
+def _leader(parts: Sequence[Term]) -> Term:
+    """The summand that a textbook puts first, as in 1 + exp(-x), exp(x) - x - 1 and 1 - x - y, but -x^2 + x + 1."""
+    if parts[-1] is ONE and all(part.op == "exp" for part in parts[:-1]):
+        return ONE
+    positive = [part for part in parts if split_coefficient(part)[0] > 0]
+    positive.sort(key=lambda part: part.op == "if" and part is not parts[0])
+    if not positive or positive[0] is parts[0]:
+        return parts[0]
+    is_polynomial = all(split_power(f)[0].op == "var" for part in parts for f in factors(part) if f.free)
+    keeps_order = is_polynomial and len(parts) > 2 and len(frozenset().union(*(part.free for part in parts))) == 1
+    return parts[0] if keeps_order else positive[0]
+
+
 def _product(term: Term) -> str:
     coefficient, rest = split_coefficient(term)
-    # Python refuses to print very long integers, and GMP does not.
-    above, below = ([str(gmpy2.mpz(abs(n)))] if abs(n) != 1 else [] for n in coefficient.as_integer_ratio())
-    for factor in () if rest is ONE else sorted(factors(rest), key=lambda t: bool(t.free)):
+    above, below = ([_digits(abs(n))] if abs(n) != 1 else [] for n in coefficient.as_integer_ratio())
+    for factor in () if rest is ONE else sorted(factors(rest), key=_place):
         base, exponent = split_power(factor)
         (above if exponent > 0 else below).append(_power(base, abs(exponent)))
     shown = ("-" if coefficient < 0 else "") + ("*".join(above) or "1")
@@ -86,15 +101,30 @@ def _product(term: Term) -> str:
     return f"{shown}/{below[0]}" if len(below) == 1 else f"{shown}/({'*'.join(below)})"
 
 
+def _digits(whole: int) -> str:
+    """A power of ten is written as one once its zeros are too many to count."""
+    shown = str(gmpy2.mpz(whole))  # Python refuses to print very long integers, and GMP does not.
+    return f"10^{len(shown) - 1}" if len(shown) > _ZEROS and shown.rstrip("0") == "1" else shown
+
+
+def _place(factor: Term) -> tuple[Any, ...]:
+    """Constants come first and functions last, in the order of their variables: 2*x*sin(x)*cos(y)."""
+    is_call = split_power(factor)[0].op not in ("var", "add", "mul", "pow")
+    return bool(factor.free), sorted(map(natural, factor.free)) if is_call else []
+
+
 def _power(base: Term, exponent: Fraction) -> str:
     if exponent == 1:
         return f"({text(base)})" if base.op == "add" else text(base)
+    if base.op == "exp" and exponent.denominator == 1:
+        return text(node("exp", (base.args[0] * exponent,)))
     return f"sqrt({text(base)})" if exponent == Fraction(1, 2) else _raised(base, ONE * exponent)
 
 
 def _raised(base: Term, exponent: Term) -> str:
     def tight(term: Term) -> str:
-        loose = term.op in ("add", "mul", "pow") or (term.op == "num" and (term.integer is None or term.value < 0))
-        return f"({text(term)})" if loose else text(term)
+        shown = text(term)
+        loose = term.op in ("add", "mul", "pow") or (term.op == "num" and not shown.isdigit())
+        return f"({shown})" if loose else shown
 
     return f"{tight(base)}^{tight(exponent)}"

@@ -34,6 +34,7 @@ _TOKEN = re.compile(
     r"|(?P<sign><=|>=|!=|==|\|\||\*\*|[-−+±,=<>≤≥≠≈→*·/^()\[\]|‖⟨⟩∇Σ∂'!])|(?P<other>\S)"
 )
 _INNER_PRODUCT = re.compile(r"<[^<>=\s][^<>]*,[^<>]*[^<>\s]>(?![\w=(])(?!-\w)")
+_WORDS = ("grad", "sum", "Piecewise", "True")
 _LONGEST = 1500
 
 
@@ -110,8 +111,8 @@ def _is_mathematics(chunk: str) -> bool:
     if not tokens or any(token["other"] for token in tokens) or re.search(r"\d,\d{3}", chunk):
         return False
     stems = [_stem(token[0])[0] for token in tokens if token["word"]]
-    known = (len(stem) == 1 or stem in _GREEK or stem in _FUNCTIONS or stem in ("grad", "sum") for stem in stems)
-    return chunk not in (_FUNCTIONS | {"sum"}) - {"min", "max", "λmin", "λmax"} and (
+    known = (len(stem) == 1 or stem in _GREEK or stem in _FUNCTIONS or stem in _WORDS for stem in stems)
+    return chunk not in (_FUNCTIONS | {"sum", "Piecewise", "True"}) - {"min", "max", "λmin", "λmax"} and (
         all(known) or "*" in chunk or "^" in chunk
     )
 
@@ -124,7 +125,10 @@ def _stem(word: str) -> tuple[str, str]:
 
 def _fenced(opening: str, inner: str) -> str:
     left, right = (_FENCES.get(mark, mark) for mark in (opening, _PAIRS[opening]))
-    return rf"\left{left}{inner}\right{right}" if r"\frac" in inner or r"\begin" in inner else left + inner + right
+    is_tall = r"\frac" in inner or r"\begin" in inner
+    # Without a gap, ||x| - 1| would begin like a norm.
+    inner = rf"\,{inner}\," if opening == "|" and r"\vert" in inner else inner
+    return rf"\left{left}{inner}\right{right}" if is_tall else left + inner + right
 
 
 class _Setter:
@@ -219,7 +223,27 @@ class _Setter:
         cells = [_Piece("sign", "&") if part.latex == _SIGNS[","] else part for part in parts]
         return _Piece("list", _fenced(opening, inner), bare=_joined(cells))
 
+    def take(self, text: str) -> bool:
+        return self.next_is(text) and bool(self.tokens.pop())
+
+    def cases(self) -> _Piece:
+        """What follows `Piecewise(`."""
+        rows = []
+        while self.take("("):
+            value, condition = self.until(","), self.until(")")
+            words = r"\text{otherwise}" if condition == r"\mathrm{True}" else rf"\text{{if }} {condition}"
+            rows.append(f"{value} & {words}")
+            self.take(",")
+        if not rows or not self.take(")"):
+            raise _Unset
+        body = r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+        # Cases have no closing bracket, so whatever came next would seem to belong to them.
+        is_last = not self.tokens or self.next_is(",", ")", "]")
+        return _Piece("name", body if is_last else _fenced("(", body))
+
     def named(self, word: str) -> _Piece:
+        if word == "Piecewise" and self.take("("):
+            return self.cases()
         stem, index = _stem(word)
         name = f"\\{_GREEK[stem]}" if stem in _GREEK else stem if len(stem) == 1 else rf"\mathrm{{{stem}}}"
         name = rf"\lambda_{{\mathrm{{{stem[1:]}}}}}" if stem in ("λmax", "λmin") else name

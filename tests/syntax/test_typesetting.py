@@ -21,6 +21,11 @@ from symgd.syntax.typesetting import latex, passages
         ("2 1/3", r"2 \cdot \frac{1}{3}"),
         ("1/2x", "1 / 2 x"),
         ("1/log x", r"1 / \mathrm{log}\, x"),
+        (
+            "Piecewise((0, x >= 1), (y, True))",
+            r"\begin{cases} 0 & \text{if } x \geq 1 \\ y & \text{otherwise} \end{cases}",
+        ),
+        ("Piecewise((0, True)) + 1", r"\left(\begin{cases} 0 & \text{otherwise} \end{cases}\right) + 1"),
         ("exp(x)^2", "{(e^{x})}^{2}"),
         ("x^(a/b*c)", r"x^{a / b \cdot c}"),
         ("w**2", "w^{2}"),
