@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from symgd.analysis.series import SHOWN, exactly, expansion_rows, is_small
 from symgd.calculus.derivatives import gradient, hessian
-from symgd.calculus.jets import derivatives, total_degree
-from symgd.checks.taylor import Taylor, taylor
+from symgd.calculus.jets import total_degree
 from symgd.core.balls import to_fraction
+from symgd.core.conditions import Condition
 from symgd.core.constants import decimal, shown
 from symgd.core.printing import brief
-from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, num, subterms, var
+from symgd.core.terms import Term, num
 from symgd.kernel.arithmetic.eigenvalues import tidied
-from symgd.kernel.arithmetic.joints import seams, sign_on
+from symgd.kernel.arithmetic.joints import seams
 from symgd.syntax.objective import Objective
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis
 
-_LAGRANGE = "f - T2 = D³f(p)[d, d, d]/6 for some p between the start and the start + d"
+NO_STEP = "nothing to check, as the run took no step"
 _MARGIN = 15
-SHOWN = 4
-"""The most variables for which a gradient or a Hessian is written out."""
+_UNBROKEN = re.compile(r"\([^()]{1,16}\)| [-+] \w{1,3}\)|(?<!\S)\S{1,8} (?:[<>!]?=|[<>≈→]) (?=\S{1,12}(?!\S))")
+"""What a line does not end inside, such as (x - 1) and t → ∞."""
 
 
 def screen(found: Analysis, width: int) -> str:
@@ -35,7 +34,7 @@ def screen(found: Analysis, width: int) -> str:
 
     def entries(rows: Iterator[tuple[str, str]]) -> Iterator[str]:
         for label, body in rows:
-            lines = textwrap.wrap(body, room, max_lines=2, placeholder=" …", break_on_hyphens=False)
+            lines = _wrapped(body, room, None if body in found.skipped.values() else 2)
             yield from (f"{label * (i == 0):>{_MARGIN - 1}} {line}" for i, line in enumerate(lines))
 
     top = [
@@ -44,17 +43,23 @@ def screen(found: Analysis, width: int) -> str:
         *entries(expansion_rows(found, room)),
     ]
     heading = f"Gradient descent from {start(found)}, {found.run.step_reason}, at {found.run.digits} digits"
-    ending = [line for said in (found.run.stop_reason, *found.run.warnings) for line in textwrap.wrap(said, width)]
+    ending = [line for said in (found.run.stop_reason, *found.warnings) for line in _wrapped(said, width)]
     return "\n".join(
         [
             *top,
             "",
-            *textwrap.wrap(heading, width),
+            *_wrapped(heading, width),
             found.run.table(4 + (width > 80)),
             *ending,
             *entries(_end(found, two_lines)),
         ]
     )
+
+
+def _wrapped(text: str, room: int, most: int | None = None) -> list[str]:
+    tied = _UNBROKEN.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
+    lines = textwrap.wrap(tied, room, max_lines=most, placeholder=" …", break_on_hyphens=False)
+    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
 
 
 def start(found: Analysis) -> str:
@@ -66,11 +71,14 @@ def calculus_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     plain = type(objective) is Objective
     yield "f:", brief(objective.term, room) if plain else repr(objective)[1:-1]
     yield "domain:", found.domain
+    if objective.parameters:
+        values = ", ".join(f"{name} = {exactly(found.centre[name])}" for name in objective.parameters)
+        yield "parameters:", f"{values}, except in the derivatives, convexity and β, which cover all their values"
     if len(names) > SHOWN or "formula" in found.skipped or not is_small(objective.term):
         yield "gradient:", "too long for the screen, like the Hessian"
     else:
         kinks = seams(objective.term, objective.domain)
-        caveat = f", where {' and '.join(f'{brief(seam, 30)} != 0' for seam in kinks)}" if kinks else ""
+        caveat = f", where {' and '.join(map(_away_from, kinks))}" if kinks else ""
         slopes = [_short(found, slope, room // len(names)) for slope in gradient(objective.term, names)]
         yield "gradient:", (slopes[0] if len(names) == 1 else f"({', '.join(slopes)})") + caveat
         each = room // len(names) if len(names) < 3 else room // (2 * len(names)) - 2
@@ -81,6 +89,11 @@ def calculus_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
                 (row[0] if len(row) == 1 else f"[{', '.join(row)}]") + caveat * (i == len(rows) - 1),
             )
     yield "eigenvalues:", _spectrum(found)
+
+
+def _away_from(seam: Term) -> str:
+    said = str(Condition(seam, "!="))
+    return said if len(said) <= 35 else f"{brief(seam, 30)} != 0"
 
 
 def _short(found: Analysis, term: Term, room: int) -> str:
@@ -113,55 +126,14 @@ def _curvature(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     yield "smoothness:", _argued(f"{found.smoothness}.", found.smoothness.reasons, room)
 
 
-def expansion_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
-    if found.taylor is None:
-        yield "Taylor:", found.skipped["taylor"]
-        return
-    t, names = found.taylor, found.objective.variables
-    yield "Taylor:", f"T2 {_series(t)}"
-    if "formula" in found.skipped:
-        yield "remainder:", _LAGRANGE
-        return
-    term = substitute(found.objective.term, {x: t.centre[x] for x in found.objective.parameters})
-    proviso = ", if f has no kink between them" if seams(term, found.objective.domain) else ""
-    degree = total_degree(term, names)
-    if t.remainder_term is ZERO:
-        yield "remainder:", "f - T2 = 0, as f is a polynomial of degree 2 at most"
-    elif degree is not None and degree <= 6 and len(names) <= SHOWN:
-        whole = taylor(found.objective, t.centre, degree)
-        yield (
-            "remainder:",
-            f"f - T2 {_series(replace(whole, jet={k: c for k, c in whole.jet.items() if sum(k) > 2}))}",
-        )
-    elif len(names) > 1:
-        yield "remainder:", _LAGRANGE + proviso
-    else:
-        (x,), z = names, t.intermediate.name
-        third = 6 * derivatives(term, names, 3, sign_on(found.objective.domain)).get((3,), ZERO)
-        between = f"for some {z} between {_number(t.centre[x])} and {x}{proviso}"
-        form = f"f - T2 = f'''({z})*{_monomial(t, (3,))}/6 {between}"
-        third = tidied(third, found.objective.domain) if is_small(third) else third
-        yield "remainder:", f"{form}, with f'''({z}) = {brief(substitute(third, {x: var(z)}), room)}"
-
-
 def _end(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     run = found.run
     for i, (name, value) in enumerate(zip(run.variables[:SHOWN], run.point, strict=False)):
         more = ", …" * (i == SHOWN - 1 and len(run.variables) > SHOWN)
         yield "last point:" * (i == 0), f"{name} = {value}{more}"
     yield "", f"f = {run.value}"
-    yield "descent lemma:", _argued(f"{found.audit.status}.", found.audit.reasons, room)
-
-
-def is_small(*terms: Term) -> bool:
-    return len(list(subterms(*terms))) <= 120
-
-
-def _number(constant: Term) -> str:
-    """Exact if that is short, and 1.2 rather than 6/5."""
-    digits, value = decimal(constant), constant.rational
-    is_decimal = value is not None and value.denominator % 5 == 0 and Fraction(digits) == value
-    return digits if is_decimal or len(repr(constant)) > 10 else repr(constant)
+    said = _argued(f"{found.audit.status}.", found.audit.reasons, room)
+    yield "descent lemma:", NO_STEP if found.audit_is_empty else said
 
 
 def _argued(opening: str, reasons: Sequence[str], room: int) -> str:
@@ -174,31 +146,5 @@ def _argued(opening: str, reasons: Sequence[str], room: int) -> str:
 
 def _place(names: Sequence[str], values: Sequence[Term]) -> str:
     if len(names) == 1:
-        return f"{names[0]} = {_number(values[0])}"
-    return f"({', '.join([*map(_number, values[:SHOWN]), *'…' * (len(values) > SHOWN)])})"
-
-
-def _monomial(expansion: Taylor, powers: Sequence[int]) -> str:
-    parts = []
-    for name, k in zip(expansion.objective.variables, powers, strict=True):
-        if k:
-            centre = expansion.centre[name]
-            step = name if centre is ZERO else f"({name} + {_number(-centre)})".replace("+ -", "- ")
-            parts.append(step + f"^{k}" * (k > 1))
-    return "*".join(parts)
-
-
-def _series(expansion: Taylor) -> str:
-    """`= …` or `≈ …`, in ascending powers of x − x₀, which a term would multiply out and reorder."""
-    parts, is_exact = [], True
-    for powers, coefficient in list(expansion.jet.items())[:30]:
-        size, monomial = _number(coefficient), _monomial(expansion, powers)
-        is_exact &= size == repr(coefficient) or (coefficient.op == "num" and Fraction(size) == coefficient.value)
-        size = f"({size})" if " " in size and monomial else size
-        parts.append(
-            size[:-1] + monomial
-            if monomial and coefficient in (ONE, -ONE)
-            else "*".join(filter(None, (size, monomial)))
-        )
-    parts += ["…"] * (len(expansion.jet) > len(parts))
-    return f"{'=' if is_exact else '≈'} {' + '.join(parts).replace('+ -', '- ') or 0}"
+        return f"{names[0]} = {exactly(values[0])}"
+    return f"({', '.join([*map(exactly, values[:SHOWN]), *'…' * (len(values) > SHOWN)])})"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import io
+import re
 from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
 from string import Template
@@ -22,6 +23,9 @@ from symgd.core.verdict import Status
 from symgd.plot.canvas import SIZE, name_of
 from symgd.report.markup import line
 from symgd.report.results import sections
+
+# A browser spaces every minus that does not begin a row as a subtraction, as in "( − 1" and "= − 1".
+_NEGATION = re.compile(r"(<mo[^>]*>&#x0(?:0028|002C|003[CDE]|2248|226[045]);</mo>(?:<mspace[^>]*>)?)<mo>&#x02212;</mo>")
 
 
 def page(found: Analysis) -> str:
@@ -52,6 +56,7 @@ def _reader() -> MarkdownIt:
 def _mathml(latex: str, _: Mapping[str, Any]) -> str:
     # As an operator, ∞ would get space on both sides.
     mathml = convert(latex).replace("<mo>&#x0221E;</mo>", "<mi>&#x0221E;</mi>")
+    mathml = _NEGATION.sub(r'\1<mo form="prefix">&#x02212;</mo>', mathml)
     return mathml.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import singledispatch
 
-from symgd.analysis import Analysis, screen
+from symgd.analysis import Analysis, screen, series
 from symgd.checks.critical_points import CriticalPoints
 from symgd.checks.taylor import Taylor
 from symgd.core.bound import Bound
@@ -53,9 +53,9 @@ def _taylor(expansion: Taylor) -> str:
         said = brief(mul(coefficient, *map(power, steps, powers)), _ROOM)
         parts.append(f"- {said[1:]}" if parts and said.startswith("-") else f"+ {said}" if parts else said)
     parts += ["+ …"] * (len(expansion.jet) > _TERMS)
-    series = [f"T^{expansion.order} = {parts[0] if parts else 0}", *parts[1:]]
+    pieces = [f"T^{expansion.order} = {parts[0] if parts else 0}", *parts[1:]]
     # Each part is a formula of its own, so that a long series wraps.
-    return blocks(f"**Taylor polynomial** {line(heading)}", " ".join(line(part, large=True) for part in series))
+    return blocks(f"**Taylor polynomial** {line(heading)}", " ".join(line(part, large=True) for part in pieces))
 
 
 @markdown.register
@@ -65,10 +65,11 @@ def _table(rows: Table) -> str:
 
 
 @markdown.register
-def _run(run: Run, origin: str = "") -> str:
+def _run(run: Run, origin: str = "", warnings: Sequence[str] = ()) -> str:
     method = "SGD" if run.plan.batch else "Gradient descent"
     heading = f"**{method}** {line(f'{origin} at {run.digits} digits, {run.step_reason}')}"
-    return blocks(heading, _table(run.table()), line(run.stop_reason), *(f"**{line(w)}**" for w in run.warnings))
+    alerts = (f"**{line(warning)}**" for warning in warnings or run.warnings)
+    return blocks(heading, _table(run.table()), line(run.stop_reason), *alerts)
 
 
 @markdown.register
@@ -97,17 +98,17 @@ def sections(found: Analysis) -> dict[str, str]:
     questions = {"convex": found.convex, "smoothness": found.smoothness}
     answers = (line(found.skipped[part]) if answer is None else markdown(answer) for part, answer in questions.items())
     ends = [
-        f"{name} = {value}" for name, value in zip(found.run.variables[: screen.SHOWN], found.run.point, strict=False)
+        f"{name} = {value}" for name, value in zip(found.run.variables[: series.SHOWN], found.run.point, strict=False)
     ]
-    ends += ["…"] * (len(found.run.variables) > screen.SHOWN)
+    ends += ["…"] * (len(found.run.variables) > series.SHOWN)
     last = "\n".join(f"- {escaped(end)}" for end in (*ends, f"f = {found.run.value}"))
-    expansion = ((label, re.sub("^(f - )?T2", r"\1T^2", body)) for label, body in screen.expansion_rows(found, _ROOM))
+    expansion = ((label, re.sub("^(f - )?T2", r"\1T^2", body)) for label, body in series.expansion_rows(found, _ROOM))
     return {
         "The function": _labelled(screen.calculus_rows(found, _ROOM)),
         "Convexity and smoothness": blocks(*dict.fromkeys(answers)),
         "Taylor's theorem": _labelled(expansion),
-        "Descent": blocks(_run(found.run, f"from {screen.start(found)}"), "The last point:", last),
-        "The descent lemma": _verdict(found.audit),
+        "Descent": blocks(_run(found.run, f"from {screen.start(found)}", found.warnings), "The last point:", last),
+        "The descent lemma": f"There is {screen.NO_STEP}." if found.audit_is_empty else _verdict(found.audit),
     }
 
 

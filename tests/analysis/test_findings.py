@@ -40,6 +40,40 @@ def test_every_kind_of_function_gets_a_screen_and_data(f, options, convex, said)
     assert data["run"]["steps"] == found.run.steps
 
 
+@pytest.mark.parametrize(
+    ("f", "start", "is_saddle"),
+    [
+        ("x^2 - y^2", (1, 0), True),
+        ("x^4 - x^2", 0, True),
+        ("x^4 - x^2", "1/10", False),
+        ("(x*y - 1)^2", (1, 2), False),
+        ("abs(x) - x^2", 0, False),
+    ],
+)
+def test_a_stop_at_a_saddle_is_not_passed_off_as_a_minimum(f, start, is_saddle):
+    found = sg.analyze(f, start)
+    for shown in (found.text(), found._repr_markdown_(), str(found.to_dict()["run"]["warnings"])):
+        assert ("saddle" in shown) == is_saddle
+
+
+@pytest.mark.parametrize(
+    ("f", "options", "said"),
+    [
+        ("1/x", {"start": 1}, "between 1 and x, if f is defined and smooth between them, with"),
+        ("1/x", {"start": 1, "on": "x > 0"}, "between 1 and x, with"),
+        ("x^2", {"start": "1.00000001"}, "from x = 1.00000001,"),
+        ("x^2", {"start": "1.376"}, "T2 = 1.893376 + 2.752*(x - 1.376) + (x - 1.376)^2"),
+        ("tan(x)", {"start": 1}, "T2 ≈ 1.55741 + 3.42552*(x - 1)"),
+        ("sigmoid(x)", {"start": 0}, "T2 = 1/2 + x/4"),
+        ("max(0, 1 - x)", {"start": 0}, "where x != 1"),
+        ("a*x^2", {"start": "x=1, a=2", "parameters": "a"}, "parameters: a = 2"),
+        ("x^2", {"start": 0}, "descent lemma: nothing to check"),
+    ],
+)
+def test_the_screen_says_no_more_than_is_true(f, options, said):
+    assert said in " ".join(sg.analyze(f, max_steps=3, **options).text().split())
+
+
 def test_a_model():
     model = sg.ridge([[0], [1], [2]], [1, 3, 4], lam="0.1")
     found = sg.analyze(model, start=(0, 0))

@@ -31,6 +31,7 @@ PROOF = "points u v\nshow ||u + v||^2 <= ||u||^2\n||u + v||^2 = ||u||^2 + 2<u, v
     ("result", "parts"),
     [
         (lambda: sg.check_convex("x^3/2"), ["Refuted", r"$\frac{x^{3}}{2}$", "second derivative is $- 3$"]),
+        (lambda: sg.analyze("max(0, 1 - x)", 0), [r"\begin{cases} 0 & \text{if } x \geq 1"]),
         (lambda: sg.smoothness("x^2/3"), [r"\beta = \frac{2}{3}"]),
         (lambda: sg.taylor("log(x)", 1, 2), [r"- \frac{(x - 1)^{2}}{2}"]),
         (lambda: sg.taylor("exp(x)", 0, 40), ["…"]),
@@ -53,6 +54,14 @@ def test_text_stays_text(text):
     shown = Page(to_html(line(text)))
     assert {tag for tag in shown.tags if not tag.startswith("m")} <= {"p", "code"}
     assert shown.text.replace(" ", "").strip() == text.replace(" ", "")
+
+
+def test_a_negation_is_not_spaced_as_a_subtraction():
+    assert [to_html(line(text)).count('form="prefix">&#x02212;') for text in ("x = -1", "(1, -1)", "x - 1")] == [
+        1,
+        1,
+        0,
+    ]
 
 
 def test_a_name_stays_text_in_the_page():
