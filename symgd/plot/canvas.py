@@ -14,7 +14,8 @@ from matplotlib.mathtext import MathTextParser
 from symgd.core.constants import decimal
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.printing import brief
+from symgd.core.printing import assignments, brief
+from symgd.core.terms import Term
 from symgd.descent.run import Run
 from symgd.descent.sizes import Fixed
 from symgd.plot.samples import Array, Sampled, broken, crossings, to_float
@@ -74,6 +75,11 @@ def _mathtext(formula: str) -> str:
 
 def name_of(objective: Objective) -> str:
     return "f is " + objective.subject if isinstance(objective, FiniteSum) else f"f = {brief(objective.term, 60)}"
+
+
+def with_values(parameters: Mapping[str, Term]) -> str:
+    """The end of a title, for a picture that holds only at these values."""
+    return f", with {assignments(parameters)}" if parameters else ""
 
 
 def finish(ax: Axes, title: str, labels: Sequence[str], note: str = "") -> Axes:

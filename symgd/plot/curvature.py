@@ -54,10 +54,13 @@ def eigenvalues(
     sampled = Sampled.of(objective, at)
     given = {objective.vocabulary.find(str(name)): value for name, value in (at or {}).items()}
     middles = {x: to_float(constant(given[x], f"the value of {x}")) for x in sampled.variables if x in given}
+    mark = None if level is None else _mark(objective, level, at)
+    if not middles and mark is not None and isinstance(level, Bound):
+        middles = _where_reached(sampled, mark[0])
     box = Domain((*sampled.landscape.on, *sampled.landscape.conditions))
     view = canvas.ranges(sampled, window, [_range(box, x, middles.get(x, 0.0)) for x in sampled.variables])
     ax, title, note = canvas.axes(ax), canvas.name_of(objective), f"Proved: {level}" * isinstance(level, Bound)
-    mark = None if level is None else _mark(objective, level, at)
+    title += canvas.with_values(parameter_values(objective, at))
     if sampled.landscape.kinked:
         note = f"{note}\nCurvature at a kink is not drawn".strip()
     if len(view) == 2 and not sampled.is_quadratic:
@@ -78,6 +81,18 @@ def _mark(objective: Objective, level: Any, at: Mapping[Any, Any] | None) -> Mar
         return None if end is None else (to_float(end), "bound on " * (level.exact is None) + level.quantity)
     height = constant(substitute(objective.read(level).term, parameter_values(objective, at)), "the level")
     return to_float(height), f"level {shown(height)}"
+
+
+def _where_reached(f: Sampled, height: float) -> dict[str, float]:
+    """A point to centre on, if no eigenvalue comes near this height until far from the origin."""
+    if not height or len(f.variables) > 2 or f.landscape.columns:
+        return {}
+    spread = np.random.default_rng(0).uniform(-_REACH, _REACH, (4000, len(f.variables)))
+    for scale in (1, 10, 100, 1000):
+        misses = np.nan_to_num(np.abs(np.abs(_cleaned(f, scale * spread) / height) - 1).min(axis=-1), nan=np.inf)
+        if misses.min() < 0.5:
+            return {} if scale == 1 else dict(zip(f.variables, scale * spread[misses.argmin()], strict=True))
+    return {}
 
 
 def _range(box: Domain, name: str, middle: float) -> Range:
@@ -111,6 +126,9 @@ def _curves(ax: Axes, f: Sampled, view: Range, held: Sequence[float], mark: Mark
     if mark is not None:
         marks.append(mark[0])
         ax.axhline(mark[0], color=canvas.colour(0), linestyle="--", label=canvas.typeset(mark[1]))
+        if mark[1].endswith("L"):  # It bounds the eigenvalues from both sides.
+            marks.append(-mark[0])
+            ax.axhline(-mark[0], color=canvas.colour(0), linestyle="--")
     ax.axhline(0, color="grey", linewidth=0.6, zorder=1)
     canvas.shade(ax, f, xs, points)
     ax.set(xlim=view, ylim=canvas.padded([*marks, *canvas.typical(f, values)]))
@@ -135,4 +153,5 @@ def _map(ax: Axes, f: Sampled, view: Sequence[Range], which: str, mark: Mark | N
     canvas.shade_plane(ax, f, mesh)
     if np.isfinite(values).any() and not usual.any():
         return f"The {which} eigenvalue is 0 at the points drawn"
-    return "Red marks where f is not convex" * bool((values < 0).any())
+    # Where the largest eigenvalue is positive, the smallest may still be negative.
+    return f"Red marks where f is {'not convex' if which == 'smallest' else 'concave'}" * bool((values < 0).any())

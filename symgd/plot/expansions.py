@@ -59,6 +59,7 @@ def taylor(
     region = [_ends(box, name, middle) for name, middle in zip(objective.variables, centre, strict=True)]
     error, note = _error(last, on, box, timeout)
     title = f"{canvas.name_of(objective)} about {assignments({x: last.centre[x] for x in objective.variables})}"
+    title += canvas.with_values({name: last.centre[name] for name in objective.parameters})
     if len(centre) == 2:
         ax = canvas.axes(ax, solid=True)
         _solid(ax, sampled, last, centre, canvas.ranges(sampled, window, region))
@@ -89,7 +90,10 @@ def _polynomial(expansion: Taylor, points: Array) -> Array:
 
 
 def _neighbourhood(f: Sampled, expansion: Taylor, centre: Array) -> dict[str, tuple[Term, Term]]:
-    """A box about the point that keeps clear of poles and, but for a side on which it lies, of the domain's edge."""
+    """A box about the point that keeps clear of poles and, but for a side on which it lies, of the domain's edge.
+
+    It is small enough for the polynomial to stay near f, or f would be drawn flat beside it.
+    """
     objective: Objective = expansion.objective
     for halvings in range(40):
         box = {}
@@ -103,9 +107,16 @@ def _neighbourhood(f: Sampled, expansion: Taylor, centre: Array) -> dict[str, tu
         spans = [np.linspace(to_float(low), to_float(high), 40) for low, high in box.values()]
         mesh = centre + 1.2 * (np.stack(np.meshgrid(*spans), axis=-1).reshape(-1, len(centre)) - centre)
         sides = f.sides(mesh)
-        if (sides == sides[0]).all() or (halvings == 0 and np.isnan(f.value(centre))):
+        if ((sides == sides[0]).all() or np.isnan(f.value(centre))) and not _strays(f, expansion, mesh):
             break
     return box
+
+
+def _strays(f: Sampled, expansion: Taylor, points: Array) -> bool:
+    values = f.value(points)
+    gaps = np.abs(values - _polynomial(expansion, points))
+    known = np.isfinite(gaps)
+    return bool(known.any() and gaps[known].max() > 4 * np.ptp(values[known]) + 1e-9 * np.abs(values[known]).max())
 
 
 def _ends(box: Domain, name: str, middle: float) -> Range:

@@ -71,6 +71,7 @@ def descent_lemma(
         outcome = canvas.typeset("reached: f(w − η∇f(w))")
         ax.plot(landing, reached, "D", color=canvas.INK, markersize=5, label=outcome, zorder=6)
     ending = f"the step reaches {reached:.4g}" if np.isfinite(reached) else "the step leaves the domain"
+    ending += " outside the domain" * bool(np.isfinite(reached) and not sampled.inside(w - eta * slope))
     note = f"With η = {'1/β = ' * is_default}{decimal(size, 4)} the lemma asks for at most {promised:.4g}, and {ending}"
     label = objective.variables[0] if len(w) == 1 else "distance from w along −∇f(w)"
     return canvas.finish(ax, canvas.name_of(objective), [label], note)

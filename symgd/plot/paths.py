@@ -41,7 +41,8 @@ class _Path:
         points = np.array([[float(x) for x in run.trace.held(t)] for t in steps.tolist()])
         reach = np.abs(points - points[0]).max(axis=1)
         climbs = run.value > run.values[0]
-        if run.stopped_by == "diverged" or climbs:
+        runs_off = bool(run.warnings) and reach[-1] > 1e6 * reach[:3].max()
+        if run.stopped_by == "diverged" or climbs or runs_off:
             # The view follows the first steps, and any that still went down.
             lowest = int(np.argmin(np.nan_to_num(f.value(points[:300]), nan=np.inf))) if climbs else 0
             beyond = np.flatnonzero(reach > 4 * reach[: max(lowest + 1, 3)].max())
@@ -116,6 +117,10 @@ def compare(runs: Any, *, kind: str | None = None, window: Any = None, ax: Any =
     for index, (panel, path) in enumerate(zip(panels, paths, strict=True)):
         _draw(canvas.axes(panel, kind == "surface"), f, view, kind, [path], [""], index)
         canvas.finish(panel, path.label, [*f.variables, "f"][: 2 + canvas.is_solid(panel)], path.ending)
+    if kind == "curve":
+        lows, highs = zip(*(panel.get_ylim() for panel in panels), strict=True)
+        for panel in panels:
+            panel.set_ylim(min(lows), max(highs))
     return panels
 
 
@@ -177,6 +182,9 @@ def _draw(
         visible = np.vstack([path.framed for path in paths])
         visible = visible[(visible[:, 0] >= xs[0]) & (visible[:, 0] <= xs[-1])]
         heights = f.value(visible)
+        if f.landscape.conditions:  # A run that falls into a pole would flatten the rest.
+            floor = canvas.padded(canvas.typical(f, f.value(xs[:, None])), 1)[0]
+            heights = heights[(heights >= floor) | (np.arange(len(heights)) == 0)]
         canvas.graph(ax, f, xs, xs[:, None], heights, label="")
         if len(heights) > 1 and np.ptp(heights) > 0:  # A steep wall beside the path would flatten it.
             low, high = canvas.padded(heights, 1)

@@ -151,3 +151,40 @@ def test_a_name_stays_text(name):
 def test_a_picture_that_does_not_fit_says_what_to_do(call, advice):
     with pytest.raises(sg.InputError, match=advice):
         call()
+
+
+def test_a_picture_names_the_parameters_that_it_holds_at():
+    assert "a = 2" in words(sg.plot.taylor("a*exp(x)", {"x": 0, "a": 2}, parameters="a"))
+    assert "a = 2" in words(sg.plot.eigenvalues("a*x^4", at={"a": 2}, parameters="a"))
+
+
+def test_the_default_view_of_a_taylor_polynomial_follows_the_scale_of_f():
+    assert max(map(abs, sg.plot.taylor("sin(100x)", 0).get_ylim())) < 10
+    assert sg.plot.taylor("sin(x)", 0).get_xlim()[1] > 2
+
+
+@pytest.mark.parametrize("f", ["tan(x)", "1/x", "log(x)"])
+def test_a_run_into_a_pole_or_towards_infinity_does_not_flatten_the_graph(f):
+    ax = sg.gradient_descent(f, 1).plot()
+    assert max(map(abs, (*ax.get_xlim(), *ax.get_ylim()))) < 30
+
+
+def test_panels_share_their_heights():
+    assert len({ax.get_ylim() for ax in sg.plot.step_sizes("x^2", 1, [0.1, 1.1])}) == 1
+
+
+def test_the_picture_of_beta_shows_where_it_is_reached():
+    low, high = sg.smoothness("log(1 + exp(x - 20))").plot().get_xlim()
+    assert low < 20 < high
+    assert sg.smoothness("log(1 + exp(x))").plot().get_xlim() == (-3, 3)
+
+
+@pytest.mark.parametrize(("which", "said"), [("smallest", "not convex"), ("largest", "concave")])
+def test_red_means_what_the_eigenvalue_shows(which, said):
+    assert f"is {said}" in words(sg.plot.eigenvalues("sin(x)*sin(y)", which=which))
+
+
+@pytest.mark.parametrize(("low", "leaves"), [("2", True), ("1/2", False)])
+def test_a_step_beyond_the_domain_of_beta_is_named(low, leaves):
+    ax = sg.plot.descent_lemma("x - log(x)", 3, on=f"{low} <= x <= 3")
+    assert ("outside the domain" in ax.texts[0].get_text()) == leaves
