@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from symgd.cli.options import Domain, Parameters, Timeout, Variables
-from symgd.cli.output import progress
+from symgd.cli.output import in_options, progress
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError
 from symgd.core.files import write_atomically
@@ -41,6 +42,7 @@ def analyze(
     Examples:
       symgd analyze "log(1+exp(-x)) + x^2/2" --start 3
       symgd analyze "x^4 + y^2" --on "-1 <= x <= 1" --report f.html
+      symgd analyze "a*x^2" --parameters a --on "a > 0" --start "x=1, a=2"
     """
     if report is not None and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report is a web page, so its name must end in .html, and {report} does not")
@@ -62,8 +64,9 @@ def analyze(
             on=on,
             timeout=timeout,
         )
+        found = replace(found, skipped={part: in_options(why) for part, why in found.skipped.items()})
         width = shutil.get_terminal_size((100, 24)).columns
-        shown = json.dumps(found.to_dict(), indent=2) if as_json else found.text(width)
+        shown = json.dumps(found.to_dict(), indent=2) if as_json else in_options(found.text(width))
     typer.echo(shown)
     if report is not None:
         with progress("Drawing"):

@@ -12,6 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import symgd
+from symgd.cli.formulas import FormulaCommand
 from symgd.core.errors import SymgdError, Undecided
 
 COMMANDS: tuple[str, ...] = (
@@ -28,8 +29,6 @@ COMMANDS: tuple[str, ...] = (
     "gradescope",
 )
 _TAKE_A_FORMULA = ("analyze", "check")
-# A formula may begin with a minus sign, so these commands have no one-letter options and keep what looks like one.
-_FORMULA_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 def _show_version(wanted: bool) -> None:
@@ -60,7 +59,7 @@ def build_app() -> typer.Typer:
     )
     for name in COMMANDS:
         command = getattr(import_module(f"symgd.cli.{name}"), name)
-        app.command(name, context_settings=_FORMULA_SETTINGS if name in _TAKE_A_FORMULA else None)(command)
+        app.command(name, cls=FormulaCommand if name in _TAKE_A_FORMULA else None)(command)
     return app
 
 

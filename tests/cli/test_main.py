@@ -37,6 +37,9 @@ def test_json_holds_numbers_as_strings(command):
     [
         (["check", "exp(x) >= 1 + x"], 0, "Proved"),
         (["check", "-h^2 <= 0"], 0, "Proved"),
+        (["analyze", "-h"], 0, "Usage"),
+        (["analyze", "--json", "-x^2", "--seed", "1", "--start", "-1"], 0, '"formula": "-x**2"'),
+        (["analyze", "x^2 + 1/x^2", "--start", "1"], 0, '--on "x > 0"'),
         (["check", "--on", "-1 <= x <= 1", "-x^2 >= -1"], 0, "Proved"),
         (["check", "exp(x) > 1 + x"], 1, "x = 0"),
         (["analyze", "-log(x) + x", "--start", "2", "--on", "x >= 1/2"], 0, "β = 4"),
@@ -53,7 +56,11 @@ def test_exit_status_and_formulas_that_begin_with_a_minus_sign(command, argument
         (["analyze", "x^^2"], "^"),
         (["analyze", "[/bold]x"], "[/bold]x"),
         (["analyze", "x^2", "--start", "1, 2"], "2 coordinates"),
-        (["analyze", "x^2", "--strat", "1"], "--strat"),
+        (["analyze", "x^2", "--strat", "1"], "--start"),
+        (["analyze", "--strat"], "No such option"),
+        (["analyze", "x^2", "+", "y^2"], "quotes"),
+        (["analyze", "7"], '--variables "x"'),
+        (["analyze", "a*x^2", "--parameters", "a"], '--start "x=1, a=1"'),
         (["check", "x^2"], "Error"),
     ],
 )
