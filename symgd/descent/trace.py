@@ -11,11 +11,13 @@ from symgd.core.errors import DomainError
 from symgd.core.terms import Term
 from symgd.descent.arithmetic import FAILURES, on_mpmath
 from symgd.descent.compiled import Compiled, quickest
-from symgd.descent.numbers import Real, binary, real, reals, rounded, working_bits
+from symgd.descent.numbers import Binary, Real, binary, real, reals, rounded, working_bits
 from symgd.kernel.descent.landscape import Coordinate, Landscape
 
 T = TypeVar("T")
 _BLOCK = 256
+_LONG = 1000
+"""From this many rows on, a value or a gradient costs far more to compute again than to keep."""
 
 
 class Lazy(Sequence[T]):
@@ -64,10 +66,11 @@ class Trace:
         self.numbers: list[Any] = [real(rounded(x, self.bits), digits) for x in start]
         self.kept: dict[int, Any] = {}
         """The values that a loop got almost free with the gradient, by step."""
+        self._known: dict[tuple[str, tuple[Binary, ...]], Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         state = {key: value for key, value in vars(self).items() if key not in ("tuned", "reference")}
-        return state | {"numbers": reals(self.numbers, self.digits), "kept": {}}
+        return state | {"numbers": reals(self.numbers, self.digits), "kept": {}, "_known": {}}
 
     @cached_property
     def reference(self) -> Compiled:
@@ -110,7 +113,16 @@ class Trace:
 
     def evaluate(self, function: str, positions: Sequence[int], first: Compiled | None = None) -> list[Any]:
         """A function of `Compiled` at some iterates. The reference takes over wherever the `first` choice fails."""
-        first, results = first or self.tuned, []
+        if first is not None or self.landscape.size < _LONG:
+            return self._computed(function, positions, first or self.tuned)
+        keys = [(function, tuple(map(binary, self.held(t)))) for t in positions]
+        for key, t in zip(keys, positions, strict=True):
+            if key not in self._known:
+                (self._known[key],) = self._computed(function, [t], self.tuned)
+        return [self._known[key] for key in keys]
+
+    def _computed(self, function: str, positions: Sequence[int], first: Compiled) -> list[Any]:
+        results = []
         with first.arithmetic.active():
             for t in positions:
                 try:
