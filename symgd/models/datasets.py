@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -41,11 +42,19 @@ class Dataset:
             scaling.append((Fraction(shift, unit), factor))
         return replace(self, X=columns, scaling=tuple(scaling))
 
-    def in_original_units(self, coefficients: Sequence[Fraction]) -> tuple[Fraction, ...]:
-        """Coefficients of standardised features as those of the features in the file. Any offset comes last."""
+    def in_original_units(self, coefficients: Sequence[Fraction], digits: int | None) -> tuple[Fraction, ...]:
+        """Coefficients of standardised features as those of the features in the file. Any offset comes last.
+
+        It is a difference, so when the coefficients have only `digits` digits, it keeps those that did not cancel.
+        """
         slopes = [c * factor for c, (_, factor) in zip(coefficients, self.scaling, strict=False)]
-        shift = sum(slope * centre for slope, (centre, _) in zip(slopes, self.scaling, strict=True))
-        return (*slopes, *(offset - shift for offset in coefficients[len(slopes) :]))
+        if len(coefficients) == len(slopes):
+            return tuple(slopes)
+        parts = [coefficients[-1], *(-slope * centre for slope, (centre, _) in zip(slopes, self.scaling, strict=True))]
+        offset, size = sum(parts, Fraction(0)), sum(map(abs, parts), Fraction(0))
+        if digits is not None and size:
+            offset = round(offset, digits - 2 - math.ceil(math.log10(size.numerator) - math.log10(size.denominator)))
+        return (*slopes, offset)
 
 
 def read_dataset(
@@ -71,7 +80,7 @@ def read_dataset(
         if name != target and name not in skipped:
             _require_row_numbers(table, name)
             skipped.add(name)
-            notes.append(f"The unnamed {name} only numbers the rows, and is left out.")
+            notes.append(f"The unnamed column {table.header.index(name) + 1} only numbers the rows, and is left out.")
     features = [name for name in table.header if name != target and name not in skipped]
     if not features:
         raise InputError(

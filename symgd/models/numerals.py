@@ -81,8 +81,12 @@ def _decimal_mark(table: Table, names: Sequence[str]) -> str:
         return other
     mark = other if against[usual] else usual
     for name in names:
-        for index, cell in enumerate(table.cells(name)):
-            if _OTHER[mark] in cell and mark not in cell and is_number(cell) and _NUMBER[_OTHER[mark]].fullmatch(cell):
+        cells = table.cells(name)
+        # A fixed number of decimals would not write 950 beside 2.000, and a free one would not keep the zeros.
+        grouped = table.separator != "," and any(map(str.isdigit, cells))
+        for index, cell in enumerate(cells):
+            odd = (_OTHER[mark] in cell and mark not in cell) or (grouped and mark in cell and cell.endswith("0"))
+            if odd and _NUMBER[_OTHER[mark]].fullmatch(cell):
                 readings = " or ".join(cell.translate(_PLAIN[m]) for m in _OTHER)
                 raise InputError(
                     f"{table.place(name, index)}: {cell!r} could mean {readings}; "

@@ -61,7 +61,7 @@ def two_classes(
             raise InputError(f"{place(row)}: {cell!r} is not a label; give the row its class or remove it")
         if cell not in keys:
             keys[cell] = key = _class(cell)
-            if key in _MISSING:
+            if key in _MISSING and not (key == "-" and "+" in map(str.strip, map(str, cells))):
                 raise InputError(f"{place(row)}: the label is missing; give the row its class or remove it")
             first_rows.setdefault(key, row)
             if len(first_rows) > 2:
@@ -78,7 +78,7 @@ def two_classes(
         if chosen not in first_rows:
             raise InputError(f"the positive class {positive!r} is not among the labels: {', '.join(shown.values())}")
     elif len(first_rows) == 2:
-        chosen = max(first_rows)
+        chosen = "+" if "+" in first_rows else max(first_rows)
     elif set(first_rows) <= {-1, 0, 1}:
         chosen = 1
     else:

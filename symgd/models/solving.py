@@ -68,8 +68,8 @@ def _stationary_point(model: FiniteSum, known: Regression | None, names: Sequenc
     if known is not None:
         matrix = known.hessian()
     # A kink in the regularizer, as in the lasso, would not show in the Hessian.
-    elif model.quadratic is not None and is_polynomial(model.regularizer, model.variables):
-        matrix = _rationals(hessian(model.quadratic, model.variables))
+    elif is_polynomial(model.loss + model.regularizer, model.variables):
+        matrix = _constant_hessian(model)
         # A polynomial with real roots has none below 0 exactly when its coefficients alternate in sign.
         if any(c * (-1) ** k < 0 for k, c in enumerate(reversed(matrix.charpoly().coeffs()))):
             raise NoUniqueMinimiser("there is no minimiser: f curves downwards in some direction, and falls for ever")
@@ -81,6 +81,15 @@ def _stationary_point(model: FiniteSum, known: Regression | None, names: Sequenc
     if fmpq_mat([*matrix.tolist(), right.entries()]).rank() > rank:
         raise NoUniqueMinimiser("there is no minimiser: f falls along a straight line for ever")
     raise _not_unique(matrix, names, model.rows)
+
+
+def _constant_hessian(model: FiniteSum) -> fmpq_mat:
+    if model.quadratic is not None:
+        return _rationals(hessian(model.quadratic, model.variables))
+    rows = hessian(model.loss + model.regularizer, model.variables)
+    if any(not entry.free.isdisjoint(model.variables) for row in rows for entry in row):
+        raise InputError(_NO_CLOSED_FORM)
+    return _rationals([model.means(row) for row in rows])
 
 
 def slope_at_origin(model: FiniteSum) -> fmpq_mat:

@@ -9,7 +9,7 @@ from typing import Any
 from symgd.core.terms import num
 from symgd.kernel.arithmetic.spectra import Enclosed
 from symgd.models.datasets import Dataset
-from symgd.models.fitting import Attempt, Problem, rounded
+from symgd.models.fitting import GUARD_DIGITS, Attempt, Problem, rounded
 
 Record = dict[str, Any]
 
@@ -56,7 +56,9 @@ def record(data: Dataset, problem: Problem, lam: Fraction, outcome: Attempt | st
         return found | {"problem": _shortfall(data, problem, outcome, best), "last_point": named(outcome.point)}
     found |= {"converged": True, "coefficients": named(outcome.point), "loss": significant(best.loss, digits)}
     if data.scaling:
-        found["original_units"] = named(data.in_original_units(best.point))
+        # Without a penalty the rounding of 1/σ cancels, so least squares is exact in the file's units.
+        known = None if data.positive is None and not lam else digits + GUARD_DIGITS
+        found["original_units"] = named(data.in_original_units(best.point, known))
     elif outcome.method == "closed form":
         found["exact"] = {name: repr(num(value)) for name, value in zip(model.names, outcome.point, strict=True)}
     return found

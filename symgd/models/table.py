@@ -90,7 +90,7 @@ def read_table(path: str | os.PathLike[str], expected: Collection[str] = ()) -> 
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"[\s_\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def _separator(text: str) -> str:
@@ -127,8 +127,13 @@ def _filled(cells: Sequence[str]) -> int:
     return sum(map(bool, cells))
 
 
-def _all_numerals(cells: Sequence[str]) -> bool:
-    return all(_NUMERAL.fullmatch(cell) for cell in cells if cell)
+def _is_data(rows: Sequence[Row], index: int) -> bool:
+    """Whether a row holds numbers, and no word that its column does not hold again, as it does the name of a class."""
+    cells = rows[index][1]
+    words = [k for k, cell in enumerate(cells) if cell and not _NUMERAL.fullmatch(cell)]
+    return len(words) < _filled(cells) and all(
+        any(other[k : k + 1] == [cells[k]] and other != cells for _, other in rows) for k in words
+    )
 
 
 def _header_index(rows: Sequence[Row], expected: Collection[str], source: str) -> int:
@@ -137,13 +142,15 @@ def _header_index(rows: Sequence[Row], expected: Collection[str], source: str) -
     width = max(counts, key=lambda count: (counts[count], count))
     keys = set(map(_key, expected))
     wide = [i for i, cells in enumerate(sample) if 2 * _filled(cells) > width]
-    marked = [i for i in wide if keys.intersection(map(_key, sample[i]))]
+    marked = [i for i in wide if keys.intersection(map(_key, sample[i])) and not _is_data(rows, i)]
     start = next((i for i in marked if _filled(sample[i]) >= width - 1), (marked or wide)[0])
-    for number, cells in (rows[i] for i in wide if i <= start):
-        named = [cell for cell in cells if cell]
+    for i in (i for i in wide if i <= start and _is_data(rows, i)):
+        named = [cell for cell in sample[i] if cell]
         # A data frame without column names is saved under the headings 0, 1, 2...
-        if _all_numerals(cells) and (number < rows[start][0] or named != [str(k) for k in range(len(named))]):
-            raise InputError(f"{source}, row {number}: numbers come before any header; put a row of column names first")
+        if i < start or named != [str(k) for k in range(len(named))]:
+            raise InputError(
+                f"{source}, row {rows[i][0]}: numbers come before any header; put a row of column names first"
+            )
     return start
 
 
@@ -165,7 +172,7 @@ def _tabulate(header: Row, body: Sequence[Row], source: str, separator: str) -> 
                 f"give it a heading, or look for a stray {separator!r} in the row"
             )
     kept = [
-        (name or f"column {k + 1}", column, not name)
+        (name or f"column {k + 1}", column, name in ("", "Unnamed: 0"))
         for k, (name, column) in enumerate(
             zip(names[:width], zip(*(cells for _, cells in body), strict=False), strict=False)
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ MAX_COLUMN_BITS = 2**29
 """The size of one column, written over its common denominator."""
 BLOCK = 2048
 """The rows that are handed to flint at a time, so that no second copy of the data is ever held."""
+_NUMERAL = re.compile(r"\s*[-+−]?(\d+\s*/\s*\d+|(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?)\s*")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,6 +125,8 @@ def decimal_ratio(value: Decimal) -> tuple[int, int]:
 
 def _ratio(cell: Any, name: str, row: int) -> tuple[int, int]:
     try:
+        if isinstance(cell, str) and not _NUMERAL.fullmatch(cell) and "^" not in cell:
+            raise ValueError(cell)  # As formulas, the date 2020-10-11 and the range 18-25 would have values.
         if type(cell) is float:
             return decimal_ratio(Decimal(repr(cell)))
         if isinstance(cell, int | np.integer | np.bool_) and not isinstance(cell, np.timedelta64):
@@ -139,7 +143,7 @@ def _ratio(cell: Any, name: str, row: int) -> tuple[int, int]:
         raise LimitError(f"row {row}, column {name!r}: {error}") from None
     except (SymgdError, ValueError, TypeError):
         pass
-    shown = repr(cell.item() if isinstance(cell, np.generic) else cell)[:40]
+    shown = repr(cell.item() if isinstance(cell, np.inexact | np.str_) else cell)[:40]
     raise InputError(
         f"row {row}, column {name!r}: {shown} is not a decimal or a fraction; correct it or remove the row"
     )

@@ -79,6 +79,7 @@ class FiniteSum(Objective):
             raise InputError(f"the loss names none of the data's columns: {', '.join(keys) or 'it has none'}")
         if variables is None:
             variables = sorted(source.names - {*keys, *names}, key=natural)
+            _require_no_misspelt_column(variables, [key for key in keys if key not in columns])
         parameters = [source.symbols.get(name, name) for name in declared(parameters, "parameters")]
         variables = [source.symbols.get(name, name) for name in declared(variables, "variables")]
         conditions = tuple(c for c in row.conditions if not c.positive_by_form)
@@ -198,6 +199,17 @@ class FiniteSum(Objective):
     def __repr__(self) -> str:
         penalty = "" if self.regularizer is ZERO else f" + {brief(self.regularizer)}"
         return f"<mean over {self.rows:,} rows of {brief(self.loss)}{penalty}>"
+
+
+def _require_no_misspelt_column(variables: Sequence[str], unused: Sequence[str]) -> None:
+    """Any name that is no column becomes a variable, so x for the column X would quietly give another model."""
+    columns = {canonical(column.strip()).casefold(): column for column in unused}
+    for name in variables:
+        if (column := columns.get(canonical(name).casefold())) is not None:
+            raise InputError(
+                f"the loss holds {name}, and the data has the column {column!r}; "
+                f"spell them alike, or list the variables if {name} is one"
+            )
 
 
 def _truth(condition: Condition) -> bool | None:

@@ -101,3 +101,9 @@ def test_separable_data_is_a_finding(fit, tmp_path, method):
 )
 def test_bad_input(fit, arguments, message):
     assert message in fit(*arguments, status=2)
+
+
+def test_digits_that_cancel_in_the_files_units_are_not_shown(fit, tmp_path):
+    (path := tmp_path / "even.csv").write_text("x,y\n1,0\n1,1\n0,0\n0,1\n1,1\n")
+    found = fit(path, "--target", "y", "--model", "logistic", "--standardize", "--json")
+    assert found["original_units"] == {"x": "0.693147180559945", "(offset)": "0"}

@@ -39,6 +39,8 @@ def saved(tmp_path):
         "Sales, by year\nand by shop, too\n" + CLEAN.replace(",", ";").replace(".", ","),
         '"a","b","y"\n"1,5","−2","0,1"\n"2,25","+3","4"',
         ",a,b,y\n0,1.5,-2,.1\n1,225e-2,3.,4.000\n",
+        "Unnamed: 0,a,b,y\n0,1.5,-2,0.1\n1,2.25,3,4\n",
+        CLEAN.replace("y", "y\u200b"),
         ",a,,b,y\n,1.5,,-2,0.1\n,2.25,,3,4\n",
     ],
 )
@@ -55,6 +57,8 @@ def test_files_as_people_save_them(saved, content):
         ("a;y\n1.234;0,5\n", None, 1234),
         ("a;y\n1,234;5\n", None, Fraction("1.234")),
         ("a;y\n1 234,5;5\n", None, Fraction("1234.5")),
+        ("a\ty\n2.500\t1\n950.000\t2\n", None, 2.5),
+        ("a\ty\n2.125\t1\n950\t2\n", None, 2.125),
         ("a;y\n1.234;5\n", ".", Fraction("1.234")),
         ("a;y\n1.234;5\n", ",", 1234),
     ],
@@ -78,6 +82,9 @@ def test_thousands(saved, content, mark, value):
         ('a,y\n"1,234",5\n', "could mean"),
         ('a,y\n1.234,5\n"1,5",6\n', "could mean"),
         ("1,2,3\n" + CLEAN, "row 1: numbers come before any header"),
+        ("a\ty\n2.500\t1\n950\t2\n", "'2.500' could mean 2.500 or 2500"),
+        ("a,b,c\n1,2,n\n3,4,y\n5,6,n\n7,8,y\n", "no column 'y'; its columns are 'a', 'b', 'c'"),
+        ("3,4,y\n5,6,n\n7,8,y\n", "row 1: numbers come before any header"),
         ("a,a,y\n1,2,3\n", "2 columns are called 'a'"),
         ("a,,y\n1,7,3\n", "no heading"),
         ("a,yy\n1,2\n", "no column 'y'.*Did you mean 'yy'"),
@@ -98,10 +105,16 @@ def test_words_as_classes_and_an_ignored_column(saved):
     assert (list(data.X), list(data.y), data.positive) == (["a"], [-1, 1, 1], "YES")
 
 
+@pytest.mark.parametrize(("low", "high"), [("0-4", "5-9"), ("18-25", "26-35"), ("-", "+")])
+def test_labels_that_look_like_arithmetic_are_words(saved, low, high):
+    data = read_dataset(saved(f"2019,y\n1,{low}\n2,{high}\n"), "y", classes=True)
+    assert (list(data.X), list(data.y), data.positive) == (["2019"], [-1, 1], high)
+
+
 def test_standardizing_can_be_undone(saved):
     data = read_dataset(saved("a,b,y\n1,5,0\n5,5,0\n"), "y").standardized(30)
     assert (list(data.X["a"]), list(data.X["b"])) == ([-1, 1], [0, 0])
-    assert data.in_original_units([Fraction(4), Fraction(0), Fraction(1)]) == (2, 0, -5)
+    assert data.in_original_units([Fraction(4), Fraction(0), Fraction(1)], None) == (2, 0, -5)
 
 
 def test_a_table_of_words(saved):

@@ -206,3 +206,26 @@ def test_a_kinked_regularizer_is_not_solved_as_a_quadratic(penalty):
 
 def test_a_target_may_be_a_column_of_lists():
     assert list(sg.least_squares([[1], [2]], [[3], [5]]).solve()) == [2, 1]
+
+
+@pytest.mark.parametrize("cell", ["2020-10-11", "1/2/2020", "18-25", "2020_01", "(5)"])
+def test_a_cell_of_text_that_only_resembles_a_formula_is_refused(cell):
+    with pytest.raises(sg.InputError, match="row 2, column 'x1'"):
+        sg.ridge(["1", cell], [1, 2])
+    assert list(sg.ridge([" 1/4", "−2.5e0", ".5"], ["0.5", "-5", "+1."]).solve()) == [2, 0]
+
+
+def test_a_quadratic_that_divides_by_a_column_is_solved():
+    data = {"x": [1, 2, 4], "y": [3, 5, 8]}
+    assert list(sg.FiniteSum("(y - w*x)^2/x", data).solve()) == [sympy.Rational(16, 7)]
+    for loss in ("(y - w*x)^4/x", "(y - w*log(x))^2"):
+        with pytest.raises(sg.InputError, match="rational coefficients"):
+            sg.FiniteSum(loss, data).solve()
+
+
+def test_a_column_in_another_letter_case_does_not_become_a_variable():
+    data = {"X": [1, 2], "y": [3, 5]}
+    with pytest.raises(sg.InputError, match="the column 'X'"):
+        sg.FiniteSum("(y - w*x)^2", data)
+    assert sg.FiniteSum("(y - w*x)^2", data, variables="w x").columns == ("y",)
+    assert sg.FiniteSum("(y - X*x)^2", data).variables == ("x",)
