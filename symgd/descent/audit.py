@@ -9,7 +9,7 @@ from symgd.core.errors import InputError
 from symgd.core.verdict import Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.constants import proved_smoothness
-from symgd.descent.sizes import Backtracking, Fixed
+from symgd.descent.sizes import Backtracking, Fixed, Scheduled
 from symgd.kernel.descent import expectation, steps
 from symgd.syntax.values import constant
 
@@ -59,7 +59,9 @@ def _in_expectation(run: Run, beta: Any, deadline: float) -> Verdict:
         return Verdict.unknown(stated, "β is not proved everywhere, and there are too many batches to average over.")
     else:
         chosen = list(range(1, 1 + min(run.steps, _most(run, deadline) // 10)))
-    points = {t: (trace.exact(t - 1), run.plan.sizes.exact(t)) for t in chosen}
+    sizes = run.plan.sizes
+    eta = sizes.formula.term if isinstance(sizes, Scheduled) else sizes.exact(1)
+    points = {t: (trace.exact(t - 1), eta) for t in chosen}
     job = ((trace.landscape, trace.sampled), run.plan.batch.size, bound, smoothness, trace.bits, points, run.steps)
     return within(_left(deadline), Verdict.unknown(stated, "Time ran out; raise timeout."), expectation.audit, *job)
 

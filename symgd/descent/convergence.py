@@ -200,8 +200,9 @@ def _reach(facts: _Facts, report: Convergence, first_distance: arb) -> dict[str,
     eta = facts.sizes.exact(1) if small is not None and small.status is Status.PROVED else 1 / beta
     needed = math.ceil(to_fraction((arb(_SHRINKAGE).log() / ball(eta * mu)).upper()))
     distance = finite(report.distance.upper) if report.distance else None
+    short = bool(ball(2 * eta * beta) < 1)
     arrived = distance is not None and ball(distance) * _SHRINKAGE <= first_distance.upper()
-    return {} if arrived else {"steps_needed": needed, "out_of_reach": needed > REACH}
+    return {} if arrived else {"steps_needed": needed, "out_of_reach": needed > REACH, "short_step": short}
 
 
 def _promises(

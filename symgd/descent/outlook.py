@@ -44,6 +44,8 @@ class Convergence(Drawn):
     """With μ > 0, the steps of gradient descent that are sure to bring the start a million times nearer to w*."""
     out_of_reach: bool = False
     """The run is not that near, and `steps_needed` is more than any run can take."""
+    short_step: bool = False
+    """`steps_needed` is for the run's own step, which is under half of 1/β."""
     history: tuple[Sample, ...] = ()
     """The gap at the steps that were asked for."""
     picture: Picture | None = field(default=None, compare=False)
@@ -85,7 +87,8 @@ class Convergence(Drawn):
             condition = _number(self.beta.upper / self.mu.lower)
             cause = "The minimiser is out of reach of gradient descent: " if self.out_of_reach else ""
             needed = _number(sympy.Integer(self.steps_needed))
-            yield f"{cause}β/μ = {condition}, so coming a million times nearer may take {needed} steps."
+            step = " and the step is well below 1/β" * self.short_step
+            yield f"{cause}β/μ = {condition}{step}, so coming a million times nearer may take {needed} steps."
 
 
 def _number(value: sympy.Expr) -> str:

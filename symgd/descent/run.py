@@ -23,8 +23,8 @@ from symgd.core.verdict import Point, Verdict
 from symgd.descent.audit import audit
 from symgd.descent.endings import ending, warnings
 from symgd.descent.loops import Plan
-from symgd.descent.numbers import Real, brief, norm, real, rounded
-from symgd.descent.sizes import Fixed, Scheduled
+from symgd.descent.numbers import Real, brief, norm, real
+from symgd.descent.sizes import Fixed, Scheduled, size_at
 from symgd.descent.table import Table, tabulate
 from symgd.descent.trace import Lazy, Trace
 from symgd.syntax.objective import Objective
@@ -105,8 +105,8 @@ class Run(Drawn):
     @property
     def step_sizes(self) -> Sequence[Real]:
         """`step_sizes[t]` leads from `points[t]` to the next."""
-        exact, bits = self.plan.sizes.exact, self.trace.bits
-        return Lazy(self.steps, lambda positions: [real(rounded(exact(t + 1), bits), self.digits) for t in positions])
+        sizes, bits = self.plan.sizes, self.trace.bits
+        return Lazy(self.steps, lambda positions: [real(size_at(sizes, t + 1, bits), self.digits) for t in positions])
 
     @property
     def batches(self) -> Sequence[tuple[int, ...]] | None:

@@ -6,12 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from flint import arb
+
+from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, LimitError
 from symgd.core.formula import Formula
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, Arithmetic
-from symgd.descent.numbers import magnitude
+from symgd.descent.numbers import Binary, magnitude, midpoint, rounded
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
 from symgd.kernel.arithmetic.points import value_at
@@ -112,3 +115,13 @@ class Backtracking:
 
 
 Sizes: TypeAlias = Fixed | Scheduled | Backtracking
+
+
+def size_at(sizes: Sizes, t: int, bits: int) -> Binary:
+    """Step t's size, rounded. A schedule such as 0.999ᵗ is soon too long to write exactly."""
+    if isinstance(sizes, Scheduled):
+        with precision(bits + 64):
+            value = ball(sizes.formula.term, {"t": arb(t)})
+        if value.is_finite() and value.rel_accuracy_bits() > bits + 8:
+            return midpoint(value, bits)
+    return rounded(sizes.exact(t), bits)

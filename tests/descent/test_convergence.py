@@ -86,3 +86,8 @@ def test_sgd_needs_a_valid_schedule(line):
     assert all(report.applies for report in reports)
     assert sum(report.observed_gap.upper for report in reports) / 4 < reports[0].guaranteed_gap.upper < 1
     assert statuses(sg.sgd(line, [0, 0], "1/10", 10).convergence())["Σ η = ∞ and Σ η² < ∞"] == "refuted"
+
+
+def test_a_short_step_is_blamed_for_a_slow_run():
+    short, usual = (sg.gradient_descent("x^2 + y^2/9", [1, 1], step, max_steps=2) for step in (0.001, 0.5))
+    assert "well below 1/β" in str(short.convergence()) and "well below" not in str(usual.convergence())

@@ -174,3 +174,14 @@ def test_a_penalty_lets_a_rule_end_the_run_on_separable_data():
 def test_bad_input_is_named(line, options, words):
     with pytest.raises(sg.InputError, match=words):
         sg.sgd(**{"model": line, "start": [0, 0]} | options)
+
+
+def test_a_schedule_that_is_too_long_to_write_exactly():
+    line = sg.FiniteSum("(y - w*x)^2", {"x": [1, 2], "y": [2, 5]})
+    run = sg.sgd(line, 0, "(1 - 10^-300)^t/20", steps=2000, digits=10)
+    assert abs(run.step_sizes[-1] - 0.05) < 1e-12 and run.audit()
+
+
+def test_a_schedule_may_alternate():
+    run = sg.sgd(sg.FiniteSum("(y - w*x)^2", {"x": [1], "y": [1]}), 0, "(2 + (-1)^t)/8", steps=2)
+    assert list(run.step_sizes) == [1 / 8, 3 / 8] and abs(run.point[0] - 13 / 16) < 1e-45

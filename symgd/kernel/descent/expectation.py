@@ -88,7 +88,7 @@ def audit(
     steps: dict[int, tuple[Sequence[Coordinate], Term]],
     taken: int,
 ) -> Verdict:
-    """Average over the rows at each of `steps`, which maps t to the point before step t and its η."""
+    """Average over the rows at each of `steps`, which maps t to the point before step t and η, a term in t."""
     landscape, stated = landscapes[0], claim(taken)
     averages, everywhere = _Averages(*landscapes, batch), covered(landscape, beta, smoothness)
     reasons = [f"f is β-smooth everywhere for β = {shown(beta)}, so it holds from any point."] * everywhere
@@ -99,7 +99,7 @@ def audit(
         for factor in (1,) if everywhere else (1, 3, 12):
             budget.check()
             with precision(factor * (2 * bits + 64)):
-                left, right = averages.sides(list(map(as_ball, point)), ball(eta), ball(beta))
+                left, right = averages.sides(list(map(as_ball, point)), ball(eta, {"t": arb(t)}), ball(beta))
                 if left is None:
                     shown_sides = "f is undefined where one of the batches leads"
                 elif left.is_finite() and right.is_finite():
