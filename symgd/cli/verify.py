@@ -48,7 +48,7 @@ def _lines(tallies: Sequence[Tally]) -> Iterator[str]:
     from symgd.core.verdict import Status
 
     whole, weakened = ([t for t in tallies if (t.theorem.dropped is None) is kept] for kept in (True, False))
-    for title, group in (("With every hypothesis", whole), ("With one dropped", weakened)):
+    for title, group in (("With every hypothesis", whole), ("With one dropped, so it may fail", weakened)):
         yield f"{title:<37}  held  failed  undecided"
         for tally in group:
             held, failed, undecided = (len(tally.having(status)) for status in Status)

@@ -10,15 +10,20 @@ import sympy
 
 from symgd.calculus.derivatives import derivative
 from symgd.checks.curvature import check_convex
+from symgd.checks.deciding import Comparison, out_of_time, settle
 from symgd.checks.descent_lemma import check_descent_lemma
 from symgd.checks.equality import check_equal
-from symgd.checks.inequalities import check
 from symgd.checks.taylor import check_taylor_bound, taylor
+from symgd.core.budget import Budget
+from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
+from symgd.core.printing import brief
 from symgd.core.symbolic import from_sympy
-from symgd.core.terms import Term, add, num
+from symgd.core.terms import ZERO, Term, add, num
 from symgd.core.verdict import Status, Verdict
+from symgd.core.workers import within
 from symgd.kernel.arithmetic.points import value_at
+from symgd.search.prover import Prover
 from symgd.strategies.choices import Choices
 from symgd.strategies.expansions import TaylorCase, expansion
 from symgd.strategies.functions import Function, separable, step_size
@@ -51,6 +56,16 @@ def _term(expression: sympy.Expr) -> Term:
     return from_sympy(expression).term
 
 
+def _compared(left: Term, relation: str, right: Term, timeout: float) -> Verdict:
+    """Two constants. They stay terms, since a root of a polynomial has no text that could be read back."""
+    claim = f"{brief(left)} {relation} {brief(right)}"
+    return within(timeout, out_of_time(claim, timeout), _settle, Comparison(left, relation, right), claim)
+
+
+def _settle(budget: Budget, comparison: Comparison, claim: str) -> Verdict:
+    return settle(Prover(budget), claim, [comparison], Domain())
+
+
 def _smooth(choices: Choices) -> tuple[Function, sympy.Expr]:
     """A function and its least β."""
     case = separable(choices, choices.pick(_SIZES), smooth=True)
@@ -73,7 +88,7 @@ def _tangent(choices: Choices, timeout: float, case: Function, beta: sympy.Expr 
         side = value_at(f.term, w) + add(*(value_at(derivative(f.term, x), w) * (v[x] - w[x]) for x in w))
         if beta is not None:
             side += _term(beta) / 2 * add(*((v[x] - w[x]) ** 2 for x in w))
-        verdict = check(f"{value_at(f.term, v)} {'>=' if beta is None else '<='} {side}", timeout=timeout)
+        verdict = _compared(value_at(f.term, v), ">=" if beta is None else "<=", side, timeout)
         if verdict.status is not Status.PROVED:
             break
     return Trial(f"f = {f.term}{given}, w = {_point(w.values())}, v = {_point(v.values())}", verdict)
@@ -120,8 +135,8 @@ def _taylor(choices: Choices, timeout: float) -> Trial:
 
     # A continuous function that changes sign has a zero. An exact share must be one itself.
     near, width = _term(share), num(10) ** -30
-    statement = f"{gap(near - width) * gap(near + width)} <= 0" if share.is_Float else f"{gap(near)} = 0"
-    return Trial(shown, check(statement, timeout=timeout))
+    left, relation = (gap(near - width) * gap(near + width), "<=") if share.is_Float else (gap(near), "==")
+    return Trial(shown, _compared(left, relation, ZERO, timeout))
 
 
 def _remainder(choices: Choices, timeout: float, enough: bool) -> Trial:

@@ -37,3 +37,9 @@ def test_a_theorem_that_fails_is_shown_and_sets_the_status(capsys, monkeypatch):
 @pytest.mark.parametrize("arguments", [("--cases", "0"), ("--seed", "x"), ("--timeout", "0"), ("--cases", "9999999")])
 def test_bad_options(capsys, arguments):
     assert run(capsys, *arguments)[0] == 2
+
+
+def test_an_intermediate_point_may_be_the_root_of_a_polynomial():
+    taylor = next(t for t in verification.THEOREMS if t.name == "Taylor's theorem")
+    verdict = taylor.attempt("3:17", timeout=30).verdict
+    assert verdict.status == "proved" and "root" in verdict.claim
