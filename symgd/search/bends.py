@@ -35,6 +35,7 @@ from symgd.search.definiteness import negative_direction
 from symgd.search.isolating import solutions
 from symgd.search.renaming import own_form
 from symgd.search.sampling import BITS, Point, Sampler, approximately, as_term, contains, is_moderate
+from symgd.search.ties import tied_paths
 
 
 class Surveyor:
@@ -276,6 +277,7 @@ class Surveyor:
             for point, direction in self.creases[:6]:
                 yield from ({n: x + side * direction.get(n, ZERO) / T for n, x in point.items()} for side in (1, -1))
         if bases and len(ways) > 1:
+            yield from tied_paths(self.question.f, self.axes, bases[0])
             choices = [[*options[:3], bases[0][name]] for name, options in ways.items()]
             yield from (
                 bases[0] | dict(zip(ways, combination, strict=True))

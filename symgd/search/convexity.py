@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,7 +15,17 @@ from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, subterms,
 from symgd.kernel.arithmetic.normal import normal, unveiled
 from symgd.kernel.goals import Convex, Differentiable, Rule, Semidefinite, Sign
 from symgd.kernel.rules.calculus import Analytic, Chain, Hessian, Pieces
-from symgd.kernel.rules.convexity import Affine, Argument, Combination, Composition, Largest, Norm, parameters_only
+from symgd.kernel.rules.convexity import (
+    Affine,
+    Argument,
+    Combination,
+    Composition,
+    Largest,
+    LogSumExp,
+    Norm,
+    exponents,
+    parameters_only,
+)
 from symgd.kernel.rules.regularity import analytic, conditions_of, first_test, is_affine, settled
 from symgd.kernel.verdicts import Curvature, End
 from symgd.search.counterexamples import looks_true
@@ -63,6 +74,7 @@ def rules(goal: Convex, search: Search) -> Iterator[Rule]:
         if polynomial == 2:
             return
     yield from _sums(goal)
+    yield from _log_sums(goal)
     if term.op in ("max", "abs") or (-term).op == "min":
         yield Largest()
     if term.op == "pow" and term.args[1] is HALF and total_degree(term.args[0], variables) == 2:
@@ -120,6 +132,18 @@ def _sums(goal: Convex) -> Iterator[Rule]:
     for rule in dict.fromkeys(_combination(split, goal) for split in splits):
         if rule.parts != ((ONE, goal.term),):
             yield rule
+
+
+def _log_sums(goal: Convex) -> Iterator[Rule]:
+    """The first log-sum-exp that is subtracted, unless all of them together have too many choices of pairs."""
+    weighted = (_weighted(-part, goal.variables) for part in summands(goal.term))
+    sizes = {
+        LogSumExp(weight, rest): len(parts)
+        for weight, rest in weighted
+        if (parts := exponents(rest, goal.variables)) and looks_true(Sign(weight, ">=", goal.domain))
+    }
+    if sizes and max(sizes.values()) > 2 and math.prod(math.comb(size, 2) for size in sizes.values()) <= 250:
+        yield min(sizes, key=sizes.__getitem__)
 
 
 def _affine_parts(term: Term, variables: tuple[str, ...]) -> list[Term]:

@@ -110,7 +110,8 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
         if radial and size <= 6:
             yield Invariants()
         if roomy and not bounded:
-            yield Boxes(search.effort.boxes * (40 if search.effort is LIGHT and len(names) == 2 else 6))
+            plane = len(names) == 2 and not polynomial and search.effort is not HEAVY
+            yield Boxes(search.effort.boxes * ((200 if search.effort is LIGHT else 40) if plane else 6))
         if size > 2:
             yield from _dominance(goal, with_kinks=search.effort is HEAVY)
         if size <= 6:

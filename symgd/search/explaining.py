@@ -193,6 +193,9 @@ def _convex_step(goal: Convex, proof: Proof, main: list[Proof]) -> tuple[str, li
             return f"{f} is the larger of two convex functions.", main
         case convex.Norm():
             return f"{f} is the Euclidean norm of an affine map, and so convex.", []
+        case convex.LogSumExp(logarithm=logarithm):
+            why = "a variance, at most that of (u - v)^2/8 for two of its exponents u and v"
+            return f"{f} is convex: along a line, the second derivative of {_short(logarithm)} is {why}.", main
         case convex.Composition(outer=outer, arguments=arguments):
             kinds = {
                 0: "affine",

@@ -170,9 +170,16 @@ class Ascent:
                 yield balls
 
     def _follow(self, path: Point) -> bool:
-        vectors = [vector for balls in self._stations(path) if (vector := self.surveyor.top(balls)[1])]
-        directions = itertools.islice(self.surveyor.directions(vectors[-1]), 4) if vectors else ()
+        tops = [top for balls in self._stations(path) if (top := self.surveyor.top(balls))[1]]
+        if not tops:
+            return False
+        value, vector = tops[-1]
+        directions = itertools.islice(self.surveyor.directions(vector), 4)
         gains = [self._offer(Bend(path, direction), True) for direction in directions if not self.estimate.ends.closed]
+        if 1 < len(vector) <= 6 and value > self.best + abs(value) * arb(2) ** -60 * (1 if self.named else -1):
+            # The eigenvector is no short vector of integers.
+            *_, closest = self.surveyor.directions(vector)
+            gains.append(self._offer(Bend(path), True) or self._offer(Bend(path, closest), False))
         return any(gains)
 
     def _settle(self, value: arb, point: Point) -> None:

@@ -172,3 +172,29 @@ def test_curvature_that_is_unbounded_at_an_end_or_tied_to_a_parameter():
     assert sg.gradient_lipschitz("sqrt(x)", timeout=PATIENT).exact == oo
     bound = sg.smoothness("x^2 + 100*y^2", parameters="a", on="y = a", timeout=PATIENT)
     assert bound.lower <= 2 <= bound.upper
+
+
+@pytest.mark.parametrize(
+    ("f", "beta"),
+    [
+        ("log(exp(x + 2*y) + exp(2*x - y) + exp(-x))", Rational(5, 2)),
+        ("log(exp(5*x + y) + exp(2*x - 3*y + 1) + 7*exp(y - x + 2))", 9),
+        ("log(exp(x + y) + exp(-x) + exp(y)) + x^2/2", (9 + sqrt(65)) / 8),
+    ],
+)
+def test_log_sum_exp_of_affine_maps_curves_most_where_two_summands_tie(f, beta):
+    assert sympy.simplify(sg.smoothness(f, timeout=PATIENT).exact - beta) == 0
+    assert sg.check_smooth(f, beta - Rational(1, 1000), timeout=PATIENT).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("f", "above", "below"),
+    [
+        ("softplus(x) + softplus(y - 1) + softplus(x + y)", "0.73651458", "0.73651457"),
+        ("x*exp(-x^2 - y^2)", "1.95178308", "1.95178307"),
+        ("tanh(erf(x)) + sqrt(x^2 + 2)/((x - 3/2)^2 + 1)", "1.60640702", "1.60640701"),
+    ],
+)
+def test_a_summit_with_tails_in_every_direction(f, above, below):
+    assert sg.check_smooth(f, above, timeout=PATIENT).status == "proved"
+    assert sg.check_smooth(f, below, timeout=PATIENT).status == "refuted"

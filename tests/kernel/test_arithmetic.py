@@ -155,6 +155,8 @@ def test_algebraic_numbers_have_one_form():
         ("x*exp(x^2)*(1 - erf(x))", "1/sqrt(pi)"),
         ("x*(pi/2 - atan(x))", "1"),
         ("2^(-x)", "0"),
+        ("(3*exp(x - log(3)) - exp(x) + exp(x/37))/exp(x/37)", "1"),
+        ("exp(x + 1/x) - exp(x)", math.inf),
         ("sin(x)/x", "0"),
         ("Piecewise((1, -1/x < 0), (-1, True))", "1"),
         ("sin(x)", None),

@@ -143,6 +143,14 @@ USES = [
     (convex.Combination(((ONE, t("x^2")),)), cvx("x^2"), cvx("x^3")),
     (convex.Largest(), cvx("max(x, x^2)"), cvx("abs(x^2 - 1)")),
     (convex.Largest(), cvx("-min(x, -x^2)"), cvx("min(x, x^2)")),
+    (
+        convex.LogSumExp(ONE, t("log(1 + exp(x) + exp(2*x))")),
+        cvx("x^2/2 - log(1 + exp(x) + exp(2*x))"),
+        cvx("x^2/4 - log(1 + exp(x) + exp(2*x))"),
+    ),
+    (convex.LogSumExp(-ONE, t("log(1 + exp(x))")), None, cvx("log(1 + exp(x)) - x^2/8")),
+    (convex.LogSumExp(ONE, t("log(1 + exp(x^2))")), None, cvx("x^4/8 - log(1 + exp(x^2))")),
+    (convex.LogSumExp(t("x^2"), t("log(1 + exp(x))")), None, cvx("x^4/8 - x^2*log(1 + exp(x))")),
     (convex.Norm(), cvx("sqrt(x^2 + 1)"), cvx("sqrt(x^2 - 1)", "x >= 1")),
     (
         convex.Composition(t("u^2"), argument("x^2 + a", 1, Span(ZERO))),

@@ -218,6 +218,11 @@ def _lead_of_sum(term: Term, depth: int) -> _Lead:
             total, top = coefficient, growth
     if total is None or _constant_sign(total):
         return _Lead(total, top)
+    # Multiples of one exponential are their own leading terms, so if those cancel, nothing is left of them.
+    pure = (p for p in term.args if all(f.op == "exp" or not f.free for f in factors(p)))
+    alike = {p: lead for p in pure if not ((lead := _lead(p, depth)).growth - top).free}
+    if len(alike) > 1 and sign(add(*((c or ZERO) * exp(growth - top) for c, growth in alike.values()))) == 0:
+        return _lead(add(*(part for part in term.args if part not in alike)), depth + 1)
     with contextlib.suppress(Undecided, Unwieldy):
         ring = Ring([term])
         (scale, above), (divisor, below) = map(ring.factors, ring.reduced(term))

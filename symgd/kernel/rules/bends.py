@@ -105,6 +105,13 @@ def _limit(term: Term) -> Term | float:
     return value
 
 
+def _finite(term: Term) -> Term:
+    value = _limit(term) if term.free else term
+    if not isinstance(value, Term):
+        raise Rejected("no finite limit")
+    return value
+
+
 def _moved(direction: Path, variables: tuple[str, ...]) -> list[str]:
     moved = [name for name, step in direction.items() if step is not ZERO]
     require(moved and set(moved) <= set(variables), "not a direction")
@@ -124,8 +131,9 @@ class Bend:
         _has_room(domain, names, self.point)
         piece = local(f, names, self.point)
         if direction is None:
-            matrix = [[value_at(entry, self.point) for entry in row] for row in hessian(piece, names)]
-            values = None if any(v.free for v in self.point.values()) else closed_eigenvalues(matrix, Domain())
+            # λmax is continuous in the entries, so on a path it tends to that of their limits.
+            matrix = [[_finite(_along(entry, self.point)) for entry in row] for row in hessian(piece, names)]
+            values = closed_eigenvalues(matrix, Domain())
             require(values, "no closed form")
             return (values or [ZERO])[-1]
         length = add(*(value_at(direction[name], {}) ** 2 for name in names))

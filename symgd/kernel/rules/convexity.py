@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, replace
 
 from symgd.calculus.derivatives import derivative
@@ -9,7 +10,7 @@ from symgd.calculus.jets import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
-from symgd.core.terms import HALF, ZERO, Term, add, var
+from symgd.core.terms import HALF, ZERO, Term, add, factors, mul, split_power, summands, var
 from symgd.kernel.goals import Convex, Curved, Differentiable, Goal, Rule, Sign, require
 from symgd.kernel.rules.regularity import analytic, defined, is_affine, same, satisfied
 from symgd.kernel.rules.signs import ORDERS, eliminated
@@ -135,6 +136,44 @@ class Norm(ConvexRule):
         square, everywhere = goal.term.args[0], parameters_only(goal.domain, goal.variables)
         require(total_degree(square, goal.variables) in (0, 1, 2), "not a quadratic")
         return [Sign(square, ">=", everywhere), *defined(square, everywhere)]
+
+
+def exponents(logarithm: Term, variables: tuple[str, ...]) -> list[tuple[Term, Term]] | None:
+    """For log Σ wᵢ·exp(uᵢ) with affine uᵢ, and wᵢ free of the variables, each wᵢ and uᵢ."""
+    found = []
+    for part in summands(logarithm.args[0]) if logarithm.op == "log" else ():
+        moving = [f for f in factors(part) if not f.free.isdisjoint(variables)]
+        powers = list(map(split_power, moving))
+        if not all(base.op == "exp" and is_affine(base.args[0], variables) for base, _ in powers):
+            return None
+        weight = mul(*(f for f in factors(part) if f not in moving))
+        found.append((weight, add(*(k * base.args[0] for base, k in powers))))
+    return found if len(found) > 1 else None
+
+
+@dataclass(frozen=True)
+class LogSumExp(ConvexRule):
+    """For c ≥ 0, g − c·log Σ wᵢ·exp(uᵢ) is convex if g − c·(uᵢ − uⱼ)²/8 is, for every pair.
+
+    Along a line, the logarithm's second derivative is a variance of the slopes of the uᵢ. By Popoviciu's inequality
+    that is at most a quarter of the square of their range, and one pair gives the range on the whole line.
+    """
+
+    weight: Term
+    logarithm: Term
+
+    def premises(self, goal: Convex) -> list[Goal]:
+        parts = exponents(self.logarithm, goal.variables) or []
+        require(parts and self.weight.free.isdisjoint(goal.variables), "not a multiple of a log-sum-exp")
+        rest = goal.term + self.weight * self.logarithm
+        pairs = itertools.combinations((u for _, u in parts), 2)
+        signs = [Condition(self.weight, ">="), *(Condition(w, ">") for w, _ in parts)]
+        return [
+            *(replace(goal, term=rest - self.weight * (u - v) ** 2 / 8) for u, v in pairs),
+            *satisfied(signs, goal.domain),
+            *defined(self.logarithm, goal.domain),
+            *defined(goal.term, goal.domain),
+        ]
 
 
 @dataclass(frozen=True)

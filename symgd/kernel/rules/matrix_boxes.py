@@ -18,6 +18,7 @@ from symgd.core.terms import Term
 from symgd.kernel.arithmetic.intervals import Interval, Nowhere, Ranges
 from symgd.kernel.arithmetic.tape import Tape
 from symgd.kernel.goals import Rejected, Semidefinite, require
+from symgd.kernel.rules.ridges import RidgeRanges
 from symgd.kernel.rules.subdivision import TailRanges, excluded, interior_point
 
 
@@ -43,6 +44,7 @@ def subdivide_matrix(goal: Semidefinite, work: int) -> None:
     require(len(names) <= 6, "too many names")
     values, slopes = Tape(upper, names), Tape([derivative(entry, name) for name in names for entry in upper], names)
     first = {name: goal.domain.span(name) for name in names}
+    kind = TailRanges if all(span.bounded for span in first.values()) else RidgeRanges
     stack = [(first, dict.fromkeys(names, 0))]
     with precision(96):
         while stack:
@@ -52,6 +54,7 @@ def subdivide_matrix(goal: Semidefinite, work: int) -> None:
                 continue
             centre = {name: interior_point(span) for name, span in box.items()}
             weights = {name: arb(-cuts[name]) for name in names}
+            is_wide = True
             if all(line.bounded for line in lines.values()):
                 middle = [ball(centre[name]) for name in names]
                 whole = [line.low.union(line.high) for line in lines.values()]
@@ -69,12 +72,14 @@ def subdivide_matrix(goal: Semidefinite, work: int) -> None:
                         name: sum(rate.rad() for rate in row) + sum(map(abs, row), arb(0)).mid() / 64
                         for name, row in zip(names, rows, strict=True)
                     }
+                    is_wide = kind is RidgeRanges and sum(weights.values()) > sum(map(abs, at_centre))
                 work -= 1
-            if sum(cuts.values()) < 7 * len(names) or not all(line.bounded for line in lines.values()):
+            if sum(cuts.values()) < 7 * len(names) or is_wide:
                 work -= 4
-                if _ranges_are_definite(TailRanges(lines), upper, diagonal, size):
+                if _ranges_are_definite(kind(lines), upper, diagonal, size):
                     continue
-            if work < 0 or not names or max(cuts.values()) > 200:
+            # Each cut of an unbounded side goes much farther out, so a tail that will ever settle does so early.
+            if work < 0 or not names or any(cuts[n] > (200 if lines[n].bounded else 16) for n in names):
                 raise Rejected("intervals did not settle it", centre)
             name = max(names, key=lambda n: weights[n].mid())
             for half in (Span(centre[name], box[name].high), Span(box[name].low, centre[name])):

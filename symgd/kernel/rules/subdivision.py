@@ -68,13 +68,15 @@ class TailRanges(Ranges):
         steady = [f for f in factors(term) if f.free and plain(f).satisfies("!=")]
         if not steady or not plain.regular:  # The slope may then be defined nowhere, though the term is.
             return value
-        rate = plain(add(*(derivative(f, name) / f for f in steady)))
-        end, outward = (line.low, rate) if line.low.is_finite() else (line.high, rate.negated())
-        if not plain.regular or not outward.violates(">"):
-            return value
-        shrinking = Ranges({name: Interval(end, end)})(mul(*steady)).hull(Interval(arb(0), arb(0)))
-        rest = [self(f) for f in factors(term) if f not in steady]
-        return value.meet(reduce(Interval.times, rest, shrinking))
+        extreme = [f for f in steady if not (plain(f).bounded and plain(f).magnitude().low > 0)]
+        for chosen in dict.fromkeys(map(tuple, (steady, extreme or steady))):
+            rate = plain(add(*(k * derivative(base, name) / base for base, k in map(split_power, chosen))))
+            end, outward = (line.low, rate) if line.low.is_finite() else (line.high, rate.negated())
+            if plain.regular and outward.violates(">"):
+                shrinking = Ranges({name: Interval(end, end)})(mul(*chosen)).hull(Interval(arb(0), arb(0)))
+                rest = [self(f) for f in factors(term) if f not in chosen]
+                return value.meet(reduce(Interval.times, rest, shrinking))
+        return value
 
     def _name_by_name(self, term: Term) -> Interval:
         """A product regrouped by its names, with exp(a + b) taken as exp(a)·exp(b)."""
