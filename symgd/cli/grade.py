@@ -62,6 +62,8 @@ def grade(
     else:
         _summarise(results)
     if is_single:
+        if results[0].note:
+            typer.echo(f"\nFor the instructor:\n{_indented(results[0].note)}", err=True)
         for mark in (mark for mark in results[0].marks if mark.note):
             typer.echo(f"\nFor the instructor, on question {mark.number}:\n{_indented(mark.note)}", err=True)
     if csv:
@@ -74,10 +76,19 @@ def grade(
 
 def _handed_in(files: list[Path], inputs: list[Path | None], csv: Path | None, feedback: Path | None) -> list[Path]:
     """The files to mark: not this command's own inputs, nor its output from an earlier run."""
+    from symgd.grading.reports import is_untouched
+
     real = os.path.realpath  # Unlike `Path.resolve`, it survives a link that leads to itself.
     own = {real(path) for path in inputs if path}
-    if csv and (real(csv) in own or (csv.exists() and csv.suffix.lower() != ".csv" and csv.stat().st_size)):
-        raise InputError(f"the gradebook would replace {csv}: give --csv another name, ending in .csv")
+    if csv and csv.exists():
+        old = csv.read_text(encoding="utf-8-sig", errors="replace") if csv.is_file() else None
+        if old is None or (old and not is_untouched(old)):
+            raise InputError(
+                f"the gradebook would replace {csv}, which is something else or was edited by hand: "
+                "give --csv another name, or remove that file"
+            )
+    if feedback and feedback.exists() and not feedback.is_dir():
+        raise InputError(f"{feedback} is a file: give --feedback a folder")
     own |= {real(csv)} if csv else set()
     kept = [p for p in files if real(p) not in own and not (feedback and p.name.endswith(".feedback.txt"))]
     if not kept:
@@ -121,7 +132,7 @@ def _summarise(results: Sequence[Result]) -> None:
     doubts = []
     for result in results:
         who = f"{result.file} ({result.student})" if result.file and result.student else result.file or result.student
-        doubts += [f"{who}: {result.problem}"] if result.problem else []
+        doubts += [f"{who}: {result.problem}" + f": {result.note}" * bool(result.note)] if result.problem else []
         for mark in (mark for mark in result.marks if mark.outcome is Outcome.REVIEW):
             details = [mark.reason.partition("\n")[0], mark.note.partition("\n")[0]]
             answer = textwrap.shorten(mark.answer[:200], 60, placeholder="…")

@@ -11,11 +11,12 @@ from symgd.core.budget import ANSWER_TIMEOUT
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import natural
 from symgd.core.workers import seconds_in
-from symgd.grading.exercises import Exercise
+from symgd.grading.exercises import Exercise, ScriptError
 from symgd.grading.marking import mark_slot, pool, printable
 from symgd.grading.marks import Mark, Result
 from symgd.grading.sheets import read_file
 
+SCRIPT_FAILED = "the exercise's script failed for this student"
 _LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
@@ -55,6 +56,9 @@ def grade_files(
                 sheet = read_file(path)
                 student = sheet.student
                 questions = list(enumerate(exercise.questions_on(sheet), 1))
+            except ScriptError as error:
+                entries.append(_Entry(Result(student, file=name, problem=SCRIPT_FAILED, note=str(error))))
+                continue
             except SymgdError as error:
                 entries.append(_Entry(Result(student, file=name, problem=str(error))))
                 continue

@@ -17,13 +17,17 @@ from symgd.grading import marking
 from symgd.grading.draws import Draw
 from symgd.grading.marks import Result
 from symgd.grading.questions.base import Question
-from symgd.grading.sheets import Sheet, fingerprint, read_sheet, student_id, write_sheet
+from symgd.grading.sheets import Sheet, check_layout, fingerprint, read_sheet, student_id, write_sheet
 
 Script = Callable[[Draw], Iterable[Question]]
 _MISMATCH = (
     "its fingerprint does not match: the exercise was edited after the sheet was made, or the sheet is for another "
     "exercise, or its header was changed"
 )
+
+
+class ScriptError(InputError):
+    """A fault in the instructor's script. Its message may hold an answer, so it is not for students."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Exercise:
         for number, question in enumerate(questions, 1):
             with _numbered(number, student):
                 _ = question.wording, question.form
+        check_layout(self.title, questions)
         return write_sheet(self.title, student_id(student), questions, _listed(answers, len(questions)))
 
     def mark(self, student: str, answers: Sequence[str] | Mapping[int, str], timeout: float = ANSWER_TIMEOUT) -> Result:
@@ -120,7 +125,7 @@ def _blamed(file: str) -> Iterator[None]:
     except Exception as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
         kind = "" if isinstance(error, SymgdError) else f"{type(error).__name__}: "
-        raise InputError(f"{Path(file).name}{f', line {lines[-1]}' if lines else ''}: {kind}{error}") from error
+        raise ScriptError(f"{Path(file).name}{f', line {lines[-1]}' if lines else ''}: {kind}{error}") from error
 
 
 @contextmanager

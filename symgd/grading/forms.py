@@ -11,18 +11,20 @@ from symgd.calculus.matrices.calls import parse
 from symgd.core.constants import decimal
 from symgd.core.errors import AmbiguousInput, ParseError, SeveralFormulas
 from symgd.core.printing import brief
-from symgd.core.terms import ZERO, Term
+from symgd.core.terms import Term
 from symgd.grading import typed
 from symgd.grading.marks import Unclear
-from symgd.grading.rounding import agrees
-from symgd.kernel.arithmetic.normal import normal
+from symgd.grading.points import points
+from symgd.grading.rounding import restates
+from symgd.grading.yes_or_no import yes_or_no
 from symgd.proofs.lines import read_lines
 from symgd.syntax.reading import Array, read_array
 
 NUMBER, FORMULA, BOUND, VECTOR, MATRIX = "number", "formula", "upper bound", "vector", "matrix"
 POINTS, YES_OR_NO, WITNESS = "points", "yes or no", "yes, or no with a witness"
-NOTATION, PROOF = "matrix notation", "proof"
-KINDS = (NUMBER, FORMULA, BOUND, VECTOR, MATRIX, POINTS, YES_OR_NO, WITNESS, NOTATION, PROOF)
+LIST, NOTATION, PROOF = "list", "matrix notation", "proof"
+ARRAYS = (VECTOR, MATRIX, LIST)
+KINDS = (NUMBER, FORMULA, BOUND, VECTOR, MATRIX, LIST, POINTS, YES_OR_NO, WITNESS, NOTATION, PROOF)
 
 
 class Unevaluated(ParseError):
@@ -72,22 +74,22 @@ class Form:
         if self.kind == PROOF:
             return self._proof(text)
         if self.kind in (YES_OR_NO, WITNESS):
-            claim = Claim(*typed.yes_or_no(text))
+            claim = Claim(*yes_or_no(text))
             return "yes" if claim.yes else "no", claim
-        text = typed.unexplained(text)
+        text = typed.concluded(text)
         if mark := re.search(r"(?<![\w.^/])0·\d|\d\.\(\d+\)", text):
             raise AmbiguousInput("this may be a decimal or a product: write 0.5 or 1/3", text, mark.start())
         if self.kind == POINTS:
-            found = typed.points(text, self.names)
+            found = points(text, self.names)
             return shown_points(found), found
-        text = typed.bare(
-            re.sub(r"^[^\d<≤][^<≤\n]*(?:<=|≤|\\leq?\b)", "", text) if self.kind == BOUND else text, self.names
-        )
+        if self.kind == BOUND:
+            text = re.sub(r"^[^\d<≤][^<≤\n]*(?:<=?|≤|\\leq?\b)", "", text)
+        text = typed.listed(text) if self.kind == LIST else typed.bare(text, self.names)
         try:
             if self.kind == NOTATION:
                 expression = parse(typed.one_line(text), dict(name.partition(" = ")[::2] for name in self.names))
                 return str(expression), expression
-            array = self._chain([self._array(typed.one_line(side)) for side in typed.sides(text)], text)
+            array = self._chain([self._array(typed.one_line(side)) for side in typed.results(text, self.names)], text)
         except ParseError:
             if typed.asks_for_a_derivative(text):
                 raise Unevaluated("work the derivative out, and give the result") from None
@@ -100,7 +102,7 @@ class Form:
             text = re.sub(r"\b(?:t|lambda|λ)\s*=\s*[\d./]+", "", text)
         pattern = r"\b(?:in\s+)?(?:the\s+)?direction\b|\balong\b" + r"|\b[vd]\s*=" * {"v", "d"}.isdisjoint(self.names)
         first, *others = re.split(pattern, typed.unexplained(text), maxsplit=1, flags=re.IGNORECASE)
-        return typed.points(first, self.names), typed.points(others[0], self.names)[0] if others else None
+        return points(first, self.names, chord=True), points(others[0], self.names)[0] if others else None
 
     def in_full(self, reading: str, value: Any) -> str:
         """What `read` gave, with the witness read too."""
@@ -116,22 +118,20 @@ class Form:
         first, *others = sides
         for other in others:
             pairs = ((a.term, b.term) for a, b in zip(first.entries, other.entries, strict=False))
-            if other.shape != first.shape or not all(_restates(*pair) for pair in pairs):
+            if other.shape != first.shape or not all(restates(*pair) for pair in pairs):
                 raise AmbiguousInput("the sides of = do not plainly agree: give just the final answer", text, 0)
         return first
 
     def _array(self, text: str) -> Array:
-        if self.kind == VECTOR and not self.names:  # Eigenvalues come as {1, 5}, or as 1 and 5.
-            text = re.sub(r"^\\?\{([^{}]*?)\\?\}$", r"[\1]", re.sub(r",? and ", ", ", text))
         try:
             array = read_array(text, self.names)
         except SeveralFormulas:
-            if self.kind not in (VECTOR, MATRIX):
+            if self.kind not in ARRAYS:
                 raise
             array = read_array(f"[{text}]", self.names)
         if re.fullmatch(r"[-\d./]+\s+\([-\d./ ]+\)", text):
             raise AmbiguousInput("this may be a product, or one number written twice", text, text.index("("))
-        if self.kind == VECTOR and array.shape[:1] == (1,):
+        if self.kind in (VECTOR, LIST) and array.shape[:1] == (1,):
             return replace(array, shape=array.shape[::-1])
         return array
 
@@ -155,13 +155,6 @@ class Form:
 def _echoed(term: Term, text: str) -> str:
     """A decimal is shown back as one, not as its fraction."""
     return decimal(term, 40) if term.rational is not None and decimal(term, 40) in text else brief(term, 300)
-
-
-def _restates(first: Term, second: Term) -> bool:
-    if second.rational is None or first.free:
-        return normal(first - second) is ZERO
-    digits = len(decimal(second, 50).partition("e")[0].replace(".", "").strip("-0"))
-    return first is second or agrees(second, first, first, max(digits, 1)) is True
 
 
 def laid_out(cells: list[str], shape: tuple[int, ...]) -> str:

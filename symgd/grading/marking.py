@@ -16,9 +16,10 @@ from symgd.core.budget import ANSWER_TIMEOUT, Budget, OutOfTime
 from symgd.core.errors import InputError, LimitError, ShapeMismatch, SymgdError, Undecided
 from symgd.core.workers import within
 from symgd.grading import typed
-from symgd.grading.forms import Form, Unevaluated
+from symgd.grading.forms import ARRAYS, Form, Unevaluated
 from symgd.grading.marks import RIGHT, Finding, Mark, Outcome, Unclear
 from symgd.grading.questions.base import Question
+from symgd.grading.rereading import may_hide_entries, other_readings
 from symgd.grading.sheets import Sheet, letters, read_sheet, write_sheet
 
 MAX_ANSWER = 20_000
@@ -123,16 +124,28 @@ def _read(form: Form, answer: str) -> tuple[Finding, Any]:
 
 
 def _judge(budget: Budget, question: Question, answer: str) -> Finding:
+    finding = _as_typed(budget, question, answer)
+    if finding.outcome is Outcome.INCORRECT:
+        for retyped, rule in other_readings(answer):
+            if _as_typed(budget, question, retyped, finding.reading).outcome is Outcome.CORRECT:
+                doubt = Finding.unsure(f"It may be meant otherwise: {rule}.", f"As {retyped} it would be right.")
+                return replace(doubt, reading=finding.reading)
+    return finding
+
+
+def _as_typed(budget: Budget, question: Question, answer: str, shown: str = "") -> Finding:
     reading = ""
     try:
         finding, value = _read(question.form, answer)
         if finding.outcome is not Outcome.CORRECT:
             return finding
         reading = finding.reading
-        budget.offer(replace(_STOPPED, reading=reading))
+        budget.offer(replace(_STOPPED, reading=shown or reading))
         finding = question.judge(value, budget.seconds)
         if "shape" in finding.mistakes and typed.mixes_commas(answer):
             finding = Finding.unsure(f"It could not be read: {typed.DECIMAL_COMMA}.")
+        elif "shape" in finding.mistakes and question.form.kind in ARRAYS and may_hide_entries(answer):
+            finding = Finding.unsure("Its entries may have run together: put a comma between them.")
     except Unclear as error:
         finding = Finding.unsure(str(error))
     except SymgdError as error:  # Its message may hold the solution.

@@ -126,6 +126,8 @@ class Result:
     problem: str = ""
     copies: tuple[str, ...] = ()
     """Other files with the same student and the same answers."""
+    note: str = ""
+    """More on the `problem`, for the instructor alone."""
 
     @property
     def score(self) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 import re
 import textwrap
 from collections import Counter
@@ -41,7 +42,9 @@ def feedback(result: Result) -> str:
 def gradescope_results(result: Result, visibility: str = "visible") -> dict[str, Any]:
     return {
         "score": result.score,
-        "output": headline(result),
+        # Visibility is promised for the tests, so the total stays out of the text while they are hidden.
+        "output": headline(result) if visibility == "visible" else "Your sheet was read.",
+        "stdout_visibility": "hidden",
         "output_format": "text",
         "visibility": visibility,
         "tests": [_test(mark, visibility) for mark in result.marks],
@@ -68,16 +71,37 @@ def gradebook(results: Sequence[Result]) -> str:
     count = max((len(result.marks) for result in results), default=0)
     text = io.StringIO()
     writer = csv.writer(text)
-    numbers = [f"q{number}" for number in range(1, count + 1)]
-    writer.writerow(["student", "score", "max_score", "status", "earned", "pending", *numbers, "file", "note"])
+    writer.writerow(_headings(count))
     for r in results:
         marks = [m.outcome if m.outcome is Outcome.REVIEW else f"{m.score:g}" for m in r.marks]
         earned, most, pending = (f"{value:g}" if r.marks else "" for value in (r.score, r.max_score, r.pending))
         status = Outcome.REVIEW if r.needs_review else "marked"
-        note = "; ".join(filter(None, [r.problem, *(f"duplicate: {copy} has the same answers" for copy in r.copies)]))
+        copies = (f"duplicate: {copy} has the same answers" for copy in r.copies)
+        note = "; ".join(filter(None, [r.problem, r.note, *copies]))
         scores = ["" if r.needs_review else earned, most, status, earned, pending, *marks, *[""] * (count - len(marks))]
         writer.writerow([_inert(r.student or ""), *scores, _inert(r.file), _inert(note)])
     return text.getvalue()
+
+
+def is_untouched(text: str) -> bool:
+    """Whether a text is a gradebook whose columns agree as they do when it is written, and so holds no one's work."""
+    try:
+        headings, *rows = csv.reader(io.StringIO(text, newline=""))
+        return headings == _headings(len(headings) - len(_headings(0))) and all(map(_adds_up, filter(None, rows)))
+    except (csv.Error, ValueError):
+        return False
+
+
+def _adds_up(row: list[str]) -> bool:
+    _, score, _, status, earned, _, *marks, _, _ = row
+    total = sum(float(mark) for mark in marks if mark not in ("", Outcome.REVIEW))
+    is_summed = math.isclose(total, float(earned or 0), rel_tol=1e-4)  # Cells are written to six digits.
+    return is_summed and score == ("" if status == Outcome.REVIEW else earned)
+
+
+def _headings(count: int) -> list[str]:
+    numbers = [f"q{number}" for number in range(1, count + 1)]
+    return ["student", "score", "max_score", "status", "earned", "pending", *numbers, "file", "note"]
 
 
 def _inert(cell: str) -> str:

@@ -11,7 +11,7 @@ from symgd.core.errors import InputError
 from symgd.core.files import write_atomically
 from symgd.grading.exercises import Exercise
 from symgd.grading.files import file_stem
-from symgd.grading.sheets import read_file, student_id
+from symgd.grading.sheets import Sheet, letters, read_file, read_sheet, student_id
 from symgd.models.table import Table, read_table
 
 HEADINGS = (
@@ -51,7 +51,8 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
 
 
 def _student_in(cell: str, heading: str) -> str:
-    if cell.lower() in ("", "-", "n/a", "#n/a", "nan", "null") or ("mail" in heading and "@" not in cell):
+    is_missing = re.fullmatch(r"-?|#?n/a|nan|null|#[a-z/0]+[!?]", cell, re.IGNORECASE)
+    if is_missing or ("mail" in heading and "@" not in cell):
         raise InputError(f"{cell!r} names no student: fill it in, or remove the row")
     if re.fullmatch(r"\d+[.,]0|\d[.,]\d+[eE]\+?\d+|\d{1,3}(?:[.,\s]\d{3})+", cell):
         raise InputError(f"a spreadsheet has rounded or reformatted this ID to {cell}: format the column as text")
@@ -69,9 +70,9 @@ def write_sheets(
     sheets = {}
     for student in students:
         path = folder / f"{file_stem(student)}{'.solutions' * solutions}.md"
-        if path.exists() and not solutions and not _is_blank(path):
-            raise InputError(f"{path} exists and is not a blank sheet: choose another folder")
         sheets[path] = exercise.sheet(student, exercise.solutions(student) if solutions else ())
+        if path.exists() and not solutions and not _is_blank(path, read_sheet(sheets[path])):
+            raise InputError(f"{path} exists and is not a blank sheet: choose another folder")
         advance()
     for path, text in sheets.items():
         write_atomically(path, text.encode())
@@ -86,8 +87,10 @@ def _identifying(table: Table) -> str:
     return heading
 
 
-def _is_blank(path: Path) -> bool:
+def _is_blank(path: Path, fresh: Sheet) -> bool:
     with suppress(InputError):
         sheet = read_file(path)
-        return not (sheet.strays or any(map(sheet.answers, sheet.slots)))
+        old, new = (letters("".join(s.wording.values())) for s in (sheet, fresh))
+        is_annotated = sheet.fingerprint == fresh.fingerprint and old != new
+        return not (is_annotated or sheet.strays or any(map(sheet.answers, sheet.slots)))
     return False

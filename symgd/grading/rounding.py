@@ -6,7 +6,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 from symgd.core.constants import decimal
-from symgd.core.terms import Term, num
+from symgd.core.terms import ZERO, Term, num
+from symgd.kernel.arithmetic.normal import normal
 from symgd.kernel.arithmetic.points import sign
 
 
@@ -24,6 +25,22 @@ def agrees(answer: Term, low: Term, high: Term, digits: int) -> bool | None:
     """
     sides = {_side(answer, value, digits) for value in {low, high}}
     return None if len(sides) > 1 or None in sides else sides == {0}
+
+
+def restates(first: Term, second: Term) -> bool:
+    """Whether `first = second` only rewrites a value, or rounds it finely enough that no other value can be meant.
+
+    >>> [restates(num(Fraction(5, 3)), num(Fraction(b))) for b in ("10/6", "1.67", "1.7", "2", "1.6")]
+    [True, True, True, False, False]
+    """
+    if second.rational is None or first.free or first is second:
+        return normal(first - second) is ZERO
+    if second.integer is not None:
+        return sign(first - second) == 0 or (
+            abs(second.integer) >= 100 and agrees(second, first, first, Decimal(second.integer).adjusted() + 1) is True
+        )
+    digits = len(decimal(second, 50).partition("e")[0].replace(".", "").strip("-0"))
+    return agrees(second, first, first, max(digits, 2)) is True
 
 
 def _side(answer: Term, value: Term, digits: int) -> int | None:

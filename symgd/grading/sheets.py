@@ -22,12 +22,20 @@ _INSTRUCTIONS = """\
 Type each answer between the two fence lines under its label, and leave the rest as it is. Write formulas as
 `2x^2 + exp(-x)/3`, vectors as `[1, 2]`, matrices as `[[1, 2], [3, 4]]` and a witness as `no, (1, 2)`. Unicode and LaTeX
 work too. Save the file as UTF-8 text. `symgd readable FILE` shows how your answers will be read."""
+_EXACT = "Unless a question asks for digits, numbers must be exact: 0.333 is not 1/3."
 _FIELD = re.compile(r"[\W_]*(student|format|fingerprint)[*_ ]*:(?:\*\*(?=\s))?(.*)", re.IGNORECASE)
 _QUESTION = re.compile(
     r"[\s#*\\]*question\s*(\d{1,4})\s*(?:\([\d.]+ points?\)(.*)|(?:\([^()]*\))?[\s#*]*)", re.IGNORECASE
 )
 _ANSWER = re.compile(r"[\s#*]*answer\s*(\d{1,4})\s*(?:\(([^()]*)\))?\**\s*:(?:\*\*(?!\S))?(.*)", re.IGNORECASE)
-_FENCE = re.compile(r"^\s*(?:```+|~~~+)(?:(?:text|latex|math|python)\s*$)?|(?:(?<!`)```+|(?<!~)~~~+)$")
+_FENCE = re.compile(
+    r"^\s*(?:```+|~~~+)(?:(?:te?xt|(?:la)?tex|math|python|plaintext|markdown)\s*$)?|(?:(?<!`)```+|(?<!~)~~~+)$"
+)
+_RULE = re.compile(r"-{3,}|_{3,}|\*{3,}")
+_NUMBERED = re.compile(
+    r"[\s#*(-]*(?:(?:q|a|question|answer|problem)\.? ?(\d{1,4})\b|(\d{1,4})(?:[):]|\.(?!\d)))", re.IGNORECASE
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\x1a"))
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,7 @@ class Sheet:
     wording: Mapping[int, str] = field(hash=False)
     """What stands between each heading and its slot."""
     strays: frozenset[int] = frozenset()
-    """The empty slots whose answers may be in their labels, or above the first question."""
+    """The empty slots whose answers may be in their labels, or elsewhere in the sheet."""
 
     def answers(self, number: int) -> list[str]:
         """The different answers that are given to a question."""
@@ -69,11 +77,21 @@ def write_sheet(title: str, student: str, questions: Sequence[Question], answers
     header = (
         f"- Student: `{student}`\n- Format: symgd sheet {VERSION}\n- Fingerprint: {fingerprint(student, questions)}"
     )
-    parts = [f"# {title}", header, _INSTRUCTIONS]
+    parts = [f"# {title}", header, _INSTRUCTIONS, _EXACT]
     for number, (question, answer) in enumerate(zip(questions, answers, strict=True), 1):
         heading = f"## Question {number} ({question.points:g} point{'s' * (question.points != 1)})"
         parts += [heading, question.wording, f"Answer {number} ({question.form}):\n```\n{answer}\n```"]
     return "\n\n".join(parts) + "\n"
+
+
+def check_layout(title: str, questions: Sequence[Question]) -> None:
+    """Refuse an instructor's words that would be read back as the sheet's own header, headings or labels."""
+    lines = [" ".join(line.split()) for question in questions for line in question.wording.splitlines()]
+    clashes = [title] if _FIELD.fullmatch(title) else []
+    clashes += [line for line in (title, *lines) if _ANSWER.fullmatch(line)]
+    clashes += [line for line in lines if _QUESTION.fullmatch(line) or line.lower().startswith("fingerprint:")]
+    if clashes:
+        raise InputError(f"{clashes[0]!r} would be taken for one of the sheet's own labels: word it differently")
 
 
 def read_file(path: Path) -> Sheet:
@@ -103,21 +121,24 @@ def read_sheet(text: str) -> Sheet:
     header: dict[str, str] = {}
     wording: dict[int, list[str]] = {}
     slots: list[tuple[int, str, list[str]]] = []
+    top: list[str] = []
     preamble: list[str] = []
     lines: list[str] | None = None
-    for line in (" ".join(line.split()) for line in text.splitlines()):
+    for line in (" ".join(line.split()) for line in text.translate(_INVISIBLE).splitlines()):
+        if _RULE.fullmatch(line):
+            continue
         if found := _ANSWER.fullmatch(line):
             slots.append((int(found[1]), found[2] or "", lines := [found[3]]))
         elif found := _QUESTION.fullmatch(line):
             (lines := wording.setdefault(int(found[1]), [])).append(found[2] or "")
         elif (found := _FIELD.fullmatch(line[: 3 * MAX_ID])) and (lines is None or found[1].lower() == "fingerprint"):
-            name, value = found[1].lower(), found[2].strip("` ")
+            name, value = found[1].lower(), (found[2].strip(" \\").lstrip("` ").partition("`")[0]).strip(" \\")
             if header.setdefault(name, value) != value:
-                raise InputError("the file holds more than one sheet: hand in just one")
+                raise InputError("the file holds more than one sheet, or a second header line: hand in just one")
         elif lines is not None:
             lines.append(line)
-        elif "fingerprint" in header:
-            preamble.append(line)
+        else:
+            (preamble if header else top).append(line)
     _check_header(header)
     texts = {number: "\n".join(lines) for number, lines in wording.items()}
     by_number: dict[int, list[Slot]] = {}
@@ -130,9 +151,26 @@ def read_sheet(text: str) -> Sheet:
         by_number.setdefault(number, []).append(Slot(Form.written(form, statement), answer))
     filled = {number: tuple(found) for number, found in by_number.items()}
     sheet = Sheet(student_id(header["student"]), header["fingerprint"].lower(), filled, texts)
-    if letters("".join(preamble)) not in (letters(_INSTRUCTIONS), "") and not any(map(sheet.answers, filled)):
-        strays.update(filled)
-    return replace(sheet, strays=frozenset(strays))
+    # The last line above the header is the title.
+    return replace(sheet, strays=frozenset(strays | _misplaced(sheet, list(filter(None, top))[:-1], preamble, slots)))
+
+
+def _misplaced(sheet: Sheet, top: list[str], preamble: list[str], slots: list[tuple[int, str, list[str]]]) -> set[int]:
+    """The questions whose answers may be among the lines that a student has added outside the slots."""
+    below = [line for _, _, lines in slots for line in _after_the_fences(lines)]
+    added = letters("".join(preamble)).replace(letters(_INSTRUCTIONS), "").replace(letters(_EXACT), "")
+    answered = [number for number in sheet.slots if sheet.answers(number)]
+    is_above = not answered and (added or re.search(r"[=\[^]", "".join(top)))
+    is_at_the_end = slots and answered == [slots[-1][0]] and any(_after_the_fences(slots[-1][2]))
+    if is_above or is_at_the_end:
+        return set(sheet.slots)
+    labels = filter(None, map(_NUMBERED.match, (*top, *preamble, *below)))
+    return {int(label[1] or label[2]) for label in labels}
+
+
+def _after_the_fences(lines: list[str]) -> list[str]:
+    fences = [index for index, line in enumerate(lines) if _FENCE.search(line)]
+    return lines[fences[-1] + 1 :] if fences else []
 
 
 def letters(text: str) -> str:

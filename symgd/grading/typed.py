@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from symgd.core.errors import AmbiguousInput, InputError, ParseError
+from symgd.core.errors import AmbiguousInput, InputError
 from symgd.core.terms import Term
 from symgd.syntax.explicit import Reader, Table
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list
 
 DECIMAL_COMMA = "a comma between digits may be a decimal mark: write 0.5, or 0, 5"
-_POINT_NAMES = (*"abpquvwxyz", "theta")
 _QUOTES = str.maketrans(dict.fromkeys("‘’′", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("\u200b\ufeff"))
 _WRAPPERS = (("**", "**"), ('"', '"'), ("'", "'"), ("`", "`"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 _LABEL = re.compile(r"([^\d\s\[({=<>!≤≥≈:.√−-][^=<>!≤≥≈:\n]{0,60}?)\s*(?::=|=|≈|:|\\approx)(?!=)\s*")
@@ -27,26 +26,11 @@ _DERIVATIVE_OF_A_FORMULA = re.compile(
     rf"|\\d?frac\s*\{{{_D}\}}\{{{_BY}\}})\s*[^\s)\],]|^\([^,]*\)'+$",
     re.IGNORECASE,
 )
+_CONCLUSION = re.compile(
+    r"(?:\b(?:so|thus|hence|therefore|then|giv(?:es|ing)|actually|answer|correction|take|choose)\b|[=-]>|[→⇒∴]|\n)(?=.*\d)",
+    re.IGNORECASE,
+)
 _WORKING = re.compile(r"[=\n:→⇒≈—#]|\)\s+\d|->|\\to|\b(?:is|are|equals|gives|so)\b", re.IGNORECASE)
-_SUBJECT = r"(?:(?:it|f|the\s+function)(?:\s+is|'s)\s+)?"
-_NOT = r"(?:not\s+|non-?)"
-_VERDICT = re.compile(
-    rf"[\W_]*(?:(?:(?P<label>convex|smooth)\s*[:?=]\s*)?(?P<word>yes|true|no|false)"
-    rf"|{_SUBJECT}(?P<negation>{_NOT})?(?P<property>convex|smooth))\b[*_]*",
-    re.IGNORECASE,
-)
-_NO = rf"\b(?:no\b(?![ -]*[^\W\d]{{3}})|false\b|(?:{_NOT}|isn't\s+)(?:convex|smooth|true)\b)"
-_YES = r"\b(?:yes|(?<!not )true|(?:is|it's)\s+(?:convex|smooth))\b"
-_OTHER_WORD = (
-    r" +(?!(?:because|since|for|take|try|with|from|between|not|the|and|but|everywhere|it's)\b)[a-z]{3,}\b(?!\s*[(=])"
-)
-"""After no, convex or smooth, it makes them part of a phrase that may mean the opposite: no idea, convex nowhere."""
-_FILLER = re.compile(
-    r"\b(?:e\.g\.|(?:for\s+(?:example|instance)|for|at|the|points?|take|try|with|it|fails|from|start|between|chord"
-    r"|witness|counterexample)\b)|:",
-    re.IGNORECASE,
-)
-_NAMED = re.compile(r"(\\?[^\W\d][\w{}^]*(?:\(\d+\)\}?)?|\([^\W\d]\w*(?:,\s*[^\W\d]\w*)+\))\s*(?:=|≈)")
 
 
 def unwrapped(text: str) -> str:
@@ -67,7 +51,7 @@ def bare(text: str, names: tuple[str, ...] = ()) -> str:
     ('2x', '[2x, 1]')
     """
     text = unwrapped(text).removeprefix("=").removeprefix("≈").strip()
-    labelled = [_unlabelled(part) for part in _outside_brackets(text, r"[,;\n]|\band\b")]
+    labelled = [_unlabelled(part) for part in outside_brackets(text, r"[,;\n]|\band\b")]
     labels = [canonical(re.sub(r"[\s{}]+|\([^()]*\)$", "", label)) for label, _ in labelled]
     if len(labels) < 2 or not all(labels):
         return _unlabelled(text)[1]
@@ -80,11 +64,32 @@ def bare(text: str, names: tuple[str, ...] = ()) -> str:
     raise AmbiguousInput("it is not clear which entry each label names: write one vector, as in [1, 2]", text, 0)
 
 
+def listed(text: str) -> str:
+    """Eigenvalues, which come in no particular order, as one vector.
+
+    >>> listed("λ_max = 5 and λ_min = 1"), listed("{3 ± √2}")
+    ('[5, 1]', '[3 - √2, 3 + √2]')
+    """
+    text = re.sub(r"^\\?\{(.*?)\\?\}$", r"\1", unwrapped(text).removeprefix("=").strip())
+    labelled = [_unlabelled(part) for part in outside_brackets(text, r"[,;\n]|\b(?:and|or)\b")]
+    for label, _ in labelled:
+        if label and not re.search(r"λ|lam|eig|^[el]_?\d$", label, re.IGNORECASE):
+            raise AmbiguousInput(f"{label} may not be one of the values: list them alone, as in 1, 5", text, 0)
+    parts = [value for _, value in labelled]
+    if len(parts) == 1:
+        text = parts[0]
+        if len(halves := re.split(r"±|\\pm\b|\+/-", text)) == 2 and "," not in text:
+            return f"[{'-'.join(halves)}, {'+'.join(halves)}]"
+        return text
+    is_continued = any(re.match(r"[-+−]\s|[+*/]", part) for part in parts[1:])
+    return text if is_continued or mixes_commas(text) else f"[{', '.join(parts)}]"
+
+
 def _unlabelled(text: str) -> tuple[str, str]:
     """The label and the value. A label such as d/dx(x + 1) holds no arithmetic outside its brackets."""
     text = unwrapped(text)
     found = _LABEL.match(text)
-    if found is None or len(_outside_brackets(f"a{found[1].removesuffix('*')}a", r"[-+−*·,]|/(?!\s*[d∂\\])")) > 1:
+    if found is None or len(outside_brackets(f"a{found[1].removesuffix('*')}a", r"[-+−*·,]|/(?!\s*[d∂\\])")) > 1:
         return "", text
     return ("", text) if _is_constant(found[1]) else (found[1], unwrapped(text[found.end() :]))
 
@@ -92,12 +97,12 @@ def _unlabelled(text: str) -> tuple[str, str]:
 def _is_constant(text: str) -> bool:
     """In `sqrt(2) ≈ 1.41` the first side is the answer, and no label."""
     try:
-        return text != "E" and bool(_numbers(text))  # Students write E for an error, not for e.
+        return text != "E" and bool(numbers(text))  # Students write E for an error, not for e.
     except InputError:
         return False
 
 
-def _outside_brackets(text: str, separator: str) -> list[str]:
+def outside_brackets(text: str, separator: str) -> list[str]:
     """The parts between separators that no bracket encloses."""
     cuts, depth = [0], 0
     for found in re.finditer(rf"(?P<open>[(\[{{]|\\begin)|(?P<close>[)\]}}]|\\end)|{separator}", text):
@@ -109,12 +114,40 @@ def _outside_brackets(text: str, separator: str) -> list[str]:
 
 def sides(text: str) -> list[str]:
     """The formulas in a chain such as `2/6 = 1/3 ≈ 0.33`."""
-    return _outside_brackets(text, r"(?<![<>!=])=(?!=)|≈|\\approx") or [text]
+    return outside_brackets(text, r"(?<![<>!=])=(?!=)|≈|\\approx") or [text]
+
+
+def results(text: str, names: tuple[str, ...]) -> list[str]:
+    """The sides of a chain, without those at its start that only say what is to be worked out.
+
+    >>> results("d/dx(x^3) = 3x^2", ("x",)), results("1/β = 1/4", ()), results("[∂f/∂x, ∂f/∂y] = [y, x]", ("x", "y"))
+    (['3x^2'], ['1/4'], ['[y, x]'])
+    """
+    found = sides(text)
+    while len(found) > 1 and _only_announces(found[0], names):
+        del found[0]
+    return found
+
+
+def _only_announces(side: str, names: tuple[str, ...]) -> bool:
+    if not names:
+        return bool(re.fullmatch(r"1 ?/ ?(?:β|\\?beta|L)", side))
+    by = [canonical(name) for name in re.findall(r"/\s*[d∂](\w+)", side)]
+    is_plain = not re.search(r"\b(?:at|for|if|when|where|with)\b|[|,]", re.sub(r"\(.*\)|\[.*\]", "", side))
+    return is_plain and by == list(map(canonical, names)) and asks_for_a_derivative(side)
 
 
 def unexplained(text: str) -> str:
     """An answer without the reason that follows it. A reason that stands alone is kept, and will not be readable."""
     return re.split(r"\b(?:because|since)\b", text, maxsplit=1, flags=re.IGNORECASE)[0].rstrip(" \n,;(") or text
+
+
+def concluded(text: str) -> str:
+    """As `unexplained`, unless the reason leads on to another value: 6 since f'' = 6, so eta = 1/6."""
+    answer = unexplained(text)
+    if found := _CONCLUSION.search(text, len(text) - len(text[len(answer) :].lstrip())):
+        raise AmbiguousInput("the answer may be before the reason or after it: give just one", text, found.start())
+    return answer
 
 
 def one_line(text: str) -> str:
@@ -145,70 +178,6 @@ def asks_for_a_derivative(text: str) -> bool:
     return bool(_DERIVATIVE_OF_A_FORMULA.search(text)) and not _WORKING.search(text)
 
 
-def yes_or_no(text: str) -> tuple[bool, str, str]:
-    """The verdict, what follows it, and the property that it names, if any."""
-    text = unwrapped(text)
-    if (found := _VERDICT.match(text)) is None:
-        raise ParseError("begin with yes or no", text, 0)
-    rest = text[found.end() :]
-    word = (found["word"] or "").lower()
-    yes = word in ("yes", "true") if word else not found["negation"]
-    is_phrase = word in ("no", "") and re.match(_OTHER_WORD, rest, re.IGNORECASE)
-    if (
-        is_phrase
-        or re.match(r"\s*\?", rest)
-        or re.search(_NO if yes else _YES, unexplained(f". {rest}"), re.IGNORECASE)
-    ):
-        raise AmbiguousInput("say either yes or no", text, 0)
-    rest = re.sub(rf"^[\s,.:]*{_SUBJECT}{_NOT}(?:convex|smooth)\b", "", rest, flags=re.IGNORECASE)
-    # A dash before a number is kept, since it may be a minus sign.
-    rest = re.sub(r"^(?:[\s,;:!'\"]|\.(?!\d)|[-–—]\s+(?![\s\d.]))+", "", rest)
-    return yes, rest, (found["label"] or found["property"] or "").lower()
-
-
-def points(text: str, names: tuple[str, ...]) -> list[tuple[Term, ...]]:
-    """Points with one coordinate for each name.
-
-    >>> points("at y = 2, x = 1", ("x", "y")), points("(1, 2) and (3, 4)", ("x", "y"))
-    ([(1, 2)], [(1, 2), (3, 4)])
-    """
-    if len(names) == 1 and re.search(r"\d,\d", text) and not re.search(r"\d[./]\d", text):
-        raise AmbiguousInput(DECIMAL_COMMA)
-    text = unnumbered(text)
-    if mark := re.search(r"^(?:[-–]\s|—)", text, re.MULTILINE):
-        raise AmbiguousInput("this may be a dash or a minus sign: write -1 or 1", text, mark.start())
-    if mark := re.search(r"\d(?:\s*:\s*|\s+)[(\[]|\d\s*:\s*[-−]", text):
-        raise AmbiguousInput("this may be a label or part of a point: give the points alone", text, mark.start())
-    text = re.sub(
-        r"\band\b|\\?\b(?:to|then)\b|->|[;\n→]", ",", _FILLER.sub(" ", re.sub(r"[$`\"]", "", unwrapped(text)))
-    )
-    first, *rest = _NAMED.split(text)
-    groups = [_numbers(first), *map(_numbers, rest[1::2])]
-    labels = [name for label in rest[::2] for name in re.split(r",\s*", label.strip("()"))]
-    items = [item for group in groups for item in group]
-    flat = [entry for item in items for entry in item]
-    size = len(names)
-    if not flat or len(flat) % size or (size > 1 and {len(item) for item in items} not in ({1}, {size})):
-        raise ParseError(f"a point here is {'one number' if size == 1 else '(' + ', '.join(names) + ')'}")
-    found = [tuple(flat[k : k + size]) for k in range(0, len(flat), size)]
-    own, given = list(map(canonical, names)), list(map(canonical, labels))
-    for label in given:
-        if label not in own and re.split(r"[\d_^(]", label)[0].lower() not in (*own, *_POINT_NAMES):
-            raise ParseError(f"{label} does not name a point: give the point alone")
-    counts = [int(digits[-1]) for label in labels if (digits := re.findall(r"\d{1,6}", label))]
-    if counts != sorted(counts) and not set(given) <= set(own):
-        raise AmbiguousInput("give the points in order")
-    if size > 1 and len(given) == len(flat):
-        given = given if set(given) <= set(own) else [name.rstrip("0123456789") for name in given]
-        orders = [given[k : k + size] for k in range(0, len(flat), size)]
-        if any(sorted(order) != sorted(own) for order in orders):
-            raise ParseError(f"name the coordinates {', '.join(names)}")
-        return [tuple(p[order.index(name)] for name in own) for p, order in zip(found, orders, strict=True)]
-    if size > 1 and not set(given).isdisjoint(own) and (len(items) == len(flat) or given != own):
-        raise ParseError(f"name every coordinate or none, as in ({', '.join(names)}), and write decimals as 0.5")
-    return found
-
-
 def unnumbered(text: str) -> str:
     """Lines without the 1. 2. or (1) (2) or 1: 2: that count them."""
     items = [re.fullmatch(r"\s*\(?(\d\d?)[.):]\s+(.+)", line) for line in text.splitlines()]
@@ -218,7 +187,7 @@ def unnumbered(text: str) -> str:
     return text
 
 
-def _numbers(text: str) -> list[list[Term]]:
+def numbers(text: str) -> list[list[Term]]:
     """Each number, vector or row in a list."""
     if not (text := re.sub(r",[\s,]*,", ",", text).strip(", ")):
         return []

@@ -48,6 +48,19 @@ def test_from_a_roster_to_a_gradebook(symgd):
     assert "chain rule" in Path("sheets/ada@example.edu.feedback.txt").read_text()
 
 
+def test_a_gradebook_replaces_no_other_table_and_no_marks_settled_by_hand(symgd):
+    Path("ada.md").write_text(Path("ada.md").read_text().replace("3.81", "3,81"))
+    command, book = "grade quiz.py ada.md --csv marks.csv", Path("marks.csv")
+    symgd(command)
+    written = book.read_text(encoding="utf-8-sig")
+    symgd(command)
+    settled = (written.replace("edu,,", "edu,5.5,"), written.replace("needs review,ada.md", "0.5,ada.md"))
+    for text in (*settled, "Name,Email\nAda,ada@example.edu\n"):
+        book.write_text(text)
+        assert "would replace" in symgd(command, 2)
+        assert book.read_text() == text
+
+
 def test_a_looping_link_or_an_endless_fence_costs_only_itself(symgd):
     Path("in").mkdir()
     Path("in/loop").symlink_to("loop")
@@ -92,6 +105,7 @@ def test_gradescope_writes_a_zip(symgd):
         ("grade ada.md quiz.py", "not a Python script"),
         ("grade quiz.py none", "does not exist"),
         ("grade quiz.py ada.md --csv ada.md", "would replace"),
+        ("grade quiz.py ada.md --feedback quiz.py", "a folder"),
         ("grade quiz.py ada.md --jobs 0", "at least 1"),
         ("grade quiz.py ada.md --timeout 0", "positive"),
         ("readable quiz.py", "not a sheet"),

@@ -13,8 +13,11 @@ import pytest
 
 import symgd
 from symgd.core.workers import inline
+from symgd.grading import exercise
 from symgd.grading.autograder.bundle import DEPENDENCIES, bundle
 from symgd.grading.autograder.running import grade_submission
+from symgd.grading.classes import grade_files
+from symgd.grading.reports import feedback, gradebook, gradescope_results
 
 ADA = "ada@example.edu"
 
@@ -66,6 +69,26 @@ def test_only_the_submitters_own_sheet_counts(quiz, stored, tmp_path):
     assert graded("bob@example.edu", ADA).score == 5.5
     (tmp_path / "another_guess.md").write_text(stored.replace("3.81", "3.82"))
     assert "several sheets" in graded(ADA).problem
+
+
+def test_a_scripts_error_reaches_the_instructor_and_no_student(stored, tmp_path, capsys):
+    @exercise("Quiz")
+    def failing(draw):
+        raise ValueError("the answer 4711 is too large")
+
+    (path := tmp_path / "hw.md").write_text(stored)
+    (in_a_class,) = grade_files(failing, [path])
+    for result in (grade_submission(failing, tmp_path, [ADA]), in_a_class):
+        assert "script failed" in result.problem
+        assert "4711" not in json.dumps(gradescope_results(result)) + feedback(result)
+    assert "4711" in capsys.readouterr().err
+    assert "4711" in gradebook([in_a_class])
+
+
+def test_hidden_marks_are_not_in_the_summary(quiz, stored):
+    with inline():
+        result = quiz.grade(stored)
+    assert ["5.5" in gradescope_results(result, when)["output"] for when in ("visible", "hidden")] == [True, False]
 
 
 def test_the_zip_pins_what_symgd_needs():

@@ -133,6 +133,7 @@ def test_rosters_as_people_save_them(tmp_path, text):
         ("Name,SID\nAda,1.23E+11\n", "rounded"),
         ("Name,SID\nAda,1001.0\n", "reformatted"),
         ("Name,Email\nAda,N/A\nBob,N/A\n", "names no student"),
+        ("Name,SID\nAda,#REF!\n", "names no student"),
         ("Student\nLi Wei\nLi Wei\n", "two people"),
     ],
 )
@@ -145,6 +146,8 @@ def test_a_roster_that_would_lose_a_student_is_refused(tmp_path, text, cause):
 def test_sheets_stay_in_their_folder_and_replace_no_ones_work(quiz, stored, tmp_path):
     write_sheets(quiz, ["../eve", "ada@example.edu"], tmp_path / "out")
     assert sorted(p.name for p in (tmp_path / "out").iterdir()) == ["%2E.%2Feve.md", "ada@example.edu.md"]
-    (tmp_path / "out" / "ada@example.edu.md").write_text(stored)
-    with pytest.raises(InputError, match="not a blank sheet"):
-        write_sheets(quiz, ["ada@example.edu"], tmp_path / "out")
+    write_sheets(quiz, ["ada@example.edu"], tmp_path / "out")
+    for work in (stored, quiz.sheet("ada@example.edu").replace("will do.", "will do. 100")):
+        (tmp_path / "out" / "ada@example.edu.md").write_text(work)
+        with pytest.raises(InputError, match="not a blank sheet"):
+            write_sheets(quiz, ["ada@example.edu"], tmp_path / "out")

@@ -85,6 +85,38 @@ CASES = {
             "[2x^2y/x, x^2 + 3cos(3y)]": None,
         },
     ),
+    "entries without commas": (
+        Gradient("3x^2 + 5y^2", at=[1, -2]),
+        ["6,-20"],
+        ["[6 -20]", "6 -20", "(6)(-20)", r"\begin{bmatrix} 6 \ -20 \end{bmatrix}"],
+        {"6 - 20": "shape", "-14": "shape"},
+    ),
+    "working": (
+        Gradient("x^2*y"),
+        ["∇f = [∂f/∂x, ∂f/∂y] = [2xy, x^2]", "[2xy, x^2] because of the power rule"],
+        ["(∂f/∂y, ∂f/∂x) = (2xy, x^2)", "d/dx 2xy, d/dy x^2"],
+        {"∇f = [∂f/∂x, ∂f/∂y] = [xy, x^2]": "factor 2", "d/dx x^2*y, d/dy x^2*y": "unevaluated"},
+    ),
+    "exponent without brackets": (
+        Gradient("x^(3/2)"),
+        ["1.5x^(1/2)", "f'(x) = d/dx(x^(3/2)) = 1.5 sqrt(x)"],
+        ["1.5x^1/2", "- 1.5 sqrt(x)", "f'(x) = d/dx(x^(3/2)) at x = 1"],
+        {"3x^1/2": None, "-1.5 sqrt(x)": "sign", "- 3 sqrt(x)": None},
+    ),
+    "power of ten": (
+        Number("?", "exp(-3)/1000", digits=3),
+        ["4.98e-5", "4.98*10^-5"],
+        ["4.98e^-5", "4.98 e-5", "4.98*10-5", "(2) 4.98e-5"],
+        {"4.98e^-4": None},
+    ),
+    "rounded coarsely": (Number("?", "5/3"), ["5/3 = 1.7"], ["5/3 = 2", "5/3 = 1.6"], {}),
+    "two signs": (
+        Eigenvalues("x^2 + x*y + 2y^2"),
+        ["λ = 3 ± √2", r"(6 \pm \sqrt{8})/2", "λ_max = 3 + √2, λ_min = 3 - √2"],
+        ["3 +- sqrt(2)", "λ1 = 3 + √2, λ2 = 3 - √2, trace = 6"],
+        {"3 ± √3": None},
+    ),
+    "twice": (Eigenvalues("x^2 + y^2"), ["λ = 2, 2"], ["λ1 = λ2 = 2", "[[2, 0], [0, 2]]"], {"λ = 2": "shape"}),
     "derivative": (
         Gradient("x*log(x)"),
         ["f’(x) = ln(x) + 1", "log|x| + x/x", "d/dx(x log x) = 1 + log x", "`log(e*x)`", "log(x)\n+ 1"],
@@ -191,8 +223,20 @@ CASES = {
     ),
     "convex": (
         Convex("x^4"),
-        ["yes", "**Yes**, since f'' >= 0", "True", "convex", "Convex: yes", "yes, no negative curvature"],
         [
+            "yes",
+            "**Yes**, since f'' >= 0",
+            "True",
+            "convex",
+            "Convex: yes",
+            "yes, no negative curvature",
+            "yes for all x",
+        ],
+        [
+            "yes for all x > 0",
+            "Yes, if x > 0",
+            "yes except at 0",
+            "no, it's fine: convex",
             "no counterexample exists",
             "no idea",
             "No local maxima so yes",
@@ -237,10 +281,12 @@ CASES = {
     "beta to digits": (SmallestBeta("sigmoid(x)", digits=3), ["0.0962", "sqrt(3)/18"], [], {"0.096": "rounding"}),
     "step": (
         StepSize("2x^2 + y^2"),
-        ["1/4", "η = 0.001"],
-        [],
+        ["1/4", "η = 0.001", "η = 1/β = 1/4", "1/4 since beta = 4"],
+        ["4 since f'' = 4, so eta = 1/4"],
         {"4": "reciprocal", "1/2": "factor 2", "-1/4": "ascent", "0": None, "1/4 + 10^-30": None},
     ),
+    "concave": (SmallestBeta("-x^2"), ["-2"], ["0"], {"1": "not tight"}),
+    "every step": (StepSize("-x^2"), ["5"], [], {"-1": "ascent"}),
     "long step": (StepSize("2x^2", slack=2), ["1/8"], [], {"1/9": None}),
     "iterates": (
         Iterates("x^2 + 2y^2", [1, 1], step="0.1"),
@@ -253,8 +299,13 @@ CASES = {
             "1: (0.8, 0.6)\n2: (0.64, 0.36)",
             "1. (0.8, 0.6)\n2. (0.64, 0.36)",
             "x1 = 0.8, y1 = 0.6, x2 = 0.64, y2 = 0.36",
+            "(0.8, 0.6) (0.64, 0.36)",
+            "Step 1: (0.8, 0.6)\nStep 2: (0.64, 0.36)",
+            "w1 = (1, 1) - 0.1(2, 4) = (0.8, 0.6)\nw2 = (16/25, 9/25) = (0.64, 0.36)",
         ],
         [
+            "x = [0.8, 0.64], y = [0.6, 0.36]",
+            "w1 = (0.8, 0.6), w2 = (16/25, 9/25) = (0.64, 0.46)",
             "(0.64, 0.36)",
             "w2 = (0.64, 0.36), w1 = (0.8, 0.6)",
             "(0,8; 0,6), (0,64; 0,36)",
@@ -288,13 +339,30 @@ CASES = {
         ["|exp(x) - (1 + x + x^2/2)|", "3/2*(exp(x) - 1 - x - x^2/2)"],
         {"e": "factorial", "1/6": None, "100": "not tight", "0.218": None},
     ),
+    "a sine bounded by 1": (
+        TaylorBound("sin(x)", at=0, order=3, on={"x": (0, "1/2")}),
+        ["(1/2)^4/24", "x^4/24", "|R| < 1/192"],
+        [],
+        {"1/191": "not tight"},
+    ),
+    "a cosine as a factor": (
+        TaylorBound("exp(x)*cos(y)", at=[0, 0], order=1, on={"x": (0, "1/2"), "y": (0, "1/4")}),
+        ["sqrt(e)*9/16"],
+        [],
+        {"sqrt(e)*9/16 + 1/1000": "not tight"},
+    ),
     "schedule": (
         Schedule(first="1/2"),
         ["1/(t + 1)", "η(t) = t^(-3/4)/2"],
-        ["1/2t"],
+        ["1/2t", "0.5*t^-3/4"],
         {"1/2": "too slow", "1/(2 sqrt(t))": "too slow", "2^-t": "too fast", "1/t": "first step", "1/(t - 1)": None},
     ),
-    "schedule check": (ScheduleConverges("t^(-1/2)"), ["no", "No: the squares diverge"], [], {"yes": "wrong verdict"}),
+    "schedule check": (
+        ScheduleConverges("t^(-1/2)"),
+        ["no", "No: the squares diverge"],
+        ["Yes for the first, no for the second"],
+        {"yes": "wrong verdict"},
+    ),
     "ridge": (
         MatrixGradient("1/n*||X w - y||^2 + lam*||w||^2", "w", shapes=SHAPES),
         ["2/n X^T (X w - y) + 2 lam w", "∇J = 2(Xᵀ X w − Xᵀ y)/n + 2λw", "(2/n) X’(Xw - y) + 2 lambda w"],
@@ -323,6 +391,8 @@ CASES = {
             f"{SMOOTH}\n2. <= {GOAL}",
             f"- {SMOOTH}\n- <= {GOAL}",
             "by the descent lemma",
+            f"{SMOOTH} by definition\n<= {GOAL}",
+            f"{SMOOTH}\n-eta + beta*eta^2/2 <= -eta/2",
             f"f(w1) = f(w1)\n<= {GOAL}",
             f"assume grad f(w0) = 0\nf(w1) <= {GOAL}",
         ],
@@ -379,7 +449,13 @@ def test_feedback_keeps_the_solution(question, answer, secret):
 
 
 def test_a_question_without_an_answer_costs_no_student_a_mark():
-    for question in (AnyBeta("x^4"), SmallestBeta("x^4"), Gradient("abs(x)", at=0), Number("?", "1/0")):
+    for question in (
+        AnyBeta("x^4"),
+        SmallestBeta("x^4"),
+        Gradient("abs(x)", at=0),
+        Number("?", "1/0"),
+        AnyBeta("-x^2", slack=2),
+    ):
         assert {mark(question, answer).outcome for answer in ("1", "∞")} == {"needs review"}
 
 

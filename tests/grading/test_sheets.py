@@ -2,7 +2,7 @@ import pytest
 
 from symgd import InputError
 from symgd.core.workers import inline
-from symgd.grading import Gradient, Number, exercise, load
+from symgd.grading import Example, Gradient, Number, exercise, load
 from symgd.grading.sheets import read_file, read_sheet
 
 ADA = "ada@example.edu"
@@ -39,6 +39,8 @@ def test_letter_case_and_spaces_in_an_id_do_not_change_the_sheet(quiz):
         lambda text: text.replace(":\n```\n", ": ").encode(),
         lambda text: text.replace("```\nbeta = 100\n```", "```\n\n```\nbeta = 100").encode(),
         lambda text: text.replace("- ", "• ", 3).replace("## ", "").replace("`", "").encode(),
+        lambda text: text.replace("\n\n## ", "\n\n---\n\n## ").replace(":\n```", ":\n```txt").encode() + b"\x1a",
+        lambda text: text.replace(f"{ADA}`", f"\u200b{ADA}` (Ada Lovelace)").encode(),
         lambda text: text.replace("Answer", "ANSWER").replace("Student", "student").rstrip().encode(),
     ],
 )
@@ -63,6 +65,8 @@ def test_a_character_that_was_lost_in_saving_sends_only_its_answer_to_review(qui
         lambda text: text.replace("beta = 100", "").replace("3 (number)", "3 (100)"),
         lambda text: text.replace("beta = 100", "").replace("3 (1 point)", "3 (1 point) 100"),
         lambda text: text.replace("beta = 100", "").replace("will do.", "will do. ½"),
+        lambda text: text.replace("beta = 100", "").replace("## Question 1", "Q3: 100\n## Question 1"),
+        lambda text: "3. 100\n" + text.replace("beta = 100", ""),
     ],
 )
 def test_an_answer_out_of_its_slot_is_never_a_silent_zero(quiz, stored, edit):
@@ -73,6 +77,18 @@ def test_answers_above_the_first_question_are_never_a_silent_zero(quiz):
     blank = quiz.sheet(ADA)
     assert set(outcomes(quiz.grade(f"Ada Lovelace\n{blank}"))) == {"blank"}
     assert set(outcomes(quiz.grade(blank.replace("## Question 1", "3. 100\n\n## Question 1")))) == {"needs review"}
+
+
+def test_answers_in_one_block_at_either_end_are_never_a_silent_zero(quiz):
+    block = "[7cos(7x) + 4y, 4x]\nno, -2\n100\n"
+    for text in (block + quiz.sheet(ADA), quiz.sheet(ADA) + block):
+        assert set(outcomes(quiz.grade(text))) == {"needs review"}
+    assert outcomes(quiz.grade(quiz.sheet(ADA, {5: "3.81"}))) == ["blank"] * 4 + ["correct"]
+
+
+def test_a_sheet_says_in_which_order_a_point_is_read():
+    assert Example("w > b").task.endswith("Write a point as `(b, w)`.")
+    assert Example("w > b", prompt="Give (w, b).", variables="w b").task == "Give (w, b)."
 
 
 def test_answers_are_found_by_their_labels_in_any_order(quiz, stored):
@@ -133,6 +149,10 @@ def test_an_exercise_marks_answers_directly():
         ("@exercise('T')\ndef f(draw):\n    Gradient('x')", "must yield questions"),
         ("@exercise('T')\ndef f(draw):\n    yield Gradient('x', points=0)", "points must be"),
         ("@exercise('T')\ndef f(draw):\n    yield Gradient('x +')", "question 1 for ada"),
+        ("@exercise('T')\ndef f(draw):\n    yield AnyBeta('x^2', slack=0.5)", "at least 1"),
+        ("@exercise('T')\ndef f(draw):\n    yield Example('w > b', prompt='Give (w, b).')", 'variables="w, b"'),
+        ("@exercise('Format: quiz')\ndef f(draw):\n    yield Gradient('x')", "own labels"),
+        ("@exercise('T')\ndef f(draw):\n    yield Number('Question 2\\nWhat?', 1)", "own labels"),
     ],
 )
 def test_a_faulty_script_is_told_where(tmp_path, body, message):

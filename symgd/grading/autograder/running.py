@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,8 +12,8 @@ from pathlib import Path
 from symgd.core.budget import ANSWER_TIMEOUT
 from symgd.core.errors import InputError
 from symgd.core.files import write_atomically
-from symgd.grading.classes import find_files, grade_files
-from symgd.grading.exercises import Exercise, load
+from symgd.grading.classes import SCRIPT_FAILED, find_files, grade_files
+from symgd.grading.exercises import Exercise, ScriptError, load
 from symgd.grading.marking import printable
 from symgd.grading.marks import Result
 from symgd.grading.reports import gradescope_results
@@ -33,6 +34,8 @@ def run(root: Path) -> None:
             identities += [] if value is None else [student_id(value)]
     exercise = load(root / "source" / "exercise" / "main.py")
     result = grade_submission(exercise, root / "submission", identities)
+    for mark in (mark for mark in result.marks if mark.note):
+        print(f"For the instructor, on question {mark.number}: {mark.note}", file=sys.stderr)
     # Whoever hands in the wrong file should hear of it at once.
     results = gradescope_results(result, settings["visibility"] if result.marks else "visible")
     write_atomically(root / "results" / "results.json", json.dumps(results, indent=2).encode())
@@ -46,6 +49,9 @@ def grade_submission(exercise: Exercise, folder: Path, identities: Sequence[str]
     for path in find_files([folder]):
         try:
             own.append((path, _own_sheet(exercise, path, identities)))
+        except ScriptError as error:
+            print(error, file=sys.stderr)  # Gradescope shows this to the staff alone.
+            causes.append(f"{SCRIPT_FAILED}: tell your instructor")
         except InputError as error:
             causes.append(f"{printable(path.name)}: {error}")
     filled = {repr([sheet.answers(n) for n in sorted(sheet.slots)]): (path, sheet) for path, sheet in own}

@@ -17,8 +17,10 @@ from symgd.core.terms import Term
 from symgd.core.verdict import Verdict
 from symgd.grading.forms import Form, shown_points
 from symgd.grading.marks import Finding
+from symgd.kernel.arithmetic.points import sign
 from symgd.syntax.objective import Objective, as_objective
 from symgd.syntax.sources import as_list, is_sequence
+from symgd.syntax.values import constant
 
 UNSEEN = {"unseen": True}
 """The metadata of a field that can change after sheets have gone out, since it is no part of what is asked."""
@@ -37,6 +39,8 @@ class Question(ABC):
         for name in ("digits", "steps"):
             if (count := getattr(self, name, None)) is not None and (not isinstance(count, int) or not 0 < count <= 50):
                 raise InputError(f"{name} must be a whole number from 1 to 50, not {count!r}")
+        if (slack := getattr(self, "slack", None)) is not None and sign(constant(slack, "slack") - 1) not in (0, 1):
+            raise InputError(f"slack must be at least 1, or None for no limit, not {slack!r}")
 
     @property
     def wording(self) -> str:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from symgd.checks.calculus import gradient_at, hessian_at
@@ -13,18 +12,17 @@ from symgd.checks.curvature import check_convex, check_smooth
 from symgd.checks.descent_lemma import check_descent_lemma
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
-from symgd.core.errors import DomainError, InputError, Undecided
+from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, Term, add, var
 from symgd.core.verdict import Verdict
-from symgd.grading.forms import POINTS, WITNESS, YES_OR_NO, Claim, Form, shown_points
+from symgd.grading.forms import WITNESS, Claim, Form, shown_points
 from symgd.grading.marks import RIGHT, Finding, Unclear
-from symgd.grading.questions.base import UNSEEN, AboutFunction, Question, where, witness_points
+from symgd.grading.questions.base import AboutFunction, Question, witness_points
 from symgd.kernel.arithmetic.points import holds, value_at
 from symgd.search.domains import some_point
 from symgd.search.explaining import place
 from symgd.syntax.objective import Objective
-from symgd.syntax.reading import Statement, read_statement
 from symgd.syntax.scope import Scope
 
 Point = dict[str, Term]
@@ -189,7 +187,7 @@ class DescentLemma(YesOrNo, AboutFunction):
         return check_descent_lemma(self.objective, self.step, timeout=timeout)
 
     def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
-        f, start = self.objective, _only(points)
+        f, start = self.objective, only(points)
         step, slopes = value_at(f.read(self.step).term, start), gradient_at(f, start)
         end = start | {name: start[name] - step * slope for name, slope in zip(f.variables, slopes, strict=True)}
         promised = value_at(f.term, start) - step * add(*(slope**2 for slope in slopes)) / 2
@@ -205,88 +203,7 @@ def descent_lemma(f: Objective) -> str:
     )
 
 
-@dataclass(frozen=True)
-class AboutStatement(Question):
-    """A question about comparisons, which are given as for `check`. A `prompt` asks in words, and hides them."""
-
-    statement: Any
-    prompt: str = field(default="", kw_only=True)
-    variables: Any = field(default=None, kw_only=True)
-    on: Any = field(default=None, kw_only=True)
-
-    @cached_property
-    def read(self) -> Statement:
-        return read_statement(self.statement, self.variables, None, self.on)
-
-    @property
-    def conditions(self) -> list[Condition]:
-        return [Condition.comparing(*link) for link in self.read.comparisons]
-
-    @property
-    def shown(self) -> str:
-        return " and ".join(f"`{a} {relation.replace('==', '=')} {b}`" for a, relation, b in self.read.comparisons)
-
-
-@dataclass(frozen=True)
-class Holds(YesOrNo, AboutStatement):
-    """Does a statement hold everywhere? A witness is a point where it fails."""
-
-    @property
-    def scope(self) -> Scope:
-        return self.read.scope
-
-    @property
-    def task(self) -> str:
-        asked = self.prompt or f"Does {self.shown} hold everywhere{where(self.scope.on)}?"
-        return asked + (" If not, give a point where it fails." if self.form.names else "")
-
-    @property
-    def form(self) -> Form:
-        return form if (form := super().form).names else Form(YES_OR_NO)
-
-    def truth(self, timeout: float) -> Verdict:
-        return check(self.statement, variables=self.variables, on=self.on, timeout=timeout)
-
-    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
-        return f"At {place(points[0])} it holds." if holds(self.conditions, _only(points)) else ""
-
-
-@dataclass(frozen=True)
-class Example(AboutStatement):
-    """Any point at which a statement holds. Give an `example` if symgd finds none."""
-
-    example: Any = field(default=None, kw_only=True, metadata=UNSEEN)
-
-    @property
-    def task(self) -> str:
-        return self.prompt or f"Give a point{where(self.read.scope.on)} at which {self.shown}."
-
-    @property
-    def form(self) -> Form:
-        return Form(POINTS, self.read.scope.variables + self.read.scope.parameters)
-
-    def solution(self, timeout: float) -> str:
-        scope = self.read.scope
-        region = scope.domain.where(*self.conditions)
-        point = some_point(region, self.form.names) if self.example is None else scope.point(self.example)
-        if point is None:
-            raise Undecided("no such point was found: give one with example=")
-        return shown_points([[point[name] for name in self.form.names]])
-
-    def judge(self, answer: list[tuple[Term, ...]], timeout: float) -> Finding:
-        point = _only([dict(zip(self.form.names, p, strict=True)) for p in answer])
-        if not holds(self.read.scope.domain.conditions, point):
-            return Finding.wrong(f"{place(point)} is outside the domain.")
-        return RIGHT if holds(self.conditions, point) else Finding.wrong(f"{place(point)} is not such a point.")
-
-    def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
-        for condition in self.conditions:
-            if point := some_point(self.read.scope.domain.where(condition.negated()), self.form.names):
-                yield "", shown_points([[point[name] for name in self.form.names]])
-                return
-
-
-def _only(points: Sequence[Point]) -> Point:
+def only(points: Sequence[Point]) -> Point:
     if len(points) > 1:
         raise Unclear("Give just one point.")
     return points[0]

@@ -19,12 +19,13 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import ZERO, Term, add, subterms
-from symgd.grading.forms import shown_points
+from symgd.grading.forms import LIST, Form, shown_points
 from symgd.grading.marks import Finding, Unclear
 from symgd.grading.mistakes import Entries, Slips, careless_derivative
 from symgd.grading.questions.base import AboutFunction, accuracy, unrounded
 from symgd.grading.questions.values import Target, Valued
 from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.syntax.reading import Array
 
 Rule = Callable[[Term, str], Term]
 
@@ -174,12 +175,21 @@ class Eigenvalues(Valued, AboutFunction):
             "each as often as it occurs."
         )
 
+    @property
+    def form(self) -> Form:
+        return replace(super().form, kind=LIST)
+
     def derive(self) -> Target:
         found = eigenvalues(self.objective, self.at)
         values = tuple(from_sympy(value).term for value in (found if self.digits else unrounded(found)))
         if any(value.free for value in values):
             raise InputError("these eigenvalues are formulas: give a point with at=")
         return Target(values, (len(values), 1))
+
+    def judge(self, answer: Array, timeout: float) -> Finding:
+        if answer.shape == (size := len(self.target.entries), size) and size > 1:
+            return Finding.unsure("This is a matrix: list its eigenvalues.")
+        return super().judge(answer, timeout)
 
     def compare(self, entries: Entries) -> Finding:
         return super().compare(_ascending(entries))

@@ -102,7 +102,8 @@ class MatrixGradient(InNotation):
 
     @property
     def task(self) -> str:
-        return f"Let `f = {self.f}`. Find the gradient of f with respect to `{self.by}`. {self.legend}"
+        wanted = f"the gradient of f with respect to `{self.by}`, in the shape of `{self.by}`"
+        return f"Let `f = {self.f}`. Find {wanted}. {self.legend}"
 
     def derive(self) -> MatrixExpression:
         gradient = calls.gradient(self.f, self.shapes, self.by)

@@ -15,7 +15,7 @@ from symgd.core.bound import Bound
 from symgd.core.constants import shown
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.symbolic import from_sympy
-from symgd.core.terms import Term
+from symgd.core.terms import ZERO, Term
 from symgd.core.verdict import Status
 from symgd.grading.forms import NUMBER, Form
 from symgd.grading.marks import RIGHT, Finding, Unclear
@@ -63,6 +63,13 @@ class AboutBeta(AboutFunction):
 
     def beta(self, timeout: float) -> tuple[Term, Term]:
         return ends(smoothness(self.objective, timeout=timeout))
+
+    def stretched(self, slack: Any, timeout: float) -> tuple[Term, Term]:
+        """The ends of slack·β."""
+        low, high = self.beta(timeout)
+        if not exceeds(low, ZERO):
+            raise InputError("slack needs a positive β, and this f does not curve upwards: leave slack out")
+        return low * constant(slack, "slack"), high * constant(slack, "slack")
 
     def slips(self, beta: Term, timeout: float) -> Iterator[tuple[str, Term]]:
         yield "factor 2", beta / 2
@@ -112,7 +119,7 @@ class AnyBeta(AboutBeta):
             return finding
         if self.slack is None:
             return RIGHT
-        low, high = (end * constant(self.slack, "slack") for end in self.beta(timeout))
+        low, high = self.stretched(self.slack, timeout)
         if not exceeds(given, low):
             return RIGHT
         return Finding.wrong("", "not tight") if exceeds(given, high) else Finding.unsure("It is very near the limit.")
@@ -121,7 +128,7 @@ class AnyBeta(AboutBeta):
         low, high = self.beta(timeout)
         yield from ((name, str(slip)) for name, slip in self.slips(high, timeout) if exceeds(low, slip))
         if self.slack is not None:
-            yield "not tight", str(high * constant(self.slack, "slack") + 1)
+            yield "not tight", str(self.stretched(self.slack, timeout)[1] + 1)
 
 
 @dataclass(frozen=True)
@@ -153,6 +160,8 @@ class SmallestBeta(AboutBeta):
             right = False if exceeds(given, high) or exceeds(low, given) else True if low is high else None
         if right is not False:
             return RIGHT if right else Finding.unsure("It is too close to the smallest beta to tell.")
+        if given is ZERO and exceeds(given, high):
+            return Finding.unsure("The mark depends on whether the course allows a negative beta.")
         mistakes = self.diagnose(given, timeout, self.digits or 20)
         if alike((given,), (high,), [{}], max(1, min(3, (self.digits or 20) - 1))):
             return Finding.wrong("The value is not right.", *(mistakes or ["rounding"]))

@@ -47,10 +47,16 @@ class StepSize(AboutBeta):
         return f"Give a step size `eta > 0` that makes {descent_lemma(self.objective)}. {limit}."
 
     def solution(self, timeout: float) -> str:
-        return str(1 / self.beta(timeout)[1])
+        return str(self._step(timeout))
+
+    def _step(self, timeout: float) -> Term:
+        """Where f never curves upwards, every step will do."""
+        if self.slack is not None:
+            self.stretched(self.slack, timeout)
+        return 1 / beta if exceeds(beta := self.beta(timeout)[1], ZERO) else ONE
 
     def slips(self, beta: Term, timeout: float) -> Iterator[tuple[str, Term]]:
-        if sign(beta):
+        if sign(beta) == 1:
             yield from (("reciprocal", beta), ("factor 2", 2 / beta))
 
     def judge(self, answer: Array, timeout: float) -> Finding:
@@ -61,7 +67,7 @@ class StepSize(AboutBeta):
             reason = f"From {place(witness_points(verdict)[0])}, a step of this size breaks the inequality."
             return Finding.wrong(reason, *self.diagnose(step, timeout))
         if finding is RIGHT and self.slack is not None:
-            low, high = (end * constant(self.slack, "slack") * step for end in self.beta(timeout))
+            low, high = (end * step for end in self.stretched(self.slack, timeout))
             if exceeds(ONE, high):
                 return Finding.wrong("The inequality holds, but the step is smaller than the question allows.")
             return Finding.unsure("It is very near the limit.") if exceeds(ONE, low) else RIGHT
@@ -69,7 +75,7 @@ class StepSize(AboutBeta):
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         beta = self.beta(timeout)[1]
-        yield "ascent", str(-1 / beta)
+        yield "ascent", str(-self._step(timeout))
         for name, step in self.slips(beta, timeout):
             with suppress(Undecided):
                 if not check_descent_lemma(self.objective, step, timeout=timeout):

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import combinations_with_replacement
 from typing import Any
 
+from symgd.calculus.derivatives import derivative
 from symgd.calculus.jets import polynomial
 from symgd.checks.inequalities import check
 from symgd.checks.taylor import Taylor, check_taylor_bound, taylor
+from symgd.core.atoms import apply
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, subterms, var
+from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, subterms, summands, var
 from symgd.grading.forms import BOUND, Form
-from symgd.grading.marks import RIGHT, Finding
+from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.mistakes import Slips, alike
 from symgd.grading.questions.base import AboutFunction, witness_points
 from symgd.grading.questions.smoothness import ends, exceeds, scalar
@@ -25,6 +29,8 @@ from symgd.grading.questions.values import Target, Valued
 from symgd.search.explaining import place
 from symgd.syntax.reading import Array
 from symgd.syntax.values import constant
+
+_WAVES = ("sin", "cos")
 
 
 @dataclass(frozen=True)
@@ -84,6 +90,7 @@ class TaylorBound(AboutExpansion):
             limit = (
                 f"It may be up to {self.slack} times the largest size that Lagrange's form of the remainder can have."
             )
+            limit += " There, a sine or cosine may be bounded by 1." * self._has_waves
         return (
             f"Let T be the Taylor polynomial of order {self.order} at {self.place(self.at)} of {self.function}. "
             f"Give a number that bounds `|f - T|` there. {limit}"
@@ -112,7 +119,7 @@ class TaylorBound(AboutExpansion):
         if finding is not RIGHT or self.slack is None:
             return finding
         low, high = (end * constant(self.slack, "slack") for end in self._estimate(timeout))
-        if self._under(bound, low, timeout):
+        if self._under(bound, low, timeout) or self._within_textbook(bound, timeout):
             return RIGHT
         if self._under(bound, high, timeout):
             return Finding.unsure("It is very near the limit.")
@@ -123,11 +130,38 @@ class TaylorBound(AboutExpansion):
         error = ends(self.expansion.error(timeout=timeout))[0]
         limit = None if self.slack is None else estimate * constant(self.slack, "slack")
         for name, slip in self._slips(estimate):
-            if exceeds(error, slip) or (limit is not None and exceeds(slip, limit)):
+            is_loose = limit is not None and exceeds(slip, limit) and not self._within_textbook(slip, timeout)
+            if is_loose or exceeds(error, slip):
                 yield name, str(slip)
 
     def _estimate(self, timeout: float) -> tuple[Term, Term]:
         return ends(self.expansion.lagrange_bound(timeout=timeout))
+
+    @property
+    def _has_waves(self) -> bool:
+        return any(term.op in _WAVES for term in subterms(self.objective.term))
+
+    def _reach(self, name: str) -> Term:
+        """How far a variable gets from the centre."""
+        span, centre = self.objective.on.span(name), self.expansion.centre[name]
+        assert span.low and span.high
+        left, right = centre - span.low, span.high - centre
+        return left if exceeds(left, right) else right
+
+    def _within_textbook(self, bound: Term, timeout: float) -> bool:
+        """Whether it is within the slack of Lagrange's form as textbooks estimate it, with |sin| ≤ 1 and |cos| ≤ 1."""
+        if not self._has_waves:
+            return False
+        f, limit = self.objective, ZERO
+        for names in combinations_with_replacement(f.variables, self.order + 1):
+            divisor = math.prod(map(math.factorial, Counter(names).values()))
+            limit += _envelope(reduce(derivative, names, f.term)) * mul(*map(self._reach, names)) / divisor
+        limit *= constant(self.slack, "slack")
+        if not limit.free:
+            return self._under(bound, limit, timeout)
+        if bound.free:
+            raise Unclear("This formula could not be compared with the limit: give a number.")
+        return not check(f"{limit} < {bound}", variables=f.variables, on=f.on, timeout=timeout)
 
     def _under(self, bound: Term, limit: Term, timeout: float) -> bool:
         f = self.objective
@@ -140,16 +174,26 @@ class TaylorBound(AboutExpansion):
         yield "factor 2", estimate / 2
         yield "sign", -estimate
         if len(names := self.objective.variables) == 1:
-            span, centre = self.objective.on.span(names[0]), self.expansion.centre[names[0]]
-            assert span.low and span.high
-            left, right = centre - span.low, span.high - centre
-            yield "power", estimate / (left if exceeds(left, right) else right)
+            yield "power", estimate / self._reach(names[0])
 
     def _diagnose(self, bound: Term, timeout: float) -> tuple[str, ...]:
         with suppress(Undecided):
             slips = () if bound.free else self._slips(self._estimate(timeout)[1])
             return tuple(name for name, slip in slips if alike((bound,), (slip,), [{}], 3))
         return ()
+
+
+def _envelope(term: Term) -> Term:
+    """A bound on |term| by the triangle inequality, with 1 for each sine and cosine."""
+    if term.op in _WAVES:
+        return ONE
+    if term.op == "add":
+        return add(*map(_envelope, summands(term)))
+    if term.op == "mul":
+        return mul(*map(_envelope, factors(term)))
+    if term.op == "pow" and (term.args[1].integer or 0) > 0:
+        return _envelope(term.args[0]) ** term.args[1]
+    return apply("abs", term)
 
 
 def _may_restate(bound: Term) -> bool:

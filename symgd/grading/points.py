@@ -1,0 +1,77 @@
+"""Points as people list them: iterates, examples and witnesses."""
+
+from __future__ import annotations
+
+import re
+
+from symgd.core.errors import AmbiguousInput, ParseError
+from symgd.core.terms import Term
+from symgd.grading.rounding import restates
+from symgd.grading.typed import DECIMAL_COMMA, numbers, outside_brackets, sides, unnumbered, unwrapped
+from symgd.syntax.names import canonical
+
+_POINT_NAMES = (*"abpquvwxyz", "theta")
+_FILLER = re.compile(
+    r"\b(?:e\.g\.|(?:for\s+(?:example|instance)|for|at|the|points?|take|try|with|it|fails|from|start|between|chord"
+    r"|witness|counterexample)\b)|:",
+    re.IGNORECASE,
+)
+_NAMED = re.compile(r"(\\?[^\W\d][\w{}^]*(?:\(\d+\)\}?)?|\([^\W\d]\w*(?:,\s*[^\W\d]\w*)+\))\s*(?:=|≈)")
+
+
+def points(text: str, names: tuple[str, ...], chord: bool = False) -> list[tuple[Term, ...]]:
+    """Points with one coordinate for each name. The ends of a `chord` may be called x and y, as coordinates are.
+
+    >>> points("at y = 2, x = 1", ("x", "y")), points("(1, 2) and (3, 4)", ("x", "y"))
+    ([(1, 2)], [(1, 2), (3, 4)])
+    """
+    if len(names) == 1 and re.search(r"\d,\d", text) and not re.search(r"\d[./]\d", text):
+        raise AmbiguousInput(DECIMAL_COMMA)
+    text = unnumbered(re.sub(r"^(?:step|iterate|iteration) *(?=\d\d?:)", "", text, flags=re.IGNORECASE | re.MULTILINE))
+    text = re.sub(r"(,[^(),]*\)) *(?=\([^(),]*,)", r"\1, ", text)
+    if mark := re.search(r"^(?:[-–]\s|—)", text, re.MULTILINE):
+        raise AmbiguousInput("this may be a dash or a minus sign: write -1 or 1", text, mark.start())
+    if mark := re.search(r"\d(?:\s*:\s*|\s+)[(\[]|\d\s*:\s*[-−]", text):
+        raise AmbiguousInput("this may be a label or part of a point: give the points alone", text, mark.start())
+    text = re.sub(
+        r"\band\b|\\?\b(?:to|then)\b|->|[;\n→]", ",", _FILLER.sub(" ", re.sub(r"[$`\"]", "", unwrapped(text)))
+    )
+    text = re.sub(r"\\approx\b", "≈", text)
+    first, *rest = _NAMED.split(text)
+    groups = [_worked(first), *map(_worked, rest[1::2])]
+    labels = [name for label in rest[::2] for name in re.split(r",\s*", label.strip("()"))]
+    items = [item for group in groups for item in group]
+    flat = [entry for item in items for entry in item]
+    size = len(names)
+    if not flat or len(flat) % size or (size > 1 and {len(item) for item in items} not in ({1}, {size})):
+        raise ParseError(f"a point here is {'one number' if size == 1 else '(' + ', '.join(names) + ')'}")
+    found = [tuple(flat[k : k + size]) for k in range(0, len(flat), size)]
+    own, given = list(map(canonical, names)), list(map(canonical, labels))
+    for label in given:
+        if label not in own and re.split(r"[\d_^(]", label)[0].lower() not in (*own, *_POINT_NAMES):
+            raise ParseError(f"{label} does not name a point: give the point alone")
+    counts = [int(digits[-1]) for label in labels if (digits := re.findall(r"\d{1,6}", label))]
+    if counts != sorted(counts) and not set(given) <= set(own):
+        raise AmbiguousInput("give the points in order")
+    if size > 1 and len(given) == len(flat):
+        given = given if set(given) <= set(own) else [name.rstrip("0123456789") for name in given]
+        orders = [given[k : k + size] for k in range(0, len(flat), size)]
+        if any(sorted(order) != sorted(own) for order in orders):
+            raise ParseError(f"name the coordinates {', '.join(names)}")
+        return [tuple(p[order.index(name)] for name in own) for p, order in zip(found, orders, strict=True)]
+    if size > 1 and not set(given).isdisjoint(own) and (len(items) == len(flat) or given != own or not chord):
+        raise ParseError(f"name every coordinate or none, as in ({', '.join(names)}), and write decimals as 0.5")
+    return found
+
+
+def _worked(text: str) -> list[list[Term]]:
+    """Each number or vector in a list, where one may be worked out in stages: 1 - 0.2 = 4/5 = 0.8."""
+    items = []
+    for part in outside_brackets(text, ","):
+        first, *others = map(numbers, sides(part))
+        for other in others:
+            pairs = (pair for rows in zip(first, other, strict=True) for pair in zip(*rows, strict=True))
+            if list(map(len, first)) != list(map(len, other)) or not all(restates(*pair) for pair in pairs):
+                raise AmbiguousInput("the sides of = do not plainly agree: give just the final answer", part, 0)
+        items += first
+    return items
