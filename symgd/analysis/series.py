@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 SHOWN = 4
 """The most variables for which a gradient or a Hessian is written out."""
-_LAGRANGE = "f - T2 = D³f(p)[d, d, d]/6 for some p between the start and the start + d"
+_LAGRANGE = "f - T2 = D³f(p)[d, d, d]/6 for the move d from the start and some point p along it"
 _TERMS = 30
 _COORDINATE, _COEFFICIENT = 24, 10
 """The most characters of each that are written exactly."""
@@ -80,8 +80,8 @@ def _exact(constant: Term, room: int) -> str | None:
 def _proviso(term: Term, domain: Domain) -> str:
     """Lagrange's form is false across a kink or a pole."""
     if essential(domain).others:
-        return ", if f is defined and smooth between them"
-    return ", if f has no kink between them" if seams(term, domain) else ""
+        return ", if f is defined and smooth on the way"
+    return ", if f has no kink on the way" if seams(term, domain) else ""
 
 
 def _monomial(expansion: Taylor, powers: Sequence[int]) -> str:

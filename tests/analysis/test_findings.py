@@ -59,7 +59,7 @@ def test_a_stop_at_a_saddle_is_not_passed_off_as_a_minimum(f, start, is_saddle):
 @pytest.mark.parametrize(
     ("f", "options", "said"),
     [
-        ("1/x", {"start": 1}, "between 1 and x, if f is defined and smooth between them, with"),
+        ("1/x", {"start": 1}, "between 1 and x, if f is defined and smooth on the way, with"),
         ("1/x", {"start": 1, "on": "x > 0"}, "between 1 and x, with"),
         ("x^2", {"start": "1.00000001"}, "from x = 1.00000001,"),
         ("x^2", {"start": "1.376"}, "T2 = 1.893376 + 2.752*(x - 1.376) + (x - 1.376)^2"),

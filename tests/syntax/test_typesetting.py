@@ -26,6 +26,8 @@ from symgd.syntax.typesetting import latex, passages
             r"\begin{cases} 0 & \text{if } x \geq 1 \\ y & \text{otherwise} \end{cases}",
         ),
         ("Piecewise((0, True)) + 1", r"\left(\begin{cases} 0 & \text{otherwise} \end{cases}\right) + 1"),
+        ("‖w − w*‖²", r"{\Vert w - w^{*}\Vert }^{2}"),
+        ("w*‖x‖", r"w \, \Vert x\Vert "),
         ("exp(x)^2", "{(e^{x})}^{2}"),
         ("x^(a/b*c)", r"x^{a / b \cdot c}"),
         ("w**2", "w^{2}"),
