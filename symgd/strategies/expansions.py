@@ -12,7 +12,7 @@ import sympy
 from sympy import Rational, factorial
 
 from symgd.strategies.choices import Choices
-from symgd.strategies.frames import along, frame, symbols
+from symgd.strategies.frames import along, frame, length2, symbols
 from symgd.strategies.functions import U
 from symgd.syntax.objective import Objective
 
@@ -44,6 +44,8 @@ class TaylorCase:
     bound: sympy.Expr
     point: tuple[sympy.Rational, ...]
     """Another point of the box."""
+    constant: sympy.Rational
+    """A C for which `bound` ≤ C·‖x − x₀‖ⁿ⁺¹: the textbook's M/(n+1)!."""
 
     @cached_property
     def f(self) -> Objective:
@@ -66,7 +68,7 @@ def expansion(choices: Choices, dimension: int, order: int) -> TaylorCase:
     at = tuple(Rational(choices.rational(-2, 2, (1, 2))) for _ in variables)
     widest = max(sum(map(abs, direction)) for direction in directions)
     radius = Rational(choices.pick((1, 2, "1/2", "1/10"))) / widest
-    f = polynomial = bound = sympy.S.Zero
+    f = polynomial = bound = constant = sympy.S.Zero
     for direction in directions + directions[:1] * choices.one_in(3):
         shape, largest = choices.pick(_SERIES)
         weight, u = Rational(choices.weight()), along(direction, [x - c for x, c in zip(variables, at, strict=True)])
@@ -75,5 +77,6 @@ def expansion(choices: Choices, dimension: int, order: int) -> TaylorCase:
             polynomial += weight * shape.diff(U, k).xreplace({U: sympy.S.Zero}) / factorial(k) * u**k
         size = weight * largest(order + 1, radius * sum(map(abs, direction))) / factorial(order + 1)
         bound += size * (u if order % 2 else sympy.Abs(u, evaluate=False)) ** (order + 1)
+        constant += size * (math.isqrt(length2(direction) ** (order + 1) - 1) + 1)
     point = tuple(c + radius * Rational(choices.pick((1, -1, "1/2", "-1/2", "1/3", "-3/4"))) for c in at)
-    return TaylorCase(f, variables, at, order, radius, polynomial, bound, point)
+    return TaylorCase(f, variables, at, order, radius, polynomial, bound, point, constant)

@@ -141,7 +141,9 @@ def _taylor(choices: Choices, timeout: float) -> Trial:
 
 def _remainder(choices: Choices, timeout: float, enough: bool) -> Trial:
     case, shown = _expansion(choices)
-    bound = case.bound if enough else case.bound / choices.pick((10, 100))
+    square = sympy.Add(*((x - c) ** 2 for x, c in zip(case.variables, case.at, strict=True)))
+    bound = case.bound if len(case.at) == 1 else case.constant * square ** sympy.Rational(case.order + 1, 2)
+    bound /= 1 if enough else choices.pick((10, 100))
     verdict = check_taylor_bound(case.f, case.at, case.order, bound, on=case.on, timeout=timeout)
     return Trial(f"{shown}, within {case.radius}, bound {_term(bound)}", verdict)
 

@@ -98,6 +98,9 @@ def test_taylor_cases_obey_their_bound(case):
     slack = sympy.lambdify([case.variables], case.bound - abs(case.expression - case.polynomial), "numpy")
     low, high = np.array(list(case.on.values()), float).T
     assert np.min(slack(np.random.default_rng(0).uniform(low, high, (200, len(low))).T)) >= -1e-9
+    square = sum((x - c) ** 2 for x, c in zip(case.point, case.at, strict=True))
+    there = case.bound.subs(dict(zip(case.variables, case.point, strict=True))).doit()
+    assert there**2 <= case.constant**2 * square ** (case.order + 1)
     assert all(a <= x <= b for x, (a, b) in zip(case.point, case.on.values(), strict=True))
 
 
