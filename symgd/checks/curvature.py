@@ -74,6 +74,7 @@ def check_smooth(
     variables: Any = None,
     parameters: Any = None,
     on: Any = None,
+    shapes: Any = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Verdict:
     """Whether f is differentiable and β/2·‖x‖² − f is convex; for a symmetric matrix, whether λmax ≤ β.
@@ -81,6 +82,8 @@ def check_smooth(
     >>> bool(check_smooth("x^2 - 5*y^2", 2)), bool(check_smooth([[2, 1], [1, 2]], "2.999"))
     (True, False)
     """
+    if (shapes := shapes_for(shapes, f)) is not None:
+        return matrices.check_smooth(f, beta, shapes, variables, parameters, on, timeout)
     objective, subject = _function_or_matrix(f, variables, parameters, on)
     level = objective.read(beta)
     if not level.term.free.isdisjoint(objective.variables):
@@ -116,31 +119,41 @@ def smoothness(
     >>> smoothness("sigmoid(x)")
     <β = sqrt(3)/18 ≈ 0.096225>
     """
-    if (shapes := shapes_for(shapes, f)) is not None:
-        return matrices.smoothness(f, shapes, variables, parameters, on, timeout)
-    return _constant(as_objective(f, variables, parameters, on), BETA, timeout)
+    return _constant(BETA, f, variables, parameters, on, shapes, timeout)
 
 
 def gradient_lipschitz(
-    f: Any, *, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
+    f: Any,
+    *,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    shapes: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> Bound:
     """The Lipschitz constant of the gradient: sup ‖∇²f‖.
 
     >>> gradient_lipschitz("x^2 - 5*y^2").exact
     10
     """
-    return _constant(as_objective(f, variables, parameters, on), LIPSCHITZ, timeout)
+    return _constant(LIPSCHITZ, f, variables, parameters, on, shapes, timeout)
 
 
 def strong_convexity(
-    f: Any, *, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
+    f: Any,
+    *,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    shapes: Any = None,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> Bound:
     """The largest μ for which f − μ/2·‖x‖² is convex: inf λmin(∇²f). It is negative if f is not convex.
 
     >>> strong_convexity("x^2 + abs(x)").exact
     2
     """
-    return _constant(as_objective(f, variables, parameters, on), MU, timeout)
+    return _constant(MU, f, variables, parameters, on, shapes, timeout)
 
 
 @dataclass(frozen=True)
@@ -154,7 +167,12 @@ class Quantity:
 BETA, LIPSCHITZ, MU = Quantity("β", (1,), True), Quantity("L", (1, -1), True), Quantity("μ", (-1,), False)
 
 
-def _constant(objective: Objective, quantity: Quantity, timeout: float) -> Bound:
+def _constant(
+    quantity: Quantity, f: Any, variables: Any, parameters: Any, on: Any, shapes: Any, timeout: float
+) -> Bound:
+    if (shapes := shapes_for(shapes, f)) is not None:
+        return matrices.curvature(quantity.name, f, shapes, variables, parameters, on, timeout)
+    objective = as_objective(f, variables, parameters, on)
     nothing = Bound(quantity.name, reasons=(f"Nothing was certified within {timeout} s.",))
     bound = within(timeout, nothing, enclose_curvature, objective, quantity)
     options = {"which": "smallest" if quantity == MU else "largest", "level": bound}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from symgd.calculus.matrices.calls import shapes_for
@@ -11,6 +12,7 @@ from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
 from symgd.core.errors import AmbiguousInput, InputError
 from symgd.core.printing import brief
+from symgd.core.terms import subterms
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
 from symgd.kernel.verdicts import refuted_by_shape
@@ -18,6 +20,7 @@ from symgd.search.explaining import place, region
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
 from symgd.syntax.reading import Array, read_array
+from symgd.syntax.tree import ambiguous
 
 
 def check_equal(
@@ -58,6 +61,7 @@ def check_equal(
 def read_pair(reference: Any, answer: Any, variables: Any, parameters: Any, on: Any) -> tuple[Array, Array]:
     """Both arrays in the same names. Undeclared, the answer may use the reference's names and others of its own."""
     expected = read_array(reference, variables, parameters, on)
+    _refuse_lost_product(expected, answer)
     names = [expected.scope.symbols[name] for name in expected.scope.variables + expected.scope.parameters]
     try:
         return expected, read_array(answer, names)
@@ -68,6 +72,16 @@ def read_pair(reference: Any, answer: Any, variables: Any, parameters: Any, on: 
             raise
     own = read_array(answer).scope.variables
     return expected, read_array(answer, names + [name for name in own if expected.scope.vocabulary.find(name) is None])
+
+
+def _refuse_lost_product(expected: Array, answer: Any) -> None:
+    """Where `a` is a name and the reference has no inverse function, `acos(ax)` may well be a·cos(ax)."""
+    found = re.search(r"(?<![A-Za-z\\{])a((?:sin|cos|tan)h?)(?![a-z])", answer) if isinstance(answer, str) else None
+    if found is None or expected.scope.vocabulary.find("a") is None:
+        return
+    used = {t.op for t in subterms(*(entry.term for entry in expected.entries))}
+    if used.isdisjoint(("asin", "acos", "atan", "asinh", "log")):
+        raise ambiguous(answer, found.start(), found.end(), f"a*{found[1]}", f"arc{found[1]}")
 
 
 def _essential(shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+import sympy
+
 from symgd.calculus.matrices.calls import read_function
-from symgd.calculus.matrices.expression import read
+from symgd.calculus.matrices.expression import MatrixExpression, read
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
@@ -16,17 +18,26 @@ from symgd.core.matrices.formula import Shape, Shapes, dimensions
 from symgd.core.terms import ZERO, var
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
+from symgd.kernel.matrices import smoothness
 from symgd.kernel.matrices.curvature import Curvature
 from symgd.kernel.matrices.equality import Equality
-from symgd.kernel.matrices.smoothness import beta
+from symgd.kernel.matrices.levels import Smooth
 from symgd.search.matrices import chords, instances
+from symgd.syntax.matrices.levels import read_level
 from symgd.syntax.matrices.reader import Unsized
 from symgd.syntax.matrices.shapes import read_shapes
 from symgd.syntax.regions import read_region
+from symgd.syntax.values import constant
 
 _INSTANCES = 200
 _TRIED = "No counterexample was found among small matrices, but that is not a proof."
 _LATE = "Time ran out."
+_LOSSES = "quadratics and for sums of smooth losses that bend most at 0"
+_CONSTANTS = {
+    "β": (smoothness.beta, _LOSSES),
+    "L": (smoothness.lipschitz, _LOSSES),
+    "μ": (smoothness.mu, "a quadratic plus terms of a standard convex form, defined everywhere"),
+}
 
 
 def check_equal(
@@ -72,18 +83,36 @@ def check_convex(
     return within(timeout, Verdict.unknown(question.wording, _LATE), _convex, question)
 
 
-def smoothness(
-    f: Any, shapes: Any, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
-) -> Bound:
-    """β = sup λmax(∇²f), in terms of the data. An eigenvalue such as λmax(X^T X) is a symbol of that name.
+def check_smooth(
+    f: Any, beta: Any, shapes: Any, variables: Any, parameters: Any, on: Any, timeout: float = DEFAULT_TIMEOUT
+) -> Verdict:
+    """Whether f is β-smooth for all sizes and data. β is a formula in the data, which may hold `λmax(X^T X)`."""
+    question = _question(f, shapes, variables, parameters, on, f"is β-smooth for β = {_short(beta)}")
+    _require_one_vector(question, "β")
+    text = str(beta if isinstance(beta, str | sympy.Basic | MatrixExpression) else constant(beta, "β"))
+    level, eigenvalues = read_level(text, question.shapes)
+    if any(not part.names.isdisjoint(question.variables) for part in (level, *eigenvalues.values())):
+        raise InputError(f"β must be a number or a formula in the data, but {_short(beta)} holds the variable")
+    return within(timeout, Verdict.unknown(question.wording, _LATE), _smooth, Smooth(question, level, eigenvalues))
 
-    >>> smoothness("1/n*||X w - y||^2 + lam*||w||^2", {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}, "w")
+
+def curvature(
+    name: str, f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, timeout: float = DEFAULT_TIMEOUT
+) -> Bound:
+    """β, μ or L, in terms of the data. An eigenvalue such as λmax(X^T X) is a symbol of that name.
+
+    >>> shapes = {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}
+    >>> curvature("β", "1/n*||X w - y||^2 + lam*||w||^2", shapes, "w", None, None)
     <β = 2*lam + 2*λmax(X^T X)/n>
     """
     question = _question(f, shapes, variables, parameters, on)
-    if [len(question.shapes[name].dimensions) for name in question.variables] != [1]:
-        raise InputError("with shapes, β is found for one vector variable: fold an offset into it as a column of ones")
-    return within(timeout, Bound("β", reasons=(_LATE,)), _smoothness, question)
+    _require_one_vector(question, name)
+    return within(timeout, Bound(name, reasons=(_LATE,)), _constant, question, name)
+
+
+def _require_one_vector(question: Curvature, name: str) -> None:
+    if [len(question.shapes[variable].dimensions) for variable in question.variables] != [1]:
+        raise InputError(f"with shapes, {name} needs one vector variable: fold an offset into it as a column of ones")
 
 
 def _equal(budget: Budget, claim: Equality) -> Verdict:
@@ -109,17 +138,30 @@ def _convex(budget: Budget, question: Curvature) -> Verdict:
     return Verdict.unknown(question.wording, "It is not a sum of terms of a standard convex form.", _TRIED)
 
 
-def _smoothness(budget: Budget, question: Curvature) -> Bound:
-    reason = "With shapes, β is found for quadratics and for sums of smooth losses that bend most at 0."
-    return beta(question) or Bound("β", reasons=(reason,))
+def _smooth(budget: Budget, claim: Smooth) -> Verdict:
+    if (verdict := claim.by_ceiling()) is not None:
+        return verdict
+    question = claim.question
+    for ends in chords(question.shapes, question.domain, claim.names, question.variables, _INSTANCES):
+        budget.check()
+        if (verdict := claim.by_chord(*ends)) is not None:
+            return verdict
+    return Verdict.unknown(question.wording, "No bound on the Hessian was shown to be within β.", _TRIED)
 
 
-def _question(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any) -> Curvature:
+def _constant(budget: Budget, question: Curvature, name: str) -> Bound:
+    method, reach = _CONSTANTS[name]
+    return method(question) or Bound(name, reasons=(f"With shapes, {name} is found for {reach}.",))
+
+
+def _question(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, claim: str = "") -> Curvature:
     declared = read_shapes(shapes, parameters)
     formula, moving = read_function(f, declared, variables, parameters)
     region, domain = _domain(on, declared)
-    wording = _wording(f"{_short(f)} is convex in {' and '.join(moving)}", declared, formula.names, region)
-    return Curvature(formula, moving, declared, domain, wording)
+    claim = claim or f"is convex in {' and '.join(moving)}"
+    return Curvature(
+        formula, moving, declared, domain, _wording(f"{_short(f)} {claim}", declared, formula.names, region)
+    )
 
 
 def _domain(on: Any, shapes: Shapes) -> tuple[Domain, Domain]:

@@ -61,6 +61,9 @@ def chords(
             scalars = {name: generator.choice(_scalars(name, domain)) for name in variables if name in first.scalars}
             arrays = {name: _array(shapes[name], first, draws, generator) for name in variables if name in first.arrays}
             yield first, Instance({**first.scalars, **scalars}, {**first.arrays, **arrays})
+        # Kinks and the sharpest bends tend to lie at 0.
+        mirrored = {name: tuple(tuple(-cell for cell in row) for row in first.arrays[name]) for name in arrays}
+        yield first, Instance(first.scalars, {**first.arrays, **mirrored})
 
 
 def _sizes(name: str, domain: Domain) -> list[int]:

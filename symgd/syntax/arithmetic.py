@@ -57,6 +57,15 @@ def called(name: str, parts: Sequence[Formula], node: Node) -> Formula:
             return product(Formula.call("sign", first), raised(Formula.call("abs", first), reciprocal(degree)))
         case "coth" | "csch":
             return reciprocal(Formula.call("tanh" if name == "coth" else "sinh", first))
+        case "log1p":
+            return Formula.call("log", total([Formula(ONE), first]))
+        case "expm1":
+            return total([called("exp", parts, node), Formula(-ONE)])
+        case "atanh":
+            return product(Formula(HALF), total([called("log1p", parts, node), -called("log1p", [-first], node)]))
+        case "acosh":
+            root = Formula.call("sqrt", total([product(first, first), Formula(-ONE)]))
+            return Formula.call("log", total([first, root]))
         case "Heaviside":
             middle = Formula.choice(first, ">=", last if len(parts) == 2 else Formula(HALF), Formula(ZERO))
             return Formula.choice(first, ">", Formula(ONE), middle)

@@ -57,7 +57,7 @@ def paired(lexemes: list[Lexeme], text: str, is_list: bool) -> list[Lexeme]:
             if level.opener.value in ("matrix", "cases") and before.kind == "ROW":
                 result.pop()
             _pair_bars(result, level.bars, text)
-            closed_a_test = levels.pop().is_test
+            closed_a_test = levels.pop().is_test and lexeme.value != "}"
         elif lexeme.kind == "BAR":
             level.bars.append(len(result))
         elif lexeme.kind in ("RELATION", "AND", "OR"):

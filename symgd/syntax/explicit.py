@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
-from itertools import pairwise
 
 from symgd.core.atoms import ATOMS
 from symgd.core.errors import DomainError, LimitError
@@ -15,6 +13,8 @@ from symgd.syntax import limits
 from symgd.syntax.arithmetic import called, product, raised, reciprocal, total
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.notation import DOTS
+from symgd.syntax.spacing import check_entry
+from symgd.syntax.tables import Table
 from symgd.syntax.tree import Node, ambiguous
 
 RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
@@ -22,22 +22,6 @@ _MISPLACED = {
     "compare": "a formula is expected, not a comparison: give one side only",
     "index": "a subscript here is a number or a name, as in x_1 or w_t",
 }
-
-
-@dataclass(frozen=True)
-class Table:
-    """A matrix of formulas, row by row. A `flat` one was written as a list: a column that may also serve as a row."""
-
-    shape: tuple[int, int]
-    entries: tuple[Formula, ...]
-    flat: bool = False
-
-    def transposed(self) -> Table:
-        rows, columns = self.shape
-        return Table((columns, rows), tuple(e for j in range(columns) for e in self.entries[j::columns]))
-
-    def map(self, operation: Callable[[Formula], Formula]) -> Table:
-        return replace(self, entries=tuple(map(operation, self.entries)))
 
 
 class Reader:
@@ -53,10 +37,7 @@ class Reader:
         """A complete text. Only here is `[a]` a vector; elsewhere its brackets just group."""
         value = self.value(node)
         if node.op == "list" and isinstance(value, Formula):
-            parts = node.args[0].args if node.args[0].op == "mul" else ()
-            if any(node.text[a.end : b.start].isspace() for a, b in pairwise(parts)):
-                items = node.args[0].source.split()
-                raise ambiguous(node.text, node.start, node.end, f"[{', '.join(items)}]", "*".join(items))
+            check_entry(node)
             return Table((1, 1), (value,))
         return value
 
@@ -153,12 +134,7 @@ class Reader:
             self._work += rows * inner * columns
             if self._work > 20 * limits.MAX_SUMMANDS:
                 raise LimitError("the matrices are too large to multiply")
-            cells = (
-                total(list(map(product, left.entries[i * inner : (i + 1) * inner], right.entries[j::columns])))
-                for i in range(rows)
-                for j in range(columns)
-            )
-            return Table((rows, columns), tuple(cells))
+            return left.times(right)
 
         result = reduce(times, tables).map(lambda entry: product(scale, entry))
         return result.entries[0] if len(tables) > 1 and result.shape == (1, 1) else result
@@ -170,7 +146,7 @@ class Reader:
         if node.op == "transpose":
             raise node.error("only a vector or a matrix has a transpose; for a derivative, write the derivative itself")
         if isinstance(base, Table) and base.shape != (1, 1):
-            raise node.error("write out a power of a matrix as a product")
+            return _square(node, base).power(self.scalar(node.args[1]), node)
         return raised(_entries(base)[0], self.scalar(node.args[1]))
 
     def norm(self, node: Node, value: Formula | Table) -> Formula:
@@ -202,6 +178,10 @@ class Reader:
                 )
             case "trace", [Table(shape=(rows, columns))] if rows == columns:
                 return total(entries[:: rows + 1])
+            case "det", [Table() as table]:
+                return _square(node, table).determinant()
+            case "inv", [Table() as table]:
+                return _square(node, table).inverse()
             case "sum", [Table()]:
                 return total(entries)
             case "logsumexp", _:
@@ -310,6 +290,16 @@ def _scalar(node: Node, value: Formula | Table) -> Formula:
     if len(_entries(value)) > 1:
         raise node.error(f"a number is expected here, not {_shape(value)}")
     return _entries(value)[0]
+
+
+def _square(node: Node, table: Table) -> Table:
+    if node.value == ".^":
+        raise node.error("write the power of each entry inside the brackets")
+    if table.shape[0] != table.shape[1]:
+        raise node.error(f"a power, an inverse or a determinant needs a square matrix, not {_shape(table)}")
+    if table.shape[0] > limits.MAX_INVERTED:
+        raise LimitError(f"a power, an inverse or a determinant is limited to {limits.MAX_INVERTED} rows")
+    return table
 
 
 def _entries(value: Formula | Table) -> tuple[Formula, ...]:

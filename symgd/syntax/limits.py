@@ -19,6 +19,8 @@ MAX_ARGUMENTS = 100
 MAX_DIGITS = 20_000
 MAX_EXPONENT = 10_000
 MAX_CONSTANT_EXPONENT = 10**100
+MAX_INVERTED = 4
+"""Rows of a written-out matrix that is inverted or raised to a power."""
 MAX_FACTORIAL = 1_000
 MAX_SUMMANDS = 10_000
 """Of all the sums that one formula writes with a summation sign."""

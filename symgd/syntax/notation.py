@@ -23,11 +23,13 @@ FUNCTIONS = (
     | {name: name for name in ("Piecewise", "Matrix", "Rational", "Heaviside", "Eq", "Ne", "Lt", "Le", "Gt", "Ge")}
     | {name: name for name in ("And", "Or", "Not", "factorial", "cbrt", "pow", "coth", "csch", "norm", "dot")}
     | {name: name for name in ("sum", "mean", "trace", "diag", "inv", "det", "transpose", "softmax", "logsumexp")}
-    | {"eye": "eye", "ones": "ones"}
+    | {name: name for name in ("acosh", "atanh", "log1p", "expm1")}
+    | {"arccosh": "acosh", "arcosh": "acosh", "arctanh": "atanh", "artanh": "atanh"}
+    | {"eye": "eye", "ones": "ones", "outer": "outer"}
     | {"ReLU": "relu", "ReLu": "relu", "expit": "sigmoid", "cosec": "csc", "Sum": "sum", "lse": "logsumexp"}
     | {"tr": "trace", "Tr": "trace", "Trace": "trace", "Diag": "diag", "ImmutableMatrix": "Matrix"}
 )
-INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh"}
+INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh", "cosh": "acosh", "tanh": "atanh"}
 CONSTANTS = {"pi": "pi", "Pi": "pi", "e": "e", "E": "e", "oo": "oo", "inf": "oo", "infinity": "oo", "True": "True"}
 CONSTANTS |= {"False": "False", "otherwise": "True", "else": "True"}
 KEYWORDS = {"and": "AND", "or": "OR", "not": "NOT", "in": "IN", "grad": "GRAD", "hess": "GRAD", "nabla": "GRAD"}
@@ -43,6 +45,7 @@ _SIGNS = {
     ("CARET", "**"): "**",
     ("UNDER", "_"): "_",
     ("BANG", "!"): "!",
+    ("BANG", "+"): "_+ _{+}",
     ("PRIME", "'"): r"' ′ ’ .T ^\top ^{\top} ^\intercal ^{\intercal} ^⊤ ^{⊤} ⊤",
     ("COMMA", ","): ", 、",
     ("ROW", ";"): r"; \\ \cr",

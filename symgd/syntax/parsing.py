@@ -12,10 +12,11 @@ from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 from lark.lexer import Lexer
 
 from symgd.core.errors import ParseError, SeveralFormulas
-from symgd.syntax import products
+from symgd.syntax import products, spacing
 from symgd.syntax.brackets import paired
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.scanning import scan
+from symgd.syntax.scripts import indicator, positive_part
 from symgd.syntax.tree import Node, joined
 from symgd.syntax.words import resolve
 
@@ -123,13 +124,15 @@ class _Builder(Transformer):
         return joined("power", base, exponent, value=caret.value)
 
     def postfix(self, value: Node, sign: Node) -> Node:
+        if sign.value == "+":
+            return positive_part(value, sign)
         if value.op == "factorial" and sign.op == "bang" and not value.bracket:
             raise sign.error("the double factorial is not supported")
         return _covering(joined("factorial" if sign.op == "bang" else "transpose", value), sign)
 
     def subscript(self, base: Node, sign: Node, script: Node) -> Node:
         if base.op != "norm":
-            return joined("index", base, script)
+            return indicator(base, script) or joined("index", base, script)
         if script.args or str(script.value) not in ("1", "2", "F", "oo"):
             raise script.error("the subscript of a norm is 1, 2, F or ∞")
         return replace(_covering(base, script), value=str(script.value))
@@ -145,8 +148,12 @@ class _Builder(Transformer):
 
         if kind == "cases":
             return spanning("call", (joined("list", *row, value="()") for row in rows), "Piecewise")
-        if kind == "[" and len(rows) > 1:
-            products.check_rows(spanning("list", ()), rows)
+        if kind in ("[", "(") and len(rows) > 1:
+            spacing.check_rows(spanning("list", ()), rows)
+        elif kind == "[" and all(item.op == "list" for item in items):
+            spacing.check_rows(spanning("list", ()), [item.args for item in items])
+        elif kind == "matrix" and len(rows) == 1:
+            spacing.check_row_ends(spanning("list", ()))
         if kind == "matrix" or (len(rows) > 1 and kind in "[("):
             return spanning("matrix", (joined("list", *row, value="[]") for row in rows))
         if len(rows) > 1 or (len(items) > 1 and kind in "|‖"):

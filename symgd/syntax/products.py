@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
 
 from symgd.syntax.limits import MAX_NESTING, too_deep
 from symgd.syntax.notation import INVERSES
+from symgd.syntax.scripts import index_range, with_indicators
 from symgd.syntax.tree import Node, ambiguous, joined
 
 _PREFIXES = ("head", "root", "big_sum")
-_ARRAYS = ("array", "norm", "inner", "grad", "hessian", "sum", "matrix")
+_ARRAYS = ("array", "norm", "inner", "grad", "hessian", "sum", "least", "matrix")
 
 
 def finished(node: Node) -> Node:
@@ -31,7 +31,9 @@ def finished(node: Node) -> Node:
 
 def arguments(bracket: Node) -> tuple[Node, ...]:
     """What a function's brackets hold. Square ones around several items make one argument, a vector."""
-    own = bracket.bracket in ("(", r"\{") or (bracket.bracket == "[" and len(bracket.args) == 1)
+    own = (
+        bracket.bracket in ("(", r"\{") or bracket.value == "{}" or (bracket.bracket == "[" and len(bracket.args) == 1)
+    )
     return bracket.args if bracket.op == "list" and own else (bracket,)
 
 
@@ -68,23 +70,7 @@ def call(head: Node, argument: Node) -> Node:
 
 def product(items: Sequence[Node]) -> Node:
     """Factors, the signs between them and prefixes, as one node."""
-    return _Product(items).rest()
-
-
-def check_rows(whole: Node, rows: Sequence[Sequence[Node]]) -> None:
-    """Refuse [2x y; y 2x], whose spaces may part the entries of a matrix or the factors of a product."""
-    counts = {_spaces(row[0]) if len(row) == 1 else 0 for row in rows}
-    if len(counts) == 1 and 0 not in counts:
-        readings = "a matrix, as in [a, b; c, d]", "a column, as in [a*b; c*d]"
-        raise ambiguous(whole.text, whole.start, whole.end, *readings)
-
-
-def _spaces(node: Node) -> int:
-    """How many spaces outside brackets could end an entry: those in `2x y` and `2x -y`, but not `2x - y`."""
-    if node.bracket or node.op not in ("add", "mul", "neg"):
-        return 0
-    gaps = [b for a, b in pairwise(node.args) if node.text[a.end : b.start].isspace() and not _is_function(b)]
-    return sum(not b.source[1:2].isspace() or b.op != "neg" for b in gaps) + sum(map(_spaces, node.args))
+    return _Product(with_indicators(items)).rest()
 
 
 def _gathered(op: str, parts: list[Node]) -> Node:
@@ -104,9 +90,9 @@ def _is_plain(node: Node) -> bool:
     return node.op in ("number", "name", "array", "constant")
 
 
-def _is_function(node: Node) -> bool:
+def is_function(node: Node) -> bool:
     if node.op == "power" and not node.bracket:
-        return _is_e(node.args[0]) or _is_function(node.args[0])
+        return _is_e(node.args[0]) or is_function(node.args[0])
     return node.op in _PREFIXES or (node.op == "call" and not node.bracket)
 
 
@@ -178,7 +164,11 @@ class _Product:
         return result
 
     def sum(self, sign: Node) -> Node:
-        _, below, above = sign.value
+        name, below, above = sign.value
+        if name == "min":
+            running, first, last = index_range(sign, below, above)
+            body = self.rest()
+            return Node("least", (body, first, last), running.value, sign.text, sign.start, body.end)
         index, limits = below, list[Node]()
         if below is not None and below.op == "compare" and below.value == ("==",) and above is not None:
             index, limits = below.args[0], [below.args[1], above]
@@ -218,7 +208,7 @@ class _Product:
 
     def function(self, head: Node) -> Node:
         parts = [self.factor()]
-        while (after := self.peek()) is not None and after.op != "times" and not _is_function(after):
+        while (after := self.peek()) is not None and after.op != "times" and not is_function(after):
             spaced, plain = after.start > parts[-1].end, _is_plain(after)
             if spaced and not plain and parts[-1].op != "number":
                 break
@@ -228,7 +218,7 @@ class _Product:
             _check_neighbours(parts, after)
             parts.append(self.take())
         if after is not None and after.op == "times" and (other := self.peek(1)) is not None:
-            has_function = any(_is_function(part) for part in other.walk())
+            has_function = any(is_function(part) for part in other.walk())
             if after.value == "/" and not has_function and [other] != parts:
                 raise self.unclear(head, parts, "/", other)
             if after.value == "*" and parts[-1].op in ("number", "constant") and not has_function:
@@ -244,7 +234,7 @@ class _Product:
 def _check_slash(before: Node, slash: Node, below: Node) -> None:
     """Refuse e^x/2, which is also how exp(x/2) comes out of a slide."""
     power = _loose_power(before)
-    if power is None or power.value == "**" or not _is_plain(below) or _is_function(below):
+    if power is None or power.value == "**" or not _is_plain(below) or is_function(below):
         return
     base, exponent = power.args
     size = exponent.args[0] if exponent.op == "neg" else exponent
@@ -266,7 +256,7 @@ def _check_neighbours(parts: list[Node], factor: Node) -> None:
             raise ambiguous(text, parts[-2].start, factor.end, *readings)
         return
     if first.op == "number" and not first.bracket and not text.startswith("_", first.end):
-        if before.op == "number" and not before.bracket:
+        if before.op == "number" and not before.bracket and not (spaced and first.value == 1 and factor.is_transpose):
             raise factor.error("an operator is missing between two numbers")
         if not spaced and (before.bracket == "(" or before.op == "norm") and factor is first:
             readings = f"{before.source}*{factor.source}", f"{before.source}^{factor.source}"
@@ -276,7 +266,7 @@ def _check_neighbours(parts: list[Node], factor: Node) -> None:
         if top.op == bottom.op == "number" and top.value < bottom.value:
             part = f"{top.source.strip('{}')}/{bottom.source.strip('{}')}" if factor.source[1:] else factor.source
             raise ambiguous(text, before.start, factor.end, f"{before.source} + {part}", f"{before.source}*({part})")
-    if not spaced and (power := _loose_power(before)) is not None and not _is_function(factor):
+    if not spaced and (power := _loose_power(before)) is not None and not is_function(factor):
         base, exponent = power.args
         is_number = (exponent.args[0] if exponent.op == "neg" else exponent).op == "number"
         constant_base = base.op == "number" or _is_e(base)

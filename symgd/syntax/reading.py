@@ -10,12 +10,12 @@ import sympy
 from symgd.calculus.matrices import calls as matrix_calls
 from symgd.core.formula import Formula
 from symgd.core.terms import Term
-from symgd.syntax.explicit import Table
 from symgd.syntax.limits import check_depth
 from symgd.syntax.objective import Objective, as_objective, listed
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.scope import Scope
 from symgd.syntax.sources import Source
+from symgd.syntax.tables import Table
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,8 @@ _FONT = re.compile(rf"\\(?:{FONTS})\s*(\{{)[^{{}}]*(\}})")
 _WRAPPED = re.compile(r"\s*(\$\$|\$|`|\\\(|\\\[)(.*)(\$|`|\\\)|\\\])\s*", re.DOTALL)
 _PAIRS = {"$$": "$$", "$": "$", "`": "`", r"\(": r"\)", r"\[": r"\]"}
 _DERIVATIVE = re.compile(r"\\[dt]?frac\s*\{\s*d(\^\S{1,3})?\s*\}\s*\{\s*d\s*[\\\w]|\bd\s*/\s*d[^\W\d]\b|∂|\\partial")
+_SOLVE = re.compile(r"(?<=[\w)] )\\ +[\w(]")
+"""MATLAB's `A \\ b`, unless other commands show that the text is LaTeX, where it is a space."""
 _ADVICE = {
     "#": "a formula has no comments",
     "%": "write a percentage as a fraction",
@@ -108,6 +110,7 @@ class _Scanner:
         flat, position, depth = self.flat, 0, 0
         # Without braces, an argument of \frac is one character. These are the depths at which one is due.
         due: list[int] = []
+        is_latex = re.search(r"\\\S|[${]", self.text) is not None
         while position < len(flat):
             if flat[position] == "\0":
                 position += 1
@@ -119,6 +122,8 @@ class _Scanner:
                 advice = _ADVICE.get(character, "it has no meaning in a formula")
                 raise self.error(f"unexpected {character!r}: {advice}", position)
             position = match.end()
+            if match[0] == "\\ " and _SOLVE.match(flat, match.start()) and not is_latex:
+                raise self.error("a backslash does not solve a system here: write A^-1 b", match.start())
             if match.lastgroup in ("space", "layout"):
                 continue
             kind, value = self.classify(match)
@@ -136,6 +141,8 @@ class _Scanner:
             case "number":
                 if re.match(r"0[0-9]", match[0]) or re.match(r"\.(?![*^/])", self.flat[match.end() : match.end() + 2]):
                     raise self.error("write a number with one decimal point and no separators", match.start())
+                if match[0].endswith(".") and re.match(r"\([0-9]+\)", self.flat[match.end() : match.end() + 40]):
+                    raise self.error("write a repeating decimal as a fraction, or a product with *", match.start())
                 return "NUMBER", _number(match[0])
             case "word":
                 if len(match[0]) > limits.MAX_NAME:

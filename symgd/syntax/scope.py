@@ -15,11 +15,12 @@ from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import Term, natural
-from symgd.syntax.explicit import Reader, Table
+from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary, canonical, declared
 from symgd.syntax.parsing import parse_list
 from symgd.syntax.regions import assumed, read_region
 from symgd.syntax.sources import Source, as_list, is_sequence
+from symgd.syntax.tables import Table
 from symgd.syntax.values import constant
 
 

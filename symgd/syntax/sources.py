@@ -14,10 +14,11 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term, num, var
-from symgd.syntax.explicit import Reader, Table
+from symgd.syntax.explicit import Reader
 from symgd.syntax.limits import check_depth
 from symgd.syntax.names import Vocabulary, declared
 from symgd.syntax.parsing import parse_tree
+from symgd.syntax.tables import Table
 from symgd.syntax.values import checked, rational
 
 Link = tuple[Formula, str, Formula]

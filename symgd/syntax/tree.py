@@ -19,6 +19,7 @@
 | `norm` | one | `2`, `1`, `F` or `oo` | `||v||`, `‖v‖₂`, `\\lVert v \\rVert`, `norm(v)` |
 | `inner` | two or more | | `<a, b>`, `⟨a, b⟩`, `\\langle a, b \\rangle` |
 | `sum` | body, or body, first, last | the index, or None | `sum_{t=0}^{T-1} a_t`, `Σ_i a_i`, `Sum(a, (t, 0, T))` |
+| `least` | body, first, last | the index | `min_{0 <= t < T} a_t`, when the vocabulary has `functions` |
 | `list` | the items | its brackets, such as `[)` | `[a, b]`, `(a, b)`; `""` for `a, b` in `parse_list` |
 | `matrix` | a `list` for each row | | `[a, b; c, d]`, `pmatrix` |
 | `compare` | two or more | the relations, of `< <= > >= == !=` | `a <= b = c` |

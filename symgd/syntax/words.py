@@ -56,6 +56,8 @@ class _Words:
         lexeme = self.at(i)
         if lexeme[:2] == ("WORD", "Σ"):
             return "Sigma" not in self.known
+        if lexeme.value == "min" and self.vocabulary.functions:
+            return self.at(i + 1).kind == "UNDER"
         return lexeme.kind == "SUM" or (lexeme[:2] == ("WORD", "sum") and self.at(i + 1).kind == "UNDER")
 
     def indices(self) -> Iterator[str]:
@@ -66,6 +68,7 @@ class _Words:
         for i, lexeme in enumerate(self.lexemes):
             if self.is_sum(i):
                 index = self.at(i + 2 + (self.at(i + 2).kind == "OPEN"))
+                index = self.at(i + 5) if index.kind == "NUMBER" else index  # 0 <= t < T
                 yield canonical(index.value) if self.at(i + 1).kind == "UNDER" and index.kind == "WORD" else "i"
                 if self.at(i + 2).kind == "OPEN" and (self.at(i + 4).kind, self.at(i + 5).kind) == ("COMMA", "WORD"):
                     yield canonical(self.at(i + 5).value)
@@ -224,5 +227,7 @@ class _Words:
             return f"unknown function {word}: {advice}"
         if not self.vocabulary.closed:
             return f"{word} may be one name or a product: list the names in variables, or write * between them"
+        if word == "I" and not self.vocabulary.arrays:
+            return "the identity has no size here: write it out, as in diag(1, 1)"
         listed = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
         return f"unknown name {word}: " + (f"the names are {listed}" if names else "no names are declared here")

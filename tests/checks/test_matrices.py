@@ -121,7 +121,19 @@ def test_a_quadratic_form_needs_symmetry():
         (LOGISTIC, "-mean(log(sigmoid(y .* X w)))", "mean(log(1 + exp(y .* X w)))"),
         (CROSS_ENTROPY, "sum(log(1 + exp(X w + b))) - y^T (X w + b)", "sum(log(1 + exp(X w + b))) - y^T X w"),
         ("A^-1 A w", "w", "A w"),
-        ("(A B)^-1 + 0 A^-1 + 0 B^-1", "B^-1 A^-1", "A^-1 B^-1"),
+        ("(A B)^-1", "B^-1 A^-1", "A^-1 B^-1"),
+        ("(A diag(w) B)^-1", "B^-1 diag(1/w) A^-1", "B^-1 A^-1 diag(1/w)"),
+        ("A^-1", "(A^T A)^-1 A^T", "(A A^T)^-1 A"),
+        ("diag(1/w)", "diag(w)^-1", "diag(w)^-1 diag(v)^-1 diag(v)"),
+        ("det(A B)", "det(A) det(B)", "det(A) + det(B)"),
+        ("det(X^T X)", "det(A A^T) - det(A)^2 + det(X^T X)", "det(X X^T)"),
+        ("det(A^-1 B A)", "det(B)", "det(B^-1)"),
+        ("det(-2 A)", "2^d det(-A)", "2^d det(A)"),
+        ("log(det(Q^-1))", "-log(det(Q))", "log(det(Q))"),
+        ("(I + A B)^-1 A", "A (I + B A)^-1", "A (I + A B)^-1"),
+        ("A^-1 - A^-1 u v^T A^-1/(1 + v^T A^-1 u)", "(A + u v^T)^-1", "(A + v u^T)^-1"),
+        ("(Q + v v^T)^-1", "Q^-1 - Q^-1 v v^T Q^-1/(1 + v^T Q^-1 v)", "Q^-1 - Q^-1 v v^T Q^-1"),
+        ("2 sum(y) w v^T", "2 1^T y outer(w, v) I_{d×d}", "2 1^T y outer(v, w)"),
         ("B^-1 A^-1", "(A B)^-1", "(B A)^-1"),
         ("(A^T)^-1", r"A^{-\top}", "A^-1"),
         ("(A^-1)^-1", "A", "A^T"),
@@ -145,6 +157,12 @@ def test_other_forms_of_the_ridge_solution(answer):
     assert status(SOLUTION, answer, on="lam > 0") == "proved"
 
 
+def test_pushing_through_needs_a_weight_other_than_zero():
+    primal, dual = "(X^T X + lam I)^-1 X^T", "X^T (X X^T + lam I)^-1"
+    assert status(primal, dual, on="lam != 0") == "proved"
+    assert status(primal, dual, on="lam >= 0") == "refuted"
+
+
 @pytest.mark.parametrize(
     ("f", "answer"),
     [
@@ -155,6 +173,10 @@ def test_other_forms_of_the_ridge_solution(answer):
         (CROSS_ENTROPY, "X^T (sigmoid(X w + b) - y)"),
         ("log(sum(exp(X w)))", "sum_i exp(w^T x_i) x_i / sum_j exp(w^T x_j)"),
         ("sum_i max(0, 1 - y_i w^T x_i)", "-X^T (y .* Heaviside(1 - y .* X w, 0))"),
+        ("sum_i max(0, 1 - y_i w^T x_i)", r"-\sum_i \mathbb{1}[y_i w^T x_i < 1] y_i x_i"),
+        ("sum_i max(0, 1 - y_i w^T x_i)^2", "-2 sum_i (1 - y_i w^T x_i)_+ y_i x_i"),
+        ("sum(abs(w)^3)", "3 w .* abs(w)"),
+        ("||X w - y||_1", "-X^T sign(y - X w)"),
     ],
 )
 def test_gradients_of_losses(f, answer):
@@ -197,6 +219,7 @@ def test_another_shape_is_refuted_and_both_are_named():
         (RIDGE_BY_ROWS, "sum_i y_i (w^T x_i)^2"),
         ("w^T X^T X w - 2 y^T X w", "w^T A w"),
         ("w^T P w + v^T w", "w^T S w"),
+        ("(w - v)^T Q^-1 (w - v)", "w^T S^-1 w"),
         ("2 ||w||^2 - w^T w", "||w||^2 - 2 w^T w"),
         (LOGISTIC + " + lam ||w||^2", "sum_i (sigmoid(w^T x_i) - y_i)^2"),
         (CROSS_ENTROPY, "sum_i y_i log(1 + exp(w^T x_i))"),

@@ -38,7 +38,7 @@ Abs(x)*Abs(y) ;; |x||y|
 sqrt(x)/2 ;; √x/2 ;; \frac{\sqrt x}2 ;; x^.5/2 ;; x^\frac12/2
 sqrt(2)*x ;; \sqrt{2}x ;; √2 x ;; x√2 ;; √(2)x
 1/(1+exp(-x)) ;; sigmoid(x) ;; σ(x) ;; \sigma\left(x\right) ;; \operatorname{sigmoid}(x) ;; (1+e^-x)^-1
-Max(0,x) ;; \max\{0, x\} ;; ReLU(x) ;; max([0, x])
+Max(0,x) ;; max{0, x} ;; (x)_+ ;; (x)₊ ;; \max\{0, x\} ;; ReLU(x) ;; max([0, x])
 3*x/2000 ;; 1.5e-3x ;; 1.5×10⁻³x ;; 1.5E-3*x ;; 1.5 \cdot 10^{-3} x
 1+x+x**2/2+x**3/6 ;; 1 + x + x^2/2! + x^3/3! ;; \sum_{k=0}^3\frac{x^k}{k!} ;; Sum(x**k/factorial(k), (k, 0, 3))
 -x**2 ;; -(x^2) ;; −x² ;; 0 + -x^2 ;; x*-x
@@ -56,12 +56,13 @@ AMBIGUOUS = (
     r"1/2x ;; 1/2 x ;; x/2y ;; 1/2(x+1) ;; 1/(x+1)(x+2) ;; 1/2√x ;; 1/sin x cos x ;; e^2x ;; e^xy ;; e^-2x ;; 2^3x ;; "
     r"e^x/2 ;; e^-x^2/2 ;; √2x ;; √x² ;; sqrt 2x ;; sin x/2 ;; \ln x/y ;; sin x y ;; sin 2*x ;; ln x(1-x) ;; 2½ ;; "
     r"2\frac{1}{2} ;; (x+1)2 ;; |2|x|-1| ;; [2x 2y] ;; [x, y][x, y]^T ;; log^-1 x ;; log2x ;; "
-    r"[2x y; y 2x] ;; [2x -y; -y 2x] ;; x/||x|| ||y|| ;; ||x - y||2"
+    r"[[2x y], [y 2x]] ;; (2x y; y 2x) ;; [2x -y] ;; [2x y; y 2x] ;; [2x -y; -y 2x] ;; x/||x|| ||y|| ;; ||x - y||2"
 )
 REFUSED = (
     r"2 3 ;; x2 ;; ex ;; z ;; X ;; x' ;; f(x) ;; y = 2x ;; x, y ;; 1,000 ;; [1,000] ;; 1.2.3 ;; x + ;; x) ;; (x] ;; "
     r"$x ;; x//2 ;; x.y ;; np.exp(x) ;; __import__('os') ;; diff(x^2, x) ;; d/dx x ;; ∂f/∂x ;; ∇x ;; \int x ;; "
     r"x ± 1 ;; 1 + x + … ;; 50% ;; sin ;; sin() ;; max(x) ;; sin(x, y) ;; [x, y] + 1 ;; [[1, 2], [3]] ;; "
+    r"x + 1 (x > 0) ;; (x > 0) ;; 0.(3) ;; \begin{pmatrix} x \ y \end{pmatrix} ;; (x + 1) \ y ;; [x, y]^-1 ;; "
     r"\frac{x} ;; x % y ;; |x ;; x! ;; 3!!"
 )
 
@@ -151,3 +152,28 @@ def test_labelled_answers(case):
     except sg.SymgdError as error:
         outcome = "ambiguous" if isinstance(error, sg.AmbiguousInput) else "refuse"
     assert outcome == case["expect"]
+
+
+@pytest.mark.parametrize(
+    ("reference", "equal", "different"),
+    [
+        ("max(0, x)", r"x \mathbb{1}[x > 0]", "x*(x < 0)"),
+        ("Piecewise((-y, x*y < 1), (0, True))", r"-y \mathbf{1}_{\{xy < 1\}}", r"-y 1(xy \le 1)"),
+        ("max(0, 1 - x)^2", "(1 - x)_+^2", "((1 - x)^2)_+"),
+        ("log((1 + x)/(1 - x))/2", "arctanh(x)", "tanh(x)"),
+        ("log(x + sqrt(x^2 - 1))", "cosh^-1(x)", "asinh(x)"),
+        ("softplus(x)", "log1p(e^x)", "log1p(expm1(x))"),
+        ("[x - y, y]", "[[1, 1], [0, 1]]^-1 [x, y]", "inv([[1, 0], [1, 1]]) [x, y]"),
+        ("[[1, 2x], [0, 1]]", "[[1, x], [0, 1]]^2", "[[1, x], [0, 1]]^-2"),
+        ("x y - 2", "det([[x, 0, 1], [0, 1, 0], [2, 0, y]])", "det([[x, -1], [2, y]])"),
+    ],
+)
+def test_indicators_inverses_and_other_shorthands(reference, equal, different):
+    assert sg.check_equal(reference, equal, variables="x y").status == "proved"
+    assert sg.check_equal(reference, different, variables="x y").status == "refuted"
+
+
+def test_a_name_before_a_function_is_not_silently_its_inverse():
+    with pytest.raises(sg.AmbiguousInput, match=r"a\*cos or arccos"):
+        sg.check_equal("a*cos(a*x)", "acos(ax)", variables="a x")
+    assert sg.check_equal("atan(x/a)", "-atan(-x/a)", variables="a x").status == "proved"

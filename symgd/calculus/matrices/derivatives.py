@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import product
 
 from symgd.calculus.derivatives import derivative
 from symgd.core.conditions import Condition
@@ -20,7 +21,8 @@ from symgd.core.matrices.indexed import (
     size,
     summed,
 )
-from symgd.core.terms import ONE, Term, add, factors, mul, split_power, summands, var
+from symgd.core.rewriting import transform
+from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, summands, var
 
 Seed = Callable[[Term], Term]
 """The derivative of an entry of a variable, or of a scalar variable."""
@@ -50,7 +52,26 @@ def differentiated(term: Term, names: Sequence[str], seed: Seed, *avoid: Term) -
     scalar = hidden.hide(term)
     moving = {name: var(name) for name in names if name in scalar.free}
     moving |= {name: atom for atom, name in hidden.names.items() if not atom.free.isdisjoint(names)}
-    return add(*(_times(hidden.reveal(derivative(scalar, name)), of_atom(atom)) for name, atom in moving.items()))
+    slopes = ((_without_steps(derivative(scalar, name)), atom) for name, atom in moving.items())
+    return add(*(_times(hidden.reveal(slope), of_atom(atom)) for slope, atom in slopes))
+
+
+def _without_steps(slope: Term) -> Term:
+    """The same term, without the steps that a factor beside them makes needless, as in max(0, u)·[u > 0]."""
+
+    def rule(t: Term) -> Term | None:
+        bases = [base for base, k in map(split_power, t.args) if k >= 1] if t.op == "mul" else []
+        for step, base in product([f for f in factors(t) if f.op in ("if", "sign")], bases):
+            test, rest = step.args[0], mul(*(f for f in t.args if f is not step))
+            if step.op == "sign" and base.op == "abs" and base.args[0] is test:
+                return _without_steps(rest / base * test)
+            if step.op == "if" and step.value != "==" and base.op == "max":
+                for side, value in zip((test, -test), step.args[1:], strict=True):
+                    if set(base.args) == {ZERO, side}:
+                        return _without_steps(rest * value)
+        return None
+
+    return transform(slope, rule)
 
 
 def _times(weight: Term, term: Term) -> Term:

@@ -17,13 +17,13 @@ from symgd.core.matrices.formula import MatrixFormula, Shape, dimensions
 from symgd.core.matrices.indexed import renamed, rewritten
 from symgd.core.matrices.instances import Instance, as_matrix
 from symgd.core.terms import Term, compares, num
-from symgd.syntax.explicit import Table
 from symgd.syntax.latex import latex
 from symgd.syntax.matrices.reader import read_matrix
 from symgd.syntax.matrices.shapes import vocabulary
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.sources import Source
+from symgd.syntax.tables import Table
 from symgd.syntax.values import constant
 
 

@@ -168,9 +168,9 @@ class Curvature:
         if term.op == "abs":
             return self.degree(inner) <= 1
         if term.op == "log":
-            return self._is_sum_of(inner, lambda t: t.op == "exp" and self._is_convex(t.args[0]))
+            return self.is_sum_of(inner, lambda t: t.op == "exp" and self._is_convex(t.args[0]))
         if term.op == "pow" and (k := term.args[1].rational) is not None:
-            if k >= HALF.value and self._is_sum_of(inner, self._is_square):
+            if k >= HALF.value and self.is_sum_of(inner, self._is_square):
                 return True
             if k.denominator == 1 and k > 0 and k % 2 == 0 and self.degree(inner) <= 1:
                 return True
@@ -181,19 +181,21 @@ class Curvature:
     def _is_square(self, term: Term) -> bool:
         return split_power(term)[1] == 2 and self.degree(term) == 2
 
-    def _is_sum_of(self, term: Term, accepted: Callable[[Term], bool]) -> bool:
+    def is_sum_of(self, term: Term, accepted: Callable[[Term], bool]) -> bool:
         """Whether the term is a sum of accepted pieces and constants, all with weights of at least 0."""
         if not self.moves(term):
             return plainly(term, ">=", self.domain)
         if term.op in ("add", "sum"):
-            return all(self._is_sum_of(t, accepted) for t in (term.args if term.op == "add" else [opened(term)[1]]))
+            return all(self.is_sum_of(t, accepted) for t in (term.args if term.op == "add" else [opened(term)[1]]))
         moving = [f for f in factors(term) if self.moves(f)]
         if term.op == "mul" and len(moving) == 1:
             weight = mul(*(f for f in term.args if f is not moving[0]))
-            return plainly(weight, ">=", self.domain) and self._is_sum_of(moving[0], accepted)
+            return plainly(weight, ">=", self.domain) and self.is_sum_of(moving[0], accepted)
         return accepted(term)
 
-    def by_chord(self, first: Instance, second: Instance) -> Verdict | None:
+    def by_chord(
+        self, first: Instance, second: Instance, subject: str = "f", shown: frozenset[str] = frozenset()
+    ) -> Verdict | None:
         """Refute convexity, if the graph lies above the chord at the midpoint of two instances with the same data."""
         ends = [{**end.scalars, **end.arrays} for end in (first, second)]
         if any(value != ends[1][name] for name, value in ends[0].items() if name not in self.variables):
@@ -216,13 +218,13 @@ class Curvature:
                 return None
         except SymgdError:
             return None
-        names, moving = self.f.names, frozenset(self.variables)
+        names, moving = self.f.names | shown, frozenset(self.variables)
         reasons = (
             f"Take {described(first, self.shapes, names - moving) or 'the declared sizes'}.",
             f"Halfway between {described(first, self.shapes, moving)} and {described(second, self.shapes, moving)},",
-            f"f is {graph}, above the chord's {(a + b) / 2}.",
+            f"{subject} is {graph}, above the chord's {(a + b) / 2}.",
         )
-        values = {"f at the midpoint": to_sympy(graph), "chord at the midpoint": to_sympy((a + b) / 2)}
+        values = {f"{subject} at the midpoint": to_sympy(graph), "chord at the midpoint": to_sympy((a + b) / 2)}
         return Verdict(
             Status.REFUTED,
             self.wording,

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
-from symgd.core.matrices.indexed import dimension, indices, opened, renamed, summed
+from symgd.core.matrices.indexed import delta, dimension, indices, opened, renamed, summed
 from symgd.core.matrices.instances import Instance, Rows, as_matrix
 from symgd.core.terms import Term, subterms, var
 from symgd.core.verdict import Status, Verdict, Witness
@@ -47,7 +48,7 @@ class Equality:
         try:
             if self.reference.shape != self.answer.shape or not self._same(algebra):
                 return None
-            if not all(follows(condition, given, algebra) for condition in self.answer.conditions):
+            if not all(follows(c, given, algebra) or self._inverts(c, algebra) for c in self.answer.conditions):
                 return None
         except (Unwieldy, SymgdError):
             return None
@@ -59,6 +60,18 @@ class Equality:
                 "Each inverse cancels against its matrix, which is invertible wherever the reference is defined."
             )
         return Verdict(Status.PROVED, self.wording, tuple(reasons))
+
+    def _inverts(self, condition: Condition, algebra: Algebra) -> bool:
+        """Whether the condition asks that a matrix be invertible, and the reference is its inverse."""
+        term, shape = condition.term, self.reference.shape
+        if term.op != "det" or condition.relation != "!=" or shape.dimensions != (dimension(term.args[0]),) * 2:
+            return False
+        if indices(term):
+            return False
+        row, column = shape.indices
+        (i, k), matrix = opened(term, self.reference.term, row, column)
+        product = summed(renamed(matrix, {i: row}) * renamed(self.reference.term, {row: k}), k)
+        return algebra.is_zero(product - delta(row, column))
 
     def _same(self, algebra: Algebra) -> bool:
         difference = self.reference.term - self.answer.term

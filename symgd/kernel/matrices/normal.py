@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice, product
 
-from symgd.core.atoms import exp
+from symgd.core.atoms import apply, exp
 from symgd.core.domain import Domain
 from symgd.core.formula import needs
 from symgd.core.matrices.indexed import (
@@ -44,7 +44,8 @@ from symgd.core.terms import (
     subterms,
     summands,
 )
-from symgd.kernel.arithmetic.rings import Unwieldy, with_merged_exponentials
+from symgd.kernel.arithmetic.rings import Unwieldy, orientation, with_merged_exponentials
+from symgd.kernel.matrices.factoring import components, square_factors
 from symgd.kernel.matrices.scalars import divides, factored, monomials, plainly
 
 _MAX_WORK = 6_000
@@ -63,7 +64,17 @@ class Algebra:
 
     def normal(self, term: Term) -> Term:
         """The same scalar operations, on atoms in normal form."""
-        return transform(term, lambda t: self._atom(t) if t.op in OPS else self._choice(t) if t.op == "if" else None)
+
+        def rule(t: Term) -> Term | None:
+            if t.op in OPS:
+                return self._atom(t)
+            return self._choice(t) if t.op == "if" else self._sign(t) if t.op == "sign" else None
+
+        return transform(term, rule)
+
+    def _sign(self, term: Term) -> Term:
+        inside = add(*monomials(self.normal(term.args[0]), (), self.domain))
+        return orientation(inside) * apply("sign", orientation(inside) * inside)
 
     def _choice(self, term: Term) -> Term | None:
         """A choice between two terms that are defined everywhere, through a step that is 1 where a test is positive."""
@@ -97,20 +108,41 @@ class Algebra:
         flipped = self.normal(renamed(body, {row: column, column: row}))
         straight, turned = (factored(side, self.domain) for side in (body, flipped))
         if atom.op == "det":
-            matrix = min((self._expanded(side, row, column) for side in (straight, turned)), key=lambda t: t.key)
-            return determinant(row, column, matrix)
+            return self._determinant(straight, turned, row, column)
         i, j = atom.args[3:]
-        if self.is_zero(rewritten(body, lambda t: ZERO if t is delta(row, column) else None, row, column)):
+        if self.is_diagonal(body, row, column):
             return delta(i, j) / self.normal(renamed(body, {row: i, column: i}))
+        if pair := square_factors(straight, row, column):
+            # A product of square matrices is invertible only if each of them is.
+            (k,) = fresh([dimension(row)], atom, row, column, *pair)
+            return self.normal(summed(inverse(row, column, pair[1], i, k) * inverse(row, column, pair[0], k, j), k))
         (scale, matrix), (other_scale, other) = (self.primitive(side, row, column) for side in (straight, turned))
-        if matrix.op == "inverse" and matrix.args[3:] in ((row, column), (column, row)):
+        if _is_inverse(matrix, row, column):
             over, inner = opened(matrix, row, column, i, j)
             ends = (i, j) if matrix.args[3] is row else (j, i)
-            if not {row.value, column.value} & inner.free:
-                return self.normal(renamed(inner, dict(zip(over, ends, strict=True)))) / scale
+            return self.normal(renamed(inner, dict(zip(over, ends, strict=True)))) / scale
         if other.key < matrix.key:
             return inverse(row, column, other, j, i) / other_scale
         return inverse(row, column, matrix, i, j, symmetric=matrix is other and scale is other_scale) / scale
+
+    def _determinant(self, straight: Term, turned: Term, row: Term, column: Term) -> Term:
+        if pair := square_factors(straight, row, column):
+            return mul(*(self.normal(determinant(row, column, part)) for part in pair))
+        found = []
+        for side in (straight, turned):
+            scale, matrix = self.primitive(side, row, column)
+            # A power with a size for its exponent is defined only for a positive base.
+            sign = next((s for s in (1, -1) if plainly(s * scale, ">", self.domain)), None)
+            found.append((sign * scale, sign * matrix) if sign else (ONE, self._expanded(side, row, column)))
+        scale, matrix = min(found, key=lambda pair: pair[1].key)
+        volume = ONE if scale is ONE else scale ** size(dimension(row))
+        if _is_inverse(matrix, row, column):
+            (row, column), inner = opened(matrix)
+            return volume / self.normal(determinant(row, column, inner))
+        return volume if matrix is delta(row, column) else volume * determinant(row, column, matrix)
+
+    def is_diagonal(self, matrix: Term, row: Term, column: Term) -> bool:
+        return self.is_zero(rewritten(matrix, lambda t: ZERO if t is delta(row, column) else None, row, column))
 
     def _expanded(self, body: Term, row: Term, column: Term) -> Term:
         return add(*monomials(body, (row, column), self.domain))
@@ -152,7 +184,7 @@ class Algebra:
             return shorter
         sums = (
             self._labelled(mul(*group), linked) if group else size(dimension(linked[0]))
-            for group, linked in _components(inside, over)
+            for group, linked in components(inside, over)
         )
         return mul(*outside, *sums)
 
@@ -229,14 +261,11 @@ class Algebra:
         return min(candidates, key=lambda t: t.key)
 
 
-def _components(parts: list[Term], over: list[Term]) -> list[tuple[list[Term], list[Term]]]:
-    """The factors and the indices, in groups that share no index."""
-    groups: list[tuple[list[Term], list[Term]]] = [([], [i]) for i in over]
-    for part in parts:
-        touched = [group for group in groups if any(i.value in part.free for i in group[1])]
-        groups = [group for group in groups if group not in touched]
-        groups.append(([part, *(f for group in touched for f in group[0])], [i for group in touched for i in group[1]]))
-    return groups
+def _is_inverse(matrix: Term, row: Term, column: Term) -> bool:
+    """Whether the matrix is the inverse of another, or the transpose of that."""
+    if matrix.op != "inverse" or set(matrix.args[3:]) != {row, column}:
+        return False
+    return not {row.value, column.value} & matrix.args[2].free
 
 
 def _orders(parts: Sequence[Term], colours: dict[Term, int]) -> Iterator[list[Term]]:

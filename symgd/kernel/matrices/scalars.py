@@ -34,13 +34,15 @@ def _sign(atom: Term, domain: Domain) -> str | None:
         return next((relation for relation in (">", ">=") if plainly(opened(atom)[1], relation, domain)), None)
     if atom.op == "entry" and atom.value in (DEFINITE, SEMIDEFINITE) and atom.args[1] is atom.args[2]:
         return ">" if atom.value == DEFINITE else ">="
+    if atom.op == "det" and (matrix := atom.args[2]).op == "entry" and set(matrix.args[1:]) == set(atom.args[:2]):
+        return {DEFINITE: ">", SEMIDEFINITE: ">="}.get(matrix.value)
     return ">=" if atom.op == "delta" else None
 
 
 def plainly(term: Term, relation: str, domain: Domain) -> bool:
     """Whether interval arithmetic shows `term relation 0`, wherever the term is defined."""
     _, scalar, known = _hidden(term, domain)
-    return evident(Condition(scalar, relation), known)
+    return Condition(scalar, relation) in domain.conditions or evident(Condition(scalar, relation), known)
 
 
 def factored(term: Term, domain: Domain) -> Term:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import combinations, product
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations, product
 
 from symgd.core.conditions import Condition
 from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE
-from symgd.core.matrices.indexed import dimension, entry, index, indices, opened, renamed, summed
+from symgd.core.matrices.indexed import delta, dimension, entry, fresh, index, indices, opened, renamed, summed
 from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, split_power, summands
+from symgd.kernel.matrices.factoring import cuts
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.scalars import factored, monomials, plainly
 
@@ -49,11 +50,13 @@ def _is_sum_of_squares(term: Term, algebra: Algebra) -> bool:
 
 
 def _is_form(body: Term, i: Term, j: Term, algebra: Algebra) -> bool:
-    """Whether the body is c·u[i]·A[i, j]·u[j] with c ≥ 0 and A declared positive semidefinite."""
+    """Whether the body is c·u[i]·A[i, j]·u[j] with c ≥ 0 and A, or its inverse, declared positive semidefinite."""
     scale, right, left, matrix = (
         mul(*(f for f in factors(body) if (i.value in f.free, j.value in f.free) == uses))
         for uses in product((False, True), repeat=2)
     )
+    if matrix.op == "inverse" and set(matrix.args[2].args[1:]) == set(matrix.args[:2]):
+        matrix = matrix.args[2]
     return (
         matrix.op == "entry"
         and matrix.value in (DEFINITE, SEMIDEFINITE)
@@ -84,8 +87,9 @@ def follows(condition: Condition, given: Sequence[Condition], algebra: Algebra) 
     if any(guard.relation == "==" and follows(Condition(guard.term, "!="), given, algebra) for guard in condition.when):
         return True
     given = [known for known in given if not known.when]
-    if term.op == "det":
-        return _has_determinant(term, relation, given, algebra)
+    given += _on_diagonals(given, algebra)
+    if term.op == "det" and _has_determinant(term, relation, given, algebra):
+        return True
     whole = _standard(term, algebra)
     if plainly(whole, relation, algebra.domain) or (relation == ">=" and nonnegative(term, algebra)):
         return True
@@ -93,11 +97,35 @@ def follows(condition: Condition, given: Sequence[Condition], algebra: Algebra) 
     if relation == "!=":
         nonzero = {split_power(f)[0] for other, sign in known if sign in (">", "!=") for f in factors(other)}
         bases = (split_power(f)[0] for f in factors(whole))
-        return all(base in nonzero or -base in nonzero or plainly(base, "!=", algebra.domain) for base in bases)
+        return all(
+            base in nonzero
+            or -base in nonzero
+            or plainly(base, "!=", algebra.domain)
+            or (base.op == "add" and _exceeds_a_number(base, algebra))
+            or (base.op == "det" and _has_determinant(base, "!=", given, algebra))
+            for base in bases
+        )
     return any(
         sign in (">", relation) and other is not ZERO and _is_positive_multiple(whole, other, algebra)
         for other, sign in known
     )
+
+
+def _exceeds_a_number(term: Term, algebra: Algebra) -> bool:
+    """Whether the term is a positive number plus something that is not negative."""
+    number = next((part for part in summands(term) if part.op == "num"), ZERO)
+    return number.value > 0 and nonnegative(term - number, algebra)
+
+
+def _on_diagonals(given: Sequence[Condition], algebra: Algebra) -> list[Condition]:
+    """An invertible diagonal matrix has no zero on its diagonal."""
+    nonzero = (_standard(c.term, algebra) for c in given if c.term.op == "det" and c.relation in (">", "!="))
+    matrices = (opened(base) for term in nonzero for base, _ in map(split_power, factors(term)) if base.op == "det")
+    return [
+        Condition(renamed(matrix, {column: row}), "!=")
+        for (row, column), matrix in matrices
+        if algebra.is_diagonal(matrix, row, column)
+    ]
 
 
 def _is_positive_multiple(term: Term, other: Term, algebra: Algebra) -> bool:
@@ -119,9 +147,12 @@ def _has_determinant(term: Term, relation: str, given: Sequence[Condition], alge
         return True
     if relation != "!=" or indices(term):
         return False
+    if algebra.is_diagonal(matrix, row, column):
+        return follows(Condition(renamed(matrix, {column: row}), "!="), given, algebra)
     regular = [
         opened(c.term) for c in given if c.term.op == "det" and c.relation in (">", "!=") and not indices(c.term)
     ]
+    regular += [turned for over, body in regular for turned in _commuted(body, over[0], over[1], algebra)]
     shapes = [
         renamed(body, dict(zip(over, ends, strict=True)))
         for over, body in regular
@@ -129,6 +160,20 @@ def _has_determinant(term: Term, relation: str, given: Sequence[Condition], alge
         for ends in ((row, column), (column, row))
     ]
     return _is_regular(matrix, row, column, shapes, algebra)
+
+
+def _commuted(matrix: Term, row: Term, column: Term, algebra: Algebra) -> Iterator[tuple[list[Term], Term]]:
+    """For c·I + L R with c ≠ 0, each c·I + R L, which is invertible exactly when the first is."""
+    parts = monomials(algebra.normal(matrix), (row, column), algebra.domain)
+    for first, second in permutations(parts, 2) if len(parts) == 2 else ():
+        if delta(row, column) not in factors(first) or indices(shift := first / delta(row, column)):
+            continue
+        scale = mul(*(f for f in factors(second) if not indices(f)))
+        if plainly(shift, "!=", algebra.domain):
+            for left, k, right in cuts(mul(*(f for f in factors(second) if indices(f))), row, column, matrix):
+                (end,) = fresh([dimension(k)], matrix, k, left, right)
+                turned = summed(renamed(right, {column: row}) * renamed(left, {k: end}), row)
+                yield [k, end], shift * delta(k, end) + scale * turned
 
 
 def _is_regular(matrix: Term, row: Term, column: Term, regular: list[Term], algebra: Algebra) -> bool:

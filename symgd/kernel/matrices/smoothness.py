@@ -1,60 +1,126 @@
-"""The constant β = sup λmax(∇²f) of a scalar formula in one vector, in terms of the data."""
+"""The constants β, μ and L of a scalar formula in one vector, in terms of the data."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import sympy
 
+from symgd.calculus.derivatives import derivative
 from symgd.calculus.matrices.derivatives import partial
 from symgd.calculus.matrices.notation import written
 from symgd.core.bound import Bound
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.formula import MatrixFormula, Shape
-from symgd.core.matrices.indexed import Hidden, delta, indices, opened, rewritten, summed
-from symgd.core.rewriting import substitute
-from symgd.core.symbolic import to_sympy
-from symgd.core.terms import ZERO, Term, add, factors, mul, var
+from symgd.core.matrices.indexed import Hidden, opened, rewritten, summed
+from symgd.core.terms import HALF, ZERO, Term, add, factors
 from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.curvature import ARGUMENT, Curvature
-from symgd.kernel.matrices.scalars import factored, monomials, plainly
+from symgd.kernel.matrices.scalars import monomials, plainly
 from symgd.kernel.matrices.signs import nonnegative
+from symgd.kernel.matrices.spectra import Spectrum
+
+
+def square(question: Curvature) -> Shape:
+    """The shape of the Hessian."""
+    (name,) = question.variables
+    side = question.shapes[name].dimensions[0]
+    return Shape(side, side)
+
+
+def ceiling(question: Curvature) -> Term | None:
+    """A constant matrix that the Hessian never exceeds, if f is smooth: that of a quadratic for each piece of f."""
+    if not _is_unrestricted(question):
+        return None
+    caps = []
+    for weight, piece, over in question.parts(question.f.term):
+        if (cap := _cap(question, weight, piece)) is None:
+            return None
+        caps.append(summed(cap, *over))
+    return _hessian_at_zero(question, add(*caps))
 
 
 def beta(question: Curvature) -> Bound | None:
-    """β, when a quadratic with a constant Hessian bends at least as much as each piece of f does anywhere.
-
-    The bound is exact if f has that very Hessian at 0.
-    """
-    (name,) = question.variables
-    side = question.shapes[name].dimensions[0]
-    shape, algebra = Shape(side, side), question.algebra
-    row, column = shape.indices
-
-    def hessian(term: Term) -> Term:
-        return partial(partial(term, name, [row]), name, [column])
-
-    def at_zero(term: Term) -> Term:
-        return rewritten(term, lambda t: ZERO if t.op == "entry" and t.args[0].value == name else None)
-
+    """β = sup λmax(∇²f). The bound is exact if the Hessian at 0 is the `ceiling`."""
     try:
-        if question.restrictions() or not question.domain.free.isdisjoint(question.variables):
+        if (top := ceiling(question)) is None:
             return None
-        caps = []
-        for weight, piece, over in question.parts(question.f.term):
-            if (cap := _cap(question, weight, piece)) is None:
-                return None
-            caps.append(summed(cap, *over))
-        top = algebra.normal(at_zero(hessian(add(*caps))))
-        largest = _largest_eigenvalue(top, shape, question)
-        attained = algebra.is_zero(at_zero(hessian(question.f.term)) - top)
+        largest = Spectrum.of(top, square(question), question.algebra).extreme("λmax")
+        attained = question.algebra.is_zero(_hessian_at_zero(question, question.f.term) - top)
     except (Unwieldy, SymgdError):
         return None
-    matrix = written(MatrixFormula(add(*monomials(top, shape.indices, question.domain)), shape))
+    matrix, (name,) = _shown(question, top), question.variables
     if question.degree(question.f.term) <= 2:
         reasons = [f"The Hessian is {matrix} everywhere, and β is its largest eigenvalue."]
     else:
         reasons = [f"No term bends more than it does where its argument is 0, so ∇²f ⪯ {matrix} everywhere."]
         reasons += [f"At {name} = 0 the Hessian is that matrix, so β is its largest eigenvalue."] if attained else []
     return Bound("β", largest if attained else -sympy.oo, largest, largest if attained else None, tuple(reasons))
+
+
+def mu(question: Curvature) -> Bound | None:
+    """μ = inf λmin(∇²f), where f is a quadratic plus a convex function h.
+
+    If h grows at most linearly, it is strongly convex along no line, so μ is that of the quadratic.
+    """
+    try:
+        if not _is_unrestricted(question):
+            return None
+        parts = [summed(weight * piece, *over) for weight, piece, over in question.parts(question.f.term)]
+        rest = add(*(part for part in parts if question.degree(part) > 2))
+        if rest is not ZERO and _about(question, rest).by_rules() is None:
+            return None
+        floor = _hessian_at_zero(question, add(*(part for part in parts if question.degree(part) <= 2)))
+        least = Spectrum.of(floor, square(question), question.algebra).extreme("λmin")
+        exact = _grows_linearly(question, rest)
+    except (Unwieldy, SymgdError):
+        return None
+    matrix = _shown(question, floor)
+    if rest is ZERO:
+        reasons = [f"The Hessian is {matrix} everywhere, and μ is its smallest eigenvalue."]
+    else:
+        reasons = [f"f is a convex function plus a quadratic with Hessian {matrix}, whose least eigenvalue bounds μ."]
+        reasons += ["The convex function grows at most linearly, so it adds nothing to μ."] if exact else []
+    return Bound("μ", least, least if exact else sympy.oo, least if exact else None, tuple(reasons))
+
+
+def lipschitz(question: Curvature) -> Bound | None:
+    """L = sup ‖∇²f‖: the larger of the β of f and the β of -f."""
+    if (above := beta(question)) is None:
+        return None
+    if question.by_rules() is not None:
+        return replace(above, quantity="L", reasons=(*above.reasons, "f is convex, so L = β."))
+    if (below := beta(_about(question, -question.f.term))) is None:
+        return None
+    lower, upper = (_larger(*ends) for ends in ((above.lower, below.lower), (above.upper, below.upper)))
+    reason = f"L is the larger of two constants: for f, {above}; and for -f, {below}."
+    return Bound("L", lower, upper, upper if lower == upper else None, (reason,))
+
+
+def _larger(a: sympy.Expr, b: sympy.Expr) -> sympy.Expr:
+    if a is -sympy.oo or b is -sympy.oo or a == b:
+        return b if a is -sympy.oo else a
+    return max(a, b) if a.is_Rational and b.is_Rational else sympy.Max(a, b, evaluate=False)
+
+
+def _about(question: Curvature, term: Term) -> Curvature:
+    return replace(question, f=replace(question.f, term=term))
+
+
+def _is_unrestricted(question: Curvature) -> bool:
+    return not question.restrictions() and question.domain.free.isdisjoint(question.variables)
+
+
+def _hessian_at_zero(question: Curvature, term: Term) -> Term:
+    (name,), (row, column) = question.variables, square(question).indices
+    hessian = partial(partial(term, name, [row]), name, [column])
+    at_zero = rewritten(hessian, lambda t: ZERO if t.op == "entry" and t.args[0].value == name else None)
+    return question.algebra.normal(at_zero)
+
+
+def _shown(question: Curvature, matrix: Term) -> str:
+    shape = square(question)
+    return written(MatrixFormula(add(*monomials(matrix, shape.indices, question.domain)), shape))
 
 
 def _cap(question: Curvature, weight: Term, piece: Term) -> Term | None:
@@ -74,20 +140,21 @@ def _cap(question: Curvature, weight: Term, piece: Term) -> Term | None:
     return peak * u**2 / 2 if nonnegative(peak - curve, question.algebra) else None
 
 
-def _largest_eigenvalue(matrix: Term, shape: Shape, question: Curvature) -> sympy.Expr:
-    """λmax(a·G + c·I) = a·λmax(G) + c, for a ≥ 0. What is left in terms of arrays becomes a symbol of that name."""
-    row, column = shape.indices
-    parts, domain = monomials(matrix, shape.indices, question.domain), question.domain
-    multiples = [p / delta(row, column) for p in parts if delta(row, column) in factors(p)]
-    shift = add(*(p for p in multiples if not indices(p)))
-    rest = factored(add(*parts) - shift * delta(row, column), domain)
-    scale = mul(*(f for f in factors(rest) if not indices(f)))
-    if not plainly(scale, ">=", domain):
-        scale = -scale if plainly(-scale, ">=", domain) else mul()
-    total = shift
-    if rest is not ZERO:
-        core = add(*monomials(factored(rest / scale, domain), shape.indices, domain))
-        total += scale * var(f"λmax({written(MatrixFormula(core, shape))})")
-    hidden = Hidden(total)
-    symbols = {name: var(f"({written(MatrixFormula(atom, Shape()))})") for atom, name in hidden.names.items()}
-    return to_sympy(substitute(hidden.hide(total), symbols))
+def _grows_linearly(question: Curvature, term: Term) -> bool:
+    """Whether |term| <= C·(1 + ‖w‖) for some C, given that the term is defined for every w."""
+    if question.degree(term) <= 1:
+        return True
+    moving = [part for part in factors(term) if question.moves(part)]
+    if term.op in ("add", "max", "min", "abs") or (term.op == "mul" and len(moving) == 1):
+        return all(_grows_linearly(question, part) for part in term.args)
+    if term.op == "sum":
+        return _grows_linearly(question, opened(term)[1])
+    if term.op == "pow" and term.args[1] is HALF:
+        return question.degree(term.args[0]) <= 2
+    if term.op == "log" and question.is_sum_of(term.args[0], lambda t: t.op == "exp" and question.degree(*t.args) <= 1):
+        return True
+    if (found := question.as_curve(term)) is None:
+        return False
+    hidden = Hidden(found[0])
+    slope = hidden.reveal(derivative(hidden.hide(found[0]), ARGUMENT.value))
+    return nonnegative(1 - slope**2, question.algebra)

@@ -11,17 +11,15 @@ from symgd.core.errors import LimitError, ParseError, ShapeMismatch
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
 from symgd.core.matrices.indexed import dimension, entry, index, size, summed
-from symgd.core.terms import HALF, ONE, PI, E, Term, num, var
+from symgd.core.terms import HALF, ONE, PI, E, num, var
 from symgd.syntax import arithmetic, limits
+from symgd.syntax.matrices.products import check_count, entries, product
 from symgd.syntax.matrices.shapes import row_names, vocabulary
-from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, added, common_shape, entrywise, multiplied
-from symgd.syntax.notation import DOTS
+from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, added, common_shape, entrywise, inner, multiplied
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.tree import Node, ambiguous
 
 MAX_LENGTH = 2_000
-MAX_FACTORS = 24
-"""Of the vectors and matrices that are multiplied together, with each power of a matrix written out."""
 
 
 class Unsized(ParseError):
@@ -30,14 +28,13 @@ class Unsized(ParseError):
 
 def read_matrix(text: str, shapes: Shapes, expected: Shape | None = None) -> MatrixFormula:
     """A formula in the declared names. `expected` only sizes a bare `I` or `0`, and orients the rows `X_i`."""
-    if len(text) > MAX_LENGTH:
-        raise LimitError(f"the text has {len(text):,} characters: with shapes, the limit is {MAX_LENGTH:,}")
+    check_length(text)
     tree = parse_tree(text, vocabulary(shapes))
     readings, errors = [], []
     # Some write X_i for a row as a column vector, and some keep it a row.
     for rows_lie in (False, True):
         try:
-            readings.append(_Reader(shapes, rows_lie).whole(tree, expected))
+            readings.append(Reader(shapes, rows_lie).whole(tree, expected))
         except ParseError as error:
             errors.append(error)
         if readings and expected in (None, readings[-1].shape):
@@ -45,6 +42,11 @@ def read_matrix(text: str, shapes: Shapes, expected: Shape | None = None) -> Mat
     if not readings:
         raise errors[0]
     return readings[0]
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise LimitError(f"the text has {len(text):,} characters: with shapes, the limit is {MAX_LENGTH:,}")
 
 
 @dataclass
@@ -55,13 +57,12 @@ class _Index:
     dimension: str | None = None
 
 
-class _Reader:
+class Reader:
     def __init__(self, shapes: Shapes, rows_lie: bool) -> None:
         self.shapes, self.rows_lie = shapes, rows_lie
         self.bound: dict[str | None, _Index] = {}
         self.summing = False
         self.numbers = 10
-        self.counts: dict[Term, int] = {}
 
     def whole(self, tree: Node, expected: Shape | None) -> MatrixFormula:
         value = self.value(tree).fitted(expected) if expected else self.value(tree)
@@ -77,17 +78,9 @@ class _Reader:
             value = self.read(node)
         except Mismatch as mismatch:
             raise node.error(f"the shapes do not fit: {mismatch}", ShapeMismatch) from None
-        if self.factors(value.term) > MAX_FACTORS:
-            raise _too_many()
+        check_count(entries(value.term))
         limits.check_depth(value.term)
         return value
-
-    def factors(self, term: Term) -> int:
-        """How many entries its longest product multiplies."""
-        if term not in self.counts:
-            counts = [self.factors(argument) for argument in term.args] or [0]
-            self.counts[term] = 1 if term.op == "entry" else sum(counts) if term.op == "mul" else max(counts)
-        return self.counts[term]
 
     def read(self, node: Node) -> Value:
         args = node.args
@@ -105,7 +98,7 @@ class _Reader:
             case "neg":
                 return multiplied(Value(Formula(-ONE)), self.value(args[0]))
             case "mul":
-                return self.product(args)
+                return product(args, list(map(self.value, args)), self.shapes, self.summing)
             case "hadamard":
                 return reduce(entrywise, map(self.value, args))
             case "reciprocal":
@@ -118,7 +111,7 @@ class _Reader:
             case "index":
                 return self.picked(args[0], args[1])
             case "inner" if len(args) == 2:
-                return self.inner(*map(self.value, args))
+                return inner(*map(self.value, args))
             case "norm":
                 return self.norm(node, self.value(args[0]))
             case "abs" | "factorial":
@@ -147,63 +140,6 @@ class _Reader:
         advice = f"{name}_i, inside a sum over i, is a row of {matrix}" if matrix else "declare it in shapes"
         raise node.error(f"unknown name {name}: {advice}")
 
-    def product(self, factors: Sequence[Node]) -> Value:
-        values = list(map(self.value, factors))
-        if sum(value.shape != SCALAR for value in values) > MAX_FACTORS:
-            raise _too_many()
-        for k, node in enumerate(factors):
-            # 1^T v and X^T 1 hold the vector of ones.
-            if node.is_transpose and node.args[0].value == 1 and k + 1 < len(factors):
-                values[k] = Value(Formula(ONE), Shape(None, values[k + 1].shape.rows))
-            elif k and node.op == "number" and node.value == 1 and not _sign(factors[k - 1], node):
-                last = k + 1 == len(factors) or factors[k + 1].op != "reciprocal"
-                values[k] = Value(Formula(ONE), Shape(values[k - 1].shape.columns if last else None))
-        result = values[0]
-        for k in range(1, len(values)):
-            before, node, value = factors[k - 1], factors[k], values[k]
-            if node.op != "reciprocal":
-                self.check_reach(factors[: k + 1], values[k - 1], value)
-            if node.op == "reciprocal" and SCALAR not in (result.shape, value.shape):
-                result = entrywise(result, value)
-            elif result.shape.rows and not result.shape.columns and value.shape.rows:
-                return self.columns(result, _sign(before, node), self.product(factors[k:]))
-            else:
-                result = multiplied(result, value)
-        return result
-
-    def check_reach(self, factors: Sequence[Node], left: Value, right: Value) -> None:
-        """Refuse a last factor that may belong to the divisor or the exponent before it, as in w^T A w/w^T w."""
-        before, node = factors[-2:]
-        fits = left.shape.columns is not None and left.shape.columns == right.shape.rows
-        fits = fits or (SCALAR not in (left.shape, right.shape) and _sign(before, node) in ("", *DOTS))
-        if before.op == "reciprocal":
-            if fits or (node.start == before.end and node.bracket == "(" and right.is_scalar):
-                above, below = node.text[factors[0].start : before.start].strip(), before.args[0].source
-                readings = f"({above}/{below})*{node.source}", f"{above}/({below}*{node.source})"
-                raise ambiguous(node.text, factors[0].start, node.end, *readings)
-            return
-        while before.op == "neg" and not before.bracket:
-            before = before.args[0]
-        # In e^-y_i w^T x_i the exponent is a scalar, but it holds an entry and more of them follow.
-        fits = fits or (self.factors(left.term) > 0 < self.factors(right.term) and not _sign(before, node))
-        if fits and before.op == "power" and not before.bracket:
-            base, exponent = before.args
-            arrays = {name for name, shape in self.shapes.items() if shape.dimensions} | set(row_names(self.shapes))
-            holds_array = any(part.op == "name" and part.value in arrays for part in exponent.walk())
-            if holds_array and not (exponent.bracket or before.is_transpose):
-                readings = f"{base.source}^({exponent.source} {node.source})", f"({before.source})*{node.source}"
-                raise ambiguous(node.text, before.start, node.end, *readings)
-
-    def columns(self, left: Value, sign: str, right: Value) -> Value:
-        """Two columns side by side: a dot product if a dot says so, and entry by entry inside sum(...) or diag(...)."""
-        if left.shape != right.shape:
-            raise Mismatch(f"cannot multiply {left} by {right}")
-        if sign in DOTS:
-            return self.inner(left, right)
-        if not self.summing:
-            raise Mismatch(f"cannot multiply {left} by {right}: write a^T b, or a .* b to multiply entry by entry")
-        return entrywise(left, right)
-
     def power(self, node: Node) -> Value:
         script, *after = node.args[-1].args if node.args[-1].op == "mul" else node.args[-1:]
         is_row = node.op == "power" and script.bracket and script.op == "name" and script.value in self.bound
@@ -229,16 +165,16 @@ class _Reader:
         k = exponent.term.integer if exponent.is_scalar else None
         if not base.is_square or not k:
             raise Mismatch(f"a power needs a square matrix and a whole exponent, not {base}; .^ works entry by entry")
-        if abs(k) > MAX_FACTORS:
-            raise _too_many()
+        check_count(abs(k))
         result = reduce(multiplied, [base if k > 0 else base.inverse()] * abs(k))
         return replace(result, formula=Formula(result.term, result.formula.conditions + exponent.formula.conditions))
 
     def picked(self, base: Node, script: Node) -> Value:
         """An entry or a row of an array, `I_d`, or the vector `1_n`."""
         parts = script.args if script.op in ("mul", "list") else (script,)
-        side = str(script.value)
-        if script.op in ("name", "number") and any(side in shape.dimensions for shape in self.shapes.values()):
+        first = parts[0] if base.value == "I" and parts == (parts[0],) * 2 else script  # I_{d×d}
+        side = str(first.value)
+        if first.op in ("name", "number") and any(side in shape.dimensions for shape in self.shapes.values()):
             if base.op == "number" and base.value in (0, 1):
                 return Value(Formula(num(base.value)), Shape(side))
             if base.op == "name" and base.value == "I" and "I" not in self.shapes:
@@ -260,11 +196,6 @@ class _Reader:
         rest = Shape(*sides[len(parts) :])
         value = whole.having(whole.at(*positions, *rest.indices), rest)
         return value.transposed() if self.rows_lie and not as_column else value
-
-    def inner(self, left: Value, right: Value) -> Value:
-        if left.shape != right.shape:
-            raise Mismatch(f"an inner product needs one shape, not {left} and {right}")
-        return entrywise(left, right).summed()
 
     def norm(self, node: Node, value: Value) -> Value:
         is_matrix = len(value.shape.dimensions) == 2
@@ -317,7 +248,10 @@ class _Reader:
         self.summing = summing
         match name, values:
             case "dot", [left, right]:
-                return self.inner(left, right) if not left.shape.columns else multiplied(left, right)
+                return inner(left, right) if not left.shape.columns else multiplied(left, right)
+            case "outer", [left, right] if len(left.shape.dimensions) == len(right.shape.dimensions) == 1:
+                column = left if left.shape.rows else left.transposed()
+                return multiplied(column, right.transposed() if right.shape.rows else right)
             case "transpose", [value]:
                 return value.transposed()
             case "diag", [value]:
@@ -343,11 +277,3 @@ class _Reader:
 def _each(operation: Callable[..., Formula], *values: Value) -> Value:
     shape = common_shape(values, "combine")
     return Value(operation(*(value.fitted(shape).formula for value in values)), shape)
-
-
-def _too_many() -> LimitError:
-    return LimitError(f"too many vectors and matrices are multiplied together: the limit is {MAX_FACTORS}")
-
-
-def _sign(left: Node, right: Node) -> str:
-    return left.text[left.end : right.start].strip()

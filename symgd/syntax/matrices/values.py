@@ -111,6 +111,12 @@ def entrywise(left: Value, right: Value) -> Value:
     return Value(product(left.fitted(shape).formula, right.fitted(shape).formula), shape)
 
 
+def inner(left: Value, right: Value) -> Value:
+    if left.shape != right.shape:
+        raise Mismatch(f"an inner product needs one shape, not {left} and {right}")
+    return entrywise(left, right).summed()
+
+
 def multiplied(left: Value, right: Value) -> Value:
     if SCALAR in (left.shape, right.shape):
         shape = right.shape if left.shape == SCALAR else left.shape

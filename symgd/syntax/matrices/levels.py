@@ -1,0 +1,60 @@
+"""A bound on curvature in terms of the data, which may hold `λmax(X^T X)` or the spectral norm `||X||_2`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from symgd.core.errors import InputError
+from symgd.core.formula import Formula
+from symgd.core.matrices.formula import MatrixFormula, Shapes
+from symgd.core.matrices.indexed import indices
+from symgd.core.terms import HALF, var
+from symgd.syntax.matrices.reader import Reader, check_length
+from symgd.syntax.matrices.shapes import vocabulary
+from symgd.syntax.matrices.values import Mismatch, Value, multiplied
+from symgd.syntax.parsing import parse_tree
+from symgd.syntax.tree import Node
+
+_NAME = "eigmax"
+_SPELLINGS = re.compile(r"(?:λ|\\?lambda|lam)_?(?:\{\s*\\?max\s*\}|\{\\(?:text|mathrm)\{max\}\}|\\?max|ₘₐₓ)")
+
+
+def read_level(text: str, shapes: Shapes) -> tuple[MatrixFormula, dict[str, MatrixFormula]]:
+    """A scalar in which each largest eigenvalue is a name of its own, and the matrix of each of those names."""
+    check_length(text)
+    names = replace(vocabulary(shapes), functions=(_NAME,))
+    reader = _LevelReader(shapes)
+    level = reader.whole(parse_tree(_SPELLINGS.sub(f" {_NAME}", text), names), None)
+    if level.shape.dimensions:
+        raise InputError(f"β must be a scalar, but its shape is {level.shape}: use λmax(...)")
+    return level, reader.eigenvalues
+
+
+class _LevelReader(Reader):
+    def __init__(self, shapes: Shapes) -> None:
+        super().__init__(shapes, rows_lie=False)
+        self.eigenvalues: dict[str, MatrixFormula] = {}
+
+    def largest(self, matrix: Value) -> Value:
+        is_own = set(indices(matrix.term)) <= set(matrix.shape.indices) and matrix.term.free.isdisjoint(
+            self.eigenvalues
+        )
+        if not (matrix.is_square and is_own):
+            raise Mismatch("λmax needs one square matrix, which holds no other eigenvalue and no index of a sum")
+        name = f"λmax {len(self.eigenvalues)}"
+        self.eigenvalues[name] = MatrixFormula(matrix.term, matrix.shape, matrix.formula.conditions)
+        return Value(Formula(var(name), matrix.formula.conditions))
+
+    def call(self, node: Node) -> Value:
+        if node.value != _NAME:
+            return super().call(node)
+        if len(node.args) != 1:
+            raise node.error("λmax takes one matrix; for λ times a maximum, write λ*max(...)")
+        return self.largest(self.value(node.args[0]))
+
+    def norm(self, node: Node, value: Value) -> Value:
+        if len(value.shape.dimensions) < 2 or node.value != "2":
+            return super().norm(node, value)
+        square = self.largest(multiplied(value.transposed(), value))
+        return square.having(square.term**HALF, square.shape)
