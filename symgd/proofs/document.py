@@ -6,6 +6,7 @@ import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from symgd.core.errors import InputError, ParseError
 from symgd.kernel.abstract import forms
@@ -21,6 +22,7 @@ from symgd.proofs.formulas import (
     declare_integer,
     for_all,
     index_names,
+    links,
     located,
     name_of,
     tree,
@@ -42,8 +44,12 @@ class WrittenStep:
     claims: tuple[Claim, ...]
     citation: Citation | None = None
     starts_chain: bool = True
-    ends: tuple[Side, Side] | None = None
-    """The first and the last formula."""
+    sides: tuple[Side, ...] = ()
+    """The two formulas of each claim, unless that is one `for some` index."""
+
+    @property
+    def ends(self) -> tuple[Side, Side] | None:
+        return (self.sides[0], self.sides[-1]) if self.sides else None
 
     @property
     def text(self) -> str:
@@ -203,9 +209,9 @@ class _Builder:
 
     def _block(self, line: Line, body: Span) -> Block:
         induction = line.reason and line.reason.match(r"induction(.*)")
-        claims = self._claims(self._unquantified(body, line))
+        claims, sides = self._claims(self._unquantified(body, line))
         self._require_own_bounds(line, body, claims)
-        block = Block(WrittenStep(line.number, claims, None if induction else self._citation(line)))
+        block = Block(WrittenStep(line.number, claims, None if induction else self._citation(line), sides=sides))
         if induction:
             self._induction(block, induction[1])
         return block
@@ -231,11 +237,12 @@ class _Builder:
             raise words.error(f"say which index the induction is on; the statement has {', '.join(present) or 'none'}")
         block.induction = names[0]
 
-    def _claims(self, body: Span) -> tuple[Claim, ...]:
+    def _claims(self, body: Span) -> tuple[tuple[Claim, ...], tuple[Side, ...]]:
         reader = Reader(self.scope)
         if not (found := body.match(_FOR_SOME)):
             declare_indices(node := tree(body, self.scope), self.scope, may_narrow=False)
-            return tuple(claims_in(node, reader))
+            read = [(Side.read(a, reader), relation, Side.read(b, reader)) for a, relation, b in links(node)]
+            return tuple(compared(*link) for link in read), tuple(side for a, _, b in read for side in (a, b))
         limit, node = tree(found[4], self.scope), tree(found[1], self.scope)
         for name in (part.value for part in limit.walk() if part.op == "name"):
             declare_integer(name, self.scope, may_narrow=False)
@@ -248,7 +255,7 @@ class _Builder:
             raise body.error("`for some` follows one inequality")
         least = Form.of(forms.atom("least", -claim.parts[0].form, count))
         relation, measure = "<" if claim.parts[0].strict else "<=", "the least amount by which it fails at any index"
-        return (Claim(least, relation, Form(), body.tidy, needs + claim.needs, measure=measure),)
+        return (Claim(least, relation, Form(), body.tidy, needs + claim.needs, measure=measure),), ()
 
     def _unquantified(self, body: Span, line: Line) -> Span:
         """Every name is arbitrary anyway, so `for all` only declares a new whole number, with its least value."""
@@ -271,7 +278,7 @@ class _Builder:
         steps = (self.open or self._current_goal(line)).steps
         if body.match(_FOR_SOME):
             self._end_chain()
-            steps.append(WrittenStep(line.number, self._claims(body), self._citation(line)))
+            steps.append(WrittenStep(line.number, self._claims(body)[0], self._citation(line)))
             return
         relations = []
         if (found := body.match(rf"({RELATION})(.*)")) and not self._opens_inner_product(body):
@@ -288,7 +295,8 @@ class _Builder:
         self.previous, self.dangling = sides[-1], None if relations else body
         if relations:
             claims = tuple(map(compared, sides, relations, sides[1:]))
-            steps.append(WrittenStep(line.number, claims, self._citation(line), starts_chain, (sides[0], sides[-1])))
+            pairs = tuple(side for pair in pairwise(sides) for side in pair)
+            steps.append(WrittenStep(line.number, claims, self._citation(line), starts_chain, pairs))
 
     def _opens_inner_product(self, body: Span) -> bool:
         if not body.match(r"<[^=].*"):

@@ -54,6 +54,8 @@ def name_of(span: Span) -> str:
     with located(span):
         if len(span.tidy.split()) > 1 and "\\" not in str(span):
             raise span.error("one name is expected here")
+        if re.search(r"['′]|\^(?!\{?(?:\*|\\star|\\ast))", written):
+            raise span.error("a name has no prime or raised part: write w1 or w_new, and w_{t+1} for a sequence")
         declared([written], "this line")
     if canonical(written) in ("f", "grad", "hess"):
         raise span.error(f"{written} is reserved for the function")
@@ -70,8 +72,8 @@ def for_all(body: Span) -> tuple[Span, list[tuple[Span, str, int | None]]]:
 
 def index_names(node: Node) -> list[str]:
     """The free names in subscripts and in the limits of sums."""
-    bound = {part.value for part in node.walk() if part.op == "sum"}
-    scripts = (script for part in node.walk() if part.op in ("index", "sum") for script in part.args[1:])
+    bound = {part.value for part in node.walk() if part.op in ("sum", "least")}
+    scripts = (script for part in node.walk() if part.op in ("index", "sum", "least") for script in part.args[1:])
     return [part.value for script in scripts for part in script.walk() if part.op == "name" and part.value not in bound]
 
 

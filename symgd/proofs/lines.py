@@ -11,6 +11,7 @@ from symgd.core.errors import InputError, LimitError, ParseError
 MAX_LINES = 2_000
 MAX_CHARACTERS = 200_000
 
+_BY = "by|since|because|using"
 _KEYWORDS = {
     "points": r"points?|vectors?",
     "integers": r"integers?",
@@ -20,14 +21,21 @@ _KEYWORDS = {
     "show": r"show|prove",
     "lemma": r"lemma",
     "induction": r"(?:(?:proof\s+)?by\s+)?induction(?!\s+hyp)",
-    "by": r"by",
+    "by": _BY,
     "end": r"qed|proof|∎|□",
 }
 _KEYWORD = re.compile(
     rf"\s*(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in _KEYWORDS.items())})(?![\w-])(?:\s+that\b)?\s*:?", re.I
 )
 _LINK_WORD = re.compile(r"\s*(?:then|so|hence|thus|therefore|and|now)\b,?", re.I)
-_REASON = re.compile(r"(?:(?P<open>[(\[])\s*|(?<![^\s,]))by\b:?", re.I)
+_TOPICS = "smooth|convex|lipschitz|taylor|cauchy|triangle|minimality|definition|algebra|lemma|hypothesis|telescop"
+_REASON = re.compile(
+    rf"(?:(?P<open>[(\[])\s*|(?<![^\s,]))(?:{_BY})\b:?"
+    rf"|(?<=\s)(?P<bare>[(\[])(?=(?!\s*(?:{_BY})\b)[^()\[\]]*\b(?:{_TOPICS})[^()\[\]]*[)\]][\s.,;]*$)",
+    re.I,
+)
+_ABOUT_F = re.compile(r"\bf\s*\(|\|\||[‖⟨∇]|\\(?:\||lVert|langle|nabla)|\bgrad\b|(?<!\w)<(?![=\s])")
+_AFTER_A_REASON = re.compile(r"[,:]?\s*\bwe\s+(?:have|get|obtain)(?:\s+that)?\b:?|[,:]", re.I)
 RELATION = r"<=|>=|==|[=<>≤≥⩽⩾≦≧]|\\(?:[lg]eq?(?:slant)?|[lg]t)(?![a-zA-Z])"
 _LAYOUT = re.compile(
     r"#.*|(?<!\S)%.*|\\(?:begin|end)\{(?:align|aligned|equation|gather|eqnarray)\*?\}|\\\\(?=\s*(?:[#%]|$))"
@@ -150,9 +158,24 @@ def _classified(whole: Span) -> Line:
     body = whole.part(opening.end()) if opening else whole
     if kind == "end" and body:
         kind = "step"
-    if kind == "by" or not (found := _REASON.search(str(body))):
+    if kind == "by":
+        return _reason_first(body)
+    if not (found := _REASON.search(str(body))):
         return Line(kind, body)
-    reason = body.part(found.end(), len(str(body).rstrip(")] ")) if found["open"] else None)
+    reason = body.part(found.end(), len(str(body).rstrip(")] ")) if found["open"] or found["bare"] else None)
     if not reason:
         raise reason.error("a reason is expected after by")
     return Line(kind, body.part(0, len(str(body)[: found.start()].rstrip().rstrip(","))), reason)
+
+
+def _reason_first(words: Span) -> Line:
+    """`By convexity, f(y) >= ...` is a step. Without such a comparison, the line is the reason of the step above."""
+    text = str(words)
+    formula = _ABOUT_F.search(text)
+    if formula is None or not re.search(RELATION, text[formula.start() :]):
+        return Line("by", words)
+    if before := list(_AFTER_A_REASON.finditer(text, 0, formula.start())):
+        return Line("step", words.part(before[-1].end()), words.part(0, before[-1].start()))
+    if _AFTER_A_REASON.search(text):
+        raise words.error("write the step first, and then its reason after by")
+    return Line("by", words)

@@ -16,6 +16,7 @@ from symgd.proofs.chains import Links
 from symgd.proofs.deciding import Decider, Outcome
 from symgd.proofs.document import Block, Document, WrittenStep
 from symgd.proofs.formulas import DISTANCE
+from symgd.proofs.relevance import are_about
 from symgd.proofs.report import Fault, Finding, ProofReport, Step, summarised
 
 _LATE = "Time ran out: raise the timeout, or split long steps."
@@ -140,9 +141,13 @@ class Marking:
             if direction >= {"<", ">"}:
                 raise _Gap("The chain has both <= and >=, so it says nothing about its two ends.", step)
         links, theorems = Links([claim for step in block.steps for claim in step.claims]), []
-        for target in targets:
+        for i, target in enumerate(targets):
             if self.decider.undefined(setting, target):
                 return []
+            if not block.induction and (sides := block.head.sides[2 * i : 2 * i + 2]):
+                about = are_about(block.steps, sides[0], sides[1], target.relation == "=")
+                if not about and self.decider.add_up(replace(setting, known=()), target):
+                    raise _Gap(f"The steps are true, but they are not about {target.text}.", block.steps[-1])
             joined = filter(None, (self.decider.add_up(knowing, claim) for claim in links.conclusions(target)))
             alone = (theorem.added_to(replace(setting, known=()), "the steps") for theorem in joined)
             # Equations of vectors join up through the vectors, which their claims no longer show.

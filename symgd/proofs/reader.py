@@ -5,41 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpq
 
-from symgd.core.errors import LimitError, ParseError
+from symgd.core.errors import ParseError
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.forms import BOUND, Form, Vector
 from symgd.kernel.abstract.problems import is_index
-from symgd.kernel.abstract.ratios import ONE, Ratio
+from symgd.kernel.abstract.ratios import HALF, Ratio
 from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Inequality
 from symgd.proofs.scope import Family, Need, Scope
+from symgd.proofs.values import Hessian, Row, Value, check_power, times
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
-
-MAX_DEGREE = 64
-_MAX_BITS = 70_000
-
-
-@dataclass(frozen=True)
-class _Row:
-    """A transposed vector."""
-
-    vector: Vector
-
-
-@dataclass(frozen=True)
-class _Hessian:
-    at: Vector
-    scale: Ratio = ONE
-
-
-Value: TypeAlias = Form | Vector | _Row | _Hessian
 
 
 class Reader:
@@ -194,30 +176,15 @@ class Reader:
         for before, factor in zip(node.args, node.args[1:], strict=False):
             if isinstance(product, Vector) and re.search(r"[·⋅∙•]|\\cdot", node.text[before.end : factor.start]):
                 other = self.value(factor)
-                product = self._times(_Row(product) if isinstance(other, Vector) else product, other, factor)
+                product = self._times(Row(product) if isinstance(other, Vector) else product, other, factor)
             else:
                 product = self._times(product, self.value(factor), factor)
         return product
 
     def _times(self, a: Value, b: Value, node: Node) -> Value:
-        if isinstance(b, Form) and not isinstance(a, Form):
-            a, b = b, a
-        if isinstance(a, Form):
-            if isinstance(b, Form):
-                return a * b
-            if a.ratio is None:
-                raise node.error("a vector can be multiplied only by a rational function of the scalar parameters")
-            if isinstance(b, _Hessian):
-                return _Hessian(b.at, b.scale * a.ratio)
-            return b.scaled(a.ratio) if isinstance(b, Vector) else _Row(b.vector.scaled(a.ratio))
-        if isinstance(a, _Row) and isinstance(b, Vector):
-            self.vectors += [] if self._bound else [a.vector, b]
-            return forms.inner(a.vector, b)
-        if isinstance(a, _Row) and isinstance(b, _Hessian):
-            return _Row(forms.hessian(b.at, a.vector).scaled(b.scale))
-        if isinstance(a, _Hessian) and isinstance(b, Vector):
-            return forms.hessian(a.at, b).scaled(a.scale)
-        raise node.error("these cannot be multiplied: write an inner product as <u, v>")
+        if isinstance(a, Row) and isinstance(b, Vector) and not self._bound:
+            self.vectors += [a.vector, b]
+        return times(a, b, node)
 
     def _reciprocal(self, node: Node) -> Value:
         return self._inverse(self.scalar(node.args[0]), node.args[0])
@@ -241,19 +208,7 @@ class Reader:
         if self.ratio(exponent).rational == fmpq(1, 2):
             return self._square_root(base, node)
         count = self.whole(exponent)
-        size = max((abs(c) for _, c in count.terms()), default=0)
-        constant = base.ratio is not None and base.ratio.rational is not None
-        weight = max(
-            (
-                c.top.height_bits()
-                if constant
-                else max(sum(n.values()) for n, _ in (*c.terms(), *c.denominator.terms()))
-                for c in base.terms.values()
-            ),
-            default=0,
-        )
-        if size * max(weight, 1) > (_MAX_BITS if constant else MAX_DEGREE):
-            raise LimitError(f"{node.source} is too large: a power may have degree {MAX_DEGREE}, or 20,000 digits")
+        check_power(base, count, node)
         if base.ratio is not None:
             if any(c < 0 for _, c in count.terms()):
                 self.require(base.ratio, "!=", node, "division by zero")
@@ -276,7 +231,7 @@ class Reader:
 
     def _transpose(self, node: Node) -> Value:
         found = self.value(node.args[0])
-        return _Row(found) if isinstance(found, Vector) else found.vector if isinstance(found, _Row) else found
+        return Row(found) if isinstance(found, Vector) else found.vector if isinstance(found, Row) else found
 
     def _only(self, node: Node) -> Node:
         if len(node.args) != 1:
@@ -295,7 +250,13 @@ class Reader:
                 return forms.absolute(self.scalar(self._only(node)))
             case "dot":
                 return self._inner(node)
-        raise node.error(f"{node.value} is not available in a proof: the functions are f, sqrt and abs")
+            case "max" | "min" if len(node.args) == 2:
+                a, b = map(self.scalar, node.args)
+                spread = forms.absolute(a - b)
+                return (a + b + (spread if node.value == "max" else -spread)).scaled(HALF)
+        raise node.error(
+            f"{node.value} is not available in a proof: the functions are f, sqrt, abs, and max and min of two"
+        )
 
     def _grad(self, node: Node) -> Value:
         return forms.gradient(self.vector(self._only(node)))
@@ -303,7 +264,7 @@ class Reader:
     def _hessian(self, node: Node) -> Value:
         if not self.scope.twice_differentiable:
             raise node.error("the Hessian needs `assume f is twice continuously differentiable`")
-        return _Hessian(self.vector(self._only(node)))
+        return Hessian(self.vector(self._only(node)))
 
     def _abs(self, node: Node) -> Value:
         found = self.quantity(node.args[0])
@@ -320,7 +281,7 @@ class Reader:
     def _inner(self, node: Node) -> Value:
         if len(node.args) != 2:
             raise node.error("an inner product has two vectors: <u, v>")
-        return self._times(_Row(self.vector(node.args[0])), self.vector(node.args[1]), node)
+        return self._times(Row(self.vector(node.args[0])), self.vector(node.args[1]), node)
 
     def _sum(self, node: Node) -> Value:
         if len(node.args) != 3:
@@ -329,3 +290,9 @@ class Reader:
         self.require(last - first + 1, ">=", node, "the sum ends before it starts")
         with self.binding(node.value, first, node):
             return forms.series(self.scalar(node.args[0]), last - first + 1)
+
+    def _least(self, node: Node) -> Value:
+        first, last = map(self.whole, node.args[1:])
+        self.require(last - first, ">=", node, "the minimum is over no index")
+        with self.binding(node.value, first, node):
+            return Form.of(forms.atom("least", self.scalar(node.args[0]), last - first + 1))

@@ -22,6 +22,13 @@ def packed(matrices: np.ndarray) -> np.ndarray:
     return np.asarray(matrices[..., rows, columns] * np.where(rows == columns, 1, np.sqrt(2)))
 
 
+def _inverse_step(candidates: Candidates, values: Values) -> Ratio:
+    """Without a bound on curvature, the step size is all that relates a gradient to a distance."""
+    mixed = (v for v in (*candidates.points, *candidates.hints) if any(a.kind != "gradient" for a in v.terms))
+    steps = (c for v in mixed for a, c in v.terms.items() if a.kind == "gradient" and c.names and c.at(values))
+    return next(steps, ONE).inverse()
+
+
 class Program:
     """Each form as a matrix over the vector atoms, a column over the other monomials, and a constant.
 
@@ -30,7 +37,7 @@ class Program:
 
     def __init__(self, candidates: Candidates, forms: Sequence[Form], values: Values) -> None:
         bounds = [c.bound for c in candidates.problem.curvatures if c.bound.at(values)]
-        self._scale = max(bounds, key=lambda bound: abs(bound.at(values)), default=ONE)
+        self._scale = max(bounds, key=lambda bound: abs(bound.at(values)), default=_inverse_step(candidates, values))
         monomials, table = tabulated(forms, values)
         self.atoms = list(dict.fromkeys(a for m in monomials if is_inner(m) for a in m[0].args))
         self.units = np.array([float(self.unit(a).at(values)) for a in self.atoms])

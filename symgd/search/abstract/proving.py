@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
-from itertools import islice, product
+from itertools import combinations, islice, product
 
 from symgd.core.budget import Budget
 from symgd.kernel.abstract import forms
@@ -14,10 +14,11 @@ from symgd.kernel.abstract.display import Names
 from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.abstract.problems import Instance, Rejected, instantiate, pose, split_index, unfolding
 from symgd.kernel.abstract.ratios import ZERO, Ratio, Values
+from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Inequality, Known, Setting
 from symgd.kernel.abstract.substitution import Substitution
 from symgd.kernel.abstract.theorems import Argument, Cover, Each, Induction, Reduction, Rule, Split, Squaring, Through
-from symgd.search.abstract.algebra import is_inner
+from symgd.search.abstract.algebra import completed, is_inner
 from symgd.search.abstract.candidates import points_in
 from symgd.search.abstract.covering import Covering, Means
 
@@ -44,7 +45,7 @@ class Prover:
         (goal,) = parts
         if (cover := self._cover(setting, goal, self.means.slack or depth > 0)) is not None:
             return cover
-        for rule, efforts in _rules(setting, goal, effort) if depth < _DEEPEST else ():
+        for rule, efforts in _rules(setting, goal, effort, self.means.hints) if depth < _DEEPEST else ():
             if (found := self._reduce(rule, efforts, setting, parts, depth + 1)) is not None:
                 return found
         return None
@@ -74,7 +75,9 @@ class Prover:
         return None if certificates is None else Cover(certificates, instances)
 
 
-def _rules(setting: Setting, goal: Inequality, effort: Effort) -> Iterator[tuple[Rule, tuple[Effort, Effort]]]:
+def _rules(
+    setting: Setting, goal: Inequality, effort: Effort, hints: Sequence[Vector]
+) -> Iterator[tuple[Rule, tuple[Effort, Effort]]]:
     """Each with the effort to spend on the two goals that it leaves."""
     outer, resolve, direct = list(goal.form.atoms()), unfolding(setting, goal.form), Effort.DIRECT
     if absolutes := [a for a in outer if a.kind == "abs" and resolve(a).ratio is None]:
@@ -82,22 +85,54 @@ def _rules(setting: Setting, goal: Inequality, effort: Effort) -> Iterator[tuple
         return
     if rooted := Form((m, c) for m, c in goal.form.terms.items() if any(a.kind in ("norm", "root") for a in m)):
         # The side on which each root would stand, should its coefficient have the sign that it shows.
-        positive, rest = Form((m, c) for m, c in rooted.terms.items() if _looks_positive(c)), goal.form - rooted
+        positive, rest = (
+            Form((m, c) for m, c in rooted.terms.items() if _looks_positive(c, setting)),
+            goal.form - rooted,
+        )
         sides = dict.fromkeys((positive + rest, positive, rest))
         yield from ((Squaring(side), (direct, effort)) for side in sides if side and side != goal.form)
+    for bound in _bounds_on_a_root(setting, goal.form, hints):
+        yield Through(bound), (direct, direct)
     if effort is direct:
         return
     if minima := [a for a in outer if a.kind == "least"]:
-        yield Through(Inequality(-forms.series(*minima[0].args), goal.strict)), (effort, direct)
+        body, count = minima[0].args
+        with_mean = Substitution(atoms={minima[0]: forms.series(body, count).scaled(count.inverse())})(goal.form)
+        yield Through(Inequality(with_mean.scaled(count), goal.strict)), (effort, direct)
         return
     for name in _growing(setting, goal.form):
         yield Induction(name), (direct, direct)
         for dropped in _last_terms(setting, goal.form, name) if effort is Effort.STRONGER_INDUCTION else ():
             yield Through(Inequality(goal.form - dropped, goal.strict)), (Effort.INDUCTION, direct)
+    if effort is Effort.STRONGER_INDUCTION and _growing(setting, goal.form):
+        for sharper in _without_radii(setting, goal.form):
+            yield Through(Inequality(sharper, goal.strict)), (effort, direct)
 
 
-def _looks_positive(c: Ratio) -> bool:
-    return bool(c.terms()[-1][1] > 0)
+def _looks_positive(c: Ratio, setting: Setting) -> bool:
+    shown = bool(c.terms()[-1][1] > 0)
+    return shown != (len(c.terms()) > 1 and setting.guarantees(Sign(-c if shown else c, ">=")))
+
+
+def _bounds_on_a_root(setting: Setting, form: Form, hints: Sequence[Vector]) -> Iterator[Inequality]:
+    """q² ≤ ‖u‖²‖v‖² is the product of q ≤ ‖u‖‖v‖ and −q ≤ ‖u‖‖v‖. This gives whichever is not yet supposed."""
+    values = Form((m, c) for m, c in form.terms.items() if len(m) == 2 and all(a.kind == "value" for a in m))
+    supposed = {known.inequality for known in setting.hypotheses}
+    for _, root in (completed(values) or ())[:1] if values else ():
+        for u, v in combinations(list(dict.fromkeys(hints))[:3], 2):
+            if isinstance(root, Form):
+                both = (Inequality(forms.norm(u) * forms.norm(v) + side) for side in (-root, root))
+                yield from [bound for bound in both if bound not in supposed][:1]
+
+
+def _without_radii(setting: Setting, form: Form) -> Iterator[Form]:
+    """A bound in terms of R, where ‖w0 − w*‖ ≤ R is assumed, follows from the one in terms of the distance."""
+    fixed = Form((m, c) for m, c in form.terms.items() if all(a.kind == "power" for a in m))
+    for known in setting.assumed if fixed else ():
+        room = known.inequality.form
+        if radius := room.terms.get(()):
+            share = Form.of(1) - room.scaled(radius.inverse())
+            yield form - fixed + fixed * (share * share if any(a.kind == "norm" for a in share.atoms()) else share)
 
 
 def _growing(setting: Setting, form: Form) -> list[str]:
@@ -107,7 +142,9 @@ def _growing(setting: Setting, form: Form) -> list[str]:
 
 def _last_terms(setting: Setting, form: Form, name: str) -> Iterator[Form]:
     """A bound by the distance or the gap at the start is often a telescope without its last term."""
-    starts = {forms.atom("point", f"{w}0"): forms.element(w, Ratio.symbol(name)) for w in setting.sequences}
+    counts = (split_index(a.args[1]) for a in form.atoms() if a.kind == "sum")
+    stop = Ratio.symbol(name) + max([0, *(offset for moving, offset in counts if moving == Ratio.symbol(name))])
+    starts = {forms.atom("point", f"{w}0"): forms.element(w, stop) for w in setting.sequences}
     distance = Form(
         (m, c)
         for m, c in form.terms.items()
@@ -129,8 +166,8 @@ def _instances(setting: Setting, goal: Form, known: Known) -> Iterator[Instance]
     unfolded = list(map(unfolding(setting, goal), context))
     places = [*points_in(*unfolded), *(Vector.of(a) for a in forms.atoms_in(*unfolded) if _is_place(a))]
     places = list(dict.fromkeys((*places, *map(Vector.of, setting.minimizers))))
-    combinations = product(product(*choices), product(places or map(Vector.of, free), repeat=len(free)))
-    for indices, points in islice(combinations, _MOST_INSTANCES):
+    places_and_indices = product(product(*choices), product(places or map(Vector.of, free), repeat=len(free)))
+    for indices, points in islice(places_and_indices, _MOST_INSTANCES):
         instance = Instance(known, tuple(zip(names, indices, strict=True)), tuple(zip(free, points, strict=True)))
         with contextlib.suppress(Rejected, ArithmeticError):
             instantiate(setting, instance)

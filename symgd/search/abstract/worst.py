@@ -11,9 +11,9 @@ from flint import fmpq
 
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.examples import Example
-from symgd.kernel.abstract.forms import Atom, Vector
+from symgd.kernel.abstract.forms import Atom, Form, Vector
 from symgd.kernel.abstract.functions import Coordinates, Interpolant, moved
-from symgd.kernel.abstract.problems import Problem, pose
+from symgd.kernel.abstract.problems import Problem, Unfolding, pose
 from symgd.kernel.abstract.ratios import Ratio, Values
 from symgd.kernel.abstract.setting import CONVEX, REASONS, SMOOTH, Curvature, Inequality, Setting
 from symgd.kernel.abstract.substitution import Substitution
@@ -27,12 +27,23 @@ _MOST_POINTS = 16
 def _concrete(setting: Setting, goal: Inequality, values: Values) -> Problem:
     change = Substitution({name: Ratio(value) for name, value in values.items()})
 
+    tidy = Unfolding(Setting(), (), {})
+
     def fixed(inequality: Inequality) -> Inequality:
-        return Inequality(change(inequality.form), inequality.strict)
+        return Inequality(_squared(tidy(change(inequality.form))), inequality.strict)
 
     assumed = tuple(replace(k, inequality=fixed(k.inequality)) for k in (*setting.assumed, *setting.hypotheses))
     sequences = {name: change(step) for name, step in setting.sequences.items()}
     return pose(Setting(minimizers=setting.minimizers, assumed=assumed, sequences=sequences), fixed(goal))
+
+
+def _squared(form: Form) -> Form:
+    """a·‖u‖ − b as its two sides squared, since the program knows no roots. The kernel tests the claim as written."""
+    parts = [Form([term]) for term in form.terms.items()]
+    if len(parts) != 2 or not any(a.kind == "norm" for a in form.atoms()):
+        return form
+    smaller, larger = sorted(parts, key=lambda part: bool(next(iter(part.terms.values())).terms()[0][1] > 0))
+    return larger * larger - smaller * smaller
 
 
 def examples(

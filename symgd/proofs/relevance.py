@@ -1,0 +1,43 @@
+"""Whether steps are about a claim.
+
+An identity follows from any true steps at all, so adding them up cannot tell a proof of it from something else.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from symgd.kernel.abstract.forms import Form
+from symgd.proofs.document import WrittenStep
+from symgd.proofs.formulas import Side
+from symgd.syntax.tree import Node
+
+
+def are_about(steps: Sequence[WrittenStep], left: Side, right: Side, is_equation: bool) -> bool:
+    """Whether they reach a multiple of one side of the claim, or hold every quantity that it is written with."""
+    written = {node for step in steps for side in step.sides for node in side.node.walk()}
+    quantities = {*_quantities(left.node), *_quantities(right.node)}
+    if quantities and quantities <= written:
+        return True
+    fitting = (step for step in steps if not is_equation or all(claim.relation == "=" for claim in step.claims))
+    reached = [side.value for step in fitting for side in step.sides]
+    sides = (left.value, right.value)
+    return not (quantities or any(sides)) or any(_is_multiple(a, b) for a in reached for b in sides)
+
+
+def _quantities(node: Node) -> Iterator[Node]:
+    if node.op in ("add", "neg", "mul", "reciprocal"):
+        for part in node.args:
+            yield from _quantities(part)
+    elif node.op != "number":
+        yield node
+
+
+def _is_multiple(a: Any, b: Any) -> bool:
+    if type(a) is not type(b) or not b or (key := next(iter(b.terms))) not in a.terms:
+        return False
+    factor = a.terms[key] / b.terms[key]
+    # Any function of the parameters is a multiple of any other.
+    is_scalar = isinstance(b, Form) and b.ratio is not None
+    return bool(a == b.scaled(factor)) and not (is_scalar and factor.names)
