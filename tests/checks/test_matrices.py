@@ -268,3 +268,11 @@ def test_beta_of_the_standard_forms():
 
 def test_cancellations_that_never_end_leave_room_for_a_counterexample():
     assert status("(2 A diag(diag(A)) - A)^-1 A diag(diag(A))", "I/2") == "refuted"
+
+
+@pytest.mark.parametrize("text", ["sum(w^T x_i - y_i)^2", "sum (X w - y)^2"])
+def test_a_power_after_a_sum_has_two_readings(text):
+    with pytest.raises(sg.AmbiguousInput) as caught:
+        sg.parse(text, shapes=SHAPES)
+    inside, outside = caught.value.problem.partition(": ")[2].partition(". Write")[0].split(" or ")
+    assert status("||X w - y||^2", inside) == status("(1^T (X w - y))^2", outside) == "proved"

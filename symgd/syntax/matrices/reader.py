@@ -146,6 +146,7 @@ class Reader:
         if is_row and [part.value for part in after] in ([], ["T"]):  # x^(i) and x^{(i)T}
             row = self.picked(node.args[0], script)
             return row.transposed() if after else row
+        _check_power_of_sum(node)
         base = self.value(node.args[0])
         known = "T" in self.shapes or "T" in dimensions(self.shapes)
         if node.op == "transpose" or (node.is_transpose and not (known and base.is_scalar)):
@@ -272,6 +273,17 @@ class Reader:
             case "max" | "min", [_]:
                 raise node.error(f"{name} compares two formulas entry by entry, as in {name}(0, v)")
         return _each(lambda *parts: arithmetic.called(name, parts, node), *values)
+
+
+def _check_power_of_sum(node: Node) -> None:
+    """Refuse `sum(a_i - b_i)^2` and `sum (a - b)^2`, where the word may stand for a Σ that takes in the power."""
+    base = node.args[0]
+    if node.is_transpose or base.bracket or (base.op, base.value) != ("call", "sum"):
+        return
+    if base.source[3:4].isspace() or any((part.op, part.value) == ("name", "i") for part in base.walk()):
+        raised = node.text[base.end : node.args[1].end]
+        readings = f"sum({base.args[0].source}{raised})", f"({base.source}){raised}"
+        raise ambiguous(node.text, base.start, node.args[1].end, *readings)
 
 
 def _each(operation: Callable[..., Formula], *values: Value) -> Value:
