@@ -28,15 +28,13 @@ from symgd.kernel.arithmetic.germs import germ_at
 from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.joints import seams, sign_on
 from symgd.kernel.arithmetic.points import value_at
-from symgd.kernel.goals import Convex, Proof, Rejected, Rule, Sign, premises
+from symgd.kernel.goals import Sign
 from symgd.kernel.taylor.bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
-from symgd.kernel.taylor.rules import Lagrange, Tangents, TaylorModels, Termwise, hull
+from symgd.kernel.taylor.rules import Lagrange, hull
 from symgd.search.closed_forms import exact_zeros, inverted, shorter
-from symgd.search.convexity import looks_convex
-from symgd.search.counterexamples import counterexample, looks_true
-from symgd.search.effort import MEDIUM, Search
-from symgd.search.explaining import argument
+from symgd.search.counterexamples import counterexample
 from symgd.search.prover import Prover
+from symgd.search.remainders import within_bound
 from symgd.syntax.objective import Objective
 
 SHARE = "share of the way"
@@ -94,39 +92,10 @@ def check(
     comparison = Comparison(apply("abs", remainder), "<=", bound.term, (f"|f - T{n}|", "the bound"))
     goal = Sign(comparison.condition.term, ">=", objective.domain)
     is_false = counterexample(budget, goal, True, search.hints) is not None
-    for rule, shown, reason in () if is_false else _rules(claim, remainder):
-        if (proof := _by(search, goal, rule)) is not None:
-            lines = argument(*proof.premises[-shown:]) if proof.premises else []
-            return verdicts.proved(wording, [goal], [proof], [opening, reason, *lines])
+    if not is_false and (found := within_bound(search, goal, claim, remainder)) is not None:
+        return verdicts.proved(wording, [goal], [found[0]], [opening, *found[1]])
     verdict = settle(search, wording, [comparison], objective.domain, names=objective.variables)
     return replace(verdict, reasons=(opening, *verdict.reasons))
-
-
-def _rules(claim: Lagrange, remainder: Term) -> Iterator[tuple[Rule, int, str]]:
-    """Each rule to try, how many of its last premises a reader should see, and its idea."""
-    parts, top = (claim.f, claim.centre, claim.order, claim.bound), f"the derivatives of order {claim.order + 1}"
-    if not claim.bound.free:
-        idea = "Interval arithmetic on Taylor models shows that no point of the domain gives more."
-        yield TaylorModels(remainder, claim.order, claim.bound, exact_zeros), 0, idea
-        return
-    yield Tangents(*parts), 2, "The bound plus f, and the bound minus f, are convex, so they lie above their tangents:"
-    yield Termwise(*parts), 1, f"By Taylor's theorem, with {top} at their largest, this is enough:"
-    yield claim, 2, f"By Taylor's theorem, it is enough to bound Lagrange's form with {top} taken at the point itself:"
-
-
-def _by(search: Search, goal: Sign, rule: Rule) -> Proof | None:
-    try:
-        needed = premises(goal, rule)
-    except Rejected:
-        return None
-    if not all(looks_true(p) if isinstance(p, Sign) else isinstance(p, Convex) and looks_convex(p) for p in needed):
-        return None
-    proofs = []
-    for premise in needed:
-        if (proof := search.insist(premise, MEDIUM)) is None:
-            return None
-        proofs.append(proof)
-    return Proof(goal, rule, tuple(proofs))
 
 
 def intermediate(

@@ -163,3 +163,11 @@ def test_a_power_of_zero_is_zero_where_it_is_defined():
     assert sg.taylor("0^x", at=1, order=2).polynomial == 0
     with pytest.raises(sg.DomainError):
         sg.taylor("0^x", at=0, order=2)
+
+
+@pytest.mark.parametrize(("factor", "status"), [("0.9", "proved"), ("0.7", "refuted")])
+def test_a_bound_below_lagranges_estimate_in_two_variables(factor, status):
+    box = {"x": (-1, 1), "y": (-1, 1)}
+    verdict = sg.check_taylor_bound("exp(x)*cos(y)", (0, 0), 1, f"{factor}*(x^2 + y^2)", on=box, timeout=120)
+    assert verdict.status == status
+    assert ("Near the point" in verdict.explain()) == (status == "proved")
