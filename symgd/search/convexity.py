@@ -66,6 +66,9 @@ def rules(goal: Convex, search: Search) -> Iterator[Rule]:
         yield centred
         if search.effort is not LIGHT:
             return
+    curved = [part for part in summands(term) if total_degree(part, variables) is None]
+    if len(curved) > 1 and all(looks_convex(replace(goal, term=part)) for part in (*curved, term - add(*curved))):
+        yield _combination([*curved, term - add(*curved)], goal)
     # The Hessian test is the argument that a student expects, so it comes first where it is quick.
     if polynomial == 2 or (few and not kinked):
         for rule in _hessian_rules(goal):
@@ -209,21 +212,19 @@ def _recentred(goal: Convex) -> Rule | None:
 def _compositions(goal: Convex) -> Iterator[Rule]:
     term, variables = goal.term, goal.variables
     taken = term.free | goal.domain.free | set(variables)
-    forms = _affine_parts(term, variables)
-    if any(len(form.free) > 1 for form in forms) and len(forms) <= max(4, len(term.free)):
-        names = fresh_names(len(forms), taken)
-        yield from _composed(goal, _in_terms_of(term, forms, names, variables), forms, names)
-    if term.op == "add":
-        return
     layer = [term]
-    for _ in range(4):
+    for _ in range(0 if term.op == "add" else 4):
         layer = list(dict.fromkeys(argument for t in layer for argument in _arguments(t, variables)))
         if not layer or len(layer) > 8 or all(is_affine(u, variables) for u in layer):
-            return
+            break
         names = fresh_names(len(layer), taken)
         outer = replaced(term, {u: var(name) for u, name in zip(layer, names, strict=True)})
         if outer.free.isdisjoint(variables):
             yield from _composed(goal, outer, layer, names)
+    forms = _affine_parts(term, variables)
+    if any(len(form.free) > 1 for form in forms) and len(forms) <= max(4, len(term.free)):
+        names = fresh_names(len(forms), taken)
+        yield from _composed(goal, _in_terms_of(term, forms, names, variables), forms, names)
 
 
 def _arguments(term: Term, variables: tuple[str, ...]) -> list[Term]:

@@ -40,6 +40,11 @@ class Search(ABC):
     @abstractmethod
     def prove(self, goal: Goal, effort: Effort) -> Proof | None: ...
 
+    @property
+    def solver_seconds(self) -> float:
+        """z3 can overrun its count of work on algebraic numbers, and must then leave time for the other methods."""
+        return self.budget.remaining / (1 if self.effort is HEAVY else 3)
+
     def insist(self, goal: Goal, most: Effort = HEAVY) -> Proof | None:
         """Try each effort in turn, up to `most`."""
         proofs = (self.prove(goal, effort) for effort in EFFORTS[: EFFORTS.index(most) + 1])

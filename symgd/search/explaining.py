@@ -236,7 +236,7 @@ def _at_point(names: tuple[str, ...], bend: Bend, amount: str) -> str:
     if len(names) == 1:
         what = "the second derivative"
     elif bend.direction and len(direction := vector(bend.direction, names)) < 60:
-        what = f"the second derivative in the direction of {direction}"
+        what = f"the second derivative along the unit vector in the direction of {direction}"
     else:
         what = "an eigenvalue of the Hessian" if bend.direction is None else "the second derivative in one direction"
     if any(x.free for x in bend.point.values()):

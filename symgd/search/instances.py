@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
+from symgd.core.atoms import ATOMS
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import natural, subterms, var
@@ -13,7 +14,7 @@ from symgd.kernel.goals import Rule, Sign
 from symgd.kernel.rules.signs import Instance
 from symgd.search.counterexamples import looks_true
 from symgd.search.isolating import solutions
-from symgd.search.renaming import fresh_names, own_form, replaced, span_of
+from symgd.search.renaming import direction_of, fresh_names, own_form, replaced, span_of
 
 ALGEBRAIC = ("num", "var", "add", "mul", "pow", "pi", "root", "abs")
 
@@ -54,14 +55,16 @@ def substitutions(goal: Sign) -> Iterator[Rule]:
 
 
 def outer_part(goal: Sign) -> Rule | None:
-    """If every name stands within one function that occurs more than once, ask about a new name in its place."""
+    """If every name stands within one part that occurs more than once, ask about a new name in its place."""
     term, (new,) = goal.term, fresh_names(1, goal.term.free | goal.domain.free)
     parts = list(subterms(term))
+    cores = (direction_of(t.args[0], t.free)[0] for t in parts if t.op in ATOMS and t.args[0].free)
+    arguments = {core for core in cores if core.op in ("mul", "pow")}
     for u in reversed(parts[:-1] if len(parts) < 200 else []):
         if (
             u.free
             and u.free == term.free
-            and u.op not in ALGEBRAIC
+            and (u.op not in ALGEBRAIC or u in arguments)
             and any(t.op not in ALGEBRAIC and u in subterms(t) for t in parts if t is not u)
         ):
             general = Sign(

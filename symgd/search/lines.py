@@ -137,7 +137,7 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
             search.quotients.add(rule.quotient)
         yield rule
     if not touching and not divided:
-        yield Solver(True, effort.solver, search.budget.remaining)
+        yield Solver(True, effort.solver, search.solver_seconds)
     if removal is not None and not touching:
         return
     trend = graph.trend()

@@ -50,7 +50,7 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     term, domain = goal.term, goal.domain
     yield Intervals()
     if not term.free and not domain.conditions:
-        yield Solver(False, search.effort.solver, search.budget.remaining)
+        yield Solver(False, search.effort.solver, search.solver_seconds)
     if not looks_true(goal):
         return
     if (forced := next((n for n in sorted(domain.free, key=natural) if solved_for(n, domain)), None)) is not None:
@@ -99,7 +99,7 @@ def _by_algebra(goal: Sign, search: Search) -> Iterator[Rule]:
 
 
 def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
-    term, domain, effort, seconds = goal.term, goal.domain, search.effort, search.budget.remaining
+    term, domain, effort, seconds = goal.term, goal.domain, search.effort, search.solver_seconds
     test = first_test(term, term.free)
     if test is not None:
         plain, jumps = settled(term, domain), first_test(term, term.free, jumps_only=True) is not None

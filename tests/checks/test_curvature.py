@@ -32,6 +32,7 @@ HUBER = "Piecewise((x^2/2, abs(x) <= 1), (abs(x) - 1/2, True))"
         ("-log(x*y - z^2)", "log(x*y - z^2)", "x > 0, y > 0, x*y > z^2"),
         ("tan(x)", "-tan(x)", "0 <= x < pi/2"),
         ("x*log(x/y)", "x*log(x*y)", {"x": (0, oo), "y": (0, oo)}),
+        ("max(0, sqrt(1 + x^2 + y^2) + log(exp(y) + exp(x - 3*y)) - 2)^2", "(sqrt(1 + x^2 + y^2) - 2)^2", None),
     ],
 )
 def test_a_convex_function_and_its_neighbour(convex, not_convex, on):

@@ -85,3 +85,9 @@ def test_a_refuted_answer_shows_both_values():
     witness = sg.check_equal("[2*x, 4*y]", "[2*x, 2*y]").witness
     y = witness.points[0]["y"]
     assert witness.values == {"entry 2 of the answer": 2 * y, "entry 2 of the reference": 4 * y}
+
+
+def test_an_inequality_in_one_repeated_quotient():
+    u = "((x - y)/(2 + y^2))^2"
+    assert sg.check(f"exp({u}) >= 1 + {u}", timeout=120).status == "proved"
+    assert sg.check(f"exp({u}) >= 1 + 1.01*{u}", timeout=120).status == "refuted"

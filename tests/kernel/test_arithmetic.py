@@ -156,7 +156,7 @@ def test_algebraic_numbers_have_one_form():
         ("x*(pi/2 - atan(x))", "1"),
         ("2^(-x)", "0"),
         ("(3*exp(x - log(3)) - exp(x) + exp(x/37))/exp(x/37)", "1"),
-        ("exp(x + 1/x) - exp(x)", math.inf),
+        ("(3*exp(x - log(3)) - (1 + 10^-30)*exp(x) + exp(x/37))/exp(x/37)", -math.inf),
         ("sin(x)/x", "0"),
         ("Piecewise((1, -1/x < 0), (-1, True))", "1"),
         ("sin(x)", None),
