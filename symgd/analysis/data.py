@@ -37,7 +37,7 @@ def as_data(found: Analysis) -> dict[str, Any]:
         "run": {
             **{key: getattr(run, key) for key in ("digits", "steps", "stopped_by", "stop_reason", "step_rule")},
             **_strings({key: getattr(run, key) for key in ("step", "point", "value", "gradient_norm")}),
-            "warnings": list(found.warnings),
+            "warnings": list(found.run.warnings),
             "table": [dict(zip(table.header, row, strict=True)) for table in [run.table()] for row in table.rows],
         },
         "audit": _verdict_data(found.audit),

@@ -21,14 +21,13 @@ from symgd.checks.eigenvalues import approximate_eigenvalues, eigenvalues
 from symgd.checks.local import with_variables
 from symgd.checks.row_means import hessian_balls, too_long
 from symgd.checks.taylor import Taylor, taylor
-from symgd.core.balls import ball, precision, to_fraction
+from symgd.core.balls import precision
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.constants import decimal
 from symgd.core.display import Drawn, Picture
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
-from symgd.core.terms import ZERO, Term, num, split_power
+from symgd.core.terms import ZERO, Term, split_power
 from symgd.core.verdict import Point, Status, Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.gd import gradient_descent
@@ -37,14 +36,14 @@ from symgd.descent.run import Run
 from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues, eigenvalue_balls
 from symgd.kernel.arithmetic.joints import essential
 from symgd.kernel.arithmetic.points import sign
-from symgd.kernel.descent.landscape import Enclosures, as_ball
 from symgd.kernel.descent.steps import finite
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
 T = TypeVar("T")
 _ROWS = 20
-_LARGEST_HESSIAN = 20
+_STEPS, _ROW_STEPS = 10_000, 10**7
+"""By default a run takes at most so many steps, and so many steps times rows."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -101,14 +100,6 @@ class Analysis(Drawn):
         small = (diagonal or len(matrix) <= SHOWN) and is_small(*(entry for row in matrix for entry in row))
         return (small and closed_eigenvalues(matrix, objective.domain)) or approximate_eigenvalues(matrix)
 
-    @cached_property
-    def warnings(self) -> tuple[str, ...]:
-        """Those of the run, and one if it stopped at a saddle or a maximum."""
-        is_convex = self.convex is not None and self.convex.status is Status.PROVED
-        if self.run.warnings or is_convex or (bend := _downward_bend(self.run)) is None:
-            return self.run.warnings
-        return (f"The last point is a saddle or a maximum: its Hessian has the eigenvalue {bend}. Try another start.",)
-
     @property
     def audit_is_empty(self) -> bool:
         """Whether the lemma is proved only because there was no step to check."""
@@ -136,7 +127,7 @@ def analyze(
     *,
     step: Any = None,
     digits: int = 50,
-    max_steps: int = 10_000,
+    max_steps: int | None = None,
     seed: int = 0,
     variables: Any = None,
     parameters: Any = None,
@@ -154,6 +145,9 @@ def analyze(
     """
     objective, seconds = with_variables(f, variables, parameters, on), seconds_in(timeout)
     deadline = time.monotonic() + seconds
+    if max_steps is None:
+        rows = objective.rows if isinstance(objective, FiniteSum) and objective.quadratic is None else 1
+        max_steps = max(10, min(_STEPS, _ROW_STEPS // rows))
     # Taking no steps reports bad arguments before any time is spent on proofs.
     begun = gradient_descent(objective, start, "backtracking" if step is None else step, digits, max_steps=0, seed=seed)
     centre = dict(zip(objective.variables, begun.trace.start, strict=True)) if start is None else objective.point(start)
@@ -187,20 +181,6 @@ def analyze(
     expansion = attempt("taylor", lambda: _expansion(objective, centre))
     audit = run.audit(timeout=for_audit)
     return Analysis(objective, convex, beta, expansion, run, audit, centre, start is None, skipped)
-
-
-def _downward_bend(run: Run) -> str | None:
-    """The Hessian's least eigenvalue where the run ended, if it is more negative than stopping early could make it."""
-    f = Enclosures(run.trace.landscape)
-    with precision(2 * run.trace.bits):
-        point = list(map(as_ball, run.trace.exact(run.steps)))
-        if run.stopped_by != "gradient" or len(point) > _LARGEST_HESSIAN or not f.analytic(point):
-            return None
-        rows = f.hessian(point).tolist()
-        if not all(entry.is_finite() for row in rows for entry in row):
-            return None
-        least = eigenvalue_balls(rows)[0]
-        return decimal(num(to_fraction(least.mid())), 3) if least < -ball(run.plan.tol).sqrt() else None
 
 
 def _require_short(objective: Objective) -> None:

@@ -43,7 +43,7 @@ def screen(found: Analysis, width: int) -> str:
         *entries(expansion_rows(found, room)),
     ]
     heading = f"Gradient descent from {start(found)}, {found.run.step_reason}, at {found.run.digits} digits"
-    ending = [line for said in (found.run.stop_reason, *found.warnings) for line in _wrapped(said, width)]
+    ending = [line for said in (found.run.stop_reason, *found.run.warnings) for line in _wrapped(said, width)]
     return "\n".join(
         [
             *top,

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from symgd.core.balls import precision
+from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal
+from symgd.core.terms import num
 from symgd.core.verdict import Status
 from symgd.descent.arithmetic import FAILURES
 from symgd.descent.numbers import Real, brief, norm, real, reals, rounded
+from symgd.kernel.arithmetic.eigenvalues import eigenvalue_balls
 from symgd.kernel.descent.landscape import Enclosures, as_ball
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 _MEASURES = {"gradient": "‖∇f‖", "value": "the change in f", "step": "the length of the step"}
 _PROBES = (1e-3, 0.1, 1, 10, 100)
 """Distances beyond the last point, as multiples of 1 + ‖w‖."""
+_LARGEST_HESSIAN = 20
 _ROWS_A_SECOND = 2000
 """Long data gets more than the usual time to be found separable."""
 _SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
@@ -72,11 +75,15 @@ def _unfinished(run: Run) -> Iterator[str]:
             yield f"The point no longer moves at {run.digits} digits, with ‖∇f‖ = {brief(slope)}; raise digits or tol."
         else:
             yield f"The run has not converged: the gradient's norm is still {brief(slope)}."
+    elif slope > 10**6 * max(1, run.gradient_norms[0]):
+        yield f"The gradient has grown to ‖∇f‖ = {brief(slope)}, as it does at a pole; f may have no minimiser."
     elif _falls_on(run):
         yield "f has flattened out but still falls far beyond the last point; it may have no minimiser."
     elif run.stopped_by == "gradient":
         if run.steps and run.step_sizes[-1] * slope > max(tol**0.25, 1e-6) * 10:
             yield "The gradient is small but the steps are not; f may have no minimiser."
+        elif (bend := _downward_bend(run)) is not None:
+            yield f"The last point is a saddle or a maximum: its Hessian has the eigenvalue {bend}. Try another start."
     elif slope > tol**0.5 and 100 * slope > min(1, run.gradient_norms[0]):
         yield f"The change is small but the gradient is still large, ‖∇f‖ = {brief(slope)}; this may not be a minimum."
 
@@ -98,6 +105,20 @@ def _falls_on(run: Run) -> bool:
         return any(ahead) and all(falls(share * (1 + norm(point)) / norm(ahead)) for share in _PROBES)
     except FAILURES:
         return False
+
+
+def _downward_bend(run: Run) -> str | None:
+    """The Hessian's least eigenvalue where the run ended, if it is more negative than stopping early could make it."""
+    f = Enclosures(run.trace.landscape)
+    with precision(2 * run.trace.bits):
+        point = list(map(as_ball, run.trace.exact(run.steps)))
+        if len(point) > _LARGEST_HESSIAN or not f.analytic(point):
+            return None
+        rows = f.hessian(point).tolist()
+        if not all(entry.is_finite() for row in rows for entry in row):
+            return None
+        least = eigenvalue_balls(rows)[0]
+        return decimal(num(to_fraction(least.mid())), 3) if least < -ball(run.plan.tol).sqrt() else None
 
 
 def _stuck(run: Run) -> bool:

@@ -18,11 +18,11 @@ from symgd.descent.numbers import MAX_DIGITS, Real, binary, midpoint, real, roun
 from symgd.kernel.arithmetic.tape import Tape
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
 from symgd.kernel.descent.steps import place
-from symgd.syntax.explicit import Table
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.names import declared
 from symgd.syntax.objective import Objective, listed
 from symgd.syntax.sources import Source, as_list, is_sequence
+from symgd.syntax.tables import Table
 from symgd.syntax.values import constant, whole
 
 _EXTRA_BITS = (32, 256, 2048)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import singledispatch
 
 from symgd.analysis import Analysis, screen, series
@@ -65,10 +65,10 @@ def _table(rows: Table) -> str:
 
 
 @markdown.register
-def _run(run: Run, origin: str = "", warnings: Sequence[str] = ()) -> str:
+def _run(run: Run, origin: str = "") -> str:
     method = "SGD" if run.plan.batch else "Gradient descent"
     heading = f"**{method}** {line(f'{origin} at {run.digits} digits, {run.step_reason}')}"
-    alerts = (f"**{line(warning)}**" for warning in warnings or run.warnings)
+    alerts = (f"**{line(warning)}**" for warning in run.warnings)
     return blocks(heading, _table(run.table()), line(run.stop_reason), *alerts)
 
 
@@ -107,7 +107,7 @@ def sections(found: Analysis) -> dict[str, str]:
         "The function": _labelled(screen.calculus_rows(found, _ROOM)),
         "Convexity and smoothness": blocks(*dict.fromkeys(answers)),
         "Taylor's theorem": _labelled(expansion),
-        "Descent": blocks(_run(found.run, f"from {screen.start(found)}", found.warnings), "The last point:", last),
+        "Descent": blocks(_run(found.run, f"from {screen.start(found)}"), "The last point:", last),
         "The descent lemma": f"There is {screen.NO_STEP}." if found.audit_is_empty else _verdict(found.audit),
     }
 

@@ -11,10 +11,11 @@ from symgd.core.formula import Formula
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import PI, Term, subterms
 from symgd.syntax.arithmetic import product, raised
-from symgd.syntax.explicit import Reader, Table
+from symgd.syntax.explicit import Reader
 from symgd.syntax.moments import is_polynomial
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.sources import Source
+from symgd.syntax.tables import Table
 from symgd.syntax.tree import Node
 from symgd.syntax.values import checked
 

@@ -253,3 +253,9 @@ def test_values_kept_by_the_logistic_loop_are_those_of_its_points(iris, stop):
     assert tuned.trace.kept and tuned.steps == plain.steps
     for run in (tuned, pickle.loads(pickle.dumps(tuned))):
         assert all(abs(a - b) < 1e-50 for a, b in zip(run.values, plain.values, strict=True))
+
+
+@pytest.mark.parametrize(("f", "start", "said"), [("x^2 - y^2", (1, 0), "saddle"), ("tan(x)", 1, "pole")])
+def test_a_run_names_a_saddle_or_a_pole_at_its_end(f, start, said):
+    (warning,) = sg.gradient_descent(f, start).warnings
+    assert said in warning
