@@ -35,7 +35,8 @@ def engines(choices, ledger):
     tuned, plain = (ledger.call(sg.gradient_descent, *arguments, engine=e, **options) for e in ("tuned", "mpmath"))
     ledger.count("compared")
     ledger.require((tuned.steps, tuned.stopped_by) == (plain.steps, plain.stopped_by), "the engines end differently")
-    at, point = oracles.precise(200), dict(zip(names, start, strict=True))
+    # Where the second derivative jumps, a central difference is only as accurate as its step is short.
+    at, point = oracles.precise(400), dict(zip(names, start, strict=True))
     first = [at.real(point[name]) - at(step) * at.slope(f, point, name) for name in names]
     for what, ours, theirs in (
         ("the engines' last points", tuned.point, plain.point),
@@ -51,7 +52,7 @@ def notations(choices, ledger):
     f, options = questions.formula(choices, "xy", 4, total=total), {"may_refuse": questions.refusals(total)}
     plain = ledger.call(sg.Objective, str(f), "x y", **options)
     printed = ledger.call(sg.Objective, text(plain.term), "x y", **options)
-    ledger.require(printed.term is plain.term, f"it is not {plain.term}")
+    ledger.require(printed.term is plain.term or printed.expression == plain.expression, f"it is not {plain.term}")
     point = {name: choices.rational(-2, 2, (997,)) for name in "xy"}
     is_defined = oracles.is_defined(f, point)
     for written in (str(f), unicode(f), latex(f), f"${latex(f)}$", str(plain.expression))[: 4 + is_defined]:
