@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from symgd.core.errors import AmbiguousInput, InputError
 from symgd.core.terms import Term
-from symgd.syntax.explicit import Reader, Table
+from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list
+from symgd.syntax.tables import Table
 
 DECIMAL_COMMA = "a comma between digits may be a decimal mark: write 0.5, or 0, 5"
 _QUOTES = str.maketrans(dict.fromkeys("‘’′", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("\u200b\ufeff"))
