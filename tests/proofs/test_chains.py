@@ -252,3 +252,10 @@ def test_right_reason_in_other_words(step):
 def test_false_line_is_named_before_one_that_may_be_right():
     text = "integers n\nassume n >= 1, q >= 0\nq^(n-1) >= 0\nq >= 1"
     assert summary(text) == ("refuted", "false", 4)
+
+
+def test_putting_zero_for_a_gradient_is_one_fact():
+    statement = "points x, y\nassume f is convex\nassume grad f(x) = 0\nshow f(y) >= f(x)"
+    limits = {"statement": statement, "automatic": False, "max_facts": 1}
+    assert check_proof("f(y) >= f(x) + <grad f(x), y - x>\n= f(x)", **limits).verdict.status == "proved"
+    assert check_proof("f(y) >= f(x)", **limits).fault == "too many facts"

@@ -65,7 +65,9 @@ class Checked:
         """The number of facts used. Dropping squares, however many, counts as one."""
         dropped = bool(self.certificate.squares) or any(f.rule == "size" for _, f in self.certificate.facts)
         pairs = zip(self.certificate.facts, self.statements, strict=True)
-        return dropped + sum(s.cost for (_, fact), (_, s) in pairs if fact.rule != "size")
+        # Putting 0 for a vector is one use, however many inner products it clears.
+        uses = {f.args[0] if f.rule == "vanishing" else f: s.cost for (_, f), (_, s) in pairs if f.rule != "size"}
+        return dropped + sum(uses.values())
 
     def condition(self, region: Region) -> str:
         """Where it applies, for a proof by cases."""
