@@ -29,6 +29,7 @@ from symgd.kernel.rules.convexity import (
 from symgd.kernel.rules.regularity import analytic, conditions_of, first_test, is_affine, settled
 from symgd.kernel.verdicts import Curvature, End
 from symgd.search.counterexamples import looks_true
+from symgd.search.crossings import shared_forms
 from symgd.search.definiteness import looks_semidefinite
 from symgd.search.domains import inside_point
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
@@ -197,6 +198,8 @@ def _recentred(goal: Convex) -> Rule | None:
     curved = add(*(part for part in summands(goal.term) if total_degree(part, goal.variables) not in (0, 1, 2)))
     names = [name for name in goal.variables if name in goal.term.free]
     forms = {name: own_form(curved, name) for name in names}
+    if goal.domain.free.isdisjoint(names) and all(form is var(name) for name, form in forms.items()):
+        forms |= shared_forms(subterms(curved), names)
     if goal.domain.others or all(form is var(name) for name, form in forms.items()):
         return None
     new = fresh_names(len(names), goal.term.free | goal.domain.free | set(goal.variables))

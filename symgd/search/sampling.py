@@ -22,6 +22,7 @@ from symgd.core.terms import ONE, PI, ZERO, Term, natural, num, subterms, var
 from symgd.kernel.arithmetic.tape import Tape, satisfied
 from symgd.kernel.rules.signs import solved_for
 from symgd.kernel.rules.subdivision import interior_point
+from symgd.search.crossings import crossings
 from symgd.search.isolating import solutions
 
 Point: TypeAlias = dict[str, Term]
@@ -193,6 +194,7 @@ class Sampler:
             yield dict(zip(names, corner, strict=True))
         if not thorough:
             return
+        yield from filter(self._in_box, itertools.islice(crossings(self.parts, names), 120) if len(names) < 4 else ())
         first = {name: values[0] for name, values in zip(names, few, strict=True)}
         marked = [self.landmarks(name)[:5] or values[:1] for name, values in zip(names, few, strict=True)]
         centres = [dict(zip(names, c, strict=True)) for c in itertools.islice(itertools.product(*marked), 40)]

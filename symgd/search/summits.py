@@ -17,7 +17,7 @@ from symgd.calculus.jets import total_degree
 from symgd.core.balls import ball, to_fraction
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, num
+from symgd.core.terms import ZERO, Term, add, num, subterms
 from symgd.kernel.arithmetic.algebraic import standard
 from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
 from symgd.kernel.arithmetic.limits import T
@@ -30,6 +30,7 @@ from symgd.search.bends import Surveyor
 from symgd.search.climbing import climb, roundings
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.counterexamples import peaks
+from symgd.search.crossings import is_tangled
 from symgd.search.domains import inside_point, simplified
 from symgd.search.effort import Search
 from symgd.search.phases import aligned
@@ -250,6 +251,7 @@ class Ascent:
         )
         if (
             len(matrix) == 2
+            and not is_tangled(subterms(self.question.f), self.sampler.names)
             and all(x is not ZERO for x in v)
             and (values := closed_eigenvalues(matrix, self.question.domain))
         ):

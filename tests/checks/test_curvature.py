@@ -199,3 +199,19 @@ def test_log_sum_exp_of_affine_maps_curves_most_where_two_summands_tie(f, beta):
 def test_a_summit_with_tails_in_every_direction(f, above, below):
     assert sg.check_smooth(f, above, timeout=PATIENT).status == "proved"
     assert sg.check_smooth(f, below, timeout=PATIENT).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("f", "beta"),
+    [
+        ("log(cosh(x - 3y)) + log(cosh(x + 3y)) + log(cosh(2x + y + 3)) + log(cosh(x + 2y))", 22.222554860260608),
+        ("log(1 + (x - y)^2) + log(1 + (x + y - 1)^2) + log(1 + y^2)", 5.239662057984079),
+        ("sqrt(1 + (x - 1)^2 + y^2) + sqrt(1 + (x + 1)^2 + y^2)", 1.4664542264291756),
+        ("softplus(1 - (x + y)/1000) + softplus((x - y)/1000) + softplus((2x + y)/1000 + 1)", 1.714244001074584e-6),
+    ],
+)
+def test_a_loss_whose_summands_peak_in_different_places(f, beta):
+    """The values are from a numerical search on the Hessian's eigenvalues."""
+    bound = sg.smoothness(f, timeout=120)
+    assert beta * (1 - 1e-9) < bound.lower <= beta * (1 + 1e-13)
+    assert beta * (1 - 1e-13) <= bound.upper < beta * (1 + 1e-9)

@@ -7,8 +7,12 @@ from flint import arb
 
 from symgd.calculus.derivatives import hessian
 from symgd.core.balls import ball, precision
+from symgd.core.domain import Domain
 from symgd.kernel.arithmetic.intervals import REALS, Interval
+from symgd.kernel.goals import Rejected, Semidefinite
+from symgd.kernel.rules.matrix_boxes import subdivide_matrix
 from symgd.kernel.rules.ridges import RidgeRanges
+from symgd.kernel.rules.strips import Strips
 from symgd.syntax.objective import Objective
 
 ENDS = [float("-inf"), -3e6, -70, -5, -1, -0.3, 0, 0.0625, 2, 4, 9, 2.0**20, float("inf")]
@@ -25,6 +29,8 @@ def entries(f):
         "tanh(x - y) - 5*erf(3*x - 3*y + 1) + sin(x + 2*y)",
         "sqrt(x^2 + 2)/((x - 3/2)^2 + 1) + atan(y)*x",
         "exp(-(x + y)^2)*cos(x + y) + log(cosh(x/100 - y))",
+        "log(1 + (x - y)^2) + sqrt(1 + (3*x + y - 1)^2) + y^2/(1 + y^2)",
+        "sqrt(1/100 + (x - 1)^2/9 + 5*y^2) + (2*x + 7)*y/(1 + x^2/4 + (y + 2)^2)",
     ],
 )
 def test_an_enclosure_holds_every_value(f):
@@ -46,3 +52,43 @@ def test_a_ridge_is_enclosed_closely_on_the_whole_plane():
     with precision(96):
         found = RidgeRanges({"x": REALS, "y": REALS})(entries("softplus(x + y + 7)")[0])
     assert -0.04 < found.low <= 0 and 0.25 <= found.high < 0.29
+
+
+@pytest.mark.parametrize(("text", "peak"), [("x*y/(1 + x^2 + y^2/4)", 1), ("(3*x + 4)/sqrt(1 + x^2 + y^2)", 5)])
+def test_a_factor_is_bounded_by_a_square_in_its_divisor(text, peak):
+    with precision(96):
+        found = RidgeRanges({"x": REALS, "y": REALS})(Objective(text).term)
+    assert peak <= found.high < 2.1 * peak
+
+
+def test_far_from_the_crossings_one_set_of_forms_keeps_its_distance():
+    draw = random.Random(0)
+    forms = [Objective(u).term for u in ("x + y - 3", "2*x + 2*y + 9", "x - 2*y + 40", "y/4 + 1")]
+    with precision(96):
+        strips, cleared = Strips(forms, ["x", "y"]), 0
+        for _ in range(300):
+            box = {name: sorted(draw.sample(ENDS, 2)) for name in "xy"}
+            room = strips.clearance({name: Interval(*map(arb, ends)) for name, ends in box.items()})
+            cleared += room > 1
+            for x, slope in zip(draw.choices(ENDS[1:-1], k=9), [-1, 0.5, 0] * 3, strict=True):
+                near = {"x": x, "y": slope * x}
+                point = {name: arb(min(max(near[name], low), high)) for name, (low, high) in box.items()}
+                assert any(not any(abs(ball(u, point)) < room for u in far) for far in strips.far), (box, point)
+    assert cleared > 50
+
+
+@pytest.mark.parametrize(
+    ("f", "enough", "too_small"),
+    [
+        ("softplus(-x - y) + softplus(x - 2*y + 1) + softplus(y - 3)", "1.45720543", "1.45720542"),
+        ("log(1 + (x - y)^2) + log(1 + (x + y - 1)^2) + log(1 + y^2)", "5.23966206", "5.23966205"),
+        ("softplus(x + y) + softplus(2*x + y - 900)", "1.71352550", "1.71352549"),
+    ],
+)
+def test_boxes_tell_a_constant_from_its_neighbour(f, enough, too_small):
+    def goal(beta):
+        return Semidefinite(hessian(Objective(f"{beta}*(x^2 + y^2)/2 - ({f})").term, ["x", "y"]), Domain())
+
+    subdivide_matrix(goal(enough), 20_000)
+    with pytest.raises(Rejected):
+        subdivide_matrix(goal(too_small), 20_000)

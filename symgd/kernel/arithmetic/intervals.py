@@ -254,7 +254,7 @@ def _allowed(name: str) -> Span:
 
 
 @lru_cache(maxsize=20_000)
-def _affine(term: Term) -> tuple[Term, Term, Term]:
+def affine_parts(term: Term) -> tuple[Term, Term, Term]:
     """A term as `scale*core + shift`, where terms that differ in only these two constants share the core."""
     moving = add(*(part for part in summands(term) if part.free))
     scale = split_coefficient(summands(moving)[0])[0]
@@ -264,12 +264,12 @@ def _affine(term: Term) -> tuple[Term, Term, Term]:
 @lru_cache(maxsize=50_000)
 def _implied(term: Term, domain: Domain) -> tuple[Span, ...]:
     """What the domain's conditions say of this very term. Being exact, they show that x - 1/10 >= 0 on x >= 1/10."""
-    core, scale, shift = _affine(term)
+    core, scale, shift = affine_parts(term)
     found = []
     for condition in domain.conditions:
         if condition.when or condition.relation == "!=" or condition.term.free != term.free:
             continue
-        its_core, its_scale, its_shift = _affine(condition.term)
+        its_core, its_scale, its_shift = affine_parts(condition.term)
         if its_core is core:
             ratio, strict = scale / its_scale, condition.relation == ">"
             end = shift - ratio * its_shift

@@ -63,8 +63,9 @@ def lattice(arguments: Iterable[Term], largest: int) -> tuple[list[Term], dict[T
         basis.append(pivot / scale)
         weights.append([int((entry * scale).p) for entry in row])
     if any(abs(weight) > largest for row in weights for weight in row):
-        basis = list(dict.fromkeys(a * orientation(a) for a in columns))
-        weights = [[orientation(a) * (a * orientation(a) is b) for a in columns] for b in basis]
+        upright = [(orientation(a), a * orientation(a)) for a in columns]
+        basis = list(dict.fromkeys(a for _, a in upright))
+        weights = [[side * (a is b) for side, a in upright] for b in basis]
     return basis, {a: [row[j] for row in weights] for j, a in enumerate(columns)}
 
 

@@ -7,7 +7,8 @@ enough to test the corners of the box, with each slope's uncertainty added to th
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 from flint import arb
 
@@ -18,7 +19,8 @@ from symgd.core.terms import Term
 from symgd.kernel.arithmetic.intervals import Interval, Nowhere, Ranges
 from symgd.kernel.arithmetic.tape import Tape
 from symgd.kernel.goals import Rejected, Semidefinite, require
-from symgd.kernel.rules.ridges import RidgeRanges
+from symgd.kernel.rules.ridges import RidgeRanges, ridge_forms
+from symgd.kernel.rules.strips import Strips
 from symgd.kernel.rules.subdivision import TailRanges, excluded, interior_point
 
 
@@ -45,6 +47,10 @@ def subdivide_matrix(goal: Semidefinite, work: int) -> None:
     values, slopes = Tape(upper, names), Tape([derivative(entry, name) for name in names for entry in upper], names)
     first = {name: goal.domain.span(name) for name in names}
     kind = TailRanges if all(span.bounded for span in first.values()) else RidgeRanges
+    strips = cache(lambda: Strips(ridge_forms(upper), names))
+    bends = cache(lambda: _Bends(upper, names))
+    # Second derivatives are slow to set up, so they wait until first ones have proved too coarse.
+    patience = work - 300 if len(names) <= 3 else -1
     stack = [(first, dict.fromkeys(names, 0))]
     with precision(96):
         while stack:
@@ -69,21 +75,47 @@ def subdivide_matrix(goal: Semidefinite, work: int) -> None:
                     if _corners_are_definite(at_centre, rows, size):
                         continue
                     weights = {
-                        name: sum(rate.rad() for rate in row) + sum(map(abs, row), arb(0)).mid() / 64
+                        name: sum(rate.rad() for rate in row) + sum(map(abs, row), arb(0)).mid() / 512
                         for name, row in zip(names, rows, strict=True)
                     }
-                    is_wide = kind is RidgeRanges and sum(weights.values()) > sum(map(abs, at_centre))
+                    error, scale = sum(weights.values()), sum(map(abs, at_centre))
+                    if work < patience and 2 * error < scale:
+                        expansion = bends().expand(at_centre, slopes(middle), whole, reach)
+                        if _corners_are_definite(*expansion, size):
+                            continue
+                    is_wide = kind is RidgeRanges and error > scale
                 work -= 1
             if sum(cuts.values()) < 7 * len(names) or is_wide:
                 work -= 4
-                if _ranges_are_definite(kind(lines), upper, diagonal, size):
+                if _ranges_are_definite(ranges := kind(lines), upper, diagonal, size):
                     continue
+                if isinstance(ranges, RidgeRanges) and strips().far and (room := strips().clearance(lines)) > 1:
+                    cases = (partial(ranges.apart, far=far, clearance=room) for far in strips().far)
+                    if all(_ranges_are_definite(case, upper, diagonal, size) for case in cases):
+                        continue
             # Each cut of an unbounded side goes much farther out, so a tail that will ever settle does so early.
             if work < 0 or not names or any(cuts[n] > (200 if lines[n].bounded else 16) for n in names):
                 raise Rejected("intervals did not settle it", centre)
             name = max(names, key=lambda n: weights[n].mid())
             for half in (Span(centre[name], box[name].high), Span(box[name].low, centre[name])):
                 stack.append((box | {name: half}, cuts | {name: cuts[name] + 1}))
+
+
+class _Bends:
+    """Taylor's theorem to second order, whose error is not inflated by the repeated names in a derivative."""
+
+    def __init__(self, upper: list[Term], names: list[str]) -> None:
+        self.pairs = list(itertools.combinations_with_replacement(range(len(names)), 2))
+        self.tape = Tape([derivative(derivative(e, names[i]), names[j]) for e in upper for i, j in self.pairs], names)
+
+    def expand(
+        self, values: list[arb], slopes: list[arb], whole: list[arb], reach: list[arb]
+    ) -> tuple[list[arb], list[list[arb]]]:
+        """From the values and slopes at the centre: each entry with its remainder, and its rise along each side."""
+        unit, bends, count = arb(0, 1), iter(self.tape(whole)), len(values)
+        spreads = [reach[i] * reach[j] * ((1 + unit) / 4 if i == j else unit) for i, j in self.pairs]
+        centre = [value + sum(next(bends) * spread for spread in spreads) for value in values]
+        return centre, [[slope * r for slope in slopes[k * count : (k + 1) * count]] for k, r in enumerate(reach)]
 
 
 def _corners_are_definite(at_centre: list[arb], rows: list[list[arb]], size: int) -> bool:
@@ -96,7 +128,9 @@ def _corners_are_definite(at_centre: list[arb], rows: list[list[arb]], size: int
     return True
 
 
-def _ranges_are_definite(ranges: Ranges, upper: list[Term], diagonal: list[bool], size: int) -> bool:
+def _ranges_are_definite(
+    ranges: Callable[[Term], Interval], upper: list[Term], diagonal: list[bool], size: int
+) -> bool:
     """A larger diagonal only helps, so there the lower end is enough."""
     try:
         lines = [ranges(entry) for entry in upper]

@@ -7,6 +7,7 @@ aᵀx + b. So each φ is enclosed as a function of one variable, on a grid.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache, reduce
 from itertools import pairwise
@@ -16,8 +17,8 @@ from flint import arb
 from symgd.calculus.derivatives import derivative
 from symgd.core.balls import ball, precision
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, subterms, var
-from symgd.kernel.arithmetic.intervals import INFINITY, Interval, Nowhere, Ranges
+from symgd.core.terms import ZERO, Term, add, subterms, summands, var
+from symgd.kernel.arithmetic.intervals import INFINITY, REALS, Interval, Nowhere, Ranges
 from symgd.kernel.rules.regularity import is_affine
 from symgd.kernel.rules.subdivision import TailRanges
 
@@ -34,13 +35,31 @@ class RidgeRanges(TailRanges):
         ridges, rest = groups
         return value.meet(reduce(Interval.plus, (_on(outer, self(form)) for form, outer in ridges), self(rest)))
 
+    def apart(self, term: Term, far: Collection[Term], clearance: arb) -> Interval:
+        """The enclosure at those points of the box where each form in `far` is at least `clearance` from zero."""
+        ridges, rest = _groups(term)
+        total, tails = self(rest), (Interval(-INFINITY, clearance.neg(True)), Interval(clearance, INFINITY))
+        for form, outer in ridges:
+            sides = []
+            for side in tails if form in far else (REALS,):
+                with suppress(Nowhere):
+                    sides.append(_on(outer, self(form).meet(side)))
+            if not sides:
+                raise Nowhere
+            total = total.plus(reduce(Interval.hull, sides))
+        return total.meet(self(term))
+
+
+def ridge_forms(terms: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(form for term in terms for form, _ in _groups(term)[0]))
+
 
 @lru_cache(maxsize=1024)
 def _groups(term: Term) -> tuple[list[tuple[Term, Term]], Term]:
     """Pairs of an affine u and a φ, and a rest, such that the sum is Σ φ(u) + rest."""
-    arguments = (t.args[0] for t in subterms(term) if t.op not in ("add", "mul", "pow") and t.args and t.args[0].free)
+    arguments = (t.args[0] for t in subterms(term) if t.op not in ("add", "mul") and t.args and t.args[0].free)
     forms = [u for u in dict.fromkeys(arguments) if is_affine(u, u.free)]
-    ridges, left = [], [part for part in term.args if part.free]
+    ridges, left = [], [part for part in summands(term) if part.free]
     for form in sorted(forms, key=lambda u: len(repr(u))):
         name = min(form.free)
         if (slope := derivative(form, name)).op != "num" or slope is ZERO:
@@ -50,7 +69,7 @@ def _groups(term: Term) -> tuple[list[tuple[Term, Term]], Term]:
         if own := {part: outer for part, outer in renamed.items() if outer.free == {_U}}:
             ridges.append((form, add(*own.values())))
             left = [part for part in left if part not in own]
-    return ridges, add(*left, *(part for part in term.args if not part.free))
+    return ridges, add(*left, *(part for part in summands(term) if not part.free))
 
 
 def _on(outer: Term, line: Interval) -> Interval:

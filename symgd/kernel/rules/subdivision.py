@@ -15,8 +15,21 @@ from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import LimitError
-from symgd.core.terms import ONE, ZERO, Term, add, compares, factors, mul, num, split_power, summands
-from symgd.kernel.arithmetic.intervals import REALS, Interval, Nowhere, Ranges
+from symgd.core.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    compares,
+    factors,
+    mul,
+    num,
+    split_coefficient,
+    split_power,
+    summands,
+)
+from symgd.kernel.arithmetic.intervals import REALS, Interval, Nowhere, Ranges, affine_parts, up
 from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.arithmetic.rings import with_merged_exponentials
 from symgd.kernel.arithmetic.taylor_models import Model
@@ -58,6 +71,7 @@ class TailRanges(Ranges):
             self._depth += 1
             value = value.meet(self(other))
             self._depth -= 1
+        value = value.meet(self._against_squares(term))
         if len(term.free) > 1:
             return value.meet(self._name_by_name(term))
         (name,) = term.free
@@ -77,6 +91,28 @@ class TailRanges(Ranges):
                 rest = [self(f) for f in factors(term) if f not in chosen]
                 return value.meet(reduce(Interval.times, rest, shrinking))
         return value
+
+    def _against_squares(self, term: Term) -> Interval:
+        """A product with a divisor S = c·v² + (a rest that is not negative), in which |v|/√S is at most 1/√c."""
+        powers = dict(map(split_power, factors(term)))
+        if len(powers) < len(factors(term)):
+            return REALS
+        shares = []
+        for total in [base for base, k in powers.items() if base.op == "add" and k < 0]:
+            if not self(total).satisfies(">") or not all(self(part).satisfies(">=") for part in total.args):
+                continue
+            for weight, square in map(split_coefficient, total.args):
+                root, two = split_power(square)
+                for base, k in powers.items() if two == 2 and weight > 0 and root.free else ():
+                    if k > 0 and k.denominator == 1 and base.free == root.free and not self(base).bounded:
+                        (core, scale, shift), (its_core, its_scale, its_shift) = map(affine_parts, (base, root))
+                        if core is its_core:
+                            ratio = scale / its_scale
+                            most = up(abs(ball(ratio / num(weight) ** HALF)))
+                            share = Interval(most.neg(True), most).plus(self((shift - ratio * its_shift) / total**HALF))
+                            shares += [share] * int(k)
+                            powers[base], powers[total] = Fraction(0), powers[total] + k / 2
+        return reduce(Interval.times, [*shares, *(self(base**k) for base, k in powers.items())]) if shares else REALS
 
     def _name_by_name(self, term: Term) -> Interval:
         """A product regrouped by its names, with exp(a + b) taken as exp(a)·exp(b)."""
