@@ -10,7 +10,7 @@ from symgd.calculus.derivatives import derivative, hessian
 from symgd.calculus.jets import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
-from symgd.core.rewriting import substitute, transform
+from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, subterms, summands, var
 from symgd.kernel.arithmetic.normal import normal, unveiled
 from symgd.kernel.goals import Convex, Differentiable, Rule, Semidefinite, Sign
@@ -34,7 +34,8 @@ from symgd.search.definiteness import looks_semidefinite
 from symgd.search.domains import inside_point
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.isolating import solutions
-from symgd.search.renaming import direction_of, fresh_names, own_form, replaced, span_of
+from symgd.search.renaming import fresh_names, own_form, replaced, span_of
+from symgd.search.ridges import affine_forms, in_terms_of, ridges_of
 from symgd.search.suprema import supremum
 
 
@@ -100,7 +101,7 @@ def _hessian_rules(goal: Convex) -> Iterator[Rule]:
     if (not regular or goal.domain.others) and (inside := inside_point(goal.domain, goal.variables)) is not None:
         yield Hessian(inside)
         for condition in conditions_of(goal.term):
-            forms = _affine_parts(condition.term, goal.variables)
+            forms = affine_forms(condition.term, goal.variables)
             if len(forms) > 1 and condition.relation == ">=":
                 yield Hessian(inside, tuple(forms))
 
@@ -131,7 +132,7 @@ def _sums(goal: Convex) -> Iterator[Rule]:
     for part in parts:
         linked = [group for group in groups if not group.free.isdisjoint(part.free.intersection(variables))]
         groups = [group for group in groups if group not in linked] + [add(part, *linked)]
-    splits = [[*alone, goal.term - add(*alone)] for alone in (convex, kinks)] + [groups, _ridges(others, variables)]
+    splits = [[*alone, goal.term - add(*alone)] for alone in (convex, kinks)] + [groups, ridges_of(others, variables)]
     splits[-1] = [*splits[-1], goal.term - add(*splits[-1])]
     for rule in dict.fromkeys(_combination(split, goal) for split in splits):
         if rule.parts != ((ONE, goal.term),):
@@ -148,49 +149,6 @@ def _log_sums(goal: Convex) -> Iterator[Rule]:
     }
     if sizes and max(sizes.values()) > 2 and math.prod(math.comb(size, 2) for size in sizes.values()) <= 250:
         yield min(sizes, key=sizes.__getitem__)
-
-
-def _affine_parts(term: Term, variables: tuple[str, ...]) -> list[Term]:
-    """The largest affine subterms, one for each direction. The affine summands of a sum count as one."""
-    found: dict[Term, Term] = {}
-
-    def rule(t: Term) -> Term | None:
-        linear = add(*(part for part in summands(t) if is_affine(part, variables)))
-        if not linear.free.isdisjoint(variables):
-            found.setdefault(direction_of(linear, variables)[0], linear)
-        if linear is not ZERO and linear is not t:
-            transform(t - linear, rule)
-        return None if linear is ZERO else t
-
-    transform(term, rule)
-    return list(found.values())
-
-
-def _ridges(parts: list[Term], variables: tuple[str, ...]) -> list[Term]:
-    """The parts, with those that depend on the same single direction added up."""
-    groups: dict[Term, Term] = {}
-    for part in parts:
-        forms = _affine_parts(part, variables)
-        key = direction_of(forms[0], variables)[0] if len(forms) == 1 else part
-        groups[key] = groups.get(key, ZERO) + part
-    return list(groups.values())
-
-
-def _in_terms_of(term: Term, inner: list[Term], names: list[str], variables: tuple[str, ...]) -> Term:
-    """The term with affine forms renamed, also where they stand inside a longer sum."""
-    cores = {
-        (found := direction_of(u, variables))[0]: (var(n) - found[2]) / found[1]
-        for u, n in zip(inner, names, strict=True)
-    }
-
-    def rule(t: Term) -> Term | None:
-        linear = add(*(part for part in summands(t) if is_affine(part, variables)))
-        if linear.free.isdisjoint(variables):
-            return None
-        core, scale, shift = direction_of(linear, variables)
-        return scale * cores[core] + shift + transform(t - linear, rule)
-
-    return transform(term, rule)
 
 
 def _recentred(goal: Convex) -> Rule | None:
@@ -224,10 +182,10 @@ def _compositions(goal: Convex) -> Iterator[Rule]:
         outer = replaced(term, {u: var(name) for u, name in zip(layer, names, strict=True)})
         if outer.free.isdisjoint(variables):
             yield from _composed(goal, outer, layer, names)
-    forms = _affine_parts(term, variables)
+    forms = affine_forms(term, variables)
     if any(len(form.free) > 1 for form in forms) and len(forms) <= max(4, len(term.free)):
         names = fresh_names(len(forms), taken)
-        yield from _composed(goal, _in_terms_of(term, forms, names, variables), forms, names)
+        yield from _composed(goal, in_terms_of(term, forms, names, variables), forms, names)
 
 
 def _arguments(term: Term, variables: tuple[str, ...]) -> list[Term]:
@@ -272,7 +230,7 @@ def _borrowing(goal: Convex, search: Search) -> Iterator[Rule]:
     others = [part for part in parts if total_degree(part, variables) not in (0, 1, 2)]
     if len(goal.term.free) < 2 or len(others) == len(parts) or not goal.term.free <= set(variables):
         return
-    ridges = _ridges(others, variables)
+    ridges = ridges_of(others, variables)
     # Summands taken one by one are quick, and often enough; those with kinks may need each other.
     for groups in [ridges] if len(ridges) == len(others) or first_test(goal.term, variables) else [others, ridges]:
         yield from _borrowed(goal, groups, search)
@@ -282,17 +240,17 @@ def _borrowed(goal: Convex, groups: list[Term], search: Search) -> Iterator[Rule
     variables = goal.variables
     lifted, bounded = [], all(goal.domain.span(name).bounded for name in goal.term.free)
     for group in groups:
-        forms = _affine_parts(group, variables)
+        forms = affine_forms(group, variables)
         names = fresh_names(len(forms), goal.term.free | goal.domain.free)
         if len(forms) > 1 and (len(forms) > 4 or len(groups) == 1 or bounded):
             return
-        outer = _in_terms_of(group, forms, names, variables)
+        outer = in_terms_of(group, forms, names, variables)
         box = Domain(tuple(c for u, n in zip(forms, names, strict=True) for c in span_of(u, goal.domain).conditions(n)))
         needed = _curvature(search, Curvature(-outer, tuple(names), box, False), MEDIUM if len(forms) == 1 else LIGHT)
         if not isinstance(needed, Term):
             return
         lifted.append(group + add(*(needed * u**2 / 2 for u in forms)))
-    if len(lifted) > 1 or (lifted and any(len(u.free) > 1 for u in _affine_parts(lifted[0], variables))):
+    if len(lifted) > 1 or (lifted and any(len(u.free) > 1 for u in affine_forms(lifted[0], variables))):
         yield Combination(tuple((ONE, part) for part in (goal.term - add(*lifted), *lifted)))
 
 
@@ -311,5 +269,5 @@ def differentiability(goal: Differentiable, search: Search) -> Iterator[Rule]:
         yield Analytic(plain)
     many = len(summands(term)) > 3 or term.op != "add"
     yield from (Chain(), Pieces()) if many else (Pieces(), Chain())
-    if term.op == "add" and len(groups := _ridges(list(term.args), variables)) < len(term.args):
+    if term.op == "add" and len(groups := ridges_of(list(term.args), variables)) < len(term.args):
         yield Chain(tuple(groups))
