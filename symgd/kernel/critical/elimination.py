@@ -86,7 +86,8 @@ def by_z3(names: Sequence[str], polynomials: Sequence[Polynomial]) -> tuple[list
     import z3
 
     context = z3.Context()
-    solver, unknowns = z3.SolverFor("QF_NRA", ctx=context), [z3.Real(f"x{i}", context) for i in range(len(names))]
+    solver = z3.Tactic("qfnra-nlsat", context).solver()
+    unknowns = [z3.Real(f"x{i}", context) for i in range(len(names))]
     solver.set("rlimit", _Z3_WORK, "timeout", _Z3_MILLISECONDS)
     for polynomial in polynomials:
         monomials = []

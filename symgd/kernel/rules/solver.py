@@ -42,7 +42,8 @@ def refute_negation(goal: Sign, lemmas: bool, work: int, seconds: float) -> None
             assertions += _limits(
                 f"g{index}", generator, domain, 20 if generator.free or generator in ring.relations else 130
             )
-    solver = z3.SolverFor("QF_NRA", ctx=z3.Context())
+    # z3's own choice for QF_NRA is a portfolio of tactics, which in 5.5 can corrupt the heap when it reaches a limit.
+    solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
     solver.set("rlimit", work, "timeout", max(1, int(1000 * seconds)))
     declarations = "".join(f"(declare-const g{index} Real)" for index in range(len(ring.generators)))
     solver.from_string(declarations + "".join(f"(assert {assertion})" for assertion in assertions))
