@@ -23,6 +23,8 @@ def needs(op: str, args: tuple[Term, ...]) -> tuple[Condition, ...]:
     direction = None if exponent.free else sign(exponent)
     if direction:
         return (Condition(base, ">=" if direction > 0 else ">"),)
+    if base is ZERO:
+        return (Condition(exponent, ">"),)
     if exponent is base:
         return (Condition(base, ">"),)
     return Condition(base, ">="), Condition(exponent, ">", when=(Condition(base, "=="),))
