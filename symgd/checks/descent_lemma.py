@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from symgd.checks.curvature import BETA, FORMULAS, enclose_curvature
+from symgd.checks.curvature_jobs import BETA, FORMULAS, enclose_curvature
 from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, Comparison, out_of_time, require_defined
 from symgd.checks.finite_sums import model_descent
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
