@@ -8,14 +8,7 @@ from typing import Any
 
 from symgd.calculus.matrices.calls import shapes_for
 from symgd.checks import matrices
-from symgd.checks.curvature_jobs import (
-    BETA,
-    LIPSCHITZ,
-    MU,
-    Quantity,
-    decide_curvature,
-    enclose_curvature,
-)
+from symgd.checks.curvature_jobs import BETA, LIPSCHITZ, MU, Quantity, decide_curvature, enclose_curvature
 from symgd.checks.deciding import out_of_time
 from symgd.checks.eigenvalues import symmetric_matrix
 from symgd.core.bound import Bound

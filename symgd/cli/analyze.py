@@ -48,7 +48,7 @@ def analyze(
         raise InputError(f"the report is a web page, so its name must end in .html, and {report} does not")
     if report is not None and not report.parent.is_dir():
         raise InputError(f"there is no folder {report.parent} to write the report in; create it first")
-    warm_up("symgd.checks.curvature")
+    warm_up("symgd.checks.curvature_jobs")
     from symgd import analysis
 
     with progress("Analyzing"):
