@@ -13,9 +13,11 @@ from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError, InputError
 from symgd.core.formula import NOWHERE, Formula
-from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, compares, node, num, subterms, var
+from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, compares, node, num, split_power, subterms, var
 
 _BY_CLASS = {atom.symbolic: atom for atom in ATOMS.values() if atom.symbolic}
+_HIGH_DEGREE = 12
+_HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh)
 _RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "==": sympy.Eq, "!=": sympy.Ne}
 
 
@@ -41,6 +43,11 @@ def _convert(term: Term, args: list[sympy.Expr], symbols: Mapping[str, sympy.Sym
             return sympy.Add(*args)
         case "mul":
             return sympy.Mul(*args)
+        case "pow" if (
+            term.args[1].integer is None and _is_high_square(term.args[0]) and args[0].is_Pow and args[0].exp.is_even
+        ):
+            # Before it takes a root of an even power, SymPy expands the base into its real and imaginary parts.
+            return sympy.Pow(sympy.Abs(args[0].base, evaluate=False), args[0].exp * args[1])
         case "pow":
             return sympy.Pow(*args)
         case "if" if not term.args[0].free and (side := sign(term.args[0])) is not None:
@@ -57,7 +64,36 @@ def _convert(term: Term, args: list[sympy.Expr], symbols: Mapping[str, sympy.Sym
     if atom.variadic:
         args = [inner for a in args for inner in (a.args if a.func is atom.symbolic else (a,))]
     # SymPy would settle a kink by comparing floats.
-    return atom.symbolic(*args, evaluate=False) if atom.branches else atom.symbolic(*args)
+    result = atom.symbolic(*args, evaluate=False) if atom.branches else atom.symbolic(*args)
+    if atom.symbolic in _HYPERBOLIC and term.free:
+        for factor in sympy.Mul.make_args(result):
+            _leave_open(factor)
+    return result
+
+
+def _is_high_square(term: Term) -> bool:
+    """Whether it is an even power of something with a high degree, counted through any functions."""
+    base, exponent = split_power(term)
+    if exponent % 2:
+        return False
+    degrees: dict[Term, int] = {}
+    for t in subterms(base):
+        parts = [degrees[a] for a in t.args] or [int(t.op == "var")]
+        times = abs(t.args[1].integer or 1) if t.op == "pow" else 1
+        degrees[t] = sum(parts) if t.op == "mul" else max(parts) * times
+    return degrees[base] > _HIGH_DEGREE
+
+
+def _leave_open(value: sympy.Expr) -> None:
+    """Record that SymPy cannot tell whether a hyperbolic function of a complex argument is real, finite or positive.
+
+    It asks whenever the function becomes part of another, and would expand the argument into its real and imaginary
+    parts to find out. For tanh(x^400) that takes minutes. SymPy has no public way to skip the question.
+    """
+    if value.func in _HYPERBOLIC and not value.args[0].is_real:
+        value._assumptions = value._assumptions.copy()
+        for fact in ("real", "finite", "positive", "nonnegative"):
+            value._assumptions.setdefault(fact, None)
 
 
 def from_sympy(expression: sympy.Basic) -> Formula:
