@@ -205,6 +205,11 @@ def _descent(ledger, subject, step, truth):
     def excess(at, w):
         eta, slopes = at(read(step)), {name: at.slope(subject.f, w, name) for name in w}
         after = {name: at(as_tree(w[name])) - eta * slopes[name] for name in w}
+        if 0 < max(abs(eta * slope) for slope in slopes.values()) < at.real(at.h) ** 2:
+            # Far out on a Gaussian the step is lost to rounding, and f would seem not to fall.
+            if at.mp.dps in oracles.FINEST:
+                raise oracles.Unclear
+            return 0
         return at(subject.f, after) - at(subject.f, w) + eta / 2 * sum(g**2 for g in slopes.values())
 
     def score(w):
