@@ -133,7 +133,7 @@ class _Builder(Transformer):
     def subscript(self, base: Node, sign: Node, script: Node) -> Node:
         if base.op != "norm":
             return indicator(base, script) or joined("index", base, script)
-        if script.args or str(script.value) not in ("1", "2", "F", "oo"):
+        if repr(script) not in ("1", "2", "F", "oo"):
             raise script.error("the subscript of a norm is 1, 2, F or ∞")
         return replace(_covering(base, script), value=str(script.value))
 

@@ -59,7 +59,7 @@ def call(head: Node, argument: Node) -> Node:
             raise head.error("write a sum as sum(term, i, first, last) or sum_{i=1}^n term")
         result = spanning("sum", args[0], *limits[1:], value=limits[0].value)
     elif name == "norm":
-        kind = str(args[1].value) if len(args) > 1 else "2"
+        kind = repr(args[1]) if len(args) > 1 else "2"
         if len(args) > 2 or kind not in ("1", "2", "oo"):
             raise head.error("write a norm as norm(v), norm(v, 1) or ||A||_F")
         result = spanning("norm", args[0], value=kind)

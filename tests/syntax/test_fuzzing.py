@@ -224,3 +224,12 @@ def test_input_just_inside_the_limits():
     assert sg.parse("x*Rational(1, 3)**10000").as_coeff_Mul()[0].q == 3**10000
     horner = "1 + x*(" * 50 + "x" + ")" * 50
     assert sg.gradient(horner).subs("x", 1)[0] == sum(range(50)) + 51 and str(sg.parse(horner))
+
+
+@pytest.mark.parametrize("number", ["1e9990", "1e-9990"])
+def test_a_number_too_long_for_python_to_print(number):
+    assert sg.parse(f"x + {number}").free_symbols == {sg.parse("x")}
+    assert "000" in repr(sg.parse("x^1e-9990", shapes=SHAPES))
+    for written in (f"x_{{{number}}}", f"I_{{{number}}}", f"norm(x, {number})"):
+        with pytest.raises(sg.SymgdError):
+            sg.parse(written, shapes=SHAPES)

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+import gmpy2
+
 
 class Item(NamedTuple):
     """One factor of a product, and its transpose."""
@@ -62,7 +64,8 @@ def tight(text: str) -> str:
 def raised(text: str, exponent: Fraction, caret: str = "^") -> str:
     if exponent == Fraction(1, 2):
         return f"sqrt({bare(text)})"
-    return tight(text) + ("" if exponent == 1 else caret + (f"({exponent})" if exponent % 1 else str(exponent)))
+    shown = str(gmpy2.mpq(exponent))  # Python refuses to print very long integers, and GMP does not.
+    return tight(text) + ("" if exponent == 1 else caret + (f"({shown})" if exponent % 1 else shown))
 
 
 def entrywise(parts: Sequence[Raised], is_matrix: bool = False) -> Chain:

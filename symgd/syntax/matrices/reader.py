@@ -174,7 +174,7 @@ class Reader:
         """An entry or a row of an array, `I_d`, or the vector `1_n`."""
         parts = script.args if script.op in ("mul", "list") else (script,)
         first = parts[0] if base.value == "I" and parts == (parts[0],) * 2 else script  # I_{d×d}
-        side = str(first.value)
+        side = repr(first)
         if first.op in ("name", "number") and any(side in shape.dimensions for shape in self.shapes.values()):
             if base.op == "number" and base.value in (0, 1):
                 return Value(Formula(num(base.value)), Shape(side))
