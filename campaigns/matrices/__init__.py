@@ -20,7 +20,8 @@ STEP = sympy.Rational(1, 10**30)
 def _inv(a):
     if abs(a.det("berkowitz")) < NOISE * (1 + a.norm(1)) ** a.rows:
         raise Undefined
-    return a.inv("LU")
+    # Elimination would pivot on an entry that is zero but for rounding.
+    return a.adjugate("berkowitz") / a.det("berkowitz")
 
 
 def _shifted(a):
