@@ -1,7 +1,6 @@
 """Derivatives, series and Taylor bounds against SymPy, and the time of the example command."""
 
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -30,12 +29,12 @@ def compared(name: str, ours: float, peer: str, theirs: float) -> None:
 
 
 def process(*arguments: str) -> float:
-    """The CPU time of a fresh Python and its workers together, in the best of five runs."""
+    """The wall time of a fresh Python, in the best of five runs."""
 
     def run() -> None:
         subprocess.run([sys.executable, *arguments], capture_output=True, check=True)
 
-    return min(seconds(run, lambda: sum(os.times()[2:4])) for _ in range(5))
+    return min(seconds(run, time.perf_counter) for _ in range(5))
 
 
 def taylor_bounds() -> None:

@@ -108,6 +108,11 @@ def row(label: str, method: Callable[[Case], Any], file: str) -> None:
 
 
 def main() -> None:
+    # This comes first because a child's peak memory starts from its parent's, which SymPy takes past a gigabyte.
+    code = "import time, symgd as sg; sg.check; t = time.time(); "
+    code += f"print({HOPELESS}.status, f'after {{time.time() - t:.1f}} s')"
+    answer = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip()
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGALRM, give_up)
     print("| Cases | Method | Right | Wrong | Unknown | Median | Slowest |\n|---|---|---|---|---|---|---|")
@@ -119,10 +124,6 @@ def main() -> None:
         row("symgd", convex_by_symgd, "textbook")
         row("symgd", beta_by_symgd, "smoothness")
         row("SymPy's `maximum` of the eigenvalues", beta_by_sympy, "smoothness")
-    code = "import time, symgd as sg; sg.check; t = time.time(); "
-    code += f"print({HOPELESS}.status, f'after {{time.time() - t:.1f}} s')"
-    answer = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip()
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
     print(f"\nA claim beyond the search, with a limit of {LIMIT} s: {answer}, with a peak of {peak} MB.")
 
 
