@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from symgd.core.terms import Term, add, split_coefficient, summands
@@ -35,6 +36,10 @@ class Condition:
         """The opposite comparison, without regard to `when`."""
         opposite = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}[self.relation]
         return Condition(-self.term if ">" in opposite else self.term, opposite)
+
+    def mapped(self, change: Callable[[Term], Term]) -> Condition:
+        """The same comparison of `change(term)`, with its guards changed alike."""
+        return Condition(change(self.term), self.relation, tuple(guard.mapped(change) for guard in self.when))
 
     def provided(self, *guards: Condition) -> Condition:
         return Condition(self.term, self.relation, (*guards, *self.when))

@@ -59,7 +59,7 @@ def _pinned(objective: Objective, values: Mapping[str, Term]) -> Objective:
         return objective
 
     def fixed(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
-        return tuple(Condition(substitute(c.term, values), c.relation, fixed(c.when)) for c in conditions)
+        return tuple(c.mapped(lambda term: substitute(term, values)) for c in conditions)
 
     def formula(term: Term, conditions: Iterable[Condition]) -> Formula:
         return Formula(substitute(term, values), fixed(conditions))

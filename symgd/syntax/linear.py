@@ -80,11 +80,8 @@ def linear_form(loss: Formula, variables: Sequence[str], data: Data) -> Linear |
             return term
         return add(ratio * var(score), *others)
 
-    def moved(condition: Condition) -> Condition:
-        return Condition(transform(condition.term, replace), condition.relation, tuple(map(moved, condition.when)))
-
     link = transform(loss.term, replace)
-    needs = tuple(map(moved, loss.conditions))
+    needs = tuple(need.mapped(lambda term: transform(term, replace)) for need in loss.conditions)
     read = link.free.union(*(need.free for need in needs))
     written = tuple(direction.get(var(name), ZERO) for name in variables)
     features = tuple(column for term in written if (column := evaluated(term, data)) is not None)

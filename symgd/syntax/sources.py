@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import sympy
 
-from symgd.core.conditions import Condition
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
@@ -132,7 +130,5 @@ class Source:
 
 
 def _renamed(formula: Formula, names: Mapping[str, Term]) -> Formula:
-    def rename(condition: Condition) -> Condition:
-        return replace(condition, term=substitute(condition.term, names), when=tuple(map(rename, condition.when)))
-
-    return Formula(substitute(formula.term, names), tuple(map(rename, formula.conditions)))
+    conditions = tuple(c.mapped(lambda term: substitute(term, names)) for c in formula.conditions)
+    return Formula(substitute(formula.term, names), conditions)

@@ -145,9 +145,4 @@ def _needed(term: Term) -> list[Condition]:
             found += _needed(body)
             if atom.op == "inverse":
                 found.append(Condition(determinant(over[0], over[1], body), "!="))
-    return found + [_revealed(c, hidden) for c in Formula.of(hidden.hide(term)).conditions]
-
-
-def _revealed(condition: Condition, hidden: Hidden) -> Condition:
-    guards = tuple(_revealed(guard, hidden) for guard in condition.when)
-    return Condition(hidden.reveal(condition.term), condition.relation, guards)
+    return found + [c.mapped(hidden.reveal) for c in Formula.of(hidden.hide(term)).conditions]

@@ -10,7 +10,6 @@ from typing import Any
 import sympy
 
 from symgd.calculus.matrices.notation import written
-from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError, InputError, ParseError
 from symgd.core.matrices.formula import MatrixFormula, Shape, dimensions
@@ -57,10 +56,8 @@ class MatrixExpression:
                 return None
             return renamed(values[name].term, dict(zip(values[name].shape.indices, t.args[1:], strict=True)))
 
-        def moved(c: Condition) -> Condition:
-            return Condition(rewritten(c.term, rule), c.relation, tuple(map(moved, c.when)))
-
-        conditions = (*(c for value in values.values() for c in value.conditions), *map(moved, self.formula.conditions))
+        moved = (c.mapped(lambda term: rewritten(term, rule)) for c in self.formula.conditions)
+        conditions = (*(c for value in values.values() for c in value.conditions), *moved)
         return replace(self, formula=MatrixFormula(rewritten(self.formula.term, rule), self.formula.shape, conditions))
 
     def at(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> sympy.Expr | sympy.Matrix:

@@ -77,7 +77,7 @@ class Landscape:
             linear = objective.linear and replace(objective.linear, link=substitute(objective.linear.link, values))
 
         def fixed(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
-            return tuple(Condition(substitute(c.term, values), c.relation, fixed(c.when)) for c in conditions)
+            return tuple(c.mapped(lambda term: substitute(term, values)) for c in conditions)
 
         term, loss = substitute(term, values), substitute(loss, values)
         on = fixed(objective.on.conditions)

@@ -40,8 +40,7 @@ def _at_parity(term: Term, name: str, parity: int) -> Term:
 
 def _on_every_other(condition: Condition, name: str, parity: int) -> Condition:
     """The condition at the t-th odd number, or at the t-th even one."""
-    term = substitute(_at_parity(condition.term, name, parity), {name: 2 * var(name) - parity})
-    return Condition(term, condition.relation, tuple(_on_every_other(c, name, parity) for c in condition.when))
+    return condition.mapped(lambda term: substitute(_at_parity(term, name, parity), {name: 2 * var(name) - parity}))
 
 
 def first_failure(condition: Condition, name: str) -> int | None:

@@ -91,8 +91,5 @@ class Smooth:
 
 def _substituted(formula: MatrixFormula, values: Mapping[str, Term]) -> MatrixFormula:
     rule = {var(name): value for name, value in values.items()}.get
-
-    def moved(c: Condition) -> Condition:
-        return Condition(rewritten(c.term, rule), c.relation, tuple(map(moved, c.when)))
-
-    return MatrixFormula(rewritten(formula.term, rule), formula.shape, tuple(map(moved, formula.conditions)))
+    conditions = tuple(c.mapped(lambda term: rewritten(term, rule)) for c in formula.conditions)
+    return MatrixFormula(rewritten(formula.term, rule), formula.shape, conditions)

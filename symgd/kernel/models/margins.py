@@ -107,14 +107,9 @@ def _side(model: FiniteSum, linear: Linear, rows: list[int], prove: Prove) -> in
             for half in (everywhere.where(Condition(z, ">")), everywhere.where(Condition(-z, ">"))):
                 yield from ((need, half) for need in Formula.of(slope).conditions)
                 yield Condition(-side * slope, ">"), half
-        yield from ((_with(need, fixed), everywhere) for need in linear.needs)
+        yield from ((need.mapped(lambda term: substitute(term, fixed)), everywhere) for need in linear.needs)
 
     if not side and linear.score in link.free:
         return None
     proved = all(prove(Condition(c.term, c.relation), domain.where(*c.when)) for c, domain in claims())
     return side if proved else None
-
-
-def _with(condition: Condition, values: dict[str, Term]) -> Condition:
-    guards = tuple(_with(guard, values) for guard in condition.when)
-    return Condition(substitute(condition.term, values), condition.relation, guards)
