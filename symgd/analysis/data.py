@@ -36,8 +36,7 @@ def as_data(found: Analysis) -> dict[str, Any]:
         "taylor": found.taylor and _strings(_taylor_data(found.taylor, written)),
         "run": {
             **{key: getattr(run, key) for key in ("digits", "steps", "stopped_by", "stop_reason", "step_rule")},
-            **_strings({key: getattr(run, key) for key in ("step", "point", "value", "gradient_norm")}),
-            "warnings": list(found.run.warnings),
+            **_strings({key: getattr(run, key) for key in ("step", "point", "value", "gradient_norm", "warnings")}),
             "table": [dict(zip(table.header, row, strict=True)) for table in [run.table()] for row in table.rows],
         },
         "audit": _verdict_data(found.audit),

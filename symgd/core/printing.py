@@ -101,9 +101,14 @@ def _product(term: Term) -> str:
     return f"{shown}/{below[0]}" if len(below) == 1 else f"{shown}/({'*'.join(below)})"
 
 
+def numeral(value: int | Fraction) -> str:
+    """`str(value)`, which Python refuses for very long integers and GMP does not."""
+    return str(gmpy2.mpq(value))
+
+
 def _digits(whole: int) -> str:
     """A power of ten is written as one once its zeros are too many to count."""
-    shown = str(gmpy2.mpz(whole))  # Python refuses to print very long integers, and GMP does not.
+    shown = numeral(whole)
     return f"10^{len(shown) - 1}" if len(shown) > _ZEROS and shown.rstrip("0") == "1" else shown
 
 

@@ -43,9 +43,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-import gmpy2
-
 from symgd.core.errors import AmbiguousInput, ParseError
+from symgd.core.printing import numeral
 from symgd.syntax.limits import MAX_HEIGHT, too_deep
 
 
@@ -92,8 +91,7 @@ class Node:
 
     def __repr__(self) -> str:
         if not self.args:
-            # Python refuses to print very long integers, and GMP does not.
-            return str(gmpy2.mpq(self.value) if isinstance(self.value, Fraction) else self.value)
+            return numeral(self.value) if isinstance(self.value, Fraction) else str(self.value)
         label = " ".join(self.value) if self.op == "compare" else self.value
         return f"{self.op}{f'[{label}]' if label else ''}({', '.join(map(repr, self.args))})"
 

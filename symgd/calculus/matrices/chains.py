@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-import gmpy2
+from symgd.core.printing import numeral
 
 
 class Item(NamedTuple):
@@ -64,7 +64,7 @@ def tight(text: str) -> str:
 def raised(text: str, exponent: Fraction, caret: str = "^") -> str:
     if exponent == Fraction(1, 2):
         return f"sqrt({bare(text)})"
-    shown = str(gmpy2.mpq(exponent))  # Python refuses to print very long integers, and GMP does not.
+    shown = numeral(exponent)
     return tight(text) + ("" if exponent == 1 else caret + (f"({shown})" if exponent % 1 else shown))
 
 
