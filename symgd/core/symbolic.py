@@ -12,6 +12,7 @@ from symgd.core.balls import precision, real_roots
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError, InputError
+from symgd.core.floats import meant
 from symgd.core.formula import NOWHERE, Formula
 from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, compares, node, num, split_power, subterms, var
 
@@ -97,7 +98,7 @@ def _leave_open(value: sympy.Expr) -> None:
 
 
 def from_sympy(expression: sympy.Basic) -> Formula:
-    """A SymPy expression as a formula; a symbol is known by its name, and a float means the decimal it shows."""
+    """A SymPy expression as a formula; a symbol is known by its name, and a float is read by `floats.meant`."""
     done: dict[sympy.Basic, Formula] = {}
 
     def visit(e: sympy.Basic) -> Formula:
@@ -157,15 +158,20 @@ def from_sympy(expression: sympy.Basic) -> Formula:
     return visit(expression)
 
 
+def as_float(number: sympy.Float) -> float | None:
+    """The Python float that a SymPy float was made from, or None if it has another precision."""
+    value = float(number)
+    return value if number._prec == 53 and sympy.Float(value)._mpf_ == number._mpf_ else None
+
+
 def _leaf(leaf: sympy.Basic) -> Term:
     if leaf.is_Symbol:
         return var(leaf.name)
     if leaf.is_Rational:
         return num(Fraction(int(leaf.p), int(leaf.q)))
     if leaf.is_Float:
-        as_double = float(leaf)
-        is_double = leaf._prec == 53 and sympy.Float(as_double)._mpf_ == leaf._mpf_
-        return _leaf(sympy.Rational(repr(as_double) if is_double else str(leaf)))
+        value = as_float(leaf)
+        return _leaf(sympy.Rational(str(leaf))) if value is None else num(meant(value))
     if leaf in (sympy.pi, sympy.E):
         return PI if leaf is sympy.pi else E
     if isinstance(leaf, sympy.CRootOf):

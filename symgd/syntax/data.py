@@ -15,8 +15,10 @@ from typing import Any
 
 import flint
 import numpy as np
+import sympy
 
 from symgd.core.errors import InputError, LimitError, SymgdError
+from symgd.core.symbolic import as_float
 from symgd.syntax.values import constant
 
 MAX_EXPONENT = 1000
@@ -127,8 +129,10 @@ def _ratio(cell: Any, name: str, row: int) -> tuple[int, int]:
     try:
         if isinstance(cell, str) and not _NUMERAL.fullmatch(cell) and "^" not in cell:
             raise ValueError(cell)  # As formulas, the date 2020-10-11 and the range 18-25 would have values.
-        if type(cell) is float:
-            return decimal_ratio(Decimal(repr(cell)))
+        if isinstance(cell, sympy.Float) and (double := as_float(cell)) is not None:
+            cell = double
+        if isinstance(cell, float):
+            return decimal_ratio(Decimal(repr(float(cell))))
         if isinstance(cell, int | np.integer | np.bool_) and not isinstance(cell, np.timedelta64):
             return int(cell), 1
         if isinstance(cell, np.floating | Decimal | str):

@@ -7,10 +7,12 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 import sympy
 
 from symgd.core.bound import Bound
 from symgd.core.errors import InputError, LimitError
+from symgd.core.floats import meant
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term, natural, num
 from symgd.syntax import limits
@@ -20,10 +22,10 @@ from symgd.syntax.parsing import parse_tree
 
 
 def constant(value: Any, what: str) -> Term:
-    """A step, a tolerance or any other real number; `what` names it in an error. A float means the decimal it shows.
+    """A step, a tolerance or any other real number; `what` names it in an error. A float is read by `floats.meant`.
 
-    >>> constant(0.1, "the step"), constant("1/sqrt(4)", "the step")
-    (1/10, 1/2)
+    >>> constant(0.1, "the step"), constant(1 / 11, "the step"), constant("1/sqrt(4)", "the step")
+    (1/10, 1/11, 1/2)
     """
     if isinstance(value, str):
         reader = Reader(Vocabulary(words=True))
@@ -70,6 +72,8 @@ def rational(value: Any, what: str) -> Fraction:
         if isinstance(value, sympy.Float):
             return from_sympy(value).term.value
         return (-1) ** negative * mantissa * Fraction(2) ** exponent if value else Fraction(0)
+    if isinstance(value, float | np.floating):
+        return meant(float(value) if isinstance(value, float) else value)
     decimal = Decimal(str(value))
     if abs(decimal.adjusted()) > limits.MAX_DIGITS:
         raise limits.too_many_digits()
