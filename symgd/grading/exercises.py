@@ -15,9 +15,10 @@ from symgd.core.budget import ANSWER_TIMEOUT
 from symgd.core.errors import InputError, SymgdError, Undecided
 from symgd.grading import marking
 from symgd.grading.draws import Draw
+from symgd.grading.fingerprints import fits
 from symgd.grading.marks import Result
 from symgd.grading.questions.base import Question
-from symgd.grading.sheets import Sheet, check_layout, fingerprint, read_sheet, student_id, write_sheet
+from symgd.grading.sheets import Sheet, check_layout, read_sheet, student_id, write_sheet
 
 Script = Callable[[Draw], Iterable[Question]]
 _MISMATCH = (
@@ -76,7 +77,7 @@ class Exercise:
     def questions_on(self, sheet: Sheet) -> tuple[Question, ...]:
         """The questions that a sheet was made from."""
         questions = self.questions(sheet.student)
-        if fingerprint(sheet.student, questions) != sheet.fingerprint:
+        if not fits(sheet.fingerprint, sheet.student, questions, sheet.wording):
             raise InputError(_MISMATCH)
         return questions
 

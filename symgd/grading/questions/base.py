@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from symgd.core.errors import InputError
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
 from symgd.core.verdict import Verdict
+from symgd.grading.fingerprints import essence, holds_a_rounded_float
 from symgd.grading.forms import Form, shown_points
 from symgd.grading.marks import Finding
 from symgd.kernel.arithmetic.points import sign
@@ -48,10 +49,7 @@ class Question(ABC):
 
     @property
     def essence(self) -> dict[str, Any]:
-        """What is asked, as plain data. Unused options and the wording are left out: a new symgd may add to them."""
-        asked = (f for f in fields(self) if not f.metadata.get("unseen"))
-        given = {f.name: value for f in asked if (value := getattr(self, f.name)) is not f.default}
-        return {"kind": type(self).__name__} | {name: _plain(value) for name, value in given.items() if _said(value)}
+        return essence(self)
 
     @property
     @abstractmethod
@@ -69,6 +67,13 @@ class Question(ABC):
     @abstractmethod
     def judge(self, answer: Any, timeout: float) -> Finding:
         """Mark the value that `form` has read."""
+
+    def assess(self, text: str, answer: Any, timeout: float) -> Finding:
+        """Mark the whole of an answer: its value, and whatever else its text says."""
+        finding = self.judge(answer, timeout)
+        if "rounding" in finding.mistakes and re.search(r"\d{15}", text) and holds_a_rounded_float(self):
+            return Finding.unsure("It may be exact for the numbers on the sheet, where a fraction was rounded.")
+        return finding
 
     @abstractmethod
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
@@ -121,22 +126,12 @@ def accuracy(digits: int | None) -> str:
 
 def unrounded(answer: Any) -> Any:
     """A reference that can be asked for exactly: against Python's 1/3, a student's 1/3 would be marked wrong."""
-    if found := re.search(r"\d*\.\d{11,}[1-9]", str(_plain(answer))):
+    if found := re.search(r"\d*\.\d{11,}[1-9]", _flat(answer)):
         raise InputError(
             f"the answer holds {found[0][:20]}, which looks rounded: use a Fraction or text, or give digits="
         )
     return answer
 
 
-def _said(value: Any) -> bool:
-    return not (isinstance(value, str) and not value)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Objective):
-        return [str(value.term), value.variables, value.parameters, str(value.on)]
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, set | frozenset):
-        return sorted(map(str, value))
-    return list(map(_plain, as_list(value))) if is_sequence(value) else " ".join(str(value).split())
+def _flat(value: Any) -> str:
+    return " ".join(map(_flat, as_list(value))) if is_sequence(value) else str(value)
