@@ -1,4 +1,4 @@
-"""Writing a file without risk to the one that it replaces."""
+"""Reading a text file however it was saved, and writing one without risk to the one that it replaces."""
 
 from __future__ import annotations
 
@@ -7,6 +7,22 @@ import secrets
 from pathlib import Path
 
 from symgd.core.errors import InputError
+
+
+def decode(content: bytes, source: object) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows' cp1252. `source` names the file in an error.
+
+    >>> {decode("Zoë²".encode(encoding), "a.txt") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")}
+    {'Zoë²'}
+    """
+    from bs4.dammit import UnicodeDammit
+
+    # A byte-order mark decides, and then the first of these that fits. Guessing by statistics fails on short files.
+    # The last fits any bytes, so nothing depends on which detectors are installed.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup if content else ""
+    if text is None or "\0" in text or text.startswith(("%PDF", "{\\rtf")):
+        raise InputError(f"{source} is binary, as PDF, Word, RTF and zip files are: save it as plain text in UTF-8")
+    return text.removesuffix("\x1a")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -141,7 +141,7 @@ def _as_typed(budget: Budget, question: Question, answer: str, shown: str = "") 
             return finding
         reading = finding.reading
         budget.offer(replace(_STOPPED, reading=shown or reading))
-        finding = question.judge(value, budget.seconds)
+        finding = question.assess(answer, value, budget.seconds)
         if "shape" in finding.mistakes and typed.mixes_commas(answer):
             finding = Finding.unsure(f"It could not be read: {typed.DECIMAL_COMMA}.")
         elif "shape" in finding.mistakes and question.form.kind in ARRAYS and may_hide_entries(answer):

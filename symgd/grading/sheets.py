@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -11,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from symgd.core.errors import InputError, LimitError
+from symgd.grading.fingerprints import fingerprint
 from symgd.grading.forms import PROOF, Form
 from symgd.grading.questions.base import Question
 
@@ -66,11 +65,6 @@ def student_id(written: object) -> str:
     if not 0 < len(student) <= MAX_ID or not student.isprintable() or "`" in student:
         raise InputError(f"a student's ID is 1 to {MAX_ID} printable characters without `, not {student[:MAX_ID]!r}")
     return student
-
-
-def fingerprint(student: str, questions: Sequence[Question]) -> str:
-    content = json.dumps([VERSION, student, [question.essence for question in questions]], sort_keys=True)
-    return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 def write_sheet(title: str, student: str, questions: Sequence[Question], answers: Sequence[str]) -> str:

@@ -15,12 +15,14 @@ from symgd.core.errors import InputError
 
 VISIBILITIES = ("visible", "hidden", "after_due_date", "after_published")
 DEPENDENCIES = (
+    "beautifulsoup4",
     "clarabel",
     "gmpy2",
     "lark",
     "lazy-loader",
     "mpmath",
     "numpy",
+    "openpyxl",
     "python-flint",
     "rich",
     "scipy",
