@@ -16,6 +16,7 @@ from symgd.core.terms import subterms
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
 from symgd.kernel.verdicts import refuted_by_shape
+from symgd.search.domains import simplified
 from symgd.search.explaining import place, region
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
@@ -46,7 +47,8 @@ def check_equal(
     if (shapes := shapes_for(shapes, reference, answer)) is not None:
         return matrices.check_equal(reference, answer, shapes, variables, parameters, on, timeout)
     expected, given = read_pair(reference, answer, variables, parameters, on)
-    wording = f"{_shown(given)} = {_shown(expected)}{region(expected.scope.on)}"
+    equation = f"{_shown(given)} = {_shown(expected)}"
+    wording = equation + region(expected.scope.domain)
     shapes = [_essential(array.shape) for array in (expected, given)]
     if shapes[0] != shapes[1]:
         return refuted_by_shape(
@@ -55,7 +57,7 @@ def check_equal(
             shapes[1],
             f"The answer is {_kind(given.shape)}, and the reference is {_kind(expected.shape)}.",
         )
-    return within(timeout, out_of_time(wording, timeout), _decide, expected, given, wording)
+    return within(timeout, out_of_time(wording, timeout), _decide, expected, given, equation)
 
 
 def read_pair(reference: Any, answer: Any, variables: Any, parameters: Any, on: Any) -> tuple[Array, Array]:
@@ -64,14 +66,15 @@ def read_pair(reference: Any, answer: Any, variables: Any, parameters: Any, on: 
     _refuse_lost_product(expected, answer)
     names = [expected.scope.symbols[name] for name in expected.scope.variables + expected.scope.parameters]
     try:
-        return expected, read_array(answer, names)
+        return expected, read_array(answer, names, beside=expected.scope)
     except AmbiguousInput:
         raise
     except InputError:
         if variables is not None:
             raise
-    own = read_array(answer).scope.variables
-    return expected, read_array(answer, names + [name for name in own if expected.scope.vocabulary.find(name) is None])
+    own = read_array(answer, beside=expected.scope).scope.variables
+    names += [name for name in own if expected.scope.vocabulary.find(name) is None]
+    return expected, read_array(answer, names, beside=expected.scope)
 
 
 def _refuse_lost_product(expected: Array, answer: Any) -> None:
@@ -102,7 +105,7 @@ def _kind(shape: tuple[int, ...]) -> str:
 
 
 def _shown(array: Array) -> str:
-    entries = [brief(entry.term, 60) for entry in array.entries[:9]]
+    entries = [brief(entry, 60) for entry in array.written[:9]]
     if not array.shape:
         return entries[0]
     width = array.shape[1]
@@ -110,10 +113,10 @@ def _shown(array: Array) -> str:
     return f"[{', '.join(rows)}{', …' * (len(array.entries) > 9)}]"
 
 
-def _decide(budget: Budget, expected: Array, given: Array, wording: str) -> Verdict:
+def _decide(budget: Budget, expected: Array, given: Array, equation: str) -> Verdict:
     scope, search = expected.scope, Prover(budget)
     defined = require_defined(budget, scope, search)
-    comparisons = []
+    wording, comparisons = equation + region(simplified(search, scope.domain)), []
     for index, (a, b) in enumerate(zip(given.entries, expected.entries, strict=True)):
         row, column = divmod(index, expected.shape[1] if expected.shape else 1)
         entry = (

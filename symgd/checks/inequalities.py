@@ -30,9 +30,7 @@ def check(
 
 
 def _wording(statement: Statement) -> str:
-    return " and ".join(
-        f"{brief(a)} {relation.replace('==', '=')} {brief(b)}" for a, relation, b in statement.comparisons
-    )
+    return " and ".join(f"{brief(a)} {relation.replace('==', '=')} {brief(b)}" for a, relation, b in statement.written)
 
 
 def _decide(budget: Budget, statement: Statement) -> Verdict:

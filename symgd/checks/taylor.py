@@ -183,6 +183,7 @@ def taylor(f: Any, at: Any, order: int, *, variables: Any = None, parameters: An
     order = whole(order, "the order", 0, MAX_ORDER)
     objective = with_variables(f, variables, parameters, on)
     centre = objective.point(at)
+    objective = objective.given(centre)
     jet = jet_at(objective, centre, order, f"Taylor polynomial of order {order}", extend=True)
     return Taylor(objective, centre, order, jet)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
+from symgd.core.kinds import Kind
 from symgd.core.terms import Term, add, factors, mul, natural, summands, var
 
 
@@ -78,6 +79,11 @@ class Domain:
         return self._parts[1]
 
     @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """The conditions that only a point can be tested for. They are in neither `spans` nor `others`."""
+        return tuple(condition for condition in self.conditions if isinstance(condition, Kind))
+
+    @property
     def free(self) -> frozenset[str]:
         return frozenset().union(*(condition.free for condition in self.conditions))
 
@@ -89,12 +95,12 @@ class Domain:
 
     def __str__(self) -> str:
         box = [self.spans[name].describe(name) for name in sorted(self.spans, key=natural)]
-        return ", ".join([*box, *map(str, self.others)]) or "all real values"
+        return ", ".join([*box, *map(str, self.others + self.kinds)]) or "all real values"
 
     @cached_property
     def _parts(self) -> tuple[dict[str, Span], tuple[Condition, ...]]:
         spans: dict[str, Span] = {}
-        absorbed = set()
+        absorbed: set[Condition] = set(self.kinds)
         for condition in sorted(self.conditions, key=lambda c: c.relation == "!="):
             if not condition.when and (found := threshold(condition.term)):
                 name, side, end = found

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.conditions import Condition
@@ -110,6 +111,9 @@ class Formula:
     def __neg__(self) -> Formula:
         return Formula(-self.term, self.conditions)
 
+
+Raise: TypeAlias = Callable[[Formula, Formula], Formula]
+"""A way to raise one formula to another: `Formula.power`, or one that knows more about the exponent."""
 
 NOWHERE = Formula(ZERO, (Condition(ZERO, ">"),))
 """The formula that is defined at no point: the missing last branch of a `Piecewise`."""

@@ -13,7 +13,7 @@ from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError, InputError
 from symgd.core.floats import meant
-from symgd.core.formula import NOWHERE, Formula
+from symgd.core.formula import NOWHERE, Formula, Raise
 from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, compares, node, num, split_power, subterms, var
 
 _BY_CLASS = {atom.symbolic: atom for atom in ATOMS.values() if atom.symbolic}
@@ -97,7 +97,7 @@ def _leave_open(value: sympy.Expr) -> None:
             value._assumptions.setdefault(fact, None)
 
 
-def from_sympy(expression: sympy.Basic) -> Formula:
+def from_sympy(expression: sympy.Basic, power: Raise = Formula.power) -> Formula:
     """A SymPy expression as a formula; a symbol is known by its name, and a float is read by `floats.meant`."""
     done: dict[sympy.Basic, Formula] = {}
 
@@ -152,7 +152,7 @@ def from_sympy(expression: sympy.Basic) -> Formula:
         if isinstance(e, sympy.im):
             return Formula(ZERO, parts[0].conditions)
         if isinstance(e, sympy.Pow):
-            return parts[0].power(parts[1])
+            return power(parts[0], parts[1])
         return Formula.product(*parts) if isinstance(e, sympy.Mul) else Formula.sum(*parts)
 
     return visit(expression)

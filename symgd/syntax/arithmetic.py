@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from symgd.core.atoms import ATOMS
 from symgd.core.errors import LimitError
-from symgd.core.formula import Formula
+from symgd.core.formula import Formula, Raise
 from symgd.core.terms import HALF, ONE, ZERO, num
 from symgd.syntax import limits
 from symgd.syntax.tree import Node
@@ -25,9 +25,9 @@ def product(*parts: Formula) -> Formula:
     return Formula.product(*parts)
 
 
-def raised(base: Formula, exponent: Formula) -> Formula:
+def raised(base: Formula, exponent: Formula, power: Raise = Formula.power) -> Formula:
     limits.check_power(base.term, exponent.term)
-    return base.power(exponent)
+    return power(base, exponent)
 
 
 def reciprocal(value: Formula) -> Formula:

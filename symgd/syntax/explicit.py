@@ -7,7 +7,7 @@ from functools import reduce
 
 from symgd.core.atoms import ATOMS
 from symgd.core.errors import DomainError, LimitError
-from symgd.core.formula import NOWHERE, Formula
+from symgd.core.formula import NOWHERE, Formula, Raise
 from symgd.core.terms import PI, ZERO, E, num, var
 from symgd.syntax import limits
 from symgd.syntax.arithmetic import called, product, raised, reciprocal, total
@@ -30,6 +30,7 @@ class Reader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self.names: set[str] = set()
+        self.raising: Raise = Formula.power
         self._bound: dict[str, int] = {}
         self._work = 0
 
@@ -147,7 +148,7 @@ class Reader:
             raise node.error("only a vector or a matrix has a transpose; for a derivative, write the derivative itself")
         if isinstance(base, Table) and base.shape != (1, 1):
             return _square(node, base).power(self.scalar(node.args[1]), node)
-        return raised(_entries(base)[0], self.scalar(node.args[1]))
+        return raised(_entries(base)[0], self.scalar(node.args[1]), self.raising)
 
     def norm(self, node: Node, value: Formula | Table) -> Formula:
         sizes = [Formula.call("abs", entry) for entry in _entries(value)]
@@ -184,6 +185,8 @@ class Reader:
                 return _square(node, table).inverse()
             case "sum", [Table()]:
                 return total(entries)
+            case "pow", [Formula() as base, Formula() as exponent]:
+                return raised(base, exponent, self.raising)
             case "logsumexp", _:
                 return Formula.call("log", total([Formula.call("exp", entry) for entry in entries]))
             case "max" | "min", _:

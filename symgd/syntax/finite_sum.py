@@ -21,6 +21,7 @@ from symgd.syntax.linear import Linear, linear_form
 from symgd.syntax.moments import collapsed, is_polynomial
 from symgd.syntax.names import Vocabulary, canonical, declared
 from symgd.syntax.objective import Objective, listed
+from symgd.syntax.powers import Noting
 from symgd.syntax.sources import Source
 
 MAX_WRITTEN_OUT = 250_000
@@ -70,6 +71,7 @@ class FiniteSum(Objective):
             raise InputError(f"{both[0]} is a column of the data, so it cannot also be a variable or a parameter")
         symbols = {name: symbol for name, symbol in names.items() if symbol is not None}
         source = Source(Vocabulary((*names, *keys), closed=variables is not None), symbols)
+        source.reader.raising = noting = Noting()
         penalty = Formula(ZERO) if regularizer is None else source.scalar(regularizer)
         if both := sorted(source.names.intersection(keys)):
             raise InputError(f"the regularizer holds the column {both[0]}; what depends on a row belongs in the loss")
@@ -82,6 +84,11 @@ class FiniteSum(Objective):
             _require_no_misspelt_column(variables, [key for key in keys if key not in columns])
         parameters = [source.symbols.get(name, name) for name in declared(parameters, "parameters")]
         variables = [source.symbols.get(name, name) for name in declared(variables, "variables")]
+        scope = Objective(ZERO, variables, parameters, on)
+        if noting.met:
+            source.reader.raising = scope.wholes
+            penalty, row = penalty if regularizer is None else source.scalar(regularizer), source.scalar(loss)
+            vars(self).update(_formulas=(loss, regularizer))
         conditions = tuple(c for c in row.conditions if not c.positive_by_form)
         vars(self).update(
             loss=row.term,
@@ -93,7 +100,7 @@ class FiniteSum(Objective):
         for condition in conditions:
             if condition.free <= columns.keys():
                 self._in_each_row([condition])
-        self._adopt(Objective(ZERO, variables, parameters, on))
+        self._adopt(scope)
 
     def _adopt(self, names: Objective) -> None:
         """Take the variables, the parameters and the region of an objective."""
@@ -102,10 +109,15 @@ class FiniteSum(Objective):
         vars(self).update(linear=linear, _names=names)
 
     def rescoped(self, variables: Any, parameters: Any, on: Any) -> Self:
+        names = Objective(vars(self)["_names"], variables, parameters, on)
+        if "_formulas" in vars(self):  # Which exponents are whole depends on `on`.
+            loss, regularizer = vars(self)["_formulas"]
+            moving, fixed = ([names.symbols[name] for name in group] for group in (names.variables, names.parameters))
+            return type(self)(loss, self.data.columns, moving, regularizer, fixed, names.on)
         other = copy.copy(self)
         for cached in ("domain", "vocabulary", "quadratic"):
             vars(other).pop(cached, None)
-        other._adopt(Objective(vars(self)["_names"], variables, parameters, on))
+        other._adopt(names)
         return other
 
     @property

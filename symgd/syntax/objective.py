@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import operator
 from collections.abc import Mapping
@@ -17,9 +18,11 @@ from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.floats import printed
 from symgd.core.printing import brief
+from symgd.core.rewriting import as_branch
 from symgd.core.symbolic import as_float
-from symgd.core.terms import Term
+from symgd.core.terms import Term, subterms
 from symgd.syntax.names import Vocabulary, declared
+from symgd.syntax.powers import Noting, Wholes
 from symgd.syntax.regions import assumed
 from symgd.syntax.scope import Scope
 from symgd.syntax.sources import Source, as_list, is_sequence
@@ -43,21 +46,63 @@ class Objective(Scope):
     def __init__(self, f: Any, variables: Any = None, parameters: Any = None, on: Any = None) -> None:
         variables, parameters = listed(variables, "variables"), listed(parameters, "parameters")
         if isinstance(f, Objective):
-            term, scope = f.term, _rescoped(f, variables, parameters, on)
+            first, origin = f.written, getattr(f, "_origin", None)
+            term, scope = first.term, _rescoped(first, variables, parameters, on)
         else:
             source = Source.declaring(variables, parameters)
+            source.reader.raising = noting = Noting()
             formula = source.scalar(f)
             term, scope = formula.term, Scope.gathered(source, formula.conditions, variables, parameters, on)
+            origin = (f, source.reader.vocabulary) if noting.met else None
         self._become(term, scope)
+        if origin is not None:
+            vars(self).update(_origin=origin, _first=Objective.of(term, scope))
+            self._read_again(scope.wholes)
         decimal_f, decimal_on = _in_decimals(f), _in_decimals(on)
         if decimal_f is not f or decimal_on is not on:
             with suppress(InputError):
-                object.__setattr__(self, "_decimal", Objective(decimal_f, variables, parameters, decimal_on))
+                vars(self).update(_decimal=Objective(decimal_f, variables, parameters, decimal_on))
+
+    def _read_again(self, wholes: Wholes) -> None:
+        f, vocabulary = vars(self)["_origin"]
+        source = Source(vocabulary, self.symbols)
+        source.reader.raising = wholes
+        formula = source.scalar(f)
+        vars(self).update(term=formula.term, conditions=tuple(dict.fromkeys(formula.conditions)))
+        vars(self).pop("domain", None)
+
+    def given(self, point: Mapping[str, Term]) -> Objective:
+        """The same function for use at a point, whose values for the parameters may make an exponent whole."""
+        values = {name: point[name] for name in self.parameters if name in point}
+        if not values or self.written is self:
+            return self
+        other = copy.copy(self)
+        other._read_again(self.wholes.given(values))
+        return other
 
     @property
-    def in_decimals(self) -> Objective:
-        """The same, with each float taken as the decimal that it prints as. A sheet's fingerprint hashes this one."""
-        return getattr(self, "_decimal", self)
+    def written(self) -> Objective:
+        """With each power as it was written, for display. Its term has no value where such a base is negative."""
+        return getattr(self, "_first", self)
+
+    @property
+    def formal(self) -> Objective:
+        """`written`, if whole powers are the only kinks: the power rule gives one formula for both signs of a base."""
+        if self.written is self or not any(map(as_branch, subterms(self.term))):
+            return self
+        return self if any(map(as_branch, subterms(self.written.term))) else self.written
+
+    @property
+    def literal(self) -> Objective:
+        """As written, with floats as the decimals that they print as, and no kinds. A fingerprint hashes this one."""
+        plain = getattr(self, "_decimal", self).written
+        if not plain.on.kinds:
+            return plain
+        plain = copy.copy(plain)
+        vars(plain).update(on=Domain(tuple(c for c in plain.on.conditions if c not in plain.on.kinds)))
+        return plain
+
+    in_decimals = literal
 
     @staticmethod
     def of(term: Term, scope: Scope) -> Objective:
@@ -74,7 +119,7 @@ class Objective(Scope):
     @property
     def subject(self) -> str:
         """What a claim calls the function."""
-        return brief(self.term)
+        return brief(self.written.term)
 
     def rescoped(self, variables: Any, parameters: Any, on: Any) -> Objective:
         """The same function with other roles for its names, or on another region."""
@@ -82,10 +127,10 @@ class Objective(Scope):
 
     @cached_property
     def expression(self) -> sympy.Expr:
-        return self.to_sympy(self.term)
+        return self.to_sympy(self.written.term)
 
     def __repr__(self) -> str:
-        parts = [repr(brief(self.term)), f"variables={' '.join(self.variables)!r}"]
+        parts = [repr(brief(self.written.term)), f"variables={' '.join(self.variables)!r}"]
         parts += [f"parameters={' '.join(self.parameters)!r}"] if self.parameters else []
         parts += [f"on={str(self.on)!r}"] if self.on.conditions else []
         return f"{type(self).__name__}({', '.join(parts)})"
@@ -108,7 +153,7 @@ def listed(names: Any, what: str) -> list[str | sympy.Symbol] | None:
 def _in_decimals(value: Any) -> Any:
     """An argument with a decimal for each float that means another number. Without any, the same object."""
     if isinstance(value, Objective):
-        return value.in_decimals
+        return getattr(value, "_decimal", value)
     if isinstance(value, float | np.floating):
         return printed(value) if math.isfinite(value) and rational(value, "a float") != printed(value) else value
     if isinstance(value, sympy.Basic):

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import sympy
 
 from symgd.calculus.matrices import calls as matrix_calls
+from symgd.core.conditions import Condition
 from symgd.core.formula import Formula
 from symgd.core.terms import Term
 from symgd.syntax.limits import check_depth
 from symgd.syntax.objective import Objective, as_objective, listed
 from symgd.syntax.parsing import parse_tree
+from symgd.syntax.powers import Noting, Wholes
 from symgd.syntax.scope import Scope
-from symgd.syntax.sources import Source
+from symgd.syntax.sources import Link, Source
 from symgd.syntax.tables import Table
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Statement:
 
     comparisons: tuple[tuple[Term, str, Term], ...]
     scope: Scope
+    written: tuple[tuple[Term, str, Term], ...]
+    """The comparisons for display: see `Objective.written`."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +40,11 @@ class Array:
     shape: tuple[int, ...]
     entries: tuple[Formula, ...]
     scope: Scope
+    written: tuple[Term, ...]
+    """The entries for display: see `Objective.written`."""
 
     def to_sympy(self) -> sympy.Expr | sympy.Matrix:
-        entries = [self.scope.to_sympy(entry.term) for entry in self.entries]
+        entries = list(map(self.scope.to_sympy, self.written))
         return sympy.Matrix(*self.shape, entries) if self.shape else entries[0]
 
 
@@ -45,31 +54,65 @@ def read_statement(statement: Any, variables: Any = None, parameters: Any = None
     >>> read_statement("1 + x <= e^x < 3").comparisons
     ((x + 1, '<=', exp(x)), (exp(x), '<', 3))
     """
-    variables, parameters = listed(variables, "variables"), listed(parameters, "parameters")
-    source = Source.declaring(variables, parameters)
-    if isinstance(statement, str):
+
+    def sides(source: Source) -> list[Link]:
+        if not isinstance(statement, str):
+            return source.links(statement)
         tree = parse_tree(statement, source.reader.vocabulary)
         parts = tree.args if tree.op == "and" else (tree,)
-        links = [link for part in parts for link in source.reader.comparisons(part, infinite=False)]
-    else:
-        links = source.links(statement)
-    check_depth(*(side.term for left, _, right in links for side in (left, right)))
-    conditions = (c for left, _, right in links for c in left.conditions + right.conditions)
-    scope = Scope.gathered(source, conditions, variables, parameters, on)
-    return Statement(tuple((left.term, relation, right.term) for left, relation, right in links), scope)
+        return [link for part in parts for link in source.reader.comparisons(part, infinite=False)]
+
+    def formulas(links: list[Link]) -> list[Formula]:
+        return [side for left, _, right in links for side in (left, right)]
+
+    written, links, scope = _read(sides, formulas, variables, parameters, on)
+    check_depth(*(side.term for side in formulas(links)))
+    exact, shown = (tuple((a.term, relation, b.term) for a, relation, b in found) for found in (links, written))
+    return Statement(exact, scope, shown)
 
 
-def read_array(value: Any, variables: Any = None, parameters: Any = None, on: Any = None) -> Array:
-    """A scalar, a vector or a matrix, given as text, a SymPy object, a number, nested lists or an objective."""
+def read_array(
+    value: Any, variables: Any = None, parameters: Any = None, on: Any = None, beside: Scope | None = None
+) -> Array:
+    """A scalar, a vector or a matrix, given as text, a SymPy object, a number, nested lists or an objective.
+
+    What is known of the exponents in the scope `beside` holds here too.
+    """
     if isinstance(value, Objective):
-        objective = as_objective(value, variables, parameters, on)
-        return Array((), (Formula(objective.term, objective.conditions),), objective)
+        f = as_objective(value, variables, parameters, on)
+        return Array((), (Formula(f.term, f.conditions),), f, (f.written.term,))
+
+    def formulas(found: Formula | Table) -> tuple[Formula, ...]:
+        return found.entries if isinstance(found, Table) else (found,)
+
+    written, found, scope = _read(lambda source: source.value(value), formulas, variables, parameters, on, beside)
+    shape = found.shape if isinstance(found, Table) else ()
+    return Array(shape, formulas(found), scope, tuple(entry.term for entry in formulas(written)))
+
+
+def _read(
+    read: Callable[[Source], T],
+    formulas: Callable[[T], Iterable[Formula]],
+    variables: Any,
+    parameters: Any,
+    on: Any,
+    beside: Scope | None = None,
+) -> tuple[T, T, Scope]:
+    """The input as written, the same with each whole exponent allowing a negative base, and the scope of that."""
+
+    def needs(found: T) -> tuple[Condition, ...]:
+        return tuple(dict.fromkeys(condition for formula in formulas(found) for condition in formula.conditions))
+
     variables, parameters = listed(variables, "variables"), listed(parameters, "parameters")
     source = Source.declaring(variables, parameters)
-    found = source.value(value)
-    shape, entries = (found.shape, found.entries) if isinstance(found, Table) else ((), (found,))
-    conditions = (condition for entry in entries for condition in entry.conditions)
-    return Array(shape, entries, Scope.gathered(source, conditions, variables, parameters, on))
+    source.reader.raising = noting = Noting()
+    written = read(source)
+    scope = Scope.gathered(source, needs(written), variables, parameters, on)
+    if not noting.met:
+        return written, written, scope
+    source.reader.raising = Wholes(scope.on.where(*(beside.on.conditions if beside else ())), scope.symbols)
+    found = read(source)
+    return written, found, replace(scope, conditions=needs(found))
 
 
 def parse(text: Any, variables: Any = None, parameters: Any = None, on: Any = None, shapes: Any = None) -> Any:

@@ -6,6 +6,7 @@ import math
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +18,7 @@ from symgd.core.constants import sign
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError
 from symgd.core.formula import Formula
+from symgd.core.kinds import Kind
 from symgd.core.terms import PI, compares, natural, var
 from symgd.syntax.explicit import infinity
 from symgd.syntax.names import Vocabulary
@@ -25,6 +27,9 @@ from symgd.syntax.sources import Link, Source, as_list, is_sequence
 from symgd.syntax.tree import Node, ambiguous
 
 _ASSUMPTIONS = (("positive", 1, ">"), ("negative", -1, ">"), ("nonnegative", 1, ">="), ("nonpositive", -1, ">="))
+_SIGNS = tuple(name for name, _, _ in _ASSUMPTIONS)
+_KINDS = ("prime", "composite", "even", "odd", "integer", "rational", "algebraic", *_SIGNS)
+"""The narrower come first, so that one assumption is stated, and not all that follow from it."""
 
 
 def read_region(on: Any, names: Sequence[str]) -> tuple[Condition, ...]:
@@ -60,6 +65,21 @@ def assumed(symbols: Mapping[str, sympy.Symbol]) -> Iterator[Condition]:
         elif symbol.is_integer:
             period = 2 if symbol.is_even or symbol.is_odd else 1
             yield Condition(apply("cos" if symbol.is_odd else "sin", PI * var(name) / period), "==")
+        if symbol.assumptions0.keys() & _KINDS:
+            yield from _kinds(name, symbol)
+
+
+@lru_cache(maxsize=256)
+def _kinds(name: str, symbol: sympy.Symbol) -> tuple[Kind, ...]:
+    """The assumptions that do not follow from a symbol's sign and parity."""
+    stated = {fact: True for fact in (*_SIGNS, "zero", "integer", "even", "odd") if getattr(symbol, f"is_{fact}")}
+    stated |= {"real": True} | ({"zero": False} if symbol.is_zero is False else {})
+    real, found = sympy.Symbol(name, **(symbol.assumptions0 | {"real": True})), []
+    for kind, wanted in (*((kind, True) for kind in _KINDS), *((kind, False) for kind in reversed(_KINDS))):
+        if getattr(real, f"is_{kind}") is wanted and getattr(sympy.Symbol(name, **stated), f"is_{kind}") is None:
+            stated[kind] = wanted
+            found.append(Kind(var(name), kind, wanted))
+    return tuple(found)
 
 
 def _stranger(name: str, names: Sequence[str]) -> InputError:

@@ -18,6 +18,7 @@ from symgd.core.terms import Term, natural
 from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary, canonical, declared
 from symgd.syntax.parsing import parse_list
+from symgd.syntax.powers import Wholes
 from symgd.syntax.regions import assumed, read_region
 from symgd.syntax.sources import Source, as_list, is_sequence
 from symgd.syntax.tables import Table
@@ -52,6 +53,10 @@ class Scope:
         return Scope(tuple(dict.fromkeys(conditions)), moving, fixed, symbols, region.where(*assumed(given)))
 
     @cached_property
+    def wholes(self) -> Wholes:
+        return Wholes(self.on, self.symbols, self.variables)
+
+    @cached_property
     def domain(self) -> Domain:
         """The points of `on` at which the formula is defined."""
         return self.on.where(*self.conditions)
@@ -62,7 +67,9 @@ class Scope:
 
     def read(self, value: Any) -> Formula:
         """Another scalar formula in the same names."""
-        return Source(self.vocabulary, self.symbols).scalar(value)
+        source = Source(self.vocabulary, self.symbols)
+        source.reader.raising = self.wholes
+        return source.scalar(value)
 
     def to_sympy(self, term: Term) -> sympy.Expr:
         return to_sympy(term, self.symbols)

@@ -114,9 +114,8 @@ class Source:
         return Table((len(rows), len(rows[0])), tuple(self.scalar(cell) for row in rows for cell in row), not nested)
 
     def _expression(self, expression: sympy.Expr) -> Formula:
-        formula, vocabulary = from_sympy(checked(expression)), self.reader.vocabulary
-        renamed = {}
-        for symbol in sorted(expression.free_symbols, key=str):
+        vocabulary, renamed = self.reader.vocabulary, {}
+        for symbol in sorted(checked(expression).free_symbols, key=str):
             name = vocabulary.find(symbol.name)
             if name is None and vocabulary.closed:
                 raise InputError(f"the formula holds {symbol.name}: list it in variables or parameters")
@@ -126,9 +125,15 @@ class Source:
             if name != symbol.name:
                 renamed[symbol.name] = var(name)
             self.names.add(name)
-        return _renamed(formula, renamed) if renamed else formula
+
+        def power(base: Formula, exponent: Formula) -> Formula:
+            return self.reader.raising(_renamed(base, renamed), _renamed(exponent, renamed))
+
+        return _renamed(from_sympy(expression, power), renamed)
 
 
 def _renamed(formula: Formula, names: Mapping[str, Term]) -> Formula:
+    if not names:
+        return formula
     conditions = tuple(c.mapped(lambda term: substitute(term, names)) for c in formula.conditions)
     return Formula(substitute(formula.term, names), conditions)
