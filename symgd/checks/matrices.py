@@ -7,15 +7,16 @@ from typing import Any
 
 import sympy
 
-from symgd.calculus.matrices.calls import read_function
+from symgd.calculus.matrices.calls import read_function, region_for
 from symgd.calculus.matrices.expression import MatrixExpression, read
+from symgd.checks.matrix_derivatives import Derivative
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
-from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.matrices.formula import Shape, Shapes, dimensions
-from symgd.core.terms import ZERO, var
+from symgd.core.matrices.sizes import with_sizes
+from symgd.core.terms import ZERO
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
 from symgd.kernel.matrices import smoothness
@@ -26,7 +27,6 @@ from symgd.search.matrices import chords, instances
 from symgd.syntax.matrices.levels import read_level
 from symgd.syntax.matrices.reader import Unsized
 from symgd.syntax.matrices.shapes import read_shapes
-from symgd.syntax.regions import read_region
 from symgd.syntax.values import constant
 
 _INSTANCES = 200
@@ -57,22 +57,23 @@ def check_equal(
     <proved: 2 A w equals (A + A^T) w, for every d, where A is symmetric>
     """
     declared = read_shapes(shapes, variables, parameters)
+    region = region_for(on, declared, reference, answer, shapes, variables, parameters)
     try:
-        expected = read(reference, declared)
+        expected = read(reference, declared, None, region)
     except Unsized:
         side = next((side for shape in declared.values() for side in shape.dimensions), None)
         with suppress(Unsized):
-            side = read(answer, declared).shape.rows or side
-        expected = read(reference, declared, Shape(side, side))
-    found = read(answer, declared, expected.shape)
+            side = read(answer, declared, None, region).shape.rows or side
+        expected = read(reference, declared, Shape(side, side), region)
+    found = read(answer, declared, expected.shape, region)
     if expected.term is ZERO:
-        expected = read(reference, declared, found.shape)
-    region, domain = _domain(on, declared)
+        expected = read(reference, declared, found.shape, region)
     claim = f"{_short(answer)} equals {_short(reference)}"
     wording = _wording(claim, declared, expected.names | found.names, region)
-    return within(
-        timeout, Verdict.unknown(wording, _LATE), _equal, Equality(expected, found, declared, domain, wording)
-    )
+    equality = Equality(expected, found, declared, with_sizes(region, dimensions(declared)), wording)
+    sides = ((reference, expected), (answer, found))
+    slopes = [given for given, formula in sides if isinstance(given, Derivative) and given.formula is formula]
+    return within(timeout, Verdict.unknown(wording, _LATE), _equal, equality, slopes)
 
 
 def check_convex(
@@ -87,10 +88,10 @@ def check_smooth(
     f: Any, beta: Any, shapes: Any, variables: Any, parameters: Any, on: Any, timeout: float = DEFAULT_TIMEOUT
 ) -> Verdict:
     """Whether f is β-smooth for all sizes and data. β is a formula in the data, which may hold `λmax(X^T X)`."""
-    question = _question(f, shapes, variables, parameters, on, f"is β-smooth for β = {_short(beta)}")
+    question = _question(f, shapes, variables, parameters, on, f"is β-smooth for β = {_short(beta)}", beta)
     _require_one_vector(question, "β")
     text = str(beta if isinstance(beta, str | sympy.Basic | MatrixExpression) else constant(beta, "β"))
-    level, eigenvalues = read_level(text, question.shapes)
+    level, eigenvalues = read_level(text, question.shapes, question.domain)
     if any(not part.names.isdisjoint(question.variables) for part in (level, *eigenvalues.values())):
         raise InputError(f"β must be a number or a formula in the data, but {_short(beta)} holds the variable")
     return within(timeout, Verdict.unknown(question.wording, _LATE), _smooth, Smooth(question, level, eigenvalues))
@@ -115,13 +116,18 @@ def _require_one_vector(question: Curvature, name: str) -> None:
         raise InputError(f"with shapes, {name} needs one vector variable: fold an offset into it as a column of ones")
 
 
-def _equal(budget: Budget, claim: Equality) -> Verdict:
-    for method in (claim.by_shape, claim.by_normal_form):
+def _equal(budget: Budget, claim: Equality, slopes: list[Derivative]) -> Verdict:
+    for method in (claim.by_shape, claim.by_normal_form, claim.by_pinned_values):
         if (verdict := method()) is not None:
             return verdict
+    # On a kink, the formula of a derivative is one convention among several.
+    ties = [tie for slope in slopes for tie in slope.ties]
+    if ties and (verdict := claim.by_sides(ties)) is not None:
+        return verdict
     for instance in instances(claim.shapes, claim.domain, claim.names, _INSTANCES):
         budget.check()
-        if (verdict := claim.by_instance(instance)) is not None:
+        verdict = claim.by_instance(instance)
+        if verdict is not None and not any(slope.is_on_a_kink(instance) for slope in slopes):
             return verdict
     if (verdict := claim.by_entries()) is not None:
         return verdict
@@ -154,24 +160,15 @@ def _constant(budget: Budget, question: Curvature, name: str) -> Bound:
     return method(question) or Bound(name, reasons=(f"With shapes, {name} is found for {reach}.",))
 
 
-def _question(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, claim: str = "") -> Curvature:
+def _question(
+    f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, claim: str = "", level: Any = None
+) -> Curvature:
     declared = read_shapes(shapes, parameters)
-    formula, moving = read_function(f, declared, variables, parameters)
-    region, domain = _domain(on, declared)
+    region = region_for(on, declared, f, level, shapes, variables, parameters)
+    formula, moving = read_function(f, declared, variables, parameters, region)
     claim = claim or f"is convex in {' and '.join(moving)}"
-    return Curvature(
-        formula, moving, declared, domain, _wording(f"{_short(f)} {claim}", declared, formula.names, region)
-    )
-
-
-def _domain(on: Any, shapes: Shapes) -> tuple[Domain, Domain]:
-    """What `on` says of the scalars and sizes; and the same, knowing that each size is at least 1."""
-    names = (*shapes, *dimensions(shapes))
-    region = Domain(read_region(on, names))
-    for name in sorted(region.free):
-        if name not in names or (name in shapes and shapes[name].dimensions):
-            raise InputError(f"with shapes, `on` restricts declared scalars and sizes, and {name} is not one")
-    return region, region.where(*(Condition(var(name) - 1, ">=") for name in dimensions(shapes)))
+    wording = _wording(f"{_short(f)} {claim}", declared, formula.names, region)
+    return Curvature(formula, moving, declared, with_sizes(region, dimensions(declared)), wording)
 
 
 def _wording(claim: str, shapes: Shapes, used: frozenset[str], region: Domain) -> str:

@@ -10,6 +10,7 @@ from itertools import islice, product
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import DEFINITE, SYMMETRIC, Shape, Shapes, dimensions
 from symgd.core.matrices.instances import Instance, Rows
+from symgd.core.matrices.sizes import whole_range
 from symgd.core.terms import Term, num
 
 _MAX_ENTRIES = 20_000
@@ -67,9 +68,8 @@ def chords(
 
 
 def _sizes(name: str, domain: Domain) -> list[int]:
-    span = domain.span(name)
-    low = int(span.low.value) + span.low_open if span.low is not None and span.low.op == "num" else 1
-    return list(range(max(1, low), max(1, low) + 4))
+    low, high = whole_range(name, domain)
+    return list(range(low, min(low + 3, high or low + 3) + 1))
 
 
 def _scalars(name: str, domain: Domain) -> list[Term]:

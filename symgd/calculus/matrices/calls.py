@@ -1,14 +1,14 @@
-"""`parse`, `gradient` and `hessian` with `shapes=`."""
+"""Reading the arguments of a call with `shapes=`."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from symgd.calculus.matrices import derivatives
 from symgd.calculus.matrices.expression import MatrixExpression, read
+from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.matrices.formula import MatrixFormula, Shapes
-from symgd.syntax.matrices.shapes import read_shapes
+from symgd.core.matrices.formula import MatrixFormula, Shapes, dimensions
+from symgd.syntax.matrices.shapes import read_on, read_shapes
 from symgd.syntax.names import Vocabulary, declared
 
 
@@ -17,39 +17,24 @@ def shapes_for(shapes: Any, *formulas: Any) -> Any:
     return next((f.shapes for f in formulas if isinstance(f, MatrixExpression)), None) if shapes is None else shapes
 
 
-def parse(text: Any, shapes: Any, variables: Any = None, parameters: Any = None) -> MatrixExpression:
+def parse(text: Any, shapes: Any, variables: Any = None, parameters: Any = None, on: Any = None) -> MatrixExpression:
     known = read_shapes(shapes, variables, parameters)
-    return MatrixExpression(read(text, known), known)
+    region = region_for(on, known, text, shapes, variables, parameters)
+    return MatrixExpression(read(text, known, None, region), known, region)
 
 
-def gradient(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None) -> Any:
-    """The gradient, in the shape of the variable; for several variables, a tuple of them.
-
-    >>> gradient("1/n*||X w - y||^2 + lam*||w||^2", {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}, "w")
-    2/n X^T (X w - y) + 2 lam w
-    """
-    known = read_shapes(shapes, parameters)
-    formula, moving = read_function(f, known, variables, parameters)
-    return _one_or_all([_result(derivatives.gradient(formula, name, known[name]), known, at) for name in moving])
+def region_for(on: Any, shapes: Shapes, *arguments: Any) -> Domain:
+    """What `on` says, with the assumptions of any symbols among the arguments and the `on` of earlier results."""
+    names = {*shapes, *dimensions(shapes)}
+    carried = (c for given in arguments if isinstance(given, MatrixExpression) for c in given.on.conditions)
+    return read_on(on, shapes, *arguments).where(*(c for c in carried if c.free <= names))
 
 
-def hessian(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None) -> Any:
-    """The Hessian; for several variables, its blocks as a tuple of rows."""
-    known = read_shapes(shapes, parameters)
-    formula, moving = read_function(f, known, variables, parameters)
-    for name in moving:
-        if len(known[name].dimensions) == 2:
-            raise InputError(f"the Hessian by the matrix {name} has four indices: only its gradient is supported")
-    slopes = [derivatives.gradient(formula, name, known[name]) for name in moving]
-    blocks = [
-        [_result(derivatives.jacobian(slope, name, known[name]), known, at) for name in moving] for slope in slopes
-    ]
-    return _one_or_all(list(map(_one_or_all, blocks)))
-
-
-def read_function(f: Any, shapes: Shapes, variables: Any, parameters: Any) -> tuple[MatrixFormula, tuple[str, ...]]:
+def read_function(
+    f: Any, shapes: Shapes, variables: Any, parameters: Any, on: Domain
+) -> tuple[MatrixFormula, tuple[str, ...]]:
     """A scalar formula and its variables. They need no naming when the choice is plain."""
-    formula, known = read(f, shapes), Vocabulary(tuple(shapes))
+    formula, known = read(f, shapes, None, on), Vocabulary(tuple(shapes))
     if formula.shape.dimensions:
         raise InputError(f"the function must be a scalar, but its shape is {formula.shape}: use sum(...) or ||...||^2")
 
@@ -69,10 +54,13 @@ def read_function(f: Any, shapes: Shapes, variables: Any, parameters: Any) -> tu
     return formula, moving
 
 
-def _result(formula: MatrixFormula, shapes: Shapes, at: Any) -> Any:
-    expression = MatrixExpression(formula, shapes)
-    return expression if at is None else expression.at(at)
+def gradient(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None, on: Any = None) -> Any:
+    from symgd.checks import matrix_derivatives
+
+    return matrix_derivatives.gradient(f, shapes, variables, parameters, at, on)
 
 
-def _one_or_all(results: list[Any]) -> Any:
-    return results[0] if len(results) == 1 else tuple(results)
+def hessian(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None, on: Any = None) -> Any:
+    from symgd.checks import matrix_derivatives
+
+    return matrix_derivatives.hessian(f, shapes, variables, parameters, at, on)

@@ -6,13 +6,10 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 from symgd.calculus.derivatives import derivative
-from symgd.core.conditions import Condition
-from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shape
 from symgd.core.matrices.indexed import (
     Hidden,
     delta,
-    determinant,
     dimension,
     entry,
     inverse,
@@ -118,31 +115,18 @@ def along(term: Term, names: Sequence[str]) -> Term:
     return differentiated(term, names, seed)
 
 
-def gradient(f: MatrixFormula, name: str, shape: Shape) -> MatrixFormula:
-    """The gradient of a scalar, in the shape of the variable."""
-    shape = Shape(shape.rows, shape.columns)
-    return _derived(f, partial(f.term, name, shape.indices), shape)
-
-
 def jacobian(f: MatrixFormula, name: str, shape: Shape) -> MatrixFormula:
-    """The derivative of a scalar or a vector by a scalar or a vector, with a column for each entry of the latter."""
+    """The derivative of a scalar or a vector by a scalar or a vector, with a column for each entry of the latter.
+
+    Like `gradient`, it is taken branch by branch, and says nothing of where it is defined.
+    """
     result = Shape((*f.shape.dimensions, None)[0], (*shape.dimensions, None)[0])
     row = result.indices[: len(f.shape.indices)]
     column = renamed(f.term, dict(zip(f.shape.indices, row, strict=True)))
-    return _derived(f, partial(column, name, result.indices[len(row) :]), result)
+    return MatrixFormula(partial(column, name, result.indices[len(row) :]), result)
 
 
-def _derived(f: MatrixFormula, term: Term, shape: Shape) -> MatrixFormula:
-    return MatrixFormula(term, shape, tuple(dict.fromkeys((*f.conditions, *_needed(term)))))
-
-
-def _needed(term: Term) -> list[Condition]:
-    """What the operations in a term need."""
-    hidden, found = Hidden(term), []
-    for atom in hidden.names:
-        if atom.op in ("sum", "det", "inverse"):
-            over, body = opened(atom)
-            found += _needed(body)
-            if atom.op == "inverse":
-                found.append(Condition(determinant(over[0], over[1], body), "!="))
-    return found + [c.mapped(hidden.reveal) for c in Formula.of(hidden.hide(term)).conditions]
+def gradient(f: Term, name: str, shape: Shape) -> MatrixFormula:
+    """The gradient of a scalar, in the shape of the variable."""
+    shape = Shape(shape.rows, shape.columns)
+    return MatrixFormula(partial(f, name, shape.indices), shape)

@@ -12,12 +12,12 @@ from functools import lru_cache
 
 from symgd.calculus.matrices import chains
 from symgd.calculus.matrices.chains import IDENTITY, Chain, Item, Raised, bare, flip, joined, single, tight
-from symgd.calculus.matrices.tidying import flattened, tidied
+from symgd.calculus.matrices.tidying import flattened, step_at_zero, tidied, with_steps
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import Hidden, atoms, dimension, indices, opened
 from symgd.core.printing import text
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, factors, mul, split_power, summands, var
+from symgd.core.terms import HALF, ZERO, Term, factors, mul, split_power, summands, var
 
 
 class _NoNotation(Exception):
@@ -193,8 +193,13 @@ def _chain(base: Term, ends: tuple[Term, ...]) -> Chain:
             if ends[1:] and "^T" in inside and (turned := _sum(base, ends[::-1])).count("^T") < inside.count("^T"):
                 return flip(single(tight(turned)))
             return single(tight(inside) if ends or base.op != "sum" else inside)
+        case "if" if (middle := step_at_zero(base)) is not None:
+            return single(f"Heaviside({_sum(base.args[0], ends)}{'' if middle is HALF else f', {middle}'})")
+        case "if" if with_steps(base) is not base:
+            return single(tight(_sum(base, ends)))
         case "if":
-            return single(f"Heaviside({_sum(base.args[0], ends)}, {int(base.value == '>=')})")
+            test, then, otherwise = (_sum(argument, ends) for argument in base.args)
+            return single(f"Piecewise(({then}, {test} {base.value} 0), ({otherwise}, True))")
     return single(f"{base.op}({', '.join(_sum(argument, ends) for argument in base.args)})")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import sympy
 
+from symgd.core.formula import needs
 from symgd.core.matrices.indexed import OPS, Hidden, dimension, opened, renamed, size
 from symgd.core.rewriting import transform
 from symgd.core.symbolic import from_sympy, to_sympy
@@ -34,7 +35,7 @@ def flattened(product: Term, over: list[Term], *avoid: Term) -> Iterator[tuple[l
 
     Sums that are plain factors move to the front, and Kronecker deltas take their indices away.
     """
-    product = mul(*map(_with_steps, factors(product)))
+    product = mul(*map(with_steps, factors(product)))
     if product.op == "add":
         for part in product.args:
             yield from flattened(part, over, *avoid)
@@ -49,12 +50,25 @@ def flattened(product: Term, over: list[Term], *avoid: Term) -> Iterator[tuple[l
         yield [i for i in over if i.value in product.free], mul(product, *unused)
 
 
-def _with_steps(factor: Term) -> Term:
-    """A choice between two terms, through a step function that is 1 or 0."""
+def step_at_zero(term: Term) -> Term | None:
+    """c, if the term is Heaviside(u, c)."""
+    if term.op != "if" or term.value == "==" or term.args[1] is not ONE:
+        return None
+    test, _, below = term.args
+    if below is ZERO:
+        return ONE if term.value == ">=" else ZERO
+    is_step = term.value == ">" and below.op == "if" and below.value == ">=" and below.args[::2] == (test, ZERO)
+    return below.args[1] if is_step and below.args[1].op == "num" else None
+
+
+def with_steps(factor: Term) -> Term:
+    """A choice between two terms that are defined everywhere, through a step function that is 1 or 0."""
     base, exponent = split_power(factor)
-    if base.op != "if" or base.args[1:] == (ONE, ZERO):
+    if base.op != "if" or base.value == "==" or step_at_zero(base) is not None:
         return factor
     test, then, otherwise = base.args
+    if any(needs(t.op, t.args) or t.op == "inverse" for t in subterms(then, otherwise)):
+        return factor
     if then is ZERO:
         return power(otherwise * branch(-test, ">" if base.value == ">=" else ">=", ONE, ZERO), exponent)
     return power(otherwise + (then - otherwise) * branch(test, base.value, ONE, ZERO), exponent)

@@ -6,7 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from symgd.core.conditions import Condition
-from symgd.core.matrices.indexed import index
+from symgd.core.domain import Domain
+from symgd.core.formula import Formula
+from symgd.core.matrices.indexed import Hidden, determinant, index, opened, outside_sums
+from symgd.core.matrices.sizes import is_whole_power, whole_power
 from symgd.core.terms import Term
 
 SYMMETRIC, SEMIDEFINITE, DEFINITE = "symmetric", "positive semidefinite", "positive definite"
@@ -56,3 +59,18 @@ Shapes = Mapping[str, Shape]
 def dimensions(shapes: Shapes) -> tuple[str, ...]:
     """The dimensions that have a name."""
     return tuple(dict.fromkeys(name for shape in shapes.values() for name in shape.dimensions if not name.isdigit()))
+
+
+def needed(term: Term, domain: Domain) -> list[Condition]:
+    """What the operations in a term need."""
+    hidden, found = Hidden(term, more=[t for t in outside_sums(term) if is_whole_power(t, domain)]), []
+    for atom in hidden.names:
+        if atom.op == "pow":
+            base, exponent = atom.args
+            found += whole_power(Formula(base, tuple(needed(base, domain))), Formula(exponent), domain).conditions
+        elif atom.op in ("sum", "det", "inverse"):
+            over, body = opened(atom)
+            found += needed(body, domain)
+            if atom.op == "inverse":
+                found.append(Condition(determinant(over[0], over[1], body), "!="))
+    return found + [c.mapped(hidden.reveal) for c in Formula.of(hidden.hide(term)).conditions]

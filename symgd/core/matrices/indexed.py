@@ -16,7 +16,7 @@ operations only as variables: see `Hidden`.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, node, num, var
@@ -119,16 +119,44 @@ def rewritten(term: Term, rule: Callable[[Term], Term | None], *avoid: Term) -> 
     def visit(t: Term) -> Term | None:
         if (result := rule(t)) is not None or t.op not in OPS:
             return result
-        if t.op not in _BINDERS:
-            return t
-        over, body = opened(t, *avoid)
-        body = rewritten(body, rule, *avoid)
-        if t.op == "sum":
-            return summed(body, *over)
-        row, column = over
-        return determinant(row, column, body) if t.op == "det" else inverse(row, column, body, t.args[3], t.args[4])
+        return with_body(t, lambda body: rewritten(body, rule, *avoid), *avoid)
 
     return transform(term, visit)
+
+
+def with_body(atom: Term, change: Callable[[Term], Term], *avoid: Term) -> Term:
+    """A sum, a determinant or an inverse of `change(body)`. Any other atom stays as it is."""
+    if atom.op not in _BINDERS:
+        return atom
+    over, body = opened(atom, *avoid)
+    if atom.op == "sum":
+        return summed(change(body), *over)
+    row, column = over
+    if atom.op == "det":
+        return determinant(row, column, change(body))
+    return inverse(row, column, change(body), atom.args[3], atom.args[4])
+
+
+def outside_sums(term: Term) -> list[Term]:
+    """The distinct subterms down to the `atoms`, each after its arguments."""
+    found: dict[Term, None] = {}
+
+    def visit(t: Term) -> None:
+        if t not in found:
+            for argument in () if t.op in OPS else t.args:
+                visit(argument)
+            found[t] = None
+
+    visit(term)
+    return list(found)
+
+
+def parts(term: Term) -> Iterator[Term]:
+    """Every subterm. One under a binder comes with free indices for the bound ones."""
+    for part in outside_sums(term):
+        if part.op in _BINDERS:
+            yield from parts(opened(part)[1])
+        yield part
 
 
 def atoms(*terms: Term) -> Iterator[Term]:
@@ -144,14 +172,14 @@ def atoms(*terms: Term) -> Iterator[Term]:
 
 
 class Hidden:
-    """Plain variables that stand for the `atoms` of some terms, and sort as those do."""
+    """Plain variables that stand for the `atoms` of some terms and for `more` subterms, and sort as those do."""
 
-    def __init__(self, *terms: Term) -> None:
-        ordered = sorted(atoms(*terms), key=lambda t: t.key)
+    def __init__(self, *terms: Term, more: Iterable[Term] = ()) -> None:
+        ordered = sorted({*atoms(*terms), *more}, key=lambda t: t.key)
         self.names = {atom: f"~{k}" for k, atom in enumerate(ordered)}
 
     def hide(self, term: Term) -> Term:
-        return transform(term, lambda t: var(self.names[t]) if t.op in OPS else None)
+        return transform(term, lambda t: var(self.names[t]) if t in self.names else None)
 
     def reveal(self, term: Term) -> Term:
         return substitute(term, {name: atom for atom, name in self.names.items()})

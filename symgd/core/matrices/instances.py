@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import combinations, product
 
 import flint
 import sympy
 
 from symgd.core.balls import to_fmpq
 from symgd.core.conditions import Condition
+from symgd.core.constants import sign
 from symgd.core.errors import LimitError
-from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE, MatrixFormula
 from symgd.core.matrices.indexed import dimension, indices
 from symgd.core.rewriting import rebuild
 from symgd.core.symbolic import to_sympy
-from symgd.core.terms import ONE, ZERO, Term, add, num
+from symgd.core.terms import ONE, ZERO, Term, add, compares, num
 
 Rows = tuple[tuple[Term, ...], ...]
 _LARGEST_BY_MINORS = 6
@@ -30,6 +31,10 @@ class Instance:
     arrays: Mapping[str, Rows]
     _known: dict[tuple, Term] = field(default_factory=dict, init=False, repr=False, compare=False)
 
+    @property
+    def names(self) -> set[str]:
+        return {*self.scalars, *self.arrays}
+
     def size(self, name: str | None) -> int:
         return 1 if name is None else int(name) if name.isdigit() else int(self.scalars[name].value)
 
@@ -42,13 +47,21 @@ class Instance:
     def conditions(self, formula: MatrixFormula) -> Iterator[Condition]:
         """The formula's conditions at every index. Each is defined if those before it hold."""
 
-        def written(condition: Condition, at: dict[str, int]) -> Condition:
-            guards = tuple(written(guard, at) for guard in condition.when)
-            return Condition(self._value(condition.term, at), condition.relation, guards)
+        def written(condition: Condition, at: dict[str, int]) -> Condition | None:
+            guards = []
+            for guard in condition.when:
+                if (found := written(guard, at)) is None or truth(found) is False:
+                    return None
+                guards += [] if truth(found) else [found]
+            return Condition(self._value(condition.term, at), condition.relation, tuple(guards))
 
         for condition in formula.conditions:
             free = {i: None for c in (condition, *condition.when) for i in indices(c.term)}
-            yield from (written(condition, at) for at in self._positions(list(free)))
+            yield from filter(None, (written(condition, at) for at in self._positions(list(free))))
+
+    def values(self, term: Term) -> Iterator[Term]:
+        """A term at every index."""
+        return (self._value(term, at) for at in self._positions(indices(term)))
 
     def _positions(self, over: Sequence[Term]) -> Iterator[dict[str, int]]:
         for values in product(*(range(self.size(dimension(i))) for i in over)):
@@ -71,6 +84,8 @@ class Instance:
                 return num(int(at[args[0].value] == at[args[1].value]))
             case "sum":
                 return add(*(self._value(args[1], at | inner) for inner in self._positions(args[:1])))
+            case "if" if (taken := truth(Condition(self._value(args[0], at), term.value))) is not None:
+                return self._value(args[1 if taken else 2], at)
             case "det" | "inverse":
                 side = self.size(dimension(args[0]))
                 cells = [self._value(args[2], at | inner) for inner in self._positions(args[:2])]
@@ -80,6 +95,31 @@ class Instance:
                 i, j = at[args[3].value], at[args[4].value]
                 return (-1) ** (i + j) * determinant(_minor(rows, j, i)) / determinant(rows)
         return rebuild(term, [self._value(a, at) for a in args])
+
+
+def truth(condition: Condition) -> bool | None:
+    """Whether a comparison holds, without regard to its guards. None if it has names, or its sign is not settled."""
+    side = None if condition.term.free else sign(condition.term)
+    return None if side is None else compares(side, condition.relation)
+
+
+def is_of_kind(rows: Rows, kind: str) -> bool | None:
+    """Whether a matrix is as it was declared. None if that depends on names in it."""
+    if kind and rows != tuple(zip(*rows, strict=True)):
+        return False
+    if kind not in (DEFINITE, SEMIDEFINITE):
+        return True
+    # The eigenvalues are real. So none is negative if, and only if, no sum of principal minors of one size is.
+    if all(cell.op == "num" for row in rows for cell in row):
+        negated = flint.fmpq_mat([[-to_fmpq(cell.value) for cell in row] for row in rows])
+        sums = [num(int(c.p)) for c in reversed(negated.charpoly().coeffs())]
+    elif len(rows) <= _LARGEST_BY_MINORS:
+        subsets = (combinations(range(len(rows)), k + 1) for k in range(len(rows)))
+        sums = [add(*(determinant([[rows[i][j] for j in s] for i in s]) for s in same)) for same in subsets]
+    else:
+        return None
+    found = {truth(Condition(total, ">" if kind == DEFINITE else ">=")) for total in sums}
+    return False if False in found else None if None in found else True
 
 
 def _minor(rows: Sequence[Sequence[Term]], i: int, j: int) -> list[list[Term]]:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
+from symgd.calculus.matrices.kinks import outline
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
 from symgd.core.matrices.indexed import delta, dimension, indices, opened, renamed, summed
 from symgd.core.matrices.instances import Instance, Rows, as_matrix
+from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
 from symgd.core.terms import Term, subterms, var
 from symgd.core.verdict import Status, Verdict, Witness
 from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.arithmetic.rings import Unwieldy
+from symgd.kernel.matrices.cases import off_kinks, specialised
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.signs import follows
 from symgd.kernel.matrices.witnesses import admissible, as_point, defined, described, shown
@@ -36,12 +39,47 @@ class Equality:
     def names(self) -> frozenset[str]:
         return self.reference.names | self.answer.names
 
-    def by_shape(self) -> Verdict | None:
+    def by_shape(self, instance: Instance | None = None) -> Verdict | None:
+        """Refuted, if the shapes differ at some sizes. Where `on` restricts those, an instance must show it."""
         expected, found = self.reference.shape, self.answer.shape
         if expected == found:
             return None
         reason = f"The answer's shape is {found}, but the reference's is {expected}."
-        return Verdict(Status.REFUTED, self.wording, (reason,), Witness([]))
+        sizes = frozenset(expected.dimensions + found.dimensions)
+        if all(c in with_sizes(EVERYWHERE, sizes).conditions for c in self.domain.conditions if c.free & sizes):
+            return Verdict(Status.REFUTED, self.wording, (reason,), Witness([]))
+        if instance is None or self._fits(instance) or not admissible(instance, self.shapes, self.domain):
+            return None
+        reasons = (reason, f"They differ at {described(instance, self.shapes, sizes)}.")
+        return Verdict(Status.REFUTED, self.wording, reasons, Witness([as_point(instance, sizes)]))
+
+    def _fits(self, instance: Instance) -> bool:
+        shapes = self.reference.shape, self.answer.shape
+        return len({(instance.size(shape.rows), instance.size(shape.columns)) for shape in shapes}) == 1
+
+    def by_pinned_values(self) -> Verdict | None:
+        """The normal form, with the values that `on` fixes put in."""
+        if not (values := pinned(self.domain)):
+            return None
+        try:
+            reference, answer = (specialised(formula, values) for formula in (self.reference, self.answer))
+        except SymgdError:
+            return None
+        return replace(self, reference=reference, answer=answer).by_normal_form()
+
+    def by_sides(self, tests: Sequence[Term]) -> Verdict | None:
+        """The weaker claim that the two are equal wherever none of the tests, those of a function's kinks, is 0."""
+        algebra = Algebra(self.domain)
+        try:
+            # w_i - w_j is 0 wherever i = j, so leaving that out would leave out everything.
+            tests = [test for test in tests if not algebra.is_zero(outline(test))]
+            given = (*self.reference.conditions, *(Condition(test, "!=") for test in tests))
+            reference = MatrixFormula(off_kinks(self.reference.term, tests, algebra), self.reference.shape, given)
+            answer = replace(self.answer, term=off_kinks(self.answer.term, tests, algebra))
+        except (Unwieldy, SymgdError):
+            return None
+        wording = f"{self.wording}, off the kinks of the function"
+        return replace(self, reference=reference, answer=answer, wording=wording).by_normal_form()
 
     def by_normal_form(self) -> Verdict | None:
         algebra, given = Algebra(self.domain), list(self.reference.conditions)
@@ -94,18 +132,21 @@ class Equality:
     def by_entries(self) -> Verdict | None:
         """Where every size is a number, compare the entries as scalar formulas in the entries of the arrays."""
         used = {name: shape for name, shape in self.shapes.items() if name in self.names}
-        sides = [side for shape in used.values() for side in shape.dimensions]
-        if self.names - set(used) or not all(side.isdigit() and int(side) <= _LARGEST_FIXED for side in sides):
+        fixed = Instance(pinned(self.domain), {})
+        sides = {side for shape in used.values() for side in shape.dimensions} | (self.names - set(used))
+        if not all((side.isdigit() or side in fixed.scalars) and fixed.size(side) <= _LARGEST_FIXED for side in sides):
+            return None
+        if not self._fits(fixed):
             return None
 
         def unknowns(name: str, shape: Shape) -> Rows:
-            height, width = (*map(int, shape.dimensions), 1)[:2]
+            height, width = (*map(fixed.size, shape.dimensions), 1)[:2]
             return tuple(
                 tuple(var(f"{name}{sorted((i, j)) if shape.kind else [i, j]}") for j in range(width))
                 for i in range(height)
             )
 
-        scalars = {name: var(name) for name, shape in used.items() if not shape.dimensions}
+        scalars = {name: var(name) for name, shape in used.items() if not shape.dimensions} | dict(fixed.scalars)
         instance = Instance(scalars, {name: unknowns(name, shape) for name, shape in used.items() if shape.dimensions})
         algebra = Algebra(self.domain)
         try:
@@ -121,6 +162,8 @@ class Equality:
 
     def by_instance(self, instance: Instance) -> Verdict | None:
         try:
+            if not self._fits(instance):
+                return self.by_shape(instance)
             if not (admissible(instance, self.shapes, self.domain) and defined(self.reference, instance)):
                 return None
             expected = instance.rows(self.reference)

@@ -128,14 +128,9 @@ class Algebra:
     def _determinant(self, straight: Term, turned: Term, row: Term, column: Term) -> Term:
         if pair := square_factors(straight, row, column):
             return mul(*(self.normal(determinant(row, column, part)) for part in pair))
-        found = []
-        for side in (straight, turned):
-            scale, matrix = self.primitive(side, row, column)
-            # A power with a size for its exponent is defined only for a positive base.
-            sign = next((s for s in (1, -1) if plainly(s * scale, ">", self.domain)), None)
-            found.append((sign * scale, sign * matrix) if sign else (ONE, self._expanded(side, row, column)))
+        found = [self.primitive(side, row, column) for side in (straight, turned)]
         scale, matrix = min(found, key=lambda pair: pair[1].key)
-        volume = ONE if scale is ONE else scale ** size(dimension(row))
+        volume = scale ** size(dimension(row))
         if _is_inverse(matrix, row, column):
             (row, column), inner = opened(matrix)
             return volume / self.normal(determinant(row, column, inner))

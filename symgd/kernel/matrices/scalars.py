@@ -12,7 +12,9 @@ from symgd.core.atoms import exp
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE
-from symgd.core.matrices.indexed import Hidden, opened
+from symgd.core.matrices.indexed import OPS, Hidden, opened, outside_sums
+from symgd.core.matrices.sizes import is_whole, is_whole_power
+from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands, var
 from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.normal import canonical, normal
@@ -23,13 +25,42 @@ _MAX_STEPS = 5_000
 
 def _hidden(term: Term, domain: Domain) -> tuple[Hidden, Term, Domain]:
     """The term as a scalar one, and the domain together with the signs that its atoms plainly have."""
-    hidden = Hidden(term)
+
+    def is_signed(t: Term) -> bool:
+        return is_whole_power(t, domain) and not plainly(t.args[0], ">", domain)
+
+    if any(map(is_signed, outside_sums(term))):
+        term = transform(term, lambda t: t if t.op in OPS else _in_one_power(t, domain) if is_signed(t) else None)
+    hidden = Hidden(term, more=filter(is_signed, outside_sums(term)))
     facts = [Condition(var(name), sign) for atom, name in hidden.names.items() if (sign := _sign(atom, domain))]
     return hidden, hidden.hide(term), domain.where(*facts)
 
 
+def _in_one_power(term: Term, domain: Domain) -> Term:
+    """(t s)^(a n + k) through t^(n - 1) and s^(n - 1), which are defined wherever the bases are."""
+    base, exponent = term.args
+    weights = {name: weight for weight, name in map(split_coefficient, summands(exponent))}
+    shift = sum(weights.values())
+    weights.pop(ONE, None)
+    if len(weights) > 1 or not all(name.op == "var" and plainly(name - 1, ">=", domain) for name in weights):
+        return term
+    ((name, weight),) = weights.items()
+    if shift < 0 and not plainly(base, "!=", domain) and weight > 0:
+        return term
+    if weight < 0 and shift >= 0 and not plainly(base, "!=", domain):
+        return term
+    number, rest = split_coefficient(base)
+    bases = [(-ONE, Fraction(number < 0)), *map(split_power, factors(rest))]
+    bases = [(b, k) if k.denominator == 1 else (power(b, k), ONE.value) for b, k in bases]
+    raised = (power(power(b, name - 1), k * weight) * power(b, k * shift) for b, k in bases)
+    return mul(power(abs(number), exponent), *raised)
+
+
 @lru_cache(maxsize=20_000)
 def _sign(atom: Term, domain: Domain) -> str | None:
+    if atom.op == "pow":
+        is_even = is_whole(atom.args[1] / 2, domain)
+        return ">=" if is_even or plainly(atom.args[0], ">=", domain) else None
     if atom.op == "sum":
         return next((relation for relation in (">", ">=") if plainly(opened(atom)[1], relation, domain)), None)
     if atom.op == "entry" and atom.value in (DEFINITE, SEMIDEFINITE) and atom.args[1] is atom.args[2]:

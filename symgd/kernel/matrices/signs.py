@@ -90,10 +90,10 @@ def follows(condition: Condition, given: Sequence[Condition], algebra: Algebra) 
     given += _on_diagonals(given, algebra)
     if term.op == "det" and _has_determinant(term, relation, given, algebra):
         return True
-    whole = _standard(term, algebra)
+    whole = standard(term, algebra)
     if plainly(whole, relation, algebra.domain) or (relation == ">=" and nonnegative(term, algebra)):
         return True
-    known = [(_standard(c.term, algebra), c.relation) for c in given]
+    known = [(standard(c.term, algebra), c.relation) for c in given]
     if relation == "!=":
         nonzero = {split_power(f)[0] for other, sign in known if sign in (">", "!=") for f in factors(other)}
         bases = (split_power(f)[0] for f in factors(whole))
@@ -119,7 +119,7 @@ def _exceeds_a_number(term: Term, algebra: Algebra) -> bool:
 
 def _on_diagonals(given: Sequence[Condition], algebra: Algebra) -> list[Condition]:
     """An invertible diagonal matrix has no zero on its diagonal."""
-    nonzero = (_standard(c.term, algebra) for c in given if c.term.op == "det" and c.relation in (">", "!="))
+    nonzero = (standard(c.term, algebra) for c in given if c.term.op == "det" and c.relation in (">", "!="))
     matrices = (opened(base) for term in nonzero for base, _ in map(split_power, factors(term)) if base.op == "det")
     return [
         Condition(renamed(matrix, {column: row}), "!=")
@@ -133,7 +133,7 @@ def _is_positive_multiple(term: Term, other: Term, algebra: Algebra) -> bool:
     return scale > 0 and algebra.is_zero(term - scale * other)
 
 
-def _standard(term: Term, algebra: Algebra) -> Term:
+def standard(term: Term, algebra: Algebra) -> Term:
     """The factored normal form, with the free indices numbered from 0."""
     names = {i: index(dimension(i), k) for k, i in enumerate(indices(term))}
     return factored(algebra.normal(renamed(term, names)), algebra.domain)

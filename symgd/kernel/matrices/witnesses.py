@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import combinations
-
 from symgd.core.domain import Domain
-from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE, MatrixFormula, Shapes, dimensions
-from symgd.core.matrices.instances import Instance, Rows, as_matrix, determinant
+from symgd.core.matrices.formula import MatrixFormula, Shapes, dimensions
+from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind
 from symgd.core.symbolic import to_sympy
 from symgd.core.verdict import Point
 from symgd.kernel.arithmetic.points import holds
@@ -21,13 +19,8 @@ def admissible(instance: Instance, shapes: Shapes, domain: Domain) -> bool:
         height, width = (*map(instance.size, shape.dimensions), 1)[:2]
         if len(rows) != height or any(len(row) != width or any(cell.op != "num" for cell in row) for row in rows):
             return False
-        if shape.kind and rows != tuple(zip(*rows, strict=True)):
+        if not is_of_kind(rows, shape.kind):
             return False
-        if shape.kind in (DEFINITE, SEMIDEFINITE):
-            subsets = (s for k in range(height) for s in combinations(range(height), k + 1))
-            least = min(determinant([[rows[i][j] for j in s] for i in s]).value for s in subsets)
-            if least < 0 or (least == 0 and shape.kind == DEFINITE):
-                return False
     return holds(domain.conditions, instance.scalars)
 
 

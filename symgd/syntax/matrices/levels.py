@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shapes
@@ -20,11 +21,11 @@ _NAME = "eigmax"
 _SPELLINGS = re.compile(r"(?:λ|\\?lambda|lam)_?(?:\{\s*\\?max\s*\}|\{\\(?:text|mathrm)\{max\}\}|\\?max|ₘₐₓ)")
 
 
-def read_level(text: str, shapes: Shapes) -> tuple[MatrixFormula, dict[str, MatrixFormula]]:
+def read_level(text: str, shapes: Shapes, on: Domain) -> tuple[MatrixFormula, dict[str, MatrixFormula]]:
     """A scalar in which each largest eigenvalue is a name of its own, and the matrix of each of those names."""
     check_length(text)
     names = replace(vocabulary(shapes), functions=(_NAME,))
-    reader = _LevelReader(shapes)
+    reader = _LevelReader(shapes, on)
     level = reader.whole(parse_tree(_SPELLINGS.sub(f" {_NAME}", text), names), None)
     if level.shape.dimensions:
         raise InputError(f"β must be a scalar, but its shape is {level.shape}: use λmax(...)")
@@ -32,8 +33,8 @@ def read_level(text: str, shapes: Shapes) -> tuple[MatrixFormula, dict[str, Matr
 
 
 class _LevelReader(Reader):
-    def __init__(self, shapes: Shapes) -> None:
-        super().__init__(shapes, rows_lie=False)
+    def __init__(self, shapes: Shapes, on: Domain) -> None:
+        super().__init__(shapes, False, on)
         self.eigenvalues: dict[str, MatrixFormula] = {}
 
     def largest(self, matrix: Value) -> Value:

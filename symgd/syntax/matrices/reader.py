@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from symgd.core.atoms import log
+from symgd.core.domain import Domain
 from symgd.core.errors import LimitError, ParseError, ShapeMismatch
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
-from symgd.core.matrices.indexed import dimension, entry, index, size, summed
-from symgd.core.terms import HALF, ONE, PI, E, num, var
+from symgd.core.matrices.indexed import dimension, entry, index, rewritten, size, summed
+from symgd.core.matrices.sizes import EVERYWHERE, is_whole, pinned, whole_power, with_sizes
+from symgd.core.terms import HALF, ONE, PI, ZERO, E, num, var
 from symgd.syntax import arithmetic, limits
 from symgd.syntax.matrices.products import check_count, entries, product
 from symgd.syntax.matrices.shapes import row_names, vocabulary
@@ -26,7 +28,7 @@ class Unsized(ParseError):
     """A multiple of the identity whose size nothing settles."""
 
 
-def read_matrix(text: str, shapes: Shapes, expected: Shape | None = None) -> MatrixFormula:
+def read_matrix(text: str, shapes: Shapes, expected: Shape | None = None, on: Domain = EVERYWHERE) -> MatrixFormula:
     """A formula in the declared names. `expected` only sizes a bare `I` or `0`, and orients the rows `X_i`."""
     check_length(text)
     tree = parse_tree(text, vocabulary(shapes))
@@ -34,7 +36,7 @@ def read_matrix(text: str, shapes: Shapes, expected: Shape | None = None) -> Mat
     # Some write X_i for a row as a column vector, and some keep it a row.
     for rows_lie in (False, True):
         try:
-            readings.append(Reader(shapes, rows_lie).whole(tree, expected))
+            readings.append(Reader(shapes, rows_lie, on).whole(tree, expected))
         except ParseError as error:
             errors.append(error)
         if readings and expected in (None, readings[-1].shape):
@@ -58,7 +60,9 @@ class _Index:
 
 
 class Reader:
-    def __init__(self, shapes: Shapes, rows_lie: bool) -> None:
+    def __init__(self, shapes: Shapes, rows_lie: bool, on: Domain) -> None:
+        self.domain = with_sizes(on, dimensions(shapes))
+        self.pinned = {var(name): value for name, value in pinned(self.domain).items()}
         self.shapes, self.rows_lie = shapes, rows_lie
         self.bound: dict[str | None, _Index] = {}
         self.summing = False
@@ -159,16 +163,23 @@ class Reader:
         if base.is_square and node.args[1].op == "neg" and node.args[1].args[0].value == "T" and not known:
             return base.inverse().transposed()
         exponent = self.value(node.args[1])
+        if (fixed := rewritten(exponent.term, self.pinned.get)).integer is not None:
+            exponent = replace(exponent, formula=replace(exponent.formula, term=fixed))
         if base.identity and exponent.is_scalar:
-            return replace(base, formula=arithmetic.raised(base.formula, exponent.formula))
+            return replace(base, formula=self.raised(base.formula, exponent.formula))
         if not (base.shape.rows and base.shape.columns) or node.value == ".^":
-            return _each(arithmetic.raised, base, exponent)
+            return _each(self.raised, base, exponent)
         k = exponent.term.integer if exponent.is_scalar else None
         if not base.is_square or not k:
             raise Mismatch(f"a power needs a square matrix and a whole exponent, not {base}; .^ works entry by entry")
         check_count(abs(k))
         result = reduce(multiplied, [base if k > 0 else base.inverse()] * abs(k))
         return replace(result, formula=Formula(result.term, result.formula.conditions + exponent.formula.conditions))
+
+    def raised(self, base: Formula, exponent: Formula) -> Formula:
+        if exponent.term.free and is_whole(exponent.term, self.domain) and base.term is not ZERO:
+            return whole_power(base, exponent, self.domain)
+        return arithmetic.raised(base, exponent)
 
     def picked(self, base: Node, script: Node) -> Value:
         """An entry or a row of an array, `I_d`, or the vector `1_n`."""

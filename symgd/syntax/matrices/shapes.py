@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import sympy
 
+from symgd.core.domain import Domain
 from symgd.core.errors import InputError, LimitError
-from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE, SYMMETRIC, Shape, dimensions
+from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE, SYMMETRIC, Shape, Shapes, dimensions
+from symgd.core.matrices.sizes import whole_range
 from symgd.syntax.names import Vocabulary, canonical, declared
+from symgd.syntax.regions import assumed, read_region
 
 MAX_SIZE = 10**9
 _KINDS = (
@@ -43,6 +46,30 @@ def read_shapes(shapes: Any, *scalars: Any) -> dict[str, Shape]:
                 raise InputError(f"{name} names both an array and a dimension: rename one of them")
             del found[name]
     return found
+
+
+def read_on(on: Any, shapes: Shapes, *sources: Any) -> Domain:
+    """What `on` says of the scalars and sizes, and what any SymPy symbols in `sources` assume of them."""
+    names = (*shapes, *dimensions(shapes))
+    known = Vocabulary(names)
+    symbols = {name: symbol for symbol in _symbols(sources) if (name := known.find(symbol.name))}
+    region = Domain(read_region(on, names)).where(*assumed(symbols))
+    for name in sorted(region.free):
+        if name not in names or (name in shapes and shapes[name].dimensions):
+            raise InputError(f"with shapes, `on` and assumptions restrict scalars and sizes, and {name} is not one")
+    for name in dimensions(shapes):
+        low, high = whole_range(name, region)
+        if high is not None and high < low:
+            raise InputError(f"`on` leaves no value for {name}: a size is a whole number of at least 1")
+    return region
+
+
+def _symbols(source: Any) -> Iterator[sympy.Symbol]:
+    if isinstance(source, sympy.Basic):
+        yield from source.atoms(sympy.Symbol)
+    elif isinstance(source, Mapping | tuple | list | set | frozenset):
+        for item in source.items() if isinstance(source, Mapping) else source:
+            yield from _symbols(item)
 
 
 def vocabulary(shapes: Mapping[str, Shape]) -> Vocabulary:

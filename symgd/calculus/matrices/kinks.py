@@ -1,0 +1,206 @@
+"""What a derivative's formula gives on a kink, and on the flat side of a clamp.
+
+On a kink it gives the mean of the slopes on the two sides: `sign` is 0 there and `Heaviside` is 1/2. Near such a point
+f is a smooth function plus multiples of |u|, one for each kink u = 0, and the mean is the slope of the smooth part. So
+it is the gradient wherever the multiples cancel, within a row or between rows, and a subgradient elsewhere. Unlike the
+displacement of `calculus/kinks.py`, this needs no order of the entries, so it can be written for every size.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+
+from symgd.core.atoms import apply
+from symgd.core.conditions import Condition
+from symgd.core.errors import DomainError
+from symgd.core.formula import needs
+from symgd.core.matrices.indexed import (
+    OPS,
+    dimension,
+    index,
+    indices,
+    outside_sums,
+    parts,
+    renamed,
+    rewritten,
+    with_body,
+)
+from symgd.core.rewriting import as_branch, rebuild, transform
+from symgd.core.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    branch,
+    compares,
+    factors,
+    mul,
+    split_coefficient,
+    split_power,
+    subterms,
+    summands,
+)
+
+STEPS = ("if", "sign")
+"""The operations that may jump. The other kinks, `abs`, `max` and `min`, are continuous."""
+
+
+def heaviside(test: Term) -> Term:
+    return branch(test, ">", ONE, branch(test, ">=", HALF, ZERO))
+
+
+def oriented(test: Term) -> tuple[int, Term]:
+    """A sign, and one term for all the multiples of a test."""
+    weight = split_coefficient(summands(test)[-1])[0] or 1
+    return (1 if weight > 0 else -1), test / weight
+
+
+def test_of(term: Term) -> Term | None:
+    """What is 0 where a kink or a step changes its branch."""
+    choice = None if term.op in OPS else as_branch(term)
+    return choice.args[0] if choice is not None and choice.op == "if" else None
+
+
+def on_side(term: Term, test: Term, side: int, steps_only: bool = False) -> Term:
+    """The term where an `oriented` test has this sign. Sums are not entered."""
+
+    def rule(t: Term) -> Term | None:
+        if t.op in OPS:
+            return t
+        if (own := test_of(t)) is None or (steps_only and t.op not in STEPS):
+            return None
+        own, choice = on_side(own, test, side), as_branch(t)
+        assert choice is not None
+        direction, key = oriented(own)
+        if key is test or own.op == "num":
+            taken = compares(direction * side if key is test else own.value, choice.value)
+            return transform(choice.args[1 if taken else 2], rule)
+        return None
+
+    return transform(term, rule)
+
+
+def with_flat_sides(f: Term, names: Collection[str], order: int) -> Term:
+    """The same function, with a branch of its own where a clamp holds a root at 0 or an arcsine at its end.
+
+    The chain rule would give 0·∞ there for the derivative of this order, which is 0.
+    """
+
+    def rule(t: Term) -> Term | None:
+        is_steep = t.op in ("asin", "acos") or (t.op == "pow" and 0 < (t.args[1].rational or 0) < order)
+        if not (is_steep and any(_is_held_at_zero(need.term, names) for need in needs(t.op, t.args))):
+            return None
+        inside, *rest = (rewritten(argument, rule) for argument in t.args)
+        if t.op == "pow":
+            if inside.op == "max" and ZERO in inside.args:
+                inside = add(*inside.args)
+            return branch(inside, ">", inside ** rest[0], ZERO)
+        ends = branch(inside, ">", apply(t.op, ONE), apply(t.op, -ONE))
+        return branch(1 - inside**2, ">", rebuild(t, [inside]), ends)
+
+    return rewritten(f, rule) if any(t.op in ("max", "min", "if") for t in subterms(f)) else f
+
+
+def _is_held_at_zero(term: Term, names: Collection[str]) -> bool:
+    """Whether a term that moves is 0 when its clamps take their constant branches."""
+
+    def flat(t: Term) -> Term | None:
+        values = t.args[1:] if t.op == "if" else t.args if t.op in ("max", "min") else ()
+        return None if t.free.isdisjoint(names) else next((v for v in values if v.free.isdisjoint(names)), None)
+
+    with suppress(DomainError):
+        return not term.free.isdisjoint(names) and rewritten(term, flat) is ZERO
+    return False
+
+
+def settled(slope: Term, f: Term, names: Collection[str], same: Callable[[Term, Term], bool]) -> Term:
+    """A derivative of f that was taken branch by branch, with the mean of the two sides on each kink.
+
+    Where the two sides are the `same`, the kink goes.
+    """
+    if not any(t.op in STEPS for t in subterms(slope)):
+        return slope
+    # A step of f's own keeps its value if its test may be 0 all around a point, or if it guards a branch.
+    kept = {
+        outline(step.args[0])
+        for step in parts(f)
+        if step.op in STEPS and not (_crosses(step.args[0], names) and all(map(is_total, step.args[1:])))
+    }
+
+    def is_open(step: Term) -> bool:
+        return not step.args[0].free.isdisjoint(names) and outline(step.args[0]) not in kept
+
+    def level(term: Term) -> Term:
+        term = transform(term, lambda t: with_body(t, level) if t.op in OPS else None)
+        steps = [t for t in outside_sums(term) if t.op in STEPS and is_open(t)]
+        tests = list(dict.fromkeys(oriented(step.args[0])[1] for step in steps))
+        for test in tests:
+            with suppress(DomainError):
+                sides = [on_side(term, test, side) for side in (1, -1)]
+                if all(map(is_total, sides)) and same(*sides):
+                    term = min(sides, key=lambda t: len(outside_sums(t)))
+        for test in tests:
+            term = add(*(_linear(part, test, is_open) for part in summands(term)))
+        return _halved(term, is_open)
+
+    return level(slope)
+
+
+def outline(test: Term) -> Term:
+    """A test, without regard to the names of its indices."""
+    return oriented(renamed(test, {i: index(dimension(i), 0) for i in indices(test)}))[1]
+
+
+def _crosses(test: Term, names: Collection[str]) -> bool:
+    """Whether the test is a multiple of one entry of a variable, plus something fixed."""
+    moving = [split_coefficient(part)[1] for part in summands(test) if not part.free.isdisjoint(names)]
+    return len(moving) == 1 and moving[0].op in ("entry", "var")
+
+
+def is_total(term: Term) -> bool:
+    """Whether the operations outside its sums are plainly defined everywhere."""
+    return all(need.positive_by_form or not need.free for t in outside_sums(term) for need in needs(t.op, t.args))
+
+
+def _linear(product: Term, test: Term, is_open: Callable[[Term], bool]) -> Term:
+    """A product in which the steps at one test are not multiplied together, which their means cannot be."""
+
+    def degree(t: Term) -> int:
+        if t.op in OPS:
+            return 0
+        inner = [degree(argument) for argument in t.args]
+        if t.op in STEPS:
+            is_own = oriented(t.args[0])[1] is test
+            is_nested = not is_own and any(oriented(on_side(t.args[0], test, s))[1] in (test, ZERO) for s in (1, -1))
+            return (1 if is_own else 2 * is_nested) * is_open(t) + max([0, *inner[1:]])
+        return max(inner) if t.op == "add" else sum(inner) if t.op == "mul" else 2 * any(inner)
+
+    if degree(product) < 2:
+        return product
+    stepped = [factor for factor in factors(product) if degree(factor)]
+    above, below = (on_side(mul(*stepped), test, side, steps_only=True) for side in (1, -1))
+    return mul(*(f for f in factors(product) if f not in stepped), branch(test, ">", above, below))
+
+
+def _halved(term: Term, is_open: Callable[[Term], bool]) -> Term:
+    def rule(t: Term) -> Term | None:
+        if t.op != "if" or not is_open(t):
+            return t if t.op in OPS else None
+        test, then, otherwise = (transform(argument, rule) for argument in t.args)
+        if t.value == "==":
+            return otherwise
+        if any(map(_is_steep, outside_sums(then) + outside_sums(otherwise))):
+            return branch(test, ">", then, branch(test, ">=", (then + otherwise) / 2, otherwise))
+        if then is ZERO:
+            return otherwise * heaviside(-test)
+        return apply("sign", test) * then if then is -otherwise else otherwise + (then - otherwise) * heaviside(test)
+
+    return transform(term, rule)
+
+
+def _is_steep(term: Term) -> bool:
+    """Whether it is the slope of a root, which may be undefined on the side where its branch is not taken."""
+    base, exponent = split_power(term)
+    return exponent < 0 and exponent.denominator > 1 and not Condition(base, ">").positive_by_form

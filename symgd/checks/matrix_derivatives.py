@@ -1,0 +1,233 @@
+"""`gradient` and `hessian` with `shapes=`: a formula, and its value at a point, where f has the last word."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+from symgd.calculus.matrices import derivatives
+from symgd.calculus.matrices.calls import read_function, region_for
+from symgd.calculus.matrices.expression import MatrixExpression
+from symgd.calculus.matrices.kinks import STEPS, settled, test_of, with_flat_sides
+from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
+from symgd.core.formula import needs
+from symgd.core.matrices.formula import MatrixFormula, Shape, dimensions, needed
+from symgd.core.matrices.indexed import parts
+from symgd.core.matrices.instances import Instance, Rows, truth
+from symgd.core.matrices.sizes import is_whole_power, with_sizes
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ZERO, Term, add, summands, var
+from symgd.kernel.arithmetic.germs import germ_at
+from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.kernel.arithmetic.rings import Unwieldy
+from symgd.kernel.matrices.cases import smooth_pieces
+from symgd.kernel.matrices.normal import Algebra
+from symgd.syntax.matrices.shapes import read_shapes
+
+
+def gradient(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None, on: Any = None) -> Any:
+    """The gradient, in the shape of the variable; for several variables, a tuple of them.
+
+    >>> gradient("1/n*||X w - y||^2 + lam*||w||^2", {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}, "w")
+    2/n X^T (X w - y) + 2 lam w
+    """
+    return _one_or_all([_result(block, at) for block in _blocks(f, shapes, variables, parameters, on, 1)[0]])
+
+
+def hessian(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None, on: Any = None) -> Any:
+    """The Hessian; for several variables, its blocks as a tuple of rows."""
+    rows = _blocks(f, shapes, variables, parameters, on, 2)
+    return _one_or_all([_one_or_all([_result(block, at) for block in row]) for row in rows])
+
+
+def _result(block: Derivative, at: Any) -> Any:
+    return block if at is None else block.existing_at(at)
+
+
+def _one_or_all(results: list[Any]) -> Any:
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def _blocks(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, order: int) -> list[list[Derivative]]:
+    known = read_shapes(shapes, parameters)
+    region = region_for(on, known, f, shapes, variables, parameters)
+    formula, moving = read_function(f, known, variables, parameters, region)
+    for name in moving:
+        if order == 2 and len(known[name].dimensions) == 2:
+            raise InputError(f"the Hessian by the matrix {name} has four indices: only its gradient is supported")
+    domain, term = with_sizes(region, dimensions(known)), with_flat_sides(formula.term, moving, order)
+
+    def same(a: Term, b: Term) -> bool:
+        try:
+            return Algebra(domain).is_zero(a - b)
+        except Unwieldy:
+            return False
+
+    raw = {(name,): derivatives.gradient(term, name, known[name]) for name in moving}
+    if order == 2:
+        raw |= {(a, b): derivatives.jacobian(raw[a,], b, known[b]) for a in moving for b in moving}
+    found = {by: settled(slope.term, term, moving, same) for by, slope in raw.items()}
+    varying = add(*(part for part in summands(formula.term) if not part.free.isdisjoint(moving)))
+    function = _Function(replace(formula, term=varying), moving, domain, tuple(found.values()))
+
+    def block(*by: str) -> Derivative:
+        conditions = tuple(dict.fromkeys((*formula.conditions, *needed(found[by], domain))))
+        return Derivative(MatrixFormula(found[by], raw[by].shape, conditions), known, region, f=function, by=by)
+
+    return [[block(a) for a in moving]] if order == 1 else [[block(a, b) for b in moving] for a in moving]
+
+
+@dataclass(frozen=True)
+class _Function:
+    formula: MatrixFormula
+    variables: tuple[str, ...]
+    domain: Domain
+    slopes: tuple[Term, ...]
+    """The formulas of all its derivatives, up to the order that was asked for."""
+
+    def moving(self, *terms: Term) -> list[Term]:
+        found = (part for term in terms for part in parts(term))
+        return [part for part in dict.fromkeys(found) if not part.free.isdisjoint(self.variables)]
+
+    def tests(self, *terms: Term) -> list[Term]:
+        """What is 0 where one of the terms may jump."""
+        return [step.args[0] for step in self.moving(*terms) if step.op in STEPS]
+
+    def edges(self) -> Iterator[Term]:
+        """What is 0 where f reaches the end of a root or an arcsine."""
+        for part in self.moving(self.formula.term):
+            if not is_whole_power(part, self.domain):
+                yield from (need.term for need in needs(part.op, part.args) if need.relation == ">=")
+
+    def has_nested_kinks(self) -> bool:
+        tests = filter(None, map(test_of, self.moving(self.formula.term)))
+        return any(test_of(part) for part in self.moving(*tests))
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Derivative(MatrixExpression):
+    """A gradient, or a block of a Hessian. Where its formula is undefined or on a kink, `at` goes back to f."""
+
+    f: _Function
+    by: tuple[str, ...]
+    replaced: tuple[tuple[tuple[str, MatrixFormula], ...], ...] = ()
+    """What each call of `subs` has put in."""
+
+    @property
+    def ties(self) -> list[Term]:
+        """What is 0 on the kinks of f that do not plainly cancel."""
+        tests = [] if self.replaced else self.f.tests(self.f.formula.term, *self.f.slopes)
+        pieces = dict.fromkeys(piece for test in tests for piece in smooth_pieces(test))
+        return [piece for piece in pieces if not piece.free.isdisjoint(self.f.variables)]
+
+    def is_on_a_kink(self, point: Instance) -> bool:
+        """Whether one of the `ties` is 0 at the point, other than for all values of the variables."""
+        near, centre = _unknowns(point, self.f.variables, self.shapes)
+        try:
+            tests = (test for tie in self.ties if _is_given(tie, point) for test in near.values(tie))
+            return any(test.free and sign(value_at(test, centre)) in (0, None) for test in tests)
+        except SymgdError:
+            return True
+
+    def existing_at(self, values: Any) -> Any:
+        """Like `at`, but it gives no subgradient."""
+        return self._evaluated(values, {}, partial(self._rows, exactly=True))
+
+    def _replaced(self, values: Mapping[str, MatrixFormula]) -> Self:
+        return replace(super()._replaced(values), replaced=(*self.replaced, tuple(values.items())))
+
+    def _rows(self, instance: Instance, exactly: bool = False) -> Rows:
+        f, point = self.f, self._point(instance)
+        rows, undefined = None, None
+        try:
+            rows = super()._rows(instance)
+        except (DomainError, Undecided) as error:
+            undefined = error
+        is_lipschitz = not self._meets(point, [*f.tests(f.formula.term), *f.edges()])
+        if rows is not None and is_lipschitz:
+            is_enough = len(self.by) == 1 and not exactly and not f.has_nested_kinks()
+            if is_enough or not self._meets(point, f.tests(*f.slopes)):
+                return rows
+        if missing := f.formula.names - point.names:
+            raise undefined or InputError(f"give a value for {', '.join(sorted(missing))}")
+        self._require(f.formula, point)
+        try:
+            return self._from_f(point)
+        except DomainError:
+            if rows is None or exactly or not is_lipschitz or len(self.by) == 2:
+                raise
+            return rows
+
+    def _point(self, instance: Instance) -> Instance:
+        """The values of f's own names, after what `subs` has put in for them."""
+        for values in reversed(self.replaced):
+            scalars, arrays = dict(instance.scalars), dict(instance.arrays)
+            for name, formula in values:
+                scalars.pop(name, None), arrays.pop(name, None)
+                if formula.names <= instance.names:
+                    self._require(formula, instance)
+                    rows = instance.rows(formula)
+                    arrays |= {name: rows} if formula.shape.dimensions else {}
+                    scalars |= {} if formula.shape.dimensions else {name: rows[0][0]}
+            instance = Instance(scalars, arrays)
+        return instance
+
+    def _meets(self, point: Instance, seams: list[Term]) -> bool:
+        """Whether one of the terms may be 0 there."""
+        given = (seam for seam in seams if _is_given(seam, point))
+        try:
+            return any(not value.free and sign(value) in (0, None) for seam in given for value in point.values(seam))
+        except DomainError:
+            return True
+
+    def _from_f(self, point: Instance) -> Rows:
+        """The Taylor coefficients of f, written out entry by entry."""
+        f, near, centre = self.f, *_unknowns(point, self.f.variables, self.shapes)
+        given = (c for c in self.on.conditions if c.free <= near.scalars.keys())
+        limits = [*(c.mapped(lambda t: substitute(t, near.scalars)) for c in given), *near.conditions(f.formula)]
+        domain = Domain(tuple(c for c in limits if truth(c) is None))
+        what = "gradient" if len(self.by) == 1 else "Hessian"
+        try:
+            jet = germ_at(near.rows(f.formula)[0][0], list(centre), centre, domain).jet(len(self.by))
+        except DomainError as error:
+            raise DomainError(f"f has no {what} at these values: {error}") from None
+        except Undecided as error:
+            raise Undecided(f"f was not shown to have a {what} at these values: {error}") from None
+
+        def coefficient(*by: str) -> Term:
+            powers = tuple(by.count(name) for name in centre)
+            return jet.get(powers, ZERO) * max(powers)
+
+        names = [_entry_names(point, name) for name in self.by]
+        if len(names) == 1:
+            return tuple(tuple(map(coefficient, row)) for row in names[0])
+        return tuple(tuple(coefficient(a, b) for (b,) in names[1]) for (a,) in names[0])
+
+
+def _is_given(term: Term, point: Instance) -> bool:
+    return MatrixFormula(term, Shape()).names <= point.names
+
+
+def _entry_names(point: Instance, name: str) -> list[list[str]]:
+    rows = point.arrays.get(name, ((ZERO,),))
+    return [[f"{name}[{i + 1}, {j + 1}]" for j in range(len(row))] for i, row in enumerate(rows)]
+
+
+def _unknowns(
+    point: Instance, variables: tuple[str, ...], shapes: Mapping[str, Shape]
+) -> tuple[Instance, dict[str, Term]]:
+    """The instance with a name for each entry of the variables, and the values of those names."""
+    scalars, arrays, centre = dict(point.scalars), dict(point.arrays), {}
+    for name in (name for name in variables if name in point.names):
+        names = _entry_names(point, name)
+        values = point.arrays[name] if name in arrays else ((point.scalars[name],),)
+        centre |= {key: value for row in zip(names, values, strict=True) for key, value in zip(*row, strict=True)}
+        rows = tuple(tuple(map(var, row)) for row in names)
+        if shapes[name].kind:  # The mean with its transpose makes the gradient the symmetric one.
+            rows = tuple(tuple((cell + rows[j][i]) / 2 for j, cell in enumerate(row)) for i, row in enumerate(rows))
+        arrays |= {name: rows} if name in arrays else {}
+        scalars |= {name: rows[0][0]} if name in scalars else {}
+    return Instance(scalars, arrays), centre
