@@ -147,7 +147,7 @@ def _smooth(
         return verdict
     if known is not None and finite_sums.holds_origin(model):
         for direction in steep_directions(known):
-            if (verdict := finite_sums.accept_steeper(known, model.variables, beta, direction, claim)) is not None:
+            if (verdict := finite_sums.accept_steeper(model, known, beta, direction, claim)) is not None:
                 return verdict
     return None
 

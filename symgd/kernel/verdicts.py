@@ -23,7 +23,7 @@ from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
 from symgd.kernel.arithmetic.points import holds, sign, value_at
 from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.goals import Curved, Goal, Proof, Rejected, check, require
-from symgd.kernel.rules.bends import Bend, Chord, Corner, movable
+from symgd.kernel.rules.bends import Bend, Chord, Corner, is_number, movable
 
 Evidence: TypeAlias = Bend | Chord | Corner
 End: TypeAlias = Term | float
@@ -121,6 +121,7 @@ class Curvature:
         """The curvature exceeds β at the evidence, which is one point or one chord."""
         points = evidence.ends() if isinstance(evidence, Chord) else [dict(evidence.point)]
         require(not any(value.free for point in points for value in point.values()), "not a point")
+        require(beta.free <= evidence.point.keys() - set(self.variables), "β has no value at the evidence")
         found = self.at_least(evidence)
         require(sign(found - value_at(beta, evidence.point)) == 1 if isinstance(found, Term) else found > 0, "within β")
         direction = None if isinstance(evidence, Chord) else evidence.direction
@@ -130,6 +131,7 @@ class Curvature:
     def raised(self, ends: Ends, evidence: Evidence, value: End) -> Ends:
         """`ends` with the lower one at `value`, which the evidence reaches."""
         found = self.at_least(evidence)
+        require(not isinstance(value, Term) or is_number(value), "not a number")
         reached = isinstance(found, Term) and isinstance(value, Term) and sign(found - value) in (0, 1)
         require(reached or found == math.inf, "not reached")
         return replace(ends, low=value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ from symgd.core.balls import ball, to_ball
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import ONE, ZERO, Term
+from symgd.core.truth import all_hold
 from symgd.kernel.arithmetic.intervals import Interval, enclose
 from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.arithmetic.taylor_models import Model
@@ -99,7 +100,15 @@ class Grid:
 
     def meets_others(self, cell: Cell) -> bool | None:
         """Whether the conditions beyond the box hold on all of a cell or on none. None if neither is seen."""
-        return _all_hold(self.domain.others, self.intervals(cell)) if self.domain.others else True
+        if not self.domain.others:
+            return True
+        box = self.intervals(cell)
+
+        def compare(condition: Condition) -> bool | None:
+            values = enclose(condition.term, box)
+            return False if values.violates(condition.relation) else values.satisfies(condition.relation) or None
+
+        return all_hold(self.domain.others, compare)
 
     def _place(self, axis: int, u: End) -> arb:
         origin, scale = self._balls[axis]
@@ -111,20 +120,6 @@ class Grid:
         origin, scale = self._frames[axis]
         place = self._place(axis, u) if u != 1 else ball(origin + scale)  # An end at 0 stays exactly 0.
         return place.upper() if upper else place.lower()
-
-
-def _all_hold(conditions: Iterable[Condition], box: Mapping[str, Interval]) -> bool | None:
-    answer: bool | None = True
-    for condition in conditions:
-        applies = _all_hold(condition.when, box)
-        if applies is False:
-            continue
-        values = enclose(condition.term, box)
-        if applies and values.violates(condition.relation):
-            return False
-        if not values.satisfies(condition.relation):
-            answer = None
-    return answer
 
 
 def _cut(low: End, high: End) -> Fraction:

@@ -100,7 +100,7 @@ def _of_block(block: Matrix, domain: Domain) -> list[Term] | None:
         gap = sqrt((a - d) ** 2 + 4 * b**2)
         values = [(a + d - gap) / 2, (a + d + gap) / 2]
         return [tidied(value, domain) for value in values] if small else values
-    if not small or len(block) > 6:
+    if not small or len(block) > 6 or any(_UNKNOWN in entry.free for entry in entries):
         return None
     found: list[Term] = []
     for factor, count in map(split_power, factors(normal(_characteristic(block), domain))):

@@ -72,12 +72,15 @@ def holds_origin(model: FiniteSum) -> bool:
 
 
 def accept_steeper(
-    model: Regression, names: Sequence[str], beta: Term, direction: Sequence[int], claim: str
+    model: FiniteSum, known: Regression, beta: Term, direction: Sequence[int], claim: str
 ) -> Verdict | None:
     """Refute β-smoothness, if f bends by more than β along `direction` at 0."""
+    names = model.variables
+    if not holds_origin(model) or len(direction) != len(names):
+        return None
     v = fmpq_mat([list(direction)])
     length = sum(entry * entry for entry in direction)
-    bend = num(from_fmpq((v * model.hessian() * v.transpose())[0, 0]) / Fraction(length or 1))
+    bend = num(from_fmpq((v * known.hessian() * v.transpose())[0, 0]) / Fraction(length or 1))
     if not length or sign(bend - beta) != 1:
         return None
     moves = dict(zip(names, map(num, direction), strict=True))

@@ -13,9 +13,10 @@ from typing import TypeAlias
 from symgd.calculus.derivatives import derivative, hessian
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
-from symgd.core.terms import PI, ZERO, Term, add, compares, split_coefficient, split_power, summands
+from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
 from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
 from symgd.kernel.arithmetic.limits import FAR, T, eventual_sign, limit
 from symgd.kernel.arithmetic.normal import expanded
@@ -112,6 +113,19 @@ def _finite(term: Term) -> Term:
     return value
 
 
+def is_number(value: Term, moving: bool = False) -> bool:
+    """Whether it is a real number or, if `moving`, one for each large `T`."""
+    try:
+        return value.free <= (T.free if moving else set()) and _holds(conditions_of(value), {T.value: T})
+    except SymgdError:
+        return False
+
+
+def _require_numbers(values: Iterable[Term], moving: bool = False) -> None:
+    """Later steps would not notice, since a square can hide a name or an undefined root."""
+    require(all(is_number(value, moving) for value in values), "not a number")
+
+
 def _moved(direction: Path, variables: tuple[str, ...]) -> list[str]:
     moved = [name for name, step in direction.items() if step is not ZERO]
     require(moved and set(moved) <= set(variables), "not a direction")
@@ -127,6 +141,8 @@ class Bend:
 
     def curvature(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term | float:
         direction = self.direction
+        _require_numbers(self.point.values(), moving=True)
+        _require_numbers((direction or {}).values())
         names = movable(variables, domain) if direction is None else _moved(direction, variables)
         _has_room(domain, names, self.point)
         piece = local(f, names, self.point)
@@ -136,8 +152,8 @@ class Bend:
             values = closed_eigenvalues(matrix, Domain())
             require(values, "no closed form")
             return (values or [ZERO])[-1]
-        length = add(*(value_at(direction[name], {}) ** 2 for name in names))
-        require(not length.free and sign(length) == 1, "not a direction")
+        length = add(*(direction[name] ** 2 for name in names))
+        require(sign(length) == 1, "not a direction")
         for _ in range(2):
             piece = add(*(derivative(piece, name) * direction[name] for name in names))
         return _limit(_along(piece, self.point) / length)
@@ -154,6 +170,7 @@ class Chord:
         return [{name: x + side * self.step.get(name, ZERO) for name, x in self.point.items()} for side in (-1, 1)]
 
     def difference(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term:
+        _require_numbers([*self.point.values(), *self.step.values()], moving=True)
         _moved(self.step, variables)
         points = [*self.ends(), self.point]
         require(all(_holds([*domain.conditions, *conditions_of(f)], p) for p in points), "outside the domain")
@@ -182,11 +199,11 @@ class Corner:
         return Chord({name: x + self.offset * step.get(name, ZERO) for name, x in self.point.items()}, step)
 
     def curvature(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term | float:
-        require(not any(value.free for value in (*self.point.values(), *self.direction.values())), "not a point")
+        _require_numbers([*self.point.values(), *self.direction.values(), num(self.offset)])
         _moved(self.direction, tuple(movable(variables, domain)))
         _has_room(domain, movable(variables, domain), self.point, strictly=True)
         rate = _limit(self.chord().difference(f, variables, domain) * T)
-        require(not isinstance(rate, Term) or sign(rate), "no corner")
+        require(not isinstance(rate, Term) or sign(rate) in (1, -1), "no corner")
         return math.inf
 
 

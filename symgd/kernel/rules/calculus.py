@@ -59,7 +59,8 @@ class Hessian(Rule):
             if self.avoided:
                 require(_rank(self.avoided, goal.variables) >= 2, "too large a set is left out")
                 distance = add(*(form**2 for form in self.avoided))
-                goals += defined(distance, domain)
+                # Each form by itself, since a square can hide an undefined root.
+                goals += [needed for form in self.avoided for needed in defined(form, domain)]
                 domain = domain.where(Condition(distance, ">"))
         piece = settled(goal.term, domain)
         regular = [*analytic(piece, goal.variables, domain), *defined(goal.term, domain)]

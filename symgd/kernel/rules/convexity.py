@@ -199,6 +199,8 @@ class Composition(ConvexRule):
         taken = goal.term.free | goal.domain.free | set(goal.variables)
         require(len(values) == len(self.arguments) and taken.isdisjoint(values), "the names are not new")
         require(self.outer.free.isdisjoint(goal.variables), "the outer function holds a variable")
+        ends = [end for a in self.arguments for end in (a.span.low, a.span.high) if end is not None]
+        require(not any(end.free for end in ends), "an end of a span is not constant")
         require(same(substitute(self.outer, values), goal.term, goal.domain), "another function")
         ranges = [c for a in self.arguments for c in a.span.conditions(a.name)]
         box = parameters_only(goal.domain, goal.variables).where(*ranges)

@@ -40,9 +40,15 @@ def satisfied(conditions: Iterable[Condition], domain: Domain, values: Mapping[s
     goals = []
     for condition in conditions:
         if values or condition not in domain.conditions:
-            wanted = [need.provided(*condition.when) for need in conditions_of(condition.term)] + [condition]
-            goals += _goals((substituted(c, values or {}) for c in wanted), domain)
+            goals += _goals((substituted(c, values or {}) for c in (*_needs(condition), condition)), domain)
     return goals
+
+
+def _needs(condition: Condition) -> Iterator[Condition]:
+    """What a condition and its guards need to be defined, each where the guards before it hold."""
+    for index, guard in enumerate(condition.when):
+        yield from (need.provided(*condition.when[:index]) for need in _needs(guard))
+    yield from (need.provided(*condition.when) for need in conditions_of(condition.term))
 
 
 def substituted(condition: Condition, values: Mapping[str, Term]) -> Condition:

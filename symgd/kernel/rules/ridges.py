@@ -57,6 +57,8 @@ def ridge_forms(terms: Iterable[Term]) -> list[Term]:
 @lru_cache(maxsize=1024)
 def _groups(term: Term) -> tuple[list[tuple[Term, Term]], Term]:
     """Pairs of an affine u and a φ, and a rest, such that the sum is Σ φ(u) + rest."""
+    if _U in term.free:
+        return [], term
     arguments = (t.args[0] for t in subterms(term) if t.op not in ("add", "mul") and t.args and t.args[0].free)
     forms = [u for u in dict.fromkeys(arguments) if is_affine(u, u.free)]
     ridges, left = [], [part for part in summands(term) if part.free]

@@ -12,7 +12,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, split_power, var
 from symgd.kernel.arithmetic.limits import limit, towards
 from symgd.kernel.arithmetic.normal import normal
-from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.goals import Goal, Rejected, Rule, Semidefinite, Sign, require
 from symgd.kernel.rules.regularity import (
     analytic,
@@ -227,7 +227,7 @@ class Periodic(Rule):
     def premises(self, goal: Sign | Semidefinite) -> list[Goal]:
         x, terms = var(self.name), [goal.term] if isinstance(goal, Sign) else [e for row in goal.matrix for e in row]
         line = Domain(tuple(c for c in goal.domain.conditions if self.name not in c.free))
-        require(not self.period.free and sign(self.period) == 1, "not a period")
+        require(not self.period.free and sign(value_at(self.period, {})) == 1, "not a period")
         require(all(same(substitute(term, {self.name: x + self.period}), term, line) for term in terms), "not periodic")
         once = line.where(Condition(x + self.period / 2, ">="), Condition(self.period / 2 - x, ">="))
         return [replace(goal, domain=once), *(needed for term in terms for needed in defined(term, line))]

@@ -1,0 +1,114 @@
+"""Evidence whose fields are not what they should be: a constant that varies or is undefined, or a name in use.
+
+Each goal here is false, and each witness is for a true claim.
+"""
+
+import math
+
+import pytest
+
+import symgd as sg
+from symgd.core.atoms import apply, log, sqrt
+from symgd.core.budget import Budget
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain, Span
+from symgd.core.terms import ONE, PI, ZERO, num, var
+from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
+from symgd.kernel.arithmetic.limits import T
+from symgd.kernel.goals import Convex, Rejected, Sign, premises
+from symgd.kernel.models.finite_sums import accept_steeper
+from symgd.kernel.models.links import regression
+from symgd.kernel.rules.bends import Bend, Chord, Corner
+from symgd.kernel.rules.calculus import Hessian
+from symgd.kernel.rules.convexity import Argument, Composition
+from symgd.kernel.rules.ridges import ridge_forms
+from symgd.kernel.rules.signs import Instance, Periodic
+from symgd.kernel.verdicts import Curvature, Ends
+from symgd.search.effort import MEDIUM
+from symgd.search.prover import Prover
+
+x, y, u, a = map(var, "xyua")
+LINE, PLANE = Domain(), (("x", ZERO), ("y", ZERO))
+IMAGINARY = sqrt(1 - PI)
+VOID = (log(1 - PI) + 1) ** 2 - log(1 - PI) ** 2 - 2 * log(1 - PI) - 1
+"""Undefined, though its normal form is 0."""
+DIAGONAL = Domain((Condition(x - y, "=="), Condition(-ONE, ">", (Condition(log(x) - log(y), ">="),))))
+"""The points x = y <= 0, where the guard is undefined. Putting y for x would empty it."""
+
+FALSE_USES = {
+    "a span that ends at the inner function": (
+        Convex((x**2 - 1) ** 2, ("x",), LINE),
+        Composition(u**2, (Argument("u", x**2 - 1, Span(x**2 - 1, x**2 - 1), 1),)),
+    ),
+    "an avoided form that is undefined": (
+        Convex(-(x**4) - y**4, ("x", "y"), LINE),
+        Hessian(PLANE, (x, y, sqrt(-1 - x**2 - y**2))),
+    ),
+    "a period that is undefined": (Sign(apply("sin", x), ">", LINE), Periodic("x", 2 * PI + VOID)),
+    "a guard that is undefined": (
+        Sign(x, ">", Domain((Condition(x - y, "=="), Condition(-x, ">"), Condition(-y, ">")))),
+        Instance(Sign(x, ">", DIAGONAL)),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", FALSE_USES)
+def test_a_rule_leaves_a_false_premise(case):
+    goal, rule = FALSE_USES[case]
+    try:
+        needed = premises(goal, rule)
+    except Rejected:
+        return
+    if isinstance(rule, Instance):
+        needed = needed[1:]  # The general claim has a proof, by `Eliminate`.
+    assert not all(Prover(Budget(30)).insist(premise, MEDIUM) for premise in needed)
+
+
+def concavity(f, smooth=False):
+    return Curvature(-f, tuple(sorted(f.free)), LINE, smooth)
+
+
+FALSE_WITNESSES = {
+    "a direction that turns": (concavity(-x + y), Bend(dict(PLANE), {"x": sqrt(1 - x**2), "y": x})),
+    "an undefined point": (concavity(x**4), Bend({"x": IMAGINARY}, {"x": ONE})),
+    "an undefined point, for every direction": (concavity(x**4), Bend({"x": IMAGINARY})),
+    "an undefined step": (concavity(9 * x**2 + y**2), Chord(dict(PLANE), {"x": IMAGINARY, "y": num(2)})),
+    "a corner that runs away": (concavity(x**4, smooth=True), Corner({"x": ZERO}, {"x": ONE}, T**2)),
+}
+
+
+@pytest.mark.parametrize("case", FALSE_WITNESSES)
+def test_a_witness_is_made_of_numbers(case):
+    question, evidence = FALSE_WITNESSES[case]
+    with pytest.raises(Rejected):
+        question.at_least(evidence)
+
+
+def test_a_path_is_defined_and_depends_on_nothing_else():
+    for coordinate in (sqrt(-T), sqrt(a)):
+        with pytest.raises(Rejected):
+            concavity(x**4).raised(Ends(), Bend({"x": coordinate}, {"x": ONE}), math.inf)
+    assert concavity(-(x**4)).raised(Ends(), Bend({"x": sqrt(T)}, {"x": ONE}), math.inf).low == math.inf
+
+
+def test_a_level_is_a_number_at_the_evidence():
+    question, bend = concavity(-(x**2)), Bend({"x": ZERO}, {"x": ONE})
+    assert question.raised(Ends(), bend, ONE).low is ONE
+    for level in (a, x, VOID):
+        with pytest.raises(Rejected):
+            question.raised(Ends(), bend, level)
+    for level in (a, x):
+        with pytest.raises(Rejected):
+            question.refuted("", level, bend, ())
+
+
+def test_the_kernels_own_unknowns_are_not_confused_with_a_name():
+    clash = var("eigenvalue λ")
+    assert closed_eigenvalues([[1 - clash if i == j else ONE for j in range(3)] for i in range(3)], LINE) is None
+    assert ridge_forms([apply("sin", x + var("the ridge")) + 1]) == []
+
+
+def test_a_models_bend_at_the_origin_counts_only_in_its_domain():
+    for on, refuted in ((None, True), ("w >= 5", False)):
+        model = sg.FiniteSum("log(1 + exp(-y*w*x))", {"x": [1, 2], "y": [1, -1]}, on=on)
+        assert (accept_steeper(model, regression(model), ONE / 2, [1], "") is not None) is refuted
