@@ -2,7 +2,8 @@
 
 Project c = Σ aᵢ on the cone of directions with every aᵢᵀv ≥ 0. The projection is v = c + Σ λᵢaᵢ for the λ ≥ 0 that
 makes it shortest. If v is 0, the weights 1 + λᵢ balance the rows; if not, v separates. Lawson and Hanson's method finds
-λ in rationals, starting from the rows that it chooses in floats.
+λ in rationals, starting from the rows that it chooses in floats. A linear constraint is one more side of the cone, and
+no part of c.
 """
 
 from __future__ import annotations
@@ -25,14 +26,19 @@ class Balance:
     extra: dict[int, int]
 
 
-def separate(rows: np.ndarray, budget: Budget) -> Iterator[list[int] | Balance]:
-    """Evidence about rows of integers, the simplest first. The last item always holds."""
+def separate(rows: np.ndarray, budget: Budget, walls: np.ndarray | None = None) -> Iterator[list[int] | Balance]:
+    """Evidence about rows of integers, the simplest first. The last item always holds.
+
+    A direction may run along `walls`, and not through them.
+    """
     if not rows.shape[1]:
         yield Balance(1, {})
         return
+    total = rows.sum(axis=0)
+    rows = rows if walls is None else np.vstack([rows, walls])
     sizes = [int(np.abs(column).max()).bit_length() for column in rows.T]
     scales = np.array([1 << max(sizes) - size for size in sizes], dtype=object)
-    total = rows.sum(axis=0) * scales
+    total = total * scales
 
     def shortest(support: list[int]) -> dict[int, fmpq]:
         chosen = fmpz_mat((rows[support] * scales).tolist())

@@ -5,13 +5,16 @@ For these, a direction that lowers some rows' losses and raises none shows that 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from symgd.calculus.derivatives import derivative
+from symgd.calculus.derivatives import derivative, gradient
+from symgd.calculus.jets import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
@@ -36,6 +39,8 @@ class Margins:
     signs: np.ndarray
     free: tuple[int, ...]
     """The variables that the regularizer does not depend on."""
+    limits: tuple[tuple[Fraction, ...], ...] = ()
+    """A direction v keeps to the constraints if aᵀv ≥ 0 for each a here."""
 
     @staticmethod
     def of(model: Regression) -> Margins:
@@ -50,11 +55,34 @@ class Margins:
             rows[:, place] = self.linear.features[k].wide() * self.signs
         return rows
 
+    def within(self, model: FiniteSum) -> Margins:
+        """With the model's `on`. The variables of a constraint that is not linear are held still."""
+        held: set[str] = set()
+        limits: list[tuple[Fraction, ...]] = []
+        for condition in model.on.conditions:
+            normal = tuple(slope.value for slope in gradient(condition.term, model.variables) if slope.op == "num")
+            plain = not condition.when and total_degree(condition.term, model.variables) == 1
+            if not plain or len(normal) < len(model.variables):
+                held |= condition.free
+            elif condition.relation != "!=":  # A ray crosses such a hole at most once, and falls on beyond it.
+                limits += [normal, tuple(-part for part in normal)][: 1 + (condition.relation == "==")]
+        return replace(self, free=tuple(k for k in self.free if model.variables[k] not in held), limits=tuple(limits))
+
+    @cached_property
+    def walls(self) -> np.ndarray:
+        """The `limits` as integers, in the units of `rows`."""
+        walls = np.empty((len(self.limits), len(self.free)), dtype=object)
+        for place, limit in enumerate(self.limits):
+            parts = [limit[k] * self.linear.features[k].denominator for k in self.free]
+            common = math.lcm(*(part.denominator for part in parts))
+            walls[place] = [int(part * common) for part in parts]
+        return walls
+
 
 def monotone(model: FiniteSum, prove: Prove) -> Margins | None:
     """The model as `Margins`, if every row's link is proved defined everywhere, and monotone."""
     linear = model.linear
-    if linear is None or model.parameters or model.on.conditions:
+    if linear is None or model.parameters:
         return None
     if any(part.op in ("if", "sign") and linear.score in part.free for part in subterms(linear.link)):
         return None  # A jump could undo the fall.

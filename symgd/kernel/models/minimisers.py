@@ -27,9 +27,10 @@ CLAIM = "f has a minimiser"
 def accept_separation(model: Margins, names: Sequence[str], direction: Sequence[int]) -> Verdict | None:
     """Refute the claim, if no loss rises along `direction` and one falls. It is in the units of `model.rows`."""
     free, rows = model.free, model.rows
-    margins = rows @ np.array([int(v) for v in direction], dtype=object)
+    moving = np.array([int(v) for v in direction], dtype=object)
+    margins = rows @ moving
     strict = int((margins > 0).sum())
-    if not strict or (margins < 0).any():
+    if not strict or (margins < 0).any() or (model.walls @ moving < 0).any():
         return None
     steps = {k: int(v) * model.linear.features[k].denominator for k, v in zip(free, direction, strict=True)}
     common = int(np.gcd.reduce(np.array([0, *steps.values()], dtype=object)))
@@ -40,6 +41,7 @@ def accept_separation(model: Margins, names: Sequence[str], direction: Sequence[
     reasons = (
         "The data is separable: a hyperplane has each class on its own side" + (", or on it." if ties else "."),
         f"Along the direction ({shown}) no row's loss rises and the penalty is constant, so f falls for ever.",
+        *["That direction keeps to the constraints, from any point that meets them."] * bool(model.limits),
     )
     witness = Witness([Point.of(dict.fromkeys(names, num(0)))], Point.of(moves))
     return Verdict(Status.REFUTED, CLAIM, reasons, witness)
