@@ -8,34 +8,34 @@ from __future__ import annotations
 
 import atexit
 import contextlib
-import faulthandler
-import gc
-import importlib
-import math
 import numbers
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import threading
 import time
-import traceback
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextvars import ContextVar
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.errors import InputError
+from symgd.core.failures import TOO_DEEP, NoWorker, ending, with_cause
+from symgd.core.serving import GRACE, send, serve
 
 T = TypeVar("T")
 MEMORY_LIMIT = 700 * 2**20
-_GRACE = 0.6
+_SLICE = 0.1
 _LONGEST = 10**6
 
 _inline = ContextVar("inline", default=False)
 _idle: list[_Worker] = []
+_memory = ContextVar("memory", default=MEMORY_LIMIT)
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
 class _Worker:
@@ -46,27 +46,55 @@ class _Worker:
             "OPENBLAS_NUM_THREADS": "1",
             "RAYON_NUM_THREADS": "1",
         }
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", *modules],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-            start_new_session=True,
-        )
-        self.ready = threading.Event()
+        self.memory = _memory.get()
+        try:
+            self.process = subprocess.Popen(
+                [sys.executable or "", "-P", "-c", f"from {__name__} import _work; _work({self.memory})", *modules],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise NoWorker(f"a worker process could not start ({error})") from None
+        self.is_ready = False
         self.messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
+        self._last_words: deque[bytes] = deque([b""], maxlen=1)
+        self._overhearing = threading.Thread(target=self._overhear, daemon=True)
+        self._overhearing.start()
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
         assert self.process.stdout
-        with self.process.stdout as pipe, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
-            pickle.load(pipe)
-            self.ready.set()
+        with self.process.stdout as pipe, contextlib.suppress(Exception):  # Stray bytes can raise anything.
             while True:
                 self.messages.put(pickle.load(pipe))
         self.messages.put(("died", None))
-        self.ready.set()
+
+    def _overhear(self) -> None:
+        assert self.process.stderr
+        with self.process.stderr as pipe:
+            self._last_words.extend(filter(bytes.strip, pipe))
+
+    def receive(self, deadline: float) -> tuple[str, Any]:
+        """The next message, or `queue.Empty` at the deadline. It waits in slices, so that it can be interrupted."""
+        abandoned = _abandoned.get()
+        while not (abandoned and abandoned.is_set()):
+            left = deadline - time.monotonic()
+            try:
+                return self.messages.get(timeout=min(max(0, left), _SLICE))
+            except queue.Empty:
+                if left <= _SLICE:
+                    raise
+        raise CancelledError
+
+    def ending(self) -> str:
+        """How the process ended, once its replies have."""
+        self._overhearing.join(GRACE)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return ending(self.process.wait(GRACE), self._last_words[0].decode(errors="replace").strip())
+        return "something else in it wrote to standard output"
 
     def kill(self) -> None:
         self.process.kill()
@@ -83,37 +111,50 @@ def seconds_in(timeout: float) -> float:
     return min(float(timeout), _LONGEST)
 
 
-def within(timeout: float, fallback: T, job: Callable[..., T], *args: Any) -> T:
-    """`job(budget, *args)`, or the last answer it offered (at first `fallback`) once time or memory runs out.
+def within(
+    timeout: float, fallback: T, job: Callable[..., T], *args: Any, stopped: Callable[[T, str], T] = with_cause
+) -> T:
+    """`job(budget, *args)`, or the last answer it offered (at first `fallback`) once time runs out.
 
+    If the job crashes or runs out of memory, the result is `stopped(that answer, the cause)`.
     `job` is a module-level function, and what goes in and out must pickle. Its exceptions are raised here.
     """
     seconds = seconds_in(timeout)
     if _inline.get():
         answers = [fallback]
-        with contextlib.suppress(OutOfTime, RecursionError):
+        try:
             return job(Budget(seconds, answers.append), *args)
-        return answers[-1]
+        except OutOfTime:
+            return answers[-1]
+        except RecursionError:
+            return stopped(answers[-1], TOO_DEEP)
     deadline = time.monotonic() + seconds
     request = pickle.dumps((job, args))
     worker, reusable = _take(), False
     try:
-        if not worker.ready.wait(seconds + _GRACE / 2):
-            reusable = True
-            return fallback
+        if not worker.is_ready and worker.receive(deadline + GRACE / 2)[0] != "ready":
+            raise NoWorker(f"a worker process could not start ({worker.ending()})")
+        worker.is_ready = True
         assert worker.process.stdin
-        _write(worker.process.stdin, (max(deadline - time.monotonic(), min(seconds, _GRACE / 3)), request))
-        while True:
-            kind, payload = worker.messages.get(timeout=max(0, deadline + _GRACE - time.monotonic()))
-            reusable = kind in ("result", "error", "late")
-            if kind == "error":
-                raise pickle.loads(payload)
-            if kind in ("offer", "result"):
-                fallback = pickle.loads(payload)
-            if kind != "offer":
-                return fallback
-    except (queue.Empty, BrokenPipeError):
+        with contextlib.suppress(OSError):  # The worker has died, as its next message says.
+            send(worker.process.stdin, (max(deadline - time.monotonic(), min(seconds, GRACE / 3)), request))
+        while (message := worker.receive(deadline + GRACE))[0] == "offer":
+            fallback = pickle.loads(message[1])
+        kind, payload = message
+        reusable = kind not in ("died", "memory")
+    except queue.Empty:
+        reusable = not worker.is_ready
         return fallback
+    else:
+        if kind == "error":
+            raise pickle.loads(payload)
+        if kind == "died":
+            return stopped(fallback, f"The worker process died ({worker.ending()}).")
+        if kind == "memory":
+            return stopped(fallback, f"The worker process ran out of memory: its limit is {worker.memory >> 20} MB.")
+        if kind == "deep":
+            return stopped(fallback, TOO_DEEP)
+        return pickle.loads(payload) if kind == "result" else fallback
     finally:
         _idle.append(worker) if reusable else worker.kill()
 
@@ -124,100 +165,41 @@ def warm_up(*modules: str) -> None:
         _idle.append(_Worker(modules))
 
 
-@contextlib.contextmanager
-def inline() -> Iterator[None]:
+def inline() -> contextlib.AbstractContextManager[None]:
     """Run jobs in this process, where they stop only at their own checks of the budget. For profiling and tests."""
-    token = _inline.set(True)
+    return _setting(_inline, True)
+
+
+def memory_limit(size: int) -> contextlib.AbstractContextManager[None]:
+    """Run jobs in workers that have this many bytes, on Linux."""
+    return _setting(_memory, size)
+
+
+def abandoned_on(event: threading.Event) -> contextlib.AbstractContextManager[None]:
+    """Once `event` is set, `within` kills its worker and raises. It is for threads, which Ctrl-C does not reach."""
+    return _setting(_abandoned, event)
+
+
+@contextlib.contextmanager
+def _setting(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _inline.reset(token)
+        variable.reset(token)
 
 
 def _take() -> _Worker:
     with contextlib.suppress(IndexError):
-        while (worker := _idle.pop()).process.poll() is not None:
+        while (worker := _idle.pop()).process.poll() is not None or worker.memory != _memory.get():
             worker.kill()
         return worker
     return _Worker()
 
 
-def _write(pipe: IO[bytes], message: Any) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
-
-
-@contextlib.contextmanager
-def _interrupted_after(seconds: float) -> Iterator[None]:
-    """Stop Python code that does not look at its budget, which saves starting a new worker."""
-    if sys.platform == "win32":
-        yield
-        return
-
-    def interrupt(*_: object) -> None:
-        raise OutOfTime
-
-    signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-
-
-@contextlib.contextmanager
-def _uninterrupted() -> Iterator[None]:
-    if sys.platform == "win32":
-        yield
-        return
-    left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
-    yield
-    signal.setitimer(signal.ITIMER_REAL, left)
-
-
-def serve() -> None:
-    """The child's side: answer requests until the parent closes the pipe."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    if sys.platform == "linux":
-        import resource
-
-        with contextlib.suppress(ValueError):  # The limit in force is already lower.
-            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-    sys.setrecursionlimit(5000)
-    sys.set_int_max_str_digits(0)
-    _inline.set(True)
-    gc.disable()  # Importing makes many objects and no garbage.
-    for module in ("symgd.core.verdict", *sys.argv[1:]):  # Loads SymPy and flint before any job's clock starts.
-        importlib.import_module(module)
-    gc.freeze()
-    gc.enable()
-
-    def offer(answer: Any) -> None:
-        message = ("offer", pickle.dumps(answer))
-        with _uninterrupted():
-            _write(replies, message)
-
-    _write(replies, "ready")
-    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        seconds, request = pickle.load(sys.stdin.buffer)
-        # Ends a job that is stuck after its parent has died.
-        faulthandler.dump_traceback_later(math.ceil(seconds) + 5, exit=True)
-        try:
-            job, args = pickle.loads(request)
-            with _interrupted_after(seconds + _GRACE / 2):
-                result = job(Budget(seconds, offer), *args)
-            reply = ("result", pickle.dumps(result))
-        except (OutOfTime, RecursionError):
-            reply = ("late", b"")
-        except MemoryError:
-            return
-        except Exception as error:
-            if not isinstance(error, InputError):
-                error.add_note(traceback.format_exc())
-            reply = ("error", pickle.dumps(error))
-        faulthandler.cancel_dump_traceback_later()
-        _write(replies, reply)
+def _work(memory: int) -> None:
+    with inline():
+        serve(memory)
 
 
 @atexit.register

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-import time
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
 from symgd.core.budget import ANSWER_TIMEOUT, Budget, OutOfTime
 from symgd.core.errors import InputError, LimitError, ShapeMismatch, SymgdError, Undecided
-from symgd.core.workers import within
+from symgd.core.failures import NoWorker, WorkerDied
+from symgd.core.workers import abandoned_on, within
 from symgd.grading import typed
 from symgd.grading.forms import ARRAYS, Form, Unevaluated
 from symgd.grading.marks import RIGHT, Finding, Mark, Outcome, Unclear
@@ -24,7 +25,7 @@ from symgd.grading.sheets import Sheet, letters, read_sheet, write_sheet
 
 MAX_ANSWER = 20_000
 _MAX_FEEDBACK = 2_000
-_STOPPED = Finding.unsure("Marking it ran out of time or memory.")
+_STOPPED = Finding.unsure("Marking it ran out of time.")
 
 
 def mark(question: Question, answer: str, number: int = 1, timeout: float = ANSWER_TIMEOUT) -> Mark:
@@ -66,10 +67,12 @@ def pool(jobs: int | None = None) -> Iterator[Callable[..., Future[Any]]]:
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    executor = ThreadPoolExecutor(jobs or cores)
+    executor, over = ThreadPoolExecutor(jobs or cores), threading.Event()
     try:
-        yield lambda function, *arguments: executor.submit(copy_context().run, function, *arguments)
+        with abandoned_on(over):
+            yield lambda function, *arguments: executor.submit(copy_context().run, function, *arguments)
     finally:
+        over.set()
         executor.shutdown(wait=False, cancel_futures=True)
 
 
@@ -80,11 +83,16 @@ def printable(text: str) -> str:
 
 def _limited(timeout: float, job: Callable[..., Finding], *arguments: Any) -> Finding:
     """A worker that dies early may have been killed for no fault of the answer, which so gets a second one."""
-    started = time.monotonic()
-    finding = within(timeout, _STOPPED, job, *arguments)
-    if finding.reason == _STOPPED.reason and time.monotonic() - started < timeout:
+    finding = None
+    with suppress(NoWorker, WorkerDied):
         finding = within(timeout, _STOPPED, job, *arguments)
+    finding = finding or within(timeout, _STOPPED, job, *arguments, stopped=_cut_short)
     return replace(finding, reason=_shown(finding.reason), reading=_shown(finding.reading))
+
+
+def _cut_short(so_far: Finding, cause: str) -> Finding:
+    # A dying process may quote the solution, and only the note is kept from students.
+    return replace(so_far, reason=f"Marking it failed. {cause.partition(' (')[0].rstrip('.')}.", note=cause)
 
 
 def _shown(text: str) -> str:

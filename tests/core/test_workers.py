@@ -1,7 +1,8 @@
 import math
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import flint
 import gmpy2
@@ -9,6 +10,8 @@ import mpmath
 import pytest
 
 import symgd as sg
+from symgd.core import workers
+from symgd.core.failures import WorkerDied, with_cause
 from symgd.core.workers import within
 
 
@@ -39,12 +42,43 @@ def test_a_job_that_hangs_dies_or_eats_memory_costs_only_itself(jobs):
         "first = within(100, 0, jobs.pid)\n"
         "print(first == within(100, 0, jobs.pid))\n"
         "print(within(1, 'nothing', jobs.stuck))\n"
-        "print(within(100, 'nothing', jobs.dies))\n"
+        "print(within(100, 'nothing:', jobs.dies, stopped=str.__add__))\n"
         "print(within(100, 0, jobs.pid) not in (0, first))\n"
-        "print(within(100, 'nothing', jobs.greedy))\n"
+        "print(within(100, 'nothing:', jobs.greedy, stopped=str.__add__))\n"
     )
-    assert lines[:5] == ["once", "True", "so far", "nothing", "True"]
-    assert lines[5] == "nothing" or sys.platform != "linux"
+    assert lines[:5] == ["once", "True", "so far", "nothing:The worker process died (signal SIGABRT).", "True"]
+    assert lines[5].endswith("ran out of memory: its limit is 700 MB.") or sys.platform != "linux"
+
+
+def test_an_answer_that_was_cut_short_gives_the_cause_and_keeps_what_is_proved():
+    cause = "The worker process died."
+    assert with_cause(sg.Verdict.unknown("x > 0", "Time ran out."), cause).reasons == (cause,)
+    bound = with_cause(sg.Bound("β", upper=4, reasons=("β <= 4.", "The time ran out.")), cause)
+    assert (bound.upper, bound.reasons) == (4, ("β <= 4.", cause))
+    with pytest.raises(WorkerDied, match="died"):
+        with_cause(None, cause)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"), [("executable", "no-such-python", "no-such-python"), ("path", [], "ImportError: broken")]
+)
+def test_a_worker_that_cannot_start_is_no_time_out(monkeypatch, tmp_path, name, value, cause):
+    (tmp_path / "symgd.py").write_text("raise ImportError('broken')")
+    sg.check("x^2 >= 0", timeout=120)
+    monkeypatch.setattr(workers, "_idle", [])
+    monkeypatch.setattr(sys, name, value or [str(tmp_path)])
+    with pytest.raises(sg.SymgdError, match=f"could not start.*{cause}"):
+        sg.check("x^2 >= 0", timeout=120)
+
+
+def test_a_job_that_is_abandoned_takes_its_worker_along():
+    over = threading.Event()
+    over.set()
+    workers.warm_up()
+    worker = workers._idle[-1]
+    with workers.abandoned_on(over), pytest.raises(CancelledError):
+        within(600, None, print)
+    assert worker.process.poll() is not None
 
 
 def test_threads_get_their_own_answers():

@@ -68,7 +68,7 @@ def test_an_outsize_answer_needs_review(answer):
 
 
 def test_an_answer_that_runs_out_of_time_needs_review():
-    assert "time or memory" in mark(Number("?", Unpickled((time.sleep, (60,)))), "1", timeout=0.3).reason
+    assert "out of time" in mark(Number("?", Unpickled((time.sleep, (60,)))), "1", timeout=0.3).reason
 
 
 def test_a_worker_that_dies_loses_no_other_mark(tmp_path):
@@ -83,6 +83,8 @@ def test_a_worker_that_dies_loses_no_other_mark(tmp_path):
     doomed = Draw("Fatal", "b").integer(0, 2**64)
     results = grade_files(fatal, find_files([tmp_path]), jobs=2)
     assert [(result.score, result.pending) for result in results] == [(2, 0), (1, 1), (2, 0), (2, 0)]
+    assert results[1].marks[0].reason == "Marking it failed. The worker process died."
+    assert "exit status 9" in results[1].marks[0].note
 
 
 def test_a_gradebook_has_no_formula_and_no_score_for_what_needs_review(quiz):

@@ -1,0 +1,41 @@
+"""What a caller is told when a job ends for another reason than time."""
+
+from __future__ import annotations
+
+import signal
+from dataclasses import replace
+from typing import Any
+
+from symgd.core.errors import SymgdError, Undecided
+
+TOO_DEEP = "The work was nested too deeply for Python's stack."
+
+
+class NoWorker(SymgdError):
+    """A worker process could not start. The fault is in the installation or the machine, not in the question."""
+
+
+class WorkerDied(Undecided):
+    """A job crashed, was killed or ran out of memory, and its result has no way to say so."""
+
+
+def ending(status: int, last_words: str) -> str:
+    """How a process ended.
+
+    >>> ending(1, "ImportError: no flint"), ending(-15, "")
+    ('exit status 1; ImportError: no flint', 'signal SIGTERM')
+    """
+    names = {-number.value: f"signal {number.name}" for number in signal.Signals}
+    return "; ".join(filter(None, [names.get(status, f"exit status {status}"), last_words[:200]]))
+
+
+def with_cause(answer: Any, cause: str) -> Any:
+    """The answer so far, which was worded for a time-out, with the true cause. What it proves still holds."""
+    from symgd.core.bound import Bound
+    from symgd.core.verdict import Status, Verdict
+
+    if isinstance(answer, Verdict):
+        return replace(answer, reasons=(cause,)) if answer.status is Status.UNKNOWN else answer
+    if isinstance(answer, Bound):
+        return replace(answer, reasons=(*(r for r in answer.reasons if "time ran out" not in r.lower()), cause))
+    raise WorkerDied(cause)
