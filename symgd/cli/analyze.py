@@ -14,8 +14,10 @@ from symgd.cli.options import Domain, Parameters, Timeout, Variables
 from symgd.cli.output import in_options, progress
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError
-from symgd.core.files import write_atomically
+from symgd.core.seals import require_free, seal, write_sealed
 from symgd.core.workers import warm_up
+
+_OWNER = "analyze"
 
 
 def analyze(
@@ -48,6 +50,8 @@ def analyze(
         raise InputError(f"the report is a web page, so its name must end in .html, and {report} does not")
     if report is not None and not report.parent.is_dir():
         raise InputError(f"there is no folder {report.parent} to write the report in; create it first")
+    if report is not None:
+        require_free(report, _OWNER)
     warm_up("symgd.checks.curvature_jobs")
     from symgd import analysis
 
@@ -72,5 +76,6 @@ def analyze(
         with progress("Drawing"):
             from symgd.report.page import page
 
-            write_atomically(report, page(found).encode())
+            content = page(found).encode()
+            write_sealed({report: content + seal(content, _OWNER, markup=True)}, _OWNER)
         typer.echo(f"Wrote {report}", err=True)

@@ -27,7 +27,7 @@ class Method(StrEnum):
 
 
 def fit(
-    file: Annotated[Path, typer.Argument(metavar="FILE.csv", help="A CSV file with a row of column names.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE.csv", help="A CSV or .xlsx file with a row of column names.")],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict; the others are features.")],
     model: Annotated[Model, typer.Option(case_sensitive=False, help="Squared or logistic loss.")] = Model.RIDGE,
     lam: Annotated[str, typer.Option(metavar="L", help="λ in the penalty λ‖θ‖², which spares the offset.")] = "0",

@@ -25,7 +25,7 @@ def grade(
     script: Script,
     sheets: Annotated[list[Path], typer.Argument(metavar="SHEET_OR_FOLDER...", help="What was handed in.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print Gradescope's results; for a class, a list.")] = False,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a gradebook.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write or update a gradebook.")] = None,
     feedback: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write each student's feedback.")] = None,
     roster: Roster = None,
     column: Column = None,
@@ -42,14 +42,17 @@ def grade(
       symgd grade week1.py sheets --roster roster.csv --csv marks.csv
     """
     warm_up()
-    from symgd.core.files import write_atomically
     from symgd.grading import load, reports
     from symgd.grading.classes import against_roster, find_files, grade_files
+    from symgd.grading.files import examiner, write_feedback
+    from symgd.grading.gradebooks import Gradebook
     from symgd.grading.rosters import read_roster
 
     exercise = load(script)
     students = read_roster(roster, column) if roster else None
-    files = _handed_in(find_files(sheets), [script, roster], csv, feedback)
+    if csv:  # A refusal comes before the marking. The file is read again after it, since it may be saved meanwhile.
+        Gradebook(csv, exercise)
+    files = _handed_in(find_files(sheets), [script, roster, csv], feedback)
     with progress("Marking", len(files)) as advance:
         results = grade_files(exercise, files, timeout=timeout, jobs=jobs, advance=advance)
     results = results if students is None else against_roster(results, students)
@@ -66,61 +69,51 @@ def grade(
             typer.echo(f"\nFor the instructor:\n{_indented(results[0].note)}", err=True)
         for mark in (mark for mark in results[0].marks if mark.note):
             typer.echo(f"\nFor the instructor, on question {mark.number}:\n{_indented(mark.note)}", err=True)
+    held: set[str] = set()
     if csv:
-        # Excel reads UTF-8 only after a byte-order mark.
-        write_atomically(csv, reports.gradebook(results).encode("utf-8-sig"))
-        typer.echo(f"Wrote {csv}.", err=True)
+        update = Gradebook(csv, exercise).update(results)
+        held = update.held
+        typer.echo(
+            "\n".join(
+                [f"Wrote {csv}." if update.is_saved else f"Nothing changes in {csv}.", *map(_indented, update.remarks)]
+            ),
+            err=True,
+        )
     if feedback:
-        _write_feedback(results, feedback)
+        count, kept = write_feedback(results, feedback, examiner(exercise), held)
+        remarks = (
+            _indented(f"Kept {path}, which {why}. Remove it to have it written again.") for path, why in kept.items()
+        )
+        typer.echo(
+            "\n".join([f"Wrote feedback for {count} student{'s' * (count != 1)} to {feedback}.", *remarks]), err=True
+        )
 
 
-def _handed_in(files: list[Path], inputs: list[Path | None], csv: Path | None, feedback: Path | None) -> list[Path]:
+def _handed_in(files: list[Path], others: list[Path | None], feedback: Path | None) -> list[Path]:
     """The files to mark: not this command's own inputs, nor its output from an earlier run."""
-    from symgd.grading.reports import is_untouched
+    from symgd.grading.files import FEEDBACK_SUFFIX
 
     real = os.path.realpath  # Unlike `Path.resolve`, it survives a link that leads to itself.
-    own = {real(path) for path in inputs if path}
-    if csv and csv.exists():
-        old = csv.read_text(encoding="utf-8-sig", errors="replace") if csv.is_file() else None
-        if old is None or (old and not is_untouched(old)):
-            raise InputError(
-                f"the gradebook would replace {csv}, which is something else or was edited by hand: "
-                "give --csv another name, or remove that file"
-            )
+    own = {real(path) for path in others if path}
     if feedback and feedback.exists() and not feedback.is_dir():
         raise InputError(f"{feedback} is a file: give --feedback a folder")
-    own |= {real(csv)} if csv else set()
-    kept = [p for p in files if real(p) not in own and not (feedback and p.name.endswith(".feedback.txt"))]
+    kept = [p for p in files if real(p) not in own and not (feedback and p.name.endswith(FEEDBACK_SUFFIX))]
     if not kept:
         raise InputError("there are no files to mark")
     return kept
 
 
-def _write_feedback(results: Sequence[Result], folder: Path) -> None:
-    from symgd.core.files import write_atomically
-    from symgd.grading.files import file_stem
-    from symgd.grading.reports import feedback
-
-    texts: dict[str, list[str]] = {}
-    for result in results:
-        if result.student:
-            texts.setdefault(result.student, []).append(feedback(result))
-    for student, parts in texts.items():
-        write_atomically(folder / f"{file_stem(student)}.feedback.txt", "\n".join(parts).encode())
-    typer.echo(f"Wrote feedback for {len(texts)} student{'s' * (len(texts) != 1)} to {folder}.", err=True)
-
-
 def _summarise(results: Sequence[Result]) -> None:
     from rich.table import Table
 
+    from symgd.grading.classes import KEY
     from symgd.grading.marks import Outcome
     from symgd.grading.reports import by_question
 
     marked = [result for result in results if result.marks]
     typer.echo(f"Marked {len(marked)} sheet{'s' * (len(marked) != 1)}.", nl=not marked)
     if marked:
-        mean = sum(result.score for result in marked) / len(marked)
-        typer.echo(f" The mean is {mean:.1f} of {marked[0].max_score:g} points.\n")
+        typer.echo(f" {_mean(marked)}\n")
         table = Table(box=None, pad_edge=False)
         for heading in ("question", *Outcome):
             table.add_column(heading, justify="right")
@@ -130,7 +123,7 @@ def _summarise(results: Sequence[Result]) -> None:
             table.add_row(str(summary.number), *(str(summary.outcomes[outcome]) for outcome in Outcome), mistakes)
         console().print(table)
     doubts = []
-    for result in results:
+    for result in (result for result in results if result.problem != KEY):
         who = f"{result.file} ({result.student})" if result.file and result.student else result.file or result.student
         doubts += [f"{who}: {result.problem}" + f": {result.note}" * bool(result.note)] if result.problem else []
         for mark in (mark for mark in result.marks if mark.outcome is Outcome.REVIEW):
@@ -138,9 +131,24 @@ def _summarise(results: Sequence[Result]) -> None:
             answer = textwrap.shorten(mark.answer[:200], 60, placeholder="…")
             doubts.append(f"{who}, question {mark.number}: {answer}\n  {' '.join(filter(None, details))}")
     copies = [f"{copy}: the same answers as {result.file}" for result in results for copy in result.copies]
-    for heading, lines in (("Needs review", doubts), ("Duplicates, marked once", copies)):
+    keys = [result.file for result in results if result.problem == KEY]
+    for heading, lines in (
+        ("Needs review", doubts),
+        ("Duplicates, marked once", copies),
+        ("Answer keys, not marked", keys),
+    ):
         if lines:
             typer.echo("\n".join([f"\n{heading}:", *map(_indented, lines)]))
+
+
+def _mean(marked: Sequence[Result]) -> str:
+    """Of the final scores alone: points that wait for review are not known to be lost."""
+    final = [result for result in marked if not result.needs_review]
+    if not final:
+        return "There is no mean yet, since every sheet needs review."
+    mean, waiting = sum(result.score for result in final) / len(final), len(marked) - len(final)
+    rest = f", without the {waiting} that need{'s' * (waiting == 1)} review" * bool(waiting)
+    return f"The mean is {mean:.1f} of {final[0].max_score:g} points{rest}."
 
 
 def _indented(text: str) -> str:

@@ -19,7 +19,7 @@ def gradescope(
     ] = None,
     visibility: Annotated[
         str, typer.Option(metavar="WHEN", help="Of the marks: visible, hidden, after_due_date or after_published.")
-    ] = "visible",
+    ] = "after_due_date",
 ) -> None:
     """Make an autograder to upload to Gradescope.
 
@@ -29,13 +29,15 @@ def gradescope(
     Example:
       symgd gradescope week1.py -o week1.zip
     """
-    from symgd.core.files import write_atomically
+    from symgd.core.seals import write_sealed
     from symgd.grading import load
     from symgd.grading.autograder.bundle import bundle
+    from symgd.grading.files import author
 
     if output.suffix.lower() != ".zip":
         raise InputError(f"the output's name must end in .zip, unlike {output}")
-    points = sum(question.points for question in load(script).questions("student1"))
-    write_atomically(output, bundle(script, include or (), visibility))
+    exercise = load(script)
+    points = sum(question.points for question in exercise.questions("student1"))
+    write_sealed({output: bundle(script, include or (), visibility, author(exercise))}, author(exercise))
     typer.echo(f"Wrote {output}. On Gradescope, give the autograder {points:g} points.")
     typer.echo("Make the sheets for the students' Gradescope email addresses or student IDs.")

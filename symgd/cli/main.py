@@ -67,10 +67,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one command, by default the one in `sys.argv`, and exit with its status."""
     gc.set_threshold(100_000)  # Collecting while SymPy loads would take a fifth of a short command's time.
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # A terminal without β should still get the rest.
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a pipe an encoding without β. A terminal without β should still get the rest.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        build_app()(arguments, prog_name="symgd")
+        # On Windows the formula 2*x would otherwise become the names of the files that match it.
+        build_app()(arguments, prog_name="symgd", windows_expand_args=False)
     except Undecided as error:
         typer.echo(f"Undecided: {error}", err=True)
         sys.exit(3)

@@ -15,7 +15,7 @@ from symgd.core.errors import InputError
 def sheet(
     script: Script,
     student: Annotated[str | None, typer.Option(metavar="ID", help="Print this student's sheet.")] = None,
-    solutions: Annotated[bool, typer.Option("--solutions", help="Fill in the right answers.")] = False,
+    solutions: Annotated[bool, typer.Option("--solutions", help="Make answer keys, which are never marked.")] = False,
     roster: Roster = None,
     column: Column = None,
     output: Annotated[
@@ -34,15 +34,18 @@ def sheet(
     if (student is None) == (roster is None) or (roster and not output):
         raise InputError("give --student ID for one sheet, or --roster FILE.csv -o FOLDER for a class")
     from symgd.grading import load
-    from symgd.grading.rosters import read_roster, write_sheets
+    from symgd.grading.files import handout, write_sheets
+    from symgd.grading.rosters import read_roster
     from symgd.grading.sheets import student_id
 
     exercise = load(script)
     students = read_roster(roster, column) if roster else [student_id(student)]
     if output is None:
         # As bytes, so that no platform changes the encoding or the line ends.
-        typer.echo(exercise.sheet(students[0], exercise.solutions(students[0]) if solutions else ()).encode(), nl=False)
+        typer.echo(handout(exercise, students[0], solutions), nl=False)
         return
     with progress("Writing", len(students)) as advance:
         write_sheets(exercise, students, output, solutions, advance)
-    typer.echo(f"Wrote {len(students)} sheet{'s' * (len(students) != 1)} to {output}.")
+    typer.echo(
+        f"Wrote {len(students)} {'answer key' if solutions else 'sheet'}{'s' * (len(students) != 1)} to {output}."
+    )

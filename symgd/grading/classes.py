@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
@@ -12,11 +14,13 @@ from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import natural
 from symgd.core.workers import seconds_in
 from symgd.grading.exercises import Exercise, ScriptError
+from symgd.grading.files import KEY_SUFFIX, file_stem
 from symgd.grading.marking import mark_slot, pool, printable
 from symgd.grading.marks import Mark, Result
-from symgd.grading.sheets import read_file
+from symgd.grading.sheets import AnswerKey, Sheet, read_file
 
 SCRIPT_FAILED = "the exercise's script failed for this student"
+KEY, MISSING = str(AnswerKey()), "no sheet was found"
 _LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
@@ -29,7 +33,7 @@ class _Entry:
 def find_files(paths: Iterable[Path]) -> list[Path]:
     """The files named, and those in and below the folders named, without what operating systems leave there."""
     found: list[Path] = []
-    for path in paths:
+    for path in (match for pattern in paths for match in _matches(pattern)):
         if not path.exists():
             raise InputError(f"{path} does not exist")
         inside = (p for p in path.rglob("*") if not p.is_dir() and not any(map(_is_litter, p.relative_to(path).parts)))
@@ -44,6 +48,7 @@ def grade_files(
     timeout: float = ANSWER_TIMEOUT,
     jobs: int | None = None,
     advance: Callable[[], None] = lambda: None,
+    allow_keys: bool = False,
 ) -> list[Result]:
     """A result for each file, in order. A file that repeats a student's answers is only named, in `copies`."""
     seconds_in(timeout)
@@ -53,7 +58,7 @@ def grade_files(
         for path in files:
             name, student = printable(str(path)).replace("\n", " "), None
             try:
-                sheet = read_file(path)
+                sheet = _read(path, allow_keys)
                 student = sheet.student
                 questions = list(enumerate(exercise.questions_on(sheet), 1))
             except ScriptError as error:
@@ -84,7 +89,22 @@ def against_roster(results: Sequence[Result], roster: Sequence[str]) -> list[Res
     """The results with strangers flagged, and one more for each student who handed in nothing."""
     enrolled, seen = set(roster), {result.student for result in results}
     checked = [r if r.problem or r.student in enrolled else replace(r, problem="not on the roster") for r in results]
-    return checked + [Result(student, problem="no sheet was found") for student in roster if student not in seen]
+    return checked + [Result(student, problem=MISSING) for student in roster if student not in seen]
+
+
+def _matches(pattern: Path) -> list[Path]:
+    """Windows' shells leave `~` and `*.md` to the program."""
+    matches = [] if pattern.exists() else glob.glob(os.path.expanduser(pattern))
+    return list(map(Path, sorted(matches, key=natural))) or [pattern]
+
+
+def _read(path: Path, allow_keys: bool) -> Sheet:
+    sheet = read_file(path, allow_keys)
+    stem = file_stem(sheet.student)
+    # A key from release 0.1.0 shows what it is only by its name, beside the sheet that it was made with.
+    if not allow_keys and path.name == stem + KEY_SUFFIX and path.with_name(f"{stem}.md").exists():
+        raise AnswerKey
+    return sheet
 
 
 def _is_litter(name: str) -> bool:

@@ -55,6 +55,20 @@ def readability(form: Form, answer: str, timeout: float = ANSWER_TIMEOUT) -> Fin
     return _limited(timeout, _readable, form, answer)
 
 
+def check_slot(sheet: Sheet, number: int, timeout: float = ANSWER_TIMEOUT) -> tuple[bool, str]:
+    """Whether one answer can be read, and how. It does not see the question, so it cannot give the mark away."""
+    answers = sheet.answers(number)
+    form = next((slot.form for slot in sheet.slots.get(number, ()) if slot.form), None)
+    if form is None:
+        return False, f"The line 'Answer {number} (...):' is missing or changed. Copy it from the blank sheet."
+    if not answers and number in sheet.strays:
+        return False, "The slot is empty, but the text around it has changed. Type the answer into the slot."
+    if len(answers) != 1:
+        return not answers, "There are several answers with this label." if answers else "blank"
+    finding = readability(form, answers[0], timeout)
+    return finding.outcome is Outcome.CORRECT, f"read as {finding.reading}" if finding.reading else finding.reason
+
+
 def solution(question: Question, timeout: float = ANSWER_TIMEOUT) -> str:
     if (found := within(timeout, None, _solution, question)) is None:
         raise Undecided(f"no solution was found within {timeout:g} s")

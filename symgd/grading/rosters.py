@@ -1,18 +1,17 @@
-"""The students of a class, and a sheet for each."""
+"""The students of a class."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from symgd.core.errors import InputError
-from symgd.core.files import write_atomically
-from symgd.grading.exercises import Exercise
-from symgd.grading.files import file_stem
-from symgd.grading.sheets import Sheet, letters, read_file, read_sheet, student_id
-from symgd.models.table import Table, read_table
+from symgd.grading.sheets import student_id
+from symgd.models.grids import read_grids
+from symgd.models.labels import is_bare, statistic
+from symgd.models.numerals import is_number
+from symgd.models.table import Table, table_in
+from symgd.models.totals import canvas_rows, is_test_student
 
 HEADINGS = (
     "email",
@@ -25,57 +24,48 @@ HEADINGS = (
     "username",
     "login",
     "student",
+    "e-mail address",
+    "e-mail-adresse",
+    "id number",
+    "identifier",
 )
 """The columns that can identify a student, the most preferred first."""
+_EMAIL = re.compile(r"[^@,;|\"\s]+@[\w.-]+")
+_PERSONAL = re.compile(r"name|mail|\b(?:s?id|login|student|first|last|identifier|(?:pré)?nom(?:bre)?)\b", re.IGNORECASE)
+_IMPERSONAL = re.compile(r"section|course|group|team|class|modified|download|\(", re.IGNORECASE)
+_NO_NAME = re.compile(r"\b(?:sub)?totals?\b|gesamt|average|^(?:sum|mean|count)\b ?(?:[:(]|of\b)", re.IGNORECASE)
+_ROLE = re.compile(r"(?:course |user |enrol+ment )?(?:rol(?:es?|len?)|rôles?)|(?:user|enrol+ment) type", re.IGNORECASE)
+_STAFF = re.compile(
+    r"\bg?ta(?:s?\b|enrol)|instructor|teach|assistant|reader|grader|marker|tutor|observer|designer|manager|professor"
+    r"|lecturer|faculty|staff|admin|creator|builder|guest|student ?view|trainer|dozent|enseignant|profesor",
+    re.IGNORECASE,
+)
 
 
 def read_roster(path: Path, column: str | None = None) -> list[str]:
-    """The IDs in one column of a table, in order and without repeats. A bare list of email addresses will do too."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        words = file.read(2**20).split()
-        is_bare = not file.read(1) and all(re.fullmatch(r"[^@,;|\"\0\ufffd]+@[\w.-]+", word) for word in words)
-    if words and is_bare and column is None:
+    """The students' IDs in one column of a table, in order and without repeats. A list of email addresses will do."""
+    grids = read_grids(path)
+    words = [word for grid in grids for row in grid.rows for cell in row for word in cell.split()]
+    if words and column is None and all(map(_EMAIL.fullmatch, words)) and max(map(len, grids[0].rows), default=0) < 2:
         return list(dict.fromkeys(map(student_id, words)))
-    table = read_table(path, [column] if column else HEADINGS)
+    table = table_in(grids, [column] if column else HEADINGS)
     heading = _identifying(table) if column is None else table.heading(column)
-    students: dict[str, None] = {}
+    table = table.without(canvas_rows(table))
+    table = table.without({i for i in range(len(table.row_numbers)) if not _is_student(table, heading, i)})
+    students: dict[str, int] = {}
     for index, cell in enumerate(table.cells(heading)):
         try:
-            student = _student_in(cell, heading.lower())
-            if student in students and heading.lower() == "student":
-                raise InputError(f"{cell} comes twice, and may be two people: use a column of email addresses or IDs")
+            first = students.setdefault(_student_in(cell, heading.lower()), index)
+            if first != index and _may_be_two_people(table, heading, first, index):
+                raise InputError(
+                    f"{cell} is also in row {table.row_numbers[first]}, and may be two people: "
+                    "give each an ID of their own, or name another column with --column"
+                )
         except InputError as error:
             raise InputError(f"{table.place(heading, index)}: {error}") from None
-        students[student] = None
+    if not students:
+        raise InputError(f"{table.source} lists no students, only staff or totals")
     return list(students)
-
-
-def _student_in(cell: str, heading: str) -> str:
-    is_missing = re.fullmatch(r"-?|#?n/a|nan|null|#[a-z/0]+[!?]", cell, re.IGNORECASE)
-    if is_missing or ("mail" in heading and "@" not in cell):
-        raise InputError(f"{cell!r} names no student: fill it in, or remove the row")
-    if re.fullmatch(r"\d+[.,]0|\d[.,]\d+[eE]\+?\d+|\d{1,3}(?:[.,\s]\d{3})+", cell):
-        raise InputError(f"a spreadsheet has rounded or reformatted this ID to {cell}: format the column as text")
-    return student_id(cell)
-
-
-def write_sheets(
-    exercise: Exercise,
-    students: Sequence[str],
-    folder: Path,
-    solutions: bool = False,
-    advance: Callable[[], None] = lambda: None,
-) -> None:
-    """One file for each student. Nothing is written if any sheet cannot be made, or would replace someone's work."""
-    sheets = {}
-    for student in students:
-        path = folder / f"{file_stem(student)}{'.solutions' * solutions}.md"
-        sheets[path] = exercise.sheet(student, exercise.solutions(student) if solutions else ())
-        if path.exists() and not solutions and not _is_blank(path, read_sheet(sheets[path])):
-            raise InputError(f"{path} exists and is not a blank sheet: choose another folder")
-        advance()
-    for path, text in sheets.items():
-        write_atomically(path, text.encode())
 
 
 def _identifying(table: Table) -> str:
@@ -87,10 +77,52 @@ def _identifying(table: Table) -> str:
     return heading
 
 
-def _is_blank(path: Path, fresh: Sheet) -> bool:
-    with suppress(InputError):
-        sheet = read_file(path)
-        old, new = (letters("".join(s.wording.values())) for s in (sheet, fresh))
-        is_annotated = sheet.fingerprint == fresh.fingerprint and old != new
-        return not (is_annotated or sheet.strays or any(map(sheet.answers, sheet.slots)))
-    return False
+def _is_student(table: Table, heading: str, index: int) -> bool:
+    row = table.row(index)
+    roles = [cell for name, cell in zip(table.header, row, strict=True) if _ROLE.fullmatch(name)]
+    # Moodle lists all of a person's roles in one cell.
+    is_staff = any(all(map(_STAFF.search, re.split("[,;]", cell))) for cell in roles)
+    return not (is_staff or is_test_student(row) or _is_summary(table, heading, index))
+
+
+def _is_summary(table: Table, heading: str, index: int) -> bool:
+    """Max and Sum are people's names too, so the rest of the row has to show that it is no one's."""
+    ids = table.cells(heading)
+    words = [cell for cell in table.row(index) if re.search(r"[^\W\d]", cell) and not is_number(cell)]
+    if len(words) != 1:
+        return False
+    label, own = words[0], ids[index]
+    if label.casefold() == "points possible" or (statistic(label) and _NO_NAME.search(label)):
+        return True
+    if not is_bare(label):
+        return False
+    if own in ("", label):  # A student without an ID is an error, not a row to pass over.
+        return statistic(label) not in ("min", "max") or any(map(_NO_NAME.search, table.columns[0][:index]))
+    others = [cell for k, cell in enumerate(ids) if not any(map(is_bare, table.row(k)))]
+    if not own.isdecimal() or not all(map(str.isdecimal, others)):
+        return not own.isdecimal() or "mail" in heading.lower() or int(own) == len(others)
+    total, count = sum(map(int, others)), len(others)
+    is_mean = statistic(label) == "mean" and abs(int(own) * count - total) < count
+    return own in others or is_mean or (count > 1 and int(own) == (count if statistic(label) == "count" else total))
+
+
+def _may_be_two_people(table: Table, heading: str, first: int, second: int) -> bool:
+    """One student may be listed once for each section, and then only the cells about the section differ."""
+    personal = [
+        column
+        for name, column in zip(table.header, table.columns, strict=True)
+        if name != heading and _PERSONAL.search(name.replace("_", " ")) and not _IMPERSONAL.search(name)
+    ]
+    is_a_name = heading.lower() == "student" or re.search(r"(?<!user)(?<!user )name", heading, re.IGNORECASE)
+    if is_a_name and not personal:
+        return True
+    return any(len({" ".join(column[k].casefold().split()) for k in (first, second)} - {""}) > 1 for column in personal)
+
+
+def _student_in(cell: str, heading: str) -> str:
+    is_missing = re.fullmatch(r"-?|#?n/a|nan|null|#[a-z/0]+[!?]", cell, re.IGNORECASE)
+    if is_missing or ("mail" in heading and "@" not in cell):
+        raise InputError(f"{cell!r} names no student: fill it in, remove the row, or name another column with --column")
+    if re.fullmatch(r"\d+[.,]0|\d[.,]\d+[eE]\+?\d+|\d{1,3}(?:[.,\s]\d{3})+", cell):
+        raise InputError(f"a spreadsheet has rounded or reformatted this ID to {cell}: format the column as text")
+    return student_id(cell)

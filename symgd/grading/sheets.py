@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from symgd.core.errors import InputError, LimitError
+from symgd.core.files import decode
+from symgd.core.seals import SEAL
 from symgd.grading.fingerprints import fingerprint
 from symgd.grading.forms import PROOF, Form
 from symgd.grading.questions.base import Question
@@ -21,6 +23,7 @@ _INSTRUCTIONS = """\
 Type each answer between the two fence lines under its label, and leave the rest as it is. Write formulas as
 `2x^2 + exp(-x)/3`, vectors as `[1, 2]`, matrices as `[[1, 2], [3, 4]]` and a witness as `no, (1, 2)`. Unicode and LaTeX
 work too. Save the file as UTF-8 text. `symgd readable FILE` shows how your answers will be read."""
+_KEY = "**This is an answer key, for the instructor. It is never marked as a student's sheet.**"
 _EXACT = "Unless a question asks for digits, numbers must be exact: 0.333 is not 1/3."
 _FIELD = re.compile(r"[\W_]*(student|format|fingerprint)[*_ ]*:(?:\*\*(?=\s))?(.*)", re.IGNORECASE)
 _QUESTION = re.compile(
@@ -35,6 +38,14 @@ _NUMBERED = re.compile(
     r"[\s#*(-]*(?:(?:q|a|question|answer|problem)\.? ?(\d{1,4})\b|(\d{1,4})(?:[):]|\.(?!\d)))", re.IGNORECASE
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\x1a"))
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+class AnswerKey(InputError):
+    """A sheet from `--solutions`, where a student's was expected."""
+
+    def __init__(self, message: str = "it is an answer key, not a student's sheet") -> None:
+        super().__init__(message)
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,12 @@ def write_sheet(title: str, student: str, questions: Sequence[Question], answers
     return "\n\n".join(parts) + "\n"
 
 
+def as_key(sheet: str) -> str:
+    """A filled sheet that says what it is. Its format has another name, so that no version of symgd marks it."""
+    title, header, rest = sheet.split("\n\n", 2)
+    return "\n\n".join([title, header.replace("- Format: symgd sheet", "- Format: symgd answer key"), _KEY, rest])
+
+
 def check_layout(title: str, questions: Sequence[Question]) -> None:
     """Refuse an instructor's words that would be read back as the sheet's own header, headings or labels."""
     lines = [" ".join(line.split()) for question in questions for line in question.wording.splitlines()]
@@ -88,7 +105,7 @@ def check_layout(title: str, questions: Sequence[Question]) -> None:
         raise InputError(f"{clashes[0]!r} would be taken for one of the sheet's own labels: word it differently")
 
 
-def read_file(path: Path) -> Sheet:
+def read_file(path: Path, allow_key: bool = False) -> Sheet:
     """Raises `InputError`, with the cause, for a file that is not a sheet."""
     if not path.is_file():
         raise InputError("it is not a regular file" if path.exists() else "there is no such file")
@@ -99,26 +116,24 @@ def read_file(path: Path) -> Sheet:
         raise InputError(f"the file cannot be read: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise _too_large()
-    if b"\0" in content or content.startswith((b"%PDF", b"{\\rtf")):
-        raise InputError(
-            "the file is binary, as PDF, Word, RTF, zip and UTF-16 files are: save the sheet as UTF-8 text"
-        )
-    # A stray byte then costs at most the answer that holds it.
-    return read_sheet(content.decode("utf-8-sig", errors="replace"))
+    return read_sheet(decode(content, "the file"), allow_key)
 
 
-def read_sheet(text: str) -> Sheet:
+def read_sheet(text: str, allow_key: bool = False) -> Sheet:
     if len(text) > MAX_BYTES:
         raise _too_large()
     if not text.strip():
         raise InputError("the file is empty")
+    if re.search(r"(?m)^(?:\\`){3}", text):  # A word processor has saved it as Markdown, with every sign escaped.
+        text = _ESCAPE.sub(r"\1", text)
     header: dict[str, str] = {}
     wording: dict[int, list[str]] = {}
     slots: list[tuple[int, str, list[str]]] = []
     top: list[str] = []
     preamble: list[str] = []
     lines: list[str] | None = None
-    for line in (" ".join(line.split()) for line in text.translate(_INVISIBLE).splitlines()):
+    is_quoted = False
+    for line in (" ".join(line.split()) for line in SEAL.sub("", text.translate(_INVISIBLE)).splitlines()):
         if _RULE.fullmatch(line):
             continue
         if found := _ANSWER.fullmatch(line):
@@ -127,13 +142,17 @@ def read_sheet(text: str) -> Sheet:
             (lines := wording.setdefault(int(found[1]), [])).append(found[2] or "")
         elif (found := _FIELD.fullmatch(line[: 3 * MAX_ID])) and (lines is None or found[1].lower() == "fingerprint"):
             name, value = found[1].lower(), (found[2].strip(" \\").lstrip("` ").partition("`")[0]).strip(" \\")
-            if header.setdefault(name, value) != value:
+            if name == "student" and ("format" not in header or "`" not in line):
+                # A student may add a line with their name. The header's own is the last one above the format.
+                header |= {} if "format" in header or (is_quoted and "`" not in line) else {name: value}
+                is_quoted |= "`" in line
+            elif header.setdefault(name, value) != value:
                 raise InputError("the file holds more than one sheet, or a second header line: hand in just one")
         elif lines is not None:
             lines.append(line)
         else:
             (preamble if header else top).append(line)
-    _check_header(header)
+    _check_header(header, allow_key)
     texts = {number: "\n".join(lines) for number, lines in wording.items()}
     by_number: dict[int, list[Slot]] = {}
     strays: set[int] = set()
@@ -172,8 +191,10 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
 
 
-def _check_header(header: Mapping[str, str]) -> None:
-    version = re.fullmatch(r"symgd sheet (\d{1,9})", header.get("format", ""), re.IGNORECASE)
+def _check_header(header: Mapping[str, str], allow_key: bool) -> None:
+    if "key" in header.get("format", "").lower() and not allow_key:
+        raise AnswerKey
+    version = re.fullmatch(r"symgd (?:sheet|answer key) (\d{1,9})", header.get("format", ""), re.IGNORECASE)
     if version and int(version[1]) != VERSION:
         raise InputError(f"the sheet has format {version[1]}, and this symgd reads format {VERSION}: upgrade symgd")
     if not version or not header.get("student") or not header.get("fingerprint"):

@@ -13,6 +13,7 @@ from symgd.core.errors import InputError
 from symgd.models.numerals import read_numbers
 from symgd.models.regression import two_classes
 from symgd.models.table import Table, read_table
+from symgd.models.totals import canvas_rows, summary_rows
 from symgd.syntax.data import Column
 
 
@@ -66,7 +67,7 @@ def read_dataset(
     positive: str | None = None,
     decimal: str | None = None,
 ) -> Dataset:
-    """Read a CSV file, with every column but `target` and those in `ignore` as a feature.
+    """Read a CSV or .xlsx file, with every column but `target` and those in `ignore` as a feature.
 
     With `classes`, the target holds two labels, of which `positive` counts as 1. `decimal` is the decimal mark, for a
     file whose numbers do not show it.
@@ -76,6 +77,12 @@ def read_dataset(
     lists = ([name] if table.find(name) else name.split(",") for name in ignore)
     skipped = {table.heading(name) for names in lists for name in names}
     notes = []
+    for find, what in ((canvas_rows, "is Canvas's own"), (summary_rows, "sums up other rows")):
+        left_out = sorted(find(table))
+        notes += [f"Row {table.row_numbers[index]} {what}, and is left out." for index in left_out]
+        table = table.without(set(left_out))
+    if not table.row_numbers:
+        raise InputError(f"{table.source} has no rows of data")
     for name in table.unnamed:
         if name != target and name not in skipped:
             _require_row_numbers(table, name)

@@ -29,6 +29,12 @@ def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
 
 
+def readings(cell: str) -> dict[str, Decimal]:
+    """What a cell is worth, with each decimal mark that makes it a number of a sensible size."""
+    values = {mark: Decimal(cell.translate(_PLAIN[mark])) for mark in _OTHER if _NUMBER[mark].fullmatch(cell)}
+    return {mark: value for mark, value in values.items() if abs(value.adjusted()) <= _LONGEST}
+
+
 def read_numbers(table: Table, names: Sequence[str], mark: str | None = None) -> dict[str, Column]:
     """The named columns as exact numbers. One decimal `mark` holds for all; by default the cells tell which."""
     if mark not in (None, *_OTHER):

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import csv
 import difflib
-import io
 import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 
-from symgd.core.errors import InputError, LimitError
+from symgd.core.errors import InputError
+from symgd.models.grids import SAMPLE, Grid, read_grids
+from symgd.models.labels import is_bare
 
-MAX_BYTES = 100 * 2**20
-_SEPARATORS = "\t;|,"
-_SAMPLE = 200
 _NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 
 Row = tuple[int, list[str]]
@@ -39,6 +35,8 @@ class Table:
     def find(self, name: str) -> str | None:
         """The heading that `name` means. Letter case, spaces and underscores count only where they tell two apart."""
         matches = [h for h in self.header if h == name] or [h for h in self.header if _key(h) == _key(name)]
+        if matches.count(name) > 1:
+            raise InputError(f"{self.source}: {len(matches)} columns are called {name!r}; give each its own name")
         if len(matches) > 1:
             raise InputError(f"{self.source}: {name!r} could mean the column {' or '.join(map(repr, matches))}")
         return matches[0] if matches else None
@@ -61,66 +59,43 @@ class Table:
         """A cell's address, for a message. `index` counts the rows of data from 0."""
         return f"{self.source}, row {self.row_numbers[index]}, column {name!r}"
 
+    def row(self, index: int) -> tuple[str, ...]:
+        return tuple(column[index] for column in self.columns)
+
+    def without(self, indices: Collection[int]) -> Table:
+        if not indices:
+            return self
+        kept = [index for index in range(len(self.row_numbers)) if index not in indices]
+        columns = tuple(tuple(column[index] for index in kept) for column in self.columns)
+        return replace(self, columns=columns, row_numbers=tuple(self.row_numbers[index] for index in kept))
+
 
 def read_table(path: str | os.PathLike[str], expected: Collection[str] = ()) -> Table:
-    """Read a UTF-8 file whose cells are separated by commas, semicolons, tabs or bars.
+    """Read a text file whose cells are separated by commas, semicolons, tabs or bars, or an Excel workbook."""
+    return table_in(read_grids(path), expected)
 
-    Empty rows and a title above the header are passed over, and no other row is. Any of the `expected` headings marks
-    the header, however wide the title is.
+
+def table_in(grids: Sequence[Grid], expected: Collection[str] = ()) -> Table:
+    """The table in the one grid that has any of the `expected` headings.
+
+    Empty rows and a title above the header are passed over, and no other row is. Such a heading marks the header,
+    however wide the title is.
     """
-    source = os.path.basename(path)
-    with open(path, "rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise LimitError(f"{source} is larger than {MAX_BYTES // 2**20} MB, the limit for a table")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    del content
-    if "\0" in text:
-        raise InputError(f"{source} is not UTF-8 text; in a spreadsheet, save it as 'CSV UTF-8'")
-    declared = re.match(r'"?sep=(.)"?[\r\n]', text, re.IGNORECASE)
-    separator = declared[1] if declared else _separator(text)
-    rows = _rows(text, separator, source)[1 if declared else 0 :]
-    if not rows:
-        raise InputError(f"{source} is empty")
-    start = _header_index(rows, expected, source)
-    return _tabulate(rows[start], rows[start + 1 :], source, separator)
+    keys = set(map(_key, expected))
+    filled = [grid for grid in grids if any(cell.strip() for row in grid.rows for cell in row)]
+    headed = [grid for grid in filled if any(keys.intersection(map(_key, row)) for row in grid.rows[:SAMPLE])]
+    if len(headed) > 1:
+        raise InputError(f"{headed[0].source} and {headed[1].source} both hold such a table: save one as a file")
+    if not filled:
+        raise InputError(f"{grids[0].source if grids else 'the workbook'} is empty")
+    grid = (headed or filled)[0]
+    rows = [(number, cells) for number, row in enumerate(grid.rows, 1) if any(cells := [c.strip() for c in row])]
+    start = _header_index(rows, expected, grid.source)
+    return _tabulate(rows[start], rows[start + 1 :], grid.source, grid.separator)
 
 
 def _key(name: str) -> str:
     return re.sub(r"[\s_\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
-
-
-def _separator(text: str) -> str:
-    """The separator on which most of the first rows agree. A comma loses a tie, since it may be a decimal mark."""
-    sample = list(islice(filter(str.strip, text[: 2**20].splitlines()), _SAMPLE))
-
-    def agreement(separator: str) -> int:
-        try:
-            widths = Counter(len(cells) for cells in csv.reader(sample, delimiter=separator) if len(cells) > 1)
-        except csv.Error:
-            return 0
-        return max(widths.values(), default=0)
-
-    best = max(_SEPARATORS, key=agreement)
-    return best if 2 * agreement(best) >= len(sample) or best == "," or agreement(",") else _SEPARATORS[0]
-
-
-def _rows(text: str, separator: str, source: str) -> list[Row]:
-    rows: list[Row] = []
-    number = 0
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for number, written in enumerate(reader, 1):
-            if any(cells := [cell.strip() for cell in written]):
-                rows.append((number, cells))
-    except csv.Error:
-        raise InputError(
-            f"{source}, row {number + 1}: a quotation mark is unclosed or out of place; correct it"
-        ) from None
-    return rows
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -137,7 +112,7 @@ def _is_data(rows: Sequence[Row], index: int) -> bool:
 
 
 def _header_index(rows: Sequence[Row], expected: Collection[str], source: str) -> int:
-    sample = [cells for _, cells in rows[:_SAMPLE]]
+    sample = [cells for _, cells in rows[:SAMPLE]]
     counts = Counter(map(_filled, sample))
     width = max(counts, key=lambda count: (counts[count], count))
     keys = set(map(_key, expected))
@@ -160,6 +135,8 @@ def _tabulate(header: Row, body: Sequence[Row], source: str, separator: str) -> 
     if not body:
         raise InputError(f"{source} has a header in row {header[0]} and no rows under it")
     for number, cells in body:
+        if len(cells) < width and is_bare(cells[0].partition(":")[0]):
+            cells += [""] * (width - len(cells))
         if len(cells) < width:
             column = names[len(cells)] or f"column {len(cells) + 1}"
             raise InputError(
@@ -179,8 +156,5 @@ def _tabulate(header: Row, body: Sequence[Row], source: str, separator: str) -> 
         if name or any(column)
     ]
     headings = tuple(" ".join(name.split()) for name, _, _ in kept)
-    for name, count in Counter(headings).items():
-        if count > 1:
-            raise InputError(f"{source}, row {header[0]}: {count} columns are called {name!r}; give each its own name")
     unnamed = tuple(name for name, _, blank in kept if blank)
     return Table(source, separator, headings, tuple(c for _, c, _ in kept), tuple(n for n, _ in body), unnamed)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from symgd.cli.main import main
+from symgd.grading import load
 
 DATA = Path(__file__).parents[1] / "data" / "grading"
 
@@ -26,11 +27,16 @@ def symgd(capsys, tmp_path, monkeypatch):
     return run
 
 
+def solved(student):
+    quiz = load("quiz.py")
+    return quiz.sheet(student, quiz.solutions(student))
+
+
 def test_from_a_roster_to_a_gradebook(symgd):
     Path("roster.csv").write_text("Name,Email\nAda,ada@example.edu\nBob,bob@example.edu\nCy,cy@example.edu\n")
     assert symgd("sheet quiz.py --roster roster.csv -o sheets") == "Wrote 3 sheets to sheets.\n"
     assert Path("sheets/bob@example.edu.md").read_text() == symgd("sheet quiz.py --student bob@example.edu")
-    Path("sheets/bob@example.edu.md").write_text(symgd("sheet quiz.py --student bob@example.edu --solutions"))
+    Path("sheets/bob@example.edu.md").write_text(solved("bob@example.edu"))
     Path("sheets/ada@example.edu.md").write_text(Path("ada.md").read_text().replace("7cos", "cos"))
     Path("sheets/cy@example.edu.md").write_text("")
     command = "grade quiz.py sheets --roster roster.csv --csv sheets/marks.csv --feedback sheets"
@@ -57,7 +63,7 @@ def test_a_gradebook_replaces_no_other_table_and_no_marks_settled_by_hand(symgd)
     settled = (written.replace("edu,,", "edu,5.5,"), written.replace("needs review,ada.md", "0.5,ada.md"))
     for text in (*settled, "Name,Email\nAda,ada@example.edu\n"):
         book.write_text(text)
-        assert "would replace" in symgd(command, 2)
+        symgd(command, 0 if text in settled else 2)
         assert book.read_text() == text
 
 

@@ -10,9 +10,10 @@ from symgd.core.files import write_atomically
 from symgd.core.workers import inline
 from symgd.grading import Draw, Number, Result, exercise
 from symgd.grading.classes import against_roster, find_files, grade_files
+from symgd.grading.files import write_sheets
+from symgd.grading.gradebooks import Gradebook
 from symgd.grading.marking import mark
-from symgd.grading.reports import gradebook
-from symgd.grading.rosters import read_roster, write_sheets
+from symgd.grading.rosters import read_roster
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def test_each_bad_file_is_listed_with_its_cause_and_costs_only_itself(quiz, stor
         "huge.md": stored.encode() + b" " * 10**6,
         "old.md": bob.replace("`bob`", "`cy`").encode(),
         "scan.pdf": b"%PDF-1.4\xff",
-        "wide.md": stored.encode("utf-16"),
+        "wide.md": b"PK\3\4\0",
         ".DS_Store": b"\0",
     }
     for name, content in files.items():
@@ -50,7 +51,7 @@ def test_each_bad_file_is_listed_with_its_cause_and_costs_only_itself(quiz, stor
         False,
         (str(tmp_path / "ada_again.md"),),
     )
-    causes = ["duplicate", "duplicate", "empty", "not a sheet", "too large", "fingerprint", "binary", "UTF-16"]
+    causes = ["duplicate", "duplicate", "empty", "not a sheet", "too large", "fingerprint", "binary", "zip"]
     assert all(cause in result.problem for cause, result in zip(causes, results[1:], strict=True))
     assert [result.score for result in results[1:3]] == [0, 1]
 
@@ -87,11 +88,13 @@ def test_a_worker_that_dies_loses_no_other_mark(tmp_path):
     assert "exit status 9" in results[1].marks[0].note
 
 
-def test_a_gradebook_has_no_formula_and_no_score_for_what_needs_review(quiz):
+def test_a_gradebook_has_no_formula_and_no_score_for_what_needs_review(quiz, tmp_path):
     with inline():
         results = [quiz.mark("=cmd|x;=1+1", ["1/2x"]), quiz.mark("ada", {3: "1000"})]
     results.append(Result(None, file="@a.md", problem="-1"))
-    rows = list(csv.DictReader(gradebook(against_roster(results, ["ada", "+bob"])).splitlines()))
+    for _ in range(2):
+        Gradebook(tmp_path / "marks.csv", quiz).update(against_roster(results, ["ada", "+bob"]))
+    rows = list(csv.DictReader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["student"], row["score"], row["q1"], row["note"]) for row in rows] == [
         ("'=cmd|x;'=1+1", "", "needs review", "not on the roster"),
         ("ada", "1", "0", ""),
@@ -151,5 +154,5 @@ def test_sheets_stay_in_their_folder_and_replace_no_ones_work(quiz, stored, tmp_
     write_sheets(quiz, ["ada@example.edu"], tmp_path / "out")
     for work in (stored, quiz.sheet("ada@example.edu").replace("will do.", "will do. 100")):
         (tmp_path / "out" / "ada@example.edu.md").write_text(work)
-        with pytest.raises(InputError, match="not a blank sheet"):
+        with pytest.raises(InputError, match="would replace"):
             write_sheets(quiz, ["ada@example.edu"], tmp_path / "out")

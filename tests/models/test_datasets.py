@@ -72,7 +72,7 @@ def test_thousands(saved, content, mark, value):
     [
         (CLEAN + "\n1,,3\n", "row 5, column 'b': the cell is empty"),
         (CLEAN + "1,NaN,3\n", "row 4, column 'b': 'NaN' is not a number"),
-        (CLEAN + "Total,1,4.1\n", "row 4, column 'a'"),
+        (CLEAN + "Total,7,7\n", "row 4: 'Total' does not agree"),
         (CLEAN + "1,2\n", "row 4, column 'y': the row ends"),
         (CLEAN + "1,5,2,3\n", "row 4: there is a cell after the last column, 'y'"),
         (CLEAN + '1,"2,3\n4,5,6\n', "row 4: a quotation mark"),
@@ -92,7 +92,8 @@ def test_thousands(saved, content, mark, value):
         ("y\n1\n2\n", "needs a column beside"),
         ("a,y\n", "no rows"),
         ("\n", "is empty"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (b"%PDF-1.4", "is binary"),
+        (b"PK\3\4", "not a workbook"),
     ],
 )
 def test_a_fault_is_named(saved, content, message):

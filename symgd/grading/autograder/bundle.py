@@ -12,6 +12,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from symgd.core.errors import InputError
+from symgd.core.seals import seal
 
 VISIBILITIES = ("visible", "hidden", "after_due_date", "after_published")
 DEPENDENCIES = (
@@ -34,8 +35,8 @@ DEPENDENCIES = (
 _SCRIPTS = ("setup.sh", "run_autograder")
 
 
-def bundle(script: Path, include: Sequence[Path] = (), visibility: str = "visible") -> bytes:
-    """The zip for an exercise. `include` is what the script reads or imports from its own folder."""
+def bundle(script: Path, include: Sequence[Path] = (), visibility: str = "after_due_date", owner: str = "") -> bytes:
+    """The zip for an exercise, sealed for `owner`. `include` is what the script uses from its own folder."""
     if visibility not in VISIBILITIES:
         raise InputError(f"the visibility is one of {', '.join(VISIBILITIES)}, not {visibility!r}")
     files = dict(_tree(resources.files("symgd"), "symgd"))
@@ -56,7 +57,10 @@ def bundle(script: Path, include: Sequence[Path] = (), visibility: str = "visibl
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.external_attr = 3, (0o100755 if name in _SCRIPTS else 0o100644) << 16
             archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
-    return content.getvalue()
+        # A zip ends with its comment, whose length is written before it.
+        archive.comment = seal(b"", owner)
+    body = content.getvalue().removesuffix(archive.comment)
+    return body + seal(body, owner)
 
 
 def _tree(item: Traversable, name: str) -> Iterator[tuple[str, bytes]]:

@@ -1,0 +1,34 @@
+"""The words with which a row says that it sums up other rows."""
+
+from __future__ import annotations
+
+import re
+
+_WORDS = {
+    "total": r"(?:grand |sub-? ?)?total(?:s|e|es)?|totaal|totaux|(?:ins)?gesamt(?:summe|ergebnis)?|zwischensumme",
+    "sum": r"sums?|summe|somme|suma|soma|som|σ|∑|all|overall",
+    "mean": r"means?|averages?|avg|mittel(?:wert)?|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde?",
+    "median": r"median",
+    "min": r"min(?:imum)?|lowest",
+    "max": r"max(?:imum)?|highest",
+    "count": r"count|n|anzahl|number of \w+",
+    "spread": r"sd|st\.? ?dev|std\.?(?: ?dev(?:iation)?)?|standard deviation|var(?:iance)?|range",
+}
+_ANY = "|".join(f"(?P<{kind}>{words})" for kind, words in _WORDS.items())
+_FIRST = re.compile(rf"[\W_]*(?:(?:class|column|course|overall) )?(?:{_ANY})(?:[\s:(].*|[\W_]*)", re.IGNORECASE)
+_LAST = re.compile(r".+ (?:(?P<total>(?:sub)?total)|(?P<mean>average|mean))[\W_]*", re.IGNORECASE)
+
+
+def statistic(cell: str) -> str | None:
+    """The kind of summary that a cell may announce. Only the rest of its row can tell whether it does.
+
+    >>> [statistic(cell) for cell in ("TOTAL:", "Elmford Total", "Class average", "Sum of all", "Summerville")]
+    ['total', 'total', 'mean', 'sum', None]
+    """
+    found = _LAST.fullmatch(cell) or _FIRST.fullmatch(cell)
+    return found.lastgroup if found else None
+
+
+def is_bare(cell: str) -> bool:
+    """Whether a label is the word alone, as "Total:" is and "Total Energies" is not."""
+    return re.fullmatch(rf"[\W_]*(?:(?:class|overall) )?(?:{_ANY})[\W\d_]*(?:\(.*\))?", cell, re.IGNORECASE) is not None
