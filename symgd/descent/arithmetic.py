@@ -1,7 +1,7 @@
-"""Floating-point arithmetic from three libraries, behind one face.
+"""The arithmetic of three libraries, and exact fractions, behind one face.
 
-An operation gives a finite real number or raises one of `FAILURES`. On Arb the failure travels as a ball that is not
-finite, and `settle` raises it.
+An operation gives a finite real number or raises one of `FAILURES`. On Arb it gives a ball around the true value, a
+failure travels as a ball that is not finite, and a comparison that the balls do not settle raises.
 """
 
 from __future__ import annotations
@@ -18,15 +18,20 @@ from flint import arb
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import precision
 from symgd.core.terms import Term
-from symgd.descent.numbers import Binary, binary, rounded
+from symgd.descent.numbers import Binary, binary, enclosed, rounded
 
 MAGNITUDE = 10**100
 """A run has diverged when a coordinate would pass this."""
 FAILURES = (ArithmeticError, ValueError)
-"""`OverflowError` from the reference arithmetic means too large; its other failures mean undefined."""
+"""They end a loop, and never a run: `stepping.py` finds out what they meant."""
 
 _ARGUMENT_BITS = 4096
-_ANALYTIC = (*(name for name, atom in ATOMS.items() if not (atom.definition or atom.branches)), "log1p", "expm1")
+_SMOOTH = (name for name, atom in ATOMS.items() if not (atom.definition or atom.branches))
+_ANALYTIC = (*_SMOOTH, "log1p", "expm1", "erfc")
+
+
+def _same(number: Any) -> Any:
+    return number
 
 
 @dataclass(frozen=True)
@@ -34,35 +39,65 @@ class Arithmetic:
     kind: type
     bits: int
     load: Callable[[Binary], Any]
+    constant: Callable[[Term], Any]
     functions: dict[str, Callable[..., Any]]
     active: Callable[[], AbstractContextManager[Any]]
     """Every operation must run inside this context."""
-    settle: Callable[[Any], Any] = lambda number: number
-    """Makes a result fit to keep or compare."""
+    keep: Callable[[Any, Any], Any]
+    """Makes a new coordinate fit to keep, given the old one. It raises if the number is too large or too vague."""
+    settle: Callable[[Any], Any] = _same
+    """Makes a result fit to compare with 0."""
 
     @property
     def balls(self) -> bool:
         return self.kind is arb
 
-    def constant(self, term: Term) -> Any:
-        return self.load(rounded(term, self.bits))
+    @property
+    def traps(self) -> bool:
+        """Whether it raises by itself before a number reaches `MAGNITUDE`."""
+        return self.kind is gmpy2.mpfr
 
     def converted(self, numbers: list[Any]) -> list[Any]:
         """A point from any of the three libraries."""
         return numbers if type(numbers[0]) is self.kind else [self.load(binary(number)) for number in numbers]
 
 
-def _kinks(load: Callable[[Binary], Any], settle: Callable[[Any], Any]) -> dict[str, Callable[..., Any]]:
-    return {
-        "abs": lambda u: abs(settle(u)),
-        "sign": lambda u: load(((settle(u) > 0) - (settle(u) < 0), 0)),
-        "max": lambda a, b: max(settle(a), settle(b)),
-        "min": lambda a, b: min(settle(a), settle(b)),
-    }
+def _kinks(load: Callable[[Binary], Any]) -> dict[str, Callable[..., Any]]:
+    return {"abs": abs, "sign": lambda u: load(((u > 0) - (u < 0), 0)), "max": max, "min": min}
+
+
+def _bounded(number: Any, before: Any) -> Any:
+    if abs(number) > MAGNITUDE:
+        raise OverflowError
+    return number
+
+
+def is_short(fraction: Any, bits: int) -> bool:
+    """Whether a fraction is about as quick to work with as a number of that many bits."""
+    return fraction.denominator.bit_length() <= bits
+
+
+def on_fractions(bits: int) -> Arithmetic:
+    """Exact, for as long as the iterates are short. From round numbers a run often lands right on a kink or an edge."""
+
+    def refuse(*args: Any) -> Any:
+        raise ArithmeticError
+
+    def constant(term: Term) -> Any:
+        return refuse() if term.rational is None else gmpy2.mpq(*term.value.as_integer_ratio())
+
+    def load(value: Binary) -> Any:
+        return value[0] * gmpy2.mpq(2) ** value[1]
+
+    def keep(number: Any, before: Any) -> Any:
+        return number if is_short(number, bits) and abs(number) <= MAGNITUDE else refuse()
+
+    functions = dict.fromkeys((*_ANALYTIC, "sqrt", "power"), refuse) | _kinks(load)
+    return Arithmetic(gmpy2.mpq, bits, load, constant, functions, nullcontext, keep)
 
 
 def on_mpmath(bits: int) -> Arithmetic:
-    """The reference. Its exponents are unbounded, so it alone decides why a run cannot go on."""
+    """The reference. Its exponents are unbounded, so it overflows only on an argument past 2⁴⁰⁹⁶."""
     context = mpmath.MPContext()
     context.prec, context.trap_complex = bits, True
 
@@ -83,7 +118,10 @@ def on_mpmath(bits: int) -> Arithmetic:
         return call
 
     functions = {name: guarded(name) for name in (*_ANALYTIC, "sqrt", "power")}
-    return Arithmetic(context.mpf, bits, context.mpf, functions | _kinks(context.mpf, lambda u: u), nullcontext)
+    load = context.mpf
+    return Arithmetic(
+        load, bits, load, lambda c: load(rounded(c, bits)), functions | _kinks(load), nullcontext, _bounded
+    )
 
 
 def on_mpfr(bits: int) -> Arithmetic:
@@ -106,22 +144,35 @@ def on_mpfr(bits: int) -> Arithmetic:
         return shift(gmpy2.mpfr(mantissa, bits, wide), abs(exponent))
 
     functions = {name: getattr(gmpy2, name) for name in (*_ANALYTIC, "sqrt")} | {"power": gmpy2.mpfr.__pow__}
-    return Arithmetic(gmpy2.mpfr, bits, load, functions | _kinks(load, lambda u: u), context.copy)
+    functions |= _kinks(load)
+    return Arithmetic(gmpy2.mpfr, bits, load, lambda c: load(rounded(c, bits)), functions, context.copy, _bounded)
 
 
-def on_arb(bits: int) -> Arithmetic:
-    """The quickest at elementary functions and matrices. Only midpoints are kept, or radii would grow at each step."""
-    largest = arb((1, _ARGUMENT_BITS))
+def on_arb(bits: int, accuracy: int = 0) -> Arithmetic:
+    """The quickest at elementary functions and matrices.
+
+    A coordinate is kept if `accuracy` bits of it are certain, and only as a midpoint, or radii would grow at each step.
+    """
+    zero, slight, limit = arb(0), arb((1, -accuracy)), arb(MAGNITUDE)
 
     def settle(value: arb) -> arb:
-        if not value.is_finite():
-            raise ArithmeticError
-        return value.mid()
+        if value != zero or value.is_zero():
+            return value
+        raise ArithmeticError
 
-    def periodic(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
-        # The sine of a wide ball is centred on 0, wherever the ball is.
-        return lambda u: function(u.mid()) if abs(u) < largest else arb.nan()
+    def keep(number: arb, before: arb) -> arb:
+        if number.rel_accuracy_bits() >= accuracy and abs(number) < limit:
+            return number.mid()
+        # Symmetry often holds a coordinate at 0, where no ball has a certain digit.
+        if before.is_zero() and number.contains(0) and abs(number) < slight:
+            return before
+        raise ArithmeticError
 
-    functions = {name: getattr(arb, name) for name in (*_ANALYTIC, "sqrt")} | {"power": arb.__pow__}
-    functions |= {name: periodic(functions[name]) for name in ("sin", "cos", "tan")}
-    return Arithmetic(arb, bits, arb, functions | _kinks(arb, settle), lambda: precision(bits), settle)
+    functions = {name: getattr(arb, name) for name in (*_ANALYTIC, "sqrt")} | {
+        "power": arb.__pow__,
+        "abs": abs,
+        "sign": lambda u: settle(u).sgn(),
+        "max": lambda a, b: a if a >= b else b if b >= a else a.max(b),
+        "min": lambda a, b: a if a <= b else b if b <= a else a.min(b),
+    }
+    return Arithmetic(arb, bits, arb, lambda c: enclosed(c, bits), functions, lambda: precision(bits), keep, settle)

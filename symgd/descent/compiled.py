@@ -11,13 +11,14 @@ from typing import Any
 
 from flint import arb_mat, fmpz_mat
 
-from symgd.calculus.derivatives import derivative, gradient
+from symgd.calculus.derivatives import derivative
 from symgd.core.conditions import Condition
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, split_coefficient, subterms, summands, var
-from symgd.descent.arithmetic import Arithmetic, on_arb, on_mpfr
+from symgd.descent.arithmetic import Arithmetic
 from symgd.descent.writer import Scaled, Writer, is_simple_power
 from symgd.kernel.descent.landscape import Landscape
+from symgd.kernel.descent.slopes import centred
 from symgd.syntax.data import Column
 from symgd.syntax.linear import Linear
 
@@ -26,14 +27,13 @@ _DENSE = 40
 """From this many constant coefficients on, one matrix product is quicker than separate ones."""
 
 
-def quickest(landscape: Landscape, bits: int) -> Arithmetic:
-    """MPFR for a formula of arithmetic and square roots; Arb when it has other functions or a matrix."""
+def suits_mpfr(landscape: Landscape) -> bool:
+    """MPFR is the quickest for arithmetic and square roots, and Arb when there are other functions or a matrix."""
     algebraic = all(
         part.op in _ALGEBRAIC or (part.op == "pow" and is_simple_power(part.args[1].rational or Fraction(1, 3)))
         for part in subterms(landscape.term, landscape.loss)
     )
-    scalar = landscape.linear is None and _affine(gradient(landscape.term, landscape.variables), landscape) is None
-    return on_mpfr(bits) if algebraic and scalar else on_arb(bits)
+    return algebraic and landscape.linear is None and _affine(landscape.slopes[0], landscape) is None
 
 
 def _affine(slopes: Sequence[Term], landscape: Landscape) -> list[list[Term]] | None:
@@ -54,11 +54,12 @@ def _affine(slopes: Sequence[Term], landscape: Landscape) -> list[list[Term]] | 
 class Compiled:
     """Each function takes a sequence of the arithmetic's numbers, and is compiled when first used.
 
-    They raise one of `FAILURES` where f or its gradient is undefined.
+    They fail, as the arithmetic does, where f or the formula for its gradient is undefined.
     """
 
-    def __init__(self, landscape: Landscape, arithmetic: Arithmetic) -> None:
+    def __init__(self, landscape: Landscape, arithmetic: Arithmetic, cells: Cells | None = None) -> None:
         self.landscape, self.arithmetic = landscape, arithmetic
+        self.cells = cells or Cells(landscape, arithmetic)
         self.coordinates = [f"x{k}" for k in range(len(landscape.variables))]
         """The registers that hold the point."""
 
@@ -71,13 +72,13 @@ class Compiled:
     @cached_property
     def value(self) -> Callable[[Sequence[Any]], Any]:
         writer = self.writer()
-        writer.line(f"return {writer.settled(self.write_value(writer))}")
+        writer.line(f"return {self.write_value(writer)}")
         return writer.build("point")
 
     @cached_property
     def gradient(self) -> Callable[[Sequence[Any]], Sequence[Any]]:
         writer = self.writer()
-        writer.line(f"return {listed(map(writer.settled, self.write_gradient(writer)))}")
+        writer.line(f"return {listed(self.write_gradient(writer))}")
         return writer.build("point")
 
     @cached_property
@@ -86,11 +87,11 @@ class Compiled:
         landscape, writer = self.landscape, self.writer()
         self._write_conditions(writer)
         rows = f"map({writer.bind(_Rows(self).__getitem__)}, batch)"
-        totals = self._write_totals(writer, gradient(landscape.loss, landscape.variables), rows)
+        totals = self._write_totals(writer, landscape.slopes[1], rows)
         count = writer.assign(f"{writer.constant(ONE)} / len(batch)")
         means = [writer.assign(f"{writer.times(total, num(scale))} * {count}") for scale, total in totals]
-        slopes = self._plus(writer, means, gradient(landscape.term, landscape.variables), ONE)
-        writer.line(f"return {listed(map(writer.settled, slopes))}")
+        slopes = self._plus(writer, means, landscape.slopes[0], ONE)
+        writer.line(f"return {listed(slopes)}")
         return writer.build("point", "batch")
 
     @cached_property
@@ -116,14 +117,14 @@ class Compiled:
             scale, parts = self._write_links(writer, self._linear.link)
             total = writer.assign(f"sum({parts})")
         else:
-            ((scale, total),) = self._write_totals(writer, [landscape.loss], writer.bind(self._rows))
+            ((scale, total),) = self._write_totals(writer, [landscape.loss], writer.bind(self.cells.rows))
         return self._plus(writer, [writer.times(total, num(scale / landscape.size))], [landscape.term], ONE)[0]
 
     def write_gradient(self, writer: Writer, factor: Term = ONE, also: Term | None = None) -> list[str]:
         """Registers for `factor` times the gradient. The same pass over the rows lists `also`, for later use."""
         landscape = self.landscape
         self._write_conditions(writer)
-        slopes = gradient(landscape.term, landscape.variables)
+        slopes = landscape.slopes[0]
         if not landscape.columns:
             if self.arithmetic.balls and (matrix := _affine(slopes, landscape)) is not None:
                 held = arb_mat([[self.arithmetic.constant(factor * entry) for entry in row] for row in matrix])
@@ -131,12 +132,14 @@ class Compiled:
                 return _unpacked(writer, f"{writer.bind(held)} * {column}", len(slopes))
             return [writer.value(slope, factor) for slope in slopes]
         if (linear := self._linear) is not None:
-            scale, parts = self._write_links(writer, derivative(linear.link, linear.score), also)
-            product = f"{writer.bind(arb_mat)}(1, {landscape.size}, {parts}) * {writer.bind(self._features)}"
+            link, z = linear.link, linear.score
+            slope = derivative(link, z) if landscape.regular else centred(link, [z])[0]
+            scale, parts = self._write_links(writer, slope, also)
+            product = f"{writer.bind(arb_mat)}(1, {landscape.size}, {parts}) * {writer.bind(self.cells.features)}"
             scales = [scale / feature.denominator for feature in linear.features]
             totals = list(zip(scales, _unpacked(writer, product, len(slopes)), strict=True))
         else:
-            totals = self._write_totals(writer, gradient(landscape.loss, landscape.variables), writer.bind(self._rows))
+            totals = self._write_totals(writer, landscape.slopes[1], writer.bind(self.cells.rows))
         means = [writer.times(total, factor * scale / landscape.size) for scale, total in totals]
         return self._plus(writer, means, slopes, factor)
 
@@ -181,11 +184,11 @@ class Compiled:
         pairs = zip(self.coordinates, linear.features, strict=True)
         weights = [writer.times(x, ONE / feature.denominator) for x, feature in pairs]
         column = f"{writer.bind(arb_mat)}({len(weights)}, 1, [{listed(weights)}])"
-        scores = writer.assign(f"({writer.bind(self._features)} * {column}).entries()")
+        scores = writer.assign(f"({writer.bind(self.cells.features)} * {column}).entries()")
         cells = {name: writer.fresh() for name in (linear.score, *linear.labels)}
         more = writer.fresh()
         writer.line(f"{results}, {more} = [], []")
-        rows = f"zip({scores}, *{writer.bind(self._labels)})" if linear.labels else scores
+        rows = f"zip({scores}, *{writer.bind(self.cells.labels)})" if linear.labels else scores
         with writer.block(f"for {', '.join(cells.values())} in {rows}:", cells):
             scale, register = writer.scaled(term)
             writer.line(f"{results}.append({register})")
@@ -199,27 +202,36 @@ class Compiled:
     def _row_conditions(self) -> list[Condition]:
         return [c for c in self.landscape.conditions if not c.free.isdisjoint(self.landscape.names)]
 
-    @cached_property
+    @property
     def _linear(self) -> Linear | None:
-        linear = self.landscape.linear
-        if linear is None or not self.arithmetic.balls or self._row_conditions:
-            return None
-        return _signs_folded(linear, dict(self.landscape.columns))
+        return self.cells.linear if self.arithmetic.balls and not self._row_conditions else None
+
+
+class Cells:
+    """The data in one arithmetic. Arb holds integers exactly, so its precisions share one copy."""
+
+    def __init__(self, landscape: Landscape, arithmetic: Arithmetic) -> None:
+        self._landscape, self._load = landscape, arithmetic.load
 
     @cached_property
-    def _rows(self) -> list[list[Any]]:
-        return [[self.arithmetic.load((cell, 0)) for cell in row] for row in self.landscape.rows()]
+    def linear(self) -> Linear | None:
+        linear = self._landscape.linear
+        return linear and _signs_folded(linear, dict(self._landscape.columns))
 
     @cached_property
-    def _features(self) -> arb_mat:
-        assert self._linear is not None
-        return arb_mat(fmpz_mat([feature.integers() for feature in self._linear.features]).transpose())
+    def rows(self) -> list[list[Any]]:
+        return [[self._load((cell, 0)) for cell in row] for row in self._landscape.rows()]
 
     @cached_property
-    def _labels(self) -> list[list[Any]]:
-        assert self._linear is not None
-        columns = dict(self.landscape.columns)
-        return [[self.arithmetic.load((cell, 0)) for cell in columns[name].integers()] for name in self._linear.labels]
+    def features(self) -> arb_mat:
+        assert self.linear is not None
+        return arb_mat(fmpz_mat([feature.integers() for feature in self.linear.features]).transpose())
+
+    @cached_property
+    def labels(self) -> list[list[Any]]:
+        assert self.linear is not None
+        columns = dict(self._landscape.columns)
+        return [[self._load((cell, 0)) for cell in columns[name].integers()] for name in self.linear.labels]
 
 
 def _signs_folded(linear: Linear, columns: Mapping[str, Column]) -> Linear:

@@ -17,6 +17,7 @@ from symgd.checks.curvature import check_convex, smoothness, strong_convexity
 from symgd.checks.deciding import decide
 from symgd.checks.finite_sums import has_minimiser
 from symgd.checks.schedules import check_schedule
+from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
@@ -27,6 +28,7 @@ from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import add
 from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import seconds_in, within
+from symgd.descent.endings import is_stuck
 from symgd.descent.newton import locate, locate_logistic
 from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence, Sample
 from symgd.descent.run import Run
@@ -60,6 +62,8 @@ class _Facts:
     end: tuple[Coordinate, ...]
     bits: int
     beta: Bound | None
+    failed: bool
+    """The run ended on a step that it could not take."""
     visited: Mapping[int, tuple[Coordinate, ...]]
     """The iterates that the history is about, in order."""
 
@@ -89,7 +93,10 @@ def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAU
     batch = plan.batch.size if plan.batch else 0
     visited = {t: trace.exact(t) for t in sorted(whole(t, "a step of the history", 0, run.steps) for t in history)}
     beta = run.smoothness and replace(run.smoothness, picture=None)
-    facts = _Facts(run.objective, trace.landscape, trace.sampled, batch, plan.sizes, *ends, trace.bits, beta, visited)
+    failed = run.stopped_by in ("diverged", "left_domain", "undecided") or is_stuck(run)
+    facts = _Facts(
+        run.objective, trace.landscape, trace.sampled, batch, plan.sizes, *ends, trace.bits, beta, failed, visited
+    )
     report = Convergence(theorem, run.steps, hypotheses)
     report = within(max(deadline - time.monotonic(), 0.001), report, _study, facts, report)
     return replace(report, picture=Picture("convergence", run))
@@ -191,16 +198,19 @@ def _measures(facts: _Facts, f: Enclosures, minimiser: list[arb] | None, unique:
 
 
 def _reach(facts: _Facts, report: Convergence, first_distance: arb) -> dict[str, Any]:
-    """A step η ≤ 1/β multiplies the distance to w* by at most 1 − ημ ≤ exp(−ημ)."""
+    """A step that obeys the descent lemma multiplies the distance to w* by at most exp(−ημ)."""
     assert report.beta is not None and report.mu is not None
     beta, mu = finite(report.beta.upper), guarantees.strongly_convex(report.mu)
-    if beta is None or mu is None:
+    if beta is None or mu is None or facts.batch or facts.failed or not report.applies:
         return {}
-    small = report.hypotheses.get(guarantees.SMALL_STEP)
-    eta = facts.sizes.exact(1) if small is not None and small.status is Status.PROVED else 1 / beta
+    if isinstance(facts.sizes, Backtracking):
+        # It halves only a step above 1/β, and it doubles a shorter one.
+        eta = apply("min", 1 / (2 * beta), as_term((1, min(facts.sizes.exponents, default=0))))
+    else:
+        eta = facts.sizes.exact(1)
     needed = math.ceil(to_fraction((arb(_SHRINKAGE).log() / ball(eta * mu)).upper()))
     distance = finite(report.distance.upper) if report.distance else None
-    short = bool(ball(2 * eta * beta) < 1)
+    short = isinstance(facts.sizes, Fixed) and bool(ball(2 * eta * beta) < 1)
     arrived = distance is not None and ball(distance) * _SHRINKAGE <= first_distance.upper()
     return {} if arrived else {"steps_needed": needed, "out_of_reach": needed > REACH, "short_step": short}
 

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from symgd.core.balls import ball, precision, to_fraction
+from flint import arb
+
+from symgd.core.balls import precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal
-from symgd.core.terms import num
+from symgd.core.errors import Undecided
 from symgd.core.verdict import Status
 from symgd.descent.arithmetic import FAILURES
-from symgd.descent.numbers import Real, brief, norm, real, reals, rounded
-from symgd.kernel.arithmetic.eigenvalues import eigenvalue_balls
+from symgd.descent.numbers import Real, binary, brief, norm, real, rounded
+from symgd.descent.saddles import way_down
 from symgd.kernel.descent.landscape import Enclosures, as_ball
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
@@ -24,14 +26,14 @@ if TYPE_CHECKING:
 _MEASURES = {"gradient": "‖∇f‖", "value": "the change in f", "step": "the length of the step"}
 _PROBES = (1e-3, 0.1, 1, 10, 100)
 """Distances beyond the last point, as multiples of 1 + ‖w‖."""
-_LARGEST_HESSIAN = 20
+_FALLS_ON = "f has flattened out but still falls far beyond the last point; it may have no minimiser."
 _ROWS_A_SECOND = 2000
 """Long data gets more than the usual time to be found separable."""
 _SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
 
 
 def ending(run: Run) -> str:
-    if run.stopped_by == run.plan.stop and not _stuck(run):
+    if run.stopped_by == run.plan.stop and not is_stuck(run):
         why = f"{_MEASURES[run.stopped_by]} is below {decimal(run.plan.tol, 3)}"
     else:
         why = {
@@ -39,6 +41,7 @@ def ending(run: Run) -> str:
             "diverged": "it diverged, as the next step passes 1e100 or overflows",
             "left_domain": "the next step leaves the domain of f or of its gradient",
             "step": "backtracking finds no step that moves the point",
+            "undecided": "the next step could not be settled at any precision that was tried",
             "interrupted": "it was interrupted",
         }[run.stopped_by]
     return f"Stopped after {run.steps:,} step{'s' * (run.steps != 1)}: {why}."
@@ -56,10 +59,14 @@ def warnings(run: Run) -> Iterator[str]:
         yield f"The run ended where it would leave the domain; {cause}."
     elif run.stopped_by == "interrupted":
         yield "The run was interrupted before it could finish."
+    elif run.stopped_by == "undecided":
+        yield "The run ended where f cancels too far, or may have no gradient; write the formula in another way."
     elif run.plan.stop:
         yield from () if separable else _unfinished(run)
     elif run.value > (first := run.values[0]) + abs(first) + 1:
         yield f"f ended far higher than it began, at {brief(run.value)}; try a smaller step."
+    elif not run.plan.batch and run.gradient_norm < (tol := _tolerance(run)):
+        yield from _no_minimum(run, tol)
     if separable:
         assert isinstance(run.objective, FiniteSum)
         cure = "penalise every variable" if run.objective.regularizer.free else "use a penalty lam > 0"
@@ -69,64 +76,70 @@ def warnings(run: Run) -> Iterator[str]:
 
 
 def _unfinished(run: Run) -> Iterator[str]:
-    slope, tol = run.gradient_norm, real(rounded(run.plan.tol, run.trace.bits), run.digits)
+    slope, tol = run.gradient_norm, _tolerance(run)
     if run.stopped_by == "max_steps":
         if run.steps and run.point == run.points[-2]:
             yield f"The point no longer moves at {run.digits} digits, with ‖∇f‖ = {brief(slope)}; raise digits or tol."
+        elif isinstance(run.objective, FiniteSum) and slope < tol and _falls_on(run):
+            yield _FALLS_ON
         else:
             yield f"The run has not converged: the gradient's norm is still {brief(slope)}."
     elif slope > 10**6 * max(1, run.gradient_norms[0]):
         yield f"The gradient has grown to ‖∇f‖ = {brief(slope)}, as it does at a pole; f may have no minimiser."
     elif _falls_on(run):
-        yield "f has flattened out but still falls far beyond the last point; it may have no minimiser."
+        yield _FALLS_ON
     elif run.stopped_by == "gradient":
         if run.steps and run.step_sizes[-1] * slope > max(tol**0.25, 1e-6) * 10:
             yield "The gradient is small but the steps are not; f may have no minimiser."
-        elif (bend := _downward_bend(run)) is not None:
-            yield f"The last point is a saddle or a maximum: its Hessian has the eigenvalue {bend}. Try another start."
+        else:
+            yield from _no_minimum(run, tol)
     elif slope > tol**0.5 and 100 * slope > min(1, run.gradient_norms[0]):
         yield f"The change is small but the gradient is still large, ‖∇f‖ = {brief(slope)}; this may not be a minimum."
+    else:
+        yield from _no_minimum(run, max(tol, slope))
+
+
+def _tolerance(run: Run) -> Real:
+    return real(rounded(run.plan.tol, run.trace.bits), run.digits)
+
+
+def _no_minimum(run: Run, tol: Real) -> Iterator[str]:
+    found = way_down(run.trace.gauge, run.trace.exact(run.steps), arb(binary(tol)))
+    if found is not None:
+        yield f"The last point is a saddle or a maximum: {found}. Try another start."
 
 
 def _falls_on(run: Run) -> bool:
     """Whether f slopes down at each of a few points ahead, in the direction that the run was taking."""
-    point, compiled = run.point, run.trace.tuned
+    point, gauge = run.point, run.trace.gauge
     ahead = [a - b for a, b in zip(point, run.points[run.steps // 2], strict=True)]
     ahead = ahead if any(ahead) else [-part for part in run.gradients[-1]]
 
     def falls(reach: Real) -> bool:
-        with compiled.arithmetic.active():
-            there = compiled.arithmetic.converted([x + reach * part for x, part in zip(point, ahead, strict=True)])
-            compiled.require_inside(there)
-            slope = reals(compiled.gradient(there), run.digits)
+        there = [binary(x + reach * part) for x, part in zip(point, ahead, strict=True)]
+        with precision(run.trace.bits):
+            if not gauge.f.meets(gauge.landscape.on, list(map(arb, there))):
+                return False
+        slope = (real(part, run.digits) for part in gauge.sharp("gradient", there, jointly=True))
         return sum(a * b for a, b in zip(slope, ahead, strict=True)) < 0
 
     try:
         return any(ahead) and all(falls(share * (1 + norm(point)) / norm(ahead)) for share in _PROBES)
-    except FAILURES:
+    except (*FAILURES, Undecided):
         return False
 
 
-def _downward_bend(run: Run) -> str | None:
-    """The Hessian's least eigenvalue where the run ended, if it is more negative than stopping early could make it."""
-    f = Enclosures(run.trace.landscape)
-    with precision(2 * run.trace.bits):
-        point = list(map(as_ball, run.trace.exact(run.steps)))
-        if len(point) > _LARGEST_HESSIAN or not f.analytic(point):
-            return None
-        rows = f.hessian(point).tolist()
-        if not all(entry.is_finite() for row in rows for entry in row):
-            return None
-        least = eigenvalue_balls(rows)[0]
-        return decimal(num(to_fraction(least.mid())), 3) if least < -ball(run.plan.tol).sqrt() else None
-
-
-def _stuck(run: Run) -> bool:
+def is_stuck(run: Run) -> bool:
     """Whether backtracking gave up before the rule on the step's length fired."""
     if run.stopped_by != "step" or not run.steps:
         return run.stopped_by == "step"
-    length = norm([a - b for a, b in zip(run.point, run.points[-2], strict=True)])
-    return run.step_rule == "backtracking" and length > 2 * real(rounded(run.plan.tol, run.trace.bits), run.digits)
+    return run.step_rule == "backtracking" and run.step_sizes[-1] * run.gradient_norms[-2] >= _tolerance(run)
+
+
+def has_no_end(run: Run) -> bool:
+    """Whether a model's run, which a rule has stopped, is on its way to infinity as far as can be told."""
+    model = run.objective
+    return is_separable(model) or (isinstance(model, FiniteSum) and model.quadratic is None and _falls_on(run))
 
 
 def is_separable(objective: Objective) -> bool:

@@ -7,16 +7,17 @@ from fractions import Fraction
 from typing import Any
 
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.errors import InputError, LimitError
+from symgd.core.errors import InputError, LimitError, Undecided
 from symgd.core.terms import ONE, Term, num
 from symgd.descent.constants import proved_smoothness
-from symgd.descent.endings import is_separable
-from symgd.descent.loops import Plan, descend
+from symgd.descent.endings import has_no_end
+from symgd.descent.loops import descend
 from symgd.descent.numbers import MAX_DIGITS, working_bits
 from symgd.descent.progress import Progress
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Sizes
-from symgd.descent.starts import placed
+from symgd.descent.starts import placed, resting
+from symgd.descent.stepping import Plan
 from symgd.descent.trace import Trace
 from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.descent.steps import finite
@@ -65,9 +66,8 @@ def gradient_descent(
     size = None if step is None or backtracks else positive(step, "the step")
     max_steps = affordable(whole(max_steps, "max_steps", 0, MAX_COUNT), len(objective.variables), digits, stop is None)
     objective, landscape, point = placed(objective, start, whole(seed, "seed", 0, MAX_COUNT))
-    trace = Trace(landscape, point, digits, engine)
-    trace.evaluate("value", [0])
-    trace.evaluate("gradient", [0])
+    trace = Trace(resting(landscape, point), point, digits, engine)
+    trace.require_slope()
 
     smoothness = proved_smoothness(objective, timeout) if step is None else None
     if smoothness is not None and (beta := finite(smoothness.upper)) is not None and sign(beta) == 1:
@@ -80,15 +80,18 @@ def gradient_descent(
     plan = Plan(sizes, stop, tolerance, max_steps)
     rule = "backtracking" if size is None else "1/β" if step is None else "given"
     ending = descend(trace, plan, checked_progress(progress))
-    if ending == stop and is_separable(objective):
+    run = Run(objective, ending, rule, smoothness, trace, plan)
+    if ending == stop and has_no_end(run):
         # With no minimiser, a small gradient or change is not convergence, so no rule may end the run.
         ending = descend(trace, replace(plan, stop=None), progress)
-    return Run(objective, ending, rule, smoothness, trace, plan)
+    return replace(run, stopped_by=ending)
 
 
 def positive(value: Any, what: str) -> Term:
     number = constant(value, what)
-    if sign(number) != 1:
+    if (side := sign(number)) is None:
+        raise Undecided(f"{what} must be positive, and the sign of {number} could not be settled")
+    if side != 1:
         raise InputError(f"{what} must be positive, not {number}")
     return number
 

@@ -1,209 +1,259 @@
 """The descent loops, and the driver that chooses between them.
 
-A loop is a generator that adds to the trace, pauses now and then, and returns why it stopped. The plain loop runs on
-any arithmetic. The fused loop is the same for a fixed step, written out as one function. When either fails in a tuned
-arithmetic, the plain loop repeats the step on mpmath, so both engines give a run the same ending.
+A loop is a generator that adds to the trace, pauses now and then, and returns whether a rule may have fired. The plain
+loop runs on any arithmetic. The fused loop is the same for a fixed step, written out as one function. Wherever a loop
+stops, the `Stepper` takes over: it ends the run, or takes the step and finds the precision that the loop was short of.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any, TypeAlias
 
-from symgd.calculus.derivatives import derivative
-from symgd.core.errors import InputError, SymgdError
+from symgd.core.errors import Undecided
 from symgd.core.terms import Term, num
-from symgd.descent.arithmetic import FAILURES, MAGNITUDE, Arithmetic
-from symgd.descent.compiled import Compiled, listed
-from symgd.descent.draws import Draws
+from symgd.descent.arithmetic import FAILURES, MAGNITUDE, on_fractions, on_mpfr, on_mpmath
+from symgd.descent.compiled import Compiled, listed, suits_mpfr
+from symgd.descent.gauge import EXTRA_BITS
+from symgd.descent.numbers import SPARE_BITS, magnitude, reals
 from symgd.descent.progress import Progress, reporting
-from symgd.descent.sizes import Backtracking, Fixed, Sizes, Stuck
+from symgd.descent.sizes import Backtracking, Fixed, Stuck
+from symgd.descent.stepping import Plan, Stepper
 from symgd.descent.trace import Trace
-from symgd.kernel.arithmetic.points import value_at
 
-Loop: TypeAlias = Generator[None, None, str]
+Loop: TypeAlias = Generator[None, None, bool]
 _OPERATIONS = 100_000
 """About how many operations a loop does between pauses."""
-_REFERENCE_STEPS = 16
-
-
-@dataclass(frozen=True)
-class Plan:
-    sizes: Sizes
-    stop: str | None
-    tol: Term
-    max_steps: int
-    batch: Draws | None = None
-    """For SGD, the rows of step t."""
+_HIGHEST = 5
+"""The last rung at which a loop runs."""
+_TURNS = 32
+"""The stepper's steps between pauses."""
+_SOON = 256
+"""A loop that stops within so many steps is short of precision."""
 
 
 def descend(trace: Trace, plan: Plan, progress: Progress | None) -> str:
     """Take the steps, and say why they ended."""
     with reporting(progress) as report:
-        return _descend(trace, plan, report)
+        try:
+            return _Driver(trace, plan, report).run()
+        except KeyboardInterrupt:
+            trace.keep(min(trace.steps, plan.max_steps))
+            return "interrupted"
 
 
-def _descend(trace: Trace, plan: Plan, progress: Progress) -> str:
-    landscape = trace.sampled or trace.landscape
-    rows = plan.batch.size if plan.batch else landscape.size
-    stride = _OPERATIONS // (rows * landscape.operations)
-    fused = isinstance(plan.sizes, Fixed) and plan.batch is None
-    stride = max(1, stride if fused else stride // 20)
+class _Driver:
+    def __init__(self, trace: Trace, plan: Plan, progress: Progress) -> None:
+        self._trace, self._plan, self._progress = trace, plan, progress
+        self._stepper = Stepper(trace, plan)
+        self._landscape = self._stepper.gauge.landscape
+        self._on_mpfr = trace.engine != "mpmath" and suits_mpfr(self._landscape)
 
-    def finish(loop: Callable[..., Loop], compiled: Compiled, last: int) -> str:
-        with closing(loop(compiled, trace, plan, last, stride)) as steps:
-            while True:
+    def run(self) -> str:
+        trace, plan, stepper = self._trace, self._plan, self._stepper
+        pause, resume, short = 1, 0, False
+        for turn in count(1):
+            by_exact = stepper.gauge.by_exact
+            if (ending := stepper.advance()) is not None:
+                return ending
+            if short and by_exact == stepper.gauge.by_exact:
+                stepper.rung = min(stepper.needed, _HIGHEST)
+            before, short = trace.steps, False
+            if resume <= before < plan.max_steps:
+                if before in trace.known:
+                    self._in_fractions()
+                else:
+                    short = not self._in_floats() or trace.steps - before < _SOON
+                    self._on_mpfr = False
+                # A loop that gets nowhere is tried ever more rarely.
+                pause = 2 * pause if trace.steps == before and before not in trace.known else 1
+                resume = trace.steps + pause // 16
+            if turn % _TURNS == 0 or self._landscape.size * self._landscape.operations > _OPERATIONS:
+                self._report()
+        raise AssertionError
+
+    def _report(self) -> None:
+        if self._progress:
+            self._progress(min(self._trace.steps, self._plan.max_steps), self._plan.max_steps)
+
+    def _in_fractions(self) -> None:
+        trace, stepper, first = self._trace, self._stepper, self._trace.steps
+        last = min(self._plan.max_steps, stepper.exact_steps)
+        if stepper.in_fractions and first < last and (start := trace.fractions(first)) is not None:
+            try:
+                self._loop(Compiled(self._landscape, on_fractions(trace.bits)), start, last, lambda _: True)
+            finally:
+                trace.round_fractions(first)
+            stepper.in_fractions = trace.steps > first
+
+    def _in_floats(self) -> bool:
+        """False if steps had to be taken back."""
+        trace, stepper = self._trace, self._stepper
+        bits = trace.bits + EXTRA_BITS[stepper.rung]
+        if trace.engine == "mpmath" or self._on_mpfr:
+            compiled = Compiled(self._landscape, on_mpfr(bits) if self._on_mpfr else on_mpmath(bits))
+        else:
+            compiled = stepper.gauge.on(stepper.rung)
+
+        def sound(steps: range) -> bool:
+            if self._plan.stop and stepper.rung < _HIGHEST and self._has_stalled(steps[-1], bits):
+                return False
+            # MPFR is too quick to follow, and cancellation sets in gradually, so it is checked at each pause.
+            return compiled.arithmetic.balls or all(map(stepper.confirms, steps[-1:] if self._on_mpfr else steps))
+
+        with suppress(*FAILURES):
+            return self._loop(
+                compiled, compiled.arithmetic.converted(trace.held(trace.steps)), self._plan.max_steps, sound
+            )
+        return False
+
+    def _has_stalled(self, t: int, bits: int) -> bool:
+        """Whether step t was all but lost to rounding."""
+        before, after = (reals(self._trace.held(k), self._trace.digits) for k in (t - 1, t))
+        move, scale = max(abs(x - y) for x, y in zip(before, after, strict=True)), max(map(abs, after))
+        if isinstance(self._plan.sizes, Backtracking) and self._landscape.kinked:
+            return False
+        return not move or magnitude(move) < magnitude(scale) + SPARE_BITS - bits
+
+    def _loop(self, compiled: Compiled, start: list[Any], last: int, sound: Callable[[range], bool]) -> bool:
+        """Run a loop until it stops. False if it took steps that were not `sound`, which are taken back."""
+        trace, plan, first = self._trace, self._plan, self._trace.steps
+        stride = _OPERATIONS // ((plan.batch.size if plan.batch else self._landscape.size) * self._landscape.operations)
+        fused = isinstance(plan.sizes, Fixed) and plan.batch is None and trace.engine != "mpmath"
+        stride = max(1, stride if fused else stride // 20)
+        loop, checked, running = _fused if fused else _plain, first, True
+        with closing(loop(compiled, trace, plan, start, last, stride)) as steps:
+            while running:
                 try:
                     with compiled.arithmetic.active():
                         next(steps)
                 except StopIteration as end:
-                    return end.value
-                except FAILURES as error:
-                    if isinstance(error, InputError) and compiled is trace.reference:
-                        raise
-                    return "diverged" if isinstance(error, OverflowError) else "left_domain"
-                if progress:
-                    progress(min(trace.steps, last), plan.max_steps)
-
-    try:
-        if _may_hit_an_edge(trace):
-            ending = finish(_plain, trace.reference, min(1, plan.max_steps))
-            if ending != "max_steps":
-                return ending
-        patience = _REFERENCE_STEPS
-        while trace.engine != "mpmath":
-            before = trace.steps
-            ending = finish(_fused if fused else _plain, trace.tuned, plan.max_steps)
-            if ending not in ("diverged", "left_domain"):
-                return ending
-            patience = _REFERENCE_STEPS if trace.steps - before > patience else 2 * patience
-            ending = finish(_plain, trace.reference, min(plan.max_steps, trace.steps + patience))
-            if ending != "max_steps" or trace.steps == plan.max_steps:
-                return ending
-        return finish(_plain, trace.reference, plan.max_steps)
-    except Stuck as stuck:
-        return "left_domain" if stuck.at_edge else "step"
-    except KeyboardInterrupt:
-        trace.keep(trace.steps)
-        return "interrupted"
+                    running = False
+                    # Such a rule is about a step, which the stepper must take itself.
+                    if end.value and plan.stop != "gradient":
+                        trace.keep(max(first, trace.steps - 1))
+                except (*FAILURES, Stuck, Undecided):
+                    running = False
+                if (fresh := range(checked + 1, min(trace.steps, last) + 1)) and not sound(fresh):
+                    steps.close()
+                    trace.keep(checked)
+                    return False
+                checked += len(fresh)
+                if len(fresh) >= stride:
+                    self._report()
+        return True
 
 
-def _plain(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int) -> Loop:
+def _strides(total: int, stride: int) -> Iterator[int]:
+    """Counts that add up to the total. They double up to the stride, so that the pauses come early too."""
+    size = 2
+    while total > 0:
+        yield (size := min(2 * size, stride, total))
+        total -= size
+
+
+def _plain(compiled: Compiled, trace: Trace, plan: Plan, point: list[Any], last: int, stride: int) -> Loop:
     arithmetic, stop, batch = compiled.arithmetic, plan.stop, plan.batch
-    settle, choose = arithmetic.settle, plan.sizes.chooser(arithmetic, trace)
-    tol, tol_squared, limit = map(arithmetic.constant, (plan.tol, plan.tol**2, num(MAGNITUDE)))
-
-    if trace.sampled:
-        by_rows = Compiled(trace.sampled, arithmetic).batch_gradient
+    keep, choose = arithmetic.keep, plan.sizes.chooser(arithmetic, trace)
+    tol, tol_squared = map(arithmetic.constant, (plan.tol, plan.tol**2))
+    jams = stop == "gradient" and isinstance(plan.sizes, Backtracking)
 
     def slope_for(point: Sequence[Any], t: int) -> Sequence[Any]:
-        return by_rows(point, batch(t)) if batch else compiled.gradient(point)
+        slope = compiled.batch_gradient(point, batch(t)) if batch else compiled.gradient(point)
+        if arithmetic.balls and not sum(slope).is_finite():
+            raise ArithmeticError
+        return slope
 
     def short(vector: Sequence[Any]) -> bool:
-        return abs(vector[0]) < tol and settle(sum(part * part for part in vector)) < tol_squared
+        return not (abs(vector[0]) >= tol or sum(part * part for part in vector) >= tol_squared)
 
     t = trace.steps
-    point = arithmetic.converted(trace.held(t))
     slope = slope_for(point, t + 1)
     value: Any = compiled.value(point) if stop == "value" else None
-    while not (stop == "gradient" and short(slope)):
-        if t == last:
-            return "max_steps"
-        t += 1
-        size = choose(t, slope)
-        move = [size * part for part in slope]
-        before, point = point, [settle(x - part) for x, part in zip(point, move, strict=True)]
-        if max(map(abs, point)) > limit:
-            raise OverflowError
-        if t == 1 and _may_hit_an_edge(trace):
-            point = _first_landing(trace, plan, arithmetic) or point
-        if stop == "gradient" and isinstance(plan.sizes, Backtracking) and point == before:
-            raise Stuck(at_edge=False)
-        compiled.require_inside(point)
-        slope = slope_for(point, t + 1)
-        previous, value = value, compiled.value(point) if stop == "value" else None
-        trace.numbers += point
-        if (stop == "step" and short(move)) or (stop == "value" and abs(settle(value - previous)) < tol):
-            return stop
-        if t % stride == 0:
-            yield
-    return "gradient"
+    for turns in _strides(last - t, stride):
+        for _ in range(turns):
+            if stop == "gradient" and short(slope):
+                return True
+            t += 1
+            size = choose(t, slope)
+            move = [size * part for part in slope]
+            before, point = point, [keep(x - part, x) for x, part in zip(point, move, strict=True)]
+            if jams and point == before:
+                return True
+            compiled.require_inside(point)
+            slope = slope_for(point, t + 1)
+            previous, value = value, compiled.value(point) if stop == "value" else None
+            trace.numbers += point
+            if (stop == "step" and short(move)) or (stop == "value" and short([value - previous])):
+                return True
+        yield
+    return False
 
 
-def _may_hit_an_edge(trace: Trace) -> bool:
-    return not (trace.landscape.unconstrained or trace.landscape.columns or trace.sampled)
-
-
-def _first_landing(trace: Trace, plan: Plan, arithmetic: Arithmetic) -> list[Any] | None:
-    """The first step, rounded only at the end. From round numbers it often lands exactly on an edge of the domain."""
-    landscape, size = trace.landscape, plan.sizes.exact(1)
-    start = dict(zip(landscape.variables, trace.start, strict=True))
-    with suppress(SymgdError):
-        return [arithmetic.constant(start[x] - size * value_at(derivative(landscape.term, x), start)) for x in start]
-    return None
-
-
-def _fused(compiled: Compiled, trace: Trace, plan: Plan, last: int, stride: int) -> Loop:
+def _fused(compiled: Compiled, trace: Trace, plan: Plan, point: list[Any], last: int, stride: int) -> Loop:
     """Each turn tests the newest point and adds the next, so the last one added stays only if a rule fires on it."""
-    loop = _write_fused(compiled, plan)
-    first = trace.steps
-    turns, rest = divmod(last - first + 1, stride)
-
-    def strides() -> Iterator[Iterator[None]]:
-        yield from (repeat(None, stride) for _ in range(turns))
-        yield repeat(None, rest)
-
-    fired = None
+    loop, first, fired = _write_fused(compiled, plan, trace.gauge.accuracy), trace.steps, None
+    strides = (repeat(None, turns) for turns in _strides(last - first + 1, stride))
     try:
-        fired = yield from loop(compiled.arithmetic.converted(trace.held(first)), trace.numbers, trace.kept, strides())
+        fired = yield from loop(point, trace.numbers, trace.kept, strides)
     finally:
         if not fired:
             trace.keep(max(first, trace.steps - 1))
-    return plan.stop if fired and plan.stop else "max_steps"
+    return bool(fired)
 
 
-def _write_fused(compiled: Compiled, plan: Plan) -> Callable[..., Generator[None, None, bool | None]]:
-    writer, size, balls = compiled.writer(), plan.sizes.exact(1), compiled.arithmetic.balls
+def _write_fused(compiled: Compiled, plan: Plan, accuracy: int) -> Callable[..., Generator[None, None, bool | None]]:
+    """On balls a rule fires unless it certainly does not hold."""
+    writer, size, arithmetic = compiled.writer(), plan.sizes.exact(1), compiled.arithmetic
 
     def within(register: str, bound: Term) -> str:
-        return f"{writer.constant(-bound)} < {register} < {writer.constant(bound)}"
+        return f"not ({register} >= {writer.constant(bound)} or {register} <= {writer.constant(-bound)})"
 
     def short(vector: list[str], bound: Term) -> str:
         # One coordinate is enough to rule out nearly every step.
         square = f"sum([part * part for part in ({listed(vector)})])"
-        first = f"{vector[0]}.mid()" if balls else vector[0]
-        return f"{within(first, bound)} and {writer.settled(square)} < {writer.constant(bound**2)}"
+        return f"{within(vector[0], bound)} and not {square} >= {writer.constant(bound**2)}"
 
-    writer.line("previous = arrived = None")
+    def keep(x: str, register: str) -> str:
+        if arithmetic.traps:
+            return register
+        slowly = f"{writer.bind(arithmetic.keep)}({register}, {x})"
+        if not arithmetic.balls:
+            return slowly
+        bounded = f"{writer.constant(num(-MAGNITUDE))} < {register} < {writer.constant(num(MAGNITUDE))}"
+        return f"{register}.mid() if {register}.rel_accuracy_bits() >= {accuracy} and {bounded} else {slowly}"
+
+    writer.line("previous = arrived = fired = None")
     with writer.block("for turns in strides:"):
         with writer.block("for _ in turns:"):
             writer.require(compiled.landscape.on)
             move = compiled.write_gradient(writer, size, compiled.shared)
             kept = compiled.shared and compiled.write_value(writer)
             if plan.stop == "gradient":
-                writer.line(f"if {short(move, size * plan.tol)}: return True")
+                writer.line(f"if {short(move, size * plan.tol)}: fired = True")
             elif plan.stop == "step":
-                writer.line(f"small = {short(move, plan.tol)}")
-                writer.line(f"if arrived: return ({listed(map(writer.settled, move))}) and True")
-                writer.line("arrived = small")
+                writer.line("fired = arrived")
+                writer.line(f"arrived = {short(move, plan.tol)}")
             elif plan.stop == "value":
-                value = writer.assign(writer.settled(kept or compiled.write_value(writer)))
-                change = writer.settled(f"{value} - previous")
-                writer.line(f"if previous is not None and {within(change, plan.tol)}: return True")
+                value = kept or compiled.write_value(writer)
+                writer.line(f"change = previous is not None and {value} - previous")
+                writer.line(f"fired = previous is not None and {within('change', plan.tol)}")
                 writer.line(f"previous = {value}")
+            if plan.stop:
+                # A ball that is not finite fires the rule too, and then the newest point is not to be kept.
+                finite = f"sum(({listed(move)})).is_finite()" if arithmetic.balls else "True"
+                writer.line(f"if fired: return {finite}")
             # A move may be one of the coordinates themselves, so none is overwritten until all are known.
             landing = [writer.assign(f"{x} - {part}") for x, part in zip(compiled.coordinates, move, strict=True)]
             for x, register in zip(compiled.coordinates, landing, strict=True):
-                if balls:
-                    writer.line(f"if not {within(register, num(MAGNITUDE))}: raise OverflowError")
-                writer.line(f"{x} = {register}.mid()" if balls else f"{x} = {register}")
+                writer.line(f"{x} = {keep(x, register)}")
             for x in compiled.coordinates:
                 writer.line(f"numbers.append({x})")
             if kept:
                 position = f"len(numbers) // {len(compiled.coordinates)} - 2"
-                writer.line(f"if {kept}.is_finite(): values[{position}] = {kept}.mid()")
+                sharp = f"{kept}.rel_accuracy_bits() >= {accuracy}"
+                writer.line(f"if {sharp}: values[{position}] = {writer.settled(kept)}")
         writer.line("yield")
     return writer.build("point", "numbers", "values", "strides")

@@ -14,12 +14,17 @@ from mpmath import libmp
 from symgd.core.balls import precision, to_ball
 from symgd.core.constants import enclosure
 from symgd.core.errors import LimitError
+from symgd.core.printing import numeral
 from symgd.core.terms import Term, split_coefficient
 from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.descent.tails import with_tails
 
 MAX_DIGITS = 10_000
 GUARD_BITS = 20
 """About six digits. With them 50 digits still fit in three machine words."""
+SPARE_BITS = 12
+"""How many of those a result may have lost."""
+_LONG_EXPONENT = 64
 
 Binary: TypeAlias = tuple[int, int]
 """The number m·2ᵉ as (m, e). Numbers cross between libraries only in this form: their own conversions lose values."""
@@ -50,14 +55,23 @@ def rounded(constant: Term, bits: int) -> Binary:
     """A constant to `bits` significant bits."""
     if constant.op == "num":
         return _unpacked(libmp.from_rational(*constant.value.as_integer_ratio(), bits, "n"))
-    scale, rest = split_coefficient(constant)
-    value = _enclosure(rest, bits + 8)
-    if value.is_finite() and value.rel_accuracy_bits() >= bits:
-        with precision(bits + 64):
-            return midpoint(value * to_ball(scale), bits)
+    if is_sharp(value := enclosed(constant, bits + 8), bits):
+        return midpoint(value, bits)
     if sign(constant) == 0:
         return 0, 0
     raise LimitError("a constant is too large, or cancels too far, to be computed; simplify the formula")
+
+
+def enclosed(constant: Term, bits: int) -> arb:
+    scale, rest = split_coefficient(with_tails([constant])[0])
+    value = _enclosure(rest, bits + 8)
+    with precision(bits):
+        return value * to_ball(scale)
+
+
+def is_sharp(value: arb, bits: int) -> bool:
+    """Whether that many leading bits of a ball are certain."""
+    return value.rel_accuracy_bits() >= bits and value.is_finite()
 
 
 def midpoint(value: arb, bits: int) -> Binary:
@@ -99,8 +113,23 @@ def norm(vector: Sequence[Real]) -> Real:
 
 def brief(number: Real, digits: int = 3) -> str:
     """A number to a few significant digits, for display."""
-    shown = libmp.to_str(number._mpf_, digits, min_fixed=-5, max_fixed=max(digits, 6))
+    shown = _written(number, digits, min_fixed=-5, max_fixed=max(digits, 6))
     return shown.replace(".0e", "e").replace("e+", "e").removesuffix(".0")
+
+
+def _written(number: Real, digits: int, **style: int) -> str:
+    """As mpmath writes it. It takes a power of ten by squaring, which is slow for an exponent of many digits."""
+    mantissa, exponent = binary(number)
+    if exponent.bit_length() <= _LONG_EXPONENT:
+        return libmp.to_str(number._mpf_, digits, **style)
+    with precision(exponent.bit_length() + working_bits(digits) + 64):
+        logarithm = (arb(abs(mantissa)).log() + exponent * arb.const_log2()) / arb.const_log10()
+        power = int(logarithm.mid().floor().unique_fmpz())
+        share = logarithm - power
+    with precision(working_bits(digits) + 32):
+        leading = libmp.to_str((arb(10) ** share).mid()._mpf_, digits, min_fixed=0, max_fixed=0)
+    leading, _, carry = leading.partition("e")
+    return f"{'-' * (mantissa < 0)}{leading}e{'+' * (power > 0)}{numeral(power + int(carry or 0))}"
 
 
 @lru_cache(maxsize=64)
@@ -114,6 +143,12 @@ def _real_type(digits: int) -> type:
 
         def __reduce__(self) -> tuple[Any, ...]:
             return real, (binary(self), digits)
+
+        def __str__(self) -> str:
+            return _written(self, digits) if mpmath.isfinite(self) else super().__str__()
+
+        def __repr__(self) -> str:
+            return f"mpf('{self}')" if self._mpf_[2].bit_length() > _LONG_EXPONENT else super().__repr__()
 
     mpf._ctxdata = [mpf, object.__new__, [working_bits(digits), "n"]]
     return mpf

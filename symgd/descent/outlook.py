@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import sympy
 
 from symgd.core.bound import Bound
+from symgd.core.constants import decimal
 from symgd.core.display import Drawn, Picture
 from symgd.core.verdict import Status, Verdict
 from symgd.descent.numbers import brief, real, rounded
@@ -41,7 +42,7 @@ class Convergence(Drawn):
     beta: Bound | None = None
     mu: Bound | None = None
     steps_needed: int | None = None
-    """With μ > 0, the steps of gradient descent that are sure to bring the start a million times nearer to w*."""
+    """With μ > 0 and every hypothesis proved, the steps that are sure to bring the start a million times nearer to w*."""
     out_of_reach: bool = False
     """The run is not that near, and `steps_needed` is more than any run can take."""
     short_step: bool = False
@@ -97,4 +98,5 @@ def _number(value: sympy.Expr) -> str:
 
 def _size(bound: Bound) -> str:
     low, high = _number(bound.lower), _number(bound.upper)
-    return high if low == high else f"≤ {high}"
+    upper = finite(bound.upper)
+    return high if low == high else f"≤ {high if upper is None else decimal(upper, 3, side=1)}"

@@ -22,9 +22,9 @@ from symgd.core.symbolic import to_sympy
 from symgd.core.verdict import Point, Verdict
 from symgd.descent.audit import audit
 from symgd.descent.endings import ending, warnings
-from symgd.descent.loops import Plan
-from symgd.descent.numbers import Real, brief, norm, real
+from symgd.descent.numbers import Real, brief, real
 from symgd.descent.sizes import Fixed, Scheduled, size_at
+from symgd.descent.stepping import Plan
 from symgd.descent.table import Table, tabulate
 from symgd.descent.trace import Lazy, Trace
 from symgd.syntax.objective import Objective
@@ -44,7 +44,7 @@ class Run(Drawn):
 
     objective: Objective
     stopped_by: str
-    """`gradient`, `value`, `step`, `max_steps`, `diverged`, `left_domain`, or `interrupted` after Ctrl-C."""
+    """`gradient`, `value`, `step`, `max_steps`, `diverged`, `left_domain`, `undecided` or `interrupted`."""
     step_rule: str
     """How the step was chosen: `given`, `1/β`, `backtracking` or `schedule`."""
     smoothness: Bound | None
@@ -100,7 +100,7 @@ class Run(Drawn):
 
     @property
     def gradient_norms(self) -> Sequence[Real]:
-        return Lazy(self.steps + 1, lambda positions: list(map(norm, self.trace.gradients(positions))))
+        return Lazy(self.steps + 1, self.trace.gradient_norms)
 
     @property
     def step_sizes(self) -> Sequence[Real]:

@@ -8,12 +8,13 @@ from symgd.core.errors import DomainError, InputError
 from symgd.core.terms import ONE
 from symgd.descent.draws import Draws
 from symgd.descent.gd import MAX_COUNT, affordable, checked_engine, checked_progress, positive
-from symgd.descent.loops import Plan, descend
+from symgd.descent.loops import descend
 from symgd.descent.numbers import MAX_DIGITS
 from symgd.descent.progress import Progress
 from symgd.descent.run import Run
 from symgd.descent.sizes import Fixed, Scheduled
 from symgd.descent.starts import placed
+from symgd.descent.stepping import Plan
 from symgd.descent.trace import Trace
 from symgd.kernel.descent.landscape import Landscape
 from symgd.syntax.finite_sum import FiniteSum
@@ -76,7 +77,7 @@ def _sizes(step: Any) -> Fixed | Scheduled:
 
 def _defined(trace: Trace, t: int) -> bool:
     try:
-        trace.evaluate("value", [t])
+        trace.sharp("value", t)
     except DomainError:
         return not t
     return True

@@ -10,7 +10,7 @@ from flint import arb
 
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
-from symgd.core.errors import InputError, LimitError
+from symgd.core.errors import InputError, LimitError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, Arithmetic
@@ -59,7 +59,7 @@ class Scheduled:
     def chooser(self, arithmetic: Arithmetic, trace: Trace) -> Chooser:
         writer = Writer(arithmetic, {"t": "t"})
         writer.require([*self.formula.conditions, Condition(self.formula.term, ">")])
-        writer.line(f"return {writer.settled(writer.value(self.formula.term))}")
+        writer.line(f"return {writer.value(self.formula.term)}")
         schedule = writer.build("t")
 
         def choose(t: int, slope: Sequence[Any]) -> Any:
@@ -90,7 +90,7 @@ class Backtracking:
         return as_term((1, self.exponents[t - 1]))
 
     def chooser(self, arithmetic: Arithmetic, trace: Trace) -> Chooser:
-        lemma = DescentLemma(trace.landscape, trace.bits, trace.landscape.on)
+        lemma = DescentLemma(trace.landscape, arithmetic.bits, trace.landscape.on)
 
         largest = max(self.exponents[: trace.steps], default=-_EXTREME)
 
@@ -101,14 +101,17 @@ class Backtracking:
                 first = min(self.exponents[t - 2] + (point != trace.exact(t - 2)), _EXTREME)
             else:
                 # From a very steep start, skip the sizes that would throw the point far away.
-                first = min(0, 64 + max(0, *map(magnitude, trace.held(0))) - max(map(magnitude, slope)))
+                first = min(0, 64 + max(0, *map(magnitude, trace.held(0))) - max(magnitude(g.mid()) for g in slope))
                 if first < -_EXTREME:
                     raise LimitError("f is too steep at the start for backtracking; start nearer to a minimum")
+            truth: bool | None = False
             # At a kink the steps would shrink for ever, so they have a floor.
             for exponent in range(first, max(first, largest) - _HALVINGS - trace.bits - 1, -1):
-                if self.vetted.take(lemma, t, point, exponent):
+                if truth := self.vetted.take(lemma, t, point, exponent):
                     largest = max(largest, exponent)
                     return arithmetic.load((1, exponent))
+            if truth is None:
+                raise Undecided("the descent lemma could not be decided for any step")
             raise Stuck(at_edge=lemma.leaves(point, as_term((1, exponent))))
 
         return choose

@@ -5,9 +5,11 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from symgd.calculus.kinks import kinks_of
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown, sign
@@ -18,6 +20,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import MAGNITUDE
 from symgd.kernel.descent.landscape import Enclosures, Landscape
+from symgd.kernel.descent.slopes import holds_zero, sides
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
@@ -51,6 +54,20 @@ def placed(objective: Objective, start: Any, seed: int) -> tuple[Objective, Land
         need = "the loss is undefined in some row" if landscape.reads_rows([condition]) else f"it needs {condition}"
         raise DomainError(f"the start {where} is outside the domain: {need}")
     return _pinned(objective, parameters), landscape, point
+
+
+def resting(landscape: Landscape, start: tuple[Term, ...]) -> Landscape:
+    """With the start as its `rest`, if that is the bottom of a kink: of all its subgradients, a run takes 0."""
+    whole, names = landscape.term + landscape.loss, landscape.variables
+    with precision(128):
+        if not landscape.kinked or Enclosures(landscape).analytic(list(map(ball, start))):
+            return landscape
+    separate = all(len(test.free.intersection(names)) == 1 for test in kinks_of(whole, names).values())
+    with suppress(DomainError, LimitError, Undecided):
+        ahead, behind = (tuple(landscape.exact_mean(part, start) for part in side) for side in sides(whole, names))
+        if holds_zero(ahead, behind, separate):
+            return replace(landscape, rest=start)
+    return landscape
 
 
 def _pinned(objective: Objective, values: Mapping[str, Term]) -> Objective:

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from symgd.core.display import Typeset
-from symgd.descent.arithmetic import on_arb
-from symgd.descent.compiled import Compiled
-from symgd.descent.numbers import Real, brief, magnitude, reals
+from symgd.descent.numbers import binary, brief, is_sharp, real
 from symgd.syntax.values import whole
 
 if TYPE_CHECKING:
@@ -16,7 +14,6 @@ if TYPE_CHECKING:
 
 _COORDINATES = 3
 """With more variables than this, the point is left out."""
-_MOST_BITS = 70_000
 
 
 class Table(str, Typeset):
@@ -44,7 +41,7 @@ def tabulate(run: Run, rows: int) -> Table:
         value, drops = run.values[t], ["", ""]
         if t:
             predicted = run.step_sizes[t - 1] * run.gradient_norms[t - 1] ** 2
-            drops = [brief(predicted), brief(_actual_drop(run, t, predicted, value))]
+            drops = [brief(predicted), _actual_drop(run, t)]
         numbers = [brief(x, digits) for x in (*run.points[t][: len(names)], value)]
         cells.append((str(t), *numbers, brief(run.gradient_norms[t]), *drops))
     return Table.of(("step", *names, "f", "‖∇f‖", "predicted drop", "actual drop"), cells)
@@ -60,10 +57,16 @@ def _chosen(steps: int, rows: int) -> list[int]:
     return [*chosen, steps]
 
 
-def _actual_drop(run: Run, t: int, predicted: Real, value: Real) -> Real:
+def _actual_drop(run: Run, t: int) -> str:
     """Of step t. Near a minimiser the two values of f agree to all the run's digits, so they are found with more."""
-    trace = run.trace
-    lost = min(magnitude(abs(value) + 1) - magnitude(predicted), _MOST_BITS // trace.landscape.size + 400)
-    finer = Compiled(trace.landscape, on_arb(trace.bits + lost)) if lost > trace.bits // 3 else None
-    before, after = reals(trace.evaluate("value", [t - 1, t], finer), run.digits)
-    return before - after
+    gauge, ends = run.trace.gauge, (run.trace.exact(t - 1), run.trace.exact(t))
+    if ends[0] == ends[1]:
+        return "0"
+    for (rung, [before]), (_, [after]) in zip(*(gauge.narrowing("value", point) for point in ends), strict=False):
+        with gauge.on(rung).arithmetic.active():
+            drop = before - after
+        if is_sharp(drop, 32):
+            return brief(real(binary(drop.mid()), run.digits))
+        if gauge.is_last(rung):
+            break
+    return "≈ 0"

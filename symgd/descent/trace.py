@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar, overload
 
-from symgd.core.errors import DomainError
-from symgd.core.terms import Term
-from symgd.descent.arithmetic import FAILURES, on_mpmath
-from symgd.descent.compiled import Compiled, quickest
-from symgd.descent.numbers import Binary, Real, binary, real, reals, rounded, working_bits
+import gmpy2
+from flint import arb
+
+from symgd.core.errors import DomainError, Undecided
+from symgd.core.terms import Term, num
+from symgd.descent.arithmetic import FAILURES
+from symgd.descent.gauge import Gauge
+from symgd.descent.numbers import Binary, Real, binary, is_sharp, norm, real, reals, rounded, working_bits
 from symgd.kernel.descent.landscape import Coordinate, Landscape
 
 T = TypeVar("T")
 _BLOCK = 256
-_LONG = 1000
-"""From this many rows on, a value or a gradient costs far more to compute again than to keep."""
 
 
 class Lazy(Sequence[T]):
@@ -53,7 +56,7 @@ class Lazy(Sequence[T]):
 
 
 class Trace:
-    """Every coordinate in one flat list, in whichever arithmetic made it. Only the loops add to it."""
+    """Every coordinate in one flat list, in whichever arithmetic made it. Only the loops and the stepper add to it."""
 
     def __init__(
         self, landscape: Landscape, start: Sequence[Term], digits: int, engine: str, sampled: Landscape | None = None
@@ -65,79 +68,124 @@ class Trace:
         self.width = len(start)
         self.numbers: list[Any] = [real(rounded(x, self.bits), digits) for x in start]
         self.kept: dict[int, Any] = {}
-        """The values that a loop got almost free with the gradient, by step."""
-        self._known: dict[tuple[str, tuple[Binary, ...]], Any] = {}
+        """The values that came almost free on the way, by step."""
+        self.known: dict[int, Sequence[Any]] = {0: self.start}
+        """The iterates that are known exactly, as terms or fractions. `numbers` holds them rounded."""
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {key: value for key, value in vars(self).items() if key not in ("tuned", "reference")}
-        return state | {"numbers": reals(self.numbers, self.digits), "kept": {}, "_known": {}}
+        state = {key: value for key, value in vars(self).items() if key not in ("gauge", "by_rows")}
+        return state | {"numbers": reals(self.numbers, self.digits), "kept": {}}
 
     @cached_property
-    def reference(self) -> Compiled:
-        return Compiled(self.landscape, on_mpmath(self.bits))
+    def gauge(self) -> Gauge:
+        return Gauge(self.landscape, self.bits)
 
     @cached_property
-    def tuned(self) -> Compiled:
-        """What the run's engine tries first."""
-        if self.engine == "mpmath":
-            return self.reference
-        return Compiled(self.landscape, quickest(self.landscape, self.bits))
+    def by_rows(self) -> Gauge | None:
+        return self.sampled and Gauge(self.sampled, self.bits)
 
     @property
     def steps(self) -> int:
         return len(self.numbers) // self.width - 1
 
+    def add(self, point: Sequence[Coordinate]) -> None:
+        if isinstance(point[0], Term):
+            self.known[self.steps + 1] = point
+        self.numbers += [real(rounded(x, self.bits) if isinstance(x, Term) else x, self.digits) for x in point]
+
+    def stay(self, steps: int) -> None:
+        """Repeat the last point until there are that many steps."""
+        last = self.steps
+        if last in self.known:
+            self.known |= dict.fromkeys(range(last, steps + 1), self.known[last])
+        self.numbers += self.held(last) * (steps - last)
+
     def keep(self, steps: int) -> None:
         """Forget everything after that many steps."""
+        for record in (self.known, self.kept):
+            while record and next(reversed(record)) > steps:
+                record.popitem()
         del self.numbers[(steps + 1) * self.width :]
+
+    def fractions(self, t: int) -> list[Any] | None:
+        """An iterate that is known exactly, if it is rational."""
+        values = [x.rational if isinstance(x, Term) else None for x in self.exact(t)]
+        return None if None in values else [gmpy2.mpq(value) for value in values]
+
+    def round_fractions(self, first: int) -> None:
+        """Take in the iterates after the `first`, which a loop left as fractions."""
+        self.keep(self.steps)
+        start = (first + 1) * self.width
+        exact = self.numbers[start:]
+        self.known.update(enumerate(zip(*[iter(exact)] * self.width, strict=True), first + 1))
+        context = gmpy2.context(precision=self.bits)
+        self.numbers[start:] = [gmpy2.mpfr(x, 0, context) for x in exact]
 
     def held(self, t: int) -> list[Any]:
         return self.numbers[t * self.width : (t + 1) * self.width]
 
     def exact(self, t: int) -> tuple[Coordinate, ...]:
         """An iterate for the kernel. The start is as the user gave it, before rounding."""
-        return tuple(map(binary, self.held(t))) if t else self.start
+        point = self.known.get(t) or self.held(t)
+        if isinstance(point[0], gmpy2.mpq):
+            return tuple(num(Fraction(int(x.numerator), int(x.denominator))) for x in point)
+        return tuple(point if isinstance(point[0], Term) else map(binary, point))
 
     def points(self, positions: range) -> list[tuple[Real, ...]]:
         return self._grouped(map(self.held, positions))
 
     def values(self, positions: range) -> list[Real]:
-        if not self.kept:
-            return reals(self.evaluate("value", positions), self.digits)
-        return reals(
-            [self.kept[t] if t in self.kept else self.evaluate("value", [t])[0] for t in positions], self.digits
-        )
+        missing = [t for t in positions if t not in self.kept] if self.kept else positions
+        found = chain.from_iterable(self._certified("value", missing))
+        return reals([self.kept[t] if t in self.kept else next(found) for t in positions], self.digits)
 
     def gradients(self, positions: range) -> list[tuple[Real, ...]]:
-        return self._grouped(self.evaluate("gradient", positions))
+        return self._grouped(self._certified("gradient", positions))
 
-    def evaluate(self, function: str, positions: Sequence[int], first: Compiled | None = None) -> list[Any]:
-        """A function of `Compiled` at some iterates. The reference takes over wherever the `first` choice fails."""
-        if first is not None or self.landscape.size < _LONG:
-            return self._computed(function, positions, first or self.tuned)
-        keys = [(function, tuple(map(binary, self.held(t)))) for t in positions]
-        for key, t in zip(keys, positions, strict=True):
-            if key not in self._known:
-                (self._known[key],) = self._computed(function, [t], self.tuned)
-        return [self._known[key] for key in keys]
+    def gradient_norms(self, positions: range) -> list[Real]:
+        return list(map(norm, self._grouped(self._certified("gradient", positions, jointly=True))))
 
-    def _computed(self, function: str, positions: Sequence[int], first: Compiled) -> list[Any]:
-        results = []
-        with first.arithmetic.active():
+    def require_slope(self) -> None:
+        """Raise `DomainError` unless f and its gradient can be computed at the start."""
+        for function in ("value", "gradient"):
+            with _named(function, 0):
+                if (found := next(self.gauge.narrowing(function, self.start), None)) is None:
+                    raise Undecided(f"it could not be settled whether the {function} of f exists at the start")
+            if function == "value" and is_sharp(value := found[1][0], self.gauge.accuracy):
+                self.kept[0] = value.mid()
+
+    def sharp(self, function: str, t: int, jointly: bool = False) -> list[Binary]:
+        """The `"value"` or the `"gradient"` at one iterate."""
+        with _named(function, t):
+            return self.gauge.sharp(function, self.exact(t), jointly)
+
+    def _certified(self, function: str, positions: Sequence[int], jointly: bool = False) -> list[Sequence[Any]]:
+        """As `sharp` at each iterate, with the usual case written out for speed."""
+        results: list[Sequence[Any]] = []
+        compiled, accuracy = self.gauge.on(1 if self.landscape.columns else 2), self.gauge.accuracy
+        many = len(positions) > 2
+        with compiled.arithmetic.active():
             for t in positions:
-                try:
-                    results.append(getattr(first, function)(first.arithmetic.converted(self.held(t))))
-                except FAILURES:
-                    results.append(self._by_reference(function, t))
+                if many and t not in self.known:
+                    with suppress(*FAILURES):
+                        point = compiled.arithmetic.converted(self.held(t))
+                        balls = (compiled.value(point),) if function == "value" else compiled.gradient(point)
+                        if min(map(arb.rel_accuracy_bits, balls)) >= accuracy and all(map(arb.is_finite, balls)):
+                            results.append(list(map(arb.mid, balls)))
+                            continue
+                results.append(list(map(arb, self.sharp(function, t, jointly))))
         return results
-
-    def _by_reference(self, function: str, t: int) -> Any:
-        try:
-            return getattr(self.reference, function)(self.reference.arithmetic.converted(self.held(t)))
-        except FAILURES:
-            where = f"the point after step {t}" if t else "the start"
-            raise DomainError(f"the {function} of f is undefined, or too large to compute, at {where}") from None
 
     def _grouped(self, vectors: Iterable[Sequence[Any]]) -> list[tuple[Real, ...]]:
         flat = iter(reals(chain.from_iterable(vectors), self.digits))
         return list(zip(*[flat] * self.width, strict=True))
+
+
+@contextmanager
+def _named(function: str, t: int) -> Iterator[None]:
+    try:
+        yield
+    except (DomainError, OverflowError) as error:
+        where = f"the point after step {t}" if t else "the start"
+        problem = "too large to compute" if isinstance(error, OverflowError) else "undefined"
+        raise DomainError(f"the {function} of f is {problem} at {where}") from None

@@ -16,6 +16,7 @@ from symgd.core.atoms import ATOMS
 from symgd.core.conditions import Condition
 from symgd.core.terms import ONE, ZERO, Term, add, mul, num, split_coefficient, split_power, var
 from symgd.descent.arithmetic import Arithmetic
+from symgd.kernel.descent.tails import tail
 
 Scaled = tuple[Fraction, str]
 """A rational multiple of a register. Carrying the multiple along lets many constant factors become one product."""
@@ -79,7 +80,8 @@ class Writer:
         return self._known[expression]
 
     def settled(self, expression: str) -> str:
-        return f"settle({expression})" if self.arithmetic.balls else expression
+        """The result as a plain number."""
+        return f"{expression}.mid()" if self.arithmetic.balls else expression
 
     def value(self, term: Term, factor: Term = ONE) -> str:
         """A register that holds `factor * term`, for a constant factor."""
@@ -117,6 +119,8 @@ class Writer:
 
     def _compute(self, term: Term) -> Scaled:
         match term.op:
+            case "add" if (other := tail(term)) is not None:
+                return self.scaled(other)
             case "add":
                 return self._sum(term)
             case "mul":
@@ -207,7 +211,8 @@ class Writer:
     def _test(self, condition: Condition) -> str:
         scale, register = self.scaled(condition.term)
         relation = condition.relation.replace(">", "<") if scale < 0 else condition.relation
-        return f"{self.settled(register)} {relation} {self.constant(ZERO)}"
+        settled = f"settle({register})" if self.arithmetic.balls else register
+        return f"{settled} {relation} {self.constant(ZERO)}"
 
     @contextmanager
     def _provided(self, test: str) -> Iterator[None]:

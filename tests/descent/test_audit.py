@@ -55,7 +55,8 @@ def test_taylors_theorem_is_not_used_across_a_kink():
     assert audit("abs(x) + 1", "1e-3000", "0.99e-3000", max_steps=1).status == "proved"
     assert audit("abs(x) + 1", "1e-3000", "2e-3000", max_steps=1).status == "refuted"
     assert "slope that the run used" in audit("abs(x)", 1, "1/4", stop=None, max_steps=6).explain()
-    assert audit("max(x, -x)", 0, "1/4", max_steps=1).status == "refuted"
+    assert audit("max(x, -x)", 0, "1/4", max_steps=1).status == "proved"
+    assert audit("max(x, -x) + y/10", (0, 0), "1/4", max_steps=1).status == "refuted"
 
 
 @pytest.mark.parametrize(

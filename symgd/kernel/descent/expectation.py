@@ -17,6 +17,7 @@ from symgd.core.balls import ball, precision
 from symgd.core.bound import Bound
 from symgd.core.budget import Budget
 from symgd.core.constants import shown
+from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.core.verdict import Status, Verdict
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball
@@ -54,16 +55,19 @@ class _Averages:
         self.f, self.rows, self.batch = Enclosures(landscape), Enclosures(sampled), batch
         self.quadratic = is_quadratic(landscape)
 
-    def sides(self, w: list[arb], eta: arb, beta: arb) -> tuple[arb | None, arb]:
+    def sides(self, point: Sequence[Coordinate], eta: arb, beta: arb) -> tuple[arb | None, arb]:
         """The left side is None when f is undefined where some batch leads."""
         f, batch = self.f, self.batch
-        if not f.meets(f.landscape.conditions, w):
+        w = list(map(as_ball, point))
+        try:
+            slopes, value = self.rows.row_gradients_at(point), f.value_at(point)
+        except (DomainError, LimitError, Undecided):
             return arb.nan(), arb.nan()
-        slopes, full = self.rows.row_gradients(w), f.gradient(w)
+        full = [sum(parts) / len(slopes) for parts in zip(*slopes, strict=True)]
         square = dot(full, full)
         # The mean of b independent draws has 1/b of the variance of one.
         moment = square + (sum(dot(g, g) for g in slopes) / len(slopes) - square) / batch
-        right = f.value(w) - eta * square + beta * eta * eta * moment / 2
+        right = value - eta * square + beta * eta * eta * moment / 2
         draws, left = 1 if self.quadratic else batch, arb(0)
         for drawn in product(slopes, repeat=draws):
             landing = [x - eta * sum(parts) / draws for x, *parts in zip(w, *drawn, strict=True)]
@@ -99,7 +103,7 @@ def audit(
         for factor in (1,) if everywhere else (1, 3, 12):
             budget.check()
             with precision(factor * (2 * bits + 64)):
-                left, right = averages.sides(list(map(as_ball, point)), ball(eta, {"t": arb(t)}), ball(beta))
+                left, right = averages.sides(point, ball(eta, {"t": arb(t)}), ball(beta))
                 if left is None:
                     shown_sides = "f is undefined where one of the batches leads"
                 elif left.is_finite() and right.is_finite():

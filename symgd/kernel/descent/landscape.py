@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -13,12 +13,14 @@ from flint import arb, arb_mat
 from symgd.calculus.derivatives import derivative, gradient, hessian
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
-from symgd.core.errors import LimitError
+from symgd.core.errors import DomainError, LimitError
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import MAX_BITS, ZERO, Term, add, num, subterms, var
 from symgd.kernel.arithmetic.points import holds, value_at
 from symgd.kernel.arithmetic.tape import Tape, satisfied
+from symgd.kernel.descent.slopes import Slope, centred, exact_slope, is_regular
+from symgd.kernel.descent.tails import with_tails
 from symgd.syntax.data import Column
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.linear import Linear
@@ -58,6 +60,8 @@ class Landscape:
     loss: Term = ZERO
     columns: tuple[tuple[str, Column], ...] = ()
     linear: Linear | None = None
+    rest: tuple[Term, ...] | None = None
+    """A point on a kink where 0 is a subgradient, and is the slope to take."""
 
     @staticmethod
     def of(objective: Objective, parameters: Mapping[str, Term], by_rows: bool = False) -> Landscape:
@@ -108,12 +112,33 @@ class Landscape:
     def kinked(self) -> bool:
         return any(as_branch(part) is not None for part in subterms(self.term, self.loss))
 
+    @cached_property
+    def regular(self) -> bool:
+        return all(is_regular(part, self.variables) for part in (self.term, self.loss))
+
+    @cached_property
+    def slopes(self) -> tuple[Slope, Slope]:
+        """Of `term` and of `loss`, with the ties of both broken alike."""
+        if self.regular:
+            return gradient(self.term, self.variables), gradient(self.loss, self.variables)
+        both = centred(var("of term") * self.term + var("of loss") * self.loss, self.variables)
+        first, second = (tuple(substitute(s, {"of term": k, "of loss": 1 - k}) for s in both) for k in (1, 0))
+        return first, second
+
     def rows(self) -> Iterable[tuple[int, ...]]:
         return zip(*(column.integers() for _, column in self.columns), strict=True) if self.columns else [()]
 
     def exact_mean(self, term: Term, point: Sequence[Term]) -> Term:
         """The mean over the rows of a term's value. Raises as `value_at` does."""
         return add(*(value_at(term, at) for at in self._placed(point))) / self.size
+
+    def exact_gradient(self, point: Sequence[Term], rows: Sequence[int] | None = None) -> Slope:
+        """The slope that a step takes, over all rows or those listed. Raises `DomainError` where there is none."""
+        if rows is None and tuple(point) == self.rest:
+            return (ZERO,) * len(point)
+        usual = tuple(map(add, *self.slopes))
+        found = [exact_slope(self.term + self.loss, usual, self.variables, at) for at in self._placed(point, rows)]
+        return tuple(add(*parts) / len(found) for parts in zip(*found, strict=True))
 
     def exactly_meets(self, conditions: Sequence[Condition], point: Sequence[Term]) -> bool:
         if not self.reads_rows(conditions):
@@ -123,11 +148,15 @@ class Landscape:
     def reads_rows(self, conditions: Sequence[Condition]) -> bool:
         return bool(self.columns) and any(not condition.free.isdisjoint(self.names) for condition in conditions)
 
-    def _placed(self, point: Sequence[Term]) -> Iterable[dict[str, Term]]:
-        if self.size > EXACT_ROWS:
+    def place(self, point: Sequence[Term], row: int) -> dict[str, Term]:
+        cells = {name: num(int(column.numerators[row])) for name, column in self.columns}
+        return dict(zip(self.variables, point, strict=True)) | cells
+
+    def _placed(self, point: Sequence[Term], rows: Sequence[int] | None = None) -> Iterable[dict[str, Term]]:
+        rows = range(self.size) if rows is None else rows
+        if len(rows) > EXACT_ROWS:
             raise LimitError("there are too many rows to sum exactly")
-        names = (*self.variables, *self.names)
-        return (dict(zip(names, (*point, *map(num, row)), strict=True)) for row in self.rows())
+        return (self.place(point, row) for row in rows)
 
 
 class Enclosures:
@@ -149,6 +178,45 @@ class Enclosures:
     def hessian(self, point: Sequence[arb]) -> arb_mat:
         return arb_mat(len(point), len(point), self.mean(self._hessian, point))
 
+    def value_at(self, point: Sequence[Coordinate]) -> arb:
+        """At an exact point, which may be on a kink or on the edge of the domain. Raises `DomainError` outside it."""
+        rows = self._by_rows(self._value, point, None, lambda w, k: [value_at(self.whole, self.landscape.place(w, k))])
+        return sum((row[0] for row in rows), arb(0)) / len(rows)
+
+    def gradient_at(self, point: Sequence[Coordinate], rows: Sequence[int] | None = None) -> list[arb]:
+        """Likewise the slope that a step takes, over all rows or those listed."""
+        if rows is None and tuple(point) == self.landscape.rest:
+            return [arb(0)] * len(point)
+        return [sum(parts) / len(parts) for parts in zip(*self.row_gradients_at(point, rows), strict=True)]
+
+    def row_gradients_at(self, point: Sequence[Coordinate], rows: Sequence[int] | None = None) -> list[list[arb]]:
+        return self._by_rows(self._gradient, point, rows, lambda w, k: self.landscape.exact_gradient(w, [k]))
+
+    def _by_rows(
+        self,
+        tape: Tape,
+        point: Sequence[Coordinate],
+        rows: Sequence[int] | None,
+        exactly: Callable[[list[Term], int], Sequence[Term]],
+    ) -> list[list[arb]]:
+        """Balls serve for a row that is clear of every seam. Any other is worked out exactly."""
+        landscape, w, found = self.landscape, list(map(as_ball, point)), []
+        settled: dict[tuple[int, ...], list[arb]] = {}
+        for row in range(landscape.size) if rows is None else rows:
+            cells = tuple(int(column.numerators[row]) for _, column in landscape.columns)
+            if cells not in settled:
+                at = [*w, *map(arb, cells)]
+                values, inside = tape(at), self._row_meets(landscape.conditions, at)
+                clear = all(satisfied(seam, "!=") for seam in self._seams(at)) and all(v.is_finite() for v in values)
+                if not (inside and clear):
+                    exact = list(map(as_term, point))
+                    if not (holds(landscape.conditions, landscape.place(exact, row)) if inside is None else inside):
+                        raise DomainError("f is undefined at the point")
+                    values = list(map(ball, with_tails(exactly(exact, row))))
+                settled[cells] = values
+            found.append(settled[cells])
+        return found
+
     def row_gradients(self, point: Sequence[arb]) -> list[list[arb]]:
         return [self._gradient([*point, *row]) for row in self._rows]
 
@@ -164,23 +232,34 @@ class Enclosures:
         """Whether the conditions hold on every row; None if the balls are too wide to tell."""
         if not conditions:
             return True
-        if conditions not in self._tests:
-            terms = [part.term for condition in conditions for part in (*condition.when, condition)]
-            self._tests[conditions] = terms, Tape(terms, self._names)
-        terms, tape = self._tests[conditions]
         answer: bool | None = True
         for row in self._rows if self.landscape.reads_rows(conditions) else [(arb(0),) * len(self.landscape.columns)]:
-            values = dict(zip(terms, tape([*point, *row]), strict=True))
-            for condition in conditions:
-                guards = [satisfied(values[guard.term], guard.relation) for guard in condition.when]
-                truth = False in guards or satisfied(values[condition.term], condition.relation)
-                if truth is False and all(guards):
-                    return False
-                answer = answer if truth else None
+            if (truth := self._row_meets(conditions, [*point, *row])) is False:
+                return False
+            answer = answer if truth else None
         return answer
 
+    def _row_meets(self, conditions: tuple[Condition, ...], at: Sequence[arb]) -> bool | None:
+        if conditions not in self._tests:
+            terms = [part.term for condition in conditions for part in (*condition.when, condition)]
+            self._tests[conditions] = terms, self.tape(terms)
+        terms, tape = self._tests[conditions]
+        values = dict(zip(terms, tape(at), strict=True))
+        answer: bool | None = True
+        for condition in conditions:
+            guards = [satisfied(values[guard.term], guard.relation) for guard in condition.when]
+            truth = False in guards or satisfied(values[condition.term], condition.relation)
+            if truth is False and all(guards):
+                return False
+            answer = answer if truth else None
+        return answer
+
+    def tape(self, terms: Sequence[Term]) -> Tape:
+        """One that takes the point and then the columns."""
+        return Tape(with_tails(terms), self._names)
+
     def mean(self, tape: Tape, point: Sequence[arb]) -> list[arb]:
-        """Over the rows, of a tape that takes the point and then the columns."""
+        """Over the rows, of a `tape`."""
         if not self.landscape.columns:
             return tape(point)
         totals = [[sum(column) for column in tape.by_column(point, block)] for block in self._blocks]
@@ -198,26 +277,26 @@ class Enclosures:
 
     @cached_property
     def slopes(self) -> tuple[Term, ...]:
-        return gradient(self.whole, self.landscape.variables)
+        return tuple(map(add, *self.landscape.slopes))
 
     @cached_property
     def _value(self) -> Tape:
-        return Tape([self.whole], self._names)
+        return self.tape([self.whole])
 
     @cached_property
     def _gradient(self) -> Tape:
-        return Tape(self.slopes, self._names)
+        return self.tape(self.slopes)
 
     @cached_property
     def _hessian(self) -> Tape:
-        return Tape([entry for row in hessian(self.whole, self.landscape.variables) for entry in row], self._names)
+        return self.tape([entry for row in hessian(self.whole, self.landscape.variables) for entry in row])
 
     @cached_property
     def _bend(self) -> Tape:
         direction = {name: var(f"along {name}") for name in self.landscape.variables}
-        slope = add(*(u * part for u, part in zip(direction.values(), self.slopes, strict=True)))
+        slope = add(*(u * derivative(self.whole, name) for name, u in direction.items()))
         bend = add(*(u * derivative(slope, name) for name, u in direction.items()))
-        return Tape([bend], [*(u.value for u in direction.values()), *self._names])
+        return Tape(with_tails([bend]), [*(u.value for u in direction.values()), *self._names])
 
     @cached_property
     def _seams(self) -> Tape:
@@ -227,4 +306,4 @@ class Enclosures:
             if pieces is not None and pieces.op == "if":
                 seams.append(pieces.args[0])
             seams += [need.term for need in needs(part.op, part.args) if not need.when]
-        return Tape([seam for seam in seams if not seam.free.isdisjoint(self.landscape.variables)], self._names)
+        return self.tape([seam for seam in seams if not seam.free.isdisjoint(self.landscape.variables)])

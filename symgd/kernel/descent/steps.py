@@ -76,7 +76,7 @@ class DescentLemma:
         landscape, w = self.f.landscape, list(map(as_term, point))
         if not landscape.exactly_meets(self._defined, w):
             raise DomainError("f is undefined at the point")
-        slope = [landscape.exact_mean(part, w) for part in self.f.slopes]
+        slope = landscape.exact_gradient(w)
         landing = [x - eta * part for x, part in zip(w, slope, strict=True)]
         if not landscape.exactly_meets(self._required, landing):
             return None
@@ -88,20 +88,24 @@ class DescentLemma:
         values: dict[str, sympy.Basic] = {}
         if self.leaves(point, eta):
             return "f is undefined at w − η∇f(w).", values
+        sides = None
         with suppress(*_UNSETTLED):
             if (sides := self.exact_sides(point, eta)) is not None:
                 values = {LEFT: to_sympy(sides[0]), RIGHT: to_sympy(sides[1])}
         with precision(self._precisions[-1]):
-            w, size = list(map(as_ball, point)), ball(eta)
-            slope, landing = self._step(w, size)
-            left, right = self.f.value(landing), self.f.value(w) - size * dot(slope, slope) / 2
+            size, known = ball(eta), self._at(tuple(point), self._precisions[-1])
+            assert known is not None
+            _, value, _, square = known
+            left, right = self.f.value(self._landing(point, eta)), value - size * square / 2
+            if sides is not None:
+                left, right = map(ball, sides)
             excess = approximately(left - right, 3)
             return f"{LEFT} = {approximately(left)} exceeds {RIGHT} = {approximately(right)} by {excess}.", values
 
     def leaves(self, point: Sequence[Coordinate], eta: Term) -> bool:
         """Whether the step is known to land outside."""
         with precision(self._precisions[-1]):
-            inside = self.f.meets(self._required, self._step(list(map(as_ball, point)), ball(eta))[1])
+            inside = self.f.meets(self._required, self._landing(point, eta))
         with suppress(*_UNSETTLED):
             return self.exact_sides(point, eta) is None if inside is None else not inside
         return False
@@ -113,13 +117,21 @@ class DescentLemma:
     def _survey(self, point: tuple[Coordinate, ...], bits: int) -> tuple[list[arb], arb, list[arb], arb] | None:
         """w, f(w), ∇f(w) and ‖∇f(w)‖², if f is known to be defined there."""
         with precision(bits):
-            w = list(map(as_ball, point))
-            slope = self.f.gradient(w)
-            return (w, self.f.value(w), slope, dot(slope, slope)) if self.f.meets(self._defined, w) else None
+            f, w = self.f, list(map(as_ball, point))
+            value, slope = f.value(w), f.gradient(w)
+            # On a tie or a filled-in 0/0 that balls cannot see through, they are wide or not finite.
+            sharp = all(part.rad() * 2 ** (bits // 2) < 1 + abs(part) for part in (value, *slope))
+            if not (sharp and point != f.landscape.rest and f.meets(self._defined, w)):
+                try:
+                    value, slope = f.value_at(point), f.gradient_at(point)
+                except _UNSETTLED:
+                    return None
+            return w, value, slope, dot(slope, slope)
 
-    def _step(self, w: Sequence[arb], size: arb) -> tuple[list[arb], list[arb]]:
-        slope = self.f.gradient(w)
-        return slope, [x - size * part for x, part in zip(w, slope, strict=True)]
+    def _landing(self, point: Sequence[Coordinate], eta: Term) -> list[arb]:
+        if (known := self._at(tuple(point), self._precisions[-1])) is None:
+            return [arb.nan()] * len(point)
+        return [x - ball(eta) * part for x, part in zip(known[0], known[2], strict=True)]
 
 
 class Vetted:
@@ -129,10 +141,10 @@ class Vetted:
         self.exponents: list[int] = []
         self._last: object = None
 
-    def take(self, lemma: DescentLemma, t: int, point: tuple[Coordinate, ...], exponent: int) -> bool:
-        """Record step t, in place of any from t on, if the lemma holds for it."""
-        if (point, exponent) != self._last and not lemma.decide(point, as_term((1, exponent)))[0]:
-            return False
+    def take(self, lemma: DescentLemma, t: int, point: tuple[Coordinate, ...], exponent: int) -> bool | None:
+        """Record step t, in place of any from t on, if the lemma holds for it. None means undecided."""
+        if (point, exponent) != self._last and not (truth := lemma.decide(point, as_term((1, exponent)))[0]):
+            return truth
         self.exponents[t - 1 :], self._last = [exponent], (point, exponent)
         return True
 
@@ -143,7 +155,8 @@ class Vetted:
 
 
 def approximately(value: arb, digits: int = 10) -> str:
-    """A ball for display, with 0 for one that may be 0."""
+    """The digits of a ball that are certain, up to so many, with 0 for one that may be 0."""
+    digits = max(1, min(digits, value.rel_accuracy_bits() * 3 // 10 - 1))
     mantissa, mark, exponent = (arb(0) if value.contains(0) else value.mid()).str(digits, radius=False).partition("e")
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + mark + exponent.removeprefix("+")
 
@@ -178,7 +191,7 @@ def audit(
         if step not in decided:
             decided[step] = lemma.decide(*step)
             if kinked and not notes and lemma.on_seam(step[0]):
-                notes.append(f"Step {t} starts where pieces of f meet; there ∇f is the slope that the run used.")
+                notes.append(f"Step {t} starts where pieces of f meet; at a kink, ∇f is the slope that the run used.")
         truth, method = decided[step]
         if truth is False:
             sentence, values = lemma.failure(*step)

@@ -1,0 +1,210 @@
+"""One step at a time in ball arithmetic, at whatever precision it takes. Nothing else says why a run ends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from flint import arb
+
+from symgd.core.balls import ball
+from symgd.core.errors import DomainError, InputError, LimitError, Undecided
+from symgd.core.terms import Term, subterms
+from symgd.descent.arithmetic import FAILURES, MAGNITUDE, is_short
+from symgd.descent.draws import Draws
+from symgd.descent.gauge import DOUBTFUL, EXTRA_BITS
+from symgd.descent.numbers import SPARE_BITS, is_sharp, midpoint
+from symgd.descent.sizes import Backtracking, Chooser, Fixed, Sizes, Stuck, size_at
+from symgd.descent.trace import Trace
+from symgd.kernel.descent.landscape import Coordinate, as_ball, as_term
+from symgd.kernel.descent.steps import dot
+
+Place = tuple[Coordinate, ...]
+_DEPTH = 3200
+"""A coordinate that cancels to this many bits below the run's own is taken for 0."""
+_RESOLUTION = 32
+"""The bits of a step's length that must outlast rounding, while a rule may stop the run."""
+_EXACT_STEPS, _EXACT_WORK, _EXACT_PARTS = 100_000, 100, 12
+_FIRST_STEPS = 50
+
+
+@dataclass(frozen=True)
+class Plan:
+    sizes: Sizes
+    stop: str | None
+    tol: Term
+    max_steps: int
+    batch: Draws | None = None
+    """For SGD, the rows of step t."""
+
+
+class Stepper:
+    def __init__(self, trace: Trace, plan: Plan) -> None:
+        self._trace, self._plan, self.gauge = trace, plan, trace.by_rows or trace.gauge
+        landscape = self.gauge.landscape
+        self.rung = 0
+        """The precision that the loops work at."""
+        self.needed = 0
+        """The highest rung that the last step called for."""
+        self._choosers: dict[int, Chooser] = {}
+        # SGD tests a row's conditions when it draws the row.
+        own = (c for c in landscape.conditions if not (plan.batch and landscape.reads_rows([c])))
+        self._domain = (*landscape.on, *own)
+        work = (plan.batch.size if plan.batch else landscape.size) * landscape.operations
+        ties = landscape.kinked or not landscape.unconstrained
+        self.exact_steps = _EXACT_STEPS if work <= _EXACT_WORK * (100 if ties else 1) else 0
+        """So many steps are worth taking exactly, while the iterates stay short."""
+        self.in_fractions = True
+        """Whether a loop can take those steps."""
+
+    def advance(self) -> str | None:
+        """Say why the run ends here, or take a step and say if that ends it."""
+        trace, plan, t = self._trace, self._plan, self._trace.steps
+        point, self.needed = trace.exact(t), 0
+        try:
+            if plan.stop == "gradient" and self._is_below(self._slopes(point, t), lambda slope: slope):
+                return "gradient"
+            if t == plan.max_steps:
+                return "max_steps"
+            landing = self._landing(point, t)
+            next(iter(self._slopes(landing, t + 1)))
+            if plan.stop == "value":
+                self.gauge.sharp("value", landing)
+            trace.add(landing)
+            if plan.stop in ("step", "value") and self._has_settled(point, landing, t):
+                return plan.stop
+        except OverflowError:
+            return "diverged"
+        except DomainError:
+            return "left_domain"
+        except Stuck as stuck:
+            return "left_domain" if stuck.at_edge else "step"
+        except Undecided:
+            return "undecided"
+        if landing == point and isinstance(plan.sizes, Fixed) and not plan.batch:
+            trace.stay(plan.max_steps)
+        return None
+
+    def confirms(self, t: int) -> bool:
+        """Whether step t, which a loop took without balls, was right to take and landed where it should."""
+        trace, plan, compiled = self._trace, self._plan, self.gauge.on(self.rung + 1)
+        with compiled.arithmetic.active(), suppress(*FAILURES):
+            before, after = (compiled.arithmetic.converted(trace.held(k)) for k in (t - 1, t))
+            slope = compiled.batch_gradient(before, plan.batch(t)) if plan.batch else compiled.gradient(before)
+            eta, share = arb(size_at(plan.sizes, t, compiled.arithmetic.bits)), arb((1, -self.gauge.accuracy))
+            errors = [abs(x - eta * part - y) for x, part, y in zip(before, slope, after, strict=True)]
+            return (
+                all(error <= share * (abs(y) if y != 0 else 1) for error, y in zip(errors, after, strict=True))
+                and (plan.stop != "gradient" or not dot(slope, slope) < ball(plan.tol) ** 2)
+                and bool(self.gauge.f.meets(self._domain, after))
+            )
+        return False
+
+    def _slopes(self, point: Place, t: int) -> Iterable[tuple[int, list[arb]]]:
+        """Of the step from point t. Raises if even the last is not enough."""
+        batch = self._plan.batch
+        yield from self.gauge.narrowing("gradient", point, self.rung + 1, batch(t + 1) if batch else None)
+        raise Undecided("the gradient cancels too far")
+
+    def _is_below(self, ladder: Iterable[tuple[int, list[arb]]], vector: Callable[[list[arb]], list[arb]]) -> bool:
+        """Whether the length of a vector is below `tol`. One that no precision tells from `tol` is not."""
+        for rung, balls in ladder:
+            self.needed = max(self.needed, rung)
+            with self.gauge.on(rung).arithmetic.active():
+                parts = vector(balls)
+                excess = dot(parts, parts) / ball(self._plan.tol) ** 2 - 1
+                if excess < 0 or excess >= 0 or excess.rad() < arb((1, -2 * self._trace.bits)):
+                    return bool(excess < 0)
+        raise Undecided("the change cancels too far")
+
+    def _has_settled(self, point: Place, landing: Place, t: int) -> bool:
+        if self._plan.stop == "step":
+            size = self._plan.sizes.exact(t + 1)
+            return self._is_below(self._slopes(point, t), lambda slope: [ball(size) * part for part in slope])
+        first, second = (self.gauge.narrowing("value", w, self.rung + 1) for w in (point, landing))
+        both = ((max(a, b), [*before, *after]) for (a, before), (b, after) in zip(first, second, strict=False))
+        return self._is_below(both, lambda values: [values[0] - values[1]])
+
+    def _landing(self, point: Place, t: int) -> Place:
+        gauge, tried = self.gauge, False
+        for rung, slope in self._slopes(point, t):
+            self.needed = max(self.needed, rung)
+            with gauge.on(rung).arithmetic.active():
+                if (size := self._size(t + 1, slope, rung)) is None:
+                    continue
+                moves = [size * part for part in slope]
+                balls = [x - move for x, move in zip(map(as_ball, point), moves, strict=True)]
+                if any(abs(x) > MAGNITUDE for x in balls):
+                    raise OverflowError
+                if (inside := gauge.f.meets(self._domain, balls)) is False:
+                    raise DomainError("the step leaves the domain")
+                vague = [x for x in balls if not is_sharp(x, gauge.accuracy)]
+                early = isinstance(point[0], Term) and t < self.exact_steps
+                if not tried and (early or (rung >= DOUBTFUL and (vague or not inside))):
+                    tried = True
+                    if (exact := self._exactly(point, t, balls, on_edge=not inside or bool(vague))) is not None:
+                        return exact
+                if inside and all(self._is_nothing(x, rung) for x in vague):
+                    balls = [x if is_sharp(x, gauge.accuracy) else arb(0) for x in balls]
+                    if (landing := self._rounded(point, balls, moves, rung)) is not None:
+                        return landing
+        raise AssertionError
+
+    def _size(self, t: int, slope: Sequence[arb], rung: int) -> arb | None:
+        """None if the balls are too wide to choose it."""
+        sizes = self._plan.sizes
+        if isinstance(sizes, Backtracking):
+            length = sum(map(abs, slope), arb(0))
+            if not (is_sharp(length, _RESOLUTION) or self._is_nothing(length, rung)):
+                return None
+        if rung not in self._choosers or isinstance(sizes, Backtracking):
+            self._choosers[rung] = sizes.chooser(self.gauge.on(rung).arithmetic, self._trace)
+        try:
+            return self._choosers[rung](t, slope)
+        except InputError:
+            if rung > DOUBTFUL or isinstance(sizes, Backtracking):
+                raise
+            return None
+
+    def _is_nothing(self, number: arb, rung: int) -> bool:
+        gauge = self.gauge
+        lost = gauge.is_last(rung) and gauge.is_lost(number) and number.contains(0)
+        return bool(lost or abs(number) < arb((1, -gauge.bits - _DEPTH)))
+
+    def _exactly(self, point: Place, t: int, balls: list[arb], on_edge: bool) -> Place | None:
+        """The landing itself, if it is short, and is rational or where rounding would matter."""
+        landscape, batch = self.gauge.landscape, self._plan.batch
+        on_edge = on_edge or (landscape.kinked and not self.gauge.f.analytic(balls))
+        if not self.exact_steps or not (on_edge or self.in_fractions or t < _FIRST_STEPS):
+            return None
+        with suppress(LimitError, Undecided):
+            w, size = list(map(as_term, point)), self._plan.sizes.exact(t + 1)
+            slope = landscape.exact_gradient(w, batch(t + 1) if batch else None)
+            landing = tuple(x - size * part for x, part in zip(w, slope, strict=True))
+            if not landscape.exactly_meets(self._domain, landing):
+                raise DomainError("the step leaves the domain")
+            for x in landing:
+                parts = list(subterms(x))
+                if len(parts) > (_EXACT_PARTS if on_edge else 1):
+                    return None
+                if not all(is_short(part.value, self._trace.bits) for part in parts if part.op == "num"):
+                    return None
+            return landing
+        return None
+
+    def _rounded(self, point: Place, balls: list[arb], moves: list[arb], rung: int) -> Place | None:
+        """At the loops' precision, or at this rung's if that would lose the step or cross an edge."""
+        plan, gauge, w = self._plan, self.gauge, list(map(as_ball, point))
+        length, scale = sum(map(abs, moves), arb(0)), sum(map(abs, w), arb(0))
+        if plan.stop == "gradient" and isinstance(plan.sizes, Backtracking) and gauge.landscape.kinked:
+            reach = scale.upper() * arb((1, SPARE_BITS - gauge.bits))
+            if length < reach and not gauge.f.analytic([x + arb(0, reach) for x in w]):
+                raise Stuck(at_edge=False)
+        for bits in (gauge.bits + EXTRA_BITS[self.rung], gauge.bits + EXTRA_BITS[rung]):
+            landing = tuple(midpoint(x, bits) for x in balls)
+            error = scale * arb((1, -bits)) + sum(x.rad() for x in balls)
+            resolved = not plan.stop or error * 2**_RESOLUTION <= length or self._is_nothing(length, rung)
+            if resolved and gauge.f.meets(self._domain, list(map(arb, landing))):
+                return landing
+        return None
