@@ -135,8 +135,9 @@ def _equal(budget: Budget, claim: Equality, slopes: list[Derivative]) -> Verdict
 
 
 def _convex(budget: Budget, question: Curvature) -> Verdict:
-    if (verdict := question.by_rules()) is not None:
-        return verdict
+    for method in (question.by_rules, question.by_pinned_values):
+        if (verdict := method()) is not None:
+            return verdict
     for ends in chords(question.shapes, question.domain, question.f.names, question.variables, _INSTANCES):
         budget.check()
         if (verdict := question.by_chord(*ends)) is not None:

@@ -57,10 +57,10 @@ def _without_steps(slope: Term) -> Term:
     """The same term, without the steps that a factor beside them makes needless, as in max(0, u)·[u > 0]."""
 
     def rule(t: Term) -> Term | None:
-        bases = [base for base, k in map(split_power, t.args) if k >= 1] if t.op == "mul" else []
-        for step, base in product([f for f in factors(t) if f.op in ("if", "sign")], bases):
+        bases = [(base, k) for base, k in map(split_power, t.args) if k > 0] if t.op == "mul" else []
+        for step, (base, k) in product([f for f in factors(t) if f.op in ("if", "sign")], bases):
             test, rest = step.args[0], mul(*(f for f in t.args if f is not step))
-            if step.op == "sign" and base.op == "abs" and base.args[0] is test:
+            if step.op == "sign" and base.op == "abs" and base.args[0] is test and k >= 1:
                 return _without_steps(rest / base * test)
             if step.op == "if" and step.value != "==" and base.op == "max":
                 for side, value in zip((test, -test), step.args[1:], strict=True):

@@ -17,12 +17,10 @@ from symgd.core.matrices.indexed import renamed, rewritten
 from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind, truth
 from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
 from symgd.core.rewriting import substitute
-from symgd.core.terms import Term, num
+from symgd.core.terms import ZERO, Term, num
 from symgd.syntax.latex import latex
-from symgd.syntax.matrices.reader import read_matrix
-from symgd.syntax.matrices.shapes import vocabulary
+from symgd.syntax.matrices.text import matrix_tree, read_matrix
 from symgd.syntax.names import Vocabulary
-from symgd.syntax.parsing import parse_tree
 from symgd.syntax.sources import Source
 from symgd.syntax.tables import Table
 from symgd.syntax.values import constant
@@ -118,7 +116,7 @@ class MatrixExpression:
         return result if self.shape else result[0]
 
     def _named(self, first: Mapping[str, Any] | None, more: Mapping[str, Any]) -> dict[str, Any]:
-        known = Vocabulary((*self.shapes, *dimensions(self.shapes)))
+        known = Vocabulary(self._declared)
         if not isinstance(first, Mapping | None):
             raise InputError('with shapes, give values by name, as in {"X": [[1, 2]], "w": [3, 4]}')
         found = {known.find(str(name)) or str(name): value for name, value in {**(first or {}), **more}.items()}
@@ -126,16 +124,20 @@ class MatrixExpression:
             raise InputError(f"{min(strangers)} is not among the declared names ({', '.join(known.names)})")
         return found
 
+    @property
+    def _declared(self) -> tuple[str, ...]:
+        return (*self.shapes, *dimensions(self.shapes))
+
     @cached_property
     def _text(self) -> str:
-        return written(self.formula)
+        return written(self.formula, self._declared)
 
     def __repr__(self) -> str:
         return self._text
 
     def _repr_latex_(self) -> str | None:
         try:
-            return f"${latex(parse_tree(self._text, vocabulary(self.shapes)))}$"
+            return f"${latex(matrix_tree(self._text, self.shapes), self._declared)}$"
         except ParseError:
             return None
 
@@ -146,7 +148,8 @@ def read(
     """Text, a number, a SymPy expression or an earlier result, as a formula in the declared names."""
     if isinstance(value, MatrixExpression):
         if all(shapes.get(name) == value.shapes.get(name) for name in value.formula.names):
-            return value.formula
+            is_zero = value.formula.term is ZERO and not value.shape
+            return replace(value.formula, shape=expected) if is_zero and expected else value.formula
     elif not isinstance(value, str | sympy.Basic):
         value = constant(value, "with shapes, a formula that is not text")
     return read_matrix(str(value), shapes, expected, on)

@@ -15,6 +15,7 @@ from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError
 from symgd.core.formula import needs
+from symgd.core.matrices.formula import guards_nothing, partial_operations
 from symgd.core.matrices.indexed import (
     OPS,
     dimension,
@@ -126,7 +127,7 @@ def settled(slope: Term, f: Term, names: Collection[str], same: Callable[[Term, 
     kept = {
         outline(step.args[0])
         for step in parts(f)
-        if step.op in STEPS and not (_crosses(step.args[0], names) and all(map(is_total, step.args[1:])))
+        if step.op in STEPS and not (_crosses(step.args[0], names) and guards_nothing(step))
     }
 
     def is_open(step: Term) -> bool:
@@ -139,7 +140,7 @@ def settled(slope: Term, f: Term, names: Collection[str], same: Callable[[Term, 
         for test in tests:
             with suppress(DomainError):
                 sides = [on_side(term, test, side) for side in (1, -1)]
-                if all(map(is_total, sides)) and same(*sides):
+                if not partial_operations(*sides) and same(*sides):
                     term = min(sides, key=lambda t: len(outside_sums(t)))
         for test in tests:
             term = add(*(_linear(part, test, is_open) for part in summands(term)))
@@ -157,11 +158,6 @@ def _crosses(test: Term, names: Collection[str]) -> bool:
     """Whether the test is a multiple of one entry of a variable, plus something fixed."""
     moving = [split_coefficient(part)[1] for part in summands(test) if not part.free.isdisjoint(names)]
     return len(moving) == 1 and moving[0].op in ("entry", "var")
-
-
-def is_total(term: Term) -> bool:
-    """Whether the operations outside its sums are plainly defined everywhere."""
-    return all(need.positive_by_form or not need.free for t in outside_sums(term) for need in needs(t.op, t.args))
 
 
 def _linear(product: Term, test: Term, is_open: Callable[[Term], bool]) -> Term:
@@ -191,11 +187,12 @@ def _halved(term: Term, is_open: Callable[[Term], bool]) -> Term:
         test, then, otherwise = (transform(argument, rule) for argument in t.args)
         if t.value == "==":
             return otherwise
-        if any(map(_is_steep, outside_sums(then) + outside_sums(otherwise))):
-            return branch(test, ">", then, branch(test, ">=", (then + otherwise) / 2, otherwise))
         if then is ZERO:
-            return otherwise * heaviside(-test)
-        return apply("sign", test) * then if then is -otherwise else otherwise + (then - otherwise) * heaviside(test)
+            test, then, otherwise = -test, otherwise, then
+        mean = apply("sign", test) * then if then is -otherwise else otherwise + (then - otherwise) * heaviside(test)
+        if any(map(_is_steep, outside_sums(otherwise))):
+            mean = branch(test, ">", then, mean)
+        return branch(test, ">=", mean, otherwise) if any(map(_is_steep, outside_sums(then))) else mean
 
     return transform(term, rule)
 

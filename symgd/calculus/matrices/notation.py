@@ -6,33 +6,36 @@ that has at most two neighbours is a product of matrices, so the graph is taken 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
 from symgd.calculus.matrices import chains
 from symgd.calculus.matrices.chains import IDENTITY, Chain, Item, Raised, bare, flip, joined, single, tight
+from symgd.calculus.matrices.entries import by_index, scalar_text
 from symgd.calculus.matrices.tidying import flattened, step_at_zero, tidied, with_steps
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import Hidden, atoms, dimension, indices, opened
-from symgd.core.printing import text
-from symgd.core.rewriting import substitute
-from symgd.core.terms import HALF, ZERO, Term, factors, mul, split_power, summands, var
+from symgd.core.matrices.indexed import atoms, dimension, indices, opened
+from symgd.core.terms import HALF, ZERO, Term, factors, mul, split_power, summands
 
 
 class _NoNotation(Exception):
     """The graph does not come apart into products of matrices."""
 
 
-def written(formula: MatrixFormula) -> str:
+def written(formula: MatrixFormula, declared: Collection[str] = ()) -> str:
     """The formula in matrix notation or, in the rare case that there is none, entry by entry."""
-    shape = formula.shape
+    shape, taken = formula.shape, {*declared, *formula.names}
+    is_row = bool(shape.columns and not shape.rows)
     try:
-        return _sum(formula.term, (None, *shape.indices) if shape.columns and not shape.rows else shape.indices, True)
+        shown = _sum(formula.term, (None, *shape.indices) if is_row else shape.indices, True)
     except _NoNotation:
-        names = dict(zip(shape.indices, "ij", strict=False))
-        entry = _by_index(formula.term, names)
-        return f"[{entry}]_{{{', '.join(names.values())}}}" if names else entry
+        spare = [name for name in (*"ijklmpqrs", *(f"k{k}" for k in range(1, 200))) if not {name, name.upper()} & taken]
+        shown = by_index(formula.term, shape.indices, spare) + "^T" * is_row
+    if "T" in taken:
+        shown = re.sub(r"\^(-?)T\b", lambda found: "'^-1" if found[1] else "'", shown)
+    return shown
 
 
 @lru_cache(maxsize=4096)
@@ -57,7 +60,7 @@ def _sum(term: Term, at: tuple[Term | None, ...], whole: bool = False) -> str:
 
 
 def _scaled(coefficient: Term, above: str, below: str) -> str:
-    shown = text(coefficient)
+    shown = scalar_text(coefficient)
     if all(split_power(f)[0].op in ("num", "var") for f in factors(coefficient)):
         shown = shown.replace("*", " ")
     if coefficient.op == "add" or (below and not above and "/" in shown):
@@ -201,20 +204,3 @@ def _chain(base: Term, ends: tuple[Term, ...]) -> Chain:
             test, then, otherwise = (_sum(argument, ends) for argument in base.args)
             return single(f"Piecewise(({then}, {test} {base.value} 0), ({otherwise}, True))")
     return single(f"{base.op}({', '.join(_sum(argument, ends) for argument in base.args)})")
-
-
-def _by_index(term: Term, names: dict[Term, str]) -> str:
-    def shown(atom: Term) -> str:
-        if atom.op in ("entry", "delta"):
-            name, *at = atom.args if atom.op == "entry" else (var("I"), *atom.args)
-            return f"{name.value}_{{{', '.join(names[i] for i in at)}}}"
-        over, body = opened(atom, *names)
-        inner = names | {i: f"k{k}" for k, i in enumerate(over, len(names) + 1)}
-        if atom.op == "sum":
-            return f"({' '.join(f'sum_{{{inner[i]}}}' for i in over)} ({_by_index(body, inner)}))"
-        matrix = f"[{_by_index(body, inner)}]_{{{inner[over[0]]}, {inner[over[1]]}}}"
-        entry = ", ".join(names[i] for i in atom.args[3:])
-        return f"det({matrix})" if atom.op == "det" else f"inv({matrix})_{{{entry}}}"
-
-    hidden = Hidden(term)
-    return text(substitute(hidden.hide(term), {name: var(shown(atom)) for atom, name in hidden.names.items()}))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import sympy
 
-from symgd.core.formula import needs
+from symgd.core.matrices.formula import guards_nothing
 from symgd.core.matrices.indexed import OPS, Hidden, dimension, opened, renamed, size
 from symgd.core.rewriting import transform
 from symgd.core.symbolic import from_sympy, to_sympy
@@ -64,11 +64,9 @@ def step_at_zero(term: Term) -> Term | None:
 def with_steps(factor: Term) -> Term:
     """A choice between two terms that are defined everywhere, through a step function that is 1 or 0."""
     base, exponent = split_power(factor)
-    if base.op != "if" or base.value == "==" or step_at_zero(base) is not None:
+    if base.op != "if" or base.value == "==" or step_at_zero(base) is not None or not guards_nothing(base):
         return factor
     test, then, otherwise = base.args
-    if any(needs(t.op, t.args) or t.op == "inverse" for t in subterms(then, otherwise)):
-        return factor
     if then is ZERO:
         return power(otherwise * branch(-test, ">" if base.value == ">=" else ">=", ONE, ZERO), exponent)
     return power(otherwise + (then - otherwise) * branch(test, base.value, ONE, ZERO), exponent)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.formula import Formula
+from symgd.core.formula import Formula, needs
 from symgd.core.matrices.indexed import Hidden, determinant, index, opened, outside_sums
 from symgd.core.matrices.sizes import is_whole_power, whole_power
-from symgd.core.terms import Term
+from symgd.core.terms import Term, subterms
 
 SYMMETRIC, SEMIDEFINITE, DEFINITE = "symmetric", "positive semidefinite", "positive definite"
 
@@ -74,3 +74,17 @@ def needed(term: Term, domain: Domain) -> list[Condition]:
             if atom.op == "inverse":
                 found.append(Condition(determinant(over[0], over[1], body), "!="))
     return found + [c.mapped(hidden.reveal) for c in Formula.of(hidden.hide(term)).conditions]
+
+
+def partial_operations(*terms: Term) -> set[Term]:
+    """The subterms that are not plainly defined for all values of their arguments."""
+    return {
+        t
+        for t in subterms(*terms)
+        if t.op == "inverse" or any(need.free and not need.positive_by_form for need in needs(t.op, t.args))
+    }
+
+
+def guards_nothing(choice: Term) -> bool:
+    """Whether both branches of an `if` term are defined wherever its test is."""
+    return partial_operations(*choice.args[1:]) <= partial_operations(choice.args[0])

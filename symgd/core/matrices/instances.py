@@ -84,6 +84,8 @@ class Instance:
                 return num(int(at[args[0].value] == at[args[1].value]))
             case "sum":
                 return add(*(self._value(args[1], at | inner) for inner in self._positions(args[:1])))
+            case "pow" if self._value(args[0], at) is ZERO and self._value(args[1], at).free:
+                return ZERO  # Wherever it is defined. Its derivative would otherwise need log 0.
             case "if" if (taken := truth(Condition(self._value(args[0], at), term.value))) is not None:
                 return self._value(args[1 if taken else 2], at)
             case "det" | "inverse":

@@ -27,7 +27,9 @@ def _whole(name: str, period: int = 1, wave: str = "sin") -> Condition:
 def is_whole(term: Term, domain: Domain) -> bool:
     """Whether the term is a polynomial with whole coefficients, in names that are whole."""
     if term.op == "var":
-        name = term.value
+        name, span = term.value, domain.span(term.value)
+        if span.low is not None and span.low is span.high:
+            return span.low.integer is not None
         return any(c in domain.conditions for c in (_whole(name), _whole(name, 2), _whole(name, 2, "cos")))
     if term.op == "pow":
         return (term.args[1].integer or 0) > 0 and is_whole(term.args[0], domain)
@@ -46,7 +48,11 @@ def whole_power(base: Formula, exponent: Formula, domain: Domain) -> Formula:
     grows = all(rest is ONE or weight > 0 for weight, rest in parts) and all(
         (low := domain.span(name).low) is not None and sign(low - 1) in (0, 1) for name in exponent.term.free
     )
-    is_safe = (grows and sum(weight for weight, _ in parts) >= 0) or bool(base.term.rational)
+    is_safe = (
+        (grows and sum(weight for weight, _ in parts) >= 0)
+        or bool(base.term.rational)
+        or Condition(base.term, ">").positive_by_form
+    )
     own = () if is_safe else (Condition(exponent.term, ">=", when=(Condition(base.term, "=="),)),)
     return Formula(term, (*base.conditions, *exponent.conditions, *own))
 

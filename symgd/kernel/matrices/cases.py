@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
-from symgd.calculus.matrices.kinks import is_total, on_side, oriented, test_of
+from symgd.calculus.matrices.kinks import on_side, oriented, test_of
 from symgd.core.atoms import apply
 from symgd.core.errors import DomainError
-from symgd.core.formula import needs
-from symgd.core.matrices.formula import MatrixFormula, Shape
+from symgd.core.matrices.formula import MatrixFormula, Shape, guards_nothing, partial_operations
 from symgd.core.matrices.indexed import (
     OPS,
     dimension,
@@ -86,7 +85,7 @@ def off_kinks(term: Term, tests: Collection[Term], algebra: Algebra) -> Term:
     def split(t: Term) -> Term:
         nonlocal splits
         found = outside_sums(t)
-        if any(part.op == "if" and not all(map(is_total, part.args[1:])) for part in found):
+        if any(part.op == "if" and not guards_nothing(part) for part in found):
             return t
         for test in filter(None, map(test_of, found)):
             if oriented(standard(test, algebra))[1] in keys and (sides := _sides(t, test := oriented(test)[1])):
@@ -101,14 +100,9 @@ def off_kinks(term: Term, tests: Collection[Term], algebra: Algebra) -> Term:
 
 def _sides(term: Term, test: Term) -> list[Term]:
     """The term on each side of a kink, if both are defined wherever it is."""
-
-    def needed(*terms: Term) -> set:
-        found = (need for t in terms for part in outside_sums(t) for need in needs(part.op, part.args))
-        return {need for need in found if not need.positive_by_form}
-
     for steps_only in (False, True):
         with suppress(DomainError):
             sides = [on_side(term, test, side, steps_only) for side in (1, -1)]
-            if term not in sides and needed(*sides) <= needed(term):
+            if term not in sides and partial_operations(*sides) <= partial_operations(term):
                 return sides
     return []

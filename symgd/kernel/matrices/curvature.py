@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symgd.calculus.derivatives import derivative
@@ -17,12 +17,14 @@ from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
 from symgd.core.matrices.indexed import Hidden, opened, renamed, rewritten, summed
 from symgd.core.matrices.instances import Instance
+from symgd.core.matrices.sizes import pinned
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.symbolic import to_sympy
 from symgd.core.terms import HALF, ONE, Term, add, factors, mul, split_coefficient, split_power, subterms, summands, var
 from symgd.core.verdict import Status, Verdict, Witness
 from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.arithmetic.rings import Unwieldy
+from symgd.kernel.matrices.cases import specialised
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.scalars import plainly
 from symgd.kernel.matrices.signs import follows, is_definite, nonnegative
@@ -124,6 +126,14 @@ class Curvature:
             Status.PROVED, self.wording, (*reasons, "Convex terms add up to a convex function, for all sizes and data.")
         )
 
+    def by_pinned_values(self) -> Verdict | None:
+        """`by_rules`, with the values that `on` fixes put in for the scalars that do not move."""
+        values = {k: v for k, v in pinned(self.domain).items() if k in self.shapes and k not in self.variables}
+        try:
+            return replace(self, f=specialised(self.f, values)).by_rules() if values else None
+        except SymgdError:
+            return None
+
     def _bends_up_together(self, terms: list[Term]) -> bool:
         return nonnegative(along(along(add(*terms), self.variables), self.variables), self.algebra)
 
@@ -198,7 +208,8 @@ class Curvature:
     ) -> Verdict | None:
         """Refute convexity, if the graph lies above the chord at the midpoint of two instances with the same data."""
         ends = [{**end.scalars, **end.arrays} for end in (first, second)]
-        if any(value != ends[1][name] for name, value in ends[0].items() if name not in self.variables):
+        fixed = (name for name in ends[0] if name not in self.variables or name not in self.shapes)
+        if ends[0].keys() != ends[1].keys() or any(ends[0][name] != ends[1][name] for name in fixed):
             return None
         middle = Instance(
             {name: (a + second.scalars[name]) / 2 for name, a in first.scalars.items()},

@@ -162,6 +162,8 @@ class Equality:
 
     def by_instance(self, instance: Instance) -> Verdict | None:
         try:
+            if not self.names <= instance.names:
+                return None
             if not self._fits(instance):
                 return self.by_shape(instance)
             if not (admissible(instance, self.shapes, self.domain) and defined(self.reference, instance)):

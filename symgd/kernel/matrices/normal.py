@@ -12,7 +12,7 @@ from itertools import islice, product
 
 from symgd.core.atoms import apply, exp
 from symgd.core.domain import Domain
-from symgd.core.formula import needs
+from symgd.core.matrices.formula import guards_nothing
 from symgd.core.matrices.indexed import (
     OPS,
     atoms,
@@ -41,7 +41,6 @@ from symgd.core.terms import (
     power,
     split_coefficient,
     split_power,
-    subterms,
     summands,
 )
 from symgd.kernel.arithmetic.rings import Unwieldy, orientation, with_merged_exponentials
@@ -78,7 +77,7 @@ class Algebra:
 
     def _choice(self, term: Term) -> Term | None:
         """A choice between two terms that are defined everywhere, through a step that is 1 where a test is positive."""
-        if term.value == "==" or any(needs(t.op, t.args) or t.op == "inverse" for t in subterms(*term.args[1:])):
+        if term.value == "==" or not guards_nothing(term):
             return None
         test, then, otherwise = map(self.normal, term.args)
         if term.value == ">=":

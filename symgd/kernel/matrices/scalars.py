@@ -42,18 +42,16 @@ def _in_one_power(term: Term, domain: Domain) -> Term:
     weights = {name: weight for weight, name in map(split_coefficient, summands(exponent))}
     shift = sum(weights.values())
     weights.pop(ONE, None)
-    if len(weights) > 1 or not all(name.op == "var" and plainly(name - 1, ">=", domain) for name in weights):
+    if not all(name.op == "var" and plainly(name - 1, ">=", domain) for name in weights):
         return term
-    ((name, weight),) = weights.items()
-    if shift < 0 and not plainly(base, "!=", domain) and weight > 0:
+    # Where the exponent takes both signs, 0 is a base for some sizes only.
+    if len({shift >= 0, *(weight > 0 for weight in weights.values())}) > 1 and not plainly(base, "!=", domain):
         return term
-    if weight < 0 and shift >= 0 and not plainly(base, "!=", domain):
-        return term
-    number, rest = split_coefficient(base)
+    number, rest = split_coefficient(base.args[0] if base.op == "abs" and is_whole(exponent / 2, domain) else base)
     bases = [(-ONE, Fraction(number < 0)), *map(split_power, factors(rest))]
     bases = [(b, k) if k.denominator == 1 else (power(b, k), ONE.value) for b, k in bases]
-    raised = (power(power(b, name - 1), k * weight) * power(b, k * shift) for b, k in bases)
-    return mul(power(abs(number), exponent), *raised)
+    raised = (power(power(b, name - 1), k * weight) for b, k in bases for name, weight in weights.items())
+    return mul(power(abs(number), exponent), *raised, *(power(b, k * shift) for b, k in bases))
 
 
 @lru_cache(maxsize=20_000)

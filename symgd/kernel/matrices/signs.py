@@ -8,6 +8,7 @@ from itertools import combinations, permutations, product
 from symgd.core.conditions import Condition
 from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE
 from symgd.core.matrices.indexed import delta, dimension, entry, fresh, index, indices, opened, renamed, summed
+from symgd.core.matrices.sizes import is_whole_power
 from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, split_power, summands
 from symgd.kernel.matrices.factoring import cuts
 from symgd.kernel.matrices.normal import Algebra
@@ -101,6 +102,7 @@ def follows(condition: Condition, given: Sequence[Condition], algebra: Algebra) 
             base in nonzero
             or -base in nonzero
             or plainly(base, "!=", algebra.domain)
+            or (_is_zero_with_argument(base, algebra) and follows(Condition(base.args[0], "!="), given, algebra))
             or (base.op == "add" and _exceeds_a_number(base, algebra))
             or (base.op == "det" and _has_determinant(base, "!=", given, algebra))
             for base in bases
@@ -109,6 +111,11 @@ def follows(condition: Condition, given: Sequence[Condition], algebra: Algebra) 
         sign in (">", relation) and other is not ZERO and _is_positive_multiple(whole, other, algebra)
         for other, sign in known
     )
+
+
+def _is_zero_with_argument(term: Term, algebra: Algebra) -> bool:
+    """Whether the term can be 0 only where its first argument is."""
+    return term.op == "abs" or is_whole_power(term, algebra.domain)
 
 
 def _exceeds_a_number(term: Term, algebra: Algebra) -> bool:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from symgd.core.domain import Domain
+from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shapes, dimensions
 from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind
 from symgd.core.symbolic import to_sympy
+from symgd.core.terms import ZERO
 from symgd.core.verdict import Point
 from symgd.kernel.arithmetic.points import holds
 
 
 def admissible(instance: Instance, shapes: Shapes, domain: Domain) -> bool:
     """Whether the sizes are whole and positive, each array is what was declared, and the scalars are in the domain."""
-    if not all((instance.scalars[name].integer or 0) >= 1 for name in dimensions(shapes)):
+    if not all((instance.scalars.get(name, ZERO).integer or 0) >= 1 for name in dimensions(shapes)):
+        return False
+    if any(value.free or not holds(Formula.of(value).conditions, {}) for value in instance.scalars.values()):
         return False
     for name, rows in instance.arrays.items():
         shape = shapes[name]
@@ -25,7 +29,7 @@ def admissible(instance: Instance, shapes: Shapes, domain: Domain) -> bool:
 
 
 def defined(formula: MatrixFormula, instance: Instance) -> bool:
-    return holds(instance.conditions(formula), {})
+    return formula.names <= instance.names and holds(instance.conditions(formula), {})
 
 
 def as_point(instance: Instance, names: frozenset[str]) -> Point:

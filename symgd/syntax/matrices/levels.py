@@ -11,8 +11,9 @@ from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shapes
 from symgd.core.matrices.indexed import indices
 from symgd.core.terms import HALF, var
-from symgd.syntax.matrices.reader import Reader, check_length
+from symgd.syntax.matrices.reader import Conventions, Reader
 from symgd.syntax.matrices.shapes import vocabulary
+from symgd.syntax.matrices.text import check_length
 from symgd.syntax.matrices.values import Mismatch, Value, multiplied
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.tree import Node
@@ -34,7 +35,7 @@ def read_level(text: str, shapes: Shapes, on: Domain) -> tuple[MatrixFormula, di
 
 class _LevelReader(Reader):
     def __init__(self, shapes: Shapes, on: Domain) -> None:
-        super().__init__(shapes, False, on)
+        super().__init__(shapes, on, Conventions())
         self.eigenvalues: dict[str, MatrixFormula] = {}
 
     def largest(self, matrix: Value) -> Value:

@@ -40,13 +40,14 @@ def product(factors: Sequence[Node], read: Sequence[Value], shapes: Shapes, summ
             values[k] = Value(Formula(ONE), Shape(None, values[k + 1].shape.rows))
         elif k and node.op == "number" and node.value == 1 and not _sign(factors[k - 1], node):
             last = k + 1 == len(factors) or factors[k + 1].op != "reciprocal"
-            values[k] = Value(Formula(ONE), Shape(values[k - 1].shape.columns if last else None))
+            if last and values[k - 1].shape.columns:
+                values[k] = Value(Formula(ONE), Shape(values[k - 1].shape.columns))
     result = values[0]
     for k in range(1, len(values)):
         before, node, value = factors[k - 1], factors[k], values[k]
         if node.op != "reciprocal":
             _check_reach(factors[: k + 1], values[k - 1], value, shapes)
-        if node.op == "reciprocal" and SCALAR not in (result.shape, value.shape):
+        if node.op == "reciprocal" and not result.is_scalar and value.shape != SCALAR:
             result = entrywise(result, value)
         elif result.shape.rows and not result.shape.columns and value.shape.rows:
             return _columns(result, _sign(before, node), product(factors[k:], read[k:], shapes, summing), summing)

@@ -3,52 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 
 from symgd.core.atoms import log
 from symgd.core.domain import Domain
-from symgd.core.errors import LimitError, ParseError, ShapeMismatch
+from symgd.core.errors import ParseError, ShapeMismatch
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
-from symgd.core.matrices.indexed import dimension, entry, index, rewritten, size, summed
-from symgd.core.matrices.sizes import EVERYWHERE, is_whole, pinned, whole_power, with_sizes
+from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions, needed
+from symgd.core.matrices.indexed import atoms, delta, dimension, entry, index, renamed, size, summed
+from symgd.core.matrices.sizes import is_whole, whole_power, with_sizes
 from symgd.core.terms import HALF, ONE, PI, ZERO, E, num, var
 from symgd.syntax import arithmetic, limits
 from symgd.syntax.matrices.products import check_count, entries, product
-from symgd.syntax.matrices.shapes import row_names, vocabulary
+from symgd.syntax.matrices.shapes import row_names
+from symgd.syntax.matrices.spelling import check_power, is_bold_one, is_surely_a_power, power_or_transpose
 from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, added, common_shape, entrywise, inner, multiplied
-from symgd.syntax.parsing import parse_tree
 from symgd.syntax.tree import Node, ambiguous
-
-MAX_LENGTH = 2_000
 
 
 class Unsized(ParseError):
-    """A multiple of the identity whose size nothing settles."""
+    """An identity matrix, or a vector of ones, whose size nothing settles."""
 
 
-def read_matrix(text: str, shapes: Shapes, expected: Shape | None = None, on: Domain = EVERYWHERE) -> MatrixFormula:
-    """A formula in the declared names. `expected` only sizes a bare `I` or `0`, and orients the rows `X_i`."""
-    check_length(text)
-    tree = parse_tree(text, vocabulary(shapes))
-    readings, errors = [], []
-    # Some write X_i for a row as a column vector, and some keep it a row.
-    for rows_lie in (False, True):
-        try:
-            readings.append(Reader(shapes, rows_lie, on).whole(tree, expected))
-        except ParseError as error:
-            errors.append(error)
-        if readings and expected in (None, readings[-1].shape):
-            return readings[-1]
-    if not readings:
-        raise errors[0]
-    return readings[0]
-
-
-def check_length(text: str) -> None:
-    if len(text) > MAX_LENGTH:
-        raise LimitError(f"the text has {len(text):,} characters: with shapes, the limit is {MAX_LENGTH:,}")
+@dataclass(frozen=True)
+class Conventions:
+    rows_lie: bool = False
+    """Some write X_i for a row as a column vector, and some keep it a row."""
+    t_raises: bool = False
+    """Whether `w^T` is a power, where T is a declared number."""
+    ones: str | None = None
+    """The size of a bold 1 that stands beside no matrix. Without one, it is the number."""
 
 
 @dataclass
@@ -56,14 +42,16 @@ class _Index:
     """The index of a sum. Without limits, its dimension is that of the first array that it picks from."""
 
     number: int
+    body: Node
     dimension: str | None = None
 
 
 class Reader:
-    def __init__(self, shapes: Shapes, rows_lie: bool, on: Domain) -> None:
+    def __init__(self, shapes: Shapes, on: Domain, conventions: Conventions) -> None:
+        self.shapes, self.conventions = shapes, conventions
         self.domain = with_sizes(on, dimensions(shapes))
-        self.pinned = {var(name): value for name, value in pinned(self.domain).items()}
-        self.shapes, self.rows_lie = shapes, rows_lie
+        self.transposed: list[Node] = []
+        """Each `w^T` that was read as a transpose, though T is a declared number."""
         self.bound: dict[str | None, _Index] = {}
         self.summing = False
         self.numbers = 10
@@ -90,7 +78,7 @@ class Reader:
         args = node.args
         match node.op:
             case "number":
-                return Value(Formula(num(node.value)))
+                return Value(Formula(num(node.value)), Shape(self.conventions.ones if is_bold_one(node) else None))
             case "constant" if node.value in ("pi", "e"):
                 return Value(Formula(PI if node.value == "pi" else E))
             case "name":
@@ -150,22 +138,22 @@ class Reader:
         if is_row and [part.value for part in after] in ([], ["T"]):  # x^(i) and x^{(i)T}
             row = self.picked(node.args[0], script)
             return row.transposed() if after else row
-        _check_power_of_sum(node)
+        check_power(node)
         base = self.value(node.args[0])
         known = "T" in self.shapes or "T" in dimensions(self.shapes)
-        if node.op == "transpose" or (node.is_transpose and not (known and base.is_scalar)):
+        if node.op == "transpose" or (node.is_transpose and not (known and self.raises_to_t(node, base))):
             return base.transposed()
         script = node.args[1].args[0] if node.args[1].op == "neg" else node.args[1]
         if base.shape != SCALAR and script.is_transpose and not (node.args[1].bracket or script.bracket or known):
             # In A^-1^T and A^-1' the transpose is meant for the power, not for the 1.
             plain = script.args[0] if script is node.args[1] else replace(node.args[1], args=script.args[:1])
             return self.power(replace(node, args=(node.args[0], plain))).transposed()
-        if base.is_square and node.args[1].op == "neg" and node.args[1].args[0].value == "T" and not known:
+        if base.is_square and node.args[1].op == "neg" and node.args[1].args[0].value == "T":
+            if known and "\\" not in node.args[1].source:  # A^{-\top} has one reading.
+                raise ambiguous(node.text, node.start, node.end, f"{node.args[0].source}'^-1", "a power")
             return base.inverse().transposed()
         exponent = self.value(node.args[1])
-        if (fixed := rewritten(exponent.term, self.pinned.get)).integer is not None:
-            exponent = replace(exponent, formula=replace(exponent.formula, term=fixed))
-        if base.identity and exponent.is_scalar:
+        if base.identity and exponent.is_scalar and (node.value != ".^" or (exponent.term.rational or 0) > 0):
             return replace(base, formula=self.raised(base.formula, exponent.formula))
         if not (base.shape.rows and base.shape.columns) or node.value == ".^":
             return _each(self.raised, base, exponent)
@@ -175,6 +163,18 @@ class Reader:
         check_count(abs(k))
         result = reduce(multiplied, [base if k > 0 else base.inverse()] * abs(k))
         return replace(result, formula=Formula(result.term, result.formula.conditions + exponent.formula.conditions))
+
+    def raises_to_t(self, node: Node, base: Value) -> bool:
+        """Whether `base^T` is a power, given that T is a declared name."""
+        if base.is_scalar or is_surely_a_power(node):
+            return True
+        if "T" in self.shapes and self.shapes["T"].dimensions:
+            return False
+        if base.is_square or base.identity:
+            raise power_or_transpose(node)
+        if len(base.shape.dimensions) == 1:
+            self.transposed.append(node)
+        return len(base.shape.dimensions) == 1 and self.conventions.t_raises
 
     def raised(self, base: Formula, exponent: Formula) -> Formula:
         if exponent.term.free and is_whole(exponent.term, self.domain) and base.term is not ZERO:
@@ -191,6 +191,10 @@ class Reader:
                 return Value(Formula(num(base.value)), Shape(side))
             if base.op == "name" and base.value == "I" and "I" not in self.shapes:
                 return self.name(base).fitted(Shape(side, side))
+        if base.bracket == "[" and all(part.op == "name" and part.value not in self.bound for part in parts):
+            return self.by_entries(base, parts)
+        if (base.op, base.value, script.op) == ("constant", "e", "name") and script.value in self.bound:
+            return self.unit(script)
         if not all(part.op == "name" and part.value in self.bound for part in parts):
             raise script.error("a subscript here is the index of a sum, as in sum_i y_i")
         as_column = base.op == "name" and base.value not in self.shapes and base.value in row_names(self.shapes)
@@ -207,7 +211,45 @@ class Reader:
             positions.append(index(side, running.number))
         rest = Shape(*sides[len(parts) :])
         value = whole.having(whole.at(*positions, *rest.indices), rest)
-        return value.transposed() if self.rows_lie and not as_column else value
+        return value.transposed() if self.conventions.rows_lie and not as_column else value
+
+    def unit(self, script: Node) -> Value:
+        """The unit vector e_i, which is as long as its index runs."""
+        running = self.bound[script.value]
+        for part in running.body.walk():
+            if running.dimension is None and part.op == "index" and part.args[0].value != "e":
+                with suppress(ParseError):
+                    self.value(part)
+        if running.dimension is None:
+            raise script.error(f"the sum does not say how far {script.value} runs: write sum_{{{script.value}=1}}^n")
+        shape = Shape(running.dimension)
+        return Value(Formula(delta(shape.indices[0], index(running.dimension, running.number))), shape)
+
+    def by_entries(self, body: Node, names: Sequence[Node]) -> Value:
+        """A vector or a matrix from the formula for one entry, as in [w_i w_j]_{i, j}."""
+        own = {name.value: _Index(self.numbers + k + 1, body) for k, name in enumerate(names)}
+        outer, self.bound, self.numbers = self.bound, self.bound | own, self.numbers + len(names)
+        value, self.bound = self.value(body), outer
+        at = [index(running.dimension, running.number) for running in own.values() if running.dimension]
+        if not value.is_scalar or len(at) != len(names) or len(at) > 2:
+            raise body.error("write the entry as a scalar in one or two indices, as in [w_i w_j]_{i, j}")
+        shape = Shape(*map(dimension, at))
+        return value.having(renamed(value.term, dict(zip(at, shape.indices, strict=True))), shape)
+
+    def piecewise(self, node: Node) -> Value:
+        """A choice that is made entry by entry."""
+        *pieces, last = (piece.args if piece.op == "list" else () for piece in node.args)
+        is_plain = all(len(piece) == 2 and piece[1].op == "compare" and len(piece[1].args) == 2 for piece in pieces)
+        if not (is_plain and len(last) == 2 and last[1].value == "True"):
+            raise node.error("with shapes, write pieces as in Piecewise((w, w > 0), (0, True))")
+        result = self.value(last[0])
+        for then, test in reversed(pieces):
+            low, high = map(self.value, test.args if "<" in test.value[0] else test.args[::-1])
+            choose = partial(_chosen, test.value[0].replace("<", ">"))
+            result = _each(choose, high, low, self.value(then), result)
+        # A guard goes entry by entry, so it says too little of a condition that comes from inside a sum.
+        inside = (need for atom in atoms(result.term) for need in needed(atom, self.domain))
+        return replace(result, formula=Formula(result.term, (*result.formula.conditions, *inside)))
 
     def norm(self, node: Node, value: Value) -> Value:
         is_matrix = len(value.shape.dimensions) == 2
@@ -221,7 +263,7 @@ class Reader:
     def sum(self, node: Node, name: str | None, body: Node, ends: Sequence[Node] = ()) -> Value:
         """A sum over an index; without one, over an `i` that the body uses, or else over all entries."""
         self.numbers += 1
-        running, outer, summing = _Index(self.numbers), self.bound, self.summing
+        running, outer, summing = _Index(self.numbers, body), self.bound, self.summing
         if ends:
             first, last = (self.value(end).term for end in ends)
             sides = [side for shape in self.shapes.values() for side in shape.dimensions]
@@ -248,6 +290,8 @@ class Reader:
         name, first = node.value, node.args[0]
         if name in ("sum", "mean") and len(node.args) == 1:
             return self.sum(node, None, first)
+        if name == "Piecewise":
+            return self.piecewise(node)
         if name in ("eye", "ones") and len(node.args) == 1:
             return self.picked(
                 replace(node, op="name", args=(), value="I")
@@ -286,15 +330,8 @@ class Reader:
         return _each(lambda *parts: arithmetic.called(name, parts, node), *values)
 
 
-def _check_power_of_sum(node: Node) -> None:
-    """Refuse `sum(a_i - b_i)^2` and `sum (a - b)^2`, where the word may stand for a Σ that takes in the power."""
-    base = node.args[0]
-    if node.is_transpose or base.bracket or (base.op, base.value) != ("call", "sum"):
-        return
-    if base.source[3:4].isspace() or any((part.op, part.value) == ("name", "i") for part in base.walk()):
-        raised = node.text[base.end : node.args[1].end]
-        readings = f"sum({base.args[0].source}{raised})", f"({base.source}){raised}"
-        raise ambiguous(node.text, base.start, node.args[1].end, *readings)
+def _chosen(relation: str, high: Formula, low: Formula, then: Formula, otherwise: Formula) -> Formula:
+    return Formula.choice(arithmetic.total([high, -low]), relation, then, otherwise)
 
 
 def _each(operation: Callable[..., Formula], *values: Value) -> Value:
