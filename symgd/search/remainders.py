@@ -30,7 +30,7 @@ def _by_taylor(search: Search, goal: Sign, claim: Lagrange, remainder: Term, mos
     """By Taylor's theorem or by Taylor models, on the whole domain."""
     for rule, shown, reason in _rules(claim, remainder) if claim.bound.free or most is LIGHT else ():
         if (proof := _by(search, goal, rule, most)) is not None:
-            return proof, [reason, *(argument(*proof.premises[-shown:]) if proof.premises else [])]
+            return proof, [reason, *(argument(*proof.premises[-shown:]) if shown and proof.premises else [])]
     return None
 
 

@@ -20,6 +20,7 @@ from symgd.kernel.arithmetic.maxima import Guess, peaks
 from symgd.kernel.arithmetic.normal import normal
 from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.goals import Convex, Goal, Rejected, Rule, Sign, require
+from symgd.kernel.rules.regularity import defined
 from symgd.kernel.taylor.bounds import rounded_end
 
 
@@ -61,12 +62,17 @@ class Lagrange(Rule):
 
     def _smoothness(self, region: Domain) -> list[Sign]:
         needs = (*Formula.of(self.f).conditions, *Formula.of(self.bound).conditions)
-        defined = [Sign(c.term, c.relation, region.where(*c.when)) for c in needs]
-        return [*defined, *(Sign(seam, "!=", region) for seam in seams(self.f, region))]
+        needed = [Sign(c.term, c.relation, region.where(*c.when)) for c in needs]
+        return [*self._placed(region), *needed, *(Sign(seam, "!=", region) for seam in seams(self.f, region))]
+
+    def _placed(self, region: Domain) -> list[Sign]:
+        """The centre is defined. Else the other premises, which mention it, would hold for want of any point."""
+        return [goal for _, place in self.centre for goal in defined(place, region)]
 
     def _region(self, goal: Sign) -> Domain:
         """Where the premises must hold, after checking that the goal is this claim."""
         centre = dict(self.centre)
+        require(self.order >= 0 and len(centre) == len(self.centre), "not an order and a point")
         names, region = tuple(centre), hull(goal.domain, centre)
         require(all(place.free.isdisjoint(names) for place in centre.values()), "not a point")
         jet = Germ(self.f, names, centre, value_at(self.f, centre), region.conditions, sign_on(region)).jet(self.order)
@@ -107,7 +113,7 @@ class Tangents(Lagrange):
         require(self.order == 1, "not a linearization")
         self._require_homogeneous()
         names, region = tuple(dict(self.centre)), self._region(goal)
-        return [Convex(self.bound + side * self.f, names, region) for side in (1, -1)]
+        return [*self._placed(region), *(Convex(self.bound + side * self.f, names, region) for side in (1, -1))]
 
 
 def _homogeneous(term: Term, names: Sequence[str]) -> Fraction | None:
@@ -147,6 +153,6 @@ class TaylorModels(Rule):
             if peak.upper <= ceiling or (
                 peak.is_exact and peak.attained and sign(self.bound - peak.attained) in (0, 1)
             ):
-                return []
+                return defined(self.remainder, goal.domain)
             require(not peak.lower > ceiling, "the remainder is larger")
         raise Rejected("the enclosure is too wide")
