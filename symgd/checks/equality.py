@@ -8,6 +8,7 @@ from typing import Any
 from symgd.calculus.matrices.calls import shapes_for
 from symgd.checks import matrices
 from symgd.checks.deciding import Comparison, out_of_time, require_defined, settle
+from symgd.checks.inequalities import claimed_on
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
 from symgd.core.errors import AmbiguousInput, InputError
@@ -16,7 +17,6 @@ from symgd.core.terms import subterms
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
 from symgd.kernel.verdicts import refuted_by_shape
-from symgd.search.domains import simplified
 from symgd.search.explaining import place, region
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
@@ -48,7 +48,7 @@ def check_equal(
         return matrices.check_equal(reference, answer, shapes, variables, parameters, on, timeout)
     expected, given = read_pair(reference, answer, variables, parameters, on)
     equation = f"{_shown(given)} = {_shown(expected)}"
-    wording = equation + region(expected.scope.domain)
+    wording = equation + region(expected.scope.on)
     shapes = [_essential(array.shape) for array in (expected, given)]
     if shapes[0] != shapes[1]:
         return refuted_by_shape(
@@ -116,7 +116,7 @@ def _shown(array: Array) -> str:
 def _decide(budget: Budget, expected: Array, given: Array, equation: str) -> Verdict:
     scope, search = expected.scope, Prover(budget)
     defined = require_defined(budget, scope, search)
-    wording, comparisons = equation + region(simplified(search, scope.domain)), []
+    wording, comparisons = equation + claimed_on(scope.domain), []
     for index, (a, b) in enumerate(zip(given.entries, expected.entries, strict=True)):
         row, column = divmod(index, expected.shape[1] if expected.shape else 1)
         entry = (

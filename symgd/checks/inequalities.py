@@ -6,9 +6,11 @@ from typing import Any
 
 from symgd.checks.deciding import Comparison, out_of_time, require_defined, settle
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.domain import Domain
 from symgd.core.printing import brief
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
+from symgd.kernel.arithmetic.joints import essential
 from symgd.search.domains import simplified
 from symgd.search.explaining import region
 from symgd.search.prover import Prover
@@ -27,6 +29,11 @@ def check(
     """
     read = read_statement(statement, variables, parameters, on)
     return within(timeout, out_of_time(_wording(read) + region(read.scope.on), timeout), _decide, read)
+
+
+def claimed_on(domain: Domain) -> str:
+    """The words for a domain, without the conditions that plainly hold."""
+    return region(essential(domain).where(*domain.kinds))
 
 
 def _wording(statement: Statement) -> str:

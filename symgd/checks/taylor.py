@@ -14,11 +14,13 @@ from symgd.calculus.jets import Jet, derivatives, polynomial, total_degree
 from symgd.calculus.series import MAX_ORDER
 from symgd.checks import taylor_bounds
 from symgd.checks.deciding import out_of_time
+from symgd.checks.inequalities import claimed_on
 from symgd.checks.local import jet_at, with_variables
 from symgd.core.bound import Bound
-from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.display import Drawn, Picture
 from symgd.core.errors import DomainError, Undecided
+from symgd.core.formula import Formula
 from symgd.core.printing import assignments, brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
@@ -28,6 +30,7 @@ from symgd.kernel.arithmetic.germs import violated
 from symgd.kernel.arithmetic.joints import sign_on
 from symgd.kernel.taylor.bounds import ERROR, ESTIMATE
 from symgd.kernel.taylor.rules import Lagrange
+from symgd.search.explaining import region
 from symgd.syntax.names import canonical
 from symgd.syntax.objective import Objective, as_objective
 from symgd.syntax.values import whole
@@ -73,14 +76,7 @@ class Taylor(Drawn):
 
     def error(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
         """A bound on the largest |remainder| on `on`: by default, on the whole domain of f."""
-        bound = within(
-            timeout,
-            Bound(ERROR, sympy.S.Zero),
-            taylor_bounds.error,
-            self._pinned(self.objective, on),
-            self.remainder_term,
-            self.order,
-        )
+        bound = within(timeout, Bound(ERROR, sympy.S.Zero), _error, self, self._pinned(self.objective, on))
         return replace(bound, picture=Picture("taylor", self, {"on": on}))
 
     def lagrange_bound(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
@@ -106,13 +102,13 @@ class Taylor(Drawn):
 
         It is exact if a closed form is found, and otherwise has 50 certified digits.
         """
-        end, share, is_exact = self._crossing(x, timeout)
+        end, share, is_exact = self._crossing(x, timeout, is_point=True)
         between = {name: self._number(value, is_exact) for name, value in self._between(end, share).items()}
         return Point(between) if len(between) > 1 else next(iter(between.values()))
 
     def intermediate_fraction(self, x: Any, *, timeout: float = DEFAULT_TIMEOUT) -> sympy.Expr:
         """The λ in (0, 1) for which x₀ + λ(x − x₀) is the intermediate point."""
-        return self._number(*self._crossing(x, timeout)[1:])
+        return self._number(*self._crossing(x, timeout, is_point=False)[1:])
 
     @cached_property
     def polynomial_term(self) -> Term:
@@ -143,13 +139,11 @@ class Taylor(Drawn):
         top = derivatives(self._term, self.objective.variables, self.order + 1, sign_on(self.objective.domain))
         return polynomial({k: substitute(c, between) for k, c in top.items()}, self.objective.variables, self.centre)
 
-    def _crossing(self, x: Any, timeout: float) -> tuple[dict[str, Term], Term, bool]:
+    def _crossing(self, x: Any, timeout: float, is_point: bool) -> tuple[dict[str, Term], Term, bool]:
         end = self.objective.point(x)
         if (missed := violated(self.objective.conditions, self._fixed | end, self.objective.domain)) is not None:
             raise DomainError(f"f is undefined at {assignments(end)}: it needs {missed}")
-        segment = self._between(end, var(taylor_bounds.SHARE))
-        job, names = taylor_bounds.intermediate, self.objective.variables
-        found = within(timeout, None, job, self._term, self.remainder_term, names, self.order, segment, end)
+        found = within(timeout, None, _intermediate, self, end, is_point)
         if found is None:
             raise Undecided("no intermediate point was found in time")
         return end, *found
@@ -157,8 +151,10 @@ class Taylor(Drawn):
     def _number(self, value: Term, is_exact: bool) -> sympy.Expr:
         exact, digits = self.objective.to_sympy(value), taylor_bounds.rounded(value)
         # A closed form is of no use if it cancels so heavily that SymPy cannot evaluate it.
-        usable = is_exact and all(cmath.isclose(exact.evalf(n), digits, rel_tol=10 ** (1 - n)) for n in (2, 14))
-        return exact if usable or value is ZERO else digits
+        if digits.is_zero:
+            return sympy.S.Zero
+        usable = is_exact and all(cmath.isclose(exact.evalf(n) / digits, 1, rel_tol=10 ** (1 - n)) for n in (2, 14))
+        return exact if usable else digits
 
     @property
     def picture(self) -> Picture:
@@ -204,23 +200,41 @@ def check_taylor_bound(
     >>> check_taylor_bound("log(1 + exp(x))", at=0, order=1, bound="x^2/8")
     <proved: |f - T1| <= x^2/8 for f = log(1 + exp(x)) at x = 0>
     """
-    asked = with_variables(f, variables, parameters, on)
-    whole = with_variables(f, variables, parameters, None)
+    order = whole(order, "the order", 0, MAX_ORDER)
+    asked, everywhere = (with_variables(f, variables, parameters, where) for where in (on, None))
+    centre, limit = asked.point(at), asked.read(bound)
+    wording = f"|f - T{order}| <= {brief(limit.term)} for f = {brief(asked.written.term)} at {assignments(centre)}"
+    late = out_of_time(wording + region(asked.on), timeout)
+    return within(timeout, late, _check, asked, everywhere, centre, order, limit, wording)
+
+
+def _check(
+    budget: Budget,
+    asked: Objective,
+    everywhere: Objective,
+    centre: Mapping[str, Term],
+    order: int,
+    limit: Formula,
+    wording: str,
+) -> Verdict:
     try:
-        expansion = taylor(asked, at, order)
+        expansion = taylor(asked, centre, order)
     except DomainError:  # `on` says where the bound is claimed, which need not include the point.
-        expansion = taylor(whole, at, order)
-    limit = asked.read(bound)
-    wording = f"|f - T{order}| <= {brief(limit.term)} for f = {brief(asked.term)} at {assignments(expansion.centre)}"
-    region = expansion._pinned(asked)
-    centre = tuple((name, expansion.centre[name]) for name in asked.variables)
-    claim = Lagrange(expansion._term, centre, order, limit.term)
-    arguments = (
-        region,
-        claim,
-        expansion.remainder_term,
-        limit,
-        wording,
-        f"T{order} = {brief(expansion.polynomial_term)}.",
+        expansion = taylor(everywhere, centre, order)
+    claim = Lagrange(expansion._term, tuple((name, centre[name]) for name in asked.variables), order, limit.term)
+    opening = f"T{order} = {brief(expansion.polynomial_term)}."
+    wording += claimed_on(asked.given(centre).domain)
+    return taylor_bounds.check(
+        budget, expansion._pinned(asked), claim, expansion.remainder_term, limit, wording, opening
     )
-    return within(timeout, out_of_time(wording, timeout), taylor_bounds.check, *arguments)
+
+
+def _error(budget: Budget, expansion: Taylor, objective: Objective) -> Bound:
+    return taylor_bounds.error(budget, objective, expansion.remainder_term, expansion.order)
+
+
+def _intermediate(budget: Budget, expansion: Taylor, end: Mapping[str, Term], is_point: bool) -> tuple[Term, bool]:
+    names, segment = expansion.objective.variables, expansion._between(end, var(taylor_bounds.SHARE))
+    wanted = list(segment.values()) if is_point else []
+    term, remainder = expansion._term, expansion.remainder_term
+    return taylor_bounds.intermediate(budget, term, remainder, names, expansion.order, segment, end, wanted)

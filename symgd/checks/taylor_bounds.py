@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 import sympy
 
@@ -15,8 +16,8 @@ from symgd.core.balls import ball, precision, to_ball
 from symgd.core.bound import Bound
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
-from symgd.core.constants import enclosure
-from symgd.core.domain import Domain, Span
+from symgd.core.constants import THOROUGH, enclosure
+from symgd.core.domain import Domain, Span, threshold
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.printing import assignments
@@ -27,7 +28,7 @@ from symgd.kernel import verdicts
 from symgd.kernel.arithmetic.germs import germ_at
 from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.joints import seams, sign_on
-from symgd.kernel.arithmetic.points import value_at
+from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.goals import Sign
 from symgd.kernel.taylor.bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
 from symgd.kernel.taylor.rules import Lagrange, hull
@@ -106,8 +107,12 @@ def intermediate(
     order: int,
     segment: Mapping[str, Term],
     end: Mapping[str, Term],
+    wanted: Sequence[Term],
 ) -> tuple[Term, bool]:
-    """The share of the way along `segment` at which Lagrange's form is the remainder, and whether that is exact."""
+    """The share of the way along `segment` at which Lagrange's form is the remainder, and whether that is exact.
+
+    If it is not, it is close enough to give all the digits of the `wanted` terms.
+    """
     given = {name: value for name, value in end.items() if name not in variables}
     along = substitute(term, given | dict(segment))
     gap = derivatives(along, [SHARE], order + 1, sign_on(_UNIT)).get((order + 1,), ZERO) - value_at(remainder, end)
@@ -120,17 +125,36 @@ def intermediate(
             f"no intermediate point was found; Taylor's theorem needs f to have {order + 1} derivatives all the way"
         )
     low, high = bracket
-    budget.offer((num(low), False))
+    if is_enough := _settles(bracket, wanted):
+        budget.offer((num(low), False))
     with precision(8 * DIGITS):
         near = {SHARE: to_ball(low)}
-        for guess in (*inverted(gap, SHARE), *(point[SHARE] for point in exact_zeros([gap], near))):
+        origins = (found[2] for found in map(threshold, wanted) if found)
+        for guess in (*origins, *inverted(gap, SHARE), *(point[SHARE] for point in exact_zeros([gap], near))):
             if ball(guess) >= to_ball(low) and ball(guess) <= to_ball(high) and vanishes(gap, along, {SHARE: guess}):
                 return guess, True
+    for digits in () if is_enough else (4 * DIGITS, 16 * DIGITS, 64 * DIGITS):
+        budget.check()
+        if (bracket := crossing(gap, along, SHARE, digits)) is not None and _settles(bracket, wanted):
+            return num(bracket[0]), False
+    if not is_enough:
+        raise Undecided("a coordinate of the intermediate point could not be told from 0")
     return num(low), False
 
 
+def _settles(bracket: tuple[Fraction, Fraction], wanted: Sequence[Term]) -> bool:
+    """Whether each term, which is linear in the share, has the same digits at both ends. Near 0 they cancel."""
+    for term in (term for term in wanted if term.free == {SHARE}):
+        low, high = (substitute(term, {SHARE: end}) for end in bracket)
+        value, change = (enclosure(constant, 16, THOROUGH) for constant in (low, high - low))
+        if not abs(value) > abs(change) * 10 ** (DIGITS + 3):
+            return False
+    return True
+
+
 def rounded(constant: Term) -> sympy.Float:
-    return to_float(enclosure(constant, 4 * DIGITS))
+    value = enclosure(constant, 4 * DIGITS, THOROUGH)
+    return sympy.Float(0) if value.contains(0) and sign(constant) == 0 else to_float(value)
 
 
 def _helpers(budget: Budget) -> Helpers:

@@ -8,6 +8,7 @@ import sympy
 
 from symgd.core.constants import decimal, shown
 from symgd.core.display import Drawn, Picture
+from symgd.core.long_numbers import printable
 from symgd.core.symbolic import from_sympy
 
 _DIGITS = 12
@@ -24,6 +25,10 @@ class Bound(Drawn):
     reasons: tuple[str, ...] = ()
     picture: Picture | None = field(default=None, compare=False)
     """What `plot` draws. It is no part of the evidence."""
+
+    def __post_init__(self) -> None:
+        for name in ("lower", "upper", "exact"):
+            object.__setattr__(self, name, printable(getattr(self, name)))
 
     def explain(self) -> str:
         """The value, and why it is no smaller and no larger."""

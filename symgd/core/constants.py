@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 
 from flint import arb
 
@@ -10,6 +10,8 @@ from symgd.core.balls import ball, precision
 from symgd.core.terms import Term
 
 PRECISIONS = (64, 256, 2048)
+THOROUGH = (*PRECISIONS, 20_000)
+"""For digits that will be shown."""
 
 
 def sign(constant: Term, precisions: tuple[int, ...] = PRECISIONS) -> int | None:
@@ -24,9 +26,9 @@ def sign(constant: Term, precisions: tuple[int, ...] = PRECISIONS) -> int | None
     return None
 
 
-def enclosure(constant: Term, bits: int = 64) -> arb:
+def enclosure(constant: Term, bits: int = 64, extras: tuple[int, ...] = PRECISIONS) -> arb:
     """A ball around a constant, good to `bits` relative bits if some working precision gets there."""
-    for extra in PRECISIONS:
+    for extra in extras:
         with precision(bits + extra):
             value = ball(constant)
         if value.is_finite() and value.rel_accuracy_bits() >= bits:
@@ -35,16 +37,26 @@ def enclosure(constant: Term, bits: int = 64) -> arb:
 
 
 def decimal(constant: Term, digits: int = 6, side: int = 0) -> str:
-    """A constant to `digits` significant digits, for display: to the nearest, or down (-1) or up (1)."""
-    with precision(4 * digits + 64):
-        value = enclosure(constant, 4 * digits + 32)
-        end = value.mid() if not side else value.upper() if side > 0 else value.lower()
-        mantissa, _, exponent = end.str(digits + 12, radius=False).partition("e")
-    rounding = (ROUND_HALF_EVEN, ROUND_CEILING, ROUND_FLOOR)[side]
-    context = Context(prec=digits, rounding=rounding)
-    if abs(int(exponent or 0)) > 1000:
-        return f"{context.normalize(Decimal(mantissa))}e{int(exponent)}"
-    number = context.normalize(Decimal(f"{mantissa}e{exponent or 0}" if end.is_finite() else "nan"))
+    """A constant to `digits` significant digits, for display: to the nearest, or down (-1) or up (1).
+
+    Digits that are not certain are left off. To the nearest, a constant that no ball tells from 0 is "0".
+    """
+    context = Context(digits, (ROUND_HALF_EVEN, ROUND_CEILING, ROUND_FLOOR)[side], Emin=MIN_EMIN, Emax=MAX_EMAX)
+    if constant.op == "num":
+        number = context.divide(*map(Decimal, constant.value.as_integer_ratio()))
+    else:
+        value = enclosure(constant, 4 * digits + 32, THOROUGH)
+        if not value.is_finite() or (value.contains(0) and not side):
+            return "0" if value.is_finite() else "NaN"
+        if not side:
+            context.prec = max(1, min(digits, value.rel_accuracy_bits() * 3 // 10 - 1))
+        with precision(4 * digits + 64):
+            middle, radius, exponent = map(int, value.mid_rad_10exp(digits + 12))
+        number = context.plus(Decimal(middle + side * radius))
+        if abs(exponent) > MAX_EMAX // 2:
+            return f"{context.normalize(number.scaleb(-number.adjusted(), context))}e{exponent + number.adjusted()}"
+        number = number.scaleb(exponent, context)
+    number = context.normalize(number)
     return format(number, "f" if -5 < number.adjusted() < digits else "e").replace("e+", "e")
 
 
@@ -53,4 +65,7 @@ def shown(constant: Term) -> str:
     exact = repr(constant)
     if constant.op == "num" and len(exact) <= 12:
         return exact
-    return f"{exact} ≈ {decimal(constant)}" if len(exact) <= 48 else f"about {decimal(constant, 10)}"
+    digits = decimal(constant, 6 if len(exact) <= 48 else 10)
+    if digits == "0":
+        digits = f"0 ± {max(decimal(constant, 1, -1).lstrip('-'), decimal(constant, 1, 1), key=Decimal)}"
+    return f"{exact} ≈ {digits}" if len(exact) <= 48 else f"about {digits}"

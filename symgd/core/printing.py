@@ -9,7 +9,20 @@ from typing import Any
 import gmpy2
 
 from symgd.core.conditions import Condition
-from symgd.core.terms import ONE, E, Term, add, factors, natural, node, split_coefficient, split_power, var
+from symgd.core.terms import (
+    ONE,
+    PI,
+    E,
+    Term,
+    add,
+    factors,
+    natural,
+    node,
+    split_coefficient,
+    split_power,
+    subterms,
+    var,
+)
 
 _ZEROS = 9
 
@@ -19,6 +32,9 @@ def text(term: Term) -> str:
     >>> text((var("x") - 1) ** 2 / 2 - 1 / var("y"))
     '(x - 1)^2/2 - 1/y'
     """
+    for name, constant, spelling in (("e", E, "exp(1)"), ("pi", PI, "acos(-1)")):
+        if name in term.free:  # A variable has taken the constant's name.
+            term = _replaced(term, constant, var(spelling))
     if term is E:
         return "e"
     match term.op:
@@ -40,6 +56,13 @@ def text(term: Term) -> str:
             test, then, otherwise = term.args
             return f"Piecewise(({text(then)}, {Condition(test, term.value)}), ({text(otherwise)}, True))"
     return f"{term.op}({', '.join(map(text, term.args))})"
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    done = {old: new}
+    for t in subterms(term):
+        done.setdefault(t, node(t.op, tuple(done[a] for a in t.args), t.value))
+    return done[term]
 
 
 def assignments(values: Mapping[str, object]) -> str:
@@ -132,4 +155,6 @@ def _raised(base: Term, exponent: Term) -> str:
         loose = term.op in ("add", "mul", "pow") or (term.op == "num" and not shown.isdigit())
         return f"({shown})" if loose else shown
 
+    if base.free and exponent is var("T") and not (base.op == "add" and base.args[0].op == "num"):
+        return f"{tight(base)}^(T)"  # Without the brackets, it would be a transpose.
     return f"{tight(base)}^{tight(exponent)}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from fractions import Fraction
 
+import flint
 import sympy
 
 from symgd.core.atoms import ATOMS
@@ -14,10 +15,27 @@ from symgd.core.constants import sign
 from symgd.core.errors import DomainError, InputError
 from symgd.core.floats import meant
 from symgd.core.formula import NOWHERE, Formula, Raise
-from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, compares, node, num, split_power, subterms, var
+from symgd.core.long_numbers import LongNumber, is_long, printable
+from symgd.core.terms import (
+    HALF,
+    ONE,
+    PI,
+    ZERO,
+    E,
+    Term,
+    compares,
+    node,
+    num,
+    split_coefficient,
+    split_power,
+    subterms,
+    summands,
+    var,
+)
 
 _BY_CLASS = {atom.symbolic: atom for atom in ATOMS.values() if atom.symbolic}
 _HIGH_DEGREE = 12
+_FINEST = 60
 _HYPERBOLIC = (sympy.sinh, sympy.cosh, sympy.tanh)
 _RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "==": sympy.Eq, "!=": sympy.Ne}
 
@@ -30,10 +48,16 @@ def to_sympy(term: Term, symbols: Mapping[str, sympy.Symbol] | None = None) -> s
     return done[term]
 
 
+def to_result(term: Term, symbols: Mapping[str, sympy.Symbol] | None = None) -> sympy.Expr:
+    """As `to_sympy`, for a user, who must be able to print it."""
+    expression = to_sympy(term, symbols)
+    return printable(expression) if any(is_long(t.value) for t in subterms(term) if t.op == "num") else expression
+
+
 def _convert(term: Term, args: list[sympy.Expr], symbols: Mapping[str, sympy.Symbol]) -> sympy.Expr:
     match term.op:
         case "num":
-            return sympy.Rational(term.value.numerator, term.value.denominator)
+            return _rational(term.value)
         case "var":
             return symbols[term.value] if term.value in symbols else sympy.Symbol(term.value)
         case "pi":
@@ -49,8 +73,14 @@ def _convert(term: Term, args: list[sympy.Expr], symbols: Mapping[str, sympy.Sym
         ):
             # Before it takes a root of an even power, SymPy expands the base into its real and imaginary parts.
             return sympy.Pow(sympy.Abs(args[0].base, evaluate=False), args[0].exp * args[1])
+        case "pow" if (scale := split_coefficient(term.args[0])[0]) and _is_fine(scale, term.args[1].rational):
+            rest = args[0] / _rational(abs(scale))
+            return _by_primes(abs(scale), term.args[1].value) * sympy.Pow(rest, args[1])
         case "pow":
             return sympy.Pow(*args)
+        case "exp" if logs := _fine_logarithms(term.args[0]):
+            rest = args[0] - sympy.Add(*(_rational(k) * sympy.log(_rational(base)) for base, k in logs))
+            return sympy.Mul(*(_by_primes(base, k) for base, k in logs), sympy.exp(rest))
         case "if" if not term.args[0].free and (side := sign(term.args[0])) is not None:
             return args[1 if compares(side, term.value) else 2]
         case "if":
@@ -70,6 +100,29 @@ def _convert(term: Term, args: list[sympy.Expr], symbols: Mapping[str, sympy.Sym
         for factor in sympy.Mul.make_args(result):
             _leave_open(factor)
     return result
+
+
+def _rational(value: Fraction) -> sympy.Rational:
+    return sympy.Rational(value.numerator, value.denominator)
+
+
+def _is_fine(base: Fraction, exponent: Fraction | None) -> bool:
+    """Whether SymPy may make a huge integer of this power: it turns 12^0.333333 into a millionth root of one."""
+    return exponent is not None and abs(base) != 1 and exponent.denominator > _FINEST
+
+
+def _fine_logarithms(argument: Term) -> list[tuple[Fraction, Fraction]]:
+    """The base and exponent of each such power that SymPy would take out of exp(argument)."""
+    parts = map(split_coefficient, summands(argument))
+    logs = [(u.args[0].value, k) for k, u in parts if u.op == "log" and u.args[0].op == "num"]
+    return [(base, k) for base, k in logs if _is_fine(base, k)]
+
+
+def _by_primes(base: Fraction, exponent: Fraction) -> sympy.Expr:
+    """The power as a product over the small primes in the base, each of which SymPy leaves as it is."""
+    sides = zip(base.as_integer_ratio(), (exponent, -exponent), strict=True)
+    powers = [(p, k * side) for n, side in sides for p, k in flint.fmpz(n).factor_smooth(16)]
+    return sympy.Mul(*(sympy.Pow(int(p), _rational(k)) for p, k in powers))
 
 
 def _is_high_square(term: Term) -> bool:
@@ -169,6 +222,8 @@ def _leaf(leaf: sympy.Basic) -> Term:
         return var(leaf.name)
     if leaf.is_Rational:
         return num(Fraction(int(leaf.p), int(leaf.q)))
+    if isinstance(leaf, LongNumber):
+        return _leaf(leaf.doit())
     if leaf.is_Float:
         value = as_float(leaf)
         return _leaf(sympy.Rational(str(leaf))) if value is None else num(meant(value))

@@ -10,7 +10,8 @@ import sympy
 
 from symgd.core.display import Drawn, Picture
 from symgd.core.errors import Undecided
-from symgd.core.symbolic import to_sympy
+from symgd.core.long_numbers import printable
+from symgd.core.symbolic import to_result
 from symgd.core.terms import Term, natural
 
 
@@ -25,7 +26,7 @@ class Point(dict[str, sympy.Expr]):
 
     @staticmethod
     def of(values: Mapping[str, Term]) -> Point:
-        return Point({name: to_sympy(values[name]) for name in sorted(values, key=natural)})
+        return Point({name: to_result(values[name]) for name in sorted(values, key=natural)})
 
     def __missing__(self, key: object) -> sympy.Expr:
         if isinstance(key, sympy.Symbol):
@@ -43,6 +44,9 @@ class Witness:
     """With a claim about curvature, the direction in which it fails."""
     values: dict[str, sympy.Basic] = field(default_factory=dict)
     """The quantities that show the failure, such as both sides of an inequality, by label."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", {label: printable(value) for label, value in self.values.items()})
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,6 +11,7 @@ from symgd.core.formula import Formula, Raise
 from symgd.core.terms import HALF, ONE, ZERO, num
 from symgd.syntax import limits
 from symgd.syntax.tree import Node
+from symgd.syntax.vectors import ADVICE
 
 _ARITY = {"Rational": (1, 2), "pow": (2, 2), "root": (2, 2), "log": (1, 2), "Heaviside": (1, 2), "dot": (2, 2)}
 
@@ -76,7 +77,7 @@ def called(name: str, parts: Sequence[Formula], node: Node) -> Formula:
                 raise LimitError(f"a factorial is too large: the limit is {limits.MAX_FACTORIAL:,}!")
             return Formula(num(math.factorial(n)), first.conditions)
     if name not in ATOMS:
-        raise node.error(f"{name} does not give a number here")
+        raise node.error(f"{name} does not give a number here: for vectors and matrices, {ADVICE}")
     if name in ("exp", "sinh", "cosh", "sech", "sigmoid", "softplus"):
         limits.check_exponent(first.term)
     elif name in ("sin", "cos", "tan", "sec", "csc", "cot"):

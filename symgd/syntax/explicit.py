@@ -16,6 +16,7 @@ from symgd.syntax.notation import DOTS
 from symgd.syntax.spacing import check_entry
 from symgd.syntax.tables import Table
 from symgd.syntax.tree import Node, ambiguous
+from symgd.syntax.vectors import ADVICE
 
 RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
 _MISPLACED = {
@@ -96,7 +97,7 @@ class Reader:
             return total([_entries(value)[0] for value in values])
         for value in values:
             if isinstance(value, Formula) or value.shape != tables[0].shape:
-                raise node.error(f"cannot add {_shape(tables[0])} and {_shape(value)}")
+                raise node.error(f"cannot add {_shape(tables[0])} and {_shape(value)}{_hint(node)}")
         return replace(tables[0], entries=tuple(map(total, zip(*(t.entries for t in tables), strict=True))))
 
     def factors(self, node: Node) -> list[Formula | Table]:
@@ -145,7 +146,9 @@ class Reader:
             # People write [a, b] and [a, b]^T for the same column.
             return base if base.flat else base.transposed()
         if node.op == "transpose":
-            raise node.error("only a vector or a matrix has a transpose; for a derivative, write the derivative itself")
+            raise node.error(
+                f"only a vector or a matrix has a transpose: {ADVICE}. For a derivative, write the derivative itself"
+            )
         if isinstance(base, Table) and base.shape != (1, 1):
             return _square(node, base).power(self.scalar(node.args[1]), node)
         return raised(_entries(base)[0], self.scalar(node.args[1]), self.raising)
@@ -291,8 +294,12 @@ def infinity(node: Node) -> int:
 
 def _scalar(node: Node, value: Formula | Table) -> Formula:
     if len(_entries(value)) > 1:
-        raise node.error(f"a number is expected here, not {_shape(value)}")
+        raise node.error(f"a number is expected here, not {_shape(value)}{_hint(node)}")
     return _entries(value)[0]
+
+
+def _hint(node: Node) -> str:
+    return f". For an inner product, {ADVICE}" * any(part.op == "inner" for part in node.walk())
 
 
 def _square(node: Node, table: Table) -> Table:

@@ -49,7 +49,7 @@ class Objective(Scope):
             first, origin = f.written, getattr(f, "_origin", None)
             term, scope = first.term, _rescoped(first, variables, parameters, on)
         else:
-            source = Source.declaring(variables, parameters)
+            source = Source.declaring(variables, parameters, on)
             source.reader.raising = noting = Noting()
             formula = source.scalar(f)
             term, scope = formula.term, Scope.gathered(source, formula.conditions, variables, parameters, on)
@@ -65,7 +65,7 @@ class Objective(Scope):
 
     def _read_again(self, wholes: Wholes) -> None:
         f, vocabulary = vars(self)["_origin"]
-        source = Source(vocabulary, self.symbols)
+        source = Source(vocabulary, self.symbols, self.vocabulary.names)
         source.reader.raising = wholes
         formula = source.scalar(f)
         vars(self).update(term=formula.term, conditions=tuple(dict.fromkeys(formula.conditions)))
@@ -93,16 +93,9 @@ class Objective(Scope):
         return self if any(map(as_branch, subterms(self.written.term))) else self.written
 
     @property
-    def literal(self) -> Objective:
-        """As written, with floats as the decimals that they print as, and no kinds. A fingerprint hashes this one."""
-        plain = getattr(self, "_decimal", self).written
-        if not plain.on.kinds:
-            return plain
-        plain = copy.copy(plain)
-        vars(plain).update(on=Domain(tuple(c for c in plain.on.conditions if c not in plain.on.kinds)))
-        return plain
-
-    in_decimals = literal
+    def in_decimals(self) -> Objective:
+        """As written, with each float as the decimal that it prints as. A sheet's fingerprint hashes this one."""
+        return getattr(self, "_decimal", self).written
 
     @staticmethod
     def of(term: Term, scope: Scope) -> Objective:

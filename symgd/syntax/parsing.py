@@ -15,6 +15,7 @@ from symgd.core.errors import ParseError, SeveralFormulas
 from symgd.syntax import products, spacing
 from symgd.syntax.brackets import paired
 from symgd.syntax.names import Vocabulary
+from symgd.syntax.numerals import check_labels, check_scripts
 from symgd.syntax.scanning import scan
 from symgd.syntax.scripts import indicator, positive_part
 from symgd.syntax.tree import Node, joined
@@ -39,6 +40,8 @@ def _parse(text: str, vocabulary: Vocabulary, is_list: bool) -> tuple[Node, ...]
     lexemes = paired(resolve(scan(text), text, vocabulary), text, is_list)
     if not lexemes:
         raise ParseError("the text is blank: type a formula")
+    check_scripts(lexemes, text)
+    check_labels(lexemes, text)
     tokens = []
     for kind, value, start, end in lexemes:
         if kind == "GRAD" and not vocabulary.functions:

@@ -11,10 +11,10 @@ import sympy
 from symgd.calculus.matrices import calls as matrix_calls
 from symgd.core.conditions import Condition
 from symgd.core.formula import Formula
+from symgd.core.symbolic import to_result, to_sympy
 from symgd.core.terms import Term
 from symgd.syntax.limits import check_depth
 from symgd.syntax.objective import Objective, as_objective, listed
-from symgd.syntax.parsing import parse_tree
 from symgd.syntax.powers import Noting, Wholes
 from symgd.syntax.scope import Scope
 from symgd.syntax.sources import Link, Source
@@ -44,7 +44,8 @@ class Array:
     """The entries for display: see `Objective.written`."""
 
     def to_sympy(self) -> sympy.Expr | sympy.Matrix:
-        entries = list(map(self.scope.to_sympy, self.written))
+        # A formula keeps its coefficients as SymPy's own rationals, however long.
+        entries = [(to_sympy if term.free else to_result)(term, self.scope.symbols) for term in self.written]
         return sympy.Matrix(*self.shape, entries) if self.shape else entries[0]
 
 
@@ -58,7 +59,7 @@ def read_statement(statement: Any, variables: Any = None, parameters: Any = None
     def sides(source: Source) -> list[Link]:
         if not isinstance(statement, str):
             return source.links(statement)
-        tree = parse_tree(statement, source.reader.vocabulary)
+        tree = source.tree(statement)
         parts = tree.args if tree.op == "and" else (tree,)
         return [link for part in parts for link in source.reader.comparisons(part, infinite=False)]
 
@@ -72,11 +73,16 @@ def read_statement(statement: Any, variables: Any = None, parameters: Any = None
 
 
 def read_array(
-    value: Any, variables: Any = None, parameters: Any = None, on: Any = None, beside: Scope | None = None
+    value: Any,
+    variables: Any = None,
+    parameters: Any = None,
+    on: Any = None,
+    beside: Scope | None = None,
+    is_answer: bool = False,
 ) -> Array:
     """A scalar, a vector or a matrix, given as text, a SymPy object, a number, nested lists or an objective.
 
-    What is known of the exponents in the scope `beside` holds here too.
+    What is known of the exponents in the scope `beside` holds here too. The names in an answer are known to be numbers.
     """
     if isinstance(value, Objective):
         f = as_objective(value, variables, parameters, on)
@@ -85,7 +91,9 @@ def read_array(
     def formulas(found: Formula | Table) -> tuple[Formula, ...]:
         return found.entries if isinstance(found, Table) else (found,)
 
-    written, found, scope = _read(lambda source: source.value(value), formulas, variables, parameters, on, beside)
+    written, found, scope = _read(
+        lambda source: source.value(value), formulas, variables, parameters, on, beside, is_answer
+    )
     shape = found.shape if isinstance(found, Table) else ()
     return Array(shape, formulas(found), scope, tuple(entry.term for entry in formulas(written)))
 
@@ -97,6 +105,7 @@ def _read(
     parameters: Any,
     on: Any,
     beside: Scope | None = None,
+    is_answer: bool = False,
 ) -> tuple[T, T, Scope]:
     """The input as written, the same with each whole exponent allowing a negative base, and the scope of that."""
 
@@ -104,7 +113,8 @@ def _read(
         return tuple(dict.fromkeys(condition for formula in formulas(found) for condition in formula.conditions))
 
     variables, parameters = listed(variables, "variables"), listed(parameters, "parameters")
-    source = Source.declaring(variables, parameters)
+    source = Source.declaring(variables, parameters, on)
+    source.is_first = beside is None and not is_answer
     source.reader.raising = noting = Noting()
     written = read(source)
     scope = Scope.gathered(source, needs(written), variables, parameters, on)
@@ -124,5 +134,5 @@ def parse(text: Any, variables: Any = None, parameters: Any = None, on: Any = No
     2*theta1 + theta2**2
     """
     if shapes is not None:
-        return matrix_calls.parse(text, shapes, variables, parameters)
+        return matrix_calls.parse(text, shapes, variables, parameters, on)
     return read_array(text, variables, parameters, on).to_sympy()

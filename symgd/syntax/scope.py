@@ -13,7 +13,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
-from symgd.core.symbolic import to_sympy
+from symgd.core.symbolic import to_result
 from symgd.core.terms import Term, natural
 from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary, canonical, declared
@@ -72,7 +72,7 @@ class Scope:
         return source.scalar(value)
 
     def to_sympy(self, term: Term) -> sympy.Expr:
-        return to_sympy(term, self.symbols)
+        return to_result(term, self.symbols)
 
     def point(self, point: Any) -> dict[str, Term]:
         """Exact coordinates from a sequence, a dict, a number or text (`"1, 2"`, `"x = 1, y = 2"`).

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy
@@ -17,7 +18,9 @@ from symgd.syntax.limits import check_depth
 from symgd.syntax.names import Vocabulary, declared
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.tables import Table
+from symgd.syntax.tree import Node
 from symgd.syntax.values import checked, rational
+from symgd.syntax.vectors import check_numbers, check_transposes
 
 Link = tuple[Formula, str, Formula]
 
@@ -36,16 +39,32 @@ def as_list(value: Any) -> list[Any]:
 class Source:
     """Reads the parts of one input, and gathers the names and the caller's symbols in them."""
 
-    def __init__(self, vocabulary: Vocabulary, symbols: Mapping[str, sympy.Symbol] | None = None) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, symbols: Mapping[str, sympy.Symbol] | None = None, numbers: Iterable[str] = ()
+    ) -> None:
+        self.numbers = {*vocabulary.names, *numbers}
+        """The names that the caller has declared or bounded."""
+        self.is_first = False
+        """Whether no earlier formula has shown that the names are numbers, so that `‖x‖` cannot be |x|."""
         self.reader = Reader(vocabulary)
         self.symbols = dict(symbols or {})
         self._given = frozenset(self.symbols)
 
     @staticmethod
-    def declaring(variables: Any, parameters: Any) -> Source:
+    def declaring(variables: Any, parameters: Any, on: Any = None) -> Source:
         names = declared(variables, "variables") | declared(parameters, "parameters")
         symbols = {name: symbol for name, symbol in names.items() if symbol is not None}
-        return Source(Vocabulary(tuple(names), closed=variables is not None), symbols)
+        bounded = re.findall(r"[^\W\d]\w*", str(list(on) if isinstance(on, Mapping) else on))
+        source = Source(Vocabulary(tuple(names), closed=variables is not None), symbols, bounded)
+        source.is_first = True
+        return source
+
+    def tree(self, text: str) -> Node:
+        tree = parse_tree(text, self.reader.vocabulary)
+        check_transposes(tree, self.numbers)
+        if self.is_first:
+            check_numbers(tree)
+        return tree
 
     @property
     def names(self) -> set[str]:
@@ -53,7 +72,7 @@ class Source:
 
     def scalar(self, value: Any) -> Formula:
         if isinstance(value, str):
-            formula = self.reader.scalar(parse_tree(value, self.reader.vocabulary))
+            formula = self.reader.scalar(self.tree(value))
             check_depth(formula.term)
             return formula
         found = self.value(value)
@@ -63,7 +82,7 @@ class Source:
 
     def value(self, value: Any) -> Formula | Table:
         if isinstance(value, str):
-            found = self.reader.whole(parse_tree(value, self.reader.vocabulary))
+            found = self.reader.whole(self.tree(value))
             check_depth(*(entry.term for entry in (found.entries if isinstance(found, Table) else (found,))))
             return found
         if isinstance(value, Term | Formula):

@@ -18,6 +18,7 @@ from symgd.syntax.tree import ambiguous
 _SIMPLE = re.compile(rf"(?:[^\W\d_]|{'|'.join(GREEK_NAMES)})[0-9]*(?:_\w+)?\*?")
 _WITH_NUMBER = re.compile(r"([A-Za-z]+)([1-9][0-9]*)([A-Za-z]*)")
 _LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta", "sigma")
+_PROSE = ("for", "all", "forall", "any", "every", "some", "if", "when", "where", "with", "only", "always", "except")
 _IN_RUNS = {name: name for name in ("pi", *FUNCTIONS) if name.islower() and name != "tr"}
 
 
@@ -215,6 +216,11 @@ class _Words:
         if ways:
             meanings: list[tuple[str, Any]] = [self.whole(piece) or ("NUMBER", Fraction(piece)) for piece in ways[0]]
             return [(*meaning, len(piece)) for meaning, piece in zip(meanings, ways[0], strict=True)]
+        if word.lower() in _PROSE and not self.vocabulary.closed:
+            problem = (
+                f'"{word}" has no meaning in a formula: a claim is for all values that `on` allows, as in on="x > 0"'
+            )
+            raise ParseError(problem, self.text, lexeme.start)
         if self.vocabulary.words and not self.vocabulary.closed:
             return [("NAME", canonical(word), len(word))]
         raise ParseError(self.unknown(word.lstrip("\\"), called), self.text, lexeme.start)

@@ -30,7 +30,7 @@ atan(x) ;; arctan x ;; \tan^{-1}(x) ;; tan⁻¹x
 2**x*log(2) ;; 2^x ln 2 ;; 2^xln2 ;; 2ˣ\ln 2
 log(x)/log(2) ;; log_2 x ;; log2(x) ;; \log_{2}(x) ;; log(x, 2) ;; log₂x
 log(x)+1 ;; ln x + 1
-log(Abs(x)) ;; ln|x| ;; \ln\left|x\right| ;; \log\lvert x\rvert ;; log ||x||
+log(Abs(x)) ;; ln|x| ;; \ln\left|x\right| ;; \log\lvert x\rvert
 Abs(Abs(x)-Abs(y)) ;; ||x|-|y|| ;; | |x| - |y| |
 Abs(x+2*Abs(y)) ;; |x+2|y||
 Abs(x)-2*Abs(y) ;; |x| - 2|y|

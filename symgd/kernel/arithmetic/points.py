@@ -9,6 +9,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import needs
+from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild
 from symgd.core.terms import Term, compares
 from symgd.kernel.arithmetic.algebraic import standard
@@ -57,7 +58,10 @@ def holds(conditions: Iterable[Condition], point: Mapping[str, Term]) -> bool:
     """Whether a point meets all conditions; one that is undefined there fails. May raise `Undecided`."""
     try:
         return all(
-            not holds(c.when, point) or compares(settled_sign(value_at(c.term, point)), c.relation) for c in conditions
+            c.admits(normal(value_at(c.subject, point)))
+            if isinstance(c, Kind)
+            else not holds(c.when, point) or compares(settled_sign(value_at(c.term, point)), c.relation)
+            for c in conditions
         )
     except DomainError:
         return False

@@ -1,0 +1,79 @@
+"""Rationals that SymPy cannot print, since Python refuses to write out an integer of more than 4,300 digits."""
+
+from __future__ import annotations
+
+import sys
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from symgd.core.printing import numeral
+
+_BITS = sys.int_info.default_max_str_digits * 332 // 100
+
+
+class LongNumber(sympy.AtomicExpr):
+    """Prints, compares and evaluates as the rational p/q. `doit()` gives that rational, and so does arithmetic."""
+
+    __slots__ = ("p", "q")
+    is_number = is_commutative = is_rational = True
+    _op_priority = 10.005
+
+    def __new__(cls, p: int, q: int) -> LongNumber:
+        number = super().__new__(cls)
+        number.p, number.q = p, q
+        return number
+
+    def doit(self, **hints: Any) -> sympy.Rational:
+        return sympy.Rational(self.p, self.q)
+
+    def __getnewargs__(self) -> tuple[int, int]:
+        return self.p, self.q
+
+    _hashable_content = __getnewargs__
+
+    def __eq__(self, other: object) -> bool:
+        return self.doit() == (other.doit() if isinstance(other, LongNumber) else other)
+
+    def __hash__(self) -> int:
+        return hash(self.doit())
+
+    def sort_key(self, order: Any = None) -> Any:
+        return self.doit().sort_key(order)
+
+    def _eval_evalf(self, prec: int) -> sympy.Float:
+        return self.doit()._eval_evalf(prec)
+
+    def _eval_is_positive(self) -> bool:
+        return self.p > 0
+
+    def _eval_is_negative(self) -> bool:
+        return self.p < 0
+
+    def _sympystr(self, printer: Any) -> str:
+        shown = numeral(Fraction(self.p, self.q))
+        return shown if shown.isdigit() else f"({shown})"
+
+    _latex = _sympyrepr = _sympystr
+
+
+for _name in ("add", "sub", "mul", "truediv", "pow"):
+    for _method in (f"__{_name}__", f"__r{_name}__"):
+        setattr(
+            LongNumber,
+            _method,
+            lambda self, other, m=_method: getattr(self.doit(), m)(sympy.sympify(other, strict=True).doit(deep=False)),
+        )
+
+
+def is_long(number: Fraction | sympy.Rational) -> bool:
+    return max(number.numerator.bit_length(), number.denominator.bit_length()) > _BITS
+
+
+def printable(expression: Any) -> Any:
+    """The same expression, with a `LongNumber` for each rational that needs one."""
+    if not isinstance(expression, sympy.Expr):
+        return expression
+    long = [n for n in expression.atoms(sympy.Rational) if is_long(n)]
+    return expression.xreplace({n: LongNumber(n.p, n.q) for n in long}) if long else expression

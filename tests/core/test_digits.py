@@ -1,0 +1,52 @@
+import math
+import pickle
+
+import pytest
+import sympy
+
+import symgd as sg
+from symgd.core.constants import decimal, shown
+from symgd.core.workers import inline
+
+
+def constant(text):
+    return sg.Objective(text).term
+
+
+def test_digits_survive_cancellation():
+    assert decimal(constant("1 - erf(60)")) == "3.25896e-1566"
+    assert decimal(constant("exp(-10^30)"), 3) == "2.48e-434294481903251827651128918917"
+    assert "≈ 0 ± " in shown(constant("sin(1)^2 + cos(1)^2 - 1"))
+
+
+@pytest.mark.parametrize("text", ["1 + 10^-40", "1 + exp(-100)"])
+def test_an_end_is_rounded_outwards(text):
+    assert decimal(constant(text), 3, 1) == "1.01" and decimal(-constant(text), 3, -1) == "-1.01"
+    assert decimal(constant("1/10"), 3, 1) == decimal(constant("1/10"), 3, -1) == "0.1"
+
+
+def test_an_intermediate_point_near_zero_keeps_its_digits():
+    with inline():
+        found = sg.taylor("x^2 + sin(x)/10^70", -1, 0).intermediate_point(1)
+        assert abs(found / sympy.Float("-7.92645075960517467e-72", 30) - 1) < 1e-16
+        assert sg.taylor("cos(x)", -1, 0).intermediate_point(1) == 0
+
+
+@pytest.mark.parametrize(
+    ("f", "at", "slope"),
+    [
+        ("x^0.333333", 2.718281828, 0.333333 * 2.718281828**-0.666667),
+        ("(-12 pi x)^0.333333", -1, -0.333333 * (12 * math.pi) ** 0.333333),
+        ("exp(x + 0.333333 log(12))", 1, math.e * 12**0.333333),
+    ],
+)
+def test_a_power_with_a_long_exponent_prints(f, at, slope):
+    found = sg.gradient(f, at=at)[0]
+    assert len(str(found)) < 200 and float(found) == pytest.approx(slope)
+
+
+def test_a_number_of_thousands_of_digits_prints_and_stays_exact():
+    found = sg.gradient("x^9000", at=10)[0]
+    assert str(found) == "9" + "0" * 9002
+    assert pickle.loads(pickle.dumps(found)) == found == 9 * 10**9002 and found - 9 * 10**9002 == 0
+    assert len(str(sg.gradient("10^5000*x^2"))) > 5000

@@ -1,0 +1,55 @@
+import pytest
+import sympy
+
+import symgd as sg
+
+VECTORS = (
+    r"w^T w ;; x^T*A*x/2 ;; a^T x + b ;; θᵀθ ;; w^{T} w ;; w^\top w ;; w'w ;; (X w - y)^T (X w - y)"
+    r" ;; (w - 1)^T (w + 1)"
+    r" ;; x y^T ;; A^T ;; w^t w ;; w^T w/T ;; ‖x‖ ;; norm(x - y)^2 ;; \lVert w\rVert_1 ;; <x, y> ;; <2x, y> + 1"
+    r" ;; dot(x, y) ;; X @ w ;; \vec{x}\cdot\vec{y} ;; 𝐰·𝐰 ;; logsumexp(w) ;; tr(A)"
+)
+NUMBERS = {
+    "(1 - mu/L)^T (a - b)": "(1 - mu/L)**T*(a - b)",
+    "C rho^T": "C*rho**T",
+    "2^T x": "2**T*x",
+    "x^(T) + y**T": "x**T + y**T",
+    "r^T/T": "r**T/T",
+    "x^t*x": "x*x**t",
+    "‖(x, y)‖": "sqrt(x**2 + y**2)",
+    "⟨2x, 2y⟩": "Matrix([[2*x], [2*y]])",
+    "<[x, y], [1, 2]>": "x + 2*y",
+}
+
+
+@pytest.mark.parametrize("text", VECTORS.split(" ;; "))
+def test_vector_notation_needs_shapes(text):
+    with pytest.raises(sg.ParseError, match="shapes="):
+        sg.parse(text)
+
+
+@pytest.mark.parametrize("text", NUMBERS)
+def test_a_formula_with_one_reading_is_read(text):
+    assert str(sg.parse(text)) == NUMBERS[text]
+
+
+def test_a_declared_or_bounded_t_is_a_number():
+    power = sympy.Symbol("r") ** sympy.Symbol("T")
+    assert sg.parse("r^T", parameters="T") == sg.parse("r^T", on="T >= 1") == power
+    assert sg.parse(sg.Objective(power).subject) == power
+
+
+def test_every_call_refuses_it():
+    for call in (
+        lambda: sg.gradient("w^T w"),
+        lambda: sg.check("‖x‖*‖y‖ <= abs(x*y)", variables="x y"),
+        lambda: sg.check_equal("w^2", "w^T w"),
+        lambda: sg.lambdify("norm(w)"),
+        lambda: sg.FiniteSum("(w^T x - y)^2", {"x": [1], "y": [2]}),
+    ):
+        with pytest.raises(sg.ParseError, match="shapes="):
+            call()
+
+
+def test_the_norm_of_a_known_number_is_its_absolute_value():
+    assert sg.check_equal("abs(x)", "‖x‖").status == "proved"
