@@ -32,7 +32,7 @@ HEADINGS = (
 """The columns that can identify a student, the most preferred first."""
 _EMAIL = re.compile(r"[^@,;|\"\s]+@[\w.-]+")
 _PERSONAL = re.compile(r"name|mail|\b(?:s?id|login|student|first|last|identifier|(?:pré)?nom(?:bre)?)\b", re.IGNORECASE)
-_IMPERSONAL = re.compile(r"section|course|group|team|class|modified|download|\(", re.IGNORECASE)
+_IMPERSONAL = re.compile(r"section|course|role|group|team|class|modified|download|\(", re.IGNORECASE)
 _NO_NAME = re.compile(r"\b(?:sub)?totals?\b|gesamt|average|^(?:sum|mean|count)\b ?(?:[:(]|of\b)", re.IGNORECASE)
 _ROLE = re.compile(r"(?:course |user |enrol+ment )?(?:rol(?:es?|len?)|rôles?)|(?:user|enrol+ment) type", re.IGNORECASE)
 _STAFF = re.compile(
@@ -108,14 +108,12 @@ def _is_summary(table: Table, heading: str, index: int) -> bool:
 
 def _may_be_two_people(table: Table, heading: str, first: int, second: int) -> bool:
     """One student may be listed once for each section, and then only the cells about the section differ."""
-    personal = [
-        column
-        for name, column in zip(table.header, table.columns, strict=True)
-        if name != heading and _PERSONAL.search(name.replace("_", " ")) and not _IMPERSONAL.search(name)
-    ]
-    is_a_name = heading.lower() == "student" or re.search(r"(?<!user)(?<!user )name", heading, re.IGNORECASE)
-    if is_a_name and not personal:
+    others = [name for name in table.header if name != heading and not _IMPERSONAL.search(name)]
+    named = [name for name in others if _PERSONAL.search(name.replace("_", " "))]
+    if not named and re.search(r"^student$|(?<!user)(?<!user )name", heading, re.IGNORECASE):
         return True
+    # Under headings in another language, the name is most likely the first of the other cells.
+    personal = [table.columns[table.header.index(name)] for name in named or others[:1]]
     return any(len({" ".join(column[k].casefold().split()) for k in (first, second)} - {""}) > 1 for column in personal)
 
 

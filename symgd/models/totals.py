@@ -61,7 +61,8 @@ def summary_rows(table: Table) -> set[int]:
         groups: list[Sequence[int]] = [range(max(found, default=-1) + 1, index)]
         if not is_inside:
             groups += [records, [i for i in range(count) if i != index and i not in found]]
-        if any(_sums_up(table, index, rows, kind, not is_inside and is_bare(label)) for rows in groups if rows):
+        is_plain = is_bare(label) and not is_inside and label not in classes
+        if any(_sums_up(table, index, rows, kind, is_plain) for rows in groups if rows):
             found.add(index)
     for index in sorted(labels.keys() - found):
         if records and index > records[-1] and is_bare(labels[index]):

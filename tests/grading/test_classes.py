@@ -1,6 +1,7 @@
 import csv
 import os
 import time
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 
 import pytest
@@ -12,7 +13,7 @@ from symgd.grading import Draw, Number, Result, exercise
 from symgd.grading.classes import against_roster, find_files, grade_files
 from symgd.grading.files import write_sheets
 from symgd.grading.gradebooks import Gradebook
-from symgd.grading.marking import mark
+from symgd.grading.marking import mark, pool
 from symgd.grading.rosters import read_roster
 
 
@@ -86,6 +87,15 @@ def test_a_worker_that_dies_loses_no_other_mark(tmp_path):
     assert [(result.score, result.pending) for result in results] == [(2, 0), (1, 1), (2, 0), (2, 0)]
     assert results[1].marks[0].reason == "Marking it failed. The worker process died."
     assert "exit status 9" in results[1].marks[0].note
+
+
+def test_an_interrupt_does_not_wait_for_the_answers_being_marked():
+    with pytest.raises(KeyboardInterrupt), pool(1) as submit:
+        slow = submit(mark, Number("?", Unpickled((time.sleep, (600,)))), "1", 1, 600)
+        while not slow.running():
+            time.sleep(0.01)
+        raise KeyboardInterrupt
+    assert isinstance(slow.exception(timeout=60), CancelledError)
 
 
 def test_a_gradebook_has_no_formula_and_no_score_for_what_needs_review(quiz, tmp_path):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from symgd import InputError
@@ -32,6 +34,10 @@ def test_letter_case_and_spaces_in_an_id_do_not_change_the_sheet(quiz):
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.replace("beta = 100", "β = 10²").replace("-2", "−2").encode("utf-16"),
+        lambda text: text.replace("beta = 100", "10²").replace("-2", "–2").encode("cp1252"),
+        lambda text: text.replace("\n\n", "\n\nStudent: Ada Quill\n\n", 1).encode(),
+        lambda text: re.sub(r"[-#`*+=\[\]]", r"\\\g<0>", text).encode(),
         lambda text: ("\n\nHomework of Zoë\n" + text.replace("\n", "  \n\n\n")).encode("cp1252"),
         lambda text: text.replace("beta = 100", "“β = 100”").replace("no, x = -2", "‘No’, x = –2").encode(),
         lambda text: text.replace(" ", "\u00a0").encode(),
