@@ -11,7 +11,6 @@ from pathlib import Path
 
 from symgd.grading import Outcome, load
 from symgd.grading.classes import find_files, grade_files
-from symgd.grading.rosters import write_sheets
 from symgd.grading.variants import try_variants
 
 SCRIPTS = sorted((Path(__file__).parents[1] / "exercises").glob("*.py"))
@@ -24,7 +23,9 @@ def failures(script: Path, count: int) -> tuple[list[str], int]:
     found = [f"question {q.number}, {who}: {flaw}" for q in questions for flaw, who in q.flaws.items()]
     for solutions, expected in ((True, Outcome.CORRECT), (False, Outcome.BLANK)):
         with tempfile.TemporaryDirectory() as folder:
-            write_sheets(exercise, students, Path(folder), solutions)
+            for student in students:
+                sheet = exercise.sheet(student, exercise.solutions(student) if solutions else ())
+                Path(folder, f"{student}.md").write_text(sheet, "utf-8")
             for result in grade_files(exercise, find_files([Path(folder)])):
                 if {mark.outcome for mark in result.marks} != {expected} or result.problem:
                     found.append(f"not all {expected}: {result}")

@@ -5,14 +5,15 @@ from symgd.grading.exercises import Exercise, exercise, load
 from symgd.grading.marks import Mark, Outcome, Result
 from symgd.grading.questions.base import Question
 from symgd.grading.questions.claims import Convex, DescentLemma, Smooth
-from symgd.grading.questions.derivatives import DirectionalDerivative, Eigenvalues, Gradient, Hessian
+from symgd.grading.questions.derivatives import DirectionalDerivative, Gradient, Hessian
+from symgd.grading.questions.eigenvalues import Eigenvalues
+from symgd.grading.questions.expressions import Expression, Number
 from symgd.grading.questions.notation import MatrixAnswer, MatrixGradient
 from symgd.grading.questions.proofs import Proof
 from symgd.grading.questions.smoothness import AnyBeta, SmallestBeta
 from symgd.grading.questions.statements import Example, Holds
 from symgd.grading.questions.steps import Iterates, Schedule, ScheduleConverges, StepSize
 from symgd.grading.questions.taylor import TaylorBound, TaylorPolynomial
-from symgd.grading.questions.values import Expression, Number
 
 __all__ = [
     "AnyBeta",

@@ -6,6 +6,7 @@ import re
 
 from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.core.terms import Term
+from symgd.grading.labels import Label
 from symgd.grading.rounding import restates
 from symgd.grading.typed import DECIMAL_COMMA, numbers, outside_brackets, sides, unnumbered, unwrapped
 from symgd.syntax.names import canonical
@@ -19,10 +20,12 @@ _FILLER = re.compile(
 _NAMED = re.compile(r"(\\?[^\W\d][\w{}^]*(?:\(\d+\)\}?)?|\([^\W\d]\w*(?:,\s*[^\W\d]\w*)+\))\s*(?:=|≈)")
 
 
-def points(text: str, names: tuple[str, ...], chord: bool = False) -> list[tuple[Term, ...]]:
-    """Points with one coordinate for each name. The ends of a `chord` may be called x and y, as coordinates are.
+def points(text: str, names: tuple[str, ...], chord: bool = False) -> tuple[list[tuple[Term, ...]], list[Label]]:
+    """Points with one coordinate for each name, and the labels that are no such name.
 
-    >>> points("at y = 2, x = 1", ("x", "y")), points("(1, 2) and (3, 4)", ("x", "y"))
+    The ends of a `chord` may be called x and y, as coordinates are.
+
+    >>> points("at y = 2, x = 1", ("x", "y"))[0], points("(1, 2) and (3, 4)", ("x", "y"))[0]
     ([(1, 2)], [(1, 2), (3, 4)])
     """
     if len(names) == 1 and re.search(r"\d,\d", text) and not re.search(r"\d[./]\d", text):
@@ -39,7 +42,7 @@ def points(text: str, names: tuple[str, ...], chord: bool = False) -> list[tuple
     text = re.sub(r"\\approx\b", "≈", text)
     first, *rest = _NAMED.split(text)
     groups = [_worked(first), *map(_worked, rest[1::2])]
-    labels = [name for label in rest[::2] for name in re.split(r",\s*", label.strip("()"))]
+    labels = [name for label in rest[::2] for name in re.split(r",\s*", label[1:-1] if label[0] == "(" else label)]
     items = [item for group in groups for item in group]
     flat = [entry for item in items for entry in item]
     size = len(names)
@@ -48,8 +51,12 @@ def points(text: str, names: tuple[str, ...], chord: bool = False) -> list[tuple
     found = [tuple(flat[k : k + size]) for k in range(0, len(flat), size)]
     own, given = list(map(canonical, names)), list(map(canonical, labels))
     for label in given:
-        if label not in own and re.split(r"[\d_^(]", label)[0].lower() not in (*own, *_POINT_NAMES):
+        stem = re.fullmatch(r"([A-Za-z]+)(?:\d*|_\w+)(?:\^?\(\d+\)|(\^\d+))?", label)
+        is_power = stem and stem[2] and len(given) == 1
+        is_height = stem and stem[1] == "y" and size == 1 and not (chord and len(found) == 2)
+        if label not in own and (not stem or is_power or is_height or stem[1].lower() not in (*own, *_POINT_NAMES)):
             raise ParseError(f"{label} does not name a point: give the point alone")
+    others = [Label(label) for label in given if label not in own]
     counts = [int(digits[-1]) for label in labels if (digits := re.findall(r"\d{1,6}", label))]
     if counts != sorted(counts) and not set(given) <= set(own):
         raise AmbiguousInput("give the points in order")
@@ -58,10 +65,10 @@ def points(text: str, names: tuple[str, ...], chord: bool = False) -> list[tuple
         orders = [given[k : k + size] for k in range(0, len(flat), size)]
         if any(sorted(order) != sorted(own) for order in orders):
             raise ParseError(f"name the coordinates {', '.join(names)}")
-        return [tuple(p[order.index(name)] for name in own) for p, order in zip(found, orders, strict=True)]
+        return [tuple(p[order.index(name)] for name in own) for p, order in zip(found, orders, strict=True)], others
     if size > 1 and not set(given).isdisjoint(own) and (len(items) == len(flat) or given != own or not chord):
         raise ParseError(f"name every coordinate or none, as in ({', '.join(names)}), and write decimals as 0.5")
-    return found
+    return found, others
 
 
 def _worked(text: str) -> list[list[Term]]:

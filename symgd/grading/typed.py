@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from symgd.core.errors import AmbiguousInput, InputError
-from symgd.core.terms import Term
+from symgd.core.terms import Term, natural
+from symgd.grading.labels import Label
 from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list
@@ -15,7 +17,9 @@ from symgd.syntax.tables import Table
 DECIMAL_COMMA = "a comma between digits may be a decimal mark: write 0.5, or 0, 5"
 _QUOTES = str.maketrans(dict.fromkeys("‘’′", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("\u200b\ufeff"))
 _WRAPPERS = (("**", "**"), ('"', '"'), ("'", "'"), ("`", "`"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
-_LABEL = re.compile(r"([^\d\s\[({=<>!≤≥≈:.√−-][^=<>!≤≥≈:\n]{0,60}?)\s*(?::=|=|≈|:|\\approx)(?!=)\s*")
+_EQUALS = r"(?<![<>!=:])=(?!=)|≈|\\approx"
+_SIGNS = rf":=|:|{_EQUALS}"
+_AT_MOST = r"<=?|≤|\\le(?:q(?:slant)?)?(?![a-z])"
 _D = r"(?:\bd|∂|\\partial)\s*(?:\^?\d|²)?\s*"
 _BY = r"(?:(?:d|∂|\\partial)\s*\\?\w+(?:\^\d)?)+"
 _NABLA = r"(?:∇|\\nabla|\bgrad|\bhess)(?:\^2|²)?"
@@ -45,97 +49,109 @@ def unwrapped(text: str) -> str:
     return text
 
 
-def bare(text: str, names: tuple[str, ...] = ()) -> str:
-    """One value, without the labels before it. Entries that each have a label are put in the order of `names`.
+def entries(text: str, names: tuple[str, ...], is_vector: bool = True) -> tuple[list[Label], str]:
+    """Entries that each have a label, as one vector in the order of `names`. Any other text stays as it is.
 
-    >>> bare("“f’(x) = 2x”"), bare("∂f/∂y = 1, ∂f/∂x = 2x", ("x", "y"))
-    ('2x', '[2x, 1]')
+    >>> entries("∂f/∂y = 1, ∂f/∂x = 2x", ("x", "y"))[1]
+    '[2x, 1]'
     """
     text = unwrapped(text).removeprefix("=").removeprefix("≈").strip()
     labelled = [_unlabelled(part) for part in outside_brackets(text, r"[,;\n]|\band\b")]
-    labels = [canonical(re.sub(r"[\s{}]+|\([^()]*\)$", "", label)) for label, _ in labelled]
+    labels = [canonical(re.sub(r"[\s{}]+|\([^()]*\)$", "", label.text)) for label, _ in labelled]
     if len(labels) < 2 or not all(labels):
-        return _unlabelled(text)[1]
+        return [], text
     by_length = sorted(names, key=len, reverse=True)
     owners = [next((name for name in by_length if label.endswith(canonical(name))), "") for label in labels]
     if sorted(owners) == sorted(names):
-        return f"[{', '.join(labelled[owners.index(name)][1] for name in names)}]"
-    if labels == [f"{labels[0][:-1]}{k}" for k in range(1, len(labels) + 1)]:
-        return f"[{', '.join(value for _, value in labelled)}]"
-    raise AmbiguousInput("it is not clear which entry each label names: write one vector, as in [1, 2]", text, 0)
+        labelled = [labelled[owners.index(name)] for name in names]
+    elif is_vector and not names:  # The question checks that each label stands in its own place.
+        labelled = [labelled[k] for k in sorted(range(len(labels)), key=lambda k: natural(labels[k]))]
+    elif labels != [f"{labels[0][:-1]}{k}" for k in range(1, len(labels) + 1)]:
+        raise AmbiguousInput("it is not clear which entry each label names: write one vector, as in [1, 2]", text, 0)
+    placed = [replace(label, entry=k) for k, (label, _) in enumerate(labelled)]
+    return placed, f"[{', '.join(value for _, value in labelled)}]"
 
 
-def listed(text: str) -> str:
+def listed(text: str) -> tuple[list[Label], str]:
     """Eigenvalues, which come in no particular order, as one vector.
 
-    >>> listed("λ_max = 5 and λ_min = 1"), listed("{3 ± √2}")
+    >>> listed("λ_max = 5 and λ_min = 1")[1], listed("{3 ± √2}")[1]
     ('[5, 1]', '[3 - √2, 3 + √2]')
     """
-    text = re.sub(r"^\\?\{(.*?)\\?\}$", r"\1", unwrapped(text).removeprefix("=").strip())
+    text = _unbraced(unwrapped(text).removeprefix("=").strip())
     labelled = [_unlabelled(part) for part in outside_brackets(text, r"[,;\n]|\b(?:and|or)\b")]
-    for label, _ in labelled:
-        if label and not re.search(r"λ|lam|eig|^[el]_?\d$", label, re.IGNORECASE):
-            raise AmbiguousInput(f"{label} may not be one of the values: list them alone, as in 1, 5", text, 0)
+    labels = [replace(label, entry=k if labelled[1:] else None) for k, (label, _) in enumerate(labelled) if label.text]
     parts = [value for _, value in labelled]
     if len(parts) == 1:
-        text = parts[0]
+        text = _unbraced(parts[0])
         if len(halves := re.split(r"±|\\pm\b|\+/-", text)) == 2 and "," not in text:
-            return f"[{'-'.join(halves)}, {'+'.join(halves)}]"
-        return text
+            return labels, f"[{'-'.join(halves)}, {'+'.join(halves)}]"
+        return labels, text
     is_continued = any(re.match(r"[-+−]\s|[+*/]", part) for part in parts[1:])
-    return text if is_continued or mixes_commas(text) else f"[{', '.join(parts)}]"
+    return ([], text) if is_continued or mixes_commas(text) else (labels, f"[{', '.join(parts)}]")
 
 
-def _unlabelled(text: str) -> tuple[str, str]:
-    """The label and the value. A label such as d/dx(x + 1) holds no arithmetic outside its brackets."""
+def _unbraced(text: str) -> str:
+    return re.sub(r"^\\?\{(.*?)\\?\}$", r"\1", text)
+
+
+def _unlabelled(text: str) -> tuple[Label, str]:
+    """The label, which may be empty, and the value."""
     text = unwrapped(text)
-    found = _LABEL.match(text)
-    if found is None or len(outside_brackets(f"a{found[1].removesuffix('*')}a", r"[-+−*·,]|/(?!\s*[d∂\\])")) > 1:
-        return "", text
-    return ("", text) if _is_constant(found[1]) else (found[1], unwrapped(text[found.end() :]))
+    cuts = _cuts(text, _SIGNS)
+    if not cuts or _is_constant(label := text[: cuts[0].start()].strip()):
+        return Label(""), text
+    return Label(label, _sign(cuts[0][0])), unwrapped(text[cuts[0].end() :])
 
 
 def _is_constant(text: str) -> bool:
     """In `sqrt(2) ≈ 1.41` the first side is the answer, and no label."""
     try:
-        return text != "E" and bool(numbers(text))  # Students write E for an error, not for e.
+        return not re.fullmatch(r"E|e_?\d", text) and bool(numbers(text))  # Students write E for an error, not for e.
     except InputError:
         return False
 
 
-def outside_brackets(text: str, separator: str) -> list[str]:
-    """The parts between separators that no bracket encloses."""
-    cuts, depth = [0], 0
+def _cuts(text: str, separator: str) -> list[re.Match[str]]:
+    cuts, depth = [], 0
     for found in re.finditer(rf"(?P<open>[(\[{{]|\\begin)|(?P<close>[)\]}}]|\\end)|{separator}", text):
         depth += bool(found["open"]) - bool(found["close"])
-        cuts += [] if depth or found["open"] or found["close"] else found.span()
-    ends = [*cuts, len(text)]
-    return [part for start, end in zip(ends[::2], ends[1::2], strict=True) if (part := text[start:end].strip())]
+        cuts += [] if depth or found["open"] or found["close"] else [found]
+    return cuts
+
+
+def separated(text: str, separator: str) -> list[tuple[str, str]]:
+    """The parts between separators that no bracket encloses, each with the separator after it."""
+    cuts = _cuts(text, separator)
+    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.span() for cut in cuts), (len(text), len(text))]
+    return [(text[start:end].strip(), text[end:stop]) for start, (end, stop) in zip(starts, ends, strict=True)]
+
+
+def outside_brackets(text: str, separator: str) -> list[str]:
+    """The parts between separators that no bracket encloses."""
+    return [part for part, _ in separated(text, separator) if part]
 
 
 def sides(text: str) -> list[str]:
     """The formulas in a chain such as `2/6 = 1/3 ≈ 0.33`."""
-    return outside_brackets(text, r"(?<![<>!=])=(?!=)|≈|\\approx") or [text]
+    return outside_brackets(text, _EQUALS) or [text]
 
 
-def results(text: str, names: tuple[str, ...]) -> list[str]:
-    """The sides of a chain, without those at its start that only say what is to be worked out.
+def chain(text: str, is_bound: bool = False) -> list[Label]:
+    """The sides of a chain, each with the sign after it. Which of them are labels is yet to be seen.
 
-    >>> results("d/dx(x^3) = 3x^2", ("x",)), results("1/β = 1/4", ()), results("[∂f/∂x, ∂f/∂y] = [y, x]", ("x", "y"))
-    (['3x^2'], ['1/4'], ['[y, x]'])
+    >>> [(side.text, side.sign) for side in chain("“Answer: f’(x) ≈ 2x”")]
+    [('Answer', ':'), ("f'(x)", '≈'), ('2x', '')]
     """
-    found = sides(text)
-    while len(found) > 1 and _only_announces(found[0], names):
-        del found[0]
-    return found
+    parts = separated(text := unwrapped(text).replace(":**", "**:"), f"{_AT_MOST}|{_SIGNS}" if is_bound else _SIGNS)
+    found = [Label(unwrapped(side), _sign(sign)) for side, sign in parts if side]
+    if len(found) > 1 and found[0].sign == ":" and (rest := text.partition(":")[2].strip()) != unwrapped(rest):
+        return [found[0], *chain(unwrapped(rest), is_bound)]
+    return found or [Label(text, "")]
 
 
-def _only_announces(side: str, names: tuple[str, ...]) -> bool:
-    if not names:
-        return bool(re.fullmatch(r"1 ?/ ?(?:β|\\?beta|L)", side))
-    by = [canonical(name) for name in re.findall(r"/\s*[d∂](\w+)", side)]
-    is_plain = not re.search(r"\b(?:at|for|if|when|where|with)\b|[|,]", re.sub(r"\(.*\)|\[.*\]", "", side))
-    return is_plain and by == list(map(canonical, names)) and asks_for_a_derivative(side)
+def _sign(written: str) -> str:
+    return "<=" if re.fullmatch(_AT_MOST, written) else {":=": "=", "\\approx": "≈"}.get(written, written)
 
 
 def unexplained(text: str) -> str:
@@ -143,12 +159,12 @@ def unexplained(text: str) -> str:
     return re.split(r"\b(?:because|since)\b", text, maxsplit=1, flags=re.IGNORECASE)[0].rstrip(" \n,;(") or text
 
 
-def concluded(text: str) -> str:
-    """As `unexplained`, unless the reason leads on to another value: 6 since f'' = 6, so eta = 1/6."""
+def concluded(text: str) -> tuple[str, str]:
+    """An answer and its reason, unless that leads on to another value: 6 since f'' = 6, so eta = 1/6."""
     answer = unexplained(text)
     if found := _CONCLUSION.search(text, len(text) - len(text[len(answer) :].lstrip())):
         raise AmbiguousInput("the answer may be before the reason or after it: give just one", text, found.start())
-    return answer
+    return answer, text[len(answer) :]
 
 
 def one_line(text: str) -> str:

@@ -29,7 +29,7 @@ def test_a_stored_sheet_fits_its_script(sheet):
     assert len(load(sheet.with_suffix(".py")).questions_on(stored)) == len(stored.slots)
 
 
-@pytest.mark.parametrize(("name", "allowed"), [("arguments", {"correct"})])
+@pytest.mark.parametrize(("name", "allowed"), [("arguments", {"correct"}), ("floats", {"correct", "needs review"})])
 def test_the_stored_answers_keep_their_points(name, allowed):
     result = load(DATA / f"{name}.py").grade((DATA / f"{name}.md").read_text("utf-8"))
     assert [mark for mark in result.marks if mark.outcome not in allowed] == []

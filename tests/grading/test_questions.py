@@ -68,6 +68,7 @@ CASES = {
             "[2xy, x^2 + 3cos(3y)] (the gradient ∇f)",
             "∇f — [2xy, x^2 + 3cos(3y)]",
             "df/dx 2xy, df/dy x^2 + 3cos(3y)",
+            "[2x^2y/x, x^2 + 3cos(3y)]",
         ],
         {
             "[2xy, x^2 + cos(3y)]": "chain rule",
@@ -82,7 +83,6 @@ CASES = {
             "[∂f/∂x, ∂f/∂y]": "unevaluated",
             "∇f": "unevaluated",
             "[2xy, x^2 + 3cos(3y) + 10^-30]": "rounding",
-            "[2x^2y/x, x^2 + 3cos(3y)]": None,
         },
     ),
     "entries without commas": (
@@ -116,7 +116,7 @@ CASES = {
         ["3 +- sqrt(2)", "λ1 = 3 + √2, λ2 = 3 - √2, trace = 6"],
         {"3 ± √3": None},
     ),
-    "twice": (Eigenvalues("x^2 + y^2"), ["λ = 2, 2"], ["λ1 = λ2 = 2", "[[2, 0], [0, 2]]"], {"λ = 2": "shape"}),
+    "twice": (Eigenvalues("x^2 + y^2"), ["λ = 2, 2"], ["λ1 = λ2 = 2", "[[2, 0], [0, 2]]", "λ = 2"], {"3": "shape"}),
     "derivative": (
         Gradient("x*log(x)"),
         ["f’(x) = ln(x) + 1", "log|x| + x/x", "d/dx(x log x) = 1 + log x", "`log(e*x)`", "log(x)\n+ 1"],
@@ -272,8 +272,8 @@ CASES = {
     "example": (Example("x^2 < y"), ["(0, 1)", "y = 5, x = 2"], ["(0, 1), (1, 0)"], {"(1, 1)": None}),
     "any beta": (
         AnyBeta("log(1 + exp(4x))"),
-        ["4", "β = 10^6", "2 pi", "4 (since f'' = 16 s(1 - s) <= 4)"],
-        ["4 or 2", "beta <= 4"],
+        ["4", "β = 10^6", "2 pi", "4 (since f'' = 16 sigmoid(4x)(1 - sigmoid(4x)) <= 4)"],
+        ["4 or 2", "beta <= 4", "4 (since f'' = 16 s(1 - s) <= 4)"],
         {"2": "factor 2", "1/4": "reciprocal", "4 - 10^-20": None},
     ),
     "tight beta": (AnyBeta("x^4", on="0 <= x <= 1", slack=2), ["12", "24"], [], {"25": "not tight", "0": "one point"}),
@@ -366,14 +366,13 @@ CASES = {
     "ridge": (
         MatrixGradient("1/n*||X w - y||^2 + lam*||w||^2", "w", shapes=SHAPES),
         ["2/n X^T (X w - y) + 2 lam w", "∇J = 2(Xᵀ X w − Xᵀ y)/n + 2λw", "(2/n) X’(Xw - y) + 2 lambda w"],
-        [],
+        ["2/n (X w - y)^T X + 2 lam w^T"],
         {
             "2 X^T (X w - y) + 2 lam w": "mean",
             "2/n X^T (y - X w) + 2 lam w": "sign",
             "2/n X^T (X w - y) + lam w": "factor 2",
             "2/n X^T (X w - y)": "missing term",
             "2/n X (X w - y) + 2 lam w": "shape",
-            "2/n (X w - y)^T X + 2 lam w^T": "shape",
         },
     ),
     "normal equations": (MatrixAnswer("?", "X^T X + lam I", shapes=SHAPES), ["lam I + X^T X"], [], {"X^T X": None}),

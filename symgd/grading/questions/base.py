@@ -6,18 +6,24 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from symgd.checks.equality import check_equal
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
-from symgd.core.verdict import Verdict
-from symgd.grading.fingerprints import essence, holds_a_rounded_float
-from symgd.grading.forms import Form, shown_points
-from symgd.grading.marks import Finding
+from symgd.core.verdict import Status, Verdict
+from symgd.grading.fingerprints import holds_a_rounded_float
+from symgd.grading.forms import Form, Written, shown_points
+from symgd.grading.labels import ANY_ANSWER, Label, spelt
+from symgd.grading.marks import Finding, Outcome
+from symgd.grading.points import points
+from symgd.grading.prompts import may_name_the_answer
+from symgd.grading.reasons import Grounds, is_sound
 from symgd.kernel.arithmetic.points import sign
 from symgd.syntax.objective import Objective, as_objective
 from symgd.syntax.sources import as_list, is_sequence
@@ -48,10 +54,6 @@ class Question(ABC):
         return " ".join(filter(None, (self.text.strip(), self.task)))
 
     @property
-    def essence(self) -> dict[str, Any]:
-        return essence(self)
-
-    @property
     @abstractmethod
     def task(self) -> str:
         """The request, in Markdown."""
@@ -70,10 +72,30 @@ class Question(ABC):
 
     def assess(self, text: str, answer: Any, timeout: float) -> Finding:
         """Mark the whole of an answer: its value, and whatever else its text says."""
+        written = self.form.read_all(text)
+        for label in written.labels:
+            if not re.fullmatch(ANY_ANSWER, spelt(label.text)) and not self.is_named(label, written, timeout):
+                return Finding.unsure(f"'{label.text[:80]}' may not name what is asked: give the answer alone.")
         finding = self.judge(answer, timeout)
+        if finding.outcome is Outcome.CORRECT and self.is_copied(written, timeout):
+            return Finding.unsure("It may only repeat the question: work it out.")
+        if finding.outcome is Outcome.CORRECT and written.reason:
+            return given_that(written.reason, self.grounds(answer, timeout), timeout) or finding
         if "rounding" in finding.mistakes and re.search(r"\d{15}", text) and holds_a_rounded_float(self):
             return Finding.unsure("It may be exact for the numbers on the sheet, where a fraction was rounded.")
         return finding
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        """Whether a label certainly stands for what is asked."""
+        return may_name_the_answer(label, self.wording)
+
+    def is_copied(self, written: Written, timeout: float) -> bool:
+        """Whether an answer with the right value leaves undone the work that is asked for."""
+        return False
+
+    def grounds(self, answer: Any, timeout: float) -> Grounds:
+        """What the reason for a right answer may speak of."""
+        return Grounds()
 
     @abstractmethod
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
@@ -105,10 +127,39 @@ class AboutFunction(Question):
         """The definition of f, for a sheet."""
         return f"`f({', '.join(self.objective.variables)}) = {self.objective.term}`{where(self.objective.on)}"
 
+    def grounds(self, answer: Any, timeout: float) -> Grounds:
+        at = getattr(self, "at", None)
+        return Grounds(self.objective, None if at is None else self.objective.point(at))
+
+    def is_argument(self, text: str, point: Any = None) -> bool:
+        """Whether the brackets of a label, if it has any, hold the variables or else the point."""
+        f = self.objective
+        if spelt(text) in ("", spelt(",".join(f.variables))) or (len(f.variables) > 1 and spelt(text) in ("w", "x")):
+            return True
+        with suppress(InputError):
+            if point is not None and len(found := points(f"({text})" if text[0] != "(" else text, f.variables)[0]) == 1:
+                return all(sign(x - f.point(point)[name]) == 0 for name, x in zip(f.variables, found[0], strict=True))
+        return False
+
+    def is_f(self, text: str, timeout: float) -> bool:
+        """Whether a formula is proved to be f."""
+        try:
+            formula = self.objective.read(text)
+        except InputError:
+            return False
+        return check_equal(self.objective, formula, timeout=timeout).status is Status.PROVED
+
     def place(self, point: Any) -> str:
         values = self.objective.point(point)
         names = ", ".join(values)
         return f"`{names if len(values) == 1 else f'({names})'} = {shown_points([list(values.values())])}`"
+
+
+def given_that(reason: str, grounds: Grounds, timeout: float) -> Finding | None:
+    """The finding on a right answer whose reason is not proved, and None if it is."""
+    if is_sound(reason, grounds, timeout):
+        return None
+    return Finding.unsure("Its reason is false or could not be checked. The answer alone is enough.")
 
 
 def where(domain: Domain) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -16,9 +16,12 @@ from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, Term, add, var
 from symgd.core.verdict import Verdict
-from symgd.grading.forms import WITNESS, Claim, Form, shown_points
+from symgd.grading.forms import WITNESS, Claim, Counterexample, Form, shown_points
 from symgd.grading.marks import RIGHT, Finding, Unclear
-from symgd.grading.questions.base import AboutFunction, Question, witness_points
+from symgd.grading.properties import IT_IS
+from symgd.grading.questions.base import AboutFunction, Question, given_that, witness_points
+from symgd.grading.questions.smoothness import BETA, exact_beta
+from symgd.grading.reasons import Grounds
 from symgd.kernel.arithmetic.points import holds, value_at
 from symgd.search.domains import some_point
 from symgd.search.explaining import place
@@ -26,6 +29,8 @@ from symgd.syntax.objective import Objective
 from symgd.syntax.scope import Scope
 
 Point = dict[str, Term]
+_CURVATURE = r"f(?:''|[\"″]|_\{?\w\w)|(?:\^2|²) ?f|\bH\b|hessian|second|eigenvalue|λ|lambda"
+_CHORD = r"(?:the|their) chord (?:between them )?(?:passes|lies|is|dips|goes) (?:under|below) (?:the graph(?: of f)?|f)"
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class YesOrNo(Question):
     def truth(self, timeout: float) -> Verdict: ...
 
     @abstractmethod
-    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
+    def objection(self, points: Sequence[Point], witness: Counterexample, timeout: float) -> str:
         """Why points of the domain are no witness, or nothing if they are one. Raises `Undecided`."""
 
     @property
@@ -56,21 +61,27 @@ class YesOrNo(Question):
     def judge(self, answer: Claim, timeout: float) -> Finding:
         if answer.verdict_on(self.property_asked) != bool(self.truth(timeout)):
             return Finding.wrong("", "wrong verdict")
+        grounds = replace(self.grounds(answer, timeout), is_general=answer.yes)
         if answer.yes or not self.form.names:
-            return RIGHT
+            return given_that(answer.witness, grounds, timeout) or RIGHT
         if not answer.witness:
             return Finding.wrong("", "no witness")
         try:
-            found, direction = self.form.witness(answer.witness)
+            witness = self.form.witness(answer.witness)
         except InputError as error:
             return Finding.unsure(f"The witness could not be read: {error}")
-        points = [dict(zip(self.form.names, point, strict=True)) for point in found]
+        points = [dict(zip(self.form.names, point, strict=True)) for point in witness.points]
         outside = [point for point in points if not holds(self.scope.domain.conditions, point)]
-        reason = (
-            f"{place(outside[0])} is outside the domain." if outside else self.objection(points, direction, timeout)
-        )
+        reason = f"{place(outside[0])} is outside the domain." if outside else self.objection(points, witness, timeout)
         finding = Finding.wrong(reason, "bad witness") if reason else RIGHT
+        if not reason and witness.reason:
+            chord = {_CHORD: lambda: len(points) == 2}
+            grounds = replace(grounds, point=None if points[1:] else points[0], phrases={**grounds.phrases, **chord})
+            finding = given_that(witness.reason, grounds, timeout) or RIGHT
         return replace(finding, reading=self.form.in_full("no", answer))
+
+    def grounds(self, answer: Claim, timeout: float) -> Grounds:
+        return Grounds(self.scope, phrases=echoes(answer))
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         if self.truth(timeout):
@@ -110,13 +121,17 @@ class Convex(YesOrNo, AboutFunction):
     def truth(self, timeout: float) -> Verdict:
         return check_convex(self.objective, timeout=timeout)
 
-    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
-        if len(points) > 2 or (len(points) == 2 and direction):
+    def grounds(self, answer: Claim, timeout: float) -> Grounds:
+        return Grounds(self.objective, topic=_CURVATURE * answer.yes, phrases=echoes(answer))
+
+    def objection(self, points: Sequence[Point], witness: Counterexample, timeout: float) -> str:
+        direction, share = witness.direction, witness.share
+        if len(points) > 2 or (direction if len(points) == 2 else share):
             raise Unclear("Give one point, or the two ends of a chord.")
         if len(points) == 1:
             bends = self._bends(points[0], direction, timeout)
             return "" if bends else f"The curvature at {place(points[0])} does not break the claim."
-        if self._dips(points[0], points[1], timeout):
+        if self._dips(points[0], points[1], share, timeout):
             return ""
         if any(self._bends(point, None, timeout) for point in points):
             raise Unclear("The chord between these points is no witness, but one of the points is.")
@@ -134,15 +149,21 @@ class Convex(YesOrNo, AboutFunction):
             [Condition(-add(*(direction[i] * rows[i][j] * direction[j] for i in size for j in size)), ">")], {}
         )
 
-    def _dips(self, a: Point, b: Point, timeout: float) -> bool:
+    def _dips(self, a: Point, b: Point, share: Term | None, timeout: float) -> bool:
         if not holds([Condition(a[name] - b[name], "==") for name in self.objective.parameters], {}):
             raise Unclear("Both ends of a chord have the same parameters.")
         g, t = self.convex_part, var("t")
         graph = substitute(g, {name: a[name] + t * (b[name] - a[name]) for name in a})
         gap = (1 - t) * value_at(g, a) + t * value_at(g, b) - graph
-        if holds([Condition(-gap, ">")], {"t": HALF}):
+        dip = [Condition(t * (1 - t), ">"), Condition(-gap, ">")]
+        # Books count t from either end.
+        if any(holds(dip, {"t": at}) for at in ((HALF,) if share is None else (share, 1 - share))):
             return True
-        return not check(f"{gap} >= 0", variables="t", on="0 <= t <= 1", timeout=timeout)
+        if check(f"{gap} >= 0", variables="t", on="0 <= t <= 1", timeout=timeout):
+            return False
+        if share is not None:
+            raise Unclear(f"The chord does not pass under the graph at {share}: give its two ends alone.")
+        return True
 
 
 @dataclass(frozen=True)
@@ -167,6 +188,11 @@ class Smooth(Convex):
     def truth(self, timeout: float) -> Verdict:
         return check_smooth(self.objective, self.beta, timeout=timeout)
 
+    def grounds(self, answer: Claim, timeout: float) -> Grounds:
+        smooth = {rf"{IT_IS}{'' if answer.yes else 'not '}(?:(?:\\?beta|β)-)?smooth": lambda: True}
+        beta = {"beta": lambda: self.objective.read(self.beta).term}
+        return replace(super().grounds(answer, timeout), constants=beta, phrases=echoes(answer) | smooth)
+
 
 @dataclass(frozen=True)
 class DescentLemma(YesOrNo, AboutFunction):
@@ -186,8 +212,15 @@ class DescentLemma(YesOrNo, AboutFunction):
     def truth(self, timeout: float) -> Verdict:
         return check_descent_lemma(self.objective, self.step, timeout=timeout)
 
-    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
-        f, start = self.objective, only(points)
+    def grounds(self, answer: Claim, timeout: float) -> Grounds:
+        constants = {
+            "eta": lambda: self.objective.read(self.step).term,
+            BETA: lambda: exact_beta(self.objective, timeout),
+        }
+        return Grounds(self.objective, constants=constants, phrases=echoes(answer))
+
+    def objection(self, points: Sequence[Point], witness: Counterexample, timeout: float) -> str:
+        f, start = self.objective, only(points, witness)
         step, slopes = value_at(f.read(self.step).term, start), gradient_at(f, start)
         end = start | {name: start[name] - step * slope for name, slope in zip(f.variables, slopes, strict=True)}
         promised = value_at(f.term, start) - step * add(*(slope**2 for slope in slopes)) / 2
@@ -203,7 +236,15 @@ def descent_lemma(f: Objective) -> str:
     )
 
 
-def only(points: Sequence[Point]) -> Point:
-    if len(points) > 1:
+def echoes(answer: Claim) -> dict[str, Callable[[], object]]:
+    """Phrases that only say the yes or the no again."""
+    verb = r"is|does|do|holds?|are met|(?:is )?true" if answer.yes else r"(?:is|does|do)(?: not|n't)(?: hold)?|fails"
+    return {
+        rf"(?:(?:it|f|this|they|both|the (?:inequality|statement|lemma)|both conditions) )?(?:{verb})": lambda: True
+    }
+
+
+def only(points: Sequence[Point], witness: Counterexample | None = None) -> Point:
+    if len(points) > 1 or (witness and (witness.direction or witness.share)):
         raise Unclear("Give just one point.")
     return points[0]

@@ -1,48 +1,56 @@
-"""Gradients, Hessians, directional derivatives and eigenvalues."""
+"""Gradients, Hessians and directional derivatives."""
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cmp_to_key, partial
-from typing import Any
+from functools import partial, reduce
+from itertools import islice
+from typing import Any, ClassVar
 
-from symgd.calculus.derivatives import derivative
+from symgd.calculus.kinks import ActivePiece, kinks_of, slopes
 from symgd.checks.calculus import gradient_at, hessian_at
-from symgd.checks.eigenvalues import eigenvalues
 from symgd.core.atoms import sqrt
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.errors import InputError
+from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
-from symgd.core.rewriting import as_branch
-from symgd.core.symbolic import from_sympy
-from symgd.core.terms import ZERO, Term, add, subterms
-from symgd.grading.forms import LIST, Form, shown_points
-from symgd.grading.marks import Finding, Unclear
+from symgd.core.rewriting import as_branch, transform
+from symgd.core.terms import ZERO, Term, add
+from symgd.grading.forms import Written, shown_points
+from symgd.grading.labels import Label, derivative_named, spelt
+from symgd.grading.marks import Finding, Outcome
 from symgd.grading.mistakes import Entries, Slips, careless_derivative
-from symgd.grading.questions.base import AboutFunction, accuracy, unrounded
+from symgd.grading.questions.base import AboutFunction, accuracy
 from symgd.grading.questions.values import Target, Valued
-from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.grading.typed import outside_brackets
+from symgd.kernel.arithmetic.points import settled_sign, value_at
+from symgd.search.domains import some_point
+from symgd.search.explaining import place
+from symgd.syntax.objective import Objective
 from symgd.syntax.reading import Array
 
-Rule = Callable[[Term, str], Term]
+Partial = Callable[[Sequence[str]], Term]
+_MOST_KINKS, _MOST_PIECES = 8, 64
 
 
 @dataclass(frozen=True)
 class Differentiation(Valued, AboutFunction):
-    """A formula or, with `at`, its value at a point. A formula need not hold on a kink or an edge of the domain."""
+    """A formula or, with `at`, its value at a point. A formula must hold wherever the derivative exists."""
 
     at: Any = None
+    order: ClassVar[int] = 1
 
     @property
     @abstractmethod
     def wanted(self) -> str: ...
 
     @abstractmethod
-    def formulas(self, rule: Rule) -> Entries:
-        """The entries, when `rule` is how one differentiates."""
+    def formulas(self, by: Partial) -> Entries:
+        """The entries, from the partial derivatives of f."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -54,24 +62,56 @@ class Differentiation(Valued, AboutFunction):
         return f"Let {self.function}. Find {self.wanted}{end}."
 
     @abstractmethod
-    def values(self) -> Entries:
-        """The entries at the point, which are checked to exist there."""
+    def values(self, point: Mapping[str, Term]) -> Entries:
+        """The entries at a point, which are checked to exist there."""
 
     def derive(self) -> Target:
         f = self.objective
         if self.at is not None:
             names = tuple(name for name in f.parameters if name not in f.point(self.at))
             about = tuple(c for c in f.domain.conditions if c.free <= set(names))
-            return Target(self.values(), self.shape, names, Domain(about))
-        entries = self.formulas(derivative)
-        inside = [replace(c, relation=">") if c.relation == ">=" else c for c in f.domain.conditions]
-        kinks = [Condition(b.args[0], "!=") for t in subterms(f.term) if (b := as_branch(t)) and b.op == "if"]
+            return Target(self.values(f.point(self.at)), self.shape, names, Domain(about))
+        entries = self.formulas(ActivePiece(f.term, f.variables, self.order).partial)
         own = [condition for entry in entries for condition in Formula.of(entry).conditions]
-        return Target(entries, self.shape, f.variables + f.parameters, Domain(tuple(inside)).where(*kinks, *own))
+        return Target(entries, self.shape, f.variables + f.parameters, _off_the_kinks(f).where(*own))
+
+    def judge(self, answer: Array, timeout: float) -> Finding:
+        finding, f = super().judge(answer, timeout), self.objective
+        terms = [entry.term for entry in answer.entries]
+        if finding.outcome is not Outcome.CORRECT or self.at is not None or not kinks_of(add(*terms), f.variables):
+            return finding
+        # Where kinks cancel the derivative exists, and a formula in pieces can be wrong at just those points.
+        for test in list(dict.fromkeys(kinks_of(f.term, f.variables).values()))[:_MOST_KINKS]:
+            with suppress(DomainError, Undecided):
+                if point := some_point(f.domain.where(Condition(test, "==")), self.target.names):
+                    pairs = zip(terms, self.values(point), strict=False)
+                    if any(settled_sign(value_at(term, point) - right) for term, right in pairs):
+                        return Finding.unsure("It fails only where pieces of f meet smoothly.", f"See {place(point)}.")
+        return finding
+
+    def exists_at(self, point: Mapping[str, Term]) -> bool:
+        if self.at is None and kinks_of(self.objective.term, self.objective.variables):
+            try:
+                self.values(point)
+            except (DomainError, Undecided):
+                return False
+        return True
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        names = self.objective.variables
+        return self.is_derivative(label.text, [(), names * self.order] if len(names) == 1 else [()], timeout)
+
+    def is_derivative(self, text: str, by: list[tuple[str, ...]], timeout: float) -> bool:
+        """Whether a label is the derivative of the order and at the place asked for, by one of these variables."""
+        named = derivative_named(text, self.objective.variables)
+        if named is None or named.order != self.order or named.by not in by:
+            return False
+        return self.is_f(named.of, timeout) if named.of else self.is_argument(named.at, self.at)
 
     def slips(self) -> Slips:
         for name, rule in (("chain rule", "last link"), ("chain rule", "chain rule"), ("product rule", "product rule")):
-            yield name, self._placed(self.formulas(partial(careless_derivative, rule=rule)))
+            careless = partial(careless_derivative, rule=rule)
+            yield name, self._placed(self.formulas(lambda by, d=careless: reduce(d, by, self.objective.term)))
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         yield from super().planted(timeout)
@@ -93,11 +133,22 @@ class Gradient(Differentiation):
     def shape(self) -> tuple[int, ...]:
         return (size, 1) if (size := len(self.objective.variables)) > 1 else ()
 
-    def formulas(self, rule: Rule) -> Entries:
-        return tuple(rule(self.objective.term, name) for name in self.objective.variables)
+    def formulas(self, by: Partial) -> Entries:
+        return tuple(by([name]) for name in self.objective.variables)
 
-    def values(self) -> Entries:
-        return tuple(gradient_at(self.objective, self.objective.point(self.at)))
+    def values(self, point: Mapping[str, Term]) -> Entries:
+        return tuple(gradient_at(self.objective, point))
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        names, k = self.objective.variables, label.entry
+        if k is not None and k < len(names):
+            is_counted = re.fullmatch(rf"(?:g|∇f|\(∇f\)|entry|component){k + 1}", spelt(label.text))
+            is_heading = label.sign == ":" and spelt(label.text) == spelt(names[k])
+            return bool(is_counted) or is_heading or self.is_derivative(label.text, [(names[k],)], timeout)
+        listed = re.fullmatch(r"(?:\\left)?[(\[<⟨](.*?)(?:\\right)?[)\]>⟩](?:\^T|ᵀ)?", label.text)
+        if listed and len(parts := outside_brackets(listed[1], "[,;]")) == len(names) > 1:
+            return all(self.is_derivative(part, [(x,)], timeout) for part, x in zip(parts, names, strict=True))
+        return super().is_named(label, written, timeout)
 
     def slips(self) -> Slips:
         yield "order of entries", self.target.entries[::-1]
@@ -108,6 +159,8 @@ class Gradient(Differentiation):
 class Hessian(Differentiation):
     """∇²f, which in one variable is f″."""
 
+    order = 2
+
     @property
     def wanted(self) -> str:
         return "the Hessian of f" if self.shape else "the second derivative of f"
@@ -116,12 +169,12 @@ class Hessian(Differentiation):
     def shape(self) -> tuple[int, ...]:
         return (size, size) if (size := len(self.objective.variables)) > 1 else ()
 
-    def formulas(self, rule: Rule) -> Entries:
+    def formulas(self, by: Partial) -> Entries:
         names = self.objective.variables
-        return tuple(rule(rule(self.objective.term, a), b) for a in names for b in names)
+        return tuple(by([a, b]) for a in names for b in names)
 
-    def values(self) -> Entries:
-        return tuple(entry for row in hessian_at(self.objective, self.objective.point(self.at)) for entry in row)
+    def values(self, point: Mapping[str, Term]) -> Entries:
+        return tuple(entry for row in hessian_at(self.objective, point) for entry in row)
 
     def slips(self) -> Slips:
         stride = len(self.objective.variables) + 1
@@ -142,74 +195,56 @@ class DirectionalDerivative(Differentiation):
         along = f"the unit vector in the direction {vector}" if self.normalize else f"{vector}, not normalised,"
         return f"the directional derivative of f along {along}".removesuffix("," if self.at is None else "")
 
-    def formulas(self, rule: Rule) -> Entries:
-        return self._along([rule(self.objective.term, name) for name in self.objective.variables], self.normalize)
+    def formulas(self, by: Partial) -> Entries:
+        return self._along([by([name]) for name in self.objective.variables], self.normalize)
 
-    def values(self) -> Entries:
-        return self._along(gradient_at(self.objective, self.objective.point(self.at)), self.normalize)
+    def values(self, point: Mapping[str, Term]) -> Entries:
+        return self._along(gradient_at(self.objective, point), self.normalize)
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        letters = [letter for letter in "uvd" if letter not in self.objective.variables]
+        v, at = f"(?:hat)?[{''.join(letters)}#]", r"(?:\(([^()]*)\))?"
+        product = rf"<?∇f{at}(?:\^T|\^top|·|⋅|cdot|\*|\.|,)?{v}>?"
+        named = rf"(?:D|(?:D|∇|d)_?{v}f?|f'?_{v}|df/d{v}|(?:directional)?derivative){at}"
+        found = re.fullmatch(product, spelt(label.text)) or re.fullmatch(named, spelt(label.text))
+        return found is not None and self.is_argument(found[1] or "", self.at)
 
     def slips(self) -> Slips:
-        slopes = [derivative(self.objective.term, name) for name in self.objective.variables]
-        yield "direction length", self._placed(self._along(slopes, not self.normalize))
+        gradient = list(slopes(self.objective.term, self.objective.variables))
+        yield "direction length", self._placed(self._along(gradient, not self.normalize))
         yield from super().slips()
 
     def _steps(self, unit: bool) -> list[Term]:
         steps = [self.objective.point(self.direction)[name] for name in self.objective.variables]
         return [step / sqrt(add(*(s**2 for s in steps))) for step in steps] if unit else steps
 
-    def _along(self, slopes: list[Term], unit: bool) -> Entries:
-        return (add(*(slope * step for slope, step in zip(slopes, self._steps(unit), strict=True))),)
+    def _along(self, gradient: list[Term], unit: bool) -> Entries:
+        return (add(*(slope * step for slope, step in zip(gradient, self._steps(unit), strict=True))),)
 
 
-@dataclass(frozen=True)
-class Eigenvalues(Valued, AboutFunction):
-    """The eigenvalues of the Hessian, in any order. Without `at`, f must be a quadratic."""
+def _off_the_kinks(f: Objective) -> Domain:
+    """The inside of the domain, less the kinks. Where a clamp holds a test or a root at 0, there is no kink or edge."""
 
-    at: Any = None
+    def is_clamped(term: Term) -> bool:
+        return bool(kinks_of(term, f.variables))
 
-    @property
-    def task(self) -> str:
-        point = "" if self.at is None else f" at {self.place(self.at)}"
-        return (
-            f"Let {self.function}. Find the eigenvalues of the Hessian of f{point}, {accuracy(self.digits)}, "
-            "each as often as it occurs."
-        )
-
-    @property
-    def form(self) -> Form:
-        return replace(super().form, kind=LIST)
-
-    def derive(self) -> Target:
-        found = eigenvalues(self.objective, self.at)
-        values = tuple(from_sympy(value).term for value in (found if self.digits else unrounded(found)))
-        if any(value.free for value in values):
-            raise InputError("these eigenvalues are formulas: give a point with at=")
-        return Target(values, (len(values), 1))
-
-    def judge(self, answer: Array, timeout: float) -> Finding:
-        if answer.shape == (size := len(self.target.entries), size) and size > 1:
-            return Finding.unsure("This is a matrix: list its eigenvalues.")
-        return super().judge(answer, timeout)
-
-    def compare(self, entries: Entries) -> Finding:
-        return super().compare(_ascending(entries))
-
-    def label(self, index: int) -> str:
-        return f"In ascending order, eigenvalue {index + 1}"
-
-    def slips(self) -> Slips:
-        f = self.objective
-        point = {} if self.at is None else f.point(self.at)
-        yield "diagonal", _ascending(tuple(value_at(derivative(derivative(f.term, x), x), point) for x in f.variables))
-
-    def general_slips(self) -> Slips:
-        return ((name, _ascending(slip)) for name, slip in super().general_slips())
+    inside = [c if c.relation != ">=" or is_clamped(c.term) else replace(c, relation=">") for c in f.domain.conditions]
+    for test in kinks_of(f.term, f.variables + f.parameters).values():
+        pieces = list(islice(_pieces(test, f.variables), _MOST_PIECES))
+        if any(piece is ZERO for _, piece in pieces):
+            inside += [Condition(piece, "!=", guards) for guards, piece in pieces if piece.free]
+        else:
+            inside.append(Condition(test, "!="))
+    return Domain().where(*inside)
 
 
-def _ascending(values: Entries) -> Entries:
-    def order(a: Term, b: Term) -> int:
-        if (side := sign(a - b)) is None:
-            raise Unclear("Two of these values are too close to put in order.")
-        return side
-
-    return tuple(sorted(values, key=cmp_to_key(order)))
+def _pieces(term: Term, variables: Sequence[str]) -> Iterator[tuple[tuple[Condition, ...], Term]]:
+    """The formulas without kinks that a term is made of, each with the conditions under which it applies."""
+    if (kink := next(iter(kinks_of(term, variables)), None)) is None or (choice := as_branch(kink)) is None:
+        yield (), term
+        return
+    guard = Condition(choice.args[0], choice.value)
+    for condition, side in zip((guard, guard.negated()), choice.args[1:], strict=True):
+        with suppress(DomainError):
+            for guards, piece in _pieces(transform(term, {kink: side}.get), variables):
+                yield (condition, *guards), piece

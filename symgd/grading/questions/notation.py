@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,14 +11,18 @@ from typing import Any
 
 from symgd.calculus.matrices import calls
 from symgd.calculus.matrices.expression import MatrixExpression
+from symgd.checks import matrix_derivatives
 from symgd.checks.matrices import check_equal
 from symgd.core.errors import InputError
 from symgd.core.matrices.formula import Shape, dimensions
-from symgd.core.terms import summands, var
+from symgd.core.matrices.indexed import renamed
+from symgd.core.terms import ZERO, summands, var
 from symgd.core.verdict import Status, Verdict
-from symgd.grading.forms import NOTATION, Form
-from symgd.grading.marks import Finding
+from symgd.grading.forms import NOTATION, Form, Written
+from symgd.grading.labels import Label, derivative_named, spelt
+from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import general_slips
+from symgd.grading.prompts import is_copied, may_be_transposed, may_name_the_answer
 from symgd.grading.questions.base import UNSEEN, Question, unrounded
 
 
@@ -60,15 +65,41 @@ class InNotation(Question):
         verdict = self._equal(self.target, answer, timeout)
         if settled := Finding.unless_refuted(verdict):
             return settled
+        if excused := self.excuse(answer, timeout):
+            return excused
         if answer.shape != self.target.shape:
             found, wanted = answer.formula.shape, self.target.formula.shape
             return Finding.wrong(f"Its shape is {found}, and {wanted} is asked for.", "shape")
         fitting = (name for name, slip in self._slips() if self._equal(slip, answer, timeout).status is Status.PROVED)
-        point = verdict.witness.points[0] if verdict.witness and verdict.witness.points else {}
-        values = ", ".join(f"{name} = {v.tolist() if v.is_Matrix else v}" for name, v in point.items())
-        return Finding.wrong(
-            f"It fails for {values}." if values else "It is not right.", *filter(None, [next(fitting, "")])
-        )
+        return Finding.wrong(self.failure(verdict), *filter(None, [next(fitting, "")]))
+
+    def failure(self, verdict: Verdict) -> str:
+        """A witness would show which names the solution holds."""
+        return "It is not right."
+
+    def excuse(self, answer: MatrixExpression, timeout: float) -> Finding | None:
+        """The finding on an answer that differs from the target, if it may be right in another convention."""
+        given, right = answer.formula, self.target.formula
+        if not given.shape.dimensions and right.shape.dimensions:
+            spread = replace(answer, formula=replace(given, shape=right.shape))
+            if self._may_equal(self.target, spread, timeout):
+                is_zero = given.term is ZERO and self._equal(self.target, spread, timeout).status is Status.PROVED
+                return RIGHT if is_zero else Finding.unsure("It may stand for every entry.")
+        is_vector = len(given.shape.dimensions) == 1
+        if given.shape.dimensions and (is_vector or may_be_transposed(self.wording)):
+            shape = Shape(given.shape.columns, given.shape.rows)
+            swapped = dict(zip(given.shape.indices, shape.indices[::-1], strict=True))
+            turned = replace(answer, formula=replace(given, term=renamed(given.term, swapped), shape=shape))
+            if self._may_equal(self.target, turned, timeout):
+                return Finding.unsure("The mark depends on whether the course allows its transpose.")
+        if given.shape == right.shape and not set(given.conditions) <= set(right.conditions):
+            shared = replace(self.target, formula=replace(right, conditions=(*right.conditions, *given.conditions)))
+            if self._may_equal(shared, answer, timeout):
+                return Finding.unsure("It is undefined on a part of the domain, which a course may or may not forgive.")
+        return None
+
+    def _may_equal(self, reference: MatrixExpression, answer: MatrixExpression, timeout: float) -> bool:
+        return self._equal(reference, answer, timeout).status is not Status.REFUTED
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         seen: set[Any] = {self.target.formula.term}
@@ -77,12 +108,12 @@ class InNotation(Question):
                 yield name, str(slip)
             seen |= {name, slip.formula.term}
 
-    def _equal(self, reference: MatrixExpression, answer: MatrixExpression, timeout: float) -> Verdict:
+    def _equal(self, reference: Any, answer: Any, timeout: float) -> Verdict:
         return check_equal(reference, answer, shapes=self.shapes, on=self.on, timeout=timeout)
 
     def _slips(self) -> Iterator[tuple[str, MatrixExpression]]:
         for hint, value in self.mistakes.items():
-            yield hint, calls.parse(value, self.shapes)
+            yield hint, calls.parse(value, self.shapes, on=self.on)
         formula = self.target.formula
         terms = [(name, term) for name, (term,) in general_slips((formula.term,))]
         for size in dimensions(self.target.shapes):
@@ -106,10 +137,32 @@ class MatrixGradient(InNotation):
         return f"Let `f = {self.f}`. Find {wanted}. {self.legend}"
 
     def derive(self) -> MatrixExpression:
-        gradient = calls.gradient(self.f, self.shapes, self.by)
+        gradient = matrix_derivatives.gradient(self.f, self.shapes, self.by, on=self.on)
         if not isinstance(gradient, MatrixExpression):
             raise InputError("ask for the gradient by one variable at a time")
         return gradient
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        named, names = derivative_named(label.text, (self.by,)), set(map(spelt, self.shapes))
+        if named is None or named.order != 1 or spelt(label.text) in names:
+            return False
+        try:
+            is_f = not named.of or self._equal(self.f, named.of, timeout)
+        except InputError:
+            return False
+        return bool(is_f) and set(filter(None, re.split("[,;]", spelt(named.at)))) <= names
+
+    def failure(self, verdict: Verdict) -> str:
+        point = verdict.witness.points[0] if verdict.witness and verdict.witness.points else {}
+        values = ", ".join(f"{name} = {v.tolist() if v.is_Matrix else v}" for name, v in point.items())
+        return f"It fails for {values}." if values else super().failure(verdict)
+
+    def excuse(self, answer: MatrixExpression, timeout: float) -> Finding | None:
+        if self.target.shapes[self.by].kind:
+            twice = calls.parse(f"2*({self.target}) - diag(diag({self.target}))", self.shapes)
+            if self._may_equal(twice, answer, timeout):
+                return Finding.unsure("The mark depends on how the course counts the entries of a symmetric matrix.")
+        return super().excuse(answer, timeout)
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         yield from super().planted(timeout)
@@ -127,5 +180,12 @@ class MatrixAnswer(InNotation):
     def task(self) -> str:
         return self.legend
 
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        is_update = re.search(r"step|update|iterat", self.text, re.IGNORECASE)
+        return may_name_the_answer(label, self.text, () if is_update else self.target.formula.names)
+
+    def is_copied(self, written: Written, timeout: float) -> bool:
+        return written.value.formula.term is not self.target.formula.term and is_copied(written.result, self.text)
+
     def derive(self) -> MatrixExpression:
-        return calls.parse(unrounded(self.answer), self.shapes)
+        return calls.parse(unrounded(self.answer), self.shapes, on=self.on)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,16 +18,23 @@ from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import ZERO, Term
 from symgd.core.verdict import Status
-from symgd.grading.forms import NUMBER, Form
+from symgd.grading.forms import NUMBER, Form, Written
+from symgd.grading.labels import Label, called, derivative_named, spelt
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.mistakes import alike
 from symgd.grading.questions.base import AboutFunction, accuracy, witness_points
+from symgd.grading.reasons import Grounds
 from symgd.grading.rounding import agrees, rounded
 from symgd.kernel.arithmetic.points import sign
 from symgd.search.domains import some_point
 from symgd.search.explaining import place
+from symgd.syntax.objective import Objective
 from symgd.syntax.reading import Array
 from symgd.syntax.values import constant
+
+BETA = r"(?:beta|L)(?:\*|_?min|_f)?"
+LARGEST = r"(?:(?:sup|max)(?:_\w)?)?lam_?max|(?:largest|max(?:imum)?)eigenvalue"
+"""Labels, as `spelt`, for β and for sup λmax(∇²f)."""
 
 
 def scalar(answer: Array) -> Term:
@@ -43,6 +51,13 @@ def ends(bound: Bound) -> tuple[Term, Term]:
     if low.is_infinite or high.is_infinite:
         raise Undecided(f"no finite value was proved: {bound}")
     return from_sympy(low).term, from_sympy(high).term
+
+
+def exact_beta(f: Objective, timeout: float) -> Term:
+    low, high = ends(smoothness(f, timeout=timeout))
+    if low is not high:
+        raise Undecided("β has no proved closed form")
+    return high
 
 
 def exceeds(value: Term, limit: Term) -> bool:
@@ -64,6 +79,23 @@ class AboutBeta(AboutFunction):
     def beta(self, timeout: float) -> tuple[Term, Term]:
         return ends(smoothness(self.objective, timeout=timeout))
 
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        return bool(
+            re.fullmatch(rf"(?:smallest|least|minimum|valid)?{BETA}|smoothness(?:constant)?", spelt(label.text))
+        )
+
+    def grounds(self, answer: Array, timeout: float) -> Grounds:
+        constants = {BETA: lambda: scalar(answer), LARGEST: lambda: exact_beta(self.objective, timeout)}
+        return Grounds(self.objective, constants=constants)
+
+    def names_the_supremum(self, label: Label) -> bool:
+        head, argument = called(label.text)
+        second = derivative_named(argument or "H", self.objective.variables)
+        if re.fullmatch(LARGEST, head):
+            return second is not None and second.order == 2 and not second.by and self.is_argument(second.at)
+        is_plain = len(self.objective.variables) == 1 and self.is_argument(argument)
+        return is_plain and bool(re.fullmatch(r"(?:sup|max)(?:_\w)?f''", head))
+
     def stretched(self, slack: Any, timeout: float) -> tuple[Term, Term]:
         """The ends of slack·β."""
         low, high = self.beta(timeout)
@@ -75,7 +107,7 @@ class AboutBeta(AboutFunction):
         yield "factor 2", beta / 2
         yield "factor 2", beta * 2
         yield "sign", -beta
-        if sign(beta):
+        if sign(beta) in (-1, 1):
             yield "reciprocal", 1 / beta
         with suppress(DomainError, Undecided):
             if point := some_point(self.objective.domain, self.objective.variables):
@@ -114,6 +146,11 @@ class AnyBeta(AboutBeta):
     def solution(self, timeout: float) -> str:
         return str(self.beta(timeout)[1])
 
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        if self.names_the_supremum(label):
+            return not exceeds(scalar(written.value), self.beta(timeout)[0])
+        return super().is_named(label, written, timeout)
+
     def judge(self, answer: Array, timeout: float) -> Finding:
         if finding := self.too_small(given := scalar(answer), timeout):
             return finding
@@ -146,6 +183,9 @@ class SmallestBeta(AboutBeta):
         if self.digits is None and low is not high:
             raise Undecided("β has no proved closed form: ask for it with digits=")
         return str(high) if self.digits is None else rounded(high, self.digits)
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        return self.names_the_supremum(label) or super().is_named(label, written, timeout)
 
     def slips(self, beta: Term, timeout: float) -> Iterator[tuple[str, Term]]:
         yield from super().slips(beta, timeout)

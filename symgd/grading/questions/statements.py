@@ -13,10 +13,13 @@ from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, Undecided
 from symgd.core.terms import Term
 from symgd.core.verdict import Verdict
-from symgd.grading.forms import POINTS, YES_OR_NO, Form, shown_points
+from symgd.grading.forms import POINTS, YES_OR_NO, Counterexample, Form, Written, shown_points
+from symgd.grading.labels import Label
 from symgd.grading.marks import RIGHT, Finding
+from symgd.grading.prompts import names_a_point
 from symgd.grading.questions.base import UNSEEN, Question, where
 from symgd.grading.questions.claims import Point, YesOrNo, only
+from symgd.grading.reasons import Grounds
 from symgd.kernel.arithmetic.points import holds
 from symgd.search.domains import some_point
 from symgd.search.explaining import place
@@ -83,8 +86,8 @@ class Holds(YesOrNo, AboutStatement):
     def truth(self, timeout: float) -> Verdict:
         return check(self.statement, variables=self.variables, on=self.on, timeout=timeout)
 
-    def objection(self, points: Sequence[Point], direction: Sequence[Term] | None, timeout: float) -> str:
-        return f"At {place(points[0])} it holds." if holds(self.conditions, only(points)) else ""
+    def objection(self, points: Sequence[Point], witness: Counterexample, timeout: float) -> str:
+        return f"At {place(points[0])} it holds." if holds(self.conditions, only(points, witness)) else ""
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,12 @@ class Example(AboutStatement):
         if not holds(self.read.scope.domain.conditions, point):
             return Finding.wrong(f"{place(point)} is outside the domain.")
         return RIGHT if holds(self.conditions, point) else Finding.wrong(f"{place(point)} is not such a point.")
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        return names_a_point(label, self.wording, self.form.names)
+
+    def grounds(self, answer: list[tuple[Term, ...]], timeout: float) -> Grounds:
+        return Grounds(self.read.scope, dict(zip(self.form.names, answer[0], strict=True)))
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         for condition in self.conditions:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,13 +17,15 @@ from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ONE, ZERO, Term, num, var
 from symgd.core.verdict import Verdict
 from symgd.grading import forms
-from symgd.grading.forms import Claim, Form
-from symgd.grading.marks import RIGHT, Finding
+from symgd.grading.forms import Claim, Form, Written
+from symgd.grading.labels import Label, spelt
+from symgd.grading.marks import RIGHT, Finding, Outcome
 from symgd.grading.mistakes import Entries, Slips, careless_derivative
-from symgd.grading.questions.base import AboutFunction, Question, accuracy, witness_points
-from symgd.grading.questions.claims import descent_lemma
-from symgd.grading.questions.smoothness import AboutBeta, exceeds, scalar
+from symgd.grading.questions.base import AboutFunction, Question, accuracy, given_that, witness_points
+from symgd.grading.questions.claims import descent_lemma, echoes
+from symgd.grading.questions.smoothness import BETA, LARGEST, AboutBeta, exact_beta, exceeds, scalar
 from symgd.grading.questions.values import Target, Valued
+from symgd.grading.reasons import Grounds
 from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.descent.schedules import SUMMABLE
 from symgd.search.explaining import place
@@ -31,6 +34,13 @@ from symgd.syntax.reading import Array
 from symgd.syntax.values import constant
 
 _CONDITIONS = "`sum eta(t) = infinity` and `sum eta(t)^2 < infinity`"
+_STEP = r"eta|alpha|gamma|lr|step(?:size)?|learningrate"
+_SUM = r"(?:the |its )?(?:sum|series|\\sum|Σ|∑)(?:_\S+)? ?(?:of )?(?:the |its )?"
+_ETA = r"(?:\\?eta|η)(?:\(t\)|_t)?"
+_STEPS = rf"{_SUM}(?:steps|step sizes|{_ETA})?"
+_SQUARES = rf"(?:the |its )?squares|{_SUM}(?:squares|{_ETA}(?:\^2|²))"
+_INFINITY = r"(?:infinity|inf|oo|∞|\\infty)"
+_DIVERGES, _CONVERGES = rf"diverges?|is infinite|= ?{_INFINITY}", rf"converges?|is finite|< ?{_INFINITY}"
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,16 @@ class StepSize(AboutBeta):
 
     def solution(self, timeout: float) -> str:
         return str(self._step(timeout))
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        if re.fullmatch(rf"1/{BETA}", spelt(label.text)):
+            is_a_beta = not exceeds(scalar(written.value) * self.beta(timeout)[1], ONE)
+            return is_a_beta or self.judge(written.value, timeout).outcome is Outcome.INCORRECT
+        return bool(re.fullmatch(_STEP, spelt(label.text)))
+
+    def grounds(self, answer: Array, timeout: float) -> Grounds:
+        constants = {_STEP: lambda: scalar(answer), f"{BETA}|{LARGEST}": lambda: exact_beta(self.objective, timeout)}
+        return Grounds(self.objective, constants=constants)
 
     def _step(self, timeout: float) -> Term:
         """Where f never curves upwards, every step will do."""
@@ -126,6 +146,12 @@ class Iterates(Valued, AboutFunction):
             return Finding.unsure(f"The question asks for {self.steps} point(s), and this is {len(points)}.")
         return self.compare(tuple(x for point in points for x in point))
 
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        """The start is iterate 0 or iterate 1, and the labels count on from it."""
+        numbers = [int(digits[-1]) for other in written.labels if (digits := re.findall(r"\d{1,6}", other.text))]
+        counts, first = list(dict.fromkeys(numbers)), self.steps + 1 - len(written.value)
+        return not counts or counts in [list(range(k, k + len(counts))) for k in (first, first + 1)]
+
     def slips(self) -> Slips:
         for mistake in ("ascent", "factor 2", "step size", "stale gradient", "chain rule"):
             with suppress(InputError):
@@ -171,6 +197,12 @@ class Schedule(Question):
     def solution(self, timeout: float) -> str:
         return str(self._first / var("t"))
 
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        return bool(re.fullmatch(rf"(?:{_STEP})(?:\(t\)|_t|\^\(t\))?", spelt(label.text)))
+
+    def grounds(self, answer: Array, timeout: float) -> Grounds:
+        return Grounds(phrases=_sums(check_schedule(answer.entries[0], timeout)))
+
     def judge(self, answer: Array, timeout: float) -> Finding:
         step = scalar(answer)
         try:
@@ -215,11 +247,23 @@ class ScheduleConverges(Question):
         return "yes" if check_schedule(self.schedule, timeout) else "no"
 
     def judge(self, answer: Claim, timeout: float) -> Finding:
-        is_right = answer.verdict_on() == bool(check_schedule(self.schedule, timeout))
-        return RIGHT if is_right else Finding.wrong("", "wrong verdict")
+        if answer.verdict_on() != bool(verdict := check_schedule(self.schedule, timeout)):
+            return Finding.wrong("", "wrong verdict")
+        return given_that(answer.witness, Grounds(phrases=echoes(answer) | _sums(verdict)), timeout) or RIGHT
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         yield "wrong verdict", "no" if check_schedule(self.schedule, timeout) else "yes"
+
+
+def _sums(verdict: Verdict) -> dict[str, Callable[[], object]]:
+    """What may be said of the two sums. Where positive steps have a finite sum, so have their squares."""
+    speed, is_met = _speed(verdict), bool(verdict)
+    return {
+        rf"(?:{_STEPS}) ?(?:{_DIVERGES})": lambda: is_met or speed == "too slow",
+        rf"(?:{_STEPS}) ?(?:{_CONVERGES})": lambda: speed == "too fast",
+        rf"(?:{_SQUARES}) ?(?:{_DIVERGES})": lambda: speed == "too slow",
+        rf"(?:{_SQUARES}) ?(?:{_CONVERGES})": lambda: is_met or speed == "too fast",
+    }
 
 
 def _speed(verdict: Verdict) -> str:

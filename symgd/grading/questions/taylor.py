@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,12 +21,14 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, subterms, summands, var
-from symgd.grading.forms import BOUND, Form
+from symgd.grading.forms import BOUND, Form, Written
+from symgd.grading.labels import Label, called, spelt
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.mistakes import Slips, alike
 from symgd.grading.questions.base import AboutFunction, witness_points
 from symgd.grading.questions.smoothness import ends, exceeds, scalar
 from symgd.grading.questions.values import Target, Valued
+from symgd.grading.reasons import Grounds
 from symgd.search.explaining import place
 from symgd.syntax.reading import Array
 from symgd.syntax.values import constant
@@ -56,6 +59,14 @@ class TaylorPolynomial(Valued, AboutExpansion):
         f = self.objective
         about = Domain(tuple(c for c in f.domain.conditions if c.free.isdisjoint(f.variables)))
         return Target((self.expansion.polynomial_term,), (), f.variables + f.parameters, about)
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        head, argument = called(label.text)
+        own = {1: "|L|l|ell|y|lineari[sz]ation|tangent(?:line|plane)?", 2: "|Q|q"}.get(self.order, "")
+        order = rf"(?:\^?{self.order}|\^\({self.order}\))"
+        if re.fullmatch(rf"(?:[TPp]{own}){order}?f?|f{self.order}|(?:taylor)?polynomial|(?:hat|tilde)f", head):
+            return head not in self.objective.variables and self.is_argument(argument)
+        return label.sign == "≈" and (self.is_argument(argument) if head == "f" else self.is_f(label.text, timeout))
 
     def slips(self) -> Slips:
         names, jet, centre = self.objective.variables, self.expansion.jet, self.expansion.centre
@@ -124,6 +135,25 @@ class TaylorBound(AboutExpansion):
         if self._under(bound, high, timeout):
             return Finding.unsure("It is very near the limit.")
         return Finding.wrong("It is a valid bound, but too large.", *(self._diagnose(bound, timeout) or ["not tight"]))
+
+    def is_named(self, label: Label, written: Written, timeout: float) -> bool:
+        """Books number the remainder by the order of T, or by the next."""
+        variables = re.escape(f"({spelt(','.join(self.objective.variables))})")
+        name, order = re.sub(variables, "", spelt(label.text)), rf"(?:\^?(?:{self.order}|{self.order + 1})|_n)?"
+        error = rf"[RrEe]{order}|error|remainder|f-[TPp]{order}|[TPp]{order}-f"
+        if re.fullmatch(rf"(?:max|sup)?(?:{error}|\|(?:{error})\||abs\((?:{error})\))|B|(?:upper|error)?bound", name):
+            return True
+        if label.sign != "<=":
+            return False
+        try:  # The error written out, or a finer bound on the way to the answer.
+            finer, f = self.objective.read(label.text), self.objective
+        except InputError:
+            return False
+        is_bound = check_taylor_bound(f, self.at, self.order, finer, timeout=timeout)
+        return bool(is_bound) and self._under(finer.term - scalar(written.value), ZERO, timeout)
+
+    def grounds(self, answer: Array, timeout: float) -> Grounds:
+        return Grounds(self.objective)
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         estimate = self._estimate(timeout)[1]

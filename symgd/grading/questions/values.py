@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -14,19 +14,18 @@ from symgd.core.constants import shown
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
-from symgd.core.terms import Term
-from symgd.core.verdict import Verdict
+from symgd.core.terms import ZERO, Term
+from symgd.core.verdict import Status, Verdict
 from symgd.grading import forms
 from symgd.grading.forms import Form
-from symgd.grading.marks import RIGHT, Finding
+from symgd.grading.marks import RIGHT, Finding, Outcome
 from symgd.grading.mistakes import Entries, Slips, alike, general_slips, probes
-from symgd.grading.questions.base import UNSEEN, Question, accuracy, unrounded, where, witness_points
+from symgd.grading.questions.base import UNSEEN, Question, witness_points
 from symgd.grading.rounding import agrees, rounded
 from symgd.kernel.arithmetic.points import sign, value_at
-from symgd.search.domains import is_in
+from symgd.search.domains import is_in, some_point
 from symgd.search.explaining import place
 from symgd.search.summits import shortest
-from symgd.syntax.names import declared
 from symgd.syntax.reading import Array, read_array
 
 
@@ -82,20 +81,50 @@ class Valued(Question):
         return forms.laid_out(cells, self.target.shape)
 
     def judge(self, answer: Array, timeout: float) -> Finding:
-        if _essential(answer.shape) != _essential(self.target.shape):
-            if len(answer.entries) == len(self.target.entries):
-                return Finding.unsure(f"It has the entries of {_kind(self.target.shape)}, laid out in another way.")
-            return Finding.wrong(f"This is {_kind(answer.shape)}; {_kind(self.target.shape)} is asked for.", "shape")
         entries = tuple(entry.term for entry in answer.entries)
-        if not self.target.names:
+        if _essential(answer.shape) != _essential(self.target.shape):
+            return self._misshapen(answer, timeout)
+        if not (names := tuple(dict.fromkeys((*self.target.names, *sorted(forms.names_in(answer)))))):
             return self.compare(entries)
-        reference = [Formula(entry, self.target.domain.conditions) for entry in self.target.entries]
-        verdict = check_equal(reference, list(answer.entries), variables=self.target.names, timeout=timeout)
-        return Finding.unless_refuted(verdict) or Finding.wrong(self._failure(answer, verdict), *self.diagnose(entries))
+        verdict = self._equal(answer, names, self.target.domain, timeout)
+        if finding := Finding.unless_refuted(verdict):
+            return finding
+        (point,) = witness_points(verdict)
+        own = [condition for entry in answer.entries for condition in entry.conditions]
+        if not is_in(Domain(tuple(own)), point):
+            if self._agrees_where_defined(answer, names, self.target.domain.where(*own), timeout):
+                return Finding.unsure("It is undefined on a part of the domain, which a course may or may not forgive.")
+        elif not self.exists_at(point):
+            return Finding.unsure("It differs at a point where there may be no right value.")
+        return Finding.wrong(self.failure(answer, point), *self.diagnose(entries))
+
+    def exists_at(self, point: Mapping[str, Term]) -> bool:
+        """Whether what is asked exists at a point of the target's domain."""
+        return True
+
+    def _equal(self, answer: Array, names: tuple[str, ...], domain: Domain, timeout: float) -> Verdict:
+        reference = [Formula(entry, domain.conditions) for entry in self.target.entries]
+        return check_equal(reference, list(answer.entries), variables=names, timeout=timeout)
+
+    def _agrees_where_defined(self, answer: Array, names: tuple[str, ...], shared: Domain, timeout: float) -> bool:
+        """As 2·log(x) does with log(x²)."""
+        if some_point(shared, names) is None:
+            return False
+        return self._equal(answer, names, shared, timeout).status is not Status.REFUTED
+
+    def _misshapen(self, answer: Array, timeout: float) -> Finding:
+        shape, count = self.target.shape, len(self.target.entries)
+        if len(answer.entries) == count:
+            return Finding.unsure(f"It has the entries of {_kind(shape)}, laid out in another way.")
+        if len(answer.entries) == 1 and (len(set(self.target.entries)) == 1 or answer.entries[0].term is ZERO):
+            spread = self.judge(replace(answer, shape=shape, entries=answer.entries * count), timeout)
+            if spread.outcome is not Outcome.INCORRECT:
+                return spread if answer.entries[0].term is ZERO else Finding.unsure("It may stand for every entry.")
+        return Finding.wrong(f"This is {_kind(answer.shape)}; {_kind(shape)} is asked for.", "shape")
 
     def compare(self, entries: Entries) -> Finding:
         """Mark numbers."""
-        results = [self._matches(*pair) for pair in zip(entries, self.target.entries, strict=True)]
+        results = [self.matches(*pair) for pair in zip(entries, self.target.entries, strict=True)]
         if False in results:
             return Finding.wrong(f"{self.label(results.index(False))} is not right.", *self.diagnose(entries))
         return Finding.unsure("It is too close to the right value to tell.") if None in results else RIGHT
@@ -107,6 +136,8 @@ class Valued(Question):
 
     def diagnose(self, entries: Entries) -> tuple[str, ...]:
         """Every mistake of this question's own that fits, or else every general one."""
+        if not all(entry.free <= set(self.target.names) for entry in entries):
+            return ()
         points, digits = self._probes, self.digits or 20
         # Some mistakes make no difference here, and would fit any answer that is very close.
         for slips in () if self._alike(entries, self.target.entries) else (self._own_slips(), self.general_slips()):
@@ -144,79 +175,22 @@ class Valued(Question):
         except InputError:
             return
 
-    def _matches(self, given: Term, right: Term) -> bool | None:
+    def matches(self, given: Term, right: Term) -> bool | None:
         if self.digits is not None:
             return agrees(given, right, right, self.digits)
         return None if (side := sign(given - right)) is None else side == 0
 
-    def _failure(self, answer: Array, verdict: Verdict) -> str:
+    def failure(self, answer: Array, point: Mapping[str, Term]) -> str:
         """Where the answer fails, without the right value there."""
-        (point,) = witness_points(verdict)
         point = {name: point[name] for name in self.target.names if name in point}
         if not is_in(Domain(answer.scope.conditions), point):
             return f"At {place(point)} it is undefined, and the right answer is not."
         for index, (given, right) in enumerate(zip(answer.entries, self.target.entries, strict=True)):
-            if sign((value := value_at(given.term, point)) - value_at(right, point)):
+            if sign((value := value_at(given.term, point)) - value_at(right, point)) in (-1, 1):
                 return (
                     f"At {place(point)}, {self.label(index).lower()} is {shown(shortest(value))}, which is not right."
                 )
         return f"It is not right at {place(point)}."
-
-
-@dataclass(frozen=True)
-class Expression(Valued):
-    """A formula, vector or matrix that the script works out, in any form that is equal to it on `on`."""
-
-    text: str = field()
-    answer: Any = field(metadata=UNSEEN)
-    variables: Any = field(default=None, kw_only=True)
-    on: Any = field(default=None, kw_only=True)
-
-    @cached_property
-    def _array(self) -> Array:
-        return read_array(self.answer if self.digits else unrounded(self.answer), self.variables, None, self.on)
-
-    @property
-    def task(self) -> str:
-        if self.target.names:
-            return f"Your answer must hold{where(self._array.scope.on)}." if self.on else ""
-        return f"Answer {accuracy(self.digits)}."
-
-    def derive(self) -> Target:
-        array, scope = self._array, self._array.scope
-        return Target(
-            tuple(e.term for e in array.entries), array.shape, scope.variables + scope.parameters, scope.domain
-        )
-
-
-@dataclass(frozen=True)
-class Number(Expression):
-    """A number that the script works out, asked for exactly or to `digits` significant digits.
-
-    With `coordinates`, such as "x y", it is a point, which may also be answered as `y = 2, x = 1`.
-    """
-
-    coordinates: Any = field(default=None, kw_only=True)
-
-    @property
-    def form(self) -> Form:
-        if self.coordinates is None:
-            return super().form
-        if len(names := tuple(declared(self.coordinates, "coordinates"))) != len(self.target.entries):
-            raise InputError(
-                f"the answer has {len(self.target.entries)} entries, and there are {len(names)} coordinates"
-            )
-        return Form(forms.POINTS, names)
-
-    def judge(self, answer: Any, timeout: float) -> Finding:
-        if self.coordinates is None:
-            return super().judge(answer, timeout)
-        return self.compare(answer[0]) if len(answer) == 1 else Finding.unsure("Give just one point.")
-
-    def derive(self) -> Target:
-        if (target := super().derive()).names:
-            raise InputError(f"the answer to a Number holds the name {target.names[0]}: use Expression")
-        return target
 
 
 def _essential(shape: tuple[int, ...]) -> tuple[int, ...]:
