@@ -47,6 +47,7 @@ CONVEX = "f is convex"
 REACH = 10**8
 """More steps than a run can keep."""
 _SHRINKAGE = 10**6
+_LATE = "time ran out"
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAU
         names = [CONVEX, *on_steps, guarantees.ATTAINED]
     if not trace.landscape.unconstrained:
         theorem += " The steps must stay in the domain."
-    hypotheses = {name: Verdict.unknown(name, "time ran out") for name in names}
+    hypotheses = {name: Verdict.unknown(name, _LATE) for name in names}
     if DESCENDS in hypotheses:
         hypotheses[DESCENDS] = run.audit(timeout=timeout / 2)
     ends = trace.exact(0), trace.exact(run.steps)
@@ -98,8 +99,13 @@ def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAU
         run.objective, trace.landscape, trace.sampled, batch, plan.sizes, *ends, trace.bits, beta, failed, visited
     )
     report = Convergence(theorem, run.steps, hypotheses)
-    report = within(max(deadline - time.monotonic(), 0.001), report, _study, facts, report)
+    report = within(max(deadline - time.monotonic(), 0.001), report, _study, facts, report, stopped=_cut_short)
     return replace(report, picture=Picture("convergence", run))
+
+
+def _cut_short(report: Convergence, cause: str) -> Convergence:
+    unanswered = {name: Verdict.unknown(name, cause) for name, v in report.hypotheses.items() if _LATE in v.reasons}
+    return replace(report, hypotheses={**report.hypotheses, **unanswered})
 
 
 def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:

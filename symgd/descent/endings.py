@@ -16,7 +16,7 @@ from symgd.core.verdict import Status
 from symgd.descent.arithmetic import FAILURES
 from symgd.descent.numbers import Real, binary, brief, norm, real, rounded
 from symgd.descent.saddles import way_down
-from symgd.kernel.descent.landscape import Enclosures, as_ball
+from symgd.kernel.descent.landscape import as_ball
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
@@ -155,8 +155,6 @@ def is_separable(objective: Objective) -> bool:
 
 
 def _on_kink(run: Run) -> bool:
-    landscape = run.trace.landscape
-    if not landscape.kinked:
-        return False
+    point = run.trace.exact(run.steps)
     with precision(run.trace.bits):
-        return not Enclosures(landscape).analytic(list(map(as_ball, run.trace.exact(run.steps))))
+        return run.trace.gauge.f.on_kink(list(map(as_ball, point)))

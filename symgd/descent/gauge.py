@@ -10,9 +10,10 @@ from flint import arb
 
 from symgd.core.balls import precision
 from symgd.core.errors import LimitError, Undecided
-from symgd.descent.arithmetic import FAILURES, on_arb, on_mpmath
+from symgd.core.terms import Term
+from symgd.descent.arithmetic import FAILURES, on_arb, on_fractions, on_mpmath
 from symgd.descent.compiled import Cells, Compiled
-from symgd.descent.numbers import SPARE_BITS, Binary, binary, is_sharp, rounded
+from symgd.descent.numbers import SPARE_BITS, Binary, binary, from_fraction, is_sharp, rounded
 from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
 
@@ -34,6 +35,7 @@ class Gauge:
         """The bits of a result that must be certain."""
         self.by_exact = 0
         """How often balls alone were not enough."""
+        self.fractions = Compiled(landscape, on_fractions(bits))
         self._cells = Cells(landscape, on_arb(bits))
         self._reference = Compiled(landscape, on_mpmath(bits))
         self._compiled: dict[int, Compiled] = {}
@@ -71,6 +73,15 @@ class Gauge:
             if not vague:
                 return [binary(part.mid()) for part in balls]
         raise Undecided(f"the {function} of f cancels too far for its digits to be certified")
+
+    def exact_gradient(self, point: Sequence[Term], rows: Sequence[int] | None) -> Sequence[Term]:
+        """As the landscape's, and far quicker where everything is rational."""
+        if tuple(point) != self.landscape.rest:
+            with suppress(*FAILURES):
+                w = list(map(self.fractions.arithmetic.constant, point))
+                slope = self.fractions.gradient(w) if rows is None else self.fractions.batch_gradient(w, rows)
+                return list(map(from_fraction, slope))
+        return self.landscape.exact_gradient(point, rows)
 
     def is_last(self, rung: int) -> bool:
         """Whether the next rung is more than it is worth to tell a tiny number from 0."""

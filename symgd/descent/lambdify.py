@@ -14,8 +14,7 @@ from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term, natural
-from symgd.descent.numbers import MAX_DIGITS, Real, binary, midpoint, real, rounded, working_bits
-from symgd.kernel.arithmetic.tape import Tape
+from symgd.descent.numbers import MAX_DIGITS, Real, binary, is_sharp, magnitude, midpoint, real, rounded, working_bits
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
 from symgd.kernel.descent.steps import place
 from symgd.syntax.finite_sum import FiniteSum
@@ -27,6 +26,7 @@ from symgd.syntax.values import constant, whole
 
 _EXTRA_BITS = (32, 256, 2048)
 _LAST_BITS = (16_384, 131_072)
+_MATRIX_RANGE = 2**8192
 
 
 def lambdify(expression: Any, variables: Any = None, digits: int = 50) -> Callable[..., Any]:
@@ -62,6 +62,8 @@ def lambdify(expression: Any, variables: Any = None, digits: int = 50) -> Callab
         rows = [values[k : k + found.shape[1]] for k in range(0, len(values), found.shape[1])]
         if isinstance(expression, list | tuple):
             return rows if is_sequence(expression[0]) else values
+        if any(abs(magnitude(value)) > _MATRIX_RANGE for value in values):
+            raise LimitError("an entry is too near 0, or too large, for mpmath to print a matrix; ask for a list")
         return mpmath.matrix(rows)
 
     landscape = Landscape(names, ZERO, tuple(dict.fromkeys(conditions)), ())
@@ -72,7 +74,8 @@ class _Function:
     def __init__(self, landscape: Landscape, terms: Sequence[Term], digits: int, shaped: Callable[..., Any]) -> None:
         self._landscape, self._terms, self._digits, self._shaped = landscape, terms, digits, shaped
         self._conditions: tuple[Condition, ...] = (*landscape.on, *landscape.conditions)
-        self._f, self._tape = Enclosures(landscape), Tape(terms, (*landscape.variables, *landscape.names))
+        self._f = Enclosures(landscape)
+        self._tape = self._f.tape(terms)
         self._bits = working_bits(digits)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -111,7 +114,7 @@ class _Function:
                 return
             with precision(self._bits + extra):
                 for k, value in enumerate(self._f.mean(self._tape, list(map(as_ball, point)))):
-                    if value.is_finite() and value.rel_accuracy_bits() >= self._bits:
+                    if is_sharp(value, self._bits):
                         results[k] = real(midpoint(value, self._bits), self._digits)
 
 

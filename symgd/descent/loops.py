@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term, num
-from symgd.descent.arithmetic import FAILURES, MAGNITUDE, on_fractions, on_mpfr, on_mpmath
+from symgd.descent.arithmetic import FAILURES, MAGNITUDE, on_mpfr, on_mpmath
 from symgd.descent.compiled import Compiled, listed, suits_mpfr
 from symgd.descent.gauge import EXTRA_BITS
 from symgd.descent.numbers import SPARE_BITS, magnitude, reals
@@ -31,7 +31,7 @@ _HIGHEST = 5
 _TURNS = 32
 """The stepper's steps between pauses."""
 _SOON = 256
-"""A loop that stops within so many steps is short of precision."""
+"""A loop that twice stops within so many steps is short of precision."""
 
 
 def descend(trace: Trace, plan: Plan, progress: Progress | None) -> str:
@@ -53,20 +53,21 @@ class _Driver:
 
     def run(self) -> str:
         trace, plan, stepper = self._trace, self._plan, self._stepper
-        pause, resume, short = 1, 0, False
+        pause, resume, short, brief = 1, 0, False, 0
         for turn in count(1):
             by_exact = stepper.gauge.by_exact
             if (ending := stepper.advance()) is not None:
                 return ending
             if short and by_exact == stepper.gauge.by_exact:
-                stepper.rung = min(stepper.needed, _HIGHEST)
+                stepper.rung, brief = min(stepper.needed, _HIGHEST), 0
             before, short = trace.steps, False
             if resume <= before < plan.max_steps:
                 if before in trace.known:
                     self._in_fractions()
                 else:
-                    short = not self._in_floats() or trace.steps - before < _SOON
-                    self._on_mpfr = False
+                    sound = self._in_floats()
+                    brief = brief + 1 if trace.steps - before < _SOON else 0
+                    short, self._on_mpfr = not sound or brief > 1, False
                 # A loop that gets nowhere is tried ever more rarely.
                 pause = 2 * pause if trace.steps == before and before not in trace.known else 1
                 resume = trace.steps + pause // 16
@@ -83,7 +84,7 @@ class _Driver:
         last = min(self._plan.max_steps, stepper.exact_steps)
         if stepper.in_fractions and first < last and (start := trace.fractions(first)) is not None:
             try:
-                self._loop(Compiled(self._landscape, on_fractions(trace.bits)), start, last, lambda _: True)
+                self._loop(stepper.gauge.fractions, start, last, lambda _: True)
             finally:
                 trace.round_fractions(first)
             stepper.in_fractions = trace.steps > first

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+import gmpy2
 import mpmath
 from flint import arb
 from gmpy2 import mpfr
 from mpmath import libmp
 
 from symgd.core.balls import precision, to_ball
-from symgd.core.constants import enclosure
+from symgd.core.constants import decimal, enclosure
 from symgd.core.errors import LimitError
 from symgd.core.printing import numeral
-from symgd.core.terms import Term, split_coefficient
+from symgd.core.terms import Term, num, split_coefficient
 from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.descent.tails import with_tails
 
@@ -49,6 +51,11 @@ def binary(number: Any) -> Binary:
     else:
         return _unpacked(number._mpf_)
     return int(mantissa), int(exponent)
+
+
+def from_fraction(fraction: Any) -> Term:
+    """One of GMP's."""
+    return num(Fraction(int(fraction.numerator), int(fraction.denominator)))
 
 
 def rounded(constant: Term, bits: int) -> Binary:
@@ -114,6 +121,8 @@ def norm(vector: Sequence[Real]) -> Real:
 def brief(number: Real, digits: int = 3) -> str:
     """A number to a few significant digits, for display."""
     shown = _written(number, digits, min_fixed=-5, max_fixed=max(digits, 6))
+    if len(power := shown.partition("e")[2]) > _LONG_EXPONENT:
+        return f"{'-' * (number < 0)}10^({decimal(num(int(gmpy2.mpz(power.lstrip('+')))), 3)})"
     return shown.replace(".0e", "e").replace("e+", "e").removesuffix(".0")
 
 

@@ -42,7 +42,7 @@ class Convergence(Drawn):
     beta: Bound | None = None
     mu: Bound | None = None
     steps_needed: int | None = None
-    """With μ > 0 and every hypothesis proved, the steps that are sure to bring the start a million times nearer to w*."""
+    """If μ > 0 and the theorem applies, the steps that are sure to bring the start a million times nearer to w*."""
     out_of_reach: bool = False
     """The run is not that near, and `steps_needed` is more than any run can take."""
     short_step: bool = False

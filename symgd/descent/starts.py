@@ -20,7 +20,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import MAGNITUDE
 from symgd.kernel.descent.landscape import Enclosures, Landscape
-from symgd.kernel.descent.slopes import holds_zero, sides
+from symgd.kernel.descent.slopes import holds_zero, strict_sides
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
@@ -60,11 +60,13 @@ def resting(landscape: Landscape, start: tuple[Term, ...]) -> Landscape:
     """With the start as its `rest`, if that is the bottom of a kink: of all its subgradients, a run takes 0."""
     whole, names = landscape.term + landscape.loss, landscape.variables
     with precision(128):
-        if not landscape.kinked or Enclosures(landscape).analytic(list(map(ball, start))):
+        if not Enclosures(landscape).on_kink(list(map(ball, start))):
             return landscape
     separate = all(len(test.free.intersection(names)) == 1 for test in kinks_of(whole, names).values())
     with suppress(DomainError, LimitError, Undecided):
-        ahead, behind = (tuple(landscape.exact_mean(part, start) for part in side) for side in sides(whole, names))
+        ahead, behind = (
+            tuple(landscape.exact_mean(part, start) for part in side) for side in strict_sides(whole, names)
+        )
         if holds_zero(ahead, behind, separate):
             return replace(landscape, rest=start)
     return landscape

@@ -21,7 +21,7 @@ from symgd.kernel.descent.landscape import Coordinate, as_ball, as_term
 from symgd.kernel.descent.steps import dot
 
 Place = tuple[Coordinate, ...]
-_DEPTH = 3200
+_DEPTH = 900
 """A coordinate that cancels to this many bits below the run's own is taken for 0."""
 _RESOLUTION = 32
 """The bits of a step's length that must outlast rounding, while a rule may stop the run."""
@@ -68,7 +68,7 @@ class Stepper:
             if t == plan.max_steps:
                 return "max_steps"
             landing = self._landing(point, t)
-            next(iter(self._slopes(landing, t + 1)))
+            next(rung for rung, slope in self._slopes(landing, t + 1) if self._is_clear(slope, rung))
             if plan.stop == "value":
                 self.gauge.sharp("value", landing)
             trace.add(landing)
@@ -106,6 +106,12 @@ class Stepper:
         batch = self._plan.batch
         yield from self.gauge.narrowing("gradient", point, self.rung + 1, batch(t + 1) if batch else None)
         raise Undecided("the gradient cancels too far")
+
+    def _is_clear(self, slope: Sequence[arb], rung: int) -> bool:
+        """Whether the balls say how long the slope is."""
+        with self.gauge.on(rung).arithmetic.active():
+            length = sum(map(abs, slope), arb(0))
+            return is_sharp(length, _RESOLUTION) or bool(length < arb((1, -self.gauge.bits)))
 
     def _is_below(self, ladder: Iterable[tuple[int, list[arb]]], vector: Callable[[list[arb]], list[arb]]) -> bool:
         """Whether the length of a vector is below `tol`. One that no precision tells from `tol` is not."""
@@ -175,12 +181,12 @@ class Stepper:
     def _exactly(self, point: Place, t: int, balls: list[arb], on_edge: bool) -> Place | None:
         """The landing itself, if it is short, and is rational or where rounding would matter."""
         landscape, batch = self.gauge.landscape, self._plan.batch
-        on_edge = on_edge or (landscape.kinked and not self.gauge.f.analytic(balls))
+        on_edge = on_edge or self.gauge.f.on_kink(balls)
         if not self.exact_steps or not (on_edge or self.in_fractions or t < _FIRST_STEPS):
             return None
         with suppress(LimitError, Undecided):
             w, size = list(map(as_term, point)), self._plan.sizes.exact(t + 1)
-            slope = landscape.exact_gradient(w, batch(t + 1) if batch else None)
+            slope = self.gauge.exact_gradient(w, batch(t + 1) if batch else None)
             landing = tuple(x - size * part for x, part in zip(w, slope, strict=True))
             if not landscape.exactly_meets(self._domain, landing):
                 raise DomainError("the step leaves the domain")
@@ -199,7 +205,7 @@ class Stepper:
         length, scale = sum(map(abs, moves), arb(0)), sum(map(abs, w), arb(0))
         if plan.stop == "gradient" and isinstance(plan.sizes, Backtracking) and gauge.landscape.kinked:
             reach = scale.upper() * arb((1, SPARE_BITS - gauge.bits))
-            if length < reach and not gauge.f.analytic([x + arb(0, reach) for x in w]):
+            if length < reach and gauge.f.on_kink([x + arb(0, reach) for x in w]):
                 raise Stuck(at_edge=False)
         for bits in (gauge.bits + EXTRA_BITS[self.rung], gauge.bits + EXTRA_BITS[rung]):
             landing = tuple(midpoint(x, bits) for x in balls)

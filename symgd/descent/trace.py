@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from fractions import Fraction
+from contextlib import contextmanager
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any, TypeVar, overload
 
 import gmpy2
 from flint import arb
 
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.terms import Term, num
-from symgd.descent.arithmetic import FAILURES
+from symgd.core.terms import Term
 from symgd.descent.gauge import Gauge
-from symgd.descent.numbers import Binary, Real, binary, is_sharp, norm, real, reals, rounded, working_bits
+from symgd.descent.numbers import (
+    Binary,
+    Real,
+    binary,
+    from_fraction,
+    is_sharp,
+    norm,
+    real,
+    reals,
+    rounded,
+    working_bits,
+)
+from symgd.descent.reading import Reader
 from symgd.kernel.descent.landscape import Coordinate, Landscape
 
 T = TypeVar("T")
@@ -73,7 +83,7 @@ class Trace:
         """The iterates that are known exactly, as terms or fractions. `numbers` holds them rounded."""
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {key: value for key, value in vars(self).items() if key not in ("gauge", "by_rows")}
+        state = {key: value for key, value in vars(self).items() if key not in ("gauge", "by_rows", "_reader")}
         return state | {"numbers": reals(self.numbers, self.digits), "kept": {}}
 
     @cached_property
@@ -97,7 +107,7 @@ class Trace:
         """Repeat the last point until there are that many steps."""
         last = self.steps
         if last in self.known:
-            self.known |= dict.fromkeys(range(last, steps + 1), self.known[last])
+            self.known |= dict.fromkeys(range(last + 1, steps + 1), self.fractions(last) or self.known[last])
         self.numbers += self.held(last) * (steps - last)
 
     def keep(self, steps: int) -> None:
@@ -128,22 +138,28 @@ class Trace:
         """An iterate for the kernel. The start is as the user gave it, before rounding."""
         point = self.known.get(t) or self.held(t)
         if isinstance(point[0], gmpy2.mpq):
-            return tuple(num(Fraction(int(x.numerator), int(x.denominator))) for x in point)
+            return tuple(map(from_fraction, point))
         return tuple(point if isinstance(point[0], Term) else map(binary, point))
 
     def points(self, positions: range) -> list[tuple[Real, ...]]:
         return self._grouped(map(self.held, positions))
 
     def values(self, positions: range) -> list[Real]:
-        missing = [t for t in positions if t not in self.kept] if self.kept else positions
-        found = chain.from_iterable(self._certified("value", missing))
-        return reals([self.kept[t] if t in self.kept else next(found) for t in positions], self.digits)
+        missing = [t for t in positions if t not in self.kept]
+        found = self._read(self._reader.values, missing, lambda t: arb(self.sharp("value", t)[0]))
+        if len(missing) < len(positions):
+            others = iter(found)
+            found = [self.kept[t] if t in self.kept else next(others) for t in positions]
+        return reals(found, self.digits)
 
-    def gradients(self, positions: range) -> list[tuple[Real, ...]]:
-        return self._grouped(self._certified("gradient", positions))
+    def gradients(self, positions: range, jointly: bool = False) -> list[tuple[Real, ...]]:
+        def slowly(t: int) -> list[arb]:
+            return list(map(arb, self.sharp("gradient", t, jointly)))
+
+        return self._grouped(self._read(self._reader.gradients, positions, slowly))
 
     def gradient_norms(self, positions: range) -> list[Real]:
-        return list(map(norm, self._grouped(self._certified("gradient", positions, jointly=True))))
+        return list(map(norm, self.gradients(positions, jointly=True)))
 
     def require_slope(self) -> None:
         """Raise `DomainError` unless f and its gradient can be computed at the start."""
@@ -159,22 +175,23 @@ class Trace:
         with _named(function, t):
             return self.gauge.sharp(function, self.exact(t), jointly)
 
-    def _certified(self, function: str, positions: Sequence[int], jointly: bool = False) -> list[Sequence[Any]]:
-        """As `sharp` at each iterate, with the usual case written out for speed."""
-        results: list[Sequence[Any]] = []
-        compiled, accuracy = self.gauge.on(1 if self.landscape.columns else 2), self.gauge.accuracy
-        many = len(positions) > 2
-        with compiled.arithmetic.active():
-            for t in positions:
-                if many and t not in self.known:
-                    with suppress(*FAILURES):
-                        point = compiled.arithmetic.converted(self.held(t))
-                        balls = (compiled.value(point),) if function == "value" else compiled.gradient(point)
-                        if min(map(arb.rel_accuracy_bits, balls)) >= accuracy and all(map(arb.is_finite, balls)):
-                            results.append(list(map(arb.mid, balls)))
-                            continue
-                results.append(list(map(arb, self.sharp(function, t, jointly))))
-        return results
+    def _read(
+        self, quickly: Callable[..., list[Any]], positions: Sequence[int], slowly: Callable[[int], Any]
+    ) -> list[Any]:
+        known, numbers, width, found = self.known, self.numbers, self.width, []
+        points = [known.get(t) or numbers[t * width : (t + 1) * width] for t in positions]
+        for kind, group in groupby(points, lambda point: type(point[0])):
+            alike = list(group)
+            found += [None] * len(alike) if kind is Term or len(positions) < 3 else quickly(alike)
+        for k in [k for k, result in enumerate(found) if result is None]:
+            found[k] = (
+                found[k - 1] if k and self.exact(positions[k]) == self.exact(positions[k - 1]) else slowly(positions[k])
+            )
+        return found
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.gauge)
 
     def _grouped(self, vectors: Iterable[Sequence[Any]]) -> list[tuple[Real, ...]]:
         flat = iter(reals(chain.from_iterable(vectors), self.digits))

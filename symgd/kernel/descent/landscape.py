@@ -11,6 +11,7 @@ from typing import TypeAlias
 from flint import arb, arb_mat
 
 from symgd.calculus.derivatives import derivative, gradient, hessian
+from symgd.calculus.kinks import kinks_of
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, LimitError
@@ -103,12 +104,12 @@ class Landscape:
         """The number of rows; 1 for a plain formula."""
         return len(self.columns[0][1]) if self.columns else 1
 
-    @property
+    @cached_property
     def operations(self) -> int:
         """About how many one row takes."""
         return sum(len(part.args) for part in subterms(self.term, self.loss)) + 1
 
-    @property
+    @cached_property
     def kinked(self) -> bool:
         return any(as_branch(part) is not None for part in subterms(self.term, self.loss))
 
@@ -228,6 +229,11 @@ class Enclosures:
         """Whether the box is clear of every kink and of the edge of every operation's domain."""
         return all(satisfied(seam, "!=") for row in self._rows for seam in self._seams([*box, *row]))
 
+    def on_kink(self, box: Sequence[arb]) -> bool:
+        """Whether pieces of f may meet in the box."""
+        tests = (test for row in self._rows for test in self._kinks([*box, *row]))
+        return self.landscape.kinked and any(test.is_finite() and test.contains(0) for test in tests)
+
     def meets(self, conditions: tuple[Condition, ...], point: Sequence[arb]) -> bool | None:
         """Whether the conditions hold on every row; None if the balls are too wide to tell."""
         if not conditions:
@@ -297,6 +303,10 @@ class Enclosures:
         slope = add(*(u * derivative(self.whole, name) for name, u in direction.items()))
         bend = add(*(u * derivative(slope, name) for name, u in direction.items()))
         return Tape(with_tails([bend]), [*(u.value for u in direction.values()), *self._names])
+
+    @cached_property
+    def _kinks(self) -> Tape:
+        return self.tape(list(kinks_of(self.whole, self.landscape.variables).values()))
 
     @cached_property
     def _seams(self) -> Tape:

@@ -90,8 +90,10 @@ def _evident(condition: Condition, name: str, low: int, high: int | None) -> boo
 
 def accept_bad_step(step: Term, name: str, t: int, claim: str) -> Verdict | None:
     """Refute the claim, if the step at the whole number t ≥ 1 is not positive."""
+    if not isinstance(t, int) or t < 1:
+        return None
     point = {name: num(t)}
-    if t < 1 or not holds([Condition(-step, ">=")], point):
+    if not holds([Condition(-step, ">=")], point):
         return None
     value = value_at(step, point)
     witness = Witness([Point.of(point)], values={"η": to_sympy(value)})

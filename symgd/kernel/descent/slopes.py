@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from symgd.calculus.derivatives import gradient
 from symgd.calculus.kinks import kinks_of, slopes
+from symgd.core.atoms import apply
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
@@ -42,7 +43,7 @@ def is_regular(term: Term, variables: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=256)
 def sides(term: Term, variables: tuple[str, ...]) -> tuple[Slope, Slope]:
-    """The slopes of the pieces that two opposite displacements enter."""
+    """The slopes of the pieces that two opposite displacements enter. An `abs` may get the mean of its two."""
     mirror = {name: -var(name) for name in variables}
     behind = slopes(substitute(term, mirror), variables)
     return slopes(term, variables), tuple(-substitute(part, mirror) for part in behind)
@@ -93,6 +94,15 @@ def _without_norm(term: Term, variables: Sequence[str], point: Mapping[str, Term
             value_at(part, {**point, **still})
         return substitute(outer, still) if still else None
     return None
+
+
+def strict_sides(term: Term, variables: tuple[str, ...]) -> tuple[Slope, Slope]:
+    """The `sides`, each of one piece."""
+
+    def as_max(part: Term) -> Term | None:
+        return apply("max", inner := transform(part.args[0], as_max), -inner) if part.op == "abs" else None
+
+    return sides(transform(term, as_max), variables)
 
 
 def holds_zero(ahead: Slope, behind: Slope, separate: bool) -> bool:

@@ -34,6 +34,10 @@ def dot(first: Sequence[arb], second: Sequence[arb]) -> arb:
     return sum(map(arb.__mul__, first, second), arb(0))
 
 
+def _is_narrow(value: arb, bits: int) -> bool:
+    return bool(value.rad() < (1 + abs(value)) * arb((1, -bits)))
+
+
 class DescentLemma:
     """Decides the inequality at one point after another. It fails where the step lands outside `required`."""
 
@@ -112,7 +116,7 @@ class DescentLemma:
 
     def on_seam(self, point: Sequence[Coordinate]) -> bool:
         with precision(self._precisions[0]):
-            return not self.f.analytic(list(map(as_ball, point)))
+            return self.f.on_kink(list(map(as_ball, point)))
 
     def _survey(self, point: tuple[Coordinate, ...], bits: int) -> tuple[list[arb], arb, list[arb], arb] | None:
         """w, f(w), ∇f(w) and ‖∇f(w)‖², if f is known to be defined there."""
@@ -120,13 +124,15 @@ class DescentLemma:
             f, w = self.f, list(map(as_ball, point))
             value, slope = f.value(w), f.gradient(w)
             # On a tie or a filled-in 0/0 that balls cannot see through, they are wide or not finite.
-            sharp = all(part.rad() * 2 ** (bits // 2) < 1 + abs(part) for part in (value, *slope))
+            square = dot(slope, slope)
+            sharp = (both := value + square).is_finite() and (not f.landscape.kinked or _is_narrow(both, bits // 2))
             if not (sharp and point != f.landscape.rest and f.meets(self._defined, w)):
                 try:
                     value, slope = f.value_at(point), f.gradient_at(point)
                 except _UNSETTLED:
                     return None
-            return w, value, slope, dot(slope, slope)
+                square = dot(slope, slope)
+            return w, value, slope, square
 
     def _landing(self, point: Sequence[Coordinate], eta: Term) -> list[arb]:
         if (known := self._at(tuple(point), self._precisions[-1])) is None:

@@ -51,6 +51,7 @@ def accept_overlap(model: Regression, base: int, extra: Mapping[int, int]) -> Ve
     """Prove the claim, if the weights `base + extra[i]` are positive and balance the rows."""
     margins = Margins.of(model)
     free, rows = margins.free, margins.rows
+    base, extra = int(base), {row: int(weight) for row, weight in extra.items()}
     if base <= 0 or any(weight < 0 for weight in extra.values()):
         return None
     if any(base * rows.sum(axis=0) + sum(weight * rows[i] for i, weight in extra.items())):
