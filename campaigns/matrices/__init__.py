@@ -1,4 +1,4 @@
-"""Soundness of the verdicts with `shapes=`: `python -m campaigns.matrices [--cases N] [--seed S]`.
+"""Soundness of the results with `shapes=`: `python -m campaigns.matrices [--cases N] [--seed S]`.
 
 A proof for all sizes is rechecked on explicit matrices of several sizes, and a witness by substitution, at 120 digits.
 """
@@ -9,11 +9,12 @@ import sympy
 from sympy import Matrix, diag, eye
 
 import symgd as sg
-from campaigns.matrices.formulas import FUNCTIONS, SHAPES, SIZES, formula, values
+from campaigns.matrices.formulas import DIGITS, FUNCTIONS, NOISE, SHAPES, SIZES, differ, formula, values
+from campaigns.matrices.points import kinks, singular
+from campaigns.matrices.reading import printing, restrictions
 from campaigns.soundness.ledger import Ledger
 from campaigns.soundness.oracles import Undefined
 
-DIGITS, NOISE = 120, sympy.Float("1e-70")
 STEP = sympy.Rational(1, 10**30)
 
 
@@ -95,10 +96,6 @@ def _witnessed(rng, point):
     return _rounded(values(rng, {"n": int(point.get("n", 1)), "d": int(point.get("d", 1))}) | dict(point))
 
 
-def _differ(left, right, noise=NOISE):
-    return any(abs(x - y).evalf(DIGITS) > noise * (1 + abs(x)) for x, y in zip(left, right, strict=True))
-
-
 def identities(rng, ledger):
     parts = [formula(rng, "d", columns, rng.choice([0, 0, 1]), "A") for columns in "dd1"]
     forms = rng.sample(list(rng.choice(GROUPS).items()), 2)
@@ -113,7 +110,7 @@ def identities(rng, ledger):
                 sides.append(meaning(*(explicit(at).evalf(DIGITS) for _, explicit in parts)))
             except Undefined:
                 return False if sides else None
-        return not _differ(*sides)
+        return not differ(*sides)
 
     if verdict.status == "proved":
         ledger.require(False not in map(holds, _samples(rng)), "it fails on explicit matrices")
@@ -133,9 +130,9 @@ def gradients(rng, ledger):
         return (above - below) / (2 * STEP)
 
     slopes, scale = Matrix(*at[name].shape, slope), rng.choice(["1", "(1 + 10^-20)"])
-    ledger.require(not _differ(gradient.at(at).evalf(DIGITS), slopes, STEP), "central differences disagree")
+    ledger.require(not differ(gradient.at(at).evalf(DIGITS), slopes, STEP), "central differences disagree")
     verdict = ledger.ask(sg.check_equal, gradient, f"{scale}*({gradient})", shapes=SHAPES, may_refuse=sg.LimitError)
-    ledger.expect(verdict, True if scale == "1" else False if _differ(slopes, 0 * slopes, STEP) else None)
+    ledger.expect(verdict, True if scale == "1" else False if differ(slopes, 0 * slopes, STEP) else None)
 
 
 def curvature(rng, ledger):
@@ -162,10 +159,12 @@ def curvature(rng, ledger):
         ledger.require(bulges(_witnessed(rng, first), second["w"]), "the witness's chord is not under the graph")
 
 
-FAMILIES = (identities, gradients, curvature)
+FAMILIES = (identities, gradients, curvature, restrictions)
+VALUES = (printing, kinks, singular)
+"""The families that judge values and texts, and ask for no verdict."""
 
 
-def run(cases, seed, timeout=2.0, report=lambda line: None, families=FAMILIES):
+def run(cases, seed, timeout=2.0, report=lambda line: None, families=FAMILIES + VALUES):
     ledger = Ledger(timeout, report)
     for turn in range(cases):
         for family in families:

@@ -2,6 +2,7 @@
 
 import sympy
 
+DIGITS, NOISE = 120, sympy.Float("1e-70")
 SIDES = {"X": "nd", "Y": "nd", "A": "dd", "S": "dd", "w": "d1", "b": "d1", "y": "n1", "c": "11"}
 SHAPES = {name: " x ".join(sides) for name, sides in SIDES.items()} | {"S": "d x d symmetric"}
 SIZES = [{"n": 1, "d": 2}, {"n": 3, "d": 2}, {"n": 2, "d": 3}]
@@ -15,11 +16,11 @@ FUNCTIONS = {
 }
 
 
-def formula(rng, rows, columns, depth, variable):
+def formula(rng, rows, columns, depth, variable, functions=FUNCTIONS):
     """Text of the given shape, and a function from explicit matrices to its value."""
 
     def sub(r, c):
-        return formula(rng, r, c, depth - 1, variable)
+        return formula(rng, r, c, depth - 1, variable, functions)
 
     kind = rng.choice(["product"] * 4 + ["sum", "entrywise", "function", "scaled", "special", "special"])
     if depth <= 0:
@@ -58,8 +59,8 @@ def formula(rng, rows, columns, depth, variable):
         return f"({a} .* {b})", lambda v: f(v).multiply_elementwise(g(v))
     if kind == "scaled":
         return f"(c/3 * {a})", lambda v: v["c"][0] / 3 * f(v)
-    pattern = rng.choice(list(FUNCTIONS))
-    return pattern.format(a), lambda v: f(v).applyfunc(FUNCTIONS[pattern])
+    pattern = rng.choice(list(functions))
+    return pattern.format(a), lambda v: f(v).applyfunc(functions[pattern])
 
 
 def values(rng, sizes):
@@ -69,3 +70,7 @@ def values(rng, sizes):
         for name, (r, c) in SIDES.items()
     }
     return found | {"S": found["S"] + found["S"].T}
+
+
+def differ(left, right, noise=NOISE):
+    return any(abs(x - y).evalf(DIGITS) > noise * (1 + abs(x)) for x, y in zip(left, right, strict=True))

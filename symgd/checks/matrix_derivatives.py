@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
+from symgd.calculus.kinks import slopes
 from symgd.calculus.matrices import derivatives
 from symgd.calculus.matrices.calls import read_function, region_for
 from symgd.calculus.matrices.expression import MatrixExpression
@@ -156,10 +157,16 @@ class Derivative(MatrixExpression):
         self._require(f.formula, point)
         try:
             return self._from_f(point)
-        except DomainError:
+        except (DomainError, Undecided) as error:
             if rows is None or exactly or not is_lipschitz or len(self.by) == 2:
                 raise
-            return rows
+            return rows if isinstance(error, DomainError) else self._from_a_piece(point)
+
+    def _from_a_piece(self, point: Instance) -> Rows:
+        """The slope of a piece of f at the point, which is the gradient if there is one."""
+        near, centre = _unknowns(point, self.f.variables, self.shapes)
+        found = dict(zip(centre, slopes(near.rows(self.f.formula)[0][0], list(centre)), strict=True))
+        return tuple(tuple(value_at(found[name], centre) for name in row) for row in _entry_names(point, self.by[0]))
 
     def _point(self, instance: Instance) -> Instance:
         """The values of f's own names, after what `subs` has put in for them."""

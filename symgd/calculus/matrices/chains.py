@@ -29,8 +29,12 @@ def single(text: str, symmetric: bool = False) -> Chain:
 IDENTITY = single("I", symmetric=True)
 
 
+def subscript(dimension: str) -> str:
+    return f"_{dimension}" if len(dimension) == 1 else f"_{{{dimension}}}"
+
+
 def ones(dimension: str) -> Chain:
-    return single(f"1_{dimension}" if len(dimension) == 1 else f"1_{{{dimension}}}")
+    return single("1" + subscript(dimension))
 
 
 def flip(chain: Chain) -> Chain:

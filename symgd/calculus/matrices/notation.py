@@ -29,7 +29,7 @@ def written(formula: MatrixFormula, declared: Collection[str] = ()) -> str:
     shape, taken = formula.shape, {*declared, *formula.names}
     is_row = bool(shape.columns and not shape.rows)
     try:
-        shown = _sum(formula.term, (None, *shape.indices) if is_row else shape.indices, True)
+        shown = _sum(formula.term, (None, *shape.indices) if is_row else shape.indices, True, sized=False)
     except _NoNotation:
         spare = [name for name in (*"ijklmpqrs", *(f"k{k}" for k in range(1, 200))) if not {name, name.upper()} & taken]
         shown = by_index(formula.term, shape.indices, spare) + "^T" * is_row
@@ -39,8 +39,11 @@ def written(formula: MatrixFormula, declared: Collection[str] = ()) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _sum(term: Term, at: tuple[Term | None, ...], whole: bool = False) -> str:
-    """A scalar, a column or a matrix. Unless it is the `whole` formula, a scalar may stand for each entry."""
+def _sum(term: Term, at: tuple[Term | None, ...], whole: bool = False, sized: bool = True) -> str:
+    """A scalar, a column or a matrix. Unless it is the `whole` formula, a scalar may stand for each entry.
+
+    If `sized`, an identity matrix with nothing beside it to show its size says it.
+    """
     collected: dict[tuple[str, str], Term] = {}
     free = [i for i in at if i]
     for summand in summands(term):
@@ -49,11 +52,16 @@ def _sum(term: Term, at: tuple[Term | None, ...], whole: bool = False) -> str:
             coefficient, above, below = _Graph(over, () if spread else at).written(tidied(part))
             collected[above, below] = collected.get((above, below), ZERO) + coefficient
 
+    collected = {key: coefficient for key, coefficient in collected.items() if coefficient is not ZERO}
+    if sized and len(free) == 2 and all(above.split()[-1:] in ([], ["I"]) for above, _ in collected):
+        size = chains.subscript(dimension(free[0]))
+        collected = {(above and above + size, below): c for (above, below), c in collected.items()}
+
     def place(key: tuple[str, str]) -> tuple[bool, int, str]:
         """Long products first, but 1 + exp(z)."""
         return any(key) or collected[key].op != "num", -len(key[0].split()), key[0]
 
-    parts = [_scaled(collected[key], *key) for key in sorted(collected, key=place) if collected[key] is not ZERO]
+    parts = [_scaled(collected[key], *key) for key in sorted(collected, key=place)]
     first = parts.pop(next((k for k, part in enumerate(parts) if part[0] != "-"), 0)) if parts else "0"
     shown = first + "".join(f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in parts)
     return bare(shown)
