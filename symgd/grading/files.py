@@ -75,7 +75,8 @@ def write_feedback(
     for result in results:
         if result.student and result.student not in held:
             by_student.setdefault(result.student, []).append(result)
-    files, kept = {}, {}
+    files: dict[Path, bytes] = {}
+    kept: dict[Path, Obstacle] = {}
     for student, own in by_student.items():
         path = folder / f"{file_stem(student)}{FEEDBACK_SUFFIX}"
         if not any(result.marks for result in own) and path.is_file() and b"\nQuestion 1: " in path.read_bytes():
