@@ -35,7 +35,7 @@ SCALAR = (
     *("sum_i sum_j sin({u}_i*{v}_j*{m}_{{i, j}})", "sum_i sum_j sum_l cos(w_i*{u}_j*{v}_l)", "{u}' * {m} * {v}"),
 )
 SQUARE = ("diag({u})", "{m}^2", "inv({m} + 9 I)", "{m} + {s} * I", "I .* {m}", "I ./ (1 + {m}.^2)", "I_d", "c I_d + 1")
-COLUMN = ("softmax({u})", "diag({m})", "1_d", "{u} + {s}", "sum_i {u}_i e_i")
+COLUMN = ("softmax({u})", "diag({m})", "1_d", "{u} + {s}", "sum_i {u}_i e_i", "r'", "(r * {m})'")
 
 
 def notation(rng, rows, columns, depth):
@@ -58,8 +58,8 @@ def printing(rng, ledger):
     rows, columns = rng.choice(["11", "11", "d1", "1n", "dd", "nd"])
     text, variable = notation(rng, rows, columns, rng.choice([1, 2, 2, 3])), rng.choice("wwA")
     at, name = values(rng, rng.choice(SIZES)), rng.choice(NAMES[: -1 if "sum" in text or "mean" in text else None])
-    at[name] = at.pop("c")
-    shapes = {name if key == "c" else key: shape for key, shape in SHAPES.items()}
+    at |= {name: at.pop("c"), "r": at["b"].T / 2}
+    shapes = {name if key == "c" else key: shape for key, shape in SHAPES.items()} | {"r": "1 x d"}
     text = re.sub(r"\bc\b", name, text.replace("^T", "'"))
     made = [ledger.call(sg.parse, text, shapes=shapes, may_refuse=sg.InputError)]
     calls = [] if rows + columns != "11" else [sg.gradient, sg.hessian] if variable == "w" else [sg.gradient]

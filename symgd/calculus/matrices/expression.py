@@ -130,7 +130,7 @@ class MatrixExpression:
 
     @cached_property
     def _text(self) -> str:
-        return written(self.formula, self._declared)
+        return written(self.formula, self.shapes)
 
     def __repr__(self) -> str:
         return self._text

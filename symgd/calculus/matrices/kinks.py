@@ -83,6 +83,18 @@ def on_side(term: Term, test: Term, side: int, steps_only: bool = False) -> Term
     return transform(term, rule)
 
 
+def gathered(f: Term) -> Term:
+    """The same function, with the sums that have a kink at one place made into one, where their kinks can cancel."""
+    groups: dict[object, list[tuple[Term, list[Term], Term]]] = {}
+    for summand in summands(f):
+        sums = [factor for factor in factors(summand) if factor.op == "sum"]
+        over, body = opened(sums[0], f) if len(sums) == 1 else ([], summand)
+        test = next(filter(None, map(test_of, outside_sums(body))), None)
+        key = (outline(test), *over) if test and over else summand
+        groups.setdefault(key, []).append((summand, over, mul(body, *(t for t in factors(summand) if t not in sums))))
+    return add(*(summed(add(*(body for *_, body in g)), *g[0][1]) if g[1:] else g[0][0] for g in groups.values()))
+
+
 def with_flat_sides(f: Term, names: Collection[str], order: int) -> Term:
     """The same function, with a branch of its own where a clamp holds a root at 0 or an arcsine at its end.
 

@@ -7,7 +7,7 @@ that has at most two neighbours is a product of matrices, so the graph is taken 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 
@@ -15,8 +15,8 @@ from symgd.calculus.matrices import chains
 from symgd.calculus.matrices.chains import IDENTITY, Chain, Item, Raised, bare, flip, joined, single, tight
 from symgd.calculus.matrices.entries import by_index, scalar_text
 from symgd.calculus.matrices.tidying import flattened, step_at_zero, tidied, with_steps
-from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import atoms, dimension, indices, opened
+from symgd.core.matrices.formula import MatrixFormula, Shapes, dimensions
+from symgd.core.matrices.indexed import atoms, dimension, entry, indices, opened, rewritten
 from symgd.core.terms import HALF, ZERO, Term, factors, mul, split_power, summands
 
 
@@ -24,12 +24,18 @@ class _NoNotation(Exception):
     """The graph does not come apart into products of matrices."""
 
 
-def written(formula: MatrixFormula, declared: Collection[str] = ()) -> str:
+def written(formula: MatrixFormula, shapes: Shapes) -> str:
     """The formula in matrix notation or, in the rare case that there is none, entry by entry."""
-    shape, taken = formula.shape, {*declared, *formula.names}
+    shape, taken = formula.shape, {*shapes, *dimensions(shapes)}
     is_row = bool(shape.columns and not shape.rows)
+    rows = {name for name, declared in shapes.items() if declared.columns and not declared.rows}
+
+    def as_column(t: Term) -> Term | None:
+        return entry(f"{t.args[0].value}^T", t.args[1]) if t.op == "entry" and t.args[0].value in rows else None
+
     try:
-        shown = _sum(formula.term, (None, *shape.indices) if is_row else shape.indices, True, sized=False)
+        term = rewritten(formula.term, as_column) if rows else formula.term
+        shown = _sum(term, (None, *shape.indices) if is_row else shape.indices, True, sized=False)
     except _NoNotation:
         spare = [name for name in (*"ijklmpqrs", *(f"k{k}" for k in range(1, 200))) if not {name, name.upper()} & taken]
         shown = by_index(formula.term, shape.indices, spare) + "^T" * is_row
@@ -183,6 +189,8 @@ class _Graph:
 def _chain(base: Term, ends: tuple[Term, ...]) -> Chain:
     """One factor, as a scalar, a column, or the matrix whose rows `ends[0]` counts."""
     match base.op:
+        case "entry" if base.args[0].value.endswith("^T"):  # A declared row, stood up.
+            return flip(single(base.args[0].value.removesuffix("^T")))
         case "entry":
             return single(base.args[0].value, symmetric=bool(base.value))
         case "delta":

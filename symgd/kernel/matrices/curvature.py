@@ -118,9 +118,9 @@ class Curvature:
                     return None
         except (Unwieldy, SymgdError):
             return None
-        reasons = [f"{_shown(term)} {rule}." for term, rule in rules if term not in doubtful]
+        reasons = [f"{self._shown(term)} {rule}." for term, rule in rules if term not in doubtful]
         if doubtful:
-            reasons.append(f"For {_shown(add(*doubtful))}, vᵀ∇²f v is a sum of squares and semidefinite forms.")
+            reasons.append(f"For {self._shown(add(*doubtful))}, vᵀ∇²f v is a sum of squares and semidefinite forms.")
         reasons += ["Its domain is cut out by linear inequalities, so it is convex."] if limits else []
         return Verdict(
             Status.PROVED, self.wording, (*reasons, "Convex terms add up to a convex function, for all sizes and data.")
@@ -133,6 +133,9 @@ class Curvature:
             return replace(self, f=specialised(self.f, values)).by_rules() if values else None
         except SymgdError:
             return None
+
+    def _shown(self, term: Term) -> str:
+        return written(MatrixFormula(term, Shape()), self.shapes)
 
     def _bends_up_together(self, terms: list[Term]) -> bool:
         return nonnegative(along(along(add(*terms), self.variables), self.variables), self.algebra)
@@ -242,10 +245,6 @@ class Curvature:
             reasons,
             Witness([as_point(first, names), as_point(second, names)], values=values),
         )
-
-
-def _shown(term: Term) -> str:
-    return written(MatrixFormula(term, Shape()))
 
 
 def _is_smooth(scalar: Term) -> bool:

@@ -47,8 +47,8 @@ class Smooth:
         except (Unwieldy, SymgdError):
             return None
         reasons = (
-            f"The Hessian never exceeds {written(MatrixFormula(top, shape))}.",
-            f"The largest eigenvalue of that matrix is {spectrum.extreme('λmax')}, which is at most β.",
+            f"The Hessian never exceeds {written(MatrixFormula(top, shape), self.question.shapes)}.",
+            f"The largest eigenvalue of that matrix is {spectrum.extreme('λmax', self.question.shapes)}, which is at most β.",
         )
         return Verdict(Status.PROVED, self.question.wording, reasons)
 

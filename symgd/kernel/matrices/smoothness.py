@@ -45,7 +45,7 @@ def beta(question: Curvature) -> Bound | None:
     try:
         if (top := ceiling(question)) is None:
             return None
-        largest = Spectrum.of(top, square(question), question.algebra).extreme("λmax")
+        largest = Spectrum.of(top, square(question), question.algebra).extreme("λmax", question.shapes)
         attained = question.algebra.is_zero(_hessian_at_zero(question, question.f.term) - top)
     except (Unwieldy, SymgdError):
         return None
@@ -71,7 +71,7 @@ def mu(question: Curvature) -> Bound | None:
         if rest is not ZERO and _about(question, rest).by_rules() is None:
             return None
         floor = _hessian_at_zero(question, add(*(part for part in parts if question.degree(part) <= 2)))
-        least = Spectrum.of(floor, square(question), question.algebra).extreme("λmin")
+        least = Spectrum.of(floor, square(question), question.algebra).extreme("λmin", question.shapes)
         exact = _grows_linearly(question, rest)
     except (Unwieldy, SymgdError):
         return None
@@ -120,7 +120,7 @@ def _hessian_at_zero(question: Curvature, term: Term) -> Term:
 
 def _shown(question: Curvature, matrix: Term) -> str:
     shape = square(question)
-    return written(MatrixFormula(add(*monomials(matrix, shape.indices, question.domain)), shape))
+    return written(MatrixFormula(add(*monomials(matrix, shape.indices, question.domain)), shape), question.shapes)
 
 
 def _cap(question: Curvature, weight: Term, piece: Term) -> Term | None:

@@ -9,7 +9,7 @@ import sympy
 
 from symgd.calculus.matrices.notation import written
 from symgd.core.balls import to_fmpq
-from symgd.core.matrices.formula import MatrixFormula, Shape
+from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
 from symgd.core.matrices.indexed import Hidden, delta, entry, indices, summed
 from symgd.core.matrices.instances import Rows
 from symgd.core.rewriting import substitute
@@ -42,11 +42,13 @@ class Spectrum:
             scale = -scale if plainly(-scale, ">=", domain) else ONE
         return Spectrum(shift, scale, add(*monomials(factored(rest / scale, domain), ends, domain)), shape)
 
-    def extreme(self, name: str) -> sympy.Expr:
+    def extreme(self, name: str, shapes: Shapes) -> sympy.Expr:
         """The eigenvalue `λmax` or `λmin`. What is left in terms of arrays becomes a symbol of that name."""
-        total = self.shift + self.scale * var(f"{name}({written(MatrixFormula(self.core, self.shape))})")
+        total = self.shift + self.scale * var(f"{name}({written(MatrixFormula(self.core, self.shape), shapes)})")
         hidden = Hidden(total)
-        symbols = {name: var(f"({written(MatrixFormula(atom, Shape()))})") for atom, name in hidden.names.items()}
+        symbols = {
+            name: var(f"({written(MatrixFormula(atom, Shape()), shapes)})") for atom, name in hidden.names.items()
+        }
         return to_sympy(substitute(hidden.hide(total), symbols))
 
 
