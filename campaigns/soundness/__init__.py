@@ -7,7 +7,7 @@ by construction, by differences in mpmath, by a dense search in NumPy, and by su
 import itertools
 from contextlib import suppress
 
-from campaigns.soundness import curvature, machinery, matrices, statements, taylor
+from campaigns.soundness import curvature, inputs, machinery, matrices, statements, taylor
 from campaigns.soundness.ledger import Ledger
 from symgd.strategies.choices import Choices
 
@@ -26,6 +26,11 @@ FAMILIES = {
         matrices.matrix_identities,
         taylor.known_expansions,
         taylor.random_expansions,
+        inputs.rounded_floats,
+        inputs.whole_exponents,
+        inputs.assumptions,
+        inputs.other_readings,
+        inputs.tiny_values,
         machinery.engines,
         machinery.notations,
         machinery.fuzzing,

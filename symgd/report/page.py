@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
 from string import Template
 from typing import Any
+from xml.etree.ElementTree import tostring
 
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -26,6 +27,7 @@ from symgd.report.results import sections
 
 # A browser spaces every minus that does not begin a row as a subtraction, as in "( − 1" and "= − 1".
 _NEGATION = re.compile(r"(<mo[^>]*>&#x0(?:0028|002C|003[CDE]|2248|226[045]);</mo>(?:<mspace[^>]*>)?)<mo>&#x02212;</mo>")
+_REFERENCE = re.compile(r"&amp;(#x[0-9A-Fa-f]+;)")
 
 
 def page(found: Analysis) -> str:
@@ -54,8 +56,10 @@ def _reader() -> MarkdownIt:
 
 
 def _mathml(latex: str, _: Mapping[str, Any]) -> str:
+    # latex2mathml's own `convert` would undo all escaping, where only its character references need that.
+    mathml = _REFERENCE.sub(r"&\1", tostring(convert_to_element(latex), encoding="unicode"))
     # As an operator, ∞ would get space on both sides.
-    mathml = convert(latex).replace("<mo>&#x0221E;</mo>", "<mi>&#x0221E;</mi>")
+    mathml = mathml.replace("<mo>&#x0221E;</mo>", "<mi>&#x0221E;</mi>")
     mathml = _NEGATION.sub(r'\1<mo form="prefix">&#x02212;</mo>', mathml)
     return mathml.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
 

@@ -82,7 +82,9 @@ def _flattened(text: str) -> tuple[str, list[int]]:
                 kept[i] = ""
             # An empty mark keeps neighbouring words apart: x\mathrm{e} is not the name xe.
             kept[font.start()] = "\0" if font.start() and text[font.start() - 1].isalnum() else ""
-            kept[font.start(2)] = "\0" if text[font.end() : font.end() + 1].isalpha() else ""
+            after = text[font.end() : font.end() + 1]
+            is_joined = after.isalpha() or after == "\\" or (after.isdigit() and inside[-1:].isdigit())
+            kept[font.start(2)] = "\0" if is_joined else ""
     if "\0" in text:
         raise ParseError("this character has no meaning in a formula", text, text.index("\0"))
     pieces: list[tuple[str, int]] = []

@@ -190,6 +190,7 @@ class _Setter:
                 minus = "-" * bool(not token["above"] and self.next_is("-", "−") and self.tokens.pop())
                 above = None if token["above"] else self.flat(self.raised)
                 script = token[0].translate(_SCRIPTS) if above is None else above.latex if minus else above.alone
+                script = above.latex if above is not None and above.latex == "(T)" else script  # Not a transpose.
                 kind = piece.kind if piece.kind in ("number", "prefix") else "power"
                 piece = _Piece(kind, f"{base}^{{{minus}{script}}}", piece.spaced)
         return piece

@@ -72,7 +72,7 @@ def _is_raised(node: Node, letter: str) -> bool:
     """`x^T` or `x^{T}`, but not `x^(T)` or `x**T`."""
     if node.op != "power" or (exponent := node.args[1]).op != "name" or exponent.value != letter:
         return False
-    return exponent.bracket != "(" and "**" not in node.text[node.args[0].end : exponent.start]
+    return "(" not in exponent.source and "**" not in node.text[node.args[0].end : exponent.start]
 
 
 def _names(node: Node) -> set[str]:

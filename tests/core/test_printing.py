@@ -44,3 +44,8 @@ def test_a_whole_power_of_an_exponential_goes_into_its_exponent(written, printed
     assert repr(sg.Objective(written).term) == printed
     assert sg.check_equal(written, printed).status == "proved"
     assert sg.check_equal(printed, written).status == "proved"
+
+
+def test_a_constant_is_told_from_a_variable_of_its_name():
+    f = sg.Objective("e*exp(1) + pi*acos(-1)", variables="e pi")
+    assert sg.Objective(str(f.term), variables="e pi").term is f.term

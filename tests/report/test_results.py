@@ -1,5 +1,6 @@
 import re
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import pytest
 import sympy
@@ -88,3 +89,9 @@ def test_a_report_that_cannot_be_written_is_refused_first(name, tmp_path, capsys
         main(["analyze", "x^2", "--report", str(tmp_path / name)])
     assert capsys.readouterr().out == ""
     assert (tmp_path / "marks.csv").read_text() == "kept"
+
+
+@pytest.mark.parametrize("text", [r"$\text{a<b> & c}$", line("R&D <b>x < 1</b> $a<b>$"), line("[[1, 2], [3, 4]] < x")])
+def test_text_never_becomes_markup(text):
+    page = ElementTree.fromstring(to_html(text))
+    assert page.find(".//b") is None and "<" in "".join(page.itertext())

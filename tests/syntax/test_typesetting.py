@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import symgd as sg
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision
 from symgd.core.rewriting import substitute
@@ -78,3 +79,8 @@ def test_passages_lose_nothing_and_leave_words_alone(line):
     parts = list(passages(line))
     assert "".join(text for text, _ in parts) == line
     assert {text for text, formula in parts if formula} <= {"f", "x = 1", "y = (1, 2)", "x^2 +"}
+
+
+@pytest.mark.parametrize("text", ["2*3^t", "2*10^t/7", "x^(T)*y", "3*(1/2)^x", "abs(x)*abs(y)*abs(z)", "2*23^(x/2)"])
+def test_what_is_set_reads_back_as_itself(text):
+    assert sg.parse(latex(text)) == sg.parse(text)
