@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from string import ascii_letters
 from typing import Any
 
@@ -28,6 +28,7 @@ from symgd.grading.yes_or_no import yes_or_no
 from symgd.proofs.lines import read_lines
 from symgd.syntax.names import canonical
 from symgd.syntax.reading import Array, read_array
+from symgd.syntax.scope import Scope
 
 NUMBER, FORMULA, BOUND, VECTOR, MATRIX = "number", "formula", "upper bound", "vector", "matrix"
 POINTS, YES_OR_NO, WITNESS = "points", "yes or no", "yes, or no with a witness"
@@ -94,6 +95,8 @@ class Form:
     """What a proof is to prove."""
     is_open: bool = False
     """Any name can be read, and none is shown: those in `names` may come from the solution."""
+    beside: Scope | None = None
+    """What the question knows of the names, such as that an exponent is whole."""
 
     def __str__(self) -> str:
         names = _UNLISTED if self.is_open else ", ".join(self.names)
@@ -202,16 +205,17 @@ class Form:
         return self._array(text)
 
     def _formulas(self, text: str) -> Array:
+        read = partial(read_array, beside=self.beside, is_answer=True)
         if not self.is_open:
-            return read_array(text, self.names)
+            return read(text, self.names)
         with suppress(ParseError):
-            return read_array(text, None, self.names)
+            return read(text, None, self.names)
         # Letters that stand together are a product, whichever of them the solution holds.
         letters = {letter for letter in text if letter in ascii_letters} - set("deEI")
         with suppress(ParseError):
-            array = read_array(text, None, tuple(dict.fromkeys((*self.names, *sorted(letters)))))
+            array = read(text, None, tuple(dict.fromkeys((*self.names, *sorted(letters)))))
             return replace(array, scope=replace(array.scope, variables=tuple(sorted(names_in(array)))))
-        return read_array(text)
+        return read(text)
 
     def _array(self, text: str) -> Array:
         try:

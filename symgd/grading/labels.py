@@ -90,8 +90,10 @@ def derivative_named(text: str, variables: tuple[str, ...]) -> Derivative | None
     >>> derivative_named("∂²f/∂x∂y", ("x", "y")), derivative_named("f'(0)", ("x",))
     (Derivative(order=2, by=('x', 'y'), at='', of=''), Derivative(order=1, by=(), at='0', of=''))
     """
-    head, at = called(re.sub(r"(?<=\))(?:\^\{?(?:T|\\top)\}?|ᵀ)$", "", text.strip()))
-    if head not in map(canonical, variables) and (found := _of_f(head, variables)):
+    text = re.sub(r"^\((∇\s*f)\)$", r"\1", re.sub(r"(?:\^\{?(?:T|\\top)\}?|ᵀ)$", "", text.strip()))
+    head, at = called(text)
+    is_operator = head in ("∇", "∇^2") and at and "," not in at
+    if head not in map(canonical, variables) and not is_operator and (found := _of_f(head, variables)):
         return Derivative(*found, at)
     if applied := _OPERATOR.fullmatch(text.strip()):
         found = _of_f(spelt(applied["by"]) + "f", variables)
@@ -100,11 +102,19 @@ def derivative_named(text: str, variables: tuple[str, ...]) -> Derivative | None
     return primed and Derivative(len(primed[2]), of=primed[1])
 
 
+def together(variables: tuple[str, ...]) -> list[str]:
+    """The ways to name all the variables at once, as `spelt`: in a list, or as one vector."""
+    names = list(map(canonical, variables))
+    stems = {name.rstrip("0123456789") for name in names}
+    vectors = [*(stems if len(stems) == 1 else ()), "w", "theta"] if len(names) > 1 else []
+    return [",".join(names), *(vector for vector in vectors if vector not in names)]
+
+
 def _of_f(head: str, variables: tuple[str, ...]) -> tuple[int, tuple[str, ...]] | None:
     own = {canonical(name): name for name in sorted(variables, key=len, reverse=True)}
     name, f = f"(?:{'|'.join(map(re.escape, own)) or '(?!)'})", _FUNCTION.replace("|y", "" if "y" in own else "|y")
-    every = ",".join(re.escape(canonical(name)) for name in variables)
-    head = re.sub(rf"(?<=∇)(\^2)?_?\(?{every}\)?(?=.)", r"\1", head)
+    every = "|".join(map(re.escape, together(variables)))
+    head = re.sub(rf"(?<=∇)(\^2)?_?\(?(?:{every})\)?(?=.)", r"\1", head)
     if found := re.fullmatch(rf"{f}(?:('+)|\^\((\d)\))", head):
         return len(found[1]) if found[1] else int(found[2]), ()
     for order, pattern in _WHOLE:

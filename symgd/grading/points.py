@@ -30,7 +30,9 @@ def points(text: str, names: tuple[str, ...], chord: bool = False) -> tuple[list
     """
     if len(names) == 1 and re.search(r"\d,\d", text) and not re.search(r"\d[./]\d", text):
         raise AmbiguousInput(DECIMAL_COMMA)
-    text = unnumbered(re.sub(r"^(?:step|iterate|iteration) *(?=\d\d?:)", "", text, flags=re.IGNORECASE | re.MULTILINE))
+    text = counted = unnumbered(
+        steps := re.sub(r"^(?:step|iterate|iteration) *(?=\d\d?:)", "", text, flags=re.IGNORECASE | re.MULTILINE)
+    )
     text = re.sub(r"(,[^(),]*\)) *(?=\([^(),]*,)", r"\1, ", text)
     if mark := re.search(r"^(?:[-–]\s|—)", text, re.MULTILINE):
         raise AmbiguousInput("this may be a dash or a minus sign: write -1 or 1", text, mark.start())
@@ -57,6 +59,7 @@ def points(text: str, names: tuple[str, ...], chord: bool = False) -> tuple[list
         if label not in own and (not stem or is_power or is_height or stem[1].lower() not in (*own, *_POINT_NAMES)):
             raise ParseError(f"{label} does not name a point: give the point alone")
     others = [Label(label) for label in given if label not in own]
+    others = others or [Label("w0")] * (counted != steps and steps.lstrip(" (").startswith("0"))
     counts = [int(digits[-1]) for label in labels if (digits := re.findall(r"\d{1,6}", label))]
     if counts != sorted(counts) and not set(given) <= set(own):
         raise AmbiguousInput("give the points in order")

@@ -60,7 +60,8 @@ def may_name_the_answer(label: Label, prompt: str, taken: Collection[str] = ()) 
         is_placed = _squeezed(found.of) in _squeezed(prompt) if found.of else is_plain or _is_point(arguments, prompt)
         return found.order == order and is_placed and (not _by(prompt) or set(map(spelt, found.by)) <= _by(prompt))
     if re.fullmatch(r"[A-Za-z ]{3,}", label.text.strip("*` ")):
-        return all(spelt(word).replace("iz", "is")[:6] in request.replace("iz", "is") for word in label.text.split())
+        words = re.sub(r"(?i)\b(?:number|value) of\b", "", label.text).split()
+        return all(spelt(word).replace("iz", "is")[:6] in request.replace("iz", "is") for word in words)
     name = _NAME.fullmatch(head)
     is_new = f"{head}(" not in spelt(prompt)
     return name is not None and is_plain and is_new and _is_free(head, name[1], prompt)
@@ -69,7 +70,7 @@ def may_name_the_answer(label: Label, prompt: str, taken: Collection[str] = ()) 
 def _is_free(name: str, stem: str, prompt: str) -> bool:
     """Whether a prompt leaves a letter free to stand for the answer."""
     if asked := {spelt(letter) for letter in re.findall(_ASKED, prompt)} - {"a"}:
-        return stem in asked
+        return stem in asked or {stem, *asked} == {"beta", "L"}
     asks_for_a_value = re.search(rf"\b{_VERB} `?\w+'*\(|(?i:differentiate|derivative|gradient of)", prompt)
     if asks_for_a_value and stem in letters_in(prompt):
         return False

@@ -26,7 +26,9 @@ from symgd.syntax.objective import Objective
 from symgd.syntax.reading import read_array
 from symgd.syntax.scope import Scope
 
-_OPENING = r"^(?:(?:because|since|as|so|by|of|we (?:have|get)|note that|clearly|indeed|hence|thus)\b|[\s,;:!.—–]|- )+"
+_OPENING = (
+    r"^(?:(?:because|since|as|so|by|of|we (?:have|get)|note that|clearly|indeed|hence|thus)\b|[\s,;:!.—–✓✔∎]|- )+"
+)
 _EVERYWHERE = (
     r"\b(?:everywhere|always|(?:for|at) (?:all|every|any) (?:real )?(?:points?|\w(?:, ?\w)*)\b"
     r"|on (?:all of )?(?:[Rℝ]\^?\w?|the domain)$)"
@@ -83,6 +85,7 @@ def is_sound(reason: str, grounds: Grounds, timeout: float) -> bool:
         reason = reason[1:-1]
     if re.search(_RELATION, reason) and not re.search(grounds.topic, reason, re.IGNORECASE):
         return False
+    reason = re.sub(r"(?<=\]) is (?=\w)", ", H is ", re.sub(r",? which is\b", " is", reason))
     clauses = typed.outside_brackets(reason, r"[,;\n]|\.\s|\b(?:and|so|because|since|but)\b")
     return _is_true(reason, grounds, timeout) or (
         len(clauses) > 1 and all(_is_true(clause, grounds, timeout) for clause in clauses)
@@ -127,7 +130,10 @@ def _chain_holds(clause: str, grounds: Grounds, timeout: float) -> bool:
     if len(parts) < 2:
         return False
     names = grounds.scope.variables + grounds.scope.parameters if grounds.scope else ()
-    sides = [(read_array(_in_numbers(side, grounds), names), _RELATIONS.get(sign, "")) for side, sign in parts]
+    sides = [
+        (read_array(_in_numbers(side, grounds), names, is_answer=True), _RELATIONS.get(sign, ""))
+        for side, sign in parts
+    ]
     for (left, relation), (right, _) in pairwise(sides):
         if left.shape != right.shape or (left.shape and relation not in ("==", "≈")):
             return False

@@ -38,7 +38,7 @@ def test_the_stored_answers_keep_their_points(name, allowed):
 def test_printing_can_change(monkeypatch):
     text, written = printing.text, expression.written
     monkeypatch.setattr(printing, "text", lambda term: f"({text(term)})")
-    monkeypatch.setattr(expression, "written", lambda formula: f"({written(formula)})")
+    monkeypatch.setattr(expression, "written", lambda *formula: f"({written(*formula)})")
     assert load(DATA / "arguments.py").questions_on(read_sheet((DATA / "arguments.md").read_text("utf-8")))
 
 

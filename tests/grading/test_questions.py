@@ -384,10 +384,10 @@ CASES = {
             f"{STATEMENT}\n{SMOOTH}\n≤ {GOAL}".replace("grad ", "∇"),
             f"1. {SMOOTH}\n2. <= {GOAL}",
             f"(1) {SMOOTH}\n(2) <= {GOAL}",
-        ],
-        [
             f"{SMOOTH} (1)\n<= {GOAL} (2)",
             f"{SMOOTH}\n2. <= {GOAL}",
+        ],
+        [
             f"- {SMOOTH}\n- <= {GOAL}",
             "by the descent lemma",
             f"{SMOOTH} by definition\n<= {GOAL}",

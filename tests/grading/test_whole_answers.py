@@ -1,4 +1,4 @@
-"""Nothing in an answer is passed over, and no convention is a certain zero. The outcomes were worked out by hand."""
+"""Nothing in an answer is passed over, and no convention is a certain zero."""
 
 import pytest
 
@@ -11,34 +11,38 @@ FIT = {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}
 PAIR = {"x": "d", "a": "d"}
 SOFTPLUS = "max(x, 0) + log(1 + exp(-abs(x)))"
 
-# Each question has three lists, parted by ` ;; `: the answers that are correct, that need review, and that are incorrect.
+# Each question has three lists of answers, parted by ` ;; `: correct, in need of review, and incorrect.
 LABELS = [
     (
         g.Gradient("sin(x)^2"),
         r"f'(x) = sin(2x) ;; df/dx = sin 2x ;; \frac{df}{dx} = \sin(2x) ;; y' = sin(2x) ;; ∇f = sin(2x) ;; "
         r"2 sin(x) cos(x) = sin(2x) ;; sin(2x) = 2 sin(x) cos(x) ;; Answer: sin(2x) ;; Derivative: f'(x) = sin(2x) ;; "
-        r"d/dx sin(x)^2 = sin(2x) ;; (sin(x)^2)' = sin(2x) ;; \frac{d}{dx}\sin^2 x = \sin 2x ;; d/dx f(x) = sin(2x) ;; "
-        r"$f^{\prime}(x) = \sin(2x)$ ;; f_x = sin(2x) ;; **Answer:** sin(2x) ;; The derivative is: sin(2x)",
-        "cos(x)^2 = sin(2x) ;; f''(x) = sin(2x) ;; f(x) = sin(2x) ;; sin(x)^2 = sin(2x) ;; sin(2x) = 0 ;; x = sin(2x) ;; "
-        "d/dx cos(x)^2 = sin(2x) ;; f'(0) = sin(2x) ;; df/dy = sin(2x) ;; f''(x) = 2cos(2x) ;; Hessian: sin(2x) ;; "
-        "d^2f/dx^2 = sin(2x) ;; (cos(x))' = sin(2x) ;; not: sin(2x) ;; -f'(x) = sin(2x) ;; sin(2x) = f''(x) ;; "
-        "f'(2x) = sin(2x) ;; 2f'(x) = sin(2x) ;; f'(x) = f''(x) = sin(2x)",
+        r"d/dx sin(x)^2 = sin(2x) ;; (sin(x)^2)' = sin(2x) ;; \frac{d}{dx}\sin^2 x = \sin 2x ;; "
+        r"d/dx f(x) = sin(2x) ;; $f^{\prime}(x) = \sin(2x)$ ;; f_x = sin(2x) ;; **Answer:** sin(2x) ;; "
+        r"The derivative is: sin(2x)",
+        "cos(x)^2 = sin(2x) ;; f''(x) = sin(2x) ;; f(x) = sin(2x) ;; sin(x)^2 = sin(2x) ;; sin(2x) = 0 ;; "
+        "x = sin(2x) ;; d/dx cos(x)^2 = sin(2x) ;; f'(0) = sin(2x) ;; df/dy = sin(2x) ;; f''(x) = 2cos(2x) ;; "
+        "Hessian: sin(2x) ;; d^2f/dx^2 = sin(2x) ;; (cos(x))' = sin(2x) ;; not: sin(2x) ;; -f'(x) = sin(2x) ;; "
+        "sin(2x) = f''(x) ;; f'(2x) = sin(2x) ;; 2f'(x) = sin(2x) ;; f'(x) = f''(x) = sin(2x)",
         "f'(x) = cos(2x) ;; df/dx = 2 sin(x) ;; f'(x) = d/dx(sin(x)^2)",
     ),
     (g.Gradient("x*exp(x)"), "exp(x)(1 + x) = exp(x) + x exp(x)", "exp(x)(1+x) = 0 ;; x exp(x) = exp(x)(1 + x)", ""),
     (
         g.Gradient("x^2*y", at=(1, 2)),
         r"∇f(1, 2) = (4, 1) ;; grad f = [4, 1] ;; f_x = 4, f_y = 1 ;; f_y(1, 2) = 1, f_x(1, 2) = 4 ;; x: 4, y: 1 ;; "
-        r"Gradient at (1, 2): (4, 1) ;; \nabla f|_{(1,2)} = (4, 1) ;; g = (4, 1) ;; (f_x, f_y) = (4, 1) ;; g1 = 4, g2 = 1 ;; "
+        r"Gradient at (1, 2): (4, 1) ;; \nabla f|_{(1,2)} = (4, 1) ;; g = (4, 1) ;; (f_x, f_y) = (4, 1) ;; "
+        r"g1 = 4, g2 = 1 ;; (∇f)^T = (4, 1) ;; ∇J(θ) = (4, 1) ;; "
         r"\frac{\partial f}{\partial x} = 4, \frac{\partial f}{\partial y} = 1 ;; \nabla f(x, y) = (4, 1)",
         "∇f(2, 1) = (4, 1) ;; ∇²f = (4, 1) ;; f_xx = 4, f_yy = 1 ;; x = 4, y = 1 ;; f(1, 2) = (4, 1) ;; H = (4, 1) ;; "
-        "(f_y, f_x) = (4, 1) ;; ∇f(y, x) = (4, 1) ;; f_x = (4, 1) ;; -∇f = (-4, -1) ;; ||∇f|| = sqrt(17) ;; ∇_x f = (4, 1)",
+        "(f_y, f_x) = (4, 1) ;; ∇f(y, x) = (4, 1) ;; f_x = (4, 1) ;; -∇f = (-4, -1) ;; ||∇f|| = sqrt(17) ;; "
+        "∇_x f = (4, 1)",
         "∇f(1, 2) = (1, 4) ;; f_x = 1, f_y = 4",
     ),
     (
         g.Hessian("x^3 + x*y"),
-        r"H = [[6x, 1], [1, 0]] ;; ∇²f = [[6x, 1], [1, 0]] ;; \nabla^2 f(x, y) = [6x, 1; 1, 0] ;; H_f = [6x, 1; 1, 0] ;; "
-        "Hessian: [6x, 1; 1, 0] ;; Hess f = [6x, 1; 1, 0] ;; H(x, y) = [6x, 1; 1, 0] ;; H(f) = [6x, 1; 1, 0]",
+        r"H = [[6x, 1], [1, 0]] ;; ∇²f = [[6x, 1], [1, 0]] ;; \nabla^2 f(x, y) = [6x, 1; 1, 0] ;; "
+        r"H_f = [6x, 1; 1, 0] ;; Hessian: [6x, 1; 1, 0] ;; Hess f = [6x, 1; 1, 0] ;; H(x, y) = [6x, 1; 1, 0] ;; "
+        r"H(f) = [6x, 1; 1, 0]",
         "∇f = [6x, 1; 1, 0] ;; H^-1 = [6x, 1; 1, 0] ;; det H = -1 ;; H(0, 0) = [6x, 1; 1, 0] ;; f_xx = [6x, 1; 1, 0]",
         "H = [6x, 0; 0, 0]",
     ),
@@ -57,8 +61,10 @@ LABELS = [
     ),
     (
         g.SmallestBeta("3x^2"),
-        r"β = 6 ;; L = 6 ;; \beta^* = 6 ;; beta_min = 6 ;; β = λ_max(∇²f) = 6 ;; β = max f'' = 6 ;; smallest beta: 6",
-        "1/β = 6 ;; 1/β = 1/6 ;; η = 6 ;; η = 1/6 ;; 2β = 6 ;; β^2 = 6 ;; μ = 6 ;; λ_min = 6 ;; f(1) = 6 ;; sqrt(β) = 6",
+        r"β = 6 ;; L = 6 ;; \beta^* = 6 ;; beta_min = 6 ;; β = λ_max(∇²f) = 6 ;; β = max f'' = 6 ;; "
+        r"smallest beta: 6 ;; β = f''(x) = 6",
+        "1/β = 6 ;; 1/β = 1/6 ;; η = 6 ;; η = 1/6 ;; 2β = 6 ;; β^2 = 6 ;; μ = 6 ;; λ_min = 6 ;; f(1) = 6 ;; "
+        "sqrt(β) = 6",
         "β = 3 ;; L = 1/6",
     ),
     (g.AnyBeta("3x^2"), "β = 10 ;; λ_max = 6", "λ_max = 10 ;; 1/β = 10 ;; eta = 10 ;; 7 = 10", "β = 5"),
@@ -78,14 +84,15 @@ LABELS = [
     (
         g.TaylorBound("exp(x)", 0, 2, on={"x": (0, 1)}),
         r"|R_2(x)| <= e/6 ;; |f - T| ≤ 1/2 ;; |f(x) - T_2(x)| \le e/6 ;; error < 0.5 ;; |R| <= e x^3/6 <= e/6 ;; "
-        "|exp(x) - 1 - x - x^2/2| <= 1/2 ;; bound = 1/2",
+        r"|exp(x) - 1 - x - x^2/2| <= 1/2 ;; bound = 1/2",
         "|f'''| <= 1/2 ;; |f| <= 1/2 ;; |T| <= 1/2 ;; |R_7| <= 1/2 ;; |R| <= 1 <= 1/2 ;; x <= 1/2 ;; |f'''| <= e",
         "|R| <= 1/6",
     ),
     (
         g.Iterates("x^2", 3, "1/10"),
         "x1 = 2.4, x2 = 1.92 ;; w_2 = 2.4, w_3 = 1.92 ;; x0 = 3, x1 = 2.4, x2 = 1.92 ;; x^(1) = 2.4, x^(2) = 1.92",
-        "x0 = 2.4, x1 = 1.92 ;; x1 = 2.4, x3 = 1.92 ;; f1 = 2.4, f2 = 1.92 ;; y1 = 2.4, y2 = 1.92 ;; x5 = 2.4, x6 = 1.92",
+        "x0 = 2.4, x1 = 1.92 ;; x1 = 2.4, x3 = 1.92 ;; f1 = 2.4, f2 = 1.92 ;; y1 = 2.4, y2 = 1.92 ;; "
+        "x5 = 2.4, x6 = 1.92 ;; x1 = 2.4, x1 = 1.92 ;; 0: 2.4\n1: 1.92",
         "x1 = 2.4, x2 = 1.8",
     ),
     (
@@ -98,11 +105,13 @@ LABELS = [
     (
         g.Number("A point has score `s = 2`. Find its loss `log(1 + exp(-s))`.", "log(1 + exp(-2))", digits=3),
         r"loss = 0.127 ;; L ≈ 0.127 ;; \ell = 0.127 ;; log(1 + exp(-s)) = 0.127 ;; log(1 + e^-2) ≈ 0.127",
-        "s = 0.127 ;; score = 0.127 ;; 1/L = 0.127 ;; exp(-s) = 0.127 ;; gradient = 0.127 ;; L' = 0.127 ;; exp(-2) = 0.127",
+        "s = 0.127 ;; score = 0.127 ;; 1/L = 0.127 ;; exp(-s) = 0.127 ;; gradient = 0.127 ;; L' = 0.127 ;; "
+        "exp(-2) = 0.127",
         "loss = 0.135",
     ),
     (g.Number("From `w = 1` take a step. What is w then?", "0.8"), "w = 0.8 ;; w_1 = 4/5", "eta = 0.8 ;; 2w = 0.8", ""),
     (g.Number("With `f(x) = x^2`, find `f(3)`.", 9), "f(3) = 9", "f(2) = 9 ;; f'(3) = 9 ;; x = 9 ;; f(x) = 9", ""),
+    (g.Gradient("x1*x2"), "∇_x f = (x2, x1) ;; ∇(x1 x2) = (x2, x1)", "∇(x1 + x2) = (x2, x1)", ""),
     (g.Number("Find the largest safe step size.", "1/2"), "η = 1/2", "β = 1/2 ;; β = 2", ""),
     (
         g.Expression("Differentiate x*y by x.", "y"),
@@ -129,13 +138,15 @@ LABELS = [
 REASONS = [
     (
         g.Convex("x^4 - 3x^2"),
-        "no, x = 0 because f''(0) < 0 ;; no, 0 since f''(0) = -6 < 0 ;; no, x = 0 because f''(x) = 12x^2 - 6 < 0 there ;; "
-        "no, 0 because the second derivative is negative ;; no, -1 and 1 because f(0) > (f(-1) + f(1))/2 ;; "
-        "no, -1 and 1 since the chord lies below the graph ;; no, 0 (because it is concave there) ;; "
-        r"no, x = 0 since $f''(0) = -6 \le 0$ ;; no, -1 and 1, t = 1/2",
-        "no, x = 0 because f''(0) > 0 ;; no, 0 since f''(0) = -3 ;; no, 0 because it is concave ;; no, 0 since f'(0) < 0 ;; "
-        "no, 0 because f''(x) = 4x^2 - 6 ;; no, 0 because f'' < 0 everywhere ;; no, 0 because I say so ;; no, 0, λ = 6 ;; "
-        "no, -1 and 1, t = 2 ;; no, -1 and 1 because f(0) < f(1) ;; no, y = 0 ;; no, 0 since f''(0) < 0 and f(0) = 1",
+        r"no, x = 0 because f''(0) < 0 ;; no, 0 since f''(0) = -6 < 0 ;; "
+        r"no, x = 0 because f''(x) = 12x^2 - 6 < 0 there ;; no, 0 because the second derivative is negative ;; "
+        r"no, -1 and 1 because f(0) > (f(-1) + f(1))/2 ;; no, -1 and 1 since the chord lies below the graph ;; "
+        r"no, 0 (because it is concave there) ;; no, x = 0 since $f''(0) = -6 \le 0$ ;; no, -1 and 1, t = 1/2 ;; "
+        r"no, 0 since f''(0) = -6, which is negative",
+        "no, x = 0 because f''(0) > 0 ;; no, 0 since f''(0) = -3 ;; no, 0 because it is concave ;; "
+        "no, 0 since f'(0) < 0 ;; no, 0 because f''(x) = 4x^2 - 6 ;; no, 0 because f'' < 0 everywhere ;; "
+        "no, 0 because I say so ;; no, 0, λ = 6 ;; no, -1 and 1, t = 2 ;; no, -1 and 1 because f(0) < f(1) ;; "
+        "no, y = 0 ;; no, 0 since f''(0) < 0 and f(0) = 1",
         "no, 1 because f''(1) < 0 ;; yes because f''(1) > 0",
     ),
     (
@@ -144,8 +155,8 @@ REASONS = [
         "yes, since the second derivative is always positive ;; yes (f'' > 0) ;; yes, it is strictly convex ;; "
         "yes, the Hessian is positive semidefinite ;; Yes. It is a sum of convex functions. ;; yes: f'' ≥ 0 everywhere",
         "yes, it is concave ;; yes because f'' < 0 ;; yes, f'' = 3 ;; yes because f''(1) > 0 ;; yes, it is linear ;; "
-        "yes, the Hessian is negative definite ;; yes, x = 0 ;; yes, I guess ;; yes because it is not convex ;; yes, 3 ;; "
-        "yes because f >= 0 ;; yes because 1 < 2",
+        "yes, the Hessian is negative definite ;; yes, x = 0 ;; yes, I guess ;; yes because it is not convex ;; "
+        "yes, 3 ;; yes because f >= 0 ;; yes because 1 < 2",
         "no, 0 because f''(0) < 0",
     ),
     (
@@ -157,7 +168,8 @@ REASONS = [
     (
         g.Convex("x^2 - 2y^2"),
         "no, (0, 0) because the Hessian is indefinite ;; no, (0, 0) since the eigenvalues are 2 and -4 ;; "
-        "no, (1, 1) because H = [[2, 0], [0, -4]] ;; no, (0, 0) because f_yy = -4 < 0",
+        "no, (1, 1) because H = [[2, 0], [0, -4]] ;; no, (0, 0) because f_yy = -4 < 0 ;; "
+        "no, (0, 0) since H = [[2, 0], [0, -4]] is indefinite",
         "no, (0, 0) because the Hessian is negative definite ;; no, (0, 0) since the eigenvalues are 2 and -2 ;; "
         "no, (0, 0) because f_xx < 0 ;; no, (0, 0) along (0, 1), (1, 0)",
         "",
@@ -222,7 +234,7 @@ CONVENTIONS = [
     (g.Gradient("log(x*y)"), "[1/x, 1/y]", "[1/sqrt(x)^2, 1/y]", "[1/y, 1/x]"),
     (g.Gradient("x^x"), "x^x (log(x) + 1)", "", "x*x^(x - 1)"),
     (g.MatrixGradient("c", "x", shapes={"x": "d", "c": "scalar"}), r"0 ;; \mathbf{0} ;; 0_d", "", "1 ;; x"),
-    (g.MatrixGradient("sum(x)", "x", shapes=PAIR), "ones(d)", r"\mathbf{1}", "0"),
+    (g.MatrixGradient("sum(x)", "x", shapes=PAIR), r"ones(d) ;; \mathbf{1}", "", "0"),
     (g.MatrixGradient("a^T x", "x", shapes=PAIR), "a", "a^T ;; a'", "x^T ;; 0"),
     (g.MatrixGradient("(a^T x)^2", "x", shapes=PAIR), "2 (a·x) a", "2 (a*x) a ;; 2 x^T a a^T", "2 a^T x"),
     (g.MatrixGradient("||x||^3", "x", shapes=PAIR), "3 ||x|| x", "3 ||x||^2 x/||x||", "3 ||x||^2 x"),

@@ -19,7 +19,7 @@ from symgd.core.terms import Term
 from symgd.core.verdict import Status, Verdict
 from symgd.grading.fingerprints import holds_a_rounded_float
 from symgd.grading.forms import Form, Written, shown_points
-from symgd.grading.labels import ANY_ANSWER, Label, spelt
+from symgd.grading.labels import ANY_ANSWER, Label, spelt, together
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.points import points
 from symgd.grading.prompts import may_name_the_answer
@@ -134,7 +134,7 @@ class AboutFunction(Question):
     def is_argument(self, text: str, point: Any = None) -> bool:
         """Whether the brackets of a label, if it has any, hold the variables or else the point."""
         f = self.objective
-        if spelt(text) in ("", spelt(",".join(f.variables))) or (len(f.variables) > 1 and spelt(text) in ("w", "x")):
+        if spelt(text) in ("", *together(f.variables)):
             return True
         with suppress(InputError):
             if point is not None and len(found := points(f"({text})" if text[0] != "(" else text, f.variables)[0]) == 1:

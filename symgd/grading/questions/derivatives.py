@@ -71,23 +71,35 @@ class Differentiation(Valued, AboutFunction):
             names = tuple(name for name in f.parameters if name not in f.point(self.at))
             about = tuple(c for c in f.domain.conditions if c.free <= set(names))
             return Target(self.values(f.point(self.at)), self.shape, names, Domain(about))
-        entries = self.formulas(ActivePiece(f.term, f.variables, self.order).partial)
+        kinks = list(kinks_of(f.term, f.variables))
+        entries = self.formulas(ActivePiece(f.term, f.variables, self.order, as_written=kinks).partial)
         own = [condition for entry in entries for condition in Formula.of(entry).conditions]
-        return Target(entries, self.shape, f.variables + f.parameters, _off_the_kinks(f).where(*own))
+        return Target(entries, self.shape, f.variables + f.parameters, _off_the_kinks(f).where(*own), f)
+
+    def solution(self, timeout: float) -> str:
+        if self._slip_on_a_kink(self.target.entries) is None:
+            return super().solution(timeout)
+        f = self.objective
+        return self.written(self.formulas(ActivePiece(f.term, f.variables, self.order).partial))
 
     def judge(self, answer: Array, timeout: float) -> Finding:
-        finding, f = super().judge(answer, timeout), self.objective
-        terms = [entry.term for entry in answer.entries]
-        if finding.outcome is not Outcome.CORRECT or self.at is not None or not kinks_of(add(*terms), f.variables):
-            return finding
-        # Where kinks cancel the derivative exists, and a formula in pieces can be wrong at just those points.
+        finding = super().judge(answer, timeout)
+        if finding.outcome is Outcome.CORRECT and (point := self._slip_on_a_kink([e.term for e in answer.entries])):
+            return Finding.unsure("It fails only where pieces of f meet smoothly.", f"See {place(point)}.")
+        return finding
+
+    def _slip_on_a_kink(self, terms: Sequence[Term]) -> Mapping[str, Term] | None:
+        """Where kinks cancel the derivative exists, and a formula in pieces can be wrong at just those points."""
+        f = self.objective
+        if self.at is not None or not any(kinks_of(term, f.variables) for term in terms):
+            return None
         for test in list(dict.fromkeys(kinks_of(f.term, f.variables).values()))[:_MOST_KINKS]:
             with suppress(DomainError, Undecided):
                 if point := some_point(f.domain.where(Condition(test, "==")), self.target.names):
                     pairs = zip(terms, self.values(point), strict=False)
                     if any(settled_sign(value_at(term, point) - right) for term, right in pairs):
-                        return Finding.unsure("It fails only where pieces of f meet smoothly.", f"See {place(point)}.")
-        return finding
+                        return point
+        return None
 
     def exists_at(self, point: Mapping[str, Term]) -> bool:
         if self.at is None and kinks_of(self.objective.term, self.objective.variables):
@@ -142,7 +154,7 @@ class Gradient(Differentiation):
     def is_named(self, label: Label, written: Written, timeout: float) -> bool:
         names, k = self.objective.variables, label.entry
         if k is not None and k < len(names):
-            is_counted = re.fullmatch(rf"(?:g|∇f|\(∇f\)|entry|component){k + 1}", spelt(label.text))
+            is_counted = re.fullmatch(rf"(?:g|f|∇f|\(∇f\)|entry|component){k + 1}", spelt(label.text))
             is_heading = label.sign == ":" and spelt(label.text) == spelt(names[k])
             return bool(is_counted) or is_heading or self.is_derivative(label.text, [(names[k],)], timeout)
         listed = re.fullmatch(r"(?:\\left)?[(\[<⟨](.*?)(?:\\right)?[)\]>⟩](?:\^T|ᵀ)?", label.text)

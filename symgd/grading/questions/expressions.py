@@ -58,7 +58,7 @@ class Expression(Valued):
         form = super().form
         if not self._hides_names:
             return form
-        return Form(forms.FORMULA if form.kind == forms.NUMBER else form.kind, form.names, is_open=True)
+        return replace(form, kind=forms.FORMULA if form.kind == forms.NUMBER else form.kind, is_open=True)
 
     def judge(self, answer: Any, timeout: float) -> Finding:
         if strangers := forms.names_in(answer) - {*self.target.names, *letters_in(self.text)}:
@@ -83,7 +83,7 @@ class Expression(Valued):
         if may_name_the_answer(label, self.text, names):
             return True
         try:  # A formula in letters that only the question has.
-            side = read_array(label.text, sorted({*names, *letters_in(self.text)}))
+            side = read_array(label.text, sorted({*names, *letters_in(self.text)}), is_answer=True)
         except InputError:
             return False
         return label.entry is None and bool(
@@ -106,7 +106,7 @@ class Expression(Valued):
     def derive(self) -> Target:
         array, scope = self._array, self._array.scope
         return Target(
-            tuple(e.term for e in array.entries), array.shape, scope.variables + scope.parameters, scope.domain
+            tuple(e.term for e in array.entries), array.shape, scope.variables + scope.parameters, scope.domain, scope
         )
 
 

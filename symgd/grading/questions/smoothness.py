@@ -23,7 +23,7 @@ from symgd.grading.labels import Label, called, derivative_named, spelt
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.mistakes import alike
 from symgd.grading.questions.base import AboutFunction, accuracy, witness_points
-from symgd.grading.reasons import Grounds
+from symgd.grading.reasons import Grounds, is_sound
 from symgd.grading.rounding import agrees, rounded
 from symgd.kernel.arithmetic.points import sign
 from symgd.search.domains import some_point
@@ -80,9 +80,10 @@ class AboutBeta(AboutFunction):
         return ends(smoothness(self.objective, timeout=timeout))
 
     def is_named(self, label: Label, written: Written, timeout: float) -> bool:
-        return bool(
-            re.fullmatch(rf"(?:smallest|least|minimum|valid)?{BETA}|smoothness(?:constant)?", spelt(label.text))
-        )
+        name = spelt(label.text)
+        if re.fullmatch(r"\|?f''(?:\([A-Za-z]+\))?\|?", name):
+            return is_sound(f"{label.text} = {scalar(written.value)}", Grounds(self.objective), timeout)
+        return bool(re.fullmatch(rf"(?:smallest|least|minimum|valid)?{BETA}|smoothness(?:constant)?", name))
 
     def grounds(self, answer: Array, timeout: float) -> Grounds:
         constants = {BETA: lambda: scalar(answer), LARGEST: lambda: exact_beta(self.objective, timeout)}

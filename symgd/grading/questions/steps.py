@@ -150,6 +150,8 @@ class Iterates(Valued, AboutFunction):
         """The start is iterate 0 or iterate 1, and the labels count on from it."""
         numbers = [int(digits[-1]) for other in written.labels if (digits := re.findall(r"\d{1,6}", other.text))]
         counts, first = list(dict.fromkeys(numbers)), self.steps + 1 - len(written.value)
+        if numbers and len(set(written.labels)) < len(written.labels):
+            return False
         return not counts or counts in [list(range(k, k + len(counts))) for k in (first, first + 1)]
 
     def slips(self) -> Slips:

@@ -27,6 +27,7 @@ from symgd.search.domains import is_in, some_point
 from symgd.search.explaining import place
 from symgd.search.summits import shortest
 from symgd.syntax.reading import Array, read_array
+from symgd.syntax.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Target:
     shape: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
     domain: Domain = field(default_factory=Domain)
+    scope: Scope | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +69,8 @@ class Valued(Question):
     def form(self) -> Form:
         shape, names = self.target.shape, self.target.names
         scalar = forms.FORMULA if names else forms.NUMBER
-        return Form(scalar if not shape else forms.VECTOR if shape[1] == 1 else forms.MATRIX, names)
+        kind = scalar if not shape else forms.VECTOR if shape[1] == 1 else forms.MATRIX
+        return Form(kind, names, beside=self.target.scope)
 
     def written(self, entries: Entries) -> str:
         return self.layout([str(entry if entry.free else shortest(entry)) for entry in entries])
@@ -168,7 +171,7 @@ class Valued(Question):
 
     def _own_slips(self) -> Slips:
         for hint, value in self.mistakes.items():
-            yield hint, tuple(entry.term for entry in read_array(value, self.target.names).entries)
+            yield hint, tuple(entry.term for entry in read_array(value, self.target.names, is_answer=True).entries)
         # A careless step may land where f is undefined, and then leads to no answer.
         try:
             yield from self.slips()
