@@ -46,7 +46,8 @@ def _compare(ledger, call, text, name, at, truth, printed):
     slope = ledger.call(call, text, **options)
     ways = {"at=": lambda: call(text, at, **options), ".at()": lambda: slope.at(at)}
     if printed:
-        ways["its text"] = lambda: Matrix([sg.parse(str(slope), shapes=SHAPES).at(at)])
+        zero = "0 A" if call is sg.hessian else "0 w"  # It gives a bare I or 0 its size.
+        ways["its text"] = lambda: sg.parse(f"{slope} + {zero}", shapes=SHAPES).at(at)
     for way, value in ways.items():
         try:
             found = value()
@@ -57,7 +58,6 @@ def _compare(ledger, call, text, name, at, truth, printed):
             ledger.require(way == "its text", f"{way} finds none at {at}: {error}")
         else:
             ledger.count("compared")
-            found = found if found.shape == truth.shape else found[0] * sympy.ones(*truth.shape)
             ledger.require(not differ(found, truth), f"{way} gives {found.tolist()}, not {truth.tolist()}, at {at}")
 
 

@@ -11,7 +11,8 @@ from symgd.calculus.kinks import slopes
 from symgd.calculus.matrices import derivatives
 from symgd.calculus.matrices.calls import read_function, region_for
 from symgd.calculus.matrices.expression import MatrixExpression
-from symgd.calculus.matrices.kinks import STEPS, settled, test_of, with_flat_sides
+from symgd.calculus.matrices.kinks import STEPS, gathered, settled, test_of, with_flat_sides
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
 from symgd.core.formula import needs
@@ -20,8 +21,9 @@ from symgd.core.matrices.indexed import parts
 from symgd.core.matrices.instances import Instance, Rows, truth
 from symgd.core.matrices.sizes import is_whole_power, with_sizes
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, summands, var
+from symgd.core.terms import ZERO, Term, add, subterms, summands, var
 from symgd.kernel.arithmetic.germs import germ_at
+from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.cases import smooth_pieces
@@ -59,7 +61,7 @@ def _blocks(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, order
     for name in moving:
         if order == 2 and len(known[name].dimensions) == 2:
             raise InputError(f"the Hessian by the matrix {name} has four indices: only its gradient is supported")
-    domain, term = with_sizes(region, dimensions(known)), with_flat_sides(formula.term, moving, order)
+    domain, term = with_sizes(region, dimensions(known)), with_flat_sides(gathered(formula.term), moving, order)
 
     def same(a: Term, b: Term) -> bool:
         try:
@@ -151,7 +153,7 @@ class Derivative(MatrixExpression):
         if rows is not None and is_lipschitz:
             is_enough = len(self.by) == 1 and not exactly and not f.has_nested_kinks()
             if is_enough or not self._meets(point, f.tests(*f.slopes)):
-                return rows
+                return rows if len(self.by) == 1 else self._for_all_symbols(rows, point)
         if missing := f.formula.names - point.names:
             raise undefined or InputError(f"give a value for {', '.join(sorted(missing))}")
         self._require(f.formula, point)
@@ -161,6 +163,15 @@ class Derivative(MatrixExpression):
             if rows is None or exactly or not is_lipschitz or len(self.by) == 2:
                 raise
             return rows if isinstance(error, DomainError) else self._from_a_piece(point)
+
+    def _for_all_symbols(self, rows: Rows, point: Instance) -> Rows:
+        """A Hessian with symbols in it, unless a factor 0 has hidden that some of their values put f on an edge."""
+        edges = (value for edge in self.f.edges() if _is_given(edge, point) for value in point.values(edge))
+        shown = set(subterms(*(cell for row in rows for cell in row)))
+        for edge in edges:
+            if edge.free and edge not in shown and not evident(Condition(edge, "!="), Domain()):
+                raise Undecided(f"the Hessian at these values depends on whether {edge} = 0")
+        return rows
 
     def _from_a_piece(self, point: Instance) -> Rows:
         """The slope of a piece of f at the point, which is the gradient if there is one."""

@@ -21,10 +21,12 @@ from symgd.core.matrices.indexed import (
     dimension,
     index,
     indices,
+    opened,
     outside_sums,
     parts,
     renamed,
     rewritten,
+    summed,
     with_body,
 )
 from symgd.core.rewriting import as_branch, rebuild, transform

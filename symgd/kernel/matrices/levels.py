@@ -46,9 +46,10 @@ class Smooth:
                 return None
         except (Unwieldy, SymgdError):
             return None
+        largest = spectrum.extreme("λmax", self.question.shapes)
         reasons = (
             f"The Hessian never exceeds {written(MatrixFormula(top, shape), self.question.shapes)}.",
-            f"The largest eigenvalue of that matrix is {spectrum.extreme('λmax', self.question.shapes)}, which is at most β.",
+            f"The largest eigenvalue of that matrix is {largest}, which is at most β.",
         )
         return Verdict(Status.PROVED, self.question.wording, reasons)
 

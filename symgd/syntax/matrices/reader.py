@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import reduce
 
-from symgd.core.atoms import log
 from symgd.core.domain import Domain
 from symgd.core.errors import ParseError, ShapeMismatch
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions, needed
-from symgd.core.matrices.indexed import atoms, delta, dimension, entry, index, renamed, size, summed
+from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
+from symgd.core.matrices.indexed import delta, dimension, entry, index, renamed, size, summed
 from symgd.core.matrices.sizes import is_whole, whole_power, with_sizes
 from symgd.core.terms import HALF, ONE, PI, ZERO, E, num, var
 from symgd.syntax import arithmetic, limits
+from symgd.syntax.matrices.functions import called, each, piecewise
 from symgd.syntax.matrices.products import check_count, entries, product
 from symgd.syntax.matrices.shapes import row_names
 from symgd.syntax.matrices.spelling import check_power, is_bold_one, is_surely_a_power, power_or_transpose
-from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, added, common_shape, entrywise, inner, multiplied
+from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, added, entrywise, inner, multiplied
 from symgd.syntax.tree import Node, ambiguous
 
 
@@ -97,7 +97,7 @@ class Reader:
                 below = self.value(args[0])
                 if below.identity or (below.is_square and not node.source.startswith("./")):
                     raise node.error("cannot divide by a matrix: write A^-1 on the side where it belongs")
-                return _each(arithmetic.reciprocal, below)
+                return each(arithmetic.reciprocal, below)
             case "power" | "transpose":
                 return self.power(node)
             case "index":
@@ -111,7 +111,7 @@ class Reader:
                 if node.op == "abs" and not (value.is_scalar or self.summing):
                     whole = f"det({args[0].source})" if value.is_square else f"||{args[0].source}||"
                     raise ambiguous(node.text, node.start, node.end, whole, f"abs({args[0].source}), entry by entry")
-                return _each(lambda u: arithmetic.called(node.op, [u], node), value)
+                return each(lambda u: arithmetic.called(node.op, [u], node), value)
             case "sum":
                 return self.sum(node, node.value, args[0], args[1:])
             case "call":
@@ -156,7 +156,7 @@ class Reader:
         if base.identity and exponent.is_scalar and (node.value != ".^" or (exponent.term.rational or 0) > 0):
             return replace(base, formula=self.raised(base.formula, exponent.formula))
         if not (base.shape.rows and base.shape.columns) or node.value == ".^":
-            return _each(self.raised, base, exponent)
+            return each(self.raised, base, exponent)
         k = exponent.term.integer if exponent.is_scalar else None
         if not base.is_square or not k:
             raise Mismatch(f"a power needs a square matrix and a whole exponent, not {base}; .^ works entry by entry")
@@ -236,27 +236,12 @@ class Reader:
         shape = Shape(*map(dimension, at))
         return value.having(renamed(value.term, dict(zip(at, shape.indices, strict=True))), shape)
 
-    def piecewise(self, node: Node) -> Value:
-        """A choice that is made entry by entry."""
-        *pieces, last = (piece.args if piece.op == "list" else () for piece in node.args)
-        is_plain = all(len(piece) == 2 and piece[1].op == "compare" and len(piece[1].args) == 2 for piece in pieces)
-        if not (is_plain and len(last) == 2 and last[1].value == "True"):
-            raise node.error("with shapes, write pieces as in Piecewise((w, w > 0), (0, True))")
-        result = self.value(last[0])
-        for then, test in reversed(pieces):
-            low, high = map(self.value, test.args if "<" in test.value[0] else test.args[::-1])
-            choose = partial(_chosen, test.value[0].replace("<", ">"))
-            result = _each(choose, high, low, self.value(then), result)
-        # A guard goes entry by entry, so it says too little of a condition that comes from inside a sum.
-        inside = (need for atom in atoms(result.term) for need in needed(atom, self.domain))
-        return replace(result, formula=Formula(result.term, (*result.formula.conditions, *inside)))
-
     def norm(self, node: Node, value: Value) -> Value:
         is_matrix = len(value.shape.dimensions) == 2
         if node.value == "oo" or (is_matrix and node.value != "F"):
             raise node.error("the norms are ||v|| and ||v||_1 of a vector, and ||A||_F of a matrix")
         if node.value == "1" or value.is_scalar:
-            return _each(lambda u: Formula.call("abs", u), value).summed()
+            return each(lambda u: Formula.call("abs", u), value).summed()
         square = entrywise(value, value).summed()
         return square.having(square.term**HALF, SCALAR)
 
@@ -291,7 +276,7 @@ class Reader:
         if name in ("sum", "mean") and len(node.args) == 1:
             return self.sum(node, None, first)
         if name == "Piecewise":
-            return self.piecewise(node)
+            return piecewise(node, self.value, self.domain)
         if name in ("eye", "ones") and len(node.args) == 1:
             return self.picked(
                 replace(node, op="name", args=(), value="I")
@@ -302,38 +287,4 @@ class Reader:
         summing, self.summing = self.summing, self.summing or name == "diag"
         values = list(map(self.value, node.args))
         self.summing = summing
-        match name, values:
-            case "dot", [left, right]:
-                return inner(left, right) if not left.shape.columns else multiplied(left, right)
-            case "outer", [left, right] if len(left.shape.dimensions) == len(right.shape.dimensions) == 1:
-                column = left if left.shape.rows else left.transposed()
-                return multiplied(column, right.transposed() if right.shape.rows else right)
-            case "transpose", [value]:
-                return value.transposed()
-            case "diag", [value]:
-                return value.diagonal()
-            case "inv", [value]:
-                return _each(arithmetic.reciprocal, value) if value.is_scalar else value.inverse()
-            case "det", [value]:
-                return value.determinant()
-            case "trace", [value]:
-                if not (value.is_square or value.is_scalar):
-                    raise Mismatch(f"a trace needs a square matrix, not {value}")
-                return value if value.is_scalar else value.diagonal().summed()
-            case "softmax" | "logsumexp", [value] if len(value.shape.dimensions) == 1:
-                weights = _each(lambda u: Formula.call("exp", u), value)
-                if name == "softmax":
-                    return value.having(weights.term / weights.summed().term, value.shape)
-                return value.having(log(weights.summed().term), SCALAR)
-            case "max" | "min", [_]:
-                raise node.error(f"{name} compares two formulas entry by entry, as in {name}(0, v)")
-        return _each(lambda *parts: arithmetic.called(name, parts, node), *values)
-
-
-def _chosen(relation: str, high: Formula, low: Formula, then: Formula, otherwise: Formula) -> Formula:
-    return Formula.choice(arithmetic.total([high, -low]), relation, then, otherwise)
-
-
-def _each(operation: Callable[..., Formula], *values: Value) -> Value:
-    shape = common_shape(values, "combine")
-    return Value(operation(*(value.fitted(shape).formula for value in values)), shape)
+        return called(node, values)

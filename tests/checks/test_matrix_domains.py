@@ -1,0 +1,85 @@
+"""`on`, assumptions and whole exponents in the verdicts with `shapes=`."""
+
+import pytest
+import sympy
+
+import symgd as sg
+from symgd.calculus.matrices.calls import parse
+from symgd.core.atoms import sqrt
+from symgd.core.domain import Domain
+from symgd.core.matrices.instances import Instance
+from symgd.core.terms import ONE, PI, num, var
+from symgd.core.workers import inline
+from symgd.kernel.matrices.curvature import Curvature
+from symgd.kernel.matrices.equality import Equality
+
+SHAPES = {"X": "n x d", "w": "d", "A": "d x d", "B": "d x d", "t": "scalar", "c": "scalar"}
+
+
+@pytest.fixture(autouse=True)
+def in_process():
+    with inline():
+        yield
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer", "holds", "fails"),
+    [
+        ("w^T w", "w w^T", "d = 1", "d <= 2"),
+        ("A B", "B A", "d < 2", "d > 1"),
+        ("X^T X w", "||X||_F^2 w", "d = 1", "n = 1"),
+        ("det(-A)", "det(A)", "d = 2", "d = 3"),
+        ("det(t A)", "abs(t)^d det(A)", "t > 0", None),
+        ("t^c", "abs(t)^c", "c = 2", "c = 3"),
+        ("log(t^d)", "d log(t)", "t > 0", None),
+    ],
+)
+def test_on_binds_a_verdict(reference, answer, holds, fails):
+    assert sg.check_equal(reference, answer, shapes=SHAPES, on=holds).status == "proved"
+    assert sg.check_equal(reference, answer, shapes=SHAPES, on=fails).status == "refuted"
+
+
+def test_shapes_that_on_makes_equal_refute_nothing():
+    assert sg.check_equal("0 w", "0 X w", shapes=SHAPES, on="n = d").status != "refuted"
+    with pytest.raises(sg.InputError, match="no value for d"):
+        sg.check_equal("w", "2 w", shapes=SHAPES, on="d = 3/2")
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer", "status"),
+    [
+        ("det(t A)", "t^d det(A)", "proved"),
+        ("det(-2 t A)", "(-2)^d t^d det(A)", "proved"),
+        ("det(A/t)", "det(A)/t^d", "proved"),
+        ("t^n t^d", "t^(n + d)", "proved"),
+        ("t^(2d)", "abs(t)^(2d)", "proved"),
+        ("sqrt(t^(2d))", "t^d", "refuted"),
+        ("abs(t^d)", "t^d", "refuted"),
+        ("t^d", "t^(d - 2) t^2", "refuted"),
+    ],
+)
+def test_a_size_in_an_exponent_allows_a_negative_base(reference, answer, status):
+    assert sg.check_equal(reference, answer, shapes=SHAPES).status == status
+
+
+def test_assumptions_and_an_earlier_on_bind_convexity():
+    def status(f, by="w", **options):
+        return sg.check_convex(f, variables=by, shapes=SHAPES, **options).status
+
+    assert status("c ||w||^2") == status("t^d ||w||^2") == status("t^c", "t", on="c = 3") == "refuted"
+    assert status("c ||w||^2", parameters=[sympy.Symbol("c", positive=True)]) == "proved"
+    assert status(sg.parse("c ||w||^2", shapes=SHAPES, on="c > 0")) == status("t^c", "t", on="c = 2") == "proved"
+
+
+def test_a_witness_needs_a_defined_number_for_every_name():
+    square, size = (parse(text, {"t": "scalar"}) for text in ("t^2", "abs(t^2)"))
+    claim = Equality(square.formula, size.formula, square.shapes, Domain(), "")
+    for scalars in ({"t": sqrt(1 - PI)}, {"t": var("u")}, {}):
+        assert claim.by_instance(Instance(scalars, {})) is None
+
+
+def test_a_chord_keeps_its_sizes_and_its_names():
+    f = parse("-d^2", {"w": "d"})
+    question = Curvature(f.formula, ("d",), f.shapes, Domain(), "")
+    assert question.by_chord(Instance({"d": ONE}, {}), Instance({"d": num(3)}, {})) is None
+    assert question.by_chord(Instance({"d": ONE}, {}), Instance({}, {})) is None
