@@ -36,7 +36,7 @@ class Bound(Drawn):
 
     def __str__(self) -> str:
         if self.exact is None:
-            if _end(self.lower) == _end(self.upper):
+            if _end(self.lower) == _end(self.upper) and (_end(self.lower) != "0" or self.lower == self.upper == 0):
                 return f"{self.quantity} ≈ {_end(self.lower)}, certified to {_DIGITS} digits"
             return f"{_end(self.lower, -1)} <= {self.quantity} <= {_end(self.upper, 1)}"
         if self.exact.is_infinite:

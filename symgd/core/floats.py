@@ -4,31 +4,39 @@ from __future__ import annotations
 
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Real
+from typing import Any
 
-import numpy as np
-
-_SHORT = {float: (10, 10**9), np.float32: (6, 500)}
+_SHORT = {"float": (10, 10**9), "float32": (6, 500)}
 """The digits of a short decimal, and the largest numerator × denominator of a short fraction.
 
 About one arbitrary double in ten million is then nearest to a short fraction, and one float32 in 50,000.
 """
 
 
-def printed(value: float | np.floating) -> Fraction:
+def is_float(value: object) -> bool:
+    """Python's or NumPy's, told without loading NumPy."""
+    return isinstance(value, float) or (
+        isinstance(value, Real) and getattr(getattr(value, "dtype", None), "kind", "") == "f"
+    )
+
+
+def printed(value: Any) -> Fraction:
     """The decimal that a finite float prints as."""
     return Fraction(Decimal(str(value)))
 
 
-def meant(value: float | np.floating) -> Fraction:
+def meant(value: Any) -> Fraction:
     """The short fraction to which a finite float is nearest, if there is one, and else the decimal that it prints as.
 
     >>> [str(meant(value)) for value in (1 / 11, 0.6666, 1 / 3e12, 2.0**-40)]
     ['1/11', '3333/5000', '1/3000000000000', '1/1099511627776']
     """
+    value = float(value) if isinstance(value, float) else value
     decimal, kind = Decimal(str(value)), type(value)
-    digits, size = _SHORT.get(kind, (0, 0))
+    digits, size = _SHORT.get(kind.__name__, (0, 0))
     written = "".join(map(str, decimal.as_tuple().digits)).rstrip("0")
-    if len(written) <= digits or not size or abs(decimal.adjusted()) > (30 if kind is np.float32 else 300):
+    if len(written) <= digits or not size or abs(decimal.adjusted()) > (300 if kind is float else 30):
         return Fraction(decimal)
     sign, (top, bottom) = -1 if value < 0 else 1, abs(value).as_integer_ratio()
     if top // (top & -top) < size**0.5:  # A few bits times a power of two, which a float holds exactly.

@@ -18,6 +18,8 @@ _VALUE_STARTS = ("NUMBER", "NAME", "CONSTANT", "OPEN", "FUNCTION", "FRAC", "ROOT
 def check_labels(lexemes: Sequence[Lexeme], text: str) -> None:
     """Refuse `x^2 >= 0   (2)` and `(2)  x^2 >= 0`, in which the label would be a factor."""
     compares = any(lexeme.kind == "RELATION" for lexeme in lexemes)
+    if found := re.match(r"\s*([0-9]+\.)\s+[^\s*/^+<>=,-]", text):
+        raise _label(found[1], text, found.start(1))
     for i, opener in enumerate(lexemes):
         if opener.kind != "OPEN":
             continue
@@ -38,10 +40,15 @@ def check_labels(lexemes: Sequence[Lexeme], text: str) -> None:
             is_near = gap.isspace() and (compares or (i > 0 and label[1:-1].isdigit()))
             is_label = is_wide or (is_near and neighbour.kind != "SIGN" and (compares or _has_names(lexemes)))
         else:
-            is_label = is_wide and bool(_LETTERED.fullmatch(label))
+            is_new = compares and gap.isspace() and label[1].isdigit() and text.count(label[-2]) == 1  # x >= 1 (3a)
+            is_label = (is_wide or is_new) and bool(_LETTERED.fullmatch(label))
         if is_label:
-            problem = f"{label} may number the equation or be a factor: leave it out, or write * beside it"
-            raise AmbiguousInput(problem, text, opener.start)
+            raise _label(label, text, opener.start)
+
+
+def _label(label: str, text: str, start: int) -> AmbiguousInput:
+    problem = f"{label} may number the equation or be a factor: leave it out, or write * beside it"
+    return AmbiguousInput(problem, text, start)
 
 
 def _has_names(lexemes: Sequence[Lexeme]) -> bool:

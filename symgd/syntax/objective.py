@@ -11,12 +11,11 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import sympy
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.floats import printed
+from symgd.core.floats import is_float, printed
 from symgd.core.printing import brief
 from symgd.core.rewriting import as_branch
 from symgd.core.symbolic import as_float
@@ -147,7 +146,7 @@ def _in_decimals(value: Any) -> Any:
     """An argument with a decimal for each float that means another number. Without any, the same object."""
     if isinstance(value, Objective):
         return getattr(value, "_decimal", value)
-    if isinstance(value, float | np.floating):
+    if is_float(value):
         return printed(value) if math.isfinite(value) and rational(value, "a float") != printed(value) else value
     if isinstance(value, sympy.Basic):
         doubles = {number: as_float(number) for number in value.atoms(sympy.Float)}

@@ -66,14 +66,18 @@ class Wholes:
         is_positive = self._exceeds(value, strictly=True)
         if is_positive and self._exceeds(b, strictly=False):
             return base.power(exponent)
-        if b is ZERO:
-            result = ZERO
+        conditions = base.conditions + exponent.conditions
+        if b is ZERO or b.op == "abs":
+            result = base.power(exponent).term
         elif self._is_whole(value / 2):
             result = power(apply("abs", b), e)
         else:
             flip = -ONE if self._is_whole((value - 1) / 2) else apply("cos", PI * e)
             result = branch(b, ">=", power(b, e), flip * power(-b, e))
-        conditions = base.conditions + exponent.conditions
+        if not self.on.conditions:  # No domain holds the symbols to their assumptions, so the formula must.
+            step = 2 if self._is_whole(e / 2) or self._is_whole((e - 1) / 2) else 1
+            start = int(self._is_whole((e - 1) / 2))
+            conditions += (Condition(apply("sin", PI * (e - start) / step), "==", when=(Condition(-b, ">"),)),)
         if not is_positive and (b.free or sign(b) not in (-1, 1)):
             result = branch(e, "==", ONE, result)  # 0^0 is 1, as x^0 is.
             if not self._exceeds(value, strictly=False):

@@ -24,7 +24,8 @@ from symgd.syntax.explicit import infinity
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.sources import Link, Source, as_list, is_sequence
-from symgd.syntax.tree import Node, ambiguous
+from symgd.syntax.tree import Node, ambiguous, joined
+from symgd.syntax.vectors import check_transposes
 
 _ASSUMPTIONS = (("positive", 1, ">"), ("negative", -1, ">"), ("nonnegative", 1, ">="), ("nonpositive", -1, ">="))
 _SIGNS = tuple(name for name, _, _ in _ASSUMPTIONS)
@@ -89,7 +90,9 @@ def _stranger(name: str, names: Sequence[str]) -> InputError:
 def _links(on: Any, source: Source, names: Sequence[str]) -> Iterator[Link]:
     if isinstance(on, str):
         if on.strip():
-            yield from _written(parse_list(on, source.reader.vocabulary), source, names)
+            items = parse_list(on, source.reader.vocabulary)
+            check_transposes(joined("and", *items), names)
+            yield from _written(items, source, names)
     elif isinstance(on, Mapping):
         keys = {key: key.name if isinstance(key, sympy.Symbol) else str(key).strip() for key in on}
         for key, ends in on.items():

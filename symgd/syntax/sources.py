@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 
+from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
@@ -17,6 +18,7 @@ from symgd.syntax.explicit import Reader
 from symgd.syntax.limits import check_depth
 from symgd.syntax.names import Vocabulary, declared
 from symgd.syntax.parsing import parse_tree
+from symgd.syntax.powers import Wholes
 from symgd.syntax.tables import Table
 from symgd.syntax.tree import Node
 from symgd.syntax.values import checked, rational
@@ -56,7 +58,7 @@ class Source:
         symbols = {name: symbol for name, symbol in names.items() if symbol is not None}
         bounded = re.findall(r"[^\W\d]\w*", str(list(on) if isinstance(on, Mapping) else on))
         source = Source(Vocabulary(tuple(names), closed=variables is not None), symbols, bounded)
-        source.is_first = True
+        source.is_first, source.reader.raising = True, Wholes(Domain(), source.symbols)
         return source
 
     def tree(self, text: str) -> Node:

@@ -7,12 +7,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
 import sympy
 
 from symgd.core.bound import Bound
 from symgd.core.errors import InputError, LimitError
-from symgd.core.floats import meant
+from symgd.core.floats import is_float, meant
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term, natural, num
 from symgd.syntax import limits
@@ -72,8 +71,8 @@ def rational(value: Any, what: str) -> Fraction:
         if isinstance(value, sympy.Float):
             return from_sympy(value).term.value
         return (-1) ** negative * mantissa * Fraction(2) ** exponent if value else Fraction(0)
-    if isinstance(value, float | np.floating):
-        return meant(float(value) if isinstance(value, float) else value)
+    if is_float(value):
+        return meant(value)
     decimal = Decimal(str(value))
     if abs(decimal.adjusted()) > limits.MAX_DIGITS:
         raise limits.too_many_digits()

@@ -4,6 +4,7 @@ import symgd as sg
 
 SCRIPTS = r"\sin^23x ;; \cos^22\theta ;; sin^23x ;; \log_23x ;; \sin^23 x ;; \sin^-12x ;; \sqrt23 ;; $x^23y$"
 LABELS = r"x^2 >= 0   (2) ;; x^2 >= 1 (2) ;; (2) x^2 >= 1 ;; x >= y \quad (2.1) ;; x >= 1   (a) ;; x >= 1 [3]"
+LABELS += " ;; 2. x^2 >= x^2 ;; x^2 >= 1 (3a)"
 PLAIN = {
     r"\sin^2 3x": "sin(3*x)**2",
     r"\sin^{23}x": "sin(x)**23",

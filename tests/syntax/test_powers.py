@@ -61,6 +61,13 @@ def test_a_point_can_make_an_exponent_whole():
     assert sg.taylor("x^n", {"x": -1, "n": 3}, 1, parameters="n").polynomial == 3 * x + 2
 
 
+def test_a_compiled_power_holds_its_symbol_to_whole_values():
+    power = sg.lambdify(x**m, [x, m])
+    assert power(-2, 3) == -8
+    with pytest.raises(sg.DomainError):
+        power(-2, 2.5)
+
+
 def test_a_power_is_shown_as_it_was_written():
     assert sg.parse(x**m) == sg.Objective(x**m).expression == x**m
     assert sg.check(x**m >= 0).claim.startswith("x^m >= 0 on")

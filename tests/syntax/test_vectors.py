@@ -44,6 +44,7 @@ def test_every_call_refuses_it():
         lambda: sg.gradient("w^T w"),
         lambda: sg.check("‖x‖*‖y‖ <= abs(x*y)", variables="x y"),
         lambda: sg.check_equal("w^2", "w^T w"),
+        lambda: sg.check_convex("x^2", on="x^T x <= 1"),
         lambda: sg.lambdify("norm(w)"),
         lambda: sg.FiniteSum("(w^T x - y)^2", {"x": [1], "y": [2]}),
     ):
