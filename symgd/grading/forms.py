@@ -189,7 +189,7 @@ class Form:
         try:
             value = self._value(side.text)
         except ParseError as error:
-            if isinstance(error, AmbiguousInput) or "\n" in side.text:
+            if isinstance(error, AmbiguousInput) or typed.is_several(side.text):
                 raise ParseError(*error.args) from None
             return True
         if isinstance(value, MatrixExpression):
@@ -239,7 +239,8 @@ class Form:
 
 
 def names_in(array: Array) -> frozenset[str]:
-    return frozenset().union(*(part.free for entry in array.entries for part in (entry.term, *entry.conditions)))
+    terms = (entry.term.free.union(*(c.free for c in entry.conditions)) for entry in array.entries)
+    return frozenset().union(*terms)
 
 
 def _restated(first: Any, other: Any) -> bool:

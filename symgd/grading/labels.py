@@ -68,7 +68,7 @@ def spelt(text: str) -> str:
         (r"[\^_](?:\*|star|ast)|∗", "*"),
         (r"(?<!\d)_(?=\d)", ""),
     ):
-        letters = re.sub(pattern, spelling, letters)  # type: ignore[call-overload]
+        letters = re.sub(pattern, spelling, letters)
     return letters
 
 

@@ -105,10 +105,10 @@ def is_copied(result: str, prompt: str) -> bool:
     return not re.fullmatch(r"-?[\d.,\[\]-]+|-?\d*[A-Za-z]", formula) and formula in _squeezed(prompt)
 
 
-def functions_in(text: str) -> list[str]:
-    """Each use of a function, such as `log`, in whatever spelling."""
+def functions_in(text: str) -> set[str]:
+    """Its functions, such as `log`, in whatever spelling."""
     words = re.findall(r"square root|(?<![A-Za-z])e\^|√|\^\(1/2\)|\^0\.5|[A-Za-z]+", text)
-    return [name for word in words if (name := _SAME_FUNCTION.get(word) or FUNCTIONS.get(word))]
+    return {name for word in words if (name := _SAME_FUNCTION.get(word) or FUNCTIONS.get(word))}
 
 
 def _squeezed(text: str) -> str:

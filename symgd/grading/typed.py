@@ -150,6 +150,11 @@ def chain(text: str, is_bound: bool = False) -> list[Label]:
     return found or [Label(text, "")]
 
 
+def is_several(side: str) -> bool:
+    """Whether a side of a chain ends one statement and begins another, as in `f = x^2 so f' = 2x`."""
+    return len(outside_brackets(side, r"[,;\n⇒→]|\b(?:so|thus|hence|then|therefore|and|implies)\b")) > 1
+
+
 def _sign(written: str) -> str:
     return "<=" if re.fullmatch(_AT_MOST, written) else {":=": "=", "\\approx": "≈"}.get(written, written)
 

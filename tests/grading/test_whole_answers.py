@@ -200,6 +200,7 @@ REASONS = [
     (g.Iterates("x^2", 3, "1/10"), "2.4, 1.92 since f'(x) = 2x", "2.4, 1.92 since f'(x) = x", ""),
 ]
 COPIES = [
+    (g.Number("Find `log(1 + exp(-s))` at `s = log(2)`.", "log(3/2)"), "log(3) - log(2)", "", ""),
     (
         g.Number("Find log(1+exp(-4/10)) to three digits.", "log(1+exp(-4/10))", digits=3),
         "0.513 ;; log(1+exp(-4/10)) = 0.513",
@@ -217,6 +218,7 @@ COPIES = [
     (g.MatrixAnswer("Expand ||X w||^2.", "w^T X^T X w", shapes=FIT), "w^T X^T X w", "||X w||^2", ""),
 ]
 CONVENTIONS = [
+    (g.Iterates("x^2 + 2y^2", [1, 1], "0.1"), "[[0.8, 0.6], [0.64, 0.36]]", "[[0.8, 0.64], [0.6, 0.36]]", ""),
     (g.Gradient("x^2 + y^2", at=(0, 0)), r"0 ;; \mathbf{0} ;; ∇f = \vec{0}", "", "1"),
     (g.Gradient("x^2 + y^2", at=(1, 1)), "", r"2 ;; 2i + 2j ;; 2e_1 + 2e_2", "0"),
     (g.Hessian("x + y"), "0 ;; H = 0", "", "1"),
@@ -310,3 +312,13 @@ def test_a_sheet_does_not_show_which_names_the_solution_holds():
 )
 def test_nor_does_feedback(question, answer, secret):
     assert secret not in mark(question, answer).feedback
+
+
+def test_a_declared_t_is_not_a_transpose():
+    shapes = {"H": "d x d symmetric", "v": "d", "eta": "scalar", "T": "scalar"}
+    assert mark(g.MatrixAnswer("Find it.", "(I - eta*H)^T v", shapes=shapes), "(I - eta H) v").outcome != "correct"
+    assert "`'` for a transpose" in g.MatrixAnswer("Find it.", "T H v", shapes=shapes).wording
+
+
+def test_working_is_reported_as_unreadable_before_the_sheet_is_handed_in():
+    assert readability(Form("formula", ("x",)), "f(x) = x^3 so f'(x) = 3x^2").outcome == "needs review"

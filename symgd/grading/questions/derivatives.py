@@ -122,8 +122,10 @@ class Differentiation(Valued, AboutFunction):
 
     def slips(self) -> Slips:
         for name, rule in (("chain rule", "last link"), ("chain rule", "chain rule"), ("product rule", "product rule")):
-            careless = partial(careless_derivative, rule=rule)
-            yield name, self._placed(self.formulas(lambda by, d=careless: reduce(d, by, self.objective.term)))
+            yield name, self._placed(self.formulas(partial(self._careless, rule)))
+
+    def _careless(self, rule: str, by: Sequence[str]) -> Term:
+        return reduce(partial(careless_derivative, rule=rule), by, self.objective.term)
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         yield from super().planted(timeout)

@@ -97,7 +97,7 @@ class Expression(Valued):
         # Terms fold numbers, so only the text tells 2^10 from 1024.
         result, solution = written.result, self.solution(timeout)
         used = functions_in(result)
-        is_unevaluated = len(used) > len(functions_in(solution)) and set(used) <= set(functions_in(self.text))
+        is_unevaluated = bool(used - functions_in(solution)) and used <= functions_in(self.text)
         return is_unevaluated or (is_copied(result, self.text) and not is_copied(result, solution))
 
     def grounds(self, answer: Any, timeout: float) -> Grounds:

@@ -56,7 +56,8 @@ class InNotation(Question):
             return f"{noun} and {shape.kind}" if shape.kind else noun
 
         names = "; ".join(f"`{name}` is {kind(shape)}" for name, shape in self.target.shapes.items())
-        return f"Answer in matrix notation, with `^T` for a transpose and `I` for the identity. Here {names}."
+        transpose = "'" if "T" in (*self.target.shapes, *dimensions(self.target.shapes)) else "^T"
+        return f"Answer in matrix notation, with `{transpose}` for a transpose and `I` for the identity. Here {names}."
 
     def solution(self, timeout: float) -> str:
         return str(self.target)

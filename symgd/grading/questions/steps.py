@@ -144,7 +144,11 @@ class Iterates(Valued, AboutFunction):
         points = answer[1:] if len(answer) == self.steps + 1 and begins else answer
         if len(points) != self.steps:
             return Finding.unsure(f"The question asks for {self.steps} point(s), and this is {len(points)}.")
-        return self.compare(tuple(x for point in points for x in point))
+        finding = self.compare(tuple(x for point in points for x in point))
+        if finding.outcome is Outcome.INCORRECT and len(points) == len(points[0]) > 1:
+            columns = self.compare(tuple(x for column in zip(*points, strict=True) for x in column))
+            return finding if columns.outcome is Outcome.INCORRECT else Finding.unsure("Write each iterate as a row.")
+        return finding
 
     def is_named(self, label: Label, written: Written, timeout: float) -> bool:
         """The start is iterate 0 or iterate 1, and the labels count on from it."""
