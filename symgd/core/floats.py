@@ -33,9 +33,9 @@ def meant(value: Any) -> Fraction:
     ['1/11', '3333/5000', '1/3000000000000', '1/1099511627776']
     """
     value = float(value) if isinstance(value, float) else value
-    decimal, kind = Decimal(str(value)), type(value)
+    decimal, kind = Decimal(shown := str(value)), type(value)
     digits, size = _SHORT.get(kind.__name__, (0, 0))
-    written = "".join(map(str, decimal.as_tuple().digits)).rstrip("0")
+    written = shown.partition("e")[0].replace(".", "").strip("-0")
     if len(written) <= digits or not size or abs(decimal.adjusted()) > (300 if kind is float else 30):
         return Fraction(decimal)
     sign, (top, bottom) = -1 if value < 0 else 1, abs(value).as_integer_ratio()
