@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-TESTS = ("tests/kernel/test_guards.py",)
+TESTS = ("tests/kernel/test_guards.py", "tests/kernel/test_evidence.py")
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,9 @@ FAULTS = (
     Fault("slope-flipped", "rules/signs", "Sign(side * derivative(piece", "Sign(-side * derivative(piece"),
     Fault("negative-weight-allowed", "rules/convexity", 'satisfied([Condition(weight, ">=")], goal.domain)', "[]"),
     Fault("outer-function-may-fall", "rules/convexity", ", *self._monotone(a, box)]", "]"),
+    Fault("span-may-move", "rules/convexity", "not any(end.free for end in ends)", "True"),
+    Fault("direction-may-turn", "rules/bends", "_require_numbers((direction or {}).values())", "pass"),
+    Fault("point-may-be-undefined", "rules/bends", "_require_numbers(self.point.values(), moving=True)", "pass"),
     Fault("only-leading-minors", "rules/semidefinite", '">" if self.leading and k < size else ">="', '">="'),
     Fault("eigenvalue-test-flipped", "rules/semidefinite", "to_fmpq(-entry.value)", "to_fmpq(entry.value)"),
     Fault("step-twice-too-long", "descent/lemma", "at_most(1 / self.size)", "at_most(2 / self.size)"),

@@ -110,7 +110,8 @@ def simplified(search: Search, domain: Domain) -> Domain:
 
 def _boxed(domain: Domain) -> Domain:
     """The conditions of the box first, and only those that bind."""
-    return Domain(tuple(c for name, span in domain.spans.items() for c in span.conditions(name))).where(*domain.others)
+    box = Domain(tuple(c for name, span in domain.spans.items() for c in span.conditions(name)))
+    return box.where(*domain.others, *domain.kinds)
 
 
 def _hull(domain: Domain, name: str) -> Iterator[Condition]:

@@ -15,12 +15,13 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.formula import needs
+from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
 from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
 from symgd.kernel.arithmetic.limits import FAR, T, eventual_sign, limit
 from symgd.kernel.arithmetic.normal import expanded
-from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.kernel.arithmetic.points import holds, sign, value_at
 from symgd.kernel.goals import Rejected, require
 from symgd.kernel.rules.regularity import conditions_of
 
@@ -55,7 +56,10 @@ def _side(term: Term, path: Path) -> int:
 
 def _holds(conditions: Iterable[Condition], path: Path) -> bool:
     return all(
-        not _holds(c.when, path) or (_holds(conditions_of(c.term), path) and compares(_side(c.term, path), c.relation))
+        holds([c], path)
+        if isinstance(c, Kind)
+        else not _holds(c.when, path)
+        or (_holds(conditions_of(c.term), path) and compares(_side(c.term, path), c.relation))
         for c in conditions
     )
 
