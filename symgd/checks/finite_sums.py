@@ -44,17 +44,19 @@ def check_minimiser(model: FiniteSum, timeout: float = DEFAULT_TIMEOUT) -> Verdi
 def has_minimiser(budget: Budget, model: FiniteSum) -> Verdict:
     known = regression(model)
     margins = monotone(model, prover(budget)) if known is None else None if known.signs is None else Margins.of(known)
-    if margins is None or model.on.conditions:
-        scope = "This test is for a loss that falls steadily with a linear score, like the logistic one"
-        return Verdict.unknown(minimisers.CLAIM, f"{scope}, without constraints.")
-    for evidence in separate(margins.rows, budget):
+    if margins is None:
+        scope = "This test is for a loss that falls steadily with a linear score, like the logistic one."
+        return Verdict.unknown(minimisers.CLAIM, scope)
+    margins = margins.within(model)
+    for evidence in separate(margins.rows, budget, margins.walls):
         if not isinstance(evidence, Balance):
             verdict = minimisers.accept_separation(margins, model.variables, evidence)
-        elif known is not None:
+        elif known is not None and not model.on.conditions:
             verdict = minimisers.accept_overlap(known, evidence.base, evidence.extra)
         else:
             return Verdict.unknown(
-                minimisers.CLAIM, "The classes overlap, which settles it only for the logistic loss."
+                minimisers.CLAIM,
+                "No direction separates the classes, which settles it only for the logistic loss without constraints.",
             )
         if verdict is not None:
             return verdict

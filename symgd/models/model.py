@@ -41,7 +41,8 @@ class FiniteSum(finite_sum.FiniteSum):
     def solve(self, digits: int = 50, timeout: float = 30 * DEFAULT_TIMEOUT) -> sympy.Matrix:
         """The minimiser, as a column in the order of `variables`.
 
-        It is exact for a quadratic f. For logistic regression it comes from Newton's method, with `digits` certified
-        significant digits. Raises `NoUniqueMinimiser` when there is none, or more than one.
+        It is exact for a quadratic f, also where `on` holds linear constraints. For logistic regression it comes from
+        Newton's method, with `digits` certified significant digits. Raises `NoUniqueMinimiser` when there is none, or
+        more than one.
         """
         return solve(self, self.names, digits, timeout).matrix()

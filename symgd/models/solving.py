@@ -5,34 +5,45 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import sympy
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from symgd.calculus.derivatives import gradient, hessian
 from symgd.checks.finite_sums import has_minimiser
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
+from symgd.core.conditions import Condition
 from symgd.core.constants import shown
+from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError, NoUniqueMinimiser, Undecided
+from symgd.core.kinds import Kind
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
+from symgd.core.truth import all_hold
 from symgd.core.verdict import Status
 from symgd.core.workers import within
+from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.points import holds
+from symgd.kernel.models.constrained import Constraint, constrained_minimiser
 from symgd.kernel.models.links import Regression, regression
 from symgd.kernel.models.minimisers import distance_to_minimiser
+from symgd.kernel.models.symmetry import are_zero
 from symgd.search.newton import refined, rough_minimiser
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.moments import is_polynomial
 from symgd.syntax.values import whole
 
 MAX_DIGITS = 1000
+_ATTEMPTS = 6
 OFFSET = "(offset)"
 _NO_CLOSED_FORM = (
     "solve() takes a quadratic with rational coefficients, or logistic regression; "
     "for this model use gradient_descent or sgd"
 )
+_OUTSIDE = "the minimiser is a point that those conditions leave out"
+_NOT_ONE = "f does not have exactly one minimiser"
 
 
 @dataclass(frozen=True)
@@ -53,34 +64,62 @@ def solve(model: FiniteSum, names: Sequence[str], digits: int, timeout: float) -
     if not model.variables:
         raise InputError("the model has no variables to solve for")
     known = regression(model)
-    solution: Solution | None
     if known is None or known.signs is None:
-        solution = _stationary_point(model, known, names)
-    elif (solution := within(timeout, None, _newton, model, names, digits)) is None:
+        return _of_quadratic(model, known, _constraints(model, known), names, timeout)
+    if (solution := within(timeout, None, _newton, model, names, digits)) is None:
         raise Undecided("Newton's method ran out of time or memory; allow it a longer timeout, or ask for fewer digits")
-    if not holds(model.domain.conditions, dict(zip(model.variables, map(num, solution.values), strict=True))):
-        raise DomainError(f"solve() takes no constraints, and the minimiser without them is outside {model.domain}")
     return solution
 
 
-def _stationary_point(model: FiniteSum, known: Regression | None, names: Sequence[str]) -> Solution:
-    """The solution of ∇²f·θ = −∇f(0)."""
+def _constraints(model: FiniteSum, known: Regression | None) -> list[Condition]:
+    """A `Regression` is defined everywhere, so only its `on` constrains it."""
+    conditions = (model.domain if known is None else model.on).conditions
+    return [c for c in conditions if isinstance(c, Kind) or not evident(c, Domain())]
+
+
+def _unsupported(conditions: Sequence[Condition], finding: str) -> DomainError:
+    return DomainError(
+        "solve() takes constraints only for a quadratic, and only linear ones with rational coefficients. "
+        f"Without {Domain(tuple(conditions))}, {finding}"
+    )
+
+
+def _of_quadratic(
+    model: FiniteSum, known: Regression | None, conditions: Sequence[Condition], names: Sequence[str], timeout: float
+) -> Solution:
+    """The solution of ∇²f·θ = −∇f(0), unless a constraint matters."""
     if known is not None:
         matrix = known.hessian()
     # A kink in the regularizer, as in the lasso, would not show in the Hessian.
     elif is_polynomial(model.loss + model.regularizer, model.variables):
         matrix = _constant_hessian(model)
-        # A polynomial with real roots has none below 0 exactly when its coefficients alternate in sign.
-        if any(c * (-1) ** k < 0 for k, c in enumerate(reversed(matrix.charpoly().coeffs()))):
-            raise NoUniqueMinimiser("there is no minimiser: f curves downwards in some direction, and falls for ever")
     else:
         raise InputError(_NO_CLOSED_FORM)
-    right = -slope_at_origin(model)
-    if (rank := matrix.rank()) == matrix.nrows():
-        return Solution(tuple(map(from_fmpq, matrix.solve(right).entries())))
-    if fmpq_mat([*matrix.tolist(), right.entries()]).rank() > rank:
+    # A polynomial with real roots has none below 0 exactly when its coefficients alternate in sign.
+    convex = known is not None or all(c * (-1) ** k >= 0 for k, c in enumerate(reversed(matrix.charpoly().coeffs())))
+    slope, rank = slope_at_origin(model), matrix.rank()
+    if regular := convex and rank == matrix.nrows():
+        values = tuple(map(from_fmpq, matrix.solve(-slope).entries()))
+        if holds(conditions, dict(zip(model.variables, map(num, values), strict=True))):
+            return Solution(values)
+    if conditions:
+        linear = [Constraint.of(condition, model.variables) for condition in conditions]
+        if None in linear:
+            raise _unsupported(conditions, _OUTSIDE if regular else _NOT_ONE)
+        if (
+            solution := within(timeout, None, _on_polyhedron, matrix.tolist(), slope.entries(), linear, names, convex)
+        ) is None:
+            raise Undecided("solving under the constraints ran out of time or memory; allow it a longer timeout")
+        return solution
+    if not convex:
+        raise NoUniqueMinimiser("there is no minimiser: f curves downwards in some direction, and falls for ever")
+    if fmpq_mat([*matrix.tolist(), slope.entries()]).rank() > rank:
         raise NoUniqueMinimiser("there is no minimiser: f falls along a straight line for ever")
     raise _not_unique(matrix, names, model.rows)
+
+
+def _on_polyhedron(budget: Budget, rows: list[list[fmpq]], slope: list[fmpq], *rest: Any) -> Solution | None:
+    return Solution(constrained_minimiser(fmpq_mat(rows), fmpq_mat([slope]), *rest))
 
 
 def _constant_hessian(model: FiniteSum) -> fmpq_mat:
@@ -134,16 +173,16 @@ def _multiple(coefficient: Fraction, name: str) -> str:
 def _newton(budget: Budget, model: FiniteSum, names: Sequence[str], digits: int) -> Solution | None:
     known = regression(model)
     assert known is not None
+    constraints = _constraints(model, known)
     exists = has_minimiser(budget, model)
     if exists.status is Status.REFUTED:
         one_class = known.signs is not None and len(set(known.signs.tolist())) == 1
         advice = "Every row has the same label" if one_class else "A penalty lam > 0 gives it one"
         raise NoUniqueMinimiser(f"there is no minimiser. {' '.join(exists.reasons)} {advice}")
     if (matrix := known.hessian()).rank() < matrix.nrows():
-        raise _not_unique(matrix, names, model.rows)
-    reach = max(abs(end) for column in known.linear.features for end in column.extremes) or 1
+        raise _unsupported(constraints, _NOT_ONE) if constraints else _not_unique(matrix, names, model.rows)
     point = rough_minimiser(known)
-    for attempt in range(6):
+    for attempt in range(_ATTEMPTS):
         bits = (digits * 10 // 3 + 60) << attempt
         with precision(bits + 64):
             point = refined(known, point, bits, budget)
@@ -151,8 +190,33 @@ def _newton(budget: Budget, model: FiniteSum, names: Sequence[str], digits: int)
         if radius is None:
             continue
         values = list(map(to_fraction, point))
-        # A coordinate that is 0 by symmetry has no significant digits; it is given as 0 once no score can feel it.
-        negligible = 2 * radius * max(reach, 1) * 10 ** (2 * digits + 30) < 1
-        if all(radius * 10 ** (digits + 3) <= abs(value) or (negligible and abs(value) <= radius) for value in values):
-            return Solution(tuple(value if abs(value) > radius else Fraction(0) for value in values), digits)
+        vague = [k for k, value in enumerate(values) if radius * 10 ** (digits + 3) > abs(value)]
+        if any(abs(values[k]) > radius for k in vague):
+            continue
+        # A 0 that no symmetry explains is given as 0 only when the last and finest attempt cannot tell it from 0.
+        if (exact := not vague or are_zero(known, vague)) or attempt == _ATTEMPTS - 1:
+            centre = [Fraction(0) if k in vague else value for k, value in enumerate(values)]
+            radii = [Fraction(0) if exact and k in vague else 2 * radius for k in range(len(values))]
+            _require_inside(model, constraints, centre, radii)
+            return Solution(tuple(centre), digits)
+    if constraints:
+        raise _unsupported(constraints, "Newton's method does not settle on a point")
     raise Undecided("Newton's method did not reach a certified minimiser; rescale the columns, or use a larger lam")
+
+
+def _require_inside(
+    model: FiniteSum, conditions: Sequence[Condition], values: Sequence[Fraction], radii: Sequence[Fraction]
+) -> None:
+    """The true minimiser is somewhere in a box about the values, so all of that box must be in the domain."""
+    spans = (Span(num(value - radius), num(value + radius)) for value, radius in zip(values, radii, strict=True))
+    box = Domain(tuple(c for name, span in zip(model.variables, spans, strict=True) for c in span.conditions(name)))
+
+    def compare(condition: Condition) -> bool | None:
+        return (
+            None
+            if isinstance(condition, Kind)
+            else evident(condition, box) or (False if evident(condition.negated(), box) else None)
+        )
+
+    if not (inside := all_hold(conditions, compare)):
+        raise _unsupported(conditions, _OUTSIDE if inside is False else "the minimiser may be on their edge")

@@ -167,8 +167,7 @@ def test_a_quadratic_of_ones_own():
             sg.FiniteSum(loss, data).solve()
     with pytest.raises(sg.InputError, match="gradient_descent"):
         sg.FiniteSum("(a - x)^4", data).solve()
-    with pytest.raises(sg.DomainError, match="outside"):
-        sg.FiniteSum("(a - x)^2", data, on="a <= 1").solve()
+    assert list(sg.FiniteSum("(a - x)^2", data, on="a <= 1").solve()) == [1]
 
 
 @pytest.mark.parametrize(
