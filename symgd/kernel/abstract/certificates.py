@@ -52,7 +52,7 @@ class Checked:
         if problem.goal.strict:
             self.signs.append(Sign(sum((m for m, s in self.statements if s.strict), rest), ">"))
         # An identity of rational functions holds at the values where everything in it is defined.
-        used = [*_arguments(fact for _, fact in certificate.facts), *(s for _, s in certificate.squares)]
+        self.used = used = [*_arguments(fact for _, fact in certificate.facts), *(s for _, s in certificate.squares)]
         if not forms.roots(*used) <= forms.roots(problem.goal.form, *(k.inequality.form for k in problem.given)):
             raise Rejected("a square root may be undefined")
         inside = forms.walk(*used, *(form for _, form in parts), closed=True)
@@ -83,7 +83,8 @@ class Checked:
         for name, replacement in self.certificate.where:
             with contextlib.suppress(ArithmeticError):
                 change = Substitution({name: replacement})
-                names = Names({change(v): shown for v, shown in names.vectors.items() if not change(v).single})
+                named = {change(v): shown for v, shown in names.vectors.items() if not change(v).single}
+                names = Names(named, names.taken)
         lines = [s.words(names) + (f"   times {ratio_text(m)}" if m != ONE else "") for m, s in self.statements]
         for weight, root in self.certificate.squares:
             shown = f"||{names.vector(root)}||^2" if isinstance(root, Vector) else f"({names.form(root)})^2"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
-from itertools import product
+from itertools import chain, count, product
 
 from flint import fmpq
 
@@ -12,15 +12,20 @@ from symgd.core import terms
 from symgd.core.balls import from_fmpq
 from symgd.core.printing import text
 from symgd.core.terms import Term
-from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector, atoms_in, pairing, square
+from symgd.kernel.abstract.forms import BOUND, Atom, Form, Vector, atoms_in, pairing, parameters, square
 from symgd.kernel.abstract.ratios import Ratio
 from symgd.kernel.abstract.regions import Sign
+from symgd.kernel.abstract.substitution import Substitution
 
 _DEEPEST = 6
 
 
 def number(q: fmpq) -> Term:
     return terms.num(from_fmpq(q))
+
+
+def _index_name(taken: Collection[str]) -> str:
+    return next(name for name in chain("kijlmn", (f"k{i}" for i in count(1))) if name not in taken)
 
 
 @lru_cache(maxsize=256)
@@ -32,16 +37,22 @@ def ratio_text(ratio: Ratio) -> str:
     'eta*(1 - beta*eta)/2'
     """
     scale, factors = ratio.factors()
+    index = _index_name(ratio.free)
     parts = []
     for factor, exponent in factors:
         if scale < 0 and exponent % 2 and len({c > 0 for _, c in factor.terms()}) == 2:
             scale, factor = -scale, -factor
         monomials = (
-            terms.mul(number(c), *(terms.var("k" if n == BOUND else n) ** k for n, k in names.items()))
+            terms.mul(number(c), *(terms.var(_spelt(n, k * abs(exponent), index)) ** k for n, k in names.items()))
             for names, c in factor.terms()
         )
         parts.append(terms.add(*monomials) ** exponent)
     return text(terms.mul(number(scale), *parts))
+
+
+def _spelt(name: str, exponent: int, index: str) -> str:
+    """A power that stands as a parameter needs brackets before it is raised again."""
+    return index if name == BOUND else f"({name})" if "^" in name and exponent != 1 else name
 
 
 def sign_text(sign: Sign) -> str:
@@ -72,8 +83,9 @@ def _joined(parts: Iterable[str]) -> str:
 class Names:
     """Writes in the proof language. A vector that has a name is shown by it."""
 
-    def __init__(self, vectors: Mapping[Vector, str] | None = None) -> None:
-        self.vectors = vectors or {}
+    def __init__(self, vectors: Mapping[Vector, str] | None = None, taken: Collection[str] = ()) -> None:
+        self.vectors, self.taken = vectors or {}, taken
+        """No sum has a name in `taken` as its index."""
 
     def vector(self, v: Vector) -> str:
         if v in self.vectors:
@@ -102,7 +114,9 @@ class Names:
                 form -= square(Vector.of(a) - Vector.of(best)).scaled(c)
                 parts.append(weighted(c, f"||{self.atom(a)} - {self.atom(best)}||^2"))
         for monomial, c in sorted(form.terms.items(), key=lambda term: [a.order for a in term[0]]):
-            parts.append(weighted(c, "*".join(map(self.atom, monomial))) if monomial else ratio_text(c))
+            # A sum or a minimum reaches to the end of its product.
+            shown = [f"({self.atom(a)})" if a.kind in ("sum", "least") else self.atom(a) for a in monomial[:-1]]
+            parts.append(weighted(c, "*".join([*shown, self.atom(monomial[-1])])) if monomial else ratio_text(c))
         return _joined(parts)
 
     def _place(self, x: Vector) -> str:
@@ -132,7 +146,9 @@ class Names:
             case "root":
                 return f"sqrt({self.form(first)})"
             case "power":
-                return f"({ratio_text(first)})^{'k' if last == BOUND else last}"
+                return f"({ratio_text(first)})^{ratio_text(Ratio.symbol(last))}"
             case "sum" | "least":
-                return f"{'sum' if a.kind == 'sum' else 'min'}_{{k=0}}^{{{ratio_text(last - 1)}}} ({self.form(first)})"
+                index = _index_name({*self.taken, *parameters(a), *(b.args[0] for b in atoms_in(a))})
+                body = self.form(Substitution({BOUND: Ratio.symbol(index)})(first))
+                return f"{'sum' if a.kind == 'sum' else 'min'}_{{{index}=0}}^{{{ratio_text(last - 1)}}} ({body})"
         return str(first)

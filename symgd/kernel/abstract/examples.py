@@ -149,6 +149,7 @@ def satisfies(setting: Setting, example: Example) -> bool:
     try:
         return (
             f.dimension >= 1
+            and all(len(x) == f.dimension for x in example.points.values())
             and all(s.holds(scalars) for s in setting.region)
             and all(scalars[name].q == 1 for name in setting.integers if name in scalars)
             and f.is_smooth(2 if setting.twice_differentiable else 1)

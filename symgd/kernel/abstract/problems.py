@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from symgd.core.errors import LimitError
 from symgd.kernel.abstract import forms
@@ -145,9 +146,9 @@ def unfolding(setting: Setting, goal: Form) -> Unfolding:
 
 def pose(setting: Setting, goal: Inequality, instances: Sequence[Instance] = ()) -> Problem:
     """The finite problem whose truth gives the goal."""
-    given = [*setting.particular, *(instantiate(setting, instance) for instance in instances)]
+    given = [*setting.particular, *(instantiate(setting, instance, goal.form) for instance in instances)]
     for a in forms.atoms_in(goal.form, *(k.inequality.form for k in given), closed=True):
-        given += [Known(label, Inequality(form), cost=0) for label, form in _definition(a)]
+        given += [Known(label, Inequality(form), cost=0) for label, form in _definition(setting, a)]
     unfold = unfolding(setting, goal.form)
     goal = Inequality(unfold(goal.form), goal.strict)
     given = [replace(k, inequality=Inequality(unfold(k.inequality.form), k.inequality.strict)) for k in given]
@@ -155,18 +156,47 @@ def pose(setting: Setting, goal: Inequality, instances: Sequence[Instance] = ())
     return Problem(goal, region, setting.usable, setting.minimizers, setting.reasons, tuple(given))
 
 
-def _definition(a: Atom) -> Iterator[tuple[str, Form]]:
+def _definition(setting: Setting, a: Atom) -> Iterator[tuple[str, Form]]:
     """Forms that are not negative because of what an absolute value or a minimum is."""
     if a.kind == "abs":
         yield from (("an absolute value", Form.of(a) + signed) for signed in (a.args[0], -a.args[0]))
-    if a.kind == "least":
+    if a.kind == "least" and implies(setting.region, Sign(a.args[1] - 1, ">=")):
         body, count = a.args
         yield "a minimum is at most the mean", forms.series(body, count) - Form.of(a).scaled(count)
         for index in (ZERO, count - 1):
             yield "a minimum is at most each member", Substitution({BOUND: index})(body) - Form.of(a)
 
 
-def instantiate(setting: Setting, instance: Instance) -> Known:
+def require_existing(setting: Setting, *parts: Any) -> None:
+    """The minimisers, Hessians and intermediate points that evidence speaks of must be there."""
+    for a in (a for a in forms.walk(*parts) if isinstance(a, Atom)):
+        if (a.kind == "minimizer" and a not in setting.minimizers) or (
+            a.kind in ("hessian", "between") and not setting.twice_differentiable
+        ):
+            raise Rejected(f"the assumptions give no {Names().atom(a)}")
+
+
+def require_defined(setting: Setting, new: Form | Vector, old: Sequence[Form] = ()) -> None:
+    """What evidence brings in must have one value wherever the `old` forms have."""
+    require_existing(setting, new)
+    known = set(forms.walk(*old, *(k.inequality.form for k in setting.particular)))
+    parts = [part for part in forms.walk(new) if part not in known]
+    needs = [Sign(c.denominator, "!=") for c in parts if isinstance(c, Ratio) and c.bottom is not None]
+    indices = [(a.args[1], a.kind) for a in parts if isinstance(a, Atom) and a.kind in ("element", "sum", "least")]
+    indices += [(Ratio.symbol(a.args[1]), a.kind) for a in parts if isinstance(a, Atom) and a.kind == "power"]
+    needs += [Sign(index - int(kind == "least"), ">=") for index, kind in indices]
+    is_defined = (
+        # Unfolding names a parameter after each power, and only a certificate may use such a name.
+        not any(name == BOUND or "^" in name for name in forms.parameters(new))
+        and not any(isinstance(a, Atom) and a.kind == "root" for a in parts)
+        and all(is_index(index, {**setting.integers, BOUND: 0}) for index, _ in indices)
+        and setting.guarantees(*needs)
+    )
+    if not is_defined:
+        raise Rejected("a new formula may be undefined")
+
+
+def instantiate(setting: Setting, instance: Instance, goal: Form) -> Known:
     """A result proved for arbitrary values of a name holds for any one of them."""
     known, integers = instance.known, setting.integers
     allowed = (
@@ -179,5 +209,7 @@ def instantiate(setting: Setting, instance: Instance) -> Known:
     )
     if not allowed:
         raise Rejected(f"{known.label} does not apply there")
+    for _, place in instance.points:
+        require_defined(setting, place, [goal])
     form = Substitution(dict(instance.indices), dict(instance.points))(known.inequality.form)
     return replace(known, inequality=Inequality(form, known.inequality.strict))

@@ -10,8 +10,8 @@ from symgd.core.verdict import Status, Verdict
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.certificates import Certificate, Checked
 from symgd.kernel.abstract.display import Names
-from symgd.kernel.abstract.forms import BOUND, Atom, Form
-from symgd.kernel.abstract.problems import Instance, Rejected, pose
+from symgd.kernel.abstract.forms import Atom, Form
+from symgd.kernel.abstract.problems import Instance, Rejected, pose, require_defined, require_existing
 from symgd.kernel.abstract.ratios import Ratio
 from symgd.kernel.abstract.regions import Sign, covered
 from symgd.kernel.abstract.setting import REASONS, Claim, Inequality, Known, Setting
@@ -53,7 +53,7 @@ class Squaring:
 
     def goals(self, setting: Setting, parts: tuple[Inequality, ...], names: Names) -> dict[str, Goal]:
         (goal,) = parts
-        _require_defined(setting, self.larger, parts)
+        require_defined(setting, self.larger, [goal.form])
         smaller = self.larger - goal.form
         squared = Inequality(self.larger * self.larger - smaller * smaller, goal.strict)
         first = f"The larger side, {names.form(self.larger)}, is not negative"
@@ -67,8 +67,9 @@ class Split:
     absolute: Atom
 
     def goals(self, setting: Setting, parts: tuple[Inequality, ...], names: Names) -> dict[str, Goal]:
-        if self.absolute.kind != "abs" or BOUND in forms.parameters(self.absolute):
+        if self.absolute.kind != "abs":
             raise Rejected("that is not an absolute value")
+        require_defined(setting, self.absolute.args[0], [part.form for part in parts])
         cases = {}
         for signed in (self.absolute.args[0], -self.absolute.args[0]):
             change = Substitution(atoms={self.absolute: signed})
@@ -86,7 +87,7 @@ class Through:
     middle: Inequality
 
     def goals(self, setting: Setting, parts: tuple[Inequality, ...], names: Names) -> dict[str, Goal]:
-        _require_defined(setting, self.middle.form, parts)
+        require_defined(setting, self.middle.form, [part.form for part in parts])
         first = f"First, {names.form(self.middle.form)} {'>' if self.middle.strict else '>='} 0"
         return {first: (setting, (self.middle,)), "Then": (setting.supposing("the first part", self.middle), parts)}
 
@@ -177,6 +178,8 @@ class _Check:
         if isinstance(argument, Cover):
             (goal,) = parts
             return self.cover(setting, goal, argument)
+        if not isinstance(argument.rule, Rule):
+            raise Rejected("that is not a rule")
         goals = argument.rule.goals(setting, parts, self.names)
         found = [self.run(*goal, reason) for goal, reason in zip(goals.values(), argument.arguments, strict=True)]
         if isinstance(argument.rule, Each) and found[0] == found[-1]:
@@ -186,6 +189,7 @@ class _Check:
     def cover(self, setting: Setting, goal: Inequality, cover: Cover) -> list[str]:
         problem = pose(setting, goal, cover.instances)
         cases = [Checked(problem, certificate) for certificate in cover.certificates]
+        require_existing(setting, *(part for case in cases for part in case.used))
         if not covered(problem.region, [case.valid for case in cases]):
             raise Rejected("some values of the parameters are left out")
         self.cost = max([self.cost, *(case.cost for case in cases)])
@@ -194,13 +198,6 @@ class _Check:
             return cases[0].words(self.names)
         titled = (_titled(f"Where {case.condition(problem.region)}", case.words(self.names)) for case in cases)
         return [line for lines in titled for line in lines] or ["No values of the parameters are left."]
-
-
-def _require_defined(setting: Setting, form: Form, parts: tuple[Inequality, ...]) -> None:
-    """A form that a rule brings in must be defined wherever the goal is."""
-    poles = (Sign(c.denominator, "!=") for c in forms.walk(form) if isinstance(c, Ratio))
-    if not (forms.roots(form) <= forms.roots(*(part.form for part in parts)) and setting.guarantees(*poles)):
-        raise Rejected("a new formula may be undefined")
 
 
 def _titled(title: str, lines: list[str]) -> list[str]:

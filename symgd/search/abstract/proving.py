@@ -170,7 +170,7 @@ def _instances(setting: Setting, goal: Form, known: Known) -> Iterator[Instance]
     for indices, points in islice(places_and_indices, _MOST_INSTANCES):
         instance = Instance(known, tuple(zip(names, indices, strict=True)), tuple(zip(free, points, strict=True)))
         with contextlib.suppress(Rejected, ArithmeticError):
-            instantiate(setting, instance)
+            instantiate(setting, instance, goal)
             yield instance
 
 
