@@ -11,7 +11,7 @@ import typer
 
 from symgd.cli.output import EXIT_STATUS
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.errors import InputError
+from symgd.core.files import decode
 
 if TYPE_CHECKING:
     from symgd.core.verdict import Verdict
@@ -22,7 +22,9 @@ def prove(
     statement: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The assumptions and the goal, which the proof cannot change.")
     ] = None,
-    automatic: Annotated[bool, typer.Option(help="Prove a `show` that has no steps.")] = True,
+    automatic: Annotated[
+        bool | None, typer.Option(help="Prove a `show` that has no steps.", show_default="unless --statement is given")
+    ] = None,
     max_facts: Annotated[int | None, typer.Option(metavar="N", help="The most facts that one step may use.")] = None,
     details: Annotated[bool, typer.Option("--details", help="Print the argument for every line.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
@@ -63,14 +65,9 @@ def prove(
 def _text(path: Path) -> str:
     from symgd.proofs.lines import MAX_CHARACTERS
 
-    # One character past the limit is enough for the reader to refuse the text.
-    with open(sys.stdin.fileno() if str(path) == "-" else path, encoding="utf-8-sig", closefd=str(path) != "-") as file:
-        try:
-            return file.read(MAX_CHARACTERS + 1)
-        except UnicodeDecodeError:
-            raise InputError(
-                f"{path} is not UTF-8 text: save it again as plain text, with the encoding UTF-8"
-            ) from None
+    # One character past the limit is enough for the reader to refuse the text, and none takes over four bytes.
+    with open(sys.stdin.fileno() if str(path) == "-" else path, "rb", closefd=str(path) != "-") as file:
+        return decode(file.read(4 * MAX_CHARACTERS + 8), path)
 
 
 def _plain(verdict: Verdict) -> dict[str, Any]:

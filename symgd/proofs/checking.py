@@ -6,17 +6,17 @@ from collections.abc import Sequence
 
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.errors import InputError
-from symgd.core.verdict import Verdict
+from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import within
 from symgd.proofs.lines import Line, read_lines
-from symgd.proofs.report import Fault, ProofReport
+from symgd.proofs.report import Fault, ProofReport, Rules
 
 
 def check_proof(
     text: str,
     *,
     statement: str | None = None,
-    automatic: bool = True,
+    automatic: bool | None = None,
     max_facts: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> ProofReport:
@@ -25,8 +25,9 @@ def check_proof(
     With `statement`, that text holds the declarations, the assumptions and the `show`. Then `text` holds only the
     proof, and can neither add an assumption nor change the goal. Line numbers are those of `text`.
 
-    With `automatic=False`, a `show` without steps is not proved. `max_facts` limits what one step may use: each use of
-    an assumption on f, a lemma or an earlier line is one fact, and so is dropping any number of squares.
+    With `automatic=False`, neither a `show` without steps nor a restated goal is a proof. That is the default with
+    `statement`, except that lemmas may then leave the goal without steps. `max_facts` limits what one step may use:
+    each use of an assumption on f, a lemma or an earlier line is one fact, and so is dropping any number of squares.
 
     >>> report = check_proof('''
     ...     points w0
@@ -38,19 +39,41 @@ def check_proof(
     >>> report.verdict
     <proved: f(w1) <= f(w0)>
     """
-    if max_facts is not None and (isinstance(max_facts, bool) or not isinstance(max_facts, int) or max_facts < 0):
-        raise InputError(f"max_facts must be a whole number of facts or None, not {max_facts!r}")
+    return checked(text, statement, automatic, max_facts, timeout)
+
+
+def checked(
+    text: str,
+    statement: str | None,
+    automatic: bool | None,
+    limit: int | None,
+    timeout: float,
+    in_one_step: bool = True,
+) -> ProofReport:
+    """Unless `in_one_step`, the goal is no proof of itself even with a reason."""
+    if limit is not None and (isinstance(limit, bool) or not isinstance(limit, int) or limit < 0):
+        raise InputError(f"max_facts must be a whole number of facts or None, not {limit!r}")
     lines = read_lines(text, "the proof")
     given = None if statement is None else read_lines(statement, "the statement")
+    if given is None:
+        automatic = automatic is not False
+    elif all(line.kind not in ("step", "lemma", "show") for line in lines):
+        automatic = False
     late = Verdict.unknown("the proof", "Time ran out before it was read: raise the timeout.")
-    return within(timeout, ProofReport(late, (), late, Fault.UNDECIDED), _job, lines, given, automatic, max_facts)
+    fallback = ProofReport(late, (), late, Fault.UNDECIDED)
+    return within(timeout, fallback, _job, lines, given, Rules(automatic, limit, given is not None, in_one_step))
 
 
-def _job(
-    budget: Budget, lines: Sequence[Line], given: Sequence[Line] | None, automatic: bool, limit: int | None
-) -> ProofReport:
+def _job(budget: Budget, lines: Sequence[Line], given: Sequence[Line] | None, rules: Rules) -> ProofReport:
     # The caller's process does without the solvers.
     from symgd.proofs.document import read_document
     from symgd.proofs.marking import Marking
 
-    return Marking(budget, read_document(lines, given), automatic, limit, separate=given is not None).run()
+    report = Marking(budget, document := read_document(lines, given), rules).run()
+    if document.doubt is None or report.verdict.status is not Status.REFUTED:
+        return report
+    # What is proved from less is proved from more, but a counterexample must serve for both readings.
+    report = Marking(budget, read_document(lines, given, generous=True), rules).run()
+    if report.verdict.status is not Status.REFUTED:
+        raise document.doubt
+    return report

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symgd.core.budget import Budget
 from symgd.core.verdict import Verdict
 from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.display import Names, sign_text
+from symgd.kernel.abstract.display import Names, ratio_text, sign_text
 from symgd.kernel.abstract.examples import Example, refute
 from symgd.kernel.abstract.forms import Form
-from symgd.kernel.abstract.problems import Rejected
+from symgd.kernel.abstract.problems import Rejected, unfolding
 from symgd.kernel.abstract.ratios import Values
 from symgd.kernel.abstract.regions import Sign, covered
 from symgd.kernel.abstract.setting import (
@@ -27,6 +28,7 @@ from symgd.kernel.abstract.setting import (
     Claim,
     Curvature,
     Inequality,
+    Known,
     Setting,
 )
 from symgd.kernel.abstract.theorems import Argument, Theorem, accept
@@ -48,11 +50,13 @@ class Outcome:
     fault: Fault | None = None
     theorem: Theorem | None = None
     """Present whenever the claim is known to be true, even if the way it was justified is at fault."""
+    certain: bool = True
+    """False for a fault that a reader might not hold against the proof."""
 
 
 class Decider:
-    def __init__(self, budget: Budget, names: Names) -> None:
-        self.budget, self.names = budget, names
+    def __init__(self, budget: Budget, names: Names, dimension: int | None = None) -> None:
+        self.budget, self.names, self.dimension = budget, names, dimension
         self._stuck: list[Values] = []
 
     def _root_needs(self, setting: Setting, claim: Claim) -> dict[Inequality, Argument | None]:
@@ -86,6 +90,8 @@ class Decider:
         return self.accept(setting, claim, prover.prove(setting, claim.parts, Effort.DIRECT))
 
     def _refuted(self, setting: Setting, claim: Claim, example: Example | None) -> Outcome | None:
+        if example and self.dimension and example.function.dimension > self.dimension:
+            return None
         with contextlib.suppress(Rejected):
             scope = "assumption" if setting.reasons == REASONS else "cited assumption"
             return Outcome(refute(setting, claim, example, self.names, scope), Fault.FALSE) if example else None
@@ -108,7 +114,9 @@ class Decider:
             words = f"It may be undefined: the assumptions do not give {unmet}."
             fault = Fault.UNDECIDED if _asks_too_much(setting, claim) else Fault.UNDEFINED
             return self._counterexample(setting, claim) or Outcome(Verdict.unknown(claim.text, words), fault)
-        cited, objection = self._cited(setting, citation)
+        cited, objection = (
+            (_cited(setting, citation), self.objection(setting, citation)) if citation else (setting, None)
+        )
         if objection is None:
             cited = self._helped(cited, claim) if citation else cited
             if outcome := self._within_limit(cited, claim, limit):
@@ -116,7 +124,7 @@ class Decider:
         if refuted := self._refuted(setting, claim, refuter.likely(self._stuck)):
             return refuted
         if citation and (theorem := self.prove(setting, claim)):
-            return self._wrongly_justified(cited, claim, citation, objection, theorem)
+            return self._wrongly_justified(setting, cited, claim, citation, objection, theorem)
         tried = "No certificate was found for all allowed parameters, and no counterexample."
         refuted = self._refuted(setting, claim, refuter.thorough(self._stuck))
         return refuted or Outcome(Verdict.unknown(claim.text, tried), Fault.UNDECIDED)
@@ -132,9 +140,7 @@ class Decider:
         if limit is None:
             theorem = self.prove(setting, claim)
         else:
-            # Induction is how sums are compared term by term. Any other use of it is more than one step.
-            has_sums = any(a.kind in ("sum", "least") for a in forms.atoms_in(claim.left, claim.right))
-            effort = Effort.INDUCTION if has_sums else Effort.DIRECT
+            effort = one_step(setting, claim)
             theorem = self.prove(setting, claim, limit, effort) or self.prove(setting, claim, None, effort)
             if theorem is None or theorem.cost > limit:
                 words = f"It is true, but a step may use at most {limit} fact{'s' * (limit != 1)}: split it up."
@@ -142,44 +148,81 @@ class Decider:
                 return Outcome(Verdict.unknown(claim.text, words), Fault.TOO_LONG, theorem) if theorem else None
         return Outcome(theorem.verdict(claim.text), None, theorem) if theorem else None
 
-    def _cited(self, setting: Setting, citation: Citation | None) -> tuple[Setting, str | None]:
-        """The setting with only what is cited, and an objection if that is not among the assumptions."""
-        if citation is None:
-            return setting, None
+    def objection(self, setting: Setting, citation: Citation) -> Outcome | None:
+        """What is wrong with a reason in itself: it cites what is not assumed, or says what is not so."""
         assumed = {c.reason for c in setting.curvatures} | {NORMS}
         assumed |= {
             r for r, given in ((MINIMALITY, setting.minimizers), (TAYLOR, setting.twice_differentiable)) if given
         }
-        reasons = citation.reasons | ({LIPSCHITZ} if SMOOTH in citation.reasons and SMOOTH not in assumed else set())
-        labels = {f"lemma {name}" for name in citation.lemmas}
-        known = tuple(k for k in setting.known if (k.label in labels if k.general else citation.earlier))
         # Co-coercivity names both kinds of convexity, and needs only one.
         needed = citation.reasons - ({STRONGLY_CONVEX} if CONVEX in citation.reasons else set())
         absent = [f"{r.capitalize()} is not assumed." for r in sorted(needed) if not _SERVED_BY.get(r, {r}) & assumed]
-        absent += [f"The {label} is not proved." for label in sorted(labels - {k.label for k in known})]
+        proved = {k.label for k in setting.known}
         absent += [
-            f"The assumptions do not give {c.text}."
-            for c in citation.comparisons
-            if not self.prove(setting, c) and self._counterexample(setting, c)
+            f"The lemma {name} is not proved." for name in sorted(citation.lemmas) if f"lemma {name}" not in proved
         ]
-        return replace(setting, reasons=reasons | citation.optional, known=known), " ".join(absent) or None
+        for cited in citation.bounds:
+            room = (Sign((cited.bound - c.bound) * c.side, ">=") for c in setting.curvatures if c.side == cited.side)
+            if not any(map(setting.guarantees, room)):
+                absent.append(
+                    f"{cited.reason.capitalize()} with the constant {ratio_text(cited.bound)} is not assumed."
+                )
+        certain, doubts = bool(absent) and citation.is_plain, []
+        for c in (c for c in citation.comparisons if not self.prove(setting, c)):
+            if self._counterexample(setting, c):
+                absent.append(f"The assumptions do not give {c.text}.")
+                # Any other may be a general rule, in letters that have a meaning here too.
+                certain |= (c.left - c.right).ratio is not None and forms.parameters(c.left, c.right) <= setting.pinned
+            else:
+                doubts.append(f"It could not be decided whether {c.text}.")
+        if not absent and not doubts:
+            return None
+        fault = Fault.WRONG_REASON if absent else Fault.UNDECIDED
+        return Outcome(Verdict.unknown(citation.text, " ".join(absent or doubts)), fault, certain=certain)
 
     def _wrongly_justified(
-        self, cited: Setting, claim: Claim, citation: Citation, objection: str | None, theorem: Theorem
+        self,
+        setting: Setting,
+        cited: Setting,
+        claim: Claim,
+        citation: Citation,
+        objection: Outcome | None,
+        theorem: Theorem,
     ) -> Outcome:
-        words = [f"It is true, but not for the reason given ({citation.text})."]
-        for reason in (MINIMALITY, NORMS, TAYLOR) if objection is None else ():
-            if reason not in citation.reasons and self.prove(replace(cited, reasons=frozenset({reason})), claim):
-                objection = f"It follows by {reason}."
+        wrong = f"It is true, but not for the reason given ({citation.text})."
+        unshown = f"It is true, but it could not be shown for the reason given ({citation.text})."
         if objection is not None:
-            return Outcome(Verdict.unknown(claim.text, *words, objection), Fault.WRONG_REASON, theorem)
+            words = wrong if objection.fault is Fault.WRONG_REASON else unshown
+            return replace(
+                objection, verdict=Verdict.unknown(claim.text, words, *objection.verdict.reasons), theorem=theorem
+            )
+
+        def found(*words: str) -> Outcome:
+            certain = citation.is_plain and not self._is_part_of_a_reason(setting, cited, claim, citation)
+            return Outcome(Verdict.unknown(claim.text, wrong, *words), Fault.WRONG_REASON, theorem, certain)
+
+        for reason in (MINIMALITY, NORMS, TAYLOR):
+            if reason not in citation.reasons and self.prove(replace(cited, reasons=frozenset({reason})), claim):
+                return found(f"It follows by {reason}.")
         for weaker in self._weakened(cited):
             # With lemmas there are several settings to try, and the step is not accepted either way.
             if refuted := self._counterexample(weaker, claim, thorough=not cited.known):
-                words += ["Without the other assumptions on f it fails:", *refuted.verdict.reasons]
-                return Outcome(Verdict.unknown(claim.text, *words), Fault.WRONG_REASON, theorem)
-        words = [f"It is true, but it could not be shown for the reason given ({citation.text})."]
-        return Outcome(Verdict.unknown(claim.text, *words), Fault.UNDECIDED, theorem)
+                return found("Without the other assumptions on f it fails:", *refuted.verdict.reasons)
+        return Outcome(Verdict.unknown(claim.text, unshown), Fault.UNDECIDED, theorem)
+
+    def _is_part_of_a_reason(self, setting: Setting, cited: Setting, claim: Claim, citation: Citation) -> bool:
+        """Whether a reader may supply the rest: earlier results, or what the claim needs beside the cited fact."""
+        if cited.known != setting.known and self.prove(replace(cited, known=setting.known), claim):
+            return True
+        if not citation.reasons:  # To many, the inequalities of norms are algebra.
+            return bool(self.prove(replace(cited, reasons=frozenset({NORMS})), claim))
+        others = REASONS - {served for reason in citation.reasons for served in _SERVED_BY.get(reason, {reason})}
+        return not self.prove(replace(setting, reasons=others, known=()), claim)
+
+    def is_open_to(self, setting: Setting, claim: Claim) -> bool:
+        """Whether something is found that satisfies the setting and breaks the claim."""
+        self._stuck = []
+        return self._counterexample(setting, claim, thorough=False) is not None
 
     def _weakened(self, cited: Setting) -> Iterator[Setting]:
         """Settings with less assumed about f, in which all that is cited still holds."""
@@ -219,6 +262,28 @@ class Decider:
             "Nothing was found that satisfies all the assumptions, so they may contradict each other.",
             Fault.UNDECIDED,
         )
+
+
+def one_step(setting: Setting, claim: Claim) -> Effort:
+    """Induction is how sums are compared term by term. Any other use of it is more than one step."""
+    gap = claim.parts[0].form
+    has_sums = any(a.kind in ("sum", "least") for a in forms.atoms_in(gap))
+    if has_sums and any(a.kind in ("sum", "least") for a in forms.atoms_in(unfolding(setting, gap)(gap))):
+        return Effort.INDUCTION
+    return Effort.DIRECT
+
+
+def _cited(setting: Setting, citation: Citation) -> Setting:
+    """The setting with only what is cited."""
+
+    def is_cited(known: Known) -> bool:
+        if known.general:
+            return citation.any_lemma or known.label.removeprefix("lemma ") in citation.lemmas
+        return citation.lines is None or not citation.lines.isdisjoint(map(int, re.findall(r"\d+", known.label)))
+
+    is_served = SMOOTH in citation.reasons and all(c.reason != SMOOTH for c in setting.curvatures)
+    reasons = citation.reasons | citation.optional | ({LIPSCHITZ} if is_served else set())
+    return replace(setting, reasons=reasons, known=tuple(filter(is_cited, setting.known)))
 
 
 def _asks_too_much(setting: Setting, claim: Claim) -> bool:

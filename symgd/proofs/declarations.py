@@ -22,7 +22,15 @@ from symgd.proofs.formulas import (
 from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Family, Need, Scope
+from symgd.syntax.names import canonical
+from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
+
+_TAYLOR = r"(?:the )?(?:Taylor(?:'?s)?|Lagrange(?:'s)?|mean.value)(?: (?:theorem|formula|expansion|remainder))?"
+_SPACES = {
+    "points": r"(?:R|ℝ|\\R|\\mathbb\s*\{?R\}?)(\^\{?(?:[a-z]|[1-9][0-9]{0,5})\}?|[ᵈⁿ²³]|)",
+    "integers": r"(?:N|ℕ|\\N|\\mathbb\s*\{?N\}?)(?:_\{?0\}?|₀)?",
+}
 
 
 class Declarations:
@@ -33,10 +41,14 @@ class Declarations:
         self.scope, self.shown = scope, shown
         self.from_one: list[str] = []
         """The indices of recurrences written as `w_t = ... w_{t-1} ...`."""
+        self.running: set[str] = set()
+        """The indices of all recurrences."""
         self.signs: list[Sign] = []
         self.assumed: list[Known] = []
         self.recurrences: list[tuple[Span, Sign]] = []
         """What each recurrence needs at every index."""
+        self.aliases: dict[str, Node] = {}
+        """The formula of each `let` that belongs to the proof."""
         self.named: dict[Vector, str] = {}
         lets = (line.body.match(r"(.+?):?=(.*)") for line in lines if line.kind == "let")
         self.scope.pending = {name_of(sides[1]) for sides in lets if sides and not _recurrence(*sides[1:])}
@@ -60,13 +72,11 @@ class Declarations:
 
     def declare(self, line: Line, assumed: bool = False) -> None:
         """Read `points`, `integers`, `let` or `take`. Unless it is `assumed`, it cannot narrow what is allowed."""
-        with located(line.body):
+        if line.reason is not None and not line.reason.match(_TAYLOR if line.kind == "take" else "definition"):
+            raise line.reason.error("a declaration needs no reason, and this one would go unchecked")
+        with located(line.body), self.scope.roles.reading(line.body):
             if line.kind in ("points", "integers"):
-                listed = line.body.match(r"(.+?)(?: in |\s*(?:∈|\\in)\s*)(?:R|ℝ|\\mathbb).*") or [line.body] * 2
-                names = list(listed[1].split(r"[\s,;]+(?:and\s+)?"))
-                if not names:
-                    raise line.body.error(f"names are expected after {line.kind}")
-                for span in names:
+                for span in self._listed(line):
                     self._plain(span, line.kind)
             elif line.kind == "take":
                 self._take(line.body)
@@ -74,6 +84,25 @@ class Declarations:
                 self._let(line.body, assumed, assumed and (self.shown is None or line.number < self.shown))
         if not assumed:
             self._start_at_one()
+
+    def _listed(self, line: Line) -> list[Span]:
+        listed = line.body.match(r"(.+?)(?: in |\s*(?:∈|\\in(?![a-z]))\s*)(.*)")
+        if listed and not (space := listed[2].match(_SPACES[line.kind])):
+            advice = "points lie in R^d, and integers in N: put any other condition in an `assume`"
+            raise listed[2].error(f"this set is not supported: {advice}")
+        if listed and space and line.kind == "points" and not space[1].tidy.strip("^{}").isalpha():
+            self.scope.dimension = int(canonical(space[1].tidy).strip("^") or 1)
+        names = []
+        for group in (listed[1] if listed else line.body).split(r"[,;]|\band\b"):
+            names += (words := list(group.split(r"\s+")))
+            for word in words if len(words) > 1 else ():
+                if re.fullmatch(r"[A-Za-z]{3,}|is|be|of|on|an", word.tidy) and word.tidy not in GREEK_NAMES:
+                    raise word.error(
+                        f"the word {word.tidy} is not understood here; if it is a name, put commas around it"
+                    )
+        if not names:
+            raise line.body.error(f"names are expected after {line.kind}")
+        return names
 
     def _fresh(self, span: Span) -> str:
         if (name := name_of(span)) in self.scope:
@@ -127,6 +156,7 @@ class Declarations:
             declare_indices(node := tree(sides[2], self.scope), self.scope, may_narrow=assumed)
             self._define(sides[1], reader.quantity(node), reader.needs)
             self._family(sides[1], node)
+            self.aliases |= {} if assumed else {name_of(sides[1]): node}
         if assumed:
             self._presuppose(reader.needs, body)
 
@@ -159,6 +189,7 @@ class Declarations:
             allowed = (Ratio.symbol(BOUND), Ratio.symbol(BOUND) + (a.args[0] != name))
             if a.kind == "between" or (a.kind == "element" and a.args[1] not in allowed):
                 raise formula.error(f"a member of {name} may depend only on the one before it, and on earlier names")
+        self.running.add(index)
         self.from_one += [index] if first else []
 
 

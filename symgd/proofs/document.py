@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -18,24 +18,26 @@ from symgd.proofs.formulas import (
     Side,
     claims_in,
     compared,
-    declare_indices,
     declare_integer,
     for_all,
     index_names,
-    links,
     located,
     name_of,
+    read_links,
     tree,
+    with_indices,
 )
 from symgd.proofs.lines import RELATION, Line, Span
+from symgd.proofs.quantifiers import FOR_SOME, Quantifiers
 from symgd.proofs.reader import Reader
-from symgd.proofs.reasons import Citation, lemma_key, read_citation
+from symgd.proofs.reasons import Citation, read_citation
+from symgd.proofs.references import Earlier, Source, lemma_key
 from symgd.proofs.scope import Scope
 from symgd.proofs.statement import Statement
 from symgd.syntax.notation import SIGNS
+from symgd.syntax.tree import Node
 
 _DECLARATIONS = ("points", "integers", "let", "take")
-_FOR_SOME = r"(.*?),? for some (?:0\s*(?:<=|≤|\\leq?)\s*)?(.+?)(<=|≤|\\leq?|<|\\lt)(.+)"
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,14 @@ class Document:
     names: Names
     blocks: tuple[Block, ...]
     """In the order in which they are checked."""
+    doubt: ParseError | None = None
+    """About text that has a second reading, which assumes more. Only a counterexample can depend on it."""
+    dimension: int | None = None
+    aliases: Mapping[str, Node] = field(default_factory=dict)
+    """The formula of each name that the proof defines, as opposed to the statement."""
 
 
-def read_document(lines: Sequence[Line], given: Sequence[Line] | None) -> Document:
+def read_document(lines: Sequence[Line], given: Sequence[Line] | None, generous: bool = False) -> Document:
     """With `given`, those lines are the statement, and `lines` can add to neither its assumptions nor its goals."""
     if given is None:
         first = next((i for i, line in enumerate(lines) if line.kind in ("step", "lemma", "induction")), len(lines))
@@ -89,37 +96,41 @@ def read_document(lines: Sequence[Line], given: Sequence[Line] | None) -> Docume
             raise ParseError("the statement has no `show` line")
         shown, copies = None, {_essence(line) for line in opening}
         rest = [line for line in lines if _essence(line) not in copies]
-    draft = _Builder(Statement(opening, Scope(), shown), fixed, rest)
-    solved = draft.statement.solutions()
-    if not solved:
-        return draft.document()
-    return _Builder(Statement(opening, Scope(solved=solved, trees=draft.scope.trees), shown), fixed, rest).document()
+
+    def builder(scope: Scope) -> _Builder:
+        return _Builder(Statement(opening, scope, shown, generous), fixed, rest, Earlier(lines, given or ()))
+
+    draft = builder(Scope())
+    solved, signs = draft.statement.solutions()
+    if solved:
+        draft = builder(Scope(solved=solved, trees=draft.scope.trees))
+        draft.statement.signs += signs
+    return draft.document()
 
 
 def _essence(line: Line) -> tuple[str, str]:
-    return line.kind, re.sub(r"\s", "", str(line.body))
+    return line.kind, re.sub(r"\s", "", f"{line.body} by {line.reason or ''}")
 
 
 class _Builder:
-    def __init__(self, statement: Statement, fixed: Sequence[Line], lines: Sequence[Line]) -> None:
+    def __init__(self, statement: Statement, fixed: Sequence[Line], lines: Sequence[Line], earlier: Earlier) -> None:
         self.statement, self.scope, self.fixed, self.lines = statement, statement.scope, fixed, lines
-        self.later = {lemma_key(str(line.body).partition(":")[0]) for line in lines if line.kind == "lemma"}
-        self.lemmas: list[Block] = []
+        self.earlier, self.quantifiers = earlier, Quantifiers(statement)
+        self.chain: list[int] = []
+        """The lines of the present chain."""
         self.goals: list[Block] = []
         self.open: Block | None = None
         self.previous: Side | None = None
         self.goal: Block | None = None
         self.dangling: Span | None = None
         """A formula alone on its line, which the next line must continue."""
-        self.bounded: dict[str, Line] = {}
-        """The whole numbers that a `for all` has started above 0, and where."""
         for line in fixed or [line for line in lines if line.kind in ("show", "lemma")]:
             with contextlib.suppress(InputError):  # The line is read again, in order, and reports it then.
                 self._narrow(line.body.part(str(line.body).find(":") + 1))
 
     def _narrow(self, goal: Span) -> None:
         """A scalar that a statement uses as an index is a whole number. A step cannot make it one."""
-        some = goal.match(_FOR_SOME)
+        some = goal.match(FOR_SOME)
         names = index_names(tree(some[1] if some else for_all(goal)[0], self.scope))
         names += [part.value for part in tree(some[4], self.scope).walk() if part.op == "name"] if some else []
         for name in names:
@@ -128,16 +139,19 @@ class _Builder:
 
     def document(self) -> Document:
         for line in self.fixed:
-            with located(line.body):
+            with located(line.body), self.scope.roles.reading(line.body):
                 self.goals.append(self._block(line, line.body))
+        if self.fixed:
+            self.scope.roles.check(self.scope.integers)
         self.goal = self.goals[0] if self.goals else None
         order: list[Block] = []
         for line in self.lines:
-            with located(line.body):
+            with located(line.body), self.scope.roles.reading(line.body):
                 self._read(line)
             if (block := self.open or (self.goal if line.kind in ("step", "show") else None)) is not None:
                 order = [*(b for b in order if b is not block), block]
         self._end_chain()
+        self.scope.roles.check(self.scope.integers)
         order += [goal for goal in self.goals if not any(goal is block for block in order)]
         if not order:
             raise ParseError("there is nothing to check: write a `show` line, as in show f(w1) <= f(w0)")
@@ -145,7 +159,10 @@ class _Builder:
         waiting = [b for b in order[:last] if not b.lemma and not b.steps]
         order = [*(b for b in order if not any(b is w for w in waiting)), *waiting]
         setting = self.statement.setting()
-        return Document(setting, self.statement.names(setting), tuple(order))
+        doubt = next(iter(self.statement.doubts), None)
+        return Document(
+            setting, self.statement.names(setting), tuple(order), doubt, self.scope.dimension, self.statement.aliases
+        )
 
     def _read(self, line: Line) -> None:
         if line.kind in _DECLARATIONS:
@@ -158,6 +175,8 @@ class _Builder:
             self._step(line)
         else:
             self._end_chain()
+            if line.kind == "induction" and line.reason:
+                raise line.reason.error("a reason belongs after the step that it justifies")
             if line.kind == "induction":
                 self._induction(self.open or self._current_goal(line), line.body)
             elif line.kind == "lemma":
@@ -168,7 +187,7 @@ class _Builder:
                 self._close()
 
     def _close(self) -> None:
-        self.lemmas += [self.open] if self.open else []
+        self.earlier.lemmas += [str(self.open.lemma)] if self.open else []
         self.open = None
 
     def _end_chain(self) -> None:
@@ -187,18 +206,22 @@ class _Builder:
         found = line.body.match(r"([^:=<>]+):(.*)")
         if not found or not (name := lemma_key(str(found[1]))):
             raise line.body.error("write lemma name: statement")
-        if any(name == lemma.lemma for lemma in self.lemmas):
+        if name in self.earlier.lemmas:
             raise found[1].error(f"there is already a lemma {found[1].tidy}")
         self.open = replace(self._block(line, found[2]), lemma=name)
+        self.earlier.add(line, Source(lemma=name))
 
     def _show(self, line: Line) -> None:
         self._close()
+        if not line.body and line.reason:
+            raise line.reason.error("a reason belongs after the step that it justifies")
         block = self.goal if not line.body and self.goal is not None else self._block(line, line.body)
         if self.fixed:
             same = [g for g in self.goals if [c.parts for c in g.head.claims] == [c.parts for c in block.head.claims]]
             if not same:
                 raise line.body.error("the goal is given, and a proof cannot change it: use `lemma` for other results")
             self.goal, same[0].induction = same[0], block.induction or same[0].induction
+            same[0].head = replace(same[0].head, citation=block.head.citation or same[0].head.citation)
         elif self.goal is not None and not self.goal.head.claims:
             self.goal.head = block.head
             if block.induction:
@@ -209,23 +232,26 @@ class _Builder:
 
     def _block(self, line: Line, body: Span) -> Block:
         induction = line.reason and line.reason.match(r"induction(.*)")
-        claims, sides = self._claims(self._unquantified(body, line))
-        self._require_own_bounds(line, body, claims)
+        claims, sides = self._claims(formula := self.quantifiers.without(body, line))
+        self.quantifiers.require_own_bounds(line, body, claims)
+        if any(least is not None for *_, least in for_all(body)[1]):
+            bound = replace(body, start=formula.end).tidy.lstrip(", ")
+            claims = (*claims[:-1], replace(claims[-1], text=f"{claims[-1].text} {bound}"))
         block = Block(WrittenStep(line.number, claims, None if induction else self._citation(line), sides=sides))
         if induction:
             self._induction(block, induction[1])
         return block
 
-    def _require_own_bounds(self, line: Line, body: Span, claims: Sequence[Claim]) -> None:
-        """The bound in a `for all` holds for its own statement, and for the lemmas of a goal that has it."""
-        used = forms.parameters(*(side for claim in claims for side in (claim.left, claim.right)))
-        for name in sorted(used - {name for _, name, least in for_all(body)[1] if least is not None}):
-            if (origin := self.bounded.get(name)) and (origin.kind, line.kind) != ("show", "lemma"):
-                bound = f"for all {name} >= {self.scope.integers[name]}"
-                raise body.error(f"{name} is in use `{bound}`: say that here too, or use another letter")
-
     def _citation(self, line: Line) -> Citation | None:
-        return read_citation(line.reason, [str(lemma.lemma) for lemma in self.lemmas], self.later, self.scope)
+        """None where a step may use everything."""
+        if line.reason is None:
+            return None
+        block = self.open or self.goal
+        reason = self.quantifiers.after_reason(line.reason, line)
+        citation = read_citation(reason, self.earlier, self.scope, bool(block and block.induction))
+        # On a line of its own, a reason may be meant for the step on its other side.
+        is_plain = citation.is_plain or lemma_key(reason.tidy) in self.earlier.lemmas
+        return replace(citation, is_plain=is_plain and reason.number == line.number)
 
     def _induction(self, block: Block, words: Span) -> None:
         claims, named = block.head.claims, words.match(r"(?:on|over) (.+?):?")
@@ -239,9 +265,9 @@ class _Builder:
 
     def _claims(self, body: Span) -> tuple[tuple[Claim, ...], tuple[Side, ...]]:
         reader = Reader(self.scope)
-        if not (found := body.match(_FOR_SOME)):
-            declare_indices(node := tree(body, self.scope), self.scope, may_narrow=False)
-            read = [(Side.read(a, reader), relation, Side.read(b, reader)) for a, relation, b in links(node)]
+        if not (found := body.match(FOR_SOME)):
+            read = read_links(node := with_indices(tree(body, self.scope), self.scope), reader)
+            self.quantifiers.doubt_single_indices(node)
             return tuple(compared(*link) for link in read), tuple(side for a, _, b in read for side in (a, b))
         limit, node = tree(found[4], self.scope), tree(found[1], self.scope)
         for name in (part.value for part in limit.walk() if part.op == "name"):
@@ -257,28 +283,13 @@ class _Builder:
         relation, measure = "<" if claim.parts[0].strict else "<=", "the least amount by which it fails at any index"
         return (Claim(least, relation, Form(), body.tidy, needs + claim.needs, measure=measure),), ()
 
-    def _unquantified(self, body: Span, line: Line) -> Span:
-        """Every name is arbitrary anyway, so `for all` only declares a new whole number, with its least value."""
-        body, quantified = for_all(body)
-        for part, name, least in quantified:
-            if name not in self.scope and least is None and not self.scope.sequences:
-                raise part.error(f"{name} is not declared: declare it with `points` or `integers`")
-            if name not in self.scope:
-                declare_integer(name, self.scope, may_narrow=False)
-                self.scope.integers[name] = least or 0
-                self.bounded |= {name: line} if least else {}
-            elif least is not None and (start := self.statement.setting().integers.get(name, -1)) != least:
-                advice = f"assume {part.tidy}" if start < least else f"start at {start}"
-                if start < least or line.kind != "step":
-                    raise part.error(f"{name} is in use without this bound: use another letter, or {advice}")
-        return body
-
     def _step(self, line: Line) -> None:
-        body, reader = self._unquantified(line.body, line), Reader(self.scope)
+        body, reader = self.quantifiers.without(line.body, line), Reader(self.scope)
         steps = (self.open or self._current_goal(line)).steps
-        if body.match(_FOR_SOME):
+        if body.match(FOR_SOME):
             self._end_chain()
             steps.append(WrittenStep(line.number, self._claims(body)[0], self._citation(line)))
+            self._place(line, starts_chain=True)
             return
         relations = []
         if (found := body.match(rf"({RELATION})(.*)")) and not self._opens_inner_product(body):
@@ -287,16 +298,26 @@ class _Builder:
             relations, body = [SIGNS[str(found[1])][1]], found[2]
         elif self.dangling:
             self._end_chain()
-        declare_indices(node := tree(body, self.scope), self.scope, may_narrow=False)
+        node = with_indices(tree(body, self.scope), self.scope)
+        self.quantifiers.doubt_single_indices(node)
         sides = [self.previous] if relations and self.previous else []
-        starts_chain = not relations or self.dangling is not None
+        starts_chain, is_new = not relations or self.dangling is not None, not relations
         sides += [Side.read(part, reader) for part in (node.args if node.op == "compare" else [node])]
         relations += node.value if node.op == "compare" else []
+        if not relations and line.reason:
+            raise line.reason.error("a reason belongs after the step that it justifies")
         self.previous, self.dangling = sides[-1], None if relations else body
         if relations:
             claims = tuple(map(compared, sides, relations, sides[1:]))
             pairs = tuple(side for pair in pairwise(sides) for side in pair)
             steps.append(WrittenStep(line.number, claims, self._citation(line), starts_chain, pairs))
+        self._place(line, is_new)
+
+    def _place(self, line: Line, starts_chain: bool) -> None:
+        """From here on a reason may cite the line, and with it the rest of its chain."""
+        self.chain = [] if starts_chain else self.chain
+        self.chain.append(line.number)
+        self.earlier.add(line, Source(lemma=self.open.lemma if self.open else None, chain=self.chain))
 
     def _opens_inner_product(self, body: Span) -> bool:
         if not body.match(r"<[^=].*"):

@@ -19,6 +19,7 @@ from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node
 
 DISTANCE = "the squared distance between the two sides"
+_QUANTIFIER = re.compile(r"\bfor\s*(?:all|any|every|each|some)\b|[∀∃]|\bexists?\b", re.I)
 
 
 @contextmanager
@@ -36,14 +37,22 @@ def located(span: Span) -> Iterator[None]:
         raise span.error(str(error)) from None
 
 
+def _placed(span: Span) -> str:
+    """The text of a formula, at its place in the line."""
+    if found := _QUANTIFIER.search(str(span)):
+        advice = "`for all t >= 1, x` or `for some t < T` can only end a goal, a lemma or a step"
+        raise span.part(found.start()).error(f"{found[0]} is not supported here: {advice}")
+    return " " * span.start + str(span)
+
+
 def trees(span: Span, scope: Scope) -> tuple[Node, ...]:
-    return parse_list(" " * span.start + str(span), scope.vocabulary())
+    return parse_list(_placed(span), scope.vocabulary())
 
 
 def tree(span: Span, scope: Scope, *sequences: str) -> Node:
     if not span:
         raise span.error("a formula is expected here")
-    key = " " * span.start + str(span), scope.vocabulary(*sequences)
+    key = _placed(span), scope.vocabulary(*sequences)
     if key not in scope.trees:
         scope.trees[key] = parse_tree(*key)
     return scope.trees[key]
@@ -64,10 +73,17 @@ def name_of(span: Span) -> str:
 
 def for_all(body: Span) -> tuple[Span, list[tuple[Span, str, int | None]]]:
     """A line without its closing `for all t >= 1, x`, and each part of that with its name and least value."""
-    found = body.match(r"(.*?),? (?:for (?:all|every|each)|∀|\\forall)\s*(.+)")
-    parts = found[2].split(r",|\band\b") if found else ()
-    bounds = filter(None, (part.match(r"(.+?)(?:(?:>=|≥|\\geq?)\s*([0-9]{1,6}))?") for part in parts))
-    return found[1] if found else body, [(b[0], name_of(b[1]), int(b[2].tidy) if b[2] else None) for b in bounds]
+    words = r"(?:for\s*(?:all|every|each|any)\b|∀|\\forall)\s*"
+    found = body.match(rf"(.*?),? \({words}(.+)\)") or body.match(rf"(.*?),? {words}(.+)")
+    if not found:
+        return body, []
+    quantified = []
+    for part in found[2].split(r",|\band\b"):
+        bound = part.match(r"([^\s<>=≤≥∈:]+?)\s*(?:(?:>=|≥|\\geq?)\s*([0-9]{1,6}))?")
+        if not bound or not found[1]:
+            raise part.error("this use of `for all` is not supported: end a goal or a step with `for all t >= 1, x`")
+        quantified.append((bound[0], name_of(bound[1]), int(bound[2].tidy) if bound[2] else None))
+    return found[1], quantified
 
 
 def index_names(node: Node) -> list[str]:
@@ -81,6 +97,12 @@ def declare_indices(node: Node, scope: Scope, may_narrow: bool) -> None:
     """Such a name is a whole number. One that is already a scalar becomes one only with `may_narrow`."""
     for name in index_names(node):
         declare_integer(name, scope, may_narrow)
+
+
+def with_indices(node: Node, scope: Scope) -> Node:
+    """The formula, once the new names in its subscripts are declared."""
+    declare_indices(node, scope, may_narrow=False)
+    return node
 
 
 def declare_integer(name: str, scope: Scope, may_narrow: bool) -> None:
@@ -135,6 +157,8 @@ def links(node: Node) -> Iterator[tuple[Node, str, Node]]:
         yield from zip(node.args, node.value, node.args[1:], strict=False)
     elif node.op == "in" and node.args[1].op == "list" and len(node.args[1].args) == 2:
         member, interval = node.args
+        if "{" in interval.value:
+            raise interval.error("a set of two values is not supported: write an interval as [a, b] or (a, b)")
         yield interval.args[0], "<=" if interval.value[0] == "[" else "<", member
         if interval.args[1].value != "oo":
             yield member, "<=" if interval.value[1] == "]" else "<", interval.args[1]
@@ -142,5 +166,14 @@ def links(node: Node) -> Iterator[tuple[Node, str, Node]]:
         raise node.error("a comparison is expected, such as a <= b")
 
 
+def read_links(node: Node, reader: Reader) -> list[tuple[Side, str, Side]]:
+    found = [(Side.read(a, reader), relation, Side.read(b, reader)) for a, relation, b in links(node)]
+    has_identity = any(part.value == "I" for part in node.walk())
+    for left, relation, right in found:
+        if isinstance(left.value, Form) and isinstance(right.value, Form) and not has_identity:
+            reader.alike([(left.node, left.value), (right.node, right.value)], ordered=relation[0] in "<>")
+    return found
+
+
 def claims_in(node: Node, reader: Reader) -> list[Claim]:
-    return [compared(Side.read(a, reader), relation, Side.read(b, reader)) for a, relation, b in links(node)]
+    return [compared(*link) for link in read_links(node, reader)]

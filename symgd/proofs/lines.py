@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from symgd.core.errors import InputError, LimitError, ParseError
+from symgd.core.errors import AmbiguousInput, InputError, LimitError, ParseError
+from symgd.proofs.labels import BY, KEY, Labels
 
 MAX_LINES = 2_000
 MAX_CHARACTERS = 200_000
 
-_BY = "by|since|because|using"
 _KEYWORDS = {
     "points": r"points?|vectors?",
     "integers": r"integers?",
@@ -21,21 +21,33 @@ _KEYWORDS = {
     "show": r"show|prove",
     "lemma": r"lemma",
     "induction": r"(?:(?:proof\s+)?by\s+)?induction(?!\s+hyp)",
-    "by": _BY,
+    "by": BY,
     "end": r"qed|proof|∎|□",
 }
 _KEYWORD = re.compile(
     rf"\s*(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in _KEYWORDS.items())})(?![\w-])(?:\s+that\b)?\s*:?", re.I
 )
-_LINK_WORD = re.compile(r"\s*(?:then|so|hence|thus|therefore|and|now)\b,?", re.I)
+_WE_GET = r"we\s+(?:have|get|obtain|find|see|conclude|know)(?:\s+that)?|it\s+follows\s+that|gives|yields|implies"
+_ARROW = r"==?>|[⇒⟹∴]|\\(?:implies|Rightarrow|Longrightarrow|therefore)\b"
+_LINK_WORDS = re.compile(
+    r"(?:\s*(?:(?:then|so(?:\s+that)?|hence|thus|therefore|and|now|also|next|finally|similarly|likewise|consequently"
+    rf"|note\s+that|(?:(?:this|which)\s+)?(?:{_WE_GET}))\b|{_ARROW})[,:]?)+",
+    re.I,
+)
+# Words that open a line with its reason, and are part of that reason.
+_DOING = re.compile(
+    r"\s*(?:(?:from|(?:add|summ|combin|substitut|plugg|expand|rearrang|simplify|apply|divid|multiply|subtract|tak|swapp"
+    rf"|telescop|dropp)ing)\b|(?-i:\({KEY}\))\s*(?:(?:[+,&]|and)\s*(?-i:\({KEY}\))|{_WE_GET}|{_ARROW}))",
+    re.I,
+)
 _TOPICS = "smooth|convex|lipschitz|taylor|cauchy|triangle|minimality|definition|algebra|lemma|hypothesis|telescop"
 _REASON = re.compile(
-    rf"(?:(?P<open>[(\[])\s*|(?<![^\s,]))(?:{_BY})\b:?"
-    rf"|(?<=\s)(?P<bare>[(\[])(?=(?!\s*(?:{_BY})\b)[^()\[\]]*\b(?:{_TOPICS})[^()\[\]]*[)\]][\s.,;]*$)",
+    rf"(?:(?P<open>[(\[])\s*|(?<![^\s,]))(?:{BY})\b:?"
+    rf"|(?<=\s)(?P<bare>[(\[])(?=(?!\s*(?:{BY})\b)[^()\[\]]*\b(?:{_TOPICS})[^()\[\]]*[)\]][\s.,;]*$)",
     re.I,
 )
 _ABOUT_F = re.compile(r"\bf\s*\(|\|\||[‖⟨∇]|\\(?:\||lVert|langle|nabla)|\bgrad\b|(?<!\w)<(?![=\s])")
-_AFTER_A_REASON = re.compile(r"[,:]?\s*\bwe\s+(?:have|get|obtain)(?:\s+that)?\b:?|[,:]", re.I)
+_AFTER_A_REASON = re.compile(rf"[,:]?\s*(?:\b(?:{_WE_GET})\b|{_ARROW}):?|[,:]", re.I)
 RELATION = r"<=|>=|==|[=<>≤≥⩽⩾≦≧]|\\(?:[lg]eq?(?:slant)?|[lg]t)(?![a-zA-Z])"
 _LAYOUT = re.compile(
     r"#.*|(?<!\S)%.*|\\(?:begin|end)\{(?:align|aligned|equation|gather|eqnarray)\*?\}|\\\\(?=\s*(?:[#%]|$))"
@@ -102,6 +114,8 @@ class Line:
     """A keyword, or `step`."""
     body: Span
     reason: Span | None = None
+    labels: tuple[str, ...] = ()
+    """Its numbers and tags, such as the 2 of `(2)`."""
 
     @property
     def number(self) -> int:
@@ -115,14 +129,26 @@ def read_lines(text: str, what: str) -> list[Line]:
     if len(text) > MAX_CHARACTERS or sum(map(bool, map(str.strip, rows))) > MAX_LINES:
         raise LimitError(f"{what} is too long: the limit is {MAX_LINES:,} lines and {MAX_CHARACTERS:,} characters")
     lines: list[Line] = []
-    for whole in _joined(rows):
-        line = _classified(whole)
+    ahead: Span | None = None  # A reason on a line of its own, before its step.
+    for whole, labels in _joined(rows):
+        line = replace(_classified(whole), labels=labels)
+        if ahead is not None:
+            if line.kind != "step" or line.reason is not None:
+                break
+            line, ahead = replace(line, reason=ahead), None
         if line.kind != "by":
             lines.append(line)
+        elif leading := re.search(rf"(?:[,:]|,?\s*\b(?:{_WE_GET}):?)\s*$", whole.text[line.body.start :], re.I):
+            ahead = line.body.part(0, leading.start())
         elif lines and lines[-1].reason is None and lines[-1].kind in ("step", "show", "lemma"):
-            lines[-1] = replace(lines[-1], reason=line.body)
+            lines[-1] = replace(lines[-1], reason=line.body, labels=lines[-1].labels + labels)
         else:
             raise whole.error("a reason belongs after the step that it justifies")
+    if ahead is not None:
+        raise ahead.error("a step with no other reason is expected after this one")
+    steps = [line.body for line in lines if line.kind == "step"]
+    if steps and min(2, len(lines)) <= len(steps) and all(step.tidy.startswith("- ") for step in steps):
+        raise steps[0].error("this may be a bullet or a minus sign: leave bullets out", kind=AmbiguousInput)
     return lines
 
 
@@ -132,11 +158,19 @@ def _blanked(row: str) -> str:
     return re.sub(r"\b(?:grad|hess|nabla)\b", lambda m: m[0].lower(), text, flags=re.I)
 
 
-def _joined(rows: list[str]) -> list[Span]:
-    """A long formula may break before or after a + or a -."""
+def _joined(rows: list[str]) -> list[tuple[Span, tuple[str, ...]]]:
+    """Each line, with its labels. A long formula may break before or after a + or a -."""
     spans: list[Span] = []
-    for number, row in enumerate(rows, 1):
-        if not (text := _blanked(row)).strip():
+    keys: dict[int, list[str]] = {}
+    labels = Labels(texts := list(map(_blanked, rows)))
+    for number, (row, text) in enumerate(zip(rows, texts, strict=True), 1):
+        try:
+            text, found = labels.cut(text, _REASON)
+        except AmbiguousInput as error:
+            raise Span(number, row, text, 0, 0).error(error.problem, error.position, AmbiguousInput) from None
+        if not text.strip():
+            if found:  # `Step 2:` is the label of what follows, and `(2)` of what came before.
+                keys.setdefault(len(spans) - row.lstrip().startswith(("(", "[", "\\")), []).extend(found)
             continue
         goes_on = text.lstrip()[0] == "+" or (text.lstrip()[0] == "-" and not re.search(r"[=≤≥]|\s[<>]\s|\\[lg]", text))
         if spans and (goes_on or re.search(r"[-+]\s*$", spans[-1].text)):
@@ -148,17 +182,19 @@ def _joined(rows: list[str]) -> list[Span]:
                 raise Span(number, before.written, before.text, cut, cut).error("give the step's reasons in one place")
             row, text = (f"{a[:cut]} {b} {a[cut:]}" for a, b in ((before.written, row), (before.text, text)))
         spans.append(Span(number, row, text, 0, len(text.rstrip().rstrip(".,;"))))
-    return spans
+        keys.setdefault(len(spans) - 1, []).extend(found)
+    return [(span, tuple(keys[i])) for i, span in enumerate(spans)]
 
 
 def _classified(whole: Span) -> Line:
+    if link := _LINK_WORDS.match(str(whole)):
+        whole = whole.part(link.end())
     keyword = _KEYWORD.match(str(whole))
     kind = str(keyword.lastgroup) if keyword else "step"
-    opening = keyword or _LINK_WORD.match(str(whole))
-    body = whole.part(opening.end()) if opening else whole
+    body = whole.part(keyword.end()) if keyword else whole
     if kind == "end" and body:
-        kind = "step"
-    if kind == "by":
+        return _classified(body)
+    if kind == "by" or (kind == "step" and _DOING.match(str(body))):
         return _reason_first(body)
     if not (found := _REASON.search(str(body))):
         return Line(kind, body)

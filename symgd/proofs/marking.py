@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from symgd.core.budget import Budget
 from symgd.core.verdict import Status, Verdict
@@ -16,25 +15,25 @@ from symgd.proofs.chains import Links
 from symgd.proofs.deciding import Decider, Outcome
 from symgd.proofs.document import Block, Document, WrittenStep
 from symgd.proofs.formulas import DISTANCE
-from symgd.proofs.relevance import are_about
-from symgd.proofs.report import Fault, Finding, ProofReport, Step, summarised
+from symgd.proofs.gaps import Gap, shortfall
+from symgd.proofs.relevance import is_beside, is_rescaling
+from symgd.proofs.report import Fault, Finding, ProofReport, Rules, Step, summarised
+from symgd.proofs.restating import Link, links_of, restatement
+from symgd.search.abstract.proving import Effort
 
 _LATE = "Time ran out: raise the timeout, or split long steps."
 
 
-class _Gap(Exception):
-    """The steps do not prove the head of their block. With no `step`, the fault is in the head's own line."""
-
-    def __init__(self, words: str, step: WrittenStep | None = None, fault: Fault = Fault.GAP) -> None:
-        self.words, self.step, self.fault = words, step, fault
-
-
 class Marking:
-    def __init__(self, budget: Budget, document: Document, automatic: bool, limit: int | None, separate: bool) -> None:
-        self.budget, self.blocks, self.automatic, self.limit = budget, document.blocks, automatic, limit
-        self.separate = separate
-        """Whether the goals are written in another text than the steps."""
-        self.decider = Decider(budget, document.names)
+    def __init__(self, budget: Budget, document: Document, rules: Rules) -> None:
+        self.budget, self.blocks, self.rules, self.limit = budget, document.blocks, rules, rules.limit
+        self.separate = separate = rules.separate
+        self.decider = Decider(budget, document.names, document.dimension)
+        self.aliases = document.aliases
+        self.in_doubt = document.doubt is not None
+        """Whether the text has a second reading, so that a part of the report may mislead."""
+        self.written: list[Link] = []
+        """Every comparison so far, with what was known before it."""
         self.setting = document.setting
         self.goals = [block.head for block in self.blocks if block.lemma is None and block.head.claims]
         self.subject = " and ".join(goal.text for goal in self.goals) or "every line"
@@ -66,20 +65,23 @@ class Marking:
         return summarised(goal, steps, findings, len(self.blocks) == 1 and not self.blocks[0].steps, bool(self.goals))
 
     def _record(self, line: int, outcome: Outcome) -> None:
-        self.steps[line] = Step(line, outcome.verdict, outcome.fault)
+        self.steps[line] = Step(line, outcome.verdict, outcome.fault, outcome.certain)
         # A report is as long as the proof, so a long proof offers fewer.
-        if outcome.fault or len(self.steps) < 100 or line % 50 == 0:
+        if (outcome.fault or len(self.steps) < 100 or line % 50 == 0) and not self.in_doubt:
             self.budget.offer(self._report(finished=False))
 
     def _block(self, block: Block) -> None:
         head, outcomes, objection = block.head, [], None
         try:
             outcomes = self._as_written(block)
-        except _Gap as gap:
+            if outcomes and not any(o.fault for o in outcomes):
+                self._check_head(block)
+        except Gap as gap:
             if gap.step is None:
-                objection = Outcome(Verdict.unknown(head.text, gap.words), gap.fault)
+                objection = Outcome(Verdict.unknown(head.text, gap.words), gap.fault, certain=gap.certain)
             else:
-                self.findings.append(Finding(gap.step.line, Verdict.unknown(gap.step.text, gap.words), gap.fault))
+                verdict = Verdict.unknown(gap.step.text, gap.words)
+                self.findings.append(Finding(gap.step.line, verdict, gap.fault, certain=gap.certain))
         if not head.claims:
             return
         # Where the proof fails, the claim may still be true.
@@ -90,12 +92,26 @@ class Marking:
             truths = [Outcome(o.theorem.verdict(o.verdict.claim)) if o.theorem else o for o in outcomes]
             self.truths.append(_together(truths, head.text))
             if whole.fault:
-                self.findings.append(Finding(None if self.separate else head.line, whole.verdict, whole.fault, True))
+                line = None if self.separate else head.line
+                self.findings.append(Finding(line, whole.verdict, whole.fault, True, whole.certain))
         if block.lemma or not (block.steps or self.separate):
             self._record(head.line, whole)
         label = f"lemma {block.lemma}" if block.lemma else f"the goal {head.text}"
         for theorem in (o.theorem for o in outcomes if o.theorem):
             self.setting = theorem.added_to(self.setting, label, general=True)
+
+    def _check_head(self, block: Block) -> None:
+        """The head follows. Its own reason must hold too, and a goal must have been derived."""
+        head = block.head
+        if head.citation and (objection := self.decider.objection(self.setting, head.citation)):
+            words = f"Its reason ({head.citation.text}) does not hold. {objection.verdict.reasons[0]}"
+            raise Gap(words, fault=objection.fault or Fault.UNDECIDED, certain=objection.certain)
+        if block.lemma or block.induction or self.rules.automatic:
+            return
+        found = restatement(self.decider, self.written, head, self.limit)
+        if found and not (found.has_reason and self.rules.in_one_step):
+            words = "It is the goal again, and nothing before it leads there."
+            raise Gap(words, found.step, Fault.RESTATED, found.is_all and not found.has_reason)
 
     def _as_written(self, block: Block) -> list[Outcome]:
         """The head's claims as its proof gives them, or nothing if a step is at fault."""
@@ -104,14 +120,29 @@ class Marking:
             theorems = (
                 self._by_induction(block) if block.induction else self._by_steps(block, self.setting, head.claims)
             )
-        elif block.lemma or self.automatic:
+        elif block.lemma or self._is_automatic:
             limit = self.limit if block.lemma else None
+            self.written += self._links(head, self.setting) if block.lemma else []
             return [self.decider.decide(self.setting, claim, head.citation, limit) for claim in head.claims]
         else:
             found = [self.decider.add_up(self.setting, claim, limit=1) for claim in head.claims if self.setting.known]
-            if len(theorems := [theorem for theorem in found if theorem]) < len(head.claims):
-                raise _Gap("No steps are given for it.")
+            lemmas = [step for other in self.blocks if other.lemma for step in (other.head, *other.steps)]
+            if len(theorems := [theorem for theorem in found if theorem]) < len(head.claims) or any(
+                is_beside(self.decider, lemmas, self.setting, head, i) for i in range(len(head.claims))
+            ):
+                raise Gap("No steps are given for it.", certain=not (lemmas or head.citation))
         return [Outcome(t.verdict(c.text), None, t) for t, c in zip(theorems, head.claims, strict=False)]
+
+    @property
+    def _is_automatic(self) -> bool:
+        if self.rules.automatic is not None:
+            return self.rules.automatic
+        results = (Claim(k.inequality.form, ">=", Form()) for k in self.setting.known)
+        bare = replace(self.setting, known=(), reasons=frozenset())
+        return any(not self.decider.prove(bare, result, effort=Effort.DIRECT) for result in results)
+
+    def _links(self, step: WrittenStep, setting: Setting) -> list[Link]:
+        return links_of(step, setting, self.aliases)
 
     def _by_induction(self, block: Block) -> list[Theorem]:
         (claim,), rule = block.head.claims, Induction(str(block.induction))
@@ -119,14 +150,14 @@ class Marking:
             (_, first), (supposing, following) = rule.goals(self.setting, claim.parts, self.decider.names).values()
         except (Rejected, ArithmeticError) as error:
             self._check_steps(block, self.setting)
-            raise _Gap(f"The induction is not valid: {error}.") from None
+            raise Gap(f"The induction is not valid: {error}.", certain=False) from None
         onward = self._by_steps(block, supposing, [_claim(following, claim, f"the statement for {rule.name} + 1")])
         if not onward:
             return []
         base = self.decider.decide(self.setting, _claim(first, claim, "the base case"), None, self.limit)
         if base.fault or not base.theorem:
             words = f"The base case is not accepted. {' '.join(base.verdict.reasons)}"
-            raise _Gap(words, fault=base.fault or Fault.UNDECIDED)
+            raise Gap(words, fault=base.fault or Fault.UNDECIDED, certain=False)
         whole = self.decider.accept(self.setting, claim, Reduction(rule, (base.theorem, *onward)))
         return [whole] if whole else []
 
@@ -139,21 +170,27 @@ class Marking:
         for step in block.steps:
             direction = (set() if step.starts_chain else direction) | {c.relation[0] for c in step.claims}
             if direction >= {"<", ">"}:
-                raise _Gap("The chain has both <= and >=, so it says nothing about its two ends.", step)
+                raise Gap(
+                    "The chain has both <= and >=, so it says nothing about its two ends.",
+                    step,
+                    certain=len(self.blocks) == 1 == sum(s.starts_chain for s in block.steps),
+                )
         links, theorems = Links([claim for step in block.steps for claim in step.claims]), []
         for i, target in enumerate(targets):
             if self.decider.undefined(setting, target):
                 return []
-            if not block.induction and (sides := block.head.sides[2 * i : 2 * i + 2]):
-                about = are_about(block.steps, sides[0], sides[1], target.relation == "=")
-                if not about and self.decider.add_up(replace(setting, known=()), target):
-                    raise _Gap(f"The steps are true, but they are not about {target.text}.", block.steps[-1])
-            joined = filter(None, (self.decider.add_up(knowing, claim) for claim in links.conclusions(target)))
+            if not block.induction and is_beside(self.decider, block.steps, setting, block.head, i):
+                raise Gap(f"The steps are true, but they are not about {target.text}.", block.steps[-1])
+            reached = links.conclusions(target)
+            if not self.rules.automatic and (said := target.parts[0].form) and said.ratio is not None:
+                # Any positive function of the parameters is a positive multiple of any other.
+                reached = (claim for claim in reached if is_rescaling(claim.parts[0].form, said))
+            joined = filter(None, (self.decider.add_up(knowing, claim) for claim in reached))
             alone = (theorem.added_to(replace(setting, known=()), "the steps") for theorem in joined)
             # Equations of vectors join up through the vectors, which their claims no longer show.
             bases = [knowing] if target.measure == DISTANCE else alone
             if not (theorem := next(filter(None, (self.decider.add_up(known, target) for known in bases)), None)):
-                raise _shortfall(block.steps, target)
+                raise shortfall(self.decider, block.steps, setting, target)
             theorems.append(theorem)
         return theorems
 
@@ -166,6 +203,7 @@ class Marking:
                 setting, chain = self._with_chain(setting, chain), []
             outcomes = [self.decider.decide(setting, claim, step.citation, self.limit) for claim in step.claims]
             self._record(step.line, _together(outcomes, step.text))
+            self.written += self._links(step, setting)
             for claim, outcome in zip(step.claims, outcomes, strict=True):
                 if outcome.theorem:
                     knowing = outcome.theorem.added_to(knowing, f"line {step.line}")
@@ -198,15 +236,3 @@ def _together(outcomes: Sequence[Outcome], text: str) -> Outcome:
 def _claim(parts: tuple[Inequality, ...], like: Claim, text: str) -> Claim:
     relation = "=" if len(parts) > 1 else ">" if parts[0].strict else ">="
     return Claim(parts[0].form, relation, Form(), text, (), like.vectors, "the difference of its two sides")
-
-
-def _shortfall(steps: Sequence[WrittenStep], target: Claim) -> _Gap:
-    """Where sound steps fail to reach their target."""
-    for before, step in pairwise(steps):
-        if step.starts_chain and before.ends and step.ends and before.ends[1].value != step.ends[0].value:
-            words = f"It does not start where line {before.line} ends, and the steps do not add up to {target.text}."
-            return _Gap(words, step)
-    first, last, sides = steps[0].ends, steps[-1].ends, (target.left, target.right)
-    if first and last and first[0].value not in sides and last[1].value in sides:
-        return _Gap(f"The steps start here, and so do not add up to {target.text}.", steps[0])
-    return _Gap(f"The steps end here, and do not reach {target.text}.", steps[-1])

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 from flint import fmpq
@@ -18,9 +19,9 @@ from symgd.kernel.abstract.problems import is_index
 from symgd.kernel.abstract.ratios import HALF, Ratio
 from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Inequality
+from symgd.proofs.roles import check_new_scalar, is_called
 from symgd.proofs.scope import Family, Need, Scope
 from symgd.proofs.values import Hessian, Row, Value, check_power, times
-from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
 
 
@@ -35,6 +36,8 @@ class Reader:
         self.vectors: list[Vector] = []
         self._bound = False
         self._indices: dict[str, Ratio] = {}
+        self._called: set[int] = set()
+        """Where a name stands before a bracket, as a function's would."""
 
     @contextmanager
     def binding(self, name: str, first: Ratio, node: Node) -> Iterator[None]:
@@ -114,14 +117,10 @@ class Reader:
             if not self.declaring:
                 advice = "declare a vector with `points` or `let`, and a scalar by using it in an `assume`"
                 raise node.error(f"{name} is not declared: {advice}")
-            before, after = node.text[: node.start].rstrip()[-1:], node.text[node.end :].lstrip()[:1]
-            if (
-                re.fullmatch(r"[A-Za-z]{2,}", name)
-                and name not in GREEK_NAMES
-                and (before.isalnum() or after.isalnum())
-            ):
-                raise node.error(f"the word {name} is not understood here; if it is a scalar, write * beside it")
+            check_new_scalar(node)
             scope.add_scalar(name)
+        if node.start not in self._called:
+            scope.roles.plain.add(name)
         self.needs += scope.needs.get(name, ())
         return scope.values[name]
 
@@ -166,28 +165,55 @@ class Reader:
         for arg, part in zip(node.args, parts, strict=True):
             if part and not isinstance(part, kind):
                 raise arg.error("a scalar cannot be added to a vector: declare vectors with `points`")
+        if kind is Form:
+            self.alike(list(zip(node.args, parts, strict=True)))
         return kind.total((1, part) for part in parts)
+
+    def alike(self, terms: Sequence[tuple[Node, Form]], ordered: bool = False) -> None:
+        """Note that these are added or compared, so that they are all scalars if one is."""
+        groups = [{n for name in self.scope.roles.factors(node) for n in self._stands_for(name)} for node, _ in terms]
+        is_scalar = ordered or any(form.ratio is None for _, form in terms)
+        # A zero may be a zero matrix.
+        self.scope.roles.alike([g for g, (_, form) in zip(groups, terms, strict=True) if form], is_scalar)
+
+    def _stands_for(self, name: str) -> tuple[str, ...]:
+        value = self.scope.values.get(name)
+        return value.ratio.free if isinstance(value, Form) and value.ratio is not None else ()
 
     def _neg(self, node: Node) -> Value:
         return self._times(Form.of(-1), self.value(node.args[0]), node)
 
     def _mul(self, node: Node) -> Value:
+        calls = [(name, factor) for before, factor in pairwise(node.args) if (name := is_called(before, factor))]
+        self._called |= {name.start for name, _ in calls}
         product = self.value(node.args[0])
-        for before, factor in zip(node.args, node.args[1:], strict=False):
+        of_scalars = isinstance(product, Form)
+        for before, factor in pairwise(node.args):
             if isinstance(product, Vector) and re.search(r"[·⋅∙•]|\\cdot", node.text[before.end : factor.start]):
                 other = self.value(factor)
                 product = self._times(Row(product) if isinstance(other, Vector) else product, other, factor)
             else:
                 product = self._times(product, self.value(factor), factor)
+            of_scalars &= isinstance(product, Form)
+        for name, factor in calls:
+            if name.value not in self._indices and isinstance(self.scope.values.get(name.value), Form):
+                self.scope.roles.call(name, factor, is_defined=name.value in self.scope.needs)
+        if not of_scalars:
+            self.scope.roles.applied.add(node)
         return product
 
     def _times(self, a: Value, b: Value, node: Node) -> Value:
         if isinstance(a, Row) and isinstance(b, Vector) and not self._bound:
             self.vectors += [a.vector, b]
+        scale, other = (a, b) if isinstance(a, Form) else (b, a)
+        if isinstance(scale, Form) and scale.ratio is not None and not isinstance(other, Form):
+            self.scope.roles.scale(scale.ratio.free, node)
         return times(a, b, node)
 
     def _reciprocal(self, node: Node) -> Value:
-        return self._inverse(self.scalar(node.args[0]), node.args[0])
+        below = self.scalar(node.args[0])
+        self.alike([(node.args[0], below)], ordered=True)
+        return self._inverse(below, node.args[0])
 
     def _inverse(self, form: Form, node: Node) -> Form:
         if len(form.terms) == 1 and all(a.kind == "power" for a in form.atoms()):
@@ -231,6 +257,10 @@ class Reader:
 
     def _transpose(self, node: Node) -> Value:
         found = self.value(node.args[0])
+        if isinstance(found, Form) and found.ratio is not None:
+            raise node.error(
+                f"{node.args[0].source} is a scalar here: a proof has no matrices, and no derivative but grad f"
+            )
         return Row(found) if isinstance(found, Vector) else found.vector if isinstance(found, Row) else found
 
     def _only(self, node: Node) -> Node:
@@ -269,6 +299,9 @@ class Reader:
     def _abs(self, node: Node) -> Value:
         found = self.quantity(node.args[0])
         if isinstance(found, Form):
+            if node.op == "norm" and found.ratio is not None and found.ratio.names:
+                inside = node.args[0].source
+                raise node.error(f"{inside} is a scalar here: declare vectors with `points`, or write |{inside}|")
             return forms.absolute(found)
         self.vectors += [] if self._bound else [found]
         return forms.norm(found)

@@ -1,101 +1,270 @@
-"""What may follow `by`."""
+"""What follows `by`. Each word of it is understood, each formula is checked and each reference is followed."""
 
 from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from symgd.core.errors import InputError
-from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, MINIMALITY, NORMS, SMOOTH, STRONGLY_CONVEX, TAYLOR, Claim
-from symgd.proofs.formulas import claims_in, tree
+from symgd.core.errors import InputError, ParseError
+from symgd.kernel.abstract import forms
+from symgd.kernel.abstract.forms import Form, Vector
+from symgd.kernel.abstract.ratios import Ratio
+from symgd.kernel.abstract.setting import (
+    CONVEX,
+    LIPSCHITZ,
+    MINIMALITY,
+    REASONS,
+    SMOOTH,
+    STRONGLY_CONVEX,
+    Claim,
+    Curvature,
+)
+from symgd.proofs import phrases
+from symgd.proofs.formulas import claims_in, index_names, tree, trees, with_indices
+from symgd.proofs.labels import KEY, NUMBER, label_key
 from symgd.proofs.lines import RELATION, Span
 from symgd.proofs.reader import Reader
+from symgd.proofs.references import Earlier
 from symgd.proofs.scope import Scope
 from symgd.syntax.names import canonical
+from symgd.syntax.notation import GREEK_NAMES
+from symgd.syntax.tree import Node
 
-_EARLIER, _ANY, _EITHER = "earlier lines", "any assumption", "convexity or minimality"
-_PHRASES: dict[str, tuple[str, ...]] = {
-    r"strong(ly)?\W+convex|polyak|\bp\W?[lł]\b|quadratic growth": (STRONGLY_CONVEX,),
-    r"co\W?coerciv|interpolation": (SMOOTH, CONVEX, STRONGLY_CONVEX),
-    r"convex|jensen": (CONVEX,),
-    r"smooth|descent lemma|hessian|upper bound|eigenvalue": (SMOOTH,),
-    r"lipschitz": (LIPSCHITZ,),
-    r"minim|optimal|stationar": (MINIMALITY,),
-    r"first\W+order": (_EITHER,),
-    r"taylor": (TAYLOR,),
-    r"cauchy|schwart?z|triangle|\bc\W?s\b": (NORMS,),
-    r"hypothesis|\bih\b|induction|telescop|\bsum": (),
-    r"above|previous|earlier|\blines?\b|^\W*\d+\W*$|algebra|rearrang|simplif|expan|substitut|arithmetic|comput|calculat"
-    r"|adding|combin|multipl|divid|factor|cancel|collect|identity|linearity|symmetry": (_EARLIER,),
-    rf"\bdef|\blet\b|update|step\W*size|choice|square|young|am\W*gm|negativ|positiv|drop|{RELATION}": (),
-    r"assum": (_ANY,),
-}
-_BETWEEN = r"[,;&]|\b(?:and|with|plus)\b|(?<=[a-z]{4})\s*\+(?=\s*[a-z]{4})"
+T = TypeVar("T")
 # A word, then a relation that does not open an inner product, then a formula about f or vectors.
 _CHAIN_GOES_ON = rf".*?(?<![\w\\])([a-z]{{2,}})[)\]]?\s*((?!<[^=\s])(?:{RELATION}).*(?:f\s*\(|\|\||‖|\\\|).*)"
 _ADVICE = (
     "the reasons are smoothness, convexity, strong convexity, Lipschitz, minimality, Taylor, Cauchy-Schwarz, "
-    "triangle inequality, algebra, definition, telescoping, hypothesis, and the name of an earlier lemma"
+    "triangle inequality, algebra, definition, telescoping, hypothesis, an earlier line or lemma, and a comparison"
 )
+_PLAIN = (
+    r"(?:the |definition of |f is |\S+-)*(?:smooth(?:ness)?|(?:strong(?:ly)? )?convex(?:ity)?|minimality|algebra"
+    r"|cauchy\W+schwart?z|triangle)(?: inequality| of f)?"
+)
+_CONSTANTS = {"smooth": (SMOOTH, 1), "strong": (STRONGLY_CONVEX, -1), "lipschitz": (LIPSCHITZ, 1)}
+_ARITHMETIC = r"multipl|divi[ds]|factor|sides|scal|subtract|cancel"
+_READ, _WHERE = "\x00", "\x01"
+"""These cover what has been understood."""
 
 
 @dataclass(frozen=True)
 class Citation:
     text: str
-    reasons: frozenset[str]
-    lemmas: frozenset[str]
-    earlier: bool
-    """Whether the earlier chains of the same proof may be used."""
+    reasons: frozenset[str] = frozenset()
+    lemmas: frozenset[str] = frozenset()
+    lines: frozenset[int] | None = frozenset()
+    """The earlier lines of the same proof that may be used. None is all of them."""
     comparisons: tuple[Claim, ...] = ()
-    """Those of the parameters that it cites, such as `eta <= 1/beta`."""
+    """Those that it states, such as `eta <= 1/beta`."""
+    bounds: tuple[Curvature, ...] = ()
+    """Those that it gives a constant, as in `2L-smoothness`."""
     optional: frozenset[str] = frozenset()
     """Reasons that ambiguous words may mean, and that need not be assumed."""
+    any_lemma: bool = False
+    is_plain: bool = False
+    """Whether it only names a theorem, so that no reader could take it to mean another."""
 
 
-def lemma_key(name: str) -> str:
-    """What all ways to refer to a lemma share: `Descent`, `the descent lemma` and `lemma descent` are one."""
-    return " ".join(word for word in re.findall(r"\w+", name.casefold()) if word not in ("the", "lemma"))
-
-
-def read_citation(
-    reason: Span | None, lemmas: Collection[str], later: Collection[str], scope: Scope
-) -> Citation | None:
-    """None where a step may use everything."""
-    if reason is None:
-        return None
+def read_citation(reason: Span, earlier: Earlier, scope: Scope, in_induction: bool) -> Citation:
     more = reason.match(_CHAIN_GOES_ON)
-    if more and canonical(more[1].tidy) not in scope:
+    if more and canonical(more[1].tidy) not in scope and more[1].tidy not in GREEK_NAMES:
         raise more[2].error("a reason ends its line: continue the chain on the next one")
-    found: set[str] = set()
-    cited = set()
-    for part in [reason] if lemma_key(str(reason)) in lemmas else reason.split(_BETWEEN):
-        words = part.tidy.casefold()
-        name = lemma_key(re.split(r" (?:at|for|applied) ", words)[0])
-        if name in lemmas:
-            cited.add(name)
-            continue
-        kinds = next((kinds for phrase, kinds in _PHRASES.items() if re.search(phrase, words)), None)
-        if kinds is None or (name.isdigit() and "lemma" in words):
-            if name in later:
-                raise part.error(f"the lemma {part.tidy} can be used only after its proof")
-            raise part.error(f"{part.tidy} is not a reason: {_ADVICE}")
+    return _Reading(reason, earlier, scope).citation(in_induction)
+
+
+class _Reading:
+    def __init__(self, reason: Span, earlier: Earlier, scope: Scope) -> None:
+        self.reason, self.earlier, self.scope = reason, earlier, scope
+        self.rest = str(reason)
+        self.kinds: set[str] = set()
+        self.lemmas: set[str] = set()
+        self.lines: set[int] = set()
+        self.comparisons: list[Claim] = []
+        self.bounds: list[Curvature] = []
+
+    def _take(self, pattern: str, cover: str = _READ) -> Iterator[re.Match[str]]:
+        """Each place where these whole words stand, other than as a declared name."""
+        words = rf"(?<![\w\\])(?:{pattern})(?:'s?)?(?!\w)".replace(" ?", r"\s*").replace("[ -]", r"[\s-]")
+        for found in list(re.finditer(words.replace(" ", r"\s+"), self.rest, re.I)):
+            if found[0] not in self.scope:
+                self.rest = self.rest[: found.start()] + cover * len(found[0]) + self.rest[found.end() :]
+                yield found
+
+    def _span(self, found: re.Match[str], group: int = 0) -> Span:
+        return self.reason.part(*found.span(group))
+
+    def citation(self, in_induction: bool) -> Citation:
+        self._lemmas()
+        self._references()
+        self._properties()
+        for phrase, kinds in phrases.PHRASES.items():
+            for found in self._take(phrase):
+                self.kinds.update(kinds)
+                has_past = self.earlier.steps or self.earlier.lemmas
+                if (phrases.INDUCTIVE in kinds and not in_induction) or (phrases.PREVIOUS in kinds and not has_past):
+                    raise self._span(found).error(f"there is no {found[0]} here to refer to")
+        self._signs()
+        list(self._take(phrases.WHERE, _WHERE))
+        list(self._take(rf"{phrases.CONNECTIVES}|a(?= [{_READ}a-z]{{3}})"))
+        self._formulas()
+        kinds = self.kinds
+        everything = phrases.ANY in kinds or (phrases.LIKEWISE in kinds and bool(self.earlier.steps))
         # The definition of a minimiser, by its name or spelt out, is minimality.
-        names = {canonical(word) for word in re.findall(r"\w+\*?", part.tidy)}
-        found.update(kinds or [MINIMALITY for best in scope.minimizers if names & {best.args[0], "f*"}])
-    if _ANY in found:
-        return None
-    reasons = frozenset(found - {_EARLIER, _EITHER})
-    optional = frozenset({CONVEX, MINIMALITY} if _EITHER in found else ())
-    return Citation(reason.tidy, reasons, frozenset(cited), _EARLIER in found, _comparisons(reason, scope), optional)
+        names = {canonical(word) for word in re.findall(r"\w+\*?", self.reason.tidy)}
+        if (self.comparisons or phrases.DEFINITION in kinds) and names & {"f*", *self._minimizers}:
+            kinds |= {MINIMALITY}
+        return Citation(
+            self.reason.tidy,
+            frozenset(kinds & REASONS),
+            frozenset(self.lemmas),
+            None
+            if everything or (kinds & {phrases.CHAINS, phrases.RESULTS} and not self.lines)
+            else frozenset(self.lines),
+            tuple(self.comparisons),
+            tuple(self.bounds),
+            REASONS if everything else frozenset({CONVEX, MINIMALITY} if phrases.EITHER in kinds else ()),
+            everything or phrases.RESULTS in kinds,
+            bool(self.reason.match(rf"{_PLAIN}(?:(?:,| and) {_PLAIN})*")),
+        )
+
+    @property
+    def _minimizers(self) -> list[str]:
+        return [best.args[0] for best in self.scope.minimizers]
+
+    def _lemmas(self) -> None:
+        for name in sorted({*self.earlier.lemmas, *self.earlier.later} - {""}, key=len, reverse=True):
+            words = r"\W+(?:(?:the|lemma)\W+)?".join(map(re.escape, name.split()))
+            signs = ",;&" if len(name) == 1 else ",;&+()"
+            before = rf"(?:^|[{signs}]|\b(?:and|with|plus|the|from|by|to|in|into|[a-z]+ing)\b)\s*"
+            after = rf"(?=\s*(?:$|[{signs}]|\b(?:and|with|plus|at|for|applied|over|from|to|twice|again|inequality)\b))"
+            pattern = rf"(\blemma\W*{words}\b\)?|\b{words}\W+lemma\b)|{before}({words}){after}"
+            while found := re.search(pattern, self.rest, re.I):
+                start, end = found.span(group := found.lastindex or 0)
+                if name not in self.earlier.lemmas:
+                    if any(re.fullmatch(phrase, found[group], re.I) for phrase in phrases.PHRASES):
+                        break  # A lemma may be named after the fact that proves it.
+                    raise self._span(found, group).error(f"the lemma {name} can be used only after its proof")
+                self.rest = self.rest[:start] + _READ * (end - start) + self.rest[end:]
+                self.lemmas.add(name)
+
+    def _references(self) -> None:
+        item = rf"\(?{NUMBER}\)?"
+        noun = r"lines?|steps?|eq(?:uation|n)?s?\.?|inequalit(?:y|ies)|assumptions?"
+        for found in self._take(rf"({noun}) ?({item}(?: ?(?:[,&+-]|,? ?and|to) ?{item})*)"):
+            for key in re.findall(NUMBER, found[2]):
+                self._follow(key, self._span(found), found[1].lower().startswith("line"))
+        self.rest = re.sub(r"\\(?=(?:eq|c)?ref\{)", _READ, self.rest)
+        for found in self._take(r"(?:eq|c)?ref\{([^{}]*)\}"):
+            self._follow(label_key(found[1]), self._span(found))
+        for found in self._take(rf"(?<![)^/*|'])[(\[](?-i:({KEY}))[)\]]"):
+            self._follow(label_key(found[1]), self._span(found))
+        if re.search(r"\d\)? ?(?:-|to|through) ?\(?\d", str(self.reason)) and len(self.lines) > 1:
+            self.lines.update(range(min(self.lines), max(self.lines)))
+
+    def _follow(self, key: str, span: Span, as_line: bool = False) -> None:
+        sources = self.earlier.find(key, as_line)
+        if not sources and key.casefold() in self.earlier.lemmas:
+            self.lemmas.add(key.casefold())
+        elif not sources:
+            raise span.error(f"{key} is not the number of an earlier line")
+        for source in sources:
+            self.kinds |= source.reasons
+            self.lines.update(source.chain)
+            self.lemmas |= {source.lemma} if source.lemma in self.earlier.lemmas and source.lemma else set()
+
+    def _properties(self) -> None:
+        """Words that say that a name minimises f, or is a constant of f."""
+        name = r"([^\s,;]+)"
+        minimal = rf"{name} (?:minimi[sz]es f|is (?:an? |the )?(?:global )?(?:minim|optim)\w+)"
+        for found in self._take(rf"{minimal}|(?:minim|optim)ality of {name}"):
+            subject = self._span(found, found.lastindex or 0)
+            if canonical(subject.tidy) not in (*self._minimizers, "f*"):
+                raise subject.error(f"{subject.tidy} is not assumed to minimise f")
+            self.kinds.add(MINIMALITY)
+        for found in list(re.finditer(r"([^\s,;]+)-(?=(smooth|strong|lipschitz))", self.rest, re.I)):
+            constant = self._span(found, 1)
+            if (name := canonical(constant.tidy)).isalpha() and name not in self.scope:
+                if len(name) > 1 and name not in GREEK_NAMES:
+                    continue  # Any other letter is only the usual one for that constant.
+            else:
+                self.bounds.append(Curvature(*_CONSTANTS[found[2].lower()], self._read(constant, Reader.ratio)))
+            self.rest = self.rest[: found.start()] + _READ * len(found[1]) + self.rest[found.end(1) :]
+
+    def _signs(self) -> None:
+        for words, relation in phrases.SIGNS.items():
+            for found in self._take(rf"((?:grad )?[^\s,;{_READ}]+) is (?:{words})"):
+                value = self._read(self._span(found, 1), Reader.quantity if relation == "=" else Reader.scalar)
+                left = forms.square(value) if isinstance(value, Vector) else value
+                self.comparisons.append(Claim(left, relation, Form(), found[0]))
+
+    def _read(self, span: Span, method: Callable[[Reader, Node], T]) -> T:
+        try:
+            return method(Reader(scope := self.scope.draft()), with_indices(tree(span, scope), scope))
+        except InputError:
+            raise self._unknown(span) from None
+
+    def _unknown(self, span: Span) -> ParseError:
+        return span.error(f"{span.tidy} is not a reason: {_ADVICE}")
+
+    def _formulas(self) -> None:
+        """What is left between the words."""
+        rest = re.sub(rf"(?<=[{_READ}{_WHERE}])-(?=[{_READ}{_WHERE}])", _READ, self.rest)
+        for found in re.finditer(rf"[^{_READ}{_WHERE}]+", rest):
+            span, is_place = _trimmed(self._span(found)), _WHERE in rest[: found.start()]
+            if (
+                not span
+                or span.tidy == "f"
+                or canonical(span.tidy) in self.scope
+                or (is_place and self._is_range(span))
+            ):
+                continue
+            try:
+                nodes = trees(span, self.scope)
+            except InputError:
+                raise self._unknown(span) from None
+            for node in nodes:
+                part = replace(span, start=node.start, end=node.end)
+                if node.op == "number" and not is_place and not re.search(_ARITHMETIC, self.reason.tidy, re.I):
+                    self._follow(part.tidy, part)
+                elif node.op not in ("compare", "and", "in"):
+                    self._read(part, Reader.value)
+                elif is_place and self._is_choice(node):
+                    self._read(replace(span, start=node.args[1].start, end=node.end), Reader.value)
+                else:
+                    self.comparisons += self._claims(part, node)
+
+    def _is_range(self, span: Span) -> bool:
+        """As in `over t = 0, ..., T - 1`."""
+        words = re.findall(r"[^\W\d]+", re.sub(r"\\(?:[lc]?dots|leq?)\b", "", str(span)))
+        are_indices = all(w in self.scope.integers or (w in "ijkt" and w not in self.scope) for w in words)
+        return bool(words) and are_indices and len(max(words, key=len)) == 1
+
+    def _is_choice(self, node: Node) -> bool:
+        """Whether it gives a value to a point or to a letter of a general result, as opposed to a parameter."""
+        name = (
+            node.args[0].value if node.op == "compare" and node.value == ("==",) and node.args[0].op == "name" else ""
+        )
+        return bool(name) and not isinstance(self.scope.values.get(name), Form)
+
+    def _claims(self, span: Span, node: Node) -> list[Claim]:
+        """New letters make a general rule, such as 2ab <= a^2 + b^2, which must hold for all numbers or all points."""
+        new = {part.value for part in node.walk() if part.op == "name" and part.value not in self.scope}
+        new = {name for name in new - set(index_names(node)) if len(name) == 1 or name in GREEK_NAMES}
+        for kind in (lambda n: Form.of(Ratio.symbol(n)), lambda n: Vector.of(forms.atom("point", n))):
+            scope = self.scope.draft({name: kind(name) for name in new})
+            with contextlib.suppress(InputError):
+                return claims_in(with_indices(tree(span, scope), scope), Reader(scope))
+        raise self._unknown(span)
 
 
-def _comparisons(reason: Span, scope: Scope) -> tuple[Claim, ...]:
-    """After `with`, `at` or `for`, a comparison says where a result is applied, and claims nothing."""
-    claims: list[Claim] = []
-    before = reason.match(r"(.*?) (?:with|at|for|applied) .*")
-    for part in (before[1] if before else reason).split(r"[,;]|\band\b"):
-        with contextlib.suppress(InputError):  # Any other part is in words.
-            claims += claims_in(tree(part, scope), Reader(scope)) if re.search(RELATION, str(part)) else []
-    return tuple(claim for claim in claims if (claim.left - claim.right).ratio is not None)
+def _trimmed(span: Span) -> Span:
+    """Without the punctuation around it, and without brackets that open or close elsewhere."""
+    while found := span.match(r"[,;:.&+](.*)|(.*)[,;:.&+]"):
+        span = found[1] or found[2]
+    text = str(span)
+    if text.count("(") != text.count(")") and (found := span.match(r"[()](.*)|(.*)[()]")):
+        return _trimmed(found[1] or found[2])
+    return span

@@ -6,15 +6,26 @@ An identity follows from any true steps at all, so adding them up cannot tell a 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from symgd.kernel.abstract.forms import Form
+from symgd.kernel.abstract.setting import Setting
+from symgd.proofs.deciding import Decider
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.formulas import Side
 from symgd.syntax.tree import Node
 
 
-def are_about(steps: Sequence[WrittenStep], left: Side, right: Side, is_equation: bool) -> bool:
+def is_beside(decider: Decider, steps: Sequence[WrittenStep], setting: Setting, head: WrittenStep, i: int) -> bool:
+    """Whether claim i of the head is an identity, which these steps are not about."""
+    sides, target = head.sides[2 * i : 2 * i + 2], head.claims[i]
+    if not sides or _are_about(steps, sides[0], sides[1], target.relation == "="):
+        return False
+    return bool(decider.add_up(replace(setting, known=()), target))
+
+
+def _are_about(steps: Sequence[WrittenStep], left: Side, right: Side, is_equation: bool) -> bool:
     """Whether they reach a multiple of one side of the claim, or hold every quantity that it is written with."""
     written = {node for step in steps for side in step.sides for node in side.node.walk()}
     quantities = {*_quantities(left.node), *_quantities(right.node)}
@@ -23,7 +34,7 @@ def are_about(steps: Sequence[WrittenStep], left: Side, right: Side, is_equation
     fitting = (step for step in steps if not is_equation or all(claim.relation == "=" for claim in step.claims))
     reached = [side.value for step in fitting for side in step.sides]
     sides = (left.value, right.value)
-    return not (quantities or any(sides)) or any(_is_multiple(a, b) for a in reached for b in sides)
+    return not (quantities or any(sides)) or any(is_multiple(a, b) for a in reached for b in sides)
 
 
 def _quantities(node: Node) -> Iterator[Node]:
@@ -34,10 +45,18 @@ def _quantities(node: Node) -> Iterator[Node]:
         yield node
 
 
-def _is_multiple(a: Any, b: Any) -> bool:
+def is_multiple(a: Any, b: Any) -> bool:
     if type(a) is not type(b) or not b or (key := next(iter(b.terms))) not in a.terms:
         return False
     factor = a.terms[key] / b.terms[key]
     # Any function of the parameters is a multiple of any other.
     is_scalar = isinstance(b, Form) and b.ratio is not None
     return bool(a == b.scaled(factor)) and not (is_scalar and factor.names)
+
+
+def is_rescaling(a: Form, b: Form) -> bool:
+    """Whether two functions of the parameters differ only in their denominators, and by a product of parameters."""
+    if not (a.ratio and b.ratio):
+        return False
+    factor = a.ratio.numerator / b.ratio.numerator
+    return len(factor.terms()) == len(factor.denominator.terms()) == 1

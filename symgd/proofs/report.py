@@ -1,4 +1,4 @@
-"""What `check_proof` returns."""
+"""The rules that `check_proof` goes by, and what it returns."""
 
 from __future__ import annotations
 
@@ -11,15 +11,27 @@ from symgd.core.verdict import Status, Verdict
 
 
 class Fault(StrEnum):
-    """Why a proof is not accepted. With `UNDECIDED` it may be right, and with any other it is certainly at fault."""
+    """Why a proof is not accepted. With `UNDECIDED` it may be right, and any other breaks a rule of the language."""
 
     FALSE = "false"
     WRONG_REASON = "wrong reason"
     TOO_LONG = "too many facts"
     GAP = "gap"
+    RESTATED = "restated goal"
     UNDEFINED = "undefined"
     CONTRADICTORY = "contradictory assumptions"
     UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Rules:
+    automatic: bool | None
+    """Whether a goal needs no steps. With None it needs none after a lemma that says something."""
+    limit: int | None
+    separate: bool
+    """Whether the goals are written in another text than the steps."""
+    in_one_step: bool = True
+    """Whether the goal itself, with a reason, is a proof of it."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,8 @@ class Step:
     """Counted from 1."""
     verdict: Verdict
     fault: Fault | None = None
+    certain: bool = True
+    """False for a fault that a reader might forgive, such as a reason that names only part of what is used."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +56,8 @@ class ProofReport(Typeset):
     fault: Fault | None = None
     line: int | None = None
     """The first line at fault, and `fault` says why. None if that is in the statement, or in the assumptions."""
+    certain: bool = True
+    """False if a reader might forgive that fault."""
 
     def explain(self) -> str:
         """The verdict on each line, then the verdict on the proof with its argument."""
@@ -67,6 +83,7 @@ class Finding:
     verdict: Verdict
     fault: Fault
     is_goal: bool = False
+    certain: bool = True
 
     def words(self) -> list[str]:
         place = "The goal" if self.is_goal else f"Line {self.line}"
@@ -78,6 +95,7 @@ _PHRASES = {
     Fault.WRONG_REASON: "gives the wrong reason",
     Fault.TOO_LONG: "does too much at once",
     Fault.GAP: "leaves a gap",
+    Fault.RESTATED: "only restates the goal",
     Fault.UNDEFINED: "may be undefined",
     Fault.UNDECIDED: "could not be decided",
 }
@@ -88,7 +106,8 @@ def summarised(
 ) -> ProofReport:
     """The report on a proof with these steps and further findings. A `bare` one is a single claim with no steps."""
     goal_lines = {finding.line for finding in more if finding.is_goal}
-    findings = [*(Finding(s.line, s.verdict, s.fault) for s in steps if s.fault and s.line not in goal_lines), *more]
+    faulty = (Finding(s.line, s.verdict, s.fault, False, s.certain) for s in steps if s.fault)
+    findings = [*(finding for finding in faulty if finding.line not in goal_lines), *more]
     if not findings:
         reasons = ["Every line follows" + (", and together they give the goal." if has_goal else ".")]
         reasons += dict.fromkeys(r for step in steps for r in step.verdict.reasons if r.endswith("z3."))
@@ -98,10 +117,10 @@ def summarised(
     false = next((finding for finding in findings if finding.verdict.status is Status.REFUTED), None)
     first = false if false and false.is_goal else first
     if bare:
-        return ProofReport(first.verdict, steps, goal, first.fault, first.line)
+        return ProofReport(first.verdict, steps, goal, first.fault, first.line, first.certain)
     reasons = first.words() + (false.words() if false and false is not first else [])
     if has_goal and goal.status is not Status.UNKNOWN and not (false and false.is_goal):
         reasons.append("The goal is true, but this is not a proof of it." if goal else "The goal is false too.")
     claim = f"this proof of {goal.claim}" if has_goal else "this proof"
     verdict = replace(false.verdict, claim=claim, reasons=tuple(reasons)) if false else Verdict.unknown(claim, *reasons)
-    return ProofReport(verdict, steps, goal, first.fault, first.line)
+    return ProofReport(verdict, steps, goal, first.fault, first.line, first.certain)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from symgd.kernel.abstract import forms
@@ -12,6 +12,7 @@ from symgd.kernel.abstract.forms import Atom, Form, Vector
 from symgd.kernel.abstract.ratios import Ratio
 from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Inequality
+from symgd.proofs.roles import Roles
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tree import Node
 
@@ -41,6 +42,9 @@ class Scope:
     pending: set[str] = field(default_factory=set)
     """Names that a later `let` defines."""
     twice_differentiable: bool = False
+    dimension: int | None = None
+    """The d of `points x in R^2`, where it is a number."""
+    roles: Roles = field(default_factory=Roles)
     trees: dict[tuple[str, Vocabulary], Node] = field(default_factory=dict)
     """Formulas already parsed: a statement is read again once its equations are solved."""
 
@@ -51,6 +55,10 @@ class Scope:
 
     def __contains__(self, name: str) -> bool:
         return name in self.values or name in self.sequences or self.member(name) is not None
+
+    def draft(self, more: Mapping[str, Form | Vector] | None = None) -> Scope:
+        """A copy with more names, in which reading a formula leaves no trace."""
+        return replace(self, values={**self.values, **(more or {})}, integers=dict(self.integers), roles=Roles())
 
     def add_scalar(self, name: str) -> None:
         self.values[name] = Form.of(self.solved.get(name, Ratio.symbol(name)))

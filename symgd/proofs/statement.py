@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.display import Names, ratio_text, sign_text
 from symgd.kernel.abstract.forms import Form, Vector
@@ -19,9 +20,10 @@ from symgd.proofs.formulas import (
     compared,
     declare_indices,
     for_all,
-    links,
+    index_names,
     located,
     name_of,
+    read_links,
     tree,
     trees,
 )
@@ -36,15 +38,26 @@ _TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{
 _OF_F = r"f (?:is|has an?|has)(?![a-z])(.*)"
 _OF_GRADIENT = r"(?:grad|∇|\\?nabla|the gradient of)\s*f is(.*)"
 _LIPSCHITZ = r"(.+?)[\s-]+Lipschitz(?: continuous)?"
-_PREFIXES = ("non", "not", "un", "quasi", "semi", "pseudo", "locally")
-_PROPERTIES = "f is beta-smooth, convex, mu-strongly convex or twice continuously differentiable"
+_LIPSCHITZ_GRADIENT = (
+    r"(.+?)[\s-]+(?:gradient[\s-]+Lipschitz|Lipschitz(?: continuous(?:ly)?)?[\s-]+(?:gradients?|smooth|differentiable))"
+)
+_PREFIXES = ("non", "not", "un", "no")
+_PROPERTIES = (
+    "f is beta-smooth, convex, mu-strongly convex or twice continuously differentiable, or grad f is L-Lipschitz"
+)
 
 
 class Statement(Declarations):
     """Reads the lines that fix what the names mean. Only those given to the constructor can add an assumption."""
 
-    def __init__(self, lines: Sequence[Line], scope: Scope, shown: int | None = None) -> None:
+    def __init__(self, lines: Sequence[Line], scope: Scope, shown: int | None = None, generous: bool = False) -> None:
         super().__init__(lines, scope, shown)
+        self.generous = generous
+        """Whether text with two readings gets the one that assumes more."""
+        self.doubts: list[ParseError] = []
+        """An error for each such text, should the verdict depend on the reading."""
+        self.indexed: dict[str, Span] = {}
+        """The indices that assumptions use, and where."""
         self.curvatures: list[Curvature] = []
         self.equations: list[Claim] = []
         assumptions = [part for line in lines if line.kind == "assume" for part in self._properties_apart(line)]
@@ -52,7 +65,7 @@ class Statement(Declarations):
             if line.kind != "assume":
                 self.declare(line, assumed=True)
         for part in assumptions:
-            with located(part):
+            with located(part), scope.roles.reading(part):
                 self._assume(part)
         self._start_at_one()
 
@@ -82,31 +95,67 @@ class Statement(Declarations):
         reader = Reader(self.scope, declaring=True)
         of_f = part.match(_OF_F)
         words, of_gradient = of_f[1] if of_f else part, part.match(_OF_GRADIENT)
+        words = (
+            (words.match(r"(?:an? )?(.+) function") or words.match(r"an? ((?![*/^+-]).+)") or [words] * 2)[1]
+            if of_f
+            else words
+        )
 
         def bound(span: Span) -> Ratio:
-            word = span.tidy
-            is_word = re.fullmatch("[A-Za-z]{2,}", word) and word not in GREEK_NAMES and word not in self.scope
-            if is_word and (span.text[span.end] != "-" or word.lower() in _PREFIXES):
-                raise span.error(f"{word} is not a constant: write {_PROPERTIES}, or grad f is L-Lipschitz")
-            return reader.ratio(tree(span, self.scope))
+            for word in re.finditer(r"(?<![\w\\])[A-Za-z]{2,}(?![\w(])", text := str(span)):
+                is_name = len(word[0]) < 4 and word[0] == text.strip() and span.text[span.end] == "-"
+                if word[0].lower() in _PREFIXES or not (is_name or word[0] in GREEK_NAMES or word[0] in self.scope):
+                    problem = f"{word[0]} is not a constant, and is not understood here: write {_PROPERTIES}"
+                    raise span.part(word.start()).error(problem)
+            node = tree(span, self.scope)
+            value = reader.ratio(node)
+            if node.op == "add" and not node.bracket and re.search(r"\w-\w", text):
+                raise span.error(f"{span.tidy} may be words or a difference: put a difference in brackets")
+            self.scope.roles.shown.update(value.free)
+            return value
 
-        if found := of_gradient[1].match(_LIPSCHITZ) if of_gradient else words.match(rf"{_LIPSCHITZ} gradients?"):
+        if found := of_gradient[1].match(_LIPSCHITZ) if of_gradient else words.match(_LIPSCHITZ_GRADIENT):
             self.curvatures += [Curvature(LIPSCHITZ, side, bound(found[1]) * side) for side in (-1, 1)]
-        elif found := words.match(r"(.+?)[\s-]+smooth"):
+        elif found := words.match(r"(.+?)(?:[\s-]+strongly)?[\s-]+smooth"):
             self.curvatures.append(Curvature(SMOOTH, 1, bound(found[1])))
         elif found := words.match(r"(.+?)[\s-]+strongly[\s-]+convex"):
             self.curvatures.append(Curvature(STRONGLY_CONVEX, -1, bound(found[1])))
         elif words.match("convex"):
             self.curvatures.append(Curvature(CONVEX, -1, ZERO))
-        elif of_f or of_gradient:
+        elif of_f or of_gradient or words.match(r"(?:continuously )?differentiable"):
             if not words.match(r"(?:continuously )?differentiable"):
-                raise words.error(f"this property is not known: write {_PROPERTIES}, or grad f is L-Lipschitz")
+                raise words.error(f"this property is not known: write {_PROPERTIES}")
         else:
-            for node in _shared(trees(part, self.scope)):
+            for node in self._shared(trees(part, self.scope), part):
                 declare_indices(node, self.scope, may_narrow=True)
-                for left, relation, right in links(node):
-                    self._compare(Side.read(left, reader), relation, Side.read(right, reader), part.number)
+                for link in read_links(node, reader):
+                    self._compare(*link, part.number)
+                self.indexed |= dict.fromkeys(index_names(node), part)
         self._presuppose(reader.needs, part)
+
+    def _shared(self, nodes: Sequence[Node], part: Span) -> Iterator[Node]:
+        """`a, b > 0` as `a > 0, b > 0`, and `0 <= a, b, c <= 1` as a chain for each name."""
+        for i, node in enumerate(nodes):
+            before = next((other for other in reversed(nodes[:i]) if other.op != "name"), node)
+            after = next((other for other in nodes[i + 1 :] if other.op != "name"), node)
+            opens, closes = _has_name_at(before, 1), _has_name_at(after, 0)
+            if node.op != "name":
+                yield node
+            elif opens and closes and not _is_one_chain(before, after):
+                raise node.error("this name may share either comparison: write each out", AmbiguousInput)
+            elif opens or closes:
+                yield from [replace(before, args=(before.args[0], node))] if opens else []
+                yield from [replace(after, args=(node, after.args[1]))] if closes else []
+            else:
+                yield node
+            if node.op != "name" and _is_one_chain(node, after):
+                (low, a), (b, high) = node.args, after.args
+                both = f"{low.source} {node.value[0]} {b.source}, {a.source} {after.value[0]} {high.source}"
+                if nodes[i + 1] is after:
+                    problem = f"this may also say that {both}: write each chain out, or put each on a line of its own"
+                    self.doubts.append(part.error(problem, node.start, AmbiguousInput))
+                if nodes[i + 1] is not after or self.generous:
+                    yield from (replace(node, args=(low, b)), replace(after, args=(a, high)))
 
     def _compare(self, left: Side, relation: str, right: Side, number: int) -> None:
         claim = compared(left, relation, right)
@@ -118,9 +167,10 @@ class Statement(Declarations):
         else:
             self.assumed += [Known(f"assumed on line {number}", part) for part in claim.parts]
 
-    def solutions(self) -> dict[str, Ratio]:
-        """The parameters that the assumed equations fix, in terms of the others."""
+    def solutions(self) -> tuple[dict[str, Ratio], list[Sign]]:
+        """The parameters that the assumed equations fix, and what is left of those: `eta*L = 1` says that eta != 0."""
         solved: dict[str, Ratio] = {}
+        divisors: list[Ratio] = []
         for equation in self.equations:
             left, gap = equation.left.ratio or ZERO, ((equation.left - equation.right).ratio or ZERO)
             try:
@@ -132,10 +182,11 @@ class Statement(Declarations):
                     coefficient = gap.numerator / (Ratio.symbol(name) - value)
                     if implies(tuple(self.signs), Sign(coefficient, "!=")):
                         solved = {n: v.substituted({name: value}) for n, v in solved.items()} | {name: value}
+                        divisors = [d.substituted({name: value}) for d in (*divisors, coefficient)]
                         break
             except ZeroDivisionError:
-                return {}
-        return solved
+                return {}, []
+        return solved, [Sign(divisor, "!=") for divisor in divisors]
 
     def setting(self) -> Setting:
         integers = {name: least for name, least in self.scope.integers.items() if name not in self.scope.solved}
@@ -176,12 +227,17 @@ class Statement(Declarations):
             for name, k in ((name, k) for name in setting.sequences for k in range(1, 3 if start else 13)):
                 shown = f"{name}_{{{ratio_text(start)}+{k}}}" if start else f"{name}{k}"
                 named.setdefault(unfold(forms.element(name, start + k)), shown)
-        return Names(named)
+        return Names(named, {*self.scope.values, *self.scope.sequences, *self.scope.families})
 
 
-def _shared(nodes: Sequence[Node]) -> Iterator[Node]:
-    """`a, b > 0` as `a > 0, b > 0`."""
-    for i, node in enumerate(nodes):
-        last = next((other for other in nodes[i:] if other.op != "name"), node)
-        shares = node.op == "name" and last.op == "compare" and len(last.args) == 2 and last.args[0].op == "name"
-        yield replace(last, args=(node, last.args[1])) if shares else node
+def _has_name_at(node: Node, side: int) -> bool:
+    return node.op in ("compare", "in") and len(node.args) == 2 and node.args[side].op == "name"
+
+
+def _is_one_chain(first: Node, last: Node) -> bool:
+    """Whether `low <= a` and `b <= high` may be the two ends of `low <= a, b <= high`."""
+    if not (_has_name_at(first, 1) and _has_name_at(last, 0) and first.op == last.op == "compare"):
+        return False
+    (low, a), (b, high) = first.args, last.args
+    outer = {*low.walk(), *high.walk()}
+    return first.value[0][0] == last.value[0][0] in "<>" and a != b and not {a, b} & outer

@@ -31,7 +31,7 @@ def test_json_and_details(capsys):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "nothing to check"), ("show 1 < 2".encode("utf-16"), "UTF-8"), (b"show x <", "line 1")],
+    [(b"", "nothing to check"), (b"%PDF-1.7", "binary"), (b"show x <", "line 1")],
 )
 def test_bad_files(capsys, tmp_path, content, message):
     (file := tmp_path / "proof.txt").write_bytes(content)

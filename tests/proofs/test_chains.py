@@ -173,7 +173,8 @@ def test_goal_is_not_its_own_proof_under_limits():
     assert summary("", **limits) == ("unknown", "gap", None)
     assert summary(restated, **limits) == summary(f"lemma a: {restated}", **limits) == ("unknown", "too many facts", 1)
     assert "<grad f(w0), w1 - w0>" not in check_proof(restated, **limits).explain()
-    assert summary(restated, **limits | {"max_facts": 2})[0] == "proved"
+    assert summary(restated, **limits | {"max_facts": 2}) == ("unknown", "restated goal", 1)
+    assert summary(f"{restated} by smoothness", **limits | {"max_facts": 2})[0] == "proved"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,13 +10,12 @@ from symgd.core.verdict import Status
 from symgd.grading.forms import PROOF, Form
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.questions.base import UNSEEN, Question
-from symgd.proofs.checking import check_proof
+from symgd.proofs.checking import checked
 from symgd.proofs.document import read_document
 from symgd.proofs.lines import read_lines
-from symgd.proofs.report import Fault, ProofReport, Step
+from symgd.proofs.report import Fault, ProofReport
 
 _MISTAKES = {Fault.FALSE: "false step", Fault.WRONG_REASON: "wrong reason", Fault.GAP: "gap"}
-_LOOSE = re.compile(r"\b(?:def|hypothes|assum|given|taylor|lipschitz)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,27 +47,40 @@ class Proof(Question):
 
     def judge(self, answer: str, timeout: float) -> Finding:
         report = self._check(answer, timeout)
+        if report.fault is Fault.RESTATED:
+            return self._restated(answer, report, timeout)
         if report.verdict.status is Status.PROVED:
             return RIGHT
         if report.goal.status is Status.REFUTED or report.fault is Fault.CONTRADICTORY:
             return Finding.unsure("The question itself is at fault.", report.explain())
         faulty = [step for step in report.steps if step.fault in (Fault.FALSE, Fault.WRONG_REASON)]
-        if faulty and all(_is_loosely_justified(step, answer) for step in faulty):
-            return Finding.unsure(f"Line {faulty[0].line} is true, but its reason may not be the one that it needs.")
-        if faulty:
+        if step := next((step for step in faulty if step.certain), None):
             # Only a counterexample is passed on: the facts that a step needs would give the proof away.
-            step = next(step for step in faulty if not _is_loosely_justified(step, answer))
             lines = [f"Line {step.line}: {step.verdict.claim}", *step.verdict.reasons * (step.fault is Fault.FALSE)]
             return Finding.wrong("\n  ".join(lines), _MISTAKES[step.fault or Fault.FALSE])
+        if faulty:
+            return Finding.unsure(f"Line {faulty[0].line} is true, but its reason may not be the one that it needs.")
         line = "" if report.line is None else f" at line {report.line}"
-        if report.fault is Fault.GAP and self._chains(answer) > 1:  # A reader may see how to put them together.
-            return Finding.unsure(f"The lines are true, but were not seen to join up{line}.", report.explain())
-        if report.fault is Fault.GAP:
+        if report.fault is Fault.GAP and report.certain:
             return Finding.wrong(f"The argument breaks off{line}.", "gap")
-        if report.fault is Fault.TOO_LONG and len(report.steps) == 1:
+        if report.fault is Fault.GAP:
+            return Finding.unsure(f"The lines are true, but were not seen to give the goal{line}.", report.explain())
+        if report.fault is Fault.TOO_LONG and self._comparisons(answer) == 1:
             return Finding.wrong("One step does the whole of the work.", "restated goal")
         doubt = "does more at once than the question allows" if report.fault is Fault.TOO_LONG else "was not settled"
         return Finding.unsure(f"The step{line} {doubt}.", report.explain())
+
+    def _restated(self, answer: str, report: ProofReport, timeout: float) -> Finding:
+        """Where the model does no more than give the goal its reason, neither need a student."""
+        model = self._check(self.solution(timeout), timeout)
+        if model.fault is Fault.RESTATED and not report.certain:
+            if self._check(answer, timeout, in_one_step=True).verdict.status is Status.PROVED:
+                return RIGHT
+        elif model.fault is Fault.RESTATED and model.certain:
+            return Finding.unsure("The question itself is at fault.", "Its model proof only restates the goal.")
+        elif report.certain:
+            return Finding.wrong("The goal is stated again, and nothing leads to it.", "restated goal")
+        return Finding.unsure(f"Line {report.line} is the goal again, and nothing was seen to lead to it.")
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         (goal, *_) = (
@@ -82,19 +93,13 @@ class Proof(Question):
             yield "gap", cut_short
         yield "false step", "\n".join([*lines, "1 <= 0"])
 
-    def _chains(self, text: str) -> int:
+    def _comparisons(self, text: str) -> int:
         document = read_document(read_lines(text, "the proof"), read_lines(self.form.statement, "the statement"))
-        return sum(step.starts_chain for block in document.blocks for step in block.steps)
+        written = (step for block in document.blocks for step in block.steps or [block.head] * bool(block.lemma))
+        return sum(len(step.claims) for step in written)
 
-    def _check(self, text: str, timeout: float) -> ProofReport:
-        return check_proof(
-            text, statement=self.form.statement, automatic=False, max_facts=self.max_facts, timeout=timeout
-        )
-
-
-def _is_loosely_justified(step: Step, proof: str) -> bool:
-    """A true step whose reason, to a person, may well mean the assumption that it needs."""
-    return step.fault is Fault.WRONG_REASON and bool(_LOOSE.search(proof.splitlines()[step.line - 1]))
+    def _check(self, text: str, timeout: float, in_one_step: bool = False) -> ProofReport:
+        return checked(text, self.form.statement, False, self.max_facts, timeout, in_one_step)
 
 
 def _tidy(text: str) -> str:

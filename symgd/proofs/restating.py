@@ -1,0 +1,189 @@
+"""Whether a proof only says its goal again.
+
+Once expanded, the last line of many a right proof is its goal. So this compares what is written: the terms of each
+side, in any order, with nothing multiplied out.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from symgd.kernel.abstract import forms
+from symgd.kernel.abstract.forms import Form
+from symgd.kernel.abstract.setting import Claim, Setting
+from symgd.proofs.deciding import Decider, one_step
+from symgd.proofs.document import WrittenStep
+from symgd.proofs.formulas import Side
+from symgd.proofs.relevance import is_multiple, is_rescaling
+from symgd.search.abstract.proving import Effort
+from symgd.syntax.tree import Node
+
+Terms: TypeAlias = dict[Any, Fraction]
+"""The number before each product of written factors."""
+_DEEPEST = 3
+
+
+@dataclass(frozen=True)
+class Link:
+    """One comparison, as it was written."""
+
+    step: WrittenStep
+    claim: Claim
+    sides: tuple[Side, ...]
+    setting: Setting
+    aliases: Mapping[str, Node]
+    """What the proof's own `let` lines stand for."""
+
+    @cached_property
+    def terms(self) -> Terms:
+        """Those of the left side less the right, other than a number."""
+        if not self.sides:
+            return {self.claim.parts: Fraction(1)}
+        found = _sum([(sign, self._spelt_out(side.node)) for sign, side in zip((1, -1), self.sides, strict=True)])
+        return {factors: c for factors, c in found.items() if factors}
+
+    def _spelt_out(self, node: Node, depth: int = 0) -> Node:
+        if node.op == "name" and node.value in self.aliases and depth < _DEEPEST:
+            return self._spelt_out(self.aliases[node.value], depth + 1)
+        return replace(node, args=tuple(self._spelt_out(part, depth) for part in node.args))
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether its sides are the same, or hold only numbers."""
+        nodes = [side.node for side in self.sides]
+        return bool(nodes) and (nodes[0] == nodes[1] or all(part.op != "name" for n in nodes for part in n.walk()))
+
+    def share_of(self, goal: Link) -> Fraction | None:
+        """The multiple of the goal's terms that it holds, if it holds them all."""
+        shares = {self.terms.get(factors, 0) / c for factors, c in goal.terms.items()}
+        return (shares.pop() or None) if len(shares) == 1 else None
+
+    def is_copy_of(self, goal: Link) -> bool:
+        return self.share_of(goal) is not None and len(self.terms) == len(goal.terms)
+
+
+@dataclass(frozen=True)
+class Restatement:
+    step: WrittenStep
+    has_reason: bool
+    is_all: bool
+    """Whether it has the goal's own terms, and no other line says anything."""
+
+
+def links_of(step: WrittenStep, setting: Setting, aliases: Mapping[str, Node]) -> list[Link]:
+    return [Link(step, claim, step.sides[2 * i : 2 * i + 2], setting, aliases) for i, claim in enumerate(step.claims)]
+
+
+def restatement(decider: Decider, links: Sequence[Link], head: WrittenStep, limit: int | None) -> Restatement | None:
+    """The step at which the goal is reached with no help from the others, if that is so for each of its claims."""
+    goals = links_of(head, links[0].setting, {}) if links else []
+    found = [_restatement(decider, links, goal, goals, limit) for goal in goals]
+    return min(filter(None, found), key=lambda r: r.is_all) if found and all(found) else None
+
+
+def _restatement(
+    decider: Decider, links: Sequence[Link], goal: Link, goals: Sequence[Link], limit: int | None
+) -> Restatement | None:
+    work = [link for link in links if link.terms and not any(map(link.is_copy_of, goals))]
+    for link in links:
+        if link.is_copy_of(goal) or _has_value_of(link, goal):
+            break
+        if _is_padded_with_sums(decider, link, goal):
+            return Restatement(link.step, False, False)
+    else:
+        return None
+    is_all = all(other.is_idle or any(map(other.is_copy_of, goals)) for other in links) and not link.aliases
+    found = Restatement(link.step, link.step.citation is not None, is_all)
+    if not work and not link.setting.known:
+        return found
+    cost = _cost(decider, replace(link.setting, known=()), link.claim, limit)
+    if cost is None or link.setting.hypotheses:
+        return None
+    free = replace(link.setting, known=tuple(replace(k, cost=0) for k in link.setting.known))
+    if cost and free.known and _cost(decider, free, link.claim, cost - 1) is not None:
+        return None
+    # One fact, and algebra that leads from it to the goal.
+    bridges = (other for other in work if other is not link and (other.claim.relation == "=" or _is_tidying(other)))
+    if cost <= 1 and any(other.terms.keys() & {*goal.terms, *link.terms} for other in bridges):
+        return None
+    return found
+
+
+def _is_tidying(link: Link) -> bool:
+    """An identity, though it may be written as an inequality."""
+    return not link.claim.parts[0].form
+
+
+def _cost(decider: Decider, setting: Setting, claim: Claim, limit: int | None) -> int | None:
+    """The fewest facts that the claim was proved with, if that is within the limit."""
+    theorem = decider.prove(setting, claim, limit, one_step(setting, claim))
+    if theorem is None or (limit is not None and theorem.cost > limit):
+        return None
+    fewer = _cost(decider, setting, claim, theorem.cost - 1) if theorem.cost else None
+    return theorem.cost if fewer is None else fewer
+
+
+def _has_value_of(link: Link, goal: Link) -> bool:
+    """Whether it says the same once expanded. All identities do, so one must also have a side of the goal."""
+    if not link.terms:
+        return False
+    if said := goal.claim.parts[0].form:
+        return is_multiple(link.claim.parts[0].form, said) or is_rescaling(link.claim.parts[0].form, said)
+    return _is_tidying(link) and any(is_multiple(a.value, b.value) for a in link.sides for b in goal.sides)
+
+
+def _is_padded_with_sums(decider: Decider, link: Link, goal: Link) -> bool:
+    """Whether it holds the goal's terms, and others that telescope to nothing. Sums would let it use induction."""
+    said, asked = link.claim.parts[0].form, goal.claim.parts[0].form
+    if (share := link.share_of(goal)) is None or not any(a.kind == "sum" for a in forms.atoms_in(said)):
+        return False
+    rest = said.scaled(share.denominator) - asked.scaled(abs(share.numerator))
+    bare = replace(link.setting, known=(), reasons=frozenset())
+    return decider.prove(bare, Claim(rest, "=", Form()), effort=Effort.INDUCTION) is not None
+
+
+def _sum(parts: Sequence[tuple[Fraction | int, Node]]) -> Terms:
+    total: Terms = {}
+    for weight, node in parts:
+        for factors, c in _terms(node).items():
+            total[factors] = total.get(factors, 0) + weight * c
+    return {factors: c for factors, c in total.items() if c}
+
+
+def _terms(node: Node) -> Terms:
+    if node.op == "number":
+        return {frozenset(): node.value}
+    if node.op in ("add", "neg"):
+        return _sum([(1 if node.op == "add" else -1, part) for part in node.args])
+    parts = [_sum([(1, part)]) for part in node.args]
+    if node.op == "reciprocal" and len(parts[0]) == 1:
+        ((below, c),) = parts[0].items()
+        return {frozenset((factor, -k) for factor, k in below): 1 / c}
+    if node.op == "mul":
+        return _product(parts)
+    keys = [frozenset(part.items()) for part in parts]
+    key = node.op, node.value, frozenset(keys) if node.op == "inner" else tuple(keys)
+    return {frozenset([(key, 1)]): Fraction(1)}
+
+
+def _product(parts: Sequence[Terms]) -> Terms:
+    """Only a number is multiplied into a sum."""
+    scale, powers = Fraction(1), Counter[Any]()
+    for part in parts:
+        if len(part) != 1:
+            scale *= bool(part)
+            powers["sum", frozenset(part.items())] += 1
+        else:
+            ((factors, c),) = part.items()
+            scale *= c
+            powers.update(dict(factors))
+    left = frozenset((factor, k) for factor, k in powers.items() if k)
+    match list(left):
+        case [(("sum", inside), 1)]:
+            return {factors: scale * c for factors, c in inside}
+    return {left: scale}

@@ -1,0 +1,234 @@
+"""What a written proof earns: its reasons and references are checked, and the goal is not its own proof."""
+
+import pytest
+
+from symgd import check_proof
+from symgd.core.workers import inline
+from symgd.grading import Proof
+from symgd.grading.marking import mark
+
+GOAL = "<grad f(x) - grad f(y), x - y> >= 0"
+ONE, TWO = "f(y) >= f(x) + <grad f(x), y - x>", "f(x) >= f(y) + <grad f(y), x - y>"
+MONOTONE = Proof(f"points x, y\nassume f is convex\nshow {GOAL}", f"{ONE}\n{TWO}\n{GOAL} by adding", max_facts=2)
+STEP = (
+    "points w0\nassume f is L-smooth, L > 0, ws minimizes f\nassume eta {} 1/L, eta > 0\nlet w1 = w0 - eta*grad f(w0)\n"
+)
+SMOOTH = "f(w1) <= f(w0) + <grad f(w0), w1 - w0> + L/2*||w1 - w0||^2"
+DROP = "f(w0) - eta/2*||grad f(w0)||^2"
+DESCENT = Proof(STEP.format("<=") + f"show f(w1) <= {DROP}", f"{SMOOTH}\n<= {DROP}")
+EXACT = Proof(STEP.format("=") + f"show f(w1) <= {DROP}", f"{SMOOTH}\n= {DROP}")
+SQUARE = Proof("points x, z\nshow <x, z>*<z, x> >= 0", "<x, z>*<z, x> = <x, z>^2 >= 0")
+TANGENT = Proof(f"points x, y\nassume f is convex\nshow {ONE}", f"{ONE} by convexity")
+SCALAR = Proof("assume a > 0\nshow (a + 1)^2 >= 4*a", "(a + 1)^2 = (a - 1)^2 + 4*a >= 4*a")
+ITERATES = "assume f is L-smooth, 0 < eta <= 1/L\nlet w_{t+1} = w_t - eta*grad f(w_t)\n"
+
+
+@pytest.fixture(autouse=True)
+def in_this_process():
+    with inline():
+        yield
+
+
+def outcome(question, answer):
+    return mark(question, answer.replace(";", "\n"), timeout=60).outcome
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"{ONE};{TWO};{GOAL} by summing",
+        f"{ONE}  (1);{TWO}  (2);{GOAL} by (1) and (2)",
+        f"{ONE} (1) by convexity;{TWO} by convexity (2);{GOAL} by adding (1) + (2)   (3)",
+        f"{ONE}   (3.1);{TWO}   (3.2);Adding (3.1) and (3.2) gives {GOAL}",
+        f"{ONE} (*);{TWO} (**);(*) + (**): {GOAL}",
+        f"(a) {ONE};(b) {TWO};From (a) and (b), {GOAL}",
+        f"{ONE} (i);{TWO} (ii);=> {GOAL} using (i), (ii)",
+        f"1. {ONE};;2. {TWO};;3. {GOAL} by lines 1 and 2",
+        f"1) {ONE};2) {TWO};3) {GOAL} by 1, 2",
+        f"1 {ONE};2 {TWO};3 {GOAL} by steps 1-2",
+        f"Step 1: {ONE};Step 2:;{TWO};Step 3: {GOAL} by step 1 and step 2",
+        rf"{ONE} \label{{a}};{TWO} \tag{{B}};{GOAL} by \eqref{{a}} and (B)",
+        f"• {ONE};• {TWO};• {GOAL} by adding the two inequalities above",
+        f"By convexity:;{ONE};Similarly, {TWO};Summing, we get;{GOAL}",
+        f"Since f is convex, we have {ONE};{TWO} by swapping x and y;Hence, by combining these, {GOAL}",
+        f"{ONE} by the first-order characterization of convexity;{GOAL} by line 1 and convexity",
+        f"lemma tangent: {ONE}  (1);qed;{GOAL} by (1)",
+    ],
+)
+def test_right_proof_in_any_dress(answer):
+    assert outcome(MONOTONE, answer) == "correct"
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "by L-smoothness of f",
+        "since f is 2L-smooth",
+        "by the descent lemma with x = w0, y = w1",
+        "by beta-smoothness at w0",
+        "by smoothness, as eta is positive",
+        "by smoothness and 2*a*b <= a^2 + b^2",
+    ],
+)
+def test_true_reason(reason):
+    assert outcome(DESCENT, f"{SMOOTH} {reason};<= {DROP} since eta*L <= 1 and squares are non-negative") == "correct"
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "because f is not smooth",
+        "because f isn't smooth",
+        "by non-smoothness",
+        "by smoothness of g",
+        "because grad f is smooth",
+        "because f is L/2-smooth",
+        "by smoothness and concavity",
+        "by smoothness and convexity",
+        "by smoothness, which is false",
+        "by smoothness, since eta is negative",
+        "by smoothness, since squares are negative",
+        "by smoothness, since w0 minimizes f",
+        "by smoothness and f(w0) <= f(w1)",
+        "by smoothness and grad f(w0) = 0",
+        "by smoothness with eta = 2/L",
+        "by smoothness and 2*a*b >= a^2 + b^2",
+        "by assumption and eta > 1/L",
+        "by smoothness and line 99",
+        "by smoothness and line 2",
+        "by smoothness and (1)",
+        "by smoothness and 7",
+        "by smoothness and Theorem 3.2",
+        "by smoothness and lemma 4",
+        "by smoothness and the previous line",
+        "by smoothness and the induction hypothesis",
+    ],
+)
+def test_reason_that_is_false_or_points_nowhere(reason):
+    assert outcome(DESCENT, f"{SMOOTH} {reason};<= {DROP}") != "correct"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"{ONE}  (1);{TWO}  (2);{GOAL} by (1) and (3)",
+        f"{ONE}  (1);{TWO}  (2);{GOAL} by (1)",
+        f"{ONE}  (4);{TWO}  (5);{GOAL} by (1) and (2)",
+        f"{ONE};{TWO};{GOAL} by line 3",
+        f"show {GOAL} by smoothness;{ONE};{TWO}",
+        f"let d = x - y because f is concave;{ONE};{TWO}",
+        f"points x, y since 1 = 2;{ONE};{TWO}",
+        f"f(y) by magic;>= f(x) + <grad f(x), y - x>;{TWO}",
+    ],
+)
+def test_nothing_is_passed_over(answer):
+    assert outcome(MONOTONE, answer) != "correct"
+
+
+@pytest.mark.parametrize(
+    ("statement", "answer"),
+    [
+        (
+            "let x_{i+1} = x_i - grad f(x_i)\nintegers k\nassume sum_{i=0}^{k} ||x_i||^2 <= k+1\n"
+            "show min_{0 <= i <= k} ||x_i|| <= 1",
+            "min_{0 <= i <= k} ||x_i||^2 <= 1/(k+1)*sum_{i=0}^{k} ||x_i||^2;<= 1",
+        ),
+        ("points x\nassume ||x||^2 <= a, a <= 4\nshow ||x|| <= 2", "||x||^2 <= a;<= 4"),
+        (STEP.format("<=") + "show f(w1) <= f(w0)", f"{SMOOTH};<= {DROP}"),
+        (
+            ITERATES + "show f(w_{k+1}) <= f(w_k)",
+            "f(w_{t+1}) <= f(w_t) - eta*(1 - eta*L/2)*||grad f(w_t)||^2;<= f(w_t)",
+        ),
+        (DESCENT.statement, f"{SMOOTH};f(w1) <= {DROP} by eta <= 1/L"),
+        (DESCENT.statement, f"{SMOOTH} by substituting w1;<= {DROP}"),
+        (MONOTONE.statement, f"{ONE};{GOAL} by convexity"),
+    ],
+    ids=range(7),
+)
+def test_right_proof_is_never_incorrect(statement, answer):
+    assert (
+        outcome(Proof(statement, answer.replace(";", "\n"), max_facts=2 if "convex" in statement else 1), answer)
+        != "incorrect"
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (DESCENT, SMOOTH),
+        (DESCENT, f"{SMOOTH} by algebra;<= {DROP}"),
+        (DESCENT, f"{SMOOTH} by convexity;<= {DROP}"),
+        (DESCENT, f"{SMOOTH};<= {DROP} by eta <= 1/(2*L)"),
+        (MONOTONE, ONE),
+        (MONOTONE, GOAL),
+        (MONOTONE, "f(x) = f(x);1 + <x - y, grad f(x) - grad f(y)>*2 >= 1"),
+        (SQUARE, "0 <= <z, x>*<x, z>"),
+        (SCALAR, "(1 + a)^2 - 4*a >= 0"),
+        (EXACT, f"f(w1) + f(w0) <= {DROP} + f(w0)"),
+        (TANGENT, ONE),
+    ],
+    ids=range(11),
+)
+def test_certain_fault_is_incorrect(question, answer):
+    assert outcome(question, answer) == "incorrect"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (MONOTONE, f"{GOAL} by convexity"),
+        (MONOTONE, "<grad f(x), x - y> >= <grad f(y), x - y>"),
+        (MONOTONE, "<grad f(x) - grad f(y), x - y> = <grad f(x), x - y> - <grad f(y), x - y> >= 0"),
+        (MONOTONE, f"||x - y||^2 >= 0;{GOAL}"),
+        (MONOTONE, f"f(x + y) >= f(x) + <grad f(x), y>;{GOAL}"),
+        (MONOTONE, f"lemma a: {GOAL};qed;{GOAL} by a"),
+        (MONOTONE, f"lemma a: {GOAL}"),
+        (MONOTONE, f"{GOAL};{GOAL} by line 1"),
+        (MONOTONE, "let g = <grad f(x) - grad f(y), x - y>;g >= 0"),
+        (MONOTONE, "let g = <grad f(x) - grad f(y), x - y>;<grad f(x) - grad f(y), x - y> = g >= 0"),
+        (SQUARE, "<x, z>*<z, x> >= 0 by algebra"),
+        (SQUARE, "let s = <x, z>*<z, x>;<x, z>*<z, x> = s >= 0"),
+        (SQUARE, "<x, z>*<z, x> + ||x||^2 >= <x, x>"),
+        (SQUARE, "lemma a: ||x||^2 >= 0"),
+        (SCALAR, "a > 0"),
+        (SCALAR, "(a + 1)^2 >= a"),
+        (SCALAR, "a*(a + 1)^2 >= 4*a^2"),
+        (SCALAR, "(a + 1)^2 >= 4*a >= 4*a"),
+        (EXACT, f"2*L*f(w1) <= 2*L*({DROP})"),
+    ],
+    ids=range(19),
+)
+def test_goal_in_disguise_earns_nothing(question, answer):
+    assert outcome(question, answer) != "correct"
+
+
+@pytest.mark.parametrize("question", [MONOTONE, DESCENT, EXACT, SQUARE, TANGENT, SCALAR], ids=range(6))
+def test_model_is_correct(question):
+    assert outcome(question, question.model) == "correct"
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ("sum_{t=0}^{T} f(w_t)", "sum_{t=0}^{T} f(w_t)"),
+        ("sum_{t=0}^{T} f(w_t)", "sum_{t=0}^{T-1} f(w_t) + f(w_T)"),
+        ("sum_{t=0}^{T-1} (||w_{t+1}||^2 - ||w_t||^2)", "||w_T||^2 - ||w_0||^2"),
+    ],
+)
+def test_sums_do_not_buy_an_induction(left, right):
+    statement = ITERATES + "show f(w_T) <= f(w_0)"
+    report = check_proof(f"f(w_T) + {left} <= f(w_0) + {right}", statement=statement, automatic=False, max_facts=3)
+    assert report.fault in ("too many facts", "restated goal")
+
+
+@pytest.mark.parametrize(
+    "text", ["", "# I ran out of time", "Proof.\nqed", "points z", MONOTONE.statement, GOAL, "lemma a: 1 < 2"]
+)
+def test_statement_needs_a_proof(text):
+    report = check_proof(text, statement=MONOTONE.statement)
+    assert (report.verdict.status, report.goal.status) == ("unknown", "proved")
+
+
+def test_statement_may_still_be_proved_automatically():
+    assert check_proof(f"show {GOAL}", statement=MONOTONE.statement, automatic=True)
+    assert check_proof(f"lemma a: {ONE}", statement=MONOTONE.statement)
