@@ -1,6 +1,7 @@
 """`symgd.testing` against NumPy code that is right, and the same code with a bug: `python -m campaigns.user_code`.
 
 Each case is a problem with random data, and a gradient, a Hessian and a descent step written as a user would.
+Each also draws one from `campaigns.rough_code`, whose bugs show only on a kink, beside one, or far out.
 """
 
 import argparse
@@ -8,11 +9,14 @@ import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
+import mpmath
 import numpy as np
 import sympy
 
 import symgd as sg
+from campaigns.rough_code import FAMILIES
 from symgd.strategies.choices import Choices
 from symgd.strategies.functions import separable
 from symgd.testing import Inconclusive, assert_descends, assert_gradient, assert_hessian
@@ -92,10 +96,23 @@ def generated(rng, dtype):
         pass
     f = sympy.expand(case.expression, power_exp=False) if choices.one_in(2) else case.expression
     slopes = [f.diff(x) for x in case.variables]
-    gradient = sympy.lambdify([case.variables], slopes, _NUMPY)
-    hessian = sympy.lambdify([case.variables], [[g.diff(x) for x in case.variables] for g in slopes], _NUMPY)
+    bends = [[g.diff(x) for x in case.variables] for g in slopes]
     beta = float(case.beta) if case.beta.is_finite else None
-    return Problem(case.f, lambda w: np.array(gradient(w), dtype), lambda w: np.array(hessian(w), dtype), beta)
+    return Problem(case.f, _compiled(case.variables, slopes, dtype), _compiled(case.variables, bends, dtype), beta)
+
+
+def _compiled(variables, formulas, dtype):
+    """SymPy's formulas overflow far out, as sinh/cosh does, and an assertion rightly fails that. mpmath steps in."""
+    fast, wide = (sympy.lambdify([variables], formulas, modules) for modules in (_NUMPY, "mpmath"))
+
+    def code(w):
+        try:
+            with np.errstate(over="raise", under="raise"):
+                return np.array(fast(w), dtype)
+        except FloatingPointError:
+            return np.array(wide(list(map(mpmath.mpf, w.tolist()))), float).astype(dtype)
+
+    return code
 
 
 def _outcome(assertion, *args, **options):
@@ -127,11 +144,15 @@ def run(cases, seed, points=100):
             eta = 1 / problem.beta
             tests += [(f"{label} step", partial(assert_descends, step=eta), lambda w, g=right, h=eta: w - h * g(w))]
         tests += [(bug, assert_gradient, wrong[bug]) for bug in ("sign", "factor 2", *problem.bugs)]
-        for kind, assertion, code in tests:
-            outcome, error = _outcome(assertion, code, problem.f, dtype=dtype, cases=points, seed=index)
+        if len(problem.f.variables) > 1:
+            tests += [("a column for a vector", assert_gradient, lambda w, g=right: g(w)[:, None])]
+        rough, more = FAMILIES[index % len(FAMILIES)](rng, dtype)
+        more = [(kind.replace("correct", label), *rest) for kind, *rest in more]
+        for f, (kind, assertion, code) in [*product([problem.f], tests), *product([rough], more)]:
+            outcome, error = _outcome(assertion, code, f, dtype=dtype, cases=points, seed=index)
             counts[kind][outcome] += 1
             if outcome != ("passed" if kind.startswith("correct") else "failed") or (error and error.__cause__):
-                faults.append(f"case {index}, {kind}, {outcome}: {problem.f}\n{error}")
+                faults.append(f"case {index}, {kind}, {outcome}: {f}\n{error}")
     return counts, faults
 
 

@@ -16,10 +16,13 @@ import sympy
 from symgd.core.errors import InputError
 from symgd.syntax.names import canonical
 from symgd.syntax.objective import Objective
+from symgd.testing.paths import overwritten, repeated
 
 Shape = tuple[int, ...]
 _FORMATS = (np.float16, np.float32, np.float64)
 _ARRAY, _NUMBER, _NUMBERS = "an array", "a number", "one number for each variable"
+_TRACES = 3
+"""Runs that are shown to repeat an array harmlessly, after which the function is trusted. Tracing is slow."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Answer:
     format: np.finfo
     """The coarsest format that the numbers are known to have been through."""
     overflowed: bool
-    """Whether a value is not finite, or NumPy left the range of its format on the way."""
+    """Whether NumPy left the range of its format on the way."""
     changed_input: bool
 
 
@@ -40,15 +43,18 @@ class NoAnswer(Exception):
 class Code:
     """Calls a function with one array, or with one number for each variable if that is what it takes.
 
-    `misfit` says what is wrong with the shape of an answer, if anything is.
+    `misfit` says what is wrong with the shape of an answer, if anything is. With `path`, it may be a list of points.
     """
 
-    def __init__(self, function: Any, names: Sequence[str], dtype: Any, misfit: Callable[[Shape], str | None]) -> None:
+    def __init__(
+        self, function: Any, names: Sequence[str], dtype: Any, misfit: Callable[[Shape], str | None], path: bool = False
+    ) -> None:
         if not callable(function) or isinstance(function, sympy.Basic | Objective):
             raise InputError(f"give your own function first and the formula second; {function!r} is not a function")
         self._dtype, self._misfit = _format(dtype), misfit
+        self.format = np.finfo(self._dtype)
         self._function: Callable[..., Any] = function
-        self._bits = 0
+        self._path, self._bits, self._traces = path, 0, 0
         # In one variable, code is written for a number as often as for an array.
         ways = [(_ARRAY, 1), (_NUMBERS, len(names))] if len(names) > 1 else [(_NUMBER, 1), (_ARRAY, 1)]
         self._ways = [way for way, count in ways if _accepts(function, count)]
@@ -76,23 +82,54 @@ class Code:
             raise first
         raise NoAnswer(", and ".join(f"{why} when given {way}" for way, why in failures.items())) from first.__cause__
 
+    def given(self, point: Sequence[Fraction]) -> tuple[Fraction, ...]:
+        """The exact value of what the function gets for a point."""
+        if max(map(abs, point)) > float(self.format.max):
+            raise InputError(f"a point is too large for {self.format.dtype}")
+        return tuple(map(Fraction, self._array(point).tolist()))
+
+    def _array(self, point: Sequence[Fraction]) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return np.array(list(map(float, point)), dtype=self._dtype)
+
     def _called(self, way: str, point: Sequence[Fraction]) -> Answer:
-        given = np.array(list(map(float, point)), dtype=self._dtype)
-        array, events = given.copy(), set()
+        array, events = self._array(point), set()
         try:
             with np.errstate(all="call", call=lambda event, _: events.add(event)):
-                result = self._function(array) if way == _ARRAY else self._function(*array)
+                result = self._applied(way, array)
+                changed = not np.array_equal(array, self._array(point))
+                lost = self._lost(way, point, result, array if changed else None) if self._path else None
         except Exception as error:
             raise NoAnswer(f"raised {error!r}") from error
+        if lost:
+            raise NoAnswer(
+                f"returned a list whose {lost}, which it changed in place\n"
+                "  the earlier points are lost; record a copy of each, as in path.append(w.copy())"
+            )
         raw, values = _numbers(result)
+        if way == _NUMBER and values.size == 1:
+            values = values.reshape(())
         if (wrong := self._misfit(values.shape)) is not None:
             raise NoAnswer(wrong)
         self._bits = max(self._bits, _bits(values))
         formats = [self._dtype, *(kind for kind in _FORMATS if raw == kind)]
         # A float32 that has been through float() still shows what it was. Round numbers show nothing.
         formats += [np.float32] * (self._bits == 24)
-        overflowed = bool(events) or not np.isfinite(values).all()
-        return Answer(values, np.finfo(min(formats, key=_FORMATS.index)), overflowed, not np.array_equal(array, given))
+        return Answer(values, np.finfo(min(formats, key=_FORMATS.index)), "overflow" in events, changed)
+
+    def _applied(self, way: str, array: np.ndarray) -> Any:
+        return self._function(array) if way == _ARRAY else self._function(*array)
+
+    def _lost(self, way: str, point: Sequence[Fraction], path: Any, changed: np.ndarray | None) -> str | None:
+        """Which entries of a list of points have been overwritten. `changed` is the argument, if it has been."""
+        places = next(iter(repeated(path).values()), None)
+        if changed is not None and isinstance(path, list | tuple) and len(path) > 1 and path[0] is changed:
+            return "entry 0 is its argument"
+        if places and self._traces < _TRACES and not np.array_equal(path[places[0]], self._array(point)):
+            if places := overwritten(lambda: self._applied(way, self._array(point))):
+                return f"entries {places[0]} and {places[1]} are the same array"
+            self._traces += 1
+        return None
 
 
 def _numbers(result: Any) -> tuple[np.dtype, np.ndarray]:
@@ -101,7 +138,9 @@ def _numbers(result: Any) -> tuple[np.dtype, np.ndarray]:
         raise NoAnswer("returned None")
     try:
         dense = result.toarray() if hasattr(result, "toarray") else result
-        raw = np.asarray(dense.tolist() if hasattr(dense, "rows") else dense)
+        if hasattr(dense, "rows"):  # SymPy and mpmath have no vectors but matrices.
+            dense = list(dense) if 1 in (dense.rows, dense.cols) else dense.tolist()
+        raw = np.asarray(dense)
         numbers = raw.astype(np.complex128)
     except Exception as error:  # Each array library refuses in its own way.
         found = textwrap.shorten(repr(result), 80, placeholder=" …")

@@ -18,6 +18,9 @@ class Outcome:
     telling: bool = False
     """Whether a plainly wrong answer would have failed at this point."""
     cause: BaseException | None = None
+    doubt: str | None = None
+    """Why an answer that looks wrong could not be shown to be."""
 
 
 SILENT = Outcome()
+OVERFLOW = "NumPy overflowed on the way. Rearrange the code, or say with on= where it is meant to work."

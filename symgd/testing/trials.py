@@ -8,25 +8,23 @@ from __future__ import annotations
 import inspect
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from symgd.core.balls import ball, precision, to_ball, to_fraction
-from symgd.core.domain import Domain, Span
-from symgd.core.errors import DomainError, InputError
-from symgd.core.terms import Term
+from symgd.core.balls import precision, to_ball
+from symgd.core.errors import DomainError, InputError, LimitError, Undecided
+from symgd.core.terms import num
 from symgd.kernel.descent.landscape import Enclosures, Landscape
-from symgd.strategies.choices import Choices
 from symgd.syntax.objective import as_objective
 from symgd.syntax.values import constant, whole
 from symgd.testing.outcomes import Inconclusive, Outcome
+from symgd.testing.places import Places, Point, askew, near
 
-Point = tuple[Fraction, ...]
 MAX_CASES = 10**6
-_SCALES = (2, None, 1, 10, None, 3, Fraction(1, 20), 100)
-"""How far from 0 a coordinate may lie. None is the whole of a bounded interval."""
 _DRAWS_PER_CASE = 20
 _SHRINKS = 300
 _LISTED = 6
@@ -44,7 +42,7 @@ class Trials:
         if unset := [name for name in objective.parameters if name not in values]:
             raise InputError(f'code needs a number for {", ".join(unset)}, as in parameters={{"{unset[0]}": 1}}')
         self.f = Enclosures(Landscape.of(objective, values, by_rows=True))
-        self.names = objective.variables
+        self.names, self.parameters = objective.variables, values
         self._cases, self._seed = whole(cases, "cases", 1, MAX_CASES), whole(seed, "seed", 0, 2**63)
         if points is not None and (isinstance(points, str | Mapping) or not isinstance(points, Iterable)):
             raise InputError(f"points must be a list of points, not {points!r}")
@@ -52,21 +50,26 @@ class Trials:
         if self._given == []:
             raise InputError("points is empty; list at least one, or leave it out")
 
-    @property
-    def forgiving(self) -> bool:
-        """Whether an overflow far out is excused. It is not at points that the user chose, perhaps to provoke one."""
-        return self._given is None
+    def is_listed(self, point: Point) -> bool:
+        """Whether the user asked for this point, and so expects a number there."""
+        return self._given is not None and point in self._given
 
-    def run(self, trial: Callable[[Point], Outcome], in_vain: str) -> None:
-        """Raise at the first failure, and also if no trial was telling, for the reason `in_vain`."""
+    def run(self, trial: Callable[[Point], Outcome], in_vain: str, grain: float) -> None:
+        """Raise at the first failure, and also if no trial was telling, for the reason `in_vain`.
+
+        `grain` is the relative error that the code is allowed in its input.
+        """
         __tracebackhide__ = True
         tried = told = 0
-        for point in self._points():
+        doubt = None
+        for point in self._given or self._points(grain):
             outcome = trial(point)
             if outcome.failure:
-                outcome = self._shrunk(trial, point, outcome)
+                outcome = self._shrunk(trial, point, outcome, grain)
                 raise AssertionError(outcome.failure) from outcome.cause
-            tried, told = tried + 1, told + outcome.telling
+            tried, told, doubt = tried + 1, told + outcome.telling, doubt or outcome.doubt
+        if doubt:
+            raise Inconclusive(doubt)
         if not tried:
             raise Inconclusive("no point of the domain was found to try; narrow it with on=, or give points=")
         if not told:
@@ -80,27 +83,46 @@ class Trials:
     def holds(self, point: Sequence[Fraction], on: bool = True) -> bool | None:
         """Whether the formula is defined at the point, and with `on` whether that is where it was asked about."""
         landscape = self.f.landscape
+        conditions = landscape.on * on + landscape.conditions
         with precision(256):
-            return self.f.meets(landscape.on * on + landscape.conditions, list(map(to_ball, point)))
+            found = self.f.meets(conditions, list(map(to_ball, point)))
+        if found is None:  # On the boundary.
+            with suppress(Undecided, LimitError):
+                return landscape.exactly_meets(conditions, list(map(num, point)))
+        return found
+
+    def _admits(self, point: Point, grain: float) -> bool:
+        """Whether a point is in the domain, and rounding cannot take it to where the formula is undefined."""
+        if not self.holds(point):
+            return False
+        if not self.f.landscape.conditions:
+            return True
+        steps = [Fraction(4 * grain * h) * abs(x) for x, h in zip(point, askew(len(point)), strict=True)]
+        beside = ([x + side * step for x, step in zip(point, steps, strict=True)] for side in (1, -1))
+        return all(self.holds(moved, on=False) for moved in beside)
 
     def _read(self, point: Any) -> Point:
         exact = self.objective.point(point)
-        found = tuple(_near(exact[name]) for name in self.names)
+        found = tuple(near(exact[name]) for name in self.names)
         if self.holds(found) is False:
             raise DomainError(f"the point {self.place(found)} is outside the domain")
         return found
 
-    def _points(self) -> Iterator[Point]:
-        if self._given is not None:
-            return iter(self._given)
-        landscape, choices = self.f.landscape, Choices.seeded(self._seed)
-        spans = list(map(Domain(landscape.on + landscape.conditions).span, self.names))
-        scales = itertools.islice(itertools.cycle(_SCALES), _DRAWS_PER_CASE * self._cases)
-        drawn = (tuple(_inside(choices, span, scale) for span in spans) for scale in scales)
-        plain = [(Fraction(k),) * len(spans) for k in (1, 0)]
-        return itertools.islice(filter(self.holds, itertools.chain([next(drawn)], plain, drawn)), self._cases)
+    def _points(self, grain: float) -> Iterator[Point]:
+        """The chosen points take the place of up to half of the drawn ones."""
+        places, admits = Places(self.f, self._seed), partial(self._admits, grain=grain)
+        drawn = itertools.islice(places.drawn(), _DRAWS_PER_CASE * self._cases)
+        plain = [(Fraction(k),) * len(self.names) for k in (1, 0)]
+        ordinary = filter(admits, itertools.chain([next(drawn)], plain, drawn))
+        first = list(itertools.islice(ordinary, min(self._cases, max(3, self._cases // 2))))
+        yield from first
+        chosen = [*places.corners(), *places.seams(self._cases // 4, max(grain**0.5, 1e-7))]
+        chosen += map(places.minimiser, first[:1])
+        chosen = [point for point in dict.fromkeys(chosen) if point not in first and admits(point)]
+        yield from itertools.islice(ordinary, max(0, self._cases - len(first) - len(chosen)))
+        yield from chosen
 
-    def _shrunk(self, trial: Callable[[Point], Outcome], point: Point, outcome: Outcome) -> Outcome:
+    def _shrunk(self, trial: Callable[[Point], Outcome], point: Point, outcome: Outcome, grain: float) -> Outcome:
         """Simplify one coordinate after another for as long as the failure stays."""
         attempts, before = 0, None
         while point != before:
@@ -110,7 +132,7 @@ class Trials:
                     candidate = (*point[:index], value, *point[index + 1 :])
                     if (attempts := attempts + 1) > _SHRINKS + 2 * len(point):
                         return outcome
-                    if self.holds(candidate) and (found := trial(candidate)).failure:
+                    if self._admits(candidate, grain) and (found := trial(candidate)).failure:
                         point, outcome = candidate, found
                         break
         return outcome
@@ -124,27 +146,6 @@ def row(values: np.ndarray) -> str:
     """A short form of an array, on one line."""
     text = np.array2string(values + 0.0, separator=", ", threshold=16, formatter={"float_kind": "{:.9g}".format})
     return " ".join(text.split())
-
-
-def _near(value: Term) -> Fraction:
-    if value.rational is not None:
-        return value.rational
-    with precision(64):
-        return to_fraction(ball(value).mid())
-
-
-def _inside(choices: Choices, span: Span, scale: Fraction | int | None) -> Fraction:
-    low, high = (None if end is None else _near(end) for end in (span.low, span.high))
-    if scale is not None or not span.bounded:
-        anchor = Fraction(low if low is not None and low > 0 else high if high is not None and high < 0 else 0)
-        reach = scale or 5
-        low = anchor - reach if low is None else max(low, anchor - reach)
-        high = anchor + reach if high is None else min(high, anchor + reach)
-    assert low is not None and high is not None
-    grid = 1000
-    while 0 < (high - low) * grid < 100:
-        grid *= 10
-    return choices.rational(low, high, (grid,)) if low <= high else low
 
 
 def _simpler(value: Fraction) -> list[Fraction]:

@@ -9,17 +9,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
+from itertools import product
 
 import numpy as np
+import sympy
 from flint import arb
 
+from symgd.calculus.kinks import ActivePiece, kinks_of
+from symgd.checks.calculus import gradient_at, hessian_at
+from symgd.checks.curvature import check_convex
 from symgd.core.atoms import apply
-from symgd.core.balls import precision, to_ball
-from symgd.core.terms import ONE, Term, add, factors, mul, node, split_power, subterms, var
+from symgd.core.balls import ball, precision, to_ball
+from symgd.core.domain import Domain
+from symgd.core.formula import Formula
+from symgd.core.terms import ONE, Term, add, factors, mul, node, num, split_power, subterms, summands, var
+from symgd.core.verdict import Status
+from symgd.kernel.arithmetic.joints import seams
 from symgd.kernel.arithmetic.tape import Tape
-from symgd.kernel.descent.landscape import Enclosures
+from symgd.syntax.objective import Objective
+from symgd.syntax.scope import Scope
+from symgd.testing.trials import Trials
 
 BITS = 256
 ROUNDINGS = 4
@@ -30,53 +42,106 @@ _BLUR = var("one rounding")
 _EXPONENTIAL = ("exp", "cosh", "sinh", "tanh")
 
 
-class Truth:
-    """Some terms of an objective, averaged over its rows if it has any."""
+@dataclass(frozen=True)
+class Estimate:
+    """A derivative's entries at a point, as correct code may compute them."""
 
-    def __init__(self, f: Enclosures, terms: Sequence[Term]) -> None:
-        self._f, names = f, (*f.landscape.variables, *f.landscape.names)
+    values: np.ndarray
+    """NaN where the formula for them has none."""
+    allowed: np.ndarray
+    """The distance from `values`. It covers every side of a kink, and is infinite if nothing is known."""
+    blur: np.ndarray
+    """The part of that which the formula suffers as it is written."""
+    low: np.ndarray
+    high: np.ndarray
+    """What no piece within rounding of the point goes beyond."""
+    plain: bool
+    """Whether no kink, and no 0/0, within rounding of the point has a say in them."""
+    huge: bool
+    """Whether the terms are so large that the format may not hold every product of them."""
+    beyond_range: bool
+    """Whether the format cannot hold an entry itself."""
+
+    def excuses(self, listed: bool) -> bool:
+        """Whether even the best code may overflow. More is asked at a point that the user listed."""
+        return self.beyond_range or (self.huge and not listed)
+
+
+class Truth:
+    """The derivatives of one order of an objective, in one flat array. Order 0 is its value."""
+
+    def __init__(self, trials: Trials, order: int, rtol: float = 0) -> None:
+        self._trials, self._f, self._order, self.rtol = trials, trials.f, order, rtol
+        self._names = names = (*trials.names, *trials.f.landscape.names)
+        kinks = list(kinks_of(trials.f.whole, trials.names))
+        terms = self._terms(kinks)
+        self.size, self._kinked = len(terms), bool(kinks)
         self._exact = Tape(terms, names)
         self._sizes = Tape(_sizes(terms), names)
         self._blurred = Tape(_blurred(terms), (_BLUR.value, *names))
-        self._exponents = [part.args[0] for part in subterms(f.whole) if part.op in _EXPONENTIAL]
 
-    def values(self, point: Sequence[Fraction]) -> np.ndarray:
-        """NaN where there is none."""
+    def values(self, point: Sequence[Fraction], untied: bool = False) -> np.ndarray:
+        """NaN where the formula for them has none. They are right where kinks cancel only if `untied`, which is slower."""
         with precision(BITS):
-            return _floats(self._f.mean(self._exact, list(map(to_ball, point))))
+            return _floats(self._f.mean(self._untied if untied else self._exact, list(map(to_ball, point))))
 
-    def sizes(self, point: Sequence[Fraction]) -> np.ndarray:
+    def at(self, point: Sequence[Fraction], format: np.finfo) -> Estimate:
+        eps, values = float(format.eps), self.values(point)
         with precision(64):
-            return _floats(self._f.mean(self._sizes, list(map(to_ball, point))))
-
-    def allowance(self, point: Sequence[Fraction], sizes: np.ndarray, format: np.finfo) -> np.ndarray:
-        """At a kink it covers the values on every side."""
+            sizes = _floats(self._f.mean(self._sizes, list(map(to_ball, point))))
         with precision(BITS):
-            balls = self._f.mean(self._blurred, [arb(1, ROUNDINGS * float(format.eps)), *_around(point, format)])
-            blur = _floats([2 * ball.rad() for ball in balls])
-        roundings = CANCELLATION + 2 * math.sqrt(self._f.landscape.size)
-        return blur + roundings * (float(format.eps) * sizes + float(format.tiny))
+            balls = self._f.mean(self._blurred, [arb(1, ROUNDINGS * eps), *_around(point, format)])
+            middle, blur = _floats(balls), _floats([entry.rad() for entry in balls])
+        with np.errstate(all="ignore"):
+            if self._order == 2:  # An entry of a product such as XᵀX is only as accurate as its row and column.
+                roots = np.sqrt(sizes[:: len(point) + 1])
+                sizes = np.maximum(sizes, np.outer(roots, roots).ravel())
+            # An entry that is 0 by algebra may still be computed, from numbers like the others.
+            sizes = np.where(sizes == 0, sizes.max(), sizes)
+            roundings = CANCELLATION + 2 * math.sqrt(self._f.landscape.size)
+            room = roundings * (eps * sizes + float(format.tiny)) + (self.rtol and self.rtol * sizes)
+            allowed = 2 * blur + room
+            room += roundings * eps * blur
+            low, high = middle - blur - room, middle + blur + room
+        steady = (blur <= eps**0.5 * sizes + float(format.tiny) ** 0.5).all()
+        return Estimate(
+            values,
+            np.where(np.isnan(allowed), np.inf, allowed),
+            2 * blur,
+            low,
+            high,
+            plain=bool(steady or np.isinf(values).any() or not (self._kinked or np.isnan(blur + values).any())),
+            huge=bool((sizes > float(format.max) ** 0.75).any()),
+            beyond_range=bool((np.abs(values) > float(format.max)).any()),
+        )
 
-    def excuses(self, point: Sequence[Fraction], format: np.finfo, overflowed: bool) -> bool:
-        """Whether a wrong answer does not count: on a kink, or after an overflow where correct code may have one."""
-        return self.is_on_kink(point, format) or (overflowed and self.may_overflow(point, format))
-
-    def is_delicate(self, point: Sequence[Fraction], format: np.finfo) -> bool:
-        """Whether correct code may fail here: on a kink, or where a product of exponentials may overflow."""
-        return self.is_on_kink(point, format) or self.may_overflow(point, format)
-
-    def is_on_kink(self, point: Sequence[Fraction], format: np.finfo) -> bool:
+    def exact(self, point: Sequence[Fraction]) -> np.ndarray:
+        """Raises `DomainError` if there is no such derivative, and another `SymgdError` if that stays open."""
+        objective = self._trials.objective
+        at = dict(zip(objective.variables, map(num, point), strict=True)) | self._trials.parameters
+        rows = [gradient_at(objective, at)] if self._order == 1 else hessian_at(objective, at)
         with precision(BITS):
-            return self._f.landscape.kinked and not self._f.analytic(_around(point, format))
+            return _floats([ball(entry) for row in rows for entry in row])
 
-    def may_overflow(self, point: Sequence[Fraction], format: np.finfo) -> bool:
-        landscape, largest = self._f.landscape, float(format.max)
-        limit = int(math.log(largest) / 4)
-        excess = add(*(apply("max", apply("abs", u) - limit, 0) for u in self._exponents))
-        with precision(BITS):
-            tape = Tape([excess], (*landscape.variables, *landscape.names))
-            overflows = self._f.mean(tape, list(map(to_ball, point)))[0] > 0
-        return overflows or not self.sizes(point).max() < largest**0.75
+    @cached_property
+    def has_convex_kinks(self) -> bool:
+        """Whether f is proved to be a convex function plus a smooth one, whatever the data."""
+        variables, columns, whole = self._trials.names, self._f.landscape.names, self._f.whole
+        rough = add(*(part for part in summands(whole) if seams(part, Domain())))
+        symbols = {name: sympy.Symbol(name) for name in variables + columns}
+        parts = (
+            Objective.of(term, Scope(Formula.of(term).conditions, variables, columns, symbols, Domain()))
+            for term in dict.fromkeys([rough, whole])
+        )
+        return any(check_convex(part).status is Status.PROVED for part in parts)
+
+    @cached_property
+    def _untied(self) -> Tape:
+        return Tape(self._terms([]), self._names)
+
+    def _terms(self, as_written: Sequence[Term]) -> list[Term]:
+        partial = cache(ActivePiece(self._f.whole, self._trials.names, self._order, as_written).partial)
+        return [partial(tuple(sorted(by))) for by in product(self._trials.names, repeat=self._order)]
 
 
 def _around(point: Sequence[Fraction], format: np.finfo) -> list[arb]:
@@ -84,7 +149,7 @@ def _around(point: Sequence[Fraction], format: np.finfo) -> list[arb]:
 
 
 def _floats(balls: Sequence[arb]) -> np.ndarray:
-    return np.array([float(ball) if ball.is_finite() else math.nan for ball in balls])
+    return np.array([float(entry) if entry.is_finite() else math.nan for entry in balls])
 
 
 def _blurred(terms: Sequence[Term]) -> list[Term]:
