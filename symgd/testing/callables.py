@@ -115,7 +115,8 @@ class Code:
         formats = [self._dtype, *(kind for kind in _FORMATS if raw == kind)]
         # A float32 that has been through float() still shows what it was. Round numbers show nothing.
         formats += [np.float32] * (self._bits == 24)
-        return Answer(values, np.finfo(min(formats, key=_FORMATS.index)), "overflow" in events, changed)
+        overflowed = "overflow" in events or {"underflow", "invalid value"} <= events
+        return Answer(values, np.finfo(min(formats, key=_FORMATS.index)), overflowed, changed)
 
     def _applied(self, way: str, array: np.ndarray) -> Any:
         return self._function(array) if way == _ARRAY else self._function(*array)

@@ -23,4 +23,4 @@ class Outcome:
 
 
 SILENT = Outcome()
-OVERFLOW = "NumPy overflowed on the way. Rearrange the code, or say with on= where it is meant to work."
+OVERFLOW = "NumPy overflowed or underflowed on the way. Rearrange the code, or give on= where it is meant to work."

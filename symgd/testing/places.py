@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -32,7 +33,9 @@ _LADDER = (0.003, 0.03, 0.11, 0.23, 0.37, 0.61, 0.83, 1.1, 1.7, 2.3, 3.1, 4.3, 6
 _PASSES = 4
 _CROSSINGS = 4
 """The most that are taken from one line."""
-_EVALUATIONS = 40
+_EVALUATIONS = 30
+_FARTHEST = 1e7
+_BITS = 128
 _SHORT = (1, 12, 1000, 10**6)
 """Denominators to which a float is rounded."""
 
@@ -46,8 +49,8 @@ class Places:
 
     def drawn(self, salt: str = "") -> Iterator[Point]:
         choices = Choices.seeded(salt + str(self._seed) if salt else self._seed)
-        for scale in itertools.cycle(_SCALES):
-            yield tuple(choices.rational(*_drawn_from(span, scale)) for span in self._spans)
+        for grids in itertools.cycle([_drawn_from(span, scale) for span in self._spans] for scale in _SCALES):
+            yield tuple(choices.rational(*grid) for grid in grids)
 
     def corners(self) -> list[Point]:
         """The far ends of the region that points are drawn from, where code overflows if it does anywhere."""
@@ -59,9 +62,15 @@ class Places:
         sides = [(0, 0), (1, 1), (0, 1), (1, 0)]
         return list(dict.fromkeys(tuple(end[side[i % 2]] for i, end in enumerate(ends)) for side in sides))
 
-    def minimiser(self, start: Point) -> Point:
-        """A local one, as far as a short search from `start` gets."""
-        return self._lowest(lambda at: [self._f.value(at), *self._f.gradient(at)], start)
+    def minimiser(self, start: Point) -> list[Point]:
+        """A local one, if a short search from `start` ends on level ground or near by."""
+        f = self._f
+        with precision(_BITS):
+            end = _lowest(lambda at: [f.value(at), *f.gradient(at)], start)
+            if max(abs(a - b) for a, b in zip(start, end, strict=True)) < REACH:
+                return [end]
+            before, after = (sum(g * g for g in f.gradient(_balls(point))) for point in (start, end))
+            return [end] if after * 10**8 < before else []
 
     def seams(self, most: int, fine: float) -> list[Point]:
         """Points on and beside the kinks, joints and thresholds, down to a relative distance of `fine`.
@@ -90,55 +99,56 @@ class Places:
         names = (*variables, *self._f.landscape.names)
         tape = Tape([test], names)
 
-        def value(point: Sequence[Fraction]) -> arb:
-            with precision(128):
-                return tape([*map(to_ball, point), *row])[0]
+        def value(at: list[arb]) -> arb:
+            return tape([*at, *row])[0]
 
-        if found := self._crossings(value, start, axis):
-            return found
-        side = -1 if value(start) < 0 else 1
-        slopes = Tape([side * test, *gradient(side * test, variables)], names)
-        nearest = self._lowest(lambda at: slopes([*at, *row]), start)
-        return [nearest] if abs(value(nearest)) < 1e-12 else self._crossings(value, nearest, axis)
+        with precision(_BITS):
+            if found := self._crossings(value, start, axis):
+                return found
+            side = -1 if value(_balls(start)) < 0 else 1
+            slopes = Tape([side * test, *gradient(side * test, variables)], names)
+            nearest = _lowest(lambda at: slopes([*at, *row]), start)
+            return [nearest] if abs(value(_balls(nearest))) < 1e-12 else self._crossings(value, nearest, axis)
 
-    def _crossings(self, value: Callable[[Point], arb], start: Point, axis: int) -> list[Point]:
-        def along(x: float) -> float:
-            return _float(value(_moved(start, axis, Fraction(x))))
+    def _crossings(self, value: Callable[[list[arb]], arb], start: Point, axis: int) -> list[Point]:
+        at, (low, high), centre = _balls(start), self._bounds[axis], float(start[axis])
 
-        (low, high), centre = self._bounds[axis], float(start[axis])
+        def along(x: arb) -> arb:
+            return value([*at[:axis], x, *at[axis + 1 :]])
+
+        def height(x: float) -> float:
+            return _float(along(arb(x)))
+
         grid = sorted({min(high, max(low, centre + side * step)) for step in (0, *_LADDER) for side in (1, -1)})
-        values = list(map(along, grid))
-        pairs = zip(itertools.pairwise(grid), itertools.pairwise(values), strict=True)
+        pairs = zip(itertools.pairwise(grid), itertools.pairwise(map(height, grid)), strict=True)
         brackets = [ends for ends, (left, right) in pairs if left * right <= 0 and left != right]
         found = []
         for ends in sorted(brackets, key=lambda ends: abs(ends[0] - centre))[:_CROSSINGS]:
-            try:
-                root = Fraction(brentq(along, *ends, xtol=1e-30, disp=False))
-            except ValueError:  # The test is undefined somewhere between.
-                continue
-            short = (_moved(start, axis, root.limit_denominator(limit)) for limit in _SHORT)
-            exact = (point for point in short if abs(point[axis] - root) < 1e-9 and value(point).contains(0))
-            found.append(next(exact, _moved(start, axis, root)))
+            with suppress(ValueError):  # The test is undefined somewhere between.
+                root = Fraction(brentq(height, *ends, xtol=1e-30, disp=False))
+                short = map(root.limit_denominator, _SHORT)
+                exact = (x for x in short if abs(x - root) < 1e-9 and along(to_ball(x)).contains(0))
+                found.append(_moved(start, axis, next(exact, root)))
         return found
 
-    def _lowest(self, jet: Callable[[list[arb]], list[arb]], start: Point) -> Point:
-        """`jet` gives a value and then its slopes. Short fractions are preferred, since they may be exact."""
 
-        def floats(at: np.ndarray) -> tuple[float, np.ndarray]:
-            found = np.array(list(map(_float, jet(list(map(arb, at))))))
-            return (found[0], found[1:]) if np.isfinite(found).all() else (math.inf, np.zeros(len(at)))
+def _lowest(jet: Callable[[list[arb]], list[arb]], start: Point) -> Point:
+    """Where a function is least. `jet` gives its value and its slopes. Short fractions may be exact, so they win."""
+    met: list[tuple[float, Point]] = []
 
-        box = [(max(low, min(high, 0) - 1e6), min(high, max(low, 0) + 1e6)) for low, high in self._bounds]
-        options = {"maxfun": _EVALUATIONS, "ftol": 0, "gtol": 0}
-        with precision(128), np.errstate(all="ignore"):
-            end = minimize(floats, np.array(start, float), jac=True, method="L-BFGS-B", bounds=box, options=options).x
-            # A search that runs off has found nothing.
-            if not np.abs(end - np.array(start, float)).max() < 1e5:
-                return start
-            point = tuple(map(Fraction, end))
-            least = jet(list(map(to_ball, point)))[0]
-            short = (tuple(x.limit_denominator(limit) for x in point) for limit in _SHORT)
-            return next((near for near in short if jet(list(map(to_ball, near)))[0].mid() <= least.upper()), point)
+    def floats(at: np.ndarray) -> tuple[float, np.ndarray]:
+        if len(met) > _EVALUATIONS + 2 * len(at) or not np.abs(at - np.array(start, float)).max() < _FARTHEST:
+            raise StopIteration
+        found = np.array(list(map(_float, jet(list(map(arb, at))))))
+        met.append((found[0] if np.isfinite(found[0]) else math.inf, tuple(map(Fraction, at))))
+        return (found[0], found[1:]) if np.isfinite(found).all() else (math.inf, np.zeros(len(at)))
+
+    with suppress(StopIteration), np.errstate(all="ignore"):
+        minimize(floats, np.array(start, float), jac=True, method="BFGS", options={"gtol": 1e-10})
+    point = min(met, default=(0, start))[1]
+    least = jet(_balls(point))[0]
+    short = (tuple(x.limit_denominator(limit) for x in point) for limit in _SHORT)
+    return next((near for near in short if jet(_balls(near))[0].mid() <= least.upper()), point)
 
 
 def askew(size: int) -> np.ndarray:
@@ -151,6 +161,10 @@ def near(value: Term) -> Fraction:
         return value.rational
     with precision(64):
         return to_fraction(ball(value).mid())
+
+
+def _balls(point: Point) -> list[arb]:
+    return list(map(to_ball, point))
 
 
 def _float(value: arb) -> float:

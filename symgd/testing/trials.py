@@ -117,7 +117,7 @@ class Trials:
         first = list(itertools.islice(ordinary, min(self._cases, max(3, self._cases // 2))))
         yield from first
         chosen = [*places.corners(), *places.seams(self._cases // 4, max(grain**0.5, 1e-7))]
-        chosen += map(places.minimiser, first[:1])
+        chosen += places.minimiser(first[0]) if first else []
         chosen = [point for point in dict.fromkeys(chosen) if point not in first and admits(point)]
         yield from itertools.islice(ordinary, max(0, self._cases - len(first) - len(chosen)))
         yield from chosen

@@ -81,7 +81,7 @@ class Truth:
         self._blurred = Tape(_blurred(terms), (_BLUR.value, *names))
 
     def values(self, point: Sequence[Fraction], untied: bool = False) -> np.ndarray:
-        """NaN where the formula for them has none. They are right where kinks cancel only if `untied`, which is slower."""
+        """NaN where the formula for them has none. Where kinks cancel they are right only if `untied`."""
         with precision(BITS):
             return _floats(self._f.mean(self._untied if untied else self._exact, list(map(to_ball, point))))
 

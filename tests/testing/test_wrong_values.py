@@ -199,16 +199,22 @@ def shrunk(w, amount):
     return np.sign(w) * np.maximum(abs(w) - amount, 0)
 
 
-RIDGE = sg.ridge(X, Y, lam=0.1, offset=False)
+TARGETS = Y + X[:, 0]
+RIDGE = sg.ridge(X, TARGETS, lam=0.1, offset=False)
 STEPS = [
     ("(x - 1)^2", lambda w: w - (w - 1) / 2, lambda w: w - (w - 1) / 2 if w != 1 else w + 5, 0.25),
     (
         RIDGE,
-        lambda w: w - 0.05 * (X.T @ (X @ w - Y) / 2 + 0.2 * w),
-        lambda w: w - 0.05 * (X.T @ (X @ w - Y) / 2 + 0.1 * w),
+        lambda w: w - 0.05 * (X.T @ (X @ w - TARGETS) / 2 + 0.2 * w),
+        lambda w: w - 0.05 * (X.T @ (X @ w - TARGETS) / 2),
         None,
     ),
-    (RIDGE, lambda w: np.linalg.solve(X.T @ X + 0.4 * np.eye(2), X.T @ Y), lambda w: np.linalg.lstsq(X, Y)[0], 0.05),
+    (
+        RIDGE,
+        lambda w: np.linalg.solve(X.T @ X + 0.4 * np.eye(2), X.T @ TARGETS),
+        lambda w: np.linalg.lstsq(X, TARGETS)[0],
+        0.05,
+    ),
     (SOFTPLUS, lambda w: w - 4 * sigmoid(w), lambda w: w - 4 * autograd(w), 4),
     (
         HUBER,
