@@ -8,11 +8,11 @@ from fractions import Fraction
 from symgd.core.constants import decimal
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.arithmetic.normal import normal
-from symgd.kernel.arithmetic.points import sign
+from symgd.kernel.arithmetic.points import settled_sign, sign
 
 
 def rounded(value: Term, digits: int) -> str:
-    return "0" if sign(value) == 0 else decimal(value, digits)
+    return "0" if settled_sign(value) == 0 else decimal(value, digits)
 
 
 def agrees(answer: Term, low: Term, high: Term, digits: int) -> bool | None:

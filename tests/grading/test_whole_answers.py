@@ -3,6 +3,7 @@
 import pytest
 
 from symgd import grading as g
+from symgd.core.errors import Undecided
 from symgd.core.workers import inline
 from symgd.grading.forms import Form
 from symgd.grading.marking import mark, readability, solution
@@ -322,3 +323,10 @@ def test_a_declared_t_is_not_a_transpose():
 
 def test_working_is_reported_as_unreadable_before_the_sheet_is_handed_in():
     assert readability(Form("formula", ("x",)), "f(x) = x^3 so f'(x) = 3x^2").outcome == "needs review"
+
+
+def test_an_undecided_sign_is_not_zero():
+    question = g.Number("?", "1 - erf(200)", digits=3)
+    assert mark(question, "0").outcome != "correct"
+    with pytest.raises(Undecided):
+        solution(question)
