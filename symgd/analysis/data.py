@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import sympy
+from flint import arb
 
 from symgd.calculus.jets import polynomial
 from symgd.checks.local import to_float
@@ -29,8 +30,7 @@ def as_data(found: Analysis) -> dict[str, Any]:
         "gradient": _strings(list(found.gradient)) if written else None,
         "hessian": _strings(found.hessian.tolist()) if written else None,
         "start": _strings(found.start),
-        "eigenvalues": found.spectrum
-        and _strings([to_sympy(v) if isinstance(v, Term) else to_float(v) for v in found.spectrum]),
+        "eigenvalues": found.spectrum and list(map(_eigenvalue, found.spectrum)),
         "convex": None if found.convex is None else _verdict_data(found.convex),
         "smoothness": beta and _strings({key: getattr(beta, key) for key in ("lower", "upper", "exact", "reasons")}),
         "taylor": found.taylor and _strings(_taylor_data(found.taylor, written)),
@@ -42,6 +42,12 @@ def as_data(found: Analysis) -> dict[str, Any]:
         "audit": _verdict_data(found.audit),
         "skipped": dict(found.skipped),
     }
+
+
+def _eigenvalue(value: Term | arb) -> str:
+    if isinstance(value, Term):
+        return str(to_sympy(value))
+    return "≈ 0" if value.contains(0) and not value.is_zero() else str(to_float(value))
 
 
 def _strings(value: Any) -> Any:

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 from symgd.analysis.series import SHOWN, exactly, expansion_rows, is_small
 from symgd.calculus.derivatives import gradient, hessian
 from symgd.calculus.jets import total_degree
-from symgd.core.balls import to_fraction
+from symgd.calculus.kinks import ActivePiece, kinks_of
 from symgd.core.conditions import Condition
 from symgd.core.constants import decimal, shown
+from symgd.core.formula import needs
 from symgd.core.printing import brief
-from symgd.core.terms import Term, num
+from symgd.core.terms import Term, subterms
 from symgd.kernel.arithmetic.eigenvalues import tidied
 from symgd.kernel.arithmetic.joints import seams
+from symgd.kernel.descent.steps import approximately
 from symgd.syntax.objective import Objective
 
 if TYPE_CHECKING:
@@ -79,16 +81,25 @@ def calculus_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     else:
         kinks = seams(objective.term, objective.domain)
         caveat = f", where {' and '.join(map(_away_from, kinks))}" if kinks else ""
-        slopes = [_short(found, slope, room // len(names)) for slope in gradient(objective.term, names)]
+        firsts, seconds = _derivatives(objective.term, names)
+        slopes = [_short(found, slope, room // len(names)) for slope in firsts]
         yield "gradient:", (slopes[0] if len(names) == 1 else f"({', '.join(slopes)})") + caveat
         each = room // len(names) if len(names) < 3 else room // (2 * len(names)) - 2
-        rows = [[_short(found, t, each) for t in row] for row in hessian(objective.term, names)]
+        rows = [[_short(found, t, each) for t in row] for row in seconds]
         for i, row in enumerate(rows):
             yield (
                 "Hessian:" * (i == 0),
                 (row[0] if len(row) == 1 else f"[{', '.join(row)}]") + caveat * (i == len(rows) - 1),
             )
     yield "eigenvalues:", _spectrum(found)
+
+
+def _derivatives(term: Term, names: Sequence[str]) -> tuple[Sequence[Term], Sequence[Sequence[Term]]]:
+    """Off the kinks. The usual formulas are shorter, but are 0/0 on the flat side of a clamp under a root."""
+    if not any(kinks_of(need.term, names) for part in subterms(term) for need in needs(part.op, part.args)):
+        return gradient(term, names), hessian(term, names)
+    piece = ActivePiece(term, names, 2, as_written=list(kinks_of(term, names)))
+    return [piece.partial([x]) for x in names], [[piece.partial([x, y]) for y in names] for x in names]
 
 
 def _away_from(seam: Term) -> str:
@@ -104,9 +115,7 @@ def _spectrum(found: Analysis) -> str:
     if found.spectrum is None:
         return "none shown, for want of a Hessian at the start"
     values = [
-        (shown(v) if len(repr(v)) <= 24 else f"≈ {decimal(v)}")
-        if isinstance(v, Term)
-        else "≈ " + ("0" if v.contains(0) else decimal(num(to_fraction(v.mid()))))
+        (shown(v) if len(repr(v)) <= 24 else f"≈ {decimal(v)}") if isinstance(v, Term) else f"≈ {approximately(v, 6)}"
         for v in found.spectrum
     ]
     listed = ", ".join(values if len(values) <= 6 else [*values[:2], "…", *values[-2:]])

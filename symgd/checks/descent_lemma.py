@@ -66,7 +66,10 @@ def _default_step(budget: Budget, objective: Objective) -> Term:
     if beta.upper.is_infinite and beta.exact is None:
         raise Undecided("no finite β was proved")
     upper = None if beta.upper.is_infinite else from_sympy(beta.upper).term
-    if upper is None or (not upper.free and sign(upper) != 1):
+    side = 1 if upper is None or upper.free else sign(upper)
+    if side is None:
+        raise Undecided("β was not shown to be positive")
+    if upper is None or side != 1:
         raise InputError(f"the default step 1/β needs 0 < β < ∞, and here {beta}; give a step")
     return 1 / upper
 

@@ -148,6 +148,11 @@ def on_mpfr(bits: int) -> Arithmetic:
     return Arithmetic(gmpy2.mpfr, bits, load, lambda c: load(rounded(c, bits)), functions, context.copy, _bounded)
 
 
+def _erfc(u: arb) -> arb:
+    """Far out, Arb's own ball is far too wide unless u is exact. The slope of log erfc is at most 2u + 2 in size."""
+    return u.mid().erfc() * arb(0, (u.rad() * (2 * u + 2)).upper()).exp() if u > 1000 else u.erfc()
+
+
 def on_arb(bits: int, accuracy: int = 0) -> Arithmetic:
     """The quickest at elementary functions and matrices.
 
@@ -170,6 +175,7 @@ def on_arb(bits: int, accuracy: int = 0) -> Arithmetic:
 
     functions = {name: getattr(arb, name) for name in (*_ANALYTIC, "sqrt")} | {
         "power": arb.__pow__,
+        "erfc": _erfc,
         "abs": abs,
         "sign": lambda u: settle(u).sgn(),
         "max": lambda a, b: a if a >= b else b if b >= a else a.max(b),

@@ -16,6 +16,7 @@ from symgd.core.verdict import Status
 from symgd.descent.arithmetic import FAILURES
 from symgd.descent.numbers import Real, binary, brief, norm, real, rounded
 from symgd.descent.saddles import way_down
+from symgd.descent.starts import without_limits
 from symgd.kernel.descent.landscape import as_ball
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 _MEASURES = {"gradient": "‖∇f‖", "value": "the change in f", "step": "the length of the step"}
 _PROBES = (1e-3, 0.1, 1, 10, 100)
 """Distances beyond the last point, as multiples of 1 + ‖w‖."""
-_FALLS_ON = "f has flattened out but still falls far beyond the last point; it may have no minimiser."
 _ROWS_A_SECOND = 2000
 """Long data gets more than the usual time to be found separable."""
 _SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
@@ -81,13 +81,13 @@ def _unfinished(run: Run) -> Iterator[str]:
         if run.steps and run.point == run.points[-2]:
             yield f"The point no longer moves at {run.digits} digits, with ‖∇f‖ = {brief(slope)}; raise digits or tol."
         elif isinstance(run.objective, FiniteSum) and slope < tol and _falls_on(run):
-            yield _FALLS_ON
+            yield _flattened(run)
         else:
             yield f"The run has not converged: the gradient's norm is still {brief(slope)}."
     elif slope > 10**6 * max(1, run.gradient_norms[0]):
         yield f"The gradient has grown to ‖∇f‖ = {brief(slope)}, as it does at a pole; f may have no minimiser."
     elif _falls_on(run):
-        yield _FALLS_ON
+        yield _flattened(run)
     elif run.stopped_by == "gradient":
         if run.steps and run.step_sizes[-1] * slope > max(tol**0.25, 1e-6) * 10:
             yield "The gradient is small but the steps are not; f may have no minimiser."
@@ -97,6 +97,11 @@ def _unfinished(run: Run) -> Iterator[str]:
         yield f"The change is small but the gradient is still large, ‖∇f‖ = {brief(slope)}; this may not be a minimum."
     else:
         yield from _no_minimum(run, max(tol, slope))
+
+
+def _flattened(run: Run) -> str:
+    cause = "it may have no minimiser" + ", or one on the edge of the domain" * bool(run.trace.landscape.on)
+    return f"f has flattened out but still falls far beyond the last point; {cause}."
 
 
 def _tolerance(run: Run) -> Real:
@@ -110,16 +115,13 @@ def _no_minimum(run: Run, tol: Real) -> Iterator[str]:
 
 
 def _falls_on(run: Run) -> bool:
-    """Whether f slopes down at each of a few points ahead, in the direction that the run was taking."""
+    """Whether f slopes down at each of a few points ahead, in the direction that the run was taking, `on` apart."""
     point, gauge = run.point, run.trace.gauge
     ahead = [a - b for a, b in zip(point, run.points[run.steps // 2], strict=True)]
     ahead = ahead if any(ahead) else [-part for part in run.gradients[-1]]
 
     def falls(reach: Real) -> bool:
         there = [binary(x + reach * part) for x, part in zip(point, ahead, strict=True)]
-        with precision(run.trace.bits):
-            if not gauge.f.meets(gauge.landscape.on, list(map(arb, there))):
-                return False
         slope = (real(part, run.digits) for part in gauge.sharp("gradient", there, jointly=True))
         return sum(a * b for a, b in zip(slope, ahead, strict=True)) < 0
 
@@ -137,9 +139,12 @@ def is_stuck(run: Run) -> bool:
 
 
 def has_no_end(run: Run) -> bool:
-    """Whether a model's run, which a rule has stopped, is on its way to infinity as far as can be told."""
+    """Whether a model's run, which a rule has stopped, is on its way to infinity or to the edge of `on`."""
     model = run.objective
-    return is_separable(model) or (isinstance(model, FiniteSum) and model.quadratic is None and _falls_on(run))
+    if not isinstance(model, FiniteSum) or model.quadratic is not None:
+        return False
+    # Separable data leaves the gradient no zero, whatever the constraints.
+    return is_separable(without_limits(model)) or _falls_on(run)
 
 
 def is_separable(objective: Objective) -> bool:

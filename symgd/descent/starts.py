@@ -19,6 +19,7 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import MAGNITUDE
+from symgd.kernel.arithmetic.points import settled_sign
 from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.kernel.descent.slopes import holds_zero, strict_sides
 from symgd.syntax.finite_sum import FiniteSum
@@ -58,18 +59,32 @@ def placed(objective: Objective, start: Any, seed: int) -> tuple[Objective, Land
 
 def resting(landscape: Landscape, start: tuple[Term, ...]) -> Landscape:
     """With the start as its `rest`, if that is the bottom of a kink: of all its subgradients, a run takes 0."""
-    whole, names = landscape.term + landscape.loss, landscape.variables
-    with precision(128):
-        if not Enclosures(landscape).on_kink(list(map(ball, start))):
+    f, names = Enclosures(landscape), landscape.variables
+    with precision(256):
+        point = list(map(ball, start))
+        if not f.on_kink(point):
             return landscape
-    separate = all(len(test.free.intersection(names)) == 1 for test in kinks_of(whole, names).values())
-    with suppress(DomainError, LimitError, Undecided):
-        ahead, behind = (
-            tuple(landscape.exact_mean(part, start) for part in side) for side in strict_sides(whole, names)
-        )
-        if holds_zero(ahead, behind, separate):
-            return replace(landscape, rest=start)
-    return landscape
+        sides = strict_sides(f.whole, names)
+        ahead, behind = (f.mean(f.tape(side), point) for side in sides)
+    # Where each kink is in one variable alone, each coordinate may take its own place between its two slopes.
+    separate = all(len(test.free.intersection(names)) == 1 for test in kinks_of(f.whole, names).values())
+    rests = separate and all(a >= 0 >= b for a, b in zip(ahead, behind, strict=True))
+    if not rests and not any(a * b > 0 for a, b in zip(ahead, behind, strict=True)):
+        with suppress(DomainError, LimitError, Undecided):
+            first, second = (tuple(landscape.exact_mean(part, start) for part in side) for side in sides)
+            pairs = zip(first, second, strict=True)
+            rests = (
+                all(settled_sign(a) >= 0 >= settled_sign(b) for a, b in pairs)
+                if separate
+                else holds_zero(first, second)
+            )
+    return replace(landscape, rest=start) if rests else landscape
+
+
+def without_limits(model: FiniteSum) -> FiniteSum:
+    """The same model with no `on`."""
+    loss, penalty = Formula(model.loss, model.loss_conditions), Formula(model.regularizer, model.regularizer_conditions)
+    return FiniteSum(loss, model.data.columns, model.variables, penalty) if model.on.conditions else model
 
 
 def _pinned(objective: Objective, values: Mapping[str, Term]) -> Objective:

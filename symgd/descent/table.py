@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from symgd.core.display import Typeset
+from symgd.core.errors import DomainError, Undecided
 from symgd.descent.numbers import binary, brief, is_sharp, real
 from symgd.syntax.values import whole
 
@@ -38,13 +39,25 @@ def tabulate(run: Run, rows: int) -> Table:
     digits = min(run.digits, 10 if len(names) < 2 else 6)
     cells = []
     for t in _chosen(run.steps, whole(rows, "rows", 2, 10**6)):
-        value, drops = run.values[t], ["", ""]
+        drops = ["", ""]
         if t:
-            predicted = run.step_sizes[t - 1] * run.gradient_norms[t - 1] ** 2
-            drops = [brief(predicted), _actual_drop(run, t)]
-        numbers = [brief(x, digits) for x in (*run.points[t][: len(names)], value)]
-        cells.append((str(t), *numbers, brief(run.gradient_norms[t]), *drops))
+            predicted = _cell(lambda k: brief(run.step_sizes[k] * run.gradient_norms[k] ** 2), t - 1)
+            drops = [predicted, _cell(lambda k: _actual_drop(run, k), t)]
+        point = [brief(x, digits) for x in run.points[t][: len(names)]]
+        value, slope = (
+            _cell(lambda k: brief(run.values[k], digits), t),
+            _cell(lambda k: brief(run.gradient_norms[k]), t),
+        )
+        cells.append((str(t), *point, value, slope, *drops))
     return Table.of(("step", *names, "f", "‖∇f‖", "predicted drop", "actual drop"), cells)
+
+
+def _cell(show: Callable[[int], str], t: int) -> str:
+    """SGD may pass a point where f has no gradient, since a step reads only its own rows."""
+    try:
+        return show(t)
+    except (DomainError, OverflowError, Undecided):
+        return "?"
 
 
 def _chosen(steps: int, rows: int) -> list[int]:

@@ -5,21 +5,26 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from symgd.checks.curvature import smoothness
+from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal
-from symgd.core.errors import InputError
+from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
 from symgd.descent.gd import positive
-from symgd.descent.starts import placed
+from symgd.descent.starts import placed, resting
+from symgd.descent.trace import Trace
 from symgd.kernel.arithmetic.points import sign
-from symgd.kernel.descent.steps import finite
+from symgd.kernel.descent.steps import dot, finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
-from symgd.plot.samples import Sampled, to_float
+from symgd.plot.samples import Array, Sampled, to_float
 from symgd.syntax.objective import Objective, as_objective
+
+_DIGITS, _BITS = 15, 4096
 
 
 def descent_lemma(
@@ -43,7 +48,8 @@ def descent_lemma(
     is_default = step is None
     size = _default_step(objective, timeout) if is_default else _given_step(asked, step, at)
     sampled, eta, w = Sampled(landscape), to_float(size), np.array([to_float(x) for x in start])
-    value, slope = sampled.value(w), sampled.gradient(w)
+    trace = Trace(resting(landscape, start), start, _DIGITS, "tuned")
+    value, slope, promised, reached = _measured(trace, size)
     length = float(np.linalg.norm(slope))
     if not np.isfinite([value, length]).all():
         raise InputError("f or its gradient is undefined there, or too large to draw; choose another point")
@@ -53,8 +59,7 @@ def descent_lemma(
     origin, sense = (w[0], downhill[0]) if len(w) == 1 else (0, 1)
     along = along[:: int(sense)]
     xs, landing = origin + sense * along, origin + sense * eta * length
-    parabola, promised = value - length * along + along**2 / (2 * eta), value - eta * length**2 / 2
-    reached = sampled.value(w - eta * slope)
+    parabola = value - length * along + along**2 / (2 * eta)
 
     ax = canvas.axes(ax)
     canvas.graph(ax, sampled, xs, w + np.outer(along, downhill))
@@ -75,6 +80,25 @@ def descent_lemma(
     note = f"With η = {'1/β = ' * is_default}{decimal(size, 4)} the lemma asks for at most {promised:.4g}, and {ending}"
     label = objective.variables[0] if len(w) == 1 else "distance from w along −∇f(w)"
     return canvas.finish(ax, canvas.name_of(objective), [label], note)
+
+
+def _measured(trace: Trace, size: Term) -> tuple[float, Array, float, float]:
+    """f(w), ∇f(w), what the lemma promises and what the step reaches."""
+    f = trace.gauge.f
+    try:
+        trace.require_slope()
+        slope = np.array([float(part) for part in trace.gradients(range(1))[0]])
+    except DomainError:
+        return np.nan, np.full(trace.width, np.nan), np.nan, np.nan
+    with precision(_BITS):
+        value, balls, eta = f.value_at(trace.start), f.gradient_at(trace.start), ball(size)
+        landing = [ball(x) - eta * part for x, part in zip(trace.start, balls, strict=True)]
+        reached = f.value(landing) if f.meets(f.landscape.conditions, landing) else arb.nan()
+        heights = [
+            0.0 if y.is_finite() and y.contains(0) else float(y)
+            for y in (value, value - eta * dot(balls, balls) / 2, reached)
+        ]
+    return heights[0], slope, heights[1], heights[2]
 
 
 def _default_step(objective: Objective, timeout: float) -> Term:

@@ -9,13 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import scipy.special
 
-from symgd.calculus.derivatives import gradient, hessian
 from symgd.calculus.jets import total_degree
+from symgd.calculus.kinks import ActivePiece
 from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError
-from symgd.core.terms import ONE, Term, compares, factors, split_power, subterms
+from symgd.core.terms import ONE, Term, compares, factors, split_coefficient, split_power, subterms
 from symgd.kernel.descent.landscape import Landscape
+from symgd.kernel.descent.tails import with_tails
 from symgd.syntax.objective import Objective
 from symgd.syntax.values import constant
 
@@ -57,13 +58,11 @@ class Sampled:
     def value(self, points: Array) -> Array:
         return self.evaluate([self._whole], points)[..., 0]
 
-    def gradient(self, points: Array) -> Array:
-        return self.evaluate(gradient(self._whole, self.variables), points)
-
     def eigenvalues(self, points: Array) -> Array:
         """Of the Hessian, ascending along the last axis."""
         size = len(self.variables)
-        entries = self.evaluate([entry for row in hessian(self._whole, self.variables) for entry in row], points)
+        piece = ActivePiece(self._whole, self.variables, 2)
+        entries = self.evaluate([piece.partial(sorted((a, b))) for a in self.variables for b in self.variables], points)
         values = np.linalg.eigvalsh(np.nan_to_num(entries).reshape(*entries.shape[:-1], size, size))
         return np.where(np.isnan(entries).any(axis=-1, keepdims=True), np.nan, values)
 
@@ -85,6 +84,7 @@ class Sampled:
         """The mean over the rows of each term, along a new last axis."""
         points = np.asarray(points, dtype=float)
         flat, conditions = points.reshape(-1, points.shape[-1]), (*self.landscape.conditions, *also)
+        terms, conditions = with_tails(terms), tuple(c.mapped(lambda term: with_tails([term])[0]) for c in conditions)
         parts = list(subterms(*terms, *(part.term for c in conditions for part in (*c.when, c))))
         constants = {part: to_float(part) for part in parts if not part.free}
         results, stride = np.empty((len(flat), len(terms))), max(_CELLS // self.landscape.size, 1)
@@ -118,6 +118,8 @@ def _applied(term: Term, known: Mapping[Term, Array]) -> Array:
     inner = term.args[0]
     if term.op == "log" and inner.op == "add" and all(part is ONE or part.op == "exp" for part in inner.args):
         return reduce(np.logaddexp, (0 if part is ONE else known[part.args[0]] for part in inner.args))
+    if term.op == "log" and (rest := split_coefficient(inner))[1].op == "erfc":
+        return np.log(2 * float(rest[0])) + scipy.special.log_ndtr(-np.sqrt(2) * known[rest[1].args[0]])
     return (getattr(np, term.op, None) or getattr(scipy.special, term.op))(*values)
 
 

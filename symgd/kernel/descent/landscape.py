@@ -21,7 +21,7 @@ from symgd.core.terms import MAX_BITS, ZERO, Term, add, num, subterms, var
 from symgd.kernel.arithmetic.points import holds, value_at
 from symgd.kernel.arithmetic.tape import Tape, satisfied
 from symgd.kernel.descent.slopes import Slope, centred, exact_slope, is_regular
-from symgd.kernel.descent.tails import with_tails
+from symgd.kernel.descent.tails import always_holds, with_tails
 from symgd.syntax.data import Column
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.linear import Linear
@@ -86,7 +86,7 @@ class Landscape:
 
         term, loss = substitute(term, values), substitute(loss, values)
         on = fixed(objective.on.conditions)
-        needed = tuple(condition for condition in fixed(conditions) if not condition.positive_by_form)
+        needed = tuple(condition for condition in fixed(conditions) if not always_holds(condition))
         return Landscape(objective.variables, term, needed, on, loss, columns, linear)
 
     @property

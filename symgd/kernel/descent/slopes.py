@@ -59,8 +59,9 @@ def exact_slope(term: Term, usual: Slope, variables: Sequence[str], point: Mappi
     with suppress(DomainError):
         return tuple(value_at(part, point) for part in usual)
     term = substitute(term, {name: value for name, value in point.items() if name not in variables})
+    used = [name for name in variables if name in term.free]
     try:
-        jet = germ_at(term, variables, point, Domain(Formula.of(term).conditions)).jet(1)
+        jet = germ_at(term, used, point, Domain(Formula.of(term).conditions)).jet(1)
     except (DomainError, Undecided):
         if term.op == "add":
             parts = [exact_slope(part, centred(part, variables), variables, point) for part in term.args]
@@ -68,7 +69,8 @@ def exact_slope(term: Term, usual: Slope, variables: Sequence[str], point: Mappi
         if (rest := _without_norm(term, variables, point)) is None:
             raise
         return tuple(value_at(part, point) for part in centred(rest, variables))
-    return tuple(jet.get(tuple(int(x == name) for x in variables), ZERO) for name in variables)
+    found = {name: jet.get(tuple(int(x == name) for x in used), ZERO) for name in used}
+    return tuple(found.get(name, ZERO) for name in variables)
 
 
 def _without_norm(term: Term, variables: Sequence[str], point: Mapping[str, Term]) -> Term | None:
@@ -105,14 +107,9 @@ def strict_sides(term: Term, variables: tuple[str, ...]) -> tuple[Slope, Slope]:
     return sides(transform(term, as_max), variables)
 
 
-def holds_zero(ahead: Slope, behind: Slope, separate: bool) -> bool:
-    """Whether 0 lies between the exact slopes on two sides of a valley.
-
-    With `separate`, each kink is in one variable alone, so each coordinate may take its own place between its two.
-    """
+def holds_zero(ahead: Slope, behind: Slope) -> bool:
+    """Whether 0 lies on the segment between the exact slopes on two sides of a valley."""
     pairs = list(zip(ahead, behind, strict=True))
-    if separate:
-        return all(settled_sign(a) >= 0 >= settled_sign(b) for a, b in pairs)
     a, b = next(((a, b) for a, b in pairs if settled_sign(a - b) != 0), pairs[0])
     valley = settled_sign(a) >= 0 >= settled_sign(b) and settled_sign(a - b) > 0
     return valley and all(settled_sign(a * d - b * c) == 0 for c, d in pairs)

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symgd.core.atoms import exp
-from symgd.core.terms import ONE, Term, factors, node, split_coefficient, split_power, subterms
+from symgd.core.conditions import Condition
+from symgd.core.terms import ONE, Term, factors, node, num, split_coefficient, split_power, subterms
 
 
 def tail(term: Term) -> Term | None:
@@ -26,6 +27,14 @@ def tail(term: Term) -> Term | None:
         if exponent == -1 and base.op == "add" and base.args[0] is ONE and (above := rest * base) in (ONE, base - 1):
             return limit * (base - above) / base
     return None
+
+
+def always_holds(condition: Condition) -> bool:
+    """Whether it holds by its form, as 1 + eˣ > 0 does, or by that of its `tail`."""
+    if (other := tail(condition.term)) is None:
+        return condition.positive_by_form
+    scale, rest = split_coefficient(other)
+    return Condition(num(scale) if rest.op == "erfc" else other, condition.relation).positive_by_form
 
 
 def with_tails(terms: Sequence[Term]) -> list[Term]:
