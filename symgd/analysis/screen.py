@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 from symgd.analysis.series import SHOWN, exactly, expansion_rows, is_small
 from symgd.calculus.derivatives import gradient, hessian
 from symgd.calculus.jets import total_degree
-from symgd.calculus.kinks import ActivePiece, kinks_of
 from symgd.core.conditions import Condition
 from symgd.core.constants import decimal, shown
-from symgd.core.formula import needs
 from symgd.core.printing import brief
-from symgd.core.terms import Term, subterms
+from symgd.core.terms import Term
+from symgd.descent import numbers
 from symgd.kernel.arithmetic.eigenvalues import tidied
 from symgd.kernel.arithmetic.joints import seams
 from symgd.kernel.descent.steps import approximately
@@ -80,26 +79,17 @@ def calculus_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
         yield "gradient:", "too long for the screen, like the Hessian"
     else:
         kinks = seams(objective.term, objective.domain)
-        caveat = f", where {' and '.join(map(_away_from, kinks))}" if kinks else ""
-        firsts, seconds = _derivatives(objective.term, names)
-        slopes = [_short(found, slope, room // len(names)) for slope in firsts]
+        caveat = f", where {' and '.join(dict.fromkeys(map(_away_from, kinks)))}" if kinks else ""
+        slopes = [_short(found, slope, room // len(names)) for slope in gradient(objective.term, names)]
         yield "gradient:", (slopes[0] if len(names) == 1 else f"({', '.join(slopes)})") + caveat
         each = room // len(names) if len(names) < 3 else room // (2 * len(names)) - 2
-        rows = [[_short(found, t, each) for t in row] for row in seconds]
+        rows = [[_short(found, t, each) for t in row] for row in hessian(objective.term, names)]
         for i, row in enumerate(rows):
             yield (
                 "Hessian:" * (i == 0),
                 (row[0] if len(row) == 1 else f"[{', '.join(row)}]") + caveat * (i == len(rows) - 1),
             )
     yield "eigenvalues:", _spectrum(found)
-
-
-def _derivatives(term: Term, names: Sequence[str]) -> tuple[Sequence[Term], Sequence[Sequence[Term]]]:
-    """Off the kinks. The usual formulas are shorter, but are 0/0 on the flat side of a clamp under a root."""
-    if not any(kinks_of(need.term, names) for part in subterms(term) for need in needs(part.op, part.args)):
-        return gradient(term, names), hessian(term, names)
-    piece = ActivePiece(term, names, 2, as_written=list(kinks_of(term, names)))
-    return [piece.partial([x]) for x in names], [[piece.partial([x, y]) for y in names] for x in names]
 
 
 def _away_from(seam: Term) -> str:
@@ -140,7 +130,7 @@ def _end(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     for i, (name, value) in enumerate(zip(run.variables[:SHOWN], run.point, strict=False)):
         more = ", …" * (i == SHOWN - 1 and len(run.variables) > SHOWN)
         yield "last point:" * (i == 0), f"{name} = {value}{more}"
-    yield "", f"f = {run.value}"
+    yield "", f"f = {whole if len(whole := str(run.value)) < run.digits + 30 else numbers.brief(run.value)}"
     said = _argued(f"{found.audit.status}.", found.audit.reasons, room)
     yield "descent lemma:", NO_STEP if found.audit_is_empty else said
 

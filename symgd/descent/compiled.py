@@ -22,18 +22,22 @@ from symgd.kernel.descent.slopes import centred
 from symgd.syntax.data import Column
 from symgd.syntax.linear import Linear
 
-_ALGEBRAIC = ("num", "var", "pi", "root", "add", "mul", "if", "abs", "sign", "max", "min")
+_ALGEBRAIC = ("num", "var", "pi", "root", "add", "mul", "pow", "if", "abs", "sign", "max", "min")
 _DENSE = 40
 """From this many constant coefficients on, one matrix product is quicker than separate ones."""
 
 
 def suits_mpfr(landscape: Landscape) -> bool:
-    """MPFR is the quickest for arithmetic and square roots, and Arb when there are other functions or a matrix."""
-    algebraic = all(
-        part.op in _ALGEBRAIC or (part.op == "pow" and is_simple_power(part.args[1].rational or Fraction(1, 3)))
-        for part in subterms(landscape.term, landscape.loss)
-    )
-    return algebraic and landscape.linear is None and _affine(landscape.slopes[0], landscape) is None
+    """MPFR is the quickest for arithmetic and square roots, and Arb when there are other functions or a matrix.
+
+    A sum beside a pole may cancel at one step and not at the next, which only balls would notice.
+    """
+    parts = list(subterms(*summands(landscape.term), *summands(landscape.loss)))
+    powers = [(part.args[0], part.args[1].rational or Fraction(1, 3)) for part in parts if part.op == "pow"]
+    algebraic = all(part.op in _ALGEBRAIC for part in parts) and all(is_simple_power(k) for _, k in powers)
+    poles = any(k < 1 and not Condition(base, "!=").positive_by_form for base, k in powers)
+    sudden = poles and any(part.op == "add" for part in parts)
+    return algebraic and not sudden and landscape.linear is None and _affine(landscape.slopes[0], landscape) is None
 
 
 def _affine(slopes: Sequence[Term], landscape: Landscape) -> list[list[Term]] | None:

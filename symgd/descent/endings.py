@@ -78,10 +78,10 @@ def warnings(run: Run) -> Iterator[str]:
 def _unfinished(run: Run) -> Iterator[str]:
     slope, tol = run.gradient_norm, _tolerance(run)
     if run.stopped_by == "max_steps":
-        if run.steps and run.point == run.points[-2]:
-            yield f"The point no longer moves at {run.digits} digits, with ‖∇f‖ = {brief(slope)}; raise digits or tol."
-        elif isinstance(run.objective, FiniteSum) and slope < tol and _falls_on(run):
+        if isinstance(run.objective, FiniteSum) and slope < tol and _falls_on(run):
             yield _flattened(run)
+        elif run.steps and run.point == run.points[-2]:
+            yield f"The point no longer moves at {run.digits} digits, with ‖∇f‖ = {brief(slope)}; raise digits or tol."
         else:
             yield f"The run has not converged: the gradient's norm is still {brief(slope)}."
     elif slope > 10**6 * max(1, run.gradient_norms[0]):

@@ -91,8 +91,7 @@ def stationary_point(f: Enclosures, guess: Sequence[Coordinate]) -> list[arb] | 
 def attained(f: Enclosures, minimiser: Sequence[arb] | None, mu: Bound) -> Verdict:
     """For a convex f, and a box from `stationary_box` or `stationary_point`."""
     if minimiser is not None:
-        middles = ((arb(0) if x.contains(0) else x.mid()).man_exp() for x in minimiser)
-        where = place(f.landscape, [(int(mantissa), int(exponent)) for mantissa, exponent in middles])
+        where = place(f.landscape, minimiser)
         return Verdict(Status.PROVED, ATTAINED, (f"∇f is 0 at about {where}, and f is convex",))
     if strongly_convex(mu) is not None and f.landscape.unconstrained:
         return Verdict(Status.PROVED, ATTAINED, ("f is strongly convex, so it grows in every direction",))

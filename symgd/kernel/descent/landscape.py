@@ -34,7 +34,7 @@ EXACT_ROWS = 500
 _BLOCK = 256
 
 
-def as_ball(coordinate: Coordinate) -> arb:
+def as_ball(coordinate: Coordinate | arb) -> arb:
     return ball(coordinate) if isinstance(coordinate, Term) else arb(coordinate)
 
 

@@ -167,7 +167,7 @@ def approximately(value: arb, digits: int = 10) -> str:
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + mark + exponent.removeprefix("+")
 
 
-def place(landscape: Landscape, point: Sequence[Coordinate]) -> str:
+def place(landscape: Landscape, point: Sequence[Coordinate | arb]) -> str:
     with precision(128):
         parts = [f"{name} = {approximately(as_ball(x))}" for name, x in zip(landscape.variables, point, strict=True)]
     return ", ".join(parts if len(parts) <= 5 else [*parts[:4], "…"])
