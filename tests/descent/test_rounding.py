@@ -1,0 +1,136 @@
+"""Rounding decides no ending and no digit."""
+
+import mpmath
+import pytest
+import sympy
+
+import symgd as sg
+
+SEPARABLE = {"x": [-2, -1, 1, 2], "y": [-1, -1, 1, 1]}
+both_engines = pytest.mark.parametrize("engine", [None, "mpmath"])
+
+
+@both_engines
+@pytest.mark.parametrize(
+    ("f", "start", "step", "minimiser"),
+    [
+        ("-log(1-sigmoid(x)) + (x-200)^2", 0, "1/4", "199.5"),
+        ("-log(1-tanh(x)) + (x-200)^2", 0, "1/4", "199"),
+        ("-log(cosh(x)-sinh(x)) + (x-300)^2", 0, "1/4", "299.5"),
+        ("-sin(x)/x", 1, 1, "0"),
+        ("-(sqrt(1+x^2)-1)/x^2", 1, 2, "0"),
+        ("(x+10^60)^2 - 2*10^60*x", 1, "1/4", "0"),
+        ("(x-10^20/3)^2", 0, "1/4", "10^20/3"),
+    ],
+)
+def test_a_small_gradient_is_really_small(f, start, step, minimiser, engine):
+    run = sg.gradient_descent(f, start, step, engine=engine)
+    assert run.stopped_by == "gradient"
+    with mpmath.workdps(120):
+        assert abs(mpmath.mpf(run.point[0]) - mpmath.mpf(sympy.N(minimiser, 120))) < 1e-44
+
+
+@both_engines
+def test_no_leaving_of_a_domain_that_is_the_whole_line(engine):
+    run = sg.gradient_descent("-log(erfc(x)) + (x-3000)^2", 0, "1/10", engine=engine)
+    assert run.stopped_by == "gradient" and abs(run.point[0] - 1500) < 0.001
+
+
+@both_engines
+@pytest.mark.parametrize(
+    ("f", "options", "ending"),
+    [
+        ("abs(x)", {"step": 0.1}, ("gradient", 10)),
+        ("x", {"step": 0.1, "on": "x >= 0"}, ("left_domain", 10)),
+        ("x", {"step": 0.1, "on": "x > 0"}, ("left_domain", 9)),
+        ("(x - 1/pi)^2", {"step": "1/2", "on": "x >= 1/pi"}, ("gradient", 1)),
+        ("x^2/2", {"step": 0.9, "tol": 0.001}, ("gradient", 4)),
+        ("x^2 + 10^60", {"step": "1/4", "stop": "value"}, ("value", 76)),
+        ("x^2 + exp(200)", {"step": "1/4", "stop": "value"}, ("value", 76)),
+        ("(x - 1/3)^2", {"step": "1/4", "tol": "1e-80"}, ("gradient", 267)),
+        ("x^2", {"step": "1e-60", "stop": "step", "tol": "1e-70", "max_steps": 20}, ("max_steps", 20)),
+        ("-log(1 - exp(x)/(1+exp(x))) + (x-10^6)^2", {"step": "1/4"}, ("undecided", 0)),
+    ],
+)
+def test_a_run_ends_where_exact_steps_would(f, options, ending, engine):
+    run = sg.gradient_descent(f, 1, engine=engine, **options)
+    assert (run.stopped_by, run.steps) == ending and run.stop_reason in str(run)
+
+
+@both_engines
+def test_every_digit_of_a_point_a_value_and_a_gradient(engine):
+    run = sg.gradient_descent("log(exp(x) + exp(-x)) - log(2)", 1, "1/2", stop=None, max_steps=300, engine=engine)
+    with mpmath.workdps(400):
+        x = mpmath.mpf(1)
+        for point, value, slope in zip(run.points, run.values, run.gradients, strict=True):
+            for found, expected in ((point[0], x), (value, mpmath.log(mpmath.cosh(x))), (slope[0], mpmath.tanh(x))):
+                assert abs(mpmath.mpf(found) / expected - 1) < 1e-50
+            x -= mpmath.tanh(x) / 2
+
+
+def test_the_values_of_an_expanded_polynomial_keep_their_digits():
+    run = sg.gradient_descent("x^2 - 2x/3 + 1/9", 1, "1/7")
+    with mpmath.workdps(300):
+        for point, value in list(zip(run.points, run.values, strict=True))[100:]:
+            assert abs(mpmath.mpf(value) / (mpmath.mpf(point[0]) - mpmath.mpf(1) / 3) ** 2 - 1) < 1e-50
+
+
+@pytest.mark.parametrize(
+    ("loss", "on"),
+    [
+        ("-log((1+erf(y*w*x/sqrt(2)))/2)", None),
+        ("log(1+exp(-y*w*x))", "w >= 0"),
+        ("log(1+exp(-y*w*x))", "w <= 500"),
+        ("Piecewise((exp(-y*w*x), y*w*x > 0), (1 - y*w*x, True))", None),
+    ],
+)
+def test_separable_data_never_converges(loss, on):
+    run = sg.gradient_descent(sg.FiniteSum(loss, SEPARABLE, on=on), 0, "backtracking", max_steps=200)
+    assert run.stopped_by == "max_steps" and "no minimiser" in run.warnings[0]
+    penalised = sg.FiniteSum(loss, SEPARABLE, regularizer="w^2/100", on=on)
+    assert sg.gradient_descent(penalised, 0, "backtracking").stopped_by == "gradient"
+
+
+@pytest.mark.parametrize(
+    ("on", "status"), [("w >= 0", "refuted"), ("w >= b", "refuted"), ("w <= 5", "unknown"), ("w^2 <= 5", "unknown")]
+)
+def test_a_separating_direction_keeps_to_the_constraints(on, status):
+    assert sg.check_minimiser(sg.FiniteSum("log(1+exp(-y*(w*x+b)))", SEPARABLE, on=on)).status == status
+
+
+@pytest.mark.parametrize(
+    ("falls", "holds"),
+    [
+        ("-x^4", "x^4"),
+        ("x^3", "x^4 - 1000x^6"),
+        ("x^2 - y^4", "x^2 + y^4"),
+        ("-x^2*y^2", "x^2*y^2"),
+        ("(y - x^2)*(y - 3x^2)", "(y - x^2)^2"),
+        ("-x^2/10^60", "x^2/10^60"),
+        ("-abs(x)^3", "abs(x)^3"),
+    ],
+)
+@pytest.mark.parametrize("stop", ["gradient", "value", None])
+def test_a_run_that_stops_on_a_flat_maximum_or_saddle_says_so(falls, holds, stop):
+    for f in (falls, holds):
+        run = sg.gradient_descent(f, [0] * (1 + ("y" in f)), 1, stop=stop, max_steps=3)
+        assert any("saddle" in warning for warning in run.warnings) == (f == falls)
+
+
+def test_a_diverging_run_is_promised_nothing():
+    assert sg.gradient_descent("x^2", 1, step=2, max_steps=20).convergence().steps_needed is None
+    assert sg.gradient_descent("x^2", 1, "1/4", on="x >= 1/3").convergence().steps_needed is None
+    assert sg.gradient_descent("x^2", 1, "1/4", max_steps=2).convergence().steps_needed == 28
+
+
+def test_an_undecided_sign_is_not_called_negative():
+    with pytest.raises(sg.Undecided, match="could not be settled"):
+        sg.gradient_descent("x^2", 1, "atan(1/2) + atan(1/3) - pi/4 + exp(-10^6)")
+
+
+def test_a_number_with_a_long_exponent_prints():
+    value = sg.lambdify("exp(-exp(x))", digits=20)(50)
+    assert str(value) == mpmath.nstr(value, 20) and str(-1 / value) == mpmath.nstr(-1 / value, 20)
+    assert str(sg.lambdify("exp(-exp(x))", digits=10)(50000)).startswith("1.910790907e-2300803206")
+    assert "10^(-2.3e21714)" in repr(sg.gradient_descent("exp(-exp(x))", 50000, 1))
+    assert str(sg.lambdify("erfc(x)", digits=5)(1000)) == "1.86e-434298"
