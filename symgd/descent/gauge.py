@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from flint import arb
@@ -39,7 +40,7 @@ class Gauge:
         self._cells = Cells(landscape, on_arb(bits))
         self._reference = Compiled(landscape, on_mpmath(bits))
         self._compiled: dict[int, Compiled] = {}
-        self._known: dict[Any, list[arb]] = {}
+        self._enclosed = lru_cache(20_000 if landscape.size >= _LONG else 64)(self._enclose)
 
     def on(self, rung: int) -> Compiled:
         if rung not in self._compiled:
@@ -52,10 +53,7 @@ class Gauge:
     ) -> Iterator[tuple[int, list[arb]]]:
         """Each rung from the `first`, with balls for the `"value"` or the `"gradient"`, over all or some rows."""
         for rung in range(first, len(EXTRA_BITS)):
-            key = function, tuple(point), rung
-            if (balls := self._known.get(key) or self._enclose(function, point, rung, rows)) is not None:
-                if self.landscape.size >= _LONG and rows is None:
-                    self._known[key] = balls
+            if (balls := self._enclosed(function, tuple(point), rung, rows and tuple(rows))) is not None:
                 yield rung, balls
 
     def sharp(self, function: str, point: Sequence[Coordinate], jointly: bool = False) -> list[Binary]:

@@ -97,13 +97,13 @@ def real(value: Binary, digits: int) -> Real:
     return number
 
 
-def reals(held: Iterable[Any], digits: int) -> list[Real]:
-    """`real(binary(number), digits)` for each of many numbers, written out for speed."""
+def reals(held: Iterable[Any], digits: int, bits: int = 0) -> list[Real]:
+    """`real(binary(number), digits)` for each of many numbers, rounded to `bits` if given, and written out for speed."""
     kind, new, pack, results = _real_type(digits), object.__new__, libmp.from_man_exp, []
     for number in held:
         result: Real = new(kind)
         mantissa, exponent = number.as_mantissa_exp() if type(number) is mpfr else binary(number)
-        result._mpf_ = pack(mantissa, int(exponent))
+        result._mpf_ = pack(mantissa, int(exponent), bits, "n")
         results.append(result)
     return results
 

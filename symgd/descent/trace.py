@@ -150,13 +150,13 @@ class Trace:
         if len(missing) < len(positions):
             others = iter(found)
             found = [self.kept[t] if t in self.kept else next(others) for t in positions]
-        return reals(found, self.digits)
+        return reals(found, self.digits, self.bits)
 
     def gradients(self, positions: range, jointly: bool = False) -> list[tuple[Real, ...]]:
         def slowly(t: int) -> list[arb]:
             return list(map(arb, self.sharp("gradient", t, jointly)))
 
-        return self._grouped(self._read(self._reader.gradients, positions, slowly))
+        return self._grouped(self._read(self._reader.gradients, positions, slowly), self.bits)
 
     def gradient_norms(self, positions: range) -> list[Real]:
         return list(map(norm, self.gradients(positions, jointly=True)))
@@ -193,8 +193,8 @@ class Trace:
     def _reader(self) -> Reader:
         return Reader(self.gauge)
 
-    def _grouped(self, vectors: Iterable[Sequence[Any]]) -> list[tuple[Real, ...]]:
-        flat = iter(reals(chain.from_iterable(vectors), self.digits))
+    def _grouped(self, vectors: Iterable[Sequence[Any]], bits: int = 0) -> list[tuple[Real, ...]]:
+        flat = iter(reals(chain.from_iterable(vectors), self.digits, bits))
         return list(zip(*[flat] * self.width, strict=True))
 
 
