@@ -184,5 +184,5 @@ def _wording(claim: str, shapes: Shapes, used: frozenset[str], region: Domain) -
 
 
 def _short(formula: Any) -> str:
-    shown = " ".join(str(formula).split())
+    shown = " ".join(str(constant(formula, "the number") if isinstance(formula, float) else formula).split())
     return shown if len(shown) <= 100 else shown[:99] + "…"

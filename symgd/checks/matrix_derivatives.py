@@ -16,7 +16,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
 from symgd.core.formula import needs
-from symgd.core.matrices.formula import MatrixFormula, Shape, dimensions, needed
+from symgd.core.matrices.formula import MatrixFormula, Shape, at_whole_values, dimensions, needed
 from symgd.core.matrices.indexed import parts
 from symgd.core.matrices.instances import Instance, Rows, truth
 from symgd.core.matrices.sizes import is_whole_power, with_sizes
@@ -205,7 +205,8 @@ class Derivative(MatrixExpression):
         """The Taylor coefficients of f, written out entry by entry."""
         f, near, centre = self.f, *_unknowns(point, self.f.variables, self.shapes)
         given = (c for c in self.on.conditions if c.free <= near.scalars.keys())
-        limits = [*(c.mapped(lambda t: substitute(t, near.scalars)) for c in given), *near.conditions(f.formula)]
+        limits = [c.mapped(lambda t: substitute(t, near.scalars)) for c in given]
+        limits += near.conditions(at_whole_values(f.formula, near.scalars))
         domain = Domain(tuple(c for c in limits if truth(c) is None))
         what = "gradient" if len(self.by) == 1 else "Hessian"
         try:

@@ -92,6 +92,17 @@ def test_a_hessian_holds_for_every_value_of_a_symbol():
     assert derivative(sg.hessian, "sqrt(||w||^2 + t)", at={"w": [0], "t": "a"})[0] == sympy.Symbol("a") ** -HALF
 
 
+def test_a_whole_value_of_an_exponent_allows_a_negative_base():
+    slope = derivative(sg.gradient, "sum(w^t)")
+    assert list(slope.at(w=[-2, 0], t=3)) == [12, 0]
+    for call in (
+        lambda: slope.at(w=[-2], t="3/2"),
+        lambda: derivative(sg.gradient, "sum(w^t + sqrt(w))").at(w=[-2], t=3),
+    ):
+        with pytest.raises(sg.DomainError):
+            call()
+
+
 def test_on_and_the_declared_kinds_bind_a_value():
     slope = derivative(sg.gradient, "t^2", "t", on="t > 0")
     assert slope.at(t=1) == 2 and derivative(sg.gradient, "abs(t)", "t", on="t >= 0", at={"t": 0}) == 1

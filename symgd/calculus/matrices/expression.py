@@ -12,7 +12,7 @@ import sympy
 from symgd.calculus.matrices.notation import written
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, ParseError, Undecided
-from symgd.core.matrices.formula import MatrixFormula, Shape, dimensions
+from symgd.core.matrices.formula import MatrixFormula, Shape, at_whole_values, dimensions
 from symgd.core.matrices.indexed import renamed, rewritten
 from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind, truth
 from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
@@ -77,7 +77,7 @@ class MatrixExpression:
         return instance.rows(self.formula)
 
     def _require(self, formula: MatrixFormula, instance: Instance) -> None:
-        for condition in instance.conditions(formula):
+        for condition in instance.conditions(at_whole_values(formula, instance.scalars)):
             if not condition.free and (holds := truth(condition)) is not True and (condition.when or holds is None):
                 raise Undecided(f"it could not be settled whether {condition}, which {self} needs")
             if not condition.when and truth(condition) is False:

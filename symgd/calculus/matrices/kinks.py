@@ -18,15 +18,12 @@ from symgd.core.formula import needs
 from symgd.core.matrices.formula import guards_nothing, partial_operations
 from symgd.core.matrices.indexed import (
     OPS,
-    dimension,
-    index,
-    indices,
     opened,
     outside_sums,
     parts,
-    renamed,
     rewritten,
     summed,
+    unnumbered,
     with_body,
 )
 from symgd.core.rewriting import as_branch, rebuild, transform
@@ -165,7 +162,7 @@ def settled(slope: Term, f: Term, names: Collection[str], same: Callable[[Term, 
 
 def outline(test: Term) -> Term:
     """A test, without regard to the names of its indices."""
-    return oriented(renamed(test, {i: index(dimension(i), 0) for i in indices(test)}))[1]
+    return oriented(unnumbered(test))[1]
 
 
 def _crosses(test: Term, names: Collection[str]) -> bool:

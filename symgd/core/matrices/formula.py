@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.formula import Formula, needs
-from symgd.core.matrices.indexed import Hidden, determinant, index, opened, outside_sums
+from symgd.core.matrices.indexed import Hidden, determinant, index, opened, outside_sums, parts, unnumbered
 from symgd.core.matrices.sizes import is_whole_power, whole_power
-from symgd.core.terms import Term, subterms
+from symgd.core.terms import Term, subterms, var
 
 SYMMETRIC, SEMIDEFINITE, DEFINITE = "symmetric", "positive semidefinite", "positive definite"
 
@@ -74,6 +74,16 @@ def needed(term: Term, domain: Domain) -> list[Condition]:
             if atom.op == "inverse":
                 found.append(Condition(determinant(over[0], over[1], body), "!="))
     return found + [c.mapped(hidden.reveal) for c in Formula.of(hidden.hide(term)).conditions]
+
+
+def at_whole_values(formula: MatrixFormula, scalars: Mapping[str, Term]) -> MatrixFormula:
+    """The formula, allowing a negative base under each exponent that these values make whole."""
+    known = Domain(tuple(Condition(var(name) - x, "==") for name, x in scalars.items() if x.integer is not None))
+    powers = (t for t in parts(formula.term) if is_whole_power(t, known))
+    if not (lifted := {need.mapped(unnumbered) for t in powers for need in needs(t.op, t.args)}):
+        return formula
+    kept = (c for c in formula.conditions if c.mapped(unnumbered) not in lifted)
+    return replace(formula, conditions=(*kept, *needed(formula.term, known)))
 
 
 def partial_operations(*terms: Term) -> set[Term]:

@@ -110,6 +110,11 @@ def renamed(term: Term, names: Mapping[Term, Term]) -> Term:
     return transform(term, rule)
 
 
+def unnumbered(term: Term) -> Term:
+    """The term with one free index for each dimension, by which to know it whatever its indices are called."""
+    return renamed(term, {i: index(dimension(i), 0) for i in indices(term)})
+
+
 def rewritten(term: Term, rule: Callable[[Term], Term | None], *avoid: Term) -> Term:
     """Replace, from the top down and under binders too, each subterm for which `rule` returns something.
 

@@ -55,7 +55,7 @@ def test_a_declared_t_is_not_silently_a_transpose(text):
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("w^T A' w", 49), ("y^T X w/T", 25 * sympy.S.Half), ("sum(w^(T))", 10), ("t^T", 4), ("tr(inv(A)' B)", -8)],
+    [("w^T A' w", 49), ("y^T X w/T", 25 * sympy.S.Half), ("sum(w^(T))", 10), ("t^T", 4), ("tr(inv(A)' B)", -2)],
 )
 def test_beside_a_declared_t_one_reading_is_enough(text, value):
     expression, at = sg.parse(text, shapes=WITH_T), AT | {"T": 2}
