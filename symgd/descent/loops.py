@@ -163,7 +163,7 @@ def _plain(compiled: Compiled, trace: Trace, plan: Plan, point: list[Any], last:
 
     def slope_for(point: Sequence[Any], t: int) -> Sequence[Any]:
         slope = compiled.batch_gradient(point, batch(t)) if batch else compiled.gradient(point)
-        if arithmetic.balls and not sum(slope).is_finite():
+        if arithmetic.balls and not all(part.is_finite() for part in slope):
             raise ArithmeticError
         return slope
 

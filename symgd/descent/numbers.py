@@ -98,7 +98,7 @@ def real(value: Binary, digits: int) -> Real:
 
 
 def reals(held: Iterable[Any], digits: int, bits: int = 0) -> list[Real]:
-    """`real(binary(number), digits)` for each of many numbers, rounded to `bits` if given, and written out for speed."""
+    """`real(binary(number), digits)` for each of many numbers, rounded to any `bits` given, written out for speed."""
     kind, new, pack, results = _real_type(digits), object.__new__, libmp.from_man_exp, []
     for number in held:
         result: Real = new(kind)

@@ -92,7 +92,7 @@ class Trace:
 
     @cached_property
     def by_rows(self) -> Gauge | None:
-        return self.sampled and Gauge(self.sampled, self.bits)
+        return None if self.sampled is None else Gauge(self.sampled, self.bits)
 
     @property
     def steps(self) -> int:
@@ -178,7 +178,8 @@ class Trace:
     def _read(
         self, quickly: Callable[..., list[Any]], positions: Sequence[int], slowly: Callable[[int], Any]
     ) -> list[Any]:
-        known, numbers, width, found = self.known, self.numbers, self.width, []
+        known, numbers, width = self.known, self.numbers, self.width
+        found: list[Any] = []
         points = [known.get(t) or numbers[t * width : (t + 1) * width] for t in positions]
         for kind, group in groupby(points, lambda point: type(point[0])):
             alike = list(group)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from symgd.calculus.derivatives import gradient
-from symgd.calculus.kinks import kinks_of, slopes
+from symgd.calculus.kinks import kinks_of, may_jump, slopes
 from symgd.core.atoms import apply
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
@@ -76,7 +76,7 @@ def exact_slope(term: Term, usual: Slope, variables: Sequence[str], point: Mappi
 def _without_norm(term: Term, variables: Sequence[str], point: Mapping[str, Term]) -> Term | None:
     """The term with each norm that is 0 at the point held still, since its slopes on opposite sides cancel.
 
-    None unless the term is analytic in those norms: the root of a norm has no slope.
+    None unless the term is analytic in those norms: the root of a norm has no slope, and a branch may hide a 0/0.
     """
     still: dict[str, Term] = {}
 
@@ -90,6 +90,8 @@ def _without_norm(term: Term, variables: Sequence[str], point: Mapping[str, Term
             return var(name)
         return None
 
+    if any(map(may_jump, kinks_of(term, variables))):
+        return None
     outer = transform(term, held)
     with suppress(DomainError):
         for part in gradient(outer, [*variables, *still]):
