@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.domain import Domain
 from symgd.core.formula import Formula
+from symgd.core.kinds import Kind
 from symgd.core.terms import ONE, PI, Term, num, split_coefficient, summands, var
 
 EVERYWHERE = Domain()
@@ -17,20 +18,24 @@ EVERYWHERE = Domain()
 
 def with_sizes(domain: Domain, sizes: Iterable[str]) -> Domain:
     """The domain, knowing that each size is a whole number of at least 1."""
-    return domain.where(*(c for name in sizes for c in (Condition(var(name) - 1, ">="), _whole(name))))
+    facts = ((Condition(var(name) - 1, ">="), Kind(var(name), "integer")) for name in sizes)
+    return domain.where(*(condition for pair in facts for condition in pair))
 
 
-def _whole(name: str, period: int = 1, wave: str = "sin") -> Condition:
-    return Condition(apply(wave, PI * var(name) / period), "==")
+def _signs_of_wholeness(name: Term) -> Iterator[Condition]:
+    """What is said of a size, and of a symbol that is an integer, even or odd."""
+    yield Kind(name, "integer")
+    for wave, period in (("sin", 1), ("sin", 2), ("cos", 2)):
+        yield Condition(apply(wave, PI * name / period), "==")
 
 
 def is_whole(term: Term, domain: Domain) -> bool:
     """Whether the term is a polynomial with whole coefficients, in names that are whole."""
     if term.op == "var":
-        name, span = term.value, domain.span(term.value)
+        span = domain.span(term.value)
         if span.low is not None and span.low is span.high:
             return span.low.integer is not None
-        return any(c in domain.conditions for c in (_whole(name), _whole(name, 2), _whole(name, 2, "cos")))
+        return any(c in domain.conditions for c in _signs_of_wholeness(term))
     if term.op == "pow":
         return (term.args[1].integer or 0) > 0 and is_whole(term.args[0], domain)
     return term.integer is not None or (term.op in ("add", "mul") and all(is_whole(a, domain) for a in term.args))
