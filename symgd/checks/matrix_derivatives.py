@@ -69,6 +69,7 @@ def _blocks(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, order
         except Unwieldy:
             return False
 
+    raw: dict[tuple[str, ...], MatrixFormula]
     raw = {(name,): derivatives.gradient(term, name, known[name]) for name in moving}
     if order == 2:
         raw |= {(a, b): derivatives.jacobian(raw[a,], b, known[b]) for a in moving for b in moving}
@@ -182,14 +183,15 @@ class Derivative(MatrixExpression):
     def _point(self, instance: Instance) -> Instance:
         """The values of f's own names, after what `subs` has put in for them."""
         for values in reversed(self.replaced):
-            scalars, arrays = dict(instance.scalars), dict(instance.arrays)
-            for name, formula in values:
-                scalars.pop(name, None), arrays.pop(name, None)
-                if formula.names <= instance.names:
-                    self._require(formula, instance)
-                    rows = instance.rows(formula)
-                    arrays |= {name: rows} if formula.shape.dimensions else {}
-                    scalars |= {} if formula.shape.dimensions else {name: rows[0][0]}
+            known = {name: formula for name, formula in values if formula.names <= instance.names}
+            scalars = {name: x for name, x in instance.scalars.items() if name not in dict(values)}
+            arrays = {name: x for name, x in instance.arrays.items() if name not in dict(values)}
+            for name, formula in known.items():
+                self._require(formula, instance)
+                if formula.shape.dimensions:
+                    arrays[name] = instance.rows(formula)
+                else:
+                    scalars[name] = instance.rows(formula)[0][0]
             instance = Instance(scalars, arrays)
         return instance
 
@@ -239,7 +241,7 @@ def _unknowns(
     point: Instance, variables: tuple[str, ...], shapes: Mapping[str, Shape]
 ) -> tuple[Instance, dict[str, Term]]:
     """The instance with a name for each entry of the variables, and the values of those names."""
-    scalars, arrays, centre = dict(point.scalars), dict(point.arrays), {}
+    scalars, arrays, centre = dict(point.scalars), dict(point.arrays), dict[str, Term]()
     for name in (name for name in variables if name in point.names):
         names = _entry_names(point, name)
         values = point.arrays[name] if name in arrays else ((point.scalars[name],),)

@@ -54,7 +54,7 @@ class MatrixExpression:
 
     def _replaced(self, values: Mapping[str, MatrixFormula]) -> Self:
         def rule(t: Term) -> Term | None:
-            name = t.value if t.op == "var" else t.args[0].value if t.op == "entry" else None
+            name = t.value if t.op == "var" else t.args[0].value if t.op == "entry" else ""
             if name not in values:
                 return None
             return renamed(values[name].term, dict(zip(values[name].shape.indices, t.args[1:], strict=True)))

@@ -63,7 +63,7 @@ def dimensions(shapes: Shapes) -> tuple[str, ...]:
 
 def needed(term: Term, domain: Domain) -> list[Condition]:
     """What the operations in a term need."""
-    hidden, found = Hidden(term, more=[t for t in outside_sums(term) if is_whole_power(t, domain)]), []
+    hidden, found = Hidden(term, more=[t for t in outside_sums(term) if is_whole_power(t, domain)]), list[Condition]()
     for atom in hidden.names:
         if atom.op == "pow":
             base, exponent = atom.args
