@@ -14,7 +14,7 @@ from symgd.core.constants import decimal
 from symgd.core.errors import Undecided
 from symgd.core.verdict import Status
 from symgd.descent.arithmetic import FAILURES
-from symgd.descent.numbers import Real, binary, brief, norm, real, rounded
+from symgd.descent.numbers import GUARD_BITS, Real, binary, brief, norm, real, rounded
 from symgd.descent.saddles import way_down
 from symgd.descent.starts import without_limits
 from symgd.kernel.descent.landscape import as_ball
@@ -162,4 +162,5 @@ def is_separable(objective: Objective) -> bool:
 def _on_kink(run: Run) -> bool:
     point = run.trace.exact(run.steps)
     with precision(run.trace.bits):
-        return run.trace.gauge.f.on_kink(list(map(as_ball, point)))
+        nearby = arb(1, arb((1, GUARD_BITS - run.trace.bits)))
+        return run.trace.gauge.f.on_kink([as_ball(x) * nearby for x in point])

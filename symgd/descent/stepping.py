@@ -133,7 +133,7 @@ class Stepper:
         return self._is_below(both, lambda values: [values[0] - values[1]])
 
     def _landing(self, point: Place, t: int) -> Place:
-        gauge, tried = self.gauge, False
+        gauge, exact, tried = self.gauge, None, False
         for rung, slope in self._slopes(point, t):
             self.needed = max(self.needed, rung)
             with gauge.on(rung).arithmetic.active():
@@ -146,12 +146,16 @@ class Stepper:
                 if (inside := gauge.f.meets(self._domain, balls)) is False:
                     raise DomainError("the step leaves the domain")
                 vague = [x for x in balls if not is_sharp(x, gauge.accuracy)]
-                early = isinstance(point[0], Term) and t < self.exact_steps
-                if not tried and (early or (rung >= DOUBTFUL and (vague or not inside))):
-                    tried = True
-                    if (exact := self._exactly(point, t, balls, on_edge=not inside or bool(vague))) is not None:
-                        return exact
-                if inside and all(self._is_nothing(x, rung) for x in vague):
+                doubtful = bool(vague) or not inside
+                if not tried and self.exact_steps:
+                    early = isinstance(point[0], Term) and t < self.exact_steps
+                    on_seam = doubtful or (early and gauge.f.on_kink(balls))
+                    worthwhile = on_seam or self.in_fractions or t < _FIRST_STEPS
+                    if tried := (early and worthwhile) or (doubtful and rung >= DOUBTFUL):
+                        exact = self._exactly(point, t)
+                        if exact is not None and (landing := self._shortened(exact, balls, on_seam)) is not None:
+                            return landing
+                if (inside or exact) and all(self._is_nothing(x, rung) for x in vague):
                     balls = [x if is_sharp(x, gauge.accuracy) else arb(0) for x in balls]
                     if (landing := self._rounded(point, balls, moves, rung)) is not None:
                         return landing
@@ -178,25 +182,36 @@ class Stepper:
         lost = gauge.is_last(rung) and gauge.is_lost(number) and number.contains(0)
         return bool(lost or abs(number) < arb((1, -gauge.bits - _DEPTH)))
 
-    def _exactly(self, point: Place, t: int, balls: list[arb], on_edge: bool) -> Place | None:
-        """The landing itself, if it is short, and is rational or where rounding would matter."""
-        landscape, batch = self.gauge.landscape, self._plan.batch
-        on_edge = on_edge or self.gauge.f.on_kink(balls)
-        if not self.exact_steps or not (on_edge or self.in_fractions or t < _FIRST_STEPS):
-            return None
+    def _exactly(self, point: Place, t: int) -> list[Term] | None:
+        """The landing, if it is shown to be in the domain."""
+        batch = self._plan.batch
         with suppress(LimitError, Undecided):
             w, size = list(map(as_term, point)), self._plan.sizes.exact(t + 1)
             slope = self.gauge.exact_gradient(w, batch(t + 1) if batch else None)
-            landing = tuple(x - size * part for x, part in zip(w, slope, strict=True))
-            if not landscape.exactly_meets(self._domain, landing):
+            landing = [x - size * part for x, part in zip(w, slope, strict=True)]
+            if not self.gauge.landscape.exactly_meets(self._domain, landing):
                 raise DomainError("the step leaves the domain")
-            for x in landing:
-                parts = list(subterms(x))
-                if len(parts) > (_EXACT_PARTS if on_edge else 1):
-                    return None
-                if not all(is_short(part.value, self._trace.bits) for part in parts if part.op == "num"):
-                    return None
             return landing
+        return None
+
+    def _shortened(self, exact: list[Term], balls: list[arb], on_seam: bool) -> Place | None:
+        """The landing if it is short. On a seam, where rounding would matter, just its long coordinates are rounded."""
+        gauge = self.gauge
+
+        def short(x: Term) -> bool:
+            parts = list(subterms(x))
+            few = len(parts) <= (_EXACT_PARTS if on_seam else 1)
+            return few and all(is_short(part.value, gauge.bits) for part in parts if part.op == "num")
+
+        if all(kept := list(map(short, exact))):
+            return tuple(exact)
+        both = list(zip(exact, balls, kept, strict=True))
+        fragile = on_seam and any(is_kept and not ball(x).is_exact() for x, _, is_kept in both)
+        if fragile and all(is_kept or is_sharp(y, gauge.accuracy) for _, y, is_kept in both):
+            with suppress(LimitError, Undecided):
+                bits = gauge.bits + EXTRA_BITS[1]
+                landing = [x if is_kept else as_term(midpoint(y, bits)) for x, y, is_kept in both]
+                return tuple(landing) if gauge.landscape.exactly_meets(self._domain, landing) else None
         return None
 
     def _rounded(self, point: Place, balls: list[arb], moves: list[arb], rung: int) -> Place | None:

@@ -134,3 +134,15 @@ def test_a_number_with_a_long_exponent_prints():
     assert str(sg.lambdify("exp(-exp(x))", digits=10)(50000)).startswith("1.910790907e-2300803206")
     assert "10^(-2.3e21714)" in repr(sg.gradient_descent("exp(-exp(x))", 50000, 1))
     assert str(sg.lambdify("erfc(x)", digits=5)(1000)) == "1.86e-434298"
+
+
+@pytest.mark.parametrize(
+    ("f", "start", "on"),
+    [
+        ("abs(x - 1/3) + exp(y) - y", ("1/3", 1), None),
+        ("(x - 0.1)^2 + y^2", (0.1, 1), "x >= 0.1"),
+        ("exp(x) + exp(y) + x^2 + y^2", (1, 1), "x = y"),
+    ],
+)
+def test_rounding_does_not_push_a_run_off_a_kink_or_an_edge(f, start, on):
+    assert sg.gradient_descent(f, start, "0.4", on=on, digits=20).stopped_by == "gradient"
