@@ -70,7 +70,7 @@ def start(found: Analysis) -> str:
 def calculus_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     objective, names = found.objective, found.objective.variables
     plain = type(objective) is Objective
-    yield "f:", brief(objective.term, room) if plain else repr(objective)[1:-1]
+    yield "f:", brief(objective.written.term, room) if plain else repr(objective)[1:-1]
     yield "domain:", found.domain
     if objective.parameters:
         values = ", ".join(f"{name} = {exactly(found.centre[name])}" for name in objective.parameters)
@@ -78,12 +78,13 @@ def calculus_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     if len(names) > SHOWN or "formula" in found.skipped or not is_small(objective.term):
         yield "gradient:", "too long for the screen, like the Hessian"
     else:
-        kinks = seams(objective.term, objective.domain)
+        term = objective.formal.term
+        kinks = seams(term, objective.domain)
         caveat = f", where {' and '.join(dict.fromkeys(map(_away_from, kinks)))}" if kinks else ""
-        slopes = [_short(found, slope, room // len(names)) for slope in gradient(objective.term, names)]
+        slopes = [_short(found, slope, room // len(names)) for slope in gradient(term, names)]
         yield "gradient:", (slopes[0] if len(names) == 1 else f"({', '.join(slopes)})") + caveat
         each = room // len(names) if len(names) < 3 else room // (2 * len(names)) - 2
-        rows = [[_short(found, t, each) for t in row] for row in hessian(objective.term, names)]
+        rows = [[_short(found, t, each) for t in row] for row in hessian(term, names)]
         for i, row in enumerate(rows):
             yield (
                 "Hessian:" * (i == 0),

@@ -40,6 +40,7 @@ def placed(objective: Objective, start: Any, seed: int) -> tuple[Objective, Land
         example = ", ".join(f'"{name}": 1' for name in (objective.variables[0], unset[0]))
         raise InputError(f"a run needs a number for {', '.join(unset)}; give it with the start, as in {{{example}}}")
     parameters = {name: given[name] for name in objective.parameters}
+    objective = objective.given(parameters)
     landscape = Landscape.of(objective, parameters)
     f = Enclosures(landscape)
     if start is None:

@@ -74,7 +74,9 @@ def _mathtext(formula: str) -> str:
 
 
 def name_of(objective: Objective) -> str:
-    return "f is " + objective.subject if isinstance(objective, FiniteSum) else f"f = {brief(objective.term, 60)}"
+    return (
+        "f is " + objective.subject if isinstance(objective, FiniteSum) else f"f = {brief(objective.written.term, 60)}"
+    )
 
 
 def with_values(parameters: Mapping[str, Term]) -> str:

@@ -1,4 +1,7 @@
-"""An objective in floats, on arrays of points. It is NaN wherever the formula as written is undefined."""
+"""An objective in floats, on arrays of points. It is NaN wherever the formula as written is undefined.
+
+Balls check the floats at some points of each curve or surface, and replace them if they have cancelled.
+"""
 
 from __future__ import annotations
 
@@ -8,14 +11,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.special
+from flint import arb
 
 from symgd.calculus.jets import total_degree
 from symgd.calculus.kinks import ActivePiece
+from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError
 from symgd.core.terms import ONE, Term, compares, factors, split_coefficient, split_power, subterms
-from symgd.kernel.descent.landscape import Landscape
+from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.kernel.descent.tails import with_tails
 from symgd.syntax.objective import Objective
 from symgd.syntax.values import constant
@@ -23,6 +28,9 @@ from symgd.syntax.values import constant
 Array: TypeAlias = Any
 _CELLS = 500_000
 """The most pairs of a point and a row that are held at once."""
+_PROBES, _BITS = 24, 1200
+_BALL_WORK = 2_000_000
+"""The most operations that a picture may take in balls."""
 
 
 def to_float(value: Term) -> float:
@@ -49,20 +57,21 @@ class Sampled:
 
     @staticmethod
     def of(objective: Objective, given: Mapping[Any, Any] | None = None) -> Sampled:
-        return Sampled(Landscape.of(objective, parameter_values(objective, given)))
+        values = parameter_values(objective, given)
+        return Sampled(Landscape.of(objective.given(values), values))
 
     def affordable(self, points: int) -> int:
         """That many points, or fewer when each takes a pass over much data."""
         return max(min(points, 10**8 // (self.landscape.size * self.landscape.operations)), min(points, 300))
 
     def value(self, points: Array) -> Array:
-        return self.evaluate([self._whole], points)[..., 0]
+        return self._checked([self._whole], points)[..., 0]
 
     def eigenvalues(self, points: Array) -> Array:
         """Of the Hessian, ascending along the last axis."""
         size = len(self.variables)
         piece = ActivePiece(self._whole, self.variables, 2)
-        entries = self.evaluate([piece.partial(sorted((a, b))) for a in self.variables for b in self.variables], points)
+        entries = self._checked([piece.partial(sorted((a, b))) for a in self.variables for b in self.variables], points)
         values = np.linalg.eigvalsh(np.nan_to_num(entries).reshape(*entries.shape[:-1], size, size))
         return np.where(np.isnan(entries).any(axis=-1, keepdims=True), np.nan, values)
 
@@ -79,6 +88,31 @@ class Sampled:
         holes = [c.term for c in self.landscape.conditions if c.relation == "!=" and not c.when]
         bases = [split_power(part)[0] for hole in holes for part in factors(hole)]
         return np.sign(self.evaluate([ONE, *(base for base in bases if base.free <= set(self.variables))], points))
+
+    def _checked(self, terms: Sequence[Term], points: Array) -> Array:
+        floats, landscape = self.evaluate(terms, points), self.landscape
+        flat = np.asarray(points, dtype=float).reshape(-1, len(self.variables))
+        if not len(flat) or len(flat) * landscape.size * len(list(subterms(*terms))) > _BALL_WORK:
+            return floats
+        f = Enclosures(landscape)
+        tape = f.tape(terms)
+
+        def by_balls(point: Array) -> list[float]:
+            at = list(map(arb, point.tolist()))
+            balls = f.mean(tape, at) if f.meets(landscape.conditions, at) else [arb.nan()] * len(terms)
+            return [
+                float(y) * (not y.contains(0)) if abs(y) < 1e290 and y.rad() < 1e-9 * (1 + abs(y)) else np.nan
+                for y in balls
+            ]
+
+        # The golden ratio spreads the probes over a grid without following its lines.
+        probes = np.unique((np.arange(_PROBES) * 0.618034 % 1 * len(flat)).astype(int))
+        with precision(_BITS):
+            true, rough = np.array([by_balls(flat[k]) for k in probes]), floats.reshape(len(flat), -1)[probes]
+            slack = np.where(true == 0, 1e-12 * np.nanmax(np.abs([0, *true.ravel()])), 1e-3 * np.abs(true))
+            if (np.isnan(true) | (np.abs(rough - true) <= slack + 1e-300)).all():
+                return floats
+            return np.array(list(map(by_balls, flat))).reshape(floats.shape)
 
     def evaluate(self, terms: Sequence[Term], points: Array, also: Sequence[Condition] = ()) -> Array:
         """The mean over the rows of each term, along a new last axis."""

@@ -259,3 +259,9 @@ def test_values_kept_by_the_logistic_loop_are_those_of_its_points(iris, stop):
 def test_a_run_names_a_saddle_or_a_pole_at_its_end(f, start, said):
     (warning,) = sg.gradient_descent(f, start).warnings
     assert said in warning
+
+
+def test_a_whole_exponent_in_the_start_allows_a_negative_base():
+    assert sg.gradient_descent("x^n", {"x": -1, "n": 4}, "1/8", parameters="n", max_steps=1).point == (-0.5,)
+    with pytest.raises(sg.DomainError):
+        sg.gradient_descent("x^n", {"x": -1, "n": 4.5}, "1/8", parameters="n")
