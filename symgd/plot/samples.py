@@ -31,6 +31,8 @@ _CELLS = 500_000
 _PROBES, _BITS = 24, 1200
 _BALL_WORK = 2_000_000
 """The most operations that a picture may take in balls."""
+_FEWEST = 2000
+"""The points that any call counts as, so that long data stays in floats."""
 
 
 def to_float(value: Term) -> float:
@@ -92,7 +94,8 @@ class Sampled:
     def _checked(self, terms: Sequence[Term], points: Array) -> Array:
         floats, landscape = self.evaluate(terms, points), self.landscape
         flat = np.asarray(points, dtype=float).reshape(-1, len(self.variables))
-        if not len(flat) or len(flat) * landscape.size * len(list(subterms(*terms))) > _BALL_WORK:
+        work = max(len(flat), _FEWEST) * landscape.size * len(list(subterms(*terms)))
+        if not len(flat) or work > _BALL_WORK:
             return floats
         f = Enclosures(landscape)
         tape = f.tape(terms)
