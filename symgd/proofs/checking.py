@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.errors import InputError
@@ -61,7 +63,18 @@ def checked(
         automatic = False
     late = Verdict.unknown("the proof", "Time ran out before it was read: raise the timeout.")
     fallback = ProofReport(late, (), late, Fault.UNDECIDED)
-    return within(timeout, fallback, _job, lines, given, Rules(automatic, limit, given is not None, in_one_step))
+    rules = Rules(automatic, limit, given is not None, in_one_step)
+    return within(timeout, fallback, _job, lines, given, rules, stopped=_stopped)
+
+
+def _stopped(report: ProofReport, cause: str) -> ProofReport:
+    """The report so far, when it was not time that ran out."""
+
+    def reworded(verdict: Verdict) -> Verdict:
+        return replace(verdict, reasons=tuple(re.sub(r"Time ran out.*", lambda _: cause, r) for r in verdict.reasons))
+
+    steps = tuple(replace(step, verdict=reworded(step.verdict)) for step in report.steps)
+    return replace(report, verdict=reworded(report.verdict), steps=steps, goal=reworded(report.goal))
 
 
 def _job(budget: Budget, lines: Sequence[Line], given: Sequence[Line] | None, rules: Rules) -> ProofReport:

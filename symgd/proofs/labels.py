@@ -13,10 +13,11 @@ STARS = r"(?:[*∗★⋆†‡]|\\(?:star|ast|dagger)\s*){1,4}"
 KEY = rf"(?:{NUMBER}|{STARS}|[ivx]{{1,4}}|[IVX]{{1,4}}|[a-z]|[A-Z](?:\.?\d{{1,2}})?)['′]?"
 _COMMAND = re.compile(r"\\(?:tag\*?|label)\{\s*\(?([^{}]*?)\)?\s*\}")
 _BULLET = re.compile(r"^\s*[•◦▪*]\s")
-_COUNT = re.compile(rf"\s*(?:(?i:step|line)\s*({NUMBER})\s*[:.)]|({NUMBER})[.:)]|([a-z]|[ivx]{{1,4}})\))(?=\s|$)")
+_COUNT = re.compile(rf"\s*(?:(?i:step|line)\s*({NUMBER})\s*[:.)]|({NUMBER})[.:)]|([a-z]|[ivx]{{1,4}})\))(?![\d*/^])")
 _BRACKETED = rf"(?P<open>[(\[])\s*(?P<word>(?i:eq(?:uation|n)?)\.?\s*)?(?P<key>{KEY})\s*[)\]]"
-_FIRST = re.compile(rf"\s*{_BRACKETED}(?P<gap>[:.]?(?:\s+|$))")
+_FIRST = re.compile(rf"\s*{_BRACKETED}(?P<gap>[:.]?\s*)")
 _LAST = re.compile(rf"(?<=\S)(?P<gap>\s{{0,200}}(?:[.…·]{{2,80}}|…|-{{2,80}}>?|->|→)?\s{{0,200}}){_BRACKETED}[\s.,;]*$")
+_STRAY = re.compile(r"(?<=[\w)|‖⟩²])(?:\s{2,200}|\t)(?P<open>[({]?)(?P<key>\d[\d.]*)[)}]?(?:\(\d+\))*[\s.,;]*$")
 # What a closing bracket belongs to, if it is not a tag.
 _WANTS_MORE = re.compile(
     rf"(?:[-+*/^_=<≤≥·×&(√]|(?<!\S)>|\\[a-z]*(?:[lg]eq?|dot|times)|\b(?:{BY}|and|with|plus|from|to|of|in|into|see|lines?"
@@ -39,11 +40,17 @@ class Labels:
         self.cited = {label_key(k) for r in reasons if r for k in re.findall(rf"(?<!\S)\(({KEY})\)", r[0])}
         filled = [row for row in rows if row.strip()]
         self.is_counted = len(filled) > 1 and all(row.split()[0] == str(i) for i, row in enumerate(filled, 1))
+        self.is_dashed = self.is_counted and all(row.split()[1:2] == ["-"] for row in filled)
+        self.has_pluses = bool(filled) and filled[0].lstrip().startswith("+ ")
         self.is_counted = self.is_counted and bool(re.match(r"\s*1\s+(?:[^\W\d]|[|‖⟨]|<[^=\s])", filled[0]))
 
     def cut(self, text: str, reason: re.Pattern[str]) -> tuple[str, list[str]]:
         """The row with its labels blanked out, and their keys."""
         self.text, self.keys = _BULLET.sub(lambda m: " " * len(m[0]), text), list[str]()
+        if self.is_dashed or self.has_pluses:
+            raise AmbiguousInput(
+                "this may count the lines or be part of the formula: number lines as 1. or (1)", text, 0
+            )
         for command in _COMMAND.finditer(text):
             self._take(command[1], *command.span())
         if count := re.match(r"\s*(\d+)", self.text) if self.is_counted else _COUNT.match(self.text):
@@ -51,7 +58,11 @@ class Labels:
         elif first := _FIRST.match(self.text):
             rest = self.text[first.end() :]
             refers = label_key(first["key"]) in self.seen and re.match(r"[+,&]|and\b|gives|yields|implies|=>|⇒", rest)
-            if not refers and (not rest or self._is_label(first, in_reason=False)):
+            is_apart = not refers and first["gap"] and (not rest or self._is_label(first, in_reason=False))
+            counts_on = (
+                not refers and first["key"].isdigit() and self._is_next(first["key"]) and re.match(r"[^-+*/^]", rest)
+            )
+            if is_apart or counts_on or not rest:
                 self._take(first["key"], *first.span())
         found = reason.search(self.text)
         if found and self.text[: found.start()].strip():
@@ -68,6 +79,12 @@ class Labels:
 
     def _take_last(self, end: int, in_reason: bool) -> None:
         last = _LAST.search(self.text, max(0, len(self.text[:end].rstrip()) - 500), end)
+        if (
+            not in_reason
+            and (stray := _STRAY.search(self.text, max(0, end - 500), end))
+            and (not last or not last["gap"])
+        ):
+            raise self._unclear(stray)
         if last is None:
             return
         before = self.text[: last.start()][-20:]
@@ -77,7 +94,7 @@ class Labels:
         if in_reason and (label_key(last["key"]) in self.seen or before[-1] in ",;"):
             return
         if not last["gap"]:
-            if last["open"] == "(" and last["key"].isdigit() and re.search(r"(?:\^\d+|[²|‖⟩>])$", before):
+            if last["open"] == "(" and last["key"].isdigit() and re.search(r"(?:\^\d+|[²|‖⟩>]|f\([^()]*\))$", before):
                 raise self._unclear(last)
         elif self._is_label(last, in_reason):
             self._take(last["key"], last.start(), end)
@@ -85,6 +102,7 @@ class Labels:
     def _is_label(self, found: re.Match[str], in_reason: bool) -> bool:
         key = label_key(found["key"])
         stands_apart = found["gap"] != " " or found["open"] == "[" or found["word"]
+        stands_apart = stands_apart or re.search(r"[=<>≤≥]\s*0$", self.text[: found.start()])
         if stands_apart or not key[0].isalnum() or self._is_next(key) or (key in self.cited and not in_reason):
             return True
         if re.fullmatch(r"[\d.]+", key) and not in_reason:

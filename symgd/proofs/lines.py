@@ -56,7 +56,7 @@ _LAYOUT = re.compile(
     rf"|^\s*&|&(?=\s*(?!<\S[^<>]*,)(?:{RELATION}))|&+(?=\s*[(\[]?by\b)"
 )
 _TEXT = re.compile(r"\\text(?:rm)?\{([^{}]*)\}")
-_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"’": "'", "‘": "'", "≔": "="})
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"’": "'", "‘": "'", "≔": "=", "（": "(", "）": ")"})
 
 
 @dataclass(frozen=True)

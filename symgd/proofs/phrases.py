@@ -37,7 +37,7 @@ PHRASES: dict[str, tuple[str, ...]] = {
     r"cauchy|schwart?z|bunyakovsky|triangle|c\W?s": (NORMS,),
     r"induct(?:ion|ive) (?:hypothesis|assumption)|i\.?h\.?": (INDUCTIVE,),
     r"hypothes[ie]s|induction|telescop\w+|young|am\W*gm|step\W*sizes?|learning rate": (),
-    r"geometric|(?:gradient )?descent step": (),
+    r"geometric|(?:gradient |descent |gradient descent )step": (),
     r"def(?:inition|ined|n)?s?\.?|let|update[sd]?|recur(?:rence|sion)|iteration|choice|gradient descent|gd": (
         DEFINITION,
     ),
@@ -61,6 +61,7 @@ CONNECTIVES = (
     r"the|an|of|and|plus|by|using|use[sd]?|since|because|as|in|into|on|up|out|then|again|also|both|two|three|these|this"
     r"|those|that|them|it|its|our|we|have|each|all|every|twice|once|after|via|apply|applying|sides?|across|between|like"
     r"|roles?|terms?|points?|lines?|steps?|equations?|inequalit(?:y|ies)|bounds?|conditions?|propert(?:y|ies)|theorem|rule"
-    r"|formula|results?|characteri[sz]ation|function|norms?|(?:inner|dot) products?|brackets|quadratic|lower|global"
-    r"|remainder|simple|basic|direct|standard|same|first|second|constant|series"
+    r"|formula|results?|characteri[sz]ation|functions?|norms?|(?:inner|dot) products?|brackets|quadratic|lower|global"
+    r"|remainder|simple|basic|direct|standard|same|first|second|constants?|series|expressions?|fractions?|denominators?|numerators?"
+    r"|common|left|right|hand|lhs|rhs|other|resulting|sequence|iterates?|values?|fact|form|law|order"
 )

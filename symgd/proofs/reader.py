@@ -207,7 +207,7 @@ class Reader:
             self.vectors += [a.vector, b]
         scale, other = (a, b) if isinstance(a, Form) else (b, a)
         if isinstance(scale, Form) and scale.ratio is not None and not isinstance(other, Form):
-            self.scope.roles.scale(scale.ratio.free, node)
+            self.scope.roles.scale(scale.ratio.free, node, is_between=isinstance(a, Row))
         return times(a, b, node)
 
     def _reciprocal(self, node: Node) -> Value:

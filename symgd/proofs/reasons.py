@@ -45,7 +45,7 @@ _PLAIN = (
     r"|cauchy\W+schwart?z|triangle)(?: inequality| of f)?"
 )
 _CONSTANTS = {"smooth": (SMOOTH, 1), "strong": (STRONGLY_CONVEX, -1), "lipschitz": (LIPSCHITZ, 1)}
-_ARITHMETIC = r"multipl|divi[ds]|factor|sides|scal|subtract|cancel"
+_ARITHMETIC = r"multipl|divi[ds]|factor|sides|scal|subtract|cancel|\b(?:over|at|for|with)\b|[a-z] ?="
 _READ, _WHERE = "\x00", "\x01"
 """These cover what has been understood."""
 
@@ -100,29 +100,31 @@ class _Reading:
         self._lemmas()
         self._references()
         self._properties()
+        self._signs()
         for phrase, kinds in phrases.PHRASES.items():
             for found in self._take(phrase):
                 self.kinds.update(kinds)
                 has_past = self.earlier.steps or self.earlier.lemmas
                 if (phrases.INDUCTIVE in kinds and not in_induction) or (phrases.PREVIOUS in kinds and not has_past):
                     raise self._span(found).error(f"there is no {found[0]} here to refer to")
-        self._signs()
+        has_content = self.rest != str(self.reason)
         list(self._take(phrases.WHERE, _WHERE))
         list(self._take(rf"{phrases.CONNECTIVES}|a(?= [{_READ}a-z]{{3}})"))
         self._formulas()
+        if not (has_content or self.comparisons or self.lines or self.kinds or self.lemmas):
+            raise self._unknown(self.reason)
         kinds = self.kinds
         everything = phrases.ANY in kinds or (phrases.LIKEWISE in kinds and bool(self.earlier.steps))
         # The definition of a minimiser, by its name or spelt out, is minimality.
         names = {canonical(word) for word in re.findall(r"\w+\*?", self.reason.tidy)}
         if (self.comparisons or phrases.DEFINITION in kinds) and names & {"f*", *self._minimizers}:
             kinds |= {MINIMALITY}
+        is_about_lines = kinds & {phrases.CHAINS, phrases.RESULTS} or (self.comparisons and not kinds & REASONS)
         return Citation(
             self.reason.tidy,
             frozenset(kinds & REASONS),
             frozenset(self.lemmas),
-            None
-            if everything or (kinds & {phrases.CHAINS, phrases.RESULTS} and not self.lines)
-            else frozenset(self.lines),
+            None if everything or (is_about_lines and not self.lines) else frozenset(self.lines),
             tuple(self.comparisons),
             tuple(self.bounds),
             REASONS if everything else frozenset({CONVEX, MINIMALITY} if phrases.EITHER in kinds else ()),
@@ -195,8 +197,12 @@ class _Reading:
 
     def _signs(self) -> None:
         for words, relation in phrases.SIGNS.items():
-            for found in self._take(rf"((?:grad )?[^\s,;{_READ}]+) is (?:{words})"):
-                value = self._read(self._span(found, 1), Reader.quantity if relation == "=" else Reader.scalar)
+            subject = rf"((?:grad )?(?!(?:the|an?|squares?|squared|norms?|lengths?|gradient)\b)[^\s,;{_READ}]+)"
+            noun = words.replace("ive", "ivity")
+            for found in self._take(rf"{subject} is (?:{words})|(?:{noun}) of {subject}"):
+                value = self._read(
+                    self._span(found, found.lastindex or 0), Reader.quantity if relation == "=" else Reader.scalar
+                )
                 left = forms.square(value) if isinstance(value, Vector) else value
                 self.comparisons.append(Claim(left, relation, Form(), found[0]))
 
@@ -216,7 +222,7 @@ class _Reading:
             span, is_place = _trimmed(self._span(found)), _WHERE in rest[: found.start()]
             if (
                 not span
-                or span.tidy == "f"
+                or (span.tidy == "f" and self.kinds & {*REASONS, phrases.DEFINITION})
                 or canonical(span.tidy) in self.scope
                 or (is_place and self._is_range(span))
             ):
@@ -227,7 +233,7 @@ class _Reading:
                 raise self._unknown(span) from None
             for node in nodes:
                 part = replace(span, start=node.start, end=node.end)
-                if node.op == "number" and not is_place and not re.search(_ARITHMETIC, self.reason.tidy, re.I):
+                if node.op == "number" and not re.search(_ARITHMETIC, self.reason.tidy, re.I):
                     self._follow(part.tidy, part)
                 elif node.op not in ("compare", "and", "in"):
                     self._read(part, Reader.value)
@@ -247,7 +253,7 @@ class _Reading:
         name = (
             node.args[0].value if node.op == "compare" and node.value == ("==",) and node.args[0].op == "name" else ""
         )
-        return bool(name) and not isinstance(self.scope.values.get(name), Form)
+        return bool(name) and name not in self.scope.needs and not isinstance(self.scope.values.get(name), Form)
 
     def _claims(self, span: Span, node: Node) -> list[Claim]:
         """New letters make a general rule, such as 2ab <= a^2 + b^2, which must hold for all numbers or all points."""

@@ -27,6 +27,7 @@ def is_beside(decider: Decider, steps: Sequence[WrittenStep], setting: Setting, 
 
 def _are_about(steps: Sequence[WrittenStep], left: Side, right: Side, is_equation: bool) -> bool:
     """Whether they reach a multiple of one side of the claim, or hold every quantity that it is written with."""
+    steps = [step for step in steps if len({side.node for side in step.sides}) > 1]
     written = {node for step in steps for side in step.sides for node in side.node.walk()}
     quantities = {*_quantities(left.node), *_quantities(right.node)}
     if quantities and quantities <= written:

@@ -7,10 +7,11 @@ side, in any order, with nothing multiplied out.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from typing import Any, TypeAlias
 
 from symgd.kernel.abstract import forms
@@ -43,9 +44,21 @@ class Link:
     def terms(self) -> Terms:
         """Those of the left side less the right, other than a number."""
         if not self.sides:
-            return {self.claim.parts: Fraction(1)}
-        found = _sum([(sign, self._spelt_out(side.node)) for sign, side in zip((1, -1), self.sides, strict=True)])
-        return {factors: c for factors, c in found.items() if factors}
+            return {(self.claim.parts, 0): Fraction(1)}
+        left, right = (_listed(self._spelt_out(side.node)) for side in self.sides)
+        common = left & right
+        listed = sorted(
+            [*(left - common).elements(), *((f, -c) for f, c in (right - common).elements())], key=lambda t: abs(t[1])
+        )
+        found: Terms = {}
+        for factors, c in listed:  # Like terms stay apart: collecting them is a step.
+            found[next((factors, i) for i in count() if (factors, i) not in found)] = c
+        return found
+
+    @cached_property
+    def quantities(self) -> set[Any]:
+        """What its terms are made of, other than names."""
+        return set(_quantities(factors for factors, _ in self.terms)) if self.sides else set()
 
     def _spelt_out(self, node: Node, depth: int = 0) -> Node:
         if node.op == "name" and node.value in self.aliases and depth < _DEEPEST:
@@ -96,7 +109,7 @@ def _restatement(
         if _is_padded_with_sums(decider, link, goal):
             return Restatement(link.step, False, False)
     else:
-        return None
+        return None if work else Restatement(links[-1].step, False, False)
     is_all = all(other.is_idle or any(map(other.is_copy_of, goals)) for other in links) and not link.aliases
     found = Restatement(link.step, link.step.citation is not None, is_all)
     if not work and not link.setting.known:
@@ -107,11 +120,24 @@ def _restatement(
     free = replace(link.setting, known=tuple(replace(k, cost=0) for k in link.setting.known))
     if cost and free.known and _cost(decider, free, link.claim, cost - 1) is not None:
         return None
-    # One fact, and algebra that leads from it to the goal.
-    bridges = (other for other in work if other is not link and (other.claim.relation == "=" or _is_tidying(other)))
-    if cost <= 1 and any(other.terms.keys() & {*goal.terms, *link.terms} for other in bridges):
+    # The goal may stand as a heading above the lines that give it.
+    later = [part for other in work if not _has_value_of(other, goal) for part in other.claim.parts]
+    alone = replace(link.setting, known=())
+    if (
+        cost
+        and goal.claim.parts[0].form.ratio is None
+        and decider.add_up(alone.supposing("a step", *later), goal.claim)
+    ):
         return None
-    return found
+    if cost > 1:
+        return found
+    # One fact in its own terms, which the proof names, or from which it goes on to the goal.
+    citation, goes_on = link.step.citation, any(other.is_copy_of(goal) for other in links)
+    if link.quantities != goal.quantities and (goes_on or (citation and citation.reasons)):
+        return None
+    bridges = (other for other in work if other is not link and (other.claim.relation == "=" or _is_tidying(other)))
+    shared = {factors for factors, _ in (*goal.terms, *link.terms)}
+    return None if any(factors in shared for other in bridges for factors, _ in other.terms) else found
 
 
 def _is_tidying(link: Link) -> bool:
@@ -147,6 +173,25 @@ def _is_padded_with_sums(decider: Decider, link: Link, goal: Link) -> bool:
     return decider.prove(bare, Claim(rest, "=", Form()), effort=Effort.INDUCTION) is not None
 
 
+def _listed(side: Node) -> Counter[tuple[Any, Fraction]]:
+    """The terms of one side, without numbers, and without any that is taken away as soon as it is added."""
+    parts: list[Node] = []
+    for part in side.args if side.op == "add" else [side]:
+        if parts and (part == Node("neg", (parts[-1],)) or parts[-1] == Node("neg", (part,))):
+            parts.pop()
+        else:
+            parts.append(part)
+    return Counter((factors, c) for part in parts for factors, c in _sum([(1, part)]).items() if factors)
+
+
+def _quantities(products: Iterable[Any]) -> Iterator[Any]:
+    for factor in (factor for factors in products for factor, _ in factors):
+        if factor[0] == "bracket":
+            yield from _quantities(factors for factors, _ in factor[1])
+        elif factor[0] != "name":
+            yield factor
+
+
 def _sum(parts: Sequence[tuple[Fraction | int, Node]]) -> Terms:
     total: Terms = {}
     for weight, node in parts:
@@ -177,13 +222,13 @@ def _product(parts: Sequence[Terms]) -> Terms:
     for part in parts:
         if len(part) != 1:
             scale *= bool(part)
-            powers["sum", frozenset(part.items())] += 1
+            powers["bracket", frozenset(part.items())] += 1
         else:
             ((factors, c),) = part.items()
             scale *= c
             powers.update(dict(factors))
     left = frozenset((factor, k) for factor, k in powers.items() if k)
     match list(left):
-        case [(("sum", inside), 1)]:
+        case [(("bracket", inside), 1)]:
             return {factors: scale * c for factors, c in inside}
     return {left: scale}

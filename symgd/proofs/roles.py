@@ -27,6 +27,7 @@ class Roles:
         """Products that hold a vector."""
         self._groups: list[Sequence[set[str]]] = []
         self._matrices: dict[str, tuple[Span, Node]] = {}
+        self._between: set[str] = set()
         self._functions: dict[str, tuple[Span, Node]] = {}
         self._line: Span | None = None
 
@@ -36,11 +37,12 @@ class Roles:
         yield
         self._line = None
 
-    def scale(self, names: Collection[str], vector: Node) -> None:
-        """These names multiply a vector."""
+    def scale(self, names: Collection[str], vector: Node, is_between: bool) -> None:
+        """These names multiply a vector, or stand between two as in `x^T A x`."""
         for name in names:
             if name[0].isupper() and self._line is not None:
                 self._matrices.setdefault(name, (self._line, vector))
+                self._between.update([name] * is_between)
 
     def call(self, name: Node, bracket: Node, is_defined: bool) -> None:
         """The name stands before the bracket."""
@@ -71,6 +73,9 @@ class Roles:
             if name not in self.plain:
                 raise line.error(_no_function(name), node.start)
         for name, (line, node) in self._matrices.items():
+            # There `A > 0` says that A is positive definite.
+            if name in self._between and name not in (*self.shown, *integers):
+                raise line.error(f"{name} may be a matrix, and a proof has none: a scalar goes in front", node.start)
             if name not in shown:
                 advice = f"if it is a scalar, show that, as in `assume {name} > 0`, or use a small letter"
                 raise line.error(f"{name} may be a matrix, and a proof has none: {advice}", node.start)
@@ -92,9 +97,9 @@ def is_called(before: Node, factor: Node) -> Node | None:
 def check_new_scalar(node: Node) -> None:
     """A word or a tag beside a formula is no factor of it."""
     before, after = node.text[: node.start].rstrip()[-1:], node.text[node.end :].lstrip()[:1]
-    follows, precedes = bool(re.match(r"[\w)\]|‖⟩]", before)), bool(re.match(r"[\w(\[|‖⟨∇]", after))
+    follows, precedes = bool(re.match(r"[\w)\]|‖⟩]", before)), bool(re.match(r"[\w\[|‖⟨∇]", after))
     is_word = re.fullmatch(r"[A-Za-z]{2,}", node.value) and node.value not in GREEK_NAMES
-    if is_word and after == "(" and len(node.value) > 2:
+    if re.fullmatch(r"E_\w+", node.value) and (precedes or after == "("):
         raise node.error(_no_function(node.value))
     is_beside = (follows or precedes) if len(node.value) > 2 else (before.isalnum() or after.isalnum())
     if (is_word and is_beside) or (node.bracket == "(" and follows and node.text[node.start - 1].isspace()):

@@ -41,6 +41,7 @@ _LIPSCHITZ = r"(.+?)[\s-]+Lipschitz(?: continuous)?"
 _LIPSCHITZ_GRADIENT = (
     r"(.+?)[\s-]+(?:gradient[\s-]+Lipschitz|Lipschitz(?: continuous(?:ly)?)?[\s-]+(?:gradients?|smooth|differentiable))"
 )
+_IN_WORDS = r"\b(?:is|has|and|with|minimi[sz]es|convex|smooth|Lipschitz|differentiable|C\W*2)\b|C²"
 _PREFIXES = ("non", "not", "un", "no")
 _PROPERTIES = (
     "f is beta-smooth, convex, mu-strongly convex or twice continuously differentiable, or grad f is L-Lipschitz"
@@ -73,7 +74,7 @@ class Statement(Declarations):
         """Take what declares a name at once, since any line may use it, and return the other parts."""
         if line.reason is not None or not line.body:
             raise (line.reason or line.body).error("write one assumption after assume, with no reason")
-        rest = []
+        rest: list[Span] = []
         in_words = re.search(r"\b(?:is|has|minimi[sz]es)\b", str(line.body), re.I)
         for part in line.body.split(r"[,;]|\band\b|\bwith\b") if in_words else [line.body]:
             if found := part.match(_MINIMIZER):
@@ -83,6 +84,8 @@ class Statement(Declarations):
                     self.scope.values[name] = Vector.of(best)
             elif part.match(rf"(?:f is )?(?:{_TWICE})"):
                 self.scope.twice_differentiable = True
+            elif rest and (both := replace(part, start=rest[-1].start)) and not re.search(_IN_WORDS, str(both), re.I):
+                rest[-1] = both  # The comma may be that of `a, b > 0` or of `<x, y>`.
             else:
                 rest.append(part)
         return rest
@@ -137,25 +140,27 @@ class Statement(Declarations):
         """`a, b > 0` as `a > 0, b > 0`, and `0 <= a, b, c <= 1` as a chain for each name."""
         for i, node in enumerate(nodes):
             before = next((other for other in reversed(nodes[:i]) if other.op != "name"), node)
-            after = next((other for other in nodes[i + 1 :] if other.op != "name"), node)
-            opens, closes = _has_name_at(before, 1), _has_name_at(after, 0)
-            if node.op != "name":
-                yield node
-            elif opens and closes and not _is_one_chain(before, after):
-                raise node.error("this name may share either comparison: write each out", AmbiguousInput)
-            elif opens or closes:
-                yield from [replace(before, args=(before.args[0], node))] if opens else []
-                yield from [replace(after, args=(node, after.args[1]))] if closes else []
+            end = next((k for k in range(i + 1, len(nodes)) if nodes[k].op != "name"), i)
+            after = nodes[end]
+            if node.op == "name" and after.args and after.args[0].op == "name" and after.op in ("compare", "in"):
+                yield replace(after, args=(node, *after.args[1:]))
+            elif node.op == "name" and before.op == "compare" and before.args[-1].op == "name":
+                yield replace(before, args=(*before.args[:-1], node))
             else:
                 yield node
-            if node.op != "name" and _is_one_chain(node, after):
-                (low, a), (b, high) = node.args, after.args
-                both = f"{low.source} {node.value[0]} {b.source}, {a.source} {after.value[0]} {high.source}"
-                if nodes[i + 1] is after:
-                    problem = f"this may also say that {both}: write each chain out, or put each on a line of its own"
+            if end > i and _is_one_chain(node, after):
+                names = (node.args[-1], *nodes[i + 1 : end], after.args[0])
+                chains = [
+                    replace(node, args=(*node.args[:-1], name, *after.args[1:]), value=node.value + after.value)
+                    for name in names
+                ]
+                is_clear = len(names) > 2 and node.args[-2].op != "name"
+                if not is_clear:
+                    low, high = node.args[-2].source, after.args[1].source
+                    whole = f"{low} {node.value[-1]} {names[-1].source} {after.value[0]} {high}"
+                    problem = f"this may also say that {whole}: give each name a chain, or a line, of its own"
                     self.doubts.append(part.error(problem, node.start, AmbiguousInput))
-                if nodes[i + 1] is not after or self.generous:
-                    yield from (replace(node, args=(low, b)), replace(after, args=(a, high)))
+                yield from chains if is_clear or self.generous else ()
 
     def _compare(self, left: Side, relation: str, right: Side, number: int) -> None:
         claim = compared(left, relation, right)
@@ -230,14 +235,10 @@ class Statement(Declarations):
         return Names(named, {*self.scope.values, *self.scope.sequences, *self.scope.families})
 
 
-def _has_name_at(node: Node, side: int) -> bool:
-    return node.op in ("compare", "in") and len(node.args) == 2 and node.args[side].op == "name"
-
-
 def _is_one_chain(first: Node, last: Node) -> bool:
     """Whether `low <= a` and `b <= high` may be the two ends of `low <= a, b <= high`."""
-    if not (_has_name_at(first, 1) and _has_name_at(last, 0) and first.op == last.op == "compare"):
+    if not (first.op == last.op == "compare" and first.args[-1].op == last.args[0].op == "name"):
         return False
-    (low, a), (b, high) = first.args, last.args
-    outer = {*low.walk(), *high.walk()}
-    return first.value[0][0] == last.value[0][0] in "<>" and a != b and not {a, b} & outer
+    names = {first.args[-1], last.args[0]}
+    outer = {part for side in (*first.args[:-1], *last.args[1:]) for part in side.walk()}
+    return first.value[-1][0] == last.value[0][0] in "<>" and len(names) == 2 and not names & outer

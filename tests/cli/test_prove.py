@@ -23,6 +23,15 @@ def test_exit_status_follows_the_verdict(capsys, tmp_path):
     assert run(capsys, file, "--no-automatic")[0] == 3
 
 
+def test_statement_is_not_proved_by_an_empty_file(capsys, tmp_path):
+    (statement := tmp_path / "statement.txt").write_text("assume η > 0\nshow η^2 > 0", "utf-16")
+    (file := tmp_path / "proof.txt").write_text("# I ran out of time\n")
+    for options in ((), ("--automatic",)):
+        status, output = run(capsys, file, "--statement", statement, *options)
+        assert status == 3 and "No steps are given" in output
+    assert run(capsys, statement)[0] == 0
+
+
 def test_json_and_details(capsys):
     found = json.loads(run(capsys, SHIPPED / "lecture_slip.txt", "--json")[1])
     assert (found["status"], found["line"], found["witness"]["point"]["eta"]) == ("refuted", 10, "1/2")

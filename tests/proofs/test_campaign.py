@@ -2,6 +2,7 @@ import random
 from dataclasses import replace
 from fractions import Fraction
 
+from campaigns.proof_texts import FALSE, Text, run_texts
 from campaigns.proofs import Case, is_counterexample, run, survives
 from symgd import check_proof
 
@@ -12,6 +13,12 @@ TRUE = Case("f is beta-smooth", 1, 0, Fraction(1), GAP)
 def test_no_verdict_is_wrong():
     counts, wrong, _ = run(cases=10, seed=3, trials=10)
     assert not wrong and counts["proved"] and counts["refuted"]
+
+
+def test_no_text_is_misread_or_marked_wrongly():
+    counts, wrong = run_texts(cases=14, seed=1)
+    assert not wrong and counts["true_reasons"]["correct"]
+    assert Text("show 1 < 2", FALSE).result() in FALSE
 
 
 def test_campaign_would_see_a_wrong_verdict():

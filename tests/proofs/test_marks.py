@@ -20,6 +20,10 @@ EXACT = Proof(STEP.format("=") + f"show f(w1) <= {DROP}", f"{SMOOTH}\n= {DROP}")
 SQUARE = Proof("points x, z\nshow <x, z>*<z, x> >= 0", "<x, z>*<z, x> = <x, z>^2 >= 0")
 TANGENT = Proof(f"points x, y\nassume f is convex\nshow {ONE}", f"{ONE} by convexity")
 SCALAR = Proof("assume a > 0\nshow (a + 1)^2 >= 4*a", "(a + 1)^2 = (a - 1)^2 + 4*a >= 4*a")
+IDENTITY = Proof(
+    "points x, y\nshow ||x + y||^2 + ||x - y||^2 = 2||x||^2 + 2||y||^2",
+    "||x + y||^2 = ||x||^2 + 2<x, y> + ||y||^2\n||x - y||^2 = ||x||^2 - 2<x, y> + ||y||^2",
+)
 ITERATES = "assume f is L-smooth, 0 < eta <= 1/L\nlet w_{t+1} = w_t - eta*grad f(w_t)\n"
 
 
@@ -81,6 +85,8 @@ def test_true_reason(reason):
         "because f isn't smooth",
         "by non-smoothness",
         "by smoothness of g",
+        "by smoothness and positivity of -eta",
+        "by smoothness with w1 = w0",
         "because grad f is smooth",
         "because f is L/2-smooth",
         "by smoothness and concavity",
@@ -190,19 +196,42 @@ def test_certain_fault_is_incorrect(question, answer):
         (SQUARE, "let s = <x, z>*<z, x>;<x, z>*<z, x> = s >= 0"),
         (SQUARE, "<x, z>*<z, x> + ||x||^2 >= <x, x>"),
         (SQUARE, "lemma a: ||x||^2 >= 0"),
+        (IDENTITY, "||x + y||^2 + ||x - y||^2 = ||x - y||^2 + ||x + y||^2"),
+        (IDENTITY, "||x + y||^2 + ||x - y||^2 = 2||x||^2 + 2||y||^2 + <x, y> - <x, y> = 2||x||^2 + 2||y||^2"),
         (SCALAR, "a > 0"),
         (SCALAR, "(a + 1)^2 >= a"),
         (SCALAR, "a*(a + 1)^2 >= 4*a^2"),
         (SCALAR, "(a + 1)^2 >= 4*a >= 4*a"),
         (EXACT, f"2*L*f(w1) <= 2*L*({DROP})"),
     ],
-    ids=range(19),
+    ids=range(21),
 )
 def test_goal_in_disguise_earns_nothing(question, answer):
     assert outcome(question, answer) != "correct"
 
 
-@pytest.mark.parametrize("question", [MONOTONE, DESCENT, EXACT, SQUARE, TANGENT, SCALAR], ids=range(6))
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (EXACT, f"{SMOOTH} by smoothness"),
+        (EXACT, f"f(w1) <= f(w0) - eta*||grad f(w0)||^2 + eta/2*||grad f(w0)||^2;= {DROP}"),
+        (MONOTONE, f"{GOAL};{ONE};{TWO}"),
+        (SQUARE, "<x, z>^2 >= 0;<x, z>*<z, x> >= 0"),
+        (
+            IDENTITY,
+            "||x + y||^2 + ||x - y||^2 = ||x||^2 + 2<x, y> + ||y||^2 + ||x||^2 - 2<x, y> + ||y||^2;"
+            "= 2||x||^2 + 2||y||^2",
+        ),
+        (DESCENT, f"1.{SMOOTH};2.<= {DROP}"),
+        (DESCENT, f"(1){SMOOTH};(2)<= {DROP}"),
+    ],
+    ids=range(7),
+)
+def test_short_proof_is_a_proof(question, answer):
+    assert outcome(question, answer) == "correct"
+
+
+@pytest.mark.parametrize("question", [IDENTITY, MONOTONE, DESCENT, EXACT, SQUARE, TANGENT, SCALAR], ids=range(7))
 def test_model_is_correct(question):
     assert outcome(question, question.model) == "correct"
 
@@ -217,7 +246,9 @@ def test_model_is_correct(question):
 )
 def test_sums_do_not_buy_an_induction(left, right):
     statement = ITERATES + "show f(w_T) <= f(w_0)"
-    report = check_proof(f"f(w_T) + {left} <= f(w_0) + {right}", statement=statement, automatic=False, max_facts=3)
+    report = check_proof(
+        f"f(w_T) + {left} <= f(w_0) + {right}\n{right} = {left}", statement=statement, automatic=False, max_facts=3
+    )
     assert report.fault in ("too many facts", "restated goal")
 
 

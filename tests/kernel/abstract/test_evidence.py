@@ -14,11 +14,11 @@ from symgd.kernel.abstract.examples import Example, refute, satisfies
 from symgd.kernel.abstract.facts import Fact
 from symgd.kernel.abstract.forms import Form, Vector, gradient, square, value
 from symgd.kernel.abstract.functions import Interpolant, Separable, Spline
-from symgd.kernel.abstract.problems import Rejected
+from symgd.kernel.abstract.problems import Instance, Rejected, instantiate
 from symgd.kernel.abstract.ratios import ONE, ZERO, Ratio
 from symgd.kernel.abstract.regions import Sign, implies
-from symgd.kernel.abstract.setting import CONVEX, SMOOTH, Claim, Curvature, Inequality, Setting
-from symgd.kernel.abstract.theorems import Cover, Induction, Reduction, accept
+from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, SMOOTH, Claim, Curvature, Inequality, Known, Setting
+from symgd.kernel.abstract.theorems import Cover, Induction, Reduction, Split, Squaring, Through, accept
 
 beta, eta = Ratio.symbol("beta"), Ratio.symbol("eta")
 start, best = forms.atom("point", "x"), forms.atom("minimizer", "ws")
@@ -132,3 +132,52 @@ def test_ratios_are_a_field_with_one_form_for_each_value(a, b):
     at = {"beta": fmpq(101, 37), "eta": fmpq(-59, 97), "θ": fmpq(13, 211)}
     assert ((a + b).at(at), (a * b).at(at)) == (a.at(at) + b.at(at), a.at(at) * b.at(at))
     assert len({a, a + b - b, a * b / b if b else a}) == 1
+
+
+def test_cases_must_not_leave_out_a_pole():
+    case = Cover((Certificate(),))
+    split = Reduction(Split(forms.atom("abs", Form.of(beta.inverse()))), (case, case))
+    with pytest.raises(Rejected):
+        accept(Setting(), Claim(Form.of(beta * beta), ">", Form()), split, Names())
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        Form.of(forms.atom("least", Form.of(-1), ZERO)),
+        Form.of(forms.atom("sum", Form.of(Ratio.symbol(forms.BOUND)), beta)),
+        Form.of(forms.atom("power", beta, "eta")),
+        Form.of(forms.atom("root", Form.of(beta))),
+        Form.of(Ratio.symbol(forms.BOUND)),
+        Form.of(Ratio.symbol("(beta)^T")),
+        value(forms.element("w", Ratio.symbol("T") - 1)),
+        value(Vector.of(best)),
+        square(forms.hessian(x, x)),
+    ],
+    ids=range(9),
+)
+@pytest.mark.parametrize(
+    "rule", [lambda new: Through(Inequality(new)), Squaring, lambda new: Split(forms.atom("abs", new))], ids=range(3)
+)
+def test_rule_brings_in_nothing_undefined(rule, new):
+    setting, goal = Setting(integers={"T": 0}), (Inequality(value(x)),)
+    assert rule(square(x)).goals(setting, goal, Names())
+    with pytest.raises(Rejected):
+        rule(new).goals(setting, goal, Names())
+
+
+def test_no_stationary_point_is_taken_for_granted():
+    """With a gradient that is constant, one would make it zero everywhere."""
+    flat = Curvature(LIPSCHITZ, 1, ZERO)
+    proof = Cover((Certificate(((ONE, Fact("lipschitz", (flat, x, Vector.of(best), True))),)),))
+    claim, setting = Claim(square(gradient(x)), "<=", Form()), Setting((flat, replace(flat, side=-1)))
+    assert accept(replace(setting, minimizers=(best,)), claim, proof, Names())
+    with pytest.raises(Rejected):
+        accept(setting, claim, proof, Names())
+
+
+def test_lemma_is_not_applied_at_a_pole():
+    lemma = Known("lemma", Inequality(square(x).scaled(-beta * beta)), general=True)
+    setting = Setting(signs=(Sign(beta, "=="),), known=(lemma,))
+    with pytest.raises(Rejected):
+        instantiate(setting, Instance(lemma, points=((start, x.scaled(beta.inverse())),)), Form())
