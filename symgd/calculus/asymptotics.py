@@ -13,7 +13,6 @@ from fractions import Fraction
 
 from symgd.calculus.series import ExactSeries, Singular
 from symgd.core.atoms import ATOMS, apply, exp, log, sqrt
-from symgd.core.constants import sign
 from symgd.core.rewriting import as_branch, rebuild
 from symgd.core.terms import ONE, PI, ZERO, Term, add, compares, power, var
 
@@ -65,7 +64,7 @@ class Asymptotics:
     def side(self, term: Term) -> int | None:
         """The sign that a term keeps for all small t."""
         leading = self.expand(term).leading
-        return None if leading is None else self._series.sign(leading)
+        return None if leading is None else self._series.side(leading)
 
     def _singular(self, term: Term) -> Expansion:
         if term.op == "add":
@@ -102,9 +101,12 @@ class Asymptotics:
         if whole is None and not (v == 0 and side == 1):
             self._irregular(base)
         if exponent.rational is None:
-            if not exponent.free and v > 0:  # The exponent is irrational, so only the size is known.
-                tenths = (Fraction(n, 10) for n in range(int(10 * self._limit), 0, -1))
-                if below := next((p for p in tenths if sign(exponent - p) == 1), None):
+            if v > 0:  # The exponent is no fraction, so only the size is known.
+                tenths, limit = (
+                    (Fraction(n, 10) for n in range(int(10 * self._limit), 0, -1)),
+                    self._series.at(exponent),
+                )
+                if below := next((p for p in tenths if self._series.sign(limit - p) == 1), None):
                     return Expansion({}, v * below)
             return self.expand(exp(exponent * log(base)))
         p = exponent.value
@@ -139,7 +141,8 @@ class Asymptotics:
 
     def _compose(self, outer: Term, u: Expansion) -> Expansion:
         """`outer`, a term in the name u, of an expansion that tends to a point where `outer` is analytic."""
-        series = ExactSeries({"u": u.terms.get(_CONSTANT, ZERO)}, ["u"], self._series.sign, [ONE])
+        centre = {"u": u.terms.get(_CONSTANT, ZERO)}
+        series = ExactSeries(centre, ["u"], self._series.sign, [ONE], split=self._series.split)
         small = Expansion({key: c for key, c in u.terms.items() if key != _CONSTANT}, u.error)
         count = min(math.ceil(self._limit / small.valuation), 4 * int(self._limit))
         error = min(u.error, count * small.valuation)

@@ -63,8 +63,9 @@ class ActivePiece:
         self._originals: dict[Term, Term] = {}
         self._term = self._piece(term)
 
-    def partial(self, by: Sequence[str]) -> Term:
-        return self._restored(reduce(derivative, by, self._term))
+    def partial(self, by: Sequence[str], part: Term | None = None) -> Term:
+        """A derivative of the term, or of a sum of some of its summands."""
+        return self._restored(reduce(derivative, by, self._term if part is None else self._piece(part)))
 
     def _restored(self, term: Term) -> Term:
         """With `abs`, `max` and the like back wherever only their values are used."""
@@ -103,7 +104,7 @@ class ActivePiece:
         return self._pieces[term]
 
     def _untied(self, test: Term, relation: str, then: Term, otherwise: Term, jumps: bool) -> Term:
-        written, deciding = branch(test, relation, then, otherwise), []
+        deciding: list[Term] = []
         for coefficient in self._coefficients(test, jumps):
             side = None if coefficient.free else sign(coefficient)
             if side is not None and side != 0 and not deciding:
@@ -113,9 +114,12 @@ class ActivePiece:
             deciding.append(coefficient)
             if side is not None and side != 0:
                 break
-        if not deciding:
-            return written
-        return branch(test, "==", branch(_first_nonzero(deciding), relation, then, otherwise), written)
+        # A few tests read best one after another, but many would nest too deeply.
+        *earlier, last = [test, *(deciding if len(deciding) < 8 else [_first_nonzero(deciding)])]
+        result = branch(last, relation, then, otherwise)
+        for value in reversed(earlier):
+            result = branch(value, "==", result, branch(value, relation, then, otherwise))
+        return result
 
     def _coefficients(self, test: Term, jumps: bool) -> Iterator[Term]:
         """The derivatives of a test, in the order in which the displacement meets them.

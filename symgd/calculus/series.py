@@ -9,16 +9,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Generic, TypeAlias, TypeVar
 
 from gmpy2 import mpq
 
-from symgd.core.atoms import ATOMS, log
+from symgd.core.atoms import ATOMS, apply, log
 from symgd.core.errors import LimitError
 from symgd.core.formula import needs
-from symgd.core.rewriting import as_branch, rebuild, substitute
-from symgd.core.terms import ONE, Term, add, branch, compares, mul, power, split_coefficient
+from symgd.core.rewriting import as_branch, rebuild, substitute, transform
+from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, power, split_coefficient, split_power
 
 MAX_ORDER = 500
 MAX_PRODUCTS = 5_000_000
@@ -26,6 +27,12 @@ MAX_PRODUCTS = 5_000_000
 
 C = TypeVar("C")
 Sign: TypeAlias = Callable[[Term], int | None]
+Split: TypeAlias = Callable[[Term, tuple[int, ...]], int | None]
+"""Told of a term whose sign matters but depends on the names in it, and of the signs that are worth telling apart.
+
+It may answer `NONZERO`, if that is among them.
+"""
+NONZERO = 2
 Combination: TypeAlias = dict[Term, mpq]
 """A sum of products of the values of subterms, each with a rational weight."""
 
@@ -39,6 +46,10 @@ def unit(index: int) -> int:
 
 def exponents(monomial: int, dimension: int) -> tuple[int, ...]:
     return tuple((monomial >> (_BITS * index)) & (unit(1) - 1) for index in range(dimension))
+
+
+def generic(term: Term, sides: tuple[int, ...]) -> None:
+    """The `Split` that lets an expansion go on, for the values of the names that are not special."""
 
 
 class Singular(Exception):
@@ -146,7 +157,7 @@ class ExactSeries(Series[Combination]):
     """Exact expansions about `point`, in all `variables` or, given a `direction`, in the distance along it.
 
     `sign` gives the sign of a value, or None. Where a value still holds names, as at a symbolic point, the result is
-    valid wherever it is defined. So is a result across a kink, off the kink, which only `piecewise` allows.
+    valid wherever no term that `split` was told of is 0. So is a result across a kink, which only `piecewise` allows.
     """
 
     def __init__(
@@ -156,19 +167,29 @@ class ExactSeries(Series[Combination]):
         sign: Sign,
         direction: Sequence[Term] | None = None,
         piecewise: bool = False,
+        split: Split = generic,
     ) -> None:
         if direction is None:
             steps = {name: (unit(i), _combination(ONE)) for i, name in enumerate(variables)}
         else:
             steps = {name: (0, _combination(d)) for name, d in zip(variables, direction, strict=True)}
         super().__init__(steps, _combination(ONE))
-        self.point, self.sign, self._piecewise = point, sign, piecewise
+        self.point, self.sign, self.split, self._piecewise = point, sign, split, piecewise
         self._values: dict[Term, Term] = {}
         self._products: dict[tuple[Term, Term], tuple[mpq, Term]] = {}
         self._work = 0
 
     def coefficients(self, term: Term, degree: int) -> dict[int, Term]:
         return {key: _term(total) for key, total in self.part(term, degree).items()}
+
+    def side(self, value: Term, sides: tuple[int, ...] = (1, -1, 0)) -> int | None:
+        """The sign of a value on which the expansion turns."""
+        side = self.sign(value)
+        return self.split(value, sides) if side is None and value.free else side
+
+    def differ(self, a: Term, b: Term) -> bool | None:
+        side = self.side(a - b, (NONZERO, 0))
+        return None if side is None else side != 0
 
     def at(self, term: Term) -> Term:
         """The value of a term that is analytic at the point."""
@@ -185,16 +206,40 @@ class ExactSeries(Series[Combination]):
             if not self._piecewise:
                 raise Singular(term)
         args = tuple(map(self.at, term.args))
+        if self._is_power_of_zero(term) and self.sign(args[1]) != 0:
+            return ZERO
         for need in needs(term.op, args):
             if not need.when:
-                side = self.sign(need.term)
+                # The term is defined here, so only a need that allows 0 can be at its edge.
+                side = self.side(need.term, (1, -1, 0) if need.relation == ">=" else ())
                 if side == 0 or (side is None and not need.free) or (side == -1 and need.relation != "!="):
                     raise Singular(term)
         return rebuild(term, args)
 
+    def _is_power_of_zero(self, term: Term) -> bool:
+        return term.op == "pow" and not self.moves(term.args[0]) and self.sign(self.at(term.args[0])) == 0
+
+    def _power(self, term: Term) -> Callable[[int], dict[int, Combination]]:
+        return (lambda k: {}) if self._is_power_of_zero(term) else super()._power(term)
+
+    def settled(self, term: Term) -> Term:
+        """The same function near the point, without the kinks that are not there, and with √(u²) as |u|."""
+
+        def rule(t: Term) -> Term | None:
+            with suppress(Singular):
+                if self.moves(t) and (choice := as_branch(t)) is not None and (live := self._live(choice)) is not None:
+                    return transform(live, rule)
+            if t.op == "pow" and t.args[1].integer is None and self.moves(t):
+                base, exponent = split_power(t.args[0])
+                if exponent % 2 == 0 and base.op != "abs":
+                    return transform(power(apply("abs", base), exponent * t.args[1]), rule)
+            return None
+
+        return transform(term, rule)
+
     def _live(self, choice: Term) -> Term | None:
         """The branch that holds all around the point."""
-        side = self.sign(self.at(choice.args[0]))
+        side = self.side(self.at(choice.args[0]))
         if side is None or (side == 0 and self.moves(choice.args[0])):
             return None
         return choice.args[1 if compares(side, choice.value) else 2]

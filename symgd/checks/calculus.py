@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import sympy
 
-from symgd.calculus import derivatives
-from symgd.calculus.jets import Jet, polynomial
+from symgd.calculus.jets import partial, polynomial
 from symgd.calculus.matrices import calls as matrix_calls
-from symgd.checks import row_means
-from symgd.checks.local import DIGITS, jet_at, to_float, with_variables
+from symgd.checks import matrix_derivatives, row_means
+from symgd.checks.formulas import Mended, derivative_formulas
+from symgd.checks.local import DIGITS, jet_at, to_digits, with_variables
 from symgd.core.atoms import sqrt
 from symgd.core.balls import precision
-from symgd.core.errors import DomainError, InputError, Undecided
-from symgd.core.terms import ZERO, Term, add, subterms, summands
-from symgd.kernel.arithmetic.germs import germ_at, violated
-from symgd.kernel.arithmetic.joints import joints, seams
-from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.core.errors import InputError
+from symgd.core.terms import ZERO, Term, add
+from symgd.kernel.arithmetic.points import settled_sign
 from symgd.syntax.objective import Objective
 
 
@@ -28,25 +25,23 @@ def gradient(
 ) -> sympy.Matrix:
     """∇f as a column: a formula or, with `at`, its exact value there, after checking that it exists.
 
-    On a kink of `abs`, `max` or `min` the formula may give a subgradient, as `sign(x)` does at 0.
+    Where there is no gradient, the formula gives a subgradient on a kink of `abs`, `max` or `min`, as `sign(x)` does
+    at 0, and otherwise no value.
 
     >>> gradient("x1^3 + x1*x2 - x2^2").T
     Matrix([[3*x1**2 + x2, x1 - 2*x2]])
     """
     if (shapes := matrix_calls.shapes_for(shapes, f)) is not None:
-        return matrix_calls.gradient(f, shapes, variables, parameters, at)
+        return matrix_derivatives.gradient(f, shapes, variables, parameters, at, on)
     objective = with_variables(f, variables, parameters, on)
     if at is not None and row_means.too_long(objective, point := objective.point(at), 1):
         with precision(8 * DIGITS):
-            return sympy.Matrix(list(map(to_float, row_means.gradient_balls(objective, point))))
+            return sympy.Matrix(list(map(to_digits, row_means.gradient_balls(objective, point))))
     if at is not None:
         return sympy.Matrix([objective.to_sympy(slope) for slope in gradient_at(objective, objective.point(at))])
     if row_means.by_rows(objective):
         return sympy.Matrix([objective.to_sympy(slope) for slope in row_means.gradient(objective)])
-    slopes = derivatives.gradient(objective.term, objective.variables)
-    return sympy.Matrix(
-        [_mended(objective, slope, (name,)) for name, slope in zip(objective.variables, slopes, strict=True)]
-    )
+    return sympy.Matrix([_shown(objective, parts) for parts in derivative_formulas(objective, 1).values()])
 
 
 def hessian(
@@ -60,28 +55,26 @@ def hessian(
     [2, 0]])
     """
     if (shapes := matrix_calls.shapes_for(shapes, f)) is not None:
-        return matrix_calls.hessian(f, shapes, variables, parameters, at)
+        return matrix_derivatives.hessian(f, shapes, variables, parameters, at, on)
     objective = with_variables(f, variables, parameters, on)
     names = objective.variables
     if at is not None and row_means.too_long(objective, point := objective.point(at), 2):
         with precision(8 * DIGITS):
-            return sympy.Matrix([list(map(to_float, row)) for row in row_means.hessian_balls(objective, point)])
-    rows: Sequence[Sequence[Term]]
-    if at is not None:
-        rows = hessian_at(objective, objective.point(at))
-    elif row_means.by_rows(objective):
-        rows = row_means.hessian(objective)
+            return sympy.Matrix([list(map(to_digits, row)) for row in row_means.hessian_balls(objective, point)])
+    if at is not None or row_means.by_rows(objective):
+        rows = row_means.hessian(objective) if at is None else hessian_at(objective, objective.point(at))
+        entries = {(a, b): [Mended(rows[i][j])] for i, a in enumerate(names) for j, b in enumerate(names) if i <= j}
     else:
-        rows = derivatives.hessian(objective.term, names)
-    matrix = sympy.zeros(len(names))
-    smooth = at is not None or row_means.by_rows(objective) or not seams(objective.term, objective.domain)
-    for i, row in enumerate(rows):
-        for j in range(i, len(names)):
-            if not smooth:
-                matrix[i, j] = matrix[j, i] = _mended(objective, row[j], (names[i], names[j]))
-            elif row[j] is not ZERO:
-                matrix[i, j] = matrix[j, i] = objective.to_sympy(row[j])
+        entries = derivative_formulas(objective, 2)
+    matrix, index = sympy.zeros(len(names)), {name: i for i, name in enumerate(names)}
+    for (a, b), parts in entries.items():
+        if parts[0].usual is not ZERO or len(parts) > 1:
+            matrix[index[a], index[b]] = matrix[index[b], index[a]] = _shown(objective, parts)
     return matrix
+
+
+def _shown(objective: Objective, parts: Sequence[Mended]) -> sympy.Expr:
+    return sympy.Add(*(part.to_sympy(objective.symbols) for part in parts))
 
 
 def directional_derivative(
@@ -109,7 +102,7 @@ def directional_derivative(
     steps = [given[name] for name in objective.variables]
     if normalize:
         length = add(*(step**2 for step in steps))
-        if not length.free and not sign(length):
+        if not length.free and settled_sign(length) == 0:
             raise InputError("the direction is 0, so it cannot be normalized")
         steps = [step / sqrt(length) for step in steps]
     return sympy.Add(
@@ -134,57 +127,9 @@ def linearize(f: Any, at: Any, *, variables: Any = None, parameters: Any = None,
 
 def gradient_at(objective: Objective, point: Mapping[str, Term]) -> list[Term]:
     jet = jet_at(objective, point, 1, "gradient")
-    return [_partial(jet, objective.variables, (name,)) for name in objective.variables]
+    return [partial(jet, objective.variables, (name,)) for name in objective.variables]
 
 
 def hessian_at(objective: Objective, point: Mapping[str, Term]) -> list[list[Term]]:
-    jet, names = jet_at(objective, point, 2, "Hessian"), objective.variables
-    return [[_partial(jet, names, (a, b)) for b in names] for a in names]
-
-
-def _partial(jet: Jet, variables: Sequence[str], by: Sequence[str]) -> Term:
-    powers = tuple(by.count(name) for name in variables)
-    return jet[powers] * max(powers) if powers in jet else ZERO
-
-
-def _mended(objective: Objective, formula: Term, by: tuple[str, ...]) -> sympy.Expr:
-    """A derivative's formula, put right where branches meet: differentiating each branch says nothing there."""
-    plain, name = objective.to_sympy(formula), by[0]
-    part = add(*(summand for summand in summands(objective.term) if summand.free.issuperset(by)))
-    written_in_pieces = any(t.op == "if" for t in subterms(part))
-    kinks = joints(part, objective.domain) if part.free == {name} else None
-    if kinks is None:
-        isolated = [
-            t.args[0] for t in subterms(part) if t.op == "if" and t.value == "==" and t.args[0].free.intersection(by)
-        ]
-        fixes = [(sympy.nan, sympy.Eq(objective.to_sympy(test), 0, evaluate=False)) for test in isolated]
-    else:
-        fixes = []
-        for kink in kinks:
-            true, given = _derivative_at(objective, part, by, kink), None
-            with suppress(DomainError, Undecided):
-                given = value_at(formula, {name: kink})
-            where = sympy.Eq(objective.symbols[name], objective.to_sympy(kink), evaluate=False)
-            if true is not None and (given is None or sign(true - given) != 0):
-                fixes.append((objective.to_sympy(true), where))
-            elif true is None and given is not None and (written_in_pieces or len(by) > 1):
-                fixes += (
-                    []
-                    if violated(objective.domain.conditions, {name: kink}, objective.domain)
-                    else [(sympy.nan, where)]
-                )
-    if not fixes:
-        return plain
-    return sympy.Piecewise(
-        *fixes, *(plain.args if isinstance(plain, sympy.Piecewise) else [(plain, True)]), evaluate=False
-    )
-
-
-def _derivative_at(objective: Objective, part: Term, by: tuple[str, ...], kink: Term) -> Term | None:
-    point = {by[0]: kink}
-    try:
-        if violated(objective.domain.conditions, point, objective.domain) is None:
-            return _partial(germ_at(part, by[:1], point, objective.domain).jet(len(by)), by[:1], by)
-    except (DomainError, Undecided):
-        pass
-    return None
+    jet, names = jet_at(objective, point, 2, "Hessian", classical=True), objective.variables
+    return [[partial(jet, names, (a, b)) for b in names] for a in names]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from itertools import combinations_with_replacement
 from typing import TypeGuard
@@ -10,9 +12,10 @@ from typing import TypeGuard
 from flint import arb
 
 from symgd.calculus.derivatives import derivative
-from symgd.calculus.jets import Jet
+from symgd.calculus.jets import Germ, Jet
 from symgd.core.balls import ball
 from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, subterms
@@ -61,13 +64,35 @@ def too_long(objective: Objective, point: Mapping[str, Term], order: int) -> Typ
 
 def jet(model: FiniteSum, point: Mapping[str, Term], order: int) -> Jet:
     """The Taylor coefficients of f. Where a row's are polynomials in its columns, as at 0, they need only moments."""
-    row = _row_jet(model, point, order)
+    return _mean(model, _row_jet(model, point, order))
+
+
+def jet_of_every_row(
+    objective: Objective, point: Mapping[str, Term], order: int, expand: Callable[[Germ, int], Jet]
+) -> Jet | None:
+    """As `jet`, for a loss whose kinks are harmless at the point whatever a row holds, as at 0. Otherwise None."""
+
+    def give_up(term: Term, sides: tuple[int, ...]) -> None:
+        if sides:
+            raise Undecided("it depends on the row")
+
+    if isinstance(objective, FiniteSum) and not (objective.loss_conditions or objective.regularizer_conditions):
+        with suppress(DomainError, Undecided):
+            return _mean(objective, expand(replace(_row_germ(objective, point), split=give_up), order))
+    return None
+
+
+def _mean(model: FiniteSum, row: Jet) -> Jet:
     return {powers: mean for powers, mean in zip(row, model.means(list(row.values())), strict=True) if mean is not ZERO}
 
 
 def _row_jet(model: FiniteSum, point: Mapping[str, Term], order: int) -> Jet:
+    return _row_germ(model, point).jet(order)
+
+
+def _row_germ(model: FiniteSum, point: Mapping[str, Term]) -> Germ:
     fixed = {name: point[name] for name in model.parameters if name in point}
-    return germ_at(substitute(model.loss + model.regularizer, fixed), model.variables, point, Domain()).jet(order)
+    return germ_at(substitute(model.loss + model.regularizer, fixed), model.variables, point, Domain())
 
 
 def gradient_balls(model: FiniteSum, point: Mapping[str, Term]) -> list[arb]:

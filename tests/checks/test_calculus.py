@@ -45,7 +45,7 @@ def test_abs_has_plain_derivatives_off_its_kink():
 def test_formulas_are_right_where_branches_meet():
     assert sg.hessian(SINC)[0].subs(x, 0) == sg.hessian(SINC, at=0)[0] == Rational(-1, 3)
     assert sg.hessian(f"{SINC} + y^2").subs(x, 0) == sympy.diag(Rational(-1, 3), 2)
-    assert sg.hessian(f"{SINC}*y")[0, 0].subs({x: 0, y: 1}) is nan
+    assert sg.hessian(f"{SINC}*y")[0, 0].subs({x: 0, y: 1}) == Rational(-1, 3)
     assert sg.gradient("relu(x) - relu(-x)")[0].subs(x, 0) == 1
     assert sg.gradient("Piecewise((x, x < 0), (0, True))")[0].subs(x, 0) is nan
 

@@ -114,7 +114,7 @@ def test_no_polynomial(f, at, order, reason):
 
 @pytest.mark.parametrize(
     ("f", "at", "order"),
-    [("Piecewise((x^3*sin(1/x), x != 0), (0, True))", 0, 2), ("sqrt(abs(x*y*(x - y)))^(2/3)", (0, 0), 1)],
+    [("Piecewise((x^3*sin(1/x), x != 0), (0, True))", 0, 2), ("sqrt(abs(x*y*(x - y)*(2x + y)))^(1/2)", (0, 0), 1)],
 )
 def test_a_doubtful_point_is_refused(f, at, order):
     with pytest.raises(sg.Undecided):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TypeAlias
 
 import flint
@@ -13,7 +13,7 @@ from symgd.core.domain import Domain, threshold
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, transform
-from symgd.core.terms import Term, factors, split_power, subterms, var
+from symgd.core.terms import ZERO, Term, factors, split_power, subterms, var
 from symgd.kernel.arithmetic.algebraic import roots_of
 from symgd.kernel.arithmetic.intervals import evident, range_on
 from symgd.kernel.arithmetic.normal import normal
@@ -33,7 +33,9 @@ def sign_on(domain: Domain) -> Sign:
         if not term.free:
             return sign(term)
         values = range_on(term, domain)
-        return 1 if values.satisfies(">") else -1 if values.violates(">=") else 0 if values.satisfies("==") else None
+        if values.satisfies(">") or values.violates(">="):
+            return 1 if values.satisfies(">") else -1
+        return 0 if values.satisfies("==") or normal(term) is ZERO else None
 
     return side
 
@@ -45,25 +47,36 @@ def box_of(domain: Domain) -> Domain:
 def essential(domain: Domain) -> Domain:
     """The same set, without the conditions that its box implies, such as 1 + exp(x) > 0."""
     box = box_of(domain)
-    return box.where(*(condition for condition in domain.others if not evident(condition, box)))
+    return box.where(*(condition for condition in domain.others if not evident(condition, box)), *domain.kinds)
 
 
-def seams(term: Term, domain: Domain) -> list[Term]:
-    """Terms such that `term` is analytic wherever it is defined on the domain and none of them is 0."""
+def seams(term: Term, domain: Domain, names: Collection[str] | None = None) -> list[Term]:
+    """Terms such that `term` is analytic, in `names` or in all, wherever it is defined and none of them is 0."""
     found = []
     for part in subterms(term):
-        if (choice := as_branch(part)) is not None:
+        if (choice := as_branch(part)) is not None and _holds_any(choice.args[0], names):
             found.append(choice.args[0])
-        found += [need.term for need in needs(part.op, part.args) if need.relation == ">="]
+        if _holds_any(part, names):
+            found += [need.term for need in needs(part.op, part.args) if need.relation == ">="]
     return [seam for seam in dict.fromkeys(found) if seam.free and not evident(Condition(seam, "!="), domain)]
 
 
-def pieces(term: Term) -> list[tuple[Term, tuple[Condition, ...]]]:
-    """Terms without kinks, each with the strict conditions under which it is `term`. Raises `Undecided` if too many."""
+def _holds_any(term: Term, names: Collection[str] | None) -> bool:
+    return bool(term.free) if names is None else not term.free.isdisjoint(names)
+
+
+def pieces(term: Term, names: Collection[str] | None = None) -> list[tuple[Term, tuple[Condition, ...]]]:
+    """Terms without kinks, each with the strict conditions under which it is `term`. Raises `Undecided` if too many.
+
+    Given `names`, a kink whose test holds none of them stays.
+    """
     done, waiting = [], [(term, ())]  # type: list[tuple[Term, tuple[Condition, ...]]], list[tuple[Term, tuple[Condition, ...]]]
     while waiting:
         current, where = waiting.pop()
-        kink = next((t for t in subterms(current) if t.free and as_branch(t) is not None), None)
+        choices = ((t, as_branch(t)) for t in subterms(current) if t.free)
+        kink = next(
+            (t for t, choice in choices if choice and (names is None or _holds_any(choice.args[0], names))), None
+        )
         if kink is None:
             done.append((current, where))
         else:
@@ -107,15 +120,17 @@ def polynomial_roots(term: Term) -> list[Term] | None:
     return roots_of(flint.fmpq_poly([coefficients.get(k, 0) for k in range(max(coefficients) + 1)]))
 
 
-def joints(term: Term, domain: Domain, prove: Prove = evident) -> list[Term] | None:
+def joints(
+    term: Term, domain: Domain, prove: Prove = evident, names: Collection[str] | None = None
+) -> list[Term] | None:
     """Finitely many values of the one name in `term`, off which it is analytic on the domain. None if not found.
 
     With several names the list can only be empty.
     """
     found: list[Term] = []
-    for seam in seams(term, domain):
+    for seam in seams(term, domain, names):
         try:
-            parts = [factor for piece, _ in pieces(seam) for factor in vanishing_factors(piece, domain)]
+            parts = [factor for piece, _ in pieces(seam, names) for factor in vanishing_factors(piece, domain)]
         except Undecided:
             return None
         for factor in parts:

@@ -1,0 +1,239 @@
+"""The formulas of a gradient and a Hessian, with a case of its own wherever the usual rules go wrong."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations_with_replacement
+
+import sympy
+
+from symgd.calculus.derivatives import derivative
+from symgd.calculus.jets import partial
+from symgd.calculus.kinks import ActivePiece, kinks_of, may_jump
+from symgd.calculus.piecing import Allowance
+from symgd.calculus.seams import clusters, linked, primitive
+from symgd.calculus.series import Singular
+from symgd.checks.local import require_slopes_nearby
+from symgd.checks.strata import Case, Region, Survey, TooManyCases, substituted
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, LimitError, Undecided
+from symgd.core.rewriting import substitute, transform
+from symgd.core.symbolic import to_sympy
+from symgd.core.terms import ZERO, Term, add, branch, split_coefficient, subterms, summands, var
+from symgd.kernel.arithmetic.joints import seams
+from symgd.syntax.objective import Objective
+
+By = tuple[str, ...]
+Symbols = Mapping[str, sympy.Expr]
+_FEW_SEAMS = 5
+"""The most seams whose crossings are examined."""
+
+
+@dataclass(frozen=True)
+class Mended:
+    """`usual`, except in some regions. None stands for no value."""
+
+    usual: Term
+    exceptions: tuple[tuple[Region, Term | None], ...] = ()
+
+    @property
+    def gaps(self) -> list[Region]:
+        return [region for region, value in self.exceptions if value is None]
+
+    def to_sympy(self, symbols: Symbols) -> sympy.Expr:
+        usual = to_sympy(self.usual, symbols)
+        if not self.exceptions:
+            return usual
+        cases = [
+            (sympy.nan if value is None else to_sympy(value, symbols), sympy.And(*(_test(symbols, c) for c in region)))
+            for region, value in self.exceptions
+        ]
+        rest = usual.args if isinstance(usual, sympy.Piecewise) else [(usual, True)]
+        taken = {test for _, test in cases}
+        return sympy.Piecewise(*cases, *(piece for piece in rest if piece[1] not in taken), evaluate=False)
+
+
+def _test(symbols: Symbols, condition: Condition) -> sympy.Basic:
+    right = -add(*(part for part in summands(condition.term) if not part.free))
+    left, relation = condition.term + right, condition.relation
+    if all(split_coefficient(part)[0] < 0 for part in summands(left)):
+        left, right, relation = -left, -right, relation.replace(">", "<")
+    return sympy.Rel(to_sympy(left, symbols), to_sympy(right, symbols), relation, evaluate=False)
+
+
+def derivative_formulas(objective: Objective, order: int) -> dict[By, list[Mended]]:
+    """The partial derivatives of one order, each as a sum."""
+    objective = objective.formal
+    names, domain = objective.variables, objective.domain
+    entries = list(combinations_with_replacement(names, order))
+    rough = add(*(part for part in summands(objective.term) if _seams(part, names, domain)))
+    smooth = objective.term - rough
+    usual = {by: reduce(derivative, by, smooth) for by in entries}
+    special: dict[By, list[Mended]] = {by: [] for by in entries}
+    if rough is not ZERO:
+        for by, part in _Mender(objective, rough, order).parts():
+            if part.exceptions:
+                special[by].append(part)
+            else:
+                usual[by] += part.usual
+    return {by: [Mended(usual[by]), *special[by]] for by in entries}
+
+
+def _seams(term: Term, names: Sequence[str], domain: Domain) -> set[Term]:
+    return {primitive(seam)[1] for seam in seams(term, domain, names)}
+
+
+class _Mender:
+    """The derivatives of the summands that have a kink, or a root that may reach 0."""
+
+    def __init__(self, objective: Objective, term: Term, order: int) -> None:
+        self._objective, self._term, self._order = objective, term, order
+        names = objective.variables
+        kinks = kinks_of(term, names)
+        self._any_choice_will_do = _is_regular(term, names)
+        simple = not any(may_jump(kink) or len(kinks_of(kink, names)) > 1 for kink in kinks)
+        self._right_on_kinks = order == 1 and (simple or self._any_choice_will_do)
+        self._active = ActivePiece(term, names, order)
+        untie = self._right_on_kinks and not self._any_choice_will_do
+        self._usual = self._active if untie else ActivePiece(term, names, order, list(kinks))
+
+    def parts(self) -> Iterator[tuple[By, Mended]]:
+        names, domain = self._objective.variables, self._objective.domain
+        for group in linked(self._term, lambda part: part.free.intersection(names)):
+            few = len(_seams(group, names, domain)) <= _FEW_SEAMS
+            for part in [group] if few else self._separated(group):
+                own = tuple(name for name in names if name in part.free)
+                pairs = combinations_with_replacement(own, self._order)
+                entries = [by for by in pairs if any(summand.free.issuperset(by) for summand in summands(part))]
+                usual = {by: _pruned(self._usual.partial(by, part)) for by in entries}
+                found = self._exceptions(part, own, usual)
+                for by in entries:
+                    yield by, Mended(usual[by], tuple((region, fix[by]) for region, fix in found if by in fix))
+
+    def _separated(self, group: Term) -> Iterator[Term]:
+        names = self._objective.variables
+        for cluster in clusters(group, names):
+            yield from [cluster] if kinks_of(cluster, names) else summands(cluster)
+
+    def _exceptions(self, part: Term, names: By, usual: dict[By, Term]) -> list[tuple[Region, dict[By, Term | None]]]:
+        domain, kinks = self._objective.domain, kinks_of(part, names)
+        ties = list(dict.fromkeys(primitive(test)[1] for test in kinks.values()))
+        if self._right_on_kinks and _seams(part, names, domain) <= set(ties) and not _has_root(part, names):
+            return []
+        if len(ties) > _FEW_SEAMS:
+            return self._on_every_tie(kinks, usual)
+        # The point's own coordinates need names, to be told from the variables that move away from it.
+        point = {name: var(f"{name}#") for name in names}
+        back = {f"{name}#": var(name) for name in names}
+        near = Domain(tuple(c for c in domain.conditions if c.free <= part.free))
+        start = Case(Domain(substituted(near.conditions, point)))
+        try:
+            found = Survey(lambda case: self._fixes(case, part, point, near, usual) or None).answers(start)
+        except (TooManyCases, LimitError):
+            return self._on_every_tie(kinks, usual)
+        return [
+            (
+                substituted(region, back),
+                {by: value and substitute(value, back) for by, value in fix.items()},
+            )
+            for region, fix in found
+        ]
+
+    def _on_every_tie(
+        self, kinks: dict[Term, Term], usual: dict[By, Term]
+    ) -> list[tuple[Region, dict[By, Term | None]]]:
+        """Claims nothing on kinks that are too many to examine. Within one `max`, only a tie for the top is a kink."""
+        if self._right_on_kinks:
+            return []
+        users = Counter(inner for t in subterms(self._term) for inner in t.args)
+        tops, regions = dict[Term, Term](), []
+        for kink, test in reversed(kinks.items()):
+            top = tops.get(kink, kink)
+            if kink.op in ("max", "min"):
+                tops |= {inner: top for inner in kink.args if inner.op == kink.op and users[inner] == 1}
+            regions.append(tuple(Condition(u, "==") for u in (primitive(test)[1], top - kink) if u is not ZERO))
+        return [(region, dict.fromkeys(usual)) for region in dict.fromkeys(regions)]
+
+    def _fixes(
+        self, case: Case, part: Term, point: dict[str, Term], domain: Domain, usual: dict[By, Term]
+    ) -> dict[By, Term | None]:
+        """The entries whose usual formula is not right in one case."""
+        names, true = tuple(point), dict[By, "Term | None"].fromkeys(usual)
+        try:
+            germ = case.germ(part, names, point, domain)
+        except DomainError:
+            return {}
+        except Undecided:
+            return true
+        with suppress(Singular):
+            germ.series().at(germ.term)
+            return {}
+        kinks = kinks_of(germ.series().settled(germ.term), names)
+        try:
+            given = {by: _value(case, usual[by], point) for by in usual}
+            if self._order == 1 and not any(map(may_jump, kinks)):
+                untied = usual if self._right_on_kinks else {by: self._active.partial(by, part) for by in usual}
+                true = {by: _value(case, untied[by], point) for by in usual}
+        except Undecided:
+            return true
+        if None in true.values():
+            try:
+                jet = germ.shown(self._order, Allowance()) if kinks else germ.jet(self._order)
+                if self._order > 1:
+                    require_slopes_nearby(germ)
+                true = {by: partial(jet, names, by) for by in usual}
+            except (DomainError, Undecided) as error:
+                if not kinks and isinstance(error, Undecided):
+                    return {}
+        return {by: true[by] for by in usual if not _same(case, true[by], given[by])}
+
+
+def _value(case: Case, term: Term, point: dict[str, Term]) -> Term | None:
+    with suppress(DomainError):
+        return case.value(term, point)
+    return None
+
+
+def _same(case: Case, a: Term | None, b: Term | None) -> bool:
+    return a is b or (a is not None and b is not None and case.sign(a - b) == 0)
+
+
+def _has_root(term: Term, names: Sequence[str]) -> bool:
+    roots = (t for t in subterms(term) if t.op in ("asin", "acos") or (t.op == "pow" and t.args[1].integer is None))
+    return any(not root.free.isdisjoint(names) for root in roots)
+
+
+def _is_regular(term: Term, names: Sequence[str]) -> bool:
+    """Whether the kinks all bend one way, so that none cancels another and any active piece gives a subgradient."""
+
+    def bends(t: Term, way: int) -> bool:
+        if not kinks_of(t, names):
+            return True
+        weight, rest = split_coefficient(t)
+        if rest is not t:
+            return bends(rest, way if weight > 0 else -way)
+        if t.op == "abs":
+            return way == 1 and not kinks_of(t.args[0], names)
+        return t.op in ("add", "max" if way == 1 else "min") and all(bends(a, way) for a in t.args)
+
+    kinks = list(kinks_of(term, names))
+    alone = bool(kinks) and kinks_of(transform(term, {kinks[-1]: var("#")}.get), names) == {}
+    return any(bends(term, way) or (alone and bends(kinks[-1], way)) for way in (1, -1))
+
+
+def _pruned(term: Term) -> Term:
+    """Without the tests that repeat one around them."""
+
+    def knowing(choice: Term, index: int) -> Term:
+        def rule(t: Term) -> Term | None:
+            repeats = t.op == "if" and t.args[0] is choice.args[0] and t.value == choice.value
+            return transform(t.args[index], rule) if repeats else None
+
+        return _pruned(transform(choice.args[index], rule))
+
+    return transform(term, lambda t: branch(t.args[0], t.value, knowing(t, 1), knowing(t, 2)) if t.op == "if" else None)

@@ -1,0 +1,143 @@
+"""Derivatives exactly on kinks: the true one wherever it exists, and no number where it does not."""
+
+import pytest
+import sympy
+from sympy import Matrix, Rational, nan
+
+import symgd as sg
+
+x, y, a, p, w, b = sympy.symbols("x y a p w b")
+HALF, QUARTER = Rational(1, 2), Rational(1, 4)
+ORIGIN = {x: 0, y: 0}
+SINC = "Piecewise((sin(x)/x, x != 0), (1, True))"
+SOFTPLUS = "max(x + y, 0) + log(1 + exp(-abs(x + y)))"
+HARMLESS = [
+    (SOFTPLUS, [HALF, HALF], [[QUARTER, QUARTER], [QUARTER, QUARTER]]),
+    ("max(x, y) + min(x, y)", [1, 1], [[0, 0], [0, 0]]),
+    ("max(x, y) - abs(x - y)/2", [HALF, HALF], [[0, 0], [0, 0]]),
+    ("max(x, y, 0) - relu(x) - relu(y - relu(x)) + x", [1, 0], [[0, 0], [0, 0]]),
+    ("(x + y)*sign(x + y) - 2 relu(x + y)", [-1, -1], [[0, 0], [0, 0]]),
+    ("sqrt((x + y)^2) - abs(x + y) + x", [1, 0], [[0, 0], [0, 0]]),
+    ("abs(x + y)^2", [0, 0], [[2, 2], [2, 2]]),
+    ("relu(x + y)^3", [0, 0], [[0, 0], [0, 0]]),
+    ("max(-x^2 - y^2, 0)", [0, 0], [[0, 0], [0, 0]]),
+    ("(x^2 + y^2)^(3/2)", [0, 0], [[0, 0], [0, 0]]),
+    ("cos(sqrt(x^2 + y^2))", [0, 0], [[-1, 0], [0, -1]]),
+    ("sqrt(relu(x - 1)) + y", [0, 1], [[0, 0], [0, 0]]),
+    ("asin(min(x + y + 2, 1))", [0, 0], [[0, 0], [0, 0]]),
+    (f"{SINC}*(1 + y)", [0, 1], [[Rational(-1, 3), 0], [0, 0]]),
+    (
+        "Piecewise((exp(y), x = y), ((exp(x) - exp(y))/(x - y), True))",
+        [HALF, HALF],
+        [[Rational(1, 3), Rational(1, 6)], [Rational(1, 6), Rational(1, 3)]],
+    ),
+]
+
+
+@pytest.mark.parametrize(("f", "slope", "bend"), HARMLESS)
+def test_a_harmless_kink(f, slope, bend):
+    assert sg.gradient(f, at=(0, 0)) == sg.gradient(f).subs(ORIGIN) == Matrix(slope)
+    assert sg.hessian(f, at=(0, 0)) == sg.hessian(f).subs(ORIGIN) == Matrix(bend)
+    assert [value.subs(ORIGIN) for value in sg.eigenvalues(f)] == sg.eigenvalues(bend)
+
+
+@pytest.mark.parametrize("f", ["sign(y)*x^3", "x^2*abs(y)", "abs(x)*y", "relu(x + y)^2", "relu(x)*relu(-y)"])
+def test_a_gradient_with_no_hessian(f):
+    assert sg.gradient(f, at=(0, 0)) == sg.gradient(f).subs(ORIGIN) == Matrix([0, 0])
+    with pytest.raises((sg.DomainError, sg.Undecided)):
+        sg.hessian(f, at=(0, 0))
+    assert sg.hessian(f).subs(ORIGIN).has(nan)
+    assert all(value.subs(ORIGIN) is nan for value in sg.eigenvalues(f))
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        "max(x + y, 0) + (1 + 10^-30)*log(1 + exp(-abs(x + y)))",
+        "max(x, y) + min(x, y)*(1 - 10^-30)",
+        "Piecewise((0, x^2 + y^2 = 0), (x^2*y/(x^2 + y^2), True))",
+        "Piecewise((sin(x)/x, x != 0), (1 + 10^-30, True))*(1 + y)",
+        "sqrt(abs(x*y*(x - y)))^(2/3)",
+        "abs((x + 1/2)^2 + (y + 1/2)^2 - 1/2)",
+    ],
+)
+def test_a_kink_that_all_but_cancels(f):
+    with pytest.raises(sg.DomainError):
+        sg.gradient(f, at=(0, 0))
+
+
+def test_a_jump_has_no_slope():
+    assert sg.gradient("sign(x)")[0].subs(x, 0) is nan
+    assert sg.gradient("sign(y)*x^3").subs({x: 1, y: 0}).has(nan)
+    assert sg.gradient("Piecewise((y, x = 0), (0, True))").subs(ORIGIN).has(nan)
+
+
+@pytest.mark.parametrize(
+    ("f", "low", "high"),
+    [("relu(x) - relu(-x)/10", Rational(1, 10), 1), ("max(relu(x), x/2) - relu(-x)/4", QUARTER, 1), ("abs(x)", 0, 0)],
+)
+def test_a_real_kink_has_a_subgradient(f, low, high):
+    assert low <= sg.gradient(f)[0].subs(x, 0) <= high
+
+
+def test_a_tie_below_the_top_of_a_maximum_is_no_kink():
+    for size in (3, 8):
+        names = sympy.symbols(f"x:{size}")
+        bend = sg.hessian(sympy.Max(*names, evaluate=False))[0, 0]
+        assert bend.subs(dict.fromkeys(names[:-1], 0) | {names[-1]: 1}) == 0
+        assert bend.subs(dict.fromkeys(names, 0)) is nan
+
+
+def test_a_curved_joint():
+    huber = "Piecewise(((x^2 + y^2)/2, x^2 + y^2 <= 1), (sqrt(x^2 + y^2) - 1/2, True))"
+    edge = {x: Rational(3, 5), y: Rational(4, 5)}
+    assert sg.gradient(huber).subs(edge) == Matrix(list(edge.values()))
+    assert sg.hessian(huber).subs(edge).has(nan)
+    assert sg.hessian("relu(x^2 + y^2 - 1)^3").subs(edge) == sympy.zeros(2)
+
+
+def test_the_flat_side_of_a_clamp():
+    assert sg.gradient("sqrt(relu(x))")[0].subs(x, -1) == sg.gradient("relu(x)^(1/100)", at=-1)[0] == 0
+    assert sg.gradient("sqrt(relu(x)^2 + relu(y)^2)").subs({x: -1, y: -1}) == Matrix([0, 0])
+    assert sg.gradient("sqrt(relu(x))")[0].subs(x, 4) == QUARTER
+
+
+def test_a_power_of_zero_has_a_slope_in_its_exponent():
+    assert sg.gradient("x^p", variables="p", parameters="x", at={"x": 0, "p": 2})[0] == 0
+    assert sg.gradient("x^p", variables="p", parameters="x")[0].subs({x: 0, p: 2}) == 0
+
+
+def test_the_stable_logistic_loss():
+    data = {"x": [1, 2, -2, 4], "y": [0, 1, 0, 1]}
+    stable = sg.FiniteSum("max(w*x + b, 0) - y*(w*x + b) + log(1 + exp(-abs(w*x + b)))", data, variables="w b")
+    plain = sg.FiniteSum("log(1 + exp(w*x + b)) - y*(w*x + b)", data, variables="w b")
+    for call in (sg.gradient, sg.hessian):
+        assert call(stable, at=(0, 0)) == call(stable).subs({w: 0, b: 0}) == call(plain, at=(0, 0))
+
+
+def test_a_result_holds_for_every_value_of_a_parameter():
+    f = "x^2/2 - sqrt(x^4 + a^2)"
+    for bend in (sg.hessian(f, at=0, parameters="a")[0], sg.hessian(f, parameters="a")[0].subs(x, 0)):
+        assert (bend.subs(a, 0), bend.subs(a, 1)) == (-1, 1)
+    with pytest.raises(sg.Undecided, match="for a = 0"):
+        sg.gradient("sqrt(x^2 + a^2)", at=0, parameters="a")
+    assert sg.gradient("sqrt(x^2 + a^2)", at=0, parameters="a", on="a != 0")[0] == 0
+    assert sg.gradient("sqrt(a + x)", at=0, parameters="a")[0] == 1 / (2 * sympy.sqrt(a))
+
+
+def test_a_direction_too_short_to_measure_is_not_zero():
+    assert sg.directional_derivative("x", ["1/10^400"], normalize=True) == 1
+    try:
+        assert sg.directional_derivative("x", ["1 - erf(200)"], normalize=True) == 1
+    except sg.Undecided as error:
+        assert "is 0" not in str(error)
+
+
+def test_an_eigenvalue_is_zero_only_when_it_is():
+    softmax = sg.eigenvalues("log(exp(a) + exp(b) + exp(c) + exp(d) + exp(x))", at=(0, 1, 2, 3, 4))
+    assert softmax[0] == 0.0 and softmax[1] > 0
+    tiny = [
+        [f"exp({i * j}/7)" if max(i, j) < 4 else "exp(-900)" if i == j else "exp(-5000)" for i in range(5)]
+        for j in range(5)
+    ]
+    assert abs(sg.eigenvalues(tiny)[0] / sympy.exp(-900).evalf(60) - 1) < 1e-40
