@@ -52,15 +52,3 @@ def read_function(
     if both := set(moving) & set(fixed):
         raise InputError(f"{min(both)} cannot be both a variable and a parameter")
     return formula, moving
-
-
-def gradient(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None, on: Any = None) -> Any:
-    from symgd.checks import matrix_derivatives
-
-    return matrix_derivatives.gradient(f, shapes, variables, parameters, at, on)
-
-
-def hessian(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None, on: Any = None) -> Any:
-    from symgd.checks import matrix_derivatives
-
-    return matrix_derivatives.hessian(f, shapes, variables, parameters, at, on)
