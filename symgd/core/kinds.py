@@ -37,7 +37,7 @@ class Kind(Condition):
 
     def admits(self, value: Term) -> bool:
         """Whether the subject may have this value. Raises `Undecided` if its form does not tell."""
-        if (found := facts(value).get(self.kind)) is None:
+        if value.free or (found := facts(value).get(self.kind)) is None:
             raise Undecided(f"it is not known whether {value} is {self.kind}")
         return found == self.wanted
 

@@ -35,6 +35,13 @@ def test_assumptions_bind_other_results():
         sg.gradient(q**2, at="sqrt(2)")
 
 
+def test_assumptions_bind_curvature():
+    p, q = sympy.Symbol("p", prime=True), sympy.Symbol("q", rational=True)
+    assert sg.check_convex("(p - 4)^2*x^2 - x^2/2", parameters=[p]).status != "refuted"
+    bound = sg.smoothness(q**2 + sympy.cos(q))
+    assert bound.lower <= 3 <= bound.upper
+
+
 def test_a_claim_states_its_domain():
     assert sg.check_equal("sqrt(x)^2", "abs(x)").claim.endswith("on x >= 0")
     assert sg.check_taylor_bound("sin(x)", 0, 1, "1/2", on="0 <= x <= 1").claim.endswith("on 0 <= x <= 1")

@@ -70,4 +70,5 @@ def test_a_compiled_power_holds_its_symbol_to_whole_values():
 
 def test_a_power_is_shown_as_it_was_written():
     assert sg.parse(x**m) == sg.Objective(x**m).expression == x**m
+    assert sg.gradient(x**m, parameters=[m])[0] == m * x ** (m - 1)
     assert sg.check(x**m >= 0).claim.startswith("x^m >= 0 on")
