@@ -61,11 +61,13 @@ def hessian(
     if at is not None and row_means.too_long(objective, point := objective.point(at), 2):
         with precision(8 * DIGITS):
             return sympy.Matrix([list(map(to_digits, row)) for row in row_means.hessian_balls(objective, point)])
-    if at is not None or row_means.by_rows(objective):
-        rows = row_means.hessian(objective) if at is None else hessian_at(objective, objective.point(at))
-        entries = {(a, b): [Mended(rows[i][j])] for i, a in enumerate(names) for j, b in enumerate(names) if i <= j}
-    else:
+    rows = None if at is None else hessian_at(objective, objective.point(at))
+    if rows is None and row_means.by_rows(objective):
+        rows = row_means.hessian(objective)
+    if rows is None:
         entries = derivative_formulas(objective, 2)
+    else:
+        entries = {(a, b): [Mended(rows[i][j])] for i, a in enumerate(names) for j, b in enumerate(names) if i <= j}
     matrix, index = sympy.zeros(len(names)), {name: i for i, name in enumerate(names)}
     for (a, b), parts in entries.items():
         if parts[0].usual is not ZERO or len(parts) > 1:

@@ -171,7 +171,7 @@ class Case:
         if side in (1, -1) and evident(Condition(-side * term, ">="), self.domain):
             return iter(())
         found = None if side else _solutions(term)
-        where = (Condition(side * term, ">") if side in (1, -1) else Condition(term, "!=" if side else "=="),)
+        where: Region = (Condition(side * term, ">") if side in (1, -1) else Condition(term, "!=" if side else "=="),)
         if found is None:
             cases = [(where, replace(self, signs={**self.signs, term: side}))]
         else:
