@@ -12,6 +12,7 @@ from symgd.calculus.matrices import derivatives
 from symgd.calculus.matrices.calls import read_function, region_for
 from symgd.calculus.matrices.expression import MatrixExpression
 from symgd.calculus.matrices.kinks import STEPS, gathered, settled, test_of, with_flat_sides
+from symgd.checks.local import classical_jet
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
@@ -106,9 +107,10 @@ class _Function:
             if not is_whole_power(part, self.domain):
                 yield from (need.term for need in needs(part.op, part.args) if need.relation == ">=")
 
-    def has_nested_kinks(self) -> bool:
+    def outer_tests(self) -> list[Term]:
+        """The tests of the kinks that hold another kink, where a mean of two sides may be no slope of f."""
         tests = filter(None, map(test_of, self.moving(self.formula.term)))
-        return any(test_of(part) for part in self.moving(*tests))
+        return [test for test in tests if any(map(test_of, self.moving(test)))]
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -152,7 +154,7 @@ class Derivative(MatrixExpression):
             undefined = error
         is_lipschitz = not self._meets(point, [*f.tests(f.formula.term), *f.edges()])
         if rows is not None and is_lipschitz:
-            is_enough = len(self.by) == 1 and not exactly and not f.has_nested_kinks()
+            is_enough = len(self.by) == 1 and not exactly and not self._meets(point, f.outer_tests())
             if is_enough or not self._meets(point, f.tests(*f.slopes)):
                 return rows if len(self.by) == 1 else self._for_all_symbols(rows, point)
         if missing := f.formula.names - point.names:
@@ -212,7 +214,8 @@ class Derivative(MatrixExpression):
         domain = Domain(tuple(c for c in limits if truth(c) is None))
         what = "gradient" if len(self.by) == 1 else "Hessian"
         try:
-            jet = germ_at(near.rows(f.formula)[0][0], list(centre), centre, domain).jet(len(self.by))
+            germ = germ_at(near.rows(f.formula)[0][0], list(centre), centre, domain)
+            jet = germ.jet(1) if len(self.by) == 1 else classical_jet(germ, 2)
         except DomainError as error:
             raise DomainError(f"f has no {what} at these values: {error}") from None
         except Undecided as error:

@@ -62,6 +62,11 @@ def test_no_derivative_where_there_is_none(f):
         derivative(sg.hessian, f).at(w=[0, 0])
 
 
+def test_a_hessian_needs_a_gradient_beside_the_point():
+    with pytest.raises((sg.DomainError, sg.Undecided)):
+        derivative(sg.hessian, "||w||^2 ||w||_1", at={"w": [0, 0]})
+
+
 def test_a_formula_gives_a_subgradient_on_a_kink_but_nothing_at_a_jump():
     assert list(derivative(sg.gradient, "sum(relu(w) - relu(-w)/10)").at(w=[0, 1])) == [Rational(11, 20), 1]
     with pytest.raises(sg.DomainError):
