@@ -11,7 +11,7 @@ from symgd.calculus.kinks import slopes
 from symgd.calculus.matrices import derivatives
 from symgd.calculus.matrices.calls import read_function, region_for
 from symgd.calculus.matrices.expression import MatrixExpression
-from symgd.calculus.matrices.kinks import STEPS, gathered, settled, test_of, with_flat_sides
+from symgd.calculus.matrices.kinks import STEPS, gathered, seam_of, settled, with_flat_sides
 from symgd.checks.local import classical_jet
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -109,8 +109,8 @@ class _Function:
 
     def outer_tests(self) -> list[Term]:
         """The tests of the kinks that hold another kink, where a mean of two sides may be no slope of f."""
-        tests = filter(None, map(test_of, self.moving(self.formula.term)))
-        return [test for test in tests if any(map(test_of, self.moving(test)))]
+        tests = filter(None, map(seam_of, self.moving(self.formula.term)))
+        return [test for test in tests if any(map(seam_of, self.moving(test)))]
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

@@ -57,7 +57,7 @@ def oriented(test: Term) -> tuple[int, Term]:
     return (1 if weight > 0 else -1), test / weight
 
 
-def test_of(term: Term) -> Term | None:
+def seam_of(term: Term) -> Term | None:
     """What is 0 where a kink or a step changes its branch."""
     choice = None if term.op in OPS else as_branch(term)
     return choice.args[0] if choice is not None and choice.op == "if" else None
@@ -69,7 +69,7 @@ def on_side(term: Term, test: Term, side: int, steps_only: bool = False) -> Term
     def rule(t: Term) -> Term | None:
         if t.op in OPS:
             return t
-        if (own := test_of(t)) is None or (steps_only and t.op not in STEPS):
+        if (own := seam_of(t)) is None or (steps_only and t.op not in STEPS):
             return None
         own, choice = on_side(own, test, side), as_branch(t)
         assert choice is not None
@@ -88,7 +88,7 @@ def gathered(f: Term) -> Term:
     for summand in summands(f):
         sums = [factor for factor in factors(summand) if factor.op == "sum"]
         over, body = opened(sums[0], f) if len(sums) == 1 else ([], summand)
-        test = next(filter(None, map(test_of, outside_sums(body))), None)
+        test = next(filter(None, map(seam_of, outside_sums(body))), None)
         key = (outline(test), *over) if test and over else summand
         groups.setdefault(key, []).append((summand, over, mul(body, *(t for t in factors(summand) if t not in sums))))
     return add(*(summed(add(*(body for *_, body in g)), *g[0][1]) if g[1:] else g[0][0] for g in groups.values()))

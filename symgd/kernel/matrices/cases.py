@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
-from symgd.calculus.matrices.kinks import on_side, oriented, test_of
+from symgd.calculus.matrices.kinks import on_side, oriented, seam_of
 from symgd.core.atoms import apply
 from symgd.core.errors import DomainError
 from symgd.core.matrices.formula import MatrixFormula, Shape, guards_nothing, partial_operations
@@ -64,9 +64,9 @@ def specialised(formula: MatrixFormula, values: Mapping[str, Term]) -> MatrixFor
 
 def smooth_pieces(test: Term) -> Iterator[Term]:
     """The terms without kinks that a test is on the sides of its own kinks, and the tests of those kinks."""
-    inner = next(filter(None, map(test_of, outside_sums(test))), None)
+    inner = next(filter(None, map(seam_of, outside_sums(test))), None)
     if inner is None:
-        yield from [test] if test.free and not any(map(test_of, parts(test))) else []
+        yield from [test] if test.free and not any(map(seam_of, parts(test))) else []
         return
     yield from smooth_pieces(inner)
     for side in (1, -1):
@@ -87,7 +87,7 @@ def off_kinks(term: Term, tests: Collection[Term], algebra: Algebra) -> Term:
         found = outside_sums(t)
         if any(part.op == "if" and not guards_nothing(part) for part in found):
             return t
-        for test in filter(None, map(test_of, found)):
+        for test in filter(None, map(seam_of, found)):
             if oriented(standard(test, algebra))[1] in keys and (sides := _sides(t, test := oriented(test)[1])):
                 if (splits := splits + 1) > _MAX_SPLITS:
                     raise Unwieldy
