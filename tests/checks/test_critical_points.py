@@ -98,3 +98,113 @@ def test_a_logistic_model():
 def test_points_too_close_to_tell_apart_are_not_passed_off_as_one():
     found = sg.critical_points("(x - cos(x))^3/3 - 10^-300*(x - cos(x))", on="0 <= x <= 1")
     assert len(found) == 2 or not found.complete
+
+
+a = sympy.Symbol("a")
+
+
+@pytest.mark.parametrize(
+    ("f", "on", "expected"),
+    [
+        ("(x - abs(a))^2 + y^2", "a > 0", [(a, 0, "minimum")]),
+        ("(x - abs(a))^2 + y^2", None, [(abs(a), 0, "minimum")]),
+        ("sqrt(x^2 + a^2)", "a > 0", [(0, "minimum")]),
+        ("x^2 + sqrt(a)*x", None, [(-sqrt(a) / 2, "minimum")]),
+        ("Piecewise((log(a + sqrt(x)), x > 0), ((x + 1)^2, True))", "x < 0, a > 0", [(-1, "minimum")]),
+        ("Piecewise((x^2, a > 0), (x^4, True))", None, [(0, "minimum")]),
+        ("Piecewise(((x - 1)^2, a > 0), ((x + 1)^2, True))", "a <= 0", [(-1, "minimum")]),
+        ("abs(x)^3", "x > a, a < 0", [(0, "minimum")]),
+        ("(x - a)^2", "x >= 0, a >= 0", [(a, "minimum")]),
+    ],
+)
+def test_a_list_that_is_complete_for_every_value_of_a_parameter(f, on, expected):
+    found = sg.critical_points(f, parameters="a", on=on)
+    assert listed(found) == expected and found.complete
+
+
+@pytest.mark.parametrize(
+    ("f", "on", "need"),
+    [
+        ("sqrt(x^2 + a^2)", None, "a^2 + x^2 > 0"),
+        ("Piecewise(((x - 1)^2, a > 0), ((x + 1)^2, True))", None, "a > 0"),
+        ("Piecewise(((x - 1)^2, x > a), (-x, True))", None, "x > a"),
+        ("abs(x)^3", "x > a", "x > a"),
+        ("x - a*log(x)", None, "x > 0"),
+    ],
+)
+def test_a_point_for_some_values_of_a_parameter_is_only_in_the_notes(f, on, need):
+    found = sg.critical_points(f, parameters="a", on=on)
+    assert not found and not found.complete and f"it needs {need}" in found.explain()
+
+
+@pytest.mark.parametrize(
+    ("f", "on", "kind"),
+    [
+        ("Piecewise((x^3, x >= 0))", None, "minimum"),
+        ("Piecewise((x^2, x >= 0), (5 - x, x < -1))", None, "minimum"),
+        ("Piecewise((5 - x, x < -1), (x^2, x >= 0))", None, "minimum"),
+        ("x^3", "x <= 0", "maximum"),
+        ("x^2 + y^3", "y >= 0", "minimum"),
+        ("x*y", "x >= 0, y >= 0", "minimum"),
+        ("x*y", "x >= 0", "saddle"),
+        ("x*y", "x = -y", "maximum"),
+        ("(y - 7x)*(y - 8x)", "x >= 0", "saddle"),
+        ("x^2 - y^2", "y <= x/2, y >= -x/2", "minimum"),
+        ("x^2 + y^2 + z^2 - 3x*y", "x >= 0, y >= 0, z >= 0", "saddle"),
+        ("exp(x) + x^2 - y^2", "y >= 0", "saddle"),
+    ],
+)
+def test_a_kind_on_the_edge_is_judged_within_the_domain(f, on, kind):
+    found = sg.critical_points(f, on=on)
+    assert [point.kind for point in found] == [kind] and found.complete
+
+
+@pytest.mark.parametrize("on", ["x + y = 1", "y = 1", "x^2 + y^2 = 1", "x + y >= 1, x + y <= 1"])
+def test_an_equation_in_on_hides_no_constrained_point(on):
+    found = sg.critical_points("x^2 + y^2", on=on)
+    assert not found and not found.complete and "no interior" in found.explain()
+
+
+def test_roots_that_no_ball_tells_apart():
+    found = sg.critical_points("x^3/3 - (1 + erf(200))*x^2/2 + erf(200)*x")
+    assert listed(found) == [(sympy.erf(200), "maximum"), (1, "minimum")] and found.complete
+    assert listed(sg.critical_points("log(1 - erf(200) + x^2)")) == [(0, "minimum")]
+
+
+def test_a_sign_that_is_not_settled_leaves_the_list_open():
+    gap = "(erf(201) - erf(200))"
+    assert not sg.critical_points(f"x^3/3 - {gap}*x^2/2").complete
+    assert not sg.critical_points(f"(x - {gap})^2", on="x > 0").complete
+
+
+@pytest.mark.parametrize(("k", "on"), [(250, None), (250, "x < 0"), (10**5, None)])
+def test_a_small_coordinate_keeps_its_digits(k, on):
+    (point,) = sg.critical_points(f"x^2/2 + exp(x - {k})", on=on)
+    assert abs(point.point["x"] / exp(-k).evalf(60) + 1) < 1e-48 and abs(point.value / exp(-k).evalf(60) - 1) < 1e-48
+
+
+def test_small_coordinates_where_the_eigenvalues_nearly_coincide():
+    (point,) = sg.critical_points("x^2 + y^2 + sin(x + 2y)/10^200")
+    assert point.kind == "minimum" and abs(point.point["y"] * 10**200 + 1) < 1e-48
+
+
+def test_a_number_that_is_exactly_0_at_an_inexact_point():
+    assert sg.critical_points("exp(x + y) + exp(x - y) + x^2 + y^2")[0].point["y"].is_zero
+    assert sg.critical_points("(x - cos(y))^2 + (y - sin(x))^2", on="0 <= x <= 1, 0 <= y <= 1")[0].value.is_zero
+    assert sg.critical_points("exp(x) + x^2 - exp(y) - y^2")[0].value.is_zero
+    (point,) = sg.critical_points("exp(x + y) + exp(x - y) + x^2 + y^2 + y/10^200")
+    assert -1e-200 < point.point["y"] < -1e-201
+
+
+def test_an_inexact_point_with_a_parameter():
+    (point,) = sg.critical_points("exp(x) + x^2 + (y - a - x)^2", parameters="a")
+    assert point.point["y"] == a + point.point["x"] and abs(point.point["x"] + 0.3517337112) < 1e-9
+
+
+def test_the_point_found_first_is_kept():
+    assert len(sg.critical_points("-log(x) + (x - 100)^2 + sin(y + x) + (z - sin(y))^2", timeout=60)) >= 1
+
+
+def test_what_a_symbol_assumes_binds_the_points():
+    q = sympy.Symbol("q", rational=True)
+    assert listed(sg.critical_points((q**2 - 2) ** 2)) == [(0, "maximum")]

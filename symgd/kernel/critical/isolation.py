@@ -9,7 +9,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flint import arb, arb_mat
 
@@ -18,7 +18,7 @@ from symgd.calculus.series import Singular, unit
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.terms import Term, subterms
+from symgd.core.terms import Term, subterms, var
 from symgd.kernel.arithmetic.cells import Cell, Grid
 from symgd.kernel.arithmetic.intervals import Nowhere, Ranges
 from symgd.kernel.arithmetic.maxima import Guess
@@ -44,6 +44,19 @@ class Zero:
     balls: Mapping[str, arb]
     exact: Mapping[str, Term] | None = None
     multiplicity: int = 1
+    system: tuple[Term, ...] = ()
+    """Without `exact`: equations of which it is the only solution within `balls`."""
+    formulas: Mapping[str, Term] = field(default_factory=dict)
+    """Without `exact`: the other coordinates, in terms of the names in `system` and the parameters."""
+
+    @property
+    def unknowns(self) -> list[str]:
+        """The names whose values are known only by their digits."""
+        return sorted(frozenset().union(*(equation.free for equation in self.system)))
+
+    @property
+    def coordinates(self) -> Mapping[str, Term]:
+        return {name: var(name) for name in self.unknowns} | dict(self.formulas) if self.exact is None else self.exact
 
     @staticmethod
     def at(point: Mapping[str, Term], multiplicity: int = 1) -> Zero:
@@ -106,7 +119,7 @@ class _Isolation:
         models = (self.grid.model(equation, cell, 6 if len(box) == 1 else 2) for equation in self.equations)
         if any(model and model.side() for model in models):
             return True
-        if (step := _krawczyk(self.equations, box)) is not None:
+        if (step := krawczyk(self.equations, box)) is not None:
             if not all(step[name].overlaps(box[name]) for name in box):
                 return True
             self.look_from(cell)
@@ -144,7 +157,7 @@ class _Isolation:
             if all(abs(zero.balls[name] - value.mid()) < 8 * value.rad() for name, value in box.items()):
                 hull = {name: value.union(zero.balls[name]) for name, value in box.items()}
                 if (
-                    _krawczyk(self.equations, hull)
+                    krawczyk(self.equations, hull)
                     if zero.multiplicity == 1
                     else self._keeps_sign(zero.multiplicity, hull)
                 ):
@@ -169,7 +182,7 @@ class _Isolation:
         if not any(Zero(box).overlaps(zero) for zero in self.zeros):
             exact = (Zero.at(point) for point in self.guess(self.equations, near) if solves(self.equations, point))
             inside = (zero for zero in exact if all(box[x].contains(zero.balls[x]) for x in box))
-            self.zeros.append(next(inside, Zero(box)))
+            self.zeros.append(next(inside, Zero(box, system=tuple(self.equations))))
 
     def _look_for_multiple(self, box: Mapping[str, arb]) -> None:
         order = next((m for m in range(2, len(self.derivatives)) if self._keeps_sign(m, box)), None)
@@ -180,7 +193,7 @@ class _Isolation:
                     self.zeros.append(zero)
 
 
-def _krawczyk(equations: Sequence[Term], box: Mapping[str, arb]) -> dict[str, arb] | None:
+def krawczyk(equations: Sequence[Term], box: Mapping[str, arb]) -> dict[str, arb] | None:
     """A box that holds every zero in `box`, if ‖I − C·J‖ < 1 shows that there is at most one."""
     names, size = list(box), range(len(box))
     series, centre = BallSeries(box, dict.fromkeys(names, arb(1))), {x: box[x].mid() for x in names}
@@ -204,7 +217,7 @@ def around(point: Mapping[str, arb]) -> dict[str, arb]:
 
 
 def holds_one_zero(equations: Sequence[Term], box: Mapping[str, arb]) -> bool:
-    step = _krawczyk(equations, box)
+    step = krawczyk(equations, box)
     return step is not None and all(box[x].contains_interior(step[x]) for x in box)
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from symgd.calculus.derivatives import derivative
 from symgd.core.balls import ball, precision
@@ -60,7 +61,7 @@ class Solver:
             others = [*(other for other in system if other is not equation), *rest]
             for name in (name for name in names if name in equation.free):
                 slope = derivative(equation, name)
-                if name not in slope.free and sign_on(domain)(slope):
+                if name not in slope.free and sign_on(domain)(slope) in (1, -1):
                     return self._with(name, -substitute(equation, {name: 0}) / slope, others, names, domain)
         for equation in system:
             if len(equation.free) == 1 and equation.free <= set(names) and len(system) + len(rest) <= len(names):
@@ -140,29 +141,16 @@ def _is_empty(domain: Domain) -> bool:
 
 def _extended(zero: Zero, name: str, value: Term) -> Zero | None:
     """A zero with one more coordinate, given in terms of the others. None if that is undefined."""
-    if zero.exact is None:
-        with precision(BITS):
-            return Zero({**zero.balls, name: ball(value, zero.balls)})
     try:
-        return Zero.at({**zero.exact, name: _standardized(substitute(value, zero.exact))})
+        value = substitute(value, zero.coordinates)
+        if zero.exact is not None:
+            return Zero.at({**zero.exact, name: _standardized(value)})
     except DomainError:
         return None
+    with precision(BITS):
+        balls = {name: ball(value, zero.balls)} if value.free <= set(zero.unknowns) else {}
+    return replace(zero, balls={**zero.balls, **balls}, formulas={**zero.formulas, name: value})
 
 
 def _standardized(value: Term) -> Term:
     return value if value.free or value.op == "num" else standard(value) or value
-
-
-def merged(zeros: Sequence[Zero]) -> list[Zero]:
-    """One for each distinct point, exact where possible."""
-    kept: list[Zero] = []
-    for zero in sorted(zeros, key=lambda z: z.exact is None):
-        if not any(
-            _same(zero.exact, other.exact) if zero.exact and other.exact else zero.overlaps(other) for other in kept
-        ):
-            kept.append(zero)
-    return kept
-
-
-def _same(a: Mapping[str, Term], b: Mapping[str, Term]) -> bool:
-    return all(a[x] is b[x] or (not (a[x] - b[x]).free and not sign(a[x] - b[x])) for x in a)

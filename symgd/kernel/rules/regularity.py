@@ -130,7 +130,12 @@ def continuous(term: Term, names: Collection[str], domain: Domain, depth: int = 
 
 def analytic(term: Term, names: Collection[str], domain: Domain) -> list[Sign]:
     """The term is analytic in `names` near each point of the domain, and `derivative` gives its derivatives there."""
-    return _goals(dict.fromkeys(_strict_needs(term, frozenset(names), (), set())), domain)
+    return _goals(strict_needs(term, names), domain)
+
+
+def strict_needs(term: Term, names: Collection[str]) -> list[Condition]:
+    """What makes the term analytic in `names` near a point. Each is defined wherever those before it hold."""
+    return list(dict.fromkeys(_strict_needs(term, frozenset(names), (), set())))
 
 
 def _strict_needs(
