@@ -10,7 +10,7 @@ import flint
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import Undecided
-from symgd.core.terms import ONE, PI, Term, split_coefficient, summands
+from symgd.core.terms import ONE, PI, Term, split_coefficient, subterms, summands
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,12 @@ class Kind(Condition):
         return self.kind in ("rational", "algebraic") and not self.wanted
 
     def admits(self, value: Term) -> bool:
-        """Whether the subject may have this value. Raises `Undecided` if its form does not tell."""
+        """Whether the subject may have this value. Raises `Undecided` if its form does not tell.
+
+        A value with a name in it is a path. With rational coefficients, it is rational at rational times.
+        """
+        if value.free and self.wanted and self.kind in ("rational", "algebraic") and _is_rational_function(value):
+            return True
         if value.free or (found := facts(value).get(self.kind)) is None:
             raise Undecided(f"it is not known whether {value} is {self.kind}")
         return found == self.wanted
@@ -62,6 +67,11 @@ def facts(constant: Term) -> Mapping[str, bool]:
     found |= {"rational": not parts, "algebraic": algebraic, "integer": n is not None, "prime": prime}
     found |= {"even": n is not None and n % 2 == 0, "odd": n is not None and n % 2 == 1}
     return found | {"composite": n is not None and n > 1 and not prime}
+
+
+def _is_rational_function(term: Term) -> bool:
+    plain = ("num", "var", "add", "mul")
+    return all(t.op in plain or (t.op == "pow" and t.args[1].integer is not None) for t in subterms(term))
 
 
 def _is_algebraic(u: Term) -> bool | None:

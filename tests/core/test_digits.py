@@ -51,4 +51,4 @@ def test_a_number_of_thousands_of_digits_prints_and_stays_exact():
     found = sg.gradient("x^9000", at=10)[0]
     assert str(found) == "9" + "0" * 9002
     assert pickle.loads(pickle.dumps(found)) == found == 9 * 10**9002 and found - 9 * 10**9002 == 0
-    assert len(str(sg.gradient("10^5000*x^2"))) > 5000
+    assert len(str(sg.linearize("10^5000*x^2", 1))) > 5000

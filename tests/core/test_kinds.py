@@ -39,7 +39,7 @@ def test_assumptions_bind_curvature():
     p, q = sympy.Symbol("p", prime=True), sympy.Symbol("q", rational=True)
     assert sg.check_convex("(p - 4)^2*x^2 - x^2/2", parameters=[p]).status != "refuted"
     bound = sg.smoothness(q**2 + sympy.cos(q))
-    assert bound.lower <= 3 <= bound.upper
+    assert bound.lower <= 3 <= bound.upper and sg.smoothness(q**4).exact == sympy.oo
 
 
 def test_a_claim_states_its_domain():
