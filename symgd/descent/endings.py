@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,7 @@ from flint import arb
 from symgd.core.balls import precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal
-from symgd.core.errors import Undecided
+from symgd.core.errors import DomainError, Undecided
 from symgd.core.verdict import Status
 from symgd.descent.arithmetic import FAILURES
 from symgd.descent.numbers import GUARD_BITS, Real, binary, brief, norm, real, rounded
@@ -65,8 +66,10 @@ def warnings(run: Run) -> Iterator[str]:
         yield from () if separable else _unfinished(run)
     elif run.value > (first := run.values[0]) + abs(first) + 1:
         yield f"f ended far higher than it began, at {brief(run.value)}; try a smaller step."
-    elif not run.plan.batch and run.gradient_norm < (tol := _tolerance(run)):
-        yield from _no_minimum(run, tol)
+    elif not run.plan.batch or (run.steps and run.point == run.points[-2]):
+        with suppress(DomainError, Undecided):
+            if run.gradient_norm < (tol := _tolerance(run)):
+                yield from _no_minimum(run, tol)
     if separable:
         assert isinstance(run.objective, FiniteSum)
         cure = "penalise every variable" if run.objective.regularizer.free else "use a penalty lam > 0"
@@ -111,7 +114,7 @@ def _tolerance(run: Run) -> Real:
 def _no_minimum(run: Run, tol: Real) -> Iterator[str]:
     found = way_down(run.trace.gauge, run.trace.exact(run.steps), arb(binary(tol)))
     if found is not None:
-        yield f"The last point is a saddle or a maximum: {found}. Try another start."
+        yield f"The last point is {found}. Try another start."
 
 
 def _falls_on(run: Run) -> bool:

@@ -20,12 +20,14 @@ from symgd.kernel.descent.steps import approximately, dot
 
 _LARGEST_HESSIAN = 20
 _DISTANCES = tuple(2.0**-k for k in (24, 16, 10, 6, 3, 1))
+_FURTHER = tuple(1.25**k for k in range(32))
+"""The distances to go on to, across a plateau."""
 _WORK = 300_000
 """The operations that probing may take."""
 
 
 def way_down(gauge: Gauge, place: Sequence[Coordinate], tol: arb) -> str | None:
-    """In words, if f bends downwards there by more than stopping at a gradient of `tol` could make it."""
+    """What the point is, if f bends downwards there by more than stopping at a gradient of `tol` could make it."""
     f, landscape = gauge.f, gauge.landscape
     with precision(3 * gauge.bits + 256):
         point = list(map(as_ball, place))
@@ -39,7 +41,8 @@ def way_down(gauge: Gauge, place: Sequence[Coordinate], tol: arb) -> str | None:
                 if not level.any():
                     return None
                 if (least := eigenvalue_balls(rows)[0]) < (0 if quadratic else -tol.sqrt()):
-                    return f"its Hessian has the eigenvalue {decimal(num(to_fraction(least.mid())), 3)}"
+                    bend = decimal(num(to_fraction(least.mid())), 3)
+                    return f"a saddle or a maximum: its Hessian has the eigenvalue {bend}"
                 if quadratic:
                     return None
                 flat, steep = vectors[:, level].T, vectors[:, ~level]
@@ -53,7 +56,10 @@ def _probed(f: Enclosures, point: list[arb], flat: np.ndarray, inverse: np.ndarr
     slope = sum((part.abs_upper() for part in f.gradient(point) if part.is_finite()), arb(0))
     allowed = _WORK // (landscape.size * landscape.operations)
     for direction in _directions(flat):
-        for distance in _DISTANCES:
+        level = True
+        for distance in (*_DISTANCES, *_FURTHER):
+            if distance in _FURTHER and not level:
+                break
             if (allowed := allowed - 1 - 8 * bool(inverse.any())) < 0:
                 return None
             there = [x + distance * part for x, part in zip(point, direction.tolist(), strict=True)]
@@ -70,9 +76,11 @@ def _probed(f: Enclosures, point: list[arb], flat: np.ndarray, inverse: np.ndarr
             if change < -2 * slope * reach:
                 apart = [x - y for x, y in zip(point, there, strict=True)]
                 far = approximately(dot(apart, apart).sqrt(), 2)
-                return f"f falls away from it, by {approximately(-change, 2)} within a distance of {far}"
-            if change > 2 * slope * reach or (change.is_zero() and slope.is_zero()):
+                drop = approximately(-change, 2)
+                return f"a saddle, a maximum or on a plateau: f is lower by {drop} at a distance of {far}"
+            if change > 2 * slope * reach:
                 break
+            level = level and change.contains(0)
     return None
 
 

@@ -54,7 +54,9 @@ def sgd(
     digits, engine = whole(digits, "digits", 1, MAX_DIGITS), checked_engine(engine)
     steps = affordable(whole(steps, "steps", 0, MAX_COUNT), len(objective.variables), digits, exactly=True)
     seed, sizes = whole(seed, "seed", 0, MAX_COUNT), _sizes(step)
-    plan = Plan(sizes, None, ONE, steps, Draws(objective.rows, whole(batch_size, "batch_size", 1, MAX_BATCH), seed))
+    plan = Plan(
+        sizes, None, ONE / 10**digits, steps, Draws(objective.rows, whole(batch_size, "batch_size", 1, MAX_BATCH), seed)
+    )
     objective, landscape, point = placed(objective, start, seed)
     trace = Trace(landscape, point, digits, engine, Landscape.of(objective, {}, by_rows=True))
     ending = descend(trace, plan, checked_progress(progress))

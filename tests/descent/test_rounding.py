@@ -108,6 +108,7 @@ def test_a_separating_direction_keeps_to_the_constraints(on, status):
         ("(y - x^2)*(y - 3x^2)", "(y - x^2)^2"),
         ("-x^2/10^60", "x^2/10^60"),
         ("-abs(x)^3", "abs(x)^3"),
+        ("min((x - 5)^2, 1)", "max((x - 1)^2, 4)"),
     ],
 )
 @pytest.mark.parametrize("stop", ["gradient", "value", None])
@@ -115,6 +116,11 @@ def test_a_run_that_stops_on_a_flat_maximum_or_saddle_says_so(falls, holds, stop
     for f in (falls, holds):
         run = sg.gradient_descent(f, [0] * (1 + ("y" in f)), 1, stop=stop, max_steps=3)
         assert any("saddle" in warning for warning in run.warnings) == (f == falls)
+
+
+def test_sgd_on_a_flat_maximum_says_so():
+    falls, holds = (sg.sgd(sg.FiniteSum(f, {"x": [1, 2]}), 0, steps=3) for f in ("-x*w^4", "x*w^4"))
+    assert "maximum" in falls.warnings[0] and not holds.warnings
 
 
 def test_a_diverging_run_is_promised_nothing():
