@@ -89,7 +89,8 @@ class Labels:
             return
         before = self.text[: last.start()][-20:]
         is_starred = re.search(r"[\w^]\*$", before) and last["gap"]  # As f* is.
-        if _WANTS_MORE.search(before) and not is_starred:
+        is_apart = len(last["gap"]) > 1 and re.search(r"(?:inequalit\w+|equations?|lines?|steps?|lemma)$", before)
+        if _WANTS_MORE.search(before) and not (is_starred or (is_apart and self._is_next(last["key"]))):
             return
         if in_reason and (label_key(last["key"]) in self.seen or before[-1] in ",;"):
             return

@@ -41,8 +41,10 @@ _DOING = re.compile(
     re.I,
 )
 _TOPICS = "smooth|convex|lipschitz|taylor|cauchy|triangle|minimality|definition|algebra|lemma|hypothesis|telescop"
+_TOPICS += "|summing|adding"
 _REASON = re.compile(
     rf"(?:(?P<open>[(\[])\s*|(?<![^\s,]))(?:{BY})\b:?"
+    r"|(?<=[\w)>|‖⟩²,])\s+(?=(?:from|adding|summing)\b[^:=]*$)"
     rf"|(?<=\s)(?P<bare>[(\[])(?=(?!\s*(?:{BY})\b)[^()\[\]]*\b(?:{_TOPICS})[^()\[\]]*[)\]][\s.,;]*$)",
     re.I,
 )

@@ -120,7 +120,9 @@ class Quantifiers:
 
     def _by_use(self, names: Sequence[tuple[Span, str]], body: Span) -> None:
         """Each is a point or a real number, if the formula can be read in only one way."""
-        choices = [(Form.of(Ratio.symbol(name)), Vector.of(forms.atom("point", name))) for _, name in names]
+        choices: list[tuple[Form | Vector, ...]] = [
+            (Form.of(Ratio.symbol(name)), Vector.of(forms.atom("point", name))) for _, name in names
+        ]
         readings = []
         for values in product(*choices) if len(names) <= _MOST_NEW_NAMES else ():
             given = {name: value for (_, name), value in zip(names, values, strict=True)}

@@ -101,11 +101,11 @@ class _Reading:
         self._references()
         self._properties()
         self._signs()
-        for phrase, kinds in phrases.PHRASES.items():
+        for phrase, meant in phrases.PHRASES.items():
             for found in self._take(phrase):
-                self.kinds.update(kinds)
+                self.kinds.update(meant)
                 has_past = self.earlier.steps or self.earlier.lemmas
-                if (phrases.INDUCTIVE in kinds and not in_induction) or (phrases.PREVIOUS in kinds and not has_past):
+                if (phrases.INDUCTIVE in meant and not in_induction) or (phrases.PREVIOUS in meant and not has_past):
                     raise self._span(found).error(f"there is no {found[0]} here to refer to")
         has_content = self.rest != str(self.reason)
         list(self._take(phrases.WHERE, _WHERE))
@@ -153,6 +153,8 @@ class _Reading:
                 self.lemmas.add(name)
 
     def _references(self) -> None:
+        for found in self._take(r"(?:theorem|result|rule|property|condition|fact|formula) ?\d[\d.]*"):
+            raise self._span(found).error(f"there is no {found[0]} here to refer to")
         item = rf"\(?{NUMBER}\)?"
         noun = r"lines?|steps?|eq(?:uation|n)?s?\.?|inequalit(?:y|ies)|assumptions?"
         for found in self._take(rf"({noun}) ?({item}(?: ?(?:[,&+-]|,? ?and|to) ?{item})*)"):

@@ -77,6 +77,8 @@ class Link:
         return (shares.pop() or None) if len(shares) == 1 else None
 
     def is_copy_of(self, goal: Link) -> bool:
+        if not goal.terms:  # They all cancel, as in f(w) <= f(w) + 1.
+            return [side.node for side in self.sides] == [side.node for side in goal.sides]
         return self.share_of(goal) is not None and len(self.terms) == len(goal.terms)
 
 

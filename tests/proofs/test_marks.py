@@ -41,6 +41,8 @@ def outcome(question, answer):
     "answer",
     [
         f"{ONE};{TWO};{GOAL} by summing",
+        f"{ONE}  (1);{TWO}  (2);{GOAL} from (1) and (2)",
+        f"{ONE}  (1);{TWO}  (2);{GOAL} by summing both inequalities  (3)",
         f"{ONE}  (1);{TWO}  (2);{GOAL} by (1) and (2)",
         f"{ONE} (1) by convexity;{TWO} by convexity (2);{GOAL} by adding (1) + (2)   (3)",
         f"{ONE}   (3.1);{TWO}   (3.2);Adding (3.1) and (3.2) gives {GOAL}",
@@ -104,7 +106,7 @@ def test_true_reason(reason):
         "by smoothness and line 2",
         "by smoothness and (1)",
         "by smoothness and 7",
-        "by smoothness and Theorem 3.2",
+        "by smoothness and Theorem 3.2 for f",
         "by smoothness and lemma 4",
         "by smoothness and the previous line",
         "by smoothness and the induction hypothesis",
