@@ -60,7 +60,8 @@ def test_an_answer_that_was_cut_short_gives_the_cause_and_keeps_what_is_proved()
 
 
 @pytest.mark.parametrize(
-    ("name", "value", "cause"), [("executable", "no-such-python", "no-such-python"), ("path", [], "ImportError: broken")]
+    ("name", "value", "cause"),
+    [("executable", "no-such-python", "no-such-python"), ("path", [], "ImportError: broken")],
 )
 def test_a_worker_that_cannot_start_is_no_time_out(monkeypatch, tmp_path, name, value, cause):
     (tmp_path / "symgd.py").write_text("raise ImportError('broken')")
