@@ -55,7 +55,8 @@ def test_my_step_size_is_safe():
 @given(sgst.smooth_functions(), st.data())
 def test_every_step_obeys_the_descent_lemma(case, data):
     step, gradient = data.draw(sgst.step_sizes(case.beta, safe=True)), numerical_gradient(case)
-    assert_descends(lambda w: descend(gradient, w, float(step), 3), case.f, step=step, cases=10)
+    near = dict.fromkeys(case.variables, (-5, 5))  # Far out, a formula such as sinh/cosh overflows to nan, and fails.
+    assert_descends(lambda w: descend(gradient, w, float(step), 3), case.f, step=step, on=near, cases=10)
 
 
 @examples

@@ -108,14 +108,14 @@ class _Comparison:
         right = np.isfinite(returned) & np.isfinite(true.values) & (np.abs(returned - true.values) <= true.allowed)
         if right.all():
             return Outcome(telling=_is_sharp(true.values, true.allowed))
-        if true.excuses(self._trials.is_listed(point)):
+        if true.excuses(self._trials.is_listed(point), answer.overflowed):
             right |= ~np.isfinite(returned) & (returned != -np.sign(true.values) * np.inf)
         return SILENT if right.all() else self._differs(point, answer, true.values, true.allowed, ~right)
 
     def _on_kink(self, point: Point, answer: Answer, true: Estimate) -> Outcome:
         returned, around = answer.values.ravel(), Surroundings(self._truth, point, answer.format)
         finite = np.isfinite(returned)
-        if true.excuses(self._trials.is_listed(point)) and not finite.all():
+        if true.excuses(self._trials.is_listed(point), answer.overflowed) and not finite.all():
             return SILENT
         if not np.isfinite(true.allowed).all() and around.unbounded:
             none = f"it returned {self._row(returned)}, and f has no {self._what} there"

@@ -31,7 +31,8 @@ def overwritten(call: Callable[[], Any]) -> list[int] | None:
     changed: set[Hashable] = set()
 
     def watch(frame: FrameType, event: str, result: Any) -> Any:
-        held = [*frame.f_locals.values(), *getattr(frame.f_locals.get("self"), "__dict__", {}).values()]
+        held = list(frame.f_locals.values())
+        held += [attribute for owner in held[:1] for attribute in getattr(owner, "__dict__", {}).values()]  # Of self.
         for entry in (result, *(value[-1] for value in held if type(value) in (list, deque) and value)):
             if _is_point(entry):
                 content = np.asarray(entry).tobytes()

@@ -91,6 +91,9 @@ class Places:
                 size = abs(point[axis]) or 10
                 steps = (side * size * Fraction(f"{share:.0e}") for share in (fine, 0.01) for side in (1, -1))
                 found |= dict.fromkeys([point, *(_moved(point, axis, point[axis] + step) for step in steps)])
+                # What a step gains in the other variables can make up for a wrong one here.
+                alone = zip(landscape.variables, point, strict=True)
+                found[tuple(x if name in test.free else Fraction(0) for name, x in alone)] = None
         return list(found)
 
     def _zeros(self, test: Term, row: list[arb], start: Point, axis: int) -> list[Point]:

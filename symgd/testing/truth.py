@@ -62,9 +62,9 @@ class Estimate:
     beyond_range: bool
     """Whether the format cannot hold an entry itself."""
 
-    def excuses(self, listed: bool) -> bool:
-        """Whether even the best code may overflow. More is asked at a point that the user listed."""
-        return self.beyond_range or (self.huge and not listed)
+    def excuses(self, listed: bool, overflowed: bool = True) -> bool:
+        """Whether the point is out of the format's reach. More is asked at one that the user listed."""
+        return self.beyond_range or (self.huge and overflowed and not listed)
 
 
 class Truth:

@@ -107,6 +107,13 @@ GRADIENTS = [
         lambda w: norm(d := w - [3, -0.25]) * d / norm(d),
         "x = 3, y = -0.25\n",
     ),
+    ("cosh(x)", np.sinh, lambda x: np.sinh(x) if abs(x) < 70 else np.nan, "nan"),
+    (
+        "max(x + y, 0) - max(-x - y, 0)",
+        lambda w: [1, 1],
+        lambda w: np.sign([w.sum(), w.sum()]) ** 2,
+        "is 0 and should be 1",
+    ),
     ("x^2 + y^2", lambda w: 2 * w, lambda w: 2 * w[:, None], "shape (2, 1) in place of (2,)"),
     ("x^2 + y^2", lambda w: sympy.Matrix(2 * w), lambda w: 2 * w[None], "shape (1, 2) in place of (2,)"),
     ("exp(x) + y", lambda w: [np.exp(w[0]), 1], lambda w: [np.exp(min(w[0], 90)), 1], "x = 9"),
@@ -266,6 +273,15 @@ def in_lists(w):
     return path
 
 
+class Optimiser:
+    def run(self, w):
+        self.w, self.history = w.copy(), []
+        for step in (1.5, 0.5):
+            self.w -= step * 2 * self.w
+            self.history.append(self.w)
+        return self.history
+
+
 @pytest.mark.parametrize(
     "update",
     [
@@ -276,6 +292,7 @@ def in_lists(w):
         lambda w: recorded(w, np.array, np.asarray, (0.1, 0.1)),
         lambda w: list(yielded(w)),
         in_lists,
+        Optimiser().run,
     ],
 )
 def test_an_array_that_is_recorded_and_then_changed_is_reported(update):
