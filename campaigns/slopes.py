@@ -60,6 +60,8 @@ SHAPES = [
     "{(U + 1)^2/2; U <= 0; U + 1/2}",
     "{exp(U); U > 0; 1 + U + U^2/2}",
     "{U; U > 0; V}",
+    "{U^2*V^2/(U^2 + V^2); U^2 + V^2 > 0; 0}",
+    "{U^2*V/(U^2 + V^2); U^2 + V^2 > 0; 0}",
 ]
 CASES = re.compile(r"\{(.*?); (.*?); (.*?)\}")
 """A value, when it applies, and the value elsewhere."""
@@ -83,11 +85,18 @@ def draw(rng):
     return outer.replace("{}", " + ".join(parts)) + " + x*y + x^2", point
 
 
-def in_mpmath(text):
+def in_mpmath(text, sign=mp.sign):
     """The campaign's own text as a Python function."""
     code = CASES.sub(r"(\1 if \2 else \3)", text).replace("^", "**")
-    names = {name: getattr(mp, name) for name in ("log", "exp", "sin", "cos", "asin", "sqrt", "sign")}
-    return eval(f"lambda x, y: {code}", names | {"relu": lambda u: max(u, 0)})
+    names = {name: getattr(mp, name) for name in ("log", "exp", "sin", "cos", "asin", "sqrt")}
+    return eval(f"lambda x, y: {code}", names | {"relu": lambda u: max(u, 0), "sign": sign})
+
+
+def on_a_jump(shape, point):
+    """Whether the test of a `sign`, or of a formula in cases, is 0 at the point."""
+    tests = [in_mpmath(test.rsplit(" ", 2)[0])(*point) for _, test, _ in CASES.findall(shape)]
+    in_mpmath(shape, lambda test: tests.append(test) or mp.sign(test))(*point)
+    return 0 in tests
 
 
 def true_gradient(f, point, h):
@@ -137,7 +146,7 @@ def judge(call, truth, may_answer=False):
 def outcomes(shape, point):
     text, f, exact = CASES.sub(r"Piecewise((\1, \2), (\3, True))", shape), in_mpmath(shape), tuple(map(mp.mpf, point))
     slope, bend = true_gradient(f, exact, mp.ldexp(1, -200)), true_hessian(f, exact)
-    at, continuous = {X: point[0], Y: point[1]}, "sign" not in text and "Piecewise" not in text
+    at, continuous = {X: point[0], Y: point[1]}, not on_a_jump(shape, exact)
     yield f"gradient({text!r}, at={point})", judge(lambda: sg.gradient(text, at=point), slope)
     yield f"hessian({text!r}, at={point})", judge(lambda: sg.hessian(text, at=point), bend)
     yield f"gradient({text!r}).subs({at})", judge(lambda: sg.gradient(text).subs(at), slope, continuous)

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symgd.calculus.series import ExactSeries, Singular
+from symgd.calculus.series import ExactSeries, Singular, exponents
 from symgd.core.atoms import ATOMS, apply, exp, log, sqrt
 from symgd.core.rewriting import as_branch, rebuild
 from symgd.core.terms import ONE, PI, ZERO, Term, add, compares, power, var
@@ -64,7 +64,26 @@ class Asymptotics:
     def side(self, term: Term) -> int | None:
         """The sign that a term keeps for all small t."""
         leading = self.expand(term).leading
-        return None if leading is None else self._series.side(leading)
+        if leading is None:
+            return 1 if self._least(term) else -1 if self._least(-term) else None
+        return self._series.side(leading)
+
+    def _least(self, term: Term) -> Fraction | None:
+        """A power w such that the term is at least c·tʷ in every direction, for some c > 0, as x² + y⁴ is with w = 4.
+
+        Where w is above the valuation, a quotient by the term can be small and yet have a steep gradient.
+        """
+        u, size = self.expand(term), self._series.dimension
+        powers = {(degree, key): exponents(key, size) for degree, key in u.terms}
+        if any(degree != sum(k) for (degree, _), k in powers.items()):
+            return None
+        axes = [min((k[i] for k in powers.values() if 0 < k[i] == sum(k)), default=0) for i in range(size)]
+        least = Fraction(max(axes))
+        if not all(axes) or (least > u.valuation and not self._oscillating):
+            return None
+        first = [key for key in powers if key[0] <= least]
+        even = not any(n % 2 for key in first for n in powers[key])
+        return least if even and all(self._series.sign(u.terms[key]) == 1 for key in first) else None
 
     def _singular(self, term: Term) -> Expansion:
         if term.op == "add":
@@ -110,15 +129,19 @@ class Asymptotics:
                     return Expansion({}, v * below)
             return self.expand(exp(exponent * log(base)))
         p = exponent.value
-        if side == 1 or (side == -1 and whole is not None):
-            assert u.leading is not None
+        if u.leading is not None and (side == 1 or (side == -1 and whole is not None)):
             scaled = Expansion({(degree - v, key): c for (degree, key), c in u.terms.items()}, u.error - v)
             rest = self._compose(power(var("u"), p), scaled)
             return self._collect(
                 (((degree + v * p, key), c) for (degree, key), c in rest.terms.items()), rest.error + v * p
             )
-        if p > 0 and side is None:
+        if side == -1 and whole is None:
+            raise Singular(base)
+        if p > 0:
             return Expansion({}, min(v * p, self._limit))
+        if side and (least := self._least(side * base)):
+            self._irregular(base)
+            return Expansion({}, least * p)
         raise Singular(base)
 
     def _function(self, term: Term) -> Expansion:
@@ -133,7 +156,7 @@ class Asymptotics:
         if u.valuation >= 0 and u.error > 0:
             return self._compose(rebuild(term, [var("u")]), u)
         self._irregular(term)
-        if term.op == "exp" and u.valuation < 0 and self.side(argument) == -1:
+        if term.op == "exp" and u.valuation < 0 and u.leading is not None and self.side(argument) == -1:
             return Expansion({}, self._limit)
         if self._oscillating and None not in ATOMS[term.op].image:
             return Expansion({}, Fraction(0))

@@ -68,16 +68,29 @@ def _by_parts(germ: Germ, order: int, allowance: Allowance) -> Jet:
     term = germ.term
     if germ.value is None or as_branch(term) is not None:
         raise Singular(term)
-    parts = clusters(term, germ.variables) if term.op == "add" else list(term.args)
+    parts = clusters(term, germ.variables) if term.op == "add" and kinks_of(term, germ.variables) else list(term.args)
     if parts == [term]:
         raise Singular(term)
     germs = [replace(germ, term=part, value=substitute(part, germ.point)) for part in parts]
-    for need in needs(term.op, tuple(part.value or ZERO for part in germs)):
+    values = tuple(part.value or ZERO for part in germs)
+    if term.op == "pow" and term.args[1].integer is None and germ.sign(values[0]) not in (1, -1):
+        return _power_of_zero(germ, order)
+    for need in needs(term.op, values):
         if germ.sign(need.term) not in (1, -1):
             raise Singular(term)
+    allowance.spend()
     allowance.pieces += 4 * len(parts) * (term.op == "add")  # A sum over data has a few pieces in every row.
     polynomials = [germ.polynomial(part.shown(order, allowance)) for part in germs]
     return _analytic(germ, add(*polynomials) if term.op == "add" else rebuild(term, polynomials), order, germ.value)
+
+
+def _power_of_zero(germ: Germ, order: int) -> Jet:
+    """If the base is O(tᵛ), its power p is o(t^order) once v·p > order, by however little."""
+    series, (base, exponent) = germ.series(), germ.term.args
+    size = Asymptotics(series, order + 4).expand(base).valuation
+    if size <= 0 or series.side(size * series.at(exponent) - order) != 1:
+        raise Singular(germ.term)
+    return {}
 
 
 def _by_pieces(germ: Germ, order: int, allowance: Allowance) -> Jet:

@@ -11,7 +11,7 @@ from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import as_branch, substitute, transform
-from symgd.core.terms import ZERO, Term, add, compares, factors, split_coefficient, split_power, summands
+from symgd.core.terms import ONE, ZERO, Term, add, compares, factors, split_coefficient, split_power, summands
 
 Solution = dict[str, Term]
 """Some names, as terms in the others."""
@@ -37,6 +37,10 @@ def solutions(term: Term, names: Sequence[str]) -> list[Solution] | None:
     for name in names:
         if (line := linear_in(term, name)) is not None and not line[0].free and sign(line[0]) in (1, -1):
             return [{name: -line[1] / line[0]}]
+    if term.op == "add" and len(term.args) == 2:
+        (a, u), (b, v) = map(split_coefficient, term.args)
+        if a == -b and all(t is ONE or t.op == "exp" for t in (u, v)):
+            return solutions(add(*(side * t.args[0] for side, t in ((1, u), (-1, v)) if t.args)), names)
     if term.op == "add" and (never_negative(term) or never_negative(-term)):
         return _common(term.args, names)
     return None

@@ -175,6 +175,7 @@ class ExactSeries(Series[Combination]):
             steps = {name: (0, _combination(d)) for name, d in zip(variables, direction, strict=True)}
         super().__init__(steps, _combination(ONE))
         self.point, self.sign, self.split, self._piecewise = point, sign, split, piecewise
+        self.dimension = len(variables)
         self._values: dict[Term, Term] = {}
         self._products: dict[tuple[Term, Term], tuple[mpq, Term]] = {}
         self._work = 0

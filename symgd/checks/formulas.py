@@ -22,9 +22,10 @@ from symgd.checks.strata import Case, Region, Survey, TooManyCases, substituted
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
-from symgd.core.rewriting import substitute, transform
-from symgd.core.symbolic import to_sympy
-from symgd.core.terms import ZERO, Term, add, branch, split_coefficient, subterms, summands, var
+from symgd.core.rewriting import as_branch, substitute, transform
+from symgd.core.symbolic import to_result
+from symgd.core.terms import ZERO, Term, add, branch, compares, split_coefficient, subterms, summands, var
+from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.joints import seams
 from symgd.syntax.objective import Objective
 
@@ -46,11 +47,11 @@ class Mended:
         return [region for region, value in self.exceptions if value is None]
 
     def to_sympy(self, symbols: Symbols) -> sympy.Expr:
-        usual = to_sympy(self.usual, symbols)
+        usual = to_result(self.usual, symbols)
         if not self.exceptions:
             return usual
         cases = [
-            (sympy.nan if value is None else to_sympy(value, symbols), sympy.And(*(_test(symbols, c) for c in region)))
+            (sympy.nan if value is None else to_result(value, symbols), sympy.And(*(_test(symbols, c) for c in region)))
             for region, value in self.exceptions
         ]
         rest = usual.args if isinstance(usual, sympy.Piecewise) else [(usual, True)]
@@ -63,7 +64,7 @@ def _test(symbols: Symbols, condition: Condition) -> sympy.Basic:
     left, relation = condition.term + right, condition.relation
     if all(split_coefficient(part)[0] < 0 for part in summands(left)):
         left, right, relation = -left, -right, relation.replace(">", "<")
-    return sympy.Rel(to_sympy(left, symbols), to_sympy(right, symbols), relation, evaluate=False)
+    return sympy.Rel(to_result(left, symbols), to_result(right, symbols), relation, evaluate=False)
 
 
 def derivative_formulas(objective: Objective, order: int) -> dict[By, list[Mended]]:
@@ -71,8 +72,9 @@ def derivative_formulas(objective: Objective, order: int) -> dict[By, list[Mende
     objective = objective.formal
     names, domain = objective.variables, objective.domain
     entries = list(combinations_with_replacement(names, order))
-    rough = add(*(part for part in summands(objective.term) if _seams(part, names, domain)))
-    smooth = objective.term - rough
+    term = _inside(objective.term, names, objective.on)
+    rough = add(*(part for part in summands(term) if _seams(part, names, domain)))
+    smooth = term - rough
     usual = {by: reduce(derivative, by, smooth) for by in entries}
     special: dict[By, list[Mended]] = {by: [] for by in entries}
     if rough is not ZERO:
@@ -82,6 +84,19 @@ def derivative_formulas(objective: Objective, order: int) -> dict[By, list[Mende
             else:
                 usual[by] += part.usual
     return {by: [Mended(usual[by]), *special[by]] for by in entries}
+
+
+def _inside(term: Term, names: Sequence[str], on: Domain) -> Term:
+    """Without the kinks that lie on an edge of `on`, where the slope is that from inside."""
+    kinks = kinks_of(term, names) if on.conditions else {}
+
+    def rule(t: Term) -> Term | None:
+        if t not in kinks or may_jump(t) or (choice := as_branch(t)) is None:
+            return None
+        sides = [side for side in (1, -1) if evident(Condition(side * kinks[t], ">="), on)]
+        return transform(choice.args[1 if compares(sides[0], choice.value) else 2], rule) if len(sides) == 1 else None
+
+    return transform(term, rule) if kinks else term
 
 
 def _seams(term: Term, names: Sequence[str], domain: Domain) -> set[Term]:

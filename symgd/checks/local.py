@@ -22,7 +22,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, var
+from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.core.verdict import Status
 from symgd.kernel.arithmetic.germs import germ_at, violated
 from symgd.kernel.arithmetic.intervals import evident
@@ -117,10 +117,31 @@ def require_slopes_nearby(germ: Germ) -> None:
         germ.series().at(germ.term)
         return
     term = germ.series().settled(germ.term)
+    if any(_is_steep_root(germ, part) for part in subterms(term)):
+        raise Undecided("a root in it may make its gradient too steep nearby")
     parts = clusters(term, germ.variables)
     each = all(_has_slopes_nearby(germ, part) for part in parts)
     if not each and (parts == [term] or not _has_slopes_nearby(germ, term)):
         raise Undecided("its gradient may not exist at every point nearby")
+
+
+def _is_steep_root(germ: Germ, term: Term) -> bool:
+    """Whether a small term may have a large gradient, as y²·(x² + y⁸)^(1/4) has along x = y⁴.
+
+    A square root of an analytic function that is never negative has bounded slopes (Glaeser's inequality).
+    """
+    if term.op != "pow" or term.args[1].integer is not None or len(term.args[0].free & set(germ.variables)) < 2:
+        return False
+    series, (base, exponent) = germ.series(), term.args
+    with suppress(DomainError, Undecided):
+        if germ.sign(value_at(base, germ.point)) in (1, -1):
+            return False
+    with suppress(Singular):
+        if germ.sign(series.at(exponent) - 1) in (0, 1):
+            return False
+        series.at(base)
+        return germ.sign(2 * series.at(exponent) - 1) not in (0, 1)
+    return True
 
 
 def _has_slopes_nearby(germ: Germ, term: Term) -> bool:

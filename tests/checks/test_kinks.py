@@ -141,3 +141,46 @@ def test_an_eigenvalue_is_zero_only_when_it_is():
         for j in range(5)
     ]
     assert abs(sg.eigenvalues(tiny)[0] / sympy.exp(-900).evalf(60) - 1) < 1e-40
+
+
+def filled(text):
+    return f"Piecewise(({text}, x^2 + y^2 > 0), (0, True))"
+
+
+@pytest.mark.parametrize(
+    ("smooth", "rough"),
+    [
+        ("x*y*(x^2 - y^2)/(x^2 + y^2)", "x*(x^2 - y^2)/(x^2 + y^2)"),
+        ("x^3*y^3/(x^4 + y^2)", "x^3*y/(x^4 + y^2)"),
+        ("x*y*log(x^2 + y^2)", "x*log(x^2 + y^2)"),
+        ("x^2*sin(1/(x^2 + y^2))", "x*sin(1/(x^2 + y^2))"),
+    ],
+)
+def test_a_quotient_filled_in_at_one_point(smooth, rough):
+    assert sg.gradient(filled(smooth), at=(0, 0)) == sg.gradient(filled(smooth)).subs(ORIGIN) == Matrix([0, 0])
+    with pytest.raises((sg.DomainError, sg.Undecided)):
+        sg.gradient(filled(rough), at=(0, 0))
+
+
+def test_a_small_function_with_a_steep_gradient_has_no_hessian():
+    assert sg.hessian(filled("x^3*y^3/(x^2 + y^2)"), at=(0, 0)) == sympy.zeros(2)
+    assert sg.hessian("y^2*sqrt(x^2 + y^8)", at=(0, 0)) == sympy.zeros(2)
+    for f in (filled("y^11/(x^2 + y^8)"), "y^2*(x^2 + y^8)^(1/4)"):
+        with pytest.raises(sg.Undecided):
+            sg.hessian(f, at=(0, 0))
+
+
+@pytest.mark.parametrize(("f", "least"), [("(x^2 + y^2)^a", "1/2"), ("abs(x)^a + y^2", "1")])
+def test_a_power_of_zero_is_flat_only_for_a_large_enough_exponent(f, least):
+    assert sg.gradient(f, at=(0, 0), parameters="a", on=f"a > {least}") == Matrix([0, 0])
+    with pytest.raises(sg.Undecided):
+        sg.gradient(f, at=(0, 0), parameters="a", on=f"a >= {least}")
+
+
+def test_a_kink_on_the_edge_of_on_has_the_slope_from_inside():
+    for f, on, slope in [("abs(x)", "x >= 0", 1), ("abs(x)", "x <= 0", -1), ("relu(x) + x", "x >= 0", 2)]:
+        assert sg.gradient(f, on=on)[0] == sg.gradient(f, on=on, at=0)[0] == slope
+
+
+def test_a_long_coefficient_is_printed():
+    assert str(sg.gradient("10^5000*x^2")[0]) == "2" + "0" * 5000 + "*x"
