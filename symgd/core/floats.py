@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
@@ -12,6 +15,7 @@ _SHORT = {"float": (10, 10**9), "float32": (6, 500)}
 
 About one arbitrary double in ten million is then nearest to a short fraction, and one float32 in 50,000.
 """
+_as_printed = ContextVar("as_printed", default=False)
 
 
 def is_float(value: object) -> bool:
@@ -21,9 +25,14 @@ def is_float(value: object) -> bool:
     )
 
 
-def printed(value: Any) -> Fraction:
-    """The decimal that a finite float prints as."""
-    return Fraction(Decimal(str(value)))
+@contextmanager
+def as_printed() -> Iterator[None]:
+    """Read each float as the decimal that it prints as, as the sheets from release 0.1.0 show them."""
+    token = _as_printed.set(True)
+    try:
+        yield
+    finally:
+        _as_printed.reset(token)
 
 
 def meant(value: Any) -> Fraction:
@@ -34,7 +43,7 @@ def meant(value: Any) -> Fraction:
     """
     value = float(value) if isinstance(value, float) else value
     decimal, kind = Decimal(shown := str(value)), type(value)
-    digits, size = _SHORT.get(kind.__name__, (0, 0))
+    digits, size = (0, 0) if _as_printed.get() else _SHORT.get(kind.__name__, (0, 0))
     written = shown.partition("e")[0].replace(".", "").strip("-0")
     if len(written) <= digits or not size or abs(decimal.adjusted()) > (300 if kind is float else 30):
         return Fraction(decimal)

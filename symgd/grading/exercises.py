@@ -7,13 +7,15 @@ import runpy
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from symgd.core.budget import ANSWER_TIMEOUT
 from symgd.core.errors import InputError, SymgdError, Undecided
-from symgd.grading import marking
+from symgd.core.floats import as_printed
+from symgd.grading import decimals, marking
 from symgd.grading.draws import Draw
 from symgd.grading.fingerprints import fits
 from symgd.grading.marks import Result
@@ -36,6 +38,8 @@ class Exercise:
     title: str
     script: Script
     seed: str
+    source: Path | None = field(default=None, compare=False, repr=False)
+    """The file that `load` ran."""
 
     def questions(self, student: str) -> tuple[Question, ...]:
         draw = Draw(self.seed, student_id(student))
@@ -77,9 +81,22 @@ class Exercise:
     def questions_on(self, sheet: Sheet) -> tuple[Question, ...]:
         """The questions that a sheet was made from."""
         questions = self.questions(sheet.student)
-        if not fits(sheet.fingerprint, sheet.student, questions, sheet.wording):
+        is_fitting = fits(sheet.fingerprint, sheet.student, questions, sheet.wording)
+        if is_fitting and not decimals.may_be_shown(questions, sheet.wording):
+            return questions
+        with suppress(InputError):
+            with as_printed():
+                shown = self._as_printed.questions(sheet.student)
+            if len(shown) == len(questions) and fits(sheet.fingerprint, sheet.student, shown, sheet.wording):
+                return decimals.either(shown, questions, sheet.wording if is_fitting else None)
+        if not is_fitting:
             raise InputError(_MISMATCH)
         return questions
+
+    @cached_property
+    def _as_printed(self) -> Exercise:
+        """A script may build a model outside its function, so it is run again."""
+        return load(self.source) if self.source and self.source.is_file() else self
 
 
 def exercise(title: str, *, seed: str | int | None = None) -> Callable[[Script], Exercise]:
@@ -114,7 +131,7 @@ def load(path: str | os.PathLike[str]) -> Exercise:
     found = {value for value in names.values() if isinstance(value, Exercise)}
     if len(found) != 1:
         raise InputError(f'{script} must define one exercise, with @exercise("Title"), and it defines {len(found)}')
-    return found.pop()
+    return replace(found.pop(), source=script.resolve())
 
 
 @contextmanager

@@ -13,18 +13,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from fractions import Fraction
-from itertools import islice, product
+from itertools import starmap
 from typing import Any
 
 import gmpy2
 
 from symgd.calculus.matrices.expression import MatrixExpression
-from symgd.checks.matrices import check_equal
+from symgd.checks.equality import check_equal
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.formula import Shape
-from symgd.core.rewriting import transform
 from symgd.core.terms import (
     ONE,
     E,
@@ -33,12 +32,12 @@ from symgd.core.terms import (
     factors,
     natural,
     node,
-    num,
     split_coefficient,
     split_power,
     summands,
     var,
 )
+from symgd.core.verdict import Status
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 from symgd.syntax.sources import as_list, is_sequence
@@ -50,44 +49,39 @@ def fingerprint(student: str, questions: Sequence[Any]) -> str:
 
 
 def fits(stored: str, student: str, questions: Sequence[Any], wording: Mapping[int, str]) -> bool:
-    """Whether a sheet with this fingerprint, and this wording by question number, was made from these questions."""
-    if fingerprint(student, questions) == stored:
+    """Whether a sheet with this fingerprint, and this wording by question number, was made from these questions.
+
+    A formula that was not given as text is hashed as the sheet shows it. So any text there will do that is proved to be
+    the same formula, however terms and matrix notation come to be arranged.
+    """
+    records = list(map(essence, questions))
+    if _hash(student, records) == stored:
         return True
-    records = [_records(question, wording.get(number, "")) for number, question in enumerate(questions, 1)]
-    return any(_hash(student, choice) == stored for choice in islice(product(*records), 4096))
-
-
-def holds_a_rounded_float(question: Any) -> bool:
-    """Whether a sheet from 0.1.0 may show a number such as 1/11 as a decimal of 16 digits."""
-    return bool(re.search(r"\d{15}", str(_records(question, ""))))
+    shown = [_as_shown(q, records[k], wording.get(k + 1, "")) for k, q in enumerate(questions)]
+    changed = [(q.f, text) for q, old, (new, text) in zip(questions, records, shown, strict=True) if new != old]
+    return _hash(student, [record for record, _ in shown]) == stored and all(starmap(_is_formula, changed))
 
 
 def _hash(student: str, records: Sequence[dict[str, Any]]) -> str:
     return hashlib.sha256(json.dumps([1, student, records], sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _records(question: Any, wording: str) -> list[dict[str, Any]]:
-    """Each way in which a question may have been hashed."""
-    record, f = essence(question), getattr(question, "f", None)
-    other = record.get("f")
-    if isinstance(f, FiniteSum):
-        # A model does not keep its floats: lam=1/11 is hashed as a fraction, and by 0.1.0 as a decimal of 16 digits.
-        on = Domain(tuple(condition.mapped(_as_floats) for condition in f.on.conditions))
-        other = [_text(f.term - f.regularizer + _as_floats(f.regularizer)), f.variables, f.parameters, _region(on)]
-    elif isinstance(f, MatrixExpression) and (shown := re.search(r"Let `f = ([^`]+)`", wording)):
-        # Matrix notation is hashed as the sheet shows it, so any text that is proved to be the same formula will do.
-        with suppress(SymgdError):
-            other = " ".join(shown[1].split()) if check_equal(f, shown[1], f.shapes) else other
-    return [record] if other == record.get("f") else [record, record | {"f": other}]
+def _as_shown(question: Any, record: dict[str, Any], wording: str) -> tuple[dict[str, Any], str]:
+    f, found = getattr(question, "f", None), re.search(r"Let `f(?:\([^`()]*\))? = ([^`]+)`", wording)
+    if not found or not isinstance(f, Objective | MatrixExpression):
+        return record, ""
+    text = " ".join(found[1].split())
+    return record | {"f": [text, *record["f"][1:]] if isinstance(f, Objective) else text}, text
 
 
-def _as_floats(term: Term) -> Term:
-    def rule(t: Term) -> Term | None:
-        if t.op == "pow" or (t.op == "num" and 10 ** t.value.denominator.bit_length() % t.value.denominator == 0):
-            return t
-        return num(Fraction(repr(float(t.value)))) if t.op == "num" else None
-
-    return transform(term, rule)
+def _is_formula(f: Objective | MatrixExpression, text: str) -> bool:
+    with suppress(SymgdError):
+        if isinstance(f, Objective):
+            return check_equal(text, f, variables=f.variables, parameters=f.parameters, on=f.on).status is Status.PROVED
+        for row in (name for name, shape in f.shapes.items() if shape.columns and not shape.rows):
+            text = re.sub(rf"\b{row}\b", f"({row}^T)", text)  # Release 0.1.0 showed a row as a column.
+        return check_equal(f, text).status is Status.PROVED
+    return False
 
 
 def essence(question: Any) -> dict[str, Any]:
@@ -99,9 +93,10 @@ def essence(question: Any) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     match value:
+        case FiniteSum(written_parts=(loss, regularizer)):
+            return [_text(value.mean(loss) + regularizer), value.variables, value.parameters, _region(value.on)]
         case Objective():
-            f = value.in_decimals
-            return [_text(f.term), f.variables, f.parameters, _region(f.on)]
+            return [_text(value.written.term), value.variables, value.parameters, _region(value.on)]
         case Term():
             return _text(value)
         case Domain():

@@ -46,6 +46,8 @@ class FiniteSum(Objective):
     """What a row's loss needs of the variables, as written."""
     regularizer: Term
     regularizer_conditions: tuple[Condition, ...]
+    written_parts: tuple[Term, Term]
+    """The loss and the regularizer, with each power as it was written."""
     data: Data
     linear: Linear | None
     """The loss as φ(θᵀx + θ₀, y), when it has that form."""
@@ -85,6 +87,7 @@ class FiniteSum(Objective):
         parameters = [source.symbols.get(name, name) for name in declared(parameters, "parameters")]
         variables = [source.symbols.get(name, name) for name in declared(variables, "variables")]
         scope = Objective(ZERO, variables, parameters, on)
+        vars(self).update(written_parts=(row.term, penalty.term))
         if noting.met:
             source.reader.raising = scope.wholes
             penalty, row = penalty if regularizer is None else source.scalar(regularizer), source.scalar(loss)

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import copy
-import math
-import operator
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -15,17 +12,14 @@ import sympy
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.floats import is_float, printed
 from symgd.core.printing import brief
 from symgd.core.rewriting import as_branch
-from symgd.core.symbolic import as_float
 from symgd.core.terms import Term, subterms
 from symgd.syntax.names import Vocabulary, declared
 from symgd.syntax.powers import Noting, Wholes
 from symgd.syntax.regions import assumed
 from symgd.syntax.scope import Scope
-from symgd.syntax.sources import Source, as_list, is_sequence
-from symgd.syntax.values import rational
+from symgd.syntax.sources import Source
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -57,10 +51,6 @@ class Objective(Scope):
         if origin is not None:
             vars(self).update(_origin=origin, _first=Objective.of(term, scope))
             self._read_again(scope.wholes)
-        decimal_f, decimal_on = _in_decimals(f), _in_decimals(on)
-        if decimal_f is not f or decimal_on is not on:
-            with suppress(InputError):
-                vars(self).update(_decimal=Objective(decimal_f, variables, parameters, decimal_on))
 
     def _read_again(self, wholes: Wholes) -> None:
         f, vocabulary = vars(self)["_origin"]
@@ -90,11 +80,6 @@ class Objective(Scope):
         if self.written is self or not any(map(as_branch, subterms(self.term))):
             return self
         return self if any(map(as_branch, subterms(self.written.term))) else self.written
-
-    @property
-    def in_decimals(self) -> Objective:
-        """As written, with each float as the decimal that it prints as. A sheet's fingerprint hashes this one."""
-        return getattr(self, "_decimal", self).written
 
     @staticmethod
     def of(term: Term, scope: Scope) -> Objective:
@@ -140,25 +125,6 @@ def as_objective(f: Any, variables: Any = None, parameters: Any = None, on: Any 
 def listed(names: Any, what: str) -> list[str | sympy.Symbol] | None:
     """Declared names as a list, which unlike an iterator can be read twice."""
     return None if names is None else [symbol or name for name, symbol in declared(names, what).items()]
-
-
-def _in_decimals(value: Any) -> Any:
-    """An argument with a decimal for each float that means another number. Without any, the same object."""
-    if isinstance(value, Objective):
-        return getattr(value, "_decimal", value)
-    if is_float(value):
-        return printed(value) if math.isfinite(value) and rational(value, "a float") != printed(value) else value
-    if isinstance(value, sympy.Basic):
-        doubles = {number: as_float(number) for number in value.atoms(sympy.Float)}
-        changed = {n: sympy.Float(repr(x), 30) for n, x in doubles.items() if _in_decimals(x) is not x}
-        return value.xreplace(changed) if changed else value
-    if not isinstance(value, Mapping) and not is_sequence(value):
-        return value
-    old = list(value.values()) if isinstance(value, Mapping) else as_list(value)
-    new = list(map(_in_decimals, old))
-    if all(map(operator.is_, old, new)):
-        return value
-    return dict(zip(value, new, strict=True)) if isinstance(value, Mapping) else new
 
 
 def _rescoped(f: Objective, variables: Any, parameters: Any, on: Any) -> Scope:

@@ -6,7 +6,7 @@ import pytest
 import sympy
 
 import symgd as sg
-from symgd.core.floats import meant, printed
+from symgd.core.floats import as_printed, meant
 
 x = sympy.Symbol("x")
 
@@ -26,7 +26,7 @@ def test_other_floats_are_the_decimals_that_they_print_as():
     values = [rng.random() * 10 ** rng.randint(-12, 12) for _ in range(3000)]
     values += [0.6666, 0.333333333333333, 1.000000001e-9, 0.1 + 0.2, 5e-324, 1.7976931348623157e308, 1e23, 0.0]
     values += [np.float32(0.6666), np.float32(0.1), np.float16(0.333), np.nextafter(1 / 3, 1).item()]
-    assert [value for value in values if meant(value) != printed(value)] == []
+    assert [value for value in values if meant(value) != Fraction(str(value))] == []
 
 
 @pytest.mark.parametrize("third", [1 / 3, np.float64(1 / 3), np.float32(1 / 3), sympy.Float(1 / 3), np.array(1 / 3)])
@@ -48,8 +48,8 @@ def test_data_stays_decimal(column):
     assert sg.gradient(sg.FiniteSum("w*x", {"x": column}), at=0)[0] == sympy.Rational("0.3333333333333333")
 
 
-def test_an_objective_keeps_its_decimal_reading_for_fingerprints():
+def test_an_objective_reads_floats_as_fractions_unless_a_sheet_shows_decimals():
     f = sg.Objective(x**2 / 3.0, on={"x": (0, 2 / 3)})
     assert (str(f.term), str(f.on)) == ("x^2/3", "0 <= x <= 2/3")
-    assert str(f.in_decimals.term) == "3333333333333333*x^2/10^16"
-    assert str(f.in_decimals.on) == "0 <= x <= 3333333333333333/5000000000000000"
+    with as_printed():
+        assert str(sg.Objective(x**2 / 3.0).term) == "3333333333333333*x^2/10^16"

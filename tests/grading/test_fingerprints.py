@@ -1,5 +1,6 @@
 """Sheets that release 0.1.0 made and filled with its solutions. They are never made afresh."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -29,10 +30,22 @@ def test_a_stored_sheet_fits_its_script(sheet):
     assert len(load(sheet.with_suffix(".py")).questions_on(stored)) == len(stored.slots)
 
 
-@pytest.mark.parametrize(("name", "allowed"), [("arguments", {"correct"}), ("floats", {"correct", "needs review"})])
-def test_the_stored_answers_keep_their_points(name, allowed):
+@pytest.mark.parametrize("name", ["arguments", "floats", "decimals"])
+def test_the_stored_answers_keep_their_points(name):
     result = load(DATA / f"{name}.py").grade((DATA / f"{name}.md").read_text("utf-8"))
-    assert [mark for mark in result.marks if mark.outcome not in allowed] == []
+    assert [mark for mark in result.marks if mark.outcome != "correct"] == []
+
+
+def test_decimals_count_only_on_a_sheet_that_shows_them():
+    quiz, stored = load(DATA / "decimals.py"), (DATA / "decimals.md").read_text("utf-8")
+
+    def outcomes(sheet, *answers):
+        slots = iter(answers)
+        filled = re.sub(r"(?s)```\n.*?```", lambda _: f"```\n{next(slots, '')}\n```", sheet)
+        return [mark.outcome for mark in quiz.grade(filled).marks]
+
+    assert outcomes(stored, "2/3", "1/(2t)")[:3] == ["correct", "incorrect", "blank"]
+    assert outcomes(quiz.sheet("ada"), "0.6666666666666666", "0.3333333333333333/t")[:2] == ["incorrect"] * 2
 
 
 def test_printing_can_change(monkeypatch):

@@ -17,7 +17,6 @@ from symgd.core.errors import InputError
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
 from symgd.core.verdict import Status, Verdict
-from symgd.grading.fingerprints import holds_a_rounded_float
 from symgd.grading.forms import Form, Written, shown_points
 from symgd.grading.labels import ANY_ANSWER, Label, spelt, together
 from symgd.grading.marks import Finding, Outcome
@@ -81,8 +80,6 @@ class Question(ABC):
             return Finding.unsure("It may only repeat the question: work it out.")
         if finding.outcome is Outcome.CORRECT and written.reason:
             return given_that(written.reason, self.grounds(answer, timeout), timeout) or finding
-        if "rounding" in finding.mistakes and re.search(r"\d{15}", text) and holds_a_rounded_float(self):
-            return Finding.unsure("It may be exact for the numbers on the sheet, where a fraction was rounded.")
         return finding
 
     def is_named(self, label: Label, written: Written, timeout: float) -> bool:
