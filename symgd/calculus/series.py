@@ -209,6 +209,8 @@ class ExactSeries(Series[Combination]):
         args = tuple(map(self.at, term.args))
         if self._is_power_of_zero(term) and self.sign(args[1]) != 0:
             return ZERO
+        if term.op == "pow" and args[0] is ZERO and term.args[1].integer is None:
+            raise Singular(term)
         for need in needs(term.op, args):
             if not need.when:
                 # The term is defined here, so only a need that allows 0 can be at its edge.

@@ -107,13 +107,11 @@ def directional_derivative(
         if not length.free and settled_sign(length) == 0:
             raise InputError("the direction is 0, so it cannot be normalized")
         steps = [step / sqrt(length) for step in steps]
-    return sympy.Add(
-        *(
-            objective.to_sympy(v) * slope
-            for v, slope in zip(steps, gradient(objective, at), strict=True)
-            if v is not ZERO
-        )
-    )
+    if at is None and not row_means.by_rows(objective):
+        slopes = [_shown(objective, parts) for parts in derivative_formulas(objective, 1, subgradients=False).values()]
+    else:
+        slopes = gradient(objective, at)
+    return sympy.Add(*(objective.to_sympy(v) * slope for v, slope in zip(steps, slopes, strict=True) if v is not ZERO))
 
 
 def linearize(f: Any, at: Any, *, variables: Any = None, parameters: Any = None, on: Any = None) -> sympy.Expr:

@@ -67,8 +67,8 @@ def _test(symbols: Symbols, condition: Condition) -> sympy.Basic:
     return sympy.Rel(to_result(left, symbols), to_result(right, symbols), relation, evaluate=False)
 
 
-def derivative_formulas(objective: Objective, order: int) -> dict[By, list[Mended]]:
-    """The partial derivatives of one order, each as a sum."""
+def derivative_formulas(objective: Objective, order: int, subgradients: bool = True) -> dict[By, list[Mended]]:
+    """The partial derivatives of one order, each as a sum. Without `subgradients`, a real kink has no first ones."""
     objective = objective.formal
     names, domain = objective.variables, objective.domain
     entries = list(combinations_with_replacement(names, order))
@@ -78,7 +78,7 @@ def derivative_formulas(objective: Objective, order: int) -> dict[By, list[Mende
     usual = {by: reduce(derivative, by, smooth) for by in entries}
     special: dict[By, list[Mended]] = {by: [] for by in entries}
     if rough is not ZERO:
-        for by, part in _Mender(objective, rough, order).parts():
+        for by, part in _Mender(objective, rough, order, subgradients and order == 1).parts():
             if part.exceptions:
                 special[by].append(part)
             else:
@@ -106,13 +106,13 @@ def _seams(term: Term, names: Sequence[str], domain: Domain) -> set[Term]:
 class _Mender:
     """The derivatives of the summands that have a kink, or a root that may reach 0."""
 
-    def __init__(self, objective: Objective, term: Term, order: int) -> None:
-        self._objective, self._term, self._order = objective, term, order
+    def __init__(self, objective: Objective, term: Term, order: int, subgradients: bool) -> None:
+        self._objective, self._term, self._order, self._subgradients = objective, term, order, subgradients
         names = objective.variables
         kinks = kinks_of(term, names)
         self._any_choice_will_do = _is_regular(term, names)
         simple = not any(may_jump(kink) or len(kinks_of(kink, names)) > 1 for kink in kinks)
-        self._right_on_kinks = order == 1 and (simple or self._any_choice_will_do)
+        self._right_on_kinks = subgradients and (simple or self._any_choice_will_do)
         self._active = ActivePiece(term, names, order)
         untie = self._right_on_kinks and not self._any_choice_will_do
         self._usual = self._active if untie else ActivePiece(term, names, order, list(kinks))
@@ -191,7 +191,7 @@ class _Mender:
         kinks = kinks_of(germ.series().settled(germ.term), names)
         try:
             given = {by: _value(case, usual[by], point) for by in usual}
-            if self._order == 1 and not any(map(may_jump, kinks)):
+            if self._subgradients and not any(map(may_jump, kinks)):
                 untied = usual if self._right_on_kinks else {by: self._active.partial(by, part) for by in usual}
                 true = {by: _value(case, untied[by], point) for by in usual}
         except Undecided:

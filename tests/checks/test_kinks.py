@@ -184,3 +184,13 @@ def test_a_kink_on_the_edge_of_on_has_the_slope_from_inside():
 
 def test_a_long_coefficient_is_printed():
     assert str(sg.gradient("10^5000*x^2")[0]) == "2" + "0" * 5000 + "*x"
+
+
+def test_a_subgradient_is_no_directional_derivative():
+    assert sg.directional_derivative("abs(x)", [1]).subs(x, 0) is nan
+    assert sg.directional_derivative("relu(x) - relu(-x)", [3]).subs(x, 0) == 3
+
+
+def test_a_power_of_zero_in_both_of_its_arguments():
+    assert sg.gradient("x^y").subs(y, 2).subs(x, 0) == sg.gradient("x^y", at=(0, 2)) == Matrix([0, 0])
+    assert sg.gradient("x^y")[1].subs(y, HALF).subs(x, 0) is nan
