@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from symgd.core.errors import InputError
@@ -34,12 +35,15 @@ _EMAIL = re.compile(r"[^@,;|\"\s]+@[\w.-]+")
 _PERSONAL = re.compile(r"name|mail|\b(?:s?id|login|student|first|last|identifier|(?:pré)?nom(?:bre)?)\b", re.IGNORECASE)
 _IMPERSONAL = re.compile(r"section|course|role|group|team|class|modified|download|\(", re.IGNORECASE)
 _NO_NAME = re.compile(r"\b(?:sub)?totals?\b|gesamt|average|^(?:sum|mean|count)\b ?(?:[:(]|of\b)", re.IGNORECASE)
-_ROLE = re.compile(r"(?:course |user |enrol+ment )?(?:rol(?:es?|len?)|rôles?)|(?:user|enrol+ment) type", re.IGNORECASE)
+_POINTS = re.compile(r"points possible|(?:max(?:imum)?|possible) (?:points|marks|score)", re.IGNORECASE)
+_ROLE = re.compile(r"\br[oô]l(?:es?|len?)?\b|(?:user|enrol+ment) type", re.IGNORECASE)
 _STAFF = re.compile(
-    r"\bg?ta(?:s?\b|enrol)|instructor|teach|assistant|reader|grader|marker|tutor|observer|designer|manager|professor"
-    r"|lecturer|faculty|staff|admin|creator|builder|guest|student ?view|trainer|dozent|enseignant|profesor",
+    r"\b(?:[gu]?t\.?a\.?|gsi|[cl]a|prof)(?:s?\b|enrol)|instructor|teach|assistant|reader|grader|marker|tutor|observer"
+    r"|designer|manager|professor|lecturer|faculty|staff|admin|creator|builder|guest|student ?view|trainer|coordinator"
+    r"|owner|demonstrator|leader|librarian|supervisor|examiner|dozent|lehrer|enseignant|profesor",
     re.IGNORECASE,
 )
+_STUDENT = re.compile(r"(?:\w+ )?(?:student|learner)s?(?: ?\(.*\))?", re.IGNORECASE)
 
 
 def read_roster(path: Path, column: str | None = None) -> list[str]:
@@ -51,7 +55,8 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
     table = table_in(grids, [column] if column else HEADINGS)
     heading = _identifying(table) if column is None else table.heading(column)
     table = table.without(canvas_rows(table))
-    table = table.without({i for i in range(len(table.row_numbers)) if not _is_student(table, heading, i)})
+    roles = _role_columns(table)
+    table = table.without({i for i in range(len(table.row_numbers)) if not _is_student(table, heading, roles, i)})
     students: dict[str, int] = {}
     for index, cell in enumerate(table.cells(heading)):
         try:
@@ -77,33 +82,64 @@ def _identifying(table: Table) -> str:
     return heading
 
 
-def _is_student(table: Table, heading: str, index: int) -> bool:
+def _role_columns(table: Table) -> list[tuple[str, ...]]:
+    """By their headings, or because they say who is a student, as a column called Type or Status may."""
+    return [
+        column
+        for name, column in zip(table.header, table.columns, strict=True)
+        if _ROLE.search(name.replace("_", " ")) or (not _PERSONAL.search(name) and "student" in map(str.lower, column))
+    ]
+
+
+def _is_student(table: Table, heading: str, roles: Sequence[Sequence[str]], index: int) -> bool:
     row = table.row(index)
-    roles = [cell for name, cell in zip(table.header, row, strict=True) if _ROLE.fullmatch(name)]
     # Moodle lists all of a person's roles in one cell.
-    is_staff = any(all(map(_STAFF.search, re.split("[,;]", cell))) for cell in roles)
-    return not (is_staff or is_test_student(row) or _is_summary(table, heading, index))
+    is_staff = any(all(map(_is_staff, re.split("[,;] ?", column[index]))) for column in roles)
+    is_staff |= any(re.search(r"\w \((?:TA|instructor|teacher|staff)\)$", cell, re.IGNORECASE) for cell in row[:2])
+    return not (is_staff or row == table.header or is_test_student(row) or _is_summary(table, heading, index))
+
+
+def _is_staff(role: str) -> bool:
+    return bool(_STAFF.search(role)) and not _STUDENT.fullmatch(role)
 
 
 def _is_summary(table: Table, heading: str, index: int) -> bool:
     """Max and Sum are people's names too, so the rest of the row has to show that it is no one's."""
     ids = table.cells(heading)
-    words = [cell for cell in table.row(index) if re.search(r"[^\W\d]", cell) and not is_number(cell)]
+    words, own = _words(table, index), ids[index]
     if len(words) != 1:
-        return False
-    label, own = words[0], ids[index]
-    if label.casefold() == "points possible" or (statistic(label) and _NO_NAME.search(label)):
+        # A total may have no label, or other words beside it.
+        is_labelled = any(is_bare(word) and statistic(word) == "total" for word in words)
+        is_nameless = not words and index == len(ids) - 1 > 1 and all(_words(table, k) for k in range(index))
+        return (is_labelled or is_nameless) and own in ("", *_figures([*ids[:index], *ids[index + 1 :]]))
+    label = words[0]
+    if _POINTS.fullmatch(label) or (statistic(label) and _NO_NAME.search(label)):
         return True
     if not is_bare(label):
         return False
+    kind, others = statistic(label), [cell for k, cell in enumerate(ids) if not any(map(is_bare, table.row(k)))]
+    if own == label and any(map(str.isalpha, others)):  # The IDs are names.
+        return kind == "total"
     if own in ("", label):  # A student without an ID is an error, not a row to pass over.
-        return statistic(label) not in ("min", "max") or any(map(_NO_NAME.search, table.columns[0][:index]))
-    others = [cell for k, cell in enumerate(ids) if not any(map(is_bare, table.row(k)))]
+        return kind not in ("min", "max") or any(map(_NO_NAME.search, table.columns[0][:index]))
     if not own.isdecimal() or not all(map(str.isdecimal, others)):
         return not own.isdecimal() or "mail" in heading.lower() or int(own) == len(others)
     total, count = sum(map(int, others)), len(others)
-    is_mean = statistic(label) == "mean" and abs(int(own) * count - total) < count
-    return own in others or is_mean or (count > 1 and int(own) == (count if statistic(label) == "count" else total))
+    is_mean = kind == "mean" and abs(int(own) * count - total) < count
+    return (
+        own in others
+        or is_mean
+        or (count > 1 and int(own) == {"count": count, "sum": total, "total": total}.get(kind or ""))
+    )
+
+
+def _words(table: Table, index: int) -> list[str]:
+    return [cell for cell in table.row(index) if re.search(r"[^\W\d]", cell) and not is_number(cell)]
+
+
+def _figures(ids: Sequence[str]) -> list[str]:
+    """What a total under these IDs may hold: their number or their sum."""
+    return [str(len(ids)), *([str(sum(map(int, ids)))] if all(map(str.isdecimal, ids)) else [])]
 
 
 def _may_be_two_people(table: Table, heading: str, first: int, second: int) -> bool:

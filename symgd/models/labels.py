@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 
 _WORDS = {
-    "total": r"(?:grand |sub-? ?)?total(?:s|e|es)?|totaal|totaux|(?:ins)?gesamt(?:summe|ergebnis)?|zwischensumme",
+    "total": r"(?:grand |sub-? ?)?total(?:s|e|es|t)?|totaal|totaux|(?:ins)?gesamt(?:summe|ergebnis|zahl)?"
+    r"|zwischensumme|razem|toplam|итого|всего|合计|总计|合計|합계",
     "sum": r"sums?|summe|somme|suma|soma|som|σ|∑|all|overall",
-    "mean": r"means?|averages?|avg|mittel(?:wert)?|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde?",
+    "mean": r"means?|averages?|avg|mittel(?:wert)?|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde?|ø|⌀",
     "median": r"median",
     "min": r"min(?:imum)?|lowest",
     "max": r"max(?:imum)?|highest",
-    "count": r"count|n|anzahl|number of \w+",
-    "spread": r"sd|st\.? ?dev|std\.?(?: ?dev(?:iation)?)?|standard deviation|var(?:iance)?|range",
+    "count": r"(?:head ?|student |row )?count|n|anzahl|number of \w+|students|enrolled|class size",
+    "deviation": r"sd|st\.? ?dev|std\.?(?: ?dev(?:iation)?)?|standard deviation",
+    "variance": r"var(?:iance)?",
+    "range": r"range",
 }
 _ANY = "|".join(f"(?P<{kind}>{words})" for kind, words in _WORDS.items())
 _FIRST = re.compile(rf"[\W_]*(?:(?:class|column|course|overall) )?(?:{_ANY})(?:[\s:(].*|[\W_]*)", re.IGNORECASE)

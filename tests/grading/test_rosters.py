@@ -39,7 +39,9 @@ def read(tmp_path):
             SIDS + row
             for row in ("Mean,1001.5", "Class average,1002", ",Total", "Test Student,9", "Max,1002", "Summe,2003")
         ),
-        SIDS + "Points Possible,\n",
+        *(SIDS + row for row in ("Points Possible,", "Max points,", ",2003", "Students,2", "Name,SID", "Di (TA),7")),
+        "First,Last,SID\nAda,Q,1001\nBob,Total,1002\nTotal,Students,2\n",
+        "Name,SID,Type\nAda,1001,Student\nBob,1002,Guest student\nCy,7,T.A.\nDi,8,Prof.\n",
         "Name,SID,Section\nAda,1001,A\nBob,1002,A\nAda,1001,B\n",
         "SID\n1001\n1002\nTotal\n",
         "First name,Last name,ID number,Quiz (Real),Quiz (Real)\nAda,Q,1001,-,-\nBob,M,1002,-,-\n",
@@ -57,7 +59,8 @@ def test_staff_are_not_students(read, role):
 
 
 @pytest.mark.parametrize(
-    "row", ["Max,1003", "Sum,1003", "Mean,1007", "Min Li,1003", "Ta Total-Smith,1003", "Al Count,1003"]
+    "row",
+    ["Max,2003", "Cy,2003", ",1003", "Sum,1003", "Mean,1007", "Min Li,1003", "Ta Total-Smith,1003", "Al Count,1003"],
 )
 def test_a_student_may_have_any_name(read, row):
     assert len(read(SIDS + row)) == 3

@@ -39,6 +39,10 @@ def targets(tmp_path):
         ",,,900",
         ",18.375,3,225",
         ",Total,12,900",
+        ",73.6,3,900",
+        "合计,73.5,12,900",
+        "Overall,18.4,3,225",
+        "Std dev,9.4,0.8,71.4",
         "Total,73.5,12,900\nMean,18.375,3,225\nStd dev,9.4,0.8,71.4",
         "\nMin,10.5,2,150\nMax,31,4,320",
     ],
@@ -51,6 +55,9 @@ def test_a_summary_is_left_out_with_a_note(targets, summary):
     "rows",
     [
         "Total,73.5,12,900\n" + ROWS,
+        ",73.5,12,900\n" + ROWS,
+        ROWS.replace("Oak,31", "Mean,18.4,3,225\nOak,31"),
+        "2001,10.5,3,200\n2002,20,2,150\n2003,31,4,320\n2004,12,3,230\n,73.5,12,900\n",
         ROWS.replace("Oak,31", "Elm Total,30.5,5,350\nOak,31") + "Oak Total,43,7,550\nGrand Total,73.5,12,900\n",
         ROWS.replace("Oak,31", "Subtotal,30.5,5,350\nOak,31") + "Subtotal,43,7,550\nTotal,73.5,12,900\n",
         ROWS.replace("Oak,31", "Elm Average,15.25,2.5,175\nOak,31") + "Oak Average,21.5,3.5,275\n",
@@ -87,6 +94,8 @@ def test_a_summary_with_decimal_commas(targets):
     [
         ("town,a,b,y\n", ROWS + "Total,70,11,850\n"),
         ("town,a,b,y\n", ROWS + "Zusammen,73.5,12,900\n"),
+        ("town,a,b,y\n", ROWS + "Gesamt,70,11,850\n"),
+        ("town,a,b,y\n", ROWS + "Total for all towns,70,11,850\n"),
         ("a,b,y\n", NUMBERS + "10,9,19\n"),
     ],
 )
