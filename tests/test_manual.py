@@ -1,15 +1,14 @@
 """The manual's terminal sessions print what they show, and its links lead somewhere."""
 
 import doctest
-import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from symgd.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,33 +20,37 @@ SESSIONS = [
 ]
 
 
-def run(command, folder):
-    done = subprocess.run(
-        [sys.executable, "-m", *shlex.split(command)],
-        cwd=folder,
-        env=os.environ | {"COLUMNS": "100", "PYTHONPATH": str(ROOT)},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+
+    def printed_by(command):
+        program, *arguments = shlex.split(command)
+        with pytest.raises(SystemExit) as ending:
+            main(arguments)
+        printed = capsys.readouterr()
+        assert (program, ending.value.code) == ("symgd", 0), printed.out + printed.err
+        return printed.out
+
+    return printed_by
 
 
 @pytest.mark.parametrize(("command", "shown"), SESSIONS)
-def test_a_terminal_session(command, shown, tmp_path):
+def test_a_terminal_session(command, shown, tmp_path, run):
     shutil.copytree(ROOT / "tests/data", tmp_path / "tests/data")
-    printed = run(command, tmp_path)
+    printed = run(command)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     assert doctest.OutputChecker().check_output(shown or "...", printed, flags), printed
 
 
-def test_the_instructor_s_guide(tmp_path):
+def test_the_instructor_s_guide(tmp_path, run):
     guide = (ROOT / "docs/grading.md").read_text("utf-8").split("\n## ")[1]
     blocks = re.findall(r"(?s)```(\w+)\n(.*?)```", guide)
     (tmp_path / "week1.py").write_text(blocks[0][1], "utf-8")
     (tmp_path / "roster.csv").write_text(blocks[1][1], "utf-8")
     for command in (line for kind, block in blocks if kind == "sh" for line in block.splitlines()):
-        run(command, tmp_path)
+        run(command)
     assert "ada@example.edu" in (tmp_path / "marks.csv").read_text("utf-8")
 
 

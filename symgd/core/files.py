@@ -29,7 +29,7 @@ def write_atomically(path: Path, content: bytes) -> None:
     """A reader finds the old file or the new one, never a part of either."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file: name a file to write")
-    path = path.resolve()
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:

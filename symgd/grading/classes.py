@@ -16,7 +16,7 @@ from symgd.core.workers import seconds_in
 from symgd.grading.exercises import Exercise, ScriptError
 from symgd.grading.files import KEY_SUFFIX, file_stem
 from symgd.grading.marking import mark_slot, pool, printable
-from symgd.grading.marks import Mark, Result
+from symgd.grading.marks import Mark, Outcome, Result
 from symgd.grading.sheets import AnswerKey, Sheet, read_file
 
 SCRIPT_FAILED = "the exercise's script failed for this student"
@@ -58,7 +58,7 @@ def grade_files(
         for path in files:
             name, student = printable(str(path)).replace("\n", " "), None
             try:
-                sheet = _read(path, allow_keys)
+                sheet = read_file(path, allow_keys)
                 student = sheet.student
                 questions = list(enumerate(exercise.questions_on(sheet), 1))
             except ScriptError as error:
@@ -67,6 +67,11 @@ def grade_files(
             except SymgdError as error:
                 entries.append(_Entry(Result(student, file=name, problem=str(error))))
                 continue
+            if not allow_keys and _is_named_as_a_key(path, sheet):
+                marks = [submit(mark_slot, sheet, number, question, timeout) for number, question in questions]
+                if not {mark.result().outcome for mark in marks} & {Outcome.INCORRECT, Outcome.BLANK}:
+                    entries.append(_Entry(Result(None, file=name, problem=KEY)))
+                    continue
             content = repr([sheet.answers(n) or (sheet.wording.get(n), n in sheet.strays) for n, _ in questions])
             if original := versions.setdefault(student, {}).get(content):
                 original.result = replace(original.result, copies=(*original.result.copies, name))
@@ -98,13 +103,10 @@ def _matches(pattern: Path) -> list[Path]:
     return list(map(Path, sorted(matches, key=natural))) or [pattern]
 
 
-def _read(path: Path, allow_keys: bool) -> Sheet:
-    sheet = read_file(path, allow_keys)
+def _is_named_as_a_key(path: Path, sheet: Sheet) -> bool:
+    """A key from release 0.1.0 shows what it is only by its name, beside the sheet that it was made with."""
     stem = file_stem(sheet.student)
-    # A key from release 0.1.0 shows what it is only by its name, beside the sheet that it was made with.
-    if not allow_keys and path.name == stem + KEY_SUFFIX and path.with_name(f"{stem}.md").exists():
-        raise AnswerKey
-    return sheet
+    return not sheet.is_sealed and path.name == stem + KEY_SUFFIX and path.with_name(f"{stem}.md").exists()
 
 
 def _is_litter(name: str) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib.util import decode_source
 from pathlib import Path
 
 from symgd.core.budget import ANSWER_TIMEOUT
@@ -122,6 +123,10 @@ def load(path: str | os.PathLike[str]) -> Exercise:
     if script.suffix != ".py" or not script.is_file():
         problem = "is not a Python script" if script.exists() else "does not exist"
         raise InputError(f"{script} {problem}: the first argument is the exercise, such as week1.py")
+    try:
+        decode_source(script.read_bytes())
+    except (SyntaxError, ValueError):
+        raise InputError(f"{script} is not in UTF-8, which Python needs: save it so") from None
     sys.path.insert(0, folder := str(script.resolve().parent))
     try:
         with _blamed(str(script)):

@@ -28,6 +28,7 @@ def file_stem(student: str) -> str:
     ('ada@example.edu', '%2E.%2Fa%20b', '%63on')
     """
     stem = "".join(c if c.isalnum() else quote(c, safe="@+") for c in student)
+    stem = re.sub(r"\.(?=solutions$)", "%2E", stem)  # Or the sheet would have the name of a key.
     return f"%{ord(stem[0]):X}{stem[1:]}" if _UNUSABLE.match(stem) else stem
 
 

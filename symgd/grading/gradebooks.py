@@ -194,7 +194,7 @@ class Gradebook:
         return digest(alike[0] if len(alike) == 1 and written not in students else written)
 
     def _may_be_for(self, exercise: Exercise) -> bool:
-        """For a gradebook without seals: whether the first row with marks fits the exercise, as does its sheet."""
+        """For a gradebook without seals: whether its marks fit the exercise, up to the first whose sheet is there."""
         get = self._ledger.get
         for index in (index for index in self._rows if get(index, "earned") and get(index, "student")):
             questions = exercise.questions(get(index, "student"))
@@ -204,7 +204,7 @@ class Gradebook:
             try:
                 sheet = read_file(Path(get(index, "file")))
             except InputError:
-                return True
+                continue
             with suppress(InputError):
                 return bool(exercise.questions_on(sheet))
             return False

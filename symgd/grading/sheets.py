@@ -64,6 +64,7 @@ class Sheet:
     """What stands between each heading and its slot."""
     strays: frozenset[int] = frozenset()
     """The empty slots whose answers may be in their labels, or elsewhere in the sheet."""
+    is_sealed: bool = False
 
     def answers(self, number: int) -> list[str]:
         """The different answers that are given to a question."""
@@ -152,7 +153,9 @@ def read_sheet(text: str, allow_key: bool = False) -> Sheet:
             lines.append(line)
         else:
             (preamble if header else top).append(line)
-    _check_header(header, allow_key)
+    if not allow_key and ("key" in header.get("format", "").lower() or letters(_KEY) in letters(text)):
+        raise AnswerKey
+    _check_header(header)
     texts = {number: "\n".join(lines) for number, lines in wording.items()}
     by_number: dict[int, list[Slot]] = {}
     strays: set[int] = set()
@@ -163,7 +166,9 @@ def read_sheet(text: str, allow_key: bool = False) -> Sheet:
             strays.add(number)
         by_number.setdefault(number, []).append(Slot(Form.written(form, statement), answer))
     filled = {number: tuple(found) for number, found in by_number.items()}
-    sheet = Sheet(student_id(header["student"]), header["fingerprint"].lower(), filled, texts)
+    sheet = Sheet(
+        student_id(header["student"]), header["fingerprint"].lower(), filled, texts, is_sealed=bool(SEAL.search(text))
+    )
     # The last line above the header is the title.
     return replace(sheet, strays=frozenset(strays | _misplaced(sheet, list(filter(None, top))[:-1], preamble, slots)))
 
@@ -191,9 +196,7 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
 
 
-def _check_header(header: Mapping[str, str], allow_key: bool) -> None:
-    if "key" in header.get("format", "").lower() and not allow_key:
-        raise AnswerKey
+def _check_header(header: Mapping[str, str]) -> None:
     version = re.fullmatch(r"symgd (?:sheet|answer key) (\d{1,9})", header.get("format", ""), re.IGNORECASE)
     if version and int(version[1]) != VERSION:
         raise InputError(f"the sheet has format {version[1]}, and this symgd reads format {VERSION}: upgrade symgd")

@@ -175,8 +175,16 @@ def test_a_key_is_never_marked_under_any_name(symgd):
     Path("in/homework.txt").write_text(key, "utf-16")
     assert "Answer keys, not marked:\n  in/homework.txt" in symgd(GRADE).replace("\\", "/")
     assert "cy" not in column() and not Path("told/cy.feedback.txt").exists()
-    with pytest.raises(ValueError, match="answer key"):
-        load("week1.py").grade(key)
+    for text in (key, key.replace("symgd answer key", "symgd sheet"), load("week1.py").sheet("cy") + key):
+        with pytest.raises(ValueError, match="answer key"):
+            load("week1.py").grade(text)
+
+
+def test_a_student_may_call_their_work_solutions(symgd):
+    symgd("sheet week1.py --student cy -o in")
+    filled = Path("in/cy.md").read_text("utf-8").replace("```\n\n", "```\n1\n", 1).replace("```\n\n```", "```\n2\n```")
+    Path("in/cy.solutions.md").write_text(filled, "utf-8")
+    assert "3.5 of 3.5" in symgd("grade week1.py in/cy.solutions.md")
 
 
 def test_what_release_0_1_0_wrote_is_taken_over_whole(symgd):

@@ -92,8 +92,11 @@ def test_a_group_hands_in_one_members_sheet_or_each_ones(quiz, stored, tmp_path,
     assert (results["score"], results["extra_data"]["student"]) == (5.5, ADA)
     (tmp_path / "bob.md").write_text(quiz.sheet(BOB, {3: "1000"}))
     results = graded(BOB, ADA)
-    assert results["score"] == sum(test["score"] for test in results["tests"]) == (5.5 + 1) / 2
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 5.5
     assert sum(test["max_score"] for test in results["tests"]) == 5.5
+    (tmp_path / "ada.md").write_text(quiz.sheet(ADA, {1: "1 +"}))
+    results = graded(BOB, ADA)
+    assert (results["score"], results["extra_data"]["needs_review"]) == (1, True)
 
 
 def test_a_key_is_marked_only_in_the_instructors_test(quiz, tmp_path, graded):

@@ -104,3 +104,4 @@ def test_a_roster_in_a_workbook(tmp_path):
 def test_no_file_is_named_after_a_device():
     names = ["con", "nul.smith@x.edu", "com1", "lpt²", "conrad", "con@x.edu"]
     assert list(map(file_stem, names)) == ["%63on", "%6Eul.smith@x.edu", "%63om1", "%6Cpt²", "conrad", "con@x.edu"]
+    assert file_stem("cy.solutions") != file_stem("cy") + ".solutions"

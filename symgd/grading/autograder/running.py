@@ -59,10 +59,10 @@ def grade_submission(
     for mark in (mark for result in results for mark in result.marks if mark.note):
         print(f"For the instructor, on question {mark.number}: {mark.note}", file=sys.stderr)
     parts = [gradescope_results(result, visibility) for result in results]
-    report = parts[0] if len(parts) == 1 else _shared(parts)
+    report = parts[0] if len(parts) == 1 else _best(results, parts, visibility)
     if len(users) > 1:
         whose = " and ".join(sheet.student for sheet in sheets.values())
-        report["output"] += f"\nThe whole group gets the {'mean score' if parts[1:] else 'score'} of {whose}."
+        report["output"] += f"\nThe whole group gets the {'best score' if parts[1:] else 'score'} of {whose}."
     if visibility != "visible" and (faults := list(_unreadable(results, [*sheets.values()], _SECONDS_TO_READ / count))):
         notice = "\n".join(["Rewrite these answers, and hand the sheet in again.", *faults])
         report["output"] += f"\n{notice}"
@@ -103,21 +103,21 @@ def _handed_in(exercise: Exercise, folder: Path, identities: Collection[str] | N
     return {path: own[path] for path in versions.values()}
 
 
-def _shared(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Gradescope gives a group one score, so each member's sheet has an equal share of it."""
+def _best(results: Sequence[Result], parts: Sequence[dict[str, Any]], visibility: str) -> dict[str, Any]:
+    """Gradescope gives a group one score. Any one sheet would earn it, so handing in another must not lower it."""
+    best = max(results, key=lambda result: (result.score, result.pending))
     tests = [
         test
-        | {"name": f"{part['extra_data']['student']}: {test['name']}", "number": f"{k}.{test['number']}"}
-        | {field: test[field] / len(parts) for field in ("score", "max_score")}
-        for k, part in enumerate(parts, 1)
+        | {"name": f"{result.student}: {test['name']}", "number": f"{k}.{test['number']}"}
+        | ({} if result is best else {"score": 0, "max_score": 0})
+        for k, (result, part) in enumerate(zip(results, parts, strict=True), 1)
         for test in part["tests"]
     ]
-    facts = [part["extra_data"] for part in parts]
-    return parts[0] | {
-        "score": round(sum(part["score"] for part in parts) / len(parts), 9),
-        "output": "\n".join(f"{part['extra_data']['student']}: {part['output']}" for part in parts),
+    may_rise = any(result.score + result.pending > best.score for result in results)
+    return gradescope_results(best, visibility) | {
+        "output": "\n".join(f"{result.student}: {part['output']}" for result, part in zip(results, parts, strict=True)),
         "tests": tests,
-        "extra_data": {"sheets": facts, "needs_review": any(fact["needs_review"] for fact in facts)},
+        "extra_data": {"sheets": [part["extra_data"] for part in parts], "needs_review": may_rise},
     }
 
 
