@@ -10,7 +10,7 @@ from sympy import Matrix, diag, eye
 
 import symgd as sg
 from campaigns.matrices.formulas import DIGITS, FUNCTIONS, NOISE, SHAPES, SIZES, differ, formula, values
-from campaigns.matrices.points import kinks, singular
+from campaigns.matrices.points import kinks, singular, ties
 from campaigns.matrices.reading import printing, restrictions
 from campaigns.soundness.ledger import Ledger
 from campaigns.soundness.oracles import Undefined
@@ -160,7 +160,7 @@ def curvature(rng, ledger):
 
 
 FAMILIES = (identities, gradients, curvature, restrictions)
-VALUES = (printing, kinks, singular)
+VALUES = (printing, kinks, singular, ties)
 """The families that judge values and texts, and ask for no verdict."""
 
 

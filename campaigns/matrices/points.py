@@ -1,5 +1,7 @@
 """Derivatives exactly on kinks and at singular matrices, against SymPy's derivatives of a smooth form of f."""
 
+from itertools import product
+
 import sympy
 from sympy import Matrix
 
@@ -51,7 +53,7 @@ def _compare(ledger, call, text, name, at, truth, printed):
     for way, value in ways.items():
         try:
             found = value()
-        except sg.Undecided:
+        except (sg.Undecided, sg.LimitError):
             ledger.note("undecided", way)
         except sg.DomainError as error:
             # A formula may be undefined at a point, as long as it gives no other value.
@@ -74,6 +76,57 @@ def kinks(rng, ledger):
     text = f"{rng.choice(BROKEN)} + {more}"
     found = ledger.call(call, text, at, variables="w", shapes=SHAPES, may_refuse=(sg.DomainError, sg.Undecided))
     ledger.require(False, f"there is none at w = 0, but it gives {found.tolist()}")
+
+
+def _nest(rng, depth):
+    """A piecewise linear vector as text, and as a function of explicit matrices."""
+    if not depth:
+        return "w", lambda v: v["w"]
+    (a, f), (b, g) = _nest(rng, depth - 1), _nest(rng, rng.randrange(depth))
+
+    def paired(choose):
+        return lambda v: Matrix(list(map(choose, f(v), g(v))))
+
+    def positive(v):
+        return f(v).applyfunc(lambda u: max(u, 0))
+
+    return rng.choice(
+        [
+            (f"relu({a})", positive),
+            (f"(-relu({a}))", lambda v: -positive(v)),
+            (f"(A relu({a}))", lambda v: v["A"] * positive(v)),
+            (f"abs({a} - {b})", paired(lambda x, y: abs(x - y))),
+            (f"max({a}, A {b})", lambda v: Matrix(list(map(max, f(v), v["A"] * g(v))))),
+            (f"min({a}, {b})", paired(min)),
+            (f"min({a}, c)", lambda v: f(v).applyfunc(lambda u: min(u, v["c"][0]))),
+            (f"Piecewise(({a}, {a} > 0), (0, True))", positive),
+            (f"({a} - sum({b}))", lambda v: f(v).applyfunc(lambda u: u - sum(g(v)))),
+        ]
+    )
+
+
+def ties(rng, ledger):
+    """Kinks inside kinks, at whole numbers where many are tied. Exact differences give the slopes of the pieces."""
+    (text, vector), order, size = _nest(rng, rng.choice([1, 2, 2])), rng.choice([1, 1, 2]), rng.choice([1, 2])
+    at = values(rng, {"n": 1, "d": size})
+    at |= {name: at[name].applyfunc(lambda _: rng.choice([-1, 0, 1])) for name in "Abc"}
+    at["w"] = at["w"].applyfunc(lambda _: rng.choice([-1, 0, 0, 0, 1]))
+    step, axes = sympy.Rational(1, 10**20), sympy.eye(size)
+
+    def slope(w):
+        ends = [at["b"].dot(vector(at | {"w": w + step**2 * axes[:, k]})) for k in range(size)]
+        return (Matrix(ends).applyfunc(lambda end: end - at["b"].dot(vector(at | {"w": w}))) / step**2).as_immutable()
+
+    rays = (Matrix(ray) + Matrix([1, 2][:size]) / 101 for ray in product((-5, -2, 0, 2, 5), repeat=size))
+    pieces = {slope(at["w"] + step * ray) for ray in rays}
+    first = min(pieces, key=list)
+    if order == 1 and pieces == {first}:
+        _compare(ledger, sg.gradient, f"b^T {text}", "w", at, first, printed=True)
+    # The square of |u| is smooth too.
+    elif order == 2 and (
+        pieces == {first} or (size == 1 and pieces == {first, -first} and not at["b"].dot(vector(at)))
+    ):
+        _compare(ledger, sg.hessian, f"(b^T {text})^2/2", "w", at, first * first.T, printed=True)
 
 
 def singular(rng, ledger):

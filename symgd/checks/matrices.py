@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -122,12 +123,16 @@ def _equal(budget: Budget, claim: Equality, slopes: list[Derivative]) -> Verdict
             return verdict
     # On a kink, the formula of a derivative is one convention among several.
     ties = [tie for slope in slopes for tie in slope.ties]
-    if ties and (verdict := claim.by_sides(ties)) is not None:
-        return verdict
+    plain = {slope.formula: slope.off_kinks for slope in slopes}
+    stepped = replace(claim, reference=plain.get(claim.reference, claim.reference))
+    stepped = replace(stepped, answer=plain.get(claim.answer, claim.answer))
+    for form in [stepped] + [claim] * (stepped != claim):
+        if (ties or stepped != claim) and (verdict := form.by_sides(ties)) is not None:
+            return verdict
     for instance in instances(claim.shapes, claim.domain, claim.names, _INSTANCES):
         budget.check()
         verdict = claim.by_instance(instance)
-        if verdict is not None and not any(slope.is_on_a_kink(instance) for slope in slopes):
+        if verdict is not None and not any(s.is_on_a_kink(instance) or s.outlives_formula(instance) for s in slopes):
             return verdict
     if (verdict := claim.by_entries()) is not None:
         return verdict

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, Self
 
 from symgd.calculus.kinks import slopes
 from symgd.calculus.matrices import derivatives
 from symgd.calculus.matrices.calls import read_function, region_for
-from symgd.calculus.matrices.expression import MatrixExpression
-from symgd.calculus.matrices.kinks import STEPS, gathered, seam_of, settled, with_flat_sides
+from symgd.calculus.matrices.expression import MatrixExpression, require_inside
+from symgd.calculus.matrices.kinks import STEPS, gathered, held, on_side, oriented, seam_of, settled, with_flat_sides
+from symgd.calculus.matrices.ties import Ties
 from symgd.checks.local import classical_jet
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
 from symgd.core.formula import needs
 from symgd.core.matrices.formula import MatrixFormula, Shape, at_whole_values, dimensions, needed
-from symgd.core.matrices.indexed import parts
+from symgd.core.matrices.indexed import Hidden, atoms, parts, rewritten
 from symgd.core.matrices.instances import Instance, Rows, truth
 from symgd.core.matrices.sizes import is_whole_power, with_sizes
 from symgd.core.rewriting import substitute
@@ -62,36 +64,79 @@ def _blocks(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, order
     for name in moving:
         if order == 2 and len(known[name].dimensions) == 2:
             raise InputError(f"the Hessian by the matrix {name} has four indices: only its gradient is supported")
-    domain, term = with_sizes(region, dimensions(known)), with_flat_sides(gathered(formula.term), moving, order)
-
-    def same(a: Term, b: Term) -> bool:
-        try:
-            return Algebra(domain).is_zero(a - b)
-        except Unwieldy:
-            return False
-
-    raw: dict[tuple[str, ...], MatrixFormula]
-    raw = {(name,): derivatives.gradient(term, name, known[name]) for name in moving}
-    if order == 2:
-        raw |= {(a, b): derivatives.jacobian(raw[a,], b, known[b]) for a in moving for b in moving}
-    found = {by: settled(slope.term, term, moving, same) for by, slope in raw.items()}
-    varying = add(*(part for part in summands(formula.term) if not part.free.isdisjoint(moving)))
-    function = _Function(replace(formula, term=varying), moving, domain, tuple(found.values()))
+    function = _Function(formula, moving, known, with_sizes(region, dimensions(known)), order)
 
     def block(*by: str) -> Derivative:
-        conditions = tuple(dict.fromkeys((*formula.conditions, *needed(found[by], domain))))
-        return Derivative(MatrixFormula(found[by], raw[by].shape, conditions), known, region, f=function, by=by)
+        return Derivative(function.written(by), known, region, f=function, by=by)
 
     return [[block(a) for a in moving]] if order == 1 else [[block(a, b) for b in moving] for a in moving]
 
 
 @dataclass(frozen=True)
 class _Function:
-    formula: MatrixFormula
+    whole: MatrixFormula
     variables: tuple[str, ...]
+    shapes: Mapping[str, Shape] = field(hash=False)
     domain: Domain
-    slopes: tuple[Term, ...]
-    """The formulas of all its derivatives, up to the order that was asked for."""
+    order: int
+
+    @cached_property
+    def formula(self) -> MatrixFormula:
+        """Without the summands that are constant."""
+        varying = (part for part in summands(self.whole.term) if not part.free.isdisjoint(self.variables))
+        return replace(self.whole, term=add(*varying))
+
+    @cached_property
+    def means(self) -> dict[tuple[str, ...], MatrixFormula]:
+        """The derivatives up to `order`, with the mean of the two sides on every kink."""
+        return self._derivatives(cofactors=False)
+
+    @cached_property
+    def with_cofactors(self) -> dict[tuple[str, ...], MatrixFormula]:
+        """The same, in a form that is defined at singular matrices."""
+        return self._derivatives(cofactors=True)
+
+    @property
+    def slopes(self) -> list[Term]:
+        return [mean.term for mean in self.means.values()]
+
+    def written(self, by: tuple[str, ...]) -> MatrixFormula:
+        """The formula that is shown, which is undefined on the kinks where a mean might not be the derivative."""
+        kept = held(self.whole.term, self.variables, self._same)
+        ties = Ties(self.variables, len(by), kept, self._same, self._is_nonzero)
+        return self._defined(ties.left_open(self.means[by].term), self.means[by].shape)
+
+    def _derivatives(self, cofactors: bool) -> dict[tuple[str, ...], MatrixFormula]:
+        names, shapes = self.variables, self.shapes
+        term = with_flat_sides(gathered(rewritten(self.whole.term, self._within_on)), names, self.order)
+        raw: dict[tuple[str, ...], MatrixFormula]
+        raw = {(name,): derivatives.gradient(term, name, shapes[name], cofactors) for name in names}
+        if self.order == 2:
+            raw |= {(a, b): derivatives.jacobian(raw[a,], b, shapes[b], cofactors) for a in names for b in names}
+        return {by: self._defined(settled(d.term, term, names, self._same), d.shape) for by, d in raw.items()}
+
+    def _within_on(self, kink: Term) -> Term | None:
+        """The one piece of a kink that `on` leaves, as of |t| where t >= 0. Its slope holds at the end too."""
+        test = None if kink.op in STEPS or kink.free.isdisjoint(self.variables) else seam_of(kink)
+        if test is not None and test.free <= self.domain.free:
+            direction, key = oriented(test)
+            for side in (1, -1):
+                if evident(Condition(side * test, ">="), self.domain):
+                    return rewritten(on_side(kink, key, side * direction), self._within_on)
+        return None
+
+    def _defined(self, term: Term, shape: Shape) -> MatrixFormula:
+        return MatrixFormula(term, shape, tuple(dict.fromkeys((*self.whole.conditions, *needed(term, self.domain)))))
+
+    def _is_nonzero(self, term: Term) -> bool:
+        scalar = Hidden(term).hide(term)
+        return any(evident(Condition(side, ">"), self.domain) for side in (scalar, -scalar))
+
+    def _same(self, a: Term, b: Term) -> bool:
+        try:
+            return Algebra(self.domain).is_zero(a - b)
+        except Unwieldy:
+            return False
 
     def moving(self, *terms: Term) -> list[Term]:
         found = (part for term in terms for part in parts(term))
@@ -130,13 +175,32 @@ class Derivative(MatrixExpression):
         return [piece for piece in pieces if not piece.free.isdisjoint(self.f.variables)]
 
     def is_on_a_kink(self, point: Instance) -> bool:
-        """Whether one of the `ties` is 0 at the point, other than for all values of the variables."""
+        """Whether the test of a kink is 0 at the point, other than for all values of the variables."""
+        # A test with kinks inside a sum, as in the second layer of a network, has no smooth pieces among the `ties`.
+        seams = [] if self.replaced else self.f.tests(self.f.formula.term, *self.f.slopes)
+        deep = [seam for seam in seams if any(seam_of(t) for atom in atoms(seam) for t in self.f.moving(atom))]
         near, centre = _unknowns(point, self.f.variables, self.shapes)
         try:
-            tests = (test for tie in self.ties if _is_given(tie, point) for test in near.values(tie))
+            tests = (test for tie in self.ties + deep if _is_given(tie, point) for test in near.values(tie))
             return any(test.free and sign(value_at(test, centre)) in (0, None) for test in tests)
         except SymgdError:
             return True
+
+    @property
+    def off_kinks(self) -> MatrixFormula:
+        """The formula with plain steps, where it has u/|u| or the like to leave out a kink."""
+        return self.formula if self.replaced else replace(self.formula, term=self.f.means[self.by].term)
+
+    def outlives_formula(self, point: Instance) -> bool:
+        """Whether the formula is undefined at a point where the derivative may exist, as at a singular matrix."""
+        with suppress(SymgdError):
+            self._require(self.formula, point)
+            return False
+        try:
+            self._rows(point)
+        except SymgdError as error:
+            return not isinstance(error, DomainError)
+        return True
 
     def existing_at(self, values: Any) -> Any:
         """Like `at`, but it gives no subgradient."""
@@ -147,11 +211,14 @@ class Derivative(MatrixExpression):
 
     def _rows(self, instance: Instance, exactly: bool = False) -> Rows:
         f, point = self.f, self._point(instance)
+        require_inside(f.domain, point.scalars)
         rows, undefined = None, None
         try:
             rows = super()._rows(instance)
         except (DomainError, Undecided) as error:
             undefined = error
+        is_written = rows is not None
+        rows = rows or self._mean(point)
         is_lipschitz = not self._meets(point, [*f.tests(f.formula.term), *f.edges()])
         if rows is not None and is_lipschitz:
             is_enough = len(self.by) == 1 and not exactly and not self._meets(point, f.outer_tests())
@@ -165,7 +232,16 @@ class Derivative(MatrixExpression):
         except (DomainError, Undecided) as error:
             if rows is None or exactly or not is_lipschitz or len(self.by) == 2:
                 raise
-            return rows if isinstance(error, DomainError) else self._from_a_piece(point)
+            return rows if is_written and isinstance(error, DomainError) else self._from_a_piece(point)
+
+    def _mean(self, point: Instance) -> Rows | None:
+        """The value of a formula that asks less than the written one, if one is defined."""
+        for formulas in (self.f.means, self.f.with_cofactors):
+            if (formula := formulas[self.by]).names <= point.names:
+                with suppress(DomainError, Undecided):
+                    self._require(formula, point)
+                    return point.rows(formula)
+        return None
 
     def _for_all_symbols(self, rows: Rows, point: Instance) -> Rows:
         """A Hessian with symbols in it, unless a factor 0 has hidden that some of their values put f on an edge."""

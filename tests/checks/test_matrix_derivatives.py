@@ -50,8 +50,33 @@ def test_kinks_that_cancel_between_rows():
     assert list(slope.at(at)) == list(sg.parse(str(slope), shapes=SHAPES).at(at)) == [1, 2]
 
 
-def test_a_kink_inside_a_kink_that_is_flat():
-    assert list(derivative(sg.gradient, "relu(-sum(relu(w)))").at(w=[0, 0])) == [0, 0]
+@pytest.mark.parametrize(
+    ("call", "f", "value"),
+    [
+        (sg.gradient, "relu(-sum(relu(w)))", 0),
+        (sg.gradient, "sum(min(relu(w), t))", 0),
+        (sg.gradient, "sum(Piecewise((1, w == 0), ((exp(w) - 1)/w, True)))", HALF),
+        (sg.gradient, "sum(Piecewise((0, w^2 <= 0), (3 w, True)))", 3),
+        (sg.hessian, "||w||_1^2", 2),
+    ],
+)
+def test_a_formula_is_undefined_where_a_mean_of_two_sides_would_be_wrong(call, f, value):
+    slope = derivative(call, f)
+    printed = sg.parse(str(slope), shapes=SHAPES)
+    assert list(slope.at(w=[0], t=0)) == [value] and printed.at(w=[1], t=2) == slope.at(w=[1], t=2)
+    with pytest.raises(sg.DomainError):
+        printed.at(w=[0], t=0)
+
+
+@pytest.mark.parametrize(
+    ("f", "on", "printed"),
+    [
+        ("sum(min(relu(w), t))", "t > 0", "Heaviside(w) ⊙ Heaviside(t - max(0, w))"),
+        ("sum(Piecewise((X w, X w > 0), (0, True)))", None, "X^T Heaviside(X w)"),
+    ],
+)
+def test_a_formula_keeps_its_steps_where_the_mean_is_right(f, on, printed):
+    assert str(derivative(sg.gradient, f, on=on)) == printed
 
 
 @pytest.mark.parametrize("f", ["sum(sign(w))", "norm(w)", "||w||_1", "sum(sqrt(abs(w)))", "sum(relu(w))"])
@@ -87,6 +112,10 @@ def test_a_determinant_at_a_singular_matrix(f, by, at, gradient):
         derivative(sg.gradient, f"log({f})", by).at(at)
 
 
+def test_a_singular_matrix_of_many_rows():
+    assert derivative(sg.gradient, "det(A)", "A", at={"A": sympy.diag(*range(7))}) == sympy.diag(720, *[0] * 6)
+
+
 def test_a_substituted_gradient_still_knows_its_function():
     assert list(derivative(sg.gradient, "det(A)", "A").subs(A="w v^T").at(w=[1, 0], v=[1, 0])) == [0, 0, 0, 1]
 
@@ -111,7 +140,13 @@ def test_a_whole_value_of_an_exponent_allows_a_negative_base():
 def test_on_and_the_declared_kinds_bind_a_value():
     slope = derivative(sg.gradient, "t^2", "t", on="t > 0")
     assert slope.at(t=1) == 2 and derivative(sg.gradient, "abs(t)", "t", on="t >= 0", at={"t": 0}) == 1
+    assert [derivative(sg.gradient, "abs(t)", "t", on=on).at(t=0) for on in ("t >= 0", "t <= 0", "t <= 1")] == [
+        1,
+        -1,
+        0,
+    ]
     for outside in (
+        lambda: slope.subs(t="-||v||^2").at(v=[1]),
         lambda: slope.at(t=-1),
         lambda: slope.subs(t="-1"),
         lambda: derivative(sg.hessian, "w^T w", on="d > 2", at={"w": [1, 2]}),
@@ -130,6 +165,10 @@ def test_on_and_the_declared_kinds_bind_a_value():
         ("sum(min(relu(w), 6))", "1[w > 0] .* 1[w < 6]", "proved"),
         ("||w||_1", "w ./ abs(w)", "proved"),
         ("||relu(X w) - y||^2", "2 X^T ((relu(X w) - y) .* 1[X w > 0])", "proved"),
+        ("v^T relu(A relu(w))", "Heaviside(w) .* (A^T (v .* Heaviside(A relu(w))))", "proved"),
+        ("v^T relu(A relu(w))", "Heaviside(w) .* (A (v .* Heaviside(A relu(w))))", "refuted"),
+        ("sum(sqrt(relu(w)))", "Piecewise((1/(2 sqrt(w)), w > 0), (0, True))", "proved"),
+        ("sum(sqrt(relu(w)))", "Piecewise((1/(2 sqrt(w)), w >= -1), (0, True))", "refuted"),
         (SOFTPLUS, "sigmoid(w)", "proved"),
         (SOFTPLUS, "Heaviside(w, 1) - sign(w) .* sigmoid(-abs(w))", "refuted"),
         ("sum_i sum_j abs(w_i - w_j)", "2 sum_i sum_j (2 Heaviside(w_i - w_j, 1) - 1) e_i", "refuted"),
@@ -138,3 +177,10 @@ def test_on_and_the_declared_kinds_bind_a_value():
 def test_an_answer_may_choose_its_own_slope_only_on_a_real_kink(f, answer, status):
     with inline():
         assert sg.check_equal(derivative(sg.gradient, f), answer).status == status
+
+
+def test_a_kink_of_an_outer_layer_refutes_nothing():
+    slope = derivative(sg.gradient, "relu(sum(relu(w)) - 1)", on="d = 1")
+    with inline():
+        assert sg.check_equal(slope, "1[w > 0] 1[sum(relu(w)) > 1]").status != "refuted"
+        assert sg.check_equal(slope, "1[w > 0] 1[sum(relu(w)) < 1]").status == "refuted"

@@ -10,6 +10,7 @@ from symgd.core.matrices.formula import MatrixFormula, Shape
 from symgd.core.matrices.indexed import (
     Hidden,
     delta,
+    determinant,
     dimension,
     entry,
     inverse,
@@ -25,11 +26,14 @@ Seed = Callable[[Term], Term]
 """The derivative of an entry of a variable, or of a scalar variable."""
 
 
-def differentiated(term: Term, names: Sequence[str], seed: Seed, *avoid: Term) -> Term:
-    """The derivative of a term, given that of each variable in `names`. `avoid` holds the free indices of the seed."""
+def differentiated(term: Term, names: Sequence[str], seed: Seed, *avoid: Term, cofactors: bool = False) -> Term:
+    """The derivative of a term, given that of each variable in `names`. `avoid` holds the free indices of the seed.
+
+    With `cofactors`, that of a determinant holds no inverse. It is then defined at a singular matrix, but reads badly.
+    """
 
     def inner(body: Term) -> Term:
-        return differentiated(body, names, seed, *avoid)
+        return differentiated(body, names, seed, *avoid, cofactors=cofactors)
 
     def of_atom(atom: Term) -> Term:
         if atom.op in ("var", "entry"):
@@ -38,7 +42,10 @@ def differentiated(term: Term, names: Sequence[str], seed: Seed, *avoid: Term) -
         if atom.op == "sum":
             return contracted(inner(body), over)
         row, column = over
-        if atom.op == "det":
+        if atom.op == "det" and cofactors:
+            (i, j), cell = opened(atom, row, column, *avoid)
+            weight = determinant(i, j, cell + delta(i, row) * (delta(j, column) - cell))
+        elif atom.op == "det":
             weight = atom * inverse(row, column, body, column, row)
         else:
             i, j = atom.args[3:]
@@ -92,7 +99,7 @@ def contracted(body: Term, over: Sequence[Term]) -> Term:
     return add(*parts)
 
 
-def partial(term: Term, name: str, at: Sequence[Term]) -> Term:
+def partial(term: Term, name: str, at: Sequence[Term], cofactors: bool = False) -> Term:
     """The derivative by the entry `at` of a variable. For a symmetric variable it is the symmetric one."""
 
     def seed(atom: Term) -> Term:
@@ -101,7 +108,7 @@ def partial(term: Term, name: str, at: Sequence[Term]) -> Term:
         straight = mul(*map(delta, atom.args[1:], at))
         return (straight + mul(*map(delta, atom.args[1:], at[::-1]))) / 2 if atom.value else straight
 
-    return differentiated(term, [name], seed, *at)
+    return differentiated(term, [name], seed, *at, cofactors=cofactors)
 
 
 def along(term: Term, names: Sequence[str]) -> Term:
@@ -115,7 +122,7 @@ def along(term: Term, names: Sequence[str]) -> Term:
     return differentiated(term, names, seed)
 
 
-def jacobian(f: MatrixFormula, name: str, shape: Shape) -> MatrixFormula:
+def jacobian(f: MatrixFormula, name: str, shape: Shape, cofactors: bool = False) -> MatrixFormula:
     """The derivative of a scalar or a vector by a scalar or a vector, with a column for each entry of the latter.
 
     Like `gradient`, it is taken branch by branch, and says nothing of where it is defined.
@@ -123,10 +130,10 @@ def jacobian(f: MatrixFormula, name: str, shape: Shape) -> MatrixFormula:
     result = Shape((*f.shape.dimensions, None)[0], (*shape.dimensions, None)[0])
     row = result.indices[: len(f.shape.indices)]
     column = renamed(f.term, dict(zip(f.shape.indices, row, strict=True)))
-    return MatrixFormula(partial(column, name, result.indices[len(row) :]), result)
+    return MatrixFormula(partial(column, name, result.indices[len(row) :], cofactors), result)
 
 
-def gradient(f: Term, name: str, shape: Shape) -> MatrixFormula:
+def gradient(f: Term, name: str, shape: Shape, cofactors: bool = False) -> MatrixFormula:
     """The gradient of a scalar, in the shape of the variable."""
     shape = Shape(shape.rows, shape.columns)
-    return MatrixFormula(partial(f, name, shape.indices), shape)
+    return MatrixFormula(partial(f, name, shape.indices, cofactors), shape)

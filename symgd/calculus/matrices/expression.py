@@ -108,9 +108,7 @@ class MatrixExpression:
             raise InputError(f"give a value for {', '.join(sorted(missing))}")
         if any(name in scalars and (scalars[name].integer or 0) < 1 for name in dimensions(self.shapes)):
             raise InputError("a size is a whole number of at least 1")
-        for condition in self.on.conditions:
-            if condition.free <= scalars.keys() and truth(condition.mapped(lambda t: substitute(t, scalars))) is False:
-                raise DomainError(f"these values are outside the domain, which needs {condition}")
+        require_inside(self.on, scalars)
         symbols = {sympy.Symbol(name): symbol for name, symbol in source.symbols.items()}
         result = as_matrix(rows(Instance(scalars, arrays))).xreplace(symbols)
         return result if self.shape else result[0]
@@ -140,6 +138,12 @@ class MatrixExpression:
             return f"${latex(matrix_tree(self._text, self.shapes), self._declared)}$"
         except ParseError:
             return None
+
+
+def require_inside(on: Domain, scalars: Mapping[str, Term]) -> None:
+    for condition in on.conditions:
+        if condition.free <= scalars.keys() and truth(condition.mapped(lambda t: substitute(t, scalars))) is False:
+            raise DomainError(f"these values are outside the domain, which needs {condition}")
 
 
 def read(

@@ -18,6 +18,7 @@ from symgd.core.formula import needs
 from symgd.core.matrices.formula import guards_nothing, partial_operations
 from symgd.core.matrices.indexed import (
     OPS,
+    atoms,
     opened,
     outside_sums,
     parts,
@@ -45,6 +46,8 @@ from symgd.core.terms import (
 
 STEPS = ("if", "sign")
 """The operations that may jump. The other kinks, `abs`, `max` and `min`, are continuous."""
+Same = Callable[[Term, Term], bool]
+"""Whether two terms are shown to be equal."""
 
 
 def heaviside(test: Term) -> Term:
@@ -80,6 +83,36 @@ def on_side(term: Term, test: Term, side: int, steps_only: bool = False) -> Term
         return None
 
     return transform(term, rule)
+
+
+def at_zero(test: Term, term: Term) -> list[Term] | None:
+    """Terms of which one equals `term` at each point where the test is 0, or None if the test cannot be solved."""
+    with suppress(DomainError):
+        if inner := next(filter(None, map(seam_of, outside_sums(test))), None):
+            found: list[Term] = []
+            for side in (1, -1):
+                piece, value = (on_side(t, oriented(inner)[1], side) for t in (test, term))
+                if piece is test or (more := at_zero(piece, value)) is None:
+                    return None
+                found += more
+            return found
+        if test.op == "num":
+            return [term] if test is ZERO else []
+        # Solving for an array keeps the scalars, of which `on` may know the signs.
+        for part in sorted(summands(test), key=lambda t: (not any(atoms(t)), len(outside_sums(t)))):
+            weight, rest = split_coefficient(part)
+            base, k = split_power(rest)
+            if rest is not ONE and (k == 1 or 2 * k == 1) and base.op != "mul":
+                root = (part - test) / weight
+                whole = {atom: atom for atom in atoms(term)}
+                return [transform(term, (whole | {base: root ** int(1 / k), rest: root}).get)]
+    return None
+
+
+def agree_at(test: Term, a: Term, b: Term, same: Same) -> bool:
+    """Whether two terms are shown to be equal wherever the test is 0."""
+    gaps = at_zero(test, a - b)
+    return gaps is not None and all(same(gap, ZERO) for gap in gaps)
 
 
 def gathered(f: Term) -> Term:
@@ -127,19 +160,28 @@ def _is_held_at_zero(term: Term, names: Collection[str]) -> bool:
     return False
 
 
-def settled(slope: Term, f: Term, names: Collection[str], same: Callable[[Term, Term], bool]) -> Term:
+def held(f: Term, names: Collection[str], same: Same) -> set[Term]:
+    """The outlines of the tests on which a step of f's own keeps its value.
+
+    It does if it guards a branch, or if it may jump and its test may be 0 all around a point.
+    """
+
+    def has_sides(step: Term) -> bool:
+        test, *branches = step.args
+        is_kink = step.op == "if" and step.value != "==" and agree_at(test, branches[0], branches[1], same)
+        return guards_nothing(step) and (is_kink or _crosses(test, names))
+
+    return {outline(step.args[0]) for step in parts(f) if step.op in STEPS and not has_sides(step)}
+
+
+def settled(slope: Term, f: Term, names: Collection[str], same: Same) -> Term:
     """A derivative of f that was taken branch by branch, with the mean of the two sides on each kink.
 
     Where the two sides are the `same`, the kink goes.
     """
     if not any(t.op in STEPS for t in subterms(slope)):
         return slope
-    # A step of f's own keeps its value if its test may be 0 all around a point, or if it guards a branch.
-    kept = {
-        outline(step.args[0])
-        for step in parts(f)
-        if step.op in STEPS and not (_crosses(step.args[0], names) and guards_nothing(step))
-    }
+    kept = held(f, names, same)
 
     def is_open(step: Term) -> bool:
         return not step.args[0].free.isdisjoint(names) and outline(step.args[0]) not in kept
@@ -155,7 +197,7 @@ def settled(slope: Term, f: Term, names: Collection[str], same: Callable[[Term, 
                     term = min(sides, key=lambda t: len(outside_sums(t)))
         for test in tests:
             term = add(*(_linear(part, test, is_open) for part in summands(term)))
-        return _halved(term, is_open)
+        return _halved(term, is_open, same)
 
     return level(slope)
 
@@ -191,13 +233,15 @@ def _linear(product: Term, test: Term, is_open: Callable[[Term], bool]) -> Term:
     return mul(*(f for f in factors(product) if f not in stepped), branch(test, ">", above, below))
 
 
-def _halved(term: Term, is_open: Callable[[Term], bool]) -> Term:
+def _halved(term: Term, is_open: Callable[[Term], bool], same: Same) -> Term:
     def rule(t: Term) -> Term | None:
         if t.op != "if" or not is_open(t):
             return t if t.op in OPS else None
         test, then, otherwise = (transform(argument, rule) for argument in t.args)
         if t.value == "==":
             return otherwise
+        if partial_operations(then, otherwise) and agree_at(test, then, otherwise, same):
+            return branch(test, t.value, then, otherwise)
         if then is ZERO:
             test, then, otherwise = -test, otherwise, then
         mean = apply("sign", test) * then if then is -otherwise else otherwise + (then - otherwise) * heaviside(test)

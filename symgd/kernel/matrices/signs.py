@@ -87,6 +87,10 @@ def follows(condition: Condition, given: Sequence[Condition], algebra: Algebra) 
         return True
     if any(guard.relation == "==" and follows(Condition(guard.term, "!="), given, algebra) for guard in condition.when):
         return True
+    # A guard speaks of one index only, so it counts for the very same term.
+    local = (*condition.when, *(known for known in given if set(known.when) <= set(condition.when)))
+    if relation != "==" and any(known.term is term and known.relation == ">" for known in local):
+        return True
     given = [known for known in given if not known.when]
     given += _on_diagonals(given, algebra)
     if term.op == "det" and _has_determinant(term, relation, given, algebra):

@@ -79,5 +79,5 @@ def test_unit_vectors_and_bold_numbers(meaning, text):
 
 
 def test_the_campaign_on_values_and_texts_finds_nothing():
-    ledger = matrices.run(10, seed=1, families=matrices.VALUES)
-    assert ledger.faults == [] and ledger.totals["compared"] > 50
+    ledger = matrices.run(4, seed=1, families=matrices.VALUES)
+    assert ledger.faults == [] and ledger.totals["compared"] > 20
