@@ -129,13 +129,14 @@ def distance(rng, dtype):
 
 
 def softmax(rng, dtype):
-    """A log-sum-exp, or its limit the maximum."""
+    """A log-sum-exp, or else a maximum or a minimum."""
     differences, centre = _centred(rng, dtype)
     if rng.random() < 0.5:
         names = [f"w{j}" for j in range(len(centre))]
-        return f"max({', '.join(names)})", [
-            (GRADIENT, assert_gradient, lambda w: np.arange(len(w)) == np.argmax(w)),
-            (SUBGRADIENT, assert_gradient, lambda w: w == w.max()),
+        name, extreme = [("max", np.argmax), ("min", np.argmin)][rng.integers(2)]
+        return f"{name}({', '.join(names)})", [
+            (GRADIENT, assert_gradient, lambda w: np.arange(len(w)) == extreme(w)),
+            (SUBGRADIENT, assert_gradient, lambda w: w == w[extreme(w)]),
         ]
     scale = 1 if dtype is np.float32 else 10
 
@@ -171,6 +172,7 @@ def bowl(rng, dtype):
     return " + ".join(f"{d}^2/2" for d in differences), [
         (STEP, partial(assert_descends, step=eta), partial(path, record=np.copy)),
         ("uphill in an aliased path", assert_descends, partial(path, record=np.asarray, steps=(3, 0.9))),
+        ("uphill in an aliased path", assert_descends, lambda w: np.array(path(w, np.asarray, (3, 0.9)))),
         ("descent to the wrong point", assert_descends, lambda w: w - eta * (w - centre - 0.02)),
         (NAN, assert_descends, lambda w: w - eta * norm(w - centre) * (w - centre) / norm(w - centre)),
     ]

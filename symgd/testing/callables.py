@@ -16,7 +16,7 @@ import sympy
 from symgd.core.errors import InputError
 from symgd.syntax.names import canonical
 from symgd.syntax.objective import Objective
-from symgd.testing.paths import overwritten, repeated
+from symgd.testing.paths import overwritten, repeated, rests
 
 Shape = tuple[int, ...]
 _FORMATS = (np.float16, np.float32, np.float64)
@@ -126,7 +126,11 @@ class Code:
         places = next(iter(repeated(path).values()), None)
         if changed is not None and isinstance(path, list | tuple) and len(path) > 1 and path[0] is changed:
             return "entry 0 is its argument"
-        if places and self._traces < _TRACES and not np.array_equal(path[places[0]], self._array(point)):
+        start = self._array(point)
+        is_suspect = bool(places and not np.array_equal(path[places[0]], start))
+        with suppress(NoAnswer):
+            is_suspect |= rests(_numbers(path)[1], start)
+        if is_suspect and self._traces < _TRACES:
             if places := overwritten(lambda: self._applied(way, self._array(point))):
                 return f"entries {places[0]} and {places[1]} are the same array"
             self._traces += 1
@@ -134,7 +138,7 @@ class Code:
 
 
 def _numbers(result: Any) -> tuple[np.dtype, np.ndarray]:
-    """The type of what a function returned, and its values. One that is not real is NaN."""
+    """The type of what a function returned, and its values. One that is masked or not real is NaN."""
     if result is None:
         raise NoAnswer("returned None")
     try:
@@ -142,7 +146,9 @@ def _numbers(result: Any) -> tuple[np.dtype, np.ndarray]:
         if hasattr(dense, "rows"):  # SymPy and mpmath have no vectors but matrices.
             dense = list(dense) if 1 in (dense.rows, dense.cols) else dense.tolist()
         raw = np.asarray(dense)
-        numbers = raw.astype(np.complex128)
+        if raw.dtype.kind in "SU":
+            raise TypeError("text is not a number")
+        numbers = np.where(np.ma.getmask(dense), np.nan, raw.astype(np.complex128))
     except Exception as error:  # Each array library refuses in its own way.
         found = textwrap.shorten(repr(result), 80, placeholder=" …")
         raise NoAnswer(f"returned {found}, which is not one array of numbers") from error

@@ -17,6 +17,8 @@ from symgd.testing.trials import Trials, row, shown
 from symgd.testing.truth import Estimate, Truth
 
 _IN_VAIN = "the formula had no derivative, or rounding could have hidden a wrong one"
+_KINKS = ((1, "subgradient", "at least"), (-1, "supergradient", "at most"))
+"""Convex and concave."""
 
 
 def assert_gradient(
@@ -108,18 +110,19 @@ class _Comparison:
         right = np.isfinite(returned) & np.isfinite(true.values) & (np.abs(returned - true.values) <= true.allowed)
         if right.all():
             return Outcome(telling=_is_sharp(true.values, true.allowed))
-        if true.excuses(self._trials.is_listed(point), answer.overflowed):
+        if true.excuses(self._trials.is_listed(point), answer):
             right |= ~np.isfinite(returned) & (returned != -np.sign(true.values) * np.inf)
         return SILENT if right.all() else self._differs(point, answer, true.values, true.allowed, ~right)
 
     def _on_kink(self, point: Point, answer: Answer, true: Estimate) -> Outcome:
         returned, around = answer.values.ravel(), Surroundings(self._truth, point, answer.format)
         finite = np.isfinite(returned)
-        if true.excuses(self._trials.is_listed(point), answer.overflowed) and not finite.all():
+        if true.excuses(self._trials.is_listed(point), answer) and not finite.all():
             return SILENT
         if not np.isfinite(true.allowed).all() and around.unbounded:
             none = f"it returned {self._row(returned)}, and f has no {self._what} there"
-            return self._wrong(point, none) if np.isnan(returned).any() else SILENT
+            wrong = np.isnan(returned) | around.opposes(returned) | (returned < true.low) | (returned > true.high)
+            return self._wrong(point, none) if wrong.any() else SILENT
         (sides, slack), doubt = around.sides, None
         beyond = ~finite | (returned < true.low) | (returned > true.high)
         if not around.jumps:
@@ -139,15 +142,16 @@ class _Comparison:
                 return self._differs(point, answer, expected, allowed, wrong) if wrong.any() else SILENT
         if beyond.any():
             return self._beyond(point, answer, true, beyond)
-        if len(self._shape) == 1 and (excess := around.excess(returned)) and self._truth.has_convex_kinks:
-            direction = excess.direction / np.abs(excess.direction).max()
-            rate = excess.rate / np.abs(excess.direction).max()
-            return self._wrong(
-                point,
-                f"f has a kink there, and {self._row(returned)} is not a subgradient",
-                f"along {row(direction.round(4))} it promises a slope of at least {returned @ direction:.4g}, "
-                f"and f has {round(rate, 9) + 0:.4g}",
-            )
+        for side, kind, limit in _KINKS if len(self._shape) == 1 else ():
+            if (excess := around.excess(returned, side)) and self._truth.has_convex_kinks(side):
+                direction = excess.direction / np.abs(excess.direction).max()
+                rate = side * excess.rate / np.abs(excess.direction).max()
+                return self._wrong(
+                    point,
+                    f"f has a kink there, and {self._row(returned)} is not a {kind}",
+                    f"along {row(direction.round(4))} it promises a slope of {limit} {returned @ direction:.4g}, "
+                    f"and f has {round(rate, 9) + 0:.4g}",
+                )
         return Outcome(doubt=doubt)
 
     def _misfit(self, shape: Shape) -> str | None:

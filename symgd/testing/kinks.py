@@ -77,13 +77,20 @@ class Surroundings:
         low, high = values.min(axis=0, initial=np.inf), values.max(axis=0, initial=-np.inf)
         return not len(values) or bool(((low - slack <= answer) & (answer <= high + slack)).all())
 
-    def excess(self, answer: np.ndarray) -> Excess | None:
-        """A direction which shows that `answer` is no subgradient, provided that the kinks are convex.
+    def opposes(self, answer: np.ndarray) -> np.ndarray:
+        """For each entry, whether the derivative runs off to one infinity, and the answer has the other sign."""
+        near, far = self._ring(self._closest), self._ring(self._closest * _FURTHER**2)
+        defined = np.isfinite(near).all(axis=1)
+        opposed = (np.abs(near) > 1.1 * np.abs(far)) & (near * far > 0) & (near * answer < 0)
+        return np.asarray(opposed[defined].all(axis=0) & defined.any())
+
+    def excess(self, answer: np.ndarray, side: int) -> Excess | None:
+        """A direction which shows that `answer` is no subgradient, if the kinks are convex. `side` -1 negates f.
 
         It collects gradients nearby until `answer` is a mean of them, or lies beyond the one that reaches furthest
         towards it. A convex function's slope along a ray only rises, so none of its subgradients reaches further.
         """
-        found, slack = list(self.sides[0]), float(np.linalg.norm(self.sides[1]))
+        answer, found, slack = side * answer, list(side * self.sides[0]), float(np.linalg.norm(self.sides[1]))
         share = min(self._grain**0.5, _WIDEST)
         for _ in range(20 + 4 * len(answer)):
             gap = _gap(found, answer)
@@ -92,7 +99,7 @@ class Surroundings:
             # A little askew, so as not to run along a kink.
             towards = gap / np.linalg.norm(gap)
             direction = towards + self._ray / 10**6
-            slope, further = (self._truth.values(self._beside(k * share * direction)) for k in (1, 2))
+            slope, further = (side * self._truth.values(self._beside(k * share * direction)) for k in (1, 2))
             if not np.isfinite([slope, further]).all():
                 break
             misplaced = _CLEARANCE / 4 * self._grain / share * len(answer) ** 0.5 * np.linalg.norm(answer - slope)

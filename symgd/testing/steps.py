@@ -102,7 +102,7 @@ class _Descent:
         """A failure's text follows the name of the step."""
         if not np.isfinite(there).all():
             note = f"\n  {OVERFLOW}" * answer.overflowed
-            return SILENT if true.excuses(listed, answer.overflowed) else Outcome(f"ends where f is undefined{note}")
+            return SILENT if true.excuses(listed, answer) else Outcome(f"ends where f is undefined{note}")
         if self._trials.holds(_exactly(there), on=False) is False:
             return Outcome("ends where f is undefined")
         f, eps = self._trials.f, float(answer.format.eps)

@@ -31,6 +31,7 @@ from symgd.kernel.arithmetic.joints import seams
 from symgd.kernel.arithmetic.tape import Tape
 from symgd.syntax.objective import Objective
 from symgd.syntax.scope import Scope
+from symgd.testing.callables import Answer
 from symgd.testing.trials import Trials
 
 BITS = 256
@@ -62,9 +63,14 @@ class Estimate:
     beyond_range: bool
     """Whether the format cannot hold an entry itself."""
 
-    def excuses(self, listed: bool, overflowed: bool = True) -> bool:
-        """Whether the point is out of the format's reach. More is asked at one that the user listed."""
-        return self.beyond_range or (self.huge and overflowed and not listed)
+    def excuses(self, listed: bool, answer: Answer | None = None) -> bool:
+        """Whether the point is out of the format's reach, and the answer shows it. Without one, the code raised.
+
+        More is asked at a point that the user listed.
+        """
+        overflowed = answer is None or answer.overflowed
+        is_infinite = answer is not None and bool(np.isinf(answer.values).any())
+        return (self.beyond_range and (overflowed or is_infinite)) or (self.huge and overflowed and not listed)
 
 
 class Truth:
@@ -76,6 +82,7 @@ class Truth:
         kinks = list(kinks_of(trials.f.whole, trials.names))
         terms = self._terms(kinks)
         self.size, self._kinked = len(terms), bool(kinks)
+        self._convex: dict[int, bool] = {}
         self._exact = Tape(terms, names)
         self._sizes = Tape(_sizes(terms), names)
         self._blurred = Tape(_blurred(terms), (_BLUR.value, *names))
@@ -123,10 +130,14 @@ class Truth:
         with precision(BITS):
             return _floats([ball(entry) for row in rows for entry in row])
 
-    @cached_property
-    def has_convex_kinks(self) -> bool:
-        """Whether f is proved to be a convex function plus a smooth one, whatever the data."""
-        variables, columns, whole = self._trials.names, self._f.landscape.names, self._f.whole
+    def has_convex_kinks(self, side: int) -> bool:
+        """Whether `side` times f is proved to be a convex function plus a smooth one, whatever the data."""
+        if side not in self._convex:
+            self._convex[side] = self._is_convex_but_for_smooth_terms(side * self._f.whole)
+        return self._convex[side]
+
+    def _is_convex_but_for_smooth_terms(self, whole: Term) -> bool:
+        variables, columns = self._trials.names, self._f.landscape.names
         rough = add(*(part for part in summands(whole) if seams(part, Domain())))
         symbols = {name: sympy.Symbol(name) for name in variables + columns}
         parts = (

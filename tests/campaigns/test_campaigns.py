@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 import symgd as sg
-from campaigns import faults, matrices, soundness, user_code
+from campaigns import faults, matrices, rough_code, soundness, user_code
 from campaigns.soundness.curvature import Subject
 from campaigns.soundness.ledger import Ledger
 from campaigns.soundness.questions import LINE
@@ -49,6 +49,8 @@ def test_planted_bugs_are_caught_and_correct_code_passes():
     counts, found = user_code.run(8, seed=0, points=15)
     assert found == []
     assert all(counts[bug]["failed"] for bug in ("sign", "factor 2", "missing 1/n", "transposed matrix"))
+    rough = (rough_code.JOINT, rough_code.THRESHOLD, rough_code.NAN, rough_code.SUBGRADIENT)
+    assert all(counts[bug]["failed"] for bug in rough)
 
 
 @pytest.mark.parametrize("fault", faults.FAULTS, ids=lambda fault: fault.name)

@@ -187,6 +187,29 @@ def test_listed_points():
         assert_gradient(np.cos, "sin(x)", points=[1e50], dtype=np.float32)
 
 
+def test_a_listed_point_where_one_entry_is_infinite():
+    f, points = "sqrt(x) + y^2", [(0, 1), (1, 1)]
+    assert_gradient(lambda x, y: (0.5 / np.sqrt(x) if x else 0, 2 * y), f, points=points)
+    assert "no gradient" in failure(assert_gradient, lambda x, y: (-np.inf, 2), f, points=points[:1])
+    assert "no gradient" in failure(assert_gradient, lambda x, y: (np.inf, 3), f, points=points[:1])
+
+
+def test_only_an_overflow_excuses_nan():
+    assert "nan" in failure(assert_gradient, lambda x: np.exp(x) if x < 800 else np.nan, "exp(x)", points=[1, 1000])
+    assert_gradient(lambda x: 2 * np.exp(x) - np.exp(x), "exp(x)", points=[1, 1000])
+
+
+def test_a_masked_entry_or_text_is_no_number():
+    assert_gradient(lambda w: np.ma.array(2 * w), "x^2 + y^2", cases=3)
+    assert "nan" in failure(assert_gradient, lambda w: np.ma.array(2 * w, mask=[1, 0]), "x^2 + y^2")
+    assert "not one array of numbers" in failure(assert_gradient, lambda w: list(map(str, 2 * w)), "x^2 + y^2")
+
+
+def test_a_concave_kink_needs_a_supergradient():
+    assert_gradient(lambda w: (w == w.min()) / (w == w.min()).sum(), "min(x, y)", cases=5)
+    assert "not a supergradient" in failure(assert_gradient, lambda w: w == w.min(), "min(x, y)", cases=5)
+
+
 def test_guards_against_dividing_by_zero_pass():
     assert_gradient(lambda w: w / max(norm(w), 1e-12), NORM, cases=20)
     assert_gradient(lambda w: w / (norm(w) + 1e-8), NORM, dtype=np.float32, cases=20)
@@ -291,6 +314,8 @@ class Optimiser:
         lambda w: [w, *recorded(w, np.asarray, np.array, (0.1, 0.1))],
         lambda w: recorded(w, np.array, np.asarray, (0.1, 0.1)),
         lambda w: list(yielded(w)),
+        lambda w: np.array(recorded(w, np.asarray, np.asarray)),
+        lambda w: [point.tolist() for point in recorded(w, np.array, np.asarray)],
         in_lists,
         Optimiser().run,
     ],
@@ -312,5 +337,7 @@ def test_a_run_that_stops_moving_may_repeat_an_array():
         return path
 
     assert_descends(update, "x^2 + y^2", step=0.5, cases=10)
+    assert_descends(lambda w: np.array(update(w)), "x^2 + y^2", step=0.5, cases=10)
+    assert_descends(lambda w: np.array(recorded(w, np.asarray, np.array, (0.5, 0.5))), "x^2 + y^2", cases=10)
     assert_descends(lambda w: recorded(w, np.asarray, np.array, (0.1, 0.1)), "x^2 + y^2", step=0.1, cases=10)
     assert "uphill" in failure(assert_descends, lambda w: recorded(w, np.asarray, np.array), "x^2 + y^2")

@@ -17,7 +17,11 @@ from symgd.calculus.matrices.entries import by_index, scalar_text
 from symgd.calculus.matrices.tidying import flattened, step_at_zero, tidied, with_steps
 from symgd.core.matrices.formula import MatrixFormula, Shapes, dimensions
 from symgd.core.matrices.indexed import atoms, dimension, entry, indices, opened, rewritten
-from symgd.core.terms import HALF, ZERO, Term, factors, mul, split_power, summands
+from symgd.core.terms import HALF, PI, ZERO, E, Term, factors, mul, split_power, subterms, summands, var
+from symgd.syntax.names import Vocabulary
+
+_CONSTANTS = (("e", E, "exp(1)"), ("pi", PI, "acos(-1)"))
+"""How each is spelled where its name is declared."""
 
 
 class _NoNotation(Exception):
@@ -33,15 +37,26 @@ def written(formula: MatrixFormula, shapes: Shapes) -> str:
     def as_column(t: Term) -> Term | None:
         return entry(f"{t.args[0].value}^T", t.args[1]) if t.op == "entry" and t.args[0].value in rows else None
 
+    known = Vocabulary(tuple(taken))
+    spelled = {constant: var(spelling) for name, constant, spelling in _CONSTANTS if known.find(name)}
+    term = rewritten(formula.term, spelled.get) if spelled else formula.term
     try:
-        term = rewritten(formula.term, as_column) if rows else formula.term
-        shown = _sum(term, (None, *shape.indices) if is_row else shape.indices, True, sized=False)
+        if "I" in taken and any(map(_looks_like_identity, subterms(term))):
+            raise _NoNotation
+        columns = rewritten(term, as_column) if rows else term
+        shown = _sum(columns, (None, *shape.indices) if is_row else shape.indices, True, sized=False)
     except _NoNotation:
         spare = [name for name in (*"ijklmpqrs", *(f"k{k}" for k in range(1, 200))) if not {name, name.upper()} & taken]
-        shown = by_index(formula.term, shape.indices, spare) + "^T" * is_row
+        shown = by_index(term, shape.indices, spare) + "^T" * is_row
+        if "I" in taken:
+            shown = re.sub(r"\(I_(\{\w+\})\)_", r"(diag(1_\1))_", shown)
     if "T" in taken:
         shown = re.sub(r"\^(-?)T\b", lambda found: "'^-1" if found[1] else "'", shown)
     return shown
+
+
+def _looks_like_identity(term: Term) -> bool:
+    return term.op == "delta" or (term.op == "entry" and term.args[0].value == "I" and len(term.args) == 3)
 
 
 @lru_cache(maxsize=4096)

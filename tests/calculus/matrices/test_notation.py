@@ -38,6 +38,20 @@ def test_a_gradient_reads_back_as_itself(f):
     assert_reads_back(sg.gradient(f, shapes=SHAPES), SHAPES, AT)
 
 
+@pytest.mark.parametrize(
+    ("name", "shape", "value", "text"),
+    [
+        ("e", "d", [2, 5], "e + exp(1) w"),
+        ("π", "d", [2, 5], "acos(-1) π"),
+        ("I", "d x d symmetric", [[1, 2], [2, 1]], "I w"),
+        ("I", "scalar", 3, "I A + diag(1_d)"),
+    ],
+)
+def test_a_declared_name_is_not_printed_for_a_constant(name, shape, value, text):
+    shapes = SHAPES | {name: shape}
+    assert_reads_back(sg.parse(text, shapes=shapes), shapes, AT | {name: value})
+
+
 def test_a_clamp_has_slope_one_only_between_its_ends():
     printed = str(sg.gradient("sum(min(relu(w), 6))", shapes=SHAPES))
     assert list(sg.parse(printed, shapes=SHAPES).at(w=[-1, 3, 7])) == [0, 1, 0]
