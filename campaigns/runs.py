@@ -1,4 +1,4 @@
-"""Runs that start exactly on kinks, land on them, or cancel, against a plain replay at 1,200 digits.
+"""Runs that start exactly on kinks, land on them, cancel or magnify errors, against a plain replay at 1,200 digits.
 
 The oracle evaluates each formula's text with mpmath, and takes its gradient as a central difference. It shares no code
 with symgd. Run `python -m campaigns.runs --count 40`.
@@ -80,8 +80,8 @@ def real(value):
     return mp.mpf(value.numerator) / value.denominator if isinstance(value, Fraction) else mp.mpf(value)
 
 
-def slope(f, point):
-    return [(f(**point | {x: point[x] + _H}) - f(**point | {x: point[x] - _H})) / (2 * _H) for x in point]
+def slope(f, point, h=_H):
+    return [(f(**point | {x: point[x] + h}) - f(**point | {x: point[x] - h})) / (2 * h) for x in point]
 
 
 def near(found, expected, floor=0):
@@ -160,6 +160,44 @@ def exact_landings(draw):
     yield (run.stopped_by, run.steps) == ending, f"it ends by {run.stopped_by} after {run.steps} steps"
 
 
+def late_landings(draw):
+    """One coordinate lands on a kink or an edge long after the other has been rounded."""
+    place, step, count = _fraction(draw), Fraction(1, draw.choice((3, 7, 10))), draw.randint(60, 150)
+    other = draw.choice(("y^2", "cosh(y)", "y^2 + y^4/9", "sqrt(1 + y^2)"))
+    first, on, ending = draw.choice(
+        (
+            (f"abs(x - ({place}))", None, ("max_steps", 160)),
+            (f"relu(x - ({place}))", None, ("max_steps", 160)),
+            ("x", f"x >= {place}", ("left_domain", count)),
+            ("x", f"x > {place}", ("left_domain", count - 1)),
+        )
+    )
+    text, start = f"{first} + {other}", (place + count * step, 1)
+    yield text, (on, start, step)
+    run = sg.gradient_descent(text, start, step, stop=None, max_steps=160, on=on, engine=_engine(draw))
+    yield (run.stopped_by, run.steps) == ending, f"it ends by {run.stopped_by} after {run.steps} steps"
+    yield near(run.point[:1], [real(place + step * (run.steps < count))]), "it misses the kink or the edge"
+
+
+def magnified(draw):
+    """Chaos, and starts from which exact descent reaches a saddle that the least error would escape."""
+    k, steps = draw.choice((3, 5, 7)), draw.randint(100, 300)
+    template, start, step = draw.choice(
+        (
+            ("x^4 - x^2 + y^2/4", (Fraction(draw.randint(1, 7), 10), 1), Fraction(draw.randint(80, 95), 100)),
+            (f"sin(x) + x^2/{10 * k} + y^2/40", (_fraction(draw), 1), Fraction(draw.randint(4, 6))),
+            (f"(x + {k}*y)^2/200 + cos({k}*x - y)", (Fraction(1, k), 1), Fraction(1, 2 * k)),
+        )
+    )
+    text, f = written(template)
+    yield text, (start, step, steps)
+    run = sg.gradient_descent(text, start, step, stop=None, max_steps=steps, engine=_engine(draw))
+    point = dict(zip("xy", map(real, start), strict=True))
+    for _ in range(steps):
+        point = {x: point[x] - real(step) * part for x, part in zip(point, slope(f, point, _H**3), strict=True)}
+    yield near(run.point, point.values(), max(map(abs, point.values()))), "the last point has wrong digits"
+
+
 def cancellation(draw):
     text, f = written(draw.choice(CANCELLING), C=draw.randint(61, 300))
     start, stop = Fraction(draw.randint(1, 10), 10), draw.choice(("gradient", "gradient", "value", "step"))
@@ -202,7 +240,17 @@ def flat_points(draw):
     yield any("saddle" in warning for warning in run.warnings) != is_minimum, f"its warnings are {run.warnings}"
 
 
-FAMILIES = (cancelled_kinks, rows_on_kinks, real_kinks, exact_landings, cancellation, separable, flat_points)
+FAMILIES = (
+    cancelled_kinks,
+    rows_on_kinks,
+    real_kinks,
+    exact_landings,
+    late_landings,
+    magnified,
+    cancellation,
+    separable,
+    flat_points,
+)
 """Each yields what it asks, and then a truth with a complaint for each check."""
 
 

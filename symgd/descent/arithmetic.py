@@ -30,10 +30,6 @@ _SMOOTH = (name for name, atom in ATOMS.items() if not (atom.definition or atom.
 _ANALYTIC = (*_SMOOTH, "log1p", "expm1", "erfc")
 
 
-def _same(number: Any) -> Any:
-    return number
-
-
 @dataclass(frozen=True)
 class Arithmetic:
     kind: type
@@ -45,8 +41,8 @@ class Arithmetic:
     """Every operation must run inside this context."""
     keep: Callable[[Any, Any], Any]
     """Makes a new coordinate fit to keep, given the old one. It raises if the number is too large or too vague."""
-    settle: Callable[[Any], Any] = _same
-    """Makes a result fit to compare with 0."""
+    watch: Callable[[], Callable[[Any], Any]] | None = None
+    """Gives each test a function that its result goes through before it is compared with 0."""
 
     @property
     def balls(self) -> bool:
@@ -177,8 +173,10 @@ def on_arb(bits: int, accuracy: int = 0) -> Arithmetic:
         "power": arb.__pow__,
         "erfc": _erfc,
         "abs": abs,
-        "sign": lambda u: settle(u).sgn(),
+        "sign": arb.sgn,
         "max": lambda a, b: a if a >= b else b if b >= a else a.max(b),
         "min": lambda a, b: a if a <= b else b if b <= a else a.min(b),
     }
-    return Arithmetic(arb, bits, arb, lambda c: enclosed(c, bits), functions, lambda: precision(bits), keep, settle)
+    return Arithmetic(
+        arb, bits, arb, lambda c: enclosed(c, bits), functions, lambda: precision(bits), keep, lambda: settle
+    )

@@ -22,7 +22,7 @@ from symgd.kernel.descent.slopes import centred
 from symgd.syntax.data import Column
 from symgd.syntax.linear import Linear
 
-_ALGEBRAIC = ("num", "var", "pi", "root", "add", "mul", "pow", "if", "abs", "sign", "max", "min")
+_ALGEBRAIC = ("num", "var", "pi", "root", "add", "mul", "pow")
 _DENSE = 40
 """From this many constant coefficients on, one matrix product is quicker than separate ones."""
 
@@ -30,13 +30,15 @@ _DENSE = 40
 def suits_mpfr(landscape: Landscape) -> bool:
     """MPFR is the quickest for arithmetic and square roots, and Arb when there are other functions or a matrix.
 
-    A sum beside a pole may cancel at one step and not at the next, which only balls would notice.
+    A sum beside a pole may cancel at one step and not at the next, which only balls would notice. So may a
+    piece of f, or a coordinate that moves by a constant.
     """
     parts = list(subterms(*summands(landscape.term), *summands(landscape.loss)))
     powers = [(part.args[0], part.args[1].rational or Fraction(1, 3)) for part in parts if part.op == "pow"]
     algebraic = all(part.op in _ALGEBRAIC for part in parts) and all(is_simple_power(k) for _, k in powers)
     poles = any(k < 1 and not Condition(base, "!=").positive_by_form for base, k in powers)
-    sudden = poles and any(part.op == "add" for part in parts)
+    steady = not landscape.columns and any(not slope.free and slope is not ZERO for slope in landscape.slopes[0])
+    sudden = landscape.kinked or steady or (poles and any(part.op == "add" for part in parts))
     return algebraic and not sudden and landscape.linear is None and _affine(landscape.slopes[0], landscape) is None
 
 

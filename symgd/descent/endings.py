@@ -74,6 +74,11 @@ def warnings(run: Run) -> Iterator[str]:
         assert isinstance(run.objective, FiniteSum)
         cure = "penalise every variable" if run.objective.regularizer.free else "use a penalty lam > 0"
         yield f"The data is separable, so f has no minimiser and the run cannot converge; {cure}."
+    if run.trace.unsure_from is not None:
+        yield (
+            f"The iteration magnifies the least change. Each step is right, but after step {run.trace.unsure_from:,} "
+            "the points may not be those of exact descent from the start; raise digits."
+        )
     if _on_kink(run):
         yield "The last point is where pieces of f meet, and f may have no gradient there."
 

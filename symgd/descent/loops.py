@@ -16,18 +16,23 @@ from symgd.core.errors import Undecided
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, on_mpfr, on_mpmath
 from symgd.descent.compiled import Compiled, listed, suits_mpfr
-from symgd.descent.gauge import EXTRA_BITS
-from symgd.descent.numbers import SPARE_BITS, magnitude, reals
+from symgd.descent.drift import may_grow, parting
+from symgd.descent.gauge import EXTRA_BITS, Gauge
+from symgd.descent.numbers import SPARE_BITS, binary, magnitude, reals
 from symgd.descent.progress import Progress, reporting
 from symgd.descent.sizes import Backtracking, Fixed, Stuck
-from symgd.descent.stepping import Plan, Stepper
+from symgd.descent.stepping import FINE, Plan, Stepper
+from symgd.descent.ties import Close, pinned, watchful
 from symgd.descent.trace import Trace
+from symgd.kernel.descent.landscape import as_term
 
 Loop: TypeAlias = Generator[None, None, bool]
 _OPERATIONS = 100_000
 """About how many operations a loop does between pauses."""
 _HIGHEST = 5
 """The last rung at which a loop runs."""
+_REPEATED = 500_000
+"""A run of more operations is repeated only once."""
 _TURNS = 32
 """The stepper's steps between pauses."""
 _SOON = 256
@@ -38,16 +43,45 @@ def descend(trace: Trace, plan: Plan, progress: Progress | None) -> str:
     """Take the steps, and say why they ended."""
     with reporting(progress) as report:
         try:
-            return _Driver(trace, plan, report).run()
+            return _repeatedly(trace, plan, report)
         except KeyboardInterrupt:
             trace.keep(min(trace.steps, plan.max_steps))
             return "interrupted"
 
 
+def _repeatedly(trace: Trace, plan: Plan, progress: Progress) -> str:
+    """Take the run again with more bits while the rounding of its steps may have changed its course."""
+    rung, rough, before, furthest = 0, None, 0, 0
+
+    def onward(steps: int, most: int) -> None:
+        nonlocal furthest
+        if progress:
+            progress(furthest := max(furthest, steps), most)
+
+    while True:
+        try:
+            ending = _Driver(trace, plan, progress and onward, rung).run()
+        except Close:
+            rung, rough = FINE, None
+        else:
+            work = trace.steps * (plan.batch.size if plan.batch else trace.landscape.size) * trace.landscape.operations
+            if rough is None and (trace.is_unrounded() or not may_grow(trace, plan.sizes, work)):
+                return ending
+            parted = rough and parting(rough, trace, EXTRA_BITS[rung] - EXTRA_BITS[before])
+            # The bits that are lost grow about as the steps do, and the last rung serves only to confirm the one below.
+            hopeless = parted is not None and parted * EXTRA_BITS[_HIGHEST] < trace.steps * EXTRA_BITS[before]
+            if rough and (parted is None or rung > _HIGHEST or hopeless or work > _REPEATED):
+                trace.unsure_from = parted
+                return ending
+            rough, before, rung = trace.numbers[:], rung, rung + (2 if rung < FINE else 1)
+        trace.keep(0)
+        trace.mixed = False
+
+
 class _Driver:
-    def __init__(self, trace: Trace, plan: Plan, progress: Progress) -> None:
+    def __init__(self, trace: Trace, plan: Plan, progress: Progress, rung: int) -> None:
         self._trace, self._plan, self._progress = trace, plan, progress
-        self._stepper = Stepper(trace, plan)
+        self._stepper = Stepper(trace, plan, rung)
         self._landscape = self._stepper.gauge.landscape
         self._on_mpfr = trace.engine != "mpmath" and suits_mpfr(self._landscape)
 
@@ -59,13 +93,15 @@ class _Driver:
             if (ending := stepper.advance()) is not None:
                 return ending
             if short and by_exact == stepper.gauge.by_exact:
-                stepper.rung, brief = min(stepper.needed, _HIGHEST), 0
+                stepper.rung, brief = max(stepper.rung, min(stepper.needed, _HIGHEST)), 0
             before, short = trace.steps, False
             if resume <= before < plan.max_steps:
                 if before in trace.known:
                     self._in_fractions()
+                    if trace.steps == before and trace.mixed:
+                        self._with_pins()
                 else:
-                    sound = self._in_floats()
+                    sound = self._in_floats(stepper.gauge)
                     brief = brief + 1 if trace.steps - before < _SOON else 0
                     short, self._on_mpfr = not sound or brief > 1, False
                 # A loop that gets nowhere is tried ever more rarely.
@@ -89,20 +125,37 @@ class _Driver:
                 trace.round_fractions(first)
             stepper.in_fractions = trace.steps > first
 
-    def _in_floats(self) -> bool:
+    def _with_pins(self) -> None:
+        """Loop in floats while the coordinates that they cannot hold, such as 1/3 on a kink, stay where they are."""
+        trace, first = self._trace, self._trace.steps
+        point = list(map(as_term, trace.exact(first)))
+        if isinstance(self._plan.sizes, Backtracking) or (found := pinned(self._landscape, point)) is None:
+            return
+        landscape, pins = found
+        if all(
+            k in pins or x is as_term(binary(y)) for k, (x, y) in enumerate(zip(point, trace.held(first), strict=True))
+        ):
+            try:
+                self._in_floats(Gauge(landscape, trace.bits))
+            finally:
+                trace.pin(first, pins)
+
+    def _in_floats(self, gauge: Gauge) -> bool:
         """False if steps had to be taken back."""
         trace, stepper = self._trace, self._stepper
         bits = trace.bits + EXTRA_BITS[stepper.rung]
         if trace.engine == "mpmath" or self._on_mpfr:
-            compiled = Compiled(self._landscape, on_mpfr(bits) if self._on_mpfr else on_mpmath(bits))
+            compiled = Compiled(gauge.landscape, on_mpfr(bits) if self._on_mpfr else on_mpmath(bits))
         else:
-            compiled = stepper.gauge.on(stepper.rung)
+            compiled = gauge.on(stepper.rung)
+        if not isinstance(self._plan.sizes, Backtracking):
+            compiled = Compiled(gauge.landscape, watchful(compiled.arithmetic, stepper.tie_bits), compiled.cells)
 
         def sound(steps: range) -> bool:
             if self._plan.stop and stepper.rung < _HIGHEST and self._has_stalled(steps[-1], bits):
                 return False
             # MPFR is too quick to follow, and cancellation sets in gradually, so it is checked at each pause.
-            return compiled.arithmetic.balls or all(map(stepper.confirms, steps[-1:] if self._on_mpfr else steps))
+            return compiled.arithmetic.balls or stepper.confirms(steps[-1:] if self._on_mpfr else steps, gauge)
 
         with suppress(*FAILURES):
             return self._loop(

@@ -13,16 +13,17 @@ from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import Term, subterms
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, is_short
 from symgd.descent.draws import Draws
-from symgd.descent.gauge import DOUBTFUL, EXTRA_BITS
-from symgd.descent.numbers import SPARE_BITS, is_sharp, midpoint
+from symgd.descent.gauge import DOUBTFUL, EXTRA_BITS, Gauge
+from symgd.descent.numbers import SPARE_BITS, binary, is_sharp, midpoint
 from symgd.descent.sizes import Backtracking, Chooser, Fixed, Sizes, Stuck, size_at
+from symgd.descent.ties import DEPTH, Close, tied
 from symgd.descent.trace import Trace
 from symgd.kernel.descent.landscape import Coordinate, as_ball, as_term
 from symgd.kernel.descent.steps import dot
 
 Place = tuple[Coordinate, ...]
-_DEPTH = 900
-"""A coordinate that cancels to this many bits below the run's own is taken for 0."""
+FINE = 4
+"""The rung from which ties are made exact."""
 _RESOLUTION = 32
 """The bits of a step's length that must outlast rounding, while a rule may stop the run."""
 _EXACT_STEPS, _EXACT_WORK, _EXACT_PARTS = 100_000, 100, 12
@@ -40,11 +41,14 @@ class Plan:
 
 
 class Stepper:
-    def __init__(self, trace: Trace, plan: Plan) -> None:
+    def __init__(self, trace: Trace, plan: Plan, rung: int) -> None:
         self._trace, self._plan, self.gauge = trace, plan, trace.by_rows or trace.gauge
         landscape = self.gauge.landscape
-        self.rung = 0
+        self.rung = rung
         """The precision that the loops work at."""
+        self._fine = rung >= FINE
+        self.tie_bits = trace.bits + DEPTH if self._fine else trace.bits // 2
+        """A number that cancels so many bits may be 0, but for the rounding of earlier steps."""
         self.needed = 0
         """The highest rung that the last step called for."""
         self._choosers: dict[int, Chooser] = {}
@@ -59,7 +63,7 @@ class Stepper:
         """Whether a loop can take those steps."""
 
     def advance(self) -> str | None:
-        """Say why the run ends here, or take a step and say if that ends it."""
+        """Say why the run ends here, or take a step and say if that ends it. Raises `Close` if it needs more bits."""
         trace, plan, t = self._trace, self._plan, self._trace.steps
         point, self.needed = trace.exact(t), 0
         try:
@@ -86,19 +90,26 @@ class Stepper:
             trace.stay(plan.max_steps)
         return None
 
-    def confirms(self, t: int) -> bool:
-        """Whether step t, which a loop took without balls, was right to take and landed where it should."""
-        trace, plan, compiled = self._trace, self._plan, self.gauge.on(self.rung + 1)
-        with compiled.arithmetic.active(), suppress(*FAILURES):
-            before, after = (compiled.arithmetic.converted(trace.held(k)) for k in (t - 1, t))
-            slope = compiled.batch_gradient(before, plan.batch(t)) if plan.batch else compiled.gradient(before)
-            eta, share = arb(size_at(plan.sizes, t, compiled.arithmetic.bits)), arb((1, -self.gauge.accuracy))
-            errors = [abs(x - eta * part - y) for x, part, y in zip(before, slope, after, strict=True)]
-            return (
-                all(error <= share * (abs(y) if y != 0 else 1) for error, y in zip(errors, after, strict=True))
-                and (plan.stop != "gradient" or not dot(slope, slope) < ball(plan.tol) ** 2)
-                and bool(self.gauge.f.meets(self._domain, after))
-            )
+    def confirms(self, steps: range, gauge: Gauge) -> bool:
+        """Whether these steps, which a loop took without balls, were right to take and landed where they should."""
+        trace, plan, compiled = self._trace, self._plan, gauge.on(self.rung + 1)
+        arithmetic, batch = compiled.arithmetic, plan.batch
+        share = arb((1, -gauge.accuracy))
+        with arithmetic.active(), suppress(*FAILURES):
+            after, tol, eta = arithmetic.converted(trace.held(steps[0] - 1)), ball(plan.tol) ** 2, None
+            for t in steps:
+                before, after = after, arithmetic.converted(trace.held(t))
+                slope = compiled.batch_gradient(before, batch(t)) if batch else compiled.gradient(before)
+                if eta is None or not isinstance(plan.sizes, Fixed):
+                    eta = arb(size_at(plan.sizes, t, arithmetic.bits))
+                for x, part, y in zip(before, slope, after, strict=True):
+                    if not abs(x - eta * part - y) <= (share if y.is_zero() else share * abs(y)):
+                        return False
+                if plan.stop == "gradient" and dot(slope, slope) < tol:
+                    return False
+                if self._domain and not gauge.f.meets(self._domain, after):
+                    return False
+            return True
         return False
 
     def _slopes(self, point: Place, t: int) -> Iterable[tuple[int, list[arb]]]:
@@ -120,9 +131,16 @@ class Stepper:
             with self.gauge.on(rung).arithmetic.active():
                 parts = vector(balls)
                 excess = dot(parts, parts) / ball(self._plan.tol) ** 2 - 1
+                if abs(excess) < arb((1, -self.tie_bits)) and self._is_rounded():
+                    if not self._fine:
+                        raise Close
+                    return False
                 if excess < 0 or excess >= 0 or excess.rad() < arb((1, -2 * self._trace.bits)):
                     return bool(excess < 0)
         raise Undecided("the change cancels too far")
+
+    def _is_rounded(self) -> bool:
+        return not (isinstance(self._plan.sizes, Backtracking) or self._trace.is_unrounded())
 
     def _has_settled(self, point: Place, landing: Place, t: int) -> bool:
         if self._plan.stop == "step":
@@ -143,6 +161,8 @@ class Stepper:
                 balls = [x - move for x, move in zip(map(as_ball, point), moves, strict=True)]
                 if any(abs(x) > MAGNITUDE for x in balls):
                     raise OverflowError
+                if (landing := self._on_tie(point, balls, moves, t)) is not None:
+                    return landing
                 if (inside := gauge.f.meets(self._domain, balls)) is False:
                     raise DomainError("the step leaves the domain")
                 vague = [x for x in balls if not is_sharp(x, gauge.accuracy)]
@@ -160,6 +180,30 @@ class Stepper:
                     if (landing := self._rounded(point, balls, moves, rung)) is not None:
                         return landing
         raise AssertionError
+
+    def _on_tie(self, point: Place, balls: list[arb], moves: list[arb], t: int) -> Place | None:
+        """The landing, if all that keeps it from a kink, an edge or a coordinate of 0 may be earlier rounding."""
+        plan, gauge, landscape = self._plan, self.gauge, self.gauge.landscape
+        if isinstance(plan.sizes, Backtracking) or (self.exact_steps and self._trace.is_unrounded()):
+            return None
+        moved = [k for k, move in enumerate(moves) if move != 0 and is_sharp(move, self.tie_bits)]
+        wide, names = list(balls), {landscape.variables[k] for k in moved}
+        for k in moved:
+            wide[k] += arb(0, moves[k].abs_upper() * arb((1, -self.tie_bits)))
+        tests = [test for test in gauge.f.ties(wide, plan.batch and plan.batch(t + 2)) if test.free & names]
+        if not (tests or any(wide[k].contains(0) for k in moved)):
+            return None
+        if not self._fine:
+            raise Close
+        if all(k in moved or is_sharp(x, self.tie_bits) or self._is_nothing(x, FINE) for k, x in enumerate(balls)):
+            with suppress(LimitError, Undecided):
+                found = tied(wide, tests, landscape.variables, self.tie_bits + _RESOLUTION)
+                landing = [as_term(x) if move == 0 else y for x, y, move in zip(point, found, moves, strict=True)]
+                if not landscape.exactly_meets(self._domain, landing):
+                    raise DomainError("the step leaves the domain")
+                self._trace.mixed, exact = True, list(map(ball, landing))
+                return tuple(map(binary, exact)) if all(map(arb.is_exact, exact)) else tuple(landing)
+        return None
 
     def _size(self, t: int, slope: Sequence[arb], rung: int) -> arb | None:
         """None if the balls are too wide to choose it."""
@@ -180,7 +224,7 @@ class Stepper:
     def _is_nothing(self, number: arb, rung: int) -> bool:
         gauge = self.gauge
         lost = gauge.is_last(rung) and gauge.is_lost(number) and number.contains(0)
-        return bool(lost or abs(number) < arb((1, -gauge.bits - _DEPTH)))
+        return bool(lost or abs(number) < arb((1, -gauge.bits - DEPTH)))
 
     def _exactly(self, point: Place, t: int) -> list[Term] | None:
         """The landing, if it is shown to be in the domain."""
@@ -209,7 +253,7 @@ class Stepper:
         fragile = on_seam and any(is_kept and not ball(x).is_exact() for x, _, is_kept in both)
         if fragile and all(is_kept or is_sharp(y, gauge.accuracy) for _, y, is_kept in both):
             with suppress(LimitError, Undecided):
-                bits = gauge.bits + EXTRA_BITS[1]
+                bits, self._trace.mixed = gauge.bits + EXTRA_BITS[max(self.rung, 1)], True
                 landing = [x if is_kept else as_term(midpoint(y, bits)) for x, y, is_kept in both]
                 return tuple(landing) if gauge.landscape.exactly_meets(self._domain, landing) else None
         return None

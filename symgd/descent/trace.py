@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, groupby
@@ -11,7 +11,7 @@ from typing import Any, TypeVar, overload
 import gmpy2
 from flint import arb
 
-from symgd.core.errors import DomainError, Undecided
+from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.descent.gauge import Gauge
 from symgd.descent.numbers import (
@@ -27,7 +27,7 @@ from symgd.descent.numbers import (
     working_bits,
 )
 from symgd.descent.reading import Reader
-from symgd.kernel.descent.landscape import Coordinate, Landscape
+from symgd.kernel.descent.landscape import Coordinate, Landscape, as_term
 
 T = TypeVar("T")
 _BLOCK = 256
@@ -81,6 +81,10 @@ class Trace:
         """The values that came almost free on the way, by step."""
         self.known: dict[int, Sequence[Any]] = {0: self.start}
         """The iterates that are known exactly, as terms or fractions. `numbers` holds them rounded."""
+        self.mixed = False
+        """Whether some of those are exact in one coordinate and rounded in another."""
+        self.unsure_from: int | None = None
+        """About the step from which the iteration magnified rounding beyond the highest precision."""
 
     def __getstate__(self) -> dict[str, Any]:
         state = {key: value for key, value in vars(self).items() if key not in ("gauge", "by_rows", "_reader")}
@@ -101,7 +105,7 @@ class Trace:
     def add(self, point: Sequence[Coordinate]) -> None:
         if isinstance(point[0], Term):
             self.known[self.steps + 1] = point
-        self.numbers += [real(rounded(x, self.bits) if isinstance(x, Term) else x, self.digits) for x in point]
+        self.numbers += [real(_held(x, self.bits), self.digits) for x in point]
 
     def stay(self, steps: int) -> None:
         """Repeat the last point until there are that many steps."""
@@ -130,6 +134,20 @@ class Trace:
         self.known.update(enumerate(zip(*[iter(exact)] * self.width, strict=True), first + 1))
         context = gmpy2.context(precision=self.bits)
         self.numbers[start:] = [gmpy2.mpfr(x, 0, context) for x in exact]
+
+    def pin(self, first: int, pins: Mapping[int, Term]) -> None:
+        """Take in the iterates after the `first`, in which a loop kept these coordinates still."""
+        self.keep(self.steps)
+        for t in range(first + 1, self.steps + 1):
+            try:
+                self.known[t] = tuple(pins.get(k) or as_term(binary(x)) for k, x in enumerate(self.held(t)))
+            except LimitError:
+                self.keep(t - 1)
+                break
+
+    def is_unrounded(self) -> bool:
+        """Whether the last iterate is the one that exact steps lead to."""
+        return len(self.known) > self.steps and not self.mixed
 
     def held(self, t: int) -> list[Any]:
         return self.numbers[t * self.width : (t + 1) * self.width]
@@ -197,6 +215,15 @@ class Trace:
     def _grouped(self, vectors: Iterable[Sequence[Any]], bits: int = 0) -> list[tuple[Real, ...]]:
         flat = iter(reals(chain.from_iterable(vectors), self.digits, bits))
         return list(zip(*[flat] * self.width, strict=True))
+
+
+def _held(x: Coordinate, bits: int) -> Binary:
+    """A binary fraction stays whole, so that a loop can go on from it."""
+    if not isinstance(x, Term):
+        return x
+    if x.rational is not None and x.value.denominator.bit_count() == 1:
+        return x.value.numerator, 1 - x.value.denominator.bit_length()
+    return rounded(x, bits)
 
 
 @contextmanager

@@ -30,7 +30,7 @@ class Writer:
         self.arithmetic = arithmetic
         self.lists: dict[Term, Scaled] = {}
         """Registers that list a term's value in every row of the data."""
-        self._namespace: dict[str, Any] = {**arithmetic.functions, "settle": arithmetic.settle}
+        self._namespace: dict[str, Any] = dict(arithmetic.functions)
         self._lines: list[str] = []
         self._depth = 1
         self._flag: str | None = None
@@ -131,6 +131,8 @@ class Writer:
                 return _UNIT, self.assign(f"power({self.value(term.args[0])}, {self.value(term.args[1])})")
             case "if":
                 return _UNIT, self._choice(term)
+            case "sign":
+                return _UNIT, self.assign(f"sign({self._watched(self.value(term.args[0]))})")
             case "log" if term.args[0].op == "add" and term.args[0].args[0] is ONE:
                 return _UNIT, self.assign(f"log1p({self.value(term.args[0] - 1)})")
         return _UNIT, self.assign(f"{ATOMS[term.op].name}({', '.join(map(self.value, term.args))})")
@@ -188,6 +190,8 @@ class Writer:
                 base, exponent = factor, _UNIT
             if exponent.denominator == 2:
                 register = self.assign(f"sqrt({self.value(base)})")
+                if exponent < 0 and not Condition(base, ">").positive_by_form:
+                    register = self._watched(register)
             elif abs(exponent) > 4:
                 register = self.value(base)
             else:
@@ -211,8 +215,15 @@ class Writer:
     def _test(self, condition: Condition) -> str:
         scale, register = self.scaled(condition.term)
         relation = condition.relation.replace(">", "<") if scale < 0 else condition.relation
-        settled = f"settle({register})" if self.arithmetic.balls else register
-        return f"{settled} {relation} {self.constant(ZERO)}"
+        return f"{self._watched(register)} {relation} {self.constant(ZERO)}"
+
+    def _watched(self, register: str) -> str:
+        """A register for a number whose sign matters."""
+        if self.arithmetic.watch is None:
+            return register
+        if ("watched", register) not in self._known:
+            self._known["watched", register] = self.assign(f"{self.bind(self.arithmetic.watch())}({register})")
+        return self._known["watched", register]
 
     @contextmanager
     def _provided(self, test: str) -> Iterator[None]:

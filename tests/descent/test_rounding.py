@@ -152,3 +152,42 @@ def test_a_number_with_a_long_exponent_prints():
 )
 def test_rounding_does_not_push_a_run_off_a_kink_or_an_edge(f, start, on):
     assert sg.gradient_descent(f, start, "0.4", on=on, digits=20).stopped_by == "gradient"
+
+
+@pytest.mark.parametrize(
+    ("f", "start", "on", "ending", "x"),
+    [
+        ("abs(x) + y^2", 10, None, "gradient", "0.0"),
+        ("abs(x) + y^2", "10.05", None, "max_steps", "0.05"),
+        ("abs(x - 0.3) + cosh(5y)/25", "1.3", None, "gradient", "0.3"),
+        ("x + y^2", 10, "x >= 0", "left_domain", "0.0"),
+        ("x + y^2", 10, "x > 0", "left_domain", "0.1"),
+    ],
+)
+def test_one_coordinate_lands_exactly_after_another_was_rounded(f, start, on, ending, x):
+    run = sg.gradient_descent(f, (start, 1), 0.1, max_steps=1000, on=on)
+    assert (run.stopped_by, str(run.point[0])) == (ending, x)
+
+
+def test_a_coordinate_that_passes_through_zero_shows_zero():
+    assert sg.gradient_descent("x + y^2", (10, 1), 0.1, max_steps=300).points[100][0] == 0
+
+
+def test_a_gradient_that_equals_tol_is_not_below_it():
+    assert sg.gradient_descent("x^2/2", 1, 0.9, tol="1e-80").steps == 81
+
+
+@pytest.mark.parametrize(("y", "ending"), [(3, "gradient"), ("3 + 10^-60", "diverged")])
+def test_rounding_does_not_push_a_run_off_a_saddle(y, ending):
+    assert sg.gradient_descent("(x + 3y)^2/20 - (3x - y)^2/5", (1, y), 0.2).stopped_by == ending
+
+
+def test_a_chaotic_run_has_the_digits_of_exact_descent_or_says_where_they_end():
+    run = sg.gradient_descent("x^4 - x^2", 0.3, 0.9, max_steps=400)
+    with mpmath.workdps(400):
+        x = mpmath.mpf("0.3")
+        for _ in range(400):
+            x -= (4 * x**3 - 2 * x) * 9 / 10
+        assert abs(x - mpmath.mpf(run.point[0])) < 1e-50
+    assert "magnifies" not in " ".join(run.warnings)
+    assert "magnifies" in sg.gradient_descent("x^4 - x^2", 0.3, 0.9).warnings[-1]

@@ -234,6 +234,17 @@ class Enclosures:
         tests = (test for row in self._rows for test in self._kinks([*box, *row]))
         return self.landscape.kinked and any(test.is_finite() and test.contains(0) for test in tests)
 
+    def ties(self, box: Sequence[arb], rows: Sequence[int] | None = None) -> list[Term]:
+        """The tests of kinks and edges that may be 0 in the box, on any row or on one of those listed."""
+        tests, tape = self._ties
+        columns = [column.numerators for _, column in self.landscape.columns]
+        if not self.landscape.reads_rows([Condition(test, "==") for test in tests]):
+            cells: Iterable[Sequence[arb]] = [[arb(0)] * len(columns)]
+        else:
+            cells = self._rows if rows is None else ([arb(int(column[k])) for column in columns] for k in rows)
+        values = (pair for row in cells for pair in zip(tests, tape([*box, *row]), strict=True))
+        return list(dict.fromkeys(test for test, value in values if value.is_finite() and value.contains(0)))
+
     def meets(self, conditions: tuple[Condition, ...], point: Sequence[arb]) -> bool | None:
         """Whether the conditions hold on every row; None if the balls are too wide to tell."""
         if not conditions:
@@ -310,10 +321,20 @@ class Enclosures:
 
     @cached_property
     def _seams(self) -> Tape:
+        return self.tape(self._seam_tests)
+
+    @cached_property
+    def _ties(self) -> tuple[list[Term], Tape]:
+        edges = (part.term for c in (*self.landscape.on, *self.landscape.conditions) for part in (*c.when, c))
+        tests = [test for test in dict.fromkeys([*self._seam_tests, *edges]) if not always_holds(Condition(test, "!="))]
+        return tests, self.tape(tests)
+
+    @cached_property
+    def _seam_tests(self) -> list[Term]:
         seams = []
         for part in subterms(self.whole):
             pieces = as_branch(part)
             if pieces is not None and pieces.op == "if":
                 seams.append(pieces.args[0])
             seams += [need.term for need in needs(part.op, part.args) if not need.when]
-        return self.tape([seam for seam in seams if not seam.free.isdisjoint(self.landscape.variables)])
+        return [seam for seam in seams if not seam.free.isdisjoint(self.landscape.variables)]
