@@ -1,14 +1,15 @@
 """Random commands and hand edits on a made-up class: `python -m campaigns.classroom [--terms N] [--seed S]`.
 
-After each command every hand edit must still be there, no mark may be lost or wrong, and no answer key may be marked.
-A plain run on the class must also succeed, so that refusing everything does not pass. Only the command line is driven,
-and the files are read here with the standard library.
+After each command every hand edit must still be there, no mark may be lost or wrong, no answer key may be marked, and
+no total or member of staff may count as a student or as data. A plain run must also succeed, so that refusing
+everything does not pass. Only the command line is driven, and the files are read here with the standard library.
 """
 
 import argparse
 import contextlib
 import csv
 import io
+import json
 import random
 import sys
 import tempfile
@@ -58,11 +59,13 @@ class Term:
 
     def run(self, *arguments: str) -> int:
         self.log.append(" ".join(["symgd", *arguments]))
-        with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())), contextlib.redirect_stderr(io.StringIO()):
+        output = io.TextIOWrapper(io.BytesIO(), write_through=True)
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(io.StringIO()):
             try:
                 symgd(arguments)
             except SystemExit as ending:
                 status = ending.code
+        self.printed = output.buffer.getvalue()
         self.encoding = "utf-8-sig" if BOOK.read_bytes().startswith(b"\xef\xbb\xbf") else self.encoding
         return status
 
@@ -80,6 +83,8 @@ class Term:
             cell = rows.get(student.lstrip("0"), {}).get("score", "lost").replace(",", ".")
             if (student, "score") not in self.cells and cell != ("" if score is None else f"{score:g}"):
                 raise Fault("a mark was lost or is wrong")
+        if {row["student"].lstrip("0") for row in rows.values()} - {"", *(name.lstrip("0") for name in STUDENTS)}:
+            raise Fault("a total or a member of staff was taken for a student")
         for path, content in self.files.items():
             if path.read_bytes() != content:
                 raise Fault("an edited or foreign file was replaced")
@@ -128,7 +133,34 @@ class Term:
             if any("Read as" in path.read_text("utf-8") for path in Path(folder).glob("*.txt")):
                 raise Fault("an answer key was marked")
 
+    def fit(self) -> None:
+        rows = [[f"town {k}", 10 * k + self.random.randint(1, 9), self.random.randint(1, 999)] for k in range(8)]
+        sums = [sum(row[k] for row in rows) for k in (1, 2)]
+        label = self.random.choice(["Total", "TOTAL:", "Grand total", "Sum", "Summe", "Mean", "Average", ""])
+        summary = [label, *(x / 8 if label in ("Mean", "Average") else x for x in sums)]
+        place = self.random.choice([0, 8, self.random.randint(0, 8)] if label else [0, 8])
+        fits = []
+        for table in (rows, [*rows[:place], summary, *rows[place:]]):
+            self.save(Path("data.csv"), [["town", "x", "y"], *table], "utf-8")
+            is_refused = self.run("fit", "data.csv", "--target", "y", "--ignore", "town", "--json")
+            fits.append(None if is_refused else json.loads(self.printed)["coefficients"])
+        if not fits[0] or fits[0] != fits[1]:
+            raise Fault("a total changed a fit")
+
     # What people do.
+
+    def save(self, path: Path, rows: list[list[object]], encoding: str) -> None:
+        with path.open("w", newline="", encoding=encoding) as file:
+            csv.writer(file, delimiter=self.random.choice(",;\t")).writerows(rows)
+        self.log.append(f"{path} is saved as {encoding}: {rows}")
+
+    def export_roster(self) -> None:
+        rows = [[f"Name {k}", student, "Student"] for k, student in enumerate(STUDENTS)]
+        rows.append(["Tim", "tim", self.random.choice(["TA", "Instructor", "Non-editing teacher", "Reader"])])
+        self.random.shuffle(rows)
+        rows += self.random.choice([[], [["Total", len(rows), ""]], [["Test Student", "test", "Student"]]])
+        header = ["Name", "Student ID", self.random.choice(["Role", "Roles", "Type"])]
+        self.save(Path("roster.csv"), [header, *rows], self.random.choice(ENCODINGS))
 
     def hand_in(self) -> str:
         student = self.random.choice(STUDENTS)
@@ -156,7 +188,7 @@ class Term:
         listed = self.random.sample(list(rows.values()), len(rows))
         for row in listed:  # As a spreadsheet does.
             row["student"] = row["student"].lstrip("0")
-            for column in ("score", "max_score", "earned", "pending", "q1", "q2"):
+            for column in row.keys() & {"score", "max_score", "earned", "pending", "q1", "q2"}:
                 row[column] = row[column].replace(*(".," if separator == ";" else ",."))
         with BOOK.open("w", newline="", encoding=self.encoding) as file:
             writer = csv.DictWriter(
@@ -177,6 +209,7 @@ class Term:
 STEPS = [
     *[Term.grade_all, Term.grade_late, Term.make_sheets, Term.edit_gradebook, Term.edit_a_file] * 2,
     *[Term.grade_nothing, Term.grade_another_exercise, Term.grade_keys, Term.hand_in, Term.change_points],
+    *[Term.export_roster, Term.fit],
 ]
 
 

@@ -29,6 +29,8 @@ def write_atomically(path: Path, content: bytes) -> None:
     """A reader finds the old file or the new one, never a part of either."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file: name a file to write")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"{path} is read-only: write to another place, or allow writing to it")
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
@@ -40,5 +42,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except PermissionError:  # Windows locks a file while a spreadsheet shows it.
+        raise InputError(f"{path} cannot be written: close any program that has it open, or write elsewhere") from None
     finally:
         draft.unlink(missing_ok=True)

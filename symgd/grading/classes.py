@@ -6,7 +6,9 @@ import glob
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from symgd.core.budget import ANSWER_TIMEOUT
@@ -54,6 +56,7 @@ def grade_files(
     seconds_in(timeout)
     entries: list[_Entry] = []
     versions: dict[str, dict[str, _Entry]] = {}
+    others = cache(lambda: _students(path for path in files if not path.name.endswith(KEY_SUFFIX)))
     with pool(jobs) as submit:
         for path in files:
             name, student = printable(str(path)).replace("\n", " "), None
@@ -67,7 +70,7 @@ def grade_files(
             except SymgdError as error:
                 entries.append(_Entry(Result(student, file=name, problem=str(error))))
                 continue
-            if not allow_keys and _is_named_as_a_key(path, sheet):
+            if not allow_keys and _is_named_as_a_key(path, sheet, others):
                 marks = [submit(mark_slot, sheet, number, question, timeout) for number, question in questions]
                 if not {mark.result().outcome for mark in marks} & {Outcome.INCORRECT, Outcome.BLANK}:
                     entries.append(_Entry(Result(None, file=name, problem=KEY)))
@@ -103,10 +106,19 @@ def _matches(pattern: Path) -> list[Path]:
     return list(map(Path, sorted(matches, key=natural))) or [pattern]
 
 
-def _is_named_as_a_key(path: Path, sheet: Sheet) -> bool:
-    """A key from release 0.1.0 shows what it is only by its name, beside the sheet that it was made with."""
+def _is_named_as_a_key(path: Path, sheet: Sheet, others: Callable[[], set[str]]) -> bool:
+    """A key from release 0.1.0 shows what it is only by its name, and by the student's having another sheet."""
     stem = file_stem(sheet.student)
-    return not sheet.is_sealed and path.name == stem + KEY_SUFFIX and path.with_name(f"{stem}.md").exists()
+    is_named = not sheet.is_sealed and path.name == stem + KEY_SUFFIX
+    return is_named and (path.with_name(f"{stem}.md").exists() or sheet.student in others())
+
+
+def _students(files: Iterable[Path]) -> set[str]:
+    found = set()
+    for path in files:
+        with suppress(SymgdError):
+            found.add(read_file(path).student)
+    return found
 
 
 def _is_litter(name: str) -> bool:

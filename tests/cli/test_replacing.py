@@ -180,6 +180,15 @@ def test_a_key_is_never_marked_under_any_name(symgd):
             load("week1.py").grade(text)
 
 
+def test_a_gradebook_that_a_spreadsheet_has_locked_is_named(symgd, monkeypatch):
+    def locked(draft, path):
+        raise PermissionError(13, "Access is denied", str(draft))
+
+    monkeypatch.setattr(Path, "replace", locked)
+    assert "marks.csv cannot be written: close" in symgd(GRADE, 2)
+    assert not list(Path().glob(".*.tmp"))
+
+
 def test_a_student_may_call_their_work_solutions(symgd):
     symgd("sheet week1.py --student cy -o in")
     filled = Path("in/cy.md").read_text("utf-8").replace("```\n\n", "```\n1\n", 1).replace("```\n\n```", "```\n2\n```")
@@ -206,7 +215,7 @@ def test_what_release_0_1_0_wrote_is_taken_over_whole(symgd):
         "bob@example.edu,5,5.5,marked,5,0,2,1,1,1,0",
     )
     for student in ("bob@example.edu", "cy@example.edu"):
-        Path(f"in/{student}.md").write_text(load("quiz.py").sheet(student, {3: "1000"}))
+        Path(f"in/{student[0]}.md").write_text(load("quiz.py").sheet(student, {3: "1000"}))
     assert "Answer keys" in symgd(GRADE.replace("week1", "quiz"))
     assert list(column().values()) == ["5.5", "5", "1"]
     edit("quiz.py", "points=2", "points=3")
