@@ -67,7 +67,7 @@ class Analysis(Drawn):
     def domain(self) -> str:
         conditions = essential(self.objective.domain).conditions
         plain = (replace(c, term=split_power(c.term)[0]) if c.relation == "!=" else c for c in conditions)
-        return str(Domain(tuple(plain)))
+        return str(Domain(tuple(c for c in plain if replace(c, when=()) not in c.when)))
 
     @property
     def start(self) -> Point:

@@ -16,6 +16,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.kernel.arithmetic.eigenvalues import tidied
 from symgd.kernel.arithmetic.joints import essential, seams, sign_on
+from symgd.kernel.descent.tails import with_tails
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis
@@ -100,7 +101,7 @@ def _series(expansion: Taylor) -> str:
     sizes = {powers: _exact(coefficient, _COEFFICIENT) for powers, coefficient in jet.items()}
     is_exact = all(sizes.values()) and all(_exact(x, _COORDINATE) for x in expansion.centre.values())
     for powers, coefficient in jet.items():
-        size = (is_exact and sizes[powers]) or decimal(coefficient)
+        size = (is_exact and sizes[powers]) or decimal(with_tails([coefficient])[0])
         parts.append(_scaled(size, _monomial(expansion, powers)))
     parts += ["…"] * (len(expansion.jet) > len(parts))
     return f"{'=' if is_exact else '≈'} {' + '.join(parts).replace('+ -', '- ') or 0}"

@@ -39,7 +39,7 @@ def may_grow(trace: Trace, sizes: Sizes, work: int) -> bool:
                 if isinstance(sizes, Backtracking)
                 else (identity - move) ** (last - first)
             )
-            growth *= (sum(entry.mid() ** 2 for entry in span.entries()) / width).sqrt().max(1)
+            growth *= (sum((entry.mid() ** 2 for entry in span.entries()), arb(0)) / width).sqrt().max(1)
         return not growth < 2 ** (SPARE_BITS // 2)
 
 

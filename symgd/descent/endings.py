@@ -12,13 +12,15 @@ from flint import arb
 from symgd.core.balls import precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal
-from symgd.core.errors import DomainError, Undecided
+from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.verdict import Status
 from symgd.descent.arithmetic import FAILURES
 from symgd.descent.numbers import GUARD_BITS, Real, binary, brief, norm, real, rounded
 from symgd.descent.saddles import way_down
 from symgd.descent.starts import without_limits
-from symgd.kernel.descent.landscape import as_ball
+from symgd.kernel.arithmetic.germs import germ_at
+from symgd.kernel.descent.landscape import as_ball, as_term
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.objective import Objective
 
@@ -30,6 +32,7 @@ _PROBES = (1e-3, 0.1, 1, 10, 100)
 """Distances beyond the last point, as multiples of 1 + ‖w‖."""
 _ROWS_A_SECOND = 2000
 """Long data gets more than the usual time to be found separable."""
+_SHORT = 60
 _SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
 
 
@@ -79,7 +82,7 @@ def warnings(run: Run) -> Iterator[str]:
             f"The iteration magnifies the least change. Each step is right, but after step {run.trace.unsure_from:,} "
             "the points may not be those of exact descent from the start; raise digits."
         )
-    if _on_kink(run):
+    if _on_kink(run) and not _has_gradient(run):
         yield "The last point is where pieces of f meet, and f may have no gradient there."
 
 
@@ -165,6 +168,17 @@ def is_separable(objective: Objective) -> bool:
         timeout = DEFAULT_TIMEOUT + objective.rows / _ROWS_A_SECOND
         _SEPARABLE[objective] = check_minimiser(objective, timeout).status is Status.REFUTED
     return _SEPARABLE[objective]
+
+
+def _has_gradient(run: Run) -> bool:
+    """Whether a short formula is shown to have one at the last point."""
+    landscape = run.trace.landscape
+    if not landscape.columns and landscape.operations <= _SHORT:
+        with suppress(DomainError, LimitError, Undecided):
+            point = dict(zip(landscape.variables, map(as_term, run.trace.exact(run.steps)), strict=True))
+            germ_at(landscape.term, landscape.variables, point, Domain(landscape.conditions)).jet(1)
+            return True
+    return False
 
 
 def _on_kink(run: Run) -> bool:

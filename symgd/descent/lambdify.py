@@ -20,6 +20,7 @@ from symgd.kernel.descent.steps import place
 from symgd.syntax.finite_sum import FiniteSum
 from symgd.syntax.names import declared
 from symgd.syntax.objective import Objective, listed
+from symgd.syntax.regions import assumed
 from symgd.syntax.sources import Source, as_list, is_sequence
 from symgd.syntax.tables import Table
 from symgd.syntax.values import constant, whole
@@ -27,6 +28,14 @@ from symgd.syntax.values import constant, whole
 _EXTRA_BITS = (32, 256, 2048)
 _LAST_BITS = (16_384, 131_072)
 _MATRIX_RANGE = 2**8192
+_CONSTANTS = (
+    (mpmath.pi, "pi"),
+    (mpmath.degree, "pi/180"),
+    (mpmath.e, "exp(1)"),
+    (mpmath.ln2, "log(2)"),
+    (mpmath.ln10, "log(10)"),
+    (mpmath.phi, "(1 + sqrt(5))/2"),
+)
 
 
 def lambdify(expression: Any, variables: Any = None, digits: int = 50) -> Callable[..., Any]:
@@ -52,7 +61,7 @@ def lambdify(expression: Any, variables: Any = None, digits: int = 50) -> Callab
     own = expression.variables + expression.parameters if isinstance(expression, Objective) else ()
     names = tuple(declared(variables, "variables")) or own or tuple(sorted(source.names, key=natural))
     conditions = [condition for entry in entries for condition in entry.conditions]
-    conditions += expression.on.conditions if isinstance(expression, Objective) else ()
+    conditions += expression.on.conditions if isinstance(expression, Objective) else assumed(source.symbols)
     if missing := source.names.union(*(condition.free for condition in conditions)).difference(names):
         raise InputError(f"the formula holds {min(missing, key=natural)}: list it in variables")
 
@@ -120,7 +129,7 @@ class _Function:
 
 def _coordinate(value: Any, name: str, bits: int) -> Coordinate:
     if isinstance(value, mpmath.mp.constant):
-        value = value(prec=2 * bits)
+        value = next((text for known, text in _CONSTANTS if value is known), None) or value(prec=2 * bits)
     if isinstance(value, arb):
         raise InputError(f"{name} must be a number, not a ball; pass its midpoint")
     if isinstance(value, mpmath.mpf) and mpmath.isfinite(value):

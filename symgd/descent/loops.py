@@ -3,6 +3,7 @@
 A loop is a generator that adds to the trace, pauses now and then, and returns whether a rule may have fired. The plain
 loop runs on any arithmetic. The fused loop is the same for a fixed step, written out as one function. Wherever a loop
 stops, the `Stepper` takes over: it ends the run, or takes the step and finds the precision that the loop was short of.
+A whole run is repeated with more bits if it meets a tie (`ties.py`) or magnifies its rounding (`drift.py`).
 """
 
 from __future__ import annotations
@@ -105,7 +106,8 @@ class _Driver:
                     brief = brief + 1 if trace.steps - before < _SOON else 0
                     short, self._on_mpfr = not sound or brief > 1, False
                 # A loop that gets nowhere is tried ever more rarely.
-                pause = 2 * pause if trace.steps == before and before not in trace.known else 1
+                idle = trace.steps - before <= 2 * trace.mixed and (trace.mixed or before not in trace.known)
+                pause = 2 * pause if idle else 1
                 resume = trace.steps + pause // 16
             if turn % _TURNS == 0 or self._landscape.size * self._landscape.operations > _OPERATIONS:
                 self._report()

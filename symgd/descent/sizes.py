@@ -13,7 +13,7 @@ from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, LimitError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.terms import Term, num
-from symgd.descent.arithmetic import FAILURES, Arithmetic
+from symgd.descent.arithmetic import FAILURES, MAGNITUDE, Arithmetic
 from symgd.descent.numbers import Binary, magnitude, midpoint, rounded
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
@@ -106,10 +106,13 @@ class Backtracking:
                     raise LimitError("f is too steep at the start for backtracking; start nearer to a minimum")
             truth: bool | None = False
             # At a kink the steps would shrink for ever, so they have a floor.
-            for exponent in range(first, max(first, largest) - _HALVINGS - trace.bits - 1, -1):
+            floor = max(first, largest) - _HALVINGS - trace.bits
+            for exponent in range(first, floor - 1, -1):
                 if truth := self.vetted.take(lemma, t, point, exponent):
                     largest = max(largest, exponent)
                     return arithmetic.load((1, exponent))
+                if truth is None and any(abs(part) * arithmetic.load((1, floor)) > MAGNITUDE for part in slope):
+                    raise OverflowError
             if truth is None:
                 raise Undecided("the descent lemma could not be decided for any step")
             raise Stuck(at_edge=lemma.leaves(point, as_term((1, exponent))))

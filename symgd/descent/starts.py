@@ -53,6 +53,8 @@ def placed(objective: Objective, start: Any, seed: int) -> tuple[Objective, Land
         raise LimitError("a coordinate of the start is past 1e100, where a run counts as diverged; rescale the formula")
     if (condition := _unmet(f, point)) is not None:
         where = ", ".join(f"{name} = {shown(value)}" for name, value in given.items())
+        if _meets(f, condition, point) is None:
+            raise Undecided(f"it could not be settled whether the start {where} is in the domain")
         need = "the loss is undefined in some row" if landscape.reads_rows([condition]) else f"it needs {condition}"
         raise DomainError(f"the start {where} is outside the domain: {need}")
     return _pinned(objective, parameters), landscape, point
@@ -110,15 +112,16 @@ def _pinned(objective: Objective, values: Mapping[str, Term]) -> Objective:
 
 def _unmet(f: Enclosures, point: tuple[Term, ...]) -> Condition | None:
     """The first condition that the point is not known to meet."""
-    for condition in (*f.landscape.on, *f.landscape.conditions):
-        with precision(128):
-            truth = f.meets((condition,), list(map(ball, point)))
-        if truth is None:
-            with suppress(Undecided, LimitError):
-                truth = f.landscape.exactly_meets((condition,), point)
-        if not truth:
-            return condition
-    return None
+    return next((c for c in (*f.landscape.on, *f.landscape.conditions) if not _meets(f, c, point)), None)
+
+
+def _meets(f: Enclosures, condition: Condition, point: tuple[Term, ...]) -> bool | None:
+    with precision(128):
+        truth = f.meets((condition,), list(map(ball, point)))
+    if truth is None:
+        with suppress(Undecided, LimitError):
+            truth = f.landscape.exactly_meets((condition,), point)
+    return truth
 
 
 def _draws(landscape: Landscape, seed: int) -> Iterator[tuple[Term, ...]]:

@@ -190,7 +190,7 @@ class Stepper:
         wide, names = list(balls), {landscape.variables[k] for k in moved}
         for k in moved:
             wide[k] += arb(0, moves[k].abs_upper() * arb((1, -self.tie_bits)))
-        tests = [test for test in gauge.f.ties(wide, plan.batch and plan.batch(t + 2)) if test.free & names]
+        tests = [test for test in gauge.f.ties(wide, plan.batch(t + 2) if plan.batch else None) if test.free & names]
         if not (tests or any(wide[k].contains(0) for k in moved)):
             return None
         if not self._fine:

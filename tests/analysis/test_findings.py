@@ -102,3 +102,13 @@ def test_long_data_gets_fewer_steps_by_default(monkeypatch):
     model = sg.logistic([[-1], [0], [1], [2]], [0, 1, 0, 1])
     assert sg.analyze(model, (0, 0)).run.steps == 30
     assert sg.analyze(model, (0, 0), max_steps=40).run.steps == 40
+
+
+def test_a_filled_in_hole_is_in_the_domain():
+    options = {"start": 1, "max_steps": 0}
+    assert sg.analyze("Piecewise((1, x = 0), (1 + x^3/x, True))", **options).domain == "all real values"
+    assert sg.analyze("1 + x^3/x", **options).domain == "x != 0"
+
+
+def test_a_tiny_taylor_coefficient_keeps_its_digits():
+    assert "T2 ≈ 4.68936e-17375 " in sg.analyze("1 - erf(x)", 200, max_steps=0).text()

@@ -91,3 +91,8 @@ def test_a_slope_on_a_real_kink_is_a_subgradient():
     assert 0.1 <= sg.gradient_descent("relu(x) - relu(-x)/10", 0, 1, max_steps=0).gradients[0][0] <= 1
     run = sg.gradient_descent("min(abs(x), 1) + y^2", (0, 1), "0.3")
     assert (run.stopped_by, run.point[0]) == ("gradient", 0)
+
+
+def test_no_warning_of_a_kink_where_there_is_a_gradient():
+    assert not sg.gradient_descent("abs(x)^3", 0, 1).warnings
+    assert "no gradient" in sg.gradient_descent("abs(x)", 0, 1).warnings[0]

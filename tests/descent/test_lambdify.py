@@ -115,3 +115,15 @@ def test_a_thread_gets_the_digits_too():
     with ThreadPoolExecutor(1) as pool:
         assert str(pool.submit(third, 3).result()) == "0." + "3" * 40
     assert (mpmath.mp.prec, flint.ctx.prec) == (53, 53)
+
+
+def test_a_constant_of_mpmath_is_exact():
+    assert sg.lambdify("sin(x)")(mpmath.pi) == 0
+    assert sg.lambdify("sin(x)")(+mpmath.pi) > 0
+
+
+def test_a_symbol_keeps_its_assumptions():
+    size = sg.lambdify(sympy.Abs(sympy.Symbol("x", positive=True)))
+    assert size(2) == 2
+    with pytest.raises(sg.DomainError, match="x > 0"):
+        size(-2)

@@ -191,3 +191,14 @@ def test_a_chaotic_run_has_the_digits_of_exact_descent_or_says_where_they_end():
         assert abs(x - mpmath.mpf(run.point[0])) < 1e-50
     assert "magnifies" not in " ".join(run.warnings)
     assert "magnifies" in sg.gradient_descent("x^4 - x^2", 0.3, 0.9).warnings[-1]
+
+
+def test_backtracking_down_a_cliff_diverges():
+    assert sg.gradient_descent("-exp(x)", 1, "backtracking").stopped_by == "diverged"
+
+
+def test_a_start_that_is_not_shown_to_be_outside_is_not_called_so():
+    with pytest.raises(sg.Undecided):
+        sg.gradient_descent("log(x)", "1 - erf(2000)^2", 1)
+    with pytest.raises(sg.DomainError):
+        sg.gradient_descent("log(x)", "erf(2) - 1", 1)
