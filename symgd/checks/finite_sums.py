@@ -56,7 +56,8 @@ def has_minimiser(budget: Budget, model: FiniteSum) -> Verdict:
         else:
             return Verdict.unknown(
                 minimisers.CLAIM,
-                "No direction separates the classes, which settles it only for the logistic loss without constraints.",
+                "No direction that the domain allows separates the classes, "
+                "which settles it only for the logistic loss without constraints.",
             )
         if verdict is not None:
             return verdict

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,10 +16,11 @@ from symgd.checks.finite_sums import has_minimiser
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
-from symgd.core.constants import shown
+from symgd.core.constants import decimal, shown
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError, NoUniqueMinimiser, Undecided
 from symgd.core.kinds import Kind
+from symgd.core.long_numbers import printable
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.core.truth import all_hold
@@ -37,6 +39,8 @@ from symgd.syntax.values import whole
 
 MAX_DIGITS = 1000
 _ATTEMPTS = 6
+_FINEST = 30_000
+"""The most bits that are spent on a coefficient close to 0."""
 OFFSET = "(offset)"
 _NO_CLOSED_FORM = (
     "solve() takes a quadratic with rational coefficients, or logistic regression; "
@@ -55,7 +59,7 @@ class Solution:
 
     def matrix(self) -> sympy.Matrix:
         exact = [sympy.Rational(value.numerator, value.denominator) for value in self.values]
-        return sympy.Matrix(exact if self.digits is None else [sympy.Float(value, self.digits) for value in exact])
+        return sympy.Matrix([printable(x) if self.digits is None else sympy.Float(x, self.digits) for x in exact])
 
 
 def solve(model: FiniteSum, names: Sequence[str], digits: int, timeout: float) -> Solution:
@@ -182,8 +186,11 @@ def _newton(budget: Budget, model: FiniteSum, names: Sequence[str], digits: int)
     if (matrix := known.hessian()).rank() < matrix.nrows():
         raise _unsupported(constraints, _NOT_ONE) if constraints else _not_unique(matrix, names, model.rows)
     point = rough_minimiser(known)
-    for attempt in range(_ATTEMPTS):
+    doubt = ""
+    for attempt in itertools.count():
         bits = (digits * 10 // 3 + 60) << attempt
+        if attempt >= _ATTEMPTS and (not doubt or bits > _FINEST):
+            break
         with precision(bits + 64):
             point = refined(known, point, bits, budget)
             radius = distance_to_minimiser(known, point)
@@ -191,14 +198,15 @@ def _newton(budget: Budget, model: FiniteSum, names: Sequence[str], digits: int)
             continue
         values = list(map(to_fraction, point))
         vague = [k for k, value in enumerate(values) if radius * 10 ** (digits + 3) > abs(value)]
-        if any(abs(values[k]) > radius for k in vague):
-            continue
-        # A 0 that no symmetry explains is given as 0 only when the last and finest attempt cannot tell it from 0.
-        if (exact := not vague or are_zero(known, vague)) or attempt == _ATTEMPTS - 1:
+        if not vague or (all(abs(values[k]) <= radius for k in vague) and are_zero(known, vague)):
             centre = [Fraction(0) if k in vague else value for k, value in enumerate(values)]
-            radii = [Fraction(0) if exact and k in vague else 2 * radius for k in range(len(values))]
+            radii = [Fraction(0) if k in vague else 2 * radius for k in range(len(values))]
             _require_inside(model, constraints, centre, radii)
             return Solution(tuple(centre), digits)
+        size = decimal(num(max(abs(values[k]) for k in vague) + radius), 1, 1)
+        doubt = f"the coefficient of {', '.join(names[k] for k in vague)} is within {size} of 0"
+    if doubt:
+        raise Undecided(f"{doubt}, and was neither shown to be 0 nor found to {digits} digits")
     if constraints:
         raise _unsupported(constraints, "Newton's method does not settle on a point")
     raise Undecided("Newton's method did not reach a certified minimiser; rescale the columns, or use a larger lam")

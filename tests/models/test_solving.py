@@ -5,6 +5,7 @@ import pytest
 from sympy import Rational
 
 import symgd as sg
+from symgd.core.workers import inline
 
 DATA = {"x": [1, 2, 4], "y": [1, 3, 4], "z": [2, 4, 8]}
 LOGISTIC = "log(1 + exp(-y*(w*x + b)))"
@@ -66,3 +67,13 @@ def test_a_coefficient_is_0_only_if_it_is():
     b, w = map(mpmath.mpf, sg.FiniteSum(LOGISTIC, {"x": [*x, 3000], "y": [*y, 1]}).solve(20))
     # The far row pulls the offset by exp(-3000w), against the curvature of the other four.
     assert abs(b * sum(1 / (2 + 2 * mpmath.cosh(w * k)) for k in x) / mpmath.exp(-3000 * w) - 1) < 1e-9
+
+
+def test_a_coefficient_of_0_is_proved(monkeypatch):
+    # Odds of 2 at x = 1 and of 4 at x = 2 need no offset.
+    assert sg.logistic([1] * 3 + [2] * 5, [1, 1, 0, 1, 1, 1, 1, 0]).solve(8)[1].is_zero
+    tiny = sg.logistic([1, -1, "1e-900", 1, -1], [1, 1, 1, 0, 0], offset=False)
+    assert str(tiny.solve(5)[0]) == "5.0000e-901"
+    monkeypatch.setattr("symgd.models.solving._FINEST", 0)
+    with inline(), pytest.raises(sg.Undecided, match="neither shown to be 0"):
+        tiny.solve(5)

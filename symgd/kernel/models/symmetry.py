@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from flint import fmpz_mat
+from flint import fmpz, fmpz_mat
 
 from symgd.kernel.models.links import Regression
 
@@ -36,4 +36,26 @@ def are_zero(model: Regression, chosen: Collection[int]) -> bool:
     def rank(indices: list[int]) -> int:
         return int(fmpz_mat([[form[k] for form in forms] for k in indices]).rank()) if indices else 0
 
-    return rank([*usable, *chosen]) == rank(usable)
+    return rank([*usable, *chosen]) == rank(usable) or (usable == others and _fits_all_odds(model, others))
+
+
+def _fits_all_odds(model: Regression, used: Sequence[int]) -> bool:
+    """Whether these coordinates can give each distinct row the log-odds of its own labels, where the loss is least.
+
+    The logarithms of the primes are independent, so that is one linear system for each prime in the odds.
+    """
+    assert model.signs is not None
+    rows = zip(*(column.integers() for column in model.linear.features), strict=True)
+    counts: dict[tuple[int, ...], list[int]] = defaultdict(lambda: [0, 0])
+    for row, label in zip(rows, model.signs.tolist(), strict=True):
+        opposite = tuple(-part for part in row)
+        if any(row):
+            counts[max(row, opposite)][(label > 0) == (row > opposite)] += 1
+    if not all(map(all, counts.values())):
+        return False
+    odds = [[dict(fmpz(count).factor()) for count in pair] for pair in counts.values()]
+    primes = {p for pair in odds for powers in pair for p in powers}
+    left = [[row[k] for k in used] for row in counts]
+    right = [[above.get(p, 0) - below.get(p, 0) for p in primes] for below, above in odds]
+    both = [a + b for a, b in zip(left, right, strict=True)]
+    return bool(fmpz_mat(both).rank() == fmpz_mat(left).rank())
