@@ -32,10 +32,12 @@ from symgd.kernel.critical.places import Place
 from symgd.kernel.critical.stationary import is_same, stationary_points
 from symgd.kernel.critical.zeros import Solver
 from symgd.kernel.rules.bends import movable
+from symgd.kernel.rules.regularity import substituted
 from symgd.kernel.rules.signs import eliminated, solved_for
 from symgd.search.closed_forms import exact_zeros, newton
 from symgd.search.domains import some_point
 from symgd.syntax.objective import Objective
+from symgd.syntax.scope import Scope
 
 _THIN = (
     "Open: the domain has no interior, as when `on` holds an equation. Only points where the whole gradient is 0 are "
@@ -106,6 +108,7 @@ def critical_points(
 
 
 def _find(budget: Budget, objective: Objective) -> CriticalPoints:
+    objective = _with_fixed_parameters(objective)
     term, names, domain = objective.term, objective.variables, objective.domain
     first = _first(objective)
     if first is not None:
@@ -138,6 +141,26 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
             points = (*found[:index], _described(place, objective, prover(budget)), *found[index + 1 :])
             budget.offer(found := replace(found, points=points))
     return found
+
+
+def _with_fixed_parameters(objective: Objective) -> Objective:
+    """With the number in place of each parameter to which `on` gives one."""
+    spans = {name: objective.on.span(name) for name in objective.parameters}
+    values = {name: span.low for name, span in spans.items() if span.low is not None and span.low is span.high}
+    if not values or objective.on.kinds:
+        return objective
+    try:
+        term = substitute(objective.term, values)
+    except DomainError:
+        return objective
+    conditions, on = (
+        tuple(c for c in (substituted(old, values) for old in group) if c.free or not evident(c, Domain()))
+        for group in (objective.conditions, objective.on.conditions)
+    )
+    if not all(c.free for c in (*conditions, *on)):
+        return objective
+    parameters = tuple(name for name in objective.parameters if name not in values)
+    return Objective.of(term, Scope(conditions, objective.variables, parameters, objective.symbols, Domain(on)))
 
 
 def _first(objective: Objective) -> Place | None:

@@ -18,6 +18,7 @@ from symgd.checks.inequalities import claimed_on
 from symgd.checks.local import jet_at, with_variables
 from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.constants import sign
 from symgd.core.display import Drawn, Picture
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
@@ -128,9 +129,15 @@ class Taylor(Drawn):
         return substitute(self.objective.term, self._fixed)
 
     def _pinned(self, objective: Objective, on: Any = None) -> Objective:
-        """An objective on a region, with the parameters that the point gave held at those values."""
-        fixed = {name: (value, value) for name, value in self._fixed.items()}
-        return as_objective(as_objective(objective, on=on), on=fixed or None)
+        """An objective on a region. The parameters keep to the values for which the polynomial was found."""
+        asked = as_objective(objective, on=on)
+        kept = [c for c in objective.on.conditions if c.free.isdisjoint(objective.variables)]
+        if not set(kept) <= set(asked.on.conditions):
+            region = asked.on.where(*kept)
+            if any(s.low and s.high and sign(s.high - s.low) == -1 for s in region.spans.values()):
+                raise DomainError(f"the polynomial was found on {objective.on}, which `on` does not meet")
+            asked = as_objective(objective, on=region)
+        return as_objective(asked, on={name: (value, value) for name, value in self._fixed.items()} or None)
 
     def _between(self, end: Mapping[str, Term], share: Term) -> dict[str, Term]:
         return {x: self.centre[x] + share * (end[x] - self.centre[x]) for x in self.objective.variables}

@@ -73,6 +73,7 @@ class FiniteSum(Objective):
             raise InputError(f"{both[0]} is a column of the data, so it cannot also be a variable or a parameter")
         symbols = {name: symbol for name, symbol in names.items() if symbol is not None}
         source = Source(Vocabulary((*names, *keys), closed=variables is not None), symbols)
+        source.is_first = True
         source.reader.raising = noting = Noting()
         penalty = Formula(ZERO) if regularizer is None else source.scalar(regularizer)
         if both := sorted(source.names.intersection(keys)):
@@ -89,7 +90,8 @@ class FiniteSum(Objective):
         scope = Objective(ZERO, variables, parameters, on)
         vars(self).update(written_parts=(row.term, penalty.term))
         if noting.met:
-            source.reader.raising = scope.wholes
+            counts = {name: column.extremes for name, column in columns.items() if column.denominator == 1}
+            source.reader.raising = scope.wholes.counting(counts)
             penalty, row = penalty if regularizer is None else source.scalar(regularizer), source.scalar(loss)
             vars(self).update(_formulas=(loss, regularizer))
         conditions = tuple(c for c in row.conditions if not c.positive_by_form)
@@ -217,10 +219,10 @@ class FiniteSum(Objective):
 
 
 def _require_no_misspelt_column(variables: Sequence[str], unused: Sequence[str]) -> None:
-    """Any name that is no column becomes a variable, so x for the column X would quietly give another model."""
+    """Any name that is no column becomes a variable, so x or x_i for the column X would quietly give another model."""
     columns = {canonical(column.strip()).casefold(): column for column in unused}
     for name in variables:
-        if (column := columns.get(canonical(name).casefold())) is not None:
+        if (column := columns.get(canonical(name).casefold().removesuffix("_i"))) is not None:
             raise InputError(
                 f"the loss holds {name}, and the data has the column {column!r}; "
                 f"spell them alike, or list the variables if {name} is one"

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import sympy
@@ -15,11 +17,24 @@ import sympy
 from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
-from symgd.core.domain import Domain, threshold
+from symgd.core.domain import Domain, Span, threshold
 from symgd.core.errors import DomainError
 from symgd.core.formula import Formula
-from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, PI, ZERO, Term, branch, power, subterms, var
+from symgd.core.rewriting import as_branch, substitute, transform
+from symgd.core.terms import (
+    ONE,
+    PI,
+    ZERO,
+    Term,
+    branch,
+    num,
+    power,
+    split_coefficient,
+    split_power,
+    subterms,
+    summands,
+    var,
+)
 from symgd.syntax import limits
 
 _LARGEST_GRID = 2000
@@ -53,11 +68,17 @@ class Wholes:
     def given(self, values: Mapping[str, Term]) -> Wholes:
         return replace(self, on=self.on.where(*(Condition(var(name) - x, "==") for name, x in values.items())))
 
+    def counting(self, ranges: Mapping[str, tuple[Fraction, Fraction]]) -> Wholes:
+        """With more names that are whole, such as columns of data, each between two ends."""
+        spans = (Span(num(low), num(high)).conditions(name) for name, (low, high) in ranges.items())
+        symbols = {name: sympy.Symbol(name, integer=True) for name in ranges}
+        return Wholes(self.on.where(*itertools.chain(*spans)), {**self.symbols, **symbols}, self.moving)
+
     def __call__(self, base: Formula, exponent: Formula) -> Formula:
         b, e = base.term, exponent.term
         if not e.free or Condition(b, ">").positive_by_form:
             return base.power(exponent)
-        value = _put(e, self._values)
+        value = self._fixed(e)
         if value.integer is not None and e.free.isdisjoint(self.moving):
             limits.check_power(b, value)
             return base.power(Formula(value, exponent.conditions))
@@ -94,17 +115,57 @@ class Wholes:
                 found[solved[0]] = solved[2]
         return found
 
+    def _fixed(self, exponent: Term) -> Term:
+        """The exponent with what `on` says put in: the names that it fixes, the side of a kink, or an equation."""
+
+        def rule(t: Term) -> Term | None:
+            if not t.free or (pieces := as_branch(t)) is None:
+                return None
+            test, then, otherwise = pieces.args
+            if self._exceeds(test, strictly=True):
+                return transform(otherwise if pieces.value == "==" else then, rule)
+            return transform(otherwise, rule) if self._exceeds(-test, strictly=True) else None
+
+        value = _put(exponent, self._values)
+        with suppress(DomainError):
+            value = transform(value, rule)
+        scales = {rest: size for size, rest in map(split_coefficient, summands(value)) if rest.free}
+        for equation in (_put(c.term, self._values) for c in self.on.others if c.relation == "==" and not c.when):
+            for size, rest in map(split_coefficient, summands(equation)):
+                if rest in scales and not (left := value - scales[rest] / size * equation).free:
+                    return left
+        return value
+
+    def _lattice(self, name: str) -> tuple[int, int] | None:
+        """The step and the start of the values of a whole name, by its symbol or as a domain prints that."""
+        symbol, x = self.symbols.get(name), var(name)
+        for kind, step, start in (("even", 2, 0), ("odd", 2, 1), ("integer", 1, 0)):
+            condition = Condition(apply("cos" if start else "sin", PI * x / step), "==")
+            if getattr(symbol, f"is_{kind}", None) or condition in self.on.conditions:
+                return step, start
+        return None
+
     def _is_whole(self, term: Term) -> bool:
+        if (degree := _degree(term)) is not None and self._is_whole_polynomial(term, degree):
+            return True
+        if term.op == "pow":
+            return all(map(self._is_whole, term.args)) and self._is_unsigned(term.args[1])
+        if term.op in ("add", "mul", "abs", "max", "min", "if"):
+            return all(map(self._is_whole, term.args[term.op == "if" :]))
+        return term.op == "sign"
+
+    def _is_unsigned(self, term: Term) -> bool:
+        """Whether the form of a term, or the box, shows that it is not negative."""
+        return term.op == "abs" or split_power(term)[1] % 2 == 0 or self._exceeds(term, strictly=False)
+
+    def _is_whole_polynomial(self, term: Term, degree: int) -> bool:
         """A polynomial of degree d is whole at all whole numbers if it is at 0, …, d in each name."""
-        symbols = [self.symbols.get(name) for name in sorted(term.free)]
-        if not all(s is not None and s.is_integer for s in symbols) or (degree := _degree(term)) is None:
+        names = sorted(term.free)
+        lattices = list(filter(None, map(self._lattice, names)))
+        if len(lattices) < len(names) or (degree + 1) ** len(names) > _LARGEST_GRID:
             return False
-        if (degree + 1) ** len(symbols) > _LARGEST_GRID:
-            return False
-        grids = [
-            [2 * k + bool(s.is_odd) if s.is_even or s.is_odd else k for k in range(degree + 1)] for s in symbols if s
-        ]
-        points = (dict(zip(sorted(term.free), values, strict=True)) for values in itertools.product(*grids))
+        grids = [[start + step * k for k in range(degree + 1)] for step, start in lattices]
+        points = (dict(zip(names, values, strict=True)) for values in itertools.product(*grids))
         return all(substitute(term, point).integer is not None for point in points)
 
     def _exceeds(self, term: Term, strictly: bool) -> bool:

@@ -29,6 +29,8 @@ def _inline():
         (x**m, [m], "x > 0", "proved"),
         (x**k, [k], None, "proved"),
         ("x^(k + 1)", [k], None, "refuted"),
+        ("x^(n + p)", "n p", "n + p = 3", "refuted"),
+        ("x^max(n, 3)", "n", "n < 2", "refuted"),
     ],
 )
 def test_a_whole_exponent_allows_a_negative_base(f, parameters, on, status):
@@ -43,7 +45,7 @@ def test_statements_and_answers_read_powers_alike():
     assert sg.check_equal("x^m", "x*x^(m - 1)", parameters=[m]).status != "refuted"
 
 
-@pytest.mark.parametrize("power", ["(-1)^t", "(-1)^(n/2)"])
+@pytest.mark.parametrize("power", ["(-1)^t", "(-1)^(n/2)", "(-1)^(2^n)", "(-1)^max(n, 1/2)"])
 def test_another_exponent_does_not(power):
     with pytest.raises(sg.DomainError):
         sg.parse(power, parameters=[n])
@@ -72,3 +74,29 @@ def test_a_power_is_shown_as_it_was_written():
     assert sg.parse(x**m) == sg.Objective(x**m).expression == x**m
     assert sg.gradient(x**m, parameters=[m])[0] == m * x ** (m - 1)
     assert sg.check(x**m >= 0).claim.startswith("x^m >= 0 on")
+
+
+def test_whole_functions_of_a_whole_symbol():
+    for exponent in (2**m + 1, abs(n), sympy.Max(m, 3)):
+        assert sg.check(x**exponent >= 0).status == "refuted"
+    assert sg.check("x^m >= 0", on=str(sg.Objective(x**m).on)).status == "refuted"
+
+
+def test_a_column_of_whole_numbers_is_a_whole_exponent():
+    assert sg.gradient(sg.FiniteSum("(w - x)^p", {"x": [1, 2], "p": [2, 3]}), at=0)[0] == 5
+    assert sg.FiniteSum("(w*(-1)^y - x)^2", {"x": [1, 2], "y": [0, 1]}).solve()[0] * 2 == -1
+    with pytest.raises(sg.DomainError):
+        sg.gradient(sg.FiniteSum("(w - x)^p", {"x": [1, 2], "p": [2, 2.5]}), at=0)
+
+
+def test_a_fixed_parameter_is_put_in():
+    found = sg.critical_points("x^n - n*x", parameters="n", on="n = 3")
+    assert [(p.point["x"], p.kind) for p in found] == [(-1, "maximum"), (1, "minimum")]
+    assert found.complete
+
+
+def test_a_taylor_polynomial_keeps_to_its_parameters():
+    expansion = sg.taylor("x^n", 1, 1, parameters="n", on="n = 3")
+    assert expansion.error("n >= 2, 0 <= x <= 1").exact == 2
+    with pytest.raises(sg.DomainError, match="found on n = 3"):
+        expansion.error("n = 2, 0 <= x <= 1")
