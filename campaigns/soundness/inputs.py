@@ -15,6 +15,12 @@ VECTORS = (
     "{0}^T {1}",
     "{0}^T A {0}",
     "({0} - {1})^T ({0} - {1})",
+    "({0} - 1)^T {1}",
+    "(1 - {1})^T log({0})",
+    "({0}/n)^T {1}",
+    "L({0})",
+    "{0}[i]",
+    "{0}^{{(i)}}",
     "{0}ᵀ{1}",
     "{0}'{1}",
     "‖{0}‖",
@@ -51,6 +57,7 @@ def whole_exponents(choices, ledger):
     ledger.expect(ledger.ask(sg.check, f"{base}^n >= 0", **options), k % 2 == 0)
     ledger.expect(ledger.ask(sg.check_convex, f"{base}^n", **options), k % 2 == 0)
     ledger.expect(ledger.ask(sg.check_equal, f"{base}^n", f"abs({base})^n", **options), k % 2 == 0)
+    ledger.expect(ledger.ask(sg.check, f"{base}^(m + n) >= 0", on=f"m + n = {k}"), k % 2 == 0)
 
 
 def assumptions(choices, ledger):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 import sys
 from fractions import Fraction
 from typing import Any
 
 import sympy
+from sympy.core.function import Application
 
 from symgd.core.printing import numeral
 
@@ -17,8 +19,8 @@ class LongNumber(sympy.AtomicExpr):
     """Prints, compares and evaluates as the rational p/q. `doit()` gives that rational, and so does arithmetic."""
 
     __slots__ = ("p", "q")
-    is_number = is_commutative = is_rational = True
-    _op_priority = 10.005
+    is_Number = is_number = is_commutative = is_rational = True
+    _op_priority, _prec = 10.005, -1
 
     def __new__(cls, p: int, q: int) -> LongNumber:
         number = super().__new__(cls)
@@ -75,5 +77,18 @@ def printable(expression: Any) -> Any:
     """The same expression, with a `LongNumber` for each rational that needs one."""
     if not isinstance(expression, sympy.Expr):
         return expression
-    long = [n for n in expression.atoms(sympy.Rational) if is_long(n)]
-    return expression.xreplace({n: LongNumber(n.p, n.q) for n in long}) if long else expression
+    return _replaced(expression) if any(map(is_long, expression.atoms(sympy.Rational))) else expression
+
+
+def _replaced(part: Any) -> Any:
+    """Sums and products keep their order, so the result still equals the original."""
+    if part.is_Rational:
+        return LongNumber(part.p, part.q) if is_long(part) else part
+    args = tuple(map(_replaced, part.args))
+    if all(map(operator.is_, args, part.args)):
+        return part
+    if part.is_Mul and isinstance(first := args[0], LongNumber) and first.p < 0:
+        args = (sympy.S.NegativeOne, LongNumber(-first.p, first.q), *args[1:])  # A printer would negate it.
+    if part.is_Add or part.is_Mul:
+        return part._new_rawargs(*args)
+    return part.func(*args, evaluate=False) if isinstance(part, sympy.Pow | Application) else part.func(*args)

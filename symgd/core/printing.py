@@ -25,6 +25,7 @@ from symgd.core.terms import (
 )
 
 _ZEROS = 9
+_RATES = {"alpha", "beta", "gamma", "eta", "kappa", "lam", "mu", "rho", "L"}
 
 
 def text(term: Term) -> str:
@@ -39,7 +40,7 @@ def text(term: Term) -> str:
         return "e"
     match term.op:
         case "var":
-            return str(term.value)
+            return spelt(term.value)
         case "pi":
             return "pi"
         case "root":
@@ -56,6 +57,11 @@ def text(term: Term) -> str:
             test, then, otherwise = term.args
             return f"Piecewise(({text(then)}, {Condition(test, term.value)}), ({text(otherwise)}, True))"
     return f"{term.op}({', '.join(map(text, term.args))})"
+
+
+def spelt(name: str) -> str:
+    """The star of x* is raised, or `x* - 1` would be a product, and x* times y the power `x**y`."""
+    return f"{name[:-1]}^*" if name.endswith("*") and not name.endswith("^*") else name
 
 
 def _replaced(term: Term, old: Term, new: Term) -> Term:
@@ -155,6 +161,6 @@ def _raised(base: Term, exponent: Term) -> str:
         loose = term.op in ("add", "mul", "pow") or (term.op == "num" and not shown.isdigit())
         return f"({shown})" if loose else shown
 
-    if base.free and exponent is var("T") and not (base.op == "add" and base.args[0].op == "num"):
-        return f"{tight(base)}^(T)"  # Without the brackets, it would be a transpose.
+    if base.free and exponent is var("T") and not (tight(base).startswith("(1 - ") and base.free <= _RATES):
+        return f"{tight(base)}^(T)"  # Without the brackets, it could be a transpose.
     return f"{tight(base)}^{tight(exponent)}"

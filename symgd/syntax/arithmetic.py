@@ -5,14 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+import flint
+
+from symgd.core import terms
 from symgd.core.atoms import ATOMS
+from symgd.core.balls import precision, real_roots
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula, Raise
-from symgd.core.terms import HALF, ONE, ZERO, num
+from symgd.core.terms import HALF, ONE, ZERO, Term, num, split_coefficient, split_power, summands
 from symgd.syntax import limits
 from symgd.syntax.tree import Node
 from symgd.syntax.vectors import ADVICE
 
+_MAX_DEGREE = 200
 _ARITY = {"Rational": (1, 2), "pow": (2, 2), "root": (2, 2), "log": (1, 2), "Heaviside": (1, 2), "dot": (2, 2)}
 
 
@@ -33,6 +38,25 @@ def raised(base: Formula, exponent: Formula, power: Raise = Formula.power) -> Fo
 
 def reciprocal(value: Formula) -> Formula:
     return value.power(Formula(-ONE))
+
+
+def real_root(parts: Sequence[Term], call: Node) -> Formula:
+    """`CRootOf(p, k)`: the real root k, counted upwards from 0, of an expanded polynomial that does not factor."""
+    problem = "write CRootOf(p, k) for the real root k = 0, 1, … of an irreducible polynomial with whole coefficients"
+    if len(parts) != 2 or len(parts[0].free) != 1 or (index := parts[1].integer) is None:
+        raise call.error(problem)
+    coefficients = [0] * (_MAX_DEGREE + 1)
+    for size, rest in map(split_coefficient, summands(parts[0])):
+        base, degree = split_power(rest)
+        if size.denominator != 1 or not (rest is ONE or (base.op == "var" and degree in range(_MAX_DEGREE + 1))):
+            raise call.error(problem)
+        coefficients[0 if rest is ONE else int(degree)] = int(size)
+    (factor, times), *others = flint.fmpz_poly(coefficients).factor()[1]
+    primitive = tuple(map(int, factor.coeffs()))
+    with precision(64):
+        if others or times > 1 or factor.degree() < 2 or index not in range(len(real_roots(primitive))):
+            raise call.error(problem)
+    return Formula(terms.node("root", value=(primitive, index)))
 
 
 def called(name: str, parts: Sequence[Formula], node: Node) -> Formula:

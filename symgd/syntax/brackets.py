@@ -42,7 +42,7 @@ def paired(lexemes: list[Lexeme], text: str, is_list: bool) -> list[Lexeme]:
             continue
         elif lexeme[:2] == ("BAR", "|") and before.kind == "CLOSE" and closed_a_test:
             lexeme = lexeme._replace(kind="OR")
-        elif lexeme[:2] == ("AND", "&") and level.opener.value in ("matrix", "cases"):
+        elif lexeme[:2] == ("AND", "&") and level.opener.value in ("matrix", "cases") and _is_tab(lexeme, text):
             lexeme = lexeme._replace(kind="COMMA")
         if lexeme.kind == "OPEN":
             levels.append(_Level(lexeme, before.kind == "FUNCTION" and before.value in _TESTS, before.kind == "IN"))
@@ -73,6 +73,11 @@ def paired(lexemes: list[Lexeme], text: str, is_list: bool) -> list[Lexeme]:
         raise ParseError("this bracket is never closed", text, levels[-1].opener.start)
     _pair_bars(result, levels[0].bars, text)
     return result
+
+
+def _is_tab(lexeme: Lexeme, text: str) -> bool:
+    r"""`&` parts the columns, and `\wedge` joins two conditions."""
+    return text[lexeme.start] not in "\\∧"
 
 
 def _opens_angle(lexemes: list[Lexeme], i: int, in_list: bool) -> bool:

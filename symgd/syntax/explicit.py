@@ -10,7 +10,7 @@ from symgd.core.errors import DomainError, LimitError
 from symgd.core.formula import NOWHERE, Formula, Raise
 from symgd.core.terms import PI, ZERO, E, num, var
 from symgd.syntax import limits
-from symgd.syntax.arithmetic import called, product, raised, reciprocal, total
+from symgd.syntax.arithmetic import called, product, raised, real_root, reciprocal, total
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.notation import DOTS
 from symgd.syntax.spacing import check_entry
@@ -166,6 +166,8 @@ class Reader:
     def call(self, node: Node) -> Formula | Table:
         if node.value == "Piecewise":
             return self.piecewise(node)
+        if node.value == "CRootOf":  # The polynomial's name is its own.
+            return real_root([Reader(Vocabulary()).scalar(part).term for part in node.args], node)
         values = list(map(self.value, node.args))
         entries = [entry for value in values for entry in _entries(value)]
         match node.value, values:
@@ -239,7 +241,9 @@ class Reader:
         for piece in reversed(node.args):
             if piece.op != "list" or len(piece.args) != 2:
                 raise piece.error("each piece is a value and a condition, as in Piecewise((x, x > 0), (0, True))")
-            result = self.choose(piece.args[1], self.scalar(piece.args[0]), result)
+            value, test = piece.args
+            is_gap = (value.op, value.value) == ("constant", "nan")
+            result = self.choose(test, NOWHERE if is_gap else self.scalar(value), result)
         if result is NOWHERE:
             raise DomainError("no piece of the formula ever applies")
         return result

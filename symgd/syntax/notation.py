@@ -23,7 +23,7 @@ FUNCTIONS = (
     | {name: name for name in ("Piecewise", "Matrix", "Rational", "Heaviside", "Eq", "Ne", "Lt", "Le", "Gt", "Ge")}
     | {name: name for name in ("And", "Or", "Not", "factorial", "cbrt", "pow", "coth", "csch", "norm", "dot")}
     | {name: name for name in ("sum", "mean", "trace", "diag", "inv", "det", "transpose", "softmax", "logsumexp")}
-    | {name: name for name in ("acosh", "atanh", "log1p", "expm1")}
+    | {name: name for name in ("acosh", "atanh", "log1p", "expm1", "CRootOf")}
     | {"arccosh": "acosh", "arcosh": "acosh", "arctanh": "atanh", "artanh": "atanh"}
     | {"eye": "eye", "ones": "ones", "outer": "outer"}
     | {"ReLU": "relu", "ReLu": "relu", "expit": "sigmoid", "cosec": "csc", "Sum": "sum", "lse": "logsumexp"}

@@ -11,6 +11,8 @@ from symgd.syntax.tree import ambiguous
 
 _NUMBERED = re.compile(r"[(\[]\s*[0-9]+(\.[0-9]+)?\s*[)\]]")
 _LETTERED = re.compile(r"[(\[]\s*(?:[0-9.]*[a-z]|[A-Z]\.?[0-9]*|[ivx]+|[0-9]+-[0-9]+)\s*[)\]]")
+_LED = re.compile(r"(?:[-−–]{2}|—)\s*(\([0-9.]+[a-z]?\))\s*$")
+"""A line of dashes that leads to the label."""
 _VALUE_ENDS = ("NUMBER", "NAME", "CONSTANT", "CLOSE", "BANG", "PRIME")
 _VALUE_STARTS = ("NUMBER", "NAME", "CONSTANT", "OPEN", "FUNCTION", "FRAC", "ROOT", "SUM")
 
@@ -20,6 +22,8 @@ def check_labels(lexemes: Sequence[Lexeme], text: str) -> None:
     compares = any(lexeme.kind == "RELATION" for lexeme in lexemes)
     if found := re.match(r"\s*([0-9]+\.)\s+[^\s*/^+<>=,-]", text):
         raise _label(found[1], text, found.start(1))
+    if found := _LED.search(text[-200:]):
+        raise _label(found[1], text, text.rindex(found[1]))
     for i, opener in enumerate(lexemes):
         if opener.kind != "OPEN":
             continue
@@ -40,7 +44,8 @@ def check_labels(lexemes: Sequence[Lexeme], text: str) -> None:
             is_near = gap.isspace() and (compares or (i > 0 and label[1:-1].isdigit()))
             is_label = is_wide or (is_near and neighbour.kind != "SIGN" and (compares or _has_names(lexemes)))
         else:
-            is_new = compares and gap.isspace() and label[1].isdigit() and text.count(label[-2]) == 1  # x >= 1 (3a)
+            letters = [t.value for t in lexemes[i:j] if t.kind == "NAME"]  # x >= 1 (3a)
+            is_new = compares and gap.isspace() and sum(t.kind == "NAME" and t.value in letters for t in lexemes) == 1
             is_label = (is_wide or is_new) and bool(_LETTERED.fullmatch(label))
         if is_label:
             raise _label(label, text, opener.start)

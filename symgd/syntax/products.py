@@ -258,6 +258,10 @@ def _check_neighbours(parts: list[Node], factor: Node) -> None:
     if first.op == "number" and not first.bracket and not text.startswith("_", first.end):
         if before.op == "number" and not before.bracket and not (spaced and first.value == 1 and factor.is_transpose):
             raise factor.error("an operator is missing between two numbers")
+        count = parts[-2] if len(parts) > 1 else before
+        if spaced and count.op == "number" and text[count.end : factor.start] == " x ":
+            readings = f"{count.source}*{factor.source}", f"{count.source}*x*{factor.source}"
+            raise ambiguous(text, count.start, factor.end, *readings)
         if not spaced and (before.bracket == "(" or before.op == "norm") and factor is first:
             readings = f"{before.source}*{factor.source}", f"{before.source}^{factor.source}"
             raise ambiguous(text, before.start, factor.end, *readings)

@@ -11,7 +11,6 @@ import sympy
 from symgd.calculus.matrices import calls as matrix_calls
 from symgd.core.conditions import Condition
 from symgd.core.formula import Formula
-from symgd.core.symbolic import to_result, to_sympy
 from symgd.core.terms import Term
 from symgd.syntax.limits import check_depth
 from symgd.syntax.objective import Objective, as_objective, listed
@@ -44,8 +43,7 @@ class Array:
     """The entries for display: see `Objective.written`."""
 
     def to_sympy(self) -> sympy.Expr | sympy.Matrix:
-        # A formula keeps its coefficients as SymPy's own rationals, however long.
-        entries = [(to_sympy if term.free else to_result)(term, self.scope.symbols) for term in self.written]
+        entries = [self.scope.to_sympy(term) for term in self.written]
         return sympy.Matrix(*self.shape, entries) if self.shape else entries[0]
 
 

@@ -136,9 +136,10 @@ def _between(name: str, ends: Any, source: Source) -> Iterator[Link]:
 
 def _written(items: Sequence[Node], source: Source, names: Sequence[str]) -> Iterator[Link]:
     for a, b in pairwise(items):
-        if a.op == b.op == "compare" and len(a.args) == len(b.args) == 2 and a.value[0][0] == b.value[0][0] == "<":
+        if a.op == b.op == "compare" and len(a.args) == len(b.args) == 2 and a.value[0][0] == b.value[0][0] in "<>":
             (low, x), (y, high) = a.args, b.args
-            if x.op == y.op == "name" and x != y and not any(n.op == "name" for e in (low, high) for n in e.walk()):
+            below, above = ({n.value for n in end.walk() if n.op == "name"} for end in (low, high))
+            if x.op == y.op == "name" and x != y and below == above and (not below or low != high):
                 both = ", ".join(f"{low.source} {a.value[0]} {n.source} {b.value[0]} {high.source}" for n in (x, y))
                 raise ambiguous(a.text, a.start, b.end, both, f"{a.source} and {b.source}")
     if len(items) == 1 and items[0].op == "list" and len(names) == 1:

@@ -36,7 +36,7 @@ _TOKEN = re.compile(
     |(?P<space>\s+)
     |(?P<environment>\\(?P<side>begin|end)\s*\{{(?P<name>\w+)\}}(?:(?<=n\{{array\}})\s*\{{[lcr|\s]*\}})?)
     |(?P<row>\\\\\[[0-9.]+(?:pt|ex|em|mm)\])
-    |(?P<sign>{_alternatives()})
+    |(?P<sign>(?<=\^)\*|{_alternatives()})
     |(?P<layout>\\(?:{LAYOUT}|{FONTS})(?![A-Za-z])\.?|\\[,;:!\s])
     |\\(?P<command>[A-Za-z]+)""",
     re.VERBOSE,

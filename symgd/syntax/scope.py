@@ -13,6 +13,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
+from symgd.core.printing import spelt
 from symgd.core.symbolic import to_result
 from symgd.core.terms import Term, natural
 from symgd.syntax.explicit import Reader
@@ -48,7 +49,7 @@ class Scope:
             raise InputError(f"{min(both)} cannot be both a variable and a parameter")
         region = Domain(read_region(on, moving + fixed))
         fixed += tuple(sorted(region.free - {*moving, *fixed}, key=natural))
-        symbols = {name: source.symbols.get(name) or sympy.Symbol(name) for name in moving + fixed}
+        symbols = {name: source.symbols.get(name) or sympy.Symbol(spelt(name)) for name in moving + fixed}
         given = {name: symbol for name, symbol in symbols.items() if name in source.symbols}
         return Scope(tuple(dict.fromkeys(conditions)), moving, fixed, symbols, region.where(*assumed(given)))
 
@@ -69,6 +70,7 @@ class Scope:
         """Another scalar formula in the same names."""
         source = Source(self.vocabulary, self.symbols)
         source.reader.raising = self.wholes
+        source.is_first = len(self.variables) > 1  # ‖x‖ may then mean the whole point.
         return source.scalar(value)
 
     def to_sympy(self, term: Term) -> sympy.Expr:

@@ -140,7 +140,7 @@ class Source:
             name = vocabulary.find(symbol.name)
             if name is None and vocabulary.closed:
                 raise InputError(f"the formula holds {symbol.name}: list it in variables or parameters")
-            name = name or symbol.name
+            name = name or symbol.name.replace("^*", "*")
             if self.symbols.setdefault(name, symbol) != symbol and name not in self._given:
                 raise InputError(f"two different symbols are named {name}: use one symbol for each name")
             if name != symbol.name:

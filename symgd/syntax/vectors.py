@@ -14,6 +14,9 @@ from symgd.syntax.tree import Node
 
 ADVICE = 'give the size of each name with shapes=, as in shapes={"w": "d"}'
 _BOLD = re.compile(r"\\(?:vec|mathbf|boldsymbol|bm)\b\s*\{?\s*$")
+_SUPERSCRIPT = re.compile(r"\{\s*\(\s*(?!T)\w+\s*\)\s*\}|⁽\w+⁾")
+_VECTORS = {"u", "v", "w", "x", "y", "z", "theta"}
+_RATES = {"alpha", "beta", "gamma", "delta", "epsilon", "eta", "kappa", "lam", "mu", "rho", "sigma", "tau", "L"}
 _WRITTEN_OUT = ("list", "matrix", "inner")
 
 
@@ -26,13 +29,17 @@ def check_transposes(tree: Node, numbers: Collection[str]) -> None:
         is_number = sum(n.op == "name" and n.value == letter for n in tree.walk()) > len(powers)
         for node, before, after in powers:
             base = node.args[0]
-            if not _names(base) or _is_written_out(base):
+            is_ones = letter == "T" and base.op == "number" and base.value == 1 and not is_number
+            if not (_names(base) or is_ones) or _is_written_out(base):
                 continue
             repeated = [other for other in (*before, *after) if _resembles(other, base)]
             if letter == "t":
                 is_transpose = bool(repeated) and not is_number and _touches(node, after)
             else:
-                is_transpose = bool(repeated) or not (is_number or _is_rate(base, after))
+                has_operand = any(factor.op != "reciprocal" and _names(factor) for factor in after)
+                is_bare = has_operand and _touches(node, after)
+                is_power = _is_rate(base, has_operand, is_bare) or (is_number and (not is_bare or _is_greek(base)))
+                is_transpose = is_ones or bool(repeated) or not is_power
             if is_transpose:
                 raise node.error(
                     f"{node.source} looks like a transpose: {ADVICE}. For a power, write {base.source}^({letter})"
@@ -45,6 +52,8 @@ def check_numbers(tree: Node) -> None:
         problem = ""
         if node.op == "name" and _is_bold(node):
             problem = f"{node.value} is written as a vector: {ADVICE}"
+        elif node.op == "power" and node.args[0].op == "name" and _SUPERSCRIPT.fullmatch(node.args[1].source):
+            problem = f"{node.source} looks like one of a sequence: write a subscript, or a power without the (...)"
         elif node.op == "norm" and _is_bare(node.args[0]):
             problem = f"{node.source} is the norm of a vector: {ADVICE}. For a number, write abs(...)"
         elif node.op == "inner" and len(node.args) == 2 and all(map(_is_combination, node.args)):
@@ -104,14 +113,23 @@ def _is_greek(node: Node) -> bool:
     return all(canonical(name) in GREEK_NAMES and name.islower() for name in _names(node))
 
 
-def _is_rate(base: Node, after: tuple[Node, ...]) -> bool:
-    """Whether the base is a number by its look: it has a number added or divides, or is Greek and ends its product."""
+def _is_rate(base: Node, has_operand: bool, is_bare: bool) -> bool:
+    """Whether the base is a number by its look. That takes more before another name, and most with no `*` between."""
     parts = base.args if base.op in ("add", "mul") else ()
-    if base.op == "add" and any(not _names(part) for part in parts):
+    divisors = [part.args[0] for part in base.walk() if part.op == "reciprocal" and _names(part)]
+    is_shifted = base.op == "add" and any(not _names(part) for part in parts)
+    is_ratio = base.op == "mul" and bool(divisors)
+    if not has_operand:
+        return is_shifted or is_ratio or _is_greek(base)
+    if not (is_shifted or is_ratio):
+        return False
+    stems = [{re.split(r"[\d_*]", canonical(name))[0] for name in _names(part)} for part in parts]
+    if any(divisor.op == "add" for divisor in divisors):
         return True
-    if base.op == "mul" and any(part.op == "reciprocal" and _names(part) for part in parts):
-        return True
-    return _is_greek(base) and all(factor.op == "reciprocal" or not _names(factor) for factor in after)
+    if any(names & _VECTORS for names in stems):
+        return False
+    starts_with_number = is_shifted and not stems[0]
+    return any(names & _RATES for names in stems) or (starts_with_number and (not is_bare or bool(divisors)))
 
 
 def _is_combination(node: Node) -> bool:

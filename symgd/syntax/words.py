@@ -17,7 +17,7 @@ from symgd.syntax.tree import ambiguous
 
 _SIMPLE = re.compile(rf"(?:[^\W\d_]|{'|'.join(GREEK_NAMES)})[0-9]*(?:_\w+)?\*?")
 _WITH_NUMBER = re.compile(r"([A-Za-z]+)([1-9][0-9]*)([A-Za-z]*)")
-_LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta", "sigma")
+_LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta", "sigma", "O")
 _PROSE = ("for", "all", "forall", "any", "every", "some", "if", "when", "where", "with", "only", "always", "except")
 _IN_RUNS = {name: name for name in ("pi", *FUNCTIONS) if name.islower() and name != "tr"}
 
@@ -27,6 +27,22 @@ def resolve(lexemes: list[Lexeme], text: str, vocabulary: Vocabulary) -> list[Le
     return list(_Words(lexemes, text, vocabulary).resolved())
 
 
+def _with_roots_as_calls(lexemes: list[Lexeme]) -> Iterator[Lexeme]:
+    """`(real root 1 of p)`, as a term prints, is `CRootOf(p, 0)`, as SymPy does."""
+    index, skipped = None, 0
+    for i, lexeme in enumerate(lexemes):
+        ahead = lexemes[i + 1 : i + 5] if lexeme.kind == "OPEN" else []
+        if [t.kind if t.kind == "NUMBER" else t.value for t in ahead] == ["real", "root", "NUMBER", "of"]:
+            index, skipped = ahead[2]._replace(value=ahead[2].value - 1), i + 5
+            yield lexeme._replace(kind="WORD", value="CRootOf")
+        elif i < skipped:
+            continue
+        elif index is not None and lexeme.kind == "CLOSE":
+            yield from (lexeme._replace(kind="COMMA", value=","), index)
+            index = None
+        yield lexeme
+
+
 def _is_index(number: Fraction) -> bool:
     return number.denominator == 1 and number < 10**9
 
@@ -34,7 +50,7 @@ def _is_index(number: Fraction) -> bool:
 class _Words:
     def __init__(self, lexemes: list[Lexeme], text: str, vocabulary: Vocabulary) -> None:
         self.text, self.vocabulary = text, vocabulary
-        self.lexemes = lexemes
+        self.lexemes = list(_with_roots_as_calls(lexemes))
         self.known = dict(vocabulary.spellings)
         self.running = set(self.indices())
         self.known |= {index: index for index in self.running if index not in self.known}
@@ -43,15 +59,29 @@ class _Words:
         self.has_arrays = bool(vocabulary.arrays) or any(
             t.kind in ("COMMA", "ROW") or t.value == "matrix" for t in lexemes
         )
+        self.applied = {canonical(t.value) for i, t in enumerate(self.lexemes) if self.is_applied(i)}
         if not vocabulary.closed:
             for i, lexeme in enumerate(self.lexemes):
                 if lexeme.kind == "WORD" and _SIMPLE.fullmatch(name := canonical(lexeme.value)):
                     called = name in _LOOKS_LIKE_A_FUNCTION and self.at(i + 1)[:2] == ("OPEN", "(")
-                    if name not in CONSTANTS and not called:
+                    if name not in CONSTANTS and not called and not (name in self.applied and self.has_bracket(i)):
                         self.known.setdefault(name, name)
 
     def at(self, i: int) -> Lexeme:
         return self.lexemes[i] if 0 <= i < len(self.lexemes) else Lexeme("END", "", len(self.text), len(self.text))
+
+    def has_bracket(self, i: int) -> bool:
+        after = self.at(i + 1)
+        return after.kind == "OPEN" and after.value in "([" and after.start == self.at(i).end
+
+    def is_applied(self, i: int) -> bool:
+        """As in L(w), x[i] and E[x^2]. A product has no need of brackets around one name."""
+        word, inside = self.at(i), self.at(i + 2)
+        if word.kind != "WORD" or self.vocabulary.functions or not self.has_bracket(i):
+            return False
+        is_alone = inside.kind == "WORD" and inside.value != word.value and self.at(i + 3).kind == "CLOSE"
+        is_alone = is_alone and _SIMPLE.fullmatch(canonical(inside.value)) is not None
+        return is_alone or (word.value, self.at(i + 1).value) == ("E", "[")
 
     def is_sum(self, i: int) -> bool:
         lexeme = self.at(i)
@@ -73,6 +103,8 @@ class _Words:
                 yield canonical(index.value) if self.at(i + 1).kind == "UNDER" and index.kind == "WORD" else "i"
                 if self.at(i + 2).kind == "OPEN" and (self.at(i + 4).kind, self.at(i + 5).kind) == ("COMMA", "WORD"):
                     yield canonical(self.at(i + 5).value)
+            elif lexeme[:2] == ("WORD", "CRootOf"):
+                yield next((t.value for t in self.lexemes[i + 1 :] if t.kind == "WORD"), "x")
             elif called and lexeme.kind == "WORD" and len(lexeme.value) == 1:
                 before = self.at(i - 1 - (self.at(i - 1).kind == "OPEN"))
                 if before.kind == self.at(i + 1).kind == "COMMA":
@@ -151,6 +183,10 @@ class _Words:
             return False
         if canonical(word.value) + "*" in self.known or word.value in self.vocabulary.functions:
             return after.start > star.end or after.kind not in ("WORD", "NUMBER", "OPEN", "FUNCTION", "GRAD", "FRAC")
+        is_apart = after.kind == "SIGN" and star.end < after.start and after.end < self.at(i + 2).start
+        if is_apart and not (self.vocabulary.functions or self.vocabulary.closed or word.value in CONSTANTS):
+            rest = f"{after.value} ..."
+            raise ambiguous(self.text, word.start, after.end, f"{word.value}^* {rest}", f"{word.value}*({rest})")
         return bool(self.vocabulary.functions) and after.kind in ("END", "CLOSE", "COMMA")
 
     def resolved(self) -> Iterator[Lexeme]:
@@ -186,6 +222,11 @@ class _Words:
         word, before = lexeme.value, self.at(i - 1)
         if before.kind == "IN" and word in ("R", "Reals"):
             return [("CONSTANT", "R", len(word))]
+        if word in ("nan", "NaN") and any(t.value in ("Piecewise", "cases") for t in self.lexemes):
+            return [("CONSTANT", "nan", len(word))]
+        if self.at(i + 1).value == "[" and not self.vocabulary.closed and word not in FUNCTIONS and self.is_applied(i):
+            problem = f"{word}[...] looks like an entry or an expectation: for a product, write {word}*(...)"
+            raise ParseError(problem, self.text, lexeme.start)
         if found := self.whole(word):
             return [(*found, len(word))]
         called = self.at(i + 1)[:2] == ("OPEN", "(")
@@ -227,7 +268,8 @@ class _Words:
 
     def unknown(self, word: str, called: bool) -> str:
         names = self.vocabulary.names
-        if called and (len(word) > 1 or word in _LOOKS_LIKE_A_FUNCTION):
+        is_applied = canonical(word) in self.applied and not self.vocabulary.closed
+        if is_applied or (called and (len(word) > 1 or word in _LOOKS_LIKE_A_FUNCTION)):
             close = get_close_matches(word.lower(), FUNCTIONS, 1, 0.7)
             advice = f"did you mean {close[0]}?" if close else "write the formula itself, or put * after a variable"
             return f"unknown function {word}: {advice}"

@@ -8,9 +8,12 @@ VECTORS = (
     r" ;; (w - 1)^T (w + 1)"
     r" ;; x y^T ;; A^T ;; w^t w ;; w^T w/T ;; ‖x‖ ;; norm(x - y)^2 ;; \lVert w\rVert_1 ;; <x, y> ;; <2x, y> + 1"
     r" ;; dot(x, y) ;; X @ w ;; \vec{x}\cdot\vec{y} ;; 𝐰·𝐰 ;; logsumexp(w) ;; tr(A)"
+    r" ;; (w - 1)^T x ;; (w/n)^T x ;; (1 - y)^T log(1 - p) ;; (b + 1)^T*c ;; w^T x + T ;; 1^T x"
 )
 NUMBERS = {
     "(1 - mu/L)^T (a - b)": "(1 - mu/L)**T*(a - b)",
+    "(1 - a)^T*b": "b*(1 - a)**T",
+    "((L - m)/(L + m))^T D": "D*((L - m)/(L + m))**T",
     "C rho^T": "C*rho**T",
     "2^T x": "2**T*x",
     "x^(T) + y**T": "x**T + y**T",
@@ -47,6 +50,8 @@ def test_every_call_refuses_it():
         lambda: sg.check_convex("x^2", on="x^T x <= 1"),
         lambda: sg.lambdify("norm(w)"),
         lambda: sg.FiniteSum("(w^T x - y)^2", {"x": [1], "y": [2]}),
+        lambda: sg.FiniteSum("(w1*x + w2 - y)^2", {"x": [1], "y": [2]}, regularizer="‖w‖^2"),
+        lambda: sg.check_taylor_bound("sin(x)*cos(y)", (0, 0), 1, "‖x‖^2/2"),
     ):
         with pytest.raises(sg.ParseError, match="shapes="):
             call()
