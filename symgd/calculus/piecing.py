@@ -45,7 +45,7 @@ class Allowance:
 
 def jet(germ: Germ, order: int, allowance: Allowance) -> Jet | None:
     seams = {primitive(test)[1] for test in kinks_of(germ.term, germ.variables).values()}
-    methods = [_by_pieces] if len(seams) == 1 else [_by_parts, _by_pieces] if seams else [_by_parts, _through_one_term]
+    methods = [_by_pieces, _by_parts] if len(seams) == 1 else [_by_parts, _by_pieces if seams else _through_one_term]
     for method in [*methods, _across] if not seams or _touch(germ, seams) else methods:
         with suppress(DomainError, Undecided, Singular):
             return method(germ, order, allowance)
