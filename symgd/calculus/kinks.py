@@ -8,7 +8,7 @@ the point. So its derivatives are f's wherever f has any, and on a kink of a con
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, reduce
 
 from symgd.calculus.derivatives import derivative
@@ -151,28 +151,30 @@ class ActivePiece:
         flat = rebuild(term, [still, *exponent])
         if flat.free & self._names and (still.free or sign(still) is None):
             flat = branch(still, "==", ZERO, flat)
-        result = self._unless_flat(inner, term, flat)
+        result = unless_flat(inner, self._names, term, flat)
         if result is not term and still is not inner:
             self._originals[still] = self._restored(inner)
         return result
 
-    def _unless_flat(self, inner: Term, moving: Term, flat: Term) -> Term:
-        """`flat` where the active piece of `inner` is plainly constant, and `moving` elsewhere."""
 
-        @cache
-        def constant(t: Term, then: Term, otherwise: Term) -> Term:
-            if t.free.isdisjoint(self._names) or t.op == "var":
-                return otherwise if t.op == "var" and t.value in self._names else then
-            if (choice := as_branch(t)) is not None:
-                test, a, b = choice.args
-                return branch(test, choice.value, constant(a, then, otherwise), constant(b, then, otherwise))
-            result = reduce(lambda rest, a: constant(a, rest, otherwise), reversed(t.args), then)
-            for factor in t.args if t.op == "mul" else ():
-                if not Condition(factor, "!=").positive_by_form and constant(factor, then, otherwise) is not otherwise:
-                    result = constant(factor, branch(factor, "==", then, result), result)
-            return result
+def unless_flat(inner: Term, names: Collection[str], moving: Term, flat: Term) -> Term:
+    """`flat` where the active piece of `inner` is plainly constant, and `moving` elsewhere."""
 
-        return constant(inner, flat, moving)
+    @cache
+    def constant(t: Term, then: Term, otherwise: Term) -> Term:
+        if t.free.isdisjoint(names) or t.op == "var":
+            return otherwise if t.op == "var" and t.value in names else then
+        if (choice := as_branch(t)) is not None:
+            test, a, b = choice.args
+            return branch(test, choice.value, constant(a, then, otherwise), constant(b, then, otherwise))
+        result = reduce(lambda rest, a: constant(a, rest, otherwise), reversed(t.args), then)
+        several = t.op == "mul" and sum(not a.free.isdisjoint(names) for a in t.args) > 1
+        for factor in t.args if several else ():
+            if not Condition(factor, "!=").positive_by_form and constant(factor, then, otherwise) is not otherwise:
+                result = constant(factor, branch(factor, "==", then, result), result)
+        return result
+
+    return constant(inner, flat, moving)
 
 
 def _first_nonzero(terms: Sequence[Term]) -> Term:

@@ -7,24 +7,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 
 import sympy
 
 from symgd.calculus.derivatives import derivative
 from symgd.calculus.jets import partial
-from symgd.calculus.kinks import ActivePiece, kinks_of, may_jump
+from symgd.calculus.kinks import ActivePiece, kinks_of, may_jump, unless_flat
 from symgd.calculus.piecing import Allowance
 from symgd.calculus.seams import clusters, linked, primitive
 from symgd.calculus.series import Singular
 from symgd.checks.local import require_slopes_nearby
-from symgd.checks.strata import Case, Region, Survey, TooManyCases, substituted
+from symgd.checks.strata import MAX_CASES, Case, Region, Survey, TooManyCases, substituted
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.symbolic import to_result
-from symgd.core.terms import ZERO, Term, add, branch, compares, split_coefficient, subterms, summands, var
+from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, split_coefficient, subterms, summands, var
 from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.joints import seams
 from symgd.syntax.objective import Objective
@@ -33,6 +33,9 @@ By = tuple[str, ...]
 Symbols = Mapping[str, sympy.Expr]
 _FEW_SEAMS = 5
 """The most seams whose crossings are examined."""
+_MOST_ENTRIES = 1200
+"""The most entries that are examined for one part, counting each once in every case."""
+_FEW_WAYS = 64
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,13 @@ class Mended:
         ]
         rest = usual.args if isinstance(usual, sympy.Piecewise) else [(usual, True)]
         taken = {test for _, test in cases}
-        return sympy.Piecewise(*cases, *(piece for piece in rest if piece[1] not in taken), evaluate=False)
+        pieces = [piece for piece in rest if piece[1] not in taken]
+        for value, test in reversed(cases):
+            # SymPy's `subs` joins neighbours of one value, and takes exponential time to multiply out their tests.
+            if pieces and pieces[0][0] == value and any(isinstance(c, sympy.And) for c in (test, pieces[0][1])):
+                pieces = [(sympy.Piecewise(*pieces, evaluate=False), True)]
+            pieces.insert(0, (value, test))
+        return sympy.Piecewise(*pieces, evaluate=False)
 
 
 def _test(symbols: Symbols, condition: Condition) -> sympy.Basic:
@@ -148,7 +157,8 @@ class _Mender:
         near = Domain(tuple(c for c in domain.conditions if c.free <= part.free))
         start = Case(Domain(substituted(near.conditions, point)))
         try:
-            found = Survey(lambda case: self._fixes(case, part, point, near, usual) or None).answers(start)
+            cases = min(MAX_CASES, _MOST_ENTRIES // len(usual))
+            found = Survey(lambda case: self._fixes(case, part, point, near, usual) or None, cases).answers(start)
         except (TooManyCases, LimitError):
             return self._on_every_tie(kinks, usual)
         return [
@@ -171,7 +181,10 @@ class _Mender:
             top = tops.get(kink, kink)
             if kink.op in ("max", "min"):
                 tops |= {inner: top for inner in kink.args if inner.op == kink.op and users[inner] == 1}
-            regions.append(tuple(Condition(u, "==") for u in (primitive(test)[1], top - kink) if u is not ZERO))
+            tie = tuple(Condition(u, "==") for u in (primitive(test)[1], top - kink) if u is not ZERO)
+            # A test that stays at 0, as behind units that are all off, is no kink.
+            moving = list(islice(_where_one(unless_flat(test, self._objective.variables, ONE, ZERO)), _FEW_WAYS))
+            regions += [(*tie, *way) for way in moving] if len(moving) < _FEW_WAYS else [tie]
         return [(region, dict.fromkeys(usual)) for region in dict.fromkeys(regions)]
 
     def _fixes(
@@ -206,6 +219,16 @@ class _Mender:
                 if not kinks and isinstance(error, Undecided):
                     return {}
         return {by: true[by] for by in usual if not _same(case, true[by], given[by])}
+
+
+def _where_one(choice: Term) -> Iterator[Region]:
+    """The regions in which a tree of branches ends in 1."""
+    if choice.op != "if":
+        yield from [()] if choice is ONE else []
+        return
+    holds = Condition(choice.args[0], choice.value)
+    for condition, rest, other in ((holds, *choice.args[1:]), (holds.negated(), *choice.args[:0:-1])):
+        yield from (region if other is ONE else (condition, *region) for region in _where_one(rest))
 
 
 def _value(case: Case, term: Term, point: dict[str, Term]) -> Term | None:

@@ -194,3 +194,11 @@ def test_a_subgradient_is_no_directional_derivative():
 def test_a_power_of_zero_in_both_of_its_arguments():
     assert sg.gradient("x^y").subs(y, 2).subs(x, 0) == sg.gradient("x^y", at=(0, 2)) == Matrix([0, 0])
     assert sg.gradient("x^y")[1].subs(y, HALF).subs(x, 0) is nan
+
+
+def test_a_network_whose_units_are_off_is_smooth_there():
+    units = " + ".join(f"{k}*relu(x + {k}*y - {k * k})" for k in (1, -2, 3, -4, 5))
+    f, off = f"(relu({units}) - 1)^2 + x^2", {x: -1, y: 0}
+    assert sg.gradient(f).subs(off) == Matrix([-2, 0])
+    assert sg.hessian(f).subs(off) == sympy.diag(2, 0)
+    assert sg.hessian(f).subs({x: 1, y: 0}).has(nan)
