@@ -152,6 +152,9 @@ class _Comparison:
                     f"along {row(direction.round(4))} it promises a slope of {limit} {returned @ direction:.4g}, "
                     f"and f has {round(rate, 9) + 0:.4g}",
                 )
+        if len(self._shape) == 1 and around.is_no_mean(returned):
+            pieces = " and ".join(self._row(side.round(9)) for side in sides)
+            return self._wrong(point, f"f has a kink there, and {self._row(returned)} does not lie between {pieces}")
         return Outcome(doubt=doubt)
 
     def _misfit(self, shape: Shape) -> str | None:

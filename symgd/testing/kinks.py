@@ -77,6 +77,12 @@ class Surroundings:
         low, high = values.min(axis=0, initial=np.inf), values.max(axis=0, initial=-np.inf)
         return not len(values) or bool(((low - slack <= answer) & (answer <= high + slack)).all())
 
+    def is_no_mean(self, answer: np.ndarray) -> bool:
+        """Whether exactly two pieces meet at the point, and the answer is no weighted mean of their gradients."""
+        values, slack = self.sides
+        is_off = self.jumps and np.linalg.norm(_gap(list(values), answer)) > 2 * np.linalg.norm(slack)
+        return bool(is_off) and self._truth.has_two_pieces(self._point, self._format)
+
     def opposes(self, answer: np.ndarray) -> np.ndarray:
         """For each entry, whether the derivative runs off to one infinity, and the answer has the other sign."""
         near, far = self._ring(self._closest), self._ring(self._closest * _FURTHER**2)

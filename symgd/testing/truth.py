@@ -18,7 +18,7 @@ import numpy as np
 import sympy
 from flint import arb
 
-from symgd.calculus.kinks import ActivePiece, kinks_of
+from symgd.calculus.kinks import ActivePiece, kinks_of, may_jump
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex
 from symgd.core.atoms import apply
@@ -39,6 +39,8 @@ ROUNDINGS = 4
 """For each input and operation."""
 CANCELLATION = 32
 """Roundings of the size before cancellation."""
+_NEAR = 1024
+"""Roundings within which another kink may have a say."""
 _BLUR = var("one rounding")
 _EXPONENTIAL = ("exp", "cosh", "sinh", "tanh")
 
@@ -130,6 +132,18 @@ class Truth:
         with precision(BITS):
             return _floats([ball(entry) for row in rows for entry in row])
 
+    def has_two_pieces(self, point: Sequence[Fraction], format: np.finfo) -> bool:
+        """Whether just one `abs`, `max` or `min` is near the point, and nothing else that is not smooth."""
+        names, whole = self._trials.names, self._f.whole
+        kinks, tests = kinks_of(whole, names), seams(whole, Domain(), names)
+        if not all(test.free <= set(names) for test in tests):
+            return False
+        with precision(BITS):
+            values = Tape(tests, names)(_around(point, format, _NEAR))
+        tied = [test for test, value in zip(tests, values, strict=True) if not (value > 0 or value < 0)]
+        here = [kink for kink, test in kinks.items() if test in tied]
+        return len(tied) == len(here) == 1 and not may_jump(here[0])
+
     def has_convex_kinks(self, side: int) -> bool:
         """Whether `side` times f is proved to be a convex function plus a smooth one, whatever the data."""
         if side not in self._convex:
@@ -155,8 +169,8 @@ class Truth:
         return [partial(tuple(sorted(by))) for by in product(self._trials.names, repeat=self._order)]
 
 
-def _around(point: Sequence[Fraction], format: np.finfo) -> list[arb]:
-    return [to_ball(x) + arb(0, ROUNDINGS * float(format.eps) * abs(float(x)) + float(format.tiny)) for x in point]
+def _around(point: Sequence[Fraction], format: np.finfo, roundings: int = ROUNDINGS) -> list[arb]:
+    return [to_ball(x) + arb(0, roundings * float(format.eps) * abs(float(x)) + float(format.tiny)) for x in point]
 
 
 def _floats(balls: Sequence[arb]) -> np.ndarray:

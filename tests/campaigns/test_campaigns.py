@@ -61,6 +61,7 @@ def test_each_fault_still_has_its_place_in_the_kernel(fault):
 def test_nothing_is_wrong_with_shapes():
     ledger = matrices.run(4, seed=0)
     assert ledger.faults == [] and ledger.totals["proved"] and ledger.totals["refuted"]
+    assert ledger.totals["compared"] > 20
 
 
 @pytest.mark.parametrize("family", matrices.FAMILIES)

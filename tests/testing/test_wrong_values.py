@@ -210,6 +210,12 @@ def test_a_concave_kink_needs_a_supergradient():
     assert "not a supergradient" in failure(assert_gradient, lambda w: w == w.min(), "min(x, y)", cases=5)
 
 
+def test_an_answer_lies_between_two_pieces():
+    f, points = "max(x, y)^3", [(1, 1), (2, 1)]
+    assert_gradient(lambda w: 3 * w**2 * (w == w.max()) / (w == w.max()).sum(), f, points=points)
+    assert "does not lie between" in failure(assert_gradient, lambda w: 3 * w**2 * (w == w.max()), f, points=points)
+
+
 def test_guards_against_dividing_by_zero_pass():
     assert_gradient(lambda w: w / max(norm(w), 1e-12), NORM, cases=20)
     assert_gradient(lambda w: w / (norm(w) + 1e-8), NORM, dtype=np.float32, cases=20)

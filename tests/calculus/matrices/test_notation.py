@@ -4,7 +4,6 @@ import pytest
 import sympy
 
 import symgd as sg
-from campaigns import matrices
 from symgd.core.workers import inline
 
 SHAPES = {"X": "n x d", "y": "n", "w": "d", "r": "1 x d", "A": "d x d", "B": "d x d", "t": "scalar", "sigma": "scalar"}
@@ -90,8 +89,3 @@ def test_what_is_not_read_is_refused(text):
 def test_unit_vectors_and_bold_numbers(meaning, text):
     with inline():
         assert sg.check_equal(meaning, text, shapes=SHAPES).status == "proved"
-
-
-def test_the_campaign_on_values_and_texts_finds_nothing():
-    ledger = matrices.run(4, seed=1, families=matrices.VALUES)
-    assert ledger.faults == [] and ledger.totals["compared"] > 20
