@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from symgd.calculus.asymptotics import Asymptotics
 from symgd.calculus.derivatives import derivative
 from symgd.calculus.kinks import kinks_of, may_jump
-from symgd.calculus.seams import clusters, linear_in, never_negative, on_side, primitive, solutions
+from symgd.calculus.seams import clusters, linear_in, linked, never_negative, on_side, primitive, solutions
 from symgd.calculus.series import ExactSeries, Singular
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, Undecided
@@ -46,7 +46,7 @@ class Allowance:
 def jet(germ: Germ, order: int, allowance: Allowance) -> Jet | None:
     seams = {primitive(test)[1] for test in kinks_of(germ.term, germ.variables).values()}
     methods = [_by_pieces, _by_parts] if len(seams) == 1 else [_by_parts, _by_pieces if seams else _through_one_term]
-    for method in [*methods, _across] if not seams or _touch(germ, seams) else methods:
+    for method in [_by_variables, *methods, *([_across] if not seams or _touch(germ, seams) else [])]:
         with suppress(DomainError, Undecided, Singular):
             return method(germ, order, allowance)
     return None
@@ -61,6 +61,24 @@ def _touch(germ: Germ, seams: Collection[Term]) -> bool:
         )
         return bool(others) and all(germ.sign(minor) == 0 for minor in minors)
     return False
+
+
+def _by_variables(germ: Germ, order: int, allowance: Allowance) -> Jet:
+    """Summands that share no variable are expanded in their own alone, where more can be shown."""
+    parts = linked(germ.term, lambda part: part.free.intersection(germ.variables))
+    if germ.value is None or any(part.free.issuperset(germ.variables) for part in parts):
+        raise Singular(germ.term)
+    allowance.spend()
+    allowance.pieces += 4 * len(parts)
+    polynomials = []
+    for part in parts:
+        if names := tuple(name for name in germ.variables if name in part.free):
+            others = set(germ.variables).difference(names)
+            near = tuple(condition for condition in germ.conditions if condition.free.isdisjoint(others))
+            own = replace(germ, term=part, variables=names, value=substitute(part, germ.point), conditions=near)
+            part = own.polynomial(own.shown(order, allowance))
+        polynomials.append(part)
+    return _analytic(germ, add(*polynomials), order, germ.value)
 
 
 def _by_parts(germ: Germ, order: int, allowance: Allowance) -> Jet:

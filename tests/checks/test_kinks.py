@@ -202,3 +202,10 @@ def test_a_network_whose_units_are_off_is_smooth_there():
     assert sg.gradient(f).subs(off) == Matrix([-2, 0])
     assert sg.hessian(f).subs(off) == sympy.diag(2, 0)
     assert sg.hessian(f).subs({x: 1, y: 0}).has(nan)
+
+
+def test_summands_in_separate_variables():
+    assert sg.gradient("cbrt(x^3) + relu(sin(y)) - relu(-y)", at=(0, 0)) == Matrix([1, 1])
+    assert sg.gradient("abs(x) + abs(y)", at=(0, 0), on="x >= 0, y <= 0") == Matrix([1, -1])
+    with pytest.raises(sg.DomainError):
+        sg.gradient("abs(x) + abs(y)", at=(0, 0), on="x >= 0")
