@@ -32,8 +32,10 @@ from symgd.kernel.critical.places import Place
 from symgd.kernel.critical.stationary import is_same, stationary_points
 from symgd.kernel.critical.zeros import Solver
 from symgd.kernel.rules.bends import movable
+from symgd.kernel.rules.convexity import parameters_only
 from symgd.kernel.rules.regularity import substituted
 from symgd.kernel.rules.signs import eliminated, solved_for
+from symgd.kernel.rules.subdivision import is_empty
 from symgd.search.closed_forms import exact_zeros, newton
 from symgd.search.domains import some_point
 from symgd.syntax.objective import Objective
@@ -108,6 +110,8 @@ def critical_points(
 
 
 def _find(budget: Budget, objective: Objective) -> CriticalPoints:
+    if is_empty(parameters_only(objective.domain, objective.variables)):
+        raise DomainError(f"the domain is empty: no point satisfies {objective.domain}")
     objective = _with_fixed_parameters(objective)
     term, names, domain = objective.term, objective.variables, objective.domain
     first = _first(objective)
@@ -149,16 +153,13 @@ def _with_fixed_parameters(objective: Objective) -> Objective:
     values = {name: span.low for name, span in spans.items() if span.low is not None and span.low is span.high}
     if not values or objective.on.kinds:
         return objective
-    try:
-        term = substitute(objective.term, values)
-    except DomainError:
-        return objective
     conditions, on = (
         tuple(c for c in (substituted(old, values) for old in group) if c.free or not evident(c, Domain()))
         for group in (objective.conditions, objective.on.conditions)
     )
     if not all(c.free for c in (*conditions, *on)):
         return objective
+    term = substitute(objective.term, values)
     parameters = tuple(name for name in objective.parameters if name not in values)
     return Objective.of(term, Scope(conditions, objective.variables, parameters, objective.symbols, Domain(on)))
 

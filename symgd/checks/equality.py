@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from symgd.calculus.matrices.calls import shapes_for
@@ -21,6 +22,7 @@ from symgd.search.explaining import place, region
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
 from symgd.syntax.reading import Array, read_array
+from symgd.syntax.regions import assumed_in
 from symgd.syntax.tree import ambiguous
 
 
@@ -64,6 +66,8 @@ def read_pair(reference: Any, answer: Any, variables: Any, parameters: Any, on: 
     """Both arrays in the same names. Undeclared, the answer may use the reference's names and others of its own."""
     expected = read_array(reference, variables, parameters, on)
     _refuse_lost_product(expected, answer)
+    if narrower := assumed_in(answer, expected.scope.vocabulary):
+        expected = replace(expected, scope=replace(expected.scope, on=expected.scope.on.where(*narrower)))
     names = [expected.scope.symbols[name] for name in expected.scope.variables + expected.scope.parameters]
     try:
         return expected, read_array(answer, names, beside=expected.scope)

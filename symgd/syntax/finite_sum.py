@@ -214,8 +214,9 @@ class FiniteSum(Objective):
         return found
 
     def __repr__(self) -> str:
-        penalty = "" if self.regularizer is ZERO else f" + {brief(self.regularizer)}"
-        return f"<mean over {self.rows:,} rows of {brief(self.loss)}{penalty}>"
+        loss, regularizer = self.written_parts
+        penalty = "" if regularizer is ZERO else f" + {brief(regularizer)}"
+        return f"<mean over {self.rows:,} rows of {brief(loss)}{penalty}>"
 
 
 def _require_no_misspelt_column(variables: Sequence[str], unused: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -33,8 +33,11 @@ _KINDS = ("prime", "composite", "even", "odd", "integer", "rational", "algebraic
 """The narrower come first, so that one assumption is stated, and not all that follow from it."""
 
 
-def read_region(on: Any, names: Sequence[str]) -> tuple[Condition, ...]:
-    """The conditions that `on` puts on `names`. It may use another name only to bound one of them."""
+def read_region(on: Any, names: Sequence[str], known: Collection[sympy.Symbol] = ()) -> tuple[Condition, ...]:
+    """The conditions that `on` puts on `names`. It may use another name only to bound one of them.
+
+    They include what its symbols assume, except for those that are `known` to the caller.
+    """
     if on is None or isinstance(on, Domain):
         return on.conditions if on else ()
     source = Source(Vocabulary(tuple(names), words=True))
@@ -45,7 +48,19 @@ def read_region(on: Any, names: Sequence[str]) -> tuple[Condition, ...]:
         reached.update(*joining)
     if strangers := source.names - reached:
         raise _stranger(min(strangers, key=natural), names)
-    return _consistent(tuple(dict.fromkeys(condition for link in links for condition in _conditions(*link))))
+    keys = [key for key in on if isinstance(key, sympy.Symbol)] if isinstance(on, Mapping) else []
+    symbols = source.symbols | {source.reader.vocabulary.find(key.name) or key.name: key for key in keys}
+    new = {name: symbol for name, symbol in symbols.items() if symbol not in known}
+    written = (condition for link in links for condition in _conditions(*link))
+    return _consistent(tuple(dict.fromkeys((*written, *assumed(new)))))
+
+
+def assumed_in(value: Any, vocabulary: Vocabulary) -> tuple[Condition, ...]:
+    """What the symbols in a SymPy object, or in a list of them, assume, under a vocabulary's names for them."""
+    if isinstance(value, list | tuple):
+        return tuple(condition for item in value for condition in assumed_in(item, vocabulary))
+    symbols = sorted(value.free_symbols, key=str) if isinstance(value, sympy.Expr | sympy.MatrixBase) else []
+    return tuple(assumed({vocabulary.find(str(symbol)) or str(symbol): symbol for symbol in symbols}))
 
 
 def assumed(symbols: Mapping[str, sympy.Symbol]) -> Iterator[Condition]:

@@ -20,7 +20,7 @@ from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary, canonical, declared
 from symgd.syntax.parsing import parse_list
 from symgd.syntax.powers import Wholes
-from symgd.syntax.regions import assumed, read_region
+from symgd.syntax.regions import assumed, assumed_in, read_region
 from symgd.syntax.sources import Source, as_list, is_sequence
 from symgd.syntax.tables import Table
 from symgd.syntax.values import constant
@@ -47,7 +47,7 @@ class Scope:
             moving = tuple(declared(variables, "variables"))
         if both := set(map(canonical, moving)) & set(map(canonical, fixed)):
             raise InputError(f"{min(both)} cannot be both a variable and a parameter")
-        region = Domain(read_region(on, moving + fixed))
+        region = Domain(read_region(on, moving + fixed, source.symbols.values()))
         fixed += tuple(sorted(region.free - {*moving, *fixed}, key=natural))
         symbols = {name: source.symbols.get(name) or sympy.Symbol(spelt(name)) for name in moving + fixed}
         given = {name: symbol for name, symbol in symbols.items() if name in source.symbols}
@@ -71,7 +71,14 @@ class Scope:
         source = Source(self.vocabulary, self.symbols)
         source.reader.raising = self.wholes
         source.is_first = len(self.variables) > 1  # ‖x‖ may then mean the whole point.
-        return source.scalar(value)
+        formula = source.scalar(value)
+        for condition in assumed_in(value, self.vocabulary):
+            if str(self.on.where(condition)) != str(self.on):
+                raise InputError(
+                    f"a symbol in {value} assumes {condition}, which the domain does not say: "
+                    "list that symbol itself in variables or parameters"
+                )
+        return formula
 
     def to_sympy(self, term: Term) -> sympy.Expr:
         return to_result(term, self.symbols)

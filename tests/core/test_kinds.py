@@ -46,3 +46,15 @@ def test_a_claim_states_its_domain():
     assert sg.check_equal("sqrt(x)^2", "abs(x)").claim.endswith("on x >= 0")
     assert sg.check_taylor_bound("sin(x)", 0, 1, "1/2", on="0 <= x <= 1").claim.endswith("on 0 <= x <= 1")
     assert sg.check_equal("softplus(x)", "log(1 + e^x)").claim.endswith("exp(x))")
+
+
+def test_a_symbol_assumes_the_same_in_every_argument():
+    x, p, plain = sympy.Symbol("x"), sympy.Symbol("p", positive=True), sympy.Symbol("p")
+    for symbol, status in ((p, "proved"), (plain, "refuted")):
+        assert sg.check("x > 0", on=x > symbol).status == status
+        assert sg.check("p > 0", on={symbol: (None, 1)}).status == status
+        assert sg.check_equal("abs(p)", symbol).status == status
+        assert sg.check_equal("x", x * sympy.sign(symbol, evaluate=False)).status == status
+        assert sg.check_smooth("x^2", 2 + symbol, parameters=[symbol]).status == status
+    with pytest.raises(sg.InputError, match="assumes p > 0"):
+        sg.check_smooth("x^2", 2 + p, parameters="p")

@@ -93,6 +93,8 @@ def test_a_fixed_parameter_is_put_in():
     found = sg.critical_points("x^n - n*x", parameters="n", on="n = 3")
     assert [(p.point["x"], p.kind) for p in found] == [(-1, "maximum"), (1, "minimum")]
     assert found.complete
+    with pytest.raises(sg.DomainError, match="empty"):
+        sg.critical_points("x^2/a", parameters="a", on="a = 0")
 
 
 def test_a_taylor_polynomial_keeps_to_its_parameters():
