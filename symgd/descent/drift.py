@@ -14,13 +14,18 @@ from symgd.descent.sizes import Backtracking, Sizes, size_at
 from symgd.descent.ties import DEPTH
 from symgd.descent.trace import Trace
 
+AFFORDABLE = 500_000
+"""A run of more operations is repeated at most once, and only on evidence."""
 _SAMPLES = 8
 _WORK = 200_000
 """The operations that the Hessians may always take. A longer run allows a share of its own."""
 
 
 def may_grow(trace: Trace, sizes: Sizes, work: int) -> bool:
-    """Whether the Hessians at a few iterates suggest so. That only ever leads to taking the run again."""
+    """Whether a seam or the Hessians at a few iterates suggest so. That only ever leads to taking the run again."""
+    # A run may creep up on a kink or pass a pole between any two iterates that are looked at.
+    if work <= AFFORDABLE and trace.gauge.f.has_ties and not isinstance(sizes, Backtracking):
+        return True
     landscape, steps, width = trace.landscape, trace.steps, trace.width
     marks = sorted({*(3**k for k in range(20) if 3**k < steps), *(k * steps // _SAMPLES for k in range(_SAMPLES + 1))})
     row = landscape.size * landscape.operations

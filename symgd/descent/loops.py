@@ -17,7 +17,7 @@ from symgd.core.errors import Undecided
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, on_mpfr, on_mpmath
 from symgd.descent.compiled import Compiled, listed, suits_mpfr
-from symgd.descent.drift import may_grow, parting
+from symgd.descent.drift import AFFORDABLE, may_grow, parting
 from symgd.descent.gauge import EXTRA_BITS, Gauge
 from symgd.descent.numbers import SPARE_BITS, binary, magnitude, reals
 from symgd.descent.progress import Progress, reporting
@@ -32,8 +32,6 @@ _OPERATIONS = 100_000
 """About how many operations a loop does between pauses."""
 _HIGHEST = 5
 """The last rung at which a loop runs."""
-_REPEATED = 500_000
-"""A run of more operations is repeated only once."""
 _TURNS = 32
 """The stepper's steps between pauses."""
 _SOON = 256
@@ -71,7 +69,7 @@ def _repeatedly(trace: Trace, plan: Plan, progress: Progress) -> str:
             parted = rough and parting(rough, trace, EXTRA_BITS[rung] - EXTRA_BITS[before])
             # The bits that are lost grow about as the steps do, and the last rung serves only to confirm the one below.
             hopeless = parted is not None and parted * EXTRA_BITS[_HIGHEST] < trace.steps * EXTRA_BITS[before]
-            if rough and (parted is None or rung > _HIGHEST or hopeless or work > _REPEATED):
+            if rough and (parted is None or rung > _HIGHEST or hopeless or work > AFFORDABLE):
                 trace.unsure_from = parted
                 return ending
             rough, before, rung = trace.numbers[:], rung, rung + (2 if rung < FINE else 1)

@@ -202,3 +202,9 @@ def test_a_start_that_is_not_shown_to_be_outside_is_not_called_so():
         sg.gradient_descent("log(x)", "1 - erf(2000)^2", 1)
     with pytest.raises(sg.DomainError):
         sg.gradient_descent("log(x)", "erf(2) - 1", 1)
+
+
+def test_a_run_that_creeps_up_on_a_kink_stays_on_its_side():
+    f = "abs(x - 3y + 1) + relu(2x - y) + x^2 + y^2"
+    rounded, exact = (sg.gradient_descent(f, (1, 0.7), 0.25, digits, None, max_steps=100) for digits in (20, 100))
+    assert abs(exact.point[0] - rounded.point[0]) < 1e-20

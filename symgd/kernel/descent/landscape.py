@@ -234,6 +234,11 @@ class Enclosures:
         tests = (test for row in self._rows for test in self._kinks([*box, *row]))
         return self.landscape.kinked and any(test.is_finite() and test.contains(0) for test in tests)
 
+    @property
+    def has_ties(self) -> bool:
+        """Whether f may have a kink, a pole or an edge."""
+        return bool(self._ties[0])
+
     def ties(self, box: Sequence[arb], rows: Sequence[int] | None = None) -> list[Term]:
         """The tests of kinks and edges that may be 0 in the box, on any row or on one of those listed."""
         tests, tape = self._ties
