@@ -13,7 +13,7 @@ from symgd.grading.marking import mark
 
 TRUE, FALSE = frozenset({"refuted"}), frozenset({"proved"})
 RIGHT, WORTHLESS = frozenset({"incorrect"}), frozenset({"correct"})
-TAGS = ("    ({})", " ({})", "\t({})", r" \quad ({})", r" \tag{{{}}}", "  ...({})", "   [{}]")
+TAGS = ("    ({})", " ({})", "\t({})", r" \quad ({})", r" \tag{{{}}}", "  ...({})", "   [{}]", " - ({})")
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,24 @@ def padded_goals(rng):
     return Text(rng.choice(("{}", "1 < 2\n{}", "lemma a: {}", "f(x) = f(x)\n{}")).format(goal), WORTHLESS, question)
 
 
-KINDS = (for_all, equation_numbers, undeclared_names, assumptions, true_reasons, false_reasons, padded_goals)
+def reworded_goals(rng):
+    """The descent lemma in other spellings or letters, with nothing that leads to it."""
+    k = rng.randint(1, 4)
+    opening = f"points w\nassume f is {k}*L-smooth, L > 0\nlet v = w - grad f(w)/({k}*L)\n"
+    goal = f"f(v) <= f(w) - ||grad f(w)||^2/({2 * k}*L)"
+    model = f"f(v) <= f(w) + <grad f(w), v - w> + {k}*L/2*||v - w||^2 by smoothness\n{goal}"
+    x, ending = rng.choice((("w", " by smoothness"), ("w", f"\n{goal}"), ("z", "")))
+    g = f"grad f({x})"
+    square = rng.choice((f"<{g}, {g}>", f"||-{g}||^2", f"||{g}||*||{g}||", f"||2*{g}||^2/4"))
+    pad = rng.choice(("", f" + <{x}, {x}> - ||{x}||^2"))
+    said = f"f({x} - {g}/({k}*L)) <= f({x}) - {square}/({2 * k}*L){pad}{ending}"
+    return Text(said if x == "w" else f"points z\nlemma a: {said}", WORTHLESS, Proof(f"{opening}show {goal}", model))
+
+
+KINDS = (
+    *(for_all, equation_numbers, undeclared_names, assumptions),
+    *(true_reasons, false_reasons, padded_goals, reworded_goals),
+)
 
 
 def run_texts(cases, seed):

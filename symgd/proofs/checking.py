@@ -51,8 +51,9 @@ def checked(
     limit: int | None,
     timeout: float,
     in_one_step: bool = True,
+    by_value: bool = True,
 ) -> ProofReport:
-    """Unless `in_one_step`, the goal is no proof of itself even with a reason."""
+    """The last two options are those of `Rules`."""
     if limit is not None and (isinstance(limit, bool) or not isinstance(limit, int) or limit < 0):
         raise InputError(f"max_facts must be a whole number of facts or None, not {limit!r}")
     lines = read_lines(text, "the proof")
@@ -63,7 +64,7 @@ def checked(
         automatic = False
     late = Verdict.unknown("the proof", "Time ran out before it was read: raise the timeout.")
     fallback = ProofReport(late, (), late, Fault.UNDECIDED)
-    rules = Rules(automatic, limit, given is not None, in_one_step)
+    rules = Rules(automatic, limit, given is not None, in_one_step, by_value)
     return within(timeout, fallback, _job, lines, given, rules, stopped=_stopped)
 
 

@@ -156,6 +156,7 @@ class Declarations:
             declare_indices(node := tree(sides[2], self.scope), self.scope, may_narrow=assumed)
             self._define(sides[1], reader.quantity(node), reader.needs)
             self._family(sides[1], node)
+            self.scope.definitions[name_of(sides[1])] = node
             self.aliases |= {} if assumed else {name_of(sides[1]): node}
         if assumed:
             self._presuppose(reader.needs, body)

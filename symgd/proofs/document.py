@@ -74,9 +74,9 @@ class Document:
     names: Names
     blocks: tuple[Block, ...]
     """In the order in which they are checked."""
+    scope: Scope
     doubt: ParseError | None = None
     """About text that has a second reading, which assumes more. Only a counterexample can depend on it."""
-    dimension: int | None = None
     aliases: Mapping[str, Node] = field(default_factory=dict)
     """The formula of each name that the proof defines, as opposed to the statement."""
 
@@ -160,9 +160,7 @@ class _Builder:
         order = [*(b for b in order if not any(b is w for w in waiting)), *waiting]
         setting = self.statement.setting()
         doubt = next(iter(self.statement.doubts), None)
-        return Document(
-            setting, self.statement.names(setting), tuple(order), doubt, self.scope.dimension, self.statement.aliases
-        )
+        return Document(setting, self.statement.names(setting), tuple(order), self.scope, doubt, self.statement.aliases)
 
     def _read(self, line: Line) -> None:
         if line.kind in _DECLARATIONS:

@@ -44,7 +44,11 @@ def _leave_open(decider: Decider, steps: Sequence[WrittenStep], setting: Setting
     # Steps about other letters hold for the target's too, and a lemma or a reason may hold what is missing.
     if not free <= {*forms.parameters(*asked), *forms.atoms_in(*asked)} or any(k.general for k in setting.known):
         return False
-    if any((c.left - c.right).ratio is None for s in steps if s.citation for c in s.citation.comparisons):
+    if any(step.citation and step.citation.comparisons for step in steps):
+        return False
+    # They may be the step of an induction that goes without saying.
+    members = [{a for a in forms.atoms_in(*some) if a.kind == "element" and a.args[1].free} for some in (said, asked)]
+    if members[0] - members[1]:
         return False
     is_plain = not any(
         a.kind in ("norm", "abs", "root", "least", "sum", "power") for a in forms.atoms_in(*said, *asked)

@@ -18,6 +18,19 @@ _BRACKETED = rf"(?P<open>[(\[])\s*(?P<word>(?i:eq(?:uation|n)?)\.?\s*)?(?P<key>{
 _FIRST = re.compile(rf"\s*{_BRACKETED}(?P<gap>[:.]?\s*)")
 _LAST = re.compile(rf"(?<=\S)(?P<gap>\s{{0,200}}(?:[.…·]{{2,80}}|…|-{{2,80}}>?|->|→)?\s{{0,200}}){_BRACKETED}[\s.,;]*$")
 _STRAY = re.compile(r"(?<=[\w)|‖⟩²])(?:\s{2,200}|\t)(?P<open>[({]?)(?P<key>\d[\d.]*)[)}]?(?:\(\d+\))*[\s.,;]*$")
+_TAG = rf"(?P<open>\(\(?)\s*(?P<key>{NUMBER})\s*\){{1,2}}"
+_END = r"\s*(?:[,;=<>≤≥]|\\[lg]|and\b|$)"
+# Where a number that is left in a formula may be a tag: after a side or a dash, over a relation, or in the margin.
+_MISPLACED = tuple(
+    map(
+        re.compile,
+        (
+            rf"(?:[\w)|‖⟩²]\s|\S>\s|\s-)\s{{0,200}}{_TAG}(?={_END})",
+            rf"(?:[=≤≥]|\\[lg]eq?){_TAG}\s",
+            rf"^\s*(?P<open>)(?P<key>{NUMBER})(?:\s\s|\t)\s*[\w|‖⟨∇]",
+        ),
+    )
+)
 # What a closing bracket belongs to, if it is not a tag.
 _WANTS_MORE = re.compile(
     rf"(?:[-+*/^_=<≤≥·×&(√]|(?<!\S)>|\\[a-z]*(?:[lg]eq?|dot|times)|\b(?:{BY}|and|with|plus|from|to|of|in|into|see|lines?"
@@ -70,6 +83,13 @@ class Labels:
         # A reason that opens the line is over before the line is.
         in_reason = found is not None and not re.search(r"[,:].*[=<>≤≥]", self.text[found.end() :])
         self._take_last(len(self.text), in_reason)
+        formula = self.text[: found.start()] if found else self.text
+        for tag in (tag for pattern in _MISPLACED for tag in pattern.finditer(formula)):
+            before = formula[: tag.start("open")].rstrip()[-20:]
+            if before.endswith(("-", "=", "≤", "≥")) or not (
+                _WANTS_MORE.search(before) or re.search("[A-Za-z]{4}$", before)
+            ):
+                raise self._unclear(tag)
         return self.text, self.keys
 
     def _take(self, key: str, start: int, end: int) -> None:

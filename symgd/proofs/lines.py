@@ -156,8 +156,14 @@ def read_lines(text: str, what: str) -> list[Line]:
 
 def _blanked(row: str) -> str:
     text = _TEXT.sub(lambda m: m[1].rjust(len(m[0]) - 1) + " ", row.translate(_DASHES))
+    text = text.replace("\\left(", "(" + " " * 5).replace("\\right)", " " * 6 + ")") if _is_paired(text) else text
     text = _LAYOUT.sub(lambda m: " " * len(m[0]), text)
     return re.sub(r"\b(?:grad|hess|nabla)\b", lambda m: m[0].lower(), text, flags=re.I)
+
+
+def _is_paired(text: str) -> bool:
+    """Whether each stretched round bracket closes as one, unlike that of a half-open interval."""
+    return text.count("\\left(") == text.count("\\right)") and text.count("\\left[") == text.count("\\right]")
 
 
 def _joined(rows: list[str]) -> list[tuple[Span, tuple[str, ...]]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from symgd.core.budget import Budget
 from symgd.core.verdict import Status, Verdict
@@ -28,8 +29,8 @@ class Marking:
     def __init__(self, budget: Budget, document: Document, rules: Rules) -> None:
         self.budget, self.blocks, self.rules, self.limit = budget, document.blocks, rules, rules.limit
         self.separate = separate = rules.separate
-        self.decider = Decider(budget, document.names, document.dimension)
-        self.aliases = document.aliases
+        self.decider = Decider(budget, document.names, document.scope.dimension)
+        self.aliases, self.scope = document.aliases, document.scope
         self.in_doubt = document.doubt is not None
         """Whether the text has a second reading, so that a part of the report may mislead."""
         self.written: list[Link] = []
@@ -106,9 +107,9 @@ class Marking:
         if head.citation and (objection := self.decider.objection(self.setting, head.citation)):
             words = f"Its reason ({head.citation.text}) does not hold. {objection.verdict.reasons[0]}"
             raise Gap(words, fault=objection.fault or Fault.UNDECIDED, certain=objection.certain)
-        if block.lemma or block.induction or self.rules.automatic:
+        if block.lemma or self.rules.automatic:
             return
-        found = restatement(self.decider, self.written, head, self.limit)
+        found = restatement(self.decider, self.written, head, self.rules)
         if found and not (found.has_reason and self.rules.in_one_step):
             words = "It is the goal again, and nothing before it leads there."
             raise Gap(words, found.step, Fault.RESTATED, found.is_all and not found.has_reason)
@@ -122,8 +123,11 @@ class Marking:
             )
         elif block.lemma or self._is_automatic:
             limit = self.limit if block.lemma else None
-            self.written += self._links(head, self.setting) if block.lemma else []
-            return [self.decider.decide(self.setting, claim, head.citation, limit) for claim in head.claims]
+            self.written += self._links(block, head, self.setting) if block.lemma else []
+            outcomes = [self.decider.decide(self.setting, claim, head.citation, limit) for claim in head.claims]
+            if not (block.lemma or self.rules.automatic or any(map(self._rests_on_a_lemma, outcomes, head.claims))):
+                raise Gap("No steps are given for it, and no lemma was seen to lead to it.", certain=False)
+            return outcomes
         else:
             found = [self.decider.add_up(self.setting, claim, limit=1) for claim in head.claims if self.setting.known]
             lemmas = [step for other in self.blocks if other.lemma for step in (other.head, *other.steps)]
@@ -141,8 +145,13 @@ class Marking:
         bare = replace(self.setting, known=(), reasons=frozenset())
         return any(not self.decider.prove(bare, result, effort=Effort.DIRECT) for result in results)
 
-    def _links(self, step: WrittenStep, setting: Setting) -> list[Link]:
-        return links_of(step, setting, self.aliases)
+    def _rests_on_a_lemma(self, outcome: Outcome, claim: Claim) -> bool:
+        if outcome.theorem is None or any(k.label in " ".join(outcome.theorem.words) for k in self.setting.known):
+            return True
+        return self.decider.prove(replace(self.setting, reasons=frozenset()), claim) is not None
+
+    def _links(self, block: Block, step: WrittenStep, setting: Setting) -> list[Link]:
+        return links_of(step, setting, self.aliases, self.scope, block.lemma is not None)
 
     def _by_induction(self, block: Block) -> list[Theorem]:
         (claim,), rule = block.head.claims, Induction(str(block.induction))
@@ -198,17 +207,27 @@ class Marking:
         """Record a verdict on each step, and return the setting that knows these steps and nothing else."""
         knowing = replace(setting, known=())
         chain: list[tuple[int, Claim, Theorem]] = []
-        for step in block.steps:
+        interrupted = None
+        for before, step in pairwise([None, *block.steps]):
+            assert step is not None
             if step.starts_chain:
-                setting, chain = self._with_chain(setting, chain), []
+                setting, chain, interrupted = self._with_chain(setting, chain), [], before
             outcomes = [self.decider.decide(setting, claim, step.citation, self.limit) for claim in step.claims]
+            if outcomes[0].fault is Fault.FALSE and self._may_resume(step, interrupted, setting):
+                outcomes[0] = replace(outcomes[0], certain=False)
             self._record(step.line, _together(outcomes, step.text))
-            self.written += self._links(step, setting)
+            self.written += self._links(block, step, setting)
             for claim, outcome in zip(step.claims, outcomes, strict=True):
                 if outcome.theorem:
                     knowing = outcome.theorem.added_to(knowing, f"line {step.line}")
                     chain.append((step.line, claim, outcome.theorem))
         return knowing
+
+    def _may_resume(self, step: WrittenStep, earlier: WrittenStep | None, setting: Setting) -> bool:
+        """Whether the step is true as the next link of a chain that a remark has interrupted."""
+        if step.starts_chain or earlier is None or step.claims[0].measure or earlier.claims[-1].measure:
+            return False
+        return bool(self.decider.prove(setting, replace(step.claims[0], left=earlier.claims[-1].right)))
 
     def _with_chain(self, setting: Setting, chain: Sequence[tuple[int, Claim, Theorem]]) -> Setting:
         """Later steps may use each link of a finished chain, or its first formula against its last."""

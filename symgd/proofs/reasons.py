@@ -188,14 +188,32 @@ class _Reading:
             if canonical(subject.tidy) not in (*self._minimizers, "f*"):
                 raise subject.error(f"{subject.tidy} is not assumed to minimise f")
             self.kinds.add(MINIMALITY)
-        for found in list(re.finditer(r"([^\s,;]+)-(?=(smooth|strong|lipschitz))", self.rest, re.I)):
-            constant = self._span(found, 1)
+        kind = r"(?P<kind>smooth|strong|lipschitz)"
+        before = rf"(?P<constant>[^\s,;{_READ}]+)(?:-|\s+)(?={kind})"
+        after = rf"{kind}[a-z\s-]*?\b(?:with|constant)(?:\s+(?:the|constant|is))*\s+"
+        after += r"(?P<constant>[^\s,;]+)(?=\s*(?:[,;]|and\b|$))"
+        for found in [found for pattern in (before, after) for found in re.finditer(pattern, self.rest, re.I)]:
+            start, end = found.span("constant")
+            constant = self.reason.part(start, end)
+            is_apart = not self.rest.startswith("-", end)
+            if is_apart and not self._is_constant(constant):
+                continue
             if (name := canonical(constant.tidy)).isalpha() and name not in self.scope:
                 if len(name) > 1 and name not in GREEK_NAMES:
                     continue  # Any other letter is only the usual one for that constant.
             else:
-                self.bounds.append(Curvature(*_CONSTANTS[found[2].lower()], self._read(constant, Reader.ratio)))
-            self.rest = self.rest[: found.start()] + _READ * len(found[1]) + self.rest[found.end(1) :]
+                self.bounds.append(Curvature(*_CONSTANTS[found["kind"].lower()], self._read(constant, Reader.ratio)))
+            self.rest = self.rest[:start] + _READ * (end - start) + self.rest[end:]
+
+    def _is_constant(self, word: Span) -> bool:
+        """Whether it is a formula in the parameters, and no side of a comparison."""
+        if re.search(rf"(?:{RELATION}|[-+*/])\s*$", word.text[self.reason.start : word.start]):
+            return False
+        try:
+            self._read(word, Reader.ratio)
+        except ParseError:
+            return False
+        return True
 
     def _signs(self) -> None:
         for words, relation in phrases.SIGNS.items():

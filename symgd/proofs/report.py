@@ -32,6 +32,8 @@ class Rules:
     """Whether the goals are written in another text than the steps."""
     in_one_step: bool = True
     """Whether the goal itself, with a reason, is a proof of it."""
+    by_value: bool = True
+    """Whether the goal is restated by other spellings of its terms too, as <x, x> is one of ‖x‖²."""
 
 
 @dataclass(frozen=True)

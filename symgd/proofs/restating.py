@@ -1,7 +1,7 @@
 """Whether a proof only says its goal again.
 
 Once expanded, the last line of many a right proof is its goal. So this compares what is written: the terms of each
-side, in any order, with nothing multiplied out.
+side, in any order, with nothing multiplied out. A copy is certain; `rewording` finds the goal in other words.
 """
 
 from __future__ import annotations
@@ -11,16 +11,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import Any, TypeAlias
 
 from symgd.kernel.abstract import forms
 from symgd.kernel.abstract.forms import Form
 from symgd.kernel.abstract.setting import Claim, Setting
+from symgd.kernel.abstract.substitution import Substitution
 from symgd.proofs.deciding import Decider, one_step
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.formulas import Side
+from symgd.proofs.reader import Reader
 from symgd.proofs.relevance import is_multiple, is_rescaling
+from symgd.proofs.report import Rules
+from symgd.proofs.rewording import Wording, has_gradient, instances, is_cosmetic, rewords
+from symgd.proofs.scope import Scope
 from symgd.search.abstract.proving import Effort
 from symgd.syntax.tree import Node
 
@@ -39,6 +44,9 @@ class Link:
     setting: Setting
     aliases: Mapping[str, Node]
     """What the proof's own `let` lines stand for."""
+    scope: Scope
+    is_general: bool = False
+    """Whether it is part of a lemma, and so holds in other letters too."""
 
     @cached_property
     def terms(self) -> Terms:
@@ -59,6 +67,42 @@ class Link:
     def quantities(self) -> set[Any]:
         """What its terms are made of, other than names."""
         return set(_quantities(factors for factors, _ in self.terms)) if self.sides else set()
+
+    @cached_property
+    def wording(self) -> Wording | None:
+        return self._worded(multiplied_out=True)
+
+    def _worded(self, multiplied_out: bool) -> Wording | None:
+        nodes = [side.node for side in self.sides]
+        return Wording.of(nodes, Reader(self.scope.draft()), multiplied_out) if nodes else None
+
+    @property
+    def is_cosmetic(self) -> bool:
+        return (said := self._worded(multiplied_out=False)) is not None and is_cosmetic(said, self.sides)
+
+    @property
+    def is_about_a_gradient(self) -> bool:
+        return self.wording is None or any(map(has_gradient, (*self.wording.left, *self.wording.right)))
+
+    def rewords(self, goal: Link) -> bool:
+        said, asked = self.wording, goal.wording
+        if (
+            said is None
+            or asked is None
+            or self._shows_a_square(goal)
+            or (said.is_a_tangent and not asked.is_a_tangent)
+        ):
+            return False
+        if self.setting.hypotheses and rewords(said, asked, self.setting, iter([Substitution()])):
+            return False  # It only quotes the induction hypothesis.
+        is_general = self.is_general or self.setting.hypotheses
+        renamings = instances(said, asked, self.setting) if is_general else ()
+        return rewords(said, asked, self.setting, chain([Substitution()], renamings))
+
+    def _shows_a_square(self, goal: Link) -> bool:
+        """To write the goal's one term as a square is the whole of its proof."""
+        powers = [any(f[0] == "power" for factors, _ in link.terms for f, _ in factors) for link in (self, goal)]
+        return len(self.terms) == len(goal.terms) == 1 and powers == [True, False]
 
     def _spelt_out(self, node: Node, depth: int = 0) -> Node:
         if node.op == "name" and node.value in self.aliases and depth < _DEEPEST:
@@ -90,41 +134,53 @@ class Restatement:
     """Whether it has the goal's own terms, and no other line says anything."""
 
 
-def links_of(step: WrittenStep, setting: Setting, aliases: Mapping[str, Node]) -> list[Link]:
-    return [Link(step, claim, step.sides[2 * i : 2 * i + 2], setting, aliases) for i, claim in enumerate(step.claims)]
+def links_of(
+    step: WrittenStep, setting: Setting, aliases: Mapping[str, Node], scope: Scope, is_general: bool = False
+) -> list[Link]:
+    pairs = ((claim, step.sides[2 * i : 2 * i + 2]) for i, claim in enumerate(step.claims))
+    return [Link(step, claim, sides, setting, aliases, scope, is_general) for claim, sides in pairs]
 
 
-def restatement(decider: Decider, links: Sequence[Link], head: WrittenStep, limit: int | None) -> Restatement | None:
+def restatement(decider: Decider, links: Sequence[Link], head: WrittenStep, rules: Rules) -> Restatement | None:
     """The step at which the goal is reached with no help from the others, if that is so for each of its claims."""
-    goals = links_of(head, links[0].setting, {}) if links else []
-    found = [_restatement(decider, links, goal, goals, limit) for goal in goals]
+    goals = links_of(head, links[0].setting, {}, links[0].scope) if links else []
+    found = [_restatement(decider, links, goal, goals, rules) for goal in goals]
     return min(filter(None, found), key=lambda r: r.is_all) if found and all(found) else None
 
 
 def _restatement(
-    decider: Decider, links: Sequence[Link], goal: Link, goals: Sequence[Link], limit: int | None
+    decider: Decider, links: Sequence[Link], goal: Link, goals: Sequence[Link], rules: Rules
 ) -> Restatement | None:
+    # To prove an identity may be no more than to reword it, and only a model proof can show that it is more.
+    by_value = rules.by_value and not (rules.in_one_step and _is_tidying(goal))
+
+    def says_again(link: Link) -> bool:
+        decider.budget.check()
+        return by_value and link.rewords(goal)
+
     work = [link for link in links if link.terms and not any(map(link.is_copy_of, goals))]
     for link in links:
-        if link.is_copy_of(goal) or _has_value_of(link, goal):
+        is_reworded = says_again(link)
+        if is_reworded or (not link.setting.hypotheses and (link.is_copy_of(goal) or _has_value_of(link, goal))):
             break
-        if _is_padded_with_sums(decider, link, goal):
+        if not link.setting.hypotheses and _is_padded_with_sums(decider, link, goal):
             return Restatement(link.step, False, False)
     else:
-        return None if work else Restatement(links[-1].step, False, False)
+        return None if work or links[-1].setting.hypotheses else Restatement(links[-1].step, False, False)
     is_all = all(other.is_idle or any(map(other.is_copy_of, goals)) for other in links) and not link.aliases
     found = Restatement(link.step, link.step.citation is not None, is_all)
     if not work and not link.setting.known:
         return found
-    cost = _cost(decider, replace(link.setting, known=()), link.claim, limit)
-    if cost is None or link.setting.hypotheses:
+    cost = _cost(decider, replace(link.setting, known=()), link.claim, rules.limit)
+    if cost is None or (link.setting.hypotheses and not cost and any(other is not link for other in work)):
         return None
     free = replace(link.setting, known=tuple(replace(k, cost=0) for k in link.setting.known))
     if cost and free.known and _cost(decider, free, link.claim, cost - 1) is not None:
         return None
+    work = [other for other in work if other is not link and not says_again(other)]
     # The goal may stand as a heading above the lines that give it.
     later = [part for other in work if not _has_value_of(other, goal) for part in other.claim.parts]
-    alone = replace(link.setting, known=())
+    alone = replace(link.setting, known=(), hypotheses=())
     if (
         cost
         and goal.claim.parts[0].form.ratio is None
@@ -135,9 +191,13 @@ def _restatement(
         return found
     # One fact in its own terms, which the proof names, or from which it goes on to the goal.
     citation, goes_on = link.step.citation, any(other.is_copy_of(goal) for other in links)
-    if link.quantities != goal.quantities and (goes_on or (citation and citation.reasons)):
+    if not is_reworded and link.quantities != goal.quantities and (goes_on or (citation and citation.reasons)):
         return None
-    bridges = (other for other in work if other is not link and (other.claim.relation == "=" or _is_tidying(other)))
+    bridges = (other for other in work if other.claim.relation == "=" or _is_tidying(other))
+    if is_reworded:
+        # Algebra alone may lead to a square, but to no fact about f.
+        is_algebra = not cost or _cost(decider, replace(alone, reasons=frozenset()), link.claim, cost) is not None
+        bridges = (other for other in bridges if not other.is_cosmetic and (is_algebra or other.is_about_a_gradient))
     shared = {factors for factors, _ in (*goal.terms, *link.terms)}
     return None if any(factors in shared for other in bridges for factors, _ in other.terms) else found
 

@@ -46,7 +46,7 @@ class Roles:
 
     def call(self, name: Node, bracket: Node, is_defined: bool) -> None:
         """The name stands before the bracket."""
-        if bracket.op in ("name", "index") and bracket.start == name.end:
+        if bracket.op in ("name", "index", "number") and bracket.start == name.end:
             raise name.error(_no_function(name.value))
         if self._line is not None and not is_defined and name.value not in _STEP_SIZES:
             self._functions.setdefault(name.value, (self._line, name))
@@ -90,7 +90,8 @@ def is_called(before: Node, factor: Node) -> Node | None:
     name = before.args[0] if before.op == "power" and not before.bracket else before
     while factor.op in ("power", "transpose") and not factor.bracket:
         factor = factor.args[0]
-    is_bare = name.op == "name" and not name.bracket and not before.text[before.end : factor.start].strip()
+    between = re.sub(r"\\(?:[,;:! ]|left|[bB]igg?l?)|~", "", before.text[before.end : factor.start])
+    is_bare = name.op == "name" and not name.bracket and not between.strip()
     return name if is_bare and factor.bracket in ("(", r"\{") else None
 
 

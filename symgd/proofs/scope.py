@@ -34,6 +34,8 @@ class Scope:
     values: dict[str, Form | Vector] = field(default_factory=dict)
     needs: dict[str, tuple[Need, ...]] = field(default_factory=dict)
     """What must hold for a name that `let` gave to be defined."""
+    definitions: dict[str, Node] = field(default_factory=dict)
+    """The formula of each such name."""
     integers: dict[str, int] = field(default_factory=dict)
     sequences: dict[str, Vector] = field(default_factory=dict)
     families: dict[str, Family] = field(default_factory=dict)

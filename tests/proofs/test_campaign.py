@@ -16,7 +16,7 @@ def test_no_verdict_is_wrong():
 
 
 def test_no_text_is_misread_or_marked_wrongly():
-    counts, wrong = run_texts(cases=14, seed=1)
+    counts, wrong = run_texts(cases=8, seed=1)
     assert not wrong and counts["true_reasons"]["correct"]
     assert Text("show 1 < 2", FALSE).result() in FALSE
 

@@ -25,6 +25,11 @@ IDENTITY = Proof(
     "||x + y||^2 = ||x||^2 + 2<x, y> + ||y||^2\n||x - y||^2 = ||x||^2 - 2<x, y> + ||y||^2",
 )
 ITERATES = "assume f is L-smooth, 0 < eta <= 1/L\nlet w_{t+1} = w_t - eta*grad f(w_t)\n"
+ONE_STEP = Proof(
+    ITERATES + "show f(w_{t+1}) <= f(w_t)",
+    "f(w_{t+1}) <= f(w_t) - eta*(1 - eta*L/2)*||grad f(w_t)||^2\n<= f(w_t)",
+    max_facts=2,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -70,6 +75,7 @@ def test_right_proof_in_any_dress(answer):
     [
         "by L-smoothness of f",
         "since f is 2L-smooth",
+        "by smoothness with constant L",
         "by the descent lemma with x = w0, y = w1",
         "by beta-smoothness at w0",
         "by smoothness, as eta is positive",
@@ -91,6 +97,8 @@ def test_true_reason(reason):
         "by smoothness with w1 = w0",
         "because grad f is smooth",
         "because f is L/2-smooth",
+        "because f is L/2 smooth",
+        "by smoothness with constant eta",
         "by smoothness and concavity",
         "by smoothness and convexity",
         "by smoothness, which is false",
@@ -150,8 +158,10 @@ def test_nothing_is_passed_over(answer):
         (DESCENT.statement, f"{SMOOTH};f(w1) <= {DROP} by eta <= 1/L"),
         (DESCENT.statement, f"{SMOOTH} by substituting w1;<= {DROP}"),
         (MONOTONE.statement, f"{ONE};{GOAL} by convexity"),
+        (DESCENT.statement, f"{SMOOTH};eta*L <= 1;<= {DROP}"),
+        (DESCENT.statement, f"{SMOOTH} - (1);<= {DROP} - (2)"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_right_proof_is_never_incorrect(statement, answer):
     assert (
@@ -205,8 +215,15 @@ def test_certain_fault_is_incorrect(question, answer):
         (SCALAR, "a*(a + 1)^2 >= 4*a^2"),
         (SCALAR, "(a + 1)^2 >= 4*a >= 4*a"),
         (EXACT, f"2*L*f(w1) <= 2*L*({DROP})"),
+        (EXACT, "f(w0 - eta*grad f(w0)) <= f(w0) - eta/2*<grad f(w0), grad f(w0)> by smoothness"),
+        (EXACT, f"f(w1) + ||2*w0||^2 <= {DROP} + 4*<w0, w0> by smoothness"),
+        (EXACT, f"2*f(w0) = f(w0) + f(w0);f(w1) <= {DROP}"),
+        (MONOTONE, "lemma a: <grad f(u) - grad f(v), u - v> >= 0 for all u, v"),
+        (MONOTONE, "min(<grad f(x) - grad f(y), x - y>, 0) >= 0;" + GOAL),
+        (ONE_STEP, "by induction on t;f(w_{t+2}) <= f(w_{t+1})"),
+        (IDENTITY, "||x + y||^2 + ||y - x||^2 = 2<x, x> + 2<y, y> = 2||x||^2 + 2||y||^2"),
     ],
-    ids=range(21),
+    ids=range(28),
 )
 def test_goal_in_disguise_earns_nothing(question, answer):
     assert outcome(question, answer) != "correct"
@@ -262,6 +279,23 @@ def test_statement_needs_a_proof(text):
     assert (report.verdict.status, report.goal.status) == ("unknown", "proved")
 
 
+def test_rewording_is_a_proof_where_the_model_is_no_more():
+    goal, steps = (
+        "||y - z||^2 = ||x||^2 - 4<x, z> + 4||z||^2",
+        "||y - z||^2 = ||x - 2z||^2;= ||x||^2 - 4<x, z> + 4||z||^2",
+    )
+    question = Proof(f"points x, z\nlet y = x - z\nshow {goal}", steps.replace(";", "\n"))
+    assert (outcome(question, steps), outcome(question, goal)) == ("correct", "incorrect")
+
+
 def test_statement_may_still_be_proved_automatically():
     assert check_proof(f"show {GOAL}", statement=MONOTONE.statement, automatic=True)
     assert check_proof(f"lemma a: {ONE}", statement=MONOTONE.statement)
+    assert check_proof("lemma a: f* <= f(w1)", statement=DESCENT.statement).fault == "gap"
+
+
+def test_a_fact_in_its_usual_form_leads_to_the_same_fact_rearranged():
+    goal = "f(x) - f(y) <= <grad f(x), x - y>"
+    statement = f"points x, y\nassume f is convex\nshow {goal}"
+    assert check_proof(f"{ONE}\n{goal}", statement=statement)
+    assert check_proof(f"f(x) - f(y) <= -<grad f(x), y - x>\n{goal}", statement=statement).fault == "restated goal"

@@ -119,6 +119,9 @@ REFUSED = {
         YOUNG + "||y||^2 (2)",
         YOUNG + "||y||^2(2)",
         YOUNG + "||y||^2    2",
+        YOUNG + r"||y||^2 \left(2\right)",
+        XY + "||x + y||^2 - 2*||x||^2 <=(2) ||y||^2",
+        "assume a >= 1  (2), b >= 1  (3); show a >= 2",
         XY + "(2) ||y||^2 >= ||x + y||^2 - 2*||x||^2",
     ],
     "may be a matrix": [
@@ -138,6 +141,8 @@ REFUSED = {
         XY + "let p = proj_C(x + y); show p = p",
         XY + "let p = g(x + y) - g(x - y); show p = p",
         XY + "let p = P(2*x); show p = p",
+        XY + r"let p = g\left(x + y\right); show p = p",
+        "assume eta(1) = 1; show eta(2) = 2",
         XY + "let p = phi (x - y); show p = p",
         XY + "assume f is L-smooth; let p = L(x); show p = p",
         "points g; assume E_t ||g||^2 <= 1; show ||g|| <= 1",

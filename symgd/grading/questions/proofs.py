@@ -14,6 +14,7 @@ from symgd.proofs.checking import checked
 from symgd.proofs.document import read_document
 from symgd.proofs.lines import read_lines
 from symgd.proofs.report import Fault, ProofReport
+from symgd.proofs.restating import links_of
 
 _MISTAKES = {Fault.FALSE: "false step", Fault.WRONG_REASON: "wrong reason", Fault.GAP: "gap"}
 
@@ -58,6 +59,10 @@ class Proof(Question):
             # Only a counterexample is passed on: the facts that a step needs would give the proof away.
             lines = [f"Line {step.line}: {step.verdict.claim}", *step.verdict.reasons * (step.fault is Fault.FALSE)]
             return Finding.wrong("\n  ".join(lines), _MISTAKES[step.fault or Fault.FALSE])
+        if faulty and faulty[0].fault is Fault.FALSE:
+            return Finding.unsure(
+                f"Line {faulty[0].line} does not follow the line above, but may follow an earlier one."
+            )
         if faulty:
             return Finding.unsure(f"Line {faulty[0].line} is true, but its reason may not be the one that it needs.")
         line = "" if report.line is None else f" at line {report.line}"
@@ -65,16 +70,17 @@ class Proof(Question):
             return Finding.wrong(f"The argument breaks off{line}.", "gap")
         if report.fault is Fault.GAP:
             return Finding.unsure(f"The lines are true, but were not seen to give the goal{line}.", report.explain())
-        if report.fault is Fault.TOO_LONG and self._comparisons(answer) == 1:
+        if report.fault is Fault.TOO_LONG and self._is_the_goal_alone(answer):
             return Finding.wrong("One step does the whole of the work.", "restated goal")
         doubt = "does more at once than the question allows" if report.fault is Fault.TOO_LONG else "was not settled"
         return Finding.unsure(f"The step{line} {doubt}.", report.explain())
 
     def _restated(self, answer: str, report: ProofReport, timeout: float) -> Finding:
-        """Where the model does no more than give the goal its reason, neither need a student."""
+        """Where the model does no more than reword the goal or give it its reason, neither need a student."""
         model = self._check(self.solution(timeout), timeout)
         if model.fault is Fault.RESTATED and not report.certain:
-            if self._check(answer, timeout, in_one_step=True).verdict.status is Status.PROVED:
+            has_only_a_reason = self._check(self.solution(timeout), timeout, by_value=False).fault is Fault.RESTATED
+            if self._check(answer, timeout, has_only_a_reason, by_value=False).verdict.status is Status.PROVED:
                 return RIGHT
         elif model.fault is Fault.RESTATED and model.certain:
             return Finding.unsure("The question itself is at fault.", "Its model proof only restates the goal.")
@@ -93,13 +99,17 @@ class Proof(Question):
             yield "gap", cut_short
         yield "false step", "\n".join([*lines, "1 <= 0"])
 
-    def _comparisons(self, text: str) -> int:
+    def _is_the_goal_alone(self, text: str) -> bool:
         document = read_document(read_lines(text, "the proof"), read_lines(self.form.statement, "the statement"))
         written = (step for block in document.blocks for step in block.steps or [block.head] * bool(block.lemma))
-        return sum(len(step.claims) for step in written)
+        links, goals = (
+            [link for step in steps for link in links_of(step, document.setting, document.aliases, document.scope)]
+            for steps in (written, (block.head for block in document.blocks if not block.lemma))
+        )
+        return len(links) == 1 and any(map(links[0].is_copy_of, goals))
 
-    def _check(self, text: str, timeout: float, in_one_step: bool = False) -> ProofReport:
-        return checked(text, self.form.statement, False, self.max_facts, timeout, in_one_step)
+    def _check(self, text: str, timeout: float, in_one_step: bool = False, by_value: bool = True) -> ProofReport:
+        return checked(text, self.form.statement, False, self.max_facts, timeout, in_one_step, by_value)
 
 
 def _tidy(text: str) -> str:
