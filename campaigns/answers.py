@@ -41,6 +41,7 @@ def labels(rng: random.Random) -> Iterator[Case]:
         (g.Schedule(), f"{a}/t", ["η(t)", "eta_t"], ["1/η(t)", "eta(t)^2", "t"]),
         (g.TaylorPolynomial(f"exp({a}*x)", 0, 1), 1 + a * x, ["T_1(x)", "L(x)"], ["T_2(x)", "R(x)", "f'(x)"]),
         (g.Number(f"Let `s = {a}`. Find the loss `s^2`.", a * a), a * a, ["loss", "L"], ["s", "1/L", "gradient"]),
+        (g.Number(f"Find the minimiser of `f(x) = (x - {a})^2`.", a), a, ["x", "x*"], ["f*", "f(x)", "x_max"]),
         (g.MatrixGradient(f"{a}*||w||^2", "w", shapes={"w": "d"}), f"{2 * a} w", ["∇f", "∇_w f"], ["f", "∇²f", "w"]),
     ):
         yield question, f"{rng.choice(own)} = {value}", RIGHT

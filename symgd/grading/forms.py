@@ -207,7 +207,8 @@ class Form:
     def _formulas(self, text: str) -> Array:
         read = partial(read_array, beside=self.beside, is_answer=True)
         if not self.is_open:
-            return read(text, self.names)
+            symbols = self.beside.symbols if self.beside else {}
+            return read(text, [symbols.get(name, name) for name in self.names])
         with suppress(ParseError):
             return read(text, None, self.names)
         # Letters that stand together are a product, whichever of them the solution holds.

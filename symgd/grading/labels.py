@@ -79,7 +79,7 @@ def called(text: str) -> tuple[str, str]:
     (("f'", '1/2'), ('gradient', '(1, 2)'), ('w^(1)', ''))
     """
     text = re.sub(r"\\left|\\right|\\[,;!]|[$`]", "", text).strip().replace("(f)", " f")
-    found = re.fullmatch(r"(.{1,60}?)(?:\([^()]*\))?(?: at |\|_)\{?(.+?)\}?", text)
+    found = re.fullmatch(r"(.{1,60}?)(?:\((?:[^\W\d]|\\)[^()]*\))?(?: at |\|_)\{?(.+?)\}?", text)
     found = found or re.fullmatch(r"(.*[^\s^{(])\s*\(((?:[^()]|\([^()]*\))*)\)", text)
     return (spelt(found[1]), found[2].strip()) if found else (spelt(text), "")
 

@@ -59,7 +59,8 @@ def points(text: str, names: tuple[str, ...], chord: bool = False) -> tuple[list
         if label not in own and (not stem or is_power or is_height or stem[1].lower() not in (*own, *_POINT_NAMES)):
             raise ParseError(f"{label} does not name a point: give the point alone")
     others = [Label(label) for label in given if label not in own]
-    others = others or [Label("w0")] * (counted != steps and steps.lstrip(" (").startswith("0"))
+    is_start = re.match(r"\s*start\b", steps, re.IGNORECASE) or (counted != steps and steps.lstrip(" (")[:1] == "0")
+    others = others or [Label("w0")] * bool(is_start)
     counts = [int(digits[-1]) for label in labels if (digits := re.findall(r"\d{1,6}", label))]
     if counts != sorted(counts) and not set(given) <= set(own):
         raise AmbiguousInput("give the points in order")

@@ -14,13 +14,25 @@ _ALONE = rf"(?<![\w'^*/+(|-])({_STEM})(?:\d*|_\w+)\*?(?![\w'(^*/|-]| *[-+*/=<>])
 _VERB = r"(?i:find|what is|what|give|compute|calculate|determine|write|evaluate)"
 _ASKED = rf"\b{_VERB} (?:(?!of |at |for )[A-Za-z]{{2,}} ){{0,3}}`?{_ALONE}"
 _ORDERS = ((2, "second|hessian|twice|''"), (1, "differentiate|derivative|gradient|slope|jacobian"))
+_OF_A_QUANTITY = r"\b(?:the (?:numerical |exact )?values?|number) of\b"
+_PREPOSITIONS = "of|at|for|by|in|on|to|with|after|from|that|which|when|if|where"
+_AFTER_THE_NOUN = rf"\b(?:{_PREPOSITIONS}|does|do|are|is|reduce|make|give)\b|[`$.,?:(]"
 _USUAL = {
-    "H": "hessian",
-    "g": "gradient|derivative",
-    "eta": "step size|learning rate",
-    "beta": "smooth|lipschitz|coefficient",
+    "H": "hessian|second derivative",
+    "g": "gradient|derivative|differentiate|slope",
+    "eta alpha gamma": "step size|learning rate|(?:largest|best|optimal|safe) step",
+    "beta L": "smooth|lipschitz|(?:largest|maximum) eigenvalue",
+    "mu m": "strong|mean|(?:smallest|minimum) eigenvalue",
+    "lam": "eigenvalue|regulari|penalty|multiplier",
+    "kappa": "condition number",
+    "f F J L l ell y": r"loss|objective|cost|error|(?:minim|maxim|optim)(?:um|al)(?: value)?$|(?:least|function) value",
+    "x w theta beta": r"(?:minim|maxim|optim)(?:i[sz]er|um$)|arg ?m|^where"
+    "|point|iterate|solution|solve|update|step$|weight|coeffic",
+    "rho q r gamma kappa": "factor|^rate|(?:convergence|contraction) rate|ratio",
+    "t T k K n N": "steps|iterations|epochs",
+    "I": "identity",
 }
-"""What a course means by these names. Where a prompt speaks of one of the others only, they name something else."""
+"""What a course means by these letters. Where a prompt asks for one of the others only, they name something else."""
 _SAME_FUNCTION = {
     "ln": "log",
     "e^": "exp",
@@ -47,37 +59,65 @@ def may_name_the_answer(label: Label, prompt: str, taken: Collection[str] = ()) 
     whole, (head, arguments) = spelt(label.text), called(label.text)
     if whole in map(spelt, taken):
         return False
-    if name := _NAME.fullmatch(whole):
-        return _is_free(whole, name[1], prompt)
-    request = spelt(re.split(rf"(?=\b{_VERB}\b)", prompt, maxsplit=1)[-1])
-    if re.search(rf"{_VERB}[a-z]*{re.escape(whole)}(?![=\d])", request):
-        return True
     letters = {*map(spelt, taken), *letters_in(prompt)}
-    is_plain = not arguments or set(map(spelt, arguments.split(","))) <= letters
     found = derivative_named(label.text, tuple(sorted(letters - {"f", "d"})))
+    if (name := _NAME.fullmatch(whole)) and not (found and found.by):
+        return _is_free(whole, name[1], prompt)
+    request = spelt(sentence := re.split(rf"(?=\b{_VERB}\b)", prompt, maxsplit=1)[-1])
+    is_words = re.fullmatch(r"[A-Za-z ]{3,}", label.text.strip("*` "))
+    direct = re.split(rf"\b(?:{_PREPOSITIONS})\b", re.sub(_OF_A_QUANTITY, "", sentence))[0]
+    if not is_words and re.search(rf"{_VERB}[a-z]*{re.escape(whole)}(?![=\d])", spelt(direct)):
+        return True
+    is_plain = not arguments or set(map(spelt, arguments.split(","))) <= letters
     if found and found.order:
-        order = next((order for order, words in _ORDERS if re.search(words, prompt, re.IGNORECASE)), 0)
+        order = next((order for order, words in _ORDERS if re.search(words, _noun(prompt) or prompt.lower())), 0)
         is_placed = _squeezed(found.of) in _squeezed(prompt) if found.of else is_plain or _is_point(arguments, prompt)
         return found.order == order and is_placed and (not _by(prompt) or set(map(spelt, found.by)) <= _by(prompt))
-    if re.fullmatch(r"[A-Za-z ]{3,}", label.text.strip("*` ")):
+    if is_words:
         words = re.sub(r"(?i)\b(?:number|value) of\b", "", label.text).split()
-        return all(spelt(word).replace("iz", "is")[:6] in request.replace("iz", "is") for word in words)
+        stems = [spelt(word).replace("iz", "is")[:6] for word in words]
+        noun, request = (text.replace("iz", "is") for text in (spelt(_noun(prompt)) or request, request))
+        return all(stem in request for stem in stems) and (not any(stems) or any(s and s in noun for s in stems))
     name = _NAME.fullmatch(head)
     is_new = f"{head}(" not in spelt(prompt)
     return name is not None and is_plain and is_new and _is_free(head, name[1], prompt)
 
 
+def _noun(prompt: str) -> str:
+    """The words for what is asked, without those that say of what, where or when."""
+    *before, request = re.split(rf"\b(?:{_VERB}|(?i:how many))\b", prompt, maxsplit=1)
+    request = request if before else re.split(r"[.?]\s+(?=\S)", prompt)[-1]
+    request = re.sub(r"^\s*(?:is|are)\b", "", re.sub(_OF_A_QUANTITY, "", request))
+    noun = re.split(_AFTER_THE_NOUN, request.strip(" `$"), maxsplit=1)[0].strip().lower()
+    return "" if re.search(r"\b(?:it|answer|result)\b", noun) else noun
+
+
 def _is_free(name: str, stem: str, prompt: str) -> bool:
     """Whether a prompt leaves a letter free to stand for the answer."""
+    if _is_the_other_end(name, prompt) or (
+        name == f"{stem}0" and re.search(rf"(?:from|start\w*(?: at)?) `?{stem} *=", prompt)
+    ):
+        return False
     if asked := {spelt(letter) for letter in re.findall(_ASKED, prompt)} - {"a"}:
         return stem in asked or {stem, *asked} == {"beta", "L"}
     asks_for_a_value = re.search(rf"\b{_VERB} `?\w+'*\(|(?i:differentiate|derivative|gradient of)", prompt)
     if asks_for_a_value and stem in letters_in(prompt):
         return False
+    noun, meanings = _noun(prompt), [words for letters, words in _USUAL.items() if stem in letters.split()]
+    if noun and not any(re.search(words, noun) for words in meanings):
+        is_used = stem in letters_in(prompt) - {"a", "A"} and stem.lower() not in noun.split()
+        asks_for_another = any(re.search(words, noun) for words in _USUAL.values())
+        if is_used or (meanings and asks_for_another) or any(re.search(words, prompt.lower()) for words in meanings):
+            return False
     is_given = re.search(rf"(?<![\w'^*/+-]){re.escape(name)} *=", " ".join(map(spelt, prompt.split())))
-    topics = {letter for letter, words in _USUAL.items() if re.search(words, prompt, re.IGNORECASE)}
-    is_misplaced = stem in _USUAL and topics and stem not in topics
-    return stem in map(spelt, re.findall(_ALONE, prompt)) or not (is_given or is_misplaced)
+    return stem in map(spelt, re.findall(_ALONE, prompt)) or not is_given
+
+
+def _is_the_other_end(name: str, prompt: str) -> bool:
+    """As `x_max` is, where a minimiser is asked for."""
+    ends = (("min", "minim|smallest|least"), ("max", "maxim|largest|greatest"))
+    asked = {end for end, words in ends if re.search(words, _noun(prompt))}
+    return bool(asked) and name.endswith(("min", "max")) and name[-3:] not in asked
 
 
 def _by(prompt: str) -> set[str]:
@@ -91,6 +131,8 @@ def _is_point(arguments: str, prompt: str) -> bool:
 
 def names_a_point(label: Label, prompt: str, coordinates: Collection[str]) -> bool:
     """A vector may go by any letter. One number may not go by a letter that the prompt has for something else."""
+    if _is_the_other_end(label.text, prompt):
+        return False
     return len(coordinates) > 1 or label.text[0] in map(spelt, coordinates) or label.text not in letters_in(prompt)
 
 
@@ -103,6 +145,23 @@ def is_copied(result: str, prompt: str) -> bool:
     """Whether a result, unless it is a bare number or name, stands in the prompt."""
     formula = _squeezed(result)
     return not re.fullmatch(r"-?[\d.,\[\]-]+|-?\d*[A-Za-z]", formula) and formula in _squeezed(prompt)
+
+
+def formulas_in(prompt: str) -> list[str]:
+    """What it sets as code or mathematics, and its runs of symbols between words."""
+    marked = re.findall(r"[`$]([^`$]+)[`$]", prompt)
+    words = (
+        rf"\b(?!(?:{'|'.join(map(re.escape, (*FUNCTIONS, *GREEK_NAMES, 'pi')))})\b)[A-Za-z]{{2,}}\b|[`$?:]|[.,](?:\s|$)"
+    )
+    return [text for text in map(str.strip, (*marked, *re.split(words, prompt))) if text and not is_numeral(text)]
+
+
+def is_numeral(text: str) -> bool:
+    """Whether it is one decimal or fraction, with nothing left to work out."""
+    number = r"[\d.,]+(?:(?:[eE]|(?:[*×·]|\\cdot|\\times)10\^)[({]?[-+−]?\d+[)}]?)?"
+    return bool(
+        re.fullmatch(rf"[-+−]?(?:{number}(?:/\d+)?|\\[dt]?frac\{{-?\d+\}}\{{\d+\}}|[½⅓⅔¼¾])", "".join(text.split()))
+    )
 
 
 def functions_in(text: str) -> set[str]:

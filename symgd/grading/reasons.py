@@ -20,7 +20,7 @@ from symgd.grading.labels import derivative_named, spelt
 from symgd.grading.points import points
 from symgd.grading.properties import has_property
 from symgd.grading.rounding import restates
-from symgd.kernel.arithmetic.points import holds, value_at
+from symgd.kernel.arithmetic.points import holds, sign, value_at
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.objective import Objective
 from symgd.syntax.reading import read_array
@@ -35,7 +35,7 @@ _EVERYWHERE = (
 )
 _THERE = r"\b(?:t?here|at th(?:is|at) point)\b"
 _AT = r"\bat +((?:the origin|\([^()]*\)|(?:\w+ *= *)?[-−]?[\d./]+)(?![\w*^/]))"
-_RELATIONS = {sign: token[1] for sign, token in SIGNS.items() if token[0] == "RELATION"} | {"≈": "≈", r"\approx": "≈"}
+_RELATIONS = {text: token[1] for text, token in SIGNS.items() if token[0] == "RELATION"} | {"≈": "≈", r"\approx": "≈"}
 _RELATION = "|".join(map(re.escape, sorted(_RELATIONS, key=len, reverse=True)))
 _IN_SYMBOLS = (
     (r"(?:the )?(?:largest|max(?:imum)?) eigenvalue(?: of the hessian)?|(?:max|sup) f''(?:\(\w\))?", "λ_max"),
@@ -65,8 +65,12 @@ class Grounds:
     """Where a clause may hold in place of everywhere: the question's point, or the student's witness."""
     is_general: bool = False
     """The answer is about every point, so that a fact about one is no reason for it."""
+    is_witness: bool = False
+    """The answer is about `point`, so that a derivative elsewhere is no reason for it."""
     topic: str = ""
     """A pattern for what a comparison must be about, if it is to be a reason."""
+    limit: tuple[str, Term] | None = None
+    """The bound that an inequality about the topic must reach, such as `>= 0`."""
     constants: Mapping[str, Callable[[], Term]] = field(default_factory=dict)
     """By a pattern for the name, as `spelt`."""
     phrases: Mapping[str, Callable[[], object]] = field(default_factory=dict)
@@ -99,7 +103,7 @@ def _is_true(clause: str, grounds: Grounds, timeout: float) -> bool:
         if grounds.scope and (place := re.search(_AT, clause)):
             origin = ", ".join("0" * len(grounds.scope.variables))
             clause, there = clause.replace(place[0], ""), True
-            grounds = replace(grounds, point=_point(place[1].replace("the origin", f"({origin})"), grounds.scope))
+            grounds = replace(grounds, point=_point(place[1].replace("the origin", f"({origin})"), grounds))
         if there and (everywhere or grounds.is_general or grounds.point is None):
             return False
         clause = " ".join(re.sub(_OPENING, "", clause, flags=re.IGNORECASE).split()).strip(" .!")
@@ -116,11 +120,16 @@ def _is_true(clause: str, grounds: Grounds, timeout: float) -> bool:
         return False
 
 
-def _point(text: str, scope: Scope) -> dict[str, Term]:
-    found, labels = points(text, scope.variables)
+def _point(text: str, grounds: Grounds, may_be_elsewhere: bool = False) -> dict[str, Term]:
+    names = grounds.scope.variables if grounds.scope else ()
+    found, labels = points(text, names)
     if len(found) > 1 or labels:
         raise Undecided(f"{text} is not one point")
-    return dict(zip(scope.variables, found[0], strict=True))
+    point = dict(zip(names, found[0], strict=True))
+    witness = grounds.point if grounds.is_witness and not may_be_elsewhere else None
+    if witness and any(sign(point[name] - witness[name]) != 0 for name in names):
+        raise Undecided(f"{text} is not the witness")
+    return point
 
 
 def _chain_holds(clause: str, grounds: Grounds, timeout: float) -> bool:
@@ -131,9 +140,18 @@ def _chain_holds(clause: str, grounds: Grounds, timeout: float) -> bool:
         return False
     names = grounds.scope.variables + grounds.scope.parameters if grounds.scope else ()
     sides = [
-        (read_array(_in_numbers(side, grounds), names, is_answer=True), _RELATIONS.get(sign, ""))
-        for side, sign in parts
+        (read_array(_in_numbers(side, grounds), names, is_answer=True), _RELATIONS.get(after, ""))
+        for side, after in parts
     ]
+    if grounds.limit and re.search(grounds.topic, clause, re.IGNORECASE):
+        (relation, limit), ways = grounds.limit, {way[0] for _, way in sides[:-1]} - {"="}
+        end = -1 if ways == {relation[0]} else 0
+        if ways and (
+            ways not in ({"<"}, {">"})
+            or re.search(grounds.topic, parts[end][0], re.IGNORECASE)
+            or not _link_holds(sides[end][0].entries[0].term, relation, limit, grounds, timeout)
+        ):
+            return False
     for (left, relation), (right, _) in pairwise(sides):
         if left.shape != right.shape or (left.shape and relation not in ("==", "≈")):
             return False
@@ -179,7 +197,7 @@ def _quantity(text: str, f: Objective, grounds: Grounds) -> str:
     if named.at and spelt(named.at) != spelt(",".join(f.variables)):
         if grounds.is_general:
             raise Undecided("one point does not show it for all")
-        point = _point(f"({named.at})", f)
+        point = _point(f"({named.at})", grounds, may_be_elsewhere=named.order == 0)
     if named.order == 0:
         return f"({f.term if point is None else value_at(f.term, point)})"
     if point is None and has_kinks:

@@ -17,6 +17,7 @@ def _fraction(found: re.Match[str]) -> str:
 _DOUBTS: tuple[tuple[str, _Repair, str], ...] = (
     (r"\^(-?\d{1,3})/(\d{1,3})(?![\d.!])", _fraction, "a fraction in an exponent needs brackets, as in x^(1/2)"),
     (r"(?<=\d) ?[eE] ?\^? ?\(?([-+]) ?(\d+)\)?", r"e\1\2", "a power of ten is written 2e-3 or 2*10^-3"),
+    (r"/(\d*[^\W\d]\w*(?:\^\d+)?[-+]\d+|\d+[-+][^\W\d](?:\^\d+)?)\s*$", r"/(\1)", "a sum under / needs brackets"),
     (r"(?<=[*×·]) ?10(?=-\d)", "10^", "a power of ten is written 2e-3 or 2*10^-3"),
     (r"(?m)^(?:- |[–—] ?)", "", "a dash at the start is read as a minus sign"),
     (r"(?i)^(no)(?:-| ?--+ ?)", r"\1, ", "a dash after no is read as a minus sign"),

@@ -1,6 +1,7 @@
 """Nothing in an answer is passed over, and no convention is a certain zero."""
 
 import pytest
+import sympy
 
 from symgd import grading as g
 from symgd.core.errors import Undecided
@@ -10,6 +11,7 @@ from symgd.grading.marking import mark, readability, solution
 
 FIT = {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}
 PAIR = {"x": "d", "a": "d"}
+X, K = sympy.Symbol("x"), sympy.Symbol("k", integer=True, positive=True)
 SOFTPLUS = "max(x, 0) + log(1 + exp(-abs(x)))"
 
 # Each question has three lists of answers, parted by ` ;; `: correct, in need of review, and incorrect.
@@ -135,8 +137,27 @@ LABELS = [
         "w = X^T y",
     ),
     (g.MatrixAnswer("Write X^T y as a sum.", "X^T y", shapes=FIT), r"\sum_{i=1}^n y^{(i)} x^{(i)}", "", ""),
+    (g.Gradient("x^2", at=3), "f'(x) at 3: 6", "f'(0) at 3: 6", ""),
+    (g.Eigenvalues("x^2 + 3y^2"), "λ1 = 6, λ2 = 2", "λ1 = 2, λ1 = 6 ;; λ_3 = 2, λ_4 = 6", ""),
+    (g.AnyBeta("x^2"), "β_min = 2", "β_min = 5 ;; smallest β: 5", ""),
+    (g.Iterates("x^2", 4, "1/4"), "start: 4, 2, 1", "start: 2, 1 ;; x_min = 2, x_max = 1", ""),
+    (
+        g.Number("Find the minimiser of `f(x)`, where `f(x) = (x-3)^2`.", 3),
+        "x* = 3 ;; x_min = 3",
+        "f(x) = 3 ;; f* = 3 ;; x_max = 3",
+        "",
+    ),
+    (g.Number("Find the minimum value of `(x-3)^2 + 1`.", 1), "f* = 1", "x = 1 ;; (x-3)^2 + 1 = 1", ""),
+    (g.Number("The eigenvalues are 2 and 8. Find the condition number.", 4), "κ = 4", "β = 4 ;; λ_max = 4", ""),
+    (g.Number("Find the norm of the gradient of `x^2` at 3.", 6), "norm: 6", "gradient: 6 ;; ∇f = 6", ""),
+    (g.MatrixAnswer("Find the Hessian of `||X w||^2`.", "2 X^T X", shapes=FIT), "H = 2 X^T X", "w = 2 X^T X", ""),
+    (g.MatrixGradient("a^T x", "x", shapes=PAIR), "∇f(x, a) = a", "∇f(a) = a", ""),
 ]
 REASONS = [
+    (g.Convex("x^2 + y^2"), "yes since H = [[2, 0], [0, 2]]", "yes since f_xx > 0", ""),
+    (g.Convex("3x^2"), "yes since 1 < f''", "yes since f'' > -1 ;; yes since f'' < 7", ""),
+    (g.Convex("x^3"), "no, -1 since f''(-1) < 0", "no, -1 since f''(1) > 0 ;; no, -1 since f(-1) < 0", ""),
+    (g.ScheduleConverges("1/sqrt(t)"), "no, the squares diverge", "no, the sum diverges", ""),
     (
         g.Convex("x^4 - 3x^2"),
         r"no, x = 0 because f''(0) < 0 ;; no, 0 since f''(0) = -6 < 0 ;; "
@@ -201,6 +222,8 @@ REASONS = [
     (g.Iterates("x^2", 3, "1/10"), "2.4, 1.92 since f'(x) = 2x", "2.4, 1.92 since f'(x) = x", ""),
 ]
 COPIES = [
+    (g.Number("Find 1/3 + 1/7.", "10/21"), "20/42 ;; 1/7 + 1/3 = 10/21", "1/7 + 1/3", ""),
+    (g.Expression("Expand `(x+1)^2`.", "x^2 + 2x + 1"), "1 + 2x + x^2", "(1+x)(x+1)", ""),
     (g.Number("Find `log(1 + exp(-s))` at `s = log(2)`.", "log(3/2)"), "log(3) - log(2)", "", ""),
     (
         g.Number("Find log(1+exp(-4/10)) to three digits.", "log(1+exp(-4/10))", digits=3),
@@ -219,6 +242,9 @@ COPIES = [
     (g.MatrixAnswer("Expand ||X w||^2.", "w^T X^T X w", shapes=FIT), "w^T X^T X w", "||X w||^2", ""),
 ]
 CONVENTIONS = [
+    (g.Gradient("log(x + 1)"), "1/(1 + x)", "1/x+1", "1/x+2"),
+    (g.Gradient(X**K, variables=[X], parameters=[K]), "k x^(k - 1)", "", "x^(k - 1)"),
+    (g.MatrixGradient("r w", "w", shapes={"r": "1 x d", "w": "d"}), "r^T", "r", "2 r^T"),
     (g.Iterates("x^2 + 2y^2", [1, 1], "0.1"), "[[0.8, 0.6], [0.64, 0.36]]", "[[0.8, 0.64], [0.6, 0.36]]", ""),
     (g.Gradient("x^2 + y^2", at=(0, 0)), r"0 ;; \mathbf{0} ;; ∇f = \vec{0}", "", "1"),
     (g.Gradient("x^2 + y^2", at=(1, 1)), "", r"2 ;; 2i + 2j ;; 2e_1 + 2e_2", "0"),

@@ -122,7 +122,7 @@ class AboutFunction(Question):
     @property
     def function(self) -> str:
         """The definition of f, for a sheet."""
-        return f"`f({', '.join(self.objective.variables)}) = {self.objective.term}`{where(self.objective.on)}"
+        return f"`f({', '.join(self.objective.variables)}) = {self.objective.written.term}`{where(self.objective.on)}"
 
     def grounds(self, answer: Any, timeout: float) -> Grounds:
         at = getattr(self, "at", None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import HALF, Term, add, var
+from symgd.core.terms import HALF, ZERO, Term, add, var
 from symgd.core.verdict import Verdict
 from symgd.grading.forms import WITNESS, Claim, Counterexample, Form, shown_points
 from symgd.grading.marks import RIGHT, Finding, Unclear
@@ -29,13 +30,16 @@ from symgd.syntax.objective import Objective
 from symgd.syntax.scope import Scope
 
 Point = dict[str, Term]
-_CURVATURE = r"f(?:''|[\"″]|_\{?\w\w)|(?:\^2|²) ?f|\bH\b|hessian|second|eigenvalue|λ|lambda"
+_ENTRY = r"f_\{?\w\w|[d∂](?:\^2|²) ?f"
+_CURVATURE = r"f(?:''|[\"″])|(?:∇|nabla|grad)(?:\^2|²) ?f|\bH\b|hessian|second|eigenvalue|λ|lambda"
 _CHORD = r"(?:the|their) chord (?:between them )?(?:passes|lies|is|dips|goes) (?:under|below) (?:the graph(?: of f)?|f)"
 
 
 @dataclass(frozen=True)
 class YesOrNo(Question):
     property_asked: ClassVar[str] = ""
+    witness_topic: ClassVar[str] = ""
+    """A pattern for what a comparison must be about, to be a reason why one point is a witness."""
 
     @property
     @abstractmethod
@@ -77,11 +81,15 @@ class YesOrNo(Question):
         if not reason and witness.reason:
             chord = {_CHORD: lambda: len(points) == 2}
             grounds = replace(grounds, point=None if points[1:] else points[0], phrases={**grounds.phrases, **chord})
+            grounds = grounds if points[1:] else replace(grounds, is_witness=True, topic=self.witness_topic)
             finding = given_that(witness.reason, grounds, timeout) or RIGHT
         return replace(finding, reading=self.form.in_full("no", answer))
 
     def grounds(self, answer: Claim, timeout: float) -> Grounds:
-        return Grounds(self.scope, phrases=echoes(answer))
+        names = "|".join(map(re.escape, self.form.names))
+        return Grounds(
+            self.scope, topic=f"{names}|[^\\x00-\\x7f\\W]" * (answer.yes and bool(names)), phrases=echoes(answer)
+        )
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         if self.truth(timeout):
@@ -101,6 +109,7 @@ class Convex(YesOrNo, AboutFunction):
     """Is f convex? A witness is a point of negative curvature, or the ends of a chord that dips under the graph."""
 
     property_asked = "convex"
+    witness_topic = f"{_CURVATURE}|{_ENTRY}"
 
     @property
     def scope(self) -> Scope:
@@ -118,11 +127,19 @@ class Convex(YesOrNo, AboutFunction):
         """The function whose convexity is in question."""
         return self.objective.term
 
+    @property
+    def limit(self) -> tuple[str, Term]:
+        """What a yes says of the curvature."""
+        return ">=", ZERO
+
     def truth(self, timeout: float) -> Verdict:
         return check_convex(self.objective, timeout=timeout)
 
     def grounds(self, answer: Claim, timeout: float) -> Grounds:
-        return Grounds(self.objective, topic=_CURVATURE * answer.yes, phrases=echoes(answer))
+        # In several variables, single entries of the Hessian do not bound its eigenvalues.
+        topic = _CURVATURE + f"|{_ENTRY}" * (len(self.objective.variables) == 1)
+        limit = self.limit if answer.yes else None
+        return Grounds(self.objective, topic=topic * answer.yes, limit=limit, phrases=echoes(answer))
 
     def objection(self, points: Sequence[Point], witness: Counterexample, timeout: float) -> str:
         direction, share = witness.direction, witness.share
@@ -185,6 +202,10 @@ class Smooth(Convex):
         f = self.objective
         return f.read(self.beta).term * add(*(var(name) ** 2 for name in f.variables)) / 2 - f.term
 
+    @property
+    def limit(self) -> tuple[str, Term]:
+        return "<=", self.objective.read(self.beta).term
+
     def truth(self, timeout: float) -> Verdict:
         return check_smooth(self.objective, self.beta, timeout=timeout)
 
@@ -232,7 +253,7 @@ def descent_lemma(f: Objective) -> str:
     starts = f" in `{f.on}`" if f.on.conditions else ""
     return (
         "the inequality `f(w - eta*grad f(w)) <= f(w) - eta/2*||grad f(w)||^2` hold "
-        f"for `f({', '.join(f.variables)}) = {f.term}` from every start w{starts}"
+        f"for `f({', '.join(f.variables)}) = {f.written.term}` from every start w{starts}"
     )
 
 

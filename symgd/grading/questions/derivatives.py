@@ -77,6 +77,8 @@ class Differentiation(Valued, AboutFunction):
         return Target(entries, self.shape, f.variables + f.parameters, _off_the_kinks(f).where(*own), f)
 
     def solution(self, timeout: float) -> str:
+        if self.at is None and (f := self.objective.formal) is not self.objective:
+            return self.written(self.formulas(ActivePiece(f.term, f.variables, self.order).partial))
         if self._slip_on_a_kink(self.target.entries) is None:
             return super().solution(timeout)
         f = self.objective
@@ -129,7 +131,7 @@ class Differentiation(Valued, AboutFunction):
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         yield from super().planted(timeout)
-        yield "unevaluated", f"d/dx({self.objective.term})"
+        yield "unevaluated", f"d/dx({self.objective.written.term})"
 
     def _placed(self, entries: Entries) -> Entries:
         return entries if self.at is None else tuple(value_at(e, self.objective.point(self.at)) for e in entries)

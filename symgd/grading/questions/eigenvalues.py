@@ -13,7 +13,7 @@ from symgd.core.errors import InputError
 from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
 from symgd.grading.forms import LIST, Form, Written
-from symgd.grading.labels import Label, called, derivative_named
+from symgd.grading.labels import Label, called, derivative_named, spelt
 from symgd.grading.marks import Finding, Unclear
 from symgd.grading.mistakes import Entries, Slips
 from symgd.grading.questions.base import AboutFunction, accuracy, unrounded
@@ -64,6 +64,10 @@ class Eigenvalues(Valued, AboutFunction):
         )
         of = derivative_named(argument or "H", self.objective.variables)
         if found is None or of is None or of.order != 2 or not self.is_argument(of.at, self.at):
+            return False
+        counts = [int(count) for count in re.findall(r"\d", found[1])]
+        is_repeated = bool(found[1]) and [spelt(other.text) for other in written.labels].count(spelt(label.text)) > 1
+        if is_repeated or max(counts, default=0) > len(self.target.entries):
             return False
         if (end := {"max": -1, "+": -1, "min": 0, "-": 0}.get(found[1])) is None:
             return True

@@ -8,15 +8,17 @@ from functools import cached_property
 from typing import Any
 
 from symgd.checks.equality import check_equal
-from symgd.core.errors import InputError
+from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import Term
 from symgd.grading import forms
 from symgd.grading.forms import Form, Written
 from symgd.grading.labels import Label, spelt
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.prompts import (
+    formulas_in,
     functions_in,
     is_copied,
+    is_numeral,
     letters_in,
     may_be_transposed,
     may_name_the_answer,
@@ -92,13 +94,24 @@ class Expression(Valued):
 
     def is_copied(self, written: Written, timeout: float) -> bool:
         if self.target.names:
-            is_the_same = tuple(entry.term for entry in written.value.entries) == self.target.entries
-            return not is_the_same and is_copied(written.result, self.text)
+            last = self._entries(written.result)
+            is_the_same = self.target.entries in (last, tuple(entry.term for entry in written.value.entries))
+            is_given = last is not None and last in map(self._entries, formulas_in(self.text))
+            return not is_the_same and (is_given or is_copied(written.result, self.text))
         # Terms fold numbers, so only the text tells 2^10 from 1024.
         result, solution = written.result, self.solution(timeout)
+        is_open = is_numeral(solution) and not is_numeral(result)
+        if is_open and self.target.entries in map(self._entries, formulas_in(self.text)):
+            return True
         used = functions_in(result)
         is_unevaluated = bool(used - functions_in(solution)) and used <= functions_in(self.text)
         return is_unevaluated or (is_copied(result, self.text) and not is_copied(result, solution))
+
+    def _entries(self, text: str) -> tuple[Term, ...] | None:
+        try:
+            return tuple(entry.term for entry in read_array(text, self.target.names, is_answer=True).entries)
+        except SymgdError:
+            return None
 
     def grounds(self, answer: Any, timeout: float) -> Grounds:
         return Grounds(self._array.scope)

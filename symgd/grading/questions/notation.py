@@ -45,14 +45,14 @@ class InNotation(Question):
     def form(self) -> Form:
         shapes = self.target.shapes.items()
         return Form(
-            NOTATION, tuple(f"{n} = {' x '.join(s.dimensions) or 'scalar'} {s.kind}".strip() for n, s in shapes)
+            NOTATION, tuple(f"{n} = {s if s.columns else s.rows or 'scalar'} {s.kind}".strip() for n, s in shapes)
         )
 
     @property
     def legend(self) -> str:
         def kind(shape: Shape) -> str:
             sizes = " x ".join(shape.dimensions)
-            noun = ("a scalar", f"a column of {sizes}", sizes)[len(shape.dimensions)]
+            noun = ("a scalar", f"a {'column' if shape.rows else 'row'} of {sizes}", sizes)[len(shape.dimensions)]
             return f"{noun} and {shape.kind}" if shape.kind else noun
 
         names = "; ".join(f"`{name}` is {kind(shape)}" for name, shape in self.target.shapes.items())
@@ -151,7 +151,8 @@ class MatrixGradient(InNotation):
             is_f = not named.of or self._equal(self.f, named.of, timeout)
         except InputError:
             return False
-        return bool(is_f) and set(filter(None, re.split("[,;]", spelt(named.at)))) <= names
+        arguments = set(re.split("[,;]", spelt(named.at or self.by)))
+        return bool(is_f) and {spelt(self.by)} <= arguments <= names
 
     def failure(self, verdict: Verdict) -> str:
         point = verdict.witness.points[0] if verdict.witness and verdict.witness.points else {}

@@ -148,7 +148,9 @@ class AnyBeta(AboutBeta):
         return str(self.beta(timeout)[1])
 
     def is_named(self, label: Label, written: Written, timeout: float) -> bool:
-        if self.names_the_supremum(label):
+        if self.names_the_supremum(label) or re.fullmatch(
+            rf"(?=.*(?:smallest|least|min|\*))[a-z]*{BETA}", spelt(label.text)
+        ):
             return not exceeds(scalar(written.value), self.beta(timeout)[0])
         return super().is_named(label, written, timeout)
 

@@ -35,7 +35,8 @@ from symgd.syntax.values import constant
 
 _CONDITIONS = "`sum eta(t) = infinity` and `sum eta(t)^2 < infinity`"
 _STEP = r"eta|alpha|gamma|lr|step(?:size)?|learningrate"
-_SUM = r"(?:the |its )?(?:sum|series|\\sum|Σ|∑)(?:_\S+)? ?(?:of )?(?:the |its )?"
+_LIMITS = r"(?:_\{?[tkni](?: ?(?:=|>=|≥) ?1)?\}?(?:\^\{?(?:infinity|inf|oo|∞|\\infty)\}?)?)?"
+_SUM = rf"(?:the |its )?(?:sum|series|\\sum|Σ|∑){_LIMITS} ?(?:of )?(?:the |its )?"
 _ETA = r"(?:\\?eta|η)(?:\(t\)|_t)?"
 _STEPS = rf"{_SUM}(?:steps|step sizes|{_ETA})?"
 _SQUARES = rf"(?:the |its )?squares|{_SUM}(?:squares|{_ETA}(?:\^2|²))"
@@ -156,6 +157,8 @@ class Iterates(Valued, AboutFunction):
         counts, first = list(dict.fromkeys(numbers)), self.steps + 1 - len(written.value)
         if numbers and len(set(written.labels)) < len(written.labels):
             return False
+        if not numbers and not re.fullmatch(r"[A-Za-z]+(?:_(?:new|next|[tk]))?", label.text):
+            return False
         return not counts or counts in [list(range(k, k + len(counts))) for k in (first, first + 1)]
 
     def slips(self) -> Slips:
@@ -255,7 +258,12 @@ class ScheduleConverges(Question):
     def judge(self, answer: Claim, timeout: float) -> Finding:
         if answer.verdict_on() != bool(verdict := check_schedule(self.schedule, timeout)):
             return Finding.wrong("", "wrong verdict")
-        return given_that(answer.witness, Grounds(phrases=echoes(answer) | _sums(verdict)), timeout) or RIGHT
+        sums, echo = _sums(verdict), echoes(answer)
+        # One of the conditions that hold is no reason for a no.
+        failing = rf"(?:{_STEPS}) ?(?:{_CONVERGES})|(?:{_SQUARES}) ?(?:{_DIVERGES})"
+        topic = rf"(?:^|\b(?:because|since|as|and|but)\b|[,;(])[\s$]*(?:{failing})"
+        is_beside = not answer.yes and not re.search(topic, answer.witness, re.IGNORECASE)
+        return given_that(answer.witness, Grounds(phrases=echo | ({} if is_beside else sums)), timeout) or RIGHT
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         yield "wrong verdict", "no" if check_schedule(self.schedule, timeout) else "yes"

@@ -141,8 +141,11 @@ class TaylorBound(AboutExpansion):
         variables = re.escape(f"({spelt(','.join(self.objective.variables))})")
         name, order = re.sub(variables, "", spelt(label.text)), rf"(?:\^?(?:{self.order}|{self.order + 1})|_n)?"
         error = rf"[RrEe]{order}|error|remainder|f-[TPp]{order}|[TPp]{order}-f"
-        if re.fullmatch(rf"(?:max|sup)?(?:{error}|\|(?:{error})\||abs\((?:{error})\))|B|(?:upper|error)?bound", name):
+        if re.fullmatch(r"B|(?:upper|error)?bound", name):
             return True
+        if re.fullmatch(rf"(?:max|sup)?(?:{error}|\|(?:{error})\||abs\((?:{error})\))", name):
+            # An error that is written out is at most its bound, and seldom equal to it.
+            return label.sign != "=" or "-" not in name
         if label.sign != "<=":
             return False
         try:  # The error written out, or a finer bound on the way to the answer.
