@@ -15,7 +15,9 @@ from symgd.checks.local import DIGITS, jet_at, to_digits, with_variables
 from symgd.core.atoms import sqrt
 from symgd.core.balls import precision
 from symgd.core.errors import InputError
+from symgd.core.long_numbers import printable
 from symgd.core.terms import ZERO, Term, add
+from symgd.kernel.arithmetic.joints import sign_on
 from symgd.kernel.arithmetic.points import settled_sign
 from symgd.syntax.objective import Objective
 
@@ -104,14 +106,15 @@ def directional_derivative(
     steps = [given[name] for name in objective.variables]
     if normalize:
         length = add(*(step**2 for step in steps))
-        if not length.free and settled_sign(length) == 0:
+        if (sign_on(objective.domain)(length) if length.free else settled_sign(length)) == 0:
             raise InputError("the direction is 0, so it cannot be normalized")
         steps = [step / sqrt(length) for step in steps]
     if at is None and not row_means.by_rows(objective):
         slopes = [_shown(objective, parts) for parts in derivative_formulas(objective, 1, subgradients=False).values()]
     else:
         slopes = gradient(objective, at)
-    return sympy.Add(*(objective.to_sympy(v) * slope for v, slope in zip(steps, slopes, strict=True) if v is not ZERO))
+    parts = (objective.to_sympy(v) * slope for v, slope in zip(steps, slopes, strict=True) if v is not ZERO)
+    return printable(sympy.Add(*parts))
 
 
 def linearize(f: Any, at: Any, *, variables: Any = None, parameters: Any = None, on: Any = None) -> sympy.Expr:

@@ -226,8 +226,9 @@ def _where_one(choice: Term) -> Iterator[Region]:
     if choice.op != "if":
         yield from [()] if choice is ONE else []
         return
-    holds = Condition(choice.args[0], choice.value)
-    for condition, rest, other in ((holds, *choice.args[1:]), (holds.negated(), *choice.args[:0:-1])):
+    test, then, otherwise = choice.args
+    holds = Condition(test, choice.value)
+    for condition, rest, other in ((holds, then, otherwise), (holds.negated(), otherwise, then)):
         yield from (region if other is ONE else (condition, *region) for region in _where_one(rest))
 
 

@@ -28,6 +28,7 @@ from symgd.kernel.arithmetic.germs import germ_at, violated
 from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.joints import Prove, seams, sign_on
 from symgd.kernel.arithmetic.points import value_at
+from symgd.kernel.rules.subdivision import is_empty
 from symgd.syntax.objective import Objective, as_objective
 
 DIGITS = 50
@@ -37,6 +38,8 @@ def with_variables(f: Any, variables: Any, parameters: Any, on: Any) -> Objectiv
     objective = as_objective(f, variables, parameters, on)
     if not objective.variables:
         raise InputError('the formula has no variable; name one with variables="x"')
+    if objective.on.conditions and is_empty(objective.domain):
+        raise DomainError(f"the domain is empty: no point satisfies {objective.domain}")
     return objective
 
 

@@ -209,3 +209,15 @@ def test_summands_in_separate_variables():
     assert sg.gradient("abs(x) + abs(y)", at=(0, 0), on="x >= 0, y <= 0") == Matrix([1, -1])
     with pytest.raises(sg.DomainError):
         sg.gradient("abs(x) + abs(y)", at=(0, 0), on="x >= 0")
+
+
+def test_a_long_product_is_printed():
+    assert str(sg.directional_derivative("10^3000*x", ["10^3000"])) == "1" + "0" * 6000
+
+
+def test_on_binds_a_formula_and_a_direction():
+    assert sg.gradient("x^2/a", parameters="a", on="a = 1")[0].subs(a, 1) == 2 * x
+    with pytest.raises(sg.DomainError, match="empty"):
+        sg.gradient("x^2/a", parameters="a", on="a = 0")
+    with pytest.raises(sg.InputError, match="is 0"):
+        sg.directional_derivative("x + y", ["a", 0], parameters="a", on="a = 0", normalize=True)
