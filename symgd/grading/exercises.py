@@ -96,8 +96,14 @@ class Exercise:
 
     @cached_property
     def _as_printed(self) -> Exercise:
-        """A script may build a model outside its function, so it is run again."""
-        return load(self.source) if self.source and self.source.is_file() else self
+        """A script may build a model outside its function, or in a module beside it, so they are run again."""
+        if not self.source or not self.source.is_file():
+            return self
+        helpers = {name: sys.modules.pop(name) for name in _imported_from(self.source.parent)}
+        try:
+            return load(self.source)
+        finally:
+            sys.modules.update(helpers)
 
 
 def exercise(title: str, *, seed: str | int | None = None) -> Callable[[Script], Exercise]:
@@ -137,6 +143,16 @@ def load(path: str | os.PathLike[str]) -> Exercise:
     if len(found) != 1:
         raise InputError(f'{script} must define one exercise, with @exercise("Title"), and it defines {len(found)}')
     return replace(found.pop(), source=script.resolve())
+
+
+def _imported_from(folder: Path) -> list[str]:
+    """The instructor's own modules among those that are loaded."""
+
+    def is_own(top: str) -> bool:
+        file = getattr(sys.modules.get(top), "__file__", None)
+        return top != "symgd" and file in (str(folder / f"{top}.py"), str(folder / top / "__init__.py"))
+
+    return [name for name in list(sys.modules) if is_own(name.partition(".")[0])]
 
 
 @contextmanager

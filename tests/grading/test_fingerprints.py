@@ -30,7 +30,7 @@ def test_a_stored_sheet_fits_its_script(sheet):
     assert len(load(sheet.with_suffix(".py")).questions_on(stored)) == len(stored.slots)
 
 
-@pytest.mark.parametrize("name", ["arguments", "floats", "decimals"])
+@pytest.mark.parametrize("name", ["arguments", "floats", "decimals", "helper"])
 def test_the_stored_answers_keep_their_points(name):
     result = load(DATA / f"{name}.py").grade((DATA / f"{name}.md").read_text("utf-8"))
     assert [mark for mark in result.marks if mark.outcome != "correct"] == []
