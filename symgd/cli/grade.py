@@ -44,7 +44,7 @@ def grade(
     warm_up()
     from symgd.grading import load, reports
     from symgd.grading.classes import against_roster, find_files, grade_files
-    from symgd.grading.files import examiner, write_feedback
+    from symgd.grading.files import examiner, only_blanks, write_feedback
     from symgd.grading.gradebooks import Gradebook
     from symgd.grading.rosters import read_roster
 
@@ -79,6 +79,10 @@ def grade(
             ),
             err=True,
         )
+    elif feedback:
+        held = only_blanks(results, feedback)
+        for student in sorted(held):
+            typer.echo(f"{student}: kept the earlier feedback, since the sheet is blank.", err=True)
     if feedback:
         count, kept = write_feedback(results, feedback, examiner(exercise), held)
         remarks = (

@@ -12,13 +12,14 @@ from symgd.core.errors import InputError
 from symgd.core.seals import Obstacle, obstacle, seal, write_sealed
 from symgd.grading.exercises import Exercise
 from symgd.grading.fingerprints import fingerprint
-from symgd.grading.marks import Result
+from symgd.grading.marks import Outcome, Result
 from symgd.grading.reports import feedback
 from symgd.grading.sheets import as_key
 
 KEY_SUFFIX, FEEDBACK_SUFFIX = ".solutions.md", ".feedback.txt"
 # Windows keeps these names for devices, whatever follows the dot.
 _UNUSABLE = re.compile(r"\.|(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?:\.|$)", re.IGNORECASE)
+_ANSWERED = re.compile(rb"\nQuestion \d+: (?!blank)")
 
 
 def file_stem(student: str) -> str:
@@ -34,7 +35,7 @@ def file_stem(student: str) -> str:
 
 def author(exercise: Exercise) -> str:
     """The owner of sheets and autograders, which are made again while the questions are still being edited."""
-    return f"{Path(exercise.script.__code__.co_filename).name}\n{exercise.title}"
+    return f"{Path(exercise.script.__code__.co_filename).name}\n{exercise.title}\n{exercise.seed}"
 
 
 def examiner(exercise: Exercise) -> str:
@@ -66,6 +67,14 @@ def write_sheets(
         sheets[path] = handout(exercise, student, solutions)
         advance()
     write_sealed(sheets, author(exercise))
+
+
+def only_blanks(results: Sequence[Result], folder: Path) -> set[str]:
+    """The students whose sheets are all blank, as handouts are, and who have feedback on answers."""
+    answered = {r.student for r in results if any(mark.outcome is not Outcome.BLANK for mark in r.marks)}
+    blank = {result.student for result in results if result.student and result.marks} - answered
+    paths = {student: folder / f"{file_stem(student)}{FEEDBACK_SUFFIX}" for student in blank}
+    return {student for student, path in paths.items() if path.is_file() and _ANSWERED.search(path.read_bytes())}
 
 
 def write_feedback(

@@ -34,15 +34,20 @@ HEADINGS = (
 _EMAIL = re.compile(r"[^@,;|\"\s]+@[\w.-]+")
 _PERSONAL = re.compile(r"name|mail|\b(?:s?id|login|student|first|last|identifier|(?:pré)?nom(?:bre)?)\b", re.IGNORECASE)
 _IMPERSONAL = re.compile(r"section|course|role|group|team|class|modified|download|\(", re.IGNORECASE)
-_NO_NAME = re.compile(r"\b(?:sub)?totals?\b|gesamt|average|^(?:sum|mean|count)\b ?(?:[:(]|of\b)", re.IGNORECASE)
+_NO_NAME = re.compile(
+    r"\b(?:sub)?totals?\b|gesamt|average|^(?:sum|mean|count)\b ?(?:[:(]|of\b)|^all students|^summary", re.IGNORECASE
+)
 _POINTS = re.compile(r"points possible|(?:max(?:imum)?|possible) (?:points|marks|score)", re.IGNORECASE)
 _ROLE = re.compile(r"\br[oô]l(?:es?|len?)?\b|(?:user|enrol+ment) type", re.IGNORECASE)
 _STAFF = re.compile(
     r"\b(?:[gu]?t\.?a\.?|gsi|[cl]a|prof)(?:s?\b|enrol)|instructor|teach|assistant|reader|grader|marker|tutor|observer"
     r"|designer|manager|professor|lecturer|faculty|staff|admin|creator|builder|guest|student ?view|trainer|coordinator"
-    r"|owner|demonstrator|leader|librarian|supervisor|examiner|dozent|lehrer|enseignant|profesor",
+    r"|owner|demonstrator|leader|librarian|supervisor|examiner|dozent|lehrer|enseignant|profesor"
+    r"|mentor|facilitator|conven[eo]r|proctor|moderator|coach|parent|\btf\b",
     re.IGNORECASE,
 )
+_STANDING = re.compile(r"type|position|status|title|category|affiliation", re.IGNORECASE)
+_POST = re.compile(r"TA|(?i:instructor|teacher|teaching assistant|staff|faculty|professor|lecturer)")
 _STUDENT = re.compile(r"(?:\w+ )?(?:student|learner)s?(?: ?\(.*\))?", re.IGNORECASE)
 
 
@@ -87,7 +92,8 @@ def _role_columns(table: Table) -> list[tuple[str, ...]]:
     return [
         column
         for name, column in zip(table.header, table.columns, strict=True)
-        if _ROLE.search(name.replace("_", " ")) or (not _PERSONAL.search(name) and "student" in map(str.lower, column))
+        if _ROLE.search(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name))
+        or (not _PERSONAL.search(name) and {"student", "studentenrollment"} & set(map(str.lower, column)))
     ]
 
 
@@ -96,6 +102,10 @@ def _is_student(table: Table, heading: str, roles: Sequence[Sequence[str]], inde
     # Moodle lists all of a person's roles in one cell.
     is_staff = any(all(map(_is_staff, re.split("[,;] ?", column[index]))) for column in roles)
     is_staff |= any(re.search(r"\w \((?:TA|instructor|teacher|staff)\)$", cell, re.IGNORECASE) for cell in row[:2])
+    # A post may stand in place of a name, or in a column that says other things of students.
+    posts = [cell for name, cell in zip(table.header, row, strict=True) if _STANDING.fullmatch(name)]
+    names = [word for word in _words(table, index) if "@" not in word and word != table.cells(heading)[index]]
+    is_staff |= any(map(_POST.fullmatch, posts)) or (names == [row[0]] and bool(_POST.fullmatch(row[0])))
     return not (is_staff or row == table.header or is_test_student(row) or _is_summary(table, heading, index))
 
 
@@ -107,12 +117,18 @@ def _is_summary(table: Table, heading: str, index: int) -> bool:
     """Max and Sum are people's names too, so the rest of the row has to show that it is no one's."""
     ids = table.cells(heading)
     words, own = _words(table, index), ids[index]
+    row = table.row(index)
+    if "@" not in own and any(is_bare(label) and _NO_NAME.search(label) for label in (row[0], " ".join(row[:2]))):
+        return True
     if len(words) != 1:
         # A total may have no label, or other words beside it.
         is_labelled = any(is_bare(word) and statistic(word) == "total" for word in words)
         is_nameless = not words and index == len(ids) - 1 > 1 and all(_words(table, k) for k in range(index))
         return (is_labelled or is_nameless) and own in ("", *_figures([*ids[:index], *ids[index + 1 :]]))
     label = words[0]
+    is_personal = _PERSONAL.search(table.header[row.index(label)])
+    if label.lower() == "average" and row[0] == own and own.isdecimal() and not is_personal:
+        return False  # It is the student's grade.
     if _POINTS.fullmatch(label) or (statistic(label) and _NO_NAME.search(label)):
         return True
     if not is_bare(label):

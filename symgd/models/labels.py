@@ -7,7 +7,7 @@ import re
 _WORDS = {
     "total": r"(?:grand |sub-? ?)?total(?:s|e|es|t)?|totaal|totaux|(?:ins)?gesamt(?:summe|ergebnis|zahl)?"
     r"|zwischensumme|razem|toplam|итого|всего|合计|总计|合計|합계",
-    "sum": r"sums?|summe|somme|suma|soma|som|σ|∑|all|overall",
+    "sum": r"sums?|summe|somme|suma|soma|som|σ|∑|all|overall|summary",
     "mean": r"means?|averages?|avg|mittel(?:wert)?|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde?|ø|⌀",
     "median": r"median",
     "min": r"min(?:imum)?|lowest",
@@ -19,6 +19,7 @@ _WORDS = {
 }
 _ANY = "|".join(f"(?P<{kind}>{words})" for kind, words in _WORDS.items())
 _FIRST = re.compile(rf"[\W_]*(?:(?:class|column|course|overall) )?(?:{_ANY})(?:[\s:(].*|[\W_]*)", re.IGNORECASE)
+_BARE = re.compile(rf"[\W_]*(?:(?:class|overall|weighted) )?(?:{_ANY})[\W\d_]*(?:\(.*\))?", re.IGNORECASE)
 _LAST = re.compile(r".+ (?:(?P<total>(?:sub)?total)|(?P<mean>average|mean))[\W_]*", re.IGNORECASE)
 
 
@@ -34,4 +35,4 @@ def statistic(cell: str) -> str | None:
 
 def is_bare(cell: str) -> bool:
     """Whether a label is the word alone, as "Total:" is and "Total Energies" is not."""
-    return re.fullmatch(rf"[\W_]*(?:(?:class|overall) )?(?:{_ANY})[\W\d_]*(?:\(.*\))?", cell, re.IGNORECASE) is not None
+    return _BARE.fullmatch(cell) is not None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import statistics
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
@@ -28,7 +29,7 @@ _STATISTICS: dict[str, Callable[[list[Decimal]], Decimal | int]] = {
     "range": lambda values: max(values) - min(values),
 }
 _EDGE = 12
-_NO_NAME = re.compile("sum|mean", re.IGNORECASE)
+_NO_NAME = re.compile(r"sum|mean|\w average", re.IGNORECASE)
 _TOTAL_OF = re.compile(r"(?:grand )?totals? (?:for|of|all)\b", re.IGNORECASE)
 
 
@@ -49,8 +50,39 @@ def is_test_student(row: Sequence[str]) -> bool:
 
 def summary_rows(table: Table) -> set[int]:
     """The rows that sum up the others. A label alone does not show that, since "Average" is also a grade of wine."""
-    count, name = len(table.row_numbers), cache(statistic)
-    worded = [column for column in table.columns if re.search(r"[^\W\deE]|∑", "".join(column))]
+    found = {index for column in _worded(table) for index in _subtotals(table, column)}
+    rest = [index for index in range(len(table.row_numbers)) if index not in found]
+    return found | {rest[index] for index in _single_summaries(table.without(found))}
+
+
+def _worded(table: Table) -> list[tuple[str, ...]]:
+    return [column for column in table.columns if re.search(r"[^\W\deE]|∑", "".join(column))]
+
+
+def _subtotals(table: Table, column: Sequence[str]) -> Iterator[int]:
+    """The rows of a label that recurs, or of an empty one, if every one of them sums up the group above it."""
+    kinds = {cell: [kind] for cell in set(column) if (kind := statistic(cell))} | {"": ["sum", "mean"]}
+    records = [index for index, cell in enumerate(column) if cell not in kinds]
+    places: dict[str, list[int]] = {}
+    for index, cell in enumerate(column):
+        if cell in kinds:
+            places.setdefault(cell, []).append(index)
+
+    def closes(start: int, end: int, index: int, kind: str) -> bool:
+        rows = records[start:end] or records[:end]  # A grand total follows the last subtotal.
+        agreements = list(_agreements(table, index, rows, kind))
+        return len(agreements) > 1 and all(agreements)
+
+    for label, indices in places.items():
+        ends = [0, *(bisect(records, index) for index in indices)]
+        groups = list(zip(ends, ends[1:], indices, strict=False))
+        is_grouped = 1 < len(set(ends) - {0}) < ends[-1]
+        if is_grouped and any(all(closes(*group, kind) for group in groups) for kind in kinds[label]):
+            yield from indices
+
+
+def _single_summaries(table: Table) -> set[int]:
+    count, name, worded = len(table.row_numbers), cache(statistic), _worded(table)
     labels = {i: cell for column in worded[::-1] for i, cell in enumerate(column) if cell and name(cell)}
     # A label that recurs, and is not a subtotal's, names a class of records.
     classes = {cell for cell, times in Counter(labels.values()).items() if times > 1}
@@ -77,6 +109,8 @@ def summary_rows(table: Table) -> set[int]:
         label, is_last = labels[index], bool(records) and index > records[-1]
         if is_last and is_bare(label) and any(other > records[-1] for other in found):
             found.add(index)  # Such as a weighted mean, under the total.
+        elif is_last and is_bare(label) and sum(map(bool, table.row(index))) == 1 and label not in classes:
+            found.add(index)  # A workbook that a program wrote holds no values for its formulas.
         elif records and (is_last or index < records[0]) and label not in classes:
             is_no_name = name(label) == "total" or (is_named and name(label) == "mean") or _NO_NAME.search(label)
             if (is_bare(label) and is_no_name) or _TOTAL_OF.match(label):

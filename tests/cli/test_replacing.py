@@ -91,6 +91,14 @@ def test_a_run_that_marks_no_ones_work_changes_no_marks(symgd, files):
     assert [Path(name).read_bytes() for name in ("marks.csv", "told/ada.feedback.txt")] == before
 
 
+def test_blank_handouts_replace_no_feedback_on_answers(symgd):
+    symgd(command := "grade week1.py in --feedback told")
+    symgd("sheet week1.py --roster roster.csv -o sheets")
+    assert "ada: kept the earlier feedback" in symgd(command.replace(" in ", " sheets "))
+    assert "3.5 of 3.5" in Path("told/ada.feedback.txt").read_text()
+    assert "blank" in Path("told/cy.feedback.txt").read_text()
+
+
 def test_a_scan_that_was_marked_by_hand_keeps_its_row(symgd):
     Path("in/scan.pdf").write_bytes(b"%PDF")
     symgd(GRADE)
@@ -155,6 +163,9 @@ def test_output_is_made_again_only_while_it_is_untouched(symgd, command, name):
     content = Path(name).read_bytes()
     assert b"Dos?" in (zipfile.ZipFile(name).read("exercise/main.py") if name.endswith(".zip") else content)
     assert "another exercise" in symgd(command.replace("week1", "week2"), 2)
+    Path("resit").mkdir()
+    Path("resit/week1.py").write_text(SCRIPT.replace('"Week 1"', '"Week 1", seed="resit"'))
+    assert "another exercise" in symgd(command.replace("week1", "resit/week1"), 2)
     for mine, cause in ((content + b"Mine", "was edited"), (b"Mine", "no seal")):
         Path(name).write_bytes(mine)
         assert cause in symgd(command, 2) and Path(name).read_bytes() == mine

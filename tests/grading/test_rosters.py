@@ -44,6 +44,13 @@ def read(tmp_path):
         "Name,SID,Type\nAda,1001,Student\nBob,1002,Guest student\nCy,7,T.A.\nDi,8,Prof.\n",
         "Name,SID,Section\nAda,1001,A\nBob,1002,A\nAda,1001,B\n",
         "SID\n1001\n1002\nTotal\n",
+        *(SIDS + row for row in ("All students,2003", "Total,=SUM(B2:B3)", "Instructor,7", "TA,7")),
+        "Name,SID,Section\nAda,1001,A\nTotal,1001,A\nBob,1002,B\nAverage,1001.5,B\n",
+        "First,Last,SID\nAda,TA,1001\nTA,Li,1002\nClass,Average,1001.5\n",
+        "SID,Rating\n1001,Average\n1002,Good\n",
+        "Name,SID,Status\nAda,1001,Enrolled\nBob,1002,Team leader\nCy,7,Staff\n",
+        "Name,SID,UserRole\nAda,1001,Learner\nBob,1002,Auditor\nCy,7,Mentor\n",
+        "Name,SID,Kind\nAda,1001,StudentEnrollment\nBob,1002,StudentEnrollment\nCy,7,TaEnrollment\n",
         "First name,Last name,ID number,Quiz (Real),Quiz (Real)\nAda,Q,1001,-,-\nBob,M,1002,-,-\n",
     ],
 )
@@ -87,7 +94,7 @@ def test_a_student_without_an_id_is_not_passed_over(read):
         read(SIDS + "Max,\n")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_a_roster_as_windows_saves_it(read, encoding):
     assert read("Student\nZoë", encoding=encoding) == ["zoë"]
     assert read("zoë@x.edu\r\nb@x.edu", encoding=encoding) == ["zoë@x.edu", "b@x.edu"]

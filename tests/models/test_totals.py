@@ -42,6 +42,8 @@ def targets(tmp_path):
         ",73.6,3,900",
         "合计,73.5,12,900",
         "Overall,18.4,3,225",
+        "Summary,18.4,3,225",
+        "Total,,,",
         "Std dev,9.4,0.8,71.4",
         "Total,73.5,12,900\nMean,18.375,3,225\nStd dev,9.4,0.8,71.4",
         "\nMin,10.5,2,150\nMax,31,4,320",
@@ -61,6 +63,12 @@ def test_a_summary_is_left_out_with_a_note(targets, summary):
         ROWS.replace("Oak,31", "Elm Total,30.5,5,350\nOak,31") + "Oak Total,43,7,550\nGrand Total,73.5,12,900\n",
         ROWS.replace("Oak,31", "Subtotal,30.5,5,350\nOak,31") + "Subtotal,43,7,550\nTotal,73.5,12,900\n",
         ROWS.replace("Oak,31", "Elm Average,15.25,2.5,175\nOak,31") + "Oak Average,21.5,3.5,275\n",
+        ROWS.replace("Oak,31", "Average,15.25,2.5,175\nOak,31") + "Average,21.5,3.5,275\n",
+        ROWS.replace("Oak,31", "Sum,30.5,5,350\nOak,31") + "Sum,43,7,550\nTotal,73.5,12,900\n",
+        *(
+            ROWS.replace("Oak,31", f"{s},30.5,5,350\nOak,31") + f"{s},43,7,550\n{s},73.5,12,900\n"
+            for s in ("", "Total")
+        ),
     ],
 )
 def test_totals_above_and_between_the_rows(targets, rows):
@@ -76,6 +84,11 @@ def test_a_row_that_only_sounds_like_a_summary_is_data(targets, name):
 def test_a_word_among_the_records_is_a_name(targets, name):
     assert targets(ROWS.replace("Elm,20", f"{name},20")) == ([200, 150, 320, 230], 0)
     assert targets(ROWS.replace("Oak", name)) == ([200, 150, 320, 230], 0)
+
+
+def test_a_label_that_recurs_is_a_class_unless_each_of_its_rows_agrees(targets):
+    rows = ROWS.replace("Oak,31", "Average,15.25,2.5,175\nOak,31") + "Average,21.5,3.5,280\nAsh,9,1,90\n"
+    assert targets(rows) == ([200, 150, 175, 320, 230, 280, 90], 0)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +109,7 @@ def test_a_summary_with_decimal_commas(targets):
         ("town,a,b,y\n", ROWS + "Zusammen,73.5,12,900\n"),
         ("town,a,b,y\n", ROWS + "Gesamt,70,11,850\n"),
         ("town,a,b,y\n", ROWS + "Total for all towns,70,11,850\n"),
+        ("town,a,b,y\n", ROWS + "Weighted average,20,3.2,240\n"),
         ("a,b,y\n", NUMBERS + "10,9,19\n"),
     ],
 )
