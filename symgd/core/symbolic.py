@@ -73,6 +73,14 @@ def _convert(term: Term, args: list[sympy.Expr], symbols: Mapping[str, sympy.Sym
         ):
             # Before it takes a root of an even power, SymPy expands the base into its real and imaginary parts.
             return sympy.Pow(sympy.Abs(args[0].base, evaluate=False), args[0].exp * args[1])
+        case "pow" if term.args[1].op == "num" and term.args[1].integer is None and _has_fine_surd(args[0]):
+            # A root of such a product would put its primes together again.
+            surds = _surds(args[0])
+            rest = sympy.Mul(*(factor for factor in sympy.Mul.make_args(args[0]) if factor not in surds))
+            scale, rest = rest.as_coeff_Mul(rational=True)
+            powers = [*surds.values(), (abs(Fraction(scale.p, scale.q)), Fraction(1))]
+            primes = (_by_primes(base, k * term.args[1].value) for base, k in powers)
+            return sympy.Mul(*primes, sympy.Pow(sympy.sign(scale) * rest, args[1]))
         case "pow" if (scale := split_coefficient(term.args[0])[0]) and _is_fine(scale, term.args[1].rational):
             rest = args[0] / _rational(abs(scale))
             return _by_primes(abs(scale), term.args[1].value) * sympy.Pow(rest, args[1])
@@ -116,6 +124,16 @@ def _fine_logarithms(argument: Term) -> list[tuple[Fraction, Fraction]]:
     parts = map(split_coefficient, summands(argument))
     logs = [(u.args[0].value, k) for k, u in parts if u.op == "log" and u.args[0].op == "num"]
     return [(base, k) for base, k in logs if _is_fine(base, k)]
+
+
+def _surds(product: sympy.Expr) -> dict[sympy.Expr, tuple[Fraction, Fraction]]:
+    """The base and exponent of each factor that is a rational power of a positive rational."""
+    powers = (f for f in sympy.Mul.make_args(product) if f.is_Pow and f.base.is_Rational and f.exp.is_Rational)
+    return {f: (Fraction(f.base.p, f.base.q), Fraction(f.exp.p, f.exp.q)) for f in powers if f.base.p > 0}
+
+
+def _has_fine_surd(product: sympy.Expr) -> bool:
+    return any(_is_fine(*power) for power in _surds(product).values())
 
 
 def _by_primes(base: Fraction, exponent: Fraction) -> sympy.Expr:

@@ -47,6 +47,16 @@ def test_a_power_with_a_long_exponent_prints(f, at, slope):
     assert len(str(found)) < 200 and float(found) == pytest.approx(slope)
 
 
+@pytest.mark.parametrize(("a", "b"), [(0.333333, 2), (0.142857, 0.857143)])
+def test_a_root_of_such_powers_prints(a, b):
+    x, y = 2.718281828, 2.5
+    f = x**a * y**b
+    trace, determinant = f * (a * (a - 1) / x**2 + b * (b - 1) / y**2), (f / x / y) ** 2 * a * b * (1 - a - b)
+    low, high = sg.eigenvalues(f"x^{a}*y^{b}", at=(x, y))
+    assert len(str(low)) < 1000 and float(low) < float(high)
+    assert (float(low) + float(high), float(low) * float(high)) == pytest.approx((trace, determinant))
+
+
 def test_a_number_of_thousands_of_digits_prints_and_stays_exact():
     found = sg.gradient("x^9000", at=10)[0]
     assert str(found) == "9" + "0" * 9002
