@@ -76,7 +76,7 @@ def _subtotals(table: Table, column: Sequence[str]) -> Iterator[int]:
     for label, indices in places.items():
         ends = [0, *(bisect(records, index) for index in indices)]
         groups = list(zip(ends, ends[1:], indices, strict=False))
-        is_grouped = 1 < len(set(ends) - {0}) < ends[-1]
+        is_grouped = 1 < len(set(ends) - {0}) < ends[-1] == len(records)
         if is_grouped and any(all(closes(*group, kind) for group in groups) for kind in kinds[label]):
             yield from indices
 

@@ -78,11 +78,12 @@ def test_a_late_sheet_joins_the_class(symgd):
     assert "3.5 of 3.5" in Path("told/ada.feedback.txt").read_text()
 
 
-@pytest.mark.parametrize("files", ["scan.pdf", "sheets", "sheets/ada.solutions.md", "old.md"])
+@pytest.mark.parametrize("files", ["scan.pdf", "download.zip", "sheets", "sheets/ada.solutions.md", "old.md"])
 def test_a_run_that_marks_no_ones_work_changes_no_marks(symgd, files):
     symgd(GRADE)
     before = [Path(name).read_bytes() for name in ("marks.csv", "told/ada.feedback.txt")]
     Path("scan.pdf").write_bytes(b"%PDF")
+    zipfile.ZipFile("download.zip", "w").close()
     Path("old.md").write_text(load("week2.py").sheet("ada", ["1"]))
     Path("roster.csv").write_text("ID\nada\nbob\n")
     symgd("sheet week1.py --roster roster.csv -o sheets")

@@ -91,6 +91,10 @@ def test_a_report_that_cannot_be_written_is_refused_first(name, tmp_path, capsys
     assert (tmp_path / "marks.csv").read_text() == "kept"
 
 
+def test_a_third_derivative_keeps_its_primes():
+    assert "‴" in "".join(ElementTree.fromstring(to_html("$f'''(x)$")).itertext())
+
+
 @pytest.mark.parametrize("text", [r"$\text{a<b> & c}$", line("R&D <b>x < 1</b> $a<b>$"), line("[[1, 2], [3, 4]] < x")])
 def test_text_never_becomes_markup(text):
     page = ElementTree.fromstring(to_html(text))
