@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from symgd.core.terms import Term, add, split_coefficient, summands
+from symgd.core.terms import RELATIONS, Term, add, split_coefficient, summands
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,11 @@ class Condition:
     term: Term
     relation: str
     when: tuple[Condition, ...] = ()
+
+    def __post_init__(self) -> None:
+        # A box would take `<` for `>=`, and the solver would not.
+        if self.relation not in RELATIONS:
+            raise ValueError(f"{self.relation} is not one of {RELATIONS}")
 
     @staticmethod
     def comparing(left: Term, relation: str, right: Term) -> Condition:

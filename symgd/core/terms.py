@@ -240,6 +240,9 @@ def _rational_power(base: Fraction, exponent: Fraction) -> Term:
     return _scaled(base**whole, node("pow", (num(base), num(part))))
 
 
+RELATIONS = (">", ">=", "==", "!=")
+
+
 def compares(value: Fraction | int, relation: str) -> bool:
     """Whether `value relation 0` holds."""
     return {">": value > 0, ">=": value >= 0, "==": value == 0, "!=": value != 0}[relation]
@@ -247,6 +250,8 @@ def compares(value: Fraction | int, relation: str) -> bool:
 
 def branch(test: Term, relation: str, then: Term, otherwise: Term) -> Term:
     """`then` where `test relation 0` holds, and `otherwise` elsewhere."""
+    if relation not in RELATIONS:
+        raise ValueError(f"{relation} is not one of {RELATIONS}")
     if relation == "!=":
         return branch(test, "==", otherwise, then)
     if test.op == "num":

@@ -12,17 +12,18 @@ from symgd.core.atoms import apply, log, sqrt
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
-from symgd.core.terms import ONE, PI, ZERO, num, var
+from symgd.core.terms import ONE, PI, ZERO, branch, num, var
 from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
 from symgd.kernel.arithmetic.limits import T
-from symgd.kernel.goals import Convex, Rejected, Sign, premises
+from symgd.kernel.goals import Convex, Curved, Rejected, Sign, premises
 from symgd.kernel.models.finite_sums import accept_steeper
 from symgd.kernel.models.links import regression
 from symgd.kernel.rules.bends import Bend, Chord, Corner
 from symgd.kernel.rules.calculus import Hessian
-from symgd.kernel.rules.convexity import Argument, Composition
+from symgd.kernel.rules.convexity import Argument, Composition, Fix
 from symgd.kernel.rules.ridges import ridge_forms
 from symgd.kernel.rules.signs import Instance, Periodic
+from symgd.kernel.taylor.rules import TaylorModels
 from symgd.kernel.verdicts import Curvature, Ends
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
@@ -44,6 +45,11 @@ FALSE_USES = {
         Convex(-(x**4) - y**4, ("x", "y"), LINE),
         Hessian(PLANE, (x, y, sqrt(-1 - x**2 - y**2))),
     ),
+    "a fixed value that hides a logarithm": (
+        Curved(y * log(x), None, ("x", "y"), Domain((Condition(y, "=="),))),
+        Fix("y"),
+    ),
+    "a remainder of negative order": (Sign(1 - apply("abs", x), ">=", LINE), TaylorModels(x, -9, ONE, lambda *_: ())),
     "a period that is undefined": (Sign(apply("sin", x), ">", LINE), Periodic("x", 2 * PI + VOID)),
     "a guard that is undefined": (
         Sign(x, ">", Domain((Condition(x - y, "=="), Condition(-x, ">"), Condition(-y, ">")))),
@@ -62,6 +68,15 @@ def test_a_rule_leaves_a_false_premise(case):
     if isinstance(rule, Instance):
         needed = needed[1:]  # The general claim has a proof, by `Eliminate`.
     assert not all(Prover(Budget(30)).insist(premise, MEDIUM) for premise in needed)
+
+
+def test_evidence_holds_no_relation_that_rules_would_read_differently():
+    for relation in ("<", "<=", "="):
+        with pytest.raises(ValueError, match="not one of"):
+            Condition(x, relation)
+        with pytest.raises(ValueError, match="not one of"):
+            branch(x, relation, x, y)
+    assert Condition.comparing(x, "<", ZERO) == Condition(-x, ">")
 
 
 def concavity(f, smooth=False):

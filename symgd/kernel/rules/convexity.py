@@ -88,6 +88,7 @@ class Fix(Rule):
         return [
             Curved(substitute(goal.term, values), smooth, variables, domain),
             *satisfied(goal.domain.conditions, domain, values),
+            *defined(goal.term, goal.domain),
         ]
 
 

@@ -147,6 +147,7 @@ class TaylorModels(Rule):
     def premises(self, goal: Sign) -> Sequence[Goal]:
         claimed = self.bound - apply("abs", self.remainder)
         require(goal.term is claimed and goal.relation == ">=" and not self.bound.free, "not a constant bound")
+        require(self.order >= 0, "not an order")
         for peak in peaks(self.remainder, goal.domain, self.order, self.guess):
             with precision(256):
                 ceiling = ball(self.bound)
