@@ -15,11 +15,12 @@ from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.matrices.formula import Shape, Shapes, dimensions
+from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
 from symgd.core.matrices.sizes import with_sizes
 from symgd.core.terms import ZERO
 from symgd.core.verdict import Verdict
 from symgd.core.workers import within
+from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.matrices import smoothness
 from symgd.kernel.matrices.curvature import Curvature
 from symgd.kernel.matrices.equality import Equality
@@ -71,6 +72,7 @@ def check_equal(
         expected = read(reference, declared, found.shape, region)
     claim = f"{_short(answer)} equals {_short(reference)}"
     wording = _wording(claim, declared, expected.names | found.names, region)
+    wording += ", wherever the reference is defined" * _is_partial(expected, declared, region)
     equality = Equality(expected, found, declared, with_sizes(region, dimensions(declared)), wording)
     sides = ((reference, expected), (answer, found))
     slopes = [given for given, formula in sides if isinstance(given, Derivative) and given.formula is formula]
@@ -174,6 +176,7 @@ def _question(
     formula, moving = read_function(f, declared, variables, parameters, region)
     claim = claim or f"is convex in {' and '.join(moving)}"
     wording = _wording(f"{_short(f)} {claim}", declared, formula.names, region)
+    wording += ", on its domain" * _is_partial(formula, declared, region)
     return Curvature(formula, moving, declared, with_sizes(region, dimensions(declared)), wording)
 
 
@@ -186,6 +189,13 @@ def _wording(claim: str, shapes: Shapes, used: frozenset[str], region: Domain) -
         + (f", for every {' and '.join(sizes)}" if sizes else "")
         + (f", where {' and '.join(given)}" if given else "")
     )
+
+
+def _is_partial(formula: MatrixFormula, shapes: Shapes, region: Domain) -> bool:
+    """Whether the formula may be undefined at values that the claim's other words allow."""
+    domain, scalars = with_sizes(region, dimensions(shapes)), {n for n in shapes if not shapes[n].dimensions}
+    scalars.update(dimensions(shapes))
+    return not all(c.positive_by_form or (c.free <= scalars and evident(c, domain)) for c in formula.conditions)
 
 
 def _short(formula: Any) -> str:

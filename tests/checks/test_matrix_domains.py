@@ -83,3 +83,10 @@ def test_a_chord_keeps_its_sizes_and_its_names():
     question = Curvature(f.formula, ("d",), f.shapes, Domain(), "")
     assert question.by_chord(Instance({"d": ONE}, {}), Instance({"d": num(3)}, {})) is None
     assert question.by_chord(Instance({"d": ONE}, {}), Instance({}, {})) is None
+
+
+def test_a_claim_says_when_it_holds_only_where_a_formula_is_defined():
+    shapes = {"w": "d", "t": "scalar"}
+    assert sg.check_equal("exp(log(w))", "w", shapes=shapes).claim.endswith("wherever the reference is defined")
+    assert sg.check_convex("-sum(log(w))", shapes={"w": "d"}).claim.endswith("on its domain")
+    assert sg.check_equal("t w/t/d", "w/d", shapes=shapes, on="t > 0").claim.endswith("for every d, where t > 0")

@@ -81,7 +81,7 @@ class MatrixExpression:
             if not condition.free and (holds := truth(condition)) is not True and (condition.when or holds is None):
                 raise Undecided(f"it could not be settled whether {condition}, which {self} needs")
             if not condition.when and truth(condition) is False:
-                raise DomainError(f"{self} is undefined at these values")
+                raise DomainError(f"{self}, or the formula that it came from, is undefined at these values")
 
     def _evaluated(self, values: Any, more: Mapping[str, Any], rows: Callable[[Instance], Rows]) -> Any:
         source, scalars, arrays = Source(Vocabulary()), dict[str, Term](), {}
