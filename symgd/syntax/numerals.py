@@ -1,4 +1,4 @@
-"""Numbers that may not be what they seem: the label of an equation, and digits that TeX sets apart."""
+"""Marks that may not be what they seem: the label of an equation, a raised sign, and digits that TeX sets apart."""
 
 from __future__ import annotations
 
@@ -58,6 +58,16 @@ def _label(label: str, text: str, start: int) -> AmbiguousInput:
 
 def _has_names(lexemes: Sequence[Lexeme]) -> bool:
     return any(lexeme.kind == "NAME" for lexeme in lexemes)
+
+
+def check_raised_signs(lexemes: Sequence[Lexeme], text: str) -> None:
+    """Refuse `x^+ - x`, in which the raised sign marks a positive part or a next point, and starts no exponent."""
+    for caret, sign, after in zip(lexemes, lexemes[1:], lexemes[2:], strict=False):
+        if (caret.kind, sign.kind) == ("CARET", "SIGN") and text[caret.start] == "^" and caret.end == sign.start:
+            is_apart = text[sign.end : after.start].isspace() and after.kind != "NUMBER"
+            if after.kind == "SIGN" or (is_apart and sign.value == "+"):
+                problem = f"^{sign.value} has no exponent: for a positive part write max(x, 0), and for a power x^(...)"
+                raise AmbiguousInput(problem, text, caret.start)
 
 
 def check_scripts(lexemes: Sequence[Lexeme], text: str) -> None:

@@ -15,7 +15,7 @@ from symgd.core.errors import ParseError, SeveralFormulas
 from symgd.syntax import products, spacing
 from symgd.syntax.brackets import paired
 from symgd.syntax.names import Vocabulary
-from symgd.syntax.numerals import check_labels, check_scripts
+from symgd.syntax.numerals import check_labels, check_raised_signs, check_scripts
 from symgd.syntax.scanning import scan
 from symgd.syntax.scripts import indicator, positive_part
 from symgd.syntax.tree import Node, joined
@@ -41,6 +41,7 @@ def _parse(text: str, vocabulary: Vocabulary, is_list: bool) -> tuple[Node, ...]
     if not lexemes:
         raise ParseError("the text is blank: type a formula")
     check_scripts(lexemes, text)
+    check_raised_signs(lexemes, text)
     check_labels(lexemes, text)
     tokens = []
     for kind, value, start, end in lexemes:

@@ -16,6 +16,8 @@ ADVICE = 'give the size of each name with shapes=, as in shapes={"w": "d"}'
 _BOLD = re.compile(r"\\(?:vec|mathbf|boldsymbol|bm)\b\s*\{?\s*$")
 _SUPERSCRIPT = re.compile(r"\{\s*\(\s*(?!T)\w+\s*\)\s*\}|⁽\w+⁾")
 _VECTORS = {"u", "v", "w", "x", "y", "z", "theta"}
+_ONLY_VECTORS = ("u", "v", "w")
+_ONLY_RATES = ("eta", "gamma", "kappa", "rho", "tau")
 _RATES = {"alpha", "beta", "gamma", "delta", "epsilon", "eta", "kappa", "lam", "mu", "rho", "sigma", "tau", "L"}
 _WRITTEN_OUT = ("list", "matrix", "inner")
 
@@ -34,11 +36,13 @@ def check_transposes(tree: Node, numbers: Collection[str]) -> None:
                 continue
             repeated = [other for other in (*before, *after) if _resembles(other, base)]
             if letter == "t":
-                is_transpose = bool(repeated) and not is_number and _touches(node, after)
+                is_product = base.value in _ONLY_VECTORS and any(other.value in _VECTORS for other in after[:1])
+                is_transpose = (bool(repeated) or is_product) and not is_number and _touches(node, after)
             else:
                 has_operand = any(factor.op != "reciprocal" and _names(factor) for factor in after)
                 is_bare = has_operand and _touches(node, after)
                 is_power = _is_rate(base, has_operand, is_bare) or (is_number and (not is_bare or _is_greek(base)))
+                is_power = is_power or _is_geometric(node, tree)
                 is_transpose = is_ones or bool(repeated) or not is_power
             if is_transpose:
                 raise node.error(
@@ -122,7 +126,7 @@ def _is_rate(base: Node, has_operand: bool, is_bare: bool) -> bool:
     if not has_operand:
         return is_shifted or is_ratio or _is_greek(base)
     if not (is_shifted or is_ratio):
-        return False
+        return base.op == "name" and canonical(base.value) in _ONLY_RATES and not is_bare
     stems = [{re.split(r"[\d_*]", canonical(name))[0] for name in _names(part)} for part in parts]
     if any(divisor.op == "add" for divisor in divisors):
         return True
@@ -130,6 +134,13 @@ def _is_rate(base: Node, has_operand: bool, is_bare: bool) -> bool:
         return False
     starts_with_number = is_shifted and not stems[0]
     return any(names & _RATES for names in stems) or (starts_with_number and (not is_bare or bool(divisors)))
+
+
+def _is_geometric(power: Node, tree: Node) -> bool:
+    """Whether it is taken from a number, as in (1 - q^T)/(1 - q)."""
+    sums = (node.args for node in tree.walk() if node.op == "add" and len(node.args) == 2)
+    is_scalar = _names(power.args[0]).isdisjoint(_VECTORS) and all(map(str.islower, _names(power.args[0])))
+    return is_scalar and any(a.op == "number" and b.op == "neg" and b.args[0] is power for a, b in sums)
 
 
 def _is_combination(node: Node) -> bool:

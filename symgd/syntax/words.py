@@ -17,7 +17,8 @@ from symgd.syntax.tree import ambiguous
 
 _SIMPLE = re.compile(rf"(?:[^\W\d_]|{'|'.join(GREEK_NAMES)})[0-9]*(?:_\w+)?\*?")
 _WITH_NUMBER = re.compile(r"([A-Za-z]+)([1-9][0-9]*)([A-Za-z]*)")
-_LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta", "sigma", "O")
+_LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta", "sigma", "O", "o", "F", "J", "ell", "Phi")
+_BEFORE_BRACKET = re.compile(r"\}?(?:\\(?:left|[Bb]igg?l?))?")
 _PROSE = ("for", "all", "forall", "any", "every", "some", "if", "when", "where", "with", "only", "always", "except")
 _IN_RUNS = {name: name for name in ("pi", *FUNCTIONS) if name.islower() and name != "tr"}
 
@@ -72,16 +73,40 @@ class _Words:
 
     def has_bracket(self, i: int) -> bool:
         after = self.at(i + 1)
-        return after.kind == "OPEN" and after.value in "([" and after.start == self.at(i).end
+        gap = self.text[self.at(i).end : after.start]
+        return after.kind == "OPEN" and after.value in "([" and bool(_BEFORE_BRACKET.fullmatch(gap))
 
     def is_applied(self, i: int) -> bool:
-        """As in L(w), x[i] and E[x^2]. A product has no need of brackets around one name."""
-        word, inside = self.at(i), self.at(i + 2)
+        """As in L(w), L(w, b), L(0) and x[i]. A product has no need of brackets around one name."""
+        word = self.at(i)
         if word.kind != "WORD" or self.vocabulary.functions or not self.has_bracket(i):
             return False
-        is_alone = inside.kind == "WORD" and inside.value != word.value and self.at(i + 3).kind == "CLOSE"
-        is_alone = is_alone and _SIMPLE.fullmatch(canonical(inside.value)) is not None
-        return is_alone or (word.value, self.at(i + 1).value) == ("E", "[")
+        for j in range(i + 2, len(self.lexemes), 2):
+            inside, after = self.at(j), self.at(j + 1)
+            is_name = (
+                inside.kind == "WORD" and inside.value != word.value and _SIMPLE.fullmatch(canonical(inside.value))
+            )
+            if not (is_name or (inside.kind == "NUMBER" and word.value.isupper())):
+                return False
+            if after.kind != "COMMA":
+                return after.kind == "CLOSE"
+        return False
+
+    def check_neighbours(self, i: int) -> None:
+        """Refuse the products that are seldom meant as such: E[x], Δx and 2x10^3."""
+        before, word, after = self.at(i - 1), self.at(i), self.at(i + 1)
+        name = canonical(word.value)
+        if name in self.vocabulary.spellings or self.vocabulary.functions:
+            return
+        if name == "E" and self.has_bracket(i):
+            raise ParseError("E[...] looks like an expectation: for a product, write e*(...)", self.text, word.start)
+        if name == "Delta" and after.kind == "WORD" and after.start == word.end and after.value not in FUNCTIONS:
+            problem = "Δ before a name looks like a change: give it a name such as h, or write * for a product"
+            raise ParseError(problem, self.text, word.start)
+        is_times = self.text[word.start : word.end] == "x10" and before.kind == "NUMBER" and after.kind == "CARET"
+        if is_times and not any(re.fullmatch("x[0-9]", known) for known in self.known):
+            number = self.text[before.start : before.end]
+            raise ambiguous(self.text, before.start, after.end, f"{number}*10^...", f"{number}*x_10^...")
 
     def is_sum(self, i: int) -> bool:
         lexeme = self.at(i)
@@ -153,7 +178,8 @@ class _Words:
             raised: list[Lexeme] = []
             while self.at(i).kind in ("UNDER", "CARET") and (found := self.script(i + 1)):
                 script, after = found
-                name = word.value + (script if script == "*" else "_" + script)
+                stem, star, _ = word.value.partition("*")  # TeX allows x^*_1 for x_1^*.
+                name = word.value + script if script == "*" else f"{stem}_{script}{star}"
                 if script != "*" and self.at(i).kind == "CARET":
                     if raised or self.at(after).kind != "UNDER" or self.at(i + 1).kind not in ("NUMBER", "OPEN"):
                         break
@@ -224,8 +250,9 @@ class _Words:
             return [("CONSTANT", "R", len(word))]
         if word in ("nan", "NaN") and any(t.value in ("Piecewise", "cases") for t in self.lexemes):
             return [("CONSTANT", "nan", len(word))]
+        self.check_neighbours(i)
         if self.at(i + 1).value == "[" and not self.vocabulary.closed and word not in FUNCTIONS and self.is_applied(i):
-            problem = f"{word}[...] looks like an entry or an expectation: for a product, write {word}*(...)"
+            problem = f"{word}[...] looks like an entry: for a product, write {word}*(...)"
             raise ParseError(problem, self.text, lexeme.start)
         if found := self.whole(word):
             return [(*found, len(word))]

@@ -18,7 +18,14 @@ from symgd.syntax import arithmetic, limits
 from symgd.syntax.matrices.functions import called, each, piecewise
 from symgd.syntax.matrices.products import check_count, entries, product
 from symgd.syntax.matrices.shapes import row_names
-from symgd.syntax.matrices.spelling import check_power, is_bold_one, is_surely_a_power, power_or_transpose
+from symgd.syntax.matrices.spelling import (
+    check_iterate,
+    check_power,
+    check_scalar_transpose,
+    is_bold_one,
+    is_surely_a_power,
+    power_or_transpose,
+)
 from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, added, entrywise, inner, multiplied
 from symgd.syntax.tree import Node, ambiguous
 
@@ -142,7 +149,11 @@ class Reader:
         base = self.value(node.args[0])
         known = "T" in self.shapes or "T" in dimensions(self.shapes)
         if node.op == "transpose" or (node.is_transpose and not (known and self.raises_to_t(node, base))):
+            if base.is_scalar:
+                check_scalar_transpose(node, [name for name, shape in self.shapes.items() if shape.dimensions])
             return base.transposed()
+        if base.shape != SCALAR:
+            check_iterate(node)
         script = node.args[1].args[0] if node.args[1].op == "neg" else node.args[1]
         if base.shape != SCALAR and script.is_transpose and not (node.args[1].bracket or script.bracket or known):
             # In A^-1^T and A^-1' the transpose is meant for the power, not for the 1.
@@ -153,6 +164,8 @@ class Reader:
                 raise ambiguous(node.text, node.start, node.end, f"{node.args[0].source}'^-1", "a power")
             return base.inverse().transposed()
         exponent = self.value(node.args[1])
+        if base.is_scalar and exponent.is_square and node.value != ".^":
+            raise node.error("the matrix exponential is not supported: exp(A) and 2.^A work entry by entry")
         if base.identity and exponent.is_scalar and (node.value != ".^" or (exponent.term.rational or 0) > 0):
             return replace(base, formula=self.raised(base.formula, exponent.formula))
         if not (base.shape.rows and base.shape.columns) or node.value == ".^":

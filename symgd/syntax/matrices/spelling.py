@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from symgd.core.errors import AmbiguousInput
+from symgd.syntax.names import canonical
+from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node, ambiguous
 
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec|mathbb)\s*\{?\s*$")
+_ITERATE = re.compile(r"\{\s*\(\s*(?!T\b)\w+\s*(?:[-+]\s*1\s*)?\)\s*\}|⁽.+⁾")
 _OWN_INDICES = re.compile(r"\]_\{(\w+)(?:,\s*(\w+))?\}")
 
 
@@ -30,6 +34,22 @@ def is_surely_a_power(node: Node) -> bool:
 def power_or_transpose(node: Node) -> AmbiguousInput:
     base = node.args[0].source
     return ambiguous(node.text, node.start, node.end, f"the transpose {base}'", f"the power {base}^(T)")
+
+
+def check_iterate(node: Node) -> None:
+    """Refuse `w^{(t+1)}` of a vector or a matrix."""
+    if node.value != ".^" and node.args[0].op == "name" and _ITERATE.fullmatch(node.args[1].source):
+        raise node.error(f"{node.source} looks like one of a sequence: declare a name for it, or drop the (...)")
+
+
+def check_scalar_transpose(node: Node, arrays: Collection[str]) -> None:
+    """Refuse `(1 - eta)^T` and `rho^T`, with T undeclared: a rate is more likely than the transpose of a number."""
+    base = node.args[0]
+    if node.op != "power" or any(part.op == "index" or part.value in arrays for part in base.walk()):
+        return
+    is_letter = base.op == "name" and canonical(base.value) not in GREEK_NAMES
+    if not is_letter and (base.op, base.value) != ("number", 1):
+        raise node.error(f"{base.source} is a scalar: for the power {node.source}, declare T in shapes")
 
 
 def check_power(node: Node) -> None:
