@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -15,6 +15,7 @@ from symgd.calculus.matrices.expression import MatrixExpression, require_inside
 from symgd.calculus.matrices.kinks import STEPS, gathered, held, on_side, oriented, seam_of, settled, with_flat_sides
 from symgd.calculus.matrices.ties import Ties
 from symgd.checks.local import classical_jet
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
@@ -24,13 +25,16 @@ from symgd.core.matrices.indexed import Hidden, atoms, parts, rewritten
 from symgd.core.matrices.instances import Instance, Rows, truth
 from symgd.core.matrices.sizes import is_whole_power, with_sizes
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, subterms, summands, var
+from symgd.core.terms import HALF, ZERO, Term, add, subterms, summands, var
 from symgd.kernel.arithmetic.germs import germ_at
 from symgd.kernel.arithmetic.intervals import evident
 from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.cases import smooth_pieces
 from symgd.kernel.matrices.normal import Algebra
+from symgd.kernel.rules.regularity import continuous
+from symgd.search.effort import MEDIUM
+from symgd.search.prover import Prover
 from symgd.syntax.matrices.shapes import read_shapes
 
 
@@ -212,6 +216,9 @@ class Derivative(MatrixExpression):
     def _rows(self, instance: Instance, exactly: bool = False) -> Rows:
         f, point = self.f, self._point(instance)
         require_inside(f.domain, point.scalars)
+        for condition in self._on_at(point):
+            if not condition.when and evident(condition.negated(), Domain(point.given)):
+                raise DomainError(f"these values are outside the domain, which needs {condition}")
         rows, undefined = None, None
         try:
             rows = super()._rows(instance)
@@ -223,7 +230,7 @@ class Derivative(MatrixExpression):
         if rows is not None and is_lipschitz:
             is_enough = len(self.by) == 1 and not exactly and not self._meets(point, f.outer_tests())
             if is_enough or not self._meets(point, f.tests(*f.slopes)):
-                return rows if len(self.by) == 1 else self._for_all_symbols(rows, point)
+                return self._for_all_symbols(rows, point, exactly) if exactly or len(self.by) == 2 else rows
         if missing := f.formula.names - point.names:
             raise undefined or InputError(f"give a value for {', '.join(sorted(missing))}")
         self._require(f.formula, point)
@@ -243,14 +250,45 @@ class Derivative(MatrixExpression):
                     return point.rows(formula)
         return None
 
-    def _for_all_symbols(self, rows: Rows, point: Instance) -> Rows:
-        """A Hessian with symbols in it, unless a factor 0 has hidden that some of their values put f on an edge."""
-        edges = (value for edge in self.f.edges() if _is_given(edge, point) for value in point.values(edge))
-        shown = set(subterms(*(cell for row in rows for cell in row)))
-        for edge in edges:
-            if edge.free and edge not in shown and not evident(Condition(edge, "!="), Domain()):
-                raise Undecided(f"the Hessian at these values depends on whether {edge} = 0")
+    def _on_at(self, point: Instance) -> list[Condition]:
+        """What the domain asks of the symbols among the values."""
+        asked = (c for c in self.f.domain.conditions if c.free <= point.scalars.keys())
+        return [c for c in (c.mapped(lambda t: substitute(t, point.scalars)) for c in asked) if c.free]
+
+    def _for_all_symbols(self, rows: Rows, point: Instance, exactly: bool) -> Rows:
+        """The rows, unless they hide that some values of their symbols put f on an edge or, if `exactly`, a kink."""
+        f, shown = self.f, set(subterms(*(cell for row in rows for cell in row)))
+
+        def values(seams: Iterable[Term]) -> list[Term]:
+            return [value for seam in seams if _is_given(seam, point) for value in point.values(seam) if value.free]
+
+        seams = [edge for edge in values(f.edges()) if shown.isdisjoint((edge, edge**HALF))]
+        if seams and len(self.by) == 1 and self.formula.names <= point.names:
+            divisors = {c.term for c in point.conditions(self.formula) if c.relation != ">="}
+            seams = [edge for edge in seams if edge in divisors]
+        known = Domain((*point.given, *self._on_at(point)))
+        steps = values(f.tests(f.formula.term, *f.slopes)) if exactly else []
+        steps = [step for step in steps if not evident(Condition(step, "!="), known)]
+        for seam in seams + (steps if steps and not self._is_continuous(point, known) else []):
+            if not evident(Condition(seam, "!="), known):
+                what = "gradient" if len(self.by) == 1 else "Hessian"
+                raise Undecided(f"the {what} at these values depends on whether {seam} = 0")
         return rows
+
+    def _is_continuous(self, point: Instance, known: Domain) -> bool:
+        """Whether f and its derivatives are shown to have no jump, at these sizes and data."""
+        f, near, centre = self.f, *_unknowns(point, self.f.variables, self.shapes)
+        if not f.formula.names <= point.names:
+            return False
+        prover, domain = Prover(Budget(DEFAULT_TIMEOUT)), known.where(*near.conditions(f.formula))
+
+        def is_shown(term: Term) -> bool:
+            return all(prover.insist(goal, MEDIUM) for goal in continuous(term, centre, domain))
+
+        cells = (cell for term in (*f.slopes, f.formula.term) for cell in near.values(term))
+        with suppress(OutOfTime):
+            return all(all(map(is_shown, summands(cell))) or is_shown(cell) for cell in cells)
+        return False
 
     def _from_a_piece(self, point: Instance) -> Rows:
         """The slope of a piece of f at the point, which is the gradient if there is one."""
@@ -270,7 +308,7 @@ class Derivative(MatrixExpression):
                     arrays[name] = instance.rows(formula)
                 else:
                     scalars[name] = instance.rows(formula)[0][0]
-            instance = Instance(scalars, arrays)
+            instance = Instance(scalars, arrays, instance.given)
         return instance
 
     def _meets(self, point: Instance, seams: list[Term]) -> bool:

@@ -90,3 +90,21 @@ def test_a_claim_says_when_it_holds_only_where_a_formula_is_defined():
     assert sg.check_equal("exp(log(w))", "w", shapes=shapes).claim.endswith("wherever the reference is defined")
     assert sg.check_convex("-sum(log(w))", shapes={"w": "d"}).claim.endswith("on its domain")
     assert sg.check_equal("t w/t/d", "w/d", shapes=shapes, on="t > 0").claim.endswith("for every d, where t > 0")
+
+
+def test_a_gradient_at_symbols_exists_for_all_their_values():
+    a, p, shapes = sympy.Symbol("a"), sympy.Symbol("p", positive=True), {"w": "d", "t": "scalar"}
+
+    def at(f, w, t=1, on=None):
+        return list(sg.gradient(f, variables="w", shapes=shapes, on=on, at={"w": w, "t": t}))
+
+    for f, w, t in (("sqrt(w^T w + t^2)", [0], a), ("sum(abs(w))", [a], 1), ("sum(sign(w))", [a], 1)):
+        with pytest.raises(sg.Undecided, match="depends on whether"):
+            at(f, w, t)
+    assert at("sqrt(w^T w + t^2)", [0], a, on="t > 0") == at("sqrt(w^T w + t^2)", [0], p) == [0]
+    assert at("sum(abs(w))", [p, -p]) == [1, -1]
+    assert at("sum(w .* abs(w))", [a])[0].subs(a, -2) == 4
+    assert at("||w||^3", [a, 0])[0].subs(a, -2) == -12
+    assert at("||w||", [a, 0])[0].subs(a, -2) == -1
+    with pytest.raises(sg.DomainError, match="outside the domain"):
+        at("t w^T w", [1], -p, on="t > 0")

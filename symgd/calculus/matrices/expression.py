@@ -21,6 +21,7 @@ from symgd.core.terms import ZERO, Term, num
 from symgd.syntax.latex import latex
 from symgd.syntax.matrices.text import matrix_tree, read_matrix
 from symgd.syntax.names import Vocabulary
+from symgd.syntax.regions import assumed
 from symgd.syntax.sources import Source
 from symgd.syntax.tables import Table
 from symgd.syntax.values import constant
@@ -110,7 +111,7 @@ class MatrixExpression:
             raise InputError("a size is a whole number of at least 1")
         require_inside(self.on, scalars)
         symbols = {sympy.Symbol(name): symbol for name, symbol in source.symbols.items()}
-        result = as_matrix(rows(Instance(scalars, arrays))).xreplace(symbols)
+        result = as_matrix(rows(Instance(scalars, arrays, tuple(assumed(source.symbols))))).xreplace(symbols)
         return result if self.shape else result[0]
 
     def _named(self, first: Mapping[str, Any] | None, more: Mapping[str, Any]) -> dict[str, Any]:

@@ -29,6 +29,8 @@ class Instance:
 
     scalars: Mapping[str, Term]
     arrays: Mapping[str, Rows]
+    given: tuple[Condition, ...] = ()
+    """What the symbols among the values assume."""
     _known: dict[tuple, Term] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
