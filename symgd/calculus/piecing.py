@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 Sides = tuple[Term, ...]
 """Terms that are positive on a region."""
 _INNER = var("#inner")
+_MOST_SEAMS = 20
+"""A sum with more seams through one point has too many pieces to compare."""
 
 
 @dataclass
@@ -46,6 +48,8 @@ class Allowance:
 def jet(germ: Germ, order: int, allowance: Allowance) -> Jet | None:
     seams = {primitive(test)[1] for test in kinks_of(germ.term, germ.variables).values()}
     methods = [_by_pieces, _by_parts] if len(seams) == 1 else [_by_parts, _by_pieces if seams else _through_one_term]
+    if len(seams) > _MOST_SEAMS and germ.term.op == "add":
+        methods = [_by_parts]
     for method in [_by_variables, *methods, *([_across] if not seams or _touch(germ, seams) else [])]:
         with suppress(DomainError, Undecided, Singular):
             return method(germ, order, allowance)

@@ -15,6 +15,7 @@ from symgd.calculus.derivatives import derivative
 from symgd.calculus.jets import partial
 from symgd.calculus.kinks import ActivePiece, kinks_of, may_jump, unless_flat
 from symgd.calculus.piecing import Allowance
+from symgd.calculus.ridges import Ridge
 from symgd.calculus.seams import clusters, linked, primitive
 from symgd.calculus.series import Singular
 from symgd.checks.local import require_slopes_nearby
@@ -31,6 +32,9 @@ from symgd.syntax.objective import Objective
 
 By = tuple[str, ...]
 Symbols = Mapping[str, sympy.Expr]
+Fixes = list[tuple[Region, dict[By, Term | None]]]
+Examined = tuple[dict[By, Term], Fixes]
+"""The usual formula of each entry, and the regions in which some are not right."""
 _FEW_SEAMS = 5
 """The most seams whose crossings are examined."""
 _MOST_ENTRIES = 1200
@@ -84,15 +88,15 @@ def derivative_formulas(objective: Objective, order: int, subgradients: bool = T
     term = _inside(objective.term, names, objective.on)
     rough = add(*(part for part in summands(term) if _seams(part, names, domain)))
     smooth = term - rough
-    usual = {by: reduce(derivative, by, smooth) for by in entries}
+    usual = {by: [reduce(derivative, by, smooth)] for by in entries}
     special: dict[By, list[Mended]] = {by: [] for by in entries}
     if rough is not ZERO:
-        for by, part in _Mender(objective, rough, order, subgradients and order == 1).parts():
+        for by, part in _Mender(names, domain, rough, order, subgradients and order == 1).parts():
             if part.exceptions:
                 special[by].append(part)
             else:
-                usual[by] += part.usual
-    return {by: [Mended(usual[by]), *special[by]] for by in entries}
+                usual[by].append(part.usual)
+    return {by: [Mended(add(*usual[by])), *special[by]] for by in entries}
 
 
 def _inside(term: Term, names: Sequence[str], on: Domain) -> Term:
@@ -115,9 +119,10 @@ def _seams(term: Term, names: Sequence[str], domain: Domain) -> set[Term]:
 class _Mender:
     """The derivatives of the summands that have a kink, or a root that may reach 0."""
 
-    def __init__(self, objective: Objective, term: Term, order: int, subgradients: bool) -> None:
-        self._objective, self._term, self._order, self._subgradients = objective, term, order, subgradients
-        names = objective.variables
+    def __init__(self, names: By, domain: Domain, term: Term, order: int, subgradients: bool) -> None:
+        self._names, self._domain, self._term = names, domain, term
+        self._order, self._subgradients = order, subgradients
+        self._outer: dict[tuple[Term, By], Examined] = {}
         kinks = kinks_of(term, names)
         self._any_choice_will_do = _is_regular(term, names)
         simple = not any(may_jump(kink) or len(kinks_of(kink, names)) > 1 for kink in kinks)
@@ -127,27 +132,59 @@ class _Mender:
         self._usual = self._active if untie else ActivePiece(term, names, order, list(kinks))
 
     def parts(self) -> Iterator[tuple[By, Mended]]:
-        names, domain = self._objective.variables, self._objective.domain
-        for group in linked(self._term, lambda part: part.free.intersection(names)):
-            few = len(_seams(group, names, domain)) <= _FEW_SEAMS
-            for part in [group] if few else self._separated(group):
-                own = tuple(name for name in names if name in part.free)
-                pairs = combinations_with_replacement(own, self._order)
-                entries = [by for by in pairs if any(summand.free.issuperset(by) for summand in summands(part))]
-                usual = {by: _pruned(self._usual.partial(by, part)) for by in entries}
-                found = self._exceptions(part, own, usual)
-                for by in entries:
+        for group in linked(self._term, lambda part: part.free.intersection(self._names)):
+            parts = self._separated(group)
+            for part in parts:
+                shared = self._across_planes(part, len(parts) > 2) if len(parts) > 1 else None
+                usual, found = shared or self._examined(part)
+                for by in usual:
                     yield by, Mended(usual[by], tuple((region, fix[by]) for region, fix in found if by in fix))
 
-    def _separated(self, group: Term) -> Iterator[Term]:
-        names = self._objective.variables
-        for cluster in clusters(group, names):
-            yield from [cluster] if kinks_of(cluster, names) else summands(cluster)
+    def _separated(self, group: Term) -> list[Term]:
+        """Parts that are examined one by one: those whose seams are too many to cross, or cannot cancel."""
+        names = self._names
+        parts = [p for one in clusters(group, names) for p in ([one] if kinks_of(one, names) else summands(one))]
+        if len(parts) == 1 or len(_seams(group, names, self._domain)) > _FEW_SEAMS:
+            return parts
+        # Kinks along planes that are not parallel never cancel.
+        normals = {part: Ridge.of(part, names).direction(names) for part in parts}
+        if None in normals.values() or not self._only_kinks(group):
+            return [group]
+        return [add(*(p for p in parts if normals[p] == normal)) for normal in dict.fromkeys(normals.values())]
 
-    def _exceptions(self, part: Term, names: By, usual: dict[By, Term]) -> list[tuple[Region, dict[By, Term | None]]]:
-        domain, kinks = self._objective.domain, kinks_of(part, names)
+    def _only_kinks(self, part: Term) -> bool:
+        ties = {primitive(test)[1] for test in kinks_of(part, self._names).values()}
+        return _seams(part, self._names, self._domain) <= ties and not _has_root(part, self._names)
+
+    def _entries(self, part: Term) -> list[By]:
+        pairs = combinations_with_replacement((name for name in self._names if name in part.free), self._order)
+        return [by for by in pairs if any(summand.free.issuperset(by) for summand in summands(part))]
+
+    def _examined(self, part: Term) -> Examined:
+        usual = {by: _pruned(self._usual.partial(by, part)) for by in self._entries(part)}
+        return usual, self._exceptions(part, tuple(name for name in self._names if name in part.free), usual)
+
+    def _across_planes(self, part: Term, many: bool) -> Examined | None:
+        """By the chain rule from an outer function, which is examined once for all the parts that share it."""
+        bounded = any(c.free <= part.free for c in self._domain.conditions)
+        if self._right_on_kinks or bounded or not self._only_kinks(part):
+            return None
+        ridge = Ridge.of(part, self._names)
+        outer, targets = ridge.with_open_targets() if many else (ridge.outer, {})
+        if (key := (outer, tuple(ridge.forms))) not in self._outer:
+            self._outer[key] = _Mender(key[1], Domain(), outer, self._order, False)._examined(outer)
+        usual, found = self._outer[key]
+        if self._subgradients and any(None in fix.values() for _, fix in found):
+            return None
+        chains = {by: [link for link in ridge.chain(by) if link[1] in usual] for by in self._entries(part)}
+        with suppress(DomainError):
+            return _chained((usual, found), chains, {**ridge.forms, **targets})
+        return None
+
+    def _exceptions(self, part: Term, names: By, usual: dict[By, Term]) -> Fixes:
+        domain, kinks = self._domain, kinks_of(part, names)
         ties = list(dict.fromkeys(primitive(test)[1] for test in kinks.values()))
-        if self._right_on_kinks and _seams(part, names, domain) <= set(ties) and not _has_root(part, names):
+        if self._right_on_kinks and self._only_kinks(part):
             return []
         if len(ties) > _FEW_SEAMS:
             return self._on_every_tie(kinks, usual)
@@ -169,9 +206,7 @@ class _Mender:
             for region, fix in found
         ]
 
-    def _on_every_tie(
-        self, kinks: dict[Term, Term], usual: dict[By, Term]
-    ) -> list[tuple[Region, dict[By, Term | None]]]:
+    def _on_every_tie(self, kinks: dict[Term, Term], usual: dict[By, Term]) -> Fixes:
         """Claims nothing on kinks that are too many to examine. Within one `max`, only a tie for the top is a kink."""
         if self._right_on_kinks:
             return []
@@ -183,7 +218,7 @@ class _Mender:
                 tops |= {inner: top for inner in kink.args if inner.op == kink.op and users[inner] == 1}
             tie = tuple(Condition(u, "==") for u in (primitive(test)[1], top - kink) if u is not ZERO)
             # A test that stays at 0, as behind units that are all off, is no kink.
-            moving = list(islice(_where_one(unless_flat(test, self._objective.variables, ONE, ZERO)), _FEW_WAYS))
+            moving = list(islice(_where_one(unless_flat(test, self._names, ONE, ZERO)), _FEW_WAYS))
             regions += [(*tie, *way) for way in moving] if len(moving) < _FEW_WAYS else [tie]
         return [(region, dict.fromkeys(usual)) for region in dict.fromkeys(regions)]
 
@@ -204,6 +239,8 @@ class _Mender:
         kinks = kinks_of(germ.series().settled(germ.term), names)
         try:
             given = {by: _value(case, usual[by], point) for by in usual}
+            # Substituting one name after another may cancel an undefined factor, and so hide a gap.
+            hidden = [by for by in usual if given[by] is None and len(names) > 1 and _cancels(case, usual[by], point)]
             if self._subgradients and not any(map(may_jump, kinks)):
                 untied = usual if self._right_on_kinks else {by: self._active.partial(by, part) for by in usual}
                 true = {by: _value(case, untied[by], point) for by in usual}
@@ -218,7 +255,24 @@ class _Mender:
             except (DomainError, Undecided) as error:
                 if not kinks and isinstance(error, Undecided):
                     return {}
-        return {by: true[by] for by in usual if not _same(case, true[by], given[by])}
+        return {by: true[by] for by in usual if by in hidden or not _same(case, true[by], given[by])}
+
+
+def _chained(outer: Examined, chains: Mapping[By, list[tuple[Term, By]]], values: Mapping[str, Term]) -> Examined:
+    """Weighted sums of an outer function's entries, at some values of its names."""
+    usual = {inner: substitute(value, values) for inner, value in outer[0].items()}
+
+    def entry(by: By, terms: Mapping[By, Term]) -> Term:
+        return add(*(weight * terms[inner] for weight, inner in chains[by]))
+
+    fixes: Fixes = []
+    for region, fix in outer[1]:
+        where = [c for c in substituted(region, values) if c.term.op != "num" or not compares(c.term.value, c.relation)]
+        if all(c.term.op != "num" for c in where):
+            there = usual | {inner: substitute(value, values) for inner, value in fix.items() if value is not None}
+            met = {by: [fix[inner] for _, inner in chain if inner in fix] for by, chain in chains.items()}
+            fixes.append((tuple(where), {by: None if None in met[by] else entry(by, there) for by in met if met[by]}))
+    return {by: entry(by, usual) for by in chains}, fixes
 
 
 def _where_one(choice: Term) -> Iterator[Region]:
@@ -234,8 +288,18 @@ def _where_one(choice: Term) -> Iterator[Region]:
 
 def _value(case: Case, term: Term, point: dict[str, Term]) -> Term | None:
     with suppress(DomainError):
-        return case.value(term, point)
+        value = case.value(term, point)
+        case.require_defined(term, point)
+        return value
     return None
+
+
+def _cancels(case: Case, term: Term, point: dict[str, Term]) -> bool:
+    """Whether a term that is undefined has a value once its branches are chosen, as sign(x)/x has at 0."""
+    with suppress(DomainError):
+        case.value(term, point)
+        return True
+    return False
 
 
 def _same(case: Case, a: Term | None, b: Term | None) -> bool:

@@ -154,6 +154,20 @@ class Case:
                 raise DomainError(f"it needs {need}")
         return value_at(piece, point)
 
+    def require_defined(self, term: Term, point: Mapping[str, Term]) -> None:
+        """Raises `DomainError` for an undefined operation on a live branch, even one that is multiplied by 0."""
+
+        def rule(t: Term) -> Term | None:
+            if t.op == "if":
+                transform(t.args[0], rule)
+                transform(t.args[1 if compares(self.side(self.value(t.args[0], point)), t.value) else 2], rule)
+                return t
+            if needs(t.op, t.args):
+                self.value(t, point)
+            return None
+
+        transform(term, rule)
+
     def placed(self, point: Mapping[str, Term]) -> dict[str, Term]:
         return {**self.values, **{name: substitute(value, self.values) for name, value in point.items()}}
 

@@ -221,3 +221,34 @@ def test_on_binds_a_formula_and_a_direction():
         sg.gradient("x^2/a", parameters="a", on="a = 0")
     with pytest.raises(sg.InputError, match="is 0"):
         sg.directional_derivative("x + y", ["a", 0], parameters="a", on="a = 0", normalize=True)
+
+
+@pytest.mark.parametrize("f", ["x*sqrt(abs(x))", "sin(x)*cbrt(x)", "cbrt(x^4)"])
+def test_a_vanishing_factor_tames_a_root(f):
+    assert sg.gradient(f"{f} + x")[0].subs(x, 0) == 1
+    assert not sg.hessian(f)[0].subs(x, 0).is_finite
+
+
+def test_a_root_with_nothing_to_tame_it_has_no_slope():
+    assert not sg.gradient("sqrt(abs(x))")[0].subs(x, 0).is_finite
+    assert sg.gradient("sqrt(abs(x) + abs(y))")[0].subs(x, 0).subs(y, 0) is nan
+
+
+def test_the_rows_of_a_model_share_one_examination_of_their_kink():
+    data = {"u": list(range(1, 13)), "v": [k % 3 for k in range(12)]}
+    stable = sg.FiniteSum("max(w*u + b, 0) + log(1 + exp(-abs(w*u + b)))", data, variables="w b")
+    assert sg.hessian(stable).xreplace({w: 0, b: 0}) == Matrix([[650, 78], [78, 12]]) / 48
+
+
+def test_a_row_on_its_kink_has_a_hessian_only_for_some_targets():
+    data = {"u": [1, 2, 3], "v": [0, 1, 2]}
+    model = sg.FiniteSum("(relu(w*u + b)^2 - v)^2", data, variables="w b")
+    formula = sg.hessian(model)
+    assert formula.subs({w: 1, b: -1}) == sg.hessian(model, at=(1, -1))
+    assert formula.subs({w: 1, b: -2})[0] is nan
+
+
+def test_kinks_along_one_plane_still_cancel_beside_another():
+    bend = sg.hessian("relu(abs(x + y) - 1) - relu(x + y - 1) + abs(x - y) + x^2")
+    assert bend.subs({x: 1, y: 0}) == Matrix([[2, 0], [0, 0]])
+    assert bend.subs({x: -1, y: 0})[0] is nan
