@@ -133,6 +133,7 @@ class Form:
         return replace(written, labels=(*labels, *written.labels), reason=reason)
 
     def witness(self, text: str) -> Counterexample:
+        text = re.sub(r"^\(([^()]*=[^()]*)\)$", r"\1", text)
         first, share = typed.unexplained(text), None
         reason, letters = text[len(first) :], [name for name in ("t", "lam") if name not in map(canonical, self.names)]
         pattern = "|".join(letters).replace("lam", "lambda|λ") or "(?!)"

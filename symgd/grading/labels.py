@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import FONTS, GREEK, LAYOUT, SAME_NAME, plain
 
-ANY_ANSWER = r"(?:final)?(?:answer|ans|result|solution|value)\d*"
+_ANY_ANSWER = r"(?:final)?(?:answer|ans|result|solution|value)\d*"
 """Labels, as `spelt`, that name whatever is asked."""
 _FUNCTION = "(?:f|F|J|L|l|ell|loss|y)"
 _BETWEEN = r"\b(?:(?:the|its|my|so|thus|hence|then|therefore|is|are|of f)\b(?! *\())"
 _WHOLE = (
     (0, _FUNCTION),
-    (1, rf"(?:∇|D){_FUNCTION}|∇|g|gradient(?:vector|f)?|(?:first)?derivative|slope"),
+    (1, rf"(?:∇_?|D){_FUNCTION}|df|∇|g|jacobian|J_f|gradient(?:vector|f)?|(?:first)?derivative|slope"),
     (2, rf"(?:(?:∇|D)\^?2|∇∇|H_?|[hH]ess(?:ian)?_?){_FUNCTION}?|hessianmatrix|secondderivative"),
 )
 _OPERATOR = re.compile(
@@ -53,7 +53,7 @@ def spelt(text: str) -> str:
     text = re.sub(r"\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*", r"\1/", text)
     text = re.sub(r"[A-Za-z]{3,}", lambda word: word[0].lower(), text)
     letters, before = "", ""
-    for character, level in map(plain, re.sub(_BETWEEN, " ", text).replace("ℓ", "ell")):
+    for character, level in map(plain, re.sub(_BETWEEN, " ", text).replace("ℓ", "ell").replace("ß", "β")):
         letters += (level if level != before else "") + GREEK.get(character, character)
         before = level
     for pattern, spelling in (
@@ -70,6 +70,12 @@ def spelt(text: str) -> str:
     ):
         letters = re.sub(pattern, spelling, letters)
     return letters
+
+
+def names_any_answer(label: Label) -> bool:
+    """As `Answer:` does, and `the value of f` does not."""
+    is_heading = label.sign == ":" and re.fullmatch(r"[AQ]\d*", label.text) is not None
+    return is_heading or bool(re.fullmatch(_ANY_ANSWER, spelt(label.text)) and not re.search(r"\bof f", label.text))
 
 
 def called(text: str) -> tuple[str, str]:
@@ -91,6 +97,8 @@ def derivative_named(text: str, variables: tuple[str, ...]) -> Derivative | None
     (Derivative(order=2, by=('x', 'y'), at='', of=''), Derivative(order=1, by=(), at='0', of=''))
     """
     text = re.sub(r"^\((∇\s*f)\)$", r"\1", re.sub(r"(?:\^\{?(?:T|\\top)\}?|ᵀ)$", "", text.strip()))
+    if inner := re.fullmatch(r"([d∂](?:\^2|²)?\s*f)(\([^()]*\))(\s*/[^()]+)", text):
+        text = inner[1] + inner[3] + inner[2]
     head, at = called(text)
     is_operator = head in ("∇", "∇^2") and at and "," not in at
     if head not in map(canonical, variables) and not is_operator and (found := _of_f(head, variables)):
@@ -121,8 +129,9 @@ def _of_f(head: str, variables: tuple[str, ...]) -> tuple[int, tuple[str, ...]] 
         if re.fullmatch(pattern.replace(_FUNCTION, f), head):
             return order, ()
     for pattern in (
-        rf"d(?:\^?(?P<order>\d))?(?:{f}/(?P<by>(?:d{name}(?:\^\d)?)+)|/(?P<before>(?:d{name}(?:\^\d)?)+){f})",
-        rf"{f}(?P<primes>'*)_?(?P<by>{name}+)|[dD]_?(?P<before>{name}+){f}",
+        rf"d(?:\^?(?P<order>\d))?(?:{f}/?(?P<by>(?:d{name}(?:\^\d)?)+)|/(?P<before>(?:d{name}(?:\^\d)?)+){f})",
+        rf"{f}(?P<primes>'*)_?(?P<by>{name}+)|[dD∇]_?(?P<before>{name}+){f}",
+        rf"(?P<primes>)(?:d_?|∇_)(?P<by>{name})",
     ):
         if found := re.fullmatch(pattern, head):
             parts, said = found["by"] or found["before"], found.groupdict()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from symgd.grading.labels import Label, called, derivative_named, spelt
+from symgd.grading.labels import Derivative, Label, called, derivative_named, spelt
+from symgd.grading.typed import outside_brackets
 from symgd.syntax.notation import FUNCTIONS, GREEK_NAMES
 
 _STEM = rf"(?:{'|'.join(sorted(GREEK_NAMES | {'lambda'}, key=len, reverse=True))}|[^\W\d_])"
@@ -13,7 +14,16 @@ _NAME = re.compile(rf"(?:hat|bar|tilde)?({_STEM})\u0302?(?:\d*|_[\w+-]+)(?:\*|\^
 _ALONE = rf"(?<![\w'^*/+(|-])({_STEM})(?:\d*|_\w+)\*?(?![\w'(^*/|-]| *[-+*/=<>])"
 _VERB = r"(?i:find|what is|what|give|compute|calculate|determine|write|evaluate)"
 _ASKED = rf"\b{_VERB} (?:(?!of |at |for )[A-Za-z]{{2,}} ){{0,3}}`?{_ALONE}"
-_ORDERS = ((2, "second|hessian|twice|''"), (1, "differentiate|derivative|gradient|slope|jacobian"))
+_ORDERS = (
+    (4, "fourth"),
+    (3, "third"),
+    (2, "second|hessian|twice|''"),
+    (1, "differentiate|derivative|gradient|slope|jacobian"),
+)
+_SYMBOLS = "|".join(map(re.escape, (*FUNCTIONS, *GREEK_NAMES, "pi")))
+_CHANGES = r"\b(?:squared(?! (?:error|loss))|inverse|reciprocal|negative|half)\b"
+_UPDATE = r"update|iterate|step$"
+_EXTREME = r"(?:minim|maxim|optim)(?:um|al) value"
 _OF_A_QUANTITY = r"\b(?:the (?:numerical |exact )?values?|number) of\b"
 _PREPOSITIONS = "of|at|for|by|in|on|to|with|after|from|that|which|when|if|where"
 _AFTER_THE_NOUN = rf"\b(?:{_PREPOSITIONS}|does|do|are|is|reduce|make|give)\b|[`$.,?:(]"
@@ -22,11 +32,13 @@ _USUAL = {
     "g": "gradient|derivative|differentiate|slope",
     "eta alpha gamma": "step size|learning rate|(?:largest|best|optimal|safe) step",
     "beta L": "smooth|lipschitz|(?:largest|maximum) eigenvalue",
+    "beta": "weight|coeffic|least.squares",
+    "eps epsilon": "tolerance|accuracy|precision|error",
     "mu m": "strong|mean|(?:smallest|minimum) eigenvalue",
     "lam": "eigenvalue|regulari|penalty|multiplier",
-    "kappa": "condition number",
+    "kappa k K": "condition number",
     "f F J L l ell y": r"loss|objective|cost|error|(?:minim|maxim|optim)(?:um|al)(?: value)?$|(?:least|function) value",
-    "x w theta beta": r"(?:minim|maxim|optim)(?:i[sz]er|um$)|arg ?m|^where"
+    "x w theta": r"(?:minim|maxim|optim)(?:i[sz]er|um$)|arg ?m|^where"
     "|point|iterate|solution|solve|update|step$|weight|coeffic",
     "rho q r gamma kappa": "factor|^rate|(?:convergence|contraction) rate|ratio",
     "t T k K n N": "steps|iterations|epochs",
@@ -60,27 +72,105 @@ def may_name_the_answer(label: Label, prompt: str, taken: Collection[str] = ()) 
     if whole in map(spelt, taken):
         return False
     letters = {*map(spelt, taken), *letters_in(prompt)}
-    found = derivative_named(label.text, tuple(sorted(letters - {"f", "d"})))
+    variables = tuple(sorted(letters - {"f", "d"}))
+    found, asked = derivative_named(label.text, variables), _asked(prompt)
     if (name := _NAME.fullmatch(whole)) and not (found and found.by):
-        return _is_free(whole, name[1], prompt)
-    request = spelt(sentence := re.split(rf"(?=\b{_VERB}\b)", prompt, maxsplit=1)[-1])
+        return whole in map(spelt, asked) or (_is_free(whole, name[1], prompt) and _fits(whole, name[1], asked))
     is_words = re.fullmatch(r"[A-Za-z ]{3,}", label.text.strip("*` "))
-    direct = re.split(rf"\b(?:{_PREPOSITIONS})\b", re.sub(_OF_A_QUANTITY, "", sentence))[0]
-    if not is_words and re.search(rf"{_VERB}[a-z]*{re.escape(whole)}(?![=\d])", spelt(direct)):
+    if not is_words and whole in map(spelt, asked):
         return True
+    worded = re.fullmatch(r"((?:[A-Za-z]{4,} )+)([^\s(]+)", label.text)
+    if worded and not found and worded[2] != "f" and _NAME.fullmatch(spelt(worded[2])):
+        return all(may_name_the_answer(Label(part.strip()), prompt, taken) for part in worded.groups())
     is_plain = not arguments or set(map(spelt, arguments.split(","))) <= letters
     if found and found.order:
-        order = next((order for order, words in _ORDERS if re.search(words, _noun(prompt) or prompt.lower())), 0)
-        is_placed = _squeezed(found.of) in _squeezed(prompt) if found.of else is_plain or _is_point(arguments, prompt)
-        return found.order == order and is_placed and (not _by(prompt) or set(map(spelt, found.by)) <= _by(prompt))
-    if is_words:
-        words = re.sub(r"(?i)\b(?:number|value) of\b", "", label.text).split()
-        stems = [spelt(word).replace("iz", "is")[:6] for word in words]
-        noun, request = (text.replace("iz", "is") for text in (spelt(_noun(prompt)) or request, request))
-        return all(stem in request for stem in stems) and (not any(stems) or any(s and s in noun for s in stems))
+        if found.of:
+            is_placed = _squeezed(found.of) in set(map(_squeezed, whole_formulas(prompt))) - _by(prompt)
+        else:
+            is_placed = is_plain or _is_point(arguments, prompt)
+        return is_placed and _is_the_derivative(found, head, prompt, variables)
+    if is_words or re.fullmatch(r"arg(?:min|max)f?", head):
+        return is_plain and _is_the_noun(re.sub(r"(?i)\W*arg\W*(min|max).*", r"\1imiser", label.text), prompt)
+    if re.fullmatch(r"\w+[+']", whole) and is_an_update(prompt):
+        return _is_free(whole[:-1], whole[:-1], prompt)
     name = _NAME.fullmatch(head)
-    is_new = f"{head}(" not in spelt(prompt)
-    return name is not None and is_plain and is_new and _is_free(head, name[1], prompt)
+    if name is None or not _is_free(head, name[1], prompt) or not _fits(head, name[1], asked):
+        return False
+    if f"{head}(" in spelt(prompt):
+        is_asked = any(called(text)[0] == head for text in asked) and _is_point(arguments, prompt)
+        return is_asked or (spelt(arguments).endswith("*") and bool(re.search(_EXTREME, _noun(prompt))))
+    is_given = _squeezed(arguments) in map(_squeezed, re.findall(r"(?:=|\bat [a-z ]*) ?`?(-?[\d./]*\d)", prompt))
+    return is_plain or is_given or (spelt(arguments) == "H" and "hessian" in prompt.lower())
+
+
+def _request(prompt: str) -> str:
+    """From the verb that asks, if there is one."""
+    return re.split(rf"(?=\b{_VERB}\b)", prompt, maxsplit=1)[-1]
+
+
+def _asked(prompt: str) -> list[str]:
+    """The names or formulas that it asks for, if it does so in symbols."""
+    if not re.match(_VERB, request := re.sub(_OF_A_QUANTITY, "", _request(prompt))):
+        return []
+    direct = re.split(rf"\b(?:{_PREPOSITIONS}|given|using)\b|[.?](?:\s|$)", request)[0]
+    return [text for text in whole_formulas(direct) if text != "a" and not is_numeral(text)]
+
+
+def whole_formulas(prompt: str) -> list[str]:
+    """Its runs of symbols between words, with each side of an equation by itself.
+
+    >>> whole_formulas("Let f(x, y) = xy + sin x. Find df/dx, at 2.")
+    ['f(x, y)', 'xy + sin x', 'df/dx', '2']
+    """
+    word = rf"(?<!\S)(?<![-+*/=] )(?!(?:{_SYMBOLS})\b)[A-Za-z]{{2,}}(?=[.,:;?]|\s|$)(?! [-+*/] )"
+    runs = re.split(rf"{word}|[`$?:]|\.(?:\s|$)", prompt)
+    return [part for run in runs for part in outside_brackets(run, "[=,;]")]
+
+
+def _fits(name: str, stem: str, asked: list[str]) -> bool:
+    """Whether a name is neither a part of a formula that is asked for, nor another member of its sequence."""
+    members = [found for text in asked if (found := _NAME.fullmatch(spelt(text))) and found[1] == stem]
+    if members:
+        return name == stem or not all(re.search(r"\d", member[0]) for member in members)
+    compounds = (text for text in asked if not _NAME.fullmatch(spelt(text)) and called(text)[0] != name)
+    stems = {found[1] for text in compounds for letter in letters_in(text) if (found := _NAME.fullmatch(letter))}
+    return stems.isdisjoint({"beta", "L"} if stem in ("beta", "L") else {stem})
+
+
+def _is_the_derivative(found: Derivative, head: str, prompt: str, variables: tuple[str, ...]) -> bool:
+    """Whether it has the order that is asked for, and is taken by the right variables."""
+    by = sorted(map(spelt, found.by))
+    for text in _asked(prompt):
+        if (wanted := derivative_named(text, variables)) and wanted.order:
+            others = set(re.findall(r"[fFJL]", head)) - set(text)
+            own = sorted(map(spelt, wanted.by)) or ([spelt(wanted.at)] * wanted.order if by else [])
+            is_single = bool(by) and not wanted.by and len(set(variables) - {"y"}) == 1
+            return found.order == wanted.order and not others and (by == own or is_single)
+    noun = _noun(prompt)
+    order = next((order for order, words in _ORDERS if re.search(words, noun or prompt.lower())), 0)
+    if "partial" in noun and "∇" in head and not by:
+        return False
+    return found.order == order and (not _by(prompt) or set(by) <= _by(prompt))
+
+
+def _is_the_noun(label: str, prompt: str) -> bool:
+    """Whether words are those of the request, and leave out none that changes the quantity."""
+    initials = "".join(word[0] for word in re.sub(r"^the ", "", _noun(prompt)).split()).upper()
+    if label == initials or re.search(rf"{_VERB} the {re.escape(label)} (?:{_PREPOSITIONS})\b", prompt):
+        return True
+    words = re.sub(r"(?i)\b(?:number|value) of\b", "", label).split()
+    stems = [spelt(word).replace("iz", "is")[:6] for word in words]
+    request = spelt(re.split(r"(?<=\s)(?:given|where|if|when)\b", _request(prompt))[0])
+    noun, request = (text.replace("iz", "is") for text in (spelt(_noun(prompt)) or request, request))
+    if any(word not in label.lower() for word in re.findall(_CHANGES, _noun(prompt))):
+        return False
+    if re.search("imi[sz]er", _noun(prompt)) and re.search(
+        r"(?i)\b(?:min|max)\w*(?<!er) +(?:of )?(?:f|value)\b", label
+    ):
+        return False
+    if re.search("imi[sz]er", label) and re.search(_EXTREME, _noun(prompt)):
+        return False
+    return all(stem in request for stem in stems) and (not any(stems) or any(s and s in noun for s in stems))
 
 
 def _noun(prompt: str) -> str:
@@ -110,7 +200,7 @@ def _is_free(name: str, stem: str, prompt: str) -> bool:
         if is_used or (meanings and asks_for_another) or any(re.search(words, prompt.lower()) for words in meanings):
             return False
     is_given = re.search(rf"(?<![\w'^*/+-]){re.escape(name)} *=", " ".join(map(spelt, prompt.split())))
-    return stem in map(spelt, re.findall(_ALONE, prompt)) or not is_given
+    return not is_given or (name == stem and stem in map(spelt, re.findall(_ALONE, prompt)))
 
 
 def _is_the_other_end(name: str, prompt: str) -> bool:
@@ -122,7 +212,9 @@ def _is_the_other_end(name: str, prompt: str) -> bool:
 
 def _by(prompt: str) -> set[str]:
     """The variables by which it asks to differentiate, if it says."""
-    return set(map(spelt, re.findall(r"(?:\bby|respect to|\bin) `?(\w+)", prompt))) & letters_in(prompt)
+    return set(map(spelt, re.findall(r"(?:\bby|respect to|\bin|\bw\.?r\.?t\.?) [`$]?\\?(\w+)", prompt))) & letters_in(
+        prompt
+    )
 
 
 def _is_point(arguments: str, prompt: str) -> bool:
@@ -134,6 +226,11 @@ def names_a_point(label: Label, prompt: str, coordinates: Collection[str]) -> bo
     if _is_the_other_end(label.text, prompt):
         return False
     return len(coordinates) > 1 or label.text[0] in map(spelt, coordinates) or label.text not in letters_in(prompt)
+
+
+def is_an_update(prompt: str) -> bool:
+    """Whether it asks for the next value of a variable, which may keep its name: `w = w - eta*g`."""
+    return bool(re.search(_UPDATE, _noun(prompt)))
 
 
 def may_be_transposed(prompt: str) -> bool:
@@ -150,9 +247,7 @@ def is_copied(result: str, prompt: str) -> bool:
 def formulas_in(prompt: str) -> list[str]:
     """What it sets as code or mathematics, and its runs of symbols between words."""
     marked = re.findall(r"[`$]([^`$]+)[`$]", prompt)
-    words = (
-        rf"\b(?!(?:{'|'.join(map(re.escape, (*FUNCTIONS, *GREEK_NAMES, 'pi')))})\b)[A-Za-z]{{2,}}\b|[`$?:]|[.,](?:\s|$)"
-    )
+    words = rf"\b(?!(?:{_SYMBOLS})\b)[A-Za-z]{{2,}}\b|[`$?:]|[.,](?:\s|$)"
     return [text for text in map(str.strip, (*marked, *re.split(words, prompt))) if text and not is_numeral(text)]
 
 

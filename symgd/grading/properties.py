@@ -66,6 +66,8 @@ def has_property(
         matches = [[restates(true, value) for true in spectrum] for value in given]
         is_complete = " are " not in clause or all(map(any, zip(*matches, strict=True)))
         return bool(given) and all(map(any, matches)) and is_complete
+    if says(rf"{IT_IS}strongly convex"):
+        return total_degree(f.term, f.variables) == 2 and _everywhere("definite", f, timeout)
     if says(rf"{IT_IS}(?:a |the )?sum of convex (?:functions|terms)"):
         return all(check_convex(Objective.of(part, f), timeout=timeout) for part in summands(f.term))
     if found := says(rf"{IT_IS}(?:an? )?(linear|affine|quadratic|parabola)(?: function)?"):

@@ -57,7 +57,7 @@ def entries(text: str, names: tuple[str, ...], is_vector: bool = True) -> tuple[
     """
     text = unwrapped(text).removeprefix("=").removeprefix("≈").strip()
     labelled = [_unlabelled(part) for part in outside_brackets(text, r"[,;\n]|\band\b")]
-    labels = [canonical(re.sub(r"[\s{}]+|\([^()]*\)$", "", label.text)) for label, _ in labelled]
+    labels = [canonical(re.sub(r"\s+f$|[\s{}]+|\([^()]*\)$", "", label.text)) for label, _ in labelled]
     if len(labels) < 2 or not all(labels):
         return [], text
     by_length = sorted(names, key=len, reverse=True)

@@ -41,7 +41,8 @@ _DOING = re.compile(
     re.I,
 )
 _TOPICS = "smooth|convex|lipschitz|taylor|cauchy|triangle|minimality|definition|algebra|lemma|hypothesis|telescop"
-_TOPICS += "|summing|adding"
+_TOPICS += "|summing|adding|update rule|step size"
+_CLOSING = r"as (?:required|desired|claimed)|q\.?e\.?d|[∎□]"
 _REASON = re.compile(
     rf"(?:(?P<open>[(\[])\s*|(?<![^\s,]))(?:{BY})\b:?"
     r"|(?<=[\w)>|‖⟩²,])\s+(?=(?:from|adding|summing)\b[^:=]*$)"
@@ -201,7 +202,9 @@ def _classified(whole: Span) -> Line:
     kind = str(keyword.lastgroup) if keyword else "step"
     body = whole.part(keyword.end()) if keyword else whole
     if kind == "end" and body:
-        return _classified(body)
+        return _classified(body.part(str(body).startswith(". ")))
+    if kind == "step" and (closed := body.match(rf"(.*?[^\s,.])[\s,.]+(?:{_CLOSING})")):
+        body = closed[1]
     if kind == "by" or (kind == "step" and _DOING.match(str(body))):
         return _reason_first(body)
     if not (found := _REASON.search(str(body))):

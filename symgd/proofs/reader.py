@@ -19,7 +19,7 @@ from symgd.kernel.abstract.problems import is_index
 from symgd.kernel.abstract.ratios import HALF, Ratio
 from symgd.kernel.abstract.regions import Sign
 from symgd.kernel.abstract.setting import Inequality
-from symgd.proofs.roles import check_new_scalar, is_called
+from symgd.proofs.roles import check_new_scalar, is_applied_word, is_called
 from symgd.proofs.scope import Family, Need, Scope
 from symgd.proofs.values import Hessian, Row, Value, check_power, times
 from symgd.syntax.tree import Node
@@ -119,7 +119,7 @@ class Reader:
                 raise node.error(f"{name} is not declared: {advice}")
             check_new_scalar(node)
             scope.add_scalar(name)
-        if node.start not in self._called:
+        if node.start not in self._called and not is_applied_word(node):
             scope.roles.plain.add(name)
         self.needs += scope.needs.get(name, ())
         return scope.values[name]

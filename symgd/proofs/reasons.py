@@ -155,6 +155,9 @@ class _Reading:
     def _references(self) -> None:
         for found in self._take(r"(?:theorem|result|rule|property|condition|fact|formula) ?\d[\d.]*"):
             raise self._span(found).error(f"there is no {found[0]} here to refer to")
+        line = rf"(?:\((?-i:{KEY})\)|lines? ?{NUMBER})"
+        for found in self._take(rf"(?:multipl|divid|subtract)\w* {line} (?:and|by|with|from) {line}"):
+            raise self._span(found).error("lines are only added here: write out what this gives, and cite them")
         item = rf"\(?{NUMBER}\)?"
         noun = r"lines?|steps?|eq(?:uation|n)?s?\.?|inequalit(?:y|ies)|assumptions?"
         for found in self._take(rf"({noun}) ?({item}(?: ?(?:[,&+-]|,? ?and|to) ?{item})*)"):

@@ -95,6 +95,12 @@ def is_called(before: Node, factor: Node) -> Node | None:
     return name if is_bare and factor.bracket in ("(", r"\{") else None
 
 
+def is_applied_word(node: Node) -> bool:
+    """Whether a word stands before its argument without brackets, as in `prox x`."""
+    is_word = re.fullmatch(r"[A-Za-z]{3,}", node.value) and node.value not in GREEK_NAMES
+    return bool(is_word and re.match(r"\s*[\w\[{|‖⟨∇\\]", node.text[node.end :]) and "cdot" not in node.text)
+
+
 def check_new_scalar(node: Node) -> None:
     """A word or a tag beside a formula is no factor of it."""
     before, after = node.text[: node.start].rstrip()[-1:], node.text[node.end :].lstrip()[:1]

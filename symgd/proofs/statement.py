@@ -61,6 +61,7 @@ class Statement(Declarations):
         """The indices that assumptions use, and where."""
         self.curvatures: list[Curvature] = []
         self.equations: list[Claim] = []
+        self._moduli: dict[Ratio, Span] = {}
         assumptions = [part for line in lines if line.kind == "assume" for part in self._properties_apart(line)]
         for line in sorted(lines, key=lambda line: line.kind not in ("points", "integers")):
             if line.kind != "assume":
@@ -69,6 +70,15 @@ class Statement(Declarations):
             with located(part), scope.roles.reading(part):
                 self._assume(part)
         self._start_at_one()
+        for modulus, span in self._moduli.items():
+            self._doubt_the_sign(modulus, span)
+
+    def _doubt_the_sign(self, modulus: Ratio, span: Span) -> None:
+        """Most books mean by mu-strongly convex that mu is positive, so a negative one refutes nothing."""
+        if modulus.free and not any(implies(tuple(self.signs), Sign(side, ">=")) for side in (modulus, -modulus)):
+            problem = f"this may also say that {span.tidy} > 0, and the verdict depends on it: assume its sign"
+            self.doubts.append(span.error(problem, kind=AmbiguousInput))
+            self.signs += [Sign(modulus, ">")] * self.generous
 
     def _properties_apart(self, line: Line) -> list[Span]:
         """Take what declares a name at once, since any line may use it, and return the other parts."""
@@ -122,7 +132,8 @@ class Statement(Declarations):
         elif found := words.match(r"(.+?)(?:[\s-]+strongly)?[\s-]+smooth"):
             self.curvatures.append(Curvature(SMOOTH, 1, bound(found[1])))
         elif found := words.match(r"(.+?)[\s-]+strongly[\s-]+convex"):
-            self.curvatures.append(Curvature(STRONGLY_CONVEX, -1, bound(found[1])))
+            self.curvatures.append(Curvature(STRONGLY_CONVEX, -1, modulus := bound(found[1])))
+            self._moduli[modulus] = found[1]
         elif words.match("convex"):
             self.curvatures.append(Curvature(CONVEX, -1, ZERO))
         elif of_f or of_gradient or words.match(r"(?:continuously )?differentiable"):

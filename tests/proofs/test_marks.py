@@ -46,6 +46,7 @@ def outcome(question, answer):
     "answer",
     [
         f"{ONE};{TWO};{GOAL} by summing",
+        f"Proof. {ONE};{TWO};{GOAL}, as required.",
         f"{ONE}  (1);{TWO}  (2);{GOAL} from (1) and (2)",
         f"{ONE}  (1);{TWO}  (2);{GOAL} by summing both inequalities  (3)",
         f"{ONE}  (1);{TWO}  (2);{GOAL} by (1) and (2)",
@@ -299,3 +300,8 @@ def test_a_fact_in_its_usual_form_leads_to_the_same_fact_rearranged():
     statement = f"points x, y\nassume f is convex\nshow {goal}"
     assert check_proof(f"{ONE}\n{goal}", statement=statement)
     assert check_proof(f"f(x) - f(y) <= -<grad f(x), y - x>\n{goal}", statement=statement).fault == "restated goal"
+
+
+@pytest.mark.parametrize("reason", ["multiplying (1) and (2)", "subtracting line 1 from line 2"])
+def test_lines_are_not_added_where_the_reason_says_otherwise(reason):
+    assert outcome(MONOTONE, f"{ONE}  (1);{TWO}  (2);{GOAL} by {reason}") == "needs review"

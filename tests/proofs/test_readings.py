@@ -193,3 +193,15 @@ def test_counterexample_keeps_to_a_given_dimension():
     claim = "; show <x, y>^2 = ||x||^2*||y||^2"
     assert status("points x, y in R" + claim) == "unknown"
     assert status("points x, y in R^2" + claim) == "refuted"
+
+
+def test_a_negative_modulus_refutes_nothing_unless_it_is_assumed():
+    tangent = XY + "assume f is mu-strongly convex; {} show f(y) >= f(x) + <grad f(x), y - x>"
+    assert [status(tangent.format(f"assume mu {sign} 0;")).value for sign in "><"] == ["proved", "refuted"]
+    with pytest.raises(ParseError, match="assume its sign"):
+        status(tangent.format(""))
+
+
+def test_a_word_before_a_vector_does_not_show_a_scalar():
+    with pytest.raises(ParseError, match="may be a function"):
+        status(XY + "let p = prox(x + y); show p = prox x + prox y")

@@ -18,7 +18,7 @@ from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
 from symgd.core.verdict import Status, Verdict
 from symgd.grading.forms import Form, Written, shown_points
-from symgd.grading.labels import ANY_ANSWER, Label, spelt, together
+from symgd.grading.labels import Label, names_any_answer, spelt, together
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.points import points
 from symgd.grading.prompts import may_name_the_answer
@@ -73,7 +73,7 @@ class Question(ABC):
         """Mark the whole of an answer: its value, and whatever else its text says."""
         written = self.form.read_all(text)
         for label in written.labels:
-            if not re.fullmatch(ANY_ANSWER, spelt(label.text)) and not self.is_named(label, written, timeout):
+            if not names_any_answer(label) and not self.is_named(label, written, timeout):
                 return Finding.unsure(f"'{label.text[:80]}' may not name what is asked: give the answer alone.")
         finding = self.judge(answer, timeout)
         if finding.outcome is Outcome.CORRECT and self.is_copied(written, timeout):

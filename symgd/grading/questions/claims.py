@@ -211,6 +211,8 @@ class Smooth(Convex):
 
     def grounds(self, answer: Claim, timeout: float) -> Grounds:
         smooth = {rf"{IT_IS}{'' if answer.yes else 'not '}(?:(?:\\?beta|β)-)?smooth": lambda: True}
+        given = re.escape(str(self.objective.read(self.beta).term))
+        smooth[rf"{IT_IS}{'' if answer.yes else 'not '}{given}-smooth"] = lambda: True
         beta = {"beta": lambda: self.objective.read(self.beta).term}
         return replace(super().grounds(answer, timeout), constants=beta, phrases=echoes(answer) | smooth)
 

@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
+from symgd.calculus.derivatives import derivative
 from symgd.checks.equality import check_equal
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import Term
+from symgd.core.verdict import Status
 from symgd.grading import forms
 from symgd.grading.forms import Form, Written
-from symgd.grading.labels import Label, spelt
+from symgd.grading.labels import Derivative, Label, derivative_named, spelt
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.prompts import (
     formulas_in,
     functions_in,
+    is_an_update,
     is_copied,
     is_numeral,
     letters_in,
     may_be_transposed,
     may_name_the_answer,
     names_a_point,
+    whole_formulas,
 )
 from symgd.grading.questions.base import UNSEEN, accuracy, unrounded, where
 from symgd.grading.questions.values import Target, Valued
@@ -82,7 +87,13 @@ class Expression(Valued):
             return False
         if label.entry is not None and label.sign == ":" and name in map(spelt, names):
             return True
-        if may_name_the_answer(label, self.text, names):
+        named = derivative_named(label.text, tuple(sorted({*names, *letters_in(self.text)})))
+        if named and named.of and self._is_another_derivative(named, timeout):
+            return False
+        if named and named.by and label.entry is None and len(self.target.entries) > 1:
+            return name in map(spelt, whole_formulas(self.text))
+        is_updated = is_an_update(self.text) and name in ("x", "w", "theta")
+        if may_name_the_answer(label, self.text, () if is_updated else names):
             return True
         try:  # A formula in letters that only the question has.
             side = read_array(label.text, sorted({*names, *letters_in(self.text)}), is_answer=True)
@@ -91,6 +102,17 @@ class Expression(Valued):
         return label.entry is None and bool(
             check_equal(list(side.entries), list(written.value.entries), timeout=timeout)
         )
+
+    def _is_another_derivative(self, named: Derivative, timeout: float) -> bool:
+        """Whether a label such as d/dx(x^3) is refuted as a left side for the solution."""
+        if not self.target.names or self.target.shape:
+            return False
+        with suppress(InputError):
+            term = read_array(named.of, sorted({*self.target.names, *letters_in(self.text)})).entries[0].term
+            if len(by := named.by or tuple(term.free) * named.order) == named.order:
+                verdict = check_equal(reduce(derivative, by, term), self.target.entries[0], timeout=timeout)
+                return verdict.status is Status.REFUTED and not self.target.domain.conditions
+        return False
 
     def is_copied(self, written: Written, timeout: float) -> bool:
         if self.target.names:

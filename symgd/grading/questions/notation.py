@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -22,8 +23,10 @@ from symgd.grading.forms import NOTATION, Form, Written
 from symgd.grading.labels import Label, derivative_named, spelt
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import general_slips
-from symgd.grading.prompts import is_copied, may_be_transposed, may_name_the_answer
+from symgd.grading.prompts import is_copied, may_be_transposed, may_name_the_answer, whole_formulas
 from symgd.grading.questions.base import UNSEEN, Question, unrounded
+
+_NORM = r"\||‖|norm|Vert"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,7 +190,21 @@ class MatrixAnswer(InNotation):
         return may_name_the_answer(label, self.text, () if is_update else self.target.formula.names)
 
     def is_copied(self, written: Written, timeout: float) -> bool:
-        return written.value.formula.term is not self.target.formula.term and is_copied(written.result, self.text)
+        if written.value.formula.term is self.target.formula.term:
+            return False
+        if is_copied(written.result, self.text):
+            return True
+        # A norm that was to be written out is still there, in whatever spelling.
+        has_a_norm = re.search(_NORM, written.result) and not re.search(_NORM, str(self.answer))
+        for text in whole_formulas(self.text):
+            with suppress(InputError):
+                given = calls.parse(text, self.shapes, on=self.on)
+                is_the_same = given.formula.term is written.value.formula.term
+                if is_the_same or (
+                    has_a_norm and re.search(_NORM, text) and self._may_equal(given, self.target, timeout)
+                ):
+                    return True
+        return False
 
     def derive(self) -> MatrixExpression:
         return calls.parse(unrounded(self.answer), self.shapes, on=self.on)

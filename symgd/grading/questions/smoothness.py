@@ -83,6 +83,8 @@ class AboutBeta(AboutFunction):
         name = spelt(label.text)
         if re.fullmatch(r"\|?f''(?:\([A-Za-z]+\))?\|?", name):
             return is_sound(f"{label.text} = {scalar(written.value)}", Grounds(self.objective), timeout)
+        if name in ("b", "B"):
+            return name not in self.objective.variables
         return bool(re.fullmatch(rf"(?:smallest|least|minimum|valid)?{BETA}|smoothness(?:constant)?", name))
 
     def grounds(self, answer: Array, timeout: float) -> Grounds:

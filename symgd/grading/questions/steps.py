@@ -64,7 +64,8 @@ class StepSize(AboutBeta):
         if re.fullmatch(rf"1/{BETA}", spelt(label.text)):
             is_a_beta = not exceeds(scalar(written.value) * self.beta(timeout)[1], ONE)
             return is_a_beta or self.judge(written.value, timeout).outcome is Outcome.INCORRECT
-        return bool(re.fullmatch(_STEP, spelt(label.text)))
+        name = spelt(label.text)
+        return bool(re.fullmatch(f"{_STEP}|[hst]|tau", name)) and name not in self.objective.variables
 
     def grounds(self, answer: Array, timeout: float) -> Grounds:
         constants = {_STEP: lambda: scalar(answer), f"{BETA}|{LARGEST}": lambda: exact_beta(self.objective, timeout)}
@@ -155,6 +156,8 @@ class Iterates(Valued, AboutFunction):
         """The start is iterate 0 or iterate 1, and the labels count on from it."""
         numbers = [int(digits[-1]) for other in written.labels if (digits := re.findall(r"\d{1,6}", other.text))]
         counts, first = list(dict.fromkeys(numbers)), self.steps + 1 - len(written.value)
+        if len(counts) > len(written.value):
+            return False
         if numbers and len(set(written.labels)) < len(written.labels):
             return False
         if not numbers and not re.fullmatch(r"[A-Za-z]+(?:_(?:new|next|[tk]))?", label.text):
@@ -207,7 +210,7 @@ class Schedule(Question):
         return str(self._first / var("t"))
 
     def is_named(self, label: Label, written: Written, timeout: float) -> bool:
-        return bool(re.fullmatch(rf"(?:{_STEP})(?:\(t\)|_t|\^\(t\))?", spelt(label.text)))
+        return bool(re.fullmatch(rf"(?:{_STEP}|[ahs])(?:\(t\)|_t|\^\(t\))?", spelt(label.text)))
 
     def grounds(self, answer: Array, timeout: float) -> Grounds:
         return Grounds(phrases=_sums(check_schedule(answer.entries[0], timeout)))

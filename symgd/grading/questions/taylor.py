@@ -64,6 +64,10 @@ class TaylorPolynomial(Valued, AboutExpansion):
         head, argument = called(label.text)
         own = {1: "|L|l|ell|y|lineari[sz]ation|tangent(?:line|plane)?", 2: "|Q|q"}.get(self.order, "")
         order = rf"(?:\^?{self.order}|\^\({self.order}\))"
+        argument, _, centre = argument.partition(";")
+        head, _, subscript = head.partition(",")
+        if not all(self.is_argument(text.strip(), self.at) for text in (centre, subscript)):
+            return False
         if re.fullmatch(rf"(?:[TPp]{own}){order}?f?|f{self.order}|(?:taylor)?polynomial|(?:hat|tilde)f", head):
             return head not in self.objective.variables and self.is_argument(argument)
         return label.sign == "≈" and (self.is_argument(argument) if head == "f" else self.is_f(label.text, timeout))

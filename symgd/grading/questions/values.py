@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -123,6 +123,10 @@ class Valued(Question):
             spread = self.judge(replace(answer, shape=shape, entries=answer.entries * count), timeout)
             if spread.outcome is not Outcome.INCORRECT:
                 return spread if answer.entries[0].term is ZERO else Finding.unsure("It may stand for every entry.")
+        if shape and shape[0] == shape[1]:
+            for entries in _squares(answer.entries, shape[0]):
+                if self.judge(replace(answer, shape=shape, entries=entries), timeout).outcome is not Outcome.INCORRECT:
+                    return Finding.unsure("It may be short for the matrix: write every entry.")
         return Finding.wrong(f"This is {_kind(answer.shape)}; {_kind(shape)} is asked for.", "shape")
 
     def compare(self, entries: Entries) -> Finding:
@@ -194,6 +198,15 @@ class Valued(Question):
                     f"At {place(point)}, {self.label(index).lower()} is {shown(shortest(value))}, which is not right."
                 )
         return f"It is not right at {place(point)}."
+
+
+def _squares(entries: Sequence[Formula], size: int) -> Iterator[tuple[Formula, ...]]:
+    """The symmetric matrices that fewer entries may stand for: a multiple of I, or one triangle."""
+    places = [(row, column) for row in range(size) for column in range(size)]
+    if len(entries) == 1:
+        yield tuple(entries[0] if row == column else Formula.of(ZERO) for row, column in places)
+    elif len(upper := [(row, column) for row, column in places if row <= column]) == len(entries):
+        yield tuple(entries[upper.index((min(place), max(place)))] for place in places)
 
 
 def _essential(shape: tuple[int, ...]) -> tuple[int, ...]:
