@@ -175,8 +175,8 @@ def _is_the_noun(label: str, prompt: str) -> bool:
 
 def _noun(prompt: str) -> str:
     """The words for what is asked, without those that say of what, where or when."""
-    *before, request = re.split(rf"\b(?:{_VERB}|(?i:how many))\b", prompt, maxsplit=1)
-    request = request if before else re.split(r"[.?]\s+(?=\S)", prompt)[-1]
+    *before, request = re.split(rf"\b(?:{_VERB}|(?i:how many))\b", prompt.replace("w.r.t.", "by"), maxsplit=1)
+    request = request if before else re.split(r"[.?]\s+(?=\S)", request)[-1]
     request = re.sub(r"^\s*(?:is|are)\b", "", re.sub(_OF_A_QUANTITY, "", request))
     noun = re.split(_AFTER_THE_NOUN, request.strip(" `$"), maxsplit=1)[0].strip().lower()
     return "" if re.search(r"\b(?:it|answer|result)\b", noun) else noun

@@ -17,7 +17,7 @@ from symgd.proofs.deciding import Decider, Outcome
 from symgd.proofs.document import Block, Document, WrittenStep
 from symgd.proofs.formulas import DISTANCE
 from symgd.proofs.gaps import Gap, shortfall
-from symgd.proofs.relevance import is_beside, is_rescaling
+from symgd.proofs.relevance import is_beside, is_multiple, is_rescaling
 from symgd.proofs.report import Fault, Finding, ProofReport, Rules, Step, summarised
 from symgd.proofs.restating import Link, links_of, restatement
 from symgd.search.abstract.proving import Effort
@@ -189,7 +189,9 @@ class Marking:
             if self.decider.undefined(setting, target):
                 return []
             if not block.induction and is_beside(self.decider, block.steps, setting, block.head, i):
-                raise Gap(f"The steps are true, but they are not about {target.text}.", block.steps[-1])
+                certain = not target.parts[0].form and not self._work_on_a_term(block, setting, i)
+                words = f"The steps are true, but they are not about {target.text}."
+                raise Gap(words, block.steps[-1], certain=certain)
             reached = links.conclusions(target)
             if not self.rules.automatic and (said := target.parts[0].form) and said.ratio is not None:
                 # Any positive function of the parameters is a positive multiple of any other.
@@ -202,6 +204,14 @@ class Marking:
                 raise shortfall(self.decider, block.steps, setting, target)
             theorems.append(theorem)
         return theorems
+
+    def _work_on_a_term(self, block: Block, setting: Setting, i: int) -> bool:
+        """Whether an equation among the steps has a term of claim i of the head, in any spelling, as one side."""
+        wording = self._links(block, block.head, setting)[i].wording
+        terms = (*wording.left, *wording.right) if wording else ()
+        links = (link for step in block.steps for link in self._links(block, step, setting))
+        equations = (link for link in links if link.claim.relation == "=" and not link.is_idle)
+        return any(is_multiple(side.value, term) for link in equations for side in link.sides for term in terms)
 
     def _check_steps(self, block: Block, setting: Setting) -> Setting:
         """Record a verdict on each step, and return the setting that knows these steps and nothing else."""

@@ -159,6 +159,8 @@ def _restatement(
         return by_value and link.rewords(goal)
 
     work = [link for link in links if link.terms and not any(map(link.is_copy_of, goals))]
+    if by_value and len(work) == 1 and _is_squared(work[0], goal):
+        return Restatement(work[0].step, work[0].step.citation is not None, False)
     for link in links:
         is_reworded = says_again(link)
         if is_reworded or (not link.setting.hypotheses and (link.is_copy_of(goal) or _has_value_of(link, goal))):
@@ -200,6 +202,13 @@ def _restatement(
         bridges = (other for other in bridges if not other.is_cosmetic and (is_algebra or other.is_about_a_gradient))
     shared = {factors for factors, _ in (*goal.terms, *link.terms)}
     return None if any(factors in shared for other in bridges for factors, _ in other.terms) else found
+
+
+def _is_squared(link: Link, goal: Link) -> bool:
+    """Whether its sides are the squares of the goal's."""
+    sides = [side.value for side in goal.sides]
+    squares = {side * side for side in sides if isinstance(side, Form)}
+    return len(squares) == 2 and squares == {side.value for side in link.sides}
 
 
 def _is_tidying(link: Link) -> bool:

@@ -158,7 +158,7 @@ LABELS = [
     (g.TaylorPolynomial("x^2", 0, 2), "T_2(x; 0) = x^2 ;; T_{2,0}(x) = x^2", "T_2(x; 1) = x^2", ""),
     (g.Number("Compute w_2 from w_0 = 1.", 4), "w2 = 4 ;; w = 4", "w_1 = 4 ;; w_0 = 4", ""),
     (g.Expression("Find the gradient of x*y.", "[y, x]"), "∇f = (y, x)", "f_x = (y, x)", ""),
-    (g.Expression("Differentiate $x y$ w.r.t. $x$.", "y"), "f_x = y", "f_y = y ;; d/dx(x) = y", ""),
+    (g.Expression("Differentiate $x*y$ w.r.t. $x$.", "y"), "f_x = y", "f_y = y ;; d/dx(x) = y", ""),
     (g.Number("Compute f(w_1).", 4), "f(w_1) = 4", "w_1 = 4", ""),
     (g.Number("Find x^2 + y^2 at (1, 2).", 5), "x^2 + y^2 = 5", "x^2 = 5 ;; y = 5", ""),
     (g.Number("Find 1/beta.", 4), "1/β = 4", "L = 4", ""),

@@ -305,3 +305,18 @@ def test_a_fact_in_its_usual_form_leads_to_the_same_fact_rearranged():
 @pytest.mark.parametrize("reason", ["multiplying (1) and (2)", "subtracting line 1 from line 2"])
 def test_lines_are_not_added_where_the_reason_says_otherwise(reason):
     assert outcome(MONOTONE, f"{ONE}  (1);{TWO}  (2);{GOAL} by {reason}") == "needs review"
+
+
+def test_the_goal_squared_is_no_proof():
+    steps = "||x + y||^2 = ||x||^2 + 2<x, y> + ||y||^2\n<= (||x|| + ||y||)^2"
+    question = Proof("points x, y\nshow ||x + y|| <= ||x|| + ||y||", steps)
+    assert outcome(question, steps) == "correct"
+    assert outcome(question, "||x + y||^2 <= (||x|| + ||y||)^2") == "needs review"
+
+
+def test_steps_in_other_terms_than_the_goal_are_no_certain_gap():
+    steps = "a*b = (a + b)^2/4 - (a - b)^2/4 <= (a + b)^2/4"
+    assert outcome(Proof("assume a >= 0, b >= 0\nshow sqrt(a*b) <= (a + b)/2", steps), steps) == "needs review"
+    steps = "<x + y, x + y> = <x, x> + 2<x, y> + <y, y>\n<x - y, x - y> = <x, x> - 2<x, y> + <y, y>"
+    question = Proof("points x, y\nshow ||x + y||^2 + ||x - y||^2 = 2||x||^2 + 2||y||^2", steps)
+    assert [outcome(question, answer) for answer in (steps, "<x, y> = <y, x>")] == ["needs review", "incorrect"]
