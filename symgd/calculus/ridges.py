@@ -26,7 +26,7 @@ class Ridge:
     def of(term: Term, variables: Sequence[str]) -> Ridge:
         forms, left = dict[str, Term](), list(variables)
         while True:
-            for test in kinks_of(term, left).values():
+            for test in _candidates(term, left):
                 slopes = {name: derivative(test, name) for name in (*forms, *left) if name in test.free}
                 if not kinks_of(test, list(slopes)) and all(s.op == "num" and s is not ZERO for s in slopes.values()):
                     break
@@ -69,3 +69,12 @@ class Ridge:
         for inner in product(*([name for name in names if x in self.forms[name].free] for x in by)):
             weight = mul(ONE, *(derivative(self.forms[name], x) for name, x in zip(inner, by, strict=True)))
             yield weight, tuple(sorted(inner, key=names.index))
+
+
+def _candidates(term: Term, variables: Sequence[str]) -> Iterator[Term]:
+    """The tests of the kinks, and then the sums inside those and under roots, from the outside in."""
+    tests = list(kinks_of(term, variables).values())
+    yield from tests
+    roots = [t.args[0] for t in subterms(term) if t.op == "pow" and t.args[1].integer is None]
+    for inner in (*tests, *roots):
+        yield from (t for t in reversed(list(subterms(inner))) if t.op == "add" and not t.free.isdisjoint(variables))

@@ -39,6 +39,8 @@ _FEW_SEAMS = 5
 """The most seams whose crossings are examined."""
 _MOST_ENTRIES = 1200
 """The most entries that are examined for one part, counting each once in every case."""
+_FEW_ENTRIES = 45
+"""The same for the edges of powers such as xᵃ·yᵇ, where each exponent multiplies the cases."""
 _FEW_WAYS = 64
 
 
@@ -91,6 +93,8 @@ def derivative_formulas(objective: Objective, order: int, subgradients: bool = T
     usual = {by: [reduce(derivative, by, smooth)] for by in entries}
     special: dict[By, list[Mended]] = {by: [] for by in entries}
     if rough is not ZERO:
+        # Each row of a model may bring a condition that always holds, and every case would test them all.
+        domain = Domain(tuple(c for c in domain.conditions if c.when or not evident(c, Domain())))
         for by, part in _Mender(names, domain, rough, order, subgradients and order == 1).parts():
             if part.exceptions:
                 special[by].append(part)
@@ -167,7 +171,7 @@ class _Mender:
     def _across_planes(self, part: Term, many: bool) -> Examined | None:
         """By the chain rule from an outer function, which is examined once for all the parts that share it."""
         bounded = any(c.free <= part.free for c in self._domain.conditions)
-        if self._right_on_kinks or bounded or not self._only_kinks(part):
+        if bounded or (self._right_on_kinks and self._only_kinks(part)):
             return None
         ridge = Ridge.of(part, self._names)
         outer, targets = ridge.with_open_targets() if many else (ridge.outer, {})
@@ -194,7 +198,9 @@ class _Mender:
         near = Domain(tuple(c for c in domain.conditions if c.free <= part.free))
         start = Case(Domain(substituted(near.conditions, point)))
         try:
-            cases = min(MAX_CASES, _MOST_ENTRIES // len(usual))
+            exponents = {name for t in subterms(part) if t.op == "pow" for name in t.args[1].free}
+            costly = not kinks and len(part.free) > 3 and len(exponents) > (0 if self._order > 1 else 2)
+            cases = min(MAX_CASES, (_FEW_ENTRIES if costly else _MOST_ENTRIES) // len(usual))
             found = Survey(lambda case: self._fixes(case, part, point, near, usual) or None, cases).answers(start)
         except (TooManyCases, LimitError):
             return self._on_every_tie(kinks, usual)

@@ -38,6 +38,8 @@ from symgd.kernel.arithmetic.points import value_at
 
 T = TypeVar("T")
 MAX_CASES = 300
+_MOST_SIGNS = 12
+"""A case that needs more is chasing a series, one coefficient at a time."""
 _SHORT = 5
 Region = tuple[Condition, ...]
 
@@ -103,7 +105,22 @@ class Case:
         if term.op == "abs" and (side := self.sign(term.args[0])) is not None:
             return abs(side)
         side = self._plain_sign(term)
+        if side is None and self.signs:
+            side = self._sign_of_parts(term)
         return self.known(term) if side is None else side
+
+    def _sign_of_parts(self, term: Term) -> int | None:
+        """The strict sign of a power, a product or a sum that follows from the signs of its parts."""
+        if term.op == "pow":
+            return 1 if self._factor_sign(term.args[0]) == 1 else None
+        if term.op not in ("add", "mul"):
+            return None
+        sides: list[int] = []
+        for part in term.args:
+            if not (side := self._factor_sign(part)) or (term.op == "add" and sides and side != sides[0]):
+                return None
+            sides.append(side)
+        return sides[0] if term.op == "add" else (-1) ** sides.count(-1)
 
     def _factors(self, term: Term) -> list[tuple[Term, int]]:
         return [(base, k.numerator) for base, k in map(split_power, factors(normal(term, self.domain)))]
@@ -267,7 +284,7 @@ class Survey(Generic[T]):
     def answers(self, case: Case) -> list[tuple[Region, T]]:
         """Regions with their answers, which agree where they overlap. Raises `TooManyCases`."""
         self.cases_left -= 1
-        if self.cases_left < 0:
+        if self.cases_left < 0 or len(case.signs) > _MOST_SIGNS:
             raise TooManyCases
         try:
             answer = self.question(case)

@@ -252,3 +252,9 @@ def test_kinks_along_one_plane_still_cancel_beside_another():
     bend = sg.hessian("relu(abs(x + y) - 1) - relu(x + y - 1) + abs(x - y) + x^2")
     assert bend.subs({x: 1, y: 0}) == Matrix([[2, 0], [0, 0]])
     assert bend.subs({x: -1, y: 0})[0] is nan
+
+
+def test_the_hessian_of_a_p_norm():
+    bend = sg.hessian("(abs(x)^p + abs(y)^p)^(1/p)", parameters="p")[0].subs(p, 2)
+    assert bend.subs({x: 3, y: 4}) == Rational(16, 125)
+    assert bend.subs(ORIGIN) is nan
