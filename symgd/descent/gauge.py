@@ -66,7 +66,9 @@ class Gauge:
                 return [binary(part.mid()) for part in balls]
             if vague and rung >= DOUBTFUL and all(balls[k].contains(0) for k in vague):
                 zeros = self._zeros(function, point, vague) if zeros is None else zeros
-                if vague <= zeros or (self.is_last(rung) and all(self.is_lost(balls[k]) for k in vague)):
+                # Long data are too costly for algebra, and rows that balance give exact zeros.
+                given_up = self.landscape.size > _FEW_ROWS and self.is_last(rung)
+                if vague <= zeros or (given_up and all(self.is_lost(balls[k]) for k in vague)):
                     return [(0, 0) if k in vague else binary(part.mid()) for k, part in enumerate(balls)]
             if not vague:
                 return [binary(part.mid()) for part in balls]

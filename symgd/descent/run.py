@@ -17,6 +17,7 @@ from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import shown
 from symgd.core.display import Drawn, Picture
+from symgd.core.errors import Undecided
 from symgd.core.files import write_atomically
 from symgd.core.symbolic import to_sympy
 from symgd.core.verdict import Point, Verdict
@@ -189,7 +190,11 @@ class Run(Drawn):
         coordinates = [brief(x, 6) for x in self.point[:5]]
         point = ", ".join(coordinates if len(coordinates) < 5 else [*coordinates[:3], "…"])
         steps = f"{self.steps:,} step{'s' * (self.steps != 1)}"
-        return f"<run of {steps} to ({point}), f = {brief(self.value, 6)}, stopped by {self.stopped_by}>"
+        try:
+            value = brief(self.value, 6)
+        except Undecided:
+            value = "?"
+        return f"<run of {steps} to ({point}), f = {value}, stopped by {self.stopped_by}>"
 
     def __str__(self) -> str:
         method = "SGD" if self.plan.batch else "Gradient descent"

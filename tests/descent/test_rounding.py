@@ -208,3 +208,11 @@ def test_a_run_that_creeps_up_on_a_kink_stays_on_its_side():
     f = "abs(x - 3y + 1) + relu(2x - y) + x^2 + y^2"
     rounded, exact = (sg.gradient_descent(f, (1, 0.7), 0.25, digits, None, max_steps=100) for digits in (20, 100))
     assert abs(exact.point[0] - rounded.point[0]) < 1e-20
+
+
+def test_a_value_that_cancels_past_every_precision_is_not_called_zero():
+    run = sg.gradient_descent("log(1 + exp(x)) - x", 10**6, step=1)
+    assert "f = ?" in repr(run)
+    with pytest.raises(sg.Undecided):
+        _ = run.value
+    assert sg.gradient_descent("sin(2x) - 2sin(x)cos(x)", 1, step=1).value == 0
