@@ -65,11 +65,15 @@ class Gauge:
             if jointly and is_sharp(arb(max(part.abs_upper() for part in balls), _radius(balls)), self.accuracy):
                 return [binary(part.mid()) for part in balls]
             if vague and rung >= DOUBTFUL and all(balls[k].contains(0) for k in vague):
-                zeros = self._zeros(function, point, vague) if zeros is None else zeros
-                # Long data are too costly for algebra, and rows that balance give exact zeros.
-                given_up = self.landscape.size > _FEW_ROWS and self.is_last(rung)
-                if vague <= zeros or (given_up and all(self.is_lost(balls[k]) for k in vague)):
+                is_short, is_whole = self.landscape.size <= _FEW_ROWS, len(vague) == len(balls)
+                if zeros is None and (is_short or is_whole):
+                    zeros = self._zeros(function, point, vague)
+                # Rows that balance give zeros beside other entries at every step, too many for algebra on long data.
+                is_negligible = not (is_short or is_whole) and self.is_last(rung)
+                if vague <= (zeros or set()) or (is_negligible and self._are_lost(balls, vague)):
                     return [(0, 0) if k in vague else binary(part.mid()) for k, part in enumerate(balls)]
+                if self.is_last(rung):
+                    break
             if not vague:
                 return [binary(part.mid()) for part in balls]
         raise Undecided(f"the {function} of f cancels too far for its digits to be certified")
@@ -92,14 +96,19 @@ class Gauge:
     def is_lost(self, number: arb) -> bool:
         return bool(abs(number) < arb((1, -self.bits - EXTRA_BITS[DOUBTFUL - 1])))
 
+    def _are_lost(self, balls: Sequence[arb], entries: set[int]) -> bool:
+        """Whether those entries are lost beside the largest."""
+        with precision(64):
+            largest = max(part.abs_lower() for part in balls)
+            return all(self.is_lost(balls[k] / largest) for k in entries)
+
     def _zeros(self, function: str, point: Sequence[Coordinate], entries: set[int]) -> set[int]:
         """Those that algebra shows to be exactly 0."""
         landscape = self.landscape
         with suppress(LimitError, Undecided):
-            if landscape.size <= _FEW_ROWS:
-                w = list(map(as_term, point))
-                exact = [landscape.exact_mean(self.f.whole, w)] if function == "value" else landscape.exact_gradient(w)
-                return {k for k in entries if sign(exact[k]) == 0}
+            w = list(map(as_term, point))
+            exact = [landscape.exact_mean(self.f.whole, w)] if function == "value" else self.exact_gradient(w, None)
+            return {k for k in entries if sign(exact[k]) == 0}
         return set()
 
     def _enclose(

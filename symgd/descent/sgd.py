@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
-from symgd.core.errors import DomainError, InputError
+from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ONE
 from symgd.descent.draws import Draws
 from symgd.descent.gd import MAX_COUNT, affordable, checked_engine, checked_progress, positive
@@ -79,7 +80,8 @@ def _sizes(step: Any) -> Fixed | Scheduled:
 
 def _defined(trace: Trace, t: int) -> bool:
     try:
-        trace.sharp("value", t)
+        with suppress(Undecided):  # It has a value, whose digits cancel.
+            trace.sharp("value", t)
     except DomainError:
         return not t
     return True

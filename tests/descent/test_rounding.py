@@ -216,3 +216,12 @@ def test_a_value_that_cancels_past_every_precision_is_not_called_zero():
     with pytest.raises(sg.Undecided):
         _ = run.value
     assert sg.gradient_descent("sin(2x) - 2sin(x)cos(x)", 1, step=1).value == 0
+
+
+def test_nor_is_it_on_many_rows():
+    data = {"x": [1, -1] * 15, "y": [1, 1] * 15}
+    far = sg.FiniteSum("log(1 + exp(w*x^2)) - w*y", data)
+    with pytest.raises(sg.Undecided):
+        _ = sg.gradient_descent(far, 10**6, step=1).value
+    balanced = sg.gradient_descent(sg.FiniteSum("log(1 + exp(w*x*y/3))", data), 0, step=1)
+    assert (balanced.stopped_by, balanced.gradient_norm) == ("gradient", 0)
