@@ -243,12 +243,15 @@ class Derivative(MatrixExpression):
 
     def _mean(self, point: Instance) -> Rows | None:
         """The value of a formula that asks less than the written one, if one is defined."""
-        for formulas in (self.f.means, self.f.with_cofactors):
-            if (formula := formulas[self.by]).names <= point.names:
+
+        def value(formula: MatrixFormula) -> Rows | None:
+            if formula.names <= point.names:
                 with suppress(DomainError, Undecided):
                     self._require(formula, point)
                     return point.rows(formula)
-        return None
+            return None
+
+        return value(self.f.means[self.by]) or value(self.f.with_cofactors[self.by])
 
     def _on_at(self, point: Instance) -> list[Condition]:
         """What the domain asks of the symbols among the values."""

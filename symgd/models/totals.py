@@ -50,9 +50,12 @@ def is_test_student(row: Sequence[str]) -> bool:
 
 def summary_rows(table: Table) -> set[int]:
     """The rows that sum up the others. A label alone does not show that, since "Average" is also a grade of wine."""
-    found = {index for column in _worded(table) for index in _subtotals(table, column)}
+    worded = _worded(table)
+    if not (found := {index for column in worded for index in _subtotals(table, column)}):
+        return _single_summaries(table, worded)
     rest = [index for index in range(len(table.row_numbers)) if index not in found]
-    return found | {rest[index] for index in _single_summaries(table.without(found))}
+    others = table.without(found)
+    return found | {rest[index] for index in _single_summaries(others, _worded(others))}
 
 
 def _worded(table: Table) -> list[tuple[str, ...]]:
@@ -81,8 +84,8 @@ def _subtotals(table: Table, column: Sequence[str]) -> Iterator[int]:
             yield from indices
 
 
-def _single_summaries(table: Table) -> set[int]:
-    count, name, worded = len(table.row_numbers), cache(statistic), _worded(table)
+def _single_summaries(table: Table, worded: Sequence[tuple[str, ...]]) -> set[int]:
+    count, name = len(table.row_numbers), cache(statistic)
     labels = {i: cell for column in worded[::-1] for i, cell in enumerate(column) if cell and name(cell)}
     # A label that recurs, and is not a subtotal's, names a class of records.
     classes = {cell for cell, times in Counter(labels.values()).items() if times > 1}
