@@ -5,7 +5,6 @@ from . import plot as plot
 from . import strategies as strategies
 from . import testing as testing
 from .analysis import analyze as analyze
-from .calculus.matrices.expression import MatrixExpression as MatrixExpression
 from .checks.calculus import directional_derivative as directional_derivative
 from .checks.calculus import gradient as gradient
 from .checks.calculus import hessian as hessian
@@ -24,7 +23,6 @@ from .checks.inequalities import check as check
 from .checks.schedules import check_schedule as check_schedule
 from .checks.taylor import check_taylor_bound as check_taylor_bound
 from .checks.taylor import taylor as taylor
-from .core.bound import Bound as Bound
 from .core.errors import AmbiguousInput as AmbiguousInput
 from .core.errors import DomainError as DomainError
 from .core.errors import InputError as InputError
@@ -33,20 +31,22 @@ from .core.errors import NoUniqueMinimiser as NoUniqueMinimiser
 from .core.errors import ParseError as ParseError
 from .core.errors import SymgdError as SymgdError
 from .core.errors import Undecided as Undecided
-from .core.verdict import Status as Status
-from .core.verdict import Verdict as Verdict
-from .core.verdict import Witness as Witness
 from .descent.convergence import convergence as convergence
 from .descent.gd import gradient_descent as gradient_descent
 from .descent.lambdify import lambdify as lambdify
 from .descent.run import Run as Run
 from .descent.sgd import sgd as sgd
+from .inputs.matrices.expression import MatrixExpression as MatrixExpression
+from .inputs.objective import Objective as Objective
+from .inputs.reading import parse as parse
 from .models.model import FiniteSum as FiniteSum
 from .models.regression import least_squares as least_squares
 from .models.regression import logistic as logistic
 from .models.regression import ridge as ridge
 from .proofs.checking import check_proof as check_proof
-from .syntax.objective import Objective as Objective
-from .syntax.reading import parse as parse
+from .results.bound import Bound as Bound
+from .results.verdict import Status as Status
+from .results.verdict import Verdict as Verdict
+from .results.verdict import Witness as Witness
 
 __version__: str

@@ -10,8 +10,8 @@ from campaigns.soundness import oracles, questions
 from campaigns.soundness.ledger import Abandoned
 from campaigns.soundness.notation import latex, read, typed, unicode
 from campaigns.soundness.oracles import rough_sign
+from symgd.algebra.points import holds
 from symgd.core.printing import text
-from symgd.kernel.arithmetic.points import holds
 from symgd.strategies.functions import separable, step_size
 from symgd.syntax.notation import SIGNS
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import sympy
 from flint import arb
 
-from symgd.calculus.jets import polynomial
+from symgd.algebra.jets import polynomial
 from symgd.checks.local import to_float
 from symgd.checks.taylor import Taylor
 from symgd.checks.taylor_bounds import rounded
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ONE, Term
-from symgd.core.verdict import Verdict
+from symgd.results.verdict import Verdict
+from symgd.symbolic.conversion import to_sympy
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis

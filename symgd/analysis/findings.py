@@ -11,6 +11,9 @@ from typing import Any, TypeVar
 import sympy
 from flint import arb
 
+from symgd.algebra.eigenvalues import closed_eigenvalues, eigenvalue_balls
+from symgd.algebra.joints import essential
+from symgd.algebra.points import sign
 from symgd.analysis.data import as_data
 from symgd.analysis.screen import screen
 from symgd.analysis.series import SHOWN, is_small
@@ -22,23 +25,20 @@ from symgd.checks.local import with_variables
 from symgd.checks.row_means import hessian_balls, too_long
 from symgd.checks.taylor import Taylor, taylor
 from symgd.core.balls import precision
-from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.display import Drawn, Picture
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term, split_power
-from symgd.core.verdict import Point, Status, Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.gd import gradient_descent
 from symgd.descent.progress import Progress
 from symgd.descent.run import Run
-from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues, eigenvalue_balls
-from symgd.kernel.arithmetic.joints import essential
-from symgd.kernel.arithmetic.points import sign
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
 from symgd.kernel.descent.steps import finite
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
+from symgd.results.bound import Bound
+from symgd.results.display import Drawn, Picture
+from symgd.results.verdict import Point, Status, Verdict
 
 T = TypeVar("T")
 _ROWS = 20

@@ -7,18 +7,18 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from symgd.algebra.derivatives import gradient, hessian
+from symgd.algebra.eigenvalues import tidied
+from symgd.algebra.jets import total_degree
+from symgd.algebra.joints import seams
 from symgd.analysis.series import SHOWN, exactly, expansion_rows, is_small
-from symgd.calculus.derivatives import gradient, hessian
-from symgd.calculus.jets import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.constants import decimal, shown
 from symgd.core.printing import brief
 from symgd.core.terms import Term
 from symgd.descent import numbers
-from symgd.kernel.arithmetic.eigenvalues import tidied
-from symgd.kernel.arithmetic.joints import seams
+from symgd.inputs.objective import Objective
 from symgd.kernel.descent.steps import approximately
-from symgd.syntax.objective import Objective
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis

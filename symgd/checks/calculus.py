@@ -7,19 +7,19 @@ from typing import Any
 
 import sympy
 
-from symgd.calculus.jets import partial, polynomial
-from symgd.calculus.matrices import calls as matrix_calls
+from symgd.algebra.jets import partial, polynomial
+from symgd.algebra.joints import sign_on
+from symgd.algebra.points import settled_sign
 from symgd.checks import matrix_derivatives, row_means
 from symgd.checks.formulas import Mended, derivative_formulas
 from symgd.checks.local import DIGITS, jet_at, to_digits, with_variables
 from symgd.core.atoms import sqrt
 from symgd.core.balls import precision
 from symgd.core.errors import InputError
-from symgd.core.long_numbers import printable
 from symgd.core.terms import ZERO, Term, add
-from symgd.kernel.arithmetic.joints import sign_on
-from symgd.kernel.arithmetic.points import settled_sign
-from symgd.syntax.objective import Objective
+from symgd.inputs.matrices import calls as matrix_calls
+from symgd.inputs.objective import Objective
+from symgd.symbolic.long_numbers import printable
 
 
 def gradient(

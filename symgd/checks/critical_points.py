@@ -9,37 +9,37 @@ from typing import Any, overload
 
 import sympy
 
-from symgd.calculus.derivatives import gradient
-from symgd.calculus.jets import total_degree
+from symgd.algebra.derivatives import gradient
+from symgd.algebra.eigenvalues import tidied
+from symgd.algebra.intervals import evident
+from symgd.algebra.jets import total_degree
+from symgd.algebra.joints import Prove, seams
 from symgd.checks.curvature import check_convex
 from symgd.checks.local import DIGITS, prover, to_float, with_variables
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown
-from symgd.core.display import Typeset
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import Term, var
-from symgd.core.verdict import Point, Status
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.eigenvalues import tidied
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.joints import Prove, seams
+from symgd.inputs.objective import Objective
+from symgd.inputs.scope import Scope
 from symgd.kernel.critical.isolation import first_zero
 from symgd.kernel.critical.kinds import Kind, classified, curvature_signs
 from symgd.kernel.critical.places import Place
 from symgd.kernel.critical.stationary import is_same, stationary_points
 from symgd.kernel.critical.zeros import Solver
-from symgd.kernel.rules.bends import movable
-from symgd.kernel.rules.convexity import parameters_only
-from symgd.kernel.rules.regularity import substituted
-from symgd.kernel.rules.signs import eliminated, solved_for
-from symgd.kernel.rules.subdivision import is_empty
+from symgd.kernel.formulas.bends import movable
+from symgd.kernel.formulas.convexity import parameters_only
+from symgd.kernel.formulas.regularity import substituted
+from symgd.kernel.formulas.signs import eliminated, solved_for
+from symgd.kernel.formulas.subdivision import is_empty
+from symgd.results.display import Typeset
+from symgd.results.verdict import Point, Status
 from symgd.search.closed_forms import exact_zeros, newton
-from symgd.search.domains import some_point
-from symgd.syntax.objective import Objective
-from symgd.syntax.scope import Scope
+from symgd.search.formulas.domains import some_point
 
 _THIN = (
     "Open: the domain has no interior, as when `on` holds an equation. Only points where the whole gradient is 0 are "

@@ -6,21 +6,21 @@ import itertools
 from dataclasses import replace
 from typing import Any
 
-from symgd.calculus.matrices.calls import shapes_for
 from symgd.checks import matrices
 from symgd.checks.curvature_jobs import BETA, LIPSCHITZ, MU, Quantity, decide_curvature, enclose_curvature
 from symgd.checks.deciding import out_of_time
 from symgd.checks.eigenvalues import symmetric_matrix
-from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.display import Picture
 from symgd.core.errors import InputError
 from symgd.core.terms import ZERO, add, var
-from symgd.core.verdict import Verdict
 from symgd.core.workers import within
-from symgd.syntax.objective import Objective, as_objective
-from symgd.syntax.reading import read_array
-from symgd.syntax.scope import Scope
+from symgd.inputs.matrices.calls import shapes_for
+from symgd.inputs.objective import Objective, as_objective
+from symgd.inputs.reading import read_array
+from symgd.inputs.scope import Scope
+from symgd.results.bound import Bound
+from symgd.results.display import Picture
+from symgd.results.verdict import Verdict
 
 
 def check_convex(

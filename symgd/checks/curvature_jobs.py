@@ -6,30 +6,30 @@ import contextlib
 import math
 from dataclasses import dataclass
 
-from symgd.calculus.jets import total_degree
+from symgd.algebra.jets import total_degree
 from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, require_defined, suggestion
 from symgd.checks.finite_sums import Formulas, model_bound, model_verdict
 from symgd.core.balls import precision
-from symgd.core.bound import Bound
 from symgd.core.budget import Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.printing import brief
 from symgd.core.terms import ZERO, Term
-from symgd.core.verdict import Verdict
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
+from symgd.kernel.formulas.bends import movable
 from symgd.kernel.goals import Rejected
-from symgd.kernel.rules.bends import movable
 from symgd.kernel.verdicts import Curvature, Ends, proved
-from symgd.search.bends import Surveyor
-from symgd.search.domains import hole, simplified
+from symgd.results.bound import Bound
+from symgd.results.verdict import Verdict
 from symgd.search.effort import EFFORTS, LIGHT, Search
-from symgd.search.explaining import argument, bending, place, region
+from symgd.search.formulas.curvature_from_above import supremum
+from symgd.search.formulas.curvature_from_below import Estimate
+from symgd.search.formulas.curvature_witnesses import Surveyor
+from symgd.search.formulas.domains import hole, simplified
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS
-from symgd.search.summits import Estimate
-from symgd.search.suprema import supremum
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
+from symgd.wording.formulas.arguments import argument, bending, place, region
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import sympy
 
+from symgd.algebra.points import value_at
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.conditions import Condition
@@ -16,21 +17,20 @@ from symgd.core.constants import shown
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.printing import brief
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ONE, ZERO, Term, var
-from symgd.core.verdict import Verdict
+from symgd.inputs.regions import assumed
+from symgd.inputs.scope import Scope
 from symgd.kernel import verdicts
-from symgd.kernel.arithmetic.points import value_at
 from symgd.kernel.goals import Goal, Proof, Sign
-from symgd.search.counterexamples import counterexample
-from symgd.search.domains import crosses, is_in, simplified, some_point
+from symgd.results.verdict import Verdict
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
-from symgd.search.explaining import argument, place
+from symgd.search.formulas.counterexamples import counterexample
+from symgd.search.formulas.curvature_from_below import shortest
+from symgd.search.formulas.domains import crosses, is_in, simplified, some_point
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS, Point, Sampler, approximately
-from symgd.search.summits import shortest
-from symgd.syntax.regions import assumed
-from symgd.syntax.scope import Scope
+from symgd.symbolic.conversion import to_sympy
+from symgd.wording.formulas.arguments import argument, place
 
 TRIED = (
     "No counterexample was found among thousands of points, and no proof by algebra, derivatives, intervals or z3.",

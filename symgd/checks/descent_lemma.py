@@ -5,34 +5,34 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from symgd.algebra.points import sign, value_at
 from symgd.checks.curvature_jobs import BETA, FORMULAS, enclose_curvature
 from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, Comparison, out_of_time, require_defined
 from symgd.checks.finite_sums import model_descent
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown
-from symgd.core.display import Picture
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.printing import brief
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
-from symgd.core.verdict import Verdict
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective, as_objective
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.goals import Sign
-from symgd.search.counterexamples import counterexample
-from symgd.search.descent_lemma import Argument, arguments, failing_start
-from symgd.search.domains import is_in, simplified
+from symgd.results.display import Picture
+from symgd.results.verdict import Verdict
+from symgd.search.descent.lemma import Argument, arguments, failing_start
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
-from symgd.search.explaining import argument, place, region, solver_note
+from symgd.search.formulas.counterexamples import counterexample
+from symgd.search.formulas.curvature_from_below import shortest
+from symgd.search.formulas.domains import is_in, simplified
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
-from symgd.search.summits import shortest
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective, as_objective
+from symgd.symbolic.conversion import from_sympy
+from symgd.wording.formulas.arguments import argument, place, region, solver_note
 
 
 def check_descent_lemma(

@@ -9,6 +9,10 @@ from typing import Any
 import sympy
 from flint import arb, fmpq_mat
 
+from symgd.algebra.eigenvalues import LARGE, Matrix, closed_eigenvalues, eigenvalue_balls
+from symgd.algebra.germs import violated
+from symgd.algebra.normal import normal
+from symgd.algebra.points import settled_sign, sign, value_at
 from symgd.checks.calculus import hessian_at
 from symgd.checks.formulas import Mended, derivative_formulas
 from symgd.checks.local import DIGITS, to_digits, with_variables
@@ -18,13 +22,9 @@ from symgd.core.balls import ball, precision, to_fmpq
 from symgd.core.errors import DomainError, InputError
 from symgd.core.printing import assignments
 from symgd.core.terms import ZERO, Term, add, mul, var
-from symgd.kernel.arithmetic.eigenvalues import LARGE, Matrix, closed_eigenvalues, eigenvalue_balls
-from symgd.kernel.arithmetic.germs import violated
-from symgd.kernel.arithmetic.normal import normal
-from symgd.kernel.arithmetic.points import settled_sign, sign, value_at
-from symgd.syntax.objective import Objective
-from symgd.syntax.reading import Array, read_array
-from symgd.syntax.scope import Scope
+from symgd.inputs.objective import Objective
+from symgd.inputs.reading import Array, read_array
+from symgd.inputs.scope import Scope
 
 
 def eigenvalues(

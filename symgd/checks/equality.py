@@ -6,7 +6,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from symgd.calculus.matrices.calls import shapes_for
 from symgd.checks import matrices
 from symgd.checks.deciding import Comparison, out_of_time, require_defined, settle
 from symgd.checks.inequalities import claimed_on
@@ -15,15 +14,16 @@ from symgd.core.conditions import Condition
 from symgd.core.errors import AmbiguousInput, InputError
 from symgd.core.printing import brief
 from symgd.core.terms import subterms
-from symgd.core.verdict import Verdict
 from symgd.core.workers import within
+from symgd.inputs.matrices.calls import shapes_for
+from symgd.inputs.reading import Array, read_array
+from symgd.inputs.regions import assumed_in
 from symgd.kernel.verdicts import refuted_by_shape
-from symgd.search.explaining import place, region
+from symgd.results.verdict import Verdict
 from symgd.search.prover import Prover
 from symgd.search.sampling import Point
-from symgd.syntax.reading import Array, read_array
-from symgd.syntax.regions import assumed_in
 from symgd.syntax.tree import ambiguous
+from symgd.wording.formulas.arguments import place, region
 
 
 def check_equal(

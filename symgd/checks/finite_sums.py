@@ -7,23 +7,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from symgd.algebra.points import sign
 from symgd.checks.local import prover
-from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.constants import decimal, shown
 from symgd.core.errors import DomainError, InputError, LimitError
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
-from symgd.core.verdict import Verdict
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.points import sign
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
 from symgd.kernel.models import finite_sums, minimisers, row_bounds
 from symgd.kernel.models.links import Regression, regression
 from symgd.kernel.models.margins import Margins, monotone
-from symgd.search.separation import Balance, separate
-from symgd.search.steepest import steep_directions, steep_starts
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
+from symgd.results.bound import Bound
+from symgd.results.verdict import Verdict
+from symgd.search.models.separation import Balance, separate
+from symgd.search.models.steepest import steep_directions, steep_starts
+from symgd.symbolic.conversion import from_sympy
 
 T = TypeVar("T")
 _SHORT = 12

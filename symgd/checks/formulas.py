@@ -11,24 +11,24 @@ from itertools import combinations_with_replacement, islice
 
 import sympy
 
-from symgd.calculus.derivatives import derivative
-from symgd.calculus.jets import partial
-from symgd.calculus.kinks import ActivePiece, kinks_of, may_jump, unless_flat
-from symgd.calculus.piecing import Allowance
-from symgd.calculus.ridges import Ridge
-from symgd.calculus.seams import clusters, linked, primitive
-from symgd.calculus.series import Singular
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.intervals import evident
+from symgd.algebra.jets import partial
+from symgd.algebra.joints import seams
+from symgd.algebra.kinks import ActivePiece, kinks_of, may_jump, unless_flat
+from symgd.algebra.piecing import Allowance
+from symgd.algebra.ridges import Ridge
+from symgd.algebra.seams import clusters, linked, primitive
+from symgd.algebra.series import Singular
 from symgd.checks.local import require_slopes_nearby
 from symgd.checks.strata import MAX_CASES, Case, Region, Survey, TooManyCases, substituted
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.rewriting import as_branch, substitute, transform
-from symgd.core.symbolic import to_result
 from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, split_coefficient, subterms, summands, var
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.joints import seams
-from symgd.syntax.objective import Objective
+from symgd.inputs.objective import Objective
+from symgd.symbolic.conversion import to_result
 
 By = tuple[str, ...]
 Symbols = Mapping[str, sympy.Expr]

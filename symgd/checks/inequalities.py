@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
+from symgd.algebra.joints import essential
 from symgd.checks.deciding import Comparison, out_of_time, require_defined, settle
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
 from symgd.core.printing import brief
-from symgd.core.verdict import Verdict
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.joints import essential
-from symgd.search.domains import simplified
-from symgd.search.explaining import region
+from symgd.inputs.reading import Statement, read_statement
+from symgd.results.verdict import Verdict
+from symgd.search.formulas.domains import simplified
 from symgd.search.prover import Prover
-from symgd.syntax.reading import Statement, read_statement
+from symgd.wording.formulas.arguments import region
 
 
 def check(

@@ -10,10 +10,14 @@ import sympy
 from flint import arb
 from mpmath.libmp import from_man_exp
 
-from symgd.calculus.jets import Germ, Jet
-from symgd.calculus.piecing import Allowance
-from symgd.calculus.seams import clusters
-from symgd.calculus.series import Singular
+from symgd.algebra.germs import germ_at, violated
+from symgd.algebra.intervals import evident
+from symgd.algebra.jets import Germ, Jet
+from symgd.algebra.joints import Prove, seams, sign_on
+from symgd.algebra.piecing import Allowance
+from symgd.algebra.points import value_at
+from symgd.algebra.seams import clusters
+from symgd.algebra.series import Singular
 from symgd.checks import row_means
 from symgd.checks.strata import Case, Survey, TooManyCases, except_in, substituted
 from symgd.core.budget import Budget
@@ -23,13 +27,9 @@ from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
-from symgd.core.verdict import Status
-from symgd.kernel.arithmetic.germs import germ_at, violated
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.joints import Prove, seams, sign_on
-from symgd.kernel.arithmetic.points import value_at
-from symgd.kernel.rules.subdivision import is_empty
-from symgd.syntax.objective import Objective, as_objective
+from symgd.inputs.objective import Objective, as_objective
+from symgd.kernel.formulas.subdivision import is_empty
+from symgd.results.verdict import Status
 
 DIGITS = 50
 

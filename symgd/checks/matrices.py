@@ -8,28 +8,28 @@ from typing import Any
 
 import sympy
 
-from symgd.calculus.matrices.calls import read_function, region_for
-from symgd.calculus.matrices.expression import MatrixExpression, read
+from symgd.algebra.intervals import evident
 from symgd.checks.matrix_derivatives import Derivative
-from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
 from symgd.core.matrices.sizes import with_sizes
 from symgd.core.terms import ZERO
-from symgd.core.verdict import Verdict
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.intervals import evident
+from symgd.inputs.matrices.calls import read_function, region_for
+from symgd.inputs.matrices.expression import MatrixExpression, read
+from symgd.inputs.values import constant
 from symgd.kernel.matrices import smoothness
 from symgd.kernel.matrices.curvature import Curvature
 from symgd.kernel.matrices.equality import Equality
 from symgd.kernel.matrices.levels import Smooth
-from symgd.search.matrices import chords, instances
+from symgd.results.bound import Bound
+from symgd.results.verdict import Verdict
+from symgd.search.matrices.instances import chords, instances
 from symgd.syntax.matrices.levels import read_level
 from symgd.syntax.matrices.reader import Unsized
 from symgd.syntax.matrices.shapes import read_shapes
-from symgd.syntax.values import constant
 
 _INSTANCES = 200
 _TRIED = "No counterexample was found among small matrices, but that is not a proof."

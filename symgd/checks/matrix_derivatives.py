@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
-from symgd.calculus.kinks import slopes
-from symgd.calculus.matrices import derivatives
-from symgd.calculus.matrices.calls import read_function, region_for
-from symgd.calculus.matrices.expression import MatrixExpression, require_inside
-from symgd.calculus.matrices.kinks import STEPS, gathered, held, on_side, oriented, seam_of, settled, with_flat_sides
-from symgd.calculus.matrices.ties import Ties
+from symgd.algebra.germs import germ_at
+from symgd.algebra.intervals import evident
+from symgd.algebra.kinks import slopes
+from symgd.algebra.matrices import derivatives
+from symgd.algebra.matrices.kinks import STEPS, gathered, held, on_side, oriented, seam_of, settled, with_flat_sides
+from symgd.algebra.matrices.ties import Ties
+from symgd.algebra.points import sign, value_at
+from symgd.algebra.rings import Unwieldy
 from symgd.checks.local import classical_jet
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
@@ -26,13 +28,11 @@ from symgd.core.matrices.instances import Instance, Rows, truth
 from symgd.core.matrices.sizes import is_whole_power, with_sizes
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, subterms, summands, var
-from symgd.kernel.arithmetic.germs import germ_at
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.points import sign, value_at
-from symgd.kernel.arithmetic.rings import Unwieldy
+from symgd.inputs.matrices.calls import read_function, region_for
+from symgd.inputs.matrices.expression import MatrixExpression, require_inside
+from symgd.kernel.formulas.regularity import continuous
 from symgd.kernel.matrices.cases import smooth_pieces
 from symgd.kernel.matrices.normal import Algebra
-from symgd.kernel.rules.regularity import continuous
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
 from symgd.syntax.matrices.shapes import read_shapes

@@ -11,21 +11,21 @@ from typing import TypeGuard
 
 from flint import arb
 
-from symgd.calculus.derivatives import derivative
-from symgd.calculus.jets import Germ, Jet
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.germs import germ_at
+from symgd.algebra.jets import Germ, Jet
+from symgd.algebra.points import holds
 from symgd.core.balls import ball
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, subterms
-from symgd.kernel.arithmetic.germs import germ_at
-from symgd.kernel.arithmetic.points import holds
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
 from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.kernel.models.links import regression
 from symgd.kernel.models.minimisers import logistic_derivatives
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
 
 
 def by_rows(objective: Objective) -> TypeGuard[FiniteSum]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
+from symgd.algebra.points import holds
 from symgd.checks.local import prover
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
@@ -13,11 +14,10 @@ from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.printing import brief
 from symgd.core.terms import num, var
-from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.points import holds
+from symgd.inputs.schedule import WORDS, read_schedule
 from symgd.kernel.descent.schedules import accept_bad_step, first_failure, judge
-from symgd.syntax.schedule import WORDS, read_schedule
+from symgd.results.verdict import Status, Verdict
 
 _COUNTERS = ("t", "k", "n", "i", "j", "s", "T", "x", *WORDS)
 """Any other name, such as eta, is more likely a constant that was left without a value."""

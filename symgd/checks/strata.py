@@ -11,9 +11,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from symgd.calculus.jets import Germ
-from symgd.calculus.seams import Solution, primitive, solutions
-from symgd.calculus.series import NONZERO, Sign, Split, generic
+from symgd.algebra.intervals import evident
+from symgd.algebra.jets import Germ
+from symgd.algebra.joints import polynomial_roots, sign_on
+from symgd.algebra.normal import normal
+from symgd.algebra.points import value_at
+from symgd.algebra.seams import Solution, primitive, solutions
+from symgd.algebra.series import NONZERO, Sign, Split, generic
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, threshold
 from symgd.core.errors import DomainError, Undecided
@@ -31,10 +35,6 @@ from symgd.core.terms import (
     summands,
     var,
 )
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.joints import polynomial_roots, sign_on
-from symgd.kernel.arithmetic.normal import normal
-from symgd.kernel.arithmetic.points import value_at
 
 T = TypeVar("T")
 MAX_CASES = 300

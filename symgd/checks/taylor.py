@@ -10,31 +10,31 @@ from typing import Any
 
 import sympy
 
-from symgd.calculus.jets import Jet, derivatives, polynomial, total_degree
-from symgd.calculus.series import MAX_ORDER
+from symgd.algebra.germs import violated
+from symgd.algebra.jets import Jet, derivatives, polynomial, total_degree
+from symgd.algebra.joints import sign_on
+from symgd.algebra.series import MAX_ORDER
 from symgd.checks import taylor_bounds
 from symgd.checks.deciding import out_of_time
 from symgd.checks.inequalities import claimed_on
 from symgd.checks.local import jet_at, with_variables
-from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.constants import sign
-from symgd.core.display import Drawn, Picture
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.printing import assignments, brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
-from symgd.core.verdict import Point, Verdict
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.germs import violated
-from symgd.kernel.arithmetic.joints import sign_on
+from symgd.inputs.objective import Objective, as_objective
+from symgd.inputs.values import whole
 from symgd.kernel.taylor.bounds import ERROR, ESTIMATE
 from symgd.kernel.taylor.rules import Lagrange
-from symgd.search.explaining import region
+from symgd.results.bound import Bound
+from symgd.results.display import Drawn, Picture
+from symgd.results.verdict import Point, Verdict
 from symgd.syntax.names import canonical
-from symgd.syntax.objective import Objective, as_objective
-from symgd.syntax.values import whole
+from symgd.wording.formulas.arguments import region
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -8,12 +8,15 @@ from fractions import Fraction
 
 import sympy
 
-from symgd.calculus.jets import Germ, Jet, derivatives
+from symgd.algebra.germs import germ_at
+from symgd.algebra.intervals import evident
+from symgd.algebra.jets import Germ, Jet, derivatives
+from symgd.algebra.joints import seams, sign_on
+from symgd.algebra.points import sign, value_at
 from symgd.checks.deciding import Comparison, decide, require_defined, settle
 from symgd.checks.local import DIGITS, prover, to_float
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
-from symgd.core.bound import Bound
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.constants import THOROUGH, enclosure
@@ -23,20 +26,17 @@ from symgd.core.formula import Formula
 from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
-from symgd.core.verdict import Status, Verdict
+from symgd.inputs.objective import Objective
 from symgd.kernel import verdicts
-from symgd.kernel.arithmetic.germs import germ_at
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.joints import seams, sign_on
-from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.goals import Sign
 from symgd.kernel.taylor.bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
 from symgd.kernel.taylor.rules import Lagrange, hull
+from symgd.results.bound import Bound
+from symgd.results.verdict import Status, Verdict
 from symgd.search.closed_forms import exact_zeros, inverted, shorter
-from symgd.search.counterexamples import counterexample
+from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.prover import Prover
-from symgd.search.remainders import within_bound
-from symgd.syntax.objective import Objective
+from symgd.search.taylor.remainders import within_bound
 
 SHARE = "share of the way"
 _UNIT = Domain(Span(ZERO, ONE, True, True).conditions(SHARE))

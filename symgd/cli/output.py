@@ -13,7 +13,7 @@ import typer
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from symgd.core.verdict import Verdict
+    from symgd.results.verdict import Verdict
 
 EXIT_STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
 

@@ -14,7 +14,7 @@ from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.files import decode
 
 if TYPE_CHECKING:
-    from symgd.core.verdict import Verdict
+    from symgd.results.verdict import Verdict
 
 
 def prove(

@@ -45,7 +45,7 @@ def verify(
 
 
 def _lines(tallies: Sequence[Tally]) -> Iterator[str]:
-    from symgd.core.verdict import Status
+    from symgd.results.verdict import Status
 
     whole, weakened = ([t for t in tallies if (t.theorem.dropped is None) is kept] for kept in (True, False))
     for title, group in (("With every hypothesis", whole), ("With one dropped, so it may fail", weakened)):

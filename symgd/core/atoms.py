@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 
-import sympy
-
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError
 from symgd.core.terms import (
@@ -38,7 +36,6 @@ class Atom:
     """
 
     name: str
-    symbolic: Callable[..., sympy.Expr] | None = None
     aliases: tuple[str, ...] = ()
     variadic: bool = False
     """Takes two or more arguments, held as nested pairs. Every other atom takes one."""
@@ -152,10 +149,9 @@ def _nonzero(name: str) -> Callable[[Term], tuple[Condition, ...]]:
 
 
 _TABLE = (
-    Atom("exp", sympy.exp, derivative=exp, exact=_exact_exp, trend=(1, 1), bend=(1, 1), image=(ZERO, None)),
+    Atom("exp", derivative=exp, exact=_exact_exp, trend=(1, 1), bend=(1, 1), image=(ZERO, None)),
     Atom(
         "log",
-        sympy.log,
         aliases=("ln",),
         needs=_positive,
         derivative=lambda u: 1 / u,
@@ -165,7 +161,6 @@ _TABLE = (
     ),
     Atom(
         "sin",
-        sympy.sin,
         derivative=lambda u: apply("cos", u),
         exact=lambda u: u.args[0] if u.op == "asin" else _exact_sine(u, 0),
         parity=-1,
@@ -173,7 +168,6 @@ _TABLE = (
     ),
     Atom(
         "cos",
-        sympy.cos,
         derivative=lambda u: -apply("sin", u),
         exact=lambda u: u.args[0] if u.op == "acos" else _exact_sine(u, 1),
         parity=1,
@@ -181,7 +175,6 @@ _TABLE = (
     ),
     Atom(
         "tan",
-        sympy.tan,
         needs=_nonzero("cos"),
         derivative=lambda u: 1 + apply("tan", u) ** 2,
         rewritten=lambda u: apply("sin", u) / apply("cos", u),
@@ -190,7 +183,6 @@ _TABLE = (
     ),
     Atom(
         "asin",
-        sympy.asin,
         aliases=("arcsin",),
         needs=_within_one,
         derivative=lambda u: 1 / sqrt(1 - u**2),
@@ -202,7 +194,6 @@ _TABLE = (
     ),
     Atom(
         "acos",
-        sympy.acos,
         aliases=("arccos",),
         needs=_within_one,
         derivative=lambda u: -1 / sqrt(1 - u**2),
@@ -214,7 +205,6 @@ _TABLE = (
     ),
     Atom(
         "atan",
-        sympy.atan,
         aliases=("arctan",),
         derivative=lambda u: 1 / (1 + u**2),
         exact=_ARCTANGENTS.get,
@@ -226,7 +216,6 @@ _TABLE = (
     ),
     Atom(
         "sinh",
-        sympy.sinh,
         derivative=lambda u: apply("cosh", u),
         rewritten=lambda u: (exp(u) - exp(-u)) / 2,
         exact=_values({ZERO: ZERO}, "asinh"),
@@ -236,7 +225,6 @@ _TABLE = (
     ),
     Atom(
         "cosh",
-        sympy.cosh,
         derivative=lambda u: apply("sinh", u),
         rewritten=lambda u: (exp(u) + exp(-u)) / 2,
         exact=_values({ZERO: ONE}),
@@ -247,7 +235,6 @@ _TABLE = (
     ),
     Atom(
         "tanh",
-        sympy.tanh,
         derivative=lambda u: apply("cosh", u) ** -2,
         rewritten=lambda u: 1 - 2 / (1 + exp(2 * u)),
         exact=_values({ZERO: ZERO}),
@@ -258,7 +245,6 @@ _TABLE = (
     ),
     Atom(
         "asinh",
-        sympy.asinh,
         aliases=("arcsinh", "arsinh"),
         derivative=lambda u: 1 / sqrt(1 + u**2),
         rewritten=lambda u: log(u + sqrt(1 + u**2)),
@@ -269,7 +255,6 @@ _TABLE = (
     ),
     Atom(
         "erf",
-        sympy.erf,
         derivative=lambda u: 2 * exp(-(u**2)) / sqrt(PI),
         # The error of this asymptotic series is below its first omitted term, 105/(16u⁹).
         far=lambda u, theta: (
@@ -283,7 +268,6 @@ _TABLE = (
     ),
     Atom(
         "abs",
-        sympy.Abs,
         aliases=("Abs",),
         derivative=lambda u: apply("sign", u),
         branches=lambda u: branch(u, ">=", u, -u),
@@ -293,24 +277,23 @@ _TABLE = (
     ),
     Atom(
         "sign",
-        sympy.sign,
         aliases=("sgn",),
         derivative=lambda u: ZERO,
         branches=lambda u: branch(u, ">", ONE, branch(u, ">=", ZERO, -ONE)),
         parity=-1,
         image=(-ONE, ONE),
     ),
-    Atom("max", sympy.Max, aliases=("Max",), variadic=True, branches=lambda a, b: branch(a - b, ">=", a, b)),
-    Atom("min", sympy.Min, aliases=("Min",), variadic=True, branches=lambda a, b: branch(a - b, ">=", b, a)),
+    Atom("max", aliases=("Max",), variadic=True, branches=lambda a, b: branch(a - b, ">=", a, b)),
+    Atom("min", aliases=("Min",), variadic=True, branches=lambda a, b: branch(a - b, ">=", b, a)),
     Atom("sqrt", needs=lambda u: (Condition(u, ">="),), definition=sqrt),
     Atom("sigmoid", definition=lambda u: 1 / (1 + exp(-u))),
     Atom("softplus", definition=lambda u: log(1 + exp(u))),
     Atom("relu", definition=lambda u: apply("max", u, 0)),
-    Atom("erfc", sympy.erfc, definition=lambda u: 1 - apply("erf", u)),
-    Atom("sec", sympy.sec, needs=_nonzero("cos"), definition=lambda u: 1 / apply("cos", u)),
-    Atom("csc", sympy.csc, needs=_nonzero("sin"), definition=lambda u: 1 / apply("sin", u)),
-    Atom("cot", sympy.cot, needs=_nonzero("sin"), definition=lambda u: apply("cos", u) / apply("sin", u)),
-    Atom("sech", sympy.sech, definition=lambda u: 1 / apply("cosh", u)),
+    Atom("erfc", definition=lambda u: 1 - apply("erf", u)),
+    Atom("sec", needs=_nonzero("cos"), definition=lambda u: 1 / apply("cos", u)),
+    Atom("csc", needs=_nonzero("sin"), definition=lambda u: 1 / apply("sin", u)),
+    Atom("cot", needs=_nonzero("sin"), definition=lambda u: apply("cos", u) / apply("sin", u)),
+    Atom("sech", definition=lambda u: 1 / apply("cosh", u)),
     Atom("log2", needs=_positive, definition=lambda u: log(u) / log(2)),
     Atom("log10", needs=_positive, definition=lambda u: log(u) / log(10)),
 )

@@ -31,8 +31,8 @@ def ending(status: int, last_words: str) -> str:
 
 def with_cause(answer: Any, cause: str) -> Any:
     """The answer so far, which was worded for a time-out, with the true cause. What it proves still holds."""
-    from symgd.core.bound import Bound
-    from symgd.core.verdict import Status, Verdict
+    from symgd.results.bound import Bound
+    from symgd.results.verdict import Status, Verdict
 
     if isinstance(answer, Verdict):
         return replace(answer, reasons=(cause,)) if answer.status is Status.UNKNOWN else answer

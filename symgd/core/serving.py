@@ -67,7 +67,7 @@ def serve(memory: int) -> None:
     sys.setrecursionlimit(5000)
     sys.set_int_max_str_digits(0)
     gc.disable()  # Importing makes many objects and no garbage.
-    for module in ("symgd.core.verdict", *sys.argv[1:]):  # Loads SymPy and flint before any job's clock starts.
+    for module in ("symgd.results.verdict", *sys.argv[1:]):  # Loads SymPy and flint before any job's clock starts.
         importlib.import_module(module)
     gc.freeze()
     gc.enable()

@@ -6,12 +6,12 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from symgd.core.errors import InputError
-from symgd.core.verdict import Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.constants import proved_smoothness
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled
+from symgd.inputs.values import constant
 from symgd.kernel.descent import expectation, steps
-from symgd.syntax.values import constant
+from symgd.results.verdict import Verdict
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from symgd.core.bound import Bound
 from symgd.core.errors import DomainError, LimitError, Undecided
-from symgd.syntax.objective import Objective
+from symgd.inputs.objective import Objective
+from symgd.results.bound import Bound
 
 
 def proved_smoothness(objective: Objective, timeout: float) -> Bound | None:

@@ -13,34 +13,34 @@ from typing import Any, TypeVar
 
 from flint import arb
 
+from symgd.algebra.tape import Tape
 from symgd.checks.curvature import check_convex, smoothness, strong_convexity
 from symgd.checks.deciding import decide
 from symgd.checks.finite_sums import has_minimiser
 from symgd.checks.schedules import check_schedule
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_fraction
-from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
-from symgd.core.display import Picture
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import add
-from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import seconds_in, within
 from symgd.descent.endings import is_stuck
 from symgd.descent.newton import locate, locate_logistic
 from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence, Sample
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
-from symgd.kernel.arithmetic.tape import Tape
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
+from symgd.inputs.values import whole
 from symgd.kernel.descent import guarantees
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_term
 from symgd.kernel.descent.steps import finite
 from symgd.kernel.models.links import regression
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
-from symgd.syntax.values import whole
+from symgd.results.bound import Bound
+from symgd.results.display import Picture
+from symgd.results.verdict import Status, Verdict
 
 T = TypeVar("T", Verdict, Bound)
 CONVEX = "f is convex"

@@ -9,20 +9,20 @@ from weakref import WeakKeyDictionary
 
 from flint import arb
 
+from symgd.algebra.germs import germ_at
 from symgd.core.balls import precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
-from symgd.core.verdict import Status
 from symgd.descent.arithmetic import FAILURES
 from symgd.descent.numbers import GUARD_BITS, Real, binary, brief, norm, real, rounded
 from symgd.descent.saddles import way_down
 from symgd.descent.starts import without_limits
-from symgd.kernel.arithmetic.germs import germ_at
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
 from symgd.kernel.descent.landscape import as_ball, as_term
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
+from symgd.results.verdict import Status
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run

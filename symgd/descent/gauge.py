@@ -9,13 +9,13 @@ from typing import Any
 
 from flint import arb
 
+from symgd.algebra.points import sign
 from symgd.core.balls import precision
 from symgd.core.errors import LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.descent.arithmetic import FAILURES, on_arb, on_fractions, on_mpmath
 from symgd.descent.compiled import Cells, Compiled
 from symgd.descent.numbers import SPARE_BITS, Binary, binary, from_fraction, is_sharp, rounded
-from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
 
 EXTRA_BITS = (0, 64, 192, 448, 1024, 4096, 16_384, 131_072)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from symgd.algebra.points import sign
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError, LimitError, Undecided
 from symgd.core.terms import ONE, Term, num
@@ -19,10 +20,9 @@ from symgd.descent.sizes import Backtracking, Fixed, Sizes
 from symgd.descent.starts import placed, resting
 from symgd.descent.stepping import Plan
 from symgd.descent.trace import Trace
-from symgd.kernel.arithmetic.points import sign
+from symgd.inputs.objective import as_objective
+from symgd.inputs.values import constant, whole
 from symgd.kernel.descent.steps import finite
-from symgd.syntax.objective import as_objective
-from symgd.syntax.values import constant, whole
 
 MAX_BYTES = 4 * 10**9
 """The memory that the points of one run may take."""

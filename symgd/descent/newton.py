@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from symgd.calculus.derivatives import hessian
+from symgd.algebra.derivatives import hessian
 from symgd.core.balls import from_fmpq, to_ball, to_fmpq, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.rewriting import substitute
@@ -17,7 +17,7 @@ from symgd.kernel.descent.guarantees import stationary_box, stationary_point
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, as_ball
 from symgd.kernel.models.links import Regression
 from symgd.kernel.models.minimisers import distance_to_minimiser
-from symgd.search.newton import refined, rough_minimiser
+from symgd.search.models.newton import refined, rough_minimiser
 
 _STEPS = 150
 _HALVINGS = 200

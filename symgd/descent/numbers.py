@@ -13,12 +13,12 @@ from flint import arb
 from gmpy2 import mpfr
 from mpmath import libmp
 
+from symgd.algebra.points import sign
 from symgd.core.balls import precision, to_ball
 from symgd.core.constants import decimal, enclosure
 from symgd.core.errors import LimitError
 from symgd.core.printing import numeral
 from symgd.core.terms import Term, num, split_coefficient
-from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.descent.tails import with_tails
 
 MAX_DIGITS = 10_000

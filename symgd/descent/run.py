@@ -13,14 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from symgd.core.bound import Bound
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import shown
-from symgd.core.display import Drawn, Picture
 from symgd.core.errors import Undecided
 from symgd.core.files import write_atomically
-from symgd.core.symbolic import to_sympy
-from symgd.core.verdict import Point, Verdict
 from symgd.descent.audit import audit
 from symgd.descent.endings import ending, warnings
 from symgd.descent.numbers import Real, brief, real
@@ -28,7 +24,11 @@ from symgd.descent.sizes import Fixed, Scheduled, size_at
 from symgd.descent.stepping import Plan
 from symgd.descent.table import Table, tabulate
 from symgd.descent.trace import Lazy, Trace
-from symgd.syntax.objective import Objective
+from symgd.inputs.objective import Objective
+from symgd.results.bound import Bound
+from symgd.results.display import Drawn, Picture
+from symgd.results.verdict import Point, Verdict
+from symgd.symbolic.conversion import to_sympy
 
 if TYPE_CHECKING:
     import numpy as np

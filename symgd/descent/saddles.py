@@ -9,12 +9,12 @@ from itertools import combinations
 import numpy as np
 from flint import arb
 
-from symgd.calculus.jets import total_degree
+from symgd.algebra.eigenvalues import eigenvalue_balls
+from symgd.algebra.jets import total_degree
 from symgd.core.balls import precision, to_fraction
 from symgd.core.constants import decimal
 from symgd.core.terms import num
 from symgd.descent.gauge import Gauge
-from symgd.kernel.arithmetic.eigenvalues import eigenvalue_balls
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, as_ball
 from symgd.kernel.descent.steps import approximately, dot
 

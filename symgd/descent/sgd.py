@@ -17,11 +17,11 @@ from symgd.descent.sizes import Fixed, Scheduled
 from symgd.descent.starts import placed
 from symgd.descent.stepping import Plan
 from symgd.descent.trace import Trace
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import as_objective
+from symgd.inputs.schedule import read_schedule
+from symgd.inputs.values import whole
 from symgd.kernel.descent.landscape import Landscape
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import as_objective
-from symgd.syntax.schedule import read_schedule
-from symgd.syntax.values import whole
 
 MAX_BATCH = 10**7
 

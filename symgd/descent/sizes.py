@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from flint import arb
 
+from symgd.algebra.points import value_at
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, LimitError, Undecided
@@ -17,7 +18,6 @@ from symgd.descent.arithmetic import FAILURES, MAGNITUDE, Arithmetic
 from symgd.descent.numbers import Binary, magnitude, midpoint, rounded
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
-from symgd.kernel.arithmetic.points import value_at
 from symgd.kernel.descent.landscape import as_term
 from symgd.kernel.descent.steps import DescentLemma, Vetted
 

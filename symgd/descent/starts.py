@@ -9,7 +9,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from symgd.calculus.kinks import kinks_of
+from symgd.algebra.kinks import kinks_of
+from symgd.algebra.points import settled_sign
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown, sign
@@ -19,11 +20,10 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import MAGNITUDE
-from symgd.kernel.arithmetic.points import settled_sign
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
 from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.kernel.descent.slopes import holds_zero, strict_sides
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
 
 _DRAWS = 400
 _SCALES = (2, 2, Fraction(1, 2), 10, Fraction(1, 50), 100, 10_000)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
-from symgd.core.display import Typeset
 from symgd.core.errors import DomainError, Undecided
 from symgd.descent.numbers import binary, brief, is_sharp, real
-from symgd.syntax.values import whole
+from symgd.inputs.values import whole
+from symgd.results.display import Typeset
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run

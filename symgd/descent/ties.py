@@ -14,13 +14,13 @@ from typing import Any
 
 from flint import arb
 
-from symgd.calculus.derivatives import derivative
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.points import sign, value_at
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.descent.arithmetic import Arithmetic
 from symgd.descent.numbers import midpoint
-from symgd.kernel.arithmetic.points import sign, value_at
 from symgd.kernel.descent.landscape import Landscape, as_term
 
 DEPTH = 900

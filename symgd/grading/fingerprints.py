@@ -18,7 +18,6 @@ from typing import Any
 
 import gmpy2
 
-from symgd.calculus.matrices.expression import MatrixExpression
 from symgd.checks.equality import check_equal
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
@@ -37,10 +36,11 @@ from symgd.core.terms import (
     summands,
     var,
 )
-from symgd.core.verdict import Status
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
-from symgd.syntax.sources import as_list, is_sequence
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.matrices.expression import MatrixExpression
+from symgd.inputs.objective import Objective
+from symgd.inputs.sources import as_list, is_sequence
+from symgd.results.verdict import Status
 
 
 def fingerprint(student: str, questions: Sequence[Any]) -> str:

@@ -10,14 +10,11 @@ from functools import lru_cache, partial
 from string import ascii_letters
 from typing import Any
 
-from symgd.calculus.matrices.calls import parse
-from symgd.calculus.matrices.expression import MatrixExpression
 from symgd.checks.equality import check_equal
 from symgd.core.constants import decimal
 from symgd.core.errors import AmbiguousInput, ParseError, SeveralFormulas, ShapeMismatch
 from symgd.core.printing import brief
 from symgd.core.terms import Term
-from symgd.core.verdict import Status
 from symgd.grading import typed
 from symgd.grading.labels import Label
 from symgd.grading.marks import Unclear
@@ -25,10 +22,13 @@ from symgd.grading.points import points
 from symgd.grading.rereading import other_notation
 from symgd.grading.rounding import restates
 from symgd.grading.yes_or_no import yes_or_no
+from symgd.inputs.matrices.calls import parse
+from symgd.inputs.matrices.expression import MatrixExpression
+from symgd.inputs.reading import Array, read_array
+from symgd.inputs.scope import Scope
 from symgd.proofs.lines import read_lines
+from symgd.results.verdict import Status
 from symgd.syntax.names import canonical
-from symgd.syntax.reading import Array, read_array
-from symgd.syntax.scope import Scope
 
 NUMBER, FORMULA, BOUND, VECTOR, MATRIX = "number", "formula", "upper bound", "vector", "matrix"
 POINTS, YES_OR_NO, WITNESS = "points", "yes or no", "yes, or no with a witness"

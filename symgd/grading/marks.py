@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from symgd.core.errors import Undecided
-from symgd.core.verdict import Status, Verdict
+from symgd.results.verdict import Status, Verdict
 
 
 class Outcome(StrEnum):

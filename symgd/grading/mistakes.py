@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from symgd.calculus.derivatives import derivative
-from symgd.calculus.jets import total_degree
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.jets import total_degree
+from symgd.algebra.points import value_at
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, num, power, summands
-from symgd.kernel.arithmetic.points import value_at
-from symgd.search.domains import is_in, some_point
+from symgd.search.formulas.domains import is_in, some_point
 
 Entries = tuple[Term, ...]
 Slips = Iterator[tuple[str, Entries]]

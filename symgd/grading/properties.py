@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from symgd.calculus.derivatives import hessian
-from symgd.calculus.jets import total_degree
-from symgd.calculus.kinks import kinks_of
+from symgd.algebra.derivatives import hessian
+from symgd.algebra.jets import total_degree
+from symgd.algebra.kinks import kinks_of
+from symgd.algebra.points import settled_sign
 from symgd.checks.curvature import check_convex
 from symgd.checks.eigenvalues import eigenvalues
 from symgd.checks.inequalities import check
 from symgd.core.errors import Undecided
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term, split_power, subterms, summands
 from symgd.grading import typed
 from symgd.grading.rounding import restates
-from symgd.kernel.arithmetic.points import settled_sign
-from symgd.syntax.objective import Objective
+from symgd.inputs.objective import Objective
+from symgd.symbolic.conversion import from_sympy
 
 IT_IS = r"(?:(?:it|f|f\(\w(?:, ?\w)*\)|this|the function)(?: is|'s) )?"
 _HESSIAN = r"(?:(?:the|its) )?(?:hessian(?: matrix)?(?: of f)?|H|(?:∇|\\nabla)(?:\^2|²) ?f)"

@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from symgd.calculus import derivatives
-from symgd.calculus.kinks import kinks_of
+from symgd.algebra import derivatives
+from symgd.algebra.kinks import kinks_of
+from symgd.algebra.points import holds, sign, value_at
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
@@ -20,11 +21,10 @@ from symgd.grading.labels import derivative_named, spelt
 from symgd.grading.points import points
 from symgd.grading.properties import has_property
 from symgd.grading.rounding import restates
-from symgd.kernel.arithmetic.points import holds, sign, value_at
+from symgd.inputs.objective import Objective
+from symgd.inputs.reading import read_array
+from symgd.inputs.scope import Scope
 from symgd.syntax.notation import SIGNS
-from symgd.syntax.objective import Objective
-from symgd.syntax.reading import read_array
-from symgd.syntax.scope import Scope
 
 _OPENING = (
     r"^(?:(?:because|since|as|so|by|of|we (?:have|get)|note that|clearly|indeed|hence|thus)\b|[\s,;:!.—–✓✔∎]|- )+"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from decimal import Decimal
 from fractions import Fraction
 
+from symgd.algebra.normal import normal
+from symgd.algebra.points import settled_sign, sign
 from symgd.core.constants import decimal
 from symgd.core.terms import ZERO, Term, num
-from symgd.kernel.arithmetic.normal import normal
-from symgd.kernel.arithmetic.points import settled_sign, sign
 
 
 def rounded(value: Term, digits: int) -> str:

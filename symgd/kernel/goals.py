@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from symgd.algebra.rings import Unwieldy
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import Term
-from symgd.kernel.arithmetic.rings import Unwieldy
 
 Matrix: TypeAlias = tuple[tuple[Term, ...], ...]
 

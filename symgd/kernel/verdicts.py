@@ -9,21 +9,21 @@ from typing import TypeAlias
 
 import sympy
 
-from symgd.calculus.derivatives import hessian
-from symgd.calculus.jets import total_degree
+from symgd.algebra.derivatives import hessian
+from symgd.algebra.eigenvalues import closed_eigenvalues
+from symgd.algebra.jets import total_degree
+from symgd.algebra.points import holds, sign, value_at
+from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import apply
-from symgd.core.bound import Bound
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, Term, add, var
-from symgd.core.verdict import Point, Status, Verdict, Witness
-from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
-from symgd.kernel.arithmetic.points import holds, sign, value_at
-from symgd.kernel.arithmetic.rings import Unwieldy
+from symgd.kernel.formulas.bends import Bend, Chord, Corner, is_number, movable
 from symgd.kernel.goals import Curved, Goal, Proof, Rejected, check, require
-from symgd.kernel.rules.bends import Bend, Chord, Corner, is_number, movable
+from symgd.results.bound import Bound
+from symgd.results.verdict import Point, Status, Verdict, Witness
+from symgd.symbolic.conversion import to_sympy
 
 Evidence: TypeAlias = Bend | Chord | Corner
 End: TypeAlias = Term | float

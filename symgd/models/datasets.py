@@ -10,11 +10,11 @@ from decimal import Context, Decimal
 from fractions import Fraction
 
 from symgd.core.errors import InputError
+from symgd.inputs.data import Column
 from symgd.models.numerals import read_numbers
 from symgd.models.regression import two_classes
 from symgd.models.table import Table, read_table
 from symgd.models.totals import canvas_rows, summary_rows
-from symgd.syntax.data import Column
 
 
 @dataclass(frozen=True)

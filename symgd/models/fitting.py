@@ -13,9 +13,9 @@ from typing import Any
 from flint import fmpq_mat
 from mpmath import libmp
 
+from symgd.algebra.spectra import Enclosed
 from symgd.core.balls import from_fmpq, precision, to_ball, to_fmpq, to_fraction
 from symgd.core.rewriting import substitute
-from symgd.kernel.arithmetic.spectra import Enclosed
 from symgd.kernel.models.finite_sums import largest_curvature, least_curvature
 from symgd.kernel.models.links import Regression, regression
 from symgd.kernel.models.minimisers import logistic_derivatives

@@ -7,8 +7,8 @@ from typing import Any
 import sympy
 
 from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.inputs import finite_sum
 from symgd.models.solving import solve
-from symgd.syntax import finite_sum
 
 
 class FiniteSum(finite_sum.FiniteSum):

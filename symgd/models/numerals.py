@@ -8,8 +8,8 @@ from decimal import Decimal
 from itertools import islice
 
 from symgd.core.errors import InputError, LimitError
+from symgd.inputs.data import Column, decimal_ratio
 from symgd.models.table import Table
-from symgd.syntax.data import Column, decimal_ratio
 
 _GAPS = " \u00a0\u202f\u2009'’"
 _OTHER = {".": ",", ",": "."}

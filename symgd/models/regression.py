@@ -12,10 +12,10 @@ import numpy as np
 from symgd.core.atoms import exp, log
 from symgd.core.errors import InputError, LimitError
 from symgd.core.terms import Term, add, var
+from symgd.inputs.data import Column, as_cells
+from symgd.inputs.values import constant
 from symgd.models.model import FiniteSum
 from symgd.models.solving import OFFSET
-from symgd.syntax.data import Column, as_cells
-from symgd.syntax.values import constant
 
 MAX_FEATURES = 500
 _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "<na>", "nat", "?", "-")

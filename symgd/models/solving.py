@@ -11,7 +11,9 @@ from typing import Any
 import sympy
 from flint import fmpq, fmpq_mat
 
-from symgd.calculus.derivatives import gradient, hessian
+from symgd.algebra.derivatives import gradient, hessian
+from symgd.algebra.intervals import evident
+from symgd.algebra.points import holds
 from symgd.checks.finite_sums import has_minimiser
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
@@ -20,22 +22,20 @@ from symgd.core.constants import decimal, shown
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError, NoUniqueMinimiser, Undecided
 from symgd.core.kinds import Kind
-from symgd.core.long_numbers import printable
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.core.truth import all_hold
-from symgd.core.verdict import Status
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.points import holds
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.moments import is_polynomial
+from symgd.inputs.values import whole
 from symgd.kernel.models.constrained import Constraint, constrained_minimiser
 from symgd.kernel.models.links import Regression, regression
 from symgd.kernel.models.minimisers import distance_to_minimiser
 from symgd.kernel.models.symmetry import are_zero
-from symgd.search.newton import refined, rough_minimiser
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.moments import is_polynomial
-from symgd.syntax.values import whole
+from symgd.results.verdict import Status
+from symgd.search.models.newton import refined, rough_minimiser
+from symgd.symbolic.long_numbers import printable
 
 MAX_DIGITS = 1000
 _ATTEMPTS = 6

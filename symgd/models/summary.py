@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
+from symgd.algebra.spectra import Enclosed
 from symgd.core.terms import num
-from symgd.kernel.arithmetic.spectra import Enclosed
 from symgd.models.datasets import Dataset
 from symgd.models.fitting import GUARD_DIGITS, Attempt, Problem, rounded
 

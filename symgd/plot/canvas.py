@@ -18,11 +18,11 @@ from symgd.core.printing import assignments, brief
 from symgd.core.terms import Term
 from symgd.descent.run import Run
 from symgd.descent.sizes import Fixed
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
+from symgd.inputs.regions import read_region
 from symgd.plot.samples import Array, Sampled, broken, crossings, to_float
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
-from symgd.syntax.regions import read_region
-from symgd.syntax.typesetting import passages
+from symgd.wording.typesetting import passages
 
 Axes: TypeAlias = Any
 Range: TypeAlias = tuple[float, float]

@@ -15,14 +15,14 @@ from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import decimal
 from symgd.core.errors import InputError, Undecided
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import ZERO, Term
-from symgd.core.verdict import Witness
 from symgd.descent.numbers import binary, brief, real
+from symgd.inputs.objective import as_objective
 from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
-from symgd.syntax.objective import as_objective
+from symgd.results.verdict import Witness
+from symgd.symbolic.conversion import from_sympy
 
 Ends: TypeAlias = tuple[list[Term], list[Term]]
 _BITS = 2048

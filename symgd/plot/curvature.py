@@ -8,17 +8,17 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.colors import TwoSlopeNorm
 
-from symgd.core.bound import Bound
 from symgd.core.constants import shown
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.rewriting import substitute
+from symgd.inputs.objective import Objective, as_objective
+from symgd.inputs.values import constant
 from symgd.kernel.descent.steps import finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Sampled, broken, parameter_values, to_float
-from symgd.syntax.objective import Objective, as_objective
-from symgd.syntax.values import constant
+from symgd.results.bound import Bound
 
 Mark: TypeAlias = tuple[float, str]
 """A height and its label."""

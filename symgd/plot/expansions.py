@@ -18,12 +18,12 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError
 from symgd.core.printing import assignments
 from symgd.core.terms import Term
+from symgd.inputs.objective import Objective, as_objective
+from symgd.inputs.regions import read_region
 from symgd.kernel.descent.steps import finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Array, Sampled, to_float
-from symgd.syntax.objective import Objective, as_objective
-from symgd.syntax.regions import read_region
 
 
 def taylor(

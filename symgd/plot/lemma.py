@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from symgd.algebra.points import sign
 from symgd.checks.curvature import smoothness
 from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
@@ -17,12 +18,11 @@ from symgd.core.terms import Term
 from symgd.descent.gd import positive
 from symgd.descent.starts import placed, resting
 from symgd.descent.trace import Trace
-from symgd.kernel.arithmetic.points import sign
+from symgd.inputs.objective import Objective, as_objective
 from symgd.kernel.descent.steps import dot, finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
 from symgd.plot.samples import Array, Sampled, to_float
-from symgd.syntax.objective import Objective, as_objective
 
 _DIGITS, _BITS = 15, 4096
 

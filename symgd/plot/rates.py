@@ -13,13 +13,13 @@ import sympy
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.verdict import Status
 from symgd.descent.convergence import convergence as study
 from symgd.descent.numbers import binary
 from symgd.descent.outlook import Convergence, Sample
 from symgd.descent.run import Run
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
+from symgd.results.verdict import Status
 
 _SAMPLES = 120
 

@@ -13,17 +13,17 @@ import numpy as np
 import scipy.special
 from flint import arb
 
-from symgd.calculus.jets import total_degree
-from symgd.calculus.kinks import ActivePiece
+from symgd.algebra.jets import total_degree
+from symgd.algebra.kinks import ActivePiece
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError
 from symgd.core.terms import ONE, Term, compares, factors, split_coefficient, split_power, subterms
+from symgd.inputs.objective import Objective
+from symgd.inputs.values import constant
 from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.kernel.descent.tails import with_tails
-from symgd.syntax.objective import Objective
-from symgd.syntax.values import constant
 
 Array: TypeAlias = Any
 _CELLS = 500_000

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from symgd.kernel.abstract.forms import Form
-from symgd.kernel.abstract.setting import Claim
+from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.setting import Claim
 
 _MOST = 30
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.errors import InputError
-from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import within
 from symgd.proofs.lines import Line, read_lines
 from symgd.proofs.report import Fault, ProofReport, Rules
+from symgd.results.verdict import Status, Verdict
 
 
 def check_proof(

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symgd.core.budget import Budget
-from symgd.core.verdict import Verdict
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.display import Names, ratio_text, sign_text
-from symgd.kernel.abstract.examples import Example, refute
-from symgd.kernel.abstract.forms import Form
-from symgd.kernel.abstract.problems import Rejected, unfolding
-from symgd.kernel.abstract.ratios import Values
-from symgd.kernel.abstract.regions import Sign, covered
-from symgd.kernel.abstract.setting import (
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.display import Names, ratio_text, sign_text
+from symgd.kernel.gram.examples import Example, refute
+from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.problems import Rejected, unfolding
+from symgd.kernel.gram.ratios import Values
+from symgd.kernel.gram.regions import Sign, covered
+from symgd.kernel.gram.setting import (
     CONVEX,
     LIPSCHITZ,
     MINIMALITY,
@@ -31,13 +30,14 @@ from symgd.kernel.abstract.setting import (
     Known,
     Setting,
 )
-from symgd.kernel.abstract.theorems import Argument, Theorem, accept
+from symgd.kernel.gram.theorems import Argument, Theorem, accept
 from symgd.proofs.reasons import Citation
 from symgd.proofs.report import Fault
-from symgd.search.abstract.covering import Means
-from symgd.search.abstract.proving import Effort, Prover
-from symgd.search.abstract.refuting import Refuter
-from symgd.search.abstract.samples import left_out
+from symgd.results.verdict import Verdict
+from symgd.search.gram.covering import Means
+from symgd.search.gram.proving import Effort, Prover
+from symgd.search.gram.refuting import Refuter
+from symgd.search.gram.samples import left_out
 
 _FALSEHOOD = Claim(Form.of(1), "<=", Form())
 _ALWAYS_TRUE = frozenset({MINIMALITY, NORMS})

@@ -6,11 +6,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import BOUND, Form, Vector
-from symgd.kernel.abstract.ratios import ZERO, Ratio
-from symgd.kernel.abstract.regions import Sign
-from symgd.kernel.abstract.setting import Known
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import BOUND, Form, Vector
+from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.setting import Known
 from symgd.proofs.formulas import (
     declare_indices,
     declare_integer,

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from symgd.core.errors import InputError, ParseError
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.display import Names
-from symgd.kernel.abstract.forms import Form
-from symgd.kernel.abstract.ratios import ZERO
-from symgd.kernel.abstract.setting import Claim, Setting
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.display import Names
+from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.ratios import ZERO
+from symgd.kernel.gram.setting import Claim, Setting
 from symgd.proofs.formulas import (
     Side,
     claims_in,

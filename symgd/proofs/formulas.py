@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from symgd.core.errors import InputError, LimitError, ParseError
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import BOUND, Form, Vector
-from symgd.kernel.abstract.setting import Claim
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import BOUND, Form, Vector
+from symgd.kernel.gram.setting import Claim
 from symgd.proofs.lines import Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Need, Scope

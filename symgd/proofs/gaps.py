@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.regions import Sign
-from symgd.kernel.abstract.setting import Claim, Setting
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.setting import Claim, Setting
 from symgd.proofs.deciding import Decider
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.report import Fault

@@ -7,11 +7,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symgd.core.budget import Budget
-from symgd.core.verdict import Status, Verdict
-from symgd.kernel.abstract.forms import Form
-from symgd.kernel.abstract.problems import Rejected
-from symgd.kernel.abstract.setting import Claim, Inequality, Setting
-from symgd.kernel.abstract.theorems import Induction, Reduction, Theorem
+from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.problems import Rejected
+from symgd.kernel.gram.setting import Claim, Inequality, Setting
+from symgd.kernel.gram.theorems import Induction, Reduction, Theorem
 from symgd.proofs.chains import Links
 from symgd.proofs.deciding import Decider, Outcome
 from symgd.proofs.document import Block, Document, WrittenStep
@@ -20,7 +19,8 @@ from symgd.proofs.gaps import Gap, shortfall
 from symgd.proofs.relevance import is_beside, is_multiple, is_rescaling
 from symgd.proofs.report import Fault, Finding, ProofReport, Rules, Step, summarised
 from symgd.proofs.restating import Link, links_of, restatement
-from symgd.search.abstract.proving import Effort
+from symgd.results.verdict import Status, Verdict
+from symgd.search.gram.proving import Effort
 
 _LATE = "Time ran out: raise the timeout, or split long steps."
 

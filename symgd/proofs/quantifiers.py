@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 
 from symgd.core.errors import AmbiguousInput, InputError, ParseError
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import Form, Vector
-from symgd.kernel.abstract.ratios import Ratio
-from symgd.kernel.abstract.regions import Sign
-from symgd.kernel.abstract.setting import Claim
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.setting import Claim
 from symgd.proofs.formulas import claims_in, declare_integer, for_all, index_names, tree, with_indices
 from symgd.proofs.lines import RELATION, Line, Span
 from symgd.proofs.reader import Reader

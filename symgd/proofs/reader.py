@@ -13,12 +13,12 @@ from typing import Any
 from flint import fmpq
 
 from symgd.core.errors import ParseError
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import BOUND, Form, Vector
-from symgd.kernel.abstract.problems import is_index
-from symgd.kernel.abstract.ratios import HALF, Ratio
-from symgd.kernel.abstract.regions import Sign
-from symgd.kernel.abstract.setting import Inequality
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import BOUND, Form, Vector
+from symgd.kernel.gram.problems import is_index
+from symgd.kernel.gram.ratios import HALF, Ratio
+from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.setting import Inequality
 from symgd.proofs.roles import check_new_scalar, is_applied_word, is_called
 from symgd.proofs.scope import Family, Need, Scope
 from symgd.proofs.values import Hessian, Row, Value, check_power, times

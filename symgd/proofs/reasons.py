@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from symgd.core.errors import InputError, ParseError
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import Form, Vector
-from symgd.kernel.abstract.ratios import Ratio
-from symgd.kernel.abstract.setting import (
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.setting import (
     CONVEX,
     LIPSCHITZ,
     MINIMALITY,

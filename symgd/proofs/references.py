@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, MINIMALITY, SMOOTH, STRONGLY_CONVEX, TAYLOR
+from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, MINIMALITY, SMOOTH, STRONGLY_CONVEX, TAYLOR
 from symgd.proofs.lines import Line
 
 _ASSUMED = {

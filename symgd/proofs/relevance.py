@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from symgd.kernel.abstract.forms import Form
-from symgd.kernel.abstract.setting import Setting
+from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.setting import Setting
 from symgd.proofs.deciding import Decider
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.formulas import Side

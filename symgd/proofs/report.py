@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from symgd.core.display import Typeset
-from symgd.core.verdict import Status, Verdict
+from symgd.results.display import Typeset
+from symgd.results.verdict import Status, Verdict
 
 
 class Fault(StrEnum):

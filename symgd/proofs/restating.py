@@ -14,10 +14,10 @@ from functools import cached_property
 from itertools import chain, count
 from typing import Any, TypeAlias
 
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import Form
-from symgd.kernel.abstract.setting import Claim, Setting
-from symgd.kernel.abstract.substitution import Substitution
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.setting import Claim, Setting
+from symgd.kernel.gram.substitution import Substitution
 from symgd.proofs.deciding import Decider, one_step
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.formulas import Side
@@ -26,7 +26,7 @@ from symgd.proofs.relevance import is_multiple, is_rescaling
 from symgd.proofs.report import Rules
 from symgd.proofs.rewording import Wording, has_gradient, instances, is_cosmetic, rewords
 from symgd.proofs.scope import Scope
-from symgd.search.abstract.proving import Effort
+from symgd.search.gram.proving import Effort
 from symgd.syntax.tree import Node
 
 Terms: TypeAlias = dict[Any, Fraction]

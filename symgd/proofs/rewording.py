@@ -10,12 +10,12 @@ from math import prod
 from typing import Any
 
 from symgd.core.errors import InputError, LimitError
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import Form, Vector
-from symgd.kernel.abstract.problems import Rejected, unfolding
-from symgd.kernel.abstract.ratios import ZERO, Ratio
-from symgd.kernel.abstract.setting import Setting
-from symgd.kernel.abstract.substitution import Substitution
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.problems import Rejected, unfolding
+from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.setting import Setting
+from symgd.kernel.gram.substitution import Substitution
 from symgd.proofs.formulas import Side
 from symgd.proofs.reader import Reader
 from symgd.proofs.relevance import is_multiple

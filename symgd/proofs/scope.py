@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import Atom, Form, Vector
-from symgd.kernel.abstract.ratios import Ratio
-from symgd.kernel.abstract.regions import Sign
-from symgd.kernel.abstract.setting import Inequality
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Atom, Form, Vector
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.setting import Inequality
 from symgd.proofs.roles import Roles
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tree import Node

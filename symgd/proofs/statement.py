@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symgd.core.errors import AmbiguousInput, ParseError
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.display import Names, ratio_text, sign_text
-from symgd.kernel.abstract.forms import Form, Vector
-from symgd.kernel.abstract.problems import Unfolding
-from symgd.kernel.abstract.ratios import ZERO, Ratio
-from symgd.kernel.abstract.regions import Sign, implies
-from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Claim, Curvature, Known, Setting
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.display import Names, ratio_text, sign_text
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.problems import Unfolding
+from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.regions import Sign, implies
+from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Claim, Curvature, Known, Setting
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import (
     Side,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from symgd.core.errors import LimitError
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.forms import Form, Vector
-from symgd.kernel.abstract.ratios import ONE, Ratio
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.syntax.tree import Node
 
 MAX_DEGREE = 64

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from symgd.syntax.typesetting import passages
+from symgd.wording.typesetting import passages
 
 # MathJax reads the finished page, so it would find a dollar or a backslash behind any escape. It skips code.
 _SPECIAL = re.compile(r"(?P<code>[$\\]+)|[<>&*_\[\]`|~#@]|:(?=/)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)")

@@ -20,10 +20,10 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from symgd import __version__, plot
 from symgd.analysis import Analysis
 from symgd.core.errors import SymgdError
-from symgd.core.verdict import Status
 from symgd.plot.canvas import SIZE, name_of
 from symgd.report.markup import line
 from symgd.report.results import sections
+from symgd.results.verdict import Status
 
 # A browser spaces every minus that does not begin a row as a subtraction, as in "( − 1" and "= − 1".
 _NEGATION = re.compile(r"(<mo[^>]*>&#x0(?:0028|002C|003[CDE]|2248|226[045]);</mo>(?:<mspace[^>]*>)?)<mo>&#x02212;</mo>")

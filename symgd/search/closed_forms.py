@@ -8,15 +8,15 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, ctx, fmpq_poly, fmpz, fmpz_mat
 
-from symgd.calculus.derivatives import derivative
+from symgd.algebra.algebraic import roots_of
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.joints import polynomial_roots, vanishing_factors
 from symgd.core.atoms import ATOMS, apply, log
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.constants import sign
 from symgd.core.domain import Domain, threshold
 from symgd.core.errors import SymgdError
 from symgd.core.terms import PI, ZERO, Term, add, mul, num, power, subterms, var
-from symgd.kernel.arithmetic.algebraic import roots_of
-from symgd.kernel.arithmetic.joints import polynomial_roots, vanishing_factors
 
 _BITS = 400
 _INVERSES = {"exp": "log", "log": "exp", "sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh"}

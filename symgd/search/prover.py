@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from symgd.algebra.rings import Unwieldy
 from symgd.core.budget import Budget
 from symgd.core.errors import SymgdError
-from symgd.kernel.arithmetic.rings import Unwieldy
+from symgd.kernel.formulas.semidefinite import Boxes
+from symgd.kernel.formulas.signs import Intervals, Solver
 from symgd.kernel.goals import Convex, Curved, Differentiable, Goal, Proof, Rejected, Rule, Semidefinite, Sign, premises
-from symgd.kernel.rules.semidefinite import Boxes
-from symgd.kernel.rules.signs import Intervals, Solver
-from symgd.search import convexity, definiteness, domains, signs
-from symgd.search.counterexamples import looks_true
 from symgd.search.effort import EFFORTS, Effort, Search
+from symgd.search.formulas import convexity, definiteness, domains, signs
+from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.sampling import Point
 
 _TACTICS: dict[type, Callable[[Any, Search], Iterator[Rule]]] = {

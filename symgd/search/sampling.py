@@ -11,7 +11,8 @@ from typing import TypeAlias
 
 from flint import arb
 
-from symgd.calculus.jets import total_degree
+from symgd.algebra.jets import total_degree
+from symgd.algebra.tape import Tape, satisfied
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
@@ -19,11 +20,10 @@ from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, natural, num, subterms, var
-from symgd.kernel.arithmetic.tape import Tape, satisfied
-from symgd.kernel.rules.signs import solved_for
-from symgd.kernel.rules.subdivision import interior_point
-from symgd.search.crossings import crossings
-from symgd.search.isolating import solutions
+from symgd.kernel.formulas.signs import solved_for
+from symgd.kernel.formulas.subdivision import interior_point
+from symgd.search.formulas.crossings import crossings
+from symgd.search.formulas.isolating import solutions
 
 Point: TypeAlias = dict[str, Term]
 BITS = 320

@@ -11,12 +11,12 @@ from typing import Any
 import sympy
 from hypothesis.errors import InvalidArgument
 
+from symgd.algebra.points import sign
 from symgd.core.errors import InputError, SymgdError
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import Term
-from symgd.kernel.arithmetic.points import sign
+from symgd.inputs.values import constant
+from symgd.symbolic.conversion import to_sympy
 from symgd.syntax.names import declared
-from symgd.syntax.values import constant
 
 MAX_DIMENSION = 50
 

@@ -11,10 +11,10 @@ from typing import Any
 import sympy
 from sympy import Rational, factorial
 
+from symgd.inputs.objective import Objective
 from symgd.strategies.choices import Choices
 from symgd.strategies.frames import along, frame, length2, symbols
 from symgd.strategies.functions import U
-from symgd.syntax.objective import Objective
 
 # Each φ comes with a bound on |φ⁽ᵏ⁾| over [−r, r], for k ≥ 1 and 0 < r ≤ 2.
 _SERIES: tuple[tuple[sympy.Expr, Callable[[int, sympy.Rational], sympy.Expr]], ...] = (

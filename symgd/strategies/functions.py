@@ -16,9 +16,9 @@ from typing import Any
 import sympy
 from sympy import Rational, exp, log, oo, sqrt
 
+from symgd.inputs.objective import Objective
 from symgd.strategies.choices import Choices
 from symgd.strategies.frames import along, frame, length2, symbols, symmetric
-from symgd.syntax.objective import Objective
 
 U = sympy.Symbol("u")
 

@@ -14,8 +14,8 @@ import numpy as np
 import sympy
 
 from symgd.core.errors import InputError
+from symgd.inputs.objective import Objective
 from symgd.syntax.names import canonical
-from symgd.syntax.objective import Objective
 from symgd.testing.paths import overwritten, repeated, rests
 
 Shape = tuple[int, ...]

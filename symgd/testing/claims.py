@@ -6,7 +6,7 @@ from typing import Any
 
 from symgd.checks.curvature import check_convex, check_smooth
 from symgd.checks.taylor import check_taylor_bound
-from symgd.core.verdict import Status, Verdict
+from symgd.results.verdict import Status, Verdict
 from symgd.testing.outcomes import Inconclusive
 
 

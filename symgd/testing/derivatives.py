@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symgd.core.errors import DomainError, InputError, SymgdError
-from symgd.syntax.values import constant
+from symgd.inputs.values import constant
 from symgd.testing.callables import Answer, Code, NoAnswer, Shape
 from symgd.testing.kinks import Surroundings, is_hopeless
 from symgd.testing.outcomes import OVERFLOW, SILENT, Outcome

@@ -15,12 +15,12 @@ import numpy as np
 from flint import arb
 from scipy.optimize import brentq, minimize
 
-from symgd.calculus.derivatives import gradient
+from symgd.algebra.derivatives import gradient
+from symgd.algebra.joints import seams
+from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision, to_ball, to_fraction
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import Term
-from symgd.kernel.arithmetic.joints import seams
-from symgd.kernel.arithmetic.tape import Tape
 from symgd.kernel.descent.landscape import Enclosures
 from symgd.strategies.choices import Choices
 

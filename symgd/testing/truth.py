@@ -18,7 +18,9 @@ import numpy as np
 import sympy
 from flint import arb
 
-from symgd.calculus.kinks import ActivePiece, kinks_of, may_jump
+from symgd.algebra.joints import seams
+from symgd.algebra.kinks import ActivePiece, kinks_of, may_jump
+from symgd.algebra.tape import Tape
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex
 from symgd.core.atoms import apply
@@ -26,11 +28,9 @@ from symgd.core.balls import ball, precision, to_ball
 from symgd.core.domain import Domain
 from symgd.core.formula import Formula
 from symgd.core.terms import ONE, Term, add, factors, mul, node, num, split_power, subterms, summands, var
-from symgd.core.verdict import Status
-from symgd.kernel.arithmetic.joints import seams
-from symgd.kernel.arithmetic.tape import Tape
-from symgd.syntax.objective import Objective
-from symgd.syntax.scope import Scope
+from symgd.inputs.objective import Objective
+from symgd.inputs.scope import Scope
+from symgd.results.verdict import Status
 from symgd.testing.callables import Answer
 from symgd.testing.trials import Trials
 

@@ -9,9 +9,9 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from symgd.core.verdict import Status
 from symgd.core.workers import seconds_in
-from symgd.syntax.values import whole
+from symgd.inputs.values import whole
+from symgd.results.verdict import Status
 from symgd.verification.theorems import THEOREMS, Theorem, Trial
 
 MAX_CASES = 100_000

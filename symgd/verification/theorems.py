@@ -8,7 +8,8 @@ from functools import partial
 
 import sympy
 
-from symgd.calculus.derivatives import derivative
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.points import value_at
 from symgd.checks.curvature import check_convex
 from symgd.checks.deciding import Comparison, out_of_time, settle
 from symgd.checks.descent_lemma import check_descent_lemma
@@ -18,15 +19,14 @@ from symgd.core.budget import Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
 from symgd.core.printing import brief
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import ZERO, Term, add, num
-from symgd.core.verdict import Status, Verdict
 from symgd.core.workers import within
-from symgd.kernel.arithmetic.points import value_at
+from symgd.results.verdict import Status, Verdict
 from symgd.search.prover import Prover
 from symgd.strategies.choices import Choices
 from symgd.strategies.expansions import TaylorCase, expansion
 from symgd.strategies.functions import Function, separable, step_size
+from symgd.symbolic.conversion import from_sympy
 
 _SIZES = (1, 1, 2)
 _PAIRS = 8

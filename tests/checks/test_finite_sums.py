@@ -7,7 +7,7 @@ import sympy
 
 import symgd as sg
 from symgd.core.workers import inline
-from symgd.syntax import finite_sum
+from symgd.inputs import finite_sum
 
 DATA = Path(__file__).parents[1] / "data"
 TINY = sympy.Rational(1, 10**30)

@@ -4,12 +4,12 @@ import pytest
 import sympy
 
 import symgd as sg
-from symgd.calculus.matrices.calls import parse
 from symgd.core.atoms import sqrt
 from symgd.core.domain import Domain
 from symgd.core.matrices.instances import Instance
 from symgd.core.terms import ONE, PI, num, var
 from symgd.core.workers import inline
+from symgd.inputs.matrices.calls import parse
 from symgd.kernel.matrices.curvature import Curvature
 from symgd.kernel.matrices.equality import Equality
 

@@ -2,7 +2,7 @@ import pytest
 import sympy
 
 from symgd import DomainError
-from symgd.core.symbolic import from_sympy
+from symgd.symbolic.conversion import from_sympy
 
 
 def test_only_a_real_root_of_a_polynomial_is_a_number():

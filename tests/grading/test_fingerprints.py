@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 import symgd as sg
-from symgd.calculus.matrices import expression
 from symgd.core import printing
 from symgd.core.errors import InputError
 from symgd.core.workers import inline
 from symgd.grading import Gradient, MatrixGradient, exercise, load
 from symgd.grading.sheets import read_sheet
+from symgd.inputs.matrices import expression
 
 DATA = Path(__file__).parents[1] / "data" / "grading"
 SHEETS = sorted(sheet for sheet in DATA.rglob("*.md") if sheet.with_suffix(".py").exists())

@@ -8,20 +8,20 @@ import mpmath
 import pytest
 import sympy
 
-from symgd.calculus.derivatives import derivative
+from symgd.algebra.algebraic import standard
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.intervals import Interval, enclose, range_on
+from symgd.algebra.limits import T, limit
+from symgd.algebra.normal import normal
+from symgd.algebra.points import holds, sign
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, num, var
-from symgd.kernel.arithmetic.algebraic import standard
-from symgd.kernel.arithmetic.intervals import Interval, enclose, range_on
-from symgd.kernel.arithmetic.limits import T, limit
-from symgd.kernel.arithmetic.normal import normal
-from symgd.kernel.arithmetic.points import holds, sign
-from symgd.kernel.rules.regularity import conditions_of
-from symgd.syntax.objective import Objective
+from symgd.inputs.objective import Objective
+from symgd.kernel.formulas.regularity import conditions_of
+from symgd.symbolic.conversion import to_sympy
 
 x = var("x")
 ENDS = [Fraction(e) for e in ("-7", "-2", "-1", "-1/3", "0", "1/10", "1", "3/2", "5")]

@@ -8,21 +8,21 @@ import math
 import pytest
 
 import symgd as sg
+from symgd.algebra.eigenvalues import closed_eigenvalues
+from symgd.algebra.limits import T
 from symgd.core.atoms import apply, log, sqrt
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, PI, ZERO, branch, num, var
-from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues
-from symgd.kernel.arithmetic.limits import T
+from symgd.kernel.formulas.bends import Bend, Chord, Corner
+from symgd.kernel.formulas.calculus import Hessian
+from symgd.kernel.formulas.convexity import Argument, Composition, Fix
+from symgd.kernel.formulas.ridges import ridge_forms
+from symgd.kernel.formulas.signs import Instance, Periodic
 from symgd.kernel.goals import Convex, Curved, Rejected, Sign, premises
 from symgd.kernel.models.finite_sums import accept_steeper
 from symgd.kernel.models.links import regression
-from symgd.kernel.rules.bends import Bend, Chord, Corner
-from symgd.kernel.rules.calculus import Hessian
-from symgd.kernel.rules.convexity import Argument, Composition, Fix
-from symgd.kernel.rules.ridges import ridge_forms
-from symgd.kernel.rules.signs import Instance, Periodic
 from symgd.kernel.taylor.rules import TaylorModels
 from symgd.kernel.verdicts import Curvature, Ends
 from symgd.search.effort import MEDIUM

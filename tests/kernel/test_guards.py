@@ -6,19 +6,19 @@ import pytest
 from flint import arb
 
 import symgd as sg
+from symgd.algebra.intervals import Interval, enclose, evident
 from symgd.core.balls import precision, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.kernel import verdicts
-from symgd.kernel.arithmetic.intervals import Interval, enclose, evident
 from symgd.kernel.descent.lemma import DescentLemma, Route
+from symgd.kernel.formulas.bends import Bend
+from symgd.kernel.formulas.convexity import Argument, Combination, Composition
+from symgd.kernel.formulas.semidefinite import Minors, Rational
+from symgd.kernel.formulas.signs import Divide, Factors, Intervals, Monotone, Sides
 from symgd.kernel.goals import Convex, Proof, Rejected, Semidefinite, Sign, premises
-from symgd.kernel.rules.bends import Bend
-from symgd.kernel.rules.convexity import Argument, Combination, Composition
-from symgd.kernel.rules.semidefinite import Minors, Rational
-from symgd.kernel.rules.signs import Divide, Factors, Intervals, Monotone, Sides
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
 

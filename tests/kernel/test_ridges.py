@@ -5,15 +5,15 @@ import random
 import pytest
 from flint import arb
 
-from symgd.calculus.derivatives import hessian
+from symgd.algebra.derivatives import hessian
+from symgd.algebra.intervals import REALS, Interval
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
-from symgd.kernel.arithmetic.intervals import REALS, Interval
+from symgd.inputs.objective import Objective
+from symgd.kernel.formulas.matrix_boxes import subdivide_matrix
+from symgd.kernel.formulas.ridges import RidgeRanges
+from symgd.kernel.formulas.strips import Strips
 from symgd.kernel.goals import Rejected, Semidefinite
-from symgd.kernel.rules.matrix_boxes import subdivide_matrix
-from symgd.kernel.rules.ridges import RidgeRanges
-from symgd.kernel.rules.strips import Strips
-from symgd.syntax.objective import Objective
 
 ENDS = [float("-inf"), -3e6, -70, -5, -1, -0.3, 0, 0.0625, 2, 4, 9, 2.0**20, float("inf")]
 

@@ -12,12 +12,17 @@ from pathlib import Path
 import pytest
 
 import symgd
+from symgd.algebra.limits import T
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, PI, ZERO, num
-from symgd.kernel.arithmetic.limits import T
+from symgd.inputs.objective import Objective
 from symgd.kernel.descent.lemma import DescentLemma
+from symgd.kernel.formulas import calculus, signs
+from symgd.kernel.formulas import convexity as convex
+from symgd.kernel.formulas import semidefinite as matrix
+from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.goals import (
     Convex,
     Curved,
@@ -30,14 +35,9 @@ from symgd.kernel.goals import (
     check,
     premises,
 )
-from symgd.kernel.rules import calculus, signs
-from symgd.kernel.rules import convexity as convex
-from symgd.kernel.rules import semidefinite as matrix
-from symgd.kernel.rules.bends import Bend, Chord, Corner
 from symgd.kernel.verdicts import Curvature, Ends, proved, refuted_at
 from symgd.search.effort import LIGHT, MEDIUM
 from symgd.search.prover import Prover
-from symgd.syntax.objective import Objective
 
 
 def t(text):

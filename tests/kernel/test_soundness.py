@@ -9,15 +9,15 @@ import sympy
 from flint import arb
 
 import symgd as sg
+from symgd.algebra.algebraic import roots_of, standard
+from symgd.algebra.intervals import Interval
 from symgd.core.atoms import sqrt
 from symgd.core.balls import to_ball
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, add, var
-from symgd.kernel.arithmetic.algebraic import roots_of, standard
-from symgd.kernel.arithmetic.intervals import Interval
+from symgd.kernel.formulas.subdivision import subdivide
 from symgd.kernel.goals import Rejected, Sign
-from symgd.kernel.rules.subdivision import subdivide
 
 ENDS = (-2, -1, 0, 1, 2)
 RANGES = [

@@ -2,10 +2,10 @@ import pytest
 from flint import arb
 
 from symgd import Objective
+from symgd.algebra.tape import Tape
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import ball, precision
 from symgd.core.terms import branch, var
-from symgd.kernel.arithmetic.tape import Tape
 
 x, y = var("x"), var("y")
 TERMS = [

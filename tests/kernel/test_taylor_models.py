@@ -7,14 +7,14 @@ import pytest
 from flint import arb
 
 import symgd as sg
-from symgd.calculus.derivatives import derivative
-from symgd.calculus.series import exponents
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.maxima import peaks
+from symgd.algebra.series import exponents
+from symgd.algebra.taylor_models import Model
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, num, var
-from symgd.kernel.arithmetic.maxima import peaks
-from symgd.kernel.arithmetic.taylor_models import Model
 from symgd.kernel.critical.isolation import isolate
 from symgd.kernel.goals import Rejected, Sign, premises
 from symgd.kernel.taylor.bounds import Helpers, error_bounds

@@ -12,7 +12,7 @@ from scipy.optimize import linprog
 
 import symgd as sg
 from symgd.core.workers import inline
-from symgd.search import separation
+from symgd.search.models import separation
 
 DATA = Path(__file__).parents[1] / "data"
 

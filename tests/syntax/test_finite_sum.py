@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from symgd import DomainError, InputError, LimitError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import add, var
-from symgd.syntax.data import Column
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import as_objective
+from symgd.inputs.data import Column
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import as_objective
 
 DATA = {"x": [1, "0.5", Fraction(-2, 3), 1], "y": [0.1, 3, -1, 0.1]}
 

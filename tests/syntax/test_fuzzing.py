@@ -10,12 +10,12 @@ import symgd as sg
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.printing import text
 from symgd.core.rewriting import rebuild
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import PI, E, add, branch, mul, num, power, var
+from symgd.inputs.reading import read_statement
+from symgd.symbolic.conversion import from_sympy
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.notation import FUNCTIONS, SIGNS
 from symgd.syntax.parsing import parse_tree
-from symgd.syntax.reading import read_statement
 
 SHAPES = {"X": "n x d", "A": "d x d", "x": "d", "y": "n", "lam": "scalar"}
 LEAVES = [

@@ -8,7 +8,7 @@ import sympy
 
 import symgd as sg
 from symgd.core.workers import inline
-from symgd.syntax.reading import read_array
+from symgd.inputs.reading import read_array
 
 ANSWERS = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/answers.jsonl").open(encoding="utf-8")]
 

@@ -13,10 +13,10 @@ import sympy
 
 import symgd as sg
 from symgd.core.terms import num, var
+from symgd.inputs.objective import as_objective
+from symgd.inputs.reading import read_array, read_statement
+from symgd.inputs.values import constant
 from symgd.strategies.functions import Function
-from symgd.syntax.objective import as_objective
-from symgd.syntax.reading import read_array, read_statement
-from symgd.syntax.values import constant
 
 x, y = sympy.symbols("x y")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import symgd as sg
-from symgd.syntax.reading import read_statement
+from symgd.inputs.reading import read_statement
 
 PAGE = (Path(__file__).parents[2] / "docs/syntax.md").read_text(encoding="utf-8")
 SCALARS, AMBIGUOUS, MATRICES, _ = (

@@ -7,8 +7,8 @@ from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision
 from symgd.core.rewriting import substitute
 from symgd.core.terms import num, var
-from symgd.syntax.objective import Objective
-from symgd.syntax.typesetting import latex, passages
+from symgd.inputs.objective import Objective
+from symgd.wording.typesetting import latex, passages
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from symgd.core.errors import LimitError
 from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE, MatrixFormula
 from symgd.core.matrices.indexed import dimension, indices
 from symgd.core.rewriting import rebuild
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ONE, ZERO, Term, add, compares, num
+from symgd.symbolic.conversion import to_sympy
 
 Rows = tuple[tuple[Term, ...], ...]
 _LARGEST_BY_MINORS = 6

@@ -11,22 +11,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from symgd.algebra.points import sign
 from symgd.checks.equality import check_equal
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
-from symgd.core.verdict import Status, Verdict
 from symgd.grading.forms import Form, Written, shown_points
 from symgd.grading.labels import Label, names_any_answer, spelt, together
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.points import points
 from symgd.grading.prompts import may_name_the_answer
 from symgd.grading.reasons import Grounds, is_sound
-from symgd.kernel.arithmetic.points import sign
-from symgd.syntax.objective import Objective, as_objective
-from symgd.syntax.sources import as_list, is_sequence
-from symgd.syntax.values import constant
+from symgd.inputs.objective import Objective, as_objective
+from symgd.inputs.sources import as_list, is_sequence
+from symgd.inputs.values import constant
+from symgd.results.verdict import Status, Verdict
+from symgd.symbolic.conversion import from_sympy
 
 UNSEEN = {"unseen": True}
 """The metadata of a field that can change after sheets have gone out, since it is no part of what is asked."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from symgd.algebra.points import holds, value_at
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex, check_smooth
 from symgd.checks.descent_lemma import check_descent_lemma
@@ -16,18 +17,17 @@ from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, var
-from symgd.core.verdict import Verdict
 from symgd.grading.forms import WITNESS, Claim, Counterexample, Form, shown_points
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.properties import IT_IS
 from symgd.grading.questions.base import AboutFunction, Question, given_that, witness_points
 from symgd.grading.questions.smoothness import BETA, exact_beta
 from symgd.grading.reasons import Grounds
-from symgd.kernel.arithmetic.points import holds, value_at
-from symgd.search.domains import some_point
-from symgd.search.explaining import place
-from symgd.syntax.objective import Objective
-from symgd.syntax.scope import Scope
+from symgd.inputs.objective import Objective
+from symgd.inputs.scope import Scope
+from symgd.results.verdict import Verdict
+from symgd.search.formulas.domains import some_point
+from symgd.wording.formulas.arguments import place
 
 Point = dict[str, Term]
 _ENTRY = r"f_\{?\w\w|[d∂](?:\^2|²) ?f"

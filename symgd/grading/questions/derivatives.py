@@ -11,7 +11,8 @@ from functools import partial, reduce
 from itertools import islice
 from typing import Any, ClassVar
 
-from symgd.calculus.kinks import ActivePiece, kinks_of, slopes
+from symgd.algebra.kinks import ActivePiece, kinks_of, slopes
+from symgd.algebra.points import settled_sign, value_at
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.core.atoms import sqrt
 from symgd.core.conditions import Condition
@@ -27,11 +28,10 @@ from symgd.grading.mistakes import Entries, Slips, careless_derivative
 from symgd.grading.questions.base import AboutFunction, accuracy
 from symgd.grading.questions.values import Target, Valued
 from symgd.grading.typed import outside_brackets
-from symgd.kernel.arithmetic.points import settled_sign, value_at
-from symgd.search.domains import some_point
-from symgd.search.explaining import place
-from symgd.syntax.objective import Objective
-from symgd.syntax.reading import Array
+from symgd.inputs.objective import Objective
+from symgd.inputs.reading import Array
+from symgd.search.formulas.domains import some_point
+from symgd.wording.formulas.arguments import place
 
 Partial = Callable[[Sequence[str]], Term]
 _MOST_KINKS, _MOST_PIECES = 8, 64

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cmp_to_key
 from typing import Any
 
-from symgd.calculus.derivatives import derivative
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.points import sign, value_at
 from symgd.checks.eigenvalues import eigenvalues
 from symgd.core.errors import InputError
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import Term
 from symgd.grading.forms import LIST, Form, Written
 from symgd.grading.labels import Label, called, derivative_named, spelt
@@ -18,8 +18,8 @@ from symgd.grading.marks import Finding, Unclear
 from symgd.grading.mistakes import Entries, Slips
 from symgd.grading.questions.base import AboutFunction, accuracy, unrounded
 from symgd.grading.questions.values import Target, Valued
-from symgd.kernel.arithmetic.points import sign, value_at
-from symgd.syntax.reading import Array
+from symgd.inputs.reading import Array
+from symgd.symbolic.conversion import from_sympy
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any
 
-from symgd.calculus.derivatives import derivative
+from symgd.algebra.derivatives import derivative
 from symgd.checks.equality import check_equal
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import Term
-from symgd.core.verdict import Status
 from symgd.grading import forms
 from symgd.grading.forms import Form, Written
 from symgd.grading.labels import Derivative, Label, derivative_named, spelt
@@ -32,8 +31,9 @@ from symgd.grading.prompts import (
 from symgd.grading.questions.base import UNSEEN, accuracy, unrounded, where
 from symgd.grading.questions.values import Target, Valued
 from symgd.grading.reasons import Grounds
+from symgd.inputs.reading import Array, read_array
+from symgd.results.verdict import Status
 from symgd.syntax.names import declared
-from symgd.syntax.reading import Array, read_array
 
 
 @dataclass(frozen=True)

@@ -10,21 +10,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from symgd.calculus.matrices import calls
-from symgd.calculus.matrices.expression import MatrixExpression
 from symgd.checks import matrix_derivatives
 from symgd.checks.matrices import check_equal
 from symgd.core.errors import InputError
 from symgd.core.matrices.formula import Shape, dimensions
 from symgd.core.matrices.indexed import renamed
 from symgd.core.terms import ZERO, summands, var
-from symgd.core.verdict import Status, Verdict
 from symgd.grading.forms import NOTATION, Form, Written
 from symgd.grading.labels import Label, derivative_named, spelt
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import general_slips
 from symgd.grading.prompts import is_copied, may_be_transposed, may_name_the_answer, whole_formulas
 from symgd.grading.questions.base import UNSEEN, Question, unrounded
+from symgd.inputs.matrices import calls
+from symgd.inputs.matrices.expression import MatrixExpression
+from symgd.results.verdict import Status, Verdict
 
 _NORM = r"\||‖|norm|Vert"
 

@@ -6,7 +6,6 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from symgd.core.verdict import Status
 from symgd.grading.forms import PROOF, Form
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.questions.base import UNSEEN, Question
@@ -15,6 +14,7 @@ from symgd.proofs.document import read_document
 from symgd.proofs.lines import read_lines
 from symgd.proofs.report import Fault, ProofReport
 from symgd.proofs.restating import links_of
+from symgd.results.verdict import Status
 
 _MISTAKES = {Fault.FALSE: "false step", Fault.WRONG_REASON: "wrong reason", Fault.GAP: "gap"}
 

@@ -10,14 +10,12 @@ from typing import Any
 
 import sympy
 
+from symgd.algebra.points import sign
 from symgd.checks.curvature import check_smooth, gradient_lipschitz, smoothness
 from symgd.checks.eigenvalues import eigenvalues
-from symgd.core.bound import Bound
 from symgd.core.constants import shown
 from symgd.core.errors import DomainError, InputError, Undecided
-from symgd.core.symbolic import from_sympy
 from symgd.core.terms import ZERO, Term
-from symgd.core.verdict import Status
 from symgd.grading.forms import NUMBER, Form, Written
 from symgd.grading.labels import Label, called, derivative_named, spelt
 from symgd.grading.marks import RIGHT, Finding, Unclear
@@ -25,12 +23,14 @@ from symgd.grading.mistakes import alike
 from symgd.grading.questions.base import AboutFunction, accuracy, witness_points
 from symgd.grading.reasons import Grounds, is_sound
 from symgd.grading.rounding import agrees, rounded
-from symgd.kernel.arithmetic.points import sign
-from symgd.search.domains import some_point
-from symgd.search.explaining import place
-from symgd.syntax.objective import Objective
-from symgd.syntax.reading import Array
-from symgd.syntax.values import constant
+from symgd.inputs.objective import Objective
+from symgd.inputs.reading import Array
+from symgd.inputs.values import constant
+from symgd.results.bound import Bound
+from symgd.results.verdict import Status
+from symgd.search.formulas.domains import some_point
+from symgd.symbolic.conversion import from_sympy
+from symgd.wording.formulas.arguments import place
 
 BETA = r"(?:beta|L)(?:\*|_?min|_f)?"
 LARGEST = r"(?:(?:sup|max)(?:_\w)?)?lam_?max|(?:largest|max(?:imum)?)eigenvalue"

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from symgd.algebra.points import holds
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, Undecided
 from symgd.core.terms import Term
-from symgd.core.verdict import Verdict
 from symgd.grading.forms import POINTS, YES_OR_NO, Counterexample, Form, Written, shown_points
 from symgd.grading.labels import Label
 from symgd.grading.marks import RIGHT, Finding
@@ -20,12 +20,12 @@ from symgd.grading.prompts import names_a_point
 from symgd.grading.questions.base import UNSEEN, Question, where
 from symgd.grading.questions.claims import Point, YesOrNo, only
 from symgd.grading.reasons import Grounds
-from symgd.kernel.arithmetic.points import holds
-from symgd.search.domains import some_point
-from symgd.search.explaining import place
+from symgd.inputs.reading import Statement, read_statement
+from symgd.inputs.scope import Scope
+from symgd.results.verdict import Verdict
+from symgd.search.formulas.domains import some_point
 from symgd.syntax.names import canonical
-from symgd.syntax.reading import Statement, read_statement
-from symgd.syntax.scope import Scope
+from symgd.wording.formulas.arguments import place
 
 
 @dataclass(frozen=True)

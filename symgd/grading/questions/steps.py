@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from symgd.calculus.derivatives import derivative
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.points import sign, value_at
 from symgd.checks.calculus import gradient_at
 from symgd.checks.descent_lemma import check_descent_lemma
 from symgd.checks.schedules import check_schedule
 from symgd.core.constants import shown
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ONE, ZERO, Term, num, var
-from symgd.core.verdict import Verdict
 from symgd.grading import forms
 from symgd.grading.forms import Claim, Form, Written
 from symgd.grading.labels import Label, spelt
@@ -26,12 +26,12 @@ from symgd.grading.questions.claims import descent_lemma, echoes
 from symgd.grading.questions.smoothness import BETA, LARGEST, AboutBeta, exact_beta, exceeds, scalar
 from symgd.grading.questions.values import Target, Valued
 from symgd.grading.reasons import Grounds
-from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.inputs.objective import Objective
+from symgd.inputs.reading import Array
+from symgd.inputs.values import constant
 from symgd.kernel.descent.schedules import SUMMABLE
-from symgd.search.explaining import place
-from symgd.syntax.objective import Objective
-from symgd.syntax.reading import Array
-from symgd.syntax.values import constant
+from symgd.results.verdict import Verdict
+from symgd.wording.formulas.arguments import place
 
 _CONDITIONS = "`sum eta(t) = infinity` and `sum eta(t)^2 < infinity`"
 _STEP = r"eta|alpha|gamma|lr|step(?:size)?|learningrate"

@@ -12,8 +12,8 @@ from functools import cached_property, reduce
 from itertools import combinations_with_replacement
 from typing import Any
 
-from symgd.calculus.derivatives import derivative
-from symgd.calculus.jets import polynomial
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.jets import polynomial
 from symgd.checks.inequalities import check
 from symgd.checks.taylor import Taylor, check_taylor_bound, taylor
 from symgd.core.atoms import apply
@@ -29,9 +29,9 @@ from symgd.grading.questions.base import AboutFunction, witness_points
 from symgd.grading.questions.smoothness import ends, exceeds, scalar
 from symgd.grading.questions.values import Target, Valued
 from symgd.grading.reasons import Grounds
-from symgd.search.explaining import place
-from symgd.syntax.reading import Array
-from symgd.syntax.values import constant
+from symgd.inputs.reading import Array
+from symgd.inputs.values import constant
+from symgd.wording.formulas.arguments import place
 
 _WAVES = ("sin", "cos")
 

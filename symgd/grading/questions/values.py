@@ -9,25 +9,25 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from symgd.algebra.points import sign, value_at
 from symgd.checks.equality import check_equal
 from symgd.core.constants import shown
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.terms import ZERO, Term
-from symgd.core.verdict import Status, Verdict
 from symgd.grading import forms
 from symgd.grading.forms import Form
 from symgd.grading.marks import RIGHT, Finding, Outcome
 from symgd.grading.mistakes import Entries, Slips, alike, general_slips, probes
 from symgd.grading.questions.base import UNSEEN, Question, witness_points
 from symgd.grading.rounding import agrees, rounded
-from symgd.kernel.arithmetic.points import sign, value_at
-from symgd.search.domains import is_in, some_point
-from symgd.search.explaining import place
-from symgd.search.summits import shortest
-from symgd.syntax.reading import Array, read_array
-from symgd.syntax.scope import Scope
+from symgd.inputs.reading import Array, read_array
+from symgd.inputs.scope import Scope
+from symgd.results.verdict import Status, Verdict
+from symgd.search.formulas.curvature_from_below import shortest
+from symgd.search.formulas.domains import is_in, some_point
+from symgd.wording.formulas.arguments import place
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from flint import arb
 
+from symgd.algebra.normal import normal
 from symgd.core.balls import ball, precision
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import ZERO, Term, subterms, var
-from symgd.kernel.arithmetic.normal import normal
 from symgd.kernel.critical.isolation import BITS, Zero, holds_one_zero, krawczyk
 
 _PRECISIONS = (BITS, 4 * BITS, 16 * BITS, 64 * BITS)

@@ -11,10 +11,10 @@ from typing import Any
 import flint
 from flint import arb
 
+from symgd.algebra.algebraic import roots_of
+from symgd.algebra.rings import Polynomial, Ring, Unwieldy
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.terms import Term, num
-from symgd.kernel.arithmetic.algebraic import roots_of
-from symgd.kernel.arithmetic.rings import Polynomial, Ring, Unwieldy
 from symgd.kernel.critical.isolation import BITS, Zero, around, holds_one_zero, solves
 
 _MAX_DEGREE = 400

@@ -13,17 +13,17 @@ from dataclasses import dataclass, field
 
 from flint import arb, arb_mat
 
-from symgd.calculus.derivatives import derivative
-from symgd.calculus.series import Singular, unit
+from symgd.algebra.cells import Cell, Grid
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.intervals import Nowhere, Ranges
+from symgd.algebra.maxima import Guess
+from symgd.algebra.points import sign, value_at
+from symgd.algebra.series import Singular, unit
+from symgd.algebra.taylor_models import BallSeries
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term, subterms, var
-from symgd.kernel.arithmetic.cells import Cell, Grid
-from symgd.kernel.arithmetic.intervals import Nowhere, Ranges
-from symgd.kernel.arithmetic.maxima import Guess
-from symgd.kernel.arithmetic.points import sign, value_at
-from symgd.kernel.arithmetic.taylor_models import BallSeries
 
 Refine = Callable[[Sequence[Term], Mapping[str, arb]], Mapping[str, arb] | None]
 """Untrusted: approximates a common zero from a start."""

@@ -10,23 +10,23 @@ from fractions import Fraction
 
 from flint import arb
 
-from symgd.calculus.asymptotics import Asymptotics
-from symgd.calculus.derivatives import gradient, hessian
-from symgd.calculus.rays import enters
-from symgd.calculus.series import ExactSeries, Singular
+from symgd.algebra.asymptotics import Asymptotics
+from symgd.algebra.derivatives import gradient, hessian
+from symgd.algebra.eigenvalues import closed_eigenvalues, eigenvalue_balls
+from symgd.algebra.intervals import evident
+from symgd.algebra.joints import Prove
+from symgd.algebra.rays import enters
+from symgd.algebra.series import ExactSeries, Singular
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term, compares, num, var
 from symgd.core.truth import all_hold
-from symgd.kernel.arithmetic.eigenvalues import closed_eigenvalues, eigenvalue_balls
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.joints import Prove
 from symgd.kernel.critical.isolation import BITS
 from symgd.kernel.critical.places import Place
-from symgd.kernel.rules.matrix_boxes import is_definite
-from symgd.kernel.rules.regularity import first_test
+from symgd.kernel.formulas.matrix_boxes import is_definite
+from symgd.kernel.formulas.regularity import first_test
 
 _MAX_RAYS = 250
 

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from symgd.calculus.derivatives import gradient
+from symgd.algebra.derivatives import gradient
+from symgd.algebra.intervals import Interval, Nowhere, Ranges, range_on
+from symgd.algebra.joints import Prove
+from symgd.algebra.normal import normal
+from symgd.algebra.points import holds, sign, value_at
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -14,14 +18,10 @@ from symgd.core.kinds import Kind
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, compares
 from symgd.core.truth import all_hold
-from symgd.kernel.arithmetic.intervals import Interval, Nowhere, Ranges, range_on
-from symgd.kernel.arithmetic.joints import Prove
-from symgd.kernel.arithmetic.normal import normal
-from symgd.kernel.arithmetic.points import holds, sign, value_at
 from symgd.kernel.critical.digits import Digits
 from symgd.kernel.critical.isolation import BITS, Zero
-from symgd.kernel.rules.convexity import parameters_only
-from symgd.kernel.rules.regularity import conditions_of, strict_needs
+from symgd.kernel.formulas.convexity import parameters_only
+from symgd.kernel.formulas.regularity import conditions_of, strict_needs
 
 
 class Place:

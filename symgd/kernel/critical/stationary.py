@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from symgd.calculus.derivatives import gradient
+from symgd.algebra.derivatives import gradient
+from symgd.algebra.germs import germ_at
+from symgd.algebra.intervals import evident
+from symgd.algebra.joints import MAX_PIECES, Prove, joints, pieces
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.printing import assignments
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import ZERO, Term, subterms
-from symgd.kernel.arithmetic.germs import germ_at
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.joints import MAX_PIECES, Prove, joints, pieces
 from symgd.kernel.critical.isolation import Zero
 from symgd.kernel.critical.places import Place
 from symgd.kernel.critical.zeros import Solver
-from symgd.kernel.rules.regularity import strict_needs
+from symgd.kernel.formulas.regularity import strict_needs
 
 
 def stationary_points(

@@ -6,18 +6,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symgd.calculus.derivatives import derivative
+from symgd.algebra.algebraic import standard
+from symgd.algebra.cells import Grid
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.joints import polynomial_roots, sign_on, vanishing_factors
+from symgd.algebra.maxima import Guess
+from symgd.algebra.points import sign
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.arithmetic.algebraic import standard
-from symgd.kernel.arithmetic.cells import Grid
-from symgd.kernel.arithmetic.joints import polynomial_roots, sign_on, vanishing_factors
-from symgd.kernel.arithmetic.maxima import Guess
-from symgd.kernel.arithmetic.points import sign
 from symgd.kernel.critical.elimination import as_polynomials, by_resultants, by_z3
 from symgd.kernel.critical.isolation import BITS, Refine, Zero, isolate
 

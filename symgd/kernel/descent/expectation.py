@@ -12,16 +12,16 @@ from itertools import product
 import sympy
 from flint import arb
 
-from symgd.calculus.derivatives import hessian
+from symgd.algebra.derivatives import hessian
 from symgd.core.balls import ball, precision
-from symgd.core.bound import Bound
 from symgd.core.budget import Budget
 from symgd.core.constants import shown
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term
-from symgd.core.verdict import Status, Verdict
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball
 from symgd.kernel.descent.steps import approximately, at_least, dot, place, witness
+from symgd.results.bound import Bound
+from symgd.results.verdict import Status, Verdict
 
 LEFT, RIGHT = "E f(w − ηg)", "f(w) − η‖∇f(w)‖² + (βη²/2)·E‖g‖²"
 _MOST_BATCHES = 100_000

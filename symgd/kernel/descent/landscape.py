@@ -10,22 +10,22 @@ from typing import TypeAlias
 
 from flint import arb, arb_mat
 
-from symgd.calculus.derivatives import derivative, gradient, hessian
-from symgd.calculus.kinks import kinks_of
+from symgd.algebra.derivatives import derivative, gradient, hessian
+from symgd.algebra.kinks import kinks_of
+from symgd.algebra.points import holds, value_at
+from symgd.algebra.tape import Tape, satisfied
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, LimitError
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import MAX_BITS, ZERO, Term, add, num, subterms, var
-from symgd.kernel.arithmetic.points import holds, value_at
-from symgd.kernel.arithmetic.tape import Tape, satisfied
+from symgd.inputs.data import Column
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.linear import Linear
+from symgd.inputs.objective import Objective
 from symgd.kernel.descent.slopes import Slope, centred, exact_slope, is_regular
 from symgd.kernel.descent.tails import always_holds, with_tails
-from symgd.syntax.data import Column
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.linear import Linear
-from symgd.syntax.objective import Objective
 
 Coordinate: TypeAlias = Term | tuple[int, int]
 """An exact constant, or (m, e) for m·2ᵉ."""

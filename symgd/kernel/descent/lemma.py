@@ -7,19 +7,19 @@ from dataclasses import dataclass, replace
 
 import sympy
 
-from symgd.calculus.derivatives import gradient
+from symgd.algebra.derivatives import gradient
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, var
-from symgd.core.verdict import Verdict
 from symgd.kernel import verdicts
+from symgd.kernel.formulas.bends import local
+from symgd.kernel.formulas.calculus import cells
+from symgd.kernel.formulas.regularity import analytic, defined, first_test, satisfied, settled, substituted
 from symgd.kernel.goals import Differentiable, Goal, Proof, Sign, require
-from symgd.kernel.rules.bends import local
-from symgd.kernel.rules.calculus import cells
-from symgd.kernel.rules.regularity import analytic, defined, first_test, satisfied, settled, substituted
 from symgd.kernel.verdicts import Curvature
+from symgd.results.verdict import Verdict
 
 
 @dataclass(frozen=True)

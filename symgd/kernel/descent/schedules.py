@@ -7,19 +7,19 @@ from collections.abc import Sequence
 import sympy
 from flint import arb
 
+from symgd.algebra.growth import Growth, growth
+from symgd.algebra.intervals import INFINITY, Interval, enclose
+from symgd.algebra.points import holds, value_at
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import shown
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.printing import brief
 from symgd.core.rewriting import substitute, transform
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import PI, Term, add, factors, mul, num, subterms, summands, var
-from symgd.core.verdict import Point, Status, Verdict, Witness
-from symgd.kernel.arithmetic.growth import Growth, growth
-from symgd.kernel.arithmetic.intervals import INFINITY, Interval, enclose
-from symgd.kernel.arithmetic.points import holds, value_at
-from symgd.syntax.schedule import is_whole
+from symgd.inputs.schedule import is_whole
+from symgd.results.verdict import Point, Status, Verdict, Witness
+from symgd.symbolic.conversion import to_sympy
 
 MAX_RANGES = 400
 SUMMABLE = "summable"

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from symgd.calculus.derivatives import gradient
-from symgd.calculus.kinks import kinks_of, may_jump, slopes
+from symgd.algebra.derivatives import gradient
+from symgd.algebra.germs import germ_at
+from symgd.algebra.kinks import kinks_of, may_jump, slopes
+from symgd.algebra.points import settled_sign, value_at
 from symgd.core.atoms import apply
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ZERO, Term, add, split_coefficient, split_power, summands, var
-from symgd.kernel.arithmetic.germs import germ_at
-from symgd.kernel.arithmetic.points import settled_sign, value_at
 
 Slope = tuple[Term, ...]
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
-from symgd.calculus.matrices.kinks import on_side, oriented, seam_of
+from symgd.algebra.matrices.kinks import on_side, oriented, seam_of
+from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import apply
 from symgd.core.errors import DomainError
 from symgd.core.matrices.formula import MatrixFormula, Shape, guards_nothing, partial_operations
@@ -24,7 +25,6 @@ from symgd.core.matrices.indexed import (
 )
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, Term
-from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.signs import standard
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symgd.calculus.derivatives import derivative
-from symgd.calculus.matrices.derivatives import along
-from symgd.calculus.matrices.notation import written
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.matrices.derivatives import along
+from symgd.algebra.points import sign
+from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import ATOMS
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -19,16 +20,15 @@ from symgd.core.matrices.indexed import Hidden, opened, renamed, rewritten, summ
 from symgd.core.matrices.instances import Instance
 from symgd.core.matrices.sizes import pinned
 from symgd.core.rewriting import as_branch, substitute
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import HALF, ONE, Term, add, factors, mul, split_coefficient, split_power, subterms, summands, var
-from symgd.core.verdict import Status, Verdict, Witness
-from symgd.kernel.arithmetic.points import sign
-from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.cases import specialised
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.scalars import plainly
 from symgd.kernel.matrices.signs import follows, is_definite, nonnegative
 from symgd.kernel.matrices.witnesses import admissible, as_point, defined, described
+from symgd.results.verdict import Status, Verdict, Witness
+from symgd.symbolic.conversion import to_sympy
+from symgd.wording.matrices.notation import written
 
 ARGUMENT = var("'t")
 

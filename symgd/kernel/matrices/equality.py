@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from symgd.calculus.matrices.kinks import outline
+from symgd.algebra.matrices.kinks import outline
+from symgd.algebra.points import sign
+from symgd.algebra.rings import Unwieldy
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
@@ -14,13 +16,11 @@ from symgd.core.matrices.indexed import delta, dimension, indices, opened, renam
 from symgd.core.matrices.instances import Instance, Rows, as_matrix
 from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
 from symgd.core.terms import Term, subterms, var
-from symgd.core.verdict import Status, Verdict, Witness
-from symgd.kernel.arithmetic.points import sign
-from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.cases import off_kinks, specialised
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.signs import follows
 from symgd.kernel.matrices.witnesses import admissible, as_point, defined, described, shown
+from symgd.results.verdict import Status, Verdict, Witness
 
 _LARGEST_FIXED = 6
 

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from symgd.calculus.matrices.notation import written
+from symgd.algebra.rings import Unwieldy
 from symgd.core.conditions import Condition
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import delta, entry, renamed, rewritten, summed
 from symgd.core.matrices.instances import Instance
 from symgd.core.terms import Term, var
-from symgd.core.verdict import Status, Verdict
-from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.curvature import Curvature
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.signs import follows, nonnegative
 from symgd.kernel.matrices.smoothness import ceiling, square
 from symgd.kernel.matrices.spectra import Spectrum, is_semidefinite, largest_eigenvalue
 from symgd.kernel.matrices.witnesses import defined
+from symgd.results.verdict import Status, Verdict
+from symgd.wording.matrices.notation import written
 
 _TOP = var("λmax")
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice, product
 
+from symgd.algebra.rings import Unwieldy, orientation, with_merged_exponentials
 from symgd.core.atoms import apply, exp
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import guards_nothing
@@ -43,7 +44,6 @@ from symgd.core.terms import (
     split_power,
     summands,
 )
-from symgd.kernel.arithmetic.rings import Unwieldy, orientation, with_merged_exponentials
 from symgd.kernel.matrices.factoring import components, square_factors
 from symgd.kernel.matrices.scalars import divides, factored, monomials, plainly
 

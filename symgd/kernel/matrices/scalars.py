@@ -8,6 +8,9 @@ from collections.abc import Collection
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 
+from symgd.algebra.intervals import evident
+from symgd.algebra.normal import canonical, normal
+from symgd.algebra.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
 from symgd.core.atoms import exp
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -16,9 +19,6 @@ from symgd.core.matrices.indexed import OPS, Hidden, opened, outside_sums
 from symgd.core.matrices.sizes import is_whole, is_whole_power
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands, var
-from symgd.kernel.arithmetic.intervals import evident
-from symgd.kernel.arithmetic.normal import canonical, normal
-from symgd.kernel.arithmetic.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
 
 _MAX_STEPS = 5_000
 

@@ -6,19 +6,19 @@ from dataclasses import replace
 
 import sympy
 
-from symgd.calculus.derivatives import derivative
-from symgd.calculus.matrices.derivatives import partial
-from symgd.calculus.matrices.notation import written
-from symgd.core.bound import Bound
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.matrices.derivatives import partial
+from symgd.algebra.rings import Unwieldy
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.formula import MatrixFormula, Shape
 from symgd.core.matrices.indexed import Hidden, opened, rewritten, summed
 from symgd.core.terms import HALF, ZERO, Term, add, factors
-from symgd.kernel.arithmetic.rings import Unwieldy
 from symgd.kernel.matrices.curvature import ARGUMENT, Curvature
 from symgd.kernel.matrices.scalars import monomials, plainly
 from symgd.kernel.matrices.signs import nonnegative
 from symgd.kernel.matrices.spectra import Spectrum
+from symgd.results.bound import Bound
+from symgd.wording.matrices.notation import written
 
 
 def square(question: Curvature) -> Shape:

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import flint
 import sympy
 
-from symgd.calculus.matrices.notation import written
 from symgd.core.balls import to_fmpq
 from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
 from symgd.core.matrices.indexed import Hidden, delta, entry, indices, summed
 from symgd.core.matrices.instances import Rows
 from symgd.core.rewriting import substitute
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, num, var
 from symgd.kernel.matrices.normal import Algebra
 from symgd.kernel.matrices.scalars import factored, monomials, plainly
 from symgd.kernel.matrices.signs import nonnegative
+from symgd.symbolic.conversion import to_sympy
+from symgd.wording.matrices.notation import written
 
 
 @dataclass(frozen=True)

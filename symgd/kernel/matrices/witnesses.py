@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from symgd.algebra.points import holds
 from symgd.core.domain import Domain
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, Shapes, dimensions
 from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO
-from symgd.core.verdict import Point
-from symgd.kernel.arithmetic.points import holds
+from symgd.results.verdict import Point
+from symgd.symbolic.conversion import to_sympy
 
 
 def admissible(instance: Instance, shapes: Shapes, domain: Domain) -> bool:

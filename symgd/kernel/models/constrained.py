@@ -13,13 +13,13 @@ from typing import Any
 
 from flint import fmpq_mat
 
-from symgd.calculus.derivatives import gradient
+from symgd.algebra.derivatives import gradient
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, NoUniqueMinimiser, Undecided
 from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import num
-from symgd.kernel.rules.regularity import is_affine
+from symgd.kernel.formulas.regularity import is_affine
 
 _WORK = 200_000_000
 

@@ -10,19 +10,19 @@ from fractions import Fraction
 
 from flint import arb, fmpq_mat
 
-from symgd.calculus.derivatives import gradient
+from symgd.algebra.derivatives import gradient
+from symgd.algebra.points import holds, sign
+from symgd.algebra.spectra import Enclosed, extreme_eigenvalue
 from symgd.core.balls import ball, from_fmpq, precision, to_ball, to_fraction
-from symgd.core.bound import Bound
 from symgd.core.constants import decimal, shown
 from symgd.core.printing import assignments
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, Term, num
-from symgd.core.verdict import Point, Status, Verdict, Witness
-from symgd.kernel.arithmetic.points import holds, sign
-from symgd.kernel.arithmetic.spectra import Enclosed, extreme_eigenvalue
+from symgd.inputs.finite_sum import FiniteSum
 from symgd.kernel.models.links import Regression
 from symgd.kernel.models.minimisers import logistic_derivatives
-from symgd.syntax.finite_sum import FiniteSum
+from symgd.results.bound import Bound
+from symgd.results.verdict import Point, Status, Verdict, Witness
+from symgd.symbolic.conversion import to_sympy
 
 
 def as_bound(quantity: str, value: Enclosed, *reasons: str) -> Bound:

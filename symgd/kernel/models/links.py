@@ -9,14 +9,14 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
-from symgd.calculus.derivatives import derivative, hessian
+from symgd.algebra.derivatives import derivative, hessian
 from symgd.core.balls import to_fmpq
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, split_coefficient, var
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.linear import Linear
-from symgd.syntax.moments import is_polynomial
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.linear import Linear
+from symgd.inputs.moments import is_polynomial
 
 Ratio = tuple[fmpq_poly, fmpq_poly]
 

@@ -13,19 +13,19 @@ from functools import cached_property
 
 import numpy as np
 
-from symgd.calculus.derivatives import derivative, gradient
-from symgd.calculus.jets import total_degree
+from symgd.algebra.derivatives import derivative, gradient
+from symgd.algebra.jets import total_degree
+from symgd.algebra.joints import Prove
+from symgd.algebra.points import settled_sign, value_at
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, Term, num, subterms, var
-from symgd.kernel.arithmetic.joints import Prove
-from symgd.kernel.arithmetic.points import settled_sign, value_at
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.linear import Linear
 from symgd.kernel.models.links import Regression
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.linear import Linear
 
 _FEW = 4
 _MOST_GROUPS = 16

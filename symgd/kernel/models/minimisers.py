@@ -12,14 +12,14 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, arb_mat
 
+from symgd.algebra.spectra import norm
 from symgd.core.balls import to_ball, to_fraction
 from symgd.core.constants import decimal
 from symgd.core.terms import num
-from symgd.core.verdict import Point, Status, Verdict, Witness
-from symgd.kernel.arithmetic.spectra import norm
+from symgd.inputs.data import BLOCK, blocks
 from symgd.kernel.models.links import Regression
 from symgd.kernel.models.margins import Margins
-from symgd.syntax.data import BLOCK, blocks
+from symgd.results.verdict import Point, Status, Verdict, Witness
 
 CLAIM = "f has a minimiser"
 

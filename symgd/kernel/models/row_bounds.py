@@ -13,21 +13,21 @@ from functools import cache
 import sympy
 from flint import arb, fmpq_mat
 
-from symgd.calculus.derivatives import hessian
+from symgd.algebra.derivatives import hessian
+from symgd.algebra.points import sign
+from symgd.algebra.spectra import Enclosed, extreme_eigenvalue, largest_eigenvalue
 from symgd.core.balls import precision, to_fmpq, to_fraction
-from symgd.core.bound import Bound
 from symgd.core.constants import shown
 from symgd.core.rewriting import as_branch, substitute
-from symgd.core.symbolic import from_sympy, to_sympy
 from symgd.core.terms import Term, num, subterms
-from symgd.core.verdict import Status, Verdict
-from symgd.kernel.arithmetic.points import sign
-from symgd.kernel.arithmetic.spectra import Enclosed, extreme_eigenvalue, largest_eigenvalue
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.objective import Objective
 from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.kernel.models.finite_sums import as_bound, holds_origin
 from symgd.kernel.models.links import diagonal_penalty
-from symgd.syntax.finite_sum import FiniteSum
-from symgd.syntax.objective import Objective
+from symgd.results.bound import Bound
+from symgd.results.verdict import Status, Verdict
+from symgd.symbolic.conversion import from_sympy, to_sympy
 
 _FEW = 4
 _MAX_ENTRIES = 200_000

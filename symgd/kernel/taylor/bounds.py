@@ -12,22 +12,22 @@ from fractions import Fraction
 import sympy
 from flint import arb
 
-from symgd.calculus.jets import derivatives
-from symgd.calculus.series import ExactSeries, Singular
+from symgd.algebra.germs import germ_at
+from symgd.algebra.intervals import INFINITY, down, up
+from symgd.algebra.jets import derivatives
+from symgd.algebra.joints import Prove, box_of, essential, joints, sign_on
+from symgd.algebra.maxima import Guess, Peak, peaks, quick_sign
+from symgd.algebra.points import holds, sign, value_at
+from symgd.algebra.series import ExactSeries, Singular
+from symgd.algebra.taylor_models import BallSeries
 from symgd.core.balls import ball, precision, to_ball, to_fraction
-from symgd.core.bound import Bound
 from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.symbolic import to_sympy
 from symgd.core.terms import ZERO, Term, add, mul, num, var
-from symgd.kernel.arithmetic.germs import germ_at
-from symgd.kernel.arithmetic.intervals import INFINITY, down, up
-from symgd.kernel.arithmetic.joints import Prove, box_of, essential, joints, sign_on
-from symgd.kernel.arithmetic.maxima import Guess, Peak, peaks, quick_sign
-from symgd.kernel.arithmetic.points import holds, sign, value_at
-from symgd.kernel.arithmetic.taylor_models import BallSeries
+from symgd.results.bound import Bound
+from symgd.symbolic.conversion import to_sympy
 
 ERROR = "the largest |remainder|"
 ESTIMATE = "Lagrange's bound"

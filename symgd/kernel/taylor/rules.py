@@ -7,7 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from symgd.calculus.jets import Germ, derivatives, polynomial
+from symgd.algebra.jets import Germ, derivatives, polynomial
+from symgd.algebra.joints import seams, sign_on
+from symgd.algebra.maxima import Guess, peaks
+from symgd.algebra.normal import normal
+from symgd.algebra.points import sign, value_at
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
@@ -15,12 +19,8 @@ from symgd.core.errors import Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, mul, subterms, var
-from symgd.kernel.arithmetic.joints import seams, sign_on
-from symgd.kernel.arithmetic.maxima import Guess, peaks
-from symgd.kernel.arithmetic.normal import normal
-from symgd.kernel.arithmetic.points import sign, value_at
+from symgd.kernel.formulas.regularity import defined
 from symgd.kernel.goals import Convex, Goal, Rejected, Rule, Sign, require
-from symgd.kernel.rules.regularity import defined
 from symgd.kernel.taylor.bounds import rounded_end
 
 

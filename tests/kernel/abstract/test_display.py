@@ -5,7 +5,7 @@ import random
 import pytest
 
 from symgd import check_proof
-from symgd.kernel.abstract.problems import unfolding
+from symgd.kernel.gram.problems import unfolding
 from symgd.proofs.document import read_document
 from symgd.proofs.lines import read_lines
 

@@ -7,18 +7,18 @@ from flint import fmpq, fmpq_poly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symgd.kernel.abstract import forms
-from symgd.kernel.abstract.certificates import Certificate
-from symgd.kernel.abstract.display import Names
-from symgd.kernel.abstract.examples import Example, refute, satisfies
-from symgd.kernel.abstract.facts import Fact
-from symgd.kernel.abstract.forms import Form, Vector, gradient, square, value
-from symgd.kernel.abstract.functions import Interpolant, Separable, Spline
-from symgd.kernel.abstract.problems import Instance, Rejected, instantiate
-from symgd.kernel.abstract.ratios import ONE, ZERO, Ratio
-from symgd.kernel.abstract.regions import Sign, implies
-from symgd.kernel.abstract.setting import CONVEX, LIPSCHITZ, SMOOTH, Claim, Curvature, Inequality, Known, Setting
-from symgd.kernel.abstract.theorems import Cover, Induction, Reduction, Split, Squaring, Through, accept
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate
+from symgd.kernel.gram.display import Names
+from symgd.kernel.gram.examples import Example, refute, satisfies
+from symgd.kernel.gram.facts import Fact
+from symgd.kernel.gram.forms import Form, Vector, gradient, square, value
+from symgd.kernel.gram.functions import Interpolant, Separable, Spline
+from symgd.kernel.gram.problems import Instance, Rejected, instantiate
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
+from symgd.kernel.gram.regions import Sign, implies
+from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, Claim, Curvature, Inequality, Known, Setting
+from symgd.kernel.gram.theorems import Cover, Induction, Reduction, Split, Squaring, Through, accept
 
 beta, eta = Ratio.symbol("beta"), Ratio.symbol("eta")
 start, best = forms.atom("point", "x"), forms.atom("minimizer", "ws")

@@ -1,0 +1,1 @@
+"""Trusted tools on terms, which know nothing of claims: derivatives, series, normal forms and intervals."""

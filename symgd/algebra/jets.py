@@ -1,0 +1,187 @@
+"""The Taylor polynomial at a point: the one polynomial T of degree at most n with f − T = o(‖x − x₀‖ⁿ)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from symgd.algebra import piecing
+from symgd.algebra.asymptotics import Asymptotics, Expansion
+from symgd.algebra.kinks import kinks_of
+from symgd.algebra.rays import enters
+from symgd.algebra.series import ExactSeries, Sign, Singular, Split, exponents, generic, unit
+from symgd.core.conditions import Condition
+from symgd.core.errors import DomainError, Undecided
+from symgd.core.terms import ONE, ZERO, Term, add, mul, subterms, var
+
+Jet = dict[tuple[int, ...], Term]
+"""The nonzero coefficients of a Taylor polynomial, by the exponents of x − x₀, in ascending degree."""
+_MOST_AXES = 20
+
+
+def polynomial(jet: Jet, variables: Sequence[str], point: Mapping[str, Term]) -> Term:
+    steps = [var(name) - point[name] for name in variables]
+    return add(*(mul(c, *(h**k for h, k in zip(steps, powers, strict=True) if k)) for powers, c in jet.items()))
+
+
+def partial(jet: Jet, variables: Sequence[str], by: Sequence[str]) -> Term:
+    """A first or second partial derivative."""
+    powers = tuple(by.count(name) for name in variables)
+    return jet[powers] * max(powers) if powers in jet else ZERO
+
+
+def total_degree(term: Term, variables: Sequence[str]) -> int | None:
+    """An upper bound on the degree of a polynomial in `variables`, and None for any other term."""
+    degrees: dict[Term, int] = {}
+    for t in subterms(term):
+        parts = [degrees[a] for a in t.args]
+        if t.free.isdisjoint(variables) or t.op == "var":
+            degrees[t] = int(not t.free.isdisjoint(variables))
+        elif t.op in ("add", "mul"):
+            degrees[t] = max(parts) if t.op == "add" else sum(parts)
+        elif t.op == "pow" and (exponent := t.args[1].integer) is not None and exponent > 0:
+            degrees[t] = parts[0] * exponent
+        else:
+            return None
+    return degrees[term]
+
+
+def derivatives(term: Term, variables: Sequence[str], order: int, sign: Sign) -> Jet:
+    """∂^α f/α! for |α| = `order`, as terms in the variables. They are valid off the kinks."""
+    series = ExactSeries({}, variables, sign, piecewise=True)
+    return {exponents(key, len(variables)): c for key, c in series.coefficients(term, order).items() if c is not ZERO}
+
+
+@dataclass(frozen=True)
+class Germ:
+    """A term near a point, on the set where `conditions` hold.
+
+    `value` is its value at the point. Without one, only a quotient 0/0 of analytic functions has a Taylor polynomial:
+    that of its continuous extension.
+    """
+
+    term: Term
+    variables: tuple[str, ...]
+    point: Mapping[str, Term]
+    value: Term | None
+    conditions: tuple[Condition, ...]
+    sign: Sign
+    split: Split = generic
+
+    def jet(self, order: int) -> Jet:
+        """Raises `DomainError`, with the reason, if there is no Taylor polynomial, and `Undecided` if that is open."""
+        try:
+            return self.shown(order, piecing.Allowance())
+        except Undecided:
+            if len(self.variables) > 1:
+                self._refute_along_lines(order)
+            raise
+
+    def shown(self, order: int, allowance: piecing.Allowance) -> Jet:
+        """As `jet`, with no search for a reason why there is none."""
+        series = self.series()
+        with suppress(Singular):
+            return self._jet({key: c for k in range(order + 1) for key, c in series.coefficients(self.term, k).items()})
+        if (settled := series.settled(self.term)) is not self.term:
+            return replace(self, term=settled).shown(order, allowance)
+        # Cheap ways first: pieces need few terms, and an expansion in all directions needs many.
+        early = len(self.variables) > 1 and bool(kinks_of(self.term, self.variables))
+        if early and (pieced := piecing.jet(self, order, allowance)) is not None:
+            return pieced
+        try:
+            return self._expanded(order)
+        except Undecided:
+            if early or (pieced := piecing.jet(self, order, allowance)) is None:
+                raise
+            return pieced
+
+    def _expanded(self, order: int) -> Jet:
+        if len(self.variables) == 1:
+            return self._jet({k * unit(0): c for k, c in enumerate(self._along([ONE], order))})
+        expansion = self._expansion(None, order)
+        self._require_continuous(expansion.terms.get((ZERO.value, 0), ZERO))
+        return self._jet({key: c for (degree, key), c in expansion.terms.items() if degree <= order})
+
+    def series(self, ray: Sequence[Term] | None = None) -> ExactSeries:
+        return ExactSeries(self.point, self.variables, self.sign, ray, split=self.split)
+
+    def polynomial(self, jet: Jet) -> Term:
+        return polynomial(jet, self.variables, self.point)
+
+    def _jet(self, found: Mapping[int, Term]) -> Jet:
+        jet = {exponents(key, len(self.variables)): c for key, c in found.items() if c is not ZERO}
+        return dict(sorted(jet.items(), key=lambda item: (sum(item[0]), [-k for k in item[0]])))
+
+    def _refute_along_lines(self, order: int) -> None:
+        """Raises `DomainError` if a line shows a kink, or if the slopes along lines are not those of one plane."""
+        slopes: list[Term | None] = []
+        for direction in self._directions():
+            where = f"along the direction ({', '.join(map(str, direction))})"
+            try:
+                slope = [*self._along(direction, order), None][1]
+            except Undecided:
+                slope = None
+            except DomainError as error:
+                raise DomainError(f"{where}, {error}") from None
+            known = [s for s in slopes[: len(direction)] if s is not None]
+            if slope is not None and len(known) == len(direction):
+                plane = add(*(s * d for s, d in zip(known, direction, strict=True)))
+                if self.sign(slope - plane) in (1, -1):
+                    raise DomainError(f"{where} its slope is {slope}, but its partial derivatives add up to {plane}")
+            slopes.append(slope)
+
+    def _directions(self) -> Iterator[list[Term]]:
+        size = len(self.variables)
+        for axis in range(min(size, _MOST_AXES)):
+            yield [ONE if i == axis else ZERO for i in range(size)]
+        yield [ONE] * size
+        if size <= _MOST_AXES:
+            yield [ONE * (-2) ** i for i in range(size)]
+
+    def _along(self, direction: list[Term], order: int) -> list[Term]:
+        """The coefficients of s ↦ f(point + s·direction), from each side of 0 that lies in the domain."""
+        sides = []
+        for side in (1, -1):
+            ray = [side * d for d in direction]
+            if enters(self.conditions, self.point, self.variables, ray, self.sign, order + 4) is not False:
+                terms = self._expansion(ray, order).terms
+                sides.append([side**k * terms.get((ONE.value * k, 0), ZERO) for k in range(order + 1)])
+                self._require_continuous(sides[-1][0])
+        if not sides:
+            raise Undecided("f is not defined on either side of the point")
+        for k, (right, left) in enumerate(zip(sides[0], sides[-1], strict=True)):
+            self._require_equal(left, right, f"its derivatives of order {k} from the two sides differ")
+        return sides[0]
+
+    def _expansion(self, ray: list[Term] | None, order: int) -> Expansion:
+        """An expansion with an error of o(t^order) that is a polynomial so far."""
+        series, reached = self.series(ray), None
+        for extra in (1, 4, 12):  # Division and roots use up terms.
+            try:
+                expansion = Asymptotics(series, order + extra, self.value is None, order <= 1).expand(self.term)
+            except Singular:
+                continue
+            odd = [(p, c) for (p, _), c in expansion.terms.items() if p < 0 or (p < order and p.denominator > 1)]
+            if odd:
+                degree, coefficient = min(odd, key=lambda item: item[0])
+                if not series.differ(coefficient, ZERO):
+                    break
+                what = "it is" if degree < 0 else f"its derivative of order {int(degree) + 1} is"
+                raise DomainError(f"{what} unbounded there")
+            if expansion.error > order:
+                return expansion
+            if reached == (reached := expansion.error):  # More terms do not help.
+                break
+        raise Undecided("it has a kink or a singularity there, which could not be shown to be harmless")
+
+    def _require_continuous(self, limit: Term) -> None:
+        if self.value is not None:
+            self._require_equal(limit, self.value, "it is not continuous there")
+
+    def _require_equal(self, a: Term, b: Term, otherwise: str) -> None:
+        differ = self.series().differ(a, b)
+        if differ is None:
+            raise Undecided(f"that depends on whether {a} = {b}")
+        if differ:
+            raise DomainError(otherwise)

@@ -1,0 +1,1 @@
+"""The same tools for formulas in index notation."""

@@ -1,0 +1,75 @@
+"""Exact evaluation at a point."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from symgd.algebra.algebraic import standard
+from symgd.algebra.normal import normal
+from symgd.core import constants
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import DomainError, Undecided
+from symgd.core.formula import needs
+from symgd.core.kinds import Kind
+from symgd.core.rewriting import as_branch, rebuild
+from symgd.core.terms import Term, compares
+
+
+def sign(constant: Term) -> int | None:
+    """The sign of a defined constant: -1, 0 or 1, or None when neither Arb nor algebra settles it."""
+    side = constants.sign(constant, (64, 256))
+    if side is not None:
+        return side
+    simpler = normal(constant)
+    side = constants.sign(simpler)
+    if side is None and (exact := standard(simpler)) is not None:
+        side = constants.sign(exact)
+    return constants.sign(constant, (2048, 20_000)) if side is None else side
+
+
+def value_at(term: Term, point: Mapping[str, Term]) -> Term:
+    """The exact value at a point, with every branch chosen. Names that the point leaves out stay as they are.
+
+    Raises `DomainError` where an operation is undefined, and `Undecided` where a sign cannot be settled.
+    """
+    done: dict[Term, Term] = {}
+
+    def visit(t: Term) -> Term:
+        if t not in done:
+            done[t] = evaluate(t)
+        return done[t]
+
+    def evaluate(t: Term) -> Term:
+        if t.op == "var":
+            return point.get(t.value, t)
+        if (pieces := as_branch(t)) is not None and pieces.op == "if" and not (test := visit(pieces.args[0])).free:
+            return visit(pieces.args[1 if compares(settled_sign(test), pieces.value) else 2])
+        args = tuple(map(visit, t.args))
+        for need in needs(t.op, args):
+            if not need.free and not holds([need], {}):
+                raise DomainError(f"{t} is undefined there: it needs {Domain(needs(t.op, t.args))}")
+        return rebuild(t, args)
+
+    return visit(term)
+
+
+def holds(conditions: Iterable[Condition], point: Mapping[str, Term]) -> bool:
+    """Whether a point meets all conditions; one that is undefined there fails. May raise `Undecided`."""
+    try:
+        return all(
+            c.admits(normal(value_at(c.subject, point)))
+            if isinstance(c, Kind)
+            else not holds(c.when, point) or compares(settled_sign(value_at(c.term, point)), c.relation)
+            for c in conditions
+        )
+    except DomainError:
+        return False
+
+
+def settled_sign(constant: Term) -> int:
+    """Like `sign`, but raises `Undecided` in place of None, and for a term that is not constant."""
+    side = None if constant.free else sign(constant)
+    if side is None:
+        raise Undecided(f"the sign of {constant} could not be settled")
+    return side

@@ -1,1 +1,0 @@
-"""Derivatives of formulas in symbolic matrices, and their textbook notation."""

@@ -1,0 +1,66 @@
+"""Step sizes as a formula in the step number. That is a whole number, so (−1)ᵗ has a meaning: it is read as cos(πt)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy
+
+from symgd.core.errors import InputError
+from symgd.core.formula import Formula
+from symgd.core.terms import PI, Term, subterms
+from symgd.inputs.moments import is_polynomial
+from symgd.inputs.sources import Source
+from symgd.inputs.values import checked
+from symgd.symbolic.conversion import from_sympy
+from symgd.syntax.arithmetic import product, raised
+from symgd.syntax.explicit import Reader
+from symgd.syntax.names import Vocabulary
+from symgd.syntax.tables import Table
+from symgd.syntax.tree import Node
+
+WORDS = ("epoch", "step", "iter", "iteration")
+"""Names for the step number that would otherwise be taken for products of letters."""
+
+
+def read_schedule(schedule: Any) -> tuple[Formula, set[str]]:
+    """The formula, and the names that it holds."""
+    source = Source(Vocabulary(WORDS))
+    source.reader = _ScheduleReader(source.reader.vocabulary)
+    if isinstance(schedule, sympy.Expr):
+        schedule = checked(schedule).replace(_alternates, _as_cosine)
+    return source.scalar(schedule), source.names
+
+
+def is_whole(term: Term) -> bool:
+    """Whether it is a polynomial with whole coefficients. Its parity then depends only on that of its names."""
+    constants = (part for part in subterms(term) if not part.free)
+    return is_polynomial(term, term.free) and all(part.integer is not None for part in constants)
+
+
+class _ScheduleReader(Reader):
+    def power(self, node: Node, base: Formula | Table) -> Formula | Table:
+        if node.op != "power" or isinstance(base, Table) or (base.term.rational or 0) >= 0:
+            return super().power(node, base)
+        exponent = self.scalar(node.args[1])
+        if not exponent.term.free:
+            return raised(base, exponent)
+        _require_whole(exponent.term)
+        return product(raised(-base, exponent), Formula.call("cos", product(Formula(PI), exponent)))
+
+
+def _alternates(part: sympy.Basic) -> bool:
+    return bool(part.is_Pow and part.base.is_Number and part.base.is_negative and part.exp.free_symbols)
+
+
+def _as_cosine(part: sympy.Pow) -> sympy.Expr:
+    _require_whole(from_sympy(part.exp).term)
+    # For a symbol that is declared an integer, SymPy would turn the cosine back into the power.
+    return sympy.Mul((-part.base) ** part.exp, sympy.cos(sympy.pi * part.exp, evaluate=False), evaluate=False)
+
+
+def _require_whole(exponent: Term) -> None:
+    if not is_whole(exponent):
+        raise InputError(
+            f"a negative number is raised to the power {exponent}; use a polynomial with whole coefficients"
+        )

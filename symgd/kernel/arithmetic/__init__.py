@@ -1,1 +1,0 @@
-"""Exact and rigorous arithmetic on terms, which knows nothing of goals: normal forms, intervals, limits, spectra."""

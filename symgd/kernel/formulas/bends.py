@@ -1,0 +1,217 @@
+"""Evidence that a function curves at least so much somewhere: at a point, along a chord, or in a limit.
+
+A coordinate may depend on `T`, which then runs through the large integers.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from symgd.algebra.derivatives import derivative, hessian
+from symgd.algebra.eigenvalues import closed_eigenvalues
+from symgd.algebra.limits import FAR, T, eventual_sign, limit
+from symgd.algebra.normal import expanded
+from symgd.algebra.points import holds, sign, value_at
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
+from symgd.core.formula import needs
+from symgd.core.kinds import Kind
+from symgd.core.rewriting import as_branch, rebuild, substitute, transform
+from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
+from symgd.kernel.formulas.regularity import conditions_of
+from symgd.kernel.goals import Rejected, require
+
+Path: TypeAlias = Mapping[str, Term]
+
+
+def _along(term: Term, path: Path) -> Term:
+    """The term on the path, without whole turns in the arguments of sin and cos."""
+    require(term.free <= path.keys(), "a coordinate is missing")
+    if not any(value.free for value in path.values()):
+        return value_at(term, path)
+
+    def is_whole_turns(part: Term) -> bool:
+        coefficient, rest = split_coefficient(part)
+        base, exponent = split_power(rest / PI)
+        return coefficient % 2 == 0 and base is T and exponent > 0 and exponent.denominator == 1
+
+    def rule(t: Term) -> Term | None:
+        if t.op not in ("sin", "cos") or not t.free:
+            return None
+        return rebuild(t, [add(*(part for part in summands(expanded(t.args[0], FAR)) if not is_whole_turns(part)))])
+
+    return transform(substitute(term, path), rule)
+
+
+def _side(term: Term, path: Path) -> int:
+    side = eventual_sign(_along(term, path))
+    if side is None:
+        raise Rejected("a sign was not settled")
+    return side
+
+
+def _holds(conditions: Iterable[Condition], path: Path) -> bool:
+    return all(
+        holds([c], path)
+        if isinstance(c, Kind)
+        else not _holds(c.when, path)
+        or (_holds(conditions_of(c.term), path) and compares(_side(c.term, path), c.relation))
+        for c in conditions
+    )
+
+
+def local(term: Term, names: Iterable[str], path: Path) -> Term:
+    """An analytic term without kinks in `names` that equals this one near each point of the path."""
+    moving, done = frozenset(names), {}
+
+    def visit(t: Term) -> Term:
+        if t.free.isdisjoint(moving):
+            require(_holds(conditions_of(t), path), "undefined")
+            return t
+        if t not in done:
+            done[t] = analytic(t)
+        return done[t]
+
+    def analytic(t: Term) -> Term:
+        if (pieces := as_branch(t)) is not None:
+            side = _side(visit(pieces.args[0]), path)
+            require(side or pieces.args[0].free.isdisjoint(moving), "on a kink")
+            return visit(pieces.args[1 if compares(side, pieces.value) else 2])
+        args = tuple(map(visit, t.args))
+        for need in needs(t.op, args):
+            require(need.when or compares(_side(need.term, path), need.relation.replace(">=", ">")), "on an edge")
+        return rebuild(t, args)
+
+    return visit(term)
+
+
+def _has_room(domain: Domain, names: Iterable[str], path: Path, strictly: bool = False) -> None:
+    """The path is in the domain, and arbitrarily near points from which `names` can move both ways within it."""
+    moving = frozenset(names)
+    require(_holds(domain.conditions, path), "outside the domain")
+    for span in map(domain.span, moving):
+        require(span.low is None or span.high is None or sign(span.high - span.low) == 1, "the coordinate is fixed")
+    for condition in domain.conditions if strictly else domain.others:
+        for part in (*condition.when, condition):
+            side = _side(local(part.term, moving, path), path)
+            require(side or part.free.isdisjoint(moving), "on the edge of the domain")
+            if not compares(side, part.relation):
+                break
+
+
+def _limit(term: Term) -> Term | float:
+    value = limit(term)
+    if value is None:
+        raise Rejected("no limit")
+    return value
+
+
+def _finite(term: Term) -> Term:
+    value = _limit(term) if term.free else term
+    if not isinstance(value, Term):
+        raise Rejected("no finite limit")
+    return value
+
+
+def is_number(value: Term, moving: bool = False) -> bool:
+    """Whether it is a real number or, if `moving`, one for each large `T`."""
+    try:
+        return value.free <= (T.free if moving else set()) and _holds(conditions_of(value), {T.value: T})
+    except SymgdError:
+        return False
+
+
+def _require_numbers(values: Iterable[Term], moving: bool = False) -> None:
+    """Later steps would not notice, since a square can hide a name or an undefined root."""
+    require(all(is_number(value, moving) for value in values), "not a number")
+
+
+def _moved(direction: Path, variables: tuple[str, ...]) -> list[str]:
+    moved = [name for name, step in direction.items() if step is not ZERO]
+    require(moved and set(moved) <= set(variables), "not a direction")
+    return moved
+
+
+@dataclass(frozen=True)
+class Bend:
+    """The second derivative at `point` along the unit vector in `direction`; without one, λmax of the Hessian."""
+
+    point: Path
+    direction: Path | None = None
+
+    def curvature(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term | float:
+        direction = self.direction
+        _require_numbers(self.point.values(), moving=True)
+        _require_numbers((direction or {}).values())
+        names = movable(variables, domain) if direction is None else _moved(direction, variables)
+        _has_room(domain, names, self.point)
+        piece = local(f, names, self.point)
+        if direction is None:
+            # λmax is continuous in the entries, so on a path it tends to that of their limits.
+            matrix = [[_finite(_along(entry, self.point)) for entry in row] for row in hessian(piece, names)]
+            values = closed_eigenvalues(matrix, Domain())
+            require(values, "no closed form")
+            return (values or [ZERO])[-1]
+        length = add(*(direction[name] ** 2 for name in names))
+        require(sign(length) == 1, "not a direction")
+        for _ in range(2):
+            piece = add(*(derivative(piece, name) * direction[name] for name in names))
+        return _limit(_along(piece, self.point) / length)
+
+
+@dataclass(frozen=True)
+class Chord:
+    """The second difference over the chord from `point - step` to `point + step`, divided by ‖step‖²."""
+
+    point: Path
+    step: Path
+
+    def ends(self) -> list[dict[str, Term]]:
+        return [{name: x + side * self.step.get(name, ZERO) for name, x in self.point.items()} for side in (-1, 1)]
+
+    def difference(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term:
+        _require_numbers([*self.point.values(), *self.step.values()], moving=True)
+        _moved(self.step, variables)
+        points = [*self.ends(), self.point]
+        require(all(_holds([*domain.conditions, *conditions_of(f)], p) for p in points), "outside the domain")
+        return add(*(weight * _along(f, p) for weight, p in zip((1, 1, -2), points, strict=True)))
+
+    def curvature(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term | float:
+        length = add(*(step**2 for step in self.step.values()))
+        require(eventual_sign(length) == 1, "not a chord")
+        return _limit(self.difference(f, variables, domain) / length)
+
+
+@dataclass(frozen=True)
+class Corner:
+    """An interior point with no derivative: nearby second differences do not vanish faster than their steps.
+
+    They are centred `offset` steps from the point. For a function that must be differentiable, this is infinite
+    curvature.
+    """
+
+    point: Path
+    direction: Path
+    offset: int = 0
+
+    def chord(self, size: Term = 1 / T) -> Chord:
+        step = {name: size * component for name, component in self.direction.items()}
+        return Chord({name: x + self.offset * step.get(name, ZERO) for name, x in self.point.items()}, step)
+
+    def curvature(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term | float:
+        _require_numbers([*self.point.values(), *self.direction.values(), num(self.offset)])
+        _moved(self.direction, tuple(movable(variables, domain)))
+        _has_room(domain, movable(variables, domain), self.point, strictly=True)
+        rate = _limit(self.chord().difference(f, variables, domain) * T)
+        require(not isinstance(rate, Term) or sign(rate) in (1, -1), "no corner")
+        return math.inf
+
+
+def movable(variables: tuple[str, ...], domain: Domain) -> list[str]:
+    """The variables that the domain's box does not fix."""
+    spans = {name: domain.span(name) for name in variables}
+    return [name for name, s in spans.items() if s.low is None or s.high is None or sign(s.high - s.low) != 0]

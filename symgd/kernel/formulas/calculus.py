@@ -1,0 +1,189 @@
+"""The rules that go through derivatives: the Hessian test, its form for functions with kinks, and differentiability."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import flint
+
+from symgd.algebra.derivatives import gradient, hessian
+from symgd.algebra.intervals import evident
+from symgd.algebra.jets import total_degree
+from symgd.algebra.points import sign, value_at
+from symgd.core.balls import to_fmpq
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.formula import needs
+from symgd.core.rewriting import as_branch
+from symgd.core.terms import ZERO, Term, add, num
+from symgd.kernel.formulas.convexity import Values, interior
+from symgd.kernel.formulas.regularity import (
+    analytic,
+    continuous,
+    defined,
+    first_test,
+    is_affine,
+    same,
+    satisfied,
+    settled,
+)
+from symgd.kernel.formulas.subdivision import is_empty
+from symgd.kernel.goals import Convex, Differentiable, Goal, Rule, Semidefinite, Sign, require
+
+MAX_CELLS = 64
+
+
+def _curving_up(term: Term, variables: tuple[str, ...], domain: Domain) -> Semidefinite:
+    return Semidefinite(hessian(term, [name for name in variables if name in term.free]), domain)
+
+
+def _rank(forms: Iterable[Term], variables: tuple[str, ...]) -> int:
+    """The codimension, at least, of the set on which all these terms vanish."""
+    rows = [gradient(form, variables) for form in forms if is_affine(form, variables)]
+    rational = [[to_fmpq(entry.value) for entry in row] for row in rows if all(entry.op == "num" for entry in row)]
+    return int(flint.fmpq_mat(rational).rank()) if rational else 0
+
+
+@dataclass(frozen=True)
+class Hessian(Rule):
+    """A twice differentiable function with a positive semidefinite Hessian is convex.
+
+    Given an interior point `inside`, continuity is enough on the boundary, and also where all the affine forms in
+    `avoided` vanish: almost every segment misses a set of codimension 2.
+    """
+
+    inside: Values | None = None
+    avoided: tuple[Term, ...] = ()
+    serves = Convex
+
+    def premises(self, goal: Convex) -> list[Goal]:
+        domain: Domain = goal.domain
+        goals: list[Goal] = []
+        if self.inside is not None:
+            domain, goals = interior(domain, goal.variables, self.inside)
+            goals += continuous(goal.term, goal.variables, goal.domain)
+            if self.avoided:
+                require(_rank(self.avoided, goal.variables) >= 2, "too large a set is left out")
+                distance = add(*(form**2 for form in self.avoided))
+                # Each form by itself, since a square can hide an undefined root.
+                goals += [needed for form in self.avoided for needed in defined(form, domain)]
+                domain = domain.where(Condition(distance, ">"))
+        piece = settled(goal.term, domain)
+        regular = [*analytic(piece, goal.variables, domain), *defined(goal.term, domain)]
+        return [_curving_up(piece, goal.variables, domain), *regular, *goals]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Where all the `tests` are positive, the function is `piece`."""
+
+    piece: Term
+    tests: tuple[Term, ...]
+
+    def within(self, domain: Domain, relation: str) -> Domain:
+        return domain.where(*(Condition(test, relation) for test in self.tests))
+
+
+def cells(term: Term, variables: tuple[str, ...], domain: Domain) -> tuple[list[Cell], list[Goal]]:
+    """The pieces of a function with kinks, and what shows that they are analytic and that their cells are dense."""
+    goals: list[Goal] = []
+
+    def split(cell: Cell) -> Iterator[Cell]:
+        region, closed = cell.within(domain, ">"), cell.within(domain, ">=")
+        if is_empty(region):
+            return
+        piece = settled(cell.piece, region)
+        test = first_test(piece, variables)
+        goals.extend(analytic(test or piece, variables, closed))
+        if test is None:
+            yield Cell(piece, cell.tests)
+            return
+        require(len(cell.tests) < 12, "too many kinks")
+        if not _is_polynomial(test, variables):
+            steepness = add(*(slope**2 for slope in gradient(test, variables)))
+            goals.append(Sign(steepness, ">", region.where(Condition(test, "=="))))
+        for side in (test, -test):
+            yield from split(Cell(piece, (*cell.tests, side)))
+
+    found = list(itertools.islice(split(Cell(term, ())), MAX_CELLS + 1))
+    require(len(found) <= MAX_CELLS, "too many kinks")
+    return found, goals
+
+
+def _is_polynomial(test: Term, variables: tuple[str, ...]) -> bool:
+    """Whether this is a polynomial in the variables alone that is not zero. Then it vanishes on no open set."""
+    if not test.free <= set(variables) or total_degree(test, variables) is None:
+        return False
+    return bool(sign(value_at(test, {name: num(Fraction(7 + 4**i, 13)) for i, name in enumerate(variables)})))
+
+
+@dataclass(frozen=True)
+class Pieces(Rule):
+    """A continuous function made of analytic pieces is differentiable if their gradients agree where they meet.
+
+    It is convex if each piece is, and the slope across each border jumps upwards: then its slope rises along almost
+    every segment. Such segments miss the sets of codimension 2 in which more distant cells touch.
+    """
+
+    inside: Values | None = None
+    serves = Convex | Differentiable
+
+    def premises(self, goal: Convex | Differentiable) -> list[Goal]:
+        variables, is_convex = goal.variables, isinstance(goal, Convex)
+        domain, goals = interior(goal.domain, variables, self.inside or ()) if is_convex else (goal.domain, [])
+        found, regular = cells(goal.term, variables, domain)
+        main: list[Goal] = [_curving_up(c.piece, variables, c.within(domain, ">")) for c in found if is_convex]
+        for a, b in itertools.combinations(found, 2):
+            borders = [test for test in a.tests if -test in b.tests]
+            face = b.within(a.within(domain, ">="), ">=").where(*(Condition(test, "==") for test in borders))
+            if is_empty(face) or (is_convex and _rank(borders, variables) >= 2):
+                continue
+            jump, inward = gradient(a.piece - b.piece, variables), gradient(borders[0], variables)
+            rise = add(*(j * n for j, n in zip(jump, inward, strict=True)))
+            if not is_convex:
+                main += [Sign(component, "==", face) for component in jump if component is not ZERO]
+            elif any(not n.free and sign(n) for n in inward):
+                main.append(Sign(rise, ">=", face))
+            else:  # Where the test's gradient vanishes it shows no direction, and there must be no jump.
+                main.append(Sign(rise, ">", face.where(Condition(add(*(j**2 for j in jump)), ">"))))
+        return [*main, *regular, *goals, *continuous(goal.term, variables, goal.domain)]
+
+
+@dataclass(frozen=True)
+class Analytic(Rule):
+    """A formula is differentiable where it stays off its kinks and strictly inside the domain of each operation."""
+
+    rewritten: Term | None = None
+    serves = Differentiable
+
+    def premises(self, goal: Differentiable) -> list[Goal]:
+        if self.rewritten is None:
+            piece = settled(goal.term, goal.domain)
+            return [*analytic(piece, goal.variables, goal.domain), *defined(goal.term, goal.domain)]
+        require(same(self.rewritten, goal.term, goal.domain), "another function")
+        return [replace(goal, term=self.rewritten), *defined(goal.term, goal.domain)]
+
+
+@dataclass(frozen=True)
+class Chain(Rule):
+    """The sum, product and chain rules. For p > 1, also uᵖ, |u|ᵖ and max(u, 0)ᵖ are differentiable in u at 0."""
+
+    parts: tuple[Term, ...] = ()
+    """Another way to cut a sum."""
+    serves = Differentiable
+
+    def premises(self, goal: Differentiable) -> list[Goal]:
+        term = goal.term
+        if self.parts:
+            require(add(*self.parts) is term, "the parts do not add up")
+            return [replace(goal, term=part) for part in self.parts]
+        require(term.args and as_branch(term) is None, "a kink")
+        if term.op == "pow" and not term.args[1].free and evident(Condition(term.args[1] - 1, ">"), goal.domain):
+            base = term.args[0]
+            flat = base.op == "abs" or (base.op == "max" and base.args[0] is ZERO)
+            return [replace(goal, term=base.args[-1] if flat else base), *defined(term, goal.domain)]
+        strict = [Condition(c.term, c.relation.replace(">=", ">")) for c in needs(term.op, term.args) if not c.when]
+        return [*(replace(goal, term=argument) for argument in term.args), *satisfied(strict, goal.domain)]

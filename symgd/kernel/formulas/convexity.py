@@ -1,0 +1,233 @@
+"""The rules that build a convex function from simpler ones, and those about its domain."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass, replace
+
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.jets import total_degree
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain, Span
+from symgd.core.rewriting import substitute
+from symgd.core.terms import HALF, ZERO, Term, add, factors, mul, split_power, summands, var
+from symgd.kernel.formulas.regularity import analytic, defined, is_affine, same, satisfied
+from symgd.kernel.formulas.signs import ORDERS, eliminated
+from symgd.kernel.goals import Convex, Curved, Differentiable, Goal, Rule, Sign, require
+
+Values = tuple[tuple[str, Term], ...]
+
+
+class ConvexRule(Rule):
+    serves = Convex
+
+
+def parameters_only(domain: Domain, variables: tuple[str, ...]) -> Domain:
+    return Domain(tuple(c for c in domain.conditions if c.free.isdisjoint(variables)))
+
+
+def convex_set(domain: Domain, variables: tuple[str, ...]) -> list[Goal]:
+    """Each condition bounds from below a function that is affine, or concave where the conditions before it hold."""
+    moving = [c for c in domain.conditions if not c.free.isdisjoint(variables)]
+    require(all(not c.when and c.relation in ORDERS for c in moving), "not an inequality")
+    curved = [c for c in moving if not is_affine(c.term, variables)]
+    return [
+        Convex(-c.term, variables, Domain(tuple(other for other in domain.conditions if other not in curved[i:])))
+        for i, c in enumerate(curved)
+    ]
+
+
+def interior(domain: Domain, variables: tuple[str, ...], inside: Values) -> tuple[Domain, list[Goal]]:
+    """The domain with its inequalities made strict, and what shows that to be open, convex and dense in it.
+
+    That is Slater's condition: the inequalities are concave, and all hold strictly at the point `inside`.
+    """
+    values = dict(inside)
+    require(
+        values.keys() == set(variables) and all(v.free.isdisjoint(variables) for v in values.values()), "not a point"
+    )
+    strict = {c: Condition(c.term, ">") for c in domain.conditions if not c.free.isdisjoint(variables)}
+    goals = [*convex_set(domain, variables), *satisfied(strict.values(), domain, values)]
+    goals += [goal for value in values.values() for goal in defined(value, domain)]
+    return Domain(tuple(strict.get(c, c) for c in domain.conditions)), goals
+
+
+@dataclass(frozen=True)
+class Restate(Rule):
+    """The domain is the same set as `simple`, whose form shows it convex. `inside` is an interior point."""
+
+    simple: Domain
+    inside: Values | None
+    serves = Curved
+
+    def premises(self, goal: Curved) -> list[Goal]:
+        goals: list[Goal] = [Convex(goal.term, goal.variables, self.simple), *convex_set(self.simple, goal.variables)]
+        if goal.smooth is not None:
+            inner, needed = interior(self.simple, goal.variables, self.inside or ())
+            goals += [Differentiable(goal.smooth, goal.variables, inner), *needed]
+        return [
+            *goals,
+            *satisfied(goal.domain.conditions, self.simple),
+            *satisfied(self.simple.conditions, goal.domain),
+        ]
+
+
+@dataclass(frozen=True)
+class Fix(Rule):
+    """Put in the value, affine in the other variables, that the domain forces on one."""
+
+    name: str
+    serves = Curved
+
+    def premises(self, goal: Curved) -> list[Goal]:
+        values, domain = eliminated(self.name, goal.domain)
+        require(self.name in goal.variables and is_affine(values[self.name], goal.variables), "not affine")
+        smooth = goal.smooth and substitute(goal.smooth, values)
+        variables = tuple(name for name in goal.variables if name != self.name)
+        # Substitution may cancel what a condition needs, so the smaller domain must lift back into the old one.
+        return [
+            Curved(substitute(goal.term, values), smooth, variables, domain),
+            *satisfied(goal.domain.conditions, domain, values),
+            *defined(goal.term, goal.domain),
+        ]
+
+
+@dataclass(frozen=True)
+class Affine(ConvexRule):
+    """An affine function is convex."""
+
+    def premises(self, goal: Convex) -> list[Goal]:
+        require(is_affine(goal.term, goal.variables), "not affine")
+        return [*defined(goal.term, goal.domain)]
+
+
+@dataclass(frozen=True)
+class Combination(ConvexRule):
+    """A sum of convex functions with weights ≥ 0 is convex. With one part, this rewrites the function."""
+
+    parts: tuple[tuple[Term, Term], ...]
+    """Pairs of a weight, free of the variables, and a function."""
+
+    def premises(self, goal: Convex) -> list[Goal]:
+        require(same(add(*(weight * part for weight, part in self.parts)), goal.term, goal.domain), "another function")
+        goals: list[Goal] = [replace(goal, term=part) for _, part in self.parts]
+        for weight, _ in self.parts:
+            require(weight.free.isdisjoint(goal.variables), "a weight varies")
+            goals += satisfied([Condition(weight, ">=")], goal.domain)
+        return [*goals, *defined(goal.term, goal.domain)]
+
+
+@dataclass(frozen=True)
+class Largest(ConvexRule):
+    """The larger of two convex functions is convex; |u| is the larger of u and −u, and −min(a, b) that of −a and −b."""
+
+    def premises(self, goal: Convex) -> list[Goal]:
+        term, opposite = goal.term, -goal.term
+        require(term.op in ("max", "abs") or opposite.op == "min", "not a maximum")
+        parts = {"max": term.args, "abs": (*term.args, -add(*term.args))}.get(term.op) or [-a for a in opposite.args]
+        return [replace(goal, term=part) for part in parts]
+
+
+@dataclass(frozen=True)
+class Norm(ConvexRule):
+    """A quadratic that is nowhere negative is a sum of squares of affine functions, so its root is a norm of those."""
+
+    def premises(self, goal: Convex) -> list[Goal]:
+        require(goal.term.op == "pow" and goal.term.args[1] is HALF, "not a square root")
+        square, everywhere = goal.term.args[0], parameters_only(goal.domain, goal.variables)
+        require(total_degree(square, goal.variables) in (0, 1, 2), "not a quadratic")
+        return [Sign(square, ">=", everywhere), *defined(square, everywhere)]
+
+
+def exponents(logarithm: Term, variables: tuple[str, ...]) -> list[tuple[Term, Term]] | None:
+    """For log Σ wᵢ·exp(uᵢ) with affine uᵢ, and wᵢ free of the variables, each wᵢ and uᵢ."""
+    found = []
+    for part in summands(logarithm.args[0]) if logarithm.op == "log" else ():
+        moving = [f for f in factors(part) if not f.free.isdisjoint(variables)]
+        powers = list(map(split_power, moving))
+        if not all(base.op == "exp" and is_affine(base.args[0], variables) for base, _ in powers):
+            return None
+        weight = mul(*(f for f in factors(part) if f not in moving))
+        found.append((weight, add(*(k * base.args[0] for base, k in powers))))
+    return found if len(found) > 1 else None
+
+
+@dataclass(frozen=True)
+class LogSumExp(ConvexRule):
+    """For c ≥ 0, g − c·log Σ wᵢ·exp(uᵢ) is convex if g − c·(uᵢ − uⱼ)²/8 is, for every pair.
+
+    Along a line, the logarithm's second derivative is a variance of the slopes of the uᵢ. By Popoviciu's inequality
+    that is at most a quarter of the square of their range, and one pair gives the range on the whole line.
+    """
+
+    weight: Term
+    logarithm: Term
+
+    def premises(self, goal: Convex) -> list[Goal]:
+        parts = exponents(self.logarithm, goal.variables) or []
+        require(parts and self.weight.free.isdisjoint(goal.variables), "not a multiple of a log-sum-exp")
+        rest = goal.term + self.weight * self.logarithm
+        pairs = itertools.combinations((u for _, u in parts), 2)
+        signs = [Condition(self.weight, ">="), *(Condition(w, ">") for w, _ in parts)]
+        return [
+            *(replace(goal, term=rest - self.weight * (u - v) ** 2 / 8) for u, v in pairs),
+            *satisfied(signs, goal.domain),
+            *defined(self.logarithm, goal.domain),
+            *defined(goal.term, goal.domain),
+        ]
+
+
+@dataclass(frozen=True)
+class Argument:
+    """The inner function `term`, which the outer one calls `name`, with values in `span`."""
+
+    name: str
+    term: Term
+    span: Span
+    trend: int
+    """0 if it is affine; 1 if it is convex and the outer function rises in it; -1 if concave and that falls."""
+
+
+@dataclass(frozen=True)
+class Composition(ConvexRule):
+    """A convex function of arguments that are each affine, convex where it rises, or concave where it falls."""
+
+    outer: Term
+    arguments: tuple[Argument, ...]
+
+    def premises(self, goal: Convex) -> list[Goal]:
+        values = {a.name: a.term for a in self.arguments}
+        taken = goal.term.free | goal.domain.free | set(goal.variables)
+        require(len(values) == len(self.arguments) and taken.isdisjoint(values), "the names are not new")
+        require(self.outer.free.isdisjoint(goal.variables), "the outer function holds a variable")
+        ends = [end for a in self.arguments for end in (a.span.low, a.span.high) if end is not None]
+        require(not any(end.free for end in ends), "an end of a span is not constant")
+        require(same(substitute(self.outer, values), goal.term, goal.domain), "another function")
+        ranges = [c for a in self.arguments for c in a.span.conditions(a.name)]
+        box = parameters_only(goal.domain, goal.variables).where(*ranges)
+        goals: list[Goal] = [Convex(self.outer, tuple(values), box)]
+        for a in self.arguments:
+            require(a.trend in (1, -1) or is_affine(a.term, goal.variables), "not affine")
+            if a.trend in (1, -1):
+                goals += [replace(goal, term=a.trend * a.term), *self._monotone(a, box)]
+            goals += defined(a.term, goal.domain)
+        return [*goals, *satisfied(ranges, goal.domain, values), *defined(goal.term, goal.domain)]
+
+    def _monotone(self, a: Argument, box: Domain) -> list[Sign]:
+        """A convex function rises throughout if it is least at its left end, or bounded above towards −∞."""
+        u, span, outer = var(a.name), a.span, self.outer
+        first, is_open, last = (
+            (span.low, span.low_open, span.high) if a.trend > 0 else (span.high, span.high_open, span.low)
+        )
+        if first is None:
+            anchor = ZERO if last is None else last - a.trend
+            return [
+                Sign(
+                    substitute(outer, {a.name: anchor}) - outer,
+                    ">=",
+                    box.where(Condition(a.trend * (anchor - u), ">=")),
+                )
+            ]
+        if not is_open:
+            return [Sign(outer - substitute(outer, {a.name: first}), ">=", box)]
+        return [Sign(a.trend * derivative(outer, a.name), ">=", box), *analytic(outer, [a.name], box)]

@@ -1,0 +1,109 @@
+"""Enclosures of sums of ridge functions φ(aᵀx + b), such as the Hessian of a logistic loss.
+
+However far out a box lies, it may meet the strip where aᵀx + b is small, and halving it never narrows the range of
+aᵀx + b. So each φ is enclosed as a function of one variable, on a grid.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from functools import lru_cache, reduce
+from itertools import pairwise
+
+from flint import arb
+
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.intervals import INFINITY, REALS, Interval, Nowhere, Ranges
+from symgd.core.balls import ball, precision
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ZERO, Term, add, subterms, summands, var
+from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.subdivision import TailRanges
+
+_U = "the ridge"
+_RIGHT = [*(arb(k / 16) for k in range(1, 64)), *(arb(k / 2) for k in range(8, 32)), arb(16), arb(64), arb(2**20)]
+_GRID = [arb.neg_inf(), *(-x for x in reversed(_RIGHT)), arb(0), *_RIGHT, INFINITY]
+
+
+class RidgeRanges(TailRanges):
+    def _enclose(self, term: Term) -> Interval:
+        value = super()._enclose(term)
+        if term.op != "add" or not (groups := _groups(term))[0]:
+            return value
+        ridges, rest = groups
+        return value.meet(reduce(Interval.plus, (_on(outer, self(form)) for form, outer in ridges), self(rest)))
+
+    def apart(self, term: Term, far: Collection[Term], clearance: arb) -> Interval:
+        """The enclosure at those points of the box where each form in `far` is at least `clearance` from zero."""
+        ridges, rest = _groups(term)
+        total, tails = self(rest), (Interval(-INFINITY, clearance.neg(True)), Interval(clearance, INFINITY))
+        for form, outer in ridges:
+            sides = []
+            for side in tails if form in far else (REALS,):
+                with suppress(Nowhere):
+                    sides.append(_on(outer, self(form).meet(side)))
+            if not sides:
+                raise Nowhere
+            total = total.plus(reduce(Interval.hull, sides))
+        return total.meet(self(term))
+
+
+def ridge_forms(terms: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(form for term in terms for form, _ in _groups(term)[0]))
+
+
+@lru_cache(maxsize=1024)
+def _groups(term: Term) -> tuple[list[tuple[Term, Term]], Term]:
+    """Pairs of an affine u and a φ, and a rest, such that the sum is Σ φ(u) + rest."""
+    if _U in term.free:
+        return [], term
+    arguments = (t.args[0] for t in subterms(term) if t.op not in ("add", "mul") and t.args and t.args[0].free)
+    forms = [u for u in dict.fromkeys(arguments) if is_affine(u, u.free)]
+    ridges, left = [], [part for part in summands(term) if part.free]
+    for form in sorted(forms, key=lambda u: len(repr(u))):
+        name = min(form.free)
+        if (slope := derivative(form, name)).op != "num" or slope is ZERO:
+            continue
+        solved = {name: (var(_U) - substitute(form, {name: 0})) / slope}
+        renamed = {part: substitute(part, solved) for part in left if part.free == form.free}
+        if own := {part: outer for part, outer in renamed.items() if outer.free == {_U}}:
+            ridges.append((form, add(*own.values())))
+            left = [part for part in left if part not in own]
+    return ridges, add(*left, *(part for part in summands(term) if not part.free))
+
+
+def _on(outer: Term, line: Interval) -> Interval:
+    first = bisect_right(_GRID, line.low, 1, len(_GRID) - 1) - 1
+    last = bisect_left(_GRID, line.high, first + 1, len(_GRID) - 1)
+    met = [cell for cell in _cells(outer)[first:last] if cell is not None]
+    if not met:
+        raise Nowhere
+    return Interval(min(cell.low for cell in met), max(cell.high for cell in met))
+
+
+@lru_cache(maxsize=256)
+def _cells(outer: Term) -> list[Interval | None]:
+    """The range of φ between each two points of the grid; None where it is defined nowhere."""
+    found: list[Interval | None] = []
+    slope = derivative(outer, _U)
+    with precision(96):
+        for low, high in pairwise(_GRID):
+            found.append(None)
+            with suppress(Nowhere):
+                found[-1] = _between(outer, slope, Interval(low, high))
+    return found
+
+
+def _between(outer: Term, slope: Term, cell: Interval) -> Interval:
+    ranges = Ranges({_U: cell})
+    value = ranges(outer)
+    if ranges.regular and cell.bounded:
+        middle = ((cell.low + cell.high) / 2).mid()
+        rise = ranges(slope).times(cell.plus(Interval.around(-middle)))
+        value = value.meet(Interval.around(ball(outer, {_U: middle})).plus(rise))
+    if cell.low >= 4 or cell.high <= -4:
+        beyond = Interval(cell.low, INFINITY) if cell.low > 0 else Interval(-INFINITY, cell.high)
+        value = value.meet(TailRanges({_U: beyond})(outer))
+    return value

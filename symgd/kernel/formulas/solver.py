@@ -1,0 +1,131 @@
+"""Polynomial statements decided by z3. Each generator of the ring is an unknown, bound by facts that hold of it."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from flint import arb
+
+from symgd.algebra.intervals import range_on
+from symgd.algebra.normal import canonical
+from symgd.algebra.rings import Polynomial, Ring, Unwieldy
+from symgd.core.atoms import ATOMS, exp
+from symgd.core.balls import from_fmpq, to_fraction
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.terms import Term, add, num
+from symgd.kernel.goals import Rejected, Sign
+
+_MAX_MONOMIALS = 600
+
+
+def refute_negation(goal: Sign, lemmas: bool, work: int, seconds: float) -> None:
+    """Raise `Rejected` unless z3 shows that no values of the generators break the goal."""
+    import z3
+
+    domain = goal.domain
+    claim = Condition(canonical(goal.term, domain), goal.relation)
+    # A condition simplified with its own help would say nothing, so only the box is used.
+    box = Domain(tuple(c for c in domain.conditions if c not in domain.others))
+    facts = [Condition(canonical(c.term, box), c.relation) for c in domain.conditions if not c.when]
+    links = list(_lemmas(Ring([claim.term, *(c.term for c in facts)]).generators)) if lemmas else []
+    ring = Ring([claim.term, *(c.term for c in facts), *(c.term for link in links for c in (link, *link.when))])
+    assertions = [f"(not {_comparison(ring, claim)})", *(_comparison(ring, c) for c in [*facts, *links])]
+    divisors = (part for c in (claim, *facts) for part, _ in ring.quotient(c.term)[1].factor()[1])
+    assertions += dict.fromkeys(f"(distinct {_polynomial(divisor)} 0)" for divisor in divisors)
+    assertions += [f"(= {_polynomial(relation)} 0)" for relation in ring.relations.values()]
+    for index, generator in enumerate(ring.generators):
+        if generator.op != "var":
+            assertions += _limits(
+                f"g{index}", generator, domain, 20 if generator.free or generator in ring.relations else 130
+            )
+    # z3's own choice for QF_NRA is a portfolio of tactics, which in 5.5 can corrupt the heap when it reaches a limit.
+    solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
+    solver.set("rlimit", work, "timeout", max(1, int(1000 * seconds)))
+    declarations = "".join(f"(declare-const g{index} Real)" for index in range(len(ring.generators)))
+    solver.from_string(declarations + "".join(f"(assert {assertion})" for assertion in assertions))
+    try:
+        answer = solver.check()
+    except z3.Z3Exception as error:
+        raise Rejected("z3 gave up") from error
+    if answer == z3.unsat:
+        return
+    near = {}
+    if answer == z3.sat:
+        for index, generator in enumerate(ring.generators):
+            value = solver.model().eval(z3.Real(f"g{index}", solver.ctx), model_completion=True)
+            value = value.approx(60) if z3.is_algebraic_value(value) else value
+            if generator.op == "var":
+                near[generator.value] = num(Fraction(value.numerator_as_long(), value.denominator_as_long()))
+    raise Rejected("z3 did not prove it", near or None)
+
+
+def _lemmas(generators: list[Term]) -> Iterator[Condition]:
+    """Facts that tie a function's value to its argument: tangents at 0 or 1, and monotonicity."""
+    calls = [g for g in generators if g.free and g.op in ATOMS and ATOMS[g.op].branches is None]
+    for g in calls:
+        u = g.args[0]
+        if g.op == "exp":
+            for v in (u, -u):
+                yield Condition(exp(v) - 1 - v, ">", (Condition(v, "!="),))
+                yield Condition(exp(v) - add(*(v**k / math.factorial(k) for k in range(4))), ">=")
+        elif g.op == "log":
+            yield from (Condition(u - 1 - g, ">="), Condition(u * g - u + 1, ">="), Condition(u, ">"))
+        elif g.op in ("sin", "atan"):
+            yield Condition(u**2 - g**2, ">=")
+        if g.op in ("atan", "asin", "erf"):
+            yield Condition(u * g, ">", (Condition(u, "!="),))
+    for a, b in itertools.combinations(calls[:6], 2):
+        if a.op == b.op and ATOMS[a.op].trend == (1, 1):
+            gap = a.args[0] - b.args[0]
+            yield from (
+                Condition((a - b) * gap, ">", (Condition(gap, "!="),)),
+                Condition(a - b, "==", (Condition(gap, "=="),)),
+            )
+
+
+def _limits(symbol: str, generator: Term, domain: Domain, digits: int) -> list[str]:
+    value = range_on(generator, domain)
+    found = []
+    for end, is_open, side in ((value.low, value.low_open, 1), (value.high, value.high_open, -1)):
+        if end.is_finite() and abs(end) < arb(2) ** 200:
+            # Rounded outwards to a short fraction; a tiny end becomes 0 or a power of two.
+            tiny = abs(end) < arb(2) ** -200 and not end.is_zero()
+            exact = Fraction(0 if end * side > 0 else -side, 2**200) if tiny else to_fraction(end)
+            unit = Fraction(2) ** (exact.numerator.bit_length() - exact.denominator.bit_length() - digits)
+            rounded = side * math.floor(side * exact / unit) * unit
+            strict = is_open or tiny or rounded != exact
+            found.append(f"({'>' if side > 0 else '<'}{'' if strict else '='} {symbol} {_number(rounded)})")
+    return found
+
+
+def _comparison(ring: Ring, condition: Condition) -> str:
+    """The comparison of a quotient with 0, as the sign of a product, which needs no division."""
+    above, below = ring.reduced(condition.term)
+    if len(above) > _MAX_MONOMIALS:
+        raise Unwieldy
+    constant, parts = below.factor()
+    odd = [_polynomial(part) for part, k in parts if k % 2]
+    product = f"(* {_polynomial(above * constant)} 1 {' '.join(odd)})"
+    relation = {"==": "=", "!=": "distinct"}.get(condition.relation, condition.relation)
+    statement = f"({relation} {product} 0)"
+    guards = " ".join(_comparison(ring, guard) for guard in condition.when)
+    return f"(=> (and true {guards}) {statement})" if guards else statement
+
+
+def _polynomial(polynomial: Polynomial) -> str:
+    if polynomial.total_degree() > 120:
+        raise Unwieldy
+    monomials = []
+    for degrees, coefficient in polynomial.terms():
+        unknowns = " ".join(f"g{i}" for i, k in enumerate(degrees) for _ in range(k))
+        monomials.append(f"(* {_number(from_fmpq(coefficient))} 1 {unknowns})")
+    return f"(+ 0 0 {' '.join(monomials)})"
+
+
+def _number(value: Fraction) -> str:
+    size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    return size if value >= 0 else f"(- {size})"

@@ -1,0 +1,99 @@
+"""Arguments for the descent lemma, and starts from which it fails."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symgd.algebra.derivatives import hessian
+from symgd.core.balls import ball, precision
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
+from symgd.core.terms import ONE, Term, var
+from symgd.kernel.descent.lemma import DescentLemma, Route
+from symgd.kernel.formulas.regularity import analytic, substituted
+from symgd.kernel.goals import Proof, Rejected, Sign
+from symgd.search.effort import Effort, Search
+from symgd.search.formulas.counterexamples import counterexample, looks_true
+from symgd.search.formulas.domains import simplified
+from symgd.search.formulas.renaming import span_of
+from symgd.search.sampling import BITS, Point, Sampler, approximately, as_term
+
+
+@dataclass(frozen=True)
+class Argument:
+    route: Route
+    beta: Term
+    proofs: list[Proof]
+
+
+def failing_start(search: Search, lemma: DescentLemma, thorough: bool) -> Point | None:
+    """A start, off any kink, whose step ends where f is undefined or too high."""
+    step = lemma.step(lemma.f)
+    regular = (Condition(g.term, g.relation, g.domain.conditions) for g in analytic(lemma.f, lemma.variables, Domain()))
+    starts, needed = lemma.starts.where(*regular), [substituted(c, step.end) for c in lemma.conditions]
+    for claim in (*needed, Condition(step.promised - step.after, ">=")):
+        goal = Sign(claim.term, claim.relation, starts.where(*claim.when))
+        if (
+            point := counterexample(
+                search.budget, goal, thorough, search.hints, [*lemma.variables, *lemma.f.free, *lemma.size.free]
+            )
+        ) is not None:
+            return point
+    return None
+
+
+def arguments(search: Search, lemma: DescentLemma, effort: Effort) -> Iterator[Argument]:
+    """By the theorem on the whole domain of f, on the starts, or on a box around all steps; and then directly."""
+    fixed = [c for c in lemma.starts.conditions if c.free.isdisjoint(lemma.variables)]
+    whole = simplified(search, Domain((*fixed, *lemma.conditions)))
+    ends = lemma.step(lemma.f).end
+    around = []
+    for name in lemma.variables:
+        for condition in (
+            *lemma.starts.span(name).conditions(name),
+            *span_of(ends[name], lemma.starts).conditions(name),
+        ):
+            wanted = (condition, substituted(condition, ends))
+            around += [condition] if all(looks_true(Sign(c.term, c.relation, lemma.starts)) for c in wanted) else []
+    regions = dict.fromkeys([whole, simplified(search, lemma.starts), whole.where(*around)])
+    for route in itertools.chain(map(Route, regions), _around_the_peak(lemma, whole), [Route()]):
+        with contextlib.suppress(Rejected, SymgdError):
+            goals, proofs = lemma.goals(route), []
+            if all(looks_true(goal) for goal in goals if isinstance(goal, Sign)):
+                for goal in goals:
+                    if (proof := search.prove(goal, effort)) is None:
+                        break
+                    proofs.append(proof)
+                else:
+                    yield Argument(route, 1 / lemma.size, proofs)
+
+
+def _around_the_peak(lemma: DescentLemma, whole: Domain) -> Iterator[Route]:
+    """In one variable: directly where a step may meet a curvature above 1/η, and by the theorem on either side."""
+    names = lemma.f.free | lemma.size.free | lemma.starts.free
+    if len(names) != 1 or names != set(lemma.variables):
+        return
+    (name,), end = lemma.variables, lemma.step(lemma.f).end
+    x, room = var(name), 1 / lemma.size - hessian(lemma.f, [name])[0][0]
+    with precision(BITS):
+        samples = Sampler([lemma.f], whole).coordinates(name, thorough=True)
+        steep = [approximately(p).mid() for p in samples if ball(room, {name: approximately(p)}) < 0]
+    route = Route()
+    for side in (1, -1) if steep else ():
+        edge = as_term((16 * max(steep)).ceil() / 16 if side > 0 else (16 * min(steep)).floor() / 16)
+        for margin in (ONE * 2**k / 16 for k in range(10)):
+            region = whole.where(Condition(side * (x - edge) - margin, ">="))
+            if looks_true(Sign(room, ">=", region)):
+                stays = side * (end[name] - edge) - margin
+                tests = (side * (x - edge) - margin * 2**k for k in range(10))
+                test = next(
+                    (t for t in tests if looks_true(Sign(stays, ">=", lemma.starts.where(Condition(t, ">="))))), None
+                )
+                route = route if test is None else Route(cases=(test, Route(region), route))
+                break
+    if route.cases is not None:
+        yield route

@@ -1,0 +1,1 @@
+"""Tactics and witnesses for claims about written-out formulas."""

@@ -1,0 +1,131 @@
+"""The largest curvature of a function: find where it is reached or approached, then prove that it is not exceeded."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+from flint import arb
+
+from symgd.algebra.intervals import range_on
+from symgd.algebra.points import sign
+from symgd.core.balls import precision
+from symgd.core.terms import Term, subterms
+from symgd.kernel.verdicts import Curvature
+from symgd.search.climbing import climb, roundings
+from symgd.search.effort import EFFORTS, HEAVY, LIGHT, MEDIUM, Effort, Search
+from symgd.search.formulas.counterexamples import with_hints
+from symgd.search.formulas.curvature_from_below import TIE, Ascent, Estimate, beyond
+from symgd.search.sampling import BITS, approximately, is_moderate
+
+_PLAIN = 16
+"""The most subterms in a closed form that is worth more than one attempt at a proof."""
+
+
+def supremum(
+    search: Search,
+    question: Curvature,
+    most: Effort = HEAVY,
+    report: Callable[[Estimate], None] = lambda estimate: None,
+) -> Estimate:
+    """Enclose the curvature, exactly if possible. `report` hears of each improvement."""
+    hunt = _Hunt(search, question, report)
+    with precision(BITS):
+        hunt.run(most)
+    return hunt.estimate
+
+
+class _Hunt(Ascent):
+    """Adds the upper end, taking turns with the ascent: each shows the other where to look."""
+
+    def run(self, most: Effort) -> None:
+        if self._kinks():
+            return
+        self._explore(list(itertools.islice(self.sampler.points(), 1 if self._is_constant() else None)), quick=True)
+        if self._is_plain() and self._exactly(LIGHT):
+            return
+        if len(self.sampler.parts) > 60:  # What follows is slow, and may not end in time.
+            self._loosely(LIGHT, steps=0)
+        self._explore(list(self.sampler.points(thorough=True)), quick=False)
+        for effort in EFFORTS[: EFFORTS.index(most) + 1]:
+            for _ in range(3):
+                before = self.best
+                if self._closely(effort):
+                    break
+                # A failed proof shows where the function may curve more than we thought.
+                for start in list(with_hints(self.sampler, self.search.hints))[:2]:
+                    self._settle(*climb(self.surveyor.score, self.sampler, start))
+                if not self.best > before + abs(before) * arb(2) ** -40:
+                    break
+            if self._is_tight():
+                break
+            if effort is not HEAVY:
+                self._loosely(effort, steps=0 if effort is LIGHT else 4)
+        self._exactly(MEDIUM if most is not LIGHT and self._is_plain() else LIGHT)
+
+    def _is_plain(self) -> bool:
+        low = self.estimate.ends.low
+        return not isinstance(low, Term) or sum(1 for _ in subterms(low)) <= _PLAIN
+
+    def _is_tight(self) -> bool:
+        high, room = self.estimate.ends.high, abs(self.best) * arb(2) ** -30
+        return self.estimate.ends.closed or (isinstance(high, Term) and bool(approximately(high) - self.best <= room))
+
+    def _try(self, beta: Term, effort: Effort) -> bool:
+        high = self.estimate.ends.high
+        if isinstance(high, Term) and sign(high - beta) != 1:
+            return high is beta
+        proof = self.search.prove(self.question.at_most(beta), effort)
+        if proof is not None:
+            self._update(
+                replace(self.estimate, ends=self.question.lowered(self.estimate.ends, beta, proof), proof=proof)
+            )
+        return proof is not None
+
+    def _exactly(self, effort: Effort) -> bool:
+        """Try to prove that the lower end is the answer."""
+        low = self.estimate.ends.low
+        return self.estimate.ends.closed or (self.named and isinstance(low, Term) and self._try(low, effort))
+
+    def _closely(self, effort: Effort) -> bool:
+        """Try the lower end where that is cheap, and numbers just above it. True if the enclosure is then tight."""
+        low = self.estimate.ends.low
+        if (
+            self.estimate.ends.closed
+            or not isinstance(low, Term)
+            or (effort is LIGHT and self._is_plain() and self._exactly(effort))
+        ):
+            return self.estimate.ends.closed
+        guess = None if self.named else self.ceiling or _round_number(self.best)
+        margin = Fraction(1, 10**13 if len(self.sampler.names) == 1 else 5 * 10**9)
+        near = [guess, beyond(size, margin, 1) if is_moderate(size := approximately(low)) else None]
+        # Far out there is no room for intervals, and algebra does better with the exact number.
+        bounded = all(self.question.domain.span(name).bounded for name in self.sampler.names)
+        order = [*near, low if self.named else None] if bounded or not self._is_short() else [low, *near]
+        return any(self._try(beta, effort) and self._is_tight() for beta in order if beta is not None)
+
+    def _loosely(self, effort: Effort, steps: int) -> None:
+        """Any finite upper bound is worth having: it gives a safe step."""
+        if self._is_tight():
+            return
+        rows = [[range_on(entry, self.question.domain) for entry in row] for row in self.surveyor.hessian]
+        sums = [sum(e.high if i == j else e.magnitude().high for j, e in enumerate(row)) for i, row in enumerate(rows)]
+        crude = [(self.best, Fraction(margin)) for margin in (1, 100)] if is_moderate(self.best) else []
+        crude += [(max(arb(s).upper() for s in sums), Fraction(1, 100))] if sums and all(map(is_moderate, sums)) else []
+        for beta in sorted((beyond(value, margin, 1) for value, margin in crude), key=lambda beta: beta.value):
+            if isinstance(self.estimate.ends.high, Term) or self._try(beta, effort):
+                break
+        for margin in (Fraction(1, 4), Fraction(1, 20), Fraction(1, 10**3), Fraction(1, 10**6))[:steps]:
+            high = self.estimate.ends.high
+            if not isinstance(high, Term) or not is_moderate(self.best):
+                return
+            if sign(high - (beta := beyond(self.best, margin, 1))) == 1 and not self._try(beta, effort):
+                return
+
+
+def _round_number(value: arb) -> Term | None:
+    """A short fraction at or barely above a value, which may be the supremum that it approaches."""
+    near = itertools.islice(roundings(value), 16)
+    return next((x for x in near if -abs(value) * TIE <= approximately(x) - value <= abs(value) * arb(2) ** -34), None)

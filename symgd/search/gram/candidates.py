@@ -1,0 +1,222 @@
+"""The facts and squares that might appear in a certificate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, combinations_with_replacement, islice, pairwise, permutations, product
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.facts import Fact, Statement
+from symgd.kernel.gram.forms import Atom, Form, Vector, gradient
+from symgd.kernel.gram.problems import Problem
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
+from symgd.kernel.gram.setting import LIPSCHITZ, MINIMALITY, NORMS, TAYLOR, Curvature
+from symgd.search.gram.algebra import Equations, diagonalised, gram, is_inner
+
+_FEW_POINTS = 5
+_MOST = 400
+
+
+def points_in(*roots: Form | Vector) -> list[Vector]:
+    """Where f, its gradient or Taylor's theorem is used."""
+    found: list[Vector] = []
+    for a in forms.atoms_in(*roots, closed=True):
+        found += a.args if a.kind in ("value", "gradient", "between") else []
+    return sorted(dict.fromkeys(found), key=lambda x: max((a.depth for a in x.terms), default=0))
+
+
+class Candidates:
+    def __init__(self, problem: Problem, hints: Sequence[Vector]) -> None:
+        self.problem = problem
+        self.forms = [problem.goal.form, *(k.inequality.form for k in problem.given)]
+        self.atoms = forms.atoms_in(*self.forms, closed=True)
+        self.hints = [v for v in dict.fromkeys(hints) if v]
+        self.best = [Vector.of(a) for a in problem.minimizers]
+        self.others = [x for x in points_in(*self.forms) if x not in self.best]
+        if self.best and problem.curvatures and not self.others:
+            self.others = [Vector.of(a) for a in self.atoms if a.kind in ("point", "element")]
+        self.points = [*self.others, *self.best]
+        self._stated: dict[Fact, Statement] = {}
+        self._squared: dict[Vector | Form, Form] = {}
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.points) > _FEW_POINTS
+
+    def stated(self, facts: Iterable[Fact]) -> dict[Fact, Statement]:
+        found = {}
+        for fact in facts:
+            if fact not in self._stated:
+                self._stated[fact] = fact.state(self.problem)
+            if self._stated[fact].form or self._stated[fact].strict:
+                found[fact] = self._stated[fact]
+        return found
+
+    def squared(self, root: Vector | Form) -> Form:
+        if root not in self._squared:
+            self._squared[root] = forms.square(root) if isinstance(root, Vector) else root * root
+        return self._squared[root]
+
+    def _pairs(self, near: bool) -> list[tuple[Vector, Vector]]:
+        """Ordered pairs of points. The near ones are neighbours along the descent, or hold a minimiser."""
+        if not near or len(self.points) < _FEW_POINTS:
+            return list(permutations(self.points, 2))
+        pairs = [*pairwise(self.others), *product(self.others, self.best), *combinations(self.best, 2)]
+        return [*pairs, *((y, x) for x, y in pairs)]
+
+    @cached_property
+    def bands(self) -> list[tuple[Curvature, Curvature]]:
+        return [(low, high) for low, high in product(self.problem.curvatures, repeat=2) if low.side < high.side]
+
+    def along(self) -> list[Fact]:
+        """Smoothness for each step of the descent, and convexity from each point to the minimiser."""
+        pairs = {1: list(pairwise(self.others)), -1: list(product(self.others, self.best))}
+        return [
+            *(Fact("tangent", (c, *pair)) for c in self.problem.curvatures for pair in pairs[c.side]),
+            *self._common,
+        ]
+
+    def plain(self) -> list[Fact]:
+        """What a textbook proof uses."""
+        p = self.problem
+        facts = [Fact("tangent", (c, x, y)) for c in p.curvatures for x, y in self._pairs(near=True)]
+        for c in p.curvatures:
+            if c.reason == LIPSCHITZ and c.side > 0:
+                facts += [Fact("lipschitz", (c, x, y, True)) for x, y in combinations(self.points, 2)]
+        return [*facts, *self._chords(), *self._common]
+
+    def sharp(self, near: bool = True) -> list[Fact]:
+        """Facts that imply all others about these points."""
+        p, pairs = self.problem, self._pairs(near)
+        facts = [Fact("interpolation", (*band, x, y)) for band in self.bands if _is_open(band) for x, y in pairs]
+        if not facts:
+            facts = [Fact("tangent", (c, x, y)) for c in p.curvatures for x, y in pairs]
+        for band in self.bands:
+            if not _is_open(band):
+                directions = [Vector.of(a).scaled(s) for a in self.vector_atoms for s in (1, -1)]
+                facts += [Fact("quadratic", (*band, *pair, v)) for pair in pairwise(self.points) for v in directions]
+        if MINIMALITY in p.reasons and not any(low.bound == ZERO for low, _ in self.bands):
+            highs = [c for c in p.curvatures if c.side > 0]
+            facts += [Fact("gap", (c, best, x)) for c in highs for best in p.minimizers for x in self.others]
+        return [*facts, *self._common]
+
+    def backward(self) -> list[Fact]:
+        """Half of the sharp facts, which bounds on f usually need: from each point to the last and to the minimiser."""
+        pairs = {*((y, x) for x, y in pairwise(self.others)), *product(self.others, self.best)}
+        return [fact for fact in self.sharp() if fact.rule != "interpolation" or fact.args[2:] in pairs]
+
+    @cached_property
+    def vector_atoms(self) -> list[Atom]:
+        vectors = [*self.points, *map(gradient, self.points)]
+        paired = (b for a in self.atoms if a.kind == "inner" for b in a.args)
+        return list(dict.fromkeys((*(a for v in vectors for a in v.terms), *paired)))
+
+    @cached_property
+    def _common(self) -> list[Fact]:
+        p = self.problem
+        facts = [Fact("given", (known,)) for known in p.given]
+        if MINIMALITY in p.reasons:
+            facts += [Fact("minimum", (best, x)) for best in p.minimizers for x in self.points]
+        return [*facts, *self._vanishing(), *self._second_order(), *islice(self._norms(), _MOST)]
+
+    def _chords(self) -> Iterator[Fact]:
+        for x, y in combinations(self.points if not self.is_large else (), 2):
+            for middle in self.points:
+                key, span = next(iter((x - y).terms.items()))
+                share = (middle - y).terms.get(key, ZERO) / span
+                if share not in (ZERO, ONE) and middle - y == (x - y).scaled(share):
+                    yield from (Fact("chord", (c, x, y, share)) for c in self.problem.curvatures)
+
+    def _vanishing(self) -> Iterator[Fact]:
+        for known in self.problem.given:
+            if all(map(is_inner, known.inequality.form.terms)):
+                found, done = diagonalised(gram(known.inequality.form))
+                if done and len(found) == 1:
+                    zero = Vector(found[0][1].items())
+                    for a, side in product(self.vector_atoms, (1, -1)):
+                        yield Fact("vanishing", (known, zero, Vector.of(a).scaled(side)))
+
+    def _second_order(self) -> Iterator[Fact]:
+        middles = [a for a in self.atoms if a.kind == "between"]
+        if TAYLOR in self.problem.reasons:
+            yield from (Fact("taylor", (z, side)) for z in middles for side in (1, -1))
+            paired = {b for a in self.atoms if a.kind == "inner" for b in a.args}
+            paired |= {b for a in self.atoms if a.kind == "norm" for b in a.args[0].terms}
+            yield from (Fact("segment", (z,)) for z in middles if z in paired)
+        curved = [a for a in self.atoms if a.kind == "hessian"]
+        places = dict.fromkeys((*(a.args[0] for a in curved), *map(Vector.of, middles)))
+        directions = [*(z.args[1] - z.args[0] for z in middles), *(Vector.of(a.args[1]) for a in curved)]
+        directions += [v for v in self.hints if all(a.kind != "hessian" for a in v.terms)]
+        for c, x, v in product(self.problem.curvatures, places, dict.fromkeys(directions)):
+            yield Fact("hessian", (c, x, v))
+        images = (a for a in self.atoms if a.kind == "norm" or (a.kind == "inner" and a.args[0] is a.args[1]))
+        if any(b.kind == "hessian" for a in images for b in (a.args[0].terms if a.kind == "norm" else a.args)):
+            for band, x, v in product(self.bands, places, dict.fromkeys(directions)):
+                yield Fact("spectrum", (*band, x, v))
+        for best in self.problem.minimizers if MINIMALITY in self.problem.reasons else ():
+            yield from (Fact("valley", (best, v)) for v in dict.fromkeys(directions) if Vector.of(best) in places)
+
+    @cached_property
+    def roots(self) -> list[Atom]:
+        return list(dict.fromkeys(a for form in self.forms for a in form.atoms() if a.kind in ("norm", "abs", "root")))
+
+    def _norms(self) -> Iterator[Fact]:
+        p = self.problem
+        sizes = [Fact("size", (a,)) for a in self.roots]
+        yield from sizes
+        yield from (Fact("product", pair) for pair in combinations(sizes, 2))
+        lengths = [a.args[0] for a in self.roots if a.kind == "norm"]
+        linear = [Fact("given", (k,)) for k in p.given if any(a in self.roots for a in k.inequality.form.atoms())]
+        for c in p.curvatures if lengths else ():
+            if c.reason == LIPSCHITZ and c.side > 0:
+                linear += [Fact("lipschitz", (c, x, y, False)) for x, y in combinations(self.points, 2)]
+                for x, y in combinations(self.points, 2):
+                    sizes_of = (p.norm(x - y) + p.norm(gradient(x) - gradient(y))).atoms()
+                    lengths += [a.args[0] for a in sizes_of if a.kind == "norm" and a.args[0] not in lengths]
+        if NORMS in p.reasons:
+            if any(len(m) > 1 and any(a.kind == "inner" for a in m) for m in p.goal.form.terms):
+                yield from (Fact("cauchy", (u, v, True)) for u, v in combinations(self.hints, 2))
+            sides = dict.fromkeys((*lengths, *(self.hints if lengths else ())))
+            yield from (Fact("cauchy", (u, v.scaled(s), False)) for u, v in combinations(sides, 2) for s in (1, -1))
+            linear += self._triangles(lengths)
+        yield from linear
+        if any(len(m) > 1 or m[0] not in self.roots for m in p.goal.form.terms if m):
+            yield from (Fact("product", pair) for pair in product(linear, sizes))
+            assumed = [fact for fact in linear if fact.rule == "given"]
+            yield from (Fact("product", pair) for pair in combinations_with_replacement(assumed, 2))
+
+    def _triangles(self, lengths: list[Vector]) -> Iterator[Fact]:
+        """For each length, the ways to write it as a combination of up to three others."""
+        for whole in lengths[:8]:
+            rest = [v for v in lengths[:8] if v != whole]
+            for sides in (*combinations(rest, 2), *combinations(rest, 3)):
+                system = Equations()
+                if system.match({v: v.terms for v in sides}, whole.terms) and all(map(system.value, sides)):
+                    yield Fact("triangle", tuple(v.scaled(system.value(v)) for v in sides))
+
+    @cached_property
+    def few_squares(self) -> list[Vector | Form]:
+        """Gradients, what the claim itself measures, and the last distance. They leave little choice of multipliers."""
+        last = (x - best for x in self.others[-1:] for best in self.best)
+        return [v for v in dict.fromkeys((*map(gradient, self.others), *self.hints, *last)) if v]
+
+    @cached_property
+    def squares(self) -> list[Vector | Form]:
+        """Vectors, and combinations of norms, whose squares a textbook proof might drop."""
+        found = [*self.few_squares, *map(Vector.of, self.vector_atoms)]
+        bounds = [c.bound for c in self.problem.curvatures if c.bound]
+        for x, y in self._pairs(near=True):
+            if self.points.index(x) < self.points.index(y):
+                change = gradient(x) - gradient(y)
+                found += [x - y, change, *(change - (x - y).scaled(bound) for bound in bounds)]
+        for form in (self.problem.goal.form, *self.forms[1:6]):
+            found += [Vector(row.items()) for _, row in diagonalised(gram(form))[0]]
+        scales = dict.fromkeys((ONE, *map(Ratio.symbol, sorted(forms.parameters(self.problem.goal.form))), *bounds))
+        lengths = [Form.of(a) for a in self.roots[:5]]
+        found += [a - b.scaled(scale) for a, b in permutations(lengths, 2) for scale in scales]
+        return [root for root in dict.fromkeys(found) if root]
+
+
+def _is_open(band: tuple[Curvature, Curvature]) -> bool:
+    return band[0].bound != band[1].bound

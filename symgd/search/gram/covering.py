@@ -1,0 +1,230 @@
+"""Covering the allowed parameter values with certificates, one sample at a time."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from numpy.linalg import LinAlgError
+
+from symgd.core.budget import Budget
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Checked
+from symgd.kernel.gram.facts import Fact, Statement
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.problems import Problem, Rejected
+from symgd.kernel.gram.ratios import Ratio, Values
+from symgd.kernel.gram.regions import Region, Sign, covered
+from symgd.kernel.gram.substitution import Substitution
+from symgd.search.gram import linear, semidefinite
+from symgd.search.gram.algebra import completed
+from symgd.search.gram.candidates import Candidates
+from symgd.search.gram.samples import Sampler, boundaries, inside, left_out, nudged
+
+_ROUNDS = 14
+_PROBES = 40
+_FEW_TERMS, _MOST_TERMS = 8, 70
+Where = tuple[tuple[str, Ratio], ...]
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a certificate may hold, besides the facts that the setting allows."""
+
+    squares: bool = True
+    limit: int | None = None
+    """The most facts that it may count as."""
+    hints: tuple[Vector, ...] = ()
+    slack: bool = True
+    """Whether a function of the parameters may be dropped."""
+
+
+def ordered(names: Iterable[str], bounds: Sequence[Ratio]) -> list[str]:
+    """Bounds on curvature first, since the ranges of the others are given in terms of them."""
+    first = [name for bound in bounds for name in bound.free]
+    return sorted(names, key=lambda name: (first.index(name) if name in first else len(first), name))
+
+
+class Covering:
+    def __init__(self, budget: Budget, problem: Problem, means: Means) -> None:
+        self.budget, self.problem, self.means = budget, problem, means
+        self.cases: list[Checked] = []
+        self.stuck: Values | None = None
+        """A sample at which no certificate was found, and so a likely place for a counterexample."""
+        self._probes: list[Values] | None = None
+        self._rng = random.Random(0)
+        self._candidates: dict[Where, Candidates] = {}
+        bounds = [c.bound for c in sorted(problem.curvatures, key=lambda c: -c.side)]
+        parts = [problem.goal.form, *(k.inequality.form for k in problem.given), *(s.ratio for s in problem.region)]
+        self.names = ordered(forms.parameters(*parts, *bounds, *means.hints), bounds)
+
+    def run(self) -> tuple[Certificate, ...] | None:
+        squares = completed(self.problem.goal.form) if self.means.squares else ()
+        plain = self._checked(Certificate(squares=squares or ()))
+        if plain and covered(self.problem.region, [plain.valid]):
+            return (plain.certificate,)
+        for _ in range(_ROUNDS):
+            sample = self._sample()
+            if sample is None:
+                return self._needed() if self._covers(self.cases) else None
+            found = []
+            with contextlib.suppress(ArithmeticError, LinAlgError):
+                for case in self._cases(*sample):
+                    # z3 is quick on short polynomials. Long ones must first pass the probes.
+                    is_short = _length(case.certificate) <= _FEW_TERMS and not self.cases
+                    if (is_short or not self._missed(case)) and self._covers([*self.cases, case]):
+                        self.cases.append(case)
+                        return self._needed()
+                    found.append(case)
+                    if not self._missed(case):
+                        break
+            if not found:
+                self.stuck = sample[1]
+                return None
+            self.cases.append(min(found, key=lambda c: (len(self._missed(c)) + 2) * (_length(c.certificate) + 20)))
+            self._probes = self._missed(self.cases[-1])
+        return None
+
+    def _missed(self, case: Checked) -> list[Values]:
+        """The probes, which are generic points not yet covered, that this case would leave uncovered."""
+        if self._probes is None:
+            sampler = Sampler(self.names, self.problem.region, ())
+            self._probes = list(sampler.generic(_PROBES, self._rng, wide=True))
+        signs = [sign for sign in case.valid if sign.ratio.names]
+        return [values for values in self._probes if not inside(signs, values)]
+
+    def _covers(self, cases: Sequence[Checked]) -> bool:
+        self.budget.check()
+        return covered(self.problem.region, [case.valid for case in cases])
+
+    def _needed(self) -> tuple[Certificate, ...]:
+        cases = list(self.cases)
+        for case in self.cases[:-1]:
+            if self._covers(fewer := [c for c in cases if c is not case]):
+                cases = fewer
+        return tuple(case.certificate for case in cases)
+
+    def _checked(self, certificate: Certificate) -> Checked | None:
+        with contextlib.suppress(Rejected):
+            case = Checked(self.problem, certificate)
+            if (self.means.limit is None or case.cost <= self.means.limit) and (self.means.slack or not case.rest):
+                return case
+        return None
+
+    def _sample(self, where: Where = ()) -> tuple[Where, Values] | None:
+        """A point not yet covered, generic but for the equations that come with it."""
+        region, pieces = _restricted(self.problem.region, where), []
+        for case in self.cases:
+            with contextlib.suppress(ZeroDivisionError):
+                pieces.append(_restricted(case.valid, where))
+        names = [name for name in self.names if name not in dict(where)]
+        edges = boundaries(chain(region, *pieces))
+        interior = (*region, *(Sign(edge, "!=") for edge in edges))
+
+        def first(points: Iterable[Values]) -> tuple[Where, Values] | None:
+            for values in points:
+                if inside(interior, values) and not any(inside(piece, values) for piece in pieces):
+                    for name, replacement in reversed(where):
+                        values = {**values, name: replacement.at(values)}
+                    return where, values
+            return None
+
+        if not where and (found := first(sorted(self._probes or (), key=_extremity))):
+            return found
+        if found := first(Sampler(names, region, (), chain(*pieces)).generic(8, self._rng)):
+            return found
+        if (model := left_out(names, interior, pieces)) is not None:
+            return first(chain(nudged(model, self._rng), [model]))
+        if (model := left_out(names, region, pieces)) is None:
+            return None
+        for edge in sorted((e for e in edges if not e.at(model)), key=lambda e: len(repr(e))):
+            for name in reversed(names):
+                with contextlib.suppress(ZeroDivisionError):
+                    solved = edge.solved_for(name)
+                    on_edge = solved is not None and solved.at(model) == model[name]
+                    if solved is not None and on_edge and (found := self._sample((*where, (name, solved)))):
+                        return found
+        return None
+
+    def _cases(self, where: Where, values: Values) -> Iterator[Checked]:
+        """Certificates that hold at the sample, the most readable first."""
+        if where not in self._candidates:
+            problem, hints = self.problem, self.means.hints
+            for name, replacement in where:
+                problem, hints = (
+                    problem.where({name: replacement}),
+                    tuple(map(Substitution({name: replacement}), hints)),
+                )
+            self._candidates[where] = Candidates(problem, hints)
+        seen = set()
+        for certificate in self._proposals(self._candidates[where], values):
+            self.budget.check()
+            if certificate is not None and certificate not in seen:
+                seen.add(certificate)
+                if _length(certificate) <= _MOST_TERMS and (case := self._checked(replace(certificate, where=where))):
+                    yield from [case] if inside(case.valid, values) else []
+
+    def _proposals(self, candidates: Candidates, values: Values) -> Iterator[Certificate | None]:
+        goal, limit = candidates.problem.goal, self.means.limit
+
+        def usable(facts: Iterable[Fact]) -> dict[Fact, Statement]:
+            stated = candidates.stated(facts).items()
+            return {f: s for f, s in stated if inside(s.provided, values) and (limit is None or s.cost <= limit)}
+
+        def by_listed_squares(
+            facts: Iterable[Fact], roots: Iterable[Vector | Form], rng: random.Random | None = None
+        ) -> Certificate | None:
+            squares = {root: candidates.squared(root) for root in roots}
+            return linear.certificate(goal, usable(facts), squares, values, limit, rng, self.means.slack)
+
+        def by_any_squares(facts: Iterable[Fact], sparse: bool) -> Iterator[Certificate]:
+            return semidefinite.certificates(candidates, usable(facts), values, self.budget, sparse)
+
+        if not self.means.squares:
+            yield by_listed_squares(candidates.plain(), ())
+            return
+        yield Certificate(squares=completed(goal.form) or ())
+        # With a single parameter, which only sets the scale, a rounded solution holds everywhere.
+        if candidates.is_large and len(self.names) <= 1:
+            yield from by_any_squares(candidates.backward(), sparse=False)
+            yield from by_any_squares(candidates.sharp(), sparse=False)
+        if len(candidates.points) > 2:
+            yield by_listed_squares(candidates.along(), candidates.few_squares)
+        yield by_listed_squares(candidates.plain(), candidates.few_squares)
+        both = [*candidates.plain(), *candidates.sharp()]
+        if candidates.is_large:
+            yield by_listed_squares(both, candidates.few_squares)
+        else:
+            yield by_listed_squares(candidates.plain(), candidates.squares)
+            yield (cheapest := by_listed_squares(both, candidates.squares))
+            yield by_listed_squares(candidates.sharp(), candidates.squares) if cheapest else None
+            # Where the claim has room to spare, another vertex may hold on more of the region.
+            for _ in range(6 if cheapest and limit is None else 0):
+                yield by_listed_squares(both, candidates.squares, self._rng)
+        yield from by_any_squares(candidates.sharp(), sparse=not candidates.is_large)
+        if candidates.is_large:
+            yield by_listed_squares(both, candidates.squares)
+        if limit is not None:
+            yield from by_any_squares(candidates.plain(), sparse=True)
+        if len(candidates.sharp(near=False)) > len(candidates.sharp()):
+            yield from by_any_squares(candidates.sharp(near=False), sparse=not candidates.is_large)
+
+
+def _length(certificate: Certificate) -> int:
+    """The most terms in one multiplier. A long one holds z3 up, and rarely covers much."""
+    weights = (weight for weight, _ in (*certificate.facts, *certificate.squares))
+    return max((len(weight.terms()) + len(weight.denominator.terms()) for weight in weights), default=0)
+
+
+def _restricted(region: Region, where: Where) -> Region:
+    for name, replacement in where:
+        region = tuple(Sign(s.ratio.substituted({name: replacement}), s.relation) for s in region)
+    return (*region, *(Sign(replacement.denominator, "!=") for _, replacement in where[-1:]))
+
+
+def _extremity(values: Values) -> float:
+    return sum(abs(math.log(abs(int(v.p))) - math.log(int(v.q))) for v in values.values() if v)

@@ -1,0 +1,1 @@
+"""Tactics and witnesses for claims about finite sums over data."""

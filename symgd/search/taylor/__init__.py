@@ -1,0 +1,1 @@
+"""Tactics for bounds on Taylor remainders."""

@@ -1,0 +1,1 @@
+"""The border with SymPy, whose expressions are what users give and get."""

@@ -1,0 +1,1 @@
+"""Words, which are made last and decide nothing."""

@@ -1,0 +1,1 @@
+"""The words for claims about written-out formulas, and for their proofs."""

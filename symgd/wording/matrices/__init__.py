@@ -1,0 +1,1 @@
+"""Formulas in matrices, in the notation of a textbook."""
