@@ -20,10 +20,12 @@ from .checks.eigenvalues import eigenvalues as eigenvalues
 from .checks.equality import check_equal as check_equal
 from .checks.finite_sums import check_minimiser as check_minimiser
 from .checks.inequalities import check as check
+from .checks.rechecking import recheck as recheck
 from .checks.schedules import check_schedule as check_schedule
 from .checks.taylor import check_taylor_bound as check_taylor_bound
 from .checks.taylor import taylor as taylor
 from .core.errors import AmbiguousInput as AmbiguousInput
+from .core.errors import BadCertificate as BadCertificate
 from .core.errors import DomainError as DomainError
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError

@@ -7,20 +7,22 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.checks import matrices
-from symgd.checks.curvature_jobs import BETA, LIPSCHITZ, MU, Quantity, decide_curvature, enclose_curvature
+from symgd.checks.curvature_jobs import NAMES, decide_curvature, enclose_curvature, worded
 from symgd.checks.deciding import out_of_time
 from symgd.checks.eigenvalues import symmetric_matrix
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError
-from symgd.core.terms import ZERO, add, var
+from symgd.core.terms import add, var
 from symgd.core.workers import within
 from symgd.inputs.matrices.calls import shapes_for
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.reading import read_array
 from symgd.inputs.scope import Scope
+from symgd.kernel.formulas.curvature import Beta, Constant, Lipschitz, Mu
 from symgd.results.bound import Bound
 from symgd.results.display import Picture
 from symgd.results.verdict import Verdict
+from symgd.wording.text import say
 
 
 def check_convex(
@@ -43,8 +45,8 @@ def check_convex(
     if (shapes := shapes_for(shapes, f)) is not None:
         return matrices.check_convex(f, shapes, variables, parameters, on, timeout)
     objective = as_objective(f, variables, parameters, on)
-    claim = f"{objective.subject} is convex"
-    verdict = within(timeout, out_of_time(claim, timeout), decide_curvature, objective, -1, ZERO, claim)
+    claim = worded(objective, None)
+    verdict = within(timeout, out_of_time(claim, timeout), decide_curvature, objective, None, claim)
     drawn = Picture("chord", objective, {"witness": verdict.witness}) if verdict.witness else None
     return replace(verdict, picture=drawn or Picture("eigenvalues", objective))
 
@@ -66,7 +68,7 @@ def check_smooth(
     """
     if (shapes := shapes_for(shapes, f)) is not None:
         return matrices.check_smooth(f, beta, shapes, variables, parameters, on, timeout)
-    objective, subject = _function_or_matrix(f, variables, parameters, on)
+    objective, is_matrix = _function_or_matrix(f, variables, parameters, on)
     level = objective.read(beta)
     if not level.term.free.isdisjoint(objective.variables):
         raise InputError(f"β must be a number or a formula in the parameters, but {level.term} holds a variable")
@@ -81,8 +83,8 @@ def check_smooth(
                 objective.on,
             ),
         )
-    claim = f"{subject} is β-smooth for β = {level.term}"
-    verdict = within(timeout, out_of_time(claim, timeout), decide_curvature, objective, 1, level.term, claim)
+    claim = say("the matrix is $β$-smooth for $β = {}$", level.term) if is_matrix else worded(objective, level.term)
+    verdict = within(timeout, out_of_time(claim, timeout), decide_curvature, objective, level.term, claim)
     options = {"which": "largest", "level": level.term, "at": verdict.witness and verdict.witness.points[0]}
     return replace(verdict, picture=Picture("eigenvalues", objective, options))
 
@@ -101,7 +103,7 @@ def smoothness(
     >>> smoothness("sigmoid(x)")
     <β = sqrt(3)/18 ≈ 0.096225>
     """
-    return _constant(BETA, f, variables, parameters, on, shapes, timeout)
+    return _constant(Beta, f, variables, parameters, on, shapes, timeout)
 
 
 def gradient_lipschitz(
@@ -118,7 +120,7 @@ def gradient_lipschitz(
     >>> gradient_lipschitz("x^2 - 5*y^2").exact
     10
     """
-    return _constant(LIPSCHITZ, f, variables, parameters, on, shapes, timeout)
+    return _constant(Lipschitz, f, variables, parameters, on, shapes, timeout)
 
 
 def strong_convexity(
@@ -135,27 +137,27 @@ def strong_convexity(
     >>> strong_convexity("x^2 + abs(x)").exact
     2
     """
-    return _constant(MU, f, variables, parameters, on, shapes, timeout)
+    return _constant(Mu, f, variables, parameters, on, shapes, timeout)
 
 
 def _constant(
-    quantity: Quantity, f: Any, variables: Any, parameters: Any, on: Any, shapes: Any, timeout: float
+    kind: type[Constant], f: Any, variables: Any, parameters: Any, on: Any, shapes: Any, timeout: float
 ) -> Bound:
     if (shapes := shapes_for(shapes, f)) is not None:
-        return matrices.curvature(quantity.name, f, shapes, variables, parameters, on, timeout)
+        return matrices.curvature(NAMES[kind], f, shapes, variables, parameters, on, timeout)
     objective = as_objective(f, variables, parameters, on)
-    nothing = Bound(quantity.name, reasons=(f"Nothing was certified within {timeout} s.",))
-    bound = within(timeout, nothing, enclose_curvature, objective, quantity)
-    options = {"which": "smallest" if quantity == MU else "largest", "level": bound}
+    nothing = Bound(NAMES[kind], reasons=(f"Nothing was certified within {timeout} s.",))
+    bound = within(timeout, nothing, enclose_curvature, objective, kind)
+    options = {"which": "smallest" if kind is Mu else "largest", "level": bound}
     return replace(bound, picture=Picture("eigenvalues", objective, options))
 
 
-def _function_or_matrix(f: Any, variables: Any, parameters: Any, on: Any) -> tuple[Objective, str]:
+def _function_or_matrix(f: Any, variables: Any, parameters: Any, on: Any) -> tuple[Objective, bool]:
     """A symmetric matrix A stands for the function vᵀAv/2, and the names in it are parameters."""
     array = None if isinstance(f, Objective) else read_array(f, variables, parameters, on)
     if array is None or not array.shape:
         objective = as_objective(f, variables, parameters, on)
-        return objective, objective.subject
+        return objective, False
     rows = symmetric_matrix(array, None)
     taken = array.scope.variables + array.scope.parameters
     names = [
@@ -168,4 +170,4 @@ def _function_or_matrix(f: Any, variables: Any, parameters: Any, on: Any) -> tup
             for b, entry in zip(names, row, strict=True)
         )
     )
-    return Objective.of(form, replace(array.scope, variables=tuple(names), parameters=taken)), "the matrix"
+    return Objective.of(form, replace(array.scope, variables=tuple(names), parameters=taken)), True

@@ -2,45 +2,34 @@
 
 from __future__ import annotations
 
-import contextlib
-import math
-from dataclasses import dataclass
+from dataclasses import replace
 
-from symgd.algebra.jets import total_degree
-from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, require_defined, suggestion
+from symgd.checks.deciding import UNSETTLED_DOMAIN, require_defined, suggestion, verdict_of
 from symgd.checks.finite_sums import Formulas, model_bound, model_verdict
-from symgd.core.balls import precision
 from symgd.core.budget import Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
-from symgd.core.printing import brief
-from symgd.core.terms import ZERO, Term
+from symgd.core.function import Function
+from symgd.core.terms import Term
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.bends import movable
-from symgd.kernel.goals import Rejected
-from symgd.kernel.verdicts import Curvature, Ends, proved
+from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Lipschitz, Mu
+from symgd.kernel.logic import AtMost
+from symgd.kernel.theorems import Theorem
 from symgd.results.bound import Bound
 from symgd.results.verdict import Verdict
-from symgd.search.effort import EFFORTS, LIGHT, Search
-from symgd.search.formulas.curvature_from_above import supremum
-from symgd.search.formulas.curvature_from_below import Estimate
-from symgd.search.formulas.curvature_witnesses import Surveyor
+from symgd.search.effort import Search
+from symgd.search.formulas.deciding import settle_curvature
 from symgd.search.formulas.domains import hole, simplified
+from symgd.search.formulas.enclosing import enclose_constant, suited
 from symgd.search.prover import Prover
-from symgd.search.sampling import BITS
-from symgd.wording.formulas.arguments import argument, bending, place, region
+from symgd.wording.phrases import place, region
+from symgd.wording.text import say
+from symgd.wording.theorems import statement
+from symgd.wording.topics import load_words
 
-
-@dataclass(frozen=True)
-class Quantity:
-    name: str
-    sides: tuple[int, ...]
-    """The curvature is the largest of those of `side*f`."""
-    smooth: bool
-
-
-BETA, LIPSCHITZ, MU = Quantity("β", (1,), True), Quantity("L", (1, -1), True), Quantity("μ", (-1,), False)
+NAMES: dict[type[Constant], str] = {Beta: "β", Mu: "μ", Lipschitz: "L"}
 
 
 def convex_domain(search: Search, objective: Objective) -> tuple[Domain, bool]:
@@ -59,100 +48,55 @@ def convex_domain(search: Search, objective: Objective) -> tuple[Domain, bool]:
     return simple, defined
 
 
-def decide_curvature(budget: Budget, objective: Objective, side: int, beta: Term, claim: str) -> Verdict:
-    """Whether the curvature of `side*f` is at most β. From above (side 1), f must also be differentiable."""
-    if isinstance(objective, FiniteSum) and (side > 0 or beta is ZERO):
-        verdict = model_verdict(budget, objective, beta if side > 0 else None, claim, FORMULAS)
-        if verdict is not None:
-            return verdict
+def _claim(f: Function, beta: Term | None) -> IsConvex | AtMost[Beta]:
+    return IsConvex(f) if beta is None else AtMost(Beta(f), beta)
+
+
+def decide_curvature(budget: Budget, objective: Objective, beta: Term | None, opening: str) -> Verdict:
+    """Whether f is β-smooth or, without a β, convex. `opening` is the claim in words, but for its domain."""
+    if (
+        isinstance(objective, FiniteSum)
+        and (verdict := model_verdict(budget, objective, beta, opening, FORMULAS)) is not None
+    ):
+        return verdict
     search = Prover(budget)
     simple, defined = convex_domain(search, objective)
-    claim += region(simple)
-    question = Curvature(side * objective.term, objective.variables, objective.domain, smooth=side > 0)
-    goal, surveyor = question.at_most(beta), Surveyor(budget, question, beta)
-    for effort in (*EFFORTS, None):
-        with precision(BITS):
-            evidence = surveyor.witness(effort is not LIGHT, search.hints)
-        if evidence is not None:
-            return question.refuted(claim, beta, evidence, [bending(question, evidence, side)])
-        if effort is not None and (proof := search.prove(goal, effort)) is not None:
-            if not defined:
-                return Verdict.unknown(claim, UNSETTLED_DOMAIN)
-            opening = ["That is, β/2·‖x‖² − f is convex, so no eigenvalue of the Hessian exceeds β."] * (side > 0)
-            return proved(claim, [goal], [proof], [*opening, *argument(proof)])
-    return Verdict.unknown(claim, *TRIED)
+    return verdict_of(settle_curvature(search, _claim(objective.function, beta)), opening + region(simple), defined)
 
 
-def enclose_curvature(budget: Budget, objective: Objective, quantity: Quantity) -> Bound:
-    if isinstance(objective, FiniteSum) and (bound := model_bound(budget, objective, quantity.name, FORMULAS)):
+def worded(objective: Objective, beta: Term | None) -> str:
+    """The `opening`, with f as it was written."""
+    if isinstance(objective, FiniteSum):
+        return objective.subject + (say(" is convex") if beta is None else say(" is $β$-smooth for $β = {}$", beta))
+    load_words(claim := _claim(replace(objective.written.function, conditions=(), on=Domain()), beta))
+    return statement(claim)
+
+
+def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]) -> Bound:
+    if isinstance(objective, FiniteSum) and (bound := model_bound(budget, objective, NAMES[kind], FORMULAS)):
         return bound
     search = Prover(budget)
     simple, defined = convex_domain(search, objective)
     if not movable(objective.variables, objective.domain):
-        raise DomainError(f"{quantity.name} needs a variable that can move, and the domain is a single point")
+        raise DomainError(f"{NAMES[kind]} needs a variable that can move, and the domain is a single point")
     if not defined:
-        return Bound(quantity.name, reasons=(UNSETTLED_DOMAIN,))
-    questions = {
-        s: Curvature(s * objective.term, objective.variables, objective.domain, quantity.smooth) for s in quantity.sides
-    }
-    known = {side: _formula(search, question) or Estimate() for side, question in questions.items()}
+        return Bound.of(kind(objective.function), (), [UNSETTLED_DOMAIN])
+    constant = suited(search, kind(objective.function))
+    where = [say("This holds{}.", region(simple))] * bool(simple.conditions)
 
-    def result(explained: bool) -> Bound:
-        first, *rest = (estimate.ends for estimate in known.values())
-        ends = first.maximum(rest[0]) if rest else first
-        reasons = [
-            line for side in known if explained for line in _reasons(questions[side], known[side], side, quantity)
-        ]
-        reasons += [f"This holds{region(simple)}."] * bool(simple.conditions)
-        reasons += [] if explained else ["The time ran out; a longer timeout= may narrow this."]
-        return (ends.negated() if quantity == MU else ends).bound(quantity.name, objective.symbols, reasons)
+    def offer(theorems: list[Theorem]) -> None:
+        notes = [*where, "The time ran out; a longer timeout= may narrow this."]
+        budget.offer(Bound.of(constant, theorems, notes, objective.symbols, explained=False))
 
-    for side, question in questions.items():
-
-        def report(estimate: Estimate, side: int = side) -> None:
-            known[side] = estimate
-            budget.offer(result(False))
-
-        first = known[quantity.sides[0]].ends
-        if known[side].ends.closed or first.low == math.inf:
-            continue
-        # For the norm, it is enough that the other end of the spectrum stays within the first.
-        if (
-            side != quantity.sides[0]
-            and isinstance(first.low, Term)
-            and (proof := search.prove(question.at_most(first.low), LIGHT))
-        ):
-            known[side] = Estimate(question.lowered(Ends(), first.low, proof), None, proof)
-        else:
-            known[side] = supremum(search, question, report=report)
-    return result(True)
+    bound = Bound.of(constant, enclose_constant(search, constant, offer), (), objective.symbols)
+    is_open = (
+        kind is not Lipschitz and bound.exact is None and (bound.upper if kind is Beta else bound.lower).is_infinite
+    )
+    advice = f"No {'upper' if kind is Beta else 'lower'} bound was proved. A bounded domain (on=) would help."
+    return replace(bound, reasons=(*bound.reasons, *[advice] * bool(is_open), *where))
 
 
 FORMULAS = Formulas(
-    convex=lambda budget, f: decide_curvature(budget, f, -1, ZERO, "it is convex"),
-    bound=lambda budget, f, name: enclose_curvature(budget, f, {q.name: q for q in (BETA, LIPSCHITZ, MU)}[name]),
+    convex=lambda budget, f: decide_curvature(budget, f, None, "it is convex"),
+    bound=lambda budget, f, name: enclose_curvature(budget, f, {name: kind for kind, name in NAMES.items()}[name]),
 )
-
-
-def _formula(search: Search, question: Curvature) -> Estimate | None:
-    """The constant of a quadratic, which is a formula in its parameters if it has any."""
-    if total_degree(question.f, question.variables) not in (0, 1, 2):
-        return None
-    with contextlib.suppress(Rejected):
-        if (proof := search.insist(question.roomy())) is not None:
-            return Estimate(question.of_quadratic(proof))
-    return None
-
-
-def _reasons(question: Curvature, estimate: Estimate, side: int, quantity: Quantity) -> list[str]:
-    if estimate.ends.closed and estimate.evidence is None:
-        return [f"The Hessian is constant, and this is its {'largest' if side > 0 else 'smallest'} eigenvalue."]
-    lines = [bending(question, estimate.evidence, side)] if estimate.evidence else []
-    high = estimate.ends.high
-    if estimate.proof is not None and isinstance(high, Term):
-        value = brief(side * high, 50)
-        lines.append(f"No eigenvalue of the Hessian is {'above' if side > 0 else 'below'} {value}:")
-        lines += [f"  {line}" for line in argument(estimate.proof)]
-    elif not estimate.ends.closed and quantity != LIPSCHITZ:
-        lines.append(f"No {'upper' if side > 0 else 'lower'} bound was proved. A bounded domain (on=) would help.")
-    return lines

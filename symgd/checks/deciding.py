@@ -4,33 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
-import sympy
-
-from symgd.algebra.points import value_at
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.conditions import Condition
-from symgd.core.constants import shown
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, SymgdError
-from symgd.core.printing import brief
-from symgd.core.terms import ONE, ZERO, Term, var
+from symgd.core.terms import ONE, var
 from symgd.inputs.regions import assumed
 from symgd.inputs.scope import Scope
-from symgd.kernel import verdicts
-from symgd.kernel.goals import Goal, Proof, Sign
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Theorem
 from symgd.results.verdict import Verdict
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
 from symgd.search.formulas.counterexamples import counterexample
-from symgd.search.formulas.curvature_from_below import shortest
-from symgd.search.formulas.domains import crosses, is_in, simplified, some_point
+from symgd.search.formulas.deciding import always, settle_statement
+from symgd.search.formulas.domains import crosses, simplified, some_point
 from symgd.search.prover import Prover
-from symgd.search.sampling import BITS, Point, Sampler, approximately
-from symgd.symbolic.conversion import to_sympy
-from symgd.wording.formulas.arguments import argument, place
+from symgd.search.sampling import BITS, Point, Sampler
+from symgd.wording.phrases import place
 
 TRIED = (
     "No counterexample was found among thousands of points, and no proof by algebra, derivatives, intervals or z3.",
@@ -49,80 +42,18 @@ def out_of_time(claim: str, timeout: object) -> Verdict:
     )
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """`left relation right`, with what a reader calls the two sides."""
-
-    left: Term
-    relation: str
-    right: Term
-    labels: tuple[str, str] = ("the left side", "the right side")
-
-    @property
-    def condition(self) -> Condition:
-        return Condition.comparing(self.left, self.relation, self.right)
-
-    def failure(self, point: Point) -> tuple[list[str], dict[str, sympy.Basic]]:
-        """Both sides at a point where the comparison fails."""
-        left, right = (shortest(value_at(side, point)) for side in (self.left, self.right))
-        opening = f"At {place(point)}, {self.labels[0]}" if point else self.labels[0][0].upper() + self.labels[0][1:]
-        lines = [f"{opening} is {shown(left)} and {self.labels[1]} is {shown(right)}."]
-        gap = shortest(left - right)
-        if gap.rational != 0 and abs(approximately(gap)) < abs(approximately(left)) / 1000:
-            lines.append(f"They differ by {shown(gap)}.")
-        return lines, dict(zip(self.labels, (to_sympy(left), to_sympy(right)), strict=True))
-
-
-def settle(
-    search: Search,
-    wording: str,
-    comparisons: Sequence[Comparison],
-    domain: Domain,
-    *,
-    needed: Sequence[Condition] = (),
-    names: Sequence[str] = (),
-    undefined: Callable[[Condition, Point], str] = lambda need, point: f"At {place(point)}, {need} fails.",
-    provable: bool = True,
-) -> Verdict:
-    """Whether the `needed` conditions and then the comparisons hold on the whole domain.
-
-    The sides must be defined wherever the domain's conditions and `needed` hold. Unless `provable`, only refute.
-    """
-    claims = [*needed, *(comparison.condition for comparison in comparisons)]
-    goals = [Sign(c.term, c.relation, domain.where(*c.when)) for c in claims]
-    names = sorted(
-        {*names, *(name for c in comparisons for name in c.left.free | c.right.free)}.union(*(c.free for c in claims))
-    )
-    proofs: dict[Goal, Proof] = {}
-    for effort in EFFORTS:
-        for index, goal in enumerate(goals):
-            point = (
-                None
-                if goal in proofs
-                else counterexample(search.budget, goal, effort is not LIGHT, search.hints, names)
-            )
-            if point is not None and index < len(needed):
-                return verdicts.refuted_at(
-                    wording, claims[: index + 1], domain, point, [undefined(claims[index], point)]
-                )
-            if point is not None and is_in(Domain(tuple(needed)), point):
-                lines, values = comparisons[index - len(needed)].failure(point)
-                return verdicts.refuted_at(wording, [claims[index]], domain, point, lines, values)
-        for goal in goals:
-            if goal not in proofs and (proof := search.prove(goal, effort)) is not None:
-                proofs[goal] = proof
-        if all(goal in proofs for goal in goals):
-            if not provable:
-                return Verdict.unknown(wording, UNSETTLED_DOMAIN)
-            found = [proofs[goal] for goal in goals]
-            return verdicts.proved(wording, goals, found, argument(*found[len(needed) :]))
-    return Verdict.unknown(wording, *TRIED)
+def verdict_of(theorem: Theorem | None, claim: str, defined: bool = True) -> Verdict:
+    """What the search found. Unless the formula is known to be `defined` on all of `on`, only a witness counts."""
+    if theorem is None:
+        return Verdict.unknown(claim, *TRIED)
+    if not defined and not isinstance(theorem.claim, Not):
+        return Verdict.unknown(claim, UNSETTLED_DOMAIN)
+    return Verdict.of(theorem, claim)
 
 
 def decide(budget: Budget, claim: Condition, domain: Domain, wording: str) -> Verdict:
     """Whether a claim holds at every point of a domain on which its term is defined."""
-    comparison = Comparison(claim.term, claim.relation, ZERO, (brief(claim.term, 60), "the other side"))
-    return settle(Prover(budget), wording, [comparison], domain.where(*claim.when))
+    return verdict_of(settle_statement(Prover(budget), always(claim, domain)), wording)
 
 
 def require_defined(budget: Budget, scope: Scope, search: Search | None = None) -> bool:

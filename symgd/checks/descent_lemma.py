@@ -5,34 +5,31 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from symgd.algebra.points import sign, value_at
-from symgd.checks.curvature_jobs import BETA, FORMULAS, enclose_curvature
-from symgd.checks.deciding import TRIED, UNSETTLED_DOMAIN, Comparison, out_of_time, require_defined
+from symgd.algebra.points import sign
+from symgd.checks.curvature_jobs import FORMULAS, enclose_curvature
+from symgd.checks.deciding import TRIED, out_of_time, require_defined, verdict_of
 from symgd.checks.finite_sums import model_descent
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
-from symgd.core.constants import shown
-from symgd.core.domain import Domain
 from symgd.core.errors import InputError, Undecided
 from symgd.core.formula import Formula
-from symgd.core.printing import brief
 from symgd.core.terms import Term
 from symgd.core.workers import within
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective, as_objective
 from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.goals import Sign
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.curvature import Beta
 from symgd.results.display import Picture
 from symgd.results.verdict import Verdict
-from symgd.search.descent.lemma import Argument, arguments, failing_start
-from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
+from symgd.search.descent.lemma import settle_lemma
+from symgd.search.effort import MEDIUM, Search
 from symgd.search.formulas.counterexamples import counterexample
-from symgd.search.formulas.curvature_from_below import shortest
-from symgd.search.formulas.domains import is_in, simplified
+from symgd.search.formulas.domains import simplified
 from symgd.search.prover import Prover
-from symgd.search.sampling import Point
 from symgd.symbolic.conversion import from_sympy
-from symgd.wording.formulas.arguments import argument, place, region, solver_note
+from symgd.wording.phrases import brief, place, region
+from symgd.wording.text import say
 
 
 def check_descent_lemma(
@@ -62,7 +59,7 @@ def check_descent_lemma(
 
 
 def _default_step(budget: Budget, objective: Objective) -> Term:
-    beta = enclose_curvature(Budget(budget.remaining), objective, BETA)
+    beta = enclose_curvature(Budget(budget.remaining), objective, Beta)
     if beta.upper.is_infinite and beta.exact is None:
         raise Undecided("no finite β was proved")
     upper = None if beta.upper.is_infinite else from_sympy(beta.upper).term
@@ -98,45 +95,8 @@ def _decide(budget: Budget, objective: Objective, size: Formula | None, claim: s
     except Undecided:
         return Verdict.unknown(claim, "The default step is 1/β, and no finite β was proved. Give a step.")
     defined &= _require_positive(search, size, objective)
-    claim += f" with step {brief(size.term, 40)}{region(simplified(search, objective.domain))}"
+    claim += say(" with step {}{}", brief(size.term, 40), region(simplified(search, objective.domain)))
     lemma = DescentLemma(objective.term, objective.conditions, objective.variables, objective.domain, size.term)
-    for effort in (*EFFORTS, None):
-        if (start := failing_start(search, lemma, effort is not LIGHT)) is not None:
-            return lemma.refuted(claim, start, *_failure(lemma, start))
-        if effort is not None and (found := next(arguments(search, lemma, effort), None)) is not None:
-            if not defined:
-                return Verdict.unknown(claim, UNSETTLED_DOMAIN)
-            return lemma.proved(claim, found.route, found.proofs, _reasons(found))
-    return Verdict.unknown(claim, "No β ≤ 1/η was proved on a convex set that holds every step.", *TRIED)
-
-
-def _failure(lemma: DescentLemma, start: Point) -> tuple[list[str], dict[str, Any]]:
-    step = lemma.from_point(start)
-    end = start | {name: shortest(value_at(x, start)) for name, x in step.end.items()}
-    opening = f"The step from {place(start)} ends at {place({name: end[name] for name in lemma.variables})}"
-    if not is_in(Domain(lemma.conditions), end):
-        return [f"{opening}, where f is undefined."], {}
-    lines, values = Comparison(step.after, "<=", step.promised, ("f(w − η∇f)", "f(w) − η/2·‖∇f‖²")).failure(start)
-    return [f"{opening}.", *lines], values
-
-
-def _reasons(found: Argument) -> list[str]:
-    if found.route.cases is not None:
-        return [
-            "Far from where the curvature exceeds 1/η, f is (1/η)-smooth along the whole step, so the theorem applies.",
-            "Near there, f(w) − η/2·‖∇f(w)‖² − f(w − η∇f(w)) >= 0 is checked directly.",
-            *solver_note(*found.proofs),
-        ]
-    if found.route.smooth_on is None:
-        return [
-            "The inequality f(w) − η/2·‖∇f(w)‖² − f(w − η∇f(w)) >= 0 is checked directly.",
-            *argument(found.proofs[0]),
-        ]
-    where = region(found.route.smooth_on)
-    beta = shown(found.beta) if not found.beta.free else found.beta
-    opening = f"f is β-smooth for β = 1/η = {beta}{where and where + ', which holds both ends of every step'}."
-    return [
-        opening,
-        *(f"  {line}" for line in argument(found.proofs[0])),
-        "So f(w + d) <= f(w) + ∇f(w)ᵀd + β/2·‖d‖², and d = −η∇f(w) gives the lemma.",
-    ]
+    if (theorem := settle_lemma(search, lemma)) is None:
+        return Verdict.unknown(claim, say("No $β ≤ 1/η$ was proved on a convex set that holds every step."), *TRIED)
+    return verdict_of(theorem, claim, defined)

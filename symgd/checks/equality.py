@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from symgd.checks import matrices
-from symgd.checks.deciding import Comparison, out_of_time, require_defined, settle
-from symgd.checks.inequalities import claimed_on
+from symgd.checks.deciding import out_of_time, require_defined, verdict_of
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
-from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.errors import AmbiguousInput, InputError
-from symgd.core.printing import brief
-from symgd.core.terms import subterms
+from symgd.core.terms import Term, subterms
 from symgd.core.workers import within
 from symgd.inputs.matrices.calls import shapes_for
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.regions import assumed_in
-from symgd.kernel.verdicts import refuted_by_shape
+from symgd.inputs.scope import Scope
+from symgd.kernel.formulas.claims import Matrix
+from symgd.kernel.formulas.statements import Equal, OtherShape
+from symgd.kernel.logic import Not
+from symgd.kernel.theorems import infer
 from symgd.results.verdict import Verdict
+from symgd.search.formulas.deciding import settle_statement
 from symgd.search.prover import Prover
-from symgd.search.sampling import Point
 from symgd.syntax.tree import ambiguous
-from symgd.wording.formulas.arguments import place, region
+from symgd.wording.phrases import claimed_on, region
+from symgd.wording.text import Text
+from symgd.wording.theorems import statement
+from symgd.wording.topics import load_words
 
 
 def check_equal(
@@ -49,17 +55,12 @@ def check_equal(
     if (shapes := shapes_for(shapes, reference, answer)) is not None:
         return matrices.check_equal(reference, answer, shapes, variables, parameters, on, timeout)
     expected, given = read_pair(reference, answer, variables, parameters, on)
-    equation = f"{_shown(given)} = {_shown(expected)}"
+    load_words(written := Equal(_rows(given, given.written), _rows(expected, expected.written), Domain()))
+    equation, claim = statement(written), _equal(expected, given)
     wording = equation + region(expected.scope.on)
-    shapes = [_essential(array.shape) for array in (expected, given)]
-    if shapes[0] != shapes[1]:
-        return refuted_by_shape(
-            wording,
-            shapes[0],
-            shapes[1],
-            f"The answer is {_kind(given.shape)}, and the reference is {_kind(expected.shape)}.",
-        )
-    return within(timeout, out_of_time(wording, timeout), _decide, expected, given, equation)
+    if not claim.fits:
+        return Verdict.of(infer(Not(claim), OtherShape()), wording)
+    return within(timeout, out_of_time(wording, timeout), _decide, expected.scope, claim, equation)
 
 
 def read_pair(reference: Any, answer: Any, variables: Any, parameters: Any, on: Any) -> tuple[Array, Array]:
@@ -91,52 +92,19 @@ def _refuse_lost_product(expected: Array, answer: Any) -> None:
         raise ambiguous(answer, found.start(), found.end(), f"a*{found[1]}", f"arc{found[1]}")
 
 
-def _essential(shape: tuple[int, ...]) -> tuple[int, ...]:
-    """A matrix with one entry is a scalar."""
-    return () if shape == (1, 1) else shape
+def _rows(array: Array, entries: Sequence[Term]) -> Matrix:
+    length = array.shape[1] if array.shape else 1
+    return tuple(tuple(entries[start : start + length]) for start in range(0, len(entries), length))
 
 
-def _kind(shape: tuple[int, ...]) -> str:
-    if not shape:
-        return "a scalar"
-    return (
-        f"a column of {shape[0]}"
-        if shape[1] == 1
-        else f"a row of {shape[1]}"
-        if shape[0] == 1
-        else f"a {shape[0]} × {shape[1]} matrix"
-    )
+def _equal(expected: Array, given: Array) -> Equal:
+    domain = expected.scope.domain
+    answer, reference = (_rows(array, [entry.term for entry in array.entries]) for array in (given, expected))
+    return Equal(answer, reference, domain, tuple(c for c in given.scope.conditions if c not in domain.conditions))
 
 
-def _shown(array: Array) -> str:
-    entries = [brief(entry, 60) for entry in array.written[:9]]
-    if not array.shape:
-        return entries[0]
-    width = array.shape[1]
-    rows = entries if width == 1 else [f"[{', '.join(entries[i : i + width])}]" for i in range(0, len(entries), width)]
-    return f"[{', '.join(rows)}{', …' * (len(array.entries) > 9)}]"
-
-
-def _decide(budget: Budget, expected: Array, given: Array, equation: str) -> Verdict:
-    scope, search = expected.scope, Prover(budget)
+def _decide(budget: Budget, scope: Scope, claim: Equal, equation: Text) -> Verdict:
+    search = Prover(budget)
     defined = require_defined(budget, scope, search)
-    wording, comparisons = equation + claimed_on(scope.domain), []
-    for index, (a, b) in enumerate(zip(given.entries, expected.entries, strict=True)):
-        row, column = divmod(index, expected.shape[1] if expected.shape else 1)
-        entry = (
-            ""
-            if not _essential(expected.shape)
-            else f"entry {index + 1} of "
-            if 1 in expected.shape
-            else f"entry ({row + 1}, {column + 1}) of "
-        )
-        comparisons.append(Comparison(a.term, "==", b.term, (f"{entry}the answer", f"{entry}the reference")))
-    needed = [need for need in given.scope.conditions if need not in scope.domain.conditions]
-
-    def undefined(need: Condition, point: Point) -> str:
-        return f"At {place(point)}, the reference is defined and the answer is not: it needs {need}."
-
-    names = scope.variables + scope.parameters
-    return settle(
-        search, wording, comparisons, scope.domain, needed=needed, names=names, undefined=undefined, provable=defined
-    )
+    theorem = settle_statement(search, claim, scope.variables + scope.parameters)
+    return verdict_of(theorem, equation + claimed_on(scope.domain), defined)

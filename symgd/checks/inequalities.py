@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
-from symgd.algebra.joints import essential
-from symgd.checks.deciding import Comparison, out_of_time, require_defined, settle
+from symgd.checks.deciding import out_of_time, require_defined, verdict_of
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
-from symgd.core.printing import brief
+from symgd.core.terms import Term
 from symgd.core.workers import within
 from symgd.inputs.reading import Statement, read_statement
+from symgd.kernel.formulas.statements import Comparison, Holds
 from symgd.results.verdict import Verdict
+from symgd.search.formulas.deciding import settle_statement
 from symgd.search.formulas.domains import simplified
 from symgd.search.prover import Prover
-from symgd.wording.formulas.arguments import region
+from symgd.wording import theorems
+from symgd.wording.phrases import region
+from symgd.wording.text import Text
+from symgd.wording.topics import load_words
 
 
 def check(
@@ -28,23 +33,22 @@ def check(
     [{'x': 0}]
     """
     read = read_statement(statement, variables, parameters, on)
-    return within(timeout, out_of_time(_wording(read) + region(read.scope.on), timeout), _decide, read)
+    return within(timeout, out_of_time(_wording(read, read.scope.on), timeout), _decide, read)
 
 
-def claimed_on(domain: Domain) -> str:
-    """The words for a domain, without the conditions that plainly hold."""
-    return region(essential(domain).where(*domain.kinds))
+def _holds(links: Iterable[tuple[Term, Any, Term]], domain: Domain) -> Holds:
+    return Holds(tuple(Comparison(*link) for link in links), domain)
 
 
-def _wording(statement: Statement) -> str:
-    return " and ".join(f"{brief(a)} {relation.replace('==', '=')} {brief(b)}" for a, relation, b in statement.written)
+def _wording(read: Statement, domain: Domain) -> Text:
+    """The statement as it was written."""
+    load_words(claim := _holds(read.written, Domain()))
+    return theorems.statement(claim) + region(domain)
 
 
-def _decide(budget: Budget, statement: Statement) -> Verdict:
-    scope, search = statement.scope, Prover(budget)
+def _decide(budget: Budget, read: Statement) -> Verdict:
+    scope, search = read.scope, Prover(budget)
     defined = require_defined(budget, scope, search)
-    wording = _wording(statement) + region(simplified(search, scope.domain))
-    comparisons = [Comparison(*link) for link in statement.comparisons]
-    return settle(
-        search, wording, comparisons, scope.domain, names=scope.variables + scope.parameters, provable=defined
-    )
+    wording = _wording(read, simplified(search, scope.domain))
+    theorem = settle_statement(search, _holds(read.comparisons, scope.domain), scope.variables + scope.parameters)
+    return verdict_of(theorem, wording, defined)

@@ -11,7 +11,6 @@ from flint import arb
 from mpmath.libmp import from_man_exp
 
 from symgd.algebra.germs import germ_at, violated
-from symgd.algebra.intervals import evident
 from symgd.algebra.jets import Germ, Jet
 from symgd.algebra.joints import Prove, seams, sign_on
 from symgd.algebra.piecing import Allowance
@@ -29,7 +28,6 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.inputs.objective import Objective, as_objective
 from symgd.kernel.formulas.subdivision import is_empty
-from symgd.results.verdict import Status
 
 DIGITS = 50
 
@@ -217,11 +215,9 @@ def prover(budget: Budget) -> Prove:
     """Proves side conditions inside a job, without replacing the answer that the job has offered."""
 
     def prove(claim: Condition, domain: Domain) -> bool:
-        from symgd.checks.deciding import decide
+        from symgd.search.formulas.deciding import proves
+        from symgd.search.prover import Prover
 
-        return (
-            evident(claim, domain)
-            or decide(Budget(budget.remaining), claim, domain, str(claim)).status is Status.PROVED
-        )
+        return proves(Prover(Budget(budget.remaining)), claim, domain)
 
     return prove

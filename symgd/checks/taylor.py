@@ -16,7 +16,6 @@ from symgd.algebra.joints import sign_on
 from symgd.algebra.series import MAX_ORDER
 from symgd.checks import taylor_bounds
 from symgd.checks.deciding import out_of_time
-from symgd.checks.inequalities import claimed_on
 from symgd.checks.local import jet_at, with_variables
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.constants import sign
@@ -34,7 +33,7 @@ from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict
 from symgd.syntax.names import canonical
-from symgd.wording.formulas.arguments import region
+from symgd.wording.phrases import claimed_on, region
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -13,7 +13,7 @@ from symgd.algebra.intervals import evident
 from symgd.algebra.jets import Germ, Jet, derivatives
 from symgd.algebra.joints import seams, sign_on
 from symgd.algebra.points import sign, value_at
-from symgd.checks.deciding import Comparison, decide, require_defined, settle
+from symgd.checks.deciding import decide, require_defined, verdict_of
 from symgd.checks.local import DIGITS, prover, to_float
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
@@ -27,16 +27,20 @@ from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.inputs.objective import Objective
-from symgd.kernel import verdicts
-from symgd.kernel.goals import Sign
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.statements import Comparison, Holds, Pointwise
 from symgd.kernel.taylor.bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
 from symgd.kernel.taylor.rules import Lagrange, hull
+from symgd.kernel.theorems import given, infer
 from symgd.results.bound import Bound
-from symgd.results.verdict import Status, Verdict
+from symgd.results.verdict import Status, Verdict, Witness
 from symgd.search.closed_forms import exact_zeros, inverted, shorter
 from symgd.search.formulas.counterexamples import counterexample
+from symgd.search.formulas.deciding import settle_statement
 from symgd.search.prover import Prover
 from symgd.search.taylor.remainders import within_bound
+from symgd.wording.formulas.statements import failure
+from symgd.wording.text import Text, say
 
 SHARE = "share of the way"
 _UNIT = Domain(Span(ZERO, ONE, True, True).conditions(SHARE))
@@ -90,12 +94,15 @@ def check(
     except Undecided as problem:
         return Verdict.unknown(wording, f"{problem}.")
     search, n = Prover(budget), claim.order
-    comparison = Comparison(apply("abs", remainder), "<=", bound.term, (f"|f - T{n}|", "the bound"))
-    goal = Sign(comparison.condition.term, ">=", objective.domain)
+    comparison = Comparison(apply("abs", remainder), "<=", bound.term)
+    goal, holds = Sign(comparison.condition.term, ">=", objective.domain), Holds((comparison,), objective.domain)
     is_false = counterexample(budget, goal, True, search.hints) is not None
     if not is_false and (found := within_bound(search, goal, claim, remainder)) is not None:
-        return verdicts.proved(wording, [goal], [found[0]], [opening, *found[1]])
-    verdict = settle(search, wording, [comparison], objective.domain, names=objective.variables)
+        return replace(Verdict.of(infer(holds, Pointwise(), given(found[0])), wording), reasons=(opening, *found[1]))
+    verdict = verdict_of(settle_statement(search, holds, objective.variables), wording)
+    if verdict.theorem is not None and verdict.witness is not None:
+        told = failure(comparison, verdict.theorem.rule.point, say("$|f - T{}|$", n), Text("the bound"))
+        verdict = replace(verdict, reasons=tuple(told.lines), witness=Witness.of(told))
     return replace(verdict, reasons=(opening, *verdict.reasons))
 
 

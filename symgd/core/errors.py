@@ -64,3 +64,7 @@ class Undecided(SymgdError):
 
 class NoUniqueMinimiser(InputError):
     """The minimiser was asked for, and there is none or more than one."""
+
+
+class BadCertificate(InputError):
+    """A certificate that is damaged, or whose proof does not check."""

@@ -20,9 +20,9 @@ class Kind(Condition):
     As a comparison it is 1 > 0, so a proof cannot use it, and holds on a larger set. A point must pass `admits`.
     """
 
-    term: Term = field(default=ONE, kw_only=True)
-    relation: str = field(default=">", kw_only=True)
-    when: tuple[Condition, ...] = field(default=(), kw_only=True)
+    term: Term = field(default=ONE, init=False, compare=False)
+    relation: str = field(default=">", init=False, compare=False)
+    when: tuple[Condition, ...] = field(default=(), init=False, compare=False)
     subject: Term = ONE
     kind: str = "rational"
     wanted: bool = True

@@ -12,6 +12,7 @@ import sympy
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
+from symgd.core.function import Function
 from symgd.core.printing import brief
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term, subterms
@@ -92,6 +93,11 @@ class Objective(Scope):
         for field in fields(Scope):
             object.__setattr__(self, field.name, getattr(scope, field.name))
         object.__setattr__(self, "term", term)
+
+    @property
+    def function(self) -> Function:
+        """As claims hold it."""
+        return Function(self.term, self.variables, self.parameters, self.conditions, self.on)
 
     @property
     def subject(self) -> str:

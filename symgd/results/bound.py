@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import sympy
 
 from symgd.core.constants import decimal, shown
+from symgd.core.errors import Undecided
+from symgd.core.terms import Term
+from symgd.kernel.logic import AtLeast, AtMost, Quantity
+from symgd.kernel.theorems import Rejected, Theorem
+from symgd.results.certificates import certificate
 from symgd.results.display import Drawn, Picture
-from symgd.symbolic.conversion import from_sympy
+from symgd.symbolic.conversion import from_sympy, to_sympy
 from symgd.symbolic.long_numbers import printable
+from symgd.wording.theorems import account, symbol
+from symgd.wording.topics import load_words
 
 _DIGITS = 12
 
@@ -25,6 +34,43 @@ class Bound(Drawn):
     reasons: tuple[str, ...] = ()
     picture: Picture | None = field(default=None, compare=False)
     """What `plot` draws. It is no part of the evidence."""
+
+    theorems: tuple[Theorem, ...] = field(default=(), compare=False)
+
+    @staticmethod
+    def of(
+        quantity: Quantity,
+        theorems: Iterable[Theorem],
+        notes: Iterable[str] = (),
+        symbols: Mapping[str, sympy.Symbol] | None = None,
+        explained: bool = True,
+    ) -> Bound:
+        """The view of some `AtLeast` and `AtMost` theorems about the quantity.
+
+        The first of each kind gives that end, and a value that is of both kinds is `exact`.
+        """
+        theorems = tuple(theorems)
+        if any(not isinstance(t.claim, AtLeast | AtMost) or t.claim.of != quantity for t in theorems):
+            raise Rejected("a theorem is about something else")
+        load_words(quantity, *theorems)
+        lows, highs = ([t.claim.value for t in theorems if type(t.claim) is kind] for kind in (AtLeast, AtMost))
+        lows, highs = [*lows, -math.inf], [*highs, math.inf]
+        exact = next((end for end in lows if end in highs), None)
+        lower, upper, closed = (
+            to_sympy(end, symbols) if isinstance(end, Term) else end and sympy.oo * int(math.copysign(1, end))
+            for end in (lows[0], highs[0], exact)
+        )
+        accounts = dict.fromkeys(
+            tuple(told.as_end or told.lines) for told in map(account, theorems if explained else ())
+        )
+        reasons = (*(line for lines in accounts for line in lines), *notes)
+        return Bound(symbol(quantity), lower, upper, closed, reasons, theorems=theorems)
+
+    def certificate(self) -> str:
+        """The quantity and the proofs of its ends, as JSON text for `recheck`."""
+        if not self.theorems:
+            raise Undecided(f"a bound with no proved end has no certificate\n{self.explain()}")
+        return certificate("bound", self.theorems)
 
     def __post_init__(self) -> None:
         for name in ("lower", "upper", "exact"):

@@ -5,14 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 import sympy
 
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term, natural
+from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Theorem
+from symgd.results.certificates import certificate
 from symgd.results.display import Drawn, Picture
 from symgd.symbolic.conversion import to_result
 from symgd.symbolic.long_numbers import printable
+from symgd.wording.theorems import Account, account, statement
+from symgd.wording.topics import load_words
 
 
 class Status(StrEnum):
@@ -21,12 +27,19 @@ class Status(StrEnum):
     UNKNOWN = "unknown"
 
 
+def _exact(value: Any) -> Any:
+    """A term, a truth value, or rows of terms, in SymPy."""
+    if isinstance(value, Term):
+        return to_result(value)
+    return sympy.Matrix([list(map(_exact, row)) for row in value]) if isinstance(value, tuple) else sympy.S(bool(value))
+
+
 class Point(dict[str, sympy.Expr]):
     """Exact coordinates by name. A symbol works as a key too."""
 
     @staticmethod
-    def of(values: Mapping[str, Term]) -> Point:
-        return Point({name: to_result(values[name]) for name in sorted(values, key=natural)})
+    def of(values: Mapping[str, Any]) -> Point:
+        return Point({name: _exact(values[name]) for name in sorted(values, key=natural)})
 
     def __missing__(self, key: object) -> sympy.Expr:
         if isinstance(key, sympy.Symbol):
@@ -45,13 +58,18 @@ class Witness:
     values: dict[str, sympy.Basic] = field(default_factory=dict)
     """The quantities that show the failure, such as both sides of an inequality, by label."""
 
+    @staticmethod
+    def of(told: Account) -> Witness:
+        values = {label: _exact(value) for label, value in told.values.items()}
+        return Witness(list(map(Point.of, told.points)), Point.of(told.direction) if told.direction else None, values)
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", {label: printable(value) for label, value in self.values.items()})
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict(Drawn):
-    """Proved, refuted or unknown. Only the kernel makes the first two."""
+    """Proved, refuted or unknown. The first two are views of a theorem: of the claim, or of its negation."""
 
     status: Status
     claim: str
@@ -59,6 +77,23 @@ class Verdict(Drawn):
     witness: Witness | None = None
     picture: Picture | None = field(default=None, compare=False)
     """What `plot` draws. It is no part of the evidence."""
+
+    theorem: Theorem | None = field(default=None, compare=False)
+
+    @staticmethod
+    def of(theorem: Theorem, claim: str | None = None) -> Verdict:
+        """The verdict that a theorem gives. `claim` words it as the user wrote it, where the kernel's form differs."""
+        load_words(theorem)
+        told, refuted = account(theorem), isinstance(theorem.claim, Not)
+        said = claim or statement(theorem.claim.of if refuted else theorem.claim)
+        status = Status.REFUTED if refuted else Status.PROVED
+        return Verdict(status, said, tuple(told.lines), Witness.of(told) if refuted else None, theorem=theorem)
+
+    def certificate(self) -> str:
+        """The claim and its proof or witness, as JSON text for `recheck`."""
+        if self.theorem is None:
+            raise Undecided(f"an unknown verdict has no certificate\n{self.explain()}")
+        return certificate("verdict", [self.theorem])
 
     @staticmethod
     def unknown(claim: str, *reasons: str) -> Verdict:

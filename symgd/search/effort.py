@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from symgd.core.budget import Budget
 from symgd.core.terms import Term
-from symgd.kernel.goals import Goal, Proof
-from symgd.kernel.verdicts import Curvature, End
+from symgd.kernel.formulas.curvature import Curvature
+from symgd.kernel.logic import End
+from symgd.kernel.theorems import Claim, Rule, Theorem
 from symgd.search.sampling import Point
+
+Report: TypeAlias = Callable[[list[Theorem]], None]
+"""Hears of the ends of a quantity each time that they improve."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +44,27 @@ class Search(ABC):
     """Upper bounds found for parts of a sum."""
 
     @abstractmethod
-    def prove(self, goal: Goal, effort: Effort) -> Proof | None: ...
+    def prove(self, goal: Claim, effort: Effort) -> Theorem | None:
+        """By the tactics for its kind, unless it is known already."""
+
+    @abstractmethod
+    def by(self, goal: Claim, rule: Rule, effort: Effort) -> Theorem | None:
+        """By this rule, and then by the tactics for its premises."""
+
+    @abstractmethod
+    def learn(self, *theorems: Theorem) -> None:
+        """Use these wherever their claims come up."""
 
     @property
     def solver_seconds(self) -> float:
         """z3 can overrun its count of work on algebraic numbers, and must then leave time for the other methods."""
         return self.budget.remaining / (1 if self.effort is HEAVY else 3)
 
-    def insist(self, goal: Goal, most: Effort = HEAVY) -> Proof | None:
+    def insist(self, goal: Claim, most: Effort = HEAVY) -> Theorem | None:
         """Try each effort in turn, up to `most`."""
         proofs = (self.prove(goal, effort) for effort in EFFORTS[: EFFORTS.index(most) + 1])
+        return next(filter(None, proofs), None)
+
+    def insist_by(self, goal: Claim, rule: Rule, most: Effort = HEAVY) -> Theorem | None:
+        proofs = (self.by(goal, rule, effort) for effort in EFFORTS[: EFFORTS.index(most) + 1])
         return next(filter(None, proofs), None)

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import Any, TypeAlias
 
 from symgd.algebra.rings import Unwieldy
 from symgd.core.budget import Budget
 from symgd.core.errors import SymgdError
+from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
 from symgd.kernel.formulas.semidefinite import Boxes
 from symgd.kernel.formulas.signs import Intervals, Solver
-from symgd.kernel.goals import Convex, Curved, Differentiable, Goal, Proof, Rejected, Rule, Semidefinite, Sign, premises
+from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, Unproved, infer
 from symgd.search.effort import EFFORTS, Effort, Search
 from symgd.search.formulas import convexity, definiteness, domains, signs
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.sampling import Point
 
-_TACTICS: dict[type, Callable[[Any, Search], Iterator[Rule]]] = {
+Tactic: TypeAlias = Callable[[Any, Search], Iterator[Rule]]
+"""Proposes rules for one kind of claim, the most promising first."""
+_TACTICS: dict[type, Tactic] = {
     Sign: signs.rules,
     Semidefinite: definiteness.rules,
     Convex: convexity.rules,
@@ -29,18 +33,20 @@ _MAX_DEPTH = 70
 class Prover(Search):
     """Remembers what it has proved, and what failed at which effort."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, tactics: Mapping[type, Tactic] | None = None) -> None:
+        """It has the tactics for written-out formulas, and those that are given for other kinds of claim."""
         self.budget = budget
+        self.tactics = {**_TACTICS, **(tactics or {})}
         self.effort = EFFORTS[0]
         self.hints: list[Point] = []
         self.quotients = set()
         self.curvatures = {}
-        self._proved: dict[Goal, Proof] = {}
-        self._failed: set[tuple[Goal, Effort]] = set()
-        self._open: set[Goal] = set()
+        self._proved: dict[Claim, Theorem] = {}
+        self._failed: set[tuple[Claim, Effort]] = set()
+        self._open: set[Claim] = set()
         self._fuel = 0
 
-    def prove(self, goal: Goal, effort: Effort) -> Proof | None:
+    def prove(self, goal: Claim, effort: Effort) -> Theorem | None:
         outer = self.effort, self._fuel
         self.effort, self._fuel = effort, effort.fuel
         try:
@@ -48,14 +54,26 @@ class Prover(Search):
         finally:
             self.effort, self._fuel = outer
 
-    def _search(self, goal: Goal) -> Proof | None:
+    def by(self, goal: Claim, rule: Rule, effort: Effort) -> Theorem | None:
+        def each(needed: Sequence[Claim]) -> list[Theorem | None]:
+            return list(takewhile(bool, (self.prove(premise, effort) for premise in needed)))
+
+        try:
+            return infer(goal, rule, each)
+        except Rejected:
+            return None
+
+    def learn(self, *theorems: Theorem) -> None:
+        self._proved.update((theorem.claim, theorem) for theorem in theorems)
+
+    def _search(self, goal: Claim) -> Theorem | None:
         if goal in self._proved:
             return self._proved[goal]
         if (goal, self.effort) in self._failed or goal in self._open or len(self._open) > _MAX_DEPTH or self._fuel < 0:
             return None
         self._open.add(goal)
         try:
-            for rule in _TACTICS[type(goal)](goal, self):
+            for rule in self.tactics[type(goal)](goal, self) if type(goal) in self.tactics else ():
                 if (proof := self._attempt(goal, rule)) is not None:
                     self._proved[goal] = proof
                     return proof
@@ -68,31 +86,29 @@ class Prover(Search):
         self._failed.add((goal, self.effort))
         return None
 
-    def _attempt(self, goal: Goal, rule: Rule) -> Proof | None:
+    def _attempt(self, goal: Claim, rule: Rule) -> Theorem | None:
         self.budget.check()
         try:
-            needed = premises(goal, rule)
+            return infer(goal, rule, self._all)
+        except Unproved:
+            return None
         except Rejected as rejection:
             self._fuel -= _cost(rule)
             if rejection.near and rule != Intervals():
                 self.hints.append(rejection.near)
             return None
-        self._fuel -= 1
-        if not all(premise in self._proved or _is_plausible(premise) for premise in needed):
-            return None
-        proofs = self._all(needed)
-        if proofs is None:
-            return None
-        self._fuel += 1  # Only dead ends count, so a long proof is no harder to find than a short one.
-        return Proof(goal, rule, proofs)
 
-    def _all(self, goals: Sequence[Goal]) -> tuple[Proof, ...] | None:
+    def _all(self, goals: Sequence[Claim]) -> list[Theorem] | None:
+        self._fuel -= 1
+        if not all(goal in self._proved or _is_plausible(goal) for goal in goals):
+            return None
         proofs = []
         for goal in goals:
             if (proof := self._search(goal)) is None:
                 return None
             proofs.append(proof)
-        return tuple(proofs)
+        self._fuel += 1  # Only dead ends count, so a long proof is no harder to find than a short one.
+        return proofs
 
 
 def _cost(rule: Rule) -> int:
@@ -103,7 +119,7 @@ def _cost(rule: Rule) -> int:
     return rule.work // 40 if isinstance(rule, Intervals) else 1
 
 
-def _is_plausible(goal: Goal) -> bool:
+def _is_plausible(goal: Claim) -> bool:
     if isinstance(goal, Sign):
         return signs.is_evident(goal) or looks_true(goal)
     if isinstance(goal, Semidefinite):

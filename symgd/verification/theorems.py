@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import sympy
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import value_at
 from symgd.checks.curvature import check_convex
-from symgd.checks.deciding import Comparison, out_of_time, settle
+from symgd.checks.deciding import out_of_time, verdict_of
 from symgd.checks.descent_lemma import check_descent_lemma
 from symgd.checks.equality import check_equal
 from symgd.checks.taylor import check_taylor_bound, taylor
@@ -21,7 +22,9 @@ from symgd.core.errors import Undecided
 from symgd.core.printing import brief
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.core.workers import within
+from symgd.kernel.formulas.statements import Comparison, Holds
 from symgd.results.verdict import Status, Verdict
+from symgd.search.formulas.deciding import settle_statement
 from symgd.search.prover import Prover
 from symgd.strategies.choices import Choices
 from symgd.strategies.expansions import TaylorCase, expansion
@@ -56,14 +59,14 @@ def _term(expression: sympy.Expr) -> Term:
     return from_sympy(expression).term
 
 
-def _compared(left: Term, relation: str, right: Term, timeout: float) -> Verdict:
+def _compared(left: Term, relation: Any, right: Term, timeout: float) -> Verdict:
     """Two constants. They stay terms, since a root of a polynomial has no text that could be read back."""
     claim = f"{brief(left)} {relation} {brief(right)}"
     return within(timeout, out_of_time(claim, timeout), _settle, Comparison(left, relation, right), claim)
 
 
 def _settle(budget: Budget, comparison: Comparison, claim: str) -> Verdict:
-    return settle(Prover(budget), claim, [comparison], Domain())
+    return verdict_of(settle_statement(Prover(budget), Holds((comparison,), Domain())), claim)
 
 
 def _smooth(choices: Choices) -> tuple[Function, sympy.Expr]:

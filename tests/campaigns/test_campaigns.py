@@ -53,7 +53,7 @@ def test_planted_bugs_are_caught_and_correct_code_passes():
     assert all(counts[bug]["failed"] for bug in rough)
 
 
-@pytest.mark.parametrize("fault", faults.FAULTS, ids=lambda fault: fault.name)
+@pytest.mark.parametrize("fault", faults.every_fault(), ids=lambda fault: fault.name)
 def test_each_fault_still_has_its_place_in_the_kernel(fault):
     assert fault.path(faults.ROOT).read_text(encoding="utf-8").count(fault.right) == 1
 

@@ -17,14 +17,15 @@ from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, PI, ZERO, branch, num, var
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.formulas.calculus import Hessian
+from symgd.kernel.formulas.claims import Convex, Curved, Sign
 from symgd.kernel.formulas.convexity import Argument, Composition, Fix
+from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.ridges import ridge_forms
 from symgd.kernel.formulas.signs import Instance, Periodic
-from symgd.kernel.goals import Convex, Curved, Rejected, Sign, premises
 from symgd.kernel.models.finite_sums import accept_steeper
 from symgd.kernel.models.links import regression
 from symgd.kernel.taylor.rules import TaylorModels
-from symgd.kernel.verdicts import Curvature, Ends
+from symgd.kernel.theorems import Rejected, premises
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
 
@@ -102,19 +103,14 @@ def test_a_witness_is_made_of_numbers(case):
 def test_a_path_is_defined_and_depends_on_nothing_else():
     for coordinate in (sqrt(-T), sqrt(a)):
         with pytest.raises(Rejected):
-            concavity(x**4).raised(Ends(), Bend({"x": coordinate}, {"x": ONE}), math.inf)
-    assert concavity(-(x**4)).raised(Ends(), Bend({"x": sqrt(T)}, {"x": ONE}), math.inf).low == math.inf
+            concavity(x**4).reaches(Bend({"x": coordinate}, {"x": ONE}), math.inf)
+    assert concavity(-(x**4)).reaches(Bend({"x": sqrt(T)}, {"x": ONE}), math.inf)
 
 
 def test_a_level_is_a_number_at_the_evidence():
     question, bend = concavity(-(x**2)), Bend({"x": ZERO}, {"x": ONE})
-    assert question.raised(Ends(), bend, ONE).low is ONE
-    for level in (a, x, VOID):
-        with pytest.raises(Rejected):
-            question.raised(Ends(), bend, level)
-    for level in (a, x):
-        with pytest.raises(Rejected):
-            question.refuted("", level, bend, ())
+    assert question.reaches(bend, ONE)
+    assert not any(question.reaches(bend, level) for level in (a, x, VOID))
 
 
 def test_the_kernels_own_unknowns_are_not_confused_with_a_name():

@@ -5,20 +5,17 @@ from fractions import Fraction
 import pytest
 from flint import arb
 
-import symgd as sg
 from symgd.algebra.intervals import Interval, enclose, evident
 from symgd.core.balls import precision, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, num, var
-from symgd.kernel import verdicts
-from symgd.kernel.descent.lemma import DescentLemma, Route
-from symgd.kernel.formulas.bends import Bend
+from symgd.kernel.formulas.claims import Convex, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import Argument, Combination, Composition
 from symgd.kernel.formulas.semidefinite import Minors, Rational
-from symgd.kernel.formulas.signs import Divide, Factors, Intervals, Monotone, Sides
-from symgd.kernel.goals import Convex, Proof, Rejected, Semidefinite, Sign, premises
+from symgd.kernel.formulas.signs import Divide, Factors, Monotone
+from symgd.kernel.theorems import Rejected, premises
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
 
@@ -51,37 +48,6 @@ def test_a_closed_end_at_zero_is_not_positive():
 def test_an_even_power_is_largest_at_either_end():
     with precision(64):
         assert enclose(x**2, {"x": Interval(arb(-3), arb(1))})[:2] == (0, 9)
-
-
-def test_every_step_of_a_proof_is_checked():
-    def proof(goal):
-        return Proof(goal, Sides(), tuple(Proof(side, Intervals()) for side in premises(goal, Sides())))
-
-    true, false = Sign(x**2 + 1, "!=", LINE), Sign(x**2, "!=", LINE)
-    assert verdicts.proved("", [true], [proof(true)], ())
-    with pytest.raises(Rejected):
-        verdicts.proved("", [false], [proof(false)], ())
-
-
-def test_a_witness_must_lie_in_the_domain():
-    claim = [Condition(x**3, ">=")]
-    assert verdicts.refuted_at("", claim, LINE, {"x": -ONE}, ()).status == "refuted"
-    with pytest.raises(Rejected):
-        verdicts.refuted_at("", claim, RIGHT, {"x": -ONE}, ())
-
-
-def test_a_tie_refutes_nothing():
-    question, bend = verdicts.Curvature(x**2, ("x",), LINE, smooth=True), Bend({"x": ZERO}, {"x": ONE})
-    assert question.refuted("", 2 - num(10) ** -30, bend, ()).status == "refuted"
-    with pytest.raises(Rejected):
-        question.refuted("", num(2), bend, ())
-
-
-def test_smoothness_asks_for_a_derivative():
-    corner = sg.Objective("-abs(x)").term
-    for smooth in (False, True):
-        goal = verdicts.Curvature(corner, ("x",), LINE, smooth).at_most(ZERO)
-        assert bool(Prover(Budget(30)).insist(goal, MEDIUM)) is not smooth
 
 
 @pytest.mark.parametrize(
@@ -126,9 +92,3 @@ def test_smoothness_asks_for_a_derivative():
 )
 def test_a_rule_stops_at_its_hypothesis(true, false):
     assert follows(*true) and not follows(*false)
-
-
-def test_the_descent_lemma_asks_for_smoothness_at_one_over_the_step():
-    for size, holds in ((ONE / 2, True), (ONE / 2 + num(10) ** -30, False)):
-        goals = DescentLemma(x**2, (), ("x",), LINE, size).goals(Route(LINE))
-        assert all(Prover(Budget(30)).insist(goal, MEDIUM) for goal in goals) is holds

@@ -10,10 +10,11 @@ from symgd.algebra.intervals import REALS, Interval
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
 from symgd.inputs.objective import Objective
+from symgd.kernel.formulas.claims import Semidefinite
 from symgd.kernel.formulas.matrix_boxes import subdivide_matrix
 from symgd.kernel.formulas.ridges import RidgeRanges
 from symgd.kernel.formulas.strips import Strips
-from symgd.kernel.goals import Rejected, Semidefinite
+from symgd.kernel.theorems import Rejected
 
 ENDS = [float("-inf"), -3e6, -70, -5, -1, -0.3, 0, 0.0625, 2, 4, 9, 2.0**20, float("inf")]
 

@@ -16,8 +16,9 @@ from symgd.core.balls import to_ball
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, add, var
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.subdivision import subdivide
-from symgd.kernel.goals import Rejected, Sign
+from symgd.kernel.theorems import Rejected
 
 ENDS = (-2, -1, 0, 1, 2)
 RANGES = [

@@ -16,9 +16,10 @@ from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, num, var
 from symgd.kernel.critical.isolation import isolate
-from symgd.kernel.goals import Rejected, Sign, premises
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.taylor.bounds import Helpers, error_bounds
 from symgd.kernel.taylor.rules import Lagrange, Tangents, Termwise
+from symgd.kernel.theorems import Rejected, premises
 
 CENTRE, RADII = {"x": arb(0.5), "y": arb(0.25)}, {"x": arb(0.125), "y": arb(0.0625)}
 

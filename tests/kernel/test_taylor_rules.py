@@ -4,8 +4,9 @@ from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, num, var
-from symgd.kernel.goals import Rejected, Sign, premises
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.taylor.rules import Lagrange, TaylorModels, Termwise
+from symgd.kernel.theorems import Rejected, premises
 
 x, a = var("x"), var("a")
 

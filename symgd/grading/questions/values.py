@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 from symgd.algebra.points import sign, value_at
+from symgd.algebra.shortening import shortest
 from symgd.checks.equality import check_equal
 from symgd.core.constants import shown
 from symgd.core.domain import Domain
@@ -25,7 +26,6 @@ from symgd.grading.rounding import agrees, rounded
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.scope import Scope
 from symgd.results.verdict import Status, Verdict
-from symgd.search.formulas.curvature_from_below import shortest
 from symgd.search.formulas.domains import is_in, some_point
 from symgd.wording.formulas.arguments import place
 

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import sympy
-
 from symgd.algebra.derivatives import gradient
+from symgd.algebra.points import holds, value_at
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, var
-from symgd.kernel import verdicts
 from symgd.kernel.formulas.bends import local
 from symgd.kernel.formulas.calculus import cells
+from symgd.kernel.formulas.claims import Differentiable, Sign
+from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.regularity import analytic, defined, first_test, satisfied, settled, substituted
-from symgd.kernel.goals import Differentiable, Goal, Proof, Sign, require
-from symgd.kernel.verdicts import Curvature
-from symgd.results.verdict import Verdict
+from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Claim, Rule, require
 
 
 @dataclass(frozen=True)
@@ -32,22 +31,16 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Route:
-    """By the theorem, if f is (1/η)-smooth on a convex set `smooth_on` that holds both ends; otherwise directly."""
+class DescentLemma(Claim):
+    """The step is positive. From each start f has a gradient, and the step ends where f is defined and low enough."""
 
-    smooth_on: Domain | None = None
-    cases: tuple[Term, Route, Route] | None = None
-    """Instead: a test, and the routes for the starts at which it is ≥ 0 and ≤ 0."""
-
-
-@dataclass(frozen=True)
-class DescentLemma:
     f: Term
     conditions: tuple[Condition, ...]
     """Where f is defined."""
     variables: tuple[str, ...]
     starts: Domain
     size: Term
+    public = True
 
     def step(self, piece: Term) -> Step:
         """The step from where f equals the analytic `piece`."""
@@ -62,37 +55,7 @@ class DescentLemma:
     def from_point(self, start: Mapping[str, Term]) -> Step:
         return self.step(local(self.f, self.variables, start))
 
-    def refuted(
-        self, claim: str, start: Mapping[str, Term], reasons: Iterable[str], values: Mapping[str, sympy.Basic]
-    ) -> Verdict:
-        step = self.from_point(start)
-        claimed = [*(substituted(c, step.end) for c in self.conditions), Condition(step.promised - step.after, ">=")]
-        return verdicts.refuted_at(claim, claimed, self.starts, start, reasons, values)
-
-    def proved(self, claim: str, route: Route, proofs: Sequence[Proof], reasons: Iterable[str]) -> Verdict:
-        return verdicts.proved(claim, self.goals(route), proofs, reasons)
-
-    def goals(self, route: Route) -> list[Goal]:
-        goals: list[Goal] = []
-        if route.cases is not None:
-            test, above, below = route.cases
-            for side, part in ((test, above), (-test, below)):
-                goals += replace(self, starts=self.starts.where(Condition(side, ">="))).goals(part)
-            return [*goals, *defined(test, self.starts)]
-        region = route.smooth_on
-        if region is not None:
-            goals.append(Curvature(self.f, self.variables, region, smooth=True).at_most(1 / self.size))
-            goals += [*satisfied(region.conditions, self.starts), *satisfied(self.conditions, region)]
-            if region.free.isdisjoint(self.variables):
-                return [*goals, *satisfied([Condition(self.size, ">")], self.starts)]
-        pieces, regular = self._pieces()
-        for piece, starts in pieces:
-            step = self.step(piece)
-            goals += [Sign(step.promised - step.after, ">=", starts)] if region is None else []
-            goals += satisfied([*self.conditions, *(region or Domain()).conditions], starts, step.end)
-        return [*goals, *regular, *satisfied([Condition(self.size, ">")], self.starts)]
-
-    def _pieces(self) -> tuple[list[tuple[Term, Domain]], list[Goal]]:
+    def pieces(self) -> tuple[list[tuple[Term, Domain]], list[Claim]]:
         """Analytic terms that have f's value and gradient on sets that cover the starts, and what shows it."""
         if first_test(self.f, self.variables) is None:
             return [(self.f, self.starts)], [*analytic(self.f, self.variables, self.starts)]
@@ -108,3 +71,47 @@ class DescentLemma:
             Differentiable(self.f, self.variables, outer),
             *regular,
         ]
+
+
+@dataclass(frozen=True)
+class Route(Rule):
+    """By the theorem, if f is (1/η)-smooth on a convex set `smooth_on` that holds both ends; otherwise directly."""
+
+    smooth_on: Domain | None = None
+    cases: tuple[Term, Route, Route] | None = None
+    """Instead: a test, and the routes for the starts at which it is ≥ 0 and ≤ 0."""
+
+    def premises(self, lemma: DescentLemma) -> list[Claim]:
+        goals: list[Claim] = []
+        if self.cases is not None:
+            test, above, below = self.cases
+            for side, part in ((test, above), (-test, below)):
+                goals += part.premises(replace(lemma, starts=lemma.starts.where(Condition(side, ">="))))
+            return [*goals, *defined(test, lemma.starts)]
+        region, positive = self.smooth_on, satisfied([Condition(lemma.size, ">")], lemma.starts)
+        if region is not None:
+            goals.append(Curvature(lemma.f, lemma.variables, region, smooth=True).at_most(1 / lemma.size))
+            goals += [*satisfied(region.conditions, lemma.starts), *satisfied(lemma.conditions, region)]
+            if region.free.isdisjoint(lemma.variables):
+                return [*goals, *positive]
+        pieces, regular = lemma.pieces()
+        for piece, starts in pieces:
+            step = lemma.step(piece)
+            goals += [Sign(step.promised - step.after, ">=", starts)] if region is None else []
+            goals += satisfied([*lemma.conditions, *(region or Domain()).conditions], starts, step.end)
+        return [*goals, *regular, *positive]
+
+
+@dataclass(frozen=True, eq=False)
+class FailingStart(Rule):
+    """A start, off any kink, whose step ends where f is undefined or too high."""
+
+    point: Mapping[str, Term]
+
+    def premises(self, claim: Not[DescentLemma]) -> list[Claim]:
+        require(not any(value.free for value in self.point.values()), "not a point")
+        lemma, start = claim.of, {name: value_at(value, {}) for name, value in self.point.items()}
+        step = lemma.from_point(start)
+        claimed = [*(substituted(c, step.end) for c in lemma.conditions), Condition(step.promised - step.after, ">=")]
+        require(holds(lemma.starts.conditions, start) and not holds(claimed, start), "the lemma holds there")
+        return []

@@ -23,7 +23,7 @@ from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
 from symgd.kernel.formulas.regularity import conditions_of
-from symgd.kernel.goals import Rejected, require
+from symgd.kernel.theorems import Rejected, require
 
 Path: TypeAlias = Mapping[str, Term]
 
@@ -136,7 +136,7 @@ def _moved(direction: Path, variables: tuple[str, ...]) -> list[str]:
     return moved
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bend:
     """The second derivative at `point` along the unit vector in `direction`; without one, λmax of the Hessian."""
 
@@ -163,7 +163,7 @@ class Bend:
         return _limit(_along(piece, self.point) / length)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chord:
     """The second difference over the chord from `point - step` to `point + step`, divided by ‖step‖²."""
 
@@ -186,7 +186,7 @@ class Chord:
         return _limit(self.difference(f, variables, domain) / length)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Corner:
     """An interior point with no derivative: nearby second differences do not vanish faster than their steps.
 

@@ -19,6 +19,7 @@ from symgd.core.domain import Domain
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import ZERO, Term, add, num
+from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import Values, interior
 from symgd.kernel.formulas.regularity import (
     analytic,
@@ -31,7 +32,7 @@ from symgd.kernel.formulas.regularity import (
     settled,
 )
 from symgd.kernel.formulas.subdivision import is_empty
-from symgd.kernel.goals import Convex, Differentiable, Goal, Rule, Semidefinite, Sign, require
+from symgd.kernel.theorems import Claim, Rule, require
 
 MAX_CELLS = 64
 
@@ -57,11 +58,10 @@ class Hessian(Rule):
 
     inside: Values | None = None
     avoided: tuple[Term, ...] = ()
-    serves = Convex
 
-    def premises(self, goal: Convex) -> list[Goal]:
+    def premises(self, goal: Convex) -> list[Claim]:
         domain: Domain = goal.domain
-        goals: list[Goal] = []
+        goals: list[Claim] = []
         if self.inside is not None:
             domain, goals = interior(domain, goal.variables, self.inside)
             goals += continuous(goal.term, goal.variables, goal.domain)
@@ -87,9 +87,9 @@ class Cell:
         return domain.where(*(Condition(test, relation) for test in self.tests))
 
 
-def cells(term: Term, variables: tuple[str, ...], domain: Domain) -> tuple[list[Cell], list[Goal]]:
+def cells(term: Term, variables: tuple[str, ...], domain: Domain) -> tuple[list[Cell], list[Claim]]:
     """The pieces of a function with kinks, and what shows that they are analytic and that their cells are dense."""
-    goals: list[Goal] = []
+    goals: list[Claim] = []
 
     def split(cell: Cell) -> Iterator[Cell]:
         region, closed = cell.within(domain, ">"), cell.within(domain, ">=")
@@ -129,13 +129,12 @@ class Pieces(Rule):
     """
 
     inside: Values | None = None
-    serves = Convex | Differentiable
 
-    def premises(self, goal: Convex | Differentiable) -> list[Goal]:
+    def premises(self, goal: Convex | Differentiable) -> list[Claim]:
         variables, is_convex = goal.variables, isinstance(goal, Convex)
         domain, goals = interior(goal.domain, variables, self.inside or ()) if is_convex else (goal.domain, [])
         found, regular = cells(goal.term, variables, domain)
-        main: list[Goal] = [_curving_up(c.piece, variables, c.within(domain, ">")) for c in found if is_convex]
+        main: list[Claim] = [_curving_up(c.piece, variables, c.within(domain, ">")) for c in found if is_convex]
         for a, b in itertools.combinations(found, 2):
             borders = [test for test in a.tests if -test in b.tests]
             face = b.within(a.within(domain, ">="), ">=").where(*(Condition(test, "==") for test in borders))
@@ -157,9 +156,8 @@ class Analytic(Rule):
     """A formula is differentiable where it stays off its kinks and strictly inside the domain of each operation."""
 
     rewritten: Term | None = None
-    serves = Differentiable
 
-    def premises(self, goal: Differentiable) -> list[Goal]:
+    def premises(self, goal: Differentiable) -> list[Claim]:
         if self.rewritten is None:
             piece = settled(goal.term, goal.domain)
             return [*analytic(piece, goal.variables, goal.domain), *defined(goal.term, goal.domain)]
@@ -173,9 +171,8 @@ class Chain(Rule):
 
     parts: tuple[Term, ...] = ()
     """Another way to cut a sum."""
-    serves = Differentiable
 
-    def premises(self, goal: Differentiable) -> list[Goal]:
+    def premises(self, goal: Differentiable) -> list[Claim]:
         term = goal.term
         if self.parts:
             require(add(*self.parts) is term, "the parts do not add up")

@@ -11,22 +11,19 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, factors, mul, split_power, summands, var
+from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Sign
 from symgd.kernel.formulas.regularity import analytic, defined, is_affine, same, satisfied
 from symgd.kernel.formulas.signs import ORDERS, eliminated
-from symgd.kernel.goals import Convex, Curved, Differentiable, Goal, Rule, Sign, require
+from symgd.kernel.theorems import Claim, Rule, require
 
 Values = tuple[tuple[str, Term], ...]
-
-
-class ConvexRule(Rule):
-    serves = Convex
 
 
 def parameters_only(domain: Domain, variables: tuple[str, ...]) -> Domain:
     return Domain(tuple(c for c in domain.conditions if c.free.isdisjoint(variables)))
 
 
-def convex_set(domain: Domain, variables: tuple[str, ...]) -> list[Goal]:
+def convex_set(domain: Domain, variables: tuple[str, ...]) -> list[Claim]:
     """Each condition bounds from below a function that is affine, or concave where the conditions before it hold."""
     moving = [c for c in domain.conditions if not c.free.isdisjoint(variables)]
     require(all(not c.when and c.relation in ORDERS for c in moving), "not an inequality")
@@ -37,7 +34,7 @@ def convex_set(domain: Domain, variables: tuple[str, ...]) -> list[Goal]:
     ]
 
 
-def interior(domain: Domain, variables: tuple[str, ...], inside: Values) -> tuple[Domain, list[Goal]]:
+def interior(domain: Domain, variables: tuple[str, ...], inside: Values) -> tuple[Domain, list[Claim]]:
     """The domain with its inequalities made strict, and what shows that to be open, convex and dense in it.
 
     That is Slater's condition: the inequalities are concave, and all hold strictly at the point `inside`.
@@ -58,10 +55,9 @@ class Restate(Rule):
 
     simple: Domain
     inside: Values | None
-    serves = Curved
 
-    def premises(self, goal: Curved) -> list[Goal]:
-        goals: list[Goal] = [Convex(goal.term, goal.variables, self.simple), *convex_set(self.simple, goal.variables)]
+    def premises(self, goal: Curved) -> list[Claim]:
+        goals: list[Claim] = [Convex(goal.term, goal.variables, self.simple), *convex_set(self.simple, goal.variables)]
         if goal.smooth is not None:
             inner, needed = interior(self.simple, goal.variables, self.inside or ())
             goals += [Differentiable(goal.smooth, goal.variables, inner), *needed]
@@ -77,9 +73,8 @@ class Fix(Rule):
     """Put in the value, affine in the other variables, that the domain forces on one."""
 
     name: str
-    serves = Curved
 
-    def premises(self, goal: Curved) -> list[Goal]:
+    def premises(self, goal: Curved) -> list[Claim]:
         values, domain = eliminated(self.name, goal.domain)
         require(self.name in goal.variables and is_affine(values[self.name], goal.variables), "not affine")
         smooth = goal.smooth and substitute(goal.smooth, values)
@@ -93,24 +88,24 @@ class Fix(Rule):
 
 
 @dataclass(frozen=True)
-class Affine(ConvexRule):
+class Affine(Rule):
     """An affine function is convex."""
 
-    def premises(self, goal: Convex) -> list[Goal]:
+    def premises(self, goal: Convex) -> list[Claim]:
         require(is_affine(goal.term, goal.variables), "not affine")
         return [*defined(goal.term, goal.domain)]
 
 
 @dataclass(frozen=True)
-class Combination(ConvexRule):
+class Combination(Rule):
     """A sum of convex functions with weights ≥ 0 is convex. With one part, this rewrites the function."""
 
     parts: tuple[tuple[Term, Term], ...]
     """Pairs of a weight, free of the variables, and a function."""
 
-    def premises(self, goal: Convex) -> list[Goal]:
+    def premises(self, goal: Convex) -> list[Claim]:
         require(same(add(*(weight * part for weight, part in self.parts)), goal.term, goal.domain), "another function")
-        goals: list[Goal] = [replace(goal, term=part) for _, part in self.parts]
+        goals: list[Claim] = [replace(goal, term=part) for _, part in self.parts]
         for weight, _ in self.parts:
             require(weight.free.isdisjoint(goal.variables), "a weight varies")
             goals += satisfied([Condition(weight, ">=")], goal.domain)
@@ -118,10 +113,10 @@ class Combination(ConvexRule):
 
 
 @dataclass(frozen=True)
-class Largest(ConvexRule):
+class Largest(Rule):
     """The larger of two convex functions is convex; |u| is the larger of u and −u, and −min(a, b) that of −a and −b."""
 
-    def premises(self, goal: Convex) -> list[Goal]:
+    def premises(self, goal: Convex) -> list[Claim]:
         term, opposite = goal.term, -goal.term
         require(term.op in ("max", "abs") or opposite.op == "min", "not a maximum")
         parts = {"max": term.args, "abs": (*term.args, -add(*term.args))}.get(term.op) or [-a for a in opposite.args]
@@ -129,10 +124,10 @@ class Largest(ConvexRule):
 
 
 @dataclass(frozen=True)
-class Norm(ConvexRule):
+class Norm(Rule):
     """A quadratic that is nowhere negative is a sum of squares of affine functions, so its root is a norm of those."""
 
-    def premises(self, goal: Convex) -> list[Goal]:
+    def premises(self, goal: Convex) -> list[Claim]:
         require(goal.term.op == "pow" and goal.term.args[1] is HALF, "not a square root")
         square, everywhere = goal.term.args[0], parameters_only(goal.domain, goal.variables)
         require(total_degree(square, goal.variables) in (0, 1, 2), "not a quadratic")
@@ -153,7 +148,7 @@ def exponents(logarithm: Term, variables: tuple[str, ...]) -> list[tuple[Term, T
 
 
 @dataclass(frozen=True)
-class LogSumExp(ConvexRule):
+class LogSumExp(Rule):
     """For c ≥ 0, g − c·log Σ wᵢ·exp(uᵢ) is convex if g − c·(uᵢ − uⱼ)²/8 is, for every pair.
 
     Along a line, the logarithm's second derivative is a variance of the slopes of the uᵢ. By Popoviciu's inequality
@@ -163,7 +158,7 @@ class LogSumExp(ConvexRule):
     weight: Term
     logarithm: Term
 
-    def premises(self, goal: Convex) -> list[Goal]:
+    def premises(self, goal: Convex) -> list[Claim]:
         parts = exponents(self.logarithm, goal.variables) or []
         require(parts and self.weight.free.isdisjoint(goal.variables), "not a multiple of a log-sum-exp")
         rest = goal.term + self.weight * self.logarithm
@@ -189,13 +184,13 @@ class Argument:
 
 
 @dataclass(frozen=True)
-class Composition(ConvexRule):
+class Composition(Rule):
     """A convex function of arguments that are each affine, convex where it rises, or concave where it falls."""
 
     outer: Term
     arguments: tuple[Argument, ...]
 
-    def premises(self, goal: Convex) -> list[Goal]:
+    def premises(self, goal: Convex) -> list[Claim]:
         values = {a.name: a.term for a in self.arguments}
         taken = goal.term.free | goal.domain.free | set(goal.variables)
         require(len(values) == len(self.arguments) and taken.isdisjoint(values), "the names are not new")
@@ -205,7 +200,7 @@ class Composition(ConvexRule):
         require(same(substitute(self.outer, values), goal.term, goal.domain), "another function")
         ranges = [c for a in self.arguments for c in a.span.conditions(a.name)]
         box = parameters_only(goal.domain, goal.variables).where(*ranges)
-        goals: list[Goal] = [Convex(self.outer, tuple(values), box)]
+        goals: list[Claim] = [Convex(self.outer, tuple(values), box)]
         for a in self.arguments:
             require(a.trend in (1, -1) or is_affine(a.term, goal.variables), "not affine")
             if a.trend in (1, -1):

@@ -18,10 +18,11 @@ from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Span
 from symgd.core.terms import Term
+from symgd.kernel.formulas.claims import Semidefinite
 from symgd.kernel.formulas.ridges import RidgeRanges, ridge_forms
 from symgd.kernel.formulas.strips import Strips
 from symgd.kernel.formulas.subdivision import TailRanges, excluded, interior_point
-from symgd.kernel.goals import Rejected, Semidefinite, require
+from symgd.kernel.theorems import Rejected, require
 
 
 def is_definite(upper: Sequence[arb], size: int) -> bool:

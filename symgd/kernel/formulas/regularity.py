@@ -14,7 +14,7 @@ from symgd.core.errors import DomainError
 from symgd.core.formula import Formula, needs
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, compares
-from symgd.kernel.goals import Sign
+from symgd.kernel.formulas.claims import Sign
 
 _JUMPS = ("if", "sign")
 

@@ -13,13 +13,10 @@ from symgd.algebra.eigenvalues import blocks, closed_eigenvalues
 from symgd.core.balls import to_fmpq
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add
+from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
 from symgd.kernel.formulas.matrix_boxes import subdivide_matrix
 from symgd.kernel.formulas.regularity import analytic, defined
-from symgd.kernel.goals import Goal, Matrix, Rule, Semidefinite, Sign, require
-
-
-class MatrixRule(Rule):
-    serves = Semidefinite
+from symgd.kernel.theorems import Claim, Rule, require
 
 
 def submatrix(matrix: Matrix, indices: Sequence[int]) -> Matrix:
@@ -41,18 +38,18 @@ def determinant(matrix: Matrix) -> Term:
 
 
 @dataclass(frozen=True)
-class Blocks(MatrixRule):
+class Blocks(Rule):
     """A block-diagonal matrix is semidefinite if its blocks are."""
 
-    def premises(self, goal: Semidefinite) -> list[Goal]:
+    def premises(self, goal: Semidefinite) -> list[Claim]:
         return [Semidefinite(submatrix(goal.matrix, block), goal.domain) for block in blocks(goal.matrix)]
 
 
 @dataclass(frozen=True)
-class Rational(MatrixRule):
+class Rational(Rule):
     """A rational matrix has no negative eigenvalue if its characteristic polynomial alternates in sign."""
 
-    def premises(self, goal: Semidefinite) -> list[Goal]:
+    def premises(self, goal: Semidefinite) -> list[Claim]:
         require(all(entry.op == "num" for row in goal.matrix for entry in row), "not rational")
         negated = flint.fmpq_mat([[to_fmpq(-entry.value) for entry in row] for row in goal.matrix])
         require(all(c >= 0 for c in negated.charpoly().coeffs()), "a negative eigenvalue")
@@ -60,12 +57,12 @@ class Rational(MatrixRule):
 
 
 @dataclass(frozen=True)
-class Spectrum(MatrixRule):
+class Spectrum(Rule):
     """The eigenvalues, found in closed form after `shift` is taken off the diagonal, are not negative."""
 
     shift: Term
 
-    def premises(self, goal: Semidefinite) -> list[Goal]:
+    def premises(self, goal: Semidefinite) -> list[Claim]:
         shifted = [[entry - self.shift * (i == j) for j, entry in enumerate(row)] for i, row in enumerate(goal.matrix)]
         values = closed_eigenvalues(shifted, goal.domain)
         require(values is not None, "no closed form")
@@ -76,15 +73,15 @@ class Spectrum(MatrixRule):
 
 
 @dataclass(frozen=True)
-class Minors(MatrixRule):
+class Minors(Rule):
     """Sylvester's criteria: every principal minor is ≥ 0; or the `leading` ones are > 0, but for the last."""
 
     leading: bool = False
 
-    def premises(self, goal: Semidefinite) -> list[Goal]:
+    def premises(self, goal: Semidefinite) -> list[Claim]:
         size = len(goal.matrix)
         require(size <= 8, "too large")
-        goals: list[Goal] = []
+        goals: list[Claim] = []
         for k in range(1, size + 1):
             for indices in itertools.islice(itertools.combinations(range(size), k), 1 if self.leading else None):
                 relation = ">" if self.leading and k < size else ">="
@@ -93,13 +90,13 @@ class Minors(MatrixRule):
 
 
 @dataclass(frozen=True)
-class Invariants(MatrixRule):
+class Invariants(Rule):
     """No eigenvalue is negative if, for each k, the principal minors of size k add up to at least 0.
 
     Those sums, from the trace to the determinant, are the coefficients of det(tI + A), which then has no root t > 0.
     """
 
-    def premises(self, goal: Semidefinite) -> list[Goal]:
+    def premises(self, goal: Semidefinite) -> list[Claim]:
         size = len(goal.matrix)
         require(size <= 8, "too large")
         subsets = (itertools.combinations(range(size), k) for k in range(1, size + 1))
@@ -108,12 +105,12 @@ class Invariants(MatrixRule):
 
 
 @dataclass(frozen=True)
-class Boxes(MatrixRule):
+class Boxes(Rule):
     """Interval arithmetic on the whole matrix, on at most `work` boxes."""
 
     work: int
 
-    def premises(self, goal: Semidefinite) -> list[Goal]:
+    def premises(self, goal: Semidefinite) -> list[Claim]:
         spans = goal.domain.spans.items()
         closed = Domain(tuple(c for name, span in spans for c in Span(span.low, span.high).conditions(name)))
         subdivide_matrix(goal, self.work)
@@ -121,14 +118,14 @@ class Boxes(MatrixRule):
 
 
 @dataclass(frozen=True)
-class Dominant(MatrixRule):
+class Dominant(Rule):
     """Gershgorin's theorem: each diagonal entry is at least the sum of `sizes`, which bound the rest of its row."""
 
     sizes: Matrix
 
-    def premises(self, goal: Semidefinite) -> list[Goal]:
+    def premises(self, goal: Semidefinite) -> list[Claim]:
         require([len(row) for row in self.sizes] == [len(row) for row in goal.matrix], "another shape")
-        goals: list[Goal] = []
+        goals: list[Claim] = []
         for i, (row, sizes) in enumerate(zip(goal.matrix, self.sizes, strict=True)):
             rest = [(row[j], sizes[j]) for j in range(len(row)) if j != i]
             goals.append(Sign(row[i] - add(*(size for _, size in rest)), ">=", goal.domain))

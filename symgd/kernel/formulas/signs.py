@@ -13,6 +13,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, split_power, var
+from symgd.kernel.formulas.claims import Semidefinite, Sign
 from symgd.kernel.formulas.regularity import (
     analytic,
     conditions_of,
@@ -27,55 +28,51 @@ from symgd.kernel.formulas.regularity import (
 )
 from symgd.kernel.formulas.solver import refute_negation
 from symgd.kernel.formulas.subdivision import subdivide
-from symgd.kernel.goals import Goal, Rejected, Rule, Semidefinite, Sign, require
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 ORDERS = (">", ">=")
 
 
-class SignRule(Rule):
-    serves = Sign
-
-
 @dataclass(frozen=True)
-class Intervals(SignRule):
+class Intervals(Rule):
     """Interval arithmetic on at most `work` boxes."""
 
     work: int = 1
     bits: int = 128
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         subdivide(goal, self.work, self.bits)
         return []
 
 
 @dataclass(frozen=True)
-class Solver(SignRule):
+class Solver(Rule):
     """z3, on the polynomial form; with `lemmas`, also on standard bounds such as exp(u) ≥ 1 + u."""
 
     lemmas: bool
     work: int
     seconds: float = field(default=10.0, compare=False)
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         refute_negation(goal, self.lemmas, self.work, self.seconds)
         return []
 
 
 @dataclass(frozen=True)
-class Simplify(SignRule):
+class Simplify(Rule):
     """A term has the sign of its normal form."""
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         return [replace(goal, term=normal(goal.term, goal.domain))]
 
 
 @dataclass(frozen=True)
-class Sides(SignRule):
+class Sides(Rule):
     """A term is zero if it is both ≥ 0 and ≤ 0, and is not zero if it keeps the sign `side`."""
 
     side: int = 1
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         require(goal.relation in ("==", "!=") and self.side in (1, -1), "not an equation")
         if goal.relation == "!=":
             return [Sign(self.side * goal.term, ">", goal.domain)]
@@ -83,15 +80,15 @@ class Sides(SignRule):
 
 
 @dataclass(frozen=True)
-class Factors(SignRule):
+class Factors(Rule):
     """The sign of a product, from the sign in `sides` of each factor with an odd exponent."""
 
     sides: tuple[int, ...]
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         parts = [split_power(factor) for factor in factors(goal.term)]
         require(goal.relation != "==" and len(self.sides) == len(parts), "no sign for each factor")
-        goals: list[Goal] = []
+        goals: list[Claim] = []
         total = 1
         for (base, exponent), side in zip(parts, self.sides, strict=True):
             nonzero = goal.relation != ">=" and exponent > 0
@@ -105,12 +102,12 @@ class Factors(SignRule):
 
 
 @dataclass(frozen=True)
-class Summands(SignRule):
+class Summands(Rule):
     """A sum of parts that are not negative, the first with the goal's own relation."""
 
     parts: tuple[Term, ...]
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         require(goal.relation in ORDERS and self.parts, "not an inequality")
         require(same(add(*self.parts), goal.term, goal.domain), "the parts do not add up")
         signs = [Sign(part, ">=" if i else goal.relation, goal.domain) for i, part in enumerate(self.parts)]
@@ -118,39 +115,39 @@ class Summands(SignRule):
 
 
 @dataclass(frozen=True)
-class Divide(SignRule):
+class Divide(Rule):
     """Division by something positive keeps the sign."""
 
     divisor: Term
     quotient: Term
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         require(same(self.quotient * self.divisor, goal.term, goal.domain), "not the quotient")
         needed = [g for part in (self.divisor, self.quotient) for g in defined(part, goal.domain, goal.term)]
         return [replace(goal, term=self.quotient), Sign(self.divisor, ">", goal.domain), *needed]
 
 
 @dataclass(frozen=True)
-class Logarithms(SignRule):
+class Logarithms(Rule):
     """The goal's term is `larger − smaller`, and positive numbers compare as their logarithms do."""
 
     larger: Term
     smaller: Term
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         require(self.larger - self.smaller is goal.term, "not the difference")
         positive = satisfied([Condition(self.larger, ">"), Condition(self.smaller, ">")], goal.domain)
         return [replace(goal, term=log(self.larger) - log(self.smaller)), *positive]
 
 
 @dataclass(frozen=True)
-class Cases(SignRule):
+class Cases(Rule):
     """`test` is ≥ 0 or ≤ 0; or, if `strict`, it is positive, zero or negative. Kinks take their branch in each case."""
 
     test: Term
     strict: bool = False
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         cases = three_ways(self.test) if self.strict else (Condition(self.test, ">="), Condition(-self.test, ">="))
         parts = [goal.domain.where(case) for case in cases]
         signs = [Sign(settled(goal.term, part), goal.relation, part) for part in parts]
@@ -158,13 +155,13 @@ class Cases(SignRule):
 
 
 @dataclass(frozen=True)
-class Instance(SignRule):
+class Instance(Rule):
     """The goal is `general` with `values` put in for some names. This also changes variables and drops conditions."""
 
     general: Sign
     values: tuple[tuple[str, Term], ...] = ()
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         general, values = self.general, dict(self.values)
         require(general.relation == goal.relation, "another relation")
         require(same(substitute(general.term, values), goal.term, goal.domain), "not an instance")
@@ -206,12 +203,12 @@ def eliminated(name: str, domain: Domain) -> tuple[dict[str, Term], Domain]:
 
 
 @dataclass(frozen=True)
-class Eliminate(SignRule):
+class Eliminate(Rule):
     """Put in the value that the domain forces on a name."""
 
     name: str
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         values, domain = eliminated(self.name, goal.domain)
         return [Sign(substitute(goal.term, values), goal.relation, domain)]
 
@@ -222,9 +219,8 @@ class Periodic(Rule):
 
     name: str
     period: Term
-    serves = Sign | Semidefinite
 
-    def premises(self, goal: Sign | Semidefinite) -> list[Goal]:
+    def premises(self, goal: Sign | Semidefinite) -> list[Claim]:
         x, terms = var(self.name), [goal.term] if isinstance(goal, Sign) else [e for row in goal.matrix for e in row]
         line = Domain(tuple(c for c in goal.domain.conditions if self.name not in c.free))
         require(not self.period.free and sign(value_at(self.period, {})) == 1, "not a period")
@@ -234,7 +230,7 @@ class Periodic(Rule):
 
 
 @dataclass(frozen=True)
-class Monotone(SignRule):
+class Monotone(Rule):
     """The mean value theorem: the term starts at or above 0 at `start`, and rises from there in the direction `side`.
 
     A `start` of None is infinite. With `by_limit` the term need only have a limit there. With `rising`, a strict goal
@@ -247,7 +243,7 @@ class Monotone(SignRule):
     by_limit: bool = False
     rising: bool = False
 
-    def premises(self, goal: Sign) -> list[Goal]:
+    def premises(self, goal: Sign) -> list[Claim]:
         name, start, side, term = self.name, self.start, self.side, goal.term
         require(goal.relation != "!=" and side in (1, -1), "not an inequality")
         require(self.by_limit if start is None else name not in start.free, "not a start")

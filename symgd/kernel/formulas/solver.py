@@ -17,7 +17,8 @@ from symgd.core.balls import from_fmpq, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import Term, add, num
-from symgd.kernel.goals import Rejected, Sign
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.theorems import Rejected
 
 _MAX_MONOMIALS = 600
 

@@ -33,7 +33,8 @@ from symgd.core.terms import (
     split_power,
     summands,
 )
-from symgd.kernel.goals import Rejected, Sign
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.theorems import Rejected
 
 Box: TypeAlias = dict[str, Span]
 _MAX_DEPTH = 300

@@ -19,9 +19,10 @@ from symgd.core.errors import Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, mul, subterms, var
+from symgd.kernel.formulas.claims import Convex, Sign
 from symgd.kernel.formulas.regularity import defined
-from symgd.kernel.goals import Convex, Goal, Rejected, Rule, Sign, require
 from symgd.kernel.taylor.bounds import rounded_end
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 
 def hull(domain: Domain, centre: Mapping[str, Term]) -> Domain:
@@ -48,13 +49,12 @@ class Lagrange(Rule):
     If B is homogeneous in x − x₀, of degree n + 1 or more, then |L(z)| ≤ B(z) ≤ λⁿ⁺¹·B(x) gives |Rⁿ(x)| ≤ B(x).
     """
 
-    serves = Sign
     f: Term
     centre: tuple[tuple[str, Term], ...]
     order: int
     bound: Term
 
-    def premises(self, goal: Sign) -> Sequence[Goal]:
+    def premises(self, goal: Sign) -> Sequence[Claim]:
         centre, region = dict(self.centre), self._region(goal)
         self._require_homogeneous()
         form = polynomial(derivatives(self.f, tuple(centre), self.order + 1, sign_on(region)), tuple(centre), centre)
@@ -91,7 +91,7 @@ class Lagrange(Rule):
 class Termwise(Lagrange):
     """|Rⁿ(x)| ≤ Σ_{|α|=n+1} M_α·|x − x₀|^α, where M_α bounds |∂^α f|/α! between x₀ and the domain."""
 
-    def premises(self, goal: Sign) -> Sequence[Goal]:
+    def premises(self, goal: Sign) -> Sequence[Claim]:
         names, region = tuple(dict(self.centre)), self._region(goal)
         steps = [apply("abs", var(name) - place) for name, place in self.centre]
         estimate = ZERO
@@ -109,7 +109,7 @@ class Termwise(Lagrange):
 class Tangents(Lagrange):
     """For n = 1. If B ± f are convex, they lie above their tangents at x₀, and that of B is 0. So ±R¹ ≤ B."""
 
-    def premises(self, goal: Sign) -> Sequence[Goal]:
+    def premises(self, goal: Sign) -> Sequence[Claim]:
         require(self.order == 1, "not a linearization")
         self._require_homogeneous()
         names, region = tuple(dict(self.centre)), self._region(goal)
@@ -138,13 +138,12 @@ def _homogeneous(term: Term, names: Sequence[str]) -> Fraction | None:
 class TaylorModels(Rule):
     """A constant bound, by enclosing the largest |remainder|."""
 
-    serves = Sign
     remainder: Term
     order: int
     bound: Term
     guess: Guess
 
-    def premises(self, goal: Sign) -> Sequence[Goal]:
+    def premises(self, goal: Sign) -> Sequence[Claim]:
         claimed = self.bound - apply("abs", self.remainder)
         require(goal.term is claimed and goal.relation == ">=" and not self.bound.free, "not a constant bound")
         require(self.order >= 0, "not an order")

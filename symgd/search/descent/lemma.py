@@ -5,29 +5,32 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from symgd.algebra.derivatives import hessian
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
-from symgd.core.terms import ONE, Term, var
-from symgd.kernel.descent.lemma import DescentLemma, Route
+from symgd.core.terms import ONE, var
+from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import analytic, substituted
-from symgd.kernel.goals import Proof, Rejected, Sign
-from symgd.search.effort import Effort, Search
+from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Rejected, Theorem, infer, premises
+from symgd.search.effort import EFFORTS, LIGHT, Effort, Search
 from symgd.search.formulas.counterexamples import counterexample, looks_true
 from symgd.search.formulas.domains import simplified
 from symgd.search.formulas.renaming import span_of
 from symgd.search.sampling import BITS, Point, Sampler, approximately, as_term
 
 
-@dataclass(frozen=True)
-class Argument:
-    route: Route
-    beta: Term
-    proofs: list[Proof]
+def settle_lemma(search: Search, lemma: DescentLemma) -> Theorem | None:
+    for effort in (*EFFORTS, None):
+        if (start := failing_start(search, lemma, effort is not LIGHT)) is not None:
+            return infer(Not(lemma), FailingStart(start))
+        if effort is not None and (theorem := next(arguments(search, lemma, effort), None)) is not None:
+            return theorem
+    return None
 
 
 def failing_start(search: Search, lemma: DescentLemma, thorough: bool) -> Point | None:
@@ -46,7 +49,7 @@ def failing_start(search: Search, lemma: DescentLemma, thorough: bool) -> Point 
     return None
 
 
-def arguments(search: Search, lemma: DescentLemma, effort: Effort) -> Iterator[Argument]:
+def arguments(search: Search, lemma: DescentLemma, effort: Effort) -> Iterator[Theorem]:
     """By the theorem on the whole domain of f, on the starts, or on a box around all steps; and then directly."""
     fixed = [c for c in lemma.starts.conditions if c.free.isdisjoint(lemma.variables)]
     whole = simplified(search, Domain((*fixed, *lemma.conditions)))
@@ -62,14 +65,9 @@ def arguments(search: Search, lemma: DescentLemma, effort: Effort) -> Iterator[A
     regions = dict.fromkeys([whole, simplified(search, lemma.starts), whole.where(*around)])
     for route in itertools.chain(map(Route, regions), _around_the_peak(lemma, whole), [Route()]):
         with contextlib.suppress(Rejected, SymgdError):
-            goals, proofs = lemma.goals(route), []
-            if all(looks_true(goal) for goal in goals if isinstance(goal, Sign)):
-                for goal in goals:
-                    if (proof := search.prove(goal, effort)) is None:
-                        break
-                    proofs.append(proof)
-                else:
-                    yield Argument(route, 1 / lemma.size, proofs)
+            plausible = all(looks_true(goal) for goal in premises(lemma, route) if isinstance(goal, Sign))
+            if plausible and (theorem := search.by(lemma, route, effort)) is not None:
+                yield theorem
 
 
 def _around_the_peak(lemma: DescentLemma, whole: Domain) -> Iterator[Route]:

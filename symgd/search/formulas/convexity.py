@@ -14,6 +14,7 @@ from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, subterms, summands, var
 from symgd.kernel.formulas.calculus import Analytic, Chain, Hessian, Pieces
+from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import (
     Affine,
     Argument,
@@ -25,9 +26,10 @@ from symgd.kernel.formulas.convexity import (
     exponents,
     parameters_only,
 )
+from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.regularity import analytic, conditions_of, first_test, is_affine, settled
-from symgd.kernel.goals import Convex, Differentiable, Rule, Semidefinite, Sign
-from symgd.kernel.verdicts import Curvature, End
+from symgd.kernel.logic import End
+from symgd.kernel.theorems import Rule
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.crossings import shared_forms
@@ -257,7 +259,7 @@ def _borrowed(goal: Convex, groups: list[Term], search: Search) -> Iterator[Rule
 def _curvature(search: Search, question: Curvature, most: Effort) -> End:
     if question not in search.curvatures:
         hints, search.hints = search.hints, []
-        search.curvatures[question] = supremum(search, question, most).ends.high
+        search.curvatures[question] = supremum(search, question, most).high
         search.hints = hints
     return search.curvatures[question]
 

@@ -19,7 +19,7 @@ from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.errors import SymgdError
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.goals import Sign
+from symgd.kernel.formulas.claims import Sign
 from symgd.search.climbing import Score, climb, simplest
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.sampling import BITS, Point, Sampler, contains

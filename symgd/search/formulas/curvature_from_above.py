@@ -13,7 +13,7 @@ from symgd.algebra.intervals import range_on
 from symgd.algebra.points import sign
 from symgd.core.balls import precision
 from symgd.core.terms import Term, subterms
-from symgd.kernel.verdicts import Curvature
+from symgd.kernel.formulas.curvature import Curvature
 from symgd.search.climbing import climb, roundings
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.counterexamples import with_hints
@@ -66,38 +66,36 @@ class _Hunt(Ascent):
         self._exactly(MEDIUM if most is not LIGHT and self._is_plain() else LIGHT)
 
     def _is_plain(self) -> bool:
-        low = self.estimate.ends.low
+        low = self.estimate.low
         return not isinstance(low, Term) or sum(1 for _ in subterms(low)) <= _PLAIN
 
     def _is_tight(self) -> bool:
-        high, room = self.estimate.ends.high, abs(self.best) * arb(2) ** -30
-        return self.estimate.ends.closed or (isinstance(high, Term) and bool(approximately(high) - self.best <= room))
+        high, room = self.estimate.high, abs(self.best) * arb(2) ** -30
+        return self.estimate.closed or (isinstance(high, Term) and bool(approximately(high) - self.best <= room))
 
     def _try(self, beta: Term, effort: Effort) -> bool:
-        high = self.estimate.ends.high
+        high = self.estimate.high
         if isinstance(high, Term) and sign(high - beta) != 1:
             return high is beta
         proof = self.search.prove(self.question.at_most(beta), effort)
         if proof is not None:
-            self._update(
-                replace(self.estimate, ends=self.question.lowered(self.estimate.ends, beta, proof), proof=proof)
-            )
+            self._update(replace(self.estimate, high=beta))
         return proof is not None
 
     def _exactly(self, effort: Effort) -> bool:
         """Try to prove that the lower end is the answer."""
-        low = self.estimate.ends.low
-        return self.estimate.ends.closed or (self.named and isinstance(low, Term) and self._try(low, effort))
+        low = self.estimate.low
+        return self.estimate.closed or (self.named and isinstance(low, Term) and self._try(low, effort))
 
     def _closely(self, effort: Effort) -> bool:
         """Try the lower end where that is cheap, and numbers just above it. True if the enclosure is then tight."""
-        low = self.estimate.ends.low
+        low = self.estimate.low
         if (
-            self.estimate.ends.closed
+            self.estimate.closed
             or not isinstance(low, Term)
             or (effort is LIGHT and self._is_plain() and self._exactly(effort))
         ):
-            return self.estimate.ends.closed
+            return self.estimate.closed
         guess = None if self.named else self.ceiling or _round_number(self.best)
         margin = Fraction(1, 10**13 if len(self.sampler.names) == 1 else 5 * 10**9)
         near = [guess, beyond(size, margin, 1) if is_moderate(size := approximately(low)) else None]
@@ -115,10 +113,10 @@ class _Hunt(Ascent):
         crude = [(self.best, Fraction(margin)) for margin in (1, 100)] if is_moderate(self.best) else []
         crude += [(max(arb(s).upper() for s in sums), Fraction(1, 100))] if sums and all(map(is_moderate, sums)) else []
         for beta in sorted((beyond(value, margin, 1) for value, margin in crude), key=lambda beta: beta.value):
-            if isinstance(self.estimate.ends.high, Term) or self._try(beta, effort):
+            if isinstance(self.estimate.high, Term) or self._try(beta, effort):
                 break
         for margin in (Fraction(1, 4), Fraction(1, 20), Fraction(1, 10**3), Fraction(1, 10**6))[:steps]:
-            high = self.estimate.ends.high
+            high = self.estimate.high
             if not isinstance(high, Term) or not is_moderate(self.best):
                 return
             if sign(high - (beta := beyond(self.best, margin, 1))) == 1 and not self._try(beta, effort):

@@ -8,24 +8,21 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 
 from flint import arb
 
-from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.eigenvalues import closed_eigenvalues
 from symgd.algebra.jets import total_degree
 from symgd.algebra.limits import T
-from symgd.algebra.normal import expanded, normal
-from symgd.algebra.rings import Unwieldy
+from symgd.algebra.shortening import shortest
 from symgd.core.balls import ball, to_fraction
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, num, subterms
 from symgd.kernel.formulas.bends import Bend
-from symgd.kernel.goals import Proof, Rejected
-from symgd.kernel.verdicts import Curvature, Ends, Evidence
+from symgd.kernel.formulas.curvature import Curvature, Evidence
+from symgd.kernel.logic import End
 from symgd.search.climbing import climb, roundings
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import Search
@@ -43,11 +40,15 @@ _NAMED = 160
 
 @dataclass(frozen=True)
 class Estimate:
-    """What is certified so far, and by what."""
+    """`low <= curvature <= high`. The evidence reaches the one, and the search knows a theorem for the other."""
 
-    ends: Ends = Ends()  # noqa: RUF009
+    low: End = -math.inf
+    high: End = math.inf
     evidence: Evidence | None = None
-    proof: Proof | None = None
+
+    @property
+    def closed(self) -> bool:
+        return self.low == self.high
 
 
 class Ascent:
@@ -73,7 +74,7 @@ class Ascent:
 
     def _is_short(self) -> bool:
         """Whether the lower end is a closed form that a tie cannot improve on."""
-        return self.named and len(repr(self.estimate.ends.low)) <= 20
+        return self.named and len(repr(self.estimate.low)) <= 20
 
     def _update(self, estimate: Estimate) -> None:
         self.estimate = estimate
@@ -94,12 +95,11 @@ class Ascent:
             if not named and not is_moderate(size):
                 return False
             value = value if named else beyond(size, Fraction(1, 10**18), -1)
-        if self.named and not size > self.best + slack and len(repr(value)) >= len(repr(self.estimate.ends.low)):
+        if self.named and not size > self.best + slack and len(repr(value)) >= len(repr(self.estimate.low)):
             return False
-        with contextlib.suppress(Rejected):
-            ends = self.question.raised(self.estimate.ends, evidence, value)
+        if self.question.reaches(evidence, value):
             self.best, self.named = size.mid(), named
-            self._update(replace(self.estimate, ends=ends, evidence=evidence))
+            self._update(replace(self.estimate, low=value, evidence=evidence))
             if named and not any(x.free for x in evidence.point.values()):
                 self.search.hints.append(dict(evidence.point))
             return True
@@ -125,7 +125,7 @@ class Ascent:
         bases = [*([centre] if centre else points[:1]), *points[1:2], *(p for _, p in ranked[:1])]
         bases = bases if len(self.sampler.names) > 1 else bases[:1]
         escapes = self._escapes(bases if quick else [*bases[2:], *points[7:30:11]]) if quick or len(bases) > 1 else []
-        if self.estimate.ends.closed:
+        if self.estimate.closed:
             return
         modest = [p for _, p in ranked if all(abs(x) < 10**4 for x in self.sampler.balls(p))]
         starts = [p for _, p in ranked[:1]] + ([] if quick else modest[:2] + peaks(self.sampler, points, score)[:4])
@@ -154,7 +154,7 @@ class Ascent:
             steps = [b - a for a, b in itertools.pairwise(values)]
             if attempts and len(steps) > 1 and steps[-1] > 0 and steps[-1] > steps[-2] / 2:
                 attempts -= 1
-                if self._follow(path) and self.estimate.ends.closed:
+                if self._follow(path) and self.estimate.closed:
                     break
             found += [(values[-1], path)] if values else []
         return found
@@ -176,7 +176,7 @@ class Ascent:
             return False
         value, vector = tops[-1]
         directions = itertools.islice(self.surveyor.directions(vector), 4)
-        gains = [self._offer(Bend(path, direction), True) for direction in directions if not self.estimate.ends.closed]
+        gains = [self._offer(Bend(path, direction), True) for direction in directions if not self.estimate.closed]
         if 1 < len(vector) <= 6 and value > self.best + abs(value) * arb(2) ** -60 * (1 if self.named else -1):
             # The eigenvector is no short vector of integers.
             *_, closest = self.surveyor.directions(vector)
@@ -185,7 +185,7 @@ class Ascent:
 
     def _settle(self, value: arb, point: Point) -> None:
         """Certify a local maximum, at exact coordinates if they can be found."""
-        if self.estimate.ends.closed or not value.is_finite() or (value < self.best + abs(value) * TIE and self.named):
+        if self.estimate.closed or not value.is_finite() or (value < self.best + abs(value) * TIE and self.named):
             return
         if value < self.best - abs(value) * TIE:
             return
@@ -265,12 +265,3 @@ def beyond(value: arb, margin: Fraction, side: int) -> Term:
     room = abs(exact) * margin or margin**2
     unit = Fraction(10) ** math.floor((room.numerator.bit_length() - room.denominator.bit_length() - 1) * math.log10(2))
     return num(side * math.ceil((side * exact + room) / unit) * unit)
-
-
-@lru_cache(maxsize=1024)
-def shortest(constant: Term) -> Term:
-    """The shortest form that algebra finds for a constant."""
-    forms = [normal(constant), standard(constant), constant]
-    with contextlib.suppress(SymgdError, Unwieldy):
-        forms.append(expanded(constant))
-    return min((form for form in forms if form is not None), key=lambda t: len(repr(t)))

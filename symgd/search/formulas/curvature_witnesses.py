@@ -25,10 +25,12 @@ from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, num, subterms
 from symgd.kernel.formulas.bends import Bend, Chord, Corner, movable
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.curvature import Curvature, Evidence
 from symgd.kernel.formulas.regularity import conditions_of
 from symgd.kernel.formulas.signs import solved_for
-from symgd.kernel.goals import Rejected, Sign
-from symgd.kernel.verdicts import Curvature, End, Evidence
+from symgd.kernel.logic import End
+from symgd.kernel.theorems import Rejected
 from symgd.search.climbing import climb, roundings, simplest
 from symgd.search.formulas.counterexamples import looks_true, peaks, with_hints
 from symgd.search.formulas.definiteness import negative_direction

@@ -16,10 +16,11 @@ from symgd.core.atoms import apply
 from symgd.core.balls import precision
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ZERO, Term, add, subterms, summands
+from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
 from symgd.kernel.formulas.matrix_boxes import is_definite
 from symgd.kernel.formulas.regularity import first_test
 from symgd.kernel.formulas.semidefinite import Blocks, Boxes, Dominant, Invariants, Minors, Rational, Spectrum
-from symgd.kernel.goals import Matrix, Rule, Semidefinite, Sign
+from symgd.kernel.theorems import Rule
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.formulas.counterexamples import looks_true, with_hints
 from symgd.search.formulas.periods import periods

@@ -16,10 +16,11 @@ from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, Term, add, factors, split_power, summands, var
+from symgd.kernel.formulas.claims import Curved, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import Fix, Restate, Values
 from symgd.kernel.formulas.regularity import first_test, satisfied
 from symgd.kernel.formulas.signs import solved_for
-from symgd.kernel.goals import Curved, Rule, Semidefinite, Sign
+from symgd.kernel.theorems import Rule
 from symgd.search.effort import Search
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.definiteness import looks_semidefinite

@@ -10,8 +10,9 @@ from symgd.core.atoms import ATOMS
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import natural, subterms, var
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Instance
-from symgd.kernel.goals import Rule, Sign
+from symgd.kernel.theorems import Rule
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.isolating import solutions
 from symgd.search.formulas.renaming import direction_of, fresh_names, own_form, replaced, span_of

@@ -20,9 +20,10 @@ from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, subterms, summands, var
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Cases, Divide, Intervals, Monotone, Solver
 from symgd.kernel.formulas.subdivision import interior_point
-from symgd.kernel.goals import Rule, Sign
+from symgd.kernel.theorems import Rule
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import LIGHT, Search
 from symgd.search.formulas.counterexamples import looks_true

@@ -16,6 +16,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, natural, split_power, subterms, summands, var
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import first_test, settled
 from symgd.kernel.formulas.signs import (
     Cases,
@@ -32,7 +33,7 @@ from symgd.kernel.formulas.signs import (
     constant_slope,
     solved_for,
 )
-from symgd.kernel.goals import Rule, Sign
+from symgd.kernel.theorems import Rule
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.formulas import one_variable as lines
 from symgd.search.formulas.counterexamples import looks_true

@@ -8,16 +8,17 @@ from fractions import Fraction
 from symgd.algebra.intervals import evident
 from symgd.core.conditions import Condition
 from symgd.core.terms import Term, var
+from symgd.kernel.formulas.claims import Convex, Sign
 from symgd.kernel.formulas.signs import Cases
-from symgd.kernel.goals import Convex, Goal, Proof, Rejected, Rule, Sign, premises
 from symgd.kernel.taylor.rules import Lagrange, Tangents, TaylorModels, Termwise
+from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, given, infer, premises
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.convexity import looks_convex
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.wording.formulas.arguments import argument, solver_note
 
-Argument = tuple[Proof, list[str]]
+Argument = tuple[Theorem, list[str]]
 
 
 def within_bound(search: Search, goal: Sign, claim: Lagrange, remainder: Term) -> Argument | None:
@@ -57,7 +58,7 @@ def _near_and_far(search: Search, goal: Sign, claim: Lagrange, remainder: Term, 
         for whole, rule, (outside, _, *rest) in reversed(cuts):
             if (proofs := _all(search, [outside, *rest], HEAVY)) is None:
                 return None
-            proof = Proof(whole, rule, (proofs[0], proof, *proofs[1:]))
+            proof = infer(whole, rule, given(proof, *proofs))
         near = [f"Near the point, on {inner.domain}:", *(f"  {line}" for line in lines)]
         return proof, [*near, "On the rest of the domain the two sides are compared directly.", *solver_note(proof)]
     return None
@@ -75,7 +76,7 @@ def _rules(claim: Lagrange, remainder: Term) -> Iterator[tuple[Rule, int, str]]:
     yield claim, 2, f"By Taylor's theorem, it is enough to bound Lagrange's form with {top} taken at the point itself:"
 
 
-def _by(search: Search, goal: Sign, rule: Rule, most: Effort) -> Proof | None:
+def _by(search: Search, goal: Sign, rule: Rule, most: Effort) -> Theorem | None:
     try:
         needed = premises(goal, rule)
     except Rejected:
@@ -83,10 +84,10 @@ def _by(search: Search, goal: Sign, rule: Rule, most: Effort) -> Proof | None:
     if not all(looks_true(p) if isinstance(p, Sign) else isinstance(p, Convex) and looks_convex(p) for p in needed):
         return None
     proofs = _all(search, needed, most)
-    return None if proofs is None else Proof(goal, rule, proofs)
+    return None if proofs is None else infer(goal, rule, given(*proofs))
 
 
-def _all(search: Search, goals: Sequence[Goal], most: Effort) -> tuple[Proof, ...] | None:
+def _all(search: Search, goals: Sequence[Claim], most: Effort) -> tuple[Theorem, ...] | None:
     proofs = []
     for goal in goals:
         if (proof := search.insist(goal, most)) is None:

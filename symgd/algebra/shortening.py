@@ -1,0 +1,21 @@
+"""The form of a constant that is easiest to read."""
+
+from __future__ import annotations
+
+import contextlib
+from functools import lru_cache
+
+from symgd.algebra.algebraic import standard
+from symgd.algebra.normal import expanded, normal
+from symgd.algebra.rings import Unwieldy
+from symgd.core.errors import SymgdError
+from symgd.core.terms import Term
+
+
+@lru_cache(maxsize=1024)
+def shortest(constant: Term) -> Term:
+    """The shortest form that algebra finds for a constant."""
+    forms = [normal(constant), standard(constant), constant]
+    with contextlib.suppress(SymgdError, Unwieldy):
+        forms.append(expanded(constant))
+    return min((form for form in forms if form is not None), key=lambda t: len(repr(t)))

@@ -1,0 +1,45 @@
+"""A function as the kernel sees it: frozen, and made of terms alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import InputError
+from symgd.core.terms import Term
+
+
+@dataclass(frozen=True)
+class Function:
+    """`term` as a function of `variables`, on the points of `on` that meet `conditions`. Other names are parameters."""
+
+    term: Term
+    variables: tuple[str, ...]
+    parameters: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    """What the formula needs, as it was written, to be defined."""
+    on: Domain = Domain()  # noqa: RUF009
+
+    def __post_init__(self) -> None:
+        names = (*self.variables, *self.parameters)
+        if len(set(names)) < len(names) or not self.term.free | self.domain.free <= set(names):
+            raise InputError("each name must be either a variable or a parameter")
+
+    @cached_property
+    def domain(self) -> Domain:
+        return self.on.where(*self.conditions)
+
+    @property
+    def is_written_out(self) -> bool:
+        """Whether `term` is all of it, in names that are numbers. The rules for formulas need that."""
+        return True
+
+    @property
+    def bulky(self) -> bool:
+        """Whether it holds data."""
+        return False
+
+    def __neg__(self) -> Function:
+        return replace(self, term=-self.term)

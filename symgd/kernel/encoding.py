@@ -1,0 +1,169 @@
+"""Claims and proofs as JSON values. Each term or record stands once in a table, and is referred to by its key there.
+
+Reading goes by the annotations of the fields, and builds terms with their constructors. So whatever the JSON holds,
+the result is a well-formed value of the kind that was asked for, or an exception.
+
+A record is a frozen dataclass. Any other class takes part if `parts()` gives the arguments of its `from_parts`.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from fractions import Fraction
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from flint import fmpq, fmpz_poly
+
+from symgd.core.atoms import ATOMS, apply
+from symgd.core.balls import from_fmpq, precision, real_roots, to_fmpq
+from symgd.core.terms import PI, RELATIONS, Term, add, branch, mul, node, num, power, subterms, var
+from symgd.kernel.theorems import Rejected, require
+
+MAX_DEPTH = 500
+_NAME = re.compile(r"[^\W\d]\w*(?:\{[\w,+-]*\}|\[[\w, ]*\])?(?:\^?\*|'*)|\w+[@#]\d+")
+"""Anything else could be printed as a number or as words, or be taken for one of the kernel's own unknowns."""
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.table: dict[str, Any] = {}
+        self._keys: dict[tuple[type, Any], str] = {}
+
+    def write(self, value: Any) -> Any:
+        if isinstance(value, Enum):
+            return value.value
+        if value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**53):
+            return value
+        if isinstance(value, int | Fraction | float):
+            return str(value if isinstance(value, float) else to_fmpq(value))
+        if isinstance(value, tuple | list | frozenset | Mapping):
+            return list(map(self.write, value.items() if isinstance(value, Mapping) else value))
+        if (type(value), value) not in self._keys:
+            for part in subterms(value) if isinstance(value, Term) else [value]:
+                if (type(part), part) not in self._keys:
+                    entry = self._entry(part)
+                    self.table[key := f"#{len(self.table)}"] = entry
+                    self._keys[type(part), part] = key
+        return self._keys[type(value), value]
+
+    def _entry(self, value: Any) -> Any:
+        if isinstance(value, Term):
+            return [value.op, *self.write([*([] if value.value is None else [value.value]), *value.args])]
+        names = _fields(value.__class__)
+        parts = value.parts() if hasattr(value, "from_parts") else [getattr(value, name) for name in names]
+        return {"is": type(value).__name__, **dict(zip(names, self.write(parts), strict=True))}
+
+
+class Reader:
+    """With `plain`, as for the claim that a certificate states, every string must be a name, a size or a relation."""
+
+    def __init__(self, table: Mapping[str, Any], plain: bool = False) -> None:
+        self._table, self._plain = table, plain
+        self._read: dict[str, Any] = {}
+
+    def read(self, data: Any, kind: Any, depth: int = 0) -> Any:
+        require(depth < MAX_DEPTH, "it is nested too deeply")
+        kind = kind.__bound__ if isinstance(kind, TypeVar) else kind
+        origin, arguments = get_origin(kind), get_args(kind)
+        if origin in (Union, UnionType):
+            return self.read(data, next((o for o in arguments if self._is(data, o)), NoneType), depth)
+        require(self._is(data, kind), f"{str(data)[:40]} is not a {getattr(kind, '__name__', kind)}")
+        if origin is Mapping:
+            return dict(self.read(pair, tuple.__class_getitem__(arguments), depth + 1) for pair in data)
+        if origin in (tuple, frozenset):
+            kinds = arguments if origin is tuple and ... not in arguments else arguments[:1] * len(data)
+            return origin(self.read(item, part, depth + 1) for item, part in zip(data, kinds, strict=True))
+        if origin is Literal or kind in (bool, NoneType):
+            return data
+        if kind is str:
+            is_plain = _NAME.fullmatch(data) or data.isdigit() or data in RELATIONS
+            require(is_plain if self._plain else data.isprintable(), "not a name")
+            return data
+        if kind in (int, Fraction):
+            return from_fmpq(fmpq(data)) if kind is Fraction else from_fmpq(fmpq(data)).numerator
+        if kind is float or issubclass(origin or kind, Enum):
+            return kind(data)
+        if data not in self._read:
+            entry = self._table[data]
+            self._read[data] = self._term(entry, depth + 1) if kind is Term else self._record(entry, kind, depth + 1)
+        return self._read[data]
+
+    def _is(self, data: Any, kind: Any) -> bool:
+        """Whether the data has the outward form of that kind."""
+        origin = get_origin(kind) or kind
+        if origin is Literal:
+            return any(type(data) is type(option) and data == option for option in get_args(kind))
+        if origin in (tuple, frozenset, Mapping):
+            return type(data) is list
+        if kind in (int, Fraction):
+            return type(data) in (int, str) and bool(
+                re.fullmatch(r"-?[0-9]+" + "(/[0-9]+)?" * (kind is not int), str(data))
+            )
+        if kind is float:
+            return data in (str(math.inf), str(-math.inf))
+        if kind in (bool, str, NoneType) or issubclass(origin, Enum):
+            return type(data) is (str if issubclass(origin, Enum) else kind)
+        entry = self._table.get(data) if type(data) is str else None
+        return type(entry) is list if kind is Term else type(entry) is dict and _named(origin, entry["is"]) is not None
+
+    def _record(self, entry: dict[str, Any], kind: Any, depth: int) -> Any:
+        record = _named(get_origin(kind) or kind, entry["is"])
+        require(entry.keys() == {"is", *_fields(record)}, f"these are not the fields of {entry['is']}")
+        parts = {name: self.read(entry[name], part, depth) for name, part in _fields(record).items()}
+        return getattr(record, "from_parts", record)(**parts)
+
+    def _term(self, entry: list[Any], depth: int) -> Term:
+        match entry:
+            case ["num", value]:
+                return num(self.read(value, Fraction))
+            case ["var", name]:
+                require(_NAME.fullmatch(name) or not self._plain, "not a name")
+                return var(self.read(name, str))
+            case ["pi"]:
+                return PI
+            case ["root", value]:
+                return _root(*self.read(value, tuple[tuple[int, ...], int]))
+            case ["if", relation, test, *branches]:
+                return branch(self.read(test, Term, depth), relation, *self.read(branches, tuple[Term, Term], depth))
+        op, args = entry[0], self.read(entry[1:], tuple[Term, ...], depth)
+        if op in ("add", "mul", "pow"):
+            return {"add": add, "mul": mul, "pow": power}[op](*args)  # type: ignore[operator]
+        require(op in ATOMS and len(args) == 1 + ATOMS[op].variadic, "not a term")
+        return node(op, args) if op == "exp" else apply(op, *args)  # `power` leaves exp(log 2) as it is.
+
+
+def _root(coefficients: tuple[int, ...], index: int) -> Term:
+    _, parts = fmpz_poly(list(coefficients)).factor()
+    require([(part.degree() + 1, times) for part, times in parts] == [(len(coefficients), 1)], "not irreducible")
+    with precision(64):
+        require(0 <= index < len(real_roots(coefficients)), "no such root")
+    return node("root", value=(coefficients, index))
+
+
+@cache
+def _fields(record: Any) -> dict[str, Any]:
+    """The annotation of each part of a record. A field that takes no part in comparisons is not stored."""
+    if hasattr(record, "from_parts"):
+        return {name: kind for name, kind in get_type_hints(record.from_parts).items() if name != "return"}
+    if not is_dataclass(record):
+        raise Rejected(f"{record.__name__} has no stored form")
+    kinds = get_type_hints(record)
+    return {field.name: kinds[field.name] for field in fields(record) if field.compare}
+
+
+def kinds_of(base: Any) -> Iterator[type]:
+    """The class and its subclasses in the trusted packages, as far as those are loaded."""
+    if base.__module__.startswith(("symgd.core.", "symgd.algebra.", "symgd.kernel.")):
+        yield base
+        for child in base.__subclasses__():
+            yield from kinds_of(child)
+
+
+def _named(base: type, name: object) -> Any:
+    return next((kind for kind in kinds_of(base) if kind.__name__ == name), None)

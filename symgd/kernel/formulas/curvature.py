@@ -1,0 +1,191 @@
+"""Convexity and the constants β, μ and L, and their reduction to one question about a written-out formula."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeAlias
+
+from symgd.algebra.derivatives import hessian
+from symgd.algebra.eigenvalues import closed_eigenvalues
+from symgd.algebra.jets import total_degree
+from symgd.algebra.points import sign, value_at
+from symgd.algebra.rings import Unwieldy
+from symgd.core.atoms import apply
+from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
+from symgd.core.function import Function
+from symgd.core.terms import ZERO, Term, add, var
+from symgd.kernel.formulas.bends import Bend, Chord, Corner, is_number, movable
+from symgd.kernel.formulas.claims import Curved
+from symgd.kernel.formulas.convexity import Restate
+from symgd.kernel.formulas.regularity import defined
+from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
+
+Evidence: TypeAlias = Bend | Chord | Corner
+
+
+@dataclass(frozen=True)
+class IsConvex(Claim):
+    """For each value of the parameters, f's domain is a convex set, and every chord lies on or above its graph."""
+
+    f: Function
+    public = True
+    bulky = property(lambda self: self.f.bulky)
+
+
+@dataclass(frozen=True)
+class Constant(Quantity):
+    f: Function
+    uniform: bool = False
+    """Whether one number must serve all values of the parameters."""
+    bulky = property(lambda self: self.f.bulky)
+
+
+class Beta(Constant):
+    """The least β for which β/2·‖x‖² − f is convex. It is ∞ unless f is differentiable inside its domain."""
+
+
+class Mu(Constant):
+    """The largest μ for which f − μ/2·‖x‖² is convex."""
+
+
+class Lipschitz(Constant):
+    """The larger of the β of f and that of −f."""
+
+
+@dataclass(frozen=True)
+class Curvature:
+    """The least β for which β/2·‖x‖² − f is convex: sup λmax(∇²f) when f is C².
+
+    If f must be `smooth` and is not differentiable, it is infinite. Convexity is a curvature of at most 0 for −f.
+    """
+
+    f: Term
+    variables: tuple[str, ...]
+    domain: Domain
+    smooth: bool
+
+    @staticmethod
+    def of(subject: IsConvex | Beta | Mu) -> Curvature:
+        """β, or −μ."""
+        f, is_beta = subject.f, isinstance(subject, Beta)
+        require(f.is_written_out, "not a written-out formula")
+        return Curvature(f.term if is_beta else -f.term, f.variables, f.domain, is_beta)
+
+    def at_most(self, beta: Term) -> Curved:
+        require(beta.free.isdisjoint(self.variables), "β depends on a variable")
+        bowl = add(*(beta * var(name) ** 2 / 2 for name in self.variables))
+        return Curved(bowl - self.f, self.f if self.smooth else None, self.variables, self.domain)
+
+    @lru_cache(maxsize=256)  # noqa: B019
+    def at_least(self, evidence: Evidence) -> End:
+        """What the evidence shows, for the values that it gives the parameters."""
+        require(self.smooth or not isinstance(evidence, Corner), "a corner is allowed")
+        require(self.domain.free | self.f.free <= evidence.point.keys(), "a coordinate is missing")
+        try:
+            return evidence.curvature(self.f, self.variables, self.domain)
+        except (SymgdError, Unwieldy) as error:
+            raise Rejected(str(error)) from error
+
+    def reaches(self, evidence: Evidence, value: End) -> bool:
+        found = self.at_least(evidence)
+        if not isinstance(value, Term):
+            return found == math.inf
+        return is_number(value) and (sign(found - value) in (0, 1) if isinstance(found, Term) else found > 0)
+
+    def roomy(self) -> Curved:
+        return Curved(ZERO, ZERO, self.variables, self.domain)
+
+
+def level(claim: IsConvex | AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> tuple[Curvature, End]:
+    """The curvature that a claim is about, and what it compares that with."""
+    if isinstance(claim, IsConvex):
+        return Curvature.of(claim), ZERO
+    names = claim.value.free if isinstance(claim.value, Term) else frozenset()
+    require(names <= set(() if claim.of.uniform else claim.of.f.parameters), "the end holds a name that it may not")
+    return Curvature.of(claim.of), claim.value if isinstance(claim.of, Beta) else -claim.value
+
+
+@dataclass(frozen=True)
+class Bowl(Rule):
+    """The definitions of convexity, β and μ."""
+
+    def premises(self, claim: IsConvex | AtMost[Beta] | AtLeast[Mu]) -> list[Claim]:
+        question, beta = level(claim)
+        if not isinstance(beta, Term):
+            raise Rejected("not a finite end")
+        return [question.at_most(beta), *defined(beta, question.domain)]
+
+
+@dataclass(frozen=True)
+class Reached(Rule):
+    """A function curves at least as much as it does at one point, along one chord, or in one limit."""
+
+    evidence: Evidence
+
+    def premises(self, claim: AtLeast[Beta] | AtMost[Mu]) -> list[Claim]:
+        question, value = level(claim)
+        require(claim.of.uniform or not claim.of.f.parameters, "the evidence is for one value of the parameters")
+        require(question.reaches(self.evidence, value), "not reached")
+        return []
+
+
+@dataclass(frozen=True)
+class Exceeded(Rule):
+    """A function curves more than it may, at one point or along one chord."""
+
+    evidence: Evidence
+
+    def premises(self, claim: Not[IsConvex] | Not[AtMost[Beta]]) -> list[Claim]:
+        (question, beta), evidence = level(claim.of), self.evidence
+        points = evidence.ends() if isinstance(evidence, Chord) else [evidence.point]
+        require(not any(value.free for point in points for value in point.values()), "not a point")
+        if not isinstance(beta, Term) or not beta.free <= evidence.point.keys():
+            raise Rejected("β has no value at the evidence")
+        found = question.at_least(evidence)
+        require(sign(found - value_at(beta, evidence.point)) == 1 if isinstance(found, Term) else found > 0, "within β")
+        return []
+
+
+@dataclass(frozen=True)
+class Quadratic(Rule):
+    """A quadratic curves as the largest eigenvalue of its Hessian, if `room` shows its domain to have an interior."""
+
+    room: Restate
+
+    def premises(self, claim: AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> list[Claim]:
+        question, value = level(claim)
+        require(value is largest_eigenvalue(question), "not the eigenvalue")
+        return [*self.room.premises(question.roomy()), *defined(question.f, question.domain)]
+
+
+@lru_cache(maxsize=64)
+def largest_eigenvalue(question: Curvature) -> Term:
+    require(total_degree(question.f, question.variables) in (0, 1, 2), "not a quadratic")
+    values = closed_eigenvalues(hessian(question.f, movable(question.variables, question.domain)), question.domain)
+    if not values:
+        raise Rejected("no closed form")
+    return values[-1]
+
+
+@dataclass(frozen=True)
+class Larger(Rule):
+    """The definition of L, from an end for the β of f and one for that of −f."""
+
+    ends: tuple[End, End]
+
+    def premises(self, claim: AtMost[Lipschitz] | AtLeast[Lipschitz]) -> list[Claim]:
+        require(claim.value == larger(*self.ends), "not the larger end")
+        kind, idle = (AtMost, math.inf) if isinstance(claim, AtMost) else (AtLeast, -math.inf)
+        sides = zip((claim.of.f, -claim.of.f), self.ends, strict=True)
+        return [kind(Beta(g, claim.of.uniform), end) for g, end in sides if end != idle]
+
+
+def larger(a: End, b: End) -> End:
+    if not isinstance(a, Term) or not isinstance(b, Term):
+        return math.inf if math.inf in (a, b) else b if a == -math.inf else a
+    side = None if (a - b).free else sign(a - b)
+    return apply("max", a, b) if side is None else a if side >= 0 else b

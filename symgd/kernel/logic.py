@@ -1,0 +1,111 @@
+"""Claims that are made of others, claims about the size of a quantity, and their rules."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+
+from symgd.algebra.points import sign, value_at
+from symgd.core.terms import ZERO, Term
+from symgd.kernel.theorems import Claim, Rule, require
+
+End: TypeAlias = Term | float
+"""A constant, a formula in the parameters, or ±math.inf."""
+
+
+class Quantity:
+    """A number or ±∞, as a frozen dataclass. Unless it says otherwise, it depends on its parameters."""
+
+    never_negative: ClassVar[bool] = False
+
+    @property
+    def bulky(self) -> bool:
+        return False
+
+
+C = TypeVar("C", bound=Claim, covariant=True)
+Q = TypeVar("Q", bound=Quantity, covariant=True)
+
+
+@dataclass(frozen=True)
+class Not(Claim, Generic[C]):
+    """The claim is false. Its proofs are witnesses."""
+
+    of: C
+    public = property(lambda self: self.of.public and not isinstance(self.of, Not))
+    bulky = property(lambda self: self.of.bulky)
+
+
+@dataclass(frozen=True)
+class All(Claim):
+    """Each of the claims is true."""
+
+    claims: tuple[Claim, ...]
+    public = property(lambda self: all(c.public and not isinstance(c, Not) for c in self.claims))
+    bulky = property(lambda self: any(claim.bulky for claim in self.claims))
+
+
+@dataclass(frozen=True)
+class Compared(Claim, Generic[Q]):
+    of: Q
+    value: End
+    public = True
+    bulky = property(lambda self: self.of.bulky)
+
+
+class AtMost(Compared[Q]):
+    """The quantity is at most the value, for all values of the parameters."""
+
+
+class AtLeast(Compared[Q]):
+    """The quantity is at least the value, for all values of the parameters."""
+
+
+@dataclass(frozen=True)
+class Each(Rule):
+    """All of some claims hold if each does."""
+
+    def premises(self, claim: All) -> tuple[Claim, ...]:
+        return claim.claims
+
+
+@dataclass(frozen=True)
+class OneFails(Rule):
+    """Not all of some claims hold if one is false."""
+
+    index: int
+
+    def premises(self, claim: Not[All]) -> list[Claim]:
+        require(0 <= self.index < len(claim.of.claims), "no such claim")
+        return [Not(claim.of.claims[self.index])]
+
+
+@dataclass(frozen=True)
+class Weaker(Rule):
+    """A constant end follows from a tighter one."""
+
+    tighter: End
+
+    def premises(self, claim: AtMost[Any] | AtLeast[Any]) -> list[Claim]:
+        low, high = (self.tighter, claim.value) if isinstance(claim, AtMost) else (claim.value, self.tighter)
+        require(_order(low, high) in (0, 1), "not tighter")
+        return [replace(claim, value=self.tighter)]
+
+
+@dataclass(frozen=True)
+class NeverNegative(Rule):
+    """Some quantities are at least 0 by their definition."""
+
+    def premises(self, claim: AtLeast[Any]) -> list[Claim]:
+        require(claim.of.never_negative and claim.value is ZERO, "it may be negative")
+        return []
+
+
+def _order(low: End, high: End) -> int | None:
+    """The sign of high − low, if both are defined constants or infinite, and it can be settled."""
+    if any(isinstance(end, Term) and value_at(end, {}).free for end in (low, high)):
+        return None
+    if isinstance(low, Term) and isinstance(high, Term):
+        return sign(high - low)
+    return 0 if low == high else 1 if low == -math.inf or high == math.inf else -1

@@ -1,0 +1,142 @@
+"""Claims, the rules that reduce one to others, and the one function that makes a theorem."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from types import UnionType
+from typing import Any, ClassVar, TypeAlias, Union, get_args, get_origin, get_type_hints
+
+from symgd.algebra.rings import Unwieldy
+from symgd.core.errors import SymgdError
+
+
+class Rejected(Exception):
+    """The evidence does not show what it was offered for. `near` is where it went wrong, as a hint for the search."""
+
+    def __init__(self, why: str, near: Any = None) -> None:
+        super().__init__(why)
+        self.near = near
+
+
+class Unproved(Rejected):
+    """The rule applies, but one of its premises has no theorem."""
+
+
+def require(fact: object, why: str) -> None:
+    if not fact:
+        raise Rejected(why)
+
+
+class Claim:
+    """A statement with all its hypotheses, as a frozen dataclass. Its docstring says exactly what it asserts."""
+
+    public: ClassVar[bool] = False
+    """Whether a certificate may state it. Stored certificates fix the name and the fields of such a claim."""
+
+    @property
+    def bulky(self) -> bool:
+        """Whether it holds so much data that no cache should keep it."""
+        return False
+
+
+class Rule:
+    """A small theorem, as a frozen dataclass of the choices that one use of it needs. It does not search."""
+
+    def premises(self, claim: Any) -> Iterable[Claim]:
+        """Claims that together imply this one, or `Rejected`. The annotation of `claim` says which kinds it serves."""
+        raise Rejected("not a rule")
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """What a certificate holds: a rule, and a proof of each of its premises. Nothing in it is checked yet."""
+
+    rule: Rule
+    premises: tuple[Proof, ...] = ()
+
+
+class Theorem:
+    """A claim that has been checked: `rule` derives it from the theorems in `premises`. Only `infer` makes one."""
+
+    claim: Any
+    rule: Any
+    premises: tuple[Theorem, ...]
+
+    def __init__(self, *parts: object) -> None:
+        raise TypeError("only the kernel makes or changes a theorem")
+
+    __setattr__ = __delattr__ = __init__
+
+    def steps(self) -> Iterator[Theorem]:
+        """This theorem and each that it rests on, once."""
+        seen, stack = set(), [self]
+        while stack:
+            if (step := stack.pop()) not in seen:
+                seen.add(step)
+                stack += reversed(step.premises)
+                yield step
+
+
+Prove: TypeAlias = Callable[[Sequence[Claim]], Sequence[Theorem | None] | None]
+"""Untrusted: finds a theorem for each of these claims, or gives up."""
+
+
+def infer(claim: Claim, rule: Rule, prove: Prove = lambda premises: ()) -> Theorem:
+    """The claim as a theorem, if the rule applies and `prove` gives a theorem of each premise. Else `Rejected`."""
+    needed = premises(claim, rule)
+    found: tuple[Any, ...] = tuple(prove(needed) or ())
+    if len(found) != len(needed) or any(type(t) is not Theorem or t.claim != c for t, c in zip(found, needed)):  # noqa: B905
+        raise Unproved("a premise has no proof")
+    theorem = object.__new__(Theorem)
+    vars(theorem).update(claim=claim, rule=rule, premises=found)
+    return theorem
+
+
+def given(*theorems: Theorem) -> Prove:
+    """Takes each premise from among these theorems."""
+    known = {theorem.claim: theorem for theorem in theorems}
+    return lambda needed: [known.get(claim) for claim in needed]
+
+
+def check(claim: Claim, proof: Proof, settled: dict[Claim, Theorem] | None = None) -> Theorem:
+    """The claim as a theorem, if the whole proof holds. Calls may share what is `settled`."""
+    known = {} if settled is None else settled
+
+    def prove(needed: Sequence[Claim]) -> list[Theorem]:
+        return [check(premise, part, known) for premise, part in zip(needed, proof.premises)]  # noqa: B905
+
+    if claim not in known:
+        known[claim] = infer(claim, proof.rule, prove)
+    return known[claim]
+
+
+def premises(claim: Claim, rule: Rule) -> tuple[Claim, ...]:
+    """The distinct premises that the rule leaves of the claim."""
+    return (_premises.__wrapped__ if claim.bulky else _premises)(claim, rule)
+
+
+@lru_cache(maxsize=20_000)
+def _premises(claim: Claim, rule: Rule) -> tuple[Claim, ...]:
+    require(all(type(x).__module__.startswith("symgd.kernel.") for x in (claim, rule)), "not the kernel's own")
+    require(_fits(claim, _served(type(rule).premises)), "the rule is for another kind of claim")
+    try:
+        return tuple(dict.fromkeys(rule.premises(claim)))
+    except (SymgdError, Unwieldy) as error:
+        raise Rejected(str(error)) from error
+
+
+@cache
+def _served(method: Callable[..., Any]) -> Any:
+    return next(iter(get_type_hints(method).values()))
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    """`isinstance`, also for kinds such as `Not[Sign]`, whose argument is the kind of the field `of`."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return any(_fits(value, option) for option in arguments)
+    if origin is None:
+        return kind is Any or isinstance(value, kind)
+    return isinstance(value, origin) and _fits(value.of, arguments[0])

@@ -1,0 +1,67 @@
+"""Proving or refuting a claim about written-out formulas. A witness is sought before each pass of the prover."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+
+from symgd.algebra.intervals import evident
+from symgd.core.balls import precision
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.terms import ZERO, Term
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, level
+from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
+from symgd.kernel.logic import AtMost, Not
+from symgd.kernel.theorems import Rejected, Theorem, infer
+from symgd.search.effort import EFFORTS, LIGHT, Search
+from symgd.search.formulas.counterexamples import counterexample
+from symgd.search.formulas.curvature_witnesses import Surveyor
+from symgd.search.sampling import BITS
+
+
+def settle_statement(search: Search, claim: Holds | Equal, names: Iterable[str] = ()) -> Theorem | None:
+    """The claim or its negation. A witness also gives a value to each of `names`."""
+    if isinstance(claim, Equal) and not claim.fits:
+        return infer(Not(claim), OtherShape())
+    conditions = [*claim.needed, *(comparison.condition for comparison in claim.comparisons)]
+    sides = (side.free for comparison in claim.comparisons for side in (comparison.left, comparison.right))
+    names = sorted(frozenset(names).union(*sides, *(c.free for c in conditions)))
+    goals = [Sign(c.term, c.relation, claim.domain.where(*c.when)) for c in conditions]
+    for effort in EFFORTS:
+        for goal in goals:
+            if (point := counterexample(search.budget, goal, effort is not LIGHT, search.hints, names)) is not None:
+                with contextlib.suppress(Rejected):
+                    return infer(Not(claim), Counterexample(point))
+        goals = [goal for goal in goals if search.prove(goal, effort) is None]
+        if not goals and (theorem := search.by(claim, Pointwise(), effort)) is not None:
+            return theorem
+    return None
+
+
+def always(condition: Condition, domain: Domain) -> Holds:
+    """The claim that a condition holds on a domain, wherever its term is defined."""
+    return Holds((Comparison(condition.term, condition.relation, ZERO),), domain.where(*condition.when))  # type: ignore[arg-type]
+
+
+def proves(search: Search, condition: Condition, domain: Domain) -> bool:
+    """Whether a side condition can be proved. No verdict rests on this answer."""
+    if evident(condition, domain):
+        return True
+    theorem = settle_statement(search, always(condition, domain))
+    return theorem is not None and not isinstance(theorem.claim, Not)
+
+
+def settle_curvature(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | None:
+    question, beta = level(claim)
+    assert isinstance(beta, Term)
+    surveyor = Surveyor(search.budget, question, beta)
+    for effort in (*EFFORTS, None):
+        with precision(BITS):
+            evidence = surveyor.witness(effort is not LIGHT, search.hints)
+        if evidence is not None:
+            return infer(Not(claim), Exceeded(evidence))
+        if effort is not None and (theorem := search.by(claim, Bowl(), effort)) is not None:
+            return theorem
+    return None

@@ -1,0 +1,96 @@
+"""Theorems on both ends of β, μ or L, for a written-out formula."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from symgd.core.terms import Term
+from symgd.kernel.formulas.convexity import Restate
+from symgd.kernel.formulas.curvature import (
+    Beta,
+    Bowl,
+    Constant,
+    Curvature,
+    Larger,
+    Mu,
+    Quadratic,
+    Reached,
+    larger,
+    largest_eigenvalue,
+)
+from symgd.kernel.logic import AtLeast, AtMost, End
+from symgd.kernel.theorems import Rejected, Theorem, given, infer
+from symgd.search.effort import LIGHT, Report, Search
+from symgd.search.formulas.curvature_from_above import supremum
+from symgd.search.formulas.curvature_from_below import Estimate
+
+
+def suited(search: Search, constant: Constant) -> Constant:
+    """The constant as a formula in the parameters where there is one, and otherwise as one number for all of them."""
+    has_formula = not constant.f.parameters or all(_of_quadratic(search, part) for part in _parts(constant))
+    return constant if has_formula else replace(constant, uniform=True)
+
+
+def enclose_constant(search: Search, constant: Constant, report: Report = lambda theorems: None) -> list[Theorem]:
+    if isinstance(constant, Beta | Mu):
+        return _of_quadratic(search, constant) or _by_search(search, constant, report)
+    first, second = _parts(constant)
+    above = enclose_constant(search, first, lambda theorems: report(of_both(constant, theorems, [])))
+    low = end_of(above, AtLeast)
+    below = _of_quadratic(search, second)
+    # It is enough that the other end of the spectrum stays within the first.
+    if not below and isinstance(low, Term) and (within := search.by(AtMost(second, low), Bowl(), LIGHT)):
+        below = [within]
+    elif not below and low != math.inf:
+        below = _by_search(search, second, lambda theorems: report(of_both(constant, above, theorems)))
+    return of_both(constant, above, below)
+
+
+def end_of(theorems: list[Theorem], kind: type[AtLeast | AtMost]) -> End:
+    """The end of that kind that the theorems give a quantity."""
+    values = (theorem.claim.value for theorem in theorems if type(theorem.claim) is kind)
+    return next(values, -math.inf if kind is AtLeast else math.inf)
+
+
+def of_both(constant: Constant, above: list[Theorem], below: list[Theorem]) -> list[Theorem]:
+    """The ends of L, from those of the β of f and of −f."""
+    found = []
+    for kind in (AtLeast, AtMost):
+        ends = end_of(above, kind), end_of(below, kind)
+        if (value := larger(*ends)) != end_of([], kind):
+            found.append(infer(kind(constant, value), Larger(ends), given(*above, *below)))
+    return found
+
+
+def _parts(constant: Constant) -> list[Beta | Mu]:
+    if isinstance(constant, Beta | Mu):
+        return [constant]
+    return [Beta(f, constant.uniform) for f in (constant.f, -constant.f)]
+
+
+def _of_quadratic(search: Search, constant: Beta | Mu) -> list[Theorem]:
+    question = Curvature.of(constant)
+    with contextlib.suppress(Rejected):
+        value = largest_eigenvalue(question) * (1 if isinstance(constant, Beta) else -1)
+        if (room := search.insist(question.roomy())) is not None and isinstance(room.rule, Restate):
+            ends = [search.insist_by(kind(constant, value), Quadratic(room.rule)) for kind in (AtLeast, AtMost)]
+            return [end for end in ends if end is not None]
+    return []
+
+
+def _by_search(search: Search, constant: Beta | Mu, report: Report) -> list[Theorem]:
+    kinds: tuple[Callable[[Beta | Mu, End], AtLeast | AtMost], ...] = (AtLeast, AtMost)
+    inner, outer = kinds if isinstance(constant, Beta) else kinds[::-1]
+
+    def theorems(estimate: Estimate) -> list[Theorem]:
+        low, high = (end if isinstance(constant, Beta) else -end for end in (estimate.low, estimate.high))
+        found = [
+            estimate.evidence and search.by(inner(constant, low), Reached(estimate.evidence), LIGHT),
+            search.by(outer(constant, high), Bowl(), LIGHT) if isinstance(high, Term) else None,
+        ]
+        return [theorem for theorem in found if theorem]
+
+    return theorems(supremum(search, Curvature.of(constant), report=lambda estimate: report(theorems(estimate))))

@@ -1,0 +1,49 @@
+"""Deciding any public claim, and enclosing any quantity, from nothing but the claim."""
+
+from __future__ import annotations
+
+from symgd.kernel.descent.lemma import DescentLemma
+from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
+from symgd.kernel.formulas.statements import Equal, Holds
+from symgd.kernel.logic import All, AtMost, Each, Not, OneFails, Quantity
+from symgd.kernel.theorems import Claim, Theorem, given, infer
+from symgd.search.descent.lemma import settle_lemma
+from symgd.search.effort import Report, Search
+from symgd.search.formulas.deciding import settle_curvature, settle_statement
+from symgd.search.formulas.enclosing import enclose_constant
+
+
+def settle(search: Search, claim: Claim) -> Theorem | None:
+    """A theorem of the claim or of its negation."""
+    match claim:
+        case All():
+            return _settle_all(search, claim)
+
+        case Holds() | Equal():
+            return settle_statement(search, claim)
+
+        case IsConvex(f) | AtMost(Beta(f)) if f.is_written_out:
+            return settle_curvature(search, claim)
+
+        case DescentLemma():
+            return settle_lemma(search, claim)
+
+    return None
+
+
+def enclose(search: Search, quantity: Quantity, report: Report = lambda theorems: None) -> list[Theorem]:
+    """Theorems on the ends of a quantity, for `Bound.of`."""
+    match quantity:
+        case Constant(f) if f.is_written_out:
+            return enclose_constant(search, quantity, report)
+
+    return []
+
+
+def _settle_all(search: Search, claim: All) -> Theorem | None:
+    found = []
+    for index, part in enumerate(claim.claims):
+        if (theorem := settle(search, part)) is not None and theorem.claim != part:
+            return infer(Not(claim), OneFails(index), given(theorem))
+        found += [theorem] if theorem else []
+    return infer(claim, Each(), given(*found)) if len(found) == len(claim.claims) else None

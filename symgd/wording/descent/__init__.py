@@ -1,0 +1,1 @@
+"""The words for claims about gradient descent, and for their proofs."""

@@ -1,0 +1,135 @@
+"""Convexity, β, μ and L in words, and the evidence that a function curves."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from symgd.algebra.points import sign, value_at
+from symgd.algebra.shortening import shortest
+from symgd.core.constants import decimal
+from symgd.core.terms import ZERO, Term
+from symgd.kernel.formulas.bends import Bend, Chord, Corner
+from symgd.kernel.formulas.curvature import (
+    Beta,
+    Bowl,
+    Constant,
+    Curvature,
+    Evidence,
+    Exceeded,
+    IsConvex,
+    Larger,
+    Lipschitz,
+    Mu,
+    Quadratic,
+    Reached,
+    level,
+)
+from symgd.kernel.logic import AtMost, Compared
+from symgd.kernel.theorems import Theorem
+from symgd.wording.formulas.arguments import argument
+from symgd.wording.phrases import brief, claimed_on, in_variables, place, shown, subject, vector
+from symgd.wording.text import Text, indented, joined, say
+from symgd.wording.theorems import Account, account, comparison, infinity, meaning, statement, symbol, words
+
+
+@statement.register(IsConvex)
+def _is_convex(claim: IsConvex, width: int | None = 90) -> Text:
+    return say("{} is convex{}{}", subject(claim.f, width), in_variables(claim.f), claimed_on(claim.f.domain))
+
+
+@symbol.register(Constant)
+def _symbol(constant: Constant) -> Text:
+    return say({Beta: "$β$", Mu: "$μ$", Lipschitz: "$L$"}[type(constant)])
+
+
+@meaning.register(Constant)
+def _meaning(constant: Constant, width: int | None = 90) -> Text:
+    f, scope = constant.f, ", as one number for all values of the parameters," * constant.uniform
+    return say("the {} of {}{}{}{}", symbol(constant), subject(f, width), in_variables(f), claimed_on(f.domain), scope)
+
+
+@comparison.register(Beta)
+def _is_smooth(beta: Beta, claim: Compared[Any], width: int | None) -> Text:
+    if not isinstance(claim, AtMost) or not isinstance(claim.value, Term):
+        return comparison.dispatch(object)(beta, claim, width)
+    f, value = beta.f, brief(claim.value, width)
+    return say("{} is $β$-smooth{} for $β = {}${}", subject(f, width), in_variables(f), value, claimed_on(f.domain))
+
+
+@words(Bowl, Reached, Quadratic)
+def _end(theorem: Theorem, flip: int = 1) -> Account:
+    """`flip` is -1 where a reader's f is the theorem's −f."""
+    claim, rule = theorem.claim, theorem.rule
+    if isinstance(claim, IsConvex):
+        return Account(argument(theorem.premises[0]))
+    (question, value), side = level(claim), flip if isinstance(claim.of, Beta) else -flip
+    if isinstance(rule, Quadratic):
+        return Account(
+            [f"The Hessian is constant, and this is its {'largest' if side > 0 else 'smallest'} eigenvalue."]
+        )
+    if isinstance(rule, Reached):
+        return Account([_bending(question, rule.evidence, side)])
+    assert isinstance(value, Term)
+    steps = argument(theorem.premises[0])
+    opening = say("That is, $β/2·‖x‖² − f$ is convex, so no eigenvalue of the Hessian exceeds $β$.")
+    end = say("No eigenvalue of the Hessian is {} {}:", "above" if side > 0 else "below", brief(side * value, 50))
+    return Account([opening, *steps], as_end=[end, *indented(steps)])
+
+
+@words(Larger)
+def _larger(theorem: Theorem) -> Account:
+    parts = (
+        _end(part, 1 if part.claim.of.f == theorem.claim.of.f else -1)
+        if isinstance(part.rule, Bowl | Reached | Quadratic)
+        else account(part)
+        for part in theorem.premises
+    )
+    return Account([line for part in parts for line in part.as_end or part.lines])
+
+
+@words(Exceeded)
+def _exceeded(theorem: Theorem) -> Account:
+    question, evidence = level(theorem.claim.of)[0], theorem.rule.evidence
+    told = Account([_bending(question, evidence, 1 if question.smooth else -1)], [evidence.point])
+    if isinstance(evidence, Chord):
+        return replace(told, points=evidence.ends())
+    return replace(
+        told, direction=evidence.direction and {x: evidence.direction.get(x, ZERO) for x in question.variables}
+    )
+
+
+def _bending(question: Curvature, evidence: Evidence, flip: int) -> Text:
+    """What the evidence shows about f, where the question is about `flip*f`."""
+    if isinstance(evidence, Corner):
+        return say("$f$ is not differentiable at {}: it has a kink or a jump there.", place(evidence.point))
+    value = question.at_least(evidence)
+    amount = shown(shortest(flip * value)) if isinstance(value, Term) else infinity(flip * value)
+    if isinstance(evidence, Bend):
+        return _at_point(question.variables, evidence, amount)
+    a, b = evidence.ends()
+    chord = say("Between {} and {}", place(a), place(b))
+    if any(x.free for x in (*a.values(), *b.values())):
+        return say("{}, the mean curvature tends to {} as $t → ∞$: $f$ has a kink.", chord, amount)
+    left, right, middle = (flip * value_at(question.f, p) for p in (a, b, evidence.point))
+    gap = shortest((left + right) / 2 - middle)
+    side, size = ("under", -gap) if sign(gap) == -1 else ("above", gap)
+    return say(
+        "{}, the chord's midpoint lies {} {} the graph: a mean curvature of {}.", chord, shown(size), side, amount
+    )
+
+
+def _at_point(names: tuple[str, ...], bend: Bend, amount: Text) -> Text:
+    what: str
+    if len(names) == 1:
+        what = "the second derivative"
+    elif bend.direction and len(direction := vector(bend.direction, names)) < 60:
+        what = say("the second derivative along the unit vector in the direction of {}", direction)
+    else:
+        what = "an eigenvalue of the Hessian" if bend.direction is None else "the second derivative in one direction"
+    where = place(bend.point)
+    if any(x.free for x in bend.point.values()):
+        return say("At {}, {} tends to {} as $t → ∞$.", where, what, amount)
+    if len(where) >= 90:
+        where = "about " + joined(", ", (say("${} = {}$", name, decimal(x, 10)) for name, x in bend.point.items()))
+    return say("At {}, {} is {}.", where, what, amount)
