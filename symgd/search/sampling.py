@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from flint import arb
 
+from symgd.algebra.boxes import interior_point
 from symgd.algebra.jets import total_degree
 from symgd.algebra.tape import Tape, satisfied
 from symgd.core.atoms import ATOMS
@@ -21,7 +22,6 @@ from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, natural, num, subterms, var
 from symgd.kernel.formulas.signs import solved_for
-from symgd.kernel.formulas.subdivision import interior_point
 from symgd.search.formulas.crossings import crossings
 from symgd.search.formulas.isolating import solutions
 

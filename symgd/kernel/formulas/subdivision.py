@@ -8,21 +8,19 @@ from typing import TypeAlias
 
 from flint import arb
 
+from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import REALS, Interval, Nowhere, Ranges, affine_parts, up
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import with_merged_exponentials
 from symgd.algebra.taylor_models import Model
 from symgd.core.atoms import ATOMS, exp
-from symgd.core.balls import ball, precision, to_fraction
+from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
-from symgd.core.constants import enclosure
 from symgd.core.domain import Domain, Span
-from symgd.core.errors import LimitError
 from symgd.core.terms import (
     HALF,
     ONE,
-    ZERO,
     Term,
     add,
     compares,
@@ -239,33 +237,3 @@ def _above_zero(
 
 def _centre(box: Box) -> dict[str, Term]:
     return {name: interior_point(span) for name, span in box.items()}
-
-
-def interior_point(span: Span) -> Term:
-    """A point of a span that is not empty: the middle, or a step outwards that grows quickly on a long one."""
-    if span.low is None or span.high is None:
-        end, side = (span.high, -1) if span.low is None else (span.low, 1)
-        if end is None:
-            return ZERO
-        size = side * _near(end)
-        return ZERO if size <= -1 else num(side * max(2, int(size) * min(max(4, int(size) // 2**12), 2**16)))
-    if span.low is span.high:
-        return span.low
-    low, high = _near(span.low), _near(span.high)
-    small, large = sorted((abs(low), abs(high)))
-    if low * high > 0 and large > 64 * small:
-        exponent = sum(x.numerator.bit_length() - x.denominator.bit_length() for x in (small, large)) // 2
-        return num((1 if low > 0 else -1) * Fraction(2) ** exponent)
-    middle = num((low + high) / 2)
-    exact = span.low.op == span.high.op == "num" or sign(middle - span.low) == sign(span.high - middle) == 1
-    return middle if exact else (span.low + span.high) / 2
-
-
-def _near(constant: Term) -> Fraction:
-    if constant.op == "num":
-        return Fraction(constant.value)
-    value = enclosure(constant, 24)
-    if not value.is_finite() or not (value.contains(0) or arb(2) ** -9999 < abs(value) < arb(2) ** 9999):
-        raise LimitError("an end of the domain is too large or too small to work with")
-    with precision(24):
-        return Fraction(0) if value.contains(0) else to_fraction((+value).mid())

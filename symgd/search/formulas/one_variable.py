@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from flint import arb
 
+from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import range_on
 from symgd.algebra.normal import normal
@@ -22,7 +23,6 @@ from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Cases, Divide, Intervals, Monotone, Solver
-from symgd.kernel.formulas.subdivision import interior_point
 from symgd.kernel.theorems import Rule
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import LIGHT, Search
