@@ -61,7 +61,14 @@ def decide_curvature(budget: Budget, objective: Objective, beta: Term | None, op
         return verdict
     search = Prover(budget)
     simple, defined = convex_domain(search, objective)
-    return verdict_of(settle_curvature(search, _claim(objective.function, beta)), opening + region(simple), defined)
+    return verdict_of(
+        settle_curvature(
+            search,
+            _claim(Objective(objective).function if isinstance(objective, FiniteSum) else objective.function, beta),
+        ),
+        opening + region(simple),
+        defined,
+    )
 
 
 def worded(objective: Objective, beta: Term | None) -> str:
@@ -75,6 +82,7 @@ def worded(objective: Objective, beta: Term | None) -> str:
 def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]) -> Bound:
     if isinstance(objective, FiniteSum) and (bound := model_bound(budget, objective, NAMES[kind], FORMULAS)):
         return bound
+    objective = Objective(objective) if isinstance(objective, FiniteSum) else objective
     search = Prover(budget)
     simple, defined = convex_domain(search, objective)
     if not movable(objective.variables, objective.domain):

@@ -6,9 +6,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symgd.core.conditions import Condition
+from symgd.core.data import Data
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.terms import Term
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The mean of `loss` over the rows of `data`. It is defined where `conditions` hold in every row."""
+
+    loss: Term
+    conditions: tuple[Condition, ...]
+    data: Data
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.loss.free.union(*(c.free for c in self.conditions)).difference(self.data.columns)
 
 
 @dataclass(frozen=True)
@@ -21,11 +35,15 @@ class Function:
     conditions: tuple[Condition, ...] = ()
     """What the formula needs, as it was written, to be defined."""
     on: Domain = Domain()  # noqa: RUF009
+    mean: Mean | None = None
+    """For a finite sum, what is added to `term`. `domain` leaves out its conditions."""
 
     def __post_init__(self) -> None:
         names = (*self.variables, *self.parameters)
         if len(set(names)) < len(names) or not self.term.free | self.domain.free <= set(names):
             raise InputError("each name must be either a variable or a parameter")
+        if self.mean and not (self.mean.free <= set(names) and self.mean.data.columns.keys().isdisjoint(names)):
+            raise InputError("each name in a loss must be either a variable, a parameter or a column")
 
     @cached_property
     def domain(self) -> Domain:
@@ -34,12 +52,12 @@ class Function:
     @property
     def is_written_out(self) -> bool:
         """Whether `term` is all of it, in names that are numbers. The rules for formulas need that."""
-        return True
+        return self.mean is None
 
     @property
     def bulky(self) -> bool:
         """Whether it holds data."""
-        return False
+        return self.mean is not None
 
     def __neg__(self) -> Function:
-        return replace(self, term=-self.term)
+        return replace(self, term=-self.term, mean=self.mean and replace(self.mean, loss=-self.mean.loss))

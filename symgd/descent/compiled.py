@@ -13,11 +13,11 @@ from flint import arb_mat, fmpz_mat
 
 from symgd.algebra.derivatives import derivative
 from symgd.core.conditions import Condition
+from symgd.core.data import Column
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, split_coefficient, subterms, summands, var
 from symgd.descent.arithmetic import Arithmetic
 from symgd.descent.writer import Scaled, Writer, is_simple_power
-from symgd.inputs.data import Column
 from symgd.inputs.linear import Linear
 from symgd.kernel.descent.landscape import Landscape
 from symgd.kernel.descent.slopes import centred

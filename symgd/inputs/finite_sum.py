@@ -11,12 +11,14 @@ from typing import Any, Self
 
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
+from symgd.core.data import Data
 from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.formula import Formula
+from symgd.core.function import Function, Mean
 from symgd.core.printing import assignments, brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, compares, natural, subterms
-from symgd.inputs.data import Column, Data
+from symgd.inputs.data import read_column
 from symgd.inputs.linear import Linear, linear_form
 from symgd.inputs.moments import collapsed, is_polynomial
 from symgd.inputs.objective import Objective, listed
@@ -79,7 +81,7 @@ class FiniteSum(Objective):
         if both := sorted(source.names.intersection(keys)):
             raise InputError(f"the regularizer holds the column {both[0]}; what depends on a row belongs in the loss")
         row = source.scalar(loss)
-        columns = {name: Column.of(data[key], name) for name, key in keys.items() if name in source.names}
+        columns = {name: read_column(data[key], name) for name, key in keys.items() if name in source.names}
         if not columns:
             raise InputError(f"the loss names none of the data's columns: {', '.join(keys) or 'it has none'}")
         if variables is None:
@@ -126,6 +128,11 @@ class FiniteSum(Objective):
         return other
 
     @property
+    def function(self) -> Function:
+        mean = Mean(self.loss, self.loss_conditions, self.data)
+        return Function(self.regularizer, self.variables, self.parameters, self.regularizer_conditions, self.on, mean)
+
+    @property
     def subject(self) -> str:
         return f"the mean loss over {self.rows:,} row{'s' * (self.rows > 1)}" + " plus the penalty" * bool(
             self.regularizer.free
@@ -158,7 +165,7 @@ class FiniteSum(Objective):
 
     def row(self, index: int) -> dict[str, Fraction]:
         """The values in one row, counted from 0."""
-        return {name: column[index] for name, column in self.data.columns.items()}
+        return self.data.row(index)
 
     def mean(self, term: Term) -> Term:
         """The mean over the rows of a term in the columns, from the data's moments where they are enough."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from symgd.core.conditions import Condition
+from symgd.core.data import Column, Data, second_moments
 from symgd.core.formula import Formula
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
-from symgd.inputs.data import Column, Data, second_moments
 from symgd.inputs.moments import evaluated, expanded
 
 

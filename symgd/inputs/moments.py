@@ -8,8 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from symgd.core.data import Column, Data
 from symgd.core.terms import ONE, Term, add, mul, split_coefficient, subterms
-from symgd.inputs.data import Column, Data
 
 MAX_PRODUCTS = 300_000
 MAX_DEGREE = 32
@@ -84,7 +84,7 @@ def collapsed(term: Term, data: Data) -> Term | None:
     """The mean of `term` over the rows, in a size that does not depend on their number; None if there is no such form.
 
     >>> from symgd.core.terms import var
-    >>> data = Data({"x": Column.of([1, 2], "x"), "y": Column.of([3, 5], "y")})
+    >>> data = Data({"x": Column.over([1, 2]), "y": Column.over([3, 5])})
     >>> collapsed((var("w") * var("x") - var("y")) ** 2, data)
     5*w^2/2 - 13*w + 17
     """

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 
+from symgd.core.data import Column
 from symgd.core.errors import InputError, LimitError
-from symgd.inputs.data import Column, decimal_ratio
+from symgd.inputs.data import column_of_ratios, decimal_ratio
 from symgd.models.table import Table
 
 _GAPS = " \u00a0\u202f\u2009'’"
@@ -111,4 +112,4 @@ def _column(table: Table, name: str, mark: str) -> Column:
             ratios.append(decimal_ratio(Decimal(cell.translate(plain))))
     except LimitError as error:
         raise LimitError(f"{table.place(name, len(ratios))}: {error}") from None
-    return Column.of_ratios(ratios, name)
+    return column_of_ratios(ratios, name)

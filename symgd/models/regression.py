@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from symgd.core.atoms import exp, log
+from symgd.core.data import Column
 from symgd.core.errors import InputError, LimitError
 from symgd.core.terms import Term, add, var
-from symgd.inputs.data import Column, as_cells
+from symgd.inputs.data import as_cells, read_column
 from symgd.inputs.values import constant
 from symgd.models.model import FiniteSum
 from symgd.models.solving import OFFSET
@@ -30,7 +31,7 @@ def ridge(X: Any, y: Any, lam: Any = 0, offset: bool = True) -> FiniteSum:
     Matrix([[1, 5/3]])
     """
     _require_aligned(X, y)
-    return _model(X, Column.of(y, "y"), lambda score: (score - var("y")) ** 2, lam, offset)
+    return _model(X, read_column(y, "y"), lambda score: (score - var("y")) ** 2, lam, offset)
 
 
 def least_squares(X: Any, y: Any, offset: bool = True) -> FiniteSum:
@@ -92,7 +93,7 @@ def _class(cell: Any) -> Any:
     if isinstance(cell, str) and not word.lstrip("+-−.")[:1].isdigit():
         return word
     try:
-        return Column.of([cell.replace(",", ".") if isinstance(cell, str) else cell], "y")[0]
+        return read_column([cell.replace(",", ".") if isinstance(cell, str) else cell], "y")[0]
     except InputError:
         return word
 
@@ -111,7 +112,7 @@ def _model(X: Any, y: Column, link: Callable[[Term], Term], lam: Any, offset: bo
     features = _features(X)
     if len(features) > MAX_FEATURES:
         raise LimitError(f"X has {len(features):,} columns, and the limit is {MAX_FEATURES}")
-    columns = {f"x{k}": Column.of(values, name) for k, (name, values) in enumerate(features, 1)}
+    columns = {f"x{k}": read_column(values, name) for k, (name, values) in enumerate(features, 1)}
     if not columns:
         raise InputError("X is empty: it needs at least one row and one column")
     for (name, _), column in zip(features, columns.values(), strict=True):

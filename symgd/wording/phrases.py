@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Mapping
 
 from symgd.algebra.joints import essential
 from symgd.algebra.limits import T
 from symgd.core import constants, printing
 from symgd.core.domain import Domain
-from symgd.core.function import Function
+from symgd.core.function import Function, Mean
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, natural, var
 from symgd.wording.text import Math, Text, joined, say
@@ -47,7 +48,21 @@ def claimed_on(domain: Domain) -> Text:
 
 def subject(f: Function, width: int | None = 90) -> Text:
     """What a claim calls the function."""
-    return brief(f.term, width)
+    return brief(f.term, width) if f.mean is None else _finite_sum(f.mean, f.term, width)
+
+
+def _finite_sum(mean: Mean, penalty: Term, width: int | None) -> Text:
+    """In full, it names the data by a digest of its columns."""
+    rows = say("{:,} row{}", mean.data.rows, "s" * (mean.data.rows > 1))
+    if width is not None:
+        return "the mean loss over " + rows + " plus the penalty" * bool(penalty.free)
+    columns = sorted(mean.data.columns.items(), key=lambda pair: natural(pair[0]))
+    cells = ((name, hex(column.denominator), *map(hex, column.integers())) for name, column in columns)
+    digest = hashlib.sha256(";".join(map(",".join, cells)).encode()).hexdigest()[:32]
+    needs = say(" (which needs {})", Domain(mean.conditions)) if mean.conditions else ""
+    names = joined(", ", (var(name) for name, _ in columns))
+    said = say("the mean of {}{} over {} of {} (data {})", brief(mean.loss, None), needs, rows, names, digest)
+    return said if penalty is ZERO else say("{} plus {}", said, brief(penalty, None))
 
 
 def in_variables(f: Function) -> Text:

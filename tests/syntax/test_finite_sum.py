@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from symgd import DomainError, InputError, LimitError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import add, var
-from symgd.inputs.data import Column
+from symgd.inputs.data import read_column
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import as_objective
 
@@ -28,15 +28,15 @@ DATA = {"x": [1, "0.5", Fraction(-2, 3), 1], "y": [0.1, 3, -1, 0.1]}
     )
 )
 def test_a_float_means_the_decimal_it_shows(values):
-    assert list(Column.of(np.array(values), "x")) == [Fraction(repr(value)) for value in values]
+    assert list(read_column(np.array(values), "x")) == [Fraction(repr(value)) for value in values]
 
 
 def test_every_kind_of_number_is_read_exactly():
     cells = [np.float32(0.1), Decimal("0.1"), "1/10", "1e-1", sympy.Rational(1, 10), sympy.Float(0.1)]
-    assert set(Column.of(cells, "x")) == {Fraction(1, 10)}
-    assert Column.of(np.array([0.1], dtype=np.float32), "x")[0] == Fraction(1, 10)
-    assert list(Column.of([2**63 + 1, 0.5, True], "x")) == [2**63 + 1, Fraction(1, 2), 1]
-    assert Column.of(np.array([2**64 - 1], dtype=np.uint64), "x")[0] == 2**64 - 1
+    assert set(read_column(cells, "x")) == {Fraction(1, 10)}
+    assert read_column(np.array([0.1], dtype=np.float32), "x")[0] == Fraction(1, 10)
+    assert list(read_column([2**63 + 1, 0.5, True], "x")) == [2**63 + 1, Fraction(1, 2), 1]
+    assert read_column(np.array([2**64 - 1], dtype=np.uint64), "x")[0] == 2**64 - 1
 
 
 @pytest.mark.parametrize("cell", [float("nan"), float("inf"), None, "abc", "", "sqrt(2)", 1j, pd.NA, "1e99999"])
@@ -47,7 +47,7 @@ def test_a_bad_cell_is_named(cell):
 
 def test_a_masked_cell_is_not_read_as_its_hidden_value():
     with pytest.raises(InputError, match="row 2"):
-        Column.of(np.ma.array([1, 2], mask=[False, True]), "x")
+        read_column(np.ma.array([1, 2], mask=[False, True]), "x")
 
 
 @pytest.mark.parametrize(

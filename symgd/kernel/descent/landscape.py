@@ -16,11 +16,11 @@ from symgd.algebra.points import holds, value_at
 from symgd.algebra.tape import Tape, satisfied
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
+from symgd.core.data import Column
 from symgd.core.errors import DomainError, LimitError
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import MAX_BITS, ZERO, Term, add, num, subterms, var
-from symgd.inputs.data import Column
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.linear import Linear
 from symgd.inputs.objective import Objective

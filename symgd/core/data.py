@@ -1,0 +1,164 @@
+"""Columns of exact numbers, and their means over the rows."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, reduce
+
+import flint
+import numpy as np
+
+from symgd.core.errors import InputError
+
+BLOCK = 2048
+"""The rows that are handed to flint at a time, so that no second copy of the data is ever held."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Column:
+    """Rationals over one denominator. `numerators` holds int64 where that fits, and Python integers otherwise."""
+
+    numerators: np.ndarray
+    denominator: int = 1
+
+    @staticmethod
+    def over(numerators: Sequence[int] | np.ndarray, denominator: int = 1) -> Column:
+        try:
+            held = np.array(numerators, dtype=np.int64)
+        except OverflowError:
+            held = np.array(numerators, dtype=object)
+        held.flags.writeable = False
+        return Column(held, denominator)
+
+    @staticmethod
+    def from_parts(numerators: tuple[int, ...], denominator: int) -> Column:
+        if denominator < 1:
+            raise InputError("a column's denominator must be positive")
+        return Column.over(numerators, denominator)
+
+    def parts(self) -> tuple[list[int], int]:
+        return self.integers(), self.denominator
+
+    def integers(self, start: int = 0, stop: int | None = None) -> list[int]:
+        return self.numerators[start:stop].tolist()
+
+    def wide(self) -> np.ndarray:
+        """The numerators as Python integers, whose arithmetic cannot overflow."""
+        return self.numerators.astype(object)
+
+    @cached_property
+    def extremes(self) -> tuple[Fraction, Fraction]:
+        return self[int(self.numerators.argmin())], self[int(self.numerators.argmax())]
+
+    @cached_property
+    def unit(self) -> bool:
+        """Whether every value is 1 or -1."""
+        return bool(np.all(np.abs(self.numerators) == self.denominator))
+
+    def __eq__(self, other: object) -> bool:
+        alike = isinstance(other, Column) and self.denominator == other.denominator
+        return alike and (self is other or np.array_equal(self.numerators, other.numerators))  # type: ignore[attr-defined]
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.denominator, *self.integers(0, 4)))
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __getitem__(self, row: int) -> Fraction:
+        return Fraction(int(self.numerators[row]), self.denominator)
+
+    def __iter__(self) -> Iterator[Fraction]:
+        return (Fraction(above, self.denominator) for above in self.integers())
+
+    def __repr__(self) -> str:
+        return f"<column of {len(self):,} numbers>"
+
+
+def blocks(columns: Sequence[Column]) -> Iterator[flint.fmpz_mat]:
+    """The numerators, `BLOCK` rows of data at a time. Each column of data is a row of the matrix."""
+    for start in range(0, len(columns[0]), BLOCK):
+        yield flint.fmpz_mat([column.integers(start, start + BLOCK) for column in columns])
+
+
+def second_moments(columns: Sequence[Column]) -> tuple[tuple[Fraction, ...], ...]:
+    """XᵀX/n, exactly."""
+    total = flint.fmpz_mat(len(columns), len(columns))
+    for block in blocks(columns):
+        total += block * block.transpose()
+    return tuple(
+        tuple(Fraction(int(total[i, j]), a.denominator * b.denominator * len(a)) for j, b in enumerate(columns))
+        for i, a in enumerate(columns)
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Data:
+    """Named columns of one length."""
+
+    columns: Mapping[str, Column]
+
+    def __post_init__(self) -> None:
+        if not self.columns:
+            raise InputError('the data has no columns; give them by name, as in {"x": [1, 2], "y": [3, 5]}')
+        first = next(iter(self.columns))
+        for name, column in self.columns.items():
+            if len(column) != self.rows:
+                raise InputError(f"column {first!r} has {self.rows} rows, and column {name!r} has {len(column)}")
+        if not self.rows:
+            raise InputError("the data has no rows")
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.columns.items()))
+
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    def row(self, index: int) -> dict[str, Fraction]:
+        """The values in one row, counted from 0."""
+        return {name: column[index] for name, column in self.columns.items()}
+
+    @cached_property
+    def ones(self) -> Column:
+        return Column.over(np.ones(self.rows, dtype=np.int64))
+
+    @cached_property
+    def low_moments(self) -> dict[tuple[str, ...], Fraction]:
+        """The mean of each column and of each product of two, from one matrix product."""
+        keys: list[tuple[str, ...]] = [(), *((name,) for name in self.columns)]
+        table = second_moments([self.ones, *self.columns.values()])
+        return {a + b: table[i][j] for i, a in enumerate(keys) for j, b in enumerate(keys)}
+
+    def product(self, names: Sequence[str]) -> Column:
+        """The product of columns, row by row. A name may repeat."""
+        if len(names) < 2:
+            return self[names[0]] if names else self.ones
+        return Column.over(
+            reduce(np.multiply, (self[n].wide() for n in names)), math.prod(self[n].denominator for n in names)
+        )
+
+    def moment(self, names: Sequence[str]) -> Fraction:
+        """The mean over the rows of a product of columns."""
+        # A label ±1 drops out when it is squared.
+        names = [n for n, count in Counter(names).items() for _ in range(count % 2 if self[n].unit else count)]
+        if len(names) <= 2:
+            return self.low_moments[tuple(names)]
+        product = self.product(names)
+        return Fraction(sum(product.integers()), product.denominator * self.rows)
+
+    def distinct(self, names: Sequence[str]) -> dict[tuple[int, ...], list[int]]:
+        """The rows, counted from 0, grouped by their numerators in the named columns."""
+        groups: dict[tuple[int, ...], list[int]] = {}
+        for row, key in enumerate(
+            zip(*(column.integers() for column in [*map(self.__getitem__, names), self.ones]), strict=True)
+        ):
+            groups.setdefault(key, []).append(row)
+        return groups
