@@ -29,10 +29,10 @@ from symgd.core.workers import within
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.moments import is_polynomial
 from symgd.inputs.values import whole
-from symgd.kernel.models.constrained import Constraint, constrained_minimiser
 from symgd.kernel.models.links import Regression, regression
 from symgd.kernel.models.minimisers import distance_to_minimiser
 from symgd.kernel.models.symmetry import are_zero
+from symgd.models.constrained import Constraint, constrained_minimiser
 from symgd.results.verdict import Status
 from symgd.search.models.newton import refined, rough_minimiser
 from symgd.symbolic.long_numbers import printable

@@ -6,22 +6,22 @@ import itertools
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import flint
 from flint import arb
 
+from symgd.algebra import smt
 from symgd.algebra.algebraic import roots_of
 from symgd.algebra.rings import Polynomial, Ring, Unwieldy
-from symgd.core.balls import ball, precision, to_ball
-from symgd.core.terms import Term, num
+from symgd.core.balls import ball, precision, to_ball, to_fmpq
+from symgd.core.terms import Term
 from symgd.kernel.critical.isolation import BITS, Zero, around, holds_one_zero, solves
 
 _MAX_DEGREE = 400
 _MAX_CANDIDATES = 20_000
 _Z3_SOLUTIONS = 4
 _Z3_WORK = 500_000
-_Z3_MILLISECONDS = 2000
+_Z3_SECONDS = 2
 
 
 def as_polynomials(system: Sequence[Term]) -> tuple[list[str], list[Polynomial]] | None:
@@ -83,34 +83,22 @@ def _eliminant(polynomials: Sequence[Polynomial], keep: int, size: int) -> flint
 
 def by_z3(names: Sequence[str], polynomials: Sequence[Polynomial]) -> tuple[list[Zero], bool]:
     """A few solutions, and whether z3 finds that there are no others."""
-    import z3
-
-    context = z3.Context()
-    solver = z3.Tactic("qfnra-nlsat", context).solver()
-    unknowns = [z3.Real(f"x{i}", context) for i in range(len(names))]
-    solver.set("rlimit", _Z3_WORK, "timeout", _Z3_MILLISECONDS)
-    for polynomial in polynomials:
-        monomials = []
-        for degrees, coefficient in polynomial.terms():
-            repeated = [x for x, k in zip(unknowns, degrees, strict=True) for _ in range(k)]
-            monomials.append(z3.Product([z3.RealVal(str(coefficient), context), *repeated]))
-        solver.add(z3.Sum(monomials) == 0)
+    symbols = polynomials[0].context().gens()
+    formulas = [smt.compared("==", polynomial) for polynomial in polynomials]
     zeros: list[Zero] = []
-    while (answer := solver.check()) == z3.sat and len(zeros) < _Z3_SOLUTIONS:
-        values = [solver.model().eval(x, model_completion=True) for x in unknowns]
-        zeros.append(Zero.at(dict(zip(names, map(_from_z3, values), strict=True))))
-        solver.add(z3.Or([x != value for x, value in zip(unknowns, values, strict=True)]))
-    return zeros, answer == z3.unsat
-
-
-def _from_z3(value: Any) -> Term:
-    if not hasattr(value, "poly"):
-        return num(Fraction(value.as_string()))
-    roots = roots_of(flint.fmpq_poly([flint.fmpq(c.as_string()) for c in value.poly()]))
-    digits = 0
-    while len(roots) > 1:
-        digits += 40
-        with precision(4 * digits + BITS):
-            near = to_ball(Fraction(value.approx(digits).as_string()))
-            roots = [root for root in roots if not abs(ball(root) - near) > 2 * arb(10) ** -digits]
-    return roots[0]
+    while (answer := smt.solve(formulas, _Z3_WORK, _Z3_SECONDS)).status == "sat" and len(zeros) < _Z3_SOLUTIONS:
+        point, elsewhere = {}, []
+        for name, x in zip(names, symbols, strict=True):
+            near = answer.values.get(str(x), Fraction(0))
+            coefficients = answer.irrational.get(str(x), [-to_fmpq(near), 1])
+            with precision(BITS):
+                roots = sorted(roots_of(flint.fmpq_poly(coefficients)), key=lambda root: ball(root).mid())
+                close = [root for root in roots if not abs(ball(root) - to_ball(near)) > 2 * arb(10) ** -smt.DIGITS]
+            if len(close) != 1:
+                return zeros, False
+            point[name], radius = close[0], flint.fmpq(1, 10**smt.DIGITS)
+            elsewhere += [smt.compared("!=", sum(c * x**k for k, c in enumerate(coefficients)))]
+            elsewhere += [smt.compared(">", side * (x - to_fmpq(near)) - radius) for side in (1, -1)]
+        zeros.append(Zero.at(point))
+        formulas.append(smt.any_of(elsewhere))
+    return zeros, answer.status == "unsat"

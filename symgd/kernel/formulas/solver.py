@@ -9,11 +9,12 @@ from fractions import Fraction
 
 from flint import arb
 
+from symgd.algebra import smt
 from symgd.algebra.intervals import range_on
 from symgd.algebra.normal import canonical
 from symgd.algebra.rings import Polynomial, Ring, Unwieldy
 from symgd.core.atoms import ATOMS, exp
-from symgd.core.balls import from_fmpq, to_fraction
+from symgd.core.balls import to_fmpq, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import Term, add, num
@@ -21,12 +22,11 @@ from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.theorems import Rejected
 
 _MAX_MONOMIALS = 600
+_MAX_DEGREE = 120
 
 
 def refute_negation(goal: Sign, lemmas: bool, work: int, seconds: float) -> None:
     """Raise `Rejected` unless z3 shows that no values of the generators break the goal."""
-    import z3
-
     domain = goal.domain
     claim = Condition(canonical(goal.term, domain), goal.relation)
     # A condition simplified with its own help would say nothing, so only the box is used.
@@ -34,34 +34,18 @@ def refute_negation(goal: Sign, lemmas: bool, work: int, seconds: float) -> None
     facts = [Condition(canonical(c.term, box), c.relation) for c in domain.conditions if not c.when]
     links = list(_lemmas(Ring([claim.term, *(c.term for c in facts)]).generators)) if lemmas else []
     ring = Ring([claim.term, *(c.term for c in facts), *(c.term for link in links for c in (link, *link.when))])
-    assertions = [f"(not {_comparison(ring, claim)})", *(_comparison(ring, c) for c in [*facts, *links])]
+    formulas = [smt.negation(_comparison(ring, claim)), *(_comparison(ring, c) for c in [*facts, *links])]
     divisors = (part for c in (claim, *facts) for part, _ in ring.quotient(c.term)[1].factor()[1])
-    assertions += dict.fromkeys(f"(distinct {_polynomial(divisor)} 0)" for divisor in divisors)
-    assertions += [f"(= {_polynomial(relation)} 0)" for relation in ring.relations.values()]
-    for index, generator in enumerate(ring.generators):
+    formulas += dict.fromkeys(_compared("!=", divisor) for divisor in divisors)
+    formulas += [_compared("==", relation) for relation in ring.relations.values()]
+    symbols = dict(zip(ring.generators, ring.one.context().gens(), strict=False))
+    for generator, symbol in symbols.items():
         if generator.op != "var":
-            assertions += _limits(
-                f"g{index}", generator, domain, 20 if generator.free or generator in ring.relations else 130
-            )
-    # z3's own choice for QF_NRA is a portfolio of tactics, which in 5.5 can corrupt the heap when it reaches a limit.
-    solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
-    solver.set("rlimit", work, "timeout", max(1, int(1000 * seconds)))
-    declarations = "".join(f"(declare-const g{index} Real)" for index in range(len(ring.generators)))
-    solver.from_string(declarations + "".join(f"(assert {assertion})" for assertion in assertions))
-    try:
-        answer = solver.check()
-    except z3.Z3Exception as error:
-        raise Rejected("z3 gave up") from error
-    if answer == z3.unsat:
-        return
-    near = {}
-    if answer == z3.sat:
-        for index, generator in enumerate(ring.generators):
-            value = solver.model().eval(z3.Real(f"g{index}", solver.ctx), model_completion=True)
-            value = value.approx(60) if z3.is_algebraic_value(value) else value
-            if generator.op == "var":
-                near[generator.value] = num(Fraction(value.numerator_as_long(), value.denominator_as_long()))
-    raise Rejected("z3 did not prove it", near or None)
+            formulas += _limits(symbol, generator, domain, 20 if generator.free or generator in ring.relations else 130)
+    answer = smt.solve(formulas, work, seconds)
+    if answer.status != "unsat":
+        near = {g.value: num(answer.values.get(str(symbol), 0)) for g, symbol in symbols.items() if g.op == "var"}
+        raise Rejected("z3 did not prove it", near if near and answer.status == "sat" else None)
 
 
 def _lemmas(generators: list[Term]) -> Iterator[Condition]:
@@ -88,7 +72,7 @@ def _lemmas(generators: list[Term]) -> Iterator[Condition]:
             )
 
 
-def _limits(symbol: str, generator: Term, domain: Domain, digits: int) -> list[str]:
+def _limits(symbol: Polynomial, generator: Term, domain: Domain, digits: int) -> list[smt.Formula]:
     value = range_on(generator, domain)
     found = []
     for end, is_open, side in ((value.low, value.low_open, 1), (value.high, value.high_open, -1)):
@@ -99,34 +83,22 @@ def _limits(symbol: str, generator: Term, domain: Domain, digits: int) -> list[s
             unit = Fraction(2) ** (exact.numerator.bit_length() - exact.denominator.bit_length() - digits)
             rounded = side * math.floor(side * exact / unit) * unit
             strict = is_open or tiny or rounded != exact
-            found.append(f"({'>' if side > 0 else '<'}{'' if strict else '='} {symbol} {_number(rounded)})")
+            found.append(smt.compared(">" if strict else ">=", side * (symbol - to_fmpq(rounded))))
     return found
 
 
-def _comparison(ring: Ring, condition: Condition) -> str:
+def _comparison(ring: Ring, condition: Condition) -> smt.Formula:
     """The comparison of a quotient with 0, as the sign of a product, which needs no division."""
     above, below = ring.reduced(condition.term)
     if len(above) > _MAX_MONOMIALS:
         raise Unwieldy
     constant, parts = below.factor()
-    odd = [_polynomial(part) for part, k in parts if k % 2]
-    product = f"(* {_polynomial(above * constant)} 1 {' '.join(odd)})"
-    relation = {"==": "=", "!=": "distinct"}.get(condition.relation, condition.relation)
-    statement = f"({relation} {product} 0)"
-    guards = " ".join(_comparison(ring, guard) for guard in condition.when)
-    return f"(=> (and true {guards}) {statement})" if guards else statement
+    statement = _compared(condition.relation, above * constant, *(part for part, k in parts if k % 2))
+    guards = [smt.negation(_comparison(ring, guard)) for guard in condition.when]
+    return smt.any_of([*guards, statement]) if guards else statement
 
 
-def _polynomial(polynomial: Polynomial) -> str:
-    if polynomial.total_degree() > 120:
+def _compared(relation: str, *factors: Polynomial) -> smt.Formula:
+    if any(factor.total_degree() > _MAX_DEGREE for factor in factors):
         raise Unwieldy
-    monomials = []
-    for degrees, coefficient in polynomial.terms():
-        unknowns = " ".join(f"g{i}" for i, k in enumerate(degrees) for _ in range(k))
-        monomials.append(f"(* {_number(from_fmpq(coefficient))} 1 {unknowns})")
-    return f"(+ 0 0 {' '.join(monomials)})"
-
-
-def _number(value: Fraction) -> str:
-    size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
-    return size if value >= 0 else f"(- {size})"
+    return smt.compared(relation, *factors)

@@ -11,14 +11,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx
 
 from symgd.algebra.derivatives import gradient
+from symgd.algebra.rings import Polynomial
+from symgd.algebra.smt import Formula, all_of, any_of, compared, solve
+from symgd.core.balls import from_fmpq, to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, NoUniqueMinimiser, Undecided
 from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
-from symgd.core.terms import num
+from symgd.core.terms import compares, num
 from symgd.kernel.formulas.regularity import is_affine
 
 _WORK = 200_000_000
@@ -48,68 +51,57 @@ def constrained_minimiser(
     matrix: fmpq_mat, slope: fmpq_mat, constraints: Sequence[Constraint], names: Sequence[str], convex: bool
 ) -> tuple[Fraction, ...]:
     """The one minimiser, given H, c and whether H is positive semidefinite. If there is none, an error says why."""
-    import z3
+    walls, size = [c for c in constraints if c.relation != "!="], len(names)
+    ring = fmpq_mpoly_ctx.get(("u", 2 * size + len(walls)), "lex")
+    unknowns = ring.gens()
+    x, d, weights = unknowns[:size], unknowns[size : 2 * size], unknowns[2 * size :]
 
-    context = z3.Context()
-    walls = [c for c in constraints if c.relation != "!="]
-    x, d, weights = (
-        z3.RealVector(letter, size, context)
-        for letter, size in zip("xdw", (len(names), len(names), len(walls)), strict=True)
-    )
+    def dot(numbers: Sequence[Any], vector: Sequence[Polynomial], offset: Any = 0) -> Polynomial:
+        products = (fmpq(k.numerator, k.denominator) * u for k, u in zip(numbers, vector, strict=True) if k)
+        return sum(products, ring.constant(fmpq(offset.numerator, offset.denominator)))
 
-    def dot(numbers: Sequence[Any], unknowns: Sequence[Any], offset: Any = 0) -> Any:
-        products = (z3.RealVal(str(k), context) * u for k, u in zip(numbers, unknowns, strict=True) if k)
-        return z3.Sum([z3.RealVal(str(offset), context), *products])
-
-    def found(*facts: Any, logic: str = "QF_LRA") -> Any:
-        solver = z3.SolverFor(logic, context) if logic == "QF_LRA" else z3.Tactic(logic, context).solver()
-        solver.set("rlimit", _WORK)
-        solver.add(*facts)
-        if (answer := solver.check()) == z3.unknown:
+    def found(*facts: Formula, linear: bool = True) -> list[fmpq] | None:
+        answer = solve(facts, _WORK, linear=linear)
+        if answer.status == "unknown":
             raise Undecided("the constraints are too many to solve exactly; use fewer variables or fewer constraints")
-        return solver.model() if answer == z3.sat else None
-
-    def point(model: Any) -> tuple[Fraction, ...]:
-        return tuple(Fraction(model.eval(u, model_completion=True).as_string()) for u in x)
+        return [to_fmpq(answer.values.get(name, 0)) for name in ring.names()] if answer.status == "sat" else None
 
     room = {c: dot(c.slopes, x, c.offset) for c in constraints}
-    inside = [{">": v > 0, ">=": v >= 0, "==": v == 0, "!=": v != 0}[c.relation] for c, v in room.items()]
-    closure = [room[c] == 0 if c.relation == "==" else room[c] >= 0 for c in walls]
+    inside = [compared(c.relation, value) for c, value in room.items()]
+    closed = {c: "==" if c.relation == "==" else ">=" for c in walls}
+    closure = [compared(closed[c], room[c]) for c in walls]
     if found(*inside) is None:
         raise DomainError("the domain is empty: no point meets all the constraints")
     slopes = [dot(row, x, c) for row, c in zip(matrix.tolist(), slope.entries(), strict=True)]
     endless = NoUniqueMinimiser("there is no minimiser: f falls for ever along a ray within the domain")
     if not convex:  # By Eaves's theorem, a quadratic that falls along no ray of a polyhedron has a least value on it.
-        ray = [dot(c.slopes, d) == 0 if c.relation == "==" else dot(c.slopes, d) >= 0 for c in walls]
-        bend = z3.Sum([u * dot(row, d) for u, row in zip(d, matrix.tolist(), strict=True)])
-        falls = z3.Or(bend < 0, z3.And(bend == 0, z3.Sum([u * g for u, g in zip(d, slopes, strict=True)]) < 0))
-        if (
-            found(*ray, z3.Or([u != 0 for u in d])) is not None
-            and found(*closure, *ray, falls, logic="qfnra-nlsat") is not None
-        ):
+        ray = [compared(closed[c], dot(c.slopes, d)) for c in walls]
+        bend = sum(u * dot(row, d) for u, row in zip(d, matrix.tolist(), strict=True))
+        rate = sum(u * g for u, g in zip(d, slopes, strict=True))
+        falls = any_of([compared(">", -bend), all_of([compared("==", bend), compared(">", -rate)])])
+        if found(*ray, any_of(compared("!=", u) for u in d)) and found(*closure, *ray, falls, linear=False):
             raise endless
-    optimal = [*closure, *(g == dot([c.slopes[k] for c in walls], weights) for k, g in enumerate(slopes))]
-    optimal += [
-        z3.And(w >= 0, z3.Or(w == 0, room[c] == 0)) for c, w in zip(walls, weights, strict=True) if c.relation != "=="
-    ]
+    optimal = closure + [compared("==", g - dot([c.slopes[k] for c in walls], weights)) for k, g in enumerate(slopes)]
+    for c, w in zip(walls, weights, strict=True):
+        if c.relation != "==":
+            optimal += [compared(">=", w), any_of([compared("==", w), compared("==", room[c])])]
     if (best := found(*optimal)) is None:
         raise endless
     if not convex:
         height = dot(slope.entries(), x) - dot([c.offset for c in walls], weights)
-        while (lower := found(*optimal, height < best.eval(height, model_completion=True))) is not None:
+        while (lower := found(*optimal, compared(">", height(*best) - height))) is not None:
             best = lower
-        optimal.append(height == best.eval(height, model_completion=True))
-    if (
-        first := best if all(best.eval(fact, model_completion=True) for fact in inside) else found(*optimal, *inside)
-    ) is None:
-        where = _place(names, point(best))
+        optimal.append(compared("==", height - height(*best)))
+    is_inside = all(compares(value(*best), c.relation) for c, value in room.items())
+    if (first := best if is_inside else found(*optimal, *inside)) is None:
+        where = _place(names, best)
         raise NoUniqueMinimiser(f"there is no minimiser: f falls towards {where}, which the domain leaves out")
-    moved = z3.Or([u != first.eval(u, model_completion=True) for u in x])
-    if not (convex and matrix.rank() == len(names)) and (second := found(*optimal, *inside, moved)) is not None:
-        both = " and at ".join(_place(names, point(model)) for model in (first, second))
+    moved = any_of(compared("!=", u - value) for u, value in zip(x, first, strict=False))
+    if not (convex and matrix.rank() == size) and (second := found(*optimal, *inside, moved)) is not None:
+        both = f"{_place(names, first)} and at {_place(names, second)}"
         raise NoUniqueMinimiser(f"the minimiser is not unique: f is least both at {both}")
-    return point(first)
+    return tuple(map(from_fmpq, first[:size]))
 
 
-def _place(names: Sequence[str], values: Sequence[Fraction]) -> str:
-    return assignments(dict(zip(names, map(num, values), strict=True)))
+def _place(names: Sequence[str], values: Sequence[fmpq]) -> str:
+    return assignments({name: num(from_fmpq(value)) for name, value in zip(names, values, strict=False)})
