@@ -13,7 +13,8 @@ from symgd.checks.matrix_derivatives import Derivative
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.matrices.sizes import with_sizes
 from symgd.core.terms import ZERO
 from symgd.core.workers import within

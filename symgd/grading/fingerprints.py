@@ -22,7 +22,7 @@ from symgd.checks.equality import check_equal
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
-from symgd.core.matrices.formula import Shape
+from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import (
     ONE,
     E,

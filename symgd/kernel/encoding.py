@@ -22,6 +22,9 @@ from flint import fmpq, fmpz_poly
 
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import from_fmpq, precision, real_roots, to_fmpq
+from symgd.core.conditions import Condition
+from symgd.core.matrices.indexed import OPS, assembled
+from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.terms import PI, RELATIONS, Term, add, branch, mul, node, num, power, subterms, var
 from symgd.kernel.theorems import Rejected, require
 
@@ -66,6 +69,7 @@ class Reader:
     def __init__(self, table: Mapping[str, Any], plain: bool = False) -> None:
         self._table, self._plain = table, plain
         self._read: dict[str, Any] = {}
+        self._indexed: set[Term] = set()
 
     def read(self, data: Any, kind: Any, depth: int = 0) -> Any:
         require(depth < MAX_DEPTH, "it is nested too deeply")
@@ -82,7 +86,7 @@ class Reader:
         if origin is Literal or kind in (bool, NoneType):
             return data
         if kind is str:
-            is_plain = _NAME.fullmatch(data) or data.isdigit() or data in RELATIONS
+            is_plain = _NAME.fullmatch(data) or data.isdigit() or data in (*RELATIONS, "", SEMIDEFINITE, DEFINITE)
             require(is_plain if self._plain else data.isprintable(), "not a name")
             return data
         if kind in (int, Fraction):
@@ -92,6 +96,8 @@ class Reader:
         if data not in self._read:
             entry = self._table[data]
             self._read[data] = self._term(entry, depth + 1) if kind is Term else self._record(entry, kind, depth + 1)
+            if kind is Term and (entry[0] in OPS or self._holds_indices(self._read[data].args)):
+                self._indexed.add(self._read[data])
         return self._read[data]
 
     def _is(self, data: Any, kind: Any) -> bool:
@@ -116,7 +122,18 @@ class Reader:
         record = _named(get_origin(kind) or kind, entry["is"])
         require(entry.keys() == {"is", *_fields(record)}, f"these are not the fields of {entry['is']}")
         parts = {name: self.read(entry[name], part, depth) for name, part in _fields(record).items()}
-        return getattr(record, "from_parts", record)(**parts)
+        value = getattr(record, "from_parts", record)(**parts)
+        may = isinstance(value, Condition) or getattr(value, "is_indexed", False)
+        require(may or not self._holds_indices(parts), "index notation stands where a number belongs")
+        return value
+
+    def _holds_indices(self, value: Any) -> bool:
+        """A record may hold index notation, also in its conditions, only if it says that it `is_indexed`."""
+        if not self._indexed or isinstance(value, Term):
+            return bool(self._indexed) and value in self._indexed
+        if isinstance(value, Condition | dict):
+            return self._holds_indices(tuple((value if isinstance(value, dict) else vars(value)).items()))
+        return isinstance(value, tuple | frozenset) and any(map(self._holds_indices, value))
 
     def _term(self, entry: list[Any], depth: int) -> Term:
         match entry:
@@ -131,7 +148,11 @@ class Reader:
                 return _root(*self.read(value, tuple[tuple[int, ...], int]))
             case ["if", relation, test, *branches]:
                 return branch(self.read(test, Term, depth), relation, *self.read(branches, tuple[Term, Term], depth))
+            case ["entry" | "inverse" as op, value, *rest]:
+                return assembled(op, self.read(rest, tuple[Term, ...], depth), self.read(value, str | bool))
         op, args = entry[0], self.read(entry[1:], tuple[Term, ...], depth)
+        if op in OPS:
+            return assembled(op, args, None)
         if op in ("add", "mul", "pow"):
             return {"add": add, "mul": mul, "pow": power}[op](*args)  # type: ignore[operator]
         require(op in ATOMS and len(args) == 1 + ATOMS[op].variadic, "not a term")

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 from symgd.algebra.derivatives import derivative
-from symgd.core.matrices.formula import MatrixFormula, Shape
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.indexed import (
     Hidden,
     delta,

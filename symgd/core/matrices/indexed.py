@@ -5,12 +5,12 @@
 | `entry` | the array's name, one or two indices | its kind; any but `""` is symmetric |
 | `delta` | two indices | |
 | `sum` | a bound index, the body | |
-| `det` | a bound row and column, the matrix's entry there | |
+| `det`, `λmax`, `λmin` | a bound row and column, the matrix's entry there | |
 | `inverse` | the same, then the two indices of the wanted entry | whether the matrix is known to be symmetric |
 
 An index is a variable that carries its dimension: `n@3` is free, and `n#1` is bound. A binder takes a number above
-every bound one in its body, so renaming a free index never captures it. The scalar machinery sees these five
-operations only as variables: see `Hidden`.
+every bound one in its body, so renaming a free index never captures it. The scalar machinery sees these
+operations only as variables: see `Hidden`. The extreme eigenvalues are defined where all eigenvalues are real.
 """
 
 from __future__ import annotations
@@ -21,8 +21,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, node, num, var
 
-OPS = ("entry", "delta", "sum", "det", "inverse")
-_BINDERS = {"sum": 1, "det": 2, "inverse": 2}
+BINDERS = {"sum": 1, "det": 2, "inverse": 2, "λmax": 2, "λmin": 2}
+"""How many indices each binds."""
+OPS = ("entry", "delta", *BINDERS)
 
 
 def index(dimension: str, number: int) -> Term:
@@ -75,8 +76,9 @@ def summed(body: Term, *over: Term) -> Term:
     return body
 
 
-def determinant(row: Term, column: Term, body: Term) -> Term:
-    return node("det", _closed((row, column), body))
+def determinant(row: Term, column: Term, body: Term, op: str = "det") -> Term:
+    """Or, with `op`, another number that belongs to a square matrix."""
+    return node(op, _closed((row, column), body))
 
 
 def inverse(row: Term, column: Term, body: Term, i: Term, j: Term, symmetric: bool = False) -> Term:
@@ -84,9 +86,20 @@ def inverse(row: Term, column: Term, body: Term, i: Term, j: Term, symmetric: bo
     return node("inverse", (*_closed((row, column), body), *(_ordered(i, j) if symmetric else (i, j))), symmetric)
 
 
+def assembled(op: str, args: tuple[Term, ...], value: object) -> Term:
+    """An operation from stored parts, with an index wherever one belongs. No inverse is taken to be symmetric."""
+    body = BINDERS.get(op, 0 if op == "entry" else -1)
+    counts = {"entry": (2, 3), "delta": (2,), "inverse": (5,)}.get(op, (body + 1,))
+    at = [a for k, a in enumerate(args) if k != body]
+    fits = len(args) in counts and all(i.op == "var" and re.fullmatch(r"\w+[@#]\d{1,6}", i.value) for i in at)
+    if not fits or (value is not False if op == "inverse" else op == "entry" and args[0].op != "var"):
+        raise ValueError("not a term")
+    return node(op, args, value)
+
+
 def opened(term: Term, *avoid: Term) -> tuple[list[Term], Term]:
     """The body of a binder, with fresh free indices for the bound ones. Sums that follow each other open together."""
-    bound, body = list(term.args[: _BINDERS[term.op]]), term.args[_BINDERS[term.op]]
+    bound, body = list(term.args[: BINDERS[term.op]]), term.args[BINDERS[term.op]]
     while term.op == body.op == "sum":
         bound, body = [*bound, body.args[0]], body.args[1]
     free = fresh(list(map(dimension, bound)), term, *avoid)
@@ -131,14 +144,14 @@ def rewritten(term: Term, rule: Callable[[Term], Term | None], *avoid: Term) -> 
 
 def with_body(atom: Term, change: Callable[[Term], Term], *avoid: Term) -> Term:
     """A sum, a determinant or an inverse of `change(body)`. Any other atom stays as it is."""
-    if atom.op not in _BINDERS:
+    if atom.op not in BINDERS:
         return atom
     over, body = opened(atom, *avoid)
     if atom.op == "sum":
         return summed(change(body), *over)
     row, column = over
-    if atom.op == "det":
-        return determinant(row, column, change(body))
+    if atom.op != "inverse":
+        return determinant(row, column, change(body), atom.op)
     return inverse(row, column, change(body), atom.args[3], atom.args[4])
 
 
@@ -159,7 +172,7 @@ def outside_sums(term: Term) -> list[Term]:
 def parts(term: Term) -> Iterator[Term]:
     """Every subterm. One under a binder comes with free indices for the bound ones."""
     for part in outside_sums(term):
-        if part.op in _BINDERS:
+        if part.op in BINDERS:
             yield from parts(opened(part)[1])
         yield part
 

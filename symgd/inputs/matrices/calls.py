@@ -6,7 +6,8 @@ from typing import Any
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.matrices.formula import MatrixFormula, Shapes, dimensions
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.inputs.matrices.expression import MatrixExpression, read
 from symgd.syntax.matrices.shapes import read_on, read_shapes
 from symgd.syntax.names import Vocabulary, declared

@@ -9,7 +9,8 @@ from symgd.algebra.matrices.kinks import on_side, oriented, seam_of
 from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import apply
 from symgd.core.errors import DomainError
-from symgd.core.matrices.formula import MatrixFormula, Shape, guards_nothing, partial_operations
+from symgd.core.matrices.formula import MatrixFormula, guards_nothing, partial_operations
+from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.indexed import (
     OPS,
     dimension,

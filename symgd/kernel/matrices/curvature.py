@@ -15,7 +15,8 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.indexed import Hidden, opened, renamed, rewritten, summed
 from symgd.core.matrices.instances import Instance
 from symgd.core.matrices.sizes import pinned

@@ -8,7 +8,8 @@ import flint
 import sympy
 
 from symgd.core.balls import to_fmpq
-from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.indexed import Hidden, delta, entry, indices, summed
 from symgd.core.matrices.instances import Rows
 from symgd.core.rewriting import substitute

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import Shape, Shapes
+from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.terms import ONE, Term
 from symgd.syntax.matrices.shapes import row_names
 from symgd.syntax.matrices.values import SCALAR, Mismatch, Value, entrywise, inner, multiplied

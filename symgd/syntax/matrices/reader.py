@@ -10,7 +10,8 @@ from functools import reduce
 from symgd.core.domain import Domain
 from symgd.core.errors import ParseError, ShapeMismatch
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes, dimensions
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.matrices.indexed import delta, dimension, entry, index, renamed, size, summed
 from symgd.core.matrices.sizes import is_whole, whole_power, with_sizes
 from symgd.core.terms import HALF, ONE, PI, ZERO, E, num, var

@@ -11,7 +11,7 @@ import sympy
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError, LimitError
-from symgd.core.matrices.formula import DEFINITE, SEMIDEFINITE, SYMMETRIC, Shape, Shapes, dimensions
+from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE, SYMMETRIC, Shape, Shapes, dimensions
 from symgd.core.matrices.sizes import whole_range
 from symgd.inputs.regions import assumed, read_region
 from symgd.syntax.names import Vocabulary, canonical, declared

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from symgd.core.domain import Domain
 from symgd.core.errors import LimitError, ParseError
-from symgd.core.matrices.formula import MatrixFormula, Shape, Shapes
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.sizes import EVERYWHERE
 from symgd.syntax.matrices.reader import Conventions, Reader, Unsized
 from symgd.syntax.matrices.shapes import vocabulary

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from symgd.core.matrices.formula import MatrixFormula, Shapes, dimensions
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.matrices.indexed import atoms, dimension, entry, indices, opened, rewritten
 from symgd.core.terms import HALF, PI, ZERO, E, Term, factors, mul, split_power, subterms, summands, var
 from symgd.syntax.names import Vocabulary

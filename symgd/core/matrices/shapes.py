@@ -1,0 +1,90 @@
+"""Declared shapes, and what makes a term in index notation well formed under them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from symgd.core.conditions import Condition
+from symgd.core.errors import InputError
+from symgd.core.kinds import Kind
+from symgd.core.matrices.indexed import BINDERS, dimension, index, indices
+from symgd.core.terms import Term
+
+SYMMETRIC, SEMIDEFINITE, DEFINITE = "symmetric", "positive semidefinite", "positive definite"
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Rows and columns, each a name or a number as text, or None where there is just one."""
+
+    rows: str | None = None
+    columns: str | None = None
+    kind: str = ""
+    """Of a declared matrix: empty, `SYMMETRIC`, `SEMIDEFINITE` or `DEFINITE`."""
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        return tuple(name for name in (self.rows, self.columns) if name)
+
+    @property
+    def indices(self) -> tuple[Term, ...]:
+        """The free indices in the formula for an entry: number 0 for the row and number 1 for the column."""
+        return tuple(index(name, k) for k, name in enumerate((self.rows, self.columns)) if name)
+
+    def __str__(self) -> str:
+        return f"{self.rows or 1} x {self.columns or 1}" if self.dimensions else "scalar"
+
+
+Shapes = Mapping[str, Shape]
+Declared = tuple[tuple[str, Shape], ...]
+"""Shapes as a claim holds them."""
+
+
+def dimensions(shapes: Shapes) -> tuple[str, ...]:
+    """The dimensions that have a name."""
+    return tuple(dict.fromkeys(name for shape in shapes.values() for name in shape.dimensions if not name.isdigit()))
+
+
+def require_well_formed(declared: Declared, parts: Iterable[Term | Condition], free: Collection[Term] = ()) -> None:
+    """Each name is used as it is declared, and each index is bound once or is `free`. A condition may have any free."""
+    shapes = dict(declared)
+    sizes = dimensions(shapes)
+
+    def expect(fact: object) -> None:
+        if not fact:
+            raise InputError("a formula does not fit the declared shapes")
+
+    @cache
+    def visit(t: Term, scope: frozenset[Term]) -> None:
+        count, at = BINDERS.get(t.op, 0), t.args if t.op == "delta" else t.args[1:] if t.op == "entry" else ()
+        if count:
+            bound, at = t.args[:count], t.args[count + 1 :]
+            expect(len(set(bound) - scope) == count and all("#" in i.value for i in bound))
+            expect(len({dimension(i) for i in (*bound, *at)}) == 1)
+            visit(t.args[count], scope.union(bound))
+        elif t.op == "entry":
+            shape = shapes.get(t.args[0].value, Shape())
+            expect(tuple(map(dimension, at)) == shape.dimensions and t.value == shape.kind)
+        elif t.op == "delta":
+            expect(dimension(at[0]) == dimension(at[1]))
+        elif t.op == "var":
+            expect(t.value in sizes or shapes.get(t.value) == Shape())
+        else:
+            for argument in t.args:
+                visit(argument, scope)
+        expect(scope.issuperset(at) and all(re.fullmatch("[1-9][0-9]*", s) or s in sizes for s in map(dimension, scope)))
+
+    expect(len(shapes) == len(declared) and shapes.keys().isdisjoint(sizes))
+    expect(all(re.fullmatch(r"[^@#~\d][^@#~]*", name) for name in (*shapes, *sizes)))
+    for shape in shapes.values():
+        expect(all(side is None or re.fullmatch(r"[1-9][0-9]*|\D.*", side) for side in (shape.rows, shape.columns)))
+        expect(not shape.kind or (shape.kind in (SYMMETRIC, SEMIDEFINITE, DEFINITE) and shape.columns == (shape.rows or 0)))
+    for part in parts:
+        if isinstance(part, Term):
+            visit(part, frozenset(free))
+        else:
+            visit(part.subject if isinstance(part, Kind) else part.term, frozenset(indices(part.term)))
+            require_well_formed(declared, part.when) if part.when else None
