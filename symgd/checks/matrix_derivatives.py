@@ -23,9 +23,9 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
 from symgd.core.formula import needs
 from symgd.core.matrices.formula import MatrixFormula, at_whole_values, needed
-from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.matrices.indexed import Hidden, atoms, parts, rewritten
 from symgd.core.matrices.instances import Instance, Rows, truth
+from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.matrices.sizes import is_whole_power, with_sizes
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, subterms, summands, var

@@ -9,6 +9,7 @@ from symgd.core.conditions import Condition
 from symgd.core.data import Data
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
+from symgd.core.matrices.shapes import Declared, dimensions, require_well_formed
 from symgd.core.terms import Term
 
 
@@ -35,12 +36,20 @@ class Function:
     conditions: tuple[Condition, ...] = ()
     """What the formula needs, as it was written, to be defined."""
     on: Domain = Domain()  # noqa: RUF009
+    shapes: Declared = ()
+    """With these, the terms are in index notation, the sizes are parameters, and a condition holds at every index."""
     mean: Mean | None = None
     """For a finite sum, what is added to `term`. `domain` leaves out its conditions."""
 
     def __post_init__(self) -> None:
         names = (*self.variables, *self.parameters)
-        if len(set(names)) < len(names) or not self.term.free | self.domain.free <= set(names):
+        used = self.term.free | self.domain.free
+        if self.shapes:
+            require_well_formed(self.shapes, (self.term, *self.domain.conditions))
+            used = frozenset(shapes := dict(self.shapes)).union(dimensions(shapes))
+            if self.mean or set(names) != used or not shapes.keys() >= set(self.variables):
+                raise InputError("each variable needs a shape, and each parameter a shape or a use as a size")
+        if len(set(names)) < len(names) or not used <= set(names):
             raise InputError("each name must be either a variable or a parameter")
         if self.mean and not (self.mean.free <= set(names) and self.mean.data.columns.keys().isdisjoint(names)):
             raise InputError("each name in a loss must be either a variable, a parameter or a column")
@@ -52,7 +61,12 @@ class Function:
     @property
     def is_written_out(self) -> bool:
         """Whether `term` is all of it, in names that are numbers. The rules for formulas need that."""
-        return self.mean is None
+        return self.mean is None and not self.shapes
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether its terms may be in index notation."""
+        return bool(self.shapes)
 
     @property
     def bulky(self) -> bool:

@@ -52,6 +52,7 @@ class Compared(Claim, Generic[Q]):
     value: End
     public = True
     bulky = property(lambda self: self.of.bulky)
+    is_indexed = property(lambda self: getattr(self.of, "is_indexed", False))
 
 
 class AtMost(Compared[Q]):

@@ -7,7 +7,6 @@ from itertools import product
 
 from symgd.algebra.derivatives import derivative
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.indexed import (
     Hidden,
     delta,
@@ -20,6 +19,7 @@ from symgd.core.matrices.indexed import (
     size,
     summed,
 )
+from symgd.core.matrices.shapes import Shape
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, summands, var
 

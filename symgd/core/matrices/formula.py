@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.formula import Formula, needs
-from symgd.core.matrices.indexed import Hidden, determinant, index, opened, outside_sums, parts, unnumbered
+from symgd.core.matrices.indexed import Hidden, determinant, opened, outside_sums, parts, unnumbered
 from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.sizes import is_whole_power, whole_power
 from symgd.core.terms import Term, subterms, var

@@ -14,8 +14,8 @@ from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import LimitError
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.matrices.indexed import dimension, indices
+from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.rewriting import rebuild
 from symgd.core.terms import ONE, ZERO, Term, add, compares, num
 from symgd.symbolic.conversion import to_sympy

@@ -13,8 +13,8 @@ from typing import Any
 from symgd.checks import matrix_derivatives
 from symgd.checks.matrices import check_equal
 from symgd.core.errors import InputError
-from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.matrices.indexed import renamed
+from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.terms import ZERO, summands, var
 from symgd.grading.forms import NOTATION, Form, Written
 from symgd.grading.labels import Label, derivative_named, spelt

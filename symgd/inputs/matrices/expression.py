@@ -12,9 +12,9 @@ import sympy
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, ParseError, Undecided
 from symgd.core.matrices.formula import MatrixFormula, at_whole_values
-from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.matrices.indexed import renamed, rewritten
 from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind, truth
+from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num

@@ -42,6 +42,7 @@ class Constant(Quantity):
     uniform: bool = False
     """Whether one number must serve all values of the parameters."""
     bulky = property(lambda self: self.f.bulky)
+    is_indexed = property(lambda self: self.f.is_indexed)
 
 
 class Beta(Constant):
@@ -176,6 +177,7 @@ class Larger(Rule):
     """The definition of L, from an end for the β of f and one for that of −f."""
 
     ends: tuple[End, End]
+    is_indexed = True
 
     def premises(self, claim: AtMost[Lipschitz] | AtLeast[Lipschitz]) -> list[Claim]:
         require(claim.value == larger(*self.ends), "not the larger end")

@@ -10,7 +10,6 @@ from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import apply
 from symgd.core.errors import DomainError
 from symgd.core.matrices.formula import MatrixFormula, guards_nothing, partial_operations
-from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.indexed import (
     OPS,
     dimension,
@@ -24,6 +23,7 @@ from symgd.core.matrices.indexed import (
     summed,
     with_body,
 )
+from symgd.core.matrices.shapes import Shape
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, Term
 from symgd.kernel.matrices.normal import Algebra

@@ -16,9 +16,9 @@ from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.indexed import Hidden, opened, renamed, rewritten, summed
 from symgd.core.matrices.instances import Instance
+from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.sizes import pinned
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import HALF, ONE, Term, add, factors, mul, split_coefficient, split_power, subterms, summands, var

@@ -12,9 +12,9 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.indexed import delta, dimension, indices, opened, renamed, summed
 from symgd.core.matrices.instances import Instance, Rows, as_matrix
+from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
 from symgd.core.terms import Term, subterms, var
 from symgd.kernel.matrices.cases import off_kinks, specialised

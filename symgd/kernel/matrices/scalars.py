@@ -14,8 +14,8 @@ from symgd.algebra.rings import Ring, Unwieldy, merge_exponentials, orientation,
 from symgd.core.atoms import exp
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.matrices.indexed import OPS, Hidden, opened, outside_sums
+from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.matrices.sizes import is_whole, is_whole_power
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands, var

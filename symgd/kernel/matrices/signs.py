@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations, product
 
 from symgd.core.conditions import Condition
-from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.matrices.indexed import delta, dimension, entry, fresh, index, indices, opened, renamed, summed
+from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.matrices.sizes import is_whole_power
 from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, split_power, summands
 from symgd.kernel.matrices.factoring import cuts

@@ -11,8 +11,8 @@ from symgd.algebra.matrices.derivatives import partial
 from symgd.algebra.rings import Unwieldy
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.indexed import Hidden, opened, rewritten, summed
+from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import HALF, ZERO, Term, add, factors
 from symgd.kernel.matrices.curvature import ARGUMENT, Curvature
 from symgd.kernel.matrices.scalars import monomials, plainly

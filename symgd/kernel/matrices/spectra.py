@@ -9,9 +9,9 @@ import sympy
 
 from symgd.core.balls import to_fmpq
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.indexed import Hidden, delta, entry, indices, summed
 from symgd.core.matrices.instances import Rows
+from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, num, var
 from symgd.kernel.matrices.normal import Algebra

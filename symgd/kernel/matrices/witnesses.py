@@ -6,8 +6,8 @@ from symgd.algebra.points import holds
 from symgd.core.domain import Domain
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind
+from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.terms import ZERO
 from symgd.results.verdict import Point
 from symgd.symbolic.conversion import to_sympy

@@ -8,8 +8,8 @@ from fractions import Fraction
 from itertools import islice, product
 
 from symgd.core.domain import Domain
-from symgd.core.matrices.shapes import DEFINITE, SYMMETRIC, Shape, Shapes, dimensions
 from symgd.core.matrices.instances import Instance, Rows
+from symgd.core.matrices.shapes import DEFINITE, SYMMETRIC, Shape, Shapes, dimensions
 from symgd.core.matrices.sizes import whole_range
 from symgd.core.terms import Term, num
 

@@ -9,8 +9,8 @@ from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shapes
 from symgd.core.matrices.indexed import indices
+from symgd.core.matrices.shapes import Shapes
 from symgd.core.terms import HALF, var
 from symgd.syntax.matrices.reader import Conventions, Reader
 from symgd.syntax.matrices.shapes import vocabulary

@@ -11,8 +11,8 @@ from symgd.core.domain import Domain
 from symgd.core.errors import ParseError, ShapeMismatch
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.matrices.indexed import delta, dimension, entry, index, renamed, size, summed
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.matrices.sizes import is_whole, whole_power, with_sizes
 from symgd.core.terms import HALF, ONE, PI, ZERO, E, num, var
 from symgd.syntax import arithmetic, limits

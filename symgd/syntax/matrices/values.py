@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from symgd.core.conditions import Condition
 from symgd.core.formula import Formula
-from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.indexed import delta, determinant, index, inverse, renamed, summed
+from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import ZERO, Term
 from symgd.syntax.arithmetic import product, total
 

@@ -12,8 +12,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.matrices.indexed import atoms, dimension, entry, indices, opened, rewritten
+from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.terms import HALF, PI, ZERO, E, Term, factors, mul, split_power, subterms, summands, var
 from symgd.syntax.names import Vocabulary
 from symgd.wording.matrices import chains
