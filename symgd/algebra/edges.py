@@ -10,10 +10,10 @@ from symgd.algebra.cells import Grid
 from symgd.algebra.joints import polynomial_roots, seams
 from symgd.algebra.limits import eventual_sign, limit, towards
 from symgd.algebra.points import sign
-from symgd.core.constants import shown
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, compares, var
+from symgd.wording.phrases import shown
 
 Move = tuple[str, Term | None, int]
 """A name, the value that it tends to (None is infinite), and 1 if it rises or -1 if it falls."""

@@ -13,12 +13,13 @@ from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
 from symgd.analysis.series import SHOWN, exactly, expansion_rows, is_small
 from symgd.core.conditions import Condition
-from symgd.core.constants import decimal, shown
 from symgd.core.printing import brief
 from symgd.core.terms import Term
 from symgd.descent import numbers
 from symgd.inputs.objective import Objective
 from symgd.kernel.descent.steps import approximately
+from symgd.wording.decimals import decimal
+from symgd.wording.phrases import shown
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis

@@ -11,12 +11,12 @@ from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.jets import derivatives, total_degree
 from symgd.algebra.joints import essential, seams, sign_on
 from symgd.checks.taylor import Taylor, taylor
-from symgd.core.constants import decimal
 from symgd.core.domain import Domain
 from symgd.core.printing import brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.kernel.descent.tails import with_tails
+from symgd.wording.decimals import decimal
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis

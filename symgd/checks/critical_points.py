@@ -18,7 +18,6 @@ from symgd.checks.curvature import check_convex
 from symgd.checks.local import DIGITS, prover, to_float, with_variables
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
-from symgd.core.constants import shown
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import rebuild, substitute, transform
@@ -40,6 +39,7 @@ from symgd.results.display import Typeset
 from symgd.results.verdict import Point, Status
 from symgd.search.closed_forms import exact_zeros, newton
 from symgd.search.formulas.domains import some_point
+from symgd.wording.phrases import shown
 
 _THIN = (
     "Open: the domain has no interior, as when `on` holds an equation. Only points where the whole gradient is 0 are "

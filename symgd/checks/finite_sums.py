@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from symgd.algebra.points import sign
 from symgd.checks.local import prover
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
-from symgd.core.constants import decimal, shown
 from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.terms import Term
 from symgd.core.workers import within
@@ -24,6 +23,8 @@ from symgd.results.verdict import Verdict
 from symgd.search.models.separation import Balance, separate
 from symgd.search.models.steepest import steep_directions, steep_starts
 from symgd.symbolic.conversion import from_sympy
+from symgd.wording.decimals import decimal
+from symgd.wording.phrases import shown
 
 T = TypeVar("T")
 _SHORT = 12

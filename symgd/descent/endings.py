@@ -12,7 +12,6 @@ from flint import arb
 from symgd.algebra.germs import germ_at
 from symgd.core.balls import precision
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.constants import decimal
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.descent.arithmetic import FAILURES
@@ -23,6 +22,7 @@ from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.kernel.descent.landscape import as_ball, as_term
 from symgd.results.verdict import Status
+from symgd.wording.decimals import decimal
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run

@@ -15,11 +15,12 @@ from mpmath import libmp
 
 from symgd.algebra.points import sign
 from symgd.core.balls import precision, to_ball
-from symgd.core.constants import decimal, enclosure
+from symgd.core.constants import enclosure
 from symgd.core.errors import LimitError
 from symgd.core.printing import numeral
 from symgd.core.terms import Term, num, split_coefficient
 from symgd.kernel.descent.tails import with_tails
+from symgd.wording.decimals import decimal
 
 MAX_DIGITS = 10_000
 GUARD_BITS = 20

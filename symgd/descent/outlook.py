@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 import sympy
 
-from symgd.core.constants import decimal
 from symgd.descent.numbers import brief, real, rounded
 from symgd.kernel.descent import guarantees
 from symgd.kernel.descent.steps import finite
 from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Status, Verdict
+from symgd.wording.decimals import decimal
 
 DESCENDS, SCHEDULE = "every step obeys the descent lemma", "Σ η = ∞ and Σ η² < ∞"
 GAP = "f(w) − min f"

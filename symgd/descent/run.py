@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.constants import shown
 from symgd.core.errors import Undecided
 from symgd.core.files import write_atomically
 from symgd.descent.audit import audit
@@ -29,6 +28,7 @@ from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict
 from symgd.symbolic.conversion import to_sympy
+from symgd.wording.phrases import shown
 
 if TYPE_CHECKING:
     import numpy as np

@@ -13,7 +13,7 @@ from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import settled_sign
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
-from symgd.core.constants import shown, sign
+from symgd.core.constants import sign
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.formula import Formula
@@ -24,6 +24,7 @@ from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.kernel.descent.slopes import holds_zero, strict_sides
+from symgd.wording.phrases import shown
 
 _DRAWS = 400
 _SCALES = (2, 2, Fraction(1, 2), 10, Fraction(1, 50), 100, 10_000)

@@ -11,7 +11,6 @@ from string import ascii_letters
 from typing import Any
 
 from symgd.checks.equality import check_equal
-from symgd.core.constants import decimal
 from symgd.core.errors import AmbiguousInput, ParseError, SeveralFormulas, ShapeMismatch
 from symgd.core.printing import brief
 from symgd.core.terms import Term
@@ -29,6 +28,7 @@ from symgd.inputs.scope import Scope
 from symgd.proofs.lines import read_lines
 from symgd.results.verdict import Status
 from symgd.syntax.names import canonical
+from symgd.wording.decimals import decimal
 
 NUMBER, FORMULA, BOUND, VECTOR, MATRIX = "number", "formula", "upper bound", "vector", "matrix"
 POINTS, YES_OR_NO, WITNESS = "points", "yes or no", "yes, or no with a witness"

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from symgd.algebra.normal import normal
 from symgd.algebra.points import settled_sign, sign
-from symgd.core.constants import decimal
 from symgd.core.terms import ZERO, Term, num
+from symgd.wording.decimals import decimal
 
 
 def rounded(value: Term, digits: int) -> str:

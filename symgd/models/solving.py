@@ -18,7 +18,6 @@ from symgd.checks.finite_sums import has_minimiser
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
-from symgd.core.constants import decimal, shown
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, InputError, NoUniqueMinimiser, Undecided
 from symgd.core.kinds import Kind
@@ -36,6 +35,8 @@ from symgd.models.constrained import Constraint, constrained_minimiser
 from symgd.results.verdict import Status
 from symgd.search.models.newton import refined, rough_minimiser
 from symgd.symbolic.long_numbers import printable
+from symgd.wording.decimals import decimal
+from symgd.wording.phrases import shown
 
 MAX_DIGITS = 1000
 _ATTEMPTS = 6

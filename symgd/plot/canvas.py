@@ -11,7 +11,6 @@ import numpy as np
 from matplotlib.contour import ContourSet
 from matplotlib.mathtext import MathTextParser
 
-from symgd.core.constants import decimal
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.printing import assignments, brief
@@ -22,6 +21,7 @@ from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.inputs.regions import read_region
 from symgd.plot.samples import Array, Sampled, broken, crossings, to_float
+from symgd.wording.decimals import decimal
 from symgd.wording.typesetting import passages
 
 Axes: TypeAlias = Any

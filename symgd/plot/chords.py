@@ -13,7 +13,6 @@ from flint import arb
 from symgd.checks.curvature import check_convex
 from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.constants import decimal
 from symgd.core.errors import InputError, Undecided
 from symgd.core.terms import ZERO, Term
 from symgd.descent.numbers import binary, brief, real
@@ -23,6 +22,7 @@ from symgd.plot import canvas
 from symgd.plot.canvas import Axes
 from symgd.results.verdict import Witness
 from symgd.symbolic.conversion import from_sympy
+from symgd.wording.decimals import decimal
 
 Ends: TypeAlias = tuple[list[Term], list[Term]]
 _BITS = 2048

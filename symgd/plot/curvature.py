@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.colors import TwoSlopeNorm
 
-from symgd.core.constants import shown
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.rewriting import substitute
@@ -19,6 +18,7 @@ from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Sampled, broken, parameter_values, to_float
 from symgd.results.bound import Bound
+from symgd.wording.phrases import shown
 
 Mark: TypeAlias = tuple[float, str]
 """A height and its label."""

@@ -11,7 +11,6 @@ from symgd.algebra.points import sign
 from symgd.checks.curvature import smoothness
 from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.constants import decimal
 from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
@@ -23,6 +22,7 @@ from symgd.kernel.descent.steps import dot, finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
 from symgd.plot.samples import Array, Sampled, to_float
+from symgd.wording.decimals import decimal
 
 _DIGITS, _BITS = 15, 4096
 

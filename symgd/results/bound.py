@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 import sympy
 
-from symgd.core.constants import decimal, shown
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term
 from symgd.kernel.logic import AtLeast, AtMost, Quantity
@@ -17,6 +16,8 @@ from symgd.results.certificates import certificate
 from symgd.results.display import Drawn, Picture
 from symgd.symbolic.conversion import from_sympy, to_sympy
 from symgd.symbolic.long_numbers import printable
+from symgd.wording.decimals import decimal
+from symgd.wording.phrases import shown
 from symgd.wording.theorems import account, symbol
 from symgd.wording.topics import load_words
 

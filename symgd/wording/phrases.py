@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 
 from symgd.algebra.joints import essential
 from symgd.algebra.limits import T
-from symgd.core import constants, printing
+from symgd.core import printing
 from symgd.core.domain import Domain
 from symgd.core.function import Function, Mean
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, natural, var
-from symgd.wording.text import Math, Text, joined, say
+from symgd.wording.decimals import decimal
+from symgd.wording.text import Text, joined, say
 
 
 def brief(term: Term, width: int | None = 90) -> Text:
@@ -23,7 +25,13 @@ def brief(term: Term, width: int | None = 90) -> Text:
 
 def shown(constant: Term) -> Text:
     """A constant: exact when that is short, with its decimal value when that helps."""
-    return Text(Math((constants.shown(constant),)))
+    exact = say("{}", constant)
+    if constant.op == "num" and len(exact) <= 12:
+        return exact
+    digits = decimal(constant, 6 if len(exact) <= 48 else 10)
+    if digits == "0":
+        digits = f"0 ± {max(decimal(constant, 1, -1).lstrip('-'), decimal(constant, 1, 1), key=Decimal)}"
+    return say("${} ≈ {}$", exact, digits) if len(exact) <= 48 else say("about ${}$", digits)
 
 
 def place(point: Mapping[str, Term]) -> Text:

@@ -5,8 +5,9 @@ import pytest
 import sympy
 
 import symgd as sg
-from symgd.core.constants import decimal, shown
 from symgd.core.workers import inline
+from symgd.wording.decimals import decimal
+from symgd.wording.phrases import shown
 
 
 def constant(text):

@@ -13,7 +13,6 @@ import sympy
 from symgd.algebra.points import sign
 from symgd.checks.curvature import check_smooth, gradient_lipschitz, smoothness
 from symgd.checks.eigenvalues import eigenvalues
-from symgd.core.constants import shown
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ZERO, Term
 from symgd.grading.forms import NUMBER, Form, Written
@@ -31,6 +30,7 @@ from symgd.results.verdict import Status
 from symgd.search.formulas.domains import some_point
 from symgd.symbolic.conversion import from_sympy
 from symgd.wording.formulas.arguments import place
+from symgd.wording.phrases import shown
 
 BETA = r"(?:beta|L)(?:\*|_?min|_f)?"
 LARGEST = r"(?:(?:sup|max)(?:_\w)?)?lam_?max|(?:largest|max(?:imum)?)eigenvalue"

@@ -13,7 +13,6 @@ from symgd.algebra.points import sign, value_at
 from symgd.checks.calculus import gradient_at
 from symgd.checks.descent_lemma import check_descent_lemma
 from symgd.checks.schedules import check_schedule
-from symgd.core.constants import shown
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ONE, ZERO, Term, num, var
 from symgd.grading import forms
@@ -32,6 +31,7 @@ from symgd.inputs.values import constant
 from symgd.kernel.descent.schedules import SUMMABLE
 from symgd.results.verdict import Verdict
 from symgd.wording.formulas.arguments import place
+from symgd.wording.phrases import shown
 
 _CONDITIONS = "`sum eta(t) = infinity` and `sum eta(t)^2 < infinity`"
 _STEP = r"eta|alpha|gamma|lr|step(?:size)?|learningrate"

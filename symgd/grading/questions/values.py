@@ -12,7 +12,6 @@ from typing import Any
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.shortening import shortest
 from symgd.checks.equality import check_equal
-from symgd.core.constants import shown
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
@@ -28,6 +27,7 @@ from symgd.inputs.scope import Scope
 from symgd.results.verdict import Status, Verdict
 from symgd.search.formulas.domains import is_in, some_point
 from symgd.wording.formulas.arguments import place
+from symgd.wording.phrases import shown
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ from flint import arb
 from symgd.algebra.derivatives import hessian
 from symgd.core.balls import ball, precision
 from symgd.core.budget import Budget
-from symgd.core.constants import shown
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball
 from symgd.kernel.descent.steps import approximately, at_least, dot, place, witness
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict
+from symgd.wording.phrases import shown
 
 LEFT, RIGHT = "E f(w − ηg)", "f(w) − η‖∇f(w)‖² + (βη²/2)·E‖g‖²"
 _MOST_BATCHES = 100_000

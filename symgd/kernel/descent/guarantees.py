@@ -15,7 +15,6 @@ from flint import arb, arb_mat
 
 from symgd.algebra.points import sign
 from symgd.core.balls import ball, precision, to_ball, to_fraction
-from symgd.core.constants import shown
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, as_ball, as_term
@@ -23,6 +22,7 @@ from symgd.kernel.descent.steps import at_least, dot, finite, place
 from symgd.kernel.models.links import Regression
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict
+from symgd.wording.phrases import shown
 
 SMOOTH, SMALL_STEP, ATTAINED = "f is β-smooth", "the step is at most 1/β", "f has a minimiser"
 STRONGLY_CONVEX, SMOOTH_ROWS = "f is μ-strongly convex", "each row's loss is convex and smooth"

@@ -17,13 +17,13 @@ from symgd.algebra.points import sign
 from symgd.core.balls import ball, precision
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
-from symgd.core.constants import shown
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term, add
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
 from symgd.results.bound import Bound
 from symgd.results.verdict import Point, Status, Verdict, Witness
 from symgd.symbolic.conversion import from_sympy, to_sympy
+from symgd.wording.phrases import shown
 
 LEFT, RIGHT = "f(w − η∇f(w))", "f(w) − (η/2)‖∇f(w)‖²"
 _BALLS, _TAYLOR, _EXACT = "in ball arithmetic", "by Taylor's theorem along the step", "exactly"

@@ -14,12 +14,12 @@ from flint import arb, arb_mat
 
 from symgd.algebra.spectra import norm
 from symgd.core.balls import to_ball, to_fraction
-from symgd.core.constants import decimal
 from symgd.core.data import BLOCK, blocks
 from symgd.core.terms import num
 from symgd.kernel.models.links import Regression
 from symgd.kernel.models.margins import Margins
 from symgd.results.verdict import Point, Status, Verdict, Witness
+from symgd.wording.decimals import decimal
 
 CLAIM = "f has a minimiser"
 

@@ -17,7 +17,6 @@ from symgd.algebra.derivatives import hessian
 from symgd.algebra.points import sign
 from symgd.algebra.spectra import Enclosed, extreme_eigenvalue, largest_eigenvalue
 from symgd.core.balls import precision, to_fmpq, to_fraction
-from symgd.core.constants import shown
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import Term, num, subterms
 from symgd.inputs.finite_sum import FiniteSum
@@ -28,6 +27,7 @@ from symgd.kernel.models.links import diagonal_penalty
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict
 from symgd.symbolic.conversion import from_sympy, to_sympy
+from symgd.wording.phrases import shown
 
 _FEW = 4
 _MAX_ENTRIES = 200_000

@@ -7,7 +7,6 @@ from typing import Any
 
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.shortening import shortest
-from symgd.core.constants import decimal
 from symgd.core.terms import ZERO, Term
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.formulas.curvature import (
@@ -27,6 +26,7 @@ from symgd.kernel.formulas.curvature import (
 )
 from symgd.kernel.logic import AtMost, Compared
 from symgd.kernel.theorems import Theorem
+from symgd.wording.decimals import decimal
 from symgd.wording.formulas.arguments import argument
 from symgd.wording.phrases import brief, claimed_on, in_variables, place, shown, subject, vector
 from symgd.wording.text import Text, indented, joined, say
