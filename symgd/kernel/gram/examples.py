@@ -22,7 +22,7 @@ from symgd.kernel.gram.regions import Sign
 from symgd.kernel.gram.setting import Claim, Inequality, Setting
 from symgd.results.verdict import Point, Status, Verdict, Witness
 from symgd.symbolic.conversion import to_sympy
-from symgd.wording.phrases import shown
+from symgd.wording import phrases
 
 Number: TypeAlias = Any
 """An `fmpq`, or a `Term` once an irrational square root is in it."""
@@ -185,9 +185,9 @@ def refute(setting: Setting, claim: Claim, example: Example, names: Names, scope
         f"Take {lines[0]}" if len(lines) == 1 else lines[0],
         *lines[1:],
         f"With {', '.join(given)}, every {scope} holds," if given else f"Every {scope} holds,",
-        f"but {claim.measure} is {shown(left)}."
+        f"but {claim.measure} is {phrases.shown(left)}."
         if claim.measure
-        else f"but the left side is {shown(left)} and the right side is {shown(right)}.",
+        else f"but the left side is {phrases.shown(left)} and the right side is {phrases.shown(right)}.",
     )
     point = Point.of({name: number(v) for name, v in (scalars | coordinates).items()})
     witness = Witness([point], values={**values, "left": to_sympy(left), "right": to_sympy(right)})
