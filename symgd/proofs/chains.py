@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.setting import Claim
+from symgd.search.gram.assertions import Assertion
 
 _MOST = 30
 
 
 class Links:
-    def __init__(self, claims: Sequence[Claim]) -> None:
+    def __init__(self, claims: Sequence[Assertion]) -> None:
         self.claims = claims
         self.above: dict[Form, list[tuple[Form, bool]]] = {}
         """For each formula, those that one comparison puts at or above it, and whether strictly."""
@@ -31,16 +31,16 @@ class Links:
                     stack.append(high)
         return found
 
-    def between(self, left: Form, right: Form) -> Claim | None:
+    def between(self, left: Form, right: Form) -> Assertion | None:
         """The comparison of two formulas that are joined by links in one direction."""
         up, down = self._reached(left).get(right), self._reached(right).get(left)
         if up is None and down is None:
             return None
         if up is not None and down is not None:
-            return Claim(left, "=", right)
-        return Claim(left, ("<" if down is None else ">") + ("" if up or down else "="), right)
+            return Assertion(left, "=", right)
+        return Assertion(left, ("<" if down is None else ">") + ("" if up or down else "="), right)
 
-    def conclusions(self, target: Claim) -> Iterator[Claim]:
+    def conclusions(self, target: Assertion) -> Iterator[Assertion]:
         """The target's own two sides, the ends of each run of links from the last back, and the sum of the runs."""
         ends: list[list[Form]] = []
         for c in self.claims:
@@ -56,4 +56,4 @@ class Links:
             equal = Form.total((1, run.parts[0].form) for run in runs if run.relation == "=")
             total, strict = Form.total((1, part.form) for part in unequal), any(part.strict for part in unequal)
             for side in dict.fromkeys((total, total + equal, total - equal)):
-                yield Claim(side, ">" if strict else ">=" if unequal else "=", Form())
+                yield Assertion(side, ">" if strict else ">=" if unequal else "=", Form())

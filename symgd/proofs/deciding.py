@@ -14,7 +14,7 @@ from symgd.kernel.gram.examples import Example, refute
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import Rejected, unfolding
 from symgd.kernel.gram.ratios import Values
-from symgd.kernel.gram.regions import Sign, covered
+from symgd.kernel.gram.regions import Constraint, covered
 from symgd.kernel.gram.setting import (
     CONVEX,
     LIPSCHITZ,
@@ -24,7 +24,6 @@ from symgd.kernel.gram.setting import (
     SMOOTH,
     STRONGLY_CONVEX,
     TAYLOR,
-    Claim,
     Curvature,
     Inequality,
     Known,
@@ -34,12 +33,13 @@ from symgd.kernel.gram.theorems import Argument, Theorem, accept
 from symgd.proofs.reasons import Citation
 from symgd.proofs.report import Fault
 from symgd.results.verdict import Verdict
+from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.covering import Means
 from symgd.search.gram.proving import Effort, Prover
 from symgd.search.gram.refuting import Refuter
 from symgd.search.gram.samples import left_out
 
-_FALSEHOOD = Claim(Form.of(1), "<=", Form())
+_FALSEHOOD = Assertion(Form.of(1), "<=", Form())
 _ALWAYS_TRUE = frozenset({MINIMALITY, NORMS})
 _SERVED_BY = {CONVEX: {CONVEX, STRONGLY_CONVEX}, SMOOTH: {SMOOTH, LIPSCHITZ}}
 
@@ -59,37 +59,37 @@ class Decider:
         self.budget, self.names, self.dimension = budget, names, dimension
         self._stuck: list[Values] = []
 
-    def _root_needs(self, setting: Setting, claim: Claim) -> dict[Inequality, Argument | None]:
+    def _root_needs(self, setting: Setting, claim: Assertion) -> dict[Inequality, Argument | None]:
         everything, prover = replace(setting, reasons=REASONS), Prover(self.budget, Means())
         return {n: prover.prove(everything, (n,), Effort.INDUCTION) for n in claim.needs if isinstance(n, Inequality)}
 
-    def undefined(self, setting: Setting, claim: Claim) -> str | None:
+    def undefined(self, setting: Setting, claim: Assertion) -> str | None:
         """Something that the claim needs in order to be defined, and that the assumptions are not known to give."""
         for need in claim.needs:
-            if isinstance(need, Sign) and not setting.guarantees(need):
+            if isinstance(need, Constraint) and not setting.guarantees(need):
                 return sign_text(need)
         unmet = (need for need, argument in self._root_needs(setting, claim).items() if argument is None)
         return next((f"{self.names.form(need.form)} >= 0" for need in unmet), None)
 
-    def accept(self, setting: Setting, claim: Claim, argument: Argument | None) -> Theorem | None:
+    def accept(self, setting: Setting, claim: Assertion, argument: Argument | None) -> Theorem | None:
         with contextlib.suppress(Rejected):
             return accept(setting, claim, argument, self.names, self._root_needs(setting, claim)) if argument else None
         return None
 
     def prove(
-        self, setting: Setting, claim: Claim, limit: int | None = None, effort: Effort = Effort.STRONGER_INDUCTION
+        self, setting: Setting, claim: Assertion, limit: int | None = None, effort: Effort = Effort.STRONGER_INDUCTION
     ) -> Theorem | None:
         prover = Prover(self.budget, Means(limit=limit, hints=claim.vectors))
         argument = prover.prove(setting, claim.parts, effort)
         self._stuck = prover.stuck[:2]
         return self.accept(setting, claim, argument)
 
-    def add_up(self, setting: Setting, claim: Claim, limit: int | None = None) -> Theorem | None:
+    def add_up(self, setting: Setting, claim: Assertion, limit: int | None = None) -> Theorem | None:
         """The claim as a sum of multiples of what is known, with no fact about f and nothing dropped."""
         setting, prover = replace(setting, reasons=frozenset()), Prover(self.budget, Means(False, limit, slack=False))
         return self.accept(setting, claim, prover.prove(setting, claim.parts, Effort.DIRECT))
 
-    def _refuted(self, setting: Setting, claim: Claim, example: Example | None) -> Outcome | None:
+    def _refuted(self, setting: Setting, claim: Assertion, example: Example | None) -> Outcome | None:
         if example and self.dimension and example.function.dimension > self.dimension:
             return None
         with contextlib.suppress(Rejected):
@@ -97,13 +97,13 @@ class Decider:
             return Outcome(refute(setting, claim, example, self.names, scope), Fault.FALSE) if example else None
         return None
 
-    def _counterexample(self, setting: Setting, claim: Claim, thorough: bool = True) -> Outcome | None:
+    def _counterexample(self, setting: Setting, claim: Assertion, thorough: bool = True) -> Outcome | None:
         refuter = Refuter(self.budget, setting, claim)
         example = refuter.quick() or refuter.likely(self._stuck)
         return self._refuted(setting, claim, example or (refuter.thorough(self._stuck) if thorough else None))
 
     def decide(
-        self, setting: Setting, claim: Claim, citation: Citation | None = None, limit: int | None = None
+        self, setting: Setting, claim: Assertion, citation: Citation | None = None, limit: int | None = None
     ) -> Outcome:
         """Whether the claim is true, and whether it follows from what is cited within the limit on facts."""
         self.budget.check()
@@ -129,14 +129,14 @@ class Decider:
         refuted = self._refuted(setting, claim, refuter.thorough(self._stuck))
         return refuted or Outcome(Verdict.unknown(claim.text, tried), Fault.UNDECIDED)
 
-    def _helped(self, cited: Setting, claim: Claim) -> Setting:
+    def _helped(self, cited: Setting, claim: Assertion) -> Setting:
         """Minimality and the inequalities of norms may help a cited bound on curvature, but not stand in for it."""
         helps = cited.minimizers or any(a.kind == "norm" for a in forms.atoms_in(claim.left, claim.right))
         if cited.usable and helps and not self.prove(replace(cited, reasons=_ALWAYS_TRUE), claim, effort=Effort.DIRECT):
             return replace(cited, reasons=cited.reasons | _ALWAYS_TRUE)
         return cited
 
-    def _within_limit(self, setting: Setting, claim: Claim, limit: int | None) -> Outcome | None:
+    def _within_limit(self, setting: Setting, claim: Assertion, limit: int | None) -> Outcome | None:
         if limit is None:
             theorem = self.prove(setting, claim)
         else:
@@ -162,7 +162,9 @@ class Decider:
             f"The lemma {name} is not proved." for name in sorted(citation.lemmas) if f"lemma {name}" not in proved
         ]
         for cited in citation.bounds:
-            room = (Sign((cited.bound - c.bound) * c.side, ">=") for c in setting.curvatures if c.side == cited.side)
+            room = (
+                Constraint((cited.bound - c.bound) * c.side, ">=") for c in setting.curvatures if c.side == cited.side
+            )
             if not any(map(setting.guarantees, room)):
                 absent.append(
                     f"{cited.reason.capitalize()} with the constant {ratio_text(cited.bound)} is not assumed."
@@ -184,7 +186,7 @@ class Decider:
         self,
         setting: Setting,
         cited: Setting,
-        claim: Claim,
+        claim: Assertion,
         citation: Citation,
         objection: Outcome | None,
         theorem: Theorem,
@@ -210,7 +212,7 @@ class Decider:
                 return found("Without the other assumptions on f it fails:", *refuted.verdict.reasons)
         return Outcome(Verdict.unknown(claim.text, unshown), Fault.UNDECIDED, theorem)
 
-    def _is_part_of_a_reason(self, setting: Setting, cited: Setting, claim: Claim, citation: Citation) -> bool:
+    def _is_part_of_a_reason(self, setting: Setting, cited: Setting, claim: Assertion, citation: Citation) -> bool:
         """Whether a reader may supply the rest: earlier results, or what the claim needs beside the cited fact."""
         if cited.known != setting.known and self.prove(replace(cited, known=setting.known), claim):
             return True
@@ -219,7 +221,7 @@ class Decider:
         others = REASONS - {served for reason in citation.reasons for served in _SERVED_BY.get(reason, {reason})}
         return not self.prove(replace(setting, reasons=others, known=()), claim)
 
-    def is_open_to(self, setting: Setting, claim: Claim) -> bool:
+    def is_open_to(self, setting: Setting, claim: Assertion) -> bool:
         """Whether something is found that satisfies the setting and breaks the claim."""
         self._stuck = []
         return self._counterexample(setting, claim, thorough=False) is not None
@@ -234,7 +236,7 @@ class Decider:
             kept += [(replace(c, bound=c.bound * 2 if c.side > 0 else c.bound / 2),) for c in others if c.bound]
         for more in kept:
             weaker = replace(cited, curvatures=(*cited.usable, *more), signs=cited.constraints, known=())
-            results = (Claim(k.inequality.form, ">" if k.inequality.strict else ">=", Form()) for k in cited.known)
+            results = (Assertion(k.inequality.form, ">" if k.inequality.strict else ">=", Form()) for k in cited.known)
             everything = replace(weaker, reasons=REASONS, hypotheses=())
             if all(not Refuter(self.budget, everything, r).quick() and self.prove(everything, r) for r in results):
                 yield weaker
@@ -254,7 +256,9 @@ class Decider:
         if refuter.quick():
             return None
         strict = (k.inequality.form for k in setting.assumed if k.inequality.strict)
-        if any(self.prove(setting, claim) for claim in (_FALSEHOOD, *(Claim(form, "<=", Form()) for form in strict))):
+        if any(
+            self.prove(setting, claim) for claim in (_FALSEHOOD, *(Assertion(form, "<=", Form()) for form in strict))
+        ):
             return "The assumptions contradict each other: no function and points satisfy them.", Fault.CONTRADICTORY
         if refuter.likely(self._stuck) or refuter.thorough(self._stuck):
             return None
@@ -264,7 +268,7 @@ class Decider:
         )
 
 
-def one_step(setting: Setting, claim: Claim) -> Effort:
+def one_step(setting: Setting, claim: Assertion) -> Effort:
     """Induction is how sums are compared term by term. Any other use of it is more than one step."""
     gap = claim.parts[0].form
     has_sums = any(a.kind in ("sum", "least") for a in forms.atoms_in(gap))
@@ -286,9 +290,9 @@ def _cited(setting: Setting, citation: Citation) -> Setting:
     return replace(setting, reasons=reasons, known=tuple(filter(is_cited, setting.known)))
 
 
-def _asks_too_much(setting: Setting, claim: Claim) -> bool:
+def _asks_too_much(setting: Setting, claim: Assertion) -> bool:
     """Whether the claim may be defined although a need is unmet, as 1/(T - t) is for t < T, and q^(T-1) for q = 0."""
-    unmet = [need for need in claim.needs if isinstance(need, Sign) and not setting.guarantees(need)]
+    unmet = [need for need in claim.needs if isinstance(need, Constraint) and not setting.guarantees(need)]
     bases = {a.args[0] for a in forms.atoms_in(claim.left, claim.right) if a.kind == "power"}
     return bool(unmet) and all(
         need.ratio in bases or (forms.BOUND in need.ratio.free and len(need.ratio.free) > 1) for need in unmet

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.regions import Constraint
 from symgd.kernel.gram.setting import Known
 from symgd.proofs.formulas import (
     declare_indices,
@@ -43,9 +43,9 @@ class Declarations:
         """The indices of recurrences written as `w_t = ... w_{t-1} ...`."""
         self.running: set[str] = set()
         """The indices of all recurrences."""
-        self.signs: list[Sign] = []
+        self.signs: list[Constraint] = []
         self.assumed: list[Known] = []
-        self.recurrences: list[tuple[Span, Sign]] = []
+        self.recurrences: list[tuple[Span, Constraint]] = []
         """What each recurrence needs at every index."""
         self.aliases: dict[str, Node] = {}
         """The formula of each `let` that belongs to the proof."""
@@ -63,7 +63,7 @@ class Declarations:
     def _presuppose(self, needs: Sequence[Need], span: Span | None = None) -> None:
         """An assumption says, among other things, that what it mentions is defined."""
         for need in needs:
-            if not isinstance(need, Sign):
+            if not isinstance(need, Constraint):
                 self.assumed.append(Known("a square root is defined", need))
             elif BOUND not in need.ratio.free:
                 self.signs.append(need)
@@ -151,7 +151,7 @@ class Declarations:
                 raise part.error("only a recurrence holds for all indices, and its sequence starts at index 0")
         if found:
             self._sequence(*found, sides[2], reader)
-            self.recurrences += [(body, need) for need in reader.needs if isinstance(need, Sign) and not assumed]
+            self.recurrences += [(body, need) for need in reader.needs if isinstance(need, Constraint) and not assumed]
         else:
             declare_indices(node := tree(sides[2], self.scope), self.scope, may_narrow=assumed)
             self._define(sides[1], reader.quantity(node), reader.needs)

@@ -13,7 +13,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.display import Names
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO
-from symgd.kernel.gram.setting import Claim, Setting
+from symgd.kernel.gram.setting import Setting
 from symgd.proofs.formulas import (
     Side,
     claims_in,
@@ -34,6 +34,7 @@ from symgd.proofs.reasons import Citation, read_citation
 from symgd.proofs.references import Earlier, Source, lemma_key
 from symgd.proofs.scope import Scope
 from symgd.proofs.statement import Statement
+from symgd.search.gram.assertions import Assertion
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.tree import Node
 
@@ -43,7 +44,7 @@ _DECLARATIONS = ("points", "integers", "let", "take")
 @dataclass(frozen=True)
 class WrittenStep:
     line: int
-    claims: tuple[Claim, ...]
+    claims: tuple[Assertion, ...]
     citation: Citation | None = None
     starts_chain: bool = True
     sides: tuple[Side, ...] = ()
@@ -261,7 +262,7 @@ class _Builder:
             raise words.error(f"say which index the induction is on; the statement has {', '.join(present) or 'none'}")
         block.induction = names[0]
 
-    def _claims(self, body: Span) -> tuple[tuple[Claim, ...], tuple[Side, ...]]:
+    def _claims(self, body: Span) -> tuple[tuple[Assertion, ...], tuple[Side, ...]]:
         reader = Reader(self.scope)
         if not (found := body.match(FOR_SOME)):
             read = read_links(node := with_indices(tree(body, self.scope), self.scope), reader)
@@ -279,7 +280,7 @@ class _Builder:
             raise body.error("`for some` follows one inequality")
         least = Form.of(forms.atom("least", -claim.parts[0].form, count))
         relation, measure = "<" if claim.parts[0].strict else "<=", "the least amount by which it fails at any index"
-        return (Claim(least, relation, Form(), body.tidy, needs + claim.needs, measure=measure),), ()
+        return (Assertion(least, relation, Form(), body.tidy, needs + claim.needs, measure=measure),), ()
 
     def _step(self, line: Line) -> None:
         body, reader = self.quantifiers.without(line.body, line), Reader(self.scope)

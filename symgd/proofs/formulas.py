@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from symgd.core.errors import InputError, LimitError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
-from symgd.kernel.gram.setting import Claim
 from symgd.proofs.lines import Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Need, Scope
+from symgd.search.gram.assertions import Assertion
 from symgd.syntax.names import canonical, declared
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node
@@ -128,7 +128,7 @@ class Side:
         return Side(node, reader.quantity(node), tuple(reader.needs), tuple(reader.vectors))
 
 
-def compared(left: Side, relation: str, right: Side) -> Claim:
+def compared(left: Side, relation: str, right: Side) -> Assertion:
     """Two vectors are equal when their distance is zero, and two things differ when its square is positive."""
     relation = relation.replace("==", "=")
     text = " ".join(f"{left.node.source} {relation} {right.node.source}".split())
@@ -145,7 +145,7 @@ def compared(left: Side, relation: str, right: Side) -> Claim:
     elif relation == "!=":
         a, relation, b, measure = (a - b) * (a - b), ">", Form(), "the squared difference of the two sides"
     vectors = tuple(v for v in vectors if BOUND not in forms.parameters(v))
-    return Claim(a, relation, b, text, tuple(dict.fromkeys(left.needs + right.needs)), vectors, measure)
+    return Assertion(a, relation, b, text, tuple(dict.fromkeys(left.needs + right.needs)), vectors, measure)
 
 
 def links(node: Node) -> Iterator[tuple[Node, str, Node]]:
@@ -175,5 +175,5 @@ def read_links(node: Node, reader: Reader) -> list[tuple[Side, str, Side]]:
     return found
 
 
-def claims_in(node: Node, reader: Reader) -> list[Claim]:
+def claims_in(node: Node, reader: Reader) -> list[Assertion]:
     return [compared(*link) for link in read_links(node, reader)]

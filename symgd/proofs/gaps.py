@@ -7,11 +7,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.regions import Sign
-from symgd.kernel.gram.setting import Claim, Setting
+from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Setting
 from symgd.proofs.deciding import Decider
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.report import Fault
+from symgd.search.gram.assertions import Assertion
 
 
 class Gap(Exception):
@@ -23,7 +24,7 @@ class Gap(Exception):
         self.words, self.step, self.fault, self.certain = words, step, fault, certain
 
 
-def shortfall(decider: Decider, steps: Sequence[WrittenStep], setting: Setting, target: Claim) -> Gap:
+def shortfall(decider: Decider, steps: Sequence[WrittenStep], setting: Setting, target: Assertion) -> Gap:
     # A reader may see how to put separate chains together.
     certain = sum(step.starts_chain for step in steps) == 1 and _leave_open(decider, steps, setting, target)
     for before, step in pairwise(steps):
@@ -36,7 +37,7 @@ def shortfall(decider: Decider, steps: Sequence[WrittenStep], setting: Setting, 
     return Gap(f"The steps end here, and do not reach {target.text}.", steps[-1], certain=certain)
 
 
-def _leave_open(decider: Decider, steps: Sequence[WrittenStep], setting: Setting, target: Claim) -> bool:
+def _leave_open(decider: Decider, steps: Sequence[WrittenStep], setting: Setting, target: Assertion) -> bool:
     """Whether an assumption is still to be used, and not just a root to be taken or a square to be dropped."""
     claims = [claim for step in steps for claim in step.claims]
     said, asked = ([side for c in some for side in (c.left, c.right)] for some in (claims, [target]))
@@ -56,7 +57,7 @@ def _leave_open(decider: Decider, steps: Sequence[WrittenStep], setting: Setting
     keeps_all = not is_plain or target.parts[0].form.ratio is not None
     signs = tuple(s for s in setting.constraints if keeps_all or len(s.ratio.terms()) == 1)
     signs += tuple(
-        n for c in (*claims, target) for n in c.needs if isinstance(n, Sign) and forms.BOUND not in n.ratio.free
+        n for c in (*claims, target) for n in c.needs if isinstance(n, Constraint) and forms.BOUND not in n.ratio.free
     )
     bare = replace(setting, curvatures=(), signs=signs, assumed=(), hypotheses=(), reasons=frozenset())
     bare = bare.supposing("a step", *(part for c in claims for part in c.parts if part.form))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from symgd.core.budget import Budget
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import Rejected
-from symgd.kernel.gram.setting import Claim, Inequality, Setting
+from symgd.kernel.gram.setting import Inequality, Setting
 from symgd.kernel.gram.theorems import Induction, Reduction, Theorem
 from symgd.proofs.chains import Links
 from symgd.proofs.deciding import Decider, Outcome
@@ -20,6 +20,7 @@ from symgd.proofs.relevance import is_beside, is_multiple, is_rescaling
 from symgd.proofs.report import Fault, Finding, ProofReport, Rules, Step, summarised
 from symgd.proofs.restating import Link, links_of, restatement
 from symgd.results.verdict import Status, Verdict
+from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.proving import Effort
 
 _LATE = "Time ran out: raise the timeout, or split long steps."
@@ -141,11 +142,11 @@ class Marking:
     def _is_automatic(self) -> bool:
         if self.rules.automatic is not None:
             return self.rules.automatic
-        results = (Claim(k.inequality.form, ">=", Form()) for k in self.setting.known)
+        results = (Assertion(k.inequality.form, ">=", Form()) for k in self.setting.known)
         bare = replace(self.setting, known=(), reasons=frozenset())
         return any(not self.decider.prove(bare, result, effort=Effort.DIRECT) for result in results)
 
-    def _rests_on_a_lemma(self, outcome: Outcome, claim: Claim) -> bool:
+    def _rests_on_a_lemma(self, outcome: Outcome, claim: Assertion) -> bool:
         if outcome.theorem is None or any(k.label in " ".join(outcome.theorem.words) for k in self.setting.known):
             return True
         return self.decider.prove(replace(self.setting, reasons=frozenset()), claim) is not None
@@ -170,7 +171,7 @@ class Marking:
         whole = self.decider.accept(self.setting, claim, Reduction(rule, (base.theorem, *onward)))
         return [whole] if whole else []
 
-    def _by_steps(self, block: Block, setting: Setting, targets: Sequence[Claim]) -> list[Theorem]:
+    def _by_steps(self, block: Block, setting: Setting, targets: Sequence[Assertion]) -> list[Theorem]:
         """Each target as a rearrangement of what the steps say when joined. Nothing else may fill a gap."""
         knowing = self._check_steps(block, setting)
         if any(self.steps[step.line].fault for step in block.steps):
@@ -216,7 +217,7 @@ class Marking:
     def _check_steps(self, block: Block, setting: Setting) -> Setting:
         """Record a verdict on each step, and return the setting that knows these steps and nothing else."""
         knowing = replace(setting, known=())
-        chain: list[tuple[int, Claim, Theorem]] = []
+        chain: list[tuple[int, Assertion, Theorem]] = []
         interrupted = None
         for before, step in pairwise([None, *block.steps]):
             assert step is not None
@@ -239,7 +240,7 @@ class Marking:
             return False
         return bool(self.decider.prove(setting, replace(step.claims[0], left=earlier.claims[-1].right)))
 
-    def _with_chain(self, setting: Setting, chain: Sequence[tuple[int, Claim, Theorem]]) -> Setting:
+    def _with_chain(self, setting: Setting, chain: Sequence[tuple[int, Assertion, Theorem]]) -> Setting:
         """Later steps may use each link of a finished chain, or its first formula against its last."""
         links = replace(setting, known=())
         for line, _, theorem in chain:
@@ -262,6 +263,6 @@ def _together(outcomes: Sequence[Outcome], text: str) -> Outcome:
     return Outcome(replace(outcomes[0].verdict, claim=text, reasons=reasons))
 
 
-def _claim(parts: tuple[Inequality, ...], like: Claim, text: str) -> Claim:
+def _claim(parts: tuple[Inequality, ...], like: Assertion, text: str) -> Assertion:
     relation = "=" if len(parts) > 1 else ">" if parts[0].strict else ">="
-    return Claim(parts[0].form, relation, Form(), text, (), like.vectors, "the difference of its two sides")
+    return Assertion(parts[0].form, relation, Form(), text, (), like.vectors, "the difference of its two sides")

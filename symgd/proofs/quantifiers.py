@@ -10,12 +10,12 @@ from symgd.core.errors import AmbiguousInput, InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Sign
-from symgd.kernel.gram.setting import Claim
+from symgd.kernel.gram.regions import Constraint
 from symgd.proofs.formulas import claims_in, declare_integer, for_all, index_names, tree, with_indices
 from symgd.proofs.lines import RELATION, Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.statement import Statement
+from symgd.search.gram.assertions import Assertion
 from symgd.syntax.tree import Node
 
 FOR_SOME = r"(.*?),? for some (?:0\s*(?:<=|≤|\\leq?)\s*)?(.+?)(<=|≤|\\leq?|<|\\lt)(.+)"
@@ -94,7 +94,7 @@ class Quantifiers:
             if least is not None and name in self.scope.integers:
                 self.scope.integers[name] = least
             elif least is not None:
-                self.statement.signs.append(Sign(Ratio.symbol(name) - least, ">="))
+                self.statement.signs.append(Constraint(Ratio.symbol(name) - least, ">="))
             if least or (least is not None and name not in self.scope.integers):
                 self.bounded[name] = line, least
         if others:
@@ -152,7 +152,7 @@ class Quantifiers:
                     raise error
                 self.statement.doubts.append(error)
 
-    def require_own_bounds(self, line: Line, body: Span, claims: Sequence[Claim]) -> None:
+    def require_own_bounds(self, line: Line, body: Span, claims: Sequence[Assertion]) -> None:
         """The bound in a `for all` holds for its own statement, and for the lemmas of a goal that has it."""
         used = forms.parameters(*(side for claim in claims for side in (claim.left, claim.right)))
         for name in sorted(used & self.bounded.keys() - {n for _, n, least in for_all(body)[1] if least is not None}):

@@ -14,10 +14,9 @@ from flint import fmpq
 
 from symgd.core.errors import ParseError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, Form, Vector
-from symgd.kernel.gram.problems import is_index
+from symgd.kernel.gram.forms import BOUND, Form, Vector, is_index
 from symgd.kernel.gram.ratios import HALF, Ratio
-from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.regions import Constraint
 from symgd.kernel.gram.setting import Inequality
 from symgd.proofs.roles import check_new_scalar, is_applied_word, is_called
 from symgd.proofs.scope import Family, Need, Scope
@@ -85,8 +84,8 @@ class Reader:
 
     def require(self, ratio: Ratio, relation: str, node: Node, otherwise: str) -> None:
         if ratio.names:
-            self.needs.append(Sign(ratio, relation))
-        elif not Sign(ratio, relation).holds({}):
+            self.needs.append(Constraint(ratio, relation))
+        elif not Constraint(ratio, relation).holds({}):
             raise node.error(otherwise)
 
     def _as_ratio(self, form: Form, node: Node, role: str) -> Ratio:

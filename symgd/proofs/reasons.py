@@ -12,16 +12,7 @@ from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import (
-    CONVEX,
-    LIPSCHITZ,
-    MINIMALITY,
-    REASONS,
-    SMOOTH,
-    STRONGLY_CONVEX,
-    Claim,
-    Curvature,
-)
+from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, MINIMALITY, REASONS, SMOOTH, STRONGLY_CONVEX, Curvature
 from symgd.proofs import phrases
 from symgd.proofs.formulas import claims_in, index_names, tree, trees, with_indices
 from symgd.proofs.labels import KEY, NUMBER, label_key
@@ -29,6 +20,7 @@ from symgd.proofs.lines import RELATION, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.references import Earlier
 from symgd.proofs.scope import Scope
+from symgd.search.gram.assertions import Assertion
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
@@ -57,7 +49,7 @@ class Citation:
     lemmas: frozenset[str] = frozenset()
     lines: frozenset[int] | None = frozenset()
     """The earlier lines of the same proof that may be used. None is all of them."""
-    comparisons: tuple[Claim, ...] = ()
+    comparisons: tuple[Assertion, ...] = ()
     """Those that it states, such as `eta <= 1/beta`."""
     bounds: tuple[Curvature, ...] = ()
     """Those that it gives a constant, as in `2L-smoothness`."""
@@ -82,7 +74,7 @@ class _Reading:
         self.kinds: set[str] = set()
         self.lemmas: set[str] = set()
         self.lines: set[int] = set()
-        self.comparisons: list[Claim] = []
+        self.comparisons: list[Assertion] = []
         self.bounds: list[Curvature] = []
 
     def _take(self, pattern: str, cover: str = _READ) -> Iterator[re.Match[str]]:
@@ -227,7 +219,7 @@ class _Reading:
                     self._span(found, found.lastindex or 0), Reader.quantity if relation == "=" else Reader.scalar
                 )
                 left = forms.square(value) if isinstance(value, Vector) else value
-                self.comparisons.append(Claim(left, relation, Form(), found[0]))
+                self.comparisons.append(Assertion(left, relation, Form(), found[0]))
 
     def _read(self, span: Span, method: Callable[[Reader, Node], T]) -> T:
         try:
@@ -278,7 +270,7 @@ class _Reading:
         )
         return bool(name) and name not in self.scope.needs and not isinstance(self.scope.values.get(name), Form)
 
-    def _claims(self, span: Span, node: Node) -> list[Claim]:
+    def _claims(self, span: Span, node: Node) -> list[Assertion]:
         """New letters make a general rule, such as 2ab <= a^2 + b^2, which must hold for all numbers or all points."""
         new = {part.value for part in node.walk() if part.op == "name" and part.value not in self.scope}
         new = {name for name in new - set(index_names(node)) if len(name) == 1 or name in GREEK_NAMES}

@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.setting import Claim, Setting
+from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.substitution import Substitution
 from symgd.proofs.deciding import Decider, one_step
 from symgd.proofs.document import WrittenStep
@@ -26,6 +26,7 @@ from symgd.proofs.relevance import is_multiple, is_rescaling
 from symgd.proofs.report import Rules
 from symgd.proofs.rewording import Wording, has_gradient, instances, is_cosmetic, rewords
 from symgd.proofs.scope import Scope
+from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.proving import Effort
 from symgd.syntax.tree import Node
 
@@ -39,7 +40,7 @@ class Link:
     """One comparison, as it was written."""
 
     step: WrittenStep
-    claim: Claim
+    claim: Assertion
     sides: tuple[Side, ...]
     setting: Setting
     aliases: Mapping[str, Node]
@@ -216,7 +217,7 @@ def _is_tidying(link: Link) -> bool:
     return not link.claim.parts[0].form
 
 
-def _cost(decider: Decider, setting: Setting, claim: Claim, limit: int | None) -> int | None:
+def _cost(decider: Decider, setting: Setting, claim: Assertion, limit: int | None) -> int | None:
     """The fewest facts that the claim was proved with, if that is within the limit."""
     theorem = decider.prove(setting, claim, limit, one_step(setting, claim))
     if theorem is None or (limit is not None and theorem.cost > limit):
@@ -241,7 +242,7 @@ def _is_padded_with_sums(decider: Decider, link: Link, goal: Link) -> bool:
         return False
     rest = said.scaled(share.denominator) - asked.scaled(abs(share.numerator))
     bare = replace(link.setting, known=(), reasons=frozenset())
-    return decider.prove(bare, Claim(rest, "=", Form()), effort=Effort.INDUCTION) is not None
+    return decider.prove(bare, Assertion(rest, "=", Form()), effort=Effort.INDUCTION) is not None
 
 
 def _listed(side: Node) -> Counter[tuple[Any, Fraction]]:

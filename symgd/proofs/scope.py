@@ -10,13 +10,13 @@ from typing import TypeAlias
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.regions import Constraint
 from symgd.kernel.gram.setting import Inequality
 from symgd.proofs.roles import Roles
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tree import Node
 
-Need: TypeAlias = Sign | Inequality
+Need: TypeAlias = Constraint | Inequality
 
 
 @dataclass(frozen=True)

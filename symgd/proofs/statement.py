@@ -12,8 +12,8 @@ from symgd.kernel.gram.display import Names, ratio_text, sign_text
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.regions import Sign, implies
-from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Claim, Curvature, Known, Setting
+from symgd.kernel.gram.regions import Constraint, implies
+from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Curvature, Known, Setting
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import (
     Side,
@@ -30,6 +30,7 @@ from symgd.proofs.formulas import (
 from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope
+from symgd.search.gram.assertions import Assertion
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
 
@@ -60,7 +61,7 @@ class Statement(Declarations):
         self.indexed: dict[str, Span] = {}
         """The indices that assumptions use, and where."""
         self.curvatures: list[Curvature] = []
-        self.equations: list[Claim] = []
+        self.equations: list[Assertion] = []
         self._moduli: dict[Ratio, Span] = {}
         assumptions = [part for line in lines if line.kind == "assume" for part in self._properties_apart(line)]
         for line in sorted(lines, key=lambda line: line.kind not in ("points", "integers")):
@@ -75,10 +76,10 @@ class Statement(Declarations):
 
     def _doubt_the_sign(self, modulus: Ratio, span: Span) -> None:
         """Most books mean by mu-strongly convex that mu is positive, so a negative one refutes nothing."""
-        if modulus.free and not any(implies(tuple(self.signs), Sign(side, ">=")) for side in (modulus, -modulus)):
+        if modulus.free and not any(implies(tuple(self.signs), Constraint(side, ">=")) for side in (modulus, -modulus)):
             problem = f"this may also say that {span.tidy} > 0, and the verdict depends on it: assume its sign"
             self.doubts.append(span.error(problem, kind=AmbiguousInput))
-            self.signs += [Sign(modulus, ">")] * self.generous
+            self.signs += [Constraint(modulus, ">")] * self.generous
 
     def _properties_apart(self, line: Line) -> list[Span]:
         """Take what declares a name at once, since any line may use it, and return the other parts."""
@@ -178,12 +179,12 @@ class Statement(Declarations):
         self._presuppose(claim.needs)
         a, b = left.value, right.value
         if isinstance(a, Form) and isinstance(b, Form) and (gap := (a - b).ratio) is not None:
-            self.signs.append(Sign(-gap if "<" in relation else gap, relation.replace("<", ">")))
+            self.signs.append(Constraint(-gap if "<" in relation else gap, relation.replace("<", ">")))
             self.equations += [claim] if relation == "==" else []
         else:
             self.assumed += [Known(f"assumed on line {number}", part) for part in claim.parts]
 
-    def solutions(self) -> tuple[dict[str, Ratio], list[Sign]]:
+    def solutions(self) -> tuple[dict[str, Ratio], list[Constraint]]:
         """The parameters that the assumed equations fix, and what is left of those: `eta*L = 1` says that eta != 0."""
         solved: dict[str, Ratio] = {}
         divisors: list[Ratio] = []
@@ -196,13 +197,13 @@ class Statement(Declarations):
                     if value is None or (name in self.scope.integers and (value.integer is None or value.integer < 0)):
                         continue
                     coefficient = gap.numerator / (Ratio.symbol(name) - value)
-                    if implies(tuple(self.signs), Sign(coefficient, "!=")):
+                    if implies(tuple(self.signs), Constraint(coefficient, "!=")):
                         solved = {n: v.substituted({name: value}) for n, v in solved.items()} | {name: value}
                         divisors = [d.substituted({name: value}) for d in (*divisors, coefficient)]
                         break
             except ZeroDivisionError:
                 return {}, []
-        return solved, [Sign(divisor, "!=") for divisor in divisors]
+        return solved, [Constraint(divisor, "!=") for divisor in divisors]
 
     def setting(self) -> Setting:
         integers = {name: least for name, least in self.scope.integers.items() if name not in self.scope.solved}

@@ -13,7 +13,7 @@ from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Problem, Rejected
 from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.regions import Region, Sign, implies
+from symgd.kernel.gram.regions import Constraint, Region, implies
 from symgd.kernel.gram.substitution import Substitution
 
 
@@ -47,18 +47,18 @@ class Checked:
         self.rest = rest
         self.strict = problem.goal.strict
 
-        self.signs = [Sign(m, ">=") for m, _ in parts] + [Sign(rest, ">=")]
+        self.signs = [Constraint(m, ">=") for m, _ in parts] + [Constraint(rest, ">=")]
         self.signs += [sign for _, s in self.statements for sign in s.provided]
         if problem.goal.strict:
-            self.signs.append(Sign(sum((m for m, s in self.statements if s.strict), rest), ">"))
+            self.signs.append(Constraint(sum((m for m, s in self.statements if s.strict), rest), ">"))
         # An identity of rational functions holds at the values where everything in it is defined.
         self.used = used = [*_arguments(fact for _, fact in certificate.facts), *(s for _, s in certificate.squares)]
         if not forms.roots(*used) <= forms.roots(problem.goal.form, *(k.inequality.form for k in problem.given)):
             raise Rejected("a square root may be undefined")
         inside = forms.walk(*used, *(form for _, form in parts), closed=True)
         poles = dict.fromkeys(c.denominator for c in inside if isinstance(c, Ratio) and c.bottom is not None)
-        equations = [Sign(Ratio.symbol(name) - replacement, "==") for name, replacement in certificate.where]
-        self.valid: Region = tuple(dict.fromkeys((*equations, *self.signs, *(Sign(p, "!=") for p in poles))))
+        equations = [Constraint(Ratio.symbol(name) - replacement, "==") for name, replacement in certificate.where]
+        self.valid: Region = tuple(dict.fromkeys((*equations, *self.signs, *(Constraint(p, "!=") for p in poles))))
 
     @property
     def cost(self) -> int:
@@ -72,7 +72,7 @@ class Checked:
     def condition(self, region: Region) -> str:
         """Where it applies, for a proof by cases."""
         shown = [f"{name} = {ratio_text(replacement)}" for name, replacement in self.certificate.where]
-        poles = (Sign(p, "!=") for sign in self.valid for p, exponent in sign.ratio.factors()[1] if exponent < 0)
+        poles = (Constraint(p, "!=") for sign in self.valid for p, exponent in sign.ratio.factors()[1] if exponent < 0)
         for sign in (*poles, *self.valid):
             if sign.relation != "==" and not implies(region, sign):
                 shown.append(sign_text(sign))

@@ -14,7 +14,7 @@ from symgd.core.printing import text
 from symgd.core.terms import Term
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, atoms_in, pairing, parameters, square
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.regions import Constraint
 from symgd.kernel.gram.substitution import Substitution
 
 _DEEPEST = 6
@@ -55,7 +55,7 @@ def _spelt(name: str, exponent: int, index: str) -> str:
     return index if name == BOUND else f"({name})" if "^" in name and exponent != 1 else name
 
 
-def sign_text(sign: Sign) -> str:
+def sign_text(sign: Constraint) -> str:
     return f"{ratio_text(sign.ratio)} {sign.relation.replace('==', '=')} 0"
 
 

@@ -18,9 +18,10 @@ from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.functions import Coordinates, Function, dot, moved, shown
 from symgd.kernel.gram.problems import Rejected
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.regions import Sign
-from symgd.kernel.gram.setting import Claim, Inequality, Setting
+from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Inequality, Setting
 from symgd.results.verdict import Point, Status, Verdict, Witness
+from symgd.search.gram.assertions import Assertion
 from symgd.symbolic.conversion import to_sympy
 from symgd.wording import phrases
 
@@ -84,8 +85,8 @@ class Evaluation:
             total += first
         return total
 
-    def holds(self, condition: Inequality | Sign) -> bool:
-        if isinstance(condition, Sign):
+    def holds(self, condition: Inequality | Constraint) -> bool:
+        if isinstance(condition, Constraint):
             return condition.holds(self.scalars)
         return sign(self.form(condition.form)) >= condition.strict
 
@@ -162,7 +163,7 @@ def satisfies(setting: Setting, example: Example) -> bool:
         return False
 
 
-def refute(setting: Setting, claim: Claim, example: Example, names: Names, scope: str = "assumption") -> Verdict:
+def refute(setting: Setting, claim: Assertion, example: Example, names: Names, scope: str = "assumption") -> Verdict:
     """The claim refuted by the example, or `Rejected`."""
     at = Evaluation(setting, example)
     try:
@@ -194,7 +195,7 @@ def refute(setting: Setting, claim: Claim, example: Example, names: Names, scope
     return Verdict(Status.REFUTED, claim.text, reasons, witness)
 
 
-def _named_places(at: Evaluation, claim: Claim, names: Names) -> dict[str, Coordinates]:
+def _named_places(at: Evaluation, claim: Assertion, names: Names) -> dict[str, Coordinates]:
     """The vectors of the claim that a `let`, a sequence or Taylor's theorem gives a name."""
     present = forms.atoms_in(claim.left, claim.right, closed=True)
     used = [Vector.of(a) for a in present if a.kind in ("element", "between")]

@@ -15,7 +15,7 @@ from symgd.kernel.gram.display import Names, weighted
 from symgd.kernel.gram.forms import Atom, Form, Vector, gradient, inner, square, value
 from symgd.kernel.gram.problems import Problem, Rejected
 from symgd.kernel.gram.ratios import HALF, ZERO, Ratio
-from symgd.kernel.gram.regions import Region, Sign
+from symgd.kernel.gram.regions import Constraint, Region
 from symgd.kernel.gram.setting import LIPSCHITZ, MINIMALITY, NORMS, TAYLOR, Curvature, Known
 
 
@@ -71,7 +71,7 @@ def chord(p: Problem, c: Curvature, x: Vector, y: Vector, share: Ratio) -> State
     sag = value(x).scaled(share) + value(y).scaled(1 - share) - value(middle)
     form = (sag - square(x - y).scaled(c.bound * share * (1 - share) / 2)).scaled(-c.side)
     words = _plainly(form, f"{c.reason}, on a chord")
-    return Statement(form, words, provided=(Sign(share, ">="), Sign(1 - share, ">=")))
+    return Statement(form, words, provided=(Constraint(share, ">="), Constraint(1 - share, ">=")))
 
 
 def interpolation(p: Problem, low: Curvature, high: Curvature, x: Vector, y: Vector) -> Statement:
@@ -94,7 +94,7 @@ def quadratic(p: Problem, low: Curvature, high: Curvature, x: Vector, y: Vector,
     """Where the two bounds meet, f is a quadratic, and ∇f(y) − ∇f(x) = low·(y − x)."""
     _require(low in p.curvatures and high in p.curvatures and low.side < high.side)
     form = inner(gradient(y) - gradient(x) - (y - x).scaled(low.bound), v)
-    return Statement(form, _plainly(form, "f is a quadratic"), 2, (Sign(high.bound - low.bound, "=="),))
+    return Statement(form, _plainly(form, "f is a quadratic"), 2, (Constraint(high.bound - low.bound, "=="),))
 
 
 def lipschitz(p: Problem, c: Curvature, x: Vector, y: Vector, squared: bool) -> Statement:
@@ -218,7 +218,7 @@ def vanishing(p: Problem, known: Known, u: Vector, v: Vector) -> Statement:
     _require(key in known.inequality.form.terms)
     factor = -known.inequality.form.terms[key] / squared.terms[key]
     _require(known.inequality.form == squared.scaled(-factor))
-    return Statement(inner(u, v), _plainly(inner(u, v), known.label), known.cost, (Sign(factor, ">"),))
+    return Statement(inner(u, v), _plainly(inner(u, v), known.label), known.cost, (Constraint(factor, ">"),))
 
 
 def product(p: Problem, first: Fact, second: Fact) -> Statement:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 import threading
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
@@ -230,6 +230,13 @@ def power(base: Ratio, exponent: Ratio) -> Form:
         raised = base ** int(multiple)
         result *= Form.of(atom("power", raised, *names) if names and raised != ONE else raised)
     return result
+
+
+def is_index(index: Ratio, integers: Mapping[str, int]) -> bool:
+    """Whether it is a sum of whole multiples of whole-number parameters and of 1."""
+    return index.bottom is None and all(
+        c.q == 1 and sum(names.values()) <= 1 and all(name in integers for name in names) for names, c in index.terms()
+    )
 
 
 def element(name: str, index: Ratio) -> Vector:

@@ -9,9 +9,9 @@ from typing import Any
 from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.display import Names
-from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, is_index
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.regions import Region, Sign, implies
+from symgd.kernel.gram.regions import Constraint, Region, implies
 from symgd.kernel.gram.setting import Curvature, Inequality, Known, Setting
 from symgd.kernel.gram.substitution import Substitution
 
@@ -47,7 +47,7 @@ class Problem:
         if not scalars:
             return self
         change = Substitution(scalars)
-        region = tuple(Sign(change(s.ratio), s.relation) for s in self.region)
+        region = tuple(Constraint(change(s.ratio), s.relation) for s in self.region)
         tidy = Unfolding(Setting(), region, {})
 
         def moved(inequality: Inequality) -> Inequality:
@@ -69,13 +69,6 @@ def split_index(index: Ratio) -> tuple[Ratio, int]:
     """An index as its part that depends on parameters, and its offset."""
     offset = next((int(c) for names, c in index.terms() if not names), 0)
     return index - offset, offset
-
-
-def is_index(index: Ratio, integers: Mapping[str, int]) -> bool:
-    """Whether it is a sum of whole multiples of whole-number parameters and of 1."""
-    return index.bottom is None and all(
-        c.q == 1 and sum(names.values()) <= 1 and all(name in integers for name in names) for names, c in index.terms()
-    )
 
 
 class Unfolding(Substitution):
@@ -113,7 +106,7 @@ class Unfolding(Substitution):
             return self(rebuilt)
         if a.kind == "abs" and (inside := self(a.args[0]).ratio) is not None:
             for signed in (inside, -inside):
-                if implies(self.region, Sign(signed, ">=")):
+                if implies(self.region, Constraint(signed, ">=")):
                     return Form.of(signed)
         return rebuilt
 
@@ -122,14 +115,16 @@ class Unfolding(Substitution):
         signs = []
         for name, a in self.powers.items():
             p, base = Ratio.symbol(name), a.args[0]
-            if implies(self.region, Sign(base, ">=")):
-                signs.append(Sign(p, ">" if implies(self.region, Sign(base, ">")) else ">="))
+            if implies(self.region, Constraint(base, ">=")):
+                signs.append(Constraint(p, ">" if implies(self.region, Constraint(base, ">")) else ">="))
                 others = [(Ratio.symbol(n), b.args[0]) for n, b in self.powers.items() if b.args[1] == a.args[1]]
                 signs += [
-                    Sign(q - p, ">=") for q, c in (*others, (ONE, ONE)) if implies(self.region, Sign(c - base, ">="))
+                    Constraint(q - p, ">=")
+                    for q, c in (*others, (ONE, ONE))
+                    if implies(self.region, Constraint(c - base, ">="))
                 ]
-            if implies(self.region, Sign(base - 1, ">=")):
-                signs.append(Sign(p - 1, ">="))
+            if implies(self.region, Constraint(base - 1, ">=")):
+                signs.append(Constraint(p - 1, ">="))
         return tuple(sign for sign in signs if sign.ratio)
 
 
@@ -139,7 +134,7 @@ def unfolding(setting: Setting, goal: Form) -> Unfolding:
     for a in forms.atoms_in(goal, *fixed, closed=True):
         if a.kind in ("element", "sum", "least"):
             moving, offset = split_index(a.args[1])
-            if offset < floors.get(moving, offset + 1) and implies(setting.region, Sign(a.args[1], ">=")):
+            if offset < floors.get(moving, offset + 1) and implies(setting.region, Constraint(a.args[1], ">=")):
                 floors[moving] = offset
     return Unfolding(setting, setting.region, floors)
 
@@ -160,7 +155,7 @@ def _definition(setting: Setting, a: Atom) -> Iterator[tuple[str, Form]]:
     """Forms that are not negative because of what an absolute value or a minimum is."""
     if a.kind == "abs":
         yield from (("an absolute value", Form.of(a) + signed) for signed in (a.args[0], -a.args[0]))
-    if a.kind == "least" and implies(setting.region, Sign(a.args[1] - 1, ">=")):
+    if a.kind == "least" and implies(setting.region, Constraint(a.args[1] - 1, ">=")):
         body, count = a.args
         yield "a minimum is at most the mean", forms.series(body, count) - Form.of(a).scaled(count)
         for index in (ZERO, count - 1):
@@ -181,10 +176,10 @@ def require_defined(setting: Setting, new: Form | Vector, old: Sequence[Form] = 
     require_existing(setting, new)
     known = set(forms.walk(*old, *(k.inequality.form for k in setting.particular)))
     parts = [part for part in forms.walk(new) if part not in known]
-    needs = [Sign(c.denominator, "!=") for c in parts if isinstance(c, Ratio) and c.bottom is not None]
+    needs = [Constraint(c.denominator, "!=") for c in parts if isinstance(c, Ratio) and c.bottom is not None]
     indices = [(a.args[1], a.kind) for a in parts if isinstance(a, Atom) and a.kind in ("element", "sum", "least")]
     indices += [(Ratio.symbol(a.args[1]), a.kind) for a in parts if isinstance(a, Atom) and a.kind == "power"]
-    needs += [Sign(index - int(kind == "least"), ">=") for index, kind in indices]
+    needs += [Constraint(index - int(kind == "least"), ">=") for index, kind in indices]
     is_defined = (
         # Unfolding names a parameter after each power, and only a certificate may use such a name.
         not any(name == BOUND or "^" in name for name in forms.parameters(new))
@@ -205,7 +200,7 @@ def instantiate(setting: Setting, instance: Instance, goal: Form) -> Known:
         and not any(name in setting.pinned for name, _ in (*instance.indices, *instance.points))
         and all(a.kind == "point" for a, _ in instance.points)
         and all(name in integers and is_index(index, integers) for name, index in instance.indices)
-        and implies(setting.region, *(Sign(index - integers[name], ">=") for name, index in instance.indices))
+        and implies(setting.region, *(Constraint(index - integers[name], ">=") for name, index in instance.indices))
     )
     if not allowed:
         raise Rejected(f"{known.label} does not apply there")

@@ -19,7 +19,7 @@ _NEGATION = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}
 
 
 @dataclass(frozen=True)
-class Sign:
+class Constraint:
     """`ratio` is defined and `ratio relation 0`. The relation is `>`, `>=`, `==` or `!=`."""
 
     ratio: Ratio
@@ -31,12 +31,12 @@ class Sign:
         except ZeroDivisionError:
             return False
 
-    def negated(self) -> Sign:
+    def negated(self) -> Constraint:
         """The opposite sign, where the ratio is defined."""
-        return Sign(-self.ratio if ">" in self.relation else self.ratio, _NEGATION[self.relation])
+        return Constraint(-self.ratio if ">" in self.relation else self.ratio, _NEGATION[self.relation])
 
 
-Region: TypeAlias = tuple[Sign, ...]
+Region: TypeAlias = tuple[Constraint, ...]
 """The parameter values that have all of these signs."""
 
 
@@ -51,11 +51,11 @@ def covered(region: Region, pieces: Sequence[Region]) -> bool:
     return bool(remainder(region, rest)[0].check() == z3.unsat)
 
 
-def implies(region: Region, *signs: Sign) -> bool:
+def implies(region: Region, *signs: Constraint) -> bool:
     return covered(region, [signs])
 
 
-def remainder(region: Region, pieces: Iterable[Iterable[Sign]]) -> tuple[Any, dict[str, str]]:
+def remainder(region: Region, pieces: Iterable[Iterable[Constraint]]) -> tuple[Any, dict[str, str]]:
     """A z3 solver that holds the part of the region outside all pieces, and its name for each parameter."""
     import z3
 
@@ -68,7 +68,7 @@ def remainder(region: Region, pieces: Iterable[Iterable[Sign]]) -> tuple[Any, di
     return solver, names
 
 
-def _formula(sign: Sign, names: dict[str, str]) -> str:
+def _formula(sign: Constraint, names: dict[str, str]) -> str:
     scale, factors = sign.ratio.factors()
     written = [(_polynomial(p, names), k) for p, k in factors]
     # A quotient has the sign of the product, and a power the sign of the first or second power.

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, atom, atoms_in, parameters
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.regions import Region, Sign, implies
+from symgd.kernel.gram.regions import Constraint, Region, implies
 
 CONVEX, STRONGLY_CONVEX, SMOOTH, LIPSCHITZ = "convexity", "strong convexity", "smoothness", "Lipschitz gradient"
 MINIMALITY, TAYLOR, NORMS = "minimality", "Taylor's theorem", "inequalities of norms"
@@ -30,29 +30,6 @@ class Inequality:
 
     form: Form
     strict: bool = False
-
-
-@dataclass(frozen=True)
-class Claim:
-    """`left relation right`, for one of `< <= = >= >`."""
-
-    left: Form
-    relation: str
-    right: Form
-    text: str = ""
-    needs: tuple[Sign | Inequality, ...] = ()
-    """What must hold for the claim, as written, to be defined."""
-    vectors: tuple[Vector, ...] = ()
-    """Those written inside norms and inner products. They guide the search."""
-    measure: str = ""
-    """What `left` is, where the claim as written was brought to a comparison with zero."""
-
-    @property
-    def parts(self) -> tuple[Inequality, ...]:
-        gap = self.right - self.left
-        if self.relation == "=":
-            return Inequality(gap), Inequality(-gap)
-        return (Inequality(gap if "<" in self.relation else -gap, "=" not in self.relation),)
 
 
 @dataclass(frozen=True)
@@ -95,11 +72,11 @@ class Setting:
         """The assumed signs, and those without which there is no such f."""
         lows, highs = ([c.bound for c in self.curvatures if c.side == side] for side in (-1, 1))
         gaps = [high - low for high in highs for low in (*lows, *([ZERO] if self.minimizers else []))]
-        return (*self.signs, *(Sign(gap, ">=") for gap in gaps))
+        return (*self.signs, *(Constraint(gap, ">=") for gap in gaps))
 
     @cached_property
     def region(self) -> Region:
-        floors = (Sign(Ratio.symbol(name) - least, ">=") for name, least in self.integers.items())
+        floors = (Constraint(Ratio.symbol(name) - least, ">=") for name, least in self.integers.items())
         return tuple(dict.fromkeys((*self.constraints, *floors)))
 
     @cached_property
@@ -108,7 +85,7 @@ class Setting:
         found = [c for c in self.curvatures if c.reason in self.reasons]
         if CONVEX in self.reasons and not any(c.reason in (CONVEX, STRONGLY_CONVEX) for c in found):
             lows = (c.bound for c in self.curvatures if c.reason == STRONGLY_CONVEX)
-            if any(implies(self.region, Sign(low, ">=")) for low in lows):
+            if any(implies(self.region, Constraint(low, ">=")) for low in lows):
                 found.append(Curvature(CONVEX, -1, ZERO))
         return tuple(found)
 
@@ -124,9 +101,9 @@ class Setting:
         starts = (atom("point", f"{name}0") for name in self.sequences)
         return frozenset([*parameters(*parts), *atoms_in(*parts), *starts, BOUND])
 
-    def guarantees(self, *signs: Sign) -> bool:
+    def guarantees(self, *signs: Constraint) -> bool:
         """Whether the signs are proved for all allowed parameters, and for every index inside a sum."""
-        return implies((*self.region, Sign(Ratio.symbol(BOUND), ">=")), *signs)
+        return implies((*self.region, Constraint(Ratio.symbol(BOUND), ">=")), *signs)
 
     def supposing(self, label: str, *inequalities: Inequality) -> Setting:
         return replace(self, hypotheses=(*self.hypotheses, *(Known(label, part, cost=0) for part in inequalities)))

@@ -12,10 +12,11 @@ from symgd.kernel.gram.display import Names
 from symgd.kernel.gram.forms import Atom, Form
 from symgd.kernel.gram.problems import Instance, Rejected, pose, require_defined, require_existing
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Sign, covered
-from symgd.kernel.gram.setting import REASONS, Claim, Inequality, Known, Setting
+from symgd.kernel.gram.regions import Constraint, covered
+from symgd.kernel.gram.setting import REASONS, Inequality, Known, Setting
 from symgd.kernel.gram.substitution import Substitution
 from symgd.results.verdict import Status, Verdict
+from symgd.search.gram.assertions import Assertion
 
 HYPOTHESIS = "the induction hypothesis"
 Goal: TypeAlias = tuple[Setting, tuple[Inequality, ...]]
@@ -75,7 +76,7 @@ class Split:
             change = Substitution(atoms={self.absolute: signed})
             case = setting.supposing("this case", Inequality(signed))
             if signed.ratio is not None:
-                case = replace(setting, signs=(*setting.signs, Sign(signed.ratio, ">=")))
+                case = replace(setting, signs=(*setting.signs, Constraint(signed.ratio, ">=")))
             cases[f"If {names.form(signed)} >= 0"] = case, tuple(Inequality(change(p.form), p.strict) for p in parts)
         return cases
 
@@ -147,13 +148,13 @@ Argument: TypeAlias = Cover | Reduction | Theorem
 
 def accept(
     setting: Setting,
-    claim: Claim,
+    claim: Assertion,
     argument: Argument,
     names: Names,
     defined: Mapping[Inequality, Argument | None] | None = None,
 ) -> Theorem:
     """The claim as a theorem, or `Rejected`. `defined` has an argument for what each square root needs."""
-    if not setting.guarantees(*(need for need in claim.needs if isinstance(need, Sign))):
+    if not setting.guarantees(*(need for need in claim.needs if isinstance(need, Constraint))):
         raise Rejected("the claim may be undefined")
     check = _Check(names)
     for need in (need for need in claim.needs if isinstance(need, Inequality)):

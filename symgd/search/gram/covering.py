@@ -18,7 +18,7 @@ from symgd.kernel.gram.facts import Fact, Statement
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Problem, Rejected
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.regions import Region, Sign, covered
+from symgd.kernel.gram.regions import Constraint, Region, covered
 from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram import linear, semidefinite
 from symgd.search.gram.algebra import completed
@@ -123,7 +123,7 @@ class Covering:
                 pieces.append(_restricted(case.valid, where))
         names = [name for name in self.names if name not in dict(where)]
         edges = boundaries(chain(region, *pieces))
-        interior = (*region, *(Sign(edge, "!=") for edge in edges))
+        interior = (*region, *(Constraint(edge, "!=") for edge in edges))
 
         def first(points: Iterable[Values]) -> tuple[Where, Values] | None:
             for values in points:
@@ -222,8 +222,8 @@ def _length(certificate: Certificate) -> int:
 
 def _restricted(region: Region, where: Where) -> Region:
     for name, replacement in where:
-        region = tuple(Sign(s.ratio.substituted({name: replacement}), s.relation) for s in region)
-    return (*region, *(Sign(replacement.denominator, "!=") for _, replacement in where[-1:]))
+        region = tuple(Constraint(s.ratio.substituted({name: replacement}), s.relation) for s in region)
+    return (*region, *(Constraint(replacement.denominator, "!=") for _, replacement in where[-1:]))
 
 
 def _extremity(values: Values) -> float:

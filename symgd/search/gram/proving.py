@@ -14,7 +14,7 @@ from symgd.kernel.gram.display import Names
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.problems import Instance, Rejected, instantiate, pose, split_index, unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio, Values
-from symgd.kernel.gram.regions import Sign
+from symgd.kernel.gram.regions import Constraint
 from symgd.kernel.gram.setting import Inequality, Known, Setting
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.gram.theorems import Argument, Cover, Each, Induction, Reduction, Rule, Split, Squaring, Through
@@ -111,7 +111,7 @@ def _rules(
 
 def _looks_positive(c: Ratio, setting: Setting) -> bool:
     shown = bool(c.terms()[-1][1] > 0)
-    return shown != (len(c.terms()) > 1 and setting.guarantees(Sign(-c if shown else c, ">=")))
+    return shown != (len(c.terms()) > 1 and setting.guarantees(Constraint(-c if shown else c, ">=")))
 
 
 def _bounds_on_a_root(setting: Setting, form: Form, hints: Sequence[Vector]) -> Iterator[Inequality]:

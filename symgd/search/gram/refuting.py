@@ -18,9 +18,10 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.examples import UNDEFINED, Evaluation, Example, Number, satisfies
 from symgd.kernel.gram.functions import Coordinates, Separable, Spline
 from symgd.kernel.gram.ratios import Values
-from symgd.kernel.gram.regions import Sign
-from symgd.kernel.gram.setting import Claim, Setting
+from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Setting
 from symgd.search.gram import shapes, worst
+from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.covering import ordered
 from symgd.search.gram.samples import Sampler, fraction, inside
 
@@ -39,10 +40,10 @@ def _scales(values: Values) -> list[fmpq]:
 class Refuter:
     """Each stage is bounded by a count of evaluations, which is smaller for a longer claim."""
 
-    def __init__(self, budget: Budget, setting: Setting, claim: Claim) -> None:
+    def __init__(self, budget: Budget, setting: Setting, claim: Assertion) -> None:
         self.budget, self.setting, self.claim, self.parts = budget, setting, claim, claim.parts
         self.assumed = [k.inequality for k in (*setting.assumed, *setting.hypotheses)]
-        needs = [n.ratio if isinstance(n, Sign) else n.form for n in claim.needs]
+        needs = [n.ratio if isinstance(n, Constraint) else n.form for n in claim.needs]
         starts = [forms.atom("point", f"{name}0") for name in setting.sequences]
         roots = [claim.left, claim.right, *(i.form for i in self.assumed), *setting.sequences.values(), *needs, *starts]
         atoms = forms.atoms_in(*roots, *setting.minimizers)
@@ -55,13 +56,13 @@ class Refuter:
         self.names = ordered(names - {forms.BOUND, *self.unused}, bounds)
         self.region = tuple(s for s in setting.region if not any(n in self.unused for n in s.ratio.free))
         self.region += tuple(
-            need for need in claim.needs if isinstance(need, Sign) and forms.BOUND not in need.ratio.free
+            need for need in claim.needs if isinstance(need, Constraint) and forms.BOUND not in need.ratio.free
         )
         self.rng = random.Random(0)
         self.closest: list[tuple[float, Example]] = []
 
     def samples(self, count: int) -> Iterator[Values]:
-        marks = [Sign(c, ">=") for part in self.parts[:1] for c in islice(part.form.terms.values(), 12)]
+        marks = [Constraint(c, ">=") for part in self.parts[:1] for c in islice(part.form.terms.values(), 12)]
         found = Sampler(self.names, self.region, self.setting.integers, marks).plain(count)
         return ({**self.unused, **values} for values in found)
 

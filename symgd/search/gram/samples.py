@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_poly
 
 from symgd.core.balls import to_fmpq
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.regions import Region, Sign, remainder
+from symgd.kernel.gram.regions import Constraint, Region, remainder
 
 _PLAIN = tuple(map(fmpq, (1, 2, "1/2", 0, -1, 3, 10, "1/10", 100, "1/1000", -10)))
 _PRIME = 10_007
@@ -21,11 +21,11 @@ def fraction(value: float | Fraction, largest_denominator: int) -> fmpq:
     return to_fmpq(Fraction(value).limit_denominator(largest_denominator))
 
 
-def inside(region: Iterable[Sign], values: Values) -> bool:
+def inside(region: Iterable[Constraint], values: Values) -> bool:
     return all(sign.holds(values) for sign in region)
 
 
-def boundaries(signs: Iterable[Sign]) -> list[Ratio]:
+def boundaries(signs: Iterable[Constraint]) -> list[Ratio]:
     """The irreducible polynomials across which a sign can change."""
     return list(dict.fromkeys(factor for sign in signs for factor, _ in sign.ratio.factors()[1]))
 
@@ -55,7 +55,9 @@ def _roots(polynomials: Iterable[Ratio], name: str, values: Values) -> list[fmpq
 class Sampler:
     """Chooses the parameters one at a time, each among and between the roots that those before it leave."""
 
-    def __init__(self, names: Sequence[str], region: Region, integers: Collection[str], marks: Iterable[Sign] = ()):
+    def __init__(
+        self, names: Sequence[str], region: Region, integers: Collection[str], marks: Iterable[Constraint] = ()
+    ):
         self.names, self.region, self.integers = names, region, integers
         self.polynomials = boundaries((*region, *marks))
 

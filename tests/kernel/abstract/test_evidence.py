@@ -16,17 +16,18 @@ from symgd.kernel.gram.forms import Form, Vector, gradient, square, value
 from symgd.kernel.gram.functions import Interpolant, Separable, Spline
 from symgd.kernel.gram.problems import Instance, Rejected, instantiate
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.regions import Sign, implies
-from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, Claim, Curvature, Inequality, Known, Setting
+from symgd.kernel.gram.regions import Constraint, implies
+from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, Curvature, Inequality, Known, Setting
 from symgd.kernel.gram.theorems import Cover, Induction, Reduction, Split, Squaring, Through, accept
+from symgd.search.gram.assertions import Assertion
 
 beta, eta = Ratio.symbol("beta"), Ratio.symbol("eta")
 start, best = forms.atom("point", "x"), forms.atom("minimizer", "ws")
 x = Vector.of(start)
 y = x - gradient(x).scaled(eta)
 smooth = Curvature(SMOOTH, 1, beta)
-SETTING = Setting((smooth,), signs=(Sign(eta, ">"), Sign(1 - eta * beta, ">=")))
-DESCENT = Claim(value(y), "<=", value(x) - square(gradient(x)).scaled(eta / 2))
+SETTING = Setting((smooth,), signs=(Constraint(eta, ">"), Constraint(1 - eta * beta, ">=")))
+DESCENT = Assertion(value(y), "<=", value(x) - square(gradient(x)).scaled(eta / 2))
 PROOF = Certificate(((ONE, Fact("tangent", (smooth, x, y))),), ((eta * (1 - eta * beta) / 2, gradient(x)),))
 
 
@@ -43,14 +44,14 @@ def test_certificate_is_accepted():
     [
         (SETTING, DESCENT, replace(PROOF, squares=())),
         (SETTING, replace(DESCENT, relation="<"), PROOF),
-        (SETTING, replace(DESCENT, needs=(Sign(beta, "!="),)), PROOF),
+        (SETTING, replace(DESCENT, needs=(Constraint(beta, "!="),)), PROOF),
         (SETTING, DESCENT, replace(PROOF, where=(("beta", ONE),))),
-        (replace(SETTING, signs=(Sign(eta, ">"), Sign(2 - eta * beta, ">="))), DESCENT, PROOF),
+        (replace(SETTING, signs=(Constraint(eta, ">"), Constraint(2 - eta * beta, ">="))), DESCENT, PROOF),
         (replace(SETTING, curvatures=()), DESCENT, PROOF),
         (replace(SETTING, reasons=frozenset({CONVEX})), DESCENT, PROOF),
         # The weight is positive and the square cancels it, but both are undefined at beta = 0.
-        (SETTING, Claim(Form(), "<=", square(x)), Certificate((), ((beta**2, x.scaled(beta.inverse())),))),
-        (SETTING, Claim(Form(), "<=", value(x)), Certificate((), ((ONE, Form.of(forms.atom("root", value(x)))),))),
+        (SETTING, Assertion(Form(), "<=", square(x)), Certificate((), ((beta**2, x.scaled(beta.inverse())),))),
+        (SETTING, Assertion(Form(), "<=", value(x)), Certificate((), ((ONE, Form.of(forms.atom("root", value(x)))),))),
     ],
     ids=["identity", "strict", "undefined", "part of region", "sign", "not assumed", "not cited", "pole", "root"],
 )
@@ -63,7 +64,7 @@ def test_theorem_stays_under_its_hypotheses():
     wish = Inequality(value(x))
     supposing = SETTING.supposing("a wish", wish)
     proof = Certificate(((ONE, Fact("given", supposing.hypotheses)),))
-    theorem = accept(supposing, Claim(value(x), ">=", Form()), Cover((proof,)), Names())
+    theorem = accept(supposing, Assertion(value(x), ">=", Form()), Cover((proof,)), Names())
     for setting, general in ((SETTING, False), (supposing, True)):
         with pytest.raises(Rejected):
             theorem.added_to(setting, "it", general)
@@ -71,15 +72,15 @@ def test_theorem_stays_under_its_hypotheses():
 
 def test_no_induction_on_a_constrained_number():
     n = Ratio.symbol("n")
-    bounded = Setting(signs=(Sign(n - eta, "=="),), integers={"n": 0})
+    bounded = Setting(signs=(Constraint(n - eta, "=="),), integers={"n": 0})
     with pytest.raises(Rejected, match="free to grow"):
-        accept(bounded, Claim(Form(), "<=", Form.of(n)), Reduction(Induction("n"), (Cover(()), Cover(()))), Names())
+        accept(bounded, Assertion(Form(), "<=", Form.of(n)), Reduction(Induction("n"), (Cover(()), Cover(()))), Names())
 
 
 def test_sign_of_a_quotient_needs_its_denominator():
-    assert implies((Sign(beta, "!="),), Sign(beta**-2, ">"))
-    assert not implies((), Sign(beta**-2, ">"))
-    assert not implies((Sign(beta, "!="),), Sign(beta**-3, ">"))
+    assert implies((Constraint(beta, "!="),), Constraint(beta**-2, ">"))
+    assert not implies((), Constraint(beta**-2, ">"))
+    assert not implies((Constraint(beta, "!="),), Constraint(beta**-3, ">"))
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,7 @@ def test_cases_must_not_leave_out_a_pole():
     case = Cover((Certificate(),))
     split = Reduction(Split(forms.atom("abs", Form.of(beta.inverse()))), (case, case))
     with pytest.raises(Rejected):
-        accept(Setting(), Claim(Form.of(beta * beta), ">", Form()), split, Names())
+        accept(Setting(), Assertion(Form.of(beta * beta), ">", Form()), split, Names())
 
 
 @pytest.mark.parametrize(
@@ -170,7 +171,7 @@ def test_no_stationary_point_is_taken_for_granted():
     """With a gradient that is constant, one would make it zero everywhere."""
     flat = Curvature(LIPSCHITZ, 1, ZERO)
     proof = Cover((Certificate(((ONE, Fact("lipschitz", (flat, x, Vector.of(best), True))),)),))
-    claim, setting = Claim(square(gradient(x)), "<=", Form()), Setting((flat, replace(flat, side=-1)))
+    claim, setting = Assertion(square(gradient(x)), "<=", Form()), Setting((flat, replace(flat, side=-1)))
     assert accept(replace(setting, minimizers=(best,)), claim, proof, Names())
     with pytest.raises(Rejected):
         accept(setting, claim, proof, Names())
@@ -178,6 +179,6 @@ def test_no_stationary_point_is_taken_for_granted():
 
 def test_lemma_is_not_applied_at_a_pole():
     lemma = Known("lemma", Inequality(square(x).scaled(-beta * beta)), general=True)
-    setting = Setting(signs=(Sign(beta, "=="),), known=(lemma,))
+    setting = Setting(signs=(Constraint(beta, "=="),), known=(lemma,))
     with pytest.raises(Rejected):
         instantiate(setting, Instance(lemma, points=((start, x.scaled(beta.inverse())),)), Form())
