@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.display import Names, ratio_text, sign_text
 from symgd.kernel.gram.examples import Example, refute
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import Rejected, unfolding
@@ -38,6 +37,7 @@ from symgd.search.gram.covering import Means
 from symgd.search.gram.proving import Effort, Prover
 from symgd.search.gram.refuting import Refuter
 from symgd.search.gram.samples import left_out
+from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
 _FALSEHOOD = Assertion(Form.of(1), "<=", Form())
 _ALWAYS_TRUE = frozenset({MINIMALITY, NORMS})

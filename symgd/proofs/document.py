@@ -10,7 +10,6 @@ from itertools import pairwise
 
 from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.display import Names
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO
 from symgd.kernel.gram.setting import Setting
@@ -37,6 +36,7 @@ from symgd.proofs.statement import Statement
 from symgd.search.gram.assertions import Assertion
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.tree import Node
+from symgd.wording.gram.notation import Names
 
 _DECLARATIONS = ("points", "integers", "let", "take")
 

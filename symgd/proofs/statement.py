@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.display import Names, ratio_text, sign_text
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
@@ -33,6 +32,7 @@ from symgd.proofs.scope import Scope
 from symgd.search.gram.assertions import Assertion
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
+from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
 _MINIMIZER = r"(.+?) (?:minimi[sz]es f|is (?:an? |the )?(?:global )?minimi[sz]er(?: of f)?)"
 _TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{?2\}?|²)"

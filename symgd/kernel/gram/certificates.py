@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.display import Names, ratio_text, sign_text, weighted
 from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Problem, Rejected
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.regions import Constraint, Region, implies
 from symgd.kernel.gram.substitution import Substitution
+from symgd.wording.gram.notation import Names, ratio_text, sign_text, weighted
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from symgd.core import terms
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.display import Names, number
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.functions import Coordinates, Function, dot, moved, shown
 from symgd.kernel.gram.problems import Rejected
@@ -24,6 +23,7 @@ from symgd.results.verdict import Point, Status, Verdict, Witness
 from symgd.search.gram.assertions import Assertion
 from symgd.symbolic.conversion import to_sympy
 from symgd.wording import phrases
+from symgd.wording.gram.notation import Names, number
 
 Number: TypeAlias = Any
 """An `fmpq`, or a `Term` once an irrational square root is in it."""

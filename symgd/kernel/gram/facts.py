@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.display import Names, weighted
 from symgd.kernel.gram.forms import Atom, Form, Vector, gradient, inner, square, value
 from symgd.kernel.gram.problems import Problem, Rejected
 from symgd.kernel.gram.ratios import HALF, ZERO, Ratio
 from symgd.kernel.gram.regions import Constraint, Region
 from symgd.kernel.gram.setting import LIPSCHITZ, MINIMALITY, NORMS, TAYLOR, Curvature, Known
+from symgd.wording.gram.notation import Names, weighted
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from typing import Any
 
 from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.display import Names
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, is_index
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.regions import Constraint, Region, implies
 from symgd.kernel.gram.setting import Curvature, Inequality, Known, Setting
 from symgd.kernel.gram.substitution import Substitution
+from symgd.wording.gram.notation import Names
 
 MAX_UNFOLDING = 60
 

@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.certificates import Certificate, Checked
-from symgd.kernel.gram.display import Names
 from symgd.kernel.gram.forms import Atom, Form
 from symgd.kernel.gram.problems import Instance, Rejected, pose, require_defined, require_existing
 from symgd.kernel.gram.ratios import Ratio
@@ -17,6 +16,7 @@ from symgd.kernel.gram.setting import REASONS, Inequality, Known, Setting
 from symgd.kernel.gram.substitution import Substitution
 from symgd.results.verdict import Status, Verdict
 from symgd.search.gram.assertions import Assertion
+from symgd.wording.gram.notation import Names
 
 HYPOTHESIS = "the induction hypothesis"
 Goal: TypeAlias = tuple[Setting, tuple[Inequality, ...]]

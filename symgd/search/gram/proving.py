@@ -10,7 +10,6 @@ from itertools import combinations, islice, product
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.display import Names
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.problems import Instance, Rejected, instantiate, pose, split_index, unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio, Values
@@ -21,6 +20,7 @@ from symgd.kernel.gram.theorems import Argument, Cover, Each, Induction, Reducti
 from symgd.search.gram.algebra import completed, is_inner
 from symgd.search.gram.candidates import points_in
 from symgd.search.gram.covering import Covering, Means
+from symgd.wording.gram.notation import Names
 
 _MOST_INSTANCES = 40
 _DEEPEST = 4

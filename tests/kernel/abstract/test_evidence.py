@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.certificates import Certificate
-from symgd.kernel.gram.display import Names
 from symgd.kernel.gram.examples import Example, refute, satisfies
 from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Form, Vector, gradient, square, value
@@ -20,6 +19,7 @@ from symgd.kernel.gram.regions import Constraint, implies
 from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, Curvature, Inequality, Known, Setting
 from symgd.kernel.gram.theorems import Cover, Induction, Reduction, Split, Squaring, Through, accept
 from symgd.search.gram.assertions import Assertion
+from symgd.wording.gram.notation import Names
 
 beta, eta = Ratio.symbol("beta"), Ratio.symbol("eta")
 start, best = forms.atom("point", "x"), forms.atom("minimizer", "ws")

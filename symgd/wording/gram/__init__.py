@@ -1,0 +1,1 @@
+"""Inequalities in Gram form, and their proofs, in words."""
