@@ -17,7 +17,7 @@ from symgd.kernel.formulas.bends import movable
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Lipschitz, Mu
 from symgd.kernel.logic import AtMost
 from symgd.kernel.theorems import Theorem
-from symgd.results.bound import Bound
+from symgd.results.bound import LATE, Bound
 from symgd.results.verdict import Verdict
 from symgd.search.effort import Search
 from symgd.search.formulas.deciding import settle_curvature
@@ -93,7 +93,7 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
     where = [say("This holds{}.", region(simple))] * bool(simple.conditions)
 
     def offer(theorems: list[Theorem]) -> None:
-        notes = [*where, "The time ran out; a longer timeout= may narrow this."]
+        notes = [*where, LATE]
         budget.offer(Bound.of(constant, theorems, notes, objective.symbols, explained=False))
 
     bound = Bound.of(constant, enclose_constant(search, constant, offer), (), objective.symbols)

@@ -9,13 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 from symgd import kernel
-from symgd.core.budget import Budget, OutOfTime
+from symgd.core.budget import RECHECK_TIMEOUT, Budget, OutOfTime
 from symgd.core.errors import BadCertificate, InputError, LimitError
 from symgd.core.workers import within
 from symgd.kernel.encoding import Reader
 from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.theorems import Claim, Proof, Rejected, Theorem, check, require
-from symgd.results.bound import Bound
+from symgd.results.bound import LATE, Bound
 from symgd.results.certificates import FORMAT, VERSION, rules, stated
 from symgd.results.verdict import Verdict
 from symgd.wording.text import say
@@ -29,7 +29,7 @@ _AFRESH = (
 )
 
 
-def recheck(text: str, *, timeout: float = 60) -> Verdict | Bound:
+def recheck(text: str, *, timeout: float = RECHECK_TIMEOUT) -> Verdict | Bound:
     """The verdict or the bound that a certificate proves, worded from the claim that the kernel checked.
 
     It raises `BadCertificate` if the text is damaged, or does not check within `timeout`.
@@ -122,7 +122,8 @@ def _theorems(content: dict[str, Any], claims: list[Claim]) -> list[Theorem]:
 
 def _viewed(kind: str, claims: list[Any], theorems: list[Theorem], *notes: str) -> Verdict | Bound:
     if kind == "bound":
-        return Bound.of(claims[0].of, theorems, [say("This is {}.", meaning(claims[0].of, None)), *notes])
+        bound = Bound.of(claims[0].of, theorems, notes)
+        return replace(bound, reasons=(say("This is {}.", meaning(claims[0].of, None)), *bound.reasons))
     said = statement(_asked(claims[0]), None)
     verdict = Verdict.of(theorems[0], said) if theorems else Verdict.unknown(said)
     return replace(verdict, reasons=(*verdict.reasons, *notes))
@@ -137,7 +138,7 @@ def _afresh(budget: Budget, kind: str, claims: list[Any]) -> Verdict | Bound:
     from symgd.search.questions import enclose, settle
 
     def offer(theorems: list[Theorem]) -> None:
-        budget.offer(_viewed(kind, claims, theorems, _AFRESH, "The time ran out; a longer timeout= may help."))
+        budget.offer(_viewed(kind, claims, theorems, _AFRESH, LATE))
 
     offer([])
     if kind == "bound":

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from symgd.cli.certificates import write_certificates
 from symgd.cli.options import Domain, Parameters, Timeout, Variables
 from symgd.cli.output import in_options, progress
 from symgd.core.budget import DEFAULT_TIMEOUT
@@ -34,6 +35,9 @@ def analyze(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with numbers as strings.")] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page with formulas and plots.")
+    ] = None,
+    certificates: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also write the proofs, for symgd recheck.")
     ] = None,
 ) -> None:
     """Take a formula from its derivatives to a certified descent.
@@ -72,6 +76,9 @@ def analyze(
         width = shutil.get_terminal_size((100, 24)).columns
         shown = json.dumps(found.to_dict(), indent=2) if as_json else in_options(found.text(width))
     typer.echo(shown)
+    if certificates is not None:
+        results = {"convex": found.convex, "smoothness": found.smoothness, "audit": found.audit}
+        write_certificates({certificates / f"{name}.json": r for name, r in results.items() if r is not None})
     if report is not None:
         with progress("Drawing"):
             from symgd.report.page import page

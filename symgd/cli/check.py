@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from symgd.cli.options import Domain, Timeout, Variables
+from symgd.cli.certificates import write_certificates
+from symgd.cli.options import Certificate, Domain, Timeout, Variables
 from symgd.cli.output import conclude, progress
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.workers import warm_up
@@ -20,6 +21,7 @@ def check(
     on: Domain = None,
     variables: Variables = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    certificate: Certificate = None,
 ) -> None:
     """Prove an inequality or equation, or refute it with a point.
 
@@ -37,4 +39,5 @@ def check(
 
     with progress("Checking"):
         verdict = inequalities.check(statement, variables=variables, on=on, timeout=timeout)
+    write_certificates({certificate: verdict} if certificate else {})
     conclude(verdict)

@@ -21,6 +21,7 @@ COMMANDS: tuple[str, ...] = (
     "check",
     "fit",
     "prove",
+    "recheck",
     "verify",
     "sheet",
     "variants",

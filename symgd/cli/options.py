@@ -11,6 +11,9 @@ Parameters = Annotated[
     str | None, typer.Option("--parameters", metavar="NAMES", help='Names that are held fixed, such as "a b".')
 ]
 Timeout = Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="The time allowed for proofs.")]
+Certificate = Annotated[
+    Path | None, typer.Option("--certificate", metavar="FILE.json", help="Also write the proof, for symgd recheck.")
+]
 Script = Annotated[Path, typer.Argument(metavar="EXERCISE.py", help="The exercise's script.", show_default=False)]
 Roster = Annotated[Path | None, typer.Option("--roster", metavar="FILE.csv", help="A table of the students.")]
 Column = Annotated[str | None, typer.Option("--column", metavar="NAME", help="The roster's column of IDs.")]

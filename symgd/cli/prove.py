@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from symgd.cli.certificates import write_certificates
+from symgd.cli.inputs import text_of
+from symgd.cli.options import Certificate
 from symgd.cli.output import EXIT_STATUS
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.files import decode
 
 if TYPE_CHECKING:
     from symgd.results.verdict import Verdict
@@ -29,6 +30,7 @@ def prove(
     details: Annotated[bool, typer.Option("--details", help="Print the argument for every line.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For the whole proof.")] = DEFAULT_TIMEOUT,
+    certificate: Certificate = None,
 ) -> None:
     """Check a written proof, line by line.
 
@@ -48,9 +50,12 @@ def prove(
 
     warm_up()
     from symgd.proofs.checking import check_proof
+    from symgd.proofs.lines import MAX_CHARACTERS
 
-    given = None if statement is None else _text(statement)
-    report = check_proof(_text(file), statement=given, automatic=automatic, max_facts=max_facts, timeout=timeout)
+    given = None if statement is None else text_of(statement, MAX_CHARACTERS)
+    text = text_of(file, MAX_CHARACTERS)
+    report = check_proof(text, statement=given, automatic=automatic, max_facts=max_facts, timeout=timeout)
+    write_certificates({certificate: report.verdict} if certificate else {})
     if as_json:
         steps = [{"line": step.line, "fault": step.fault, **_plain(step.verdict)} for step in report.steps]
         summary = {**_plain(report.verdict), "fault": report.fault, "line": report.line, "goal": report.goal.status}
@@ -60,14 +65,6 @@ def prove(
             typer.echo(f"Line {step.line}. {step.verdict.explain()}\n")
         typer.echo(report.explain())
     raise typer.Exit(EXIT_STATUS[report.verdict.status])
-
-
-def _text(path: Path) -> str:
-    from symgd.proofs.lines import MAX_CHARACTERS
-
-    # One character past the limit is enough for the reader to refuse the text, and none takes over four bytes.
-    with open(sys.stdin.fileno() if str(path) == "-" else path, "rb", closefd=str(path) != "-") as file:
-        return decode(file.read(4 * MAX_CHARACTERS + 8), path)
 
 
 def _plain(verdict: Verdict) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 DEFAULT_TIMEOUT = 10.0
 ANSWER_TIMEOUT = 30.0
 """For marking one answer, which may take several deciding calls."""
+RECHECK_TIMEOUT = 60.0
 
 
 class OutOfTime(Exception):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import signal
-from dataclasses import replace
 from typing import Any
 
 from symgd.core.errors import SymgdError, Undecided
@@ -31,11 +30,6 @@ def ending(status: int, last_words: str) -> str:
 
 def with_cause(answer: Any, cause: str) -> Any:
     """The answer so far, which was worded for a time-out, with the true cause. What it proves still holds."""
-    from symgd.results.bound import Bound
-    from symgd.results.verdict import Status, Verdict
-
-    if isinstance(answer, Verdict):
-        return replace(answer, reasons=(cause,)) if answer.status is Status.UNKNOWN else answer
-    if isinstance(answer, Bound):
-        return replace(answer, reasons=(*(r for r in answer.reasons if "time ran out" not in r.lower()), cause))
-    raise WorkerDied(cause)
+    if not hasattr(answer, "stopped_by"):
+        raise WorkerDied(cause)
+    return answer.stopped_by(cause)

@@ -29,7 +29,7 @@ from symgd.core.terms import PI, RELATIONS, Term, add, branch, mul, node, num, p
 from symgd.kernel.theorems import Rejected, require
 
 MAX_DEPTH = 500
-_NAME = re.compile(r"[^\W\d]\w*(?:\{[\w,+-]*\}|\[[\w, ]*\])?(?:\^?\*|'*)|\w+[@#]\d+")
+NAME = re.compile(r"\\?[^\W\d]\w*(?:\{[\w\\,+-]*\}\w*|\^\{\(\w+\)\}|\[[\w, ]*\])*(?:\^?\*|'*)|\w+[@#]\d+")
 """Anything else could be printed as a number or as words, or be taken for one of the kernel's own unknowns."""
 
 
@@ -86,7 +86,7 @@ class Reader:
         if origin is Literal or kind in (bool, NoneType):
             return data
         if kind is str:
-            is_plain = _NAME.fullmatch(data) or data.isdigit() or data in (*RELATIONS, "", SEMIDEFINITE, DEFINITE)
+            is_plain = NAME.fullmatch(data) or data.isdigit() or data in (*RELATIONS, "", SEMIDEFINITE, DEFINITE)
             require(is_plain if self._plain else data.isprintable(), "not a name")
             return data
         if kind in (int, Fraction):
@@ -140,7 +140,7 @@ class Reader:
             case ["num", value]:
                 return num(self.read(value, Fraction))
             case ["var", name]:
-                require(_NAME.fullmatch(name) or not self._plain, "not a name")
+                require(NAME.fullmatch(name) or not self._plain, "not a name")
                 return var(self.read(name, str))
             case ["pi"]:
                 return PI

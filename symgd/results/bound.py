@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import sympy
 
@@ -21,6 +21,8 @@ from symgd.wording.phrases import shown
 from symgd.wording.theorems import account, symbol
 from symgd.wording.topics import load_words
 
+LATE = "The time ran out; a longer timeout= may narrow this."
+"""The last reason of a bound that is offered while the search goes on."""
 _DIGITS = 12
 
 
@@ -76,6 +78,10 @@ class Bound(Drawn):
     def __post_init__(self) -> None:
         for name in ("lower", "upper", "exact"):
             object.__setattr__(self, name, printable(getattr(self, name)))
+
+    def stopped_by(self, cause: str) -> Bound:
+        """The answer so far, where the work ended for another cause than time."""
+        return replace(self, reasons=(*(reason for reason in self.reasons if reason != LATE), cause))
 
     def explain(self) -> str:
         """The value, and why it is no smaller and no larger."""

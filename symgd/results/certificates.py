@@ -11,7 +11,8 @@ from importlib.resources.abc import Traversable
 from typing import Any, Literal
 
 import symgd
-from symgd.kernel.encoding import Writer
+from symgd.core.errors import InputError
+from symgd.kernel.encoding import NAME, Writer
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Proof, Theorem
 from symgd.wording.theorems import statement
@@ -23,22 +24,32 @@ FORMAT, VERSION = "symgd certificate", 1
 def certificate(kind: Literal["verdict", "bound"], theorems: Sequence[Theorem]) -> str:
     load_words(*theorems)
     writer, proofs = Writer(), dict[Theorem, Proof]()
-
-    def proof(theorem: Theorem) -> Proof:
-        if theorem not in proofs:
-            proofs[theorem] = Proof(theorem.rule, tuple(map(proof, theorem.premises)))
-        return proofs[theorem]
-
     claims = [writer.write(theorem.claim) for theorem in theorems]
+    for entry in writer.table.values():
+        if isinstance(entry, list) and entry[0] == "var" and not NAME.fullmatch(entry[1]):
+            raise InputError(f"a certificate cannot state the name {entry[1]!r}, which could be misread; rename it")
     listed = [
-        {"statement": stated(theorem.claim), "claim": claim, "proof": writer.write(proof(theorem))}
+        {"statement": stated(theorem.claim), "claim": claim, "proof": writer.write(proof_of(theorem, proofs))}
         for theorem, claim in zip(theorems, claims, strict=True)
     ]
     head = {"format": FORMAT, "version": VERSION, "rules": rules(), "kind": kind}
-    fields = [f" {_json(name)}: {_json(value)}" for name, value in head.items()]
-    fields.append(' "theorems": [\n' + ",\n".join(f"  {_json(entry)}" for entry in listed) + "\n ]")
-    fields.append(' "table": {\n' + ",\n".join(f'  "{k}": {_json(v)}' for k, v in writer.table.items()) + "\n }")
-    return "{\n" + ",\n".join(fields) + "\n}\n"
+    return laid_out({**head, "theorems": listed, "table": writer.table})
+
+
+def proof_of(theorem: Theorem, made: dict[Theorem, Proof] | None = None) -> Proof:
+    """Its rules without its claims, which the kernel derives again. Calls may share what was `made`."""
+    made = {} if made is None else made
+    if theorem not in made:
+        made[theorem] = Proof(theorem.rule, tuple(proof_of(premise, made) for premise in theorem.premises))
+    return made[theorem]
+
+
+def laid_out(content: dict[str, Any]) -> str:
+    """JSON with a line for each theorem and for each entry of the table."""
+    theorems = ",\n".join(f"  {_json(entry)}" for entry in content["theorems"])
+    table = ",\n".join(f"  {_json(key)}: {_json(entry)}" for key, entry in content["table"].items())
+    head = "".join(f" {_json(name)}: {_json(content[name])},\n" for name in ("format", "version", "rules", "kind"))
+    return f'{{\n{head} "theorems": [\n{theorems}\n ],\n "table": {{\n{table}\n }}\n}}\n'
 
 
 def _json(value: Any) -> str:

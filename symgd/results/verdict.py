@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -98,6 +98,10 @@ class Verdict(Drawn):
     @staticmethod
     def unknown(claim: str, *reasons: str) -> Verdict:
         return Verdict(Status.UNKNOWN, claim, reasons)
+
+    def stopped_by(self, cause: str) -> Verdict:
+        """The answer so far, where the work ended for another cause than time."""
+        return replace(self, reasons=(cause,)) if self.status is Status.UNKNOWN else self
 
     def explain(self) -> str:
         """The argument, in a few lines."""

@@ -8,6 +8,7 @@ import pytest
 import sympy
 
 import symgd as sg
+from campaigns.rechecking import rechecks
 
 PATIENT = 120
 
@@ -50,6 +51,7 @@ def assert_not_convex(f, witness):
 
 
 def assert_encloses(bound, text, scale=1, approximate=False):
+    assert rechecks(bound)
     truth = sympy.sympify(text) * scale
     if truth.is_infinite:
         assert bound.exact == truth
@@ -62,7 +64,7 @@ def assert_encloses(bound, text, scale=1, approximate=False):
 @cases("convexity", "textbook")
 def test_convexity(case):
     verdict = sg.check_convex(case["f"], on=case["on"], timeout=PATIENT)
-    assert bool(verdict) is case["truth"]
+    assert bool(verdict) is case["truth"] and rechecks(verdict)
     if not case["truth"]:
         assert_not_convex(case["f"], verdict.witness)
 
@@ -71,7 +73,7 @@ def test_convexity(case):
 def test_convexity_after_a_change_of_variables(case):
     f, on, _ = moved(case, uniform=False)
     verdict = sg.check_convex(f, on=on, timeout=PATIENT)
-    assert bool(verdict) is case["truth"]
+    assert bool(verdict) is case["truth"] and rechecks(verdict)
     if not case["truth"]:
         assert_not_convex(f, verdict.witness)
 

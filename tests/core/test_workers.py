@@ -3,6 +3,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import replace
 
 import flint
 import gmpy2
@@ -13,6 +14,7 @@ import symgd as sg
 from symgd.core import workers
 from symgd.core.failures import WorkerDied, with_cause
 from symgd.core.workers import within
+from symgd.results.bound import LATE
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def test_a_job_that_hangs_dies_or_eats_memory_costs_only_itself(jobs):
 def test_an_answer_that_was_cut_short_gives_the_cause_and_keeps_what_is_proved():
     cause = "The worker process died."
     assert with_cause(sg.Verdict.unknown("x > 0", "Time ran out."), cause).reasons == (cause,)
-    bound = with_cause(sg.Bound("β", upper=4, reasons=("β <= 4.", "The time ran out.")), cause)
+    bound = with_cause(replace(sg.smoothness("2*x^2"), reasons=("β <= 4.", LATE)), cause)
     assert (bound.upper, bound.reasons) == (4, ("β <= 4.", cause))
     with pytest.raises(WorkerDied, match="died"):
         with_cause(None, cause)

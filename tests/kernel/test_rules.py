@@ -28,7 +28,7 @@ load_all(kernel)
 
 @pytest.mark.parametrize("use", USES, ids=[f"{type(use.rule).__name__}{i}" for i, use in enumerate(USES)])
 def test_a_rule_proves_its_theorem_and_not_a_false_neighbour(use):
-    assert use.true is None or use.closed(use.true).claim == use.true
+    assert use.true is None or use.theorem.claim == use.true
     assert use.false is None or use.closed(use.false, LIGHT) is None
 
 

@@ -1,14 +1,23 @@
 """A true and a false use of every rule, on hand-built evidence. Each module here has a list `USES` for one topic."""
 
 import pkgutil
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 
-from symgd.core.budget import Budget
+from symgd.core.budget import Budget, OutOfTime
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
+from symgd.core.function import Function
 from symgd.inputs.objective import Objective
+from symgd.kernel.formulas.claims import Convex, Sign
+from symgd.kernel.formulas.curvature import IsConvex
+from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Rejected, Rule, infer
 from symgd.search.effort import MEDIUM
+from symgd.search.formulas.deciding import always
 from symgd.search.prover import Prover
 from symgd.search.questions import settle
 
@@ -21,6 +30,23 @@ class Use:
     true: Claim | None
     false: Claim | None
     helpers: tuple[Rule, ...] = ()
+
+    @cached_property
+    def theorem(self):
+        return self.closed(self.true)
+
+    def shows(self, claim):
+        """Whether a short search finds that the claim is true."""
+        prover, asked = Prover(Budget(2)), claim.of if isinstance(claim, Not) else claim
+        with suppress(OutOfTime, Rejected, SymgdError):
+            if isinstance(asked, Sign):
+                asked, claim = (held := always(Condition(asked.term, asked.relation), asked.domain)), Not(held)
+            elif isinstance(asked, Convex):
+                others = tuple(sorted((asked.term.free | asked.domain.free) - set(asked.variables)))
+                asked = IsConvex(Function(asked.term, asked.variables, others, on=asked.domain))
+                claim = Not(asked)
+            return getattr(settle(prover, asked), "claim", None) == claim
+        return False
 
     def closed(self, claim, effort=MEDIUM):
         """The theorem that the rule and then any search make of the claim, or None."""
