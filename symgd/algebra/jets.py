@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Self
 
-from symgd.algebra import piecing
 from symgd.algebra.asymptotics import Asymptotics, Expansion
-from symgd.algebra.kinks import kinks_of
+from symgd.algebra.joints import sign_on
+from symgd.algebra.points import value_at
 from symgd.algebra.rays import enters
 from symgd.algebra.series import ExactSeries, Sign, Singular, Split, exponents, generic, unit
 from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import ONE, ZERO, Term, add, mul, subterms, var
 
 Jet = dict[tuple[int, ...], Term]
 """The nonzero coefficients of a Taylor polynomial, by the exponents of x − x₀, in ascending degree."""
-_MOST_AXES = 20
 
 
 def polynomial(jet: Jet, variables: Sequence[str], point: Mapping[str, Term]) -> Term:
@@ -69,77 +70,33 @@ class Germ:
     sign: Sign
     split: Split = generic
 
+    @classmethod
+    def at(cls, term: Term, variables: Sequence[str], point: Mapping[str, Term], domain: Domain) -> Self:
+        """A term near a point of the domain on which it is defined."""
+        return cls(term, tuple(variables), point, value_at(term, point), domain.conditions, sign_on(domain))
+
     def jet(self, order: int) -> Jet:
         """Raises `DomainError`, with the reason, if there is no Taylor polynomial, and `Undecided` if that is open."""
-        try:
-            return self.shown(order, piecing.Allowance())
-        except Undecided:
-            if len(self.variables) > 1:
-                self._refute_along_lines(order)
-            raise
-
-    def shown(self, order: int, allowance: piecing.Allowance) -> Jet:
-        """As `jet`, with no search for a reason why there is none."""
-        series = self.series()
         with suppress(Singular):
-            return self._jet({key: c for k in range(order + 1) for key, c in series.coefficients(self.term, k).items()})
-        if (settled := series.settled(self.term)) is not self.term:
-            return replace(self, term=settled).shown(order, allowance)
-        # Cheap ways first: pieces need few terms, and an expansion in all directions needs many.
-        early = len(self.variables) > 1 and bool(kinks_of(self.term, self.variables))
-        if early and (pieced := piecing.jet(self, order, allowance)) is not None:
-            return pieced
-        try:
-            return self._expanded(order)
-        except Undecided:
-            if early or (pieced := piecing.jet(self, order, allowance)) is None:
-                raise
-            return pieced
+            return self._analytic(self.series(), order)
+        return self._singular(order)
 
-    def _expanded(self, order: int) -> Jet:
-        if len(self.variables) == 1:
-            return self._jet({k * unit(0): c for k, c in enumerate(self._along([ONE], order))})
-        expansion = self._expansion(None, order)
-        self._require_continuous(expansion.terms.get((ZERO.value, 0), ZERO))
-        return self._jet({key: c for (degree, key), c in expansion.terms.items() if degree <= order})
+    def _analytic(self, series: ExactSeries, order: int) -> Jet:
+        return self._jet({key: c for k in range(order + 1) for key, c in series.coefficients(self.term, k).items()})
+
+    def _singular(self, order: int) -> Jet:
+        if len(self.variables) > 1:
+            raise Undecided("it has a kink or a singularity there")
+        return self._jet({k * unit(0): c for k, c in enumerate(self.along([ONE], order))})
 
     def series(self, ray: Sequence[Term] | None = None) -> ExactSeries:
         return ExactSeries(self.point, self.variables, self.sign, ray, split=self.split)
-
-    def polynomial(self, jet: Jet) -> Term:
-        return polynomial(jet, self.variables, self.point)
 
     def _jet(self, found: Mapping[int, Term]) -> Jet:
         jet = {exponents(key, len(self.variables)): c for key, c in found.items() if c is not ZERO}
         return dict(sorted(jet.items(), key=lambda item: (sum(item[0]), [-k for k in item[0]])))
 
-    def _refute_along_lines(self, order: int) -> None:
-        """Raises `DomainError` if a line shows a kink, or if the slopes along lines are not those of one plane."""
-        slopes: list[Term | None] = []
-        for direction in self._directions():
-            where = f"along the direction ({', '.join(map(str, direction))})"
-            try:
-                slope = [*self._along(direction, order), None][1]
-            except Undecided:
-                slope = None
-            except DomainError as error:
-                raise DomainError(f"{where}, {error}") from None
-            known = [s for s in slopes[: len(direction)] if s is not None]
-            if slope is not None and len(known) == len(direction):
-                plane = add(*(s * d for s, d in zip(known, direction, strict=True)))
-                if self.sign(slope - plane) in (1, -1):
-                    raise DomainError(f"{where} its slope is {slope}, but its partial derivatives add up to {plane}")
-            slopes.append(slope)
-
-    def _directions(self) -> Iterator[list[Term]]:
-        size = len(self.variables)
-        for axis in range(min(size, _MOST_AXES)):
-            yield [ONE if i == axis else ZERO for i in range(size)]
-        yield [ONE] * size
-        if size <= _MOST_AXES:
-            yield [ONE * (-2) ** i for i in range(size)]
-
-    def _along(self, direction: list[Term], order: int) -> list[Term]:
+    def along(self, direction: Sequence[Term], order: int) -> list[Term]:
         """The coefficients of s ↦ f(point + s·direction), from each side of 0 that lies in the domain."""
         sides = []
         for side in (1, -1):

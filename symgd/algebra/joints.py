@@ -120,22 +120,26 @@ def polynomial_roots(term: Term) -> list[Term] | None:
     return roots_of(flint.fmpq_poly([coefficients.get(k, 0) for k in range(max(coefficients) + 1)]))
 
 
+def singular_points(term: Term, domain: Domain, names: Collection[str] | None = None) -> tuple[list[Term], list[Term]]:
+    """Values of the one name in `term`, and other terms: it is analytic off the values, wherever none of those is 0.
+
+    With several names there are no values. Raises `Undecided` if it has too many pieces.
+    """
+    values, others = [], []
+    for seam in seams(term, domain, names):
+        for factor in (factor for piece, _ in pieces(seam, names) for factor in vanishing_factors(piece, domain)):
+            roots = polynomial_roots(factor) if len(term.free) == 1 else None
+            values += roots or []
+            others += [factor] if roots is None else []
+    return list(dict.fromkeys(values)), others
+
+
 def joints(
     term: Term, domain: Domain, prove: Prove = evident, names: Collection[str] | None = None
 ) -> list[Term] | None:
-    """Finitely many values of the one name in `term`, off which it is analytic on the domain. None if not found.
-
-    With several names the list can only be empty.
-    """
-    found: list[Term] = []
-    for seam in seams(term, domain, names):
-        try:
-            parts = [factor for piece, _ in pieces(seam, names) for factor in vanishing_factors(piece, domain)]
-        except Undecided:
-            return None
-        for factor in parts:
-            roots = polynomial_roots(factor) if len(term.free) == 1 else None
-            if roots is None and not prove(Condition(factor, "!="), domain):
-                return None
-            found += roots or []
-    return list(dict.fromkeys(found))
+    """The values of `singular_points`, if `prove` shows that the other terms are never 0."""
+    try:
+        values, others = singular_points(term, domain, names)
+    except Undecided:
+        return None
+    return values if all(prove(Condition(other, "!="), domain) for other in others) else None

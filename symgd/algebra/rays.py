@@ -1,4 +1,4 @@
-"""Whether a ray from a point starts inside a set."""
+"""Signs along a ray from a point."""
 
 from __future__ import annotations
 
@@ -15,6 +15,19 @@ from symgd.core.truth import all_hold
 _DISTANCE = var("the distance along the ray")
 
 
+def side_along(
+    term: Term, point: Mapping[str, Term], variables: Sequence[str], ray: Sequence[Term], sign: Sign, limit: int = 13
+) -> int | None:
+    """The sign of the term at point + t·ray for all small t > 0 at which it is defined, if t^`limit` shows it."""
+    try:
+        line = {**point, **{name: point[name] + _DISTANCE * d for name, d in zip(variables, ray, strict=True)}}
+        if substitute(term, line) is ZERO:
+            return 0
+        return Asymptotics(ExactSeries(point, variables, sign, ray), limit).side(term)
+    except (Singular, DomainError):
+        return None
+
+
 def enters(
     conditions: Iterable[Condition],
     point: Mapping[str, Term],
@@ -27,14 +40,9 @@ def enters(
 
     They are expanded up to t^`limit`. A condition on the other names alone is taken as given.
     """
-    near = Asymptotics(ExactSeries(point, variables, sign, ray), limit)
-    line = {**point, **{name: point[name] + _DISTANCE * d for name, d in zip(variables, ray, strict=True)}}
 
     def compare(condition: Condition) -> bool | None:
-        try:
-            side = 0 if substitute(condition.term, line) is ZERO else near.side(condition.term)
-        except (Singular, DomainError):
-            return None
+        side = side_along(condition.term, point, variables, ray, sign, limit)
         return None if side is None else compares(side, condition.relation)
 
     return all_hold((c for c in conditions if not c.free.isdisjoint(variables)), compare)

@@ -10,8 +10,8 @@ import sympy
 from symgd.algebra.jets import partial, polynomial
 from symgd.algebra.joints import sign_on
 from symgd.algebra.points import settled_sign
+from symgd.calculus.formulas import Mended, derivative_formulas
 from symgd.checks import matrix_derivatives, row_means
-from symgd.checks.formulas import Mended, derivative_formulas
 from symgd.checks.local import DIGITS, jet_at, to_digits, with_variables
 from symgd.core.atoms import sqrt
 from symgd.core.balls import precision

@@ -10,14 +10,14 @@ import sympy
 from flint import arb, fmpq_mat
 
 from symgd.algebra.eigenvalues import LARGE, Matrix, closed_eigenvalues, eigenvalue_balls
-from symgd.algebra.germs import violated
 from symgd.algebra.normal import normal
 from symgd.algebra.points import settled_sign, sign, value_at
+from symgd.calculus.formulas import Mended, derivative_formulas
+from symgd.calculus.germs import violated
+from symgd.calculus.strata import Region
 from symgd.checks.calculus import hessian_at
-from symgd.checks.formulas import Mended, derivative_formulas
 from symgd.checks.local import DIGITS, to_digits, with_variables
 from symgd.checks.row_means import hessian_balls, too_long
-from symgd.checks.strata import Region
 from symgd.core.balls import ball, precision, to_fmpq
 from symgd.core.errors import DomainError, InputError
 from symgd.core.printing import assignments

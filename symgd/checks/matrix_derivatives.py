@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
-from symgd.algebra.germs import germ_at
 from symgd.algebra.intervals import evident
 from symgd.algebra.kinks import slopes
 from symgd.algebra.matrices import derivatives
@@ -16,7 +15,8 @@ from symgd.algebra.matrices.kinks import STEPS, gathered, held, on_side, oriente
 from symgd.algebra.matrices.ties import Ties
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy
-from symgd.checks.local import classical_jet
+from symgd.calculus.germs import germ_at
+from symgd.calculus.nearby import classical_jet
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain

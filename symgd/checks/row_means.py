@@ -12,9 +12,9 @@ from typing import TypeGuard
 from flint import arb
 
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.germs import germ_at
-from symgd.algebra.jets import Germ, Jet
+from symgd.algebra.jets import Jet
 from symgd.algebra.points import holds
+from symgd.calculus.germs import PiecedGerm, germ_at
 from symgd.core.balls import ball
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
@@ -68,7 +68,7 @@ def jet(model: FiniteSum, point: Mapping[str, Term], order: int) -> Jet:
 
 
 def jet_of_every_row(
-    objective: Objective, point: Mapping[str, Term], order: int, expand: Callable[[Germ, int], Jet]
+    objective: Objective, point: Mapping[str, Term], order: int, expand: Callable[[PiecedGerm, int], Jet]
 ) -> Jet | None:
     """As `jet`, for a loss whose kinks are harmless at the point whatever a row holds, as at 0. Otherwise None."""
 
@@ -90,7 +90,7 @@ def _row_jet(model: FiniteSum, point: Mapping[str, Term], order: int) -> Jet:
     return _row_germ(model, point).jet(order)
 
 
-def _row_germ(model: FiniteSum, point: Mapping[str, Term]) -> Germ:
+def _row_germ(model: FiniteSum, point: Mapping[str, Term]) -> PiecedGerm:
     fixed = {name: point[name] for name in model.parameters if name in point}
     return germ_at(substitute(model.loss + model.regularizer, fixed), model.variables, point, Domain())
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import sympy
 
-from symgd.algebra.germs import violated
 from symgd.algebra.jets import Jet, derivatives, polynomial, total_degree
 from symgd.algebra.joints import sign_on
 from symgd.algebra.series import MAX_ORDER
+from symgd.calculus.germs import violated
 from symgd.checks import taylor_bounds
 from symgd.checks.deciding import out_of_time
 from symgd.checks.local import jet_at, with_variables

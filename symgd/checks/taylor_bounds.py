@@ -8,11 +8,11 @@ from fractions import Fraction
 
 import sympy
 
-from symgd.algebra.germs import germ_at
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import Germ, Jet, derivatives
+from symgd.algebra.jets import Jet, derivatives
 from symgd.algebra.joints import seams, sign_on
 from symgd.algebra.points import sign, value_at
+from symgd.calculus.germs import PiecedGerm, germ_at
 from symgd.checks.deciding import decide, require_defined, verdict_of
 from symgd.checks.local import DIGITS, prover, to_float
 from symgd.core.atoms import apply
@@ -68,7 +68,7 @@ def lagrange(
         return Bound(ESTIMATE, sympy.S.Zero, reasons=(f"{problem}.",))
 
 
-def _require_jet(germ: Germ, order: int, jet: Jet) -> None:
+def _require_jet(germ: PiecedGerm, order: int, jet: Jet) -> None:
     """A polynomial that was made on one side of a kink need not be that of f on the other."""
     problem = f"Taylor's theorem does not apply, as f is not smooth at {assignments(germ.point)}"
     try:

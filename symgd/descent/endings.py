@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from flint import arb
 
-from symgd.algebra.germs import germ_at
+from symgd.calculus.germs import germ_at
 from symgd.core.balls import precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.domain import Domain

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.germs import germ_at
 from symgd.algebra.intervals import evident
+from symgd.algebra.jets import Germ
 from symgd.algebra.joints import MAX_PIECES, Prove, joints, pieces
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -43,7 +43,7 @@ def stationary_points(
             if (inside := place.is_inside(prove)) is False:
                 continue
             try:
-                slope = germ_at(term, variables, place.zero.coordinates, domain).jet(1).get((1,), ZERO)
+                slope = Germ.at(term, variables, place.zero.coordinates, domain).jet(1).get((1,), ZERO)
             except DomainError:
                 corners += [kink] if inside else []
                 continue

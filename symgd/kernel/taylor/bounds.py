@@ -12,9 +12,8 @@ from fractions import Fraction
 import sympy
 from flint import arb
 
-from symgd.algebra.germs import germ_at
 from symgd.algebra.intervals import INFINITY, down, up
-from symgd.algebra.jets import derivatives
+from symgd.algebra.jets import Germ, derivatives
 from symgd.algebra.joints import Prove, box_of, essential, joints, sign_on
 from symgd.algebra.maxima import Guess, Peak, peaks, quick_sign
 from symgd.algebra.points import holds, sign, value_at
@@ -107,7 +106,7 @@ def _smooth_part(
         span = region.span(name)
         at_end = any(end is not None and sign(kink - end) == 0 for end in (span.low, span.high))
         try:
-            germ_at(term, [name], {name: kink}, region).jet(0 if at_end else order)
+            Germ.at(term, [name], {name: kink}, region).jet(0 if at_end else order)
         except DomainError as error:
             raise DomainError(
                 f"Taylor's theorem does not apply, as f is not smooth at {name} = {kink}: {error}"

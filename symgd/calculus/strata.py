@@ -12,12 +12,12 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import Germ
 from symgd.algebra.joints import polynomial_roots, sign_on
 from symgd.algebra.normal import normal
 from symgd.algebra.points import value_at
-from symgd.algebra.seams import Solution, primitive, solutions
 from symgd.algebra.series import NONZERO, Sign, Split, generic
+from symgd.calculus.germs import PiecedGerm
+from symgd.calculus.seams import Solution, primitive, solutions
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, threshold
 from symgd.core.errors import DomainError, Undecided
@@ -188,12 +188,12 @@ class Case:
     def placed(self, point: Mapping[str, Term]) -> dict[str, Term]:
         return {**self.values, **{name: substitute(value, self.values) for name, value in point.items()}}
 
-    def germ(self, term: Term, variables: tuple[str, ...], point: Mapping[str, Term], domain: Domain) -> Germ:
+    def germ(self, term: Term, variables: tuple[str, ...], point: Mapping[str, Term], domain: Domain) -> PiecedGerm:
         """A term near a point of its `domain`, as far as this case tells."""
         fixed = {name: value for name, value in self.placed(point).items() if name not in variables}
         centre = {name: substitute(point[name], self.values) for name in variables}
         conditions = substituted(domain.conditions, fixed)
-        return Germ(
+        return PiecedGerm(
             substitute(term, fixed), variables, centre, self.value(term, point), conditions, self.sign, self.split
         )
 

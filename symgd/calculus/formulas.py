@@ -16,12 +16,12 @@ from symgd.algebra.intervals import evident
 from symgd.algebra.jets import partial
 from symgd.algebra.joints import seams
 from symgd.algebra.kinks import ActivePiece, kinks_of, may_jump, unless_flat
-from symgd.algebra.piecing import Allowance
-from symgd.algebra.ridges import Ridge
-from symgd.algebra.seams import clusters, linked, primitive
 from symgd.algebra.series import Singular
-from symgd.checks.local import require_slopes_nearby
-from symgd.checks.strata import MAX_CASES, Case, Region, Survey, TooManyCases, substituted
+from symgd.calculus.nearby import require_slopes_nearby
+from symgd.calculus.piecing import Allowance
+from symgd.calculus.ridges import Ridge
+from symgd.calculus.seams import clusters, linked, primitive
+from symgd.calculus.strata import MAX_CASES, Case, Region, Survey, TooManyCases, substituted
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided

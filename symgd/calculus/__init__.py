@@ -1,0 +1,1 @@
+"""Derivative formulas and Taylor polynomials across kinks. No theorem rests on them."""
