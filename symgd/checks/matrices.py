@@ -20,6 +20,7 @@ from symgd.core.terms import ZERO
 from symgd.core.workers import within
 from symgd.inputs.matrices.calls import read_function, region_for
 from symgd.inputs.matrices.expression import MatrixExpression, read
+from symgd.inputs.matrices.shapes import read_shapes
 from symgd.inputs.values import constant
 from symgd.kernel.matrices import smoothness
 from symgd.kernel.matrices.curvature import Curvature
@@ -30,7 +31,6 @@ from symgd.results.verdict import Verdict
 from symgd.search.matrices.instances import chords, instances
 from symgd.syntax.matrices.levels import read_level
 from symgd.syntax.matrices.reader import Unsized
-from symgd.syntax.matrices.shapes import read_shapes
 
 _INSTANCES = 200
 _TRIED = "No counterexample was found among small matrices, but that is not a proof."

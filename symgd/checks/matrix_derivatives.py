@@ -31,12 +31,12 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, subterms, summands, var
 from symgd.inputs.matrices.calls import read_function, region_for
 from symgd.inputs.matrices.expression import MatrixExpression, require_inside
+from symgd.inputs.matrices.shapes import read_shapes
 from symgd.kernel.formulas.regularity import continuous
 from symgd.kernel.matrices.cases import smooth_pieces
 from symgd.kernel.matrices.normal import Algebra
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
-from symgd.syntax.matrices.shapes import read_shapes
 
 
 def gradient(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None, on: Any = None) -> Any:

@@ -1,4 +1,7 @@
-"""A term together with the conditions under which it was defined as written."""
+"""A term together with the conditions under which it was defined as written.
+
+Building a formula compares only rationals, so text can be read where Arb is absent. `settled` then tests the rest.
+"""
 
 from __future__ import annotations
 
@@ -12,8 +15,15 @@ from symgd.core.constants import sign
 from symgd.core.errors import DomainError
 from symgd.core.terms import ZERO, Term, add, branch, compares, factors, mul, power, split_power
 
+Signs: TypeAlias = Callable[[Term], int | None]
+"""A way to tell the sign of a constant."""
 
-def needs(op: str, args: tuple[Term, ...]) -> tuple[Condition, ...]:
+
+def _rational_sign(constant: Term) -> int | None:
+    return sign(constant) if constant.op == "num" else None
+
+
+def needs(op: str, args: tuple[Term, ...], sign: Signs = sign) -> tuple[Condition, ...]:
     """What one operation requires of its arguments."""
     if op != "pow":
         return ATOMS[op].needs(args[0]) if op in ATOMS else ()
@@ -31,19 +41,20 @@ def needs(op: str, args: tuple[Term, ...]) -> tuple[Condition, ...]:
     return Condition(base, ">="), Condition(exponent, ">", when=(Condition(base, "=="),))
 
 
-def _kept(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+def _kept(conditions: Iterable[Condition], sign: Signs = _rational_sign) -> tuple[Condition, ...]:
     """The distinct conditions that are not plainly true. One that is plainly false raises `DomainError`."""
     kept = []
     for condition in dict.fromkeys(conditions):
-        if any(_truth(guard) is False for guard in condition.when) or (truth := _truth(condition)):
+        if any(_truth(guard, sign) is False for guard in condition.when) or (truth := _truth(condition, sign)):
             continue
-        if truth is False and all(_truth(guard) for guard in condition.when):
+        # An undefined constant is an error in any branch, but a negative exponent only excludes the base 0.
+        if truth is False and all(guard.relation != "==" or _truth(guard, sign) for guard in condition.when):
             raise DomainError(f"the formula is undefined: it needs {condition.term} {condition.relation} 0")
         kept.append(condition)
     return tuple(kept)
 
 
-def _truth(condition: Condition) -> bool | None:
+def _truth(condition: Condition, sign: Signs) -> bool | None:
     side = 1 if condition.term.op == "exp" else None if condition.term.free else sign(condition.term)
     return None if side is None else compares(side, condition.relation)
 
@@ -71,12 +82,21 @@ class Formula:
             if t not in found:
                 parts = [Formula(a, visit(a)) for a in t.args]
                 if t.op == "if":
-                    found[t] = Formula.choice(parts[0], t.value, parts[1], parts[2]).conditions
+                    found[t] = Formula.choice(parts[0], t.value, parts[1], parts[2]).settled().conditions
                 else:
-                    found[t] = _kept([*_gathered(parts), *needs(t.op, t.args)])
+                    found[t] = _kept([*_gathered(parts), *needs(t.op, t.args)], sign)
             return found[t]
 
         return Formula(term, visit(term))
+
+    def settled(self) -> Formula:
+        """Without the conditions on constants that Arb shows true. One that it shows false raises `DomainError`."""
+        kept = _kept(self.conditions, sign)
+        for barred in (c for c in kept if c.when and _truth(c, sign) is False):
+            weak = Condition(barred.when[-1].term, ">=", barred.when[:-1])
+            if barred.when[-1].relation == "==" and weak in kept:  # x^(1 - pi) needs x > 0.
+                kept = tuple(Condition(c.term, ">", c.when) if c == weak else c for c in kept if c != barred)
+        return Formula(self.term, tuple(dict.fromkeys(kept)))
 
     @staticmethod
     def sum(*parts: Formula) -> Formula:
@@ -89,7 +109,7 @@ class Formula:
     @staticmethod
     def call(name: str, *parts: Formula) -> Formula:
         args = tuple(part.term for part in parts)
-        return Formula(apply(name, *args), _kept([*_gathered(parts), *needs(name, args)]))
+        return Formula(apply(name, *args), _kept([*_gathered(parts), *needs(name, args, _rational_sign)]))
 
     @staticmethod
     def choice(test: Formula, relation: str, then: Formula, otherwise: Formula) -> Formula:
@@ -106,7 +126,7 @@ class Formula:
         args = (self.term, exponent.term)
         # Where 0^x is defined it is 0, and its derivative would otherwise need log 0.
         term = ZERO if self.term is ZERO and exponent.term.free else power(*args)
-        return Formula(term, _kept([*self.conditions, *exponent.conditions, *needs("pow", args)]))
+        return Formula(term, _kept([*self.conditions, *exponent.conditions, *needs("pow", args, _rational_sign)]))
 
     def __neg__(self) -> Formula:
         return Formula(-self.term, self.conditions)

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-import flint
-
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import Undecided
@@ -55,6 +53,8 @@ class Kind(Condition):
 
 def facts(constant: Term) -> Mapping[str, bool]:
     """What the form of a constant shows, under SymPy's names for assumptions."""
+    import flint
+
     side = sign(constant)
     found = {} if side is None else {"positive": side > 0, "negative": side < 0}
     found |= {} if side is None else {"nonnegative": side >= 0, "nonpositive": side <= 0}

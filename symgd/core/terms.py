@@ -7,14 +7,13 @@ set: `x/x` becomes 1. `Formula` remembers what the written form needed.
 
 from __future__ import annotations
 
+import math
 import re
 import threading
 import weakref
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
-
-import gmpy2
 
 from symgd.core.errors import DomainError, LimitError
 
@@ -231,13 +230,22 @@ def _rational_power(base: Fraction, exponent: Fraction) -> Term:
     if exponent.denominator == 1:
         return num(base**exponent.numerator)
     if exponent.denominator <= size:
-        (top, exact_top), (bottom, exact_bottom) = (
-            gmpy2.iroot(n, exponent.denominator) for n in base.as_integer_ratio()
-        )
-        if exact_top and exact_bottom:
-            return num(Fraction(int(top), int(bottom)) ** exponent.numerator)
+        root = Fraction(*(_floor_root(n, exponent.denominator) for n in base.as_integer_ratio()))
+        if root**exponent.denominator == base:
+            return num(root**exponent.numerator)
     whole, part = divmod(exponent, 1)
     return _scaled(base**whole, node("pow", (num(base), num(part))))
+
+
+def _floor_root(n: int, k: int) -> int:
+    """By Newton's method from above, starting at the root of the leading half of the digits."""
+    if k == 2:
+        return math.isqrt(n)
+    shift = n.bit_length() // (2 * k)
+    x = (_floor_root(n >> shift * k, k) + 1) << shift if shift else 4
+    while (better := ((k - 1) * x + n // x ** (k - 1)) // k) < x:
+        x = better
+    return x
 
 
 RELATIONS = (">", ">=", "==", "!=")

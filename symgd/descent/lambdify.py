@@ -16,13 +16,13 @@ from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term, natural
 from symgd.descent.numbers import MAX_DIGITS, Real, binary, is_sharp, magnitude, midpoint, real, rounded, working_bits
 from symgd.inputs.finite_sum import FiniteSum
+from symgd.inputs.names import declared
 from symgd.inputs.objective import Objective, listed
 from symgd.inputs.regions import assumed
 from symgd.inputs.sources import Source, as_list, is_sequence
 from symgd.inputs.values import constant, whole
 from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
 from symgd.kernel.descent.steps import place
-from symgd.syntax.names import declared
 from symgd.syntax.tables import Table
 
 _EXTRA_BITS = (32, 256, 2048)

@@ -21,10 +21,11 @@ from symgd.core.terms import ZERO, Term, add, compares, natural, subterms
 from symgd.inputs.data import read_column
 from symgd.inputs.linear import Linear, linear_form
 from symgd.inputs.moments import collapsed, is_polynomial
+from symgd.inputs.names import declared
 from symgd.inputs.objective import Objective, listed
+from symgd.inputs.powers import Noting
 from symgd.inputs.sources import Source
-from symgd.syntax.names import Vocabulary, canonical, declared
-from symgd.syntax.powers import Noting
+from symgd.syntax.names import Vocabulary, canonical
 
 MAX_WRITTEN_OUT = 250_000
 """The number of operations in a sum that is written out row by row."""

@@ -16,11 +16,12 @@ from symgd.core.function import Function
 from symgd.core.printing import brief
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term, subterms
+from symgd.inputs.names import declared
+from symgd.inputs.powers import Noting, Wholes
 from symgd.inputs.regions import assumed
 from symgd.inputs.scope import Scope
 from symgd.inputs.sources import Source
-from symgd.syntax.names import Vocabulary, declared
-from symgd.syntax.powers import Noting, Wholes
+from symgd.syntax.names import Vocabulary
 
 
 @dataclass(frozen=True, init=False, repr=False)

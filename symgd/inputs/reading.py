@@ -13,10 +13,10 @@ from symgd.core.formula import Formula
 from symgd.core.terms import Term
 from symgd.inputs.matrices import calls as matrix_calls
 from symgd.inputs.objective import Objective, as_objective, listed
+from symgd.inputs.powers import Noting, Wholes
 from symgd.inputs.scope import Scope
 from symgd.inputs.sources import Link, Source
 from symgd.syntax.limits import check_depth
-from symgd.syntax.powers import Noting, Wholes
 from symgd.syntax.tables import Table
 
 T = TypeVar("T")

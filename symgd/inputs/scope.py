@@ -15,14 +15,15 @@ from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.printing import spelt
 from symgd.core.terms import Term, natural
+from symgd.inputs.names import declared
+from symgd.inputs.powers import Wholes
 from symgd.inputs.regions import assumed, assumed_in, read_region
 from symgd.inputs.sources import Source, as_list, is_sequence
 from symgd.inputs.values import constant
 from symgd.symbolic.conversion import to_result
 from symgd.syntax.explicit import Reader
-from symgd.syntax.names import Vocabulary, canonical, declared
+from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list
-from symgd.syntax.powers import Wholes
 from symgd.syntax.tables import Table
 
 

@@ -13,13 +13,14 @@ from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num, var
+from symgd.inputs.names import declared
+from symgd.inputs.powers import Wholes
 from symgd.inputs.values import checked, rational
 from symgd.symbolic.conversion import from_sympy
 from symgd.syntax.explicit import Reader
 from symgd.syntax.limits import check_depth
-from symgd.syntax.names import Vocabulary, declared
+from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_tree
-from symgd.syntax.powers import Wholes
 from symgd.syntax.tables import Table
 from symgd.syntax.tree import Node
 from symgd.syntax.vectors import check_numbers, check_transposes

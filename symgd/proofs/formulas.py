@@ -14,7 +14,7 @@ from symgd.proofs.lines import Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Need, Scope
 from symgd.search.gram.assertions import Assertion
-from symgd.syntax.names import canonical, declared
+from symgd.syntax.names import canonical, is_name, not_a_name
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node
 
@@ -65,7 +65,8 @@ def name_of(span: Span) -> str:
             raise span.error("one name is expected here")
         if re.search(r"['′]|\^(?!\{?(?:\*|\\star|\\ast))", written):
             raise span.error("a name has no prime or raised part: write w1 or w_new, and w_{t+1} for a sequence")
-        declared([written], "this line")
+        if not is_name(written):
+            raise not_a_name(written, "this line")
     if canonical(written) in ("f", "grad", "hess"):
         raise span.error(f"{written} is reserved for the function")
     return canonical(written)

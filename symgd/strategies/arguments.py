@@ -14,9 +14,9 @@ from hypothesis.errors import InvalidArgument
 from symgd.algebra.points import sign
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import Term
+from symgd.inputs.names import declared
 from symgd.inputs.values import constant
 from symgd.symbolic.conversion import to_sympy
-from symgd.syntax.names import declared
 
 MAX_DIMENSION = 50
 

@@ -228,7 +228,7 @@ def from_sympy(expression: sympy.Basic, power: Raise = Formula.power) -> Formula
             return power(parts[0], parts[1])
         return Formula.product(*parts) if isinstance(e, sympy.Mul) else Formula.sum(*parts)
 
-    return visit(expression)
+    return visit(expression).settled()
 
 
 def as_float(number: sympy.Float) -> float | None:

@@ -33,11 +33,11 @@ def product(*parts: Formula) -> Formula:
 
 def raised(base: Formula, exponent: Formula, power: Raise = Formula.power) -> Formula:
     limits.check_power(base.term, exponent.term)
-    return power(base, exponent)
+    return power(base, exponent).settled()
 
 
 def reciprocal(value: Formula) -> Formula:
-    return value.power(Formula(-ONE))
+    return value.power(Formula(-ONE)).settled()
 
 
 def real_root(parts: Sequence[Term], call: Node) -> Formula:
@@ -106,4 +106,4 @@ def called(name: str, parts: Sequence[Formula], node: Node) -> Formula:
         limits.check_exponent(first.term)
     elif name in ("sin", "cos", "tan", "sec", "csc", "cot"):
         limits.check_angle(first.term)
-    return Formula.call(name, *parts)
+    return Formula.call(name, *parts).settled()

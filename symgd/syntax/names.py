@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
-
-import sympy
 
 from symgd.core.errors import InputError
 from symgd.syntax.limits import MAX_NAME
@@ -70,40 +67,9 @@ def splits(run: str, known: Mapping[str, str]) -> list[tuple[str, ...]]:
     return ways[0]
 
 
-def declared(names: Any, what: str) -> dict[str, sympy.Symbol | None]:
-    """Names given as text (`"x y"`), a symbol, or a list of either; each with its symbol, if it came as one."""
-    if names is None:
-        return {}
-    if isinstance(names, Mapping) and names and what == "parameters":
-        # Dropping the values would answer for all of them, which is another question.
-        name, value = next(iter(names.items()))
-        raise InputError(
-            f'parameters takes names without values, as in parameters="{name}". '
-            f'To fix a value, write it in the formula, or add on="{name} = {value}"'
-        )
-    if isinstance(names, str):
-        names = names.replace(",", " ").split()
-    elif isinstance(names, sympy.Symbol):
-        names = [names]
-    elif isinstance(names, set | frozenset):
-        names = sorted(names, key=str)
-    elif isinstance(names, sympy.MatrixBase):
-        names = list(names)
-    if not isinstance(names, Iterable):
-        raise InputError(f'{what} must be names, as in "x y" or ["x", "y"], not {names!r}')
-    found: dict[str, sympy.Symbol | None] = {}
-    seen = set()
-    for item in names:
-        if isinstance(item, sympy.Symbol):
-            name = key = item.name
-        elif (
-            isinstance(item, str) and len(item) <= MAX_NAME and re.fullmatch(r"[^\W\d_]\w*\*?", canonical(item.strip()))
-        ):
-            name, key = item.strip(), canonical(item.strip())
-        else:
-            raise InputError(f"{item!r} in {what} is not a name: a name is a letter, then letters, digits or _")
-        if key in seen:
-            raise InputError(f"{name} is listed twice in {what}")
-        seen.add(key)
-        found[name] = item if isinstance(item, sympy.Symbol) else None
-    return found
+def is_name(text: str) -> bool:
+    return len(text) <= MAX_NAME and re.fullmatch(r"[^\W\d_]\w*\*?", canonical(text.strip())) is not None
+
+
+def not_a_name(item: object, what: str) -> InputError:
+    return InputError(f"{item!r} in {what} is not a name: a name is a letter, then letters, digits or _")

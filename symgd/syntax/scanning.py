@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
-
-import gmpy2
 
 from symgd.core.errors import LimitError, ParseError
 from symgd.syntax import limits
@@ -175,5 +174,5 @@ def _number(written: str) -> Fraction:
     whole, _, decimals = mantissa.partition(".")
     if len(exponent) > 9 or len(mantissa) + abs(int(exponent or 0)) > limits.MAX_DIGITS + 1:
         raise limits.too_many_digits()
-    # Python refuses to read very long integers, and GMP does not.
-    return int(gmpy2.mpz(whole + decimals, 10)) * Fraction(10) ** (int(exponent or 0) - len(decimals))
+    # Python refuses to read very long integers, except as decimals.
+    return int(Decimal(whole + decimals)) * Fraction(10) ** (int(exponent or 0) - len(decimals))

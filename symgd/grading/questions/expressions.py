@@ -31,9 +31,9 @@ from symgd.grading.prompts import (
 from symgd.grading.questions.base import UNSEEN, accuracy, unrounded, where
 from symgd.grading.questions.values import Target, Valued
 from symgd.grading.reasons import Grounds
+from symgd.inputs.names import declared
 from symgd.inputs.reading import Array, read_array
 from symgd.results.verdict import Status
-from symgd.syntax.names import declared
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from symgd.core.errors import InputError
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.inputs.matrices.expression import MatrixExpression, read
-from symgd.syntax.matrices.shapes import read_on, read_shapes
-from symgd.syntax.names import Vocabulary, declared
+from symgd.inputs.matrices.shapes import read_on, read_shapes
+from symgd.inputs.names import declared
+from symgd.syntax.names import Vocabulary
 
 
 def shapes_for(shapes: Any, *formulas: Any) -> Any:
