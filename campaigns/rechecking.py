@@ -7,7 +7,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-BLOCKED = ("symgd.search",)
+BLOCKED = ()
 
 
 def summary(result):
