@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,9 +10,10 @@ from typing import NamedTuple
 from flint import arb
 
 from symgd.algebra.intervals import Interval
-from symgd.algebra.points import sign
+from symgd.algebra.points import holds, sign
 from symgd.algebra.taylor_models import Model
 from symgd.core.balls import ball, precision, to_fraction
+from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import LimitError
@@ -48,12 +49,28 @@ class Box(NamedTuple):
         return [axis for axis, span in enumerate(self.spans) if span.low is None or span.low is not span.high]
 
     @property
+    def moving(self) -> list[str]:
+        return [self.names[axis] for axis in self.axes]
+
+    @property
     def centre(self) -> dict[str, Term]:
         """The inner point through which it is cut."""
         return dict(zip(self.names, map(interior_point, self.spans), strict=True))
 
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(condition for name, span in self.sides.items() for condition in span.conditions(name))
+
     def intervals(self) -> dict[str, Interval]:
         return dict(zip(self.names, map(Interval.of, self.spans), strict=True))
+
+    def contains(self, point: Mapping[str, Term]) -> bool:
+        """Whether the closed box holds the point."""
+        return holds(self.closed.conditions, point)
+
+    def only(self, names: Collection[str]) -> Box:
+        sides = {name: span for name, span in self.sides.items() if name in names}
+        return Box(tuple(sides), tuple(sides.values()))
 
     def narrowed(self, axis: int, span: Span) -> Box:
         return Box(self.names, (*self.spans[:axis], span, *self.spans[axis + 1 :]))
@@ -69,8 +86,14 @@ class Box(NamedTuple):
         ends = {x: (ball(s.low), ball(s.high)) for x, s in self.sides.items() if s.low and s.high}
         if len(ends) < len(self.names):
             return None
-        radii = {x: (ends[x][1] - ends[x][0]) / 2 for x in (self.names[axis] for axis in self.axes)}
+        radii = {x: (ends[x][1] - ends[x][0]) / 2 for x in self.moving}
         return Model.of(term, {x: (low + high) / 2 for x, (low, high) in ends.items()}, radii, order)
+
+
+@lru_cache(maxsize=4096)
+def model_of(term: Term, box: Box, order: int, bits: int) -> Model | None:
+    with precision(bits):
+        return box.model(term, order)
 
 
 @lru_cache(maxsize=50_000)

@@ -33,8 +33,8 @@ from symgd.kernel.critical.zeros import Solver
 from symgd.kernel.formulas.bends import movable
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.formulas.regularity import substituted
+from symgd.kernel.formulas.sign_cells import is_empty
 from symgd.kernel.formulas.signs import eliminated, solved_for
-from symgd.kernel.formulas.subdivision import is_empty
 from symgd.results.display import Typeset
 from symgd.results.verdict import Point, Status
 from symgd.search.closed_forms import exact_zeros, newton

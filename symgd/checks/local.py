@@ -23,7 +23,7 @@ from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
 from symgd.inputs.objective import Objective, as_objective
-from symgd.kernel.formulas.subdivision import is_empty
+from symgd.kernel.formulas.sign_cells import is_empty
 
 DIGITS = 50
 

@@ -15,9 +15,9 @@ Test: TypeAlias = Callable[[Box, int], Sequence[Box] | None]
 """What a rule's test of that number leaves of a cell: nothing, or boxes that may stand for it. None if it fails."""
 
 
-def check_cover(whole: Box, cover: Cover, test: Test) -> None:
-    """Raise `Rejected` unless the box is the union of cells that pass their tests, and so do the boxes they leave."""
-    waiting = [whole]
+def check_cover(whole: Box, cover: Cover, test: Test) -> list[tuple[Box, int]]:
+    """The cells, each with its test. `Rejected` unless they all pass, and cover the box and what the tests leave."""
+    waiting, cells = [whole], []
     for step in cover:
         require(waiting and (step < 0 or step in waiting[-1].axes), "not a cover")
         cell = waiting.pop()
@@ -25,4 +25,6 @@ def check_cover(whole: Box, cover: Cover, test: Test) -> None:
         if parts is None:
             raise Rejected("a cell fails its test")
         waiting += reversed(parts)
+        cells += [(cell, ~step)] if step < 0 else []
     require(not waiting, "a part is not covered")
+    return cells

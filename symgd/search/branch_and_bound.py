@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from symgd.algebra.boxes import Box
 from symgd.core.balls import ball
 from symgd.core.domain import Span
-from symgd.kernel.covers import Cover
+from symgd.kernel.covers import Cover, Test
 
 _FINEST = 2.0**-160
 _FARTHEST = 2**500
@@ -37,6 +37,10 @@ class Passed(NamedTuple):
 
     test: int = 0
     rest: Sequence[Box] = ()
+
+
+def passing(test: Test, box: Box, number: int) -> Passed | None:
+    return None if (rest := test(box, number)) is None else Passed(number, rest)
 
 
 Choice: TypeAlias = Passed | int | None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from symgd.core.budget import Budget
 from symgd.core.terms import Term
@@ -29,6 +29,19 @@ class Effort:
 
 
 LIGHT, MEDIUM, HEAVY = EFFORTS = (Effort(60, 40, 30_000), Effort(250, 600, 400_000), Effort(900, 8000, 4_000_000))
+
+
+class Plan(Rule, ABC):
+    """Stands for a rule whose choices take a search of their own. A tactic proposes it as it would the rule."""
+
+    @property
+    @abstractmethod
+    def cost(self) -> int:
+        """The fuel that a failure takes."""
+
+    @abstractmethod
+    def rule(self, goal: Any) -> Rule:
+        """The rule, or `Rejected`."""
 
 
 class Search(ABC):

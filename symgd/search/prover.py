@@ -10,10 +10,9 @@ from symgd.algebra.rings import Unwieldy
 from symgd.core.budget import Budget
 from symgd.core.errors import SymgdError
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
-from symgd.kernel.formulas.semidefinite import Boxes
 from symgd.kernel.formulas.signs import Intervals, Solver
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, Unproved, infer
-from symgd.search.effort import EFFORTS, Effort, Search
+from symgd.search.effort import EFFORTS, Effort, Plan, Search
 from symgd.search.formulas import convexity, definiteness, domains, signs
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.sampling import Point
@@ -89,12 +88,12 @@ class Prover(Search):
     def _attempt(self, goal: Claim, rule: Rule) -> Theorem | None:
         self.budget.check()
         try:
-            return infer(goal, rule, self._all)
+            return infer(goal, rule.rule(goal) if isinstance(rule, Plan) else rule, self._all)
         except Unproved:
             return None
         except Rejected as rejection:
             self._fuel -= _cost(rule)
-            if rejection.near and rule != Intervals():
+            if rejection.near:
                 self.hints.append(rejection.near)
             return None
 
@@ -114,9 +113,9 @@ class Prover(Search):
 def _cost(rule: Rule) -> int:
     if isinstance(rule, Solver):
         return 2 + rule.work // 50_000
-    if isinstance(rule, Boxes):
-        return rule.work // 160
-    return rule.work // 40 if isinstance(rule, Intervals) else 1
+    if isinstance(rule, Plan):
+        return rule.cost
+    return 0 if isinstance(rule, Intervals) else 1
 
 
 def _is_plausible(goal: Claim) -> bool:

@@ -11,10 +11,9 @@ from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.claims import Semidefinite
-from symgd.kernel.formulas.matrix_boxes import subdivide_matrix
-from symgd.kernel.formulas.ridges import RidgeRanges
-from symgd.kernel.formulas.strips import Strips
+from symgd.kernel.formulas.ridges import RidgeRanges, Strips
 from symgd.kernel.theorems import Rejected
+from symgd.search.formulas.covers import MatrixCover
 
 ENDS = [float("-inf"), -3e6, -70, -5, -1, -0.3, 0, 0.0625, 2, 4, 9, 2.0**20, float("inf")]
 
@@ -90,6 +89,6 @@ def test_boxes_tell_a_constant_from_its_neighbour(f, enough, too_small):
     def goal(beta):
         return Semidefinite(hessian(Objective(f"{beta}*(x^2 + y^2)/2 - ({f})").term, ["x", "y"]), Domain())
 
-    subdivide_matrix(goal(enough), 20_000)
+    MatrixCover(20_000).rule(goal(enough))
     with pytest.raises(Rejected):
-        subdivide_matrix(goal(too_small), 20_000)
+        MatrixCover(20_000).rule(goal(too_small))

@@ -17,8 +17,8 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, add, var
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.subdivision import subdivide
 from symgd.kernel.theorems import Rejected
+from symgd.search.formulas.covers import SignCover
 
 ENDS = (-2, -1, 0, 1, 2)
 RANGES = [
@@ -99,4 +99,4 @@ def test_a_term_counts_where_it_is_defined_and_its_slope_is_not():
     x = var("x")
     term = x * (1 + sqrt(1 - x**2))  # Defined at x = 1 alone.
     with pytest.raises(Rejected):
-        subdivide(Sign(-term, ">", Domain((Condition(x - 1, ">="),))), 10, 128)
+        SignCover(10).rule(Sign(-term, ">", Domain((Condition(x - 1, ">="),))))

@@ -25,7 +25,7 @@ from symgd.core.terms import Term, compares, num, var
 from symgd.core.truth import all_hold
 from symgd.kernel.critical.isolation import BITS
 from symgd.kernel.critical.places import Place
-from symgd.kernel.formulas.matrix_boxes import is_definite
+from symgd.kernel.formulas.matrix_cells import is_definite
 from symgd.kernel.formulas.regularity import first_test
 
 _MAX_RAYS = 250

@@ -31,7 +31,7 @@ from symgd.kernel.formulas.regularity import (
     satisfied,
     settled,
 )
-from symgd.kernel.formulas.subdivision import is_empty
+from symgd.kernel.formulas.sign_cells import is_empty
 from symgd.kernel.theorems import Claim, Rule, require
 
 MAX_CELLS = 64

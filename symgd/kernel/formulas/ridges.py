@@ -6,22 +6,24 @@ aᵀx + b. So each φ is enclosed as a function of one variable, on a grid.
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, reduce
-from itertools import pairwise
+from itertools import combinations, pairwise
 
-from flint import arb
+from flint import arb, fmpq_mat
 
-from symgd.algebra.derivatives import derivative
-from symgd.algebra.intervals import INFINITY, REALS, Interval, Nowhere, Ranges
-from symgd.core.balls import ball, precision
+from symgd.algebra.derivatives import derivative, gradient
+from symgd.algebra.intervals import INFINITY, REALS, Interval, Nowhere, Ranges, down
+from symgd.algebra.tails import TailRanges
+from symgd.core.balls import ball, precision, to_fmpq
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, subterms, summands, var
 from symgd.kernel.formulas.regularity import is_affine
-from symgd.kernel.formulas.subdivision import TailRanges
 
+_MAX_CROSSINGS = 120
 _U = "the ridge"
 _RIGHT = [*(arb(k / 16) for k in range(1, 64)), *(arb(k / 2) for k in range(8, 32)), arb(16), arb(64), arb(2**20)]
 _GRID = [arb.neg_inf(), *(-x for x in reversed(_RIGHT)), arb(0), *_RIGHT, INFINITY]
@@ -107,3 +109,38 @@ def _between(outer: Term, slope: Term, cell: Interval) -> Interval:
         beyond = Interval(cell.low, INFINITY) if cell.low > 0 else Interval(-INFINITY, cell.high)
         value = value.meet(TailRanges({_U: beyond})(outer))
     return value
+
+
+class Strips:
+    """An unbounded box may meet the strips |aᵀx + b| < r of many forms. But n independent strips in n dimensions cross
+    only in a bounded set, so far from the crossings a point lies in few of them."""
+
+    def __init__(self, forms: Iterable[Term], names: Sequence[str]) -> None:
+        slopes = {form: gradient(form, names) for form in forms}
+        rows = {u: [to_fmpq(a.value) for a in row] for u, row in slopes.items() if all(a.op == "num" for a in row)}
+        size, origin = len(names), dict.fromkeys(names, 0)
+        self._crossings: list[dict[str, tuple[arb, arb]]] = []
+        """For n independent forms: each coordinate where all vanish, and its farthest move while they stay within 1."""
+        self.far: list[frozenset[Term]] = []
+        """At each point of a box, all the forms in one of these sets are at least its `clearance` from zero."""
+        if not 1 < size <= len(rows) or math.comb(len(rows), size) > _MAX_CROSSINGS:
+            return
+        bases = [c for c in combinations(rows, size) if fmpq_mat([rows[u] for u in c]).det() != 0]
+        for basis in bases:
+            shifts = [ball(substitute(u, origin)) for u in basis]
+            inverse = zip(names, fmpq_mat([rows[u] for u in basis]).inv().tolist(), strict=True)
+            self._crossings.append(
+                {x: (-sum(b * a for a, b in zip(r, shifts, strict=True)), arb(sum(map(abs, r)))) for x, r in inverse}
+            )
+        # The small forms hold no basis, so they lie in the span of all but one member of some basis.
+        known = set(map(frozenset, bases))
+        planes = dict.fromkeys(plane for basis in bases for plane in combinations(basis, size - 1))
+        self.far = list(dict.fromkeys(frozenset(u for u in rows if frozenset((*p, u)) in known) for p in planes))
+
+    def clearance(self, box: Mapping[str, Interval]) -> arb:
+        """An r such that at no point of the box are n independent forms all nearer than r to zero."""
+        least = INFINITY
+        for crossing in self._crossings:
+            gaps = (gap / reach for x, (c, reach) in crossing.items() for gap in (box[x].low - c, c - box[x].high))
+            least = min(least, max(map(down, gaps)))
+        return least

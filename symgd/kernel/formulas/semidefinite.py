@@ -11,10 +11,11 @@ import flint
 
 from symgd.algebra.eigenvalues import blocks, closed_eigenvalues
 from symgd.core.balls import to_fmpq
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Domain
 from symgd.core.terms import ONE, ZERO, Term, add
+from symgd.kernel.covers import Cover, check_cover
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
-from symgd.kernel.formulas.matrix_boxes import subdivide_matrix
+from symgd.kernel.formulas.matrix_cells import matrix_tests
 from symgd.kernel.formulas.regularity import analytic, defined
 from symgd.kernel.theorems import Claim, Rule, require
 
@@ -106,14 +107,14 @@ class Invariants(Rule):
 
 @dataclass(frozen=True)
 class Boxes(Rule):
-    """Interval arithmetic on the whole matrix, on at most `work` boxes."""
+    """Interval arithmetic on the whole matrix, on each cell of a cover."""
 
-    work: int
+    cover: Cover
 
     def premises(self, goal: Semidefinite) -> list[Claim]:
-        spans = goal.domain.spans.items()
-        closed = Domain(tuple(c for name, span in spans for c in Span(span.low, span.high).conditions(name)))
-        subdivide_matrix(goal, self.work)
+        tests = matrix_tests(goal)
+        check_cover(tests.whole, self.cover, tests.test)
+        closed = Domain(tests.whole.closed.conditions)
         return [premise for row in goal.matrix for entry in row for premise in analytic(entry, entry.free, closed)]
 
 

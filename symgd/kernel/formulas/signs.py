@@ -8,11 +8,13 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.limits import limit, towards
 from symgd.algebra.normal import normal
 from symgd.algebra.points import sign, value_at
+from symgd.algebra.series import MAX_ORDER
 from symgd.core.atoms import log
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, split_power, var
+from symgd.kernel.covers import UNCUT, Cover, check_cover
 from symgd.kernel.formulas.claims import Semidefinite, Sign
 from symgd.kernel.formulas.regularity import (
     analytic,
@@ -26,8 +28,8 @@ from symgd.kernel.formulas.regularity import (
     substituted,
     three_ways,
 )
+from symgd.kernel.formulas.sign_cells import LEFT_OPEN, Summits, is_empty, sign_tests
 from symgd.kernel.formulas.solver import refute_negation
-from symgd.kernel.formulas.subdivision import subdivide
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 ORDERS = (">", ">=")
@@ -35,14 +37,20 @@ ORDERS = (">", ">=")
 
 @dataclass(frozen=True)
 class Intervals(Rule):
-    """Interval arithmetic on at most `work` boxes."""
+    """Interval arithmetic on each cell of a cover. On a cell with k sides, a Taylor model has the k-th of `orders`."""
 
-    work: int = 1
+    cover: Cover = UNCUT
     bits: int = 128
+    orders: tuple[int, ...] = (8,)
+    summits: Summits = ()
 
     def premises(self, goal: Sign) -> list[Claim]:
-        subdivide(goal, self.work, self.bits)
-        return []
+        require(self.orders and all(0 < order <= 2 * MAX_ORDER for order in self.orders), "not an order")
+        if is_empty(goal.domain):
+            return []
+        tests = sign_tests(goal, self.bits, self.orders, self.summits)
+        cells = check_cover(tests.whole, self.cover, tests.test)
+        return [replace(goal, domain=goal.domain.where(*box.conditions)) for box, test in cells if test == LEFT_OPEN]
 
 
 @dataclass(frozen=True)

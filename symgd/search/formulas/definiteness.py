@@ -17,12 +17,13 @@ from symgd.core.balls import precision
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
-from symgd.kernel.formulas.matrix_boxes import is_definite
+from symgd.kernel.formulas.matrix_cells import is_definite
 from symgd.kernel.formulas.regularity import first_test
-from symgd.kernel.formulas.semidefinite import Blocks, Boxes, Dominant, Invariants, Minors, Rational, Spectrum
+from symgd.kernel.formulas.semidefinite import Blocks, Dominant, Invariants, Minors, Rational, Spectrum
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.formulas.counterexamples import looks_true, with_hints
+from symgd.search.formulas.covers import MatrixCover
 from symgd.search.formulas.periods import periods
 from symgd.search.formulas.renaming import span_of
 from symgd.search.sampling import BITS, Point, Sampler
@@ -102,7 +103,7 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
         polynomial = all(total_degree(entry, sorted(names)) is not None for entry in entries)
         roomy = bool(names) and has_room(matrix, goal.domain, search.hints)
         if roomy and bounded and not (polynomial and search.effort is LIGHT):
-            yield Boxes(search.effort.boxes * max(12, 1200 // sum(1 for _ in subterms(*entries))))
+            yield MatrixCover(search.effort.boxes * max(12, 1200 // sum(1 for _ in subterms(*entries))))
             if not polynomial and search.effort is not HEAVY:
                 yield from _dominance(goal, with_kinks=False)
                 return
@@ -112,7 +113,7 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
             yield Invariants()
         if roomy and not bounded:
             plane = len(names) == 2 and not polynomial and search.effort is not HEAVY
-            yield Boxes(search.effort.boxes * ((200 if search.effort is LIGHT else 40) if plane else 6))
+            yield MatrixCover(search.effort.boxes * ((200 if search.effort is LIGHT else 40) if plane else 6))
         if size > 2:
             yield from _dominance(goal, with_kinks=search.effort is HEAVY)
         if size <= 6:

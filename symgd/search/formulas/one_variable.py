@@ -22,11 +22,12 @@ from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.signs import Cases, Divide, Intervals, Monotone, Solver
+from symgd.kernel.formulas.signs import Cases, Divide, Monotone, Solver
 from symgd.kernel.theorems import Rule
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import LIGHT, Search
 from symgd.search.formulas.counterexamples import looks_true
+from symgd.search.formulas.covers import SignCover
 from symgd.search.formulas.isolating import solutions
 from symgd.search.sampling import BITS, Sampler, approximately, contains
 
@@ -121,10 +122,10 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     )
     if not touching:
         size = max(60, sum(1 for _ in subterms(goal.term)))
-        yield Intervals(2 + effort.boxes * (60 if delicate else 180) // size)
+        yield SignCover(2 + effort.boxes * (60 if delicate else 180) // size)
     if not delicate:
         if effort is not LIGHT:
-            yield Intervals(effort.boxes, 512)
+            yield SignCover(effort.boxes, 512)
         return
     divided = goal.term in search.quotients
     if not divided and not touching and goal.term is not normal(goal.term, goal.domain):

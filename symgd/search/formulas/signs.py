@@ -37,6 +37,7 @@ from symgd.kernel.theorems import Rule
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.formulas import one_variable as lines
 from symgd.search.formulas.counterexamples import looks_true
+from symgd.search.formulas.covers import SignCover
 from symgd.search.formulas.definiteness import has_room
 from symgd.search.formulas.instances import ALGEBRAIC, outer_part, recentred, substitutions
 from symgd.search.formulas.isolating import solutions
@@ -78,7 +79,7 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
     # Intervals are the quickest way through a long formula that has room, where algebra would make it longer still.
     suitable = len(term.free) == 1 or (len(term.free) == 2 and _is_bounded(goal))
     if _size(term) > 24 and suitable and _has_room(goal, search):
-        yield Intervals(2 + search.effort.boxes * 180 // max(60, _size(term)))
+        yield SignCover(2 + search.effort.boxes * 180 // max(60, _size(term)))
     if (outer := outer_part(goal)) is not None:
         yield outer
     yield from _by_shape(goal)
@@ -129,7 +130,7 @@ def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
         yield from () if roots else substitutions(goal)
         yield from _periods(goal)
     if goal.relation != "==":
-        yield Intervals(2 + effort.boxes * 100 // max(100, _size(term)) // (1 if _is_bounded(goal) else 4))
+        yield SignCover(2 + effort.boxes * 100 // max(100, _size(term)) // (1 if _is_bounded(goal) else 4))
     if is_normal and (inner or domain.others):
         yield Solver(True, effort.solver, seconds)
     if several and effort is not LIGHT:

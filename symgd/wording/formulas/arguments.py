@@ -90,7 +90,7 @@ def _step(proof: Theorem) -> tuple[str, list[Theorem]]:
 def _sign_step(goal: Sign, proof: Theorem, interesting: list[Theorem]) -> tuple[str, list[Theorem]]:
     claim, first = _statement(goal), list(proof.premises[:1])
     match proof.rule:
-        case signs.Intervals(work=1):
+        case signs.Intervals() if proof.rule == signs.Intervals():
             return say("{}{}.", claim, ", from the range of each part" if goal.term.free else ""), []
         case signs.Intervals():
             return say("{}, by interval arithmetic on small pieces.", claim), []

@@ -30,20 +30,6 @@ PLANE = (("x", ZERO), ("y", ZERO))
 USES = [
     Use(signs.Intervals(), sign("x^2", ">="), sign("x^2", ">")),
     Use(signs.Intervals(), sign("x - 1/10", ">", "x > 1/10"), sign("x - 1/10", ">", "x >= 1/10")),
-    Use(
-        signs.Intervals(500),
-        sign("exp(x) - x - 0.999", ">", "-1 <= x <= 2"),
-        sign("exp(x) - x - 1 - 10^-20", ">", "-1 <= x <= 2"),
-    ),
-    Use(
-        signs.Intervals(500),
-        sign("x^2 - x*y + 1", ">=", "0 <= x <= 1, 0 <= y <= 1"),
-        sign("x^2 - x*y + 0.249", ">=", "0 <= x <= 1, 0 <= y <= 1"),
-    ),
-    Use(
-        signs.Intervals(500), sign("x*x - x + 1", ">", "0 <= x <= 3"), sign("abs(x - 1/3) - x/10^9", ">", "0 <= x <= 3")
-    ),
-    Use(signs.Intervals(500), sign("1 - x*exp(-x)", ">", "x >= 0"), sign("1 - x*exp(-x/3)", ">", "x >= 0")),
     Use(signs.Solver(False, 10**6), sign("x^2 - 2*x*y + y^2", ">="), sign("x^2 - 2*x*y + y^2", ">")),
     Use(signs.Solver(False, 10**6), sign("1/(1 - x)", ">", "x < 1"), sign("1/(1 - x)", ">", "x > 1")),
     Use(signs.Solver(True, 10**6), sign("exp(x) - 1 - x", ">="), sign("exp(x) - 1 - x - x^2/2", ">=")),
@@ -88,16 +74,6 @@ USES = [
     Use(matrix.Minors(leading=True), psd([[1, "x"], ["x", "x^2"]]), psd([[0, 0], [0, -1]])),
     Use(matrix.Invariants(), psd([[1, "x"], ["x", "x^2"]]), psd([[-1, 0], [0, -1]])),
     Use(matrix.Dominant(((ZERO, ONE), (ONE, ZERO))), psd([[1, "sin(x)"], ["sin(x)", 1]]), psd([[1, -2], [-2, 1]])),
-    Use(
-        matrix.Boxes(900),
-        psd([[1, "x"], ["x", 1]], "-0.99 <= x <= 0.9"),
-        psd([[1, "x"], ["x", 1]], "-1.01 <= x <= 0.9"),
-    ),
-    Use(
-        matrix.Boxes(900),
-        None,
-        psd([[1, "1.01*exp(-10^4*(x - 1/3)^2)"], ["1.01*exp(-10^4*(x - 1/3)^2)", 1]], "0 <= x <= 1"),
-    ),
     Use(convex.Affine(), cvx("2*x + sin(a)"), cvx("x*y", variables="xy")),
     Use(convex.Combination(((t("a"), t("x^2")),)), cvx("a*x^2", "a >= 0"), cvx("a*x^2")),
     Use(convex.Combination(((t("x^2"), t("exp(x)")),)), None, cvx("x^2*exp(x)")),
