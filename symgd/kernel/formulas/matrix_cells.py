@@ -56,11 +56,10 @@ class MatrixTests:
 
     def _test(self, box: Box, test: int) -> tuple[()] | None:
         with precision(BITS):
-            if test in (RANGES, OUTSIDE):
-                lines = box.intervals()
-                return (
-                    () if (self._by_ranges(lines) if test == RANGES else excluded(Ranges(lines), self.others)) else None
-                )
+            if test == RANGES:
+                return () if self._by_ranges(box.intervals()) else None
+            if test == OUTSIDE:
+                return () if excluded(Ranges(box.intervals()), self.others) else None
             if not box.bounded:
                 return None
             near = self.expansion(box) if test == FIRST_ORDER else self._second_order(self.expansion(box))

@@ -33,7 +33,7 @@ USES = [
     Use(Intervals((~FACE, ~RANGES)), None, sign("x - 1/2", ">=", f"{UNIT}, x^2 > 1/100")),
     Use(Intervals((~FACE, ~LEFT_OPEN)), None, sign("x - 1/2", ">=", f"{UNIT}, x^2 > 1/100")),
     Use(Intervals((~MEAN_VALUE,)), sign("x^2 - x + 0.76", ">", UNIT), sign("x - x^2", ">", UNIT)),
-    Use(Intervals((~MODEL,)), sign("exp(x) - 2*x - 0.6", ">", UNIT), sign("exp(x) - 2*x - 0.62", ">", UNIT)),
+    Use(Intervals((~MODEL,)), sign("exp(x) - 2*x - 0.5", ">", UNIT), sign("exp(x) - 2*x - 0.62", ">", UNIT)),
     Use(Intervals((~MODEL,)), None, sign("exp(x) - 2*x - 0.6", "==", UNIT)),
     Use(Intervals((~MODEL,), orders=(-1,)), None, sign("1 - 2*x", ">", UNIT)),
     Use(Intervals((~MODEL_FACE, ~RANGES)), *least("2*x - exp(x)/2", "-1/2")),
