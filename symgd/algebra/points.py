@@ -55,14 +55,15 @@ def value_at(term: Term, point: Mapping[str, Term]) -> Term:
 
 
 def holds(conditions: Iterable[Condition], point: Mapping[str, Term]) -> bool:
-    """Whether a point meets all conditions; one that is undefined there fails. May raise `Undecided`."""
+    """Whether a point meets all conditions. One fails where it, or a guard, is undefined. May raise `Undecided`."""
+
+    def meets(c: Condition) -> bool:
+        if isinstance(c, Kind):
+            return c.admits(normal(value_at(c.subject, point)))
+        return not all(map(meets, c.when)) or compares(settled_sign(value_at(c.term, point)), c.relation)
+
     try:
-        return all(
-            c.admits(normal(value_at(c.subject, point)))
-            if isinstance(c, Kind)
-            else not holds(c.when, point) or compares(settled_sign(value_at(c.term, point)), c.relation)
-            for c in conditions
-        )
+        return all(map(meets, conditions))
     except DomainError:
         return False
 

@@ -56,11 +56,11 @@ class Compared(Claim, Generic[Q]):
 
 
 class AtMost(Compared[Q]):
-    """The quantity is at most the value, for all values of the parameters."""
+    """The quantity is at most the value, for all values of the parameters that its domain allows."""
 
 
 class AtLeast(Compared[Q]):
-    """The quantity is at least the value, for all values of the parameters."""
+    """The quantity is at least the value, for all values of the parameters that its domain allows."""
 
 
 @dataclass(frozen=True)

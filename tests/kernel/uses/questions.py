@@ -1,8 +1,11 @@
 """The public claims about written-out formulas, and the claims that are made of others."""
 
 import math
+from dataclasses import replace
 
 from symgd.algebra.limits import T
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.terms import ONE, ZERO, num
 from symgd.inputs.objective import Objective
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
@@ -41,6 +44,8 @@ def lemma(text, step):
 X, ORIGIN, CORNER = {"x": ONE}, {"x": ZERO}, {"x": ONE, "y": ONE}
 RAY, ROOM, TINY = Bend({"x": T}, X), Quadratic(Restate(on(""), (("x", ZERO),))), " - 10^-30"
 SQUARE, CUBE = holds("x^2", ">=", "0"), holds("x^3", ">=", "0")
+GUARDED = Domain((Condition(ONE, ">", (Condition(t("log(x)"), ">"),)),))
+"""The points x > 0, since the guard is undefined elsewhere."""
 USES = [
     Use(Each(), All((SQUARE, SQUARE)), All((SQUARE, CUBE))),
     Use(OneFails(0), Not(All((CUBE, SQUARE))), Not(All((SQUARE, SQUARE))), (Counterexample({"x": -ONE}),)),
@@ -57,6 +62,7 @@ USES = [
     Use(Counterexample(ORIGIN), Not(holds("x^2", ">", "0")), Not(SQUARE)),
     Use(Counterexample({}), Not(holds("1", "<", "0")), Not(SQUARE)),
     Use(Counterexample({"x": t("sqrt(1 - 4*x^2)")}), None, Not(SQUARE)),
+    Use(Counterexample({"x": -ONE}), None, Not(replace(CUBE, domain=GUARDED))),
     Use(OtherShape(), Not(Equal(((ONE, ONE),), ((ONE,), (ONE,)), on(""))), Not(equal("1", "1"))),
     Use(Bowl(), IsConvex(f("x^4")), IsConvex(f("x^3"))),
     Use(Bowl(), beta("sin(x)", "1"), beta("sin(x)", "0.999")),
