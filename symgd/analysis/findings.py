@@ -35,9 +35,9 @@ from symgd.descent.progress import Progress
 from symgd.descent.run import Run
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.steps import finite
 from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
+from symgd.results.ends import finite
 from symgd.results.verdict import Point, Status, Verdict
 
 T = TypeVar("T")

@@ -17,7 +17,7 @@ from symgd.core.printing import brief
 from symgd.core.terms import Term
 from symgd.descent import numbers
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.steps import approximately
+from symgd.wording.balls import approximately
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import shown
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.jets import derivatives, total_degree
 from symgd.algebra.joints import essential, seams, sign_on
+from symgd.algebra.stable_forms import with_tails
 from symgd.checks.taylor import Taylor, taylor
 from symgd.core.domain import Domain
 from symgd.core.printing import brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
-from symgd.kernel.descent.tails import with_tails
 from symgd.wording.decimals import decimal
 
 if TYPE_CHECKING:

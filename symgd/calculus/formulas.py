@@ -15,8 +15,9 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import evident
 from symgd.algebra.jets import partial
 from symgd.algebra.joints import seams
-from symgd.algebra.kinks import ActivePiece, kinks_of, may_jump, unless_flat
+from symgd.algebra.kinks import kinks_of, may_jump
 from symgd.algebra.series import Singular
+from symgd.calculus.active_pieces import ActivePiece, unless_flat
 from symgd.calculus.nearby import require_slopes_nearby
 from symgd.calculus.piecing import Allowance
 from symgd.calculus.ridges import Ridge

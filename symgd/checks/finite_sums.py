@@ -16,10 +16,10 @@ from symgd.core.workers import within
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.kernel.models import finite_sums, minimisers, row_bounds
-from symgd.kernel.models.links import Regression, regression
-from symgd.kernel.models.margins import Margins, monotone
 from symgd.results.bound import Bound
 from symgd.results.verdict import Verdict
+from symgd.search.models.links import Regression, regression
+from symgd.search.models.margins import Margins, monotone
 from symgd.search.models.separation import Balance, separate
 from symgd.search.models.steepest import steep_directions, steep_starts
 from symgd.symbolic.conversion import from_sympy

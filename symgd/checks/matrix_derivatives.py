@@ -9,12 +9,12 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 from symgd.algebra.intervals import evident
-from symgd.algebra.kinks import slopes
 from symgd.algebra.matrices import derivatives
 from symgd.algebra.matrices.kinks import STEPS, gathered, held, on_side, oriented, seam_of, settled, with_flat_sides
 from symgd.algebra.matrices.ties import Ties
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy
+from symgd.calculus.active_pieces import slopes
 from symgd.calculus.germs import germ_at
 from symgd.calculus.nearby import classical_jet
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime

@@ -21,11 +21,11 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, subterms
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.landscape import Enclosures, Landscape
-from symgd.kernel.models.links import regression
 from symgd.kernel.models.minimisers import logistic_derivatives
+from symgd.search.models.links import regression
 
 
 def by_rows(objective: Objective) -> TypeGuard[FiniteSum]:

@@ -17,10 +17,10 @@ from symgd.core.data import Column
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, split_coefficient, subterms, summands, var
 from symgd.descent.arithmetic import Arithmetic
+from symgd.descent.landscape import Landscape
+from symgd.descent.slopes import centred
 from symgd.descent.writer import Scaled, Writer, is_simple_power
-from symgd.inputs.linear import Linear
-from symgd.kernel.descent.landscape import Landscape
-from symgd.kernel.descent.slopes import centred
+from symgd.search.models.linear import Linear
 
 _ALGEBRAIC = ("num", "var", "pi", "root", "add", "mul", "pow")
 _DENSE = 40

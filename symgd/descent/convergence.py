@@ -22,12 +22,13 @@ from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
+from symgd.core.coordinates import Coordinate, as_term
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import add
 from symgd.core.workers import seconds_in, within
 from symgd.descent.endings import is_stuck
-from symgd.descent.newton import locate, locate_logistic
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence, Sample
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
@@ -35,12 +36,12 @@ from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.inputs.values import whole
 from symgd.kernel.descent import guarantees
-from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_term
-from symgd.kernel.descent.steps import finite
-from symgd.kernel.models.links import regression
 from symgd.results.bound import Bound
 from symgd.results.display import Picture
+from symgd.results.ends import finite
 from symgd.results.verdict import Status, Verdict
+from symgd.search.descent.newton import locate, locate_logistic
+from symgd.search.models.links import regression
 
 T = TypeVar("T", Verdict, Bound)
 CONVEX = "f is convex"

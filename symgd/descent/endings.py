@@ -12,6 +12,7 @@ from flint import arb
 from symgd.calculus.germs import germ_at
 from symgd.core.balls import precision
 from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.coordinates import as_ball, as_term
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.descent.arithmetic import FAILURES
@@ -20,7 +21,6 @@ from symgd.descent.saddles import way_down
 from symgd.descent.starts import without_limits
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.landscape import as_ball, as_term
 from symgd.results.verdict import Status
 from symgd.wording.decimals import decimal
 

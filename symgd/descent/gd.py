@@ -22,7 +22,7 @@ from symgd.descent.stepping import Plan
 from symgd.descent.trace import Trace
 from symgd.inputs.objective import as_objective
 from symgd.inputs.values import constant, whole
-from symgd.kernel.descent.steps import finite
+from symgd.results.ends import finite
 
 MAX_BYTES = 4 * 10**9
 """The memory that the points of one run may take."""

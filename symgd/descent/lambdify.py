@@ -12,8 +12,10 @@ from flint import arb
 
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
+from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term, natural
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.descent.numbers import MAX_DIGITS, Real, binary, is_sharp, magnitude, midpoint, real, rounded, working_bits
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.names import declared
@@ -21,9 +23,8 @@ from symgd.inputs.objective import Objective, listed
 from symgd.inputs.regions import assumed
 from symgd.inputs.sources import Source, as_list, is_sequence
 from symgd.inputs.values import constant, whole
-from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
-from symgd.kernel.descent.steps import place
 from symgd.syntax.tables import Table
+from symgd.wording.balls import about
 
 _EXTRA_BITS = (32, 256, 2048)
 _LAST_BITS = (16_384, 131_072)
@@ -115,7 +116,9 @@ class _Function:
         exact = list(map(as_term, point))
         for condition in self._conditions:
             if not self._landscape.exactly_meets([condition], exact):
-                raise DomainError(f"the formula is undefined at {place(self._landscape, point)}: it needs {condition}")
+                raise DomainError(
+                    f"the formula is undefined at {about(self._landscape.variables, point)}: it needs {condition}"
+                )
 
     def _enclose(self, point: list[Coordinate], results: list[Real | None], extras: Sequence[int]) -> None:
         for extra in extras:

@@ -13,6 +13,7 @@ from contextlib import closing, suppress
 from itertools import count, repeat
 from typing import Any, TypeAlias
 
+from symgd.core.coordinates import as_term
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, on_mpfr, on_mpmath
@@ -25,7 +26,6 @@ from symgd.descent.sizes import Backtracking, Fixed, Stuck
 from symgd.descent.stepping import FINE, Plan, Stepper
 from symgd.descent.ties import Close, pinned, watchful
 from symgd.descent.trace import Trace
-from symgd.kernel.descent.landscape import as_term
 
 Loop: TypeAlias = Generator[None, None, bool]
 _OPERATIONS = 100_000

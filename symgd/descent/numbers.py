@@ -14,12 +14,12 @@ from gmpy2 import mpfr
 from mpmath import libmp
 
 from symgd.algebra.points import sign
+from symgd.algebra.stable_forms import with_tails
 from symgd.core.balls import precision, to_ball
 from symgd.core.constants import enclosure
 from symgd.core.errors import LimitError
 from symgd.core.printing import numeral
 from symgd.core.terms import Term, num, split_coefficient
-from symgd.kernel.descent.tails import with_tails
 from symgd.wording.decimals import decimal
 
 MAX_DIGITS = 10_000

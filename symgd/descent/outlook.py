@@ -9,9 +9,9 @@ import sympy
 
 from symgd.descent.numbers import brief, real, rounded
 from symgd.kernel.descent import guarantees
-from symgd.kernel.descent.steps import finite
 from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
+from symgd.results.ends import finite
 from symgd.results.verdict import Status, Verdict
 from symgd.wording.decimals import decimal
 

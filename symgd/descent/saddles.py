@@ -12,10 +12,11 @@ from flint import arb
 from symgd.algebra.eigenvalues import eigenvalue_balls
 from symgd.algebra.jets import total_degree
 from symgd.core.balls import precision, to_fraction
+from symgd.core.coordinates import Coordinate, as_ball, dot
 from symgd.core.terms import num
 from symgd.descent.gauge import Gauge
-from symgd.kernel.descent.landscape import Coordinate, Enclosures, as_ball
-from symgd.kernel.descent.steps import approximately, dot
+from symgd.descent.landscape import Enclosures
+from symgd.wording.balls import approximately
 from symgd.wording.decimals import decimal
 
 _LARGEST_HESSIAN = 20

@@ -9,6 +9,7 @@ from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ONE
 from symgd.descent.draws import Draws
 from symgd.descent.gd import MAX_COUNT, affordable, checked_engine, checked_progress, positive
+from symgd.descent.landscape import Landscape
 from symgd.descent.loops import descend
 from symgd.descent.numbers import MAX_DIGITS
 from symgd.descent.progress import Progress
@@ -21,7 +22,6 @@ from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import as_objective
 from symgd.inputs.schedule import read_schedule
 from symgd.inputs.values import whole
-from symgd.kernel.descent.landscape import Landscape
 
 MAX_BATCH = 10**7
 

@@ -11,6 +11,7 @@ from flint import arb
 from symgd.algebra.points import value_at
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
+from symgd.core.coordinates import as_term
 from symgd.core.errors import InputError, LimitError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.terms import Term, num
@@ -18,7 +19,6 @@ from symgd.descent.arithmetic import FAILURES, MAGNITUDE, Arithmetic
 from symgd.descent.numbers import Binary, magnitude, midpoint, rounded
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
-from symgd.kernel.descent.landscape import as_term
 from symgd.kernel.descent.steps import DescentLemma, Vetted
 
 Chooser: TypeAlias = Callable[[int, Sequence[Any]], Any]

@@ -20,10 +20,10 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import MAGNITUDE
+from symgd.descent.landscape import Enclosures, Landscape
+from symgd.descent.slopes import holds_zero, strict_sides
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.landscape import Enclosures, Landscape
-from symgd.kernel.descent.slopes import holds_zero, strict_sides
 from symgd.wording.phrases import shown
 
 _DRAWS = 400

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from flint import arb
 
 from symgd.core.balls import ball
+from symgd.core.coordinates import Coordinate, as_ball, as_term, dot
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import Term, subterms
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, is_short
@@ -18,8 +19,6 @@ from symgd.descent.numbers import SPARE_BITS, binary, is_sharp, midpoint
 from symgd.descent.sizes import Backtracking, Chooser, Fixed, Sizes, Stuck, size_at
 from symgd.descent.ties import DEPTH, Close, tied
 from symgd.descent.trace import Trace
-from symgd.kernel.descent.landscape import Coordinate, as_ball, as_term
-from symgd.kernel.descent.steps import dot
 
 Place = tuple[Coordinate, ...]
 FINE = 4

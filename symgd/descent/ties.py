@@ -16,12 +16,13 @@ from flint import arb
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import sign, value_at
+from symgd.core.coordinates import as_term
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.descent.arithmetic import Arithmetic
+from symgd.descent.landscape import Landscape
 from symgd.descent.numbers import midpoint
-from symgd.kernel.descent.landscape import Landscape, as_term
 
 DEPTH = 900
 """A number that cancels to this many bits below the run's own is taken for 0."""

@@ -11,9 +11,11 @@ from typing import Any, TypeVar, overload
 import gmpy2
 from flint import arb
 
+from symgd.core.coordinates import Coordinate, as_term
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.descent.gauge import Gauge
+from symgd.descent.landscape import Landscape
 from symgd.descent.numbers import (
     Binary,
     Real,
@@ -27,7 +29,6 @@ from symgd.descent.numbers import (
     working_bits,
 )
 from symgd.descent.reading import Reader
-from symgd.kernel.descent.landscape import Coordinate, Landscape, as_term
 
 T = TypeVar("T")
 _BLOCK = 256

@@ -12,11 +12,11 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
+from symgd.algebra.stable_forms import tail
 from symgd.core.atoms import ATOMS
 from symgd.core.conditions import Condition
 from symgd.core.terms import ONE, ZERO, Term, add, mul, num, split_coefficient, split_power, var
 from symgd.descent.arithmetic import Arithmetic
-from symgd.kernel.descent.tails import tail
 
 Scaled = tuple[Fraction, str]
 """A rational multiple of a register. Carrying the multiple along lets many constant factors become one product."""

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
+from symgd.algebra.moments import collapsed, is_polynomial
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.data import Data
@@ -19,12 +20,11 @@ from symgd.core.printing import assignments, brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, compares, natural, subterms
 from symgd.inputs.data import read_column
-from symgd.inputs.linear import Linear, linear_form
-from symgd.inputs.moments import collapsed, is_polynomial
 from symgd.inputs.names import declared
 from symgd.inputs.objective import Objective, listed
 from symgd.inputs.powers import Noting
 from symgd.inputs.sources import Source
+from symgd.search.models.linear import Linear, linear_form
 from symgd.syntax.names import Vocabulary, canonical
 
 MAX_WRITTEN_OUT = 250_000

@@ -6,10 +6,10 @@ from typing import Any
 
 import sympy
 
+from symgd.algebra.moments import is_polynomial
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.terms import PI, Term, subterms
-from symgd.inputs.moments import is_polynomial
 from symgd.inputs.sources import Source
 from symgd.inputs.values import checked
 from symgd.symbolic.conversion import from_sympy

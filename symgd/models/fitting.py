@@ -17,10 +17,10 @@ from symgd.algebra.spectra import Enclosed
 from symgd.core.balls import from_fmpq, precision, to_ball, to_fmpq, to_fraction
 from symgd.core.rewriting import substitute
 from symgd.kernel.models.finite_sums import largest_curvature, least_curvature
-from symgd.kernel.models.links import Regression, regression
 from symgd.kernel.models.minimisers import logistic_derivatives
 from symgd.models.model import FiniteSum
 from symgd.models.solving import slope_at_origin, solve
+from symgd.search.models.links import Regression, regression
 
 GUARD_DIGITS = 20
 _SOLVE_TIMEOUT = 3600

@@ -13,6 +13,7 @@ from flint import fmpq, fmpq_mat
 
 from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.intervals import evident
+from symgd.algebra.moments import is_polynomial
 from symgd.algebra.points import holds
 from symgd.checks.finite_sums import has_minimiser
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
@@ -26,13 +27,12 @@ from symgd.core.terms import Term, num
 from symgd.core.truth import all_hold
 from symgd.core.workers import within
 from symgd.inputs.finite_sum import FiniteSum
-from symgd.inputs.moments import is_polynomial
 from symgd.inputs.values import whole
-from symgd.kernel.models.links import Regression, regression
 from symgd.kernel.models.minimisers import distance_to_minimiser
-from symgd.kernel.models.symmetry import are_zero
 from symgd.models.constrained import Constraint, constrained_minimiser
+from symgd.models.symmetry import are_zero
 from symgd.results.verdict import Status
+from symgd.search.models.links import Regression, regression
 from symgd.search.models.newton import refined, rough_minimiser
 from symgd.symbolic.long_numbers import printable
 from symgd.wording.decimals import decimal

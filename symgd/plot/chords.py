@@ -15,9 +15,9 @@ from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError, Undecided
 from symgd.core.terms import ZERO, Term
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.descent.numbers import binary, brief, real
 from symgd.inputs.objective import as_objective
-from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
 from symgd.results.verdict import Witness

@@ -13,11 +13,11 @@ from symgd.core.errors import InputError
 from symgd.core.rewriting import substitute
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.values import constant
-from symgd.kernel.descent.steps import finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Sampled, broken, parameter_values, to_float
 from symgd.results.bound import Bound
+from symgd.results.ends import finite
 from symgd.wording.phrases import shown
 
 Mark: TypeAlias = tuple[float, str]

@@ -20,10 +20,10 @@ from symgd.core.printing import assignments
 from symgd.core.terms import Term
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.regions import read_region
-from symgd.kernel.descent.steps import finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Array, Sampled, to_float
+from symgd.results.ends import finite
 
 
 def taylor(

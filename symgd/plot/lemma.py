@@ -11,6 +11,7 @@ from symgd.algebra.points import sign
 from symgd.checks.curvature import smoothness
 from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
+from symgd.core.coordinates import dot
 from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
@@ -18,10 +19,10 @@ from symgd.descent.gd import positive
 from symgd.descent.starts import placed, resting
 from symgd.descent.trace import Trace
 from symgd.inputs.objective import Objective, as_objective
-from symgd.kernel.descent.steps import dot, finite
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
 from symgd.plot.samples import Array, Sampled, to_float
+from symgd.results.ends import finite
 from symgd.wording.decimals import decimal
 
 _DIGITS, _BITS = 15, 4096

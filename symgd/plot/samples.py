@@ -14,16 +14,16 @@ import scipy.special
 from flint import arb
 
 from symgd.algebra.jets import total_degree
-from symgd.algebra.kinks import ActivePiece
+from symgd.algebra.stable_forms import with_tails
+from symgd.calculus.active_pieces import ActivePiece
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError
 from symgd.core.terms import ONE, Term, compares, factors, split_coefficient, split_power, subterms
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.inputs.objective import Objective
 from symgd.inputs.values import constant
-from symgd.kernel.descent.landscape import Enclosures, Landscape
-from symgd.kernel.descent.tails import with_tails
 
 Array: TypeAlias = Any
 _CELLS = 500_000

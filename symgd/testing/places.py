@@ -21,7 +21,7 @@ from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision, to_ball, to_fraction
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import Term
-from symgd.kernel.descent.landscape import Enclosures
+from symgd.descent.landscape import Enclosures
 from symgd.strategies.choices import Choices
 
 Point = tuple[Fraction, ...]

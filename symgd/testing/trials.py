@@ -18,9 +18,9 @@ import numpy as np
 from symgd.core.balls import precision, to_ball
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import num
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.inputs.objective import as_objective
 from symgd.inputs.values import constant, whole
-from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.testing.outcomes import Inconclusive, Outcome
 from symgd.testing.places import Places, Point, askew, near
 

@@ -19,8 +19,9 @@ import sympy
 from flint import arb
 
 from symgd.algebra.joints import seams
-from symgd.algebra.kinks import ActivePiece, kinks_of, may_jump
+from symgd.algebra.kinks import kinks_of, may_jump
 from symgd.algebra.tape import Tape
+from symgd.calculus.active_pieces import ActivePiece
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex
 from symgd.core.atoms import apply

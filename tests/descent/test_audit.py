@@ -9,8 +9,8 @@ import symgd as sg
 from symgd.core.terms import var
 from symgd.core.workers import inline
 from symgd.kernel.descent.schedules import accept_bad_step
-from symgd.kernel.models.links import regression
 from symgd.kernel.models.minimisers import accept_overlap
+from symgd.search.models.links import regression
 
 
 def audit(*args, **options):

@@ -6,8 +6,8 @@ import pytest
 import symgd as sg
 from symgd.algebra.derivatives import gradient
 from symgd.core.rewriting import substitute
+from symgd.descent.landscape import Landscape
 from symgd.inputs.finite_sum import FiniteSum
-from symgd.kernel.descent.landscape import Landscape
 
 both_engines = pytest.mark.parametrize("engine", [None, "mpmath"])
 POWER_LAW = sg.FiniteSum("(y - a*x^b)^2", {"x": ["1.3", "1.5", "1.7"], "y": ["2.1", "3.6", "5.7"]}, variables="a b")

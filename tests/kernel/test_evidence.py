@@ -23,10 +23,10 @@ from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.ridges import ridge_forms
 from symgd.kernel.formulas.signs import Instance, Periodic
 from symgd.kernel.models.finite_sums import accept_steeper
-from symgd.kernel.models.links import regression
 from symgd.kernel.taylor.rules import TaylorModels
 from symgd.kernel.theorems import Rejected, premises
 from symgd.search.effort import MEDIUM
+from symgd.search.models.links import regression
 from symgd.search.prover import Prover
 
 x, y, u, a = map(var, "xyua")

@@ -11,8 +11,9 @@ from functools import partial, reduce
 from itertools import islice
 from typing import Any, ClassVar
 
-from symgd.algebra.kinks import ActivePiece, kinks_of, slopes
+from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import settled_sign, value_at
+from symgd.calculus.active_pieces import ActivePiece, slopes
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.core.atoms import sqrt
 from symgd.core.conditions import Condition

@@ -15,12 +15,14 @@ from flint import arb
 from symgd.algebra.derivatives import hessian
 from symgd.core.balls import ball, precision
 from symgd.core.budget import Budget
+from symgd.core.coordinates import Coordinate, as_ball, dot
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term
-from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball
-from symgd.kernel.descent.steps import approximately, at_least, dot, place, witness
+from symgd.descent.landscape import Enclosures, Landscape
+from symgd.kernel.descent.steps import at_least, witness
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict
+from symgd.wording.balls import about, approximately
 from symgd.wording.phrases import shown
 
 LEFT, RIGHT = "E f(w − ηg)", "f(w) − η‖∇f(w)‖² + (βη²/2)·E‖g‖²"
@@ -111,7 +113,7 @@ def audit(
                 else:
                     continue
                 if left is None or left > right:
-                    where = f"It fails at step {t}, from {place(landscape, point)} with β = {shown(beta)}:"
+                    where = f"It fails at step {t}, from {about(landscape.variables, point)} with β = {shown(beta)}:"
                     found = witness(landscape, point, {"step": sympy.Integer(t)})
                     return Verdict(Status.REFUTED, stated, (where, f"{shown_sides}."), found)
                 if left <= right:

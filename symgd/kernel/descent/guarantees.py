@@ -15,13 +15,16 @@ from flint import arb, arb_mat
 
 from symgd.algebra.points import sign
 from symgd.core.balls import ball, precision, to_ball, to_fraction
+from symgd.core.coordinates import Coordinate, as_ball, as_term, dot
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.descent.landscape import Coordinate, Enclosures, as_ball, as_term
-from symgd.kernel.descent.steps import at_least, dot, finite, place
-from symgd.kernel.models.links import Regression
+from symgd.descent.landscape import Enclosures
+from symgd.kernel.descent.steps import at_least
 from symgd.results.bound import Bound
+from symgd.results.ends import finite
 from symgd.results.verdict import Status, Verdict
+from symgd.search.models.links import Regression
+from symgd.wording.balls import about
 from symgd.wording.phrases import shown
 
 SMOOTH, SMALL_STEP, ATTAINED = "f is β-smooth", "the step is at most 1/β", "f has a minimiser"
@@ -91,7 +94,7 @@ def stationary_point(f: Enclosures, guess: Sequence[Coordinate]) -> list[arb] | 
 def attained(f: Enclosures, minimiser: Sequence[arb] | None, mu: Bound) -> Verdict:
     """For a convex f, and a box from `stationary_box` or `stationary_point`."""
     if minimiser is not None:
-        where = place(f.landscape, minimiser)
+        where = about(f.landscape.variables, minimiser)
         return Verdict(Status.PROVED, ATTAINED, (f"∇f is 0 at about {where}, and f is convex",))
     if strongly_convex(mu) is not None and f.landscape.unconstrained:
         return Verdict(Status.PROVED, ATTAINED, ("f is strongly convex, so it grows in every direction",))

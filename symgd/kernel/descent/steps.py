@@ -17,21 +17,20 @@ from symgd.algebra.points import sign
 from symgd.core.balls import ball, precision
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
+from symgd.core.coordinates import Coordinate, as_ball, as_term, dot
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term, add
-from symgd.kernel.descent.landscape import Coordinate, Enclosures, Landscape, as_ball, as_term
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.results.bound import Bound
+from symgd.results.ends import finite
 from symgd.results.verdict import Point, Status, Verdict, Witness
-from symgd.symbolic.conversion import from_sympy, to_sympy
+from symgd.symbolic.conversion import to_sympy
+from symgd.wording.balls import about, approximately
 from symgd.wording.phrases import shown
 
 LEFT, RIGHT = "f(w − η∇f(w))", "f(w) − (η/2)‖∇f(w)‖²"
 _BALLS, _TAYLOR, _EXACT = "in ball arithmetic", "by Taylor's theorem along the step", "exactly"
 _UNSETTLED = (DomainError, LimitError, Undecided)
-
-
-def dot(first: Sequence[arb], second: Sequence[arb]) -> arb:
-    return sum(map(arb.__mul__, first, second), arb(0))
 
 
 def _is_narrow(value: arb, bits: int) -> bool:
@@ -160,19 +159,6 @@ class Vetted:
         return Verdict(Status.PROVED, claim(taken), (reason,))
 
 
-def approximately(value: arb, digits: int = 10) -> str:
-    """The digits of a ball that are certain, up to so many, with 0 for one that may be 0."""
-    digits = max(1, min(digits, value.rel_accuracy_bits() * 3 // 10 - 1))
-    mantissa, mark, exponent = (arb(0) if value.contains(0) else value.mid()).str(digits, radius=False).partition("e")
-    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + mark + exponent.removeprefix("+")
-
-
-def place(landscape: Landscape, point: Sequence[Coordinate | arb]) -> str:
-    with precision(128):
-        parts = [f"{name} = {approximately(as_ball(x))}" for name, x in zip(landscape.variables, point, strict=True)]
-    return ", ".join(parts if len(parts) <= 5 else [*parts[:4], "…"])
-
-
 def witness(landscape: Landscape, point: Sequence[Coordinate], values: dict[str, sympy.Basic]) -> Witness:
     exact = Point.of(dict(zip(landscape.variables, map(as_term, point), strict=True)))
     return Witness([exact], values=values)
@@ -202,7 +188,7 @@ def audit(
         if truth is False:
             sentence, values = lemma.failure(*step)
             which = f"step {t}" if t <= taken else f"step {t}, which ended the run"
-            where = f"It fails at {which}, from {place(landscape, step[0])} with η = {shown(step[1])}:"
+            where = f"It fails at {which}, from {about(landscape.variables, step[0])} with η = {shown(step[1])}:"
             found = witness(landscape, step[0], {"step": sympy.Integer(t), "η": to_sympy(step[1]), **values})
             return Verdict(Status.REFUTED, stated, (where, sentence, *notes), found)
         if truth is None and t <= max(taken, 1):
@@ -220,11 +206,6 @@ def audit(
     how = ", ".join(f"{count:,} {method}" for method, count in methods.items())
     reason = f"The exact step from each iterate was checked: {how}." if taken else "The run took no step."
     return Verdict(Status.PROVED, stated, (reason, *notes))
-
-
-def finite(end: sympy.Expr | None) -> Term | None:
-    """An end of a bound, if it is a finite number."""
-    return None if end is None or end.is_infinite or end.free_symbols else from_sympy(end).term
 
 
 def at_least(value: Term, bound: Bound) -> bool:

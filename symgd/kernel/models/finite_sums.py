@@ -17,10 +17,10 @@ from symgd.core.balls import ball, from_fmpq, precision, to_ball, to_fraction
 from symgd.core.printing import assignments
 from symgd.core.terms import ZERO, Term, num
 from symgd.inputs.finite_sum import FiniteSum
-from symgd.kernel.models.links import Regression
 from symgd.kernel.models.minimisers import logistic_derivatives
 from symgd.results.bound import Bound
 from symgd.results.verdict import Point, Status, Verdict, Witness
+from symgd.search.models.links import Regression
 from symgd.symbolic.conversion import to_sympy
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import shown

@@ -16,9 +16,9 @@ from symgd.algebra.spectra import norm
 from symgd.core.balls import to_ball, to_fraction
 from symgd.core.data import BLOCK, blocks
 from symgd.core.terms import num
-from symgd.kernel.models.links import Regression
-from symgd.kernel.models.margins import Margins
 from symgd.results.verdict import Point, Status, Verdict, Witness
+from symgd.search.models.links import Regression
+from symgd.search.models.margins import Margins
 from symgd.wording.decimals import decimal
 
 CLAIM = "f has a minimiser"

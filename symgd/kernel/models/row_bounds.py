@@ -19,13 +19,13 @@ from symgd.algebra.spectra import Enclosed, extreme_eigenvalue, largest_eigenval
 from symgd.core.balls import precision, to_fmpq, to_fraction
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import Term, num, subterms
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.landscape import Enclosures, Landscape
 from symgd.kernel.models.finite_sums import as_bound, holds_origin
-from symgd.kernel.models.links import diagonal_penalty
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict
+from symgd.search.models.links import diagonal_penalty
 from symgd.symbolic.conversion import from_sympy, to_sympy
 from symgd.wording.phrases import shown
 

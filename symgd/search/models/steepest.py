@@ -9,7 +9,7 @@ from flint import arb, arb_mat
 
 from symgd.core.balls import precision, to_ball, to_fraction
 from symgd.kernel.models.finite_sums import largest_curvature
-from symgd.kernel.models.links import Regression
+from symgd.search.models.links import Regression
 
 _ROWS_VISITED = 600_000
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from flint import fmpz, fmpz_mat
 
-from symgd.kernel.models.links import Regression
+from symgd.search.models.links import Regression
 
 
 def are_zero(model: Regression, chosen: Collection[int]) -> bool:

@@ -10,13 +10,13 @@ import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
 from symgd.algebra.derivatives import derivative, hessian
+from symgd.algebra.moments import is_polynomial
 from symgd.core.balls import to_fmpq
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, split_coefficient, var
 from symgd.inputs.finite_sum import FiniteSum
-from symgd.inputs.linear import Linear
-from symgd.inputs.moments import is_polynomial
+from symgd.search.models.linear import Linear
 
 Ratio = tuple[fmpq_poly, fmpq_poly]
 

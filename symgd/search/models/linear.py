@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symgd.algebra.moments import evaluated, expanded
 from symgd.core.conditions import Condition
 from symgd.core.data import Column, Data, second_moments
 from symgd.core.formula import Formula
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
-from symgd.inputs.moments import evaluated, expanded
 
 
 @dataclass(frozen=True, eq=False)

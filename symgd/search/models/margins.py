@@ -24,8 +24,8 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, Term, num, subterms, var
 from symgd.inputs.finite_sum import FiniteSum
-from symgd.inputs.linear import Linear
-from symgd.kernel.models.links import Regression
+from symgd.search.models.linear import Linear
+from symgd.search.models.links import Regression
 
 _FEW = 4
 _MOST_GROUPS = 16

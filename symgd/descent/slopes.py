@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import lru_cache
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.kinks import kinks_of, may_jump, slopes
+from symgd.algebra.kinks import kinks_of, may_jump
 from symgd.algebra.points import settled_sign, value_at
+from symgd.calculus.active_pieces import slopes
 from symgd.calculus.germs import germ_at
 from symgd.core.atoms import apply
 from symgd.core.domain import Domain

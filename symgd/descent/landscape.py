@@ -4,47 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
-from typing import TypeAlias
 
 from flint import arb, arb_mat
 
 from symgd.algebra.derivatives import derivative, gradient, hessian
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, value_at
+from symgd.algebra.stable_forms import always_holds, with_tails
 from symgd.algebra.tape import Tape, satisfied
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
+from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.data import Column
 from symgd.core.errors import DomainError, LimitError
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, substitute
-from symgd.core.terms import MAX_BITS, ZERO, Term, add, num, subterms, var
+from symgd.core.terms import ZERO, Term, add, num, subterms, var
+from symgd.descent.slopes import Slope, centred, exact_slope, is_regular
 from symgd.inputs.finite_sum import FiniteSum
-from symgd.inputs.linear import Linear
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.slopes import Slope, centred, exact_slope, is_regular
-from symgd.kernel.descent.tails import always_holds, with_tails
+from symgd.search.models.linear import Linear
 
-Coordinate: TypeAlias = Term | tuple[int, int]
-"""An exact constant, or (m, e) for m·2ᵉ."""
 EXACT_ROWS = 500
 """The most rows over which a value is ever summed as a term."""
 _BLOCK = 256
-
-
-def as_ball(coordinate: Coordinate | arb) -> arb:
-    return ball(coordinate) if isinstance(coordinate, Term) else arb(coordinate)
-
-
-def as_term(coordinate: Coordinate) -> Term:
-    if isinstance(coordinate, Term):
-        return coordinate
-    mantissa, exponent = coordinate
-    if abs(exponent) > MAX_BITS:
-        raise LimitError("a coordinate is too near 0 to write exactly")
-    return num(mantissa * Fraction(2) ** exponent)
 
 
 @dataclass(frozen=True, eq=False)

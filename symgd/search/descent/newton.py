@@ -9,14 +9,15 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from symgd.algebra.derivatives import hessian
 from symgd.core.balls import from_fmpq, to_ball, to_fmpq, to_fraction
 from symgd.core.budget import Budget
+from symgd.core.coordinates import Coordinate, as_ball
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
+from symgd.descent.landscape import Enclosures
 from symgd.descent.numbers import binary
 from symgd.kernel.descent.expectation import is_quadratic
 from symgd.kernel.descent.guarantees import stationary_box, stationary_point
-from symgd.kernel.descent.landscape import Coordinate, Enclosures, as_ball
-from symgd.kernel.models.links import Regression
 from symgd.kernel.models.minimisers import distance_to_minimiser
+from symgd.search.models.links import Regression
 from symgd.search.models.newton import refined, rough_minimiser
 
 _STEPS = 150
