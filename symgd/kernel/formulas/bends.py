@@ -28,7 +28,7 @@ from symgd.kernel.theorems import Rejected, require
 Path: TypeAlias = Mapping[str, Term]
 
 
-def _along(term: Term, path: Path) -> Term:
+def along(term: Term, path: Path) -> Term:
     """The term on the path, without whole turns in the arguments of sin and cos."""
     require(term.free <= path.keys(), "a coordinate is missing")
     if not any(value.free for value in path.values()):
@@ -48,18 +48,18 @@ def _along(term: Term, path: Path) -> Term:
 
 
 def _side(term: Term, path: Path) -> int:
-    side = eventual_sign(_along(term, path))
+    side = eventual_sign(along(term, path))
     if side is None:
         raise Rejected("a sign was not settled")
     return side
 
 
-def _holds(conditions: Iterable[Condition], path: Path) -> bool:
+def holds_along(conditions: Iterable[Condition], path: Path) -> bool:
     return all(
         holds([c], path)
         if isinstance(c, Kind)
-        else not _holds(c.when, path)
-        or (_holds(conditions_of(c.term), path) and compares(_side(c.term, path), c.relation))
+        else not holds_along(c.when, path)
+        or (holds_along(conditions_of(c.term), path) and compares(_side(c.term, path), c.relation))
         for c in conditions
     )
 
@@ -70,7 +70,7 @@ def local(term: Term, names: Iterable[str], path: Path) -> Term:
 
     def visit(t: Term) -> Term:
         if t.free.isdisjoint(moving):
-            require(_holds(conditions_of(t), path), "undefined")
+            require(holds_along(conditions_of(t), path), "undefined")
             return t
         if t not in done:
             done[t] = analytic(t)
@@ -92,7 +92,7 @@ def local(term: Term, names: Iterable[str], path: Path) -> Term:
 def _has_room(domain: Domain, names: Iterable[str], path: Path, strictly: bool = False) -> None:
     """The path is in the domain, and arbitrarily near points from which `names` can move both ways within it."""
     moving = frozenset(names)
-    require(_holds(domain.conditions, path), "outside the domain")
+    require(holds_along(domain.conditions, path), "outside the domain")
     for span in map(domain.span, moving):
         require(span.low is None or span.high is None or sign(span.high - span.low) == 1, "the coordinate is fixed")
     for condition in domain.conditions if strictly else domain.others:
@@ -120,7 +120,7 @@ def _finite(term: Term) -> Term:
 def is_number(value: Term, moving: bool = False) -> bool:
     """Whether it is a real number or, if `moving`, one for each large `T`."""
     try:
-        return value.free <= (T.free if moving else set()) and _holds(conditions_of(value), {T.value: T})
+        return value.free <= (T.free if moving else set()) and holds_along(conditions_of(value), {T.value: T})
     except SymgdError:
         return False
 
@@ -152,7 +152,7 @@ class Bend:
         piece = local(f, names, self.point)
         if direction is None:
             # λmax is continuous in the entries, so on a path it tends to that of their limits.
-            matrix = [[_finite(_along(entry, self.point)) for entry in row] for row in hessian(piece, names)]
+            matrix = [[_finite(along(entry, self.point)) for entry in row] for row in hessian(piece, names)]
             values = closed_eigenvalues(matrix, Domain())
             require(values, "no closed form")
             return (values or [ZERO])[-1]
@@ -160,7 +160,7 @@ class Bend:
         require(sign(length) == 1, "not a direction")
         for _ in range(2):
             piece = add(*(derivative(piece, name) * direction[name] for name in names))
-        return _limit(_along(piece, self.point) / length)
+        return _limit(along(piece, self.point) / length)
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,8 +177,8 @@ class Chord:
         _require_numbers([*self.point.values(), *self.step.values()], moving=True)
         _moved(self.step, variables)
         points = [*self.ends(), self.point]
-        require(all(_holds([*domain.conditions, *conditions_of(f)], p) for p in points), "outside the domain")
-        return add(*(weight * _along(f, p) for weight, p in zip((1, 1, -2), points, strict=True)))
+        require(all(holds_along([*domain.conditions, *conditions_of(f)], p) for p in points), "outside the domain")
+        return add(*(weight * along(f, p) for weight, p in zip((1, 1, -2), points, strict=True)))
 
     def curvature(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term | float:
         length = add(*(step**2 for step in self.step.values()))
