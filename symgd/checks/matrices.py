@@ -21,6 +21,7 @@ from symgd.core.workers import within
 from symgd.inputs.matrices.calls import read_function, region_for
 from symgd.inputs.matrices.expression import MatrixExpression, read
 from symgd.inputs.matrices.shapes import read_shapes
+from symgd.inputs.settling import settled_level
 from symgd.inputs.values import constant
 from symgd.kernel.matrices import smoothness
 from symgd.kernel.matrices.curvature import Curvature
@@ -29,7 +30,6 @@ from symgd.kernel.matrices.levels import Smooth
 from symgd.results.bound import Bound
 from symgd.results.verdict import Verdict
 from symgd.search.matrices.instances import chords, instances
-from symgd.syntax.matrices.levels import read_level
 from symgd.syntax.matrices.reader import Unsized
 
 _INSTANCES = 200
@@ -95,7 +95,7 @@ def check_smooth(
     question = _question(f, shapes, variables, parameters, on, f"is β-smooth for β = {_short(beta)}", beta)
     _require_one_vector(question, "β")
     text = str(beta if isinstance(beta, str | sympy.Basic | MatrixExpression) else constant(beta, "β"))
-    level, eigenvalues = read_level(text, question.shapes, question.domain)
+    level, eigenvalues = settled_level(text, question.shapes, question.domain)
     if any(not part.names.isdisjoint(question.variables) for part in (level, *eigenvalues.values())):
         raise InputError(f"β must be a number or a formula in the data, but {_short(beta)} holds the variable")
     return within(timeout, Verdict.unknown(question.wording, _LATE), _smooth, Smooth(question, level, eigenvalues))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from symgd.core.errors import AmbiguousInput, InputError
 from symgd.core.terms import Term, natural
 from symgd.grading.labels import Label
-from symgd.syntax.explicit import Reader
+from symgd.inputs.settling import SettlingReader
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list
 from symgd.syntax.tables import Table
@@ -213,7 +213,7 @@ def numbers(text: str) -> list[list[Term]]:
     """Each number, vector or row in a list."""
     if not (text := re.sub(r",[\s,]*,", ",", text).strip(", ")):
         return []
-    reader = Reader(Vocabulary(closed=True))
+    reader = SettlingReader(Vocabulary(closed=True))
     items = []
     for value in map(reader.value, parse_list(text, reader.vocabulary)):
         entries = [entry.term for entry in (value.entries if isinstance(value, Table) else (value,))]

@@ -77,7 +77,7 @@ class FiniteSum(Objective):
         symbols = {name: symbol for name, symbol in names.items() if symbol is not None}
         source = Source(Vocabulary((*names, *keys), closed=variables is not None), symbols)
         source.is_first = True
-        source.reader.raising = noting = Noting()
+        source.reader.algebra.raising = noting = Noting()
         penalty = Formula(ZERO) if regularizer is None else source.scalar(regularizer)
         if both := sorted(source.names.intersection(keys)):
             raise InputError(f"the regularizer holds the column {both[0]}; what depends on a row belongs in the loss")
@@ -94,7 +94,7 @@ class FiniteSum(Objective):
         vars(self).update(written_parts=(row.term, penalty.term))
         if noting.met:
             counts = {name: column.extremes for name, column in columns.items() if column.denominator == 1}
-            source.reader.raising = scope.wholes.counting(counts)
+            source.reader.algebra.raising = scope.wholes.counting(counts)
             penalty, row = penalty if regularizer is None else source.scalar(regularizer), source.scalar(loss)
             vars(self).update(_formulas=(loss, regularizer))
         conditions = tuple(c for c in row.conditions if not c.positive_by_form)

@@ -45,7 +45,7 @@ class Objective(Scope):
             term, scope = first.term, _rescoped(first, variables, parameters, on)
         else:
             source = Source.declaring(variables, parameters, on)
-            source.reader.raising = noting = Noting()
+            source.reader.algebra.raising = noting = Noting()
             formula = source.scalar(f)
             term, scope = formula.term, Scope.gathered(source, formula.conditions, variables, parameters, on)
             origin = (f, source.reader.vocabulary) if noting.met else None
@@ -57,7 +57,7 @@ class Objective(Scope):
     def _read_again(self, wholes: Wholes) -> None:
         f, vocabulary = vars(self)["_origin"]
         source = Source(vocabulary, self.symbols, self.vocabulary.names)
-        source.reader.raising = wholes
+        source.reader.algebra.raising = wholes
         formula = source.scalar(f)
         vars(self).update(term=formula.term, conditions=tuple(dict.fromkeys(formula.conditions)))
         vars(self).pop("domain", None)

@@ -113,12 +113,12 @@ def _read(
     variables, parameters = listed(variables, "variables"), listed(parameters, "parameters")
     source = Source.declaring(variables, parameters, on)
     source.is_first = beside is None and not is_answer
-    source.reader.raising = noting = Noting()
+    source.reader.algebra.raising = noting = Noting()
     written = read(source)
     scope = Scope.gathered(source, needs(written), variables, parameters, on)
     if not noting.met:
         return written, written, scope
-    source.reader.raising = Wholes(scope.on.where(*(beside.on.conditions if beside else ())), scope.symbols)
+    source.reader.algebra.raising = Wholes(scope.on.where(*(beside.on.conditions if beside else ())), scope.symbols)
     found = read(source)
     return written, found, replace(scope, conditions=needs(found))
 

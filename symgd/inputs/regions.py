@@ -21,7 +21,7 @@ from symgd.core.formula import Formula
 from symgd.core.kinds import Kind
 from symgd.core.terms import PI, compares, natural, var
 from symgd.inputs.sources import Link, Source, as_list, is_sequence
-from symgd.syntax.explicit import infinity
+from symgd.syntax.meaning.comparisons import infinity
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node, ambiguous, joined

@@ -13,11 +13,7 @@ from symgd.core.terms import PI, Term, subterms
 from symgd.inputs.sources import Source
 from symgd.inputs.values import checked
 from symgd.symbolic.conversion import from_sympy
-from symgd.syntax.arithmetic import product, raised
-from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary
-from symgd.syntax.tables import Table
-from symgd.syntax.tree import Node
 
 WORDS = ("epoch", "step", "iter", "iteration")
 """Names for the step number that would otherwise be taken for products of letters."""
@@ -26,7 +22,7 @@ WORDS = ("epoch", "step", "iter", "iteration")
 def read_schedule(schedule: Any) -> tuple[Formula, set[str]]:
     """The formula, and the names that it holds."""
     source = Source(Vocabulary(WORDS))
-    source.reader = _ScheduleReader(source.reader.vocabulary)
+    source.reader.algebra.raising = _raised
     if isinstance(schedule, sympy.Expr):
         schedule = checked(schedule).replace(_alternates, _as_cosine)
     return source.scalar(schedule), source.names
@@ -38,15 +34,11 @@ def is_whole(term: Term) -> bool:
     return is_polynomial(term, term.free) and all(part.integer is not None for part in constants)
 
 
-class _ScheduleReader(Reader):
-    def power(self, node: Node, base: Formula | Table) -> Formula | Table:
-        if node.op != "power" or isinstance(base, Table) or (base.term.rational or 0) >= 0:
-            return super().power(node, base)
-        exponent = self.scalar(node.args[1])
-        if not exponent.term.free:
-            return raised(base, exponent)
-        _require_whole(exponent.term)
-        return product(raised(-base, exponent), Formula.call("cos", product(Formula(PI), exponent)))
+def _raised(base: Formula, exponent: Formula) -> Formula:
+    if (base.term.rational or 0) >= 0 or not exponent.term.free:
+        return base.power(exponent)
+    _require_whole(exponent.term)
+    return Formula.product((-base).power(exponent), Formula.call("cos", Formula.product(Formula(PI), exponent)))
 
 
 def _alternates(part: sympy.Basic) -> bool:

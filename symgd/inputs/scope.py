@@ -18,10 +18,10 @@ from symgd.core.terms import Term, natural
 from symgd.inputs.names import declared
 from symgd.inputs.powers import Wholes
 from symgd.inputs.regions import assumed, assumed_in, read_region
+from symgd.inputs.settling import SettlingReader
 from symgd.inputs.sources import Source, as_list, is_sequence
 from symgd.inputs.values import constant
 from symgd.symbolic.conversion import to_result
-from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list
 from symgd.syntax.tables import Table
@@ -70,7 +70,7 @@ class Scope:
     def read(self, value: Any) -> Formula:
         """Another scalar formula in the same names."""
         source = Source(self.vocabulary, self.symbols)
-        source.reader.raising = self.wholes
+        source.reader.algebra.raising = self.wholes
         source.is_first = len(self.variables) > 1  # ‖x‖ may then mean the whole point.
         formula = source.scalar(value)
         for condition in assumed_in(value, self.vocabulary):
@@ -125,7 +125,7 @@ class Scope:
         return constant(value, f"the value of {name}")
 
     def _written(self, text: str) -> list[Term] | dict[str, Term]:
-        reader = Reader(self.vocabulary)
+        reader = SettlingReader(self.vocabulary)
         items = parse_list(text, self.vocabulary)
         if all(item.op == "compare" and item.value == ("==",) and item.args[0].op == "name" for item in items):
             named = {item.args[0].value: reader.scalar(item.args[1]).term for item in items}

@@ -15,9 +15,9 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num, var
 from symgd.inputs.names import declared
 from symgd.inputs.powers import Wholes
+from symgd.inputs.settling import SettlingReader
 from symgd.inputs.values import checked, rational
 from symgd.symbolic.conversion import from_sympy
-from symgd.syntax.explicit import Reader
 from symgd.syntax.limits import check_depth
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_tree
@@ -49,7 +49,7 @@ class Source:
         """The names that the caller has declared or bounded."""
         self.is_first = False
         """Whether no earlier formula has shown that the names are numbers, so that `‖x‖` cannot be |x|."""
-        self.reader = Reader(vocabulary)
+        self.reader = SettlingReader(vocabulary)
         self.symbols = dict(symbols or {})
         self._given = frozenset(self.symbols)
 
@@ -59,7 +59,7 @@ class Source:
         symbols = {name: symbol for name, symbol in names.items() if symbol is not None}
         bounded = re.findall(r"[^\W\d]\w*", str(list(on) if isinstance(on, Mapping) else on))
         source = Source(Vocabulary(tuple(names), closed=variables is not None), symbols, bounded)
-        source.is_first, source.reader.raising = True, Wholes(Domain(), source.symbols)
+        source.is_first, source.reader.algebra.raising = True, Wholes(Domain(), source.symbols)
         return source
 
     def tree(self, text: str) -> Node:
@@ -149,7 +149,7 @@ class Source:
             self.names.add(name)
 
         def power(base: Formula, exponent: Formula) -> Formula:
-            return self.reader.raising(_renamed(base, renamed), _renamed(exponent, renamed))
+            return self.reader.algebra.raising(_renamed(base, renamed), _renamed(exponent, renamed))
 
         return _renamed(from_sympy(expression, power), renamed)
 

@@ -12,10 +12,10 @@ import sympy
 from symgd.core.errors import InputError, LimitError
 from symgd.core.floats import is_float, meant
 from symgd.core.terms import Term, natural, num
+from symgd.inputs.settling import SettlingReader
 from symgd.results.bound import Bound
 from symgd.symbolic.conversion import from_sympy
 from symgd.syntax import limits
-from symgd.syntax.explicit import Reader
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_tree
 
@@ -27,7 +27,7 @@ def constant(value: Any, what: str) -> Term:
     (1/10, 1/11, 1/2)
     """
     if isinstance(value, str):
-        reader = Reader(Vocabulary(words=True))
+        reader = SettlingReader(Vocabulary(words=True))
         term, names = reader.scalar(parse_tree(value, reader.vocabulary)).term, frozenset(reader.names)
     else:
         if isinstance(value, sympy.Expr) and not value.is_Matrix and not value.is_Number:

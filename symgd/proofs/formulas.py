@@ -14,6 +14,7 @@ from symgd.proofs.lines import Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Need, Scope
 from symgd.search.gram.assertions import Assertion
+from symgd.syntax.meaning.comparisons import links
 from symgd.syntax.names import canonical, is_name, not_a_name
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node
@@ -125,7 +126,8 @@ class Side:
 
     @staticmethod
     def read(node: Node, reader: Reader) -> Side:
-        reader.needs, reader.vectors = [], []
+        reader.needs.clear()
+        reader.vectors.clear()
         return Side(node, reader.quantity(node), tuple(reader.needs), tuple(reader.vectors))
 
 
@@ -149,26 +151,17 @@ def compared(left: Side, relation: str, right: Side) -> Assertion:
     return Assertion(a, relation, b, text, tuple(dict.fromkeys(left.needs + right.needs)), vectors, measure)
 
 
-def links(node: Node) -> Iterator[tuple[Node, str, Node]]:
+def _links(node: Node) -> list[tuple[Node, str, Node]]:
     """The comparisons in a chain, a conjunction or `x in (a, b]`."""
     if node.op == "and":
-        for part in node.args:
-            yield from links(part)
-    elif node.op == "compare":
-        yield from zip(node.args, node.value, node.args[1:], strict=False)
-    elif node.op == "in" and node.args[1].op == "list" and len(node.args[1].args) == 2:
-        member, interval = node.args
-        if "{" in interval.value:
-            raise interval.error("a set of two values is not supported: write an interval as [a, b] or (a, b)")
-        yield interval.args[0], "<=" if interval.value[0] == "[" else "<", member
-        if interval.args[1].value != "oo":
-            yield member, "<=" if interval.value[1] == "]" else "<", interval.args[1]
-    else:
+        return [link for part in node.args for link in _links(part)]
+    if not (found := links(node, infinite=node.op == "in")):
         raise node.error("a comparison is expected, such as a <= b")
+    return found
 
 
 def read_links(node: Node, reader: Reader) -> list[tuple[Side, str, Side]]:
-    found = [(Side.read(a, reader), relation, Side.read(b, reader)) for a, relation, b in links(node)]
+    found = [(Side.read(a, reader), relation, Side.read(b, reader)) for a, relation, b in _links(node)]
     has_identity = any(part.value == "I" for part in node.walk())
     for left, relation, right in found:
         if isinstance(left.value, Form) and isinstance(right.value, Form) and not has_identity:

@@ -1,38 +1,40 @@
-"""From the shared syntax tree to vectors and forms."""
+"""The notation of a proof: what its names, members and sums stand for, and which names act as scalars."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import reduce
 from itertools import pairwise
 from typing import Any
 
-from flint import fmpq
-
 from symgd.core.errors import ParseError
+from symgd.core.matrices.shapes import Shape
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, Form, Vector, is_index
-from symgd.kernel.gram.ratios import HALF, Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Inequality
+from symgd.kernel.gram.forms import BOUND, Form, Vector
+from symgd.kernel.gram.ratios import Ratio
+from symgd.proofs.algebra import COLUMN, RATIONAL, ROW, SQUARE, WHOLE, Gram, Hessian, lifted
 from symgd.proofs.roles import check_new_scalar, is_applied_word, is_called
-from symgd.proofs.scope import Family, Need, Scope
-from symgd.proofs.values import Hessian, Row, Value, check_power, times
+from symgd.proofs.scope import Family, Scope
+from symgd.syntax.algebras.algebra import Unable, Value
+from symgd.syntax.meaning import reader
+from symgd.syntax.meaning.products import Factor
 from symgd.syntax.tree import Node
 
 
-class Reader:
+class Reader(reader.Reader[Any]):
     """Reads the formulas of one line, and gathers what they need in order to be defined."""
 
+    algebra: Gram
+    arrays: set[str]
+
     def __init__(self, scope: Scope, declaring: bool = False) -> None:
+        super().__init__(Gram(scope.integers), set())
         self.scope = scope
         self.declaring = declaring
         """Whether a new name is a new scalar."""
-        self.needs: list[Need] = []
-        self.vectors: list[Vector] = []
+        self.needs, self.vectors = self.algebra.needs, self.algebra.vectors
         self._bound = False
         self._indices: dict[str, Ratio] = {}
         self._called: set[int] = set()
@@ -43,22 +45,18 @@ class Reader:
         """Inside, the name is an index that runs up from `first`."""
         if self._bound:
             raise node.error("a sum cannot stand inside another sum, a recurrence or `for some`")
-        outer = self._indices
+        outer, count = self._indices, len(self.vectors)
         self._bound, self._indices = True, {**outer, name: Ratio.symbol(BOUND) + first}
         yield
-        self._bound, self._indices = False, outer
+        self._bound, self._indices, self.vectors[count:] = False, outer, []
 
-    def value(self, node: Node) -> Value:
-        method: Callable[[Node], Value] | None = getattr(self, f"_{node.op}", None)
-        if method is None:
-            raise node.error(f"{node.source} is not a scalar or a vector that a proof can use")
-        return method(node)
+    def value(self, node: Node) -> Form | Vector | Hessian:
+        return self.read(node).entry  # type: ignore[no-any-return]
 
     def quantity(self, node: Node) -> Form | Vector:
-        found = self.value(node)
-        if not isinstance(found, Form | Vector):
+        if (found := self.read(node)).shape.columns:
             raise node.error(f"{node.source} must be multiplied by a vector")
-        return found
+        return found.entry  # type: ignore[no-any-return]
 
     def scalar(self, node: Node) -> Form:
         if not isinstance(found := self.quantity(node), Form):
@@ -73,30 +71,34 @@ class Reader:
         return found
 
     def ratio(self, node: Node) -> Ratio:
-        return self._as_ratio(self.scalar(node), node, "this")
+        if (found := self.scalar(node).ratio) is None:
+            raise node.error(f"this {RATIONAL}, and {node.source} is not")
+        return found
 
     def whole(self, node: Node) -> Ratio:
-        """An index, an exponent or a limit of a sum."""
-        found = self.ratio(node)
-        if not is_index(found, {**self.scope.integers, BOUND: 0}):
-            raise node.error(f"{node.source} must be a whole number such as 2 or t + 1; declare t with `integers t`")
+        """An index or a limit of a sum."""
+        if not self.algebra.is_whole(found := self.ratio(node)):
+            raise node.error(f"{node.source} {WHOLE}")
         return found
 
     def require(self, ratio: Ratio, relation: str, node: Node, otherwise: str) -> None:
-        if ratio.names:
-            self.needs.append(Constraint(ratio, relation))
-        elif not Constraint(ratio, relation).holds({}):
-            raise node.error(otherwise)
+        try:
+            self.algebra.require(ratio, relation, otherwise)
+        except Unable:
+            raise node.error(otherwise) from None
 
-    def _as_ratio(self, form: Form, node: Node, role: str) -> Ratio:
-        if form.ratio is None:
-            raise node.error(f"{role} must be a rational function of the scalar parameters, and {node.source} is not")
-        return form.ratio
+    def declared(self, name: str) -> Shape | None:
+        return lifted(self.scope.values[name]).shape if name in self.scope.values else None
 
-    def _number(self, node: Node) -> Value:
-        return Form.of(fmpq(node.value.numerator, node.value.denominator))
+    def name(self, node: Node) -> Value[Any]:
+        if isinstance(found := self._named(node), Vector):
+            self.arrays.add(node.value)
+        return lifted(found)
 
-    def _name(self, node: Node) -> Value:
+    def subscripted(self, node: Node) -> Value[Any]:
+        return lifted(self._member(node))
+
+    def _named(self, node: Node) -> Form | Vector:
         name, scope = node.value, self.scope
         if name in self._indices:
             return Form.of(self._indices[name])
@@ -120,10 +122,10 @@ class Reader:
             scope.add_scalar(name)
         if node.start not in self._called and not is_applied_word(node):
             scope.roles.plain.add(name)
-        self.needs += scope.needs.get(name, ())
+        self.needs.extend(scope.needs.get(name, ()))
         return scope.values[name]
 
-    def _moving(self, node: Node) -> Value | None:
+    def _moving(self, node: Node) -> Form | Vector | None:
         """A name such as `g_t` or `g3` as a member of a family. No other name may vary with a running index."""
         name, scope = node.value, self.scope
         if name not in scope.values:
@@ -140,7 +142,7 @@ class Reader:
                 raise node.error(f"{name} is defined at one {index}: to vary with {index}, call it {name}_{index}")
         return None
 
-    def _at(self, family: Family, index: Ratio, node: Node) -> Value:
+    def _at(self, family: Family, index: Ratio, node: Node) -> Form | Vector:
         outer, self._indices = self._indices, {family.index: index}
         try:
             return self.quantity(family.formula)
@@ -149,7 +151,7 @@ class Reader:
         finally:
             self._indices = outer
 
-    def _index(self, node: Node) -> Value:
+    def _member(self, node: Node) -> Form | Vector:
         base, script = node.args
         if base.op == "name" and base.value in self.scope.families and base.value not in self.scope.sequences:
             return self._at(self.scope.families[base.value], self.ratio(script), node)
@@ -158,15 +160,46 @@ class Reader:
         self.require(index := self.whole(script), ">=", script, "a sequence starts at index 0")
         return forms.element(base.value, index)
 
-    def _add(self, node: Node) -> Value:
-        parts: list[Any] = [self.quantity(arg) for arg in node.args]
-        kind = Vector if any(isinstance(part, Vector) for part in parts) else Form
-        for arg, part in zip(node.args, parts, strict=True):
-            if part and not isinstance(part, kind):
-                raise arg.error("a scalar cannot be added to a vector: declare vectors with `points`")
-        if kind is Form:
-            self.alike(list(zip(node.args, parts, strict=True)))
-        return kind.total((1, part) for part in parts)
+    def series(self, node: Node) -> Value[Any]:
+        if len(node.args) != 3:
+            raise node.error("a sum needs its limits, as in sum_{t=0}^{T-1}")
+        first, last = map(self.whole, node.args[1:])
+        self.require(last - first + 1, ">=", node, "the sum ends before it starts")
+        with self.binding(node.value, first, node):
+            return lifted(forms.series(self.scalar(node.args[0]), last - first + 1))
+
+    def own(self, node: Node) -> Value[Any]:
+        """The gradient and the Hessian of f, and a minimum over an index."""
+        if node.op == "grad":
+            return lifted(forms.gradient(self._point(node)))
+        if node.op == "hessian":
+            if not self.scope.twice_differentiable:
+                raise node.error("the Hessian needs `assume f is twice continuously differentiable`")
+            return Value((Hessian(self._point(node)),), SQUARE)
+        if node.op != "least":
+            raise node.error(f"{node.source} is not a scalar or a vector that a proof can use")
+        first, last = map(self.whole, node.args[1:])
+        self.require(last - first, ">=", node, "the minimum is over no index")
+        with self.binding(node.value, first, node):
+            return lifted(Form.of(forms.atom("least", self.scalar(node.args[0]), last - first + 1)))
+
+    def call(self, node: Node) -> Value[Any]:
+        return lifted(forms.value(self._point(node))) if node.value == "f" else super().call(node)
+
+    def _point(self, node: Node) -> Vector:
+        if len(node.args) != 1:
+            raise node.error(f"{node.value} takes one argument")
+        (inside,) = node.args
+        is_round = inside.bracket and inside.text[inside.start] + inside.text[inside.end - 1] == "()"
+        return self.vector(replace(inside, start=inside.start + 1, end=inside.end - 1) if is_round else inside)
+
+    # A new name is taken for a scalar. The rest notes what speaks for or against that: see roles.py.
+
+    def size(self, node: Node, value: Value[Any]) -> Value[Any]:
+        if node.op == "norm" and value.is_scalar and value.entry.ratio is not None and value.entry.ratio.names:
+            inside = node.args[0].source
+            raise node.error(f"{inside} is a scalar here: declare vectors with `points`, or write |{inside}|")
+        return super().size(node, value)
 
     def alike(self, terms: Sequence[tuple[Node, Form]], ordered: bool = False) -> None:
         """Note that these are added or compared, so that they are all scalars if one is."""
@@ -179,152 +212,31 @@ class Reader:
         value = self.scope.values.get(name)
         return value.ratio.free if isinstance(value, Form) and value.ratio is not None else ()
 
-    def _neg(self, node: Node) -> Value:
-        return self._times(Form.of(-1), self.value(node.args[0]), node)
+    def added(self, node: Node, values: Sequence[Value[Any]]) -> Value[Any]:
+        if all(value.is_scalar for value in values):
+            self.alike([(part, value.entry) for part, value in zip(node.args, values, strict=True)])
+        return super().added(node, values)
 
-    def _mul(self, node: Node) -> Value:
+    def divisors(self, node: Node) -> list[Value[Any]]:
+        values = super().divisors(node)
+        self.alike([(node.args[0], values[0].entry)], ordered=True)
+        return values
+
+    def factors(self, node: Node) -> list[Factor[Any]]:
+        roles = self.scope.roles
         calls = [(name, factor) for before, factor in pairwise(node.args) if (name := is_called(before, factor))]
         self._called |= {name.start for name, _ in calls}
-        product = self.value(node.args[0])
-        of_scalars = isinstance(product, Form)
-        for before, factor in pairwise(node.args):
-            if isinstance(product, Vector) and re.search(r"[·⋅∙•]|\\cdot", node.text[before.end : factor.start]):
-                other = self.value(factor)
-                product = self._times(Row(product) if isinstance(other, Vector) else product, other, factor)
-            else:
-                product = self._times(product, self.value(factor), factor)
-            of_scalars &= isinstance(product, Form)
-        for name, factor in calls:
+        factors = super().factors(node)
+        for name, bracket in calls:
             if name.value not in self._indices and isinstance(self.scope.values.get(name.value), Form):
-                self.scope.roles.call(name, factor, is_defined=name.value in self.scope.needs)
-        if not of_scalars:
-            self.scope.roles.applied.add(node)
-        return product
-
-    def _times(self, a: Value, b: Value, node: Node) -> Value:
-        if isinstance(a, Row) and isinstance(b, Vector) and not self._bound:
-            self.vectors += [a.vector, b]
-        scale, other = (a, b) if isinstance(a, Form) else (b, a)
-        if isinstance(scale, Form) and scale.ratio is not None and not isinstance(other, Form):
-            self.scope.roles.scale(scale.ratio.free, node, is_between=isinstance(a, Row))
-        return times(a, b, node)
-
-    def _reciprocal(self, node: Node) -> Value:
-        below = self.scalar(node.args[0])
-        self.alike([(node.args[0], below)], ordered=True)
-        return self._inverse(below, node.args[0])
-
-    def _inverse(self, form: Form, node: Node) -> Form:
-        if len(form.terms) == 1 and all(a.kind == "power" for a in form.atoms()):
-            ((monomial, coefficient),) = form.terms.items()
-            for base in (coefficient, *(a.args[0] for a in monomial)):
-                self.require(base, "!=", node, "division by zero")
-            powers = (forms.power(a.args[0].inverse(), Ratio.symbol(a.args[1])) for a in monomial)
-            return reduce(Form.__mul__, powers, Form.of(coefficient.inverse()))
-        self._as_ratio(form, node, "a denominator")
-        raise node.error("division by zero")
-
-    def _power(self, node: Node) -> Value:
-        base, exponent = self.value(node.args[0]), node.args[1]
-        if not isinstance(base, Form):
-            if node.is_transpose:
-                return self._transpose(node)
-            raise node.error(f"{node.args[0].source} is a vector: its squared length is ||{node.args[0].source}||^2")
-        if self.ratio(exponent).rational == fmpq(1, 2):
-            return self._square_root(base, node)
-        count = self.whole(exponent)
-        check_power(base, count, node)
-        if base.ratio is not None:
-            if any(c < 0 for _, c in count.terms()):
-                self.require(base.ratio, "!=", node, "division by zero")
-            return forms.power(base.ratio, count)
-        if count.integer is None:
-            raise exponent.error("only a rational function of the scalar parameters can have an index as its exponent")
-        base = base if count.integer >= 0 else self._inverse(base, node.args[0])
-        return reduce(Form.__mul__, [base] * abs(count.integer), Form.of(1))
-
-    def _square_root(self, inside: Form, node: Node) -> Form:
-        if BOUND in forms.parameters(inside):
-            raise node.error("a square root cannot depend on the index of a sum")
-        if inside.ratio is None:
-            self.needs.append(Inequality(inside))
-        else:
-            self.require(inside.ratio, ">=", node, "the square root of a negative number is undefined")
-            if (q := inside.ratio.rational) is not None and (q.p * q.q).is_square():
-                return Form.of(fmpq((q.p * q.q).isqrt(), q.q))
-        return Form.of(forms.atom("root", inside))
-
-    def _transpose(self, node: Node) -> Value:
-        found = self.value(node.args[0])
-        if isinstance(found, Form) and found.ratio is not None:
-            raise node.error(
-                f"{node.args[0].source} is a scalar here: a proof has no matrices, and no derivative but grad f"
-            )
-        return Row(found) if isinstance(found, Vector) else found.vector if isinstance(found, Row) else found
-
-    def _only(self, node: Node) -> Node:
-        if len(node.args) != 1:
-            raise node.error(f"{node.value} takes one argument")
-        (inside,) = node.args
-        is_round = inside.text[inside.start] + inside.text[inside.end - 1] == "()"
-        return replace(inside, start=inside.start + 1, end=inside.end - 1) if is_round and inside.bracket else inside
-
-    def _call(self, node: Node) -> Value:
-        match node.value:
-            case "f":
-                return forms.value(self.vector(self._only(node)))
-            case "sqrt":
-                return self._square_root(self.scalar(self._only(node)), node)
-            case "abs":
-                return forms.absolute(self.scalar(self._only(node)))
-            case "dot":
-                return self._inner(node)
-            case "max" | "min" if len(node.args) == 2:
-                a, b = map(self.scalar, node.args)
-                spread = forms.absolute(a - b)
-                return (a + b + (spread if node.value == "max" else -spread)).scaled(HALF)
-        raise node.error(
-            f"{node.value} is not available in a proof: the functions are f, sqrt, abs, and max and min of two"
-        )
-
-    def _grad(self, node: Node) -> Value:
-        return forms.gradient(self.vector(self._only(node)))
-
-    def _hessian(self, node: Node) -> Value:
-        if not self.scope.twice_differentiable:
-            raise node.error("the Hessian needs `assume f is twice continuously differentiable`")
-        return Hessian(self.vector(self._only(node)))
-
-    def _abs(self, node: Node) -> Value:
-        found = self.quantity(node.args[0])
-        if isinstance(found, Form):
-            if node.op == "norm" and found.ratio is not None and found.ratio.names:
-                inside = node.args[0].source
-                raise node.error(f"{inside} is a scalar here: declare vectors with `points`, or write |{inside}|")
-            return forms.absolute(found)
-        self.vectors += [] if self._bound else [found]
-        return forms.norm(found)
-
-    def _norm(self, node: Node) -> Value:
-        if node.value != "2":
-            raise node.error("a proof can use only the Euclidean norm")
-        return self._abs(node)
-
-    def _inner(self, node: Node) -> Value:
-        if len(node.args) != 2:
-            raise node.error("an inner product has two vectors: <u, v>")
-        return self._times(Row(self.vector(node.args[0])), self.vector(node.args[1]), node)
-
-    def _sum(self, node: Node) -> Value:
-        if len(node.args) != 3:
-            raise node.error("a sum needs its limits, as in sum_{t=0}^{T-1}")
-        first, last = map(self.whole, node.args[1:])
-        self.require(last - first + 1, ">=", node, "the sum ends before it starts")
-        with self.binding(node.value, first, node):
-            return forms.series(self.scalar(node.args[0]), last - first + 1)
-
-    def _least(self, node: Node) -> Value:
-        first, last = map(self.whole, node.args[1:])
-        self.require(last - first, ">=", node, "the minimum is over no index")
-        with self.binding(node.value, first, node):
-            return Form.of(forms.atom("least", self.scalar(node.args[0]), last - first + 1))
+                roles.call(name, bracket, is_defined=name.value in self.scope.needs)
+        arrays = [k for k, factor in enumerate(factors) if not factor.value.is_scalar]
+        if arrays:
+            roles.applied.add(node)
+        for k, factor in enumerate(factors) if arrays else ():
+            before = [factors[j].value.shape for j in arrays if j < k]
+            is_past = len(before) > 1 and before[-1] == COLUMN and before[0] != SQUARE  # An inner product is complete.
+            if k not in arrays and factor.value.entry.ratio is not None and not is_past:
+                vector = factors[max(k, arrays[0])].node
+                roles.scale(factor.value.entry.ratio.free, vector, is_between=ROW in before)
+        return factors

@@ -46,7 +46,7 @@ class Roles:
 
     def call(self, name: Node, bracket: Node, is_defined: bool) -> None:
         """The name stands before the bracket."""
-        if bracket.op in ("name", "index", "number") and bracket.start == name.end:
+        if (bracket.op in ("name", "index", "number") or bracket.bracket == "[") and bracket.start == name.end:
             raise name.error(_no_function(name.value))
         if self._line is not None and not is_defined and name.value not in _STEP_SIZES:
             self._functions.setdefault(name.value, (self._line, name))
@@ -92,7 +92,7 @@ def is_called(before: Node, factor: Node) -> Node | None:
         factor = factor.args[0]
     between = re.sub(r"\\(?:[,;:! ]|left|[bB]igg?l?)|~", "", before.text[before.end : factor.start])
     is_bare = name.op == "name" and not name.bracket and not between.strip()
-    return name if is_bare and factor.bracket in ("(", r"\{") else None
+    return name if is_bare and factor.bracket in ("(", "[", r"\{") else None
 
 
 def is_applied_word(node: Node) -> bool:

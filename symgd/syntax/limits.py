@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
-from symgd.core.balls import ball, precision
 from symgd.core.errors import LimitError
 from symgd.core.terms import Term, factors, split_coefficient, split_power, summands
 
@@ -26,6 +26,10 @@ MAX_SUMMANDS = 10_000
 """Of all the sums that one formula writes with a summation sign."""
 
 _MAX_BITS = MAX_DIGITS * 10 // 3
+_WAVES = ("sin", "cos", "tan", "sec", "csc", "cot")
+_EXPONENTIALS = ("pow", "exp", "sinh", "cosh", "sech", "sigmoid", "softplus")
+LARGEST_ARGUMENTS = dict.fromkeys(_WAVES, 1 << _MAX_BITS) | dict.fromkeys(_EXPONENTIALS, 2 * MAX_CONSTANT_EXPONENT)
+"""No arithmetic can evaluate a tower of exponentials, and a sine needs every digit of its angle's whole part."""
 
 
 def too_deep() -> LimitError:
@@ -55,29 +59,18 @@ def check_depth(*terms: Term) -> None:
     raise too_deep()
 
 
-def check_exponent(exponent: Term) -> None:
-    """Refuse a tower of constant exponentials, which no arithmetic can evaluate."""
-    if _exceeds(exponent, 2 * MAX_CONSTANT_EXPONENT):
+def check_argument(function: str, constant: Any) -> None:
+    """The constant is a rational or a ball."""
+    if function in LARGEST_ARGUMENTS and abs(constant) > LARGEST_ARGUMENTS[function]:
+        if function in _WAVES:
+            raise too_many_digits()
         raise LimitError("an exponent is too large: in a constant, the limit is 10^100")
-
-
-def check_angle(angle: Term) -> None:
-    """The sine of a constant needs every digit of its whole part."""
-    if _exceeds(angle, 1 << _MAX_BITS):
-        raise too_many_digits()
-
-
-def _exceeds(term: Term, size: int) -> bool:
-    if term.free:
-        return False
-    with precision(512):
-        return bool(abs(ball(term)) > size)
 
 
 def check_power(base: Term, exponent: Term) -> None:
     """Refuse a power before it is computed."""
     if not base.free:
-        check_exponent(exponent)
+        check_argument("pow", exponent.rational or 0)
     if exponent.op != "num":
         return
     if base.op != "add" and _bits(base) * abs(exponent.value) > _MAX_BITS:

@@ -8,15 +8,14 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from symgd.core.errors import ParseError
+from symgd.syntax.algebras.tables import ADVICE
+from symgd.syntax.meaning.doubts import POINTS
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
 
-ADVICE = 'give the size of each name with shapes=, as in shapes={"w": "d"}'
 _BOLD = re.compile(r"\\(?:vec|mathbf|boldsymbol|bm)\b\s*\{?\s*$")
-_SUPERSCRIPT = re.compile(r"\{\s*\(\s*(?!T)\w+\s*\)\s*\}|⁽\w+⁾")
-_VECTORS = {"u", "v", "w", "x", "y", "z", "theta"}
-_ONLY_VECTORS = ("u", "v", "w")
+_SUPERSCRIPT = re.compile(r"\{\s*\(\s*(?:(?!T)\w+|[tk]\s*[-+]\s*1)\s*\)\s*\}|⁽\w+(?:[⁺⁻]¹)?⁾")
 _ONLY_RATES = ("eta", "gamma", "kappa", "rho", "tau")
 _RATES = {"alpha", "beta", "gamma", "delta", "epsilon", "eta", "kappa", "lam", "mu", "rho", "sigma", "tau", "L"}
 _WRITTEN_OUT = ("list", "matrix", "inner")
@@ -36,7 +35,7 @@ def check_transposes(tree: Node, numbers: Collection[str]) -> None:
                 continue
             repeated = [other for other in (*before, *after) if _resembles(other, base)]
             if letter == "t":
-                is_product = base.value in _ONLY_VECTORS and any(other.value in _VECTORS for other in after[:1])
+                is_product = base.value in POINTS and any(other.value in POINTS for other in after[:1])
                 is_transpose = (bool(repeated) or is_product) and not is_number and _touches(node, after)
             else:
                 has_operand = any(factor.op != "reciprocal" and _names(factor) for factor in after)
@@ -130,7 +129,7 @@ def _is_rate(base: Node, has_operand: bool, is_bare: bool) -> bool:
     stems = [{re.split(r"[\d_*]", canonical(name))[0] for name in _names(part)} for part in parts]
     if any(divisor.op == "add" for divisor in divisors):
         return True
-    if any(names & _VECTORS for names in stems):
+    if any(names & POINTS for names in stems):
         return False
     starts_with_number = is_shifted and not stems[0]
     return any(names & _RATES for names in stems) or (starts_with_number and (not is_bare or bool(divisors)))
@@ -139,7 +138,7 @@ def _is_rate(base: Node, has_operand: bool, is_bare: bool) -> bool:
 def _is_geometric(power: Node, tree: Node) -> bool:
     """Whether it is taken from a number, as in (1 - q^T)/(1 - q)."""
     sums = (node.args for node in tree.walk() if node.op == "add" and len(node.args) == 2)
-    is_scalar = _names(power.args[0]).isdisjoint(_VECTORS) and all(map(str.islower, _names(power.args[0])))
+    is_scalar = _names(power.args[0]).isdisjoint(POINTS) and all(map(str.islower, _names(power.args[0])))
     return is_scalar and any(a.op == "number" and b.op == "neg" and b.args[0] is power for a, b in sums)
 
 

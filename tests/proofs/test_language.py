@@ -74,7 +74,7 @@ def test_line_may_open_with_an_inner_product_or_a_strict_step():
     [
         ("show f(w0) <= f(v)", "v", "v is not declared"),
         ("show f(w0) <= C", "C", "C is not declared"),
-        ("show f(w0) <= w0 + 1", "1", "scalar cannot be added"),
+        ("show f(w0) <= w0 + 1", "1", "cannot add a vector and a scalar"),
         ("show w0 <= w0 - w0", "w0 - w0", "vectors have no order"),
         ("show f(eta) <= 1", "eta", "a vector is expected"),
         ("show w0^2 <= 1", "w0", "squared length"),

@@ -19,6 +19,7 @@ from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.inputs.regions import assumed
+from symgd.inputs.settling import settled_matrix
 from symgd.inputs.sources import Source
 from symgd.inputs.values import constant
 from symgd.syntax.matrices.text import matrix_tree, read_matrix
@@ -158,4 +159,4 @@ def read(
             return replace(value.formula, shape=expected) if is_zero and expected else value.formula
     elif not isinstance(value, str | sympy.Basic):
         value = constant(value, "with shapes, a formula that is not text")
-    return read_matrix(str(value), shapes, expected, on)
+    return settled_matrix(read_matrix(str(value), shapes, expected, on))

@@ -12,10 +12,12 @@ from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import indices
 from symgd.core.matrices.shapes import Shapes
 from symgd.core.terms import HALF, var
-from symgd.syntax.matrices.reader import Conventions, Reader
+from symgd.syntax.algebras.algebra import SCALAR, Value
+from symgd.syntax.algebras.indexed import having
+from symgd.syntax.matrices.reader import Conventions, ShapesReader
 from symgd.syntax.matrices.shapes import vocabulary
 from symgd.syntax.matrices.text import check_length
-from symgd.syntax.matrices.values import Mismatch, Value, multiplied
+from symgd.syntax.meaning.shapes import Mismatch
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.tree import Node
 
@@ -34,30 +36,30 @@ def read_level(text: str, shapes: Shapes, on: Domain) -> tuple[MatrixFormula, di
     return level, reader.eigenvalues
 
 
-class _LevelReader(Reader):
+class _LevelReader(ShapesReader):
     def __init__(self, shapes: Shapes, on: Domain) -> None:
         super().__init__(shapes, on, Conventions())
         self.eigenvalues: dict[str, MatrixFormula] = {}
 
-    def largest(self, matrix: Value) -> Value:
-        is_own = set(indices(matrix.term)) <= set(matrix.shape.indices) and matrix.term.free.isdisjoint(
+    def largest(self, matrix: Value[Formula]) -> Value[Formula]:
+        is_own = set(indices(matrix.entry.term)) <= set(matrix.shape.indices) and matrix.entry.term.free.isdisjoint(
             self.eigenvalues
         )
         if not (matrix.is_square and is_own):
             raise Mismatch("λmax needs one square matrix, which holds no other eigenvalue and no index of a sum")
         name = f"λmax {len(self.eigenvalues)}"
-        self.eigenvalues[name] = MatrixFormula(matrix.term, matrix.shape, matrix.formula.conditions)
-        return Value(Formula(var(name), matrix.formula.conditions))
+        self.eigenvalues[name] = MatrixFormula(matrix.entry.term, matrix.shape, matrix.entry.conditions)
+        return having(matrix, var(name), SCALAR)
 
-    def call(self, node: Node) -> Value:
+    def call(self, node: Node) -> Value[Formula]:
         if node.value != _NAME:
             return super().call(node)
         if len(node.args) != 1:
             raise node.error("λmax takes one matrix; for λ times a maximum, write λ*max(...)")
-        return self.largest(self.value(node.args[0]))
+        return self.largest(self.read(node.args[0]))
 
-    def norm(self, node: Node, value: Value) -> Value:
+    def size(self, node: Node, value: Value[Formula]) -> Value[Formula]:
         if len(value.shape.dimensions) < 2 or node.value != "2":
-            return super().norm(node, value)
-        square = self.largest(multiplied(value.transposed(), value))
-        return square.having(square.term**HALF, square.shape)
+            return super().size(node, value)
+        square = self.largest(self.algebra.contracted(self.algebra.transposed(value), value))
+        return having(square, square.entry.term**HALF, square.shape)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,13 +11,15 @@ from symgd.core.errors import LimitError, ParseError
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.matrices.sizes import EVERYWHERE
-from symgd.syntax.matrices.reader import Conventions, Reader, Unsized
+from symgd.syntax.matrices.reader import Conventions, ShapesReader, Unsized, is_bold_one
 from symgd.syntax.matrices.shapes import vocabulary
-from symgd.syntax.matrices.spelling import is_bold_one, own_indices, power_or_transpose
+from symgd.syntax.meaning.doubts import power_or_transpose
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.tree import Node
 
 MAX_LENGTH = 2_000
+_OWN_INDICES = re.compile(r"\]_\{(\w+)(?:,\s*(\w+))?\}")
+"""The names that count the entries of a vector or a matrix such as `[w_i w_j]_{i, j}`."""
 
 
 def check_length(text: str) -> None:
@@ -26,7 +29,8 @@ def check_length(text: str) -> None:
 
 def matrix_tree(text: str, shapes: Shapes) -> Node:
     known = vocabulary(shapes)
-    own = dict.fromkeys(name for name in own_indices(text) if known.find(name) is None)
+    counting = (name for found in _OWN_INDICES.findall(text) for name in found if name and not name[0].isdigit())
+    own = dict.fromkeys(name for name in counting if known.find(name) is None)
     return parse_tree(text, replace(known, names=(*known.names, *own)))
 
 
@@ -50,13 +54,13 @@ def read_matrix(text: str, shapes: Shapes, expected: Shape | None = None, on: Do
 def _reading(tree: Node, shapes: Shapes, expected: Shape | None, on: Domain, usual: Conventions) -> MatrixFormula:
     def other(conventions: Conventions) -> MatrixFormula | None:
         with suppress(ParseError):
-            return Reader(shapes, on, conventions).whole(tree, expected)
+            return ShapesReader(shapes, on, conventions).whole(tree, expected)
         return None
 
-    reader = Reader(shapes, on, usual)
+    reader = ShapesReader(shapes, on, usual)
     found = reader.whole(tree, expected)
-    if reader.transposed and other(replace(usual, t_raises=True)):
-        raise power_or_transpose(reader.transposed[0])
+    if reader.guessed and other(replace(usual, t_raises=True)):
+        raise power_or_transpose(reader.guessed[0])
     if (one := next(filter(is_bold_one, tree.walk()), None)) is None:
         return found
     sides = dict.fromkeys(side for shape in shapes.values() for side in shape.dimensions)

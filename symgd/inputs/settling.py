@@ -1,0 +1,51 @@
+"""What follows reading: the tests on constants that need ball arithmetic."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import flint
+
+from symgd.core.balls import ball, precision, real_roots
+from symgd.core.domain import Domain
+from symgd.core.formula import Formula
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import Shapes
+from symgd.core.terms import subterms
+from symgd.syntax import limits
+from symgd.syntax.explicit import NO_ROOT, ExplicitReader
+from symgd.syntax.matrices.levels import read_level
+from symgd.syntax.tree import Node
+
+
+def settled(formula: Formula) -> Formula:
+    """Refuse a constant that is undefined or too large to evaluate, and drop each true condition on constants."""
+    for term in subterms(formula.term, *(condition.term for condition in formula.conditions)):
+        if term.args and not term.free and term.op in limits.LARGEST_ARGUMENTS:
+            with precision(512):
+                limits.check_argument(term.op, ball(term.args[-1]))
+    return formula.settled()
+
+
+def settled_matrix(formula: MatrixFormula) -> MatrixFormula:
+    return replace(formula, conditions=settled(Formula(formula.term, formula.conditions)).conditions)
+
+
+def settled_level(text: str, shapes: Shapes, on: Domain) -> tuple[MatrixFormula, dict[str, MatrixFormula]]:
+    level, matrices = read_level(text, shapes, on)
+    return settled_matrix(level), {name: settled_matrix(matrix) for name, matrix in matrices.items()}
+
+
+class SettlingReader(ExplicitReader):
+    def finished(self, formula: Formula) -> Formula:
+        return settled(formula)
+
+    def root(self, node: Node) -> Formula:
+        """It must exist, and its polynomial must not factor."""
+        formula = super().root(node)
+        coefficients, index = formula.term.value
+        (_, times), *others = flint.fmpz_poly(list(coefficients)).factor()[1]
+        with precision(64):
+            if others or times > 1 or index >= len(real_roots(coefficients)):
+                raise node.error(NO_ROOT)
+        return formula

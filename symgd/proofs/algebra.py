@@ -1,0 +1,169 @@
+"""The algebra that the reader builds a proof's formulas with: vectors and forms of an abstract f."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from flint import fmpq
+
+from symgd.core.errors import LimitError
+from symgd.core.matrices.shapes import Shape
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import BOUND, Form, Vector, is_index
+from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
+from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Inequality
+from symgd.proofs.scope import Need
+from symgd.syntax.algebras.algebra import Algebra, Unable, Value
+
+MAX_DEGREE = 64
+_MAX_BITS = 70_000
+COLUMN, ROW, SQUARE = Shape("d"), Shape(None, "d"), Shape("d", "d")
+WHOLE = "must be a whole number such as 2 or t + 1; declare t with `integers t`"
+RATIONAL = "must be a rational function of the scalar parameters"
+
+
+@dataclass(frozen=True)
+class Hessian:
+    at: Vector
+    scale: Ratio = ONE
+
+    def scaled(self, factor: Ratio) -> Hessian:
+        return Hessian(self.at, self.scale * factor)
+
+
+def lifted(entry: Form | Vector) -> Value[Any]:
+    return Value((entry,), COLUMN) if isinstance(entry, Vector) else Value((entry,))
+
+
+class Gram(Algebra[Any]):
+    """An entry is a `Form`, a `Vector` or a `Hessian`, as the shape says."""
+
+    has_entries = False
+    advice = "declare vectors with `points`; a proof has no matrices"
+
+    def __init__(self, integers: Mapping[str, int]) -> None:
+        self.integers = integers
+        self.needs: list[Need] = []
+        """What the values so far need in order to be defined."""
+        self.vectors: list[Vector] = []
+        """Those that were multiplied or measured."""
+
+    def require(self, ratio: Ratio, relation: str, otherwise: str) -> None:
+        if ratio.names:
+            self.needs.append(Constraint(ratio, relation))
+        elif not Constraint(ratio, relation).holds({}):
+            raise Unable(otherwise)
+
+    def is_whole(self, ratio: Ratio) -> bool:
+        return is_index(ratio, {**self.integers, BOUND: 0})
+
+    def described(self, value: Value[Any]) -> str:
+        return {COLUMN: "a vector", ROW: "a transposed vector", SQUARE: "a Hessian"}.get(value.shape, "a scalar")
+
+    def number(self, value: Fraction | int) -> Form:
+        return Form.of(fmpq(value.numerator, value.denominator))
+
+    def rational(self, entry: Form) -> Fraction | None:
+        q = None if entry.ratio is None else entry.ratio.rational
+        return None if q is None else Fraction(int(q.p), int(q.q))
+
+    def filled(self, entry: Form, shape: Shape) -> Value[Any]:
+        """Only a zero is ever asked for."""
+        return Value((Hessian(Vector(), ZERO) if shape == SQUARE else Vector(),), shape)
+
+    def total(self, *entries: Any) -> Form | Vector:
+        if isinstance(entries[0], Hessian):
+            raise Unable("a Hessian must be multiplied by a vector")
+        return type(entries[0]).total((1, entry) for entry in entries)  # type: ignore[no-any-return]
+
+    def product(self, *entries: Any) -> Any:
+        if not entries or isinstance(entries[-1], Form):
+            return reduce(Form.__mul__, entries) if entries else Form.of(1)
+        scale, array = entries
+        if scale.ratio is None:
+            raise Unable("a vector can be multiplied only by a rational function of the scalar parameters")
+        return array.scaled(scale.ratio)
+
+    def reciprocals(self, *entries: Form) -> Sequence[Form]:
+        form = self.product(*entries)
+        if len(form.terms) != 1 or any(a.kind != "power" for a in form.atoms()):
+            raise Unable(f"a denominator {RATIONAL}" if form else "division by zero")
+        ((monomial, coefficient),) = form.terms.items()
+        for base in (coefficient, *(a.args[0] for a in monomial)):
+            self.require(base, "!=", "division by zero")
+        powers = (forms.power(a.args[0].inverse(), Ratio.symbol(a.args[1])) for a in monomial)
+        return [self.product(Form.of(coefficient.inverse()), *powers)]
+
+    def power(self, base: Form, exponent: Form) -> Form:
+        if self.rational(exponent) == Fraction(1, 2):
+            return self._square_root(base)
+        if (count := exponent.ratio) is None or not self.is_whole(count):
+            raise Unable(f"an exponent {WHOLE}")
+        _check_power(base, count)
+        if base.ratio is not None:
+            if any(c < 0 for _, c in count.terms()):
+                self.require(base.ratio, "!=", "division by zero")
+            return forms.power(base.ratio, count)
+        if count.integer is None:
+            raise Unable("only a rational function of the scalar parameters can have an index as its exponent")
+        base = base if count.integer >= 0 else self.reciprocals(base)[0]
+        return self.product(*[base] * abs(count.integer))
+
+    def _square_root(self, inside: Form) -> Form:
+        if BOUND in forms.parameters(inside):
+            raise Unable("a square root cannot depend on the index of a sum")
+        if inside.ratio is None:
+            self.needs.append(Inequality(inside))
+        else:
+            self.require(inside.ratio, ">=", "the square root of a negative number is undefined")
+            if (q := inside.ratio.rational) is not None and (q.p * q.q).is_square():
+                return Form.of(fmpq((q.p * q.q).isqrt(), q.q))
+        return Form.of(forms.atom("root", inside))
+
+    def call(self, name: str, *entries: Form) -> Form:
+        match name, entries:
+            case "sqrt", [inside]:
+                return self._square_root(inside)
+            case "abs", [inside]:
+                return forms.absolute(inside)
+            case "max" | "min", [a, b]:
+                spread = forms.absolute(a - b)
+                return (a + b + (spread if name == "max" else -spread)).scaled(HALF)
+        raise Unable(f"{name} is not available in a proof: the functions are f, sqrt, abs, and max and min of two")
+
+    def transposed(self, value: Value[Any]) -> Value[Any]:
+        return Value(value.entries, Shape(value.shape.columns, value.shape.rows))
+
+    def contracted(self, left: Value[Any], right: Value[Any]) -> Value[Any]:
+        if (left.shape, right.shape) == (ROW, COLUMN):
+            self.vectors += [left.entry, right.entry]
+            return Value((forms.inner(left.entry, right.entry),))
+        if (left.shape, right.shape) not in ((ROW, SQUARE), (SQUARE, COLUMN)):
+            raise Unable("these cannot be multiplied: write an inner product as <u, v>")
+        hessian, vector = (left, right) if left.is_square else (right, left)
+        return Value((forms.hessian(hessian.entry.at, vector.entry).scaled(hessian.entry.scale),), vector.shape)
+
+    def length(self, value: Value[Any]) -> Value[Any]:
+        if value.is_square:
+            raise Unable("a Hessian must be multiplied by a vector")
+        self.vectors.append(value.entry)
+        return Value((forms.norm(value.entry),))
+
+
+def _check_power(base: Form, count: Ratio) -> None:
+    size = max((abs(c) for _, c in count.terms()), default=0)
+    constant = base.ratio is not None and base.ratio.rational is not None
+    weight = max(
+        (
+            c.top.height_bits() if constant else max(sum(n.values()) for n, _ in (*c.terms(), *c.denominator.terms()))
+            for c in base.terms.values()
+        ),
+        default=0,
+    )
+    if size * max(weight, 1) > (_MAX_BITS if constant else MAX_DEGREE):
+        raise LimitError(f"a power is too large: it may have degree {MAX_DEGREE}, or 20,000 digits")

@@ -1,0 +1,1 @@
+"""What the reader builds its values with. An algebra never sees the text."""
