@@ -10,17 +10,17 @@ from functools import lru_cache, partial
 from string import ascii_letters
 from typing import Any
 
+from symgd.answers import typed
+from symgd.answers.labels import Label
+from symgd.answers.points import points
+from symgd.answers.yes_or_no import yes_or_no
 from symgd.checks.equality import check_equal
 from symgd.core.errors import AmbiguousInput, ParseError, SeveralFormulas, ShapeMismatch
 from symgd.core.printing import brief
 from symgd.core.terms import Term
-from symgd.grading import typed
-from symgd.grading.labels import Label
 from symgd.grading.marks import Unclear
-from symgd.grading.points import points
 from symgd.grading.rereading import other_notation
 from symgd.grading.rounding import restates
-from symgd.grading.yes_or_no import yes_or_no
 from symgd.inputs.matrices.calls import parse
 from symgd.inputs.matrices.expression import MatrixExpression
 from symgd.inputs.reading import Array, read_array

@@ -12,11 +12,11 @@ from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
+from symgd.answers import typed
 from symgd.core.budget import ANSWER_TIMEOUT, Budget, OutOfTime
 from symgd.core.errors import InputError, LimitError, ShapeMismatch, SymgdError, Undecided
 from symgd.core.failures import NoWorker, WorkerDied
 from symgd.core.workers import abandoned_on, within
-from symgd.grading import typed
 from symgd.grading.forms import ARRAYS, Form, Unevaluated
 from symgd.grading.marks import RIGHT, Finding, Mark, Outcome, Unclear
 from symgd.grading.questions.base import Question

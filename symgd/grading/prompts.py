@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from symgd.grading.labels import Derivative, Label, called, derivative_named, spelt
-from symgd.grading.typed import outside_brackets
+from symgd.answers.labels import Derivative, Label, called, derivative_named, spelt
+from symgd.answers.typed import outside_brackets
 from symgd.syntax.notation import FUNCTIONS, GREEK_NAMES
 
 _STEM = rf"(?:{'|'.join(sorted(GREEK_NAMES | {'lambda'}, key=len, reverse=True))}|[^\W\d_])"

@@ -9,12 +9,12 @@ from symgd.algebra.derivatives import hessian
 from symgd.algebra.jets import total_degree
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import settled_sign
+from symgd.answers import typed
 from symgd.checks.curvature import check_convex
 from symgd.checks.eigenvalues import eigenvalues
 from symgd.checks.inequalities import check
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term, split_power, subterms, summands
-from symgd.grading import typed
 from symgd.grading.rounding import restates
 from symgd.inputs.objective import Objective
 from symgd.symbolic.conversion import from_sympy

@@ -10,15 +10,15 @@ from itertools import pairwise
 from symgd.algebra import derivatives
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, sign, value_at
+from symgd.answers import typed
+from symgd.answers.labels import derivative_named, spelt
+from symgd.answers.points import points
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
 from symgd.core.errors import SymgdError, Undecided
 from symgd.core.terms import Term
-from symgd.grading import typed
 from symgd.grading.forms import laid_out
-from symgd.grading.labels import derivative_named, spelt
-from symgd.grading.points import points
 from symgd.grading.properties import has_property
 from symgd.grading.rounding import restates
 from symgd.inputs.objective import Objective

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from symgd.kernel.gram import forms
@@ -11,14 +10,8 @@ from symgd.kernel.gram.forms import BOUND, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.regions import Constraint
 from symgd.kernel.gram.setting import Known
-from symgd.proofs.formulas import (
-    declare_indices,
-    declare_integer,
-    for_all,
-    located,
-    name_of,
-    tree,
-)
+from symgd.proofs.clauses import for_all, located, name_of, recurrence
+from symgd.proofs.formulas import declare_indices, declare_integer, tree
 from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Family, Need, Scope
@@ -51,7 +44,7 @@ class Declarations:
         """The formula of each `let` that belongs to the proof."""
         self.named: dict[Vector, str] = {}
         lets = (line.body.match(r"(.+?):?=(.*)") for line in lines if line.kind == "let")
-        self.scope.pending = {name_of(sides[1]) for sides in lets if sides and not _recurrence(*sides[1:])}
+        self.scope.pending = {name_of(sides[1]) for sides in lets if sides and not recurrence(*sides[1:])}
 
     def _start_at_one(self) -> None:
         """Such an index runs from 1, unless something else has said what it is."""
@@ -145,7 +138,7 @@ class Declarations:
         sides = body.match(r"(.+?):?=(.*)")
         if not sides:
             raise body.error("write let name = formula")
-        reader, found = Reader(self.scope, declaring), _recurrence(*sides[1:])
+        reader, found = Reader(self.scope, declaring), recurrence(*sides[1:])
         for part, name, least in quantified:
             if not found or name != found[1] or least not in (None, found[2]):
                 raise part.error("only a recurrence holds for all indices, and its sequence starts at index 0")
@@ -192,17 +185,3 @@ class Declarations:
                 raise formula.error(f"a member of {name} may depend only on the one before it, and on earlier names")
         self.running.add(index)
         self.from_one += [index] if first else []
-
-
-def _recurrence(left: Span, right: Span) -> tuple[Span, str, int] | None:
-    """For `w_{t+1} = ...` or `w_t = ... w_{t-1} ...`: the sequence, the index, and the index's first value."""
-    found = left.match(r"([^_ₐ-ₜᵢⱼ]+)([_ₐ-ₜᵢⱼ].*)")
-    script, formula = (_flat(found[2]), _flat(right)) if found else ("", "")
-    index = re.fullmatch(r"([^\W\d])(\+1)?", script)
-    if found and index and (index[2] or f"{_flat(found[1])}{index[1]}-1" in formula):
-        return found[1], index[1], 0 if index[2] else 1
-    return None
-
-
-def _flat(span: Span) -> str:
-    return re.sub(r"[\s_{}()]", "", unicodedata.normalize("NFKC", str(span))).replace("−", "-")

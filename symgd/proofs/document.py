@@ -13,21 +13,19 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO
 from symgd.kernel.gram.setting import Setting
+from symgd.proofs.clauses import FOR_SOME, for_all, located, name_of
 from symgd.proofs.formulas import (
     Side,
     claims_in,
     compared,
     declare_integer,
-    for_all,
     index_names,
-    located,
-    name_of,
     read_links,
     tree,
     with_indices,
 )
 from symgd.proofs.lines import RELATION, Line, Span
-from symgd.proofs.quantifiers import FOR_SOME, Quantifiers
+from symgd.proofs.quantifiers import Quantifiers
 from symgd.proofs.reader import Reader
 from symgd.proofs.reasons import Citation, read_citation
 from symgd.proofs.references import Earlier, Source, lemma_key

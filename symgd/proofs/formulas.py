@@ -2,90 +2,33 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
-from symgd.core.errors import InputError, LimitError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
+from symgd.proofs.clauses import placed
 from symgd.proofs.lines import Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Need, Scope
 from symgd.search.gram.assertions import Assertion
 from symgd.syntax.meaning.comparisons import links
-from symgd.syntax.names import canonical, is_name, not_a_name
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node
 
 DISTANCE = "the squared distance between the two sides"
-_QUANTIFIER = re.compile(r"\bfor\s*(?:all|any|every|each|some)\b|[∀∃]|\bexists?\b", re.I)
-
-
-@contextmanager
-def located(span: Span) -> Iterator[None]:
-    """Errors raised inside get the number of the line, and a caret in the line as it was written."""
-    try:
-        yield
-    except ParseError as error:
-        if hasattr(error, "line"):
-            raise
-        raise span.error(error.problem, error.position, type(error)) from None
-    except LimitError as error:
-        raise LimitError(f"line {span.number}: {error}") from None
-    except InputError as error:
-        raise span.error(str(error)) from None
-
-
-def _placed(span: Span) -> str:
-    """The text of a formula, at its place in the line."""
-    if found := _QUANTIFIER.search(str(span)):
-        advice = "`for all t >= 1, x` or `for some t < T` can only end a goal, a lemma or a step"
-        raise span.part(found.start()).error(f"{found[0]} is not supported here: {advice}")
-    return " " * span.start + str(span)
 
 
 def trees(span: Span, scope: Scope) -> tuple[Node, ...]:
-    return parse_list(_placed(span), scope.vocabulary())
+    return parse_list(placed(span), scope.vocabulary())
 
 
 def tree(span: Span, scope: Scope, *sequences: str) -> Node:
     if not span:
         raise span.error("a formula is expected here")
-    key = _placed(span), scope.vocabulary(*sequences)
+    key = placed(span), scope.vocabulary(*sequences)
     if key not in scope.trees:
         scope.trees[key] = parse_tree(*key)
     return scope.trees[key]
-
-
-def name_of(span: Span) -> str:
-    written = re.sub(r"\s|\\(?:mathbf|boldsymbol|bm|vec)(?![a-z])", "", str(span))
-    with located(span):
-        if len(span.tidy.split()) > 1 and "\\" not in str(span):
-            raise span.error("one name is expected here")
-        if re.search(r"['′]|\^(?!\{?(?:\*|\\star|\\ast))", written):
-            raise span.error("a name has no prime or raised part: write w1 or w_new, and w_{t+1} for a sequence")
-        if not is_name(written):
-            raise not_a_name(written, "this line")
-    if canonical(written) in ("f", "grad", "hess"):
-        raise span.error(f"{written} is reserved for the function")
-    return canonical(written)
-
-
-def for_all(body: Span) -> tuple[Span, list[tuple[Span, str, int | None]]]:
-    """A line without its closing `for all t >= 1, x`, and each part of that with its name and least value."""
-    words = r"(?:for\s*(?:all|every|each|any)\b|∀|\\forall)\s*"
-    found = body.match(rf"(.*?),? \({words}(.+)\)") or body.match(rf"(.*?),? {words}(.+)")
-    if not found:
-        return body, []
-    quantified = []
-    for part in found[2].split(r",|\band\b"):
-        bound = part.match(r"([^\s<>=≤≥∈:]+?)\s*(?:(?:>=|≥|\\geq?)\s*([0-9]{1,6}))?")
-        if not bound or not found[1]:
-            raise part.error("this use of `for all` is not supported: end a goal or a step with `for all t >= 1, x`")
-        quantified.append((bound[0], name_of(bound[1]), int(bound[2].tidy) if bound[2] else None))
-    return found[1], quantified
 
 
 def index_names(node: Node) -> list[str]:

@@ -11,14 +11,14 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.regions import Constraint
-from symgd.proofs.formulas import claims_in, declare_integer, for_all, index_names, tree, with_indices
+from symgd.proofs.clauses import FOR_SOME, for_all
+from symgd.proofs.formulas import claims_in, declare_integer, index_names, tree, with_indices
 from symgd.proofs.lines import RELATION, Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.statement import Statement
 from symgd.search.gram.assertions import Assertion
 from symgd.syntax.tree import Node
 
-FOR_SOME = r"(.*?),? for some (?:0\s*(?:<=|≤|\\leq?)\s*)?(.+?)(<=|≤|\\leq?|<|\\lt)(.+)"
 _COUNTERS = (*"ijkmnt", *"KMNT")
 _MOST_NEW_NAMES = 6
 

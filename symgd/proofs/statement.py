@@ -13,19 +13,9 @@ from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.regions import Constraint, implies
 from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Curvature, Known, Setting
+from symgd.proofs.clauses import MINIMIZER, for_all, located, name_of
 from symgd.proofs.declarations import Declarations
-from symgd.proofs.formulas import (
-    Side,
-    compared,
-    declare_indices,
-    for_all,
-    index_names,
-    located,
-    name_of,
-    read_links,
-    tree,
-    trees,
-)
+from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, tree, trees
 from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope
@@ -34,7 +24,6 @@ from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
-_MINIMIZER = r"(.+?) (?:minimi[sz]es f|is (?:an? |the )?(?:global )?minimi[sz]er(?: of f)?)"
 _TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{?2\}?|²)"
 _OF_F = r"f (?:is|has an?|has)(?![a-z])(.*)"
 _OF_GRADIENT = r"(?:grad|∇|\\?nabla|the gradient of)\s*f is(.*)"
@@ -88,7 +77,7 @@ class Statement(Declarations):
         rest: list[Span] = []
         in_words = re.search(r"\b(?:is|has|minimi[sz]es)\b", str(line.body), re.I)
         for part in line.body.split(r"[,;]|\band\b|\bwith\b") if in_words else [line.body]:
-            if found := part.match(_MINIMIZER):
+            if found := part.match(MINIMIZER):
                 best = forms.atom("minimizer", name := name_of(found[1]))
                 if name not in self.scope:
                     self.scope.minimizers.append(best)

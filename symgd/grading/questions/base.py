@@ -12,14 +12,14 @@ from functools import cached_property
 from typing import Any
 
 from symgd.algebra.points import sign
+from symgd.answers.labels import Label, names_any_answer, spelt, together
+from symgd.answers.points import points
 from symgd.checks.equality import check_equal
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.terms import Term
 from symgd.grading.forms import Form, Written, shown_points
-from symgd.grading.labels import Label, names_any_answer, spelt, together
 from symgd.grading.marks import Finding, Outcome
-from symgd.grading.points import points
 from symgd.grading.prompts import may_name_the_answer
 from symgd.grading.reasons import Grounds, is_sound
 from symgd.inputs.objective import Objective, as_objective

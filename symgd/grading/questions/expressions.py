@@ -9,12 +9,12 @@ from functools import cached_property, reduce
 from typing import Any
 
 from symgd.algebra.derivatives import derivative
+from symgd.answers.labels import Derivative, Label, derivative_named, spelt
 from symgd.checks.equality import check_equal
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import Term
 from symgd.grading import forms
 from symgd.grading.forms import Form, Written
-from symgd.grading.labels import Derivative, Label, derivative_named, spelt
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.prompts import (
     formulas_in,

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from symgd.answers.labels import Label, derivative_named, spelt
 from symgd.checks import matrix_derivatives
 from symgd.checks.matrices import check_equal
 from symgd.core.errors import InputError
@@ -17,7 +18,6 @@ from symgd.core.matrices.indexed import renamed
 from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.terms import ZERO, summands, var
 from symgd.grading.forms import NOTATION, Form, Written
-from symgd.grading.labels import Label, derivative_named, spelt
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import general_slips
 from symgd.grading.prompts import is_copied, may_be_transposed, may_name_the_answer, whole_formulas

@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import Any
 
 from symgd.algebra.points import holds
+from symgd.answers.labels import Label
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, Undecided
 from symgd.core.terms import Term
 from symgd.grading.forms import POINTS, YES_OR_NO, Counterexample, Form, Written, shown_points
-from symgd.grading.labels import Label
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.prompts import names_a_point
 from symgd.grading.questions.base import UNSEEN, Question, where

@@ -10,6 +10,7 @@ from typing import Any
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import sign, value_at
+from symgd.answers.labels import Label, spelt
 from symgd.checks.calculus import gradient_at
 from symgd.checks.descent_lemma import check_descent_lemma
 from symgd.checks.schedules import check_schedule
@@ -17,7 +18,6 @@ from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ONE, ZERO, Term, num, var
 from symgd.grading import forms
 from symgd.grading.forms import Claim, Form, Written
-from symgd.grading.labels import Label, spelt
 from symgd.grading.marks import RIGHT, Finding, Outcome
 from symgd.grading.mistakes import Entries, Slips, careless_derivative
 from symgd.grading.questions.base import AboutFunction, Question, accuracy, given_that, witness_points

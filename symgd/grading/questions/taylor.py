@@ -14,6 +14,7 @@ from typing import Any
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.jets import polynomial
+from symgd.answers.labels import Label, called, spelt
 from symgd.checks.inequalities import check
 from symgd.checks.taylor import Taylor, check_taylor_bound, taylor
 from symgd.core.atoms import apply
@@ -22,7 +23,6 @@ from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, subterms, summands, var
 from symgd.grading.forms import BOUND, Form, Written
-from symgd.grading.labels import Label, called, spelt
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.mistakes import Slips, alike
 from symgd.grading.questions.base import AboutFunction, witness_points

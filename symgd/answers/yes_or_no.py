@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from symgd.answers.typed import unexplained, unwrapped
 from symgd.core.errors import AmbiguousInput, ParseError
-from symgd.grading.typed import unexplained, unwrapped
 
 _SUBJECT = r"(?:(?:it|f|the\s+function)(?:\s+is|'s)\s+)?"
 _NOT = r"(?:not\s+|non-?)"

@@ -6,9 +6,9 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from symgd.answers.labels import Label
 from symgd.core.errors import AmbiguousInput, InputError
 from symgd.core.terms import Term, natural
-from symgd.grading.labels import Label
 from symgd.inputs.settling import SettlingReader
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list

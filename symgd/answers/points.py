@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from symgd.answers.labels import Label
+from symgd.answers.typed import DECIMAL_COMMA, numbers, outside_brackets, sides, unnumbered, unwrapped
 from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.core.terms import Term
-from symgd.grading.labels import Label
 from symgd.grading.rounding import restates
-from symgd.grading.typed import DECIMAL_COMMA, numbers, outside_brackets, sides, unnumbered, unwrapped
 from symgd.syntax.names import canonical
 
 _POINT_NAMES = (*"abpquvwxyz", "theta")
