@@ -13,13 +13,12 @@ from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
 from symgd.analysis.series import SHOWN, exactly, expansion_rows, is_small
 from symgd.core.conditions import Condition
-from symgd.core.printing import brief
 from symgd.core.terms import Term
 from symgd.descent import numbers
 from symgd.inputs.objective import Objective
 from symgd.wording.balls import approximately
 from symgd.wording.decimals import decimal
-from symgd.wording.phrases import shown
+from symgd.wording.phrases import brief, shown
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis

@@ -13,10 +13,10 @@ from symgd.algebra.joints import essential, seams, sign_on
 from symgd.algebra.stable_forms import with_tails
 from symgd.checks.taylor import Taylor, taylor
 from symgd.core.domain import Domain
-from symgd.core.printing import brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.wording.decimals import decimal
+from symgd.wording.phrases import brief
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis

@@ -15,8 +15,8 @@ from symgd.calculus.seams import clusters
 from symgd.calculus.strata import Case, Survey, TooManyCases, except_in, substituted
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.printing import assignments
 from symgd.core.terms import ZERO, Term, subterms, var
+from symgd.wording.phrases import assignments
 
 
 def classical_jet(germ: PiecedGerm, order: int) -> Jet:

@@ -20,11 +20,11 @@ from symgd.checks.local import DIGITS, to_digits, with_variables
 from symgd.checks.row_means import hessian_balls, too_long
 from symgd.core.balls import ball, precision, to_fmpq
 from symgd.core.errors import DomainError, InputError
-from symgd.core.printing import assignments
 from symgd.core.terms import ZERO, Term, add, mul, var
 from symgd.inputs.objective import Objective
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.scope import Scope
+from symgd.wording.phrases import assignments
 
 
 def eigenvalues(

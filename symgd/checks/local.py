@@ -19,11 +19,11 @@ from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
-from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
 from symgd.inputs.objective import Objective, as_objective
 from symgd.kernel.formulas.sign_cells import is_empty
+from symgd.wording.phrases import assignments
 
 DIGITS = 50
 

@@ -12,12 +12,12 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.formula import Formula
-from symgd.core.printing import brief
 from symgd.core.terms import num, var
 from symgd.core.workers import within
 from symgd.inputs.schedule import WORDS, read_schedule
 from symgd.kernel.descent.schedules import accept_bad_step, first_failure, judge
 from symgd.results.verdict import Status, Verdict
+from symgd.wording.phrases import brief
 
 _COUNTERS = ("t", "k", "n", "i", "j", "s", "T", "x", *WORDS)
 """Any other name, such as eta, is more likely a constant that was left without a value."""

@@ -21,7 +21,6 @@ from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.constants import sign
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
-from symgd.core.printing import assignments, brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
 from symgd.core.workers import within
@@ -33,7 +32,7 @@ from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict
 from symgd.syntax.names import canonical
-from symgd.wording.phrases import claimed_on, region
+from symgd.wording.phrases import assignments, brief, claimed_on, region
 
 
 @dataclass(frozen=True, repr=False, eq=False)

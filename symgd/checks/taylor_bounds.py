@@ -23,7 +23,6 @@ from symgd.core.constants import THOROUGH, enclosure
 from symgd.core.domain import Domain, Span, threshold
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.formula import Formula
-from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.inputs.objective import Objective
@@ -40,6 +39,7 @@ from symgd.search.formulas.deciding import settle_statement
 from symgd.search.prover import Prover
 from symgd.search.taylor.remainders import within_bound
 from symgd.wording.formulas.statements import failure
+from symgd.wording.phrases import assignments
 from symgd.wording.text import Text, say
 
 SHARE = "share of the way"

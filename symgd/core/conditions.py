@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from symgd.core.terms import RELATIONS, Term, add, split_coefficient, summands
+from symgd.core import printing
+from symgd.core.terms import RELATIONS, Term
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,7 @@ class Condition:
         return Condition(self.term, self.relation, (*guards, *self.when))
 
     def __str__(self) -> str:
-        left = add(*(part for part in summands(self.term) if split_coefficient(part)[0] > 0))
-        right, relation = left - self.term, self.relation
-        if right.free and not left.free:
-            left, right, relation = right, left, relation.replace(">", "<")
-        shown = f"{left} {relation} {right}"
-        return f"{shown} where {' and '.join(map(str, self.when))}" if self.when else shown
+        return printing.text(self)
 
 
 def _least_sign(term: Term) -> int:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from symgd.core import printing
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.kinds import Kind
-from symgd.core.terms import Term, add, factors, mul, natural, summands, var
+from symgd.core.terms import Term, add, factors, mul, summands, var
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,6 @@ class Span:
             for end, side, strict in ends
             if end is not None
         )
-
-    def describe(self, name: str) -> str:
-        if self.low is self.high and not (self.low_open or self.high_open):
-            return f"{name} = {self.low}"
-        if self.high is None:
-            return f"{name} {'>' if self.low_open else '>='} {self.low}"
-        left = "" if self.low is None else f"{self.low} {'<' if self.low_open else '<='} "
-        return f"{left}{name} {'<' if self.high_open else '<='} {self.high}"
 
 
 def threshold(term: Term) -> tuple[str, int, Term] | None:
@@ -94,8 +87,7 @@ class Domain:
         return Domain(tuple(dict.fromkeys((*self.conditions, *conditions))))
 
     def __str__(self) -> str:
-        box = [self.spans[name].describe(name) for name in sorted(self.spans, key=natural)]
-        return ", ".join([*box, *map(str, self.others + self.kinds)]) or "all real values"
+        return printing.text(self)
 
     @cached_property
     def _parts(self) -> tuple[dict[str, Span], tuple[Condition, ...]]:

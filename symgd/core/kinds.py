@@ -47,9 +47,6 @@ class Kind(Condition):
     def mapped(self, change: Callable[[Term], Term]) -> Condition:
         return replace(self, subject=change(self.subject))
 
-    def __str__(self) -> str:
-        return f"{self.subject} {'' if self.wanted else 'not '}{self.kind}"
-
 
 def facts(constant: Term) -> Mapping[str, bool]:
     """What the form of a constant shows, under SymPy's names for assumptions."""

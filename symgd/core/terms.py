@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from symgd.core import printing
 from symgd.core.errors import DomainError, LimitError
 
 MAX_BITS = 1_000_000
@@ -50,9 +51,7 @@ class Term:
         return node, (self.op, self.args, self.value)
 
     def __repr__(self) -> str:
-        from symgd.core.printing import text
-
-        return text(self)
+        return printing.text(self)
 
     def __add__(self, other: Operand) -> Term:
         return add(self, other)

@@ -18,8 +18,8 @@ from symgd.algebra.stable_forms import with_tails
 from symgd.core.balls import precision, to_ball
 from symgd.core.constants import enclosure
 from symgd.core.errors import LimitError
-from symgd.core.printing import numeral
 from symgd.core.terms import Term, num, split_coefficient
+from symgd.printing.names import numeral
 from symgd.wording.decimals import decimal
 
 MAX_DIGITS = 10_000

@@ -16,7 +16,6 @@ from symgd.answers.points import points
 from symgd.answers.yes_or_no import yes_or_no
 from symgd.checks.equality import check_equal
 from symgd.core.errors import AmbiguousInput, ParseError, SeveralFormulas, ShapeMismatch
-from symgd.core.printing import brief
 from symgd.core.terms import Term
 from symgd.grading.marks import Unclear
 from symgd.grading.rereading import other_notation
@@ -29,6 +28,7 @@ from symgd.proofs.lines import read_lines
 from symgd.results.verdict import Status
 from symgd.syntax.names import canonical
 from symgd.wording.decimals import decimal
+from symgd.wording.phrases import brief
 
 NUMBER, FORMULA, BOUND, VECTOR, MATRIX = "number", "formula", "upper bound", "vector", "matrix"
 POINTS, YES_OR_NO, WITNESS = "points", "yes or no", "yes, or no with a witness"

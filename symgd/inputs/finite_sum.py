@@ -16,7 +16,6 @@ from symgd.core.data import Data
 from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.formula import Formula
 from symgd.core.function import Function, Mean
-from symgd.core.printing import assignments, brief
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, compares, natural, subterms
 from symgd.inputs.data import read_column
@@ -26,6 +25,7 @@ from symgd.inputs.powers import Noting
 from symgd.inputs.sources import Source
 from symgd.search.models.linear import Linear, linear_form
 from symgd.syntax.names import Vocabulary, canonical
+from symgd.wording.phrases import assignments, brief
 
 MAX_WRITTEN_OUT = 250_000
 """The number of operations in a sum that is written out row by row."""

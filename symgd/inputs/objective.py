@@ -13,7 +13,6 @@ import sympy
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.function import Function
-from symgd.core.printing import brief
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term, subterms
 from symgd.inputs.names import declared
@@ -22,6 +21,7 @@ from symgd.inputs.regions import assumed
 from symgd.inputs.scope import Scope
 from symgd.inputs.sources import Source
 from symgd.syntax.names import Vocabulary
+from symgd.wording.phrases import brief
 
 
 @dataclass(frozen=True, init=False, repr=False)

@@ -199,5 +199,5 @@ def _consistent(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
         if span.low is not None and span.high is not None:
             width = sign(span.high - span.low)
             if width == -1 or (width == 0 and (span.low_open or span.high_open)):
-                raise DomainError(f"`on` is empty: no number satisfies {span.describe(name)}")
+                raise DomainError(f"`on` is empty: no number satisfies {Domain(span.conditions(name))}")
     return tuple(kept)

@@ -13,7 +13,6 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
-from symgd.core.printing import spelt
 from symgd.core.terms import Term, natural
 from symgd.inputs.names import declared
 from symgd.inputs.powers import Wholes
@@ -21,6 +20,7 @@ from symgd.inputs.regions import assumed, assumed_in, read_region
 from symgd.inputs.settling import SettlingReader
 from symgd.inputs.sources import Source, as_list, is_sequence
 from symgd.inputs.values import constant
+from symgd.printing.names import spelt
 from symgd.symbolic.conversion import to_result
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list

@@ -19,10 +19,10 @@ from symgd.algebra.smt import Formula, all_of, any_of, compared, solve
 from symgd.core.balls import from_fmpq, to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, NoUniqueMinimiser, Undecided
-from symgd.core.printing import assignments
 from symgd.core.rewriting import substitute
 from symgd.core.terms import compares, num
 from symgd.kernel.formulas.regularity import is_affine
+from symgd.wording.phrases import assignments
 
 _WORK = 200_000_000
 

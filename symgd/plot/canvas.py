@@ -13,7 +13,6 @@ from matplotlib.mathtext import MathTextParser
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.printing import assignments, brief
 from symgd.core.terms import Term
 from symgd.descent.run import Run
 from symgd.descent.sizes import Fixed
@@ -22,7 +21,8 @@ from symgd.inputs.objective import Objective
 from symgd.inputs.regions import read_region
 from symgd.plot.samples import Array, Sampled, broken, crossings, to_float
 from symgd.wording.decimals import decimal
-from symgd.wording.typesetting import passages
+from symgd.wording.phrases import assignments, brief
+from symgd.wording.text import passages
 
 Axes: TypeAlias = Any
 Range: TypeAlias = tuple[float, float]

@@ -16,7 +16,6 @@ from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.constants import enclosure
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError
-from symgd.core.printing import assignments
 from symgd.core.terms import Term
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.regions import read_region
@@ -24,6 +23,7 @@ from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Array, Sampled, to_float
 from symgd.results.ends import finite
+from symgd.wording.phrases import assignments
 
 
 def taylor(

@@ -1,11 +1,11 @@
-"""Plain text as Markdown with LaTeX, in which nothing but the formulas is markup."""
+"""Text as Markdown with LaTeX, in which nothing but the formulas is markup."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
 
-from symgd.wording.typesetting import passages
+from symgd.wording.text import passages
 
 # MathJax reads the finished page, so it would find a dollar or a backslash behind any escape. It skips code.
 _SPECIAL = re.compile(r"(?P<code>[$\\]+)|[<>&*_\[\]`|~#@]|:(?=/)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)")
@@ -23,8 +23,10 @@ def escaped(text: str) -> str:
 def line(text: str, large: bool = False) -> str:
     """One line, with its formulas set. `large` ones have fractions of full size."""
     style = r"\displaystyle " * large
-    parts = passages(" ".join(text.split()))
-    return "".join(escaped(plain) if code is None else f"${style}{_guarded(plain, code)}$" for plain, code in parts)
+    return "".join(
+        escaped(re.sub(r"\s+", " ", plain)) if code is None else f"${style}{_guarded(plain, code)}$"
+        for plain, code in passages(text.strip())
+    )
 
 
 def number(text: str) -> str:
@@ -36,7 +38,7 @@ def number(text: str) -> str:
 def _guarded(plain: str, code: str) -> str:
     """A sign that continues a sum keeps its spacing, and nothing looks like an HTML tag."""
     code = "{} " * plain.startswith(("+ ", "- ")) + code
-    return code.replace("<", r"\lt").replace(">", r"\gt").strip()
+    return code.replace("<", r"\lt ").replace(">", r"\gt ").strip()
 
 
 def outline(lines: Iterable[str]) -> str:

@@ -9,7 +9,6 @@ from functools import singledispatch
 from symgd.analysis import Analysis, screen, series
 from symgd.checks.critical_points import CriticalPoints
 from symgd.checks.taylor import Taylor
-from symgd.core.printing import assignments, brief
 from symgd.core.terms import ZERO, mul, power, var
 from symgd.descent.outlook import Convergence
 from symgd.descent.run import Run
@@ -18,6 +17,7 @@ from symgd.proofs.report import ProofReport
 from symgd.report.markup import blocks, escaped, line, number, outline, table
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict
+from symgd.wording.phrases import assignments, brief
 
 _MARKS = {Status.PROVED: "✓", Status.REFUTED: "✗", Status.UNKNOWN: "?"}
 _TERMS = 30

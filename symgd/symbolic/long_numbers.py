@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 from sympy.core.function import Application
 
-from symgd.core.printing import numeral
+from symgd.printing.names import numeral
 
 _BITS = sys.int_info.default_max_str_digits * 332 // 100
 

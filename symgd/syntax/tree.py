@@ -44,7 +44,7 @@ from fractions import Fraction
 from typing import Any
 
 from symgd.core.errors import AmbiguousInput, ParseError
-from symgd.core.printing import numeral
+from symgd.printing.names import numeral
 from symgd.syntax.limits import MAX_HEIGHT, too_deep
 
 

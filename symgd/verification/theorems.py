@@ -19,7 +19,6 @@ from symgd.checks.taylor import check_taylor_bound, taylor
 from symgd.core.budget import Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
-from symgd.core.printing import brief
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.core.workers import within
 from symgd.kernel.formulas.statements import Comparison, Holds
@@ -30,6 +29,7 @@ from symgd.strategies.choices import Choices
 from symgd.strategies.expansions import TaylorCase, expansion
 from symgd.strategies.functions import Function, separable, step_size
 from symgd.symbolic.conversion import from_sympy
+from symgd.wording.phrases import brief
 
 _SIZES = (1, 1, 2)
 _PAIRS = 8

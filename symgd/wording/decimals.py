@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 
-from symgd.core.balls import precision
 from symgd.core.constants import THOROUGH, enclosure
 from symgd.core.terms import Term
 
@@ -18,6 +17,8 @@ def decimal(constant: Term, digits: int = 6, side: int = 0) -> str:
     if constant.op == "num":
         number = context.divide(*map(Decimal, constant.value.as_integer_ratio()))
     else:
+        from symgd.core.balls import precision  # It needs flint, which a rational does not.
+
         value = enclosure(constant, 4 * digits + 32, THOROUGH)
         if not value.is_finite() or (value.contains(0) and not side):
             return "0" if value.is_finite() else "NaN"

@@ -5,22 +5,70 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from typing import TYPE_CHECKING, NamedTuple
 
-from symgd.algebra.joints import essential
-from symgd.algebra.limits import T
-from symgd.core import printing
 from symgd.core.domain import Domain
-from symgd.core.function import Function, Mean
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, natural, var
+from symgd.core.terms import ZERO, Term, natural, node, split_power, subterms, var
+from symgd.printing.layout import Layout, matrix
+from symgd.printing.plain import shortened
+from symgd.printing.terms import Scalars
+from symgd.printing.values import laid_out
 from symgd.wording.decimals import decimal
-from symgd.wording.text import Text, joined, say
+from symgd.wording.text import Math, Text, joined, say
+
+if TYPE_CHECKING:
+    from symgd.core.function import Function, Mean
+
+_LARGEST = 2000
+"""The most operations in a term of which any part is shown."""
+
+
+class _Cut(NamedTuple):
+    term: Term
+    width: int
+
+
+@laid_out.register
+def _shortened(cut: _Cut) -> Layout:
+    return shortened(laid_out(cut.term), cut.width)
 
 
 def brief(term: Term, width: int | None = 90) -> Text:
-    """The term, cut short if it is wider than `width`. None is for a certificate, which states its claim in full."""
-    shown = repr(term) if width is None else printing.brief(term, width)
-    return say("${}$", shown) if shown.endswith(("…", "expression)")) else say("{}", term)
+    """The term for an explanation, cut short if it is wider than `width`. None is for a certificate, which is exact."""
+    if width is None:
+        return say("{}", term)
+    sizes: dict[Term, int] = {}
+    for t in subterms(term):
+        sizes[t] = 1 + sum(sizes[a] for a in t.args)
+    if sizes[term] > _LARGEST:
+        return Text("(a long expression)")
+    if any(map(_is_raised_exponential, sizes)):
+        term = _with_merged_powers(term)
+    whole = say("{}", term)
+    return whole if len(whole) <= width else Text(Math(f"{whole:.{width - 1}}…", (_Cut(term, width),)))
+
+
+def _is_raised_exponential(term: Term) -> bool:
+    return term.op == "pow" and term.args[0].op == "exp" and abs(term.args[1].integer or 0) > 1
+
+
+def _with_merged_powers(term: Term) -> Term:
+    """exp(2*x) for exp(x)^2, which is how algebra leaves it. Nothing else moves."""
+    done: dict[Term, Term] = {}
+    for t in subterms(term):
+        done[t] = node(t.op, tuple(done[a] for a in t.args), t.value)
+        if _is_raised_exponential(t):
+            base, k = split_power(done[t])
+            done[t] = node("exp", (base.args[0] * abs(k),)) ** (1 if k > 0 else -1)
+    return done[term]
+
+
+def array(rows: Iterable[Iterable[Term]]) -> Text:
+    """A matrix, written out."""
+    rows = [list(entries) for entries in rows]
+    scalars = Scalars(frozenset().union(*(entry.free for entries in rows for entry in entries)))
+    return say("{}", matrix(map(scalars, entries) for entries in rows))
 
 
 def shown(constant: Term) -> Text:
@@ -36,8 +84,14 @@ def shown(constant: Term) -> Text:
 
 def place(point: Mapping[str, Term]) -> Text:
     """`x = 1, y = 2`, with `t` for a path's parameter."""
-    values = ((name, substitute(point[name], {T.value: var("t")})) for name in sorted(point, key=natural))
-    return joined(", ", (say("${} = {}$", var(name), value) for name, value in values))
+    from symgd.algebra.limits import T  # Algebra needs flint, which showing an answer must do without.
+
+    return assignments({name: substitute(point[name], {T.value: var("t")}) for name in sorted(point, key=natural)})
+
+
+def assignments(values: Mapping[str, object]) -> Text:
+    """`x = 1/2, y = e`, in the given order."""
+    return joined(", ", (say("${} = {}$", Layout("name", (), name), value) for name, value in values.items()))
 
 
 def vector(direction: Mapping[str, Term], names: Iterable[str]) -> Text:
@@ -51,6 +105,8 @@ def region(domain: Domain) -> Text:
 
 def claimed_on(domain: Domain) -> Text:
     """`region`, without the conditions that plainly hold."""
+    from symgd.algebra.joints import essential
+
     return region(essential(domain))
 
 

@@ -2,41 +2,64 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
 from string import Formatter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import Term
+from symgd.printing import layout as lay
+from symgd.printing.latex import latex
+from symgd.printing.layout import Layout
+from symgd.printing.notation import notation
+from symgd.printing.plain import plain
+from symgd.printing.values import laid_out
 
 
-@dataclass(frozen=True)
-class Math:
-    """One formula in a sentence: terms, conditions and domains, with fixed notation such as `∇f` between them."""
+class Math(NamedTuple):
+    """One formula in a sentence. Each piece is fixed notation such as `∇f`, or a value that `laid_out` knows."""
 
-    pieces: tuple[str | Term | Condition | Domain, ...]
+    plain: str
+    pieces: tuple[Any, ...]
 
     def __str__(self) -> str:
-        return "".join(map(str, self.pieces))
+        return self.plain
+
+    def layout(self) -> Layout:
+        return notation(piece if isinstance(piece, str) else laid_out(piece) for piece in self.pieces)
 
 
-Part: TypeAlias = str | Math
+class Option(NamedTuple):
+    """Advice that names an argument, as it is given in Python and at the command line."""
+
+    plain: str
+    flag: str
+
+    def __str__(self) -> str:
+        return self.plain
+
+
+Part: TypeAlias = str | Math | Option
 
 
 class Text(str):
-    """As a string it is the plain rendering of its `parts`. `+` keeps the parts; other string operations lose them."""
+    """As a string it is the plain rendering of its `parts`.
+
+    Adding, slicing, stripping and splitting into lines keep the parts. Other operations give words only.
+    """
 
     parts: tuple[Part, ...]
 
     def __new__(cls, *parts: Part) -> Text:
         text = super().__new__(cls, "".join(map(str, parts)))
-        text.parts = tuple(inner for part in parts for inner in (part.parts if isinstance(part, Text) else (part,)))
+        text.parts = tuple(inner for part in parts for inner in parts_of(part))
         return text
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return str.__new__, (Text, str(self)), vars(self)
+        return Text, self.parts
 
     def __add__(self, other: str) -> Text:
         return Text(self, other)
@@ -44,38 +67,125 @@ class Text(str):
     def __radd__(self, other: str) -> Text:
         return Text(other, self)
 
+    def __mul__(self, times: SupportsIndex) -> Text:
+        return Text(*[self] * times)
+
+    def __getitem__(self, key: SupportsIndex | slice) -> str:
+        """A formula that is cut through becomes words."""
+        if not isinstance(key, slice) or key.step is not None:
+            return str(self)[key]
+        start, stop, _ = key.indices(len(self))
+        kept = []
+        for part in self.parts:
+            whole = str(part)
+            inside = whole[max(start, 0) : max(stop, 0)]
+            kept.append(part if inside == whole else inside)
+            start, stop = start - len(whole), stop - len(whole)
+        return Text(*kept)
+
+    def lstrip(self, characters: str | None = None) -> str:
+        return self[len(self) - len(super().lstrip(characters)) :]
+
+    def rstrip(self, characters: str | None = None) -> str:
+        return self[: len(super().rstrip(characters))]
+
+    def strip(self, characters: str | None = None) -> str:
+        return self.lstrip(characters).rstrip(characters)
+
+    def splitlines(self, keepends: bool = False) -> list[str]:
+        lines, start = [], 0
+        for line, whole in zip(super().splitlines(keepends), super().splitlines(True), strict=True):
+            lines.append(self[start : start + len(line)])
+            start += len(whole)
+        return lines
+
+
+def parts_of(value: Part) -> tuple[Part, ...]:
+    """A plain string is only ever words."""
+    return value.parts if isinstance(value, Text) else (value,) if value else ()
+
 
 def say(template: str, *values: object) -> Text:
     """The template with a value for each `{}`. Terms, conditions, domains and whatever is between `$` are mathematics.
 
     >>> from symgd.core.terms import var
-    >>> say("So $f″ = {}$ at step {:,}.", 2 * var("x"), 1000).parts
-    ('So ', Math(pieces=('f″ = ', 2*x)), ' at step ', '1,000', '.')
+    >>> list(passages(say("So $f″ = {}$ at step {:,}.", 2 * var("x"), 1000)))
+    [('So ', None), ('f″ = 2*x', "f'' = 2 x"), (' at step 1,000.', None)]
     """
     remaining, parts = iter(values), list[Part]()
-    for position, run in enumerate(template.split("$")):
-        pieces: list[Any] = []
-        for literal, field, form, _ in Formatter().parse(run):
-            pieces += [literal] if literal else []
-            pieces += [] if field is None else _pieces(next(remaining), form or "")
-        if position % 2:
-            parts.append(Math(tuple(inner for p in pieces for inner in (p.pieces if isinstance(p, Math) else (p,)))))
-        else:
-            parts += pieces
+    for is_math, fields in _parsed(template):
+        run: list[Part] = []
+        for literal, form in fields:
+            run += [literal] if literal else []
+            if form is not None:
+                value = next(remaining)
+                found = _parts(value, form)
+                # The words of a Text stay words, even between `$`.
+                run += map(_kept_as_words, found) if is_math and isinstance(value, Text) else found
+        if is_math:
+            pieces = (piece for part in run for piece in (part.pieces if isinstance(part, Math) else (str(part),)))
+            run = [Math("".join(map(str, run)), tuple(pieces))]
+        parts += run
     return Text(*parts)
 
 
-def _pieces(value: object, form: str) -> tuple[Part, ...]:
-    if isinstance(value, Term | Condition | Domain):
-        return (Math((value,)),)
-    return value.parts if isinstance(value, Text) else (value if isinstance(value, Math) else format(value, form),)
+@lru_cache(maxsize=2048)
+def _parsed(template: str) -> list[tuple[bool, list[tuple[str, str | None]]]]:
+    runs = enumerate(template.split("$"))
+    return [(bool(k % 2), [(literal, form) for literal, _, form, _ in Formatter().parse(run)]) for k, run in runs]
+
+
+def _kept_as_words(part: Part) -> Part:
+    return Math(part, (lay.words(part),)) if isinstance(part, str) and any(map(str.isalpha, part)) else part
+
+
+def _parts(value: object, form: str = "") -> tuple[Part, ...]:
+    if isinstance(value, Term | Condition | Domain | Layout):
+        return (Math(plain(value) if isinstance(value, Layout) else str(value), (value,)),)
+    return parts_of(value) if isinstance(value, Text | Math | Option) else (format(value, form),)
 
 
 def joined(separator: str, items: Iterable[object]) -> Text:
     """`separator.join(items)`, which keeps the parts."""
-    return Text(*[part for item in items for part in (separator, *_pieces(item, ""))][1:])
+    return Text(*[part for item in items for part in (separator, *_parts(item))][1:])
 
 
 def indented(lines: Iterable[str]) -> list[Text]:
     """Lines that belong under the one before them."""
     return [Text("  ", line) for line in lines]
+
+
+def option(name: str, value: str = "") -> Text:
+    """An argument in a piece of advice: `on="x > 0"` and `timeout=`, which are `--on "x > 0"` and `--timeout`."""
+    return Text(Option(f"{name}={value}", f"--{name} {value}".rstrip()))
+
+
+def at_command_line(text: str) -> str:
+    """The plain text, with each option as a flag."""
+    return "".join(part.flag if isinstance(part, Option) else str(part) for part in parts_of(text))
+
+
+def as_layout(text: str) -> Layout:
+    """A whole text as one formula."""
+    parts = (part.layout() if isinstance(part, Math) else lay.words(str(part)) for part in parts_of(text))
+    return lay.spelt(str(text), lay.row(*parts))
+
+
+def in_latex(text: str) -> str:
+    """A whole text as the LaTeX of one formula."""
+    return latex(as_layout(text))
+
+
+def passages(text: str, stacked: bool = True) -> Iterator[tuple[str, str | None]]:
+    """The text in stretches of words, and formulas with their LaTeX. Unless `stacked`, quotients keep their slash."""
+    for is_math, parts in groupby(parts_of(text), lambda part: isinstance(part, Math)):
+        if not is_math:
+            yield "".join(map(str, parts)), None
+            continue
+        for part in parts:
+            assert isinstance(part, Math)
+            whole = part.layout()
+            items = whole.parts if whole.kind == "row" else (whole,)
+            runs = [(words, lay.row(*run)) for words, run in groupby(items, lambda item: item.kind == "words")]
+            for is_words, run in runs:
+                yield plain(run) if runs[1:] else part.plain, None if is_words else latex(run, stacked)

@@ -10,7 +10,7 @@ from typing import Any, Self
 import sympy
 
 from symgd.core.domain import Domain
-from symgd.core.errors import DomainError, InputError, ParseError, Undecided
+from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.matrices.formula import MatrixFormula, at_whole_values
 from symgd.core.matrices.indexed import renamed, rewritten
 from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind, truth
@@ -22,11 +22,11 @@ from symgd.inputs.regions import assumed
 from symgd.inputs.settling import settled_matrix
 from symgd.inputs.sources import Source
 from symgd.inputs.values import constant
-from symgd.syntax.matrices.text import matrix_tree, read_matrix
+from symgd.syntax.matrices.text import read_matrix
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tables import Table
-from symgd.wording.latex import latex
 from symgd.wording.matrices.notation import written
+from symgd.wording.text import Text, in_latex
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,17 +130,14 @@ class MatrixExpression:
         return (*self.shapes, *dimensions(self.shapes))
 
     @cached_property
-    def _text(self) -> str:
+    def _text(self) -> Text:
         return written(self.formula, self.shapes)
 
     def __repr__(self) -> str:
-        return self._text
+        return str(self._text)
 
-    def _repr_latex_(self) -> str | None:
-        try:
-            return f"${latex(matrix_tree(self._text, self.shapes), self._declared)}$"
-        except ParseError:
-            return None
+    def _repr_latex_(self) -> str:
+        return f"${in_latex(self._text)}$"
 
 
 def require_inside(on: Domain, scalars: Mapping[str, Term]) -> None:

@@ -11,13 +11,13 @@ from symgd.algebra.joints import MAX_PIECES, Prove, joints, pieces
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.printing import assignments
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import ZERO, Term, subterms
 from symgd.kernel.critical.isolation import Zero
 from symgd.kernel.critical.places import Place
 from symgd.kernel.critical.zeros import Solver
 from symgd.kernel.formulas.regularity import strict_needs
+from symgd.wording.phrases import assignments
 
 
 def stationary_points(

@@ -13,13 +13,12 @@ from symgd.algebra.points import holds, value_at
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, LimitError, Undecided
-from symgd.core.printing import brief
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import PI, Term, add, factors, mul, num, subterms, summands, var
 from symgd.inputs.schedule import is_whole
 from symgd.results.verdict import Point, Status, Verdict, Witness
 from symgd.symbolic.conversion import to_sympy
-from symgd.wording.phrases import shown
+from symgd.wording.phrases import brief, shown
 
 MAX_RANGES = 400
 SUMMABLE = "summable"

@@ -14,7 +14,6 @@ from symgd.algebra.derivatives import gradient
 from symgd.algebra.points import holds, sign
 from symgd.algebra.spectra import Enclosed, extreme_eigenvalue
 from symgd.core.balls import ball, from_fmpq, precision, to_ball, to_fraction
-from symgd.core.printing import assignments
 from symgd.core.terms import ZERO, Term, num
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.kernel.models.minimisers import logistic_derivatives
@@ -23,7 +22,7 @@ from symgd.results.verdict import Point, Status, Verdict, Witness
 from symgd.search.models.links import Regression
 from symgd.symbolic.conversion import to_sympy
 from symgd.wording.decimals import decimal
-from symgd.wording.phrases import shown
+from symgd.wording.phrases import assignments, shown
 
 
 def as_bound(quantity: str, value: Enclosed, *reasons: str) -> Bound:

@@ -1,20 +1,24 @@
-"""Products of vectors and matrices as text, with the brackets and transposes that each place needs."""
+"""The layout of products of vectors and matrices, with the brackets and transposes that each place needs."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from symgd.core.printing import numeral
+from symgd.printing import layout as lay
+from symgd.printing.layout import Layout, bare, tight
+from symgd.printing.plain import plain
+from symgd.printing.names import numeral
+
+_TWO = lay.number("2")
 
 
 class Item(NamedTuple):
     """One factor of a product, and its transpose."""
 
-    text: str
-    flipped: str
+    upright: Layout
+    flipped: Layout
 
 
 Chain = tuple[Item, ...]
@@ -22,54 +26,45 @@ Raised = tuple[Chain, Fraction]
 """A chain with each entry raised to a power."""
 
 
-def single(text: str, symmetric: bool = False) -> Chain:
-    return (Item(text, text if symmetric else f"{text}^T"),)
+def single(factor: Layout, symmetric: bool = False) -> Chain:
+    return (Item(factor, factor if symmetric else lay.transpose(factor)),)
 
 
-IDENTITY = single("I", symmetric=True)
+IDENTITY = single(lay.name("I"), symmetric=True)
 
 
-def subscript(dimension: str) -> str:
-    return f"_{dimension}" if len(dimension) == 1 else f"_{{{dimension}}}"
+def size(dimension: str) -> Layout:
+    return lay.number(dimension) if dimension.isdigit() else lay.name(dimension)
+
+
+def sized(base: Layout, dimension: str, braced: bool = False) -> Layout:
+    """As in `I_d` and `1_n`."""
+    return lay.subscript(base, size(dimension), braced)
 
 
 def ones(dimension: str) -> Chain:
-    return single("1" + subscript(dimension))
+    return single(sized(lay.ONE, dimension))
 
 
 def flip(chain: Chain) -> Chain:
-    return tuple(Item(item.flipped, item.text) for item in reversed(chain))
+    return tuple(Item(item.flipped, item.upright) for item in reversed(chain))
 
 
-def joined(chain: Chain) -> str:
-    return " ".join(item.text for item in [item for item in chain if (item,) != IDENTITY] or chain[:1])
+def joined(chain: Chain) -> Layout:
+    return lay.product((item.upright for item in [item for item in chain if (item,) != IDENTITY] or chain[:1]), " ")
 
 
-def head(text: str) -> str | None:
-    """`f` for `f(...)`, empty for `(...)`, and None for anything else."""
-    depth = 0
-    for k, character in enumerate(text):
-        depth += (character == "(") - (character == ")")
-        if character == ")" and not depth:
-            name = text.partition("(")[0]
-            return name if k == len(text) - 1 and (name.isalnum() or not name) else None
-    return None
+def argument(layout: Layout, function: str) -> Layout | None:
+    """u, if the layout is `function(u)`."""
+    return layout.parts[1] if layout.kind == "call" and layout.parts[0].value == function else None
 
 
-def bare(text: str) -> str:
-    return text[1:-1] if head(text) == "" else text
-
-
-def tight(text: str) -> str:
-    """The text in brackets, unless it is a name, a call or a norm."""
-    return text if head(text) is not None or re.fullmatch(r"\w+|\|\|[^|]*\|\|(_\w)?", text) else f"({text})"
-
-
-def raised(text: str, exponent: Fraction, caret: str = "^") -> str:
+def raised(base: Layout, exponent: Fraction, caret: str = "^") -> Layout:
     if exponent == Fraction(1, 2):
-        return f"sqrt({bare(text)})"
-    shown = numeral(exponent)
-    return tight(text) + ("" if exponent == 1 else caret + (f"({shown})" if exponent % 1 else shown))
+        return lay.call("sqrt", bare(base))
+    top, bottom = (lay.number(numeral(n)) for n in exponent.as_integer_ratio())
+    above = top if bottom == lay.ONE else lay.group(lay.quotient(top, bottom))
+    return tight(base) if exponent == 1 else lay.power(tight(base), above, caret)
 
 
 def entrywise(parts: Sequence[Raised], is_matrix: bool = False) -> Chain:
@@ -77,10 +72,10 @@ def entrywise(parts: Sequence[Raised], is_matrix: bool = False) -> Chain:
     if len(parts) == 1 and parts[0][1] == 1:
         return parts[0][0]
     dot = "." if is_matrix else ""
-    texts = sorted(((joined(chain), k) for chain, k in parts), key=lambda part: len(part[0]))
-    above, below = ([raised(text, abs(k), dot + "^") for text, k in texts if k * side > 0] for side in (1, -1))
-    top, bottom = (f"({' ⊙ '.join(side)})" if side[1:] else "".join(side) or "1" for side in (above, below))
-    return single(tight(f"{top}{dot}/{bottom}" if below else top))
+    bases = sorted(((joined(chain), k) for chain, k in parts), key=lambda part: len(plain(part[0])))
+    above, below = ([raised(base, abs(k), dot + "^") for base, k in bases if k * side > 0] for side in (1, -1))
+    top, bottom = (lay.group(lay.product(s, " ⊙ ")) if s[1:] else s[0] if s else lay.ONE for s in (above, below))
+    return single(tight(lay.quotient(top, bottom, dot + "/") if below else top))
 
 
 def total(parts: Sequence[Raised], is_matrix: bool = False) -> Chain:
@@ -88,15 +83,23 @@ def total(parts: Sequence[Raised], is_matrix: bool = False) -> Chain:
     chains, exponents = zip(*parts, strict=True)
     first = bare(joined(chains[0]))
     if exponents == (2,) or (exponents == (1, 1) and chains[0] == chains[1]):
-        return single(f"||{first}||{'_F' if is_matrix else ''}^2")
+        norm = lay.fence("||", first)
+        return single(lay.power(lay.subscript(norm, lay.name("F")) if is_matrix else norm, _TWO))
     if exponents == (1, 1):
-        left, right = sorted(chains, key=lambda chain: (len(chain), joined(chain)))
-        return single(f"tr({joined(flip(left) + right)})") if is_matrix else flip(left) + right
-    if exponents == (1,) and not is_matrix and (name := head(first)) in ("diag", "abs"):
-        return single("tr" + first.removeprefix("diag") if name == "diag" else f"||{first[4:-1]}||_1")
-    return single(f"sum({bare(joined(entrywise(parts, is_matrix)))})")
+        left, right = sorted(chains, key=lambda chain: (len(chain), plain(joined(chain))))
+        return single(lay.call("tr", joined(flip(left) + right))) if is_matrix else flip(left) + right
+    if exponents == (1,) and not is_matrix:
+        if (square := argument(first, "diag")) is not None:
+            return single(lay.call("tr", square))
+        if (signed := argument(first, "abs")) is not None:
+            return single(lay.subscript(lay.fence("||", signed), lay.ONE))
+    return single(lay.call("sum", bare(joined(entrywise(parts, is_matrix)))))
 
 
-def as_norm(text: str, exponent: Fraction) -> tuple[str, Fraction]:
+def as_norm(scalar: Layout, exponent: Fraction) -> tuple[Layout, Fraction]:
     """A power of a squared norm as a power of the norm."""
-    return (text[:-2], 2 * exponent) if re.fullmatch(r"\|\|[^|]*\|\|(_F)?\^2", text) else (text, exponent)
+    if scalar.kind == "power" and scalar.parts[1] == _TWO:
+        base = scalar.parts[0]
+        if (base.parts[0] if base.kind == "subscript" and base.parts[1] == lay.name("F") else base).value == "||":
+            return base, 2 * exponent
+    return scalar, exponent

@@ -1,46 +1,55 @@
-"""A formula as the text for one of its entries, where matrix notation has no way to say it."""
+"""A formula laid out by one of its entries, where matrix notation has no way to say it."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 
 from symgd.core.matrices.indexed import Hidden, dimension, opened
-from symgd.core.printing import text
-from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
+from symgd.printing import layout as lay
+from symgd.printing.layout import Layout
+from symgd.printing.terms import Scalars
+from symgd.wording.matrices.chains import size, sized
 
 
-def scalar_text(term: Term) -> str:
-    """The text of a term without arrays, in which no power looks like a transpose."""
-    return re.sub(r"\^T\b", "^(T)", text(term))
-
-
-def by_index(term: Term, over: Sequence[Term], spare: Sequence[str], outer: Mapping[Term, str] | None = None) -> str:
-    """`[entry]_{i, j}`, with names for the indices from `spare`."""
+def by_index(
+    term: Term, over: Sequence[Term], spare: Sequence[str], identity: bool, outer: Mapping[Term, str] | None = None
+) -> Layout:
+    """`[entry]_{i, j}`, with names for the indices from `spare`. Unless `identity`, I is the name of something else."""
     own = dict(zip(over, spare, strict=False))
-    shown = _entry(term, {**(outer or {}), **own}, spare[len(over) :])
+    shown = _entry(term, {**(outer or {}), **own}, spare[len(over) :], identity)
     # An index that the entry does not use would have no size.
-    ones = "".join(f"(1_{{{dimension(i)}}})_{{{name}}}*" for i, name in own.items() if i.value not in term.free)
-    return f"[{f'{ones}({shown})' if ones else shown}]_{{{', '.join(own.values())}}}" if own else shown
+    unused = [(sized(lay.ONE, dimension(i), True), name) for i, name in own.items() if i.value not in term.free]
+    if unused:
+        shown = lay.product([*(_at(lay.group(ones), [name]) for ones, name in unused), lay.group(shown)])
+    return _at(lay.fence("[", shown), list(own.values())) if own else shown
 
 
-def _entry(term: Term, names: Mapping[Term, str], spare: Sequence[str]) -> str:
-    def subscript(at: Sequence[Term]) -> str:
-        return f"_{{{', '.join(names[i] for i in at)}}}"
+def _at(array: Layout, indices: Sequence[str]) -> Layout:
+    return lay.subscript(array, lay.listed(map(lay.name, indices)), braced=True)
 
-    def shown(atom: Term) -> str:
+
+def _entry(term: Term, names: Mapping[Term, str], spare: Sequence[str], identity: bool) -> Layout:
+    def at(array: Layout, indices: Sequence[Term]) -> Layout:
+        return _at(array, [names[i] for i in indices])
+
+    def shown(atom: Term) -> Layout:
         if atom.op == "entry":
-            return atom.args[0].value + subscript(atom.args[1:])
+            return at(lay.name(atom.args[0].value), atom.args[1:])
         if atom.op == "delta":
-            return f"(I_{{{dimension(atom.args[0])}}}){subscript(atom.args)}"
+            base = sized(lay.name("I") if identity else lay.ONE, dimension(atom.args[0]), True)
+            return at(lay.group(base if identity else lay.call("diag", base)), atom.args)
         over, body = opened(atom, *names)
         if atom.op == "sum":
             own = dict(zip(over, spare, strict=False))
-            signs = " ".join(f"sum_{{{name}=1}}^{{{dimension(i)}}}" for i, name in own.items())
-            return f"({signs} ({_entry(body, {**names, **own}, spare[len(over) :])}))"
-        matrix = by_index(body, over, spare, names)
-        return f"det({matrix})" if atom.op == "det" else f"inv({matrix}){subscript(atom.args[3:])}"
+            whole = lay.group(_entry(body, {**names, **own}, spare[len(over) :], identity))
+            for i, name in reversed(own.items()):
+                whole = lay.series("sum", lay.name(name), lay.ONE, size(dimension(i)), whole)
+            return lay.group(whole)
+        matrix = by_index(body, over, spare, identity, names)
+        return lay.call("det", matrix) if atom.op == "det" else at(lay.call("inv", matrix), atom.args[3:])
 
     hidden = Hidden(term)
-    return scalar_text(substitute(hidden.hide(term), {name: var(shown(atom)) for atom, name in hidden.names.items()}))
+    return Scalars(standing={var(name): shown(atom) for atom, name in hidden.names.items()}, arrays=True)(
+        hidden.hide(term)
+    )

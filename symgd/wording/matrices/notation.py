@@ -1,4 +1,4 @@
-"""Index notation turned back into the matrix notation of a textbook, as text that the parser reads.
+"""Index notation turned back into the matrix notation of a textbook, which the reader takes back.
 
 A product under its sums is a graph: indices are nodes, vectors sit on them and matrices join them. Summing an index
 that has at most two neighbours is a product of matrices, so the graph is taken apart from its leaves.
@@ -6,30 +6,34 @@ that has at most two neighbours is a product of matrices, so the graph is taken 
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import atoms, dimension, entry, indices, opened, rewritten
 from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.terms import HALF, PI, ZERO, E, Term, factors, mul, split_power, subterms, summands, var
-from symgd.syntax.names import Vocabulary
+from symgd.printing import layout as lay
+from symgd.printing.layout import NOTHING, Layout, bare, tight
+from symgd.printing.plain import plain
+from symgd.printing.terms import Scalars
 from symgd.wording.matrices import chains
-from symgd.wording.matrices.chains import IDENTITY, Chain, Item, Raised, bare, flip, joined, single, tight
-from symgd.wording.matrices.entries import by_index, scalar_text
+from symgd.wording.matrices.chains import IDENTITY, Chain, Item, Raised, flip, joined, single
+from symgd.wording.matrices.entries import by_index
 from symgd.wording.matrices.tidying import flattened, step_at_zero, tidied, with_steps
+from symgd.wording.text import Text, say
 
-_CONSTANTS = (("e", E, "exp(1)"), ("pi", PI, "acos(-1)"))
-"""How each is spelled where its name is declared."""
+_I, _INVERSE = lay.name("I"), lay.minus(lay.ONE)
+_CONSTANTS = {"~e": ({"e"}, E), "~pi": ({"pi", "π"}, PI)}
+"""What stands for a constant while one of its names is declared."""
 
 
 class _NoNotation(Exception):
     """The graph does not come apart into products of matrices."""
 
 
-def written(formula: MatrixFormula, shapes: Shapes) -> str:
+def written(formula: MatrixFormula, shapes: Shapes) -> Text:
     """The formula in matrix notation or, in the rare case that there is none, entry by entry."""
     shape, taken = formula.shape, {*shapes, *dimensions(shapes)}
     is_row = bool(shape.columns and not shape.rows)
@@ -38,8 +42,7 @@ def written(formula: MatrixFormula, shapes: Shapes) -> str:
     def as_column(t: Term) -> Term | None:
         return entry(f"{t.args[0].value}^T", t.args[1]) if t.op == "entry" and t.args[0].value in rows else None
 
-    known = Vocabulary(tuple(taken))
-    spelled = {constant: var(spelling) for name, constant, spelling in _CONSTANTS if known.find(name)}
+    spelled = {constant: var(stand_in) for stand_in, (names, constant) in _CONSTANTS.items() if names & taken}
     term = rewritten(formula.term, spelled.get) if spelled else formula.term
     try:
         if "I" in taken and any(map(_looks_like_identity, subterms(term))):
@@ -48,12 +51,21 @@ def written(formula: MatrixFormula, shapes: Shapes) -> str:
         shown = _sum(columns, (None, *shape.indices) if is_row else shape.indices, True, sized=False)
     except _NoNotation:
         spare = [name for name in (*"ijklmpqrs", *(f"k{k}" for k in range(1, 200))) if not {name, name.upper()} & taken]
-        shown = by_index(term, shape.indices, spare) + "^T" * is_row
-        if "I" in taken:
-            shown = re.sub(r"\(I_(\{\w+\})\)_", r"(diag(1_\1))_", shown)
-    if "T" in taken:
-        shown = re.sub(r"\^(-?)T\b", lambda found: "'^-1" if found[1] else "'", shown)
-    return shown
+        shown = by_index(term, shape.indices, spare, identity="I" not in taken)
+        shown = lay.transpose(shown) if is_row else shown
+    return say("{}", shown.rewritten(partial(_among, taken)))
+
+
+def _among(taken: Collection[str], part: Layout) -> Layout:
+    """The signs that depend on which names are declared, and the functions that a book writes in its own way."""
+    if part.kind == "name" and part.value in _CONSTANTS:
+        return Scalars(taken)(_CONSTANTS[part.value][1])
+    if part.kind == "transpose" and "T" in taken:
+        primed = lay.transpose(part.parts[0], "'")
+        return lay.power(primed, _INVERSE) if part.value == "^-T" else primed
+    if part.kind == "operator" and part.value == "sigmoid" and not {"sigma", "σ"}.intersection(taken):
+        return lay.spelt(part.value, lay.name("sigma"))
+    return lay.name(part.value) if part.kind == "operator" and part.value == "abs" else part
 
 
 def _looks_like_identity(term: Term) -> bool:
@@ -61,12 +73,12 @@ def _looks_like_identity(term: Term) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _sum(term: Term, at: tuple[Term | None, ...], whole: bool = False, sized: bool = True) -> str:
+def _sum(term: Term, at: tuple[Term | None, ...], whole: bool = False, sized: bool = True) -> Layout:
     """A scalar, a column or a matrix. Unless it is the `whole` formula, a scalar may stand for each entry.
 
     If `sized`, an identity matrix with nothing beside it to show its size says it.
     """
-    collected: dict[tuple[str, str], Term] = {}
+    collected: dict[tuple[Layout, Layout], Term] = {}
     free = [i for i in at if i]
     for summand in summands(term):
         spread = not whole and not indices(summand) and (len(at) < 2 or not summand.free)
@@ -75,31 +87,47 @@ def _sum(term: Term, at: tuple[Term | None, ...], whole: bool = False, sized: bo
             collected[above, below] = collected.get((above, below), ZERO) + coefficient
 
     collected = {key: coefficient for key, coefficient in collected.items() if coefficient is not ZERO}
-    if sized and len(free) == 2 and all(above.split()[-1:] in ([], ["I"]) for above, _ in collected):
-        size = chains.subscript(dimension(free[0]))
-        collected = {(above and above + size, below): c for (above, below), c in collected.items()}
+    if sized and len(free) == 2 and all(_factors(above)[-1:] in ((), (_I,)) for above, _ in collected):
+        identity = chains.sized(_I, dimension(free[0]))
+        collected = {
+            (above if above == NOTHING else lay.product((*_factors(above)[:-1], identity), " "), below): c
+            for (above, below), c in collected.items()
+        }
 
-    def place(key: tuple[str, str]) -> tuple[bool, int, str]:
+    def place(key: tuple[Layout, Layout]) -> tuple[bool, int, str]:
         """Long products first, but 1 + exp(z)."""
-        return any(key) or collected[key].op != "num", -len(key[0].split()), key[0]
+        above = plain(key[0])
+        return key != (NOTHING, NOTHING) or collected[key].op != "num", -len(above.split()), above
 
     parts = [_scaled(collected[key], *key) for key in sorted(collected, key=place)]
-    first = parts.pop(next((k for k, part in enumerate(parts) if part[0] != "-"), 0)) if parts else "0"
-    shown = first + "".join(f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in parts)
-    return bare(shown)
+    first = next((k for k, part in enumerate(parts) if part.kind != "minus"), 0)
+    return bare(lay.total([*parts[first : first + 1], *parts[:first], *parts[first + 1 :]]))
 
 
-def _scaled(coefficient: Term, above: str, below: str) -> str:
-    shown = scalar_text(coefficient)
+def _factors(product: Layout) -> tuple[Layout, ...]:
+    return product.parts if product == NOTHING or (product.kind, product.value) == ("product", " ") else (product,)
+
+
+def _scaled(coefficient: Term, above: Layout, below: Layout) -> Layout:
+    weight = Scalars(arrays=True)(coefficient)
     if all(split_power(f)[0].op in ("num", "var") for f in factors(coefficient)):
-        shown = shown.replace("*", " ")
-    if coefficient.op == "add" or (below and not above and "/" in shown):
-        shown = f"({shown})"
-    if above and shown in ("1", "-1"):
-        shown = shown[:-1] + (bare(above) if " + " not in above and " - " not in above and not below else above)
-    elif above:
-        shown = f"{shown} {above}"
-    return f"{shown}/{below}" if below else shown
+        weight = weight.rewritten(lambda part: part._replace(value=" ") if part.kind == "product" else part)
+    is_divided = below != NOTHING
+    if coefficient.op == "add" or (is_divided and above == NOTHING and _count(weight, "quotient")):
+        weight = lay.group(weight)
+    is_negative, size = lay.signed(weight)
+    if size == lay.ONE and above != NOTHING:
+        whole = above if is_divided or _count(above, "sum") else bare(above)
+    elif is_divided and size.kind == "quotient":
+        whole, is_divided = lay.product((size, lay.quotient(above, below)), " "), False
+    else:
+        whole = lay.product((size, above), " ")
+    whole = lay.quotient(whole, below) if is_divided else whole
+    return lay.minus(whole) if is_negative else whole
+
+
+def _count(layout: Layout, kind: str) -> int:
+    return sum(part.kind == kind and part.value != "^-T" for part in layout.walk())
 
 
 class _Graph:
@@ -109,10 +137,10 @@ class _Graph:
         self.vectors: dict[Term, list[Raised]] = {}
         self.matrices: dict[tuple[Term, Term], list[Raised]] = {}
 
-    def written(self, monomial: Term) -> tuple[Term, str, str]:
+    def written(self, monomial: Term) -> tuple[Term, Layout, Layout]:
         """A coefficient without arrays, the product of matrices, and a scalar that divides it."""
-        plain = [factor for factor in factors(monomial) if next(atoms(factor), None) is None]
-        for base, exponent in (split_power(factor) for factor in factors(monomial) if factor not in plain):
+        weights = [factor for factor in factors(monomial) if next(atoms(factor), None) is None]
+        for base, exponent in (split_power(factor) for factor in factors(monomial) if factor not in weights):
             ends = self.ends(base)
             self.place(ends, _chain(base, ends), exponent)
         self.find_softmax()
@@ -122,10 +150,10 @@ class _Graph:
         scalars = [chains.as_norm(joined(chain), k) for chain, k in self.scalars if k]
         above = [chains.raised(shown, k) for shown, k in scalars if k > 0]
         below = [chains.raised(shown, -k) for shown, k in scalars if k < 0]
-        if len(scalars) == 1 and scalars[0][1] == 1 and not product:
+        if len(scalars) == 1 and scalars[0][1] == 1 and product == NOTHING:
             above = [scalars[0][0]]
-        divisor = " ".join(below)
-        return mul(*plain), " ".join([*above, product]).strip(), f"({divisor})" if below[1:] else divisor
+        divisor = lay.product(below, " ")
+        return mul(*weights), lay.product((*above, product), " "), lay.group(divisor) if below[1:] else divisor
 
     def ends(self, base: Term) -> tuple[Term, ...]:
         """The indices of a factor; of a compound matrix, in the order in which the whole product meets them."""
@@ -139,7 +167,7 @@ class _Graph:
         if not ends:
             self.scalars.append((chain, exponent))
         elif ends[0] is ends[-1]:
-            diagonal = single(f"diag({bare(joined(chain))})") if ends[1:] else chain
+            diagonal = single(lay.call("diag", bare(joined(chain)))) if ends[1:] else chain
             self.vectors.setdefault(ends[0], []).append((diagonal, exponent))
         elif (ends[1], ends[0]) in self.matrices:
             self.matrices[ends[1], ends[0]].append((flip(chain), exponent))
@@ -151,8 +179,8 @@ class _Graph:
             for i, (chain, k) in enumerate(parts):
                 for j, (scalar, power) in enumerate(self.scalars):
                     shown = joined(chain)
-                    if chains.head(shown) == "exp" and joined(scalar) == f"sum({shown})" and 0 < k <= -power:
-                        parts[i] = single("softmax" + shown.removeprefix("exp")), k
+                    if chains.argument(shown, "exp") and joined(scalar) == lay.call("sum", shown) and 0 < k <= -power:
+                        parts[i] = single(lay.call("softmax", shown.parts[1])), k
                         self.scalars[j] = scalar, power + k
                         break
 
@@ -168,7 +196,7 @@ class _Graph:
         return chains.entrywise(self.vectors.pop(i)) if i in self.vectors else chains.ones(dimension(i))
 
     def diagonal(self, i: Term) -> Chain:
-        return single(f"diag({bare(joined(self.vector(i)))})", symmetric=True) if i in self.vectors else ()
+        return single(lay.call("diag", bare(joined(self.vector(i)))), symmetric=True) if i in self.vectors else ()
 
     def eliminate(self, i: Term) -> None:
         self.over.remove(i)
@@ -206,9 +234,9 @@ def _chain(base: Term, ends: tuple[Term, ...]) -> Chain:
     """One factor, as a scalar, a column, or the matrix whose rows `ends[0]` counts."""
     match base.op:
         case "entry" if base.args[0].value.endswith("^T"):  # A declared row, stood up.
-            return flip(single(base.args[0].value.removesuffix("^T")))
+            return flip(single(lay.name(base.args[0].value.removesuffix("^T"))))
         case "entry":
-            return single(base.args[0].value, symmetric=bool(base.value))
+            return single(lay.name(base.args[0].value), symmetric=bool(base.value))
         case "delta":
             return IDENTITY
         case "det" | "inverse":
@@ -217,22 +245,24 @@ def _chain(base: Term, ends: tuple[Term, ...]) -> Chain:
                 raise _NoNotation
             inside = _sum(body, tuple(over), whole=True)
             if base.op == "det":
-                return single(f"det({inside})")
+                return single(lay.call("det", inside))
             symmetric = inside == _sum(body, tuple(over[::-1]), whole=True)
-            return (Item(f"{tight(inside)}^-1", tight(inside) + ("^-1" if symmetric else "^-T")),)
+            inverse = lay.power(tight(inside), _INVERSE)
+            return (Item(inverse, inverse if symmetric else lay.transpose(tight(inside), "^-T")),)
         case "pow" if base.args[1].op != "num":
             below, above = (tight(_sum(argument, ends)) for argument in base.args)
-            return single(f"({below}{'.^' if ends[1:] else '^'}({bare(above)}))")
+            return single(lay.group(lay.power(below, lay.group(bare(above)), ".^" if ends[1:] else "^")))
         case "add" | "mul" | "sum" | "pow":
             inside = _sum(base, ends)
-            if ends[1:] and "^T" in inside and (turned := _sum(base, ends[::-1])).count("^T") < inside.count("^T"):
+            transposes = _count(inside, "transpose") if ends[1:] else 0
+            if transposes and _count(turned := _sum(base, ends[::-1]), "transpose") < transposes:
                 return flip(single(tight(turned)))
             return single(tight(inside) if ends or base.op != "sum" else inside)
         case "if" if (middle := step_at_zero(base)) is not None:
-            return single(f"Heaviside({_sum(base.args[0], ends)}{'' if middle is HALF else f', {middle}'})")
+            return single(lay.call("Heaviside", _sum(base.args[0], ends), *[Scalars()(middle)] * (middle is not HALF)))
         case "if" if with_steps(base) is not base:
             return single(tight(_sum(base, ends)))
         case "if":
             test, then, otherwise = (_sum(argument, ends) for argument in base.args)
-            return single(f"Piecewise(({then}, {test} {base.value} 0), ({otherwise}, True))")
-    return single(f"{base.op}({', '.join(_sum(argument, ends) for argument in base.args)})")
+            return single(lay.cases(then, lay.compared(test, base.value, lay.ZERO), otherwise))
+    return single(lay.call(base.op, *(_sum(argument, ends) for argument in base.args)))

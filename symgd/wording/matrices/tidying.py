@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import sympy
-
 from symgd.core.matrices.formula import guards_nothing
 from symgd.core.matrices.indexed import OPS, Hidden, dimension, opened, renamed, size
 from symgd.core.rewriting import transform
@@ -25,7 +23,6 @@ from symgd.core.terms import (
     summands,
     var,
 )
-from symgd.symbolic.conversion import from_sympy, to_sympy
 
 _LARGEST_TO_FACTOR = 60
 
@@ -93,6 +90,11 @@ def tidied(product: Term) -> Term:
 
 def _in_sigmoids(scalar: Term, u: Term, hidden: Hidden) -> Term | None:
     """A polynomial in sigmoid(u), if the term is one."""
+    try:
+        from symgd.algebra.rings import Ring
+    except ImportError:  # Without flint, as in a browser, the exponentials stay.
+        return None
+
     opaque: dict[Term, Term] = {}
     s = var("~s")
 
@@ -108,12 +110,21 @@ def _in_sigmoids(scalar: Term, u: Term, hidden: Hidden) -> Term | None:
     rational = transform(scalar, rule)
     if s.value not in rational.free:
         return None
-    coefficient, above = sympy.factor(to_sympy(rational)).as_coeff_Mul()
+    ring = Ring([rational])
+    (top, above), (bottom, below) = map(ring.factors, ring.quotient(rational))
     meaning = {name: hidden.reveal(t) for t, name in opaque.items()} | {s: node("sigmoid", (hidden.reveal(u),))}
-    pieces = [split_power(from_sympy(piece).term) for piece in sympy.Mul.make_args(above)]
+    pieces = [*above, *((base, -k) for base, k in below)]
     if any(k < 0 and s.value in base.free for base, k in pieces):
         return None
-    return mul(from_sympy(coefficient).term, *(power(transform(base, meaning.get), k) for base, k in pieces))
+    signs = [(_leading_sign(base, s), base, k) for base, k in pieces]
+    turned = (power(transform(side * base, meaning.get), k) for side, base, k in signs)
+    return mul(top / bottom, *(power(side, k) for side, _, k in signs), *turned)
+
+
+def _leading_sign(polynomial: Term, s: Term) -> int:
+    """That of the highest power of s, so that `sigmoid(u) - y` keeps its order."""
+    leading = max(summands(polynomial), key=lambda part: dict(map(split_power, factors(part))).get(s, 0))
+    return 1 if split_coefficient(leading)[0] > 0 else -1
 
 
 def _weight(term: Term) -> int:

@@ -1,0 +1,140 @@
+"""The layout of a syntax tree, which shows how a text was read: in its own order, with nothing worked out."""
+
+from __future__ import annotations
+
+import re
+
+from symgd.printing import layout as lay
+from symgd.printing.layout import Layout, tight
+from symgd.printing.names import spelt
+from symgd.printing.terms import fraction
+from symgd.printing.values import laid_out
+from symgd.syntax.notation import DOTS
+from symgd.syntax.tree import Node
+from symgd.wording.text import Math, Text, say
+
+_CONSTANTS = {"True": lay.OTHERWISE, "False": lay.words("False"), "R": lay.sign("ℝ")}
+
+
+def read_as(node: Node) -> Text:
+    r"""The tree in the notation that every result is printed in.
+
+    >>> from symgd.syntax.parsing import parse_tree
+    >>> from symgd.wording.text import in_latex
+    >>> shown = read_as(parse_tree("2/n*(x₁ - λ)²"))
+    >>> print(shown, in_latex(shown), sep="    ")
+    2/n*(x1 - lam)^2    \frac{2}{n} (x_{1} - \lambda )^{2}
+    """
+    return say("{}", _layout(node))
+
+
+def as_typed(node: Node) -> Text:
+    """The tree's own text, which is typeset as it was read."""
+    return Text(Math(node.source, (lay.spelt(node.source, _layout(node)),)))
+
+
+@laid_out.register
+def _layout(node: Node) -> Layout:
+    shown = _bare(node)
+    return lay.group(lay.bare(shown)) if node.bracket == "(" and node.op != "list" else shown
+
+
+def _bare(node: Node) -> Layout:
+    if node.op == "mul":
+        return _product(node)
+    if node.op == "call" and node.value == "Piecewise" and all(len(piece.args) == 2 for piece in node.args):
+        return Layout("cases", tuple(_bare(part) for piece in node.args for part in piece.args))
+    parts = list(map(_layout, node.args))
+    match node.op:
+        case "number":
+            digits = node.source.strip("(){} ")
+            return lay.number(digits) if re.fullmatch(r"[0-9.]+(e[-+]?[0-9]+)?", digits) else fraction(node.value)
+        case "name" | "constant":
+            return (node.op == "constant" and _CONSTANTS.get(node.value)) or lay.name(spelt(node.value))
+        case "add":
+            return lay.total([*(_closed(part, "series") for part in parts[:-1]), parts[-1]])
+        case "neg":
+            return lay.minus(_closed(parts[0], "sum", "minus"))
+        case "reciprocal":
+            return lay.quotient(lay.ONE, _divisor(parts[0]))
+        case "hadamard":
+            return lay.product(map(_divisor, parts), " ⊙ ")
+        case "power":
+            is_power_of_t = node.is_transpose and "**" in node.text[node.args[0].end : node.args[1].start]
+            exponent = lay.group(lay.bare(parts[1])) if is_power_of_t else tight(parts[1])
+            is_inverse = parts[1] == lay.minus(lay.ONE) or parts[1] == lay.minus(lay.name("T"))
+            return lay.power(tight(parts[0]), parts[1] if is_inverse else exponent, node.value or "^")
+        case "transpose":
+            return lay.transpose(tight(parts[0]), "'")
+        case "factorial":
+            return lay.row(tight(parts[0]), lay.sign("!"))
+        case "index":
+            return lay.subscript(tight(parts[0]), lay.bare(parts[1]))
+        case "call" | "abs":
+            name = node.value or "abs"
+            return lay.call(lay.name(name) if len(name) == 1 else name, *map(lay.bare, parts))
+        case "grad" | "hessian":
+            nabla = lay.sign("∇") if node.op == "grad" else lay.power(lay.sign("∇"), lay.number("2"))
+            return lay.call(lay.spelt(f"{node.op[:4]} {node.value}", lay.row(nabla, lay.name(node.value))), *parts)
+        case "norm":
+            norm = lay.fence("||", parts[0])
+            return norm if node.value == "2" else lay.subscript(norm, lay.name(node.value))
+        case "inner":
+            return lay.fence("<", lay.listed(parts))
+        case "sum" | "least":
+            return _series(node, parts)
+    return _statement(node, parts)
+
+
+def _statement(node: Node, parts: list[Layout]) -> Layout:
+    match node.op:
+        case "list" if node.value in ("()", "[]"):
+            is_table = all(row.op == "list" and len(row.args) == len(node.args[0].args) for row in node.args)
+            if is_table and node.value == "[]" and all(row.value == "[]" for row in node.args):
+                return lay.matrix(map(_layout, row.args) for row in node.args)
+            return lay.fence(node.value[0], lay.listed(parts))
+        case "list":
+            return lay.row(*map(lay.sign, node.value[:1]), lay.listed(parts), *map(lay.sign, node.value[1:]))
+        case "matrix":
+            return lay.matrix(map(_layout, row.args) for row in node.args)
+        case "compare":
+            signs = [lay.sign(f" {relation.replace('==', '=')} ") for relation in node.value]
+            return lay.row(parts[0], *(item for pair in zip(signs, parts[1:], strict=True) for item in pair))
+        case "in":
+            return lay.compared(parts[0], "∈", parts[1])
+    parts = [
+        lay.group(lay.bare(part)) if inner.op in ("and", "or", "not") else part
+        for inner, part in zip(node.args, parts, strict=True)
+    ]
+    return lay.row(lay.words("not "), *parts) if node.op == "not" else lay.listed(parts, lay.words(f" {node.op} "))
+
+
+def _closed(part: Layout, *kinds: str) -> Layout:
+    return lay.group(part) if part.kind in kinds else part
+
+
+def _divisor(part: Layout) -> Layout:
+    return part if part.kind == "power" else tight(part)
+
+
+def _product(node: Node) -> Layout:
+    shown = lay.NOTHING
+    for k, factor in enumerate(node.args):
+        if factor.op == "reciprocal" and k:
+            slash = "./" if factor.source.startswith("./") else "/"
+            shown = lay.quotient(shown, _divisor(_layout(factor.args[0])), slash)
+            continue
+        is_last, is_dot = k == len(node.args) - 1, k and node.text[node.args[k - 1].end : factor.start].strip() in DOTS
+        part = _closed(_layout(factor), "sum", *["minus"] * bool(k), *["series"] * (not is_last))
+        part = lay.group(part) if factor.op == "hadamard" and part.kind != "group" else part
+        shown = lay.product((shown, part), "·" if is_dot else "*")
+    return shown
+
+
+def _series(node: Node, parts: list[Layout]) -> Layout:
+    operation, body = "sum" if node.op == "sum" else "min", _closed(parts[0], "sum", "minus")
+    if parts[1:]:
+        return lay.series(operation, lay.name(node.value), lay.bare(parts[1]), lay.bare(parts[2]), body)
+    if node.value is None:
+        return lay.call(operation, lay.bare(body))
+    return Layout("series", (lay.name(node.value), lay.NOTHING, body), operation)
