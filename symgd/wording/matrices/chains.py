@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout, bare, tight
-from symgd.printing.plain import plain
 from symgd.printing.names import numeral
+from symgd.printing.plain import plain
 
 _TWO = lay.number("2")
 
