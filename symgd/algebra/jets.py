@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-from symgd.algebra.asymptotics import Asymptotics, Expansion
+from symgd.algebra.asymptotics import Expansion
 from symgd.algebra.joints import sign_on
 from symgd.algebra.points import value_at
-from symgd.algebra.rays import enters
+from symgd.algebra.rays import Near, enters
 from symgd.algebra.series import ExactSeries, Sign, Singular, Split, exponents, generic, unit
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -78,10 +78,11 @@ class Germ:
     def jet(self, order: int) -> Jet:
         """Raises `DomainError`, with the reason, if there is no Taylor polynomial, and `Undecided` if that is open."""
         with suppress(Singular):
-            return self._analytic(self.series(), order)
+            return self._analytic(order)
         return self._singular(order)
 
-    def _analytic(self, series: ExactSeries, order: int) -> Jet:
+    def _analytic(self, order: int) -> Jet:
+        series = self.series()
         return self._jet({key: c for k in range(order + 1) for key, c in series.coefficients(self.term, k).items()})
 
     def _singular(self, order: int) -> Jet:
@@ -103,7 +104,7 @@ class Germ:
             ray = [side * d for d in direction]
             if enters(self.conditions, self.point, self.variables, ray, self.sign, order + 4) is not False:
                 terms = self._expansion(ray, order).terms
-                sides.append([side**k * terms.get((ONE.value * k, 0), ZERO) for k in range(order + 1)])
+                sides.append([side**k * terms.get((k, 0), ZERO) for k in range(order + 1)])
                 self._require_continuous(sides[-1][0])
         if not sides:
             raise Undecided("f is not defined on either side of the point")
@@ -116,7 +117,7 @@ class Germ:
         series, reached = self.series(ray), None
         for extra in (1, 4, 12):  # Division and roots use up terms.
             try:
-                expansion = Asymptotics(series, order + extra, self.value is None, order <= 1).expand(self.term)
+                expansion = self._asymptotics(series, order + extra, order <= 1).expand(self.term)
             except Singular:
                 continue
             odd = [(p, c) for (p, _), c in expansion.terms.items() if p < 0 or (p < order and p.denominator > 1)]
@@ -131,6 +132,9 @@ class Germ:
             if reached == (reached := expansion.error):  # More terms do not help.
                 break
         raise Undecided("it has a kink or a singularity there, which could not be shown to be harmless")
+
+    def _asymptotics(self, series: ExactSeries, limit: int, oscillating: bool) -> Near:
+        return Near(series, limit, oscillating)
 
     def _require_continuous(self, limit: Term) -> None:
         if self.value is not None:

@@ -16,7 +16,7 @@ from symgd.algebra.series import Sign
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, threshold
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.formula import needs
+from symgd.core.formula import Formula, needs
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import ZERO, Term, factors, split_power, subterms, var
 
@@ -47,7 +47,12 @@ def box_of(domain: Domain) -> Domain:
 def essential(domain: Domain) -> Domain:
     """The same set, without the conditions that its box implies, such as 1 + exp(x) > 0."""
     box = box_of(domain)
-    return box.where(*(condition for condition in domain.others if not evident(condition, box)), *domain.kinds)
+
+    def is_defined(c: Condition) -> bool:
+        needed = Formula.of(c.term).conditions
+        return all(need in domain.conditions or evident(need, box) for need in needed) and all(map(is_defined, c.when))
+
+    return box.where(*(c for c in domain.others if not (evident(c, box) and is_defined(c))), *domain.kinds)
 
 
 def seams(term: Term, domain: Domain, names: Collection[str] | None = None) -> list[Term]:

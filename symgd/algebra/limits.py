@@ -1,262 +1,298 @@
-"""Limits as the variable `T` grows without bound, from leading terms."""
+"""Leading terms, signs and limits as the variable `T` grows without bound.
+
+A term is expanded in t = exp(−h), where h is its fastest exponent, or else log T. The coefficients are slower terms,
+and are treated in the same way (Gruntz, *On computing limits in a symbolic manipulation system*). That they are slow is
+checked at each step, so a poor choice of h can only fail. What oscillates becomes a *wave*: a bounded function of a new
+name, for all of whose values the result holds.
+"""
 
 from __future__ import annotations
 
-import contextlib
 import math
-from functools import lru_cache
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, total_ordering
 from typing import NamedTuple
 
+from symgd.algebra.asymptotics import CONSTANT, Asymptotics, Degree, Expansion, U
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.intervals import range_on
-from symgd.algebra.normal import canonical
-from symgd.algebra.points import holds, sign, value_at
-from symgd.algebra.rings import Ring, Unwieldy, with_merged_exponentials
+from symgd.algebra.intervals import evident, range_on
+from symgd.algebra.normal import normal
+from symgd.algebra.points import holds, settled_sign, sign, value_at
+from symgd.algebra.series import Singular
 from symgd.core.atoms import ATOMS, apply, exp, log
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError, Undecided
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, rebuild, substitute
-from symgd.core.terms import ONE, ZERO, Term, add, compares, factors, mul, power, subterms, summands, var
+from symgd.core.terms import ONE, ZERO, Term, add, compares, num, split_power, subterms, summands, var
 
 T = var("t→∞")
 FAR = Domain((Condition(T - 2**200, ">="),))
-_MAX_DEPTH = 60
-_CANCELLATION = 10
-"""The depth that one cancellation of leading terms costs."""
+_KEPT = (1, 3, 8, 20)
+"""The numbers of terms that are tried in turn, while the first ones cancel."""
+_FAILURES = (SymgdError, Singular, OverflowError, RecursionError)
 
 
-class _Lead(NamedTuple):
-    """A term that is asymptotic to `coefficient*exp(growth)`. With None, it is only bounded by a multiple of that."""
+class Lead(NamedTuple):
+    """A term is (coefficient + o(1))·scale. The coefficient is a constant or a wave, and the scale is positive."""
 
-    coefficient: Term | None
-    growth: Term
+    coefficient: Term
+    side: int | None
+    """The sign of the coefficient, if it stays away from 0. It is 0 only for a term that is 0 for all large T."""
+    scale: Term = ONE
+    trend: int = 0
+    """1 if the scale tends to ∞, -1 if it tends to 0, and 0 if it is 1."""
+
+    @property
+    def limit(self) -> Term | float | None:
+        if self.trend > 0:
+            return self.side * math.inf if self.side else None
+        return ZERO if self.trend < 0 else None if self.coefficient.free else self.coefficient
 
 
-@lru_cache(maxsize=1024)
+def leading_term(term: Term, enough_if_small: bool = False) -> Lead | None:
+    """Of a term in `T` alone, which is then defined for all large T. None if it was not found."""
+    with suppress(*_FAILURES):
+        return _lead(_eventually(term), enough_if_small)
+    return None
+
+
 def limit(term: Term) -> Term | float | None:
     """The limit of a term in `T` alone: a constant, `±math.inf`, or None if it was not found.
 
     >>> limit(T**3 * exp(-T) + apply("atan", T)), limit(T - log(T))
     (pi/2, inf)
     """
-    try:
-        return _limit(eventually(term), 0)
-    except SymgdError:
-        return None
+    return (lead := leading_term(term, enough_if_small=True)) and lead.limit
 
 
 def eventual_sign(term: Term) -> int | None:
     """The sign that a term has for all large `T`, where it is then defined; None if that was not found."""
-    try:
-        return _sign(eventually(term), 0)
-    except SymgdError:
-        return None
+    with suppress(*_FAILURES):
+        return _sign(_eventually(term))
+    return None
 
 
-def eventually(term: Term) -> Term:
-    """A term without kinks that equals this one for all large `T`. Raises `Undecided` if none is found."""
-
-    def rule(t: Term) -> Term:
-        if not t.free:
-            return value_at(t, {})
-        if t.free != T.free:
-            raise Undecided("a limit needs a single variable")
-        if (pieces := as_branch(t)) is not None:
-            return visit(pieces.args[1 if compares(_sign(visit(pieces.args[0]), 0), pieces.value) else 2])
-        args = tuple(map(visit, t.args))
-        for need in needs(t.op, args):
-            if not need.when and (
-                not compares(_sign(need.term, 0), need.relation.replace(">=", ">"))
-                if need.term.free
-                else not holds([need], {})
-            ):
-                raise Undecided("the term is not analytic in the end")
-        return _opened(rebuild(t, args))
-
-    done: dict[Term, Term] = {}
-
-    def visit(t: Term) -> Term:
-        if t not in done:
-            done[t] = rule(t)
-        return done[t]
-
-    return visit(term)
-
-
-def _opened(term: Term) -> Term:
-    """A function of something large, with the large part outside: log(T + 1) becomes log(T) + log(1 + 1/T)."""
-    if not term.free or not term.args or term.op in ("add", "mul"):
-        return term
-    u, atom = term.args[0], ATOMS.get(term.op)
-    with contextlib.suppress(Undecided, Unwieldy):
-        if atom and atom.far and not isinstance(end := _limit(u, 0), Term):
-            side = 1 if end > 0 else -1
-            # An unknown between -1 and 1, written so that intervals know as much; each use has its own.
-            return side * atom.far(side * u, apply("sin", var(f"θ of {term}")))
-        if term.op == "log" or (term.op == "pow" and term.args[1].op == "num" and term.args[1].integer is None):
-            if u.op != "add":
-                return canonical(term, FAR) if all(f.op != "add" for f in subterms(u)) else term
-            growth = _lead(u, 0).growth
-            large = next((p for p in u.args if isinstance(_limit(_lead(p, 0).growth - growth, 0), Term)), ONE)
-            if large.free and all(f.op != "add" for f in subterms(large)) and _sign(large, 0) > 0:
-                ratio = with_merged_exponentials(add(*(part / large for part in u.args)))
-                outside, inside = (rebuild(term, (v, *term.args[1:])) for v in (large, ratio))
-                return canonical(outside, FAR) + inside if term.op == "log" else canonical(outside, FAR) * inside
-    return term
-
-
-def _constant_sign(constant: Term | None) -> int:
-    side = None if constant is None else sign(constant)
-    if side is None:
-        raise Undecided("no leading term")
-    return side
-
-
-def _sign(term: Term, depth: int) -> int:
-    value = range_on(term, FAR)
-    if value.satisfies("!="):
-        return 1 if value.satisfies(">") else -1
-    return _constant_sign(_lead(term, depth).coefficient)
-
-
-def _height(term: Term) -> int | None:
-    """0 for T, 1 for log(T), 2 for log(log(T)) and so on."""
-    inner = _height(term.args[0]) if term.op == "log" else None
-    return 0 if term is T else None if inner is None else inner + 1
-
-
-def _limit(term: Term, depth: int) -> Term | float:
-    weights: dict[int | None, Term] = {}
-    for part in summands(term):
-        if part.free:
-            height = _height(mul(*(f for f in factors(part) if f.free)))
-            weights[height] = weights.get(height, ZERO) + mul(*(f for f in factors(part) if not f.free))
-    constant = add(*(part for part in summands(term) if not part.free))
-    if None not in weights:
-        sides = (_constant_sign(weights[height]) for height in sorted(h for h in weights if h is not None))
-        return next((side * math.inf for side in sides if side), constant)
-    coefficient, growth = _lead(term - constant, depth + 1)
-    size = ZERO if coefficient is ZERO else _limit(growth, depth + 1)
-    if size == -math.inf or coefficient is ZERO:
-        return constant
-    side = _constant_sign(coefficient)
-    assert coefficient is not None
-    return constant + coefficient * exp(size) if isinstance(size, Term) else side * math.inf
-
-
-@lru_cache(maxsize=4096)
-def _lead(term: Term, depth: int) -> _Lead:
-    if depth > _MAX_DEPTH:
-        raise Undecided("no leading term")
-    if not term.free:
-        return _Lead(term if _constant_sign(term) else ZERO, ZERO)
-    if _height(term) is not None:
-        return _Lead(ONE, log(term))
-    if term.op == "sin" and T.value not in term.free:
-        return _Lead(None, ZERO)
-    u = term.args[0]
-    match term.op:
-        case "add":
-            return _lead_of_sum(term, depth)
-        case "mul":
-            leads = [_lead(factor, depth) for factor in term.args]
-            known = [lead.coefficient for lead in leads if lead.coefficient is not None]
-            return _Lead(
-                mul(*known) if len(known) == len(leads) or ZERO in known else None, add(*(g for _, g in leads))
-            )
-        case "exp":
-            return _Lead(ONE, u)
-        case "pow" if term.args[1].free:
-            return _Lead(ONE, term.args[1] * log(u))
-        case "pow":
-            coefficient, growth = _lead(u, depth)
-            if coefficient is None and _constant_sign(term.args[1]) < 0:
-                raise Undecided("no leading term")
-            return _Lead(None if coefficient is None else power(coefficient, term.args[1]), growth * term.args[1])
-    return _lead_of_atom(term, depth)
-
-
-def _lead_of_atom(term: Term, depth: int) -> _Lead:
-    atom, u = ATOMS[term.op], term.args[0]
-    try:
-        end = _limit(u, depth + 1)
-    except Undecided:
-        if None in atom.image:
-            raise
-        return _Lead(None, ZERO)
-    if term.op == "log" and (not isinstance(end, Term) or _constant_sign(end) == 0):
-        coefficient, growth = _lead(u, depth + 1)
-        _constant_sign(coefficient)
-        return _lead(growth, depth + 1)
-    if isinstance(end, Term) and holds(atom.needs(end), {}):
-        value = apply(term.op, end)
-        if _constant_sign(value):
-            return _Lead(value, ZERO)
-        assert atom.derivative is not None
-        slope = value_at(atom.derivative(var("u")), {"u": end})
-        _constant_sign(slope if sign(slope) else None)
-        return _lead(slope * (u - end), depth + 1)
-    if not isinstance(end, Term) and None not in atom.image:
-        return _Lead(atom.image[end > 0] if atom.trend == (1, 1) and atom.parity else None, ZERO)
-    if atom.rewritten is None:
-        raise Undecided("no leading term")
-    return _lead(atom.rewritten(u), depth + 1)
-
-
-def _lead_of_sum(term: Term, depth: int) -> _Lead:
-    leads = [lead for part in term.args if (lead := _lead(part, depth)).coefficient is not ZERO]
-    if not leads:
-        return _Lead(ZERO, ZERO)
-    total, top = leads[0]
-    for coefficient, growth in leads[1:]:
-        gap = _limit(growth - top, depth + 1)
-        if isinstance(gap, Term):
-            total = None if total is None or coefficient is None else total + coefficient * exp(gap)
-        elif gap > 0:
-            total, top = coefficient, growth
-    if total is None or _constant_sign(total):
-        return _Lead(total, top)
-    # Multiples of one exponential are their own leading terms, so if those cancel, nothing is left of them.
-    pure = (p for p in term.args if all(f.op == "exp" or not f.free for f in factors(p)))
-    alike = {p: lead for p in pure if not ((lead := _lead(p, depth)).growth - top).free}
-    if len(alike) > 1 and sign(add(*((c or ZERO) * exp(growth - top) for c, growth in alike.values()))) == 0:
-        return _lead(add(*(part for part in term.args if part not in alike)), depth + 1)
-    with contextlib.suppress(Undecided, Unwieldy):
-        ring = Ring([term])
-        (scale, above), (divisor, below) = map(ring.factors, ring.reduced(term))
-        parts = [(with_merged_exponentials(part), k) for part, k in above + [(part, -k) for part, k in below]]
-        simpler = mul(scale / divisor, *(part**k for part, k in parts))
-        if simpler is not term:
-            return _lead(simpler, depth + _CANCELLATION // 2)
-    return _integrated(term, top, depth + _CANCELLATION)
-
-
-def _integrated(term: Term, top: Term, depth: int) -> _Lead:
-    """L'Hôpital's rule for a sum whose leading terms, of growth `top`, cancel."""
-    if term.free != T.free:
-        raise Undecided("an unknown bounded term has no derivative")
-    coefficient, growth = _lead(derivative(term, T.value), depth)
-    vanishes = _limit(top, depth) != math.inf
-    if coefficient is ZERO and vanishes:
-        return _Lead(ZERO, ZERO)
-    if coefficient in (None, ZERO) or any(t.op in ("sin", "cos", "tan") and t.free for t in subterms(growth)):
-        raise Undecided("no leading term")
-    assert coefficient is not None
-    rate = derivative(growth, T.value)
-    order = _limit(add(*(T * part for part in summands(rate))), depth)
-    side = _constant_sign(order + 1) if isinstance(order, Term) else order
-    if side == 0 or (side < 0 and not vanishes):
-        raise Undecided("no leading term")
-    if isinstance(order, Term):
-        return _Lead(coefficient / (order + 1), growth + log(T))
-    speed, its_growth = _lead(rate, depth)
-    _constant_sign(speed)
-    assert speed is not None
-    return _Lead(coefficient / speed, growth - its_growth)
+@lru_cache(maxsize=256)
+def is_summable(scale: Term) -> bool | None:
+    """Bertrand's test: Σ 1/(T·log T⋯L) diverges and Σ 1/(T·log T⋯L²) converges, however many logarithms lead to L."""
+    base, exponent = split_power(scale)
+    if base is T:
+        return exponent < -1
+    level = T
+    for _ in range(1 + sum(part.op == "log" and bool(part.free) for part in subterms(scale))):
+        scale, level = scale * level, log(level)
+    return True if limit(scale * level**2) is ZERO else False if limit(scale * level) == math.inf else None
 
 
 def towards(term: Term, name: str, end: Term | None, side: int) -> Term:
     """The term in `T`, as `name` moves right (side 1) or left (side -1) to `end`; None is infinite."""
     return substitute(term, {name: side * T if end is None else end - side / T})
+
+
+@lru_cache(maxsize=1024)
+def _eventually(term: Term) -> Term:
+    """The same for large T, if it is defined there, with no kink in T and only exp and log of what is unbounded."""
+    done: dict[Term, Term] = {T: T}
+    phases: dict[tuple[Term, str], Term] = {}
+
+    def visit(t: Term) -> Term:
+        if t not in done:
+            done[t] = rule(t) if t.free else value_at(t, {})
+        return done[t]
+
+    def rule(t: Term) -> Term:
+        if (choice := as_branch(t)) is not None and (side := _sign(visit(choice.args[0]))) is not None:
+            return visit(choice.args[1 if compares(side, choice.value) else 2])
+        if t.op == "pow" and t.args[1].rational is None:
+            vanishes = _sign(visit(t.args[0])) == 0 and _sign(visit(t.args[1])) == 1
+            return ZERO if vanishes else visit(exp(t.args[1] * log(t.args[0])))
+        args = tuple(map(visit, t.args))
+        if t.op in ("var", "if") or (choice is not None and any(T.value in a.free for a in args)):
+            raise Undecided("a limit needs a single variable, and a single branch")
+        if not all(map(_met, needs(t.op, args))):
+            raise Undecided("the term is not defined in the end")
+        return function(t, args[0]) if t.op in ATOMS and t.op not in ("exp", "log") and not choice else rebuild(t, args)
+
+    def function(t: Term, u: Term) -> Term:
+        atom, lead = ATOMS[t.op], _lead(u, True)
+        if lead and lead.trend <= 0 and t.op != "tan":
+            return apply(t.op, u)
+        side = lead and lead.side
+        if atom.rewritten and (side or None in atom.image):
+            return visit(atom.rewritten(t.args[0]))
+        # A phase stands for u itself, but for a remainder and for an argument that must lie between -1 and 1.
+        phase = phases.setdefault((u, t.op if atom.far or atom.needs(u) else ""), var(f"θ{len(phases)}"))
+        if side and atom.far:
+            return side * atom.far(side * u, apply("sin", phase))
+        return apply(t.op, phase if not atom.needs(u) else apply("sin", phase))
+
+    return visit(term)
+
+
+def _met(need: Condition) -> bool:
+    """Strictly, but for the root of a wave that touches 0."""
+    if not need.term.free:
+        return holds([need], {})
+    if need.relation == ">=" and need.term.free != T.free and evident(need, FAR):
+        return True
+    return compares(_sign(need.term) or 0, need.relation.replace(">=", ">"))
+
+
+@lru_cache(maxsize=4096)
+def _sign(term: Term) -> int | None:
+    if term.free and (values := range_on(term, FAR)).satisfies("!="):
+        return 1 if values.satisfies(">") else -1
+    return _firm_sign(term)
+
+
+def _firm_sign(term: Term) -> int | None:
+    """The sign of a coefficient that can be divided by: unlike 1 + sin θ + exp(−T), it keeps to one scale."""
+    return (lead := _lead(term)) and lead.side
+
+
+def _refuse(term: Term, sides: tuple[int, ...]) -> None:
+    raise Singular(term)
+
+
+@lru_cache(maxsize=8192)
+def _lead(term: Term, enough_if_small: bool = False) -> Lead | None:
+    if not term.free:
+        return Lead(term, sign(term))
+    if T.value not in term.free:
+        values = range_on(term, FAR)
+        side = 1 if values.low > 0 else -1 if values.high < 0 else None
+        return Lead(ZERO, 0) if not side and normal(term) is ZERO else Lead(term, side) if values.bounded else None
+    rate, lead = _fastest(term), None
+    for kept in _KEPT:
+        far = _Far(rate, kept)
+        with suppress(Singular):
+            lead = far.lead(term)
+        if not far.starved or (lead and (lead.side is not None or (enough_if_small and lead.trend < 0))):
+            break
+    if lead is None and term.op == "exp" and (u := _lead(term.args[0])) and u.trend > 0 and u.side:
+        return Lead(ONE, 1, term, u.side)  # A power of T whose exponent is a wave.
+    return lead
+
+
+def _fastest(term: Term) -> Term | None:
+    """The innermost of the largest exponents, made positive. None if none outgrows log T."""
+    rate = None
+    for part in subterms(term):
+        if part.op == "exp" and T.value in part.free:
+            u = add(*(summand for summand in summands(part.args[0]) if T.value in summand.free))
+            if (ratio := _lead(u / (rate or log(T)), True)) and ratio.trend > 0 and ratio.side:
+                rate = ratio.side * u
+    return rate
+
+
+class _Far(Asymptotics):
+    """Expansions in t = exp(−rate). Without a rate t is 1/T, and in the coefficients `T` then stands for log T."""
+
+    def __init__(self, rate: Term | None, kept: int) -> None:
+        super().__init__(_firm_sign, _refuse, math.inf, kept)
+        self._rate = rate
+        self.starved = False
+        """Whether more terms might tell more."""
+
+    def lead(self, term: Term) -> Lead:
+        if self._rate and (list((h := self.expand(self._rate)).terms), h.error) != ([CONSTANT], math.inf):
+            raise Singular(self._rate)  # It has a fast part, and so cannot serve in a coefficient.
+        u = self.tight(term)
+        degree, inner = u.valuation, u.leading and _lead(u.leading)
+        if degree == math.inf:
+            return Lead(ZERO, 0)
+        if inner is None:  # A slightly larger power of t covers any slow factor.
+            degree, inner = degree * Fraction(99, 100) if degree > 0 else -1 + degree, Lead(ZERO, None)
+        size, trend = -_term(degree), inner.trend if degree == 0 else 1 if degree < 0 else -1
+        if self._rate:
+            return inner._replace(scale=exp(size * self._rate) * inner.scale, trend=trend)
+        return inner._replace(scale=T**size * substitute(inner.scale, {T.value: log(T)}), trend=trend)
+
+    def tight(self, term: Term) -> Expansion:
+        u = self.expand(term)
+        while u.leading is not None and _firm_sign(u.leading) == 0:
+            u = Expansion(dict(list(u.terms.items())[1:]), u.error)
+        if not u.terms and u.error != math.inf:
+            self.starved = True
+            small = self._kept > _KEPT[1] and term.free == T.free and u.error > 0
+            u = Expansion({}) if small and normal(derivative(term, T.value), FAR) is ZERO else u
+        self._done[term] = u
+        return u
+
+    def _regular(self, term: Term) -> Expansion | None:
+        if term is T:
+            return Expansion({CONSTANT: T} if self._rate else {(-1, 0): ONE})
+        if T.value in term.free:
+            return None
+        if term.free and _lead(term) is None:
+            raise Singular(term)
+        return Expansion({CONSTANT: term})
+
+    def _operation(self, term: Term) -> Expansion:
+        u = super()._operation(term)
+        if term.op == "add" and not u.terms and self._kept > _KEPT[1] and term not in self._done:
+            self._done[term] = u  # An identity may hide what is left from any number of terms.
+            with suppress(Singular):
+                return max(u, self.expand(normal(term, FAR)), key=lambda v: (bool(v.terms), v.error))
+        return u
+
+    def _logarithm(self, u: Expansion) -> Expansion:
+        large = Expansion({CONSTANT: -_term(u.valuation) * (self._rate or T)})
+        return self._sum([large, self._compose(log(U), u.shifted(-u.valuation))])
+
+    def _compose(self, outer: Term, u: Expansion) -> Expansion:
+        level, rate = u.terms.get(CONSTANT, ZERO), self._rate or T
+        if outer.op != "exp" or T.value not in level.free:
+            return super()._compose(outer, u)
+        ratio = (lead := _lead(level / rate, True)) and lead.limit
+        if not isinstance(ratio, Term):
+            raise Singular(level)
+        slow = level - add(*(ratio * part for part in summands(rate)))
+        return super()._compose(outer, Expansion({**u.terms, CONSTANT: slow}, u.error)).shifted(_degree(-ratio))
+
+
+@total_ordering
+@dataclass(frozen=True, eq=False)
+class Irrational:
+    """A power of t such as log 3/log 2. Comparing it raises `Undecided` if it may be a fraction in disguise."""
+
+    value: Term
+
+    def __add__(self, other: Degree) -> Degree:
+        return other if other == math.inf else _degree(self.value + _term(other))
+
+    def __mul__(self, other: Degree) -> Degree:
+        return _degree(self.value * _term(other))
+
+    def __neg__(self) -> Degree:
+        return self * -1
+
+    def __lt__(self, other: Degree) -> bool:
+        return self._against(other) < 0
+
+    def __eq__(self, other: object) -> bool:
+        return self._against(other) == 0
+
+    def __hash__(self) -> int:
+        return 1
+
+    def _against(self, other: Degree) -> int:
+        side = -1 if isinstance(other, float) else settled_sign(self.value - _term(other))
+        if not side and not isinstance(other, Irrational):
+            raise Undecided(f"{self.value} is {other}")
+        return side
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def _degree(value: Term) -> Degree:
+    exact = value.rational if value.op == "num" else normal(value).rational
+    return Irrational(value) if exact is None else exact.numerator if exact.denominator == 1 else exact
+
+
+def _term(degree: Degree) -> Term:
+    return degree.value if isinstance(degree, Irrational) else num(degree)

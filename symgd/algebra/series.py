@@ -9,17 +9,16 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import Generic, TypeAlias, TypeVar
 
 from gmpy2 import mpq
 
-from symgd.core.atoms import ATOMS, apply, log
+from symgd.core.atoms import ATOMS, log
 from symgd.core.errors import LimitError
 from symgd.core.formula import needs
-from symgd.core.rewriting import as_branch, rebuild, substitute, transform
-from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, power, split_coefficient, split_power
+from symgd.core.rewriting import as_branch, rebuild, substitute
+from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, power, split_coefficient
 
 MAX_ORDER = 500
 MAX_PRODUCTS = 5_000_000
@@ -202,7 +201,7 @@ class ExactSeries(Series[Combination]):
         if term.op == "var" or not self.moves(term):
             return substitute(term, self.point)
         if (choice := as_branch(term)) is not None:
-            if (live := self._live(choice)) is not None:
+            if (live := self.live(choice)) is not None:
                 return self.at(live)
             if not self._piecewise:
                 raise Singular(term)
@@ -225,22 +224,7 @@ class ExactSeries(Series[Combination]):
     def _power(self, term: Term) -> Callable[[int], dict[int, Combination]]:
         return (lambda k: {}) if self._is_power_of_zero(term) else super()._power(term)
 
-    def settled(self, term: Term) -> Term:
-        """The same function near the point, without the kinks that are not there, and with √(u²) as |u|."""
-
-        def rule(t: Term) -> Term | None:
-            with suppress(Singular):
-                if self.moves(t) and (choice := as_branch(t)) is not None and (live := self._live(choice)) is not None:
-                    return transform(live, rule)
-            if t.op == "pow" and t.args[1].integer is None and self.moves(t):
-                base, exponent = split_power(t.args[0])
-                if exponent % 2 == 0 and base.op != "abs":
-                    return transform(power(apply("abs", base), exponent * t.args[1]), rule)
-            return None
-
-        return transform(term, rule)
-
-    def _live(self, choice: Term) -> Term | None:
+    def live(self, choice: Term) -> Term | None:
         """The branch that holds all around the point."""
         side = self.side(self.at(choice.args[0]))
         if side is None or (side == 0 and self.moves(choice.args[0])):
@@ -251,7 +235,7 @@ class ExactSeries(Series[Combination]):
         return _combination(self.at(term)) or None
 
     def chosen(self, choice: Term, degree: int) -> dict[int, Combination]:
-        if (live := self._live(choice)) is not None:
+        if (live := self.live(choice)) is not None:
             return self.part(live, degree)
         then, otherwise = (self.coefficients(a, degree) for a in choice.args[1:])
         test, zero = self.at(choice.args[0]), add()

@@ -243,7 +243,7 @@ class _Mender:
         with suppress(Singular):
             germ.series().at(germ.term)
             return {}
-        kinks = kinks_of(germ.series().settled(germ.term), names)
+        kinks = kinks_of(germ.settled(germ.term), names)
         try:
             given = {by: _value(case, usual[by], point) for by in usual}
             # Substituting one name after another may cancel an undefined factor, and so hide a gap.

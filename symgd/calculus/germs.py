@@ -6,16 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from symgd.algebra.asymptotics import CONSTANT
 from symgd.algebra.jets import Germ, Jet, polynomial
 from symgd.algebra.joints import sign_on
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, value_at
-from symgd.algebra.series import Singular
+from symgd.algebra.rays import Near
+from symgd.algebra.series import ExactSeries, Singular
 from symgd.calculus import piecing
+from symgd.calculus.directions import Around, Quotients
+from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.terms import ONE, ZERO, Term, add, compares
+from symgd.core.rewriting import as_branch, transform
+from symgd.core.terms import ONE, ZERO, Term, add, compares, power, split_power
 
 _MOST_AXES = 20
 
@@ -50,10 +55,9 @@ class PiecedGerm(Germ):
 
     def shown(self, order: int, allowance: piecing.Allowance) -> Jet:
         """As `jet`, with no search for a reason why there is none."""
-        series = self.series()
         with suppress(Singular):
-            return self._analytic(series, order)
-        if (settled := series.settled(self.term)) is not self.term:
+            return self._analytic(order)
+        if (settled := self.settled(self.term)) is not self.term:
             return replace(self, term=settled).shown(order, allowance)
         # Cheap ways first: pieces need few terms, and an expansion in all directions needs many.
         early = len(self.variables) > 1 and bool(kinks_of(self.term, self.variables))
@@ -70,8 +74,31 @@ class PiecedGerm(Germ):
         if len(self.variables) == 1:
             return super()._singular(order)
         expansion = self._expansion(None, order)
-        self._require_continuous(expansion.terms.get((ZERO.value, 0), ZERO))
+        self._require_continuous(expansion.terms.get(CONSTANT, ZERO))
         return self._jet({key: c for (degree, key), c in expansion.terms.items() if degree <= order})
+
+    def _asymptotics(self, series: ExactSeries, limit: int, oscillating: bool) -> Near:
+        return (Quotients if self.value is None else Around)(series, limit, oscillating)
+
+    def settled(self, term: Term) -> Term:
+        """The same function near the point, without the kinks that are not there, and with √(u²) as |u|."""
+        series = self.series()
+
+        def rule(t: Term) -> Term | None:
+            with suppress(Singular):
+                if (
+                    series.moves(t)
+                    and (choice := as_branch(t)) is not None
+                    and (live := series.live(choice)) is not None
+                ):
+                    return transform(live, rule)
+            if t.op == "pow" and t.args[1].integer is None and series.moves(t):
+                base, exponent = split_power(t.args[0])
+                if exponent % 2 == 0 and base.op != "abs":
+                    return transform(power(apply("abs", base), exponent * t.args[1]), rule)
+            return None
+
+        return transform(term, rule)
 
     def polynomial(self, jet: Jet) -> Term:
         return polynomial(jet, self.variables, self.point)

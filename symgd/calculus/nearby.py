@@ -35,7 +35,7 @@ def require_slopes_nearby(germ: PiecedGerm) -> None:
     with suppress(Singular):
         germ.series().at(germ.term)
         return
-    term = germ.series().settled(germ.term)
+    term = germ.settled(germ.term)
     if any(_is_steep_root(germ, part) for part in subterms(term)):
         raise Undecided("a root in it may make its gradient too steep nearby")
     parts = clusters(term, germ.variables)

@@ -12,10 +12,10 @@ from fractions import Fraction
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from symgd.algebra.asymptotics import Asymptotics
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.kinks import kinks_of, may_jump
 from symgd.algebra.series import ExactSeries, Singular
+from symgd.calculus.directions import Around, Quotients
 from symgd.calculus.seams import clusters, linear_in, linked, never_negative, on_side, primitive, solutions
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, Undecided
@@ -110,7 +110,7 @@ def _by_parts(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
 def _power_of_zero(germ: PiecedGerm, order: int) -> Jet:
     """If the base is O(tᵛ), its power p is o(t^order) once v·p > order, by however little."""
     series, (base, exponent) = germ.series(), germ.term.args
-    size = Asymptotics(series, order + 4).expand(base).valuation
+    size = Around(series, order + 4).expand(base).valuation
     if size <= 0 or series.side(size * series.at(exponent) - order) != 1:
         raise Singular(germ.term)
     return {}
@@ -147,7 +147,7 @@ def _pieces(germ: PiecedGerm, term: Term, sides: Sides, seams: Sides, jumps: boo
         if side and never_negative(-side * seam):
             continue
         try:
-            piece = germ.series().settled(on_side(term, seam, side))
+            piece = germ.settled(on_side(term, seam, side))
         except DomainError:  # The term is defined nowhere on this side.
             continue
         # Without jumps, a region with no interior is covered by its neighbours.
@@ -238,7 +238,7 @@ def _beside(germ: PiecedGerm, name: str, root: Term, side: int, order: int) -> T
     )
     for extra in (1, 4, 12):  # Division uses up terms.
         with suppress(Singular):
-            expansion = Asymptotics(series, order + extra, germ.value is None).expand(germ.term)
+            expansion = (Quotients if germ.value is None else Around)(series, order + extra).expand(germ.term)
             terms = {degree: c for (degree, _), c in expansion.terms.items() if degree <= order}
             if expansion.error > order and all(degree >= 0 and degree.denominator == 1 for degree in terms):
                 return add(*(c * (side * (var(name) - root)) ** degree for degree, c in terms.items()))

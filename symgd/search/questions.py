@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from symgd.kernel.descent.lemma import DescentLemma
+from symgd.kernel.descent.schedules import RobbinsMonro
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
 from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.logic import All, AtMost, Each, Not, OneFails, Quantity
 from symgd.kernel.theorems import Claim, Theorem, given, infer
 from symgd.search.descent.lemma import settle_lemma
+from symgd.search.descent.schedules import settle_schedule
 from symgd.search.effort import Report, Search
 from symgd.search.formulas.deciding import settle_curvature, settle_statement
 from symgd.search.formulas.enclosing import enclose_constant
@@ -27,6 +29,9 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
 
         case DescentLemma():
             return settle_lemma(search, claim)
+
+        case RobbinsMonro():
+            return settle_schedule(search, claim)
 
     return None
 

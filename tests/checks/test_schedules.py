@@ -86,3 +86,9 @@ def test_names():
     for schedule in ("alpha/t", "eta"):
         with pytest.raises(sg.InputError, match="step number"):
             sg.check_schedule(schedule)
+
+
+@pytest.mark.parametrize("schedule", ["erf(t)/t", "(2 + (-1)^t)/t", "1/t - 1/(2t + 1)", "0.9^t", "0.1", "1/(t - 2.5)"])
+def test_each_kind_of_verdict_rechecks(schedule):
+    verdict = sg.check_schedule(schedule)
+    assert sg.recheck(verdict.certificate()).explain() == verdict.explain()

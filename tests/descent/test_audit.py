@@ -6,9 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symgd as sg
-from symgd.core.terms import var
 from symgd.core.workers import inline
-from symgd.kernel.descent.schedules import accept_bad_step
 from symgd.kernel.models.minimisers import accept_overlap
 from symgd.search.models.links import regression
 
@@ -93,12 +91,6 @@ def test_one_step_on_a_polynomial_agrees_with_fractions(coefficients, thirds, de
     with inline():
         verdict = audit(f(sympy.Symbol("x")), x, eta, variables="x", stop=None, max_steps=1)
     assert bool(verdict) == (f(x - eta * slope) <= f(x) - eta * slope**2 / 2)
-
-
-def test_a_schedule_is_refuted_only_at_a_whole_step():
-    step = (2 * var("t") - 3) ** 2
-    assert accept_bad_step(step, "t", Fraction(3, 2), "claim") is None
-    assert accept_bad_step(step - 1, "t", 2, "claim").status == "refuted"
 
 
 def test_weights_that_balance_only_in_floats_prove_no_minimiser():

@@ -28,8 +28,8 @@ from symgd.grading.reasons import Grounds
 from symgd.inputs.objective import Objective
 from symgd.inputs.reading import Array
 from symgd.inputs.values import constant
-from symgd.kernel.descent.schedules import SUMMABLE
 from symgd.results.verdict import Verdict
+from symgd.wording.descent.schedules import SUMMABLE
 from symgd.wording.formulas.arguments import place
 from symgd.wording.phrases import shown
 

@@ -10,12 +10,11 @@ from fractions import Fraction
 
 from flint import arb
 
-from symgd.algebra.asymptotics import Asymptotics
 from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.eigenvalues import closed_eigenvalues, eigenvalue_balls
 from symgd.algebra.intervals import evident
 from symgd.algebra.joints import Prove
-from symgd.algebra.rays import enters
+from symgd.algebra.rays import Near, enters
 from symgd.algebra.series import ExactSeries, Singular
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
@@ -132,5 +131,5 @@ def _rays(place: Place, rise: Term, edges: Sequence[Condition], wide: bool) -> I
         if (inside := enters(edges, point, place.variables, ray, place.side)) is False:
             continue
         with suppress(Singular):
-            side = Asymptotics(ExactSeries(point, place.variables, place.side, ray), 13).side(rise) if inside else None
+            side = Near(ExactSeries(point, place.variables, place.side, ray), 13).side(rise) if inside else None
         yield side

@@ -2,158 +2,162 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-import sympy
 from flint import arb
 
-from symgd.algebra.growth import Growth, growth
-from symgd.algebra.intervals import INFINITY, Interval, enclose
-from symgd.algebra.points import holds, value_at
+from symgd.algebra.boxes import Box
+from symgd.algebra.intervals import INFINITY, Interval, enclose, range_on
+from symgd.algebra.limits import FAR, Lead, T, is_summable, leading_term
+from symgd.algebra.points import holds
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
-from symgd.core.errors import DomainError, LimitError, Undecided
+from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute, transform
-from symgd.core.terms import PI, Term, add, factors, mul, num, subterms, summands, var
-from symgd.inputs.schedule import is_whole
-from symgd.results.verdict import Point, Status, Verdict, Witness
-from symgd.symbolic.conversion import to_sympy
-from symgd.wording.phrases import brief, shown
-
-MAX_RANGES = 400
-SUMMABLE = "summable"
-"""Among a witness's values when one of the sums fails: true if Σ η is finite, and false if Σ η² is infinite."""
+from symgd.core.terms import ONE, PI, Term, factors, mul, num, subterms, var
+from symgd.kernel.covers import Cover, check_cover
+from symgd.kernel.formulas.bends import without_turns
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.regularity import conditions_of
+from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 
-def _at_parity(term: Term, name: str, parity: int) -> Term:
-    """The term for t of one parity, where each cos(π·p(t)) with a whole polynomial p is the constant (−1)^p(t)."""
+@dataclass(frozen=True)
+class RobbinsMonro(Claim):
+    """`step` is defined and positive at `name` = 1, 2, 3..., its sum diverges, and the sum of its squares converges."""
+
+    step: Term
+    name: str
+    public = True
+
+    def __post_init__(self) -> None:
+        if not self.step.free <= {self.name}:
+            raise ValueError("a schedule is a formula in the step number alone")
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (*conditions_of(self.step), Condition(self.step, ">"))
+
+    @cached_property
+    def leads(self) -> list[Lead]:
+        """Of the odd and the even steps, if those differ. Every other term of a monotone series shares its fate."""
+        terms = dict.fromkeys(at_parity(self.step, self.name, parity) for parity in (1, 0))
+        return [_lead(substitute(term, {self.name: T})) for term in terms]
+
+
+@dataclass(frozen=True)
+class EveryStep(Claim):
+    """The condition holds at each of `name` = 1, 2, 3... at which its term and its guards are defined."""
+
+    condition: Condition
+    name: str
+
+
+@dataclass(frozen=True)
+class BothSums(Rule):
+    """By comparison: the squares of all steps have a finite sum, and the odd or the even steps alone have none."""
+
+    def premises(self, claim: RobbinsMonro) -> list[Claim]:
+        require(_converges(claim.leads, 2) and _diverges(claim.leads, 1), "a sum is not as claimed")
+        return [EveryStep(condition, claim.name) for condition in claim.conditions]
+
+
+@dataclass(frozen=True)
+class SumFails(Rule):
+    """By comparison: Σ η is finite or, without `summable`, Σ η² is infinite."""
+
+    summable: bool
+
+    def premises(self, claim: Not[RobbinsMonro]) -> list[Claim]:
+        require(_converges(claim.of.leads, 1) if self.summable else _diverges(claim.of.leads, 2), "that sum may hold")
+        return []
+
+
+@dataclass(frozen=True)
+class BadStep(Rule):
+    """A step that is undefined or not positive."""
+
+    t: int
+
+    def premises(self, claim: Not[RobbinsMonro]) -> list[Claim]:
+        require(self.t >= 1 and not holds(claim.of.conditions, {claim.of.name: num(self.t)}), "a good step")
+        return []
+
+
+@dataclass(frozen=True)
+class OddAndEven(Rule):
+    """Each whole number is the t-th odd one or the t-th even one."""
+
+    def premises(self, claim: EveryStep) -> list[Claim]:
+        return [self.half(claim, parity) for parity in (1, 0)]
+
+    def half(self, claim: EveryStep, parity: int) -> EveryStep:
+        name, place = claim.name, {claim.name: 2 * var(claim.name) - parity}
+        return EveryStep(claim.condition.mapped(lambda term: substitute(at_parity(term, name, parity), place)), name)
+
+
+@dataclass(frozen=True)
+class Stretches(Rule):
+    """A cover of t ≥ 1, whose cells pass `holds_on`. Without one, the condition is a sign on all real t ≥ 1."""
+
+    cover: Cover | None
+
+    def premises(self, claim: EveryStep) -> list[Claim]:
+        c, box = claim.condition, Box((claim.name,), (Span(ONE),))
+        if self.cover is None:
+            return [Sign(c.term, c.relation, Domain((Condition(var(claim.name) - 1, ">="), *c.when)))]
+        check_cover(box, self.cover, lambda cell, _: () if holds_on(claim, *whole_numbers(cell)) else None)
+        return []
+
+
+def whole_numbers(cell: Box) -> tuple[int, int | None]:
+    """The first and the last in a cell with rational ends."""
+    (span,) = cell.spans
+    return math.ceil((span.low or ONE).value), span.high and math.floor(span.high.value)
+
+
+@lru_cache(maxsize=4096)
+def holds_on(claim: EveryStep, first: int, last: int | None) -> bool:
+    """Whether one enclosure or an exact value shows the claim for these whole numbers."""
+    if last is not None and last < first:
+        return True
+    c = claim.condition
+    with precision(128 + first.bit_length()):
+        box = {claim.name: Interval(arb(first), INFINITY if last is None else arb(last))}
+        spared = any(not guard.when and enclose(guard.term, box).violates(guard.relation) for guard in c.when)
+        if spared or enclose(c.term, box).satisfies(c.relation):
+            return True
+    return first == last and holds([c], {claim.name: num(first)})
+
+
+@lru_cache(maxsize=256)
+def at_parity(term: Term, name: str, parity: int) -> Term:
+    """The term for whole numbers of one parity, at which a wave such as cos(πt) is a constant."""
 
     def settled(part: Term) -> Term | None:
-        if part.op != "cos" or not part.free:
+        if part.op not in ("sin", "cos") or PI not in subterms(part):
             return None
-        turns = add(*(angle / PI for angle in summands(part.args[0])))
-        return num(1 - 2 * (substitute(turns, {name: parity}).value % 2)) if is_whole(turns) else None
+        return None if (value := without_turns(substitute(part, {name: 2 * T - parity}), Domain())).free else value
 
     return transform(term, settled)
 
 
-def _on_every_other(condition: Condition, name: str, parity: int) -> Condition:
-    """The condition at the t-th odd number, or at the t-th even one."""
-    return condition.mapped(lambda term: substitute(_at_parity(term, name, parity), {name: 2 * var(name) - parity}))
+def _lead(step: Term) -> Lead:
+    """Where the step is defined. A factor that oscillates between two positive constants joins the coefficient."""
+    waves = (f for f in factors(step) if any(t.op in ("sin", "cos") and t.free for t in subterms(f)))
+    wave = mul(*(f for f in waves if (values := range_on(f, FAR)).bounded and values.low > 0))
+    lead = leading_term(step / wave)
+    if lead is None or not lead.scale.free <= T.free:
+        raise Rejected("it has no leading term")
+    return lead._replace(coefficient=lead.coefficient * wave)
 
 
-def first_failure(condition: Condition, name: str) -> int | None:
-    """A whole number t ≥ 1 at which the condition fails, the least that is found, or None if there is none.
-
-    Raises `Undecided` if that takes too long.
-    """
-    if not any(part.op == "cos" for part in subterms(condition.term)):
-        return _first_failure(condition, name)
-    failures, doubt = [], None
-    for parity in (1, 0):
-        try:
-            if (position := _first_failure(_on_every_other(condition, name, parity), name)) is not None:
-                failures.append(2 * position - parity)
-        except Undecided as error:
-            doubt = error
-        except DomainError:  # The term is undefined at this parity, where a guard may spare it.
-            return _first_failure(condition, name)
-    if doubt is not None and not failures:
-        raise doubt
-    return min(failures, default=None)
+def _converges(leads: list[Lead], power: int) -> bool:
+    return all(lead.side == 0 or is_summable(lead.scale**power) for lead in leads)
 
 
-def _first_failure(condition: Condition, name: str) -> int | None:
-    """Ranges of t are split until an enclosure or an exact value settles each."""
-    ranges: list[tuple[int, int | None]] = [(1, None)]
-    for _ in range(MAX_RANGES):
-        low, high = ranges.pop()
-        if low == high:
-            if not holds([condition], {name: num(low)}):
-                return low
-        elif not _evident(condition, name, low, high):
-            middle = 2 * low - 1 if high is None else (low + high) // 2
-            ranges += [(middle + 1, high), (low, middle)]
-        if not ranges:
-            return None
-    raise Undecided(f"{condition} was confirmed only for {name} < {ranges[-1][0]:.6g}")
-
-
-def _evident(condition: Condition, name: str, low: int, high: int | None) -> bool:
-    with precision(128 + low.bit_length()):
-        box = {name: Interval(arb(low), INFINITY if high is None else arb(high))}
-        return enclose(condition.term, box).satisfies(condition.relation) or any(
-            enclose(guard.term, box).violates(guard.relation) for guard in condition.when
-        )
-
-
-def accept_bad_step(step: Term, name: str, t: int, claim: str) -> Verdict | None:
-    """Refute the claim, if the step at the whole number t ≥ 1 is not positive."""
-    if not isinstance(t, int) or t < 1:
-        return None
-    point = {name: num(t)}
-    if not holds([Condition(-step, ">=")], point):
-        return None
-    value = value_at(step, point)
-    witness = Witness([Point.of(point)], values={"η": to_sympy(value)})
-    return Verdict(Status.REFUTED, claim, (f"A step must be positive, and η({t}) = {shown(value)}.",), witness)
-
-
-def _wavers(factor: Term, name: str) -> bool:
-    """Whether a factor such as 2 + sin(t) stays between two positive constants, and so changes neither sum's fate."""
-    with precision(128):
-        values = enclose(factor, {name: Interval(arb(1), INFINITY)})
-    return values.bounded and values.low > 0 and any(t.op in ("sin", "cos") and t.free for t in subterms(factor))
-
-
-def _expanded(step: Term, name: str) -> tuple[Growth, bool]:
-    """The step for large t, and whether a wavering factor was left out."""
-    steady = mul(*(factor for factor in factors(step) if not _wavers(factor, name)))
-    return growth(steady), steady is not step
-
-
-def _outweighs(first: Growth, second: Growth) -> bool:
-    if first.size is None or second.size is None:
-        return second.size is None
-    return (first.size.against(second.size), bool(first.terms)) > (0, False)
-
-
-def judge(step: Term, name: str, claim: str, doubts: Sequence[str]) -> Verdict:
-    """Settle both sums by comparison. `doubts` is empty only when every step is proved defined and positive.
-
-    Where odd and even steps differ, the larger kind decides: every other term of a monotone series shares its fate.
-    """
-    odd, even = (_at_parity(step, name, parity) for parity in (1, 0))
-    try:
-        (expansion, wavers), large, rest = _expanded(odd, name), "large", ""
-        if even is not odd:
-            large, rest, other = "large odd", " The steps in between are of no larger order.", _expanded(even, name)
-            if not _outweighs(expansion, other[0]):
-                (expansion, wavers), large = other, "large even"
-        size = expansion.size
-        if size is None:
-            return Verdict.unknown(claim, *doubts, "The steps are 0 from some point on.")
-        summable, square_summable = size.summable, (size**2).summable
-        like = size.term(name) * (expansion.terms[0][1] if expansion.terms else 1)
-    except (Undecided, LimitError) as error:
-        return Verdict.unknown(claim, *doubts, f"No rule gives the size of η({name}) for large {name}: {error}.")
-    if expansion.terms:
-        ratio = "stays between two positive constants" if wavers else "tends to 1"
-        rate = f"For {large} {name}, η({name}) behaves like {brief(like)}: their ratio {ratio}.{rest}"
-    else:
-        rate = f"For {large} {name}, |η({name})| is at most a constant times {brief(like)}.{rest}"
-    if summable:
-        failure = f"Σ η = ∞ fails: the sum of {brief(like)} converges, so the steps can cover only a finite distance."
-    elif not expansion.terms:
-        return Verdict.unknown(
-            claim, *doubts, rate, "That is only an upper bound, which cannot show that a sum diverges."
-        )
-    elif not square_summable:
-        failure = f"Σ η² < ∞ fails: the sum of {brief(like**2)} diverges, so the noise of the steps never dies out."
-    elif doubts:
-        return Verdict.unknown(claim, *doubts, rate)
-    else:
-        sums = f"The sum of {brief(like)} diverges, and the sum of its square {brief(like**2)} converges."
-        return Verdict(Status.PROVED, claim, (f"η({name}) is defined and positive at {name} = 1, 2, 3, …", rate, sums))
-    values = {"comparison": to_sympy(like), SUMMABLE: sympy.true if summable else sympy.false}
-    return Verdict(Status.REFUTED, claim, (failure, rate), Witness([], values=values))
+def _diverges(leads: list[Lead], power: int) -> bool:
+    return any(lead.side and is_summable(lead.scale**power) is False for lead in leads)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -17,7 +18,7 @@ from symgd.algebra.normal import expanded
 from symgd.algebra.points import holds, sign, value_at
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.errors import SymgdError
+from symgd.core.errors import DomainError, SymgdError
 from symgd.core.formula import needs
 from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
@@ -29,10 +30,15 @@ Path: TypeAlias = Mapping[str, Term]
 
 
 def along(term: Term, path: Path) -> Term:
-    """The term on the path, without whole turns in the arguments of sin and cos."""
+    """The term on the path."""
     require(term.free <= path.keys(), "a coordinate is missing")
     if not any(value.free for value in path.values()):
         return value_at(term, path)
+    return without_turns(substitute(term, path), FAR)
+
+
+def without_turns(term: Term, domain: Domain) -> Term:
+    """The same where `T` is a whole number in the domain."""
 
     def is_whole_turns(part: Term) -> bool:
         coefficient, rest = split_coefficient(part)
@@ -42,9 +48,9 @@ def along(term: Term, path: Path) -> Term:
     def rule(t: Term) -> Term | None:
         if t.op not in ("sin", "cos") or not t.free:
             return None
-        return rebuild(t, [add(*(part for part in summands(expanded(t.args[0], FAR)) if not is_whole_turns(part)))])
+        return rebuild(t, [add(*(part for part in summands(expanded(t.args[0], domain)) if not is_whole_turns(part)))])
 
-    return transform(substitute(term, path), rule)
+    return transform(term, rule)
 
 
 def _side(term: Term, path: Path) -> int:
@@ -55,13 +61,20 @@ def _side(term: Term, path: Path) -> int:
 
 
 def holds_along(conditions: Iterable[Condition], path: Path) -> bool:
-    return all(
-        holds([c], path)
-        if isinstance(c, Kind)
-        else not holds_along(c.when, path)
-        or (holds_along(conditions_of(c.term), path) and compares(_side(c.term, path), c.relation))
-        for c in conditions
-    )
+    """As `holds`, for all large `T`."""
+
+    def meets(c: Condition) -> bool:
+        if isinstance(c, Kind):
+            return holds([c], path)
+        if not all(map(meets, c.when)):
+            return True
+        if not all(map(meets, conditions_of(c.term))):
+            raise DomainError(f"{c.term} is undefined")
+        return compares(_side(c.term, path), c.relation)
+
+    with suppress(DomainError):
+        return all(map(meets, conditions))
+    return False
 
 
 def local(term: Term, names: Iterable[str], path: Path) -> Term:
