@@ -10,7 +10,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from flint import arb
 
@@ -111,12 +111,17 @@ class Model:
         return Model(terms, len(radii), at_centre.work + over_box.work) if finite else None
 
     def __neg__(self) -> Model:
+        return self._negated
+
+    @cached_property
+    def _negated(self) -> Model:
         return Model({key: -c for key, c in self.terms.items()}, self.dimension)
 
     def derivative(self, axis: int) -> Model:
         powers = {key: exponents(key, axis + 1)[axis] for key in self.terms}
         return Model({key - unit(axis): self.terms[key] * k for key, k in powers.items() if k}, self.dimension)
 
+    @cached_property
     def upper(self) -> arb:
         """An exact number that the polynomial never exceeds."""
         units = [unit(axis) for axis in range(self.dimension)]
@@ -129,25 +134,17 @@ class Model:
     def side(self) -> int:
         """1 or -1 if the polynomial surely keeps that sign, and otherwise 0."""
         middle = self.terms.get(0, arb(0))
-        return -1 if middle < 0 and self.upper() < 0 else 1 if middle > 0 and (-self).upper() < 0 else 0
+        return -1 if middle < 0 and self.upper < 0 else 1 if middle > 0 and (-self).upper < 0 else 0
 
     def is_concave(self) -> bool:
         """True if every Gershgorin disc of the Hessian lies left of 0."""
         for i in range(self.dimension):
             row = [self.derivative(i).derivative(j) for j in range(self.dimension)]
-            radius = sum(entry.upper().max((-entry).upper()) for j, entry in enumerate(row) if j != i)
-            if not row[i].upper() + radius < 0:
+            radius = sum(entry.upper.max((-entry).upper) for j, entry in enumerate(row) if j != i)
+            if not row[i].upper + radius < 0:
                 return False
         return True
 
-    def roughest_axis(self) -> int:
-        """The axis that contributes most to the terms above first order: the one to halve."""
-        weights = [arb(0)] * self.dimension
-        for key, c in self.terms.items():
-            powers = exponents(key, self.dimension)
-            if sum(powers) > 1:
-                weights = [w + c.abs_upper() * k if k else w for w, k in zip(weights, powers, strict=True)]
-        return max(range(self.dimension), key=lambda axis: weights[axis].mid())
 
 
 def _quadratic_upper(terms: dict[int, arb], units: list[int]) -> arb:

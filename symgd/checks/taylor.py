@@ -26,8 +26,10 @@ from symgd.core.terms import ZERO, Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.values import whole
-from symgd.kernel.taylor.bounds import ERROR, ESTIMATE
-from symgd.kernel.taylor.rules import Lagrange
+from symgd.wording import phrases
+from symgd.wording.text import say
+from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate
+from symgd.kernel.taylor.suprema import LargestRemainder
 from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict
@@ -75,7 +77,9 @@ class Taylor(Drawn):
 
     def error(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
         """A bound on the largest |remainder| on `on`: by default, on the whole domain of f."""
-        bound = within(timeout, Bound(ERROR, sympy.S.Zero), _error, self, self._pinned(self.objective, on))
+        objective = self._pinned(self.objective, on)
+        late = taylor_bounds.unbounded(LargestRemainder(self.remainder_term, objective.domain))
+        bound = within(timeout, late, taylor_bounds.error, objective, self.remainder_term, self.order)
         return replace(bound, picture=Picture("taylor", self, {"on": on}))
 
     def lagrange_bound(self, on: Any = None, *, timeout: float = DEFAULT_TIMEOUT) -> Bound:
@@ -84,17 +88,10 @@ class Taylor(Drawn):
         The supremum is over the smallest box that holds `on` and x₀. In several variables each term of `lagrange` is
         estimated in this way, with one r for each variable.
         """
-        job = taylor_bounds.lagrange
-        return within(
-            timeout,
-            Bound(ESTIMATE, sympy.S.Zero),
-            job,
-            self._pinned(self.objective, on),
-            self._term,
-            self.centre,
-            self.order,
-            self.jet,
-        )
+        objective = self._pinned(self.objective, on)
+        quantity = LagrangeEstimate(self._expansion, objective.domain)
+        late = taylor_bounds.unbounded(quantity)
+        return within(timeout, late, taylor_bounds.lagrange, objective, quantity, self.centre, self.jet)
 
     def intermediate_point(self, x: Any, *, timeout: float = DEFAULT_TIMEOUT) -> sympy.Expr | Point:
         """A z strictly between x₀ and x at which `lagrange` is the remainder at x: a number, or a point.
@@ -125,6 +122,10 @@ class Taylor(Drawn):
     @cached_property
     def _term(self) -> Term:
         return substitute(self.objective.term, self._fixed)
+
+    @property
+    def _expansion(self) -> Expansion:
+        return Expansion(self._term, tuple((x, self.centre[x]) for x in self.objective.variables), self.order)
 
     def _pinned(self, objective: Objective, on: Any = None) -> Objective:
         """An objective on a region. The parameters keep to the values for which the polynomial was found."""
@@ -226,16 +227,11 @@ def _check(
         expansion = taylor(asked, centre, order)
     except DomainError:  # `on` says where the bound is claimed, which need not include the point.
         expansion = taylor(everywhere, centre, order)
-    claim = Lagrange(expansion._term, tuple((name, centre[name]) for name in asked.variables), order, limit.term)
-    opening = f"T{order} = {brief(expansion.polynomial_term)}."
+    opening = say("$T{} = {}$.", order, phrases.brief(expansion.polynomial_term))
     wording += claimed_on(asked.given(centre).domain)
     return taylor_bounds.check(
-        budget, expansion._pinned(asked), claim, expansion.remainder_term, limit, wording, opening
+        budget, expansion._pinned(asked), expansion._expansion, expansion.remainder_term, limit, wording, opening
     )
-
-
-def _error(budget: Budget, expansion: Taylor, objective: Objective) -> Bound:
-    return taylor_bounds.error(budget, objective, expansion.remainder_term, expansion.order)
 
 
 def _intermediate(budget: Budget, expansion: Taylor, end: Mapping[str, Term], is_point: bool) -> tuple[Term, bool]:

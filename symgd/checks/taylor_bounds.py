@@ -28,9 +28,19 @@ from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.statements import Comparison, Holds, Pointwise
-from symgd.kernel.taylor.bounds import ERROR, ESTIMATE, Helpers, crossing, error_bounds, lagrange_bounds, vanishes
-from symgd.kernel.taylor.rules import Lagrange, hull
 from symgd.kernel.theorems import given, infer
+from symgd.algebra.joints import essential, singular_points
+from symgd.algebra.points import holds
+from symgd.calculus.crossings import crossing, vanishes
+from symgd.kernel.logic import Not, Quantity
+from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, RemainderBound
+from symgd.kernel.taylor.suprema import LargestRemainder
+from symgd.kernel.theorems import Theorem
+from symgd.search.formulas.deciding import proves
+from symgd.search.taylor.ends import Ends
+from symgd.search.taylor.remainders import settle_remainder
+from symgd.search.taylor.suprema import enclose_estimate, enclose_supremum
+from symgd.wording.taylor import NO_UPPER_END, remainder_argument
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict, Witness
 from symgd.search.closed_forms import exact_zeros, inverted, shorter
@@ -46,26 +56,58 @@ SHARE = "share of the way"
 _UNIT = Domain(Span(ZERO, ONE, True, True).conditions(SHARE))
 
 
+def unbounded(quantity: Quantity, *reasons: str) -> Bound:
+    """All that is known without a search."""
+    return Bound.of(quantity, Ends.trivial(quantity).presented(), reasons)
+
+
 def error(budget: Budget, objective: Objective, remainder: Term, order: int) -> Bound:
+    quantity = LargestRemainder(remainder, essential(objective.domain))
     if not _is_defined(budget, objective):
-        return Bound(ERROR, sympy.S.Zero, reasons=(f"f was not shown to be defined on {objective.on}.",))
-    return _last(budget, error_bounds(remainder, objective.domain, order, _helpers(budget)))
+        return unbounded(quantity, say("$f$ was not shown to be defined on {}.", objective.on))
+
+    def viewed(theorems: list[Theorem]) -> Bound:
+        bound = Bound.of(quantity, theorems)
+        advice = [NO_UPPER_END] if bound.upper.is_infinite and bound.exact is None else []
+        return replace(bound, reasons=(say("Domain: {}.", quantity.domain), *bound.reasons, *advice))
+
+    return viewed(enclose_supremum(Prover(budget), quantity, lambda ends: budget.offer(viewed(ends)), order))
 
 
-def lagrange(
-    budget: Budget, objective: Objective, term: Term, centre: Mapping[str, Term], order: int, jet: Jet
-) -> Bound:
+def lagrange(budget: Budget, objective: Objective, quantity: LagrangeEstimate, centre: Mapping[str, Term], jet: Jet) -> Bound:
+    """The estimate, after checking that Taylor's theorem applies."""
+    expansion = quantity.expansion
     try:
         if not _is_defined(budget, objective):
             raise Undecided(f"f was not shown to be defined on {objective.on}")
-        region = hull(objective.domain, {name: centre[name] for name in objective.variables})
+        region = expansion.hull(quantity.domain)
         for condition in objective.conditions:
             _require(budget, condition, region, f"f is undefined between {assignments(centre)} and the domain")
-        if seams(term, region):
-            _require_jet(germ_at(term, objective.variables, centre, region), order, jet)
-        return _last(budget, lagrange_bounds(term, centre, objective.variables, order, region, _helpers(budget)))
+        if seams(expansion.f, region):
+            _require_jet(germ_at(expansion.f, objective.variables, centre, region), expansion.order, jet)
+            _require_smooth(budget, expansion, region)
+        found = enclose_estimate(Prover(budget), quantity, lambda ends: budget.offer(Bound.of(quantity, ends)))
     except Undecided as problem:
-        return Bound(ESTIMATE, sympy.S.Zero, reasons=(f"{problem}.",))
+        return unbounded(quantity, f"{problem}.")
+    return Bound.of(quantity, found)
+
+
+def _require_smooth(budget: Budget, expansion: Expansion, region: Domain) -> None:
+    """f has n derivatives across its kinks. The estimate then holds though the next one jumps, by the integral form."""
+    f, order, search = expansion.f, expansion.order, Prover(budget)
+    kinks, others = singular_points(f, region)
+    if not all(proves(search, Condition(other, "!="), region) for other in others):
+        raise Undecided(f"f was not shown to have {order + 1} derivatives on {region}; choose a box without kinks")
+    for name in f.free.intersection(expansion.variables):
+        span = region.span(name)
+        for kink in (kink for kink in kinks if holds(span.conditions(name), {name: kink})):
+            at_end = any(end is not None and sign(kink - end) == 0 for end in (span.low, span.high))
+            try:
+                germ_at(f, [name], {name: kink}, region).jet(0 if at_end else order)
+            except DomainError as error:
+                raise DomainError(
+                    f"Taylor's theorem does not apply, as f is not smooth at {name} = {kink}: {error}"
+                ) from None
 
 
 def _require_jet(germ: PiecedGerm, order: int, jet: Jet) -> None:
@@ -83,7 +125,7 @@ def _require_jet(germ: PiecedGerm, order: int, jet: Jet) -> None:
 
 
 def check(
-    budget: Budget, objective: Objective, claim: Lagrange, remainder: Term, bound: Formula, wording: str, opening: str
+    budget: Budget, objective: Objective, expansion: Expansion, remainder: Term, bound: Formula, wording: str, opening: str
 ) -> Verdict:
     """Whether |remainder| ≤ bound: by Taylor's theorem, by Taylor models, or else as any other inequality."""
     if not _is_defined(budget, objective):
@@ -93,17 +135,15 @@ def check(
             _require(budget, condition, objective.domain, "the bound is undefined on part of the domain")
     except Undecided as problem:
         return Verdict.unknown(wording, f"{problem}.")
-    search, n = Prover(budget), claim.order
     comparison = Comparison(apply("abs", remainder), "<=", bound.term)
-    goal, holds = Sign(comparison.condition.term, ">=", objective.domain), Holds((comparison,), objective.domain)
-    is_false = counterexample(budget, goal, True, search.hints) is not None
-    if not is_false and (found := within_bound(search, goal, claim, remainder)) is not None:
-        return replace(Verdict.of(infer(holds, Pointwise(), given(found[0])), wording), reasons=(opening, *found[1]))
-    verdict = verdict_of(settle_statement(search, holds, objective.variables), wording)
-    if verdict.theorem is not None and verdict.witness is not None:
-        told = failure(comparison, verdict.theorem.rule.point, say("$|f - T{}|$", n), Text("the bound"))
-        verdict = replace(verdict, reasons=tuple(told.lines), witness=Witness.of(told))
-    return replace(verdict, reasons=(opening, *verdict.reasons))
+    theorem = settle_remainder(Prover(budget), RemainderBound((comparison,), objective.domain, expansion), remainder)
+    verdict = verdict_of(theorem, wording)
+    if theorem is None:
+        return replace(verdict, reasons=(opening, *verdict.reasons))
+    if not isinstance(theorem.claim, Not):
+        return replace(verdict, reasons=(opening, *remainder_argument(theorem)))
+    told = failure(comparison, theorem.rule.point, say("$|f - T{}|$", expansion.order), Text("the bound"))
+    return replace(verdict, reasons=(opening, *told.lines), witness=Witness.of(told))
 
 
 def intermediate(
@@ -162,17 +202,6 @@ def _settles(bracket: tuple[Fraction, Fraction], wanted: Sequence[Term]) -> bool
 def rounded(constant: Term) -> sympy.Float:
     value = enclosure(constant, 4 * DIGITS, THOROUGH)
     return sympy.Float(0) if value.contains(0) and sign(constant) == 0 else to_float(value)
-
-
-def _helpers(budget: Budget) -> Helpers:
-    return Helpers(exact_zeros, shorter, prover(budget))
-
-
-def _last(budget: Budget, bounds: Iterator[Bound]) -> Bound:
-    for bound in bounds:
-        budget.offer(bound)
-        budget.check()
-    return bound
 
 
 def _is_defined(budget: Budget, objective: Objective) -> bool:

@@ -7,6 +7,8 @@ from symgd.kernel.descent.schedules import RobbinsMonro
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
 from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.logic import All, AtMost, Each, Not, OneFails, Quantity
+from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound
+from symgd.kernel.taylor.suprema import Supremum
 from symgd.kernel.theorems import Claim, Theorem, given, infer
 from symgd.search.descent.lemma import settle_lemma
 from symgd.search.descent.schedules import settle_schedule
@@ -20,6 +22,11 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
     match claim:
         case All():
             return _settle_all(search, claim)
+
+        case RemainderBound():
+            from symgd.search.taylor.remainders import settle_remainder
+
+            return settle_remainder(search, claim)
 
         case Holds() | Equal():
             return settle_statement(search, claim)
@@ -41,6 +48,16 @@ def enclose(search: Search, quantity: Quantity, report: Report = lambda theorems
     match quantity:
         case Constant(f) if f.is_written_out:
             return enclose_constant(search, quantity, report)
+
+        case Supremum():
+            from symgd.search.taylor.suprema import enclose_supremum
+
+            return enclose_supremum(search, quantity, report)
+
+        case LagrangeEstimate():
+            from symgd.search.taylor.suprema import enclose_estimate
+
+            return enclose_estimate(search, quantity, report)
 
     return []
 

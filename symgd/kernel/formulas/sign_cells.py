@@ -85,7 +85,7 @@ class SignTests:
             return None
         fall = model if scale.value < 0 else -model
         if test == MODEL:
-            return () if ball(shift) > abs(ball(scale)) * fall.upper() else None
+            return () if ball(shift) > abs(ball(scale)) * fall.upper else None
         if test == MODEL_FACE:
             return _face(box.closed, {name: -fall.derivative(axis).side() for axis, name in enumerate(names)})
         # A convex function is least where it is stationary.

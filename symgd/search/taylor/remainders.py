@@ -2,95 +2,135 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 
 from symgd.algebra.intervals import evident
+from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
-from symgd.core.terms import Term, var
+from symgd.core.errors import SymgdError
+from symgd.core.terms import ZERO, Term, num, var
 from symgd.kernel.formulas.claims import Convex, Sign
 from symgd.kernel.formulas.signs import Cases
-from symgd.kernel.taylor.rules import Lagrange, Tangents, TaylorModels, Termwise
+from symgd.kernel.formulas.statements import Pointwise
+from symgd.kernel.logic import AtMost
+from symgd.kernel.taylor.remainders import Expansion, Lagrange, RemainderBound, Tangents, Termwise
+from symgd.kernel.taylor.suprema import Supremum, Uniformly
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, given, infer, premises
-from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.convexity import looks_convex
-from symgd.search.formulas.counterexamples import looks_true
-from symgd.wording.formulas.arguments import argument, solver_note
-
-Argument = tuple[Theorem, list[str]]
-
-
-def within_bound(search: Search, goal: Sign, claim: Lagrange, remainder: Term) -> Argument | None:
-    """A proof of `goal`, which is that `claim` holds of this remainder, and its wording."""
-    attempts = ((method, most) for most in (LIGHT, MEDIUM) for method in (_by_taylor, _near_and_far))
-    return next(filter(None, (method(search, goal, claim, remainder, most) for method, most in attempts)), None)
+from symgd.search.formulas.counterexamples import counterexample, looks_true
+from symgd.search.formulas.deciding import settle_statement
+from symgd.search.taylor.ends import rounded_end
+from symgd.search.taylor.suprema import Maximum
 
 
-def _by_taylor(search: Search, goal: Sign, claim: Lagrange, remainder: Term, most: Effort) -> Argument | None:
-    """By Taylor's theorem or by Taylor models, on the whole domain."""
-    for rule, shown, reason in _rules(claim, remainder) if claim.bound.free or most is LIGHT else ():
-        if (proof := _by(search, goal, rule, most)) is not None:
-            return proof, [reason, *(argument(*proof.premises[-shown:]) if shown and proof.premises else [])]
-    return None
+def settle_remainder(search: Search, claim: RemainderBound, remainder: Term | None = None) -> Theorem | None:
+    """By Taylor's theorem, by Taylor models, or else as any other inequality. Its left side is |remainder|."""
+    for comparison in claim.comparisons[:1]:
+        goal, size = Sign(comparison.condition.term, ">=", claim.domain), comparison.left
+        remainder = remainder or (size.args[0] if size.op == "abs" else size)
+        if counterexample(search.budget, goal, True, search.hints) is None:
+            methods = _Methods(search, claim.expansion, remainder, comparison.right)
+            attempts = (method(goal, most) for most in (LIGHT, MEDIUM) for method in (methods.whole, methods.near_and_far))
+            with suppress(Rejected):
+                return infer(claim, Pointwise(), given(*itertools.islice(filter(None, attempts), 1)))
+    return settle_statement(search, claim, claim.expansion.variables)
 
 
-def _near_and_far(search: Search, goal: Sign, claim: Lagrange, remainder: Term, most: Effort) -> Argument | None:
-    """Taylor's theorem on a small box about the point, where both sides vanish, and any method on the rest.
+class _Methods:
+    def __init__(self, search: Search, expansion: Expansion, remainder: Term, bound: Term) -> None:
+        self.search, self.expansion, self.remainder, self.bound = search, expansion, remainder, bound
+        self._maxima: dict[Supremum, Maximum] = {}
 
-    That proves bounds which are true but below Lagrange's estimate for the whole domain.
-    """
-    spans = {name: goal.domain.span(name) for name, _ in claim.centre}
-    widths = {name: s.high - s.low for name, s in spans.items() if s.low is not None and s.high is not None}
-    if not claim.bound.free or not 1 < len(widths) == len(spans) <= 3:
-        return None
-    for share in (Fraction(1, 4), Fraction(1, 10), Fraction(1, 32)):
-        walls = [side * (var(x) - at) - share * widths[x] for x, at in claim.centre for side in (1, -1)]
-        cuts, inner = [], goal
-        for wall in walls:
-            if not evident(Condition(-wall, ">="), inner.domain):
-                cuts.append((inner, Cases(wall), needed := premises(inner, Cases(wall))))
-                assert isinstance(needed[1], Sign)
-                inner = needed[1]
-        if not cuts or (found := _by_taylor(search, inner, claim, remainder, most)) is None:
-            continue
-        proof, lines = found
-        for whole, rule, (outside, _, *rest) in reversed(cuts):
-            if (proofs := _all(search, [outside, *rest], HEAVY)) is None:
-                return None
-            proof = infer(whole, rule, given(proof, *proofs))
-        near = [f"Near the point, on {inner.domain}:", *(f"  {line}" for line in lines)]
-        return proof, [*near, "On the rest of the domain the two sides are compared directly.", *solver_note(proof)]
-    return None
+    def whole(self, goal: Sign, most: Effort) -> Theorem | None:
+        """By Taylor's theorem or by Taylor models, on the whole domain."""
+        if not self.bound.free:
+            return self._by_models(goal) if most is LIGHT else None
+        return (
+            self._by(goal, Tangents(self.expansion, self.bound), most)
+            or self._termwise(goal, most)
+            or self._by(goal, Lagrange(self.expansion, self.bound), most)
+        )
 
+    def near_and_far(self, goal: Sign, most: Effort) -> Theorem | None:
+        """Taylor's theorem on a small box about the point, where both sides vanish, and any method on the rest.
 
-def _rules(claim: Lagrange, remainder: Term) -> Iterator[tuple[Rule, int, str]]:
-    """Each rule to try, how many of its last premises a reader should see, and its idea."""
-    parts, top = (claim.f, claim.centre, claim.order, claim.bound), f"the derivatives of order {claim.order + 1}"
-    if not claim.bound.free:
-        idea = "Interval arithmetic on Taylor models shows that no point of the domain gives more."
-        yield TaylorModels(remainder, claim.order, claim.bound, exact_zeros), 0, idea
-        return
-    yield Tangents(*parts), 2, "The bound plus f, and the bound minus f, are convex, so they lie above their tangents:"
-    yield Termwise(*parts), 1, f"By Taylor's theorem, with {top} at their largest, this is enough:"
-    yield claim, 2, f"By Taylor's theorem, it is enough to bound Lagrange's form with {top} taken at the point itself:"
-
-
-def _by(search: Search, goal: Sign, rule: Rule, most: Effort) -> Theorem | None:
-    try:
-        needed = premises(goal, rule)
-    except Rejected:
-        return None
-    if not all(looks_true(p) if isinstance(p, Sign) else isinstance(p, Convex) and looks_convex(p) for p in needed):
-        return None
-    proofs = _all(search, needed, most)
-    return None if proofs is None else infer(goal, rule, given(*proofs))
-
-
-def _all(search: Search, goals: Sequence[Claim], most: Effort) -> tuple[Theorem, ...] | None:
-    proofs = []
-    for goal in goals:
-        if (proof := search.insist(goal, most)) is None:
+        That proves bounds which are true but below Lagrange's estimate for the whole domain.
+        """
+        spans = {name: goal.domain.span(name) for name in self.expansion.variables}
+        widths = {name: s.high - s.low for name, s in spans.items() if s.low is not None and s.high is not None}
+        if not self.bound.free or not 1 < len(widths) == len(spans) <= 3:
             return None
-        proofs.append(proof)
-    return tuple(proofs)
+        for share in (Fraction(1, 4), Fraction(1, 10), Fraction(1, 32)):
+            walls = [side * (var(x) - at) - share * widths[x] for x, at in self.expansion.centre for side in (1, -1)]
+            cuts, inner = [], goal
+            for wall in walls:
+                if not evident(Condition(-wall, ">="), inner.domain):
+                    cuts.append((inner, Cases(wall), needed := premises(inner, Cases(wall))))
+                    assert isinstance(needed[1], Sign)
+                    inner = needed[1]
+            if not cuts or (proof := self.whole(inner, most)) is None:
+                continue
+            for whole, rule, (outside, _, *rest) in reversed(cuts):
+                if (proofs := self._all([outside, *rest], HEAVY)) is None:
+                    return None
+                proof = infer(whole, rule, given(proof, *proofs))
+            return proof
+        return None
+
+    def _by_models(self, goal: Sign) -> Theorem | None:
+        with suppress(SymgdError, Rejected):
+            maximum = Maximum(self.search, Supremum(self.remainder, goal.domain), self.expansion.order)
+            with precision(256):
+                ceiling = ball(self.bound)
+            for _ in maximum.steps():
+                self.search.budget.check()
+                if maximum.upper < ceiling or maximum.findings.lower > ceiling:
+                    break
+            if not maximum.findings.lower > ceiling and (theorem := maximum.at_most(self.bound)):
+                return infer(goal, Uniformly(self.remainder, self.bound), given(theorem))
+        return None
+
+    def _termwise(self, goal: Sign, most: Effort) -> Theorem | None:
+        with suppress(SymgdError, Rejected):
+            region = self.expansion.hull(goal.domain)
+            sizes = tuple(self._size(Supremum(part, region)) for part in self.expansion.top(region).values())
+            return self._by(goal, Termwise(self.expansion, self.bound, sizes), most)
+        return None
+
+    def _size(self, quantity: Supremum) -> Term:
+        """A rational that is likely to bound it, after a short search."""
+        if quantity not in self._maxima:
+            self._maxima[quantity] = Maximum(self.search, quantity)
+            for _ in itertools.islice(self._maxima[quantity].steps(), 3):
+                self.search.budget.check()
+        maximum = self._maxima[quantity]
+        if (exact := maximum.likely_value()) is not None and exact.op == "num":
+            return exact
+        if (ceiling := rounded_end(maximum.upper, 1, 4)) is None:
+            raise Rejected("a derivative is not bounded")
+        return num(ceiling)
+
+    def _by(self, goal: Sign, rule: Rule, most: Effort) -> Theorem | None:
+        try:
+            needed = premises(goal, rule)
+        except Rejected:
+            return None
+        proofs = self._all(reversed(needed), most) if all(map(_is_plausible, needed)) else None
+        return None if proofs is None else infer(goal, rule, given(*proofs))
+
+    def _all(self, goals: Iterable[Claim], most: Effort) -> list[Theorem] | None:
+        proofs = []
+        for goal in goals:
+            proof = self._maxima[goal.of].at_most(goal.value) if isinstance(goal, AtMost) else self.search.insist(goal, most)
+            if proof is None:
+                return None
+            proofs.append(proof)
+        return proofs
+
+
+def _is_plausible(goal: Claim) -> bool:
+    return looks_true(goal) if isinstance(goal, Sign) else not isinstance(goal, Convex) or looks_convex(goal)

@@ -15,6 +15,7 @@ from symgd.kernel.formulas import semidefinite as matrix
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
 from symgd.kernel.theorems import Theorem
 from symgd.wording.phrases import brief, place, region, shown
+from symgd.wording.theorems import account, by_rule
 from symgd.wording.text import joined, say
 
 _MAX_LINES = 9
@@ -40,6 +41,9 @@ def solver_note(*proofs: Theorem) -> list[str]:
 
 
 def _outline(proof: Theorem, level: int, depth: int) -> Iterator[str]:
+    if isinstance(proof.rule, tuple(by_rule.registry.keys() - {object})):  # A rule of another topic has its own words.
+        yield from ("  " * level + line for line in account(proof).lines)
+        return
     line, main = _step(proof)
     if line:
         yield "  " * level + line

@@ -1,0 +1,209 @@
+"""Taylor's theorem: Lagrange's estimate, and ways to prove |f − Tⁿ| ≤ B despite the cancellation between f and Tⁿ."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from symgd.algebra.jets import Germ, Jet, derivatives, polynomial
+from symgd.algebra.joints import essential, sign_on
+from symgd.algebra.normal import normal
+from symgd.algebra.points import settled_sign
+from symgd.core.atoms import apply
+from symgd.core.domain import Domain
+from symgd.core.errors import Undecided
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ZERO, Term, add, mul, num, subterms, var
+from symgd.kernel.formulas.bends import is_number
+from symgd.kernel.formulas.claims import Convex, Sign
+from symgd.kernel.formulas.regularity import analytic, defined, strict_needs
+from symgd.kernel.formulas.statements import Holds
+from symgd.kernel.logic import AtLeast, AtMost, End, Quantity
+from symgd.kernel.taylor.suprema import Supremum
+from symgd.kernel.theorems import Claim, Rule, require
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """f about the point x₀, which gives each variable a value, to the order n."""
+
+    f: Term
+    centre: tuple[tuple[str, Term], ...]
+    order: int
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.centre)
+
+    def hull(self, domain: Domain) -> Domain:
+        """The smallest box that holds x₀ and the box of the domain. Other names keep their own conditions."""
+        require(self.order >= 0 and len(dict(self.centre)) == len(self.centre), "not an order and a point")
+        conditions = [c for c in domain.conditions if c.free.isdisjoint(self.variables)]
+        for name, place in self.centre:
+            span = domain.span(name)
+            if place.free and (span.low or span.high):
+                raise Undecided(f"the point {name} = {place} could not be placed in the domain")
+            if span.low is not None and settled_sign(place - span.low) < 1:
+                span = replace(span, low=place, low_open=False)
+            if span.high is not None and settled_sign(span.high - place) < 1:
+                span = replace(span, high=place, high_open=False)
+            conditions += span.conditions(name)
+        return Domain(tuple(conditions))
+
+    def top(self, region: Domain) -> Jet:
+        """∂^α f/α! for |α| = n + 1."""
+        return derivatives(self.f, self.variables, self.order + 1, sign_on(region))
+
+
+@dataclass(frozen=True)
+class LagrangeEstimate(Quantity):
+    """Σ_{|α|=n+1} sup|∂^α f|·r^α/α!, with rᵢ = sup|xᵢ − x₀ᵢ| and 0·∞ = 0.
+
+    Each supremum is over all names in the `hull` of the domain, and for a derivative off the kinks and edges of f.
+    """
+
+    expansion: Expansion
+    domain: Domain
+    never_negative = True
+
+    def reach(self) -> list[Term | None]:
+        """r, where None is infinite."""
+        region, centre = self.expansion.hull(self.domain), self.expansion.centre
+        require(all(place.free or is_number(place) for _, place in centre), "not a point")
+        gaps = [(place - s.low, s.high - place) if (s := region.span(x)).bounded else None for x, place in centre]
+        return [gap and gap[settled_sign(gap[1] - gap[0]) >= 0] for gap in gaps]
+
+    def summands(self) -> list[tuple[Supremum, Term | None]]:
+        """Each supremum with its weight r^α, unless that is plainly 0."""
+        expansion, reach = self.expansion, self.reach()
+        region = essential(expansion.hull(self.domain).where(*strict_needs(expansion.f, expansion.variables)))
+        found = []
+        for powers, coefficient in expansion.top(region).items():
+            factors = [r and r**k for r, k in zip(reach, powers, strict=True) if k]
+            if ZERO not in factors:
+                found.append((Supremum(coefficient, region), None if None in factors else mul(*filter(None, factors))))
+        return found
+
+
+@dataclass(frozen=True)
+class Summed(Rule):
+    """Ends of the suprema, in their order, add up to an end of the estimate."""
+
+    ends: tuple[End, ...]
+
+    def premises(self, claim: AtMost[LagrangeEstimate] | AtLeast[LagrangeEstimate]) -> list[Claim]:
+        summands = claim.of.summands()
+        require(len(self.ends) == len(summands) and claim.value == self.total(summands), "not the sum")
+        return [type(claim)(part, end) for (part, _), end in zip(summands, self.ends, strict=True)]
+
+    def total(self, summands: Sequence[tuple[Supremum, Term | None]]) -> End:
+        products = []
+        for (_, weight), end in zip(summands, self.ends, strict=True):
+            if isinstance(end, Term) and weight is not None:
+                products.append(end * weight)
+            elif all(x in (None, math.inf) or (isinstance(x, Term) and settled_sign(x) > 0) for x in (end, weight)):
+                return math.inf
+            else:
+                require(end is ZERO, "not a size")
+        return add(*products)
+
+
+@dataclass(frozen=True)
+class RemainderBound(Holds):
+    """It says what `Holds` says. `expansion` only tells a search how the comparison came about."""
+
+    expansion: Expansion
+
+
+@dataclass(frozen=True)
+class Lagrange(Rule):
+    """With L(x) = Dⁿ⁺¹f(x)[x − x₀]ⁿ⁺¹/(n+1)!, Taylor's theorem says that Rⁿ(x) = L(z)/λⁿ⁺¹ at some z = x₀ + λ(x − x₀).
+
+    If B is homogeneous in x − x₀, of degree n + 1 or more, then |L(z)| ≤ B(z) ≤ λⁿ⁺¹·B(x) gives |Rⁿ(x)| ≤ B(x).
+    """
+
+    expansion: Expansion
+    bound: Term
+
+    def premises(self, goal: Sign) -> Sequence[Claim]:
+        self._require_homogeneous()
+        (region, placed), expansion = self._region(goal), self.expansion
+        form = polynomial(expansion.top(region), expansion.variables, dict(expansion.centre))
+        return [*placed, *self._smooth(region), *(Sign(self.bound + side * form, ">=", region) for side in (1, -1))]
+
+    def _smooth(self, region: Domain) -> list[Sign]:
+        return [*analytic(self.expansion.f, self.expansion.variables, region), *defined(self.bound, region)]
+
+    def _region(self, goal: Sign) -> tuple[Domain, list[Sign]]:
+        """Where the premises must hold, after checking that the goal is this bound; and that x₀ is defined there."""
+        f, centre, names = self.expansion.f, dict(self.expansion.centre), self.expansion.variables
+        require(all(place.free.isdisjoint(names) for place in centre.values()), "not a point")
+        region = self.expansion.hull(goal.domain)
+        remainder = f - polynomial(self._jet(Germ.at(f, names, centre, region)), names, centre)
+        require(goal.term is self.bound - apply("abs", remainder) and goal.relation == ">=", "not this remainder")
+        return region, [need for place in centre.values() for need in defined(place, region)]
+
+    def _jet(self, germ: Germ) -> Jet:
+        return germ.jet(self.expansion.order)
+
+    def _require_homogeneous(self) -> None:
+        names = self.expansion.variables
+        shifted = substitute(self.bound, {name: place + var(name) for name, place in self.expansion.centre})
+        degree = _homogeneous(shifted, names) or _homogeneous(normal(shifted), names)
+        require(degree is not None and degree >= self.expansion.order + 1, "not homogeneous")
+
+
+@dataclass(frozen=True)
+class Termwise(Lagrange):
+    """|Rⁿ(x)| ≤ Σ_{|α|=n+1} M_α·|x − x₀|^α, where M_α in `sizes` bounds |∂^α f|/α! between x₀ and the domain."""
+
+    sizes: tuple[Term, ...]
+
+    def premises(self, goal: Sign) -> Sequence[Claim]:
+        region, placed = self._region(goal)
+        top, steps = self.expansion.top(region), [apply("abs", var(x) - place) for x, place in self.expansion.centre]
+        require(len(self.sizes) == len(top), "no size for each derivative")
+        sizes = dict(zip(top, self.sizes, strict=True))
+        estimate = add(*(mul(size, *map(pow, steps, powers)) for powers, size in sizes.items()))
+        suprema = [AtMost(Supremum(top[powers], region), size) for powers, size in sizes.items()]
+        return [*suprema, *placed, *self._smooth(region), Sign(self.bound - estimate, ">=", goal.domain)]
+
+
+@dataclass(frozen=True)
+class Tangents(Lagrange):
+    """For n = 1. If B ± f are convex, they lie above their tangents at x₀, and that of B is 0. So ±R¹ ≤ B."""
+
+    def premises(self, goal: Sign) -> Sequence[Claim]:
+        require(self.expansion.order == 1, "not a linearization")
+        self._require_homogeneous()
+        (region, placed), f = self._region(goal), self.expansion.f
+        return [*placed, *(Convex(self.bound + side * f, self.expansion.variables, region) for side in (1, -1))]
+
+    def _jet(self, germ: Germ) -> Jet:
+        """The slopes of f and of −f are then both sublinear in the direction. So at a kink the axes give them all."""
+        with suppress(Undecided):
+            return germ.jet(1)
+        axes = [tuple(int(x == y) for y in germ.variables) for x in germ.variables]
+        slopes = {axis: germ.along(list(map(num, axis)), 1)[1] for axis in axes}
+        return {(0,) * len(axes): germ.value or ZERO, **slopes}
+
+
+def _homogeneous(term: Term, names: Sequence[str]) -> Fraction | None:
+    """The p for which the term at λ·x is λᵖ times the term at x, for λ > 0, if its form shows one."""
+    degrees: dict[Term, Fraction] = {}
+    for t in subterms(term):
+        parts = [degrees[a] for a in t.args if a is not ZERO]
+        if t.free.isdisjoint(names) or t.op == "var":
+            degrees[t] = Fraction(not t.free.isdisjoint(names))
+        elif t.op in ("add", "abs", "max", "min") and len(set(parts)) == 1:
+            degrees[t] = parts[0]
+        elif t.op == "mul":
+            degrees[t] = sum(parts, Fraction(0))
+        elif t.op == "pow" and t.args[1].rational is not None:
+            degrees[t] = parts[0] * t.args[1].value
+        else:
+            return None
+    return degrees[term]
