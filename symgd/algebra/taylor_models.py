@@ -146,7 +146,6 @@ class Model:
         return True
 
 
-
 def _quadratic_upper(terms: dict[int, arb], units: list[int]) -> arb:
     """An exact upper bound on a quadratic over [-1, 1]ᵈ: term by term, or by completing a square if that is less."""
     total = terms[0] + sum(terms[i + j].abs_upper() for i, j in itertools.combinations(units, 2))

@@ -26,8 +26,6 @@ from symgd.core.terms import ZERO, Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.values import whole
-from symgd.wording import phrases
-from symgd.wording.text import say
 from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate
 from symgd.kernel.taylor.suprema import LargestRemainder
 from symgd.results.bound import Bound
@@ -35,6 +33,7 @@ from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict
 from symgd.syntax.names import canonical
 from symgd.wording.phrases import assignments, brief, claimed_on, region
+from symgd.wording.text import say
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -227,7 +226,7 @@ def _check(
         expansion = taylor(asked, centre, order)
     except DomainError:  # `on` says where the bound is claimed, which need not include the point.
         expansion = taylor(everywhere, centre, order)
-    opening = say("$T{} = {}$.", order, phrases.brief(expansion.polynomial_term))
+    opening = say("$T{} = {}$.", order, brief(expansion.polynomial_term))
     wording += claimed_on(asked.given(centre).domain)
     return taylor_bounds.check(
         budget, expansion._pinned(asked), expansion._expansion, expansion.remainder_term, limit, wording, opening

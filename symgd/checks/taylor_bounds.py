@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -10,11 +10,12 @@ import sympy
 
 from symgd.algebra.intervals import evident
 from symgd.algebra.jets import Jet, derivatives
-from symgd.algebra.joints import seams, sign_on
-from symgd.algebra.points import sign, value_at
+from symgd.algebra.joints import essential, seams, sign_on, singular_points
+from symgd.algebra.points import holds, sign, value_at
+from symgd.calculus.crossings import crossing, vanishes
 from symgd.calculus.germs import PiecedGerm, germ_at
 from symgd.checks.deciding import decide, require_defined, verdict_of
-from symgd.checks.local import DIGITS, prover, to_float
+from symgd.checks.local import DIGITS, to_float
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.budget import Budget
@@ -26,30 +27,22 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.inputs.objective import Objective
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.statements import Comparison, Holds, Pointwise
-from symgd.kernel.theorems import given, infer
-from symgd.algebra.joints import essential, singular_points
-from symgd.algebra.points import holds
-from symgd.calculus.crossings import crossing, vanishes
+from symgd.kernel.formulas.statements import Comparison
 from symgd.kernel.logic import Not, Quantity
 from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, RemainderBound
 from symgd.kernel.taylor.suprema import LargestRemainder
 from symgd.kernel.theorems import Theorem
+from symgd.results.bound import Bound
+from symgd.results.verdict import Status, Verdict, Witness
+from symgd.search.closed_forms import exact_zeros, inverted
 from symgd.search.formulas.deciding import proves
+from symgd.search.prover import Prover
 from symgd.search.taylor.ends import Ends
 from symgd.search.taylor.remainders import settle_remainder
 from symgd.search.taylor.suprema import enclose_estimate, enclose_supremum
-from symgd.wording.taylor import NO_UPPER_END, remainder_argument
-from symgd.results.bound import Bound
-from symgd.results.verdict import Status, Verdict, Witness
-from symgd.search.closed_forms import exact_zeros, inverted, shorter
-from symgd.search.formulas.counterexamples import counterexample
-from symgd.search.formulas.deciding import settle_statement
-from symgd.search.prover import Prover
-from symgd.search.taylor.remainders import within_bound
 from symgd.wording.formulas.statements import failure
 from symgd.wording.phrases import assignments
+from symgd.wording.taylor import NO_UPPER_END, remainder_argument
 from symgd.wording.text import Text, say
 
 SHARE = "share of the way"
@@ -74,7 +67,9 @@ def error(budget: Budget, objective: Objective, remainder: Term, order: int) -> 
     return viewed(enclose_supremum(Prover(budget), quantity, lambda ends: budget.offer(viewed(ends)), order))
 
 
-def lagrange(budget: Budget, objective: Objective, quantity: LagrangeEstimate, centre: Mapping[str, Term], jet: Jet) -> Bound:
+def lagrange(
+    budget: Budget, objective: Objective, quantity: LagrangeEstimate, centre: Mapping[str, Term], jet: Jet
+) -> Bound:
     """The estimate, after checking that Taylor's theorem applies."""
     expansion = quantity.expansion
     try:
@@ -125,7 +120,13 @@ def _require_jet(germ: PiecedGerm, order: int, jet: Jet) -> None:
 
 
 def check(
-    budget: Budget, objective: Objective, expansion: Expansion, remainder: Term, bound: Formula, wording: str, opening: str
+    budget: Budget,
+    objective: Objective,
+    expansion: Expansion,
+    remainder: Term,
+    bound: Formula,
+    wording: str,
+    opening: str,
 ) -> Verdict:
     """Whether |remainder| ≤ bound: by Taylor's theorem, by Taylor models, or else as any other inequality."""
     if not _is_defined(budget, objective):

@@ -11,7 +11,7 @@ from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Intervals
 from symgd.kernel.logic import AtLeast
 from symgd.kernel.taylor.remainders import Lagrange, LagrangeEstimate, Summed, Tangents, Termwise
-from symgd.kernel.taylor.suprema import BothSigns, Invariant, LargestRemainder, Reached, Supremum, Uniformly
+from symgd.kernel.taylor.suprema import BothSigns, Invariant, LargestRemainder, Approached, Supremum, Uniformly
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import argument, solver_note
 from symgd.wording.phrases import brief, place, region, shown
@@ -43,7 +43,7 @@ def _lagranges_bound(quantity: LagrangeEstimate) -> Text:
 def _estimate(quantity: LagrangeEstimate, width: int | None = 90) -> Text:
     expansion = quantity.expansion
     return say(
-        "{} for $f = {}$, where $r$ is the farthest from {} in the smallest box that holds that point and the box of {}",
+        "{} for $f = {}$, where $r$ is the farthest from {} in the smallest box around that point and the box of {}",
         _formula(quantity),
         brief(expansion.f, width),
         place(dict(expansion.centre)) or "the point",
@@ -70,7 +70,7 @@ def _summed(theorem: Theorem) -> Account:
     )
 
 
-@words(Reached)
+@words(Approached)
 def _reached(theorem: Theorem) -> Account:
     path = {x: theorem.rule.path[x] for x in sorted(theorem.claim.of.term.free, key=natural)}
     fixed = {name: value for name, value in path.items() if not value.free}

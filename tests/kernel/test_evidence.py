@@ -6,6 +6,7 @@ Each goal here is false, and each witness is for a true claim.
 import math
 
 import pytest
+from symgd.kernel.taylor.rules import TaylorModels
 
 import symgd as sg
 from symgd.algebra.eigenvalues import closed_eigenvalues
@@ -23,7 +24,6 @@ from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.ridges import ridge_forms
 from symgd.kernel.formulas.signs import Instance, Periodic
 from symgd.kernel.models.finite_sums import accept_steeper
-from symgd.kernel.taylor.rules import TaylorModels
 from symgd.kernel.theorems import Rejected, premises
 from symgd.search.effort import MEDIUM
 from symgd.search.models.links import regression

@@ -44,7 +44,7 @@ class Expansion:
         conditions = [c for c in domain.conditions if c.free.isdisjoint(self.variables)]
         for name, place in self.centre:
             span = domain.span(name)
-            if place.free and (span.low or span.high):
+            if place.free and (span.low or span.high or place.free.intersection(self.variables)):
                 raise Undecided(f"the point {name} = {place} could not be placed in the domain")
             if span.low is not None and settled_sign(place - span.low) < 1:
                 span = replace(span, low=place, low_open=False)
@@ -74,10 +74,11 @@ class LagrangeEstimate(Quantity):
         region, centre = self.expansion.hull(self.domain), self.expansion.centre
         require(all(place.free or is_number(place) for _, place in centre), "not a point")
         gaps = [(place - s.low, s.high - place) if (s := region.span(x)).bounded else None for x, place in centre]
-        return [gap and gap[settled_sign(gap[1] - gap[0]) >= 0] for gap in gaps]
+        longest = [gap and gap[settled_sign(gap[1] - gap[0]) >= 0] for gap in gaps]
+        return [r and r * settled_sign(r) for r in longest]
 
     def summands(self) -> list[tuple[Supremum, Term | None]]:
-        """Each supremum with its weight r^α, unless that is plainly 0."""
+        """Each supremum with its weight r^α, unless that is 0."""
         expansion, reach = self.expansion, self.reach()
         region = essential(expansion.hull(self.domain).where(*strict_needs(expansion.f, expansion.variables)))
         found = []
@@ -140,7 +141,6 @@ class Lagrange(Rule):
     def _region(self, goal: Sign) -> tuple[Domain, list[Sign]]:
         """Where the premises must hold, after checking that the goal is this bound; and that x₀ is defined there."""
         f, centre, names = self.expansion.f, dict(self.expansion.centre), self.expansion.variables
-        require(all(place.free.isdisjoint(names) for place in centre.values()), "not a point")
         region = self.expansion.hull(goal.domain)
         remainder = f - polynomial(self._jet(Germ.at(f, names, centre, region)), names, centre)
         require(goal.term is self.bound - apply("abs", remainder) and goal.relation == ">=", "not this remainder")

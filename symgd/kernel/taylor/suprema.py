@@ -33,7 +33,7 @@ class LargestRemainder(Supremum):
 
 
 @dataclass(frozen=True, eq=False)
-class Reached(Rule):
+class Approached(Rule):
     """A supremum is at least the size at a point of the domain, or its limit along a path that stays there."""
 
     path: Path

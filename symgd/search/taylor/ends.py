@@ -67,7 +67,7 @@ def _weakened(theorem: Theorem, value: Term) -> Theorem:
 
 
 def with_reports(budget: Budget, steps: Iterator[None], report: Callable[[], None]) -> None:
-    """Take all the steps. A report costs a proof and matters only if time runs out, so it comes at growing intervals."""
+    """Take all the steps. Reports cost proofs, and matter only if time runs out, so they come ever more seldom."""
     start = budget.remaining
     due = start - min(0.25, start / 8)
     for _ in steps:

@@ -188,7 +188,9 @@ class Peak:
         outer = [end for end, shared in enumerate((span.low is whole.low, span.high is whole.high)) if shared]
         if len(outer) != 1 or outer[0] not in self.findings.ends:
             return None
-        inner, edge, is_open = (span.low, span.high, span.high_open) if outer[0] else (span.high, span.low, span.low_open)
+        inner, edge, is_open = (
+            (span.low, span.high, span.high_open) if outer[0] else (span.high, span.low, span.low_open)
+        )
         part = self.domain.where(*box.conditions, *([] if edge is None else [Condition(var(name) - edge, "!=")]))
         slope = range_on(normal(derivative(self.term, name), part), part)
         if inner is None or seams(self.term, part) or not (slope.satisfies(">=") or slope.violates(">")):
@@ -223,7 +225,7 @@ class Peak:
         def choose(cell: Cell) -> Choice:
             nonlocal spare
             box, choice = cell.box, self.choices.get(cell.box)
-            if box.axes and (passed := passing(tests.test, box, MODEL)):
+            if box.axes and self._meets(box) is not False and (passed := passing(tests.test, box, MODEL)):
                 return passed
             is_last = choice in (None, Passed(RANGES), Passed(LEFT_OPEN))
             if (is_last or self.enclosed[box] <= level) and (passed := passing(tests.test, box, RANGES)):

@@ -11,7 +11,7 @@ from symgd.algebra.intervals import evident
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.errors import SymgdError
-from symgd.core.terms import ZERO, Term, num, var
+from symgd.core.terms import Term, num, var
 from symgd.kernel.formulas.claims import Convex, Sign
 from symgd.kernel.formulas.signs import Cases
 from symgd.kernel.formulas.statements import Pointwise
@@ -34,7 +34,9 @@ def settle_remainder(search: Search, claim: RemainderBound, remainder: Term | No
         remainder = remainder or (size.args[0] if size.op == "abs" else size)
         if counterexample(search.budget, goal, True, search.hints) is None:
             methods = _Methods(search, claim.expansion, remainder, comparison.right)
-            attempts = (method(goal, most) for most in (LIGHT, MEDIUM) for method in (methods.whole, methods.near_and_far))
+            attempts = (
+                method(goal, most) for most in (LIGHT, MEDIUM) for method in (methods.whole, methods.near_and_far)
+            )
             with suppress(Rejected):
                 return infer(claim, Pointwise(), given(*itertools.islice(filter(None, attempts), 1)))
     return settle_statement(search, claim, claim.expansion.variables)
@@ -125,7 +127,11 @@ class _Methods:
     def _all(self, goals: Iterable[Claim], most: Effort) -> list[Theorem] | None:
         proofs = []
         for goal in goals:
-            proof = self._maxima[goal.of].at_most(goal.value) if isinstance(goal, AtMost) else self.search.insist(goal, most)
+            proof = (
+                self._maxima[goal.of].at_most(goal.value)
+                if isinstance(goal, AtMost)
+                else self.search.insist(goal, most)
+            )
             if proof is None:
                 return None
             proofs.append(proof)

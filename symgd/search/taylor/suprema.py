@@ -20,7 +20,7 @@ from symgd.core.terms import ZERO, Term, num, summands
 from symgd.kernel.formulas.bends import Path
 from symgd.kernel.logic import AtLeast, AtMost, End
 from symgd.kernel.taylor.remainders import LagrangeEstimate, Summed
-from symgd.kernel.taylor.suprema import BothSigns, Reached, Supremum
+from symgd.kernel.taylor.suprema import BothSigns, Approached, Supremum
 from symgd.kernel.theorems import Claim, Rejected, Theorem, given, infer
 from symgd.search.effort import LIGHT, MEDIUM, Report, Search
 from symgd.search.formulas.deciding import proves
@@ -86,7 +86,9 @@ class Maximum:
         self._ends: Ends | None = None
         self.peaks: list[Peak] = []
         if findings.bits == _PRECISIONS[-1] and normal(term, domain) is ZERO:
-            self._ends = Ends(Ends.trivial(quantity).lower, search.insist_by(AtMost(quantity, ZERO), BothSigns(), MEDIUM))
+            self._ends = Ends(
+                Ends.trivial(quantity).lower, search.insist_by(AtMost(quantity, ZERO), BothSigns(), MEDIUM)
+            )
             if self._ends.upper is not None:
                 return
         with precision(findings.bits):
@@ -189,13 +191,15 @@ class Maximum:
 
     def _reached(self, value: End, path: Path) -> Theorem | None:
         with suppress(Rejected):
-            return infer(AtLeast(self.quantity, value), Reached(path))
+            return infer(AtLeast(self.quantity, value), Approached(path))
         return None
 
     def at_most(self, ceiling: Term) -> Theorem | None:
         """By a cover for each side of the term, on each face."""
         if not self.peaks:
-            return self.search.insist_by(AtMost(self.quantity, ceiling), BothSigns(), MEDIUM) if self.upper == 0 else None
+            return (
+                self.search.insist_by(AtMost(self.quantity, ceiling), BothSigns(), MEDIUM) if self.upper == 0 else None
+            )
         signs = []
         for peak in self.peaks:
             with precision(self.findings.bits):

@@ -15,8 +15,8 @@ from symgd.kernel.formulas import semidefinite as matrix
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
 from symgd.kernel.theorems import Theorem
 from symgd.wording.phrases import brief, place, region, shown
-from symgd.wording.theorems import account, by_rule
 from symgd.wording.text import joined, say
+from symgd.wording.theorems import account, by_rule
 
 _MAX_LINES = 9
 _WIDTH = 70
