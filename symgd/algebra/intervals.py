@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision
@@ -48,9 +48,7 @@ class Interval(NamedTuple):
 
     @staticmethod
     def of(span: Span) -> Interval:
-        low = _NEGATIVE_INFINITY if span.low is None else down(ball(span.low))
-        high = INFINITY if span.high is None else up(ball(span.high))
-        return Interval(low, high, span.low_open, span.high_open)
+        return _spanned(span, ctx.prec)
 
     @property
     def bounded(self) -> bool:
@@ -128,6 +126,13 @@ class Interval(NamedTuple):
 REALS = Interval(_NEGATIVE_INFINITY, INFINITY)
 POSITIVE = Interval(_ZERO, INFINITY, low_open=True)
 NONNEGATIVE = Interval(_ZERO, INFINITY)
+
+
+@lru_cache(maxsize=20_000)
+def _spanned(span: Span, bits: int) -> Interval:
+    low = _NEGATIVE_INFINITY if span.low is None else down(ball(span.low))
+    high = INFINITY if span.high is None else up(ball(span.high))
+    return Interval(low, high, span.low_open, span.high_open)
 
 
 def _product(x: arb, x_open: bool, y: arb, y_open: bool) -> tuple[arb, bool]:

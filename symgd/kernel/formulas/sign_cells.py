@@ -92,7 +92,7 @@ class SignTests:
         point = dict(zip(box.names, self.summits[test - SUMMIT], strict=True))
         if not (box.contains(point) and fall.is_concave()):
             return None
-        face = value_at(term, {name: value for name, value in point.items() if name not in names})
+        face = value_at(core, {name: value for name, value in point.items() if name not in names})
         is_stationary = all(sign(value_at(derivative(face, name), point)) == 0 for name in names)
         return (Box(box.names, tuple(Span(x, x) for x in point.values())),) if is_stationary else None
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from flint import arb
@@ -110,6 +111,7 @@ class Peak:
         """The upper bound by plain intervals."""
         self.choices: dict[Box, Choice] = {}
         self.rising: dict[Box, bool] = {}
+        self._meets = cache(self._judge)
         self.tree = BranchAndBound(self.tests.whole, self._choose, self._rank)
 
     def upper(self, cell: Cell) -> arb:
@@ -128,7 +130,7 @@ class Peak:
         self.ranks[box] = upper.neg(exact=True), down(-sample)
         return self.ranks[box]
 
-    def _meets(self, box: Box) -> bool | None:
+    def _judge(self, box: Box) -> bool | None:
         """Whether the conditions beyond the box hold on all of a cell or on none. None if neither is seen."""
 
         def compare(condition: Condition) -> bool | None:
@@ -205,7 +207,7 @@ class Peak:
         """A stationary point of a concave function is its maximum."""
         self.findings.failed_guesses += 1
         centre, free = box.centre, [name for name in box.moving if name in self.term.free]
-        face = value_at(self.findings.term, {name: value for name, value in centre.items() if name not in free})
+        face = value_at(affine_parts(self.term)[0], {name: value for name, value in centre.items() if name not in free})
         slopes = [derivative(face, name) for name in free]
         for proposal in exact_zeros(slopes, {name: ball(centre[name]) for name in free}):
             point = centre | {name: proposal[name] for name in free}

@@ -54,14 +54,21 @@ def enclose_estimate(search: Search, quantity: LagrangeEstimate, report: Report)
 
     def in_turns() -> Iterator[None]:
         running = [maximum.steps() for maximum in maxima.values()]
-        while running := [steps for steps in running if next(steps, False) is None]:
+        while not is_infinite() and (running := [steps for steps in running if next(steps, False) is None]):
             yield
+
+    def is_infinite() -> bool:
+        """A weight is, and its supremum is not 0."""
+        suspects = (maxima[part] for part, weight in parts if weight is None)
+        return any(maximum.findings.lower > 0 and maximum.floor().claim.value is not ZERO for maximum in suspects)
 
     def summed(kind: type[AtLeast[LagrangeEstimate] | AtMost[LagrangeEstimate]], ends: list[Theorem]) -> Theorem:
         rule = Summed(tuple(end.claim.value for end in ends))
         return infer(kind(quantity, rule.total(parts)), rule, given(*ends))
 
     def so_far() -> list[Theorem]:
+        if is_infinite():
+            return [summed(AtLeast, [maxima[part].floor() for part, _ in parts])]
         found = [maxima[part].ends() for part, _ in parts]
         uppers = [ends.upper for ends in found if ends.upper]
         upper = summed(AtMost, uppers) if len(uppers) == len(parts) else None
@@ -69,7 +76,7 @@ def enclose_estimate(search: Search, quantity: LagrangeEstimate, report: Report)
         return Ends(summed(AtLeast, [ends.lower for ends in found]), upper if is_finite else None).presented()
 
     with_reports(search.budget, in_turns(), lambda: report(so_far()))
-    for maximum in filter(Maximum.is_open, maxima.values()):
+    for maximum in () if is_infinite() else filter(Maximum.is_open, maxima.values()):
         report(so_far())
         maximum.ask_the_prover()
     return so_far()
@@ -153,7 +160,7 @@ class Maximum:
         """The best that the cells so far prove."""
         if self._ends is None:
             with precision(self.findings.bits):
-                self._ends = self._exact() or Ends(self._floor(), self._ceiling())
+                self._ends = self._exact() or Ends(self.floor(), self._ceiling())
         return self._ends
 
     def likely_value(self) -> Term | None:
@@ -173,7 +180,8 @@ class Maximum:
         upper = lower and self.at_most(value)
         return Ends(lower, upper) if lower and upper else None
 
-    def _floor(self) -> Theorem:
+    def floor(self) -> Theorem:
+        """A rational lower end."""
         findings = self.findings
         paths = [(down(ball(known.value)), known.path) for known in findings.known]
         if findings.best is not None:
