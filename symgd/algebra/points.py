@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from symgd.algebra.algebraic import standard
 from symgd.algebra.normal import normal
@@ -16,6 +17,7 @@ from symgd.core.rewriting import as_branch, rebuild
 from symgd.core.terms import Term, compares
 
 
+@lru_cache(maxsize=4096)
 def sign(constant: Term) -> int | None:
     """The sign of a defined constant: -1, 0 or 1, or None when neither Arb nor algebra settles it."""
     side = constants.sign(constant, (64, 256))

@@ -11,7 +11,7 @@ from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Intervals
 from symgd.kernel.logic import AtLeast
 from symgd.kernel.taylor.remainders import Lagrange, LagrangeEstimate, Summed, Tangents, Termwise
-from symgd.kernel.taylor.suprema import BothSigns, Invariant, LargestRemainder, Approached, Supremum, Uniformly
+from symgd.kernel.taylor.suprema import Approached, BothSigns, Invariant, LargestRemainder, Supremum, Uniformly
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import argument, solver_note
 from symgd.wording.phrases import brief, place, region, shown

@@ -6,6 +6,9 @@ import sympy
 from sympy import E, Rational, exp, oo, pi, sqrt
 
 import symgd as sg
+from symgd.core.budget import Budget
+from symgd.search.prover import Prover
+from symgd.search.questions import enclose, settle
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/taylor.jsonl").read_text().splitlines()]
 x = sympy.Symbol("x")
@@ -171,3 +174,41 @@ def test_a_bound_below_lagranges_estimate_in_two_variables(factor, status):
     verdict = sg.check_taylor_bound("exp(x)*cos(y)", (0, 0), 1, f"{factor}*(x^2 + y^2)", on=box, timeout=120)
     assert verdict.status == status
     assert ("Near the point" in verdict.explain()) == (status == "proved")
+
+
+@pytest.mark.parametrize(
+    ("f", "at", "on", "method"),
+    [
+        ("x^2*exp(-x^2)", 0, "-1 < x < 3", "error"),
+        ("atan(x) + x", 0, None, "error"),
+        ("log(x)", 1, "0 < x <= 2", "error"),
+        ("exp(x + y)", (0, 0), "-1 <= x <= 1, 0 <= y <= 1", "error"),
+        ("tanh(x)", 0, "-2 <= x <= 2", "lagrange_bound"),
+        ("sin(x)", 0, None, "lagrange_bound"),
+        ("abs(x - y)", (1, 0), "-1 <= x <= 1, -1 <= y <= 1", "lagrange_bound"),
+    ],
+)
+def test_a_bound_rechecks(f, at, on, method):
+    bound = getattr(sg.taylor(f, at=at, order=1), method)(on=on)
+    again = sg.recheck(bound.certificate())
+    assert (again.quantity, again.lower, again.upper, again.exact) == (
+        bound.quantity,
+        bound.lower,
+        bound.upper,
+        bound.exact,
+    )
+
+
+@pytest.mark.parametrize(("order", "bound"), [(1, "x^2/2"), (2, "abs(x)^3/6"), (2, "cos(1) - 1/2"), (1, "x^2/3")])
+def test_a_verdict_rechecks_and_is_decided_from_its_claim_alone(order, bound):
+    verdict = sg.check_taylor_bound("cos(x)", at=0, order=order, bound=bound, on="-1 <= x <= 1")
+    assert sg.recheck(verdict.certificate()).status == verdict.status
+    claim = verdict.theorem.claim
+    assert settle(Prover(Budget(60)), claim if verdict else claim.of).claim == claim
+
+
+def test_the_ends_are_found_from_the_quantity_alone():
+    t = sg.taylor("exp(x)", at=0, order=2)
+    for bound in (t.error(on="0 <= x <= 1"), t.lagrange_bound(on="0 <= x <= 1")):
+        found = enclose(Prover(Budget(60)), bound.theorems[0].claim.of)
+        assert [theorem.claim for theorem in found] == [theorem.claim for theorem in bound.theorems]

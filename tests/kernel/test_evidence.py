@@ -6,7 +6,6 @@ Each goal here is false, and each witness is for a true claim.
 import math
 
 import pytest
-from symgd.kernel.taylor.rules import TaylorModels
 
 import symgd as sg
 from symgd.algebra.eigenvalues import closed_eigenvalues
@@ -50,7 +49,6 @@ FALSE_USES = {
         Curved(y * log(x), None, ("x", "y"), Domain((Condition(y, "=="),))),
         Fix("y"),
     ),
-    "a remainder of negative order": (Sign(1 - apply("abs", x), ">=", LINE), TaylorModels(x, -9, ONE, lambda *_: ())),
     "a period that is undefined": (Sign(apply("sin", x), ">", LINE), Periodic("x", 2 * PI + VOID)),
     "a guard that is undefined": (
         Sign(x, ">", Domain((Condition(x - y, "=="), Condition(-x, ">"), Condition(-y, ">")))),

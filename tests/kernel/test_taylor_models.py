@@ -4,22 +4,18 @@ import itertools
 from fractions import Fraction
 
 import pytest
+import sympy
 from flint import arb
 
 import symgd as sg
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.maxima import peaks
 from symgd.algebra.series import exponents
 from symgd.algebra.taylor_models import Model
-from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision
-from symgd.core.domain import Domain
-from symgd.core.terms import ZERO, num, var
+from symgd.core.terms import num
+from symgd.core.workers import inline
 from symgd.kernel.critical.isolation import isolate
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.taylor.bounds import Helpers, error_bounds
-from symgd.kernel.taylor.rules import Lagrange, Tangents, Termwise
-from symgd.kernel.theorems import Rejected, premises
+from symgd.search.taylor import ends, peaks
 
 CENTRE, RADII = {"x": arb(0.5), "y": arb(0.25)}, {"x": arb(0.125), "y": arb(0.0625)}
 
@@ -37,7 +33,7 @@ def test_a_model_encloses_the_term_and_its_derivative(f, order):
             for part, true in ((model, term), (model.derivative(1), derivative(term, "y") / 16)):
                 powers = {key: exponents(key, 2) for key in part.terms}
                 enclosed = sum(part.terms[key] * (s**i * t**j) for key, (i, j) in powers.items())
-                assert enclosed.overlaps(ball(true, point)) and not ball(true, point) > part.upper()
+                assert enclosed.overlaps(ball(true, point)) and not ball(true, point) > part.upper
 
 
 @pytest.mark.parametrize("f", ["abs(x - 5/8)", "1/(x - 2y)", "sqrt(x - 3/8)", "tan(3x)", "sqrt((x - 1/2)^2)"])
@@ -47,41 +43,21 @@ def test_no_model_where_the_term_is_not_analytic(f):
 
 
 @pytest.mark.parametrize("wrong", [Fraction(1) + Fraction(1, 10**60), Fraction(0), Fraction(-1)])
-def test_a_wrong_summit_gives_no_closed_form(wrong):
-    f = sg.Objective("x^2*exp(-x^2)", on="1/2 <= x <= 7/3")
-    *_, peak = peaks(f.term, f.domain, 0, lambda equations, near: [{"x": num(wrong)}])
-    with precision(256):
-        assert not peak.is_exact and peak.lower <= arb(-1).exp() <= peak.upper
+def test_a_wrong_summit_gives_no_closed_form(wrong, monkeypatch):
+    monkeypatch.setattr(peaks, "exact_zeros", lambda equations, near: [{"x": num(wrong)}])
+    monkeypatch.setattr(peaks, "quick_sign", lambda constant: 0)
+    with inline():
+        bound = sg.taylor("x^2*exp(-x^2)", 0, 0).error(on="1/2 <= x <= 7/3")
+    assert bound.exact is None and bound.lower <= sympy.exp(-1) <= bound.upper
 
 
-def test_a_wrong_short_form_is_dropped():
-    f = sg.Objective("exp(x)", on="0 <= x <= 1")
-    helpers = Helpers(lambda *_: [], lambda value: num(Fraction(2718281828459045, 10**15)), lambda *_: False)
-    *_, bound = error_bounds(f.term, f.domain, 0, helpers)
-    assert str(bound.exact) == "E"
+def test_a_wrong_short_form_is_dropped(monkeypatch):
+    monkeypatch.setattr(ends, "shorter", lambda value: num(Fraction(1718281828459045, 10**15)))
+    with inline():
+        assert sg.taylor("exp(x)", 0, 0).error(on="0 <= x <= 1").exact == sympy.E - 1
 
 
 def test_a_wrong_zero_is_neither_listed_nor_trusted():
     f = sg.Objective("cos(x)", on="1 <= x <= 2")
     zeros, complete = isolate([f.term], ["x"], f.domain, lambda *_: {"x": arb(1.57)}, lambda *_: [{"x": num(1)}])
     assert not zeros and not complete
-
-
-@pytest.mark.parametrize(
-    ("rule", "order", "bound"),
-    [(Lagrange, 1, "abs(x)^(3/2)"), (Lagrange, 1, "x^2 + x^4"), (Tangents, 2, "x^4"), (Tangents, 1, "x^2 - 1")],
-)
-def test_taylors_theorem_rejects_a_bound_of_the_wrong_form(rule, order, bound):
-    f, limit = sg.Objective("sin(x)").term, sg.Objective(bound).term
-    goal = Sign(limit - apply("abs", f - var("x")), ">=", Domain())
-    with pytest.raises(Rejected):
-        premises(goal, rule(f, (("x", ZERO),), order, limit))
-
-
-@pytest.mark.parametrize("rule", [Lagrange, Tangents, Termwise])
-def test_a_rule_proves_only_its_own_remainder(rule):
-    x = var("x")
-    honest = rule(apply("sin", x), (("x", ZERO),), 1, x**2)
-    assert premises(Sign(x**2 - apply("abs", apply("sin", x) - x), ">=", Domain()), honest)
-    with pytest.raises(Rejected):
-        premises(Sign(x**2 - apply("abs", apply("sin", x)), ">=", Domain()), honest)

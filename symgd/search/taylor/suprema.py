@@ -20,7 +20,7 @@ from symgd.core.terms import ZERO, Term, num, summands
 from symgd.kernel.formulas.bends import Path
 from symgd.kernel.logic import AtLeast, AtMost, End
 from symgd.kernel.taylor.remainders import LagrangeEstimate, Summed
-from symgd.kernel.taylor.suprema import BothSigns, Approached, Supremum
+from symgd.kernel.taylor.suprema import Approached, BothSigns, Supremum
 from symgd.kernel.theorems import Claim, Rejected, Theorem, given, infer
 from symgd.search.effort import LIGHT, MEDIUM, Report, Search
 from symgd.search.formulas.deciding import proves
@@ -153,8 +153,12 @@ class Maximum:
                 rivals[0] = rival
         if rivals or self.findings.best is None:
             return next(iter(rivals), None)
-        is_tight = (upper := self.upper) == self.findings.lower and abs(upper.man_exp()[1]) < 10_000
-        return Known(upper, num(to_fraction(upper)), self.findings.inside(self.findings.best)) if is_tight else None
+        size = abs(self._at(best := self.findings.best))
+        is_exact = size.is_exact() and size >= self.findings.lower and abs(size.man_exp()[1]) < 10_000
+        return Known(size, num(to_fraction(size)), self.findings.inside(best)) if is_exact else None
+
+    def _at(self, point: Path) -> arb:
+        return ball(self.quantity.term, {name: ball(value) for name, value in point.items()})
 
     def ends(self) -> Ends:
         """The best that the cells so far prove."""
@@ -183,10 +187,10 @@ class Maximum:
     def floor(self) -> Theorem:
         """A rational lower end."""
         findings = self.findings
-        paths = [(down(ball(known.value)), known.path) for known in findings.known]
-        if findings.best is not None:
-            sample = ball(findings.term, {name: ball(value) for name, value in findings.best.items()})
-            paths.append((sample.abs_lower(), findings.inside(findings.best)))
+        with precision(findings.bits):
+            paths = [(down(ball(known.value)), known.path) for known in findings.known]
+            if findings.best is not None:
+                paths.append((self._at(findings.best).abs_lower(), findings.inside(findings.best)))
         for size, path in sorted(paths, key=lambda pair: pair[0], reverse=True)[:4]:
             if size > 0 and (theorem := self._reached(num(rounded_end(size, -1, DIGITS) or 0), path)):
                 return theorem
