@@ -208,7 +208,8 @@ def check_taylor_bound(
     order = whole(order, "the order", 0, MAX_ORDER)
     asked, everywhere = (with_variables(f, variables, parameters, where) for where in (on, None))
     centre, limit = asked.point(at), asked.read(bound)
-    wording = f"|f - T{order}| <= {brief(limit.term)} for f = {brief(asked.written.term)} at {assignments(centre)}"
+    f_shown = brief(asked.written.term)
+    wording = say("$|f - T{}| <= {}$ for $f = {}$ at {}", order, brief(limit.term), f_shown, assignments(centre))
     late = out_of_time(wording + region(asked.on), timeout)
     return within(timeout, late, _check, asked, everywhere, centre, order, limit, wording)
 

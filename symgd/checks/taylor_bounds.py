@@ -130,7 +130,7 @@ def check(
 ) -> Verdict:
     """Whether |remainder| ≤ bound: by Taylor's theorem, by Taylor models, or else as any other inequality."""
     if not _is_defined(budget, objective):
-        return Verdict.unknown(wording, f"f was not shown to be defined on {objective.on}.")
+        return Verdict.unknown(wording, say("$f$ was not shown to be defined on {}.", objective.on))
     try:
         for condition in bound.conditions:
             _require(budget, condition, objective.domain, "the bound is undefined on part of the domain")
