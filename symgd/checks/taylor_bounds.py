@@ -74,7 +74,7 @@ def lagrange(
     expansion = quantity.expansion
     try:
         if not _is_defined(budget, objective):
-            raise Undecided(f"f was not shown to be defined on {objective.on}")
+            raise Undecided(say("$f$ was not shown to be defined on {}", objective.on))
         region = expansion.hull(quantity.domain)
         for condition in objective.conditions:
             _require(budget, condition, region, f"f is undefined between {assignments(centre)} and the domain")
@@ -83,7 +83,7 @@ def lagrange(
             _require_smooth(budget, expansion, region)
         found = enclose_estimate(Prover(budget), quantity, lambda ends: budget.offer(Bound.of(quantity, ends)))
     except Undecided as problem:
-        return unbounded(quantity, f"{problem}.")
+        return unbounded(quantity, say("{}.", *problem.args))
     return Bound.of(quantity, found)
 
 
@@ -92,7 +92,9 @@ def _require_smooth(budget: Budget, expansion: Expansion, region: Domain) -> Non
     f, order, search = expansion.f, expansion.order, Prover(budget)
     kinks, others = singular_points(f, region)
     if not all(proves(search, Condition(other, "!="), region) for other in others):
-        raise Undecided(f"f was not shown to have {order + 1} derivatives on {region}; choose a box without kinks")
+        raise Undecided(
+            say("$f$ was not shown to have {} derivatives on {}; choose a box without kinks", order + 1, region)
+        )
     for name in f.free.intersection(expansion.variables):
         span = region.span(name)
         for kink in (kink for kink in kinks if holds(span.conditions(name), {name: kink})):
@@ -135,7 +137,7 @@ def check(
         for condition in bound.conditions:
             _require(budget, condition, objective.domain, "the bound is undefined on part of the domain")
     except Undecided as problem:
-        return Verdict.unknown(wording, f"{problem}.")
+        return Verdict.unknown(wording, say("{}.", *problem.args))
     comparison = Comparison(apply("abs", remainder), "<=", bound.term)
     theorem = settle_remainder(Prover(budget), RemainderBound((comparison,), objective.domain, expansion), remainder)
     verdict = verdict_of(theorem, wording)
@@ -216,4 +218,4 @@ def _require(budget: Budget, condition: Condition, domain: Domain, otherwise: st
             where = assignments(verdict.witness.points[0])
             raise DomainError(f"{otherwise}: it needs {condition}, which fails at {where}")
         if verdict.status is not Status.PROVED:
-            raise Undecided(f"{condition} was not shown to hold on {domain}")
+            raise Undecided(say("{} was not shown to hold on {}", condition, domain))

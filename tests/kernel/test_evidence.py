@@ -10,6 +10,7 @@ import pytest
 import symgd as sg
 from symgd.algebra.eigenvalues import closed_eigenvalues
 from symgd.algebra.limits import T
+from symgd.algebra.tails import ridge_forms
 from symgd.core.atoms import apply, log, sqrt
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
@@ -20,7 +21,6 @@ from symgd.kernel.formulas.calculus import Hessian
 from symgd.kernel.formulas.claims import Convex, Curved, Sign
 from symgd.kernel.formulas.convexity import Argument, Composition, Fix
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.kernel.formulas.ridges import ridge_forms
 from symgd.kernel.formulas.signs import Instance, Periodic
 from symgd.kernel.models.finite_sums import accept_steeper
 from symgd.kernel.theorems import Rejected, premises

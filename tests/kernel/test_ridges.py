@@ -7,11 +7,11 @@ from flint import arb
 
 from symgd.algebra.derivatives import hessian
 from symgd.algebra.intervals import REALS, Interval
+from symgd.algebra.tails import RidgeRanges, Strips
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.claims import Semidefinite
-from symgd.kernel.formulas.ridges import RidgeRanges, Strips
 from symgd.kernel.theorems import Rejected
 from symgd.search.formulas.covers import MatrixCover
 

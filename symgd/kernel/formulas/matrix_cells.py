@@ -16,12 +16,11 @@ from flint import arb
 from symgd.algebra.boxes import Box
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import Interval, Nowhere, Ranges
-from symgd.algebra.tails import TailRanges
+from symgd.algebra.tails import RidgeRanges, Strips, TailRanges, ridge_forms
 from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision
 from symgd.core.terms import Term
 from symgd.kernel.formulas.claims import Semidefinite
-from symgd.kernel.formulas.ridges import RidgeRanges, Strips, ridge_forms
 from symgd.kernel.formulas.sign_cells import excluded
 from symgd.kernel.theorems import require
 
