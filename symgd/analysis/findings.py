@@ -39,6 +39,7 @@ from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.ends import finite
 from symgd.results.verdict import Point, Status, Verdict
+from symgd.wording.text import message, say
 
 T = TypeVar("T")
 _ROWS = 20
@@ -67,7 +68,7 @@ class Analysis(Drawn):
     def domain(self) -> str:
         conditions = essential(self.objective.domain).conditions
         plain = (replace(c, term=split_power(c.term)[0]) if c.relation == "!=" else c for c in conditions)
-        return str(Domain(tuple(c for c in plain if replace(c, when=()) not in c.when)))
+        return say("{}", Domain(tuple(c for c in plain if replace(c, when=()) not in c.when)))
 
     @property
     def start(self) -> Point:
@@ -159,7 +160,7 @@ def analyze(
         try:
             return compute()
         except (DomainError, LimitError, Undecided) as error:
-            skipped[part] = str(error)
+            skipped[part] = message(error)
             return None
 
     def share(part: float) -> float:

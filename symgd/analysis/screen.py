@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from symgd.algebra.derivatives import gradient, hessian
@@ -15,10 +15,12 @@ from symgd.analysis.series import SHOWN, exactly, expansion_rows, is_small
 from symgd.core.conditions import Condition
 from symgd.core.terms import Term
 from symgd.descent import numbers
-from symgd.inputs.objective import Objective
+from symgd.inputs.finite_sum import FiniteSum
+from symgd.printing import layout as lay
 from symgd.wording.balls import approximately
 from symgd.wording.decimals import decimal
-from symgd.wording.phrases import brief, shown
+from symgd.wording.phrases import assignments, brief, shown
+from symgd.wording.text import as_layout, joined, say
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis
@@ -29,13 +31,14 @@ _UNBROKEN = re.compile(r"\([^()]{1,16}\)| [-+] \w{1,3}\)|(?<!\S)\S{1,8} (?:[<>!]
 """What a line does not end inside, such as (x - 1) and t → ∞."""
 
 
-def screen(found: Analysis, width: int) -> str:
+def screen(found: Analysis, width: int, spelt: Callable[[str], str] = str) -> str:
+    """`spelt` turns each `Text` into the string that is wrapped."""
     room = max(width - _MARGIN, 40)
     two_lines = 2 * room - 12
 
     def entries(rows: Iterator[tuple[str, str]]) -> Iterator[str]:
         for label, body in rows:
-            lines = _wrapped(body, room, None if body in found.skipped.values() else 2)
+            lines = _wrapped(spelt(body), room, None if body in found.skipped.values() else 2)
             yield from (f"{label * (i == 0):>{_MARGIN - 1}} {line}" for i, line in enumerate(lines))
 
     top = [
@@ -67,35 +70,39 @@ def start(found: Analysis) -> str:
     return _place(found.run.variables, found.run.trace.start) + " (random)" * found.start_was_drawn
 
 
-def calculus_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
+def calculus_rows(found: Analysis, room: int, stacked: bool = False) -> Iterator[tuple[str, str]]:
+    """Labels, each with its text. Unless it is `stacked`, a matrix takes one of them for each row."""
     objective, names = found.objective, found.objective.variables
-    plain = type(objective) is Objective
-    yield "f:", brief(objective.written.term, room) if plain else repr(objective)[1:-1]
+    yield "f:", objective.described if isinstance(objective, FiniteSum) else brief(objective.written.term, room)
     yield "domain:", found.domain
     if objective.parameters:
-        values = ", ".join(f"{name} = {exactly(found.centre[name])}" for name in objective.parameters)
-        yield "parameters:", f"{values}, except in the derivatives, convexity and β, which cover all their values"
+        values = assignments({name: exactly(found.centre[name]) for name in objective.parameters})
+        yield (
+            "parameters:",
+            say("{}, except in the derivatives, convexity and $β$, which cover all their values", values),
+        )
     if len(names) > SHOWN or "formula" in found.skipped or not is_small(objective.term):
         yield "gradient:", "too long for the screen, like the Hessian"
     else:
         term = objective.formal.term
         kinks = seams(term, objective.domain)
-        caveat = f", where {' and '.join(dict.fromkeys(map(_away_from, kinks)))}" if kinks else ""
+        caveat = say(", where {}", joined(" and ", dict.fromkeys(map(_away_from, kinks)))) if kinks else ""
         slopes = [_short(found, slope, room // len(names)) for slope in gradient(term, names)]
-        yield "gradient:", (slopes[0] if len(names) == 1 else f"({', '.join(slopes)})") + caveat
+        yield "gradient:", (slopes[0] if len(names) == 1 else say("$({})$", joined(", ", slopes))) + caveat
         each = room // len(names) if len(names) < 3 else room // (2 * len(names)) - 2
         rows = [[_short(found, t, each) for t in row] for row in hessian(term, names)]
-        for i, row in enumerate(rows):
-            yield (
-                "Hessian:" * (i == 0),
-                (row[0] if len(row) == 1 else f"[{', '.join(row)}]") + caveat * (i == len(rows) - 1),
-            )
+        if len(rows) == 1 or stacked:
+            table = rows[0][0] if len(rows) == 1 else say("{}", lay.matrix(map(as_layout, row) for row in rows))
+            yield "Hessian:", table + caveat
+        else:
+            for i, row in enumerate(rows):
+                yield "Hessian:" * (i == 0), say("$[{}]$", joined(", ", row)) + caveat * (i == len(rows) - 1)
     yield "eigenvalues:", _spectrum(found)
 
 
 def _away_from(seam: Term) -> str:
-    said = str(Condition(seam, "!="))
-    return said if len(said) <= 35 else f"{brief(seam, 30)} != 0"
+    said = say("{}", Condition(seam, "!="))
+    return said if len(said) <= 35 else say("${} != 0$", brief(seam, 30))
 
 
 def _short(found: Analysis, term: Term, room: int) -> str:
@@ -106,16 +113,18 @@ def _spectrum(found: Analysis) -> str:
     if found.spectrum is None:
         return "none shown, for want of a Hessian at the start"
     values = [
-        (shown(v) if len(repr(v)) <= 24 else f"≈ {decimal(v)}") if isinstance(v, Term) else f"≈ {approximately(v, 6)}"
+        (shown(v) if len(repr(v)) <= 24 else say("$≈ {}$", decimal(v)))
+        if isinstance(v, Term)
+        else say("$≈ {}$", approximately(v, 6))
         for v in found.spectrum
     ]
-    listed = ", ".join(values if len(values) <= 6 else [*values[:2], "…", *values[-2:]])
+    listed = joined(", ", values if len(values) <= 6 else [*values[:2], "…", *values[-2:]])
     constant = "formula" not in found.skipped and total_degree(found.objective.term, found.objective.variables) in (
         0,
         1,
         2,
     )
-    return f"{listed} {'everywhere' if constant else 'at the start'}"
+    return listed + (" everywhere" if constant else " at the start")
 
 
 def _curvature(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
@@ -141,10 +150,10 @@ def _argued(opening: str, reasons: Sequence[str], room: int) -> str:
     said = [opening, *(reason.strip() for reason in reasons)]
     while len(said) > 2 and len(" ".join(said)) > room:
         said.pop()
-    return " ".join(said).rstrip(":.") + "."
+    return joined(" ", said).rstrip(":.") + "."
 
 
 def _place(names: Sequence[str], values: Sequence[Term]) -> str:
     if len(names) == 1:
-        return f"{names[0]} = {exactly(values[0])}"
-    return f"({', '.join([*map(exactly, values[:SHOWN]), *'…' * (len(values) > SHOWN)])})"
+        return assignments({names[0]: exactly(values[0])})
+    return say("$({})$", joined(", ", [*map(exactly, values[:SHOWN]), *"…" * (len(values) > SHOWN)]))

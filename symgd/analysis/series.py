@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -15,15 +15,23 @@ from symgd.checks.taylor import Taylor, taylor
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
+from symgd.printing import layout as lay
+from symgd.printing.layout import Layout
+from symgd.printing.plain import plain
+from symgd.printing.series import monomial, term_of
+from symgd.printing.values import laid_out
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import brief
+from symgd.wording.text import Text, say
 
 if TYPE_CHECKING:
     from symgd.analysis.findings import Analysis
 
 SHOWN = 4
 """The most variables for which a gradient or a Hessian is written out."""
-_LAGRANGE = "f - T2 = D³f(p)[d, d, d]/6 for the move d from the start and some point p along it"
+_T2 = lay.spelt("T2", lay.power(lay.name("T"), lay.number("2")))
+_LAGRANGE = say("$f - {} = D³f(p)[d, d, d]/6$ for the move $d$ from the start and some point $p$ along it", _T2)
+_THIRD = lay.name("f'''")
 _TERMS = 30
 _COORDINATE, _COEFFICIENT = 24, 10
 """The most characters of each that are written exactly."""
@@ -34,7 +42,7 @@ def expansion_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
         yield "Taylor:", found.skipped["taylor"]
         return
     t, names = found.taylor, found.objective.variables
-    yield "Taylor:", f"T2 {_series(t)}"
+    yield "Taylor:", say("${} {}$", _T2, _series(t))
     if "formula" in found.skipped:
         yield "remainder:", _LAGRANGE
         return
@@ -42,75 +50,61 @@ def expansion_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     proviso = _proviso(term, found.objective.domain)
     degree = total_degree(term, names)
     if t.remainder_term is ZERO:
-        yield "remainder:", "f - T2 = 0, as f is a polynomial of degree 2 at most"
+        yield "remainder:", say("$f - {} = 0$, as $f$ is a polynomial of degree 2 at most", _T2)
     elif degree is not None and degree <= 6 and len(names) <= SHOWN:
         whole = taylor(found.objective, t.centre, degree)
-        yield (
-            "remainder:",
-            f"f - T2 {_series(replace(whole, jet={k: c for k, c in whole.jet.items() if sum(k) > 2}))}",
-        )
+        rest = replace(whole, jet={k: c for k, c in whole.jet.items() if sum(k) > 2})
+        yield "remainder:", say("$f - {} {}$", _T2, _series(rest))
     elif len(names) > 1:
         yield "remainder:", _LAGRANGE + proviso
     else:
-        (x,), z = names, t.intermediate.name
+        (x,), z = names, var(t.intermediate.name)
         third = 6 * derivatives(term, names, 3, sign_on(found.objective.domain)).get((3,), ZERO)
-        between = f"for some {z} between {exactly(t.centre[x])} and {x}{proviso}"
-        form = f"f - T2 = f'''({z})*{_monomial(t, (3,))}/6 {between}"
+        between = say("for some {} between {} and {}{}", z, exactly(t.centre[x]), var(x), proviso)
+        above = lay.product((lay.call(_THIRD, laid_out(z)), monomial(_steps(t), (3,))))
+        form = say("$f - {} = {}$ {}", _T2, lay.quotient(above, lay.number("6")), between)
         third = tidied(third, found.objective.domain) if is_small(third) else third
-        yield "remainder:", f"{form}, with f'''({z}) = {brief(substitute(third, {x: var(z)}), room)}"
+        yield "remainder:", say("{}, with $f'''({}) = {}$", form, z, brief(substitute(third, {x: z}), room))
 
 
 def is_small(*terms: Term) -> bool:
     return len(list(subterms(*terms))) <= 120
 
 
-def exactly(coordinate: Term) -> str:
+def exactly(coordinate: Term) -> Layout:
     """A coordinate as it was given, unless that is very long."""
-    return _exact(coordinate, _COORDINATE) or decimal(coordinate, 16)
+    return _exact(coordinate, _COORDINATE) or lay.number(decimal(coordinate, 16))
 
 
-def _exact(constant: Term, room: int) -> str | None:
+def _exact(constant: Term, room: int) -> Layout | None:
     """If it fits, and 1.2 rather than 6/5."""
     digits, value = decimal(constant, room), constant.rational
     is_decimal = value is not None and Fraction(digits) == value
-    forms = [digits] * is_decimal
-    forms.insert(len(forms) if value is not None and value.denominator % 5 == 0 else 0, repr(constant))
-    return next((form for form in forms if len(form) <= room), None)
+    forms = [lay.number(digits)] * is_decimal
+    forms.insert(len(forms) if value is not None and value.denominator % 5 == 0 else 0, laid_out(constant))
+    return next((form for form in forms if len(plain(form)) <= room), None)
 
 
 def _proviso(term: Term, domain: Domain) -> str:
     """Lagrange's form is false across a kink or a pole."""
     if essential(domain).others:
-        return ", if f is defined and smooth on the way"
-    return ", if f has no kink on the way" if seams(term, domain) else ""
+        return say(", if $f$ is defined and smooth on the way")
+    return say(", if $f$ has no kink on the way") if seams(term, domain) else ""
 
 
-def _monomial(expansion: Taylor, powers: Sequence[int]) -> str:
-    parts = []
-    for name, k in zip(expansion.objective.variables, powers, strict=True):
-        if k:
-            centre = expansion.centre[name]
-            step = name if centre is ZERO else f"({name} + {exactly(-centre)})".replace("+ -", "- ")
-            parts.append(step + f"^{k}" * (k > 1))
-    return "*".join(parts)
+def _steps(expansion: Taylor) -> list[Layout]:
+    """x − x₀, for each variable."""
+    ends = ((laid_out(var(name)), expansion.centre[name]) for name in expansion.objective.variables)
+    return [x if centre is ZERO else lay.group(lay.total((x, exactly(-centre)))) for x, centre in ends]
 
 
-def _series(expansion: Taylor) -> str:
+def _series(expansion: Taylor) -> Text:
     """`= …` or `≈ …`, in ascending powers of x − x₀, which a term would multiply out and reorder."""
-    jet, parts = dict(list(expansion.jet.items())[:_TERMS]), []
+    jet, steps, parts = dict(list(expansion.jet.items())[:_TERMS]), _steps(expansion), []
     sizes = {powers: _exact(coefficient, _COEFFICIENT) for powers, coefficient in jet.items()}
     is_exact = all(sizes.values()) and all(_exact(x, _COORDINATE) for x in expansion.centre.values())
     for powers, coefficient in jet.items():
-        size = (is_exact and sizes[powers]) or decimal(with_tails([coefficient])[0])
-        parts.append(_scaled(size, _monomial(expansion, powers)))
-    parts += ["…"] * (len(expansion.jet) > len(parts))
-    return f"{'=' if is_exact else '≈'} {' + '.join(parts).replace('+ -', '- ') or 0}"
-
-
-def _scaled(size: str, monomial: str) -> str:
-    if not monomial:
-        return size
-    if " " in size:
-        return f"({size})*{monomial}"
-    above, slash, below = size.partition("/")
-    return f"{above[:-1]}{monomial}{slash}{below}" if above in ("1", "-1") else f"{size}*{monomial}"
+        size = (is_exact and sizes[powers]) or lay.number(decimal(with_tails([coefficient])[0]))
+        parts.append(term_of(size, monomial(steps, powers)))
+    parts += [lay.DOTS] * (len(expansion.jet) > len(parts))
+    return say("${} {}$", "=" if is_exact else "≈", lay.total(parts))

@@ -12,7 +12,7 @@ import typer
 
 from symgd.cli.certificates import write_certificates
 from symgd.cli.options import Domain, Parameters, Timeout, Variables
-from symgd.cli.output import in_options, progress
+from symgd.cli.output import progress
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError
 from symgd.core.seals import require_free, seal, write_sealed
@@ -72,9 +72,9 @@ def analyze(
             on=on,
             timeout=timeout,
         )
-        found = replace(found, skipped={part: in_options(why) for part, why in found.skipped.items()})
+        found = replace(found, skipped={part: at_command_line(why) for part, why in found.skipped.items()})
         width = shutil.get_terminal_size((100, 24)).columns
-        shown = json.dumps(found.to_dict(), indent=2) if as_json else in_options(found.text(width))
+        shown = json.dumps(found.to_dict(), indent=2) if as_json else screen(found, width, at_command_line)
     typer.echo(shown)
     if certificates is not None:
         results = {"convex": found.convex, "smoothness": found.smoothness, "audit": found.audit}

@@ -7,7 +7,6 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-from symgd.cli.output import in_options
 from symgd.core.errors import InputError
 
 
@@ -33,4 +32,6 @@ class FormulaCommand(TyperCommand):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise InputError(in_options(str(error))) from None
+            from symgd.wording.text import at_command_line, message
+
+            raise InputError(at_command_line(message(error))) from None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -40,24 +39,9 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[..
         yield lambda steps=1: bar.advance(task, steps)
 
 
-def in_options(text: str) -> str:
-    """The library's advice, for someone at the command line.
-
-    >>> in_options('Try on="x > 0", or a longer timeout=.')
-    'Try --on "x > 0", or a longer --timeout.'
-    >>> in_options('give it with the start, as in {"x": 1, "a": 1}')
-    'give it with the start, as in --start "x=1, a=1"'
-    """
-    text = re.sub(r"(?<=the start, as in )\{(.*)\}", lambda found: f'--start "{_assigned(found[1])}"', text)
-    text = re.sub(r'\b(on|variables|parameters)=(?=")', r"--\1 ", text)
-    return re.sub(r"\b(on|timeout)=(?=[ ,.)]|$)|`(on)`|(?<=names in )(variables)", r"--\1\2\3", text)
-
-
-def _assigned(entries: str) -> str:
-    return entries.replace('"', "").replace(": ", "=")
-
-
 def conclude(verdict: Verdict) -> NoReturn:
     """Print a verdict with its argument, and exit with its status."""
-    typer.echo(in_options(verdict.explain()))
+    from symgd.wording.text import at_command_line
+
+    typer.echo(at_command_line(verdict.explain()))
     raise typer.Exit(EXIT_STATUS[verdict.status])

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from symgd.core.errors import InputError
-from symgd.core.seals import Obstacle, obstacle, seal, write_sealed
+from symgd.core.seals import SEAL, Obstacle, obstacle, seal, write_sealed
 from symgd.grading.exercises import Exercise
 from symgd.grading.fingerprints import fingerprint
 from symgd.grading.marks import Outcome, Result
@@ -19,7 +19,8 @@ from symgd.grading.sheets import as_key
 KEY_SUFFIX, FEEDBACK_SUFFIX = ".solutions.md", ".feedback.txt"
 # Windows keeps these names for devices, whatever follows the dot.
 _UNUSABLE = re.compile(r"\.|(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?:\.|$)", re.IGNORECASE)
-_ANSWERED = re.compile(rb"\nQuestion \d+: (?!blank)")
+_BLANK, _UNMARKED = b"symgd blank\n", b"symgd unmarked\n"
+"""The line before the seal of feedback that is on no answer. Any other feedback may be on answers."""
 
 
 def file_stem(student: str) -> str:
@@ -71,27 +72,43 @@ def write_sheets(
 
 def only_blanks(results: Sequence[Result], folder: Path) -> set[str]:
     """The students whose sheets are all blank, as handouts are, and who have feedback on answers."""
-    answered = {r.student for r in results if any(mark.outcome is not Outcome.BLANK for mark in r.marks)}
-    blank = {result.student for result in results if result.student and result.marks} - answered
-    paths = {student: folder / f"{file_stem(student)}{FEEDBACK_SUFFIX}" for student in blank}
-    return {student for student, path in paths.items() if path.is_file() and _ANSWERED.search(path.read_bytes())}
+    blank = (student for student, own in _by_student(results).items() if _record(own) == _BLANK)
+    return {student for student in blank if _recorded(folder / f"{file_stem(student)}{FEEDBACK_SUFFIX}") == b""}
+
+
+def _by_student(results: Sequence[Result]) -> dict[str, list[Result]]:
+    found: dict[str, list[Result]] = {}
+    for result in results:
+        if result.student:
+            found.setdefault(result.student, []).append(result)
+    return found
+
+
+def _record(own: Sequence[Result]) -> bytes:
+    outcomes = {mark.outcome for result in own for mark in result.marks}
+    return _UNMARKED if not outcomes else _BLANK if outcomes == {Outcome.BLANK} else b""
+
+
+def _recorded(path: Path) -> bytes | None:
+    """The `_record` in a file of feedback, or None if symgd wrote no such file."""
+    text = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b""
+    if not (seals := list(re.finditer(SEAL.pattern.encode(), text))):
+        return None
+    return next((line for line in (_BLANK, _UNMARKED) if text[: seals[-1].start()].endswith(b"\n" + line)), b"")
 
 
 def write_feedback(
     results: Sequence[Result], folder: Path, owner: str, held: Collection[str] = ()
 ) -> tuple[int, dict[Path, Obstacle]]:
     """How many students got a file, and the files that were kept, with why. Those of `held` students stay anyway."""
-    by_student: dict[str, list[Result]] = {}
-    for result in results:
-        if result.student and result.student not in held:
-            by_student.setdefault(result.student, []).append(result)
     files: dict[Path, bytes] = {}
     kept: dict[Path, Obstacle] = {}
-    for student, own in by_student.items():
+    for student, own in _by_student(results).items():
         path = folder / f"{file_stem(student)}{FEEDBACK_SUFFIX}"
-        if not any(result.marks for result in own) and path.is_file() and b"\nQuestion 1: " in path.read_bytes():
-            continue  # The sheet was marked in another run.
-        text = "\n".join(map(feedback, own)).encode()
+        was_marked_before = _record(own) == _UNMARKED and _recorded(path) in (b"", _BLANK)
+        if student in held or was_marked_before:
+            continue
+        text = "\n".join(map(feedback, own)).encode() + _record(own)
         content = text + seal(text, owner)
         if (found := obstacle(path, owner, content)) in (Obstacle.EDITED, Obstacle.FOREIGN):
             kept[path] = found

@@ -85,7 +85,7 @@ def may_name_the_answer(label: Label, prompt: str, taken: Collection[str] = ()) 
     is_plain = not arguments or set(map(spelt, arguments.split(","))) <= letters
     if found and found.order:
         if found.of:
-            is_placed = _squeezed(found.of) in set(map(_squeezed, whole_formulas(prompt))) - _by(prompt)
+            is_placed = _squeezed(found.of) in set(map(_squeezed, formulas_in(prompt))) - _by(prompt)
         else:
             is_placed = is_plain or _is_point(arguments, prompt)
         return is_placed and _is_the_derivative(found, head, prompt, variables)
@@ -113,13 +113,13 @@ def _asked(prompt: str) -> list[str]:
     if not re.match(_VERB, request := re.sub(_OF_A_QUANTITY, "", _request(prompt))):
         return []
     direct = re.split(rf"\b(?:{_PREPOSITIONS}|given|using)\b|[.?](?:\s|$)", request)[0]
-    return [text for text in whole_formulas(direct) if text != "a" and not is_numeral(text)]
+    return [text for text in formulas_in(direct) if text != "a" and not is_numeral(text)]
 
 
-def whole_formulas(prompt: str) -> list[str]:
+def formulas_in(prompt: str) -> list[str]:
     """Its runs of symbols between words, with each side of an equation by itself.
 
-    >>> whole_formulas("Let f(x, y) = xy + sin x. Find df/dx, at 2.")
+    >>> formulas_in("Let f(x, y) = xy + sin x. Find df/dx, at 2.")
     ['f(x, y)', 'xy + sin x', 'df/dx', '2']
     """
     word = rf"(?<!\S)(?<![-+*/=] )(?!(?:{_SYMBOLS})\b)[A-Za-z]{{2,}}(?=[.,:;?]|\s|$)(?! [-+*/] )"
@@ -242,13 +242,6 @@ def is_copied(result: str, prompt: str) -> bool:
     """Whether a result, unless it is a bare number or name, stands in the prompt."""
     formula = _squeezed(result)
     return not re.fullmatch(r"-?[\d.,\[\]-]+|-?\d*[A-Za-z]", formula) and formula in _squeezed(prompt)
-
-
-def formulas_in(prompt: str) -> list[str]:
-    """What it sets as code or mathematics, and its runs of symbols between words."""
-    marked = re.findall(r"[`$]([^`$]+)[`$]", prompt)
-    words = rf"\b(?!(?:{_SYMBOLS})\b)[A-Za-z]{{2,}}\b|[`$?:]|[.,](?:\s|$)"
-    return [text for text in map(str.strip, (*marked, *re.split(words, prompt))) if text and not is_numeral(text)]
 
 
 def is_numeral(text: str) -> bool:

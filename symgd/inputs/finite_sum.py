@@ -26,6 +26,7 @@ from symgd.inputs.sources import Source
 from symgd.search.models.linear import Linear, linear_form
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.wording.phrases import assignments, brief
+from symgd.wording.text import Text, say
 
 MAX_WRITTEN_OUT = 250_000
 """The number of operations in a sum that is written out row by row."""
@@ -221,10 +222,15 @@ class FiniteSum(Objective):
                 found += [] if left is None else [left]
         return found
 
-    def __repr__(self) -> str:
+    @property
+    def described(self) -> Text:
+        """The loss and the penalty, without the data."""
         loss, regularizer = self.written_parts
-        penalty = "" if regularizer is ZERO else f" + {brief(regularizer)}"
-        return f"<mean over {self.rows:,} rows of {brief(loss)}{penalty}>"
+        penalty = "" if regularizer is ZERO else say("$ + {}$", brief(regularizer))
+        return say("mean over {:,} rows of {}{}", self.rows, brief(loss), penalty)
+
+    def __repr__(self) -> str:
+        return f"<{self.described}>"
 
 
 def _require_no_misspelt_column(variables: Sequence[str], unused: Sequence[str]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -13,7 +13,7 @@ from matplotlib.mathtext import MathTextParser
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.terms import Term
+from symgd.core.terms import Term, var
 from symgd.descent.run import Run
 from symgd.descent.sizes import Fixed
 from symgd.inputs.finite_sum import FiniteSum
@@ -22,7 +22,7 @@ from symgd.inputs.regions import read_region
 from symgd.plot.samples import Array, Sampled, broken, crossings, to_float
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import assignments, brief
-from symgd.wording.text import passages
+from symgd.wording.text import Text, passages, say
 
 Axes: TypeAlias = Any
 Range: TypeAlias = tuple[float, float]
@@ -31,6 +31,7 @@ INK, SHADE, ALARM = "#222222", "#e4e4e4", "#c1121f"
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 SIZE = (6.4, 4.2)
 CURVE_POINTS = 801
+F = say("$f$")
 
 
 def colour(index: int) -> str:
@@ -75,13 +76,20 @@ def _mathtext(formula: str) -> str:
 
 def name_of(objective: Objective) -> str:
     return (
-        "f is " + objective.subject if isinstance(objective, FiniteSum) else f"f = {brief(objective.written.term, 60)}"
+        say("$f$ is {}", objective.subject)
+        if isinstance(objective, FiniteSum)
+        else say("$f = {}$", brief(objective.written.term, 60))
     )
+
+
+def named(variables: Iterable[str]) -> list[Text]:
+    """The labels of axes."""
+    return [say("{}", var(name)) for name in variables]
 
 
 def with_values(parameters: Mapping[str, Term]) -> str:
     """The end of a title, for a picture that holds only at these values."""
-    return f", with {assignments(parameters)}" if parameters else ""
+    return ", with " + assignments(parameters) if parameters else ""
 
 
 def finish(ax: Axes, title: str, labels: Sequence[str], note: str = "") -> Axes:
@@ -133,7 +141,7 @@ def labelled(runs: Any) -> list[tuple[str, Run]]:
 def _label(run: Run) -> str:
     said = run.step_reason.partition(", last")[0]
     if isinstance(run.plan.sizes, Fixed):
-        said = f"η = {'1/β = ' * (run.step_rule == '1/β')}{decimal(run.plan.sizes.size, 4)}"
+        said = say("$η = {}{}$", "1/β = " * (run.step_rule == "1/β"), decimal(run.plan.sizes.size, 4))
     return "SGD, " * bool(run.plan.batch) + said
 
 
@@ -175,7 +183,7 @@ def grid(f: Sampled, view: Sequence[Range], side: int) -> Array:
     return np.stack(np.meshgrid(*(np.linspace(*ends, side) for ends in view)), axis=-1)
 
 
-def graph(ax: Axes, f: Sampled, xs: Array, points: Array, keep: Any = (), label: str = "f") -> Array:
+def graph(ax: Axes, f: Sampled, xs: Array, points: Array, keep: Any = (), label: str = F) -> Array:
     """Draw f at `points` above `xs`, shade what is outside its domain, and fit the view to it and to `keep`."""
     ys = f.value(points)
     if (np.diff(xs) <= 0).any() or not np.isfinite(ys).any():

@@ -23,6 +23,8 @@ from symgd.plot.canvas import Axes
 from symgd.results.verdict import Witness
 from symgd.symbolic.conversion import from_sympy
 from symgd.wording.decimals import decimal
+from symgd.wording.phrases import assignments
+from symgd.wording.text import joined, say
 
 Ends: TypeAlias = tuple[list[Term], list[Term]]
 _BITS = 2048
@@ -76,14 +78,14 @@ def chord(
     ax.plot(xs[[i, j]], heights[[i, j]], "o-", color=canvas.colour(1), label="chord", zorder=4)
     above = {"where": heights[i : j + 1] >= line, "color": canvas.ALARM, "alpha": 0.15, "linewidth": 0}
     ax.fill_between(xs[i : j + 1], line, heights[i : j + 1], **above)
-    label = canvas.typeset(f"f is {said} above its midpoint")
+    label = canvas.typeset(say("$f$ is ${}$ above its midpoint", said))
     ax.plot(xs[[k, k]], [line[k - i], heights[k]], color=canvas.ALARM, linewidth=2, label=label)
     ax.set_ylim(canvas.padded(heights[i : j + 1], 0.45))
-    note = f"The chord from {_place(objective.variables, a)} to {_place(objective.variables, b)}"
-    note += "".join(f", with {_place([name], [value])}" for name, value in fixed.items())
-    labels = [objective.variables[0] if on_axis else "fraction of the way along the chord"]
-    labels += [f"in units of {said}"] * (not is_visible)
-    return canvas.finish(ax, f"Not convex: {canvas.name_of(objective)}", labels, note)
+    note = say("The chord from {} to {}", _place(objective.variables, a), _place(objective.variables, b))
+    note += joined("", (", with " + _place([name], [value]) for name, value in fixed.items()))
+    labels = [canvas.named(objective.variables)[0] if on_axis else "fraction of the way along the chord"]
+    labels += [say("in units of ${}$", said)] * (not is_visible)
+    return canvas.finish(ax, "Not convex: " + canvas.name_of(objective), labels, note)
 
 
 def _exact(point: Mapping[str, Any]) -> dict[str, Term]:
@@ -125,5 +127,5 @@ def _candidates(names: Sequence[str], witness: Witness) -> Iterator[Ends]:
 
 
 def _place(names: Sequence[str], point: Sequence[Term]) -> str:
-    values = [repr(x) if len(repr(x)) <= 12 else decimal(x, 12) for x in point[:4]] + ["…"] * (len(point) > 4)
-    return f"{names[0]} = {values[0]}" if len(point) == 1 else f"({', '.join(values)})"
+    values = [x if len(repr(x)) <= 12 else decimal(x, 12) for x in point[:4]] + ["…"] * (len(point) > 4)
+    return assignments({names[0]: values[0]}) if len(point) == 1 else say("$({})$", joined(", ", values))

@@ -18,11 +18,12 @@ from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Sampled, broken, parameter_values, to_float
 from symgd.results.bound import Bound
 from symgd.results.ends import finite
-from symgd.wording.phrases import shown
+from symgd.wording.phrases import assignments, shown
+from symgd.wording.text import joined, say
 
 Mark: TypeAlias = tuple[float, str]
 """A height and its label."""
-_NAMES = {"smallest": "λmin", "largest": "λmax"}
+_NAMES = {"smallest": say("$λmin$"), "largest": say("$λmax$")}
 _REACH = 3.0
 _LISTED = 4
 
@@ -59,19 +60,25 @@ def eigenvalues(
         middles = _where_reached(sampled, mark[0])
     box = Domain((*sampled.landscape.on, *sampled.landscape.conditions))
     view = canvas.ranges(sampled, window, [_range(box, x, middles.get(x, 0.0)) for x in sampled.variables])
-    ax, title, note = canvas.axes(ax), canvas.name_of(objective), f"Proved: {level}" * isinstance(level, Bound)
+    ax, title = canvas.axes(ax), canvas.name_of(objective)
+    note = "Proved: " + level.line if isinstance(level, Bound) else ""
     title += canvas.with_values(parameter_values(objective, at))
     if sampled.landscape.kinked:
-        note = f"{note}\nCurvature at a kink is not drawn".strip()
+        note = (note + "\nCurvature at a kink is not drawn").strip()
     if len(view) == 2 and not sampled.is_quadratic:
         said = _map(ax, sampled, view, which, None if isinstance(level, Bound) else mark)
-        return canvas.finish(ax, title, sampled.variables, "\n".join(filter(None, (said, note))))
+        return canvas.finish(ax, title, canvas.named(sampled.variables), joined("\n", filter(None, (said, note))))
     held = [middles.get(x, sum(ends) / 2) for x, ends in zip(sampled.variables, view, strict=True)]
     _curves(ax, sampled, view[0], held, mark)
     if len(view) > 1 and not sampled.is_quadratic:
-        others = [f"{x} = {value:g}" for x, value in zip(sampled.variables[1:], held[1:], strict=True)]
-        note = "\n".join(filter(None, ("At " + ", ".join(others[:_LISTED] + ["…"] * (len(others) > _LISTED)), note)))
-    labels = [sampled.variables[0], "second derivative" if len(view) == 1 else "eigenvalues of the Hessian"]
+        others = [assignments({x: f"{value:g}"}) for x, value in zip(sampled.variables[1:], held[1:], strict=True)]
+        note = joined(
+            "\n", filter(None, ("At " + joined(", ", others[:_LISTED] + ["…"] * (len(others) > _LISTED)), note))
+        )
+    labels = [
+        canvas.named(sampled.variables)[0],
+        "second derivative" if len(view) == 1 else "eigenvalues of the Hessian",
+    ]
     return canvas.finish(ax, title, labels, note)
 
 
@@ -80,7 +87,7 @@ def _mark(objective: Objective, level: Any, at: Mapping[Any, Any] | None) -> Mar
         end = finite(level.lower if level.quantity == "μ" else level.upper)
         return None if end is None else (to_float(end), "bound on " * (level.exact is None) + level.quantity)
     height = constant(substitute(objective.read(level).term, parameter_values(objective, at)), "the level")
-    return to_float(height), f"level {shown(height)}"
+    return to_float(height), "level " + shown(height)
 
 
 def _where_reached(f: Sampled, height: float) -> dict[str, float]:
@@ -149,9 +156,13 @@ def _map(ax: Axes, f: Sampled, view: Sequence[Range], which: str, mark: Mark | N
     for height, colour in [(0.0, canvas.INK), *([(mark[0], canvas.colour(0))] if mark else [])]:
         if (values < height).any() and (values > height).any():
             ax.contour(mesh[..., 0], mesh[..., 1], values, [height], colors=[colour], linewidths=1.2)
-            ax.plot([], [], color=colour, linewidth=1.2, label=canvas.typeset(f"{_NAMES[which]} = {height:.4g}"))
+            ax.plot(
+                [], [], color=colour, linewidth=1.2, label=canvas.typeset(say("${} = {:.4g}$", _NAMES[which], height))
+            )
     canvas.shade_plane(ax, f, mesh)
     if np.isfinite(values).any() and not usual.any():
         return f"The {which} eigenvalue is 0 at the points drawn"
     # Where the largest eigenvalue is positive, the smallest may still be negative.
-    return f"Red marks where f is {'not convex' if which == 'smallest' else 'concave'}" * bool((values < 0).any())
+    return say("Red marks where $f$ is {}", "not convex" if which == "smallest" else "concave") * bool(
+        (values < 0).any()
+    )

@@ -24,6 +24,7 @@ from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Array, Sampled, to_float
 from symgd.results.ends import finite
 from symgd.wording.phrases import assignments
+from symgd.wording.text import say
 
 
 def taylor(
@@ -58,12 +59,12 @@ def taylor(
     box = Domain(read_region(on, objective.vocabulary.names))
     region = [_ends(box, name, middle) for name, middle in zip(objective.variables, centre, strict=True)]
     error, note = _error(last, on, box, timeout)
-    title = f"{canvas.name_of(objective)} about {assignments({x: last.centre[x] for x in objective.variables})}"
+    title = canvas.name_of(objective) + " about " + assignments({x: last.centre[x] for x in objective.variables})
     title += canvas.with_values({name: last.centre[name] for name in objective.parameters})
     if len(centre) == 2:
         ax = canvas.axes(ax, solid=True)
         _solid(ax, sampled, last, centre, canvas.ranges(sampled, window, region))
-        return canvas.finish(ax, title, [*objective.variables, "f"], note)
+        return canvas.finish(ax, title, canvas.named([*objective.variables, "f"]), note)
     ax = canvas.axes(ax)
     (view,) = canvas.ranges(sampled, window, [canvas.padded([*region[0], *centre], 0.3)])
     xs = np.linspace(*view, sampled.affordable(canvas.CURVE_POINTS))
@@ -78,7 +79,7 @@ def taylor(
         label = f"$T^{{{last.order}}}$ ± certified error"
         ax.fill_between(near, *band, color=canvas.colour(0), alpha=0.2, linewidth=0, label=label)
     ax.plot(centre, _polynomial(last, centre), "o", color=canvas.INK, markerfacecolor="white", zorder=5)
-    return canvas.finish(ax, title, objective.variables, note)
+    return canvas.finish(ax, title, canvas.named(objective.variables), note)
 
 
 def _polynomial(expansion: Taylor, points: Array) -> Array:
@@ -133,12 +134,12 @@ def _error(expansion: Taylor, on: Any, box: Domain, timeout: float) -> tuple[flo
     try:
         upper = finite(expansion.error(on, timeout=timeout).upper)
     except DomainError:
-        return None, f"No error band: f is not defined at every point of {box}"
+        return None, say("No error band: $f$ is not defined at every point of {}", box)
     if upper is None:
-        return None, f"No finite error was certified on {box}"
+        return None, say("No finite error was certified on {}", box)
     top, bottom = (upper.rational or to_fraction(enclosure(upper).upper())).as_integer_ratio()
     size = Context(prec=3, rounding=ROUND_CEILING).divide(top, bottom)
-    return float(size), f"|f − T^{expansion.order}| <= {size:g} on {box}"
+    return float(size), say("$|f − T^{}| <= {:g}$ on {}", expansion.order, size, box)
 
 
 def _solid(ax: Axes, f: Sampled, expansion: Taylor, centre: Array, view: Sequence[Range]) -> None:

@@ -24,6 +24,7 @@ from symgd.plot.canvas import Axes
 from symgd.plot.samples import Array, Sampled, to_float
 from symgd.results.ends import finite
 from symgd.wording.decimals import decimal
+from symgd.wording.text import say
 
 _DIGITS, _BITS = 15, 4096
 
@@ -66,20 +67,21 @@ def descent_lemma(
     canvas.graph(ax, sampled, xs, w + np.outer(along, downhill))
     top = max(parabola.max(), np.nan_to_num(reached, nan=value))
     ax.set_ylim(canvas.padded([top, value - eta * length**2, reached], 0.12))
-    name = "upper bound, of curvature β" if is_default else "parabola of curvature 1/η"
+    name = say("upper bound, of curvature $β$" if is_default else "parabola of curvature $1/η$")
     ax.plot(xs, parabola, color=canvas.colour(0), label=canvas.typeset(name))
     ax.plot(xs, value - length * along, ":", color=canvas.colour(1), label="tangent")
     ax.axvline(landing, color="grey", linewidth=0.6, zorder=1)
     ax.plot(origin, value, "o", color=canvas.INK, markerfacecolor="white", markersize=8, label="$f(w)$", zorder=5)
-    promise = canvas.typeset("promised: f(w) − (η/2)‖∇f(w)‖²")
+    promise = canvas.typeset(say("promised: $f(w) − (η/2)‖∇f(w)‖²$"))
     ax.plot(landing, promised, "s", color=canvas.colour(0), markersize=8, label=promise, zorder=5)
     if np.isfinite(reached):
-        outcome = canvas.typeset("reached: f(w − η∇f(w))")
+        outcome = canvas.typeset(say("reached: $f(w − η∇f(w))$"))
         ax.plot(landing, reached, "D", color=canvas.INK, markersize=5, label=outcome, zorder=6)
-    ending = f"the step reaches {reached:.4g}" if np.isfinite(reached) else "the step leaves the domain"
+    ending = say("the step reaches ${:.4g}$", reached) if np.isfinite(reached) else "the step leaves the domain"
     ending += " outside the domain" * bool(np.isfinite(reached) and not sampled.inside(w - eta * slope))
-    note = f"With η = {'1/β = ' * is_default}{decimal(size, 4)} the lemma asks for at most {promised:.4g}, and {ending}"
-    label = objective.variables[0] if len(w) == 1 else "distance from w along −∇f(w)"
+    said = "1/β = " * is_default + decimal(size, 4)
+    note = say("With $η = {}$ the lemma asks for at most ${:.4g}$, and {}", said, promised, ending)
+    label = canvas.named(objective.variables)[0] if len(w) == 1 else say("distance from $w$ along $−∇f(w)$")
     return canvas.finish(ax, canvas.name_of(objective), [label], note)
 
 

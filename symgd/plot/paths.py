@@ -18,6 +18,7 @@ from symgd.plot import canvas
 from symgd.plot.canvas import ALARM, Axes, Range
 from symgd.plot.rates import convergence
 from symgd.plot.samples import Array, Sampled
+from symgd.wording.text import say
 
 _KINDS = {"curve": 1, "contours": 2, "surface": 2}
 _DRAWN = 1500
@@ -72,7 +73,7 @@ class _Path:
         gone = f"; out of view from step {len(self.framed)}" * (self.escapes and len(self.framed) < _DRAWN)
         if self.run.stopped_by == "diverged":
             return f"diverges{gone}"
-        return f"f = {brief(self.run.value, 4)} after {steps}{gone}"
+        return say("$f = {}$ after {}{}", brief(self.run.value, 4), steps, gone)
 
 
 def descent(runs: Any, *, kind: str | None = None, window: Any = None, ax: Axes = None) -> Axes:
@@ -87,11 +88,11 @@ def descent(runs: Any, *, kind: str | None = None, window: Any = None, ax: Axes 
     f, paths, view = _scene(pairs, window)
     kind = _kind(f, kind or ("surface" if canvas.is_solid(ax) else None))
     ax = canvas.axes(ax, kind == "surface")
-    labels = [f"{path.label}: {path.ending}" for path in paths]
+    labels = [path.label + ": " + path.ending for path in paths]
     note, labels = (labels[0], [""]) if len(paths) == 1 else ("", labels)
     _draw(ax, f, view, kind, paths, labels, 0)
     return canvas.finish(
-        ax, canvas.name_of(paths[0].run.objective), [*f.variables, "f"][: 2 + canvas.is_solid(ax)], note
+        ax, canvas.name_of(paths[0].run.objective), canvas.named([*f.variables, "f"])[: 2 + canvas.is_solid(ax)], note
     )
 
 
@@ -116,7 +117,7 @@ def compare(runs: Any, *, kind: str | None = None, window: Any = None, ax: Any =
     kind = _kind(f, kind)
     for index, (panel, path) in enumerate(zip(panels, paths, strict=True)):
         _draw(canvas.axes(panel, kind == "surface"), f, view, kind, [path], [""], index)
-        canvas.finish(panel, path.label, [*f.variables, "f"][: 2 + canvas.is_solid(panel)], path.ending)
+        canvas.finish(panel, path.label, canvas.named([*f.variables, "f"])[: 2 + canvas.is_solid(panel)], path.ending)
     if kind == "curve":
         lows, highs = zip(*(panel.get_ylim() for panel in panels), strict=True)
         for panel in panels:

@@ -20,6 +20,7 @@ from symgd.descent.run import Run
 from symgd.plot import canvas
 from symgd.plot.canvas import Axes
 from symgd.results.verdict import Status
+from symgd.wording.text import say
 
 _SAMPLES = 120
 
@@ -56,7 +57,7 @@ def convergence(runs: Any, *, timeout: float = DEFAULT_TIMEOUT, ax: Axes = None)
     ax.yaxis.set_major_formatter(FuncFormatter(lambda power, _: f"$10^{{{round(power)}}}$"))
     ax.grid(alpha=0.25)
     names = {canvas.name_of(run.objective) for _, run in pairs}
-    labels = ["step", "f(w) − min f" if has_gaps else "‖∇f(w)‖"]
+    labels = ["step", say("$f(w) − min f$" if has_gaps else "$‖∇f(w)‖$")]
     note = _caveat(reports[0]) if len(reports) == 1 else ""
     return canvas.finish(ax, names.pop() if len(names) == 1 else "Convergence", labels, note)
 
@@ -93,5 +94,5 @@ def _caveat(report: Convergence) -> str:
     for status, words in ((Status.REFUTED, "it is false that"), (Status.UNKNOWN, "it is not proved that")):
         for name, verdict in report.hypotheses.items():
             if verdict.status is status:
-                return f"No guarantee: {words} {name}"
+                return say("No guarantee: {} {}", words, name)
     return ""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from symgd.wording.text import passages
+from symgd.wording.text import Option, Text, parts_of, passages
 
 # MathJax reads the finished page, so it would find a dollar or a backslash behind any escape. It skips code.
 _SPECIAL = re.compile(r"(?P<code>[$\\]+)|[<>&*_\[\]`|~#@]|:(?=/)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)")
@@ -22,11 +23,14 @@ def escaped(text: str) -> str:
 
 def line(text: str, large: bool = False) -> str:
     """One line, with its formulas set. `large` ones have fractions of full size."""
-    style = r"\displaystyle " * large
-    return "".join(
-        escaped(re.sub(r"\s+", " ", plain)) if code is None else f"${style}{_guarded(plain, code)}$"
-        for plain, code in passages(text.strip())
-    )
+    style, pieces = r"\displaystyle " * large, []
+    for is_option, parts in groupby(parts_of(text.strip()), lambda part: isinstance(part, Option)):
+        for plain, code in passages(Text(*parts)):
+            if code is not None:
+                pieces.append(f"${style}{_guarded(plain, code)}$")
+            else:
+                pieces.append(f"`{plain.replace('`', '')}`" if is_option else escaped(re.sub(r"\s+", " ", plain)))
+    return "".join(pieces)
 
 
 def number(text: str) -> str:
@@ -37,7 +41,7 @@ def number(text: str) -> str:
 
 def _guarded(plain: str, code: str) -> str:
     """A sign that continues a sum keeps its spacing, and nothing looks like an HTML tag."""
-    code = "{} " * plain.startswith(("+ ", "- ")) + code
+    code = "{} " * plain.lstrip().startswith(("+ ", "- ")) + code
     return code.replace("<", r"\lt ").replace(">", r"\gt ").strip()
 
 

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from functools import singledispatch
 
 from symgd.analysis import Analysis, screen, series
 from symgd.checks.critical_points import CriticalPoints
 from symgd.checks.taylor import Taylor
-from symgd.core.terms import ZERO, mul, power, var
+from symgd.core.terms import Term, var
 from symgd.descent.outlook import Convergence
 from symgd.descent.run import Run
 from symgd.descent.table import Table
+from symgd.printing import layout as lay
+from symgd.printing.layout import Layout
+from symgd.printing.series import monomial, term_of
+from symgd.printing.values import laid_out
 from symgd.proofs.report import ProofReport
 from symgd.report.markup import blocks, escaped, line, number, outline, table
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict
 from symgd.wording.phrases import assignments, brief
+from symgd.wording.text import Text, as_layout, say
 
 _MARKS = {Status.PROVED: "✓", Status.REFUTED: "✗", Status.UNKNOWN: "?"}
 _TERMS = 30
@@ -39,23 +43,29 @@ def _verdict(verdict: Verdict) -> str:
 
 @markdown.register
 def _bound(bound: Bound) -> str:
-    return blocks(line(str(bound), large=True), outline(bound.reasons))
+    return blocks(line(bound.line, large=True), outline(bound.reasons))
 
 
 @markdown.register
 def _taylor(expansion: Taylor) -> str:
-    heading = f"of order {expansion.order} for {expansion.objective.subject} at {assignments(expansion.centre)}"
-    names = expansion.objective.variables
-    parts: list[str] = []
-    # A step stands in the product as a name, so that x − x₀ is not multiplied out.
-    steps = [var(x if (at := expansion.centre[x]) is ZERO else f"({var(x) - at})") for x in names]
-    for powers, coefficient in list(expansion.jet.items())[:_TERMS]:
-        said = brief(mul(coefficient, *map(power, steps, powers)), _ROOM)
-        parts.append(f"- {said[1:]}" if parts and said.startswith("-") else f"+ {said}" if parts else said)
-    parts += ["+ …"] * (len(expansion.jet) > _TERMS)
-    pieces = [f"T^{expansion.order} = {parts[0] if parts else 0}", *parts[1:]]
+    objective, centre = expansion.objective, expansion.centre
+    heading = say("of order {} for {} at {}", expansion.order, objective.subject, assignments(centre))
+    steps = [lay.tight(laid_out(var(x) - centre[x])) for x in objective.variables]
+    terms = list(expansion.jet.items())
+    parts = [term_of(_coefficient(size), monomial(steps, powers)) for powers, size in terms[:_TERMS]]
+    first, *rest = [*parts, *[lay.DOTS] * (len(terms) > _TERMS)] or [lay.ZERO]
     # Each part is a formula of its own, so that a long series wraps.
+    pieces = [say("$T^{{{}}} = {}$", expansion.order, first)]
+    pieces += [say("${} {}$", "+-"[is_negative], part) for is_negative, part in map(lay.signed, rest)]
     return blocks(f"**Taylor polynomial** {line(heading)}", " ".join(line(part, large=True) for part in pieces))
+
+
+def _coefficient(size: Term) -> Layout:
+    return (
+        laid_out(size)
+        if len(shown := brief(size, _ROOM)) < _ROOM and series.is_small(size)
+        else lay.group(as_layout(shown))
+    )
 
 
 @markdown.register
@@ -67,7 +77,7 @@ def _table(rows: Table) -> str:
 @markdown.register
 def _run(run: Run, origin: str = "") -> str:
     method = "SGD" if run.plan.batch else "Gradient descent"
-    heading = f"**{method}** {line(f'{origin} at {run.digits} digits, {run.step_reason}')}"
+    heading = f"**{method}** {line(say('{} at {} digits, {}', origin, run.digits, run.step_reason))}"
     alerts = (f"**{line(warning)}**" for warning in run.warnings)
     return blocks(heading, _table(run.table()), line(run.stop_reason), *alerts)
 
@@ -97,34 +107,21 @@ def sections(found: Analysis) -> dict[str, str]:
     """The parts of an analysis, by title."""
     questions = {"convex": found.convex, "smoothness": found.smoothness}
     answers = (line(found.skipped[part]) if answer is None else markdown(answer) for part, answer in questions.items())
-    ends = [
-        f"{name} = {value}" for name, value in zip(found.run.variables[: series.SHOWN], found.run.point, strict=False)
-    ]
-    ends += ["…"] * (len(found.run.variables) > series.SHOWN)
-    last = "\n".join(f"- {escaped(end)}" for end in (*ends, f"f = {found.run.value}"))
-    expansion = ((label, re.sub("^(f - )?T2", r"\1T^2", body)) for label, body in series.expansion_rows(found, _ROOM))
+    ends = zip(found.run.variables[: series.SHOWN], found.run.point, strict=False)
+    more = ["…"] * (len(found.run.variables) > series.SHOWN)
+    last = [*(_value(name, value) for name, value in ends), *more, _value("f", found.run.value)]
     return {
-        "The function": _labelled(screen.calculus_rows(found, _ROOM)),
+        "The function": _labelled(screen.calculus_rows(found, _ROOM, stacked=True)),
         "Convexity and smoothness": blocks(*dict.fromkeys(answers)),
-        "Taylor's theorem": _labelled(expansion),
-        "Descent": blocks(_run(found.run, f"from {screen.start(found)}"), "The last point:", last),
+        "Taylor's theorem": _labelled(series.expansion_rows(found, _ROOM)),
+        "Descent": blocks(_run(found.run, "from " + screen.start(found)), "The last point:", outline(last)),
         "The descent lemma": f"There is {screen.NO_STEP}." if found.audit_is_empty else _verdict(found.audit),
     }
 
 
+def _value(name: str, value: object) -> Text:
+    return assignments({name: lay.number(str(value))})
+
+
 def _labelled(rows: Iterable[tuple[str, str]]) -> str:
-    """Rows without a label continue the one before; those of a matrix are put together."""
-    merged: list[tuple[str, str]] = []
-    for label, body in rows:
-        if label:
-            merged.append((label, body))
-        else:
-            merged[-1] = merged[-1][0], f"{merged[-1][1]}, {body}"
-    return blocks(*(f"**{escaped(label)}** {line(_stacked(body), large=True)}" for label, body in merged))
-
-
-def _stacked(body: str) -> str:
-    if not body.startswith("["):
-        return body
-    rows, _, caveat = body.rpartition("]")
-    return f"[{rows}]]{caveat}"
+    return blocks(*(f"**{escaped(label)}** {line(body, large=True)}" for label, body in rows))

@@ -18,6 +18,7 @@ from symgd.symbolic.conversion import from_sympy, to_sympy
 from symgd.symbolic.long_numbers import printable
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import shown
+from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import account, symbol
 from symgd.wording.topics import load_words
 
@@ -85,17 +86,23 @@ class Bound(Drawn):
 
     def explain(self) -> str:
         """The value, and why it is no smaller and no larger."""
-        return "\n".join([str(self), *(f"  {reason}" for reason in self.reasons)])
+        return joined("\n", [self.line, *indented(self.reasons)])
 
-    def __str__(self) -> str:
+    @property
+    def line(self) -> Text:
+        """The value, or both ends."""
+        name = Text(self.quantity)
         if self.exact is None:
             if _end(self.lower) == _end(self.upper) and (_end(self.lower) != "0" or self.lower == self.upper == 0):
-                return f"{self.quantity} ≈ {_end(self.lower)}, certified to {_DIGITS} digits"
-            return f"{_end(self.lower, -1)} <= {self.quantity} <= {_end(self.upper, 1)}"
+                return say("${} ≈ {}$, certified to {} digits", name, _end(self.lower), _DIGITS)
+            return say("${} <= {} <= {}$", _end(self.lower, -1), name, _end(self.upper, 1))
         if self.exact.is_infinite:
-            return f"{self.quantity} = {_end(self.exact)}"
+            return say("${} = {}$", name, _end(self.exact))
         term = from_sympy(self.exact).term
-        return f"{self.quantity} = {term if term.free else shown(term)}"
+        return say("${} = {}$", name, term if term.free else shown(term))
+
+    def __str__(self) -> str:
+        return str(self.line)
 
     def __repr__(self) -> str:
         return f"<{self}>"
@@ -106,4 +113,4 @@ def _end(value: sympy.Expr, side: int = 0) -> str:
     if value.is_infinite:
         return "∞" if value is sympy.oo else "-∞"
     term = from_sympy(value).term
-    return repr(term) if term.free else decimal(term, _DIGITS, side)
+    return say("{}", term) if term.free else decimal(term, _DIGITS, side)

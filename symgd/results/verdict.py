@@ -17,6 +17,7 @@ from symgd.results.certificates import certificate
 from symgd.results.display import Drawn, Picture
 from symgd.symbolic.conversion import to_result
 from symgd.symbolic.long_numbers import printable
+from symgd.wording.text import indented, joined, say
 from symgd.wording.theorems import Account, account, statement
 from symgd.wording.topics import load_words
 
@@ -105,7 +106,7 @@ class Verdict(Drawn):
 
     def explain(self) -> str:
         """The argument, in a few lines."""
-        return "\n".join([f"{self.status.capitalize()}: {self.claim}", *(f"  {reason}" for reason in self.reasons)])
+        return joined("\n", [say("{}: {}", self.status.capitalize(), self.claim), *indented(self.reasons)])
 
     def __bool__(self) -> bool:
         if self.status is Status.UNKNOWN:

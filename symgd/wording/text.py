@@ -160,6 +160,16 @@ def option(name: str, value: str = "") -> Text:
     return Text(Option(f"{name}={value}", f"--{name} {value}".rstrip()))
 
 
+ON = Text(Option("`on`", "--on"))
+"""The argument that gives the domain, as a noun."""
+
+
+def message(error: Exception) -> str:
+    """What an error says, with its parts if it was given a `Text`."""
+    whole, problem = str(error), error.args[0] if error.args else ""
+    return problem + whole[len(problem) :] if isinstance(problem, Text) and whole.startswith(problem) else whole
+
+
 def at_command_line(text: str) -> str:
     """The plain text, with each option as a flag."""
     return "".join(part.flag if isinstance(part, Option) else str(part) for part in parts_of(text))

@@ -26,7 +26,6 @@ from symgd.grading.prompts import (
     may_be_transposed,
     may_name_the_answer,
     names_a_point,
-    whole_formulas,
 )
 from symgd.grading.questions.base import UNSEEN, accuracy, unrounded, where
 from symgd.grading.questions.values import Target, Valued
@@ -91,7 +90,7 @@ class Expression(Valued):
         if named and named.of and self._is_another_derivative(named, timeout):
             return False
         if named and named.by and label.entry is None and len(self.target.entries) > 1:
-            return name in map(spelt, whole_formulas(self.text))
+            return name in map(spelt, formulas_in(self.text))
         is_updated = is_an_update(self.text) and name in ("x", "w", "theta")
         if may_name_the_answer(label, self.text, () if is_updated else names):
             return True
@@ -114,16 +113,20 @@ class Expression(Valued):
                 return verdict.status is Status.REFUTED and not self.target.domain.conditions
         return False
 
+    def _given(self) -> list[tuple[Term, ...] | None]:
+        """The entries of each formula in the prompt that has work left in it."""
+        return [self._entries(text) for text in formulas_in(self.text) if not is_numeral(text)]
+
     def is_copied(self, written: Written, timeout: float) -> bool:
         if self.target.names:
             last = self._entries(written.result)
             is_the_same = self.target.entries in (last, tuple(entry.term for entry in written.value.entries))
-            is_given = last is not None and last in map(self._entries, formulas_in(self.text))
+            is_given = last is not None and last in self._given()
             return not is_the_same and (is_given or is_copied(written.result, self.text))
         # Terms fold numbers, so only the text tells 2^10 from 1024.
         result, solution = written.result, self.solution(timeout)
         is_open = is_numeral(solution) and not is_numeral(result)
-        if is_open and self.target.entries in map(self._entries, formulas_in(self.text)):
+        if is_open and self.target.entries in self._given():
             return True
         used = functions_in(result)
         is_unevaluated = bool(used - functions_in(solution)) and used <= functions_in(self.text)

@@ -20,7 +20,7 @@ from symgd.core.terms import ZERO, summands, var
 from symgd.grading.forms import NOTATION, Form, Written
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import general_slips
-from symgd.grading.prompts import is_copied, may_be_transposed, may_name_the_answer, whole_formulas
+from symgd.grading.prompts import formulas_in, is_copied, may_be_transposed, may_name_the_answer
 from symgd.grading.questions.base import UNSEEN, Question, unrounded
 from symgd.inputs.matrices import calls
 from symgd.inputs.matrices.expression import MatrixExpression
@@ -196,7 +196,7 @@ class MatrixAnswer(InNotation):
             return True
         # A norm that was to be written out is still there, in whatever spelling.
         has_a_norm = re.search(_NORM, written.result) and not re.search(_NORM, str(self.answer))
-        for text in whole_formulas(self.text):
+        for text in formulas_in(self.text):
             with suppress(InputError):
                 given = calls.parse(text, self.shapes, on=self.on)
                 is_the_same = given.formula.term is written.value.formula.term
