@@ -25,7 +25,7 @@ from symgd.search.formulas.domains import hole, simplified
 from symgd.search.formulas.enclosing import enclose_constant, suited
 from symgd.search.prover import Prover
 from symgd.wording.phrases import place, region
-from symgd.wording.text import say
+from symgd.wording.text import option, say
 from symgd.wording.theorems import statement
 from symgd.wording.topics import load_words
 
@@ -100,7 +100,9 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
     is_open = (
         kind is not Lipschitz and bound.exact is None and (bound.upper if kind is Beta else bound.lower).is_infinite
     )
-    advice = f"No {'upper' if kind is Beta else 'lower'} bound was proved. A bounded domain (on=) would help."
+    advice = say(
+        "No {} bound was proved. A bounded domain ({}) would help.", "upper" if kind is Beta else "lower", option("on")
+    )
     return replace(bound, reasons=(*bound.reasons, *[advice] * bool(is_open), *where))
 
 

@@ -24,13 +24,14 @@ from symgd.search.formulas.domains import crosses, simplified, some_point
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS, Point, Sampler
 from symgd.wording.phrases import place
+from symgd.wording.text import ON, option, say
 
 TRIED = (
     "No counterexample was found among thousands of points, and no proof by algebra, derivatives, intervals or z3.",
-    "A bounded domain (on=), fewer variables, or a little room in the claim would help.",
+    say("A bounded domain ({}), fewer variables, or a little room in the claim would help.", option("on")),
 )
-UNSETTLED_DOMAIN = (
-    "It could not be settled whether the formula is defined on the whole domain. A smaller `on` would help."
+UNSETTLED_DOMAIN = say(
+    "It could not be settled whether the formula is defined on the whole domain. A smaller {} would help.", ON
 )
 
 
@@ -38,7 +39,7 @@ def out_of_time(claim: str, timeout: object) -> Verdict:
     return Verdict.unknown(
         claim,
         f"The search reached its limit of {timeout} s, or of memory, with neither a proof nor a counterexample.",
-        "A longer timeout=, a bounded domain (on=) or fewer variables would help.",
+        say("A longer {}, a bounded domain ({}) or fewer variables would help.", option("timeout"), option("on")),
     )
 
 
@@ -77,7 +78,7 @@ def require_defined(budget: Budget, scope: Scope, search: Search | None = None) 
             point = counterexample(budget, goal, effort is not LIGHT, search.hints)
             if where := f"at {place(point)}" if point else _sign_change(need, inside):
                 advice = suggestion(search, scope.domain, point)
-                raise DomainError(f"the formula is undefined {where}, inside the domain: it needs {need}. {advice}")
+                raise DomainError(f"the formula is undefined {where}, inside the domain: it needs {need}. " + advice)
         else:
             settled = False
     if some_point(scope.domain) is None:
@@ -115,8 +116,8 @@ def suggestion(search: Search, domain: Domain, avoided: Point | None) -> str:
     """A part of the domain to ask about instead. The search for one is short, so that it never costs the error."""
     with contextlib.suppress(OutOfTime):
         if (part := _plain_part(Prover(Budget(min(1.0, search.budget.remaining / 2))), domain, avoided)) is not None:
-            return f'Try on="{part}".'
-    return "Give an `on` on which the formula is defined, such as an interval for each variable."
+            return say("Try {}.", option("on", f'"{part}"'))
+    return say("Give an {} on which the formula is defined, such as an interval for each variable.", ON)
 
 
 def _plain_part(search: Search, domain: Domain, avoided: Point | None) -> Domain | None:

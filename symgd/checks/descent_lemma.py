@@ -29,7 +29,7 @@ from symgd.search.formulas.domains import simplified
 from symgd.search.prover import Prover
 from symgd.symbolic.conversion import from_sympy
 from symgd.wording.phrases import brief, place, region
-from symgd.wording.text import say
+from symgd.wording.text import option, say
 
 
 def check_descent_lemma(
@@ -77,9 +77,10 @@ def _require_positive(search: Search, step: Formula, objective: Objective) -> bo
         if search.insist(goal, MEDIUM) is None:
             if (point := counterexample(search.budget, goal, True)) is None:
                 return False
-            where = f" at {place({name: point[name] for name in need.free})}; narrow it with on=" if need.free else ""
+            at = place({name: point[name] for name in need.free})
+            where = say(" at {}; narrow it with {}", at, option("on")) if need.free else ""
             problem = f"{step.term} is not" if need not in step.conditions else "this one is undefined"
-            raise InputError(f"the step must be positive, and {problem}{where}")
+            raise InputError(f"the step must be positive, and {problem}" + where)
     return True
 
 

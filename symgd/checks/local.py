@@ -24,6 +24,7 @@ from symgd.core.terms import Term
 from symgd.inputs.objective import Objective, as_objective
 from symgd.kernel.formulas.sign_cells import is_empty
 from symgd.wording.phrases import assignments
+from symgd.wording.text import option
 
 DIGITS = 50
 
@@ -31,7 +32,7 @@ DIGITS = 50
 def with_variables(f: Any, variables: Any, parameters: Any, on: Any) -> Objective:
     objective = as_objective(f, variables, parameters, on)
     if not objective.variables:
-        raise InputError('the formula has no variable; name one with variables="x"')
+        raise InputError("the formula has no variable; name one with " + option("variables", '"x"'))
     if objective.on.conditions and is_empty(objective.domain):
         raise DomainError(f"the domain is empty: no point satisfies {objective.domain}")
     return objective

@@ -58,6 +58,8 @@ def analyze(
         require_free(report, _OWNER)
     warm_up("symgd.checks.curvature_jobs")
     from symgd import analysis
+    from symgd.analysis.screen import screen
+    from symgd.wording.text import at_command_line
 
     with progress("Analyzing"):
         found = analysis.analyze(

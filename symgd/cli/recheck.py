@@ -31,10 +31,11 @@ def recheck(
     warm_up("symgd.checks.rechecking")
     from symgd.checks import rechecking
     from symgd.results.bound import Bound
+    from symgd.wording.text import at_command_line
 
     with progress("Checking"):
         found = rechecking.recheck(text_of(file, rechecking.MAX_SIZE), timeout=timeout)
     if not isinstance(found, Bound):
         conclude(found)
-    typer.echo(found.explain())
+    typer.echo(at_command_line(found.explain()))
     raise typer.Exit(0 if found.theorems else 3)

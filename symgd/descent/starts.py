@@ -25,6 +25,7 @@ from symgd.descent.slopes import holds_zero, strict_sides
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.wording.phrases import shown
+from symgd.wording.text import Option, say
 
 _DRAWS = 400
 _SCALES = (2, 2, Fraction(1, 2), 10, Fraction(1, 50), 100, 10_000)
@@ -38,8 +39,11 @@ def placed(objective: Objective, start: Any, seed: int) -> tuple[Objective, Land
     if unset := [name for name in objective.parameters if name not in given] or sorted(
         {name for value in given.values() for name in value.free}
     ):
-        example = ", ".join(f'"{name}": 1' for name in (objective.variables[0], unset[0]))
-        raise InputError(f"a run needs a number for {', '.join(unset)}; give it with the start, as in {{{example}}}")
+        x, a = objective.variables[0], unset[0]
+        example = Option(f'{{"{x}": 1, "{a}": 1}}', f'--start "{x}=1, {a}=1"')
+        raise InputError(
+            say("a run needs a number for {}; give it with the start, as in {}", ", ".join(unset), example)
+        )
     parameters = {name: given[name] for name in objective.parameters}
     objective = objective.given(parameters)
     landscape = Landscape.of(objective, parameters)

@@ -9,6 +9,7 @@ import sympy
 
 from symgd.core.errors import InputError
 from symgd.syntax.names import canonical, is_name, not_a_name
+from symgd.wording.text import option, say
 
 
 def declared(names: Any, what: str) -> dict[str, sympy.Symbol | None]:
@@ -19,8 +20,8 @@ def declared(names: Any, what: str) -> dict[str, sympy.Symbol | None]:
         # Dropping the values would answer for all of them, which is another question.
         name, value = next(iter(names.items()))
         raise InputError(
-            f'parameters takes names without values, as in parameters="{name}". '
-            f'To fix a value, write it in the formula, or add on="{name} = {value}"'
+            say("parameters takes names without values, as in {}. ", option("parameters", f'"{name}"'))
+            + say("To fix a value, write it in the formula, or add {}", option("on", f'"{name} = {value}"'))
         )
     if isinstance(names, str):
         names = names.replace(",", " ").split()

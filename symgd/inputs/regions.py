@@ -26,6 +26,7 @@ from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.tree import Node, ambiguous, joined
 from symgd.syntax.vectors import check_transposes
+from symgd.wording.text import ON
 
 _ASSUMPTIONS = (("positive", 1, ">"), ("negative", -1, ">"), ("nonnegative", 1, ">="), ("nonpositive", -1, ">="))
 _SIGNS = tuple(name for name, _, _ in _ASSUMPTIONS)
@@ -99,7 +100,7 @@ def _kinds(name: str, symbol: sympy.Symbol) -> tuple[Kind, ...]:
 
 
 def _stranger(name: str, names: Sequence[str]) -> InputError:
-    return InputError(f"`on` restricts {name}, which is not among the formula's names ({', '.join(names) or 'none'})")
+    return InputError(ON + f" restricts {name}, which is not among the formula's names ({', '.join(names) or 'none'})")
 
 
 def _links(on: Any, source: Source, names: Sequence[str]) -> Iterator[Link]:
@@ -122,7 +123,7 @@ def _links(on: Any, source: Source, names: Sequence[str]) -> Iterator[Link]:
     elif isinstance(on, sympy.Basic):
         yield from source.links(on)
     else:
-        raise InputError(f'`on` is a dict such as {{"x": (0, 1)}} or text such as "x > 0", not {on!r}')
+        raise InputError(ON + f' is a dict such as {{"x": (0, 1)}} or text such as "x > 0", not {on!r}')
 
 
 def _is_comparison(part: Any) -> bool:
@@ -167,7 +168,7 @@ def _written(items: Sequence[Node], source: Source, names: Sequence[str]) -> Ite
             for part in item.args:
                 yield from _written([part], source, names)
         elif item.op == "or":
-            raise item.error("`on` is a list of comparisons that all hold: ask about each alternative in turn")
+            raise item.error(ON + " is a list of comparisons that all hold: ask about each alternative in turn")
         else:
             yield from source.reader.comparisons(item)
             while sharing and item.args[0].op == "name":
@@ -194,10 +195,10 @@ def _consistent(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
         if side is None:
             kept.append(condition)
         elif not compares(side, condition.relation):
-            raise DomainError(f"`on` is empty: {condition} is false")
+            raise DomainError(ON + f" is empty: {condition} is false")
     for name, span in Domain(tuple(kept)).spans.items():
         if span.low is not None and span.high is not None:
             width = sign(span.high - span.low)
             if width == -1 or (width == 0 and (span.low_open or span.high_open)):
-                raise DomainError(f"`on` is empty: no number satisfies {Domain(span.conditions(name))}")
+                raise DomainError(ON + f" is empty: no number satisfies {Domain(span.conditions(name))}")
     return tuple(kept)

@@ -139,7 +139,7 @@ def labelled(runs: Any) -> list[tuple[str, Run]]:
 
 
 def _label(run: Run) -> str:
-    said = run.step_reason.partition(", last")[0]
+    said = "backtracking" if run.step_rule == "backtracking" else run.step_reason
     if isinstance(run.plan.sizes, Fixed):
         said = say("$η = {}{}$", "1/β = " * (run.step_rule == "1/β"), decimal(run.plan.sizes.size, 4))
     return "SGD, " * bool(run.plan.batch) + said

@@ -18,11 +18,11 @@ from symgd.symbolic.conversion import from_sympy, to_sympy
 from symgd.symbolic.long_numbers import printable
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import shown
-from symgd.wording.text import Text, indented, joined, say
+from symgd.wording.text import Text, indented, joined, option, say
 from symgd.wording.theorems import account, symbol
 from symgd.wording.topics import load_words
 
-LATE = "The time ran out; a longer timeout= may narrow this."
+LATE = say("The time ran out; a longer {} may narrow this.", option("timeout"))
 """The last reason of a bound that is offered while the search goes on."""
 _DIGITS = 12
 

@@ -14,10 +14,12 @@ from symgd.syntax.names import Vocabulary, canonical, splits
 from symgd.syntax.notation import CONSTANTS, FUNCTIONS, GREEK_NAMES, KEYWORDS
 from symgd.syntax.scanning import Lexeme
 from symgd.syntax.tree import ambiguous
+from symgd.wording.text import ON, Option, option, say
 
 _SIMPLE = re.compile(rf"(?:[^\W\d_]|{'|'.join(GREEK_NAMES)})[0-9]*(?:_\w+)?\*?")
 _WITH_NUMBER = re.compile(r"([A-Za-z]+)([1-9][0-9]*)([A-Za-z]*)")
 _LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta", "sigma", "O", "o", "F", "J", "ell", "Phi")
+_VARIABLES = Option("variables", "--variables")
 _BEFORE_BRACKET = re.compile(r"\}?(?:\\(?:left|[Bb]igg?l?))?")
 _PROSE = ("for", "all", "forall", "any", "every", "some", "if", "when", "where", "with", "only", "always", "except")
 _IN_RUNS = {name: name for name in ("pi", *FUNCTIONS) if name.islower() and name != "tr"}
@@ -285,9 +287,9 @@ class _Words:
             meanings: list[tuple[str, Any]] = [self.whole(piece) or ("NUMBER", Fraction(piece)) for piece in ways[0]]
             return [(*meaning, len(piece)) for meaning, piece in zip(meanings, ways[0], strict=True)]
         if word.lower() in _PROSE and not self.vocabulary.closed:
-            problem = (
-                f'"{word}" has no meaning in a formula: a claim is for all values that `on` allows, as in on="x > 0"'
-            )
+            problem = say(
+                '"{}" has no meaning in a formula: a claim is for all values that {} allows, as in ', word, ON
+            ) + option("on", '"x > 0"')
             raise ParseError(problem, self.text, lexeme.start)
         if self.vocabulary.words and not self.vocabulary.closed:
             return [("NAME", canonical(word), len(word))]
@@ -301,7 +303,9 @@ class _Words:
             advice = f"did you mean {close[0]}?" if close else "write the formula itself, or put * after a variable"
             return f"unknown function {word}: {advice}"
         if not self.vocabulary.closed:
-            return f"{word} may be one name or a product: list the names in variables, or write * between them"
+            return say(
+                "{} may be one name or a product: list the names in {}, or write * between them", word, _VARIABLES
+            )
         if word == "I" and not self.vocabulary.arrays:
             return "the identity has no size here: write it out, as in diag(1, 1)"
         listed = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
