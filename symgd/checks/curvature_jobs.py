@@ -43,7 +43,7 @@ def convex_domain(search: Search, objective: Objective) -> tuple[Domain, bool]:
         between = "a point between them" if middle is None else f"{place(middle)}, which lies between them"
         advice = suggestion(search, simple, middle)
         raise DomainError(
-            f"the domain ({simple}) is not convex: it holds {place(a)} and {place(b)}, but not {between}. {advice}"
+            f"the domain ({simple}) is not convex: it holds {place(a)} and {place(b)}, but not {between}. " + advice
         )
     return simple, defined
 

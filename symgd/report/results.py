@@ -53,10 +53,11 @@ def _taylor(expansion: Taylor) -> str:
     steps = [lay.tight(laid_out(var(x) - centre[x])) for x in objective.variables]
     terms = list(expansion.jet.items())
     parts = [term_of(_coefficient(size), monomial(steps, powers)) for powers, size in terms[:_TERMS]]
-    first, *rest = [*parts, *[lay.DOTS] * (len(terms) > _TERMS)] or [lay.ZERO]
+    first, *rest = parts or [lay.ZERO]
     # Each part is a formula of its own, so that a long series wraps.
     pieces = [say("$T^{{{}}} = {}$", expansion.order, first)]
     pieces += [say("${} {}$", "+-"[is_negative], part) for is_negative, part in map(lay.signed, rest)]
+    pieces += [say("$+$ …")] * (len(terms) > _TERMS)
     return blocks(f"**Taylor polynomial** {line(heading)}", " ".join(line(part, large=True) for part in pieces))
 
 

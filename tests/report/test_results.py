@@ -9,6 +9,7 @@ import symgd as sg
 from symgd.cli.main import main
 from symgd.report.markup import line
 from symgd.report.page import page, to_html
+from symgd.wording.text import say
 
 
 class Page(HTMLParser):
@@ -58,7 +59,9 @@ def test_text_stays_text(text):
 
 
 def test_a_negation_is_not_spaced_as_a_subtraction():
-    assert [to_html(line(text)).count('form="prefix">&#x02212;') for text in ("x = -1", "(1, -1)", "x - 1")] == [
+    assert [
+        to_html(line(say("${}$", text))).count('form="prefix">&#x02212;') for text in ("x = -1", "(1, -1)", "x - 1")
+    ] == [
         1,
         1,
         0,
@@ -95,7 +98,7 @@ def test_a_third_derivative_keeps_its_primes():
     assert "‴" in "".join(ElementTree.fromstring(to_html("$f'''(x)$")).itertext())
 
 
-@pytest.mark.parametrize("text", [r"$\text{a<b> & c}$", line("R&D <b>x < 1</b> $a<b>$"), line("[[1, 2], [3, 4]] < x")])
+@pytest.mark.parametrize("text", [r"$\text{a<b> & c}$", line("R&D <b>x < 1</b> $a<b>$"), line(say("$x < 1 <b> & 2$"))])
 def test_text_never_becomes_markup(text):
     page = ElementTree.fromstring(to_html(text))
     assert page.find(".//b") is None and "<" in "".join(page.itertext())
