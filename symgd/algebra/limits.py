@@ -202,7 +202,7 @@ class _Far(Asymptotics):
         if self._rate and (list((h := self.expand(self._rate)).terms), h.error) != ([CONSTANT], math.inf):
             raise Singular(self._rate)  # It has a fast part, and so cannot serve in a coefficient.
         u = self.tight(term)
-        degree, inner = u.valuation, u.leading and _lead(u.leading)
+        degree, inner = u.valuation, None if u.leading is None else _lead(u.leading)
         if degree == math.inf:
             return Lead(ZERO, 0)
         if inner is None:  # A slightly larger power of t covers any slow factor.

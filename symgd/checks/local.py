@@ -33,9 +33,15 @@ def with_variables(f: Any, variables: Any, parameters: Any, on: Any) -> Objectiv
     objective = as_objective(f, variables, parameters, on)
     if not objective.variables:
         raise InputError("the formula has no variable; name one with " + option("variables", '"x"'))
-    if objective.on.conditions and is_empty(objective.domain):
-        raise DomainError(f"the domain is empty: no point satisfies {objective.domain}")
+    if objective.on.conditions:
+        require_points(objective.domain, objective.domain)
     return objective
+
+
+def require_points(part: Domain, domain: Domain) -> None:
+    """Raise `DomainError` if some of the domain's conditions plainly leave no point."""
+    if is_empty(part):
+        raise DomainError(f"the domain is empty: no point satisfies {domain}")
 
 
 def to_float(value: arb) -> sympy.Float:

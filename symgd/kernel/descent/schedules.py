@@ -116,7 +116,7 @@ class Stretches(Rule):
 def whole_numbers(cell: Box) -> tuple[int, int | None]:
     """The first and the last in a cell with rational ends."""
     (span,) = cell.spans
-    return math.ceil((span.low or ONE).value), span.high and math.floor(span.high.value)
+    return math.ceil((span.low or ONE).value), None if span.high is None else math.floor(span.high.value)
 
 
 @lru_cache(maxsize=4096)

@@ -66,7 +66,7 @@ def doubts(claim: RobbinsMonro, unsettled: Iterable[Condition]) -> list[Text]:
     except (Rejected, SymgdError, Unwieldy):
         return [*lines, say("No rule gives the size of $η({})$ for large {}.", t, t)]
     if len(claim.leads) == 1 and claim.leads[0].side is None:
-        lines.append(Text("That is only an upper bound, which cannot show that a sum diverges."))
+        lines.append(say("That is only an upper bound, which cannot show that a sum diverges."))
     return lines
 
 
