@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cmp_to_key
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import Any, overload
 
 import sympy
@@ -12,40 +12,59 @@ import sympy
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import total_degree
-from symgd.algebra.joints import Prove, seams
-from symgd.checks.curvature import check_convex
-from symgd.checks.local import DIGITS, prover, to_float, with_variables
-from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
-from symgd.core.conditions import Condition
+from symgd.algebra.points import value_at
+from symgd.calculus.digits import Digits
+from symgd.checks.local import DIGITS, to_float, with_variables
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
-from symgd.core.errors import DomainError
+from symgd.core.errors import DomainError, Undecided
+from symgd.core.function import Function
 from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
-from symgd.kernel.critical.isolation import first_zero
-from symgd.kernel.critical.kinds import Kind, classified, curvature_signs
-from symgd.kernel.critical.places import Place
-from symgd.kernel.critical.stationary import is_same, stationary_points
-from symgd.kernel.critical.zeros import Solver
-from symgd.kernel.formulas.bends import movable
+from symgd.kernel.critical.kinds import HasKind
+from symgd.kernel.critical.locations import Location
+from symgd.kernel.critical.stationary import OnlyCritical, site_of
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.formulas.regularity import substituted
 from symgd.kernel.formulas.sign_cells import is_empty
-from symgd.kernel.formulas.signs import eliminated, solved_for
+from symgd.kernel.logic import All, Each
+from symgd.kernel.theorems import Theorem, given, infer
 from symgd.results.display import Typeset
-from symgd.results.verdict import Point, Status
-from symgd.search.closed_forms import exact_zeros, newton
-from symgd.search.formulas.domains import some_point
+from symgd.results.verdict import Point, Verdict
+from symgd.search.critical.points import Survey
+from symgd.search.critical.thin import along_equations, is_thin
+from symgd.search.critical.zeros import Gap
+from symgd.search.effort import HEAVY
+from symgd.wording.critical import located, reason, remarks
 from symgd.wording.phrases import shown
+from symgd.wording.text import Text, joined, say
 
-_THIN = (
-    "Open: the domain has no interior, as when `on` holds an equation. Only points where the whole gradient is 0 are "
-    "listed, and f may be least or greatest elsewhere. Solve the equation for one variable, and put that into f."
-)
-_ALONE = "f is convex, so its critical points form a convex set, and this one is isolated."
+_GAPS = {
+    Gap.CASES: "the equations split into too many cases",
+    Gap.PIECES: "the formula has too many pieces",
+    Gap.PARAMETER: "the solutions depend on a parameter, or on a constant that may be 0",
+    Gap.CURVE: "the solutions are not isolated: one point stands for each curve or surface of them",
+    Gap.DEPENDENT: "the equations are dependent, so their solutions may form a curve or a surface",
+    Gap.SUBDIVISION: "subdivision did not cover the whole domain; a smaller, bounded one would help",
+    Gap.SEAM: "points on a kink, or on the edge of the domain, were not examined",
+    Gap.UNPLACED: "a solution could not be placed inside or outside the domain",
+    Gap.TOO_CLOSE: "two solutions could not be told apart",
+    Gap.SIDE_CONDITION: "a step in solving the equations needs a condition that was not proved",
+    Gap.THIN: "the domain has no interior, as when `on` holds an equation. Only points where the whole gradient is 0 "
+    "are listed, and f may be least or greatest elsewhere. Solve the equation for one variable, and put that into f",
+}
+
+
+class Kind(StrEnum):
+    """Minima and maxima are local. A saddle is neither, and in one variable it is an inflection point."""
+
+    MINIMUM = "minimum"
+    MAXIMUM = "maximum"
+    SADDLE = "saddle"
+    UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,9 +73,17 @@ class CriticalPoint:
 
     point: Point
     value: sympy.Expr
-    kind: Kind
-    reason: str
     is_exact: bool
+    theorem: Theorem = field(compare=False)
+    """That it is of its kind, or else that it is critical."""
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(self.theorem.claim.kind) if isinstance(self.theorem.claim, HasKind) else Kind.UNKNOWN
+
+    @property
+    def reason(self) -> str:
+        return reason(self.theorem)
 
     def __repr__(self) -> str:
         shown = (f"{x} = {v}" if self.is_exact else f"{x} ≈ {_short(v)}" for x, v in self.point.items())
@@ -73,8 +100,20 @@ class CriticalPoints(Sequence[CriticalPoint], Typeset):
     """Critical points in ascending order. `complete` is true only if it is proved that there are no others."""
 
     points: tuple[CriticalPoint, ...] = ()
-    complete: bool = False
     notes: tuple[str, ...] = ()
+    no_others: tuple[Theorem, ...] = field(default=(), compare=False)
+    """That there are no others; where the domain is given by equations, also with those put into f."""
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.no_others)
+
+    def certificate(self) -> str:
+        """JSON text for `recheck`: each point with its kind and, if the list is complete, that there are no others."""
+        theorems = [*(point.theorem for point in self.points), *self.no_others]
+        if not theorems:
+            raise Undecided(f"nothing was proved, so there is no certificate\n{self.explain()}")
+        return Verdict.of(infer(All(tuple(t.claim for t in theorems)), Each(), given(*theorems))).certificate()
 
     @overload
     def __getitem__(self, index: int) -> CriticalPoint: ...
@@ -88,9 +127,9 @@ class CriticalPoints(Sequence[CriticalPoint], Typeset):
 
     def explain(self) -> str:
         """Each point with the reason for its kind, and whether there are others."""
-        lines = [f"{repr(point)[1:-1]}: {point.reason}" for point in self.points]
+        lines = [say("{}: {}", repr(point)[1:-1], point.reason) for point in self.points]
         ending = "There are no other critical points." if lines else "There are no critical points."
-        return "\n".join([*lines, ending if self.complete else "The list is not known to be complete.", *self.notes])
+        return joined("\n", [*lines, ending if self.complete else "The list is not known to be complete.", *self.notes])
 
     def __repr__(self) -> str:
         return f"{list(self.points)} ({'complete' if self.complete else 'not known to be complete'})"
@@ -113,38 +152,50 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
     if is_empty(parameters_only(objective.domain, objective.variables)):
         raise DomainError(f"the domain is empty: no point satisfies {objective.domain}")
     objective = _with_fixed_parameters(objective)
-    term, names, domain = objective.term, objective.variables, objective.domain
-    first = _first(objective)
+    f = Function(objective.term, objective.variables, objective.parameters, objective.conditions, objective.on)
+    survey = Survey(budget, f)
+
+    def described(point: Location) -> CriticalPoint:
+        return _described(survey.kind(point, None), point, objective, f)
+
+    def completed(*theorems: Theorem) -> CriticalPoints:
+        return replace(found, notes=(*_corners(survey), *remarks(theorems[0])), no_others=theorems)
+
+    if (first := survey.first()) is not None:
+        budget.offer(found := CriticalPoints((described(first),), ("Time ran out.",)))
+        if (alone := survey.alone(first)) is not None:
+            return completed(alone)
+    steps = survey.solve()
     if first is not None:
-        budget.offer(found := CriticalPoints((_described(first, objective, evident),), notes=("Time ran out.",)))
-        if _is_the_only_one(budget, first, objective):
-            return replace(found, complete=True, notes=(_ALONE,))
-    solver = Solver(newton, exact_zeros)
-    places, corners = stationary_points(term, names, domain, solver, _briefly(budget))
-    if first is not None and all(is_same(first, place) is False for place in places):
-        places.append(first)
-    places.sort(key=cmp_to_key(_order))
-    notes = [f"Open: {gap}." for gap in solver.gaps]
-    notes += [f"f has no derivative at {names[0]} = {shown(corner)}." for corner in corners]
-    notes += ["z3 showed that the polynomial equations have no other real solutions."] * (
-        solver.asked_z3 and not solver.gaps
-    )
-    found = CriticalPoints(tuple(_described(place, objective, evident) for place in places), False, tuple(notes))
-    budget.offer(found)
-    if _is_thin(names, domain, _briefly(budget)):
-        budget.offer(found := replace(found, notes=(*notes, _THIN)))
-        if not solver.gaps and _count_along_equations(budget, objective) == len(places):
-            found = replace(found, complete=True, notes=tuple(notes))
+        survey.include(first)
+    budget.offer(found := CriticalPoints(tuple(map(described, survey.points)), _notes(survey)))
+    only = None if steps is None else survey.exhausted(OnlyCritical(f, tuple(survey.points)), steps)
+    if is_thin(survey.side, f.variables, f.domain):
+        survey.gaps[Gap.THIN] = None
+        budget.offer(found := replace(found, notes=_notes(survey)))
+        if only is not None and (along := along_equations(survey)) is not None:
+            found = completed(only, *along)
     else:
-        found = replace(found, complete=not solver.gaps)
+        found = replace(found, notes=_notes(survey)) if only is None else completed(only)
     budget.offer(found)
-    if not found.complete and first is None and len(places) == 1 and _is_the_only_one(budget, places[0], objective):
-        return replace(found, complete=True, notes=(_ALONE,))
-    for index, place in enumerate(places):
+    if not found.complete and first is None and len(found) == 1 and (alone := survey.alone(survey.points[0])):
+        return completed(alone)
+    for index, point in enumerate(survey.points):
         if found[index].kind is Kind.UNKNOWN:
-            points = (*found[:index], _described(place, objective, prover(budget)), *found[index + 1 :])
+            points = (*found[:index], replace(found[index], theorem=survey.kind(point, HEAVY)), *found[index + 1 :])
             budget.offer(found := replace(found, points=points))
     return found
+
+
+def _notes(survey: Survey) -> tuple[str, ...]:
+    doubt = "Open: {} is left out, since it needs {}, which may fail there."
+    doubts = (say(doubt, located(point), condition) for point, condition in survey.doubts.items())
+    return *(say("Open: {}.", _GAPS[gap]) for gap in survey.gaps), *doubts, *_corners(survey)
+
+
+def _corners(survey: Survey) -> list[Text]:
+    places = (dict(corner.coordinates).popitem() for corner in survey.corners if survey.has_no_slope(corner))
+    return [say("$f$ has no derivative at ${} = {}$.", var(name), shown(value)) for name, value in places]
 
 
 def _with_fixed_parameters(objective: Objective) -> Objective:
@@ -164,96 +215,29 @@ def _with_fixed_parameters(objective: Objective) -> Objective:
     return Objective.of(term, Scope(conditions, objective.variables, parameters, objective.symbols, Domain(on)))
 
 
-def _first(objective: Objective) -> Place | None:
-    """A point found at once, for a function of several variables that is not a polynomial: subdivision rarely ends."""
-    term, names, domain = objective.term, objective.variables, objective.domain
-    if len(names) == 1 or objective.parameters or total_degree(term, names) is not None or seams(term, domain):
-        return None
-    zero = first_zero(gradient(term, names), names, domain, newton, exact_zeros)
-    place = zero and Place(zero, term, names, domain)
-    return place if place and place.is_inside(evident) and place.is_analytic(term, evident) else None
-
-
-def _briefly(budget: Budget) -> Prove:
-    """A side condition that is hard to prove must not cost the points that do not depend on it."""
-
-    def prove(claim: Condition, domain: Domain) -> bool:
+def _described(theorem: Theorem, point: Location, objective: Objective, f: Function) -> CriticalPoint:
+    values = dict(point.coordinates)
+    if not point.box:
         try:
-            return prover(Budget(budget.remaining / 2))(claim, domain)
-        except OutOfTime:
-            return False
-
-    return prove
-
-
-def _is_the_only_one(budget: Budget, place: Place, objective: Objective) -> bool:
-    if curvature_signs(place) != {1}:
-        return False
-    try:
-        return check_convex(objective, timeout=max(budget.remaining / 3, 0.01)).status is Status.PROVED
-    except DomainError:  # The domain is not convex.
-        return False
+            value = value_at(f.term, values)
+        except (Undecided, DomainError):  # A branch may be undefined where no parameter takes it.
+            value = substitute(f.term, values)
+        coordinates = Point({name: objective.to_sympy(values[name]) for name in f.variables})
+        return CriticalPoint(coordinates, objective.to_sympy(tidied(value, f.domain)), True, theorem)
+    box = site_of(f, point).box
+    digits = Digits(point.system, box, [substitute(slope, values) for slope in gradient(f.term, sorted(box))])
+    coordinates = Point({name: _in_digits(values[name], digits, set(box), objective) for name in f.variables})
+    return CriticalPoint(
+        coordinates, _in_digits(substitute(f.term, values), digits, set(box), objective), False, theorem
+    )
 
 
-def _is_thin(names: Sequence[str], domain: Domain, prove: Prove) -> bool:
-    """Whether the domain is seen to have no interior, as when `on` holds an equation."""
-    if len(movable(tuple(names), domain)) < len(names):
-        return True
-    moving = [c for c in domain.others if not c.when and not c.free.isdisjoint(names)]
-    if any(c.relation == "==" for c in moving):
-        return True
-    closed = [c.term for c in moving if c.relation == ">=" and not evident(c, Domain())]
-    if not closed or some_point(domain.where(*(Condition(term, ">") for term in closed))) is not None:
-        return False
-    return any(prove(Condition(-term, ">="), domain) for term in closed)
-
-
-def _count_along_equations(budget: Budget, objective: Objective) -> int | None:
-    """The number of critical points of f with the domain's linear equations put in, if that is known."""
-    term, names, domain = objective.term, list(objective.variables), objective.domain
-    for name in objective.variables:
-        if solved_for(name, domain) is not None:
-            values, domain = eliminated(name, domain)
-            term = substitute(term, values)
-            names.remove(name)
-    if not names:
-        return 1
-    if _is_thin(names, domain, _briefly(budget)):
-        return None
-    solver = Solver(newton, exact_zeros)
-    places, _ = stationary_points(term, names, domain, solver, _briefly(budget))
-    return None if solver.gaps else len(places)
-
-
-def _order(first: Place, second: Place) -> int:
-    a, b = first.zero, second.zero
-    for name in first.variables:
-        if a.exact is not None and b.exact is not None:
-            if side := first.side(a.exact[name] - b.exact[name]):
-                return side
-        elif name in a.balls and name in b.balls and not a.balls[name].overlaps(b.balls[name]):
-            return 1 if a.balls[name] > b.balls[name] else -1
-    return 0
-
-
-def _described(place: Place, objective: Objective, prove: Prove) -> CriticalPoint:
-    kind, reason = classified(place, prove)
-    exact, value = place.zero.exact is not None, place.value(objective.term)
-
-    def given(term: Term) -> sympy.Expr:
-        return objective.to_sympy(term) if exact else _in_digits(term, place, objective)
-
-    point = Point({name: given(place.zero.coordinates[name]) for name in objective.variables})
-    return CriticalPoint(point, given(tidied(value, objective.domain) if exact else value), kind, reason, exact)
-
-
-def _in_digits(term: Term, place: Place, objective: Objective) -> sympy.Expr:
+def _in_digits(term: Term, digits: Digits, unknowns: set[str], objective: Objective) -> sympy.Expr:
     """A float, or a formula in the parameters whose other parts are floats."""
-    unknowns = set(place.zero.unknowns)
     floats: dict[sympy.Symbol, sympy.Float] = {}
 
     def named(part: Term) -> Term:
-        value = place.digits.enclose(part, 10 * DIGITS // 3 + 8)
+        value = digits.enclose(part, 10 * DIGITS // 3 + 8)
         if value.contains(0) and not value.is_zero():  # SymPy's form for a number with no known digit, as in 0.e-480.
             number = sympy.Float(to_float(value.abs_upper()), precision=1)
         else:

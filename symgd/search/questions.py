@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from symgd.kernel.critical.kinds import HasKind
+from symgd.kernel.critical.stationary import IsCritical, OnlyCritical
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.schedules import RobbinsMonro
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
@@ -33,6 +35,11 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
 
         case IsConvex(f) | AtMost(Beta(f)) if f.is_written_out:
             return settle_curvature(search, claim)
+
+        case IsCritical() | HasKind() | OnlyCritical():
+            from symgd.search.critical.points import settle_critical
+
+            return settle_critical(search, claim)
 
         case DescentLemma():
             return settle_lemma(search, claim)

@@ -1,135 +1,142 @@
-"""What kind a critical point is, among the nearby points of the domain and for every value of the parameters."""
+"""What kind a critical point is."""
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from enum import StrEnum
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal
 
-from flint import arb
-
-from symgd.algebra.derivatives import gradient, hessian
-from symgd.algebra.eigenvalues import closed_eigenvalues, eigenvalue_balls
-from symgd.algebra.intervals import evident
-from symgd.algebra.joints import Prove
-from symgd.algebra.rays import Near, enters
-from symgd.algebra.series import ExactSeries, Singular
-from symgd.core.balls import ball, precision
+from symgd.algebra.derivatives import hessian
+from symgd.algebra.rays import enters, side_along
+from symgd.core.balls import precision
 from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
-from symgd.core.errors import DomainError, Undecided
-from symgd.core.terms import Term, compares, num, var
-from symgd.core.truth import all_hold
-from symgd.kernel.critical.isolation import BITS
-from symgd.kernel.critical.places import Place
+from symgd.core.function import Function
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ONE, Term, add, var
+from symgd.kernel.critical.locations import Location
+from symgd.kernel.critical.stationary import IsCritical, OnlyCritical, bounds, site_of
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.formulas.matrix_cells import is_definite
-from symgd.kernel.formulas.regularity import first_test
-
-_MAX_RAYS = 250
-
-
-class Kind(StrEnum):
-    """Minima and maxima are local. A saddle is neither, and in one variable it is an inflection point."""
-
-    MINIMUM = "minimum"
-    MAXIMUM = "maximum"
-    SADDLE = "saddle"
-    UNKNOWN = "unknown"
+from symgd.kernel.formulas.regularity import conditions_of, first_test, strict_needs
+from symgd.kernel.formulas.semidefinite import determinant, submatrix
+from symgd.kernel.theorems import Claim, Rule, require
 
 
-def curvature_signs(place: Place) -> set[int | None]:
-    """The signs of the Hessian's eigenvalues. None stands for 0 or for one that is not known."""
-    if not place.is_analytic(place.term, evident):
-        return {None}
-    try:
-        matrix = [[place.value(entry) for entry in row] for row in hessian(place.term, place.variables)]
-        if any(not entry.free <= set(place.zero.unknowns) for row in matrix for entry in row):
-            return {place.side(value) or None for value in closed_eigenvalues(matrix, place.domain) or ()} or {None}
-    except (DomainError, Undecided):
-        return {None}
-    with precision(BITS):
-        known: dict[Term, arb] = {}
-        balls = [[ball(entry, place.zero.balls, known) for entry in row] for row in matrix]
-        if not all(entry.is_finite() for row in balls for entry in row):
-            return {None}
-        # Pivots and the diagonal come first, since eigenvalues that nearly coincide are slow to tell apart.
-        upper = [entry for i, row in enumerate(balls) for entry in row[i:]]
-        if sides := {side for side in (1, -1) if is_definite([side * entry for entry in upper], len(balls))}:
-            return {*sides}
-        if all(any(side * row[i] > 0 for i, row in enumerate(balls)) for side in (1, -1)):
-            return {1, -1}
-        return {1 if value > 0 else -1 if value < 0 else None for value in eigenvalue_balls(balls)}
+@dataclass(frozen=True)
+class HasKind(Claim):
+    """The point is critical. Among the real points of the domain near it, f is nowhere smaller (a minimum), nowhere
+    larger (a maximum), or somewhere smaller and somewhere larger, however near (a saddle)."""
+
+    of: IsCritical
+    kind: Literal["minimum", "maximum", "saddle"]
+    public = True
+
+    @property
+    def side(self) -> int:
+        require(self.kind != "saddle", "not an extremum")
+        return 1 if self.kind == "minimum" else -1
 
 
-def classified(place: Place, prove: Prove) -> tuple[Kind, str]:
-    """The kind of a critical point, and the reason."""
-    signs, point = curvature_signs(place), place.zero.exact
-    if signs == {1}:
-        return Kind.MINIMUM, "the Hessian is positive definite"
-    if signs == {-1}:
-        return Kind.MAXIMUM, "the Hessian is negative definite"
-    edges = [condition for condition in place.domain.conditions if not _holds_nearby(place, condition)]
-    roomy = _leave_half_the_directions(place, edges)
-    if roomy and signs >= {1, -1}:
-        return Kind.SADDLE, "the Hessian has eigenvalues of both signs"
-    if point is None:
-        return Kind.UNKNOWN, "the second-derivative test is inconclusive"
-    rise, signs, along = place.term - place.value(place.term), signs - {None} if roomy else set(), set()
-    for side in _rays(place, rise, edges, wide=not roomy):
-        along.add(side)
-        if signs | along >= {1, -1}:
-            return Kind.SADDLE, "f rises in one direction and falls in another"
-    for side, kind, word in ((1, Kind.MINIMUM, "smaller"), (-1, Kind.MAXIMUM, "larger")):
-        if -side in signs | along:
-            continue
-        word += " in the domain" * bool(edges)
-        if len(point) == 1 and along == {side}:
-            return kind, f"the first term of its expansion that is not 0 makes no nearby value {word}"
-        for radius in (Fraction(1, 2), Fraction(1, 1000)):
-            near = [Condition(radius + s * (var(x) - point[x]), ">=") for x in place.variables for s in (1, -1)]
-            if prove(Condition(side * rise, ">="), place.domain.where(*near)):
-                return kind, f"no value within {radius} of it is {word}"
-    return Kind.UNKNOWN, "the second-derivative test is inconclusive, and so are the terms of higher order"
+def rise(f: Function, point: Location) -> Term:
+    require(not point.box, "not an exact point")
+    return f.term - substitute(f.term, dict(point.coordinates))
 
 
-def _holds_nearby(place: Place, condition: Condition) -> bool:
-    """Whether a condition of the domain is known to hold all around the point."""
-
-    def compare(part: Condition) -> bool | None:
-        if evident(part, Domain()):
-            return True
-        with suppress(DomainError):
-            side = place.side(place.value(part.term))
-            steady = side in (1, -1) and first_test(part.term, place.variables, jumps_only=True) is None
-            if side is not None and (steady or part.term.free.isdisjoint(place.variables)):
-                return compares(side, part.relation)
-        return None
-
-    return condition.free.isdisjoint(place.variables) or bool(all_hold([condition], compare))
+def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool | None:
+    """Whether a ray from a point of the domain starts in it."""
+    site, edges = site_of(f, point), []
+    for c in bounds(f):
+        if c.when or c.relation == "==" or first_test(c.term, f.variables, jumps_only=True) is not None:
+            edges.append(c)
+        elif not site.enclose(c.term) > 0 and not site.side(start := substitute(c.term, site.values)):
+            # The parameters may decide whether the point is on this edge. It is enough not to move towards it.
+            is_open = site.side(start) is None and c.relation != "!=" and not point.box
+            edges.append(Condition(c.term - start, ">=") if is_open else c)
+    return enters(edges, site.values, f.variables, ray, site.side)
 
 
-def _leave_half_the_directions(place: Place, edges: Sequence[Condition]) -> bool:
-    """Whether the domain holds a half-space of directions, where the Hessian's even form takes all its signs."""
-    if len(edges) != 1:
-        return not edges
-    (edge,) = edges
-    if edge.when or edge.relation == "==" or not place.is_analytic(edge.term, evident):
-        return False
-    return any(place.meets([Condition(slope, "!=")], evident) for slope in gradient(edge.term, place.variables))
+def _definite(f: Function, point: Location, side: int) -> Iterator[Claim]:
+    """The point is critical, and the Hessian there is definite with that sign: by balls, or by its leading minors."""
+    site, size = site_of(f, point), len(f.variables)
+    matrix = tuple(tuple(side * entry for entry in row) for row in hessian(f.term, f.variables))
+    with precision(site.bits):
+        is_plain = is_definite([site.enclose(entry) for i, row in enumerate(matrix) for entry in row[i:]], size)
+    minors = (determinant(submatrix(matrix, range(k + 1))) for k in range(0 if is_plain else size))
+    yield IsCritical(f, point)
+    yield from site.meets([*strict_needs(f.term, f.variables), *(Condition(minor, ">") for minor in minors)])
 
 
-def _rays(place: Place, rise: Term, edges: Sequence[Condition], wide: bool) -> Iterator[int | None]:
-    """The sign that `rise` takes near the point along simple directions, for each that may lie in the domain."""
-    size, point = len(place.variables), place.zero.exact or {}
-    axes = [tuple(side * (i == j) for j in range(size)) for i in range(size) for side in (1, -1)]
-    steps = (0, 1, -1, 2, -2, 3, -3)[: 7 if size == 2 else 5 if size == 3 else 3] if wide else (1, -1, 2, -2)
-    diagonals = itertools.islice(itertools.product(steps, repeat=size), 0 if size == 1 else _MAX_RAYS if wide else 24)
-    for direction in filter(any, (*axes, *diagonals)):
-        ray, side = [num(d) for d in direction], None
-        if (inside := enters(edges, point, place.variables, ray, place.side)) is False:
-            continue
-        with suppress(Singular):
-            side = Near(ExactSeries(point, place.variables, place.side, ray), 13).side(rise) if inside else None
-        yield side
+@dataclass(frozen=True)
+class DefiniteHessian(Rule):
+    """The second-derivative test."""
+
+    def premises(self, claim: HasKind) -> Iterator[Claim]:
+        return _definite(claim.of.f, claim.of.point, claim.side)
+
+
+@dataclass(frozen=True)
+class LeadingTerms(Rule):
+    """In one variable, the expansion on each side that may lie in the domain has the sign of the extremum."""
+
+    def premises(self, claim: HasKind) -> list[Claim]:
+        f, point, site = claim.of.f, claim.of.point, site_of(claim.of.f, claim.of.point)
+        require(len(f.variables) == 1, "there are more than two directions")
+        rays = (
+            [ray] for ray in (ONE, -ONE) if enters(bounds(f), site.values, f.variables, [ray], site.side) is not False
+        )
+        require(
+            all(side_along(rise(f, point), site.values, f.variables, r, site.side) == claim.side for r in rays), "no"
+        )
+        return [claim.of]
+
+
+@dataclass(frozen=True)
+class Neighbourhood(Rule):
+    """No value is beyond the extremum where each coordinate is within `radius` of the point's."""
+
+    radius: Fraction
+
+    def premises(self, claim: HasKind) -> list[Claim]:
+        f, point = claim.of.f, claim.of.point
+        require(self.radius > 0, "not a radius")
+        near = (Condition(self.radius + s * (var(x) - value), ">=") for x, value in point.coordinates for s in (1, -1))
+        return [claim.of, Sign(claim.side * rise(f, point), ">=", f.domain.where(*near))]
+
+
+@dataclass(frozen=True)
+class TwoRays(Rule):
+    """In the domain f rises along the first ray and falls along the second: by the Hessian if `curved`, else by an
+    expansion."""
+
+    rays: tuple[tuple[Term, ...], tuple[Term, ...]]
+    curved: tuple[bool, bool]
+
+    def premises(self, claim: HasKind) -> Iterator[Claim]:
+        f, point, site = claim.of.f, claim.of.point, site_of(claim.of.f, claim.of.point)
+        require(claim.kind == "saddle", "not a saddle")
+        yield claim.of
+        for side, ray, curved in zip((1, -1), self.rays, self.curved, strict=True):
+            require(len(ray) == len(f.variables) and all(d.free <= set(f.parameters) for d in ray), "not a direction")
+            yield from site.meets(need for d in ray for need in conditions_of(d))
+            require(lies_inside(f, point, ray), "the ray may leave the domain")
+            if curved:
+                yield from site.meets([*strict_needs(f.term, f.variables), Condition(side * bend(f, ray), ">")])
+            else:
+                require(side_along(rise(f, point), site.values, f.variables, ray, site.side) == side, "another sign")
+
+
+def bend(f: Function, ray: Sequence[Term]) -> Term:
+    """The second derivative along a ray."""
+    rows = zip(ray, hessian(f.term, f.variables), strict=True)
+    return add(*(u * v * entry for u, row in rows for v, entry in zip(ray, row, strict=True)))
+
+
+@dataclass(frozen=True)
+class OnlyMinimum(Rule):
+    """The critical points of a convex function form a convex set. So one with a definite Hessian is alone."""
+
+    def premises(self, claim: OnlyCritical) -> list[Claim]:
+        require(len(claim.points) == 1, "not one point")
+        return [IsConvex(claim.f), *_definite(claim.f, claim.points[0], 1)]

@@ -1,128 +1,142 @@
-"""The points where a gradient is 0, for every value of the parameters that the domain allows."""
+"""That a point is critical, and that there are no others."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.intervals import evident
 from symgd.algebra.jets import Germ
-from symgd.algebra.joints import MAX_PIECES, Prove, joints, pieces
+from symgd.algebra.points import settled_sign
+from symgd.algebra.rays import enters
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.rewriting import as_branch, transform
-from symgd.core.terms import ZERO, Term, subterms
-from symgd.kernel.critical.isolation import Zero
-from symgd.kernel.critical.places import Place
-from symgd.kernel.critical.zeros import Solver
-from symgd.kernel.formulas.regularity import strict_needs
-from symgd.wording.phrases import assignments
+from symgd.core.function import Function
+from symgd.core.terms import ONE, ZERO, Term, var
+from symgd.kernel.critical.locations import Location, Site, site_at
+from symgd.kernel.critical.zeros import Among
+from symgd.kernel.formulas.regularity import conditions_of, strict_needs
+from symgd.kernel.theorems import Claim, Rule, require
 
 
-def stationary_points(
-    term: Term, variables: Sequence[str], domain: Domain, solver: Solver, prove: Prove
-) -> tuple[list[Place], list[Term]]:
-    """The zeros of the gradient and, in one variable, the points without one. `solver.gaps` says what is open."""
-    places: list[Place] = []
-    corners: list[Term] = []
-    try:
-        for piece, where in _pieces(term, variables, domain):
-            for zero in solver.solve(gradient(piece, variables), variables, domain.where(*where)):
-                place = Place(zero, term, variables, domain)
-                inside = place.is_inside(prove, *where, *strict_needs(piece, variables))
-                if inside or (inside is None and where and _is_stationary(place, prove)):
-                    places.append(place)
-                elif inside is None:
-                    solver.gaps[_doubt(place)] = None
-        kinks = joints(term, domain, prove, variables)
-        if kinks is None or (kinks and term.free != set(variables)):
-            raise Undecided("points on a kink, or on the edge of the domain, were not examined")
-        for kink in kinks:
-            place = Place(Zero.at({variables[0]: kink}), term, variables, domain)
-            if (inside := place.is_inside(prove)) is False:
-                continue
-            try:
-                slope = Germ.at(term, variables, place.zero.coordinates, domain).jet(1).get((1,), ZERO)
-            except DomainError:
-                corners += [kink] if inside else []
-                continue
-            if (side := place.side(slope)) is None:
-                solver.gaps[f"the derivative at {kink} may or may not be 0"] = None
-            elif side == 0 and inside is None:
-                solver.gaps[_doubt(place)] = None
-            elif side == 0:
-                places.append(place)
-    except Undecided as error:
-        solver.gaps[str(error)] = None
-    return _distinct(places, solver), corners
+@dataclass(frozen=True)
+class IsCritical(Claim):
+    """For all values of the parameters that leave f a domain, this is one point of it, and f's formula has gradient 0.
+
+    In one variable it is enough that the slope is 0 on one side, and on each side where the domain comes near.
+    """
+
+    f: Function
+    point: Location
+    public = True
+
+    def __post_init__(self) -> None:
+        _require_points(self.f, self.point)
 
 
-def _pieces(term: Term, variables: Sequence[str], domain: Domain) -> list[tuple[Term, tuple[Condition, ...]]]:
-    """As `pieces`. A test on the parameters alone is no kink, so its two cases leave nothing out."""
-    found = []
-    for case, chosen in _cases(term, variables, domain, ()):
-        found += [(piece, (*chosen, *where)) for piece, where in pieces(case, variables)]
-        if len(found) > MAX_PIECES:
-            raise Undecided("the formula has too many pieces")
-    return found
+@dataclass(frozen=True)
+class OnlyCritical(Claim):
+    """For all values of the parameters, each critical point of f is one of these."""
+
+    f: Function
+    points: tuple[Location, ...]
+    public = True
+
+    def __post_init__(self) -> None:
+        _require_points(self.f, *self.points)
 
 
-def _cases(
-    term: Term, variables: Sequence[str], domain: Domain, chosen: tuple[Condition, ...]
-) -> Iterator[tuple[Term, tuple[Condition, ...]]]:
-    for part in reversed(list(subterms(term))):
-        choice = as_branch(part) if part.free else None
-        if choice is None or choice.op != "if" or not choice.args[0].free.isdisjoint(variables):
-            continue
-        test, region = Condition(choice.args[0], choice.value), domain.where(*chosen)
-        sides = [(c, t) for c, t in zip((test, test.negated()), choice.args[1:], strict=True)]
-        live = [(c, t) for c, t in sides if evident(c, region)][:1] or sides
-        if len(live) == 1 or not part.free.isdisjoint(variables):
-            for condition, taken in live:
-                try:
-                    case = transform(term, {part: taken}.get)
-                except DomainError:  # The term is defined nowhere in this case.
-                    continue
-                yield from _cases(case, variables, domain, chosen + (condition,) * (len(live) > 1))
-            return
-    yield term, chosen
+def _require_points(f: Function, *points: Location) -> None:
+    require(f.is_written_out and all(point.fits(f.variables, f.parameters) for point in points), "not points of f")
 
 
-def _is_stationary(place: Place, prove: Prove) -> bool:
-    """By the whole formula, for a point that lies in different pieces for different values of the parameters."""
-    flat = [Condition(slope, "==") for slope in gradient(place.term, place.variables)]
-    return bool(place.is_inside(prove, *strict_needs(place.term, place.variables), *flat))
+def site_of(f: Function, point: Location) -> Site:
+    """The variables in its domain stand for any point at which f is defined, unless the box needs their names."""
+    fixed = Domain(tuple(c for c in f.domain.conditions if c.free.isdisjoint(f.variables)))
+    return site_at(point, f.domain if f.parameters and not point.box else fixed)
 
 
-def _doubt(place: Place) -> str:
-    if place.zero.exact is None or place.doubt is None:
-        return "a solution could not be placed inside or outside the domain"
-    point = assignments({name: place.zero.exact[name] for name in place.variables})
-    return (
-        f"{point} is left out, since it needs {Condition(place.doubt.term, place.doubt.relation)}, which may fail there"
-    )
+def bounds(f: Function) -> list[Condition]:
+    """The conditions on f's variables, with what each needs to be defined."""
+    moving = [c for c in (*f.domain.conditions, *conditions_of(f.term)) if not c.free.isdisjoint(f.variables)]
+    needs = (need.provided(*c.when) for c in moving for need in conditions_of(c.term))
+    return list(dict.fromkeys([*moving, *needs]))
 
 
-def _distinct(places: Sequence[Place], solver: Solver) -> list[Place]:
-    """One for each point, exact where possible."""
-    kept: list[Place] = []
-    for place in sorted(places, key=lambda p: p.zero.exact is None):
-        sameness = {is_same(place, other) for other in kept}
-        if sameness <= {False}:
-            kept.append(place)
-        elif True not in sameness:
-            solver.gaps["two solutions could not be told apart"] = None
-    return kept
+def _inside(claim: IsCritical) -> list[Claim]:
+    site = site_of(claim.f, claim.point)
+    return [*site.exists(), *site.meets(bounds(claim.f))]
 
 
-def is_same(first: Place, second: Place) -> bool | None:
-    """Two formulas that differ for some values of the parameters are two points."""
-    a, b = first.zero, second.zero
-    if a.exact is None or b.exact is None:
-        return None if a.overlaps(b) else False
-    gaps = [a.exact[name] - b.exact[name] for name in a.exact]
-    sides = [first.side(gap) for gap in gaps]
-    if any(side in (1, -1) or (side is None and gap.free) for gap, side in zip(gaps, sides, strict=True)):
-        return False
-    return None if None in sides else True
+@dataclass(frozen=True)
+class Stationary(Rule):
+    """The point lies in the domain, the formula is analytic there, and each partial derivative is 0."""
+
+    def premises(self, claim: IsCritical) -> list[Claim]:
+        term, variables = claim.f.term, claim.f.variables
+        flat = [Condition(slope, "==") for slope in gradient(term, variables)]
+        return [*_inside(claim), *site_of(claim.f, claim.point).meets([*strict_needs(term, variables), *flat])]
+
+
+@dataclass(frozen=True)
+class FlatKink(Rule):
+    """In one variable, expansions give the slope on each side."""
+
+    def premises(self, claim: IsCritical) -> list[Claim]:
+        sides = one_sided(claim.f, claim.point)
+        require(any(flat for _, flat in sides) and all(flat or inside is False for inside, flat in sides), "not flat")
+        return _inside(claim)
+
+
+def one_sided(f: Function, point: Location) -> list[tuple[bool | None, bool | None]]:
+    """For each side of an exact number: whether the domain lies there, and whether the formula has slope 0 there."""
+    site = site_of(f, point)
+    require(len(f.variables) == 1 and f.term.free <= site.balls.keys() and not point.box, "not a number")
+    require(site.balls and not list(site.exists()), "not a number")
+
+    def is_flat(ray: Term) -> bool | None:
+        beyond = Domain(tuple(Condition(ray * (var(x) - value), ">") for x, value in point.coordinates))
+        germ = Germ.at(f.term, f.variables, site.values, beyond)
+        try:
+            is_defined = enters(conditions_of(f.term), site.values, f.variables, [ray], site.side)
+            return is_defined and settled_sign(germ.jet(1).get((1,), ZERO)) == 0
+        except (DomainError, Undecided) as error:
+            return False if isinstance(error, DomainError) else None
+
+    return [(enters(bounds(f), site.values, f.variables, [ray], site.side), is_flat(ray)) for ray in (ONE, -ONE)]
+
+
+def is_corner(f: Function, point: Location) -> bool:
+    sides = one_sided(f, point)
+    return all(flat is False for _, flat in sides) or any(inside and flat is False for inside, flat in sides)
+
+
+@dataclass(frozen=True)
+class SamePoint(Rule):
+    """The point is another form of one that is critical."""
+
+    other: Location
+
+    def premises(self, claim: IsCritical) -> list[Claim]:
+        other, there = self.other, site_of(claim.f, self.other)
+        same = Among(other.system, there.domain, other.coordinates, frozenset([claim.point]))
+        return [IsCritical(claim.f, other), same, *site_of(claim.f, claim.point).exists()]
+
+
+@dataclass(frozen=True)
+class Exhausted(Rule):
+    """A critical point is a zero of the gradient's formula, or lies on a seam, where f may not be analytic.
+
+    The seams may also hold `corners`, which are not critical.
+    """
+
+    corners: tuple[Location, ...] = ()
+
+    def premises(self, claim: OnlyCritical) -> Iterator[Among]:
+        f, points = claim.f, frozenset((*claim.points, *self.corners))
+        require(all(corner.fits(f.variables) and is_corner(f, corner) for corner in self.corners), "not a corner")
+        image, given = tuple((x, var(x)) for x in f.variables), {*f.domain.conditions, *conditions_of(f.term)}
+        seams = [c for c in strict_needs(f.term, f.variables) if c not in given]
+        yield Among(gradient(f.term, f.variables), f.domain.where(*seams), image, points)
+        yield from (Among((seam.term,), f.domain.where(*seam.when), image, points) for seam in seams)

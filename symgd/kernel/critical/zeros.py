@@ -1,156 +1,216 @@
-"""The real solutions of a system of equations, by exact steps as far as they go, and then by subdivision."""
+"""That a system of equations has no solutions but some known ones, by exact steps."""
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from flint import arb
 
 from symgd.algebra.algebraic import standard
-from symgd.algebra.cells import Grid
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.joints import polynomial_roots, sign_on, vanishing_factors
-from symgd.algebra.maxima import Guess
-from symgd.algebra.points import sign
+from symgd.algebra.intervals import Interval
+from symgd.algebra.joints import polynomial_roots, vanishing_factors
+from symgd.algebra.points import holds
+from symgd.algebra.rings import Ring
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
-from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term
-from symgd.kernel.critical.elimination import as_polynomials, by_resultants, by_z3
-from symgd.kernel.critical.isolation import BITS, Refine, Zero, isolate
+from symgd.core.kinds import Kind
+from symgd.core.rewriting import as_branch, substitute, transform
+from symgd.core.terms import ZERO, Term, mul, var
+from symgd.kernel.critical.locations import BITS, Location
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.regularity import defined, is_affine, same, satisfied, settled, substituted
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
-_MAX_CASES = 2000
+_MAX_DEGREE = 400
+_MAX_CANDIDATES = 20_000
 
 
-class Solver:
-    """Every zero that `solve` returns is a solution if it lies in the domain, where the equations must be defined.
+@dataclass(frozen=True)
+class Among(Claim):
+    """Wherever on the domain `image` is defined and the equations are defined and 0, it is one of the points.
 
-    While `gaps` is empty, no solution in the domain has been missed. Names that are not solved for are parameters.
+    `image` gives each variable a value. The other names are parameters.
     """
 
-    def __init__(self, refine: Refine, guess: Guess) -> None:
-        self._refine, self._guess = refine, guess
-        self._cases = 0
-        self.gaps: dict[str, None] = {}
-        self.asked_z3 = False
+    equations: tuple[Term, ...]
+    domain: Domain
+    image: tuple[tuple[str, Term], ...]
+    points: frozenset[Location] = frozenset()
 
-    def solve(self, equations: Sequence[Term], names: Sequence[str], domain: Domain) -> list[Zero]:
-        self._cases += 1
-        if self._cases > _MAX_CASES:
-            return self._give_up("the equations split into too many cases")
-        options = [vanishing_factors(equation, domain) for equation in equations]
-        if not all(options) or _is_empty(domain):
-            return []
-        options = sorted((choices for choices in options if ZERO not in choices), key=len)
-        system = list(dict.fromkeys(choices[0] for choices in options if len(choices) == 1))
-        products = [math.prod(choices[1:], start=choices[0]) for choices in options if len(choices) > 1]
-        if (found := self._eliminate(system, products, names, domain)) is not None:
-            return found
-        if products:
-            choices = options[len(options) - len(products)]
-            return [z for factor in choices for z in self.solve([*system, factor, *products[1:]], names, domain)]
-        return self._irreducible(system, names, domain)
+    @property
+    def solutions(self) -> Domain:
+        return self.domain.where(*(Condition(equation, "==") for equation in self.equations))
 
-    def _eliminate(
-        self, system: list[Term], rest: list[Term], names: Sequence[str], domain: Domain
-    ) -> list[Zero] | None:
-        """Solve one equation for a name in which it is linear, or which is its only name."""
-        for equation in sorted(system, key=lambda t: len(t.free)):
-            others = [*(other for other in system if other is not equation), *rest]
-            for name in (name for name in names if name in equation.free):
-                slope = derivative(equation, name)
-                if name not in slope.free and sign_on(domain)(slope) in (1, -1):
-                    return self._with(name, -substitute(equation, {name: 0}) / slope, others, names, domain)
-        for equation in system:
-            if len(equation.free) == 1 and equation.free <= set(names) and len(system) + len(rest) <= len(names):
-                roots = polynomial_roots(equation)
-                others = [*(other for other in system if other is not equation), *rest]
-                (name,) = equation.free
-                if roots is not None and (all(r.op == "num" for r in roots) or all(name not in o.free for o in others)):
-                    return [zero for root in roots for zero in self._with(name, root, others, names, domain)]
-        return None
-
-    def _with(self, name: str, value: Term, others: list[Term], names: Sequence[str], domain: Domain) -> list[Zero]:
+    def given(self, values: Mapping[str, Term], *more: Condition) -> list[Among]:
+        """The case in which variables have these values, unless something is then undefined."""
+        require(values.keys() <= dict(self.image).keys(), "not a variable")
         try:
+            equations = tuple(substitute(equation, values) for equation in self.equations)
+            image = tuple((name, substitute(term, values)) for name, term in self.image)
             conditions = [
-                Condition(substitute(c.term, {name: value}), c.relation) for c in domain.conditions if not c.when
+                c.mapped(lambda t: substitute(t, values)) if isinstance(c, Kind) else substituted(c, values)
+                for c in self.domain.conditions
             ]
-            equations = [substitute(equation, {name: value}) for equation in others]
         except DomainError:
             return []
-        rest = self.solve(equations, [other for other in names if other != name], Domain(tuple(conditions)))
-        return [extended for zero in rest if (extended := _extended(zero, name, value)) is not None]
+        return [Among(equations, Domain().where(*conditions, *more), image, self.points)]
 
-    def _irreducible(self, system: list[Term], names: Sequence[str], domain: Domain) -> list[Zero]:
-        if not names and not system:
-            return [Zero({}, {})]
-        if any(not equation.free or not equation.free <= set(names) for equation in system):
-            return self._give_up("the solutions depend on a parameter, or on a constant that may be 0")
-        if (found := self._one_name_first(system, names, domain)) is not None:
-            return found
-        if idle := [name for name in names if all(name not in equation.free for equation in system)]:
-            with precision(64):
-                grid = Grid(idle[:1], domain)
-            found = self._with(idle[0], grid.corner(grid.middle(grid.whole))[idle[0]], system, names, domain)
-            if found or system or domain.others:
-                self._give_up("the solutions are not isolated: one point stands for each curve or surface of them")
-            return found
-        samples: list[Zero] = []
-        if (converted := as_polynomials(system)) is not None:
-            if (solved := by_resultants(system, *converted)) is not None:
-                return solved
-            samples, complete = by_z3(*converted)
-            if complete:
-                self.asked_z3 = True
-                return samples
-        if len(system) != len(names):
-            self._give_up("the equations are dependent, so their solutions may form a curve or a surface")
-            return samples
-        return samples + self._subdivided(system, names, domain)
 
-    def _subdivided(self, system: Sequence[Term], names: Sequence[str], domain: Domain) -> list[Zero]:
-        zeros, complete = isolate(system, names, domain, self._refine, self._guess)
-        if not complete:
-            self._give_up("subdivision did not cover the whole domain; a smaller, bounded one would help")
-        return zeros
+@dataclass(frozen=True)
+class Listed(Rule):
+    """The solutions are all this point."""
 
-    def _one_name_first(self, system: list[Term], names: Sequence[str], domain: Domain) -> list[Zero] | None:
-        """Substitute the zeros of an equation in one name, if they all have closed forms."""
-        for equation in system if len(system) > 1 else ():
-            if len(equation.free) == 1 and polynomial_roots(equation) is None:
-                (name,) = equation.free
-                line = Domain(tuple(c for c in domain.conditions if c.free == equation.free))
-                zeros, complete = isolate([equation], [name], line, self._refine, self._guess)
-                roots = [zero.exact[name] for zero in zeros if zero.exact]
-                if complete and len(roots) == len(zeros):
-                    others = [other for other in system if other is not equation]
-                    return [zero for root in roots for zero in self._with(name, root, others, names, domain)]
-        return None
+    point: Location
 
-    def _give_up(self, reason: str) -> list[Zero]:
-        self.gaps[reason] = None
+    def premises(self, claim: Among) -> list[Sign]:
+        require(self.point in claim.points, "not a listed point")
+        image = dict(claim.image)
+        moved = {name: image[name] for name, _, _ in self.point.box if image[name] is not var(name)}
+        pairs = ((image[name], substitute(value, moved)) for name, value in self.point.coordinates)
+        gaps = [Condition(a - b, "==") for a, b in pairs if a is not b and (a.free or standard(a) is not b)]
+        return satisfied(gaps, claim.solutions) + satisfied(self.point.region, claim.solutions, moved)
+
+
+@dataclass(frozen=True)
+class Contradicted(Rule):
+    """There is no solution if one of the equations or conditions fails wherever the others hold."""
+
+    condition: Condition
+
+    def premises(self, claim: Among) -> list[Sign]:
+        failing, conditions = self.condition, claim.solutions.conditions
+        require(failing in conditions, "not a condition")
+        if not failing.free:
+            require(not holds([failing], {}), "it holds")
+            return []
+        rest, opposite = Domain(tuple(c for c in conditions if c != failing)), failing.negated()
+        return [Sign(opposite.term, opposite.relation, rest), *satisfied(failing.when, rest)]
+
+
+@dataclass(frozen=True)
+class EitherBranch(Rule):
+    """A kink in the equation of that index takes one branch or the other."""
+
+    index: int
+    kink: Term
+
+    def premises(self, claim: Among) -> Iterator[Claim]:
+        if (choice := as_branch(self.kink)) is None:
+            raise Rejected("not a kink")
+        test = Condition(choice.args[0], choice.value)
+        yield from defined(test.term, claim.domain, claim.equations[self.index])
+        for condition, taken in zip((test, test.negated()), choice.args[1:], strict=True):
+            part = claim.domain.where(condition)
+            with suppress(DomainError):  # An equation is defined nowhere in this case.
+                equations = tuple(settled(transform(e, {self.kink: taken}.get), part) for e in claim.equations)
+                yield replace(claim, equations=equations, domain=part)
+
+
+@dataclass(frozen=True)
+class Factorised(Rule):
+    """Each equation keeps only the factors that can be 0. That of index `split` gives a case for each of them."""
+
+    split: int | None = None
+
+    def premises(self, claim: Among) -> list[Among]:
+        options = [vanishing_factors(equation, claim.domain) for equation in claim.equations]
+        cases = (found if i == self.split or not found else [mul(*found)] for i, found in enumerate(options))
+        systems = (dict.fromkeys(e for e in case if e is not ZERO) for case in itertools.product(*cases))
+        return [replace(claim, equations=tuple(system)) for system in systems]
+
+
+@dataclass(frozen=True)
+class Linear(Rule):
+    """An equation that is linear in a variable, with a slope that is not 0, gives its value."""
+
+    equation: Term
+    name: str
+
+    def premises(self, claim: Among) -> list[Claim]:
+        require(self.equation in claim.equations and is_affine(self.equation, [self.name]), "not a linear equation")
+        slope, rest = derivative(self.equation, self.name), tuple(e for e in claim.equations if e is not self.equation)
+        cases = replace(claim, equations=rest).given({self.name: -substitute(self.equation, {self.name: 0}) / slope})
+        return [*cases, Sign(slope, "!=", claim.domain)]
+
+
+@dataclass(frozen=True)
+class RootsOf(Rule):
+    """Each polynomial is in one variable, and is 0 at every solution. That leaves a case for each choice of roots."""
+
+    polynomials: tuple[Term, ...]
+
+    def premises(self, claim: Among) -> Iterator[Claim]:
+        solved = Domain(tuple(Condition(equation, "==") for equation in claim.equations))
+        yield from satisfied([Condition(p, "==") for p in self.polynomials], solved)
+        rest = replace(claim, equations=tuple(e for e in claim.equations if e not in self.polynomials))
+        for values in _candidates(self.polynomials, rest.solutions):
+            yield from rest.given(values)
+
+
+@lru_cache(maxsize=256)
+def _candidates(polynomials: tuple[Term, ...], domain: Domain) -> list[dict[str, Term]]:
+    """The choices of a root of each, but for those that balls show to lie outside the domain."""
+
+    def may_hold(point: Mapping[str, arb]) -> bool:
+        values = ((c, ball(c.term, point)) for c in domain.conditions if not c.when and c.free <= point.keys())
+        return not any(value.is_finite() and Interval.around(value).violates(c.relation) for c, value in values)
+
+    columns, balls = {}, dict[Term, arb]()
+    with precision(BITS):
+        for polynomial in polynomials:
+            if (roots := polynomial_roots(polynomial)) is None:
+                raise Rejected("not a polynomial in one name")
+            (name,) = polynomial.free
+            columns[name] = [root for root in roots if may_hold({name: ball(root, {}, balls)})]
+        require(math.prod(map(len, columns.values())) <= _MAX_CANDIDATES, "too many candidates")
+        choices = (dict(zip(columns, roots, strict=True)) for roots in itertools.product(*columns.values()))
+        return [values for values in choices if may_hold({name: balls[root] for name, root in values.items()})]
+
+
+@dataclass(frozen=True)
+class Resultants(Rule):
+    """A resultant of two polynomials is 0 wherever both are. So the names in `order` leave the domain's equations."""
+
+    order: tuple[str, ...]
+
+    def premises(self, goal: Sign) -> list[Claim]:
+        equations = tuple(c.term for c in goal.domain.conditions if c.relation == "==" and not c.when)
+        left = resultants(equations, self.order)
+        require(goal.relation == "==" and any(term is goal.term or not term.free for term in left), "not a resultant")
         return []
 
 
-def _is_empty(domain: Domain) -> bool:
-    spans = domain.spans.values()
-    return any(span.low and span.high and sign(span.high - span.low) == -1 for span in spans)
+@lru_cache(maxsize=256)
+def resultants(equations: tuple[Term, ...], order: tuple[str, ...]) -> list[Term]:
+    """Nonzero polynomials without those names, which are 0 wherever the polynomial equations are."""
+    ring = Ring(equations)
+    require(all(generator.op == "var" for generator in ring.generators), "not polynomials")
+    left = [ring.quotient(equation)[0] for equation in equations]
+    for index in (ring.generators.index(var(name)) for name in order):
+        using = sorted((p for p in left if p.degrees()[index] > 0), key=lambda p: (p.degrees()[index], len(p)))
+        left = [p for p in left if p.degrees()[index] <= 0]
+        for other in using[1:]:
+            require(using[0].total_degree() * other.total_degree() <= _MAX_DEGREE, "the degree is too high")
+            if not (resultant := using[0].resultant(other, index)).is_zero():
+                left.append(math.prod((p for p, _ in resultant.factor_squarefree()[1]), start=ring.one))
+    return [ring.term(p) for p in sorted(left, key=lambda p: p.total_degree()) if not p.is_zero()]
 
 
-def _extended(zero: Zero, name: str, value: Term) -> Zero | None:
-    """A zero with one more coordinate, given in terms of the others. None if that is undefined."""
-    try:
-        value = substitute(value, zero.coordinates)
-        if zero.exact is not None:
-            return Zero.at({**zero.exact, name: _standardized(value)})
-    except DomainError:
-        return None
-    with precision(BITS):
-        balls = {name: ball(value, zero.balls)} if value.free <= set(zero.unknowns) else {}
-    return replace(zero, balls={**zero.balls, **balls}, formulas={**zero.formulas, name: value})
+@dataclass(frozen=True)
+class MultipleOf(Rule):
+    """A multiple of something that is 0 is 0."""
 
+    factor: Term
+    quotient: Term
 
-def _standardized(value: Term) -> Term:
-    return value if value.free or value.op == "num" else standard(value) or value
+    def premises(self, goal: Sign) -> list[Sign]:
+        require(goal.relation == "==" and same(self.quotient * self.factor, goal.term, goal.domain), "not a multiple")
+        return satisfied([Condition(self.factor, "==")], goal.domain) + defined(self.quotient, goal.domain, goal.term)

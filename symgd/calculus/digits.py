@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 
 from flint import arb
 
+from symgd.algebra.krawczyk import krawczyk
 from symgd.algebra.normal import normal
 from symgd.core.balls import ball, precision
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import ZERO, Term, subterms, var
-from symgd.kernel.critical.isolation import BITS, Zero, holds_one_zero, krawczyk
 
+BITS = 400
 _PRECISIONS = (BITS, 4 * BITS, 16 * BITS, 64 * BITS)
 _MAX_STEPS = 64
 _MAX_WORK = 4_000_000
@@ -20,12 +21,11 @@ _MAX_WORK = 4_000_000
 
 
 class Digits:
-    """Terms in the names of `zero.system`. `slopes` are as many other terms in them that are 0 at the zero."""
+    """Terms at the one zero of `system` in `box`. `slopes` are as many other terms that are 0 there."""
 
-    def __init__(self, zero: Zero, slopes: Sequence[Term]) -> None:
-        self._system, self._slopes = zero.system, slopes
-        self._first = {name: zero.balls[name] for name in zero.unknowns}
-        self._boxes = {0: self._first}
+    def __init__(self, system: Sequence[Term], box: Mapping[str, arb], slopes: Sequence[Term]) -> None:
+        self._system, self._slopes, self._first = system, slopes, box
+        self._boxes = {0: box}
 
     def enclose(self, term: Term, accuracy: int) -> arb:
         """A ball with that many relative bits, or exactly 0, unless neither is within reach."""
@@ -86,6 +86,11 @@ def _shares_a_zero(term: Term, system: Sequence[Term], box: Mapping[str, arb], n
     return (
         all(reduced[root] is ZERO for root in roots)
         and len(supposed) == len(left)
-        and (not left or holds_one_zero(supposed, left))
+        and (not left or _holds_one_zero(supposed, left))
         and krawczyk(system, {name: box[name].union(ball(values[name], box)) for name in box}) is not None
     )
+
+
+def _holds_one_zero(equations: Sequence[Term], box: Mapping[str, arb]) -> bool:
+    step = krawczyk(equations, box)
+    return step is not None and all(box[x].contains_interior(step[x]) for x in box)

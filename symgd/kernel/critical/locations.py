@@ -1,0 +1,103 @@
+"""A point given exactly or by equations in a small box, and what is true there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from flint import arb
+
+from symgd.algebra.intervals import Interval, range_on
+from symgd.algebra.joints import sign_on
+from symgd.algebra.krawczyk import krawczyk
+from symgd.algebra.points import holds
+from symgd.core.balls import ball, precision, to_ball
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.errors import Undecided
+from symgd.core.kinds import Kind
+from symgd.core.terms import Term, var
+from symgd.kernel.formulas.regularity import conditions_of, satisfied
+from symgd.kernel.theorems import Claim, require
+
+BITS = 400
+
+
+@dataclass(frozen=True)
+class Location:
+    """`coordinates` are terms in the parameters and in the names of `box`, which stand for a zero of `system` in it."""
+
+    coordinates: tuple[tuple[str, Term], ...]
+    system: tuple[Term, ...] = ()
+    box: tuple[tuple[str, Fraction, Fraction], ...] = ()
+
+    def __post_init__(self) -> None:
+        values, unknowns = dict(self.coordinates), {name for name, _, _ in self.box}
+        require(len(values) == len(self.coordinates) and len(unknowns) == len(self.box) == len(self.system), "no point")
+        require(all(values.get(name) is var(name) for name in unknowns), "the box is not for coordinates")
+        require(all(equation.free <= unknowns for equation in self.system), "the system has other names")
+        require(all(value.free & values.keys() <= unknowns for value in values.values()), "a coordinate is not given")
+
+    @cached_property
+    def region(self) -> tuple[Condition, ...]:
+        ends = (gap for name, low, high in self.box for gap in (var(name) - low, high - var(name)))
+        return *(Condition(gap, ">=") for gap in ends), *(Condition(equation, "==") for equation in self.system)
+
+    def fits(self, variables: Iterable[str], parameters: Iterable[str] = ()) -> bool:
+        values = dict(self.coordinates)
+        return values.keys() == set(variables) and all(v.free <= {*values, *parameters} for v in values.values())
+
+
+class Site:
+    """A location, for the values of the parameters that `given` allows."""
+
+    def __init__(self, point: Location, given: Domain) -> None:
+        self.point, self.values, self.domain = point, dict(point.coordinates), given.where(*point.region)
+        self.bits = max([BITS, *(low.numerator.bit_length() + 100 for _, low, _ in point.box)])
+        with precision(self.bits):
+            self.box = {name: to_ball(low).union(to_ball(high)) for name, low, high in point.box}
+            self.balls = {x: ball(value, self.box) for x, value in self.values.items() if value.free <= self.box.keys()}
+        self._known: dict[Term, arb] = {}
+
+    @cached_property
+    def is_isolated(self) -> bool:
+        """Whether the system has exactly one zero in the box."""
+        with precision(self.bits):
+            step = krawczyk(self.point.system, self.box) if self.box else {}
+            return step is not None and all(to_ball(a) < step[x] < to_ball(b) for x, a, b in self.point.box)
+
+    def exists(self) -> Iterator[Claim]:
+        require(self.is_isolated, "the box is not shown to hold one zero")
+        return self.meets(need for value in self.values.values() for need in conditions_of(value))
+
+    def enclose(self, term: Term) -> arb:
+        """It is finite only if the term is defined there, and does not depend on a parameter."""
+        with precision(self.bits):
+            return ball(term, self.balls, self._known) if term.free <= self.balls.keys() else arb.nan()
+
+    def side(self, value: Term) -> int | None:
+        """The sign of a term in the parameters and the names of the box."""
+        near = self.enclose(value)
+        if near > 0 or near < 0:
+            return 1 if near > 0 else -1
+        values = range_on(value, self.domain)
+        return 1 if values.satisfies(">") else -1 if values.violates(">=") else sign_on(self.domain)(value)
+
+    def meets(self, conditions: Iterable[Condition]) -> Iterator[Claim]:
+        """Claims by which the conditions are defined and true there."""
+        for c in conditions:
+            near = arb.nan() if c.when or isinstance(c, Kind) else self.enclose(c.term)
+            if near.is_finite() and Interval.around(near).satisfies(c.relation):
+                continue
+            with suppress(Undecided):
+                if not self.box and c.free <= self.balls.keys():
+                    require(holds([c], self.values), "a condition fails there")
+                    continue
+            require(not isinstance(c, Kind), "the number may not be of that kind")
+            yield from satisfied([c], self.domain, self.values)
+
+
+site_at = lru_cache(maxsize=4096)(Site)

@@ -1,0 +1,252 @@
+"""The critical points of a function, each as a theorem, and a theorem that there are no others."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cmp_to_key
+
+from flint import arb
+
+from symgd.algebra.algebraic import standard
+from symgd.algebra.derivatives import gradient
+from symgd.algebra.jets import Germ, total_degree
+from symgd.algebra.joints import seams
+from symgd.core.balls import precision
+from symgd.core.budget import Budget, OutOfTime
+from symgd.core.conditions import Condition
+from symgd.core.errors import DomainError, SymgdError
+from symgd.core.function import Function
+from symgd.core.terms import Term, subterms, var
+from symgd.kernel.critical.kinds import DefiniteHessian, HasKind, OnlyMinimum
+from symgd.kernel.critical.locations import BITS, Location
+from symgd.kernel.critical.stationary import (
+    Exhausted,
+    FlatKink,
+    IsCritical,
+    OnlyCritical,
+    SamePoint,
+    Stationary,
+    bounds,
+    is_corner,
+    site_of,
+)
+from symgd.kernel.critical.zeros import Among, Listed
+from symgd.kernel.formulas.curvature import IsConvex
+from symgd.kernel.formulas.regularity import conditions_of, strict_needs
+from symgd.kernel.theorems import Rejected, Theorem, premises
+from symgd.search.critical.isolation import Isolation, boxed
+from symgd.search.critical.kinds import Classifier
+from symgd.search.critical.premises import Premises, is_same, side_at
+from symgd.search.critical.zeros import Candidate, Gap, Step, Zeros
+from symgd.search.effort import HEAVY, Effort, Search
+from symgd.search.formulas.deciding import settle_curvature
+from symgd.search.prover import Prover
+
+_DIRECT_DEGREE = 8
+"""Up to this degree of their field, algebraic coordinates are put into the gradient as they are."""
+
+
+class Survey:
+    """`points` are shown to be critical, and `corners` not to be. Points that are `stored` keep their form."""
+
+    def __init__(self, budget: Budget, f: Function, stored: Iterable[Location] = ()) -> None:
+        self.f, self.side = f, Premises(budget)
+        self.points: list[Location] = list(stored)
+        self.corners: list[Location] = []
+        self.doubts: dict[Location, Condition] = {}
+        """Solutions that are left out, each with a condition that may fail there."""
+        self._zeros = Zeros(self.side, self._judge, tuple(stored))
+        self.gaps = self._zeros.gaps
+
+    def first(self) -> Location | None:
+        """A point found at once, for a function of several variables that is no polynomial: subdivision rarely ends."""
+        term, names, domain = self.f.term, self.f.variables, self.f.domain
+        if len(names) == 1 or self.f.parameters or total_degree(term, names) is not None or seams(term, domain):
+            return None
+        slopes = gradient(term, names)
+        for zero, _ in (
+            Isolation(slopes, domain).zeros if set(names) == frozenset().union(*(s.free for s in slopes)) else ()
+        ):
+            point = Location(tuple((name, dict(zero.coordinates)[name]) for name in names), zero.system, zero.box)
+            if self.critical(point, None):
+                return point
+        return None
+
+    def critical(self, point: Location, most: Effort | None) -> Theorem | None:
+        claim = IsCritical(self.f, point)
+        return self.side.by(claim, Stationary(), most) or self.side.by(claim, FlatKink(), most)
+
+    def kind(self, point: Location, most: Effort | None) -> Theorem:
+        """That the point is of some kind, or else that it is critical."""
+        claim = IsCritical(self.f, point)
+        known = (self.side.known.get(HasKind(claim, kind)) for kind in ("minimum", "maximum", "saddle"))
+        with suppress(SymgdError):
+            return (
+                next(filter(None, known), None)
+                or Classifier(self.side, claim, most).theorem()
+                or self.side.known[claim]
+            )
+        return self.side.known[claim]
+
+    def alone(self, point: Location) -> Theorem | None:
+        """That there is no other point, by convexity."""
+        kind = self.kind(point, None)
+        if not isinstance(kind.rule, DefiniteHessian) or kind.claim.kind != "minimum":
+            return None
+        with suppress(OutOfTime, SymgdError, Rejected):
+            if (
+                theorem := settle_curvature(Prover(Budget(self.side.budget.remaining / 3)), IsConvex(self.f))
+            ) is not None:
+                self.side.known[theorem.claim] = theorem
+        return self.side.by(OnlyCritical(self.f, (point,)), OnlyMinimum())
+
+    def solve(self) -> list[Step] | None:
+        """Find the points and corners. With a step for each system, there is no other."""
+        smooth, *others = premises(OnlyCritical(self.f, ()), Exhausted())
+        assert isinstance(smooth, Among)
+        steps = [
+            self._zeros.solve(smooth),
+            *(self._zeros.solve(seam, True) for seam in others if isinstance(seam, Among)),
+        ]
+        self.points.sort(key=cmp_to_key(self._order))
+        return [step for step in steps if step] if all(steps) else None
+
+    def exhausted(self, claim: OnlyCritical, steps: list[Step]) -> Theorem | None:
+        rule = Exhausted(tuple(self.corners))
+        for system, step in zip(premises(claim, rule), steps, strict=True):
+            if not isinstance(system, Among) or self._zeros.theorem(system, step) is None:
+                self.gaps[Gap.SIDE_CONDITION] = None
+                return None
+        return self.side.by(claim, rule)
+
+    def include(self, point: Location) -> None:
+        """Add a critical point, unless it may be there already."""
+        if all(is_same(site_of(self.f, point), site_of(self.f, other)) is False for other in self.points):
+            self.points = sorted([*self.points, point], key=cmp_to_key(self._order))
+
+    def has_no_slope(self, corner: Location) -> bool:
+        """Whether f has no derivative at a corner that lies in the domain."""
+        site = site_of(self.f, corner)
+        with suppress(Rejected, SymgdError):
+            if all(self.side.prove(goal) for goal in site.meets(bounds(self.f))):
+                try:
+                    Germ.at(self.f.term, self.f.variables, site.values, self.f.domain).jet(1)
+                except DomainError:
+                    return True
+        return False
+
+    def _judge(self, candidate: Candidate) -> Step | None:
+        case, zero = candidate.case, candidate.zero or Location(())
+        raw = Location(case.image, zero.system, zero.box)
+        if self._may_be_outside(case, raw) and (step := self._zeros.contradiction(case, None)) is not None:
+            return step
+        try:
+            point = raw if raw.box else Location(tuple((name, _standardised(value)) for name, value in case.image))
+        except DomainError:
+            point = raw
+        site = site_of(self.f, point)
+        sameness = {other: is_same(site, site_of(self.f, other)) for other in (*self.points, *self.corners)}
+        known = next((other for other, same in sameness.items() if same), None)
+        if known is not None and (known in self.corners or self._shown(known, raw, candidate)):
+            return Step(Listed(known))
+        if None in sameness.values():
+            self.gaps[Gap.TOO_CLOSE] = None
+            return None
+        if self._shown(point, raw, candidate):
+            self.points.append(point)
+            return Step(Listed(point))
+        with suppress(Rejected, SymgdError):
+            if point.fits(self.f.variables) and is_corner(self.f, point):
+                self.corners.append(point)
+                return Step(Listed(point))
+        return self._zeros.contradiction(case, HEAVY) or self._doubt(point)
+
+    def _may_be_outside(self, case: Among, point: Location) -> bool:
+        """Whether some condition is not plainly true."""
+        site = site_of(self.f, point)
+        conditions = (c for c in case.domain.conditions if c not in point.region and c not in site.domain.conditions)
+        return any(c in case.domain.kinds or not site.enclose(c.term) > 0 for c in conditions)
+
+    def _shown(self, point: Location, raw: Location, candidate: Candidate) -> bool:
+        """Algebra in a large field is slow, so such a point is first taken in the form in which it was found."""
+        claim = IsCritical(self.f, point)
+        if claim not in self.side.known and _degree(point) > _DIRECT_DEGREE:
+            other, step = raw, Step(Listed(point))
+            if candidate.parent is not None and (
+                enclosed := _enclosed(candidate.parent[0], site_of(self.f, point).balls)
+            ):
+                other, step = enclosed, Step(candidate.parent[1], (step,))
+            if other != point and self.critical(other, None):
+                with suppress(Rejected):
+                    same = premises(claim, SamePoint(other))[1]
+                    if (
+                        isinstance(same, Among)
+                        and self._zeros.theorem(same, step)
+                        and self.side.by(claim, SamePoint(other))
+                    ):
+                        return True
+        return self.critical(point, HEAVY) is not None
+
+    def _doubt(self, point: Location) -> None:
+        site, term, names = site_of(self.f, point), self.f.term, self.f.variables
+        needs = [need for value in site.values.values() for need in conditions_of(value)]
+        flat = [Condition(slope, "==") for slope in gradient(term, names)]
+        for condition in (
+            () if point.box else (*needs, *bounds(self.f), *self._zeros.branch, *strict_needs(term, names), *flat)
+        ):
+            with suppress(Rejected, SymgdError):
+                if all(self.side.prove(goal, None) for goal in site.meets([condition])):
+                    continue
+            self.doubts[point] = Condition(condition.term, condition.relation)
+            return
+        self.gaps[Gap.UNPLACED] = None
+
+    def _order(self, first: Location, second: Location) -> int:
+        a, b = site_of(self.f, first), site_of(self.f, second)
+        for name in self.f.variables:
+            if name in a.balls and name in b.balls and not a.balls[name].overlaps(b.balls[name]):
+                return 1 if a.balls[name] > b.balls[name] else -1
+            if not a.box and not b.box and (side := side_at(a, a.values[name] - b.values[name])):
+                return side
+        return 0
+
+
+def _standardised(value: Term) -> Term:
+    return value if value.free or value.op == "num" else standard(value) or value
+
+
+def _degree(point: Location) -> int:
+    """About the degree of the field of the algebraic numbers in the coordinates."""
+    parts = [t for t in subterms(*(value for _, value in point.coordinates)) if not t.free]
+    return math.prod(len(t.value[0]) - 1 if t.op == "root" else 2 for t in parts if t.op in ("root", "pow"))
+
+
+def _enclosed(system: Among, balls: Mapping[str, arb]) -> Location | None:
+    """A solution of a square system, as its zero in a box."""
+    names = [name for name, value in system.image if value is var(name)]
+    with precision(BITS):
+        zero = (
+            boxed(system.equations, {name: balls[name] for name in names})
+            if len(names) == len(system.equations)
+            else None
+        )
+    return zero and Location(system.image, zero.system, zero.box)
+
+
+def settle_critical(search: Search, claim: IsCritical | HasKind | OnlyCritical) -> Theorem | None:
+    """The claim, if a survey bears it out."""
+    about = claim.of if isinstance(claim, HasKind) else claim
+    points = about.points if isinstance(about, OnlyCritical) else (about.point,)
+    survey = Survey(search.budget, about.f, points)
+    if isinstance(about, OnlyCritical):
+        if len(points) == 1 and survey.critical(points[0], None) and (theorem := survey.alone(points[0])):
+            return theorem
+        steps = survey.solve()
+        return None if steps is None else survey.exhausted(about, steps)
+    if not survey.critical(about.point, HEAVY):
+        survey.solve()
+    if about in survey.side.known and isinstance(claim, HasKind):
+        survey.kind(about.point, HEAVY)
+    return survey.side.known.get(claim)

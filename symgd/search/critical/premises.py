@@ -1,0 +1,100 @@
+"""Using a rule about critical points: its side conditions go to the scalar prover."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import takewhile
+
+from symgd.algebra.normal import normal
+from symgd.core.budget import Budget, OutOfTime
+from symgd.core.errors import SymgdError
+from symgd.core.terms import Term, factors, split_power
+from symgd.kernel.critical.locations import Location, Site
+from symgd.kernel.critical.zeros import MultipleOf
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.signs import Simplify
+from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer
+from symgd.search.effort import HEAVY, LIGHT, Effort
+from symgd.search.formulas.signs import is_evident
+from symgd.search.prover import Prover
+
+
+class Premises:
+    """Keeps the theorems so far. With no effort a side condition must be evident, or follow from an equation."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.known: dict[Claim, Theorem] = {}
+        self._prover = Prover(budget)
+
+    def by(self, claim: Claim, rule: Rule, most: Effort | None = HEAVY) -> Theorem | None:
+        def each(needed: Sequence[Claim]) -> list[Theorem | None]:
+            return list(takewhile(bool, (self.prove(premise, most) for premise in needed)))
+
+        if claim not in self.known:
+            self.budget.check()
+            with suppress(Rejected):
+                self.known[claim] = infer(claim, rule, each)
+        return self.known.get(claim)
+
+    def prove(self, goal: Claim, most: Effort | None = HEAVY) -> Theorem | None:
+        if goal not in self.known and isinstance(goal, Sign) and (theorem := self._sign(goal, most)) is not None:
+            self.known[goal] = theorem
+        return self.known.get(goal)
+
+    def _sign(self, goal: Sign, most: Effort | None) -> Theorem | None:
+        if is_evident(goal):
+            return self._prover.prove(goal, LIGHT)
+        with suppress(SymgdError):
+            if (
+                found := next(filter(None, (self.by(goal, rule, None) for rule in _shortcuts(goal))), None)
+            ) is not None:
+                return found
+        if most is None:
+            return None
+        # A side condition that is hard to prove must not cost the points that do not depend on it.
+        self._prover.budget = Budget(self.budget.remaining / 2)
+        try:
+            return self._prover.insist(goal, most)
+        except OutOfTime:
+            return None
+        finally:
+            self._prover.budget = self.budget
+
+
+def _shortcuts(goal: Sign) -> Iterator[Rule]:
+    simple = normal(goal.term, goal.domain)
+    if is_evident(Sign(simple, goal.relation, goal.domain)):
+        yield Simplify()
+    if goal.relation == "==":
+        equations = [c.term for c in goal.domain.conditions if c.relation == "==" and not c.when]
+        bases = {base for base, _ in map(split_power, factors(simple))}
+        for equation in sorted(equations, key=lambda e: e not in bases):
+            quotient = simple / equation if equation in bases else normal(goal.term / equation, goal.domain)
+            yield MultipleOf(equation, quotient)
+
+
+def side_at(site: Site, value: Term) -> int | None:
+    """The sign of a term in the parameters and the names of the box."""
+    side = site.side(value)
+    return site.side(normal(value, site.domain)) if side is None and value.free else side
+
+
+def is_same(first: Site, second: Site) -> bool | None:
+    """Two formulas that differ for some values of the parameters are two points."""
+    if first.point == second.point:
+        return True
+    if any(name in second.balls and not value.overlaps(second.balls[name]) for name, value in first.balls.items()):
+        return False
+    if first.box or second.box:
+        return None
+    gaps = [value - second.values[name] for name, value in first.values.items()]
+    sides = [side_at(first, gap) for gap in gaps]
+    if any(side in (1, -1) or (side is None and gap.free) for gap, side in zip(gaps, sides, strict=True)):
+        return False
+    return None if None in sides else True
+
+
+def exactly(values: dict[str, Term]) -> Location:
+    return Location(tuple(values.items()))

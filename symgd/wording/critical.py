@@ -1,0 +1,107 @@
+"""Critical points, in words."""
+
+from __future__ import annotations
+
+from symgd.core.function import Function
+from symgd.core.terms import num, var
+from symgd.kernel.critical.kinds import DefiniteHessian, HasKind, LeadingTerms, Neighbourhood, OnlyMinimum, TwoRays
+from symgd.kernel.critical.locations import Location
+from symgd.kernel.critical.stationary import (
+    Exhausted,
+    FlatKink,
+    IsCritical,
+    OnlyCritical,
+    SamePoint,
+    Stationary,
+    bounds,
+    site_of,
+)
+from symgd.kernel.critical.zeros import RootsOf
+from symgd.kernel.formulas.signs import Solver
+from symgd.kernel.theorems import Theorem
+from symgd.wording.decimals import decimal
+from symgd.wording.phrases import brief, claimed_on, in_variables, subject
+from symgd.wording.text import Text, joined, say
+from symgd.wording.theorems import Account, statement, words
+
+
+def located(point: Location, width: int | None = 90) -> Text:
+    """`x = 1, y = 2`. An inexact coordinate is given by its equations and its box, which only `width` rounds."""
+    unknowns = {name for name, _, _ in point.box}
+    parts = [say("${} = {}$", var(x), brief(value, width)) for x, value in point.coordinates if x not in unknowns]
+    for name, low, high in point.box:
+        exact = say("${} <= {} <= {}$", num(low), var(name), num(high)) if width is None else None
+        parts.append(exact or say("${} ≈ {}$", var(name), decimal(num((low + high) / 2))))
+    parts += [say("${} = 0$", brief(equation, width)) for equation in point.system]
+    return say("the point where {}", joined(", ", parts)) if point.box else joined(", ", parts)
+
+
+def _function(f: Function, width: int | None) -> Text:
+    return say("{}{}{}", subject(f, width), in_variables(f), claimed_on(f.domain))
+
+
+@statement.register(IsCritical)
+def _is_critical(claim: IsCritical, width: int | None = 90) -> Text:
+    return say("{} has a critical point at {}", _function(claim.f, width), located(claim.point, width))
+
+
+@statement.register(HasKind)
+def _has_kind(claim: HasKind, width: int | None = 90) -> Text:
+    kind = "saddle" if claim.kind == "saddle" else f"local {claim.kind}"
+    return say("{}, which is a {}", _is_critical(claim.of, width), kind)
+
+
+@statement.register(OnlyCritical)
+def _only(claim: OnlyCritical, width: int | None = 90) -> Text:
+    others = joined(" or ", (say("at {}", located(point, width)) for point in claim.points))
+    return say("{} has no critical point{}", _function(claim.f, width), others and " but " + others)
+
+
+def reason(theorem: Theorem) -> Text:
+    """Why a critical point is of its kind, or why that is not known."""
+    claim, rule = theorem.claim, theorem.rule
+    if isinstance(claim, IsCritical):
+        higher = ", and so are the terms of higher order" * (not claim.point.box)
+        return Text("the second-derivative test is inconclusive", higher)
+    if isinstance(rule, DefiniteHessian):
+        return Text("the Hessian is ", "positive" if claim.side > 0 else "negative", " definite")
+    if isinstance(rule, TwoRays):
+        if all(rule.curved):
+            return Text("the Hessian has eigenvalues of both signs")
+        return say("$f$ rises in one direction and falls in another")
+    site = site_of(claim.of.f, claim.of.point)
+    is_inner = all(c.positive_by_form or site.enclose(c.term) > 0 for c in bounds(claim.of.f))
+    word = ("smaller" if claim.side > 0 else "larger") + " in the domain" * (not is_inner)
+    if isinstance(rule, Neighbourhood):
+        return say("no value within {} of it is {}", num(rule.radius), word)
+    return say("the first term of its expansion that is not 0 makes no nearby value {}", word)
+
+
+@words(DefiniteHessian, LeadingTerms, Neighbourhood, TwoRays)
+def _kind(theorem: Theorem) -> Account:
+    return Account([say("At {} the gradient is 0, and {}.", located(theorem.claim.of.point), reason(theorem))])
+
+
+@words(Stationary, FlatKink, SamePoint)
+def _critical(theorem: Theorem) -> Account:
+    return Account([say("At {} the gradient is 0.", located(theorem.claim.point))])
+
+
+@words(OnlyMinimum)
+def _alone(theorem: Theorem) -> Account:
+    return Account([say("$f$ is convex, so its critical points form a convex set, and this one is isolated.")])
+
+
+@words(Exhausted)
+def _exhausted(theorem: Theorem) -> Account:
+    return Account([say("The equations $∇f = 0$ have no other solution in the domain."), *remarks(theorem)])
+
+
+def remarks(theorem: Theorem) -> list[Text]:
+    """What a complete list rests on, beyond solving the equations."""
+    if isinstance(theorem.rule, OnlyMinimum):
+        return list(map(Text, _alone(theorem).lines))
+    roots = (step for step in theorem.steps() if isinstance(step.rule, RootsOf))
+    if any(isinstance(premise.rule, Solver) for step in roots for premise in step.premises):
+        return [Text("z3 showed that the polynomial equations have no other real solutions.")]
+    return []
