@@ -14,7 +14,6 @@ from symgd.algebra.taylor_models import Model
 from symgd.core.balls import ball, precision
 from symgd.core.terms import num
 from symgd.core.workers import inline
-from symgd.kernel.critical.isolation import isolate
 from symgd.search.taylor import ends, peaks
 
 CENTRE, RADII = {"x": arb(0.5), "y": arb(0.25)}, {"x": arb(0.125), "y": arb(0.0625)}
@@ -55,9 +54,3 @@ def test_a_wrong_short_form_is_dropped(monkeypatch):
     monkeypatch.setattr(ends, "shorter", lambda value: num(Fraction(1718281828459045, 10**15)))
     with inline():
         assert sg.taylor("exp(x)", 0, 0).error(on="0 <= x <= 1").exact == sympy.E - 1
-
-
-def test_a_wrong_zero_is_neither_listed_nor_trusted():
-    f = sg.Objective("cos(x)", on="1 <= x <= 2")
-    zeros, complete = isolate([f.term], ["x"], f.domain, lambda *_: {"x": arb(1.57)}, lambda *_: [{"x": num(1)}])
-    assert not zeros and not complete

@@ -15,7 +15,8 @@ from symgd.kernel.critical.zeros import MultipleOf
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Simplify
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer
-from symgd.search.effort import HEAVY, LIGHT, Effort
+from symgd.search.effort import EFFORTS, HEAVY, LIGHT, Effort
+from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.signs import is_evident
 from symgd.search.prover import Prover
 
@@ -56,11 +57,21 @@ class Premises:
         # A side condition that is hard to prove must not cost the points that do not depend on it.
         self._prover.budget = Budget(self.budget.remaining / 2)
         try:
-            return self._prover.insist(goal, most)
+            return self._insist(goal, most)
         except OutOfTime:
             return None
         finally:
             self._prover.budget = self.budget
+
+    def _insist(self, goal: Sign, most: Effort) -> Theorem | None:
+        """A false side condition is common, so a counterexample is sought before each harder pass."""
+        prover, names = self._prover, sorted(goal.term.free)
+        for effort in EFFORTS[: EFFORTS.index(most) + 1]:
+            if effort is not LIGHT and counterexample(prover.budget, goal, True, prover.hints, names) is not None:
+                return None
+            if (theorem := prover.prove(goal, effort)) is not None:
+                return theorem
+        return None
 
 
 def _shortcuts(goal: Sign) -> Iterator[Rule]:
