@@ -1,6 +1,7 @@
 """A short run of the campaign on critical points, and evidence that it can fail."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -22,8 +23,11 @@ def shifted(found):
     ("spoil", "complaint"),
     [
         (shifted, "is not a critical point"),
-        (lambda found: replace(found, points=(), complete=True), "not complete"),
-        (lambda found: replace(found, points=tuple(replace(p, kind="maximum") for p in found)), "is a minimum"),
+        (lambda found: replace(found, points=()), "not complete"),
+        (
+            lambda found: replace(found, points=tuple(SimpleNamespace(**vars(p), kind="maximum") for p in found)),
+            "is a minimum",
+        ),
     ],
 )
 def test_a_spoiled_list_is_caught(monkeypatch, spoil, complaint):
