@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from symgd.printing.names import GREEK
 from symgd.syntax.names import canonical
-from symgd.syntax.notation import FONTS, GREEK, LAYOUT, SAME_NAME, plain
+from symgd.syntax.notation import FONTS, LAYOUT, SAME_NAME, plain
 
 _ANY_ANSWER = r"(?:final)?(?:answer|ans|result|solution|value)\d*"
 """Labels, as `spelt`, that name whatever is asked."""

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass, field
+from itertools import chain
 
 from symgd.answers.labels import Label
 from symgd.answers.typed import DECIMAL_COMMA, numbers, outside_brackets, sides, unnumbered, unwrapped
 from symgd.core.errors import AmbiguousInput, ParseError
+from symgd.core.formula import Formula
 from symgd.core.terms import Term
-from symgd.grading.rounding import restates
 from symgd.syntax.names import canonical
 
 _POINT_NAMES = (*"abpquvwxyz", "theta")
@@ -18,14 +20,27 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _NAMED = re.compile(r"(\\?[^\W\d][\w{}^]*(?:\(\d+\)\}?)?|\([^\W\d]\w*(?:,\s*[^\W\d]\w*)+\))\s*(?:=|≈)")
+DISAGREEMENT = "the sides of = do not plainly agree: give just the final answer"
 
 
-def points(text: str, names: tuple[str, ...], chord: bool = False) -> tuple[list[tuple[Term, ...]], list[Label]]:
+@dataclass
+class Working:
+    """What reading numbers leaves to be tested."""
+
+    numbers: list[Formula] = field(default_factory=list)
+    """Each must be defined."""
+    stages: list[tuple[Term, Term, str]] = field(default_factory=list)
+    """A number, what it is said to equal, and the text that says so."""
+
+
+def points(
+    text: str, names: tuple[str, ...], working: Working, chord: bool = False
+) -> tuple[list[tuple[Term, ...]], list[Label]]:
     """Points with one coordinate for each name, and the labels that are no such name.
 
     The ends of a `chord` may be called x and y, as coordinates are.
 
-    >>> points("at y = 2, x = 1", ("x", "y"))[0], points("(1, 2) and (3, 4)", ("x", "y"))[0]
+    >>> points("at y = 2, x = 1", ("x", "y"), Working())[0], points("(1, 2) and (3, 4)", ("x", "y"), Working())[0]
     ([(1, 2)], [(1, 2), (3, 4)])
     """
     if len(names) == 1 and re.search(r"\d,\d", text) and not re.search(r"\d[./]\d", text):
@@ -43,7 +58,7 @@ def points(text: str, names: tuple[str, ...], chord: bool = False) -> tuple[list
     )
     text = re.sub(r"\\approx\b", "≈", text)
     first, *rest = _NAMED.split(text)
-    groups = [_worked(first), *map(_worked, rest[1::2])]
+    groups = [_worked(part, working) for part in (first, *rest[1::2])]
     labels = [name for label in rest[::2] for name in re.split(r",\s*", label[1:-1] if label[0] == "(" else label)]
     items = [item for group in groups for item in group]
     flat = [entry for item in items for entry in item]
@@ -75,14 +90,15 @@ def points(text: str, names: tuple[str, ...], chord: bool = False) -> tuple[list
     return found, others
 
 
-def _worked(text: str) -> list[list[Term]]:
+def _worked(text: str, working: Working) -> list[list[Term]]:
     """Each number or vector in a list, where one may be worked out in stages: 1 - 0.2 = 4/5 = 0.8."""
     items = []
     for part in outside_brackets(text, ","):
-        first, *others = map(numbers, sides(part))
-        for other in others:
-            pairs = (pair for rows in zip(first, other, strict=True) for pair in zip(*rows, strict=True))
-            if list(map(len, first)) != list(map(len, other)) or not all(restates(*pair) for pair in pairs):
-                raise AmbiguousInput("the sides of = do not plainly agree: give just the final answer", part, 0)
-        items += first
+        stages = [numbers(side) for side in sides(part)]
+        if len({tuple(map(len, stage)) for stage in stages}) > 1:
+            raise AmbiguousInput(DISAGREEMENT, part, 0)
+        first, *others = ([entry for row in stage for entry in row] for stage in stages)
+        working.numbers += chain(first, *others)
+        working.stages += ((a.term, b.term, part) for other in others for a, b in zip(first, other, strict=True))
+        items += [[entry.term for entry in row] for row in stages[0]]
     return items

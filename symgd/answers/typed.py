@@ -8,11 +8,12 @@ from itertools import pairwise
 
 from symgd.answers.labels import Label
 from symgd.core.errors import AmbiguousInput, InputError
-from symgd.core.terms import Term, natural
-from symgd.inputs.settling import SettlingReader
+from symgd.core.formula import Formula
+from symgd.core.terms import natural
+from symgd.syntax.explicit import ExplicitReader
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_list
-from symgd.syntax.tables import Table
+from symgd.syntax.tables import Table, entries_of
 
 DECIMAL_COMMA = "a comma between digits may be a decimal mark: write 0.5, or 0, 5"
 _QUOTES = str.maketrans(dict.fromkeys("‘’′", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("\u200b\ufeff"))
@@ -209,14 +210,14 @@ def unnumbered(text: str) -> str:
     return text
 
 
-def numbers(text: str) -> list[list[Term]]:
+def numbers(text: str) -> list[list[Formula]]:
     """Each number, vector or row in a list."""
     if not (text := re.sub(r",[\s,]*,", ",", text).strip(", ")):
         return []
-    reader = SettlingReader(Vocabulary(closed=True))
+    reader = ExplicitReader(Vocabulary(closed=True))
     items = []
     for value in map(reader.value, parse_list(text, reader.vocabulary)):
-        entries = [entry.term for entry in (value.entries if isinstance(value, Table) else (value,))]
+        entries = list(entries_of(value))
         width = value.shape[1] if isinstance(value, Table) and 1 not in value.shape else len(entries)
         items += [entries[k : k + width] for k in range(0, len(entries), width)]
     return items

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 import secrets
 from pathlib import Path
 
 from symgd.core.errors import InputError
-
-_UNMARKED = {"utf-16-le": rb"(?:[\t-\xff]\0){3}", "utf-16-be": rb"(?:\0[\t-\xff]){3}"}
-"""How UTF-16 without a byte-order mark begins."""
 
 
 def decode(content: bytes, source: object) -> str:
@@ -23,12 +19,12 @@ def decode(content: bytes, source: object) -> str:
 
     # A byte-order mark decides, and then the first of these that fits. Guessing by statistics fails on short files.
     # The last fits any bytes, so nothing depends on which detectors are installed.
-    wide = [name for name, start in _UNMARKED.items() if re.match(start, content)]
-    text = (
-        UnicodeDammit(content, user_encodings=[*wide, "utf-8", "cp1252", "latin-1"]).unicode_markup if content else ""
-    )
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup if content else ""
     if text is None or "\0" in text or text.startswith(("%PDF", "{\\rtf")):
-        raise InputError(f"{source} is binary, as PDF, Word, RTF and zip files are: save it as plain text in UTF-8")
+        raise InputError(
+            f"{source} is binary, as PDF, Word, RTF and zip files are, or is UTF-16 without a byte-order mark: "
+            "save it as plain text in UTF-8"
+        )
     return text.removesuffix("\x1a")
 
 

@@ -19,7 +19,7 @@ Signs: TypeAlias = Callable[[Term], int | None]
 """A way to tell the sign of a constant."""
 
 
-def _rational_sign(constant: Term) -> int | None:
+def rational_sign(constant: Term) -> int | None:
     return sign(constant) if constant.op == "num" else None
 
 
@@ -41,7 +41,7 @@ def needs(op: str, args: tuple[Term, ...], sign: Signs = sign) -> tuple[Conditio
     return Condition(base, ">="), Condition(exponent, ">", when=(Condition(base, "=="),))
 
 
-def _kept(conditions: Iterable[Condition], sign: Signs = _rational_sign) -> tuple[Condition, ...]:
+def _kept(conditions: Iterable[Condition], sign: Signs = rational_sign) -> tuple[Condition, ...]:
     """The distinct conditions that are not plainly true. One that is plainly false raises `DomainError`."""
     kept = []
     for condition in dict.fromkeys(conditions):
@@ -109,7 +109,7 @@ class Formula:
     @staticmethod
     def call(name: str, *parts: Formula) -> Formula:
         args = tuple(part.term for part in parts)
-        return Formula(apply(name, *args), _kept([*_gathered(parts), *needs(name, args, _rational_sign)]))
+        return Formula(apply(name, *args), _kept([*_gathered(parts), *needs(name, args, rational_sign)]))
 
     @staticmethod
     def choice(test: Formula, relation: str, then: Formula, otherwise: Formula) -> Formula:
@@ -126,7 +126,7 @@ class Formula:
         args = (self.term, exponent.term)
         # Where 0^x is defined it is 0, and its derivative would otherwise need log 0.
         term = ZERO if self.term is ZERO and exponent.term.free else power(*args)
-        return Formula(term, _kept([*self.conditions, *exponent.conditions, *needs("pow", args, _rational_sign)]))
+        return Formula(term, _kept([*self.conditions, *exponent.conditions, *needs("pow", args, rational_sign)]))
 
     def __neg__(self) -> Formula:
         return Formula(-self.term, self.conditions)

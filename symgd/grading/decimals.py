@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from symgd.answers.forms import Form
 from symgd.core.errors import SymgdError
 from symgd.core.floats import as_printed
-from symgd.grading.forms import Form
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.questions.base import Question
+from symgd.inputs.scope import Scope
 
 _LONG = re.compile(r"\d{7,}")
 
@@ -31,6 +32,10 @@ class InDecimals(Question):
     @property
     def form(self) -> Form:
         return self.meant.form
+
+    @property
+    def beside(self) -> Scope | None:
+        return self.meant.beside
 
     def assess(self, text: str, answer: Any, timeout: float) -> Finding:
         with as_printed():

@@ -13,17 +13,19 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.answers import typed
+from symgd.answers.forms import ARRAYS, WITNESS, Form
+from symgd.answers.formulas import Unevaluated
 from symgd.core.budget import ANSWER_TIMEOUT, Budget, OutOfTime
-from symgd.core.errors import InputError, LimitError, ShapeMismatch, SymgdError, Undecided
+from symgd.core.errors import InputError, ShapeMismatch, SymgdError, Undecided
 from symgd.core.failures import NoWorker, WorkerDied
 from symgd.core.workers import abandoned_on, within
-from symgd.grading.forms import ARRAYS, Form, Unevaluated
 from symgd.grading.marks import RIGHT, Finding, Mark, Outcome, Unclear
 from symgd.grading.questions.base import Question
 from symgd.grading.rereading import may_hide_entries, other_readings
 from symgd.grading.sheets import Sheet, letters, read_sheet, write_sheet
+from symgd.grading.written import understood
+from symgd.inputs.scope import Scope
 
-MAX_ANSWER = 20_000
 _MAX_FEEDBACK = 2_000
 _STOPPED = Finding.unsure("Marking it ran out of time.")
 
@@ -122,27 +124,25 @@ def _solution(budget: Budget, question: Question) -> str:
 
 
 def _readable(budget: Budget, form: Form, answer: str) -> Finding:
-    finding, value = _read(form, answer)
-    if finding.outcome is Outcome.CORRECT:
+    finding, _ = _read(form, answer)
+    if finding.outcome is Outcome.CORRECT and form.kind == WITNESS:
         try:
-            return replace(finding, reading=form.in_full(finding.reading, value))
+            return replace(finding, reading=understood(form, answer, witness=True).reading)
         except SymgdError as error:
             return Finding.unsure(f"The witness could not be read: {error}")
     return finding
 
 
-def _read(form: Form, answer: str) -> tuple[Finding, Any]:
+def _read(form: Form, answer: str, beside: Scope | None = None) -> tuple[Finding, Any]:
     try:
-        if len(answer) > MAX_ANSWER:
-            raise LimitError(f"an answer is at most {MAX_ANSWER:,} characters")
-        reading, value = form.read(answer)
+        written = understood(form, answer, beside)
     except Unevaluated:
         return Finding.wrong("Work the derivative out, and give the result.", "unevaluated"), None
     except ShapeMismatch as error:
         return Finding.wrong(str(error)[0].upper() + str(error)[1:], "shape"), None
     except SymgdError as error:
         return Finding.unsure(f"It could not be read: {error}"), None
-    return replace(RIGHT, reading=reading), value
+    return replace(RIGHT, reading=written.reading), written.value
 
 
 def _judge(budget: Budget, question: Question, answer: str) -> Finding:
@@ -158,7 +158,7 @@ def _judge(budget: Budget, question: Question, answer: str) -> Finding:
 def _as_typed(budget: Budget, question: Question, answer: str, shown: str = "") -> Finding:
     reading = ""
     try:
-        finding, value = _read(question.form, answer)
+        finding, value = _read(question.form, answer, question.beside)
         if finding.outcome is not Outcome.CORRECT:
             return finding
         reading = finding.reading

@@ -17,6 +17,7 @@ from symgd.core.errors import Undecided
 from symgd.core.terms import Term, split_power, subterms, summands
 from symgd.grading.rounding import restates
 from symgd.inputs.objective import Objective
+from symgd.inputs.settling import settled
 from symgd.symbolic.conversion import from_sympy
 
 IT_IS = r"(?:(?:it|f|f\(\w(?:, ?\w)*\)|this|the function)(?: is|'s) )?"
@@ -61,7 +62,7 @@ def has_property(
                 "indefinite": {1, -1} <= signs,
             }[shape]
     if found := says(rf"(?:{_HESSIAN} has (?:an |the )?eigenvalues?|{_EIGENVALUES}) (.+)"):
-        given = [value for values in typed.numbers(found[1].replace(" and ", ", ")) for value in values]
+        given = [settled(value).term for values in typed.numbers(found[1].replace(" and ", ", ")) for value in values]
         spectrum = _spectrum(f, point)
         matches = [[restates(true, value) for true in spectrum] for value in given]
         is_complete = " are " not in clause or all(map(any, zip(*matches, strict=True)))

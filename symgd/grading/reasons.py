@@ -12,15 +12,15 @@ from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, sign, value_at
 from symgd.answers import typed
 from symgd.answers.labels import derivative_named, spelt
-from symgd.answers.points import points
+from symgd.answers.showing import laid_out
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
 from symgd.core.errors import SymgdError, Undecided
 from symgd.core.terms import Term
-from symgd.grading.forms import laid_out
 from symgd.grading.properties import has_property
 from symgd.grading.rounding import restates
+from symgd.grading.written import points
 from symgd.inputs.objective import Objective
 from symgd.inputs.reading import read_array
 from symgd.inputs.scope import Scope

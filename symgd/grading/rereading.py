@@ -28,20 +28,6 @@ _DOUBTS: tuple[tuple[str, _Repair, str], ...] = (
 _SEPARATOR = re.compile(r"[\w)\]}|] +(?:[-−+]\S|[\w(\[\\√])|[)\]][(\[]|\+[-−]|\d ?× ?\d|\s/\s")
 
 
-_NOTATIONS = (
-    (r"\^\(?[+#]", "the pseudo-inverse is not read: write it out with ^T and ^-1"),
-    (r"(?<![A-Za-z])e\}?(?:_|\^\{?\(|[ᵢⱼₖ])", "unit vectors are not read: write the vector in matrix notation"),
-    (r"(?<![\w.^/])(?:E|𝟙|1(?=\}?\s*(?:$|\))))(?!\w)", "write I for the identity, and ones(d) for a vector of ones"),
-)
-
-
-def other_notation(answer: str, mismatch: str) -> str:
-    """Why a formula whose shapes do not fit may be right as other books or programs write it, if it may."""
-    if re.search(r"multiply (\w+ x 1) by \1", mismatch):
-        return "two columns are multiplied: write a^T b, or a .* b to multiply entry by entry"
-    return next((rule for pattern, rule in _NOTATIONS if re.search(pattern, answer)), "")
-
-
 def other_readings(answer: str) -> Iterator[tuple[str, str]]:
     """Each way to retype an answer as its writer may have meant it, with the rule that was followed instead.
 

@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from symgd.answers.forms import PROOF, Form
 from symgd.core.errors import InputError, LimitError
 from symgd.core.files import decode
 from symgd.core.seals import SEAL
 from symgd.grading.fingerprints import fingerprint
-from symgd.grading.forms import PROOF, Form
 from symgd.grading.questions.base import Question
 
 VERSION = 1

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 
 import flint
 
 from symgd.core.balls import ball, precision, real_roots
 from symgd.core.domain import Domain
+from symgd.core.errors import ParseError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.shapes import Shapes
-from symgd.core.terms import subterms
+from symgd.core.terms import Term, subterms
 from symgd.syntax import limits
 from symgd.syntax.explicit import NO_ROOT, ExplicitReader
 from symgd.syntax.matrices.levels import read_level
@@ -21,6 +23,8 @@ from symgd.syntax.tree import Node
 def settled(formula: Formula) -> Formula:
     """Refuse a constant that is undefined or too large to evaluate, and drop each true condition on constants."""
     for term in subterms(formula.term, *(condition.term for condition in formula.conditions)):
+        if term.op == "root" and not _exists(term):
+            raise ParseError(NO_ROOT)
         if term.args and not term.free and term.op in limits.LARGEST_ARGUMENTS:
             with precision(512):
                 limits.check_argument(term.op, ball(term.args[-1]))
@@ -41,11 +45,16 @@ class SettlingReader(ExplicitReader):
         return settled(formula)
 
     def root(self, node: Node) -> Formula:
-        """It must exist, and its polynomial must not factor."""
         formula = super().root(node)
-        coefficients, index = formula.term.value
-        (_, times), *others = flint.fmpz_poly(list(coefficients)).factor()[1]
-        with precision(64):
-            if others or times > 1 or index >= len(real_roots(coefficients)):
-                raise node.error(NO_ROOT)
+        if not _exists(formula.term):
+            raise node.error(NO_ROOT)
         return formula
+
+
+@lru_cache(maxsize=256)
+def _exists(root: Term) -> bool:
+    """Whether it is a real root of a polynomial that does not factor."""
+    coefficients, index = root.value
+    (_, times), *others = flint.fmpz_poly(list(coefficients)).factor()[1]
+    with precision(64):
+        return not others and times == 1 and index < len(real_roots(coefficients))

@@ -195,6 +195,11 @@ class Reader(reader.Reader[Any]):
 
     # A new name is taken for a scalar. The rest notes what speaks for or against that: see roles.py.
 
+    def grouped(self, node: Node) -> Value[Any]:
+        if self.declaring or not node.args[0].args:
+            raise node.error(f"{node.source} may be a remark or a reference: leave it out, or use round brackets")
+        return super().grouped(node)
+
     def size(self, node: Node, value: Value[Any]) -> Value[Any]:
         if node.op == "norm" and value.is_scalar and value.entry.ratio is not None and value.entry.ratio.names:
             inside = node.args[0].source

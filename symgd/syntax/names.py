@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from symgd.core.errors import InputError
+from symgd.printing.names import GREEK
 from symgd.syntax.limits import MAX_NAME
-from symgd.syntax.notation import GREEK, SAME_NAME, plain
+from symgd.syntax.notation import SAME_NAME, plain
 
 
 @lru_cache(maxsize=20_000)

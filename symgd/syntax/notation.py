@@ -5,13 +5,8 @@ from __future__ import annotations
 import unicodedata
 
 from symgd.core.atoms import SPELLINGS
+from symgd.printing.names import GREEK
 
-_LOWER = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho varsigma sigma tau "
-    "upsilon phi chi psi omega"
-)
-_SMALL = {chr(ord("α") + i): name for i, name in enumerate(_LOWER.split()) if name != "varsigma"}
-GREEK = _SMALL | {letter.upper(): name.capitalize() for letter, name in _SMALL.items()}
 GREEK_NAMES = frozenset(GREEK.values()) | {"lam", "eps", "lamda", "lmbda", "ell"}
 SAME_NAME = {"lambda": "lam", "lamda": "lam", "lmbda": "lam"} | {
     f"var{name}": name for name in ("epsilon", "theta", "phi", "rho", "kappa")

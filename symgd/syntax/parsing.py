@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,7 @@ def parse_list(text: str, vocabulary: Vocabulary | None = None) -> tuple[Node, .
     return _parse(text, vocabulary or Vocabulary(), is_list=True)
 
 
+@lru_cache(maxsize=16)  # A text is read again once more is known of its names.
 def _parse(text: str, vocabulary: Vocabulary, is_list: bool) -> tuple[Node, ...]:
     lexemes = paired(resolve(scan(text), text, vocabulary), text, is_list)
     if not lexemes:

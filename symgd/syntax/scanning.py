@@ -10,8 +10,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from symgd.core.errors import LimitError, ParseError
+from symgd.printing.names import GREEK
 from symgd.syntax import limits
-from symgd.syntax.notation import ENVIRONMENTS, FONTS, FUNCTIONS, GREEK, GREEK_NAMES, LAYOUT, SAME_NAME, SIGNS, plain
+from symgd.syntax.notation import ENVIRONMENTS, FONTS, FUNCTIONS, GREEK_NAMES, LAYOUT, SAME_NAME, SIGNS, plain
 
 
 class Lexeme(NamedTuple):

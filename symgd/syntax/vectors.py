@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from symgd.core.errors import ParseError
+from symgd.printing.names import RATES
 from symgd.syntax.algebras.tables import ADVICE
 from symgd.syntax.meaning.doubts import POINTS
 from symgd.syntax.names import canonical
@@ -17,7 +18,6 @@ from symgd.syntax.tree import Node
 _BOLD = re.compile(r"\\(?:vec|mathbf|boldsymbol|bm)\b\s*\{?\s*$")
 _SUPERSCRIPT = re.compile(r"\{\s*\(\s*(?:(?!T)\w+|[tk]\s*[-+]\s*1)\s*\)\s*\}|⁽\w+(?:[⁺⁻]¹)?⁾")
 _ONLY_RATES = ("eta", "gamma", "kappa", "rho", "tau")
-_RATES = {"alpha", "beta", "gamma", "delta", "epsilon", "eta", "kappa", "lam", "mu", "rho", "sigma", "tau", "L"}
 _WRITTEN_OUT = ("list", "matrix", "inner")
 
 
@@ -132,7 +132,7 @@ def _is_rate(base: Node, has_operand: bool, is_bare: bool) -> bool:
     if any(names & POINTS for names in stems):
         return False
     starts_with_number = is_shifted and not stems[0]
-    return any(names & _RATES for names in stems) or (starts_with_number and (not is_bare or bool(divisors)))
+    return any(names & RATES for names in stems) or (starts_with_number and (not is_bare or bool(divisors)))
 
 
 def _is_geometric(power: Node, tree: Node) -> bool:

@@ -94,10 +94,16 @@ def test_a_student_without_an_id_is_not_passed_over(read):
         read(SIDS + "Max,\n")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_roster_as_windows_saves_it(read, encoding):
     assert read("Student\nZoë", encoding=encoding) == ["zoë"]
     assert read("zoë@x.edu\r\nb@x.edu", encoding=encoding) == ["zoë@x.edu", "b@x.edu"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_roster_in_unmarked_utf_16_is_not_guessed_at(read, encoding):
+    with pytest.raises(InputError, match="without a byte-order mark"):
+        read("Student\nZoë", encoding=encoding)
 
 
 def test_a_roster_in_a_workbook(tmp_path):

@@ -4,9 +4,9 @@ import pytest
 import sympy
 
 from symgd import grading as g
+from symgd.answers.forms import Form
 from symgd.core.errors import Undecided
 from symgd.core.workers import inline
-from symgd.grading.forms import Form
 from symgd.grading.marking import mark, readability, solution
 
 FIT = {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}

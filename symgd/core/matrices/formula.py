@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.formula import Formula, needs
+from symgd.core.formula import Formula, needs, rational_sign
 from symgd.core.matrices.indexed import Hidden, determinant, opened, outside_sums, parts, unnumbered
 from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.sizes import is_whole_power, whole_power
@@ -60,7 +60,8 @@ def partial_operations(*terms: Term) -> set[Term]:
     return {
         t
         for t in subterms(*terms)
-        if t.op == "inverse" or any(need.free and not need.positive_by_form for need in needs(t.op, t.args))
+        if t.op == "inverse"
+        or any(need.free and not need.positive_by_form for need in needs(t.op, t.args, rational_sign))
     }
 
 

@@ -12,17 +12,19 @@ from functools import cached_property
 from typing import Any
 
 from symgd.algebra.points import sign
+from symgd.answers.forms import Form
 from symgd.answers.labels import Label, names_any_answer, spelt, together
-from symgd.answers.points import points
+from symgd.answers.showing import shown_points
 from symgd.checks.equality import check_equal
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.terms import Term
-from symgd.grading.forms import Form, Written, shown_points
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.prompts import may_name_the_answer
 from symgd.grading.reasons import Grounds, is_sound
+from symgd.grading.written import Written, points, understood
 from symgd.inputs.objective import Objective, as_objective
+from symgd.inputs.scope import Scope
 from symgd.inputs.sources import as_list, is_sequence
 from symgd.inputs.values import constant
 from symgd.results.verdict import Status, Verdict
@@ -61,6 +63,11 @@ class Question(ABC):
     @abstractmethod
     def form(self) -> Form: ...
 
+    @property
+    def beside(self) -> Scope | None:
+        """What the question knows of the names in an answer, which the sheet does not say."""
+        return None
+
     @abstractmethod
     def solution(self, timeout: float) -> str:
         """One right answer, as a student would type it."""
@@ -71,7 +78,7 @@ class Question(ABC):
 
     def assess(self, text: str, answer: Any, timeout: float) -> Finding:
         """Mark the whole of an answer: its value, and whatever else its text says."""
-        written = self.form.read_all(text)
+        written = understood(self.form, text, self.beside)
         for label in written.labels:
             if not names_any_answer(label) and not self.is_named(label, written, timeout):
                 return Finding.unsure(f"'{label.text[:80]}' may not name what is asked: give the answer alone.")

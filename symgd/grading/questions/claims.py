@@ -9,6 +9,9 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from symgd.algebra.points import holds, value_at
+from symgd.answers.forms import WITNESS, Form
+from symgd.answers.showing import shown_points, shown_witness
+from symgd.answers.witnesses import Counterexample
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex, check_smooth
 from symgd.checks.descent_lemma import check_descent_lemma
@@ -17,12 +20,12 @@ from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, var
-from symgd.grading.forms import WITNESS, Claim, Counterexample, Form, shown_points
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.properties import IT_IS
 from symgd.grading.questions.base import AboutFunction, Question, given_that, witness_points
 from symgd.grading.questions.smoothness import BETA, exact_beta
 from symgd.grading.reasons import Grounds
+from symgd.grading.written import Claim, counterexample
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
 from symgd.results.verdict import Verdict
@@ -71,7 +74,7 @@ class YesOrNo(Question):
         if not answer.witness:
             return Finding.wrong("", "no witness")
         try:
-            witness = self.form.witness(answer.witness)
+            witness = counterexample(answer.witness, self.form.names)
         except InputError as error:
             return Finding.unsure(f"The witness could not be read: {error}")
         points = [dict(zip(self.form.names, point, strict=True)) for point in witness.points]
@@ -83,7 +86,7 @@ class YesOrNo(Question):
             grounds = replace(grounds, point=None if points[1:] else points[0], phrases={**grounds.phrases, **chord})
             grounds = grounds if points[1:] else replace(grounds, is_witness=True, topic=self.witness_topic)
             finding = given_that(witness.reason, grounds, timeout) or RIGHT
-        return replace(finding, reading=self.form.in_full("no", answer))
+        return replace(finding, reading=str(shown_witness(witness)))
 
     def grounds(self, answer: Claim, timeout: float) -> Grounds:
         names = "|".join(map(re.escape, self.form.names))

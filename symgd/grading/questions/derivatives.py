@@ -14,6 +14,7 @@ from typing import Any, ClassVar
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import settled_sign, value_at
 from symgd.answers.labels import Label, derivative_named, spelt
+from symgd.answers.showing import shown_points
 from symgd.answers.typed import outside_brackets
 from symgd.calculus.active_pieces import ActivePiece, slopes
 from symgd.checks.calculus import gradient_at, hessian_at
@@ -24,11 +25,11 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import ZERO, Term, add
-from symgd.grading.forms import Written, shown_points
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.mistakes import Entries, Slips, careless_derivative
 from symgd.grading.questions.base import AboutFunction, accuracy
 from symgd.grading.questions.values import Target, Valued
+from symgd.grading.written import Written
 from symgd.inputs.objective import Objective
 from symgd.inputs.reading import Array
 from symgd.search.formulas.domains import some_point

@@ -9,15 +9,16 @@ from typing import Any
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import sign, value_at
+from symgd.answers.forms import LIST, Form
 from symgd.answers.labels import Label, called, derivative_named, spelt
 from symgd.checks.eigenvalues import eigenvalues
 from symgd.core.errors import InputError
 from symgd.core.terms import Term
-from symgd.grading.forms import LIST, Form, Written
 from symgd.grading.marks import Finding, Unclear
 from symgd.grading.mistakes import Entries, Slips
 from symgd.grading.questions.base import AboutFunction, accuracy, unrounded
 from symgd.grading.questions.values import Target, Valued
+from symgd.grading.written import Written
 from symgd.inputs.reading import Array
 from symgd.symbolic.conversion import from_sympy
 

@@ -9,12 +9,13 @@ from functools import cached_property, reduce
 from typing import Any
 
 from symgd.algebra.derivatives import derivative
+from symgd.answers import forms
+from symgd.answers.forms import Form
+from symgd.answers.formulas import names_in
 from symgd.answers.labels import Derivative, Label, derivative_named, spelt
 from symgd.checks.equality import check_equal
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.terms import Term
-from symgd.grading import forms
-from symgd.grading.forms import Form, Written
 from symgd.grading.marks import Finding, Outcome
 from symgd.grading.prompts import (
     formulas_in,
@@ -30,6 +31,7 @@ from symgd.grading.prompts import (
 from symgd.grading.questions.base import UNSEEN, accuracy, unrounded, where
 from symgd.grading.questions.values import Target, Valued
 from symgd.grading.reasons import Grounds
+from symgd.grading.written import Written
 from symgd.inputs.names import declared
 from symgd.inputs.reading import Array, read_array
 from symgd.results.verdict import Status
@@ -67,7 +69,7 @@ class Expression(Valued):
         return replace(form, kind=forms.FORMULA if form.kind == forms.NUMBER else form.kind, is_open=True)
 
     def judge(self, answer: Any, timeout: float) -> Finding:
-        if strangers := forms.names_in(answer) - {*self.target.names, *letters_in(self.text)}:
+        if strangers := names_in(answer.entries) - {*self.target.names, *letters_in(self.text)}:
             return Finding.unsure(f"The question does not say what {min(strangers)} is.")
         finding = super().judge(answer, timeout)
         rows, columns = answer.shape or (1, 1)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from symgd.answers.forms import NOTATION, Form
 from symgd.answers.labels import Label, derivative_named, spelt
 from symgd.checks import matrix_derivatives
 from symgd.checks.matrices import check_equal
@@ -17,11 +18,11 @@ from symgd.core.errors import InputError
 from symgd.core.matrices.indexed import renamed
 from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.terms import ZERO, summands, var
-from symgd.grading.forms import NOTATION, Form, Written
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import general_slips
 from symgd.grading.prompts import formulas_in, is_copied, may_be_transposed, may_name_the_answer
 from symgd.grading.questions.base import UNSEEN, Question, unrounded
+from symgd.grading.written import Written
 from symgd.inputs.matrices import calls
 from symgd.inputs.matrices.expression import MatrixExpression
 from symgd.results.verdict import Status, Verdict

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from symgd.grading.forms import PROOF, Form
+from symgd.answers.forms import PROOF, Form
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.questions.base import UNSEEN, Question
 from symgd.proofs.checking import checked

@@ -11,17 +11,18 @@ from typing import Any
 import sympy
 
 from symgd.algebra.points import sign
+from symgd.answers.forms import NUMBER, Form
 from symgd.answers.labels import Label, called, derivative_named, spelt
 from symgd.checks.curvature import check_smooth, gradient_lipschitz, smoothness
 from symgd.checks.eigenvalues import eigenvalues
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ZERO, Term
-from symgd.grading.forms import NUMBER, Form, Written
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.mistakes import alike
 from symgd.grading.questions.base import AboutFunction, accuracy, witness_points
 from symgd.grading.reasons import Grounds, is_sound
 from symgd.grading.rounding import agrees, rounded
+from symgd.grading.written import Written
 from symgd.inputs.objective import Objective
 from symgd.inputs.reading import Array
 from symgd.inputs.values import constant

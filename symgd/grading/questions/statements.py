@@ -9,17 +9,20 @@ from functools import cached_property
 from typing import Any
 
 from symgd.algebra.points import holds
+from symgd.answers.forms import POINTS, YES_OR_NO, Form
 from symgd.answers.labels import Label
+from symgd.answers.showing import shown_points
+from symgd.answers.witnesses import Counterexample
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, Undecided
 from symgd.core.terms import Term
-from symgd.grading.forms import POINTS, YES_OR_NO, Counterexample, Form, Written, shown_points
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.prompts import names_a_point
 from symgd.grading.questions.base import UNSEEN, Question, where
 from symgd.grading.questions.claims import Point, YesOrNo, only
 from symgd.grading.reasons import Grounds
+from symgd.grading.written import Written
 from symgd.inputs.reading import Statement, read_statement
 from symgd.inputs.scope import Scope
 from symgd.results.verdict import Verdict

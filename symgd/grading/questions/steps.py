@@ -10,14 +10,14 @@ from typing import Any
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import sign, value_at
+from symgd.answers import forms
+from symgd.answers.forms import Form
 from symgd.answers.labels import Label, spelt
 from symgd.checks.calculus import gradient_at
 from symgd.checks.descent_lemma import check_descent_lemma
 from symgd.checks.schedules import check_schedule
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ONE, ZERO, Term, num, var
-from symgd.grading import forms
-from symgd.grading.forms import Claim, Form, Written
 from symgd.grading.marks import RIGHT, Finding, Outcome
 from symgd.grading.mistakes import Entries, Slips, careless_derivative
 from symgd.grading.questions.base import AboutFunction, Question, accuracy, given_that, witness_points
@@ -25,6 +25,7 @@ from symgd.grading.questions.claims import descent_lemma, echoes
 from symgd.grading.questions.smoothness import BETA, LARGEST, AboutBeta, exact_beta, exceeds, scalar
 from symgd.grading.questions.values import Target, Valued
 from symgd.grading.reasons import Grounds
+from symgd.grading.written import Claim, Written
 from symgd.inputs.objective import Objective
 from symgd.inputs.reading import Array
 from symgd.inputs.values import constant

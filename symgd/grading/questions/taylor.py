@@ -14,6 +14,7 @@ from typing import Any
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.jets import polynomial
+from symgd.answers.forms import BOUND, Form
 from symgd.answers.labels import Label, called, spelt
 from symgd.checks.inequalities import check
 from symgd.checks.taylor import Taylor, check_taylor_bound, taylor
@@ -22,13 +23,13 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, subterms, summands, var
-from symgd.grading.forms import BOUND, Form, Written
 from symgd.grading.marks import RIGHT, Finding, Unclear
 from symgd.grading.mistakes import Slips, alike
 from symgd.grading.questions.base import AboutFunction, witness_points
 from symgd.grading.questions.smoothness import ends, exceeds, scalar
 from symgd.grading.questions.values import Target, Valued
 from symgd.grading.reasons import Grounds
+from symgd.grading.written import Written
 from symgd.inputs.reading import Array
 from symgd.inputs.values import constant
 from symgd.wording.formulas.arguments import place

@@ -11,13 +11,15 @@ from typing import Any
 
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.shortening import shortest
+from symgd.answers import forms
+from symgd.answers.forms import Form
+from symgd.answers.formulas import names_in
+from symgd.answers.showing import laid_out
 from symgd.checks.equality import check_equal
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.terms import ZERO, Term
-from symgd.grading import forms
-from symgd.grading.forms import Form
 from symgd.grading.marks import RIGHT, Finding, Outcome
 from symgd.grading.mistakes import Entries, Slips, alike, general_slips, probes
 from symgd.grading.questions.base import UNSEEN, Question, witness_points
@@ -70,7 +72,11 @@ class Valued(Question):
         shape, names = self.target.shape, self.target.names
         scalar = forms.FORMULA if names else forms.NUMBER
         kind = scalar if not shape else forms.VECTOR if shape[1] == 1 else forms.MATRIX
-        return Form(kind, names, beside=self.target.scope)
+        return Form(kind, names)
+
+    @property
+    def beside(self) -> Scope | None:
+        return self.target.scope
 
     def written(self, entries: Entries) -> str:
         return self.layout([str(entry if entry.free else shortest(entry)) for entry in entries])
@@ -81,13 +87,13 @@ class Valued(Question):
         return self.layout([rounded(entry, self.digits) for entry in self.target.entries])
 
     def layout(self, cells: list[str]) -> str:
-        return forms.laid_out(cells, self.target.shape)
+        return laid_out(cells, self.target.shape)
 
     def judge(self, answer: Array, timeout: float) -> Finding:
         entries = tuple(entry.term for entry in answer.entries)
         if _essential(answer.shape) != _essential(self.target.shape):
             return self._misshapen(answer, timeout)
-        if not (names := tuple(dict.fromkeys((*self.target.names, *sorted(forms.names_in(answer)))))):
+        if not (names := tuple(dict.fromkeys((*self.target.names, *sorted(names_in(answer.entries)))))):
             return self.compare(entries)
         verdict = self._equal(answer, names, self.target.domain, timeout)
         if finding := Finding.unless_refuted(verdict):

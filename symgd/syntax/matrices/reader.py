@@ -58,7 +58,9 @@ class ShapesReader(Reader[Formula]):
     algebra: Indexed
 
     def __init__(self, shapes: Shapes, on: Domain, conventions: Conventions) -> None:
-        arrays = {name for name, shape in shapes.items() if shape.dimensions} | set(row_names(shapes))
+        arrays = {name for name, shape in shapes.items() if shape.dimensions} | (
+            row_names(shapes).keys() - shapes.keys()
+        )
         super().__init__(Indexed(with_sizes(on, dimensions(shapes))), arrays)
         self.shapes, self.conventions, self.t_raises = shapes, conventions, conventions.t_raises
         self.bound: dict[str | None, _Index] = {}

@@ -16,7 +16,7 @@ _ITERATE = re.compile(r"\{\s*\(\s*(?!T\b)(\w+)\s*(?:[-+]\s*1\s*)?\)\s*\}|⁽(.).
 
 
 def holds_array(node: Node, arrays: Collection[str]) -> bool:
-    return any(part.op in ("index", "list", "matrix") or part.value in arrays for part in node.walk())
+    return any(part.op == "index" or part.value in arrays for part in node.walk())
 
 
 def is_surely_a_power(node: Node) -> bool:

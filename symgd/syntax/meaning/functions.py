@@ -76,7 +76,7 @@ def _of_arrays(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Va
             total = algebra.summed(value)
             share = Fraction(1, len(algebra.cells(value)) if name == "mean" else 1)
             return multiplied(algebra, Value((algebra.number(share),)), total)
-        case "softmax" | "logsumexp", [value] if value.flat or len(value.shape.dimensions) == 1:
+        case "softmax" | "logsumexp", [value] if not algebra.spreads or len(value.shape.dimensions) == 1:
             weights = each(algebra, partial(algebra.call, "exp"), value)
             mass = algebra.summed(weights).entry
             if name == "logsumexp":
@@ -84,6 +84,8 @@ def _of_arrays(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Va
             return multiplied(algebra, Value((algebra.surely(reciprocal(algebra, mass), mass),)), weights)
         case "max" | "min", [value]:
             return Value((_of_scalars(algebra, name, *algebra.cells(value)),))
+        case "max" | "min", _ if algebra.has_entries and not algebra.spreads and not all(v.is_scalar for v in values):
+            raise Unable(f"this {name} may be of all the entries, or entry by entry: write it out")
     return None
 
 

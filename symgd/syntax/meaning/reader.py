@@ -92,22 +92,23 @@ class Reader(ABC, Generic[E]):
                 case "sum":
                     value = self.series(node)
                 case "list" if node.value == "[]" and len(args) == 1 and args[0].op != "list":
-                    value = self.read(args[0])
+                    value = self.grouped(node)
                 case _:
                     value = self.own(node)
         except Unable as problem:
             raise node.error(str(problem)) from None
         except Mismatch as problem:
-            raise self.mismatch(node, str(problem)) from None
+            raise self.mismatch(node, str(problem), problem.place if node.op == "add" else None) from None
         algebra.check(value)
         return value
 
-    def mismatch(self, node: Node, problem: str) -> ParseError:
+    def mismatch(self, node: Node, problem: str, place: int | None = None) -> ParseError:
         """It is certainly the writer's mistake only where every shape was declared."""
         if self.algebra.spreads:
             return node.error(f"the shapes do not fit: {problem}", ShapeMismatch)
         may_help = not self.algebra.has_entries or any(part.op == "inner" for part in node.walk())
-        return node.error(problem + f". For a name to be a vector, {self.algebra.advice}" * may_help)
+        culprit = node if place is None else node.args[place]
+        return culprit.error(problem + f". For a name to be a vector, {self.algebra.advice}" * may_help)
 
     def single(self, node: Node, value: Value[E] | None = None) -> E:
         """The value of a node that must be a scalar."""
@@ -117,6 +118,10 @@ class Reader(ABC, Generic[E]):
 
     def numeral(self, node: Node) -> Value[E]:
         return Value((self.algebra.number(node.value),))
+
+    def grouped(self, node: Node) -> Value[E]:
+        """One formula in square brackets."""
+        return self.read(node.args[0])
 
     def added(self, node: Node, values: Sequence[Value[E]]) -> Value[E]:
         return added(self.algebra, values)

@@ -14,6 +14,11 @@ UNSIZED = "give the identity a size, as in I_d"
 class Mismatch(Exception):
     """Shapes that do not fit. The reader adds where."""
 
+    def __init__(self, problem: str, place: int | None = None) -> None:
+        super().__init__(problem)
+        self.place = place
+        """Of the summand that is at fault."""
+
 
 def fitted(algebra: Algebra[E], value: Value[E], shape: Shape) -> Value[E]:
     """An identity matrix or a zero at the size that its place asks for; anything else as it is."""
@@ -44,10 +49,10 @@ def added(algebra: Algebra[E], values: Sequence[Value[E]]) -> Value[E]:
     if all(value.identity for value in values):
         return Value((algebra.total(*(value.entry for value in values)),), identity=True)
     array = next((value for value in values if value.shape != SCALAR), None)
-    for value in values:
+    for place, value in enumerate(values):
         if array is not None and value.is_scalar and algebra.rational(value.entry) != 0:
             if not algebra.spreads:
-                raise _unfit(algebra, "add", array, value)
+                raise _unfit(algebra, "add", array, value, place)
             if array.is_square and not algebra.is_constant(value.entry):
                 raise Mismatch(f"cannot add {array.shape} and a scalar: for a multiple of the identity, write I")
     return each(algebra, algebra.total, *values, verb="add")
@@ -70,7 +75,8 @@ def multiplied(algebra: Algebra[E], left: Value[E], right: Value[E]) -> Value[E]
 
 
 def inner(algebra: Algebra[E], left: Value[E], right: Value[E]) -> Value[E]:
-    left, right = fitted(algebra, left, right.shape), fitted(algebra, right, left.shape)
+    if shape := next((value.shape for value in (left, right) if value.shape != SCALAR), None):
+        left, right = fitted(algebra, left, shape), fitted(algebra, right, shape)
     if left.shape != right.shape:
         raise Mismatch(
             f"an inner product needs one shape, not {algebra.described(left)} and {algebra.described(right)}"
@@ -90,5 +96,5 @@ def cannot_multiply(algebra: Algebra[E], left: Value[E], right: Value[E], advice
     return Mismatch(f"cannot multiply {algebra.described(left)} by {algebra.described(right)}{advice}")
 
 
-def _unfit(algebra: Algebra[E], verb: str, first: Value[E], second: Value[E]) -> Mismatch:
-    return Mismatch(f"cannot {verb} {algebra.described(first)} and {algebra.described(second)}")
+def _unfit(algebra: Algebra[E], verb: str, first: Value[E], second: Value[E], place: int | None = None) -> Mismatch:
+    return Mismatch(f"cannot {verb} {algebra.described(first)} and {algebra.described(second)}", place)
