@@ -12,9 +12,9 @@ from symgd.proofs.lines import RELATION, Line, Span, read_lines
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.parsing import parse_list, parse_tree
+from symgd.syntax.showing import read_as
 from symgd.syntax.tree import Node
 from symgd.wording.text import Text, say
-from symgd.wording.trees import read_as
 
 _CONSTANT = r"(?:.*\b(?:is|has)(?: an?)? )?(.+?)[\s-]+(?:strongly|smooth|Lipschitz|gradient).*"
 

@@ -9,11 +9,11 @@ from symgd.answers.witnesses import Counterexample
 from symgd.core.terms import Term, subterms
 from symgd.printing import layout
 from symgd.syntax.matrices.text import matrix_tree
+from symgd.syntax.showing import read_as
 from symgd.wording.decimals import decimal
 from symgd.wording.matrices.notation import written
 from symgd.wording.phrases import brief
 from symgd.wording.text import Math, Text, as_layout, joined, say
-from symgd.wording.trees import read_as
 
 
 def shown_side(side: Side, typed: str) -> Text:

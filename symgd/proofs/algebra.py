@@ -79,7 +79,7 @@ class Gram(Algebra[Any]):
     def total(self, *entries: Any) -> Form | Vector:
         if isinstance(entries[0], Hessian):
             raise Unable("a Hessian must be multiplied by a vector")
-        return type(entries[0]).total((1, entry) for entry in entries)  # type: ignore[no-any-return]
+        return type(entries[0]).total((1, entry) for entry in entries)
 
     def product(self, *entries: Any) -> Any:
         if not entries or isinstance(entries[-1], Form):

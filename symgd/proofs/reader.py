@@ -51,12 +51,12 @@ class Reader(reader.Reader[Any]):
         self._bound, self._indices, self.vectors[count:] = False, outer, []
 
     def value(self, node: Node) -> Form | Vector | Hessian:
-        return self.read(node).entry  # type: ignore[no-any-return]
+        return self.read(node).entry
 
     def quantity(self, node: Node) -> Form | Vector:
         if (found := self.read(node)).shape.columns:
             raise node.error(f"{node.source} must be multiplied by a vector")
-        return found.entry  # type: ignore[no-any-return]
+        return found.entry
 
     def scalar(self, node: Node) -> Form:
         if not isinstance(found := self.quantity(node), Form):

@@ -22,7 +22,7 @@ def sizes(shape: Shape) -> tuple[int, int]:
 
 
 def table(rows: int, columns: int, entries: Sequence[Formula], flat: bool = False) -> Value[Formula]:
-    return Value(tuple(entries), Shape(*(str(n) if n > 1 else None for n in (rows, columns))), flat)
+    return Value(tuple(entries), Shape(str(rows) if rows > 1 else None, str(columns) if columns > 1 else None), flat)
 
 
 class Tables(Formulas):
