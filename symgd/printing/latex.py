@@ -113,10 +113,8 @@ def _name(name: str) -> str:
         is_notation = re.search(r"[-+*/^(]", name) and not re.search(r"[\\$&#]", name)
         return latex(notation([name])) if is_notation else _text(name)
     stem, scripts, mark = found
-    below = ""
-    for script in reversed(scripts):
-        below = f"_{{{script if script.isdigit() else _stem(script)}{below}}}"
-    return _stem(stem) + below + ("^{*}" if mark == "*" else mark)
+    below = ",".join(script if script.isdigit() else _stem(script) for script in scripts)
+    return _stem(stem) + f"_{{{below}}}" * bool(below) + ("^{*}" if mark == "*" else mark)
 
 
 def _stem(stem: str) -> str:

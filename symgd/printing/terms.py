@@ -97,9 +97,12 @@ class Scalars:
 def fraction(coefficient: Fraction, above: Sequence[Layout] = (), below: Sequence[Layout] = ()) -> Layout:
     """A rational times some factors and over others, as one quotient."""
     top, bottom = ([_digits(abs(n))] if abs(n) != 1 else [] for n in coefficient.as_integer_ratio())
-    whole = lay.product([*top, *above] or [lay.ONE])
+    # In a numerator of their own, the reader would multiply the number into the sum.
+    outside = top if below and [part.kind for part in above] == ["group"] else []
+    whole = lay.product([*top[len(outside) :], *above] or [lay.ONE])
     if divisors := [*bottom, *below]:
         whole = lay.quotient(whole, lay.group(lay.product(divisors)) if divisors[1:] else divisors[0])
+    whole = lay.product([*outside, whole])
     return lay.minus(whole) if coefficient < 0 else whole
 
 

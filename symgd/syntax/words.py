@@ -40,7 +40,7 @@ def _with_roots_as_calls(lexemes: list[Lexeme]) -> Iterator[Lexeme]:
             yield lexeme._replace(kind="WORD", value="CRootOf")
         elif i < skipped:
             continue
-        elif index is not None and lexeme.kind == "CLOSE":
+        elif index is not None and lexeme[:2] == ("CLOSE", ")"):
             yield from (lexeme._replace(kind="COMMA", value=","), index)
             index = None
         yield lexeme
@@ -167,6 +167,16 @@ class _Words:
             return str(item.value).lstrip("\\"), i + 1 + 2 * braced
         return None
 
+    def scripts(self, word: str, i: int) -> tuple[str, int] | None:
+        """`{a, b}` at `i`, as `script` gives it, where it makes the word a declared name such as `x_a_b`."""
+        last = i + 1
+        while self.at(last + 1).kind == "COMMA":
+            last += 2
+        found = "_".join(str(item.value).lstrip("\\") for item in self.lexemes[i + 1 : last + 1 : 2])
+        is_braced = self.at(i)[:2] == ("OPEN", "{") and self.at(last + 1)[:2] == ("CLOSE", "}")
+        is_name = self.at(i - 1).kind == "UNDER" and canonical(f"{word}_{found}") in self.known
+        return (found, last + 2) if is_braced and is_name else None
+
     def subscripted(self) -> Iterator[Lexeme]:
         """Join each word to the subscript or star that is part of its name."""
         i = 0
@@ -178,7 +188,9 @@ class _Words:
                 yield word._replace(kind="SUM") if is_sum else word
                 continue
             raised: list[Lexeme] = []
-            while self.at(i).kind in ("UNDER", "CARET") and (found := self.script(i + 1)):
+            while self.at(i).kind in ("UNDER", "CARET") and (
+                found := self.script(i + 1) or self.scripts(word.value, i + 1)
+            ):
                 script, after = found
                 stem, star, _ = word.value.partition("*")  # TeX allows x^*_1 for x_1^*.
                 name = word.value + script if script == "*" else f"{stem}_{script}{star}"
