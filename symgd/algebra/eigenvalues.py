@@ -13,9 +13,9 @@ from flint import arb, arb_mat
 
 from symgd.algebra.algebraic import roots_of
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.domains import polynomial_roots
 from symgd.algebra.intervals import range_on
 from symgd.algebra.jets import total_degree
-from symgd.algebra.joints import polynomial_roots
 from symgd.algebra.normal import normal
 from symgd.algebra.points import sign
 from symgd.algebra.spectra import diagonalised, norm

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from symgd.algebra.asymptotics import Expansion
-from symgd.algebra.joints import sign_on
+from symgd.algebra.domains import sign_on
 from symgd.algebra.points import value_at
 from symgd.algebra.rays import Near, enters
 from symgd.algebra.series import ExactSeries, Sign, Singular, Split, exponents, generic, unit

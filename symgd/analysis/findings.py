@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import sympy
 from flint import arb
 
+from symgd.algebra.domains import essential
 from symgd.algebra.eigenvalues import closed_eigenvalues, eigenvalue_balls
-from symgd.algebra.joints import essential
 from symgd.algebra.points import sign
 from symgd.analysis.data import as_data
 from symgd.analysis.screen import screen

@@ -7,9 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from symgd.algebra.domains import essential, sign_on
 from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.jets import derivatives, total_degree
-from symgd.algebra.joints import essential, seams, sign_on
+from symgd.algebra.joints import seams
 from symgd.algebra.stable_forms import with_tails
 from symgd.checks.taylor import Taylor, taylor
 from symgd.core.domain import Domain

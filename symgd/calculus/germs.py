@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symgd.algebra.asymptotics import CONSTANT
+from symgd.algebra.domains import sign_on
 from symgd.algebra.jets import Germ, Jet, polynomial
-from symgd.algebra.joints import sign_on
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, value_at
 from symgd.algebra.rays import Near

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from symgd.algebra.domains import polynomial_roots, sign_on
 from symgd.algebra.intervals import evident
-from symgd.algebra.joints import polynomial_roots, sign_on
 from symgd.algebra.normal import normal
 from symgd.algebra.points import value_at
 from symgd.algebra.series import NONZERO, Sign, Split, generic

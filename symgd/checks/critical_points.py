@@ -14,7 +14,7 @@ from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.intervals import evident
 from symgd.algebra.points import value_at
 from symgd.calculus.digits import Digits
-from symgd.checks.local import DIGITS, to_float, with_variables
+from symgd.checks.local import DIGITS, require_points, to_float, with_variables
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
@@ -29,7 +29,6 @@ from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.stationary import OnlyCritical, site_of
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.formulas.regularity import substituted
-from symgd.kernel.formulas.sign_cells import is_empty
 from symgd.kernel.logic import All, Each
 from symgd.kernel.theorems import Theorem, given, infer
 from symgd.results.display import Typeset
@@ -149,8 +148,7 @@ def critical_points(
 
 
 def _find(budget: Budget, objective: Objective) -> CriticalPoints:
-    if is_empty(parameters_only(objective.domain, objective.variables)):
-        raise DomainError(f"the domain is empty: no point satisfies {objective.domain}")
+    require_points(parameters_only(objective.domain, objective.variables), objective.domain)
     objective = _with_fixed_parameters(objective)
     f = Function(objective.term, objective.variables, objective.parameters, objective.conditions, objective.on)
     survey = Survey(budget, f)

@@ -8,9 +8,10 @@ from fractions import Fraction
 
 import sympy
 
+from symgd.algebra.domains import essential, sign_on
 from symgd.algebra.intervals import evident
 from symgd.algebra.jets import Jet, derivatives
-from symgd.algebra.joints import essential, seams, sign_on, singular_points
+from symgd.algebra.joints import seams, singular_points
 from symgd.algebra.points import holds, sign, value_at
 from symgd.calculus.crossings import crossing, vanishes
 from symgd.calculus.germs import PiecedGerm, germ_at

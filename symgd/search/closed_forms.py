@@ -10,7 +10,7 @@ from flint import arb, arb_mat, ctx, fmpq_poly, fmpz, fmpz_mat
 
 from symgd.algebra.algebraic import roots_of
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.joints import polynomial_roots, vanishing_factors
+from symgd.algebra.domains import polynomial_roots, vanishing_factors
 from symgd.core.atoms import ATOMS, apply, log
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.constants import sign

@@ -105,7 +105,7 @@ def region(domain: Domain) -> Text:
 
 def claimed_on(domain: Domain) -> Text:
     """`region`, without the conditions that plainly hold."""
-    from symgd.algebra.joints import essential
+    from symgd.algebra.domains import essential
 
     return region(essential(domain))
 

@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 
 from flint import arb
 
+from symgd.algebra.domains import sign_on
 from symgd.algebra.intervals import Interval, range_on
-from symgd.algebra.joints import sign_on
 from symgd.algebra.krawczyk import krawczyk
 from symgd.algebra.points import holds
 from symgd.core.balls import ball, precision, to_ball

@@ -13,8 +13,8 @@ from flint import arb
 
 from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.domains import polynomial_roots, vanishing_factors
 from symgd.algebra.intervals import Interval
-from symgd.algebra.joints import polynomial_roots, vanishing_factors
 from symgd.algebra.points import holds
 from symgd.algebra.rings import Ring
 from symgd.core.balls import ball, precision

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from symgd.algebra.domains import essential, sign_on
 from symgd.algebra.jets import Germ, Jet, derivatives, polynomial
-from symgd.algebra.joints import essential, sign_on
 from symgd.algebra.normal import normal
 from symgd.algebra.points import settled_sign
 from symgd.core.atoms import apply

@@ -14,7 +14,7 @@ from symgd.algebra import smt
 from symgd.algebra.algebraic import roots_of
 from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.joints import polynomial_roots, sign_on, vanishing_factors
+from symgd.algebra.domains import polynomial_roots, sign_on, vanishing_factors
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.core.balls import ball, precision, to_ball, to_fmpq
 from symgd.core.conditions import Condition
