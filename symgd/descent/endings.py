@@ -23,11 +23,12 @@ from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.results.verdict import Status
 from symgd.wording.decimals import decimal
+from symgd.wording.text import say
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run
 
-_MEASURES = {"gradient": "‖∇f‖", "value": "the change in f", "step": "the length of the step"}
+_MEASURES = {"gradient": say("$‖∇f‖$"), "value": say("the change in $f$"), "step": "the length of the step"}
 _PROBES = (1e-3, 0.1, 1, 10, 100)
 """Distances beyond the last point, as multiples of 1 + ‖w‖."""
 _ROWS_A_SECOND = 2000
@@ -38,24 +39,26 @@ _SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
 
 def ending(run: Run) -> str:
     if run.stopped_by == run.plan.stop and not is_stuck(run):
-        why = f"{_MEASURES[run.stopped_by]} is below {decimal(run.plan.tol, 3)}"
+        why = say("{} is below ${}$", _MEASURES[run.stopped_by], decimal(run.plan.tol, 3))
     else:
         why = {
             "max_steps": "that is the most allowed" if run.plan.stop else "as many as were asked for",
-            "diverged": "it diverged, as the next step passes 1e100 or overflows",
-            "left_domain": "the next step leaves the domain of f or of its gradient",
+            "diverged": say("it diverged, as the next step passes $1e100$ or overflows"),
+            "left_domain": say("the next step leaves the domain of $f$ or of its gradient"),
             "step": "backtracking finds no step that moves the point",
             "undecided": "the next step could not be settled at any precision that was tried",
             "interrupted": "it was interrupted",
         }[run.stopped_by]
-    return f"Stopped after {run.steps:,} step{'s' * (run.steps != 1)}: {why}."
+    return say("Stopped after {:,} step{}: {}.", run.steps, "s" * (run.steps != 1), why)
 
 
 def warnings(run: Run) -> Iterator[str]:
     separable = is_separable(run.objective)
     if run.stopped_by == "diverged":
-        cause = "f seems to have no minimum" if run.step_rule in ("1/β", "backtracking") else "try a smaller step"
-        yield f"The run diverged; {cause}."
+        cause = (
+            say("$f$ seems to have no minimum") if run.step_rule in ("1/β", "backtracking") else "try a smaller step"
+        )
+        yield say("The run diverged; {}.", cause)
     elif run.stopped_by == "left_domain":
         cause = (
             "the least value may be on its edge" if run.step_rule in ("1/β", "backtracking") else "try a smaller step"
@@ -64,11 +67,11 @@ def warnings(run: Run) -> Iterator[str]:
     elif run.stopped_by == "interrupted":
         yield "The run was interrupted before it could finish."
     elif run.stopped_by == "undecided":
-        yield "The run ended where f cancels too far, or may have no gradient; write the formula in another way."
+        yield say("The run ended where $f$ cancels too far, or may have no gradient; write the formula in another way.")
     elif run.plan.stop:
         yield from () if separable else _unfinished(run)
     elif run.value > (first := run.values[0]) + abs(first) + 1:
-        yield f"f ended far higher than it began, at {brief(run.value)}; try a smaller step."
+        yield say("$f$ ended far higher than it began, at ${}$; try a smaller step.", brief(run.value))
     elif not run.plan.batch or (run.steps and run.point == run.points[-2]):
         with suppress(DomainError, Undecided):
             if run.gradient_norm < (tol := _tolerance(run)):
@@ -76,43 +79,44 @@ def warnings(run: Run) -> Iterator[str]:
     if separable:
         assert isinstance(run.objective, FiniteSum)
         cure = "penalise every variable" if run.objective.regularizer.free else "use a penalty lam > 0"
-        yield f"The data is separable, so f has no minimiser and the run cannot converge; {cure}."
+        yield say("The data is separable, so $f$ has no minimiser and the run cannot converge; {}.", cure)
     if run.trace.unsure_from is not None:
         yield (
             f"The iteration magnifies the least change. Each step is right, but after step {run.trace.unsure_from:,} "
             "the points may not be those of exact descent from the start; raise digits."
         )
     if _on_kink(run) and not _has_gradient(run):
-        yield "The last point is where pieces of f meet, and f may have no gradient there."
+        yield say("The last point is where pieces of $f$ meet, and $f$ may have no gradient there.")
 
 
 def _unfinished(run: Run) -> Iterator[str]:
     slope, tol = run.gradient_norm, _tolerance(run)
+    norm_is = say("$‖∇f‖ = {}$", brief(slope))
     if run.stopped_by == "max_steps":
         if isinstance(run.objective, FiniteSum) and slope < tol and _falls_on(run):
             yield _flattened(run)
         elif run.steps and run.point == run.points[-2]:
-            yield f"The point no longer moves at {run.digits} digits, with ‖∇f‖ = {brief(slope)}; raise digits or tol."
+            yield say("The point no longer moves at {} digits, with {}; raise digits or tol.", run.digits, norm_is)
         else:
-            yield f"The run has not converged: the gradient's norm is still {brief(slope)}."
+            yield say("The run has not converged: the gradient's norm is still ${}$.", brief(slope))
     elif slope > 10**6 * max(1, run.gradient_norms[0]):
-        yield f"The gradient has grown to ‖∇f‖ = {brief(slope)}, as it does at a pole; f may have no minimiser."
+        yield say("The gradient has grown to {}, as it does at a pole; $f$ may have no minimiser.", norm_is)
     elif _falls_on(run):
         yield _flattened(run)
     elif run.stopped_by == "gradient":
         if run.steps and run.step_sizes[-1] * slope > max(tol**0.25, 1e-6) * 10:
-            yield "The gradient is small but the steps are not; f may have no minimiser."
+            yield say("The gradient is small but the steps are not; $f$ may have no minimiser.")
         else:
             yield from _no_minimum(run, tol)
     elif slope > tol**0.5 and 100 * slope > min(1, run.gradient_norms[0]):
-        yield f"The change is small but the gradient is still large, ‖∇f‖ = {brief(slope)}; this may not be a minimum."
+        yield say("The change is small but the gradient is still large, {}; this may not be a minimum.", norm_is)
     else:
         yield from _no_minimum(run, max(tol, slope))
 
 
 def _flattened(run: Run) -> str:
     cause = "it may have no minimiser" + ", or one on the edge of the domain" * bool(run.trace.landscape.on)
-    return f"f has flattened out but still falls far beyond the last point; {cause}."
+    return say("$f$ has flattened out but still falls far beyond the last point; {}.", cause)
 
 
 def _tolerance(run: Run) -> Real:
@@ -122,7 +126,7 @@ def _tolerance(run: Run) -> Real:
 def _no_minimum(run: Run, tol: Real) -> Iterator[str]:
     found = way_down(run.trace.gauge, run.trace.exact(run.steps), arb(binary(tol)))
     if found is not None:
-        yield f"The last point is {found}. Try another start."
+        yield say("The last point is {}. Try another start.", found)
 
 
 def _falls_on(run: Run) -> bool:

@@ -29,6 +29,7 @@ from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict
 from symgd.symbolic.conversion import to_sympy
 from symgd.wording.phrases import shown
+from symgd.wording.text import say
 
 if TYPE_CHECKING:
     import numpy as np
@@ -131,11 +132,11 @@ class Run(Drawn):
     def step_reason(self) -> str:
         """The step size and how it was chosen, in words."""
         if self.step_rule == "backtracking":
-            last = f", last η = {brief(self.step_sizes[-1])}" if self.steps else ""
-            return f"backtracking{last}"
+            last = say(", last $η = {}$", brief(self.step_sizes[-1])) if self.steps else ""
+            return "backtracking" + last
         if isinstance(self.plan.sizes, Scheduled):
-            return f"η(t) = {self.plan.sizes.formula.term}"
-        return f"η = {'1/β = ' if self.step_rule == '1/β' else ''}{shown(self.plan.sizes.exact(1))}"
+            return say("$η(t) = {}$", self.plan.sizes.formula.term)
+        return say("$η = {}{}$", "1/β = " * (self.step_rule == "1/β"), shown(self.plan.sizes.exact(1)))
 
     @property
     def stop_reason(self) -> str:

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from symgd.core.errors import DomainError, Undecided
+from symgd.core.terms import var
 from symgd.descent.numbers import binary, brief, is_sharp, real
 from symgd.inputs.values import whole
 from symgd.results.display import Typeset
+from symgd.wording.text import say
 
 if TYPE_CHECKING:
     from symgd.descent.run import Run
@@ -49,7 +51,10 @@ def tabulate(run: Run, rows: int) -> Table:
             _cell(lambda k: brief(run.gradient_norms[k]), t),
         )
         cells.append((str(t), *point, value, slope, *drops))
-    return Table.of(("step", *names, "f", "‖∇f‖", "predicted drop", "actual drop"), cells)
+    return Table.of(
+        ("step", *(say("{}", var(name)) for name in names), say("$f$"), say("$‖∇f‖$"), "predicted drop", "actual drop"),
+        cells,
+    )
 
 
 def _cell(show: Callable[[int], str], t: int) -> str:

@@ -75,7 +75,9 @@ def _bare(node: Node) -> Layout:
             return lay.call(lay.name(name) if len(name) == 1 else name, *map(lay.bare, parts))
         case "grad" | "hessian":
             nabla = lay.sign("∇") if node.op == "grad" else lay.power(lay.sign("∇"), lay.number("2"))
-            return lay.call(lay.spelt(f"{node.op[:4]} {node.value}", lay.row(nabla, lay.name(node.value))), *parts)
+            return lay.call(
+                lay.spelt(f"{node.op[:4]} {node.value}", lay.row(nabla, lay.name(node.value))), *map(lay.bare, parts)
+            )
         case "norm":
             norm = lay.fence("||", parts[0])
             return norm if node.value == "2" else lay.subscript(norm, lay.name(node.value))

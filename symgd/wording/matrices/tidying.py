@@ -90,10 +90,7 @@ def tidied(product: Term) -> Term:
 
 def _in_sigmoids(scalar: Term, u: Term, hidden: Hidden) -> Term | None:
     """A polynomial in sigmoid(u), if the term is one."""
-    try:
-        from symgd.algebra.rings import Ring
-    except ImportError:  # Without flint, as in a browser, the exponentials stay.
-        return None
+    from symgd.algebra.rings import Ring  # Factoring needs flint, which other formulas do without.
 
     opaque: dict[Term, Term] = {}
     s = var("~s")
