@@ -43,8 +43,8 @@ class Writer:
             return value.value
         if value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**53):
             return value
-        if isinstance(value, int | Fraction | float):
-            return str(value if isinstance(value, float) else to_fmpq(value))
+        if isinstance(value, int | Fraction | fmpq | float):
+            return str(value if isinstance(value, float | fmpq) else to_fmpq(value))
         if isinstance(value, tuple | list | frozenset | Mapping):
             return list(map(self.write, value.items() if isinstance(value, Mapping) else value))
         if (type(value), value) not in self._keys:
@@ -86,9 +86,11 @@ class Reader:
         if origin is Literal or kind in (bool, NoneType):
             return data
         if kind is str:
-            is_plain = NAME.fullmatch(data) or data.isdigit() or data in (*RELATIONS, "", SEMIDEFINITE, DEFINITE)
+            is_plain = NAME.fullmatch(data) or data.isdigit() or data in (*RELATIONS, "", "#", SEMIDEFINITE, DEFINITE)
             require(is_plain if self._plain else data.isprintable(), "not a name")
             return data
+        if kind is fmpq:
+            return fmpq(data)
         if kind in (int, Fraction):
             return from_fmpq(fmpq(data)) if kind is Fraction else from_fmpq(fmpq(data)).numerator
         if kind is float or issubclass(origin or kind, Enum):
@@ -107,7 +109,7 @@ class Reader:
             return any(type(data) is type(option) and data == option for option in get_args(kind))
         if origin in (tuple, frozenset, Mapping):
             return type(data) is list
-        if kind in (int, Fraction):
+        if kind in (int, Fraction, fmpq):
             return type(data) in (int, str) and bool(
                 re.fullmatch(r"-?[0-9]+" + "(/[0-9]+)?" * (kind is not int), str(data))
             )

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.errors import InputError
 from symgd.core.workers import within
 from symgd.proofs.lines import Line, read_lines
-from symgd.proofs.report import Fault, ProofReport, Rules
-from symgd.results.verdict import Status, Verdict
+from symgd.proofs.report import Progress, ProofReport, Rules
+from symgd.results.verdict import Status
 
 
 def check_proof(
@@ -62,20 +62,15 @@ def checked(
         automatic = automatic is not False
     elif all(line.kind not in ("step", "lemma", "show") for line in lines):
         automatic = False
-    late = Verdict.unknown("the proof", "Time ran out before it was read: raise the timeout.")
-    fallback = ProofReport(late, (), late, Fault.UNDECIDED)
+    unread = Progress("the proof", {}, {}, (), (), True, "Time ran out before it was read: raise the timeout.")
     rules = Rules(automatic, limit, given is not None, in_one_step, by_value)
-    return within(timeout, fallback, _job, lines, given, rules, stopped=_stopped)
+    found: Progress | ProofReport = within(timeout, unread, _job, lines, given, rules, stopped=_stopped)
+    return found.report() if isinstance(found, Progress) else found
 
 
-def _stopped(report: ProofReport, cause: str) -> ProofReport:
-    """The report so far, when it was not time that ran out."""
-
-    def reworded(verdict: Verdict) -> Verdict:
-        return replace(verdict, reasons=tuple(re.sub(r"Time ran out.*", lambda _: cause, r) for r in verdict.reasons))
-
-    steps = tuple(replace(step, verdict=reworded(step.verdict)) for step in report.steps)
-    return replace(report, verdict=reworded(report.verdict), steps=steps, goal=reworded(report.goal))
+def _stopped(progress: Any, cause: str) -> Progress | ProofReport:
+    """When it was not time that ran out."""
+    return replace(progress, cause=cause)
 
 
 def _job(budget: Budget, lines: Sequence[Line], given: Sequence[Line] | None, rules: Rules) -> ProofReport:

@@ -1,4 +1,4 @@
-"""A whole proof: its setting, and the lemmas and goals with their steps."""
+"""A whole proof: its context, and the lemmas and goals with their steps."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO
-from symgd.kernel.gram.setting import Setting
 from symgd.proofs.clauses import FOR_SOME, for_all, located, name_of
 from symgd.proofs.formulas import (
     Side,
@@ -32,6 +31,7 @@ from symgd.proofs.references import Earlier, Source, lemma_key
 from symgd.proofs.scope import Scope
 from symgd.proofs.statement import Statement
 from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.context import Context
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names
@@ -69,7 +69,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Document:
-    setting: Setting
+    context: Context
     names: Names
     blocks: tuple[Block, ...]
     """In the order in which they are checked."""
@@ -157,9 +157,9 @@ class _Builder:
         last = max((i for i, block in enumerate(order) if block.lemma), default=0)
         waiting = [b for b in order[:last] if not b.lemma and not b.steps]
         order = [*(b for b in order if not any(b is w for w in waiting)), *waiting]
-        setting = self.statement.setting()
+        context = self.statement.context()
         doubt = next(iter(self.statement.doubts), None)
-        return Document(setting, self.statement.names(setting), tuple(order), self.scope, doubt, self.statement.aliases)
+        return Document(context, self.statement.names(context), tuple(order), self.scope, doubt, self.statement.aliases)
 
     def _read(self, line: Line) -> None:
         if line.kind in _DECLARATIONS:

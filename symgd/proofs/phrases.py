@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, MINIMALITY, NORMS, SMOOTH, STRONGLY_CONVEX, TAYLOR
+from symgd.search.gram.context import CONVEX, LIPSCHITZ, MINIMALITY, NORMS, SMOOTH, STRONGLY_CONVEX, TAYLOR
 
 CHAINS, RESULTS, ANY = "earlier chains", "earlier chains and lemmas", "any assumption"
 EITHER, LIKEWISE, PREVIOUS, INDUCTIVE = (

@@ -57,20 +57,20 @@ class Quantifiers:
         return words
 
     def _require_free(self, part: Span, name: str, least: int | None, line: Line) -> None:
-        value, setting = self.scope.values.get(name), self.statement.setting()
+        value, context = self.scope.values.get(name), self.statement.context()
         if value is None or name in self.scope.needs or (isinstance(value, Vector) and not value.single):
             raise part.error(f"{name} is defined above, so it is not arbitrary: use another letter")
-        if name in self.bounded and name not in setting.integers and least == self.bounded[name][1]:
+        if name in self.bounded and name not in context.integers and least == self.bounded[name][1]:
             return
-        if least is not None and (start := setting.integers.get(name, -1)) != least:
+        if least is not None and (start := context.integers.get(name, -1)) != least:
             advice = f"assume {part.tidy}" if start < least else f"start at {start}"
             if start < least or line.kind != "step":
                 raise part.error(f"{name} is in use without this bound: use another letter, or {advice}")
-        assumed = [*(s.ratio for s in setting.signs), *(c.bound for c in setting.curvatures), *setting.minimizers]
-        assumed += [k.inequality.form for k in setting.assumed]
+        assumed = [*(s.ratio for s in context.signs), *(c.bound for c in context.curvatures), *context.minimizers]
+        assumed += [k.inequality.form for k in context.assumed]
         if any(a.kind == "element" for a in forms.atoms_in(*assumed)):
-            assumed += [*setting.sequences.values(), *(forms.atom("point", f"{w}0") for w in setting.sequences)]
-        fixed = {*forms.parameters(*assumed), *setting.solved, *forms.atoms_in(*assumed)}
+            assumed += [*context.sequences.values(), *(forms.atom("point", f"{w}0") for w in context.sequences)]
+        fixed = {*forms.parameters(*assumed), *context.solved, *forms.atoms_in(*assumed)}
         if (value.single if isinstance(value, Vector) else name) in fixed:
             advice = "use another letter, or leave `for all` out if that assumption is meant to hold"
             raise part.error(f"something is assumed about {name}, so it is not arbitrary: {advice}")

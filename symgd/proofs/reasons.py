@@ -12,7 +12,6 @@ from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, MINIMALITY, REASONS, SMOOTH, STRONGLY_CONVEX, Curvature
 from symgd.proofs import phrases
 from symgd.proofs.formulas import claims_in, index_names, tree, trees, with_indices
 from symgd.proofs.labels import KEY, NUMBER, label_key
@@ -21,6 +20,7 @@ from symgd.proofs.reader import Reader
 from symgd.proofs.references import Earlier
 from symgd.proofs.scope import Scope
 from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.context import CONVEX, LIPSCHITZ, MINIMALITY, REASONS, SMOOTH, STRONGLY_CONVEX, Property
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
@@ -51,7 +51,7 @@ class Citation:
     """The earlier lines of the same proof that may be used. None is all of them."""
     comparisons: tuple[Assertion, ...] = ()
     """Those that it states, such as `eta <= 1/beta`."""
-    bounds: tuple[Curvature, ...] = ()
+    bounds: tuple[Property, ...] = ()
     """Those that it gives a constant, as in `2L-smoothness`."""
     optional: frozenset[str] = frozenset()
     """Reasons that ambiguous words may mean, and that need not be assumed."""
@@ -75,7 +75,7 @@ class _Reading:
         self.lemmas: set[str] = set()
         self.lines: set[int] = set()
         self.comparisons: list[Assertion] = []
-        self.bounds: list[Curvature] = []
+        self.bounds: list[Property] = []
 
     def _take(self, pattern: str, cover: str = _READ) -> Iterator[re.Match[str]]:
         """Each place where these whole words stand, other than as a declared name."""
@@ -197,7 +197,7 @@ class _Reading:
                 if len(name) > 1 and name not in GREEK_NAMES:
                     continue  # Any other letter is only the usual one for that constant.
             else:
-                self.bounds.append(Curvature(*_CONSTANTS[found["kind"].lower()], self._read(constant, Reader.ratio)))
+                self.bounds.append(Property(*_CONSTANTS[found["kind"].lower()], self._read(constant, Reader.ratio)))
             self.rest = self.rest[:start] + _READ * (end - start) + self.rest[end:]
 
     def _is_constant(self, word: Span) -> bool:

@@ -10,19 +10,19 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.setting import Setting
 from symgd.proofs.deciding import Decider
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.formulas import Side
+from symgd.search.gram.context import Context
 from symgd.syntax.tree import Node
 
 
-def is_beside(decider: Decider, steps: Sequence[WrittenStep], setting: Setting, head: WrittenStep, i: int) -> bool:
+def is_beside(decider: Decider, steps: Sequence[WrittenStep], context: Context, head: WrittenStep, i: int) -> bool:
     """Whether claim i of the head is an identity, which these steps are not about."""
     sides, target = head.sides[2 * i : 2 * i + 2], head.claims[i]
     if not sides or _are_about(steps, sides[0], sides[1], target.relation == "="):
         return False
-    return bool(decider.add_up(replace(setting, known=()), target))
+    return bool(decider.add_up(replace(context, known=()), target))
 
 
 def _are_about(steps: Sequence[WrittenStep], left: Side, right: Side, is_equation: bool) -> bool:

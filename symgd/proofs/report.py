@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from symgd.kernel.logic import All, Each
+from symgd.kernel.theorems import Theorem, given, infer
 from symgd.results.display import Typeset
 from symgd.results.verdict import Status, Verdict
+from symgd.wording.gram.arguments import solver_note
+from symgd.wording.text import indented, say
+from symgd.wording.theorems import Account
 
 
 class Fault(StrEnum):
@@ -51,7 +56,10 @@ class Step:
 @dataclass(frozen=True, repr=False)
 class ProofReport(Typeset):
     verdict: Verdict
-    """On the proof: proved if every line follows and the goal is reached, refuted if a line or the goal is false."""
+    """On the proof: proved if every line follows and the goal is reached, refuted if a line or the goal is false.
+
+    Its theorem is that of the goal, or of every line if there is no goal. Once refuted, it is that of what is false.
+    """
     steps: tuple[Step, ...]
     goal: Verdict
     """On the goal itself, whatever became of the steps."""
@@ -78,6 +86,33 @@ class ProofReport(Typeset):
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What became of one claim, or of several."""
+
+    verdict: Verdict
+    fault: Fault | None = None
+    theorem: Theorem | None = None
+    """Present whenever the claim is known to be true, even if the way it was justified is at fault."""
+    certain: bool = True
+    """False for a fault that a reader might not hold against the proof."""
+    cites: frozenset[Theorem] = frozenset()
+    """The earlier results that it was proved from."""
+
+
+def together(outcomes: Sequence[Outcome], text: str) -> Outcome:
+    """The verdict on several claims at once."""
+    if faulty := [o for o in outcomes if o.fault]:
+        return next((o for o in faulty if o.fault is Fault.FALSE), faulty[0])
+    if len(outcomes) == 1:
+        return outcomes[0]
+    theorems = [o.theorem for o in outcomes if o.theorem]
+    parts = [part for t in theorems for part in (t.premises if isinstance(t.claim, All) else [t])]
+    whole = infer(All(tuple(part.claim for part in parts)), Each(), given(*parts))
+    lines = [line for o in outcomes for line in (say("Proved: {}", o.verdict.claim), *indented(o.verdict.reasons))]
+    return Outcome(Verdict.of(whole, text, Account(lines)), None, whole)
+
+
+@dataclass(frozen=True)
 class Finding:
     """One thing that is wrong with a proof."""
 
@@ -89,7 +124,7 @@ class Finding:
 
     def words(self) -> list[str]:
         place = "The goal" if self.is_goal else f"Line {self.line}"
-        return [f"{place} {_PHRASES[self.fault]}: {self.verdict.claim}", *(f"  {r}" for r in self.verdict.reasons)]
+        return [say("{} {}: {}", place, _PHRASES[self.fault], self.verdict.claim), *indented(self.verdict.reasons)]
 
 
 _PHRASES = {
@@ -103,17 +138,45 @@ _PHRASES = {
 }
 
 
-def summarised(
-    goal: Verdict, steps: tuple[Step, ...], more: Sequence[Finding], bare: bool, has_goal: bool
+@dataclass(frozen=True)
+class Progress:
+    """How far the check of a proof has got."""
+
+    subject: str
+    lines: Mapping[int, str]
+    """Those that get a verdict, with their text."""
+    outcomes: Mapping[int, Outcome]
+    truths: tuple[Outcome, ...] | None
+    """On each goal itself. None if the proof has no goal."""
+    findings: tuple[Finding, ...]
+    bare: bool
+    """Whether it is a single claim with no steps."""
+    cause: str | None = "Time ran out: raise the timeout, or split long steps."
+    """Why it went no further. None once it is complete."""
+
+    def report(self) -> ProofReport:
+        def late(text: str) -> Outcome:
+            return Outcome(Verdict.unknown(text, str(self.cause)), Fault.UNDECIDED)
+
+        outcomes = {line: self.outcomes.get(line) or late(text) for line, text in self.lines.items()}
+        steps = tuple(Step(line, o.verdict, o.fault, o.certain) for line, o in outcomes.items())
+        rest = [late(self.subject)] if self.cause else []
+        goal = together([*(outcomes.values() if self.truths is None else self.truths), *rest], self.subject).verdict
+        goal = replace(goal, claim=self.subject) if goal.status is not Status.REFUTED else goal
+        findings = [*self.findings, *(Finding(None, o.verdict, Fault.UNDECIDED, True) for o in rest)]
+        note = solver_note(*(o.theorem for o in outcomes.values() if o.theorem))
+        return _summarised(goal, steps, findings, self.bare, self.truths is not None, note)
+
+
+def _summarised(
+    goal: Verdict, steps: tuple[Step, ...], more: Sequence[Finding], bare: bool, has_goal: bool, note: list[str]
 ) -> ProofReport:
-    """The report on a proof with these steps and further findings. A `bare` one is a single claim with no steps."""
     goal_lines = {finding.line for finding in more if finding.is_goal}
     faulty = (Finding(s.line, s.verdict, s.fault, False, s.certain) for s in steps if s.fault)
     findings = [*(finding for finding in faulty if finding.line not in goal_lines), *more]
     if not findings:
         reasons = ["Every line follows" + (", and together they give the goal." if has_goal else ".")]
-        reasons += dict.fromkeys(r for step in steps for r in step.verdict.reasons if r.endswith("z3."))
-        return ProofReport(goal if bare else replace(goal, reasons=tuple(reasons)), steps, goal)
+        return ProofReport(goal if bare else replace(goal, reasons=(*reasons, *note)), steps, goal)
     # A goal that fails because a step does is not itself the first line at fault, nor is a line that may be right.
     first, *_ = findings = sorted(findings, key=lambda f: (f.is_goal, f.fault is Fault.UNDECIDED, f.line or 0))
     false = next((finding for finding in findings if finding.verdict.status is Status.REFUTED), None)
@@ -123,6 +186,6 @@ def summarised(
     reasons = first.words() + (false.words() if false and false is not first else [])
     if has_goal and goal.status is not Status.UNKNOWN and not (false and false.is_goal):
         reasons.append("The goal is true, but this is not a proof of it." if goal else "The goal is false too.")
-    claim = f"this proof of {goal.claim}" if has_goal else "this proof"
+    claim = say("this proof of {}", goal.claim) if has_goal else "this proof"
     verdict = replace(false.verdict, claim=claim, reasons=tuple(reasons)) if false else Verdict.unknown(claim, *reasons)
     return ProofReport(verdict, steps, goal, first.fault, first.line, first.certain)

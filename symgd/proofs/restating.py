@@ -16,7 +16,6 @@ from typing import Any, TypeAlias
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.substitution import Substitution
 from symgd.proofs.deciding import Decider, one_step
 from symgd.proofs.document import WrittenStep
@@ -27,7 +26,8 @@ from symgd.proofs.report import Rules
 from symgd.proofs.rewording import Wording, has_gradient, instances, is_cosmetic, rewords
 from symgd.proofs.scope import Scope
 from symgd.search.gram.assertions import Assertion
-from symgd.search.gram.proving import Effort
+from symgd.search.gram.context import Context
+from symgd.search.gram.reductions import Effort
 from symgd.syntax.tree import Node
 
 Terms: TypeAlias = dict[Any, Fraction]
@@ -42,7 +42,7 @@ class Link:
     step: WrittenStep
     claim: Assertion
     sides: tuple[Side, ...]
-    setting: Setting
+    context: Context
     aliases: Mapping[str, Node]
     """What the proof's own `let` lines stand for."""
     scope: Scope
@@ -94,11 +94,11 @@ class Link:
             or (said.is_a_tangent and not asked.is_a_tangent)
         ):
             return False
-        if self.setting.hypotheses and rewords(said, asked, self.setting, iter([Substitution()])):
+        if self.context.hypotheses and rewords(said, asked, self.context, iter([Substitution()])):
             return False  # It only quotes the induction hypothesis.
-        is_general = self.is_general or self.setting.hypotheses
-        renamings = instances(said, asked, self.setting) if is_general else ()
-        return rewords(said, asked, self.setting, chain([Substitution()], renamings))
+        is_general = self.is_general or self.context.hypotheses
+        renamings = instances(said, asked, self.context) if is_general else ()
+        return rewords(said, asked, self.context, chain([Substitution()], renamings))
 
     def _shows_a_square(self, goal: Link) -> bool:
         """To write the goal's one term as a square is the whole of its proof."""
@@ -136,15 +136,15 @@ class Restatement:
 
 
 def links_of(
-    step: WrittenStep, setting: Setting, aliases: Mapping[str, Node], scope: Scope, is_general: bool = False
+    step: WrittenStep, context: Context, aliases: Mapping[str, Node], scope: Scope, is_general: bool = False
 ) -> list[Link]:
     pairs = ((claim, step.sides[2 * i : 2 * i + 2]) for i, claim in enumerate(step.claims))
-    return [Link(step, claim, sides, setting, aliases, scope, is_general) for claim, sides in pairs]
+    return [Link(step, claim, sides, context, aliases, scope, is_general) for claim, sides in pairs]
 
 
 def restatement(decider: Decider, links: Sequence[Link], head: WrittenStep, rules: Rules) -> Restatement | None:
     """The step at which the goal is reached with no help from the others, if that is so for each of its claims."""
-    goals = links_of(head, links[0].setting, {}, links[0].scope) if links else []
+    goals = links_of(head, links[0].context, {}, links[0].scope) if links else []
     found = [_restatement(decider, links, goal, goals, rules) for goal in goals]
     return min(filter(None, found), key=lambda r: r.is_all) if found and all(found) else None
 
@@ -164,26 +164,26 @@ def _restatement(
         return Restatement(work[0].step, work[0].step.citation is not None, False)
     for link in links:
         is_reworded = says_again(link)
-        if is_reworded or (not link.setting.hypotheses and (link.is_copy_of(goal) or _has_value_of(link, goal))):
+        if is_reworded or (not link.context.hypotheses and (link.is_copy_of(goal) or _has_value_of(link, goal))):
             break
-        if not link.setting.hypotheses and _is_padded_with_sums(decider, link, goal):
+        if not link.context.hypotheses and _is_padded_with_sums(decider, link, goal):
             return Restatement(link.step, False, False)
     else:
-        return None if work or links[-1].setting.hypotheses else Restatement(links[-1].step, False, False)
+        return None if work or links[-1].context.hypotheses else Restatement(links[-1].step, False, False)
     is_all = all(other.is_idle or any(map(other.is_copy_of, goals)) for other in links) and not link.aliases
     found = Restatement(link.step, link.step.citation is not None, is_all)
-    if not work and not link.setting.known:
+    if not work and not link.context.known:
         return found
-    cost = _cost(decider, replace(link.setting, known=()), link.claim, rules.limit)
-    if cost is None or (link.setting.hypotheses and not cost and any(other is not link for other in work)):
+    cost = _cost(decider, replace(link.context, known=()), link.claim, rules.limit)
+    if cost is None or (link.context.hypotheses and not cost and any(other is not link for other in work)):
         return None
-    free = replace(link.setting, known=tuple(replace(k, cost=0) for k in link.setting.known))
+    free = replace(link.context, known=tuple(replace(k, cost=0) for k in link.context.known))
     if cost and free.known and _cost(decider, free, link.claim, cost - 1) is not None:
         return None
     work = [other for other in work if other is not link and not says_again(other)]
     # The goal may stand as a heading above the lines that give it.
     later = [part for other in work if not _has_value_of(other, goal) for part in other.claim.parts]
-    alone = replace(link.setting, known=(), hypotheses=())
+    alone = replace(link.context, known=(), hypotheses=())
     if (
         cost
         and goal.claim.parts[0].form.ratio is None
@@ -217,13 +217,13 @@ def _is_tidying(link: Link) -> bool:
     return not link.claim.parts[0].form
 
 
-def _cost(decider: Decider, setting: Setting, claim: Assertion, limit: int | None) -> int | None:
+def _cost(decider: Decider, context: Context, claim: Assertion, limit: int | None) -> int | None:
     """The fewest facts that the claim was proved with, if that is within the limit."""
-    theorem = decider.prove(setting, claim, limit, one_step(setting, claim))
-    if theorem is None or (limit is not None and theorem.cost > limit):
+    found = decider.prove(context, claim, limit, one_step(context, claim))
+    if found is None or (limit is not None and found.cost > limit):
         return None
-    fewer = _cost(decider, setting, claim, theorem.cost - 1) if theorem.cost else None
-    return theorem.cost if fewer is None else fewer
+    fewer = _cost(decider, context, claim, found.cost - 1) if found.cost else None
+    return found.cost if fewer is None else fewer
 
 
 def _has_value_of(link: Link, goal: Link) -> bool:
@@ -241,7 +241,7 @@ def _is_padded_with_sums(decider: Decider, link: Link, goal: Link) -> bool:
     if (share := link.share_of(goal)) is None or not any(a.kind == "sum" for a in forms.atoms_in(said)):
         return False
     rest = said.scaled(share.denominator) - asked.scaled(abs(share.numerator))
-    bare = replace(link.setting, known=(), reasons=frozenset())
+    bare = replace(link.context, known=(), reasons=frozenset())
     return decider.prove(bare, Assertion(rest, "=", Form()), effort=Effort.INDUCTION) is not None
 
 

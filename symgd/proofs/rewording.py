@@ -12,13 +12,13 @@ from typing import Any
 from symgd.core.errors import InputError, LimitError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import Rejected, unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.theorems import Rejected
 from symgd.proofs.formulas import Side
 from symgd.proofs.reader import Reader
 from symgd.proofs.relevance import is_multiple
+from symgd.search.gram.context import Context, unfolding
 from symgd.syntax.tree import Node
 
 _MOST_TERMS, _MOST_RENAMINGS = 64, 100
@@ -77,7 +77,7 @@ class Wording:
         }
 
 
-def rewords(said: Wording, goal: Wording, setting: Setting, renamings: Iterator[Substitution]) -> bool:
+def rewords(said: Wording, goal: Wording, context: Context, renamings: Iterator[Substitution]) -> bool:
     """Whether it has the goal's terms, up to one factor, under one of the renamings."""
     if not goal.terms:
         return False
@@ -91,7 +91,7 @@ def rewords(said: Wording, goal: Wording, setting: Setting, renamings: Iterator[
             renamed = said.under(renaming)
             parts = forms.atoms_in(*renamed.left, *renamed.right, *goal.left, *goal.right, closed=True)
             indexed = Form(((a,), Ratio.of(1)) for a in parts if a.kind in ("element", "sum"))
-            unfold = unfolding(setting, indexed)
+            unfold = unfolding(context, indexed)
             if _is_made_of(renamed, goal):
                 return True
             if indexed:
@@ -103,18 +103,18 @@ def rewords(said: Wording, goal: Wording, setting: Setting, renamings: Iterator[
     return False
 
 
-def instances(said: Wording, goal: Wording, setting: Setting) -> Iterator[Substitution]:
+def instances(said: Wording, goal: Wording, context: Context) -> Iterator[Substitution]:
     """The ways to put the goal's points and indices for the arbitrary ones of a lemma or an induction step."""
     own, asked = (forms.atoms_in(*wording.left, *wording.right, closed=True) for wording in (said, goal))
-    points = [a for a in own if a.kind == "point" and a not in setting.pinned]
-    names = sorted(forms.parameters(*said.left, *said.right) - setting.pinned)
+    points = [a for a in own if a.kind == "point" and a not in context.pinned]
+    names = sorted(forms.parameters(*said.left, *said.right) - context.pinned)
     vectors = [Vector.of(a) for a in asked if a.kind in ("point", "minimizer", "element")]
     vectors += [a.args[0] for a in asked if a.kind in ("value", "gradient")]
     letters = [Ratio.symbol(name) for name in sorted(forms.parameters(*goal.left, *goal.right))]
-    indices = [index - k for index in letters if index.free[0] in setting.integers for k in (0, 1)]
+    indices = [index - k for index in letters if index.free[0] in context.integers for k in (0, 1)]
     indices += [ZERO, *(a.args[1] - 1 for a in asked if a.kind == "element")]
     choices: list[Any] = [dict.fromkeys(vectors)] * len(points)
-    choices += [dict.fromkeys(indices if name in setting.integers else letters) for name in names]
+    choices += [dict.fromkeys(indices if name in context.integers else letters) for name in names]
     for chosen in product(*choices):
         scalars = dict(zip(names, chosen[len(points) :], strict=True))
         yield Substitution(scalars, dict(zip(points, chosen, strict=False)))

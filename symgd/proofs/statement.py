@@ -1,4 +1,4 @@
-"""Assumptions, read together with the declarations into a `Setting`."""
+"""Assumptions, read together with the declarations into a `Context`."""
 
 from __future__ import annotations
 
@@ -11,15 +11,17 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.regions import Constraint, implies
-from symgd.kernel.gram.setting import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Curvature, Known, Setting
+from symgd.kernel.gram.regions import Constraint
 from symgd.proofs.clauses import MINIMIZER, for_all, located, name_of
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, tree, trees
 from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope
+from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.context import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Context, Known, Property
+from symgd.search.gram.signs import implies
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
@@ -49,7 +51,7 @@ class Statement(Declarations):
         """An error for each such text, should the verdict depend on the reading."""
         self.indexed: dict[str, Span] = {}
         """The indices that assumptions use, and where."""
-        self.curvatures: list[Curvature] = []
+        self.curvatures: list[Property] = []
         self.equations: list[Assertion] = []
         self._moduli: dict[Ratio, Span] = {}
         assumptions = [part for line in lines if line.kind == "assume" for part in self._properties_apart(line)]
@@ -118,14 +120,14 @@ class Statement(Declarations):
             return value
 
         if found := of_gradient[1].match(_LIPSCHITZ) if of_gradient else words.match(_LIPSCHITZ_GRADIENT):
-            self.curvatures += [Curvature(LIPSCHITZ, side, bound(found[1]) * side) for side in (-1, 1)]
+            self.curvatures += [Property(LIPSCHITZ, side, bound(found[1]) * side) for side in (-1, 1)]
         elif found := words.match(r"(.+?)(?:[\s-]+strongly)?[\s-]+smooth"):
-            self.curvatures.append(Curvature(SMOOTH, 1, bound(found[1])))
+            self.curvatures.append(Property(SMOOTH, 1, bound(found[1])))
         elif found := words.match(r"(.+?)[\s-]+strongly[\s-]+convex"):
-            self.curvatures.append(Curvature(STRONGLY_CONVEX, -1, modulus := bound(found[1])))
+            self.curvatures.append(Property(STRONGLY_CONVEX, -1, modulus := bound(found[1])))
             self._moduli[modulus] = found[1]
         elif words.match("convex"):
-            self.curvatures.append(Curvature(CONVEX, -1, ZERO))
+            self.curvatures.append(Property(CONVEX, -1, ZERO))
         elif of_f or of_gradient or words.match(r"(?:continuously )?differentiable"):
             if not words.match(r"(?:continuously )?differentiable"):
                 raise words.error(f"this property is not known: write {_PROPERTIES}")
@@ -182,7 +184,7 @@ class Statement(Declarations):
             try:
                 gap = gap.substituted(solved)
                 for name in sorted(gap.free, key=lambda n: (left != Ratio.symbol(n), n == "beta")):
-                    value = gap.solved_for(name)
+                    value = solved_for(gap, name)
                     if value is None or (name in self.scope.integers and (value.integer is None or value.integer < 0)):
                         continue
                     coefficient = gap.numerator / (Ratio.symbol(name) - value)
@@ -194,13 +196,13 @@ class Statement(Declarations):
                 return {}, []
         return solved, [Constraint(divisor, "!=") for divisor in divisors]
 
-    def setting(self) -> Setting:
+    def context(self) -> Context:
         integers = {name: least for name, least in self.scope.integers.items() if name not in self.scope.solved}
         signs = []
         for sign in dict.fromkeys(self.signs):
             name, *others = sign.ratio.free or ("",)
             edge = (
-                sign.ratio.solved_for(name) if name in integers and not others and sign.ratio.bottom is None else None
+                solved_for(sign.ratio, name) if name in integers and not others and sign.ratio.bottom is None else None
             )
             if edge is not None and ">" in sign.relation and sign.ratio.at({name: edge.top + 1}) > 0:
                 integers[name] = max(
@@ -208,7 +210,7 @@ class Statement(Declarations):
                 )
             elif sign.ratio.names or not sign.holds({}):
                 signs.append(sign)
-        setting = Setting(
+        context = Context(
             tuple(dict.fromkeys(self.curvatures)),
             tuple(self.scope.minimizers),
             self.scope.twice_differentiable,
@@ -217,20 +219,20 @@ class Statement(Declarations):
             assumed=tuple(self.assumed),
             solved=self.scope.solved,
         )
-        needless = [s for s in signs if set(s.ratio.free) & set(integers) and setting.guarantees(s)]
-        setting = replace(setting, signs=tuple(s for s in signs if s not in needless))
+        needless = [s for s in signs if set(s.ratio.free) & set(integers) and context.guarantees(s)]
+        context = replace(context, signs=tuple(s for s in signs if s not in needless))
         for span, need in self.recurrences:
-            if not setting.guarantees(need):
+            if not context.guarantees(need):
                 raise span.error(f"this may be undefined at some index k: it needs {sign_text(need)}")
-        return setting
+        return context
 
-    def names(self, setting: Setting) -> Names:
+    def names(self, context: Context) -> Names:
         """With the first few members after each index, as they look once unfolded."""
         named = dict(self.named)
-        for start in (ZERO, *map(Ratio.symbol, setting.integers)) if setting.sequences else ():
-            unfold = Unfolding(setting, setting.region, {start: 0})
+        for start in (ZERO, *map(Ratio.symbol, context.integers)) if context.sequences else ():
+            unfold = Unfolding(context.sequences, (), [start])
             named |= {unfold(v): name for v, name in self.named.items()}
-            for name, k in ((name, k) for name in setting.sequences for k in range(1, 3 if start else 13)):
+            for name, k in ((name, k) for name in context.sequences for k in range(1, 3 if start else 13)):
                 shown = f"{name}_{{{ratio_text(start)}+{k}}}" if start else f"{name}{k}"
                 named.setdefault(unfold(forms.element(name, start + k)), shown)
         return Names(named, {*self.scope.values, *self.scope.sequences, *self.scope.families})

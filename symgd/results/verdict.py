@@ -29,7 +29,9 @@ class Status(StrEnum):
 
 
 def _exact(value: Any) -> Any:
-    """A term, a truth value, or rows of terms, in SymPy."""
+    """A term, a truth value, rows of terms, or a list of such values, in SymPy."""
+    if isinstance(value, list):
+        return sympy.Tuple(*map(_exact, value))
     if isinstance(value, Term):
         return to_result(value)
     return sympy.Matrix([list(map(_exact, row)) for row in value]) if isinstance(value, tuple) else sympy.S(bool(value))
@@ -82,10 +84,10 @@ class Verdict(Drawn):
     theorem: Theorem | None = field(default=None, compare=False)
 
     @staticmethod
-    def of(theorem: Theorem, claim: str | None = None) -> Verdict:
-        """The verdict that a theorem gives. `claim` words it as the user wrote it, where the kernel's form differs."""
+    def of(theorem: Theorem, claim: str | None = None, told: Account | None = None) -> Verdict:
+        """The verdict that a theorem gives. `claim` words it as the user wrote it, and `told` in the user's names."""
         load_words(theorem)
-        told, refuted = account(theorem), isinstance(theorem.claim, Not)
+        told, refuted = told or account(theorem), isinstance(theorem.claim, Not)
         said = claim or statement(theorem.claim.of if refuted else theorem.claim)
         status = Status.REFUTED if refuted else Status.PROVED
         return Verdict(status, said, tuple(told.lines), Witness.of(told) if refuted else None, theorem=theorem)

@@ -8,6 +8,7 @@ from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.schedules import RobbinsMonro
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
 from symgd.kernel.formulas.statements import Equal, Holds
+from symgd.kernel.gram.setting import Follows
 from symgd.kernel.logic import All, AtMost, Each, Not, OneFails, Quantity
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound
 from symgd.kernel.taylor.suprema import Supremum
@@ -46,6 +47,11 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
 
         case RobbinsMonro():
             return settle_schedule(search, claim)
+
+        case Follows():
+            from symgd.search.gram.settling import settle_comparison
+
+            return settle_comparison(search.budget, claim)
 
     return None
 

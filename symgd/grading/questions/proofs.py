@@ -103,7 +103,7 @@ class Proof(Question):
         document = read_document(read_lines(text, "the proof"), read_lines(self.form.statement, "the statement"))
         written = (step for block in document.blocks for step in block.steps or [block.head] * bool(block.lemma))
         links, goals = (
-            [link for step in steps for link in links_of(step, document.setting, document.aliases, document.scope)]
+            [link for step in steps for link in links_of(step, document.context, document.aliases, document.scope)]
             for steps in (written, (block.head for block in document.blocks if not block.lemma))
         )
         return len(links) == 1 and any(map(links[0].is_copy_of, goals))

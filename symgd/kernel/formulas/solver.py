@@ -17,7 +17,7 @@ from symgd.core.atoms import ATOMS, exp
 from symgd.core.balls import to_fmpq, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.terms import Term, add, num
+from symgd.core.terms import Term, add, num, subterms
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.theorems import Rejected
 
@@ -33,6 +33,7 @@ def refute_negation(goal: Sign, lemmas: bool, work: int, seconds: float) -> None
     box = Domain(tuple(c for c in domain.conditions if c not in domain.others))
     facts = [Condition(canonical(c.term, box), c.relation) for c in domain.conditions if not c.when]
     links = list(_lemmas(Ring([claim.term, *(c.term for c in facts)]).generators)) if lemmas else []
+    links += [c for c in domain.conditions if c.when and _is_polynomial(c)]
     ring = Ring([claim.term, *(c.term for c in facts), *(c.term for link in links for c in (link, *link.when))])
     formulas = [smt.negation(_comparison(ring, claim)), *(_comparison(ring, c) for c in [*facts, *links])]
     divisors = (part for c in (claim, *facts) for part, _ in ring.quotient(c.term)[1].factor()[1])
@@ -46,6 +47,13 @@ def refute_negation(goal: Sign, lemmas: bool, work: int, seconds: float) -> None
     if answer.status != "unsat":
         near = {g.value: num(answer.values.get(str(symbol), 0)) for g, symbol in symbols.items() if g.op == "var"}
         raise Rejected("z3 did not prove it", near if near and answer.status == "sat" else None)
+
+
+def _is_polynomial(condition: Condition) -> bool:
+    """Then it is defined also where its guards fail."""
+    parts = subterms(*(c.term for c in (condition, *condition.when)))
+    is_plain = (t.op in ("num", "var", "add", "mul") or (t.op == "pow" and (t.args[1].integer or 0) > 0) for t in parts)
+    return all(is_plain) and not any(guard.when for guard in condition.when)
 
 
 def _lemmas(generators: list[Term]) -> Iterator[Condition]:

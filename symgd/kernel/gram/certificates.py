@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.definedness import require_existing
 from symgd.kernel.gram.facts import Fact
-from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import Problem, Rejected
-from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.regions import Constraint, Region, implies
-from symgd.kernel.gram.substitution import Substitution
-from symgd.wording.gram.notation import Names, ratio_text, sign_text, weighted
+from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.gram.problems import Problem, pose
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.regions import Constraint, Region, covering, implied
+from symgd.kernel.gram.setting import Entailed
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 
 @dataclass(frozen=True)
@@ -26,76 +27,77 @@ class Certificate:
     """Each is a squared norm, or the square of a polynomial in the scalars."""
     where: tuple[tuple[str, Ratio], ...] = ()
     """Parameters to replace first, one after another. The certificate then speaks only of those values."""
+    signs: Region = ()
+    """Those by which absolute values are taken away."""
 
 
-class Checked:
-    """A certificate whose identity holds. It proves the goal at the parameter values in `valid`."""
+class Identity(NamedTuple):
+    """That of a certificate, once checked. It proves the goal at the parameter values in `valid`."""
 
-    def __init__(self, problem: Problem, certificate: Certificate) -> None:
-        self.certificate = certificate
+    problem: Problem
+    """With the parameters replaced."""
+    rest: Ratio
+    atoms: list[Atom]
+    valid: Region
+
+
+@lru_cache(maxsize=64)
+def identity(problem: Problem, certificate: Certificate) -> Identity:
+    problem = replace(problem, known=certificate.signs)
+    for name, value in certificate.where:
+        require(BOUND not in (name, *value.free), "that is not a parameter")
         try:
-            for name, replacement in certificate.where:
-                problem = problem.where({name: replacement})
+            problem = problem.where(name, value, certificate.signs)
         except ArithmeticError:
             raise Rejected("the goal is undefined there") from None
-        self.statements = [(m, fact.state(problem)) for m, fact in certificate.facts]
-        parts = [(m, s.form) for m, s in self.statements]
-        parts += [(w, forms.square(s) if isinstance(s, Vector) else s * s) for w, s in certificate.squares]
-        rest = (problem.goal.form - Form.total(parts)).ratio
-        if rest is None:
-            raise Rejected("the parts do not add up to the goal")
-        self.rest = rest
-        self.strict = problem.goal.strict
+    stated = [(m, fact.state(problem)) for m, fact in certificate.facts]
+    parts = [(m, s.form) for m, s in stated]
+    parts += [(w, forms.square(s) if isinstance(s, Vector) else s * s) for w, s in certificate.squares]
+    if (rest := (problem.goal.form - Form.total(parts)).ratio) is None:
+        raise Rejected("the parts do not add up to the goal")
 
-        self.signs = [Constraint(m, ">=") for m, _ in parts] + [Constraint(rest, ">=")]
-        self.signs += [sign for _, s in self.statements for sign in s.provided]
-        if problem.goal.strict:
-            self.signs.append(Constraint(sum((m for m, s in self.statements if s.strict), rest), ">"))
-        # An identity of rational functions holds at the values where everything in it is defined.
-        self.used = used = [*_arguments(fact for _, fact in certificate.facts), *(s for _, s in certificate.squares)]
-        if not forms.roots(*used) <= forms.roots(problem.goal.form, *(k.inequality.form for k in problem.given)):
-            raise Rejected("a square root may be undefined")
-        inside = forms.walk(*used, *(form for _, form in parts), closed=True)
-        poles = dict.fromkeys(c.denominator for c in inside if isinstance(c, Ratio) and c.bottom is not None)
-        equations = [Constraint(Ratio.symbol(name) - replacement, "==") for name, replacement in certificate.where]
-        self.valid: Region = tuple(dict.fromkeys((*equations, *self.signs, *(Constraint(p, "!=") for p in poles))))
-
-    @property
-    def cost(self) -> int:
-        """The number of facts used. Dropping squares, however many, counts as one."""
-        dropped = bool(self.certificate.squares) or any(f.rule == "size" for _, f in self.certificate.facts)
-        pairs = zip(self.certificate.facts, self.statements, strict=True)
-        # Putting 0 for a vector is one use, however many inner products it clears.
-        uses = {f.args[0] if f.rule == "vanishing" else f: s.cost for (_, f), (_, s) in pairs if f.rule != "size"}
-        return dropped + sum(uses.values())
-
-    def condition(self, region: Region) -> str:
-        """Where it applies, for a proof by cases."""
-        shown = [f"{name} = {ratio_text(replacement)}" for name, replacement in self.certificate.where]
-        poles = (Constraint(p, "!=") for sign in self.valid for p, exponent in sign.ratio.factors()[1] if exponent < 0)
-        for sign in (*poles, *self.valid):
-            if sign.relation != "==" and not implies(region, sign):
-                shown.append(sign_text(sign))
-            region += (sign,)
-        return " and ".join(shown) or "the assumptions hold"
-
-    def words(self, names: Names) -> list[str]:
-        for name, replacement in self.certificate.where:
-            with contextlib.suppress(ArithmeticError):
-                change = Substitution({name: replacement})
-                named = {change(v): shown for v, shown in names.vectors.items() if not change(v).single}
-                names = Names(named, names.taken)
-        lines = [s.words(names) + (f"   times {ratio_text(m)}" if m != ONE else "") for m, s in self.statements]
-        for weight, root in self.certificate.squares:
-            shown = f"||{names.vector(root)}||^2" if isinstance(root, Vector) else f"({names.form(root)})^2"
-            lines.append(f"{weighted(weight, shown)} >= 0")
-        if self.rest:
-            lines.append(f"{ratio_text(self.rest)} {'>' if self.strict else '>='} 0")
-        if not lines:
-            return ["Both sides are the same once expanded."]
-        return ["It is the sum of:" if len(lines) > 1 else "It is:", *(f"  {line}" for line in lines)]
+    valid = [Constraint(Ratio.symbol(name) - value, "==") for name, value in certificate.where]
+    valid += [Constraint(m, ">=") for m in (*(m for m, _ in parts), rest)]
+    valid += [*certificate.signs, *(sign for _, s in stated for sign in s.provided)]
+    if problem.goal.strict:
+        valid.append(Constraint(sum((m for m, s in stated if s.strict), rest), ">"))
+    # An identity of rational functions holds where all in it is defined. A member or a sum that is not may be anything.
+    used = [*_arguments(fact for _, fact in certificate.facts), *(s for _, s in certificate.squares)]
+    inside = list(forms.walk(*used, *(form for _, form in parts), closed=True))
+    valid += [Constraint(c.denominator, "!=") for c in inside if isinstance(c, Ratio) and c.bottom is not None]
+    atoms = [a for a in inside if isinstance(a, Atom)]
+    if roots := {a for a in atoms if a.kind == "root"}:
+        present = forms.walk(*(part.form for part in (problem.goal, *problem.given)), closed=True)
+        require(roots <= set(present), "a square root may be undefined")
+    return Identity(problem, rest, atoms, tuple(dict.fromkeys(valid)))
 
 
-def _arguments(parts: Any) -> Iterator[Any]:
+def _arguments(parts: Iterable[Any]) -> Iterator[Any]:
     for part in parts:
         yield from _arguments(part.args) if isinstance(part, Fact) else (part,)
+
+
+@dataclass(frozen=True)
+class Certificates(Rule):
+    """Regions that cover the allowed parameters, each with a certificate that is valid all over it.
+
+    The goal is first unfolded down to the `floors`, with the help of the `signs`.
+    """
+
+    cases: tuple[tuple[Region, Certificate], ...]
+    floors: tuple[Ratio, ...] = ()
+    signs: Region = ()
+
+    def problem(self, claim: Entailed) -> Problem:
+        require(len(claim.goals) == 1, "not one inequality")
+        return pose(claim.setting, claim.goals[0], self.signs, self.floors)
+
+    def premises(self, claim: Entailed) -> list[Claim]:
+        problem = self.problem(claim)
+        needed = implied(claim.setting.region, (*self.signs, *(Constraint(floor, ">=") for floor in self.floors)))
+        for region, certificate in self.cases:
+            checked = identity(problem, certificate)
+            for a in checked.atoms:
+                require_existing(claim.setting, a)
+            needed += implied(problem.region + region, checked.valid)
+        return [*needed, *covering(problem.region, [region for region, _ in self.cases])]

@@ -14,15 +14,17 @@ from functools import reduce
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from symgd.core.errors import LimitError
-from symgd.kernel.gram.ratios import ONE, ZERO, Ratio, Scalar
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio, Scalar, Stored
+from symgd.kernel.theorems import require
 
 K = TypeVar("K")
 MAX_TERMS = 20_000
 BOUND = "#"
 """The index inside a sum or a minimum. It runs from 0."""
+INDEXED = ("element", "sum", "least")
 
 
-class Atom:
+class Atom(Stored):
     """Equal atoms are one object.
 
     | `kind` | `args` | Meaning |
@@ -46,6 +48,13 @@ class Atom:
     order: tuple[Any, ...]
     """Sorts an atom after those it is built from, in the same way in every run."""
 
+    @staticmethod
+    def from_parts(kind: str, args: tuple[Ratio | Atom | Vector | Form | str, ...]) -> Atom:
+        return atom(kind, *args)
+
+    def parts(self) -> tuple[Any, ...]:
+        return self.kind, self.args
+
 
 _interned: weakref.WeakValueDictionary[tuple[Any, ...], Atom] = weakref.WeakValueDictionary()
 _interning = threading.RLock()
@@ -56,16 +65,15 @@ def atom(kind: str, *args: Any) -> Atom:
     with _interning:
         made = _interned.get((kind, args))
         if made is None:
+            is_typed = tuple(map(type, args)) == _VECTORS.get(kind, _SCALARS.get(kind))
+            require(is_typed and all(a.kind in _VECTORS for a in args if isinstance(a, Atom)), "not an atom")
             made = Atom()
             made.kind, made.args = kind, args
-            made.depth = 1 + max((a.depth for arg in args for a in _children(arg)), default=0)
+            inside = (a for arg in args for a in (arg.atoms() if isinstance(arg, Combination) else [arg]))
+            made.depth = 1 + max((a.depth for a in inside if isinstance(a, Atom)), default=0)
             made.order = (made.depth, kind, *map(_digest, args))
             _interned[kind, args] = made
         return made
-
-
-def _children(part: Any) -> Iterable[Atom]:
-    return (part,) if isinstance(part, Atom) else part.atoms() if isinstance(part, Combination) else ()
 
 
 def _digest(part: Any) -> Any:
@@ -75,7 +83,7 @@ def _digest(part: Any) -> Any:
     return part.order if isinstance(part, Atom) else str(part)
 
 
-class Combination(Generic[K]):
+class Combination(Stored, Generic[K]):
     """A sum of keys with non-zero coefficients. It is never changed once made."""
 
     __slots__ = ("_hash", "terms")
@@ -93,7 +101,10 @@ class Combination(Generic[K]):
         return cls((key, c * weight) for weight, part in parts for key, c in part.terms.items())
 
     def atoms(self) -> Iterator[Atom]:
-        raise NotImplementedError
+        return (a for key in self.terms for a in (key if isinstance(key, tuple) else (key,)))
+
+    def parts(self) -> tuple[Any, ...]:
+        return (tuple(self.terms.items()),)
 
     def __add__(self, other: Self) -> Self:
         return type(self)((*self.terms.items(), *other.terms.items()))
@@ -123,11 +134,13 @@ class Vector(Combination[Atom]):
     __slots__ = ()
 
     @staticmethod
+    def from_parts(terms: tuple[tuple[Atom, Ratio], ...]) -> Vector:
+        require(all(a.kind in _VECTORS for a, _ in terms), "not a vector")
+        return Vector(terms)
+
+    @staticmethod
     def of(single: Atom) -> Vector:
         return Vector([(single, ONE)])
-
-    def atoms(self) -> Iterator[Atom]:
-        return iter(self.terms)
 
     @property
     def single(self) -> Atom | None:
@@ -139,11 +152,13 @@ class Form(Combination[Monomial]):
     __slots__ = ()
 
     @staticmethod
+    def from_parts(terms: tuple[tuple[Monomial, Ratio], ...]) -> Form:
+        require(all(a.kind in _SCALARS for monomial, _ in terms for a in monomial), "not a scalar")
+        return Form(terms)
+
+    @staticmethod
     def of(value: Atom | Scalar) -> Form:
         return Form([((value,), ONE) if isinstance(value, Atom) else ((), Ratio.of(value))])
-
-    def atoms(self) -> Iterator[Atom]:
-        return (factor for monomial in self.terms for factor in monomial)
 
     @property
     def ratio(self) -> Ratio | None:
@@ -154,6 +169,12 @@ class Form(Combination[Monomial]):
         if len(self.terms) * len(other.terms) > MAX_TERMS:
             raise LimitError(f"a product expands to more than {MAX_TERMS:,} terms")
         return Form.total((a * b, _product(m + n)) for m, a in self.terms.items() for n, b in other.terms.items())
+
+
+_VECTORS: dict[str, tuple[type, ...]] = {"point": (str,), "minimizer": (str,), "element": (str, Ratio)}
+_VECTORS |= {"between": (Vector, Vector), "gradient": (Vector,), "hessian": (Vector, Atom)}
+_SCALARS: dict[str, tuple[type, ...]] = {"value": (Vector,), "inner": (Atom, Atom), "norm": (Vector,), "abs": (Form,)}
+_SCALARS |= {"root": (Form,), "power": (Ratio, str), "sum": (Form, Ratio), "least": (Form, Ratio)}
 
 
 def _product(factors: Monomial) -> Form:
@@ -285,8 +306,3 @@ def parameters(*roots: Any) -> set[str]:
     names = {name for part in walk(*roots) if isinstance(part, Ratio) for name in part.free}
     outside = (part for part in walk(*roots, closed=True) if isinstance(part, Ratio))
     return names if BOUND in names and any(BOUND in ratio.free for ratio in outside) else names - {BOUND}
-
-
-def roots(*parts: Any) -> set[Atom]:
-    """The square roots, which unlike other atoms are not defined everywhere."""
-    return {part for part in walk(*parts) if isinstance(part, Atom) and part.kind == "root"}

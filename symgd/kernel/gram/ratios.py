@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from symgd.core.balls import from_fmpq
+from symgd.core.terms import Term, add, mul, var
+from symgd.kernel.theorems import require
+
 Values: TypeAlias = Mapping[str, fmpq]
+Monomials: TypeAlias = Mapping[tuple[int, ...], fmpq]
 Scalar: TypeAlias = "Ratio | fmpq | int"
 
 
@@ -18,7 +24,20 @@ def _ring(names: tuple[str, ...]) -> Any:
     return fmpq_mpoly_ctx.get(tuple("v" + name.encode().hex() for name in names), "lex")
 
 
-class Ratio:
+def _times(a: Any, b: Any) -> Any:
+    return a if b is None else b if a is None else a * b
+
+
+class Stored:
+    """A value that is written down, and sent between processes, as the `parts` from which it is built again."""
+
+    __slots__ = ()
+
+    def __reduce__(self: Any) -> tuple[Any, ...]:
+        return self.from_parts, self.parts()
+
+
+class Ratio(Stored):
     """A quotient of coprime polynomials in `names`, the lower one monic. With no names, `top` is a rational.
 
     >>> beta = Ratio.symbol("beta")
@@ -44,6 +63,20 @@ class Ratio:
         return Ratio(_ring((name,)).gen(0), None, (name,))
 
     @staticmethod
+    def from_parts(names: tuple[str, ...], top: Monomials, bottom: Monomials) -> Ratio:
+        require(list(names) == sorted(set(names)), "the names are out of order")
+        if not names:
+            return Ratio(top[()] / bottom[()])
+        above, below = (Ratio._reduced(_ring(names).from_dict(part), None, names) for part in (top, bottom))
+        return above / below
+
+    def parts(self) -> tuple[Any, ...]:
+        if not self.names:
+            return (), {(): self.top}, {(): ONE.top}
+        halves = self.top, self.bottom or _ring(self.names).constant(1)
+        return self.names, *({tuple(map(int, powers)): c for powers, c in half.terms()} for half in halves)
+
+    @staticmethod
     def _reduced(top: Any, bottom: Any, names: tuple[str, ...]) -> Ratio:
         """`bottom` is monic or None."""
         if bottom is not None:
@@ -55,14 +88,9 @@ class Ratio:
             return ZERO if top.is_zero() else Ratio(top.leading_coefficient())
         return Ratio(top, None, names)
 
-    def _aligned(self, other: Ratio) -> tuple[Ratio, Ratio]:
-        if self.names == other.names:
-            return self, other
-        names = tuple(sorted({*self.names, *other.names}))
-        return self._lifted(names), other._lifted(names)
-
-    def _lifted(self, names: tuple[str, ...]) -> Ratio:
-        if names == self.names:
+    def _lifted(self, other: Ratio) -> Ratio:
+        """In the names of both."""
+        if self.names == other.names or (names := tuple(sorted({*self.names, *other.names}))) == self.names:
             return self
         ring = _ring(names)
         bottom = None if self.bottom is None else self.bottom.project_to_context(ring)
@@ -72,23 +100,19 @@ class Ratio:
         b = other if isinstance(other, Ratio) else Ratio.of(other)
         if not (self.names and b.names):
             a, c = (self, b.top) if self.names else (b, self.top)
-            return Ratio(a.top + (c if a.bottom is None else c * a.bottom), a.bottom, a.names)
-        a, b = self._aligned(b)
-        if a.bottom is None or b.bottom is None:
-            a, b = (a, b) if b.bottom is None else (b, a)
-            return Ratio._reduced(a.top + (b.top if a.bottom is None else b.top * a.bottom), a.bottom, a.names)
+            return Ratio(a.top + _times(c, a.bottom), a.bottom, a.names)
+        a, b = self._lifted(b), b._lifted(self)
         if a.bottom == b.bottom:
             return Ratio._reduced(a.top + b.top, a.bottom, a.names)
-        return Ratio._reduced(a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom, a.names)
+        return Ratio._reduced(_times(a.top, b.bottom) + _times(b.top, a.bottom), _times(a.bottom, b.bottom), a.names)
 
     def __mul__(self, other: Scalar) -> Ratio:
         b = other if isinstance(other, Ratio) else Ratio.of(other)
         if not (self.names and b.names):
             a, c = (self, b.top) if self.names else (b, self.top)
             return Ratio(a.top * c, a.bottom, a.names) if c else ZERO
-        a, b = self._aligned(b)
-        bottom = a.bottom if b.bottom is None else b.bottom if a.bottom is None else a.bottom * b.bottom
-        return Ratio._reduced(a.top * b.top, bottom, a.names)
+        a, b = self._lifted(b), b._lifted(self)
+        return Ratio._reduced(a.top * b.top, _times(a.bottom, b.bottom), a.names)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -162,6 +186,11 @@ class Ratio:
             ({n: int(k) for n, k in zip(self.names, powers, strict=True) if k}, c) for powers, c in self.top.terms()
         ]
 
+    @property
+    def term(self) -> Term:
+        """The numerator."""
+        return add(*(mul(from_fmpq(c), *(var(n) ** k for n, k in names.items())) for names, c in self.terms()))
+
     def factors(self) -> tuple[fmpq, list[tuple[Ratio, int]]]:
         """A rational, and the irreducible polynomials with their exponents (negative below the line)."""
         if not self.names:
@@ -175,7 +204,7 @@ class Ratio:
         """The monic greatest common divisor of two non-zero polynomials."""
         if not (self.names and other.names):
             return ONE
-        a, b = self._aligned(other)
+        a, b = self._lifted(other), other._lifted(self)
         return Ratio._reduced(a.top.gcd(b.top), None, a.names)
 
     def at(self, values: Values) -> fmpq:
@@ -191,20 +220,8 @@ class Ratio:
             return self
         if self.bottom is not None:
             return self.numerator.substituted(replacements) / self.denominator.substituted(replacements)
-        total = ZERO
-        for powers, coefficient in self.terms():
-            product = Ratio(coefficient)
-            for name, exponent in powers.items():
-                product *= (replacements[name] if name in replacements else Ratio.symbol(name)) ** exponent
-            total += product
-        return total
-
-    def solved_for(self, name: str) -> Ratio | None:
-        """The value of `name` at which the numerator vanishes, if that is linear in it."""
-        if max((powers.get(name, 0) for powers, _ in self.terms()), default=0) != 1:
-            return None
-        rest = self.numerator.substituted({name: ZERO})
-        return -rest * Ratio.symbol(name) / (self.numerator - rest)
+        values = {name: replacements.get(name, Ratio.symbol(name)) for name in self.names}
+        return sum((math.prod((values[n] ** k for n, k in ks.items()), start=Ratio(c)) for ks, c in self.terms()), ZERO)
 
 
 ZERO, ONE, HALF = Ratio.of(0), Ratio.of(1), Ratio(fmpq(1, 2))

@@ -1,90 +1,68 @@
-"""Sets of parameter values given by signs, and the one question that is put to z3.
+"""Sets of parameter values given by signs, and what is said of them as `Sign` claims for the scalar prover.
 
-z3 sees only polynomials, and only its answer `unsat` counts. Whole-number parameters are treated as real, which can
-only make a set larger.
+Whole-number parameters are treated as real there, which can only make a set larger.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Literal, TypeAlias
 
-from symgd.core.terms import compares
+from symgd.core import terms
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram.ratios import Ratio, Values
-
-_WORK = 1_000_000
-_MILLISECONDS = 3_000
-_NEGATION = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}
 
 
 @dataclass(frozen=True)
 class Constraint:
-    """`ratio` is defined and `ratio relation 0`. The relation is `>`, `>=`, `==` or `!=`."""
+    """`ratio` is defined and `ratio relation 0`."""
 
     ratio: Ratio
-    relation: str
+    relation: Literal[">", ">=", "==", "!="]
 
     def holds(self, values: Values) -> bool:
         try:
-            return compares(self.ratio.at(values), self.relation)
+            return terms.compares(self.ratio.at(values), self.relation)
         except ZeroDivisionError:
             return False
 
-    def negated(self) -> Constraint:
-        """The opposite sign, where the ratio is defined."""
-        return Constraint(-self.ratio if ">" in self.relation else self.ratio, _NEGATION[self.relation])
-
 
 Region: TypeAlias = tuple[Constraint, ...]
-"""The parameter values that have all of these signs."""
+"""The parameter values that meet all of these."""
 
 
-def covered(region: Region, pieces: Sequence[Region]) -> bool:
-    """Whether it is proved that every point of the region lies in one of the pieces."""
-    known = set(region)
-    rest = [[s for s in piece if s not in known and (s.ratio.names or not s.holds({}))] for piece in pieces]
+def implied(region: Region, constraints: Iterable[Constraint]) -> list[Sign]:
+    """Premises for: every point of the region meets the constraints."""
+    where = domain(region)
+    return [Sign(c.term, c.relation, where) for c in domain(tuple(constraints)).conditions if c not in where.conditions]
+
+
+def covering(region: Region, pieces: Sequence[Region]) -> list[Sign]:
+    """Premises for: every point of the region lies in one of the pieces. No point is outside them all."""
+    where = domain(region)
+    rest = [[c for c in domain(piece).conditions if c not in where.conditions] for piece in pieces]
     if not all(rest):
-        return True
-    import z3
-
-    return bool(remainder(region, rest)[0].check() == z3.unsat)
+        return []
+    return [Sign(terms.ZERO, ">", where.where(*(last.negated().provided(*others) for *others, last in rest)))]
 
 
-def implies(region: Region, *signs: Constraint) -> bool:
-    return covered(region, [signs])
+@lru_cache(maxsize=1024)
+def domain(region: Region) -> Domain:
+    """The same set, by conditions on polynomials, which are defined everywhere."""
+    return Domain().where(*(c for s in region if s.ratio.names or not s.holds({}) for c in _conditions(s)))
 
 
-def remainder(region: Region, pieces: Iterable[Iterable[Constraint]]) -> tuple[Any, dict[str, str]]:
-    """A z3 solver that holds the part of the region outside all pieces, and its name for each parameter."""
-    import z3
-
-    names: dict[str, str] = {}
-    lines = [f"(assert {_formula(sign, names)})" for sign in region]
-    lines += [f"(assert (not (and true {' '.join(_formula(s, names) for s in piece)})))" for piece in pieces]
-    solver = z3.Tactic("qfnra-nlsat").solver()
-    solver.set(rlimit=_WORK, timeout=_MILLISECONDS)
-    solver.from_string("".join([*(f"(declare-const {name} Real)" for name in names.values()), *lines]))
-    return solver, names
-
-
-def _formula(sign: Constraint, names: dict[str, str]) -> str:
-    scale, factors = sign.ratio.factors()
-    written = [(_polynomial(p, names), k) for p, k in factors]
-    # A quotient has the sign of the product, and a power the sign of the first or second power.
-    product = " ".join([_number((scale > 0) - (scale < 0)), *(p for p, k in written for _ in range(2 - k % 2))])
-    relation = {"==": "=", "!=": "distinct"}.get(sign.relation, sign.relation)
-    defined = " ".join(f"(distinct {p} 0.0)" for p, k in written if k < 0)
-    return f"(and ({relation} (* 1.0 {product}) 0.0) {defined})"
-
-
-def _polynomial(polynomial: Ratio, names: dict[str, str]) -> str:
-    monomials = []
-    for powers, coefficient in polynomial.terms():
-        letters = [names.setdefault(name, f"x{len(names)}") for name, k in powers.items() for _ in range(k)]
-        monomials.append(f"(* (/ {_number(coefficient.p)} {coefficient.q}.0) 1.0 {' '.join(letters)})")
-    return f"(+ 0.0 {' '.join(monomials)})"
-
-
-def _number(whole: Any) -> str:
-    return f"{whole}.0" if whole >= 0 else f"(- {-whole}.0)"
+@lru_cache(maxsize=4096)
+def _conditions(constraint: Constraint) -> list[Condition]:
+    """A quotient has the sign of the product, and a power the sign of the first or second power."""
+    scale, factors = constraint.ratio.factors()
+    poles = [Condition(p.term, "!=") for p, k in factors if k < 0]
+    if ">" in constraint.relation:
+        parts = [(scale > 0) - (scale < 0), *(p.term ** (2 - k % 2) for p, k in factors if k > 0 or k % 2)]
+    else:
+        parts = [int(scale != 0), *(p.term for p, k in factors if k > 0)]
+    return [*poles, Condition(terms.mul(*parts), constraint.relation)]

@@ -1,26 +1,23 @@
-"""What is assumed, and what is claimed."""
+"""What is assumed about an abstract function, and the two claims that are made under such assumptions."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, atom, atoms_in, parameters
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.regions import Constraint, Region, implies
-
-CONVEX, STRONGLY_CONVEX, SMOOTH, LIPSCHITZ = "convexity", "strong convexity", "smoothness", "Lipschitz gradient"
-MINIMALITY, TAYLOR, NORMS = "minimality", "Taylor's theorem", "inequalities of norms"
-REASONS = frozenset({CONVEX, STRONGLY_CONVEX, SMOOTH, LIPSCHITZ, MINIMALITY, TAYLOR, NORMS})
+from symgd.kernel.gram.regions import Constraint, Region
+from symgd.kernel.theorems import Claim
 
 
 @dataclass(frozen=True)
 class Curvature:
     """With `side` 1, `bound/2·‖x‖² − f` is convex. With `side` -1, `f − bound/2·‖x‖²` is."""
 
-    reason: str
-    side: int
+    side: Literal[-1, 1]
     bound: Ratio
 
 
@@ -33,82 +30,81 @@ class Inequality:
 
 
 @dataclass(frozen=True)
-class Known:
-    """An assumption, or a result already proved."""
-
-    label: str
-    inequality: Inequality
-    general: bool = False
-    """Whether it holds for every value of the names that no assumption constrains."""
-    cost: int = 1
-    """How many facts one use of it counts as."""
-
-
-@dataclass(frozen=True)
 class Setting:
-    """The assumptions on a differentiable f from ℝᵈ to ℝ (for any d >= 1), on points and on parameters."""
+    """Assumptions. A model of them is a differentiable f from ℝᵈ to ℝ, for some d >= 1, with a value for each point
+    and parameter, such that all that is here is defined and true."""
 
     curvatures: tuple[Curvature, ...] = ()
     minimizers: tuple[Atom, ...] = ()
     twice_differentiable: bool = False
+    """Whether f has a continuous Hessian."""
     signs: Region = ()
-    integers: Mapping[str, int] = field(default_factory=dict)
+    integers: Mapping[str, int] = field(default_factory=dict, hash=False)
     """The least value of each whole-number parameter. None is negative."""
-    sequences: Mapping[str, Vector] = field(default_factory=dict)
+    sequences: Mapping[str, Vector] = field(default_factory=dict, hash=False)
     """The member at `BOUND + 1` of each sequence, in terms of its member at `BOUND` and of earlier sequences."""
-    assumed: tuple[Known, ...] = ()
-    """Assumptions that are not about the parameters alone."""
-    solved: Mapping[str, Ratio] = field(default_factory=dict)
-    """Parameters that an assumed equation has replaced. They appear only in counterexamples."""
-    hypotheses: tuple[Known, ...] = ()
-    """Assumptions of one part of a proof only, such as an induction hypothesis."""
-    known: tuple[Known, ...] = ()
-    """What is proved so far. Only `Theorem.added_to` extends it."""
-    reasons: frozenset[str] = REASONS
-    """The kinds of fact that a proof may use."""
-
-    @cached_property
-    def constraints(self) -> Region:
-        """The assumed signs, and those without which there is no such f."""
-        lows, highs = ([c.bound for c in self.curvatures if c.side == side] for side in (-1, 1))
-        gaps = [high - low for high in highs for low in (*lows, *([ZERO] if self.minimizers else []))]
-        return (*self.signs, *(Constraint(gap, ">=") for gap in gaps))
+    assumed: tuple[Inequality, ...] = ()
 
     @cached_property
     def region(self) -> Region:
-        floors = (Constraint(Ratio.symbol(name) - least, ">=") for name, least in self.integers.items())
-        return tuple(dict.fromkeys((*self.constraints, *floors)))
+        """The assumed signs, those without which there is no such f, and the least value of each whole number."""
+        lows, highs = ([c.bound for c in self.curvatures if c.side == side] for side in (-1, 1))
+        gaps = [high - low for high in highs for low in (*lows, *([ZERO] if self.minimizers else []))]
+        gaps += [Ratio.symbol(name) - least for name, least in self.integers.items()]
+        return tuple(dict.fromkeys((*self.signs, *(Constraint(gap, ">=") for gap in gaps))))
 
-    @cached_property
-    def usable(self) -> tuple[Curvature, ...]:
-        """The bounds on curvature that `reasons` allows. Convexity may be cited when it follows from another bound."""
-        found = [c for c in self.curvatures if c.reason in self.reasons]
-        if CONVEX in self.reasons and not any(c.reason in (CONVEX, STRONGLY_CONVEX) for c in found):
-            lows = (c.bound for c in self.curvatures if c.reason == STRONGLY_CONVEX)
-            if any(implies(self.region, Constraint(low, ">=")) for low in lows):
-                found.append(Curvature(CONVEX, -1, ZERO))
-        return tuple(found)
+    @property
+    def scalars(self) -> list[Ratio | Form]:
+        return [*(s.ratio for s in self.signs), *(c.bound for c in self.curvatures), *(i.form for i in self.assumed)]
 
     @cached_property
     def pinned(self) -> frozenset[str | Atom]:
         """The parameters and points that an assumption speaks of, other than by giving a whole number's least value."""
-        parts = [
-            *(sign.ratio for sign in self.signs),
-            *(c.bound for c in self.curvatures),
-            *(k.inequality.form for k in self.assumed),
-            *self.sequences.values(),
-        ]
+        parts = [*self.scalars, *self.sequences.values()]
         starts = (atom("point", f"{name}0") for name in self.sequences)
         return frozenset([*parameters(*parts), *atoms_in(*parts), *starts, BOUND])
 
-    def guarantees(self, *signs: Constraint) -> bool:
-        """Whether the signs are proved for all allowed parameters, and for every index inside a sum."""
-        return implies((*self.region, Constraint(Ratio.symbol(BOUND), ">=")), *signs)
+    def supposing(self, *inequalities: Inequality) -> Setting:
+        return replace(self, assumed=(*self.assumed, *inequalities))
 
-    def supposing(self, label: str, *inequalities: Inequality) -> Setting:
-        return replace(self, hypotheses=(*self.hypotheses, *(Known(label, part, cost=0) for part in inequalities)))
+    def extends(self, other: Setting) -> bool:
+        """Whether it is the other one with more signs and inequalities, if any."""
+        has_all = set(other.signs) <= set(self.signs) and set(other.assumed) <= set(self.assumed)
+        return has_all and other == replace(self, signs=other.signs, assumed=other.assumed)
+
+
+Relation = Literal["<", "<=", "=", ">=", ">"]
+
+
+def inequalities(left: Form, relation: Relation, right: Form) -> tuple[Inequality, ...]:
+    gap = right - left
+    if relation == "=":
+        return Inequality(gap), Inequality(-gap)
+    return (Inequality(gap if "<" in relation else -gap, "=" not in relation),)
+
+
+@dataclass(frozen=True)
+class Follows(Claim):
+    """In every model of the setting, `needs` and `left relation right` are defined and true.
+
+    `needs` is what the comparison needs, as it was written, to be defined.
+    """
+
+    setting: Setting
+    left: Form
+    relation: Relation
+    right: Form
+    needs: tuple[Constraint | Inequality, ...] = ()
+    public = True
 
     @property
-    def particular(self) -> tuple[Known, ...]:
-        """All that is given for the present values of the names only."""
-        return (*self.assumed, *self.hypotheses, *(k for k in self.known if not k.general))
+    def parts(self) -> tuple[Inequality, ...]:
+        return inequalities(self.left, self.relation, self.right)
+
+
+@dataclass(frozen=True)
+class Entailed(Claim):
+    """If the goals are defined in every model of the setting, then they are true in every model."""
+
+    setting: Setting
+    goals: tuple[Inequality, ...]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
+
+_BUILDERS: dict[str, Callable[..., Vector | Form]] = {"abs": forms.absolute, "sum": forms.series}
+_BUILDERS |= {kind: getattr(forms, kind) for kind in ("element", "gradient", "hessian", "value", "inner", "norm")}
 
 
 class Substitution:
@@ -42,23 +45,8 @@ class Substitution:
         if a.kind in ("sum", "least") and BOUND in self.scalars:  # Its index is its own.
             return Substitution({n: r for n, r in self.scalars.items() if n != BOUND}, self.atoms).rebuild(a)
         args = [self(arg) for arg in a.args]
-        match a.kind:
-            case "point" | "minimizer" | "between":
-                return Vector.of(forms.atom(a.kind, *args))
-            case "root" | "least":
-                return Form.of(forms.atom(a.kind, *args))
-            case "power":
-                return forms.power(args[0], self(Ratio.symbol(args[1])))
-        return _BUILDERS[a.kind](*args)
-
-
-_BUILDERS: dict[str, Any] = {
-    "element": forms.element,
-    "gradient": forms.gradient,
-    "hessian": forms.hessian,
-    "value": forms.value,
-    "inner": forms.inner,
-    "norm": forms.norm,
-    "abs": forms.absolute,
-    "sum": forms.series,
-}
+        if a.kind == "power":
+            return forms.power(args[0], self(Ratio.symbol(args[1])))
+        if a.kind in _BUILDERS:
+            return _BUILDERS[a.kind](*args)
+        return (Form if a.kind in ("root", "least") else Vector).of(forms.atom(a.kind, *args))

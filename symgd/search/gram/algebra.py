@@ -126,3 +126,11 @@ def completed(form: Form) -> tuple[tuple[Ratio, Vector | Form], ...] | None:
     found, done = diagonalised(_symmetric(entries))
     squares = ((weight, Form(((a,) if a else (), c) for a, c in row.items())) for weight, row in found)
     return tuple((weight, root) for weight, root in squares if root.ratio is None) if done else None
+
+
+def solved_for(ratio: Ratio, name: str) -> Ratio | None:
+    """The value of `name` at which the numerator vanishes, if that is linear in it."""
+    if max((powers.get(name, 0) for powers, _ in ratio.terms()), default=0) != 1:
+        return None
+    rest = ratio.numerator.substituted({name: ZERO})
+    return -rest * Ratio.symbol(name) / (ratio.numerator - rest)

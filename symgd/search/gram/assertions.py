@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Inequality
+from symgd.kernel.gram.setting import Follows, Inequality, Relation, Setting, inequalities
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Assertion:
     """`left relation right`, for one of `< <= = >= >`."""
 
     left: Form
-    relation: str
+    relation: Relation
     right: Form
     text: str = ""
     needs: tuple[Constraint | Inequality, ...] = ()
@@ -26,7 +26,7 @@ class Assertion:
 
     @property
     def parts(self) -> tuple[Inequality, ...]:
-        gap = self.right - self.left
-        if self.relation == "=":
-            return Inequality(gap), Inequality(-gap)
-        return (Inequality(gap if "<" in self.relation else -gap, "=" not in self.relation),)
+        return inequalities(self.left, self.relation, self.right)
+
+    def under(self, setting: Setting) -> Follows:
+        return Follows(setting, self.left, self.relation, self.right, self.needs)

@@ -7,12 +7,14 @@ from functools import cached_property
 from itertools import combinations, combinations_with_replacement, islice, pairwise, permutations, product
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.facts import Fact, Statement
+from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Atom, Form, Vector, gradient
 from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.setting import LIPSCHITZ, MINIMALITY, NORMS, TAYLOR, Curvature
+from symgd.kernel.gram.setting import Curvature
 from symgd.search.gram.algebra import Equations, diagonalised, gram, is_inner
+from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, NORMS, REASONS, TAYLOR
+from symgd.search.gram.costs import Priced, cost_of, prices
 
 _FEW_POINTS = 5
 _MOST = 400
@@ -27,9 +29,12 @@ def points_in(*roots: Form | Vector) -> list[Vector]:
 
 
 class Candidates:
-    def __init__(self, problem: Problem, hints: Sequence[Vector]) -> None:
-        self.problem = problem
-        self.forms = [problem.goal.form, *(k.inequality.form for k in problem.given)]
+    def __init__(
+        self, problem: Problem, hints: Sequence[Vector], reasons: frozenset[str] = REASONS, costs: Sequence[int] = ()
+    ) -> None:
+        """`costs` are those of the first given inequalities."""
+        self.problem, self.reasons, self.prices = problem, reasons, prices(problem, costs)
+        self.forms = [problem.goal.form, *(k.form for k in problem.given)]
         self.atoms = forms.atoms_in(*self.forms, closed=True)
         self.hints = [v for v in dict.fromkeys(hints) if v]
         self.best = [Vector.of(a) for a in problem.minimizers]
@@ -37,18 +42,18 @@ class Candidates:
         if self.best and problem.curvatures and not self.others:
             self.others = [Vector.of(a) for a in self.atoms if a.kind in ("point", "element")]
         self.points = [*self.others, *self.best]
-        self._stated: dict[Fact, Statement] = {}
+        self._stated: dict[Fact, Priced] = {}
         self._squared: dict[Vector | Form, Form] = {}
 
     @property
     def is_large(self) -> bool:
         return len(self.points) > _FEW_POINTS
 
-    def stated(self, facts: Iterable[Fact]) -> dict[Fact, Statement]:
+    def stated(self, facts: Iterable[Fact]) -> dict[Fact, Priced]:
         found = {}
         for fact in facts:
             if fact not in self._stated:
-                self._stated[fact] = fact.state(self.problem)
+                self._stated[fact] = Priced(*fact.state(self.problem), cost_of(fact, self.prices))
             if self._stated[fact].form or self._stated[fact].strict:
                 found[fact] = self._stated[fact]
         return found
@@ -69,6 +74,11 @@ class Candidates:
     def bands(self) -> list[tuple[Curvature, Curvature]]:
         return [(low, high) for low, high in product(self.problem.curvatures, repeat=2) if low.side < high.side]
 
+    @cached_property
+    def _two_sided(self) -> list[Curvature]:
+        """The Lipschitz constants of the gradient."""
+        return [high for low, high in self.bands if LIPSCHITZ in self.reasons and low.bound == -high.bound]
+
     def along(self) -> list[Fact]:
         """Smoothness for each step of the descent, and convexity from each point to the minimiser."""
         pairs = {1: list(pairwise(self.others)), -1: list(product(self.others, self.best))}
@@ -81,9 +91,8 @@ class Candidates:
         """What a textbook proof uses."""
         p = self.problem
         facts = [Fact("tangent", (c, x, y)) for c in p.curvatures for x, y in self._pairs(near=True)]
-        for c in p.curvatures:
-            if c.reason == LIPSCHITZ and c.side > 0:
-                facts += [Fact("lipschitz", (c, x, y, True)) for x, y in combinations(self.points, 2)]
+        for c in self._two_sided:
+            facts += [Fact("lipschitz", (c, x, y, True)) for x, y in combinations(self.points, 2)]
         return [*facts, *self._chords(), *self._common]
 
     def sharp(self, near: bool = True) -> list[Fact]:
@@ -96,7 +105,7 @@ class Candidates:
             if not _is_open(band):
                 directions = [Vector.of(a).scaled(s) for a in self.vector_atoms for s in (1, -1)]
                 facts += [Fact("quadratic", (*band, *pair, v)) for pair in pairwise(self.points) for v in directions]
-        if MINIMALITY in p.reasons and not any(low.bound == ZERO for low, _ in self.bands):
+        if MINIMALITY in self.reasons and not any(low.bound == ZERO for low, _ in self.bands):
             highs = [c for c in p.curvatures if c.side > 0]
             facts += [Fact("gap", (c, best, x)) for c in highs for best in p.minimizers for x in self.others]
         return [*facts, *self._common]
@@ -116,7 +125,7 @@ class Candidates:
     def _common(self) -> list[Fact]:
         p = self.problem
         facts = [Fact("given", (known,)) for known in p.given]
-        if MINIMALITY in p.reasons:
+        if MINIMALITY in self.reasons:
             facts += [Fact("minimum", (best, x)) for best in p.minimizers for x in self.points]
         return [*facts, *self._vanishing(), *self._second_order(), *islice(self._norms(), _MOST)]
 
@@ -130,8 +139,8 @@ class Candidates:
 
     def _vanishing(self) -> Iterator[Fact]:
         for known in self.problem.given:
-            if all(map(is_inner, known.inequality.form.terms)):
-                found, done = diagonalised(gram(known.inequality.form))
+            if all(map(is_inner, known.form.terms)):
+                found, done = diagonalised(gram(known.form))
                 if done and len(found) == 1:
                     zero = Vector(found[0][1].items())
                     for a, side in product(self.vector_atoms, (1, -1)):
@@ -139,7 +148,7 @@ class Candidates:
 
     def _second_order(self) -> Iterator[Fact]:
         middles = [a for a in self.atoms if a.kind == "between"]
-        if TAYLOR in self.problem.reasons:
+        if TAYLOR in self.reasons:
             yield from (Fact("taylor", (z, side)) for z in middles for side in (1, -1))
             paired = {b for a in self.atoms if a.kind == "inner" for b in a.args}
             paired |= {b for a in self.atoms if a.kind == "norm" for b in a.args[0].terms}
@@ -154,7 +163,7 @@ class Candidates:
         if any(b.kind == "hessian" for a in images for b in (a.args[0].terms if a.kind == "norm" else a.args)):
             for band, x, v in product(self.bands, places, dict.fromkeys(directions)):
                 yield Fact("spectrum", (*band, x, v))
-        for best in self.problem.minimizers if MINIMALITY in self.problem.reasons else ():
+        for best in self.problem.minimizers if MINIMALITY in self.reasons else ():
             yield from (Fact("valley", (best, v)) for v in dict.fromkeys(directions) if Vector.of(best) in places)
 
     @cached_property
@@ -167,14 +176,13 @@ class Candidates:
         yield from sizes
         yield from (Fact("product", pair) for pair in combinations(sizes, 2))
         lengths = [a.args[0] for a in self.roots if a.kind == "norm"]
-        linear = [Fact("given", (k,)) for k in p.given if any(a in self.roots for a in k.inequality.form.atoms())]
-        for c in p.curvatures if lengths else ():
-            if c.reason == LIPSCHITZ and c.side > 0:
-                linear += [Fact("lipschitz", (c, x, y, False)) for x, y in combinations(self.points, 2)]
-                for x, y in combinations(self.points, 2):
-                    sizes_of = (p.norm(x - y) + p.norm(gradient(x) - gradient(y))).atoms()
-                    lengths += [a.args[0] for a in sizes_of if a.kind == "norm" and a.args[0] not in lengths]
-        if NORMS in p.reasons:
+        linear = [Fact("given", (k,)) for k in p.given if any(a in self.roots for a in k.form.atoms())]
+        for c in self._two_sided if lengths else ():
+            linear += [Fact("lipschitz", (c, x, y, False)) for x, y in combinations(self.points, 2)]
+            for x, y in combinations(self.points, 2):
+                sizes_of = (p.norm(x - y) + p.norm(gradient(x) - gradient(y))).atoms()
+                lengths += [a.args[0] for a in sizes_of if a.kind == "norm" and a.args[0] not in lengths]
+        if NORMS in self.reasons:
             if any(len(m) > 1 and any(a.kind == "inner" for a in m) for m in p.goal.form.terms):
                 yield from (Fact("cauchy", (u, v, True)) for u, v in combinations(self.hints, 2))
             sides = dict.fromkeys((*lengths, *(self.hints if lengths else ())))

@@ -13,17 +13,21 @@ from numpy.linalg import LinAlgError
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.certificates import Certificate, Checked
-from symgd.kernel.gram.facts import Fact, Statement
+from symgd.kernel.gram.certificates import Certificate, Identity, identity
+from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import Problem, Rejected
+from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.regions import Constraint, Region, covered
+from symgd.kernel.gram.regions import Constraint, Region
 from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.theorems import Rejected
 from symgd.search.gram import linear, semidefinite
-from symgd.search.gram.algebra import completed
+from symgd.search.gram.algebra import completed, solved_for
 from symgd.search.gram.candidates import Candidates
+from symgd.search.gram.context import Context
+from symgd.search.gram.costs import Priced, cost_of_certificate, prices
 from symgd.search.gram.samples import Sampler, boundaries, inside, left_out, nudged
+from symgd.search.gram.signs import Signs, covered, implies
 
 _ROUNDS = 14
 _PROBES = 40
@@ -43,6 +47,25 @@ class Means:
     """Whether a function of the parameters may be dropped."""
 
 
+@dataclass(frozen=True, eq=False)
+class Checked:
+    certificate: Certificate
+    identity: Identity
+    cost: int
+
+    @property
+    def valid(self) -> Region:
+        return self.identity.valid
+
+    def condition(self, region: Region) -> Region:
+        """What must be added to the region for it to be valid."""
+        poles = (Constraint(p, "!=") for sign in self.valid for p, exponent in sign.ratio.factors()[1] if exponent < 0)
+        added = self.valid[: len(self.certificate.where)]
+        for sign in (*poles, *self.valid):
+            added += () if implies(region + added, sign) else (sign,)
+        return added
+
+
 def ordered(names: Iterable[str], bounds: Sequence[Ratio]) -> list[str]:
     """Bounds on curvature first, since the ranges of the others are given in terms of them."""
     first = [name for bound in bounds for name in bound.free]
@@ -50,23 +73,26 @@ def ordered(names: Iterable[str], bounds: Sequence[Ratio]) -> list[str]:
 
 
 class Covering:
-    def __init__(self, budget: Budget, problem: Problem, means: Means) -> None:
+    def __init__(self, budget: Budget, problem: Problem, context: Context, costs: Sequence[int], means: Means) -> None:
+        """`costs` are those of the first given inequalities."""
         self.budget, self.problem, self.means = budget, problem, means
+        self.reasons, self.costs = context.reasons, costs
+        self.usable = tuple(dict.fromkeys(c.curvature for c in context.usable))
         self.cases: list[Checked] = []
         self.stuck: Values | None = None
         """A sample at which no certificate was found, and so a likely place for a counterexample."""
         self._probes: list[Values] | None = None
         self._rng = random.Random(0)
-        self._candidates: dict[Where, Candidates] = {}
-        bounds = [c.bound for c in sorted(problem.curvatures, key=lambda c: -c.side)]
-        parts = [problem.goal.form, *(k.inequality.form for k in problem.given), *(s.ratio for s in problem.region)]
+        self._candidates: dict[Where, tuple[Candidates, list[Signs]]] = {}
+        bounds = [c.bound for c in sorted(self.usable, key=lambda c: -c.side)]
+        parts = [problem.goal.form, *(k.form for k in problem.given), *(s.ratio for s in problem.region)]
         self.names = ordered(forms.parameters(*parts, *bounds, *means.hints), bounds)
 
-    def run(self) -> tuple[Certificate, ...] | None:
+    def run(self) -> list[Checked] | None:
         squares = completed(self.problem.goal.form) if self.means.squares else ()
         plain = self._checked(Certificate(squares=squares or ()))
         if plain and covered(self.problem.region, [plain.valid]):
-            return (plain.certificate,)
+            return [plain]
         for _ in range(_ROUNDS):
             sample = self._sample()
             if sample is None:
@@ -101,17 +127,18 @@ class Covering:
         self.budget.check()
         return covered(self.problem.region, [case.valid for case in cases])
 
-    def _needed(self) -> tuple[Certificate, ...]:
+    def _needed(self) -> list[Checked]:
         cases = list(self.cases)
         for case in self.cases[:-1]:
             if self._covers(fewer := [c for c in cases if c is not case]):
                 cases = fewer
-        return tuple(case.certificate for case in cases)
+        return cases
 
     def _checked(self, certificate: Certificate) -> Checked | None:
         with contextlib.suppress(Rejected):
-            case = Checked(self.problem, certificate)
-            if (self.means.limit is None or case.cost <= self.means.limit) and (self.means.slack or not case.rest):
+            found = identity(self.problem, certificate)
+            case = Checked(certificate, found, cost_of_certificate(certificate, prices(found.problem, self.costs)))
+            if (self.means.limit is None or case.cost <= self.means.limit) and (self.means.slack or not found.rest):
                 return case
         return None
 
@@ -144,7 +171,7 @@ class Covering:
         for edge in sorted((e for e in edges if not e.at(model)), key=lambda e: len(repr(e))):
             for name in reversed(names):
                 with contextlib.suppress(ZeroDivisionError):
-                    solved = edge.solved_for(name)
+                    solved = solved_for(edge, name)
                     on_edge = solved is not None and solved.at(model) == model[name]
                     if solved is not None and on_edge and (found := self._sample((*where, (name, solved)))):
                         return found
@@ -153,25 +180,26 @@ class Covering:
     def _cases(self, where: Where, values: Values) -> Iterator[Checked]:
         """Certificates that hold at the sample, the most readable first."""
         if where not in self._candidates:
-            problem, hints = self.problem, self.means.hints
+            asked, hints = [Signs(self.problem.region)], self.means.hints
+            problem = replace(self.problem, curvatures=self.usable, known=asked[0])
             for name, replacement in where:
-                problem, hints = (
-                    problem.where({name: replacement}),
-                    tuple(map(Substitution({name: replacement}), hints)),
-                )
-            self._candidates[where] = Candidates(problem, hints)
-        seen = set()
-        for certificate in self._proposals(self._candidates[where], values):
+                change = Substitution({name: replacement})
+                asked.append(Signs(tuple(Constraint(change(s.ratio), s.relation) for s in problem.region)))
+                problem, hints = problem.where(name, replacement, asked[-1]), tuple(map(change, hints))
+            self._candidates[where] = Candidates(problem, hints, self.reasons, self.costs), asked
+        (candidates, asked), seen = self._candidates[where], set()
+        for certificate in self._proposals(candidates, values):
             self.budget.check()
-            if certificate is not None and certificate not in seen:
+            if certificate is not None and certificate not in seen and _length(certificate) <= _MOST_TERMS:
                 seen.add(certificate)
-                if _length(certificate) <= _MOST_TERMS and (case := self._checked(replace(certificate, where=where))):
+                signs = tuple(sign for known in asked for sign in known.granted)
+                if case := self._checked(replace(certificate, where=where, signs=signs)):
                     yield from [case] if inside(case.valid, values) else []
 
     def _proposals(self, candidates: Candidates, values: Values) -> Iterator[Certificate | None]:
         goal, limit = candidates.problem.goal, self.means.limit
 
-        def usable(facts: Iterable[Fact]) -> dict[Fact, Statement]:
+        def usable(facts: Iterable[Fact]) -> dict[Fact, Priced]:
             stated = candidates.stated(facts).items()
             return {f: s for f, s in stated if inside(s.provided, values) and (limit is None or s.cost <= limit)}
 

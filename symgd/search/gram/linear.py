@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from symgd.kernel.gram.certificates import Certificate
-from symgd.kernel.gram.facts import Fact, Statement
+from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Form, Monomial, Vector
 from symgd.kernel.gram.ratios import Values
 from symgd.kernel.gram.setting import Inequality
 from symgd.search.gram.algebra import Equations
+from symgd.search.gram.costs import Priced
 
 _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10, "time_limit": 5.0}
 _SLACK = object()
@@ -41,7 +42,7 @@ def _balanced(table: np.ndarray) -> np.ndarray:
 
 def certificate(
     goal: Inequality,
-    facts: Mapping[Fact, Statement],
+    facts: Mapping[Fact, Priced],
     squares: Mapping[Vector | Form, Form],
     values: Values,
     limit: int | None = None,
@@ -79,7 +80,7 @@ def certificate(
     )
 
 
-def _fewest(table: np.ndarray, facts: Mapping[Fact, Statement], limit: int) -> np.ndarray | None:
+def _fewest(table: np.ndarray, facts: Mapping[Fact, Priced], limit: int) -> np.ndarray | None:
     """Which columns a solution of least cost uses. Each fact has a switch, and the squares share one."""
     from scipy.optimize import Bounds, LinearConstraint, milp
 

@@ -1,200 +1,170 @@
-"""Choosing the rule for a goal: certificates where they will do, and otherwise cases, squaring or induction."""
+"""Proving a comparison in Gram form: by certificates where they will do, and otherwise by a rule that reduces it."""
 
 from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from enum import IntEnum
-from itertools import combinations, islice, product
+from dataclasses import dataclass, replace
+from typing import Any
 
 from symgd.core.budget import Budget
-from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
-from symgd.kernel.gram.problems import Instance, Rejected, instantiate, pose, split_index, unfolding
-from symgd.kernel.gram.ratios import ZERO, Ratio, Values
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Inequality, Known, Setting
-from symgd.kernel.gram.substitution import Substitution
-from symgd.kernel.gram.theorems import Argument, Cover, Each, Induction, Reduction, Rule, Split, Squaring, Through
-from symgd.search.gram.algebra import completed, is_inner
-from symgd.search.gram.candidates import points_in
-from symgd.search.gram.covering import Covering, Means
-from symgd.wording.gram.notation import Names
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.gram.arguments import Directions, Lemma, Lemmas, WellDefined
+from symgd.kernel.gram.certificates import Certificates
+from symgd.kernel.gram.facts import Fact
+from symgd.kernel.gram.problems import pose
+from symgd.kernel.gram.ratios import Values
+from symgd.kernel.gram.setting import Entailed, Follows, Inequality
+from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
+from symgd.search.gram import signs
+from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.context import REASONS, Context, Known, floors, unfolding
+from symgd.search.gram.covering import Checked, Covering, Means
+from symgd.search.gram.instances import instances
+from symgd.search.gram.reductions import Effort, reductions
 
-_MOST_INSTANCES = 40
 _DEEPEST = 4
 
 
-class Effort(IntEnum):
-    DIRECT = 0
-    INDUCTION = 1
-    STRONGER_INDUCTION = 2
-    """On a stronger statement than the goal, if need be."""
+@dataclass(frozen=True)
+class Proved:
+    """A theorem, with what a marker counts in its proof."""
+
+    theorem: Theorem
+    cost: int = 0
+    """The most facts that one certificate uses, those inside lemmas aside."""
+    cites: frozenset[Theorem] = frozenset()
+    """The earlier results that its certificates use."""
 
 
 class Prover:
-    def __init__(self, budget: Budget, means: Means) -> None:
+    def __init__(self, budget: Budget, means: Means, roots: dict[Entailed, Theorem] | None = None) -> None:
         self.budget, self.means = budget, means
+        self.roots = {} if roots is None else roots
+        """What square roots have needed in order to be defined. Provers may share it."""
         self.stuck: list[Values] = []
         """Samples at which no certificate was found."""
 
-    def prove(self, setting: Setting, parts: tuple[Inequality, ...], effort: Effort, depth: int = 0) -> Argument | None:
-        if len(parts) > 1:
-            return self._reduce(Each(), (effort, effort), setting, parts, depth)
-        (goal,) = parts
-        if (cover := self._cover(setting, goal, self.means.slack or depth > 0)) is not None:
-            return cover
-        for rule, efforts in _rules(setting, goal, effort, self.means.hints) if depth < _DEEPEST else ():
-            if (found := self._reduce(rule, efforts, setting, parts, depth + 1)) is not None:
+    def establish(
+        self, context: Context, claim: Assertion, effort: Effort = Effort.STRONGER_INDUCTION
+    ) -> Proved | None:
+        """The public claim: that the comparison is defined and true."""
+        return self._part(context, claim.under(context.setting), effort, 0)
+
+    def by(self, context: Context, claim: Claim, rule: Rule, *parts: Proved) -> Proved | None:
+        """By this rule, from these parts, the lemmas that are known, and whatever side conditions it leaves."""
+        theorems = (
+            *(k.theorem for k in context.known if k.theorem and isinstance(rule, Lemmas)),
+            *(p.theorem for p in parts),
+        )
+        known = {theorem.claim: theorem for theorem in theorems}
+
+        def each(needed: Sequence[Claim]) -> list[Theorem | None]:
+            return [known.get(need) or self.side_condition(context, need) for need in needed]
+
+        with contextlib.suppress(Rejected, ArithmeticError):
+            cites = frozenset[Theorem]().union(*(part.cites for part in parts))
+            return Proved(infer(claim, rule, each), max((part.cost for part in parts), default=0), cites)
+        return None
+
+    def side_condition(self, context: Context, claim: Claim) -> Theorem | None:
+        """A sign, or that what stands under a root is not negative. Anything may be used for it, at no cost."""
+        if isinstance(claim, Sign):
+            return signs.prove(claim)
+        if not isinstance(claim, Entailed):
+            return None
+        if claim not in self.roots:
+            prover = Prover(self.budget, Means(), self.roots)
+            if found := prover.prove(replace(context, reasons=REASONS), claim.goals, Effort.INDUCTION):
+                self.roots[claim] = found.theorem
+        return self.roots.get(claim)
+
+    def prove(self, context: Context, goals: tuple[Inequality, ...], effort: Effort, depth: int = 0) -> Proved | None:
+        """That the goals are true if they are defined."""
+        claim = Entailed(context.setting, goals)
+        if len(goals) > 1:
+            return self._reduce(context, claim, Directions(), (effort, effort), depth)
+        if found := self._cover(context, claim, self.means.slack or depth > 0):
+            return found
+        for rule, efforts in reductions(context, goals[0], effort, self.means.hints) if depth < _DEEPEST else ():
+            if found := self._reduce(context, claim, rule, efforts, depth + 1):
                 return found
         return None
 
     def _reduce(
-        self, rule: Rule, efforts: tuple[Effort, Effort], setting: Setting, parts: tuple[Inequality, ...], depth: int
-    ) -> Argument | None:
+        self, context: Context, claim: Entailed, rule: Rule, efforts: Sequence[Effort], depth: int
+    ) -> Proved | None:
         try:
-            goals = rule.goals(setting, parts, Names())
+            needed = premises(claim, rule)
         except (Rejected, ArithmeticError):
             return None
-        arguments = []
-        for goal, effort in zip(goals.values(), efforts, strict=True):
-            if (argument := self.prove(*goal, effort, depth)) is None:
+        if not all(signs.prove(need) for need in needed if isinstance(need, Sign)):
+            return None
+        parts, goals = [], (need for kind in (Follows, Entailed) for need in needed if isinstance(need, kind))
+        for goal, effort in zip(goals, efforts, strict=False):
+            if (found := self._part(context, goal, effort, depth)) is None:
                 return None
-            arguments.append(argument)
-        return Reduction(rule, tuple(arguments))
+            parts.append(found)
+        return self.by(context, claim, rule, *parts)
 
-    def _cover(self, setting: Setting, goal: Inequality, slack: bool) -> Cover | None:
-        instances = tuple(i for k in setting.known if k.general for i in _instances(setting, goal.form, k))
-        problem = pose(setting, goal, instances)
-        hints = tuple(map(unfolding(setting, goal.form), self.means.hints))
-        covering = Covering(self.budget, problem, replace(self.means, hints=hints, slack=slack))
-        certificates = covering.run()
+    def _part(self, context: Context, goal: Any, effort: Effort, depth: int) -> Proved | None:
+        if isinstance(goal, Follows):
+            found = self.prove(context, goal.parts, effort, depth)
+            return found and self.by(context, goal, WellDefined(), found)
+        supposed = goal.setting.assumed[len(context.setting.assumed) :]
+        return self.prove(
+            replace(context, signs=goal.setting.signs).supposing("", *supposed), goal.goals, effort, depth
+        )
+
+    def _cover(self, context: Context, claim: Entailed, slack: bool) -> Proved | None:
+        (goal,) = claim.goals
+        uses = list(_uses(context, goal))
+        setting = context.setting.supposing(*(part for _, _, part in uses))
+        costs = [known.cost for known in (*context.assumed, *context.hypotheses, *(known for known, _, _ in uses))]
+        asked, lowest = signs.Signs(setting.region), floors(context, goal.form)
+        problem = pose(setting, goal, asked, lowest)
+        hints = tuple(map(unfolding(context, goal.form), self.means.hints))
+        covering = Covering(self.budget, problem, context, costs, replace(self.means, hints=hints, slack=slack))
+        cases = covering.run()
         if covering.stuck is not None:
             self.stuck.append(covering.stuck)
-        return None if certificates is None else Cover(certificates, instances)
+        if cases is None:
+            return None
+        regions = [case.condition(problem.region) if len(cases) > 1 else () for case in cases]
+        certificates = tuple(zip(regions, (case.certificate for case in cases), strict=True))
+        rule = Certificates(certificates, lowest, tuple(asked.granted))
+        places = {place for case in cases for place in _places(case, costs)}
+        used = [use for place, use in enumerate(uses, len(context.setting.assumed)) if place in places]
+        # A lemma that is not cited may still have brought in a power or an absolute value that the certificate needs.
+        found = self._citing(context, claim, rule, [lemma for _, lemma, _ in used])
+        found = found or self._citing(context, claim, rule, [lemma for _, lemma, _ in uses])
+        cites = frozenset(known.theorem for known, _, _ in used if known.theorem)
+        return found and Proved(found.theorem, max((case.cost for case in cases), default=0), cites)
+
+    def _citing(self, context: Context, claim: Entailed, rule: Certificates, lemmas: list[Lemma]) -> Proved | None:
+        if not lemmas:
+            return self.by(context, claim, rule)
+        cut = Lemmas(tuple(dict.fromkeys(lemmas)))
+        found = self.by(context, premises(claim, cut)[0], rule)
+        return found and self.by(context, claim, cut, found)
 
 
-def _rules(
-    setting: Setting, goal: Inequality, effort: Effort, hints: Sequence[Vector]
-) -> Iterator[tuple[Rule, tuple[Effort, Effort]]]:
-    """Each with the effort to spend on the two goals that it leaves."""
-    outer, resolve, direct = list(goal.form.atoms()), unfolding(setting, goal.form), Effort.DIRECT
-    if absolutes := [a for a in outer if a.kind == "abs" and resolve(a).ratio is None]:
-        yield Split(absolutes[0]), (effort, effort)
-        return
-    if rooted := Form((m, c) for m, c in goal.form.terms.items() if any(a.kind in ("norm", "root") for a in m)):
-        # The side on which each root would stand, should its coefficient have the sign that it shows.
-        positive, rest = (
-            Form((m, c) for m, c in rooted.terms.items() if _looks_positive(c, setting)),
-            goal.form - rooted,
-        )
-        sides = dict.fromkeys((positive + rest, positive, rest))
-        yield from ((Squaring(side), (direct, effort)) for side in sides if side and side != goal.form)
-    for bound in _bounds_on_a_root(setting, goal.form, hints):
-        yield Through(bound), (direct, direct)
-    if effort is direct:
-        return
-    if minima := [a for a in outer if a.kind == "least"]:
-        body, count = minima[0].args
-        with_mean = Substitution(atoms={minima[0]: forms.series(body, count).scaled(count.inverse())})(goal.form)
-        yield Through(Inequality(with_mean.scaled(count), goal.strict)), (effort, direct)
-        return
-    for name in _growing(setting, goal.form):
-        yield Induction(name), (direct, direct)
-        for dropped in _last_terms(setting, goal.form, name) if effort is Effort.STRONGER_INDUCTION else ():
-            yield Through(Inequality(goal.form - dropped, goal.strict)), (Effort.INDUCTION, direct)
-    if effort is Effort.STRONGER_INDUCTION and _growing(setting, goal.form):
-        for sharper in _without_radii(setting, goal.form):
-            yield Through(Inequality(sharper, goal.strict)), (effort, direct)
+def _uses(context: Context, goal: Inequality) -> Iterator[tuple[Known, Lemma, Inequality]]:
+    """Each way to use a known result, and what it then says."""
+    for known in sorted(context.known, key=lambda known: known.general):
+        if known.theorem and not known.general:
+            yield known, Lemma(known.theorem.claim), known.inequality
+        elif known.theorem:
+            place = (claim := known.theorem.claim).parts.index(known.inequality)
+            yield from ((known, lemma, lemma.parts[place]) for lemma in instances(context, goal, known, claim))
 
 
-def _looks_positive(c: Ratio, setting: Setting) -> bool:
-    shown = bool(c.terms()[-1][1] > 0)
-    return shown != (len(c.terms()) > 1 and setting.guarantees(Constraint(-c if shown else c, ">=")))
-
-
-def _bounds_on_a_root(setting: Setting, form: Form, hints: Sequence[Vector]) -> Iterator[Inequality]:
-    """q² ≤ ‖u‖²‖v‖² is the product of q ≤ ‖u‖‖v‖ and −q ≤ ‖u‖‖v‖. This gives whichever is not yet supposed."""
-    values = Form((m, c) for m, c in form.terms.items() if len(m) == 2 and all(a.kind == "value" for a in m))
-    supposed = {known.inequality for known in setting.hypotheses}
-    for _, root in (completed(values) or ())[:1] if values else ():
-        for u, v in combinations(list(dict.fromkeys(hints))[:3], 2):
-            if isinstance(root, Form):
-                both = (Inequality(forms.norm(u) * forms.norm(v) + side) for side in (-root, root))
-                yield from [bound for bound in both if bound not in supposed][:1]
-
-
-def _without_radii(setting: Setting, form: Form) -> Iterator[Form]:
-    """A bound in terms of R, where ‖w0 − w*‖ ≤ R is assumed, follows from the one in terms of the distance."""
-    fixed = Form((m, c) for m, c in form.terms.items() if all(a.kind == "power" for a in m))
-    for known in setting.assumed if fixed else ():
-        room = known.inequality.form
-        if radius := room.terms.get(()):
-            share = Form.of(1) - room.scaled(radius.inverse())
-            yield form - fixed + fixed * (share * share if any(a.kind == "norm" for a in share.atoms()) else share)
-
-
-def _growing(setting: Setting, form: Form) -> list[str]:
-    """The whole numbers that induction could be on."""
-    return sorted(n for n in forms.parameters(form) if n in setting.integers and n not in setting.pinned)
-
-
-def _last_terms(setting: Setting, form: Form, name: str) -> Iterator[Form]:
-    """A bound by the distance or the gap at the start is often a telescope without its last term."""
-    counts = (split_index(a.args[1]) for a in form.atoms() if a.kind == "sum")
-    stop = Ratio.symbol(name) + max([0, *(offset for moving, offset in counts if moving == Ratio.symbol(name))])
-    starts = {forms.atom("point", f"{w}0"): forms.element(w, stop) for w in setting.sequences}
-    distance = Form(
-        (m, c)
-        for m, c in form.terms.items()
-        if is_inner(m) and all(a.kind in ("point", "minimizer") for a in m[0].args)
-    )
-    if (last := Substitution(atoms=starts)(distance)) != distance:
-        yield last
-    for (start, end), best in product(starts.items(), setting.minimizers):
-        if weight := form.terms.get((forms.atom("value", Vector.of(start)),)):
-            yield (forms.value(end) - forms.value(Vector.of(best))).scaled(weight)
-
-
-def _instances(setting: Setting, goal: Form, known: Known) -> Iterator[Instance]:
-    """A general result at the indices and points that the goal speaks of."""
-    form, context = known.inequality.form, [goal, *(k.inequality.form for k in setting.hypotheses)]
-    names = _growing(setting, form)
-    free = [a for a in forms.atoms_in(form) if a.kind == "point" and a not in setting.pinned]
-    choices = [_indices(setting, context, form, name) for name in names]
-    unfolded = list(map(unfolding(setting, goal), context))
-    places = [*points_in(*unfolded), *(Vector.of(a) for a in forms.atoms_in(*unfolded) if _is_place(a))]
-    places = list(dict.fromkeys((*places, *map(Vector.of, setting.minimizers))))
-    places_and_indices = product(product(*choices), product(places or map(Vector.of, free), repeat=len(free)))
-    for indices, points in islice(places_and_indices, _MOST_INSTANCES):
-        instance = Instance(known, tuple(zip(names, indices, strict=True)), tuple(zip(free, points, strict=True)))
-        with contextlib.suppress(Rejected, ArithmeticError):
-            instantiate(setting, instance, goal)
-            yield instance
-
-
-def _is_place(a: Atom) -> bool:
-    return a.kind in ("point", "element") and BOUND not in forms.parameters(a)
-
-
-def _indices(setting: Setting, context: list[Form], lemma: Form, name: str) -> list[Ratio]:
-    """Values for one index of a lemma that put its members among those of the goal."""
-
-    def offsets(*roots: Form) -> dict[Ratio, list[int]]:
-        found: dict[Ratio, list[int]] = {}
-        for a in forms.atoms_in(*roots, closed=True):
-            if a.kind in ("element", "sum", "least"):
-                moving, offset = split_index(a.args[1])
-                found.setdefault(moving, []).append(offset)
-            elif a.kind == "point" and a.args[0] in (f"{w}0" for w in setting.sequences):
-                found.setdefault(ZERO, []).append(0)
-        return found
-
-    own = offsets(lemma).get(Ratio.symbol(name), [0])
-    found = [Ratio.symbol(name)] if name in forms.parameters(*context) else []
-    for moving, seen in offsets(*context).items():
-        low, high = min(seen) if moving else 0, max(seen)
-        inside = range(low - min(own), high - max(own) + 1)
-        found += [moving + k for k in inside or (low - min(own), high - max(own))]
-    return list(dict.fromkeys(found))
+def _places(case: Checked, costs: Sequence[int]) -> Iterator[int]:
+    """Where each inequality that a certificate uses stands among the given ones: the cheapest place, if it has two."""
+    given, stack = case.identity.problem.given, list[Any](fact for _, fact in case.certificate.facts)
+    while stack:
+        if isinstance(part := stack.pop(), Fact):
+            stack += part.args
+        elif isinstance(part, Inequality):
+            places = (i for i, other in enumerate(given) if other == part)
+            yield min(places, key=lambda i: costs[i] if i < len(costs) else 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, product
 
 from flint import fmpq
@@ -13,18 +13,23 @@ from numpy.linalg import LinAlgError
 from symgd.core import constants
 from symgd.core.balls import from_fmpq
 from symgd.core.budget import Budget
+from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.examples import UNDEFINED, Evaluation, Example, Number, satisfies
+from symgd.kernel.gram.examples import Evaluation, Example, Number
 from symgd.kernel.gram.functions import Coordinates, Separable, Spline
-from symgd.kernel.gram.ratios import Values
+from symgd.kernel.gram.ratios import Ratio, Values
 from symgd.kernel.gram.regions import Constraint
 from symgd.kernel.gram.setting import Setting
-from symgd.search.gram import shapes, worst
+from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Rejected, Theorem, infer
+from symgd.search.gram import shapes, signs, worst
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.covering import ordered
 from symgd.search.gram.samples import Sampler, fraction, inside
 
+UNDEFINED = (Rejected, ArithmeticError, DomainError, Undecided)
+"""What evaluation raises where it has no exact value to give."""
 _PLACES = tuple(map(fmpq, (1, 0, -1, 2, 3, -2, "1/2", 5, 10, "3/2", 30, -5, "1/10", 1000, "1/1000", 10**7)))
 _PLANE = tuple((fmpq(a), fmpq(b)) for a, b in ((1, 0), (0, 1), (3, 4), (0, 0), (-4, 3), (-1, 0), (1, 1), (0, -2)))
 
@@ -40,9 +45,12 @@ def _scales(values: Values) -> list[fmpq]:
 class Refuter:
     """Each stage is bounded by a count of evaluations, which is smaller for a longer claim."""
 
-    def __init__(self, budget: Budget, setting: Setting, claim: Assertion) -> None:
+    def __init__(
+        self, budget: Budget, setting: Setting, claim: Assertion, solved: Mapping[str, Ratio] | None = None
+    ) -> None:
+        """The parameters in `solved` must get values too."""
         self.budget, self.setting, self.claim, self.parts = budget, setting, claim, claim.parts
-        self.assumed = [k.inequality for k in (*setting.assumed, *setting.hypotheses)]
+        self.assumed = setting.assumed
         needs = [n.ratio if isinstance(n, Constraint) else n.form for n in claim.needs]
         starts = [forms.atom("point", f"{name}0") for name in setting.sequences]
         roots = [claim.left, claim.right, *(i.form for i in self.assumed), *setting.sequences.values(), *needs, *starts]
@@ -50,7 +58,7 @@ class Refuter:
         self.free = [a for a in atoms if a.kind == "point"]
         self.size = 10 + len(atoms) + sum(len(a.args[0].terms) for a in atoms if a.kind in ("value", "gradient"))
         bounds = [c.bound for c in sorted(setting.curvatures, key=lambda c: -c.side)]
-        names = forms.parameters(*roots, *(s.ratio for s in setting.region), *bounds, *setting.solved.values())
+        names = forms.parameters(*roots, *(s.ratio for s in setting.region), *bounds, *(solved or {}).values())
         self.unused = {n: fmpq(least) for n, least in setting.integers.items() if n not in setting.pinned}
         self.unused = {n: v for n, v in self.unused.items() if n not in forms.parameters(*roots)}
         self.names = ordered(names - {forms.BOUND, *self.unused}, bounds)
@@ -113,6 +121,12 @@ class Refuter:
             or self._first(chain.from_iterable(self._worst(values) for values in many[:30]), 10**6)
         )
 
+    def refutation(self, example: Example | None) -> Theorem | None:
+        """The theorem that the claim is false, if the example shows it."""
+        with contextlib.suppress(Rejected):
+            return example and infer(Not(self.claim.under(self.setting)), example, signs.each)
+        return None
+
     def _placements(self, places: Sequence[Coordinates], count: int) -> Iterator[tuple[Coordinates, ...]]:
         n = len(self.free)
         if n > 4:
@@ -129,7 +143,7 @@ class Refuter:
         for placement in self._placements(places, count):
             points = dict.fromkeys(best, zero) | dict(zip(self.free, placement, strict=True))
             yield Example(f, values, points)
-            for other in best[-1:] if len(best) > 1 or not any(f.curvatures()) else ():
+            for other in best[-1:] if len(best) > 1 or all(p.degree() < 2 for s in splines for p in s.pieces) else ():
                 yield Example(f, values, points | {other: places[0]})
 
     def _parabolas(self, samples: Iterable[Values], shapes_each: int, count: int) -> Iterator[Example]:
@@ -160,7 +174,7 @@ class Refuter:
         line[2:2] = [(fmpq(21),), line.pop()]
         for values in samples:
             for shape in shapes.curved(*self.band(values), self.setting.twice_differentiable):
-                if not self.setting.minimizers or shape.is_never_below(zero):
+                if not self.setting.minimizers or shapes.is_never_below(shape, zero):
                     yield from self._examples([shape], values, line, count)
 
     def _worst(self, values: Values) -> Iterator[Example]:
@@ -181,13 +195,23 @@ class Refuter:
             if not all(map(at.holds, (*self.assumed, *self.claim.needs))):
                 return None
             if not all(map(at.holds, self.parts)):
-                return float("inf") if satisfies(self.setting, example) else None
+                return float("inf") if self._is_model(example) else None
             if isinstance(example.function, Separable) and not example.function.splines[0].breaks:
                 return None  # On a parabola, moving a point changes only the scale.
             left, right = _real(at.form(self.claim.left)), _real(at.form(self.claim.right))
             return -abs(left - right) / (abs(left) + abs(right)) if left != right else None
         except UNDEFINED:
             return None
+
+    def _is_model(self, example: Example) -> bool:
+        # Most examples that are none have their minimiser elsewhere, which needs no solver to see.
+        if isinstance(f := example.function, Separable):
+            pairs = (
+                pair for best in self.setting.minimizers for pair in zip(f.splines, example.points[best], strict=True)
+            )
+            if not all(shapes.is_never_below(spline, spline.at(x)) for spline, x in pairs):
+                return False
+        return all(map(signs.prove, example.fits(self.setting)))
 
     def _first(self, examples: Iterable[Example], work: int) -> Example | None:
         for example in islice(examples, max(4, work // self.size)):

@@ -9,9 +9,11 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly
 
+from symgd.algebra import smt
 from symgd.core.balls import to_fmpq
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.regions import Constraint, Region, remainder
+from symgd.kernel.gram.regions import Constraint, Region
+from symgd.search.gram.signs import SECONDS, WORK
 
 _PLAIN = tuple(map(fmpq, (1, 2, "1/2", 0, -1, 3, 10, "1/10", 100, "1/1000", -10)))
 _PRIME = 10_007
@@ -118,16 +120,25 @@ class Sampler:
 
 def left_out(names: Sequence[str], region: Region, pieces: Sequence[Region]) -> Values | None:
     """A rational point that z3 finds in the region and outside all pieces."""
-    import z3
-
-    solver, letters = remainder(region, pieces)
-    if solver.check() != z3.sat:
+    outside = (smt.negation(_formula(piece)) for piece in pieces)
+    answer = smt.solve([_formula(region), *outside], WORK, SECONDS)
+    if answer.status != "sat":
         return None
-    model, values = solver.model(), dict.fromkeys(names, fmpq(1))
-    for name, letter in letters.items():
-        found = model.eval(z3.Real(letter), model_completion=True)
-        values[name] = fmpq((found if z3.is_rational_value(found) else found.approx(12)).as_string())
+    values = dict.fromkeys(names, fmpq(1))
+    for name in {name for part in (region, *pieces) for sign in part for name in sign.ratio.free}:
+        found = answer.values.get(unknown := str(Ratio.symbol(name).top), Fraction(0))
+        values[name] = to_fmpq(round(found, 12) if unknown in answer.irrational else found)
     return values
+
+
+def _formula(region: Region) -> smt.Formula:
+    parts = []
+    for sign in region:
+        scale, factors = sign.ratio.factors()
+        product = (p.top for p, k in factors for _ in range(2 - k % 2))
+        parts.append(smt.compared(sign.relation, (scale > 0) - (scale < 0), *product))
+        parts += [smt.compared("!=", p.top) for p, k in factors if k < 0]
+    return smt.all_of(parts)
 
 
 def nudged(values: Values, rng: random.Random) -> Iterator[Values]:

@@ -14,13 +14,14 @@ import numpy as np
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram.certificates import Certificate
-from symgd.kernel.gram.facts import Fact, Statement
+from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Atom, Form, Monomial
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio, Values
 from symgd.search.gram import tight
 from symgd.search.gram.algebra import Equations, completed, gram, is_inner
 from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.conic import Program, packed
+from symgd.search.gram.costs import Priced
 from symgd.search.gram.samples import fraction
 
 _MARGIN = 1e-8
@@ -35,7 +36,7 @@ class _Solution:
 
 
 class _Search:
-    def __init__(self, candidates: Candidates, facts: Mapping[Fact, Statement], values: Values) -> None:
+    def __init__(self, candidates: Candidates, facts: Mapping[Fact, Priced], values: Values) -> None:
         self.goal, self.values = candidates.problem.goal.form, values
         cases = tight.cases(candidates, (s.form for s in facts.values()), values)
         kept = [(fact, s) for i, (fact, s) in enumerate(facts.items()) if not any(slack[i] for _, slack in cases)]
@@ -167,7 +168,7 @@ class _Search:
 
 
 def certificates(
-    candidates: Candidates, facts: Mapping[Fact, Statement], values: Values, budget: Budget, sparse: bool
+    candidates: Candidates, facts: Mapping[Fact, Priced], values: Values, budget: Budget, sparse: bool
 ) -> Iterator[Certificate]:
     """Certificates that hold at the sample. With `sparse`, those that use the fewest facts come first."""
     search = _Search(candidates, facts, values)

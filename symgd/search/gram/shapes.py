@@ -70,3 +70,22 @@ def curved(low: fmpq | None, high: fmpq | None, twice_differentiable: bool) -> I
         for breaks, curvatures in shapes if bottom < top else ():
             if not twice_differentiable or all(b - a > 2 * _RAMP for a, b in pairwise(breaks)):
                 yield bent(breaks, curvatures, twice_differentiable)
+
+
+def is_never_below(spline: Spline, floor: fmpq) -> bool:
+    """For pieces that are cubic at most, and quadratic at the ends."""
+    for low, high, p in zip((None, *spline.breaks), (*spline.breaks, None), spline.pieces, strict=True):
+        if p.degree() == 3:  # It lies above the least of its Bernstein coefficients.
+            assert low is not None and high is not None
+            third, slope = (high - low) / 3, p.derivative()
+            lowest = [p(low), p(low) + third * slope(low), p(high) - third * slope(high), p(high)]
+        else:
+            falls = p[2] < 0 or (p[2] == 0 and ((low is None and p[1] > 0) or (high is None and p[1] < 0)))
+            if falls and (low is None or high is None):
+                return False
+            vertex = -p[1] / (2 * p[2]) if p[2] else fmpq(0)
+            inside = (low is None or low <= vertex) and (high is None or vertex <= high)
+            lowest = [p(x) for x in (low, high, vertex if inside else None) if x is not None]
+        if min(lowest) < floor:
+            return False
+    return True

@@ -15,11 +15,12 @@ from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.functions import Coordinates, Interpolant, moved
 from symgd.kernel.gram.problems import Problem, Unfolding, pose
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.setting import CONVEX, REASONS, SMOOTH, Curvature, Inequality, Setting
+from symgd.kernel.gram.setting import Curvature, Inequality, Setting
 from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.conic import Program, packed
 from symgd.search.gram.samples import fraction
+from symgd.search.gram.signs import Signs
 
 _MOST_POINTS = 16
 
@@ -27,14 +28,14 @@ _MOST_POINTS = 16
 def _concrete(setting: Setting, goal: Inequality, values: Values) -> Problem:
     change = Substitution({name: Ratio(value) for name, value in values.items()})
 
-    tidy = Unfolding(Setting(), (), {})
+    tidy = Unfolding({}, ())
 
     def fixed(inequality: Inequality) -> Inequality:
         return Inequality(_squared(tidy(change(inequality.form))), inequality.strict)
 
-    assumed = tuple(replace(k, inequality=fixed(k.inequality)) for k in (*setting.assumed, *setting.hypotheses))
+    assumed = tuple(map(fixed, setting.assumed))
     sequences = {name: change(step) for name, step in setting.sequences.items()}
-    return pose(Setting(minimizers=setting.minimizers, assumed=assumed, sequences=sequences), fixed(goal))
+    return pose(Setting(minimizers=setting.minimizers, assumed=assumed, sequences=sequences), fixed(goal), Signs(()))
 
 
 def _squared(form: Form) -> Form:
@@ -57,8 +58,8 @@ def examples(
         problem = _concrete(setting, goal, values)
     except ArithmeticError:
         return
-    curvatures = (Curvature(CONVEX, -1, Ratio(low)), Curvature(SMOOTH, 1, Ratio(high)))
-    candidates = Candidates(replace(problem, curvatures=curvatures, reasons=REASONS), ())
+    curvatures = (Curvature(-1, Ratio(low)), Curvature(1, Ratio(high)))
+    candidates = Candidates(replace(problem, curvatures=curvatures), ())
     if low == high or not 0 < len(candidates.points) <= _MOST_POINTS:
         return
     facts = candidates.stated(f for f in candidates.sharp(near=False) if f.rule in ("interpolation", "gap", "given"))

@@ -96,9 +96,11 @@ def _squared(vector: Layout) -> Layout:
 class Names:
     """Writes in the proof language. A vector that has a name is shown by it."""
 
-    def __init__(self, vectors: Mapping[Vector, str] | None = None, taken: Collection[str] = ()) -> None:
-        self.vectors, self.taken = vectors or {}, taken
-        """No sum has a name in `taken` as its index."""
+    def __init__(
+        self, vectors: Mapping[Vector, str] | None = None, taken: Collection[str] = (), whole: bool = False
+    ) -> None:
+        self.vectors, self.taken, self.whole = vectors or {}, taken, whole
+        """No sum has a name in `taken` as its index. Unless formulas must be `whole`, a long point is left out."""
 
     def vector(self, v: Vector) -> Text:
         return say("{}", self._vector(v))
@@ -147,7 +149,8 @@ class Names:
 
     def _place(self, x: Vector) -> Layout:
         # Written out in full, the n-th iterate has 2^n parts.
-        return lay.DOTS if x not in self.vectors and any(a.depth > _DEEPEST for a in x.terms) else self._vector(x)
+        is_long = x not in self.vectors and any(a.depth > _DEEPEST for a in x.terms)
+        return lay.DOTS if is_long and not self.whole else self._vector(x)
 
     def _atom(self, a: Atom) -> Layout:
         first, last = a.args[0], a.args[-1]

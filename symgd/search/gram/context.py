@@ -1,0 +1,146 @@
+"""Where a proof stands: its setting, what is proved so far, and what a step may use. None of the last is evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.definedness import at_every_index
+from symgd.kernel.gram.forms import INDEXED, Atom, Form, Vector
+from symgd.kernel.gram.problems import Unfolding, split_index
+from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.regions import Constraint, Region
+from symgd.kernel.gram.setting import Curvature, Inequality, Setting
+from symgd.kernel.theorems import Theorem
+from symgd.search.gram.signs import Signs, implies, prove
+
+CONVEX, STRONGLY_CONVEX, SMOOTH, LIPSCHITZ = "convexity", "strong convexity", "smoothness", "Lipschitz gradient"
+MINIMALITY, TAYLOR, NORMS = "minimality", "Taylor's theorem", "inequalities of norms"
+REASONS = frozenset({CONVEX, STRONGLY_CONVEX, SMOOTH, LIPSCHITZ, MINIMALITY, TAYLOR, NORMS})
+
+
+@dataclass(frozen=True)
+class Property:
+    """A bound on curvature, with the reason that cites it."""
+
+    reason: str
+    side: int
+    bound: Ratio
+
+    @property
+    def curvature(self) -> Curvature:
+        return Curvature(1 if self.side > 0 else -1, self.bound)
+
+
+@dataclass(frozen=True)
+class Known:
+    """An assumption, or one inequality of a `theorem`."""
+
+    label: str
+    inequality: Inequality
+    theorem: Theorem | None = None
+    general: bool = False
+    """Whether it may be used at any value of the names that no assumption constrains."""
+    cost: int = 1
+    """How many facts one use of it counts as."""
+    cited_as: frozenset[str | int] = frozenset()
+    """The name of its lemma, or the numbers of its lines."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """The first fields are those of `Setting`, with what cites them."""
+
+    curvatures: tuple[Property, ...] = ()
+    minimizers: tuple[Atom, ...] = ()
+    twice_differentiable: bool = False
+    signs: Region = ()
+    integers: Mapping[str, int] = field(default_factory=dict)
+    sequences: Mapping[str, Vector] = field(default_factory=dict)
+    assumed: tuple[Known, ...] = ()
+    solved: Mapping[str, Ratio] = field(default_factory=dict)
+    """Parameters that an assumed equation has replaced. They appear only in counterexamples."""
+    hypotheses: tuple[Known, ...] = ()
+    """Assumptions of one part of a proof only, such as an induction hypothesis."""
+    known: tuple[Known, ...] = ()
+    """What is proved so far."""
+    reasons: frozenset[str] = REASONS
+    """The kinds of fact that a proof may use."""
+
+    @staticmethod
+    def of(setting: Setting) -> Context:
+        """With everything allowed."""
+        bounds = tuple(Property(SMOOTH if c.side > 0 else STRONGLY_CONVEX, c.side, c.bound) for c in setting.curvatures)
+        assumed = tuple(Known("", part) for part in setting.assumed)
+        rest = setting.minimizers, setting.twice_differentiable, setting.signs, setting.integers, setting.sequences
+        return Context(bounds, *rest, assumed)
+
+    @cached_property
+    def setting(self) -> Setting:
+        """All that is assumed here, for the kernel."""
+        curvatures = tuple(c.curvature for c in self.curvatures)
+        rest = self.minimizers, self.twice_differentiable, self.signs, self.integers, self.sequences
+        return _shared(Setting(curvatures, *rest, tuple(k.inequality for k in (*self.assumed, *self.hypotheses))))
+
+    @property
+    def constraints(self) -> Region:
+        """The region, but for the least values of whole numbers."""
+        return replace(self.setting, integers={}).region
+
+    @property
+    def region(self) -> Region:
+        return self.setting.region
+
+    @cached_property
+    def pinned(self) -> frozenset[str | Atom]:
+        """As for a setting, without regard to the hypotheses."""
+        return (replace(self, hypotheses=()) if self.hypotheses else self).setting.pinned
+
+    @cached_property
+    def usable(self) -> tuple[Property, ...]:
+        """The bounds on curvature that `reasons` allows. Convexity may be cited when it follows from another bound."""
+        found = [c for c in self.curvatures if c.reason in self.reasons]
+        if CONVEX in self.reasons and not any(c.reason in (CONVEX, STRONGLY_CONVEX) for c in found):
+            lows = (c.bound for c in self.curvatures if c.reason == STRONGLY_CONVEX)
+            if any(implies(self.region, Constraint(low, ">=")) for low in lows):
+                found.append(Property(CONVEX, -1, ZERO))
+        return tuple(found)
+
+    def guarantees(self, *signs: Constraint) -> bool:
+        """Whether the signs are proved for all allowed parameters, and for every index inside a sum."""
+        return all(map(prove, at_every_index(self.region, signs)))
+
+    def supposing(self, label: str, *inequalities: Inequality) -> Context:
+        return replace(self, hypotheses=(*self.hypotheses, *(Known(label, part, cost=0) for part in inequalities)))
+
+    def knowing(self, theorem: Theorem, label: str, *cited_as: str | int, general: bool = False) -> Context:
+        more = (Known(label, part, theorem, general, 1, frozenset(cited_as)) for part in theorem.claim.parts)
+        return replace(self, known=(*self.known, *more))
+
+    @property
+    def particular(self) -> tuple[Known, ...]:
+        """All that is given for the present values of the names only."""
+        return (*self.assumed, *self.hypotheses, *(k for k in self.known if not k.general))
+
+
+@lru_cache(maxsize=256)
+def _shared(setting: Setting) -> Setting:
+    """One object for equal settings, which then compare at once and work out their region once."""
+    return setting
+
+
+def floors(context: Context, goal: Form) -> tuple[Ratio, ...]:
+    """Among the indices in use that differ by a number, the least that is known not to be negative."""
+    least: dict[Ratio, int] = {}
+    for a in forms.atoms_in(goal, *(k.inequality.form for k in context.particular), closed=True):
+        if a.kind in INDEXED:
+            moving, offset = split_index(a.args[1])
+            if offset < least.get(moving, offset + 1) and implies(context.region, Constraint(a.args[1], ">=")):
+                least[moving] = offset
+    return tuple(moving + offset for moving, offset in least.items())
+
+
+def unfolding(context: Context, goal: Form) -> Unfolding:
+    return Unfolding(context.sequences, Signs(context.region), floors(context, goal))

@@ -1,0 +1,113 @@
+"""Which rules to try where no certificate will do: cases, squaring, a stronger statement, or induction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import combinations, product
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.arguments import EitherSign, Induction, Lemma, Lemmas, Squaring
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.problems import split_index
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Follows, Inequality
+from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.theorems import Rule
+from symgd.search.gram.algebra import completed, is_inner
+from symgd.search.gram.context import Context, unfolding
+
+
+class Effort(IntEnum):
+    DIRECT = 0
+    INDUCTION = 1
+    STRONGER_INDUCTION = 2
+    """On a stronger statement than the goal, if need be."""
+
+
+def reductions(
+    context: Context, goal: Inequality, effort: Effort, hints: Sequence[Vector]
+) -> Iterator[tuple[Rule, tuple[Effort, Effort]]]:
+    """Each with the effort to spend on the two goals that it leaves."""
+    outer, resolve, direct = list(goal.form.atoms()), unfolding(context, goal.form), Effort.DIRECT
+    if absolutes := [a for a in outer if a.kind == "abs" and resolve(a).ratio is None]:
+        yield EitherSign(absolutes[0]), (effort, effort)
+        return
+    if rooted := Form((m, c) for m, c in goal.form.terms.items() if any(a.kind in ("norm", "root") for a in m)):
+        # The side on which each root would stand, should its coefficient have the sign that it shows.
+        positive, rest = (
+            Form((m, c) for m, c in rooted.terms.items() if _looks_positive(c, context)),
+            goal.form - rooted,
+        )
+        sides = dict.fromkeys((positive + rest, positive, rest))
+        yield from ((Squaring(side), (direct, effort)) for side in sides if side and side != goal.form)
+    for bound in _bounds_on_a_root(context, goal.form, hints):
+        yield _through(context, bound), (direct, direct)
+    if effort is direct:
+        return
+    if minima := [a for a in outer if a.kind == "least"]:
+        body, count = minima[0].args
+        with_mean = Substitution(atoms={minima[0]: forms.series(body, count).scaled(count.inverse())})(goal.form)
+        yield _through(context, Inequality(with_mean.scaled(count), goal.strict)), (effort, direct)
+        return
+    for name in growing(context, goal.form):
+        yield Induction(name), (direct, direct)
+        for dropped in _last_terms(context, goal.form, name) if effort is Effort.STRONGER_INDUCTION else ():
+            yield _through(context, Inequality(goal.form - dropped, goal.strict)), (Effort.INDUCTION, direct)
+    if effort is Effort.STRONGER_INDUCTION and growing(context, goal.form):
+        for sharper in _without_radii(context, goal.form):
+            yield _through(context, Inequality(sharper, goal.strict)), (effort, direct)
+
+
+def _through(context: Context, middle: Inequality) -> Rule:
+    """Prove this first, and then use it."""
+    return Lemmas((Lemma(Follows(context.setting, middle.form, ">" if middle.strict else ">=", Form())),))
+
+
+def _looks_positive(c: Ratio, context: Context) -> bool:
+    shown = bool(c.terms()[-1][1] > 0)
+    return shown != (len(c.terms()) > 1 and context.guarantees(Constraint(-c if shown else c, ">=")))
+
+
+def _bounds_on_a_root(context: Context, form: Form, hints: Sequence[Vector]) -> Iterator[Inequality]:
+    """q² ≤ ‖u‖²‖v‖² is the product of q ≤ ‖u‖‖v‖ and −q ≤ ‖u‖‖v‖. This gives whichever is not yet supposed."""
+    values = Form((m, c) for m, c in form.terms.items() if len(m) == 2 and all(a.kind == "value" for a in m))
+    supposed = {known.inequality for known in context.hypotheses}
+    for _, root in (completed(values) or ())[:1] if values else ():
+        for u, v in combinations(list(dict.fromkeys(hints))[:3], 2):
+            if isinstance(root, Form):
+                both = (Inequality(forms.norm(u) * forms.norm(v) + side) for side in (-root, root))
+                yield from [bound for bound in both if bound not in supposed][:1]
+
+
+def _without_radii(context: Context, form: Form) -> Iterator[Form]:
+    """A bound in terms of R, where ‖w0 − w*‖ ≤ R is assumed, follows from the one in terms of the distance."""
+    fixed = Form((m, c) for m, c in form.terms.items() if all(a.kind == "power" for a in m))
+    for known in context.assumed if fixed else ():
+        room = known.inequality.form
+        if radius := room.terms.get(()):
+            share = Form.of(1) - room.scaled(radius.inverse())
+            yield form - fixed + fixed * (share * share if any(a.kind == "norm" for a in share.atoms()) else share)
+
+
+def growing(context: Context, form: Form) -> list[str]:
+    """The whole numbers that induction could be on."""
+    return sorted(n for n in forms.parameters(form) if n in context.integers and n not in context.pinned)
+
+
+def _last_terms(context: Context, form: Form, name: str) -> Iterator[Form]:
+    """A bound by the distance or the gap at the start is often a telescope without its last term."""
+    counts = (split_index(a.args[1]) for a in form.atoms() if a.kind == "sum")
+    stop = Ratio.symbol(name) + max([0, *(offset for moving, offset in counts if moving == Ratio.symbol(name))])
+    starts = {forms.atom("point", f"{w}0"): forms.element(w, stop) for w in context.sequences}
+    distance = Form(
+        (m, c)
+        for m, c in form.terms.items()
+        if is_inner(m) and all(a.kind in ("point", "minimizer") for a in m[0].args)
+    )
+    if (last := Substitution(atoms=starts)(distance)) != distance:
+        yield last
+    for (start, end), best in product(starts.items(), context.minimizers):
+        if weight := form.terms.get((forms.atom("value", Vector.of(start)),)):
+            yield (forms.value(end) - forms.value(Vector.of(best))).scaled(weight)

@@ -1,0 +1,153 @@
+"""The proof of a comparison in Gram form, in words."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+from symgd.core.terms import var
+from symgd.kernel.formulas.signs import Solver
+from symgd.kernel.gram.arguments import Directions, EitherSign, Induction, Lemma, Lemmas, Squaring, WellDefined
+from symgd.kernel.gram.certificates import Certificate, Certificates, identity
+from symgd.kernel.gram.forms import Vector, atoms_in
+from symgd.kernel.gram.problems import Problem
+from symgd.kernel.gram.ratios import ONE, Ratio
+from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Curvature, Entailed, Inequality, Setting
+from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.theorems import Theorem
+from symgd.wording.gram.facts import FactWriter
+from symgd.wording.gram.glossary import Glossary, own_names
+from symgd.wording.gram.notation import Names, ratio_text, sign_text, weighted
+from symgd.wording.gram.statements import comparison
+from symgd.wording.text import Text, indented, joined, say
+from symgd.wording.theorems import Account, words
+
+HYPOTHESIS = "the induction hypothesis"
+Labels = Mapping[Any, str]
+
+
+@words(WellDefined)
+def _well_defined(theorem: Theorem) -> Account:
+    return proof(theorem, Glossary(own_names(theorem.claim)))
+
+
+def proof(theorem: Theorem, glossary: Glossary) -> Account:
+    writer = _ProofWriter(glossary.names)
+    lines = writer.lines(theorem.premises[0], glossary.labels)
+    for number, (lemma, labels) in enumerate(writer.lemmas, 1):
+        title = say("Lemma {} is {}", number, comparison(lemma.claim, glossary.names))
+        lines += _titled(title, writer.lines(lemma.premises[0], labels))
+    return Account([*lines, *solver_note(*writer.covers)])
+
+
+def solver_note(*theorems: Theorem) -> list[str]:
+    used = any(isinstance(step.rule, Solver) for theorem in theorems for step in theorem.steps())
+    return ["Identities were checked in exact arithmetic, and the signs of the multipliers by z3."] if used else []
+
+
+class _ProofWriter:
+    def __init__(self, names: Names) -> None:
+        self.names, self.covers = names, list[Theorem]()
+        self.lemmas: list[tuple[Theorem, Labels]] = []
+        """Those that have no label, and so are still to be proved. The list grows as they are."""
+        self._numbers: dict[Any, int] = {}
+        self._nested = 0
+
+    def lines(self, theorem: Theorem, labels: Labels) -> list[Text]:
+        rule, claim, names = theorem.rule, theorem.claim, self.names
+        parts = {part.claim: part for part in theorem.premises}
+        match rule:
+            case Certificates():
+                return self._cases(theorem, labels)
+            case Lemmas([only]) if self._is_proved_first(only, claim, labels):
+                self._nested += 1
+                first = self.lines(parts[only.claim].premises[0], labels)
+                then = self.lines(theorem.premises[0], {**labels, **dict.fromkeys(only.parts, "the first part")})
+                self._nested -= 1
+                return [*_titled(say("First, {}", comparison(only.claim, names)), first), *_titled("Then", then)]
+            case Lemmas():
+                cited = {p: self._cited(parts[use.claim], labels) for use in rule.lemmas for p in use.parts}
+                return self.lines(theorem.premises[0], {**cited, **labels})
+            case Directions():
+                found = [self.lines(part, labels) for part in theorem.premises]
+                titled = (_titled(say("Direction {}", i), lines) for i, lines in enumerate(found, 1))
+                return found[0] if found[1:] in ([], found[:1]) else [line for lines in titled for line in lines]
+            case Squaring(larger):
+                titles, label = (
+                    [say("The larger side, {}, is not negative", names.form(larger)), "Square both sides"],
+                    "",
+                )
+            case EitherSign(a):
+                titles, label = [say("If ${} >= 0$", names.form(s)) for s in (a.args[0], -a.args[0])], "this case"
+            case Induction(name):
+                first = say("By induction. At ${} = {}$", var(name), claim.setting.integers[name])
+                titles, label = [first, say("From {} to ${} + 1$", var(name), var(name))], HYPOTHESIS
+        lines = []
+        for title, goal in zip(titles, rule.premises(claim), strict=False):
+            supposed = dict.fromkeys(goal.setting.assumed[len(claim.setting.assumed) :], label)
+            lines += _titled(title, self.lines(parts[goal], {**labels, **supposed}))
+        return lines
+
+    def _is_proved_first(self, lemma: Lemma, claim: Entailed, labels: Labels) -> bool:
+        """Whether it reads best in its place, and not as a lemma with a number."""
+        is_new = lemma.claim not in labels and lemma.claim not in self._numbers
+        return is_new and lemma == Lemma(lemma.claim) and lemma.claim.setting == claim.setting and self._nested < 3
+
+    def _cited(self, lemma: Theorem, labels: Labels) -> str:
+        if lemma.claim not in labels and lemma.claim not in self._numbers:
+            self.lemmas.append((lemma, labels))
+            self._numbers[lemma.claim] = len(self.lemmas)
+        return labels.get(lemma.claim) or f"lemma {self._numbers[lemma.claim]}"
+
+    def _cases(self, theorem: Theorem, labels: Labels) -> list[Text]:
+        self.covers.append(theorem)
+        claim: Entailed = theorem.claim
+        problem, lines = theorem.rule.problem(claim), []
+        spelt = FactWriter(problem, self.names, {}).spelt
+        for region, certificate in theorem.rule.cases:
+            told = self._sum(claim.setting, problem, certificate, labels)
+            equations = {
+                Constraint(Ratio.symbol(name) - value, "=="): say("${} = {}$", *map(ratio_text, map(spelt, (Ratio.symbol(name), value))))
+                for name, value in certificate.where
+            }
+            signs = joined(" and ", (equations.get(s) or sign_text(Constraint(spelt(s.ratio), s.relation)) for s in region))
+            lines += _titled(say("Where {}", signs), told) if region else told
+        return lines or [Text("No values of the parameters are left.")]
+
+    def _sum(self, setting: Setting, problem: Problem, certificate: Certificate, labels: Labels) -> list[Text]:
+        checked, names = identity(problem, certificate), self.names
+        for name, replacement in certificate.where:
+            with contextlib.suppress(ArithmeticError):
+                change = Substitution({name: replacement})
+                named = {change(v): shown for v, shown in names.vectors.items() if not change(v).single}
+                names = Names(named, names.taken)
+        writer = FactWriter(checked.problem, names, _relabelled(setting, problem, checked.problem, labels))
+        lines = [
+            writer.line(fact) + (say("   times {}", ratio_text(writer.spelt(m))) if m != ONE else "")
+            for m, fact in certificate.facts
+        ]
+        for weight, root in (map(writer.spelt, pair) for pair in certificate.squares):
+            is_vector = isinstance(root, Vector)
+            shown = say("$||{}||^2$", names.vector(root)) if is_vector else say("$({})^2$", names.form(root))
+            lines.append(say("${} >= 0$", weighted(weight, shown)))
+        if checked.rest:
+            lines.append(say("${} {} 0$", ratio_text(writer.spelt(checked.rest)), ">" if problem.goal.strict else ">="))
+        if not lines:
+            return [Text("Both sides are the same once expanded.")]
+        return _titled("It is the sum of" if len(lines) > 1 else "It is", lines)
+
+
+def _relabelled(setting: Setting, posed: Problem, problem: Problem, labels: Labels) -> Labels:
+    """The labels of the bounds and inequalities, as they are once unfolded and with parameters replaced."""
+    found: dict[Curvature | Inequality, str] = {}
+    for part in problem.given[len(setting.assumed) :]:
+        of_minimum = any(a.kind == "least" for a in atoms_in(part.form))
+        found[part] = "a minimum is at most each member and the mean" if of_minimum else "an absolute value"
+    found |= {new: labels.get(old, "assumed") for old, new in zip(setting.assumed, problem.given, strict=False)}
+    return found | {new: labels.get(old, "") for old, new in zip(posed.curvatures, problem.curvatures, strict=True)}
+
+
+def _titled(title: str, lines: list[Text]) -> list[Text]:
+    return [say("{}:", title), *indented(lines)]
