@@ -109,10 +109,14 @@ class _ProofWriter:
         for region, certificate in theorem.rule.cases:
             told = self._sum(claim.setting, problem, certificate, labels)
             equations = {
-                Constraint(Ratio.symbol(name) - value, "=="): say("${} = {}$", *map(ratio_text, map(spelt, (Ratio.symbol(name), value))))
+                Constraint(Ratio.symbol(name) - value, "=="): say(
+                    "${} = {}$", *map(ratio_text, map(spelt, (Ratio.symbol(name), value)))
+                )
                 for name, value in certificate.where
             }
-            signs = joined(" and ", (equations.get(s) or sign_text(Constraint(spelt(s.ratio), s.relation)) for s in region))
+            signs = joined(
+                " and ", (equations.get(s) or sign_text(Constraint(spelt(s.ratio), s.relation)) for s in region)
+            )
             lines += _titled(say("Where {}", signs), told) if region else told
         return lines or [Text("No values of the parameters are left.")]
 

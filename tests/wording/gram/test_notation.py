@@ -5,7 +5,6 @@ import random
 import pytest
 
 from symgd import check_proof
-from symgd.kernel.gram.problems import unfolding
 from symgd.proofs.document import read_document
 from symgd.proofs.lines import read_lines
 
@@ -35,9 +34,9 @@ def test_form_reads_back(seed):
     assert read(document.names.form(form))[0] == form
 
 
-def test_power_that_stands_as_a_parameter_reads_back():
-    form, document = read("q^T*q^T*f(x)")
-    assert read(document.names.form(unfolding(document.setting, form)(form)))[0] == form
+def test_power_that_stands_as_a_parameter_is_written_as_a_power():
+    words = check_proof("points x\nintegers T\nshow q^T*q^T*||x||^2 >= 0\nassume q != 1").explain()
+    assert "((q)^T)^2*||x||^2 >= 0" in words
 
 
 def test_index_of_a_sum_is_not_its_limit():
