@@ -188,7 +188,7 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
 def _notes(survey: Survey) -> tuple[str, ...]:
     doubt = "Open: {} is left out, since it needs {}, which may fail there."
     doubts = (say(doubt, located(point), condition) for point, condition in survey.doubts.items())
-    return *(say("Open: {}.", _GAPS[gap]) for gap in survey.gaps), *doubts, *_corners(survey)
+    return *doubts, *(say("Open: {}.", _GAPS[gap]) for gap in survey.gaps), *_corners(survey)
 
 
 def _corners(survey: Survey) -> list[Text]:

@@ -70,8 +70,8 @@ def reason(theorem: Theorem) -> Text:
             return Text("the Hessian has eigenvalues of both signs")
         return say("$f$ rises in one direction and falls in another")
     site = site_of(claim.of.f, claim.of.point)
-    is_inner = all(c.positive_by_form or site.enclose(c.term) > 0 for c in bounds(claim.of.f))
-    word = ("smaller" if claim.side > 0 else "larger") + " in the domain" * (not is_inner)
+    strict = (c.relation in (">", "!=") or site.enclose(c.term) > 0 for c in bounds(claim.of.f))
+    word = ("smaller" if claim.side > 0 else "larger") + " in the domain" * (not all(strict))
     if isinstance(rule, Neighbourhood):
         return say("no value within {} of it is {}", num(rule.radius), word)
     return say("the first term of its expansion that is not 0 makes no nearby value {}", word)

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import mpmath
@@ -208,3 +209,63 @@ def test_the_point_found_first_is_kept():
 def test_what_a_symbol_assumes_binds_the_points():
     q = sympy.Symbol("q", rational=True)
     assert listed(sg.critical_points((q**2 - 2) ** 2)) == [(0, "maximum")]
+
+
+CERTIFIED = [
+    ("x^3 + x*y - y^2", {}),
+    ("exp(x)", {}),
+    ("x^2 - abs(x)", {}),
+    ("(x - y)^2", {}),
+    ("x^2 + y^2", {"on": "x + y = 0"}),
+    ("exp(x) + x^2 + (y - a - x)^2", {"parameters": "a"}),
+    ("exp(x + y) + exp(x - y) + x^2 + y^2", {"on": "y >= 0"}),
+    ("x^4 + y^4 - 4x*y + x - 2y", {}),
+    ("(x^2 + y^2)^2 + x^2*y^2", {}),
+]
+
+
+@pytest.mark.parametrize(("f", "options"), CERTIFIED)
+def test_the_certificate_holds_each_kind_and_whether_there_are_others(f, options):
+    found = sg.critical_points(f, **options)
+    verdict = sg.recheck(found.certificate())
+    assert verdict.status == "proved" and ("has no critical point" in verdict.claim) == found.complete
+    for kind in ("minimum", "maximum", "saddle"):
+        assert verdict.claim.count(kind) == sum(point.kind == kind for point in found)
+
+
+def test_a_certificate_is_worded_from_its_claim():
+    assert sg.recheck(sg.critical_points("x^3 - 3x", on="x > 0").certificate()).claim == (
+        "x^3 - 3*x on x > 0 has a critical point at x = 1, which is a local minimum; "
+        "and x^3 - 3*x on x > 0 has no critical point but at x = 1"
+    )
+
+
+@pytest.mark.parametrize("f", ["x^2 - abs(x)", "exp(x) + x^2 - y^2"])
+def test_under_other_rules_the_list_is_decided_afresh(f):
+    content = json.loads(sg.critical_points(f).certificate().replace('"Stationary"', '"Gone"'))
+    verdict = sg.recheck(json.dumps({**content, "rules": "0.0.1"}))
+    assert verdict.status == "proved" and "afresh" in verdict.explain()
+
+
+def test_a_list_that_proves_nothing_has_no_certificate():
+    with pytest.raises(sg.Undecided, match="no certificate"):
+        sg.critical_points("a*x^2 + x", parameters="a").certificate()
+
+
+@pytest.mark.parametrize(
+    ("f", "on", "kinds"),
+    [
+        ("exp(x + y) + exp(x - y) + x^2 + y^2", "y >= 0", ["minimum"]),
+        ("exp(x + y) + exp(x - y) + x^2 + y^2", "y > 0", []),
+        ("(x - a)^2 - y^2", "x >= 0, a >= 0", ["saddle"]),
+        ("a*x^2 + 2x*y", None, ["saddle"]),
+        ("abs(x)", "x >= a", []),
+    ],
+)
+def test_points_that_may_lie_on_an_edge_and_kinds_that_hold_for_all_parameters(f, on, kinds):
+    found = sg.critical_points(f, on=on, parameters="a" if "exp" not in f else None)
+    assert [point.kind for point in found] == kinds and found.complete
+
+
+def test_a_corner_that_a_parameter_may_cut_off_leaves_the_list_open():
+    assert not sg.critical_points("x^2 + relu(-x)", parameters="a", on="x >= a, a <= 0").complete

@@ -26,8 +26,8 @@ from symgd.kernel.theorems import Claim, Rule, require
 
 @dataclass(frozen=True)
 class HasKind(Claim):
-    """The point is critical. Among the real points of the domain near it, f is nowhere smaller (a minimum), nowhere
-    larger (a maximum), or somewhere smaller and somewhere larger, however near (a saddle)."""
+    """The point is critical. In the domain near it f is nowhere smaller (a minimum), nowhere larger (a maximum), or
+    both smaller and larger, however near (a saddle). An assumption such as `rational` does not bind its neighbours."""
 
     of: IsCritical
     kind: Literal["minimum", "maximum", "saddle"]
@@ -44,8 +44,13 @@ def rise(f: Function, point: Location) -> Term:
     return f.term - substitute(f.term, dict(point.coordinates))
 
 
-def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool | None:
-    """Whether a ray from a point of the domain starts in it."""
+def rise_along(f: Function, point: Location, ray: Sequence[Term]) -> int | None:
+    """The sign of the rise as a ray leaves the point."""
+    return side_along(rise(f, point), dict(point.coordinates), f.variables, ray, site_of(f, point).side)
+
+
+def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool:
+    """Whether a ray from a point of the domain is seen to start in it."""
     site, edges = site_of(f, point), []
     for c in bounds(f):
         if c.when or c.relation == "==" or first_test(c.term, f.variables, jumps_only=True) is not None:
@@ -54,7 +59,7 @@ def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool | Non
             # The parameters may decide whether the point is on this edge. It is enough not to move towards it.
             is_open = site.side(start) is None and c.relation != "!=" and not point.box
             edges.append(Condition(c.term - start, ">=") if is_open else c)
-    return enters(edges, site.values, f.variables, ray, site.side)
+    return bool(enters(edges, site.values, f.variables, ray, site.side))
 
 
 def _definite(f: Function, point: Location, side: int) -> Iterator[Claim]:
@@ -83,12 +88,9 @@ class LeadingTerms(Rule):
     def premises(self, claim: HasKind) -> list[Claim]:
         f, point, site = claim.of.f, claim.of.point, site_of(claim.of.f, claim.of.point)
         require(len(f.variables) == 1, "there are more than two directions")
-        rays = (
-            [ray] for ray in (ONE, -ONE) if enters(bounds(f), site.values, f.variables, [ray], site.side) is not False
-        )
-        require(
-            all(side_along(rise(f, point), site.values, f.variables, r, site.side) == claim.side for r in rays), "no"
-        )
+        for ray in ([ONE], [-ONE]):
+            if enters(bounds(f), site.values, f.variables, ray, site.side) is not False:
+                require(rise_along(f, point, ray) == claim.side, "another sign")
         return [claim.of]
 
 
@@ -124,7 +126,7 @@ class TwoRays(Rule):
             if curved:
                 yield from site.meets([*strict_needs(f.term, f.variables), Condition(side * bend(f, ray), ">")])
             else:
-                require(side_along(rise(f, point), site.values, f.variables, ray, site.side) == side, "another sign")
+                require(rise_along(f, point, ray) == side, "another sign")
 
 
 def bend(f: Function, ray: Sequence[Term]) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.jets import Germ
@@ -57,6 +58,7 @@ def site_of(f: Function, point: Location) -> Site:
     return site_at(point, f.domain if f.parameters and not point.box else fixed)
 
 
+@lru_cache(maxsize=64)
 def bounds(f: Function) -> list[Condition]:
     """The conditions on f's variables, with what each needs to be defined."""
     moving = [c for c in (*f.domain.conditions, *conditions_of(f.term)) if not c.free.isdisjoint(f.variables)]
@@ -89,11 +91,12 @@ class FlatKink(Rule):
         return _inside(claim)
 
 
+@lru_cache(maxsize=256)
 def one_sided(f: Function, point: Location) -> list[tuple[bool | None, bool | None]]:
     """For each side of an exact number: whether the domain lies there, and whether the formula has slope 0 there."""
     site = site_of(f, point)
-    require(len(f.variables) == 1 and f.term.free <= site.balls.keys() and not point.box, "not a number")
-    require(site.balls and not list(site.exists()), "not a number")
+    require(len(f.variables) == len(site.balls) == 1 and not point.box and not list(site.exists()), "not a number")
+    require(f.term.free <= site.balls.keys(), "the slope may depend on a parameter")
 
     def is_flat(ray: Term) -> bool | None:
         beyond = Domain(tuple(Condition(ray * (var(x) - value), ">") for x, value in point.coordinates))

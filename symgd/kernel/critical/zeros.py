@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -109,9 +108,11 @@ class EitherBranch(Rule):
         yield from defined(test.term, claim.domain, claim.equations[self.index])
         for condition, taken in zip((test, test.negated()), choice.args[1:], strict=True):
             part = claim.domain.where(condition)
-            with suppress(DomainError):  # An equation is defined nowhere in this case.
-                equations = tuple(settled(transform(e, {self.kink: taken}.get), part) for e in claim.equations)
-                yield replace(claim, equations=equations, domain=part)
+            try:
+                equations = [transform(equation, {self.kink: taken}.get) for equation in claim.equations]
+            except DomainError:  # One is defined nowhere in this case.
+                continue
+            yield replace(claim, equations=tuple(settled(equation, part) for equation in equations), domain=part)
 
 
 @dataclass(frozen=True)

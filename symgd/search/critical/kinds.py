@@ -11,7 +11,6 @@ from typing import Literal
 from flint import arb_mat
 
 from symgd.algebra.derivatives import hessian
-from symgd.algebra.rays import side_along
 from symgd.core.atoms import sqrt
 from symgd.core.balls import precision, to_fraction
 from symgd.core.errors import SymgdError
@@ -25,7 +24,7 @@ from symgd.kernel.critical.kinds import (
     TwoRays,
     bend,
     lies_inside,
-    rise,
+    rise_along,
 )
 from symgd.kernel.critical.stationary import IsCritical, site_of
 from symgd.kernel.formulas.matrix_cells import is_definite
@@ -96,7 +95,9 @@ class Classifier:
         for ray in rays:
             self._side.budget.check()
             with suppress(SymgdError):
-                if (sign := self._bend(ray) if curved else self._rise(ray)) and sign not in self._rays:
+                if (
+                    sign := self._bend(ray) if curved else rise_along(self._f, self._point, ray)
+                ) and sign not in self._rays:
                     self._rays |= {sign: (ray, curved)} if lies_inside(self._f, self._point, ray) else {}
             if len(self._rays) == 2:
                 (up, first), (down, second) = self._rays[1], self._rays[-1]
@@ -108,9 +109,6 @@ class Classifier:
         if self._is_numeric:
             return 1 if (value := self._site.enclose(term)) > 0 else -1 if value < 0 else None
         return side_at(self._site, self._at(term))
-
-    def _rise(self, ray: Ray) -> int | None:
-        return side_along(rise(self._f, self._point), self._site.values, self._f.variables, ray, self._site.side)
 
     def _bending(self) -> Iterator[Ray]:
         """Directions in which the Hessian may have either sign, each also turned a little, as an edge may demand."""

@@ -15,6 +15,7 @@ from symgd.algebra.algebraic import roots_of
 from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.domains import polynomial_roots, sign_on, vanishing_factors
+from symgd.algebra.intervals import evident
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.core.balls import ball, precision, to_ball, to_fmpq
 from symgd.core.conditions import Condition
@@ -100,8 +101,13 @@ class Zeros:
         return None
 
     def contradiction(self, claim: Among, most: Effort | None) -> Step | None:
-        rules = map(Contradicted, reversed(claim.solutions.conditions))
-        return next((Step(rule) for rule in rules if self._side.by(claim, rule, most)), None)
+        conditions = claim.solutions.conditions
+        for condition in reversed(conditions):
+            rest = Domain(tuple(c for c in conditions if c != condition))
+            is_promising = most is not None or not condition.free or evident(condition.negated(), rest)
+            if is_promising and self._side.by(claim, Contradicted(condition), most):
+                return Step(Contradicted(condition))
+        return None
 
     def solve(self, claim: Among, seam: bool = False) -> Step | None:
         """On a `seam` only the roots of a polynomial in the one variable are sought."""
