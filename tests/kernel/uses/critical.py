@@ -120,6 +120,7 @@ USES = [
         among("x^2 - 2", ROOT, where="-2 <= x <= 2"),
         (Listed(ROOT),),
     ),
+    Use(isolated("x^3 - x", (~JOINS,), (at(0), 1)), None, among("x^3 - x", at(0), where="-1 <= x <= 1"), SOLVED),
     Use(isolated("x^2 - 2", (~JOINS,), (at(1), 1)), None, among("x^2 - 2", where="1 < x < 2"), (fails("0", ">"),)),
     Use(
         isolated("1 - cos(x)", (~JOINS,), (at(0), 2)),
