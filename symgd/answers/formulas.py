@@ -11,7 +11,7 @@ from string import ascii_letters
 from symgd.answers import typed
 from symgd.answers.forms import ARRAYS, LIST, NOTATION, VECTOR, Form
 from symgd.answers.labels import Label
-from symgd.core.errors import AmbiguousInput, ParseError, SeveralFormulas, ShapeMismatch
+from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.shapes import Shapes
@@ -23,6 +23,7 @@ from symgd.syntax.matrices.text import read_matrix
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.syntax.parsing import parse_tree
 from symgd.syntax.tables import Table, entries_of
+from symgd.syntax.tree import SeveralFormulas, ShapeMismatch
 from symgd.syntax.vectors import check_transposes
 
 _NOTATIONS = (

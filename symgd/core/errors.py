@@ -42,14 +42,6 @@ class AmbiguousInput(ParseError):
     """Text with two sensible readings; the message shows both."""
 
 
-class SeveralFormulas(ParseError):
-    """A list, where one formula is expected."""
-
-
-class ShapeMismatch(ParseError):
-    """A formula in matrix notation whose parts do not fit together."""
-
-
 class DomainError(InputError):
     """A formula that is undefined where it is needed, or a domain unfit for the question."""
 

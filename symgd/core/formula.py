@@ -15,15 +15,12 @@ from symgd.core.constants import sign
 from symgd.core.errors import DomainError
 from symgd.core.terms import ZERO, Term, add, branch, compares, factors, mul, power, split_power
 
-Signs: TypeAlias = Callable[[Term], int | None]
-"""A way to tell the sign of a constant."""
-
 
 def rational_sign(constant: Term) -> int | None:
     return sign(constant) if constant.op == "num" else None
 
 
-def needs(op: str, args: tuple[Term, ...], sign: Signs = sign) -> tuple[Condition, ...]:
+def needs(op: str, args: tuple[Term, ...], sign: Callable[[Term], int | None] = sign) -> tuple[Condition, ...]:
     """What one operation requires of its arguments."""
     if op != "pow":
         return ATOMS[op].needs(args[0]) if op in ATOMS else ()
@@ -41,7 +38,7 @@ def needs(op: str, args: tuple[Term, ...], sign: Signs = sign) -> tuple[Conditio
     return Condition(base, ">="), Condition(exponent, ">", when=(Condition(base, "=="),))
 
 
-def _kept(conditions: Iterable[Condition], sign: Signs = rational_sign) -> tuple[Condition, ...]:
+def _kept(conditions: Iterable[Condition], sign: Callable[[Term], int | None] = rational_sign) -> tuple[Condition, ...]:
     """The distinct conditions that are not plainly true. One that is plainly false raises `DomainError`."""
     kept = []
     for condition in dict.fromkeys(conditions):
@@ -54,7 +51,7 @@ def _kept(conditions: Iterable[Condition], sign: Signs = rational_sign) -> tuple
     return tuple(kept)
 
 
-def _truth(condition: Condition, sign: Signs) -> bool | None:
+def _truth(condition: Condition, sign: Callable[[Term], int | None]) -> bool | None:
     side = 1 if condition.term.op == "exp" else None if condition.term.free else sign(condition.term)
     return None if side is None else compares(side, condition.relation)
 

@@ -29,10 +29,6 @@ class Kind(Condition):
     def free(self) -> frozenset[str]:
         return self.subject.free
 
-    @property
-    def excludes_rationals(self) -> bool:
-        return self.kind in ("rational", "algebraic") and not self.wanted
-
     def admits(self, value: Term) -> bool:
         """Whether the subject may have this value. Raises `Undecided` if its form does not tell.
 

@@ -7,7 +7,6 @@ set: `x/x` becomes 1. `Formula` remembers what the written form needed.
 
 from __future__ import annotations
 
-import math
 import re
 import threading
 import weakref
@@ -238,8 +237,6 @@ def _rational_power(base: Fraction, exponent: Fraction) -> Term:
 
 def _floor_root(n: int, k: int) -> int:
     """By Newton's method from above, starting at the root of the leading half of the digits."""
-    if k == 2:
-        return math.isqrt(n)
     shift = n.bit_length() // (2 * k)
     x = (_floor_root(n >> shift * k, k) + 1) << shift if shift else 4
     while (better := ((k - 1) * x + n // x ** (k - 1)) // k) < x:

@@ -16,7 +16,7 @@ from symgd.answers import typed
 from symgd.answers.forms import ARRAYS, WITNESS, Form
 from symgd.answers.formulas import Unevaluated
 from symgd.core.budget import ANSWER_TIMEOUT, Budget, OutOfTime
-from symgd.core.errors import InputError, ShapeMismatch, SymgdError, Undecided
+from symgd.core.errors import InputError, SymgdError, Undecided
 from symgd.core.failures import NoWorker, WorkerDied
 from symgd.core.workers import abandoned_on, within
 from symgd.grading.marks import RIGHT, Finding, Mark, Outcome, Unclear
@@ -25,6 +25,7 @@ from symgd.grading.rereading import may_hide_entries, other_readings
 from symgd.grading.sheets import Sheet, letters, read_sheet, write_sheet
 from symgd.grading.written import understood
 from symgd.inputs.scope import Scope
+from symgd.syntax.tree import ShapeMismatch
 
 _MAX_FEEDBACK = 2_000
 _STOPPED = Finding.unsure("Marking it ran out of time.")

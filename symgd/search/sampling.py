@@ -143,7 +143,8 @@ class Sampler:
             cuts = [ordered[0] - 8, *ordered, ordered[-1] + 8] if ordered else []
             values += [a + (b - a) * Fraction(k, 32) for a, b in itertools.pairwise(cuts[:10]) for k in range(1, 32)]
             values += [mark + side * step for step in _LADDER for mark in marks[:8] for side in (1, -1)]
-        if any(kind.subject is var(name) and kind.excludes_rationals for kind in self.domain.kinds):
+        barred = {kind.kind for kind in self.domain.kinds if kind.subject is var(name) and not kind.wanted}
+        if barred & {"rational", "algebraic"}:
             values = [x + PI / k for k in (4, 1000, -1000) for x in values]
         return [x for x in dict.fromkeys(values) if contains(span, x)]
 

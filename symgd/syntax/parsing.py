@@ -11,14 +11,14 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 from lark.lexer import Lexer
 
-from symgd.core.errors import ParseError, SeveralFormulas
+from symgd.core.errors import ParseError
 from symgd.syntax import products, spacing
 from symgd.syntax.brackets import paired
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.numerals import check_labels, check_raised_signs, check_scripts
 from symgd.syntax.scanning import scan
 from symgd.syntax.scripts import indicator, positive_part
-from symgd.syntax.tree import Node, joined
+from symgd.syntax.tree import Node, SeveralFormulas, joined
 from symgd.syntax.words import resolve
 
 

@@ -1,4 +1,4 @@
-"""The syntax tree that `parsing.parse_tree` makes from text, in any notation, and that each reader walks.
+"""The syntax tree that `parsing.parse_tree` makes from text, in any notation, and that meaning/reader.py walks.
 
 | `op` | `args` | `value` | Written |
 |---|---|---|---|
@@ -46,6 +46,14 @@ from typing import Any
 from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.printing.names import numeral
 from symgd.syntax.limits import MAX_HEIGHT, too_deep
+
+
+class SeveralFormulas(ParseError):
+    """A list, where one formula is expected."""
+
+
+class ShapeMismatch(ParseError):
+    """A formula in matrix notation whose parts do not fit together."""
 
 
 @dataclass(frozen=True, repr=False, slots=True)

@@ -10,7 +10,7 @@ import symgd as sg
 from symgd.inputs.reading import read_statement
 
 PAGE = (Path(__file__).parents[2] / "docs/syntax.md").read_text(encoding="utf-8")
-SCALARS, AMBIGUOUS, MATRICES, _ = (
+SCALARS, AMBIGUOUS, MATRICES, *_ = (
     [[html.unescape(cell) for cell in line.split("|")[1:-1]] for line in section.splitlines() if line.startswith("| ")][
         1:
     ]

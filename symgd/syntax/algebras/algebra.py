@@ -18,8 +18,10 @@ class Unable(Exception):
     """Something that a notation cannot express. The reader adds where."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Value(Generic[E]):
+    """It is never changed. One is made for each node, and a frozen class is slower to make."""
+
     entries: tuple[E, ...]
     """All of them row by row, or one that stands for all."""
     shape: Shape = SCALAR

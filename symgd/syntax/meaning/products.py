@@ -15,7 +15,7 @@ from symgd.syntax.notation import DOTS
 from symgd.syntax.tree import Node, ambiguous
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Factor(Generic[E]):
     node: Node
     value: Value[E]

@@ -13,7 +13,7 @@ from functools import partial, reduce
 from itertools import pairwise
 from typing import Generic
 
-from symgd.core.errors import DomainError, LimitError, ParseError, ShapeMismatch
+from symgd.core.errors import DomainError, LimitError, ParseError
 from symgd.core.matrices.shapes import Shape
 from symgd.syntax.algebras.algebra import SCALAR, Algebra, E, Unable, Value
 from symgd.syntax.meaning import doubts
@@ -21,7 +21,7 @@ from symgd.syntax.meaning.comparisons import chain, infinity, links
 from symgd.syntax.meaning.functions import called, norm, reciprocal
 from symgd.syntax.meaning.products import Factor, check_reach, product, with_ones
 from symgd.syntax.meaning.shapes import Mismatch, added, each, entrywise, inner, multiplied
-from symgd.syntax.tree import Node, ambiguous
+from symgd.syntax.tree import Node, ShapeMismatch, ambiguous
 
 _MAX_PIECES = 200
 
@@ -72,7 +72,7 @@ class Reader(ABC, Generic[E]):
                     value = self.added(node, list(map(self.read, args)))
                 case "neg":
                     value = self.read(args[0])
-                    value = replace(value, entries=tuple(map(algebra.negated, value.entries)))
+                    value = Value(tuple(map(algebra.negated, value.entries)), value.shape, value.flat, value.identity)
                 case "mul" | "reciprocal":
                     value = product(algebra, node, self.factors(node), self.summing)
                 case "hadamard":

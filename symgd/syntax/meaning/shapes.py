@@ -46,8 +46,8 @@ def each(algebra: Algebra[E], operation: Callable[..., E], *values: Value[E], ve
 
 
 def added(algebra: Algebra[E], values: Sequence[Value[E]]) -> Value[E]:
-    if all(value.identity for value in values):
-        return Value((algebra.total(*(value.entry for value in values)),), identity=True)
+    if all(value.is_scalar for value in values) or all(value.identity for value in values):
+        return Value((algebra.total(*[value.entry for value in values]),), identity=values[0].identity)
     array = next((value for value in values if value.shape != SCALAR), None)
     for place, value in enumerate(values):
         if array is not None and value.is_scalar and algebra.rational(value.entry) != 0:
