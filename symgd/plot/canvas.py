@@ -71,7 +71,8 @@ def typeset(line: str) -> str:
 
 
 def _mathtext(formula: str) -> str:
-    return re.sub(r"(\\left|\\right)?\\Vert ", lambda found: (found[1] or "") + r"\| ", formula)
+    """Matplotlib sizes a bar to the letters inside it, which is too short, and has its own name for a double one."""
+    return re.sub(r"(?:\\left|\\right)?\\([vV])ert\b", lambda found: "|" if found[1] == "v" else r"\|", formula)
 
 
 def name_of(objective: Objective) -> str:

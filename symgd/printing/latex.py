@@ -76,6 +76,8 @@ def latex(layout: Layout, stacked: bool = True) -> str:
             return rf"\frac{{{latex(bare(parts[0]))}}}{{{latex(bare(parts[1]))}}}"
         case "quotient":
             return (value if value == "/" else f" {value} ").join(_summand(part, stacked) for part in parts)
+        case "power" if _is_circular(parts[0]) and parts[1].kind == "number" and value == "^":
+            return _call(lay.power(parts[0].parts[0], parts[1]), parts[0].parts[1:], stacked)
         case "power":
             return f"{_base(parts[0], stacked)}{value}{{{_exponent(parts[1])}}}"
         case "exponential" if any(part.kind in ("exponential", "cases", "series") for part in parts[0].walk()):
@@ -182,6 +184,11 @@ def _base(part: Layout, stacked: bool) -> str:
     if is_root or part.kind in ("group", "exponential", "cases") or (part.kind == "number" and "^" in shown):
         return _fenced("(", bare(part), stacked)
     return f"{{{shown}}}" if part.kind in ("power", "transpose") or shown.endswith(("^{*}", "'")) else shown
+
+
+def _is_circular(part: Layout) -> bool:
+    """Whether its square is written as sin²(x) is."""
+    return part.kind == "call" and part.parts[0].value.removesuffix("h") in ("sin", "cos", "tan")
 
 
 def _exponent(part: Layout) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
 from string import Template
 from typing import Any
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
@@ -27,6 +27,7 @@ from symgd.results.verdict import Status
 
 # A browser spaces every minus that does not begin a row as a subtraction, as in "( − 1" and "= − 1".
 _NEGATION = re.compile(r"(<mo[^>]*>&#x0(?:0028|002C|003[CDE]|2248|226[045]);</mo>(?:<mspace[^>]*>)?)<mo>&#x02212;</mo>")
+_TALL = ("mfrac", "mtable", "munderover", "msubsup")
 _REFERENCE = re.compile(r"&amp;(#x[0-9A-Fa-f]+;)")
 
 
@@ -56,12 +57,29 @@ def _reader() -> MarkdownIt:
 
 
 def _mathml(latex: str, _: Mapping[str, Any]) -> str:
+    formula = convert_to_element(latex)
+    for row in list(formula.iter()):
+        _space(row)
     # latex2mathml's own `convert` would undo all escaping, where only its character references need that.
-    mathml = _REFERENCE.sub(r"&\1", tostring(convert_to_element(latex), encoding="unicode"))
+    mathml = _REFERENCE.sub(r"&\1", tostring(formula, encoding="unicode"))
     # As an operator, ∞ would get space on both sides.
     mathml = mathml.replace("<mo>&#x0221E;</mo>", "<mi>&#x0221E;</mi>")
     mathml = _NEGATION.sub(r'\1<mo form="prefix">&#x02212;</mo>', mathml)
     return mathml.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
+
+
+def _space(row: Element) -> None:
+    """What TeX does and a browser does not: a thin space before a function's name, and tight brackets."""
+    is_tall = any(part.tag in _TALL for part in row.iter())
+    for at, part in reversed(list(enumerate(row))):
+        if part.get("fence") and not is_tall:
+            part.set("stretchy", "false")
+        name = part[0] if part.tag == "msup" else part
+        if name.tag in ("mi", "mo") and not name.attrib and re.fullmatch("[A-Za-z]{2,}", name.text or ""):
+            name.tag = "mi"
+            follows_factor = at and row.tag == "mrow" and (row[at - 1].tag != "mo" or row[at - 1].text == "&#x00029;")
+            if follows_factor and row[at - 1].tag != "mspace":
+                row.insert(at, Element("mspace", width="0.167em"))
 
 
 def _pictures(found: Analysis) -> Iterator[tuple[str, str, Callable[..., Any], bool]]:

@@ -188,14 +188,24 @@ def in_latex(text: str) -> str:
 
 def passages(text: str, stacked: bool = True) -> Iterator[tuple[str, str | None]]:
     """The text in stretches of words, and formulas with their LaTeX. Unless `stacked`, quotients keep their slash."""
-    for is_math, parts in groupby(parts_of(text), lambda part: isinstance(part, Math)):
-        if not is_math:
-            yield "".join(map(str, parts)), None
-            continue
-        for part in parts:
-            assert isinstance(part, Math)
-            whole = part.layout()
-            items = whole.parts if whole.kind == "row" else (whole,)
-            runs = [(words, lay.row(*run)) for words, run in groupby(items, lambda item: item.kind == "words")]
-            for is_words, run in runs:
-                yield plain(run) if runs[1:] else part.plain, None if is_words else latex(run, stacked)
+    stretches = (stretch for part in parts_of(text) for stretch in _stretches(part))
+    for is_words, run in groupby(stretches, lambda stretch: stretch[1] is None):
+        if is_words:
+            yield "".join(words for words, _ in run), None
+        else:
+            yield from ((written, formula and latex(formula, stacked)) for written, formula in run)
+
+
+def _stretches(part: Part) -> Iterator[tuple[str, Layout | None]]:
+    """The words inside a formula, as in "x > 0 where y > 0", come out of it with the spaces round them."""
+    if not isinstance(part, Math):
+        yield str(part), None
+        return
+    whole = part.layout()
+    items = whole.parts if whole.kind == "row" else (whole,)
+    runs = [(words, lay.row(*run)) for words, run in groupby(items, lambda item: item.kind == "words")]
+    for is_words, run in runs:
+        written = plain(run) if runs[1:] else part.plain
+        if is_words:
+            written = " " * (f" {written}" in part.plain) + written + " " * (f"{written} " in part.plain)
+        yield written, None if is_words else run
