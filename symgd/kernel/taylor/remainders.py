@@ -73,7 +73,8 @@ class LagrangeEstimate(Quantity):
         """r, where None is infinite."""
         region, centre = self.expansion.hull(self.domain), self.expansion.centre
         require(all(place.free or is_number(place) for _, place in centre), "not a point")
-        gaps = [(place - s.low, s.high - place) if (s := region.span(x)).bounded else None for x, place in centre]
+        sides = [(region.span(name), place) for name, place in centre]
+        gaps = [(place - span.low, span.high - place) if span.low and span.high else None for span, place in sides]
         longest = [gap and gap[settled_sign(gap[1] - gap[0]) >= 0] for gap in gaps]
         return [r and r * settled_sign(r) for r in longest]
 
@@ -98,7 +99,8 @@ class Summed(Rule):
     def premises(self, claim: AtMost[LagrangeEstimate] | AtLeast[LagrangeEstimate]) -> list[Claim]:
         summands = claim.of.summands()
         require(len(self.ends) == len(summands) and claim.value == self.total(summands), "not the sum")
-        return [type(claim)(part, end) for (part, _), end in zip(summands, self.ends, strict=True)]
+        kind = AtMost if isinstance(claim, AtMost) else AtLeast
+        return [kind(part, end) for (part, _), end in zip(summands, self.ends, strict=True)]
 
     def total(self, summands: Sequence[tuple[Supremum, Term | None]]) -> End:
         products = []

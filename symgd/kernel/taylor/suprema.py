@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from symgd.algebra.boxes import Box
 from symgd.algebra.derivatives import derivative
@@ -16,7 +16,7 @@ from symgd.kernel.formulas.bends import Path, along, holds_along, is_number
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import analytic, conditions_of
 from symgd.kernel.logic import AtLeast, AtMost, Quantity
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class BothSigns(Rule):
 
     def premises(self, claim: AtMost[Supremum]) -> list[Claim]:
         end = claim.value
-        require(isinstance(end, Term) and is_number(end) and settled_sign(end) >= 0, "not a size")
+        if not (isinstance(end, Term) and is_number(end) and settled_sign(end) >= 0):
+            raise Rejected("not a size")
         return [Sign(end - side * claim.of.term, ">=", claim.of.domain) for side in (1, -1)]
 
 
@@ -76,7 +77,7 @@ class Invariant(Rule):
         return [
             *analytic(term, box.names, domain),
             Sign(add(*(step * derivative(term, name) for step, name, _ in steps)), "==", domain),
-            *(replace(claim, of=Supremum(term, face)) for face in faces),
+            *(AtMost(Supremum(term, face), claim.value) for face in faces),
         ]
 
 

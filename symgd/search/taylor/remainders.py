@@ -127,11 +127,10 @@ class _Methods:
     def _all(self, goals: Iterable[Claim], most: Effort) -> list[Theorem] | None:
         proofs = []
         for goal in goals:
-            proof = (
-                self._maxima[goal.of].at_most(goal.value)
-                if isinstance(goal, AtMost)
-                else self.search.insist(goal, most)
-            )
+            if isinstance(goal, AtMost) and isinstance(goal.value, Term):
+                proof = self._maxima[goal.of].at_most(goal.value)
+            else:
+                proof = self.search.insist(goal, most)
             if proof is None:
                 return None
             proofs.append(proof)
