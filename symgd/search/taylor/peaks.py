@@ -17,7 +17,7 @@ from flint import arb
 
 from symgd.algebra.boxes import Box, interior_point, model_of
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.intervals import INFINITY, affine_parts, down, enclose, range_on, up
+from symgd.algebra.intervals import INFINITY, Interval, Ranges, affine_parts, down, enclose, range_on, up
 from symgd.algebra.joints import seams
 from symgd.algebra.limits import towards
 from symgd.algebra.normal import normal
@@ -32,7 +32,16 @@ from symgd.core.terms import Term, var
 from symgd.core.truth import all_hold
 from symgd.kernel.formulas.bends import Path
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.sign_cells import LEFT_OPEN, MODEL, MODEL_FACE, RANGES, SUMMIT, SignTests, sign_tests
+from symgd.kernel.formulas.sign_cells import (
+    LEFT_OPEN,
+    MODEL,
+    MODEL_FACE,
+    RANGES,
+    SUMMIT,
+    SignTests,
+    excluded,
+    sign_tests,
+)
 from symgd.kernel.formulas.signs import Intervals, Monotone
 from symgd.kernel.theorems import Claim, Rejected, Theorem, infer
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed, passing
@@ -132,12 +141,18 @@ class Peak:
 
     def _judge(self, box: Box) -> bool | None:
         """Whether the conditions beyond the box hold on all of a cell or on none. None if neither is seen."""
+        if not self.domain.others:
+            return True
+        lines = box.closed.intervals()
+        if excluded(Ranges(lines), self.domain.others):
+            return False
+        witness = {name: Interval.around(ball(value)) for name, value in self.findings.inside({}).items()}
 
         def compare(condition: Condition) -> bool | None:
-            values = enclose(condition.term, box.closed.intervals())
+            values = enclose(condition.term, witness | lines)
             return False if values.violates(condition.relation) else values.satisfies(condition.relation) or None
 
-        return all_hold(self.domain.others, compare)
+        return all_hold(self.domain.others, compare) or None
 
     def _model(self, box: Box) -> Model | None:
         """Of a positive multiple of side·g, up to a constant."""
