@@ -8,7 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from symgd.core.data import Column, Data
+from symgd.core.data import Column, Data, second_moments
+from symgd.core.memory import remembered
 from symgd.core.terms import ONE, Term, add, mul, split_coefficient, subterms
 
 MAX_PRODUCTS = 300_000
@@ -80,12 +81,13 @@ def _times(left: Polynomial, right: Polynomial) -> Polynomial:
     return product
 
 
-def collapsed(term: Term, data: Data) -> Term | None:
+@remembered
+def collapsed(data: Data, term: Term) -> Term | None:
     """The mean of `term` over the rows, in a size that does not depend on their number; None if there is no such form.
 
     >>> from symgd.core.terms import var
     >>> data = Data({"x": Column.over([1, 2]), "y": Column.over([3, 5])})
-    >>> collapsed((var("w") * var("x") - var("y")) ** 2, data)
+    >>> collapsed(data, (var("w") * var("x") - var("y")) ** 2)
     5*w^2/2 - 13*w + 17
     """
     polynomial = expanded(term, data.columns)
@@ -108,3 +110,11 @@ def evaluated(term: Term, data: Data) -> Column | None:
     for coefficient, column in parts:
         total += column.wide() * int(coefficient * common / column.denominator)
     return Column.over(total, common)
+
+
+@remembered
+def gram(data: Data, features: tuple[Term, ...]) -> tuple[tuple[Fraction, ...], ...]:
+    """The mean of xxᵀ, where x holds the `evaluated` features of a row."""
+    if all(term.op == "var" or term is ONE for term in features):
+        return tuple(tuple(data.low_moments[*a.free, *b.free] for b in features) for a in features)
+    return second_moments([column for term in features if (column := evaluated(term, data)) is not None])

@@ -25,6 +25,9 @@ class Enclosed:
     high: Fraction
     exact: Term | None = None
 
+    def less(self, shift: Fraction) -> Enclosed:
+        return Enclosed(self.low - shift, self.high - shift, self.exact and self.exact - shift)
+
     @staticmethod
     def exactly(value: Term) -> Enclosed:
         if value.rational is not None:

@@ -32,7 +32,7 @@ def tail(term: Term) -> Term | None:
 def always_holds(condition: Condition) -> bool:
     """Whether it holds by its form, as 1 + eˣ > 0 does, or by that of its `tail`."""
     if (other := tail(condition.term)) is None:
-        return condition.positive_by_form
+        return type(condition) is Condition and condition.positive_by_form
     scale, rest = split_coefficient(other)
     return Condition(num(scale) if rest.op == "erfc" else other, condition.relation).positive_by_form
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symgd.checks.deciding import UNSETTLED_DOMAIN, require_defined, suggestion, verdict_of
-from symgd.checks.finite_sums import Formulas, model_bound, model_verdict
+from symgd.checks.finite_sums import TOO_LONG
 from symgd.core.budget import Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
@@ -16,13 +16,15 @@ from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.bends import movable
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Lipschitz, Mu
 from symgd.kernel.logic import AtMost
+from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Theorem
 from symgd.results.bound import LATE, Bound
 from symgd.results.verdict import Verdict
 from symgd.search.effort import Search
-from symgd.search.formulas.deciding import settle_curvature
 from symgd.search.formulas.domains import hole, simplified
-from symgd.search.formulas.enclosing import enclose_constant, suited
+from symgd.search.formulas.enclosing import suited
+from symgd.search.models.curvature import enclose_by_rows, enclose_written, settle_by_rows, settle_written
+from symgd.search.models.forms import can_be_written
 from symgd.search.prover import Prover
 from symgd.wording.phrases import place, region
 from symgd.wording.text import option, say
@@ -54,21 +56,14 @@ def _claim(f: Function, beta: Term | None) -> IsConvex | AtMost[Beta]:
 
 def decide_curvature(budget: Budget, objective: Objective, beta: Term | None, opening: str) -> Verdict:
     """Whether f is β-smooth or, without a β, convex. `opening` is the claim in words, but for its domain."""
-    if (
-        isinstance(objective, FiniteSum)
-        and (verdict := model_verdict(budget, objective, beta, opening, FORMULAS)) is not None
-    ):
-        return verdict
-    search = Prover(budget)
+    search, claim = Prover(budget), _claim(f := objective.function, beta)
+    if f.mean is not None:
+        if (theorem := settle_by_rows(search, claim)) is not None:
+            return Verdict.of(theorem, opening + region(f.on))
+        if not can_be_written(f):
+            return Verdict.unknown(opening, TOO_LONG)
     simple, defined = convex_domain(search, objective)
-    return verdict_of(
-        settle_curvature(
-            search,
-            _claim(Objective(objective).function if isinstance(objective, FiniteSum) else objective.function, beta),
-        ),
-        opening + region(simple),
-        defined,
-    )
+    return verdict_of(settle_written(search, claim), opening + region(simple), defined)
 
 
 def worded(objective: Objective, beta: Term | None) -> str:
@@ -80,23 +75,28 @@ def worded(objective: Objective, beta: Term | None) -> str:
 
 
 def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]) -> Bound:
-    if isinstance(objective, FiniteSum) and (bound := model_bound(budget, objective, NAMES[kind], FORMULAS)):
-        return bound
-    objective = Objective(objective) if isinstance(objective, FiniteSum) else objective
-    search = Prover(budget)
+    search, f = Prover(budget), objective.function
+    if f.mean is not None:
+        found = enclose_by_rows(search, kind(f), lambda theorems: budget.offer(Bound.of(kind(f), theorems, [LATE])))
+        if found is not None:
+            return Bound.of(
+                kind(f), found, [] if found else ["No bound on the curvature of one row's loss was proved."]
+            )
+        if not can_be_written(f):
+            return Bound.of(kind(f), (), [TOO_LONG])
     simple, defined = convex_domain(search, objective)
     if not movable(objective.variables, objective.domain):
         raise DomainError(f"{NAMES[kind]} needs a variable that can move, and the domain is a single point")
     if not defined:
         return Bound.of(kind(objective.function), (), [UNSETTLED_DOMAIN])
-    constant = suited(search, kind(objective.function))
+    constant = replace(suited(search, kind(written_out(f) if f.mean else f)), f=f)
     where = [say("This holds{}.", region(simple))] * bool(simple.conditions)
 
     def offer(theorems: list[Theorem]) -> None:
         notes = [*where, LATE]
         budget.offer(Bound.of(constant, theorems, notes, objective.symbols, explained=False))
 
-    bound = Bound.of(constant, enclose_constant(search, constant, offer), (), objective.symbols)
+    bound = Bound.of(constant, enclose_written(search, constant, offer), (), objective.symbols)
     is_open = (
         kind is not Lipschitz and bound.exact is None and (bound.upper if kind is Beta else bound.lower).is_infinite
     )
@@ -104,9 +104,3 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
         "No {} bound was proved. A bounded domain ({}) would help.", "upper" if kind is Beta else "lower", option("on")
     )
     return replace(bound, reasons=(*bound.reasons, *[advice] * bool(is_open), *where))
-
-
-FORMULAS = Formulas(
-    convex=lambda budget, f: decide_curvature(budget, f, None, "it is convex"),
-    bound=lambda budget, f, name: enclose_curvature(budget, f, {name: kind for kind, name in NAMES.items()}[name]),
-)

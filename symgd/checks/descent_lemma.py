@@ -6,29 +6,31 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.algebra.points import sign
-from symgd.checks.curvature_jobs import FORMULAS, enclose_curvature
+from symgd.checks.curvature_jobs import enclose_curvature
 from symgd.checks.deciding import TRIED, out_of_time, require_defined, verdict_of
-from symgd.checks.finite_sums import model_descent
+from symgd.checks.finite_sums import TOO_LONG
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, Undecided
 from symgd.core.formula import Formula
+from symgd.core.function import Function
 from symgd.core.terms import Term
 from symgd.core.workers import within
-from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective, as_objective
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Beta
 from symgd.results.display import Picture
 from symgd.results.verdict import Verdict
-from symgd.search.descent.lemma import settle_lemma
 from symgd.search.effort import MEDIUM, Search
 from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.domains import simplified
+from symgd.search.models.forms import can_be_written
+from symgd.search.models.lemma import lemma_by_rows, lemma_written, smoothness_by_rows
 from symgd.search.prover import Prover
 from symgd.symbolic.conversion import from_sympy
-from symgd.wording.phrases import brief, place, region
+from symgd.wording.decimals import decimal
+from symgd.wording.phrases import brief, place, region, shown
 from symgd.wording.text import option, say
 
 
@@ -84,12 +86,25 @@ def _require_positive(search: Search, step: Formula, objective: Objective) -> bo
     return True
 
 
+def _by_rows(search: Search, f: Function, step: Term | None, claim: str) -> Verdict | None:
+    """For a finite sum, from a β that holds on all of ℝᵈ. None leaves it to the sum written out."""
+    if (upper := smoothness_by_rows(search, f)) is not None and sign(upper.claim.value) == 1:
+        size = step or 1 / upper.claim.value
+        if (theorem := lemma_by_rows(search, DescentLemma(f, size), upper)) is not None:
+            return Verdict.of(
+                theorem, say("{} with step {}", claim, shown(size) if step else say("$1/β ≈ {}$", decimal(size)))
+            )
+    return None if can_be_written(f) else Verdict.unknown(claim, TOO_LONG)
+
+
 def _decide(budget: Budget, objective: Objective, size: Formula | None, claim: str) -> Verdict:
-    if isinstance(objective, FiniteSum) and not (size and size.conditions):
-        verdict = model_descent(budget, objective, size.term if size else None, claim, FORMULAS)
-        if verdict is not None:
-            return verdict
-    search = Prover(budget)
+    search, f = Prover(budget), objective.function
+    if (
+        f.mean
+        and not (size and size.conditions)
+        and (verdict := _by_rows(search, f, size and size.term, claim)) is not None
+    ):
+        return verdict
     defined = require_defined(budget, objective, search)
     try:
         size = size or Formula.of(_default_step(budget, objective))
@@ -97,7 +112,6 @@ def _decide(budget: Budget, objective: Objective, size: Formula | None, claim: s
         return Verdict.unknown(claim, "The default step is 1/β, and no finite β was proved. Give a step.")
     defined &= _require_positive(search, size, objective)
     claim += say(" with step {}{}", brief(size.term, 40), region(simplified(search, objective.domain)))
-    lemma = DescentLemma(objective.term, objective.conditions, objective.variables, objective.domain, size.term)
-    if (theorem := settle_lemma(search, lemma)) is None:
+    if (theorem := lemma_written(search, DescentLemma(f, size.term))) is None:
         return Verdict.unknown(claim, say("No $β ≤ 1/η$ was proved on a convex set that holds every step."), *TRIED)
     return verdict_of(theorem, claim, defined)

@@ -24,8 +24,8 @@ from symgd.core.terms import ZERO, Term, subterms
 from symgd.descent.landscape import Enclosures, Landscape
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.kernel.models.minimisers import logistic_derivatives
 from symgd.search.models.links import regression
+from symgd.search.models.logistic import logistic_derivatives
 
 
 def by_rows(objective: Objective) -> TypeGuard[FiniteSum]:
@@ -98,7 +98,7 @@ def _row_germ(model: FiniteSum, point: Mapping[str, Term]) -> PiecedGerm:
 def gradient_balls(model: FiniteSum, point: Mapping[str, Term]) -> list[arb]:
     """∇f at the current precision, for data too long to write the exact value out."""
     at = [ball(point[name]) for name in model.variables]
-    if (known := regression(model)) is not None and known.signs is not None:
+    if (known := regression(model.function)) is not None and known.signs is not None:
         return logistic_derivatives(known, at, second=False)[1].entries()
     return Enclosures(Landscape.of(model, {name: point[name] for name in model.parameters})).gradient(at)
 
@@ -106,6 +106,6 @@ def gradient_balls(model: FiniteSum, point: Mapping[str, Term]) -> list[arb]:
 def hessian_balls(model: FiniteSum, point: Mapping[str, Term]) -> list[list[arb]]:
     """∇²f, as `gradient_balls`."""
     at = [ball(point[name]) for name in model.variables]
-    if (known := regression(model)) is not None and known.signs is not None:
+    if (known := regression(model.function)) is not None and known.signs is not None:
         return logistic_derivatives(known, at, second=True)[2].tolist()
     return Enclosures(Landscape.of(model, {name: point[name] for name in model.parameters})).hessian(at).tolist()

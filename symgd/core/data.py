@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -113,7 +113,12 @@ class Data:
             raise InputError("the data has no rows")
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.columns.items()))
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Without the names, whose hashes differ from one process to another."""
+        return hash(sum(map(hash, self.columns.values())))
 
     @property
     def rows(self) -> int:
@@ -154,11 +159,11 @@ class Data:
         product = self.product(names)
         return Fraction(sum(product.integers()), product.denominator * self.rows)
 
-    def distinct(self, names: Sequence[str]) -> dict[tuple[int, ...], list[int]]:
-        """The rows, counted from 0, grouped by their numerators in the named columns."""
+    def cases(self, names: Collection[str]) -> Iterator[tuple[dict[str, Fraction], list[int]]]:
+        """Each distinct set of values that the columns with these names take, with its rows, counted from 0."""
+        used = [name for name in self.columns if name in names]
         groups: dict[tuple[int, ...], list[int]] = {}
-        for row, key in enumerate(
-            zip(*(column.integers() for column in [*map(self.__getitem__, names), self.ones]), strict=True)
-        ):
+        for row, key in enumerate(zip(*(c.integers() for c in [*map(self.__getitem__, used), self.ones]), strict=True)):
             groups.setdefault(key, []).append(row)
-        return groups
+        for rows in groups.values():
+            yield {name: self[name][rows[0]] for name in used}, rows

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.inputs.objective import Objective
+from symgd.kernel.logic import AtMost
+from symgd.kernel.theorems import Theorem
 from symgd.results.bound import Bound
+from symgd.search.descent.hypotheses import finite_ends
 
 
 def proved_smoothness(objective: Objective, timeout: float) -> Bound | None:
@@ -15,3 +18,8 @@ def proved_smoothness(objective: Objective, timeout: float) -> Bound | None:
         return smoothness(objective, timeout=timeout)
     except (DomainError, LimitError, Undecided):
         return None
+
+
+def upper_end(beta: Bound | None) -> Theorem | None:
+    """The theorem behind a finite upper end."""
+    return next(iter(finite_ends(beta.theorems, AtMost)), None) if beta else None

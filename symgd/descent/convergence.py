@@ -6,45 +6,55 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any, TypeVar
 
 from flint import arb
 
-from symgd.algebra.tape import Tape
 from symgd.checks.curvature import check_convex, smoothness, strong_convexity
-from symgd.checks.deciding import decide
-from symgd.checks.finite_sums import has_minimiser
 from symgd.checks.schedules import check_schedule
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_fraction
-from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
-from symgd.core.conditions import Condition
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.coordinates import Coordinate, as_term
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
-from symgd.core.terms import add
+from symgd.core.function import Function
 from symgd.core.workers import seconds_in, within
+from symgd.descent.constants import upper_end
 from symgd.descent.endings import is_stuck
-from symgd.descent.landscape import Enclosures, Landscape
-from symgd.descent.outlook import DESCENDS, GAP, SCHEDULE, Convergence, Sample
+from symgd.descent.outlook import (
+    ATTAINED,
+    CONVEX,
+    DESCENDS,
+    SCHEDULE,
+    SMALL_STEP,
+    SMOOTH,
+    SMOOTH_ROWS,
+    STRONGLY_CONVEX,
+    Convergence,
+    Sample,
+)
 from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
-from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.inputs.values import whole
-from symgd.kernel.descent import guarantees
+from symgd.kernel.descent.gaps import Distance, Gap, GapAfter, MeanGapAfter, Offset
+from symgd.kernel.formulas.curvature import Beta, Mu
+from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Theorem
 from symgd.results.bound import Bound
 from symgd.results.display import Picture
-from symgd.results.ends import finite
 from symgd.results.verdict import Status, Verdict
-from symgd.search.descent.newton import locate, locate_logistic
-from symgd.search.models.links import regression
+from symgd.search.descent.gaps import Bearings, never_flat
+from symgd.search.descent.hypotheses import is_smooth, smooth_rows, smooth_within, strongly_convex
+from symgd.search.descent.questions import bearings_of, upper_beta
+from symgd.search.effort import Search
+from symgd.search.prover import Prover
+from symgd.wording.phrases import shown
+from symgd.wording.text import say
 
 T = TypeVar("T", Verdict, Bound)
-CONVEX = "f is convex"
 REACH = 10**8
 """More steps than a run can keep."""
 _SHRINKAGE = 10**6
@@ -56,8 +66,7 @@ class _Facts:
     """What the theorems need of a run."""
 
     objective: Objective
-    landscape: Landscape
-    sampled: Landscape | None
+    f: Function
     batch: int
     sizes: Sizes
     start: tuple[Coordinate, ...]
@@ -66,6 +75,8 @@ class _Facts:
     beta: Bound | None
     failed: bool
     """The run ended on a step that it could not take."""
+    descends: bool
+    """It is not in doubt that every step obeys the descent lemma. That audit is large, and stays with the caller."""
     visited: Mapping[int, tuple[Coordinate, ...]]
     """The iterates that the history is about, in order."""
 
@@ -80,28 +91,29 @@ def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAU
     deadline, trace, plan = time.monotonic() + seconds_in(timeout), run.trace, run.plan
     if plan.batch:
         theorem = "Robbins–Monro: under these hypotheses SGD's f(w) tends to min f, with probability 1."
-        names = [CONVEX, guarantees.SMOOTH, guarantees.SMOOTH_ROWS, guarantees.ATTAINED, SCHEDULE]
+        names = [CONVEX, SMOOTH, SMOOTH_ROWS, ATTAINED, SCHEDULE]
     else:
         theorem = "Convex descent: under these hypotheses f(w) − min f ≤ ‖w₀ − w*‖²/(2·Σ η)."
-        on_steps = [guarantees.SMOOTH, guarantees.SMALL_STEP] if isinstance(plan.sizes, Fixed) else [DESCENDS]
-        on_steps += [guarantees.SMOOTH] * trace.landscape.kinked
-        names = [CONVEX, *on_steps, guarantees.ATTAINED]
+        on_steps = [SMOOTH, SMALL_STEP] if isinstance(plan.sizes, Fixed) else [DESCENDS]
+        on_steps += [SMOOTH] * trace.landscape.kinked
+        names = [CONVEX, *on_steps, ATTAINED]
     if not trace.landscape.unconstrained:
         theorem += " The steps must stay in the domain."
-    hypotheses = {name: Verdict.unknown(name, _LATE) for name in names}
-    if DESCENDS in hypotheses:
-        hypotheses[DESCENDS] = run.audit(timeout=timeout / 2)
+    hypotheses = {name: Verdict.unknown(name, _LATE) for name in names if name != DESCENDS}
+    audited = {DESCENDS: run.audit(timeout=timeout / 2)} if DESCENDS in names else {}
     ends = trace.exact(0), trace.exact(run.steps)
     batch = plan.batch.size if plan.batch else 0
     visited = {t: trace.exact(t) for t in sorted(whole(t, "a step of the history", 0, run.steps) for t in history)}
     beta = run.smoothness and replace(run.smoothness, picture=None)
     failed = run.stopped_by in ("diverged", "left_domain", "undecided") or is_stuck(run)
-    facts = _Facts(
-        run.objective, trace.landscape, trace.sampled, batch, plan.sizes, *ends, trace.bits, beta, failed, visited
-    )
+    descends = all(verdict.status is Status.PROVED for verdict in audited.values())
+    sizes = replace(plan.sizes, moves=[]) if isinstance(plan.sizes, Backtracking) else plan.sizes
+    f = run.objective.function
+    facts = _Facts(run.objective, f, batch, sizes, *ends, trace.bits, beta, failed, descends, visited)
     report = Convergence(theorem, run.steps, hypotheses)
     report = within(max(deadline - time.monotonic(), 0.001), report, _study, facts, report, stopped=_cut_short)
-    return replace(report, picture=Picture("convergence", run))
+    hypotheses = {**dict.fromkeys(names), **report.hypotheses, **audited}  # type: ignore[dict-item]
+    return replace(report, hypotheses=hypotheses, picture=Picture("convergence", run))
 
 
 def _cut_short(report: Convergence, cause: str) -> Convergence:
@@ -122,46 +134,39 @@ def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
         report = replace(report, hypotheses={**report.hypotheses, **verdicts}, **fields)
         budget.offer(report)
 
+    def attained(
+        theorem: Theorem | None, otherwise: str = "no zero of the gradient has been found"
+    ) -> dict[str, Verdict]:
+        return {ATTAINED: _verdict(theorem, ATTAINED, otherwise)}
+
+    search, f = Prover(budget), facts.f
     convexity = ask(check_convex, lambda why: Verdict.unknown(CONVEX, why))
     learn({CONVEX: convexity})
-    beta = facts.beta or ask(smoothness, lambda why: Bound("β", reasons=(why,)))
-    learn({name: verdict for name, verdict in _on_steps(budget, facts, beta) if name in report.hypotheses}, beta=beta)
-    f = Enclosures(facts.landscape)
-    if convexity.status is not Status.PROVED:
-        learn({guarantees.ATTAINED: _never_stationary(budget, f, "it is sought only for a convex f")})
+    beta = facts.beta or ask(smoothness, lambda why: Bound.of(Beta(f), (), [why]))
+    learn({name: verdict for name, verdict in _on_steps(search, facts, beta) if name in report.hypotheses}, beta=beta)
+    if convexity.theorem is None or isinstance(convexity.theorem.claim, Not):
+        learn(attained(never_flat(search, f), "it is sought only for a convex f"))
         return report
-    mu = ask(strong_convexity, lambda why: Bound("μ", reasons=(why,)))
+    mu = ask(strong_convexity, lambda why: Bound.of(Mu(f), (), [why]))
     learn({}, mu=mu)
-    if (strong := guarantees.strong(mu)) is not None and not facts.batch:
+    if (strong := strongly_convex(mu.theorems)) is not None and not facts.batch:
         theorem = "Strongly convex descent: under these hypotheses each step multiplies f(w) − min f by at most 1 − ημ."
-        learn({guarantees.STRONGLY_CONVEX: strong}, theorem=theorem + report.theorem.partition(").")[2])
-    with precision(3 * facts.bits + 128):
-        exists, minimiser, unique = guarantees.attained(f, None, mu), None, False
-        if exists.status is Status.UNKNOWN and isinstance(facts.objective, FiniteSum):
-            exists = has_minimiser(budget, facts.objective)
-        learn({guarantees.ATTAINED: exists}, **_measures(facts, f, None, False, mu))
-        model = regression(facts.objective) if isinstance(facts.objective, FiniteSum) else None
-        if exists.status is Status.PROVED and model and model.signs is not None and facts.landscape.unconstrained:
-            minimiser = locate_logistic(budget, model)
-            unique = minimiser is not None
-        if minimiser is None and exists.status is not Status.REFUTED:
-            minimiser, unique = locate(budget, f, [facts.end, facts.start])
-        if minimiser is not None:
-            exists = guarantees.attained(f, minimiser, mu)
-        elif exists.status is Status.UNKNOWN:
-            exists = _never_stationary(budget, f, "no zero of the gradient was found")
-        learn({guarantees.ATTAINED: exists}, **_measures(facts, f, minimiser, unique, mu))
-        gap, distance = guarantees.offsets(f, facts.start, minimiser, mu)
-        learn({}, **_reach(facts, report, distance))
-        if report.applies and report.steps:
-            (promised,) = _promises(facts, report, minimiser, gap, distance, [report.steps])
-            learn({}, guaranteed_gap=promised)
-        promises = _promises(facts, report, minimiser, gap, distance, list(facts.visited))
-        history = []
-        for t, point in facts.visited.items():
-            observed = guarantees.as_bound(GAP, guarantees.offsets(f, point, minimiser, mu)[0])
-            history.append(Sample(t, observed, next(promises) if report.applies else None))
-        learn({}, history=tuple(history))
+        verdict = replace(Verdict.of(strong, STRONGLY_CONVEX), reasons=(str(mu), *mu.reasons))
+        learn({STRONGLY_CONVEX: verdict}, theorem=theorem + report.theorem.partition(".")[2])
+    bearings = Bearings(search, f, convexity.theorem, strong, 3 * facts.bits + 128)
+    exists = bearings.attained()
+    learn(attained(exists), **_measures(facts, bearings))
+    if not (exists and isinstance(exists.claim, Not)) and bearings.locate([facts.end, facts.start], bool(exists)):
+        exists = bearings.attained()
+    learn(attained(exists or never_flat(search, f), "no zero of the gradient was found"), **_measures(facts, bearings))
+    applies = report.applies and facts.descends
+    promise = _promise(facts, report, bearings) if applies else lambda steps: None
+    if applies and not (facts.batch or facts.failed):
+        learn({}, **_reach(facts, report, bearings))
+    if report.steps:
+        learn({}, guaranteed_gap=promise(report.steps))
+    gaps = {t: Gap(f, point) for t, point in facts.visited.items()}
+    learn({}, history=tuple(Sample(t, _bound(gap, bearings.offset(gap)), promise(t)) for t, gap in gaps.items()))
     return report
 
 
@@ -169,81 +174,75 @@ def _share(budget: Budget) -> float:
     return max(budget.remaining / 3, 0.001)
 
 
-def _on_steps(budget: Budget, facts: _Facts, beta: Bound) -> Iterator[tuple[str, Verdict]]:
-    sizes = facts.sizes
-    yield guarantees.SMOOTH, guarantees.smooth(beta)
-    if isinstance(sizes, Fixed):
-        yield guarantees.SMALL_STEP, guarantees.small_step(sizes.size, beta)
-    if facts.batch and isinstance(facts.objective, FiniteSum):
-        yield guarantees.SMOOTH_ROWS, guarantees.smooth_rows(regression(facts.objective))
+def _verdict(theorem: Theorem | None, name: str, otherwise: str) -> Verdict:
+    return Verdict.unknown(name, otherwise) if theorem is None else Verdict.of(theorem, name)
+
+
+def _bound(quantity: Offset, theorems: list[Theorem]) -> Bound | None:
+    return Bound.of(quantity, theorems) if theorems else None
+
+
+def _on_steps(search: Search, facts: _Facts, beta: Bound) -> Iterator[tuple[str, Verdict]]:
+    sizes, f = facts.sizes, facts.f
+    yield SMOOTH, replace(_verdict(is_smooth(f, beta.theorems), SMOOTH, ""), reasons=(str(beta), *beta.reasons))
+    if isinstance(sizes, Fixed) and not facts.batch:
+        small = _verdict(smooth_within(f, 1 / sizes.size, beta.theorems), SMALL_STEP, "")
+        yield SMALL_STEP, replace(small, reasons=(say("$η = {}$ and {}", shown(sizes.size), str(beta)),))
+    if facts.batch:
+        rows = smooth_rows(search, replace(f, on=Domain()) if f.on.conditions else f)
+        yield SMOOTH_ROWS, _verdict(rows, SMOOTH_ROWS, "this is shown only for a smooth convex loss of a linear score")
         try:
             schedule = sizes.formula if isinstance(sizes, Scheduled) else sizes.exact(1)
-            yield SCHEDULE, check_schedule(schedule, timeout=_share(budget))
+            yield SCHEDULE, check_schedule(schedule, timeout=_share(search.budget))
         except DomainError as error:
             yield SCHEDULE, Verdict.unknown(SCHEDULE, str(error))
 
 
-def _never_stationary(budget: Budget, f: Enclosures, otherwise: str) -> Verdict:
-    """Refutes that f has a minimiser, if it can."""
-    if not f.landscape.columns and not f.landscape.kinked and f.landscape.unconstrained:
-        moving = Condition(add(*(slope**2 for slope in f.slopes)), ">")
-        with suppress(OutOfTime):
-            never_zero = decide(Budget(_share(budget)), moving, Domain(), "the gradient is never 0")
-            if (verdict := guarantees.unattained(f, never_zero)) is not None:
-                return verdict
-    return Verdict.unknown(guarantees.ATTAINED, otherwise)
+def _measures(facts: _Facts, bearings: Bearings) -> dict[str, Any]:
+    offsets = {"observed_gap": Gap(facts.f, facts.end), "distance": Distance(facts.f, facts.end)}
+    return {name: _bound(offset, bearings.offset(offset)) for name, offset in offsets.items()}
 
 
-def _measures(facts: _Facts, f: Enclosures, minimiser: list[arb] | None, unique: bool, mu: Bound) -> dict[str, Any]:
-    gap, distance = guarantees.offsets(f, facts.end, minimiser, mu)
-    # Another minimiser may be nearer than the one that was found.
-    only = unique or guarantees.strongly_convex(mu) is not None
-    return {
-        "observed_gap": guarantees.as_bound(GAP, gap),
-        "distance": guarantees.as_bound("‖w − w*‖", distance, above_only=not only),
-    }
-
-
-def _reach(facts: _Facts, report: Convergence, first_distance: arb) -> dict[str, Any]:
+def _reach(facts: _Facts, report: Convergence, bearings: Bearings) -> dict[str, Any]:
     """A step that obeys the descent lemma multiplies the distance to w* by at most exp(−ημ)."""
-    assert report.beta is not None and report.mu is not None
-    beta, mu = finite(report.beta.upper), guarantees.strongly_convex(report.mu)
-    if beta is None or mu is None or facts.batch or facts.failed or not report.applies:
+    if (upper := upper_end(report.beta)) is None or bearings.strong is None:
         return {}
+    beta, start = upper.claim.value, Distance(facts.f, facts.start)
     if isinstance(facts.sizes, Backtracking):
         # It halves only a step above 1/β, and it doubles a shorter one.
         eta = apply("min", 1 / (2 * beta), as_term((1, min(facts.sizes.exponents, default=0))))
     else:
         eta = facts.sizes.exact(1)
-    needed = math.ceil(to_fraction((arb(_SHRINKAGE).log() / ball(eta * mu)).upper()))
-    distance = finite(report.distance.upper) if report.distance else None
-    short = isinstance(facts.sizes, Fixed) and bool(ball(2 * eta * beta) < 1)
-    arrived = distance is not None and ball(distance) * _SHRINKAGE <= first_distance.upper()
-    return {} if arrived else {"steps_needed": needed, "out_of_reach": needed > REACH, "short_step": short}
+    first, last = upper_end(_bound(start, bearings.offset(start))), upper_end(report.distance)
+    if first and last and last.claim.value.value * _SHRINKAGE <= first.claim.value.value:
+        return {}
+    with precision(bearings.bits):
+        needed = math.ceil(to_fraction((arb(_SHRINKAGE).log() / ball(eta * bearings.mu)).upper()))
+        short = isinstance(facts.sizes, Fixed) and bool(ball(2 * eta * beta) < 1)
+    return {"steps_needed": needed, "out_of_reach": needed > REACH, "short_step": short}
 
 
-def _promises(
-    facts: _Facts, report: Convergence, minimiser: list[arb] | None, gap: arb, distance: arb, steps: Sequence[int]
-) -> Iterator[Bound | None]:
-    """The guaranteed gap after each of an increasing sequence of step counts."""
-    sizes, beta, mu = facts.sizes, finite(report.beta.upper) if report.beta else None, report.mu
-    assert mu is not None
-    model = regression(facts.objective) if facts.sampled and isinstance(facts.objective, FiniteSum) else None
-    counts: Counter[int] = Counter()
-    for done, t in pairwise([0, *steps]):
-        if not distance.is_finite():
-            promised = arb.nan()
-        elif isinstance(sizes, Backtracking):
-            counts.update(sizes.exponents[done:t])
-            promised = guarantees.descent_gap(gap, distance, [(as_term((1, k)), n) for k, n in counts.items()], mu)
-        elif facts.sampled is None:
-            promised = guarantees.descent_gap(gap, distance, [(sizes.exact(1), t)], mu)
-        elif model is None or minimiser is None or beta is None or not isinstance(sizes, Scheduled):
-            promised = arb.nan()
+def _promise(facts: _Facts, report: Convergence, bearings: Bearings) -> Callable[[int], Bound | None]:
+    """The guaranteed gap after any number of steps."""
+    sizes = facts.sizes
+
+    def of_descent(steps: int) -> Bound | None:
+        if isinstance(sizes, Backtracking):
+            taken = tuple((as_term((1, k)), count) for k, count in Counter(sizes.exponents[:steps]).items())
         else:
-            schedule, rows = Tape([sizes.formula.term], ["t"]), Enclosures(facts.sampled)
-            etas = (schedule([arb(k)])[0] for k in range(done + 1, t + 1))
-            promised = guarantees.expected_gap(rows, model, minimiser, distance, etas, facts.batch, beta, mu)
-            # The promise is β/2·E‖w − w*‖², from which the next stretch of steps goes on.
-            distance = (2 * promised / ball(beta)).abs_upper().sqrt()
-        yield guarantees.as_bound(GAP, promised, above_only=True)
+            taken = ((sizes.exact(1), steps),)
+        return _bound(after := GapAfter(facts.f, facts.start, taken), bearings.after(after))
+
+    if not facts.batch:
+        return of_descent
+    rows, upper, free = report.hypotheses[SMOOTH_ROWS].theorem, upper_end(report.beta), bearings
+    if rows and facts.f.on.conditions:  # SGD's steps take no notice of `on`, so the promise is about f on all of ℝᵈ.
+        free = bearings_of(bearings.search, rows.claim.f, facts.bits) or bearings
+        upper = upper_beta(bearings.search, free.f) if bearings.near and free.locate([facts.end]) else None
+    schedule = sizes.formula.term if isinstance(sizes, Scheduled) else sizes.exact(1)
+
+    def of_sgd(steps: int) -> Bound | None:
+        after = MeanGapAfter(free.f, facts.start, schedule, facts.batch, steps)
+        return _bound(after, free.mean_after(after, upper, rows))
+
+    return of_sgd

@@ -72,7 +72,7 @@ def gradient_descent(
     smoothness = proved_smoothness(objective, timeout) if step is None else None
     if smoothness is not None and (beta := finite(smoothness.upper)) is not None and sign(beta) == 1:
         size = 1 / beta
-    sizes: Sizes = Backtracking() if size is None else Fixed(size)
+    sizes: Sizes = Backtracking(objective.function, trace.bits) if size is None else Fixed(size)
     if tolerance is None:
         # A flat function needs a long step, and its gradient is small long before the point has settled.
         scale = 1 / size if stop == "gradient" and size is not None and sign(size - 1) == 1 else ONE

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from flint import arb, arb_mat
+from flint import arb
 
-from symgd.algebra.derivatives import derivative, gradient, hessian
+from symgd.algebra.derivatives import gradient
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, value_at
 from symgd.algebra.stable_forms import always_holds, with_tails
@@ -17,18 +17,15 @@ from symgd.core.balls import ball
 from symgd.core.conditions import Condition
 from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.data import Column
-from symgd.core.errors import DomainError, LimitError
+from symgd.core.errors import DomainError
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, substitute
-from symgd.core.terms import ZERO, Term, add, num, subterms, var
+from symgd.core.terms import ZERO, Term, add, subterms, var
 from symgd.descent.slopes import Slope, centred, exact_slope, is_regular
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
+from symgd.kernel.models.evaluation import Evaluator
 from symgd.search.models.linear import Linear
-
-EXACT_ROWS = 500
-"""The most rows over which a value is ever summed as a term."""
-_BLOCK = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,53 +112,41 @@ class Landscape:
 
     def exact_mean(self, term: Term, point: Sequence[Term]) -> Term:
         """The mean over the rows of a term's value. Raises as `value_at` does."""
-        return add(*(value_at(term, at) for at in self._placed(point))) / self.size
+        return self._exact.exact_mean(term, point)
 
     def exact_gradient(self, point: Sequence[Term], rows: Sequence[int] | None = None) -> Slope:
         """The slope that a step takes, over all rows or those listed. Raises `DomainError` where there is none."""
         if rows is None and tuple(point) == self.rest:
             return (ZERO,) * len(point)
         usual = tuple(map(add, *self.slopes))
-        found = [exact_slope(self.term + self.loss, usual, self.variables, at) for at in self._placed(point, rows)]
+        found = [
+            exact_slope(self.term + self.loss, usual, self.variables, at) for at in self._exact.places(point, rows)
+        ]
         return tuple(add(*parts) / len(found) for parts in zip(*found, strict=True))
 
     def exactly_meets(self, conditions: Sequence[Condition], point: Sequence[Term]) -> bool:
-        if not self.reads_rows(conditions):
-            return holds(conditions, dict(zip(self.variables, point, strict=True)))
-        return all(holds(conditions, at) for at in self._placed(point))
+        return self._exact.exactly_meets(tuple(conditions), point)
 
     def reads_rows(self, conditions: Sequence[Condition]) -> bool:
-        return bool(self.columns) and any(not condition.free.isdisjoint(self.names) for condition in conditions)
+        return self._exact.reads_rows(conditions)
 
     def place(self, point: Sequence[Term], row: int) -> dict[str, Term]:
-        cells = {name: num(int(column.numerators[row])) for name, column in self.columns}
-        return dict(zip(self.variables, point, strict=True)) | cells
+        return next(self._exact.places(point, [row]))
 
-    def _placed(self, point: Sequence[Term], rows: Sequence[int] | None = None) -> Iterable[dict[str, Term]]:
-        rows = range(self.size) if rows is None else rows
-        if len(rows) > EXACT_ROWS:
-            raise LimitError("there are too many rows to sum exactly")
-        return (self.place(point, row) for row in rows)
+    @cached_property
+    def _exact(self) -> Evaluator:
+        return Evaluator(self.variables, self.term + self.loss, dict(self.columns))
 
 
-class Enclosures:
-    """f and its derivatives as balls, at the current precision. They mean something only where f is defined."""
+class Enclosures(Evaluator):
+    """The kernel's evaluator, with the slopes that a run takes on kinks, and the tests for where those are."""
 
     def __init__(self, landscape: Landscape) -> None:
-        self.landscape = landscape
-        self.whole = landscape.term + landscape.loss
-        """fᵢ, whose mean over the rows is f."""
-        self._names = (*landscape.variables, *landscape.names)
-        self._tests: dict[tuple[Condition, ...], tuple[list[Term], Tape]] = {}
-
-    def value(self, point: Sequence[arb]) -> arb:
-        return self.mean(self._value, point)[0]
+        super().__init__(landscape.variables, landscape.term + landscape.loss, dict(landscape.columns))
+        self.landscape, self.conditions, self.on = landscape, landscape.conditions, landscape.on
 
     def gradient(self, point: Sequence[arb]) -> list[arb]:
         return self.mean(self._gradient, point)
-
-    def hessian(self, point: Sequence[arb]) -> arb_mat:
-        return arb_mat(len(point), len(point), self.mean(self._hessian, point))
 
     def value_at(self, point: Sequence[Coordinate]) -> arb:
         """At an exact point, which may be on a kink or on the edge of the domain. Raises `DomainError` outside it."""
@@ -191,7 +176,7 @@ class Enclosures:
             cells = tuple(int(column.numerators[row]) for _, column in landscape.columns)
             if cells not in settled:
                 at = [*w, *map(arb, cells)]
-                values, inside = tape(at), self._row_meets(landscape.conditions, at)
+                values, inside = tape(at), self.row_meets(landscape.conditions, at)
                 clear = all(satisfied(seam, "!=") for seam in self._seams(at)) and all(v.is_finite() for v in values)
                 if not (inside and clear):
                     exact = list(map(as_term, point))
@@ -202,20 +187,9 @@ class Enclosures:
             found.append(settled[cells])
         return found
 
-    def row_gradients(self, point: Sequence[arb]) -> list[list[arb]]:
-        return [self._gradient([*point, *row]) for row in self._rows]
-
-    def bend(self, box: Sequence[arb], direction: Sequence[arb]) -> arb:
-        """uᵀ∇²f(w)u for every w in the box, and u the direction. It is finite only if f is analytic on the box."""
-        return self.mean(self._bend, [*direction, *box])[0] if self.analytic(box) else arb.nan()
-
-    def analytic(self, box: Sequence[arb]) -> bool:
-        """Whether the box is clear of every kink and of the edge of every operation's domain."""
-        return all(satisfied(seam, "!=") for row in self._rows for seam in self._seams([*box, *row]))
-
     def on_kink(self, box: Sequence[arb]) -> bool:
         """Whether pieces of f may meet in the box."""
-        tests = (test for row in self._rows for test in self._kinks([*box, *row]))
+        tests = (test for row in self.rows() for test in self._kinks([*box, *row]))
         return self.landscape.kinked and any(test.is_finite() and test.contains(0) for test in tests)
 
     @property
@@ -230,56 +204,9 @@ class Enclosures:
         if not self.landscape.reads_rows([Condition(test, "==") for test in tests]):
             cells: Iterable[Sequence[arb]] = [[arb(0)] * len(columns)]
         else:
-            cells = self._rows if rows is None else ([arb(int(column[k])) for column in columns] for k in rows)
+            cells = self.rows() if rows is None else ([arb(int(column[k])) for column in columns] for k in rows)
         values = (pair for row in cells for pair in zip(tests, tape([*box, *row]), strict=True))
         return list(dict.fromkeys(test for test, value in values if value.is_finite() and value.contains(0)))
-
-    def meets(self, conditions: tuple[Condition, ...], point: Sequence[arb]) -> bool | None:
-        """Whether the conditions hold on every row; None if the balls are too wide to tell."""
-        if not conditions:
-            return True
-        answer: bool | None = True
-        for row in self._rows if self.landscape.reads_rows(conditions) else [(arb(0),) * len(self.landscape.columns)]:
-            if (truth := self._row_meets(conditions, [*point, *row])) is False:
-                return False
-            answer = answer if truth else None
-        return answer
-
-    def _row_meets(self, conditions: tuple[Condition, ...], at: Sequence[arb]) -> bool | None:
-        if conditions not in self._tests:
-            terms = [part.term for condition in conditions for part in (*condition.when, condition)]
-            self._tests[conditions] = terms, self.tape(terms)
-        terms, tape = self._tests[conditions]
-        values = dict(zip(terms, tape(at), strict=True))
-        answer: bool | None = True
-        for condition in conditions:
-            guards = [satisfied(values[guard.term], guard.relation) for guard in condition.when]
-            truth = False in guards or satisfied(values[condition.term], condition.relation)
-            if truth is False and all(guards):
-                return False
-            answer = answer if truth else None
-        return answer
-
-    def tape(self, terms: Sequence[Term]) -> Tape:
-        """One that takes the point and then the columns."""
-        return Tape(with_tails(terms), self._names)
-
-    def mean(self, tape: Tape, point: Sequence[arb]) -> list[arb]:
-        """Over the rows, of a `tape`."""
-        if not self.landscape.columns:
-            return tape(point)
-        totals = [[sum(column) for column in tape.by_column(point, block)] for block in self._blocks]
-        return [sum(parts) / self.landscape.size for parts in zip(*totals, strict=True)]
-
-    @cached_property
-    def _blocks(self) -> list[list[list[arb]]]:
-        """The columns, a few rows at a time, since a tape keeps every intermediate result."""
-        starts = range(0, self.landscape.size, _BLOCK)
-        return [[list(map(arb, c.integers(k, k + _BLOCK))) for _, c in self.landscape.columns] for k in starts]
-
-    @property
-    def _rows(self) -> Iterable[tuple[arb, ...]]:
-        return (row for block in self._blocks for row in zip(*block, strict=True)) if self.landscape.columns else [()]
 
     @cached_property
     def slopes(self) -> tuple[Term, ...]:
@@ -292,17 +219,6 @@ class Enclosures:
     @cached_property
     def _gradient(self) -> Tape:
         return self.tape(self.slopes)
-
-    @cached_property
-    def _hessian(self) -> Tape:
-        return self.tape([entry for row in hessian(self.whole, self.landscape.variables) for entry in row])
-
-    @cached_property
-    def _bend(self) -> Tape:
-        direction = {name: var(f"along {name}") for name in self.landscape.variables}
-        slope = add(*(u * derivative(self.whole, name) for name, u in direction.items()))
-        bend = add(*(u * derivative(slope, name) for name, u in direction.items()))
-        return Tape(with_tails([bend]), [*(u.value for u in direction.values()), *self._names])
 
     @cached_property
     def _kinks(self) -> Tape:

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 import sympy
 
 from symgd.descent.numbers import brief, real, rounded
-from symgd.kernel.descent import guarantees
 from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.ends import finite
 from symgd.results.verdict import Status, Verdict
 from symgd.wording.decimals import decimal
 
+CONVEX, SMOOTH, SMALL_STEP, ATTAINED = "f is convex", "f is β-smooth", "the step is at most 1/β", "f has a minimiser"
+STRONGLY_CONVEX, SMOOTH_ROWS = "f is μ-strongly convex", "each row's loss is convex and smooth"
 DESCENDS, SCHEDULE = "every step obeys the descent lemma", "Σ η = ∞ and Σ η² < ∞"
 GAP = "f(w) − min f"
 
@@ -67,7 +68,7 @@ class Convergence(Drawn):
     def _lines(self) -> Iterator[str]:
         yield self.theorem
         for name, verdict in self.hypotheses.items():
-            constant = {guarantees.SMOOTH: self.beta, guarantees.STRONGLY_CONVEX: self.mu}.get(name)
+            constant = {SMOOTH: self.beta, STRONGLY_CONVEX: self.mu}.get(name)
             why = verdict.reasons[0] if verdict.reasons and verdict.status is not Status.PROVED else constant
             yield f"  {name}: {verdict.status}{f' ({why})' if why else ''}"
         if not self.applies:

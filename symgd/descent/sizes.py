@@ -14,12 +14,15 @@ from symgd.core.conditions import Condition
 from symgd.core.coordinates import as_term
 from symgd.core.errors import InputError, LimitError, Undecided
 from symgd.core.formula import Formula
-from symgd.core.terms import Term, num
+from symgd.core.function import Function
+from symgd.core.terms import ONE, Term, num
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, Arithmetic
+from symgd.descent.moves import Moves
 from symgd.descent.numbers import Binary, magnitude, midpoint, rounded
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
-from symgd.kernel.descent.steps import DescentLemma, Vetted
+from symgd.kernel.descent.steps import Move, auditor
+from symgd.search.descent.audits import lands_in
 
 Chooser: TypeAlias = Callable[[int, Sequence[Any]], Any]
 """The size of step t, counted from 1, given the gradient."""
@@ -80,18 +83,17 @@ class Backtracking:
     The kernel tests the lemma, since near a minimiser rounded values of f no longer tell one step from another.
     """
 
-    vetted: Vetted = field(default_factory=Vetted)
-
-    @property
-    def exponents(self) -> list[int]:
-        return self.vetted.exponents
+    f: Function
+    bits: int
+    exponents: list[int] = field(default_factory=list)
+    """Step t had the size 2^exponents[t − 1]."""
+    moves: list[Move] = field(default_factory=list)
 
     def exact(self, t: int) -> Term:
         return as_term((1, self.exponents[t - 1]))
 
     def chooser(self, arithmetic: Arithmetic, trace: Trace) -> Chooser:
-        lemma = DescentLemma(trace.landscape, arithmetic.bits, trace.landscape.on)
-
+        test, stating, on = auditor(self.f, self.bits, None), Moves(trace.landscape), trace.landscape.on
         largest = max(self.exponents[: trace.steps], default=-_EXTREME)
 
         def choose(t: int, slope: Sequence[Any]) -> Any:
@@ -107,15 +109,18 @@ class Backtracking:
             truth: bool | None = False
             # At a kink the steps would shrink for ever, so they have a floor.
             floor = max(first, largest) - _HALVINGS - trace.bits
+            move = stating.of_descent(test, point, ONE)
             for exponent in range(first, floor - 1, -1):
-                if truth := self.vetted.take(lemma, t, point, exponent):
+                move = Move(point, as_term((1, exponent)), move.slope)
+                if truth := (lands_in(test, move, on) if on else True) and test.decide(move).holds:
+                    self.exponents[t - 1 :], self.moves[t - 1 :] = [exponent], [move]
                     largest = max(largest, exponent)
                     return arithmetic.load((1, exponent))
                 if truth is None and any(abs(part) * arithmetic.load((1, floor)) > MAGNITUDE for part in slope):
                     raise OverflowError
             if truth is None:
                 raise Undecided("the descent lemma could not be decided for any step")
-            raise Stuck(at_edge=lemma.leaves(point, as_term((1, exponent))))
+            raise Stuck(at_edge=lands_in(test, move, (*test.f.conditions, *on)) is False)
 
         return choose
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -11,25 +11,21 @@ from typing import Any, Self
 
 from symgd.algebra.moments import collapsed, is_polynomial
 from symgd.core.conditions import Condition
-from symgd.core.constants import sign
 from symgd.core.data import Data
 from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.formula import Formula
 from symgd.core.function import Function, Mean
-from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, compares, natural, subterms
+from symgd.core.terms import ZERO, Term, natural, subterms
 from symgd.inputs.data import read_column
 from symgd.inputs.names import declared
 from symgd.inputs.objective import Objective, listed
 from symgd.inputs.powers import Noting
 from symgd.inputs.sources import Source
-from symgd.search.models.linear import Linear, linear_form
+from symgd.kernel.models.rows import in_row, truth, written_mean
+from symgd.search.models.linear import MAX_WRITTEN_OUT, Linear, linear_form
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.wording.phrases import assignments, brief
 from symgd.wording.text import Text, say
-
-MAX_WRITTEN_OUT = 250_000
-"""The number of operations in a sum that is written out row by row."""
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -113,7 +109,7 @@ class FiniteSum(Objective):
 
     def _adopt(self, names: Objective) -> None:
         """Take the variables, the parameters and the region of an objective."""
-        linear = linear_form(Formula(self.loss, self.loss_conditions), names.variables, self.data)
+        linear = linear_form(self.data, Formula(self.loss, self.loss_conditions), names.variables)
         vars(self).update({key: getattr(names, key) for key in ("variables", "parameters", "symbols", "on")})
         vars(self).update(linear=linear, _names=names)
 
@@ -124,15 +120,17 @@ class FiniteSum(Objective):
             moving, fixed = ([names.symbols[name] for name in group] for group in (names.variables, names.parameters))
             return type(self)(loss, self.data.columns, moving, regularizer, fixed, names.on)
         other = copy.copy(self)
-        for cached in ("domain", "vocabulary", "quadratic"):
+        for cached in ("domain", "vocabulary", "quadratic", "function"):
             vars(other).pop(cached, None)
         other._adopt(names)
         return other
 
-    @property
+    @cached_property
     def function(self) -> Function:
         mean = Mean(self.loss, self.loss_conditions, self.data)
-        return Function(self.regularizer, self.variables, self.parameters, self.regularizer_conditions, self.on, mean)
+        return Function(
+            self.regularizer, self.variables, self.parameters, self.regularizer_conditions, self.on, mean=mean
+        )
 
     @property
     def subject(self) -> str:
@@ -151,7 +149,7 @@ class FiniteSum(Objective):
     @cached_property
     def quadratic(self) -> Term | None:
         """The whole of f as a small term, when the loss is a polynomial in the variables and the columns."""
-        mean = collapsed(self.loss, self.data) if is_polynomial(self.loss, self.variables) else None
+        mean = collapsed(self.data, self.loss) if is_polynomial(self.loss, self.variables) else None
         return None if mean is None else mean + self.regularizer
 
     @cached_property  # type: ignore[misc]
@@ -171,12 +169,9 @@ class FiniteSum(Objective):
 
     def mean(self, term: Term) -> Term:
         """The mean over the rows of a term in the columns, from the data's moments where they are enough."""
-        if (small := collapsed(term, self.data)) is not None:
-            return small
-        self._require_small([term])
-        return add(
-            *(substitute(term, values) * Fraction(len(rows), self.rows) for values, rows in self._cases(term.free))
-        )
+        if collapsed(self.data, term) is None:
+            self._require_small([term])
+        return written_mean(self.data, term)
 
     def means(self, terms: Sequence[Term]) -> list[Term]:
         """As `mean`, with one limit on the size of them all."""
@@ -189,12 +184,6 @@ class FiniteSum(Objective):
         return (
             self._size([term for term in terms if not is_polynomial(term, self.columns)]) * self.rows <= MAX_WRITTEN_OUT
         )
-
-    def _cases(self, names: frozenset[str]) -> Iterator[tuple[dict[str, Fraction], list[int]]]:
-        """Each distinct set of values that those columns take, with its rows."""
-        columns = [name for name in self.columns if name in names]
-        for rows in self.data.distinct(columns).values():
-            yield {name: self.data[name][rows[0]] for name in columns}, rows
 
     def _size(self, terms: Sequence[Term]) -> int:
         return sum(not t.free.isdisjoint(self.columns) for t in subterms(*terms))
@@ -210,16 +199,18 @@ class FiniteSum(Objective):
         """What the conditions ask of the variables. One that fails in a row whatever they are raises `DomainError`."""
         found = []
         for condition in conditions:
-            for values, rows in self._cases(condition.free):
-                left = _remaining(condition, values)
-                if left is not None and not left.when and _truth(left) is False:
-                    shown = assignments(values)
-                    raise DomainError(
-                        f"the loss is undefined in row {rows[0] + 1}, where {shown}: it needs {condition}"
-                    )
-                if left is not None and not left.free and _truth(left) is None:
-                    raise DomainError(f"it is not known whether row {rows[0] + 1} meets the loss's need {condition}")
-                found += [] if left is None else [left]
+            for values, rows in self.data.cases(condition.free):
+                for left in in_row(condition, values):
+                    if truth(left) is False:
+                        shown = assignments(values)
+                        raise DomainError(
+                            f"the loss is undefined in row {rows[0] + 1}, where {shown}: it needs {condition}"
+                        )
+                    if not left.free:
+                        raise DomainError(
+                            f"it is not known whether row {rows[0] + 1} meets the loss's need {condition}"
+                        )
+                    found.append(left)
         return found
 
     @property
@@ -242,23 +233,3 @@ def _require_no_misspelt_column(variables: Sequence[str], unused: Sequence[str])
                 f"the loss holds {name}, and the data has the column {column!r}; "
                 f"spell them alike, or list the variables if {name} is one"
             )
-
-
-def _truth(condition: Condition) -> bool | None:
-    side = None if condition.term.free else sign(condition.term)
-    return None if side is None else compares(side, condition.relation)
-
-
-def _remaining(condition: Condition, values: Mapping[str, Fraction]) -> Condition | None:
-    """A condition with a row's values put in, or None if that settles it as true."""
-    guards = []
-    for guard in condition.when:
-        left = Condition(substitute(guard.term, values), guard.relation)
-        if (truth := _truth(left)) is False:
-            return None
-        guards += [] if truth else [left]
-    try:
-        left = Condition(substitute(condition.term, values), condition.relation, tuple(guards))
-    except DomainError:
-        left = Condition(ZERO, ">", tuple(guards))
-    return None if _truth(left) else left

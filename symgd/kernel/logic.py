@@ -90,7 +90,7 @@ class Weaker(Rule):
 
     def premises(self, claim: AtMost[Any] | AtLeast[Any]) -> list[Claim]:
         low, high = (self.tighter, claim.value) if isinstance(claim, AtMost) else (claim.value, self.tighter)
-        require(_order(low, high) in (0, 1), "not tighter")
+        require(order_of(low, high) in (0, 1), "not tighter")
         return [replace(claim, value=self.tighter)]
 
 
@@ -103,7 +103,7 @@ class NeverNegative(Rule):
         return []
 
 
-def _order(low: End, high: End) -> int | None:
+def order_of(low: End, high: End) -> int | None:
     """The sign of high − low, if both are defined constants or infinite, and it can be settled."""
     if any(isinstance(end, Term) and value_at(end, {}).free for end in (low, high)):
         return None

@@ -13,14 +13,14 @@ from typing import Any
 from flint import fmpq_mat
 from mpmath import libmp
 
-from symgd.algebra.spectra import Enclosed
+from symgd.algebra.spectra import Enclosed, extreme_eigenvalue
 from symgd.core.balls import from_fmpq, precision, to_ball, to_fmpq, to_fraction
 from symgd.core.rewriting import substitute
-from symgd.kernel.models.finite_sums import largest_curvature, least_curvature
-from symgd.kernel.models.minimisers import logistic_derivatives
+from symgd.core.terms import num
 from symgd.models.model import FiniteSum
 from symgd.models.solving import slope_at_origin, solve
 from symgd.search.models.links import Regression, regression
+from symgd.search.models.logistic import logistic_derivatives
 
 GUARD_DIGITS = 20
 _SOLVE_TIMEOUT = 3600
@@ -55,9 +55,11 @@ class Problem:
 
     @staticmethod
     def of(model: FiniteSum, digits: int) -> Problem:
-        known = regression(model)
+        known = regression(model.function)
         assert known is not None
-        return Problem(model, digits, known, largest_curvature(known)[0], least_curvature(known)[0])
+        matrix, far = known.hessian(), Enclosed.exactly(num(min(known.penalty)))
+        least = extreme_eigenvalue(matrix, largest=False) if known.signs is None else far
+        return Problem(model, digits, known, extreme_eigenvalue(matrix, largest=True), least)
 
     def loss(self, point: Sequence[Fraction]) -> Fraction:
         """f at a point, with the penalty."""

@@ -28,11 +28,11 @@ from symgd.core.truth import all_hold
 from symgd.core.workers import within
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.values import whole
-from symgd.kernel.models.minimisers import distance_to_minimiser
 from symgd.models.constrained import Constraint, constrained_minimiser
 from symgd.models.symmetry import are_zero
 from symgd.results.verdict import Status
 from symgd.search.models.links import Regression, regression
+from symgd.search.models.logistic import distance_to_minimiser
 from symgd.search.models.newton import refined, rough_minimiser
 from symgd.symbolic.long_numbers import printable
 from symgd.wording.decimals import decimal
@@ -68,7 +68,7 @@ def solve(model: FiniteSum, names: Sequence[str], digits: int, timeout: float) -
     digits = whole(digits, "digits", 1, MAX_DIGITS)
     if not model.variables:
         raise InputError("the model has no variables to solve for")
-    known = regression(model)
+    known = regression(model.function)
     if known is None or known.signs is None:
         return _of_quadratic(model, known, _constraints(model, known), names, timeout)
     if (solution := within(timeout, None, _newton, model, names, digits)) is None:
@@ -176,10 +176,10 @@ def _multiple(coefficient: Fraction, name: str) -> str:
 
 
 def _newton(budget: Budget, model: FiniteSum, names: Sequence[str], digits: int) -> Solution | None:
-    known = regression(model)
+    known = regression(model.function)
     assert known is not None
     constraints = _constraints(model, known)
-    exists = has_minimiser(budget, model)
+    exists = has_minimiser(budget, model.function)
     if exists.status is Status.REFUTED:
         one_class = known.signs is not None and len(set(known.signs.tolist())) == 1
         advice = "Every row has the same label" if one_class else "A penalty lam > 0 gives it one"

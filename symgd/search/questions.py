@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from symgd.kernel.critical.kinds import HasKind
 from symgd.kernel.critical.stationary import IsCritical, OnlyCritical
+from symgd.kernel.descent.expectation import DescendsInMean, MeanDescentLemma
+from symgd.kernel.descent.gaps import Offset
+from symgd.kernel.descent.hypotheses import IsSmooth, SmoothRows
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.schedules import RobbinsMonro
-from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
+from symgd.kernel.descent.steps import Descends
+from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.gram.setting import Follows
-from symgd.kernel.logic import All, AtMost, Each, Not, OneFails, Quantity
+from symgd.kernel.logic import All, AtLeast, AtMost, Each, Not, OneFails, Quantity
+from symgd.kernel.models.minimisers import HasMinimiser
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound
 from symgd.kernel.taylor.suprema import Supremum
 from symgd.kernel.theorems import Claim, Theorem, given, infer
-from symgd.search.descent.lemma import settle_lemma
 from symgd.search.descent.schedules import settle_schedule
 from symgd.search.effort import Report, Search
 from symgd.search.formulas.deciding import settle_curvature, settle_statement
 from symgd.search.formulas.enclosing import enclose_constant
+from symgd.search.models.curvature import enclose_function, settle_function
 
 
 def settle(search: Search, claim: Claim) -> Theorem | None:
@@ -42,8 +47,22 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
 
             return settle_critical(search, claim)
 
-        case DescentLemma():
-            return settle_lemma(search, claim)
+        case IsConvex(f) | AtMost(Beta(f)) if f.mean:
+            return settle_function(search, claim)
+
+        case (
+            DescentLemma()
+            | Descends()
+            | DescendsInMean()
+            | MeanDescentLemma()
+            | IsSmooth()
+            | SmoothRows()
+            | HasMinimiser()
+            | AtLeast(Mu())
+        ):
+            from symgd.search.descent.questions import settle_descent
+
+            return settle_descent(search, claim)
 
         case RobbinsMonro():
             return settle_schedule(search, claim)
@@ -71,6 +90,14 @@ def enclose(search: Search, quantity: Quantity, report: Report = lambda theorems
             from symgd.search.taylor.suprema import enclose_estimate
 
             return enclose_estimate(search, quantity, report)
+
+        case Constant(f) if f.mean:
+            return enclose_function(search, quantity, report)
+
+        case Offset():
+            from symgd.search.descent.questions import enclose_offset
+
+            return enclose_offset(search, quantity)
 
     return []
 

@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 
 import symgd as sg
 from symgd.core.workers import inline
-from symgd.kernel.models.minimisers import accept_overlap
-from symgd.search.models.links import regression
 
 
 def audit(*args, **options):
@@ -91,9 +89,3 @@ def test_one_step_on_a_polynomial_agrees_with_fractions(coefficients, thirds, de
     with inline():
         verdict = audit(f(sympy.Symbol("x")), x, eta, variables="x", stop=None, max_steps=1)
     assert bool(verdict) == (f(x - eta * slope) <= f(x) - eta * slope**2 / 2)
-
-
-def test_weights_that_balance_only_in_floats_prove_no_minimiser():
-    model = regression(sg.FiniteSum("log(1+exp(-y*w*x))", {"x": [2**60 + 1, 2**60], "y": [1, -1]}))
-    assert accept_overlap(model, 1.0, {1: 2.0**-60}) is None
-    assert accept_overlap(model, 2**60, {1: 1}).status == "proved"

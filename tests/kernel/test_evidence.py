@@ -7,7 +7,6 @@ import math
 
 import pytest
 
-import symgd as sg
 from symgd.algebra.eigenvalues import closed_eigenvalues
 from symgd.algebra.limits import T
 from symgd.algebra.tails import ridge_forms
@@ -22,10 +21,8 @@ from symgd.kernel.formulas.claims import Convex, Curved, Sign
 from symgd.kernel.formulas.convexity import Argument, Composition, Fix
 from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.signs import Instance, Periodic
-from symgd.kernel.models.finite_sums import accept_steeper
 from symgd.kernel.theorems import Rejected, premises
 from symgd.search.effort import MEDIUM
-from symgd.search.models.links import regression
 from symgd.search.prover import Prover
 
 x, y, u, a = map(var, "xyua")
@@ -115,9 +112,3 @@ def test_the_kernels_own_unknowns_are_not_confused_with_a_name():
     clash = var("eigenvalue λ")
     assert closed_eigenvalues([[1 - clash if i == j else ONE for j in range(3)] for i in range(3)], LINE) is None
     assert ridge_forms([apply("sin", x + var("the ridge")) + 1]) == []
-
-
-def test_a_models_bend_at_the_origin_counts_only_in_its_domain():
-    for on, refuted in ((None, True), ("w >= 5", False)):
-        model = sg.FiniteSum("log(1 + exp(-y*w*x))", {"x": [1, 2], "y": [1, -1]}, on=on)
-        assert (accept_steeper(model, regression(model), ONE / 2, [1], "") is not None) is refuted

@@ -10,6 +10,7 @@ from symgd.algebra.points import holds, value_at
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
+from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, var
 from symgd.kernel.formulas.bends import local
@@ -34,13 +35,14 @@ class Step:
 class DescentLemma(Claim):
     """The step is positive. From each start f has a gradient, and the step ends where f is defined and low enough."""
 
-    f: Term
-    conditions: tuple[Condition, ...]
-    """Where f is defined."""
-    variables: tuple[str, ...]
-    starts: Domain
+    f: Function
+    """The starts are the points of its domain. A step may leave its `on`."""
     size: Term
     public = True
+    bulky = property(lambda self: self.f.bulky)
+    variables = property(lambda self: self.f.variables)
+    conditions = property(lambda self: self.f.conditions)
+    starts = property(lambda self: self.f.domain)
 
     def step(self, piece: Term) -> Step:
         """The step from where f equals the analytic `piece`."""
@@ -48,27 +50,27 @@ class DescentLemma(Claim):
         end = {name: var(name) - self.size * slope for name, slope in zip(self.variables, slopes, strict=True)}
         promised = piece - self.size / 2 * add(*(slope**2 for slope in slopes))
         try:
-            return Step(end, substitute(self.f, end), promised)
+            return Step(end, substitute(self.f.term, end), promised)
         except DomainError:  # Every step ends where f is undefined, which `conditions` show.
             return Step(end, promised, promised)
 
     def from_point(self, start: Mapping[str, Term]) -> Step:
-        return self.step(local(self.f, self.variables, start))
+        return self.step(local(self.f.term, self.variables, start))
 
     def pieces(self) -> tuple[list[tuple[Term, Domain]], list[Claim]]:
         """Analytic terms that have f's value and gradient on sets that cover the starts, and what shows it."""
-        if first_test(self.f, self.variables) is None:
-            return [(self.f, self.starts)], [*analytic(self.f, self.variables, self.starts)]
+        if first_test(self.f.term, self.variables) is None:
+            return [(self.f.term, self.starts)], [*analytic(self.f.term, self.variables, self.starts)]
         outer = Domain(tuple(c for c in self.starts.conditions if c.free.isdisjoint(self.variables)))
-        if first_test(settled(self.f, self.starts), self.variables) is None and not (
-            goals := analytic(self.f, self.variables, self.starts)
+        if first_test(settled(self.f.term, self.starts), self.variables) is None and not (
+            goals := analytic(self.f.term, self.variables, self.starts)
         ):
-            return [(settled(self.f, self.starts), self.starts)], [*goals]
+            return [(settled(self.f.term, self.starts), self.starts)], [*goals]
         # A differentiable function has, on the closure of a cell, the gradient of that cell's piece.
-        found, regular = cells(self.f, self.variables, outer)
+        found, regular = cells(self.f.term, self.variables, outer)
         require(len(found) <= 16, "too many kinks")
         return [(c.piece, c.within(self.starts, ">=")) for c in found], [
-            Differentiable(self.f, self.variables, outer),
+            Differentiable(self.f.term, self.variables, outer),
             *regular,
         ]
 
@@ -82,15 +84,16 @@ class Route(Rule):
     """Instead: a test, and the routes for the starts at which it is ≥ 0 and ≤ 0."""
 
     def premises(self, lemma: DescentLemma) -> list[Claim]:
-        goals: list[Claim] = []
+        require(lemma.f.is_written_out, "not a written-out formula")
+        goals: list[Claim] = [*defined(lemma.f.term, Domain(lemma.conditions))]
         if self.cases is not None:
             test, above, below = self.cases
             for side, part in ((test, above), (-test, below)):
-                goals += part.premises(replace(lemma, starts=lemma.starts.where(Condition(side, ">="))))
+                goals += part.premises(replace(lemma, f=replace(lemma.f, on=lemma.starts.where(Condition(side, ">=")))))
             return [*goals, *defined(test, lemma.starts)]
         region, positive = self.smooth_on, satisfied([Condition(lemma.size, ">")], lemma.starts)
         if region is not None:
-            goals.append(Curvature(lemma.f, lemma.variables, region, smooth=True).at_most(1 / lemma.size))
+            goals.append(Curvature(lemma.f.term, lemma.variables, region, smooth=True).at_most(1 / lemma.size))
             goals += [*satisfied(region.conditions, lemma.starts), *satisfied(lemma.conditions, region)]
             if region.free.isdisjoint(lemma.variables):
                 return [*goals, *positive]
@@ -109,6 +112,7 @@ class FailingStart(Rule):
     point: Mapping[str, Term]
 
     def premises(self, claim: Not[DescentLemma]) -> list[Claim]:
+        require(claim.of.f.is_written_out, "not a written-out formula")
         require(not any(value.free for value in self.point.values()), "not a point")
         lemma, start = claim.of, {name: value_at(value, {}) for name, value in self.point.items()}
         step = lemma.from_point(start)

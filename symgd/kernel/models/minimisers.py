@@ -1,105 +1,130 @@
-"""Whether logistic regression has a minimiser, and how far it is from a given point.
+"""Whether a loss that falls with a linear score has a minimiser.
 
-Row i has the loss log(1 + exp(-aᵢᵀθ)), where aᵢ is its features times its label ±1. By Stiemke's lemma, either some v
-has every aᵢᵀv ≥ 0 and one above 0, or some positive weights have Σ wᵢaᵢ = 0. Only unpenalised variables take part.
+Let aᵢ be row i's features, times the side (±1) towards which its loss falls. By Stiemke's lemma, either some v has every
+aᵢᵀv ≥ 0 and one above 0, or some positive weights have Σ wᵢaᵢ = 0.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, arb_mat
 
-from symgd.algebra.spectra import norm
-from symgd.core.balls import to_ball, to_fraction
-from symgd.core.data import BLOCK, blocks
-from symgd.core.terms import num
-from symgd.results.verdict import Point, Status, Verdict, Witness
-from symgd.search.models.links import Regression
-from symgd.search.models.margins import Margins
-from symgd.wording.decimals import decimal
-
-CLAIM = "f has a minimiser"
-
-
-def accept_separation(model: Margins, names: Sequence[str], direction: Sequence[int]) -> Verdict | None:
-    """Refute the claim, if no loss rises along `direction` and one falls. It is in the units of `model.rows`."""
-    free, rows = model.free, model.rows
-    moving = np.array([int(v) for v in direction], dtype=object)
-    margins = rows @ moving
-    strict = int((margins > 0).sum())
-    if not strict or (margins < 0).any() or (model.walls @ moving < 0).any():
-        return None
-    steps = {k: int(v) * model.linear.features[k].denominator for k, v in zip(free, direction, strict=True)}
-    common = int(np.gcd.reduce(np.array([0, *steps.values()], dtype=object)))
-    moves = {name: num(steps.get(k, 0) // common) for k, name in enumerate(names)}
-    ties = strict < len(margins)
-    longest = max(abs(move.value) for move in moves.values())
-    shown = ", ".join(decimal(move / longest if longest > 10**6 else move) for move in moves.values())
-    reasons = (
-        "The data is separable: a hyperplane has each class on its own side" + (", or on it." if ties else "."),
-        f"Along the direction ({shown}) no row's loss rises and the penalty is constant, so f falls for ever.",
-        *["That direction keeps to the constraints, from any point that meets them."] * bool(model.limits),
-    )
-    witness = Witness([Point.of(dict.fromkeys(names, num(0)))], Point.of(moves))
-    return Verdict(Status.REFUTED, CLAIM, reasons, witness)
+from symgd.algebra.derivatives import derivative, gradient
+from symgd.algebra.jets import total_degree
+from symgd.core.conditions import Condition
+from symgd.core.function import Function
+from symgd.core.rewriting import substitute
+from symgd.core.terms import add, compares, subterms, var
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.curvature import IsConvex
+from symgd.kernel.formulas.regularity import defined
+from symgd.kernel.logic import Not
+from symgd.kernel.models.rows import Form, features_of, mean_of
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 
-def accept_overlap(model: Regression, base: int, extra: Mapping[int, int]) -> Verdict | None:
-    """Prove the claim, if the weights `base + extra[i]` are positive and balance the rows."""
-    margins = Margins.of(model)
-    free, rows = margins.free, margins.rows
-    base, extra = int(base), {row: int(weight) for row, weight in extra.items()}
-    if base <= 0 or any(weight < 0 for weight in extra.values()):
-        return None
-    if any(base * rows.sum(axis=0) + sum(weight * rows[i] for i, weight in extra.items())):
-        return None
-    reason = (
-        "No unpenalised direction separates the two classes: positive weights on the rows balance them exactly."
-        if free
-        else "Every variable is penalised."
-    )
-    return Verdict(Status.PROVED, CLAIM, (reason, "So in each direction f either is constant or grows without bound."))
+@dataclass(frozen=True)
+class HasMinimiser(Claim):
+    """At some point of its domain, f is no higher than at any other."""
+
+    f: Function
+    public = True
+    bulky = property(lambda self: self.f.bulky)
 
 
-def logistic_derivatives(model: Regression, point: Sequence[arb], second: bool) -> tuple[arb, arb_mat, arb_mat]:
-    """Enclose f without its constant, ∇f and, if `second`, ∇²f at a point, at the current precision."""
-    features, size = model.linear.features, len(point)
-    assert model.signs is not None
-    units = [arb(column.denominator) for column in features]
-    scaled = arb_mat([[value / unit for value, unit in zip(point, units, strict=True)]])
-    loss, slope, bend = arb(0), arb_mat(size, 1), arb_mat(size, size)
-    for index, block in enumerate(blocks(features)):
-        data, signs = arb_mat(block), model.signs[index * BLOCK : (index + 1) * BLOCK].tolist()
-        odds = [(-side * score).exp() for side, score in zip(signs, (scaled * data).entries(), strict=True)]
-        loss += sum(value.log1p() for value in odds)
-        slope += data * arb_mat([[-side * value / (1 + value)] for side, value in zip(signs, odds, strict=True)])
-        if second:
-            weights = np.array([value / (1 + value) ** 2 for value in odds], dtype=object)
-            bend += arb_mat((np.array(data.tolist(), dtype=object) * weights).tolist()) * data.transpose()
-    rows = len(model.signs)
-    loss /= rows
-    for j, weight in enumerate(map(to_ball, model.penalty)):
-        loss += weight * point[j] * point[j] / 2
-        slope[j, 0] = slope[j, 0] / (rows * units[j]) + weight * point[j]
-        for k in range(size):
-            bend[j, k] = bend[j, k] / (rows * units[j] * units[k]) + (weight if j == k else 0)
-    return loss, slope, bend
+@dataclass(frozen=True)
+class Sided:
+    """For each group of rows, the side (±1) of the score towards which its loss falls, or 0 if that is constant."""
+
+    form: Form
+    sides: tuple[int, ...]
+
+    def links(self, f: Function) -> list[tuple[Function, int]]:
+        links = self.form.rows(f)
+        require(self.form.score and len(links) == len(self.sides), "each group needs a side")
+        pairs = list(zip(links, self.sides, strict=True))
+        require(
+            all(abs(side) == 1 or (not side and g.variables[0] not in g.term.free) for g, side in pairs), "not a side"
+        )
+        return pairs
+
+    def signs(self, f: Function) -> np.ndarray:
+        signs = np.zeros(mean_of(f).data.rows, dtype=np.int64)
+        for rows, side in zip(self.form.groups(f), self.sides, strict=True):
+            signs[rows] = side
+        return signs
+
+    def margins(self, f: Function, direction: tuple[int, ...]) -> np.ndarray:
+        """A positive multiple of aᵢᵀv for each row."""
+        if self.form.score is None or len(direction) != len(f.variables):
+            raise Rejected("not a direction")
+        moved = [(v, column) for v, column in zip(direction, features_of(f, self.form.score), strict=True) if v]
+        common = math.lcm(*(column.denominator for _, column in moved))
+        return self.signs(f) * sum(column.wide() * (v * common // column.denominator) for v, column in moved)
 
 
-def distance_to_minimiser(model: Regression, point: Sequence[arb]) -> Fraction | None:
-    """A radius about an exact `point` that holds the one minimiser, or None if the point is not near enough to tell.
+@dataclass(frozen=True)
+class Separated(Rule):
+    """Along the direction no row's loss rises and one falls, the regularizer is constant, and the domain has no end."""
 
-    The link has |φ‴| ≤ φ″. So within a radius r with r·‖xᵢ‖ ≤ 1/2 for all rows, ∇²f stays above 0.6·m, where m is its
-    least eigenvalue at the point. For r ≥ 4‖∇f‖/m, f is then higher all over the sphere than at its centre.
+    rows: Sided
+    direction: tuple[int, ...]
+
+    def premises(self, claim: Not[HasMinimiser]) -> list[Claim]:
+        f, links = claim.of.f, self.rows.links(claim.of.f)
+        margins = self.rows.margins(f, self.direction)
+        require((margins > 0).any() and not (margins < 0).any(), "it does not separate the rows")
+        moved = {name: v for name, v in zip(f.variables, self.direction, strict=True) if v}
+        require(f.term.free.isdisjoint(moved), "the regularizer changes")
+        for c in (c for c in f.domain.conditions if not c.free.isdisjoint(moved)):
+            rate = add(
+                *(v * slope for v, slope in zip(moved.values(), gradient(c.term, list(moved)), strict=True))
+            ).rational
+            linear = not c.when and total_degree(c.term, f.variables) == 1
+            # A ray crosses a hole at most once, and f falls on beyond it.
+            require(linear and rate is not None and (not rate or compares(rate, c.relation)), "it leaves the domain")
+        goals = self.rows.form.defined(f)
+        for link, side in links:
+            (z,), slope = link.variables, derivative(link.term, link.variables[0])
+            require(not any(t.op in ("if", "sign") and z in t.free for t in subterms(link.term)), "it may jump")
+            goals += defined(link.term, link.on)
+            # The stable forms of the logistic loss have kinks that cancel at 0, where the formula for φ′ is void.
+            for half in (link.on.where(Condition(way * var(z), ">")) for way in (1, -1) if side):
+                goals += [*defined(slope, half), Sign(-side * slope, ">", half)]
+        return goals
+
+
+@dataclass(frozen=True)
+class Balanced(Rule):
+    """Positive weights balance the aᵢ in the variables with no penalty. Row i has `base`, plus any weight in `extra`.
+
+    Each link is convex, is at most `depth` below its value at 0, and is higher on its wrong side, where it then grows
+    without bound. So in each direction f is constant or grows without bound, and such a convex function has a minimum.
     """
-    _, slope, bend = logistic_derivatives(model, point, second=True)
-    try:
-        inverse = bend.inv()
-    except ZeroDivisionError:
-        return None
-    radius = (4 * norm(slope.entries()) * norm(inverse.entries())).upper()
-    reach = norm([to_ball(max(map(abs, column.extremes))) for column in model.linear.features])
-    return to_fraction(radius) if 2 * radius * reach < 1 else None
+
+    rows: Sided
+    base: int
+    extra: tuple[tuple[int, int], ...] = ()
+    depth: Fraction = Fraction(1)
+
+    def premises(self, claim: HasMinimiser) -> list[Claim]:
+        f, form, links = claim.f, self.rows.form, self.rows.links(claim.f)
+        require(not f.domain.conditions and not form.rest(f).term.free, "not a plain penalty on all of ℝᵈ")
+        require(min(form.diagonal(f)) >= 0, "a penalty is negative")
+        signs = self.rows.signs(f).astype(object)
+        require(type(self.base) is int and self.base > 0, "a weight is not positive")
+        weights = signs * self.base
+        for row, weight in self.extra:
+            require(0 <= row < len(signs) and type(weight) is int and weight >= 0, "a weight is not positive")
+            weights[row] += signs[row] * weight
+        pairs = zip(features_of(f, form.score), form.diagonal(f), strict=True)  # type: ignore[arg-type]
+        require(not any(column.wide() @ weights for column, penalty in pairs if not penalty), "not balanced")
+        goals = form.defined(f)
+        for link, side in links:
+            middle, wrong = (substitute(link.term, {link.variables[0]: z}) for z in (0, -side))
+            goals += [IsConvex(link), Sign(link.term - middle + self.depth, ">=", link.on)]
+            goals += [Sign(wrong - middle, ">", link.on)] if side else []
+        return goals

@@ -35,14 +35,16 @@ def settle_lemma(search: Search, lemma: DescentLemma) -> Theorem | None:
 
 def failing_start(search: Search, lemma: DescentLemma, thorough: bool) -> Point | None:
     """A start, off any kink, whose step ends where f is undefined or too high."""
-    step = lemma.step(lemma.f)
-    regular = (Condition(g.term, g.relation, g.domain.conditions) for g in analytic(lemma.f, lemma.variables, Domain()))
+    step = lemma.step(lemma.f.term)
+    regular = (
+        Condition(g.term, g.relation, g.domain.conditions) for g in analytic(lemma.f.term, lemma.variables, Domain())
+    )
     starts, needed = lemma.starts.where(*regular), [substituted(c, step.end) for c in lemma.conditions]
     for claim in (*needed, Condition(step.promised - step.after, ">=")):
         goal = Sign(claim.term, claim.relation, starts.where(*claim.when))
         if (
             point := counterexample(
-                search.budget, goal, thorough, search.hints, [*lemma.variables, *lemma.f.free, *lemma.size.free]
+                search.budget, goal, thorough, search.hints, [*lemma.variables, *lemma.f.term.free, *lemma.size.free]
             )
         ) is not None:
             return point
@@ -53,7 +55,7 @@ def arguments(search: Search, lemma: DescentLemma, effort: Effort) -> Iterator[T
     """By the theorem on the whole domain of f, on the starts, or on a box around all steps; and then directly."""
     fixed = [c for c in lemma.starts.conditions if c.free.isdisjoint(lemma.variables)]
     whole = simplified(search, Domain((*fixed, *lemma.conditions)))
-    ends = lemma.step(lemma.f).end
+    ends = lemma.step(lemma.f.term).end
     around = []
     for name in lemma.variables:
         for condition in (
@@ -72,13 +74,13 @@ def arguments(search: Search, lemma: DescentLemma, effort: Effort) -> Iterator[T
 
 def _around_the_peak(lemma: DescentLemma, whole: Domain) -> Iterator[Route]:
     """In one variable: directly where a step may meet a curvature above 1/η, and by the theorem on either side."""
-    names = lemma.f.free | lemma.size.free | lemma.starts.free
+    names = lemma.f.term.free | lemma.size.free | lemma.starts.free
     if len(names) != 1 or names != set(lemma.variables):
         return
-    (name,), end = lemma.variables, lemma.step(lemma.f).end
-    x, room = var(name), 1 / lemma.size - hessian(lemma.f, [name])[0][0]
+    (name,), end = lemma.variables, lemma.step(lemma.f.term).end
+    x, room = var(name), 1 / lemma.size - hessian(lemma.f.term, [name])[0][0]
     with precision(BITS):
-        samples = Sampler([lemma.f], whole).coordinates(name, thorough=True)
+        samples = Sampler([lemma.f.term], whole).coordinates(name, thorough=True)
         steep = [approximately(p).mid() for p in samples if ball(room, {name: approximately(p)}) < 0]
     route = Route()
     for side in (1, -1) if steep else ():

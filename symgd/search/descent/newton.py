@@ -2,54 +2,85 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from symgd.algebra.derivatives import hessian
-from symgd.core.balls import from_fmpq, to_ball, to_fmpq, to_fraction
+from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.coordinates import Coordinate, as_ball
+from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
-from symgd.descent.landscape import Enclosures
-from symgd.descent.numbers import binary
 from symgd.kernel.descent.expectation import is_quadratic
-from symgd.kernel.descent.guarantees import stationary_box, stationary_point
-from symgd.kernel.models.minimisers import distance_to_minimiser
-from symgd.search.models.links import Regression
+from symgd.kernel.descent.hypotheses import IntervalNewton, MinimiserNear, ZeroSlope
+from symgd.kernel.models.evaluation import Evaluator, evaluator
+from symgd.kernel.theorems import Rejected, Rule, Theorem, given, infer
+from symgd.search.models.links import fast_score, regression
 from symgd.search.models.newton import refined, rough_minimiser
 
 _STEPS = 150
 _HALVINGS = 200
 
 
-def locate(budget: Budget, f: Enclosures, starts: Sequence[Sequence[Coordinate]]) -> tuple[list[arb] | None, bool]:
-    """A confirmed box around a minimiser, if one is found, and whether it is known to be the only one."""
-    lowest = min(([as_ball(x).mid() for x in start] for start in starts), key=lambda point: f.value(point).mid())
-    point = _newton(budget, f, lowest)
-    if (box := stationary_box(f, list(map(binary, point)))) is not None:
-        return box, True
-    # At a flat minimum, such as x⁴ has, Newton's method only creeps towards what is usually a simple fraction.
-    guess = _solution(f) if is_quadratic(f.landscape) else None
-    return stationary_point(f, guess or list(map(_simple, point))), False
+Guess = tuple[tuple[Coordinate, ...], Fraction, Rule]
 
 
-def locate_logistic(budget: Budget, model: Regression) -> list[arb] | None:
-    """The same for logistic regression on all of ℝᵈ, by matrix products."""
-    if (matrix := model.hessian()).rank() < matrix.nrows():
-        return None
+def locate(
+    budget: Budget, f: Function, convex: Theorem, starts: Sequence[Sequence[Coordinate]], bits: int, exists: bool
+) -> Theorem | None:
+    """A theorem on where a minimiser is. Logistic regression has a faster way, once one is known to exist."""
+    with precision(bits), suppress(Rejected):
+        for centre, radius, rule in chain(_of_logistic(budget, f) if exists else (), _guesses(budget, f, starts)):
+            with suppress(Rejected):
+                return infer(MinimiserNear(f, centre, radius, isinstance(rule, IntervalNewton)), rule, given(convex))
+    return None
+
+
+def _of_logistic(budget: Budget, f: Function) -> Iterator[Guess]:
+    model = regression(f)
+    if model is None or model.signs is None or f.on.conditions or model.hessian().rank() < len(f.variables):
+        return
     point = refined(model, rough_minimiser(model), ctx.prec // 2, budget)
-    radius = distance_to_minimiser(model, point)
-    return None if radius is None else [x + arb(0, to_ball(radius).upper()) for x in point]
+    radius = (max(map(abs, point)) or arb(1)) * arb((1, 24 - ctx.prec // 2))
+    yield _exactly(point), to_fraction(radius.upper()), IntervalNewton(ctx.prec, fast_score(f))
 
 
-def _newton(budget: Budget, f: Enclosures, point: list[arb]) -> list[arb]:
-    inside, size = (*f.landscape.on, *f.landscape.conditions), len(point)
+def _guesses(budget: Budget, function: Function, starts: Sequence[Sequence[Coordinate]]) -> Iterator[Guess]:
+    f = evaluator(function, None)
+    points = ([as_ball(x).mid() for x in start] for start in starts)
+    values = [(value.mid(), point) for point in points if (value := f.value(point)).is_finite()]
+    if not values:
+        return
+    point = _newton(budget, f, min(values, key=lambda pair: pair[0])[1])
+    moves = f.hessian(point).solve(arb_mat(len(point), 1, f.first_order(point)[1:]), nonstop=True).entries()
+    reach = (4 * sum((part.abs_upper() for part in moves), arb(0))).upper()
+    if reach.is_finite() and reach < 2**ctx.prec:
+        yield (
+            _exactly(point),
+            to_fraction(reach.max(arb((1, -4 * ctx.prec))).upper()) if reach else Fraction(0),
+            IntervalNewton(ctx.prec),
+        )
+    # At a flat minimum, such as x⁴ has, Newton's method only creeps towards what is usually a simple fraction.
+    guess = (_solution(f) if is_quadratic(f) else None) or list(map(_simple, point))
+    if f.analytic(near := list(map(as_ball, guess))) and all(part.contains(0) for part in f.first_order(near)[1:]):
+        yield tuple(guess), Fraction(0), ZeroSlope(ctx.prec)
+
+
+def _exactly(point: Sequence[arb]) -> tuple[Coordinate, ...]:
+    return tuple((int(mantissa), int(exponent)) for mantissa, exponent in (x.mid().man_exp() for x in point))
+
+
+def _newton(budget: Budget, f: Evaluator, point: list[arb]) -> list[arb]:
+    inside, size = (*f.on, *f.conditions), len(point)
     small = arb((1, -ctx.prec // 2))
     for _ in range(_STEPS):
         budget.check()
-        slope, value = f.gradient(point), f.value(point)
+        value, *slope = f.first_order(point)
         try:
             move = f.hessian(point).solve(arb_mat(size, 1, slope)).entries()
         except ZeroDivisionError:
@@ -73,9 +104,9 @@ def _simple(x: arb) -> Term:
     return num(to_fraction(x).limit_denominator(10_000)) if 1e-6 < abs(x) < 1e100 else ZERO
 
 
-def _solution(f: Enclosures) -> list[Term] | None:
+def _solution(f: Evaluator) -> list[Term] | None:
     """One solution of a quadratic's linear system ∇f = 0, which may be singular."""
-    names = f.landscape.variables
+    names = f.variables
     origin = dict.fromkeys(names, ZERO)
     rows = [[*row, -substitute(slope, origin)] for row, slope in zip(hessian(f.whole, names), f.slopes, strict=True)]
     if any(entry.rational is None for row in rows for entry in row):

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symgd.algebra.moments import evaluated, expanded
+from symgd.algebra.moments import evaluated, expanded, gram
 from symgd.core.conditions import Condition
-from symgd.core.data import Column, Data, second_moments
+from symgd.core.data import Column, Data
 from symgd.core.formula import Formula
+from symgd.core.function import Function
+from symgd.core.memory import remembered
 from symgd.core.rewriting import transform
-from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
+from symgd.core.terms import ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
+from symgd.kernel.models.rows import Score
+
+MAX_WRITTEN_OUT = 250_000
+"""The number of operations in a sum that is written out row by row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +40,17 @@ class Linear:
     gram: tuple[tuple[Fraction, ...], ...]
     """The mean of xᵢxᵢᵀ."""
 
+    @property
+    def as_score(self) -> Score:
+        return Score(self.link, self.score, self.written)
 
-def linear_form(loss: Formula, variables: Sequence[str], data: Data) -> Linear | None:
+
+def linear_of(f: Function) -> Linear | None:
+    return f.mean and linear_form(f.mean.data, Formula(f.mean.loss, f.mean.conditions), f.variables)
+
+
+@remembered
+def linear_form(data: Data, loss: Formula, variables: tuple[str, ...]) -> Linear | None:
     """The loss as a link of one score, if it is written that way and its features are polynomials in the columns."""
     names = frozenset(variables)
     score = "z"
@@ -87,9 +101,5 @@ def linear_form(loss: Formula, variables: Sequence[str], data: Data) -> Linear |
     features = tuple(column for term in written if (column := evaluated(term, data)) is not None)
     if not direction or len(features) < len(written) or not read <= {score, *data.columns}:
         return None
-    if all(term.op == "var" or term is ONE for term in written):
-        gram = tuple(tuple(data.moment([*a.free, *b.free]) for b in written) for a in written)
-    else:
-        gram = second_moments(features)
     labels = tuple(name for name in data.columns if name in read)
-    return Linear(link, needs, score, labels, features, written, gram)
+    return Linear(link, needs, score, labels, features, written, gram(data, written))

@@ -11,12 +11,17 @@ from flint import fmpq_mat, fmpq_poly
 
 from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.moments import is_polynomial
+from symgd.algebra.stable_forms import always_holds
 from symgd.core.balls import to_fmpq
 from symgd.core.errors import DomainError
+from symgd.core.function import Function
+from symgd.core.memory import remembered
 from symgd.core.rewriting import substitute
-from symgd.core.terms import Term, split_coefficient, var
-from symgd.inputs.finite_sum import FiniteSum
-from symgd.search.models.linear import Linear
+from symgd.core.terms import Term, var
+from symgd.kernel.formulas.regularity import strict_needs
+from symgd.kernel.models.rows import Score
+from symgd.search.models.forms import penalty_weights
+from symgd.search.models.linear import Linear, linear_of
 
 Ratio = tuple[fmpq_poly, fmpq_poly]
 
@@ -40,35 +45,29 @@ class Regression:
         return matrix
 
 
-def regression(model: FiniteSum) -> Regression | None:
+@remembered
+def regression(f: Function) -> Regression | None:
     """The model as a `Regression`, if it is one and is defined everywhere."""
-    linear, penalty = model.linear, diagonal_penalty(model)
-    if linear is None or penalty is None or model.parameters:
+    if f.mean is None or f.parameters or (linear := linear_of(f)) is None or (penalty := penalty_weights(f)) is None:
         return None
     if is_polynomial(linear.link, linear.link.free) and not linear.needs:
         bend = hessian(linear.link, [linear.score])[0][0].rational
         return Regression(linear, penalty, bend, None) if bend is not None and bend > 0 else None
-    signs = np.zeros(model.rows, dtype=np.int64)
-    for rows in model.data.distinct(linear.labels).values():
-        side = _logistic_side(linear, {name: model.data[name][rows[0]] for name in linear.labels})
+    signs = np.zeros(f.mean.data.rows, dtype=np.int64)
+    for labels, rows in f.mean.data.cases(linear.labels):
+        side = _logistic_side(linear, labels)
         if side is None:
             return None
         signs[rows] = side
     return Regression(linear, penalty, Fraction(1, 4), signs)
 
 
-def diagonal_penalty(model: FiniteSum) -> tuple[Fraction, ...] | None:
-    """The weights wₖ ≥ 0, if the regularizer is ½·Σ wₖθₖ² plus a constant."""
-    term = model.regularizer
-    if model.regularizer_conditions or not is_polynomial(term, term.free):
+def fast_score(f: Function) -> Score | None:
+    """The score of logistic regression, through which the kernel evaluates it by matrix products."""
+    if (known := regression(f)) is None or known.signs is None:
         return None
-    weights = []
-    for name in model.variables:
-        weight, rest = split_coefficient(derivative(term, name))
-        if weight < 0 or (weight and rest is not var(name)):
-            return None
-        weights.append(weight)
-    return tuple(weights)
+    regular = all(map(always_holds, strict_needs(known.linear.link, [known.linear.score])))
+    return known.linear.as_score if regular else None
 
 
 def _logistic_side(linear: Linear, labels: dict[str, Fraction]) -> int | None:

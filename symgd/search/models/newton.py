@@ -8,8 +8,8 @@ import numpy as np
 from flint import arb, arb_mat
 
 from symgd.core.budget import Budget
-from symgd.kernel.models.minimisers import logistic_derivatives
 from symgd.search.models.links import Regression
+from symgd.search.models.logistic import logistic_derivatives
 
 MAX_STEPS = 1000
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from flint import arb, arb_mat
 
+from symgd.algebra.spectra import extreme_eigenvalue
 from symgd.core.balls import precision, to_ball, to_fraction
-from symgd.kernel.models.finite_sums import largest_curvature
 from symgd.search.models.links import Regression
 
 _ROWS_VISITED = 600_000
@@ -16,7 +16,8 @@ _ROWS_VISITED = 600_000
 
 def steep_directions(model: Regression) -> Iterator[list[int]]:
     """Ever closer to the top eigenvector, by inverse iteration from just above its eigenvalue."""
-    matrix, ceiling = model.hessian(), largest_curvature(model)[0].high
+    matrix = model.hessian()
+    ceiling = extreme_eigenvalue(matrix, largest=True).high
     size = matrix.nrows()
     with precision(2048):
         shifted = -arb_mat(matrix)

@@ -13,7 +13,7 @@ from symgd.kernel.formulas.statements import Comparison
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import argument, solver_note
 from symgd.wording.formulas.statements import failure
-from symgd.wording.phrases import brief, claimed_on, place, region, shown
+from symgd.wording.phrases import brief, claimed_on, place, region, shown, subject
 from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, statement, words
 
@@ -22,8 +22,8 @@ _GAP = say("$f(w) − η/2·‖∇f(w)‖² − f(w − η∇f(w)) >= 0$")
 
 @statement.register(DescentLemma)
 def _lemma(lemma: DescentLemma, width: int | None = 90) -> Text:
-    said = say("the descent lemma for {}", brief(lemma.f, width))
-    if lemma.f.free != set(lemma.variables):
+    said = say("the descent lemma for {}", subject(lemma.f, width))
+    if lemma.f.parameters or (lemma.f.mean is None and lemma.f.term.free != set(lemma.variables)):
         said += say(" in {}", joined(", ", map(var, lemma.variables)) or "no variable")
     said += say(" with step {}{}", brief(lemma.size, width), claimed_on(lemma.starts))
     return said + (say(", where $f$ is defined{}", where) if (where := claimed_on(Domain(lemma.conditions))) else "")

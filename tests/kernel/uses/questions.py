@@ -6,6 +6,7 @@ from dataclasses import replace
 from symgd.algebra.limits import T
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.function import Function
 from symgd.core.terms import ONE, ZERO, num
 from symgd.inputs.objective import Objective
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
@@ -38,7 +39,7 @@ def beta(text, value, where=None, kind=AtMost):
 
 
 def lemma(text, step):
-    return DescentLemma(t(text), (), ("x",), on(""), t(step))
+    return DescentLemma(Function(t(text), ("x",)), t(step))
 
 
 X, ORIGIN, CORNER = {"x": ONE}, {"x": ZERO}, {"x": ONE, "y": ONE}

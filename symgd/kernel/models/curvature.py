@@ -1,0 +1,181 @@
+"""From one row to the whole sum.
+
+A mean of convex functions is convex. And if the link of every row curves by at most c, or by at least c, then so does f
+compare with the quadratic whose Hessian is c·XᵀX/n plus that of the regularizer.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from flint import arb, fmpq_mat
+
+from symgd.algebra.derivatives import hessian
+from symgd.algebra.limits import T, limit
+from symgd.algebra.moments import gram
+from symgd.algebra.points import sign
+from symgd.algebra.spectra import Enclosed, extreme_eigenvalue
+from symgd.core.balls import ball, from_fmpq, precision, to_fmpq
+from symgd.core.coordinates import dot
+from symgd.core.function import Function
+from symgd.core.memory import remembered
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ZERO, Term, num
+from symgd.kernel.formulas.bends import is_number
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
+from symgd.kernel.formulas.regularity import analytic, satisfied, strict_needs
+from symgd.kernel.logic import AtLeast, AtMost, Not
+from symgd.kernel.models.evaluation import evaluator
+from symgd.kernel.models.rows import Form, features_of, mean_of
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
+
+
+def curves(f: Function, side: int, amount: Fraction) -> list[Claim]:
+    """That f curves by at most (1) or at least (-1) this much. Of a number on a box, nothing is left to ask."""
+    if f.term.op == "num" and not f.domain.others and not f.domain.kinds and side * amount >= 0:
+        return []
+    return [
+        AtMost(Beta(f, bool(f.parameters)), num(amount))
+        if side > 0
+        else AtLeast(Mu(f, bool(f.parameters)), num(amount))
+    ]
+
+
+@dataclass(frozen=True)
+class ConvexRows(Rule):
+    """A finite sum is convex if each row's loss or link is, and the regularizer."""
+
+    form: Form
+
+    def premises(self, claim: IsConvex) -> list[Claim]:
+        require(min(self.form.diagonal(claim.f), default=0) >= 0, "a weight is negative")
+        rest = self.form.rest(claim.f)
+        parts = [*self.form.rows(claim.f), *[rest] * bool(curves(rest, -1, Fraction(0)))]
+        return [*map(IsConvex, parts), *self.form.defined(claim.f)]
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """The matrix scale·XᵀX/n + diag(weights) + slack·I, where `scale` is for the links and `slack` for the rest."""
+
+    form: Form
+    scale: Fraction
+    slack: Fraction = Fraction(0)
+
+    def matrix(self, f: Function) -> fmpq_mat:
+        if (score := self.form.score) is None:
+            raise Rejected("no linear score")
+        features_of(f, score)
+        matrix = fmpq_mat([list(map(to_fmpq, row)) for row in gram(mean_of(f).data, score.features)]) * to_fmpq(
+            self.scale
+        )
+        for k, weight in enumerate(self.form.diagonal(f)):
+            matrix[k, k] += to_fmpq(weight + self.slack)
+        return matrix
+
+    def end(self, constant: Beta | Mu, side: int) -> Term:
+        """The largest eigenvalue for β and the least for μ; or a rational above (1) or below (-1) it."""
+        value = _eigenvalue(constant.f, self, isinstance(constant, Beta))
+        return value.exact or num(value.high if side > 0 else value.low)
+
+    def along(self, f: Function, direction: tuple[int, ...]) -> Term:
+        require(len(direction) == len(f.variables) and any(direction), "not a direction")
+        v = fmpq_mat([list(direction)])
+        return num(from_fmpq((v * self.matrix(f) * v.transpose())[0, 0] / sum(x * x for x in direction)))
+
+
+@remembered
+def _eigenvalue(f: Function, bracket: Bracket, largest: bool) -> Enclosed:
+    matrix, own = bracket.matrix(f), [weight + bracket.slack for weight in bracket.form.diagonal(f)]
+    if not bracket.scale:
+        return Enclosed.exactly(num(max(own) if largest else min(own)))
+    trace = sum(from_fmpq(matrix[k, k]) - part for k, part in enumerate(own))
+    shift = max(-trace, Fraction(0)) + max(-min(own), 0)  # It makes the matrix positive semidefinite.
+    for k in range(len(own)):
+        matrix[k, k] += to_fmpq(shift)
+    return extreme_eigenvalue(matrix, largest).less(shift)
+
+
+@dataclass(frozen=True)
+class Enveloped(Rule):
+    """f curves no more than the bracket, or no less, if the links and the rest do so everywhere."""
+
+    bracket: Bracket
+
+    def premises(self, claim: AtMost[Beta] | AtLeast[Mu]) -> list[Claim]:
+        f, bracket, side = claim.of.f, self.bracket, 1 if isinstance(claim, AtMost) else -1
+        require(claim.value is bracket.end(claim.of, side), "not the eigenvalue")
+        links = [goal for link in bracket.form.rows(f) for goal in curves(link, side, bracket.scale)]
+        return [*links, *curves(bracket.form.rest(f), side, bracket.slack), *bracket.form.defined(f)]
+
+
+@dataclass(frozen=True)
+class Touched(Rule):
+    """f curves as much as the bracket, or as little, if the links do so everywhere, at 0, or in both limits.
+
+    Far along almost any direction, the score of each row whose features are not all 0 is far from 0.
+    With a `direction`, the bracket exceeds the claimed β along it.
+    """
+
+    bracket: Bracket
+    where: Literal["everywhere", "origin", "far"]
+    direction: tuple[int, ...] = ()
+
+    def premises(self, claim: AtLeast[Beta] | AtMost[Mu] | Not[AtMost[Beta]]) -> list[Claim]:
+        compared: Any = claim.of if isinstance(claim, Not) else claim
+        f, value, bracket, side = compared.of.f, compared.value, self.bracket, 1 if isinstance(compared.of, Mu) else -1
+        if isinstance(claim, Not):
+            require(self.where == "origin" and isinstance(value, Term) and is_number(value), "no witness")
+            require(sign(bracket.along(f, self.direction) - value) == 1, "within β")
+        else:
+            require(value is bracket.end(claim.of, side), "not the eigenvalue")
+        require(has_room(f, self.where), "the domain does not reach there")
+        goals = [*curves(bracket.form.rest(f), side, bracket.slack), *bracket.form.defined(f)]
+        return [*(goal for link in bracket.form.rows(f) for goal in self._of_link(link, side)), *goals]
+
+    def _of_link(self, link: Function, side: int) -> list[Claim]:
+        if self.where == "everywhere":
+            return curves(link, side, self.bracket.scale)
+        (z,), ((bend,),) = link.variables, hessian(link.term, link.variables)
+        room = side * (self.bracket.scale - bend)
+        if self.where == "origin":
+            regular = satisfied(strict_needs(link.term, [z]), link.on, {z: ZERO})
+            return [Sign(substitute(room, {z: ZERO}), ">=", link.on), *regular]
+        require(room.free <= {z}, "it depends on the row")
+        ends = [limit(substitute(room, {z: far})) for far in (T, -T)]
+        require(all(isinstance(end, Term) and sign(end) in (0, 1) for end in ends), "not the limit")
+        return [*analytic(link.term, [z], link.on)]
+
+
+def has_room(f: Function, where: str) -> bool:
+    """Whether f's domain is a box with an inside. It must hold 0 there for "origin", and be all of ℝᵈ for "far"."""
+    spans = f.domain.spans.values()
+    ends = [(span.low, ZERO) for span in spans] + [(ZERO, span.high) for span in spans]
+    pairs = ends if where == "origin" else [(span.low, span.high) for span in spans]
+    is_box = not (f.domain.others or f.domain.kinds or (where == "far" and spans))
+    return is_box and all(low is None or high is None or sign(high - low) == 1 for low, high in pairs)
+
+
+@dataclass(frozen=True)
+class BendAtOrigin(Rule):
+    """β is at least the second derivative at 0 along a direction, which is summed over the rows in balls."""
+
+    direction: tuple[int, ...]
+
+    def premises(self, claim: AtLeast[Beta]) -> list[Claim]:
+        require(isinstance(claim.value, Term) and not claim.value.free, "not a number")
+        with precision(128):
+            require(bend_at_origin(claim.of.f, self.direction) >= ball(claim.value), "not reached")  # type: ignore[arg-type]
+        return []
+
+
+@remembered
+def bend_at_origin(f: Function, direction: tuple[int, ...]) -> arb:
+    at = evaluator(f, None)
+    require(has_room(f, "origin") and not at.conditions, "0 may not be inside the domain")
+    with precision(128):
+        along = at.balls([(x, 0) for x in direction])
+        return at.bend([arb(0)] * len(along), along) / dot(along, along)

@@ -1,0 +1,69 @@
+"""The descent lemma for a finite sum: from its β on all of ℝᵈ, or from a start where it bends most."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from symgd.algebra.points import sign
+from symgd.core.domain import Domain
+from symgd.core.function import Function
+from symgd.core.terms import Term, num
+from symgd.kernel.descent.lemma import DescentLemma
+from symgd.kernel.descent.steps import Descends, FailingMove, Move, SmoothEverywhere, StepByStep
+from symgd.kernel.formulas.curvature import Beta
+from symgd.kernel.logic import AtMost, Not, Weaker
+from symgd.kernel.models.rows import Form, as_formula
+from symgd.kernel.theorems import Rejected, Theorem, given, infer
+from symgd.search.descent.lemma import settle_lemma
+from symgd.search.effort import Search
+from symgd.search.models.curvature import Rows
+from symgd.search.models.forms import can_be_written, derive, form_of, of_sum
+from symgd.search.models.links import fast_score, regression
+from symgd.search.models.steepest import steep_starts
+
+_BITS = 32
+
+
+def smoothness_by_rows(search: Search, f: Function) -> Theorem | None:
+    """An upper end for β that holds on all of ℝᵈ, whatever box is asked about."""
+    rows = f.mean and Rows.of(search, replace(f, on=Domain()) if f.on.conditions else f)
+    return rows and rows.outer(Beta(rows.f))
+
+
+def weakened(upper: Theorem | None, beta: Term) -> Theorem | None:
+    """That β is at most this value, if an upper end shows it."""
+    with suppress(Rejected):
+        return upper and infer(AtMost(upper.claim.of, beta), Weaker(upper.claim.value), given(upper))
+    return None
+
+
+def grouping(f: Function) -> Form:
+    """The form in which f's rows are shown to be defined."""
+    return form_of(f) if f.mean and f.mean.conditions else Form()
+
+
+def by_smoothness(search: Search, lemma: DescentLemma, upper: Theorem | None) -> Theorem | None:
+    within = weakened(upper, 1 / lemma.size)
+    return within and derive(search, lemma, SmoothEverywhere(grouping(lemma.f)), within)
+
+
+def lemma_by_rows(search: Search, lemma: DescentLemma, upper: Theorem | None) -> Theorem | None:
+    if upper is None or lemma.size.free or sign(lemma.size) != 1:
+        return None
+    if (theorem := by_smoothness(search, lemma, upper)) is not None or (known := regression(lemma.f)) is None:
+        return theorem
+    for start in (tuple(map(num, point)) for point in steep_starts(known)):
+        search.budget.check()
+        with suppress(Rejected):
+            fails = infer(Not(Descends(lemma.f, (Move(start, lemma.size),))), StepByStep(_BITS, fast_score(lemma.f)))
+            return infer(Not(lemma), FailingMove(start), given(fails))
+    return None
+
+
+def lemma_written(search: Search, lemma: DescentLemma) -> Theorem | None:
+    """For a formula, or a finite sum that is written out as one."""
+    if lemma.f.mean is None:
+        return settle_lemma(search, lemma)
+    theorem = settle_lemma(search, as_formula(lemma)) if can_be_written(lemma.f) else None
+    return theorem and of_sum(lemma.f, theorem)

@@ -1,0 +1,1 @@
+"""The words for claims about finite sums over data."""
