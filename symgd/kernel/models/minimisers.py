@@ -1,7 +1,7 @@
 """Whether a loss that falls with a linear score has a minimiser.
 
-Let aᵢ be row i's features, times the side (±1) towards which its loss falls. By Stiemke's lemma, either some v has every
-aᵢᵀv ≥ 0 and one above 0, or some positive weights have Σ wᵢaᵢ = 0.
+Let aᵢ be row i's features, times the side (±1) towards which its loss falls. By Stiemke's lemma, either some v has
+every aᵢᵀv ≥ 0 and one above 0, or some positive weights have Σ wᵢaᵢ = 0.
 """
 
 from __future__ import annotations

@@ -13,7 +13,7 @@ from symgd.kernel.descent.hypotheses import IsSmooth, SmoothRows
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.steps import Descends
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
-from symgd.kernel.logic import AtMost, Not
+from symgd.kernel.logic import AtLeast, AtMost, Not, Weaker
 from symgd.kernel.models.minimisers import HasMinimiser
 from symgd.kernel.theorems import Claim, Theorem
 from symgd.search.descent.audits import bits_of, in_mean_everywhere, settle_in_mean, settle_moves
@@ -21,6 +21,7 @@ from symgd.search.descent.gaps import Bearings, never_flat
 from symgd.search.descent.hypotheses import finite_ends, is_smooth, smooth_rows, strongly_convex
 from symgd.search.effort import Search
 from symgd.search.models.curvature import enclose_function, settle_function
+from symgd.search.models.forms import derive
 from symgd.search.models.lemma import lemma_by_rows, lemma_written, smoothness_by_rows
 from symgd.search.models.minimisers import settle_by_margins, sided
 
@@ -39,6 +40,9 @@ def settle_descent(search: Search, claim: Claim) -> Theorem | None:
             return is_smooth(f, enclose_function(search, Beta(f)))
         case SmoothRows(f, beta):
             return smooth_rows(search, f, beta)
+        case AtLeast(Mu() as mu):
+            ends = finite_ends(enclose_function(search, mu), AtLeast)
+            return derive(search, claim, Weaker(ends[0].claim.value), ends[0]) if ends else None
         case HasMinimiser(f):
             return ((rows := sided(f)) and settle_by_margins(search, claim, rows)) or _attained(search, f)
     return None

@@ -123,9 +123,5 @@ def _telescoped(theorem: Theorem) -> Account:
 @words(Contracted)
 def _contracted(theorem: Theorem) -> Account:
     return Account(
-        [
-            say(
-                "Each row is convex and smooth, which bounds $E‖w − w*‖²$ step by step; the gap is at most $β/2$ times that."
-            )
-        ]
+        [say("Convex, smooth rows bound $E‖w − w*‖²$ step by step, and the gap is at most $β/2$ times that.")]
     )
