@@ -40,7 +40,7 @@ def settle_descent(search: Search, claim: Claim) -> Theorem | None:
             return is_smooth(f, enclose_function(search, Beta(f)))
         case SmoothRows(f, beta):
             return smooth_rows(search, f, beta)
-        case AtLeast(Mu() as mu):
+        case AtLeast(Mu(f) as mu) if not f.shapes:
             ends = finite_ends(enclose_function(search, mu), AtLeast)
             return derive(search, claim, Weaker(ends[0].claim.value), ends[0]) if ends else None
         case HasMinimiser(f):
