@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
-from typing import Any
+from typing import Any, Literal
 
 from flint import fmpq
 
@@ -53,7 +53,7 @@ class Gram(Algebra[Any]):
         self.vectors: list[Vector] = []
         """Those that were multiplied or measured."""
 
-    def require(self, ratio: Ratio, relation: str, otherwise: str) -> None:
+    def require(self, ratio: Ratio, relation: Literal[">=", "!="], otherwise: str) -> None:
         if ratio.names:
             self.needs.append(Constraint(ratio, relation))
         elif not Constraint(ratio, relation).holds({}):

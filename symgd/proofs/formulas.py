@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import cast
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
+from symgd.kernel.gram.setting import Relation
 from symgd.proofs.clauses import placed
 from symgd.proofs.lines import Span
 from symgd.proofs.reader import Reader
@@ -91,7 +93,8 @@ def compared(left: Side, relation: str, right: Side) -> Assertion:
     elif relation == "!=":
         a, relation, b, measure = (a - b) * (a - b), ">", Form(), "the squared difference of the two sides"
     vectors = tuple(v for v in vectors if BOUND not in forms.parameters(v))
-    return Assertion(a, relation, b, text, tuple(dict.fromkeys(left.needs + right.needs)), vectors, measure)
+    needs = tuple(dict.fromkeys(left.needs + right.needs))
+    return Assertion(a, cast(Relation, relation), b, text, needs, vectors, measure)
 
 
 def _links(node: Node) -> list[tuple[Node, str, Node]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 from symgd.core.errors import ParseError
 from symgd.core.matrices.shapes import Shape
@@ -81,7 +81,7 @@ class Reader(reader.Reader[Any]):
             raise node.error(f"{node.source} {WHOLE}")
         return found
 
-    def require(self, ratio: Ratio, relation: str, node: Node, otherwise: str) -> None:
+    def require(self, ratio: Ratio, relation: Literal[">=", "!="], node: Node, otherwise: str) -> None:
         try:
             self.algebra.require(ratio, relation, otherwise)
         except Unable:
