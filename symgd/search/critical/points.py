@@ -161,7 +161,9 @@ class Survey:
             if point.fits(self.f.variables) and is_corner(self.f, point):
                 self.corners.append(point)
                 return Step(Listed(point))
-        return self._zeros.contradiction(case, HEAVY) or self._doubt(point)
+        if (step := self._zeros.contradiction(case, HEAVY)) is None:
+            self._doubt(point)
+        return step
 
     def _may_be_outside(self, case: Among, point: Location) -> bool:
         """Whether some condition is not plainly true."""

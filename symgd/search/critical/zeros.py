@@ -19,8 +19,7 @@ from symgd.algebra.intervals import evident
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.core.balls import ball, precision, to_ball, to_fmpq
 from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
-from symgd.core.errors import SymgdError
+from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term, subterms, var
 from symgd.kernel.critical.locations import BITS, Location
@@ -96,7 +95,7 @@ class Zeros:
     def theorem(self, claim: Among, step: Step) -> Theorem | None:
         with suppress(Rejected):
             cases = [case for case in premises(claim, step.rule) if isinstance(case, Among)]
-            if all(self.theorem(case, part) for case, part in zip(cases, step.cases, strict=True)):
+            if all(self.theorem(case, part) for case, part in zip(cases, step.cases, strict=False)):
                 return self._side.by(claim, step.rule)
         return None
 
@@ -131,8 +130,8 @@ class Zeros:
 
     def _by(self, claim: Among, rule: Rule, then: Callable[[Among], Step | None]) -> Step | None:
         try:
-            cases = [case for case in rule.premises(claim) if isinstance(case, Among)]
-        except (Rejected, SymgdError, Unwieldy):
+            cases = [case for case in premises(claim, rule) if isinstance(case, Among)]
+        except Rejected:
             return self._give_up(Gap.CASES)
         steps = [step for step in map(then, cases) if step is not None]
         return Step(rule, tuple(steps)) if len(steps) == len(cases) else None
@@ -161,7 +160,7 @@ class Zeros:
         if (rule := self._one_name_first(claim)) is not None:
             return self._by(claim, rule, self.solve)
         if idle := [name for name in names if all(name not in equation.free for equation in system)]:
-            for case in claim.given({idle[0]: interior_point(claim.domain.span(idle[0]))}):
+            for case in claim.given({idle[0]: _sample(claim.domain.span(idle[0]))}):
                 self.solve(case)
             return self._give_up(Gap.CURVE)
         if (ring := _ring(system)) is not None:
@@ -220,7 +219,7 @@ class Zeros:
             for name, x in symbols.items():
                 if samples[-1][name] not in found[name]:
                     found[name].append(samples[-1][name])
-                    factor = sum(c * x**k for k, c in enumerate(_coefficients(answer, str(x))))
+                    factor = sum((c * x**k for k, c in enumerate(_coefficients(answer, str(x)))), 0 * x)
                     products[name] *= factor / factor.gcd(products[name])
         if answer.status == "unsat":
             rule = RootsOf(tuple(ring.term(p) if samples else var(name) for name, p in products.items()))
@@ -232,13 +231,21 @@ class Zeros:
                 self._judge(Candidate(case))
         return None
 
-    def _give_up(self, gap: Gap) -> None:
+    def _give_up(self, gap: Gap) -> Step | None:
         self.gaps[gap] = None
+        return None
 
 
 def _unknowns(claim: Among) -> list[str]:
     """The variables that have no value yet."""
     return [name for name, value in claim.image if value is var(name)]
+
+
+def _sample(span: Span) -> Term:
+    """An inner point: the middle, or one step from the only end."""
+    if span.bounded:
+        return interior_point(span)
+    return span.low + 1 if span.low is not None else span.high - 1 if span.high is not None else ZERO
 
 
 def _may_vanish(domain: Domain) -> Callable[[Term], bool]:
