@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 from symgd.algebra.derivatives import hessian
@@ -44,7 +45,8 @@ def rise(f: Function, point: Location) -> Term:
     return f.term - substitute(f.term, dict(point.coordinates))
 
 
-def rise_along(f: Function, point: Location, ray: Sequence[Term]) -> int | None:
+@lru_cache(maxsize=256)
+def rise_along(f: Function, point: Location, ray: tuple[Term, ...]) -> int | None:
     """The sign of the rise as a ray leaves the point."""
     return side_along(rise(f, point), dict(point.coordinates), f.variables, ray, site_of(f, point).side)
 
@@ -88,7 +90,7 @@ class LeadingTerms(Rule):
     def premises(self, claim: HasKind) -> list[Claim]:
         f, point, site = claim.of.f, claim.of.point, site_of(claim.of.f, claim.of.point)
         require(len(f.variables) == 1, "there are more than two directions")
-        for ray in ([ONE], [-ONE]):
+        for ray in ((ONE,), (-ONE,)):
             if enters(bounds(f), site.values, f.variables, ray, site.side) is not False:
                 require(rise_along(f, point, ray) == claim.side, "another sign")
         return [claim.of]

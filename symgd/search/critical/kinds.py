@@ -12,7 +12,7 @@ from flint import arb_mat
 
 from symgd.algebra.derivatives import hessian
 from symgd.core.atoms import sqrt
-from symgd.core.balls import precision, to_fraction
+from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
@@ -95,20 +95,26 @@ class Classifier:
         for ray in rays:
             self._side.budget.check()
             with suppress(SymgdError):
-                if (
-                    sign := self._bend(ray) if curved else rise_along(self._f, self._point, ray)
-                ) and sign not in self._rays:
-                    self._rays |= {sign: (ray, curved)} if lies_inside(self._f, self._point, ray) else {}
+                if (sign := self._new_sign(ray, curved)) is not None:
+                    self._rays[sign] = ray, curved
             if len(self._rays) == 2:
                 (up, first), (down, second) = self._rays[1], self._rays[-1]
                 return self._side.by(HasKind(self._claim, "saddle"), TwoRays((up, down), (first, second)), MEDIUM)
         return None
 
+    def _new_sign(self, ray: Ray, curved: bool) -> int | None:
+        """The sign of f's rise along a ray in the domain, unless another ray has it. The cheaper test comes first."""
+        f, point = self._f, self._point
+        sign = self._bend(ray) if curved else lies_inside(f, point, ray) and rise_along(f, point, ray)
+        return sign if sign and sign not in self._rays and (not curved or lies_inside(f, point, ray)) else None
+
     def _bend(self, ray: Ray) -> int | None:
-        term = bend(self._f, ray)
-        if self._is_numeric:
-            return 1 if (value := self._site.enclose(term)) > 0 else -1 if value < 0 else None
-        return side_at(self._site, self._at(term))
+        if not self._is_numeric:
+            return side_at(self._site, self._at(bend(self._f, ray)))
+        with precision(self._site.bits):
+            vector = arb_mat([[ball(d)] for d in ray])
+            value = (vector.transpose() * arb_mat(self._balls) * vector)[0, 0]
+        return 1 if value > 0 else -1 if value < 0 else None
 
     def _bending(self) -> Iterator[Ray]:
         """Directions in which the Hessian may have either sign, each also turned a little, as an edge may demand."""
@@ -116,6 +122,8 @@ class Classifier:
         special = list(self._by_elimination() if self._is_numeric else self._in_planes())
         for ray in special:
             yield from (ray, tuple(-d for d in ray))
+        if self._is_numeric and all(self._bend(ray) in self._rays for ray in special):
+            return
         yield from self._diagonals()
         for ray, axis in itertools.product(special[:4], self._axes()) if self._f.domain.conditions else ():
             yield tuple(d + step / 10**6 for d, step in zip(ray, axis, strict=True))

@@ -64,10 +64,10 @@ class Premises:
             self._prover.budget = self.budget
 
     def _insist(self, goal: Sign, most: Effort) -> Theorem | None:
-        """A false side condition is common, so a counterexample is sought before each harder pass."""
+        """A false side condition is common, so a counterexample is sought before each pass."""
         prover, names = self._prover, sorted(goal.term.free)
         for effort in EFFORTS[: EFFORTS.index(most) + 1]:
-            if effort is not LIGHT and counterexample(prover.budget, goal, True, prover.hints, names) is not None:
+            if counterexample(prover.budget, goal, effort is not LIGHT, prover.hints, names) is not None:
                 return None
             if (theorem := prover.prove(goal, effort)) is not None:
                 return theorem

@@ -21,7 +21,7 @@ from symgd.core.balls import ball, precision, to_ball, to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import as_branch
-from symgd.core.terms import Term, subterms, var
+from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.kernel.critical.locations import BITS, Location
 from symgd.kernel.critical.zeros import (
     Among,
