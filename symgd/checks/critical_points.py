@@ -37,9 +37,10 @@ from symgd.search.critical.points import Survey
 from symgd.search.critical.thin import along_equations, is_thin
 from symgd.search.critical.zeros import Gap
 from symgd.search.effort import HEAVY
+from symgd.symbolic.conversion import from_sympy
 from symgd.wording.critical import located, reason, remarks
 from symgd.wording.phrases import shown
-from symgd.wording.text import Text, joined, say
+from symgd.wording.text import ON, Text, joined, say
 
 _GAPS = {
     Gap.CASES: "the equations split into too many cases",
@@ -52,8 +53,12 @@ _GAPS = {
     Gap.UNPLACED: "a solution could not be placed inside or outside the domain",
     Gap.TOO_CLOSE: "two solutions could not be told apart",
     Gap.SIDE_CONDITION: "a step in solving the equations needs a condition that was not proved",
-    Gap.THIN: "the domain has no interior, as when `on` holds an equation. Only points where the whole gradient is 0 "
-    "are listed, and f may be least or greatest elsewhere. Solve the equation for one variable, and put that into f",
+    Gap.THIN: say(
+        "the domain has no interior, as when {} holds an equation. Only points where the whole gradient is 0 are "
+        "listed, and $f$ may be least or greatest elsewhere. Solve the equation for one variable, "
+        "and put that into $f$",
+        ON,
+    ),
 }
 
 
@@ -84,9 +89,17 @@ class CriticalPoint:
     def reason(self) -> str:
         return reason(self.theorem)
 
+    @property
+    def line(self) -> Text:
+        """Its kind and its place."""
+        shown = (
+            say("${} = {}$", var(x), from_sympy(v).term) if self.is_exact else say("${} ≈ {}$", var(x), str(_short(v)))
+            for x, v in self.point.items()
+        )
+        return say("{} at {}", "critical point" if self.kind is Kind.UNKNOWN else self.kind, joined(", ", shown))
+
     def __repr__(self) -> str:
-        shown = (f"{x} = {v}" if self.is_exact else f"{x} ≈ {_short(v)}" for x, v in self.point.items())
-        return f"<{'critical point' if self.kind is Kind.UNKNOWN else self.kind} at {', '.join(shown)}>"
+        return f"<{self.line}>"
 
 
 def _short(value: sympy.Expr) -> sympy.Expr:
@@ -126,7 +139,7 @@ class CriticalPoints(Sequence[CriticalPoint], Typeset):
 
     def explain(self) -> str:
         """Each point with the reason for its kind, and whether there are others."""
-        lines = [say("{}: {}", repr(point)[1:-1], point.reason) for point in self.points]
+        lines = [say("{}: {}", point.line, point.reason) for point in self.points]
         ending = "There are no other critical points." if lines else "There are no critical points."
         return joined("\n", [*lines, ending if self.complete else "The list is not known to be complete.", *self.notes])
 

@@ -54,7 +54,7 @@ def check_descent_lemma(
     size = None if step is None else objective.read(step)
     if size is not None and not size.term.free.isdisjoint(objective.variables):
         raise InputError(f"the step must be a number or a formula in the parameters, but {size.term} holds a variable")
-    claim = f"the descent lemma for {objective.subject}"
+    claim = "the descent lemma for " + objective.subject
     verdict = within(timeout, out_of_time(claim, timeout), _decide, objective, size, claim)
     options = {"step": size and size.term, "at": verdict.witness and verdict.witness.points[0]}
     return replace(verdict, picture=Picture("descent_lemma", objective, options))
@@ -109,7 +109,7 @@ def _decide(budget: Budget, objective: Objective, size: Formula | None, claim: s
     try:
         size = size or Formula.of(_default_step(budget, objective))
     except Undecided:
-        return Verdict.unknown(claim, "The default step is 1/β, and no finite β was proved. Give a step.")
+        return Verdict.unknown(claim, say("The default step is $1/β$, and no finite $β$ was proved. Give a step."))
     defined &= _require_positive(search, size, objective)
     claim += say(" with step {}{}", brief(size.term, 40), region(simplified(search, objective.domain)))
     if (theorem := lemma_written(search, DescentLemma(f, size.term))) is None:

@@ -78,7 +78,7 @@ def lagrange(
             raise Undecided(say("$f$ was not shown to be defined on {}", objective.on))
         region = expansion.hull(quantity.domain)
         for condition in objective.conditions:
-            _require(budget, condition, region, f"f is undefined between {assignments(centre)} and the domain")
+            _require(budget, condition, region, say("$f$ is undefined between {} and the domain", assignments(centre)))
         if seams(expansion.f, region):
             _require_jet(germ_at(expansion.f, objective.variables, centre, region), expansion.order, jet)
             _require_smooth(budget, expansion, region)
@@ -110,7 +110,7 @@ def _require_smooth(budget: Budget, expansion: Expansion, region: Domain) -> Non
 
 def _require_jet(germ: PiecedGerm, order: int, jet: Jet) -> None:
     """A polynomial that was made on one side of a kink need not be that of f on the other."""
-    problem = f"Taylor's theorem does not apply, as f is not smooth at {assignments(germ.point)}"
+    problem = say("Taylor's theorem does not apply, as $f$ is not smooth at {}", assignments(germ.point))
     try:
         found = germ.jet(order)
     except DomainError as error:

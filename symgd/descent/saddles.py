@@ -18,6 +18,7 @@ from symgd.descent.gauge import Gauge
 from symgd.descent.landscape import Enclosures
 from symgd.wording.balls import approximately
 from symgd.wording.decimals import decimal
+from symgd.wording.text import say
 
 _LARGEST_HESSIAN = 20
 _DISTANCES = tuple(2.0**-k for k in (24, 16, 10, 6, 3, 1))
@@ -43,7 +44,7 @@ def way_down(gauge: Gauge, place: Sequence[Coordinate], tol: arb) -> str | None:
                     return None
                 if (least := eigenvalue_balls(rows)[0]) < (0 if quadratic else -tol.sqrt()):
                     bend = decimal(num(to_fraction(least.mid())), 3)
-                    return f"a saddle or a maximum: its Hessian has the eigenvalue {bend}"
+                    return say("a saddle or a maximum: its Hessian has the eigenvalue ${}$", bend)
                 if quadratic:
                     return None
                 flat, steep = vectors[:, level].T, vectors[:, ~level]
@@ -78,7 +79,7 @@ def _probed(f: Enclosures, point: list[arb], flat: np.ndarray, inverse: np.ndarr
                 apart = [x - y for x, y in zip(point, there, strict=True)]
                 far = approximately(dot(apart, apart).sqrt(), 2)
                 drop = approximately(-change, 2)
-                return f"a saddle, a maximum or on a plateau: f is lower by {drop} at a distance of {far}"
+                return say("a saddle, a maximum or on a plateau: $f$ is lower by ${}$ at a distance of ${}$", drop, far)
             if change > 2 * slope * reach:
                 break
             level = level and change.contains(0)

@@ -33,8 +33,10 @@ from symgd.proofs.statement import Statement
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
 from symgd.syntax.notation import SIGNS
+from symgd.syntax.showing import as_typed
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names
+from symgd.wording.text import joined
 
 _DECLARATIONS = ("points", "integers", "let", "take")
 
@@ -54,7 +56,7 @@ class WrittenStep:
 
     @property
     def text(self) -> str:
-        return " and ".join(claim.text for claim in self.claims)
+        return joined(" and ", (claim.text for claim in self.claims))
 
 
 @dataclass
@@ -233,7 +235,7 @@ class _Builder:
         self.quantifiers.require_own_bounds(line, body, claims)
         if any(least is not None for *_, least in for_all(body)[1]):
             bound = replace(body, start=formula.end).tidy.lstrip(", ")
-            claims = (*claims[:-1], replace(claims[-1], text=f"{claims[-1].text} {bound}"))
+            claims = (*claims[:-1], replace(claims[-1], text=claims[-1].text + " " + bound))
         block = Block(WrittenStep(line.number, claims, None if induction else self._citation(line), sides=sides))
         if induction:
             self._induction(block, induction[1])
@@ -278,7 +280,8 @@ class _Builder:
             raise body.error("`for some` follows one inequality")
         least = Form.of(forms.atom("least", -claim.parts[0].form, count))
         relation, measure = "<" if claim.parts[0].strict else "<=", "the least amount by which it fails at any index"
-        return (Assertion(least, relation, Form(), body.tidy, needs + claim.needs, measure=measure),), ()
+        text = as_typed(node) + body.tidy.removeprefix(found[1].tidy) if node.source == str(found[1]) else body.tidy
+        return (Assertion(least, relation, Form(), text, needs + claim.needs, measure=measure),), ()
 
     def _step(self, line: Line) -> None:
         body, reader = self.quantifiers.without(line.body, line), Reader(self.scope)

@@ -15,7 +15,9 @@ from symgd.proofs.scope import Need, Scope
 from symgd.search.gram.assertions import Assertion
 from symgd.syntax.meaning.comparisons import links
 from symgd.syntax.parsing import parse_list, parse_tree
+from symgd.syntax.showing import as_typed
 from symgd.syntax.tree import Node
+from symgd.wording.text import say
 
 DISTANCE = "the squared distance between the two sides"
 
@@ -79,7 +81,7 @@ class Side:
 def compared(left: Side, relation: str, right: Side) -> Assertion:
     """Two vectors are equal when their distance is zero, and two things differ when its square is positive."""
     relation = relation.replace("==", "=")
-    text = " ".join(f"{left.node.source} {relation} {right.node.source}".split())
+    text = say("${} {} {}$", as_typed(left.node), relation, as_typed(right.node))
     a, b, vectors = left.value, right.value, left.vectors + right.vectors
     measure = ""
     if isinstance(a, Vector) or isinstance(b, Vector):

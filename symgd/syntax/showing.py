@@ -11,7 +11,7 @@ from symgd.printing.terms import fraction
 from symgd.printing.values import laid_out
 from symgd.syntax.notation import DOTS
 from symgd.syntax.tree import Node
-from symgd.wording.text import Math, Text, say
+from symgd.wording.text import Text, say
 
 _CONSTANTS = {"True": lay.OTHERWISE, "False": lay.words("False"), "R": lay.sign("ℝ")}
 
@@ -30,7 +30,7 @@ def read_as(node: Node) -> Text:
 
 def as_typed(node: Node) -> Text:
     """The tree's own text, which is typeset as it was read."""
-    return Text(Math(node.source, (lay.spelt(node.source, _layout(node)),)))
+    return say("{}", lay.spelt(" ".join(node.source.split()), _layout(node)))
 
 
 @laid_out.register

@@ -144,11 +144,11 @@ def _matrix_step(goal: Semidefinite, proof: Theorem) -> tuple[str, list[Theorem]
         return ("", list(proof.premises)) if proof.premises else (say("${} >= 0$.", goal.matrix[0][0]), [])
     if isinstance(proof.rule, matrix.Minors):
         which = (
-            "leading principal minors are > 0, and its determinant is >= 0"
+            "leading principal minors are $> 0$, and its determinant is $>= 0$"
             if proof.rule.leading
-            else "principal minors are all >= 0"
+            else "principal minors are all $>= 0$"
         )
-        return say("{} is positive semidefinite: its {}.", _rows(goal), which), list(proof.premises)
+        return say("{} is positive semidefinite: its {}.", _rows(goal), say(which)), list(proof.premises)
     if isinstance(proof.rule, signs.Periodic):
         return say("It is enough to look at one period, {}, in {}.", proof.rule.period, var(proof.rule.name)), list(
             proof.premises[:1]
@@ -157,7 +157,7 @@ def _matrix_step(goal: Semidefinite, proof: Theorem) -> tuple[str, list[Theorem]
         return say("{} is positive definite, by interval arithmetic on small pieces of the domain.", _rows(goal)), []
     if isinstance(proof.rule, matrix.Invariants):
         which = "trace and determinant are" if len(goal.matrix) == 2 else "principal minors of each size add up to"
-        return say("{} is positive semidefinite: its {} >= 0.", _rows(goal), which), list(proof.premises)
+        return say("{} is positive semidefinite: its {} $>= 0$.", _rows(goal), which), list(proof.premises)
     if isinstance(proof.rule, matrix.Dominant):
         return say("{} is positive semidefinite: its diagonal dominates each row (Gershgorin).", _rows(goal)), list(
             proof.premises[:1]
