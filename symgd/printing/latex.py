@@ -109,11 +109,17 @@ def latex(layout: Layout, stacked: bool = True) -> str:
     return latex(parts[0], stacked)
 
 
+def is_words(layout: Layout) -> bool:
+    """Words, or a name that is made neither like a name nor like a formula, as a SymPy symbol's may be."""
+    if layout.kind != "name" or name_parts(layout.value):
+        return layout.kind == "words"
+    return not re.search(r"[-+*/^(]", layout.value) or bool(re.search(r"[\\$&#]", layout.value))
+
+
 def _name(name: str) -> str:
     """One letter in italics, a Greek letter by its name, and any longer name whole and upright."""
     if not (found := name_parts(name)):
-        is_notation = re.search(r"[-+*/^(]", name) and not re.search(r"[\\$&#]", name)
-        return latex(notation([name])) if is_notation else _text(name)
+        return _text(name) if is_words(lay.name(name)) else latex(notation([name]))
     stem, scripts, mark = found
     below = ",".join(script if script.isdigit() else _stem(script) for script in scripts)
     return _stem(stem) + f"_{{{below}}}" * bool(below) + ("^{*}" if mark == "*" else mark)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from symgd.core.terms import ONE, PI, E, Term, add, factors, natural, split_coefficient, split_power, var
+from symgd.core.terms import HALF, ONE, PI, E, Term, add, factors, natural, split_coefficient, split_power, var
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout
 from symgd.printing.names import RATES, numeral, spelt
@@ -78,14 +78,14 @@ class Scalars:
         coefficient, rest = split_coefficient(term)
         above, below = list[Layout](), list[Layout]()
         for factor in () if rest is ONE else sorted(factors(rest), key=_place):
-            base, exponent = split_power(factor)
+            base, exponent = split_power(factor) if factor.op == "pow" else (factor, 1)
             (above if exponent > 0 else below).append(self._power(base, abs(exponent)))
         return fraction(coefficient, above, below)
 
-    def _power(self, base: Term, exponent: Fraction) -> Layout:
+    def _power(self, base: Term, exponent: Fraction | int) -> Layout:
         if exponent == 1:
             return lay.group(self(base)) if base.op == "add" else self(base)
-        return lay.call("sqrt", self(base)) if exponent == Fraction(1, 2) else self._raised(base, ONE * exponent)
+        return lay.call("sqrt", self(base)) if exponent == HALF.value else self._raised(base, ONE * exponent)
 
     def _raised(self, base: Term, exponent: Term) -> Layout:
         below, above = (lay.group(self(t)) if t.op == "pow" else lay.tight(self(t)) for t in (base, exponent))
@@ -103,7 +103,7 @@ def fraction(coefficient: Fraction, above: Sequence[Layout] = (), below: Sequenc
     if divisors := [*bottom, *below]:
         whole = lay.quotient(whole, lay.group(lay.product(divisors)) if divisors[1:] else divisors[0])
     whole = lay.product([*outside, whole])
-    return lay.minus(whole) if coefficient < 0 else whole
+    return lay.minus(whole) if coefficient.numerator < 0 else whole
 
 
 def _digits(whole: int) -> Layout:
@@ -119,15 +119,15 @@ def _is_rate(base: Term, shown: Layout) -> bool:
     return shown.kind == "sum" and shown.parts[0] == lay.ONE and shown.parts[1].kind == "minus" and base.free <= RATES
 
 
-def _degree(term: Term) -> Fraction:
-    return sum((split_power(factor)[1] for factor in factors(term) if factor.free), Fraction(0))
+def _degree(term: Term) -> Fraction | int:
+    return sum(split_power(factor)[1] if factor.op == "pow" else 1 for factor in factors(term) if factor.free)
 
 
 def _leader(parts: Sequence[Term]) -> Term:
     """The summand that a textbook puts first, as in 1 + exp(-x), exp(x) - x - 1 and 1 - x - y, but -x^2 + x + 1."""
     if parts[-1] is ONE and all(part.op == "exp" for part in parts[:-1]):
         return ONE
-    positive = [part for part in parts if split_coefficient(part)[0] > 0]
+    positive = [part for part in parts if split_coefficient(part)[0].numerator > 0]
     positive.sort(key=lambda part: part.op == "if" and part is not parts[0])
     if not positive or positive[0] is parts[0]:
         return parts[0]

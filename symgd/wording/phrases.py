@@ -39,14 +39,18 @@ def brief(term: Term, width: int | None = 90) -> Text:
     if width is None:
         return say("{}", term)
     sizes: dict[Term, int] = {}
-    for t in subterms(term):
-        sizes[t] = 1 + sum(sizes[a] for a in t.args)
-    if sizes[term] > _LARGEST:
+
+    def size(t: Term) -> int:
+        if t not in sizes:
+            sizes[t] = 1 + sum(map(size, t.args))
+        return sizes[t]
+
+    if size(term) > _LARGEST:
         return Text("(a long expression)")
     if any(map(_is_raised_exponential, sizes)):
         term = _with_merged_powers(term)
-    whole = say("{}", term)
-    return whole if len(whole) <= width else Text(Math(f"{whole:.{width - 1}}…", (_Cut(term, width),)))
+    whole = str(term)
+    return Text(Math(whole, (term,)) if len(whole) <= width else Math(whole[: width - 1] + "…", (_Cut(term, width),)))
 
 
 def _is_raised_exponential(term: Term) -> bool:

@@ -12,7 +12,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import Term
 from symgd.printing import layout as lay
-from symgd.printing.latex import latex
+from symgd.printing.latex import is_words, latex
 from symgd.printing.layout import Layout
 from symgd.printing.notation import notation
 from symgd.printing.plain import plain
@@ -189,8 +189,8 @@ def in_latex(text: str) -> str:
 def passages(text: str, stacked: bool = True) -> Iterator[tuple[str, str | None]]:
     """The text in stretches of words, and formulas with their LaTeX. Unless `stacked`, quotients keep their slash."""
     stretches = (stretch for part in parts_of(text) for stretch in _stretches(part))
-    for is_words, run in groupby(stretches, lambda stretch: stretch[1] is None):
-        if is_words:
+    for are_words, run in groupby(stretches, lambda stretch: stretch[1] is None):
+        if are_words:
             yield "".join(words for words, _ in run), None
         else:
             yield from ((written, formula and latex(formula, stacked)) for written, formula in run)
@@ -203,9 +203,9 @@ def _stretches(part: Part) -> Iterator[tuple[str, Layout | None]]:
         return
     whole = part.layout()
     items = whole.parts if whole.kind == "row" else (whole,)
-    runs = [(words, lay.row(*run)) for words, run in groupby(items, lambda item: item.kind == "words")]
-    for is_words, run in runs:
+    runs = [(words, lay.row(*run)) for words, run in groupby(items, is_words)]
+    for are_words, run in runs:
         written = plain(run) if runs[1:] else part.plain
-        if is_words:
+        if are_words:
             written = " " * (f" {written}" in part.plain) + written + " " * (f"{written} " in part.plain)
-        yield written, None if is_words else run
+        yield written, None if are_words else run
