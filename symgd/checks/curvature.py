@@ -144,7 +144,7 @@ def _constant(
     kind: type[Constant], f: Any, variables: Any, parameters: Any, on: Any, shapes: Any, timeout: float
 ) -> Bound:
     if (shapes := shapes_for(shapes, f)) is not None:
-        return matrices.curvature(NAMES[kind], f, shapes, variables, parameters, on, timeout)
+        return matrices.curvature(kind, f, shapes, variables, parameters, on, timeout)
     objective = as_objective(f, variables, parameters, on)
     nothing = Bound(NAMES[kind], reasons=(f"Nothing was certified within {timeout} s.",))
     bound = within(timeout, nothing, enclose_curvature, objective, kind)

@@ -9,38 +9,49 @@ from typing import Any
 import sympy
 
 from symgd.algebra.intervals import evident
+from symgd.algebra.matrices.kinks import outline
+from symgd.algebra.matrices.normal import standard
+from symgd.algebra.rings import Unwieldy
 from symgd.checks.matrix_derivatives import Derivative
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.errors import InputError
+from symgd.core.errors import InputError, SymgdError
+from symgd.core.function import Function
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions
+from symgd.core.matrices.indexed import determinant, rewritten
+from symgd.core.matrices.instances import Instance
+from symgd.core.matrices.shapes import Declared, Shape, Shapes, dimensions
 from symgd.core.matrices.sizes import with_sizes
-from symgd.core.terms import ZERO
+from symgd.core.terms import ZERO, Term, var
 from symgd.core.workers import within
 from symgd.inputs.matrices.calls import read_function, region_for
 from symgd.inputs.matrices.expression import MatrixExpression, read
 from symgd.inputs.matrices.shapes import read_shapes
 from symgd.inputs.settling import settled_level
 from symgd.inputs.values import constant
-from symgd.kernel.matrices import smoothness
-from symgd.kernel.matrices.curvature import Curvature
-from symgd.kernel.matrices.equality import Equality
-from symgd.kernel.matrices.levels import Smooth
+from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
+from symgd.kernel.logic import AtMost
+from symgd.kernel.matrices.equality import EqualArrays
 from symgd.results.bound import Bound
 from symgd.results.verdict import Verdict
-from symgd.search.matrices.instances import chords, instances
+from symgd.search.matrices.deciding import (
+    forced,
+    insist_on_equal,
+    prove_equal,
+    refute_equal,
+    settle_bending,
+    with_shapes,
+)
+from symgd.search.matrices.enclosing import enclose_in_data
+from symgd.search.prover import Prover
 from symgd.syntax.matrices.reader import Unsized
+from symgd.wording.matrices.claims import for_every
+from symgd.wording.text import Text, joined, say
 
-_INSTANCES = 200
 _TRIED = "No counterexample was found among small matrices, but that is not a proof."
 _LATE = "Time ran out."
-_LOSSES = "quadratics and for sums of smooth losses that bend most at 0"
-_CONSTANTS = {
-    "β": (smoothness.beta, _LOSSES),
-    "L": (smoothness.lipschitz, _LOSSES),
-    "μ": (smoothness.mu, "a quadratic plus terms of a standard convex form, defined everywhere"),
-}
+_REACH = "With shapes, a constant is found for a quadratic plus losses of bounded curvature, defined everywhere."
 
 
 def check_equal(
@@ -71,125 +82,139 @@ def check_equal(
     found = read(answer, declared, expected.shape, region)
     if expected.term is ZERO:
         expected = read(reference, declared, found.shape, region)
-    claim = f"{_short(answer)} equals {_short(reference)}"
-    wording = _wording(claim, declared, expected.names | found.names, region)
+    used = expected.names | found.names
+    wording = say("${}$ equals ${}$", _short(answer), _short(reference)) + for_every(declared, region, used)
     wording += ", wherever the reference is defined" * _is_partial(expected, declared, region)
-    equality = Equality(expected, found, declared, with_sizes(region, dimensions(declared)), wording)
     sides = ((reference, expected), (answer, found))
     slopes = [given for given, formula in sides if isinstance(given, Derivative) and given.formula is formula]
-    return within(timeout, Verdict.unknown(wording, _LATE), _equal, equality, slopes)
+    scalars = (name for slope in slopes for name in slope.f.whole.names if declared.get(name) == Shape())
+    claim = EqualArrays(found, expected, _in_use(declared, used.union(region.free, scalars)), region)
+    return within(timeout, Verdict.unknown(wording, _LATE), _equal, claim, wording, slopes)
 
 
 def check_convex(
     f: Any, shapes: Any, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
 ) -> Verdict:
     """Whether f is convex in its variables, for all sizes and all values of the other names."""
-    question = _question(f, shapes, variables, parameters, on)
-    return within(timeout, Verdict.unknown(question.wording, _LATE), _convex, question)
+    function, _, scope = _read(f, shapes, variables, parameters, on)
+    wording = say("${}$ is convex in {}{}", _short(f), joined(" and ", map(var, function.variables)), scope)
+    tried = "It is not a sum of terms of a standard convex form."
+    return within(timeout, Verdict.unknown(wording, _LATE), _bends, IsConvex(function), wording, tried)
 
 
 def check_smooth(
     f: Any, beta: Any, shapes: Any, variables: Any, parameters: Any, on: Any, timeout: float = DEFAULT_TIMEOUT
 ) -> Verdict:
     """Whether f is β-smooth for all sizes and data. β is a formula in the data, which may hold `λmax(X^T X)`."""
-    question = _question(f, shapes, variables, parameters, on, f"is β-smooth for β = {_short(beta)}", beta)
-    _require_one_vector(question, "β")
-    text = str(beta if isinstance(beta, str | sympy.Basic | MatrixExpression) else constant(beta, "β"))
-    level, eigenvalues = settled_level(text, question.shapes, question.domain)
-    if any(not part.names.isdisjoint(question.variables) for part in (level, *eigenvalues.values())):
+    text = beta if isinstance(beta, str | sympy.Basic | MatrixExpression) else constant(beta, "β")
+    function, level, scope = _read(f, shapes, variables, parameters, on, text)
+    _require_one_vector(function)
+    if not level.free.isdisjoint(function.variables):
         raise InputError(f"β must be a number or a formula in the data, but {_short(beta)} holds the variable")
-    return within(timeout, Verdict.unknown(question.wording, _LATE), _smooth, Smooth(question, level, eigenvalues))
+    wording = say("${}$ is $β$-smooth for $β = {}${}", _short(f), _short(beta), scope)
+    tried = "No bound on the Hessian was shown to be within β."
+    return within(timeout, Verdict.unknown(wording, _LATE), _bends, AtMost(Beta(function), level), wording, tried)
 
 
 def curvature(
-    name: str, f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, timeout: float = DEFAULT_TIMEOUT
+    kind: type[Constant],
+    f: Any,
+    shapes: Any,
+    variables: Any,
+    parameters: Any,
+    on: Any,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> Bound:
     """β, μ or L, in terms of the data. An eigenvalue such as λmax(X^T X) is a symbol of that name.
 
     >>> shapes = {"X": "n x d", "y": "n", "w": "d", "lam": "scalar"}
-    >>> curvature("β", "1/n*||X w - y||^2 + lam*||w||^2", shapes, "w", None, None)
+    >>> curvature(Beta, "1/n*||X w - y||^2 + lam*||w||^2", shapes, "w", None, None)
     <β = 2*lam + 2*λmax(X^T X)/n>
     """
-    question = _question(f, shapes, variables, parameters, on)
-    _require_one_vector(question, name)
-    return within(timeout, Bound(name, reasons=(_LATE,)), _constant, question, name)
+    function, _, _ = _read(f, shapes, variables, parameters, on)
+    _require_one_vector(function)
+    return within(timeout, Bound.of(kind(function), (), [_LATE]), _constant, kind(function))
 
 
-def _require_one_vector(question: Curvature, name: str) -> None:
-    if [len(question.shapes[variable].dimensions) for variable in question.variables] != [1]:
-        raise InputError(f"with shapes, {name} needs one vector variable: fold an offset into it as a column of ones")
+def _require_one_vector(f: Function) -> None:
+    if [len(dict(f.shapes)[name].dimensions) for name in f.variables] != [1] and forced(f) is None:
+        raise InputError("with shapes, β, μ and L need one vector variable: fold an offset into it as a column of ones")
 
 
-def _equal(budget: Budget, claim: Equality, slopes: list[Derivative]) -> Verdict:
-    for method in (claim.by_shape, claim.by_normal_form, claim.by_pinned_values):
-        if (verdict := method()) is not None:
-            return verdict
-    # On a kink, the formula of a derivative is one convention among several.
-    ties = [tie for slope in slopes for tie in slope.ties]
-    plain = {slope.formula: slope.off_kinks for slope in slopes}
-    stepped = replace(claim, reference=plain.get(claim.reference, claim.reference))
-    stepped = replace(stepped, answer=plain.get(claim.answer, claim.answer))
-    for form in [stepped] + [claim] * (stepped != claim):
-        if (ties or stepped != claim) and (verdict := form.by_sides(ties)) is not None:
-            return verdict
-    for instance in instances(claim.shapes, claim.domain, claim.names, _INSTANCES):
-        budget.check()
-        verdict = claim.by_instance(instance)
-        if verdict is not None and not any(s.is_on_a_kink(instance) or s.outlives_formula(instance) for s in slopes):
-            return verdict
-    if (verdict := claim.by_entries()) is not None:
-        return verdict
-    return Verdict.unknown(claim.wording, "The normal form does not show it for all sizes.", _TRIED)
+def _equal(budget: Budget, claim: EqualArrays, wording: Text, slopes: list[Derivative]) -> Verdict:
+    search = with_shapes(Prover(budget))
+    if theorem := prove_equal(search, claim):
+        return Verdict.of(theorem, wording)
+    for weaker in _off_kinks(claim, slopes) if slopes else ():
+        if theorem := prove_equal(search, weaker):
+            return Verdict.of(theorem, wording + ", off the kinks of the function")
+
+    def is_fair(instance: Instance) -> bool:
+        return not any(s.is_on_a_kink(instance) or s.outlives_formula(instance) for s in slopes)
+
+    is_plain = not any(slope.is_conventional for slope in slopes)
+    if theorem := refute_equal(search, claim, is_fair) or insist_on_equal(search, claim, may_refute=is_plain):
+        return Verdict.of(theorem, wording)
+    return Verdict.unknown(wording, "The normal form does not show it for all sizes.", _TRIED)
 
 
-def _convex(budget: Budget, question: Curvature) -> Verdict:
-    for method in (question.by_rules, question.by_pinned_values):
-        if (verdict := method()) is not None:
-            return verdict
-    for ends in chords(question.shapes, question.domain, question.f.names, question.variables, _INSTANCES):
-        budget.check()
-        if (verdict := question.by_chord(*ends)) is not None:
-            return verdict
-    return Verdict.unknown(question.wording, "It is not a sum of terms of a standard convex form.", _TRIED)
+def _off_kinks(claim: EqualArrays, slopes: list[Derivative]) -> list[EqualArrays]:
+    """The claims that leave out the kinks of a function, where the formula of its derivative is a convention."""
+    domain, plain = with_sizes(claim.on, dimensions(dict(claim.shapes))), {s.formula: s.off_kinks for s in slopes}
+    with suppress(Unwieldy, SymgdError):
+        # w_i - w_j is 0 wherever i = j, so leaving that out would leave out everything.
+        ties = [Condition(t, "!=") for slope in slopes for t in slope.ties if standard(outline(t), domain) is not ZERO]
+        names = frozenset(dict(claim.shapes)).union(*(slope.f.whole.names for slope in slopes))
+        shapes = _in_use({name: s for slope in slopes for name, s in slope.shapes.items()} | dict(claim.shapes), names)
+        sides = claim.answer, claim.reference
+        pairs = dict.fromkeys([tuple(plain.get(side, side) for side in sides), sides])
+        return [
+            EqualArrays(answer, replace(reference, conditions=(*reference.conditions, *ties)), shapes, claim.on)
+            for answer, reference in pairs
+            if ties or len(pairs) > 1
+        ]
+    return []
 
 
-def _smooth(budget: Budget, claim: Smooth) -> Verdict:
-    if (verdict := claim.by_ceiling()) is not None:
-        return verdict
-    question = claim.question
-    for ends in chords(question.shapes, question.domain, claim.names, question.variables, _INSTANCES):
-        budget.check()
-        if (verdict := claim.by_chord(*ends)) is not None:
-            return verdict
-    return Verdict.unknown(question.wording, "No bound on the Hessian was shown to be within β.", _TRIED)
+def _bends(budget: Budget, claim: IsConvex | AtMost[Beta], wording: Text, tried: str) -> Verdict:
+    theorem = settle_bending(Prover(budget), claim)
+    return Verdict.unknown(wording, tried, _TRIED) if theorem is None else Verdict.of(theorem, wording)
 
 
-def _constant(budget: Budget, question: Curvature, name: str) -> Bound:
-    method, reach = _CONSTANTS[name]
-    return method(question) or Bound(name, reasons=(f"With shapes, {name} is found for {reach}.",))
+def _constant(budget: Budget, quantity: Constant) -> Bound:
+    theorems = enclose_in_data(Prover(budget), quantity, may_be_uniform=True)
+    return Bound.of(theorems[0].claim.of, theorems) if theorems else Bound.of(quantity, (), [_REACH])
 
 
-def _question(
-    f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, claim: str = "", level: Any = None
-) -> Curvature:
+def _read(
+    f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, beta: Any = None
+) -> tuple[Function, Term, Text]:
+    """The function, the level β, and the words for what a claim about them ranges over."""
     declared = read_shapes(shapes, parameters)
-    region = region_for(on, declared, f, level, shapes, variables, parameters)
+    region = region_for(on, declared, f, beta, shapes, variables, parameters)
     formula, moving = read_function(f, declared, variables, parameters, region)
-    claim = claim or f"is convex in {' and '.join(moving)}"
-    wording = _wording(f"{_short(f)} {claim}", declared, formula.names, region)
-    wording += ", on its domain" * _is_partial(formula, declared, region)
-    return Curvature(formula, moving, declared, with_sizes(region, dimensions(declared)), wording)
+    level = MatrixFormula(ZERO, Shape()) if beta is None else _level(str(beta), declared, region)
+    used = _in_use(declared, formula.names.union(level.names, region.free, moving))
+    others = tuple(name for name in (*dict(used), *dimensions(dict(used))) if name not in moving)
+    function = Function(formula.term, moving, others, formula.conditions + level.conditions, region, used)
+    partial = ", on its domain" * _is_partial(formula, declared, region)
+    return function, level.term, for_every(declared, region, formula.names) + partial
 
 
-def _wording(claim: str, shapes: Shapes, used: frozenset[str], region: Domain) -> str:
-    sizes = [name for name in dimensions(shapes) if name in used]
-    given = [f"{name} is {shape.kind}" for name, shape in shapes.items() if shape.kind and name in used]
-    given += [str(region)] if region.conditions else []
-    return (
-        claim
-        + (f", for every {' and '.join(sizes)}" if sizes else "")
-        + (f", where {' and '.join(given)}" if given else "")
-    )
+def _level(text: str, shapes: Shapes, on: Domain) -> MatrixFormula:
+    level, matrices = settled_level(text, shapes, with_sizes(on, dimensions(shapes)))
+    values = {var(name): determinant(*m.shape.indices[:2], m.term, "λmax") for name, m in matrices.items()}  # type: ignore[call-arg, misc]
+    conditions = tuple(c.mapped(lambda term: rewritten(term, values.get)) for c in level.conditions)
+    return MatrixFormula(rewritten(level.term, values.get), level.shape, conditions)
+
+
+def _in_use(shapes: Shapes, used: frozenset[str]) -> Declared:
+    """The shapes of the names in use, and for any other size in use the simplest shape that has it."""
+    kept = {name: shape for name, shape in shapes.items() if name in used}
+    for name, shape in sorted(shapes.items(), key=lambda pair: (len(pair[1].dimensions), pair[1].kind)):
+        if not kept or used.intersection(shape.dimensions) - set(dimensions(kept)):
+            kept[name] = shape
+    return tuple((name, shape) for name, shape in shapes.items() if name in kept)
 
 
 def _is_partial(formula: MatrixFormula, shapes: Shapes, region: Domain) -> bool:

@@ -10,7 +10,9 @@ from typing import Any, Self
 
 from symgd.algebra.intervals import evident
 from symgd.algebra.matrices import derivatives
-from symgd.algebra.matrices.kinks import STEPS, gathered, held, on_side, oriented, seam_of, settled, with_flat_sides
+from symgd.algebra.matrices.kinks import gathered, held, settled, smooth_pieces, with_flat_sides
+from symgd.algebra.matrices.normal import Algebra
+from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
 from symgd.algebra.matrices.ties import Ties
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy
@@ -22,19 +24,18 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
 from symgd.core.formula import needs
-from symgd.core.matrices.formula import MatrixFormula, at_whole_values, needed
-from symgd.core.matrices.indexed import Hidden, atoms, parts, rewritten
+from symgd.core.matrices.formula import MatrixFormula, needed
+from symgd.core.matrices.indexed import Hidden, atoms, rewritten
 from symgd.core.matrices.instances import Instance, Rows, truth
 from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.matrices.sizes import is_whole_power, with_sizes
+from symgd.core.matrices.values import at_whole_values, parts
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, subterms, summands, var
 from symgd.inputs.matrices.calls import read_function, region_for
 from symgd.inputs.matrices.expression import MatrixExpression, require_inside
 from symgd.inputs.matrices.shapes import read_shapes
 from symgd.kernel.formulas.regularity import continuous
-from symgd.kernel.matrices.cases import smooth_pieces
-from symgd.kernel.matrices.normal import Algebra
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
 
@@ -178,6 +179,11 @@ class Derivative(MatrixExpression):
         tests = [] if self.replaced else self.f.tests(self.f.formula.term, *self.f.slopes)
         pieces = dict.fromkeys(piece for test in tests for piece in smooth_pieces(test))
         return [piece for piece in pieces if not piece.free.isdisjoint(self.f.variables)]
+
+    @property
+    def is_conventional(self) -> bool:
+        """Whether the formula may, at some point, be a convention or be undefined although f has a derivative."""
+        return bool(self.f.tests(self.f.formula.term, *self.f.slopes) or self.formula.conditions)
 
     def is_on_a_kink(self, point: Instance) -> bool:
         """Whether the test of a kink is 0 at the point, other than for all values of the variables."""

@@ -19,7 +19,7 @@ from symgd.symbolic.long_numbers import printable
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import shown
 from symgd.wording.text import Text, indented, joined, option, say
-from symgd.wording.theorems import account, symbol
+from symgd.wording.theorems import account, in_numbers, symbol
 from symgd.wording.topics import load_words
 
 LATE = say("The time ran out; a longer {} may narrow this.", option("timeout"))
@@ -61,7 +61,9 @@ class Bound(Drawn):
         lows, highs = [*lows, -math.inf], [*highs, math.inf]
         exact = next((end for end in lows if end in highs), None)
         lower, upper, closed = (
-            to_sympy(end, symbols) if isinstance(end, Term) else end and sympy.oo * int(math.copysign(1, end))
+            to_sympy(in_numbers(quantity, end), symbols)
+            if isinstance(end, Term)
+            else end and sympy.oo * int(math.copysign(1, end))
             for end in (lows[0], highs[0], exact)
         )
         accounts = dict.fromkeys(

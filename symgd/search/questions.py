@@ -15,6 +15,8 @@ from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.gram.setting import Follows
 from symgd.kernel.logic import All, AtLeast, AtMost, Each, Not, OneFails, Quantity
 from symgd.kernel.models.minimisers import HasMinimiser
+from symgd.kernel.logic import All, AtMost, Each, Not, OneFails, Quantity
+from symgd.kernel.matrices.equality import EqualArrays
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound
 from symgd.kernel.taylor.suprema import Supremum
 from symgd.kernel.theorems import Claim, Theorem, given, infer
@@ -64,6 +66,19 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
 
             return settle_descent(search, claim)
 
+        case IsConvex(f) | AtMost(Beta(f)) if f.shapes:
+            from symgd.search.matrices.deciding import settle_bending
+
+            return settle_bending(search, claim)
+
+        case EqualArrays():
+            from symgd.search.matrices.deciding import settle_equal
+
+            return settle_equal(search, claim)
+
+        case DescentLemma():
+            return settle_lemma(search, claim)
+
         case RobbinsMonro():
             return settle_schedule(search, claim)
 
@@ -98,6 +113,11 @@ def enclose(search: Search, quantity: Quantity, report: Report = lambda theorems
             from symgd.search.descent.questions import enclose_offset
 
             return enclose_offset(search, quantity)
+
+        case Constant(f) if f.shapes:
+            from symgd.search.matrices.enclosing import enclose_in_data
+
+            return enclose_in_data(search, quantity)
 
     return []
 

@@ -49,10 +49,16 @@ def meaning(quantity: object, width: int | None = 90) -> Text:
 
 
 @singledispatch
+def in_numbers(quantity: object, end: Term) -> Term:
+    """An end as a scalar formula. Where it holds arrays, a name such as `λmax(X^T X)` stands for each such part."""
+    return end
+
+
+@singledispatch
 def comparison(quantity: object, claim: Compared[Any], width: int | None) -> Text:
     """The `statement` of an end. A quantity may have a more usual way to say it."""
     relation = "at most" if isinstance(claim, AtMost) else "at least"
-    value = brief(claim.value, width) if isinstance(claim.value, Term) else infinity(claim.value)
+    value = brief(in_numbers(quantity, claim.value), width) if isinstance(claim.value, Term) else infinity(claim.value)
     return say("{} is {} {}", meaning(quantity, width), relation, value)
 
 

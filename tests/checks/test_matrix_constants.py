@@ -55,8 +55,9 @@ def test_strong_convexity():
 
 
 def test_terms_that_grow_faster_may_add_to_mu():
-    bound = sg.strong_convexity("||w||^2 + sum(exp(w) + exp(-w))", **OPTIONS)
-    assert (bound.lower, bound.exact) == (2, None)
+    assert sg.strong_convexity("||w||^2 + sum(exp(w) + exp(-w))", **OPTIONS).exact == 4
+    bound = sg.strong_convexity("||w||^2 + sum(exp(w) + 2 exp(-w))", **OPTIONS)
+    assert 2 <= bound.lower <= 2 + 2 * sympy.sqrt(2) <= bound.upper
     assert sg.strong_convexity("||w||^2 - ||w||_1", **OPTIONS).lower == -sympy.oo
 
 

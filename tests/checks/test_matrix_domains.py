@@ -4,14 +4,7 @@ import pytest
 import sympy
 
 import symgd as sg
-from symgd.core.atoms import sqrt
-from symgd.core.domain import Domain
-from symgd.core.matrices.instances import Instance
-from symgd.core.terms import ONE, PI, num, var
 from symgd.core.workers import inline
-from symgd.inputs.matrices.calls import parse
-from symgd.kernel.matrices.curvature import Curvature
-from symgd.kernel.matrices.equality import Equality
 
 SHAPES = {"X": "n x d", "w": "d", "A": "d x d", "B": "d x d", "t": "scalar", "c": "scalar"}
 
@@ -69,20 +62,6 @@ def test_assumptions_and_an_earlier_on_bind_convexity():
     assert status("c ||w||^2") == status("t^d ||w||^2") == status("t^c", "t", on="c = 3") == "refuted"
     assert status("c ||w||^2", parameters=[sympy.Symbol("c", positive=True)]) == "proved"
     assert status(sg.parse("c ||w||^2", shapes=SHAPES, on="c > 0")) == status("t^c", "t", on="c = 2") == "proved"
-
-
-def test_a_witness_needs_a_defined_number_for_every_name():
-    square, size = (parse(text, {"t": "scalar"}) for text in ("t^2", "abs(t^2)"))
-    claim = Equality(square.formula, size.formula, square.shapes, Domain(), "")
-    for scalars in ({"t": sqrt(1 - PI)}, {"t": var("u")}, {}):
-        assert claim.by_instance(Instance(scalars, {})) is None
-
-
-def test_a_chord_keeps_its_sizes_and_its_names():
-    f = parse("-d^2", {"w": "d"})
-    question = Curvature(f.formula, ("d",), f.shapes, Domain(), "")
-    assert question.by_chord(Instance({"d": ONE}, {}), Instance({"d": num(3)}, {})) is None
-    assert question.by_chord(Instance({"d": ONE}, {}), Instance({}, {})) is None
 
 
 def test_a_claim_says_when_it_holds_only_where_a_formula_is_defined():

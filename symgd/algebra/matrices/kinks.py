@@ -8,26 +8,18 @@ displacement of `calculus/kinks.py`, this needs no order of the entries, so it c
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
+from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
 from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError
 from symgd.core.formula import needs
 from symgd.core.matrices.formula import guards_nothing, partial_operations
-from symgd.core.matrices.indexed import (
-    OPS,
-    atoms,
-    opened,
-    outside_sums,
-    parts,
-    rewritten,
-    summed,
-    unnumbered,
-    with_body,
-)
-from symgd.core.rewriting import as_branch, rebuild, transform
+from symgd.core.matrices.indexed import OPS, atoms, opened, outside_sums, rewritten, summed, with_body
+from symgd.core.matrices.values import parts, unnumbered
+from symgd.core.rewriting import rebuild, transform
 from symgd.core.terms import (
     HALF,
     ONE,
@@ -35,7 +27,6 @@ from symgd.core.terms import (
     Term,
     add,
     branch,
-    compares,
     factors,
     mul,
     split_coefficient,
@@ -44,45 +35,12 @@ from symgd.core.terms import (
     summands,
 )
 
-STEPS = ("if", "sign")
-"""The operations that may jump. The other kinks, `abs`, `max` and `min`, are continuous."""
 Same = Callable[[Term, Term], bool]
 """Whether two terms are shown to be equal."""
 
 
 def heaviside(test: Term) -> Term:
     return branch(test, ">", ONE, branch(test, ">=", HALF, ZERO))
-
-
-def oriented(test: Term) -> tuple[int, Term]:
-    """A sign, and one term for all the multiples of a test."""
-    weight = split_coefficient(summands(test)[-1])[0] or 1
-    return (1 if weight > 0 else -1), test / weight
-
-
-def seam_of(term: Term) -> Term | None:
-    """What is 0 where a kink or a step changes its branch."""
-    choice = None if term.op in OPS else as_branch(term)
-    return choice.args[0] if choice is not None and choice.op == "if" else None
-
-
-def on_side(term: Term, test: Term, side: int, steps_only: bool = False) -> Term:
-    """The term where an `oriented` test has this sign. Sums are not entered."""
-
-    def rule(t: Term) -> Term | None:
-        if t.op in OPS:
-            return t
-        if (own := seam_of(t)) is None or (steps_only and t.op not in STEPS):
-            return None
-        own, choice = on_side(own, test, side), as_branch(t)
-        assert choice is not None
-        direction, key = oriented(own)
-        if key is test or own.op == "num":
-            taken = compares(direction * side if key is test else own.value, choice.value)
-            return transform(choice.args[1 if taken else 2], rule)
-        return None
-
-    return transform(term, rule)
 
 
 def at_zero(test: Term, term: Term) -> list[Term] | None:
@@ -256,3 +214,16 @@ def _is_steep(term: Term) -> bool:
     """Whether it is the slope of a root, which may be undefined on the side where its branch is not taken."""
     base, exponent = split_power(term)
     return exponent < 0 and exponent.denominator > 1 and not Condition(base, ">").positive_by_form
+
+
+def smooth_pieces(test: Term) -> Iterator[Term]:
+    """The terms without kinks that a test is on the sides of its own kinks, and the tests of those kinks."""
+    inner = next(filter(None, map(seam_of, outside_sums(test))), None)
+    if inner is None:
+        yield from [test] if test.free and not any(map(seam_of, parts(test))) else []
+        return
+    yield from smooth_pieces(inner)
+    for side in (1, -1):
+        with suppress(DomainError):
+            if (piece := on_side(test, oriented(inner)[1], side)) is not test:
+                yield from smooth_pieces(piece)

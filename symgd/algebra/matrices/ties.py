@@ -12,12 +12,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from symgd.algebra.matrices.kinks import STEPS, Same, agree_at, at_zero, on_side, oriented, outline, seam_of
+from symgd.algebra.matrices.kinks import Same, agree_at, at_zero, outline
+from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
 from symgd.core.atoms import apply
 from symgd.core.errors import DomainError
 from symgd.core.matrices.formula import guards_nothing, needed, partial_operations
-from symgd.core.matrices.indexed import OPS, opened, outside_sums, parts, rewritten
+from symgd.core.matrices.indexed import OPS, opened, outside_sums, rewritten
 from symgd.core.matrices.sizes import EVERYWHERE
+from symgd.core.matrices.values import parts
 from symgd.core.terms import ZERO, Term, branch
 
 _Tie = tuple[Term, bool]

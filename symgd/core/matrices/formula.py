@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
 
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.formula import Formula, needs, rational_sign
-from symgd.core.matrices.indexed import Hidden, determinant, opened, outside_sums, parts, unnumbered
+from symgd.core.kinds import Kind
+from symgd.core.matrices.indexed import BINDERS, determinant, opened, transposed
 from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.sizes import is_whole_power, whole_power
-from symgd.core.terms import Term, subterms, var
+from symgd.core.terms import Term, compares, subterms
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class MatrixFormula:
     term: Term
     shape: Shape
     conditions: tuple[Condition, ...] = ()
+    is_indexed = True
 
     @property
     def names(self) -> frozenset[str]:
@@ -30,29 +33,52 @@ class MatrixFormula:
         return frozenset(name for name in stems if not name.isdigit())
 
 
-def needed(term: Term, domain: Domain) -> list[Condition]:
-    """What the operations in a term need."""
-    hidden, found = Hidden(term, more=[t for t in outside_sums(term) if is_whole_power(t, domain)]), list[Condition]()
-    for atom in hidden.names:
-        if atom.op == "pow":
-            base, exponent = atom.args
-            found += whole_power(Formula(base, tuple(needed(base, domain))), Formula(exponent), domain).conditions
-        elif atom.op in ("sum", "det", "inverse"):
-            over, body = opened(atom)
-            found += needed(body, domain)
-            if atom.op == "inverse":
-                found.append(Condition(determinant(over[0], over[1], body), "!="))
-    return found + [c.mapped(hidden.reveal) for c in Formula.of(hidden.hide(term)).conditions]
+def needed(term: Term, domain: Domain, *avoid: Term) -> list[Condition]:
+    """What the operations in a term need. Each condition is defined wherever those before it hold."""
+    found: list[Condition] = []
+
+    @cache
+    def visit(t: Term, guards: tuple[Condition, ...]) -> None:
+        own = needs(t.op, t.args)
+        if t.op in BINDERS:
+            over, body = opened(t, *avoid, *(guard.term for guard in guards))
+            visit(body, guards)
+            if t.op == "inverse":
+                own = (Condition(determinant(over[0], over[1], body), "!="),)
+            elif t.op in ("λmax", "λmin"):
+                own = (Condition(body - transposed(body, *over), "=="),)
+        elif t.op == "if":
+            taken = Condition(t.args[0], t.value)
+            for argument, more in zip(t.args, ((), (taken,), (taken.negated(),)), strict=True):
+                visit(argument, (*guards, *more))
+        else:
+            for argument in t.args:
+                visit(argument, guards)
+            own = (
+                whole_power(Formula(t.args[0]), Formula(t.args[1]), domain).conditions
+                if is_whole_power(t, domain)
+                else own
+            )
+        found.extend(need.provided(*guards) for need in own if not is_trivial(need))
+
+    visit(term, ())
+    return list(dict.fromkeys(found))
 
 
-def at_whole_values(formula: MatrixFormula, scalars: Mapping[str, Term]) -> MatrixFormula:
-    """The formula, allowing a negative base under each exponent that these values make whole."""
-    known = Domain(tuple(Condition(var(name) - x, "==") for name, x in scalars.items() if x.integer is not None))
-    powers = (t for t in parts(formula.term) if is_whole_power(t, known))
-    if not (lifted := {need.mapped(unnumbered) for t in powers for need in needs(t.op, t.args)}):
-        return formula
-    kept = (c for c in formula.conditions if c.mapped(unnumbered) not in lifted)
-    return replace(formula, conditions=(*kept, *needed(formula.term, known)))
+def is_trivial(c: Condition) -> bool:
+    is_true = c.positive_by_form or (c.term.op == "num" and compares(c.term.value, c.relation))
+    return is_true and not isinstance(c, Kind)
+
+
+def requirements(term: Term, conditions: Iterable[Condition], domain: Domain) -> list[Condition]:
+    """The conditions, each after what it needs itself, and then what the term needs. No list of them is trusted."""
+    found = []
+    for c in conditions:
+        for k, part in enumerate((*c.when, c)):
+            # A guard has no guards of its own, and is defined where those before it hold.
+            found += [need.provided(*c.when[:k]) for need in needed(part.term, domain, *(g.term for g in c.when))]
+        found += [] if is_trivial(c) else [c]
+    return [*found, *needed(term, domain)]
 
 
 def partial_operations(*terms: Term) -> set[Term]:

@@ -39,9 +39,9 @@ def size(name: str) -> Term:
     return num(int(name)) if name.isdigit() else var(name)
 
 
-def indices(term: Term) -> list[Term]:
+def indices(*terms: Term) -> list[Term]:
     """The free indices."""
-    return sorted((var(name) for name in term.free if "@" in name), key=lambda t: t.key)
+    return sorted({var(name) for term in terms for name in term.free if "@" in name}, key=lambda t: t.key)
 
 
 def _highest(mark: str, *terms: Term) -> int:
@@ -123,9 +123,8 @@ def renamed(term: Term, names: Mapping[Term, Term]) -> Term:
     return transform(term, rule)
 
 
-def unnumbered(term: Term) -> Term:
-    """The term with one free index for each dimension, by which to know it whatever its indices are called."""
-    return renamed(term, {i: index(dimension(i), 0) for i in indices(term)})
+def transposed(matrix: Term, row: Term, column: Term) -> Term:
+    return renamed(matrix, {row: column, column: row})
 
 
 def rewritten(term: Term, rule: Callable[[Term], Term | None], *avoid: Term) -> Term:
@@ -167,14 +166,6 @@ def outside_sums(term: Term) -> list[Term]:
 
     visit(term)
     return list(found)
-
-
-def parts(term: Term) -> Iterator[Term]:
-    """Every subterm. One under a binder comes with free indices for the bound ones."""
-    for part in outside_sums(term):
-        if part.op in BINDERS:
-            yield from parts(opened(part)[1])
-        yield part
 
 
 def atoms(*terms: Term) -> Iterator[Term]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations, product
 
 import flint
-import sympy
 
-from symgd.core.balls import to_fmpq
+from symgd.core.balls import from_fmpq, to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import LimitError
@@ -18,7 +18,6 @@ from symgd.core.matrices.indexed import dimension, indices
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.rewriting import rebuild
 from symgd.core.terms import ONE, ZERO, Term, add, compares, num
-from symgd.symbolic.conversion import to_sympy
 
 Rows = tuple[tuple[Term, ...], ...]
 _LARGEST_BY_MINORS = 6
@@ -49,18 +48,16 @@ class Instance:
 
     def conditions(self, formula: MatrixFormula) -> Iterator[Condition]:
         """The formula's conditions at every index. Each is defined if those before it hold."""
-
-        def written(condition: Condition, at: dict[str, int]) -> Condition | None:
-            guards = []
-            for guard in condition.when:
-                if (found := written(guard, at)) is None or truth(found) is False:
-                    return None
-                guards += [] if truth(found) else [found]
-            return Condition(self._value(condition.term, at), condition.relation, tuple(guards))
-
-        for condition in formula.conditions:
-            free = {i: None for c in (condition, *condition.when) for i in indices(c.term)}
-            yield from filter(None, (written(condition, at) for at in self._positions(list(free))))
+        for c in formula.conditions:
+            free = {i: None for part in (c, *c.when) for i in indices(part.term)}
+            for at in self._positions(list(free)):
+                value, guards = partial(self._value, at=at), []
+                for guard in c.when:
+                    if truth(found := guard.mapped(value)) is False:
+                        break
+                    guards += [] if truth(found) else [found]
+                else:
+                    yield Condition(value(c.term), c.relation, tuple(guards)) if c.when else c.mapped(value)
 
     def values(self, term: Term) -> Iterator[Term]:
         """A term at every index."""
@@ -91,12 +88,12 @@ class Instance:
                 return ZERO  # Wherever it is defined. Its derivative would otherwise need log 0.
             case "if" if (taken := truth(Condition(self._value(args[0], at), term.value))) is not None:
                 return self._value(args[1 if taken else 2], at)
-            case "det" | "inverse":
+            case "det" | "inverse" | "λmax" | "λmin":
                 side = self.size(dimension(args[0]))
                 cells = [self._value(args[2], at | inner) for inner in self._positions(args[:2])]
                 rows = [cells[start : start + side] for start in range(0, len(cells), side)]
-                if term.op == "det":
-                    return determinant(rows)
+                if term.op != "inverse":
+                    return determinant(rows) if term.op == "det" else _eigenvalues(rows)[-(term.op == "λmax")]
                 i, j = at[args[3].value], at[args[4].value]
                 return (-1) ** (i + j) * determinant(_minor(rows, j, i)) / determinant(rows)
         return rebuild(term, [self._value(a, at) for a in args])
@@ -108,23 +105,29 @@ def truth(condition: Condition) -> bool | None:
     return None if side is None else compares(side, condition.relation)
 
 
-def is_of_kind(rows: Rows, kind: str) -> bool | None:
-    """Whether a matrix is as it was declared. None if that depends on names in it."""
-    if kind and rows != tuple(zip(*rows, strict=True)):
-        return False
+def of_kind(rows: Rows, kind: str) -> list[Condition]:
+    """What makes a symmetric matrix as declared: its eigenvalues are real, so the signs of these sums show theirs."""
     if kind not in (DEFINITE, SEMIDEFINITE):
-        return True
-    # The eigenvalues are real. So none is negative if, and only if, no sum of principal minors of one size is.
-    if all(cell.op == "num" for row in rows for cell in row):
-        negated = flint.fmpq_mat([[-to_fmpq(cell.value) for cell in row] for row in rows])
-        sums = [num(int(c.p)) for c in reversed(negated.charpoly().coeffs())]
-    elif len(rows) <= _LARGEST_BY_MINORS:
-        subsets = (combinations(range(len(rows)), k + 1) for k in range(len(rows)))
-        sums = [add(*(determinant([[rows[i][j] for j in s] for i in s]) for s in same)) for same in subsets]
+        return []
+    if (matrix := _rational(rows)) is not None:
+        sums = [num(from_fmpq(c)) for c in reversed((-matrix).charpoly().coeffs())]
     else:
-        return None
-    found = {truth(Condition(total, ">" if kind == DEFINITE else ">=")) for total in sums}
-    return False if False in found else None if None in found else True
+        subsets = (combinations(range(len(rows)), k) for k in range(len(rows), 0, -1))
+        sums = [add(*(determinant([[rows[i][j] for j in s] for i in s]) for s in same)) for same in subsets][::-1]
+    return [Condition(total, ">" if kind == DEFINITE else ">=") for total in sums]
+
+
+def _rational(rows: Sequence[Sequence[Term]]) -> flint.fmpq_mat | None:
+    is_rational = all(cell.op == "num" for row in rows for cell in row)
+    return flint.fmpq_mat([[to_fmpq(cell.value) for cell in row] for row in rows]) if is_rational else None
+
+
+def _eigenvalues(rows: Sequence[Sequence[Term]]) -> list[Term]:
+    matrix = _rational(rows)
+    roots = [] if matrix is None else matrix.charpoly().roots()
+    if sum(count for _, count in roots) < len(rows):
+        raise LimitError("an eigenvalue is written out only if all are rational")
+    return [num(from_fmpq(root)) for root, _ in sorted(roots)]
 
 
 def _minor(rows: Sequence[Sequence[Term]], i: int, j: int) -> list[list[Term]]:
@@ -134,16 +137,11 @@ def _minor(rows: Sequence[Sequence[Term]], i: int, j: int) -> list[list[Term]]:
 def determinant(rows: Sequence[Sequence[Term]]) -> Term:
     if not rows:
         return ONE
-    if all(cell.op == "num" for row in rows for cell in row):
-        value = flint.fmpq_mat([[to_fmpq(cell.value) for cell in row] for row in rows]).det()
-        return num(int(value.p)) / int(value.q)
+    if (matrix := _rational(rows)) is not None:
+        return num(from_fmpq(matrix.det()))
     if len(rows) > _LARGEST_BY_MINORS:
         raise LimitError(f"a matrix that is not rational is inverted only up to size {_LARGEST_BY_MINORS}")
     cofactors = (
         (-1) ** j * cell * determinant(_minor(rows, 0, j)) for j, cell in enumerate(rows[0]) if cell is not ZERO
     )
     return add(*cofactors)
-
-
-def as_matrix(rows: Rows) -> sympy.Matrix:
-    return sympy.Matrix([[to_sympy(cell) for cell in row] for row in rows])

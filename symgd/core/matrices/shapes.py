@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -48,8 +48,8 @@ def dimensions(shapes: Shapes) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for shape in shapes.values() for name in shape.dimensions if not name.isdigit()))
 
 
-def require_well_formed(declared: Declared, parts: Iterable[Term | Condition], free: Collection[Term] = ()) -> None:
-    """Each name is used as it is declared, and each index is bound once or is `free`. A condition may have any free."""
+def require_well_formed(declared: Declared, parts: Iterable[Term | Condition], of: Shape | None = None) -> None:
+    """Each name is used as it is declared, and each index is bound once or free: in a term, one `of` its shape."""
     shapes = dict(declared)
     sizes = dimensions(shapes)
 
@@ -80,15 +80,17 @@ def require_well_formed(declared: Declared, parts: Iterable[Term | Condition], f
         )
 
     expect(len(shapes) == len(declared) and shapes.keys().isdisjoint(sizes))
-    expect(all(re.fullmatch(r"[^@#~\d][^@#~]*", name) for name in (*shapes, *sizes)))
-    for shape in shapes.values():
+    expect(all(re.fullmatch(r"[^@#~\d[][^@#~[]*", name) for name in (*shapes, *sizes)))
+    for shape in (*shapes.values(), of or Shape()):
         expect(all(side is None or re.fullmatch(r"[1-9][0-9]*|\D.*", side) for side in (shape.rows, shape.columns)))
         expect(
             not shape.kind or (shape.kind in (SYMMETRIC, SEMIDEFINITE, DEFINITE) and shape.columns == (shape.rows or 0))
         )
     for part in parts:
         if isinstance(part, Term):
-            visit(part, frozenset(free))
+            visit(part, frozenset(of.indices if of else ()))
         else:
             visit(part.subject if isinstance(part, Kind) else part.term, frozenset(indices(part.term)))
-            require_well_formed(declared, part.when) if part.when else None
+            expect(not any(guard.when or isinstance(guard, Kind) for guard in part.when))
+            for guard in part.when:
+                visit(guard.term, frozenset(indices(guard.term)))

@@ -1,8 +1,7 @@
-"""What is known of the sizes and scalars: that a size is whole, and that `on` may leave a name just one value."""
+"""Whole numbers: a size is one, and a power with one as its exponent allows a negative base."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator
 
 from symgd.core.atoms import apply
@@ -11,7 +10,7 @@ from symgd.core.constants import sign
 from symgd.core.domain import Domain
 from symgd.core.formula import Formula
 from symgd.core.kinds import Kind
-from symgd.core.terms import ONE, PI, Term, num, split_coefficient, summands, var
+from symgd.core.terms import ONE, PI, Term, split_coefficient, summands, var
 
 EVERYWHERE = Domain()
 
@@ -60,25 +59,3 @@ def whole_power(base: Formula, exponent: Formula, domain: Domain) -> Formula:
     )
     own = () if is_safe else (Condition(exponent.term, ">=", when=(Condition(base.term, "=="),)),)
     return Formula(term, (*base.conditions, *exponent.conditions, *own))
-
-
-def whole_range(name: str, domain: Domain) -> tuple[int, int | None]:
-    """Bounds on the values of a size."""
-    span, low, high = domain.span(name), 1, None
-    if span.low is not None and (end := span.low.rational) is not None:
-        low = max(1, math.floor(end) + 1 if span.low_open else math.ceil(end))
-    if span.high is not None and (end := span.high.rational) is not None:
-        high = math.ceil(end) - 1 if span.high_open else math.floor(end)
-    return low, high
-
-
-def pinned(domain: Domain) -> dict[str, Term]:
-    """The names that the domain leaves one value."""
-    found = {}
-    for name, span in domain.spans.items():
-        low, high = whole_range(name, domain)
-        if span.low is not None and span.low is span.high:
-            found[name] = span.low
-        elif low == high and is_whole(var(name), domain) and span.low is not None and (span.low.rational or 0) > 0:
-            found[name] = num(low)
-    return found

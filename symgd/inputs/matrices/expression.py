@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,18 +11,20 @@ from typing import Any, Self
 import sympy
 
 from symgd.core.domain import Domain
-from symgd.core.errors import DomainError, InputError, Undecided
-from symgd.core.matrices.formula import MatrixFormula, at_whole_values
+from symgd.core.errors import DomainError, InputError, LimitError, Undecided
+from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import renamed, rewritten
-from symgd.core.matrices.instances import Instance, Rows, as_matrix, is_of_kind, truth
+from symgd.core.matrices.instances import Instance, Rows, of_kind, truth
 from symgd.core.matrices.shapes import Shape, dimensions
-from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
+from symgd.core.matrices.sizes import EVERYWHERE, with_sizes
+from symgd.core.matrices.values import at_whole_values, pinned
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.inputs.regions import assumed
 from symgd.inputs.settling import settled_matrix
 from symgd.inputs.sources import Source
 from symgd.inputs.values import constant
+from symgd.symbolic.matrices import as_matrix
 from symgd.syntax.matrices.text import read_matrix
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tables import Table
@@ -100,7 +103,7 @@ class MatrixExpression:
                     raise InputError("{} is a vector, not a {} x {} matrix".format(name, *table.shape))
                 cells, width = [cell.term for cell in table.entries], table.shape[1]
                 arrays[name] = tuple(tuple(cells[k : k + width]) for k in range(0, len(cells), width))
-                if is_of_kind(arrays[name], self.shapes[name].kind) is False:
+                if _is_not_of_kind(arrays[name], self.shapes[name].kind):
                     raise InputError(f"{name} is declared {self.shapes[name].kind}, but its value is not")
                 found = [(side, num(count)) for side, count in zip(sides, table.shape, strict=False)]
             for key, value in found:
@@ -138,6 +141,12 @@ class MatrixExpression:
 
     def _repr_latex_(self) -> str:
         return f"${in_latex(self._text)}$"
+
+
+def _is_not_of_kind(rows: Rows, kind: str) -> bool:
+    with suppress(LimitError):
+        return bool(kind) and (rows != tuple(zip(*rows, strict=True)) or False in map(truth, of_kind(rows, kind)))
+    return False
 
 
 def require_inside(on: Domain, scalars: Mapping[str, Term]) -> None:

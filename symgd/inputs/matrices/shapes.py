@@ -11,7 +11,7 @@ import sympy
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.matrices.shapes import Shape, Shapes, dimensions
-from symgd.core.matrices.sizes import whole_range
+from symgd.core.matrices.values import whole_range
 from symgd.inputs.names import declared
 from symgd.inputs.regions import assumed, read_region
 from symgd.syntax.matrices.shapes import not_a_shape, written_shape

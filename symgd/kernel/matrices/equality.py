@@ -1,188 +1,105 @@
-"""Equality of two formulas in matrices: proved for all sizes, or refuted at one instance."""
+"""Equality of two formulas in matrices, for all sizes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from symgd.algebra.matrices.kinks import outline
-from symgd.algebra.points import sign
-from symgd.algebra.rings import Unwieldy
+from symgd.algebra.matrices.normal import Algebra, standard
+from symgd.algebra.matrices.sides import off_kinks, oriented
+from symgd.algebra.points import holds
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.errors import SymgdError
-from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import delta, dimension, indices, opened, renamed, summed
-from symgd.core.matrices.instances import Instance, Rows, as_matrix
-from symgd.core.matrices.shapes import Shape, Shapes
-from symgd.core.matrices.sizes import EVERYWHERE, pinned, with_sizes
-from symgd.core.terms import Term, subterms, var
-from symgd.kernel.matrices.cases import off_kinks, specialised
-from symgd.kernel.matrices.normal import Algebra
-from symgd.kernel.matrices.signs import follows
-from symgd.kernel.matrices.witnesses import admissible, as_point, defined, described, shown
-from symgd.results.verdict import Status, Verdict, Witness
-
-_LARGEST_FIXED = 6
+from symgd.core.matrices.formula import MatrixFormula, requirements
+from symgd.core.matrices.indexed import dimension, fresh, indices, renamed, size, summed
+from symgd.core.matrices.shapes import Declared, require_well_formed
+from symgd.core.rewriting import substitute
+from symgd.core.terms import Term
+from symgd.kernel.logic import Not
+from symgd.kernel.matrices.claims import AtEveryIndex, Indexed, Setting, numbered
+from symgd.kernel.matrices.signs import cell
+from symgd.kernel.theorems import Claim, Rule, require
 
 
 @dataclass(frozen=True)
-class Equality:
-    """The claim that the answer is defined, and equal to the reference, wherever the reference is defined."""
+class EqualArrays(Claim):
+    """At all sizes and scalars in `on`, the two have one shape. For all arrays of the declared shapes at which the
+    reference is defined, so is the answer, and they are equal."""
 
-    reference: MatrixFormula
     answer: MatrixFormula
-    shapes: Shapes
-    domain: Domain
-    wording: str
+    reference: MatrixFormula
+    shapes: Declared
+    on: Domain
+    public = True
+
+    def __post_init__(self) -> None:
+        for formula in (self.answer, self.reference):
+            require_well_formed(self.shapes, (formula.term, *formula.conditions, *self.on.conditions), formula.shape)
 
     @property
-    def names(self) -> frozenset[str]:
-        return self.reference.names | self.answer.names
+    def sides(self) -> list[tuple[Term, Term]]:
+        """The numbers of rows, and those of columns, where they are not written alike."""
+        a, b = self.answer.shape, self.reference.shape
+        return [(size(x or "1"), size(y or "1")) for x, y in ((a.rows, b.rows), (a.columns, b.columns)) if x != y]
 
-    def by_shape(self, instance: Instance | None = None) -> Verdict | None:
-        """Refuted, if the shapes differ at some sizes. Where `on` restricts those, an instance must show it."""
-        expected, found = self.reference.shape, self.answer.shape
-        if expected == found:
-            return None
-        reason = f"The answer's shape is {found}, but the reference's is {expected}."
-        sizes = frozenset(expected.dimensions + found.dimensions)
-        if all(c in with_sizes(EVERYWHERE, sizes).conditions for c in self.domain.conditions if c.free & sizes):
-            return Verdict(Status.REFUTED, self.wording, (reason,), Witness([]))
-        if instance is None or self._fits(instance) or not admissible(instance, self.shapes, self.domain):
-            return None
-        reasons = (reason, f"They differ at {described(instance, self.shapes, sizes)}.")
-        return Verdict(Status.REFUTED, self.wording, reasons, Witness([as_point(instance, sizes)]))
 
-    def _fits(self, instance: Instance) -> bool:
-        shapes = self.reference.shape, self.answer.shape
-        return len({(instance.size(shape.rows), instance.size(shape.columns)) for shape in shapes}) == 1
+@dataclass(frozen=True)
+class EntryByEntry(Rule):
+    """Arrays are equal if their entries are. Where their shapes are not written alike, a size must be 1."""
 
-    def by_pinned_values(self) -> Verdict | None:
-        """The normal form, with the values that `on` fixes put in."""
-        if not (values := pinned(self.domain)):
-            return None
-        try:
-            reference, answer = (specialised(formula, values) for formula in (self.reference, self.answer))
-        except SymgdError:
-            return None
-        return replace(self, reference=reference, answer=answer).by_normal_form()
+    def premises(self, claim: EqualArrays) -> list[Claim]:
+        whole, answer, reference = Setting.of(claim.shapes, claim.on), claim.answer, claim.reference
+        setting = whole.where(*requirements(reference.term, reference.conditions, whole.domain))
+        needs = requirements(answer.term, answer.conditions, whole.domain)
+        ones = [whole.holds(2 - side, ">") for pair in claim.sides for side in pair]
+        return [*ones, setting.where(*needs).holds(reference.term - answer.term, "=="), *setting.goals(needs)]
 
-    def by_sides(self, tests: Sequence[Term]) -> Verdict | None:
-        """The weaker claim that the two are equal wherever none of the tests, those of a function's kinks, is 0."""
-        algebra = Algebra(self.domain)
-        try:
-            # w_i - w_j is 0 wherever i = j, so leaving that out would leave out everything.
-            tests = [test for test in tests if not algebra.is_zero(outline(test))]
-            given = (*self.reference.conditions, *(Condition(test, "!=") for test in tests))
-            reference = MatrixFormula(off_kinks(self.reference.term, tests, algebra), self.reference.shape, given)
-            answer = replace(self.answer, term=off_kinks(self.answer.term, tests, algebra))
-        except (Unwieldy, SymgdError):
-            return None
-        wording = f"{self.wording}, off the kinks of the function"
-        return replace(self, reference=reference, answer=answer, wording=wording).by_normal_form()
 
-    def by_normal_form(self) -> Verdict | None:
-        algebra, given = Algebra(self.domain), list(self.reference.conditions)
-        try:
-            if self.reference.shape != self.answer.shape or not self._same(algebra):
-                return None
-            if not all(follows(c, given, algebra) or self._inverts(c, algebra) for c in self.answer.conditions):
-                return None
-        except (Unwieldy, SymgdError):
-            return None
-        reasons = [
-            "Written entry by entry, as sums over indices, the two have the same normal form, whatever the sizes."
-        ]
-        if any(t.op == "inverse" for t in subterms(self.reference.term, self.answer.term)):
-            reasons.append(
-                "Each inverse cancels against its matrix, which is invertible wherever the reference is defined."
-            )
-        return Verdict(Status.PROVED, self.wording, tuple(reasons))
+@dataclass(frozen=True, eq=False)
+class OtherSizes(Rule):
+    """At some sizes and scalars that the claim is about, the shapes differ."""
 
-    def _inverts(self, condition: Condition, algebra: Algebra) -> bool:
-        """Whether the condition asks that a matrix be invertible, and the reference is its inverse."""
-        term, shape = condition.term, self.reference.shape
-        if term.op != "det" or condition.relation != "!=" or shape.dimensions != (dimension(term.args[0]),) * 2:
-            return False
-        if indices(term):
-            return False
-        row, column = shape.indices
-        (i, k), matrix = opened(term, self.reference.term, row, column)
-        product = summed(renamed(matrix, {i: row}) * renamed(self.reference.term, {row: k}), k)
-        return algebra.is_zero(product - delta(row, column))
+    point: Mapping[str, Term]
 
-    def _same(self, algebra: Algebra) -> bool:
-        difference = self.reference.term - self.answer.term
-        return algebra.is_zero(difference) or any(map(algebra.is_zero, self._multiples(difference, algebra)))
+    def premises(self, claim: Not[EqualArrays]) -> list[Claim]:
+        require(all(value.op == "num" for value in self.point.values()), "not a point")
+        require(holds(Setting.of(claim.of.shapes, claim.of.on).domain.conditions, self.point), "outside the domain")
+        require(any(substitute(a - b, self.point).integer for a, b in claim.of.sides), "the shapes agree")
+        return []
 
-    def _multiples(self, difference: Term, algebra: Algebra) -> Iterator[Term]:
-        """The difference times a matrix that one of the formulas inverts, which is zero only if the difference is."""
-        inverted = [
-            c.term
-            for c in (*self.reference.conditions, *self.answer.conditions)
-            if c.term.op == "det" and c.relation == "!=" and not c.when
-        ]
-        for term in list(dict.fromkeys(inverted))[:6]:
-            (row, column), matrix = opened(term, difference)
-            for i in self.reference.shape.indices if not indices(term) else ():
-                if dimension(i) == dimension(row):
-                    for near, far in ((column, row), (row, column)):
-                        yield summed(renamed(matrix, {far: i}) * renamed(difference, {i: near}), near)
 
-    def by_entries(self) -> Verdict | None:
-        """Where every size is a number, compare the entries as scalar formulas in the entries of the arrays."""
-        used = {name: shape for name, shape in self.shapes.items() if name in self.names}
-        fixed = Instance(pinned(self.domain), {})
-        sides = {side for shape in used.values() for side in shape.dimensions} | (self.names - set(used))
-        if not all((side.isdigit() or side in fixed.scalars) and fixed.size(side) <= _LARGEST_FIXED for side in sides):
-            return None
-        if not self._fits(fixed):
-            return None
+@dataclass(frozen=True)
+class NormalEntries(Rule):
+    """A term is 0 if its normal form is. With `off_kinks`, that knows which tests of kinks are given not to be 0."""
 
-        def unknowns(name: str, shape: Shape) -> Rows:
-            height, width = (*map(fixed.size, shape.dimensions), 1)[:2]
-            return tuple(
-                tuple(var(f"{name}{sorted((i, j)) if shape.kind else [i, j]}") for j in range(width))
-                for i in range(height)
-            )
+    off_kinks: bool = False
 
-        scalars = {name: var(name) for name, shape in used.items() if not shape.dimensions} | dict(fixed.scalars)
-        instance = Instance(scalars, {name: unknowns(name, shape) for name, shape in used.items() if shape.dimensions})
-        algebra = Algebra(self.domain)
-        try:
-            given = list(instance.conditions(self.reference))
-            if not all(follows(condition, given, algebra) for condition in instance.conditions(self.answer)):
-                return None
-            pairs = zip(instance.rows(self.reference), instance.rows(self.answer), strict=True)
-            if not all(algebra.is_zero(a - b) for rows in pairs for a, b in zip(*rows, strict=True)):
-                return None
-        except (Unwieldy, SymgdError):
-            return None
-        return Verdict(Status.PROVED, self.wording, ("Written out at the declared sizes, the entries are equal.",))
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        term, setting = claim.condition.term, claim.setting
 
-    def by_instance(self, instance: Instance) -> Verdict | None:
-        try:
-            if not self.names <= instance.names:
-                return None
-            if not self._fits(instance):
-                return self.by_shape(instance)
-            if not (admissible(instance, self.shapes, self.domain) and defined(self.reference, instance)):
-                return None
-            expected = instance.rows(self.reference)
-            values = {"reference": as_matrix(expected) if self.reference.shape.dimensions else as_matrix(expected)[0]}
-            if defined(self.answer, instance):
-                found = instance.rows(self.answer)
-                if not any(
-                    sign(a - b) for rows in zip(expected, found, strict=True) for a, b in zip(*rows, strict=True)
-                ):
-                    return None
-                values["answer"] = as_matrix(found) if self.reference.shape.dimensions else as_matrix(found)[0]
-        except SymgdError:
-            return None
-        outcome = shown(found) if "answer" in values else "undefined"
-        reasons = (
-            f"At {described(instance, self.shapes, self.names) or 'any point'}:",
-            f"the reference is {shown(expected)}, but the answer is {outcome}.",
-        )
-        return Verdict(Status.REFUTED, self.wording, reasons, Witness([as_point(instance, self.names)], values=values))
+        def key(test: Term) -> Term:
+            return oriented(standard(numbered(Condition(test, "!=")).term, setting.domain))[1]
+
+        if self.off_kinks:
+            nonzero = {key(c.term) for c in setting.given if c.relation == "!=" and not c.when}
+            term = off_kinks(term, lambda test: key(test) in nonzero)
+        require(claim.condition.relation in ("==", ">=") and Algebra(setting.domain).is_zero(term), "not 0")
+        return []
+
+
+@dataclass(frozen=True)
+class Multiplied(Indexed):
+    """A term is 0 if it is so after an invertible matrix, given by its determinant, has acted on one index."""
+
+    matrix: Term
+    index: Term
+    transpose: bool
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        term, setting, matrix, i = claim.condition.term, claim.setting, self.matrix, self.index
+        require(claim.condition.relation == "==" and matrix.op == "det" and not indices(matrix), "not a matrix")
+        require(i in indices(term) and dimension(i) == dimension(matrix.args[0]), "not an index of that size")
+        (k,) = fresh([dimension(i)], term)
+        goals = [*setting.admit(matrix, term), *setting.goals([Condition(matrix, "!=")])]
+        weight = cell(matrix, k, i) if self.transpose else cell(matrix, i, k)
+        return [setting.holds(summed(weight * renamed(term, {i: k}), k), "=="), *goals]

@@ -1,207 +1,182 @@
-"""Signs of terms in index notation, and the conditions that follow from them."""
+"""Signs in index notation: handed to the scalar prover, taken inside a sum, or read off a matrix."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations, product
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import permutations, product
 
+from symgd.algebra.matrices.factoring import cuts
+from symgd.algebra.matrices.normal import Algebra, standard
+from symgd.algebra.matrices.scalars import factored, monomials, named
 from symgd.core.conditions import Condition
-from symgd.core.matrices.indexed import delta, dimension, entry, fresh, index, indices, opened, renamed, summed
-from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
-from symgd.core.matrices.sizes import is_whole_power
-from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, split_power, summands
-from symgd.kernel.matrices.factoring import cuts
-from symgd.kernel.matrices.normal import Algebra
-from symgd.kernel.matrices.scalars import factored, monomials, plainly
+from symgd.core.domain import Domain
+from symgd.core.matrices.indexed import delta, determinant, dimension, entry, fresh, indices, opened, renamed, summed
+from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE, Shape
+from symgd.core.terms import Term, add, factors, mul, split_power
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.matrices.claims import AtEveryIndex, Indexed, Setting, numbered
+from symgd.kernel.theorems import Claim, require
 
 
-def nonnegative(term: Term, algebra: Algebra) -> bool:
-    """Whether the term is shown to be at least zero: as it is written, factored, or product by product."""
-    if _by_parts(term, algebra):
-        return True
-    normal = algebra.normal(term)
-    whole = factored(normal, algebra.domain)
-    return _by_parts(whole, algebra) or _by_parts(add(*monomials(normal, (), algebra.domain)), algebra)
+def for_proofs(domain: Domain) -> Domain:
+    """Without the kinds of number, which no proof can use."""
+    return Domain(tuple(c for c in domain.conditions if c not in domain.kinds))
 
 
-def _by_parts(term: Term, algebra: Algebra) -> bool:
-    if plainly(term, ">=", algebra.domain):
-        return True
-    if term.op == "add":
-        return all(_by_parts(part, algebra) for part in term.args)
-    if term.op == "mul":
-        plain = mul(*(f for f in term.args if split_power(f)[0].op != "sum"))
-        sums = [f for f in term.args if split_power(f)[0].op == "sum"]
-        return bool(sums) and all(_by_parts(part, algebra) for part in (plain, *sums))
-    if term.op == "pow":
-        return _by_parts(term.args[0], algebra)
-    return term.op == "sum" and _is_sum_of_squares(term, algebra)
+@dataclass(frozen=True)
+class AsNumbers(Indexed):
+    """Entries, sums and determinants are numbers of which `facts` hold, as they are written or in `normal` form."""
+
+    facts: tuple[Condition, ...] = ()
+    normal: bool = False
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        setting, goal = claim.setting, claim.condition
+        new = [c for c in self.facts if numbered(c) not in setting.given]
+        require(not any(c.when for c in new), "a fact has a guard")
+        goals = [*setting.admit(*(c.term for c in new)), *setting.goals(new)]
+        conditions = [goal, *goal.when, *self.facts]
+        goal, *facts = (c.mapped(lambda t: standard(t, setting.domain)) if self.normal else c for c in conditions)
+        nonzero = (c.term for c in facts if c.relation in (">", "!=") and not c.when and c.term.op in ("mul", "pow"))
+        facts += [Condition(split_power(factor)[0], "!=") for term in nonzero for factor in factors(term)]
+        _, scalar, domain = named(goal.term, setting.domain, facts)
+        return [Sign(scalar, goal.relation, for_proofs(domain)), *goals]
 
 
-def _is_sum_of_squares(term: Term, algebra: Algebra) -> bool:
-    """Whether, with one or two indices summed last, the sum is one of squares, or a semidefinite quadratic form."""
-    over, body = opened(term)
-    body = algebra.normal(body)
-    for count in (1, 2):
-        for last in combinations(over, count):
-            inner = factored(algebra.sum(body, [i for i in over if i not in last]), algebra.domain)
-            if plainly(inner, ">=", algebra.domain) or (count == 2 and _is_form(inner, last[0], last[1], algebra)):
-                return True
-    return False
+@dataclass(frozen=True)
+class NonzeroBase(Indexed):
+    """A power is not 0 if its base is not."""
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        require(claim.condition.term.op == "pow" and claim.condition.relation == "!=", "not about a power")
+        return [claim.setting.holds(claim.condition.term.args[0], "!=")]
 
 
-def _is_form(body: Term, i: Term, j: Term, algebra: Algebra) -> bool:
-    """Whether the body is c·u[i]·A[i, j]·u[j] with c ≥ 0 and A, or its inverse, declared positive semidefinite."""
-    scale, right, left, matrix = (
-        mul(*(f for f in factors(body) if (i.value in f.free, j.value in f.free) == uses))
-        for uses in product((False, True), repeat=2)
-    )
-    if matrix.op == "inverse" and set(matrix.args[2].args[1:]) == set(matrix.args[:2]):
-        matrix = matrix.args[2]
-    return (
-        matrix.op == "entry"
-        and matrix.value in (DEFINITE, SEMIDEFINITE)
-        and algebra.is_zero(renamed(left, {i: j}) - right)
-        and plainly(scale, ">=", algebra.domain)
-    )
+@dataclass(frozen=True)
+class SummedLast(Indexed):
+    """A sum has the sign of its terms, when all its indices but those at the positions `last` are summed first.
 
+    With `as_form`, those terms are c·u[i]·A[i, j]·u[j], where c ≥ 0 and A or its inverse is declared semidefinite.
+    """
 
-def is_definite(matrix: Term, row: Term, column: Term, algebra: Algebra) -> bool:
-    """Whether vᵀMv > 0 for v ≠ 0: one summand of M is a positive diagonal or is declared so, and the rest is ⪰ 0."""
-    parts = monomials(algebra.normal(matrix), (row, column), algebra.domain)
-    for part in parts:
-        for core in factors(part):
-            ends = set(core.args[-2:]) == {row, column}
-            weight = part / core
-            declared = core.op == "entry" and core.value == DEFINITE and not {row.value, column.value} & weight.free
-            if ends and (core.op == "delta" or declared) and plainly(weight, ">", algebra.domain):
-                rest = add(*parts) - part
-                return nonnegative(summed(entry("v'", row) * rest * entry("v'", column), row, column), algebra)
-    return False
+    last: tuple[int, ...]
+    as_form: bool = False
 
-
-def follows(condition: Condition, given: Sequence[Condition], algebra: Algebra) -> bool:
-    """Whether a condition holds at every index, wherever it is defined and the given ones hold at every index."""
-    term, relation = condition.term, condition.relation
-    if condition in given or plainly(term, relation, algebra.domain):
-        return True
-    if any(guard.relation == "==" and follows(Condition(guard.term, "!="), given, algebra) for guard in condition.when):
-        return True
-    # A guard speaks of one index only, so it counts for the very same term.
-    local = (*condition.when, *(known for known in given if set(known.when) <= set(condition.when)))
-    if relation != "==" and any(known.term is term and known.relation == ">" for known in local):
-        return True
-    given = [known for known in given if not known.when]
-    given += _on_diagonals(given, algebra)
-    if term.op == "det" and _has_determinant(term, relation, given, algebra):
-        return True
-    whole = standard(term, algebra)
-    if plainly(whole, relation, algebra.domain) or (relation == ">=" and nonnegative(term, algebra)):
-        return True
-    known = [(standard(c.term, algebra), c.relation) for c in given]
-    if relation == "!=":
-        nonzero = {split_power(f)[0] for other, sign in known if sign in (">", "!=") for f in factors(other)}
-        bases = (split_power(f)[0] for f in factors(whole))
-        return all(
-            base in nonzero
-            or -base in nonzero
-            or plainly(base, "!=", algebra.domain)
-            or (_is_zero_with_argument(base, algebra) and follows(Condition(base.args[0], "!="), given, algebra))
-            or (base.op == "add" and _exceeds_a_number(base, algebra))
-            or (base.op == "det" and _has_determinant(base, "!=", given, algebra))
-            for base in bases
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        term, relation, setting = claim.condition.term, claim.condition.relation, claim.setting
+        require(term.op == "sum" and relation in (">=", ">" * (not self.as_form)), "not the sign of a sum")
+        over, body = opened(term)
+        last, algebra = [i for k, i in enumerate(over) if k in self.last], Algebra(setting.domain)
+        if last != over or self.as_form:
+            body = factored(algebra.sum(algebra.normal(body), [i for i in over if i not in last]), setting.domain)
+        if not self.as_form:
+            return [setting.holds(body, relation)]
+        require(len(last) == 2, "a form has two indices")
+        scale, right, left, matrix = (
+            mul(*(f for f in factors(body) if tuple(i.value in f.free for i in last) == uses))
+            for uses in product((False, True), repeat=2)
         )
-    return any(
-        sign in (">", relation) and other is not ZERO and _is_positive_multiple(whole, other, algebra)
-        for other, sign in known
-    )
+        if matrix.op == "inverse" and set(matrix.args[2].args[1:]) == set(matrix.args[:2]):
+            matrix = matrix.args[2]
+        require(matrix.op == "entry" and matrix.value in (DEFINITE, SEMIDEFINITE), "not declared semidefinite")
+        return [setting.holds(renamed(left, {last[0]: last[1]}) - right, "=="), setting.holds(scale, ">=")]
 
 
-def _is_zero_with_argument(term: Term, algebra: Algebra) -> bool:
-    """Whether the term can be 0 only where its first argument is."""
-    return term.op == "abs" or is_whole_power(term, algebra.domain)
+def semidefinite(matrix: Term, row: Term, column: Term, setting: Setting) -> Claim:
+    """That vᵀMv ≥ 0 for every v."""
+    name = "v" + "'" * max(len(name) for name, shape in setting.shapes for name in (name, *shape.dimensions))
+    wider = replace(setting, shapes=(*setting.shapes, (name, Shape(dimension(row)))))
+    return wider.holds(summed(entry(name, row) * matrix * entry(name, column), row, column), ">=")
 
 
-def _exceeds_a_number(term: Term, algebra: Algebra) -> bool:
-    """Whether the term is a positive number plus something that is not negative."""
-    number = next((part for part in summands(term) if part.op == "num"), ZERO)
-    return number.value > 0 and nonnegative(term - number, algebra)
-
-
-def _on_diagonals(given: Sequence[Condition], algebra: Algebra) -> list[Condition]:
-    """An invertible diagonal matrix has no zero on its diagonal."""
-    nonzero = (standard(c.term, algebra) for c in given if c.term.op == "det" and c.relation in (">", "!="))
-    matrices = (opened(base) for term in nonzero for base, _ in map(split_power, factors(term)) if base.op == "det")
-    return [
-        Condition(renamed(matrix, {column: row}), "!=")
-        for (row, column), matrix in matrices
-        if algebra.is_diagonal(matrix, row, column)
-    ]
-
-
-def _is_positive_multiple(term: Term, other: Term, algebra: Algebra) -> bool:
-    scale = split_coefficient(summands(term)[0])[0] / split_coefficient(summands(other)[0])[0]
-    return scale > 0 and algebra.is_zero(term - scale * other)
-
-
-def standard(term: Term, algebra: Algebra) -> Term:
-    """The factored normal form, with the free indices numbered from 0."""
-    names = {i: index(dimension(i), k) for k, i in enumerate(indices(term))}
-    return factored(algebra.normal(renamed(term, names)), algebra.domain)
-
-
-def _has_determinant(term: Term, relation: str, given: Sequence[Condition], algebra: Algebra) -> bool:
+def pieces(term: Term, setting: Setting) -> tuple[Term, Term, tuple[Term, ...]]:
+    """The row and the column of a determinant's matrix, and products that add up to its entry there."""
+    require(term.op == "det", "not a determinant")
     (row, column), matrix = opened(term)
-    if relation != "==" and is_definite(matrix, row, column, algebra):
-        return True
-    if any(c.relation in (">", relation) and relation != "==" and algebra.is_zero(c.term - term) for c in given):
-        return True
-    if relation != "!=" or indices(term):
-        return False
-    if algebra.is_diagonal(matrix, row, column):
-        return follows(Condition(renamed(matrix, {column: row}), "!="), given, algebra)
-    regular = [
-        opened(c.term) for c in given if c.term.op == "det" and c.relation in (">", "!=") and not indices(c.term)
-    ]
-    regular += [turned for over, body in regular for turned in _commuted(body, over[0], over[1], algebra)]
-    shapes = [
-        renamed(body, dict(zip(over, ends, strict=True)))
-        for over, body in regular
-        if dimension(over[0]) == dimension(row)
-        for ends in ((row, column), (column, row))
-    ]
-    return _is_regular(matrix, row, column, shapes, algebra)
+    return row, column, monomials(Algebra(setting.domain).normal(matrix), (row, column), setting.domain)
 
 
-def _commuted(matrix: Term, row: Term, column: Term, algebra: Algebra) -> Iterator[tuple[list[Term], Term]]:
-    """For c·I + L R with c ≠ 0, each c·I + R L, which is invertible exactly when the first is."""
-    parts = monomials(algebra.normal(matrix), (row, column), algebra.domain)
-    for first, second in permutations(parts, 2) if len(parts) == 2 else ():
-        if delta(row, column) not in factors(first) or indices(shift := first / delta(row, column)):
-            continue
-        scale = mul(*(f for f in factors(second) if not indices(f)))
-        if plainly(shift, "!=", algebra.domain):
-            for left, k, right in cuts(mul(*(f for f in factors(second) if indices(f))), row, column, matrix):
-                (end,) = fresh([dimension(k)], matrix, k, left, right)
+def definite(term: Term, position: int, setting: Setting) -> list[Claim]:
+    """That vᵀMv > 0 for v ≠ 0: one piece of M is a positive diagonal or is declared so, and the rest is ⪰ 0."""
+    row, column, parts = pieces(term, setting)
+    require(0 <= position < len(parts), "no such piece")
+    part = parts[position]
+    core = mul(*(f for f in factors(part) if {row.value, column.value} & f.free))
+    if not (core.op == "entry" and core.value == DEFINITE and set(core.args[1:]) == {row, column}):
+        require((core := delta(row, column)) in factors(part), "neither diagonal nor declared definite")
+    return [setting.holds(part / core, ">"), semidefinite(add(*parts) - part, row, column, setting)]
+
+
+@dataclass(frozen=True)
+class DefiniteMatrix(Indexed):
+    """A matrix that is `definite` has a positive determinant."""
+
+    position: int
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        require(claim.condition.relation != "==", "not a sign")
+        return definite(claim.condition.term, self.position, claim.setting)
+
+
+@dataclass(frozen=True)
+class RegularProduct(Indexed):
+    """M is invertible if M·N = L·R for invertible L and R. Each matrix is given by its determinant."""
+
+    beside: Term
+    left: Term
+    right: Term
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        matrices, setting = (claim.condition.term, self.beside, self.left, self.right), claim.setting
+        require(claim.condition.relation == "!=" and all(m.op == "det" for m in matrices), "not determinants")
+        require(len(sides := {dimension(m.args[0]) for m in matrices}) == 1, "the sizes differ")
+        i, k, j = fresh([*sides] * 3, *matrices)
+        m, n, left, right = map(cell, matrices, (i, k, i, k), (k, j, k, j))
+        regular = [Condition(self.left, "!="), Condition(self.right, "!=")]
+        gap = summed(m * n, k) - summed(left * right, k)
+        return [setting.holds(gap, "=="), *setting.admit(*matrices[1:]), *setting.goals(regular)]
+
+
+def cell(square: Term, i: Term, j: Term) -> Term:
+    """An entry of the matrix in a determinant or an eigenvalue."""
+    over, matrix = opened(square, i, j)
+    return renamed(matrix, dict(zip(over, (i, j), strict=True)))
+
+
+@dataclass(frozen=True)
+class Commuted(Indexed):
+    """For c ≠ 0, c·I + L·R is invertible if c·I + R·L is. `choice` is a position in `commuted`."""
+
+    choice: int
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        found = list(commuted(claim.condition.term, claim.setting))
+        require(claim.condition.relation == "!=" and 0 <= self.choice < len(found), "no such product")
+        return [claim.setting.holds(term, "!=") for term in found[self.choice]]
+
+
+def commuted(term: Term, setting: Setting) -> Iterator[tuple[Term, Term]]:
+    """Each c and det(c·I + R·L) for which the term is det(c·I + L·R)."""
+    row, column, parts = pieces(term, setting)
+    for first, second in permutations(parts, 2) if len(parts) == 2 and not indices(term) else ():
+        if delta(row, column) in factors(first) and not indices(shift := first / delta(row, column)):
+            scale = mul(*(f for f in factors(second) if not indices(f)))
+            for left, k, right in cuts(mul(*(f for f in factors(second) if indices(f))), row, column):
+                (end,) = fresh([dimension(k)], row, column, k, left, right)
                 turned = summed(renamed(right, {column: row}) * renamed(left, {k: end}), row)
-                yield [k, end], shift * delta(k, end) + scale * turned
+                yield shift, determinant(k, end, shift * delta(k, end) + scale * turned)
 
 
-def _is_regular(matrix: Term, row: Term, column: Term, regular: list[Term], algebra: Algebra) -> bool:
-    """Whether the matrix is a multiple, not zero, of an inverse, of a regular matrix or of a product of two."""
+@dataclass(frozen=True)
+class OnDiagonal(Indexed):
+    """An invertible diagonal matrix, given by its determinant, has no 0 on its diagonal."""
 
-    def primitive(body: Term) -> tuple[Term, Term]:
-        return algebra.primitive(factored(algebra.normal(body), algebra.domain), row, column)
+    matrix: Term
 
-    scale, core = primitive(matrix)
-    if not plainly(scale, "!=", algebra.domain):
-        return False
-    if (
-        core.op == "inverse"
-        and set(core.args[3:]) == {row, column}
-        and not {row.value, column.value} & core.args[2].free
-    ):
-        return True
-    k = index(dimension(row), 2)
-    products = (summed(renamed(a, {column: k}) * renamed(b, {row: k}), k) for a in regular[:6] for b in regular[:6])
-    return any(primitive(other)[1] is core for others in (regular, products) for other in others)
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        require(self.matrix.op == "det", "not a determinant")
+        setting, ((row, column), body) = claim.setting, opened(self.matrix)
+        goals = [*setting.admit(self.matrix), *setting.goals([Condition(self.matrix, "!=")])]
+        require(Algebra(setting.domain).is_diagonal(body, row, column), "not diagonal")
+        return [replace(claim, setting=setting.where(Condition(renamed(body, {column: row}), "!="))), *goals]

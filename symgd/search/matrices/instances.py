@@ -10,7 +10,7 @@ from itertools import islice, product
 from symgd.core.domain import Domain
 from symgd.core.matrices.instances import Instance, Rows
 from symgd.core.matrices.shapes import DEFINITE, SYMMETRIC, Shape, Shapes, dimensions
-from symgd.core.matrices.sizes import whole_range
+from symgd.core.matrices.values import whole_range
 from symgd.core.terms import Term, num
 
 _MAX_ENTRIES = 20_000

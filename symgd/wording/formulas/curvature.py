@@ -7,6 +7,7 @@ from typing import Any
 
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.shortening import shortest
+from symgd.core.function import Function
 from symgd.core.terms import ZERO, Term
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.formulas.curvature import (
@@ -30,12 +31,29 @@ from symgd.wording.decimals import decimal
 from symgd.wording.formulas.arguments import argument
 from symgd.wording.phrases import brief, claimed_on, in_variables, place, shown, subject, vector
 from symgd.wording.text import Text, indented, joined, say
-from symgd.wording.theorems import Account, account, comparison, infinity, meaning, statement, symbol, words
+from symgd.wording.theorems import Account, account, comparison, in_numbers, infinity, meaning, statement, symbol, words
 
 
 @statement.register(IsConvex)
 def _is_convex(claim: IsConvex, width: int | None = 90) -> Text:
-    return say("{} is convex{}{}", subject(claim.f, width), in_variables(claim.f), claimed_on(claim.f.domain))
+    return say("{} is convex{}{}", subject(claim.f, width), in_variables(claim.f), _scope(claim.f, width))
+
+
+def _scope(f: Function, width: int | None) -> Text:
+    if not f.shapes:
+        return claimed_on(f.domain)
+    from symgd.wording.matrices.claims import scope
+
+    return scope(f, width)
+
+
+@in_numbers.register(Constant)
+def _in_numbers(constant: Constant, end: Term) -> Term:
+    if not constant.f.shapes:
+        return end
+    from symgd.wording.matrices.claims import in_scalars
+
+    return in_scalars(end, dict(constant.f.shapes))
 
 
 @symbol.register(Constant)
@@ -46,15 +64,15 @@ def _symbol(constant: Constant) -> Text:
 @meaning.register(Constant)
 def _meaning(constant: Constant, width: int | None = 90) -> Text:
     f, scope = constant.f, ", as one number for all values of the parameters," * constant.uniform
-    return say("the {} of {}{}{}{}", symbol(constant), subject(f, width), in_variables(f), claimed_on(f.domain), scope)
+    return say("the {} of {}{}{}{}", symbol(constant), subject(f, width), in_variables(f), _scope(f, width), scope)
 
 
 @comparison.register(Beta)
 def _is_smooth(beta: Beta, claim: Compared[Any], width: int | None) -> Text:
     if not isinstance(claim, AtMost) or not isinstance(claim.value, Term):
         return comparison.dispatch(object)(beta, claim, width)
-    f, value = beta.f, brief(claim.value, width)
-    return say("{} is $β$-smooth{} for $β = {}${}", subject(f, width), in_variables(f), value, claimed_on(f.domain))
+    f, value = beta.f, brief(in_numbers(beta, claim.value), width)
+    return say("{} is $β$-smooth{} for $β = {}${}", subject(f, width), in_variables(f), value, _scope(f, width))
 
 
 @words(Bowl, Reached, Quadratic)

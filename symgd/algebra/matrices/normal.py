@@ -7,9 +7,11 @@ indices in a standard order. Every step keeps the value wherever the term is def
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from functools import lru_cache
 from itertools import islice, product
 
+from symgd.algebra.matrices.factoring import components, square_factors
+from symgd.algebra.matrices.scalars import divides, factored, monomials, plainly
 from symgd.algebra.rings import Unwieldy, orientation, with_merged_exponentials
 from symgd.core.atoms import apply, exp
 from symgd.core.domain import Domain
@@ -29,23 +31,10 @@ from symgd.core.matrices.indexed import (
     rewritten,
     size,
     summed,
+    transposed,
 )
 from symgd.core.rewriting import transform
-from symgd.core.terms import (
-    ONE,
-    ZERO,
-    Term,
-    add,
-    branch,
-    factors,
-    mul,
-    power,
-    split_coefficient,
-    split_power,
-    summands,
-)
-from symgd.kernel.matrices.factoring import components, square_factors
-from symgd.kernel.matrices.scalars import divides, factored, monomials, plainly
+from symgd.core.terms import ONE, ZERO, Term, add, branch, factors, mul, power, split_coefficient, split_power, summands
 
 _MAX_WORK = 6_000
 _MAX_INDICES = 40
@@ -56,10 +45,10 @@ _MAX_CANCELLATIONS = 24
 class Algebra:
     """Normal forms on one domain of the scalars. Past a counted amount of work, it raises `Unwieldy`."""
 
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self, domain: Domain, depth: int = 0) -> None:
         self.domain = domain
-        self._known: dict[Term, Term] = {}
-        self._work = self._depth = 0
+        self._known: dict[Term, tuple[Term, int]] = {}
+        self._work, self._depth = 0, depth
 
     def normal(self, term: Term) -> Term:
         """The same scalar operations, on atoms in normal form."""
@@ -94,17 +83,24 @@ class Algebra:
         return term is ZERO
 
     def _atom(self, atom: Term) -> Term:
-        if atom.op in ("entry", "delta"):
+        if atom.op in ("entry", "delta", "λmax", "λmin"):
             return atom
         if atom not in self._known:
-            over, body = opened(atom)
-            body = self.normal(body)
-            self._known[atom] = self.sum(body, over) if atom.op == "sum" else self._square(atom, over[0], over[1], body)
-        return self._known[atom]
+            self._known |= Algebra._worked_out(atom, self.domain, self._depth)
+        return self._known[atom][0]
+
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def _worked_out(atom: Term, domain: Domain, depth: int) -> dict[Term, tuple[Term, int]]:
+        """The normal form of an atom and of each met on the way, with its work, which counts even when remembered."""
+        (over, body), own = opened(atom), Algebra(domain, depth)
+        body = own.normal(body)
+        result = own.sum(body, over) if atom.op == "sum" else own._square(atom, over[0], over[1], body)
+        return own._known | {atom: (result, own._work)}
 
     def _square(self, atom: Term, row: Term, column: Term, body: Term) -> Term:
         """A determinant or an entry of an inverse, with the matrix scaled and turned in a standard way."""
-        flipped = self.normal(renamed(body, {row: column, column: row}))
+        flipped = self.normal(transposed(body, row, column))
         straight, turned = (factored(side, self.domain) for side in (body, flipped))
         if atom.op == "det":
             return self._determinant(straight, turned, row, column)
@@ -154,7 +150,7 @@ class Algebra:
 
     def _sum_of_product(self, monomial: Term, over: list[Term]) -> Term:
         self._work += 1
-        if self._work > _MAX_WORK or len(over) > _MAX_INDICES:
+        if self._work + sum(work for _, work in self._known.values()) > _MAX_WORK or len(over) > _MAX_INDICES:
             raise Unwieldy
         names = {i.value for i in over}
         outside, inside = list[Term](), list[Term]()
@@ -200,21 +196,15 @@ class Algebra:
                         continue
                     left = [i for i in over if i not in used]
                     tail = renamed(others, {outer: end, shared: near}) * factor
-                    with self._deeper():
-                        ones = self.sum(self.normal(rest * delta(end, far) / weight), left)
-                        return ones - self.sum(self.normal(rest * tail / weight), [*left, near])
+                    # One cancellation may call for another, and nothing shows that this ends.
+                    if self._depth == _MAX_CANCELLATIONS:
+                        raise Unwieldy
+                    self._depth += 1
+                    ones = self.sum(self.normal(rest * delta(end, far) / weight), left)
+                    result = ones - self.sum(self.normal(rest * tail / weight), [*left, near])
+                    self._depth -= 1
+                    return result
         return None
-
-    @contextmanager
-    def _deeper(self) -> Iterator[None]:
-        """One cancellation may call for another, and nothing shows that this ends."""
-        if self._depth == _MAX_CANCELLATIONS:
-            raise Unwieldy
-        self._depth += 1
-        try:
-            yield
-        finally:
-            self._depth -= 1
 
     def _leading(self, matrix: Term, row: Term, column: Term) -> tuple[Term, Term] | None:
         """The longest product in a matrix whose scalar factor is not zero, and that factor."""
@@ -253,6 +243,12 @@ class Algebra:
             names = fresh(list(map(dimension, order)), *others)
             candidates.append(summed(self.normal(renamed(monomial, dict(zip(order, names, strict=True)))), *names))
         return min(candidates, key=lambda t: t.key)
+
+
+@lru_cache(maxsize=4096)
+def standard(term: Term, domain: Domain) -> Term:
+    """The normal form, factored."""
+    return factored(Algebra(domain).normal(term), domain)
 
 
 def _is_inverse(matrix: Term, row: Term, column: Term) -> bool:

@@ -14,7 +14,7 @@ from symgd.algebra.rings import Ring, Unwieldy, merge_exponentials, orientation,
 from symgd.core.atoms import exp
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.matrices.indexed import OPS, Hidden, opened, outside_sums
+from symgd.core.matrices.indexed import OPS, Hidden, opened, outside_sums, renamed
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.matrices.sizes import is_whole, is_whole_power
 from symgd.core.rewriting import transform
@@ -23,17 +23,25 @@ from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_co
 _MAX_STEPS = 5_000
 
 
-def _hidden(term: Term, domain: Domain) -> tuple[Hidden, Term, Domain]:
-    """The term as a scalar one, and the domain together with the signs that its atoms plainly have."""
+def named(
+    term: Term, domain: Domain, facts: Collection[Condition] = (), more: Collection[Term] = ()
+) -> tuple[Hidden, Term, Domain]:
+    """The term as a scalar one, and the domain with the facts and with the signs that the atoms plainly have."""
+    signed: set[Term] = set()
 
     def is_signed(t: Term) -> bool:
         return is_whole_power(t, domain) and not plainly(t.args[0], ">", domain)
 
-    if any(map(is_signed, outside_sums(term))):
-        term = transform(term, lambda t: t if t.op in OPS else _in_one_power(t, domain) if is_signed(t) else None)
-    hidden = Hidden(term, more=filter(is_signed, outside_sums(term)))
-    facts = [Condition(var(name), sign) for atom, name in hidden.names.items() if (sign := _sign(atom, domain))]
-    return hidden, hidden.hide(term), domain.where(*facts)
+    def prepared(t: Term) -> Term:
+        if any(map(is_signed, outside_sums(t))):
+            t = transform(t, lambda t: t if t.op in OPS else _in_one_power(t, domain) if is_signed(t) else None)
+        signed.update(filter(is_signed, outside_sums(t)))
+        return t
+
+    term, facts = prepared(term), [fact.mapped(prepared) for fact in facts]
+    hidden = Hidden(term, *(part.term for fact in facts for part in (fact, *fact.when)), more=(*signed, *more))
+    signs = [Condition(var(name), sign) for atom, name in hidden.names.items() if (sign := _sign(atom, domain))]
+    return hidden, hidden.hide(term), domain.where(*signs, *(fact.mapped(hidden.hide) for fact in facts))
 
 
 def _in_one_power(term: Term, domain: Domain) -> Term:
@@ -63,6 +71,9 @@ def _sign(atom: Term, domain: Domain) -> str | None:
         return next((relation for relation in (">", ">=") if plainly(opened(atom)[1], relation, domain)), None)
     if atom.op == "entry" and atom.value in (DEFINITE, SEMIDEFINITE) and atom.args[1] is atom.args[2]:
         return ">" if atom.value == DEFINITE else ">="
+    if atom.op == "λmax":
+        (row, column), matrix = opened(atom)
+        return ">=" if plainly(renamed(matrix, {column: row}), ">=", domain) else None
     if atom.op == "det" and (matrix := atom.args[2]).op == "entry" and set(matrix.args[1:]) == set(atom.args[:2]):
         return {DEFINITE: ">", SEMIDEFINITE: ">="}.get(matrix.value)
     return ">=" if atom.op == "delta" else None
@@ -70,12 +81,12 @@ def _sign(atom: Term, domain: Domain) -> str | None:
 
 def plainly(term: Term, relation: str, domain: Domain) -> bool:
     """Whether interval arithmetic shows `term relation 0`, wherever the term is defined."""
-    _, scalar, known = _hidden(term, domain)
+    _, scalar, known = named(term, domain)
     return Condition(scalar, relation) in domain.conditions or evident(Condition(scalar, relation), known)
 
 
 def factored(term: Term, domain: Domain) -> Term:
-    hidden, scalar, known = _hidden(term, domain)
+    hidden, scalar, known = named(term, domain)
     return hidden.reveal(normal(scalar, known))
 
 
@@ -84,7 +95,7 @@ def monomials(term: Term, over: Collection[Term], domain: Domain) -> tuple[Term,
 
     Sums are taken product by product, so e^z/(1 + e^z) and 1 - 1/(1 + e^z) must come apart in the same way.
     """
-    hidden, scalar, known = _hidden(term, domain)
+    hidden, scalar, known = named(term, domain)
     prepared = canonical(scalar, known)
     ring = Ring([prepared])
     above, below = ring.reduced(prepared)

@@ -1,0 +1,154 @@
+"""Which rules to try for convexity in index notation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.matrices.normal import standard
+from symgd.algebra.matrices.scalars import plainly
+from symgd.core.atoms import apply
+from symgd.core.errors import SymgdError
+from symgd.core.matrices.indexed import Hidden, atoms, dimension, fresh, outside_sums, renamed, summed
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ONE, ZERO, Term, add, summands
+from symgd.kernel.matrices.claims import ConvexPiece, degree
+from symgd.kernel.matrices.convexity import (
+    ConstantHessian,
+    LogDeterminant,
+    OuterFunction,
+    RayleighQuotient,
+    Role,
+    TermByTerm,
+    WeightedParts,
+    everywhere,
+    rayleigh,
+    scaled,
+    weighted,
+)
+from symgd.kernel.matrices.signs import pieces
+from symgd.kernel.theorems import Rejected, Rule
+from symgd.search.effort import LIGHT, Search
+from symgd.search.matrices.pieces import Piece, lifted, split
+from symgd.search.matrices.signs import pinning, stored
+from symgd.search.matrices.spectra import Spectrum
+
+Parts = list[tuple[Term, Term]]
+
+
+def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
+    term, variables = goal.term, goal.variables
+    weight, piece = weighted(term, variables)
+    if degree(term, variables) <= 1:
+        yield ConstantHessian()
+        return
+    is_plain = all(degree(atom, variables) <= 1 for atom in atoms(term))
+    if is_plain:
+        yield OuterFunction()
+    if piece.op == "add":
+        yield from _sums(goal, search)
+    elif piece.op == "sum" or (term.op == "log" and term.args[0].op == "sum"):
+        yield TermByTerm()
+    elif (-term).op == "log" and (-term).args[0].op == "det":
+        yield from map(LogDeterminant, range(len(pieces((-term).args[0], goal.setting)[2])))
+    if piece.op != "add" and (not is_plain or any(atoms(weight))):
+        signed = Piece(weight, piece, ()).with_sign_inside(search, goal.setting)
+        yield from [] if signed.weight is ONE else [WeightedParts(((signed.weight, signed.body),))]
+    if degree(term, variables) == 2:
+        yield ConstantHessian()
+    elif not is_plain and piece.op != "sum":
+        yield from _compositions(goal, search)
+    if piece.op == "sum":
+        yield from _regrouped(goal, search)
+    yield from pinning(goal, term)
+    if search.effort is not LIGHT and piece.op in ("add", "sum"):
+        yield from borrowing(goal, search)
+
+
+def _sums(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
+    weight, piece = weighted(goal.term, goal.variables)
+    yield WeightedParts(tuple((ONE, weight * part) for part in summands(piece)))
+    yield from _regrouped(goal, search)
+
+
+def _regrouped(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
+    """The pieces that are not convex alone, with the quadratic ones or with those that are summed alike."""
+    found = list(split(goal.term, goal.variables, avoid=goal.term))
+    if len(found) < 2:
+        return
+    doubtful = [p for p in found if not search.prove(goal.about(p.term), search.effort)]
+    quadratic = [p for p in found if degree(p.body, goal.variables) <= 2]
+    alike = [p for p in found if doubtful and _sides(p) == _sides(doubtful[0])]
+    options = [
+        (group, add(*(p.term for p in group))) for group in (doubtful, quadratic) if set(group) <= set(quadratic)
+    ]
+    if len(alike) > 1:
+        over = fresh(_sides(alike[0]), goal.term, *(i for p in alike for i in p.over))
+        bodies = (p.weight * renamed(p.body, dict(zip(p.over, over, strict=True))) for p in alike)
+        options.append((alike, summed(add(*bodies), *over)))
+    for group, together in options:
+        if set(doubtful) <= set(group):
+            yield WeightedParts((*((ONE, p.term) for p in found if p not in group), (ONE, together)))
+
+
+def _sides(piece: Piece) -> list[str]:
+    return list(map(dimension, piece.over))
+
+
+def _compositions(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
+    """With the best role that each sum has, and then with the arguments of the outermost operation."""
+    term, variables = weighted(goal.term, goal.variables)[1], goal.variables
+    has_logarithm = any(part.op == "log" for part in outside_sums(term))
+    for layer in (list(atoms(term)), [] if term.op in ("add", "mul", "det", "inverse") else list(term.args)):
+        curved = [part for part in layer if degree(part, variables) > 1]
+        roles = [
+            (part, role)
+            for part in curved
+            if part is not term and (role := _role(search, goal.about(part), has_logarithm))
+        ]
+        if roles and len(roles) == len(curved):
+            yield OuterFunction(tuple(roles))
+
+
+def _role(search: Search, goal: ConvexPiece, has_logarithm: bool) -> Role | None:
+    term, variables, setting = goal.term, goal.variables, goal.setting
+    if degree(term, variables) == 2 and search.prove(
+        everywhere(setting, variables).holds(scaled(term, variables, 1), ">="), search.effort
+    ):
+        return "square"
+    is_positive = has_logarithm and plainly(term, ">", setting.domain)
+    if is_positive and search.prove(goal.about(apply("log", term)), search.effort):
+        return "log-convex"
+    if search.prove(goal, search.effort):
+        return "size" if plainly(term, ">=", setting.domain) else "convex"
+    return "concave" if search.prove(goal.about(-term), search.effort) else None
+
+
+def borrowing(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
+    """Move to each piece the curvature that it lacks. What is left is a quadratic, which may hold eigenvalues."""
+    if (found := lifted(search, goal)) is None:
+        return
+    parts, left = found
+    for bounds in _eigenvalue_bounds(goal.about(left)):
+        gaps = [(weight, rule.gap(goal.variables, goal.setting)) for weight, rule in bounds]
+        rest = left - add(*(weight * gap for weight, gap in gaps))
+        if theorem := search.by(goal.about(rest), ConstantHessian(), search.effort):
+            pairs = zip(gaps, bounds, strict=True)
+            known = (search.by(goal.about(gap), rule, search.effort) for (_, gap), (_, rule) in pairs)
+            search.learn(theorem, *filter(None, known))
+            yield WeightedParts((*parts, *gaps, (ONE, rest)))
+
+
+def _eigenvalue_bounds(goal: ConvexPiece) -> Iterator[list[tuple[Term, RayleighQuotient]]]:
+    """A bound for each eigenvalue that the quadratic holds, with its weight; or else the bound by the trace."""
+    hidden, bounds = Hidden(goal.term), []
+    for atom, name in hidden.names.items():
+        with suppress(Rejected, SymgdError):
+            length, _ = rayleigh(atom, goal.variables, goal.setting)
+            slope = hidden.reveal(substitute(derivative(hidden.hide(goal.term), name), {name: ZERO}))
+            weight = stored(standard(slope / length, goal.setting.domain))
+            bounds.append((weight if atom.op == "λmax" else -weight, RayleighQuotient(atom)))
+    yield bounds
+    if not bounds and (top := Spectrum.of(-goal.term, goal.variables, goal.setting)) and top.core is not ZERO:
+        yield [(top.scale / 2, RayleighQuotient(top.eigenvalue("λmax"), by_trace=True))]

@@ -1,0 +1,87 @@
+"""Theorems on both ends of β, μ or L for a function with shapes, as terms in the data."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from symgd.algebra.rings import Unwieldy
+from symgd.core.errors import SymgdError
+from symgd.core.terms import ONE, ZERO, add, num
+from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
+from symgd.kernel.logic import AtLeast, AtMost
+from symgd.kernel.matrices.claims import ConvexPiece, degree
+from symgd.kernel.matrices.convexity import WeightedParts
+from symgd.kernel.matrices.curvature import ExtremeEigenvalue, ForAllSizes, convex_domain
+from symgd.kernel.theorems import Rejected, Theorem, premises
+from symgd.search.effort import LIGHT, MEDIUM, Search
+from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both, suited
+from symgd.search.matrices.deciding import forced, prove_bending, with_shapes
+from symgd.search.matrices.pieces import lifted, split
+from symgd.search.matrices.signs import first_by
+from symgd.search.matrices.spectra import Spectrum
+
+
+def enclose_in_data(search: Search, constant: Constant, may_be_uniform: bool = False) -> list[Theorem]:
+    """With `may_be_uniform`, the theorems may be about one number for all values of the parameters."""
+    search = with_shapes(search)
+    found = [] if constant.uniform else _for_all_sizes(search, constant)
+    if end_of(found, AtLeast) is end_of(found, AtMost):
+        return found
+    written = _written_out(search, constant, may_be_uniform and not found)
+    return written if not found or end_of(written, AtLeast) is end_of(written, AtMost) else [*written, *found]
+
+
+def _for_all_sizes(search: Search, constant: Constant) -> list[Theorem]:
+    if isinstance(constant, Beta | Mu):
+        with suppress(Rejected, SymgdError, Unwieldy):
+            return _eigenvalue(search, constant)
+        return []
+    f = constant.f
+    if not (above := _for_all_sizes(search, Beta(f))):
+        return []
+    # For a convex f, the other end of the spectrum is within the first: β/2·‖w‖² + f is (β/2·‖w‖² − f) + 2·f.
+    within, low = None, AtMost(Beta(-f), end_of(above, AtMost))
+    if prove_bending(search, IsConvex(f), LIGHT):
+        parts = WeightedParts(((ONE, above[0].premises[0].claim.term), (num(2), f.term)))
+        within = first_by(search, low, ForAllSizes(), parts) and search.by(low, ForAllSizes(), MEDIUM)
+    return of_both(constant, above, [within] if within else _for_all_sizes(search, Beta(-f)))
+
+
+def _eigenvalue(search: Search, constant: Beta | Mu) -> list[Theorem]:
+    """The extreme eigenvalue of a quadratic that bounds the bend of each piece."""
+    f, is_beta = constant.f, isinstance(constant, Beta)
+    side, setting = -1 if is_beta else 1, convex_domain(f, may_end=False)[0]
+    for search.effort in (LIGHT, MEDIUM):
+        if (found := lifted(search, ConvexPiece(side * f.term, f.variables, setting))) is not None:
+            break
+    if found is None or (spectrum := Spectrum.of(side * found[1], f.variables, setting)) is None:
+        return []
+    eigenvalue = spectrum.eigenvalue("λmax" if is_beta else "λmin")
+    value = spectrum.shift + spectrum.scale * eigenvalue
+    outer, inner = (AtMost, AtLeast) if is_beta else (AtLeast, AtMost)
+    if (bound := prove_bending(search, outer(constant, value), search.effort)) is None:  # type: ignore[arg-type]
+        return []
+    pieces = list(split(f.term, f.variables))
+    quadratic, rest = (
+        add(*(p.term for p in pieces if (degree(p.body, f.variables) <= 2) == low)) for low in (True, False)
+    )
+    splits = [(quadratic, rest)] if rest is ZERO else [None, (quadratic, rest)][::-side]
+    rules = (ExtremeEigenvalue(spectrum.shift, spectrum.scale, eigenvalue, parts) for parts in splits)
+    reached = next(filter(None, (search.by(inner(constant, value), rule, LIGHT) for rule in rules)), None)
+    return [bound] if reached is None else [bound, reached]
+
+
+def _written_out(search: Search, constant: Constant, may_be_uniform: bool) -> list[Theorem]:
+    """The ends that the scalar search finds, where they hold no entry of an array."""
+    if (rule := forced(constant.f)) is None:
+        return []
+    with suppress(Rejected):
+        claim = premises(AtLeast(constant, ZERO), rule)[0]
+        assert isinstance(claim, AtLeast)
+        scalar = suited(search, claim.of)
+        if may_be_uniform or scalar.uniform == constant.uniform:
+            search.learn(*(theorems := enclose_constant(search, scalar)))
+            ends = (replace(theorem.claim, of=replace(constant, uniform=scalar.uniform)) for theorem in theorems)
+            return list(filter(None, (search.by(end, rule, MEDIUM) for end in ends)))
+    return []
