@@ -11,6 +11,7 @@ import sympy
 from symgd.algebra.intervals import evident
 from symgd.algebra.matrices.kinks import outline
 from symgd.algebra.matrices.normal import standard
+from symgd.algebra.matrices.scalars import plainly
 from symgd.algebra.rings import Unwieldy
 from symgd.checks.matrix_derivatives import Derivative
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
@@ -46,7 +47,7 @@ from symgd.search.matrices.deciding import (
 from symgd.search.matrices.enclosing import enclose_in_data
 from symgd.search.prover import Prover
 from symgd.syntax.matrices.reader import Unsized
-from symgd.wording.matrices.claims import for_every
+from symgd.wording.matrices.claims import as_typed, for_every
 from symgd.wording.text import Text, joined, say
 
 _TRIED = "No counterexample was found among small matrices, but that is not a proof."
@@ -83,7 +84,8 @@ def check_equal(
     if expected.term is ZERO:
         expected = read(reference, declared, found.shape, region)
     used = expected.names | found.names
-    wording = say("${}$ equals ${}$", _short(answer), _short(reference)) + for_every(declared, region, used)
+    typed = as_typed(_short(answer), found, declared), as_typed(_short(reference), expected, declared)
+    wording = say("{} equals {}", *typed) + for_every(declared, region, used)
     wording += ", wherever the reference is defined" * _is_partial(expected, declared, region)
     sides = ((reference, expected), (answer, found))
     slopes = [given for given, formula in sides if isinstance(given, Derivative) and given.formula is formula]
@@ -97,7 +99,9 @@ def check_convex(
 ) -> Verdict:
     """Whether f is convex in its variables, for all sizes and all values of the other names."""
     function, _, scope = _read(f, shapes, variables, parameters, on)
-    wording = say("${}$ is convex in {}{}", _short(f), joined(" and ", map(var, function.variables)), scope)
+    wording = say(
+        "{} is convex in {}{}", _typed(f, function.term, function), joined(" and ", map(var, function.variables)), scope
+    )
     tried = "It is not a sum of terms of a standard convex form."
     return within(timeout, Verdict.unknown(wording, _LATE), _bends, IsConvex(function), wording, tried)
 
@@ -111,7 +115,8 @@ def check_smooth(
     _require_one_vector(function)
     if not level.free.isdisjoint(function.variables):
         raise InputError(f"β must be a number or a formula in the data, but {_short(beta)} holds the variable")
-    wording = say("${}$ is $β$-smooth for $β = {}${}", _short(f), _short(beta), scope)
+    typed = _typed(f, function.term, function), _typed(beta, level, function)
+    wording = say("{} is $β$-smooth for $β = {}${}", *typed, scope)
     tried = "No bound on the Hessian was shown to be within β."
     return within(timeout, Verdict.unknown(wording, _LATE), _bends, AtMost(Beta(function), level), wording, tried)
 
@@ -197,7 +202,9 @@ def _read(
     used = _in_use(declared, formula.names.union(level.names, region.free, moving))
     others = tuple(name for name in (*dict(used), *dimensions(dict(used))) if name not in moving)
     function = Function(formula.term, moving, others, formula.conditions + level.conditions, region, used)
-    partial = ", on its domain" * _is_partial(formula, declared, region)
+    domain = with_sizes(region, dimensions(declared))
+    is_narrowed = not all(plainly(c.term, c.relation, domain) for c in level.conditions)
+    partial = ", on its domain" * (is_narrowed or _is_partial(formula, declared, region))
     return function, level.term, for_every(declared, region, formula.names) + partial
 
 
@@ -222,6 +229,10 @@ def _is_partial(formula: MatrixFormula, shapes: Shapes, region: Domain) -> bool:
     domain, scalars = with_sizes(region, dimensions(shapes)), {n for n in shapes if not shapes[n].dimensions}
     scalars.update(dimensions(shapes))
     return not all(c.positive_by_form or (c.free <= scalars and evident(c, domain)) for c in formula.conditions)
+
+
+def _typed(given: Any, term: Term, f: Function) -> Text:
+    return as_typed(_short(given), MatrixFormula(term, Shape()), dict(f.shapes))
 
 
 def _short(formula: Any) -> str:

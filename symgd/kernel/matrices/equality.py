@@ -15,6 +15,7 @@ from symgd.core.matrices.indexed import dimension, fresh, indices, renamed, size
 from symgd.core.matrices.shapes import Declared, require_well_formed
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
+from symgd.kernel.formulas.regularity import conditions_of
 from symgd.kernel.logic import Not
 from symgd.kernel.matrices.claims import AtEveryIndex, Indexed, Setting, numbered
 from symgd.kernel.matrices.signs import cell
@@ -62,7 +63,7 @@ class OtherSizes(Rule):
     point: Mapping[str, Term]
 
     def premises(self, claim: Not[EqualArrays]) -> list[Claim]:
-        require(all(value.op == "num" for value in self.point.values()), "not a point")
+        require(not any(value.free or conditions_of(value) for value in self.point.values()), "not a point")
         require(holds(Setting.of(claim.of.shapes, claim.of.on).domain.conditions, self.point), "outside the domain")
         require(any(substitute(a - b, self.point).integer for a, b in claim.of.sides), "the shapes agree")
         return []

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from symgd.algebra.points import holds, sign
 from symgd.core.balls import precision
+from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import determinant
 from symgd.core.matrices.instances import Instance
-from symgd.core.matrices.shapes import Shape, dimensions
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.matrices.values import pinned, whole_range
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.kernel.formulas.bends import Chord
@@ -31,6 +32,7 @@ from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.curvature_witnesses import Surveyor
 from symgd.search.formulas.deciding import settle_curvature, settle_statement
+from symgd.search.formulas.domains import some_point
 from symgd.search.matrices import convexity, signs
 from symgd.search.matrices.instances import chords, instances
 from symgd.search.prover import Prover
@@ -61,17 +63,23 @@ def prove_equal(search: Search, claim: EqualArrays, effort: Effort = LIGHT) -> T
 
 def refute_equal(search: Search, claim: EqualArrays, is_fair: Fair = lambda instance: True) -> Theorem | None:
     """At small sizes and entries."""
-    shapes = dict(claim.shapes)
-    used = frozenset(shapes).union(claim.answer.names, claim.reference.names)
-    for instance in instances(shapes, Setting.of(claim.shapes, claim.on).domain, used, _INSTANCES):
+    shapes, domain = dict(claim.shapes), Setting.of(claim.shapes, claim.on).domain
+    for point in _points(shapes, domain) if claim.sides else ():
+        with suppress(Rejected):
+            return infer(Not(claim), OtherSizes(point))
+    used = (claim.answer.names | claim.reference.names).union(name for name in shapes if shapes[name].kind)
+    for instance in instances(shapes, domain, used, _INSTANCES):
         search.budget.check()
-        if claim.sides:
-            with suppress(Rejected):
-                return infer(Not(claim), OtherSizes(instance.scalars))
         theorem = _refuted(claim, WrittenOut(tuple(_entries(instance, shapes).items())), Counterexample({}))
         if theorem is not None and is_fair(instance):
             return theorem
     return None
+
+
+def _points(shapes: Shapes, domain: Domain) -> Iterator[Mapping[str, Term]]:
+    """Sizes and scalars."""
+    yield from (instance.scalars for instance in instances(shapes, domain, frozenset(dimensions(shapes)), _INSTANCES))
+    yield some_point(domain) or {}
 
 
 def settle_equal(search: Search, claim: EqualArrays) -> Theorem | None:

@@ -100,10 +100,15 @@ def _larger(theorem: Theorem) -> Account:
     parts = (
         _end(part, 1 if part.claim.of.f == theorem.claim.of.f else -1)
         if isinstance(part.rule, Bowl | Reached | Quadratic)
-        else account(part)
+        else _of_either(part, theorem.claim.of.f)
         for part in theorem.premises
     )
     return Account([line for part in parts for line in part.as_end or part.lines])
+
+
+def _of_either(part: Theorem, f: Function) -> Account:
+    told = account(part)
+    return told if part.claim.of.f == f else Account([say("For $−f$:"), *indented(told.as_end or told.lines)])
 
 
 @words(Exceeded)

@@ -42,7 +42,9 @@ def _entry_by_entry(theorem: Theorem) -> Account:
 
 @words(ForAllSizes)
 def _for_all_sizes(theorem: Theorem) -> Account:
-    claim, steps = theorem.claim, [*dict.fromkeys(_parts(theorem.premises[0])), *solver_note(theorem)]
+    claim = theorem.claim
+    steps: list[str] = [*dict.fromkeys(_parts(theorem.premises[0], not isinstance(claim, IsConvex)))]
+    steps += solver_note(theorem)
     if isinstance(claim, IsConvex):
         f, premise = claim.f, theorem.premises[0].claim
         ends = (c for c in (*premise.setting.given, *f.on.conditions) if degree(c.term, f.variables) == 1)
@@ -55,18 +57,18 @@ def _for_all_sizes(theorem: Theorem) -> Account:
     return Account([opening, *indented(steps)])
 
 
-def _parts(theorem: Theorem, weight: Term = ONE) -> Iterator[Text]:
-    """One line for each convex part of a sum."""
+def _parts(theorem: Theorem, is_left: bool, weight: Term = ONE) -> Iterator[Text]:
+    """One line for each convex part of a sum. Under a constant, a quadratic `is_left` over, and not worth showing."""
     claim, rule = theorem.claim, theorem.rule
     shapes = dict(claim.setting.shapes)
     if isinstance(rule, WeightedParts):
         found = {premise.claim: premise for premise in theorem.premises}
         for own, part in rule.parts:
-            yield from _parts(found[claim.about(part)], weight * own)
+            yield from _parts(found[claim.about(part)], is_left, weight * own)
     elif isinstance(rule, RayleighQuotient):
         end = "its trace, as it is semidefinite" if rule.by_trace else "its own extreme eigenvalue"
         yield say("The quadratic form of {} is bounded by {}.", matrix(rule.eigenvalue, shapes), end)
-    elif any(t.op in ("λmax", "λmin") for t in subterms(claim.term)):
+    elif is_left and isinstance(rule, ConstantHessian):
         yield Text("What is left is a quadratic with a semidefinite Hessian.")
     elif claim.term.free and not indices(claim.term):
         yield say("{} {}.", formula(weight * claim.term, shapes, width=_WIDTH), _why(theorem))

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.function import Function
+from symgd.core.kinds import Kind
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import Hidden, atoms, indices, rewritten
+from symgd.core.matrices.indexed import Hidden, indices, rewritten
 from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
 from symgd.kernel.matrices.equality import EqualArrays
 from symgd.kernel.matrices.signs import cell
+from symgd.printing.layout import Layout
+from symgd.printing.values import laid_out
 from symgd.wording.matrices.entries import by_index
 from symgd.wording.matrices.notation import written
-from symgd.wording.text import Text, joined, say
+from symgd.wording.text import Math, Text, as_layout, joined, say
 from symgd.wording.theorems import statement
 
 _ENDS = ("λmax", "λmin")
@@ -26,7 +30,22 @@ def formula(term: Term, shapes: Shapes, shape: Shape = Shape(), width: int | Non
     """A term in matrix notation, with each eigenvalue as a name."""
 
     shown = written(MatrixFormula(_with_names(term, shapes), shape), shapes)
-    return say("${}$", shown if width is None or len(shown) <= width else shown[: width - 1] + "…")
+    return shown if width is None or len(shown) <= width else Text(Math(f"{shown:.{width - 1}}…", (as_layout(shown),)))
+
+
+class _Read(NamedTuple):
+    formula: MatrixFormula
+    shapes: Shapes
+
+
+@laid_out.register
+def _as_read(read: _Read) -> Layout:
+    return as_layout(formula(read.formula.term, read.shapes, read.formula.shape))
+
+
+def as_typed(text: str, read: MatrixFormula, shapes: Shapes) -> Text:
+    """A formula that prints as the user typed it, and is typeset as it was read."""
+    return Text(Math(text, (_Read(read, shapes),)))
 
 
 def _with_names(term: Term, shapes: Shapes) -> Term:
@@ -79,22 +98,17 @@ def _declared(shapes: Shapes) -> Text:
 def _needs(whose: str, conditions: Iterable[Condition], shapes: Shapes) -> Text:
     """With indices by name, since a condition and its guards may share them."""
 
-    def said(c: Condition) -> Condition:
-        free = indices(*map(var, c.free))
-        spare = [name for k in range(200) if (name := f"i{k + 1}") not in (*shapes, *dimensions(shapes))]
+    spare = [name for k in range(200) if (name := f"i{k + 1}") not in (*shapes, *dimensions(shapes))]
 
-        def shown(term: Term) -> Term:
-            names = dict(zip(free, spare, strict=False))
-            return (
-                var(f"({by_index(_with_names(term, shapes), (), spare[len(free) :], names)})")
-                if any(atoms(term))
-                else term
-            )
+    def said(c: Condition, names: dict[Term, str]) -> Text:
+        if isinstance(c, Kind):
+            return say("{} {}{}", formula(c.subject, shapes), "not " * (not c.wanted), c.kind)
+        entry = by_index(_with_names(c.term, shapes), (), spare[len(names) :], "I" not in shapes, names)
+        guards = say(" if {}", joined(" and if ", (said(guard, names) for guard in c.when))) if c.when else ""
+        return say("${} {} 0${}", entry, c.relation, guards)
 
-        return c.mapped(shown)
-
-    listed = [said(c) for c in conditions]
-    return say(", where {} needs {}", whose, joined(" and ", listed)) if listed else Text()
+    listed = [said(c, dict(zip(indices(*map(var, c.free)), spare, strict=False))) for c in conditions]
+    return say(", where {} needs {}", whose, joined("; and ", listed)) if listed else Text()
 
 
 @statement.register(EqualArrays)

@@ -18,6 +18,7 @@ from symgd.kernel.logic import Not
 from symgd.kernel.matrices.equality import EqualArrays, OtherSizes
 from symgd.kernel.matrices.sizes import WrittenOut, entry_names
 from symgd.kernel.theorems import Theorem
+from symgd.wording.phrases import array
 from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import Account, account, words
 
@@ -71,9 +72,8 @@ def _listed(values: Mapping[str, Any], shapes: Declared = ()) -> Text:
 
 def _array(rows: Rows, is_vector: bool) -> Text:
     """A matrix as nested lists, and a vector as one list."""
-    lists = (row[0] if is_vector else say("$[{}]$", joined(", ", row)) for row in rows)
-    shown = say("$[{}]$", joined(", ", lists))
-    return shown if len(shown) <= _WIDTH else say("${}$", shown[: _WIDTH - 1] + "…")
+    shown = say("$[{}]$", joined(", ", (row[0] for row in rows))) if is_vector else array(rows)
+    return shown if len(shown) <= _WIDTH else Text(f"{shown:.{_WIDTH - 1}}…")
 
 
 def _unequal(claim: EqualArrays, rule: WrittenOut, premise: Theorem) -> Account:
