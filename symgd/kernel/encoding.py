@@ -23,6 +23,7 @@ from flint import fmpq, fmpz_poly
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import from_fmpq, precision, real_roots, to_fmpq
 from symgd.core.conditions import Condition
+from symgd.core.function import Function
 from symgd.core.matrices.indexed import OPS, assembled
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.terms import PI, RELATIONS, Term, add, branch, mul, node, num, power, subterms, var
@@ -69,7 +70,7 @@ class Reader:
     def __init__(self, table: Mapping[str, Any], plain: bool = False) -> None:
         self._table, self._plain = table, plain
         self._read: dict[str, Any] = {}
-        self._indexed: set[Term] = set()
+        self._indexed: set[Any] = set()
 
     def read(self, data: Any, kind: Any, depth: int = 0) -> Any:
         require(depth < MAX_DEPTH, "it is nested too deeply")
@@ -98,8 +99,9 @@ class Reader:
         if data not in self._read:
             entry = self._table[data]
             self._read[data] = self._term(entry, depth + 1) if kind is Term else self._record(entry, kind, depth + 1)
-            if kind is Term and (entry[0] in OPS or self._holds_indices(self._read[data].args)):
-                self._indexed.add(self._read[data])
+            found = self._read[data]
+            if (entry[0] in OPS or self._holds_indices(found.args)) if kind is Term else _has_shapes(found):
+                self._indexed.add(found)
         return self._read[data]
 
     def _is(self, data: Any, kind: Any) -> bool:
@@ -130,12 +132,12 @@ class Reader:
         return value
 
     def _holds_indices(self, value: Any) -> bool:
-        """A record may hold index notation, also in its conditions, only if it says that it `is_indexed`."""
+        """Only a record that `is_indexed` may hold index notation: in a term, a condition or a function."""
         if not self._indexed or isinstance(value, Term):
             return bool(self._indexed) and value in self._indexed
         if isinstance(value, Condition | dict):
             return self._holds_indices(tuple((value if isinstance(value, dict) else vars(value)).items()))
-        return isinstance(value, tuple | frozenset) and any(map(self._holds_indices, value))
+        return any(map(self._holds_indices, value)) if isinstance(value, tuple | frozenset) else _has_shapes(value)
 
     def _term(self, entry: list[Any], depth: int) -> Term:
         match entry:
@@ -159,6 +161,10 @@ class Reader:
             return {"add": add, "mul": mul, "pow": power}[op](*args)  # type: ignore[operator]
         require(op in ATOMS and len(args) == 1 + ATOMS[op].variadic, "not a term")
         return node(op, args) if op == "exp" else apply(op, *args)  # `power` leaves exp(log 2) as it is.
+
+
+def _has_shapes(value: object) -> bool:
+    return isinstance(value, Function) and bool(value.shapes)
 
 
 def _root(coefficients: tuple[int, ...], index: int) -> Term:

@@ -16,12 +16,13 @@ from symgd.kernel.gram.setting import Follows
 from symgd.kernel.logic import All, AtLeast, AtMost, Each, Not, OneFails, Quantity
 from symgd.kernel.models.minimisers import HasMinimiser
 from symgd.kernel.logic import All, AtMost, Each, Not, OneFails, Quantity
+from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece
 from symgd.kernel.matrices.equality import EqualArrays
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound
 from symgd.kernel.taylor.suprema import Supremum
 from symgd.kernel.theorems import Claim, Theorem, given, infer
 from symgd.search.descent.schedules import settle_schedule
-from symgd.search.effort import Report, Search
+from symgd.search.effort import MEDIUM, Report, Search
 from symgd.search.formulas.deciding import settle_curvature, settle_statement
 from symgd.search.formulas.enclosing import enclose_constant
 from symgd.search.models.curvature import enclose_function, settle_function
@@ -70,6 +71,11 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
             from symgd.search.matrices.deciding import settle_bending
 
             return settle_bending(search, claim)
+
+        case AtEveryIndex() | ConvexPiece():
+            from symgd.search.matrices.deciding import with_shapes
+
+            return with_shapes(search).insist(claim, MEDIUM)
 
         case EqualArrays():
             from symgd.search.matrices.deciding import settle_equal

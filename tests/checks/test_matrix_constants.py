@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 import symgd as sg
+from symgd.core.workers import inline
 
 OPTIONS = {
     "variables": "w",
@@ -64,3 +65,33 @@ def test_terms_that_grow_faster_may_add_to_mu():
 def test_the_lipschitz_constant_looks_at_both_ends():
     assert sg.gradient_lipschitz(LOGISTIC, **OPTIONS).exact == sg.smoothness(LOGISTIC, **OPTIONS).exact
     assert sg.gradient_lipschitz("-3 ||w||^2", **OPTIONS).exact == 6
+
+
+@pytest.mark.parametrize(
+    ("call", "arguments", "on"),
+    [
+        (sg.check_convex, ["x^4 + x^3 + x^2"], None),
+        (sg.check_convex, ["x^3"], "x > 0"),
+        (sg.check_smooth, ["x^3", 11], "0 < x < 2"),
+        (sg.check_equal, ["asinh(x)", "log(x + sqrt(x^2 + 1))"], None),
+        (sg.smoothness, ["x^3"], "0 < x < 2"),
+        (sg.strong_convexity, ["x^4 + x^3 + x^2"], None),
+        (sg.gradient_lipschitz, ["sin(x)"], None),
+    ],
+)
+def test_what_is_decided_for_a_formula_is_decided_with_shapes(call, arguments, on):
+    with inline():
+        plain, shaped = (call(*arguments, on=on, shapes=shapes) for shapes in (None, {"x": "scalar"}))
+    if isinstance(plain, sg.Bound):
+        assert shaped.exact == plain.exact is not None
+    else:
+        assert shaped.status == plain.status != "unknown"
+
+
+def test_the_scalar_prover_settles_each_term_of_a_sum():
+    with inline():
+        assert sg.check_convex("sum(w^4 + w^3 + w^2)", **OPTIONS) and sg.check_convex(
+            "sum(w^4) + sum(w^3) + w^T w", **OPTIONS
+        )
+        assert sg.check_smooth("sum(max(0, X w)^2)", "2 λmax(X^T X)", **OPTIONS)
+        assert sg.smoothness("sum(sigmoid(w))", **OPTIONS).upper == sympy.sqrt(3) / 18

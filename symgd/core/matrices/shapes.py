@@ -69,7 +69,7 @@ def require_well_formed(declared: Declared, parts: Iterable[Term | Condition], o
             shape = shapes.get(t.args[0].value, Shape())
             expect(tuple(map(dimension, at)) == shape.dimensions and t.value == shape.kind)
         elif t.op == "delta":
-            expect(dimension(at[0]) == dimension(at[1]))
+            expect(at[0] is not at[1] and dimension(at[0]) == dimension(at[1]))
         elif t.op == "var":
             expect(t.value in sizes or shapes.get(t.value) == Shape())
         else:

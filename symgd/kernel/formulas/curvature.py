@@ -32,7 +32,7 @@ class IsConvex(Claim):
     """For each value of the parameters, f's domain is a convex set, and every chord lies on or above its graph."""
 
     f: Function
-    public = True
+    public = is_indexed = True
     bulky = property(lambda self: self.f.bulky)
 
 

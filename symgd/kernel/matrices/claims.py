@@ -30,6 +30,7 @@ class Setting:
     shapes: Declared
     domain: Domain
     given: tuple[Condition, ...] = ()
+    is_indexed = True
 
     @staticmethod
     def of(shapes: Declared, on: Domain) -> Setting:
@@ -70,6 +71,7 @@ class AtEveryIndex(Claim):
 
     condition: Condition
     setting: Setting
+    is_indexed = True
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class ConvexPiece(Claim):
     term: Term
     variables: tuple[str, ...]
     setting: Setting
+    is_indexed = True
 
     def about(self, term: Term) -> Self:
         return replace(self, term=term)

@@ -42,7 +42,7 @@ def convex_domain(f: Function, may_end: bool) -> tuple[Setting, list[Claim]]:
 def _end(claim: Compared[Beta | Mu]) -> tuple[Term, Term, Setting, list[Claim]]:
     """The end of a constant, ‖w‖², the setting, and what shows the function and the end to be defined for all w."""
     f, value, shapes = claim.of.f, claim.value, dict(claim.of.f.shapes)
-    if not isinstance(value, Term) or degree(value, f.variables) or indices(value) or (claim.of.uniform and value.free):
+    if not isinstance(value, Term) or degree(value, f.variables) or indices(value) or claim.of.uniform:
         raise Rejected("not a finite end in the data")
     setting, goals = convex_domain(f, may_end=False)
     require(not any(shapes[name].kind for name in f.variables), "a variable is symmetric")

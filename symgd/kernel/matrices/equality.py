@@ -31,7 +31,7 @@ class EqualArrays(Claim):
     reference: MatrixFormula
     shapes: Declared
     on: Domain
-    public = True
+    public = is_indexed = True
 
     def __post_init__(self) -> None:
         for formula in (self.answer, self.reference):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from symgd.algebra.points import holds, sign
@@ -38,7 +39,7 @@ from symgd.search.matrices.instances import chords, instances
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS
 
-_INSTANCES = 200
+_INSTANCES, _FIRST_CHORDS = 200, 30
 _LARGEST_SIDE, _MOST_ENTRIES = 6, 40
 Fair = Callable[[Instance], bool]
 
@@ -96,10 +97,13 @@ def insist_on_equal(search: Search, claim: EqualArrays, may_refute: bool = True)
 
 def settle_bending(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | None:
     search, f = with_shapes(search), claim.f if isinstance(claim, IsConvex) else claim.of.f
+    shapes, domain = dict(f.shapes), Setting.of(f.shapes, f.on).domain
+    pairs = chords(shapes, domain, frozenset(shapes).union(dimensions(shapes)), f.variables, _INSTANCES)
     return (
         prove_bending(search, claim, LIGHT)
-        or _by_chords(search, claim, f)
+        or _by_chords(search, claim, f, islice(pairs, _FIRST_CHORDS))
         or _by_entries(search, claim, f)
+        or _by_chords(search, claim, f, pairs)
         or prove_bending(search, claim, MEDIUM)
         or _scalar_witness(search, claim, f)
     )
@@ -133,11 +137,13 @@ def _refuted(claim: Claim, rule: WrittenOut, witness: Rule) -> Theorem | None:
     return None
 
 
-def _by_chords(search: Search, claim: IsConvex | AtMost[Beta], f: Function) -> Theorem | None:
-    shapes, domain = dict(f.shapes), Setting.of(f.shapes, f.on).domain
+def _by_chords(
+    search: Search, claim: IsConvex | AtMost[Beta], f: Function, pairs: Iterable[tuple[Instance, Instance]]
+) -> Theorem | None:
+    shapes = dict(f.shapes)
     formula, side = MatrixFormula(f.term, Shape(), f.conditions), -1 if isinstance(claim, IsConvex) else 1
     beta = MatrixFormula(ZERO if isinstance(claim, IsConvex) else num(claim.value), Shape())  # type: ignore[arg-type]
-    for first, second in chords(shapes, domain, formula.names.union(shapes, beta.names), f.variables, _INSTANCES):
+    for first, second in pairs:
         search.budget.check()
         a, b = _entries(first, shapes), _entries(second, shapes)
         moving = {x for name in f.variables for row in entry_names(name, shapes[name], first) for x in row}

@@ -1,0 +1,40 @@
+"""Faults in index notation, its normal form, and the rules for formulas with shapes."""
+
+from campaigns.faults import Fault
+
+RULES = ("tests/kernel/test_rules.py",)
+NOTATION = ("tests/kernel/test_index_notation.py",)
+IDENTITIES = ("tests/checks/test_matrices.py",)
+
+FAULTS = (
+    Fault("entry-of-any-kind", "core/matrices/shapes", " and t.value == shape.kind", "", NOTATION),
+    Fault("index-bound-twice", "core/matrices/shapes", "len(set(bound) - scope)", "len(set(bound))", NOTATION),
+    Fault("needs-of-a-term-left-out", "core/matrices/formula", "[*found, *needed(term, domain)]", "found", RULES),
+    Fault(
+        "inverse-written-transposed", "core/matrices/instances", "_minor(rows, j, i)", "_minor(rows, i, j)", IDENTITIES
+    ),
+    Fault(
+        "any-inverse-taken-as-symmetric",
+        "algebra/matrices/normal",
+        "matrix is other and scale is other_scale",
+        "True",
+        IDENTITIES,
+    ),
+    Fault(
+        "semidefinite-taken-as-definite", "algebra/matrices/scalars", 'SEMIDEFINITE: ">="}', 'SEMIDEFINITE: ">"}', RULES
+    ),
+    Fault("any-kink-left-out", "algebra/matrices/sides", "is_nonzero(test) and ", "", RULES),
+    Fault(
+        "negative-weight-allowed", "kernel/matrices/convexity", 'holds(weight, ">=")', 'holds(weight**2, ">=")', RULES
+    ),
+    Fault(
+        "signed-term-taken-as-a-size", "kernel/matrices/convexity", '[setting.holds(term, ">="), claim', "[claim", RULES
+    ),
+    Fault(
+        "kink-taken-as-smooth", "kernel/matrices/curvature", ", *_smooth(piece.about(f.term), kinks=True)]", "]", RULES
+    ),
+    Fault(
+        "one-size-taken-for-all", "kernel/matrices/sizes", "else list(_forced(self.values, setting))", "else []", RULES
+    ),
+    Fault("witness-of-another-kind", "kernel/matrices/sizes", ".where(*_open(kinds))", "", RULES),
+)
