@@ -14,10 +14,9 @@ from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.gram.setting import Follows
 from symgd.kernel.logic import All, AtLeast, AtMost, Each, Not, OneFails, Quantity
-from symgd.kernel.models.minimisers import HasMinimiser
-from symgd.kernel.logic import All, AtMost, Each, Not, OneFails, Quantity
 from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece
 from symgd.kernel.matrices.equality import EqualArrays
+from symgd.kernel.models.minimisers import HasMinimiser
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound
 from symgd.kernel.taylor.suprema import Supremum
 from symgd.kernel.theorems import Claim, Theorem, given, infer
@@ -45,6 +44,26 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
         case IsConvex(f) | AtMost(Beta(f)) if f.is_written_out:
             return settle_curvature(search, claim)
 
+        case IsConvex(f) | AtMost(Beta(f)) if f.shapes:
+            from symgd.search.matrices.deciding import settle_bending
+
+            return settle_bending(search, claim)
+
+        case AtLeast(Mu(f)) if f.shapes:
+            from symgd.search.matrices.deciding import prove_bending, with_shapes
+
+            return prove_bending(with_shapes(search), claim, MEDIUM)
+
+        case AtEveryIndex() | ConvexPiece():
+            from symgd.search.matrices.deciding import with_shapes
+
+            return with_shapes(search).insist(claim, MEDIUM)
+
+        case EqualArrays():
+            from symgd.search.matrices.deciding import settle_equal
+
+            return settle_equal(search, claim)
+
         case IsCritical() | HasKind() | OnlyCritical():
             from symgd.search.critical.points import settle_critical
 
@@ -66,24 +85,6 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
             from symgd.search.descent.questions import settle_descent
 
             return settle_descent(search, claim)
-
-        case IsConvex(f) | AtMost(Beta(f)) if f.shapes:
-            from symgd.search.matrices.deciding import settle_bending
-
-            return settle_bending(search, claim)
-
-        case AtEveryIndex() | ConvexPiece():
-            from symgd.search.matrices.deciding import with_shapes
-
-            return with_shapes(search).insist(claim, MEDIUM)
-
-        case EqualArrays():
-            from symgd.search.matrices.deciding import settle_equal
-
-            return settle_equal(search, claim)
-
-        case DescentLemma():
-            return settle_lemma(search, claim)
 
         case RobbinsMonro():
             return settle_schedule(search, claim)
