@@ -55,9 +55,9 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
             return prove_bending(with_shapes(search), claim, MEDIUM)
 
         case AtEveryIndex() | ConvexPiece():
-            from symgd.search.matrices.deciding import with_shapes
+            from symgd.search.matrices.deciding import prove_part
 
-            return with_shapes(search).insist(claim, MEDIUM)
+            return prove_part(search, claim)
 
         case EqualArrays():
             from symgd.search.matrices.deciding import settle_equal

@@ -74,7 +74,7 @@ def entry_names(name: str, shape: Shape, sized: Instance) -> list[list[str]]:
 
 
 @dataclass(frozen=True)
-class WrittenOut(Rule):
+class AtSizes(Rule):
     """With a value for each size, a claim with shapes is one about formulas in the entries.
 
     To prove it so, the domain must force the `values`. To refute it, any will do, also for the entries of the data.

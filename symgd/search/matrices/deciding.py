@@ -9,13 +9,14 @@ from typing import Any
 
 from symgd.algebra.points import holds, sign
 from symgd.core.balls import precision
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import determinant
 from symgd.core.matrices.instances import Instance
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions, require_well_formed
 from symgd.core.matrices.values import pinned, whole_range
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.kernel.formulas.bends import Chord
@@ -27,7 +28,7 @@ from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece, Setting
 from symgd.kernel.matrices.curvature import ForAllSizes
 from symgd.kernel.matrices.equality import EntryByEntry, EqualArrays, OtherSizes
 from symgd.kernel.matrices.signs import RegularProduct
-from symgd.kernel.matrices.sizes import WrittenOut, entry_names
+from symgd.kernel.matrices.sizes import AtSizes, entry_names
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.counterexamples import counterexample
@@ -47,6 +48,15 @@ Fair = Callable[[Instance], bool]
 def with_shapes(search: Search) -> Search:
     """A search that also has the tactics for index notation."""
     return Prover(search.budget, {AtEveryIndex: signs.rules, ConvexPiece: convexity.rules})
+
+
+def prove_part(search: Search, claim: AtEveryIndex | ConvexPiece) -> Theorem | None:
+    """A claim that no rule has made, and that may therefore be malformed."""
+    setting = claim.setting
+    condition = claim.condition if isinstance(claim, AtEveryIndex) else Condition(claim.term, "==")
+    require_well_formed(setting.shapes, (condition, *setting.given, *setting.domain.conditions))
+    is_declared = isinstance(claim, AtEveryIndex) or set(claim.variables) <= dict(setting.shapes).keys()
+    return with_shapes(search).insist(claim, MEDIUM) if is_declared else None
 
 
 def prove_equal(search: Search, claim: EqualArrays, effort: Effort = LIGHT) -> Theorem | None:
@@ -71,7 +81,7 @@ def refute_equal(search: Search, claim: EqualArrays, is_fair: Fair = lambda inst
     used = (claim.answer.names | claim.reference.names).union(name for name in shapes if shapes[name].kind)
     for instance in instances(shapes, domain, used, _INSTANCES):
         search.budget.check()
-        theorem = _refuted(claim, WrittenOut(tuple(_entries(instance, shapes).items())), Counterexample({}))
+        theorem = _refuted(claim, AtSizes(tuple(_entries(instance, shapes).items())), Counterexample({}))
         if theorem is not None and is_fair(instance):
             return theorem
     return None
@@ -131,7 +141,7 @@ def _entries(instance: Instance, shapes: dict[str, Shape]) -> dict[str, Term]:
     return found
 
 
-def _refuted(claim: Claim, rule: WrittenOut, witness: Rule) -> Theorem | None:
+def _refuted(claim: Claim, rule: AtSizes, witness: Rule) -> Theorem | None:
     with suppress(Rejected):
         return infer(Not(claim), rule, lambda needed: [infer(needed[0], witness)])
     return None
@@ -149,19 +159,19 @@ def _by_chords(
         moving = {x for name in f.variables for row in entry_names(name, shapes[name], first) for x in row}
         middle, step = ({x: (b[x] + k * a[x]) / 2 for x in a if x in moving} for k in (1, -1))
         with suppress(SymgdError, Rejected):
-            points = (first, second, WrittenOut(tuple((a | middle).items())).instance(f.shapes))
+            points = (first, second, AtSizes(tuple((a | middle).items())).instance(f.shapes))
             if not all(holds(point.conditions(formula), {}) for point in points):
                 continue
             left, right, graph = (point.rows(formula)[0][0] for point in points)
             room = first.rows(beta)[0][0] * add(*(x**2 for x in step.values()))
             if sign(side * (left + right - 2 * graph) - room) == 1:
-                data = WrittenOut(tuple((x, value) for x, value in a.items() if x not in moving))
+                data = AtSizes(tuple((x, value) for x, value in a.items() if x not in moving))
                 if theorem := _refuted(claim, data, Exceeded(Chord(middle, step))):
                     return theorem
     return None
 
 
-def forced(subject: EqualArrays | Function) -> WrittenOut | None:
+def forced(subject: EqualArrays | Function) -> AtSizes | None:
     """The rule that writes a question out, if its sizes are small numbers."""
     shapes, values = dict(subject.shapes), pinned(Setting.of(subject.shapes, subject.on).domain)
     if not values.keys() >= set(dimensions(shapes)):
@@ -170,7 +180,7 @@ def forced(subject: EqualArrays | Function) -> WrittenOut | None:
     sides = [(sized.size(shape.rows), sized.size(shape.columns)) for shape in shapes.values()]
     if max(map(max, sides)) > _LARGEST_SIDE and sum(a * b for a, b in sides) > _MOST_ENTRIES:
         return None
-    return WrittenOut(tuple((name, x) for name, x in values.items() if name not in moving))
+    return AtSizes(tuple((name, x) for name, x in values.items() if name not in moving))
 
 
 def _by_entries(search: Search, claim: Claim, subject: EqualArrays | Function) -> Theorem | None:
@@ -193,7 +203,7 @@ def _scalar_witness(search: Search, claim: Claim, subject: EqualArrays | Functio
     if forced(subject) is not None:
         return None
     domain = Setting.of(subject.shapes, subject.on).domain
-    rule = WrittenOut(tuple((name, num(whole_range(name, domain)[0])) for name in dimensions(dict(subject.shapes))))
+    rule = AtSizes(tuple((name, num(whole_range(name, domain)[0])) for name in dimensions(dict(subject.shapes))))
     with suppress(Rejected):
         sized = Instance(dict(rule.values), {})
         if sum(sized.size(shape.rows) * sized.size(shape.columns) for _, shape in subject.shapes) <= _MOST_ENTRIES:

@@ -16,7 +16,7 @@ from symgd.kernel.formulas.bends import Chord
 from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.logic import Not
 from symgd.kernel.matrices.equality import EqualArrays, OtherSizes
-from symgd.kernel.matrices.sizes import WrittenOut, entry_names
+from symgd.kernel.matrices.sizes import AtSizes, entry_names
 from symgd.kernel.theorems import Theorem
 from symgd.wording.phrases import array
 from symgd.wording.text import Text, joined, say
@@ -36,7 +36,7 @@ def _other_sizes(theorem: Theorem) -> Account:
     return Account([*lines, say("They differ at {}.", _listed(sizes))], [sizes])
 
 
-@words(WrittenOut)
+@words(AtSizes)
 def _written_out(theorem: Theorem) -> Account:
     claim, premise = theorem.claim, theorem.premises[0]
     if not isinstance(claim, Not):
@@ -53,11 +53,11 @@ def _written_out(theorem: Theorem) -> Account:
     return replace(told, lines=[say("Take {}.", _listed(data))] * bool(data) + [*told.lines], points=points)
 
 
-def _at(rule: WrittenOut, point: Mapping[str, Term], shapes: Declared) -> Instance:
+def _at(rule: AtSizes, point: Mapping[str, Term], shapes: Declared) -> Instance:
     """A name that neither gives a value does not matter, and is 0."""
     given = {**point, **dict(rule.values)}
     names = (x for name, shape in shapes for row in entry_names(name, shape, rule.instance(shapes)) for x in row)
-    return WrittenOut(tuple((dict.fromkeys(names, ZERO) | given).items())).instance(shapes)
+    return AtSizes(tuple((dict.fromkeys(names, ZERO) | given).items())).instance(shapes)
 
 
 def _values(instance: Instance, names: Collection[str] | None = None) -> dict[str, Any]:
@@ -76,7 +76,7 @@ def _array(rows: Rows, is_vector: bool) -> Text:
     return shown if len(shown) <= _WIDTH else Text(f"{shown:.{_WIDTH - 1}}…")
 
 
-def _unequal(claim: EqualArrays, rule: WrittenOut, premise: Theorem) -> Account:
+def _unequal(claim: EqualArrays, rule: AtSizes, premise: Theorem) -> Account:
     instance = _at(rule, getattr(premise.rule, "point", {}), claim.shapes)
     sides = {"reference": claim.reference}
     if not isinstance(premise.rule.failure(premise.claim.of), Condition):
@@ -95,7 +95,7 @@ def _unequal(claim: EqualArrays, rule: WrittenOut, premise: Theorem) -> Account:
     return Account(lines, [point], values=values)
 
 
-def _chord(f: Function, beta: Term | None, rule: WrittenOut, chord: Chord) -> Account:
+def _chord(f: Function, beta: Term | None, rule: AtSizes, chord: Chord) -> Account:
     ends = [_at(rule, point, f.shapes) for point in (*chord.ends(), chord.point)]
     formula, level = (MatrixFormula(term, Shape(), f.conditions) for term in (f.term, beta or ZERO))
     heights = [end.rows(formula)[0][0] for end in ends]

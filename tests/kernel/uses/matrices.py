@@ -33,7 +33,7 @@ from symgd.kernel.matrices.signs import (
     RegularProduct,
     SummedLast,
 )
-from symgd.kernel.matrices.sizes import PinnedValues, WrittenOut
+from symgd.kernel.matrices.sizes import AtSizes, PinnedValues
 from tests.kernel.uses import Use
 
 SHAPES = read_shapes(
@@ -191,18 +191,18 @@ USES = [
         None,
         AtMost(Mu(function("w^T S w + sum(cosh(w))")), 2 * LOW),
     ),
-    Use(WrittenOut(values(d=1)), equal("A B", "B A", on="d = 1"), equal("A B", "B A")),
-    Use(WrittenOut(values(d=1, t=0)), None, equal("t w", "0 w", on="d = 1")),
-    Use(WrittenOut(values(d=1, w_1=0)), None, equal("w", "0 w", on="d = 1")),
+    Use(AtSizes(values(d=1)), equal("A B", "B A", on="d = 1"), equal("A B", "B A")),
+    Use(AtSizes(values(d=1, t=0)), None, equal("t w", "0 w", on="d = 1")),
+    Use(AtSizes(values(d=1, w_1=0)), None, equal("w", "0 w", on="d = 1")),
     Use(
-        WrittenOut(values(d=1, t=1, w_1=-1)),
+        AtSizes(values(d=1, t=1, w_1=-1)),
         Not(equal("abs(w)", "w")),
         Not(equal("abs(w)", "exp(log(w))")),
         (Counterexample({}),),
     ),
-    Use(WrittenOut(values(d=1, t=1, w_1=-1)), None, Not(equal("t w", "0 w", on="t = 0")), (Counterexample({}),)),
+    Use(AtSizes(values(d=1, t=1, w_1=-1)), None, Not(equal("t w", "0 w", on="t = 0")), (Counterexample({}),)),
     Use(
-        WrittenOut((*values(d=1, t=0), ("P[1, 1]", -ONE), ("S[1, 1]", -ONE))),
+        AtSizes((*values(d=1, t=0), ("P[1, 1]", -ONE), ("S[1, 1]", -ONE))),
         Not(IsConvex(function("w^T S w"))),
         Not(IsConvex(function("w^T P w"))),
         (CHORD,),
