@@ -30,6 +30,7 @@ from symgd.kernel.critical.stationary import OnlyCritical, site_of
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.formulas.regularity import substituted
 from symgd.kernel.logic import All, Each
+from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Theorem, given, infer
 from symgd.results.display import Typeset
 from symgd.results.verdict import Point, Verdict
@@ -163,7 +164,7 @@ def critical_points(
 def _find(budget: Budget, objective: Objective) -> CriticalPoints:
     require_points(parameters_only(objective.domain, objective.variables), objective.domain)
     objective = _with_fixed_parameters(objective)
-    f = Function(objective.term, objective.variables, objective.parameters, objective.conditions, objective.on)
+    f, summed = _functions(objective)
     survey = Survey(budget, f)
 
     def described(point: Location) -> CriticalPoint:
@@ -174,7 +175,7 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
 
     if (first := survey.first()) is not None:
         budget.offer(found := CriticalPoints((described(first),), ("Time ran out.",)))
-        if (alone := survey.alone(first)) is not None:
+        if (alone := survey.alone(first, summed)) is not None:
             return completed(alone)
     steps = survey.solve()
     if first is not None:
@@ -189,13 +190,21 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
     else:
         found = replace(found, notes=_notes(survey)) if only is None else completed(only)
     budget.offer(found)
-    if not found.complete and first is None and len(found) == 1 and (alone := survey.alone(survey.points[0])):
+    if not found.complete and first is None and len(found) == 1 and (alone := survey.alone(survey.points[0], summed)):
         return completed(alone)
     for index, point in enumerate(survey.points):
         if found[index].kind is Kind.UNKNOWN:
             points = (*found[:index], replace(found[index], theorem=survey.kind(point, HEAVY)), *found[index + 1 :])
             budget.offer(found := replace(found, points=points))
     return found
+
+
+def _functions(objective: Objective) -> tuple[Function, Function | None]:
+    """f as a formula and, for a model, as a finite sum."""
+    f = Function(objective.term, objective.variables, objective.parameters, objective.conditions, objective.on)
+    if (summed := objective.function).mean is None or f.domain.kinds:
+        return f, None
+    return written_out(summed), summed
 
 
 def _notes(survey: Survey) -> tuple[str, ...]:
@@ -205,7 +214,7 @@ def _notes(survey: Survey) -> tuple[str, ...]:
 
 
 def _corners(survey: Survey) -> list[Text]:
-    places = (dict(corner.coordinates).popitem() for corner in survey.corners if survey.has_no_slope(corner))
+    places = (dict(corner.coordinates).popitem() for corner in survey.without_slope)
     return [say("$f$ has no derivative at ${} = {}$.", var(name), shown(value)) for name, value in places]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from symgd.core import printing
 from symgd.core.conditions import Condition
@@ -34,6 +34,7 @@ class Span:
         )
 
 
+@lru_cache(maxsize=20_000)
 def threshold(term: Term) -> tuple[str, int, Term] | None:
     """For `a*x + b` with constant a ≠ 0 and b: the name x, the sign of a, and the zero -b/a."""
     if len(term.free) != 1:

@@ -93,6 +93,7 @@ def test_a_logistic_model():
     model = sg.logistic([[k] for k in range(30)], [k % 3 == 0 for k in range(30)], lam="0.1")
     found = sg.critical_points(model)
     assert found.complete and [point.kind for point in found] == ["minimum"]
+    assert sg.recheck(found.certificate()).status == "proved"
     assert list(map(float, found[0].point.values())) == pytest.approx(list(map(float, model.solve())))
 
 

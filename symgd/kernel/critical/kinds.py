@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 from symgd.algebra.derivatives import hessian
@@ -22,6 +22,7 @@ from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.formulas.matrix_cells import is_definite
 from symgd.kernel.formulas.regularity import conditions_of, first_test, strict_needs
 from symgd.kernel.formulas.semidefinite import determinant, submatrix
+from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Claim, Rule, require
 
 
@@ -48,7 +49,8 @@ def rise(f: Function, point: Location) -> Term:
 @lru_cache(maxsize=256)
 def rise_along(f: Function, point: Location, ray: tuple[Term, ...]) -> int | None:
     """The sign of the rise as a ray leaves the point."""
-    return side_along(rise(f, point), dict(point.coordinates), f.variables, ray, site_of(f, point).side)
+    along = partial(side_along, rise(f, point), dict(point.coordinates), f.variables, ray, site_of(f, point).side)
+    return along(5) or along(13)
 
 
 def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool:
@@ -141,6 +143,10 @@ def bend(f: Function, ray: Sequence[Term]) -> Term:
 class OnlyMinimum(Rule):
     """The critical points of a convex function form a convex set. So one with a definite Hessian is alone."""
 
+    summed: Function | None = None
+    """A finite sum that f writes out, whose convexity is quicker to show."""
+
     def premises(self, claim: OnlyCritical) -> list[Claim]:
         require(len(claim.points) == 1, "not one point")
-        return [IsConvex(claim.f), *_definite(claim.f, claim.points[0], 1)]
+        require(self.summed is None or written_out(self.summed) == claim.f, "another function")
+        return [IsConvex(self.summed or claim.f), *_definite(claim.f, claim.points[0], 1)]

@@ -41,7 +41,7 @@ from symgd.search.critical.kinds import Classifier
 from symgd.search.critical.premises import Premises, is_same, side_at
 from symgd.search.critical.zeros import Candidate, Gap, Step, Zeros
 from symgd.search.effort import HEAVY, Effort, Search
-from symgd.search.formulas.deciding import settle_curvature
+from symgd.search.models.curvature import settle_function
 from symgd.search.prover import Prover
 
 _DIRECT_DEGREE = 8
@@ -55,6 +55,8 @@ class Survey:
         self.f, self.side = f, Premises(budget)
         self.points: list[Location] = list(stored)
         self.corners: list[Location] = []
+        self.without_slope: list[Location] = []
+        """The corners in the domain at which f has no derivative."""
         self.doubts: dict[Location, Condition] = {}
         """Solutions that are left out, each with a condition that may fail there."""
         self._zeros = Zeros(self.side, self._judge, tuple(stored))
@@ -90,17 +92,15 @@ class Survey:
             )
         return self.side.known[claim]
 
-    def alone(self, point: Location) -> Theorem | None:
-        """That there is no other point, by convexity."""
-        kind = self.kind(point, None)
+    def alone(self, point: Location, summed: Function | None = None) -> Theorem | None:
+        """That there is no other point, by convexity. f may be the finite sum `summed`, written out."""
+        kind, search = self.kind(point, None), Prover(Budget(self.side.budget.remaining / 3))
         if not isinstance(kind.rule, DefiniteHessian) or kind.claim.kind != "minimum":
             return None
         with suppress(OutOfTime, SymgdError, Rejected):
-            if (
-                theorem := settle_curvature(Prover(Budget(self.side.budget.remaining / 3)), IsConvex(self.f))
-            ) is not None:
-                self.side.known[theorem.claim] = theorem
-        return self.side.by(OnlyCritical(self.f, (point,)), OnlyMinimum())
+            theorem = settle_function(search, IsConvex(summed or self.f))
+            self.side.known |= {theorem.claim: theorem} if theorem else {}
+        return self.side.by(OnlyCritical(self.f, (point,)), OnlyMinimum(summed))
 
     def solve(self) -> list[Step] | None:
         """Find the points and corners. With a step for each system, there is no other."""
@@ -126,8 +126,7 @@ class Survey:
         if all(is_same(site_of(self.f, point), site_of(self.f, other)) is False for other in self.points):
             self.points = sorted([*self.points, point], key=cmp_to_key(self._order))
 
-    def has_no_slope(self, corner: Location) -> bool:
-        """Whether f has no derivative at a corner that lies in the domain."""
+    def _has_no_slope(self, corner: Location) -> bool:
         site = site_of(self.f, corner)
         with suppress(Rejected, SymgdError):
             if all(self.side.prove(goal) for goal in site.meets(bounds(self.f))):
@@ -160,6 +159,7 @@ class Survey:
         with suppress(Rejected, SymgdError):
             if point.fits(self.f.variables) and is_corner(self.f, point):
                 self.corners.append(point)
+                self.without_slope += [point] if self._has_no_slope(point) else []
                 return Step(Listed(point))
         if (step := self._zeros.contradiction(case, HEAVY)) is None:
             self._doubt(point)

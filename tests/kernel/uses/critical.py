@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from symgd import least_squares
 from symgd.core.conditions import Condition
 from symgd.core.terms import var
 from symgd.kernel.covers import UNCUT
@@ -68,6 +69,7 @@ def isolated(equation, cover, *zeros):
 
 ORIGIN, LINE = at(0, 0), Linear(t("x"), "x")
 ROOT = zero_of("x^2 - 2", "1.41", "1.42")
+BOWL = least_squares([[1], [2]], [0, 0]).function
 STILL = (Stationary(),)
 SOLVED = (Factorised(), LINE, Listed(at(0)))
 
@@ -168,5 +170,6 @@ USES = [
     Use(rays((1,), (-1,), False), kind("x^3", at(0), "saddle"), kind("x^4", at(0), "saddle"), STILL),
     Use(rays((1,), (-1,), False), None, kind("x^3", at(0), "minimum"), STILL),
     Use(OnlyMinimum(), only("cosh(x)", at(0)), only("x^2 - x^4", at(0)), STILL),
+    Use(OnlyMinimum(BOWL), None, only("x^2 - x^4", at(0)), STILL),
     Use(OnlyMinimum(), None, only("(x - y)^2", ORIGIN), STILL),
 ]
