@@ -39,7 +39,7 @@ _SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
 
 def ending(run: Run) -> str:
     if run.stopped_by == run.plan.stop and not is_stuck(run):
-        why = say("{} is below ${}$", _MEASURES[run.stopped_by], decimal(run.plan.tol, 3))
+        why: str = say("{} is below ${}$", _MEASURES[run.stopped_by], decimal(run.plan.tol, 3))
     else:
         why = {
             "max_steps": "that is the most allowed" if run.plan.stop else "as many as were asked for",

@@ -53,7 +53,7 @@ def shortened(layout: Layout, room: int) -> Layout:
         long = [len(plain(part)) > room // len(layout.parts) for part in layout.parts]
         left = room - sum(len(plain(part)) for part, is_long in zip(layout.parts, long, strict=True) if not is_long)
         return layout._replace(parts=tuple(shortened(part, left // max(1, sum(long))) for part in layout.parts))
-    kept = []
+    kept: list[Layout] = []
     for part in layout.parts:
         kept.append(shortened(part, room if len(plain(part)) <= room or room > 30 or not kept else 0))
         room -= len(plain(part)) + 3

@@ -156,8 +156,8 @@ class Names:
         first, last = a.args[0], a.args[-1]
         match a.kind:
             case "element":
-                index = _ratio(last)
-                return lay.subscript(lay.name(first), lay.spelt(plain(index).replace(" ", ""), index))
+                place = _ratio(last)
+                return lay.subscript(lay.name(first), lay.spelt(plain(place).replace(" ", ""), place))
             case "between" if Vector.of(a) in self.vectors:
                 return _given(self.vectors[Vector.of(a)])
             case "between":
