@@ -99,10 +99,7 @@ def directional_derivative(
     22/5
     """
     objective = with_variables(f, variables, parameters, on)
-    try:
-        given = objective.point(direction)
-    except InputError as error:
-        raise InputError(str(error).replace("the point", "the direction")) from None
+    given = objective.point(direction, "the direction")
     steps = [given[name] for name in objective.variables]
     if normalize:
         length = add(*(step**2 for step in steps))

@@ -21,6 +21,13 @@ _COUNTERS = ("t", "k", "n", "i", "j", "s", "T", "x", *WORDS)
 """Any other name, such as eta, is more likely a constant that was left without a value."""
 
 
+class UndefinedStep(DomainError):
+    """A schedule that has no value at some step. Its `args` are the problem, and advice for whoever wrote it."""
+
+    def __str__(self) -> str:
+        return "; ".join(self.args)
+
+
 def check_schedule(schedule: Any, timeout: float = DEFAULT_TIMEOUT) -> Verdict:
     """Whether the steps η(1), η(2)... are positive, with Σ η = ∞ and Σ η² < ∞ (Robbins and Monro, 1951).
 
@@ -45,9 +52,9 @@ def _settle(budget: Budget, claim: RobbinsMonro, needed: tuple[Condition, ...]) 
     name, search = claim.name, Prover(budget)
     for condition in needed:
         if isinstance(failure := examine(EveryStep(condition, name)), int):
-            raise DomainError(
-                f"the step is undefined at {name} = {failure}, where it needs {condition}; "
-                f"steps count from 1, so try {name} + {failure} in place of {name}"
+            raise UndefinedStep(
+                f"the step is undefined at {name} = {failure}, where it needs {condition}",
+                f"steps count from 1, so try {name} + {failure} in place of {name}",
             )
     unsettled = [c for c in dict.fromkeys((*needed, *claim.conditions)) if examine(EveryStep(c, name)) is None]
     if unsettled:

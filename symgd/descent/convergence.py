@@ -27,6 +27,7 @@ from symgd.descent.outlook import (
     ATTAINED,
     CONVEX,
     DESCENDS,
+    GAP,
     SCHEDULE,
     SMALL_STEP,
     SMOOTH,
@@ -79,6 +80,8 @@ class _Facts:
     """It is not in doubt that every step obeys the descent lemma. That audit is large, and stays with the caller."""
     visited: Mapping[int, tuple[Coordinate, ...]]
     """The iterates that the history is about, in order."""
+    caveat: str
+    """What follows the statement of any theorem."""
 
 
 def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAULT_TIMEOUT) -> Convergence:
@@ -90,15 +93,14 @@ def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAU
         raise InputError("convergence takes what gradient_descent or sgd returned")
     deadline, trace, plan = time.monotonic() + seconds_in(timeout), run.trace, run.plan
     if plan.batch:
-        theorem = "Robbins–Monro: under these hypotheses SGD's f(w) tends to min f, with probability 1."
+        theorem = say("Robbins–Monro: under these hypotheses SGD's $f(w)$ tends to $min f$, with probability 1.")
         names = [CONVEX, SMOOTH, SMOOTH_ROWS, ATTAINED, SCHEDULE]
     else:
-        theorem = "Convex descent: under these hypotheses f(w) − min f ≤ ‖w₀ − w*‖²/(2·Σ η)."
+        theorem = say("Convex descent: under these hypotheses $f(w) − min f ≤ ‖w₀ − w*‖²/(2·Σ η)$.")
         on_steps = [SMOOTH, SMALL_STEP] if isinstance(plan.sizes, Fixed) else [DESCENDS]
         on_steps += [SMOOTH] * trace.landscape.kinked
         names = [CONVEX, *on_steps, ATTAINED]
-    if not trace.landscape.unconstrained:
-        theorem += " The steps must stay in the domain."
+    caveat = "" if trace.landscape.unconstrained else " The steps must stay in the domain."
     hypotheses = {name: Verdict.unknown(name, _LATE) for name in names if name != DESCENDS}
     audited = {DESCENDS: run.audit(timeout=timeout / 2)} if DESCENDS in names else {}
     ends = trace.exact(0), trace.exact(run.steps)
@@ -109,8 +111,8 @@ def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAU
     descends = all(verdict.status is Status.PROVED for verdict in audited.values())
     sizes = replace(plan.sizes, moves=[]) if isinstance(plan.sizes, Backtracking) else plan.sizes
     f = run.objective.function
-    facts = _Facts(run.objective, f, batch, sizes, *ends, trace.bits, beta, failed, descends, visited)
-    report = Convergence(theorem, run.steps, hypotheses)
+    facts = _Facts(run.objective, f, batch, sizes, *ends, trace.bits, beta, failed, descends, visited, caveat)
+    report = Convergence(theorem + caveat, run.steps, hypotheses)
     report = within(max(deadline - time.monotonic(), 0.001), report, _study, facts, report, stopped=_cut_short)
     hypotheses = {**dict.fromkeys(names), **report.hypotheses, **audited}  # type: ignore[dict-item]
     return replace(report, hypotheses=hypotheses, picture=Picture("convergence", run))
@@ -145,14 +147,16 @@ def _study(budget: Budget, facts: _Facts, report: Convergence) -> Convergence:
     beta = facts.beta or ask(smoothness, lambda why: Bound.of(Beta(f), (), [why]))
     learn({name: verdict for name, verdict in _on_steps(search, facts, beta) if name in report.hypotheses}, beta=beta)
     if convexity.theorem is None or isinstance(convexity.theorem.claim, Not):
-        learn(attained(never_flat(search, f), "it is sought only for a convex f"))
+        learn(attained(never_flat(search, f), say("it is sought only for a convex $f$")))
         return report
     mu = ask(strong_convexity, lambda why: Bound.of(Mu(f), (), [why]))
     learn({}, mu=mu)
     if (strong := strongly_convex(mu.theorems)) is not None and not facts.batch:
-        theorem = "Strongly convex descent: under these hypotheses each step multiplies f(w) − min f by at most 1 − ημ."
-        verdict = replace(Verdict.of(strong, STRONGLY_CONVEX), reasons=(str(mu), *mu.reasons))
-        learn({STRONGLY_CONVEX: verdict}, theorem=theorem + report.theorem.partition(".")[2])
+        theorem = say(
+            "Strongly convex descent: under these hypotheses each step multiplies {} by at most $1 − ημ$.", GAP
+        )
+        verdict = replace(Verdict.of(strong, STRONGLY_CONVEX), reasons=(mu.line, *mu.reasons))
+        learn({STRONGLY_CONVEX: verdict}, theorem=theorem + facts.caveat)
     bearings = Bearings(search, f, convexity.theorem, strong, 3 * facts.bits + 128)
     exists = bearings.attained()
     learn(attained(exists), **_measures(facts, bearings))
@@ -184,10 +188,10 @@ def _bound(quantity: Offset, theorems: list[Theorem]) -> Bound | None:
 
 def _on_steps(search: Search, facts: _Facts, beta: Bound) -> Iterator[tuple[str, Verdict]]:
     sizes, f = facts.sizes, facts.f
-    yield SMOOTH, replace(_verdict(is_smooth(f, beta.theorems), SMOOTH, ""), reasons=(str(beta), *beta.reasons))
+    yield SMOOTH, replace(_verdict(is_smooth(f, beta.theorems), SMOOTH, ""), reasons=(beta.line, *beta.reasons))
     if isinstance(sizes, Fixed) and not facts.batch:
         small = _verdict(smooth_within(f, 1 / sizes.size, beta.theorems), SMALL_STEP, "")
-        yield SMALL_STEP, replace(small, reasons=(say("$η = {}$ and {}", shown(sizes.size), str(beta)),))
+        yield SMALL_STEP, replace(small, reasons=(say("$η = {}$ and {}", shown(sizes.size), beta.line),))
     if facts.batch:
         rows = smooth_rows(search, replace(f, on=Domain()) if f.on.conditions else f)
         yield SMOOTH_ROWS, _verdict(rows, SMOOTH_ROWS, "this is shown only for a smooth convex loss of a linear score")

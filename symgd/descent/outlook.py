@@ -13,11 +13,13 @@ from symgd.results.display import Drawn, Picture
 from symgd.results.ends import finite
 from symgd.results.verdict import Status, Verdict
 from symgd.wording.decimals import decimal
+from symgd.wording.text import joined, say
 
-CONVEX, SMOOTH, SMALL_STEP, ATTAINED = "f is convex", "f is β-smooth", "the step is at most 1/β", "f has a minimiser"
-STRONGLY_CONVEX, SMOOTH_ROWS = "f is μ-strongly convex", "each row's loss is convex and smooth"
-DESCENDS, SCHEDULE = "every step obeys the descent lemma", "Σ η = ∞ and Σ η² < ∞"
-GAP = "f(w) − min f"
+CONVEX, SMOOTH, ATTAINED = say("$f$ is convex"), say("$f$ is $β$-smooth"), say("$f$ has a minimiser")
+SMALL_STEP = say("the step is at most $1/β$")
+STRONGLY_CONVEX, SMOOTH_ROWS = say("$f$ is $μ$-strongly convex"), "each row's loss is convex and smooth"
+DESCENDS, SCHEDULE = "every step obeys the descent lemma", say("$Σ η = ∞$ and $Σ η² < ∞$")
+GAP = say("$f(w) − min f$")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Convergence(Drawn):
         return all(verdict.status is Status.PROVED for verdict in self.hypotheses.values())
 
     def explain(self) -> str:
-        return "\n".join(self._lines())
+        return joined("\n", self._lines())
 
     __str__ = explain
 
@@ -68,29 +70,35 @@ class Convergence(Drawn):
     def _lines(self) -> Iterator[str]:
         yield self.theorem
         for name, verdict in self.hypotheses.items():
-            constant = {SMOOTH: self.beta, STRONGLY_CONVEX: self.mu}.get(name)
-            why = verdict.reasons[0] if verdict.reasons and verdict.status is not Status.PROVED else constant
-            yield f"  {name}: {verdict.status}{f' ({why})' if why else ''}"
+            constant = self.beta if name == SMOOTH else self.mu if name == STRONGLY_CONVEX else None
+            why = (
+                verdict.reasons[0]
+                if verdict.reasons and verdict.status is not Status.PROVED
+                else constant and constant.line
+            )
+            yield say("  {}: {}{}", name, verdict.status, say(" ({})", why) if why else "")
         if not self.applies:
             yield "Not every hypothesis is proved, so the theorem promises nothing of the limit."
         gaps = [
-            f"{label} {_size(gap)}"
+            say("{} ${}$", label, _size(gap))
             for label, gap in (("guaranteed", self.guaranteed_gap), ("observed", self.observed_gap))
             if gap
         ]
         if gaps:
-            yield f"After {self.steps:,} step{'s' * (self.steps != 1)}, {GAP}: {', '.join(gaps)}."
+            yield say("After {:,} step{}, {}: {}.", self.steps, "s" * (self.steps != 1), GAP, joined(", ", gaps))
         if self.guaranteed_gap and self.observed_gap and self.observed_gap.lower > self.guaranteed_gap.upper:
             bounded = "the mean over all draws" if SCHEDULE in self.hypotheses else "exact steps, and the run rounds"
             yield f"The guarantee is for {bounded}."
         if self.distance:
-            yield f"Distance from the last point to the minimiser: {_size(self.distance)}."
+            yield say("Distance from the last point to the minimiser: ${}$.", _size(self.distance))
         if self.steps_needed and self.beta and self.mu and self.steps_needed > self.steps:
             condition = _number(self.beta.upper / self.mu.lower)
             cause = "The minimiser is out of reach of gradient descent: " if self.out_of_reach else ""
             needed = _number(sympy.Integer(self.steps_needed))
-            step = " and the step is well below 1/β" * self.short_step
-            yield f"{cause}β/μ = {condition}{step}, so coming a million times nearer may take {needed} steps."
+            step = say(" and the step is well below $1/β$") * self.short_step
+            yield say(
+                "{}$β/μ = {}${}, so coming a million times nearer may take ${}$ steps.", cause, condition, step, needed
+            )
 
 
 def _number(value: sympy.Expr) -> str:

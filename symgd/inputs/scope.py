@@ -84,36 +84,36 @@ class Scope:
     def to_sympy(self, term: Term) -> sympy.Expr:
         return to_result(term, self.symbols)
 
-    def point(self, point: Any) -> dict[str, Term]:
+    def point(self, point: Any, what: str = "the point") -> dict[str, Term]:
         """Exact coordinates from a sequence, a dict, a number or text (`"1, 2"`, `"x = 1, y = 2"`).
 
         Every variable gets one. A dict may also give parameters.
         """
         if isinstance(point, str):
-            point = self._written(point)
+            point = self._written(point, what)
         if isinstance(point, Mapping):
-            return self._named(point)
+            return self._named(point, what)
         items = as_list(point) if is_sequence(point) else [point]
         if items and all(map(is_sequence, items)) and (len(items) == 1 or all(len(row) == 1 for row in items)):
             items = [item for row in items for item in as_list(row)]
         if len(items) != len(self.variables):
             raise InputError(
-                f"the point has {len(items)} coordinate{'s' * (len(items) != 1)}, "
+                f"{what} has {len(items)} coordinate{'s' * (len(items) != 1)}, "
                 f"but the variables are {', '.join(self.variables) or 'none'}"
             )
-        return self._named(dict(zip(self.variables, items, strict=True)))
+        return self._named(dict(zip(self.variables, items, strict=True)), what)
 
-    def _named(self, point: Mapping[Any, Any]) -> dict[str, Term]:
+    def _named(self, point: Mapping[Any, Any], what: str) -> dict[str, Term]:
         values = {}
         for key, value in point.items():
             name = self.vocabulary.find(key.name if isinstance(key, sympy.Symbol) else str(key))
             if name is None:
-                raise InputError(f"the point gives {key}, but the names are {', '.join(self.vocabulary.names)}")
+                raise InputError(f"{what} gives {key}, but the names are {', '.join(self.vocabulary.names)}")
             if name in values:
-                raise InputError(f"the point gives {name} twice")
+                raise InputError(f"{what} gives {name} twice")
             values[name] = self._coordinate(value, name)
         if missing := [name for name in self.variables if name not in values]:
-            raise InputError(f"the point gives no value for {', '.join(missing)}")
+            raise InputError(f"{what} gives no value for {', '.join(missing)}")
         return {name: values[name] for name in self.vocabulary.names if name in values}
 
     def _coordinate(self, value: Any, name: str) -> Term:
@@ -124,13 +124,13 @@ class Scope:
                 return term
         return constant(value, f"the value of {name}")
 
-    def _written(self, text: str) -> list[Term] | dict[str, Term]:
+    def _written(self, text: str, what: str) -> list[Term] | dict[str, Term]:
         reader = SettlingReader(self.vocabulary)
         items = parse_list(text, self.vocabulary)
         if all(item.op == "compare" and item.value == ("==",) and item.args[0].op == "name" for item in items):
             named = {item.args[0].value: reader.scalar(item.args[1]).term for item in items}
             if len(named) < len(items):
-                raise InputError("the point gives one name twice")
+                raise InputError(f"{what} gives one name twice")
             return named
         values = map(reader.value, items)
         return [entry.term for value in values for entry in (value.entries if isinstance(value, Table) else (value,))]

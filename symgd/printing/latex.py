@@ -146,6 +146,9 @@ def _summand(part: Layout, stacked: bool) -> str:
 
 def _row(parts: Sequence[Layout], stacked: bool) -> str:
     texts = []
+    parts = [
+        part.parts[0] if stacked and part.kind == "group" and bare(part).kind == "quotient" else part for part in parts
+    ]
     for before, part, after in zip((lay.NOTHING, *parts), parts, (*parts[1:], lay.NOTHING), strict=False):
         follows_factor = before.kind not in ("sign", "words", "row", "operator") and part.kind not in ("sign", "words")
         texts += [_between(before, part)] * (follows_factor and part.kind != "fence")

@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 )
 _SAME = {"‖": "||", "⟨": "<", "⟩": ">", "**": "^", "...": "…", "−": "-", "grad": "∇", "′": "'", "″": "''", "‴": "'''"}
 _OPERATORS = {*SPELLINGS, "det", "tr", "diag", "inf", "sup", "lim", "argmin", "rank", "mean", "softmax", "logsumexp"}
+_T = lay.name("T")
 _PREFIXES = ("∇", "∂", "Σ", "∑", "sum")
 
 
@@ -82,7 +83,11 @@ class _Setter:
             elif kind == "below" or text == "_":
                 base = lay.subscript(base, script)
             else:
-                base = lay.transpose(base) if text == "ᵀ" else lay.power(base, script)
+                base = (
+                    lay.transpose(base)
+                    if script == _T and (text == "ᵀ" or base.kind == "name")
+                    else lay.power(base, script)
+                )
         return base
 
     def ends_operand(self, closers: tuple[str, ...]) -> bool:

@@ -221,7 +221,7 @@ class Schedule(Question):
         try:
             verdict = check_schedule(answer.entries[0], timeout)
         except DomainError as error:
-            return Finding.wrong(f"It is no schedule: {str(error).partition(';')[0]}.")
+            return Finding.wrong(f"It is no schedule: {error.args[0]}.")
         if (finding := Finding.unless_refuted(verdict)) is None:
             speed = _speed(verdict)
             return Finding.wrong("", speed) if speed else Finding.wrong(verdict.reasons[0])
