@@ -64,11 +64,12 @@ def checked(
         automatic = False
     unread = Progress("the proof", {}, {}, (), (), True, "Time ran out before it was read: raise the timeout.")
     rules = Rules(automatic, limit, given is not None, in_one_step, by_value)
-    found: Progress | ProofReport = within(timeout, unread, _job, lines, given, rules, stopped=_stopped)
-    return found.report() if isinstance(found, Progress) else found
+    found: Any = within(timeout, unread, _job, lines, given, rules, stopped=_stopped)
+    report: ProofReport = found.report() if isinstance(found, Progress) else found
+    return report
 
 
-def _stopped(progress: Any, cause: str) -> Progress | ProofReport:
+def _stopped(progress: Any, cause: str) -> Any:
     """When it was not time that ran out."""
     return replace(progress, cause=cause)
 

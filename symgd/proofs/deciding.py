@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import random
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -37,7 +38,7 @@ from symgd.search.gram.covering import Means
 from symgd.search.gram.proving import Proved, Prover
 from symgd.search.gram.reductions import Effort
 from symgd.search.gram.refuting import UNDEFINED, Refuter
-from symgd.search.gram.samples import left_out
+from symgd.search.gram.samples import Sampler, inside, left_out
 from symgd.search.gram.signs import covered
 from symgd.wording.gram.arguments import proof
 from symgd.wording.gram.examples import counterexample
@@ -151,8 +152,8 @@ class Decider:
             if found is None or found.cost > limit:
                 words = f"It is true, but a step may use at most {limit} fact{'s' * (limit != 1)}: split it up."
                 found = found or self.prove(context, claim)
-                return found and Outcome(Verdict.unknown(claim.text, words), Fault.TOO_LONG, found.theorem)
-        return found and self.accepted(context, claim, found)
+                return Outcome(Verdict.unknown(claim.text, words), Fault.TOO_LONG, found.theorem) if found else None
+        return self.accepted(context, claim, found) if found else None
 
     def objection(self, context: Context, citation: Citation) -> Outcome | None:
         """What is wrong with a reason in itself: it cites what is not assumed, or says what is not so."""
@@ -249,14 +250,18 @@ class Decider:
 
     def inconsistency(self, context: Context) -> tuple[str, Fault] | None:
         """Why nothing may be proved from the assumptions, unless something satisfies them all."""
-        if covered(context.region, []):
+        names = sorted(forms.parameters(*(sign.ratio for sign in context.region)))
+        has_values = any(
+            inside(context.region, v) for v in Sampler(names, context.region, ()).generic(2, random.Random(0))
+        )
+        if not has_values and covered(context.region, []):
             words = "The assumptions contradict each other: no values of the parameters satisfy them"
             extra = [sign_text(s) for s in context.constraints if s not in context.signs]
             if not covered(replace(context, curvatures=()).region, []):
                 words += say(", since such an $f$ exists only where {}", joined(" and ", extra))
             return words + ".", Fault.CONTRADICTORY
         plain = not context.assumed and not context.pinned & set(context.integers)
-        if plain and left_out((), context.region, []) is not None:
+        if plain and (has_values or left_out((), context.region, []) is not None):
             return None  # A parabola satisfies the rest.
         refuter = Refuter(self.budget, context.setting, _FALSEHOOD, context.solved)
         if refuter.quick():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from symgd.core.budget import Budget, OutOfTime
 from symgd.kernel.gram.arguments import Induction, WellDefined
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.setting import Entailed, Inequality, Relation
+from symgd.kernel.gram.setting import Entailed, Inequality
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.proofs.chains import Links
 from symgd.proofs.deciding import Decider
@@ -29,15 +29,27 @@ from symgd.search.gram.reductions import Effort
 from symgd.wording.gram.arguments import HYPOTHESIS
 from symgd.wording.text import joined, say
 
-_PATIENCE = 10
-"""A report on progress holds every theorem so far, so this many times its cost goes by before the next."""
+_PAUSE, _SHARE = 0.2, 0.1
+"""Progress holds every theorem so far. It is offered after so many seconds, and for at most this share of the time."""
+
+
+class _Watched(Budget):
+    """Calls `watch` each time that the search looks at the clock."""
+
+    def __init__(self, budget: Budget, watch: Callable[[], None]) -> None:
+        super().__init__(budget.remaining, budget.offer)
+        self._watch = watch
+
+    def check(self) -> None:
+        self._watch()
+        super().check()
 
 
 class Marking:
     def __init__(self, budget: Budget, document: Document, rules: Rules) -> None:
         self.budget, self.blocks, self.rules, self.limit = budget, document.blocks, rules, rules.limit
         self.separate = separate = rules.separate
-        self.decider = Decider(budget, document.names, document.scope.dimension)
+        self.decider = Decider(_Watched(budget, self._offer_if_due), document.names, document.scope.dimension)
         self.aliases, self.scope = document.aliases, document.scope
         self.in_doubt = document.doubt is not None
         """Whether the text has a second reading, so that a part of the report may mislead."""
@@ -52,7 +64,7 @@ class Marking:
         self.steps: dict[int, Outcome] = {}
         self.labels: dict[Any, str] = {}
         """What the verdict on a head calls the steps that it is made of."""
-        self._next_offer = 0.0
+        self._due, self._has_news = time.monotonic() + _PAUSE, False
         self.truths: list[Outcome] = []
         """On each goal itself."""
         self.findings: list[Finding] = []
@@ -79,15 +91,18 @@ class Marking:
         return Progress(self.subject, self.lines, dict(self.steps), truths, tuple(self.findings), bare)
 
     def _offer(self) -> None:
+        start = time.monotonic()
         if not self.in_doubt:
-            start = time.monotonic()
             self.budget.offer(self._progress)
-            self._next_offer = start + _PATIENCE * (time.monotonic() - start)
+        self._due, self._has_news = start + max(_PAUSE, (time.monotonic() - start) / _SHARE), False
+
+    def _offer_if_due(self) -> None:
+        if self._has_news and time.monotonic() >= self._due:
+            self._offer()
 
     def _record(self, line: int, outcome: Outcome) -> None:
-        self.steps[line] = outcome
-        if outcome.fault or time.monotonic() >= self._next_offer:
-            self._offer()
+        self.steps[line], self._has_news = outcome, True
+        self._due = 0 if outcome.fault else self._due
 
     def _block(self, block: Block) -> None:
         head, outcomes, objection = block.head, [], None
@@ -135,7 +150,7 @@ class Marking:
             return
         found = restatement(self.decider, self.written, head, self.rules)
         if found and not (found.has_reason and self.rules.in_one_step):
-            words = "It is the goal again, and nothing before it leads there."
+            words = say("It is the goal again, and nothing before it leads there.")
             raise Gap(words, found.step, Fault.RESTATED, found.is_all and not found.has_reason)
 
     def _as_written(self, block: Block) -> list[Outcome]:
@@ -285,5 +300,5 @@ class Marking:
 
 
 def _claim(parts: tuple[Inequality, ...], like: Assertion, text: str) -> Assertion:
-    relation: Relation = "=" if len(parts) > 1 else ">" if parts[0].strict else ">="
+    relation = "=" if len(parts) > 1 else ">" if parts[0].strict else ">="
     return Assertion(parts[0].form, relation, Form(), text, (), like.vectors, "the difference of its two sides")

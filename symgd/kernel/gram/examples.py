@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cmp_to_key
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -52,7 +51,7 @@ class Example(Rule):
         """Premises for: it is a model of the setting."""
         f, scalars, at = self.function, self.scalars, Evaluation(setting, self)
         require(f.dimension and all(len(x) == f.dimension for x in self.points.values()), "the dimensions differ")
-        require(all(map(at.holds, (*setting.region, *setting.assumed))), "an assumption fails")
+        require(all(map(at.holds, setting.region)) and all(map(at.holds, setting.assumed)), "an assumption fails")
         require(all(scalars[name].q == 1 for name in setting.integers), "not a whole number")
         bounds: list[tuple[int, fmpq]] = [(c.side, c.bound.at(scalars)) for c in setting.curvatures]
         yield from f.fits(1 + setting.twice_differentiable, bounds, [self.points[a] for a in setting.minimizers])
@@ -139,7 +138,7 @@ class Evaluation:
         if a.kind == "sum":
             return sum(members[1:], members[0]) if members else fmpq(0)
         require(members, "a minimum is over nothing")
-        return min(members, key=cmp_to_key(lambda a, b: sign(a - b)))
+        return next(member for member in members if all(sign(other - member) >= 0 for other in members))
 
     def _whole(self, index: Ratio) -> int:
         value = index.at(self.scalars)

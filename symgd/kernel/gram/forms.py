@@ -101,7 +101,7 @@ class Combination(Stored, Generic[K]):
         return cls((key, c * weight) for weight, part in parts for key, c in part.terms.items())
 
     def atoms(self) -> Iterator[Atom]:
-        return (a for key in self.terms for a in (key if isinstance(key, tuple) else (key,)))
+        return (a for key in self.terms for a in (key if isinstance(key, tuple) else (key,)))  # type: ignore[misc]
 
     def parts(self) -> tuple[Any, ...]:
         return (tuple(self.terms.items()),)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from symgd.core import terms
 from symgd.core.conditions import Condition
@@ -19,10 +19,10 @@ from symgd.kernel.gram.ratios import Ratio, Values
 
 @dataclass(frozen=True)
 class Constraint:
-    """`ratio` is defined and `ratio relation 0`."""
+    """`ratio` is defined and `ratio relation 0`. The relation is `>`, `>=`, `==` or `!=`."""
 
     ratio: Ratio
-    relation: Literal[">", ">=", "==", "!="]
+    relation: str
 
     def holds(self, values: Values) -> bool:
         try:

@@ -73,10 +73,7 @@ class Setting:
         return has_all and other == replace(self, signs=other.signs, assumed=other.assumed)
 
 
-Relation = Literal["<", "<=", "=", ">=", ">"]
-
-
-def inequalities(left: Form, relation: Relation, right: Form) -> tuple[Inequality, ...]:
+def inequalities(left: Form, relation: str, right: Form) -> tuple[Inequality, ...]:
     gap = right - left
     if relation == "=":
         return Inequality(gap), Inequality(-gap)
@@ -92,7 +89,7 @@ class Follows(Claim):
 
     setting: Setting
     left: Form
-    relation: Relation
+    relation: Literal["<", "<=", "=", ">=", ">"]
     right: Form
     needs: tuple[Constraint | Inequality, ...] = ()
     public = True

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, cast
 
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Follows, Inequality, Relation, Setting, inequalities
+from symgd.kernel.gram.setting import Follows, Inequality, Setting, inequalities
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Assertion:
     """`left relation right`, for one of `< <= = >= >`."""
 
     left: Form
-    relation: Relation
+    relation: str
     right: Form
     text: str = ""
     needs: tuple[Constraint | Inequality, ...] = ()
@@ -29,4 +30,4 @@ class Assertion:
         return inequalities(self.left, self.relation, self.right)
 
     def under(self, setting: Setting) -> Follows:
-        return Follows(setting, self.left, self.relation, self.right, self.needs)
+        return Follows(setting, self.left, cast(Any, self.relation), self.right, self.needs)

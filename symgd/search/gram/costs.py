@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram.certificates import Certificate
@@ -25,7 +25,7 @@ class Priced(NamedTuple):
 
 def prices(problem: Problem, costs: Sequence[int]) -> dict[Inequality, int]:
     """The least cost of each given inequality, from the costs of the first ones. A definition is free."""
-    return dict(sorted(zip_longest(problem.given, costs, fillvalue=0), key=lambda pair: -pair[1]))
+    return dict(sorted(zip(problem.given, chain(costs, repeat(0)), strict=False), key=lambda pair: -pair[1]))
 
 
 def cost_of(fact: Fact, given: Mapping[Inequality, int]) -> int:

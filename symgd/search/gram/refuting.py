@@ -124,7 +124,7 @@ class Refuter:
     def refutation(self, example: Example | None) -> Theorem | None:
         """The theorem that the claim is false, if the example shows it."""
         with contextlib.suppress(Rejected):
-            return example and infer(Not(self.claim.under(self.setting)), example, signs.each)
+            return infer(Not(self.claim.under(self.setting)), example, signs.each) if example else None
         return None
 
     def _placements(self, places: Sequence[Coordinates], count: int) -> Iterator[tuple[Coordinates, ...]]:

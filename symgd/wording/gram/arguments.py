@@ -63,13 +63,15 @@ class _ProofWriter:
                 return self._cases(theorem, labels)
             case Lemmas([only]) if self._is_proved_first(only, claim, labels):
                 self._nested += 1
-                first = self.lines(parts[only.claim].premises[0], labels)
+                before = self.lines(parts[only.claim].premises[0], labels)
                 then = self.lines(theorem.premises[0], {**labels, **dict.fromkeys(only.parts, "the first part")})
                 self._nested -= 1
-                return [*_titled(say("First, {}", comparison(only.claim, names)), first), *_titled("Then", then)]
+                if only.parts == claim.goals:
+                    return before
+                return [*_titled(say("First, {}", comparison(only.claim, names)), before), *_titled("Then", then)]
             case Lemmas():
                 cited = {p: self._cited(parts[use.claim], labels) for use in rule.lemmas for p in use.parts}
-                return self.lines(theorem.premises[0], {**cited, **labels})
+                return self.lines(theorem.premises[0], {**labels, **cited})
             case Directions():
                 found = [self.lines(part, labels) for part in theorem.premises]
                 titled = (_titled(say("Direction {}", i), lines) for i, lines in enumerate(found, 1))

@@ -56,8 +56,8 @@ class FactWriter:
 
     def _formula(self, fact: Fact) -> Text:
         """As a book writes it, or else as a form that is not negative."""
-        n, args = self.names, tuple[Any, ...](map(self.spelt, fact.args))
-        match fact.rule, *args:
+        n, use = self.names, list[Any](map(self.spelt, (fact.rule, *fact.args)))
+        match use:
             case "tangent", c, x, y:
                 return say("$f({}) {} {}$", n.vector(y), _relation(c.side), self._parabola(x, y, c.bound))
             case "interpolation", low, high, x, y:

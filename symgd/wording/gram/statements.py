@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, count
 
 from symgd.core.terms import natural, var
@@ -36,7 +36,7 @@ def _follows(claim: Follows, width: int | None = 90) -> Text:
     points = [names.atom(a) for a in forms.atoms_in(*parts_of(claim)) if a.kind == "point"]
     whole = [var(name) for name in sorted(setting.integers, key=natural)]
     real = [var(name) for name in sorted(forms.parameters(*parts_of(claim)) - {BOUND, *setting.integers}, key=natural)]
-    kinds = {"points": points, "whole numbers": whole, "real numbers": real}
+    kinds: dict[str, Sequence[object]] = {"points": points, "whole numbers": whole, "real numbers": real}
     arbitrary = (say(", all {} {}", kind, joined(", ", found)) for kind, found in kinds.items() if found)
     said += say(", for every {} $f$", smooth) + joined("", arbitrary)
     if assumed := list(_assumptions(setting, names, index)):
