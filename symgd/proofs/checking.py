@@ -62,9 +62,9 @@ def checked(
         automatic = automatic is not False
     elif all(line.kind not in ("step", "lemma", "show") for line in lines):
         automatic = False
-    unread = Progress("the proof", {}, {}, (), (), True, "Time ran out before it was read: raise the timeout.")
+    unread: Any = Progress("the proof", {}, {}, (), (), True, "Time ran out before it was read: raise the timeout.")
     rules = Rules(automatic, limit, given is not None, in_one_step, by_value)
-    found: Any = within(timeout, unread, _job, lines, given, rules, stopped=_stopped)
+    found = within(timeout, unread, _job, lines, given, rules, stopped=_stopped)
     report: ProofReport = found.report() if isinstance(found, Progress) else found
     return report
 

@@ -1,4 +1,4 @@
-"""A whole proof: its context, and the lemmas and goals with their steps."""
+"""A whole proof: its setting, and the lemmas and goals with their steps."""
 
 from __future__ import annotations
 

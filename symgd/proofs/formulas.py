@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import cast
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
-from symgd.kernel.gram.setting import Relation
 from symgd.proofs.clauses import placed
 from symgd.proofs.lines import Span
 from symgd.proofs.reader import Reader
@@ -96,7 +94,7 @@ def compared(left: Side, relation: str, right: Side) -> Assertion:
         a, relation, b, measure = (a - b) * (a - b), ">", Form(), "the squared difference of the two sides"
     vectors = tuple(v for v in vectors if BOUND not in forms.parameters(v))
     needs = tuple(dict.fromkeys(left.needs + right.needs))
-    return Assertion(a, cast(Relation, relation), b, text, needs, vectors, measure)
+    return Assertion(a, relation, b, text, needs, vectors, measure)
 
 
 def _links(node: Node) -> list[tuple[Node, str, Node]]:

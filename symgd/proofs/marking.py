@@ -133,7 +133,7 @@ class Marking:
                 self.findings.append(Finding(line, whole.verdict, whole.fault, True, whole.certain))
         if block.lemma or not (block.steps or self.separate):
             self._record(head.line, whole)
-        label = f"lemma {block.lemma}" if block.lemma else f"the goal {head.text}"
+        label = f"lemma {block.lemma}" if block.lemma else say("the goal {}", head.text)
         for theorem in (o.theorem for o in outcomes if o.theorem):
             self.context = self.context.knowing(theorem, label, *filter(None, [block.lemma]), general=True)
 

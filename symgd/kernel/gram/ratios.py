@@ -65,6 +65,7 @@ class Ratio(Stored):
     @staticmethod
     def from_parts(names: tuple[str, ...], top: Monomials, bottom: Monomials) -> Ratio:
         require(list(names) == sorted(set(names)), "the names are out of order")
+        require(all(k >= 0 for powers in (*top, *bottom) for k in powers), "an exponent is negative")
         if not names:
             return Ratio(top[()] / bottom[()])
         above, below = (Ratio._reduced(_ring(names).from_dict(part), None, names) for part in (top, bottom))

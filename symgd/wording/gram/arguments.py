@@ -52,7 +52,7 @@ class _ProofWriter:
         self.names, self.covers = names, list[Theorem]()
         self.lemmas: list[tuple[Theorem, Labels]] = []
         """Those that have no label, and so are still to be proved. The list grows as they are."""
-        self._numbers: dict[Any, int] = {}
+        self._numbers: dict[Theorem, int] = {}
         self._nested = 0
 
     def lines(self, theorem: Theorem, labels: Labels) -> list[Text]:
@@ -61,7 +61,7 @@ class _ProofWriter:
         match rule:
             case Certificates():
                 return self._cases(theorem, labels)
-            case Lemmas([only]) if self._is_proved_first(only, claim, labels):
+            case Lemmas([only]) if self._is_proved_first(only, parts[only.claim], claim, labels):
                 self._nested += 1
                 before = self.lines(parts[only.claim].premises[0], labels)
                 then = self.lines(theorem.premises[0], {**labels, **dict.fromkeys(only.parts, "the first part")})
@@ -92,16 +92,16 @@ class _ProofWriter:
             lines += _titled(title, self.lines(parts[goal], {**labels, **supposed}))
         return lines
 
-    def _is_proved_first(self, lemma: Lemma, claim: Entailed, labels: Labels) -> bool:
+    def _is_proved_first(self, lemma: Lemma, proved: Theorem, claim: Entailed, labels: Labels) -> bool:
         """Whether it reads best in its place, and not as a lemma with a number."""
-        is_new = lemma.claim not in labels and lemma.claim not in self._numbers
+        is_new = lemma.claim not in labels and proved not in self._numbers
         return is_new and lemma == Lemma(lemma.claim) and lemma.claim.setting == claim.setting and self._nested < 3
 
     def _cited(self, lemma: Theorem, labels: Labels) -> str:
-        if lemma.claim not in labels and lemma.claim not in self._numbers:
+        if lemma.claim not in labels and lemma not in self._numbers:
             self.lemmas.append((lemma, labels))
-            self._numbers[lemma.claim] = len(self.lemmas)
-        return labels.get(lemma.claim) or f"lemma {self._numbers[lemma.claim]}"
+            self._numbers[lemma] = len(self.lemmas)
+        return labels.get(lemma.claim) or f"lemma {self._numbers[lemma]}"
 
     def _cases(self, theorem: Theorem, labels: Labels) -> list[Text]:
         self.covers.append(theorem)

@@ -179,9 +179,9 @@ class Names:
             case "power":
                 return lay.power(lay.group(_ratio(first)), _ratio(Ratio.symbol(last)))
             case "sum" | "least":
-                index = _index_name({*self.taken, *parameters(a), *(b.args[0] for b in atoms_in(a))})
-                body = lay.group(self._form(Substitution({BOUND: Ratio.symbol(index)})(first)))
+                letter = _index_name({*self.taken, *parameters(a), *(b.args[0] for b in atoms_in(a))})
+                body = lay.group(self._form(Substitution({BOUND: Ratio.symbol(letter)})(first)))
                 return lay.series(
-                    "sum" if a.kind == "sum" else "min", lay.name(index), lay.ZERO, _ratio(last - 1), body
+                    "sum" if a.kind == "sum" else "min", lay.name(letter), lay.ZERO, _ratio(last - 1), body
                 )
         return lay.name(first)
