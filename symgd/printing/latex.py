@@ -105,7 +105,8 @@ def latex(layout: Layout, stacked: bool = True) -> str:
         case "series":
             below, above = (latex(part, False) for part in parts[:2])
             limits = f"_{{{below}}}" * bool(below) + f"^{{{above}}}" * bool(above)
-            return rf"\{value}{limits} {latex(parts[2], stacked)}"
+            is_single = bare(parts[2]).kind in ("call", "fence", "power", "subscript")
+            return rf"\{value}{limits} {latex(bare(parts[2]) if is_single else parts[2], stacked)}"
     return latex(parts[0], stacked)
 
 

@@ -110,6 +110,8 @@ class _Setter:
         kind, text, _, given = self.tokens.pop()
         if kind == "given":
             return given
+        if text == "E" and self.tokens and self.tokens[-1].text in ("f", "||", "["):
+            return lay.sign("𝔼")
         if text == "hess":
             return lay.power(lay.sign("∇"), lay.number("2"))
         if kind == "name" and text in _OPERATORS:

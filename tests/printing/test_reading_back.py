@@ -164,7 +164,10 @@ WEIGHTS = st.sampled_from([Ratio.of(1), Ratio.of(-2), ETA / 2, 1 - ETA * RATE, R
 GRAM_VECTORS = grown(
     list(POINTS.values()), [lambda a, b, c: a - b.scaled(ETA), lambda a, b, c: forms.gradient(a) + b], 4
 ).filter(bool)
+MEMBER, COUNT = forms.element("w", Ratio.symbol(forms.BOUND)), Ratio.symbol("T")
 GRAM_PARTS = st.one_of(
+    st.builds(lambda v: forms.series(forms.value(MEMBER) - forms.square(MEMBER - v), COUNT), GRAM_VECTORS),
+    st.just(forms.power(1 - ETA * RATE, COUNT) * forms.value(forms.element("w", COUNT + 1))),
     *(st.builds(make, GRAM_VECTORS) for make in (forms.value, forms.square, forms.norm)),
     st.builds(forms.inner, GRAM_VECTORS, GRAM_VECTORS),
     st.builds(lambda x, v: forms.inner(v, forms.hessian(x, v)), GRAM_VECTORS, st.just(POINTS["u"])),
@@ -175,8 +178,8 @@ GRAM_PARTS = st.one_of(
 @seeded(15)
 @given(st.lists(st.tuples(WEIGHTS, GRAM_PARTS), min_size=1, max_size=3).map(Form.total))
 def test_a_gram_form(form):
-    scope = Scope(twice_differentiable=True)
-    scope.values.update(POINTS, eta=Form.of(ETA), rate=Form.of(RATE))
+    scope = Scope(twice_differentiable=True, integers={"T": 1}, sequences={"w": MEMBER})
+    scope.values.update(POINTS, eta=Form.of(ETA), rate=Form.of(RATE), T=Form.of(COUNT))
     for text in outputs(Names().form(form)):
         assert Reader(scope).scalar(parse_tree(text, scope.vocabulary())) == form, text
 
