@@ -32,8 +32,8 @@ def located(point: Location, width: int | None = 90) -> Text:
     for name, low, high in point.box:
         exact = say("${} <= {} <= {}$", num(low), var(name), num(high)) if width is None else None
         parts.append(exact or say("${} ≈ {}$", var(name), decimal(num((low + high) / 2))))
-    parts += [say("${} = 0$", brief(equation, width)) for equation in point.system]
-    return say("the point where {}", joined(", ", parts)) if point.box else joined(", ", parts)
+    system = joined(" and ", (say("${} = 0$", brief(equation, width)) for equation in point.system))
+    return say("{} (where {})", joined(", ", parts), system) if point.box else joined(", ", parts)
 
 
 def _function(f: Function, width: int | None) -> Text:

@@ -88,7 +88,7 @@ class Site:
 
     def meets(self, conditions: Iterable[Condition]) -> Iterator[Claim]:
         """Claims by which the conditions are defined and true there."""
-        for c in conditions:
+        for c in (c for c in conditions if c not in self.point.region):
             near = arb.nan() if c.when or isinstance(c, Kind) else self.enclose(c.term)
             if near.is_finite() and Interval.around(near).satisfies(c.relation):
                 continue

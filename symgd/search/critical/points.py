@@ -68,13 +68,9 @@ class Survey:
         if len(names) == 1 or self.f.parameters or total_degree(term, names) is not None or seams(term, domain):
             return None
         slopes = gradient(term, names)
-        for zero, _ in (
-            Isolation(slopes, domain).zeros if set(names) == frozenset().union(*(s.free for s in slopes)) else ()
-        ):
-            point = Location(tuple((name, dict(zero.coordinates)[name]) for name in names), zero.system, zero.box)
-            if self.critical(point, None):
-                return point
-        return None
+        if set(names) != frozenset().union(*(slope.free for slope in slopes)):
+            return None
+        return next((zero for zero, _ in Isolation(slopes, domain).zeros if self.critical(zero, None)), None)
 
     def critical(self, point: Location, most: Effort | None) -> Theorem | None:
         claim = IsCritical(self.f, point)
