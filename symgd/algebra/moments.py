@@ -8,8 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from symgd.core.data import Column, Data, second_moments
-from symgd.core.memory import remembered
+from symgd.core.data import Column, Data, remembered, second_moments
 from symgd.core.terms import ONE, Term, add, mul, split_coefficient, subterms
 
 MAX_PRODUCTS = 300_000

@@ -2,64 +2,38 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from fractions import Fraction
+from functools import reduce
 
 from flint import arb, arb_mat, fmpq_mat
 
 from symgd.algebra.algebraic import roots_of
+from symgd.algebra.points import settled_sign
 from symgd.core.balls import precision, to_fraction
-from symgd.core.constants import enclosure
-from symgd.core.terms import Term, num
+from symgd.core.terms import ZERO, Term, num
 
 MAX_EXACT = 32
 """Up to this size an eigenvalue is given as a root of the characteristic polynomial."""
 BITS = 256
 
 
-@dataclass(frozen=True)
-class Enclosed:
-    """A number between two rationals, with its closed form if that is known."""
-
-    low: Fraction
-    high: Fraction
-    exact: Term | None = None
-
-    def less(self, shift: Fraction) -> Enclosed:
-        return Enclosed(self.low - shift, self.high - shift, self.exact and self.exact - shift)
-
-    @staticmethod
-    def exactly(value: Term) -> Enclosed:
-        if value.rational is not None:
-            return Enclosed(value.rational, value.rational, value)
-        around = enclosure(value, BITS)
-        with precision(BITS):
-            return Enclosed(to_fraction(around.lower()), to_fraction(around.upper()), value)
-
-
-def extreme_eigenvalue(matrix: fmpq_mat, largest: bool) -> Enclosed:
-    """λmax or λmin of a matrix that is known to be symmetric and positive semidefinite."""
+def extreme_eigenvalue(matrix: fmpq_mat, largest: bool) -> tuple[Term, Term]:
+    """λmax or λmin of a symmetric positive semidefinite matrix: itself twice, or a rational on each side."""
     if matrix.nrows() <= MAX_EXACT:
-        roots = [Enclosed.exactly(root) for root in _candidates(matrix, largest)]
-        best = max(roots, key=lambda r: r.high) if largest else min(roots, key=lambda r: r.low)
-        rivals = [r for r in roots if r.low <= best.high and best.low <= r.high]
-        return best if len(rivals) == 1 else Enclosed(min(r.low for r in rivals), max(r.high for r in rivals))
+        # Every root of an irreducible factor is real, so only its first or its last can be extreme.
+        roots = roots_of(matrix.charpoly())
+        ends = [r for r in roots if r.op != "root" or r.value[1] == (len(r.value[0]) - 2 if largest else 0)]
+        best = reduce(lambda a, b: b if (settled_sign(b - a) > 0) == largest else a, ends)
+        return best, best
     if not largest and matrix.rank() < matrix.nrows():
-        return Enclosed.exactly(num(0))
+        return ZERO, ZERO
     for bits in (BITS, 4 * BITS, 64 * BITS):
         with precision(bits):
             balls = arb_mat(matrix)
             top = largest_eigenvalue(balls if largest else balls.solve(_identity(matrix.nrows()), nonstop=True))
             if top > 0 and top.rel_accuracy_bits() > 20:
                 value = top if largest else 1 / top
-                return Enclosed(to_fraction(value.lower()), to_fraction(value.upper()))
-    return Enclosed(Fraction(0), Fraction(sum(int(matrix[k, k].ceil()) for k in range(matrix.nrows()))))
-
-
-def _candidates(matrix: fmpq_mat, largest: bool) -> list[Term]:
-    """The eigenvalues, without those that are plainly not extreme: every root of an irreducible factor is real."""
-    roots = roots_of(matrix.charpoly())
-    return [r for r in roots if r.op != "root" or r.value[1] == (len(r.value[0]) - 2 if largest else 0)]
+                return num(to_fraction(value.lower())), num(to_fraction(value.upper()))
+    return ZERO, num(sum(int(matrix[k, k].ceil()) for k in range(matrix.nrows())))
 
 
 def diagonalised(matrix: arb_mat) -> tuple[arb_mat, arb]:

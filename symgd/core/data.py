@@ -1,19 +1,22 @@
-"""Columns of exact numbers, and their means over the rows."""
+"""Columns of exact numbers, their means over the rows, and a cache that does not keep them alive."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, reduce, wraps
+from typing import Any, TypeVar, cast
+from weakref import finalize
 
 import flint
 import numpy as np
 
 from symgd.core.errors import InputError
 
+F = TypeVar("F", bound=Callable[..., Any])
 BLOCK = 2048
 """The rows that are handed to flint at a time, so that no second copy of the data is ever held."""
 
@@ -167,3 +170,18 @@ class Data:
             groups.setdefault(key, []).append(row)
         for rows in groups.values():
             yield {name: self[name][rows[0]] for name in used}, rows
+
+
+def remembered(function: F) -> F:
+    """Keeps each result for as long as the very object that is its first argument lives. It must not refer to that."""
+    tables: dict[int, dict[Any, Any]] = {}
+
+    @wraps(function)
+    def cached(owner: Any, *rest: Any) -> Any:
+        if id(owner) not in tables:
+            finalize(owner, tables.pop, id(owner), None)
+        if rest not in (table := tables.setdefault(id(owner), {})):
+            table[rest] = function(owner, *rest)
+        return table[rest]
+
+    return cast(F, cached)

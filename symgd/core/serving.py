@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.errors import InputError
+from symgd.core.lending import Loan
 
 GRACE = 0.6
 """The seconds past its deadline after which a job is killed. Half-way, it is interrupted."""
@@ -73,7 +74,7 @@ def serve(memory: int) -> None:
     gc.enable()
 
     def offer(answer: Any) -> None:
-        message = ("offer", pickle.dumps(answer))
+        message = ("offer", loan.reply(answer))
         with _uninterrupted():
             send(replies, message)
 
@@ -83,10 +84,10 @@ def serve(memory: int) -> None:
         # Ends a job that is stuck after its parent has died.
         faulthandler.dump_traceback_later(math.ceil(seconds) + 5, exit=True)
         try:
-            job, args = pickle.loads(request)
+            job, args = (loan := Loan()).loads(request)
             with _interrupted_after(seconds + GRACE / 2):
                 result = job(Budget(seconds, offer), *args)
-            reply = ("result", pickle.dumps(result))
+            reply = ("result", loan.reply(result))
         except OutOfTime:
             reply = ("late", b"")
         except RecursionError:

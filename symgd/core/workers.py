@@ -25,6 +25,7 @@ from typing import Any, TypeVar
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.errors import InputError
 from symgd.core.failures import TOO_DEEP, NoWorker, ending, with_cause
+from symgd.core.lending import Loan
 from symgd.core.serving import GRACE, send, serve
 
 T = TypeVar("T")
@@ -129,7 +130,7 @@ def within(
         except RecursionError:
             return stopped(answers[-1], TOO_DEEP)
     deadline = time.monotonic() + seconds
-    request = pickle.dumps((job, args))
+    request = (loan := Loan()).request((job, args))
     worker, reusable = _take(), False
     try:
         if not worker.is_ready and worker.receive(deadline + GRACE / 2)[0] != "ready":
@@ -139,7 +140,7 @@ def within(
         with contextlib.suppress(OSError):  # The worker has died, as its next message says.
             send(worker.process.stdin, (max(deadline - time.monotonic(), min(seconds, GRACE / 3)), request))
         while (message := worker.receive(deadline + GRACE))[0] == "offer":
-            fallback = pickle.loads(message[1])
+            fallback = loan.loads(message[1])
         kind, payload = message
         reusable = kind not in ("died", "memory")
     except queue.Empty:
@@ -154,7 +155,7 @@ def within(
             return stopped(fallback, f"The worker process ran out of memory: its limit is {worker.memory >> 20} MB.")
         if kind == "deep":
             return stopped(fallback, TOO_DEEP)
-        return pickle.loads(payload) if kind == "result" else fallback
+        return loan.loads(payload) if kind == "result" else fallback
     finally:
         _idle.append(worker) if reusable else worker.kill()
 

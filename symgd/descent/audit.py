@@ -19,9 +19,18 @@ from symgd.descent.landscape import Enclosures, Landscape
 from symgd.descent.moves import Moves
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled
 from symgd.inputs.values import constant
-from symgd.kernel.descent.expectation import DescendsInMean, EveryBatch, MeanDescentLemma, is_quadratic
 from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.descent.steps import Descends, Move, StepByStep, auditor, precisions
+from symgd.kernel.descent.steps import (
+    Descends,
+    DescendsInMean,
+    EveryBatch,
+    MeanDescentLemma,
+    Move,
+    StepByStep,
+    auditor,
+    is_quadratic,
+    precisions,
+)
 from symgd.kernel.logic import All, Each, Not
 from symgd.kernel.theorems import Theorem, given, infer
 from symgd.results.verdict import Verdict

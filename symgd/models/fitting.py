@@ -13,7 +13,6 @@ from typing import Any
 from flint import fmpq_mat
 from mpmath import libmp
 
-from symgd.algebra.spectra import Enclosed, extreme_eigenvalue
 from symgd.core.balls import from_fmpq, precision, to_ball, to_fmpq, to_fraction
 from symgd.core.rewriting import substitute
 from symgd.core.terms import num
@@ -21,6 +20,7 @@ from symgd.models.model import FiniteSum
 from symgd.models.solving import slope_at_origin, solve
 from symgd.search.models.links import Regression, regression
 from symgd.search.models.logistic import logistic_derivatives
+from symgd.search.models.spectra import Enclosed
 
 GUARD_DIGITS = 20
 _SOLVE_TIMEOUT = 3600
@@ -58,8 +58,8 @@ class Problem:
         known = regression(model.function)
         assert known is not None
         matrix, far = known.hessian(), Enclosed.exactly(num(min(known.penalty)))
-        least = extreme_eigenvalue(matrix, largest=False) if known.signs is None else far
-        return Problem(model, digits, known, extreme_eigenvalue(matrix, largest=True), least)
+        least = Enclosed.eigenvalue(matrix, largest=False) if known.signs is None else far
+        return Problem(model, digits, known, Enclosed.eigenvalue(matrix, largest=True), least)
 
     def loss(self, point: Sequence[Fraction]) -> Fraction:
         """f at a point, with the penalty."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from symgd.algebra.spectra import Enclosed
 from symgd.core.terms import num
 from symgd.models.datasets import Dataset
 from symgd.models.fitting import GUARD_DIGITS, Attempt, Problem, rounded
+from symgd.search.models.spectra import Enclosed
 
 Record = dict[str, Any]
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from symgd.kernel.critical.kinds import HasKind
 from symgd.kernel.critical.stationary import IsCritical, OnlyCritical
-from symgd.kernel.descent.expectation import DescendsInMean, MeanDescentLemma
 from symgd.kernel.descent.gaps import Offset
 from symgd.kernel.descent.hypotheses import IsSmooth, SmoothRows
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.schedules import RobbinsMonro
-from symgd.kernel.descent.steps import Descends
+from symgd.kernel.descent.steps import Descends, DescendsInMean, MeanDescentLemma
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.gram.setting import Follows

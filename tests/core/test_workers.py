@@ -103,3 +103,8 @@ def test_no_global_state_changes():
 def test_a_timeout_is_a_positive_number(timeout):
     with pytest.raises(sg.InputError, match="timeout"):
         within(timeout, None, print)
+
+
+def test_a_theorem_comes_back_without_a_copy_of_its_data():
+    model = sg.least_squares([1, 2], [3, 5])
+    assert sg.check_convex(model).theorem.claim.f.mean.data is model.data

@@ -87,3 +87,8 @@ def test_no_cache_keeps_the_data():
     for _ in range(3):
         gc.collect()
     assert column() is None
+
+
+def test_both_ends_of_a_spectrum_with_rational_eigenvalues():
+    model = sg.least_squares([[1, 0], [0, 2]], [1, 1], offset=False)
+    assert (sg.strong_convexity(model).exact, sg.smoothness(model).exact) == (1, 4)

@@ -11,8 +11,8 @@ from flint import arb
 from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.coordinates import Coordinate, dot
+from symgd.core.data import remembered
 from symgd.core.function import Function
-from symgd.core.memory import remembered
 from symgd.core.terms import ZERO, Term
 from symgd.kernel.descent.hypotheses import MinimiserNear, SmoothRows, convex_by, unconstrained
 from symgd.kernel.formulas.curvature import Beta

@@ -98,12 +98,12 @@ class LongestRow(Rule):
 
     def premises(self, claim: SmoothRows) -> list[Claim]:
         f, (form, scale, slack) = claim.f, (self.bracket.form, self.bracket.scale, self.bracket.slack)
-        require(form.score and not f.domain.conditions and scale >= 0 and claim.beta >= self.beta(f), "not enough")
-        links = [goal for link in form.rows(f) for goal in curves(link, 1, scale)]
+        require(not f.domain.conditions and scale >= 0 and claim.beta >= self.beta(f), "not enough")
+        links = [goal for link in form.links(f) for goal in curves(link, 1, scale)]
         return [*ConvexRows(form).premises(IsConvex(f)), *links, *curves(form.rest(f), 1, slack)]
 
     def beta(self, f: Function) -> Fraction:
-        columns = features_of(f, self.bracket.form.score)  # type: ignore[arg-type]
+        columns = features_of(f, self.bracket.form.linear)
         common = math.lcm(*(column.denominator for column in columns))
         longest = max(sum((column.wide() * (common // column.denominator)) ** 2 for column in columns))
         return (

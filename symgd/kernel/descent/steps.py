@@ -1,4 +1,4 @@
-"""The descent lemma at given points: f(w − ηg) ≤ f(w) − (η/2)‖g‖².
+"""The descent lemma at given points, and its form for SGD: E f(w − ηg) ≤ f(w) − η‖E g‖² + (βη²/2)·E‖g‖².
 
 Each point is exact and so is the step from it, so the rounding in a run cannot refute anything.
 """
@@ -8,22 +8,24 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 from flint import arb
 
+from symgd.algebra.jets import total_degree
 from symgd.algebra.points import sign
 from symgd.algebra.stable_forms import always_holds
 from symgd.core.balls import ball, precision
 from symgd.core.coordinates import Coordinate, as_term, dot
+from symgd.core.data import remembered
 from symgd.core.domain import Domain
 from symgd.core.function import Function
-from symgd.core.memory import remembered
 from symgd.core.terms import Term, add
 from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.bends import is_number
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.formulas.regularity import defined, satisfied
+from symgd.kernel.formulas.regularity import satisfied
 from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.models.evaluation import UNSETTLED, Evaluator, evaluator, is_narrow
 from symgd.kernel.models.rows import Form, Score
@@ -166,19 +168,98 @@ class FailingMove(Rule):
         return [Not(Descends(f, (Move(self.start, claim.of.size),)))]
 
 
-def smooth_everywhere(f: Function, beta: Term, form: Form) -> list[Claim]:
-    """That f is defined and β-smooth on all of ℝᵈ, whatever its `on` is. Then f(w + d) ≤ f(w) + ∇f(w)ᵀd + β/2·‖d‖²."""
-    require(not f.parameters and not f.shapes and not beta.free and not Domain(f.conditions).kinds, "not a number")
-    needs = satisfied([need for need in f.conditions if not always_holds(need)], Domain())
-    return [AtMost(Beta(replace(f, on=Domain())), beta), *needs, *(form.defined(f) if f.mean else ())]
+@dataclass(frozen=True)
+class MeanDescentLemma(Claim):
+    """f is differentiable on all of ℝᵈ. The inequality holds for each w and η, and each random g with E g = ∇f(w)."""
+
+    f: Function
+    beta: Term
+    public = True
+    bulky = property(lambda self: self.f.bulky)
+
+
+@dataclass(frozen=True)
+class DescendsInMean(Claim):
+    """For each numbered move, f is defined at its start and wherever it may end, and the inequality holds.
+
+    g is the mean slope of `batch` rows that are drawn uniformly, with replacement. A row's slope is the move's `slope`,
+    or else the gradient of its loss plus the regularizer. In a size, t stands for the number of the move.
+    """
+
+    f: Function
+    beta: Term
+    batch: int
+    moves: tuple[tuple[int, Move], ...]
+    public = bulky = True
+
+
+@dataclass(frozen=True)
+class EveryBatch(Rule):
+    """Both sides are computed over all batches, at these bits for each move. A refutation is about the last move."""
+
+    bits: tuple[int, ...]
+
+    def premises(self, claim: DescendsInMean | Not[DescendsInMean]) -> list[Claim]:
+        steps, wanted = (claim.of, False) if isinstance(claim, Not) else (claim, True)
+        moves = steps.moves if wanted else steps.moves[-1:]
+        require(len(moves) == len(self.bits) and (moves or wanted), "each move needs a precision")
+        for move, bits in zip(moves, self.bits, strict=True):
+            require(order(*sides(steps.f, steps.beta, steps.batch, move, bits)) is wanted, "not shown")
+        return []
+
+
+def order(left: arb | None, right: arb) -> bool | None:
+    if left is None or not (left.is_finite() and right.is_finite()):
+        return False if left is None else None
+    return True if left <= right else False if left > right else None
+
+
+def is_quadratic(f: Evaluator) -> bool:
+    return not f.columns and not f.conditions and total_degree(f.whole, f.variables) in (0, 1, 2)
+
+
+@remembered
+def sides(function: Function, beta: Term, batch: int, step: tuple[int, Move], bits: int) -> tuple[arb | None, arb]:
+    """The left side is None when f is undefined where some batch leads."""
+    f, rows, (number, move) = evaluator(function, None), evaluator(function, None, True), step
+    require(batch > 0 and not beta.free and move.size.free <= {"t"}, "not a number")
+    with precision(bits):
+        w, eta = f.balls(move.point), ball(move.size, {"t": arb(number)})
+        if not (rows.analytic(w) if move.slope is None else rows.holds_at(rows.conditions, move.point)):
+            return arb.nan(), arb.nan()
+        terms = rows.slopes if move.slope is None else list(map(rows.scaled, move.slope))
+        require(len(terms) == len(w), "not a slope")
+        found = list(rows.rows_at([rows.whole, *terms], move.point))
+        slopes, (value, *full) = (
+            [row[1:] for row in found],
+            (sum(parts) / len(found) for parts in zip(*found, strict=True)),
+        )
+        square = dot(full, full)
+        # The mean of b independent draws has 1/b of the variance of one.
+        moment = square + (sum(dot(g, g) for g in slopes) / len(slopes) - square) / batch
+        right = value - eta * square + ball(beta) * eta * eta * moment / 2
+        draws, left = 1 if is_quadratic(f) else batch, arb(0)
+        for drawn in product(slopes, repeat=draws):
+            landing = [x - eta * sum(parts) / draws for x, *parts in zip(w, *drawn, strict=True)]
+            if (inside := f.meets(f.conditions, landing)) is False:
+                return None, right
+            left += f.value(landing) / len(slopes) ** draws if inside else arb.nan()
+        if draws < batch:
+            # A quadratic's mean exceeds its value at the mean by an amount that is linear in the variance.
+            central = f.value([x - eta * part for x, part in zip(w, full, strict=True)])
+            left = central + (left - central) / batch
+        return left, right
 
 
 @dataclass(frozen=True)
 class SmoothEverywhere(Rule):
-    """The descent lemma, for a function that is (1/η)-smooth on all of ℝᵈ."""
+    """If f is β-smooth on all of ℝᵈ, f(w + d) ≤ f(w) + ∇f(w)ᵀd + β/2·‖d‖². Put d = −ηg, with β = 1/η or in the mean."""
 
     form: Form = Form()  # noqa: RUF009
 
-    def premises(self, claim: DescentLemma) -> list[Claim]:
-        positive = Sign(claim.size, ">", Domain())
-        return [*smooth_everywhere(claim.f, 1 / claim.size, self.form), positive, *defined(claim.size, Domain())]
+    def premises(self, claim: DescentLemma | MeanDescentLemma) -> list[Claim]:
+        f, beta = claim.f, claim.beta if isinstance(claim, MeanDescentLemma) else 1 / claim.size
+        require(not f.parameters and not f.shapes and not Domain(f.conditions).kinds, "not a function of numbers alone")
+        require(isinstance(claim, MeanDescentLemma) or (is_number(claim.size) and sign(beta) == 1), "not a step")
+        needs = satisfied([need for need in f.conditions if not always_holds(need)], Domain())
+        return [AtMost(Beta(replace(f, on=Domain())), beta), *needs, *(self.form.defined(f) if f.mean else ())]

@@ -16,11 +16,11 @@ from symgd.algebra.derivatives import hessian
 from symgd.algebra.limits import T, limit
 from symgd.algebra.moments import gram
 from symgd.algebra.points import sign
-from symgd.algebra.spectra import Enclosed, extreme_eigenvalue
+from symgd.algebra.spectra import extreme_eigenvalue
 from symgd.core.balls import ball, from_fmpq, precision, to_fmpq
 from symgd.core.coordinates import dot
+from symgd.core.data import remembered
 from symgd.core.function import Function
-from symgd.core.memory import remembered
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.formulas.bends import is_number
@@ -30,7 +30,7 @@ from symgd.kernel.formulas.regularity import analytic, satisfied, strict_needs
 from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, features_of, mean_of
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Rule, require
 
 
 def curves(f: Function, side: int, amount: Fraction) -> list[Claim]:
@@ -51,10 +51,10 @@ class ConvexRows(Rule):
     form: Form
 
     def premises(self, claim: IsConvex) -> list[Claim]:
-        require(min(self.form.diagonal(claim.f), default=0) >= 0, "a weight is negative")
-        rest = self.form.rest(claim.f)
-        parts = [*self.form.rows(claim.f), *[rest] * bool(curves(rest, -1, Fraction(0)))]
-        return [*map(IsConvex, parts), *self.form.defined(claim.f)]
+        f, form, rest = claim.f, self.form, self.form.rest(claim.f)
+        require(min(form.weights, default=0) >= 0, "a weight is negative")
+        rows = form.links(f) if form.score else form.in_groups(f, mean_of(f).loss, f.variables)
+        return [*map(IsConvex, [*rows, rest] if curves(rest, -1, Fraction(0)) else rows), *form.defined(f)]
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,7 @@ class Bracket:
     slack: Fraction = Fraction(0)
 
     def matrix(self, f: Function) -> fmpq_mat:
-        if (score := self.form.score) is None:
-            raise Rejected("no linear score")
-        features_of(f, score)
+        features_of(f, score := self.form.linear)
         matrix = fmpq_mat([list(map(to_fmpq, row)) for row in gram(mean_of(f).data, score.features)]) * to_fmpq(
             self.scale
         )
@@ -78,8 +76,7 @@ class Bracket:
 
     def end(self, constant: Beta | Mu, side: int) -> Term:
         """The largest eigenvalue for β and the least for μ; or a rational above (1) or below (-1) it."""
-        value = _eigenvalue(constant.f, self, isinstance(constant, Beta))
-        return value.exact or num(value.high if side > 0 else value.low)
+        return _eigenvalue(constant.f, self, isinstance(constant, Beta))[side > 0]
 
     def along(self, f: Function, direction: tuple[int, ...]) -> Term:
         require(len(direction) == len(f.variables) and any(direction), "not a direction")
@@ -88,15 +85,16 @@ class Bracket:
 
 
 @remembered
-def _eigenvalue(f: Function, bracket: Bracket, largest: bool) -> Enclosed:
-    matrix, own = bracket.matrix(f), [weight + bracket.slack for weight in bracket.form.diagonal(f)]
+def _eigenvalue(f: Function, bracket: Bracket, largest: bool) -> list[Term]:
+    own = [weight + bracket.slack for weight in bracket.form.diagonal(f)]
     if not bracket.scale:
-        return Enclosed.exactly(num(max(own) if largest else min(own)))
+        return [num(max(own) if largest else min(own))] * 2
+    matrix = bracket.matrix(f)
     trace = sum(from_fmpq(matrix[k, k]) - part for k, part in enumerate(own))
     shift = max(-trace, Fraction(0)) + max(-min(own), 0)  # It makes the matrix positive semidefinite.
     for k in range(len(own)):
         matrix[k, k] += to_fmpq(shift)
-    return extreme_eigenvalue(matrix, largest).less(shift)
+    return [end - shift for end in extreme_eigenvalue(matrix, largest)]
 
 
 @dataclass(frozen=True)
@@ -108,7 +106,7 @@ class Enveloped(Rule):
     def premises(self, claim: AtMost[Beta] | AtLeast[Mu]) -> list[Claim]:
         f, bracket, side = claim.of.f, self.bracket, 1 if isinstance(claim, AtMost) else -1
         require(claim.value is bracket.end(claim.of, side), "not the eigenvalue")
-        links = [goal for link in bracket.form.rows(f) for goal in curves(link, side, bracket.scale)]
+        links = [goal for link in bracket.form.links(f) for goal in curves(link, side, bracket.scale)]
         return [*links, *curves(bracket.form.rest(f), side, bracket.slack), *bracket.form.defined(f)]
 
 
@@ -134,7 +132,7 @@ class Touched(Rule):
             require(value is bracket.end(claim.of, side), "not the eigenvalue")
         require(has_room(f, self.where), "the domain does not reach there")
         goals = [*curves(bracket.form.rest(f), side, bracket.slack), *bracket.form.defined(f)]
-        return [*(goal for link in bracket.form.rows(f) for goal in self._of_link(link, side)), *goals]
+        return [*(goal for link in bracket.form.links(f) for goal in self._of_link(link, side)), *goals]
 
     def _of_link(self, link: Function, side: int) -> list[Claim]:
         if self.where == "everywhere":

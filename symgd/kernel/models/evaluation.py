@@ -17,10 +17,9 @@ from symgd.algebra.tape import Tape, satisfied
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
 from symgd.core.coordinates import Coordinate, as_ball, as_term
-from symgd.core.data import BLOCK, Column, blocks
+from symgd.core.data import BLOCK, Column, blocks, remembered
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.function import Function
-from symgd.core.memory import remembered
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, num, var
 from symgd.kernel.formulas.regularity import strict_needs

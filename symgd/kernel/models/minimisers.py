@@ -23,7 +23,7 @@ from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.formulas.regularity import defined
 from symgd.kernel.logic import Not
 from symgd.kernel.models.rows import Form, features_of, mean_of
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Rule, require
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class Sided:
     sides: tuple[int, ...]
 
     def links(self, f: Function) -> list[tuple[Function, int]]:
-        links = self.form.rows(f)
-        require(self.form.score and len(links) == len(self.sides), "each group needs a side")
+        links = self.form.links(f)
+        require(len(links) == len(self.sides), "each group needs a side")
         pairs = list(zip(links, self.sides, strict=True))
         require(
             all(abs(side) == 1 or (not side and g.variables[0] not in g.term.free) for g, side in pairs), "not a side"
@@ -59,9 +59,8 @@ class Sided:
 
     def margins(self, f: Function, direction: tuple[int, ...]) -> np.ndarray:
         """A positive multiple of aᵢᵀv for each row."""
-        if self.form.score is None or len(direction) != len(f.variables):
-            raise Rejected("not a direction")
-        moved = [(v, column) for v, column in zip(direction, features_of(f, self.form.score), strict=True) if v]
+        require(len(direction) == len(f.variables), "not a direction")
+        moved = [(v, column) for v, column in zip(direction, features_of(f, self.form.linear), strict=True) if v]
         common = math.lcm(*(column.denominator for _, column in moved))
         return self.signs(f) * sum(column.wide() * (v * common // column.denominator) for v, column in moved)
 
@@ -120,7 +119,7 @@ class Balanced(Rule):
         for row, weight in self.extra:
             require(0 <= row < len(signs) and type(weight) is int and weight >= 0, "a weight is not positive")
             weights[row] += signs[row] * weight
-        pairs = zip(features_of(f, form.score), form.diagonal(f), strict=True)  # type: ignore[arg-type]
+        pairs = zip(features_of(f, form.linear), form.diagonal(f), strict=True)
         require(not any(column.wide() @ weights for column, penalty in pairs if not penalty), "not balanced")
         goals = form.defined(f)
         for link, side in links:

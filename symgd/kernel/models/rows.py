@@ -14,10 +14,9 @@ from symgd.algebra.moments import collapsed, evaluated
 from symgd.algebra.stable_forms import always_holds
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
-from symgd.core.data import Column, Data
+from symgd.core.data import Column, Data, remembered
 from symgd.core.domain import Domain, Span
 from symgd.core.function import Function, Mean
-from symgd.core.memory import remembered
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import Term, add, compares, factors, mul, num, subterms, summands, var
 from symgd.kernel.descent.lemma import DescentLemma
@@ -74,15 +73,21 @@ class Form:
     weights: tuple[Fraction, ...] = ()
     """The regularizer is ½·Σ weights[k]·θₖ² plus a `rest`. Those that are left out are 0."""
 
+    @property
+    def linear(self) -> Score:
+        if self.score is None:
+            raise Rejected("no linear score")
+        return self.score
+
     def groups(self, f: Function) -> list[np.ndarray]:
         return _groups(mean_of(f).data, self.classes, self.signed)
 
-    def rows(self, f: Function) -> list[Function]:
-        """For each group, the link, or else the loss, with the columns as parameters over their ranges in the group."""
-        term, variables = mean_of(f).loss, f.variables
-        if self.score is not None:
-            features_of(f, self.score)
-            term, variables = self.score.link, (self.score.name,)
+    def links(self, f: Function) -> list[Function]:
+        features_of(f, score := self.linear)
+        return self.in_groups(f, score.link, (score.name,))
+
+    def in_groups(self, f: Function, term: Term, variables: tuple[str, ...]) -> list[Function]:
+        """A term for each group, with the columns as parameters over their ranges in the group."""
         return [
             Function(substitute(term, fixed), variables, tuple(sorted(ranges.free)), on=ranges)
             for fixed, ranges in self._ranges(f, term.free)
@@ -148,7 +153,7 @@ def truth(condition: Condition) -> bool | None:
 
 @remembered
 def written_out(f: Function) -> Function:
-    if (mean := f.mean) is None or Domain(mean.conditions).kinds:
+    if (mean := f.mean) is None or any(Domain((c, *c.when)).kinds for c in mean.conditions):
         raise Rejected("not a finite sum")
     needs = [left for c in mean.conditions for at, _ in mean.data.cases(c.free) for left in in_row(c, at)]
     conditions = tuple(dict.fromkeys([*needs, *f.conditions]))

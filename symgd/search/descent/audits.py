@@ -9,8 +9,20 @@ from symgd.core.conditions import Condition
 from symgd.core.coordinates import Coordinate
 from symgd.core.function import Function
 from symgd.core.terms import Term
-from symgd.kernel.descent.expectation import DescendsInMean, EveryBatch, MeanDescentLemma, MeanOfSmooth, order, sides
-from symgd.kernel.descent.steps import Auditor, Descends, Move, StepByStep, auditor, precisions
+from symgd.kernel.descent.steps import (
+    Auditor,
+    Descends,
+    DescendsInMean,
+    EveryBatch,
+    MeanDescentLemma,
+    Move,
+    SmoothEverywhere,
+    StepByStep,
+    auditor,
+    order,
+    precisions,
+    sides,
+)
 from symgd.kernel.logic import Not
 from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.kernel.theorems import Theorem, infer
@@ -71,4 +83,4 @@ def settle_in_mean(search: Search, claim: DescendsInMean) -> Theorem | None:
 def in_mean_everywhere(search: Search, claim: MeanDescentLemma, upper: Theorem | None) -> Theorem | None:
     """From an upper end for the β of f on all of ℝᵈ."""
     within = weakened(upper, claim.beta)
-    return within and derive(search, claim, MeanOfSmooth(grouping(claim.f)), within)
+    return within and derive(search, claim, SmoothEverywhere(grouping(claim.f)), within)

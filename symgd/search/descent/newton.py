@@ -16,8 +16,8 @@ from symgd.core.coordinates import Coordinate, as_ball
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
-from symgd.kernel.descent.expectation import is_quadratic
 from symgd.kernel.descent.hypotheses import IntervalNewton, MinimiserNear, ZeroSlope
+from symgd.kernel.descent.steps import is_quadratic
 from symgd.kernel.models.evaluation import Evaluator, evaluator
 from symgd.kernel.theorems import Rejected, Rule, Theorem, given, infer
 from symgd.search.models.links import fast_score, regression

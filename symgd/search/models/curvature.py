@@ -12,7 +12,6 @@ import numpy as np
 from flint import arb
 
 from symgd.algebra.points import sign
-from symgd.algebra.spectra import Enclosed
 from symgd.core.balls import precision, to_fraction
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.errors import DomainError
@@ -37,6 +36,7 @@ from symgd.search.formulas.deciding import settle_curvature
 from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both
 from symgd.search.models.forms import can_be_written, derive, form_of, has_short_form, of_sum
 from symgd.search.models.links import regression
+from symgd.search.models.spectra import Enclosed
 from symgd.search.models.steepest import steep_directions
 from symgd.search.prover import Prover
 
@@ -195,7 +195,7 @@ class Rows:
         """The bracket that f curves no more (1) or no less (-1) than, and theorems for its premises."""
         if self.limits:
             return Bracket(self.form, self.limits[side]), []
-        scale, of_links = self._limit(self.form.rows(self.f), side)
+        scale, of_links = self._limit(self.form.links(self.f), side)
         rest = self.form.rest(self.f)
         slack, of_rest = (Fraction(0), []) if scale is None or not rest.term.free else self._limit([rest], side)
         return None if scale is None or slack is None else Bracket(self.form, scale, slack), [*of_links, *of_rest]

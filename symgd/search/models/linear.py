@@ -7,10 +7,9 @@ from fractions import Fraction
 
 from symgd.algebra.moments import evaluated, expanded, gram
 from symgd.core.conditions import Condition
-from symgd.core.data import Column, Data
+from symgd.core.data import Column, Data, remembered
 from symgd.core.formula import Formula
 from symgd.core.function import Function
-from symgd.core.memory import remembered
 from symgd.core.rewriting import transform
 from symgd.core.terms import ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
 from symgd.kernel.models.rows import Score

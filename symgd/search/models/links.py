@@ -13,9 +13,9 @@ from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.moments import is_polynomial
 from symgd.algebra.stable_forms import always_holds
 from symgd.core.balls import to_fmpq
+from symgd.core.data import remembered
 from symgd.core.errors import DomainError
 from symgd.core.function import Function
-from symgd.core.memory import remembered
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
 from symgd.kernel.formulas.regularity import strict_needs

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from flint import arb, arb_mat
 
-from symgd.algebra.spectra import extreme_eigenvalue
 from symgd.core.balls import precision, to_ball, to_fraction
 from symgd.search.models.links import Regression
+from symgd.search.models.spectra import Enclosed
 
 _ROWS_VISITED = 600_000
 
@@ -17,7 +17,7 @@ _ROWS_VISITED = 600_000
 def steep_directions(model: Regression) -> Iterator[list[int]]:
     """Ever closer to the top eigenvector, by inverse iteration from just above its eigenvalue."""
     matrix = model.hessian()
-    ceiling = extreme_eigenvalue(matrix, largest=True).high
+    ceiling = Enclosed.eigenvalue(matrix, largest=True).high
     size = matrix.nrows()
     with precision(2048):
         shifted = -arb_mat(matrix)

@@ -14,8 +14,19 @@ from symgd.core.coordinates import Coordinate, as_term
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import Term, num, var
-from symgd.kernel.descent.expectation import DescendsInMean, EveryBatch, MeanDescentLemma, MeanOfSmooth, sides
-from symgd.kernel.descent.steps import Auditor, Descends, FailingMove, Move, SmoothEverywhere, StepByStep, auditor
+from symgd.kernel.descent.steps import (
+    Auditor,
+    Descends,
+    DescendsInMean,
+    EveryBatch,
+    FailingMove,
+    MeanDescentLemma,
+    Move,
+    SmoothEverywhere,
+    StepByStep,
+    auditor,
+    sides,
+)
 from symgd.kernel.logic import Not
 from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.kernel.theorems import Theorem
@@ -146,15 +157,12 @@ def _failing_move(theorem: Theorem) -> Account:
 
 @words(SmoothEverywhere)
 def _smooth_everywhere(theorem: Theorem) -> Account:
+    if isinstance(theorem.claim, MeanDescentLemma):
+        template = "$f$ is $β$-smooth everywhere for $β = {}$, so it holds from any point."
+        return Account([say(template, shown(theorem.claim.beta))])
     opening = say("$f$ is $β$-smooth for $β = 1/η = {}$.", shown(1 / theorem.claim.size))
     closing = say("So $f(w + d) <= f(w) + ∇f(w)ᵀd + ‖d‖²/(2η)$, and $d = −η∇f(w)$ gives the lemma.")
     return Account([opening, *indented(account(theorem.premises[0]).lines), closing])
-
-
-@words(MeanOfSmooth)
-def _mean_of_smooth(theorem: Theorem) -> Account:
-    template = "$f$ is $β$-smooth everywhere for $β = {}$, so it holds from any point."
-    return Account([say(template, shown(theorem.claim.beta))])
 
 
 @words(EveryBatch)

@@ -7,7 +7,6 @@ from fractions import Fraction
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.expectation import DescendsInMean, EveryBatch, MeanDescentLemma, MeanOfSmooth
 from symgd.kernel.descent.gaps import (
     Contracted,
     Distance,
@@ -30,7 +29,16 @@ from symgd.kernel.descent.hypotheses import (
     ZeroSlope,
 )
 from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.descent.steps import Descends, FailingMove, Move, SmoothEverywhere, StepByStep
+from symgd.kernel.descent.steps import (
+    Descends,
+    DescendsInMean,
+    EveryBatch,
+    FailingMove,
+    MeanDescentLemma,
+    Move,
+    SmoothEverywhere,
+    StepByStep,
+)
 from symgd.kernel.formulas.bends import Bend, Corner
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, Mu, Reached
 from symgd.kernel.logic import AtLeast, AtMost, Not
@@ -126,7 +134,7 @@ USES = [
     Use(SmoothEverywhere(), DescentLemma(LINE, n("1/5")), DescentLemma(LINE, 1 / n(BELOW))),
     Use(SmoothEverywhere(), None, DescentLemma(f("-w^2"), -ONE)),
     Use(SmoothEverywhere(), None, DescentLemma(f("w + 0*log(w)"), ONE)),
-    Use(MeanOfSmooth(), MeanDescentLemma(LINE, n(5)), MeanDescentLemma(LINE, n(BELOW))),
+    Use(SmoothEverywhere(), MeanDescentLemma(LINE, n(5)), MeanDescentLemma(LINE, n(BELOW))),
     Use(EveryBatch((256,)), noisy("5.1"), noisy(BELOW)),
     Use(EveryBatch((256,)), Not(noisy(BELOW)), Not(noisy(5))),
     Use(ByEnd(n(2)), IsSmooth(BOWL), IsSmooth(FLAT)),

@@ -1,0 +1,43 @@
+"""Faults in the rules for finite sums, the steps of a run and the convergence theorems."""
+
+from campaigns.faults import Fault
+
+RULES = ("tests/kernel/test_rules.py",)
+FAULTS = [
+    Fault("any link is the loss", "kernel/models/rows", "loss is mean.loss or", "True or", RULES),
+    Fault("a row may be undefined", "kernel/models/rows", "[] if always_holds(left", "[] if bool(left", RULES),
+    Fault("the origin is in any box", "kernel/models/curvature", 'ends if where == "origin"', "[] if ends", RULES),
+    Fault("a row may rise", "kernel/models/minimisers", "not (margins < 0).any()", "True", RULES),
+    Fault("a weight may be negative", "kernel/models/minimisers", " and weight >= 0", "", RULES),
+    Fault("a kink has a gradient", "kernel/models/evaluation", "bool(self.meets(self._regular, box))", "True", RULES),
+    Fault("an exact margin always passes", "kernel/descent/steps", "else side >= 0", "else side >= -1", RULES),
+    Fault("a batch has no variance", "kernel/descent/steps", "- square) / batch", "- square) * 9", RULES),
+    Fault(
+        "Newton's box may be left",
+        "kernel/descent/hypotheses",
+        "abs_upper() <= radius",
+        "abs_upper() <= 2 * radius",
+        RULES,
+    ),
+    Fault(
+        "the gap shrinks twice as fast",
+        "kernel/descent/gaps",
+        "abs_upper() ** count",
+        "abs_upper() ** (3 * count)",
+        RULES,
+    ),
+    Fault(
+        "a mean leaves out a denominator",
+        "core/data",
+        "a.denominator * b.denominator * len(a)",
+        "a.denominator * len(a)",
+        ("tests/checks/test_finite_sums.py",),
+    ),
+    Fault(
+        "the wrong end of the spectrum",
+        "algebra/spectra",
+        "> 0) == largest",
+        "> 0) != largest",
+        ("tests/descent/test_certificates.py",),
+    ),
+]
