@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
-from typing import TypeAlias
 
 from symgd.algebra.domains import polynomial_roots, vanishing_factors
 from symgd.algebra.intervals import evident
@@ -14,9 +13,6 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import Term, subterms
-
-Prove: TypeAlias = Callable[[Condition, Domain], bool]
-"""True only if the kernel has accepted a proof that the condition holds on the domain."""
 
 MAX_PIECES = 64
 

@@ -102,7 +102,7 @@ def _decide(budget: Budget, objective: Objective, size: Formula | None, claim: s
     if (
         f.mean
         and not (size and size.conditions)
-        and (verdict := _by_rows(search, f, size and size.term, claim)) is not None
+        and (verdict := _by_rows(search, f, size.term if size else None, claim)) is not None
     ):
         return verdict
     defined = require_defined(budget, objective, search)

@@ -12,12 +12,9 @@ from mpmath.libmp import from_man_exp
 
 from symgd.algebra.domains import sign_on
 from symgd.algebra.jets import Jet
-from symgd.algebra.joints import Prove
 from symgd.calculus.germs import PiecedGerm, germ_at, violated
 from symgd.calculus.nearby import classical_jet, for_all_parameters
 from symgd.checks import row_means
-from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.rewriting import substitute
@@ -109,15 +106,3 @@ def jet_at(
         if isinstance(error, Undecided):
             raise Undecided(f"f was not shown to have a {what} at {assignments(point)}: {error}") from None
         raise DomainError(f"f has no {what} at {assignments(point)}: {error}") from None
-
-
-def prover(budget: Budget) -> Prove:
-    """Proves side conditions inside a job, without replacing the answer that the job has offered."""
-
-    def prove(claim: Condition, domain: Domain) -> bool:
-        from symgd.search.formulas.deciding import proves
-        from symgd.search.prover import Prover
-
-        return proves(Prover(Budget(budget.remaining)), claim, domain)
-
-    return prove

@@ -48,7 +48,8 @@ class _Unpickler(pickle.Unpickler):
 
 
 def _lent(number: int, kind: type, state: dict[str, Any]) -> Any:
-    vars(data := object.__new__(kind)).update(state)
+    data: Any = object.__new__(kind)
+    vars(data).update(state)
     return data
 
 

@@ -134,7 +134,7 @@ def _in_expectation(run: Run, beta: Any, deadline: float) -> Verdict:
     assert trace.sampled is not None and run.plan.batch is not None
     asked = None if beta is None else constant(beta, "beta")
     upper = upper_end(proved_smoothness(run.objective, _left(deadline) / 2))
-    if (bound := asked or (upper and upper.claim.value)) is None:
+    if (bound := asked or (upper.claim.value if upper else None)) is None:
         return Verdict.unknown(stated, say("No finite $β$ is proved for $f$; give one to test, as in audit(beta=10)."))
     work, everywhere = _work(trace.landscape, trace.sampled, run.plan.batch.size), None
     if trace.landscape.unconstrained:

@@ -203,7 +203,10 @@ def _on_steps(search: Search, facts: _Facts, beta: Bound) -> Iterator[tuple[str,
 
 
 def _measures(facts: _Facts, bearings: Bearings) -> dict[str, Any]:
-    offsets = {"observed_gap": Gap(facts.f, facts.end), "distance": Distance(facts.f, facts.end)}
+    offsets: dict[str, Gap | Distance] = {
+        "observed_gap": Gap(facts.f, facts.end),
+        "distance": Distance(facts.f, facts.end),
+    }
     return {name: _bound(offset, bearings.offset(offset)) for name, offset in offsets.items()}
 
 

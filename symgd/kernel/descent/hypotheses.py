@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 from flint import arb, arb_mat
@@ -105,7 +107,7 @@ class LongestRow(Rule):
     def beta(self, f: Function) -> Fraction:
         columns = features_of(f, self.bracket.form.linear)
         common = math.lcm(*(column.denominator for column in columns))
-        longest = max(sum((column.wide() * (common // column.denominator)) ** 2 for column in columns))
+        longest = max(reduce(operator.add, ((c.wide() * (common // c.denominator)) ** 2 for c in columns)))
         return (
             self.bracket.scale * Fraction(longest, common**2) + max(self.bracket.form.diagonal(f)) + self.bracket.slack
         )

@@ -73,7 +73,7 @@ class Auditor:
         self._passed: dict[Move, Outcome] = {}
 
     def decide(self, move: Move) -> Outcome:
-        if (outcome := self._passed.get(move)) is None and (outcome := self._tried(move)).holds:
+        if (outcome := self._passed.get(move) or self._tried(move)).holds:
             self._passed[move] = outcome
         return outcome
 

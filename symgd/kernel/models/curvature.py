@@ -91,7 +91,7 @@ def _eigenvalue(f: Function, bracket: Bracket, largest: bool) -> list[Term]:
         return [num(max(own) if largest else min(own))] * 2
     matrix = bracket.matrix(f)
     trace = sum(from_fmpq(matrix[k, k]) - part for k, part in enumerate(own))
-    shift = max(-trace, Fraction(0)) + max(-min(own), 0)  # It makes the matrix positive semidefinite.
+    shift = abs(trace) * (trace < 0) - min(*own, Fraction(0))  # It makes the matrix positive semidefinite.
     for k in range(len(own)):
         matrix[k, k] += to_fmpq(shift)
     return [end - shift for end in extreme_eigenvalue(matrix, largest)]

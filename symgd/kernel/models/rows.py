@@ -113,7 +113,7 @@ class Form:
     def _ranges(self, f: Function, names: frozenset[str]) -> Iterator[tuple[dict[str, Term], Domain]]:
         """For each group, the named columns that are constant in it, and the ranges of the others."""
         for rows in self.groups(f):
-            fixed, ranges = {}, list[Condition]()
+            fixed, ranges = dict[str, Term](), list[Condition]()
             for name, column in mean_of(f).data.columns.items():
                 if name in names:
                     cells = column.numerators[rows]

@@ -55,7 +55,7 @@ class Bearings:
         claim = HasMinimiser(self.f)
         with suppress(Rejected):
             return infer(claim, Attained(self.near.claim if self.near else self.mu), self._given())
-        return (rows := sided(self.f)) and settle_by_margins(self.search, claim, rows)
+        return settle_by_margins(self.search, claim, rows) if (rows := sided(self.f)) else None
 
     def locate(self, starts: Sequence[tuple[Coordinate, ...]], exists: bool = False) -> bool:
         self.near = locate(self.search.budget, self.f, self.convex, starts, self.bits, exists)

@@ -49,7 +49,7 @@ def strongly_convex(ends: Sequence[Theorem]) -> Theorem | None:
 
 def smooth_rows(search: Search, f: Function, beta: Fraction | None = None) -> Theorem | None:
     """That each row is convex and smooth: for the β that the longest row gives, unless one is asked for."""
-    if (rows := f.mean and Rows.of(search, f)) is None or (bracket := rows.bracket(1)[0]) is None:
+    if (rows := Rows.of(search, f)) is None or (bracket := rows.bracket(1)[0]) is None:
         return None
     claim = SmoothRows(f, LongestRow(bracket).beta(f) if beta is None else beta)
     return derive(search, claim, LongestRow(bracket), *rows.bracket(1)[1])

@@ -60,7 +60,7 @@ def settle_written(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | 
 
 def enclose_function(search: Search, constant: Constant, report: Report = lambda theorems: None) -> list[Theorem]:
     """For a formula or a finite sum."""
-    found = constant.f.mean and enclose_by_rows(search, constant, report)
+    found = enclose_by_rows(search, constant, report) if constant.f.mean else None
     return enclose_written(search, constant, report) if found is None else found
 
 
@@ -79,7 +79,7 @@ def enclose_written(search: Search, constant: Constant, report: Report = lambda 
 def settle_by_rows(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | None:
     if isinstance(claim, IsConvex):
         form = _form(claim.f)
-        return form and derive(search, claim, ConvexRows(form))
+        return derive(search, claim, ConvexRows(form)) if form else None
     if not isinstance(claim.value, Term) or claim.value.free or (rows := Rows.of(search, claim.of.f)) is None:
         return None
     if (upper := rows.outer(claim.of)) is not None:
@@ -121,7 +121,7 @@ def _is_exact(theorems: list[Theorem]) -> bool:
 
 def _form(f: Function) -> Form | None:
     """None unless f has no parameters, is defined everywhere, and is asked about on a box with an inside."""
-    if f.parameters or not f.variables or not has_room(f, "everywhere"):
+    if f.mean is None or f.parameters or not f.variables or not has_room(f, "everywhere"):
         return None
     if (known := regression(f)) is not None:
         return form_of(f) if known.signs is not None else replace(form_of(f), classes=())
@@ -156,7 +156,9 @@ class Rows:
         side = 1 if isinstance(constant, Beta) else -1
         bracket, known = self.bracket(side)
         kind = AtMost if side > 0 else AtLeast
-        return bracket and derive(self.search, kind(constant, bracket.end(constant, side)), Enveloped(bracket), *known)
+        if bracket is None:
+            return None
+        return derive(self.search, kind(constant, bracket.end(constant, side)), Enveloped(bracket), *known)
 
     def _inner(self, constant: Beta | Mu) -> Iterator[Theorem | None]:
         """The other end, by the ways that may give it, the tightest first."""

@@ -68,7 +68,7 @@ def form_of(f: Function, by_sign: bool = False) -> Form:
     data, linear = mean_of(f).data, linear_of(f)
     names = tuple(data.columns) if linear is None else linear.labels
     classes = tuple(name for name in names if _has_few_values(data[name].numerators))
-    form = Form(linear and linear.as_score, classes, weights=penalty_weights(f) or ())
+    form = Form(linear.as_score if linear else None, classes, weights=penalty_weights(f) or ())
     if by_sign:
         return replace(form, signed=tuple(name for name in names if name not in classes))
     return form if len(form.groups(f)) <= (_FEW if linear is None else MOST_GROUPS) else replace(form, classes=())

@@ -27,8 +27,8 @@ _BITS = 32
 
 def smoothness_by_rows(search: Search, f: Function) -> Theorem | None:
     """An upper end for β that holds on all of ℝᵈ, whatever box is asked about."""
-    rows = f.mean and Rows.of(search, replace(f, on=Domain()) if f.on.conditions else f)
-    return rows and rows.outer(Beta(rows.f))
+    rows = Rows.of(search, replace(f, on=Domain()) if f.on.conditions else f)
+    return rows.outer(Beta(rows.f)) if rows else None
 
 
 def weakened(upper: Theorem | None, beta: Term) -> Theorem | None:

@@ -45,7 +45,7 @@ class Linear:
 
 
 def linear_of(f: Function) -> Linear | None:
-    return f.mean and linear_form(f.mean.data, Formula(f.mean.loss, f.mean.conditions), f.variables)
+    return linear_form(f.mean.data, Formula(f.mean.loss, f.mean.conditions), f.variables) if f.mean else None
 
 
 @remembered
