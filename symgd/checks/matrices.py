@@ -47,7 +47,8 @@ from symgd.search.matrices.deciding import (
 from symgd.search.matrices.enclosing import enclose_in_data
 from symgd.search.prover import Prover
 from symgd.syntax.matrices.reader import Unsized
-from symgd.wording.matrices.claims import as_typed, for_every
+from symgd.wording.matrices.claims import for_every
+from symgd.wording.matrices.formulas import as_typed
 from symgd.wording.text import Text, joined, say
 
 _TRIED = "No counterexample was found among small matrices, but that is not a proof."

@@ -117,9 +117,9 @@ def claimed_on(domain: Domain) -> Text:
 def subject(f: Function, width: int | None = 90) -> Text:
     """What a claim calls the function."""
     if f.shapes:
-        from symgd.wording.matrices.claims import function
+        from symgd.wording.matrices.formulas import formula
 
-        return function(f, width)
+        return formula(f.term, dict(f.shapes), width=width)
     return brief(f.term, width) if f.mean is None else _finite_sum(f.mean, f.term, width)
 
 

@@ -51,7 +51,7 @@ def _scope(f: Function, width: int | None) -> Text:
 def _in_numbers(constant: Constant, end: Term) -> Term:
     if not constant.f.shapes:
         return end
-    from symgd.wording.matrices.claims import in_scalars
+    from symgd.wording.matrices.formulas import in_scalars
 
     return in_scalars(end, dict(constant.f.shapes))
 

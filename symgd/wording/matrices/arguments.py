@@ -22,7 +22,7 @@ from symgd.kernel.matrices.equality import EntryByEntry
 from symgd.kernel.matrices.signs import AsNumbers, cell
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import solver_note
-from symgd.wording.matrices.claims import formula, in_scalars, matrix
+from symgd.wording.matrices.formulas import formula, in_scalars, matrix
 from symgd.wording.text import Text, indented, say
 from symgd.wording.theorems import Account, words
 

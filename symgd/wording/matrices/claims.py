@@ -3,73 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.kinds import Kind
-from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import Hidden, indices, rewritten
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions
-from symgd.core.rewriting import substitute
+from symgd.core.matrices.indexed import indices
+from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.terms import Term, var
 from symgd.kernel.matrices.equality import EqualArrays
-from symgd.kernel.matrices.signs import cell
-from symgd.printing.layout import Layout
-from symgd.printing.values import laid_out
 from symgd.wording.matrices.entries import by_index
-from symgd.wording.matrices.notation import written
-from symgd.wording.text import Math, Text, as_layout, joined, say
+from symgd.wording.matrices.formulas import formula, with_names
+from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import statement
-
-_ENDS = ("λmax", "λmin")
-
-
-def formula(term: Term, shapes: Shapes, shape: Shape = Shape(), width: int | None = None) -> Text:  # noqa: B008
-    """A term in matrix notation, with each eigenvalue as a name."""
-
-    shown = written(MatrixFormula(_with_names(term, shapes), shape), shapes)
-    return shown if width is None or len(shown) <= width else Text(Math(f"{shown:.{width - 1}}…", (as_layout(shown),)))
-
-
-class _Read(NamedTuple):
-    formula: MatrixFormula
-    shapes: Shapes
-
-
-@laid_out.register
-def _as_read(read: _Read) -> Layout:
-    return as_layout(formula(read.formula.term, read.shapes, read.formula.shape))
-
-
-def as_typed(text: str, read: MatrixFormula, shapes: Shapes) -> Text:
-    """A formula that prints as the user typed it, and is typeset as it was read."""
-    return Text(Math(text, (_Read(read, shapes),)))
-
-
-def _with_names(term: Term, shapes: Shapes) -> Term:
-    return rewritten(term, lambda t: in_scalars(t, shapes) if t.op in _ENDS else None)
-
-
-def matrix(square: Term, shapes: Shapes) -> Text:
-    """The matrix in an eigenvalue."""
-    shape = Shape(*[square.args[0].value.partition("#")[0]] * 2)
-    return formula(cell(square, *shape.indices), shapes, shape)
-
-
-def in_scalars(term: Term, shapes: Shapes) -> Term:
-    """A number in the data, with a name such as `λmax(X^T X)` or `(y^T y)` for each part that holds arrays."""
-
-    def named(atom: Term) -> Term:
-        return var(f"{atom.op}({matrix(atom, shapes)})" if atom.op in _ENDS else f"({formula(atom, shapes)})")
-
-    hidden = Hidden(term)
-    return substitute(hidden.hide(term), {name: named(atom) for atom, name in hidden.names.items()})
-
-
-def function(f: Function, width: int | None) -> Text:
-    return formula(f.term, dict(f.shapes), width=width)
 
 
 def for_every(shapes: Shapes, on: Domain, used: Collection[str]) -> Text:
@@ -103,7 +49,7 @@ def _needs(whose: str, conditions: Iterable[Condition], shapes: Shapes) -> Text:
     def said(c: Condition, names: dict[Term, str]) -> Text:
         if isinstance(c, Kind):
             return say("{} {}{}", formula(c.subject, shapes), "not " * (not c.wanted), c.kind)
-        entry = by_index(_with_names(c.term, shapes), (), spare[len(names) :], "I" not in shapes, names)
+        entry = by_index(with_names(c.term, shapes), (), spare[len(names) :], "I" not in shapes, names)
         guards = say(" if {}", joined(" and if ", (said(guard, names) for guard in c.when))) if c.when else ""
         return say("${} {} 0${}", entry, c.relation, guards)
 
