@@ -7,14 +7,16 @@ from contextlib import suppress
 from itertools import takewhile
 
 from symgd.algebra.normal import normal
+from symgd.algebra.points import sign
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.errors import SymgdError
+from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, factors, split_power
 from symgd.kernel.critical.locations import Location, Site
 from symgd.kernel.critical.zeros import MultipleOf
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.signs import Simplify
-from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer
+from symgd.kernel.formulas.signs import Monotone, Sides, Simplify
+from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, Effort
 from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.signs import is_evident
@@ -43,6 +45,21 @@ class Premises:
         if goal not in self.known and isinstance(goal, Sign) and (theorem := self._sign(goal, most)) is not None:
             self.known[goal] = theorem
         return self.known.get(goal)
+
+    def on_half_line(self, goal: Sign, depth: int = 8) -> Theorem | None:
+        """That a term in one name moves away from 0: a derivative keeps the sign that the lower ones start with."""
+        name = min(goal.term.free, default="")
+        span = goal.domain.span(name)
+        start, outwards = (span.low, 1) if span.low is not None else (span.high, -1)
+        if start is None or len(goal.term.free) > 1 or not depth or is_evident(goal):
+            return self.prove(goal, None)
+        side = sign(substitute(goal.term, {name: start})) or 1
+        rule = Sides(side) if goal.relation == "!=" else Monotone(name, start, outwards)
+        with suppress(Rejected):
+            steeper = premises(goal, rule)[0 if goal.relation == "!=" else 1]
+            if isinstance(steeper, Sign) and self.on_half_line(steeper, depth - 1):
+                return self.by(goal, rule, LIGHT)
+        return None
 
     def _sign(self, goal: Sign, most: Effort | None) -> Theorem | None:
         if is_evident(goal):

@@ -22,6 +22,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import ZERO, Term, subterms, var
+from symgd.kernel.critical.isolation import Isolated
 from symgd.kernel.critical.locations import BITS, Location
 from symgd.kernel.critical.zeros import (
     Among,
@@ -94,7 +95,11 @@ class Zeros:
 
     def theorem(self, claim: Among, step: Step) -> Theorem | None:
         with suppress(Rejected):
-            cases = [case for case in premises(claim, step.rule) if isinstance(case, Among)]
+            needed = premises(claim, step.rule)
+            for goal in needed if isinstance(step.rule, Isolated) else ():
+                if isinstance(goal, Sign) and goal.relation == "!=" and goal.term in claim.equations:
+                    self._side.on_half_line(goal)
+            cases = [case for case in needed if isinstance(case, Among)]
             if all(self.theorem(case, part) for case, part in zip(cases, step.cases, strict=False)):
                 return self._side.by(claim, step.rule)
         return None
