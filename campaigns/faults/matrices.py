@@ -23,7 +23,6 @@ FAULTS = (
     Fault(
         "semidefinite-taken-as-definite", "algebra/matrices/scalars", 'SEMIDEFINITE: ">="}', 'SEMIDEFINITE: ">"}', RULES
     ),
-    Fault("any-kink-left-out", "algebra/matrices/sides", "is_nonzero(test) and ", "", RULES),
     Fault(
         "negative-weight-allowed", "kernel/matrices/convexity", 'holds(weight, ">=")', 'holds(weight**2, ">=")', RULES
     ),

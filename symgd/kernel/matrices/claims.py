@@ -55,7 +55,7 @@ class Setting:
         require_well_formed(self.shapes, (Condition(term, "==") for term in terms))
         return self.goals(need for term in terms for need in needed(term, self.domain))
 
-    def holds(self, term: Term, relation: str) -> Claim:
+    def holds(self, term: Term, relation: str) -> AtEveryIndex:
         return AtEveryIndex(numbered(Condition(term, relation)), self)
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
-from symgd.algebra.matrices.normal import Algebra, standard
-from symgd.algebra.matrices.sides import off_kinks, oriented
+from symgd.algebra.matrices.normal import Algebra
 from symgd.algebra.points import holds
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import MatrixFormula, requirements
-from symgd.core.matrices.indexed import dimension, fresh, indices, renamed, size, summed
+from symgd.core.matrices.indexed import dimension, fresh, indices, renamed, rewritten, size, summed
 from symgd.core.matrices.shapes import Declared, require_well_formed
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
@@ -71,21 +71,33 @@ class OtherSizes(Rule):
 
 @dataclass(frozen=True)
 class NormalEntries(Rule):
-    """A term is 0 if its normal form is. With `off_kinks`, that knows which tests of kinks are given not to be 0."""
-
-    off_kinks: bool = False
+    """A term is 0 if its normal form is."""
 
     def premises(self, claim: AtEveryIndex) -> list[Claim]:
-        term, setting = claim.condition.term, claim.setting
-
-        def key(test: Term) -> Term:
-            return oriented(standard(numbered(Condition(test, "!=")).term, setting.domain))[1]
-
-        if self.off_kinks:
-            nonzero = {key(c.term) for c in setting.given if c.relation == "!=" and not c.when}
-            term = off_kinks(term, lambda test: key(test) in nonzero)
-        require(claim.condition.relation in ("==", ">=") and Algebra(setting.domain).is_zero(term), "not 0")
+        require(
+            claim.condition.relation == "==" and Algebra(claim.setting.domain).is_zero(claim.condition.term), "not 0"
+        )
         return []
+
+
+@dataclass(frozen=True)
+class EqualParts(Indexed):
+    """In turn, each `new` term replaces an `old` one that equals it, also under sums and at other indices."""
+
+    pairs: tuple[tuple[Term, Term], ...]
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        term, setting, goals = claim.condition.term, claim.setting, list[Claim]()
+        for old, new in self.pairs:
+            require(set(indices(new)) <= set(indices(old)), "a new index")
+            goals += [setting.holds(old - new, "=="), *setting.admit(old, new)]
+            term = rewritten(term, partial(_placed, old, new))
+        return [setting.holds(term, claim.condition.relation), *goals]
+
+
+def _placed(old: Term, new: Term, part: Term) -> Term | None:
+    is_old = part.op == old.op and numbered(Condition(part, "==")).term is old
+    return renamed(new, dict(zip(indices(old), indices(part), strict=True))) if is_old else None
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import permutations, product
+from itertools import product
 
-from symgd.algebra.matrices.factoring import cuts
 from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import factored, monomials, named
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.matrices.indexed import delta, determinant, dimension, entry, fresh, indices, opened, renamed, summed
+from symgd.core.matrices.indexed import delta, dimension, entry, fresh, opened, renamed, summed
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE, Shape
 from symgd.core.terms import Term, add, factors, mul, split_power
 from symgd.kernel.formulas.claims import Sign
@@ -142,41 +140,3 @@ def cell(square: Term, i: Term, j: Term) -> Term:
     """An entry of the matrix in a determinant or an eigenvalue."""
     over, matrix = opened(square, i, j)
     return renamed(matrix, dict(zip(over, (i, j), strict=True)))
-
-
-@dataclass(frozen=True)
-class Commuted(Indexed):
-    """For c ≠ 0, c·I + L·R is invertible if c·I + R·L is. `choice` is a position in `commuted`."""
-
-    choice: int
-
-    def premises(self, claim: AtEveryIndex) -> list[Claim]:
-        found = list(commuted(claim.condition.term, claim.setting))
-        require(claim.condition.relation == "!=" and 0 <= self.choice < len(found), "no such product")
-        return [claim.setting.holds(term, "!=") for term in found[self.choice]]
-
-
-def commuted(term: Term, setting: Setting) -> Iterator[tuple[Term, Term]]:
-    """Each c and det(c·I + R·L) for which the term is det(c·I + L·R)."""
-    row, column, parts = pieces(term, setting)
-    for first, second in permutations(parts, 2) if len(parts) == 2 and not indices(term) else ():
-        if delta(row, column) in factors(first) and not indices(shift := first / delta(row, column)):
-            scale = mul(*(f for f in factors(second) if not indices(f)))
-            for left, k, right in cuts(mul(*(f for f in factors(second) if indices(f))), row, column):
-                (end,) = fresh([dimension(k)], row, column, k, left, right)
-                turned = summed(renamed(right, {column: row}) * renamed(left, {k: end}), row)
-                yield shift, determinant(k, end, shift * delta(k, end) + scale * turned)
-
-
-@dataclass(frozen=True)
-class OnDiagonal(Indexed):
-    """An invertible diagonal matrix, given by its determinant, has no 0 on its diagonal."""
-
-    matrix: Term
-
-    def premises(self, claim: AtEveryIndex) -> list[Claim]:
-        require(self.matrix.op == "det", "not a determinant")
-        setting, ((row, column), body) = claim.setting, opened(self.matrix)
-        goals = [*setting.admit(self.matrix), *setting.goals([Condition(self.matrix, "!=")])]
-        require(Algebra(setting.domain).is_diagonal(body, row, column), "not diagonal")
-        return [replace(claim, setting=setting.where(Condition(renamed(body, {column: row}), "!="))), *goals]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 
+from symgd.algebra.matrices.factoring import cuts
 from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import plainly
-from symgd.algebra.matrices.sides import seam_of
+from symgd.algebra.matrices.sides import oriented, seam_of
 from symgd.core.conditions import Condition
 from symgd.core.matrices.indexed import (
     atoms,
@@ -17,6 +18,7 @@ from symgd.core.matrices.indexed import (
     dimension,
     fresh,
     indices,
+    inverse,
     opened,
     outside_sums,
     renamed,
@@ -26,24 +28,22 @@ from symgd.core.matrices.indexed import (
 from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.sizes import is_whole_power
 from symgd.core.matrices.values import pinned
-from symgd.core.terms import Term, factors, split_power, subterms, var
+from symgd.core.terms import Term, factors, mul, split_power, subterms, var
 from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece, Setting, numbered
-from symgd.kernel.matrices.equality import Multiplied, NormalEntries
+from symgd.kernel.matrices.equality import EqualParts, Multiplied, NormalEntries
 from symgd.kernel.matrices.signs import (
     AsNumbers,
-    Commuted,
     DefiniteMatrix,
     NonzeroBase,
-    OnDiagonal,
     RegularProduct,
     SummedLast,
     cell,
-    commuted,
     pieces,
 )
 from symgd.kernel.matrices.sizes import PinnedValues
 from symgd.kernel.theorems import Claim, Rejected, Rule, premises
-from symgd.search.effort import LIGHT, Search
+from symgd.search.effort import LIGHT, MEDIUM, Search
+from symgd.search.matrices.kinks import with_signs
 
 _MAX_MATRICES = 6
 _MAX_PLACINGS = 16
@@ -86,13 +86,26 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     term, setting = goal.condition.term, goal.setting
     yield NormalEntries()
     if any(c.relation == "!=" for c in setting.given) and any(map(seam_of, subterms(term))):
-        yield NormalEntries(off_kinks=True)
+        yield from _off_kinks(goal, search)
     for matrix, i, transpose in product(_regular(setting), indices(term), (False, True)):
         rule = Multiplied(matrix, i, transpose)
         if dimension(i) == dimension(matrix.args[0]) and first_by(search, goal, rule, NormalEntries()):
             yield rule
     if search.effort is not LIGHT:
         yield AsNumbers(_given(goal, True), True)
+
+
+def _off_kinks(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
+    setting = goal.setting
+    pairs = with_signs(goal.condition.term, setting)
+    if not pairs or not first_by(search, goal, rule := EqualParts(tuple(pairs)), NormalEntries()):
+        return
+    for old, new in pairs:
+        part = setting.holds(old - new, "==")
+        tests = dict.fromkeys(oriented(t)[1] for t in filter(None, map(seam_of, outside_sums(part.condition.term))))
+        facts = tuple(Condition(t, "!=") for t in tests if search.prove(setting.holds(t, "!="), search.effort))
+        search.learn(*filter(None, [search.insist_by(part, AsNumbers(facts), MEDIUM)]))
+    yield rule
 
 
 def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
@@ -112,7 +125,7 @@ def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     if term.op == "sum" and relation != "!=":
         yield SummedLast(tuple(range(len(opened(term)[0]))))
     if relation == "!=":
-        yield from _diagonals(goal.setting)
+        yield from _diagonals(goal, search)
 
 
 def _given(goal: AtEveryIndex, normal: bool) -> tuple[Condition, ...]:
@@ -182,14 +195,15 @@ def _determinants(goal: AtEveryIndex) -> Iterator[Rule]:
     algebra, side = Algebra(setting.domain), dimension(term.args[0])
     row, k, column = fresh([side] * 3, term)
     if algebra.is_diagonal(cell(term, row, column), row, column):
-        inverse = delta(row, column) / stored(standard(cell(term, row, row), setting.domain))
-        yield RegularProduct(determinant(row, column, inverse), identity(side), identity(side))
+        beside = delta(row, column) / stored(standard(cell(term, row, row), setting.domain))
+        yield RegularProduct(determinant(row, column, beside), identity(side), identity(side))
         return
     if (regular := _regular(setting)) and standard(term, setting.domain) in (
         standard(m, setting.domain) for m in regular
     ):
         return
-    yield from map(Commuted, range(len(list(commuted(term, setting))) if regular else 0))
+    for beside in _pushed_through(term, setting) if regular else ():
+        yield RegularProduct(beside, identity(side), identity(side))
     scale, core = algebra.primitive(standard(cell(term, row, column), setting.domain), row, column)
     regular = [m for m in regular if dimension(m.args[0]) == side]
     regular += [determinant(row, column, cell(m, column, row)) for m in regular]
@@ -199,11 +213,39 @@ def _determinants(goal: AtEveryIndex) -> Iterator[Rule]:
             yield RegularProduct(determinant(row, column, stored(found[0] / scale) * delta(row, column)), left, right)
 
 
-def _diagonals(setting: Setting) -> Iterator[Rule]:
+def _pushed_through(term: Term, setting: Setting) -> Iterator[Term]:
+    """For det(c·I + L·R), that of its inverse (I − L·(c·I + R·L)⁻¹·R)/c, where c·I + R·L is given to have one."""
+    row, column, parts = pieces(term, setting)
+    regular = [standard(matrix, setting.domain) for matrix in _regular(setting)]
+    for first, second in permutations(parts, 2) if len(parts) == 2 else ():
+        if delta(row, column) in factors(first) and not indices(shift := first / delta(row, column)):
+            scale = mul(*(f for f in factors(second) if not indices(f)))
+            for left, k, right in cuts(mul(*(f for f in factors(second) if indices(f))), row, column):
+                end, i, j = fresh([dimension(k)] * 3, row, column, k, left, right)
+                turned = shift * delta(k, end) + scale * summed(
+                    renamed(right, {column: row}) * renamed(left, {k: end}), row
+                )
+                if _bases(standard(determinant(k, end, turned), setting.domain)) <= _bases(*regular):
+                    middle = renamed(left, {k: i}) * inverse(k, end, turned, i, j) * renamed(right, {k: j})
+                    yield stored(determinant(row, column, (delta(row, column) - scale * summed(middle, i, j)) / shift))
+
+
+def _bases(*products: Term) -> set[Term]:
+    """The determinants among their factors."""
+    return {base for term in products for base, _ in map(split_power, factors(term)) if base.op == "det"}
+
+
+def _diagonals(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
+    """On the diagonal of an invertible diagonal matrix, an entry times that of the inverse is 1, so it is not 0."""
+    term, setting = goal.condition.term, goal.setting
     nonzero = (c.term for c in setting.given if c.term.op == "det" and c.relation in (">", "!=") and not c.when)
-    for base in (split_power(f)[0] for term in nonzero for f in factors(standard(term, setting.domain))):
-        if base.op == "det":
-            (row, column), matrix = opened(stored(base))
-            is_new = setting.where(Condition(renamed(matrix, {column: row}), "!=")) != setting
-            if is_new and Algebra(setting.domain).is_diagonal(matrix, row, column):
-                yield OnDiagonal(stored(base))
+    for base in sorted(_bases(*(standard(t, setting.domain) for t in nonzero)), key=lambda t: t.key):
+        (row, column), matrix = opened(stored(base), term)
+        if not Algebra(setting.domain).is_diagonal(matrix, row, column):
+            continue
+        for i in (i for i in indices(term) if dimension(i) == dimension(row)):
+            own = renamed(matrix, {row: i, column: i})
+            unit = AsNumbers((Condition(own * inverse(row, column, matrix, i, i) - 1, "=="),))
+            if theorem := search.by(setting.holds(own, "!="), unit, search.effort):
+                search.learn(theorem)
+                yield unit if theorem.claim == goal else AsNumbers((Condition(own, "!="),), True)

@@ -23,13 +23,11 @@ from symgd.kernel.matrices.convexity import (
     WeightedParts,
 )
 from symgd.kernel.matrices.curvature import ExtremeEigenvalue, ForAllSizes
-from symgd.kernel.matrices.equality import EntryByEntry, EqualArrays, Multiplied, NormalEntries, OtherSizes
+from symgd.kernel.matrices.equality import EntryByEntry, EqualArrays, EqualParts, Multiplied, NormalEntries, OtherSizes
 from symgd.kernel.matrices.signs import (
     AsNumbers,
-    Commuted,
     DefiniteMatrix,
     NonzeroBase,
-    OnDiagonal,
     RegularProduct,
     SummedLast,
 )
@@ -122,11 +120,9 @@ USES = [
         sign("det(A B)", "!=", "det(A)"),
     ),
     Use(RegularProduct(m("det(A^-1)"), IDENTITY, IDENTITY), None, sign("det(A)", "!=")),
-    Use(Commuted(0), sign("det(I + A B)", "!=", "det(I + B A)"), sign("det(I + A B)", "!=", "det(I - B A)")),
-    Use(OnDiagonal(m("det(diag(w))")), sign("w", "!=", "det(diag(w))"), sign("w", "!=")),
-    Use(OnDiagonal(m("det(A)")), None, sign("diag(A)", "!=", "det(A)")),
     Use(NormalEntries(), sign("tr(A B) - tr(B A)", "=="), sign("tr(A B) - tr(B^T A)", "==")),
-    Use(NormalEntries(True), sign("sign(w)^2 - 1_d", "==", "w"), sign("sign(w)^2 - 1_d", "==", "v")),
+    Use(EqualParts(((m("sign(w)^2"), ONE),)), sign("sum(sign(w)^2) - d", "==", "w"), sign("sum(sign(w)^2) - d", "==")),
+    Use(EqualParts(((m("t"), m("exp(log(t))")),)), None, sign("t", ">")),
     Use(
         Multiplied(m("det(I + A B)"), index("d", 0), False),
         sign("(I + A B)^-1 A - A (I + B A)^-1", "==", "det(I + A B)", "det(I + B A)"),

@@ -1,0 +1,62 @@
+"""Identities that hold off the kinks: each kink whose test is not 0 can be written with a `sign`."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from symgd.algebra.matrices.normal import standard
+from symgd.algebra.matrices.sides import on_side, oriented, seam_of
+from symgd.algebra.rings import Unwieldy
+from symgd.core.atoms import apply
+from symgd.core.conditions import Condition
+from symgd.core.errors import DomainError
+from symgd.core.matrices.formula import guards_nothing, partial_operations
+from symgd.core.matrices.indexed import OPS, dimension, index, indices, outside_sums, renamed, with_body
+from symgd.core.rewriting import transform
+from symgd.core.terms import Term
+from symgd.kernel.matrices.claims import Setting, numbered
+
+_MAX_SPLITS = 64
+
+
+def with_signs(term: Term, setting: Setting) -> list[tuple[Term, Term]]:
+    """The body of each sum that has such kinks, innermost first, and then the term; each with what may replace it."""
+    pairs: list[tuple[Term, Term]] = []
+    splits = 0
+
+    def key(test: Term) -> Term:
+        return oriented(standard(numbered(Condition(test, "!=")).term, setting.domain))[1]
+
+    def level(t: Term) -> Term:
+        old = transform(t, lambda part: with_body(part, level) if part.op in OPS else None)
+        if (new := split(old)) is not old:
+            names = {i: index(dimension(i), k) for k, i in enumerate(indices(old))}
+            pairs.append((renamed(old, names), renamed(new, names)))
+        return new
+
+    def split(t: Term) -> Term:
+        nonlocal splits
+        found = outside_sums(t)
+        if any(part.op == "if" and not guards_nothing(part) for part in found):
+            return t
+        for test in filter(None, map(seam_of, found)):
+            if key(test) in nonzero and (sides := _sides(t, test := oriented(test)[1])):
+                if (splits := splits + 1) > _MAX_SPLITS:
+                    raise Unwieldy
+                above, below = map(split, sides)
+                return (above + below) / 2 + apply("sign", test) * (above - below) / 2
+        return t
+
+    nonzero = {key(c.term) for c in setting.given if c.relation == "!=" and not c.when}
+    level(term)
+    return list(dict.fromkeys(pairs))
+
+
+def _sides(term: Term, test: Term) -> list[Term]:
+    """The term on each side of a kink, if both are defined wherever it is."""
+    for steps_only in (False, True):
+        with suppress(DomainError):
+            sides = [on_side(term, test, side, steps_only) for side in (1, -1)]
+            if term not in sides and partial_operations(*sides) <= partial_operations(term):
+                return sides
+    return []
