@@ -12,6 +12,7 @@ from symgd.algebra.intervals import evident
 from symgd.algebra.matrices.kinks import outline
 from symgd.algebra.matrices.normal import standard
 from symgd.algebra.matrices.scalars import plainly
+from symgd.algebra.matrices.sides import oriented
 from symgd.algebra.rings import Unwieldy
 from symgd.checks.matrix_derivatives import Derivative
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
@@ -169,7 +170,8 @@ def _off_kinks(claim: EqualArrays, slopes: list[Derivative]) -> list[EqualArrays
     domain, plain = with_sizes(claim.on, dimensions(dict(claim.shapes))), {s.formula: s.off_kinks for s in slopes}
     with suppress(Unwieldy, SymgdError):
         # w_i - w_j is 0 wherever i = j, so leaving that out would leave out everything.
-        ties = [Condition(t, "!=") for slope in slopes for t in slope.ties if standard(outline(t), domain) is not ZERO]
+        tests = (oriented(test)[1] for slope in slopes for test in slope.ties)
+        ties = [Condition(test, "!=") for test in dict.fromkeys(tests) if standard(outline(test), domain) is not ZERO]
         names = frozenset(dict(claim.shapes)).union(*(slope.f.whole.names for slope in slopes))
         shapes = _in_use({name: s for slope in slopes for name, s in slope.shapes.items()} | dict(claim.shapes), names)
         sides = claim.answer, claim.reference

@@ -13,7 +13,7 @@ from symgd.core.matrices.formula import guards_nothing
 from symgd.core.matrices.indexed import entry, opened, outside_sums, renamed, rewritten, summed, transposed
 from symgd.core.matrices.shapes import SYMMETRIC
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, factors, mul, var
+from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, var
 from symgd.kernel.formulas.claims import Convex
 from symgd.kernel.formulas.regularity import conditions_of
 from symgd.kernel.matrices.claims import ConvexPiece, Indexed, Setting, degree
@@ -27,6 +27,18 @@ def weighted(term: Term, variables: Collection[str]) -> tuple[Term, Term]:
     """The factors that hold no variable, and the others."""
     moving = [f for f in factors(term) if not f.free.isdisjoint(variables)]
     return mul(*(f for f in factors(term) if f not in moving)), mul(*moving)
+
+
+def spread(term: Term, variables: Collection[str], weight: Term = ONE, over: tuple[Term, ...] = ()) -> Term:
+    """`weight` times the term, summed `over` some indices, with a sum of its own for each piece that moves."""
+    fixed, moving = weighted(term, variables)
+    if moving.op == "add":
+        return add(*(spread(part, variables, weight * fixed, over) for part in moving.args))
+    if moving.op == "sum":
+        more, body = opened(moving, weight, fixed, *over)
+        return spread(body, variables, weight * fixed, (*over, *more))
+    outside, inside = weighted(weight * term, [i.value for i in over])
+    return outside * summed(inside, *over)
 
 
 def scaled(term: Term, variables: Collection[str], factor: Term | int) -> Term:
@@ -82,7 +94,8 @@ class WeightedParts(Indexed):
         for weight, part in self.parts:
             require(weight.free.isdisjoint(claim.variables), "a weight varies")
             yield from (claim.setting.holds(weight, ">="), claim.about(part))
-        yield claim.setting.holds(claim.term - add(*(weight * part for weight, part in self.parts)), "==")
+        gap = claim.term - add(*(weight * part for weight, part in self.parts))
+        yield claim.setting.holds(spread(gap, claim.variables), "==")
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
 from symgd.kernel.formulas.regularity import analytic, conditions_of
 from symgd.kernel.logic import AtLeast, AtMost, Compared
 from symgd.kernel.matrices.claims import ConvexPiece, Indexed, Setting, degree
-from symgd.kernel.matrices.convexity import form, rayleigh, scaled, weighted
+from symgd.kernel.matrices.convexity import form, rayleigh, scaled, spread, weighted
 from symgd.kernel.matrices.signs import for_proofs
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
@@ -125,7 +125,7 @@ class ExtremeEigenvalue(Indexed):
         else:
             require(not indices(*self.split), "not a number")
             curve, more = form(self.split[0], f.variables), _linear_growth(piece.about(self.split[1]))
-            goals.append(setting.holds(f.term - add(*self.split), "=="))
+            goals.append(setting.holds(spread(f.term - add(*self.split), f.variables), "=="))
         expected = self.shift * length + self.scale * rayleigh(self.eigenvalue, f.variables, setting)[1]
         return [setting.holds(curve - expected, "=="), *goals, *more]
 

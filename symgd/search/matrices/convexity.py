@@ -9,10 +9,12 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices.normal import standard
 from symgd.algebra.matrices.scalars import plainly
 from symgd.core.atoms import apply
+from symgd.core.domain import Span
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.indexed import Hidden, atoms, dimension, fresh, outside_sums, renamed, summed
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, summands
+from symgd.kernel.formulas.convexity import Argument, Composition
 from symgd.kernel.matrices.claims import ConvexPiece, degree
 from symgd.kernel.matrices.convexity import (
     ConstantHessian,
@@ -30,8 +32,8 @@ from symgd.kernel.matrices.convexity import (
 from symgd.kernel.matrices.signs import pieces
 from symgd.kernel.theorems import Rejected, Rule
 from symgd.search.effort import LIGHT, Search
-from symgd.search.matrices.pieces import Piece, lifted, split
-from symgd.search.matrices.signs import pinning, stored
+from symgd.search.matrices.pieces import ARGUMENT, Piece, as_curve, lifted, split
+from symgd.search.matrices.signs import first_by, pinning, stored
 from symgd.search.matrices.spectra import Spectrum
 
 Parts = list[tuple[Term, Term]]
@@ -45,6 +47,7 @@ def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
         return
     is_plain = all(degree(atom, variables) <= 1 for atom in atoms(term))
     if is_plain:
+        _in_one_argument(goal, search)
         yield OuterFunction()
     if piece.op == "add":
         yield from _sums(goal, search)
@@ -64,6 +67,13 @@ def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
     yield from pinning(goal, term)
     if search.effort is not LIGHT and piece.op in ("add", "sum"):
         yield from borrowing(goal, search)
+
+
+def _in_one_argument(goal: ConvexPiece, search: Search) -> None:
+    """Show the scalar prover that g(z + b) is a function of one affine argument, which it might not see."""
+    if (found := as_curve(goal.term, goal.variables)) is not None and found[1].op == "add":
+        g, u, hidden = found
+        first_by(search, goal, OuterFunction(), Composition(g, (Argument(ARGUMENT, hidden.hide(u), Span(), 0),)))
 
 
 def _sums(goal: ConvexPiece, search: Search) -> Iterator[Rule]:

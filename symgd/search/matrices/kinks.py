@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import Any
 
 from symgd.algebra.matrices.normal import standard
 from symgd.algebra.matrices.sides import on_side, oriented, seam_of
@@ -14,7 +15,12 @@ from symgd.core.matrices.formula import guards_nothing, partial_operations
 from symgd.core.matrices.indexed import OPS, dimension, index, indices, outside_sums, renamed, with_body
 from symgd.core.rewriting import transform
 from symgd.core.terms import Term
+from symgd.kernel.formulas.regularity import first_test
+from symgd.kernel.formulas.sign_cells import is_empty
+from symgd.kernel.formulas.signs import Cases, Intervals, Simplify
 from symgd.kernel.matrices.claims import Setting, numbered
+from symgd.kernel.theorems import Rejected, Theorem, infer, premises
+from symgd.search.effort import Search
 
 _MAX_SPLITS = 64
 
@@ -50,6 +56,18 @@ def with_signs(term: Term, setting: Setting) -> list[tuple[Term, Term]]:
     nonzero = {key(c.term) for c in setting.given if c.relation == "!=" and not c.when}
     level(term)
     return list(dict.fromkeys(pairs))
+
+
+def by_cases(search: Search, goal: Any) -> Theorem | None:
+    """The `Sign` of such a difference, kink by kink. That is quicker than the scalar prover's own search."""
+    test = first_test(goal.term, goal.term.free)
+    rules = [Intervals(), Simplify()] if test is None else [Cases(test, strict=True)]
+    for rule in [Intervals()] if is_empty(goal.domain) else rules:
+        with suppress(Rejected):
+            goals = premises(goal, rule)
+            if all(part.term is not goal.term or is_empty(part.domain) for part in goals):  # type: ignore[attr-defined]
+                return infer(goal, rule, lambda needed: [by_cases(search, part) for part in needed])
+    return search.prove(goal, search.effort)
 
 
 def _sides(term: Term, test: Term) -> list[Term]:

@@ -21,7 +21,7 @@ from symgd.kernel.matrices.convexity import SoftmaxCurvature, softmax_cap, weigh
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.curvature_from_above import supremum
 
-_ARGUMENT = "~u"
+ARGUMENT = "~u"
 
 
 class Piece(NamedTuple):
@@ -67,7 +67,7 @@ def split(
 
 
 def as_curve(term: Term, variables: Collection[str]) -> tuple[Term, Term, Hidden] | None:
-    """If the term is g(u) for an affine u: g as a scalar formula in `_ARGUMENT`, u, and the names in g."""
+    """If the term is g(u) for an affine u: g as a scalar formula in `ARGUMENT`, u, and the names in g."""
     hidden = Hidden(term)
     scalar = hidden.hide(term)
     moving = {name for atom, name in hidden.names.items() if degree(atom, variables)}.union(variables)
@@ -75,7 +75,7 @@ def as_curve(term: Term, variables: Collection[str]) -> tuple[Term, Term, Hidden
     for u in reversed(inner):
         for weight, part in map(split_coefficient, summands(u)):
             if part.op == "var" and part.value in moving and part.value not in (rest := u - weight * part).free:
-                g = substitute(scalar, {part.value: (var(_ARGUMENT) - rest) / weight})
+                g = substitute(scalar, {part.value: (var(ARGUMENT) - rest) / weight})
                 if g.free.isdisjoint(moving):
                     return g, hidden.reveal(u), hidden
                 break
@@ -99,10 +99,10 @@ def _caps(search: Search, term: Term, variables: Collection[str]) -> Iterator[Te
         return
     g, u, hidden = found
     with suppress(SymgdError):
-        yield hidden.reveal(value_at(derivative(derivative(g, _ARGUMENT), _ARGUMENT), {_ARGUMENT: ZERO})) * u**2 / 2
+        yield hidden.reveal(value_at(derivative(derivative(g, ARGUMENT), ARGUMENT), {ARGUMENT: ZERO})) * u**2 / 2
     yield ZERO
-    if g.free == {_ARGUMENT}:
-        if (question := Curvature(g, (_ARGUMENT,), Domain(), False)) not in search.curvatures:
+    if g.free == {ARGUMENT}:
+        if (question := Curvature(g, (ARGUMENT,), Domain(), False)) not in search.curvatures:
             search.curvatures[question] = supremum(search, question, MEDIUM).high
         if isinstance(peak := search.curvatures[question], Term):
             yield peak * u**2 / 2

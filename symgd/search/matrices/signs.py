@@ -43,7 +43,7 @@ from symgd.kernel.matrices.signs import (
 from symgd.kernel.matrices.sizes import PinnedValues
 from symgd.kernel.theorems import Claim, Rejected, Rule, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
-from symgd.search.matrices.kinks import with_signs
+from symgd.search.matrices.kinks import by_cases, with_signs
 
 _MAX_MATRICES = 6
 _MAX_PLACINGS = 16
@@ -103,14 +103,17 @@ def _off_kinks(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     for old, new in pairs:
         part = setting.holds(old - new, "==")
         tests = dict.fromkeys(oriented(t)[1] for t in filter(None, map(seam_of, outside_sums(part.condition.term))))
-        facts = tuple(Condition(t, "!=") for t in tests if search.prove(setting.holds(t, "!="), search.effort))
+        wanted = [Condition(test, "!=") for test in tests]
+        facts = tuple(c for c in wanted if all(search.prove(need, search.effort) for need in setting.goals([c])))
+        search.learn(*filter(None, [by_cases(search, premises(part, AsNumbers(facts))[0])]))
         search.learn(*filter(None, [search.insist_by(part, AsNumbers(facts), MEDIUM)]))
     yield rule
 
 
 def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     term, relation, domain = goal.condition.term, goal.condition.relation, goal.setting.domain
-    if (facts := _given(goal, False)) or goal.condition.when or not any(atoms(term)):
+    facts = _given(goal, False)
+    if facts or goal.condition.when or not any(atoms(term)):
         yield AsNumbers(facts)
     if term.op == "det":
         yield from _determinants(goal)
