@@ -213,7 +213,8 @@ def _read(
 
 def _level(text: str, shapes: Shapes, on: Domain) -> MatrixFormula:
     level, matrices = settled_level(text, shapes, with_sizes(on, dimensions(shapes)))
-    values = {var(name): determinant(*m.shape.indices[:2], m.term, "λmax") for name, m in matrices.items()}  # type: ignore[call-arg, misc]
+    ends = {name: m.shape.indices for name, m in matrices.items()}
+    values = {var(name): determinant(i, j, matrices[name].term, "λmax") for name, (i, j) in ends.items()}
     conditions = tuple(c.mapped(lambda term: rewritten(term, values.get)) for c in level.conditions)
     return MatrixFormula(rewritten(level.term, values.get), level.shape, conditions)
 
