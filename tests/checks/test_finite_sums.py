@@ -145,3 +145,7 @@ def test_long_data_stays_exact_at_zero():
     assert sg.taylor(model, [0, 0], 2).polynomial.coeff(sympy.Symbol("theta0"), 2) == sympy.Rational(1, 8)
     with pytest.raises(sg.LimitError):
         sg.gradient(model)
+
+
+def test_a_model_that_is_flat_at_the_origin():
+    assert sg.smoothness(sg.FiniteSum("sigmoid(a*x)", {"x": range(13)})).lower == 0

@@ -91,3 +91,8 @@ def test_sgd_needs_a_valid_schedule(line):
 def test_a_short_step_is_blamed_for_a_slow_run():
     short, usual = (sg.gradient_descent("x^2 + y^2/9", [1, 1], step, max_steps=2) for step in (0.001, 0.5))
     assert "well below 1/β" in str(short.convergence()) and "well below" not in str(usual.convergence())
+
+
+def test_a_run_that_starts_at_the_minimiser_needs_no_steps():
+    report = sg.gradient_descent("x^2", 0).convergence()
+    assert report.distance.exact == 0 and report.steps_needed is None

@@ -46,7 +46,7 @@ def _of_logistic(budget: Budget, f: Function) -> Iterator[Guess]:
     if model is None or model.signs is None or f.on.conditions or model.hessian().rank() < len(f.variables):
         return
     point = refined(model, rough_minimiser(model), ctx.prec // 2, budget)
-    radius = (max(map(abs, point)) or arb(1)) * arb((1, 24 - ctx.prec // 2))
+    radius = max(map(abs, point)) * arb((1, 24 - ctx.prec // 2))
     yield _exactly(point), to_fraction(radius.upper()), IntervalNewton(ctx.prec, fast_score(f))
 
 
@@ -60,11 +60,8 @@ def _guesses(budget: Budget, function: Function, starts: Sequence[Sequence[Coord
     moves = f.hessian(point).solve(arb_mat(len(point), 1, f.first_order(point)[1:]), nonstop=True).entries()
     reach = (4 * sum((part.abs_upper() for part in moves), arb(0))).upper()
     if reach.is_finite() and reach < 2**ctx.prec:
-        yield (
-            _exactly(point),
-            to_fraction(reach.max(arb((1, -4 * ctx.prec))).upper()) if reach else Fraction(0),
-            IntervalNewton(ctx.prec),
-        )
+        radius = reach if reach.is_zero() else reach.max(arb((1, -4 * ctx.prec))).upper()
+        yield _exactly(point), to_fraction(radius), IntervalNewton(ctx.prec)
     # At a flat minimum, such as x⁴ has, Newton's method only creeps towards what is usually a simple fraction.
     guess = (_solution(f) if is_quadratic(f) else None) or list(map(_simple, point))
     if f.analytic(near := list(map(as_ball, guess))) and all(part.contains(0) for part in f.first_order(near)[1:]):

@@ -186,7 +186,7 @@ class Rows:
             at, origin = evaluator(f, None), [arb(0)] * size
             entries = at.hessian(origin).entries() if at.analytic(origin) else [arb.nan()]
             if all(entry.is_finite() for entry in entries):
-                unit = max(entry.abs_upper() for entry in entries) or arb(1)
+                unit = max(arb((1, -9999)), *(entry.abs_upper() for entry in entries))
                 top = np.linalg.eigh(np.array([float(entry / unit) for entry in entries]).reshape(size, size))[1][:, -1]
                 direction = tuple(round(x * 2**52) for x in top)
                 low = bend_at_origin(f, direction).lower()

@@ -120,7 +120,7 @@ USES = [
     Use(Balanced(SIDES, 1, ((0, 1),)), HasMinimiser(MIXED), HasMinimiser(APART)),
     Use(Balanced(SIDES, 1, ((0, -3),)), None, HasMinimiser(APART)),
     Use(Balanced(Sided(LOGISTIC, (1, 1)), 1, ((0, 1),)), None, HasMinimiser(APART)),
-    Use(StepByStep(32), steps(BOWL, (1, "1/2"), (3, "1/4")), steps(BOWL, (1, "0.5" + "0" * 300 + "1"), (3, "1/4"))),
+    Use(StepByStep(32), steps(BOWL, (1, "1/2"), (3, "1/4")), steps(BOWL, (1, "0.5" + "0" * 600 + "1"), (3, "1/4"))),
     Use(StepByStep(32), Not(steps(BOWL, (1, "0.51"))), Not(steps(BOWL, (1, "1/2")))),
     Use(StepByStep(32), steps(f("abs(w)"), (0, 1, (ZERO,))), steps(f("abs(w)"), (0, 1))),
     Use(StepByStep(32), steps(f("w + 0*log(w)"), (1, "1/2")), steps(f("w + 0*log(w)"), (1, 2))),
