@@ -38,7 +38,6 @@ _SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
 
 
 def ending(run: Run) -> str:
-    why: str
     if run.stopped_by == run.plan.stop and not is_stuck(run):
         why: str = say("{} is below ${}$", _MEASURES[run.stopped_by], decimal(run.plan.tol, 3))
     else:

@@ -90,8 +90,8 @@ def _eigenvalue(f: Function, bracket: Bracket, largest: bool) -> list[Term]:
     if not bracket.scale:
         return [num(max(own) if largest else min(own))] * 2
     matrix = bracket.matrix(f)
-    trace = sum(from_fmpq(matrix[k, k]) - part for k, part in enumerate(own))
-    shift = abs(trace) * (trace < 0) - min(*own, Fraction(0))  # It makes the matrix positive semidefinite.
+    trace = Fraction(sum(from_fmpq(matrix[k, k]) - part for k, part in enumerate(own)))
+    shift = -min(trace, Fraction(0)) - min(*own, Fraction(0))  # It makes the matrix positive semidefinite.
     for k in range(len(own)):
         matrix[k, k] += to_fmpq(shift)
     return [end - shift for end in extreme_eigenvalue(matrix, largest)]
