@@ -1,7 +1,5 @@
 """Real algebraic numbers, each in one standard form: a rational, a surd, or a root of a minimal polynomial."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Derivatives of terms."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 

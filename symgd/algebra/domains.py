@@ -1,7 +1,5 @@
 """What is plain on a domain: the sign and the zeros of a term, and which of its conditions matter."""
 
-from __future__ import annotations
-
 import flint
 
 from symgd.algebra.algebraic import roots_of

@@ -1,7 +1,5 @@
 """The eigenvalues of a real symmetric matrix of terms."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The Taylor polynomial at a point: the one polynomial T of degree at most n with f − T = o(‖x − x₀‖ⁿ)."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass

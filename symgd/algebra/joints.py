@@ -1,7 +1,5 @@
 """The places where a term may fail to be analytic: its kinks, and the edges of its functions' domains."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from contextlib import suppress
 

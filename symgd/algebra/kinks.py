@@ -1,7 +1,5 @@
 """The places in a term where pieces meet."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from symgd.core.rewriting import as_branch

@@ -1,7 +1,5 @@
 """Krawczyk's test for the common zeros of n analytic terms in n names."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from flint import arb, arb_mat

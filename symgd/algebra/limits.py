@@ -6,8 +6,6 @@ checked at each step, so a poor choice of h can only fail. What oscillates becom
 name, for all of whose values the result holds.
 """
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Means over the rows of terms that are polynomial in the columns. They need only the data's moments."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 from fractions import Fraction

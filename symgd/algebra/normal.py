@@ -4,8 +4,6 @@ Every function here returns a term that is defined, and has the same value, wher
 domain. Logarithms and roots are spread over the factors of their arguments, using the signs that intervals show.
 """
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 from functools import lru_cache, reduce

@@ -1,7 +1,5 @@
 """Expansions and signs at a kink, a root of 0 or a quotient 0/0, in the distance t from the point."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction

@@ -4,8 +4,6 @@ Exponentials of dependent arguments become powers of common generators, and sine
 formulas. Wherever a term is defined, its denominator here is not zero and the quotient is its value.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction

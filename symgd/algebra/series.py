@@ -5,8 +5,6 @@ k·g(u)ₖ = Σⱼ j·uⱼ·g'(u)ₖ₋ⱼ, where g' comes from the table of fun
 Derivatives*, chapter 13). The same recurrences run on exact terms here, and on balls in the kernel.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The form of a constant that is easiest to read."""
 
-from __future__ import annotations
-
 import contextlib
 from functools import lru_cache
 

@@ -3,8 +3,6 @@
 A polynomial is one of flint's, with rational coefficients. Unknowns of the same name are the same, in whatever ring.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """The extreme eigenvalues of a large or small positive semidefinite matrix of rationals."""
 
-from __future__ import annotations
-
 from functools import reduce
 
 from flint import arb, arb_mat, fmpq_mat

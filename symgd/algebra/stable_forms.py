@@ -3,8 +3,6 @@
 At x = 1000 the difference 1 − erf(x) cancels over a million bits, which no precision makes up for.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from symgd.core.atoms import exp

@@ -1,7 +1,5 @@
 """Enclosures on unbounded boxes, where plain intervals meet 0·∞ and ∞ − ∞."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence

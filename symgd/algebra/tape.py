@@ -1,7 +1,5 @@
 """Terms flattened once, for evaluation in Arb at many points."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Sequence
 from itertools import repeat

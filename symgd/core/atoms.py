@@ -1,7 +1,5 @@
 """The one table of supported functions. Every layer reads what it needs to know about a function from here."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction

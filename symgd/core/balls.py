@@ -3,8 +3,6 @@
 A comparison of balls is true only when it is certain, so never negate one.
 """
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The time that one deciding call may spend."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from typing import Any

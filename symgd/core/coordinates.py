@@ -1,7 +1,5 @@
 """The points that a run visits, whose coordinates may be too long to write as fractions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import TypeAlias

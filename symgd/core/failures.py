@@ -1,7 +1,5 @@
 """What a caller is told when a job ends for another reason than time."""
 
-from __future__ import annotations
-
 import signal
 from typing import Any
 

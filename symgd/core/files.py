@@ -1,7 +1,5 @@
 """Reading a text file however it was saved, and writing one without risk to the one that it replaces."""
 
-from __future__ import annotations
-
 import os
 import secrets
 from pathlib import Path

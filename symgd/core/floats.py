@@ -1,7 +1,5 @@
 """The exact number that a Python or NumPy float stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -1,7 +1,5 @@
 """Assumptions that no inequality expresses, such as that a name is rational or prime."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 

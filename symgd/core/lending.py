@@ -1,7 +1,5 @@
 """Data that goes to a worker comes back as a number. Else each theorem about a model would bring a copy."""
 
-from __future__ import annotations
-
 import copyreg
 import io
 import pickle

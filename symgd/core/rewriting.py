@@ -1,7 +1,5 @@
 """Walking a term to build another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 
 from symgd.core.atoms import ATOMS, apply

@@ -4,8 +4,6 @@ Output carries a seal: a digest of whom it belongs to, and one of what it said. 
 wherever the file is moved. It guards against accidents, not against forgery.
 """
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Conditions judged by a test that may be unable to tell."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from symgd.core.conditions import Condition

@@ -1,7 +1,5 @@
 """Covers of a box: how a rule checks the outcome of branch and bound."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 

@@ -6,8 +6,6 @@ the result is a well-formed value of the kind that was asked for, or an exceptio
 A record is a frozen dataclass. Any other class takes part if `parts()` gives the arguments of its `from_parts`.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator, Mapping

@@ -1,43 +1,34 @@
 """Claims that are made of others, claims about the size of a quantity, and their rules."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from symgd.algebra.points import sign, value_at
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 End: TypeAlias = Term | float
 """A constant, a formula in the parameters, or ±math.inf."""
 
 
-class Quantity:
-    """A number or ±∞, as a frozen dataclass. Unless it says otherwise, it depends on its parameters."""
+class Quantity(Record):
+    """A number or ±∞. Unless it says otherwise, it depends on its parameters."""
 
     never_negative: ClassVar[bool] = False
-
-    @property
-    def bulky(self) -> bool:
-        return False
 
 
 C = TypeVar("C", bound=Claim, covariant=True)
 Q = TypeVar("Q", bound=Quantity, covariant=True)
 
 
-@dataclass(frozen=True)
 class Not(Claim, Generic[C]):
     """The claim is false. Its proofs are witnesses."""
 
     of: C
     public = property(lambda self: self.of.public and not isinstance(self.of, Not))
-    bulky = property(lambda self: self.of.bulky)
 
 
-@dataclass(frozen=True)
 class All(Claim):
     """Each of the claims is true."""
 
@@ -46,12 +37,10 @@ class All(Claim):
     bulky = property(lambda self: any(claim.bulky for claim in self.claims))
 
 
-@dataclass(frozen=True)
 class Compared(Claim, Generic[Q]):
     of: Q
     value: End
     public = True
-    bulky = property(lambda self: self.of.bulky)
     is_indexed = property(lambda self: getattr(self.of, "is_indexed", False))
 
 
@@ -63,7 +52,6 @@ class AtLeast(Compared[Q]):
     """The quantity is at least the value, for all values of the parameters that its domain allows."""
 
 
-@dataclass(frozen=True)
 class Each(Rule):
     """All of some claims hold if each does."""
 
@@ -71,7 +59,6 @@ class Each(Rule):
         return claim.claims
 
 
-@dataclass(frozen=True)
 class OneFails(Rule):
     """Not all of some claims hold if one is false."""
 
@@ -82,7 +69,6 @@ class OneFails(Rule):
         return [Not(claim.of.claims[self.index])]
 
 
-@dataclass(frozen=True)
 class Weaker(Rule):
     """A constant end follows from a tighter one."""
 
@@ -94,7 +80,6 @@ class Weaker(Rule):
         return [replace(claim, value=self.tighter)]
 
 
-@dataclass(frozen=True)
 class NeverNegative(Rule):
     """Some quantities are at least 0 by their definition."""
 

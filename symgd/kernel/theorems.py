@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from types import UnionType
-from typing import Any, ClassVar, TypeAlias, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, TypeAlias, Union, dataclass_transform, get_args, get_origin, get_type_hints
 
 from symgd.algebra.rings import Unwieldy
 from symgd.core.errors import SymgdError
@@ -29,28 +29,38 @@ def require(fact: object, why: str) -> None:
         raise Rejected(why)
 
 
-class Claim:
-    """A statement with all its hypotheses, as a frozen dataclass. Its docstring says exactly what it asserts."""
+@dataclass_transform(frozen_default=True)
+class Record:
+    """Each subclass is a frozen dataclass. With `eq=False`, as for one that holds a mapping, it equals only itself."""
 
-    public: ClassVar[bool] = False
-    """Whether a certificate may state it. Stored certificates fix the name and the fields of such a claim."""
+    def __init_subclass__(cls, eq: bool = True) -> None:
+        super().__init_subclass__()
+        dataclass(frozen=True, eq=eq)(cls)
+        if not eq:
+            cls.__eq__, cls.__hash__ = object.__eq__, object.__hash__  # type: ignore[assignment, method-assign]
 
     @property
     def bulky(self) -> bool:
         """Whether it holds so much data that no cache should keep it."""
-        return False
+        return any(getattr(part, "bulky", False) for part in vars(self).values())
 
 
-class Rule:
-    """A small theorem, as a frozen dataclass of the choices that one use of it needs. It does not search."""
+class Claim(Record):
+    """A statement with all its hypotheses. Its docstring says exactly what it asserts."""
+
+    public: ClassVar[bool] = False
+    """Whether a certificate may state it. Stored certificates fix the name and the fields of such a claim."""
+
+
+class Rule(Record):
+    """A small theorem, whose fields are the choices that one use of it needs. It does not search."""
 
     def premises(self, claim: Any) -> Iterable[Claim]:
         """Claims that together imply this one, or `Rejected`. The annotation of `claim` says which kinds it serves."""
         raise Rejected("not a rule")
 
 
-@dataclass(frozen=True, eq=False)
-class Proof:
+class Proof(Record, eq=False):
     """What a certificate holds: a rule, and a proof of each of its premises. Nothing in it is checked yet."""
 
     rule: Rule

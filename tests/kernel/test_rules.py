@@ -5,7 +5,6 @@ premise that the prover cannot prove.
 """
 
 import copy
-import dataclasses
 import pickle
 
 import pytest
@@ -76,7 +75,6 @@ def test_a_rule_serves_only_its_own_kind_of_claim():
 
 
 def test_a_rule_from_outside_the_kernel_is_rejected():
-    @dataclasses.dataclass(frozen=True)
     class Trust(Rule):
         def premises(self, claim: Claim):
             return []

@@ -1,7 +1,5 @@
 """Derivatives in index notation: the chain rule of scalar calculus, taken through sums, inverses and determinants."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import product
 

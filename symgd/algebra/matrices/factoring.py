@@ -1,7 +1,5 @@
 """The entry of a square matrix, as that of a product of two square matrices."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from symgd.core.matrices.indexed import delta, dimension, opened, renamed, summed

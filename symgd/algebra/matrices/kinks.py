@@ -6,8 +6,6 @@ it is the gradient wherever the multiples cancel, within a row or between rows, 
 displacement of `calculus/kinks.py`, this needs no order of the entries, so it can be written for every size.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 

@@ -4,8 +4,6 @@ Each sum ends as one connected product, with everything that does not depend on 
 indices in a standard order. Every step keeps the value wherever the term is defined, for all sizes of at least 1.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, product

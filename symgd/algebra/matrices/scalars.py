@@ -1,7 +1,5 @@
 """Scalar algebra on terms in index notation, whose entries and sums it treats as unknown numbers."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Collection

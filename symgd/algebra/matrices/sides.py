@@ -1,7 +1,5 @@
 """A term in index notation on each side of a kink."""
 
-from __future__ import annotations
-
 from symgd.core.matrices.indexed import OPS
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import Term, compares, split_coefficient, summands

@@ -5,8 +5,6 @@ lies inside another, where steps are multiplied, or where a branch is taken at o
 There a step is written as u/|u| or max(0, u)/u, which is the same off the kink.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass

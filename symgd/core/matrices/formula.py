@@ -1,7 +1,5 @@
 """A vector or matrix of symbolic size as the formula for one entry."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache

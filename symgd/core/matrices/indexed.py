@@ -13,8 +13,6 @@ every bound one in its body, so renaming a free index never captures it. The sca
 operations only as variables: see `Hidden`. The extreme eigenvalues are defined where all eigenvalues are real.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """Formulas in index notation, written out at given sizes and entries."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial

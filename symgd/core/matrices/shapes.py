@@ -1,7 +1,5 @@
 """Declared shapes, and what makes a term in index notation well formed under them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

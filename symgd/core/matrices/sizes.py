@@ -1,7 +1,5 @@
 """Whole numbers: a size is one, and a power with one as its exponent allows a negative base."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from symgd.core.atoms import apply

@@ -1,7 +1,5 @@
 """What the search and the derivatives ask of a formula with shapes: the values of its names, and its parts."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -1,9 +1,6 @@
 """That n analytic equations in n names have no solutions but some known ones, by a cover of their domain."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 from flint import arb
@@ -28,7 +25,6 @@ INTERVALS, MODELS, KRAWCZYK, PREMISE, JOINS = range(5)
 """The tests of a cell. `JOINS` + i is for zero i."""
 
 
-@dataclass(frozen=True)
 class Isolated(Rule):
     """Each cell holds no solution of these equations, or lies with one of `zeros` in a box that can hold no other.
 

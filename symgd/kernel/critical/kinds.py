@@ -1,9 +1,6 @@
 """What kind a critical point is."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Literal
@@ -26,7 +23,6 @@ from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Claim, Rule, require
 
 
-@dataclass(frozen=True)
 class HasKind(Claim):
     """The point is critical. In the domain near it f is nowhere smaller (a minimum), nowhere larger (a maximum), or
     both smaller and larger, however near (a saddle). An assumption such as `rational` does not bind its neighbours."""
@@ -77,7 +73,6 @@ def _definite(f: Function, point: Location, side: int) -> Iterator[Claim]:
     yield from site.meets([*strict_needs(f.term, f.variables), *(Condition(minor, ">") for minor in minors)])
 
 
-@dataclass(frozen=True)
 class DefiniteHessian(Rule):
     """The second-derivative test."""
 
@@ -85,7 +80,6 @@ class DefiniteHessian(Rule):
         return _definite(claim.of.f, claim.of.point, claim.side)
 
 
-@dataclass(frozen=True)
 class LeadingTerms(Rule):
     """In one variable, the expansion on each side that may lie in the domain has the sign of the extremum."""
 
@@ -98,7 +92,6 @@ class LeadingTerms(Rule):
         return [claim.of]
 
 
-@dataclass(frozen=True)
 class Neighbourhood(Rule):
     """No value is beyond the extremum where each coordinate is within `radius` of the point's."""
 
@@ -111,7 +104,6 @@ class Neighbourhood(Rule):
         return [claim.of, Sign(claim.side * rise(f, point), ">=", f.domain.where(*near))]
 
 
-@dataclass(frozen=True)
 class TwoRays(Rule):
     """In the domain f rises along the first ray and falls along the second: by the Hessian if `curved`, else by an
     expansion."""
@@ -139,7 +131,6 @@ def bend(f: Function, ray: Sequence[Term]) -> Term:
     return add(*(u * v * entry for u, row in rows for v, entry in zip(ray, row, strict=True)))
 
 
-@dataclass(frozen=True)
 class OnlyMinimum(Rule):
     """The critical points of a convex function form a convex set. So one with a definite Hessian is alone."""
 

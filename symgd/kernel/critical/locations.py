@@ -1,10 +1,7 @@
 """A point given exactly or by equations in a small box, and what is true there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
@@ -21,13 +18,12 @@ from symgd.core.errors import Undecided
 from symgd.core.kinds import Kind
 from symgd.core.terms import Term, var
 from symgd.kernel.formulas.regularity import conditions_of, satisfied
-from symgd.kernel.theorems import Claim, require
+from symgd.kernel.theorems import Claim, Record, require
 
 BITS = 400
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(Record):
     """`coordinates` are terms in the parameters and in the names of `box`, which stand for a zero of `system` in it."""
 
     coordinates: tuple[tuple[str, Term], ...]

@@ -1,9 +1,6 @@
 """That a point is critical, and that there are no others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 from symgd.algebra.derivatives import gradient
@@ -21,7 +18,6 @@ from symgd.kernel.formulas.regularity import conditions_of, strict_needs
 from symgd.kernel.theorems import Claim, Rule, require
 
 
-@dataclass(frozen=True)
 class IsCritical(Claim):
     """For all values of the parameters that leave f a domain, this is one point of it, and f's formula has gradient 0.
 
@@ -36,7 +32,6 @@ class IsCritical(Claim):
         _require_points(self.f, self.point)
 
 
-@dataclass(frozen=True)
 class OnlyCritical(Claim):
     """For all values of the parameters, each critical point of f is one of these."""
 
@@ -71,7 +66,6 @@ def _inside(claim: IsCritical) -> list[Claim]:
     return [*site.exists(), *site.meets(bounds(claim.f))]
 
 
-@dataclass(frozen=True)
 class Stationary(Rule):
     """The point lies in the domain, the formula is analytic there, and each partial derivative is 0."""
 
@@ -81,7 +75,6 @@ class Stationary(Rule):
         return [*_inside(claim), *site_of(claim.f, claim.point).meets([*strict_needs(term, variables), *flat])]
 
 
-@dataclass(frozen=True)
 class FlatKink(Rule):
     """In one variable, expansions give the slope on each side."""
 
@@ -115,7 +108,6 @@ def is_corner(f: Function, point: Location) -> bool:
     return all(flat is False for _, flat in sides) or any(inside and flat is False for inside, flat in sides)
 
 
-@dataclass(frozen=True)
 class SamePoint(Rule):
     """The point is another form of one that is critical."""
 
@@ -127,7 +119,6 @@ class SamePoint(Rule):
         return [IsCritical(claim.f, other), same, *site_of(claim.f, claim.point).exists()]
 
 
-@dataclass(frozen=True)
 class Exhausted(Rule):
     """A critical point is a zero of the gradient's formula, or lies on a seam, where f may not be analytic.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from flint import arb
@@ -32,7 +32,6 @@ _MAX_DEGREE = 400
 _MAX_CANDIDATES = 20_000
 
 
-@dataclass(frozen=True)
 class Among(Claim):
     """Wherever on the domain `image` is defined and the equations are defined and 0, it is one of the points.
 
@@ -63,7 +62,6 @@ class Among(Claim):
         return [Among(equations, Domain().where(*conditions, *more), image, self.points)]
 
 
-@dataclass(frozen=True)
 class Listed(Rule):
     """The solutions are all this point."""
 
@@ -78,7 +76,6 @@ class Listed(Rule):
         return satisfied(gaps, claim.solutions) + satisfied(self.point.region, claim.solutions, moved)
 
 
-@dataclass(frozen=True)
 class Contradicted(Rule):
     """There is no solution if one of the equations or conditions fails wherever the others hold."""
 
@@ -94,7 +91,6 @@ class Contradicted(Rule):
         return [Sign(opposite.term, opposite.relation, rest), *satisfied(failing.when, rest)]
 
 
-@dataclass(frozen=True)
 class EitherBranch(Rule):
     """A kink in the equation of that index takes one branch or the other."""
 
@@ -115,7 +111,6 @@ class EitherBranch(Rule):
             yield replace(claim, equations=tuple(settled(equation, part) for equation in equations), domain=part)
 
 
-@dataclass(frozen=True)
 class Factorised(Rule):
     """Each equation keeps only the factors that can be 0. That of index `split` gives a case for each of them."""
 
@@ -128,7 +123,6 @@ class Factorised(Rule):
         return [replace(claim, equations=tuple(system)) for system in systems]
 
 
-@dataclass(frozen=True)
 class Linear(Rule):
     """An equation that is linear in a variable, with a slope that is not 0, gives its value."""
 
@@ -142,7 +136,6 @@ class Linear(Rule):
         return [*cases, Sign(slope, "!=", claim.domain)]
 
 
-@dataclass(frozen=True)
 class RootsOf(Rule):
     """Each polynomial is in one variable, and is 0 at every solution. That leaves a case for each choice of roots."""
 
@@ -176,7 +169,6 @@ def _candidates(polynomials: tuple[Term, ...], domain: Domain) -> list[dict[str,
         return [values for values in choices if may_hold({name: balls[root] for name, root in values.items()})]
 
 
-@dataclass(frozen=True)
 class Resultants(Rule):
     """A resultant of two polynomials is 0 wherever both are. So the names in `order` leave the domain's equations."""
 
@@ -205,7 +197,6 @@ def resultants(equations: tuple[Term, ...], order: tuple[str, ...]) -> list[Term
     return [ring.term(p) for p in sorted(left, key=lambda p: p.total_degree()) if not p.is_zero()]
 
 
-@dataclass(frozen=True)
 class MultipleOf(Rule):
     """A multiple of something that is 0 is 0."""
 

@@ -1,8 +1,5 @@
 """How far a point is from the minimum, and how far it may still be after some steps of descent."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -22,7 +19,6 @@ from symgd.kernel.models.rows import Score
 from symgd.kernel.theorems import Claim, Rule, require
 
 
-@dataclass(frozen=True)
 class Offset(Quantity):
     """It is ∞ if the point is outside f's domain."""
 
@@ -39,7 +35,6 @@ class Distance(Offset):
     """From the point to the nearest minimiser of f."""
 
 
-@dataclass(frozen=True)
 class GapAfter(Offset):
     """The largest gap after exact steps from the point that stay in the domain and obey the descent lemma; or 0.
 
@@ -49,7 +44,6 @@ class GapAfter(Offset):
     sizes: tuple[tuple[Term, int], ...]
 
 
-@dataclass(frozen=True)
 class MeanGapAfter(Offset):
     """The mean gap after so many exact steps of SGD from the point. Step t has the size `schedule`, a term in t."""
 
@@ -77,7 +71,6 @@ def _value(f: Function, score: Score | None, point: tuple[Coordinate, ...], radi
     return at.value([x + arb(0, to_ball(radius).abs_upper()) for x in at.balls(point)])
 
 
-@dataclass(frozen=True)
 class FromMinimiser(Rule):
     """Measured from a located minimiser. A distance from below needs it alone, as it is if `mu` is not 0."""
 
@@ -104,7 +97,6 @@ class FromMinimiser(Rule):
             return _length([x - z for x, z in zip(at.balls(offset.point), near.box(), strict=True)])
 
 
-@dataclass(frozen=True)
 class FromSlope(Rule):
     """If f is μ-strongly convex on all of ℝᵈ, the distance is at most ‖∇f‖/μ and the gap at most ‖∇f‖²/(2μ)."""
 
@@ -130,7 +122,6 @@ def _steepness(f: Function, score: Score | None, point: tuple[Coordinate, ...], 
     return _length(at.first_order(w)[1:])
 
 
-@dataclass(frozen=True)
 class Telescoped(Rule):
     """For a convex f, the gap is at most R²/(2Ση), and at most Π(1 − ημ) times the first. R is the first distance."""
 
@@ -155,7 +146,6 @@ class Telescoped(Rule):
             return gap.upper().min((distance * distance / (2 * total)).upper()) if total > 0 else gap
 
 
-@dataclass(frozen=True)
 class Contracted(Rule):
     """SGD's mean gap is at most β/2·E‖w − w*‖², when every row is convex and L-smooth, with L the `row_beta`.
 

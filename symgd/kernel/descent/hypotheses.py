@@ -1,10 +1,7 @@
 """What the convergence theorems assume: that f is smooth, that its rows are, and that it has a minimiser."""
 
-from __future__ import annotations
-
 import math
 import operator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -31,16 +28,13 @@ from symgd.kernel.models.rows import Score, features_of
 from symgd.kernel.theorems import Claim, Rule, require
 
 
-@dataclass(frozen=True)
 class IsSmooth(Claim):
     """The β of f is finite."""
 
     f: Function
     public = True
-    bulky = property(lambda self: self.f.bulky)
 
 
-@dataclass(frozen=True)
 class SmoothRows(Claim):
     """On all of ℝᵈ, each row's loss plus the regularizer is defined, convex and β-smooth for this β."""
 
@@ -49,7 +43,6 @@ class SmoothRows(Claim):
     public = bulky = True
 
 
-@dataclass(frozen=True)
 class MinimiserNear(Claim):
     """f has a minimiser within `radius` of `centre` in each coordinate. If it is `alone`, f has no other."""
 
@@ -75,7 +68,6 @@ def convex_by(f: Function, mu: Term) -> Claim:
     return IsConvex(f) if mu is ZERO else AtLeast(Mu(f), mu)
 
 
-@dataclass(frozen=True)
 class ByEnd(Rule):
     """An end of β settles whether it is finite, and a lower end refutes any smaller β."""
 
@@ -92,7 +84,6 @@ class ByEnd(Rule):
         return [AtLeast(beta, self.end)]
 
 
-@dataclass(frozen=True)
 class LongestRow(Rule):
     """A row's Hessian is at most scale·xxᵀ plus the regularizer's, and ‖xxᵀ‖ is ‖x‖²."""
 
@@ -113,7 +104,6 @@ class LongestRow(Rule):
         )
 
 
-@dataclass(frozen=True)
 class IntervalNewton(Rule):
     """A convex f has one minimiser, if ∇f has a zero in a box of the domain on which ∇²f is invertible.
 
@@ -135,7 +125,6 @@ class IntervalNewton(Rule):
         return [IsConvex(claim.f)]
 
 
-@dataclass(frozen=True)
 class ZeroSlope(Rule):
     """A convex f is least at a point of its domain where ∇f is exactly 0."""
 
@@ -151,7 +140,6 @@ class ZeroSlope(Rule):
         return [IsConvex(claim.f)]
 
 
-@dataclass(frozen=True)
 class Attained(Rule):
     """f has a minimiser if one is located, or if it is strongly convex, with this μ, on all of ℝᵈ."""
 
@@ -165,7 +153,6 @@ class Attained(Rule):
         return [convex_by(claim.f, self.by)]
 
 
-@dataclass(frozen=True)
 class NeverFlat(Rule):
     """A function whose gradient exists on all of ℝᵈ, and is never 0, has no minimiser."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.points import holds, value_at
@@ -19,11 +19,10 @@ from symgd.kernel.formulas.claims import Differentiable, Sign
 from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.regularity import analytic, defined, first_test, satisfied, settled, substituted
 from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Record):
     """One step as a function of its start: where it ends, f there, and what the lemma promises."""
 
     end: dict[str, Term]
@@ -31,7 +30,6 @@ class Step:
     promised: Term
 
 
-@dataclass(frozen=True)
 class DescentLemma(Claim):
     """The step is positive. From each start f has a gradient, and the step ends where f is defined and low enough."""
 
@@ -39,7 +37,6 @@ class DescentLemma(Claim):
     """The starts are the points of its domain. A step may leave its `on`."""
     size: Term
     public = True
-    bulky = property(lambda self: self.f.bulky)
     variables = property(lambda self: self.f.variables)
     conditions = property(lambda self: self.f.conditions)
     starts = property(lambda self: self.f.domain)
@@ -75,7 +72,6 @@ class DescentLemma(Claim):
         ]
 
 
-@dataclass(frozen=True)
 class Route(Rule):
     """By the theorem, if f is (1/η)-smooth on a convex set `smooth_on` that holds both ends; otherwise directly."""
 
@@ -105,8 +101,7 @@ class Route(Rule):
         return [*goals, *regular, *positive]
 
 
-@dataclass(frozen=True, eq=False)
-class FailingStart(Rule):
+class FailingStart(Rule, eq=False):
     """A start, off any kink, whose step ends where f is undefined or too high."""
 
     point: Mapping[str, Term]

@@ -1,9 +1,6 @@
 """The Robbins–Monro conditions on step sizes η(t), for t = 1, 2, 3...: η > 0, Σ η = ∞ and Σ η² < ∞."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from flint import arb
@@ -25,7 +22,6 @@ from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 
-@dataclass(frozen=True)
 class RobbinsMonro(Claim):
     """`step` is defined and positive at `name` = 1, 2, 3..., its sum diverges, and the sum of its squares converges."""
 
@@ -48,7 +44,6 @@ class RobbinsMonro(Claim):
         return [_lead(substitute(term, {self.name: T})) for term in terms]
 
 
-@dataclass(frozen=True)
 class EveryStep(Claim):
     """The condition holds at each of `name` = 1, 2, 3... at which its term and its guards are defined."""
 
@@ -56,7 +51,6 @@ class EveryStep(Claim):
     name: str
 
 
-@dataclass(frozen=True)
 class BothSums(Rule):
     """By comparison: the squares of all steps have a finite sum, and the odd or the even steps alone have none."""
 
@@ -65,7 +59,6 @@ class BothSums(Rule):
         return [EveryStep(condition, claim.name) for condition in claim.conditions]
 
 
-@dataclass(frozen=True)
 class SumFails(Rule):
     """By comparison: Σ η is finite or, without `summable`, Σ η² is infinite."""
 
@@ -76,7 +69,6 @@ class SumFails(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class BadStep(Rule):
     """A step that is undefined or not positive."""
 
@@ -87,7 +79,6 @@ class BadStep(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class OddAndEven(Rule):
     """Each whole number is the t-th odd one or the t-th even one."""
 
@@ -99,7 +90,6 @@ class OddAndEven(Rule):
         return EveryStep(claim.condition.mapped(lambda term: substitute(at_parity(term, name, parity), place)), name)
 
 
-@dataclass(frozen=True)
 class Stretches(Rule):
     """A cover of t ≥ 1, whose cells pass `holds_on`. Without one, the condition is a sign on all real t ≥ 1."""
 

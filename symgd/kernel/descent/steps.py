@@ -3,10 +3,8 @@
 Each point is exact and so is the step from it, so the rounding in a run cannot refute anything.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from typing import Literal, NamedTuple
@@ -29,11 +27,10 @@ from symgd.kernel.formulas.regularity import satisfied
 from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.models.evaluation import UNSETTLED, Evaluator, evaluator, is_narrow
 from symgd.kernel.models.rows import Form, Score
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Record):
     """The step from `point` along −g. Without a `slope`, g is the gradient, which must exist.
 
     A `slope` says what g is, as on a kink: terms in the variables and the columns, whose mean over the rows it is.
@@ -44,7 +41,6 @@ class Move:
     slope: tuple[Term, ...] | None = None
 
 
-@dataclass(frozen=True)
 class Descends(Claim):
     """For each move, f is defined at both ends, whatever its `on` is, and f(w − ηg) ≤ f(w) − (η/2)‖g‖²."""
 
@@ -141,7 +137,6 @@ def auditor(f: Function, bits: int, score: Score | None) -> Auditor:
     return Auditor(evaluator(f, score), bits)
 
 
-@dataclass(frozen=True)
 class StepByStep(Rule):
     """Both sides are computed, for points of about so many bits. A refutation shows that the last move fails."""
 
@@ -155,7 +150,6 @@ class StepByStep(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class FailingMove(Rule):
     """The descent lemma fails if it does from one start."""
 
@@ -168,17 +162,14 @@ class FailingMove(Rule):
         return [Not(Descends(f, (Move(self.start, claim.of.size),)))]
 
 
-@dataclass(frozen=True)
 class MeanDescentLemma(Claim):
     """f is differentiable on all of ℝᵈ. The inequality holds for each w and η, and each random g with E g = ∇f(w)."""
 
     f: Function
     beta: Term
     public = True
-    bulky = property(lambda self: self.f.bulky)
 
 
-@dataclass(frozen=True)
 class DescendsInMean(Claim):
     """For each numbered move, f is defined at its start and wherever it may end, and the inequality holds.
 
@@ -193,7 +184,6 @@ class DescendsInMean(Claim):
     public = bulky = True
 
 
-@dataclass(frozen=True)
 class EveryBatch(Rule):
     """Both sides are computed over all batches, at these bits for each move. A refutation is about the last move."""
 
@@ -251,11 +241,10 @@ def sides(function: Function, beta: Term, batch: int, step: tuple[int, Move], bi
         return left, right
 
 
-@dataclass(frozen=True)
 class SmoothEverywhere(Rule):
     """If f is β-smooth on all of ℝᵈ, f(w + d) ≤ f(w) + ∇f(w)ᵀd + β/2·‖d‖². Put d = −ηg, with β = 1/η or in the mean."""
 
-    form: Form = Form()  # noqa: RUF009
+    form: Form = Form()
 
     def premises(self, claim: DescentLemma | MeanDescentLemma) -> list[Claim]:
         f, beta = claim.f, claim.beta if isinstance(claim, MeanDescentLemma) else 1 / claim.size

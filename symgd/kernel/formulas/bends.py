@@ -3,12 +3,9 @@
 A coordinate may depend on `T`, which then runs through the large integers.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from symgd.algebra.derivatives import derivative, hessian
@@ -24,7 +21,7 @@ from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
 from symgd.kernel.formulas.regularity import conditions_of
-from symgd.kernel.theorems import Rejected, require
+from symgd.kernel.theorems import Record, Rejected, require
 
 Path: TypeAlias = Mapping[str, Term]
 
@@ -149,8 +146,7 @@ def _moved(direction: Path, variables: tuple[str, ...]) -> list[str]:
     return moved
 
 
-@dataclass(frozen=True, eq=False)
-class Bend:
+class Bend(Record, eq=False):
     """The second derivative at `point` along the unit vector in `direction`; without one, λmax of the Hessian."""
 
     point: Path
@@ -176,8 +172,7 @@ class Bend:
         return _limit(along(piece, self.point) / length)
 
 
-@dataclass(frozen=True, eq=False)
-class Chord:
+class Chord(Record, eq=False):
     """The second difference over the chord from `point - step` to `point + step`, divided by ‖step‖²."""
 
     point: Path
@@ -199,8 +194,7 @@ class Chord:
         return _limit(self.difference(f, variables, domain) / length)
 
 
-@dataclass(frozen=True, eq=False)
-class Corner:
+class Corner(Record, eq=False):
     """An interior point with no derivative: nearby second differences do not vanish faster than their steps.
 
     They are centred `offset` steps from the point. For a function that must be differentiable, this is infinite

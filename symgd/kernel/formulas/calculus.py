@@ -1,10 +1,8 @@
 """The rules that go through derivatives: the Hessian test, its form for functions with kinks, and differentiability."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 
 import flint
@@ -32,7 +30,7 @@ from symgd.kernel.formulas.regularity import (
     settled,
 )
 from symgd.kernel.formulas.sign_cells import is_empty
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 MAX_CELLS = 64
 
@@ -48,7 +46,6 @@ def _rank(forms: Iterable[Term], variables: tuple[str, ...]) -> int:
     return int(flint.fmpq_mat(rational).rank()) if rational else 0
 
 
-@dataclass(frozen=True)
 class Hessian(Rule):
     """A twice differentiable function with a positive semidefinite Hessian is convex.
 
@@ -76,8 +73,7 @@ class Hessian(Rule):
         return [_curving_up(piece, goal.variables, domain), *regular, *goals]
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(Record):
     """Where all the `tests` are positive, the function is `piece`."""
 
     piece: Term
@@ -120,7 +116,6 @@ def _is_polynomial(test: Term, variables: tuple[str, ...]) -> bool:
     return bool(sign(value_at(test, {name: num(Fraction(7 + 4**i, 13)) for i, name in enumerate(variables)})))
 
 
-@dataclass(frozen=True)
 class Pieces(Rule):
     """A continuous function made of analytic pieces is differentiable if their gradients agree where they meet.
 
@@ -151,7 +146,6 @@ class Pieces(Rule):
         return [*main, *regular, *goals, *continuous(goal.term, variables, goal.domain)]
 
 
-@dataclass(frozen=True)
 class Analytic(Rule):
     """A formula is differentiable where it stays off its kinks and strictly inside the domain of each operation."""
 
@@ -165,7 +159,6 @@ class Analytic(Rule):
         return [replace(goal, term=self.rewritten), *defined(goal.term, goal.domain)]
 
 
-@dataclass(frozen=True)
 class Chain(Rule):
     """The sum, product and chain rules. For p > 1, also uᵖ, |u|ᵖ and max(u, 0)ᵖ are differentiable in u at 0."""
 

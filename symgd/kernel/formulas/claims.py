@@ -1,8 +1,5 @@
 """The claims to which all others about written-out formulas are reduced."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from symgd.core.domain import Domain
@@ -12,7 +9,6 @@ from symgd.kernel.theorems import Claim
 Matrix: TypeAlias = tuple[tuple[Term, ...], ...]
 
 
-@dataclass(frozen=True)
 class Sign(Claim):
     """`term relation 0` at each point of the domain where the term is defined."""
 
@@ -21,7 +17,6 @@ class Sign(Claim):
     domain: Domain
 
 
-@dataclass(frozen=True)
 class Semidefinite(Claim):
     """The symmetric matrix is positive semidefinite at each point of the domain where its entries are defined."""
 
@@ -29,7 +24,6 @@ class Semidefinite(Claim):
     domain: Domain
 
 
-@dataclass(frozen=True)
 class Convex(Claim):
     """The term is defined on the domain, and convex on each segment in it along which only the variables change."""
 
@@ -38,7 +32,6 @@ class Convex(Claim):
     domain: Domain
 
 
-@dataclass(frozen=True)
 class Differentiable(Claim):
     """The term is differentiable in the variables at each interior point of the domain."""
 
@@ -47,7 +40,6 @@ class Differentiable(Claim):
     domain: Domain
 
 
-@dataclass(frozen=True)
 class Curved(Claim):
     """For each value of the other names: the domain is a convex set, `term` is convex on it, and `smooth`, if there
     is one, is differentiable on its relative interior."""

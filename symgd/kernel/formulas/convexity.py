@@ -1,9 +1,7 @@
 """The rules that build a convex function from simpler ones, and those about its domain."""
 
-from __future__ import annotations
-
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.jets import total_degree
@@ -14,7 +12,7 @@ from symgd.core.terms import HALF, ZERO, Term, add, factors, mul, split_power, s
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Sign
 from symgd.kernel.formulas.regularity import analytic, defined, is_affine, same, satisfied
 from symgd.kernel.formulas.signs import ORDERS, eliminated
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 Values = tuple[tuple[str, Term], ...]
 
@@ -49,7 +47,6 @@ def interior(domain: Domain, variables: tuple[str, ...], inside: Values) -> tupl
     return Domain(tuple(strict.get(c, c) for c in domain.conditions)), goals
 
 
-@dataclass(frozen=True)
 class Restate(Rule):
     """The domain is the same set as `simple`, whose form shows it convex. `inside` is an interior point."""
 
@@ -68,7 +65,6 @@ class Restate(Rule):
         ]
 
 
-@dataclass(frozen=True)
 class Fix(Rule):
     """Put in the value, affine in the other variables, that the domain forces on one."""
 
@@ -87,7 +83,6 @@ class Fix(Rule):
         ]
 
 
-@dataclass(frozen=True)
 class Affine(Rule):
     """An affine function is convex."""
 
@@ -96,7 +91,6 @@ class Affine(Rule):
         return [*defined(goal.term, goal.domain)]
 
 
-@dataclass(frozen=True)
 class Combination(Rule):
     """A sum of convex functions with weights ≥ 0 is convex. With one part, this rewrites the function."""
 
@@ -112,7 +106,6 @@ class Combination(Rule):
         return [*goals, *defined(goal.term, goal.domain)]
 
 
-@dataclass(frozen=True)
 class Largest(Rule):
     """The larger of two convex functions is convex; |u| is the larger of u and −u, and −min(a, b) that of −a and −b."""
 
@@ -123,7 +116,6 @@ class Largest(Rule):
         return [replace(goal, term=part) for part in parts]
 
 
-@dataclass(frozen=True)
 class Norm(Rule):
     """A quadratic that is nowhere negative is a sum of squares of affine functions, so its root is a norm of those."""
 
@@ -147,7 +139,6 @@ def exponents(logarithm: Term, variables: tuple[str, ...]) -> list[tuple[Term, T
     return found if len(found) > 1 else None
 
 
-@dataclass(frozen=True)
 class LogSumExp(Rule):
     """For c ≥ 0, g − c·log Σ wᵢ·exp(uᵢ) is convex if g − c·(uᵢ − uⱼ)²/8 is, for every pair.
 
@@ -172,8 +163,7 @@ class LogSumExp(Rule):
         ]
 
 
-@dataclass(frozen=True)
-class Argument:
+class Argument(Record):
     """The inner function `term`, which the outer one calls `name`, with values in `span`."""
 
     name: str
@@ -183,7 +173,6 @@ class Argument:
     """0 if it is affine; 1 if it is convex and the outer function rises in it; -1 if concave and that falls."""
 
 
-@dataclass(frozen=True)
 class Composition(Rule):
     """A convex function of arguments that are each affine, convex where it rises, or concave where it falls."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -22,26 +21,22 @@ from symgd.kernel.formulas.claims import Curved
 from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.regularity import defined
 from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
 Evidence: TypeAlias = Bend | Chord | Corner
 
 
-@dataclass(frozen=True)
 class IsConvex(Claim):
     """For each value of the parameters, f's domain is a convex set, and every chord lies on or above its graph."""
 
     f: Function
     public = is_indexed = True
-    bulky = property(lambda self: self.f.bulky)
 
 
-@dataclass(frozen=True)
 class Constant(Quantity):
     f: Function
     uniform: bool = False
     """Whether one number must serve all values of the parameters."""
-    bulky = property(lambda self: self.f.bulky)
     is_indexed = property(lambda self: self.f.is_indexed)
 
 
@@ -57,8 +52,7 @@ class Lipschitz(Constant):
     """The larger of the β of f and that of −f."""
 
 
-@dataclass(frozen=True)
-class Curvature:
+class Curvature(Record):
     """The least β for which β/2·‖x‖² − f is convex: sup λmax(∇²f) when f is C².
 
     If f must be `smooth` and is not differentiable, it is infinite. Convexity is a curvature of at most 0 for −f.
@@ -110,7 +104,6 @@ def level(claim: IsConvex | AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> tuple[Cur
     return Curvature.of(claim.of), claim.value if isinstance(claim.of, Beta) else -claim.value
 
 
-@dataclass(frozen=True)
 class Bowl(Rule):
     """The definitions of convexity, β and μ."""
 
@@ -121,7 +114,6 @@ class Bowl(Rule):
         return [question.at_most(beta), *defined(beta, question.domain)]
 
 
-@dataclass(frozen=True)
 class Reached(Rule):
     """A function curves at least as much as it does at one point, along one chord, or in one limit."""
 
@@ -134,7 +126,6 @@ class Reached(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class Exceeded(Rule):
     """A function curves more than it may, at one point or along one chord."""
 
@@ -151,7 +142,6 @@ class Exceeded(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class Quadratic(Rule):
     """A quadratic curves as the largest eigenvalue of its Hessian, if `room` shows its domain to have an interior."""
 
@@ -172,7 +162,6 @@ def largest_eigenvalue(question: Curvature) -> Term:
     return values[-1]
 
 
-@dataclass(frozen=True)
 class Larger(Rule):
     """The definition of L, from an end for the β of f and one for that of −f."""
 

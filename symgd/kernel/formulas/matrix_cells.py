@@ -4,8 +4,6 @@ By the mean value theorem the matrix lies in M(c) + Σ (xₖ − cₖ)·∂ₖM(
 enough to test the corners of the box, with each slope's uncertainty added to the entries.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache, partial

@@ -1,7 +1,5 @@
 """What it takes for a term to be defined, continuous or analytic on a domain, as goals about signs."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 

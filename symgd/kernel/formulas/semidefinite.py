@@ -1,10 +1,7 @@
 """The rules for positive semidefiniteness."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import flint
@@ -38,7 +35,6 @@ def determinant(matrix: Matrix) -> Term:
     return minor(tuple(range(len(matrix))))
 
 
-@dataclass(frozen=True)
 class Blocks(Rule):
     """A block-diagonal matrix is semidefinite if its blocks are."""
 
@@ -46,7 +42,6 @@ class Blocks(Rule):
         return [Semidefinite(submatrix(goal.matrix, block), goal.domain) for block in blocks(goal.matrix)]
 
 
-@dataclass(frozen=True)
 class Rational(Rule):
     """A rational matrix has no negative eigenvalue if its characteristic polynomial alternates in sign."""
 
@@ -57,7 +52,6 @@ class Rational(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class Spectrum(Rule):
     """The eigenvalues, found in closed form after `shift` is taken off the diagonal, are not negative."""
 
@@ -73,7 +67,6 @@ class Spectrum(Rule):
         ]
 
 
-@dataclass(frozen=True)
 class Minors(Rule):
     """Sylvester's criteria: every principal minor is ≥ 0; or the `leading` ones are > 0, but for the last."""
 
@@ -90,7 +83,6 @@ class Minors(Rule):
         return goals
 
 
-@dataclass(frozen=True)
 class Invariants(Rule):
     """No eigenvalue is negative if, for each k, the principal minors of size k add up to at least 0.
 
@@ -105,7 +97,6 @@ class Invariants(Rule):
         return [Sign(total, ">=", goal.domain) for total in sums]
 
 
-@dataclass(frozen=True)
 class Boxes(Rule):
     """Interval arithmetic on the whole matrix, on each cell of a cover."""
 
@@ -118,7 +109,6 @@ class Boxes(Rule):
         return [premise for row in goal.matrix for entry in row for premise in analytic(entry, entry.free, closed)]
 
 
-@dataclass(frozen=True)
 class Dominant(Rule):
     """Gershgorin's theorem: each diagonal entry is at least the sum of `sizes`, which bound the rest of its row."""
 

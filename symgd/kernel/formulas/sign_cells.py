@@ -1,7 +1,5 @@
 """The tests that show the sign of a term on one cell of a cover."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import TypeAlias

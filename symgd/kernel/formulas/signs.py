@@ -1,8 +1,6 @@
 """The rules for the sign of a term."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.limits import limit, towards
@@ -35,7 +33,6 @@ from symgd.kernel.theorems import Claim, Rejected, Rule, require
 ORDERS = (">", ">=")
 
 
-@dataclass(frozen=True)
 class Intervals(Rule):
     """Interval arithmetic on each cell of a cover. On a cell with k sides, a Taylor model has the k-th of `orders`."""
 
@@ -53,7 +50,6 @@ class Intervals(Rule):
         return [replace(goal, domain=goal.domain.where(*box.conditions)) for box, test in cells if test == LEFT_OPEN]
 
 
-@dataclass(frozen=True)
 class Solver(Rule):
     """z3, on the polynomial form; with `lemmas`, also on standard bounds such as exp(u) ≥ 1 + u."""
 
@@ -66,7 +62,6 @@ class Solver(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class Simplify(Rule):
     """A term has the sign of its normal form."""
 
@@ -74,7 +69,6 @@ class Simplify(Rule):
         return [replace(goal, term=normal(goal.term, goal.domain))]
 
 
-@dataclass(frozen=True)
 class Sides(Rule):
     """A term is zero if it is both ≥ 0 and ≤ 0, and is not zero if it keeps the sign `side`."""
 
@@ -87,7 +81,6 @@ class Sides(Rule):
         return [Sign(side * goal.term, ">=", goal.domain) for side in (1, -1)]
 
 
-@dataclass(frozen=True)
 class Factors(Rule):
     """The sign of a product, from the sign in `sides` of each factor with an odd exponent."""
 
@@ -109,7 +102,6 @@ class Factors(Rule):
         return goals
 
 
-@dataclass(frozen=True)
 class Summands(Rule):
     """A sum of parts that are not negative, the first with the goal's own relation."""
 
@@ -122,7 +114,6 @@ class Summands(Rule):
         return [*signs, *(g for part in self.parts for g in defined(part, goal.domain, goal.term))]
 
 
-@dataclass(frozen=True)
 class Divide(Rule):
     """Division by something positive keeps the sign."""
 
@@ -135,7 +126,6 @@ class Divide(Rule):
         return [replace(goal, term=self.quotient), Sign(self.divisor, ">", goal.domain), *needed]
 
 
-@dataclass(frozen=True)
 class Logarithms(Rule):
     """The goal's term is `larger − smaller`, and positive numbers compare as their logarithms do."""
 
@@ -148,7 +138,6 @@ class Logarithms(Rule):
         return [replace(goal, term=log(self.larger) - log(self.smaller)), *positive]
 
 
-@dataclass(frozen=True)
 class Cases(Rule):
     """`test` is ≥ 0 or ≤ 0; or, if `strict`, it is positive, zero or negative. Kinks take their branch in each case."""
 
@@ -162,7 +151,6 @@ class Cases(Rule):
         return [*signs, *defined(self.test, goal.domain, goal.term)]
 
 
-@dataclass(frozen=True)
 class Instance(Rule):
     """The goal is `general` with `values` put in for some names. This also changes variables and drops conditions."""
 
@@ -210,7 +198,6 @@ def eliminated(name: str, domain: Domain) -> tuple[dict[str, Term], Domain]:
     return values, Domain(tuple(c for c in dict.fromkeys(conditions) if c not in trivial))
 
 
-@dataclass(frozen=True)
 class Eliminate(Rule):
     """Put in the value that the domain forces on a name."""
 
@@ -221,7 +208,6 @@ class Eliminate(Rule):
         return [Sign(substitute(goal.term, values), goal.relation, domain)]
 
 
-@dataclass(frozen=True)
 class Periodic(Rule):
     """A periodic function, or a matrix of them, takes all its values within one period."""
 
@@ -237,7 +223,6 @@ class Periodic(Rule):
         return [replace(goal, domain=once), *(needed for term in terms for needed in defined(term, line))]
 
 
-@dataclass(frozen=True)
 class Monotone(Rule):
     """The mean value theorem: the term starts at or above 0 at `start`, and rises from there in the direction `side`.
 

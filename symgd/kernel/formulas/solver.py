@@ -1,7 +1,5 @@
 """Polynomial statements decided by z3. Each generator of the ring is an unknown, bound by facts that hold of it."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator

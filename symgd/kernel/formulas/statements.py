@@ -1,9 +1,6 @@
 """Inequalities and identities between written-out formulas, as a user states them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from symgd.algebra.points import holds, value_at
@@ -13,11 +10,10 @@ from symgd.core.terms import Term
 from symgd.kernel.formulas.claims import Matrix, Sign
 from symgd.kernel.formulas.regularity import conditions_of, defined
 from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Record):
     left: Term
     relation: Literal["<", "<=", ">", ">=", "==", "!="]
     right: Term
@@ -27,7 +23,6 @@ class Comparison:
         return Condition.comparing(self.left, self.relation, self.right)
 
 
-@dataclass(frozen=True)
 class Holds(Claim):
     """Each comparison is true at each point of the domain where its sides are defined."""
 
@@ -40,7 +35,6 @@ class Holds(Claim):
         return ()
 
 
-@dataclass(frozen=True)
 class Equal(Claim):
     """The two have one shape. On the domain, `needed` holds, and the answer equals the reference where that is defined.
 
@@ -64,7 +58,6 @@ class Equal(Claim):
         return tuple(Comparison(a, "==", b) for pair in rows for a, b in zip(*pair, strict=True))
 
 
-@dataclass(frozen=True)
 class Pointwise(Rule):
     """A comparison is the sign of a difference."""
 
@@ -79,8 +72,7 @@ class Pointwise(Rule):
         return signs
 
 
-@dataclass(frozen=True, eq=False)
-class Counterexample(Rule):
+class Counterexample(Rule, eq=False):
     """A point of the domain at which something needed fails, or a comparison is defined and false."""
 
     point: Mapping[str, Term]
@@ -102,7 +94,6 @@ class Counterexample(Rule):
         return next(unmet, None) or next(false, None)
 
 
-@dataclass(frozen=True)
 class OtherShape(Rule):
     """Arrays of different shapes are not equal."""
 

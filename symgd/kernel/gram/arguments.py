@@ -1,8 +1,6 @@
 """The rules that reduce an inequality in Gram form to others. The premises that carry the argument come first."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import at_every_index, defined, require_statement
@@ -11,14 +9,13 @@ from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.regions import Constraint, implied
 from symgd.kernel.gram.setting import Entailed, Follows, Inequality
 from symgd.kernel.gram.substitution import Substitution
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
 def _changed(change: Substitution, parts: tuple[Inequality, ...]) -> tuple[Inequality, ...]:
     return tuple(Inequality(change(part.form), part.strict) for part in parts)
 
 
-@dataclass(frozen=True)
 class WellDefined(Rule):
     """A comparison follows if it is defined, and true if defined."""
 
@@ -33,7 +30,6 @@ class WellDefined(Rule):
         ]
 
 
-@dataclass(frozen=True)
 class Directions(Rule):
     """An equation is two inequalities."""
 
@@ -41,7 +37,6 @@ class Directions(Rule):
         return [Entailed(claim.setting, (goal,)) for goal in claim.goals]
 
 
-@dataclass(frozen=True)
 class Squaring(Rule):
     """B ≥ A follows from B ≥ 0 and B² ≥ A²."""
 
@@ -55,7 +50,6 @@ class Squaring(Rule):
         return [*goals, *defined(setting, self.larger, old=claim.goals)]
 
 
-@dataclass(frozen=True)
 class EitherSign(Rule):
     """Two cases, by the sign inside an absolute value."""
 
@@ -73,7 +67,6 @@ class EitherSign(Rule):
         return [*cases, *defined(setting, inside, old=claim.goals)]
 
 
-@dataclass(frozen=True)
 class Induction(Rule):
     """On a whole number about which nothing is assumed but its least value."""
 
@@ -88,8 +81,7 @@ class Induction(Rule):
         return [Entailed(setting, first), Entailed(setting.supposing(*claim.goals), following)]
 
 
-@dataclass(frozen=True)
-class Lemma:
+class Lemma(Record):
     """A result, at these values of some whole numbers and points about which it assumes nothing."""
 
     claim: Follows
@@ -112,7 +104,6 @@ class Lemma:
         return [*floors, *(defined(setting, *(x for _, x in self.points), old=goal.goals) if self.points else ())]
 
 
-@dataclass(frozen=True)
 class Lemmas(Rule):
     """What follows from the same assumptions, or from fewer, may be assumed."""
 

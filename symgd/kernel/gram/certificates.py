@@ -1,9 +1,7 @@
 """Certificates: the goal as a sum of facts and squares with multipliers that are not negative."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -15,11 +13,10 @@ from symgd.kernel.gram.problems import Problem, pose
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.regions import Constraint, Region, covering, implied
 from symgd.kernel.gram.setting import Entailed
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
 
-@dataclass(frozen=True)
-class Certificate:
+class Certificate(Record):
     """goal = Σ multiplier·fact + Σ weight·square + a function of the parameters, as an identity."""
 
     facts: tuple[tuple[Ratio, Fact], ...] = ()
@@ -77,7 +74,6 @@ def _arguments(parts: Iterable[Any]) -> Iterator[Any]:
         yield from _arguments(part.args) if isinstance(part, Fact) else (part,)
 
 
-@dataclass(frozen=True)
 class Certificates(Rule):
     """Regions that cover the allowed parameters, each with a certificate that is valid all over it.
 

@@ -1,7 +1,5 @@
 """When a formula has a meaning in a setting, and what it then needs in order to have a value."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

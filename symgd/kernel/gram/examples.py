@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -30,8 +29,7 @@ MAX_INDEX = 200
 _MAX_BITS = 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Example(Rule):
+class Example(Rule, eq=False):
     """A model of the setting in which a comparison is defined and false."""
 
     function: Separable | Interpolant

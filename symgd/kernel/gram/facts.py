@@ -7,7 +7,6 @@ D(x, y) ≤ c/2·‖y − x‖² for all x and y, and `f − c/2·‖x‖²` whe
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from symgd.kernel.gram import forms
@@ -16,7 +15,7 @@ from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import HALF, Ratio
 from symgd.kernel.gram.regions import Constraint, Region
 from symgd.kernel.gram.setting import Curvature, Inequality
-from symgd.kernel.theorems import require
+from symgd.kernel.theorems import Record, require
 
 
 class Statement(NamedTuple):
@@ -27,8 +26,7 @@ class Statement(NamedTuple):
     strict: bool = False
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(Record):
     """A function of this module, by name, and its arguments."""
 
     rule: str

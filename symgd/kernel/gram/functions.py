@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise, permutations
 from typing import Any, TypeAlias
 
@@ -12,7 +11,7 @@ from flint import fmpq, fmpq_poly
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram.ratios import ZERO, Ratio, Stored
 from symgd.kernel.gram.regions import Constraint, implied
-from symgd.kernel.theorems import Rejected, require
+from symgd.kernel.theorems import Record, Rejected, require
 
 Coordinates: TypeAlias = tuple[fmpq, ...]
 
@@ -29,8 +28,7 @@ def derived(p: fmpq_poly, order: int) -> fmpq_poly:
     return derived(p.derivative(), order - 1) if order else p
 
 
-@dataclass(frozen=True, eq=False)
-class Spline(Stored):
+class Spline(Stored, Record, eq=False):
     """A function of one variable: a polynomial between each two breaks."""
 
     breaks: tuple[fmpq, ...]
@@ -60,8 +58,7 @@ class Spline(Stored):
             yield from implied(span, [Constraint(room * side, ">=")])
 
 
-@dataclass(frozen=True, eq=False)
-class Separable:
+class Separable(Record, eq=False):
     """A sum of one spline for each coordinate."""
 
     splines: tuple[Spline, ...]
@@ -97,8 +94,7 @@ class Separable:
             yield from (sign for x in minimizers for sign in spline.within(0, -1, spline.at(x[i])))
 
 
-@dataclass(frozen=True, eq=False)
-class Interpolant:
+class Interpolant(Record, eq=False):
     """The largest function of curvature at least `low` below parabolas of curvature `high` through given triples.
 
     It takes the given values and gradients, and has curvature in [low, high], exactly when each two triples satisfy the

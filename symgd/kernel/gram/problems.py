@@ -6,7 +6,7 @@ Whatever depends on a sign is done only if that sign is in `known`. It is for th
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
@@ -15,12 +15,12 @@ from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.regions import Constraint, Region
 from symgd.kernel.gram.setting import Curvature, Inequality, Setting
 from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.theorems import Record
 
 MAX_UNFOLDING = 60
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Record):
     """Show the goal on the whole region. No definition is left to unfold."""
 
     goal: Inequality

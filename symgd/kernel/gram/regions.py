@@ -3,10 +3,7 @@
 Whole-number parameters are treated as real there, which can only make a set larger.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -15,10 +12,10 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram.ratios import Ratio, Values
+from symgd.kernel.theorems import Record
 
 
-@dataclass(frozen=True)
-class Constraint:
+class Constraint(Record):
     """`ratio` is defined and `ratio relation 0`. The relation is `>`, `>=`, `==` or `!=`."""
 
     ratio: Ratio

@@ -3,34 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Literal
 
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, atom, atoms_in, parameters
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.regions import Constraint, Region
-from symgd.kernel.theorems import Claim
+from symgd.kernel.theorems import Claim, Record
 
 
-@dataclass(frozen=True)
-class Curvature:
+class Curvature(Record):
     """With `side` 1, `bound/2·‖x‖² − f` is convex. With `side` -1, `f − bound/2·‖x‖²` is."""
 
     side: Literal[-1, 1]
     bound: Ratio
 
 
-@dataclass(frozen=True)
-class Inequality:
+class Inequality(Record):
     """`form >= 0`, or `form > 0` if it is strict."""
 
     form: Form
     strict: bool = False
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Record):
     """Assumptions. A model of them is a differentiable f from ℝᵈ to ℝ, for some d >= 1, with a value for each point
     and parameter, such that all that is here is defined and true."""
 
@@ -80,7 +77,6 @@ def inequalities(left: Form, relation: str, right: Form) -> tuple[Inequality, ..
     return (Inequality(gap if "<" in relation else -gap, "=" not in relation),)
 
 
-@dataclass(frozen=True)
 class Follows(Claim):
     """In every model of the setting, `needs` and `left relation right` are defined and true.
 
@@ -99,7 +95,6 @@ class Follows(Claim):
         return inequalities(self.left, self.relation, self.right)
 
 
-@dataclass(frozen=True)
 class Entailed(Claim):
     """If the goals are defined in every model of the setting, then they are true in every model."""
 

@@ -1,7 +1,5 @@
 """Replacing parameters and points at every depth of a vector or a form."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any

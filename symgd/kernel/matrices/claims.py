@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from symgd.core.conditions import Condition
@@ -14,7 +14,7 @@ from symgd.core.matrices.indexed import dimension, index, indices, renamed
 from symgd.core.matrices.shapes import Declared, dimensions, require_well_formed
 from symgd.core.matrices.sizes import with_sizes
 from symgd.core.terms import Term, var
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
 class Indexed(Rule):
@@ -23,8 +23,7 @@ class Indexed(Rule):
     is_indexed = True
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Record):
     """All sizes and scalars in `domain`, with all arrays of these shapes, at which `given` holds at every index."""
 
     shapes: Declared
@@ -65,7 +64,6 @@ def numbered(condition: Condition) -> Condition:
     return condition.mapped(lambda term: renamed(term, {i: index(dimension(i), k) for k, i in enumerate(free)}))
 
 
-@dataclass(frozen=True)
 class AtEveryIndex(Claim):
     """The condition holds in the setting, for all values of its free indices at which its term is defined."""
 
@@ -74,7 +72,6 @@ class AtEveryIndex(Claim):
     is_indexed = True
 
 
-@dataclass(frozen=True)
 class ConvexPiece(Claim):
     """At all values of its free indices, the term is convex on each segment of the setting where it is defined.
 

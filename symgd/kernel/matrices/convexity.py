@@ -1,9 +1,7 @@
 """Convexity for all sizes. The rules take a term apart, until what is left is a claim about a scalar formula."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from symgd.algebra.matrices.scalars import named
@@ -74,7 +72,6 @@ def form(quadratic: Term, variables: Collection[str]) -> Term:
     return 2 * scaled(rewritten(quadratic, rule), variables, 1) if highest == 2 else ZERO
 
 
-@dataclass(frozen=True)
 class ConstantHessian(Rule):
     """A quadratic is convex if its Hessian is semidefinite."""
 
@@ -83,7 +80,6 @@ class ConstantHessian(Rule):
         return [] if curve is ZERO else [everywhere(claim.setting, claim.variables).holds(curve, ">=")]
 
 
-@dataclass(frozen=True)
 class WeightedParts(Indexed):
     """A sum of convex functions with fixed weights ≥ 0 is convex."""
 
@@ -98,7 +94,6 @@ class WeightedParts(Indexed):
         yield claim.setting.holds(spread(gap, claim.variables), "==")
 
 
-@dataclass(frozen=True)
 class TermByTerm(Rule):
     """A sum over an index is convex if each term is, and its logarithm is if that of each term is."""
 
@@ -111,7 +106,6 @@ class TermByTerm(Rule):
         return [claim.about(weight * opened(total, weight)[1])]
 
 
-@dataclass(frozen=True)
 class OuterFunction(Indexed):
     """A term is a scalar formula in its entries, its sums and some `inner` terms. Each is affine or has a role.
 
@@ -155,7 +149,6 @@ def _stand_in(term: Term, role: Role, s: Term, t: Term, claim: ConvexPiece) -> t
     return (apply("max", s, t), [claim.about(term)]) if role == "convex" else (apply("min", s, t), [claim.about(-term)])
 
 
-@dataclass(frozen=True)
 class LogDeterminant(Rule):
     """−log det is convex on the symmetric matrices that are `definite`."""
 
@@ -169,7 +162,6 @@ class LogDeterminant(Rule):
         return [*goals, claim.setting.holds(matrix - transposed(matrix, *over), "==")]
 
 
-@dataclass(frozen=True)
 class SoftmaxCurvature(Rule):
     """‖u‖²/4 − log Σ exp(uᵢ) is convex: by Gershgorin, no eigenvalue of diag(p) − ppᵀ exceeds 1/2."""
 
@@ -185,7 +177,6 @@ def softmax_cap(term: Term, variables: Collection[str]) -> Term:
     return summed(body.args[0] ** 2, *over) / 4 if body.op == "exp" and degree(body.args[0], variables) == 1 else ZERO
 
 
-@dataclass(frozen=True)
 class RayleighQuotient(Indexed):
     """λmax(M)·‖w‖² − wᵀMw and wᵀMw − λmin(M)·‖w‖² are convex. For a semidefinite M, the trace will do for λmax."""
 

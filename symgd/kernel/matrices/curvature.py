@@ -1,9 +1,6 @@
 """Convexity, β and μ of a function with shapes, by their definitions. An end is a term in the data."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices.scalars import named, plainly
@@ -50,7 +47,6 @@ def _end(claim: Compared[Beta | Mu]) -> tuple[Term, Term, Setting, list[Claim]]:
     return value, add(*(summed(x**2, *over) for x, over in cells)), setting, [*goals, *setting.admit(value)]
 
 
-@dataclass(frozen=True)
 class ForAllSizes(Rule):
     """The definitions of convexity, β and μ."""
 
@@ -99,7 +95,6 @@ def _outer(piece: ConvexPiece, *more: Term) -> tuple[Term, dict[str, Term], Doma
     )
 
 
-@dataclass(frozen=True)
 class ExtremeEigenvalue(Indexed):
     """β ≥ shift + scale·λmax(M), and μ ≤ shift + scale·λmin(M), if scale ≥ 0 and shift·I + scale·M is a Hessian.
 

@@ -1,9 +1,6 @@
 """Equality of two formulas in matrices, for all sizes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 
 from symgd.algebra.matrices.normal import Algebra
@@ -22,7 +19,6 @@ from symgd.kernel.matrices.signs import cell
 from symgd.kernel.theorems import Claim, Rule, require
 
 
-@dataclass(frozen=True)
 class EqualArrays(Claim):
     """At all sizes and scalars in `on`, the two have one shape. For all arrays of the declared shapes at which the
     reference is defined, so is the answer, and they are equal."""
@@ -44,7 +40,6 @@ class EqualArrays(Claim):
         return [(size(x or "1"), size(y or "1")) for x, y in ((a.rows, b.rows), (a.columns, b.columns)) if x != y]
 
 
-@dataclass(frozen=True)
 class EntryByEntry(Rule):
     """Arrays are equal if their entries are. Where their shapes are not written alike, a size must be 1."""
 
@@ -56,8 +51,7 @@ class EntryByEntry(Rule):
         return [*ones, setting.where(*needs).holds(reference.term - answer.term, "=="), *setting.goals(needs)]
 
 
-@dataclass(frozen=True, eq=False)
-class OtherSizes(Rule):
+class OtherSizes(Rule, eq=False):
     """At some sizes and scalars that the claim is about, the shapes differ."""
 
     point: Mapping[str, Term]
@@ -69,7 +63,6 @@ class OtherSizes(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class NormalEntries(Rule):
     """A term is 0 if its normal form is."""
 
@@ -80,7 +73,6 @@ class NormalEntries(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class EqualParts(Indexed):
     """In turn, each `new` term replaces an `old` one that equals it, also under sums and at other indices."""
 
@@ -100,7 +92,6 @@ def _placed(old: Term, new: Term, part: Term) -> Term | None:
     return renamed(new, dict(zip(indices(old), indices(part), strict=True))) if is_old else None
 
 
-@dataclass(frozen=True)
 class Multiplied(Indexed):
     """A term is 0 if it is so after an invertible matrix, given by its determinant, has acted on one index."""
 

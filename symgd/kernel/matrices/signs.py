@@ -1,8 +1,6 @@
 """Signs in index notation: handed to the scalar prover, taken inside a sum, or read off a matrix."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from symgd.algebra.matrices.normal import Algebra, standard
@@ -22,7 +20,6 @@ def for_proofs(domain: Domain) -> Domain:
     return Domain(tuple(c for c in domain.conditions if c not in domain.kinds))
 
 
-@dataclass(frozen=True)
 class AsNumbers(Indexed):
     """Entries, sums and determinants are numbers of which `facts` hold, as they are written or in `normal` form."""
 
@@ -42,7 +39,6 @@ class AsNumbers(Indexed):
         return [Sign(scalar, goal.relation, for_proofs(domain)), *goals]
 
 
-@dataclass(frozen=True)
 class NonzeroBase(Indexed):
     """A power is not 0 if its base is not."""
 
@@ -51,7 +47,6 @@ class NonzeroBase(Indexed):
         return [claim.setting.holds(claim.condition.term.args[0], "!=")]
 
 
-@dataclass(frozen=True)
 class SummedLast(Indexed):
     """A sum has the sign of its terms, when all its indices but those at the positions `last` are summed first.
 
@@ -106,7 +101,6 @@ def definite(term: Term, position: int, setting: Setting) -> list[Claim]:
     return [setting.holds(part / core, ">"), semidefinite(add(*parts) - part, row, column, setting)]
 
 
-@dataclass(frozen=True)
 class DefiniteMatrix(Indexed):
     """A matrix that is `definite` has a positive determinant."""
 
@@ -117,7 +111,6 @@ class DefiniteMatrix(Indexed):
         return definite(claim.condition.term, self.position, claim.setting)
 
 
-@dataclass(frozen=True)
 class RegularProduct(Indexed):
     """M is invertible if M·N = L·R for invertible L and R. Each matrix is given by its determinant."""
 

@@ -1,9 +1,7 @@
 """Questions with shapes at given sizes, where they are questions about written-out formulas."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from symgd.core.conditions import Condition
@@ -40,7 +38,6 @@ def _forced(values: Values, setting: Setting) -> Iterator[Claim]:
             yield Sign(var(name) - value, "==", domain)
 
 
-@dataclass(frozen=True)
 class PinnedValues(Rule):
     """Put in the values that the domain forces. Along a size of 1, all indices are one, and a sum has one term."""
 
@@ -73,7 +70,6 @@ def entry_names(name: str, shape: Shape, sized: Instance) -> list[list[str]]:
     return [[f"{name}{sorted(at) if shape.kind else list(at) or ''}" for at in row] for row in places]
 
 
-@dataclass(frozen=True)
 class AtSizes(Rule):
     """With a value for each size, a claim with shapes is one about formulas in the entries.
 

@@ -4,9 +4,6 @@ A mean of convex functions is convex. And if the link of every row curves by at 
 compare with the quadratic whose Hessian is c·XᵀX/n plus that of the regularizer.
 """
 
-from __future__ import annotations
-
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -30,7 +27,7 @@ from symgd.kernel.formulas.regularity import analytic, satisfied, strict_needs
 from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, features_of, mean_of
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
 def curves(f: Function, side: int, amount: Fraction) -> list[Claim]:
@@ -44,7 +41,6 @@ def curves(f: Function, side: int, amount: Fraction) -> list[Claim]:
     ]
 
 
-@dataclass(frozen=True)
 class ConvexRows(Rule):
     """A finite sum is convex if each row's loss or link is, and the regularizer."""
 
@@ -57,8 +53,7 @@ class ConvexRows(Rule):
         return [*map(IsConvex, [*rows, rest] if curves(rest, -1, Fraction(0)) else rows), *form.defined(f)]
 
 
-@dataclass(frozen=True)
-class Bracket:
+class Bracket(Record):
     """The matrix scale·XᵀX/n + diag(weights) + slack·I, where `scale` is for the links and `slack` for the rest."""
 
     form: Form
@@ -97,7 +92,6 @@ def _eigenvalue(f: Function, bracket: Bracket, largest: bool) -> list[Term]:
     return [end - shift for end in extreme_eigenvalue(matrix, largest)]
 
 
-@dataclass(frozen=True)
 class Enveloped(Rule):
     """f curves no more than the bracket, or no less, if the links and the rest do so everywhere."""
 
@@ -110,7 +104,6 @@ class Enveloped(Rule):
         return [*links, *curves(bracket.form.rest(f), side, bracket.slack), *bracket.form.defined(f)]
 
 
-@dataclass(frozen=True)
 class Touched(Rule):
     """f curves as much as the bracket, or as little, if the links do so everywhere, at 0, or in both limits.
 
@@ -157,7 +150,6 @@ def has_room(f: Function, where: str) -> bool:
     return is_box and all(low is None or high is None or sign(high - low) == 1 for low, high in pairs)
 
 
-@dataclass(frozen=True)
 class BendAtOrigin(Rule):
     """β is at least the second derivative at 0 along a direction, which is summed over the rows in balls."""
 

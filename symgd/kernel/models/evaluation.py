@@ -1,7 +1,5 @@
 """A function and its derivatives at a point or on a box: in balls at the current precision, or exactly."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property

@@ -4,10 +4,7 @@ Let aᵢ be row i's features, times the side (±1) towards which its loss falls.
 every aᵢᵀv ≥ 0 and one above 0, or some positive weights have Σ wᵢaᵢ = 0.
 """
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -23,20 +20,17 @@ from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.formulas.regularity import defined
 from symgd.kernel.logic import Not
 from symgd.kernel.models.rows import Form, features_of, mean_of
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
-@dataclass(frozen=True)
 class HasMinimiser(Claim):
     """At some point of its domain, f is no higher than at any other."""
 
     f: Function
     public = True
-    bulky = property(lambda self: self.f.bulky)
 
 
-@dataclass(frozen=True)
-class Sided:
+class Sided(Record):
     """For each group of rows, the side (±1) of the score towards which its loss falls, or 0 if that is constant."""
 
     form: Form
@@ -65,7 +59,6 @@ class Sided:
         return self.signs(f) * sum(column.wide() * (v * common // column.denominator) for v, column in moved)
 
 
-@dataclass(frozen=True)
 class Separated(Rule):
     """Along the direction no row's loss rises and one falls, the regularizer is constant, and the domain has no end."""
 
@@ -96,7 +89,6 @@ class Separated(Rule):
         return goals
 
 
-@dataclass(frozen=True)
 class Balanced(Rule):
     """Positive weights balance the aᵢ in the variables with no penalty. Row i has `base`, plus any weight in `extra`.
 

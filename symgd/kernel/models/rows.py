@@ -1,9 +1,7 @@
 """What the rules for a finite sum know of its rows: their groups, their linear score, and the sum written out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -23,7 +21,7 @@ from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.formulas.curvature import Constant, IsConvex
 from symgd.kernel.formulas.regularity import satisfied, substituted
 from symgd.kernel.logic import Compared, Not
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
 
 def mean_of(f: Function) -> Mean:
@@ -32,8 +30,7 @@ def mean_of(f: Function) -> Mean:
     return f.mean
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Record):
     """The loss as `link`, in which `name` stands for the sum of each variable times its feature."""
 
     link: Term
@@ -63,8 +60,7 @@ def _spread(term: Term) -> Term:
     return done[term]
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Record):
     """A way to look at a finite sum. Rows are grouped by their values in `classes` and their signs in `signed`."""
 
     score: Score | None = None
@@ -168,7 +164,6 @@ def as_formula(claim: Any) -> Any:
     return replace(claim, f=written_out(claim.f))
 
 
-@dataclass(frozen=True)
 class WrittenOut(Rule):
     """A finite sum is the formula that writes out its rows."""
 

@@ -1,11 +1,9 @@
 """Taylor's theorem: Lagrange's estimate, and ways to prove |f − Tⁿ| ≤ B despite the cancellation between f and Tⁿ."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 
 from symgd.algebra.domains import essential, sign_on
@@ -23,11 +21,10 @@ from symgd.kernel.formulas.regularity import analytic, defined, strict_needs
 from symgd.kernel.formulas.statements import Holds
 from symgd.kernel.logic import AtLeast, AtMost, End, Quantity
 from symgd.kernel.taylor.suprema import Supremum
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
-@dataclass(frozen=True)
-class Expansion:
+class Expansion(Record):
     """f about the point x₀, which gives each variable a value, to the order n."""
 
     f: Term
@@ -58,7 +55,6 @@ class Expansion:
         return derivatives(self.f, self.variables, self.order + 1, sign_on(region))
 
 
-@dataclass(frozen=True)
 class LagrangeEstimate(Quantity):
     """Σ_{|α|=n+1} sup|∂^α f|·r^α/α!, with rᵢ = sup|xᵢ − x₀ᵢ| and 0·∞ = 0.
 
@@ -90,7 +86,6 @@ class LagrangeEstimate(Quantity):
         return found
 
 
-@dataclass(frozen=True)
 class Summed(Rule):
     """Ends of the suprema, in their order, add up to an end of the estimate."""
 
@@ -114,14 +109,12 @@ class Summed(Rule):
         return add(*products)
 
 
-@dataclass(frozen=True)
 class RemainderBound(Holds):
     """It says what `Holds` says. `expansion` only tells a search how the comparison came about."""
 
     expansion: Expansion
 
 
-@dataclass(frozen=True)
 class Lagrange(Rule):
     """With L(x) = Dⁿ⁺¹f(x)[x − x₀]ⁿ⁺¹/(n+1)!, Taylor's theorem says that Rⁿ(x) = L(z)/λⁿ⁺¹ at some z = x₀ + λ(x − x₀).
 
@@ -158,7 +151,6 @@ class Lagrange(Rule):
         require(degree is not None and degree >= self.expansion.order + 1, "not homogeneous")
 
 
-@dataclass(frozen=True)
 class Termwise(Lagrange):
     """|Rⁿ(x)| ≤ Σ_{|α|=n+1} M_α·|x − x₀|^α, where M_α in `sizes` bounds |∂^α f|/α! between x₀ and the domain."""
 
@@ -174,7 +166,6 @@ class Termwise(Lagrange):
         return [*suprema, *placed, *self._smooth(region), Sign(self.bound - estimate, ">=", goal.domain)]
 
 
-@dataclass(frozen=True)
 class Tangents(Lagrange):
     """For n = 1. If B ± f are convex, they lie above their tangents at x₀, and that of B is 0. So ±R¹ ≤ B."""
 

@@ -1,9 +1,6 @@
 """The largest size of a term on a domain. A point or a path gives a lower end, and two signs give an upper end."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass
 
 from symgd.algebra.boxes import Box
 from symgd.algebra.derivatives import derivative
@@ -19,7 +16,6 @@ from symgd.kernel.logic import AtLeast, AtMost, Quantity
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 
-@dataclass(frozen=True)
 class Supremum(Quantity):
     """sup |term| over all names, at the points of the domain where the term is defined. It is 0 if there are none."""
 
@@ -32,8 +28,7 @@ class LargestRemainder(Supremum):
     """The same, by the name that it has for a function less its Taylor polynomial."""
 
 
-@dataclass(frozen=True, eq=False)
-class Approached(Rule):
+class Approached(Rule, eq=False):
     """A supremum is at least the size at a point of the domain, or its limit along a path that stays there."""
 
     path: Path
@@ -50,7 +45,6 @@ class Approached(Rule):
         return []
 
 
-@dataclass(frozen=True)
 class BothSigns(Rule):
     """|g| ≤ c if c − g ≥ 0 and c + g ≥ 0."""
 
@@ -61,7 +55,6 @@ class BothSigns(Rule):
         return [Sign(end - side * claim.of.term, ">=", claim.of.domain) for side in (1, -1)]
 
 
-@dataclass(frozen=True)
 class Invariant(Rule):
     """A term that is constant along a direction takes all its values on the faces through which that leaves the box."""
 
@@ -81,7 +74,6 @@ class Invariant(Rule):
         ]
 
 
-@dataclass(frozen=True)
 class Uniformly(Rule):
     """c − |g| ≥ 0 if c is at least the supremum of |g|."""
 

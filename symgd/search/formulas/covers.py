@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 from flint import arb
@@ -24,7 +23,6 @@ from symgd.search.effort import Plan
 _MAX_DEPTH = 300
 
 
-@dataclass(frozen=True)
 class SignCover(Plan):
     """`Intervals`, after examining at most `work` cells."""
 
@@ -39,7 +37,6 @@ class SignCover(Plan):
         return Intervals() if is_empty(goal.domain) else Intervals(_cover(_Signs, goal, self), self.bits)
 
 
-@dataclass(frozen=True)
 class MatrixCover(Plan):
     """`Boxes`, after examining at most `work` cells."""
 
