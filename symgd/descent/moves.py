@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from symgd.core.balls import precision
 from symgd.core.coordinates import Coordinate, as_term
+from symgd.core.errors import LimitError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, var
-from symgd.descent.landscape import Landscape
+from symgd.core.terms import ZERO, Term, add, branch, mul, var
+from symgd.descent.landscape import Enclosures, Landscape
 from symgd.descent.slopes import Slope, exact_slope
 from symgd.kernel.descent.steps import Auditor, Move
 from symgd.kernel.models.evaluation import UNSETTLED
+
+_MOST_CASES = 100
 
 
 class Moves:
@@ -46,3 +50,21 @@ class Moves:
             yield tuple(
                 map(add, exact_slope(landscape.term, landscape.slopes[0], landscape.variables, at), self._of_loss)
             )
+        with suppress(*UNSETTLED):
+            yield self._row_by_row(point)
+
+    def _row_by_row(self, point: tuple[Coordinate, ...]) -> Slope:
+        """The usual formula, with the exact slope in each row where that is undefined, as at a filled-in 0/0."""
+        landscape, f, exact = self._landscape, Enclosures(self._landscape), list(map(as_term, point))
+        tests: dict[Slope, set[Term]] = {}
+        with precision(256):
+            for row, values in enumerate(f.rows_at(f.slopes, point)):
+                if not all(value.is_finite() for value in values):
+                    apart = add(*((var(name) - column[row]) ** 2 for name, column in landscape.columns))
+                    tests.setdefault(landscape.exact_gradient(exact, [row]), set()).add(apart)
+                if len(tests) > _MOST_CASES:
+                    raise LimitError("too many rows have a slope of their own")
+        stated = self._usual
+        for slope, apart_from in tests.items():
+            stated = tuple(branch(mul(*apart_from), "==", own, other) for own, other in zip(slope, stated, strict=True))
+        return stated

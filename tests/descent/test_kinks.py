@@ -96,3 +96,9 @@ def test_a_slope_on_a_real_kink_is_a_subgradient():
 def test_no_warning_of_a_kink_where_there_is_a_gradient():
     assert not sg.gradient_descent("abs(x)^3", 0, 1).warnings
     assert "no gradient" in sg.gradient_descent("abs(x)", 0, 1).warnings[0]
+
+
+def test_a_row_whose_loss_is_a_norm_at_zero_states_its_own_slope():
+    model = sg.FiniteSum("sqrt((a - x)^2 + (b - y)^2)", {"x": [0, "0.3", 2], "y": [0, 1, -1]})
+    run = sg.sgd(model, [0, 0], "1/10", steps=1)
+    assert [run.audit(beta=beta).status for beta in (100, 1)] == ["proved", "refuted"]

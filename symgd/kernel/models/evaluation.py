@@ -88,14 +88,17 @@ class Evaluator:
         return answer
 
     def row_meets(self, conditions: Conditions, at: Sequence[arb]) -> bool | None:
-        terms = [part.term for condition in conditions for part in (*condition.when, condition)]
-        values, answers = dict(zip(terms, self.tape(terms)(at), strict=True)), []
+        values = iter(self.tape([part.term for c in conditions for part in (*c.when, c)])(at))
+        answer: bool | None = True
         for condition in conditions:
-            plain = type(condition) is Condition and all(type(g) is Condition and not g.when for g in condition.when)
-            guards = [satisfied(values[guard.term], guard.relation) for guard in condition.when]
-            truth = False in guards or satisfied(values[condition.term], condition.relation)
-            answers.append(truth if plain and (truth or all(guards)) else None)
-        return False if False in answers else None if None in answers else True
+            guards = []
+            for part in (*condition.when, condition):
+                truth = satisfied(next(values), part.relation)
+                guards.append(truth if type(part) is Condition and (part is condition or not part.when) else None)
+            if (truth := guards.pop()) is False and all(guards):
+                return False
+            answer = answer if truth or False in guards else None
+        return answer
 
     def holds_at(self, conditions: Conditions, point: Sequence[Coordinate]) -> bool:
         """As `meets`, and exactly where that cannot tell."""
