@@ -224,6 +224,7 @@ def test_another_shape_is_refuted_and_both_are_named():
         (LOGISTIC + " + lam ||w||^2", "sum_i (sigmoid(w^T x_i) - y_i)^2"),
         (CROSS_ENTROPY, "sum_i y_i log(1 + exp(w^T x_i))"),
         ("log(sum(exp(X w)))", "log(1 + ||w||^2)"),
+        ("log(1 + sum(y^2 .* exp(X w)))", "log(1 + sum(y^2 .* (X w)^2))"),
         ("||X w - y|| + lam ||w||_1", "sqrt(||w||)"),
         ("sum_i max(0, 1 - y_i w^T x_i)", "sum_i min(1, (w^T x_i)^2)"),
         ("-sum(log(y - X w))", "sum(log(y - X w))"),

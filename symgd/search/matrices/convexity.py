@@ -11,9 +11,9 @@ from symgd.algebra.matrices.scalars import plainly
 from symgd.core.atoms import apply
 from symgd.core.domain import Span
 from symgd.core.errors import SymgdError
-from symgd.core.matrices.indexed import Hidden, atoms, dimension, fresh, outside_sums, renamed, summed
+from symgd.core.matrices.indexed import Hidden, atoms, dimension, fresh, outside_sums, renamed, size, summed
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, add, summands
+from symgd.core.terms import ONE, ZERO, Term, add, mul, summands
 from symgd.kernel.formulas.convexity import Argument, Composition
 from symgd.kernel.matrices.claims import ConvexPiece, degree
 from symgd.kernel.matrices.convexity import (
@@ -62,6 +62,7 @@ def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
         yield ConstantHessian()
     elif not is_plain and piece.op != "sum":
         yield from _compositions(goal, search)
+        yield from _positive_terms(goal)
     if piece.op == "sum":
         yield from _regrouped(goal, search)
     yield from pinning(goal, term)
@@ -119,6 +120,18 @@ def _compositions(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
         ]
         if roles and len(roles) == len(curved):
             yield OuterFunction(tuple(roles))
+
+
+def _positive_terms(goal: ConvexPiece) -> Iterator[Rule]:
+    """Under a logarithm, share a positive part out among the terms that may be 0, so that each has a logarithm."""
+    inside, domain = goal.term.args[0], goal.setting.domain
+    found = list(split(inside, goal.variables, avoid=goal.term)) if goal.term.op == "log" else []
+    weak = [p for p in found if p.over and not plainly(p.term, ">", domain)]
+    if weak and (positive := next((p.term for p in found if plainly(p.term, ">", domain)), None)):
+        shares = [positive / mul(len(weak), *map(size, _sides(p))) for p in weak]
+        sums = (summed(share + p.weight * p.body, *p.over) for share, p in zip(shares, weak, strict=True))
+        whole = add(*sums, *(p.term for p in found if p not in weak), -positive)
+        yield WeightedParts(((ONE, apply("log", whole)),))
 
 
 def _role(search: Search, goal: ConvexPiece, has_logarithm: bool) -> Role | None:
