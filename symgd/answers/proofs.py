@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from symgd.core.errors import InputError, ParseError
-from symgd.proofs.clauses import FOR_SOME, MINIMIZER, for_all, located, name_of, placed, recurrence
-from symgd.proofs.lines import RELATION, Line, Span, read_lines
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.parsing import parse_list, parse_tree
+from symgd.syntax.proofs.clauses import FOR_SOME, MINIMIZER, for_all, located, name_of, placed, recurrence
+from symgd.syntax.proofs.lines import RELATION, Line, Span, read_lines
 from symgd.syntax.showing import read_as
 from symgd.syntax.tree import Node
 from symgd.wording.text import Text, say

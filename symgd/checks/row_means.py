@@ -15,13 +15,13 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.jets import Jet
 from symgd.algebra.points import holds
 from symgd.calculus.germs import PiecedGerm, germ_at
+from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import ball
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, subterms
-from symgd.descent.landscape import Enclosures, Landscape
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.search.models.links import regression

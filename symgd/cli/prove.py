@@ -50,7 +50,7 @@ def prove(
 
     warm_up()
     from symgd.proofs.checking import check_proof
-    from symgd.proofs.lines import MAX_CHARACTERS
+    from symgd.syntax.proofs.lines import MAX_CHARACTERS
 
     given = None if statement is None else text_of(statement, MAX_CHARACTERS)
     text = text_of(file, MAX_CHARACTERS)

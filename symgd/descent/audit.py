@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision
 from symgd.core.budget import Budget
 from symgd.core.coordinates import Coordinate, as_ball
@@ -15,7 +16,6 @@ from symgd.core.function import Function
 from symgd.core.terms import Term
 from symgd.core.workers import inline, seconds_in, within
 from symgd.descent.constants import proved_smoothness, upper_end
-from symgd.descent.landscape import Enclosures, Landscape
 from symgd.descent.moves import Moves
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled
 from symgd.inputs.values import constant

@@ -12,13 +12,13 @@ from typing import Any
 from flint import arb_mat, fmpz_mat
 
 from symgd.algebra.derivatives import derivative
+from symgd.calculus.landscape import Landscape
+from symgd.calculus.slopes import centred
 from symgd.core.conditions import Condition
 from symgd.core.data import Column
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, split_coefficient, subterms, summands, var
 from symgd.descent.arithmetic import Arithmetic
-from symgd.descent.landscape import Landscape
-from symgd.descent.slopes import centred
 from symgd.descent.writer import Scaled, Writer, is_simple_power
 from symgd.search.models.linear import Linear
 

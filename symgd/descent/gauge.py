@@ -10,13 +10,13 @@ from typing import Any
 from flint import arb
 
 from symgd.algebra.points import sign
+from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision
 from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.errors import LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.descent.arithmetic import FAILURES, on_arb, on_fractions, on_mpmath
 from symgd.descent.compiled import Cells, Compiled
-from symgd.descent.landscape import Enclosures, Landscape
 from symgd.descent.numbers import SPARE_BITS, Binary, binary, from_fraction, is_sharp, rounded
 
 EXTRA_BITS = (0, 64, 192, 448, 1024, 4096, 16_384, 131_072)

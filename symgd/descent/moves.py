@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from symgd.calculus.landscape import Enclosures, Landscape
+from symgd.calculus.slopes import Slope, exact_slope
 from symgd.core.balls import precision
 from symgd.core.coordinates import Coordinate, as_term
 from symgd.core.errors import LimitError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, branch, mul, var
-from symgd.descent.landscape import Enclosures, Landscape
-from symgd.descent.slopes import Slope, exact_slope
 from symgd.kernel.descent.steps import Auditor, Move
 from symgd.kernel.models.evaluation import UNSETTLED
 

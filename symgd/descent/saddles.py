@@ -11,11 +11,11 @@ from flint import arb
 
 from symgd.algebra.eigenvalues import eigenvalue_balls
 from symgd.algebra.jets import total_degree
+from symgd.calculus.landscape import Enclosures
 from symgd.core.balls import precision, to_fraction
 from symgd.core.coordinates import Coordinate, as_ball, dot
 from symgd.core.terms import num
 from symgd.descent.gauge import Gauge
-from symgd.descent.landscape import Enclosures
 from symgd.wording.balls import approximately
 from symgd.wording.decimals import decimal
 from symgd.wording.text import say

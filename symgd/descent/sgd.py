@@ -5,11 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+from symgd.calculus.landscape import Landscape
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ONE
 from symgd.descent.draws import Draws
 from symgd.descent.gd import MAX_COUNT, affordable, checked_engine, checked_progress, positive
-from symgd.descent.landscape import Landscape
 from symgd.descent.loops import descend
 from symgd.descent.numbers import MAX_DIGITS
 from symgd.descent.progress import Progress

@@ -11,6 +11,8 @@ from typing import Any
 
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import settled_sign
+from symgd.calculus.landscape import Enclosures, Landscape
+from symgd.calculus.slopes import holds_zero, strict_sides
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
@@ -20,8 +22,6 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import MAGNITUDE
-from symgd.descent.landscape import Enclosures, Landscape
-from symgd.descent.slopes import holds_zero, strict_sides
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.wording.phrases import shown

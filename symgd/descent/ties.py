@@ -16,12 +16,12 @@ from flint import arb
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import sign, value_at
+from symgd.calculus.landscape import Landscape
 from symgd.core.coordinates import as_term
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.descent.arithmetic import Arithmetic
-from symgd.descent.landscape import Landscape
 from symgd.descent.numbers import midpoint
 
 DEPTH = 900

@@ -11,11 +11,11 @@ from typing import Any, TypeVar, overload
 import gmpy2
 from flint import arb
 
+from symgd.calculus.landscape import Landscape
 from symgd.core.coordinates import Coordinate, as_term
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.descent.gauge import Gauge
-from symgd.descent.landscape import Landscape
 from symgd.descent.numbers import (
     Binary,
     Real,

@@ -22,8 +22,8 @@ from symgd.inputs.matrices.expression import MatrixExpression
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.scope import Scope
 from symgd.inputs.settling import settled, settled_matrix
-from symgd.proofs.lines import read_lines
 from symgd.results.verdict import Status
+from symgd.syntax.proofs.lines import read_lines
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import arb
 
+from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.checks.curvature import check_convex
 from symgd.core.balls import ball, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError, Undecided
 from symgd.core.terms import ZERO, Term
-from symgd.descent.landscape import Enclosures, Landscape
 from symgd.descent.numbers import binary, brief, real
 from symgd.inputs.objective import as_objective
 from symgd.plot import canvas

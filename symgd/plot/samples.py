@@ -16,12 +16,12 @@ from flint import arb
 from symgd.algebra.jets import total_degree
 from symgd.algebra.stable_forms import with_tails
 from symgd.calculus.active_pieces import ActivePiece
+from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.constants import enclosure
 from symgd.core.errors import InputError
 from symgd.core.terms import ONE, Term, compares, factors, split_coefficient, split_power, subterms
-from symgd.descent.landscape import Enclosures, Landscape
 from symgd.inputs.objective import Objective
 from symgd.inputs.values import constant
 

@@ -9,9 +9,9 @@ from typing import Any
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.errors import InputError
 from symgd.core.workers import within
-from symgd.proofs.lines import Line, read_lines
 from symgd.proofs.report import Progress, ProofReport, Rules
 from symgd.results.verdict import Status
+from symgd.syntax.proofs.lines import Line, read_lines
 
 
 def check_proof(

@@ -9,14 +9,14 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.regions import Constraint
-from symgd.proofs.clauses import for_all, located, name_of, recurrence
 from symgd.proofs.formulas import declare_indices, declare_integer, tree
-from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Family, Need, Scope
 from symgd.search.gram.context import Known
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
+from symgd.syntax.proofs.clauses import for_all, located, name_of, recurrence
+from symgd.syntax.proofs.lines import Line, Span
 from symgd.syntax.tree import Node
 
 _TAYLOR = r"(?:the )?(?:Taylor(?:'?s)?|Lagrange(?:'s)?|mean.value)(?: (?:theorem|formula|expansion|remainder))?"

@@ -12,7 +12,6 @@ from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO
-from symgd.proofs.clauses import FOR_SOME, for_all, located, name_of
 from symgd.proofs.formulas import (
     Side,
     claims_in,
@@ -23,7 +22,6 @@ from symgd.proofs.formulas import (
     tree,
     with_indices,
 )
-from symgd.proofs.lines import RELATION, Line, Span
 from symgd.proofs.quantifiers import Quantifiers
 from symgd.proofs.reader import Reader
 from symgd.proofs.reasons import Citation, read_citation
@@ -33,6 +31,8 @@ from symgd.proofs.statement import Statement
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
 from symgd.syntax.notation import SIGNS
+from symgd.syntax.proofs.clauses import FOR_SOME, for_all, located, name_of
+from symgd.syntax.proofs.lines import RELATION, Line, Span
 from symgd.syntax.showing import as_typed
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names

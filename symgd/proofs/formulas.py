@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
-from symgd.proofs.clauses import placed
-from symgd.proofs.lines import Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Need, Scope
 from symgd.search.gram.assertions import Assertion
 from symgd.syntax.meaning.comparisons import links
 from symgd.syntax.parsing import parse_list, parse_tree
+from symgd.syntax.proofs.clauses import placed
+from symgd.syntax.proofs.lines import Span
 from symgd.syntax.showing import as_typed
 from symgd.syntax.tree import Node
 from symgd.wording.text import say

@@ -11,12 +11,12 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.regions import Constraint
-from symgd.proofs.clauses import FOR_SOME, for_all
 from symgd.proofs.formulas import claims_in, declare_integer, index_names, tree, with_indices
-from symgd.proofs.lines import RELATION, Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.statement import Statement
 from symgd.search.gram.assertions import Assertion
+from symgd.syntax.proofs.clauses import FOR_SOME, for_all
+from symgd.syntax.proofs.lines import RELATION, Line, Span
 from symgd.syntax.tree import Node
 
 _COUNTERS = (*"ijkmnt", *"KMNT")

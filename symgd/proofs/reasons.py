@@ -14,8 +14,6 @@ from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.proofs import phrases
 from symgd.proofs.formulas import claims_in, index_names, tree, trees, with_indices
-from symgd.proofs.labels import KEY, NUMBER, label_key
-from symgd.proofs.lines import RELATION, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.references import Earlier
 from symgd.proofs.scope import Scope
@@ -23,6 +21,8 @@ from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import CONVEX, LIPSCHITZ, MINIMALITY, REASONS, SMOOTH, STRONGLY_CONVEX, Property
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
+from symgd.syntax.proofs.labels import KEY, NUMBER, label_key
+from symgd.syntax.proofs.lines import RELATION, Span
 from symgd.syntax.tree import Node
 
 T = TypeVar("T")

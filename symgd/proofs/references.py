@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from symgd.proofs.lines import Line
 from symgd.search.gram.context import CONVEX, LIPSCHITZ, MINIMALITY, SMOOTH, STRONGLY_CONVEX, TAYLOR
+from symgd.syntax.proofs.lines import Line
 
 _ASSUMED = {
     r"smooth(?<!lipschitz.smooth)": SMOOTH,

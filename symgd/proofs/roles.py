@@ -10,8 +10,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from symgd.proofs.lines import Span
 from symgd.syntax.notation import GREEK_NAMES
+from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
 
 _STEP_SIZES = ("alpha", "beta", "gamma", "eta", "mu", "lam")

@@ -12,10 +12,8 @@ from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.regions import Constraint
-from symgd.proofs.clauses import MINIMIZER, for_all, located, name_of
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, tree, trees
-from symgd.proofs.lines import Line, Span
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope
 from symgd.search.gram.algebra import solved_for
@@ -23,6 +21,8 @@ from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Context, Known, Property
 from symgd.search.gram.signs import implies
 from symgd.syntax.notation import GREEK_NAMES
+from symgd.syntax.proofs.clauses import MINIMIZER, for_all, located, name_of
+from symgd.syntax.proofs.lines import Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 

@@ -18,10 +18,10 @@ from scipy.optimize import brentq, minimize
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.joints import seams
 from symgd.algebra.tape import Tape
+from symgd.calculus.landscape import Enclosures
 from symgd.core.balls import ball, precision, to_ball, to_fraction
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import Term
-from symgd.descent.landscape import Enclosures
 from symgd.strategies.choices import Choices
 
 Point = tuple[Fraction, ...]

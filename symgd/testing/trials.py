@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
+from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision, to_ball
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import num
-from symgd.descent.landscape import Enclosures, Landscape
 from symgd.inputs.objective import as_objective
 from symgd.inputs.values import constant, whole
 from symgd.testing.outcomes import Inconclusive, Outcome

@@ -5,8 +5,8 @@ import pytest
 
 import symgd as sg
 from symgd.algebra.derivatives import gradient
+from symgd.calculus.landscape import Landscape
 from symgd.core.rewriting import substitute
-from symgd.descent.landscape import Landscape
 from symgd.inputs.finite_sum import FiniteSum
 
 both_engines = pytest.mark.parametrize("engine", [None, "mpmath"])

@@ -13,7 +13,7 @@ from symgd.answers.reading import read_answer
 from symgd.core.errors import DomainError, LimitError, ParseError, SymgdError
 from symgd.grading.written import understood
 from symgd.proofs.document import read_document
-from symgd.proofs.lines import read_lines
+from symgd.syntax.proofs.lines import read_lines
 
 TESTS = Path(__file__).parents[1]
 BROWSER = """

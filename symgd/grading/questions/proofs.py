@@ -11,10 +11,10 @@ from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.questions.base import UNSEEN, Question
 from symgd.proofs.checking import checked
 from symgd.proofs.document import read_document
-from symgd.proofs.lines import read_lines
 from symgd.proofs.report import Fault, ProofReport
 from symgd.proofs.restating import links_of
 from symgd.results.verdict import Status
+from symgd.syntax.proofs.lines import read_lines
 
 _MISTAKES = {Fault.FALSE: "false step", Fault.WRONG_REASON: "wrong reason", Fault.GAP: "gap"}
 

@@ -6,7 +6,7 @@ import pytest
 
 from symgd import check_proof
 from symgd.proofs.document import read_document
-from symgd.proofs.lines import read_lines
+from symgd.syntax.proofs.lines import read_lines
 
 OPENING = """\
 points x, j

@@ -13,6 +13,7 @@ from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, value_at
 from symgd.algebra.stable_forms import always_holds, with_tails
 from symgd.algebra.tape import Tape, satisfied
+from symgd.calculus.slopes import Slope, centred, exact_slope, is_regular
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
 from symgd.core.coordinates import Coordinate, as_ball, as_term
@@ -21,7 +22,6 @@ from symgd.core.errors import DomainError
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, add, subterms, var
-from symgd.descent.slopes import Slope, centred, exact_slope, is_regular
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.kernel.models.evaluation import Evaluator

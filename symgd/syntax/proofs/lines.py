@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symgd.core.errors import AmbiguousInput, InputError, LimitError, ParseError
-from symgd.proofs.labels import BY, KEY, Labels
+from symgd.syntax.proofs.labels import BY, KEY, Labels
 
 MAX_LINES = 2_000
 MAX_CHARACTERS = 200_000

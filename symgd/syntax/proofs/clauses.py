@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from symgd.core.errors import InputError, LimitError, ParseError
-from symgd.proofs.lines import Span
 from symgd.syntax.names import canonical, is_name, not_a_name
+from symgd.syntax.proofs.lines import Span
 
 FOR_SOME = r"(.*?),? for some (?:0\s*(?:<=|≤|\\leq?)\s*)?(.+?)(<=|≤|\\leq?|<|\\lt)(.+)"
 MINIMIZER = r"(.+?) (?:minimi[sz]es f|is (?:an? |the )?(?:global )?minimi[sz]er(?: of f)?)"

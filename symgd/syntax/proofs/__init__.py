@@ -1,0 +1,1 @@
+"""A written proof, cut into labelled lines and clauses."""
