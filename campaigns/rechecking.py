@@ -7,7 +7,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-BLOCKED = ()
+BLOCKED = ("symgd.search", "symgd.syntax", "symgd.inputs", "lark")
 
 
 def summary(result):
@@ -34,7 +34,7 @@ def rechecked(certificate):
 
 def rechecks(result):
     """Whether a verdict or a bound comes back the same from its certificate. One that says nothing has none."""
-    if summary(result) in ("unknown", ["-oo", "oo", "None"]):
+    if not (getattr(result, "theorem", None) or getattr(result, "theorems", None)):
         return True
     return rechecked(result.certificate()) == summary(result)
 

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from contextlib import contextmanager
 
 import symgd as sg
+from campaigns.rechecking import rechecks
 from campaigns.soundness.oracles import Unclear, Undefined, number
 
 ANSWERS = ("proved", "refuted", "enclosed", "undecided")
@@ -90,6 +91,7 @@ class Ledger:
             self.note(outcome, "(out of time) " * self._is_cold + (str(answer) if isinstance(answer, sg.Bound) else ""))
         else:
             self.count(outcome)
+        self.require(rechecks(answer), "it does not come back from its certificate")
         return answer
 
     def expect(self, verdict, truth):

@@ -1,5 +1,5 @@
 """The main job, put together."""
 
-from symgd.analysis.findings import Analysis, analyze
+from symgd.analysis.analysing import Analysis, analyze
 
 __all__ = ["Analysis", "analyze"]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 from flint import arb
 
 from symgd.algebra.jets import polynomial
+from symgd.analysis.findings import Findings
 from symgd.checks.local import to_float
 from symgd.checks.taylor import Taylor
 from symgd.checks.taylor_bounds import rounded
@@ -16,11 +17,8 @@ from symgd.core.terms import ONE, Term
 from symgd.results.verdict import Verdict
 from symgd.symbolic.conversion import to_sympy
 
-if TYPE_CHECKING:
-    from symgd.analysis.findings import Analysis
 
-
-def as_data(found: Analysis) -> dict[str, Any]:
+def as_data(found: Findings) -> dict[str, Any]:
     run, beta, written = found.run, found.smoothness, "formula" not in found.skipped
     return {
         "formula": str(found.objective.expression) if written else repr(found.objective)[1:-1],

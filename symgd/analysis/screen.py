@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
-from symgd.analysis.series import SHOWN, exactly, expansion_rows, is_small
+from symgd.analysis.findings import SHOWN, Findings, is_small
+from symgd.analysis.series import exactly, expansion_rows
 from symgd.core.conditions import Condition
 from symgd.core.terms import Term
 from symgd.descent import numbers
@@ -22,16 +22,13 @@ from symgd.wording.decimals import decimal
 from symgd.wording.phrases import assignments, brief, shown
 from symgd.wording.text import as_layout, joined, say
 
-if TYPE_CHECKING:
-    from symgd.analysis.findings import Analysis
-
 NO_STEP = "nothing to check, as the run took no step"
 _MARGIN = 15
 _UNBROKEN = re.compile(r"\([^()]{1,16}\)| [-+] \w{1,3}\)|(?<!\S)\S{1,8} (?:[<>!]?=|[<>≈→]) (?=\S{1,12}(?!\S))")
 """What a line does not end inside, such as (x - 1) and t → ∞."""
 
 
-def screen(found: Analysis, width: int, spelt: Callable[[str], str] = str) -> str:
+def screen(found: Findings, width: int, spelt: Callable[[str], str] = str) -> str:
     """`spelt` turns each `Text` into the string that is wrapped."""
     room = max(width - _MARGIN, 40)
     two_lines = 2 * room - 12
@@ -66,11 +63,11 @@ def _wrapped(text: str, room: int, most: int | None = None) -> list[str]:
     return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
 
 
-def start(found: Analysis) -> str:
+def start(found: Findings) -> str:
     return _place(found.run.variables, found.run.trace.start) + " (random)" * found.start_was_drawn
 
 
-def calculus_rows(found: Analysis, room: int, stacked: bool = False) -> Iterator[tuple[str, str]]:
+def calculus_rows(found: Findings, room: int, stacked: bool = False) -> Iterator[tuple[str, str]]:
     """Labels, each with its text. Unless it is `stacked`, a matrix takes one of them for each row."""
     objective, names = found.objective, found.objective.variables
     yield "f:", objective.described if isinstance(objective, FiniteSum) else brief(objective.written.term, room)
@@ -105,11 +102,11 @@ def _away_from(seam: Term) -> str:
     return said if len(said) <= 35 else say("${} != 0$", brief(seam, 30))
 
 
-def _short(found: Analysis, term: Term, room: int) -> str:
+def _short(found: Findings, term: Term, room: int) -> str:
     return brief(tidied(term, found.objective.domain) if is_small(term) else term, room)
 
 
-def _spectrum(found: Analysis) -> str:
+def _spectrum(found: Findings) -> str:
     if found.spectrum is None:
         return "none shown, for want of a Hessian at the start"
     values = [
@@ -127,7 +124,7 @@ def _spectrum(found: Analysis) -> str:
     return listed + (" everywhere" if constant else " at the start")
 
 
-def _curvature(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
+def _curvature(found: Findings, room: int) -> Iterator[tuple[str, str]]:
     if found.convex is None or found.smoothness is None:
         yield "convex, β:", found.skipped.get("convex") or found.skipped["smoothness"]
         return
@@ -135,7 +132,7 @@ def _curvature(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
     yield "smoothness:", _argued(f"{found.smoothness}.", found.smoothness.reasons, room)
 
 
-def _end(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
+def _end(found: Findings, room: int) -> Iterator[tuple[str, str]]:
     run = found.run
     for i, (name, value) in enumerate(zip(run.variables[:SHOWN], run.point, strict=False)):
         more = ", …" * (i == SHOWN - 1 and len(run.variables) > SHOWN)

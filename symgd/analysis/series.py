@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from symgd.algebra.domains import essential, sign_on
 from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.jets import derivatives, total_degree
 from symgd.algebra.joints import seams
 from symgd.algebra.stable_forms import with_tails
+from symgd.analysis.findings import SHOWN, Findings, is_small
 from symgd.checks.taylor import Taylor, taylor
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, subterms, var
+from symgd.core.terms import ZERO, Term, var
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout
 from symgd.printing.plain import plain
@@ -25,11 +25,6 @@ from symgd.wording.decimals import decimal
 from symgd.wording.phrases import brief
 from symgd.wording.text import Text, say
 
-if TYPE_CHECKING:
-    from symgd.analysis.findings import Analysis
-
-SHOWN = 4
-"""The most variables for which a gradient or a Hessian is written out."""
 _T2 = lay.spelt("T2", lay.power(lay.name("T"), lay.number("2")))
 _LAGRANGE = say("$f - {} = D³f(p)[d, d, d]/6$ for the move $d$ from the start and some point $p$ along it", _T2)
 _THIRD = lay.name("f'''")
@@ -38,7 +33,7 @@ _COORDINATE, _COEFFICIENT = 24, 10
 """The most characters of each that are written exactly."""
 
 
-def expansion_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
+def expansion_rows(found: Findings, room: int) -> Iterator[tuple[str, str]]:
     if found.taylor is None:
         yield "Taylor:", found.skipped["taylor"]
         return
@@ -66,10 +61,6 @@ def expansion_rows(found: Analysis, room: int) -> Iterator[tuple[str, str]]:
         form = say("$f - {} = {}$ {}", _T2, lay.quotient(above, lay.number("6")), between)
         third = tidied(third, found.objective.domain) if is_small(third) else third
         yield "remainder:", say("{}, with $f'''({}) = {}$", form, z, brief(substitute(third, {x: z}), room))
-
-
-def is_small(*terms: Term) -> bool:
-    return len(list(subterms(*terms))) <= 120
 
 
 def exactly(coordinate: Term) -> Layout:

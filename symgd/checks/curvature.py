@@ -19,7 +19,7 @@ from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.reading import read_array
 from symgd.inputs.scope import Scope
 from symgd.kernel.formulas.curvature import Beta, Constant, Lipschitz, Mu
-from symgd.results.bound import Bound
+from symgd.results.bound import LATE, Bound
 from symgd.results.display import Picture
 from symgd.results.verdict import Verdict
 from symgd.wording.text import say
@@ -146,7 +146,7 @@ def _constant(
     if (shapes := shapes_for(shapes, f)) is not None:
         return matrices.curvature(kind, f, shapes, variables, parameters, on, timeout)
     objective = as_objective(f, variables, parameters, on)
-    nothing = Bound(NAMES[kind], reasons=(f"Nothing was certified within {timeout} s.",))
+    nothing = Bound(NAMES[kind], reasons=(LATE,))
     bound = within(timeout, nothing, enclose_curvature, objective, kind)
     options = {"which": "smallest" if kind is Mu else "largest", "level": bound}
     return replace(bound, picture=Picture("eigenvalues", objective, options))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision
@@ -16,6 +16,7 @@ from symgd.core.function import Function
 from symgd.core.terms import Term
 from symgd.core.workers import inline, seconds_in, within
 from symgd.descent.constants import proved_smoothness, upper_end
+from symgd.descent.course import Course
 from symgd.descent.moves import Moves
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled
 from symgd.inputs.values import constant
@@ -40,9 +41,6 @@ from symgd.search.prover import Prover
 from symgd.wording.descent.steps import IN_MEAN, LEMMA, failing_step
 from symgd.wording.text import say
 
-if TYPE_CHECKING:
-    from symgd.descent.run import Run
-
 Step: TypeAlias = tuple[tuple[Coordinate, ...], Term]
 _DIRECT_WORK = 1_000_000
 """The operations worth spending on single steps, when a proved β covers them all."""
@@ -52,7 +50,7 @@ _MOST_BATCHES = 100_000
 _LATE = "Time ran out; raise timeout."
 
 
-def audit(run: Run, beta: Any, timeout: float) -> Verdict:
+def audit(run: Course, beta: Any, timeout: float) -> Verdict:
     deadline = time.monotonic() + seconds_in(timeout)
     if run.plan.batch is not None:
         return _in_expectation(run, beta, deadline)
@@ -129,7 +127,7 @@ def _on_kink(f: Enclosures, point: tuple[Coordinate, ...], bits: int) -> bool:
         return f.on_kink(list(map(as_ball, point)))
 
 
-def _in_expectation(run: Run, beta: Any, deadline: float) -> Verdict:
+def _in_expectation(run: Course, beta: Any, deadline: float) -> Verdict:
     trace, stated, f = run.trace, _claim(IN_MEAN, run.steps), run.objective.function
     assert trace.sampled is not None and run.plan.batch is not None
     asked = None if beta is None else constant(beta, "beta")
@@ -195,5 +193,5 @@ def _left(deadline: float) -> float:
     return max(deadline - time.monotonic(), 0.001)
 
 
-def _most(run: Run, deadline: float) -> int:
+def _most(run: Course, deadline: float) -> int:
     return int(min(_left(deadline), 100) * _COORDINATES_A_SECOND) // run.trace.width + 10

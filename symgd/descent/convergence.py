@@ -21,7 +21,9 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.function import Function
 from symgd.core.workers import seconds_in, within
+from symgd.descent.audit import audit
 from symgd.descent.constants import upper_end
+from symgd.descent.course import Course
 from symgd.descent.endings import is_stuck
 from symgd.descent.outlook import (
     ATTAINED,
@@ -36,7 +38,6 @@ from symgd.descent.outlook import (
     Convergence,
     Sample,
 )
-from symgd.descent.run import Run
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
 from symgd.inputs.objective import Objective
 from symgd.inputs.values import whole
@@ -84,12 +85,12 @@ class _Facts:
     """What follows the statement of any theorem."""
 
 
-def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAULT_TIMEOUT) -> Convergence:
+def convergence(run: Course, *, history: Sequence[int] = (), timeout: float = DEFAULT_TIMEOUT) -> Convergence:
     """The convergence theorem for a run, with a verdict on each hypothesis, and its promise beside the outcome.
 
     `history` lists earlier steps at which to compare the two as well.
     """
-    if not isinstance(run, Run):
+    if not isinstance(run, Course):
         raise InputError("convergence takes what gradient_descent or sgd returned")
     deadline, trace, plan = time.monotonic() + seconds_in(timeout), run.trace, run.plan
     if plan.batch:
@@ -102,7 +103,7 @@ def convergence(run: Run, *, history: Sequence[int] = (), timeout: float = DEFAU
         names = [CONVEX, *on_steps, ATTAINED]
     caveat = "" if trace.landscape.unconstrained else " The steps must stay in the domain."
     hypotheses = {name: Verdict.unknown(name, _LATE) for name in names if name != DESCENDS}
-    audited = {DESCENDS: run.audit(timeout=timeout / 2)} if DESCENDS in names else {}
+    audited = {DESCENDS: audit(run, None, timeout / 2)} if DESCENDS in names else {}
     ends = trace.exact(0), trace.exact(run.steps)
     batch = plan.batch.size if plan.batch else 0
     visited = {t: trace.exact(t) for t in sorted(whole(t, "a step of the history", 0, run.steps) for t in history)}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from flint import arb
@@ -16,6 +15,7 @@ from symgd.core.coordinates import as_ball, as_term
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.descent.arithmetic import FAILURES
+from symgd.descent.course import Course
 from symgd.descent.numbers import GUARD_BITS, Real, binary, brief, norm, real, rounded
 from symgd.descent.saddles import way_down
 from symgd.descent.starts import without_limits
@@ -24,9 +24,6 @@ from symgd.inputs.objective import Objective
 from symgd.results.verdict import Status
 from symgd.wording.decimals import decimal
 from symgd.wording.text import say
-
-if TYPE_CHECKING:
-    from symgd.descent.run import Run
 
 _MEASURES = {"gradient": say("$‖∇f‖$"), "value": say("the change in $f$"), "step": "the length of the step"}
 _PROBES = (1e-3, 0.1, 1, 10, 100)
@@ -37,7 +34,7 @@ _SHORT = 60
 _SEPARABLE: WeakKeyDictionary[FiniteSum, bool] = WeakKeyDictionary()
 
 
-def ending(run: Run) -> str:
+def ending(run: Course) -> str:
     if run.stopped_by == run.plan.stop and not is_stuck(run):
         why: str = say("{} is below ${}$", _MEASURES[run.stopped_by], decimal(run.plan.tol, 3))
     else:
@@ -52,7 +49,7 @@ def ending(run: Run) -> str:
     return say("Stopped after {:,} step{}: {}.", run.steps, "s" * (run.steps != 1), why)
 
 
-def warnings(run: Run) -> Iterator[str]:
+def warnings(run: Course) -> Iterator[str]:
     separable = is_separable(run.objective)
     if run.stopped_by == "diverged":
         cause = (
@@ -89,7 +86,7 @@ def warnings(run: Run) -> Iterator[str]:
         yield say("The last point is where pieces of $f$ meet, and $f$ may have no gradient there.")
 
 
-def _unfinished(run: Run) -> Iterator[str]:
+def _unfinished(run: Course) -> Iterator[str]:
     slope, tol = run.gradient_norm, _tolerance(run)
     norm_is = say("$‖∇f‖ = {}$", brief(slope))
     if run.stopped_by == "max_steps":
@@ -114,22 +111,22 @@ def _unfinished(run: Run) -> Iterator[str]:
         yield from _no_minimum(run, max(tol, slope))
 
 
-def _flattened(run: Run) -> str:
+def _flattened(run: Course) -> str:
     cause = "it may have no minimiser" + ", or one on the edge of the domain" * bool(run.trace.landscape.on)
     return say("$f$ has flattened out but still falls far beyond the last point; {}.", cause)
 
 
-def _tolerance(run: Run) -> Real:
+def _tolerance(run: Course) -> Real:
     return real(rounded(run.plan.tol, run.trace.bits), run.digits)
 
 
-def _no_minimum(run: Run, tol: Real) -> Iterator[str]:
+def _no_minimum(run: Course, tol: Real) -> Iterator[str]:
     found = way_down(run.trace.gauge, run.trace.exact(run.steps), arb(binary(tol)))
     if found is not None:
         yield say("The last point is {}. Try another start.", found)
 
 
-def _falls_on(run: Run) -> bool:
+def _falls_on(run: Course) -> bool:
     """Whether f slopes down at each of a few points ahead, in the direction that the run was taking, `on` apart."""
     point, gauge = run.point, run.trace.gauge
     ahead = [a - b for a, b in zip(point, run.points[run.steps // 2], strict=True)]
@@ -146,14 +143,14 @@ def _falls_on(run: Run) -> bool:
         return False
 
 
-def is_stuck(run: Run) -> bool:
+def is_stuck(run: Course) -> bool:
     """Whether backtracking gave up before the rule on the step's length fired."""
     if run.stopped_by != "step" or not run.steps:
         return run.stopped_by == "step"
     return run.step_rule == "backtracking" and run.step_sizes[-1] * run.gradient_norms[-2] >= _tolerance(run)
 
 
-def has_no_end(run: Run) -> bool:
+def has_no_end(run: Course) -> bool:
     """Whether a model's run, which a rule has stopped, is on its way to infinity or to the edge of `on`."""
     model = run.objective
     if not isinstance(model, FiniteSum) or model.quadratic is not None:
@@ -174,7 +171,7 @@ def is_separable(objective: Objective) -> bool:
     return _SEPARABLE[objective]
 
 
-def _has_gradient(run: Run) -> bool:
+def _has_gradient(run: Course) -> bool:
     """Whether a short formula is shown to have one at the last point."""
     landscape = run.trace.landscape
     if not landscape.columns and landscape.operations <= _SHORT:
@@ -185,7 +182,7 @@ def _has_gradient(run: Run) -> bool:
     return False
 
 
-def _on_kink(run: Run) -> bool:
+def _on_kink(run: Course) -> bool:
     point = run.trace.exact(run.steps)
     with precision(run.trace.bits):
         nearby = arb(1, arb((1, GUARD_BITS - run.trace.bits)))

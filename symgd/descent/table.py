@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import var
+from symgd.descent.course import Course
 from symgd.descent.numbers import binary, brief, is_sharp, real
 from symgd.inputs.values import whole
 from symgd.results.display import Typeset
 from symgd.wording.text import say
-
-if TYPE_CHECKING:
-    from symgd.descent.run import Run
 
 _COORDINATES = 3
 """With more variables than this, the point is left out."""
@@ -36,7 +34,7 @@ class Table(str, Typeset):
         return str(self)
 
 
-def tabulate(run: Run, rows: int) -> Table:
+def tabulate(run: Course, rows: int) -> Table:
     names = run.variables if len(run.variables) <= _COORDINATES else ()
     digits = min(run.digits, 10 if len(names) < 2 else 6)
     cells = []
@@ -75,7 +73,7 @@ def _chosen(steps: int, rows: int) -> list[int]:
     return [*chosen, steps]
 
 
-def _actual_drop(run: Run, t: int) -> str:
+def _actual_drop(run: Course, t: int) -> str:
     """Of step t. Near a minimiser the two values of f agree to all the run's digits, so they are found with more."""
     gauge, ends = run.trace.gauge, (run.trace.exact(t - 1), run.trace.exact(t))
     if ends[0] == ends[1]:

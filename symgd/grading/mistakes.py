@@ -8,12 +8,12 @@ from fractions import Fraction
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.jets import total_degree
 from symgd.algebra.points import value_at
+from symgd.checks.examples import example_in, lies_in
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, num, power, summands
-from symgd.search.formulas.domains import is_in, some_point
 
 Entries = tuple[Term, ...]
 Slips = Iterator[tuple[str, Entries]]
@@ -63,9 +63,9 @@ def probes(domain: Domain, names: Sequence[str]) -> list[dict[str, Term]]:
             span, share = domain.span(name), num(Fraction((37 * k + 59 * i + 23) % 100 + 1, 101))
             low = span.low or (num(-1) if span.high is None else span.high - 2)
             point[name] = low + share * ((span.high or low + 2) - low)
-        if is_in(domain, point):
+        if lies_in(domain, point):
             found.append(point)
-    if not found and (anywhere := some_point(domain, tuple(names))) is not None:
+    if not found and (anywhere := example_in(domain, tuple(names))) is not None:
         found.append(dict(anywhere))
     return found[: 2 if names else 1]
 

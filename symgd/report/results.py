@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import singledispatch
 
-from symgd.analysis import Analysis, screen, series
+from symgd.analysis import Analysis, findings, screen, series
 from symgd.checks.critical_points import CriticalPoints
 from symgd.checks.taylor import Taylor
 from symgd.core.terms import Term, var
@@ -108,8 +108,8 @@ def sections(found: Analysis) -> dict[str, str]:
     """The parts of an analysis, by title."""
     questions = {"convex": found.convex, "smoothness": found.smoothness}
     answers = (line(found.skipped[part]) if answer is None else markdown(answer) for part, answer in questions.items())
-    ends = zip(found.run.variables[: series.SHOWN], found.run.point, strict=False)
-    more = ["…"] * (len(found.run.variables) > series.SHOWN)
+    ends = zip(found.run.variables[: findings.SHOWN], found.run.point, strict=False)
+    more = ["…"] * (len(found.run.variables) > findings.SHOWN)
     last = [*(_value(name, value) for name, value in ends), *more, _value("f", found.run.value)]
     return {
         "The function": _labelled(screen.calculus_rows(found, _ROOM, stacked=True)),

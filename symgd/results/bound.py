@@ -10,12 +10,11 @@ import sympy
 
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term
-from symgd.kernel.logic import AtLeast, AtMost, Quantity
-from symgd.kernel.theorems import Rejected, Theorem
+from symgd.kernel.logic import AtLeast, AtMost, End, Quantity
+from symgd.kernel.theorems import Theorem
 from symgd.results.certificates import certificate
 from symgd.results.display import Drawn, Picture
-from symgd.symbolic.conversion import from_sympy, to_sympy
-from symgd.symbolic.long_numbers import printable
+from symgd.symbolic.conversion import from_sympy, to_result
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import shown
 from symgd.wording.text import Text, indented, joined, option, say
@@ -32,14 +31,31 @@ class Bound(Drawn):
     """`lower <= quantity <= upper`, in exact numbers or ±oo. `exact` is the closed form, when that is proved."""
 
     quantity: str
-    lower: sympy.Expr = -sympy.oo
-    upper: sympy.Expr = sympy.oo
-    exact: sympy.Expr | None = None
     reasons: tuple[str, ...] = ()
     picture: Picture | None = field(default=None, compare=False)
     """What `plot` draws. It is no part of the evidence."""
-
     theorems: tuple[Theorem, ...] = field(default=(), compare=False)
+    """`AtLeast` and `AtMost` ones. The first of each kind gives that end, and a value of both kinds is `exact`."""
+    symbols: Mapping[str, sympy.Symbol] | None = field(default=None, compare=False)
+    lower: sympy.Expr = field(init=False)
+    upper: sympy.Expr = field(init=False)
+    exact: sympy.Expr | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        claims = [theorem.claim for theorem in self.theorems if type(theorem) is Theorem]
+        if sum(isinstance(c, AtLeast | AtMost) and c.of == claims[0].of for c in claims) < len(self.theorems):
+            raise TypeError("a bound rests on theorems of the kernel about one quantity")
+        lows, highs = ([c.value for c in claims if type(c) is kind] for kind in (AtLeast, AtMost))
+        lows, highs = [*lows, -math.inf], [*highs, math.inf]
+        ends = {"lower": lows[0], "upper": highs[0], "exact": next((end for end in lows if end in highs), None)}
+        shown = {end: self._in_sympy(end) for end in set(ends.values())}
+        for name, end in ends.items():
+            object.__setattr__(self, name, shown[end])
+
+    def _in_sympy(self, end: End | None) -> sympy.Expr | None:
+        if isinstance(end, Term):
+            return to_result(in_numbers(self.theorems[0].claim.of, end), self.symbols)
+        return None if end is None else sympy.oo if end > 0 else -sympy.oo
 
     @staticmethod
     def of(
@@ -49,38 +65,22 @@ class Bound(Drawn):
         symbols: Mapping[str, sympy.Symbol] | None = None,
         explained: bool = True,
     ) -> Bound:
-        """The view of some `AtLeast` and `AtMost` theorems about the quantity.
-
-        The first of each kind gives that end, and a value that is of both kinds is `exact`.
-        """
+        """The view of some theorems about the quantity, with their accounts if `explained`, and then the notes."""
         theorems = tuple(theorems)
-        if any(not isinstance(t.claim, AtLeast | AtMost) or t.claim.of != quantity for t in theorems):
-            raise Rejected("a theorem is about something else")
+        if any(getattr(theorem.claim, "of", None) != quantity for theorem in theorems):
+            raise TypeError("a theorem is about something else")
         load_words(quantity, *theorems)
-        lows, highs = ([t.claim.value for t in theorems if type(t.claim) is kind] for kind in (AtLeast, AtMost))
-        lows, highs = [*lows, -math.inf], [*highs, math.inf]
-        exact = next((end for end in lows if end in highs), None)
-        lower, upper, closed = (
-            to_sympy(in_numbers(quantity, end), symbols)
-            if isinstance(end, Term)
-            else end and sympy.oo * int(math.copysign(1, end))
-            for end in (lows[0], highs[0], exact)
-        )
         accounts = dict.fromkeys(
             tuple(told.as_end or told.lines) for told in map(account, theorems if explained else ())
         )
         reasons = (*(line for lines in accounts for line in lines), *notes)
-        return Bound(symbol(quantity), lower, upper, closed, reasons, theorems=theorems)
+        return Bound(symbol(quantity), reasons, theorems=theorems, symbols=symbols)
 
     def certificate(self) -> str:
         """The quantity and the proofs of its ends, as JSON text for `recheck`."""
         if not self.theorems:
             raise Undecided(f"a bound with no proved end has no certificate\n{self.explain()}")
         return certificate("bound", self.theorems)
-
-    def __post_init__(self) -> None:
-        for name in ("lower", "upper", "exact"):
-            object.__setattr__(self, name, printable(getattr(self, name)))
 
     def stopped_by(self, cause: str) -> Bound:
         """The answer so far, where the work ended for another cause than time."""

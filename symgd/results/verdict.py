@@ -74,14 +74,22 @@ class Witness:
 class Verdict(Drawn):
     """Proved, refuted or unknown. The first two are views of a theorem: of the claim, or of its negation."""
 
-    status: Status
     claim: str
     reasons: tuple[str, ...] = ()
     witness: Witness | None = None
     picture: Picture | None = field(default=None, compare=False)
     """What `plot` draws. It is no part of the evidence."""
-
     theorem: Theorem | None = field(default=None, compare=False)
+    status: Status = field(init=False)
+
+    def __post_init__(self) -> None:
+        if self.theorem is None:
+            status = Status.UNKNOWN
+        elif type(self.theorem) is Theorem:
+            status = Status.REFUTED if isinstance(self.theorem.claim, Not) else Status.PROVED
+        else:
+            raise TypeError("a verdict rests on a theorem of the kernel")
+        object.__setattr__(self, "status", status)
 
     @staticmethod
     def of(theorem: Theorem, claim: str | None = None, told: Account | None = None) -> Verdict:
@@ -89,8 +97,7 @@ class Verdict(Drawn):
         load_words(theorem)
         told, refuted = told or account(theorem), isinstance(theorem.claim, Not)
         said = claim or statement(theorem.claim.of if refuted else theorem.claim)
-        status = Status.REFUTED if refuted else Status.PROVED
-        return Verdict(status, said, tuple(told.lines), Witness.of(told) if refuted else None, theorem=theorem)
+        return Verdict(said, tuple(told.lines), Witness.of(told) if refuted else None, theorem=theorem)
 
     def certificate(self) -> str:
         """The claim and its proof or witness, as JSON text for `recheck`."""
@@ -100,7 +107,7 @@ class Verdict(Drawn):
 
     @staticmethod
     def unknown(claim: str, *reasons: str) -> Verdict:
-        return Verdict(Status.UNKNOWN, claim, reasons)
+        return Verdict(claim, reasons)
 
     def stopped_by(self, cause: str) -> Verdict:
         """The answer so far, where the work ended for another cause than time."""

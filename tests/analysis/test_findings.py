@@ -98,7 +98,7 @@ def test_bad_input_is_an_error_and_not_a_finding(f, options):
 
 
 def test_long_data_gets_fewer_steps_by_default(monkeypatch):
-    monkeypatch.setattr("symgd.analysis.findings._ROW_STEPS", 120)
+    monkeypatch.setattr("symgd.analysis.analysing._ROW_STEPS", 120)
     model = sg.logistic([[-1], [0], [1], [2]], [0, 1, 0, 1])
     assert sg.analyze(model, (0, 0)).run.steps == 30
     assert sg.analyze(model, (0, 0), max_steps=40).run.steps == 40

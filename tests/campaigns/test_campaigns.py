@@ -17,13 +17,19 @@ def test_nothing_is_wrong(family):
     assert ledger.faults == [] and ledger.answers + ledger.totals["compared"] > 0
 
 
+def forged(result, **parts):
+    """What no call can return: an answer with no theorem behind it."""
+    vars(result).update(parts)
+    return result
+
+
 def always_proved(*args, **options):
-    return sg.Verdict(sg.Status.PROVED, "anything")
+    return forged(sg.Verdict("anything"), status=sg.Status.PROVED)
 
 
 def refuted_at_one(*args, **options):
     point = dict.fromkeys(options["variables"].split(), sympy.S.One)
-    return sg.Verdict(sg.Status.REFUTED, "anything", witness=sg.Witness([point], point))
+    return forged(sg.Verdict("anything"), status=sg.Status.REFUTED, witness=sg.Witness([point], point))
 
 
 @pytest.mark.parametrize("liar", [always_proved, refuted_at_one])
@@ -39,7 +45,7 @@ def test_the_oracles_catch_a_wrong_verdict(monkeypatch, liar, family, call):
 
 @pytest.mark.parametrize(("shift", "wrong"), [(sympy.S.Zero, 0), (sympy.Rational(1, 10**30), 1)])
 def test_the_dense_search_catches_a_bound_that_is_off_by_a_hair(monkeypatch, shift, wrong):
-    monkeypatch.setattr(sg, "smoothness", lambda *args, **options: sg.Bound("β", upper=2 - shift))
+    monkeypatch.setattr(sg, "smoothness", lambda *args, **options: forged(sg.Bound("β"), upper=2 - shift))
     ledger = Ledger(1, lambda line: None)
     Subject(Tree("x") ** 2, {"x": LINE}, "x^2").bound(ledger, sg.smoothness)
     assert ledger.totals["wrong"] == wrong

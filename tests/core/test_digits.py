@@ -18,8 +18,9 @@ def test_digits_survive_cancellation():
     assert decimal(constant("1 - erf(60)")) == "3.25896e-1566"
     assert decimal(constant("exp(-10^30)"), 3) == "2.48e-434294481903251827651128918917"
     assert "≈ 0 ± " in shown(constant("sin(1)^2 + cos(1)^2 - 1"))
-    tiny = 1 - sympy.erf(200)
-    assert "certified" not in str(sg.Bound("L", tiny, tiny))
+    bound = sg.Bound("L")
+    vars(bound).update(lower=1 - sympy.erf(200), upper=1 - sympy.erf(200))
+    assert "certified" not in str(bound)
 
 
 @pytest.mark.parametrize("text", ["1 + 10^-40", "1 + exp(-100)"])

@@ -200,7 +200,7 @@ def test_the_values_of_parameters_are_never_dropped():
 
 
 def test_a_result_in_place_of_its_value_names_the_attribute():
-    beta = sg.Bound("β", sympy.S(2), sympy.S(2), sympy.S(2))
+    beta = sg.smoothness("x^2")
     with pytest.raises(sg.InputError, match=r"pass its \.exact"):
         sg.check_smooth("x^2", beta)
     with pytest.raises(sg.InputError, match=r"pass its \.f"):

@@ -15,6 +15,7 @@ from symgd.answers.witnesses import Counterexample
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex, check_smooth
 from symgd.checks.descent_lemma import check_descent_lemma
+from symgd.checks.examples import example_in
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError, InputError
@@ -29,7 +30,6 @@ from symgd.grading.written import Claim, counterexample
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
 from symgd.results.verdict import Verdict
-from symgd.search.formulas.domains import some_point
 from symgd.wording.formulas.arguments import place
 
 Point = dict[str, Term]
@@ -101,7 +101,7 @@ class YesOrNo(Question):
         yield "wrong verdict", "yes"
         if self.form.names:
             yield "no witness", "no"
-            point = some_point(self.scope.domain, self.form.names) or {}
+            point = example_in(self.scope.domain, self.form.names) or {}
             guess = shown_points([[point[name] for name in self.form.names]]) if point else ""
             if self.judge(Claim(False, guess), timeout).mistakes == ("bad witness",):
                 yield "bad witness", f"no, {guess}"

@@ -18,6 +18,7 @@ from symgd.answers.showing import shown_points
 from symgd.answers.typed import outside_brackets
 from symgd.calculus.active_pieces import ActivePiece, slopes
 from symgd.checks.calculus import gradient_at, hessian_at
+from symgd.checks.examples import example_in
 from symgd.core.atoms import sqrt
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -32,7 +33,6 @@ from symgd.grading.questions.values import Target, Valued
 from symgd.grading.written import Written
 from symgd.inputs.objective import Objective
 from symgd.inputs.reading import Array
-from symgd.search.formulas.domains import some_point
 from symgd.wording.formulas.arguments import place
 
 Partial = Callable[[Sequence[str]], Term]
@@ -99,7 +99,7 @@ class Differentiation(Valued, AboutFunction):
             return None
         for test in list(dict.fromkeys(kinks_of(f.term, f.variables).values()))[:_MOST_KINKS]:
             with suppress(DomainError, Undecided):
-                if point := some_point(f.domain.where(Condition(test, "==")), self.target.names):
+                if point := example_in(f.domain.where(Condition(test, "==")), self.target.names):
                     pairs = zip(terms, self.values(point), strict=False)
                     if any(settled_sign(value_at(term, point) - right) for term, right in pairs):
                         return point

@@ -15,6 +15,7 @@ from symgd.answers.forms import NUMBER, Form
 from symgd.answers.labels import Label, called, derivative_named, spelt
 from symgd.checks.curvature import check_smooth, gradient_lipschitz, smoothness
 from symgd.checks.eigenvalues import eigenvalues
+from symgd.checks.examples import example_in
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.terms import ZERO, Term
 from symgd.grading.marks import RIGHT, Finding, Unclear
@@ -28,7 +29,6 @@ from symgd.inputs.reading import Array
 from symgd.inputs.values import constant
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status
-from symgd.search.formulas.domains import some_point
 from symgd.symbolic.conversion import from_sympy
 from symgd.wording.formulas.arguments import place
 from symgd.wording.phrases import shown
@@ -114,7 +114,7 @@ class AboutBeta(AboutFunction):
         if sign(beta) in (-1, 1):
             yield "reciprocal", 1 / beta
         with suppress(DomainError, Undecided):
-            if point := some_point(self.objective.domain, self.objective.variables):
+            if point := example_in(self.objective.domain, self.objective.variables):
                 yield "one point", from_sympy(eigenvalues(self.objective, point)[-1]).term
 
     def diagnose(self, given: Term, timeout: float, digits: int = 20) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from symgd.answers.forms import POINTS, YES_OR_NO, Form
 from symgd.answers.labels import Label
 from symgd.answers.showing import shown_points
 from symgd.answers.witnesses import Counterexample
+from symgd.checks.examples import example_in
 from symgd.checks.inequalities import check
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError, Undecided
@@ -26,7 +27,6 @@ from symgd.grading.written import Written
 from symgd.inputs.reading import Statement, read_statement
 from symgd.inputs.scope import Scope
 from symgd.results.verdict import Verdict
-from symgd.search.formulas.domains import some_point
 from symgd.syntax.names import canonical
 from symgd.wording.formulas.arguments import place
 
@@ -110,7 +110,7 @@ class Example(AboutStatement):
     def solution(self, timeout: float) -> str:
         scope = self.read.scope
         region = scope.domain.where(*self.conditions)
-        point = some_point(region, self.form.names) if self.example is None else scope.point(self.example)
+        point = example_in(region, self.form.names) if self.example is None else scope.point(self.example)
         if point is None:
             raise Undecided("no such point was found: give one with example=")
         return shown_points([[point[name] for name in self.form.names]])
@@ -129,6 +129,6 @@ class Example(AboutStatement):
 
     def planted(self, timeout: float) -> Iterator[tuple[str, str]]:
         for condition in self.conditions:
-            if point := some_point(self.read.scope.domain.where(condition.negated()), self.form.names):
+            if point := example_in(self.read.scope.domain.where(condition.negated()), self.form.names):
                 yield "", shown_points([[point[name] for name in self.form.names]])
                 return

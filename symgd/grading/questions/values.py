@@ -16,6 +16,7 @@ from symgd.answers.forms import Form
 from symgd.answers.formulas import names_in
 from symgd.answers.showing import laid_out
 from symgd.checks.equality import check_equal
+from symgd.checks.examples import example_in, lies_in
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
@@ -27,7 +28,6 @@ from symgd.grading.rounding import agrees, rounded
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.scope import Scope
 from symgd.results.verdict import Status, Verdict
-from symgd.search.formulas.domains import is_in, some_point
 from symgd.wording.formulas.arguments import place
 from symgd.wording.phrases import shown
 
@@ -100,7 +100,7 @@ class Valued(Question):
             return finding
         (point,) = witness_points(verdict)
         own = [condition for entry in answer.entries for condition in entry.conditions]
-        if not is_in(Domain(tuple(own)), point):
+        if not lies_in(Domain(tuple(own)), point):
             if self._agrees_where_defined(answer, names, self.target.domain.where(*own), timeout):
                 return Finding.unsure("It is undefined on a part of the domain, which a course may or may not forgive.")
         elif not self.exists_at(point):
@@ -117,7 +117,7 @@ class Valued(Question):
 
     def _agrees_where_defined(self, answer: Array, names: tuple[str, ...], shared: Domain, timeout: float) -> bool:
         """As 2·log(x) does with log(x²)."""
-        if some_point(shared, names) is None:
+        if example_in(shared, names) is None:
             return False
         return self._equal(answer, names, shared, timeout).status is not Status.REFUTED
 
@@ -196,7 +196,7 @@ class Valued(Question):
     def failure(self, answer: Array, point: Mapping[str, Term]) -> str:
         """Where the answer fails, without the right value there."""
         point = {name: point[name] for name in self.target.names if name in point}
-        if not is_in(Domain(answer.scope.conditions), point):
+        if not lies_in(Domain(answer.scope.conditions), point):
             return f"At {place(point)} it is undefined, and the right answer is not."
         for index, (given, right) in enumerate(zip(answer.entries, self.target.entries, strict=True)):
             if sign((value := value_at(given.term, point)) - value_at(right, point)) in (-1, 1):
