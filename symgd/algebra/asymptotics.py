@@ -1,9 +1,9 @@
 """The one asymptotics: arithmetic on expansions in a small quantity t > 0.
 
 Powers of t may be negative or fractional, and an expansion carries the order of its error, so cancellation can leave a
-question open but cannot misanswer it. In `rays.py`, t is the distance from a point, and the coefficients are constant.
-In `limits.py` they vary, but each is *slow*: it is O(t^−ε) for all ε > 0, and so is its inverse if it has a sign.
-Orders hold up to such factors.
+question open but cannot misanswer it. In `expansions.py`, t is the distance from a point, and the coefficients are
+constant. In `limits.py` they vary, but each is *slow*: it is O(t^−ε) for all ε > 0, and so is its inverse if it has a
+sign. Orders hold up to such factors.
 """
 
 from __future__ import annotations
@@ -14,10 +14,10 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
 
-from symgd.algebra.series import ExactSeries, Sign, Singular, Split
-from symgd.core.atoms import ATOMS, apply, exp, log, sqrt
-from symgd.core.rewriting import as_branch, rebuild
-from symgd.core.terms import ONE, PI, ZERO, Term, add, compares, mul, power, var
+from symgd.algebra.series import ExactSeries, Sign, Singular
+from symgd.core.atoms import apply, exp, log, sqrt
+from symgd.core.rewriting import rebuild
+from symgd.core.terms import ONE, PI, ZERO, Term, add, mul, power, var
 
 Degree: TypeAlias = Any
 """An exact real number: an int, a `Fraction` or a `limits.Irrational`. As the order of an error, also `math.inf`."""
@@ -50,14 +50,11 @@ class Expansion(NamedTuple):
 class Asymptotics(ABC):
     """Expands terms where they are defined, up to t^`limit` and to `kept` terms. Raises `Singular` where it cannot.
 
-    `sign` and `split` tell the signs of coefficients. With `oscillating`, a bounded function of an unbounded argument
-    counts as O(1): that tells whether f is differentiable once, but not twice.
+    `sign` tells the signs of coefficients. What varies has no kink.
     """
 
-    oscillating = False
-
-    def __init__(self, sign: Sign, split: Split, limit: float, kept: float) -> None:
-        self._sign, self._split, self._limit, self._kept = sign, split, limit, kept
+    def __init__(self, sign: Sign, limit: float, kept: float) -> None:
+        self._sign, self._limit, self._kept = sign, limit, kept
         self._size = int(min(limit, kept))
         self._done: dict[Term, Expansion] = {}
 
@@ -83,32 +80,17 @@ class Asymptotics(ABC):
 
     def side(self, term: Term) -> int | None:
         """The sign that a term keeps for all small t."""
-        if (leading := self.tight(term).leading) is None:
-            return None
-        side = self._sign(leading)
-        return self._split(leading, (1, -1, 0)) if side is None and leading.free else side
+        return None if (leading := self.tight(term).leading) is None else self._sign(leading)
 
     def _operation(self, term: Term) -> Expansion:
         if term.op == "add":
             return self._sum([self.expand(a) for a in term.args])
         if term.op == "mul":
             return reduce(self._times, map(self.expand, term.args))
-        if term.op == "pow":
-            return self._power(*term.args)
-        return self._function(term) if (choice := as_branch(term)) is None else self._choice(choice)
-
-    def _choice(self, choice: Term) -> Expansion:
-        if side := self.side(choice.args[0]):
-            return self.expand(choice.args[1 if compares(side, choice.value) else 2])
-        # Each nearby point takes one branch or the other, so what the two share holds everywhere.
-        a, b = map(self.expand, choice.args[1:])
-        gap = self._sum([a, Expansion({key: -c for key, c in b.terms.items()}, b.error)])
-        return self._sum([a, Expansion({}, gap.valuation)])
+        return self._power(*term.args) if term.op == "pow" else self._function(term)
 
     def _power(self, base: Term, exponent: Term) -> Expansion:
         whole = exponent.integer
-        if base.op == "abs" and whole is not None and whole % 2 == 0:
-            return self.expand(power(base.args[0], whole))
         if whole is not None and 0 < whole <= self._size:
             return self._times(self.expand(base), self.expand(power(base, whole - 1)))
         if exponent.rational is None:
@@ -131,13 +113,11 @@ class Asymptotics(ABC):
             return self._compose(rebuild(term, [U]), u)
         if term.op == "exp" and u.valuation < 0 and u.leading is not None and self.side(argument) == -1:
             return Expansion({}, self._size)
-        if self.oscillating and None not in ATOMS[term.op].image:
-            return Expansion({}, 0)
         raise Singular(term)
 
     def _compose(self, outer: Term, u: Expansion) -> Expansion:
         """By Taylor's theorem: `outer`, a term in `U`, of an expansion at whose constant term it is analytic."""
-        series = ExactSeries({U.value: u.terms.get(CONSTANT, ZERO)}, [U.value], self._sign, [ONE], split=self._split)
+        series = self._about(u.terms.get(CONSTANT, ZERO))
         small = Expansion({key: c for key, c in u.terms.items() if key != CONSTANT}, u.error)
         raised, products = Expansion({CONSTANT: ONE}, u.error), []
         for k in range(int(min(4 * self._limit, self._kept))):
@@ -146,6 +126,9 @@ class Asymptotics(ABC):
             if not (raised := self._times(raised, small)).terms:
                 break
         return self._collect(products, min(u.error, raised.valuation))
+
+    def _about(self, value: Term) -> ExactSeries:
+        return ExactSeries({U.value: value}, [U.value], self._sign, [ONE])
 
     def _sum(self, parts: list[Expansion]) -> Expansion:
         products = ((key, ONE, c) for part in parts for key, c in part.terms.items())

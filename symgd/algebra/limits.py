@@ -31,7 +31,7 @@ T = var("t→∞")
 FAR = Domain((Condition(T - 2**200, ">="),))
 _KEPT = (1, 3, 8, 20)
 """The numbers of terms that are tried in turn, while the first ones cancel."""
-_FAILURES = (SymgdError, Singular, OverflowError, RecursionError)
+_FAILURES = (SymgdError, OverflowError, RecursionError)
 
 
 class Lead(NamedTuple):
@@ -152,8 +152,11 @@ def _firm_sign(term: Term) -> int | None:
     return (lead := _lead(term)) and lead.side
 
 
-def _refuse(term: Term, sides: tuple[int, ...]) -> None:
-    raise Singular(term)
+def _needed_sign(term: Term) -> int | None:
+    """Nothing is assumed of a coefficient that varies."""
+    if (side := _firm_sign(term)) is None and term.free:
+        raise Singular(term)
+    return side
 
 
 @lru_cache(maxsize=8192)
@@ -191,7 +194,7 @@ class _Far(Asymptotics):
     """Expansions in t = exp(−rate). Without a rate t is 1/T, and in the coefficients `T` then stands for log T."""
 
     def __init__(self, rate: Term | None, kept: int) -> None:
-        super().__init__(_firm_sign, _refuse, math.inf, kept)
+        super().__init__(_needed_sign, math.inf, kept)
         self._rate = rate
         self.starved = False
         """Whether more terms might tell more."""

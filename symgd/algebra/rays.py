@@ -1,76 +1,74 @@
-"""Expansions and signs at a kink, a root of 0 or a quotient 0/0, in the distance t from the point."""
+"""Signs and slopes as a ray leaves a point."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from symgd.algebra.asymptotics import Asymptotics, Expansion
-from symgd.algebra.series import ExactSeries, Sign, Singular
+from symgd.algebra.limits import T, eventual_sign, limit
+from symgd.algebra.series import ExactSeries, Point, Sign, Singular
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, compares, var
+from symgd.core.terms import ZERO, Term, compares
 from symgd.core.truth import all_hold
 
-_DISTANCE = var("the distance along the ray")
 
+class Ray(ExactSeries):
+    """Terms at point + t·ray for small t > 0: by a series, with the branch ahead at a kink, or else by a limit."""
 
-class Near(Asymptotics):
-    """Expansions about the point of `series`, up to t^`limit`."""
+    def __init__(self, point: Point, variables: Sequence[str], ray: Sequence[Term], sign: Sign) -> None:
+        super().__init__(point, variables, sign, ray)
+        self._path = {**point, **{name: point[name] + d / T for name, d in zip(variables, ray, strict=True)}}
+        self._names = frozenset().union(*(value.free for value in (*point.values(), *ray)))
 
-    def __init__(self, series: ExactSeries, limit: int, oscillating: bool = False) -> None:
-        super().__init__(series.sign, series.split, limit, math.inf)
-        self._series, self.oscillating = series, oscillating
+    def _far(self, term: Term) -> Term:
+        """At t = 1/T."""
+        if T.value in self._names | term.free:
+            raise Singular(term)
+        return substitute(term, self._path)
 
-    def _regular(self, term: Term) -> Expansion | None:
-        try:
-            parts = [self._series.coefficients(term, k) for k in range(self._size)]
-        except Singular:
-            return None
-        return self._collect((((k, key), ONE, c) for k, part in enumerate(parts) for key, c in part.items()), math.inf)
+    def _first(self, term: Term, orders: int) -> int | None:
+        """The sign of the first of so many coefficients that is not 0, or else 0."""
+        sides = (self.sign(self.coefficients(term, k).get(0, ZERO)) for k in range(orders))
+        return next((side for side in sides if side != 0), 0)
 
-    def _vanishes(self, coefficient: Term) -> bool:
-        return self._sign(coefficient) == 0
-
-    def _logarithm(self, u: Expansion) -> Expansion:
-        return Expansion({}, Fraction(-1, 1000))  # It grows more slowly than any power.
-
-    def _power(self, base: Term, exponent: Term) -> Expansion:
-        if exponent.rational is None and (v := self.expand(base).valuation) > 0:  # Only the size can be told.
-            tenths, at = (Fraction(n, 10) for n in range(10 * self._size, 0, -1)), self._series.at(exponent)
-            if below := next((p for p in tenths if self._sign(at - p) == 1), None):
-                return Expansion({}, v * below)
-        return super()._power(base, exponent)
-
-
-def side_along(
-    term: Term, point: Mapping[str, Term], variables: Sequence[str], ray: Sequence[Term], sign: Sign, limit: int = 13
-) -> int | None:
-    """The sign of the term at point + t·ray for all small t > 0 at which it is defined, if t^`limit` shows it."""
-    try:
-        line = {**point, **{name: point[name] + _DISTANCE * d for name, d in zip(variables, ray, strict=True)}}
-        if substitute(term, line) is ZERO:
+    def side_near(self, term: Term) -> int | None:
+        if not self.moves(term):
+            return super().side_near(term)
+        if (far := self._far(term)) is ZERO:
             return 0
-        return Near(ExactSeries(point, variables, sign, ray), limit).side(term)
-    except (Singular, DomainError):
+        with suppress(Singular):
+            return self._first(term, 13) or None
+        return eventual_sign(far)
+
+    def is_flat(self, term: Term) -> bool | None:
+        """Whether the term is o(t)."""
+        with suppress(Singular, DomainError):
+            return None if (side := self._first(term, 2)) is None else side == 0
+        with suppress(Singular, DomainError):
+            slope = limit(T * self._far(term))
+            side = self.sign(slope) if isinstance(slope, Term) else slope
+            return None if side is None else side == 0
         return None
 
 
+def side_along(term: Term, point: Point, variables: Sequence[str], ray: Sequence[Term], sign: Sign) -> int | None:
+    """The sign of the term at point + t·ray for all small t > 0, whatever the other names are."""
+    with suppress(Singular, DomainError):
+        side = (line := Ray(point, variables, ray, sign)).side_near(term)
+        return None if line.assumed else side
+    return None
+
+
 def enters(
-    conditions: Iterable[Condition],
-    point: Mapping[str, Term],
-    variables: Sequence[str],
-    ray: Sequence[Term],
-    sign: Sign,
-    limit: int = 8,
+    conditions: Iterable[Condition], point: Point, variables: Sequence[str], ray: Sequence[Term], sign: Sign
 ) -> bool | None:
     """Whether the conditions hold at point + t·ray for all small t > 0, or for none. None if neither is seen.
 
-    They are expanded up to t^`limit`. A condition on the other names alone is taken as given.
+    A condition on the other names alone is taken as given.
     """
 
     def compare(condition: Condition) -> bool | None:
-        side = side_along(condition.term, point, variables, ray, sign, limit)
+        side = side_along(condition.term, point, variables, ray, sign)
         return None if side is None else compares(side, condition.relation)
 
     return all_hold((c for c in conditions if not c.free.isdisjoint(variables)), compare)

@@ -8,12 +8,14 @@ Derivatives*, chapter 13). The same recurrences run on exact terms here, and on 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Generic, TypeAlias, TypeVar
 
 from gmpy2 import mpq
 
 from symgd.core.atoms import ATOMS, log
-from symgd.core.errors import LimitError
+from symgd.core.conditions import Condition
+from symgd.core.errors import LimitError, SymgdError
 from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, power, split_coefficient
@@ -23,13 +25,8 @@ MAX_PRODUCTS = 5_000_000
 """The multiplications that one exact expansion may take."""
 
 C = TypeVar("C")
+Point: TypeAlias = Mapping[str, Term]
 Sign: TypeAlias = Callable[[Term], int | None]
-Split: TypeAlias = Callable[[Term, tuple[int, ...]], int | None]
-"""Told of a term whose sign matters but depends on the names in it, and of the signs that are worth telling apart.
-
-It may answer `NONZERO`, if that is among them.
-"""
-NONZERO = 2
 Combination: TypeAlias = dict[Term, mpq]
 """A sum of products of the values of subterms, each with a rational weight."""
 
@@ -45,11 +42,7 @@ def exponents(monomial: int, dimension: int) -> tuple[int, ...]:
     return tuple((monomial >> (_BITS * index)) & (unit(1) - 1) for index in range(dimension))
 
 
-def generic(term: Term, sides: tuple[int, ...]) -> None:
-    """The `Split` that lets an expansion go on, for the values of the names that are not special."""
-
-
-class Singular(Exception):
+class Singular(SymgdError):
     """An operation is, or may be, at a kink or at the edge of its domain."""
 
 
@@ -151,43 +144,25 @@ class Series(ABC, Generic[C]):
 
 
 class ExactSeries(Series[Combination]):
-    """Exact expansions about `point`, in all `variables` or, given a `direction`, in the distance along it.
+    """Exact expansions about `point`, in all `variables` or, given a `ray`, in the distance along it.
 
     `sign` gives the sign of a value, or None. Where a value still holds names, as at a symbolic point, the result is
-    valid wherever no term that `split` was told of is 0. So is a result across a kink, which only `piecewise` allows.
+    valid wherever the conditions in `assumed` hold. With `piecewise` it goes across kinks, and is valid off them.
     """
 
     def __init__(
-        self,
-        point: Mapping[str, Term],
-        variables: Sequence[str],
-        sign: Sign,
-        direction: Sequence[Term] | None = None,
-        piecewise: bool = False,
-        split: Split = generic,
+        self, point: Point, variables: Sequence[str], sign: Sign, ray: Sequence[Term] = (), piecewise: bool = False
     ) -> None:
-        if direction is None:
-            steps = {name: (unit(i), _combination(ONE)) for i, name in enumerate(variables)}
-        else:
-            steps = {name: (0, _combination(d)) for name, d in zip(variables, direction, strict=True)}
-        super().__init__(steps, _combination(ONE))
-        self.point, self.sign, self.split, self._piecewise = point, sign, split, piecewise
-        self.dimension = len(variables)
+        steps = {name: (0, _combination(d)) for name, d in zip(variables, ray, strict=bool(ray))}
+        super().__init__(steps or {x: (unit(i), _combination(ONE)) for i, x in enumerate(variables)}, _combination(ONE))
+        self.point, self.sign, self._piecewise = point, sign, piecewise
+        self.assumed: list[Condition] = []
         self._values: dict[Term, Term] = {}
         self._products: dict[tuple[Term, Term], tuple[mpq, Term]] = {}
         self._work = 0
 
     def coefficients(self, term: Term, degree: int) -> dict[int, Term]:
         return {key: _term(total) for key, total in self.part(term, degree).items()}
-
-    def side(self, value: Term, sides: tuple[int, ...] = (1, -1, 0)) -> int | None:
-        """The sign of a value on which the expansion turns."""
-        side = self.sign(value)
-        return self.split(value, sides) if side is None and value.free else side
-
-    def differ(self, a: Term, b: Term) -> bool | None:
-        side = self.side(a - b, (NONZERO, 0))
-        return None if side is None else side != 0
 
     def at(self, term: Term) -> Term:
         """The value of a term that is analytic at the point."""
@@ -208,13 +183,17 @@ class ExactSeries(Series[Combination]):
             return ZERO
         if term.op == "pow" and args[0] is ZERO and term.args[1].integer is None:
             raise Singular(term)
-        for need in needs(term.op, args):
-            if not need.when:
-                # The term is defined here, so only a need that allows 0 can be at its edge.
-                side = self.side(need.term, (1, -1, 0) if need.relation == ">=" else ())
-                if side == 0 or (side is None and not need.free) or (side == -1 and need.relation != "!="):
-                    raise Singular(term)
+        if not all(need.when or self._clears(need) for need in needs(term.op, args)):
+            raise Singular(term)
         return rebuild(term, args)
+
+    def _clears(self, need: Condition) -> bool:
+        """Whether it holds strictly, or is assumed to."""
+        strict, side = Condition(need.term, need.relation.replace(">=", ">")), self.sign(need.term)
+        if side is None and need.free:
+            self.assumed.append(strict)
+            return True
+        return compares(side or 0, strict.relation)
 
     def _is_power_of_zero(self, term: Term) -> bool:
         return term.op == "pow" and not self.moves(term.args[0]) and self.sign(self.at(term.args[0])) == 0
@@ -222,12 +201,15 @@ class ExactSeries(Series[Combination]):
     def _power(self, term: Term) -> Callable[[int], dict[int, Combination]]:
         return (lambda k: {}) if self._is_power_of_zero(term) else super()._power(term)
 
+    def side_near(self, term: Term) -> int | None:
+        """The sign that the term keeps near the point."""
+        side = self.sign(self.at(term))
+        return None if side == 0 and self.moves(term) else side
+
     def live(self, choice: Term) -> Term | None:
-        """The branch that holds all around the point."""
-        side = self.side(self.at(choice.args[0]))
-        if side is None or (side == 0 and self.moves(choice.args[0])):
-            return None
-        return choice.args[1 if compares(side, choice.value) else 2]
+        """The branch that holds near the point."""
+        side = self.side_near(choice.args[0])
+        return None if side is None else choice.args[1 if compares(side, choice.value) else 2]
 
     def value(self, term: Term) -> Combination | None:
         return _combination(self.at(term)) or None
@@ -236,11 +218,8 @@ class ExactSeries(Series[Combination]):
         if (live := self.live(choice)) is not None:
             return self.part(live, degree)
         then, otherwise = (self.coefficients(a, degree) for a in choice.args[1:])
-        test, zero = self.at(choice.args[0]), add()
-        return {
-            key: _combination(branch(test, choice.value, then.get(key, zero), otherwise.get(key, zero)))
-            for key in then | otherwise
-        }
+        either = partial(branch, self.at(choice.args[0]), choice.value)
+        return {key: _combination(either(then.get(key, ZERO), otherwise.get(key, ZERO))) for key in then | otherwise}
 
     def combine(self, products: list[tuple[int, Combination, Combination]], divisor: int) -> Combination | None:
         total: Combination = {}

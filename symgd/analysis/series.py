@@ -8,7 +8,8 @@ from fractions import Fraction
 
 from symgd.algebra.domains import essential, sign_on
 from symgd.algebra.eigenvalues import tidied
-from symgd.algebra.jets import derivatives, total_degree
+from symgd.algebra.germs import derivatives
+from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
 from symgd.algebra.stable_forms import with_tails
 from symgd.analysis.findings import SHOWN, Findings, is_small

@@ -9,8 +9,9 @@ from fractions import Fraction
 
 from flint import arb
 
+from symgd.algebra.expansions import SplitSeries
 from symgd.algebra.points import sign, value_at
-from symgd.algebra.series import ExactSeries, Singular
+from symgd.algebra.series import Singular
 from symgd.algebra.taylor_models import BallSeries
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.errors import DomainError, Undecided
@@ -35,7 +36,7 @@ def crossing(gap: Term, source: Term, name: str, digits: int) -> tuple[Fraction,
 def vanishes(gap: Term, source: Term, point: Mapping[str, Term]) -> bool:
     """Whether `gap` is exactly 0 at a point where `source` is analytic."""
     try:
-        ExactSeries(point, list(point), sign).at(source)
+        SplitSeries(point, list(point), sign).at(source)
         return sign(value_at(gap, point)) == 0
     except (Singular, DomainError, Undecided):
         return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symgd.algebra.asymptotics import Expansion
-from symgd.algebra.rays import Near
+from symgd.algebra.expansions import Near
 from symgd.algebra.series import Singular, exponents
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term

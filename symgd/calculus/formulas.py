@@ -12,8 +12,8 @@ from itertools import combinations_with_replacement, islice
 import sympy
 
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.germs import partial
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import partial
 from symgd.algebra.joints import seams
 from symgd.algebra.kinks import kinks_of, may_jump
 from symgd.algebra.series import Singular

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from symgd.algebra.asymptotics import CONSTANT
 from symgd.algebra.domains import sign_on
-from symgd.algebra.jets import Germ, Jet, polynomial
+from symgd.algebra.expansions import Near, SplitSeries
+from symgd.algebra.germs import Germ
+from symgd.algebra.jets import Jet, polynomial
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, value_at
-from symgd.algebra.rays import Near
-from symgd.algebra.series import ExactSeries, Singular
+from symgd.algebra.series import Singular
 from symgd.calculus import piecing
 from symgd.calculus.directions import Around, Quotients
 from symgd.core.atoms import apply
@@ -77,7 +78,7 @@ class PiecedGerm(Germ):
         self._require_continuous(expansion.terms.get(CONSTANT, ZERO))
         return self._jet({key: c for (degree, key), c in expansion.terms.items() if degree <= order})
 
-    def _asymptotics(self, series: ExactSeries, limit: int, oscillating: bool) -> Near:
+    def _asymptotics(self, series: SplitSeries, limit: int, oscillating: bool) -> Near:
         return (Quotients if self.value is None else Around)(series, limit, oscillating)
 
     def settled(self, term: Term) -> Term:

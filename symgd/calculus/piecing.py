@@ -13,8 +13,9 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.expansions import SplitSeries
 from symgd.algebra.kinks import kinks_of, may_jump
-from symgd.algebra.series import ExactSeries, Singular
+from symgd.algebra.series import Singular
 from symgd.calculus.directions import Around, Quotients
 from symgd.calculus.seams import clusters, linear_in, linked, never_negative, on_side, primitive, solutions
 from symgd.core.conditions import Condition
@@ -233,7 +234,7 @@ def _beside(germ: PiecedGerm, name: str, root: Term, side: int, order: int) -> T
         raise Singular(value)
 
     foot = {**germ.point, **{x: var(x) for x in germ.variables}, name: root}
-    series = ExactSeries(
+    series = SplitSeries(
         foot, germ.variables, nearby_sign, [side * ONE * (x == name) for x in germ.variables], split=split
     )
     for extra in (1, 4, 12):  # Division uses up terms.

@@ -8,7 +8,8 @@ from typing import Any
 import sympy
 
 from symgd.algebra.domains import sign_on
-from symgd.algebra.jets import partial, polynomial
+from symgd.algebra.germs import partial
+from symgd.algebra.jets import polynomial
 from symgd.algebra.points import settled_sign
 from symgd.calculus.formulas import Mended, derivative_formulas
 from symgd.checks import matrix_derivatives, row_means

@@ -11,7 +11,8 @@ from typing import Any
 import sympy
 
 from symgd.algebra.domains import sign_on
-from symgd.algebra.jets import Jet, derivatives, polynomial, total_degree
+from symgd.algebra.germs import derivatives
+from symgd.algebra.jets import Jet, polynomial, total_degree
 from symgd.algebra.series import MAX_ORDER
 from symgd.calculus.germs import violated
 from symgd.checks import taylor_bounds

@@ -9,8 +9,9 @@ from fractions import Fraction
 import sympy
 
 from symgd.algebra.domains import essential, sign_on
+from symgd.algebra.germs import derivatives
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import Jet, derivatives
+from symgd.algebra.jets import Jet
 from symgd.algebra.joints import seams, singular_points
 from symgd.algebra.points import holds, sign, value_at
 from symgd.calculus.crossings import crossing, vanishes

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Literal
 
 from symgd.algebra.derivatives import hessian
@@ -45,8 +45,7 @@ def rise(f: Function, point: Location) -> Term:
 @lru_cache(maxsize=256)
 def rise_along(f: Function, point: Location, ray: tuple[Term, ...]) -> int | None:
     """The sign of the rise as a ray leaves the point."""
-    along = partial(side_along, rise(f, point), dict(point.coordinates), f.variables, ray, site_of(f, point).side)
-    return along(5) or along(13)
+    return side_along(rise(f, point), dict(point.coordinates), f.variables, ray, site_of(f, point).side)
 
 
 def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool:

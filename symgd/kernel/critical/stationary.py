@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.jets import Germ
-from symgd.algebra.points import settled_sign
-from symgd.algebra.rays import enters
+from symgd.algebra.points import value_at
+from symgd.algebra.rays import Ray, enters
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.errors import DomainError, Undecided
 from symgd.core.function import Function
-from symgd.core.terms import ONE, ZERO, Term, var
+from symgd.core.terms import ONE, Term, var
 from symgd.kernel.critical.locations import Location, Site, site_at
 from symgd.kernel.critical.zeros import Among
 from symgd.kernel.formulas.regularity import conditions_of, strict_needs
@@ -90,15 +88,11 @@ def one_sided(f: Function, point: Location) -> list[tuple[bool | None, bool | No
     site = site_of(f, point)
     require(len(f.variables) == len(site.balls) == 1 and not point.box and not list(site.exists()), "not a number")
     require(f.term.free <= site.balls.keys(), "the slope may depend on a parameter")
+    rise = f.term - value_at(f.term, site.values)
 
     def is_flat(ray: Term) -> bool | None:
-        beyond = Domain(tuple(Condition(ray * (var(x) - value), ">") for x, value in point.coordinates))
-        germ = Germ.at(f.term, f.variables, site.values, beyond)
-        try:
-            is_defined = enters(conditions_of(f.term), site.values, f.variables, [ray], site.side)
-            return is_defined and settled_sign(germ.jet(1).get((1,), ZERO)) == 0
-        except (DomainError, Undecided) as error:
-            return False if isinstance(error, DomainError) else None
+        is_defined = enters(conditions_of(f.term), site.values, f.variables, [ray], site.side)
+        return is_defined and Ray(site.values, f.variables, [ray], site.side).is_flat(rise)
 
     return [(enters(bounds(f), site.values, f.variables, [ray], site.side), is_flat(ray)) for ray in (ONE, -ONE)]
 

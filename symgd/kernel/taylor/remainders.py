@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 from symgd.algebra.domains import essential, sign_on
-from symgd.algebra.jets import Germ, Jet, derivatives, polynomial
+from symgd.algebra.jets import Jet, jet_at, polynomial
 from symgd.algebra.normal import normal
-from symgd.algebra.points import settled_sign
+from symgd.algebra.points import settled_sign, value_at
+from symgd.algebra.rays import Ray
 from symgd.core.atoms import apply
 from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
@@ -17,7 +17,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, mul, num, subterms, var
 from symgd.kernel.formulas.bends import is_number
 from symgd.kernel.formulas.claims import Convex, Sign
-from symgd.kernel.formulas.regularity import analytic, defined, strict_needs
+from symgd.kernel.formulas.regularity import analytic, defined, is_affine, satisfied, strict_needs
 from symgd.kernel.formulas.statements import Holds
 from symgd.kernel.logic import AtLeast, AtMost, End, Quantity
 from symgd.kernel.taylor.suprema import Supremum
@@ -52,7 +52,7 @@ class Expansion(Record):
 
     def top(self, region: Domain) -> Jet:
         """∂^α f/α! for |α| = n + 1."""
-        return derivatives(self.f, self.variables, self.order + 1, sign_on(region))
+        return jet_at(self.f, self.variables, {}, [self.order + 1], sign_on(region))
 
 
 class LagrangeEstimate(Quantity):
@@ -135,14 +135,14 @@ class Lagrange(Rule):
 
     def _region(self, goal: Sign) -> tuple[Domain, list[Sign]]:
         """Where the premises must hold, after checking that the goal is this bound; and that x₀ is defined there."""
-        f, centre, names = self.expansion.f, dict(self.expansion.centre), self.expansion.variables
         region = self.expansion.hull(goal.domain)
-        remainder = f - polynomial(self._jet(Germ.at(f, names, centre, region)), names, centre)
+        remainder = self.expansion.f - self._polynomial(region)
         require(goal.term is self.bound - apply("abs", remainder) and goal.relation == ">=", "not this remainder")
-        return region, [need for place in centre.values() for need in defined(place, region)]
+        return region, [need for _, place in self.expansion.centre for need in defined(place, region)]
 
-    def _jet(self, germ: Germ) -> Jet:
-        return germ.jet(self.expansion.order)
+    def _polynomial(self, region: Domain) -> Term:
+        f, centre, names = self.expansion.f, dict(self.expansion.centre), self.expansion.variables
+        return polynomial(jet_at(f, names, centre, range(self.expansion.order + 1), sign_on(region)), names, centre)
 
     def _require_homogeneous(self) -> None:
         names = self.expansion.variables
@@ -167,21 +167,29 @@ class Termwise(Lagrange):
 
 
 class Tangents(Lagrange):
-    """For n = 1. If B ± f are convex, they lie above their tangents at x₀, and that of B is 0. So ±R¹ ≤ B."""
+    """For n = 1. If B ± f are convex, they lie above their tangents at x₀, and that of B is 0. So ±R¹ ≤ B.
+
+    The slopes of f and of −f are then both sublinear in the direction. So even at a kink, a ray along each axis shows
+    that `tangent` is that of f.
+    """
+
+    tangent: Term
 
     def premises(self, goal: Sign) -> Sequence[Claim]:
-        require(self.expansion.order == 1, "not a linearization")
+        f, centre, names = self.expansion.f, dict(self.expansion.centre), self.expansion.variables
+        require(self.expansion.order == 1 and is_affine(self.tangent, names), "not a linearization")
         self._require_homogeneous()
-        (region, placed), f = self._region(goal), self.expansion.f
-        return [*placed, *(Convex(self.bound + side * f, self.expansion.variables, region) for side in (1, -1))]
+        (region, goals), remainder = self._region(goal), f - self.tangent
+        require(sign_on(region)(value_at(remainder, centre)) == 0, "another value")
+        for name, place in centre.items():
+            side = -1 if (end := region.span(name).high) and settled_sign(end - place) == 0 else 1
+            ray = Ray(centre, names, [num(side * (x == name)) for x in names], sign_on(region))
+            require(ray.is_flat(remainder), "another slope")
+            goals += satisfied(ray.assumed, region)
+        return [*goals, *(Convex(self.bound + side * f, names, region) for side in (1, -1))]
 
-    def _jet(self, germ: Germ) -> Jet:
-        """The slopes of f and of −f are then both sublinear in the direction. So at a kink the axes give them all."""
-        with suppress(Undecided):
-            return germ.jet(1)
-        axes = [tuple(int(x == y) for y in germ.variables) for x in germ.variables]
-        slopes = {axis: germ.along(list(map(num, axis)), 1)[1] for axis in axes}
-        return {(0,) * len(axes): germ.value or ZERO, **slopes}
+    def _polynomial(self, region: Domain) -> Term:
+        return self.tangent
 
 
 def _homogeneous(term: Term, names: Sequence[str]) -> Fraction | None:

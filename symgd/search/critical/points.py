@@ -11,7 +11,8 @@ from flint import arb
 
 from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.jets import Germ, total_degree
+from symgd.algebra.germs import Germ
+from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime

@@ -7,11 +7,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 
+from symgd.algebra.germs import Germ
 from symgd.algebra.intervals import evident
+from symgd.algebra.jets import Jet, polynomial
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
-from symgd.core.errors import SymgdError
-from symgd.core.terms import Term, num, var
+from symgd.core.errors import SymgdError, Undecided
+from symgd.core.terms import ZERO, Term, num, var
 from symgd.kernel.formulas.claims import Convex, Sign
 from symgd.kernel.formulas.signs import Cases
 from symgd.kernel.formulas.statements import Pointwise
@@ -52,7 +54,7 @@ class _Methods:
         if not self.bound.free:
             return self._by_models(goal) if most is LIGHT else None
         return (
-            self._by(goal, Tangents(self.expansion, self.bound), most)
+            self._by_tangents(goal, most)
             or self._termwise(goal, most)
             or self._by(goal, Lagrange(self.expansion, self.bound), most)
         )
@@ -96,6 +98,15 @@ class _Methods:
                 return infer(goal, Uniformly(self.remainder, self.bound), given(theorem))
         return None
 
+    def _by_tangents(self, goal: Sign, most: Effort) -> Theorem | None:
+        if self.expansion.order != 1:
+            return None
+        with suppress(SymgdError, Rejected):
+            f, centre, names = self.expansion.f, dict(self.expansion.centre), self.expansion.variables
+            tangent = polynomial(_slopes(Germ.at(f, names, centre, self.expansion.hull(goal.domain))), names, centre)
+            return self._by(goal, Tangents(self.expansion, self.bound, tangent), most)
+        return None
+
     def _termwise(self, goal: Sign, most: Effort) -> Theorem | None:
         with suppress(SymgdError, Rejected):
             region = self.expansion.hull(goal.domain)
@@ -135,6 +146,14 @@ class _Methods:
                 return None
             proofs.append(proof)
         return proofs
+
+
+def _slopes(germ: Germ) -> Jet:
+    """The linear Taylor polynomial, if there is one. At a kink it is read off the axes."""
+    with suppress(Undecided):
+        return germ.jet(1)
+    axes = [tuple(int(x == y) for y in germ.variables) for x in germ.variables]
+    return {(0,) * len(axes): germ.value or ZERO, **{axis: germ.along(list(map(num, axis)), 1)[1] for axis in axes}}
 
 
 def _is_plausible(goal: Claim) -> bool:
