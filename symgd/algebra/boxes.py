@@ -14,7 +14,6 @@ from symgd.algebra.points import holds, sign
 from symgd.algebra.taylor_models import Model
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
-from symgd.core.constants import enclosure
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import LimitError
 from symgd.core.terms import ZERO, Term, num
@@ -118,10 +117,15 @@ def interior_point(span: Span) -> Term:
 
 
 def _near(constant: Term) -> Fraction:
+    """A rational that has 24 bits of the constant, or 0 for a small one whose sign no ball shows."""
     if constant.op == "num":
         return Fraction(constant.value)
-    value = enclosure(constant, 24)
-    if not value.is_finite() or not (value.contains(0) or arb(2) ** -9999 < abs(value) < arb(2) ** 9999):
+    for bits in (88, 280, 2072):
+        with precision(bits):
+            value = ball(constant)
+        if value.rel_accuracy_bits() >= 24 and arb(2) ** -9999 < abs(value) < arb(2) ** 9999:
+            with precision(24):
+                return to_fraction((+value).mid())
+    if not (value.contains(0) and abs(value) < 1):
         raise LimitError("an end of the domain is too large or too small to work with")
-    with precision(24):
-        return Fraction(0) if value.contains(0) else to_fraction((+value).mid())
+    return Fraction(0)

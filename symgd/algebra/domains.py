@@ -9,8 +9,8 @@ from symgd.algebra.points import sign
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.algebra.series import Sign
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, threshold
-from symgd.core.formula import Formula
 from symgd.core.terms import ZERO, Term, factors, split_power, var
 
 
@@ -37,7 +37,7 @@ def essential(domain: Domain) -> Domain:
     box = box_of(domain)
 
     def is_defined(c: Condition) -> bool:
-        needed = Formula.of(c.term).conditions
+        needed = conditions_of(c.term)
         return all(need in domain.conditions or evident(need, box) for need in needed) and all(map(is_defined, c.when))
 
     return box.where(*(c for c in domain.others if not (evident(c, box) and is_defined(c))), *domain.kinds)

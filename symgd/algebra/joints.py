@@ -6,9 +6,9 @@ from contextlib import suppress
 from symgd.algebra.domains import polynomial_roots, vanishing_factors
 from symgd.algebra.intervals import evident
 from symgd.core.conditions import Condition
+from symgd.core.definedness import needs
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import Term, subterms
 

@@ -17,7 +17,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, transform
-from symgd.core.terms import PI, ZERO, Term, add, mul, power, split_coefficient, split_power, subterms, summands
+from symgd.core.terms import PI, ZERO, Term, add, mul, power, split_coefficient, split_power, summands
 
 EVERYWHERE = Domain()
 
@@ -32,7 +32,7 @@ def normal(term: Term, domain: Domain = EVERYWHERE) -> Term:
     (x, abs(x - 1))
     """
     try:
-        constant, parts = _factored(term, domain)
+        constant, parts = factored(term, domain)
         return mul(constant, *(power(part, k) for part, k in parts))
     except (Unwieldy, SymgdError):
         return term
@@ -47,7 +47,7 @@ def expanded(term: Term, domain: Domain = EVERYWHERE) -> Term:
     return with_merged_exponentials(add(*(part / denominator for part in summands(ring.term(above)))))
 
 
-def _factored(term: Term, domain: Domain) -> tuple[Fraction, list[tuple[Term, int]]]:
+def factored(term: Term, domain: Domain) -> tuple[Fraction, list[tuple[Term, int]]]:
     prepared = canonical(term, domain)
     ring = Ring([prepared])
     above, below = ring.reduced(prepared)
@@ -131,12 +131,12 @@ def _without_inverse(name: str, u: Term, part: Term) -> Term | None:
 
 def _magnitudes(term: Term, domain: Domain, known: str) -> list[tuple[Term, int]]:
     """Terms that are not negative, whose powers multiply to |term|. `term known 0` holds, unless `known` is empty."""
-    constant, factored = _factored(term, domain)
+    constant, parts = factored(term, domain)
     if not constant:
         return [(ZERO, 1)]
     found: list[tuple[Term, int]] = []
     unsigned, may_vanish = [], False
-    for raw, k in factored:
+    for raw, k in parts:
         scale, rate, part = _primitive(raw)
         constant *= scale**k
         found.append((exp(rate), k))
@@ -186,19 +186,3 @@ def _root(base: Term, exponent: Fraction) -> Term:
 def _logarithm(positive: Term) -> Term:
     base, exponent = split_power(positive)
     return exponent * log(base) if exponent.denominator > 1 else log(positive)
-
-
-def unveiled(term: Term, domain: Domain) -> Term:
-    """The term with each root that hides a kink, such as `sqrt(x^2 - 2x + 1)`, written with `abs`."""
-
-    def rule(t: Term) -> Term | None:
-        if t.op != "pow" or t.args[1].integer is not None or not t.free:
-            return None
-        try:
-            plain = _generator(t, domain)
-        except (Unwieldy, SymgdError):
-            return None
-        squares = any(k % 2 == 0 and part.free for part, k in _factored(t.args[0], domain)[1] if part.op != "exp")
-        return plain if squares and not any(s.op in ATOMS and as_branch(s) for s in subterms(t)) else None
-
-    return transform(term, rule)

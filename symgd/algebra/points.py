@@ -7,9 +7,9 @@ from symgd.algebra.algebraic import standard
 from symgd.algebra.normal import normal
 from symgd.core import constants
 from symgd.core.conditions import Condition
+from symgd.core.definedness import needs
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.formula import needs
 from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild
 from symgd.core.terms import Term, compares

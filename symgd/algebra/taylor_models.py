@@ -18,7 +18,7 @@ from symgd.algebra.jets import total_degree
 from symgd.algebra.series import Series, Singular, exponents, unit
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition
-from symgd.core.formula import needs
+from symgd.core.definedness import needs
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term, compares
 

@@ -18,8 +18,8 @@ from symgd.core.balls import ball
 from symgd.core.conditions import Condition
 from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.data import Column
+from symgd.core.definedness import needs
 from symgd.core.errors import DomainError
-from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, add, subterms, var
 from symgd.inputs.finite_sum import FiniteSum

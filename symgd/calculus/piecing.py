@@ -19,8 +19,8 @@ from symgd.algebra.series import Singular
 from symgd.calculus.directions import Around, Quotients
 from symgd.calculus.seams import clusters, linear_in, linked, never_negative, on_side, primitive, solutions
 from symgd.core.conditions import Condition
+from symgd.core.definedness import needs
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, split_power, subterms, var
 

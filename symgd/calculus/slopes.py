@@ -12,9 +12,9 @@ from symgd.algebra.points import settled_sign, value_at
 from symgd.calculus.active_pieces import slopes
 from symgd.calculus.germs import germ_at
 from symgd.core.atoms import apply
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ZERO, Term, add, split_coefficient, split_power, summands, var
 
@@ -62,7 +62,7 @@ def exact_slope(term: Term, usual: Slope, variables: Sequence[str], point: Mappi
     term = substitute(term, {name: value for name, value in point.items() if name not in variables})
     used = [name for name in variables if name in term.free]
     try:
-        jet = germ_at(term, used, point, Domain(Formula.of(term).conditions)).jet(1)
+        jet = germ_at(term, used, point, Domain(conditions_of(term))).jet(1)
     except (DomainError, Undecided):
         if term.op == "add":
             parts = [exact_slope(part, centred(part, variables), variables, point) for part in term.args]

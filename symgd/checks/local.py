@@ -20,7 +20,7 @@ from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
 from symgd.inputs.objective import Objective, as_objective
-from symgd.kernel.formulas.sign_cells import is_empty
+from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.wording.phrases import assignments
 from symgd.wording.text import option
 

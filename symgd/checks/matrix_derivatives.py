@@ -21,9 +21,9 @@ from symgd.calculus.germs import germ_at
 from symgd.calculus.nearby import classical_jet
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
+from symgd.core.definedness import needs
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
-from symgd.core.formula import needs
 from symgd.core.matrices.formula import MatrixFormula, needed
 from symgd.core.matrices.indexed import Hidden, atoms, rewritten
 from symgd.core.matrices.instances import Instance, Rows, truth

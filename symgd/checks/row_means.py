@@ -17,9 +17,9 @@ from symgd.algebra.points import holds
 from symgd.calculus.germs import PiecedGerm, germ_at
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import ball
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, subterms
 from symgd.inputs.finite_sum import FiniteSum
@@ -34,7 +34,7 @@ def by_rows(objective: Objective) -> TypeGuard[FiniteSum]:
         return False
     whole = objective.loss + objective.regularizer
     smooth = all(as_branch(part) is None for part in subterms(whole))
-    needs = (*objective.loss_conditions, *objective.regularizer_conditions, *Formula.of(whole).conditions)
+    needs = (*objective.loss_conditions, *objective.regularizer_conditions, *conditions_of(whole))
     return smooth and all(need.positive_by_form for need in needs)
 
 

@@ -22,8 +22,8 @@ from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
-from symgd.core.constants import THOROUGH, enclosure
 from symgd.core.domain import Domain, Span, threshold
+from symgd.core.enclosures import THOROUGH, enclosure
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute

@@ -5,24 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 
+from symgd.core import terms
 from symgd.core.conditions import Condition
 from symgd.core.errors import DomainError
-from symgd.core.terms import (
-    HALF,
-    ONE,
-    PI,
-    ZERO,
-    Operand,
-    Term,
-    add,
-    branch,
-    compares,
-    node,
-    num,
-    power,
-    split_coefficient,
-    summands,
-)
+from symgd.core.terms import HALF, ONE, PI, ZERO, Operand, Term, branch, compares, num, split_coefficient, summands
 
 
 @dataclass(frozen=True)
@@ -34,7 +20,6 @@ class Atom:
     """
 
     name: str
-    aliases: tuple[str, ...] = ()
     variadic: bool = False
     """Takes two or more arguments, held as nested pairs. Every other atom takes one."""
     needs: Callable[[Term], tuple[Condition, ...]] = lambda u: ()
@@ -52,8 +37,6 @@ class Atom:
     """1 for an even function and -1 for an odd one."""
     trend: tuple[int, int] = (0, 0)
     """The sign of the slope left and right of 0, where it keeps one."""
-    bend: tuple[int, int] = (0, 0)
-    """The sign of the second derivative left and right of 0, where it keeps one."""
     image: tuple[Term | None, Term | None] = (None, None)
     """The infimum and the supremum; None is infinite."""
 
@@ -67,7 +50,7 @@ def apply(name: str, *operands: Operand) -> Term:
         pieces = atom.branches(*args)
         if pieces.op != "if" or pieces in args:
             return pieces
-        return node(name, tuple(sorted(args, key=lambda t: t.key)))
+        return terms.node(name, tuple(sorted(args, key=lambda t: t.key)))
     (u,) = args
     for need in atom.needs(u):
         if need.term.op == "num" and not compares(need.term.value, need.relation):
@@ -75,7 +58,7 @@ def apply(name: str, *operands: Operand) -> Term:
     if atom.definition is not None:
         return atom.definition(u)
     value = atom.exact(u)
-    return node(name, args) if value is None else value
+    return terms.node(name, args) if value is None else value
 
 
 def exp(u: Operand) -> Term:
@@ -87,7 +70,7 @@ def log(u: Operand) -> Term:
 
 
 def sqrt(u: Operand) -> Term:
-    return power(u, HALF)
+    return num(u) ** HALF
 
 
 def _values(table: dict[Term, Term], inverse: str = "") -> Callable[[Term], Term | None]:
@@ -97,7 +80,7 @@ def _values(table: dict[Term, Term], inverse: str = "") -> Callable[[Term], Term
 def _exact_exp(u: Term) -> Term | None:
     coefficient, rest = split_coefficient(u)
     if rest.op == "log" and not rest.free and abs(coefficient) < 1000:
-        return power(rest.args[0], coefficient)
+        return rest.args[0] ** coefficient
     return ONE if u is ZERO else None
 
 
@@ -117,7 +100,7 @@ _ARCTANGENTS = {
 def _exact_sine(u: Term, quarter_turns: int) -> Term | None:
     """sin(u + quarter_turns·π/2), when u is a familiar angle or holds a whole number of quarter turns."""
     turn = next((split_coefficient(part)[0] for part in summands(u) if split_coefficient(part)[1] is PI), Fraction(0))
-    rest = add(u, -turn * PI)
+    rest = u - turn * PI
     total = turn + Fraction(quarter_turns, 2)
     side = -1 if total % 2 >= 1 else 1
     if rest is ZERO:
@@ -147,15 +130,13 @@ def _nonzero(name: str) -> Callable[[Term], tuple[Condition, ...]]:
 
 
 _TABLE = (
-    Atom("exp", derivative=exp, exact=_exact_exp, trend=(1, 1), bend=(1, 1), image=(ZERO, None)),
+    Atom("exp", derivative=exp, exact=_exact_exp, trend=(1, 1), image=(ZERO, None)),
     Atom(
         "log",
-        aliases=("ln",),
         needs=_positive,
         derivative=lambda u: 1 / u,
         exact=_values({ONE: ZERO}, "exp"),
         trend=(1, 1),
-        bend=(-1, -1),
     ),
     Atom(
         "sin",
@@ -181,35 +162,29 @@ _TABLE = (
     ),
     Atom(
         "asin",
-        aliases=("arcsin",),
         needs=_within_one,
         derivative=lambda u: 1 / sqrt(1 - u**2),
         exact=_ARCSINES.get,
         parity=-1,
         trend=(1, 1),
-        bend=(-1, 1),
         image=(-PI / 2, PI / 2),
     ),
     Atom(
         "acos",
-        aliases=("arccos",),
         needs=_within_one,
         derivative=lambda u: -1 / sqrt(1 - u**2),
         rewritten=lambda u: PI / 2 - apply("asin", u),
         exact={value: PI / 2 - angle for value, angle in _ARCSINES.items()}.get,
         trend=(-1, -1),
-        bend=(1, -1),
         image=(ZERO, PI),
     ),
     Atom(
         "atan",
-        aliases=("arctan",),
         derivative=lambda u: 1 / (1 + u**2),
         exact=_ARCTANGENTS.get,
         far=lambda u, theta: PI / 2 - apply("atan", 1 / u),
         parity=-1,
         trend=(1, 1),
-        bend=(1, -1),
         image=(-PI / 2, PI / 2),
     ),
     Atom(
@@ -219,7 +194,6 @@ _TABLE = (
         exact=_values({ZERO: ZERO}, "asinh"),
         parity=-1,
         trend=(1, 1),
-        bend=(-1, 1),
     ),
     Atom(
         "cosh",
@@ -228,7 +202,6 @@ _TABLE = (
         exact=_values({ZERO: ONE}),
         parity=1,
         trend=(-1, 1),
-        bend=(1, 1),
         image=(ONE, None),
     ),
     Atom(
@@ -238,18 +211,15 @@ _TABLE = (
         exact=_values({ZERO: ZERO}),
         parity=-1,
         trend=(1, 1),
-        bend=(1, -1),
         image=(-ONE, ONE),
     ),
     Atom(
         "asinh",
-        aliases=("arcsinh", "arsinh"),
         derivative=lambda u: 1 / sqrt(1 + u**2),
         rewritten=lambda u: log(u + sqrt(1 + u**2)),
         exact=_values({ZERO: ZERO}, "sinh"),
         parity=-1,
         trend=(1, 1),
-        bend=(1, -1),
     ),
     Atom(
         "erf",
@@ -261,12 +231,10 @@ _TABLE = (
         exact=_values({ZERO: ZERO}),
         parity=-1,
         trend=(1, 1),
-        bend=(1, -1),
         image=(-ONE, ONE),
     ),
     Atom(
         "abs",
-        aliases=("Abs",),
         derivative=lambda u: apply("sign", u),
         branches=lambda u: branch(u, ">=", u, -u),
         parity=1,
@@ -275,14 +243,13 @@ _TABLE = (
     ),
     Atom(
         "sign",
-        aliases=("sgn",),
         derivative=lambda u: ZERO,
         branches=lambda u: branch(u, ">", ONE, branch(u, ">=", ZERO, -ONE)),
         parity=-1,
         image=(-ONE, ONE),
     ),
-    Atom("max", aliases=("Max",), variadic=True, branches=lambda a, b: branch(a - b, ">=", a, b)),
-    Atom("min", aliases=("Min",), variadic=True, branches=lambda a, b: branch(a - b, ">=", b, a)),
+    Atom("max", variadic=True, branches=lambda a, b: branch(a - b, ">=", a, b)),
+    Atom("min", variadic=True, branches=lambda a, b: branch(a - b, ">=", b, a)),
     Atom("sqrt", needs=lambda u: (Condition(u, ">="),), definition=sqrt),
     Atom("sigmoid", definition=lambda u: 1 / (1 + exp(-u))),
     Atom("softplus", definition=lambda u: log(1 + exp(u))),
@@ -297,4 +264,3 @@ _TABLE = (
 )
 
 ATOMS = {atom.name: atom for atom in _TABLE}
-SPELLINGS = {spelling: atom for atom in _TABLE for spelling in (atom.name, *atom.aliases)}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from symgd.core import printing
@@ -62,3 +62,18 @@ def _least_sign(term: Term) -> int:
     if term.op == "pow":
         return max(_least_sign(term.args[0]), 0 if (term.args[1].integer or 1) % 2 == 0 else -1)
     return 1 if term.op in ("exp", "cosh", "pi") or (term.rational or 0) > 0 else -1
+
+
+def all_hold(conditions: Iterable[Condition], compare: Callable[[Condition], bool | None]) -> bool | None:
+    """Whether every condition holds; None if that is open. `compare` judges one comparison, and not its guards."""
+    answer: bool | None = True
+    for condition in conditions:
+        applies = all_hold(condition.when, compare)
+        if applies is False:
+            continue
+        holds = compare(condition)
+        if holds is False and applies:
+            return False
+        if not holds:
+            answer = None
+    return answer

@@ -9,51 +9,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from symgd.core.atoms import ATOMS, apply
+from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
-from symgd.core.errors import DomainError
-from symgd.core.terms import ZERO, Term, add, branch, compares, factors, mul, power, split_power
-
-
-def rational_sign(constant: Term) -> int | None:
-    return sign(constant) if constant.op == "num" else None
-
-
-def needs(op: str, args: tuple[Term, ...], sign: Callable[[Term], int | None] = sign) -> tuple[Condition, ...]:
-    """What one operation requires of its arguments."""
-    if op != "pow":
-        return ATOMS[op].needs(args[0]) if op in ATOMS else ()
-    base, exponent = args
-    if exponent.integer is not None:
-        divisors = (inner for inner, k in map(split_power, factors(base)) if k > 0)
-        return tuple(Condition(divisor, "!=") for divisor in divisors) if exponent.value < 0 else ()
-    direction = None if exponent.free else sign(exponent)
-    if direction:
-        return (Condition(base, ">=" if direction > 0 else ">"),)
-    if base is ZERO:
-        return (Condition(exponent, ">"),)
-    if exponent is base:
-        return (Condition(base, ">"),)
-    return Condition(base, ">="), Condition(exponent, ">", when=(Condition(base, "=="),))
-
-
-def _kept(conditions: Iterable[Condition], sign: Callable[[Term], int | None] = rational_sign) -> tuple[Condition, ...]:
-    """The distinct conditions that are not plainly true. One that is plainly false raises `DomainError`."""
-    kept = []
-    for condition in dict.fromkeys(conditions):
-        if any(_truth(guard, sign) is False for guard in condition.when) or (truth := _truth(condition, sign)):
-            continue
-        # An undefined constant is an error in any branch, but a negative exponent only excludes the base 0.
-        if truth is False and all(guard.relation != "==" or _truth(guard, sign) for guard in condition.when):
-            raise DomainError(f"the formula is undefined: it needs {condition.term} {condition.relation} 0")
-        kept.append(condition)
-    return tuple(kept)
-
-
-def _truth(condition: Condition, sign: Callable[[Term], int | None]) -> bool | None:
-    side = 1 if condition.term.op == "exp" else None if condition.term.free else sign(condition.term)
-    return None if side is None else compares(side, condition.relation)
+from symgd.core.definedness import conditions_of, kept, needs, rational_sign, truth_of
+from symgd.core.terms import ZERO, Term, add, branch, mul, power
 
 
 @dataclass(frozen=True)
@@ -73,27 +33,16 @@ class Formula:
     @staticmethod
     def of(term: Term) -> Formula:
         """A term with the conditions that its own operations need."""
-        found: dict[Term, tuple[Condition, ...]] = {}
-
-        def visit(t: Term) -> tuple[Condition, ...]:
-            if t not in found:
-                parts = [Formula(a, visit(a)) for a in t.args]
-                if t.op == "if":
-                    found[t] = Formula.choice(parts[0], t.value, parts[1], parts[2]).settled().conditions
-                else:
-                    found[t] = _kept([*_gathered(parts), *needs(t.op, t.args)], sign)
-            return found[t]
-
-        return Formula(term, visit(term))
+        return Formula(term, conditions_of(term))
 
     def settled(self) -> Formula:
         """Without the conditions on constants that Arb shows true. One that it shows false raises `DomainError`."""
-        kept = _kept(self.conditions, sign)
-        for barred in (c for c in kept if c.when and _truth(c, sign) is False):
+        left = kept(self.conditions, sign)
+        for barred in (c for c in left if c.when and truth_of(c, sign) is False):
             weak = Condition(barred.when[-1].term, ">=", barred.when[:-1])
-            if barred.when[-1].relation == "==" and weak in kept:  # x^(1 - pi) needs x > 0.
-                kept = tuple(Condition(c.term, ">", c.when) if c == weak else c for c in kept if c != barred)
-        return Formula(self.term, tuple(dict.fromkeys(kept)))
+            if barred.when[-1].relation == "==" and weak in left:  # x^(1 - pi) needs x > 0.
+                left = tuple(Condition(c.term, ">", c.when) if c == weak else c for c in left if c != barred)
+        return Formula(self.term, tuple(dict.fromkeys(left)))
 
     @staticmethod
     def sum(*parts: Formula) -> Formula:
@@ -106,7 +55,7 @@ class Formula:
     @staticmethod
     def call(name: str, *parts: Formula) -> Formula:
         args = tuple(part.term for part in parts)
-        return Formula(apply(name, *args), _kept([*_gathered(parts), *needs(name, args, rational_sign)]))
+        return Formula(apply(name, *args), kept([*_gathered(parts), *needs(name, args, rational_sign)]))
 
     @staticmethod
     def choice(test: Formula, relation: str, then: Formula, otherwise: Formula) -> Formula:
@@ -114,16 +63,16 @@ class Formula:
         guard = Condition(test.term, relation)
         if NOWHERE in (then, otherwise):
             live, need = (then, guard) if otherwise == NOWHERE else (otherwise, guard.negated())
-            return live if live == NOWHERE else Formula(live.term, _kept([*test.conditions, need, *live.conditions]))
+            return live if live == NOWHERE else Formula(live.term, kept([*test.conditions, need, *live.conditions]))
         guarded = [c.provided(guard) for c in then.conditions]
         guarded += [c.provided(guard.negated()) for c in otherwise.conditions]
-        return Formula(branch(test.term, relation, then.term, otherwise.term), _kept([*test.conditions, *guarded]))
+        return Formula(branch(test.term, relation, then.term, otherwise.term), kept([*test.conditions, *guarded]))
 
     def power(self, exponent: Formula) -> Formula:
         args = (self.term, exponent.term)
         # Where 0^x is defined it is 0, and its derivative would otherwise need log 0.
         term = ZERO if self.term is ZERO and exponent.term.free else power(*args)
-        return Formula(term, _kept([*self.conditions, *exponent.conditions, *needs("pow", args, rational_sign)]))
+        return Formula(term, kept([*self.conditions, *exponent.conditions, *needs("pow", args, rational_sign)]))
 
     def __neg__(self) -> Formula:
         return Formula(-self.term, self.conditions)

@@ -16,7 +16,7 @@ from mpmath import libmp
 from symgd.algebra.points import sign
 from symgd.algebra.stable_forms import with_tails
 from symgd.core.balls import precision, to_ball
-from symgd.core.constants import enclosure
+from symgd.core.enclosures import enclosure
 from symgd.core.errors import LimitError
 from symgd.core.terms import Term, num, split_coefficient
 from symgd.printing.names import numeral

@@ -19,47 +19,17 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 from flint import fmpq, fmpz_poly
 
 from symgd.core.atoms import ATOMS, apply
-from symgd.core.balls import from_fmpq, precision, real_roots, to_fmpq
+from symgd.core.balls import from_fmpq, precision, real_roots
 from symgd.core.conditions import Condition
 from symgd.core.function import Function
 from symgd.core.matrices.indexed import OPS, assembled
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
-from symgd.core.terms import PI, RELATIONS, Term, add, branch, mul, node, num, power, subterms, var
+from symgd.core.terms import PI, RELATIONS, Term, add, branch, mul, node, num, power, var
 from symgd.kernel.theorems import Rejected, require
 
 MAX_DEPTH = 500
 NAME = re.compile(r"\\?[^\W\d]\w*(?:\{[\w\\,+-]*\}\w*|\^\{\(\w+\)\}|\[[\w, ]*\])*(?:\^?\*|'*)|\w+[@#]\d+")
 """Anything else could be printed as a number or as words, or be taken for one of the kernel's own unknowns."""
-
-
-class Writer:
-    def __init__(self) -> None:
-        self.table: dict[str, Any] = {}
-        self._keys: dict[tuple[type, Any], str] = {}
-
-    def write(self, value: Any) -> Any:
-        if isinstance(value, Enum):
-            return value.value
-        if value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**53):
-            return value
-        if isinstance(value, int | Fraction | fmpq | float):
-            return str(value if isinstance(value, float | fmpq) else to_fmpq(value))
-        if isinstance(value, tuple | list | frozenset | Mapping):
-            return list(map(self.write, value.items() if isinstance(value, Mapping) else value))
-        if (type(value), value) not in self._keys:
-            for part in subterms(value) if isinstance(value, Term) else [value]:
-                if (type(part), part) not in self._keys:
-                    entry = self._entry(part)
-                    self.table[key := f"#{len(self.table)}"] = entry
-                    self._keys[type(part), part] = key
-        return self._keys[type(value), value]
-
-    def _entry(self, value: Any) -> Any:
-        if isinstance(value, Term):
-            return [value.op, *self.write([*([] if value.value is None else [value.value]), *value.args])]
-        names = _fields(value.__class__)
-        parts = value.parts() if hasattr(value, "from_parts") else [getattr(value, name) for name in names]
-        return {"is": type(value).__name__, **dict(zip(names, self.write(parts), strict=True))}
 
 
 class Reader:
@@ -122,8 +92,8 @@ class Reader:
 
     def _record(self, entry: dict[str, Any], kind: Any, depth: int) -> Any:
         record = _named(get_origin(kind) or kind, entry["is"])
-        require(entry.keys() == {"is", *_fields(record)}, f"these are not the fields of {entry['is']}")
-        parts = {name: self.read(entry[name], part, depth) for name, part in _fields(record).items()}
+        require(entry.keys() == {"is", *stored_fields(record)}, f"these are not the fields of {entry['is']}")
+        parts = {name: self.read(entry[name], part, depth) for name, part in stored_fields(record).items()}
         value = getattr(record, "from_parts", record)(**parts)
         may = isinstance(value, Condition) or getattr(value, "is_indexed", False)
         require(may or not self._holds_indices(parts), "index notation stands where a number belongs")
@@ -174,7 +144,7 @@ def _root(coefficients: tuple[int, ...], index: int) -> Term:
 
 
 @cache
-def _fields(record: Any) -> dict[str, Any]:
+def stored_fields(record: Any) -> dict[str, Any]:
     """The annotation of each part of a record. A field that takes no part in comparisons is not stored."""
     if hasattr(record, "from_parts"):
         return {name: kind for name, kind in get_type_hints(record.from_parts).items() if name != "return"}

@@ -13,8 +13,8 @@ from symgd.checks.taylor import Taylor
 from symgd.checks.taylor import taylor as expand
 from symgd.core.balls import to_fraction
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.constants import enclosure
 from symgd.core.domain import Domain
+from symgd.core.enclosures import enclosure
 from symgd.core.errors import DomainError, InputError
 from symgd.core.terms import Term
 from symgd.inputs.objective import Objective, as_objective

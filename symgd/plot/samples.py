@@ -19,7 +19,7 @@ from symgd.calculus.active_pieces import ActivePiece
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
-from symgd.core.constants import enclosure
+from symgd.core.enclosures import enclosure
 from symgd.core.errors import InputError
 from symgd.core.terms import ONE, Term, compares, factors, split_coefficient, split_power, subterms
 from symgd.inputs.objective import Objective

@@ -6,6 +6,13 @@ import re
 import unicodedata
 from fractions import Fraction
 
+from symgd.core.atoms import ATOMS
+
+_ALIASES = {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arcsinh": "asinh", "arsinh": "asinh"}
+_ALIASES |= {"Abs": "abs", "sgn": "sign", "Max": "max", "Min": "min"}
+SPELLINGS = ATOMS | {alias: ATOMS[name] for alias, name in _ALIASES.items()}
+"""The atom that each name of a function stands for."""
+
 RATES = frozenset(
     ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "kappa", "lam", "mu", "rho", "sigma", "tau", "L")
 )

@@ -10,9 +10,9 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from symgd.core.atoms import SPELLINGS
 from symgd.printing import layout as lay
 from symgd.printing.layout import CLOSING, Layout
+from symgd.printing.names import SPELLINGS
 
 _TOKEN = re.compile(
     r"(?P<number>[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?)"

@@ -12,9 +12,10 @@ from typing import Any, Literal
 
 import symgd
 from symgd.core.errors import InputError
-from symgd.kernel.encoding import NAME, Writer
+from symgd.kernel.encoding import NAME
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Proof, Theorem
+from symgd.results.writing import Writer
 from symgd.wording.theorems import statement
 from symgd.wording.topics import load_words
 

@@ -17,7 +17,8 @@ from typing import Any, TypeVar
 import sympy
 from hypothesis import strategies as st
 
-from symgd.core.atoms import ATOMS, SPELLINGS
+from symgd.core.atoms import ATOMS
+from symgd.printing.names import SPELLINGS
 from symgd.strategies import arguments
 from symgd.strategies.arguments import InvalidStrategy
 from symgd.strategies.choices import Choices

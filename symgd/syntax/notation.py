@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 
-from symgd.core.atoms import SPELLINGS
-from symgd.printing.names import GREEK
+from symgd.printing.names import GREEK, SPELLINGS
 
 GREEK_NAMES = frozenset(GREEK.values()) | {"lam", "eps", "lamda", "lmbda", "ell"}
 SAME_NAME = {"lambda": "lam", "lamda": "lam", "lmbda": "lam"} | {

@@ -26,8 +26,8 @@ from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
-from symgd.core.formula import Formula
 from symgd.core.terms import ONE, Term, add, factors, mul, node, num, split_power, subterms, summands, var
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
@@ -156,7 +156,7 @@ class Truth:
         rough = add(*(part for part in summands(whole) if seams(part, Domain())))
         symbols = {name: sympy.Symbol(name) for name in variables + columns}
         parts = (
-            Objective.of(term, Scope(Formula.of(term).conditions, variables, columns, symbols, Domain()))
+            Objective.of(term, Scope(conditions_of(term), variables, columns, symbols, Domain()))
             for term in dict.fromkeys([rough, whole])
         )
         return any(check_convex(part).status is Status.PROVED for part in parts)

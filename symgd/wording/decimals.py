@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 
-from symgd.core.constants import THOROUGH, enclosure
+from symgd.core.enclosures import THOROUGH, enclosure
 from symgd.core.terms import Term
 
 

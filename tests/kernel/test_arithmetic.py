@@ -16,11 +16,11 @@ from symgd.algebra.normal import normal
 from symgd.algebra.points import holds, sign
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import ball, precision, to_fraction
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, num, var
 from symgd.inputs.objective import Objective
-from symgd.kernel.formulas.regularity import conditions_of
 from symgd.symbolic.conversion import to_sympy
 
 x = var("x")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from symgd.core.conditions import Condition
+from symgd.core.definedness import needs, rational_sign
 from symgd.core.domain import Domain
-from symgd.core.formula import Formula, needs, rational_sign
 from symgd.core.kinds import Kind
 from symgd.core.matrices.indexed import BINDERS, determinant, opened, transposed
 from symgd.core.matrices.shapes import Shape
-from symgd.core.matrices.sizes import is_whole_power, whole_power
+from symgd.core.matrices.sizes import is_whole_power, whole_power_needs
 from symgd.core.terms import Term, compares, subterms
 
 
@@ -52,11 +52,7 @@ def needed(term: Term, domain: Domain, *avoid: Term) -> list[Condition]:
         else:
             for argument in t.args:
                 visit(argument, guards)
-            own = (
-                whole_power(Formula(t.args[0]), Formula(t.args[1]), domain).conditions
-                if is_whole_power(t, domain)
-                else own
-            )
+            own = whole_power_needs(t.args[0], t.args[1], domain) if is_whole_power(t, domain) else own
         found.extend(need.provided(*guards) for need in own if not is_trivial(need))
 
     visit(term, ())

@@ -6,7 +6,6 @@ from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.domain import Domain
-from symgd.core.formula import Formula
 from symgd.core.kinds import Kind
 from symgd.core.terms import ONE, PI, Term, split_coefficient, summands, var
 
@@ -43,17 +42,15 @@ def is_whole_power(term: Term, domain: Domain) -> bool:
     return term.op == "pow" and bool(term.args[1].free) and is_whole(term.args[1], domain)
 
 
-def whole_power(base: Formula, exponent: Formula, domain: Domain) -> Formula:
+def whole_power_needs(base: Term, exponent: Term, domain: Domain) -> tuple[Condition, ...]:
     """A power with a whole exponent: any base will do, but for 0 under a negative one."""
-    term = base.term**exponent.term
-    parts = [split_coefficient(part) for part in summands(exponent.term)]
+    parts = [split_coefficient(part) for part in summands(exponent)]
     grows = all(rest is ONE or weight > 0 for weight, rest in parts) and all(
-        (low := domain.span(name).low) is not None and sign(low - 1) in (0, 1) for name in exponent.term.free
+        (low := domain.span(name).low) is not None and sign(low - 1) in (0, 1) for name in exponent.free
     )
     is_safe = (
         (grows and sum(weight for weight, _ in parts) >= 0)
-        or bool(base.term.rational)
-        or Condition(base.term, ">").positive_by_form
+        or bool(base.rational)
+        or Condition(base, ">").positive_by_form
     )
-    own = () if is_safe else (Condition(exponent.term, ">=", when=(Condition(base.term, "=="),)),)
-    return Formula(term, (*base.conditions, *exponent.conditions, *own))
+    return () if is_safe else (Condition(exponent, ">=", when=(Condition(base, "=="),)),)

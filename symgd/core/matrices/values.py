@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from symgd.core.conditions import Condition
+from symgd.core.definedness import needs
 from symgd.core.domain import Domain
-from symgd.core.formula import needs
 from symgd.core.matrices.formula import MatrixFormula, needed
 from symgd.core.matrices.indexed import BINDERS, dimension, index, indices, opened, outside_sums, renamed
 from symgd.core.matrices.sizes import is_whole, is_whole_power

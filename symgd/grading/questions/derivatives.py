@@ -21,9 +21,9 @@ from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.examples import example_in
 from symgd.core.atoms import sqrt
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import ZERO, Term, add
 from symgd.grading.marks import Finding, Outcome
@@ -75,7 +75,7 @@ class Differentiation(Valued, AboutFunction):
             return Target(self.values(f.point(self.at)), self.shape, names, Domain(about))
         kinks = list(kinks_of(f.term, f.variables))
         entries = self.formulas(ActivePiece(f.term, f.variables, self.order, as_written=kinks).partial)
-        own = [condition for entry in entries for condition in Formula.of(entry).conditions]
+        own = [condition for entry in entries for condition in conditions_of(entry)]
         return Target(entries, self.shape, f.variables + f.parameters, _off_the_kinks(f).where(*own), f)
 
     def solution(self, timeout: float) -> str:

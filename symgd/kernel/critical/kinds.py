@@ -9,15 +9,16 @@ from symgd.algebra.derivatives import hessian
 from symgd.algebra.rays import enters, side_along
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, Term, add, var
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.stationary import IsCritical, OnlyCritical, bounds, site_of
+from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.formulas.matrix_cells import is_definite
-from symgd.kernel.formulas.regularity import conditions_of, first_test, strict_needs
+from symgd.kernel.formulas.regularity import first_test, strict_needs
 from symgd.kernel.formulas.semidefinite import determinant, submatrix
 from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Claim, Rule, require

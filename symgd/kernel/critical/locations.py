@@ -13,11 +13,12 @@ from symgd.algebra.krawczyk import krawczyk
 from symgd.algebra.points import holds
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
 from symgd.core.kinds import Kind
 from symgd.core.terms import Term, var
-from symgd.kernel.formulas.regularity import conditions_of, satisfied
+from symgd.kernel.formulas.regularity import satisfied
 from symgd.kernel.theorems import Claim, Record, require
 
 BITS = 400

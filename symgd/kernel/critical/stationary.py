@@ -7,12 +7,13 @@ from symgd.algebra.derivatives import gradient
 from symgd.algebra.points import value_at
 from symgd.algebra.rays import Ray, enters
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import ONE, Term, var
 from symgd.kernel.critical.locations import Location, Site, site_at
 from symgd.kernel.critical.zeros import Among
-from symgd.kernel.formulas.regularity import conditions_of, strict_needs
+from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.theorems import Claim, Rule, require
 
 

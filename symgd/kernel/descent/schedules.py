@@ -11,13 +11,13 @@ from symgd.algebra.limits import FAR, Lead, T, is_summable, leading_term
 from symgd.algebra.points import holds
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ONE, PI, Term, factors, mul, num, subterms, var
 from symgd.kernel.covers import Cover, check_cover
 from symgd.kernel.formulas.bends import without_turns
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import conditions_of
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 

@@ -14,13 +14,12 @@ from symgd.algebra.limits import FAR, T, eventual_sign, limit
 from symgd.algebra.normal import expanded
 from symgd.algebra.points import holds, sign, value_at
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of, needs
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, SymgdError
-from symgd.core.formula import needs
 from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
-from symgd.kernel.formulas.regularity import conditions_of
 from symgd.kernel.theorems import Record, Rejected, require
 
 Path: TypeAlias = Mapping[str, Term]

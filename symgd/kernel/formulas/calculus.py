@@ -13,10 +13,11 @@ from symgd.algebra.jets import total_degree
 from symgd.algebra.points import sign, value_at
 from symgd.core.balls import to_fmpq
 from symgd.core.conditions import Condition
+from symgd.core.definedness import needs
 from symgd.core.domain import Domain
-from symgd.core.formula import needs
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import ZERO, Term, add, num
+from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import Values, interior
 from symgd.kernel.formulas.regularity import (
@@ -29,7 +30,6 @@ from symgd.kernel.formulas.regularity import (
     satisfied,
     settled,
 )
-from symgd.kernel.formulas.sign_cells import is_empty
 from symgd.kernel.theorems import Claim, Record, Rule, require
 
 MAX_CELLS = 64

@@ -7,19 +7,14 @@ from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.jets import total_degree
 from symgd.algebra.normal import normal
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of, needs
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
-from symgd.core.formula import Formula, needs
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, compares
 from symgd.kernel.formulas.claims import Sign
 
 _JUMPS = ("if", "sign")
-
-
-@lru_cache(maxsize=4096)
-def conditions_of(term: Term) -> tuple[Condition, ...]:
-    return Formula.of(term).conditions
 
 
 def _goals(conditions: Iterable[Condition], domain: Domain) -> list[Sign]:

@@ -11,8 +11,8 @@ from symgd.core.balls import to_fmpq
 from symgd.core.domain import Domain
 from symgd.core.terms import ONE, ZERO, Term, add
 from symgd.kernel.covers import Cover, check_cover
+from symgd.kernel.formulas.cell_tests import matrix_tests
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
-from symgd.kernel.formulas.matrix_cells import matrix_tests
 from symgd.kernel.formulas.regularity import analytic, defined
 from symgd.kernel.theorems import Claim, Rule, require
 

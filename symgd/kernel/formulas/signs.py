@@ -9,14 +9,15 @@ from symgd.algebra.points import sign, value_at
 from symgd.algebra.series import MAX_ORDER
 from symgd.core.atoms import log
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, split_power, var
 from symgd.kernel.covers import UNCUT, Cover, check_cover
+from symgd.kernel.formulas.cell_tests import LEFT_OPEN, Summits, is_empty, sign_tests
 from symgd.kernel.formulas.claims import Semidefinite, Sign
 from symgd.kernel.formulas.regularity import (
     analytic,
-    conditions_of,
     continuous,
     defined,
     is_affine,
@@ -26,7 +27,6 @@ from symgd.kernel.formulas.regularity import (
     substituted,
     three_ways,
 )
-from symgd.kernel.formulas.sign_cells import LEFT_OPEN, Summits, is_empty, sign_tests
 from symgd.kernel.formulas.solver import refute_negation
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from symgd.algebra.matrices.scalars import named
 from symgd.core.atoms import apply
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import guards_nothing
 from symgd.core.matrices.indexed import entry, opened, outside_sums, renamed, rewritten, summed, transposed
@@ -13,7 +14,6 @@ from symgd.core.matrices.shapes import SYMMETRIC
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, var
 from symgd.kernel.formulas.claims import Convex
-from symgd.kernel.formulas.regularity import conditions_of
 from symgd.kernel.matrices.claims import ConvexPiece, Indexed, Setting, degree
 from symgd.kernel.matrices.signs import definite, for_proofs, semidefinite
 from symgd.kernel.theorems import Claim, Rule, require

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices.scalars import named, plainly
 from symgd.core.atoms import apply
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.kinds import Kind
@@ -13,7 +14,7 @@ from symgd.core.matrices.indexed import BINDERS, Hidden, entry, indices, opened,
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, var
 from symgd.kernel.formulas.claims import Differentiable, Sign
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
-from symgd.kernel.formulas.regularity import analytic, conditions_of
+from symgd.kernel.formulas.regularity import analytic
 from symgd.kernel.logic import AtLeast, AtMost, Compared
 from symgd.kernel.matrices.claims import ConvexPiece, Indexed, Setting, degree
 from symgd.kernel.matrices.convexity import form, rayleigh, scaled, spread, weighted

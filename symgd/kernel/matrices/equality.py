@@ -6,13 +6,13 @@ from functools import partial
 from symgd.algebra.matrices.normal import Algebra
 from symgd.algebra.points import holds
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import MatrixFormula, requirements
 from symgd.core.matrices.indexed import dimension, fresh, indices, renamed, rewritten, size, summed
 from symgd.core.matrices.shapes import Declared, require_well_formed
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term
-from symgd.kernel.formulas.regularity import conditions_of
 from symgd.kernel.logic import Not
 from symgd.kernel.matrices.claims import AtEveryIndex, Indexed, Setting, numbered
 from symgd.kernel.matrices.signs import cell

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.kinds import Kind
@@ -16,7 +17,7 @@ from symgd.core.matrices.sizes import is_whole_power
 from symgd.core.terms import ONE, Term, subterms, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
-from symgd.kernel.formulas.regularity import conditions_of, satisfied
+from symgd.kernel.formulas.regularity import satisfied
 from symgd.kernel.formulas.statements import Equal
 from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece, Setting

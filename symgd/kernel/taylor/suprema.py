@@ -7,11 +7,12 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.limits import limit
 from symgd.algebra.points import settled_sign
 from symgd.core.atoms import apply
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import Term, add
 from symgd.kernel.formulas.bends import Path, along, holds_along, is_number
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import analytic, conditions_of
+from symgd.kernel.formulas.regularity import analytic
 from symgd.kernel.logic import AtLeast, AtMost, Quantity
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 

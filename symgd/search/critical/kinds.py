@@ -27,7 +27,7 @@ from symgd.kernel.critical.kinds import (
     rise_along,
 )
 from symgd.kernel.critical.stationary import IsCritical, site_of
-from symgd.kernel.formulas.matrix_cells import is_definite
+from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.critical.premises import Premises, side_at

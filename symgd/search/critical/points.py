@@ -17,6 +17,7 @@ from symgd.algebra.joints import seams
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.function import Function
 from symgd.core.terms import Term, subterms, var
@@ -35,7 +36,7 @@ from symgd.kernel.critical.stationary import (
 )
 from symgd.kernel.critical.zeros import Among, Listed
 from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.formulas.regularity import conditions_of, strict_needs
+from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.critical.isolation import Isolation, boxed
 from symgd.search.critical.kinds import Classifier

@@ -34,9 +34,9 @@ from symgd.kernel.critical.zeros import (
     RootsOf,
     resultants,
 )
+from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import is_affine
-from symgd.kernel.formulas.sign_cells import is_empty
 from symgd.kernel.formulas.signs import Solver
 from symgd.kernel.theorems import Rejected, Rule, Theorem, premises
 from symgd.search.critical.isolation import Isolation

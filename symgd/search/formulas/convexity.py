@@ -8,10 +8,14 @@ from dataclasses import replace
 
 from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.jets import total_degree
-from symgd.algebra.normal import normal, unveiled
+from symgd.algebra.normal import canonical, factored, normal
+from symgd.algebra.rings import Unwieldy
+from symgd.core.atoms import ATOMS
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
-from symgd.core.rewriting import substitute
+from symgd.core.errors import SymgdError
+from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, subterms, summands, var
 from symgd.kernel.formulas.calculus import Analytic, Chain, Hessian, Pieces
 from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign
@@ -27,7 +31,7 @@ from symgd.kernel.formulas.convexity import (
     parameters_only,
 )
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.kernel.formulas.regularity import analytic, conditions_of, first_test, is_affine, settled
+from symgd.kernel.formulas.regularity import analytic, first_test, is_affine, settled
 from symgd.kernel.logic import End
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
@@ -60,7 +64,7 @@ def rules(goal: Convex, search: Search) -> Iterator[Rule]:
     if is_affine(term, variables):
         yield Affine()
         return
-    plain = settled(unveiled(term, domain), domain)
+    plain = settled(_unveiled(term, domain), domain)
     if plain is not term:
         yield Combination(((ONE, plain),))
     kinked = first_test(term, variables) is not None
@@ -267,9 +271,25 @@ def _curvature(search: Search, question: Curvature, most: Effort) -> End:
 def differentiability(goal: Differentiable, search: Search) -> Iterator[Rule]:
     term, variables = goal.term, goal.variables
     yield Analytic()
-    if (plain := unveiled(term, goal.domain)) is not term:
+    if (plain := _unveiled(term, goal.domain)) is not term:
         yield Analytic(plain)
     many = len(summands(term)) > 3 or term.op != "add"
     yield from (Chain(), Pieces()) if many else (Pieces(), Chain())
     if term.op == "add" and len(groups := ridges_of(list(term.args), variables)) < len(term.args):
         yield Chain(tuple(groups))
+
+
+def _unveiled(term: Term, domain: Domain) -> Term:
+    """The term with each root that hides a kink, such as `sqrt(x^2 - 2x + 1)`, written with `abs`."""
+
+    def rule(t: Term) -> Term | None:
+        if t.op != "pow" or t.args[1].integer is not None or not t.free:
+            return None
+        try:
+            plain = canonical(t, domain)
+        except (Unwieldy, SymgdError):
+            return None
+        squares = any(k % 2 == 0 and part.free for part, k in factored(t.args[0], domain)[1] if part.op != "exp")
+        return plain if squares and not any(s.op in ATOMS and as_branch(s) for s in subterms(t)) else None
+
+    return transform(term, rule)

@@ -10,11 +10,10 @@ from symgd.algebra.boxes import Box
 from symgd.algebra.intervals import INFINITY, Interval, Ranges
 from symgd.core.balls import ball, precision
 from symgd.kernel.covers import Cover
-from symgd.kernel.formulas import matrix_cells, sign_cells
+from symgd.kernel.formulas import cell_tests
+from symgd.kernel.formulas.cell_tests import Expansion, is_definite, is_empty, matrix_tests, sign_tests
 from symgd.kernel.formulas.claims import Semidefinite, Sign
-from symgd.kernel.formulas.matrix_cells import Expansion, is_definite, matrix_tests
 from symgd.kernel.formulas.semidefinite import Boxes
-from symgd.kernel.formulas.sign_cells import is_empty, sign_tests
 from symgd.kernel.formulas.signs import Intervals
 from symgd.kernel.theorems import Rejected
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed, passing
@@ -73,7 +72,7 @@ class _Signs:
         self.work -= 1
         if self.work < 0 or cell.depth > _MAX_DEPTH:
             raise _unsettled(box)
-        if passed := passing(tests.test, box, sign_cells.RANGES):
+        if passed := passing(tests.test, box, cell_tests.RANGES):
             return passed
         lines, values = box.intervals(), tests.values(box)
         inside = tests.is_face(box) or all(Ranges(lines)(c.term).satisfies(c.relation) for c in tests.others)
@@ -82,14 +81,14 @@ class _Signs:
             raise _unsettled(box)
         widths = {name: lines[name].high - lines[name].low for name in active}
         if relation in (">", ">=") and (slopes := tests.slopes(box)) is not None:
-            if inside and (passed := passing(tests.test, box, sign_cells.FACE)):
+            if inside and (passed := passing(tests.test, box, cell_tests.FACE)):
                 return passed
             if all(lines[name].bounded for name in active):
-                if passed := passing(tests.test, box, sign_cells.MEAN_VALUE):
+                if passed := passing(tests.test, box, cell_tests.MEAN_VALUE):
                     return passed
                 if inside and ball(term, {name: ball(value) for name, value in box.centre.items()}) < 0:
                     raise Rejected("it fails at a point", box.centre)
-                if len(slopes) == 1 and (passed := passing(tests.test, box, sign_cells.MODEL)):
+                if len(slopes) == 1 and (passed := passing(tests.test, box, cell_tests.MODEL)):
                     return passed
                 if inside:
                     widths = {name: widths[name] * slope.magnitude().high for name, slope in slopes.items()}
@@ -103,7 +102,7 @@ def _reach(line: Interval) -> arb:
 
 
 class _Matrices:
-    bits = matrix_cells.BITS
+    bits = cell_tests.BITS
 
     def __init__(self, goal: Semidefinite, plan: MatrixCover) -> None:
         self.tests, self.work = matrix_tests(goal), plan.work
@@ -112,7 +111,7 @@ class _Matrices:
 
     def choose(self, cell: Cell) -> Choice:
         box, tests = cell.box, self.tests
-        if tests.others and (passed := passing(tests.test, box, matrix_cells.OUTSIDE)):
+        if tests.others and (passed := passing(tests.test, box, cell_tests.OUTSIDE)):
             return passed
         weights, is_wide = [arb(-cuts) for cuts in cell.cuts], True
         if box.bounded:
@@ -120,7 +119,7 @@ class _Matrices:
             if not tests.others and not is_definite(near.values, tests.size):
                 raise Rejected("it fails at a point", box.centre)
             if all(rise.is_finite() for row in near.rises for rise in row):
-                if passed := passing(tests.test, box, matrix_cells.FIRST_ORDER):
+                if passed := passing(tests.test, box, cell_tests.FIRST_ORDER):
                     return passed
                 weights, scale = _errors(near), sum(map(abs, near.values))
                 if passed := self._by_second_order(box, 2 * sum(weights) < scale):
@@ -129,7 +128,7 @@ class _Matrices:
             self.work -= 1
         if cell.depth < 7 * len(box.names) or is_wide:
             self.work -= 4
-            if passed := passing(tests.test, box, matrix_cells.RANGES):
+            if passed := passing(tests.test, box, cell_tests.RANGES):
                 return passed
         # Each cut of an unbounded side goes much farther out, so a tail that will ever settle does so early.
         is_spent = any(cuts > (200 if span.bounded else 16) for cuts, span in zip(cell.cuts, box.spans, strict=True))
@@ -139,7 +138,7 @@ class _Matrices:
 
     def _by_second_order(self, box: Box, is_narrow: bool) -> Passed | None:
         promising = is_narrow and self.work < self.patience
-        return passing(self.tests.test, box, matrix_cells.SECOND_ORDER) if promising else None
+        return passing(self.tests.test, box, cell_tests.SECOND_ORDER) if promising else None
 
 
 def _errors(near: Expansion) -> list[arb]:

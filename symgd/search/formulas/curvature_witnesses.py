@@ -20,6 +20,7 @@ from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
@@ -27,7 +28,6 @@ from symgd.core.terms import ONE, PI, ZERO, Term, num, subterms
 from symgd.kernel.formulas.bends import Bend, Chord, Corner, movable
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Curvature, Evidence
-from symgd.kernel.formulas.regularity import conditions_of
 from symgd.kernel.formulas.signs import solved_for
 from symgd.kernel.logic import End
 from symgd.kernel.theorems import Rejected

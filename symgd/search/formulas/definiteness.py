@@ -16,8 +16,8 @@ from symgd.core.atoms import apply
 from symgd.core.balls import precision
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ZERO, Term, add, subterms, summands
+from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
-from symgd.kernel.formulas.matrix_cells import is_definite
 from symgd.kernel.formulas.regularity import first_test
 from symgd.kernel.formulas.semidefinite import Blocks, Dominant, Invariants, Minors, Rational, Spectrum
 from symgd.kernel.theorems import Rule

@@ -10,7 +10,7 @@ from itertools import chain, islice, product
 from flint import fmpq
 from numpy.linalg import LinAlgError
 
-from symgd.core import constants
+from symgd.core import enclosures
 from symgd.core.balls import from_fmpq
 from symgd.core.budget import Budget
 from symgd.core.errors import DomainError, Undecided
@@ -35,7 +35,7 @@ _PLANE = tuple((fmpq(a), fmpq(b)) for a, b in ((1, 0), (0, 1), (3, 4), (0, 0), (
 
 
 def _real(value: Number) -> float:
-    return float(constants.enclosure(value)) if isinstance(value, Term) else float(value)
+    return float(enclosures.enclosure(value)) if isinstance(value, Term) else float(value)
 
 
 def _scales(values: Values) -> list[fmpq]:

@@ -15,8 +15,8 @@ from symgd.core.matrices.formula import guards_nothing, partial_operations
 from symgd.core.matrices.indexed import OPS, dimension, index, indices, outside_sums, renamed, with_body
 from symgd.core.rewriting import transform
 from symgd.core.terms import Term
+from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.regularity import first_test
-from symgd.kernel.formulas.sign_cells import is_empty
 from symgd.kernel.formulas.signs import Cases, Intervals, Simplify
 from symgd.kernel.matrices.claims import Setting, numbered
 from symgd.kernel.theorems import Rejected, Theorem, infer, premises

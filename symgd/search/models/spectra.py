@@ -9,7 +9,7 @@ from flint import fmpq_mat
 
 from symgd.algebra.spectra import BITS, extreme_eigenvalue
 from symgd.core.balls import precision, to_fraction
-from symgd.core.constants import enclosure
+from symgd.core.enclosures import enclosure
 from symgd.core.terms import Term
 
 

@@ -14,7 +14,7 @@ from flint import arb
 from symgd.algebra.intervals import down, up
 from symgd.algebra.normal import normal
 from symgd.algebra.points import sign
-from symgd.core import constants
+from symgd.core import constants, enclosures
 from symgd.core.balls import precision, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.terms import ZERO, Term, num, subterms
@@ -54,7 +54,7 @@ def _rounded(theorem: Theorem) -> Theorem:
     if not isinstance(value, Term):
         return theorem
     with precision(256):
-        size = constants.enclosure(value, 128)
+        size = enclosures.enclosure(value, 128)
         end = rounded_end(up(size) if side > 0 else max(arb(0), down(size)), side, DIGITS)
     is_short = value.op == "num" and len(repr(value)) < 3 * DIGITS
     return theorem if end is None or is_short else _weakened(theorem, num(end))

@@ -25,14 +25,12 @@ from symgd.algebra.points import value_at
 from symgd.algebra.series import exponents
 from symgd.algebra.taylor_models import Model
 from symgd.core.balls import ball
-from symgd.core.conditions import Condition
+from symgd.core.conditions import Condition, all_hold
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term, var
-from symgd.core.truth import all_hold
 from symgd.kernel.formulas.bends import Path
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.sign_cells import (
+from symgd.kernel.formulas.cell_tests import (
     LEFT_OPEN,
     MODEL,
     MODEL_FACE,
@@ -42,6 +40,7 @@ from symgd.kernel.formulas.sign_cells import (
     excluded,
     sign_tests,
 )
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Intervals, Monotone
 from symgd.kernel.theorems import Claim, Rejected, Theorem, infer
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed, passing

@@ -11,7 +11,7 @@ from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
 from symgd.core.matrices.indexed import delta, determinant, index, indices, inverse, renamed, summed
 from symgd.core.matrices.shapes import Shape
-from symgd.core.matrices.sizes import is_whole, whole_power
+from symgd.core.matrices.sizes import is_whole, whole_power_needs
 from symgd.core.terms import HALF, ZERO, Term
 from symgd.syntax import limits
 from symgd.syntax.algebras.algebra import SCALAR, Value
@@ -55,7 +55,8 @@ class Indexed(Formulas):
 
     def power(self, base: Formula, exponent: Formula) -> Formula:
         if exponent.term.free and is_whole(exponent.term, self.domain) and base.term is not ZERO:
-            return whole_power(base, exponent, self.domain)
+            own = whole_power_needs(base.term, exponent.term, self.domain)
+            return Formula(base.term**exponent.term, (*base.conditions, *exponent.conditions, *own))
         return super().power(base, exponent)
 
     def choice(self, test: Formula, relation: str, then: Formula, otherwise: Formula) -> Formula:

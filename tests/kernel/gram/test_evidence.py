@@ -9,7 +9,7 @@ from hypothesis import given as drawn
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from symgd.kernel.encoding import Reader, Writer
+from symgd.kernel.encoding import Reader
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.arguments import EitherSign, Induction, Lemma, Lemmas, Squaring, WellDefined
 from symgd.kernel.gram.certificates import Certificate, Certificates
@@ -23,6 +23,7 @@ from symgd.kernel.gram.regions import Constraint
 from symgd.kernel.gram.setting import Curvature, Entailed, Follows, Inequality, Setting
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, infer
+from symgd.results.writing import Writer
 from symgd.search.gram import signs
 from tests.kernel.uses import Use
 from tests.kernel.uses.gram import (

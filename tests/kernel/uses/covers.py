@@ -1,9 +1,9 @@
 """Each test of a cell, and covers that leave a part out."""
 
 from symgd.core.terms import ONE, ZERO
-from symgd.kernel.formulas import matrix_cells
+from symgd.kernel.formulas import cell_tests
+from symgd.kernel.formulas.cell_tests import FACE, LEFT_OPEN, MEAN_VALUE, MODEL, MODEL_FACE, RANGES, SUMMIT
 from symgd.kernel.formulas.semidefinite import Boxes
-from symgd.kernel.formulas.sign_cells import FACE, LEFT_OPEN, MEAN_VALUE, MODEL, MODEL_FACE, RANGES, SUMMIT
 from symgd.kernel.formulas.signs import Intervals
 from tests.kernel.uses import Use, t
 from tests.kernel.uses.formulas import psd, sign
@@ -41,9 +41,9 @@ USES = [
     Use(Intervals((~SUMMIT, ~RANGES), summits=((ONE,),)), None, sign("exp(x) - 2*x - 0.7", ">", UNIT)),
     Use(Intervals((~SUMMIT, ~RANGES), summits=((ZERO,),)), None, sign("1/2 - x^2", ">", UNIT)),
     Use(Intervals((~SUMMIT, ~RANGES), summits=((ZERO,),)), None, sign("x^4 - 5*x^2 + 1", ">", "1.5 <= x <= 1.6")),
-    Use(Boxes((~matrix_cells.RANGES,)), coupled("sin(x)/2", ""), coupled("2*sin(x)", "")),
-    Use(Boxes((0, ~matrix_cells.OUTSIDE, ~matrix_cells.RANGES)), None, coupled("exp(-x)", "x^2 > 1")),
-    Use(Boxes((~matrix_cells.FIRST_ORDER,)), coupled("x", "-0.99 <= x <= 0.9"), coupled("x", "-1.01 <= x <= 0.9")),
-    Use(Boxes((~matrix_cells.FIRST_ORDER,)), None, coupled("2*sign(x - 9/10) + 2", UNIT)),
-    Use(Boxes((~matrix_cells.SECOND_ORDER,)), coupled("x^2", "-0.9 <= x <= 0.9"), coupled("x^2", "-1.01 <= x <= 1.01")),
+    Use(Boxes((~cell_tests.RANGES,)), coupled("sin(x)/2", ""), coupled("2*sin(x)", "")),
+    Use(Boxes((0, ~cell_tests.OUTSIDE, ~cell_tests.RANGES)), None, coupled("exp(-x)", "x^2 > 1")),
+    Use(Boxes((~cell_tests.FIRST_ORDER,)), coupled("x", "-0.99 <= x <= 0.9"), coupled("x", "-1.01 <= x <= 0.9")),
+    Use(Boxes((~cell_tests.FIRST_ORDER,)), None, coupled("2*sign(x - 9/10) + 2", UNIT)),
+    Use(Boxes((~cell_tests.SECOND_ORDER,)), coupled("x^2", "-0.9 <= x <= 0.9"), coupled("x^2", "-1.01 <= x <= 1.01")),
 ]
