@@ -10,7 +10,10 @@ FAULTS = (
     Fault("premise-may-be-missing", "kernel/theorems", "len(found) != len(needed) or ", ""),
     Fault("any-theorem-for-a-premise", "kernel/theorems", " or t.claim != c", ""),
     Fault(
-        "looser-end-taken-as-tighter", "kernel/logic", "_order(low, high) in (0, 1)", "_order(low, high) is not None"
+        "looser-end-taken-as-tighter",
+        "kernel/logic",
+        "order_of(low, high) in (0, 1)",
+        "order_of(low, high) is not None",
     ),
     Fault("witness-outside-the-domain", "kernel/formulas/statements", "holds(claim.domain.conditions, point)", "True"),
     Fault("tie-taken-as-refutation", "kernel/formulas/curvature", "evidence.point)) == 1", "evidence.point)) != -1"),

@@ -27,7 +27,7 @@ _NUMERAL = re.compile(r"\s*[-+−]?(\d+\s*/\s*\d+|(\d+(\.\d*)?|\.\d+)([eE][-+]?\
 def read_column(values: Any, name: str) -> Column:
     """Numbers of any kind, read exactly; a float means the decimal that it shows.
 
-    >>> column = read_column([0.1, "2.5", Fraction(1, 4)], "x")
+    >>> column = read_column([0.1, "2.5", "1/4"], "x")
     >>> column.integers(), column.denominator, column[1]
     ([2, 50, 5], 20, Fraction(5, 2))
     """

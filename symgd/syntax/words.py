@@ -172,10 +172,13 @@ class _Words:
         last = i + 1
         while self.at(last + 1).kind == "COMMA":
             last += 2
-        found = "_".join(str(item.value).lstrip("\\") for item in self.lexemes[i + 1 : last + 1 : 2])
+        items = self.lexemes[i + 1 : last + 1 : 2]
         is_braced = self.at(i)[:2] == ("OPEN", "{") and self.at(last + 1)[:2] == ("CLOSE", "}")
+        if not is_braced or any(item.kind == "NUMBER" and not _is_index(item.value) for item in items):
+            return None
+        found = "_".join(str(item.value).lstrip("\\") for item in items)
         is_name = self.at(i - 1).kind == "UNDER" and canonical(f"{word}_{found}") in self.known
-        return (found, last + 2) if is_braced and is_name else None
+        return (found, last + 2) if is_name else None
 
     def subscripted(self) -> Iterator[Lexeme]:
         """Join each word to the subscript or star that is part of its name."""

@@ -1,6 +1,7 @@
 import pytest
 
 import symgd as sg
+from symgd.wording.phrases import brief
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_a_textbook_formula_prints_as_written(written):
     ],
 )
 def test_a_whole_power_of_an_exponential_goes_into_its_exponent(written, printed):
-    assert repr(sg.Objective(written).term) == printed
+    assert brief(sg.Objective(written).term) == printed
     assert sg.check_equal(written, printed).status == "proved"
     assert sg.check_equal(printed, written).status == "proved"
 

@@ -22,4 +22,4 @@ def test_a_convex_function_is_not_painted_red(f, middle):
 )
 def test_the_lemma_is_drawn_with_the_true_slope(f, at, step, numbers):
     (note,) = plot.descent_lemma(f, at, step, ax=Figure().subplots()).texts
-    assert note.get_text().endswith("at most {}, and the step reaches {}".format(*numbers))
+    assert note.get_text().endswith("at most ${}$, and the step reaches ${}$".format(*numbers))

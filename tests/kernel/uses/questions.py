@@ -15,6 +15,7 @@ from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, Larger, Lipschitz, Mu, Quadratic, Reached
 from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
 from symgd.kernel.logic import All, AtLeast, AtMost, Each, NeverNegative, Not, OneFails, Weaker
+from symgd.kernel.taylor.suprema import Supremum
 from tests.kernel.uses import Use, on, t
 
 
@@ -54,7 +55,7 @@ USES = [
     Use(Weaker(num(2)), beta("x^2", "3"), beta("x^2", "2" + TINY)),
     Use(Weaker(num(2)), beta("x^2", "1", kind=AtLeast), beta("x^2", "3", kind=AtLeast), (ROOM,)),
     Use(Weaker(num(2)), None, beta("x^2", "3 + y")),
-    Use(NeverNegative(), None, beta("-x^2", "0", kind=AtLeast)),
+    Use(NeverNegative(), AtLeast(Supremum(t("-x^2"), on("")), ZERO), beta("-x^2", "0", kind=AtLeast)),
     Use(Pointwise(), holds("exp(x)", ">=", "1 + x"), holds("exp(x)", ">", "1 + x")),
     Use(Pointwise(), equal("1", "1", "x > 0", "x != 0"), equal("1", "1", "", "x != 0")),
     Use(Pointwise(), equal("exp(log(x))", "x", "x > 0"), equal("exp(log(x))", "x")),
