@@ -5,6 +5,7 @@ complete list must hold them all. A model's minimiser on an interval is checked 
 """
 
 import argparse
+import contextlib
 import random
 import sys
 from collections import Counter
@@ -15,6 +16,7 @@ import sympy
 from sympy import Rational
 
 import symgd as sg
+from campaigns.rechecking import rechecked
 
 a, x = sympy.symbols("a x")
 VALUES = [Rational(k, 2) for k in range(-8, 9)]
@@ -143,6 +145,9 @@ def ask(family, rng):
         found = sg.critical_points(case.f, parameters=None if case.values == (None,) else "a", on=on, timeout=60)
     except Exception as error:
         return question, repr(error), False
+    with contextlib.suppress(sg.Undecided):  # Nothing was proved.
+        if rechecked(found.certificate()) != "proved":
+            return question, "its certificate does not recheck", found.complete
     return question, next(faults_of(case, found), None), found.complete
 
 

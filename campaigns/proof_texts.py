@@ -7,6 +7,7 @@ import random
 from collections import Counter
 from dataclasses import dataclass
 
+from campaigns.rechecking import rechecks
 from symgd import SymgdError, check_proof
 from symgd.grading import Proof
 from symgd.grading.marking import mark
@@ -26,7 +27,9 @@ class Text:
         try:
             if self.question:
                 return str(mark(self.question, self.text, timeout=60).outcome)
-            return str(check_proof(self.text, timeout=60).verdict.status)
+            verdict = check_proof(self.text, timeout=60).verdict
+            assert rechecks(verdict), self.text
+            return str(verdict.status)
         except SymgdError:
             return "refused"
 

@@ -17,6 +17,7 @@ import numpy as np
 import sympy
 
 from campaigns.proof_texts import run_texts
+from campaigns.rechecking import rechecks
 from symgd import check_proof
 
 CLASSES = {
@@ -208,7 +209,9 @@ def run(cases, seed, trials=40):
             counts[str(verdict.status)] += 1
             if verdict.status == "unknown":
                 unknown.append(case)
-            elif not (survives(case, rng, trials) if verdict else is_counterexample(case, verdict.witness)):
+            elif not rechecks(verdict) or not (
+                survives(case, rng, trials) if verdict else is_counterexample(case, verdict.witness)
+            ):
                 wrong.append(case)
             if verdict.status != "proved" or factor is None or counts.total() == cases:
                 break

@@ -14,6 +14,7 @@ from functools import partial
 import mpmath
 
 import symgd as sg
+from campaigns.rechecking import rechecks
 
 mp = mpmath.MPContext()
 mp.dps = 1200
@@ -119,6 +120,7 @@ def cancelled_kinks(draw):
     descends = f(**there) <= f(**here) - sum(part**2 for part in gradient) / 400
     verdict = sg.gradient_descent(text, start, "1/200", stop=None, max_steps=1).audit()
     yield verdict.status != ("refuted" if descends else "proved"), "the audit is wrong"
+    yield rechecks(verdict), "the audit does not recheck"
 
 
 def rows_on_kinks(draw):

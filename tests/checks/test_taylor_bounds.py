@@ -6,6 +6,7 @@ import sympy
 from sympy import E, Rational, exp, oo, pi, sqrt
 
 import symgd as sg
+from campaigns.rechecking import rechecks
 from symgd.core.budget import Budget
 from symgd.search.prover import Prover
 from symgd.search.questions import enclose, settle
@@ -32,9 +33,13 @@ def test_known_errors_and_their_copies_under_an_affine_map(case, a, b):
     on = {name: sorted((Rational(end) - b) / a for end in ends) for name, ends in case["on"].items()}
     if a == 1:
         assert sympy.expand(t.polynomial - sg.parse(case["taylor"])) == 0
-    assert_encloses(t.error(on=on), case["sup_remainder"], 1e-9 if len(on) == 1 else 1e-4)
+    error = t.error(on=on)
+    assert rechecks(error)
+    assert_encloses(error, case["sup_remainder"], 1e-9 if len(on) == 1 else 1e-4)
     if case["lagrange"]:
-        assert_encloses(t.lagrange_bound(on=on), case["lagrange"], 1e-9)
+        estimate = t.lagrange_bound(on=on)
+        assert rechecks(estimate)
+        assert_encloses(estimate, case["lagrange"], 1e-9)
 
 
 @pytest.mark.parametrize(

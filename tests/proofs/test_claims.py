@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import sympy
 
+from campaigns.rechecking import rechecks
 from symgd import check_proof
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/claims.jsonl").read_text().splitlines()]
@@ -28,7 +29,8 @@ def verdict(text):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_known_claims(case):
-    assert bool(check_proof(case["text"], timeout=60).verdict) is case["truth"]
+    found = check_proof(case["text"], timeout=60).verdict
+    assert bool(found) is case["truth"] and rechecks(found)
 
 
 @pytest.mark.parametrize("count", range(1, 11))

@@ -7,6 +7,7 @@ import pytest
 import sympy
 
 import symgd as sg
+from campaigns.rechecking import rechecks
 from symgd.core.workers import inline
 from symgd.inputs.reading import read_array
 
@@ -149,6 +150,7 @@ def test_labelled_answers(case):
         with inline():
             verdict = sg.check_equal(case["reference"], case["typed"], variables=case["variables"], on=case["on"])
         outcome = {"proved": "equal", "refuted": "different"}[verdict.status]
+        assert rechecks(verdict)
     except sg.SymgdError as error:
         outcome = "ambiguous" if isinstance(error, sg.AmbiguousInput) else "refuse"
     assert outcome == case["expect"]
