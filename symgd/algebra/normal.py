@@ -38,6 +38,11 @@ def normal(term: Term, domain: Domain = EVERYWHERE) -> Term:
         return term
 
 
+def same(a: Term, b: Term, domain: Domain) -> bool:
+    """Whether algebra shows two terms equal wherever both are defined on the domain."""
+    return a is b or normal(a - b, domain) is ZERO
+
+
 def expanded(term: Term, domain: Domain = EVERYWHERE) -> Term:
     """The term as a sum of monomials, each over the common denominator. May raise `Unwieldy`."""
     prepared = canonical(term, domain)
@@ -77,11 +82,8 @@ def _generator(term: Term, domain: Domain) -> Term:
             return mul(*(_root(part, k * term.args[1].value) for part, k in _magnitudes(u, domain, ">=")))
         return canonical(exp(term.args[1] * log(u)), domain) if evident(Condition(u, ">"), domain) else term
     atom = ATOMS[term.op]
-    if (
-        term.op == f"a{u.op}"
-        and u.op in ("sin", "tan")
-        and evident(Condition(PI / 2 - apply("abs", u.args[0]), ">="), domain)
-    ):
+    undoes = term.op == f"a{u.op}" and u.op in ("sin", "tan")
+    if undoes and evident(Condition(PI / 2 - apply("abs", u.args[0]), ">="), domain):
         return canonical(u.args[0], domain)
     if atom.rewritten is not None:
         return canonical(atom.rewritten(u), domain)

@@ -1,7 +1,7 @@
 """Exact evaluation at a point."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from symgd.algebra.algebraic import standard
 from symgd.algebra.normal import normal
@@ -33,14 +33,9 @@ def value_at(term: Term, point: Mapping[str, Term]) -> Term:
 
     Raises `DomainError` where an operation is undefined, and `Undecided` where a sign cannot be settled.
     """
-    done: dict[Term, Term] = {}
 
+    @cache
     def visit(t: Term) -> Term:
-        if t not in done:
-            done[t] = evaluate(t)
-        return done[t]
-
-    def evaluate(t: Term) -> Term:
         if t.op == "var":
             return point.get(t.value, t)
         if (pieces := as_branch(t)) is not None and pieces.op == "if" and not (test := visit(pieces.args[0])).free:

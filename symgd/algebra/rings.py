@@ -140,10 +140,8 @@ class Ring:
             case "mul":
                 return self._product((self.quotient(factor), 1) for factor in term.args)
             case "exp":
-                weights = self._exponents[term.args[0]]
-                return self._product(
-                    ((self._symbols[g], self.one), k) for g, k in zip(self._exponentials, weights, strict=True)
-                )
+                weights = zip(self._exponentials, self._exponents[term.args[0]], strict=True)
+                return self._product(((self._symbols[g], self.one), k) for g, k in weights)
             case "sin" | "cos":
                 cos, sin = self.one, self.one * 0
                 for circle, k in zip(self._circles, self._multiples[term.args[0]], strict=True):
@@ -173,14 +171,10 @@ class Ring:
         return _lowest(above, below)
 
     def term(self, polynomial: Polynomial) -> Term:
-        monomials = [
-            mul(
-                from_fmpq(coefficient),
-                *(power(g, int(k)) for g, k in zip(self.generators, degrees, strict=False) if k),
-            )
-            for degrees, coefficient in polynomial.terms()
-        ]
-        return add(*monomials)
+        def monomial(degrees: Sequence[int]) -> Iterable[Term]:
+            return (power(g, int(k)) for g, k in zip(self.generators, degrees, strict=False) if k)
+
+        return add(*(mul(from_fmpq(c), *monomial(degrees)) for degrees, c in polynomial.terms()))
 
     def factors(self, polynomial: Polynomial) -> tuple[Fraction, list[tuple[Term, int]]]:
         """A constant and factors with their multiplicities; irreducible ones unless the polynomial is large."""

@@ -38,9 +38,8 @@ class TailRanges(Ranges):
             plain = ATOMS[base.op].rewritten if base.op in ("sinh", "cosh") else None
             whole = plain(base.args[0]) if plain else base
             sure = "!=" if k.denominator == 1 else ">"
-            large = (
-                [p for p in whole.args if not self(p).bounded and self(p).satisfies(sure)] if whole.op == "add" else []
-            )
+            pieces = whole.args if whole.op == "add" else ()
+            large = [p for p in pieces if not self(p).bounded and self(p).satisfies(sure)]
             if large:
                 top, changed = max(large, key=lambda p: self(p).magnitude().low), True
                 parts += [top**k, with_merged_exponentials(add(*(p / top for p in whole.args))) ** k]
@@ -149,7 +148,7 @@ def _groups(term: Term) -> tuple[list[tuple[Term, Term]], Term]:
     arguments = (t.args[0] for t in subterms(term) if t.op not in ("add", "mul") and t.args and t.args[0].free)
     forms = [u for u in dict.fromkeys(arguments) if total_degree(u, list(u.free)) == 1]
     ridges, left = [], [part for part in summands(term) if part.free]
-    for form in sorted(forms, key=lambda u: len(repr(u))):
+    for form in sorted(forms, key=lambda u: (len(list(subterms(u))), u.key)):
         name = min(form.free)
         if (slope := derivative(form, name)).op != "num" or slope is ZERO:
             continue

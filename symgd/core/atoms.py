@@ -84,13 +84,8 @@ def _exact_exp(u: Term) -> Term | None:
     return ONE if u is ZERO else None
 
 
-_SINES = {
-    Fraction(0): ZERO,
-    Fraction(1, 6): HALF,
-    Fraction(1, 4): sqrt(2) / 2,
-    Fraction(1, 3): sqrt(3) / 2,
-    HALF.value: ONE,
-}
+_SINES = {Fraction(0): ZERO}
+_SINES |= {Fraction(1, k): value for k, value in ((6, HALF), (4, sqrt(2) / 2), (3, sqrt(3) / 2), (2, ONE))}
 _ARCSINES = {side * value: side * turn * PI for turn, value in _SINES.items() for side in (1, -1)}
 _ARCTANGENTS = {
     side * value: side * PI / k for value, k in ((ONE, 4), (sqrt(3), 3), (sqrt(3) / 3, 6)) for side in (1, -1)
@@ -131,13 +126,7 @@ def _nonzero(name: str) -> Callable[[Term], tuple[Condition, ...]]:
 
 _TABLE = (
     Atom("exp", derivative=exp, exact=_exact_exp, trend=(1, 1), image=(ZERO, None)),
-    Atom(
-        "log",
-        needs=_positive,
-        derivative=lambda u: 1 / u,
-        exact=_values({ONE: ZERO}, "exp"),
-        trend=(1, 1),
-    ),
+    Atom("log", needs=_positive, derivative=lambda u: 1 / u, exact=_values({ONE: ZERO}, "exp"), trend=(1, 1)),
     Atom(
         "sin",
         derivative=lambda u: apply("cos", u),

@@ -21,6 +21,8 @@ class Condition:
         # A box would take `<` for `>=`, and the solver would not.
         if self.relation not in RELATIONS:
             raise ValueError(f"{self.relation} is not one of {RELATIONS}")
+        if any(type(guard) is not Condition for guard in self.when):  # A proof would take a `Kind` to hold everywhere.
+            raise ValueError("a guard must be a comparison")
 
     @staticmethod
     def comparing(left: Term, relation: str, right: Term) -> Condition:
@@ -62,6 +64,10 @@ def _least_sign(term: Term) -> int:
     if term.op == "pow":
         return max(_least_sign(term.args[0]), 0 if (term.args[1].integer or 1) % 2 == 0 else -1)
     return 1 if term.op in ("exp", "cosh", "pi") or (term.rational or 0) > 0 else -1
+
+
+def three_ways(test: Term) -> tuple[Condition, Condition, Condition]:
+    return Condition(test, ">"), Condition(test, "=="), Condition(-test, ">")
 
 
 def all_hold(conditions: Iterable[Condition], compare: Callable[[Condition], bool | None]) -> bool | None:

@@ -27,11 +27,8 @@ class Span:
 
     def conditions(self, name: str) -> tuple[Condition, ...]:
         ends = ((self.low, 1, self.low_open), (self.high, -1, self.high_open))
-        return tuple(
-            Condition(side * (var(name) - end), ">" if strict else ">=")
-            for end, side, strict in ends
-            if end is not None
-        )
+        gaps = ((side * (var(name) - end), is_open) for end, side, is_open in ends if end is not None)
+        return tuple(Condition(gap, ">" if is_open else ">=") for gap, is_open in gaps)
 
 
 @lru_cache(maxsize=20_000)

@@ -13,8 +13,5 @@ def text(value: Any) -> str:
     """Without the printer, the bare structure: `add(1, x)`."""
     if not hasattr(value, "op"):
         return repr(value)
-    return (
-        f"{value.op}({', '.join(map(text, value.args))})"
-        if value.args
-        else str(value.op if value.value is None else value.value)
-    )
+    name = str(value.op if value.args or value.value is None else value.value)
+    return f"{name}({', '.join(map(text, value.args))})" if value.args else name

@@ -70,6 +70,7 @@ class Reader:
             found = self._read[data]
             if (entry[0] in OPS or self._holds_indices(found.args)) if kind is Term else _has_shapes(found):
                 self._indexed.add(found)
+        require(isinstance(self._read[data], origin or kind), "another record of that name")
         return self._read[data]
 
     def _is(self, data: Any, kind: Any) -> bool:
@@ -80,9 +81,8 @@ class Reader:
         if origin in (tuple, frozenset, Mapping):
             return type(data) is list
         if kind in (int, Fraction, fmpq):
-            return type(data) in (int, str) and bool(
-                re.fullmatch(r"-?[0-9]+" + "(/[0-9]+)?" * (kind is not int), str(data))
-            )
+            pattern = "-?[0-9]+" if kind is int else "-?[0-9]+(/[0-9]+)?"
+            return type(data) in (int, str) and bool(re.fullmatch(pattern, str(data)))
         if kind is float:
             return data in (str(math.inf), str(-math.inf))
         if kind in (bool, str, NoneType) or issubclass(origin, Enum):
@@ -128,7 +128,7 @@ class Reader:
         if op in ("add", "mul", "pow"):
             return {"add": add, "mul": mul, "pow": power}[op](*args)  # type: ignore[operator]
         require(op in ATOMS and len(args) == 1 + ATOMS[op].variadic, "not a term")
-        return node(op, args) if op == "exp" else apply(op, *args)  # `power` leaves exp(log 2) as it is.
+        return node(op, args) if op == "exp" and args[0].op != "num" else apply(op, *args)  # `power` leaves exp(log 2).
 
 
 def _has_shapes(value: object) -> bool:

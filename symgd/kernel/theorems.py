@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from types import UnionType
@@ -78,15 +78,6 @@ class Theorem:
         raise TypeError("only the kernel makes or changes a theorem")
 
     __setattr__ = __delattr__ = __init__
-
-    def steps(self) -> Iterator[Theorem]:
-        """This theorem and each that it rests on, once."""
-        seen, stack = set(), [self]
-        while stack:
-            if (step := stack.pop()) not in seen:
-                seen.add(step)
-                stack += reversed(step.premises)
-                yield step
 
 
 Prove: TypeAlias = Callable[[Sequence[Claim]], Sequence[Theorem | None] | None]

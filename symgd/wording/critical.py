@@ -23,6 +23,7 @@ from symgd.wording.decimals import decimal
 from symgd.wording.phrases import brief, claimed_on, in_variables, subject
 from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import Account, statement, words
+from symgd.wording.topics import steps_of
 
 
 def located(point: Location, width: int | None = 90) -> Text:
@@ -101,7 +102,7 @@ def remarks(theorem: Theorem) -> list[Text]:
     """What a complete list rests on, beyond solving the equations."""
     if isinstance(theorem.rule, OnlyMinimum):
         return list(map(Text, _alone(theorem).lines))
-    roots = (step for step in theorem.steps() if isinstance(step.rule, RootsOf))
+    roots = (step for step in steps_of(theorem) if isinstance(step.rule, RootsOf))
     if any(isinstance(premise.rule, Solver) for step in roots for premise in step.premises):
         return [Text("z3 showed that the polynomial equations have no other real solutions.")]
     return []

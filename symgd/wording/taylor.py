@@ -17,6 +17,7 @@ from symgd.wording.formulas.arguments import argument, solver_note
 from symgd.wording.phrases import brief, place, region, shown
 from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, account, infinity, meaning, symbol, words
+from symgd.wording.topics import steps_of
 
 NO_UPPER_END = "No upper bound was found. A bounded domain that avoids any singularity would help."
 _BY_MODELS = "Interval arithmetic on Taylor models shows that no point of the domain gives more."
@@ -116,7 +117,7 @@ def _by_taylors_theorem(theorem: Theorem) -> Account:
 
 def remainder_argument(theorem: Theorem) -> list[str]:
     """For a bound that is proved. Taylor's theorem may have served only near the point."""
-    steps = (step for step in theorem.steps() if isinstance(step.claim, Sign))
+    steps = (step for step in steps_of(theorem) if isinstance(step.claim, Sign))
     if (near := next((step for step in steps if isinstance(step.rule, Lagrange | Uniformly)), None)) is None:
         return list(account(theorem).lines)
     if near.claim.domain == theorem.claim.domain:

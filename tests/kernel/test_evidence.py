@@ -14,7 +14,9 @@ from symgd.core.atoms import apply, log, sqrt
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
-from symgd.core.terms import ONE, PI, ZERO, branch, num, var
+from symgd.core.kinds import Kind
+from symgd.core.terms import ONE, PI, ZERO, Term, branch, num, var
+from symgd.kernel.encoding import Reader
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.formulas.calculus import Hessian
 from symgd.kernel.formulas.claims import Convex, Curved, Sign
@@ -112,3 +114,13 @@ def test_the_kernels_own_unknowns_are_not_confused_with_a_name():
     clash = var("eigenvalue λ")
     assert closed_eigenvalues([[1 - clash if i == j else ONE for j in range(3)] for i in range(3)], LINE) is None
     assert ridge_forms([apply("sin", x + var("the ridge")) + 1]) == []
+
+
+def test_a_guard_is_a_comparison():
+    with pytest.raises(ValueError, match="guard"):
+        Condition(x, ">", (Kind(subject=x),))
+
+
+def test_a_stored_term_is_folded():
+    """Unfolded, exp(0) would pass for a transcendental number."""
+    assert Reader({"#0": ["num", "0"], "#1": ["exp", "#0"]}).read("#1", Term) is ONE

@@ -14,6 +14,7 @@ from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.domains import polynomial_roots, vanishing_factors
 from symgd.algebra.intervals import Interval
+from symgd.algebra.normal import same
 from symgd.algebra.points import holds
 from symgd.algebra.rings import Ring
 from symgd.core.balls import ball, precision
@@ -25,7 +26,7 @@ from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import ZERO, Term, mul, var
 from symgd.kernel.critical.locations import BITS, Location
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import defined, is_affine, same, satisfied, settled, substituted
+from symgd.kernel.formulas.regularity import defined, is_affine, satisfied, settled, substituted
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 _MAX_DEGREE = 400

@@ -10,6 +10,7 @@ import flint
 from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.intervals import evident
 from symgd.algebra.jets import total_degree
+from symgd.algebra.normal import same
 from symgd.algebra.points import sign, value_at
 from symgd.core.balls import to_fmpq
 from symgd.core.conditions import Condition
@@ -20,16 +21,7 @@ from symgd.core.terms import ZERO, Term, add, num
 from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import Values, interior
-from symgd.kernel.formulas.regularity import (
-    analytic,
-    continuous,
-    defined,
-    first_test,
-    is_affine,
-    same,
-    satisfied,
-    settled,
-)
+from symgd.kernel.formulas.regularity import analytic, continuous, defined, first_test, is_affine, satisfied, settled
 from symgd.kernel.theorems import Claim, Record, Rule, require
 
 MAX_CELLS = 64

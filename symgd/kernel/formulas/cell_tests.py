@@ -95,7 +95,7 @@ class SignTests:
         if test == MODEL_FACE:
             return _face(box.closed, {name: -fall.derivative(axis).side() for axis, name in enumerate(names)})
         # A convex function is least where it is stationary.
-        point = dict(zip(box.names, self.summits[test - SUMMIT], strict=True))
+        point = {name: value_at(x, {}) for name, x in zip(box.names, self.summits[test - SUMMIT], strict=True)}
         if not (box.contains(point) and fall.is_concave()):
             return None
         face = value_at(core, {name: value for name, value in point.items() if name not in names})

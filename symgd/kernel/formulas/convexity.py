@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.jets import total_degree
+from symgd.algebra.normal import same
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, factors, mul, split_power, summands, var
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Sign
-from symgd.kernel.formulas.regularity import analytic, defined, is_affine, same, satisfied
+from symgd.kernel.formulas.regularity import analytic, defined, is_affine, satisfied
 from symgd.kernel.formulas.signs import ORDERS, eliminated
 from symgd.kernel.theorems import Claim, Record, Rule, require
 
@@ -38,9 +39,7 @@ def interior(domain: Domain, variables: tuple[str, ...], inside: Values) -> tupl
     That is Slater's condition: the inequalities are concave, and all hold strictly at the point `inside`.
     """
     values = dict(inside)
-    require(
-        values.keys() == set(variables) and all(v.free.isdisjoint(variables) for v in values.values()), "not a point"
-    )
+    require(values.keys() == set(variables) and all(v.free.isdisjoint(values) for v in values.values()), "not a point")
     strict = {c: Condition(c.term, ">") for c in domain.conditions if not c.free.isdisjoint(variables)}
     goals = [*convex_set(domain, variables), *satisfied(strict.values(), domain, values)]
     goals += [goal for value in values.values() for goal in defined(value, domain)]
@@ -58,11 +57,8 @@ class Restate(Rule):
         if goal.smooth is not None:
             inner, needed = interior(self.simple, goal.variables, self.inside or ())
             goals += [Differentiable(goal.smooth, goal.variables, inner), *needed]
-        return [
-            *goals,
-            *satisfied(goal.domain.conditions, self.simple),
-            *satisfied(self.simple.conditions, goal.domain),
-        ]
+        goals += satisfied(goal.domain.conditions, self.simple)
+        return [*goals, *satisfied(self.simple.conditions, goal.domain)]
 
 
 class Fix(Rule):
@@ -76,11 +72,9 @@ class Fix(Rule):
         smooth = goal.smooth and substitute(goal.smooth, values)
         variables = tuple(name for name in goal.variables if name != self.name)
         # Substitution may cancel what a condition needs, so the smaller domain must lift back into the old one.
-        return [
-            Curved(substitute(goal.term, values), smooth, variables, domain),
-            *satisfied(goal.domain.conditions, domain, values),
-            *defined(goal.term, goal.domain),
-        ]
+        lifts = satisfied(goal.domain.conditions, domain, values)
+        smaller = Curved(substitute(goal.term, values), smooth, variables, domain)
+        return [smaller, *lifts, *defined(goal.term, goal.domain)]
 
 
 class Affine(Rule):
@@ -155,12 +149,9 @@ class LogSumExp(Rule):
         rest = goal.term + self.weight * self.logarithm
         pairs = itertools.combinations((u for _, u in parts), 2)
         signs = [Condition(self.weight, ">="), *(Condition(w, ">") for w, _ in parts)]
-        return [
-            *(replace(goal, term=rest - self.weight * (u - v) ** 2 / 8) for u, v in pairs),
-            *satisfied(signs, goal.domain),
-            *defined(self.logarithm, goal.domain),
-            *defined(goal.term, goal.domain),
-        ]
+        goals = [replace(goal, term=rest - self.weight * (u - v) ** 2 / 8) for u, v in pairs]
+        needed = [*defined(self.logarithm, goal.domain), *defined(goal.term, goal.domain)]
+        return [*goals, *satisfied(signs, goal.domain), *needed]
 
 
 class Argument(Record):
@@ -200,18 +191,12 @@ class Composition(Rule):
     def _monotone(self, a: Argument, box: Domain) -> list[Sign]:
         """A convex function rises throughout if it is least at its left end, or bounded above towards −∞."""
         u, span, outer = var(a.name), a.span, self.outer
-        first, is_open, last = (
-            (span.low, span.low_open, span.high) if a.trend > 0 else (span.high, span.high_open, span.low)
-        )
+        ends = (span.low, span.low_open), (span.high, span.high_open)
+        (first, is_open), (last, _) = ends if a.trend > 0 else reversed(ends)
         if first is None:
             anchor = ZERO if last is None else last - a.trend
-            return [
-                Sign(
-                    substitute(outer, {a.name: anchor}) - outer,
-                    ">=",
-                    box.where(Condition(a.trend * (anchor - u), ">=")),
-                )
-            ]
+            before = box.where(Condition(a.trend * (anchor - u), ">="))
+            return [Sign(substitute(outer, {a.name: anchor}) - outer, ">=", before)]
         if not is_open:
             return [Sign(outer - substitute(outer, {a.name: first}), ">=", box)]
         return [Sign(a.trend * derivative(outer, a.name), ">=", box), *analytic(outer, [a.name], box)]

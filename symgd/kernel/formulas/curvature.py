@@ -19,7 +19,7 @@ from symgd.core.terms import ZERO, Term, add, var
 from symgd.kernel.formulas.bends import Bend, Chord, Corner, is_number, movable
 from symgd.kernel.formulas.claims import Curved
 from symgd.kernel.formulas.convexity import Restate
-from symgd.kernel.formulas.regularity import defined
+from symgd.kernel.formulas.regularity import defined, satisfied
 from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
@@ -91,9 +91,6 @@ class Curvature(Record):
             return found == math.inf
         return is_number(value) and (sign(found - value) in (0, 1) if isinstance(found, Term) else found > 0)
 
-    def roomy(self) -> Curved:
-        return Curved(ZERO, ZERO, self.variables, self.domain)
-
 
 def level(claim: IsConvex | AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> tuple[Curvature, End]:
     """The curvature that a claim is about, and what it compares that with."""
@@ -150,7 +147,11 @@ class Quadratic(Rule):
     def premises(self, claim: AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> list[Claim]:
         question, value = level(claim)
         require(value is largest_eigenvalue(question), "not the eigenvalue")
-        return [*self.room.premises(question.roomy()), *defined(question.f, question.domain)]
+        variables, domain = question.variables, question.domain
+        goals = self.room.premises(Curved(ZERO, ZERO, variables, domain))
+        if domain.free <= set(variables):  # On an empty domain, the goals so far hold whatever the point is.
+            goals += satisfied(domain.conditions, Domain(), dict(self.room.inside or ()))
+        return [*goals, *defined(question.f, domain)]
 
 
 @lru_cache(maxsize=64)

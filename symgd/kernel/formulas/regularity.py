@@ -1,12 +1,11 @@
 """What it takes for a term to be defined, continuous or analytic on a domain, as goals about signs."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.jets import total_degree
-from symgd.algebra.normal import normal
-from symgd.core.conditions import Condition
+from symgd.core.conditions import Condition, three_ways
 from symgd.core.definedness import conditions_of, needs
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
@@ -37,6 +36,11 @@ def satisfied(conditions: Iterable[Condition], domain: Domain, values: Mapping[s
     return goals
 
 
+def meaningful(condition: Condition, domain: Domain) -> list[Sign]:
+    """The condition and its guards are defined on the domain."""
+    return _goals((c for c in _needs(condition) if Condition(c.term, c.relation) not in domain.conditions), domain)
+
+
 def _needs(condition: Condition) -> Iterator[Condition]:
     """What a condition and its guards need to be defined, each where the guards before it hold."""
     for index, guard in enumerate(condition.when):
@@ -57,11 +61,6 @@ def is_affine(term: Term, names: Collection[str]) -> bool:
     return total_degree(term, list(names)) in (0, 1)
 
 
-def same(a: Term, b: Term, domain: Domain) -> bool:
-    """Whether algebra shows two terms equal wherever both are defined on the domain."""
-    return a is b or normal(a - b, domain) is ZERO
-
-
 def first_test(term: Term, names: Collection[str], jumps_only: bool = False) -> Term | None:
     """The test of an outermost kink that depends on `names`, and holds no such kink itself."""
     seen, stack = set(), [term]
@@ -80,12 +79,10 @@ def first_test(term: Term, names: Collection[str], jumps_only: bool = False) -> 
 @lru_cache(maxsize=4096)
 def settled(term: Term, domain: Domain) -> Term:
     """The term on this domain, with each kink replaced by its branch where intervals show which one that is."""
-    done: dict[Term, Term] = {}
 
+    @cache
     def visit(t: Term) -> Term:
-        if t not in done:
-            done[t] = choose(t) or rebuild(t, [visit(a) for a in t.args])
-        return done[t]
+        return choose(t) or rebuild(t, [visit(a) for a in t.args])
 
     def choose(t: Term) -> Term | None:
         if (pieces := as_branch(t)) is None:
@@ -97,10 +94,6 @@ def settled(term: Term, domain: Domain) -> Term:
         return visit(pieces.args[2]) if value.violates(pieces.value if t.op in _JUMPS else ">") else None
 
     return visit(term)
-
-
-def three_ways(test: Term) -> tuple[Condition, Condition, Condition]:
-    return Condition(test, ">"), Condition(test, "=="), Condition(-test, ">")
 
 
 def continuous(term: Term, names: Collection[str], domain: Domain, depth: int = 0) -> list[Sign]:
@@ -150,7 +143,6 @@ def _strict_needs(
     if pieces is not None and not pieces.args[0].free.isdisjoint(names):
         yield Condition(pieces.args[0], "!=", guards)
     for need in needs(term.op, term.args):
-        if not need.when and not (
-            need.term.op == "num" and need.term.value and compares(need.term.value, need.relation)
-        ):
+        is_plain = need.term.rational and compares(need.term.value, need.relation)
+        if not need.when and not is_plain:
             yield Condition(need.term, need.relation.replace(">=", ">"), guards)

@@ -4,11 +4,11 @@ from dataclasses import field, replace
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.limits import limit, towards
-from symgd.algebra.normal import normal
+from symgd.algebra.normal import normal, same
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.series import MAX_ORDER
 from symgd.core.atoms import log
-from symgd.core.conditions import Condition
+from symgd.core.conditions import Condition, three_ways
 from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
@@ -16,17 +16,7 @@ from symgd.core.terms import ZERO, Term, add, factors, split_power, var
 from symgd.kernel.covers import UNCUT, Cover, check_cover
 from symgd.kernel.formulas.cell_tests import LEFT_OPEN, Summits, is_empty, sign_tests
 from symgd.kernel.formulas.claims import Semidefinite, Sign
-from symgd.kernel.formulas.regularity import (
-    analytic,
-    continuous,
-    defined,
-    is_affine,
-    same,
-    satisfied,
-    settled,
-    substituted,
-    three_ways,
-)
+from symgd.kernel.formulas.regularity import analytic, continuous, defined, is_affine, satisfied, settled, substituted
 from symgd.kernel.formulas.solver import refute_negation
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
@@ -161,12 +151,9 @@ class Instance(Rule):
         general, values = self.general, dict(self.values)
         require(general.relation == goal.relation, "another relation")
         require(same(substitute(general.term, values), goal.term, goal.domain), "not an instance")
-        needed = [
-            *general.domain.conditions,
-            *(conditions_of(general.term) if general.term is not goal.term or values else ()),
-        ]
+        own = conditions_of(general.term) if general.term is not goal.term or values else ()
         goals = [g for value in values.values() for g in defined(value, goal.domain)]
-        return [general, *goals, *satisfied(needed, goal.domain, values)]
+        return [general, *goals, *satisfied((*general.domain.conditions, *own), goal.domain, values)]
 
 
 def solved_for(name: str, domain: Domain) -> Term | None:
@@ -242,10 +229,8 @@ class Monotone(Rule):
         require(self.by_limit if start is None else name not in start.free, "not a start")
         # The conditions that stay true on the way back to the start.
         fixed = [c for c in goal.domain.conditions if name not in c.free]
-        slopes = {
-            c: constant_slope(c.term, name) for c in goal.domain.conditions if not c.when and c.relation in ORDERS
-        }
-        behind = [c for c, slope in slopes.items() if slope is not None and sign(slope) == -side]
+        bounds = [c for c in goal.domain.conditions if not c.when and c.relation in ORDERS]
+        behind = [c for c in bounds if (slope := constant_slope(c.term, name)) and sign(slope) == -side]
         past = [] if start is None else [Condition(side * (var(name) - start), ">")]
         reach = past if self.by_limit else [Condition(c.term, ">=") for c in past]
         between = Domain((*fixed, *(Condition(c.term, ">") for c in behind), *past))

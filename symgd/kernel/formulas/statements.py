@@ -9,7 +9,7 @@ from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.terms import Term
 from symgd.kernel.formulas.claims import Matrix, Sign
-from symgd.kernel.formulas.regularity import defined
+from symgd.kernel.formulas.regularity import defined, meaningful
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Record, Rule, require
 
@@ -67,7 +67,8 @@ class Pointwise(Rule):
         conditions = [*(comparison.condition for comparison in comparisons), *claim.needed]
         signs: list[Claim] = [Sign(c.term, c.relation, domain.where(*c.when)) for c in conditions]
         for index, need in enumerate(claim.needed):
-            signs += defined(need.term, domain.where(*claim.needed[:index], *need.when))
+            require(type(need) is Condition, "not a comparison")
+            signs += meaningful(need, domain.where(*claim.needed[:index]))
         for c in comparisons if isinstance(claim, Equal) else ():
             signs += defined(c.left, domain.where(*claim.needed), c.right)
         return signs
@@ -87,11 +88,8 @@ class Counterexample(Rule, eq=False):
         point = {name: value_at(value, {}) for name, value in self.point.items()}
         require(holds(claim.domain.conditions, point), "outside the domain")
         unmet = (need for need in claim.needed if not holds([need], point))
-        false = (
-            c
-            for c in claim.comparisons
-            if holds((*conditions_of(c.left), *conditions_of(c.right), c.condition.negated()), point)
-        )
+        sides = {c: (*conditions_of(c.left), *conditions_of(c.right)) for c in claim.comparisons}
+        false = (c for c, needed in sides.items() if holds((*needed, c.condition.negated()), point))
         return next(unmet, None) or next(false, None)
 
 

@@ -7,7 +7,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from symgd.core.terms import Term
+from symgd.core.terms import ZERO, Term
+from symgd.kernel.formulas.claims import Curved
 from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.curvature import (
     Beta,
@@ -75,7 +76,8 @@ def _of_quadratic(search: Search, constant: Beta | Mu) -> list[Theorem]:
     question = Curvature.of(constant)
     with contextlib.suppress(Rejected):
         value = largest_eigenvalue(question) * (1 if isinstance(constant, Beta) else -1)
-        if (room := search.insist(question.roomy())) is not None and isinstance(room.rule, Restate):
+        room = search.insist(Curved(ZERO, ZERO, question.variables, question.domain))
+        if room is not None and isinstance(room.rule, Restate):
             ends = [search.insist_by(kind(constant, value), Quadratic(room.rule)) for kind in (AtLeast, AtMost)]
             return [end for end in ends if end is not None]
     return []

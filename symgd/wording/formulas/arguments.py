@@ -17,6 +17,7 @@ from symgd.kernel.theorems import Theorem
 from symgd.wording.phrases import brief, place, region, shown
 from symgd.wording.text import joined, say
 from symgd.wording.theorems import account, by_rule
+from symgd.wording.topics import steps_of
 
 _MAX_LINES = 9
 _WIDTH = 70
@@ -36,7 +37,7 @@ def argument(*proofs: Theorem) -> list[str]:
 
 def solver_note(*proofs: Theorem) -> list[str]:
     """A line that says so, if any step rests on z3."""
-    used = any(isinstance(step.rule, signs.Solver) for proof in proofs for step in proof.steps())
+    used = any(isinstance(step.rule, signs.Solver) for proof in proofs for step in steps_of(proof))
     return ["Some polynomial inequalities on the way were decided by z3."] if used else []
 
 

@@ -23,6 +23,7 @@ from symgd.wording.gram.notation import Names, ratio_text, sign_text, weighted
 from symgd.wording.gram.statements import comparison
 from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, words
+from symgd.wording.topics import steps_of
 
 HYPOTHESIS = "the induction hypothesis"
 Labels = Mapping[Any, str]
@@ -43,7 +44,7 @@ def proof(theorem: Theorem, glossary: Glossary) -> Account:
 
 
 def solver_note(*theorems: Theorem) -> list[str]:
-    used = any(isinstance(step.rule, Solver) for theorem in theorems for step in theorem.steps())
+    used = any(isinstance(step.rule, Solver) for theorem in theorems for step in steps_of(theorem))
     return ["Identities were checked in exact arithmetic, and the signs of the multipliers by z3."] if used else []
 
 

@@ -25,6 +25,7 @@ from symgd.wording.formulas.arguments import solver_note
 from symgd.wording.matrices.formulas import formula, in_scalars, matrix
 from symgd.wording.text import Text, indented, say
 from symgd.wording.theorems import Account, words
+from symgd.wording.topics import steps_of
 
 _WIDTH = 160
 
@@ -33,7 +34,7 @@ _WIDTH = 160
 def _entry_by_entry(theorem: Theorem) -> Account:
     claim = theorem.claim
     lines = ["Written entry by entry, as sums over indices, the two have the same normal form, whatever the sizes."]
-    if any(isinstance(step.rule, AsNumbers) and step.claim.condition.relation == "==" for step in theorem.steps()):
+    if any(isinstance(step.rule, AsNumbers) and step.claim.condition.relation == "==" for step in steps_of(theorem)):
         lines = ["Written entry by entry, the two are equal as formulas in numbers, whatever the sizes."]
     if any(t.op == "inverse" for t in subterms(claim.reference.term, claim.answer.term)):
         lines.append("Each inverse cancels against its matrix, which is invertible wherever the reference is defined.")
@@ -75,7 +76,7 @@ def _parts(theorem: Theorem, is_left: bool, weight: Term = ONE) -> Iterator[Text
 
 
 def _why(theorem: Theorem) -> Text:
-    rules = [step.rule for step in theorem.steps() if isinstance(step.claim, ConvexPiece)]
+    rules = [step.rule for step in steps_of(theorem) if isinstance(step.claim, ConvexPiece)]
     if degree(theorem.claim.term, theorem.claim.variables) <= 1:
         return Text("is affine")
     if any(isinstance(rule, LogDeterminant) for rule in rules):

@@ -7,6 +7,7 @@ from symgd.algebra.limits import T
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.function import Function
+from symgd.core.kinds import Kind
 from symgd.core.terms import ONE, ZERO, num
 from symgd.inputs.objective import Objective
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
@@ -48,6 +49,7 @@ RAY, ROOM, TINY = Bend({"x": T}, X), Quadratic(Restate(on(""), (("x", ZERO),))),
 SQUARE, CUBE = holds("x^2", ">=", "0"), holds("x^3", ">=", "0")
 GUARDED = Domain((Condition(ONE, ">", (Condition(t("log(x)"), ">"),)),))
 """The points x > 0, since the guard is undefined elsewhere."""
+EMPTY = Domain((Condition(t("x - 1"), ">"), Condition(t("-x"), ">")))
 USES = [
     Use(Each(), All((SQUARE, SQUARE)), All((SQUARE, CUBE))),
     Use(OneFails(0), Not(All((CUBE, SQUARE))), Not(All((SQUARE, SQUARE))), (Counterexample({"x": -ONE}),)),
@@ -59,6 +61,8 @@ USES = [
     Use(Pointwise(), holds("exp(x)", ">=", "1 + x"), holds("exp(x)", ">", "1 + x")),
     Use(Pointwise(), equal("1", "1", "x > 0", "x != 0"), equal("1", "1", "", "x != 0")),
     Use(Pointwise(), equal("exp(log(x))", "x", "x > 0"), equal("exp(log(x))", "x")),
+    Use(Pointwise(), None, replace(equal("1", "1"), needed=GUARDED.conditions)),
+    Use(Pointwise(), None, replace(equal("1", "1"), needed=(Kind(subject=t("x")),))),
     Use(Counterexample({"x": -ONE}), Not(CUBE), Not(holds("x^3", ">=", "0", "x > -1"))),
     Use(Counterexample({"x": -ONE}), Not(equal("1", "1", "", "x > 0")), Not(holds("sqrt(x)", ">=", "0"))),
     Use(Counterexample(ORIGIN), Not(holds("x^2", ">", "0")), Not(SQUARE)),
@@ -93,6 +97,7 @@ USES = [
     ),
     Use(ROOM, beta("x^2", "2", kind=AtLeast), beta("x^2", "3", kind=AtLeast)),
     Use(ROOM, AtMost(Mu(f("x^2")), num(2)), beta("x^2 + x^3", "2")),
+    Use(Quadratic(Restate(EMPTY, (("x", ZERO),))), None, AtLeast(Beta(Function(t("x^2"), ("x",), on=EMPTY)), num(2))),
     Use(Quadratic(Restate(on("x = y"), (("x", ZERO), ("y", ZERO)))), None, beta("x^2 - y^2", "2", "x = y", AtLeast)),
     Use(
         Larger((num(2), num(4))),
