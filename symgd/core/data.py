@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, reduce, wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 from weakref import finalize
 
@@ -21,7 +21,7 @@ BLOCK = 2048
 """The rows that are handed to flint at a time, so that no second copy of the data is ever held."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Column:
     """Rationals over one denominator. `numerators` holds int64 where that fits, and Python integers otherwise."""
 
@@ -54,10 +54,6 @@ class Column:
         return self.numerators.astype(object)
 
     @cached_property
-    def extremes(self) -> tuple[Fraction, Fraction]:
-        return self[int(self.numerators.argmin())], self[int(self.numerators.argmax())]
-
-    @cached_property
     def unit(self) -> bool:
         """Whether every value is 1 or -1."""
         return bool(np.all(np.abs(self.numerators) == self.denominator))
@@ -74,12 +70,6 @@ class Column:
 
     def __getitem__(self, row: int) -> Fraction:
         return Fraction(int(self.numerators[row]), self.denominator)
-
-    def __iter__(self) -> Iterator[Fraction]:
-        return (Fraction(above, self.denominator) for above in self.integers())
-
-    def __repr__(self) -> str:
-        return f"<column of {len(self):,} numbers>"
 
 
 def blocks(columns: Sequence[Column]) -> Iterator[flint.fmpz_mat]:
@@ -99,21 +89,15 @@ def second_moments(columns: Sequence[Column]) -> tuple[tuple[Fraction, ...], ...
     )
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Data:
     """Named columns of one length."""
 
     columns: Mapping[str, Column]
 
     def __post_init__(self) -> None:
-        if not self.columns:
-            raise InputError('the data has no columns; give them by name, as in {"x": [1, 2], "y": [3, 5]}')
-        first = next(iter(self.columns))
-        for name, column in self.columns.items():
-            if len(column) != self.rows:
-                raise InputError(f"column {first!r} has {self.rows} rows, and column {name!r} has {len(column)}")
-        if not self.rows:
-            raise InputError("the data has no rows")
+        if len({len(column) for column in self.columns.values()}) != 1 or not self.rows:
+            raise InputError("the data needs columns of one length, and at least one row")
 
     def __hash__(self) -> int:
         return self._hash
@@ -130,10 +114,6 @@ class Data:
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]
 
-    def row(self, index: int) -> dict[str, Fraction]:
-        """The values in one row, counted from 0."""
-        return {name: column[index] for name, column in self.columns.items()}
-
     @cached_property
     def ones(self) -> Column:
         return Column.over(np.ones(self.rows, dtype=np.int64))
@@ -147,11 +127,8 @@ class Data:
 
     def product(self, names: Sequence[str]) -> Column:
         """The product of columns, row by row. A name may repeat."""
-        if len(names) < 2:
-            return self[names[0]] if names else self.ones
-        return Column.over(
-            reduce(np.multiply, (self[n].wide() for n in names)), math.prod(self[n].denominator for n in names)
-        )
+        numerators = math.prod((self[name].wide() for name in names), start=self.ones.numerators)
+        return Column.over(numerators, math.prod(self[name].denominator for name in names))
 
     def moment(self, names: Sequence[str]) -> Fraction:
         """The mean over the rows of a product of columns."""

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from symgd.core.data import Column
+from symgd.core.data import Column, Data
 from symgd.core.errors import InputError, LimitError, SymgdError
 from symgd.inputs.values import constant
 from symgd.symbolic.conversion import as_float
@@ -38,6 +38,16 @@ def read_column(values: Any, name: str) -> Column:
         return short
     plain = cells.tolist() if isinstance(cells, np.ndarray) and cells.dtype == np.float64 else cells
     return column_of_ratios([_ratio(cell, name, row) for row, cell in enumerate(plain, 1)], name)
+
+
+def as_data(columns: dict[str, Column]) -> Data:
+    first, rows = next((name, len(column)) for name, column in columns.items())
+    for name, column in columns.items():
+        if len(column) != rows:
+            raise InputError(f"column {first!r} has {rows} rows, and column {name!r} has {len(column)}")
+    if not rows:
+        raise InputError("the data has no rows")
+    return Data(columns)
 
 
 def column_of_ratios(ratios: Sequence[tuple[int, int]], name: str) -> Column:

@@ -16,13 +16,13 @@ from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.formula import Formula
 from symgd.core.function import Function, Mean
 from symgd.core.terms import ZERO, Term, natural, subterms
-from symgd.inputs.data import read_column
+from symgd.inputs.data import as_data, read_column
 from symgd.inputs.names import declared
 from symgd.inputs.objective import Objective, listed
 from symgd.inputs.powers import Noting
 from symgd.inputs.sources import Source
 from symgd.kernel.models.rows import in_row, truth, written_mean
-from symgd.search.models.linear import MAX_WRITTEN_OUT, Linear, linear_form
+from symgd.search.models.linear import MAX_WRITTEN_OUT, Linear, extremes, linear_form, values_in
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.wording.phrases import assignments, brief
 from symgd.wording.text import Text, say
@@ -90,7 +90,7 @@ class FiniteSum(Objective):
         scope = Objective(ZERO, variables, parameters, on)
         vars(self).update(written_parts=(row.term, penalty.term))
         if noting.met:
-            counts = {name: column.extremes for name, column in columns.items() if column.denominator == 1}
+            counts = {name: extremes(column) for name, column in columns.items() if column.denominator == 1}
             source.reader.algebra.raising = scope.wholes.counting(counts)
             penalty, row = penalty if regularizer is None else source.scalar(regularizer), source.scalar(loss)
             vars(self).update(_formulas=(loss, regularizer))
@@ -100,7 +100,7 @@ class FiniteSum(Objective):
             loss_conditions=tuple(c for c in conditions if not c.free <= columns.keys()),
             regularizer=penalty.term,
             regularizer_conditions=tuple(c for c in penalty.conditions if not c.positive_by_form),
-            data=Data(columns),
+            data=as_data(columns),
         )
         for condition in conditions:
             if condition.free <= columns.keys():
@@ -165,7 +165,7 @@ class FiniteSum(Objective):
 
     def row(self, index: int) -> dict[str, Fraction]:
         """The values in one row, counted from 0."""
-        return self.data.row(index)
+        return values_in(self.data, index)
 
     def mean(self, term: Term) -> Term:
         """The mean over the rows of a term in the columns, from the data's moments where they are enough."""

@@ -44,6 +44,16 @@ class Linear:
         return Score(self.link, self.score, self.written)
 
 
+@remembered
+def extremes(column: Column) -> tuple[Fraction, Fraction]:
+    return column[int(column.numerators.argmin())], column[int(column.numerators.argmax())]
+
+
+def values_in(data: Data, row: int) -> dict[str, Fraction]:
+    """The values in one row, counted from 0."""
+    return {name: column[row] for name, column in data.columns.items()}
+
+
 def linear_of(f: Function) -> Linear | None:
     return linear_form(f.mean.data, Formula(f.mean.loss, f.mean.conditions), f.variables) if f.mean else None
 

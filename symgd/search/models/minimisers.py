@@ -21,7 +21,7 @@ from symgd.kernel.models.rows import mean_of
 from symgd.kernel.theorems import Theorem
 from symgd.search.effort import Search
 from symgd.search.models.forms import MOST_GROUPS, derive, form_of
-from symgd.search.models.linear import linear_of
+from symgd.search.models.linear import linear_of, values_in
 from symgd.search.models.links import regression
 from symgd.search.models.separation import Balance, separate
 
@@ -41,7 +41,7 @@ def sided(f: Function) -> Sided | None:
     if len(groups := form.groups(f)) > MOST_GROUPS:
         return None
     try:
-        samples = ({name: num(value) for name, value in mean_of(f).data.row(rows[0]).items()} for rows in groups)
+        samples = ({name: num(value) for name, value in values_in(mean_of(f).data, rows[0]).items()} for rows in groups)
         return Sided(form, tuple(-settled_sign(value_at(slope, row | {linear.score: ONE})) for row in samples))
     except UNSETTLED:
         return None
