@@ -5,7 +5,7 @@ from campaigns.faults import Fault
 RULES = ("tests/kernel/test_rules.py",)
 FAULTS = [
     Fault("any-link-is-the-loss", "kernel/models/rows", "loss is mean.loss or", "True or", RULES),
-    Fault("a-row-may-be-undefined", "kernel/models/rows", "[] if always_holds(left", "[] if bool(left", RULES),
+    Fault("a-row-may-be-undefined", "kernel/models/rows", "in doubtful(mean_of(f).conditions)", "in ()", RULES),
     Fault("the-origin-is-in-any-box", "kernel/models/curvature", 'ends if where == "origin"', "[] if ends", RULES),
     Fault("a-row-may-rise", "kernel/models/minimisers", "not (margins < 0).any()", "True", RULES),
     Fault("a-weight-may-be-negative", "kernel/models/minimisers", " and weight >= 0", "", RULES),
@@ -14,7 +14,7 @@ FAULTS = [
     Fault("a-batch-has-no-variance", "kernel/descent/steps", "- square) / batch", "- square) * 9", RULES),
     Fault(
         "newton-box-may-be-left",
-        "kernel/descent/hypotheses",
+        "kernel/models/minimisers",
         "abs_upper() <= radius",
         "abs_upper() <= 2 * radius",
         RULES,

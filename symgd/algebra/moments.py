@@ -1,12 +1,11 @@
 """Means over the rows of terms that are polynomial in the columns. They need only the data's moments."""
 
-import math
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from itertools import product
 
 from symgd.algebra.jets import total_degree
-from symgd.core.data import Column, Data, remembered, second_moments
+from symgd.core.data import Column, Data, combined, remembered, second_moments
 from symgd.core.terms import ONE, Term, add, mul, split_coefficient, subterms
 
 MAX_PRODUCTS = 300_000
@@ -71,9 +70,7 @@ def evaluated(term: Term, data: Data) -> Column | None:
         return data.ones if term is ONE else data.columns.get(term.value)
     if (polynomial := expanded(term, data.columns)) is None or any(rest is not ONE for _, rest in polynomial):
         return None
-    parts = [(coefficient, data.product(columns)) for (columns, _), coefficient in polynomial.items()]
-    common = math.lcm(*(k.denominator * column.denominator for k, column in parts))
-    return Column.over(sum(column.wide() * int(k * common / column.denominator) for k, column in parts), common)
+    return combined([(coefficient, data.product(columns)) for (columns, _), coefficient in polynomial.items()])
 
 
 @remembered

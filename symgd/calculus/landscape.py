@@ -143,7 +143,7 @@ class Enclosures(Evaluator):
 
     def __init__(self, landscape: Landscape) -> None:
         super().__init__(landscape.variables, landscape.term + landscape.loss, dict(landscape.columns))
-        self.landscape, self.conditions, self.on = landscape, landscape.conditions, landscape.on
+        self.landscape, self.conditions = landscape, landscape.conditions
 
     def gradient(self, point: Sequence[arb]) -> list[arb]:
         return self.mean(self._gradient, point)

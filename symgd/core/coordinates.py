@@ -14,8 +14,9 @@ Coordinate: TypeAlias = Term | tuple[int, int]
 """An exact constant, or (m, e) for m·2ᵉ."""
 
 
-def as_ball(coordinate: Coordinate | arb) -> arb:
-    return ball(coordinate) if isinstance(coordinate, Term) else arb(coordinate)
+def as_ball(value: Coordinate | arb | float) -> arb:
+    """It is not finite unless the value is a number."""
+    return (arb.nan() if value.free else ball(value)) if isinstance(value, Term) else arb(value)
 
 
 def as_term(coordinate: Coordinate) -> Term:

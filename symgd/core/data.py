@@ -53,6 +53,10 @@ class Column:
         """The numerators as Python integers, whose arithmetic cannot overflow."""
         return self.numerators.astype(object)
 
+    def extremes(self, rows: np.ndarray | slice = slice(None)) -> tuple[Fraction, Fraction]:
+        cells = self.numerators[rows]
+        return Fraction(int(cells.min()), self.denominator), Fraction(int(cells.max()), self.denominator)
+
     @cached_property
     def unit(self) -> bool:
         """Whether every value is 1 or -1."""
@@ -70,6 +74,12 @@ class Column:
 
     def __getitem__(self, row: int) -> Fraction:
         return Fraction(int(self.numerators[row]), self.denominator)
+
+
+def combined(parts: Sequence[tuple[Fraction | int, Column]]) -> Column:
+    """A sum of multiples of columns."""
+    common = math.lcm(*(k.denominator * column.denominator for k, column in parts))
+    return Column.over(sum(column.wide() * int(k * common // column.denominator) for k, column in parts), common)
 
 
 def blocks(columns: Sequence[Column]) -> Iterator[flint.fmpz_mat]:

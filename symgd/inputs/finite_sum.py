@@ -22,7 +22,7 @@ from symgd.inputs.objective import Objective, listed
 from symgd.inputs.powers import Noting
 from symgd.inputs.sources import Source
 from symgd.kernel.models.rows import in_row, truth, written_mean
-from symgd.search.models.linear import MAX_WRITTEN_OUT, Linear, extremes, linear_form, values_in
+from symgd.search.models.linear import MAX_WRITTEN_OUT, Linear, linear_form, values_in
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.wording.phrases import assignments, brief
 from symgd.wording.text import Text, say
@@ -90,7 +90,7 @@ class FiniteSum(Objective):
         scope = Objective(ZERO, variables, parameters, on)
         vars(self).update(written_parts=(row.term, penalty.term))
         if noting.met:
-            counts = {name: extremes(column) for name, column in columns.items() if column.denominator == 1}
+            counts = {name: column.extremes() for name, column in columns.items() if column.denominator == 1}
             source.reader.algebra.raising = scope.wholes.counting(counts)
             penalty, row = penalty if regularizer is None else source.scalar(regularizer), source.scalar(loss)
             vars(self).update(_formulas=(loss, regularizer))

@@ -18,7 +18,6 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import num
 from symgd.models.model import FiniteSum
 from symgd.models.solving import slope_at_origin, solve
-from symgd.search.models.linear import extremes
 from symgd.search.models.links import Regression, regression
 from symgd.search.models.logistic import logistic_derivatives
 from symgd.search.models.spectra import Enclosed
@@ -144,7 +143,7 @@ class Problem:
 
     def _row_smoothness(self) -> Fraction:
         """A β that serves every single row."""
-        reach = sum(max(map(abs, extremes(column))) ** 2 for column in self.known.linear.features)
+        reach = sum(max(map(abs, column.extremes())) ** 2 for column in self.known.linear.features)
         return self.known.peak * reach + max(self.known.penalty)
 
 

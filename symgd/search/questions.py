@@ -5,7 +5,6 @@ from __future__ import annotations
 from symgd.kernel.critical.kinds import HasKind
 from symgd.kernel.critical.stationary import IsCritical, OnlyCritical
 from symgd.kernel.descent.gaps import Offset
-from symgd.kernel.descent.hypotheses import IsSmooth, SmoothRows
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.schedules import RobbinsMonro
 from symgd.kernel.descent.steps import Descends, DescendsInMean, MeanDescentLemma
@@ -15,6 +14,7 @@ from symgd.kernel.gram.setting import Follows
 from symgd.kernel.logic import All, AtLeast, AtMost, Each, Not, OneFails, Quantity
 from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece
 from symgd.kernel.matrices.equality import EqualArrays
+from symgd.kernel.models.curvature import IsSmooth, SmoothRows
 from symgd.kernel.models.minimisers import HasMinimiser
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound
 from symgd.kernel.taylor.suprema import Supremum

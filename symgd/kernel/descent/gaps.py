@@ -1,5 +1,7 @@
 """How far a point is from the minimum, and how far it may still be after some steps of descent."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -7,14 +9,15 @@ from flint import arb
 
 from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision, to_ball
-from symgd.core.coordinates import Coordinate, dot
+from symgd.core.coordinates import Coordinate, as_ball, dot
 from symgd.core.data import remembered
 from symgd.core.function import Function
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.descent.hypotheses import MinimiserNear, SmoothRows, convex_by, unconstrained
 from symgd.kernel.formulas.curvature import Beta
 from symgd.kernel.logic import AtLeast, AtMost, Compared, Quantity
+from symgd.kernel.models.curvature import SmoothRows
 from symgd.kernel.models.evaluation import evaluator
+from symgd.kernel.models.minimisers import MinimiserNear, convex_by, unconstrained
 from symgd.kernel.models.rows import Score
 from symgd.kernel.theorems import Claim, Rule, require
 
@@ -52,9 +55,9 @@ class MeanGapAfter(Offset):
     steps: int
 
 
-def _require_end(claim: Compared[Any], value: arb, bits: int) -> None:
+def _require_end(claim: Compared[Any], enclosure: Callable[[Any], arb], bits: int) -> None:
     with precision(bits):
-        end = ball(claim.value) if isinstance(claim.value, Term) and not claim.value.free else arb.nan()
+        value, end = enclosure(claim.of), as_ball(claim.value)
         require(value.is_finite() and end.is_finite(), "not a number")
         require(value <= end if isinstance(claim, AtMost) else end <= value, "not an end")
 
@@ -80,7 +83,7 @@ class FromMinimiser(Rule):
     score: Score | None = None
 
     def premises(self, claim: AtMost[Gap | Distance] | AtLeast[Gap | Distance]) -> list[Claim]:
-        _require_end(claim, self.enclosure(claim.of), self.bits)
+        _require_end(claim, self.enclosure, self.bits)
         if isinstance(claim, AtMost) or isinstance(claim.of, Gap) or self.near.alone:
             return [self.near]
         require(self.mu is not ZERO, "another minimiser may be nearer")
@@ -88,13 +91,11 @@ class FromMinimiser(Rule):
 
     def enclosure(self, offset: Offset) -> arb:
         f, near, at = offset.f, self.near, evaluator(offset.f, self.score)
-        with precision(self.bits):
-            require(near.f == f and at.holds_at((*at.conditions, *at.on), offset.point), "outside the domain")
-            if isinstance(offset, Gap):
-                here = _value(f, self.score, offset.point, Fraction(0), self.bits)
-                return here - _value(f, self.score, near.centre, near.radius, self.bits)
-            require(len(near.centre) == len(offset.point), "not a point")
+        require(near.f == f and at.holds_at((*at.conditions, *f.on.conditions), offset.point), "outside the domain")
+        if isinstance(offset, Distance):
             return _length([x - z for x, z in zip(at.balls(offset.point), near.box(), strict=True)])
+        here = _value(f, self.score, offset.point, Fraction(0), self.bits)
+        return here - _value(f, self.score, near.centre, near.radius, self.bits)
 
 
 class FromSlope(Rule):
@@ -106,13 +107,12 @@ class FromSlope(Rule):
 
     def premises(self, claim: AtMost[Gap | Distance]) -> list[Claim]:
         strong = convex_by(claim.of.f, self.mu)
-        _require_end(claim, self.enclosure(claim.of), self.bits)
+        _require_end(claim, self.enclosure, self.bits)
         return [strong]
 
     def enclosure(self, offset: Offset) -> arb:
-        with precision(self.bits):
-            slope = _steepness(offset.f, self.score, offset.point, self.bits)
-            return slope / ball(self.mu) * (slope / 2 if isinstance(offset, Gap) else 1)
+        slope = _steepness(offset.f, self.score, offset.point, self.bits)
+        return slope / ball(self.mu) * (slope / 2 if isinstance(offset, Gap) else 1)
 
 
 @remembered
@@ -132,18 +132,17 @@ class Telescoped(Rule):
 
     def premises(self, claim: AtMost[GapAfter]) -> list[Claim]:
         f, start, convex = claim.of.f, claim.of.point, convex_by(claim.of.f, self.mu)
-        _require_end(claim, self.enclosure(claim.of), self.bits)
+        _require_end(claim, self.enclosure, self.bits)
         return [AtMost(Gap(f, start), self.gap), AtMost(Distance(f, start), self.distance), convex]
 
     def enclosure(self, after: GapAfter) -> arb:
-        require(not any(term.free for term in (self.gap, self.distance, *dict(after.sizes))), "not a number")
-        with precision(self.bits):
-            gap, distance, total = ball(self.gap), ball(self.distance), arb(0)
-            for size, count in after.sizes:
-                require(ball(size) > 0 and count >= 0, "not a step")
-                total += ball(size) * count
-                gap *= ball(1 - size * self.mu).abs_upper() ** count
-            return gap.upper().min((distance * distance / (2 * total)).upper()) if total > 0 else gap
+        require(not self.gap.free and not self.distance.free, "not a number")
+        gap, distance, total = ball(self.gap), ball(self.distance), arb(0)
+        for size, count in after.sizes:
+            require(as_ball(size) > 0 and count >= 0, "not a step")
+            total += ball(size) * count
+            gap *= ball(1 - size * self.mu).abs_upper() ** count
+        return gap.upper().min((distance * distance / (2 * total)).upper()) if total > 0 else gap
 
 
 class Contracted(Rule):
@@ -161,40 +160,27 @@ class Contracted(Rule):
 
     def premises(self, claim: AtMost[MeanGapAfter]) -> list[Claim]:
         f, convex = claim.of.f, convex_by(claim.of.f, self.mu)
-        _require_end(claim, self.enclosure(claim.of), self.bits)
+        _require_end(claim, self.enclosure, self.bits)
         return [self.near, AtMost(Beta(f), self.beta), convex, SmoothRows(f, self.row_beta)]
 
     def enclosure(self, after: MeanGapAfter) -> arb:
-        f, near = after.f, self.near
-        require(near.f == f and not f.on.conditions and not self.beta.free, "another function")
+        require(self.near.f == after.f and not after.f.on.conditions and not self.beta.free, "another function")
         require(after.schedule.free <= {"t"} and after.batch > 0 and after.steps >= 0, "not a run")
-        with precision(self.bits):
-            mu, beta, steepest = ball(self.mu), ball(self.beta), to_ball(self.row_beta)
-            key = (
-                near.centre,
-                near.radius,
-                after.point,
-                after.schedule,
-                after.batch,
-                self.beta,
-                self.mu,
-                self.row_beta,
-            )
-            if not (known := _course(f, self.bits, key)):
-                rows, box = evaluator(f, None, True), near.box()
-                require(len(box) == len(start := rows.balls(after.point)) and rows.analytic(box), "not clear")
-                noise = sum(dot(g, g) for g in (rows.tape(rows.slopes)([*box, *row]) for row in rows.rows()))
-                distance = _length([x - z for x, z in zip(start, box, strict=True)])
-                known += [noise / (rows.size * after.batch), (distance * distance).upper()]
-            schedule = Tape([after.schedule], ["t"])
-            for t in range(len(known) - 1, after.steps + 1):
-                (eta,) = schedule([arb(t)])
-                pull = 2 * eta * (1 - eta * steepest)
-                known.append(((1 - (pull * mu).min(pull * beta)) * known[-1] + 2 * eta * eta * known[0]).upper())
-            return beta * known[after.steps + 1] / 2
+        mu, beta, steepest = ball(self.mu), ball(self.beta), to_ball(self.row_beta)
+        schedule = Tape([after.schedule], ["t"])
+        noise, known = _course(self.near, replace(after, steps=0), self.beta, self.mu, self.row_beta, self.bits)
+        for t in range(len(known), after.steps + 1):
+            (eta,) = schedule([arb(t)])
+            pull = 2 * eta * (1 - eta * steepest)
+            known.append(((1 - (pull * mu).min(pull * beta)) * known[-1] + 2 * eta * eta * noise).upper())
+        return beta * known[after.steps] / 2
 
 
 @remembered
-def _course(f: Function, bits: int, key: object) -> list[arb]:
-    """σ², and then the bounds on E‖w − w*‖² after 0, 1, 2... steps, as far as they have been needed."""
-    return []
+def _course(near: MinimiserNear, run: MeanGapAfter, *constants: object) -> tuple[arb, list[arb]]:
+    """σ², and the bounds on E‖w − w*‖² after 0, 1, 2... steps. The caller adds to those as far as it needs them."""
+    rows, box = evaluator(run.f, None, True), near.box()
+    require(rows.analytic(box), "a row may have no gradient")
+    noise = sum(dot(g, g) for g in (rows.tape(rows.slopes)([*box, *row]) for row in rows.rows()))
+    distance = _length([x - z for x, z in zip(rows.balls(run.point), box, strict=True)])
+    return noise / (rows.size * run.batch), [(distance * distance).upper()]

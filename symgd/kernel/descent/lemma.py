@@ -56,20 +56,15 @@ class DescentLemma(Claim):
 
     def pieces(self) -> tuple[list[tuple[Term, Domain]], list[Claim]]:
         """Analytic terms that have f's value and gradient on sets that cover the starts, and what shows it."""
-        if first_test(self.f.term, self.variables) is None:
-            return [(self.f.term, self.starts)], [*analytic(self.f.term, self.variables, self.starts)]
+        piece, goals = settled(self.f.term, self.starts), analytic(self.f.term, self.variables, self.starts)
+        if first_test(self.f.term, self.variables) is None or not (goals or first_test(piece, self.variables)):
+            return [(piece, self.starts)], [*goals]
         outer = Domain(tuple(c for c in self.starts.conditions if c.free.isdisjoint(self.variables)))
-        if first_test(settled(self.f.term, self.starts), self.variables) is None and not (
-            goals := analytic(self.f.term, self.variables, self.starts)
-        ):
-            return [(settled(self.f.term, self.starts), self.starts)], [*goals]
         # A differentiable function has, on the closure of a cell, the gradient of that cell's piece.
         found, regular = cells(self.f.term, self.variables, outer)
         require(len(found) <= 16, "too many kinks")
-        return [(c.piece, c.within(self.starts, ">=")) for c in found], [
-            Differentiable(self.f.term, self.variables, outer),
-            *regular,
-        ]
+        smooth = Differentiable(self.f.term, self.variables, outer)
+        return [(cell.piece, cell.within(self.starts, ">=")) for cell in found], [smooth, *regular]
 
 
 class Route(Rule):

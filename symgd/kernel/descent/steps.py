@@ -3,9 +3,10 @@
 Each point is exact and so is the step from it, so the rounding in a run cannot refute anything.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -13,9 +14,8 @@ from flint import arb
 
 from symgd.algebra.jets import total_degree
 from symgd.algebra.points import sign
-from symgd.algebra.stable_forms import always_holds
 from symgd.core.balls import ball, precision
-from symgd.core.coordinates import Coordinate, as_term, dot
+from symgd.core.coordinates import Coordinate, as_ball, as_term, dot
 from symgd.core.data import remembered
 from symgd.core.domain import Domain
 from symgd.core.function import Function
@@ -26,8 +26,10 @@ from symgd.kernel.formulas.curvature import Beta
 from symgd.kernel.formulas.regularity import satisfied
 from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.models.evaluation import UNSETTLED, Evaluator, evaluator, is_narrow
-from symgd.kernel.models.rows import Form, Score
+from symgd.kernel.models.rows import Form, Score, doubtful
 from symgd.kernel.theorems import Claim, Record, Rule, require
+
+Survey = tuple[list[arb], arb, list[arb], arb]
 
 
 class Move(Record):
@@ -59,26 +61,23 @@ def precisions(bits: int) -> list[int]:
     return [(2 * bits + 64) * factor for factor in (1, 3, 12)]
 
 
+def averaged(rows: Sequence[list[arb]]) -> list[arb]:
+    return [sum(parts) / len(rows) for parts in zip(*rows, strict=True)]
+
+
 class Auditor:
-    """Decides the inequality for one move after another. It remembers those that passed, as in backtracking."""
+    """Decides the inequality for one move after another. It remembers each outcome, so a rule repeats no search."""
 
     def __init__(self, f: Evaluator, bits: int) -> None:
         self.f, self.precisions = f, precisions(bits)
         self.survey = lru_cache(3)(self._survey)
-        self._tried = lru_cache(1)(self._try)
-        self._passed: dict[Move, Outcome] = {}
+        self.decide = cache(self._decide)
 
-    def decide(self, move: Move) -> Outcome:
-        if (outcome := self._passed.get(move) or self._tried(move)).holds:
-            self._passed[move] = outcome
-        return outcome
-
-    def _try(self, move: Move) -> Outcome:
-        require(not move.size.free, "the size is not a number")
+    def _decide(self, move: Move) -> Outcome:
         known = None
         for bits in self.precisions:
             with precision(bits):
-                require((size := ball(move.size)).is_finite(), "the size is not a number")
+                require((size := as_ball(move.size)).is_finite(), "the size is not a number")
                 if (known := self.survey(move.point, move.slope, bits)) is None:
                     continue
                 w, value, slope, square = known
@@ -114,9 +113,7 @@ class Auditor:
         before = f.exact_mean(f.whole, list(map(as_term, move.point)))
         return f.exact_mean(f.whole, landing), before - move.size * add(*(part**2 for part in slope)) / 2
 
-    def _survey(
-        self, point: tuple[Coordinate, ...], slope: tuple[Term, ...] | None, bits: int
-    ) -> tuple[list[arb], arb, list[arb], arb] | None:
+    def _survey(self, point: tuple[Coordinate, ...], slope: tuple[Term, ...] | None, bits: int) -> Survey | None:
         """w, f(w), g and ‖g‖², if they are known to be defined."""
         with precision(bits), suppress(*UNSETTLED):
             f, w, values = self.f, self.f.balls(point), [arb.nan()]
@@ -126,7 +123,7 @@ class Auditor:
                 require(len(slope) == len(w), "not a slope")
                 terms = [f.whole, *map(f.scaled, slope)]
                 if not is_narrow(values := f.mean(f.tape(terms), w)):
-                    values = [sum(parts) / f.size for parts in zip(*f.rows_at(terms, point), strict=True)]
+                    values = averaged(list(f.rows_at(terms, point)))
             if all(value.is_finite() for value in values):
                 return w, values[0], values[1:], dot(values[1:], values[1:])
         return None
@@ -220,17 +217,14 @@ def sides(function: Function, beta: Term, batch: int, step: tuple[int, Move], bi
         terms = rows.slopes if move.slope is None else list(map(rows.scaled, move.slope))
         require(len(terms) == len(w), "not a slope")
         found = list(rows.rows_at([rows.whole, *terms], move.point))
-        slopes, (value, *full) = (
-            [row[1:] for row in found],
-            (sum(parts) / len(found) for parts in zip(*found, strict=True)),
-        )
+        slopes, (value, *full) = [row[1:] for row in found], averaged(found)
         square = dot(full, full)
         # The mean of b independent draws has 1/b of the variance of one.
         moment = square + (sum(dot(g, g) for g in slopes) / len(slopes) - square) / batch
         right = value - eta * square + ball(beta) * eta * eta * moment / 2
         draws, left = 1 if is_quadratic(f) else batch, arb(0)
         for drawn in product(slopes, repeat=draws):
-            landing = [x - eta * sum(parts) / draws for x, *parts in zip(w, *drawn, strict=True)]
+            landing = [x - eta * part for x, part in zip(w, averaged(drawn), strict=True)]
             if (inside := f.meets(f.conditions, landing)) is False:
                 return None, right
             left += f.value(landing) / len(slopes) ** draws if inside else arb.nan()
@@ -250,5 +244,5 @@ class SmoothEverywhere(Rule):
         f, beta = claim.f, claim.beta if isinstance(claim, MeanDescentLemma) else 1 / claim.size
         require(not f.parameters and not f.shapes and not Domain(f.conditions).kinds, "not a function of numbers alone")
         require(isinstance(claim, MeanDescentLemma) or (is_number(claim.size) and sign(beta) == 1), "not a step")
-        needs = satisfied([need for need in f.conditions if not always_holds(need)], Domain())
+        needs = satisfied(doubtful(f.conditions), Domain())
         return [AtMost(Beta(replace(f, on=Domain())), beta), *needs, *(self.form.defined(f) if f.mean else ())]

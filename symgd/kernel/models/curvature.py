@@ -1,12 +1,14 @@
-"""From one row to the whole sum.
+"""Convexity and smoothness, from one row to the whole sum.
 
 A mean of convex functions is convex. And if the link of every row curves by at most c, or by at least c, then so does f
 compare with the quadratic whose Hessian is c·XᵀX/n plus that of the regularizer.
 """
 
+import math
 from fractions import Fraction
 from typing import Any, Literal
 
+import numpy as np
 from flint import arb, fmpq_mat
 
 from symgd.algebra.derivatives import hessian
@@ -14,8 +16,8 @@ from symgd.algebra.limits import T, limit
 from symgd.algebra.moments import gram
 from symgd.algebra.points import sign
 from symgd.algebra.spectra import extreme_eigenvalue
-from symgd.core.balls import ball, from_fmpq, precision, to_fmpq
-from symgd.core.coordinates import dot
+from symgd.core.balls import from_fmpq, precision, to_fmpq
+from symgd.core.coordinates import as_ball, dot
 from symgd.core.data import remembered
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
@@ -24,21 +26,33 @@ from symgd.kernel.formulas.bends import is_number
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
 from symgd.kernel.formulas.regularity import analytic, satisfied, strict_needs
-from symgd.kernel.logic import AtLeast, AtMost, Not
+from symgd.kernel.logic import AtLeast, AtMost, End, Not, order_of
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, features_of, mean_of
 from symgd.kernel.theorems import Claim, Record, Rule, require
+
+
+class IsSmooth(Claim):
+    """The β of f is finite."""
+
+    f: Function
+    public = True
+
+
+class SmoothRows(Claim):
+    """On all of ℝᵈ, each row's loss plus the regularizer is defined, convex and β-smooth for this β."""
+
+    f: Function
+    beta: Fraction
+    public = bulky = True
 
 
 def curves(f: Function, side: int, amount: Fraction) -> list[Claim]:
     """That f curves by at most (1) or at least (-1) this much. Of a number on a box, nothing is left to ask."""
     if f.term.op == "num" and not f.domain.others and not f.domain.kinds and side * amount >= 0:
         return []
-    return [
-        AtMost(Beta(f, bool(f.parameters)), num(amount))
-        if side > 0
-        else AtLeast(Mu(f, bool(f.parameters)), num(amount))
-    ]
+    uniform = bool(f.parameters)
+    return [AtMost(Beta(f, uniform), num(amount)) if side > 0 else AtLeast(Mu(f, uniform), num(amount))]
 
 
 class ConvexRows(Rule):
@@ -61,10 +75,8 @@ class Bracket(Record):
     slack: Fraction = Fraction(0)
 
     def matrix(self, f: Function) -> fmpq_mat:
-        features_of(f, score := self.form.linear)
-        matrix = fmpq_mat([list(map(to_fmpq, row)) for row in gram(mean_of(f).data, score.features)]) * to_fmpq(
-            self.scale
-        )
+        moments = gram(mean_of(f).data, self.form.linear(f).features)
+        matrix = fmpq_mat([list(map(to_fmpq, row)) for row in moments]) * to_fmpq(self.scale)
         for k, weight in enumerate(self.form.diagonal(f)):
             matrix[k, k] += to_fmpq(weight + self.slack)
         return matrix
@@ -92,40 +104,27 @@ def _eigenvalue(f: Function, bracket: Bracket, largest: bool) -> list[Term]:
     return [end - shift for end in extreme_eigenvalue(matrix, largest)]
 
 
-class Enveloped(Rule):
-    """f curves no more than the bracket, or no less, if the links and the rest do so everywhere."""
+class Bracketed(Rule):
+    """f curves no more than the bracket, or no less, if the links and the rest do so everywhere.
 
-    bracket: Bracket
-
-    def premises(self, claim: AtMost[Beta] | AtLeast[Mu]) -> list[Claim]:
-        f, bracket, side = claim.of.f, self.bracket, 1 if isinstance(claim, AtMost) else -1
-        require(claim.value is bracket.end(claim.of, side), "not the eigenvalue")
-        links = [goal for link in bracket.form.links(f) for goal in curves(link, side, bracket.scale)]
-        return [*links, *curves(bracket.form.rest(f), side, bracket.slack), *bracket.form.defined(f)]
-
-
-class Touched(Rule):
-    """f curves as much as the bracket, or as little, if the links do so everywhere, at 0, or in both limits.
-
-    Far along almost any direction, the score of each row whose features are not all 0 is far from 0.
-    With a `direction`, the bracket exceeds the claimed β along it.
+    For a lower end of β or an upper end of μ, the links need do so only at 0, or in both limits: far along almost any
+    direction, the score of each row whose features are not all 0 is far from 0. And any `direction` gives such an end.
     """
 
     bracket: Bracket
-    where: Literal["everywhere", "origin", "far"]
+    where: Literal["everywhere", "origin", "far"] = "everywhere"
     direction: tuple[int, ...] = ()
 
-    def premises(self, claim: AtLeast[Beta] | AtMost[Mu] | Not[AtMost[Beta]]) -> list[Claim]:
-        compared: Any = claim.of if isinstance(claim, Not) else claim
-        f, value, bracket, side = compared.of.f, compared.value, self.bracket, 1 if isinstance(compared.of, Mu) else -1
-        if isinstance(claim, Not):
-            require(self.where == "origin" and isinstance(value, Term) and is_number(value), "no witness")
-            require(sign(bracket.along(f, self.direction) - value) == 1, "within β")
+    def premises(self, claim: AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> list[Claim]:
+        f, bracket, side = claim.of.f, self.bracket, 1 if isinstance(claim, AtMost) else -1
+        end = bracket.along(f, self.direction) if self.direction else bracket.end(claim.of, side)
+        require(claim.value is end, "not the bracket's end")
+        if isinstance(claim.of, Beta) == (side > 0):
+            require(self.where == "everywhere" and not self.direction, "it may curve otherwise elsewhere")
         else:
-            require(value is bracket.end(claim.of, side), "not the eigenvalue")
-        require(has_room(f, self.where), "the domain does not reach there")
-        goals = [*curves(bracket.form.rest(f), side, bracket.slack), *bracket.form.defined(f)]
-        return [*(goal for link in bracket.form.links(f) for goal in self._of_link(link, side)), *goals]
+            require(has_room(f, self.where), "the domain does not reach there")
+        links = [goal for link in bracket.form.links(f) for goal in self._of_link(link, side)]
+        return [*links, *curves(bracket.form.rest(f), side, bracket.slack), *bracket.form.defined(f)]
 
     def _of_link(self, link: Function, side: int) -> list[Claim]:
         if self.where == "everywhere":
@@ -156,16 +155,43 @@ class BendAtOrigin(Rule):
     direction: tuple[int, ...]
 
     def premises(self, claim: AtLeast[Beta]) -> list[Claim]:
-        require(isinstance(claim.value, Term) and not claim.value.free, "not a number")
+        at = evaluator(claim.of.f, None)
+        require(has_room(claim.of.f, "origin") and not at.conditions, "0 may not be inside the domain")
         with precision(128):
-            require(bend_at_origin(claim.of.f, self.direction) >= ball(claim.value), "not reached")  # type: ignore[arg-type]
+            along = at.balls([(x, 0) for x in self.direction])
+            require(at.bend([arb(0)] * len(along), along) / dot(along, along) >= as_ball(claim.value), "not reached")
         return []
 
 
-@remembered
-def bend_at_origin(f: Function, direction: tuple[int, ...]) -> arb:
-    at = evaluator(f, None)
-    require(has_room(f, "origin") and not at.conditions, "0 may not be inside the domain")
-    with precision(128):
-        along = at.balls([(x, 0) for x in direction])
-        return at.bend([arb(0)] * len(along), along) / dot(along, along)
+class ByEnd(Rule):
+    """An end of β settles whether it is finite, and a lower end refutes any smaller β."""
+
+    end: End
+
+    def premises(self, claim: IsSmooth | Not[IsSmooth] | Not[AtMost[Beta]]) -> list[Claim]:
+        if isinstance(claim, IsSmooth):
+            require(isinstance(self.end, Term) and is_number(self.end), "not finite")
+            return [AtMost(Beta(claim.f), self.end)]
+        denied: Any = claim.of
+        beta, value = (Beta(denied.f), ZERO) if isinstance(denied, IsSmooth) else (denied.of, denied.value)
+        require(not beta.f.parameters and order_of(value, self.end) == 1, "not above it")
+        require(self.end == math.inf or not isinstance(denied, IsSmooth), "not infinite")
+        return [AtLeast(beta, self.end)]
+
+
+class LongestRow(Rule):
+    """A row's Hessian is at most scale·xxᵀ plus the regularizer's, and ‖xxᵀ‖ is ‖x‖²."""
+
+    bracket: Bracket
+
+    def premises(self, claim: SmoothRows) -> list[Claim]:
+        f, (form, scale, slack) = claim.f, (self.bracket.form, self.bracket.scale, self.bracket.slack)
+        require(not f.domain.conditions and scale >= 0 and claim.beta >= self.beta(f), "not enough")
+        links = [goal for link in form.links(f) for goal in curves(link, 1, scale)]
+        return [*ConvexRows(form).premises(IsConvex(f)), *links, *curves(form.rest(f), 1, slack)]
+
+    def beta(self, f: Function) -> Fraction:
+        bracket, columns = self.bracket, features_of(f, self.bracket.form.linear(f))
+        common = math.lcm(*(column.denominator for column in columns))
+        longest = np.max(sum((column.wide() * (common // column.denominator)) ** 2 for column in columns))
+        return bracket.scale * Fraction(longest, common**2) + max(bracket.form.diagonal(f)) + bracket.slack

@@ -20,8 +20,9 @@ from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, num, var
+from symgd.core.truth import all_hold
 from symgd.kernel.formulas.regularity import strict_needs
-from symgd.kernel.models.rows import Score, features_of
+from symgd.kernel.models.rows import Score, doubtful, features_of
 from symgd.kernel.theorems import require
 
 UNSETTLED = (DomainError, LimitError, Undecided)
@@ -35,25 +36,22 @@ Conditions = tuple[Condition, ...]
 class Evaluator:
     """For the mean of `whole` over the rows. A column's name stands for its numerator, which a ball holds exactly."""
 
-    conditions: Conditions = ()
-    """Where f is defined, if they hold in every row."""
-    on: Conditions = ()
-
-    def __init__(self, variables: tuple[str, ...], whole: Term, columns: Mapping[str, Column]) -> None:
-        self.variables, self.whole, self.columns = variables, whole, columns
+    def __init__(
+        self, variables: tuple[str, ...], whole: Term, columns: Mapping[str, Column], conditions: Conditions = ()
+    ) -> None:
+        """f is defined where the `conditions` hold in every row."""
+        self.variables, self.whole, self.columns, self.conditions = variables, whole, columns, conditions
         self.size = max(map(len, columns.values()), default=1)
         self._tapes: dict[tuple[Term, ...], Tape] = {}
 
     def scaled(self, term: Term) -> Term:
         """A term in the variables and the columns' values, as one in their numerators."""
         require(term.free <= {*self.variables, *self.columns}, "a name has no value")
-        return substitute(
-            term, {name: var(name) / self.columns[name].denominator for name in term.free & {*self.columns}}
-        )
+        return substitute(term, {x: var(x) / self.columns[x].denominator for x in term.free & self.columns.keys()})
 
     def balls(self, point: Sequence[Coordinate]) -> list[arb]:
-        found = [as_ball(x) for x in point if not (isinstance(x, Term) and x.free)]
-        require(len(found) == len(point) == len(self.variables) and all(x.is_finite() for x in found), "not a point")
+        found = list(map(as_ball, point))
+        require(len(found) == len(self.variables) and all(x.is_finite() for x in found), "not a point")
         return found
 
     @cached_property
@@ -88,17 +86,10 @@ class Evaluator:
         return answer
 
     def row_meets(self, conditions: Conditions, at: Sequence[arb]) -> bool | None:
-        values = iter(self.tape([part.term for c in conditions for part in (*c.when, c)])(at))
-        answer: bool | None = True
-        for condition in conditions:
-            guards = []
-            for part in (*condition.when, condition):
-                truth = satisfied(next(values), part.relation)
-                guards.append(truth if type(part) is Condition and (part is condition or not part.when) else None)
-            if (truth := guards.pop()) is False and all(guards):
-                return False
-            answer = answer if truth or False in guards else None
-        return answer
+        def compare(c: Condition) -> bool | None:
+            return satisfied(self.tape([c.term])(at)[0], c.relation) if type(c) is Condition else None
+
+        return all_hold(conditions, compare)
 
     def holds_at(self, conditions: Conditions, point: Sequence[Coordinate]) -> bool:
         """As `meets`, and exactly where that cannot tell."""
@@ -155,8 +146,7 @@ class Evaluator:
 
     @cached_property
     def _regular(self) -> Conditions:
-        needs = dict.fromkeys([*self.conditions, *strict_needs(self.whole, self.variables)])
-        return tuple(need for need in needs if not always_holds(need))
+        return doubtful([*self.conditions, *strict_needs(self.whole, self.variables)])
 
     @cached_property
     def _hessian(self) -> Tape:
@@ -177,14 +167,13 @@ def is_narrow(values: Sequence[arb]) -> bool:
 class Scored(Evaluator):
     """The same by matrix products, for an analytic link: a row adds φ′·x to the gradient and φ″·xxᵀ to the Hessian."""
 
-    def use(self, score: Score, features: list[Column], penalty: Term) -> None:
-        z, self._features = score.name, features
-        require(all(map(always_holds, strict_needs(score.link, [z]))), "the link may not be analytic")
-        self._labels = {name: self.columns[name] for name in score.link.free - {z}}
-        link = substitute(score.link, {name: var(name) / c.denominator for name, c in self._labels.items()})
-        orders = [link], [link, slope := derivative(link, z)], [derivative(slope, z)]
-        self._links = [Tape(with_tails(terms), [z, *self._labels]) for terms in orders]
-        self._penalty = Evaluator(self.variables, penalty, {})
+    def use(self, f: Function, score: Score) -> Evaluator:
+        z, self._features, link = score.name, features_of(f, score), score.link
+        require(all(map(always_holds, strict_needs(link, [z]))), "the link may not be analytic")
+        self._link = Evaluator((z,), link, {name: self.columns[name] for name in link.free - {z}})
+        self._penalty, link = Evaluator(self.variables, f.term, {}), self._link.scaled(link)
+        self._orders = [link], [link, slope := derivative(link, z)], [derivative(slope, z)]
+        return self
 
     def value(self, box: Sequence[arb]) -> arb:
         return sum(sum(losses) for _, (losses,) in self._passed(0, box)) / self.size + self._penalty.value(box)
@@ -204,8 +193,8 @@ class Scored(Evaluator):
     def _passed(self, order: int, box: Sequence[arb]) -> Iterator[tuple[arb_mat, list[list[arb]]]]:
         weights = arb_mat([[x / column.denominator for x, column in zip(box, self._features, strict=True)]])
         for start, data in zip(range(0, self.size, BLOCK), map(arb_mat, blocks(self._features)), strict=True):
-            labels = (list(map(arb, column.integers(start, start + BLOCK))) for column in self._labels.values())
-            yield data, self._links[order].by_column([], [(weights * data).entries(), *labels])
+            labels = (list(map(arb, column.integers(start, start + BLOCK))) for column in self._link.columns.values())
+            yield data, self._link.tape(self._orders[order]).by_column([], [(weights * data).entries(), *labels])
 
 
 @remembered
@@ -216,15 +205,8 @@ def evaluator(f: Function, score: Score | None, by_rows: bool = False) -> Evalua
     if (mean := f.mean) is not None:
         short = not (score or by_rows or mean.conditions) and is_polynomial(mean.loss, f.variables)
         closed = collapsed(mean.data, mean.loss) if short else None
-        whole, needs, columns = (
-            whole + (closed or mean.loss),
-            needs + mean.conditions,
-            {} if closed else dict(mean.data.columns),
-        )
-    found = (Scored if score else Evaluator)(f.variables, whole, columns)
-    found.whole, found.on = found.scaled(whole), f.on.conditions
-    needs = tuple(need.mapped(found.scaled) if type(need) is Condition else need for need in needs)
-    found.conditions = tuple(need for need in needs if not always_holds(need))
-    if score and isinstance(found, Scored):
-        found.use(score, features_of(f, score), f.term)
-    return found
+        whole, needs = whole + (closed or mean.loss), needs + mean.conditions
+        columns |= {} if closed else mean.data.columns
+    scaled = Evaluator(f.variables, whole, columns).scaled
+    parts = f.variables, scaled(whole), columns, tuple(need.mapped(scaled) for need in doubtful(needs))
+    return Scored(*parts).use(f, score) if score else Evaluator(*parts)

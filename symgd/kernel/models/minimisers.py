@@ -1,25 +1,28 @@
-"""Whether a loss that falls with a linear score has a minimiser.
+"""Whether a function has a minimiser, and where."""
 
-Let aᵢ be row i's features, times the side (±1) towards which its loss falls. By Stiemke's lemma, either some v has
-every aᵢᵀv ≥ 0 and one above 0, or some positive weights have Σ wᵢaᵢ = 0.
-"""
-
-import math
 from fractions import Fraction
 
 import numpy as np
+from flint import arb, arb_mat
 
-from symgd.algebra.derivatives import derivative, gradient
+from symgd.algebra.derivatives import derivative
 from symgd.algebra.jets import total_degree
+from symgd.algebra.points import sign
+from symgd.core.balls import precision, to_ball
 from symgd.core.conditions import Condition
+from symgd.core.coordinates import Coordinate, as_ball, as_term
+from symgd.core.data import combined
+from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
-from symgd.core.terms import add, compares, subterms, var
+from symgd.core.terms import ZERO, Term, add, compares, subterms, var
+from symgd.kernel.formulas.bends import is_number
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.formulas.regularity import defined
-from symgd.kernel.logic import Not
-from symgd.kernel.models.rows import Form, features_of, mean_of
+from symgd.kernel.formulas.curvature import IsConvex, Mu
+from symgd.kernel.formulas.regularity import analytic, defined
+from symgd.kernel.logic import AtLeast, Not
+from symgd.kernel.models.evaluation import evaluator
+from symgd.kernel.models.rows import Form, Score, doubtful, features_of, mean_of
 from symgd.kernel.theorems import Claim, Record, Rule, require
 
 
@@ -30,8 +33,99 @@ class HasMinimiser(Claim):
     public = True
 
 
+class MinimiserNear(Claim):
+    """f has a minimiser within `radius` of `centre` in each coordinate. If it is `alone`, f has no other."""
+
+    f: Function
+    centre: tuple[Coordinate, ...]
+    radius: Fraction
+    alone: bool
+    bulky = True
+
+    def __post_init__(self) -> None:
+        require(len(self.centre) == len(self.f.variables) and self.radius >= 0, "not a box")
+
+    def box(self) -> list[arb]:
+        return [as_ball(x) + arb(0, to_ball(self.radius).abs_upper()) for x in self.centre]
+
+
+def unconstrained(f: Function) -> bool:
+    """Whether f has no parameters, and its domain is plainly all of ℝᵈ."""
+    needs = (*f.conditions, *(f.mean.conditions if f.mean else ()))
+    return not (f.parameters or f.shapes or f.on.conditions or doubtful(needs))
+
+
+def convex_by(f: Function, mu: Term) -> Claim:
+    """That f is convex or, if μ is not 0, strongly convex."""
+    require(is_number(mu) and (mu is ZERO or sign(mu) == 1), "μ is not positive")
+    return IsConvex(f) if mu is ZERO else AtLeast(Mu(f), mu)
+
+
+class IntervalNewton(Rule):
+    """A convex f has one minimiser, if ∇f has a zero in a box of the domain on which ∇²f is invertible.
+
+    By the mean value theorem, ∇f(w) = ∇f(z) + H(w)·(w − z) with H(w) in ∇²f(box). If w ↦ z − H(w)⁻¹∇f(z) sends the box
+    into itself, it has a fixed point, where ∇f is 0.
+    """
+
+    bits: int
+    score: Score | None = None
+
+    def premises(self, claim: MinimiserNear) -> list[Claim]:
+        f = evaluator(claim.f, self.score)
+        with precision(self.bits):
+            centre, radius = f.balls(claim.centre), to_ball(claim.radius)
+            box = [x + arb(0, radius.abs_upper() if claim.radius else arb((1, -self.bits))) for x in centre]
+            require(f.meets(claim.f.on.conditions, box) and f.analytic(box), "the box is not clear")
+            moves = f.hessian(box).solve(arb_mat(len(box), 1, f.first_order(centre)[1:]), nonstop=True).entries()
+            require(all(move.is_finite() and move.abs_upper() <= radius for move in moves), "the box is too small")
+        return [IsConvex(claim.f)]
+
+
+class ZeroSlope(Rule):
+    """A convex f is least at a point of its domain where ∇f is exactly 0."""
+
+    bits: int
+
+    def premises(self, claim: MinimiserNear) -> list[Claim]:
+        f, on = evaluator(claim.f, None), claim.f.on.conditions
+        with precision(self.bits):
+            require(f.analytic(f.balls(claim.centre)) and f.holds_at(on, claim.centre), "the point is not clear")
+        point = list(map(as_term, claim.centre))
+        require(all(sign(f.exact_mean(slope, point)) == 0 for slope in f.slopes), "∇f is not 0")
+        require(not claim.alone, "there may be another")
+        return [IsConvex(claim.f)]
+
+
+class Attained(Rule):
+    """f has a minimiser if one is located, or if it is strongly convex, with this μ, on all of ℝᵈ."""
+
+    by: MinimiserNear | Term
+
+    def premises(self, claim: HasMinimiser) -> list[Claim]:
+        if isinstance(self.by, MinimiserNear):
+            require(self.by.f == claim.f, "another function")
+            return [self.by]
+        require(unconstrained(claim.f) and self.by is not ZERO, "f may fall for ever")
+        return [convex_by(claim.f, self.by)]
+
+
+class NeverFlat(Rule):
+    """A function whose gradient exists on all of ℝᵈ, and is never 0, has no minimiser."""
+
+    def premises(self, claim: Not[HasMinimiser]) -> list[Claim]:
+        f = evaluator(claim.of.f, None)
+        require(unconstrained(claim.of.f) and not f.columns, "not a formula on all of ℝᵈ")
+        square = add(*(slope**2 for slope in f.slopes))
+        return [Sign(square, ">", Domain()), *analytic(f.whole, f.variables, Domain())]
+
+
 class Sided(Record):
-    """For each group of rows, the side (±1) of the score towards which its loss falls, or 0 if that is constant."""
+    """For each group of rows, the side (±1) of the score towards which its loss falls, or 0 if that is constant.
+
+    Let aᵢ be row i's features times its side. By Stiemke's lemma, either some v has every aᵢᵀv ≥ 0 and one above 0, or
+    some positive weights have Σ wᵢaᵢ = 0.
+    """
 
     form: Form
     sides: tuple[int, ...]
@@ -39,11 +133,9 @@ class Sided(Record):
     def links(self, f: Function) -> list[tuple[Function, int]]:
         links = self.form.links(f)
         require(len(links) == len(self.sides), "each group needs a side")
-        pairs = list(zip(links, self.sides, strict=True))
-        require(
-            all(abs(side) == 1 or (not side and g.variables[0] not in g.term.free) for g, side in pairs), "not a side"
-        )
-        return pairs
+        for link, side in zip(links, self.sides, strict=True):
+            require(abs(side) == 1 or (not side and link.variables[0] not in link.term.free), "not a side")
+        return list(zip(links, self.sides, strict=True))
 
     def signs(self, f: Function) -> np.ndarray:
         signs = np.zeros(mean_of(f).data.rows, dtype=np.int64)
@@ -53,10 +145,9 @@ class Sided(Record):
 
     def margins(self, f: Function, direction: tuple[int, ...]) -> np.ndarray:
         """A positive multiple of aᵢᵀv for each row."""
-        require(len(direction) == len(f.variables), "not a direction")
-        moved = [(v, column) for v, column in zip(direction, features_of(f, self.form.linear), strict=True) if v]
-        common = math.lcm(*(column.denominator for _, column in moved))
-        return self.signs(f) * sum(column.wide() * (v * common // column.denominator) for v, column in moved)
+        require(len(direction) == len(f.variables) and any(direction), "not a direction")
+        features = features_of(f, self.form.linear(f))
+        return self.signs(f) * combined([pair for pair in zip(direction, features, strict=True) if pair[0]]).wide()
 
 
 class Separated(Rule):
@@ -72,9 +163,7 @@ class Separated(Rule):
         moved = {name: v for name, v in zip(f.variables, self.direction, strict=True) if v}
         require(f.term.free.isdisjoint(moved), "the regularizer changes")
         for c in (c for c in f.domain.conditions if not c.free.isdisjoint(moved)):
-            rate = add(
-                *(v * slope for v, slope in zip(moved.values(), gradient(c.term, list(moved)), strict=True))
-            ).rational
+            rate = add(*(v * derivative(c.term, name) for name, v in moved.items())).rational
             linear = not c.when and total_degree(c.term, f.variables) == 1
             # A ray crosses a hole at most once, and f falls on beyond it.
             require(linear and rate is not None and (not rate or compares(rate, c.relation)), "it leaves the domain")
@@ -111,7 +200,7 @@ class Balanced(Rule):
         for row, weight in self.extra:
             require(0 <= row < len(signs) and type(weight) is int and weight >= 0, "a weight is not positive")
             weights[row] += signs[row] * weight
-        pairs = zip(features_of(f, form.linear), form.diagonal(f), strict=True)
+        pairs = zip(features_of(f, form.linear(f)), form.diagonal(f), strict=True)
         require(not any(column.wide() @ weights for column, penalty in pairs if not penalty), "not balanced")
         goals = form.defined(f)
         for link, side in links:

@@ -1,9 +1,10 @@
 """What the rules for a finite sum know of its rows: their groups, their linear score, and the sum written out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from functools import lru_cache
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,10 @@ from symgd.core.data import Column, Data, remembered
 from symgd.core.domain import Domain, Span
 from symgd.core.function import Function, Mean
 from symgd.core.rewriting import rebuild, substitute
-from symgd.core.terms import Term, add, compares, factors, mul, num, subterms, summands, var
+from symgd.core.terms import Term, add, compares, factors, mul, num, summands, var
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.formulas.curvature import Constant, IsConvex
-from symgd.kernel.formulas.regularity import satisfied, substituted
+from symgd.kernel.formulas.regularity import conditions_of, satisfied, substituted
 from symgd.kernel.logic import Compared, Not
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
@@ -28,6 +29,12 @@ def mean_of(f: Function) -> Mean:
     if f.mean is None or f.parameters or not f.variables:
         raise Rejected("not a finite sum in its variables alone")
     return f.mean
+
+
+def doubtful(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """Those that do not hold by their form. One that does gives way to what it needs to be defined."""
+    needs = ([need.provided(*c.when) for need in conditions_of(c.term)] if always_holds(c) else [c] for c in conditions)
+    return tuple(need for need in dict.fromkeys(chain(*needs)) if not always_holds(need))
 
 
 class Score(Record):
@@ -51,13 +58,11 @@ def features_of(f: Function, score: Score) -> list[Column]:
     return columns
 
 
+@lru_cache(maxsize=4096)
 def _spread(term: Term) -> Term:
     """With each product multiplied into its brackets."""
-    done: dict[Term, Term] = {}
-    for part in subterms(term):
-        plain = rebuild(part, [done[argument] for argument in part.args])
-        done[part] = add(*(mul(*choice) for choice in product(*map(summands, factors(plain)))))
-    return done[term]
+    plain = rebuild(term, list(map(_spread, term.args)))
+    return add(*(mul(*choice) for choice in product(*map(summands, factors(plain)))))
 
 
 class Form(Record):
@@ -69,9 +74,9 @@ class Form(Record):
     weights: tuple[Fraction, ...] = ()
     """The regularizer is ½·Σ weights[k]·θₖ² plus a `rest`. Those that are left out are 0."""
 
-    @property
-    def linear(self) -> Score:
-        if self.score is None:
+    def linear(self, f: Function) -> Score:
+        """The score, once it is seen to be that of f."""
+        if self.score is None or not features_of(f, self.score):
             raise Rejected("no linear score")
         return self.score
 
@@ -79,8 +84,7 @@ class Form(Record):
         return _groups(mean_of(f).data, self.classes, self.signed)
 
     def links(self, f: Function) -> list[Function]:
-        features_of(f, score := self.linear)
-        return self.in_groups(f, score.link, (score.name,))
+        return self.in_groups(f, self.linear(f).link, (self.linear(f).name,))
 
     def in_groups(self, f: Function, term: Term, variables: tuple[str, ...]) -> list[Function]:
         """A term for each group, with the columns as parameters over their ranges in the group."""
@@ -91,12 +95,9 @@ class Form(Record):
 
     def defined(self, f: Function) -> list[Claim]:
         """That each row's loss is defined everywhere."""
-        goals: list[Claim] = []
-        for need in mean_of(f).conditions:
-            require(type(need) is Condition, "not a comparison")
-            for fixed, ranges in self._ranges(f, need.free):
-                goals += [] if always_holds(left := substituted(need, fixed)) else satisfied([left], ranges)
-        return goals
+        require(all(type(need) is Condition for need in mean_of(f).conditions), "not a comparison")
+        cases = ((need, *group) for need in doubtful(mean_of(f).conditions) for group in self._ranges(f, need.free))
+        return [goal for need, fixed, on in cases for goal in satisfied(doubtful([substituted(need, fixed)]), on)]
 
     def diagonal(self, f: Function) -> list[Fraction]:
         require(len(self.weights) <= len(f.variables), "too many weights")
@@ -109,14 +110,9 @@ class Form(Record):
     def _ranges(self, f: Function, names: frozenset[str]) -> Iterator[tuple[dict[str, Term], Domain]]:
         """For each group, the named columns that are constant in it, and the ranges of the others."""
         for rows in self.groups(f):
-            fixed, ranges = dict[str, Term](), list[Condition]()
-            for name, column in mean_of(f).data.columns.items():
-                if name in names:
-                    cells = column.numerators[rows]
-                    low, high = (num(int(end)) / column.denominator for end in (cells.min(), cells.max()))
-                    fixed |= {name: low} if low is high else {}
-                    ranges += () if low is high else Span(low, high).conditions(name)
-            yield fixed, Domain(tuple(ranges))
+            ends = {name: column.extremes(rows) for name, column in mean_of(f).data.columns.items() if name in names}
+            spans = (Span(num(low), num(high)).conditions(name) for name, (low, high) in ends.items() if low < high)
+            yield {name: num(low) for name, (low, high) in ends.items() if low == high}, Domain(tuple(chain(*spans)))
 
 
 @remembered

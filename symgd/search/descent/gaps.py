@@ -24,11 +24,10 @@ from symgd.kernel.descent.gaps import (
     Offset,
     Telescoped,
 )
-from symgd.kernel.descent.hypotheses import Attained, NeverFlat
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.logic import AtLeast, AtMost, NeverNegative, Not
 from symgd.kernel.models.evaluation import UNSETTLED
-from symgd.kernel.models.minimisers import HasMinimiser
+from symgd.kernel.models.minimisers import Attained, HasMinimiser, NeverFlat
 from symgd.kernel.theorems import Prove, Rejected, Rule, Theorem, given, infer, premises
 from symgd.search.descent.newton import locate
 from symgd.search.effort import Search
@@ -89,7 +88,7 @@ class Bearings:
         self, quantity: Offset, rule: FromMinimiser | FromSlope | Telescoped | Contracted, both: bool, *more: Theorem
     ) -> list[Theorem]:
         """The rule's enclosure, rounded outwards. Unless it serves for `both` ends, the lower is 0."""
-        with suppress(Rejected, *UNSETTLED):
+        with suppress(Rejected, *UNSETTLED), precision(self.bits):
             if (value := rule.enclosure(quantity)).is_finite():  # type: ignore[arg-type]
                 low, high = _rounded(value)
                 lower: tuple[Term, Rule] = (num(low), rule) if both and low else (ZERO, NeverNegative())

@@ -10,9 +10,9 @@ from fractions import Fraction
 from symgd.algebra.points import sign
 from symgd.core.function import Function
 from symgd.core.terms import Term
-from symgd.kernel.descent.hypotheses import ByEnd, IsSmooth, LongestRow, SmoothRows
 from symgd.kernel.formulas.curvature import Beta
 from symgd.kernel.logic import AtLeast, AtMost, Not
+from symgd.kernel.models.curvature import ByEnd, IsSmooth, LongestRow, SmoothRows
 from symgd.kernel.theorems import Rejected, Theorem, given, infer
 from symgd.search.effort import Search
 from symgd.search.models.curvature import Rows

@@ -12,13 +12,14 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from symgd.algebra.derivatives import hessian
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
+from symgd.core.conditions import Condition
 from symgd.core.coordinates import Coordinate, as_ball
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
-from symgd.kernel.descent.hypotheses import IntervalNewton, MinimiserNear, ZeroSlope
 from symgd.kernel.descent.steps import is_quadratic
 from symgd.kernel.models.evaluation import Evaluator, evaluator
+from symgd.kernel.models.minimisers import IntervalNewton, MinimiserNear, ZeroSlope
 from symgd.kernel.theorems import Rejected, Rule, Theorem, given, infer
 from symgd.search.models.links import fast_score, regression
 from symgd.search.models.newton import refined, rough_minimiser
@@ -56,7 +57,7 @@ def _guesses(budget: Budget, function: Function, starts: Sequence[Sequence[Coord
     values = [(value.mid(), point) for point in points if (value := f.value(point)).is_finite()]
     if not values:
         return
-    point = _newton(budget, f, min(values, key=lambda pair: pair[0])[1])
+    point = _newton(budget, f, function.on.conditions, min(values, key=lambda pair: pair[0])[1])
     moves = f.hessian(point).solve(arb_mat(len(point), 1, f.first_order(point)[1:]), nonstop=True).entries()
     reach = (4 * sum((part.abs_upper() for part in moves), arb(0))).upper()
     if reach.is_finite() and reach < 2**ctx.prec:
@@ -72,8 +73,8 @@ def _exactly(point: Sequence[arb]) -> tuple[Coordinate, ...]:
     return tuple((int(mantissa), int(exponent)) for mantissa, exponent in (x.mid().man_exp() for x in point))
 
 
-def _newton(budget: Budget, f: Evaluator, point: list[arb]) -> list[arb]:
-    inside, size = (*f.on, *f.conditions), len(point)
+def _newton(budget: Budget, f: Evaluator, on: tuple[Condition, ...], point: list[arb]) -> list[arb]:
+    inside, size = (*on, *f.conditions), len(point)
     small = arb((1, -ctx.prec // 2))
     for _ in range(_STEPS):
         budget.check()

@@ -8,11 +8,11 @@ from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import ONE, ZERO
 from symgd.kernel.descent.gaps import Distance, Gap, GapAfter, MeanGapAfter, Offset
-from symgd.kernel.descent.hypotheses import IsSmooth, SmoothRows
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.steps import Descends, DescendsInMean, MeanDescentLemma
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
 from symgd.kernel.logic import AtLeast, AtMost, Not, Weaker
+from symgd.kernel.models.curvature import IsSmooth, SmoothRows
 from symgd.kernel.models.minimisers import HasMinimiser
 from symgd.kernel.theorems import Claim, Theorem
 from symgd.search.descent.audits import bits_of, in_mean_everywhere, settle_in_mean, settle_moves

@@ -14,6 +14,7 @@ from flint import arb
 from symgd.algebra.points import sign
 from symgd.core.balls import precision, to_fraction
 from symgd.core.budget import Budget, OutOfTime
+from symgd.core.coordinates import dot
 from symgd.core.errors import DomainError
 from symgd.core.function import Function
 from symgd.core.terms import Term, num
@@ -22,10 +23,9 @@ from symgd.kernel.logic import AtLeast, AtMost, Not, Weaker
 from symgd.kernel.models.curvature import (
     BendAtOrigin,
     Bracket,
+    Bracketed,
+    ByEnd,
     ConvexRows,
-    Enveloped,
-    Touched,
-    bend_at_origin,
     has_room,
 )
 from symgd.kernel.models.evaluation import evaluator
@@ -88,8 +88,9 @@ def settle_by_rows(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | 
     known, bracket = regression(rows.f), rows.bracket(1)[0]
     if known is not None and bracket is not None and has_room(rows.f, "origin"):
         for direction in map(tuple, steep_directions(known)):
-            if sign(bracket.along(rows.f, direction) - claim.value) == 1:
-                return derive(search, Not(claim), Touched(bracket, "origin", direction))
+            if sign((bend := bracket.along(rows.f, direction)) - claim.value) == 1:
+                lower = derive(search, AtLeast(claim.of, bend), Bracketed(bracket, "origin", direction))
+                return lower and derive(search, Not(claim), ByEnd(bend), lower)
     return None
 
 
@@ -158,7 +159,7 @@ class Rows:
         kind = AtMost if side > 0 else AtLeast
         if bracket is None:
             return None
-        return derive(self.search, kind(constant, bracket.end(constant, side)), Enveloped(bracket), *known)
+        return derive(self.search, kind(constant, bracket.end(constant, side)), Bracketed(bracket), *known)
 
     def _inner(self, constant: Beta | Mu) -> Iterator[Theorem | None]:
         """The other end, by the ways that may give it, the tightest first."""
@@ -167,15 +168,13 @@ class Rows:
         where = "origin" if side < 0 else "far"
         if peak and not flat and has_room(self.f, where) and self.form.weights and (self.limits or side < 0):
             claim = kind(constant, peak.end(constant, side))
-            rule = Touched(peak, "origin" if side < 0 else "far")
+            rule = Bracketed(peak, "origin" if side < 0 else "far")
             yield derive(self.search, claim, rule) if self.limits else derive(self.search, claim, rule, most=LIGHT)
         if isinstance(constant, Beta) and not flat:
             yield self._at_origin(constant)
         bracket, known = self.bracket(side)
         if bracket is not None:
-            yield derive(
-                self.search, kind(constant, bracket.end(constant, side)), Touched(bracket, "everywhere"), *known
-            )
+            yield derive(self.search, kind(constant, bracket.end(constant, side)), Bracketed(bracket), *known)
 
     def _at_origin(self, beta: Beta) -> Theorem | None:
         """Along the top eigenvector of ∇²f(0), if the sum over the rows is affordable."""
@@ -189,8 +188,12 @@ class Rows:
                 unit = max(arb((1, -9999)), *(entry.abs_upper() for entry in entries))
                 top = np.linalg.eigh(np.array([float(entry / unit) for entry in entries]).reshape(size, size))[1][:, -1]
                 direction = tuple(round(x * 2**52) for x in top)
-                low = bend_at_origin(f, direction).lower()
-                return infer(AtLeast(beta, num(to_fraction(low))), BendAtOrigin(direction)) if low.is_finite() else None
+                along = list(map(arb, direction))
+                bend = dot([a * b for a in along for b in along], entries) / dot(along, along)
+                # The rule sums the same in another order, and so rounds it otherwise.
+                for low in [bend] * bend.is_exact() + [(bend - 2**20 * bend.rad() - unit / 2**100).lower()]:
+                    with suppress(Rejected):
+                        return infer(AtLeast(beta, num(to_fraction(low))), BendAtOrigin(direction))
         return None
 
     def _bracket(self, side: int) -> tuple[Bracket | None, list[Theorem]]:

@@ -44,11 +44,6 @@ class Linear:
         return Score(self.link, self.score, self.written)
 
 
-@remembered
-def extremes(column: Column) -> tuple[Fraction, Fraction]:
-    return column[int(column.numerators.argmin())], column[int(column.numerators.argmax())]
-
-
 def values_in(data: Data, row: int) -> dict[str, Fraction]:
     """The values in one row, counted from 0."""
     return {name: column[row] for name, column in data.columns.items()}

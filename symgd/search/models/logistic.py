@@ -11,7 +11,6 @@ from flint import arb, arb_mat
 from symgd.algebra.spectra import norm
 from symgd.core.balls import to_ball, to_fraction
 from symgd.core.data import BLOCK, blocks
-from symgd.search.models.linear import extremes
 from symgd.search.models.links import Regression
 
 
@@ -52,5 +51,5 @@ def distance_to_minimiser(model: Regression, point: Sequence[arb]) -> Fraction |
     except ZeroDivisionError:
         return None
     radius = (4 * norm(slope.entries()) * norm(inverse.entries())).upper()
-    reach = norm([to_ball(max(map(abs, extremes(column)))) for column in model.linear.features])
+    reach = norm([to_ball(max(map(abs, column.extremes()))) for column in model.linear.features])
     return to_fraction(radius) if 2 * radius * reach < 1 else None

@@ -8,7 +8,6 @@ import numpy as np
 from flint import arb, arb_mat
 
 from symgd.core.budget import Budget
-from symgd.search.models.linear import extremes
 from symgd.search.models.links import Regression
 from symgd.search.models.logistic import logistic_derivatives
 
@@ -18,7 +17,7 @@ MAX_STEPS = 1000
 def rough_minimiser(model: Regression) -> list[arb]:
     """A starting point. Each column is scaled into [-1, 1], so that floats hold it whatever its size."""
     features = model.linear.features
-    sizes = [max(map(abs, extremes(column))) or 1 for column in features]
+    sizes = [max(map(abs, column.extremes())) or 1 for column in features]
     tops = [int(size * column.denominator) for size, column in zip(sizes, features, strict=True)]
     rows = np.array([(c.wide() / top).astype(float) for c, top in zip(features, tops, strict=True)]) * model.signs
     penalty = np.array(

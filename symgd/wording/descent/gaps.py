@@ -1,9 +1,8 @@
-"""The hypotheses and conclusions of the convergence theorems, in words."""
+"""The conclusions of the convergence theorems, in words."""
 
 from __future__ import annotations
 
-from symgd.core.balls import precision
-from symgd.core.terms import ZERO, Term, num
+from symgd.core.terms import ZERO
 from symgd.kernel.descent.gaps import (
     Contracted,
     Distance,
@@ -14,36 +13,12 @@ from symgd.kernel.descent.gaps import (
     Offset,
     Telescoped,
 )
-from symgd.kernel.descent.hypotheses import (
-    Attained,
-    ByEnd,
-    IntervalNewton,
-    IsSmooth,
-    LongestRow,
-    MinimiserNear,
-    NeverFlat,
-    SmoothRows,
-    ZeroSlope,
-)
 from symgd.kernel.theorems import Theorem
-from symgd.wording.balls import about
 from symgd.wording.descent.steps import coordinates, named
-from symgd.wording.phrases import brief, claimed_on, in_variables, shown, subject
+from symgd.wording.models.minimisers import located
+from symgd.wording.phrases import brief, shown
 from symgd.wording.text import Text, joined, say
-from symgd.wording.theorems import Account, account, meaning, statement, symbol, words
-from symgd.wording.topics import load_words
-
-
-@statement.register(IsSmooth)
-def _is_smooth(claim: IsSmooth, width: int | None = 90) -> Text:
-    f = claim.f
-    return say("{} is $β$-smooth{} for some $β${}", subject(f, width), in_variables(f), claimed_on(f.domain))
-
-
-@statement.register(SmoothRows)
-def _smooth_rows(claim: SmoothRows, width: int | None = 90) -> Text:
-    template = "each row of {} is convex and $β$-smooth for $β = {}$"
-    return say(template, named(claim.f, width), brief(num(claim.beta), width))
+from symgd.wording.theorems import Account, meaning, symbol, words
 
 
 @symbol.register(Offset)
@@ -68,44 +43,9 @@ def _meaning(offset: Offset, width: int | None = 90) -> Text:
     return say("{} for {}, at $w = {}$", symbol(offset), f, point)
 
 
-@words(ByEnd)
-def _by_end(theorem: Theorem) -> Account:
-    (end,) = theorem.premises
-    load_words(end)
-    return Account([say("It is proved that {}.", statement(end.claim)), *account(end).lines])
-
-
-@words(LongestRow)
-def _longest_row(theorem: Theorem) -> Account:
-    return Account(
-        [say("row $i$ has the Hessian $φ″·xᵢxᵢᵀ$, with $0 ≤ φ″ ≤ {}$", shown(num(theorem.rule.bracket.scale)))]
-    )
-
-
-def _located(near: MinimiserNear) -> Text:
-    with precision(128):
-        return say("$∇f$ is 0 at about {}, and $f$ is convex", about(near.f.variables, near.box()))
-
-
-@words(IntervalNewton, ZeroSlope)
-def _minimiser_near(theorem: Theorem) -> Account:
-    return Account([_located(theorem.claim)])
-
-
-@words(Attained)
-def _attained(theorem: Theorem) -> Account:
-    strong = say("$f$ is strongly convex, so it grows in every direction")
-    return Account([strong if isinstance(theorem.rule.by, Term) else _located(theorem.rule.by)])
-
-
-@words(NeverFlat)
-def _never_flat(theorem: Theorem) -> Account:
-    return Account([say("the gradient is never 0, so $f$ can be lowered from every point")])
-
-
 @words(FromMinimiser)
 def _from_minimiser(theorem: Theorem) -> Account:
-    return Account([_located(theorem.rule.near) + ", so that is a minimiser."])
+    return Account([located(theorem.rule.near) + ", so that is a minimiser."])
 
 
 @words(FromSlope)

@@ -6,13 +6,24 @@ from fractions import Fraction
 
 from symgd.core.terms import ZERO, num, var
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.logic import Not
-from symgd.kernel.models.curvature import BendAtOrigin, Bracket, ConvexRows, Enveloped, Touched
+from symgd.kernel.logic import AtMost
+from symgd.kernel.models.curvature import (
+    BendAtOrigin,
+    Bracket,
+    Bracketed,
+    ByEnd,
+    ConvexRows,
+    IsSmooth,
+    LongestRow,
+    SmoothRows,
+)
 from symgd.kernel.models.rows import WrittenOut
 from symgd.kernel.theorems import Theorem
-from symgd.wording.phrases import brief, shown
+from symgd.wording.descent.steps import named
+from symgd.wording.phrases import brief, claimed_on, in_variables, shown, subject
 from symgd.wording.text import Text, joined, say
-from symgd.wording.theorems import Account, account, words
+from symgd.wording.theorems import Account, account, statement, words
+from symgd.wording.topics import load_words
 
 
 @words(WrittenOut)
@@ -39,7 +50,12 @@ def _number(value: Fraction) -> Text:
     return shown(num(value)) if value.denominator > 10**6 else say("{}", num(value))
 
 
-@words(Enveloped)
+@words(Bracketed)
+def _bracketed(theorem: Theorem) -> Account:
+    is_outer = isinstance(theorem.claim, AtMost) == isinstance(theorem.claim.of, Beta)
+    return _enveloped(theorem) if is_outer else _touched(theorem)
+
+
 def _enveloped(theorem: Theorem) -> Account:
     bracket, above = theorem.rule.bracket, isinstance(theorem.claim.of, Beta)
     link = say("Each row's loss is $φ(θᵀx)$, with $φ″ {} {}$.", "<=" if above else ">=", _number(bracket.scale))
@@ -50,18 +66,8 @@ def _enveloped(theorem: Theorem) -> Account:
     )
 
 
-@words(Touched)
 def _touched(theorem: Theorem) -> Account:
     rule, claim = theorem.rule, theorem.claim
-    if isinstance(claim, Not):
-        f, beta = claim.of.of.f, claim.of.value
-        bend, moves = (
-            rule.bracket.along(f, rule.direction),
-            dict(zip(f.variables, map(num, rule.direction), strict=True)),
-        )
-        template = "At $θ = 0$, in the direction $v = ({})$, $vᵀ∇²f·v/‖v‖²$ is at least {}, above {}."
-        line = say(template, joined(", ", moves.values()), shown(bend), shown(beta))
-        return Account([line], [dict.fromkeys(f.variables, ZERO)], moves, {"curvature": bend})
     where = {"everywhere": "At every point", "origin": say("At $θ = 0$"), "far": "Far out in almost any direction"}
     relation, which = (">=", "least") if isinstance(claim.of, Beta) else ("<=", "most")
     limit = " in the limit" * (rule.where == "far")
@@ -73,4 +79,36 @@ def _touched(theorem: Theorem) -> Account:
 def _bend_at_origin(theorem: Theorem) -> Account:
     return Account(
         [say("At $θ = 0$, the second derivative in one direction is at least {}.", shown(theorem.claim.value))]
+    )
+
+
+@statement.register(IsSmooth)
+def _is_smooth(claim: IsSmooth, width: int | None = 90) -> Text:
+    f = claim.f
+    return say("{} is $β$-smooth{} for some $β${}", subject(f, width), in_variables(f), claimed_on(f.domain))
+
+
+@statement.register(SmoothRows)
+def _smooth_rows(claim: SmoothRows, width: int | None = 90) -> Text:
+    template = "each row of {} is convex and $β$-smooth for $β = {}$"
+    return say(template, named(claim.f, width), brief(num(claim.beta), width))
+
+
+@words(ByEnd)
+def _by_end(theorem: Theorem) -> Account:
+    (end,) = theorem.premises
+    if isinstance(end.rule, Bracketed) and end.rule.direction and end.rule.where == "origin":
+        f, bend, beta = end.claim.of.f, end.claim.value, theorem.claim.of.value
+        moves = dict(zip(f.variables, map(num, end.rule.direction), strict=True))
+        template = "At $θ = 0$, in the direction $v = ({})$, $vᵀ∇²f·v/‖v‖²$ is at least {}, above {}."
+        line = say(template, joined(", ", moves.values()), shown(bend), shown(beta))
+        return Account([line], [dict.fromkeys(f.variables, ZERO)], moves, {"curvature": bend})
+    load_words(end)
+    return Account([say("It is proved that {}.", statement(end.claim)), *account(end).lines])
+
+
+@words(LongestRow)
+def _longest_row(theorem: Theorem) -> Account:
+    return Account(
+        [say("row $i$ has the Hessian $φ″·xᵢxᵢᵀ$, with $0 ≤ φ″ ≤ {}$", shown(num(theorem.rule.bracket.scale)))]
     )

@@ -1,10 +1,21 @@
-"""Separable and overlapping classes, in words."""
+"""Whether there is a minimiser, and where, in words."""
 
 from __future__ import annotations
 
-from symgd.core.terms import ZERO, num
-from symgd.kernel.models.minimisers import Balanced, HasMinimiser, Separated
+from symgd.core.balls import precision
+from symgd.core.terms import ZERO, Term, num
+from symgd.kernel.models.minimisers import (
+    Attained,
+    Balanced,
+    HasMinimiser,
+    IntervalNewton,
+    MinimiserNear,
+    NeverFlat,
+    Separated,
+    ZeroSlope,
+)
 from symgd.kernel.theorems import Theorem
+from symgd.wording.balls import about
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import claimed_on, in_variables, subject
 from symgd.wording.text import Text, joined, say
@@ -41,3 +52,24 @@ def _balanced(theorem: Theorem) -> Account:
         else "No unpenalised direction separates the two classes: positive weights on the rows balance them exactly."
     )
     return Account([reason, say("So in each direction $f$ either is constant or grows without bound.")])
+
+
+def located(near: MinimiserNear) -> Text:
+    with precision(128):
+        return say("$∇f$ is 0 at about {}, and $f$ is convex", about(near.f.variables, near.box()))
+
+
+@words(IntervalNewton, ZeroSlope)
+def _minimiser_near(theorem: Theorem) -> Account:
+    return Account([located(theorem.claim)])
+
+
+@words(Attained)
+def _attained(theorem: Theorem) -> Account:
+    strong = say("$f$ is strongly convex, so it grows in every direction")
+    return Account([strong if isinstance(theorem.rule.by, Term) else located(theorem.rule.by)])
+
+
+@words(NeverFlat)
+def _never_flat(theorem: Theorem) -> Account:
+    return Account([say("the gradient is never 0, so $f$ can be lowered from every point")])

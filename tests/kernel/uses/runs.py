@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
+from symgd.core.conditions import Condition
+from symgd.core.kinds import Kind
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
@@ -16,17 +18,6 @@ from symgd.kernel.descent.gaps import (
     GapAfter,
     MeanGapAfter,
     Telescoped,
-)
-from symgd.kernel.descent.hypotheses import (
-    Attained,
-    ByEnd,
-    IntervalNewton,
-    IsSmooth,
-    LongestRow,
-    MinimiserNear,
-    NeverFlat,
-    SmoothRows,
-    ZeroSlope,
 )
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.steps import (
@@ -42,8 +33,27 @@ from symgd.kernel.descent.steps import (
 from symgd.kernel.formulas.bends import Bend, Corner
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, Mu, Reached
 from symgd.kernel.logic import AtLeast, AtMost, Not
-from symgd.kernel.models.curvature import BendAtOrigin, Bracket, ConvexRows, Enveloped, Touched
-from symgd.kernel.models.minimisers import Balanced, HasMinimiser, Separated, Sided
+from symgd.kernel.models.curvature import (
+    BendAtOrigin,
+    Bracket,
+    Bracketed,
+    ByEnd,
+    ConvexRows,
+    IsSmooth,
+    LongestRow,
+    SmoothRows,
+)
+from symgd.kernel.models.minimisers import (
+    Attained,
+    Balanced,
+    HasMinimiser,
+    IntervalNewton,
+    MinimiserNear,
+    NeverFlat,
+    Separated,
+    Sided,
+    ZeroSlope,
+)
 from symgd.kernel.models.rows import Form, Score, WrittenOut
 from tests.kernel.uses import Use
 
@@ -87,6 +97,14 @@ BOTTOM, LEAST = near(BOWL, 0), near(LINE, "-1/5", Fraction(1, 2**40))
 AT_ONE = Gap(BOWL, (ONE,)), Distance(BOWL, (ONE,))
 AFTER, IN_MEAN = GapAfter(BOWL, (ONE,), ((n("1/4"), 2),)), MeanGapAfter(LINE, (ZERO,), n("1/10"), 1, 1)
 
+SUMMED = FiniteSum("(a*x + b*x - y)^2", {"x": (1, 2), "y": (1, -1)}).function
+PLANE = Form(replace(SQUARE.score, features=(var("x"),) * 2))
+# A condition fails where it is undefined, even if it is positive by its form wherever it is defined.
+HALVED = replace(BOWL, conditions=(Condition(Objective("exp(1/sqrt(w))").term, ">"),))
+# Half is no integer, though its numerator is.
+HALF = model(SQUARES, x=("1/2", "1/2"))
+NOWHERE = replace(HALF, mean=replace(HALF.mean, conditions=(Kind(subject=var("x"), kind="integer"),)))
+
 USES = [
     Use(WrittenOut(), IsConvex(LINE), IsConvex(model("y*(w*x)^2"))),
     Use(WrittenOut(), Not(IsConvex(model("y*(w*x)^2"))), Not(IsConvex(LINE)), (Exceeded(Bend({"w": ZERO})),)),
@@ -96,21 +114,26 @@ USES = [
     Use(ConvexRows(SQUARE), None, IsConvex(model(SQUARES + " + 0/(w - x)"))),
     Use(ConvexRows(Form()), IsConvex(model("x*w^2 + y")), IsConvex(model("x*w^2 + y", x=(1, -2)))),
     Use(ConvexRows(form("(z - y)^2", weights=[-6])), None, IsConvex(model(SQUARES, regularizer="-3*w^2"))),
-    Use(Enveloped(TWO), AtMost(Beta(LINE), n(5)), AtMost(Beta(LINE), n(BELOW))),
-    Use(Enveloped(TWO), AtLeast(Mu(LINE), n(5)), AtMost(Beta(model(SQUARES, regularizer="abs(w)")), n(5)), SMOOTH),
-    Use(Enveloped(QUARTER), AtMost(Beta(MIXED), n("5/8")), AtLeast(Mu(MIXED), n("5/8")), SMOOTH),
-    Use(Enveloped(replace(TWO, slack=Fraction(-1))), None, AtMost(Beta(LINE), n(4))),
-    Use(Touched(TWO, "everywhere"), AtMost(Mu(LINE), n(5)), AtMost(Mu(model(SQUARES, regularizer="w^2")), n(5))),
-    Use(Touched(QUARTER, "everywhere"), None, AtLeast(Beta(model(LOSS, on="w >= 5")), n("5/8")), SMOOTH),
-    Use(Touched(QUARTER, "origin"), AtLeast(Beta(MIXED), n("5/8")), AtLeast(Beta(model(LOSS, on="w >= 5")), n("5/8"))),
-    Use(Touched(replace(QUARTER, scale=Fraction(1)), "origin"), None, AtLeast(Beta(MIXED), n("5/2"))),
-    Use(Touched(QUARTER, "origin", (1,)), Not(AtMost(Beta(MIXED), n("0.6"))), Not(AtMost(Beta(MIXED), n("5/8")))),
+    Use(Bracketed(TWO), AtMost(Beta(LINE), n(5)), AtMost(Beta(LINE), n(BELOW))),
+    Use(Bracketed(TWO), AtLeast(Mu(LINE), n(5)), AtMost(Beta(model(SQUARES, regularizer="abs(w)")), n(5)), SMOOTH),
+    Use(Bracketed(QUARTER), AtMost(Beta(MIXED), n("5/8")), AtLeast(Mu(MIXED), n("5/8")), SMOOTH),
+    Use(Bracketed(replace(TWO, slack=Fraction(-1))), None, AtMost(Beta(LINE), n(4))),
+    Use(Bracketed(TWO, "everywhere"), AtMost(Mu(LINE), n(5)), AtMost(Mu(model(SQUARES, regularizer="w^2")), n(5))),
+    Use(Bracketed(QUARTER, "everywhere"), None, AtLeast(Beta(model(LOSS, on="w >= 5")), n("5/8")), SMOOTH),
     Use(
-        Touched(Bracket(LOGISTIC, Fraction(0)), "far"),
+        Bracketed(QUARTER, "origin"), AtLeast(Beta(MIXED), n("5/8")), AtLeast(Beta(model(LOSS, on="w >= 5")), n("5/8"))
+    ),
+    Use(Bracketed(replace(QUARTER, scale=Fraction(1)), "origin"), None, AtLeast(Beta(MIXED), n("5/2"))),
+    Use(Bracketed(QUARTER, "origin", (1,)), AtLeast(Beta(MIXED), n("5/8")), AtLeast(Beta(MIXED), n("0.63"))),
+    Use(Bracketed(QUARTER, "origin"), None, AtLeast(Mu(MIXED), n("5/8"))),
+    Use(Bracketed(Bracket(LOGISTIC, Fraction(0)), "far"), None, AtMost(Beta(MIXED), ZERO)),
+    Use(Bracketed(Bracket(PLANE, Fraction(2)), direction=(1, -1)), None, AtMost(Beta(SUMMED), ZERO)),
+    Use(
+        Bracketed(Bracket(LOGISTIC, Fraction(0)), "far"),
         AtMost(Mu(MIXED), ZERO),
         AtMost(Mu(model(LOSS, on="-1 <= w <= 1")), ZERO),
     ),
-    Use(Touched(Bracket(SQUARE, Fraction(0)), "far"), None, AtMost(Mu(LINE), ZERO)),
+    Use(Bracketed(Bracket(SQUARE, Fraction(0)), "far"), None, AtMost(Mu(LINE), ZERO)),
     Use(BendAtOrigin((1,)), AtLeast(Beta(MIXED), n("0.62")), AtLeast(Beta(MIXED), n("0.63"))),
     Use(BendAtOrigin((1,)), None, AtLeast(Beta(model(LOSS, on="w >= 5")), n("0.62"))),
     Use(Separated(SIDES, (1,)), Not(HasMinimiser(APART)), Not(HasMinimiser(MIXED))),
@@ -149,6 +172,10 @@ USES = [
     Use(ZeroSlope(128), None, near(f("0*w"), 0)),
     Use(Attained(n(2)), HasMinimiser(BOWL), HasMinimiser(f("w^2", "w > 0")), SMOOTH),
     Use(Attained(BOTTOM), HasMinimiser(BOWL), HasMinimiser(f("exp(w)")), NEWTON),
+    Use(Attained(n(2)), None, HasMinimiser(HALVED), SMOOTH),
+    Use(StepByStep(32), None, steps(HALVED, (-1, "1/4"))),
+    Use(StepByStep(32), None, steps(NOWHERE, (0, "1/4", (ZERO,)))),
+    Use(SmoothEverywhere(), None, DescentLemma(HALVED, n("1/2")), SMOOTH),
     Use(Attained(ZERO), None, HasMinimiser(f("exp(w)"))),
     Use(NeverFlat(), Not(HasMinimiser(f("exp(w)"))), Not(HasMinimiser(f("exp(w)", "w >= 0")))),
     Use(NeverFlat(), None, Not(HasMinimiser(f("sqrt(abs(w))")))),
@@ -171,6 +198,6 @@ USES = [
         Contracted(LEAST, n(5), n(5), Fraction(8), 128),
         AtMost(IN_MEAN, n("0.54")),
         AtMost(IN_MEAN, n("0.24")),
-        (IntervalNewton(128), Enveloped(TWO), Bowl()),
+        (IntervalNewton(128), Bracketed(TWO), Bowl()),
     ),
 ]
