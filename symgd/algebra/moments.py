@@ -57,7 +57,7 @@ def _collected(monomials: Iterable[tuple[Key, Fraction]]) -> Polynomial:
 
 @remembered
 def collapsed(data: Data, term: Term) -> Term | None:
-    """The mean of `term` over the rows, in a size that does not depend on their number; None if there is no such form."""
+    """The mean of `term` over the rows, in a size that does not depend on their number, if it has such a form."""
     if (polynomial := expanded(term, data.columns)) is None:
         return None
     means = {columns: data.moment(columns) for columns in {columns for columns, _ in polynomial}}

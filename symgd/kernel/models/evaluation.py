@@ -13,14 +13,13 @@ from symgd.algebra.points import holds, value_at
 from symgd.algebra.stable_forms import always_holds, with_tails
 from symgd.algebra.tape import Tape, satisfied
 from symgd.core.balls import ball
-from symgd.core.conditions import Condition
+from symgd.core.conditions import Condition, all_hold
 from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.data import BLOCK, Column, blocks, remembered
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, num, var
-from symgd.core.truth import all_hold
 from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.models.rows import Score, doubtful, features_of
 from symgd.kernel.theorems import require
