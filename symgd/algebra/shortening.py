@@ -6,6 +6,7 @@ from functools import lru_cache
 from symgd.algebra.algebraic import standard
 from symgd.algebra.normal import expanded, normal
 from symgd.algebra.rings import Unwieldy
+from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import Term
 
@@ -17,3 +18,8 @@ def shortest(constant: Term) -> Term:
     with contextlib.suppress(SymgdError, Unwieldy):
         forms.append(expanded(constant))
     return min((form for form in forms if form is not None), key=lambda t: len(repr(t)))
+
+
+def tidied(term: Term, domain: Domain) -> Term:
+    """The shorter of a term and its normal form."""
+    return min(term, normal(term, domain), key=lambda t: len(repr(t)))

@@ -1,37 +1,38 @@
-"""The extreme eigenvalues of a large or small positive semidefinite matrix of rationals."""
+"""Balls around the eigenvalues of a symmetric matrix."""
 
-from functools import reduce
+from collections.abc import Sequence
 
-from flint import arb, arb_mat, fmpq_mat
+import flint
+from flint import arb, arb_mat
 
-from symgd.algebra.algebraic import roots_of
-from symgd.algebra.points import settled_sign
-from symgd.core.balls import precision, to_fraction
-from symgd.core.terms import ZERO, Term, num
+from symgd.core.balls import to_fmpq, to_fraction
 
-MAX_EXACT = 32
-"""Up to this size an eigenvalue is given as a root of the characteristic polynomial."""
-BITS = 256
+_MAX_ISOLATED = 40
 
 
-def extreme_eigenvalue(matrix: fmpq_mat, largest: bool) -> tuple[Term, Term]:
-    """λmax or λmin of a symmetric positive semidefinite matrix: itself twice, or a rational on each side."""
-    if matrix.nrows() <= MAX_EXACT:
-        # Every root of an irreducible factor is real, so only its first or its last can be extreme.
-        roots = roots_of(matrix.charpoly())
-        ends = [r for r in roots if r.op != "root" or r.value[1] == (len(r.value[0]) - 2 if largest else 0)]
-        best = reduce(lambda a, b: b if (settled_sign(b - a) > 0) == largest else a, ends)
-        return best, best
-    if not largest and matrix.rank() < matrix.nrows():
-        return ZERO, ZERO
-    for bits in (BITS, 4 * BITS, 64 * BITS):
-        with precision(bits):
-            balls = arb_mat(matrix)
-            top = largest_eigenvalue(balls if largest else balls.solve(_identity(matrix.nrows()), nonstop=True))
-            if top > 0 and top.rel_accuracy_bits() > 20:
-                value = top if largest else 1 / top
-                return num(to_fraction(value.lower())), num(to_fraction(value.upper()))
-    return ZERO, num(sum(int(matrix[k, k].ceil()) for k in range(matrix.nrows())))
+def eigenvalue_balls(matrix: Sequence[Sequence[arb]]) -> list[arb]:
+    """Enclosures, ascending, for every symmetric matrix within finite balls.
+
+    By Weyl's inequality, each is within ‖E‖ ≤ n·max|Eᵢⱼ| of that of a nearby rational matrix.
+    """
+    if len(matrix) > _MAX_ISOLATED:
+        return _by_rotation(arb_mat(matrix))
+    size = range(len(matrix))
+    upper = [[matrix[min(i, j)][max(i, j)] for j in size] for i in size]
+    middle = flint.fmpq_mat([[to_fmpq(to_fraction(entry.mid())) for entry in row] for row in upper])
+    slack = arb(0, (len(matrix) * max(entry.rad() for row in upper for entry in row)).upper())
+    roots = [root.real for root, count in middle.charpoly().numer().complex_roots() for _ in range(count)]
+    return [root + slack for root in sorted(roots, key=lambda root: root.mid())]
+
+
+def _by_rotation(matrix: arb_mat) -> list[arb]:
+    """To about 12 digits of the norm, where the characteristic polynomial is too ill-conditioned to solve quickly."""
+    turned, stretch = diagonalised(matrix)
+    diagonal = [turned[k, k].mid() for k in range(matrix.nrows())]
+    for k, value in enumerate(diagonal):
+        turned[k, k] -= value
+    slack = arb(0, norm(turned.entries()))
+    return [(value + slack) / stretch for value in sorted(diagonal)]
 
 
 def diagonalised(matrix: arb_mat) -> tuple[arb_mat, arb]:
@@ -46,7 +47,7 @@ def diagonalised(matrix: arb_mat) -> tuple[arb_mat, arb]:
     unit = max(entry.abs_upper() for entry in matrix.entries()) or arb(1)
     floats = np.array([float(entry / unit) for entry in matrix.entries()]).reshape(size, size)
     vectors = arb_mat(np.linalg.eigh(np.nan_to_num(floats))[1].tolist())
-    skew = norm((vectors.transpose() * vectors - _identity(size)).entries())
+    skew = norm((vectors.transpose() * vectors - identity(size)).entries())
     return vectors.transpose() * matrix * vectors, arb(1, skew)
 
 
@@ -71,5 +72,5 @@ def norm(entries: list[arb]) -> arb:
     return sum((entry.abs_upper() ** 2 for entry in entries), arb(0)).upper().sqrt().upper()
 
 
-def _identity(size: int) -> arb_mat:
+def identity(size: int) -> arb_mat:
     return arb_mat([[int(i == j) for j in range(size)] for i in range(size)])

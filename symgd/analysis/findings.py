@@ -10,7 +10,7 @@ import sympy
 from flint import arb
 
 from symgd.algebra.domains import essential
-from symgd.algebra.eigenvalues import closed_eigenvalues, eigenvalue_balls
+from symgd.algebra.spectra import eigenvalue_balls
 from symgd.checks import calculus
 from symgd.checks.eigenvalues import approximate_eigenvalues, eigenvalues
 from symgd.checks.row_means import hessian_balls, too_long
@@ -22,6 +22,7 @@ from symgd.descent.run import Run
 from symgd.inputs.objective import Objective
 from symgd.results.bound import Bound
 from symgd.results.verdict import Point, Status, Verdict
+from symgd.search.formulas.eigenvalues import closed_eigenvalues
 from symgd.wording.text import say
 
 SHOWN = 4

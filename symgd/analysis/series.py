@@ -7,10 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symgd.algebra.domains import essential, sign_on
-from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.germs import derivatives
 from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
+from symgd.algebra.shortening import tidied
 from symgd.algebra.stable_forms import with_tails
 from symgd.analysis.findings import SHOWN, Findings, is_small
 from symgd.checks.taylor import Taylor, taylor

@@ -10,9 +10,9 @@ from typing import Any, overload
 import sympy
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.eigenvalues import tidied
 from symgd.algebra.intervals import evident
 from symgd.algebra.points import value_at
+from symgd.algebra.shortening import tidied
 from symgd.calculus.digits import Digits
 from symgd.checks.local import DIGITS, require_points, to_float, with_variables
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget

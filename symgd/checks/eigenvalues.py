@@ -9,9 +9,9 @@ from typing import Any
 import sympy
 from flint import arb, fmpq_mat
 
-from symgd.algebra.eigenvalues import LARGE, Matrix, closed_eigenvalues, eigenvalue_balls
 from symgd.algebra.normal import normal
 from symgd.algebra.points import settled_sign, sign, value_at
+from symgd.algebra.spectra import eigenvalue_balls
 from symgd.calculus.formulas import Mended, derivative_formulas
 from symgd.calculus.germs import violated
 from symgd.calculus.strata import Region
@@ -24,6 +24,8 @@ from symgd.core.terms import ZERO, Term, add, mul, var
 from symgd.inputs.objective import Objective
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.scope import Scope
+from symgd.kernel.formulas.semidefinite import LARGE
+from symgd.search.formulas.eigenvalues import Matrix, closed_eigenvalues
 from symgd.wording.phrases import assignments
 
 

@@ -9,8 +9,8 @@ from itertools import combinations
 import numpy as np
 from flint import arb
 
-from symgd.algebra.eigenvalues import eigenvalue_balls
 from symgd.algebra.jets import total_degree
+from symgd.algebra.spectra import eigenvalue_balls
 from symgd.calculus.landscape import Enclosures
 from symgd.core.balls import precision, to_fraction
 from symgd.core.coordinates import Coordinate, as_ball, dot

@@ -7,7 +7,6 @@ import math
 
 import pytest
 
-from symgd.algebra.eigenvalues import closed_eigenvalues
 from symgd.algebra.limits import T
 from symgd.algebra.tails import ridge_forms
 from symgd.core.atoms import apply, log, sqrt
@@ -25,6 +24,7 @@ from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.signs import Instance, Periodic
 from symgd.kernel.theorems import Rejected, premises
 from symgd.search.effort import MEDIUM
+from symgd.search.formulas.eigenvalues import closed_eigenvalues
 from symgd.search.prover import Prover
 
 x, y, u, a = map(var, "xyua")

@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import TypeAlias
 
 from symgd.algebra.derivatives import derivative, hessian
-from symgd.algebra.eigenvalues import closed_eigenvalues
 from symgd.algebra.limits import FAR, T, eventual_sign, limit
 from symgd.algebra.normal import expanded
 from symgd.algebra.points import holds, sign, value_at
@@ -20,6 +19,7 @@ from symgd.core.errors import DomainError, SymgdError
 from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
+from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.theorems import Record, Rejected, require
 
 Path: TypeAlias = Mapping[str, Term]
@@ -160,10 +160,8 @@ class Bend(Record, eq=False):
         piece = local(f, names, self.point)
         if direction is None:
             # λmax is continuous in the entries, so on a path it tends to that of their limits.
-            matrix = [[_finite(along(entry, self.point)) for entry in row] for row in hessian(piece, names)]
-            values = closed_eigenvalues(matrix, Domain())
-            require(values, "no closed form")
-            return (values or [ZERO])[-1]
+            matrix = tuple(tuple(_finite(along(entry, self.point)) for entry in row) for row in hessian(piece, names))
+            return extreme_eigenvalue(matrix, Domain())
         length = add(*(direction[name] ** 2 for name in names))
         require(sign(length) == 1, "not a direction")
         for _ in range(2):

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from symgd.algebra.derivatives import hessian
-from symgd.algebra.eigenvalues import closed_eigenvalues
 from symgd.algebra.jets import total_degree
+from symgd.algebra.normal import same
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import apply
@@ -17,9 +17,10 @@ from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.terms import ZERO, Term, add, var
 from symgd.kernel.formulas.bends import Bend, Chord, Corner, is_number, movable
-from symgd.kernel.formulas.claims import Curved
+from symgd.kernel.formulas.claims import Curved, Matrix
 from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.regularity import defined, satisfied
+from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
@@ -146,21 +147,19 @@ class Quadratic(Rule):
 
     def premises(self, claim: AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> list[Claim]:
         question, value = level(claim)
-        require(value is largest_eigenvalue(question), "not the eigenvalue")
         variables, domain = question.variables, question.domain
+        top = extreme_eigenvalue(constant_hessian(question), domain)
+        if not isinstance(value, Term) or not same(value, top, domain):
+            raise Rejected("not the eigenvalue")
         goals = self.room.premises(Curved(ZERO, ZERO, variables, domain))
         if domain.free <= set(variables):  # On an empty domain, the goals so far hold whatever the point is.
             goals += satisfied(domain.conditions, Domain(), dict(self.room.inside or ()))
-        return [*goals, *defined(question.f, domain)]
+        return [*goals, *defined(question.f, domain), *defined(value, domain, top)]
 
 
-@lru_cache(maxsize=64)
-def largest_eigenvalue(question: Curvature) -> Term:
+def constant_hessian(question: Curvature) -> Matrix:
     require(total_degree(question.f, question.variables) in (0, 1, 2), "not a quadratic")
-    values = closed_eigenvalues(hessian(question.f, movable(question.variables, question.domain)), question.domain)
-    if not values:
-        raise Rejected("no closed form")
-    return values[-1]
+    return hessian(question.f, movable(question.variables, question.domain))
 
 
 class Larger(Rule):

@@ -1,20 +1,35 @@
-"""The rules for positive semidefiniteness."""
+"""The eigenvalues of a symmetric matrix, and the rules by which none of them is negative."""
 
 import itertools
 from collections.abc import Sequence
-from functools import cache
+from fractions import Fraction
+from functools import cache, lru_cache
 
-import flint
+from flint import arb_mat, fmpq_mat
 
-from symgd.algebra.eigenvalues import blocks, closed_eigenvalues
-from symgd.core.balls import to_fmpq
+from symgd.algebra.algebraic import roots_of
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.domains import polynomial_roots
+from symgd.algebra.jets import total_degree
+from symgd.algebra.normal import normal
+from symgd.algebra.points import sign
+from symgd.core.atoms import apply, sqrt
+from symgd.core.balls import precision, to_fmpq
 from symgd.core.domain import Domain
-from symgd.core.terms import ONE, ZERO, Term, add
+from symgd.core.errors import Undecided
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ONE, PI, ZERO, Term, add, factors, split_power, subterms, var
 from symgd.kernel.covers import Cover, check_cover
 from symgd.kernel.formulas.cell_tests import matrix_tests
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
-from symgd.kernel.formulas.regularity import analytic, defined
+from symgd.kernel.formulas.regularity import analytic, defined, settled
 from symgd.kernel.theorems import Claim, Rule, require
+
+LARGE = 40
+"""The largest degree at which the roots of a characteristic polynomial are isolated."""
+SMALL = 150
+"""The most subterms for which a characteristic polynomial is factored."""
+_UNKNOWN = var("eigenvalue λ")
 
 
 def submatrix(matrix: Matrix, indices: Sequence[int]) -> Matrix:
@@ -35,11 +50,98 @@ def determinant(matrix: Matrix) -> Term:
     return minor(tuple(range(len(matrix))))
 
 
+def blocks(matrix: Matrix) -> list[Matrix]:
+    """The submatrices on the sets of indices that nonzero entries connect."""
+    left, found = list(range(len(matrix))), []
+    while left:
+        block = [left.pop(0)]
+        for i in block:
+            block += [j for j in left if matrix[i][j] is not ZERO]
+            left = [j for j in left if matrix[i][j] is ZERO]
+        found.append(submatrix(matrix, block))
+    return found
+
+
+def extreme_eigenvalue(matrix: Matrix, domain: Domain, largest: bool = True) -> Term:
+    """At each point of the domain. Raises `Undecided` where no closed form is found."""
+    values = dict.fromkeys(value for block in blocks(matrix) for value in eigenvalues(block, domain))
+    require(values, "an empty matrix")
+    return settled(apply("max" if largest else "min", *values), domain)
+
+
+@lru_cache(maxsize=64)
+def eigenvalues(block: Matrix, domain: Domain) -> list[Term]:
+    """In no order, and repeated by multiplicity. Raises `Undecided` where no closed form is found."""
+    entries, found = [entry for row in block for entry in row], []
+    if len(block) == 1:
+        return entries
+    if all(entry.op == "num" for entry in entries):
+        parts = fmpq_mat([[to_fmpq(entry.value) for entry in row] for row in block]).charpoly().factor()[1]
+        found = [root for factor, count in parts if factor.degree() <= LARGE for root in roots_of(factor) * count]
+    elif len(block) == 2:
+        a, b, _, d = entries
+        found = [(a + d + side * sqrt((a - d) ** 2 + 4 * b**2)) / 2 for side in (-1, 1)]
+    elif len(block) <= 6 and len(inner := set(subterms(*entries))) <= SMALL and _UNKNOWN not in inner:
+        powers = map(split_power, factors(normal(determinant(_from_diagonal(_UNKNOWN, block)), domain)))
+        found = [root for factor, count in powers for root in _real_roots(factor) * int(count)]
+    if len(found) != len(block):
+        raise Undecided("the eigenvalues have no closed form")
+    return found
+
+
+def _real_roots(polynomial: Term) -> list[Term]:
+    """All the roots of a factor of a characteristic polynomial, which are real, or none of them."""
+    if polynomial.free == _UNKNOWN.free and (roots := polynomial_roots(polynomial)) is not None:
+        return roots
+    if (degree := total_degree(polynomial, [_UNKNOWN.value])) is None or not 1 <= degree <= 3:
+        return []
+    coefficients = []
+    for k in range(degree + 1):
+        coefficients.append(substitute(polynomial, {_UNKNOWN.value: 0}))
+        polynomial = derivative(polynomial, _UNKNOWN.value) / (k + 1)
+    monic = [normal(c / coefficients[-1]) for c in coefficients]
+    if degree == 1:
+        return [-monic[0]]
+    if degree == 2:
+        return [(side * sqrt(normal(monic[1] ** 2 - 4 * monic[0])) - monic[1]) / 2 for side in (-1, 1)]
+    c, b, a, _ = monic
+    if (spread := normal(a**2 - 3 * b)).free or sign(spread) != 1:
+        return []
+    angle = apply("acos", normal(9 * a * b - 2 * a**3 - 27 * c) / (2 * spread ** Fraction(3, 2))) / 3  # Viète
+    return [(2 * sqrt(spread) * apply("cos", angle + 2 * k * PI / 3) - a) / 3 for k in (1, 2, 0)]
+
+
+def _from_diagonal(value: Term, matrix: Matrix) -> Matrix:
+    """value·I − matrix."""
+    return tuple(tuple(value * (i == j) - entry for j, entry in enumerate(row)) for i, row in enumerate(matrix))
+
+
+def least_has_sign(matrix: fmpq_mat, side: int) -> bool:
+    """Whether the least eigenvalue of a symmetric matrix is seen to be ≥ 0 (1), or ≤ 0 (-1)."""
+    for bits in (128, 1024, 16384):
+        with precision(bits):
+            if (is_definite := _by_halves(arb_mat(matrix))) is not None:
+                return is_definite == (side > 0)
+        if matrix.rank() < matrix.nrows():
+            return side < 0 or all(c >= 0 for c in (-matrix).charpoly().coeffs())
+    return False
+
+
+def _by_halves(matrix: arb_mat) -> bool | None:
+    """Whether the pivots are positive, or one is negative: those of the first half, then of its Schur complement."""
+    rows, half = matrix.tolist(), matrix.nrows() // 2
+    if not half:
+        return True if rows[0][0] > 0 else False if rows[0][0] < 0 else None
+    first, rest = slice(half), slice(half, None)
+    a, b, c = (arb_mat([row[j] for row in rows[i]]) for i, j in ((first, first), (first, rest), (rest, rest)))
+    return _by_halves(a) and _by_halves(c - b.transpose() * a.solve(b, nonstop=True))
+
+
 class Blocks(Rule):
     """A block-diagonal matrix is semidefinite if its blocks are."""
 
     def premises(self, goal: Semidefinite) -> list[Claim]:
-        return [Semidefinite(submatrix(goal.matrix, block), goal.domain) for block in blocks(goal.matrix)]
+        return [Semidefinite(block, goal.domain) for block in blocks(goal.matrix)]
 
 
 class Rational(Rule):
@@ -47,24 +149,19 @@ class Rational(Rule):
 
     def premises(self, goal: Semidefinite) -> list[Claim]:
         require(all(entry.op == "num" for row in goal.matrix for entry in row), "not rational")
-        negated = flint.fmpq_mat([[to_fmpq(-entry.value) for entry in row] for row in goal.matrix])
+        negated = fmpq_mat([[to_fmpq(-entry.value) for entry in row] for row in goal.matrix])
         require(all(c >= 0 for c in negated.charpoly().coeffs()), "a negative eigenvalue")
         return []
 
 
 class Spectrum(Rule):
-    """The eigenvalues, found in closed form after `shift` is taken off the diagonal, are not negative."""
+    """A is semidefinite if `shift` is at least the largest eigenvalue of shift·I − A."""
 
     shift: Term
 
     def premises(self, goal: Semidefinite) -> list[Claim]:
-        shifted = [[entry - self.shift * (i == j) for j, entry in enumerate(row)] for i, row in enumerate(goal.matrix)]
-        values = closed_eigenvalues(shifted, goal.domain)
-        require(values is not None, "no closed form")
-        return [
-            *(Sign(value + self.shift, ">=", goal.domain) for value in values or ()),
-            *defined(self.shift, goal.domain),
-        ]
+        top = extreme_eigenvalue(_from_diagonal(self.shift, goal.matrix), goal.domain)
+        return [Sign(self.shift - top, ">=", goal.domain), *defined(self.shift, goal.domain)]
 
 
 class Minors(Rule):

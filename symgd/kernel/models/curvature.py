@@ -15,10 +15,10 @@ from symgd.algebra.derivatives import hessian
 from symgd.algebra.limits import T, limit
 from symgd.algebra.moments import gram
 from symgd.algebra.points import sign
-from symgd.algebra.spectra import extreme_eigenvalue
 from symgd.core.balls import from_fmpq, precision, to_fmpq
 from symgd.core.coordinates import as_ball, dot
 from symgd.core.data import remembered
+from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
@@ -26,10 +26,13 @@ from symgd.kernel.formulas.bends import is_number
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
 from symgd.kernel.formulas.regularity import analytic, satisfied, strict_needs
+from symgd.kernel.formulas.semidefinite import extreme_eigenvalue, least_has_sign
 from symgd.kernel.logic import AtLeast, AtMost, End, Not, order_of
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, features_of, mean_of
 from symgd.kernel.theorems import Claim, Record, Rule, require
+
+MAX_EXACT = 32
 
 
 class IsSmooth(Claim):
@@ -81,9 +84,18 @@ class Bracket(Record):
             matrix[k, k] += to_fmpq(weight + self.slack)
         return matrix
 
-    def end(self, constant: Beta | Mu, side: int) -> Term:
-        """The largest eigenvalue for β and the least for μ; or a rational above (1) or below (-1) it."""
-        return _eigenvalue(constant.f, self, isinstance(constant, Beta))[side > 0]
+    def bounds(self, constant: Beta | Mu, value: End, side: int) -> bool:
+        """Whether the value is at least (1) or at most (-1) the largest eigenvalue for β, and the least for μ."""
+        f, turn = constant.f, 1 if isinstance(constant, Beta) else -1
+        own = turn * max(turn * (weight + self.slack) for weight in self.form.diagonal(f))
+        if side * self.scale <= 0 and value is num(own):  # XᵀX is semidefinite.
+            return True
+        if len(f.variables) <= MAX_EXACT or not isinstance(value, Term) or value.op != "num":
+            return value is exact_eigenvalue(f, self, turn > 0)
+        gap = -turn * kept_matrix(f, self)
+        for k in range(gap.nrows()):
+            gap[k, k] += to_fmpq(turn * value.value)
+        return least_has_sign(gap, side * turn)
 
     def along(self, f: Function, direction: tuple[int, ...]) -> Term:
         require(len(direction) == len(f.variables) and any(direction), "not a direction")
@@ -91,17 +103,12 @@ class Bracket(Record):
         return num(from_fmpq((v * self.matrix(f) * v.transpose())[0, 0] / sum(x * x for x in direction)))
 
 
-@remembered
-def _eigenvalue(f: Function, bracket: Bracket, largest: bool) -> list[Term]:
-    own = [weight + bracket.slack for weight in bracket.form.diagonal(f)]
-    if not bracket.scale:
-        return [num(max(own) if largest else min(own))] * 2
-    matrix = bracket.matrix(f)
-    trace = Fraction(sum(from_fmpq(matrix[k, k]) - part for k, part in enumerate(own)))
-    shift = -min(trace, Fraction(0)) - min(*own, Fraction(0))  # It makes the matrix positive semidefinite.
-    for k in range(len(own)):
-        matrix[k, k] += to_fmpq(shift)
-    return [end - shift for end in extreme_eigenvalue(matrix, largest)]
+kept_matrix = remembered(lambda f, bracket: bracket.matrix(f))
+
+
+def exact_eigenvalue(f: Function, bracket: Bracket, largest: bool) -> Term:
+    matrix = tuple(tuple(num(from_fmpq(entry)) for entry in row) for row in kept_matrix(f, bracket).tolist())
+    return extreme_eigenvalue(matrix, Domain(), largest)
 
 
 class Bracketed(Rule):
@@ -117,8 +124,8 @@ class Bracketed(Rule):
 
     def premises(self, claim: AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> list[Claim]:
         f, bracket, side = claim.of.f, self.bracket, 1 if isinstance(claim, AtMost) else -1
-        end = bracket.along(f, self.direction) if self.direction else bracket.end(claim.of, side)
-        require(claim.value is end, "not the bracket's end")
+        is_along = self.direction and claim.value is bracket.along(f, self.direction)
+        require(is_along or bracket.bounds(claim.of, claim.value, side), "not the bracket's end")
         if isinstance(claim.of, Beta) == (side > 0):
             require(self.where == "everywhere" and not self.direction, "it may curve otherwise elsewhere")
         else:

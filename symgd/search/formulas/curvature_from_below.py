@@ -12,7 +12,6 @@ from fractions import Fraction
 from flint import arb
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.eigenvalues import closed_eigenvalues
 from symgd.algebra.jets import total_degree
 from symgd.algebra.limits import T
 from symgd.algebra.shortening import shortest
@@ -30,6 +29,7 @@ from symgd.search.formulas.counterexamples import peaks
 from symgd.search.formulas.crossings import is_tangled
 from symgd.search.formulas.curvature_witnesses import Surveyor
 from symgd.search.formulas.domains import inside_point, simplified
+from symgd.search.formulas.eigenvalues import closed_eigenvalues
 from symgd.search.formulas.phases import aligned
 from symgd.search.sampling import Point, approximately, contains, is_moderate
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from flint import arb
 
-from symgd.algebra.eigenvalues import blocks
 from symgd.algebra.intervals import range_on
 from symgd.algebra.jets import total_degree
 from symgd.algebra.tape import Tape
@@ -19,7 +18,7 @@ from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
 from symgd.kernel.formulas.regularity import first_test
-from symgd.kernel.formulas.semidefinite import Blocks, Dominant, Invariants, Minors, Rational, Spectrum
+from symgd.kernel.formulas.semidefinite import Blocks, Dominant, Invariants, Minors, Rational, Spectrum, blocks
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.formulas.counterexamples import looks_true, with_hints

@@ -7,6 +7,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+from symgd.algebra.normal import same
+from symgd.core.errors import Undecided
 from symgd.core.terms import ZERO, Term
 from symgd.kernel.formulas.claims import Curved
 from symgd.kernel.formulas.convexity import Restate
@@ -19,14 +21,16 @@ from symgd.kernel.formulas.curvature import (
     Mu,
     Quadratic,
     Reached,
+    constant_hessian,
     larger,
-    largest_eigenvalue,
 )
+from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.logic import AtLeast, AtMost, End
 from symgd.kernel.theorems import Rejected, Theorem, given, infer
 from symgd.search.effort import LIGHT, Report, Search
 from symgd.search.formulas.curvature_from_above import supremum
 from symgd.search.formulas.curvature_from_below import Estimate
+from symgd.search.formulas.eigenvalues import closed_eigenvalues
 
 
 def suited(search: Search, constant: Constant) -> Constant:
@@ -74,13 +78,21 @@ def _parts(constant: Constant) -> list[Beta | Mu]:
 
 def _of_quadratic(search: Search, constant: Beta | Mu) -> list[Theorem]:
     question = Curvature.of(constant)
-    with contextlib.suppress(Rejected):
-        value = largest_eigenvalue(question) * (1 if isinstance(constant, Beta) else -1)
+    with contextlib.suppress(Rejected, Undecided):
+        value = _largest_eigenvalue(question) * (1 if isinstance(constant, Beta) else -1)
         room = search.insist(Curved(ZERO, ZERO, question.variables, question.domain))
         if room is not None and isinstance(room.rule, Restate):
             ends = [search.insist_by(kind(constant, value), Quadratic(room.rule)) for kind in (AtLeast, AtMost)]
             return [end for end in ends if end is not None]
     return []
+
+
+def _largest_eigenvalue(question: Curvature) -> Term:
+    """Of a quadratic, and tidied if the kernel can see that to be the same."""
+    matrix, domain = constant_hessian(question), question.domain
+    top = extreme_eigenvalue(matrix, domain)
+    values = None if top.op in ("num", "root") else closed_eigenvalues(matrix, domain)
+    return values[-1] if values and same(values[-1], top, domain) else top
 
 
 def _by_search(search: Search, constant: Beta | Mu, report: Report) -> list[Theorem]:

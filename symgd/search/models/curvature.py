@@ -36,7 +36,7 @@ from symgd.search.formulas.deciding import settle_curvature
 from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both
 from symgd.search.models.forms import can_be_written, derive, form_of, has_short_form, of_sum
 from symgd.search.models.links import regression
-from symgd.search.models.spectra import Enclosed
+from symgd.search.models.spectra import Enclosed, eigenvalue_end
 from symgd.search.models.steepest import steep_directions
 from symgd.search.prover import Prover
 
@@ -159,7 +159,7 @@ class Rows:
         kind = AtMost if side > 0 else AtLeast
         if bracket is None:
             return None
-        return derive(self.search, kind(constant, bracket.end(constant, side)), Bracketed(bracket), *known)
+        return derive(self.search, kind(constant, eigenvalue_end(bracket, constant, side)), Bracketed(bracket), *known)
 
     def _inner(self, constant: Beta | Mu) -> Iterator[Theorem | None]:
         """The other end, by the ways that may give it, the tightest first."""
@@ -167,14 +167,16 @@ class Rows:
         peak, flat = self.bracket(-side)[0], bool(self.limits) and self.limits[1] == self.limits[-1]
         where = "origin" if side < 0 else "far"
         if peak and not flat and has_room(self.f, where) and self.form.weights and (self.limits or side < 0):
-            claim = kind(constant, peak.end(constant, side))
+            claim = kind(constant, eigenvalue_end(peak, constant, side))
             rule = Bracketed(peak, "origin" if side < 0 else "far")
             yield derive(self.search, claim, rule) if self.limits else derive(self.search, claim, rule, most=LIGHT)
         if isinstance(constant, Beta) and not flat:
             yield self._at_origin(constant)
         bracket, known = self.bracket(side)
         if bracket is not None:
-            yield derive(self.search, kind(constant, bracket.end(constant, side)), Bracketed(bracket), *known)
+            yield derive(
+                self.search, kind(constant, eigenvalue_end(bracket, constant, side)), Bracketed(bracket), *known
+            )
 
     def _at_origin(self, beta: Beta) -> Theorem | None:
         """Along the top eigenvector of ∇²f(0), if the sum over the rows is affordable."""

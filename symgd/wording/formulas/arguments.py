@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symgd.algebra.eigenvalues import closed_eigenvalues
 from symgd.algebra.shortening import shortest
+from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.errors import Undecided
 from symgd.core.terms import ONE, Term, var
 from symgd.kernel.formulas import calculus, signs
 from symgd.kernel.formulas import convexity as convex
@@ -163,13 +164,25 @@ def _matrix_step(goal: Semidefinite, proof: Theorem) -> tuple[str, list[Theorem]
         return say("{} is positive semidefinite: its diagonal dominates each row (Gershgorin).", _rows(goal)), list(
             proof.premises[:1]
         )
-    values = closed_eigenvalues(goal.matrix, goal.domain) if len(goal.matrix) <= 3 else None
+    values = _few_eigenvalues(goal)
     listed = (
         say(": its eigenvalues are {}", joined(", ", (shown(shortest(v)) for v in values)))
         if values
         else ", by exact arithmetic"
     )
     return say("{} is positive semidefinite{}.", _rows(goal), listed), []
+
+
+def _few_eigenvalues(goal: Semidefinite) -> list[Term]:
+    """Ascending, for a small matrix of constants."""
+    if len(goal.matrix) > 3 or any(entry.free for row in goal.matrix for entry in row):
+        return []
+    try:
+        values = [value for block in matrix.blocks(goal.matrix) for value in matrix.eigenvalues(block, goal.domain)]
+    except Undecided:
+        return []
+    with precision(128):
+        return sorted(values, key=lambda value: ball(value).mid())
 
 
 def _convex_step(goal: Convex, proof: Theorem, main: list[Theorem]) -> tuple[str, list[Theorem]]:
