@@ -37,7 +37,7 @@ class Record:
         super().__init_subclass__()
         dataclass(frozen=True, eq=eq)(cls)
         if not eq:
-            cls.__eq__, cls.__hash__ = object.__eq__, object.__hash__  # type: ignore[assignment, method-assign]
+            cls.__eq__, cls.__hash__ = object.__eq__, object.__hash__  # type: ignore[method-assign]
 
     @property
     def bulky(self) -> bool:

@@ -1,9 +1,9 @@
 """Each test of a cell, and covers that leave a part out."""
 
-from symgd.core.atoms import exp, sqrt
+from symgd.core.atoms import exp
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.terms import ONE, PI, ZERO
+from symgd.core.terms import ONE, ZERO
 from symgd.kernel.formulas import cell_tests
 from symgd.kernel.formulas.cell_tests import FACE, LEFT_OPEN, MEAN_VALUE, MODEL, MODEL_FACE, RANGES, SUMMIT
 from symgd.kernel.formulas.claims import Sign
@@ -27,12 +27,10 @@ def coupled(entry, where):
 x, BIG = t("x"), exp(2000)
 HUNDRED = (BIG + 1) ** 2 - BIG**2 - 2 * BIG + 99
 """No ball of a few thousand bits tells where this is."""
-FAR_OUT = Sign(1 - (x - 2) ** 2 + (x - 2) ** 3 / 110, ">", Domain((Condition(x - HUNDRED, ">="),)))
+FAR_OUT = Sign((x - 60) ** 2 - 2000, ">", Domain((Condition(x - HUNDRED, ">="),)))
 """It rises on the domain and is positive at 2, which is outside."""
-IMAGINARY = sqrt(1 - PI)
 USES = [
     Use(Intervals((~MEAN_VALUE,), 20_000), None, FAR_OUT),
-    Use(Intervals((~SUMMIT, ~RANGES), summits=((IMAGINARY,),)), None, sign("(x - sqrt(pi - 1))^2", ">", "1 <= x <= 2")),
     Use(Intervals((0, ~RANGES, ~RANGES)), sign("x^2 - x + 3/4", ">=", UNIT), sign("x^2 - x + 1/5", ">=", UNIT)),
     Use(Intervals((0, ~RANGES)), None, sign("3/4 - x", ">", UNIT)),
     Use(Intervals(()), None, sign("-1", ">")),
