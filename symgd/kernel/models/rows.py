@@ -14,13 +14,14 @@ from symgd.algebra.stable_forms import always_holds
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.data import Column, Data, remembered
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.function import Function, Mean
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import Term, add, compares, factors, mul, num, summands, var
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.formulas.curvature import Constant, IsConvex
-from symgd.kernel.formulas.regularity import conditions_of, satisfied, substituted
+from symgd.kernel.formulas.regularity import satisfied, substituted
 from symgd.kernel.logic import Compared, Not
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
