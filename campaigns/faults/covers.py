@@ -22,15 +22,13 @@ FAULTS = (
     fault("one-corner-tested", "kernel/formulas/cell_tests", "product((1, -1),", "product((1,),"),
     fault(
         "path-may-leave-the-domain",
-        "kernel/taylor/suprema",
+        "kernel/taylor",
         "(*claim.of.domain.conditions, *conditions_of(term))",
         "conditions_of(term)",
     ),
-    fault("one-side-of-a-size", "kernel/taylor/suprema", "for side in (1, -1)]", "for side in (1,)]"),
-    fault("any-direction-is-invariant", "kernel/taylor/suprema", "add(*(step * derivative", "add(*(0 * derivative"),
-    fault(
-        "bound-of-any-form", "kernel/taylor/remainders", "require(degree is not None and", "require(degree is None or"
-    ),
-    fault("centre-left-out-of-the-region", "kernel/taylor/remainders", "settled_sign(place - span.low) < 1", "False"),
-    fault("nearer-end-taken", "kernel/taylor/remainders", "(gap[1] - gap[0]) >= 0]", "(gap[1] - gap[0]) < 0]"),
+    fault("one-side-of-a-size", "kernel/taylor", "for side in (1, -1)]", "for side in (1,)]"),
+    fault("any-direction-is-invariant", "kernel/taylor", "add(*(step * derivative", "add(*(0 * derivative"),
+    fault("bound-of-any-form", "kernel/taylor", "and same(scaled,", "or same(scaled,"),
+    fault("centre-left-out-of-the-region", "kernel/taylor", "*placed, *inside,", "*placed,"),
+    fault("nearer-end-taken", "kernel/taylor", "(gap[1] - gap[0]) >= 0]", "(gap[1] - gap[0]) < 0]"),
 )

@@ -1,4 +1,4 @@
-"""What is plain on a domain: the sign and the zeros of a term, and which of its conditions matter."""
+"""What is plain on a domain: the sign and the zeros of a term."""
 
 import flint
 
@@ -9,7 +9,6 @@ from symgd.algebra.points import sign
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.algebra.series import Sign
 from symgd.core.conditions import Condition
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, threshold
 from symgd.core.terms import ZERO, Term, factors, split_power, var
 
@@ -26,21 +25,6 @@ def sign_on(domain: Domain) -> Sign:
         return 0 if values.satisfies("==") or normal(term) is ZERO else None
 
     return side
-
-
-def box_of(domain: Domain) -> Domain:
-    return Domain(tuple(c for name, span in domain.spans.items() for c in span.conditions(name)))
-
-
-def essential(domain: Domain) -> Domain:
-    """The same set, without the conditions that its box implies, such as 1 + exp(x) > 0."""
-    box = box_of(domain)
-
-    def is_defined(c: Condition) -> bool:
-        needed = conditions_of(c.term)
-        return all(need in domain.conditions or evident(need, box) for need in needed) and all(map(is_defined, c.when))
-
-    return box.where(*(c for c in domain.others if not (evident(c, box) and is_defined(c))), *domain.kinds)
 
 
 def vanishing_factors(term: Term, domain: Domain) -> list[Term]:

@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from symgd.algebra.asymptotics import Asymptotics, Expansion, U
-from symgd.algebra.series import ExactSeries, Point, Sign, Singular
+from symgd.algebra.series import Combination, ExactSeries, Point, Sign, Singular
 from symgd.core.atoms import ATOMS
 from symgd.core.conditions import Condition
 from symgd.core.rewriting import as_branch
-from symgd.core.terms import ONE, Term, compares, power
+from symgd.core.terms import ONE, ZERO, Term, compares, power
 
 Split: TypeAlias = Callable[[Term, tuple[int, ...]], int | None]
 """Told of a term whose sign matters but depends on the names in it, and of the signs that are worth telling apart.
@@ -45,6 +45,16 @@ class SplitSeries(ExactSeries):
     def side_near(self, term: Term) -> int | None:
         side = self.side(self.at(term))
         return None if side == 0 and self.moves(term) else side
+
+    def _evaluate(self, term: Term) -> Term:
+        vanishes = self.moves(term) and self._is_power_of_zero(term) and self.sign(self.at(term.args[1])) != 0
+        return ZERO if vanishes else super()._evaluate(term)
+
+    def _is_power_of_zero(self, term: Term) -> bool:
+        return term.op == "pow" and not self.moves(term.args[0]) and self.sign(self.at(term.args[0])) == 0
+
+    def _power(self, term: Term) -> Callable[[int], dict[int, Combination]]:
+        return (lambda k: {}) if self._is_power_of_zero(term) else super()._power(term)
 
     def _clears(self, need: Condition) -> bool:
         # The term is defined here, so only a need that allows 0 can be at its edge.

@@ -179,8 +179,6 @@ class ExactSeries(Series[Combination]):
             if not self._piecewise:
                 raise Singular(term)
         args = tuple(map(self.at, term.args))
-        if self._is_power_of_zero(term) and self.sign(args[1]) != 0:
-            return ZERO
         if term.op == "pow" and args[0] is ZERO and term.args[1].integer is None:
             raise Singular(term)
         if not all(need.when or self._clears(need) for need in needs(term.op, args)):
@@ -194,12 +192,6 @@ class ExactSeries(Series[Combination]):
             self.assumed.append(strict)
             return True
         return compares(side or 0, strict.relation)
-
-    def _is_power_of_zero(self, term: Term) -> bool:
-        return term.op == "pow" and not self.moves(term.args[0]) and self.sign(self.at(term.args[0])) == 0
-
-    def _power(self, term: Term) -> Callable[[int], dict[int, Combination]]:
-        return (lambda k: {}) if self._is_power_of_zero(term) else super()._power(term)
 
     def side_near(self, term: Term) -> int | None:
         """The sign that the term keeps near the point."""

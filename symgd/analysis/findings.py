@@ -9,7 +9,7 @@ from functools import cached_property
 import sympy
 from flint import arb
 
-from symgd.algebra.domains import essential
+from symgd.algebra.hulls import essential
 from symgd.algebra.spectra import eigenvalue_balls
 from symgd.checks import calculus
 from symgd.checks.eigenvalues import approximate_eigenvalues, eigenvalues

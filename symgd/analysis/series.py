@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from symgd.algebra.domains import essential, sign_on
+from symgd.algebra.domains import sign_on
 from symgd.algebra.germs import derivatives
+from symgd.algebra.hulls import essential
 from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
 from symgd.algebra.shortening import tidied

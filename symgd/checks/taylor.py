@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ import sympy
 
 from symgd.algebra.domains import sign_on
 from symgd.algebra.germs import derivatives
+from symgd.algebra.hulls import hull
 from symgd.algebra.jets import Jet, polynomial, total_degree
 from symgd.algebra.series import MAX_ORDER
 from symgd.calculus.germs import violated
@@ -27,8 +29,7 @@ from symgd.core.terms import ZERO, Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.values import whole
-from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate
-from symgd.kernel.taylor.suprema import LargestRemainder
+from symgd.kernel.taylor import Expansion, LagrangeEstimate, LargestRemainder
 from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict
@@ -90,6 +91,8 @@ class Taylor(Drawn):
         """
         objective = self._pinned(self.objective, on)
         quantity = LagrangeEstimate(self._expansion, objective.domain)
+        with suppress(Undecided):  # The reason is given below.
+            quantity = replace(quantity, domain=hull(objective.domain, dict(self._expansion.centre)))
         late = taylor_bounds.unbounded(quantity)
         return within(timeout, late, taylor_bounds.lagrange, objective, quantity, self.centre, self.jet)
 

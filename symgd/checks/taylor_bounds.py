@@ -8,8 +8,9 @@ from fractions import Fraction
 
 import sympy
 
-from symgd.algebra.domains import essential, sign_on
+from symgd.algebra.domains import sign_on
 from symgd.algebra.germs import derivatives
+from symgd.algebra.hulls import essential, hull
 from symgd.algebra.intervals import evident
 from symgd.algebra.jets import Jet
 from symgd.algebra.joints import seams, singular_points
@@ -31,8 +32,7 @@ from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.statements import Comparison
 from symgd.kernel.logic import Not, Quantity
-from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, RemainderBound
-from symgd.kernel.taylor.suprema import LargestRemainder
+from symgd.kernel.taylor import Expansion, LagrangeEstimate, LargestRemainder, RemainderBound
 from symgd.kernel.theorems import Theorem
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict, Witness
@@ -77,7 +77,7 @@ def lagrange(
     try:
         if not _is_defined(budget, objective):
             raise Undecided(say("$f$ was not shown to be defined on {}", objective.on))
-        region = expansion.hull(quantity.domain)
+        region = hull(quantity.domain, centre)
         for condition in objective.conditions:
             _require(budget, condition, region, say("$f$ is undefined between {} and the domain", assignments(centre)))
         if seams(expansion.f, region):

@@ -109,7 +109,7 @@ def region(domain: Domain) -> Text:
 
 def claimed_on(domain: Domain) -> Text:
     """`region`, without the conditions that plainly hold."""
-    from symgd.algebra.domains import essential
+    from symgd.algebra.hulls import essential
 
     return region(essential(domain))
 

@@ -10,8 +10,19 @@ from symgd.core.terms import Term, natural, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Intervals
 from symgd.kernel.logic import AtLeast
-from symgd.kernel.taylor.remainders import Lagrange, LagrangeEstimate, Summed, Tangents, Termwise
-from symgd.kernel.taylor.suprema import Approached, BothSigns, Invariant, LargestRemainder, Supremum, Uniformly
+from symgd.kernel.taylor import (
+    Approached,
+    BothSigns,
+    Invariant,
+    Lagrange,
+    LagrangeEstimate,
+    LargestRemainder,
+    Summed,
+    Supremum,
+    Tangents,
+    Termwise,
+    Uniformly,
+)
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import argument, solver_note
 from symgd.wording.phrases import brief, place, region, shown
@@ -44,7 +55,7 @@ def _lagranges_bound(quantity: LagrangeEstimate) -> Text:
 def _estimate(quantity: LagrangeEstimate, width: int | None = 90) -> Text:
     expansion = quantity.expansion
     return say(
-        "{} for $f = {}$, where $r$ is the farthest from {} in the smallest box around that point and the box of {}",
+        "{} for $f = {}$, where $r$ is the farthest from {} in the box of {}",
         _formula(quantity),
         brief(expansion.f, width),
         place(dict(expansion.centre)) or "the point",
@@ -64,7 +75,7 @@ def _summed(theorem: Theorem) -> Account:
     quantity = theorem.claim.of
     if not isinstance(theorem.claim, AtLeast):
         return Account(solver_note(theorem))
-    box = quantity.expansion.hull(quantity.domain)
+    box = quantity.domain
     lengths = joined(", ", (r or infinity(math.inf) for r in quantity.reach()))
     return Account(
         [say("It is {}, on {}, where $r = {}$ is the farthest from the point.", _formula(quantity), box, lengths)]

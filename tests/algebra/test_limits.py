@@ -8,7 +8,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from symgd.algebra.domains import essential
+from symgd.algebra.hulls import essential
 from symgd.algebra.limits import T, eventual_sign, is_summable, leading_term, limit
 from symgd.algebra.points import sign
 from symgd.algebra.rays import side_along

@@ -13,7 +13,7 @@ from symgd.core.errors import DomainError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, var
-from symgd.kernel.formulas.bends import local
+from symgd.kernel.formulas.bends import require_analytic
 from symgd.kernel.formulas.calculus import cells
 from symgd.kernel.formulas.claims import Differentiable, Sign
 from symgd.kernel.formulas.curvature import Curvature
@@ -52,7 +52,8 @@ class DescentLemma(Claim):
             return Step(end, promised, promised)
 
     def from_point(self, start: Mapping[str, Term]) -> Step:
-        return self.step(local(self.f.term, self.variables, start))
+        require_analytic(self.f.term, self.variables, start)
+        return self.step(self.f.term)
 
     def pieces(self) -> tuple[list[tuple[Term, Domain]], list[Claim]]:
         """Analytic terms that have f's value and gradient on sets that cover the starts, and what shows it."""

@@ -4,8 +4,9 @@ A coordinate may depend on `T`, which then runs through the large integers.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import TypeAlias
 
 from symgd.algebra.derivatives import derivative, hessian
@@ -13,12 +14,13 @@ from symgd.algebra.limits import FAR, T, eventual_sign, limit
 from symgd.algebra.normal import expanded
 from symgd.algebra.points import holds, sign, value_at
 from symgd.core.conditions import Condition
-from symgd.core.definedness import conditions_of, needs
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.kinds import Kind
-from symgd.core.rewriting import as_branch, rebuild, substitute, transform
+from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
+from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.theorems import Record, Rejected, require
 
@@ -59,6 +61,7 @@ def _side(term: Term, path: Path) -> int:
 def holds_along(conditions: Iterable[Condition], path: Path) -> bool:
     """As `holds`, for all large `T`."""
 
+    @cache
     def meets(c: Condition) -> bool:
         if isinstance(c, Kind):
             return holds([c], path)
@@ -73,29 +76,9 @@ def holds_along(conditions: Iterable[Condition], path: Path) -> bool:
     return False
 
 
-def local(term: Term, names: Iterable[str], path: Path) -> Term:
-    """An analytic term without kinks in `names` that equals this one near each point of the path."""
-    moving, done = frozenset(names), {}
-
-    def visit(t: Term) -> Term:
-        if t.free.isdisjoint(moving):
-            require(holds_along(conditions_of(t), path), "undefined")
-            return t
-        if t not in done:
-            done[t] = analytic(t)
-        return done[t]
-
-    def analytic(t: Term) -> Term:
-        if (pieces := as_branch(t)) is not None:
-            side = _side(visit(pieces.args[0]), path)
-            require(side or pieces.args[0].free.isdisjoint(moving), "on a kink")
-            return visit(pieces.args[1 if compares(side, pieces.value) else 2])
-        args = tuple(map(visit, t.args))
-        for need in needs(t.op, args):
-            require(need.when or compares(_side(need.term, path), need.relation.replace(">=", ">")), "on an edge")
-        return rebuild(t, args)
-
-    return visit(term)
+def require_analytic(term: Term, names: Collection[str], path: Path) -> None:
+    """In `names`, near each point of the path. So `derivative` gives its derivatives there."""
+    require(holds_along(strict_needs(term, names), path), "on a kink or an edge")
 
 
 def _has_room(domain: Domain, names: Iterable[str], path: Path, strictly: bool = False) -> None:
@@ -106,7 +89,8 @@ def _has_room(domain: Domain, names: Iterable[str], path: Path, strictly: bool =
         require(span.low is None or span.high is None or sign(span.high - span.low) == 1, "the coordinate is fixed")
     for condition in domain.conditions if strictly else domain.others:
         for part in (*condition.when, condition):
-            side = _side(local(part.term, moving, path), path)
+            require_analytic(part.term, moving, path)
+            side = _side(part.term, path)
             require(side or part.free.isdisjoint(moving), "on the edge of the domain")
             if not compares(side, part.relation):
                 break
@@ -157,16 +141,16 @@ class Bend(Record, eq=False):
         _require_numbers((direction or {}).values())
         names = movable(variables, domain) if direction is None else _moved(direction, variables)
         _has_room(domain, names, self.point)
-        piece = local(f, names, self.point)
+        require_analytic(f, names, self.point)
         if direction is None:
             # λmax is continuous in the entries, so on a path it tends to that of their limits.
-            matrix = tuple(tuple(_finite(along(entry, self.point)) for entry in row) for row in hessian(piece, names))
+            matrix = tuple(tuple(_finite(along(entry, self.point)) for entry in row) for row in hessian(f, names))
             return extreme_eigenvalue(matrix, Domain())
         length = add(*(direction[name] ** 2 for name in names))
         require(sign(length) == 1, "not a direction")
         for _ in range(2):
-            piece = add(*(derivative(piece, name) * direction[name] for name in names))
-        return _limit(along(piece, self.point) / length)
+            f = add(*(derivative(f, name) * direction[name] for name in names))
+        return _limit(along(f, self.point) / length)
 
 
 class Chord(Record, eq=False):

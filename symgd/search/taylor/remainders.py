@@ -8,18 +8,19 @@ from contextlib import suppress
 from fractions import Fraction
 
 from symgd.algebra.germs import Germ
+from symgd.algebra.hulls import hull
 from symgd.algebra.intervals import evident
 from symgd.algebra.jets import Jet, polynomial
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError, Undecided
 from symgd.core.terms import ZERO, Term, num, var
 from symgd.kernel.formulas.claims import Convex, Sign
 from symgd.kernel.formulas.signs import Cases
 from symgd.kernel.formulas.statements import Pointwise
 from symgd.kernel.logic import AtMost
-from symgd.kernel.taylor.remainders import Expansion, Lagrange, RemainderBound, Tangents, Termwise
-from symgd.kernel.taylor.suprema import Supremum, Uniformly
+from symgd.kernel.taylor import Expansion, Lagrange, RemainderBound, Supremum, Tangents, Termwise, Uniformly
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, given, infer, premises
 from symgd.search.effort import HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.convexity import looks_convex
@@ -53,10 +54,14 @@ class _Methods:
         """By Taylor's theorem or by Taylor models, on the whole domain."""
         if not self.bound.free:
             return self._by_models(goal) if most is LIGHT else None
+        try:
+            region = hull(goal.domain, dict(self.expansion.centre))
+        except Undecided:
+            return None
         return (
-            self._by_tangents(goal, most)
-            or self._termwise(goal, most)
-            or self._by(goal, Lagrange(self.expansion, self.bound), most)
+            self._by_tangents(goal, region, most)
+            or self._termwise(goal, region, most)
+            or self._by(goal, Lagrange(self.expansion, self.bound, region), most)
         )
 
     def near_and_far(self, goal: Sign, most: Effort) -> Theorem | None:
@@ -98,20 +103,19 @@ class _Methods:
                 return infer(goal, Uniformly(self.remainder, self.bound), given(theorem))
         return None
 
-    def _by_tangents(self, goal: Sign, most: Effort) -> Theorem | None:
+    def _by_tangents(self, goal: Sign, region: Domain, most: Effort) -> Theorem | None:
         if self.expansion.order != 1:
             return None
         with suppress(SymgdError, Rejected):
             f, centre, names = self.expansion.f, dict(self.expansion.centre), self.expansion.variables
-            tangent = polynomial(_slopes(Germ.at(f, names, centre, self.expansion.hull(goal.domain))), names, centre)
-            return self._by(goal, Tangents(self.expansion, self.bound, tangent), most)
+            tangent = polynomial(_slopes(Germ.at(f, names, centre, region)), names, centre)
+            return self._by(goal, Tangents(self.expansion, self.bound, region, tangent), most)
         return None
 
-    def _termwise(self, goal: Sign, most: Effort) -> Theorem | None:
+    def _termwise(self, goal: Sign, region: Domain, most: Effort) -> Theorem | None:
         with suppress(SymgdError, Rejected):
-            region = self.expansion.hull(goal.domain)
             sizes = tuple(self._size(Supremum(part, region)) for part in self.expansion.top(region).values())
-            return self._by(goal, Termwise(self.expansion, self.bound, sizes), most)
+            return self._by(goal, Termwise(self.expansion, self.bound, region, sizes), most)
         return None
 
     def _size(self, quantity: Supremum) -> Term:

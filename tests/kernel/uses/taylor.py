@@ -5,8 +5,19 @@ import math
 from symgd.algebra.limits import T
 from symgd.core.terms import HALF, ONE, ZERO, num
 from symgd.kernel.logic import AtLeast, AtMost
-from symgd.kernel.taylor.remainders import Expansion, Lagrange, LagrangeEstimate, Summed, Tangents, Termwise
-from symgd.kernel.taylor.suprema import Approached, BothSigns, Invariant, Supremum, Uniformly
+from symgd.kernel.taylor import (
+    Approached,
+    BothSigns,
+    Expansion,
+    Invariant,
+    Lagrange,
+    LagrangeEstimate,
+    Summed,
+    Supremum,
+    Tangents,
+    Termwise,
+    Uniformly,
+)
 from tests.kernel.uses import Use, on, t
 from tests.kernel.uses.formulas import ORIGIN, PLANE, sign
 
@@ -34,8 +45,8 @@ def within(remainder, bound, where=""):
     return sign(f"{bound} - abs({remainder})", ">=", where)
 
 
-def by(rule, f, order, bound, *more, centre=ORIGIN):
-    return rule(about(f, order, centre), t(bound), *more)
+def by(rule, f, order, bound, *more, centre=ORIGIN, box=""):
+    return rule(about(f, order, centre), t(bound), on(box), *more)
 
 
 USES = [
@@ -74,7 +85,11 @@ USES = [
     Use(by(Lagrange, "sin(x)", 1, "x^2/2"), within("sin(x) - x", "x^2/2"), within("sin(x)", "x^2/2")),
     Use(by(Lagrange, "cos(x)", 1, "x^2/2.01"), None, within("cos(x) - 1", "x^2/2.01")),
     Use(by(Lagrange, "-cos(x)", 1, "x^2/2.01"), None, within("1 - cos(x)", "x^2/2.01")),
-    Use(by(Lagrange, "-cos(x)", 1, "x^2/9"), None, within("1 - cos(x)", "x^2/9", "1.4 <= x <= 1.7")),
+    Use(
+        by(Lagrange, "-cos(x)", 1, "x^2/9", box="1.4 <= x <= 1.7"),
+        None,
+        within("1 - cos(x)", "x^2/9", "1.4 <= x <= 1.7"),
+    ),
     Use(by(Lagrange, "abs(x - 1)", 1, "x^2/9"), None, within("abs(x - 1) - 1 + x", "x^2/9")),
     Use(
         by(Lagrange, "sin(x)", 0, "abs(x*cos(x))"),
@@ -86,14 +101,15 @@ USES = [
         None,
         within("1/(5 + x^2) - 1/(4 - a^2)", "0"),
     ),
-    Use(by(Lagrange, "sin(x)", 1, "x^2", centre=ORIGIN * 2), None, within("sin(x)", "x^2")),
+    Use(by(Lagrange, "exp(x)", 1, "2*x^2", box=UNIT), None, within("exp(x) - 1 - x", "2*x^2", "0 <= x <= 4")),
+    Use(by(Lagrange, "-cos(x)", 1, "x^2/9", box="cos(x)^2 <= 1/25"), None, within("1 - cos(x)", "x^2/9", "x = pi/2")),
     Use(
-        by(Termwise, "exp(x)", 1, "2*x^2", (num(2),)),
+        by(Termwise, "exp(x)", 1, "2*x^2", (num(2),), box=UNIT),
         within("exp(x) - 1 - x", "2*x^2", UNIT),
         within("exp(x) - 1 - x", "2*x^2", "0 <= x <= 4"),
         SIGNS,
     ),
-    Use(by(Termwise, "exp(x)", 1, "x^2/2", (num(2),)), None, within("exp(x) - 1 - x", "x^2/2", UNIT), SIGNS),
+    Use(by(Termwise, "exp(x)", 1, "x^2/2", (num(2),), box=UNIT), None, within("exp(x) - 1 - x", "x^2/2", UNIT), SIGNS),
     Use(by(Tangents, "cos(x)", 1, "x^2/2", ONE), within("cos(x) - 1", "x^2/2"), within("cos(x)", "x^2/2")),
     Use(by(Tangents, "cos(x)", 1, "x^2/2 - 1", ONE), None, within("cos(x) - 1", "x^2/2 - 1")),
     Use(by(Tangents, "x^2", 1, "x^2/2", ZERO), None, within("x^2", "x^2/2")),
@@ -105,17 +121,24 @@ USES = [
     ),
     Use(by(Tangents, "cos(x)", 1, "x^2/2", t("1 + x")), None, within("cos(x) - 1 - x", "x^2/2")),
     Use(by(Tangents, "x^2", 1, "x^2", t("-x^2")), None, within("2*x^2", "x^2")),
-    Use(by(Tangents, "sign(x)", 1, "x^2", ONE), None, within("sign(x) - 1", "x^2", "x = 0")),
-    Use(by(Tangents, "abs(x)", 1, "x^2", t("x")), None, within("abs(x) - x", "x^2", "-1 <= x <= 0")),
+    Use(by(Tangents, "sign(x)", 1, "x^2", ONE, box="x = 0"), None, within("sign(x) - 1", "x^2", "x = 0")),
     Use(
-        by(Tangents, "abs(x)^(5/2)", 1, "2*x^2", ZERO),
+        by(Tangents, "abs(x)", 1, "x^2", t("x"), box="-1 <= x <= 0"), None, within("abs(x) - x", "x^2", "-1 <= x <= 0")
+    ),
+    Use(
+        by(Tangents, "abs(x)^(5/2)", 1, "2*x^2", ZERO, box=UNIT),
         within("abs(x)^(5/2)", "2*x^2", UNIT),
         within("abs(x)^(5/2)", "2*x^2", "0 <= x <= 5"),
     ),
-    Use(by(Tangents, "x + abs(x)^(5/2)", 1, "2*x^2", ZERO), None, within("x + abs(x)^(5/2)", "2*x^2", UNIT)),
-    Use(  # The slope is 0 unless a = 0.
-        by(Tangents, "sqrt(x^2 + a^2)", 1, "x^2", t("abs(a)")),
+    Use(by(Tangents, "x + abs(x)^(5/2)", 1, "2*x^2", ZERO, box=UNIT), None, within("x + abs(x)^(5/2)", "2*x^2", UNIT)),
+    Use(
+        by(Tangents, "sqrt(x^2 + a^2)", 1, "x^2", t("abs(a)"), box="x >= 0, a = 1"),
         within("sqrt(x^2 + a^2) - abs(a)", "x^2", "x >= 0, a = 1"),
+        within("sqrt(x^2 + a^2) - abs(a)", "x^2", "x >= 0, a = 0"),
+    ),
+    Use(  # The slope is 0 only where a is not.
+        by(Tangents, "sqrt(x^2 + a^2)", 1, "x^2", t("abs(a)"), box="x >= 0, a^2 <= 0"),
+        None,
         within("sqrt(x^2 + a^2) - abs(a)", "x^2", "x >= 0, a^2 <= 0"),
     ),
 ]
