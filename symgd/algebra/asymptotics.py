@@ -66,9 +66,6 @@ class Asymptotics(ABC):
     def _logarithm(self, u: Expansion) -> Expansion:
         """Of a positive quantity whose valuation is not 0."""
 
-    def _vanishes(self, coefficient: Term) -> bool:
-        return coefficient is ZERO
-
     def expand(self, term: Term) -> Expansion:
         if term not in self._done:
             self._done[term] = self._regular(term) or self._operation(term)
@@ -149,6 +146,6 @@ class Asymptotics(ABC):
             if len(terms) >= self._kept:
                 return Expansion(terms, key[0])
             parts = [b if a is ONE else a if b is ONE else mul(a, b) for a, b in groups[key]]
-            if not self._vanishes(total := add(*parts) if len(parts) > 1 else parts[0]):
+            if (total := add(*parts) if len(parts) > 1 else parts[0]) is not ZERO:
                 terms[key] = total
         return Expansion(terms, error)

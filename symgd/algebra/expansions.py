@@ -1,11 +1,11 @@
 """Expansions at a kink, a root of 0 or a quotient 0/0, in the distance t from the point. No rule rests on them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from symgd.algebra.asymptotics import Asymptotics, Expansion, U
+from symgd.algebra.asymptotics import Asymptotics, Degree, Expansion, Key, U
 from symgd.algebra.series import Combination, ExactSeries, Point, Sign, Singular
 from symgd.core.atoms import ATOMS
 from symgd.core.conditions import Condition
@@ -106,8 +106,9 @@ class Near(Asymptotics):
             return None
         return self._collect((((k, key), ONE, c) for k, part in enumerate(parts) for key, c in part.items()), math.inf)
 
-    def _vanishes(self, coefficient: Term) -> bool:
-        return self._sign(coefficient) == 0
+    def _collect(self, products: Iterable[tuple[Key, Term, Term]], error: Degree) -> Expansion:
+        u = super()._collect(products, error)
+        return Expansion({key: c for key, c in u.terms.items() if self._sign(c) != 0}, u.error)
 
     def _logarithm(self, u: Expansion) -> Expansion:
         return Expansion({}, Fraction(-1, 1000))  # It grows more slowly than any power.

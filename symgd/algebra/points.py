@@ -1,6 +1,6 @@
 """Exact evaluation at a point."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 
 from symgd.algebra.algebraic import standard
@@ -49,13 +49,17 @@ def value_at(term: Term, point: Mapping[str, Term]) -> Term:
     return visit(term)
 
 
-def holds(conditions: Iterable[Condition], point: Mapping[str, Term]) -> bool:
+def _sign_at(term: Term, point: Mapping[str, Term]) -> int:
+    return settled_sign(value_at(term, point))
+
+
+def holds(conditions: Iterable[Condition], point: Mapping[str, Term], side: Callable[..., int] = _sign_at) -> bool:
     """Whether a point meets all conditions. One fails where it, or a guard, is undefined. May raise `Undecided`."""
 
     def meets(c: Condition) -> bool:
         if isinstance(c, Kind):
             return c.admits(normal(value_at(c.subject, point)))
-        return not all(map(meets, c.when)) or compares(settled_sign(value_at(c.term, point)), c.relation)
+        return not all(map(meets, c.when)) or compares(side(c.term, point), c.relation)
 
     try:
         return all(map(meets, conditions))

@@ -98,28 +98,23 @@ class Series(ABC, Generic[C]):
             return lambda k: self.chosen(choice, k)
         slope = ATOMS[term.op].derivative
         assert slope is not None
-        return self._chain(term.args[0], slope(term.args[0]))
+        return self._product(term.args[0], slope(term.args[0]), chain=True)
 
-    def _product(self, a: Term, b: Term) -> Callable[[int], dict[int, C]]:
+    def _product(self, a: Term, b: Term, chain: bool = False) -> Callable[[int], dict[int, C]]:
+        """Of a·b or, with `chain`, of g(a), where b is g'(a)."""
+
         def rule(k: int) -> dict[int, C]:
-            self.part(a, k), self.part(b, k)
-            left, right = self._parts[a], self._parts[b]
-            return self._sum((1, left[j], right[k - j]) for j in range(k + 1) if left[j])
-
-        return rule
-
-    def _chain(self, inner: Term, slope: Term) -> Callable[[int], dict[int, C]]:
-        def rule(k: int) -> dict[int, C]:
-            self.part(inner, k), self.part(slope, k - 1)
-            u, v = self._parts[inner], self._parts[slope]
-            return self._sum(((j, u[j], v[k - j]) for j in range(1, k + 1) if u[j]), k)
+            self.part(a, k), self.part(b, k - chain)
+            u, v = self._parts[a], self._parts[b]
+            products = ((j if chain else 1, u[j], v[k - j]) for j in range(chain, k + 1) if u[j])
+            return self._sum(products, k if chain else 1)
 
         return rule
 
     def _power(self, term: Term) -> Callable[[int], dict[int, C]]:
         base, exponent = term.args
         if exponent.rational is None:
-            return self._chain(exponent * log(base), term)
+            return self._product(exponent * log(base), term, chain=True)
         p, q = exponent.value.as_integer_ratio()
         if q == 1 and p > 0:  # Multiplying needs no division by the base, which may be 0.
             first = 1 if p <= 32 else p // 2

@@ -29,7 +29,7 @@ from symgd.core.terms import ZERO, Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.values import whole
-from symgd.kernel.taylor import Expansion, LagrangeEstimate, LargestRemainder
+from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, LargestRemainder
 from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict

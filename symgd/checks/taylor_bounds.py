@@ -32,7 +32,7 @@ from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.statements import Comparison
 from symgd.kernel.logic import Not, Quantity
-from symgd.kernel.taylor import Expansion, LagrangeEstimate, LargestRemainder, RemainderBound
+from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, LargestRemainder, RemainderBound
 from symgd.kernel.theorems import Theorem
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict, Witness

@@ -16,7 +16,7 @@ from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece
 from symgd.kernel.matrices.equality import EqualArrays
 from symgd.kernel.models.curvature import IsSmooth, SmoothRows
 from symgd.kernel.models.minimisers import HasMinimiser
-from symgd.kernel.taylor import LagrangeEstimate, RemainderBound, Supremum
+from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound, Supremum
 from symgd.kernel.theorems import Claim, Theorem, given, infer
 from symgd.search.descent.schedules import settle_schedule
 from symgd.search.effort import MEDIUM, Report, Search

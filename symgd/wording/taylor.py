@@ -10,7 +10,7 @@ from symgd.core.terms import Term, natural, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Intervals
 from symgd.kernel.logic import AtLeast
-from symgd.kernel.taylor import (
+from symgd.kernel.taylor.remainders import (
     Approached,
     BothSigns,
     Invariant,

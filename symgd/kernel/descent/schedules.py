@@ -1,21 +1,16 @@
 """The Robbins–Monro conditions on step sizes η(t), for t = 1, 2, 3...: η > 0, Σ η = ∞ and Σ η² < ∞."""
 
-import math
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from flint import arb
-
-from symgd.algebra.boxes import Box
-from symgd.algebra.intervals import INFINITY, Interval, enclose, range_on
+from symgd.algebra.intervals import range_on
 from symgd.algebra.limits import FAR, Lead, T, is_summable, leading_term
 from symgd.algebra.points import holds
-from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute, transform
-from symgd.core.terms import ONE, PI, Term, factors, mul, num, subterms, var
-from symgd.kernel.covers import Cover, check_cover
+from symgd.core.terms import PI, Term, factors, mul, num, subterms, var
 from symgd.kernel.formulas.bends import without_turns
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.logic import Not
@@ -91,36 +86,16 @@ class OddAndEven(Rule):
 
 
 class Stretches(Rule):
-    """A cover of t ≥ 1, whose cells pass `holds_on`. Without one, the condition is a sign on all real t ≥ 1."""
+    """The whole numbers are cut before each of `starts`. A stretch is one good number, or has the sign all along."""
 
-    cover: Cover | None
+    starts: tuple[int, ...] = ()
 
-    def premises(self, claim: EveryStep) -> list[Claim]:
-        c, box = claim.condition, Box((claim.name,), (Span(ONE),))
-        if self.cover is None:
-            return [Sign(c.term, c.relation, Domain((Condition(var(claim.name) - 1, ">="), *c.when)))]
-        check_cover(box, self.cover, lambda cell, _: () if holds_on(claim, *whole_numbers(cell)) else None)
-        return []
-
-
-def whole_numbers(cell: Box) -> tuple[int, int | None]:
-    """The first and the last in a cell with rational ends."""
-    (span,) = cell.spans
-    return math.ceil((span.low or ONE).value), None if span.high is None else math.floor(span.high.value)
-
-
-@lru_cache(maxsize=4096)
-def holds_on(claim: EveryStep, first: int, last: int | None) -> bool:
-    """Whether one enclosure or an exact value shows the claim for these whole numbers."""
-    if last is not None and last < first:
-        return True
-    c = claim.condition
-    with precision(128 + first.bit_length()):
-        box = {claim.name: Interval(arb(first), INFINITY if last is None else arb(last))}
-        spared = any(not guard.when and enclose(guard.term, box).violates(guard.relation) for guard in c.when)
-        if spared or enclose(c.term, box).satisfies(c.relation):
-            return True
-    return first == last and holds([c], {claim.name: num(first)})
+    def premises(self, claim: EveryStep) -> Iterator[Sign]:
+        c, name = claim.condition, claim.name
+        for first, after in zip((1, *self.starts), (*self.starts, None), strict=True):
+            if after != first + 1 or not holds([c], {name: num(first)}):
+                span = Span(num(first), None if after is None else num(after - 1))
+                yield Sign(c.term, c.relation, Domain((*span.conditions(name), *c.when)))
 
 
 @lru_cache(maxsize=256)

@@ -5,9 +5,7 @@ A coordinate may depend on `T`, which then runs through the large integers.
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
-from functools import cache
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.limits import FAR, T, eventual_sign, limit
@@ -17,7 +15,6 @@ from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, SymgdError
-from symgd.core.kinds import Kind
 from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
 from symgd.kernel.formulas.regularity import strict_needs
@@ -25,6 +22,7 @@ from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.theorems import Record, Rejected, require
 
 Path: TypeAlias = Mapping[str, Term]
+V = TypeVar("V")
 
 
 def along(term: Term, path: Path) -> Term:
@@ -51,34 +49,30 @@ def without_turns(term: Term, domain: Domain) -> Term:
     return transform(term, rule)
 
 
+def _found(value: V | None) -> V:
+    if value is None:
+        raise Rejected("a sign or a limit was not settled")
+    return value
+
+
 def _side(term: Term, path: Path) -> int:
-    side = eventual_sign(along(term, path))
-    if side is None:
-        raise Rejected("a sign was not settled")
-    return side
+    return _found(eventual_sign(along(term, path)))
 
 
 def holds_along(conditions: Iterable[Condition], path: Path) -> bool:
     """As `holds`, for all large `T`."""
 
-    @cache
-    def meets(c: Condition) -> bool:
-        if isinstance(c, Kind):
-            return holds([c], path)
-        if not all(map(meets, c.when)):
-            return True
-        if not all(map(meets, conditions_of(c.term))):
-            raise DomainError(f"{c.term} is undefined")
-        return compares(_side(c.term, path), c.relation)
+    def side_if_defined(term: Term, path: Path) -> int:
+        if not holds(conditions_of(term), path, _side):
+            raise DomainError(f"{term} is undefined")
+        return _side(term, path)
 
-    with suppress(DomainError):
-        return all(map(meets, conditions))
-    return False
+    return holds(conditions, path, side_if_defined)
 
 
 def require_analytic(term: Term, names: Collection[str], path: Path) -> None:
     """In `names`, near each point of the path. So `derivative` gives its derivatives there."""
-    require(holds_along(strict_needs(term, names), path), "on a kink or an edge")
+    require(holds(strict_needs(term, names), path, _side), "on a kink or an edge")
 
 
 def _has_room(domain: Domain, names: Iterable[str], path: Path, strictly: bool = False) -> None:
@@ -96,18 +90,9 @@ def _has_room(domain: Domain, names: Iterable[str], path: Path, strictly: bool =
                 break
 
 
-def _limit(term: Term) -> Term | float:
-    value = limit(term)
-    if value is None:
-        raise Rejected("no limit")
-    return value
-
-
 def _finite(term: Term) -> Term:
-    value = _limit(term) if term.free else term
-    if not isinstance(value, Term):
-        raise Rejected("no finite limit")
-    return value
+    value = limit(term) if term.free else term
+    return _found(value if isinstance(value, Term) else None)
 
 
 def is_number(value: Term, moving: bool = False) -> bool:
@@ -150,7 +135,7 @@ class Bend(Record, eq=False):
         require(sign(length) == 1, "not a direction")
         for _ in range(2):
             f = add(*(derivative(f, name) * direction[name] for name in names))
-        return _limit(along(f, self.point) / length)
+        return _found(limit(along(f, self.point) / length))
 
 
 class Chord(Record, eq=False):
@@ -172,7 +157,7 @@ class Chord(Record, eq=False):
     def curvature(self, f: Term, variables: tuple[str, ...], domain: Domain) -> Term | float:
         length = add(*(step**2 for step in self.step.values()))
         require(eventual_sign(length) == 1, "not a chord")
-        return _limit(self.difference(f, variables, domain) / length)
+        return _found(limit(self.difference(f, variables, domain) / length))
 
 
 class Corner(Record, eq=False):
@@ -194,7 +179,7 @@ class Corner(Record, eq=False):
         _require_numbers([*self.point.values(), *self.direction.values(), num(self.offset)])
         _moved(self.direction, tuple(movable(variables, domain)))
         _has_room(domain, movable(variables, domain), self.point, strictly=True)
-        rate = _limit(self.chord().difference(f, variables, domain) * T)
+        rate = _found(limit(self.chord().difference(f, variables, domain) * T))
         require(not isinstance(rate, Term) or sign(rate) in (1, -1), "no corner")
         return math.inf
 

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from functools import lru_cache
 
+from flint import arb
+
 from symgd.algebra.boxes import Box
+from symgd.algebra.intervals import INFINITY, Interval, enclose
 from symgd.algebra.points import holds
 from symgd.algebra.rings import Unwieldy
+from symgd.core.balls import precision
 from symgd.core.domain import Span
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import ONE, num, subterms
@@ -20,9 +25,8 @@ from symgd.kernel.descent.schedules import (
     Stretches,
     SumFails,
     at_parity,
-    holds_on,
-    whole_numbers,
 )
+from symgd.kernel.formulas.signs import Intervals
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, Theorem, given, infer, premises
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed
@@ -54,7 +58,7 @@ def prove_steps(search: Search, claim: EveryStep) -> Theorem | None:
     found = examine(claim)
     if found is not None:
         return found if isinstance(found, Theorem) else None
-    return search.insist_by(claim, Stretches(None))
+    return search.insist_by(claim, Stretches())
 
 
 @lru_cache(maxsize=256)
@@ -84,9 +88,12 @@ def _by_parity(claim: EveryStep) -> Theorem | int | None:
 
 
 def _by_stretches(claim: EveryStep) -> Theorem | int | None:
+    starts: set[int] = set()
+
     def choose(cell: Cell) -> Choice:
-        first, last = whole_numbers(cell.box)
-        if holds_on(claim, first, last):
+        first, last = _whole_numbers(cell.box)
+        if _holds_on(claim, first, last):
+            starts.update([first] if last is None or first <= last else [])
             return Passed()
         if first == last:
             raise _Fails(first)
@@ -96,8 +103,39 @@ def _by_stretches(claim: EveryStep) -> Theorem | int | None:
 
     tree = BranchAndBound(Box((claim.name,), (Span(ONE),)), choose)
     try:
-        return infer(claim, Stretches(tree.cover())) if tree.run(MAX_CELLS) else None
+        if not tree.run(MAX_CELLS):
+            return None
+        cell = Intervals(bits=128 + max(starts).bit_length())
+        return infer(claim, _joined(claim, sorted(starts)), lambda signs: [infer(sign, cell) for sign in signs])
     except _Fails as failure:
         return int(failure.args[0])
-    except (Undecided, LimitError):
+    except (Undecided, LimitError, Rejected):
         return None
+
+
+def _joined(claim: EveryStep, starts: list[int]) -> Stretches:
+    """Fewer stretches, where one enclosure serves two neighbours."""
+    kept = [1]
+    for start, after in zip(starts[1:], [*starts[2:], None], strict=False):
+        if not _holds_on(claim, kept[-1], after and after - 1):
+            kept.append(start)
+    return Stretches(tuple(kept[1:]))
+
+
+def _whole_numbers(cell: Box) -> tuple[int, int | None]:
+    """The first and the last in a cell with rational ends."""
+    (span,) = cell.spans
+    return math.ceil((span.low or ONE).value), None if span.high is None else math.floor(span.high.value)
+
+
+def _holds_on(claim: EveryStep, first: int, last: int | None) -> bool:
+    """Whether one enclosure or an exact value shows the claim for these whole numbers."""
+    if last is not None and last < first:
+        return True
+    c = claim.condition
+    with precision(128 + first.bit_length()):
+        box = {claim.name: Interval(arb(first), INFINITY if last is None else arb(last))}
+        spared = any(not guard.when and enclose(guard.term, box).violates(guard.relation) for guard in c.when)
+        if spared or enclose(c.term, box).satisfies(c.relation):
+            return True
+    return first == last and holds([c], {claim.name: num(first)})

@@ -20,7 +20,7 @@ from symgd.kernel.formulas.claims import Convex, Sign
 from symgd.kernel.formulas.signs import Cases
 from symgd.kernel.formulas.statements import Pointwise
 from symgd.kernel.logic import AtMost
-from symgd.kernel.taylor import Expansion, Lagrange, RemainderBound, Supremum, Tangents, Termwise, Uniformly
+from symgd.kernel.taylor.remainders import Expansion, Lagrange, RemainderBound, Supremum, Tangents, Termwise, Uniformly
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, given, infer, premises
 from symgd.search.effort import HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.convexity import looks_convex

@@ -19,7 +19,7 @@ from symgd.core.conditions import Condition
 from symgd.core.terms import ZERO, Term, num, summands
 from symgd.kernel.formulas.bends import Path
 from symgd.kernel.logic import AtLeast, AtMost, End
-from symgd.kernel.taylor import Approached, BothSigns, LagrangeEstimate, Summed, Supremum
+from symgd.kernel.taylor.remainders import Approached, BothSigns, LagrangeEstimate, Summed, Supremum
 from symgd.kernel.theorems import Claim, Rejected, Theorem, given, infer
 from symgd.search.effort import LIGHT, MEDIUM, Report, Search
 from symgd.search.formulas.deciding import proves

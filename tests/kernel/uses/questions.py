@@ -16,7 +16,7 @@ from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, Larger, Lipschitz, Mu, Quadratic, Reached
 from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
 from symgd.kernel.logic import All, AtLeast, AtMost, Each, NeverNegative, Not, OneFails, Weaker
-from symgd.kernel.taylor import Supremum
+from symgd.kernel.taylor.remainders import Supremum
 from tests.kernel.uses import Use, on, t
 
 

@@ -14,8 +14,7 @@ def positive(text):
     return EveryStep(Condition(t(text), ">"), "x")
 
 
-WHOLE, REAL = Stretches((~0,)), Stretches(None)
-FIRST_FOUR = Stretches((0, 0, 0, ~0, ~0, 0, ~0, ~0, ~0))
+WHOLE = Stretches()
 USES = [
     Use(BothSums(), schedule("1/x"), schedule("x^(-1 - 10^-30)"), (WHOLE,)),
     Use(BothSums(), schedule("x^(-1/2 - 10^-30)"), schedule("x^(-1/2)"), (WHOLE,)),
@@ -31,6 +30,8 @@ USES = [
     Use(OddAndEven(), positive("x + cos(pi*x) + 1/2"), positive("x + cos(pi*x)"), (WHOLE,)),
     Use(OddAndEven(), positive("x - 2*cos(pi*x) + 1/2"), positive("x - 2*cos(pi*x)"), (WHOLE,)),
     Use(WHOLE, positive("x - 1/2"), positive("x - 1")),
-    Use(FIRST_FOUR, positive("(x - 5/2)^2"), positive("(x - 3)^2")),
-    Use(REAL, positive("x^2 - 3x + 3"), positive("x^2 - 3x + 2")),
+    Use(Stretches((3, 4)), positive("(x - 5/2)^2"), positive("(x - 3)^2")),
+    Use(Stretches((3, 4)), positive("(x - 7/2)^2"), positive("(x - 2)^2")),
+    Use(Stretches((5, 3, 4)), None, positive("(x - 4)^2")),
+    Use(WHOLE, positive("x^2 - 3x + 3"), positive("x^2 - 3x + 2")),
 ]

@@ -5,7 +5,7 @@ import math
 from symgd.algebra.limits import T
 from symgd.core.terms import HALF, ONE, ZERO, num
 from symgd.kernel.logic import AtLeast, AtMost
-from symgd.kernel.taylor import (
+from symgd.kernel.taylor.remainders import (
     Approached,
     BothSigns,
     Expansion,

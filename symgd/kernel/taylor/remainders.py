@@ -9,7 +9,7 @@ from symgd.algebra.domains import sign_on
 from symgd.algebra.intervals import evident
 from symgd.algebra.jets import Jet, jet_at, polynomial
 from symgd.algebra.limits import limit
-from symgd.algebra.normal import normal
+from symgd.algebra.normal import normal, same
 from symgd.algebra.points import settled_sign, value_at
 from symgd.algebra.rays import Ray
 from symgd.core.atoms import apply
@@ -20,7 +20,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, mul, num, split_power, var
 from symgd.kernel.formulas.bends import Path, along, holds_along, is_number
 from symgd.kernel.formulas.claims import Convex, Sign
-from symgd.kernel.formulas.regularity import analytic, defined, is_affine, same, satisfied, strict_needs
+from symgd.kernel.formulas.regularity import analytic, defined, is_affine, satisfied, strict_needs
 from symgd.kernel.formulas.statements import Holds
 from symgd.kernel.logic import AtLeast, AtMost, End, Quantity, order_of
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
@@ -125,12 +125,10 @@ class LagrangeEstimate(Quantity):
 
     def reach(self) -> list[Term | None]:
         """r, where None is infinite."""
-        centre = self.expansion.centre
-        require(all(place.free or is_number(place) for _, place in centre), "not a point")
-        sides = [(self.domain.span(name), place) for name, place in centre]
-        gaps = [(place - span.low, span.high - place) if span.low and span.high else None for span, place in sides]
-        longest = [gap and gap[settled_sign(gap[1] - gap[0]) >= 0] for gap in gaps]
-        return [r and r * settled_sign(r) for r in longest]
+        sides = [(self.domain.span(name), place) for name, place in self.expansion.centre]
+        require(all(is_number(place) or (place.free and not span.bounded) for span, place in sides), "not a point")
+        gaps = (apply("max", at - span.low, span.high - at) if span.low and span.high else None for span, at in sides)
+        return [gap and value_at(apply("abs", gap), {}) for gap in gaps]
 
     def summands(self) -> list[tuple[Supremum, Term | None]]:
         """Each supremum with its weight r^α, unless that is 0."""
@@ -213,9 +211,7 @@ class Lagrange(Rule):
         scaled = substitute(shifted, {name: scale * var(name) for name in self.expansion.variables})
         positive = Domain((Condition(scale, ">"),))
         _, degree = split_power(normal(scaled / shifted, positive))
-        require(
-            degree >= self.expansion.order + 1 and same(scaled, scale**degree * shifted, positive), "not homogeneous"
-        )
+        require(degree >= self.expansion.order + 1 and same(scaled, scale**degree * shifted, positive), "another form")
 
 
 class Termwise(Lagrange):
