@@ -18,35 +18,35 @@ FAULTS = [
     Fault(
         "any point is listed", "kernel/critical/zeros", "require(self.point in claim.points,", "require(True,", RULES
     ),
-    Fault("a zero counts as double unseen", "kernel/critical/isolation", "range(order - 1)", "range(0)", RULES),
-    Fault("any point is a corner", "kernel/critical/stationary", " and is_corner(f, corner) for", " for", RULES),
+    Fault("a zero counts as double unseen", "kernel/critical/zeros", "range(order - 1)", "range(0)", RULES),
+    Fault("any point is a corner", "kernel/critical/points", " and is_corner(f, corner) for", " for", RULES),
     Fault(
         "a ray may leave the domain",
-        "kernel/critical/kinds",
+        "kernel/critical/points",
         "require(lies_inside(f, point, ray),",
         "require(True,",
         RULES,
     ),
     Fault(
         "a semidefinite Hessian counts as definite",
-        "kernel/critical/kinds",
+        "kernel/critical/points",
         'Condition(minor, ">")',
         'Condition(minor, ">=")',
         RULES,
     ),
     Fault(
         "Krawczyk's step need not contract",
-        "algebra/krawczyk",
+        "kernel/critical/locations",
         "for j in size) < 1 for",
         "for j in size) < 1e99 for",
         RULES,
     ),
-    Fault("z3 takes >= for >", "algebra/smt", '">=": ">="', '">=": ">"', ("tests/algebra/test_smt.py",)),
+    Fault("z3 takes >= for >", "kernel/formulas/solver", '">=": ">="', '">=": ">"', ("tests/kernel/test_solver.py",)),
     Fault(
         "z3's unknown counts as unsat",
-        "algebra/smt",
+        "kernel/formulas/solver",
         '"unsat" if outcome == z3.unsat else "unknown"',
         '"unsat"',
-        ("tests/algebra/test_smt.py",),
+        ("tests/kernel/test_solver.py",),
     ),
 ]

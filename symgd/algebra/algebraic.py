@@ -2,7 +2,8 @@
 
 import math
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import mod
 
 import flint
 
@@ -66,19 +67,13 @@ def _eliminated(polynomial: Polynomial, ring: Ring) -> Polynomial:
     for index, generator in enumerate(ring.generators):
         if generator in ring.relations:
             later = [ring.relations[g] for g in ring.generators[index + 1 :] if g in ring.relations]
-            relation = _remainder(ring.relations[generator], later)
-            polynomial = _remainder(polynomial, [relation, *later])
+            relation = reduce(mod, later, ring.relations[generator])
+            polynomial = reduce(mod, later, polynomial % relation)
             if polynomial.degrees()[index] > 0:
                 degree *= relation.degrees()[index]
                 if not 0 < degree <= _MAX_DEGREE or _resultant_bits(polynomial, relation, index) > _MAX_BITS:
                     raise Unwieldy
                 polynomial = polynomial.resultant(relation, index)
-    return polynomial
-
-
-def _remainder(polynomial: Polynomial, relations: list[Polynomial]) -> Polynomial:
-    for relation in relations:
-        polynomial %= relation
     return polynomial
 
 

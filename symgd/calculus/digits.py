@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from flint import arb
 
-from symgd.algebra.krawczyk import krawczyk
 from symgd.algebra.normal import normal
 from symgd.core.balls import ball, precision
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import ZERO, Term, subterms, var
+from symgd.kernel.critical.locations import krawczyk
 
 BITS = 400
 _PRECISIONS = (BITS, 4 * BITS, 16 * BITS, 64 * BITS)

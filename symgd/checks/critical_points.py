@@ -24,9 +24,8 @@ from symgd.core.terms import Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
-from symgd.kernel.critical.kinds import HasKind
 from symgd.kernel.critical.locations import Location
-from symgd.kernel.critical.stationary import OnlyCritical, site_of
+from symgd.kernel.critical.points import HasKind, OnlyCritical, site_of
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.formulas.regularity import substituted
 from symgd.kernel.logic import All, Each

@@ -16,6 +16,7 @@ from symgd.search.effort import EFFORTS, Effort, Plan, Search
 from symgd.search.formulas import convexity, definiteness, domains, signs
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.sampling import Point
+from symgd.search.smt import point_of
 
 Tactic: TypeAlias = Callable[[Any, Search], Iterator[Rule]]
 """Proposes rules for one kind of claim, the most promising first."""
@@ -94,7 +95,7 @@ class Prover(Search):
         except Rejected as rejection:
             self._fuel -= _cost(rule)
             if rejection.near:
-                self.hints.append(rejection.near)
+                self.hints.append(point_of(rejection.near))
             return None
 
     def _all(self, goals: Sequence[Claim]) -> list[Theorem] | None:

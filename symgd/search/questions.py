@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from symgd.kernel.critical.kinds import HasKind
-from symgd.kernel.critical.stationary import IsCritical, OnlyCritical
+from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical
 from symgd.kernel.descent.gaps import Offset
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.schedules import RobbinsMonro

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from symgd.core.function import Function
 from symgd.core.terms import num, var
-from symgd.kernel.critical.kinds import DefiniteHessian, HasKind, LeadingTerms, Neighbourhood, OnlyMinimum, TwoRays
 from symgd.kernel.critical.locations import Location
-from symgd.kernel.critical.stationary import (
+from symgd.kernel.critical.points import (
+    DefiniteHessian,
     Exhausted,
     FlatKink,
+    HasKind,
     IsCritical,
+    LeadingTerms,
+    Neighbourhood,
     OnlyCritical,
+    OnlyMinimum,
     SamePoint,
     Stationary,
+    TwoRays,
     bounds,
     site_of,
 )

@@ -1,16 +1,17 @@
 """A point given exactly or by equations in a small box, and what is true there."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
-from flint import arb
+from flint import arb, arb_mat
 
 from symgd.algebra.domains import sign_on
 from symgd.algebra.intervals import Interval, range_on
-from symgd.algebra.krawczyk import krawczyk
 from symgd.algebra.points import holds
+from symgd.algebra.series import Singular, unit
+from symgd.algebra.taylor_models import BallSeries
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
@@ -22,6 +23,27 @@ from symgd.kernel.formulas.regularity import satisfied
 from symgd.kernel.theorems import Claim, Record, require
 
 BITS = 400
+
+
+def krawczyk(equations: Sequence[Term], box: Mapping[str, arb]) -> dict[str, arb] | None:
+    """Krawczyk's test, for n analytic terms in n names: a box that holds every zero in `box`.
+
+    It is given if ‖I − C·J‖ < 1 shows that there is at most one. If it lies within `box`, there is one.
+    """
+    names, size = list(box), range(len(box))
+    series, centre = BallSeries(box, dict.fromkeys(names, arb(1))), {x: box[x].mid() for x in names}
+    try:
+        rows = [series.part(equation, 1) for equation in equations]
+        jacobian = arb_mat([[row.get(unit(j), 0) for j in size] for row in rows])
+        inverse = jacobian.mid().inv().mid()
+    except (Singular, ZeroDivisionError):
+        return None
+    residual = arb_mat([[int(i == j) for j in size] for i in size]) - inverse * jacobian
+    if not all(sum(residual[i, j].abs_upper() for j in size) < 1 for i in size):
+        return None
+    values = arb_mat([[ball(equation, centre)] for equation in equations])
+    step = residual * arb_mat([[box[x] - centre[x]] for x in names]) - inverse * values
+    return {x: centre[x] + step[i, 0] for i, x in enumerate(names)}
 
 
 class Location(Record):

@@ -1,7 +1,7 @@
 """The eigenvalues of a symmetric matrix, and the rules by which none of them is negative."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 
@@ -165,33 +165,22 @@ class Spectrum(Rule):
 
 
 class Minors(Rule):
-    """Sylvester's criteria: every principal minor is ≥ 0; or the `leading` ones are > 0, but for the last."""
+    """Sylvester's criteria: every principal minor is ≥ 0; or the `leading` ones are > 0, but for the last.
 
-    leading: bool = False
-
-    def premises(self, goal: Semidefinite) -> list[Claim]:
-        size = len(goal.matrix)
-        require(size <= 8, "too large")
-        goals: list[Claim] = []
-        for k in range(1, size + 1):
-            for indices in itertools.islice(itertools.combinations(range(size), k), 1 if self.leading else None):
-                relation = ">" if self.leading and k < size else ">="
-                goals.append(Sign(determinant(submatrix(goal.matrix, indices)), relation, goal.domain))
-        return goals
-
-
-class Invariants(Rule):
-    """No eigenvalue is negative if, for each k, the principal minors of size k add up to at least 0.
-
-    Those sums, from the trace to the determinant, are the coefficients of det(tI + A), which then has no root t > 0.
+    It is enough that those of each size are ≥ 0 when `summed`. The sums, from the trace to the determinant, are the
+    coefficients of det(tI + A), which then has no root t > 0.
     """
 
-    def premises(self, goal: Semidefinite) -> list[Claim]:
-        size = len(goal.matrix)
-        require(size <= 8, "too large")
-        subsets = (itertools.combinations(range(size), k) for k in range(1, size + 1))
-        sums = (add(*(determinant(submatrix(goal.matrix, indices)) for indices in group)) for group in subsets)
-        return [Sign(total, ">=", goal.domain) for total in sums]
+    leading: bool = False
+    summed: bool = False
+
+    def premises(self, goal: Semidefinite) -> Iterator[Claim]:
+        require((size := len(goal.matrix)) <= 8, "too large")
+        for k in range(1, size + 1):
+            subsets = itertools.islice(itertools.combinations(range(size), k), 1 if self.leading else None)
+            minors = [determinant(submatrix(goal.matrix, indices)) for indices in subsets]
+            for minor in [add(*minors)] if self.summed else minors:
+                yield Sign(minor, ">" if self.leading and k < size else ">=", goal.domain)
 
 
 class Boxes(Rule):

@@ -11,7 +11,6 @@ from flint import arb
 from symgd.algebra.boxes import Box
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import Nowhere, Ranges
-from symgd.algebra.krawczyk import krawczyk
 from symgd.algebra.normal import normal
 from symgd.algebra.points import holds
 from symgd.algebra.rings import orientation
@@ -21,9 +20,9 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
-from symgd.kernel.critical import isolation as tests
-from symgd.kernel.critical.isolation import Isolated, balls_around, is_clear, joins, keeps_sign
-from symgd.kernel.critical.locations import BITS, Location, Site, site_at
+from symgd.kernel.critical import zeros as tests
+from symgd.kernel.critical.locations import BITS, Location, Site, krawczyk, site_at
+from symgd.kernel.critical.zeros import Isolated, balls_around, is_clear, joins, keeps_sign
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed
 from symgd.search.closed_forms import exact_zeros, newton
 from symgd.search.critical.premises import exactly

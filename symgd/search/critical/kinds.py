@@ -16,17 +16,18 @@ from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
-from symgd.kernel.critical.kinds import (
+from symgd.kernel.critical.points import (
     DefiniteHessian,
     HasKind,
+    IsCritical,
     LeadingTerms,
     Neighbourhood,
     TwoRays,
     bend,
     lies_inside,
     rise_along,
+    site_of,
 )
-from symgd.kernel.critical.stationary import IsCritical, site_of
 from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.theorems import Rejected, Theorem

@@ -21,13 +21,15 @@ from symgd.core.definedness import conditions_of
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.function import Function
 from symgd.core.terms import Term, subterms, var
-from symgd.kernel.critical.kinds import DefiniteHessian, HasKind, OnlyMinimum
 from symgd.kernel.critical.locations import BITS, Location
-from symgd.kernel.critical.stationary import (
+from symgd.kernel.critical.points import (
+    DefiniteHessian,
     Exhausted,
     FlatKink,
+    HasKind,
     IsCritical,
     OnlyCritical,
+    OnlyMinimum,
     SamePoint,
     Stationary,
     bounds,

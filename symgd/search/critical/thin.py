@@ -9,7 +9,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
-from symgd.kernel.critical.stationary import OnlyCritical
+from symgd.kernel.critical.points import OnlyCritical
 from symgd.kernel.formulas.bends import movable
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import eliminated, solved_for

@@ -10,7 +10,6 @@ from fractions import Fraction
 
 import flint
 
-from symgd.algebra import smt
 from symgd.algebra.algebraic import roots_of
 from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import derivative
@@ -22,13 +21,13 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import ZERO, Term, subterms, var
-from symgd.kernel.critical.isolation import Isolated
 from symgd.kernel.critical.locations import BITS, Location
 from symgd.kernel.critical.zeros import (
     Among,
     Contradicted,
     EitherBranch,
     Factorised,
+    Isolated,
     Linear,
     Resultants,
     RootsOf,
@@ -38,7 +37,9 @@ from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import is_affine
 from symgd.kernel.formulas.signs import Solver
+from symgd.kernel.formulas.solver import compared
 from symgd.kernel.theorems import Rejected, Rule, Theorem, premises
+from symgd.search import smt
 from symgd.search.critical.isolation import Isolation
 from symgd.search.critical.premises import Premises
 from symgd.search.effort import HEAVY, Effort
@@ -213,11 +214,11 @@ class Zeros:
     def _by_z3(self, claim: Among, ring: Ring) -> RootsOf | None:
         """Polynomials for the coordinates of a few solutions, if z3 finds that those allow for all."""
         symbols = dict(zip((g.value for g in ring.generators), ring.one.context().gens(), strict=True))
-        system = [smt.compared("==", ring.quotient(equation)[0]) for equation in claim.equations]
+        system = [compared("==", ring.quotient(equation)[0]) for equation in claim.equations]
         found: dict[str, list[Term]] = {name: [] for name in symbols}
         products, samples = dict.fromkeys(symbols, ring.one), []
         for _ in range(_Z3_SOLUTIONS + 1):
-            elsewhere = smt.any_of(smt.compared("!=", product) for product in products.values())
+            elsewhere = smt.any_of(compared("!=", product) for product in products.values())
             if (answer := smt.solve([*system, elsewhere], _Z3_WORK, _Z3_SECONDS)).status != "sat":
                 break
             samples.append({name: _value(answer, str(x)) for name, x in symbols.items()})

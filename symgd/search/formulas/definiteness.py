@@ -18,7 +18,7 @@ from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
 from symgd.kernel.formulas.regularity import first_test
-from symgd.kernel.formulas.semidefinite import Blocks, Dominant, Invariants, Minors, Rational, Spectrum, blocks
+from symgd.kernel.formulas.semidefinite import Blocks, Dominant, Minors, Rational, Spectrum, blocks
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.formulas.counterexamples import looks_true, with_hints
@@ -109,7 +109,7 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
         if roomy:
             yield from itertools.islice(periods(entries, goal.domain), 1)
         if radial and size <= 6:
-            yield Invariants()
+            yield Minors(summed=True)
         if roomy and not bounded:
             plane = len(names) == 2 and not polynomial and search.effort is not HEAVY
             yield MatrixCover(search.effort.boxes * ((200 if search.effort is LIGHT else 40) if plane else 6))

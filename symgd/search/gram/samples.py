@@ -9,10 +9,11 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly
 
-from symgd.algebra import smt
 from symgd.core.balls import to_fmpq
+from symgd.kernel.formulas.solver import Formula, compared, negation
 from symgd.kernel.gram.ratios import Ratio, Values
 from symgd.kernel.gram.regions import Constraint, Region
+from symgd.search import smt
 from symgd.search.gram.signs import SECONDS, WORK
 
 _PLAIN = tuple(map(fmpq, (1, 2, "1/2", 0, -1, 3, 10, "1/10", 100, "1/1000", -10)))
@@ -120,7 +121,7 @@ class Sampler:
 
 def left_out(names: Sequence[str], region: Region, pieces: Sequence[Region]) -> Values | None:
     """A rational point that z3 finds in the region and outside all pieces."""
-    outside = (smt.negation(_formula(piece)) for piece in pieces)
+    outside = (negation(_formula(piece)) for piece in pieces)
     answer = smt.solve([_formula(region), *outside], WORK, SECONDS)
     if answer.status != "sat":
         return None
@@ -131,13 +132,13 @@ def left_out(names: Sequence[str], region: Region, pieces: Sequence[Region]) -> 
     return values
 
 
-def _formula(region: Region) -> smt.Formula:
+def _formula(region: Region) -> Formula:
     parts = []
     for sign in region:
         scale, factors = sign.ratio.factors()
         product = (p.top for p, k in factors for _ in range(2 - k % 2))
-        parts.append(smt.compared(sign.relation, (scale > 0) - (scale < 0), *product))
-        parts += [smt.compared("!=", p.top) for p, k in factors if k < 0]
+        parts.append(compared(sign.relation, (scale > 0) - (scale < 0), *product))
+        parts += [compared("!=", p.top) for p, k in factors if k < 0]
     return smt.all_of(parts)
 
 

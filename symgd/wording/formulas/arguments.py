@@ -144,7 +144,7 @@ def _rows(goal: Semidefinite) -> str:
 def _matrix_step(goal: Semidefinite, proof: Theorem) -> tuple[str, list[Theorem]]:
     if len(goal.matrix) == 1:
         return ("", list(proof.premises)) if proof.premises else (say("${} >= 0$.", goal.matrix[0][0]), [])
-    if isinstance(proof.rule, matrix.Minors):
+    if isinstance(proof.rule, matrix.Minors) and not proof.rule.summed:
         which = (
             "leading principal minors are $> 0$, and its determinant is $>= 0$"
             if proof.rule.leading
@@ -157,7 +157,7 @@ def _matrix_step(goal: Semidefinite, proof: Theorem) -> tuple[str, list[Theorem]
         )
     if isinstance(proof.rule, matrix.Boxes):
         return say("{} is positive definite, by interval arithmetic on small pieces of the domain.", _rows(goal)), []
-    if isinstance(proof.rule, matrix.Invariants):
+    if isinstance(proof.rule, matrix.Minors):
         which = "trace and determinant are" if len(goal.matrix) == 2 else "principal minors of each size add up to"
         return say("{} is positive semidefinite: its {} $>= 0$.", _rows(goal), which), list(proof.premises)
     if isinstance(proof.rule, matrix.Dominant):

@@ -6,15 +6,32 @@ from symgd import least_squares
 from symgd.core.conditions import Condition
 from symgd.core.terms import var
 from symgd.kernel.covers import UNCUT
-from symgd.kernel.critical.isolation import INTERVALS, JOINS, KRAWCZYK, MODELS, PREMISE, Isolated
-from symgd.kernel.critical.kinds import DefiniteHessian, HasKind, LeadingTerms, Neighbourhood, OnlyMinimum, TwoRays
 from symgd.kernel.critical.locations import Location
-from symgd.kernel.critical.stationary import Exhausted, FlatKink, IsCritical, OnlyCritical, SamePoint, Stationary
+from symgd.kernel.critical.points import (
+    DefiniteHessian,
+    Exhausted,
+    FlatKink,
+    HasKind,
+    IsCritical,
+    LeadingTerms,
+    Neighbourhood,
+    OnlyCritical,
+    OnlyMinimum,
+    SamePoint,
+    Stationary,
+    TwoRays,
+)
 from symgd.kernel.critical.zeros import (
+    INTERVALS,
+    JOINS,
+    KRAWCZYK,
+    MODELS,
+    PREMISE,
     Among,
     Contradicted,
     EitherBranch,
     Factorised,
+    Isolated,
     Linear,
     Listed,
     MultipleOf,
@@ -144,6 +161,7 @@ USES = [
         (*STILL, RootsOf((t("x^2 - 2"),)), Listed(at("sqrt(2)")), Listed(at("1.414"))),
     ),
     Use(Exhausted(), only("x^2", at(0)), only("x^2"), SOLVED),
+    Use(Exhausted(), None, only("x^3/3 - x", zero_of("x^2 - 1", -2, 2)), (Listed(zero_of("x^2 - 1", -2, 2)),)),
     Use(Exhausted(), None, only("abs(x)^3"), (fails("abs(x)^2*sign(x)", "=="), Factorised(), *SOLVED)),
     Use(Exhausted((at(0),)), only("abs(x)"), only("abs(x)^3"), (fails("sign(x)", "=="), Factorised(), *SOLVED)),
     Use(

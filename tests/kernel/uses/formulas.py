@@ -72,7 +72,7 @@ USES = [
     Use(matrix.Spectrum(ZERO), psd([["pi", 3], [3, "pi"]]), psd([["pi", 4], [4, "pi"]])),
     Use(matrix.Minors(), psd([["x^2", "x*y"], ["x*y", "y^2"]]), psd([[0, 0], [0, -1]])),
     Use(matrix.Minors(leading=True), psd([[1, "x"], ["x", "x^2"]]), psd([[0, 0], [0, -1]])),
-    Use(matrix.Invariants(), psd([[1, "x"], ["x", "x^2"]]), psd([[-1, 0], [0, -1]])),
+    Use(matrix.Minors(summed=True), psd([[1, "x"], ["x", "x^2"]]), psd([[-1, 0], [0, -1]])),
     Use(matrix.Dominant(((ZERO, ONE), (ONE, ZERO))), psd([[1, "sin(x)"], ["sin(x)", 1]]), psd([[1, -2], [-2, 1]])),
     Use(convex.Affine(), cvx("2*x + sin(a)"), cvx("x*y", variables="xy")),
     Use(convex.Combination(((t("a"), t("x^2")),)), cvx("a*x^2", "a >= 0"), cvx("a*x^2")),

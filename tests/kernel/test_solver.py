@@ -5,7 +5,8 @@ from pathlib import Path
 from flint import fmpq, fmpq_mpoly_ctx
 
 import symgd
-from symgd.algebra.smt import all_of, any_of, compared, negation, solve
+from symgd.kernel.formulas.solver import compared, negation
+from symgd.search.smt import all_of, any_of, solve
 
 x, y = fmpq_mpoly_ctx.get(("x", "y"), "lex").gens()
 WORK = 100_000
@@ -39,4 +40,4 @@ def test_too_little_work_gives_no_answer():
 def test_one_module_imports_z3():
     sources = Path(symgd.__file__).parent.rglob("*.py")
     users = [path.name for path in sources if re.search(r"^\s*(import|from) z3", path.read_text("utf-8"), re.M)]
-    assert users == ["smt.py"]
+    assert users == ["solver.py"]
