@@ -7,14 +7,15 @@ _EVIDENCE, _RULES = ("tests/kernel/gram/test_evidence.py",), ("tests/kernel/test
 FAULTS = tuple(
     Fault(name, f"kernel/gram/{module}", right, wrong, tests)
     for name, module, right, wrong, tests in (
-        ("pole-of-a-multiplier-ignored", "certificates", "if isinstance(c, Ratio) and", "if False and", _EVIDENCE),
-        ("cases-need-not-cover", "regions", "if not all(rest):", "if True:", _EVIDENCE),
-        ("floor-may-be-negative", "certificates", "for floor in self.floors", "for floor in ()", _EVIDENCE),
-        ("parabola-on-the-wrong-side", "facts", "y, c.bound).scaled(-c.side)", "y, c.bound).scaled(c.side)", _EVIDENCE),
+        ("pole-of-a-multiplier-ignored", "rules", "if isinstance(c, Ratio) and", "if False and", _EVIDENCE),
+        ("cases-need-not-cover", "setting", "if not all(rest):", "if True:", _EVIDENCE),
+        ("floor-may-be-negative", "rules", "for floor in self.floors", "for floor in ()", _EVIDENCE),
+        ("parabola-on-the-wrong-side", "rules", "y, c.bound).scaled(-", "y, c.bound).scaled(", _EVIDENCE),
         ("index-may-be-negative", "definedness", "and part.kind in INDEXED:", "and False:", _EVIDENCE),
-        ("induction-on-a-fixed-number", "arguments", " and name not in setting.pinned", "", _EVIDENCE),
-        ("lemma-taken-on-trust", "arguments", "(lemma.claim, *lemma.needs(claim))", "lemma.needs(claim)", _RULES),
-        ("lemma-may-assume-more", "arguments", "require(setting.extends(own),", "require(True,", _RULES),
-        ("spline-may-have-a-kink", "functions", "range(order + 1)", "range(order)", _EVIDENCE),
+        ("induction-on-a-fixed-number", "rules", " and name not in setting.pinned", "", _EVIDENCE),
+        ("lemma-taken-on-trust", "rules", "(lemma.claim, *lemma.needs(claim))", "lemma.needs(claim)", _RULES),
+        ("lemma-may-assume-more", "rules", "require(has_all and own", "require(own", _RULES),
+        ("power-lowered-at-a-pole", "rules", " for base in bases]", " for base in ()]", _RULES),
+        ("spline-may-have-a-kink", "examples", "range(order + 1)", "range(order)", _EVIDENCE),
     )
 )

@@ -124,7 +124,7 @@ def _premises(claim: Claim, rule: Rule) -> tuple[Claim, ...]:
     require(_fits(claim, _served(type(rule).premises)), "the rule is for another kind of claim")
     try:
         return tuple(dict.fromkeys(rule.premises(claim)))
-    except (SymgdError, Unwieldy) as error:
+    except (SymgdError, ZeroDivisionError, Unwieldy) as error:
         raise Rejected(str(error)) from error
 
 

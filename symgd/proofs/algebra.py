@@ -15,8 +15,7 @@ from symgd.core.matrices.shapes import Shape
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector, is_index
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Inequality
+from symgd.kernel.gram.setting import Constraint, Inequality
 from symgd.proofs.scope import Need
 from symgd.syntax.algebras.algebra import Algebra, Unable, Value
 
@@ -69,7 +68,7 @@ class Gram(Algebra[Any]):
         return Form.of(fmpq(value.numerator, value.denominator))
 
     def rational(self, entry: Form) -> Fraction | None:
-        q = None if entry.ratio is None else entry.ratio.rational
+        q = None if entry.ratio is None or entry.ratio.names else entry.ratio.top
         return None if q is None else Fraction(int(q.p), int(q.q))
 
     def filled(self, entry: Form, shape: Shape) -> Value[Any]:
@@ -109,10 +108,10 @@ class Gram(Algebra[Any]):
             if any(c < 0 for _, c in count.terms()):
                 self.require(base.ratio, "!=", "division by zero")
             return forms.power(base.ratio, count)
-        if count.integer is None:
+        if (times := whole(count)) is None:
             raise Unable("only a rational function of the scalar parameters can have an index as its exponent")
-        base = base if count.integer >= 0 else self.reciprocals(base)[0]
-        return self.product(*[base] * abs(count.integer))
+        base = base if times >= 0 else self.reciprocals(base)[0]
+        return self.product(*[base] * abs(times))
 
     def _square_root(self, inside: Form) -> Form:
         if BOUND in forms.parameters(inside):
@@ -121,7 +120,7 @@ class Gram(Algebra[Any]):
             self.needs.append(Inequality(inside))
         else:
             self.require(inside.ratio, ">=", "the square root of a negative number is undefined")
-            if (q := inside.ratio.rational) is not None and (q.p * q.q).is_square():
+            if not inside.ratio.names and ((q := inside.ratio.top).p * q.q).is_square():
                 return Form.of(fmpq((q.p * q.q).isqrt(), q.q))
         return Form.of(forms.atom("root", inside))
 
@@ -155,9 +154,14 @@ class Gram(Algebra[Any]):
         return Value((forms.norm(value.entry),))
 
 
+def whole(ratio: Ratio) -> int | None:
+    """The value of an integer, and None for anything else."""
+    return None if ratio.names or ratio.top.q != 1 else int(ratio.top.p)
+
+
 def _check_power(base: Form, count: Ratio) -> None:
     size = max((abs(c) for _, c in count.terms()), default=0)
-    constant = base.ratio is not None and base.ratio.rational is not None
+    constant = base.ratio is not None and not base.ratio.names
     weight = max(
         (
             c.top.height_bits() if constant else max(sum(n.values()) for n, _ in (*c.terms(), *c.denominator.terms()))

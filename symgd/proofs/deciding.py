@@ -13,8 +13,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import Values
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Entailed, Inequality
+from symgd.kernel.gram.setting import Constraint, Entailed, Inequality
 from symgd.kernel.theorems import Theorem
 from symgd.proofs.reasons import Citation
 from symgd.proofs.report import Fault, Outcome

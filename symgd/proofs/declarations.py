@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Constraint
 from symgd.proofs.formulas import declare_indices, declare_integer, tree
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Family, Need, Scope
@@ -18,6 +18,7 @@ from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.proofs.clauses import for_all, located, name_of, recurrence
 from symgd.syntax.proofs.lines import Line, Span
 from symgd.syntax.tree import Node
+from symgd.wording.gram.notation import single
 
 _TAYLOR = r"(?:the )?(?:Taylor(?:'?s)?|Lagrange(?:'s)?|mean.value)(?: (?:theorem|formula|expansion|remainder))?"
 _SPACES = {
@@ -111,7 +112,7 @@ class Declarations:
             declare_integer(name if name in self.scope.integers else self._fresh(span), self.scope, may_narrow=False)
         elif name not in self.scope.pending:
             known = self.scope.values.get(name)
-            if not (isinstance(known, Vector) and known.single and known.single.args == (name,)):
+            if not (isinstance(known, Vector) and (a := single(known)) and a.args == (name,)):
                 self.scope.values[self._fresh(span)] = Vector.of(forms.atom("point", name))
 
     def _take(self, body: Span) -> None:
@@ -130,7 +131,7 @@ class Declarations:
             return
         name = self._fresh(span)
         self.scope.values[name], self.scope.needs[name] = value, tuple(dict.fromkeys(needs))
-        if isinstance(value, Vector) and value and not (value.single and value.single.kind in ("point", "minimizer")):
+        if isinstance(value, Vector) and value and not ((a := single(value)) and a.kind in ("point", "minimizer")):
             self.named.setdefault(value, name)
 
     def _let(self, body: Span, declaring: bool, assumed: bool) -> None:

@@ -10,7 +10,7 @@ from symgd.core.errors import AmbiguousInput, InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Constraint
 from symgd.proofs.formulas import claims_in, declare_integer, index_names, tree, with_indices
 from symgd.proofs.reader import Reader
 from symgd.proofs.statement import Statement
@@ -18,6 +18,7 @@ from symgd.search.gram.assertions import Assertion
 from symgd.syntax.proofs.clauses import FOR_SOME, for_all
 from symgd.syntax.proofs.lines import RELATION, Line, Span
 from symgd.syntax.tree import Node
+from symgd.wording.gram.notation import single
 
 _COUNTERS = (*"ijkmnt", *"KMNT")
 _MOST_NEW_NAMES = 6
@@ -58,7 +59,7 @@ class Quantifiers:
 
     def _require_free(self, part: Span, name: str, least: int | None, line: Line) -> None:
         value, context = self.scope.values.get(name), self.statement.context()
-        if value is None or name in self.scope.needs or (isinstance(value, Vector) and not value.single):
+        if value is None or name in self.scope.needs or (isinstance(value, Vector) and not single(value)):
             raise part.error(f"{name} is defined above, so it is not arbitrary: use another letter")
         if name in self.bounded and name not in context.integers and least == self.bounded[name][1]:
             return
@@ -71,7 +72,7 @@ class Quantifiers:
         if any(a.kind == "element" for a in forms.atoms_in(*assumed)):
             assumed += [*context.sequences.values(), *(forms.atom("point", f"{w}0") for w in context.sequences)]
         fixed = {*forms.parameters(*assumed), *context.solved, *forms.atoms_in(*assumed)}
-        if (value.single if isinstance(value, Vector) else name) in fixed:
+        if (single(value) if isinstance(value, Vector) else name) in fixed:
             advice = "use another letter, or leave `for all` out if that assumption is meant to hold"
             raise part.error(f"something is assumed about {name}, so it is not arbitrary: {advice}")
 

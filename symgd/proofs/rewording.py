@@ -12,8 +12,8 @@ from typing import Any
 from symgd.core.errors import InputError, LimitError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.problems import Substitution
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
 from symgd.proofs.formulas import Side
 from symgd.proofs.reader import Reader

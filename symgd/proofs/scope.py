@@ -10,8 +10,7 @@ from typing import TypeAlias
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Inequality
+from symgd.kernel.gram.setting import Constraint, Inequality
 from symgd.proofs.roles import Roles
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tree import Node

@@ -11,7 +11,8 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.regions import Constraint
+from symgd.kernel.gram.setting import Constraint
+from symgd.proofs.algebra import whole
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, tree, trees
 from symgd.proofs.reader import Reader
@@ -185,7 +186,7 @@ class Statement(Declarations):
                 gap = gap.substituted(solved)
                 for name in sorted(gap.free, key=lambda n: (left != Ratio.symbol(n), n == "beta")):
                     value = solved_for(gap, name)
-                    if value is None or (name in self.scope.integers and (value.integer is None or value.integer < 0)):
+                    if value is None or (name in self.scope.integers and (whole(value) is None or value.top < 0)):
                         continue
                     coefficient = gap.numerator / (Ratio.symbol(name) - value)
                     if implies(tuple(self.signs), Constraint(coefficient, "!=")):

@@ -5,8 +5,8 @@ import pytest
 from symgd import ParseError, check_proof
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form
+from symgd.kernel.gram.problems import Substitution
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.substitution import Substitution
 
 SMOOTH = "assume f is beta-smooth; assume 0 < eta <= 1/beta;"
 FORWARD = SMOOTH + "let w_{t+1} = w_t - eta*grad f(w_t);"

@@ -63,9 +63,9 @@ def in_a_proof(tree):
 
 def evaluated(part):
     if isinstance(part, Vector):
-        return [sum(float(c.rational) * VECTORS[a.args[0]][k] for a, c in part.terms.items()) for k in (0, 1)]
+        return [sum(float(c.at({})) * VECTORS[a.args[0]][k] for a, c in part.terms.items()) for k in (0, 1)]
     if isinstance(part, Form):
-        return sum(float(c.rational) * math.prod(map(evaluated, atoms)) for atoms, c in part.terms.items())
+        return sum(float(c.at({})) * math.prod(map(evaluated, atoms)) for atoms, c in part.terms.items())
     if part.kind == "inner":
         return sum(p * q for p, q in zip(*(VECTORS[a.args[0]] for a in part.args), strict=True))
     return {"norm": lambda v: math.hypot(*v), "abs": abs, "root": math.sqrt}[part.kind](evaluated(part.args[0]))

@@ -7,8 +7,7 @@ from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, INDEXED, Atom
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Constraint, Region, implied
-from symgd.kernel.gram.setting import Entailed, Follows, Inequality, Setting
+from symgd.kernel.gram.setting import Constraint, Entailed, Follows, Inequality, Region, Setting, implied
 from symgd.kernel.theorems import Claim, require
 
 _INDEX = Ratio.symbol(BOUND)
@@ -38,7 +37,7 @@ def require_statement(claim: Follows) -> None:
     setting, sequences = claim.setting, list(claim.setting.sequences)
     require(BOUND not in setting.integers and min(setting.integers.values(), default=0) >= 0, "not a whole number")
     require(all(best.kind == "minimizer" for best in setting.minimizers), "not a minimiser")
-    require_meaningful(setting, claim.left, claim.right, *setting.scalars, *map(Ratio.symbol, setting.integers))
+    require_meaningful(setting, claim.left, claim.right, setting.region, setting.curvatures, setting.assumed)
     require_meaningful(setting, *setting.sequences.values(), running=True)
     for place, name in enumerate(sequences):
         members = (a.args for a in forms.atoms_in(setting.sequences[name]) if a.kind == "element")
@@ -64,7 +63,7 @@ def at_every_index(region: Region, constraints: Iterable[Constraint]) -> list[Si
 def defined(setting: Setting, *new: Any, old: Iterable[Inequality] = ()) -> list[Claim]:
     """Premises for: the new vectors and forms are defined in every model, given that the `old` inequalities are."""
     require_meaningful(setting, *new)
-    known = set(forms.walk(*(part.form for part in (*old, *setting.assumed)), closed=True))
+    known = set(forms.walk(*old, setting.assumed, closed=True))
     parts = [part for part in forms.walk(*new) if part not in known]
     roots = [a.args[0] for a in parts if isinstance(a, Atom) and a.kind == "root"]
     signs = [*constraints_of(parts), *(Constraint(s.ratio, ">=") for s in roots if s.ratio is not None)]

@@ -1,12 +1,13 @@
-"""Counterexamples: a function, points and parameters that satisfy every assumption and break a claim."""
+"""Counterexamples: an explicit function, points and parameters that satisfy every assumption and break a claim."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import pairwise, permutations
 from typing import Any, TypeAlias
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 from symgd.algebra.points import settled_sign
 from symgd.core import terms
@@ -16,12 +17,123 @@ from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import at_every_index, constraints_of, require_statement
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
-from symgd.kernel.gram.functions import Coordinates, Interpolant, Separable, dot, moved
-from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Follows, Inequality, Setting
+from symgd.kernel.gram.ratios import ZERO, Ratio, Values
+from symgd.kernel.gram.setting import Constraint, Follows, Inequality, Setting, implied
 from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
+
+Coordinates: TypeAlias = tuple[fmpq, ...]
+
+
+def dot(u: Coordinates, v: Coordinates) -> fmpq:
+    return sum((a * b for a, b in zip(u, v, strict=True)), fmpq(0))
+
+
+def moved(x: Coordinates, scale: fmpq | int, v: Coordinates) -> Coordinates:
+    return tuple(a + scale * b for a, b in zip(x, v, strict=True))
+
+
+def derived(piece: Coordinates, order: int) -> fmpq_poly:
+    return derived(piece, order - 1).derivative() if order else fmpq_poly(list(piece))
+
+
+class Spline(Record, eq=False):
+    """A function of one variable: a polynomial between each two breaks."""
+
+    breaks: tuple[fmpq, ...]
+    pieces: tuple[Coordinates, ...]
+    """The coefficients of each, from the constant up."""
+
+    def at(self, x: fmpq, order: int = 0) -> fmpq:
+        return derived(self.pieces[sum(x > b for b in self.breaks)], order)(x)
+
+    def within(self, order: int, side: int, level: fmpq) -> Iterator[Sign]:
+        """Premises for: on each piece this derivative is at most the level, or with `side` -1 at least."""
+        x = Ratio.symbol("x")
+        for low, high, p in zip((None, *self.breaks), (*self.breaks, None), self.pieces, strict=True):
+            span = tuple(Constraint((x - end) * k, ">=") for end, k in ((low, 1), (high, -1)) if end is not None)
+            room = sum((x**k * c for k, c in enumerate((level - derived(p, order)).coeffs())), ZERO)
+            yield from implied(span, [Constraint(room * side, ">=")])
+
+
+class Separable(Record, eq=False):
+    """A sum of one spline for each coordinate."""
+
+    splines: tuple[Spline, ...]
+
+    @property
+    def dimension(self) -> int:
+        return len(self.splines)
+
+    def value(self, x: Coordinates) -> fmpq:
+        return sum((s.at(c) for s, c in zip(self.splines, x, strict=True)), fmpq(0))
+
+    def gradient(self, x: Coordinates) -> Coordinates:
+        return tuple(s.at(c, 1) for s, c in zip(self.splines, x, strict=True))
+
+    def hessian(self, x: Coordinates, v: Coordinates) -> Coordinates:
+        return tuple(s.at(c, 2) * k for s, c, k in zip(self.splines, x, v, strict=True))
+
+    def between(self, x: Coordinates, y: Coordinates) -> Coordinates:
+        """A point strictly inside the segment at which Taylor's theorem holds with equality."""
+        step = moved(y, -1, x)
+        needed = 2 * (self.value(y) - self.value(x) - dot(self.gradient(x), step))
+        bends = (derived(p, 2) for p in self.splines[0].pieces if step[0])
+        for share in (fmpq(1, 2), *(((needed / step[0] ** 2 - h[0]) / h[1] - x[0]) / step[0] for h in bends if h[1])):
+            if 0 < share < 1 and dot(step, self.hessian(z := moved(x, share, step), step)) == needed:
+                return z
+        raise Rejected("no intermediate point was found")
+
+    def fits(self, order: int, bounds: list[tuple[int, fmpq]], minimizers: list[Coordinates]) -> Iterator[Sign]:
+        """Premises for: it has this many continuous derivatives, these bounds on curvature, and these minimisers."""
+        for i, spline in enumerate(self.splines):
+            require(all(a < b for a, b in pairwise(spline.breaks)), "the breaks are out of order")
+            for b, (p, q) in zip(spline.breaks, pairwise(spline.pieces), strict=True):
+                require(all(derived(p, k)(b) == derived(q, k)(b) for k in range(order + 1)), "the pieces do not join")
+            yield from (sign for side, bound in bounds for sign in spline.within(2, side, bound))
+            yield from (sign for x in minimizers for sign in spline.within(0, -1, spline.at(x[i])))
+
+
+class Interpolant(Record, eq=False):
+    """The largest function of curvature at least `low` below parabolas of curvature `high` through given triples.
+
+    It takes the given values and gradients, and has curvature in [low, high], exactly when each two triples satisfy the
+    interpolation inequality (Taylor, Hendrickx and Glineur, 2017). It need not have a Hessian.
+    """
+
+    low: fmpq
+    high: fmpq
+    table: tuple[tuple[Coordinates, fmpq, Coordinates], ...]
+    """Triples x, f(x), ∇f(x)."""
+
+    @property
+    def dimension(self) -> int:
+        return len(self.table[0][0])
+
+    def _row(self, x: Coordinates) -> tuple[Coordinates, fmpq, Coordinates]:
+        require(rows := [row for row in self.table if row[0] == x], "the table does not hold that point")
+        return rows[0]
+
+    def value(self, x: Coordinates) -> fmpq:
+        return self._row(x)[1]
+
+    def gradient(self, x: Coordinates) -> Coordinates:
+        return self._row(x)[2]
+
+    def fits(self, order: int, bounds: list[tuple[int, fmpq]], minimizers: list[Coordinates]) -> Iterator[Sign]:
+        """With `low` <= 0 the function is nowhere below the lowest vertex of its parabolas."""
+        require(order == 1 and self.low < self.high, "there need be no such function")
+        require(all(side * (bound - c) >= 0 for side, bound in bounds for c in (self.low, self.high)), "too curved")
+        for (x, fx, gx), (y, fy, gy) in permutations(self.table, 2):
+            step = moved(y, -1, x)
+            change = moved(moved(gy, -1, gx), -self.low, step)
+            excess = fy - fx - dot(gx, step) - self.low * dot(step, step) / 2
+            require(2 * (self.high - self.low) * excess >= dot(change, change), "no function goes through the table")
+        for _, least, slope in map(self._row, minimizers):
+            vertices = self.high > 0 and all(f - dot(g, g) / (2 * self.high) >= least for _, f, g in self.table)
+            require(not any(slope) and (self.low >= 0 or vertices), "not a minimiser")
+        return iter(())
+
 
 Number: TypeAlias = Any
 """An `fmpq`, or a `Term` once an irrational square root is in it."""
@@ -39,11 +151,8 @@ class Example(Rule, eq=False):
     def premises(self, claim: Not[Follows]) -> list[Claim]:
         require_statement(said := claim.of)
         setting, at = said.setting, Evaluation(said.setting, self)
-        try:
-            require(all(map(at.holds, said.needs)) and not all(map(at.holds, said.parts)), "the claim holds there")
-            return [*self.fits(setting)]
-        except ArithmeticError as error:
-            raise Rejected("something is undefined there") from error
+        require(all(map(at.holds, said.needs)) and not all(map(at.holds, said.parts)), "the claim holds there")
+        return [*self.fits(setting)]
 
     def fits(self, setting: Setting) -> Iterator[Sign]:
         """Premises for: it is a model of the setting."""
@@ -110,16 +219,12 @@ class Evaluation:
         match a.kind:
             case "point" | "minimizer":
                 return self.example.points[a]
-            case "gradient":
-                return self.f.gradient(self.vector(first))
-            case "value":
-                return self.f.value(self.vector(first))
+            case "value" | "gradient" | "between":
+                return getattr(self.f, a.kind)(*map(self.vector, a.args))
             case "inner":
                 return dot(self.atom(first), self.atom(last))
             case "element":
                 return self._member(first, self._whole(last))
-            case "between":
-                return self.f.between(self.vector(first), self.vector(last))
             case "hessian":
                 return self.f.hessian(self.vector(first), self.atom(last))
             case "norm":

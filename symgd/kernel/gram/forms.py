@@ -15,7 +15,7 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from symgd.core.errors import LimitError
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio, Scalar, Stored
-from symgd.kernel.theorems import require
+from symgd.kernel.theorems import Record, require
 
 K = TypeVar("K")
 MAX_TERMS = 20_000
@@ -41,12 +41,14 @@ class Atom(Stored):
     | `sum`, `least` | form, count | the sum or minimum over `BOUND` = 0, ..., count - 1 |
     """
 
-    __slots__ = ("__weakref__", "args", "depth", "kind", "order")
-    kind: str
-    args: tuple[Any, ...]
-    depth: int
-    order: tuple[Any, ...]
-    """Sorts an atom after those it is built from, in the same way in every run."""
+    def __init__(self, kind: str, args: tuple[Any, ...]) -> None:
+        """Only `atom` calls this. `order` sorts an atom after those it is built from, in the same way in every run."""
+        is_typed = tuple(map(type, args)) == _VECTORS.get(kind, _SCALARS.get(kind))
+        require(is_typed and all(a.kind in _VECTORS for a in args if isinstance(a, Atom)), "not an atom")
+        inside = (a for arg in args for a in (arg.atoms() if isinstance(arg, Combination) else [arg]))
+        self.depth: int = 1 + max((a.depth for a in inside if isinstance(a, Atom)), default=0)
+        self.kind: str = kind
+        self.args, self.order = args, (self.depth, kind, *map(_digest, args))
 
     @staticmethod
     def from_parts(kind: str, args: tuple[Ratio | Atom | Vector | Form | str, ...]) -> Atom:
@@ -63,16 +65,8 @@ Monomial: TypeAlias = tuple[Atom, ...]
 
 def atom(kind: str, *args: Any) -> Atom:
     with _interning:
-        made = _interned.get((kind, args))
-        if made is None:
-            is_typed = tuple(map(type, args)) == _VECTORS.get(kind, _SCALARS.get(kind))
-            require(is_typed and all(a.kind in _VECTORS for a in args if isinstance(a, Atom)), "not an atom")
-            made = Atom()
-            made.kind, made.args = kind, args
-            inside = (a for arg in args for a in (arg.atoms() if isinstance(arg, Combination) else [arg]))
-            made.depth = 1 + max((a.depth for a in inside if isinstance(a, Atom)), default=0)
-            made.order = (made.depth, kind, *map(_digest, args))
-            _interned[kind, args] = made
+        if (made := _interned.get((kind, args))) is None:
+            made = _interned[kind, args] = Atom(kind, args)
         return made
 
 
@@ -85,8 +79,6 @@ def _digest(part: Any) -> Any:
 
 class Combination(Stored, Generic[K]):
     """A sum of keys with non-zero coefficients. It is never changed once made."""
-
-    __slots__ = ("_hash", "terms")
 
     def __init__(self, terms: Iterable[tuple[K, Ratio]] = ()) -> None:
         collected: dict[K, Ratio] = {}
@@ -131,8 +123,6 @@ class Combination(Stored, Generic[K]):
 
 
 class Vector(Combination[Atom]):
-    __slots__ = ()
-
     @staticmethod
     def from_parts(terms: tuple[tuple[Atom, Ratio], ...]) -> Vector:
         require(all(a.kind in _VECTORS for a, _ in terms), "not a vector")
@@ -142,15 +132,8 @@ class Vector(Combination[Atom]):
     def of(single: Atom) -> Vector:
         return Vector([(single, ONE)])
 
-    @property
-    def single(self) -> Atom | None:
-        """The atom, if the vector is nothing else."""
-        return next(iter(self.terms)) if list(self.terms.values()) == [ONE] else None
-
 
 class Form(Combination[Monomial]):
-    __slots__ = ()
-
     @staticmethod
     def from_parts(terms: tuple[tuple[Monomial, Ratio], ...]) -> Form:
         require(all(a.kind in _SCALARS for monomial, _ in terms for a in monomial), "not a scalar")
@@ -194,7 +177,8 @@ def value(x: Vector) -> Form:
 
 def gradient(x: Vector) -> Vector:
     """∇f(x), which is zero at a minimiser."""
-    return Vector() if x.single and x.single.kind == "minimizer" else Vector.of(atom("gradient", x))
+    is_minimizer = any(a.kind == "minimizer" and x.terms == {a: ONE} for a in x.terms)
+    return Vector() if is_minimizer else Vector.of(atom("gradient", x))
 
 
 def hessian(x: Vector, v: Vector) -> Vector:
@@ -224,22 +208,18 @@ def norm(v: Vector) -> Form:
     """‖v‖, with the common factor of the coefficients taken out, so that ‖ηg‖ and |η|‖g‖ are the same form."""
     if not v:
         return Form()
-    content = _content([v.terms[a] for a in sorted(v.terms, key=lambda a: a.order)])
+    # Without it they are coprime polynomials, the first of them monic. It has no pole of its own.
+    coefficients = [v.terms[a] for a in sorted(v.terms, key=lambda a: a.order)]
+    content = reduce(lambda a, b: a / (a / b).numerator, coefficients)
+    content *= (coefficients[0] / content).terms()[0][1]
     return absolute(Form.of(content)) * Form.of(atom("norm", v.scaled(content.inverse())))
 
 
 def absolute(s: Form) -> Form:
-    if s.ratio is not None and s.ratio.rational is not None:
-        return Form.of(abs(s.ratio.rational))
+    if s.ratio is not None and not s.ratio.names:
+        return Form.of(abs(s.ratio.top))
     lead = s.terms[min(s.terms, key=lambda monomial: [a.order for a in monomial])].terms()[0][1]
     return Form.of(atom("abs", s.scaled(1 / lead))).scaled(abs(lead))
-
-
-def _content(coefficients: list[Ratio]) -> Ratio:
-    """The factor whose removal leaves coprime polynomials, the first of them monic. It has no pole of its own."""
-    above = reduce(Ratio.common_factor, (c.numerator for c in coefficients))
-    below = reduce(lambda p, q: p * q / p.common_factor(q), (c.denominator for c in coefficients))
-    return above / below * (coefficients[0] * below / above).terms()[0][1]
 
 
 def power(base: Ratio, exponent: Ratio) -> Form:
@@ -279,7 +259,7 @@ def series(body: Form, count: Ratio) -> Form:
 
 
 def walk(*roots: Any, closed: bool = False) -> Iterator[Atom | Ratio]:
-    """Every atom once, and every coefficient, at any depth. With `closed`, sums and minima are not entered."""
+    """Every atom once, and every coefficient, also in records. With `closed`, sums and minima are not entered."""
     seen: set[Atom] = set()
     stack = list(reversed(roots))
     while stack:
@@ -295,6 +275,8 @@ def walk(*roots: Any, closed: bool = False) -> Iterator[Atom | Ratio]:
             stack.extend(part.args[1:] if closed and part.kind in ("sum", "least") else part.args)
             if part.kind == "power":
                 yield Ratio.symbol(part.args[1])
+        elif isinstance(part, (tuple, Record)):
+            stack.extend(reversed(part if isinstance(part, tuple) else vars(part).values()))
 
 
 def atoms_in(*roots: Any, closed: bool = False) -> list[Atom]:

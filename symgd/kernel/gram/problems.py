@@ -1,21 +1,63 @@
-"""From a claim about sequences, sums and powers to one about finitely many points.
+"""Substitution, and the way by it from a claim about sequences, sums and powers to one about finitely many points.
 
 Whatever depends on a sign is done only if that sign is in `known`. It is for the rule to make those its premises.
 """
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import field, replace
+from functools import reduce
+from typing import Any
 
 from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, INDEXED, Atom, Form, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.regions import Constraint, Region
-from symgd.kernel.gram.setting import Curvature, Inequality, Setting
-from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.gram.setting import Constraint, Curvature, Inequality, Region, Setting
 from symgd.kernel.theorems import Record
+
+_BUILDERS: dict[str, Callable[..., Vector | Form]] = {"abs": forms.absolute, "sum": forms.series}
+_BUILDERS |= {kind: getattr(forms, kind) for kind in ("element", "gradient", "hessian", "value", "inner", "norm")}
+
+
+class Substitution:
+    """Replaces, all at once, parameters by ratios and atoms by vectors or forms.
+
+    Raises `ZeroDivisionError` if a denominator becomes zero.
+    """
+
+    def __init__(self, scalars: Mapping[str, Ratio] | None = None, atoms: Mapping[Atom, Any] | None = None) -> None:
+        self.scalars = scalars or {}
+        self.atoms = atoms or {}
+        self._done: dict[Atom, Any] = dict(self.atoms)
+
+    def __call__(self, part: Any) -> Any:
+        if isinstance(part, Ratio):
+            return part.substituted(self.scalars)
+        if isinstance(part, Vector):
+            return Vector.total((self(c), self(a)) for a, c in part.terms.items())
+        if isinstance(part, Form):
+            return Form.total(
+                (self(c), reduce(Form.__mul__, map(self, monomial)) if monomial else Form.of(1))
+                for monomial, c in part.terms.items()
+            )
+        if isinstance(part, Atom):
+            if part not in self._done:
+                self._done[part] = self.rebuild(part)
+            return self._done[part]
+        return Inequality(self(part.form), part.strict) if isinstance(part, Inequality) else part
+
+    def rebuild(self, a: Atom) -> Vector | Form:
+        if a.kind in ("sum", "least") and BOUND in self.scalars:  # Its index is its own.
+            return Substitution({n: r for n, r in self.scalars.items() if n != BOUND}, self.atoms).rebuild(a)
+        args = [self(arg) for arg in a.args]
+        if a.kind == "power":
+            return forms.power(args[0], self(Ratio.symbol(args[1])))
+        if a.kind in _BUILDERS:
+            return _BUILDERS[a.kind](*args)
+        return (Form if a.kind in ("root", "least") else Vector).of(forms.atom(a.kind, *args))
+
 
 MAX_UNFOLDING = 60
 
@@ -23,10 +65,10 @@ MAX_UNFOLDING = 60
 class Problem(Record):
     """Show the goal on the whole region. No definition is left to unfold."""
 
+    setting: Setting
     goal: Inequality
     region: Region
     curvatures: tuple[Curvature, ...]
-    minimizers: tuple[Atom, ...]
     given: tuple[Inequality, ...]
     """The assumed inequalities in their order, and then what absolute values and minima satisfy."""
     powers: tuple[tuple[str, Atom], ...]
@@ -36,7 +78,7 @@ class Problem(Record):
     def where(self, name: str, value: Ratio, known: Container[Constraint]) -> Problem:
         """The problem where a parameter has this value."""
         change, tidy = Substitution({name: value}), Unfolding({}, known)
-        goal, *given = (Inequality(tidy(change(part.form)), part.strict) for part in (self.goal, *self.given))
+        goal, *given = (tidy(change(part)) for part in (self.goal, *self.given))
         region = tuple(Constraint(change(s.ratio), s.relation) for s in self.region)
         curvatures = tuple(replace(c, bound=change(c.bound)) for c in self.curvatures)
         return replace(self, goal=goal, region=region, curvatures=curvatures, given=tuple(given), known=known)
@@ -104,14 +146,14 @@ class Unfolding(Substitution):
 
 def pose(setting: Setting, goal: Inequality, known: Container[Constraint], floors: Iterable[Ratio] = ()) -> Problem:
     """The finite problem whose truth gives the goal."""
-    atoms = forms.atoms_in(goal.form, *(part.form for part in setting.assumed), closed=True)
+    atoms = forms.atoms_in(goal, setting.assumed, closed=True)
     parts = (goal, *setting.assumed, *(Inequality(form) for a in atoms for form in _definition(a, known)))
     unfold, curvatures = Unfolding(setting.sequences, known, floors), setting.curvatures
-    goal, *given = (Inequality(unfold(part.form), part.strict) for part in parts)
+    goal, *given = map(unfold, parts)
     if any(c.side < 0 and Constraint(c.bound, ">=") in known for c in curvatures):
         curvatures = tuple(dict.fromkeys((*curvatures, Curvature(-1, ZERO))))
     region = setting.region + unfold.power_signs()
-    return Problem(goal, region, curvatures, setting.minimizers, tuple(given), tuple(unfold.powers.items()), known)
+    return Problem(setting, goal, region, curvatures, tuple(given), tuple(unfold.powers.items()), known)
 
 
 def _definition(a: Atom, known: Container[Constraint]) -> Iterator[Form]:

@@ -9,12 +9,8 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from symgd.core.balls import from_fmpq
-from symgd.core.terms import Term, add, mul, var
-from symgd.kernel.theorems import require
-
 Values: TypeAlias = Mapping[str, fmpq]
-Monomials: TypeAlias = Mapping[tuple[int, ...], fmpq]
+Monomials: TypeAlias = tuple[tuple[Mapping[str, int], fmpq], ...]
 Scalar: TypeAlias = "Ratio | fmpq | int"
 
 
@@ -31,27 +27,21 @@ def _times(a: Any, b: Any) -> Any:
 class Stored:
     """A value that is written down, and sent between processes, as the `parts` from which it is built again."""
 
-    __slots__ = ()
-
     def __reduce__(self: Any) -> tuple[Any, ...]:
         return self.from_parts, self.parts()
 
 
 class Ratio(Stored):
-    """A quotient of coprime polynomials in `names`, the lower one monic. With no names, `top` is a rational.
+    """A quotient of coprime polynomials in `names`, the lower one monic, or None for 1. With no names, `top` is a
+    rational.
 
     >>> beta = Ratio.symbol("beta")
     >>> (beta**2 - 1) / (beta - 1) == beta + 1
     True
     """
 
-    __slots__ = ("_text", "bottom", "names", "top")
-
     def __init__(self, top: Any, bottom: Any = None, names: tuple[str, ...] = ()) -> None:
-        self.top = top
-        self.bottom = bottom
-        """None stands for 1."""
-        self.names = names
+        self.top, self.bottom, self.names = top, bottom, names
         self._text: str | None = None
 
     @staticmethod
@@ -63,19 +53,11 @@ class Ratio(Stored):
         return Ratio(_ring((name,)).gen(0), None, (name,))
 
     @staticmethod
-    def from_parts(names: tuple[str, ...], top: Monomials, bottom: Monomials) -> Ratio:
-        require(list(names) == sorted(set(names)), "the names are out of order")
-        require(all(k >= 0 for powers in (*top, *bottom) for k in powers), "an exponent is negative")
-        if not names:
-            return Ratio(top[()] / bottom[()])
-        above, below = (Ratio._reduced(_ring(names).from_dict(part), None, names) for part in (top, bottom))
-        return above / below
+    def from_parts(top: Monomials, bottom: Monomials) -> Ratio:
+        return _polynomial(top, {}) / _polynomial(bottom, {})
 
     def parts(self) -> tuple[Any, ...]:
-        if not self.names:
-            return (), {(): self.top}, {(): ONE.top}
-        halves = self.top, self.bottom or _ring(self.names).constant(1)
-        return self.names, *({tuple(map(int, powers)): c for powers, c in half.terms()} for half in halves)
+        return self.terms(), self.denominator.terms()
 
     @staticmethod
     def _reduced(top: Any, bottom: Any, names: tuple[str, ...]) -> Ratio:
@@ -159,14 +141,6 @@ class Ratio(Stored):
         return hash(repr(self))
 
     @property
-    def rational(self) -> fmpq | None:
-        return None if self.names else self.top
-
-    @property
-    def integer(self) -> int | None:
-        return None if self.names or self.top.q != 1 else int(self.top.p)
-
-    @property
     def free(self) -> tuple[str, ...]:
         degrees = [part.degrees() for part in (self.top, self.bottom) if self.names and part is not None]
         return tuple(name for i, name in enumerate(self.names) if any(d[i] > 0 for d in degrees))
@@ -179,18 +153,10 @@ class Ratio(Stored):
     def denominator(self) -> Ratio:
         return ONE if self.bottom is None else Ratio(self.bottom, None, self.names)
 
-    def terms(self) -> list[tuple[dict[str, int], fmpq]]:
+    def terms(self) -> Monomials:
         """The monomials of the numerator: the exponent of each name, and the coefficient."""
-        if not self.names:
-            return [({}, self.top)] if self.top else []
-        return [
-            ({n: int(k) for n, k in zip(self.names, powers, strict=True) if k}, c) for powers, c in self.top.terms()
-        ]
-
-    @property
-    def term(self) -> Term:
-        """The numerator."""
-        return add(*(mul(from_fmpq(c), *(var(n) ** k for n, k in names.items())) for names, c in self.terms()))
+        found = self.top.terms() if self.names else [((), self.top)]
+        return tuple(({n: int(k) for n, k in zip(self.names, ks, strict=True) if k}, c) for ks, c in found if c)
 
     def factors(self) -> tuple[fmpq, list[tuple[Ratio, int]]]:
         """A rational, and the irreducible polynomials with their exponents (negative below the line)."""
@@ -200,13 +166,6 @@ class Ratio(Stored):
         unit, below = (1, []) if self.bottom is None else self.bottom.factor()
         parts = [*above, *((p, -k) for p, k in below)]
         return scale / unit, [(Ratio(p, None, self.names), int(k)) for p, k in parts]
-
-    def common_factor(self, other: Ratio) -> Ratio:
-        """The monic greatest common divisor of two non-zero polynomials."""
-        if not (self.names and other.names):
-            return ONE
-        a, b = self._lifted(other), other._lifted(self)
-        return Ratio._reduced(a.top.gcd(b.top), None, a.names)
 
     def at(self, values: Values) -> fmpq:
         """The value where every name in use has one. Raises `ZeroDivisionError` at a pole."""
@@ -219,10 +178,14 @@ class Ratio(Stored):
         """All names replaced at once. Raises `ZeroDivisionError` if the denominator becomes zero."""
         if not any(name in replacements for name in self.names):
             return self
-        if self.bottom is not None:
-            return self.numerator.substituted(replacements) / self.denominator.substituted(replacements)
-        values = {name: replacements.get(name, Ratio.symbol(name)) for name in self.names}
-        return sum((math.prod((values[n] ** k for n, k in ks.items()), start=Ratio(c)) for ks, c in self.terms()), ZERO)
+        top = _polynomial(self.terms(), replacements)
+        return top if self.bottom is None else top / self.denominator.substituted(replacements)
+
+
+def _polynomial(terms: Monomials, values: Mapping[str, Ratio]) -> Ratio:
+    """A name that has no value stands for itself."""
+    powers = ([(values[n] if n in values else Ratio.symbol(n)) ** k for n, k in ks.items()] for ks, _ in terms)
+    return sum((math.prod(factors, start=Ratio(c)) for factors, (_, c) in zip(powers, terms, strict=True)), ZERO)
 
 
 ZERO, ONE, HALF = Ratio.of(0), Ratio.of(1), Ratio(fmpq(1, 2))

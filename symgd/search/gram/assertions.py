@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Follows, Inequality, Setting, inequalities
+from symgd.kernel.gram.setting import Constraint, Follows, Inequality, Setting
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Assertion:
 
     @property
     def parts(self) -> tuple[Inequality, ...]:
-        return inequalities(self.left, self.relation, self.right)
+        return self.under(Setting()).parts
 
     def under(self, setting: Setting) -> Follows:
         return Follows(setting, self.left, cast(Any, self.relation), self.right, self.needs)

@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import combinations, combinations_with_replacement, islice, pairwise, permutations, product
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Atom, Form, Vector, gradient
 from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
+from symgd.kernel.gram.rules import Fact
 from symgd.kernel.gram.setting import Curvature
 from symgd.search.gram.algebra import Equations, diagonalised, gram, is_inner
 from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, NORMS, REASONS, TAYLOR
@@ -37,7 +37,7 @@ class Candidates:
         self.forms = [problem.goal.form, *(k.form for k in problem.given)]
         self.atoms = forms.atoms_in(*self.forms, closed=True)
         self.hints = [v for v in dict.fromkeys(hints) if v]
-        self.best = [Vector.of(a) for a in problem.minimizers]
+        self.best = [Vector.of(a) for a in problem.setting.minimizers]
         self.others = [x for x in points_in(*self.forms) if x not in self.best]
         if self.best and problem.curvatures and not self.others:
             self.others = [Vector.of(a) for a in self.atoms if a.kind in ("point", "element")]
@@ -107,7 +107,7 @@ class Candidates:
                 facts += [Fact("quadratic", (*band, *pair, v)) for pair in pairwise(self.points) for v in directions]
         if MINIMALITY in self.reasons and not any(low.bound == ZERO for low, _ in self.bands):
             highs = [c for c in p.curvatures if c.side > 0]
-            facts += [Fact("gap", (c, best, x)) for c in highs for best in p.minimizers for x in self.others]
+            facts += [Fact("gap", (c, best, x)) for c in highs for best in p.setting.minimizers for x in self.others]
         return [*facts, *self._common]
 
     def backward(self) -> list[Fact]:
@@ -126,7 +126,7 @@ class Candidates:
         p = self.problem
         facts = [Fact("given", (known,)) for known in p.given]
         if MINIMALITY in self.reasons:
-            facts += [Fact("minimum", (best, x)) for best in p.minimizers for x in self.points]
+            facts += [Fact("minimum", (best, x)) for best in p.setting.minimizers for x in self.points]
         return [*facts, *self._vanishing(), *self._second_order(), *islice(self._norms(), _MOST)]
 
     def _chords(self) -> Iterator[Fact]:
@@ -163,7 +163,7 @@ class Candidates:
         if any(b.kind == "hessian" for a in images for b in (a.args[0].terms if a.kind == "norm" else a.args)):
             for band, x, v in product(self.bands, places, dict.fromkeys(directions)):
                 yield Fact("spectrum", (*band, x, v))
-        for best in self.problem.minimizers if MINIMALITY in self.reasons else ():
+        for best in self.problem.setting.minimizers if MINIMALITY in self.reasons else ():
             yield from (Fact("valley", (best, v)) for v in dict.fromkeys(directions) if Vector.of(best) in places)
 
     @cached_property

@@ -11,8 +11,7 @@ from symgd.kernel.gram.definedness import at_every_index
 from symgd.kernel.gram.forms import INDEXED, Atom, Form, Vector
 from symgd.kernel.gram.problems import Unfolding, split_index
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.regions import Constraint, Region
-from symgd.kernel.gram.setting import Curvature, Inequality, Setting
+from symgd.kernel.gram.setting import Constraint, Curvature, Inequality, Region, Setting
 from symgd.kernel.theorems import Theorem
 from symgd.search.gram.signs import Signs, implies, prove
 

@@ -6,12 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
-from symgd.kernel.gram.certificates import Certificate
-from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import Problem
-from symgd.kernel.gram.regions import Region
-from symgd.kernel.gram.setting import Inequality
+from symgd.kernel.gram.rules import Certificate, Fact
+from symgd.kernel.gram.setting import Inequality, Region
 
 
 class Priced(NamedTuple):

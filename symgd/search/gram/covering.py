@@ -13,13 +13,11 @@ from numpy.linalg import LinAlgError
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.certificates import Certificate, Identity, identity
-from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import Problem
+from symgd.kernel.gram.problems import Problem, Substitution
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.regions import Constraint, Region
-from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.gram.rules import Certificate, Fact, identity
+from symgd.kernel.gram.setting import Constraint, Region
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram import linear, semidefinite
 from symgd.search.gram.algebra import completed, solved_for
@@ -50,12 +48,10 @@ class Means:
 @dataclass(frozen=True, eq=False)
 class Checked:
     certificate: Certificate
-    identity: Identity
+    problem: Problem
+    """With the parameters replaced."""
+    valid: Region
     cost: int
-
-    @property
-    def valid(self) -> Region:
-        return self.identity.valid
 
     def condition(self, region: Region) -> Region:
         """What must be added to the region for it to be valid."""
@@ -135,10 +131,10 @@ class Covering:
         return cases
 
     def _checked(self, certificate: Certificate) -> Checked | None:
-        with contextlib.suppress(Rejected):
-            found = identity(self.problem, certificate)
-            case = Checked(certificate, found, cost_of_certificate(certificate, prices(found.problem, self.costs)))
-            if (self.means.limit is None or case.cost <= self.means.limit) and (self.means.slack or not found.rest):
+        with contextlib.suppress(Rejected, ArithmeticError):
+            problem, rest, valid = identity(self.problem, certificate)
+            case = Checked(certificate, problem, valid, cost_of_certificate(certificate, prices(problem, self.costs)))
+            if (self.means.limit is None or case.cost <= self.means.limit) and (self.means.slack or not rest):
                 return case
         return None
 

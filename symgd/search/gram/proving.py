@@ -9,11 +9,9 @@ from typing import Any
 
 from symgd.core.budget import Budget
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.gram.arguments import Directions, Lemma, Lemmas, WellDefined
-from symgd.kernel.gram.certificates import Certificates
-from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import Values
+from symgd.kernel.gram.rules import Certificates, Directions, Fact, Lemma, Lemmas, WellDefined
 from symgd.kernel.gram.setting import Entailed, Follows, Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.gram import signs
@@ -161,7 +159,7 @@ def _uses(context: Context, goal: Inequality) -> Iterator[tuple[Known, Lemma, In
 
 def _places(case: Checked, costs: Sequence[int]) -> Iterator[int]:
     """Where each inequality that a certificate uses stands among the given ones: the cheapest place, if it has two."""
-    given, stack = case.identity.problem.given, list[Any](fact for _, fact in case.certificate.facts)
+    given, stack = case.problem.given, list[Any](fact for _, fact in case.certificate.facts)
     while stack:
         if isinstance(part := stack.pop(), Fact):
             stack += part.args

@@ -7,13 +7,11 @@ from enum import IntEnum
 from itertools import combinations, product
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.arguments import EitherSign, Induction, Lemma, Lemmas, Squaring
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import split_index
+from symgd.kernel.gram.problems import Substitution, split_index
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Follows, Inequality
-from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.gram.rules import EitherSign, Induction, Lemma, Lemmas, Squaring
+from symgd.kernel.gram.setting import Constraint, Follows, Inequality
 from symgd.kernel.theorems import Rule
 from symgd.search.gram.algebra import completed, is_inner
 from symgd.search.gram.context import Context, unfolding

@@ -16,11 +16,9 @@ from symgd.core.budget import Budget
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.examples import Evaluation, Example, Number
-from symgd.kernel.gram.functions import Coordinates, Separable, Spline
+from symgd.kernel.gram.examples import Coordinates, Evaluation, Example, Number, Separable, Spline
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Setting
+from symgd.kernel.gram.setting import Constraint, Setting
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.gram import shapes, signs, worst
@@ -143,7 +141,7 @@ class Refuter:
         for placement in self._placements(places, count):
             points = dict.fromkeys(best, zero) | dict(zip(self.free, placement, strict=True))
             yield Example(f, values, points)
-            for other in best[-1:] if len(best) > 1 or all(p.degree() < 2 for s in splines for p in s.pieces) else ():
+            for other in best[-1:] if len(best) > 1 or all(len(p) <= 2 for s in splines for p in s.pieces) else ():
                 yield Example(f, values, points | {other: places[0]})
 
     def _parabolas(self, samples: Iterable[Values], shapes_each: int, count: int) -> Iterator[Example]:

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly
 
-from symgd.kernel.gram.functions import Spline
+from symgd.kernel.gram.examples import Spline
 
 _RAMP = fmpq(1, 100)
 
 
 def parabola(curvature: fmpq, slope: fmpq | int = 0, height: fmpq | int = 0) -> Spline:
-    return Spline((), (fmpq_poly([height, slope, curvature / 2]),))
+    return Spline((), (tuple(fmpq_poly([height, slope, curvature / 2]).coeffs()),))
 
 
 def bent(breaks: Sequence[fmpq | int], curvatures: Sequence[fmpq], twice_differentiable: bool) -> Spline:
@@ -31,7 +31,7 @@ def bent(breaks: Sequence[fmpq | int], curvatures: Sequence[fmpq], twice_differe
         jump = pieces[-1] - piece
         pieces.append(piece + fmpq_poly([jump(end) - end * jump.derivative()(end), jump.derivative()(end)]))
     middle = pieces[sum(end < 0 for end in ends)]
-    return Spline(tuple(ends), tuple(piece - fmpq_poly([middle[0], middle[1]]) for piece in pieces))
+    return Spline(tuple(ends), tuple(tuple((piece - fmpq_poly([middle[0], middle[1]])).coeffs()) for piece in pieces))
 
 
 def parabolas(low: fmpq | None, high: fmpq | None, has_minimum: bool) -> list[Spline]:
@@ -74,7 +74,8 @@ def curved(low: fmpq | None, high: fmpq | None, twice_differentiable: bool) -> I
 
 def is_never_below(spline: Spline, floor: fmpq) -> bool:
     """For pieces that are cubic at most, and quadratic at the ends."""
-    for low, high, p in zip((None, *spline.breaks), (*spline.breaks, None), spline.pieces, strict=True):
+    for low, high, piece in zip((None, *spline.breaks), (*spline.breaks, None), spline.pieces, strict=True):
+        p = fmpq_poly(list(piece))
         if p.degree() == 3:  # It lies above the least of its Bernstein coefficients.
             assert low is not None and high is not None
             third, slope = (high - low) / 3, p.derivative()

@@ -11,7 +11,7 @@ from typing import Any
 from symgd.core.budget import Budget, OutOfTime
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Intervals, Solver
-from symgd.kernel.gram.regions import Constraint, Region, covering, implied
+from symgd.kernel.gram.setting import Constraint, Region, covering, implied
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.effort import LIGHT
 from symgd.search.formulas.signs import is_evident

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
+from symgd.kernel.gram.problems import Substitution
 from symgd.kernel.gram.ratios import HALF, ZERO, Ratio, Values
-from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram.algebra import gram, is_inner, null_space
 from symgd.search.gram.candidates import Candidates
 

@@ -8,18 +8,26 @@ from typing import Any
 
 from symgd.core.terms import var
 from symgd.kernel.formulas.signs import Solver
-from symgd.kernel.gram.arguments import Directions, EitherSign, Induction, Lemma, Lemmas, Squaring, WellDefined
-from symgd.kernel.gram.certificates import Certificate, Certificates, identity
 from symgd.kernel.gram.forms import Vector, atoms_in
-from symgd.kernel.gram.problems import Problem
+from symgd.kernel.gram.problems import Problem, Substitution, pose
 from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Curvature, Entailed, Inequality, Setting
-from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.gram.rules import (
+    Certificate,
+    Certificates,
+    Directions,
+    EitherSign,
+    Induction,
+    Lemma,
+    Lemmas,
+    Squaring,
+    WellDefined,
+    identity,
+)
+from symgd.kernel.gram.setting import Constraint, Curvature, Entailed, Inequality, Setting
 from symgd.kernel.theorems import Theorem
 from symgd.wording.gram.facts import FactWriter
 from symgd.wording.gram.glossary import Glossary, own_names
-from symgd.wording.gram.notation import Names, ratio_text, sign_text, weighted
+from symgd.wording.gram.notation import Names, ratio_text, sign_text, single, weighted
 from symgd.wording.gram.statements import comparison
 from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, words
@@ -107,7 +115,7 @@ class _ProofWriter:
     def _cases(self, theorem: Theorem, labels: Labels) -> list[Text]:
         self.covers.append(theorem)
         claim: Entailed = theorem.claim
-        problem, lines = theorem.rule.problem(claim), []
+        problem, lines = pose(claim.setting, claim.goals[0], theorem.rule.signs, theorem.rule.floors), []
         spelt = FactWriter(problem, self.names, {}).spelt
         for region, certificate in theorem.rule.cases:
             told = self._sum(claim.setting, problem, certificate, labels)
@@ -124,13 +132,13 @@ class _ProofWriter:
         return lines or [Text("No values of the parameters are left.")]
 
     def _sum(self, setting: Setting, problem: Problem, certificate: Certificate, labels: Labels) -> list[Text]:
-        checked, names = identity(problem, certificate), self.names
+        (narrowed, rest, _), names = identity(problem, certificate), self.names
         for name, replacement in certificate.where:
             with contextlib.suppress(ArithmeticError):
                 change = Substitution({name: replacement})
-                named = {change(v): shown for v, shown in names.vectors.items() if not change(v).single}
+                named = {change(v): shown for v, shown in names.vectors.items() if not single(change(v))}
                 names = Names(named, names.taken)
-        writer = FactWriter(checked.problem, names, _relabelled(setting, problem, checked.problem, labels))
+        writer = FactWriter(narrowed, names, _relabelled(setting, problem, narrowed, labels))
         lines = [
             writer.line(fact) + (say("   times {}", ratio_text(writer.spelt(m))) if m != ONE else "")
             for m, fact in certificate.facts
@@ -139,8 +147,8 @@ class _ProofWriter:
             is_vector = isinstance(root, Vector)
             shown = say("$||{}||^2$", names.vector(root)) if is_vector else say("$({})^2$", names.form(root))
             lines.append(say("${} >= 0$", weighted(weight, shown)))
-        if checked.rest:
-            lines.append(say("${} {} 0$", ratio_text(writer.spelt(checked.rest)), ">" if problem.goal.strict else ">="))
+        if rest:
+            lines.append(say("${} {} 0$", ratio_text(writer.spelt(rest)), ">" if problem.goal.strict else ">="))
         if not lines:
             return [Text("Both sides are the same once expanded.")]
         return _titled("It is the sum of" if len(lines) > 1 else "It is", lines)

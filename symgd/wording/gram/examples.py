@@ -6,9 +6,8 @@ from typing import Any
 
 from symgd.core.terms import Term, add, branch, var
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.examples import Evaluation, Example, as_term
+from symgd.kernel.gram.examples import Coordinates, Evaluation, Example, Interpolant, Separable, Spline, as_term
 from symgd.kernel.gram.forms import BOUND, Vector
-from symgd.kernel.gram.functions import Coordinates, Interpolant, Separable, Spline
 from symgd.kernel.gram.setting import Follows
 from symgd.kernel.theorems import Theorem
 from symgd.wording.gram.glossary import Glossary, own_names
@@ -60,7 +59,7 @@ def _tuple(x: Coordinates) -> Text:
 
 
 def _pieces(spline: Spline, x: Term) -> list[Term]:
-    return [add(*(as_term(c) * x**k for k, c in enumerate(piece.coeffs()))) for piece in spline.pieces]
+    return [add(*(as_term(c) * x**k for k, c in enumerate(piece))) for piece in spline.pieces]
 
 
 def _term(spline: Spline, x: Term) -> Term:

@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.facts import Fact
 from symgd.kernel.gram.forms import Vector, gradient
-from symgd.kernel.gram.problems import Problem
+from symgd.kernel.gram.problems import Problem, Substitution
 from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.rules import Fact
 from symgd.kernel.gram.setting import Curvature, Inequality
-from symgd.kernel.gram.substitution import Substitution
-from symgd.wording.gram.notation import Names, weighted
+from symgd.wording.gram.notation import Names, single, weighted
 from symgd.wording.gram.statements import inequality
 from symgd.wording.text import Text, joined, say
 
@@ -100,7 +99,7 @@ class FactWriter:
 
     def _difference(self, y: Vector, x: Vector) -> Text:
         n = self.names
-        return say("${} - {}$" if x in n.vectors or x.single else "${} - ({})$", n.vector(y), n.vector(x))
+        return say("${} - {}$" if x in n.vectors or single(x) else "${} - ({})$", n.vector(y), n.vector(x))
 
 
 def _length(vector: str, squared: bool = True) -> Text:

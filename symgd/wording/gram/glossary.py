@@ -28,10 +28,10 @@ class Glossary:
 
 def parts_of(claim: Follows) -> list[object]:
     setting = claim.setting
-    needs = [need.form if isinstance(need, Inequality) else need.ratio for need in claim.needs]
     starts = [forms.atom("point", f"{name}0") for name in setting.sequences]
     declared = [*setting.minimizers, *map(Ratio.symbol, setting.integers), *starts]
-    return [claim.left, claim.right, *needs, *setting.scalars, *setting.sequences.values(), *declared]
+    assumed = setting.signs, setting.curvatures, setting.assumed
+    return [claim.left, claim.right, claim.needs, *assumed, *setting.sequences.values(), *declared]
 
 
 def own_names(claim: Follows) -> Names:

@@ -12,9 +12,9 @@ from symgd.core import terms
 from symgd.core.balls import from_fmpq
 from symgd.core.terms import Term
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, atoms_in, pairing, parameters, square
-from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.gram.problems import Substitution
+from symgd.kernel.gram.ratios import ONE, Ratio
+from symgd.kernel.gram.setting import Constraint
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout
 from symgd.printing.notation import notation
@@ -93,6 +93,11 @@ def _squared(vector: Layout) -> Layout:
     return lay.power(lay.fence("||", vector), _TWO)
 
 
+def single(v: Vector) -> Atom | None:
+    """The atom, if the vector is nothing else."""
+    return next(iter(v.terms)) if list(v.terms.values()) == [ONE] else None
+
+
 class Names:
     """Writes in the proof language. A vector that has a name is shown by it."""
 
@@ -117,7 +122,7 @@ class Names:
             return _given(self.vectors[v])
         if len(v.terms) > 2:
             for x, name in self.vectors.items():
-                if len(v.terms.keys() - x.terms.keys()) < 2 and ((rest := x - v) in self.vectors or rest.single):
+                if len(v.terms.keys() - x.terms.keys()) < 2 and ((rest := x - v) in self.vectors or single(rest)):
                     return lay.total((_given(name), lay.minus(self._vector(rest))))
         left, parts = sorted(v.terms, key=lambda a: (a.kind == "minimizer", a.order)), []
         while left:

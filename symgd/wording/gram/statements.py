@@ -8,10 +8,9 @@ from itertools import chain, count
 from symgd.core.terms import natural, var
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND
+from symgd.kernel.gram.problems import Substitution
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Follows, Inequality, Setting
-from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.gram.setting import Constraint, Follows, Inequality, Setting
 from symgd.wording.gram.glossary import own_names, parts_of
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 from symgd.wording.text import Text, joined, say

@@ -11,16 +11,22 @@ from hypothesis import strategies as st
 
 from symgd.kernel.encoding import Reader
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.arguments import EitherSign, Induction, Lemma, Lemmas, Squaring, WellDefined
-from symgd.kernel.gram.certificates import Certificate, Certificates
-from symgd.kernel.gram.examples import Evaluation, Example
-from symgd.kernel.gram.facts import FACTS, Fact
+from symgd.kernel.gram.examples import Evaluation, Example, Separable
 from symgd.kernel.gram.forms import BOUND, Form, Vector, gradient, square, value
-from symgd.kernel.gram.functions import Separable
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Curvature, Entailed, Follows, Inequality, Setting
+from symgd.kernel.gram.rules import (
+    Certificate,
+    Certificates,
+    EitherSign,
+    Fact,
+    Induction,
+    Lemma,
+    Lemmas,
+    Squaring,
+    WellDefined,
+)
+from symgd.kernel.gram.setting import Constraint, Curvature, Entailed, Follows, Inequality, Setting
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, infer
 from symgd.results.writing import Writer
@@ -58,7 +64,7 @@ def accepts(claim, rule):
     """Whether the rule applies, and the signs that it leaves are true. Other premises are taken for granted."""
     try:
         return all(isinstance(need, Entailed | Follows) or signs.prove(need) for need in rule.premises(claim))
-    except Rejected:
+    except (Rejected, ZeroDivisionError):
         return False
 
 
@@ -108,7 +114,7 @@ def test_each_fact_holds_for_a_function_that_is_no_parabola():
     middle, none = forms.atom("between", x, z), Inequality(-square(ws))
     setting = Setting((low, high), (best,), True, assumed=(none,))
     f = Separable((spline([1, 2], [0, 0, 1], ["1/3", -1, 2, "-1/3"], ["-7/3", 3]),))
-    model = Example(f, {}, {start: (fmpq(1),), z.single: (fmpq(2),), best: (fmpq(0),)})
+    model = Example(f, {}, {start: (fmpq(1),), forms.atom("point", "z"): (fmpq(2),), best: (fmpq(0),)})
     assert all(map(signs.prove, model.fits(setting)))
     size = Fact("size", tuple(LENGTH.atoms()))
     arguments = {
@@ -119,7 +125,7 @@ def test_each_fact_holds_for_a_function_that_is_no_parabola():
         **{"size": size.args, "given": (none,), "vanishing": (none, ws, x), "product": (size, size)},
     }
     problem, at = pose(setting, Inequality(Form()), ()), Evaluation(setting, model)
-    for name in FACTS:
+    for name in arguments:
         stated = Fact(name, arguments[name]).state(problem)
         assert at.holds(Inequality(stated.form)) == all(map(at.holds, stated.provided)), name
 

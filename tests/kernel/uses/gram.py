@@ -2,18 +2,25 @@
 
 from dataclasses import replace
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.arguments import Directions, EitherSign, Induction, Lemma, Lemmas, Squaring, WellDefined
-from symgd.kernel.gram.certificates import Certificate, Certificates
-from symgd.kernel.gram.examples import Example
-from symgd.kernel.gram.facts import Fact
+from symgd.kernel.gram.examples import Example, Interpolant, Separable, Spline
 from symgd.kernel.gram.forms import Form, Vector, gradient, square, value
-from symgd.kernel.gram.functions import Interpolant, Separable, Spline
 from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.regions import Constraint
-from symgd.kernel.gram.setting import Curvature, Entailed, Follows, Inequality, Setting
+from symgd.kernel.gram.rules import (
+    Certificate,
+    Certificates,
+    Directions,
+    EitherSign,
+    Fact,
+    Induction,
+    Lemma,
+    Lemmas,
+    Squaring,
+    WellDefined,
+)
+from symgd.kernel.gram.setting import Constraint, Curvature, Entailed, Follows, Inequality, Setting
 from symgd.kernel.logic import Not
 from tests.kernel.uses import Use
 
@@ -44,7 +51,7 @@ def given(form):
 
 
 def spline(breaks, *pieces):
-    return Spline(tuple(map(fmpq, breaks)), tuple(fmpq_poly(list(map(fmpq, piece))) for piece in pieces))
+    return Spline(tuple(map(fmpq, breaks)), tuple(tuple(map(fmpq, piece)) for piece in pieces))
 
 
 def example(f, step=1, **points):
@@ -63,6 +70,7 @@ SIGNED = Certificates(tuple(((Constraint(s, ">="),), Certificate()) for s in (be
 ABOVE = Follows(Setting((), (best,)), value(x), ">=", value(Vector.of(best)))
 ASSUMED = Setting(assumed=(Inequality(value(x)),))
 GROWS = Setting(integers={"n": 1})
+EVEN, POWER = Setting(integers={"m": 0, "n": 1}), forms.power(beta**2, Ratio.symbol("m"))
 STEEP = Follows(SHORT, square(gradient(x)), "<=", Form())
 
 USES = [
@@ -110,6 +118,13 @@ USES = [
             (Setting(), Lemma(Follows(ASSUMED, value(x), ">=", Form()))),
             (GROWS, Lemma(Follows(GROWS, Form.of(n - 1), ">=", Form()), (("n", n - 1),))),
         )
+    ),
+    # At n - 1 the power has a pole at beta = 0, and to assume it would leave out that value.
+    Use(
+        Lemmas((Lemma(Follows(EVEN, POWER, ">=", Form()), (("m", n - 1),)),)),
+        None,
+        goal(Form.of(beta**2), setting=EVEN, strict=True),
+        (EitherSign(forms.atom("abs", Form.of(beta**-2))), adding()),
     ),
     Use(example(spline([], [0, 0, "1/2"]), 2, x=1), Not(replace(DESCENT, setting=LONG)), Not(DESCENT)),
     Use(example(table("1/2"), x=1), Not(STEEP), Not(replace(STEEP, relation=">="))),
