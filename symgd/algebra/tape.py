@@ -1,18 +1,18 @@
-"""Terms flattened once, for evaluation in Arb at many points."""
+"""Terms flattened once, for evaluation in Arb at many points; and the forms of their tails that do not cancel."""
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Any
 
 import flint
 from flint import arb
 
-from symgd.core.atoms import ATOMS
+from symgd.core.atoms import ATOMS, exp
 from symgd.core.balls import ball
-from symgd.core.terms import Term, subterms, var
-
-_Instruction = tuple[Callable[[arb, arb], arb], int, int]
+from symgd.core.conditions import Condition
+from symgd.core.terms import ONE, Term, compares, factors, node, num, split_coefficient, split_power, subterms, var
 
 
 class Tape:
@@ -22,11 +22,11 @@ class Tape:
         parts = list(subterms(*terms))
         self._constants = [part for part in parts if not part.free]
         self._enclosed: dict[int, list[arb]] = {}
-        self._instructions: list[_Instruction] = []
+        self._instructions: list[tuple[Callable[[Any, Any], Any], int, int]] = []
         slots = {term: slot for slot, term in enumerate([*self._constants, *map(var, names)])}
         first = len(slots)
 
-        def emit(operation: Callable[[arb, arb], arb], left: int, right: int) -> int:
+        def emit(operation: Callable[[Any, Any], Any], left: int, right: int) -> int:
             self._instructions.append((operation, left, right))
             return first + len(self._instructions) - 1
 
@@ -35,7 +35,7 @@ class Tape:
                 continue
             slot, *rest = (slots[argument] for argument in part.args)
             if part.op == "if":
-                slots[part] = emit(_choice(part.value), slot, emit(_pair, *rest))
+                slots[part] = emit(partial(_choose, part.value), slot, emit(lambda *pair: pair, *rest))
             elif part.op in ("add", "mul"):
                 for other in rest:
                     slot = emit(getattr(operator, part.op), slot, other)
@@ -72,18 +72,10 @@ class Tape:
         return [*self._enclosed[bits], *point]
 
 
-def _pair(then: arb, otherwise: arb) -> tuple[arb, arb]:
-    return then, otherwise
-
-
-def _choice(relation: str) -> Callable[[arb, tuple[arb, arb]], arb]:
-    def choose(test: arb, sides: tuple[arb, arb]) -> arb:
-        if not test.is_finite():
-            return arb.nan()
-        holds = satisfied(test, relation)
-        return sides[0].union(sides[1]) if holds is None else sides[0 if holds else 1]
-
-    return choose
+def _choose(relation: str, test: arb, sides: tuple[arb, arb]) -> arb:
+    if (holds := satisfied(test, relation)) is None:
+        return sides[0].union(sides[1]) if test.is_finite() else arb.nan()
+    return sides[0 if holds else 1]
 
 
 def _operation(term: Term) -> Callable[[arb, arb], arb]:
@@ -97,12 +89,43 @@ def _operation(term: Term) -> Callable[[arb, arb], arb]:
 
 def satisfied(value: arb, relation: str) -> bool | None:
     """Whether `value relation 0` holds on the whole ball or nowhere on it; None when it is neither."""
-    if not value.is_finite():
+    side = 1 if value > 0 else -1 if value < 0 else 0 if value.is_zero() else None
+    return compares(side, relation) if side is not None and value.is_finite() else None
+
+
+def tail(term: Term) -> Term | None:
+    """An equal term for a limit less the function that tends to it. It may hold `erfc`, so only evaluate it.
+
+    At x = 1000 the difference 1 − erf(x) cancels over a million bits, which no precision makes up for.
+    """
+    if term.op != "add" or len(term.args) != 2 or (limit := term.args[0].rational) is None:
         return None
-    if value > 0:
-        return relation != "=="
-    if value < 0:
-        return relation == "!="
-    if value.is_zero():
-        return relation in (">=", "==")
+    scale, rest = split_coefficient(term.args[1])
+    if abs(side := scale / limit) != 1:
+        return None
+    if rest.op == "erf":
+        return limit * node("erfc", (-side * rest.args[0],))
+    if rest.op == "tanh":
+        return 2 * limit / (1 + exp(-2 * side * rest.args[0]))
+    for base, exponent in map(split_power, factors(rest) if side < 0 else ()):
+        if exponent == -1 and base.op == "add" and base.args[0] is ONE and (above := rest * base) in (ONE, base - 1):
+            return limit * (base - above) / base
     return None
+
+
+def always_holds(condition: Condition) -> bool:
+    """Whether it holds by its form, as 1 + eˣ > 0 does, or by that of its `tail`."""
+    if (other := tail(condition.term)) is None:
+        return type(condition) is Condition and condition.positive_by_form
+    scale, rest = split_coefficient(other)
+    return Condition(num(scale) if rest.op == "erfc" else other, condition.relation).positive_by_form
+
+
+def with_tails(terms: Sequence[Term]) -> list[Term]:
+    """The terms with every `tail` in place."""
+    done: dict[Term, Term] = {}
+    for part in subterms(*terms):
+        args = tuple(done[argument] for argument in part.args)
+        plain = part if args == part.args else node(part.op, args, part.value)
+        done[part] = tail(plain) or plain
+    return [done[term] for term in terms]

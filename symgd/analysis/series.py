@@ -12,7 +12,7 @@ from symgd.algebra.hulls import essential
 from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
 from symgd.algebra.shortening import tidied
-from symgd.algebra.stable_forms import with_tails
+from symgd.algebra.tape import with_tails
 from symgd.analysis.findings import SHOWN, Findings, is_small
 from symgd.checks.taylor import Taylor, taylor
 from symgd.core.domain import Domain

@@ -11,12 +11,10 @@ from flint import arb
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, value_at
-from symgd.algebra.stable_forms import always_holds, with_tails
-from symgd.algebra.tape import Tape, satisfied
+from symgd.algebra.tape import Tape, always_holds, satisfied, with_tails
 from symgd.calculus.slopes import Slope, centred, exact_slope, is_regular
-from symgd.core.balls import ball
+from symgd.core.balls import Coordinate, as_ball, as_term, ball
 from symgd.core.conditions import Condition
-from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.data import Column
 from symgd.core.definedness import needs
 from symgd.core.errors import DomainError

@@ -4,16 +4,20 @@ A comparison of balls is true only when it is certain, so never negate one.
 """
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
+from typing import TypeAlias
 
 import flint
 from flint import arb, fmpq
 
-from symgd.core.terms import Term
+from symgd.core.errors import LimitError
+from symgd.core.terms import MAX_BITS, Term, num
 
+Coordinate: TypeAlias = Term | tuple[int, int]
+"""An exact constant, or (m, e) for m·2ᵉ, which may be too long to write as a fraction."""
 _flint_context = threading.RLock()
 
 
@@ -123,3 +127,21 @@ def _power(base: arb, exponent: arb, written: Term) -> arb:
     if base > 0:
         return base.sqrt() if written.rational == Fraction(1, 2) else base**exponent
     return arb(0) if base.is_zero() and exponent > 0 else arb.nan()
+
+
+def as_ball(value: Coordinate | arb | float) -> arb:
+    """It is not finite unless the value is a number."""
+    return (arb.nan() if value.free else ball(value)) if isinstance(value, Term) else arb(value)
+
+
+def as_term(coordinate: Coordinate) -> Term:
+    if isinstance(coordinate, Term):
+        return coordinate
+    mantissa, exponent = coordinate
+    if abs(exponent) > MAX_BITS:
+        raise LimitError("a coordinate is too near 0 to write exactly")
+    return num(mantissa * Fraction(2) ** exponent)
+
+
+def dot(first: Sequence[arb], second: Sequence[arb]) -> arb:
+    return sum(map(arb.__mul__, first, second), arb(0))

@@ -110,12 +110,8 @@ class Data:
             raise InputError("the data needs columns of one length, and at least one row")
 
     def __hash__(self) -> int:
-        return self._hash
-
-    @cached_property
-    def _hash(self) -> int:
         """Without the names, whose hashes differ from one process to another."""
-        return hash(sum(map(hash, self.columns.values())))
+        return hash(sum(column.denominator + int(column.numerators[0]) for column in self.columns.values()))
 
     @property
     def rows(self) -> int:

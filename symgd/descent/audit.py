@@ -8,9 +8,8 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from symgd.calculus.landscape import Enclosures, Landscape
-from symgd.core.balls import precision
+from symgd.core.balls import Coordinate, as_ball, precision
 from symgd.core.budget import Budget
-from symgd.core.coordinates import Coordinate, as_ball
 from symgd.core.errors import InputError
 from symgd.core.function import Function
 from symgd.core.terms import Term
@@ -24,18 +23,16 @@ from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.steps import (
     Descends,
     DescendsInMean,
-    EveryBatch,
     MeanDescentLemma,
     Move,
     StepByStep,
-    auditor,
     is_quadratic,
-    precisions,
 )
 from symgd.kernel.logic import All, Each, Not
 from symgd.kernel.theorems import Theorem, given, infer
 from symgd.results.verdict import Verdict
-from symgd.search.descent.audits import in_mean, in_mean_everywhere
+from symgd.search.descent.audits import in_balls, in_mean, in_mean_everywhere
+from symgd.search.descent.ladder import Ladder, precisions
 from symgd.search.models.lemma import by_smoothness
 from symgd.search.prover import Prover
 from symgd.wording.descent.steps import IN_MEAN, LEMMA, failing_step
@@ -80,11 +77,12 @@ def _claim(inequality: str, steps: int) -> str:
 
 
 def _as_vetted(budget: Budget, sizes: Backtracking, taken: int, stated: str) -> Verdict:
-    moves, test = tuple(sizes.moves[:taken]), auditor(sizes.f, sizes.bits, None)
+    moves, test = tuple(sizes.moves[:taken]), Ladder(sizes.f, sizes.bits)
+    ways = []
     for move in moves:
         budget.check()
-        test.decide(move)
-    verdict = Verdict.of(infer(Descends(sizes.f, moves), StepByStep(sizes.bits)), stated)
+        ways.append(test.decide(move).way)
+    verdict = Verdict.of(infer(Descends(sizes.f, moves), StepByStep(tuple(ways))), stated)
     return replace(verdict, reasons=("Backtracking took each step only after the exact step had passed this test.",))
 
 
@@ -92,7 +90,7 @@ def _step_by_step(
     budget: Budget, f: Function, landscape: Landscape, bits: int, steps: Sequence[Step], taken: int
 ) -> Verdict:
     """The lemma for each (point, η). One beyond the `taken` is the step that ended the run; it can only refute."""
-    test, stating, stated = auditor(f, bits, None), Moves(landscape), _claim(LEMMA, taken)
+    test, stating, stated = Ladder(f, bits), Moves(landscape), _claim(LEMMA, taken)
     kinks, moves, notes, open_steps = Enclosures(landscape), list[Move](), list[str](), []
     known: dict[Step, Move] = {}
     for t, step in enumerate(steps, 1):
@@ -105,7 +103,7 @@ def _step_by_step(
                 )
         moves.append(known[step])
         if (holds := test.decide(moves[-1]).holds) is False:
-            verdict = Verdict.of(infer(Not(Descends(f, tuple(moves))), StepByStep(bits)), stated)
+            verdict = Verdict.of(infer(Not(Descends(f, tuple(moves))), test.rule(moves[-1:])), stated)
             where = failing_step(f, t, moves[-1], ", which ended the run" * (t > taken))
             return replace(verdict, reasons=(where, verdict.reasons[1], *notes))
         if holds is None and t <= max(taken, 1):
@@ -118,7 +116,7 @@ def _step_by_step(
         )
     if len(steps) < taken:
         return Verdict.unknown(stated, f"It holds up to step {len(steps):,}, where time ran out; raise timeout.")
-    verdict = Verdict.of(infer(Descends(f, tuple(moves[:taken])), StepByStep(bits)), stated)
+    verdict = Verdict.of(infer(Descends(f, tuple(moves[:taken])), test.rule(moves[:taken])), stated)
     return replace(verdict, reasons=(verdict.reasons[0], *notes))
 
 
@@ -174,14 +172,14 @@ def _every_batch(
             budget.check()
             holds, used = in_mean(claim.f, claim.beta, claim.batch, step := (t, replace(move, slope=slope)), ladder)
             if holds is False:
-                return Verdict.of(infer(Not(replace(claim, moves=(step,))), EveryBatch((used,))), stated)
+                return Verdict.of(infer(Not(replace(claim, moves=(step,))), in_balls([used])), stated)
             if holds:
                 confirmed[step] = used
             if holds or (slope is None and not Enclosures(sampled).has_ties):
                 break
     if everywhere is None and len(confirmed) < taken:
         return Verdict.unknown(stated, f"Averaging over the rows settled {len(confirmed):,} of the steps.")
-    theorem = infer(replace(claim, moves=tuple(confirmed)), EveryBatch(tuple(confirmed.values())))
+    theorem = infer(replace(claim, moves=tuple(confirmed)), in_balls(confirmed.values()))
     if everywhere is not None:
         both = All((everywhere.claim, theorem.claim))
         theorem = infer(both, Each(), given(everywhere, theorem)) if confirmed else everywhere

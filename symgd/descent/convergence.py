@@ -14,9 +14,8 @@ from flint import arb
 from symgd.checks.curvature import check_convex, smoothness, strong_convexity
 from symgd.checks.schedules import check_schedule
 from symgd.core.atoms import apply
-from symgd.core.balls import ball, precision, to_fraction
+from symgd.core.balls import Coordinate, as_term, ball, precision, to_fraction
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
-from symgd.core.coordinates import Coordinate, as_term
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.function import Function

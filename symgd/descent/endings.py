@@ -9,9 +9,8 @@ from weakref import WeakKeyDictionary
 from flint import arb
 
 from symgd.calculus.germs import germ_at
-from symgd.core.balls import precision
+from symgd.core.balls import as_ball, as_term, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.coordinates import as_ball, as_term
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.descent.arithmetic import FAILURES

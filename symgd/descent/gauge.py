@@ -11,8 +11,7 @@ from flint import arb
 
 from symgd.algebra.points import sign
 from symgd.calculus.landscape import Enclosures, Landscape
-from symgd.core.balls import precision
-from symgd.core.coordinates import Coordinate, as_ball, as_term
+from symgd.core.balls import Coordinate, as_ball, as_term, precision
 from symgd.core.errors import LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.descent.arithmetic import FAILURES, on_arb, on_fractions, on_mpmath

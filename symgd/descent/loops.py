@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from itertools import count, repeat
 from typing import Any, TypeAlias
 
-from symgd.core.coordinates import as_term
+from symgd.core.balls import as_term
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term, num
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, on_mpfr, on_mpmath

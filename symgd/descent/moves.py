@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.calculus.slopes import Slope, exact_slope
-from symgd.core.balls import precision
-from symgd.core.coordinates import Coordinate, as_term
+from symgd.core.balls import Coordinate, as_term, precision
 from symgd.core.errors import LimitError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, branch, mul, var
-from symgd.kernel.descent.steps import Auditor, Move
+from symgd.kernel.descent.steps import Move
 from symgd.kernel.models.evaluation import UNSETTLED
+from symgd.search.descent.ladder import Ladder
 
 _MOST_CASES = 100
 
@@ -25,14 +25,14 @@ class Moves:
         self._of_loss = tuple(substitute(slope, values) for slope in landscape.slopes[1])
         self._usual = tuple(map(add, landscape.slopes[0], self._of_loss))
 
-    def of_descent(self, test: Auditor, point: tuple[Coordinate, ...], size: Term) -> Move:
+    def of_descent(self, test: Ladder, point: tuple[Coordinate, ...], size: Term) -> Move:
         landscape, (first, *finer) = self._landscape, test.precisions
         if point == landscape.rest:
             return Move(point, size, (ZERO,) * len(point))
-        if not landscape.kinked and any(test.survey(point, None, bits) for bits in (first, *finer)):
+        if not landscape.kinked and any(test.auditor.survey(point, None, bits) for bits in (first, *finer)):
             return Move(point, size)
         slopes = self.slopes(point, lambda w: landscape.exact_gradient(w))
-        return Move(point, size, next((slope for slope in slopes if test.survey(point, slope, first)), None))
+        return Move(point, size, next((slope for slope in slopes if test.auditor.survey(point, slope, first)), None))
 
     def slopes(
         self, point: tuple[Coordinate, ...], exactly: Callable[[list[Term]], Slope] | None = None

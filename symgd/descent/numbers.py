@@ -14,7 +14,7 @@ from gmpy2 import mpfr
 from mpmath import libmp
 
 from symgd.algebra.points import sign
-from symgd.algebra.stable_forms import with_tails
+from symgd.algebra.tape import with_tails
 from symgd.core.balls import precision, to_ball
 from symgd.core.enclosures import enclosure
 from symgd.core.errors import LimitError

@@ -12,8 +12,7 @@ from flint import arb
 from symgd.algebra.jets import total_degree
 from symgd.algebra.spectra import eigenvalue_balls
 from symgd.calculus.landscape import Enclosures
-from symgd.core.balls import precision, to_fraction
-from symgd.core.coordinates import Coordinate, as_ball, dot
+from symgd.core.balls import Coordinate, as_ball, dot, precision, to_fraction
 from symgd.core.terms import num
 from symgd.descent.gauge import Gauge
 from symgd.wording.balls import approximately

@@ -9,9 +9,8 @@ from typing import Any, TypeAlias
 from flint import arb
 
 from symgd.algebra.points import value_at
-from symgd.core.balls import ball, precision
+from symgd.core.balls import as_term, ball, precision
 from symgd.core.conditions import Condition
-from symgd.core.coordinates import as_term
 from symgd.core.errors import InputError, LimitError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.function import Function
@@ -21,8 +20,8 @@ from symgd.descent.moves import Moves
 from symgd.descent.numbers import Binary, magnitude, midpoint, rounded
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
-from symgd.kernel.descent.steps import Move, auditor
-from symgd.search.descent.audits import lands_in
+from symgd.kernel.descent.steps import Move
+from symgd.search.descent.ladder import Ladder
 
 Chooser: TypeAlias = Callable[[int, Sequence[Any]], Any]
 """The size of step t, counted from 1, given the gradient."""
@@ -93,7 +92,7 @@ class Backtracking:
         return as_term((1, self.exponents[t - 1]))
 
     def chooser(self, arithmetic: Arithmetic, trace: Trace) -> Chooser:
-        test, stating, on = auditor(self.f, self.bits, None), Moves(trace.landscape), trace.landscape.on
+        test, stating, on = Ladder(self.f, self.bits), Moves(trace.landscape), trace.landscape.on
         largest = max(self.exponents[: trace.steps], default=-_EXTREME)
 
         def choose(t: int, slope: Sequence[Any]) -> Any:
@@ -112,7 +111,7 @@ class Backtracking:
             move = stating.of_descent(test, point, ONE)
             for exponent in range(first, floor - 1, -1):
                 move = Move(point, as_term((1, exponent)), move.slope)
-                if truth := (lands_in(test, move, on) if on else True) and test.decide(move).holds:
+                if truth := (test.lands_in(move, on) if on else True) and test.decide(move).holds:
                     self.exponents[t - 1 :], self.moves[t - 1 :] = [exponent], [move]
                     largest = max(largest, exponent)
                     return arithmetic.load((1, exponent))
@@ -120,7 +119,7 @@ class Backtracking:
                     raise OverflowError
             if truth is None:
                 raise Undecided("the descent lemma could not be decided for any step")
-            raise Stuck(at_edge=lands_in(test, move, (*test.f.conditions, *on)) is False)
+            raise Stuck(at_edge=test.lands_in(move, (*test.auditor.f.conditions, *on)) is False)
 
         return choose
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from flint import arb
 
-from symgd.core.balls import ball
-from symgd.core.coordinates import Coordinate, as_ball, as_term, dot
+from symgd.core.balls import Coordinate, as_ball, as_term, ball, dot
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import Term, subterms
 from symgd.descent.arithmetic import FAILURES, MAGNITUDE, is_short

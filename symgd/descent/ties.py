@@ -17,7 +17,7 @@ from flint import arb
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import sign, value_at
 from symgd.calculus.landscape import Landscape
-from symgd.core.coordinates import as_term
+from symgd.core.balls import as_term
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num

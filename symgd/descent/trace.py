@@ -12,7 +12,7 @@ import gmpy2
 from flint import arb
 
 from symgd.calculus.landscape import Landscape
-from symgd.core.coordinates import Coordinate, as_term
+from symgd.core.balls import Coordinate, as_term
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import Term
 from symgd.descent.gauge import Gauge

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from symgd.algebra.stable_forms import tail
+from symgd.algebra.tape import tail
 from symgd.core.atoms import ATOMS
 from symgd.core.conditions import Condition
 from symgd.core.terms import ONE, ZERO, Term, add, mul, num, split_coefficient, split_power, var

@@ -9,9 +9,8 @@ from flint import arb
 
 from symgd.algebra.points import sign
 from symgd.checks.curvature import smoothness
-from symgd.core.balls import ball, precision
+from symgd.core.balls import ball, dot, precision
 from symgd.core.budget import DEFAULT_TIMEOUT
-from symgd.core.coordinates import dot
 from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term

@@ -14,7 +14,7 @@ import scipy.special
 from flint import arb
 
 from symgd.algebra.jets import total_degree
-from symgd.algebra.stable_forms import with_tails
+from symgd.algebra.tape import with_tails
 from symgd.calculus.active_pieces import ActivePiece
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision

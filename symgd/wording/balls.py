@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from flint import arb
 
-from symgd.core.balls import precision
-from symgd.core.coordinates import Coordinate, as_ball
+from symgd.core.balls import Coordinate, as_ball, precision
 from symgd.core.terms import var
 from symgd.wording.text import Text, joined, say
 

@@ -1,5 +1,7 @@
 """How far a point is from the minimum, and how far it may still be after some steps of descent."""
 
+import math
+import operator
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -8,11 +10,11 @@ from typing import Any
 from flint import arb
 
 from symgd.algebra.tape import Tape
-from symgd.core.balls import ball, precision, to_ball
-from symgd.core.coordinates import Coordinate, as_ball, dot
+from symgd.core.atoms import sqrt
+from symgd.core.balls import Coordinate, as_ball, ball, dot, precision, to_ball
 from symgd.core.data import remembered
 from symgd.core.function import Function
-from symgd.core.terms import ZERO, Term
+from symgd.core.terms import ZERO, Term, add
 from symgd.kernel.formulas.curvature import Beta
 from symgd.kernel.logic import AtLeast, AtMost, Compared, Quantity
 from symgd.kernel.models.curvature import SmoothRows
@@ -55,11 +57,12 @@ class MeanGapAfter(Offset):
     steps: int
 
 
-def _require_end(claim: Compared[Any], enclosure: Callable[[Any], arb], bits: int) -> None:
+def _require_end(claim: Compared[Any], enclosure: Callable[[Any], arb | Term], bits: int) -> None:
     with precision(bits):
-        value, end = enclosure(claim.of), as_ball(claim.value)
-        require(value.is_finite() and end.is_finite(), "not a number")
-        require(value <= end if isinstance(claim, AtMost) else end <= value, "not an end")
+        if (exact := enclosure(claim.of)) is not claim.value:
+            value, end = as_ball(exact), as_ball(claim.value)
+            require(value.is_finite() and end.is_finite(), "not a number")
+            require(value <= end if isinstance(claim, AtMost) else end <= value, "not an end")
 
 
 def _length(vector: list[arb]) -> arb:
@@ -89,10 +92,12 @@ class FromMinimiser(Rule):
         require(self.mu is not ZERO, "another minimiser may be nearer")
         return [self.near, convex_by(claim.of.f, self.mu)]
 
-    def enclosure(self, offset: Offset) -> arb:
+    def enclosure(self, offset: Offset) -> arb | Term:
         f, near, at = offset.f, self.near, evaluator(offset.f, self.score)
         require(near.f == f and at.holds_at((*at.conditions, *f.on.conditions), offset.point), "outside the domain")
         if isinstance(offset, Distance):
+            if not near.radius and all(isinstance(x, Term) for x in (*offset.point, *near.centre)):
+                return sqrt(add(*(part**2 for part in map(operator.sub, offset.point, near.centre))))
             return _length([x - z for x, z in zip(at.balls(offset.point), near.box(), strict=True)])
         here = _value(f, self.score, offset.point, Fraction(0), self.bits)
         return here - _value(f, self.score, near.centre, near.radius, self.bits)
@@ -135,14 +140,11 @@ class Telescoped(Rule):
         _require_end(claim, self.enclosure, self.bits)
         return [AtMost(Gap(f, start), self.gap), AtMost(Distance(f, start), self.distance), convex]
 
-    def enclosure(self, after: GapAfter) -> arb:
-        require(not self.gap.free and not self.distance.free, "not a number")
-        gap, distance, total = ball(self.gap), ball(self.distance), arb(0)
-        for size, count in after.sizes:
-            require(as_ball(size) > 0 and count >= 0, "not a step")
-            total += ball(size) * count
-            gap *= ball(1 - size * self.mu).abs_upper() ** count
-        return gap.upper().min((distance * distance / (2 * total)).upper()) if total > 0 else gap
+    def enclosure(self, after: GapAfter) -> arb | Term:
+        require(all(as_ball(size) > 0 and count >= 0 for size, count in after.sizes), "not a step")
+        gap = math.prod((ball(1 - size * self.mu).abs_upper() ** k for size, k in after.sizes), start=as_ball(self.gap))
+        total = add(*(size * count for size, count in after.sizes))
+        return plain if total is not ZERO and as_ball(plain := self.distance**2 / (2 * total)) < gap else gap
 
 
 class Contracted(Rule):

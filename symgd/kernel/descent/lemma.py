@@ -51,10 +51,6 @@ class DescentLemma(Claim):
         except DomainError:  # Every step ends where f is undefined, which `conditions` show.
             return Step(end, promised, promised)
 
-    def from_point(self, start: Mapping[str, Term]) -> Step:
-        require_analytic(self.f.term, self.variables, start)
-        return self.step(self.f.term)
-
     def pieces(self) -> tuple[list[tuple[Term, Domain]], list[Claim]]:
         """Analytic terms that have f's value and gradient on sets that cover the starts, and what shows it."""
         piece, goals = settled(self.f.term, self.starts), analytic(self.f.term, self.variables, self.starts)
@@ -106,7 +102,8 @@ class FailingStart(Rule, eq=False):
         require(claim.of.f.is_written_out, "not a written-out formula")
         require(not any(value.free for value in self.point.values()), "not a point")
         lemma, start = claim.of, {name: value_at(value, {}) for name, value in self.point.items()}
-        step = lemma.from_point(start)
+        require_analytic(lemma.f.term, lemma.variables, start)
+        step = lemma.step(lemma.f.term)
         claimed = [*(substituted(c, step.end) for c in lemma.conditions), Condition(step.promised - step.after, ">=")]
         require(holds(lemma.starts.conditions, start) and not holds(claimed, start), "the lemma holds there")
         return []

@@ -8,14 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import Any, Literal
 
 from flint import arb
 
 from symgd.algebra.jets import total_degree
-from symgd.algebra.points import sign
-from symgd.core.balls import ball, precision
-from symgd.core.coordinates import Coordinate, as_ball, as_term, dot
+from symgd.algebra.points import settled_sign, sign
+from symgd.core.balls import Coordinate, as_ball, as_term, ball, dot, precision
 from symgd.core.data import remembered
 from symgd.core.domain import Domain
 from symgd.core.function import Function
@@ -29,6 +28,7 @@ from symgd.kernel.models.evaluation import UNSETTLED, Evaluator, evaluator, is_n
 from symgd.kernel.models.rows import Form, Score, doubtful
 from symgd.kernel.theorems import Claim, Record, Rule, require
 
+Method = Literal["balls", "Taylor", "exact"]
 Survey = tuple[list[arb], arb, list[arb], arb]
 
 
@@ -51,14 +51,32 @@ class Descends(Claim):
     public = bulky = True
 
 
-class Outcome(NamedTuple):
-    holds: bool | None
-    method: Literal["balls", "Taylor", "exact"]
+class MeanDescentLemma(Claim):
+    """f is differentiable on all of ℝᵈ. The inequality holds for each w and η, and each random g with E g = ∇f(w)."""
+
+    f: Function
+    beta: Term
+    public = True
 
 
-def precisions(bits: int) -> list[int]:
-    """Near a minimiser the two sides differ by about ‖∇f‖², so they agree to twice the bits of the point."""
-    return [(2 * bits + 64) * factor for factor in (1, 3, 12)]
+class DescendsInMean(Claim):
+    """For each numbered move, f is defined at its start and wherever it may end, and the inequality holds.
+
+    g is the mean slope of `batch` rows that are drawn uniformly, with replacement. A row's slope is the move's `slope`,
+    or else the gradient of its loss plus the regularizer. In a size, t stands for the number of the move.
+    """
+
+    f: Function
+    beta: Term
+    batch: int
+    moves: tuple[tuple[int, Move], ...]
+    public = bulky = True
+
+
+def order(left: arb | None, right: arb) -> bool | None:
+    if left is None or not (left.is_finite() and right.is_finite()):
+        return False if left is None else None
+    return True if left <= right else False if left > right else None
 
 
 def averaged(rows: Sequence[list[arb]]) -> list[arb]:
@@ -66,38 +84,27 @@ def averaged(rows: Sequence[list[arb]]) -> list[arb]:
 
 
 class Auditor:
-    """Decides the inequality for one move after another. It remembers each outcome, so a rule repeats no search."""
+    """Tests the lemma for one move after another. It remembers each answer, so that the rule repeats no work."""
 
-    def __init__(self, f: Evaluator, bits: int) -> None:
-        self.f, self.precisions = f, precisions(bits)
-        self.survey = lru_cache(3)(self._survey)
-        self.decide = cache(self._decide)
+    def __init__(self, f: Evaluator) -> None:
+        self.f, self.survey, self.holds = f, lru_cache(3)(self._survey), cache(self._holds)
 
-    def _decide(self, move: Move) -> Outcome:
-        known = None
-        for bits in self.precisions:
-            with precision(bits):
-                require((size := as_ball(move.size)).is_finite(), "the size is not a number")
-                if (known := self.survey(move.point, move.slope, bits)) is None:
-                    continue
-                w, value, slope, square = known
-                landing = [x - size * part for x, part in zip(w, slope, strict=True)]
-                if (inside := self.f.meets(self.f.conditions, landing)) is False:
-                    return Outcome(False, "balls")
-                margin = value - size * square / 2 - self.f.value(landing) if inside else arb.nan()
-                if margin.is_finite() and (margin >= 0 or margin < 0):
-                    return Outcome(bool(margin >= 0), "balls")
-                # By Taylor's theorem the margin is η(gᵀ∇f − ‖g‖²/2 − η/2·gᵀ∇²f(z)g), in which f(w) has cancelled.
-                if inside and size > 0 and (bend := self.f.bend(list(map(arb.union, w, landing)), slope)).is_finite():
-                    rate = square if move.slope is None else dot(slope, self.f.first_order(w)[1:])
-                    if 2 * rate - square - size * bend >= 0:
-                        return Outcome(True, "Taylor")
-        with suppress(*UNSETTLED):
-            if known is not None:
-                sides = self.exact_sides(move)
-                side = -1 if sides is None else sign(sides[1] - sides[0])
-                return Outcome(None if side is None else side >= 0, "exact")
-        return Outcome(None, "exact")
+    def _holds(self, move: Move, bits: int, method: Method) -> bool | None:
+        with precision(bits):
+            require((size := as_ball(move.size)).is_finite(), "the size is not a number")
+            if (known := self.survey(move.point, move.slope, bits)) is None:
+                return None
+            if method == "exact":
+                return (both := self.exact_sides(move)) is not None and settled_sign(both[1] - both[0]) >= 0
+            f, (w, value, slope, square) = self.f, known
+            landing = [x - size * part for x, part in zip(w, slope, strict=True)]
+            if method == "balls":
+                return f.meets(f.conditions, landing) and order(f.value(landing), value - size * square / 2)
+            # By Taylor's theorem the margin is η(gᵀ∇f − ‖g‖²/2 − η/2·gᵀ∇²f(z)g), in which f(w) has cancelled.
+            if not (size > 0 and (bend := f.bend(list(map(arb.union, w, landing)), slope)).is_finite()):
+                return None
+            rate = square if move.slope is None else dot(slope, f.first_order(w)[1:])
+            return True if 2 * rate - square - size * bend >= 0 else None
 
     def exact_landing(self, move: Move) -> tuple[list[Term], list[Term]]:
         """Where a surveyed move ends, and its g."""
@@ -130,75 +137,8 @@ class Auditor:
 
 
 @remembered
-def auditor(f: Function, bits: int, score: Score | None) -> Auditor:
-    return Auditor(evaluator(f, score), bits)
-
-
-class StepByStep(Rule):
-    """Both sides are computed, for points of about so many bits. A refutation shows that the last move fails."""
-
-    bits: int
-    score: Score | None = None
-
-    def premises(self, claim: Descends | Not[Descends]) -> list[Claim]:
-        steps, wanted = (claim.of, False) if isinstance(claim, Not) else (claim, True)
-        test, moves = auditor(steps.f, self.bits, self.score), steps.moves if wanted else steps.moves[-1:]
-        require((moves or wanted) and all(test.decide(move).holds is wanted for move in moves), "not shown")
-        return []
-
-
-class FailingMove(Rule):
-    """The descent lemma fails if it does from one start."""
-
-    start: tuple[Coordinate, ...]
-
-    def premises(self, claim: Not[DescentLemma]) -> list[Claim]:
-        f = claim.of.f
-        with precision(128):
-            require(evaluator(f, None).holds_at(f.on.conditions, self.start), "not a start")
-        return [Not(Descends(f, (Move(self.start, claim.of.size),)))]
-
-
-class MeanDescentLemma(Claim):
-    """f is differentiable on all of ℝᵈ. The inequality holds for each w and η, and each random g with E g = ∇f(w)."""
-
-    f: Function
-    beta: Term
-    public = True
-
-
-class DescendsInMean(Claim):
-    """For each numbered move, f is defined at its start and wherever it may end, and the inequality holds.
-
-    g is the mean slope of `batch` rows that are drawn uniformly, with replacement. A row's slope is the move's `slope`,
-    or else the gradient of its loss plus the regularizer. In a size, t stands for the number of the move.
-    """
-
-    f: Function
-    beta: Term
-    batch: int
-    moves: tuple[tuple[int, Move], ...]
-    public = bulky = True
-
-
-class EveryBatch(Rule):
-    """Both sides are computed over all batches, at these bits for each move. A refutation is about the last move."""
-
-    bits: tuple[int, ...]
-
-    def premises(self, claim: DescendsInMean | Not[DescendsInMean]) -> list[Claim]:
-        steps, wanted = (claim.of, False) if isinstance(claim, Not) else (claim, True)
-        moves = steps.moves if wanted else steps.moves[-1:]
-        require(len(moves) == len(self.bits) and (moves or wanted), "each move needs a precision")
-        for move, bits in zip(moves, self.bits, strict=True):
-            require(order(*sides(steps.f, steps.beta, steps.batch, move, bits)) is wanted, "not shown")
-        return []
-
-
-def order(left: arb | None, right: arb) -> bool | None:
-    if left is None or not (left.is_finite() and right.is_finite()):
-        return False if left is None else None
-    return True if left <= right else False if left > right else None
+def auditor(f: Function, score: Score | None) -> Auditor:
+    return Auditor(evaluator(f, score))
 
 
 def is_quadratic(f: Evaluator) -> bool:
@@ -233,6 +173,36 @@ def sides(function: Function, beta: Term, batch: int, step: tuple[int, Move], bi
             central = f.value([x - eta * part for x, part in zip(w, full, strict=True)])
             left = central + (left - central) / batch
         return left, right
+
+
+class StepByStep(Rule):
+    """Both sides are computed for each move, at so many bits and by some method. A refutation is of the last move."""
+
+    ways: tuple[tuple[int, Method], ...]
+    score: Score | None = None
+
+    def premises(self, claim: Descends | DescendsInMean | Not[Descends | DescendsInMean]) -> list[Claim]:
+        steps, wanted = (claim.of, False) if isinstance(claim, Not) else (claim, True)
+        moves: Sequence[Any] = steps.moves if wanted else steps.moves[-1:]
+        require(len(moves) == len(self.ways) and (moves or wanted), "each move needs a way")
+        for move, (bits, method) in zip(moves, self.ways, strict=True):
+            if isinstance(steps, Descends):
+                require(auditor(steps.f, self.score).holds(move, bits, method) is wanted, "not shown")
+            else:
+                require(order(*sides(steps.f, steps.beta, steps.batch, move, bits)) is wanted, "not shown")
+        return []
+
+
+class FailingMove(Rule):
+    """The descent lemma fails if it does from one start."""
+
+    start: tuple[Coordinate, ...]
+
+    def premises(self, claim: Not[DescentLemma]) -> list[Claim]:
+        f = claim.of.f
+        with precision(128):
+            require(evaluator(f, None).holds_at(f.on.conditions, self.start), "not a start")
+        return [Not(Descends(f, (Move(self.start, claim.of.size),)))]
 
 
 class SmoothEverywhere(Rule):

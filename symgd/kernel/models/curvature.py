@@ -15,8 +15,7 @@ from symgd.algebra.derivatives import hessian
 from symgd.algebra.limits import T, limit
 from symgd.algebra.moments import gram
 from symgd.algebra.points import sign
-from symgd.core.balls import from_fmpq, precision, to_fmpq
-from symgd.core.coordinates import as_ball, dot
+from symgd.core.balls import as_ball, dot, from_fmpq, precision, to_fmpq
 from symgd.core.data import remembered
 from symgd.core.domain import Domain
 from symgd.core.function import Function

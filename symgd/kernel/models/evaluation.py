@@ -10,11 +10,9 @@ from flint import arb, arb_mat, ctx
 from symgd.algebra.derivatives import derivative, gradient, hessian
 from symgd.algebra.moments import collapsed, is_polynomial
 from symgd.algebra.points import holds, value_at
-from symgd.algebra.stable_forms import always_holds, with_tails
-from symgd.algebra.tape import Tape, satisfied
-from symgd.core.balls import ball
+from symgd.algebra.tape import Tape, always_holds, satisfied, with_tails
+from symgd.core.balls import Coordinate, as_ball, as_term, ball
 from symgd.core.conditions import Condition, all_hold
-from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.data import BLOCK, Column, blocks, remembered
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.function import Function

@@ -8,9 +8,8 @@ from flint import arb, arb_mat
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.jets import total_degree
 from symgd.algebra.points import sign
-from symgd.core.balls import precision, to_ball
+from symgd.core.balls import Coordinate, as_ball, as_term, precision, to_ball
 from symgd.core.conditions import Condition
-from symgd.core.coordinates import Coordinate, as_ball, as_term
 from symgd.core.data import combined
 from symgd.core.domain import Domain
 from symgd.core.function import Function
@@ -61,39 +60,29 @@ def convex_by(f: Function, mu: Term) -> Claim:
     return IsConvex(f) if mu is ZERO else AtLeast(Mu(f), mu)
 
 
-class IntervalNewton(Rule):
-    """A convex f has one minimiser, if ∇f has a zero in a box of the domain on which ∇²f is invertible.
+class ZeroSlope(Rule):
+    """A convex f is least where ∇f is 0: exactly at the centre, or else in a box on which ∇²f is invertible.
 
     By the mean value theorem, ∇f(w) = ∇f(z) + H(w)·(w − z) with H(w) in ∇²f(box). If w ↦ z − H(w)⁻¹∇f(z) sends the box
-    into itself, it has a fixed point, where ∇f is 0.
+    into itself, it has a fixed point, where ∇f is 0. That minimiser is `alone`.
     """
 
     bits: int
     score: Score | None = None
 
     def premises(self, claim: MinimiserNear) -> list[Claim]:
-        f = evaluator(claim.f, self.score)
+        f, on = evaluator(claim.f, self.score), claim.f.on.conditions
         with precision(self.bits):
             centre, radius = f.balls(claim.centre), to_ball(claim.radius)
-            box = [x + arb(0, radius.abs_upper() if claim.radius else arb((1, -self.bits))) for x in centre]
-            require(f.meets(claim.f.on.conditions, box) and f.analytic(box), "the box is not clear")
-            moves = f.hessian(box).solve(arb_mat(len(box), 1, f.first_order(centre)[1:]), nonstop=True).entries()
-            require(all(move.is_finite() and move.abs_upper() <= radius for move in moves), "the box is too small")
-        return [IsConvex(claim.f)]
-
-
-class ZeroSlope(Rule):
-    """A convex f is least at a point of its domain where ∇f is exactly 0."""
-
-    bits: int
-
-    def premises(self, claim: MinimiserNear) -> list[Claim]:
-        f, on = evaluator(claim.f, None), claim.f.on.conditions
-        with precision(self.bits):
-            require(f.analytic(f.balls(claim.centre)) and f.holds_at(on, claim.centre), "the point is not clear")
-        point = list(map(as_term, claim.centre))
-        require(all(sign(f.exact_mean(slope, point)) == 0 for slope in f.slopes), "∇f is not 0")
-        require(not claim.alone, "there may be another")
+            if claim.alone:
+                box = [x + arb(0, radius.abs_upper() if claim.radius else arb((1, -self.bits))) for x in centre]
+                require(f.meets(on, box) and f.analytic(box), "the box is not clear")
+                moves = f.hessian(box).solve(arb_mat(len(box), 1, f.first_order(centre)[1:]), nonstop=True).entries()
+                require(all(move.is_finite() and move.abs_upper() <= radius for move in moves), "the box is too small")
+            else:
+                require(f.analytic(centre) and f.holds_at(on, claim.centre), "the point is not clear")
+                point = list(map(as_term, claim.centre))
+                require(all(sign(f.exact_mean(slope, point)) == 0 for slope in f.slopes), "∇f is not 0")
         return [IsConvex(claim.f)]
 
 

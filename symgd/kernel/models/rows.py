@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from symgd.algebra.moments import collapsed, evaluated
-from symgd.algebra.stable_forms import always_holds
-from symgd.core.conditions import Condition
+from symgd.algebra.tape import always_holds
+from symgd.core.conditions import Condition, all_hold
 from symgd.core.constants import sign
 from symgd.core.data import Column, Data, remembered
-from symgd.core.definedness import conditions_of
+from symgd.core.definedness import conditions_of, truth_of
 from symgd.core.domain import Domain, Span
 from symgd.core.function import Function, Mean
 from symgd.core.rewriting import rebuild, substitute
-from symgd.core.terms import Term, add, compares, factors, mul, num, summands, var
+from symgd.core.terms import Term, add, factors, mul, num, summands, var
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.formulas.curvature import Constant, IsConvex
 from symgd.kernel.formulas.regularity import satisfied, substituted
@@ -134,14 +134,12 @@ def written_mean(data: Data, term: Term) -> Term:
 def in_row(condition: Condition, values: Mapping[str, Fraction]) -> Sequence[Condition]:
     """What is left of a condition once a row's values are put in: one condition, or none if it is true."""
     left = substituted(condition, {name: num(value) for name, value in values.items()})
-    if any(truth(guard) is False for guard in left.when) or truth(replace(left, when=())):
-        return []
-    return [replace(left, when=tuple(guard for guard in left.when if not truth(guard)))]
+    unsure = tuple(guard for guard in left.when if not truth(guard))
+    return [] if truth(left) else [replace(left, when=unsure)]
 
 
 def truth(condition: Condition) -> bool | None:
-    side = None if condition.term.free or condition.when else sign(condition.term)
-    return None if side is None else compares(side, condition.relation)
+    return all_hold([condition], lambda c: None if c.term.free else truth_of(c, sign))
 
 
 @remembered

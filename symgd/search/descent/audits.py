@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterable
 
-from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.coordinates import Coordinate
+from symgd.core.balls import Coordinate
 from symgd.core.function import Function
 from symgd.core.terms import Term
 from symgd.kernel.descent.steps import (
-    Auditor,
     Descends,
     DescendsInMean,
-    EveryBatch,
     MeanDescentLemma,
     Move,
     SmoothEverywhere,
     StepByStep,
-    auditor,
     order,
-    precisions,
     sides,
 )
 from symgd.kernel.logic import Not
-from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.kernel.theorems import Theorem, infer
+from symgd.search.descent.ladder import Ladder, precisions
 from symgd.search.effort import Search
 from symgd.search.models.forms import derive
 from symgd.search.models.lemma import grouping, weakened
@@ -37,29 +31,18 @@ def bits_of(*points: tuple[Coordinate, ...]) -> int:
     return max([_USUAL_BITS, *(x[0].bit_length() for point in points for x in point if not isinstance(x, Term))])
 
 
-def lands_in(test: Auditor, move: Move, conditions: tuple[Condition, ...]) -> bool | None:
-    """Whether the conditions hold where the move ends."""
-    known = None
-    for bits in test.precisions:
-        with precision(bits):
-            if (known := test.survey(move.point, move.slope, bits)) is not None:
-                landing = [x - ball(move.size) * part for x, part in zip(known[0], known[2], strict=True)]
-                if (inside := test.f.meets(conditions, landing)) is not None:
-                    return inside
-    with suppress(*UNSETTLED):
-        return known and test.f.exactly_meets(conditions, test.exact_landing(move)[0])
-    return None
+def in_balls(bits: Iterable[int]) -> StepByStep:
+    return StepByStep(tuple((each, "balls") for each in bits))
 
 
 def settle_moves(search: Search, claim: Descends) -> Theorem | None:
-    bits = bits_of(*(move.point for move in claim.moves))
-    test, is_open = auditor(claim.f, bits, None), False
+    test, is_open = Ladder(claim.f, bits_of(*(move.point for move in claim.moves))), False
     for move in reversed(claim.moves):
         search.budget.check()
         if (holds := test.decide(move).holds) is False and move is claim.moves[-1]:
-            return infer(Not(claim), StepByStep(bits))
+            return infer(Not(claim), test.rule([move]))
         is_open |= not holds
-    return None if is_open else infer(claim, StepByStep(bits))
+    return None if is_open else infer(claim, test.rule(claim.moves))
 
 
 def in_mean(f: Function, beta: Term, batch: int, step: tuple[int, Move], ladder: list[int]) -> tuple[bool | None, int]:
@@ -76,8 +59,8 @@ def settle_in_mean(search: Search, claim: DescendsInMean) -> Theorem | None:
         search.budget.check()
         found.append(in_mean(claim.f, claim.beta, claim.batch, step, ladder))
     if found and found[-1][0] is False:
-        return infer(Not(claim), EveryBatch((found[-1][1],)))
-    return infer(claim, EveryBatch(tuple(bits for _, bits in found))) if all(holds for holds, _ in found) else None
+        return infer(Not(claim), in_balls([found[-1][1]]))
+    return infer(claim, in_balls(bits for _, bits in found)) if all(holds for holds, _ in found) else None
 
 
 def in_mean_everywhere(search: Search, claim: MeanDescentLemma, upper: Theorem | None) -> Theorem | None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 from flint import arb
 
-from symgd.core.balls import precision, to_fraction
+from symgd.core.balls import Coordinate, as_ball, precision, to_fraction
 from symgd.core.budget import Budget, OutOfTime
-from symgd.core.coordinates import Coordinate
 from symgd.core.function import Function
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.descent.gaps import (
@@ -29,13 +30,14 @@ from symgd.kernel.logic import AtLeast, AtMost, NeverNegative, Not
 from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.kernel.models.minimisers import Attained, HasMinimiser, NeverFlat
 from symgd.kernel.theorems import Prove, Rejected, Rule, Theorem, given, infer, premises
-from symgd.search.descent.newton import locate
+from symgd.search.descent.newton import locate, locate_exactly
 from symgd.search.effort import Search
 from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.models.links import fast_score
 from symgd.search.models.minimisers import settle_by_margins, sided
 from symgd.search.prover import Prover
 
+_FEW = 8
 _FAR = 100_000
 """An end past 2^±_FAR is rounded outwards, since it is written as an exact rational."""
 
@@ -72,7 +74,29 @@ class Bearings:
         if len(uppers) < 2:
             return []
         rule = Telescoped(uppers[0].claim.value, uppers[1].claim.value, self.mu, self.bits)
-        return self._ends(quantity, rule, False, *uppers)
+        return self._exactly_after(quantity, rule, uppers[0]) or self._ends(quantity, rule, False, *uppers)
+
+    def _exactly_after(self, quantity: GapAfter, rule: Telescoped, gap: Theorem) -> list[Theorem]:
+        """R²/(2Ση) as the short fraction that it often is, which rounding outwards would spoil."""
+        with suppress(Rejected, *UNSETTLED), precision(self.bits):
+            if not isinstance(rule.enclosure(quantity), Term) or (near := self._exact_minimiser) is None:
+                return []
+            start, measure = Distance(self.f, quantity.point), FromMinimiser(near.claim, self.bits)
+            if isinstance(distance := measure.enclosure(start), Term):
+                within = infer(AtMost(start, distance), measure, given(near))
+                rule = replace(rule, distance=distance)
+                if isinstance(end := rule.enclosure(quantity), Term) and end.op == "num":
+                    upper = infer(AtMost(quantity, end), rule, self._given(gap, within))
+                    return [infer(AtLeast(quantity, ZERO), NeverNegative()), upper]
+        return []
+
+    @cached_property
+    def _exact_minimiser(self) -> Theorem | None:
+        """The one that is located, if that is exact; or the only one of a small quadratic."""
+        if self.near and not self.near.claim.radius and all(isinstance(x, Term) for x in self.near.claim.centre):
+            return self.near
+        is_short = self.near and self.near.claim.alone and len(self.f.variables) <= _FEW
+        return locate_exactly(self.f, self.convex, self.bits) if is_short else None
 
     def mean_after(self, quantity: MeanGapAfter, upper: Theorem | None, rows: Theorem | None) -> list[Theorem]:
         """From an `upper` end of β, and the theorem that the `rows` are smooth."""
@@ -89,7 +113,7 @@ class Bearings:
     ) -> list[Theorem]:
         """The rule's enclosure, rounded outwards. Unless it serves for `both` ends, the lower is 0."""
         with suppress(Rejected, *UNSETTLED), precision(self.bits):
-            if (value := rule.enclosure(quantity)).is_finite():  # type: ignore[arg-type]
+            if (value := as_ball(rule.enclosure(quantity))).is_finite():  # type: ignore[arg-type]
                 low, high = _rounded(value)
                 lower: tuple[Term, Rule] = (num(low), rule) if both and low else (ZERO, NeverNegative())
                 found = [infer(AtLeast(quantity, lower[0]), lower[1], self._given(*more))]

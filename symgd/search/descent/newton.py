@@ -5,22 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, repeat
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from symgd.algebra.derivatives import hessian
-from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
+from symgd.core.balls import Coordinate, as_ball, from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
-from symgd.core.coordinates import Coordinate, as_ball
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.descent.steps import is_quadratic
 from symgd.kernel.models.evaluation import Evaluator, evaluator
-from symgd.kernel.models.minimisers import IntervalNewton, MinimiserNear, ZeroSlope
-from symgd.kernel.theorems import Rejected, Rule, Theorem, given, infer
+from symgd.kernel.models.minimisers import MinimiserNear, ZeroSlope
+from symgd.kernel.theorems import Rejected, Theorem, given, infer
 from symgd.search.models.links import fast_score, regression
 from symgd.search.models.newton import refined, rough_minimiser
 
@@ -28,7 +27,8 @@ _STEPS = 150
 _HALVINGS = 200
 
 
-Guess = tuple[tuple[Coordinate, ...], Fraction, Rule]
+Guess = tuple[tuple[Coordinate, ...], Fraction, bool]
+"""A centre, a radius, and whether the minimiser is to be shown alone."""
 
 
 def locate(
@@ -36,9 +36,18 @@ def locate(
 ) -> Theorem | None:
     """A theorem on where a minimiser is. Logistic regression has a faster way, once one is known to exist."""
     with precision(bits), suppress(Rejected):
-        for centre, radius, rule in chain(_of_logistic(budget, f) if exists else (), _guesses(budget, f, starts)):
+        guesses = zip(_of_logistic(budget, f) if exists else (), repeat(fast_score(f)))
+        for guess, score in chain(guesses, zip(_guesses(budget, f, starts), repeat(None))):
             with suppress(Rejected):
-                return infer(MinimiserNear(f, centre, radius, isinstance(rule, IntervalNewton)), rule, given(convex))
+                return infer(MinimiserNear(f, *guess), ZeroSlope(bits, score), given(convex))
+    return None
+
+
+def locate_exactly(f: Function, convex: Theorem, bits: int) -> Theorem | None:
+    """The minimiser of a quadratic, in rationals."""
+    with suppress(Rejected):
+        if is_quadratic(at := evaluator(f, None)) and (centre := _solution(at)) is not None:
+            return infer(MinimiserNear(f, tuple(centre), Fraction(0), False), ZeroSlope(bits), given(convex))
     return None
 
 
@@ -48,7 +57,7 @@ def _of_logistic(budget: Budget, f: Function) -> Iterator[Guess]:
         return
     point = refined(model, rough_minimiser(model), ctx.prec // 2, budget)
     radius = max(map(abs, point)) * arb((1, 24 - ctx.prec // 2))
-    yield _exactly(point), to_fraction(radius.upper()), IntervalNewton(ctx.prec, fast_score(f))
+    yield _exactly(point), to_fraction(radius.upper()), True
 
 
 def _guesses(budget: Budget, function: Function, starts: Sequence[Sequence[Coordinate]]) -> Iterator[Guess]:
@@ -62,11 +71,11 @@ def _guesses(budget: Budget, function: Function, starts: Sequence[Sequence[Coord
     reach = (4 * sum((part.abs_upper() for part in moves), arb(0))).upper()
     if reach.is_finite() and reach < 2**ctx.prec:
         radius = reach if reach.is_zero() else reach.max(arb((1, -4 * ctx.prec))).upper()
-        yield _exactly(point), to_fraction(radius), IntervalNewton(ctx.prec)
+        yield _exactly(point), to_fraction(radius), True
     # At a flat minimum, such as x⁴ has, Newton's method only creeps towards what is usually a simple fraction.
     guess = (_solution(f) if is_quadratic(f) else None) or list(map(_simple, point))
     if f.analytic(near := list(map(as_ball, guess))) and all(part.contains(0) for part in f.first_order(near)[1:]):
-        yield tuple(guess), Fraction(0), ZeroSlope(ctx.prec)
+        yield tuple(guess), Fraction(0), False
 
 
 def _exactly(point: Sequence[arb]) -> tuple[Coordinate, ...]:

@@ -12,9 +12,8 @@ import numpy as np
 from flint import arb
 
 from symgd.algebra.points import sign
-from symgd.core.balls import precision, to_fraction
+from symgd.core.balls import dot, precision, to_fraction
 from symgd.core.budget import Budget, OutOfTime
-from symgd.core.coordinates import dot
 from symgd.core.errors import DomainError
 from symgd.core.function import Function
 from symgd.core.terms import Term, num

@@ -10,11 +10,12 @@ from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import Term, num
 from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.descent.steps import Descends, FailingMove, Move, SmoothEverywhere, StepByStep
+from symgd.kernel.descent.steps import Descends, FailingMove, Move, SmoothEverywhere
 from symgd.kernel.formulas.curvature import Beta
 from symgd.kernel.logic import AtMost, Not, Weaker
 from symgd.kernel.models.rows import Form, as_formula
 from symgd.kernel.theorems import Rejected, Theorem, given, infer
+from symgd.search.descent.ladder import Ladder
 from symgd.search.descent.lemma import settle_lemma
 from symgd.search.effort import Search
 from symgd.search.models.curvature import Rows
@@ -56,7 +57,8 @@ def lemma_by_rows(search: Search, lemma: DescentLemma, upper: Theorem | None) ->
     for start in (tuple(map(num, point)) for point in steep_starts(known)):
         search.budget.check()
         with suppress(Rejected):
-            fails = infer(Not(Descends(lemma.f, (Move(start, lemma.size),))), StepByStep(_BITS, fast_score(lemma.f)))
+            moves = (Move(start, lemma.size),)
+            fails = infer(Not(Descends(lemma.f, moves)), Ladder(lemma.f, _BITS, fast_score(lemma.f)).rule(moves))
             return infer(Not(lemma), FailingMove(start), given(fails))
     return None
 

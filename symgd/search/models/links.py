@@ -11,7 +11,7 @@ from flint import fmpq_mat, fmpq_poly
 
 from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.moments import is_polynomial
-from symgd.algebra.stable_forms import always_holds
+from symgd.algebra.tape import always_holds
 from symgd.core.balls import to_fmpq
 from symgd.core.data import remembered
 from symgd.core.errors import DomainError

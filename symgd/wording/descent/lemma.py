@@ -32,7 +32,7 @@ def _lemma(lemma: DescentLemma, width: int | None = 90) -> Text:
 @words(FailingStart)
 def _failing_start(theorem: Theorem) -> Account:
     lemma, start = theorem.claim.of, theorem.rule.point
-    step = lemma.from_point(start)
+    step = lemma.step(lemma.f.term)
     end = {name: shortest(value_at(x, start)) for name, x in step.end.items()}
     opening = say("The step from {} ends at {}", place(start), place(end))
     if not holds(lemma.conditions, {**start, **end}):

@@ -9,16 +9,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from symgd.core.balls import ball, precision
-from symgd.core.coordinates import Coordinate, as_term
+from symgd.core.balls import Coordinate, as_term, ball, precision
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import Term, num, var
 from symgd.kernel.descent.steps import (
-    Auditor,
     Descends,
     DescendsInMean,
-    EveryBatch,
     FailingMove,
     MeanDescentLemma,
     Move,
@@ -112,26 +109,30 @@ def _stated_slopes(moves: Sequence[Move]) -> list[Text]:
 @words(StepByStep)
 def _step_by_step(theorem: Theorem) -> Account:
     claim = theorem.claim.of if isinstance(theorem.claim, Not) else theorem.claim
-    test, moves = auditor(claim.f, theorem.rule.bits, theorem.rule.score), claim.moves
+    if isinstance(claim, DescendsInMean):
+        return _every_batch(theorem)
+    moves = claim.moves
     if isinstance(theorem.claim, Not):
-        sentence, values = _failure(test, moves[-1])
+        sentence, values = _failure(theorem)
         lines = [failing_step(claim.f, len(moves), moves[-1]), sentence, *_stated_slopes(moves[-1:])]
         return Account(
             lines, _start(claim.f, moves[-1]), values={"step": num(len(moves)), "η": moves[-1].size, **values}
         )
-    methods = Counter(test.decide(move).method for move in moves)
+    methods = Counter(method for _, method in theorem.rule.ways)
     how = ", ".join(f"{count:,} {_METHODS[method]}" for method, count in methods.items())
     reason = f"The exact step from each iterate was checked: {how}." if moves else "The run took no step."
     return Account([reason, *_stated_slopes(moves)])
 
 
-def _failure(test: Auditor, move: Move, exactly: bool = True) -> tuple[Text, dict[str, Any]]:
-    """A sentence and the values that show a move to fail."""
+def _failure(fails: Theorem, exactly: bool = True) -> tuple[Text, dict[str, Any]]:
+    """A sentence and the values that show the last move to fail."""
+    test, move = auditor(fails.claim.of.f, fails.rule.score), fails.claim.of.moves[-1]
+    ((least, method),) = fails.rule.ways
     exact, undefined = None, say("$f$ is undefined at $w − η∇f(w)$.")
     with suppress(*UNSETTLED):
         if exactly and (exact := test.exact_sides(move)) is None:
             return undefined, {}
-    for bits in test.precisions:
+    for bits in [least] if method == "exact" else [least, 3 * least, 12 * least]:
         with precision(bits):
             if (known := test.survey(move.point, move.slope, bits)) is None:
                 continue
@@ -151,7 +152,7 @@ def _failure(test: Auditor, move: Move, exactly: bool = True) -> tuple[Text, dic
 def _failing_move(theorem: Theorem) -> Account:
     (fails,) = theorem.premises
     f, move = fails.claim.of.f, fails.claim.of.moves[-1]
-    sentence, _ = _failure(auditor(f, fails.rule.bits, fails.rule.score), move, exactly=False)
+    sentence, _ = _failure(fails, exactly=False)
     return Account([say("From {}, {}", about(f.variables, move.point), sentence)], _start(f, move))
 
 
@@ -165,13 +166,12 @@ def _smooth_everywhere(theorem: Theorem) -> Account:
     return Account([opening, *indented(account(theorem.premises[0]).lines), closing])
 
 
-@words(EveryBatch)
 def _every_batch(theorem: Theorem) -> Account:
     fails = isinstance(theorem.claim, Not)
     claim = theorem.claim.of if fails else theorem.claim
     if not claim.moves:
         return Account(["The run took no step."])
-    (number, move), bits = claim.moves[-1 if fails else 0], theorem.rule.bits[0]
+    (number, move), bits = claim.moves[-1 if fails else 0], theorem.rule.ways[0][0]
     left, right = sides(claim.f, claim.beta, claim.batch, (number, move), bits)
     with precision(bits):
         both = say("$f$ is undefined where one of the batches leads")

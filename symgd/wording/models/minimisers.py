@@ -8,7 +8,6 @@ from symgd.kernel.models.minimisers import (
     Attained,
     Balanced,
     HasMinimiser,
-    IntervalNewton,
     MinimiserNear,
     NeverFlat,
     Separated,
@@ -59,7 +58,7 @@ def located(near: MinimiserNear) -> Text:
         return say("$∇f$ is 0 at about {}, and $f$ is convex", about(near.f.variables, near.box()))
 
 
-@words(IntervalNewton, ZeroSlope)
+@words(ZeroSlope)
 def _minimiser_near(theorem: Theorem) -> Account:
     return Account([located(theorem.claim)])
 

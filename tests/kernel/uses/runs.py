@@ -23,7 +23,6 @@ from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.descent.steps import (
     Descends,
     DescendsInMean,
-    EveryBatch,
     FailingMove,
     MeanDescentLemma,
     Move,
@@ -47,7 +46,6 @@ from symgd.kernel.models.minimisers import (
     Attained,
     Balanced,
     HasMinimiser,
-    IntervalNewton,
     MinimiserNear,
     NeverFlat,
     Separated,
@@ -91,8 +89,9 @@ LINE, MIXED, APART = model(SQUARES), model(LOSS), model(LOSS, x=(1, -2))
 SQUARE, LOGISTIC = form("(z - y)^2"), form("log(1 + exp(-y*z))", "y")
 TWO, QUARTER = Bracket(SQUARE, Fraction(2)), Bracket(LOGISTIC, Fraction(1, 4))
 SIDES, BOWL, FLAT = Sided(LOGISTIC, (-1, 1)), f("w^2"), f("w^4")
-BELOW = "4." + "9" * 30
-SMOOTH, NEWTON = (Bowl(),), (IntervalNewton(128), Bowl())
+BELOW, ABOVE = "4." + "9" * 30, "0.5" + "0" * 600 + "1"
+BALLS = StepByStep(((128, "balls"),))
+SMOOTH, NEWTON = (Bowl(),), (ZeroSlope(128), Bowl())
 BOTTOM, LEAST = near(BOWL, 0), near(LINE, "-1/5", Fraction(1, 2**40))
 AT_ONE = Gap(BOWL, (ONE,)), Distance(BOWL, (ONE,))
 AFTER, IN_MEAN = GapAfter(BOWL, (ONE,), ((n("1/4"), 2),)), MeanGapAfter(LINE, (ZERO,), n("1/10"), 1, 1)
@@ -143,38 +142,45 @@ USES = [
     Use(Balanced(SIDES, 1, ((0, 1),)), HasMinimiser(MIXED), HasMinimiser(APART)),
     Use(Balanced(SIDES, 1, ((0, -3),)), None, HasMinimiser(APART)),
     Use(Balanced(Sided(LOGISTIC, (1, 1)), 1, ((0, 1),)), None, HasMinimiser(APART)),
-    Use(StepByStep(32), steps(BOWL, (1, "1/2"), (3, "1/4")), steps(BOWL, (1, "0.5" + "0" * 600 + "1"), (3, "1/4"))),
-    Use(StepByStep(32), Not(steps(BOWL, (1, "0.51"))), Not(steps(BOWL, (1, "1/2")))),
-    Use(StepByStep(32), steps(f("abs(w)"), (0, 1, (ZERO,))), steps(f("abs(w)"), (0, 1))),
-    Use(StepByStep(32), steps(f("w + 0*log(w)"), (1, "1/2")), steps(f("w + 0*log(w)"), (1, 2))),
-    Use(StepByStep(32, LOGISTIC.score), steps(MIXED, (0, "8/5")), steps(MIXED, (0, 2))),
+    Use(
+        StepByStep(((128, "exact"), *BALLS.ways)),
+        steps(BOWL, (1, "1/2"), (3, "1/4")),
+        steps(BOWL, (1, ABOVE), (3, "1/4")),
+    ),
+    Use(StepByStep(((128, "Taylor"),)), steps(BOWL, (1, "0.49")), steps(BOWL, (1, "0.51"))),
+    Use(StepByStep(((128, "Taylor"),)), None, steps(f("w + 0*log(w)"), (1, 2))),
+    Use(StepByStep(()), steps(BOWL), steps(BOWL, (1, 1))),
+    Use(BALLS, Not(steps(BOWL, (1, "0.51"))), Not(steps(BOWL, (1, "1/2")))),
+    Use(BALLS, steps(f("abs(w)"), (0, 1, (ZERO,))), steps(f("abs(w)"), (0, 1))),
+    Use(BALLS, steps(f("w + 0*log(w)"), (1, "1/2")), steps(f("w + 0*log(w)"), (1, 2))),
+    Use(replace(BALLS, score=LOGISTIC.score), steps(MIXED, (0, "8/5")), steps(MIXED, (0, 2))),
     Use(
         FailingMove((ONE,)),
         Not(DescentLemma(BOWL, ONE)),
         Not(DescentLemma(f("w^4", "0 <= w <= 1/10"), ONE)),
-        (StepByStep(32),),
+        (BALLS,),
     ),
     Use(SmoothEverywhere(), DescentLemma(LINE, n("1/5")), DescentLemma(LINE, 1 / n(BELOW))),
     Use(SmoothEverywhere(), None, DescentLemma(f("-w^2"), -ONE)),
     Use(SmoothEverywhere(), None, DescentLemma(f("w + 0*log(w)"), ONE)),
     Use(SmoothEverywhere(), MeanDescentLemma(LINE, n(5)), MeanDescentLemma(LINE, n(BELOW))),
-    Use(EveryBatch((256,)), noisy("5.1"), noisy(BELOW)),
-    Use(EveryBatch((256,)), Not(noisy(BELOW)), Not(noisy(5))),
+    Use(StepByStep(((256, "balls"),)), noisy("5.1"), noisy(BELOW)),
+    Use(StepByStep(((256, "balls"),)), Not(noisy(BELOW)), Not(noisy(5))),
     Use(ByEnd(n(2)), IsSmooth(BOWL), IsSmooth(FLAT)),
     Use(ByEnd(math.inf), Not(IsSmooth(f("abs(w)"))), Not(IsSmooth(BOWL)), (Reached(Corner({"w": ZERO}, {"w": ONE})),)),
     Use(ByEnd(n(2)), Not(AtMost(Beta(BOWL), ONE)), Not(AtMost(Beta(BOWL), n(2))), (Reached(Bend({"w": ZERO})),)),
     Use(ByEnd(n(2)), None, Not(IsSmooth(BOWL)), (Reached(Bend({"w": ZERO})),)),
     Use(LongestRow(TWO), SmoothRows(LINE, Fraction(8)), SmoothRows(LINE, Fraction("7.99"))),
-    Use(IntervalNewton(128), near(BOWL, "1/8", "1/8"), near(BOWL, "1/8", "0.124")),
-    Use(IntervalNewton(128), LEAST, near(f("-w^2"), 0, 1)),
-    Use(IntervalNewton(128), None, near(f("w^2", "w >= 1/8"), 0, "1/16")),
+    Use(ZeroSlope(128), near(BOWL, "1/8", "1/8"), near(BOWL, "1/8", "0.124")),
+    Use(ZeroSlope(128), LEAST, near(f("-w^2"), 0, 1)),
+    Use(ZeroSlope(128), None, near(f("w^2", "w >= 1/8"), 0, "1/16")),
     Use(ZeroSlope(128), near(FLAT, 0, alone=False), near(FLAT, "1e-99", alone=False)),
     Use(ZeroSlope(128), None, near(f("0*w"), 0)),
     Use(Attained(n(2)), HasMinimiser(BOWL), HasMinimiser(f("w^2", "w > 0")), SMOOTH),
     Use(Attained(BOTTOM), HasMinimiser(BOWL), HasMinimiser(f("exp(w)")), NEWTON),
     Use(Attained(n(2)), None, HasMinimiser(HALVED), SMOOTH),
-    Use(StepByStep(32), None, steps(HALVED, (-1, "1/4"))),
-    Use(StepByStep(32), None, steps(NOWHERE, (0, "1/4", (ZERO,)))),
+    Use(BALLS, None, steps(HALVED, (-1, "1/4"))),
+    Use(BALLS, None, steps(NOWHERE, (0, "1/4", (ZERO,)))),
     Use(SmoothEverywhere(), None, DescentLemma(HALVED, n("1/2")), SMOOTH),
     Use(Attained(ZERO), None, HasMinimiser(f("exp(w)"))),
     Use(NeverFlat(), Not(HasMinimiser(f("exp(w)"))), Not(HasMinimiser(f("exp(w)", "w >= 0")))),
@@ -195,9 +201,15 @@ USES = [
         (FromSlope(n(2), 128), *SMOOTH),
     ),
     Use(
+        Telescoped(n(9), ONE, ZERO, 128),
+        AtMost(replace(AFTER, sizes=((n("1/10"), 3),)), n("5/3")),
+        AtMost(replace(AFTER, sizes=((n("1/10"), 3),)), n("1/4")),
+        (FromMinimiser(BOTTOM, 128), *NEWTON),
+    ),
+    Use(
         Contracted(LEAST, n(5), n(5), Fraction(8), 128),
         AtMost(IN_MEAN, n("0.54")),
         AtMost(IN_MEAN, n("0.24")),
-        (IntervalNewton(128), Bracketed(TWO), Bowl()),
+        (ZeroSlope(128), Bracketed(TWO), Bowl()),
     ),
 ]
