@@ -11,7 +11,7 @@ FAULTS = (
     Fault("wave-may-touch-zero", "algebra/limits", "1 if values.low > 0 else", "1 if values.low >= 0 else", LIMITS),
     Fault("all-waves-in-phase", "algebra/limits", 'var(f"θ{len(phases)}")', 'var("θ")', LIMITS),
     Fault("harmonic-sum-finite", "algebra/limits", "return exponent < -1", "return exponent <= -1", LIMITS),
-    Fault("squares-left-unchecked", STEPS, "_converges(claim.leads, 2) and ", "", SCHEDULES),
+    Fault("squares-left-unchecked", STEPS, "claim.converges(2) and ", "", SCHEDULES),
     Fault("upper-bound-shows-divergence", STEPS, "any(lead.side and is_summable", "any(is_summable", SCHEDULES),
     Fault("step-zero-counts", STEPS, "self.t >= 1 and ", "", SCHEDULES),
     Fault("even-steps-left-out", STEPS, "parity) for parity in (1, 0)]", "parity) for parity in (1,)]", SCHEDULES),

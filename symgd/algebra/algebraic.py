@@ -11,6 +11,7 @@ from symgd.algebra.normal import EVERYWHERE, canonical
 from symgd.algebra.rings import Polynomial, Ring, Unwieldy
 from symgd.core.atoms import sqrt
 from symgd.core.balls import ball, precision
+from symgd.core.domain import threshold
 from symgd.core.errors import SymgdError
 from symgd.core.terms import Term, node, num, subterms, var
 
@@ -85,3 +86,18 @@ def _resultant_bits(a: Polynomial, b: Polynomial, index: int) -> int:
     )
     tall, wide = (max(c.height_bits() for c in p.coeffs()) + len(p).bit_length() for p in (a, b))
     return int(monomials * (n * tall + m * wide))
+
+
+def polynomial_roots(term: Term) -> list[Term] | None:
+    """The real zeros of a linear term, or of a nonzero rational polynomial, in one name. None for anything else."""
+    if found := threshold(term):
+        return [found[2]]
+    try:
+        ring = Ring([term])
+        above, below = ring.quotient(term)
+    except Unwieldy:
+        return None
+    if len(term.free) != 1 or ring.generators != [var(*term.free)] or not below.is_constant() or above.is_zero():
+        return None
+    coefficients = {int(degrees[0]): c for degrees, c in above.terms()}
+    return roots_of(flint.fmpq_poly([coefficients.get(k, 0) for k in range(max(coefficients) + 1)]))

@@ -6,8 +6,6 @@ constant. In `limits.py` they vary, but each is *slow*: it is O(t^−ε) for all
 sign. Orders hold up to such factors.
 """
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -43,7 +41,7 @@ class Expansion(NamedTuple):
         """The first coefficient, if there is one and it is the same in every direction."""
         return self.terms.get((self.valuation, 0))
 
-    def shifted(self, by: Degree) -> Expansion:
+    def shifted(self, by: Degree) -> "Expansion":
         return Expansion({(degree + by, key): c for (degree, key), c in self.terms.items()}, self.error + by)
 
 
@@ -108,8 +106,6 @@ class Asymptotics(ABC):
             return self.expand(arcsine if term.op == "asin" else PI / 2 - arcsine)
         if u.valuation >= 0 and u.error > 0:
             return self._compose(rebuild(term, [U]), u)
-        if term.op == "exp" and u.valuation < 0 and u.leading is not None and self.side(argument) == -1:
-            return Expansion({}, self._size)
         raise Singular(term)
 
     def _compose(self, outer: Term, u: Expansion) -> Expansion:

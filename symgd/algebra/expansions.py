@@ -92,6 +92,8 @@ class Near(Asymptotics):
 
     def _function(self, term: Term) -> Expansion:
         u = self.expand(term.args[0])
+        if term.op == "exp" and u.valuation < 0 and u.leading is not None and self.side(term.args[0]) == -1:
+            return Expansion({}, self._size)
         try:
             return super()._function(term)
         except Singular:

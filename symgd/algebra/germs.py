@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from symgd.algebra.asymptotics import Expansion
-from symgd.algebra.domains import sign_on
 from symgd.algebra.expansions import Near, Split, SplitSeries, generic
-from symgd.algebra.jets import Jet, jet_at
-from symgd.algebra.points import value_at
+from symgd.algebra.points import sign_on, value_at
 from symgd.algebra.rays import enters
-from symgd.algebra.series import Sign, Singular, exponents, unit
+from symgd.algebra.series import Jet, Sign, Singular, exponents, jet_at, unit
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from symgd.algebra.domains import polynomial_roots, vanishing_factors
+from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.intervals import evident
+from symgd.algebra.points import vanishing_factors
 from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
 from symgd.core.domain import Domain

@@ -10,7 +10,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, total_ordering
+from functools import cache, lru_cache, total_ordering
 from typing import NamedTuple
 
 from symgd.algebra.asymptotics import CONSTANT, Asymptotics, Degree, Expansion, U
@@ -86,23 +86,15 @@ def is_summable(scale: Term) -> bool | None:
     return True if limit(scale * level**2) is ZERO else False if limit(scale * level) == math.inf else None
 
 
-def towards(term: Term, name: str, end: Term | None, side: int) -> Term:
-    """The term in `T`, as `name` moves right (side 1) or left (side -1) to `end`; None is infinite."""
-    return substitute(term, {name: side * T if end is None else end - side / T})
-
-
 @lru_cache(maxsize=1024)
 def _eventually(term: Term) -> Term:
     """The same for large T, if it is defined there, with no kink in T and only exp and log of what is unbounded."""
-    done: dict[Term, Term] = {T: T}
     phases: dict[tuple[Term, str], Term] = {}
 
+    @cache
     def visit(t: Term) -> Term:
-        if t not in done:
-            done[t] = rule(t) if t.free else value_at(t, {})
-        return done[t]
-
-    def rule(t: Term) -> Term:
+        if t is T or not t.free:
+            return value_at(t, {})
         if (choice := as_branch(t)) is not None and (side := _sign(visit(choice.args[0]))) is not None:
             return visit(choice.args[1 if compares(side, choice.value) else 2])
         if t.op == "pow" and t.args[1].rational is None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from itertools import product
 
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.core.data import Column, Data, combined, remembered, second_moments
 from symgd.core.terms import ONE, Term, add, mul, split_coefficient, subterms
 

@@ -1,9 +1,10 @@
-"""Exact evaluation at a point."""
+"""Exact values and signs at a point, and those signs that are plain on a whole domain."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 
 from symgd.algebra.algebraic import standard
+from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.normal import normal
 from symgd.core import constants
 from symgd.core.conditions import Condition
@@ -12,7 +13,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild
-from symgd.core.terms import Term, compares
+from symgd.core.terms import ZERO, Term, compares, factors, split_power
 
 
 @lru_cache(maxsize=4096)
@@ -73,3 +74,24 @@ def settled_sign(constant: Term) -> int:
     if side is None:
         raise Undecided(f"the sign of {constant} could not be settled")
     return side
+
+
+def sign_on(domain: Domain) -> Callable[[Term], int | None]:
+    """Gives the sign that a term keeps on the domain, or None."""
+
+    def side(term: Term) -> int | None:
+        if not term.free:
+            return sign(term)
+        values = range_on(term, domain)
+        if values.satisfies(">") or values.violates(">="):
+            return 1 if values.satisfies(">") else -1
+        return 0 if values.satisfies("==") or normal(term) is ZERO else None
+
+    return side
+
+
+def vanishing_factors(term: Term, domain: Domain) -> list[Term]:
+    """Terms of which one is 0 exactly where `term` is, wherever that is defined on the domain."""
+    simple = normal(term, domain)
+    bases = [base for base, exponent in map(split_power, factors(simple)) if exponent > 0]
+    return [b for b in bases if not (evident(Condition(b, "!="), domain) if b.free else sign(b))]

@@ -41,13 +41,12 @@ class Ray(ExactSeries):
 
     def is_flat(self, term: Term) -> bool | None:
         """Whether the term is o(t)."""
-        with suppress(Singular, DomainError):
-            return None if (side := self._first(term, 2)) is None else side == 0
-        with suppress(Singular, DomainError):
+        try:
+            side: float | None = self._first(term, 2)
+        except Singular:
             slope = limit(T * self._far(term))
             side = self.sign(slope) if isinstance(slope, Term) else slope
-            return None if side is None else side == 0
-        return None
+        return None if side is None else side == 0
 
 
 def side_along(term: Term, point: Point, variables: Sequence[str], ray: Sequence[Term], sign: Sign) -> int | None:

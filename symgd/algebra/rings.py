@@ -13,7 +13,7 @@ import flint
 
 from symgd.core.atoms import apply
 from symgd.core.balls import from_fmpq, to_fmpq
-from symgd.core.terms import Term, add, factors, mul, node, power, split_coefficient, split_power, summands
+from symgd.core.terms import Term, add, factors, mul, node, power, split_coefficient, split_power, subterms, summands
 
 Polynomial: TypeAlias = Any
 Quotient: TypeAlias = tuple[Polynomial, Polynomial]
@@ -221,3 +221,19 @@ def _lowest(above: Polynomial, below: Polynomial) -> Quotient:
         raise Unwieldy
     shared = above.gcd(below) * below.leading_coefficient()
     return above / shared, below / shared
+
+
+def total_degree(term: Term, variables: Sequence[str]) -> int | None:
+    """An upper bound on the degree of a polynomial in `variables`, and None for any other term."""
+    degrees: dict[Term, int] = {}
+    for t in subterms(term):
+        parts = [degrees[a] for a in t.args]
+        if t.free.isdisjoint(variables) or t.op == "var":
+            degrees[t] = int(not t.free.isdisjoint(variables))
+        elif t.op in ("add", "mul"):
+            degrees[t] = max(parts) if t.op == "add" else sum(parts)
+        elif t.op == "pow" and (exponent := t.args[1].integer) is not None and exponent > 0:
+            degrees[t] = parts[0] * exponent
+        else:
+            return None
+    return degrees[term]

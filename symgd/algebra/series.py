@@ -8,7 +8,7 @@ Derivatives*, chapter 13). The same recurrences run on exact terms here, and on 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Generic, TypeAlias, TypeVar
 
 from gmpy2 import mpq
@@ -18,7 +18,7 @@ from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
 from symgd.core.errors import LimitError, SymgdError
 from symgd.core.rewriting import as_branch, rebuild, substitute
-from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, power, split_coefficient
+from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, power, split_coefficient, var
 
 MAX_ORDER = 500
 MAX_PRODUCTS = 5_000_000
@@ -29,6 +29,8 @@ Point: TypeAlias = Mapping[str, Term]
 Sign: TypeAlias = Callable[[Term], int | None]
 Combination: TypeAlias = dict[Term, mpq]
 """A sum of products of the values of subterms, each with a rational weight."""
+Jet: TypeAlias = dict[tuple[int, ...], Term]
+"""The nonzero coefficients of a Taylor polynomial, by the exponents of x − x₀, in ascending degree."""
 
 _BITS = 12
 
@@ -53,7 +55,7 @@ class Series(ABC, Generic[C]):
         self._steps = steps
         self._one = one
         self._parts: dict[Term, list[dict[int, C]]] = {}
-        self._rules: dict[Term, Callable[[int], dict[int, C]]] = {}
+        self._rules = cache(self._rule)
 
     @abstractmethod
     def value(self, term: Term) -> C | None:
@@ -74,9 +76,7 @@ class Series(ABC, Generic[C]):
             value = self.value(term)
             parts = self._parts[term] = [{} if value is None else {0: value}]
         while len(parts) <= degree:
-            if term not in self._rules:
-                self._rules[term] = self._rule(term)
-            parts.append(self._rules[term](len(parts)))
+            parts.append(self._rules(term)(len(parts)))
         return parts[degree]
 
     def moves(self, term: Term) -> bool:
@@ -152,20 +152,15 @@ class ExactSeries(Series[Combination]):
         super().__init__(steps or {x: (unit(i), _combination(ONE)) for i, x in enumerate(variables)}, _combination(ONE))
         self.point, self.sign, self._piecewise = point, sign, piecewise
         self.assumed: list[Condition] = []
-        self._values: dict[Term, Term] = {}
+        self.at = cache(self._evaluate)
         self._products: dict[tuple[Term, Term], tuple[mpq, Term]] = {}
         self._work = 0
 
     def coefficients(self, term: Term, degree: int) -> dict[int, Term]:
         return {key: _term(total) for key, total in self.part(term, degree).items()}
 
-    def at(self, term: Term) -> Term:
-        """The value of a term that is analytic at the point."""
-        if term not in self._values:
-            self._values[term] = self._evaluate(term)
-        return self._values[term]
-
     def _evaluate(self, term: Term) -> Term:
+        """The value of a term that is analytic at the point."""
         if term.op == "var" or not self.moves(term):
             return substitute(term, self.point)
         if (choice := as_branch(term)) is not None:
@@ -232,3 +227,15 @@ def _combination(term: Term) -> Combination:
 
 def _term(total: Combination) -> Term:
     return add(*(mul(Fraction(int(w.numerator), int(w.denominator)), rest) for rest, w in total.items()))
+
+
+def polynomial(jet: Jet, variables: Sequence[str], point: Point) -> Term:
+    steps = [var(name) - point[name] for name in variables]
+    return add(*(mul(c, *(h**k for h, k in zip(steps, powers, strict=True) if k)) for powers, c in jet.items()))
+
+
+def jet_at(term: Term, variables: Sequence[str], point: Point, orders: Iterable[int], sign: Sign) -> Jet:
+    """∂^α f/α! for each |α| in `orders`. They are valid if the point, which may leave names open, is off the kinks."""
+    series = ExactSeries(point, variables, sign, piecewise=True)
+    found = (item for order in orders for item in series.coefficients(term, order).items())
+    return {exponents(key, len(variables)): c for key, c in found if c is not ZERO}

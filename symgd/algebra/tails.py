@@ -12,8 +12,7 @@ from flint import arb, fmpq_mat
 
 from symgd.algebra.derivatives import derivative, gradient
 from symgd.algebra.intervals import INFINITY, REALS, Interval, Nowhere, Ranges, affine_parts, down, up
-from symgd.algebra.jets import total_degree
-from symgd.algebra.rings import with_merged_exponentials
+from symgd.algebra.rings import total_degree, with_merged_exponentials
 from symgd.core.atoms import ATOMS, exp, sqrt
 from symgd.core.balls import ball, precision, to_fmpq
 from symgd.core.rewriting import substitute

@@ -14,7 +14,7 @@ from functools import cached_property, lru_cache
 
 from flint import arb
 
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.algebra.series import Series, Singular, exponents, unit
 from symgd.core.balls import ball
 from symgd.core.conditions import Condition

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 from flint import arb
 
-from symgd.algebra.jets import polynomial
+from symgd.algebra.series import polynomial
 from symgd.analysis.findings import Findings
 from symgd.checks.local import to_float
 from symgd.checks.taylor import Taylor

@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
 from symgd.algebra.derivatives import gradient, hessian
-from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
+from symgd.algebra.rings import total_degree
 from symgd.algebra.shortening import tidied
 from symgd.analysis.findings import SHOWN, Findings, is_small
 from symgd.analysis.series import exactly, expansion_rows

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from symgd.algebra.domains import sign_on
 from symgd.algebra.germs import derivatives
 from symgd.algebra.hulls import essential
-from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
+from symgd.algebra.points import sign_on
+from symgd.algebra.rings import total_degree
 from symgd.algebra.shortening import tidied
 from symgd.algebra.tape import with_tails
 from symgd.analysis.findings import SHOWN, Findings, is_small

@@ -7,21 +7,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symgd.algebra.asymptotics import CONSTANT
-from symgd.algebra.domains import sign_on
 from symgd.algebra.expansions import Near, SplitSeries
-from symgd.algebra.germs import Germ
-from symgd.algebra.jets import Jet, polynomial
 from symgd.algebra.kinks import kinks_of
-from symgd.algebra.points import holds, value_at
-from symgd.algebra.series import Singular
+from symgd.algebra.points import holds, sign_on, value_at
+from symgd.algebra.series import Jet, Singular
 from symgd.calculus import piecing
 from symgd.calculus.directions import Around, Quotients
-from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.rewriting import as_branch, transform
-from symgd.core.terms import ONE, ZERO, Term, add, compares, power, split_power
+from symgd.core.terms import ONE, ZERO, Term, add, compares
 
 _MOST_AXES = 20
 
@@ -42,7 +37,7 @@ def violated(conditions: Sequence[Condition], point: Mapping[str, Term], domain:
     return None
 
 
-class PiecedGerm(Germ):
+class PiecedGerm(piecing.KinkedGerm):
     """A germ that also expands in all directions at once, and compares the pieces that meet at the point."""
 
     def jet(self, order: int) -> Jet:
@@ -55,7 +50,6 @@ class PiecedGerm(Germ):
             raise
 
     def shown(self, order: int, allowance: piecing.Allowance) -> Jet:
-        """As `jet`, with no search for a reason why there is none."""
         with suppress(Singular):
             return self._analytic(order)
         if (settled := self.settled(self.term)) is not self.term:
@@ -80,29 +74,6 @@ class PiecedGerm(Germ):
 
     def _asymptotics(self, series: SplitSeries, limit: int, oscillating: bool) -> Near:
         return (Quotients if self.value is None else Around)(series, limit, oscillating)
-
-    def settled(self, term: Term) -> Term:
-        """The same function near the point, without the kinks that are not there, and with √(u²) as |u|."""
-        series = self.series()
-
-        def rule(t: Term) -> Term | None:
-            with suppress(Singular):
-                if (
-                    series.moves(t)
-                    and (choice := as_branch(t)) is not None
-                    and (live := series.live(choice)) is not None
-                ):
-                    return transform(live, rule)
-            if t.op == "pow" and t.args[1].integer is None and series.moves(t):
-                base, exponent = split_power(t.args[0])
-                if exponent % 2 == 0 and base.op != "abs":
-                    return transform(power(apply("abs", base), exponent * t.args[1]), rule)
-            return None
-
-        return transform(term, rule)
-
-    def polynomial(self, jet: Jet) -> Term:
-        return polynomial(jet, self.variables, self.point)
 
     def _refute_along_lines(self, order: int) -> None:
         """Raises `DomainError` if a line shows a kink, or if the slopes along lines are not those of one plane."""

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from symgd.algebra.jets import Jet
 from symgd.algebra.joints import seams
 from symgd.algebra.points import value_at
-from symgd.algebra.series import Singular
+from symgd.algebra.series import Jet, Singular
 from symgd.calculus.germs import PiecedGerm
 from symgd.calculus.piecing import Allowance
 from symgd.calculus.seams import clusters

@@ -5,28 +5,26 @@ This shows that a kink is harmless where another cancels it, and that a quotient
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.expansions import SplitSeries
+from symgd.algebra.germs import Germ
 from symgd.algebra.kinks import kinks_of, may_jump
-from symgd.algebra.series import Singular
+from symgd.algebra.series import Jet, Singular, polynomial
 from symgd.calculus.directions import Around, Quotients
 from symgd.calculus.seams import clusters, linear_in, linked, never_negative, on_side, primitive, solutions
+from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
-from symgd.core.terms import ONE, ZERO, Term, add, factors, split_power, subterms, var
-
-if TYPE_CHECKING:
-    from symgd.algebra.jets import Jet
-    from symgd.calculus.germs import PiecedGerm
+from symgd.core.terms import ONE, ZERO, Term, add, factors, power, split_power, subterms, var
 
 Sides = tuple[Term, ...]
 """Terms that are positive on a region."""
@@ -47,7 +45,38 @@ class Allowance:
             raise Undecided("it has too many pieces there")
 
 
-def jet(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet | None:
+class KinkedGerm(Germ, ABC):
+    """A germ whose parts and pieces can be expanded in their turn."""
+
+    @abstractmethod
+    def shown(self, order: int, allowance: Allowance) -> Jet:
+        """As `jet`, with no search for a reason why there is none."""
+
+    def settled(self, term: Term) -> Term:
+        """The same function near the point, without the kinks that are not there, and with √(u²) as |u|."""
+        series = self.series()
+
+        def rule(t: Term) -> Term | None:
+            with suppress(Singular):
+                if (
+                    series.moves(t)
+                    and (choice := as_branch(t)) is not None
+                    and (live := series.live(choice)) is not None
+                ):
+                    return transform(live, rule)
+            if t.op == "pow" and t.args[1].integer is None and series.moves(t):
+                base, exponent = split_power(t.args[0])
+                if exponent % 2 == 0 and base.op != "abs":
+                    return transform(power(apply("abs", base), exponent * t.args[1]), rule)
+            return None
+
+        return transform(term, rule)
+
+    def polynomial(self, jet: Jet) -> Term:
+        return polynomial(jet, self.variables, self.point)
+
+
+def jet(germ: KinkedGerm, order: int, allowance: Allowance) -> Jet | None:
     seams = {primitive(test)[1] for test in kinks_of(germ.term, germ.variables).values()}
     methods = [_by_pieces, _by_parts] if len(seams) == 1 else [_by_parts, _by_pieces if seams else _through_one_term]
     if len(seams) > _MOST_SEAMS and germ.term.op == "add":
@@ -58,7 +87,7 @@ def jet(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet | None:
     return None
 
 
-def _touch(germ: PiecedGerm, seams: Collection[Term]) -> bool:
+def _touch(germ: KinkedGerm, seams: Collection[Term]) -> bool:
     """Whether there are several seams that may be one surface, as x = 0 and sin x = 0 are."""
     with suppress(Singular):
         first, *others = ([germ.series().at(derivative(u, name)) for name in germ.variables] for u in seams)
@@ -69,7 +98,7 @@ def _touch(germ: PiecedGerm, seams: Collection[Term]) -> bool:
     return False
 
 
-def _by_variables(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
+def _by_variables(germ: KinkedGerm, order: int, allowance: Allowance) -> Jet:
     """Summands that share no variable are expanded in their own alone, where more can be shown."""
     parts = linked(germ.term, lambda part: part.free.intersection(germ.variables))
     if germ.value is None or any(part.free.issuperset(germ.variables) for part in parts):
@@ -87,7 +116,7 @@ def _by_variables(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
     return _analytic(germ, add(*polynomials), order, germ.value)
 
 
-def _by_parts(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
+def _by_parts(germ: KinkedGerm, order: int, allowance: Allowance) -> Jet:
     """An analytic function of parts that have Taylor polynomials has that of the polynomials put in their place."""
     term = germ.term
     if germ.value is None or as_branch(term) is not None:
@@ -108,7 +137,7 @@ def _by_parts(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
     return _analytic(germ, add(*polynomials) if term.op == "add" else rebuild(term, polynomials), order, germ.value)
 
 
-def _power_of_zero(germ: PiecedGerm, order: int) -> Jet:
+def _power_of_zero(germ: KinkedGerm, order: int) -> Jet:
     """If the base is O(tᵛ), its power p is o(t^order) once v·p > order, by however little."""
     series, (base, exponent) = germ.series(), germ.term.args
     size = Around(series, order + 4).expand(base).valuation
@@ -117,7 +146,7 @@ def _power_of_zero(germ: PiecedGerm, order: int) -> Jet:
     return {}
 
 
-def _by_pieces(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
+def _by_pieces(germ: KinkedGerm, order: int, allowance: Allowance) -> Jet:
     """The polynomial that all the pieces which meet at the point share."""
     kinks = kinks_of(germ.term, germ.variables)
     if germ.value is None:
@@ -137,7 +166,7 @@ def _by_pieces(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
     return shared
 
 
-def _pieces(germ: PiecedGerm, term: Term, sides: Sides, seams: Sides, jumps: bool) -> Iterator[tuple[Term, Sides]]:
+def _pieces(germ: KinkedGerm, term: Term, sides: Sides, seams: Sides, jumps: bool) -> Iterator[tuple[Term, Sides]]:
     """Terms without kinks, one of which is `term` at each point. Each comes with the seams that it is confined to."""
     kinks = kinks_of(term, germ.variables)
     if not kinks:
@@ -157,7 +186,7 @@ def _pieces(germ: PiecedGerm, term: Term, sides: Sides, seams: Sides, jumps: boo
             yield from _pieces(germ, piece, (*sides, side * seam), seams if side else (*seams, seam), jumps)
 
 
-def _is_empty(sides: Sides, germ: PiecedGerm) -> bool:
+def _is_empty(sides: Sides, germ: KinkedGerm) -> bool:
     """Whether the planes through the point among them cannot all be positive, by Fourier and Motzkin's elimination."""
     rows: set[tuple[Fraction, ...]] = set()
     for side in sides:
@@ -173,7 +202,7 @@ def _is_empty(sides: Sides, germ: PiecedGerm) -> bool:
     return bool(rows)
 
 
-def _require_flat(germ: PiecedGerm, gap: Term, seams: Sides, order: int, allowance: Allowance) -> None:
+def _require_flat(germ: KinkedGerm, gap: Term, seams: Sides, order: int, allowance: Allowance) -> None:
     """`gap` must be o(‖x − x₀‖^order) where all the seams are 0."""
     if not seams:
         _require_same(germ, replace(germ, term=gap, value=ZERO, conditions=()).shown(order, allowance), {})
@@ -190,7 +219,7 @@ def _require_flat(germ: PiecedGerm, gap: Term, seams: Sides, order: int, allowan
             _require_flat(germ, substitute(gap, solution), rest, order, allowance)
 
 
-def _across(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
+def _across(germ: KinkedGerm, order: int, allowance: Allowance) -> Jet:
     """Expand in the distance t from a surface on which the term is singular, uniformly in the other variables."""
     for name, root in _surfaces(germ):
         allowance.spend()
@@ -204,14 +233,14 @@ def _across(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
     raise Singular(germ.term)
 
 
-def _surfaces(germ: PiecedGerm) -> Iterator[tuple[str, Term]]:
+def _surfaces(germ: KinkedGerm) -> Iterator[tuple[str, Term]]:
     """Graphs through the point along which a test, a denominator or the argument of a function is 0."""
     inner = [(as_branch(t) or t).args[0] for t in subterms(germ.term) if t.args and t.op not in ("add", "mul")]
     candidates = dict.fromkeys(primitive(split_power(factor)[0])[1] for u in inner for factor in factors(u))
     return filter(None, (_graph(germ, candidate) for candidate in candidates))
 
 
-def _graph(germ: PiecedGerm, seam: Term) -> tuple[str, Term] | None:
+def _graph(germ: KinkedGerm, seam: Term) -> tuple[str, Term] | None:
     """Near the point, the zeros of `seam` as one variable in terms of the others."""
     centre = germ.series()
     for name in germ.variables:
@@ -222,7 +251,7 @@ def _graph(germ: PiecedGerm, seam: Term) -> tuple[str, Term] | None:
     return None
 
 
-def _beside(germ: PiecedGerm, name: str, root: Term, side: int, order: int) -> Term:
+def _beside(germ: KinkedGerm, name: str, root: Term, side: int, order: int) -> Term:
     """Σ cₖ·tᵏ, which is the term up to o(t^order) on one side of the surface name = root."""
     centre = germ.series()
 
@@ -246,7 +275,7 @@ def _beside(germ: PiecedGerm, name: str, root: Term, side: int, order: int) -> T
     raise Singular(germ.term)
 
 
-def _through_one_term(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet:
+def _through_one_term(germ: KinkedGerm, order: int, allowance: Allowance) -> Jet:
     """g(u) for an analytic u that is never negative, such as cos √(x² + y²), from g's expansion on one side."""
     if len(germ.variables) > 1:
         for u in subterms(germ.term):
@@ -260,13 +289,13 @@ def _through_one_term(germ: PiecedGerm, order: int, allowance: Allowance) -> Jet
     raise Singular(germ.term)
 
 
-def _analytic(germ: PiecedGerm, term: Term, order: int, value: Term | None) -> Jet:
+def _analytic(germ: KinkedGerm, term: Term, order: int, value: Term | None) -> Jet:
     if value is not None and germ.series().differ(germ.series().at(term), value) is not False:
         raise Singular(term)
     return replace(germ, term=term).shown(order, Allowance(0))
 
 
-def _require_same(germ: PiecedGerm, first: Jet, second: Jet) -> None:
+def _require_same(germ: KinkedGerm, first: Jet, second: Jet) -> None:
     for powers in first | second:
         if germ.series().differ(first.get(powers, ZERO), second.get(powers, ZERO)) is not False:
             raise Singular(germ.term)

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from symgd.algebra.domains import polynomial_roots, sign_on
+from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.expansions import NONZERO, Split, generic
 from symgd.algebra.intervals import evident
 from symgd.algebra.normal import normal
-from symgd.algebra.points import value_at
+from symgd.algebra.points import sign_on, value_at
 from symgd.algebra.series import Sign
 from symgd.calculus.germs import PiecedGerm
 from symgd.calculus.seams import Solution, primitive, solutions

@@ -7,10 +7,9 @@ from typing import Any
 
 import sympy
 
-from symgd.algebra.domains import sign_on
 from symgd.algebra.germs import partial
-from symgd.algebra.jets import polynomial
-from symgd.algebra.points import settled_sign
+from symgd.algebra.points import settled_sign, sign_on
+from symgd.algebra.series import polynomial
 from symgd.calculus.formulas import Mended, derivative_formulas
 from symgd.checks import matrix_derivatives, row_means
 from symgd.checks.local import DIGITS, jet_at, to_digits, with_variables

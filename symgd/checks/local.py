@@ -10,8 +10,8 @@ import sympy
 from flint import arb
 from mpmath.libmp import from_man_exp
 
-from symgd.algebra.domains import sign_on
-from symgd.algebra.jets import Jet
+from symgd.algebra.points import sign_on
+from symgd.algebra.series import Jet
 from symgd.calculus.germs import PiecedGerm, germ_at, violated
 from symgd.calculus.nearby import classical_jet, for_all_parameters
 from symgd.checks import row_means

@@ -12,8 +12,8 @@ from typing import TypeGuard
 from flint import arb
 
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.jets import Jet
 from symgd.algebra.points import holds
+from symgd.algebra.series import Jet
 from symgd.calculus.germs import PiecedGerm, germ_at
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import ball

@@ -11,11 +11,11 @@ from typing import Any
 
 import sympy
 
-from symgd.algebra.domains import sign_on
 from symgd.algebra.germs import derivatives
 from symgd.algebra.hulls import hull
-from symgd.algebra.jets import Jet, polynomial, total_degree
-from symgd.algebra.series import MAX_ORDER
+from symgd.algebra.points import sign_on
+from symgd.algebra.rings import total_degree
+from symgd.algebra.series import MAX_ORDER, Jet, polynomial
 from symgd.calculus.germs import violated
 from symgd.checks import taylor_bounds
 from symgd.checks.deciding import out_of_time

@@ -8,13 +8,12 @@ from fractions import Fraction
 
 import sympy
 
-from symgd.algebra.domains import sign_on
 from symgd.algebra.germs import derivatives
 from symgd.algebra.hulls import essential, hull
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import Jet
 from symgd.algebra.joints import seams, singular_points
-from symgd.algebra.points import holds, sign, value_at
+from symgd.algebra.points import holds, sign, sign_on, value_at
+from symgd.algebra.series import Jet
 from symgd.calculus.crossings import crossing, vanishes
 from symgd.calculus.germs import PiecedGerm, germ_at
 from symgd.checks.deciding import decide, require_defined, verdict_of

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from flint import arb
 
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.algebra.spectra import eigenvalue_balls
 from symgd.calculus.landscape import Enclosures
 from symgd.core.balls import Coordinate, as_ball, dot, precision, to_fraction

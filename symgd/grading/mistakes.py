@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.jets import total_degree
 from symgd.algebra.points import value_at
+from symgd.algebra.rings import total_degree
 from symgd.checks.examples import example_in, lies_in
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision, to_ball

@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 
 from symgd.algebra.derivatives import hessian
-from symgd.algebra.jets import total_degree
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import settled_sign
+from symgd.algebra.rings import total_degree
 from symgd.answers import typed
 from symgd.checks.curvature import check_convex
 from symgd.checks.eigenvalues import eigenvalues

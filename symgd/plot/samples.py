@@ -13,7 +13,7 @@ import numpy as np
 import scipy.special
 from flint import arb
 
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import with_tails
 from symgd.calculus.active_pieces import ActivePiece
 from symgd.calculus.landscape import Enclosures, Landscape

@@ -8,9 +8,9 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, ctx, fmpq_poly, fmpz, fmpz_mat
 
-from symgd.algebra.algebraic import roots_of
+from symgd.algebra.algebraic import polynomial_roots, roots_of
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.domains import polynomial_roots, vanishing_factors
+from symgd.algebra.points import vanishing_factors
 from symgd.core.atoms import ATOMS, apply, log
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.constants import sign

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from flint import arb
 
 from symgd.algebra.boxes import interior_point
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import Tape, satisfied
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision, to_fraction

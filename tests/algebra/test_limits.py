@@ -10,7 +10,7 @@ import pytest
 
 from symgd.algebra.hulls import essential
 from symgd.algebra.limits import T, eventual_sign, is_summable, leading_term, limit
-from symgd.algebra.points import sign
+from symgd.algebra.points import sign, sign_on
 from symgd.algebra.rays import side_along
 from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
@@ -19,7 +19,7 @@ from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, subterms
 from symgd.kernel.formulas.bends import holds_along
-from tests.kernel.uses import t
+from tests.kernel.uses import on, t
 
 
 def far(text):
@@ -136,3 +136,10 @@ def test_generated_terms_and_their_remainders_follow_their_leading_terms():
                 if abs(gap) < mpmath.mpf(10) ** -100:
                     break
     assert compared > 120
+
+
+def test_a_sign_along_a_ray_assumes_nothing_of_a_parameter():
+    falls_unless_a_is_zero = t("sqrt(x^2 + a^2) - abs(a) - x/2")
+    assert side_along(falls_unless_a_is_zero, {"x": ZERO}, ["x"], [ONE], sign_on(Domain())) is None
+    assert side_along(falls_unless_a_is_zero, {"x": ZERO}, ["x"], [ONE], sign_on(on("a = 0"))) != -1
+    assert side_along(t("a*abs(x) - x^2"), {"x": ZERO}, ["x"], [-ONE], sign_on(on("a > 0"))) == 1

@@ -13,7 +13,7 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.jets import polynomial
+from symgd.algebra.series import polynomial
 from symgd.answers.forms import BOUND, Form
 from symgd.answers.labels import Label, called, spelt
 from symgd.checks.inequalities import check

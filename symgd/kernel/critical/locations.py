@@ -7,9 +7,8 @@ from functools import cached_property, lru_cache
 
 from flint import arb, arb_mat
 
-from symgd.algebra.domains import sign_on
 from symgd.algebra.intervals import Interval, range_on
-from symgd.algebra.points import holds
+from symgd.algebra.points import holds, sign_on
 from symgd.algebra.series import Singular, unit
 from symgd.algebra.taylor_models import BallSeries
 from symgd.core.balls import ball, precision, to_ball

@@ -10,13 +10,12 @@ from functools import lru_cache
 
 from flint import arb
 
-from symgd.algebra.algebraic import standard
+from symgd.algebra.algebraic import polynomial_roots, standard
 from symgd.algebra.boxes import Box
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.domains import polynomial_roots, vanishing_factors
 from symgd.algebra.intervals import Interval, Ranges
 from symgd.algebra.normal import same
-from symgd.algebra.points import holds
+from symgd.algebra.points import holds, vanishing_factors
 from symgd.algebra.rings import Ring
 from symgd.algebra.series import Singular
 from symgd.algebra.taylor_models import BallSeries

@@ -38,6 +38,12 @@ class RobbinsMonro(Claim):
         terms = dict.fromkeys(at_parity(self.step, self.name, parity) for parity in (1, 0))
         return [_lead(substitute(term, {self.name: T})) for term in terms]
 
+    def converges(self, power: int) -> bool:
+        return all(lead.side == 0 or is_summable(lead.scale**power) for lead in self.leads)
+
+    def diverges(self, power: int) -> bool:
+        return any(lead.side and is_summable(lead.scale**power) is False for lead in self.leads)
+
 
 class EveryStep(Claim):
     """The condition holds at each of `name` = 1, 2, 3... at which its term and its guards are defined."""
@@ -50,7 +56,7 @@ class BothSums(Rule):
     """By comparison: the squares of all steps have a finite sum, and the odd or the even steps alone have none."""
 
     def premises(self, claim: RobbinsMonro) -> list[Claim]:
-        require(_converges(claim.leads, 2) and _diverges(claim.leads, 1), "a sum is not as claimed")
+        require(claim.converges(2) and claim.diverges(1), "a sum is not as claimed")
         return [EveryStep(condition, claim.name) for condition in claim.conditions]
 
 
@@ -60,7 +66,7 @@ class SumFails(Rule):
     summable: bool
 
     def premises(self, claim: Not[RobbinsMonro]) -> list[Claim]:
-        require(_converges(claim.of.leads, 1) if self.summable else _diverges(claim.of.leads, 2), "that sum may hold")
+        require(claim.of.converges(1) if self.summable else claim.of.diverges(2), "that sum may hold")
         return []
 
 
@@ -118,11 +124,3 @@ def _lead(step: Term) -> Lead:
     if lead is None or not lead.scale.free <= T.free:
         raise Rejected("it has no leading term")
     return lead._replace(coefficient=lead.coefficient * wave)
-
-
-def _converges(leads: list[Lead], power: int) -> bool:
-    return all(lead.side == 0 or is_summable(lead.scale**power) for lead in leads)
-
-
-def _diverges(leads: list[Lead], power: int) -> bool:
-    return any(lead.side and is_summable(lead.scale**power) is False for lead in leads)

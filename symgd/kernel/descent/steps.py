@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 from flint import arb
 
-from symgd.algebra.jets import total_degree
 from symgd.algebra.points import settled_sign, sign
+from symgd.algebra.rings import total_degree
 from symgd.core.balls import Coordinate, as_ball, as_term, ball, dot, precision
 from symgd.core.data import remembered
 from symgd.core.domain import Domain

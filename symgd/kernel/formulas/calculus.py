@@ -9,9 +9,9 @@ import flint
 
 from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import total_degree
 from symgd.algebra.normal import same
 from symgd.algebra.points import sign, value_at
+from symgd.algebra.rings import total_degree
 from symgd.core.balls import to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.definedness import needs

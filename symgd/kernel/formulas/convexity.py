@@ -4,8 +4,8 @@ import itertools
 from dataclasses import replace
 
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.jets import total_degree
 from symgd.algebra.normal import same
+from symgd.algebra.rings import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute

@@ -7,10 +7,9 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from symgd.algebra.derivatives import hessian
-from symgd.algebra.jets import total_degree
 from symgd.algebra.normal import same
 from symgd.algebra.points import sign, value_at
-from symgd.algebra.rings import Unwieldy
+from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.core.atoms import apply
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 
 from symgd.algebra.intervals import evident, range_on
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.core.conditions import Condition, three_ways
 from symgd.core.definedness import conditions_of, needs
 from symgd.core.domain import Domain

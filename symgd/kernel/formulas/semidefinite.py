@@ -7,12 +7,11 @@ from functools import cache, lru_cache
 
 from flint import arb_mat, fmpq_mat
 
-from symgd.algebra.algebraic import roots_of
+from symgd.algebra.algebraic import polynomial_roots, roots_of
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.domains import polynomial_roots
-from symgd.algebra.jets import total_degree
 from symgd.algebra.normal import normal
 from symgd.algebra.points import sign
+from symgd.algebra.rings import total_degree
 from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import precision, to_fmpq
 from symgd.core.domain import Domain

@@ -3,7 +3,7 @@
 from dataclasses import field, replace
 
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.limits import limit, towards
+from symgd.algebra.limits import T, limit
 from symgd.algebra.normal import normal, same
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.series import MAX_ORDER
@@ -250,7 +250,7 @@ class Monotone(Rule):
         if self.start is not None and not self.by_limit:
             return substitute(term, {self.name: self.start})
         require(term.free == {self.name} and not (self.start or ZERO).free, "a limit needs a single variable")
-        value = limit(towards(term, self.name, self.start, -self.side))
+        value = limit(substitute(term, {self.name: self.start + self.side / T if self.start else -self.side * T}))
         if not isinstance(value, Term):
             raise Rejected("no finite limit")
         return value

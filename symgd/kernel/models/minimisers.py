@@ -6,8 +6,8 @@ import numpy as np
 from flint import arb, arb_mat
 
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.jets import total_degree
 from symgd.algebra.points import sign
+from symgd.algebra.rings import total_degree
 from symgd.core.balls import Coordinate, as_ball, as_term, precision, to_ball
 from symgd.core.conditions import Condition
 from symgd.core.data import combined

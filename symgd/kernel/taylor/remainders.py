@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from symgd.algebra.boxes import Box
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.domains import sign_on
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import Jet, jet_at, polynomial
 from symgd.algebra.limits import limit
 from symgd.algebra.normal import normal, same
-from symgd.algebra.points import settled_sign, value_at
+from symgd.algebra.points import settled_sign, sign_on, value_at
 from symgd.algebra.rays import Ray
+from symgd.algebra.series import Jet, jet_at, polynomial
 from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of

@@ -12,8 +12,8 @@ from flint import arb
 from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.germs import Germ
-from symgd.algebra.jets import total_degree
 from symgd.algebra.joints import seams
+from symgd.algebra.rings import total_degree
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.conditions import Condition

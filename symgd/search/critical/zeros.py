@@ -10,11 +10,11 @@ from fractions import Fraction
 
 import flint
 
-from symgd.algebra.algebraic import roots_of
+from symgd.algebra.algebraic import polynomial_roots, roots_of
 from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.domains import polynomial_roots, sign_on, vanishing_factors
 from symgd.algebra.intervals import evident
+from symgd.algebra.points import sign_on, vanishing_factors
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.core.balls import ball, precision, to_ball, to_fmpq
 from symgd.core.conditions import Condition

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symgd.algebra.derivatives import derivative, hessian
-from symgd.algebra.jets import total_degree
 from symgd.algebra.normal import canonical, factored, normal
-from symgd.algebra.rings import Unwieldy
+from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.core.atoms import ATOMS
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of

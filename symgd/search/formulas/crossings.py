@@ -9,7 +9,7 @@ from fractions import Fraction
 from flint import fmpq_mat
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.core.balls import to_fmpq
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num, var

@@ -12,8 +12,8 @@ from fractions import Fraction
 from flint import arb
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.jets import total_degree
 from symgd.algebra.limits import T
+from symgd.algebra.rings import total_degree
 from symgd.algebra.shortening import shortest
 from symgd.core.balls import ball, to_fraction
 from symgd.core.errors import SymgdError

@@ -9,7 +9,7 @@ from functools import lru_cache
 from flint import arb
 
 from symgd.algebra.intervals import range_on
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import Tape
 from symgd.core.atoms import apply
 from symgd.core.balls import precision

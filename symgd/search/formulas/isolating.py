@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.domains import polynomial_roots
-from symgd.algebra.jets import total_degree
+from symgd.algebra.rings import total_degree
 from symgd.core.atoms import apply
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute

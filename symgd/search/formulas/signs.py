@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import total_degree
 from symgd.algebra.normal import normal
+from symgd.algebra.rings import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError

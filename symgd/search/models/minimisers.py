@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from symgd.algebra.derivatives import derivative, gradient
-from symgd.algebra.jets import total_degree
 from symgd.algebra.points import settled_sign, value_at
+from symgd.algebra.rings import total_degree
 from symgd.core.data import Column
 from symgd.core.domain import Domain
 from symgd.core.function import Function

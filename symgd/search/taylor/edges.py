@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from symgd.algebra.boxes import Box
 from symgd.algebra.joints import seams, singular_points
-from symgd.algebra.limits import limit, towards
+from symgd.algebra.limits import limit
 from symgd.algebra.points import sign
 from symgd.core.atoms import apply
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import Term, var
+from symgd.core.terms import Term
 from symgd.kernel.formulas.bends import Path, along, holds_along
 from symgd.kernel.theorems import Rejected
+from symgd.search.taylor.ends import towards
 
 Move = tuple[str, Term | None, int]
 """A name, the value that it tends to (None is infinite), and 1 if it rises or -1 if it falls."""
@@ -38,7 +39,7 @@ def edges(term: Term, box: Box, domain: Domain, rest: Path) -> list[Edge]:
     # On a whole line a name is held at 1, since 0 is often special.
     start = {**rest, **{name: value + int(box.sides[name] == Span()) for name, value in box.centre.items()}}
     for moves, is_end in _moves(box, domain, len(box.names) == 1 and bool(seams(term, domain))):
-        path = start | {name: towards(var(name), name, end, side) for name, end, side in moves}
+        path = start | {name: towards(end, side) for name, end, side in moves}
         with suppress(SymgdError, Rejected):
             value = limit(along(term, path)) if holds_along(domain.others, path) else None
             if value is not None and (isinstance(value, float) or sign(value) is not None):

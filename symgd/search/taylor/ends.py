@@ -12,6 +12,7 @@ from typing import NamedTuple
 from flint import arb
 
 from symgd.algebra.intervals import down, up
+from symgd.algebra.limits import T
 from symgd.algebra.normal import normal
 from symgd.algebra.points import sign
 from symgd.core import constants, enclosures
@@ -100,3 +101,8 @@ def quick_sign(constant: Term) -> int | None:
     if degree > (1 if nested else 16):
         return constants.sign(constant) or constants.sign(normal(constant))
     return sign(constant)
+
+
+def towards(end: Term | None, side: int) -> Term:
+    """A coordinate in `T` that moves right (side 1) or left (side -1) to `end`; None is infinite."""
+    return side * T if end is None else end - side / T

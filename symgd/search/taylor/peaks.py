@@ -19,7 +19,6 @@ from symgd.algebra.boxes import Box, interior_point, model_of
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import INFINITY, Interval, Ranges, affine_parts, down, enclose, range_on, up
 from symgd.algebra.joints import seams
-from symgd.algebra.limits import towards
 from symgd.algebra.normal import normal
 from symgd.algebra.points import value_at
 from symgd.algebra.series import exponents
@@ -46,7 +45,7 @@ from symgd.kernel.theorems import Claim, Rejected, Theorem, infer
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed, passing
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import LIGHT, MEDIUM, Search
-from symgd.search.taylor.ends import quick_sign
+from symgd.search.taylor.ends import quick_sign, towards
 
 _CELL_WORK = 800
 _SPARE_CELLS = 200
@@ -103,7 +102,7 @@ class Findings:
         for name, value in point.items():
             span = self.domain.span(name)
             for end, is_open, side in ((span.low, span.low_open, -1), (span.high, span.high_open, 1)):
-                path |= {name: towards(var(name), name, end, side)} if is_open and value is end else {}
+                path |= {name: towards(end, side)} if is_open and value is end else {}
         return path
 
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from symgd.algebra.germs import Germ
 from symgd.algebra.hulls import hull
 from symgd.algebra.intervals import evident
-from symgd.algebra.jets import Jet, polynomial
+from symgd.algebra.series import Jet, polynomial
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain

@@ -10,10 +10,10 @@ from flint import arb
 
 from symgd.algebra.boxes import Box
 from symgd.algebra.intervals import down, up
-from symgd.algebra.jets import total_degree
 from symgd.algebra.limits import T
 from symgd.algebra.normal import normal
 from symgd.algebra.points import settled_sign
+from symgd.algebra.rings import total_degree
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.terms import ZERO, Term, num, summands
