@@ -10,8 +10,8 @@ FAULTS = [
     Fault("a-row-may-rise", "kernel/models/minimisers", "not (margins < 0).any()", "True", RULES),
     Fault("a-weight-may-be-negative", "kernel/models/minimisers", " and weight >= 0", "", RULES),
     Fault("a-kink-has-a-gradient", "kernel/models/evaluation", "bool(self.meets(self._regular, box))", "True", RULES),
-    Fault("an-exact-margin-always-passes", "kernel/descent/steps", "both[0]) >= 0", "both[0]) >= -1", RULES),
-    Fault("a-batch-has-no-variance", "kernel/descent/steps", "- square) / batch", "- square) * 9", RULES),
+    Fault("an-exact-margin-always-passes", "kernel/descent/lemma", "both[0]) >= 0", "both[0]) >= -1", RULES),
+    Fault("a-batch-has-no-variance", "kernel/descent/lemma", "- square) / batch", "- square) * 9", RULES),
     Fault(
         "newton-box-may-be-left",
         "kernel/models/minimisers",

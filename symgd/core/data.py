@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, wraps
@@ -144,15 +144,6 @@ class Data:
             return self.low_moments[tuple(names)]
         product = self.product(names)
         return Fraction(sum(product.integers()), product.denominator * self.rows)
-
-    def cases(self, names: Collection[str]) -> Iterator[tuple[dict[str, Fraction], list[int]]]:
-        """Each distinct set of values that the columns with these names take, with its rows, counted from 0."""
-        used = [name for name in self.columns if name in names]
-        groups: dict[tuple[int, ...], list[int]] = {}
-        for row, key in enumerate(zip(*(c.integers() for c in [*map(self.__getitem__, used), self.ones]), strict=True)):
-            groups.setdefault(key, []).append(row)
-        for rows in groups.values():
-            yield {name: self[name][rows[0]] for name in used}, rows
 
 
 def remembered(function: F) -> F:

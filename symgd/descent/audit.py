@@ -19,10 +19,10 @@ from symgd.descent.course import Course
 from symgd.descent.moves import Moves
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled
 from symgd.inputs.values import constant
-from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.descent.steps import (
+from symgd.kernel.descent.lemma import (
     Descends,
     DescendsInMean,
+    DescentLemma,
     MeanDescentLemma,
     Move,
     StepByStep,

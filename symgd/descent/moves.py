@@ -11,7 +11,7 @@ from symgd.core.balls import Coordinate, as_term, precision
 from symgd.core.errors import LimitError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, branch, mul, var
-from symgd.kernel.descent.steps import Move
+from symgd.kernel.descent.lemma import Move
 from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.search.descent.ladder import Ladder
 

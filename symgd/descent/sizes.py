@@ -20,7 +20,7 @@ from symgd.descent.moves import Moves
 from symgd.descent.numbers import Binary, magnitude, midpoint, rounded
 from symgd.descent.trace import Trace
 from symgd.descent.writer import Writer
-from symgd.kernel.descent.steps import Move
+from symgd.kernel.descent.lemma import Move
 from symgd.search.descent.ladder import Ladder
 
 Chooser: TypeAlias = Callable[[int, Sequence[Any]], Any]

@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
-from symgd.algebra.moments import collapsed, is_polynomial
 from symgd.core.conditions import Condition
 from symgd.core.data import Data
 from symgd.core.errors import DomainError, InputError, LimitError
@@ -21,7 +20,7 @@ from symgd.inputs.names import declared
 from symgd.inputs.objective import Objective, listed
 from symgd.inputs.powers import Noting
 from symgd.inputs.sources import Source
-from symgd.kernel.models.rows import in_row, truth, written_mean
+from symgd.kernel.models.rows import cases, collapsed, in_row, is_polynomial, truth, written_mean
 from symgd.search.models.linear import MAX_WRITTEN_OUT, Linear, linear_form, values_in
 from symgd.syntax.names import Vocabulary, canonical
 from symgd.wording.phrases import assignments, brief
@@ -199,7 +198,7 @@ class FiniteSum(Objective):
         """What the conditions ask of the variables. One that fails in a row whatever they are raises `DomainError`."""
         found = []
         for condition in conditions:
-            for values, rows in self.data.cases(condition.free):
+            for values, rows in cases(self.data, condition.free):
                 for left in in_row(condition, values):
                     if truth(left) is False:
                         shown = assignments(values)

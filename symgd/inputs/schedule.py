@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from symgd.algebra.moments import is_polynomial
+from symgd.algebra.rings import total_degree
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.terms import PI, Term, subterms
@@ -31,7 +31,7 @@ def read_schedule(schedule: Any) -> tuple[Formula, set[str]]:
 def is_whole(term: Term) -> bool:
     """Whether it is a polynomial with whole coefficients. Its parity then depends only on that of its names."""
     constants = (part for part in subterms(term) if not part.free)
-    return is_polynomial(term, term.free) and all(part.integer is not None for part in constants)
+    return total_degree(term, list(term.free)) is not None and all(part.integer is not None for part in constants)
 
 
 def _raised(base: Formula, exponent: Formula) -> Formula:

@@ -13,7 +13,6 @@ from flint import fmpq, fmpq_mat
 
 from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.intervals import evident
-from symgd.algebra.moments import is_polynomial
 from symgd.algebra.points import holds
 from symgd.checks.finite_sums import has_minimiser
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
@@ -27,6 +26,7 @@ from symgd.core.terms import Term, num
 from symgd.core.workers import within
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.values import whole
+from symgd.kernel.models.rows import is_polynomial
 from symgd.models.constrained import Constraint, constrained_minimiser
 from symgd.models.symmetry import are_zero
 from symgd.results.verdict import Status

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical
 from symgd.kernel.descent.gaps import Offset
-from symgd.kernel.descent.lemma import DescentLemma
+from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
 from symgd.kernel.descent.schedules import RobbinsMonro
-from symgd.kernel.descent.steps import Descends, DescendsInMean, MeanDescentLemma
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.gram.setting import Follows

@@ -5,6 +5,7 @@ compare with the quadratic whose Hessian is c·XᵀX/n plus that of the regulari
 """
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -13,7 +14,6 @@ from flint import arb, fmpq_mat
 
 from symgd.algebra.derivatives import hessian
 from symgd.algebra.limits import T, limit
-from symgd.algebra.moments import gram
 from symgd.algebra.points import sign
 from symgd.core.balls import as_ball, dot, from_fmpq, precision, to_fmpq
 from symgd.core.data import remembered
@@ -21,14 +21,15 @@ from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
+from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.formulas.bends import is_number
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
+from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.regularity import analytic, satisfied, strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue, least_has_sign
-from symgd.kernel.logic import AtLeast, AtMost, End, Not, order_of
+from symgd.kernel.logic import AtLeast, AtMost, Compared, End, Not, order_of
 from symgd.kernel.models.evaluation import evaluator
-from symgd.kernel.models.rows import Form, features_of, mean_of
+from symgd.kernel.models.rows import Form, features_of, gram, mean_of, written_out
 from symgd.kernel.theorems import Claim, Record, Rule, require
 
 MAX_EXACT = 32
@@ -201,3 +202,18 @@ class LongestRow(Rule):
         common = math.lcm(*(column.denominator for column in columns))
         longest = np.max(sum((column.wide() * (common // column.denominator)) ** 2 for column in columns))
         return bracket.scale * Fraction(longest, common**2) + max(bracket.form.diagonal(f)) + bracket.slack
+
+
+def as_formula(claim: Any) -> Any:
+    """The same claim or quantity, about the sum written out."""
+    if isinstance(claim, Not | Compared):
+        return replace(claim, of=as_formula(claim.of))
+    require(isinstance(claim, IsConvex | Constant | DescentLemma), "it may be about the rows")
+    return replace(claim, f=written_out(claim.f))
+
+
+class WrittenOut(Rule):
+    """A finite sum is the formula that writes out its rows."""
+
+    def premises(self, claim: Claim) -> list[Claim]:
+        return [as_formula(claim)]

@@ -8,7 +8,6 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 
 from symgd.algebra.derivatives import derivative, gradient, hessian
-from symgd.algebra.moments import collapsed, is_polynomial
 from symgd.algebra.points import holds, value_at
 from symgd.algebra.tape import Tape, always_holds, satisfied, with_tails
 from symgd.core.balls import Coordinate, as_ball, as_term, ball
@@ -19,7 +18,7 @@ from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, num, var
 from symgd.kernel.formulas.regularity import strict_needs
-from symgd.kernel.models.rows import Score, doubtful, features_of
+from symgd.kernel.models.rows import Score, collapsed, doubtful, features_of, is_polynomial
 from symgd.kernel.theorems import require
 
 UNSETTLED = (DomainError, LimitError, Undecided)

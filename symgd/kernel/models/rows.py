@@ -1,29 +1,31 @@
-"""What the rules for a finite sum know of its rows: their groups, their linear score, and the sum written out."""
+"""What rules know of a finite sum's rows: their linear score, groups and moments, and the sum written out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, product
-from typing import Any
 
 import numpy as np
 
-from symgd.algebra.moments import collapsed, evaluated
+from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import always_holds
 from symgd.core.conditions import Condition, all_hold
 from symgd.core.constants import sign
-from symgd.core.data import Column, Data, remembered
+from symgd.core.data import Column, Data, combined, remembered, second_moments
 from symgd.core.definedness import conditions_of, truth_of
 from symgd.core.domain import Domain, Span
 from symgd.core.function import Function, Mean
 from symgd.core.rewriting import rebuild, substitute
-from symgd.core.terms import Term, add, factors, mul, num, summands, var
-from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.formulas.curvature import Constant, IsConvex
+from symgd.core.terms import ONE, Term, add, factors, mul, num, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.regularity import satisfied, substituted
-from symgd.kernel.logic import Compared, Not
-from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Record, Rejected, require
+
+MAX_PRODUCTS = 300_000
+MAX_DEGREE = 32
+Key = tuple[tuple[str, ...], Term]
+Polynomial = dict[Key, Fraction]
+"""Coefficients by a product of columns and a factor that holds no column."""
 
 
 def mean_of(f: Function) -> Mean:
@@ -97,8 +99,8 @@ class Form(Record):
     def defined(self, f: Function) -> list[Claim]:
         """That each row's loss is defined everywhere."""
         require(all(type(need) is Condition for need in mean_of(f).conditions), "not a comparison")
-        cases = ((need, *group) for need in doubtful(mean_of(f).conditions) for group in self._ranges(f, need.free))
-        return [goal for need, fixed, on in cases for goal in satisfied(doubtful([substituted(need, fixed)]), on)]
+        needs = ((need, *group) for need in doubtful(mean_of(f).conditions) for group in self._ranges(f, need.free))
+        return [goal for need, fixed, on in needs for goal in satisfied(doubtful([substituted(need, fixed)]), on)]
 
     def diagonal(self, f: Function) -> list[Fraction]:
         require(len(self.weights) <= len(f.variables), "too many weights")
@@ -122,13 +124,86 @@ def _groups(data: Data, classes: tuple[str, ...], signed: tuple[str, ...]) -> li
     codes = np.zeros(data.rows, dtype=np.int64)
     for cells in [*(data[name].numerators for name in classes), *(np.sign(data[name].numerators) for name in signed)]:
         codes = np.unique(codes * data.rows + np.unique(cells, return_inverse=True)[1], return_inverse=True)[1]
-    return [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+
+
+def cases(data: Data, names: frozenset[str]) -> Iterator[tuple[dict[str, Fraction], np.ndarray]]:
+    """Each distinct set of values that the columns with these names take, with its rows, counted from 0."""
+    used = tuple(name for name in data.columns if name in names)
+    for rows in sorted(_groups(data, used, ()), key=lambda rows: rows[0]):
+        yield {name: data[name][rows[0]] for name in used}, rows
+
+
+def is_polynomial(term: Term, names: Collection[str]) -> bool:
+    """Whether `term` is written as a polynomial in `names`, with anything else as coefficients."""
+    return total_degree(term, list(names)) is not None
+
+
+def expanded(term: Term, columns: Collection[str]) -> Polynomial | None:
+    """`term` multiplied out, or None when it is no polynomial in the columns, or too large a one."""
+    if (degree := total_degree(term, list(columns))) is None or degree > MAX_DEGREE:
+        return None
+    done: dict[Term, Polynomial] = {}
+    for t in subterms(term):
+        parts = [done[argument] for argument in t.args]
+        if t.op == "add":
+            done[t] = _collected(monomial for part in parts for monomial in part.items())
+        elif t.free.isdisjoint(columns):
+            done[t] = dict([_monomial((), t, Fraction(1))])
+        elif t.op == "var":
+            done[t] = {((t.value,), ONE): Fraction(1)}
+        else:
+            done[t], *others = parts if t.op == "mul" else parts[:1] * int(t.args[1].value)
+            for other in others:
+                if len(done[t]) * len(other) > MAX_PRODUCTS:
+                    return None
+                pairs = product(done[t].items(), other.items())
+                done[t] = _collected(_monomial(x + y, u * v, a * b) for ((x, u), a), ((y, v), b) in pairs)
+    return done[term]
+
+
+def _monomial(columns: tuple[str, ...], factor: Term, coefficient: Fraction) -> tuple[Key, Fraction]:
+    scale, rest = split_coefficient(factor)
+    return (tuple(sorted(columns)), rest), coefficient * scale
+
+
+def _collected(monomials: Iterable[tuple[Key, Fraction]]) -> Polynomial:
+    total: Polynomial = {}
+    for key, coefficient in monomials:
+        total[key] = total.get(key, 0) + coefficient
+    return total
+
+
+@remembered
+def collapsed(data: Data, term: Term) -> Term | None:
+    """The mean of `term` over the rows, in a size that does not depend on their number, if it has such a form."""
+    if (polynomial := expanded(term, data.columns)) is None:
+        return None
+    means = {columns: data.moment(columns) for columns in {columns for columns, _ in polynomial}}
+    return add(*(mul(coefficient * means[columns], rest) for (columns, rest), coefficient in polynomial.items()))
+
+
+def evaluated(term: Term, data: Data) -> Column | None:
+    """The value in each row of a polynomial in the columns with rational coefficients; None for any other term."""
+    if term.op == "var" or term is ONE:
+        return data.ones if term is ONE else data.columns.get(term.value)
+    if (polynomial := expanded(term, data.columns)) is None or any(rest is not ONE for _, rest in polynomial):
+        return None
+    return combined([(coefficient, data.product(columns)) for (columns, _), coefficient in polynomial.items()])
+
+
+@remembered
+def gram(data: Data, features: tuple[Term, ...]) -> tuple[tuple[Fraction, ...], ...]:
+    """The mean of xxᵀ, where x holds the `evaluated` features of a row."""
+    if all(term.op == "var" or term is ONE for term in features):
+        return tuple(tuple(data.low_moments[*a.free, *b.free] for b in features) for a in features)
+    return second_moments([column for term in features if (column := evaluated(term, data)) is not None])
 
 
 def written_mean(data: Data, term: Term) -> Term:
     """The mean over the rows of a term in the columns, from the data's moments where they are enough."""
-    cases = data.cases(term.free)
-    return collapsed(data, term) or add(*(substitute(term, at) * len(rows) / data.rows for at, rows in cases))
+    shares = (substitute(term, at) * len(rows) / data.rows for at, rows in cases(data, term.free))
+    return collapsed(data, term) or add(*shares)
 
 
 def in_row(condition: Condition, values: Mapping[str, Fraction]) -> Sequence[Condition]:
@@ -146,21 +221,6 @@ def truth(condition: Condition) -> bool | None:
 def written_out(f: Function) -> Function:
     if (mean := f.mean) is None or any(Domain((c, *c.when)).kinds for c in mean.conditions):
         raise Rejected("not a finite sum")
-    needs = [left for c in mean.conditions for at, _ in mean.data.cases(c.free) for left in in_row(c, at)]
+    needs = [left for c in mean.conditions for at, _ in cases(mean.data, c.free) for left in in_row(c, at)]
     conditions = tuple(dict.fromkeys([*needs, *f.conditions]))
     return replace(f, term=written_mean(mean.data, mean.loss) + f.term, conditions=conditions, mean=None)
-
-
-def as_formula(claim: Any) -> Any:
-    """The same claim or quantity, about the sum written out."""
-    if isinstance(claim, Not | Compared):
-        return replace(claim, of=as_formula(claim.of))
-    require(isinstance(claim, IsConvex | Constant | DescentLemma), "it may be about the rows")
-    return replace(claim, f=written_out(claim.f))
-
-
-class WrittenOut(Rule):
-    """A finite sum is the formula that writes out its rows."""
-
-    def premises(self, claim: Claim) -> list[Claim]:
-        return [as_formula(claim)]

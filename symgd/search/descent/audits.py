@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from symgd.core.balls import Coordinate
 from symgd.core.function import Function
 from symgd.core.terms import Term
-from symgd.kernel.descent.steps import (
+from symgd.kernel.descent.lemma import (
     Descends,
     DescendsInMean,
     MeanDescentLemma,

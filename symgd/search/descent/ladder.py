@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.function import Function
-from symgd.kernel.descent.steps import Method, Move, StepByStep, auditor
+from symgd.kernel.descent.lemma import Method, Move, StepByStep, auditor
 from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.kernel.models.rows import Score
 

@@ -35,12 +35,12 @@ def settle_lemma(search: Search, lemma: DescentLemma) -> Theorem | None:
 
 def failing_start(search: Search, lemma: DescentLemma, thorough: bool) -> Point | None:
     """A start, off any kink, whose step ends where f is undefined or too high."""
-    step = lemma.step(lemma.f.term)
+    ends, after, promised = lemma.step(lemma.f.term)
     regular = (
         Condition(g.term, g.relation, g.domain.conditions) for g in analytic(lemma.f.term, lemma.variables, Domain())
     )
-    starts, needed = lemma.starts.where(*regular), [substituted(c, step.end) for c in lemma.conditions]
-    for claim in (*needed, Condition(step.promised - step.after, ">=")):
+    starts, needed = lemma.starts.where(*regular), [substituted(c, ends) for c in lemma.conditions]
+    for claim in (*needed, Condition(promised - after, ">=")):
         goal = Sign(claim.term, claim.relation, starts.where(*claim.when))
         if (
             point := counterexample(
@@ -55,7 +55,7 @@ def arguments(search: Search, lemma: DescentLemma, effort: Effort) -> Iterator[T
     """By the theorem on the whole domain of f, on the starts, or on a box around all steps; and then directly."""
     fixed = [c for c in lemma.starts.conditions if c.free.isdisjoint(lemma.variables)]
     whole = simplified(search, Domain((*fixed, *lemma.conditions)))
-    ends = lemma.step(lemma.f.term).end
+    ends = lemma.step(lemma.f.term)[0]
     around = []
     for name in lemma.variables:
         for condition in (
@@ -77,7 +77,7 @@ def _around_the_peak(lemma: DescentLemma, whole: Domain) -> Iterator[Route]:
     names = lemma.f.term.free | lemma.size.free | lemma.starts.free
     if len(names) != 1 or names != set(lemma.variables):
         return
-    (name,), end = lemma.variables, lemma.step(lemma.f.term).end
+    (name,), end = lemma.variables, lemma.step(lemma.f.term)[0]
     x, room = var(name), 1 / lemma.size - hessian(lemma.f.term, [name])[0][0]
     with precision(BITS):
         samples = Sampler([lemma.f.term], whole).coordinates(name, thorough=True)

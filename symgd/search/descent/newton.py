@@ -16,7 +16,7 @@ from symgd.core.conditions import Condition
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
-from symgd.kernel.descent.steps import is_quadratic
+from symgd.kernel.descent.lemma import is_quadratic
 from symgd.kernel.models.evaluation import Evaluator, evaluator
 from symgd.kernel.models.minimisers import MinimiserNear, ZeroSlope
 from symgd.kernel.theorems import Rejected, Theorem, given, infer

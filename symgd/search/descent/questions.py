@@ -8,8 +8,7 @@ from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import ONE, ZERO
 from symgd.kernel.descent.gaps import Distance, Gap, GapAfter, MeanGapAfter, Offset
-from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.descent.steps import Descends, DescendsInMean, MeanDescentLemma
+from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
 from symgd.kernel.logic import AtLeast, AtMost, Not, Weaker
 from symgd.kernel.models.curvature import IsSmooth, SmoothRows

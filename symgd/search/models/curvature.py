@@ -25,10 +25,11 @@ from symgd.kernel.models.curvature import (
     Bracketed,
     ByEnd,
     ConvexRows,
+    as_formula,
     has_room,
 )
 from symgd.kernel.models.evaluation import evaluator
-from symgd.kernel.models.rows import Form, as_formula, mean_of
+from symgd.kernel.models.rows import Form, mean_of
 from symgd.kernel.theorems import Rejected, Theorem, given, infer
 from symgd.search.effort import LIGHT, Report, Search
 from symgd.search.formulas.deciding import settle_curvature

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.moments import collapsed, is_polynomial
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.function import Function
 from symgd.core.terms import Term, split_coefficient, subterms, var
 from symgd.kernel.formulas.curvature import Bowl, IsConvex
 from symgd.kernel.logic import AtLeast, AtMost, Compared, Not
-from symgd.kernel.models.rows import Form, WrittenOut, mean_of
+from symgd.kernel.models.curvature import WrittenOut
+from symgd.kernel.models.rows import Form, collapsed, is_polynomial, mean_of
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, given, infer
 from symgd.search.effort import HEAVY, LIGHT, Effort, Search
 from symgd.search.formulas.deciding import settle_curvature

@@ -9,11 +9,11 @@ from symgd.algebra.points import sign
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import Term, num
-from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.descent.steps import Descends, FailingMove, Move, SmoothEverywhere
+from symgd.kernel.descent.lemma import Descends, DescentLemma, FailingStart, Move, SmoothEverywhere
 from symgd.kernel.formulas.curvature import Beta
 from symgd.kernel.logic import AtMost, Not, Weaker
-from symgd.kernel.models.rows import Form, as_formula
+from symgd.kernel.models.curvature import as_formula
+from symgd.kernel.models.rows import Form
 from symgd.kernel.theorems import Rejected, Theorem, given, infer
 from symgd.search.descent.ladder import Ladder
 from symgd.search.descent.lemma import settle_lemma
@@ -59,7 +59,7 @@ def lemma_by_rows(search: Search, lemma: DescentLemma, upper: Theorem | None) ->
         with suppress(Rejected):
             moves = (Move(start, lemma.size),)
             fails = infer(Not(Descends(lemma.f, moves)), Ladder(lemma.f, _BITS, fast_score(lemma.f)).rule(moves))
-            return infer(Not(lemma), FailingMove(start), given(fails))
+            return infer(Not(lemma), FailingStart(dict(zip(lemma.variables, start, strict=True))), given(fails))
     return None
 
 

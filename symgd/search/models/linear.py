@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symgd.algebra.moments import evaluated, expanded, gram
 from symgd.core.conditions import Condition
 from symgd.core.data import Column, Data, remembered
 from symgd.core.formula import Formula
 from symgd.core.function import Function
 from symgd.core.rewriting import transform
 from symgd.core.terms import ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
-from symgd.kernel.models.rows import Score
+from symgd.kernel.models.rows import Score, evaluated, expanded, gram
 
 MAX_WRITTEN_OUT = 250_000
 """The number of operations in a sum that is written out row by row."""

@@ -10,7 +10,6 @@ import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
 from symgd.algebra.derivatives import derivative, hessian
-from symgd.algebra.moments import is_polynomial
 from symgd.algebra.tape import always_holds
 from symgd.core.balls import to_fmpq
 from symgd.core.data import remembered
@@ -19,7 +18,7 @@ from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
 from symgd.kernel.formulas.regularity import strict_needs
-from symgd.kernel.models.rows import Score
+from symgd.kernel.models.rows import Score, cases, is_polynomial
 from symgd.search.models.forms import penalty_weights
 from symgd.search.models.linear import Linear, linear_of
 
@@ -53,8 +52,10 @@ def regression(f: Function) -> Regression | None:
     if is_polynomial(linear.link, linear.link.free) and not linear.needs:
         bend = hessian(linear.link, [linear.score])[0][0].rational
         return Regression(linear, penalty, bend, None) if bend is not None and bend > 0 else None
+    if _logistic_side(linear, {name: f.mean.data[name][0] for name in linear.labels}) is None:
+        return None  # Most links fail in any row, and there may be as many groups as rows.
     signs = np.zeros(f.mean.data.rows, dtype=np.int64)
-    for labels, rows in f.mean.data.cases(linear.labels):
+    for labels, rows in cases(f.mean.data, frozenset(linear.labels)):
         side = _logistic_side(linear, labels)
         if side is None:
             return None

@@ -11,6 +11,7 @@ from symgd.core.terms import var
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
 from symgd.kernel.formulas.statements import Comparison
 from symgd.kernel.theorems import Theorem
+from symgd.wording.descent.steps import failing_move
 from symgd.wording.formulas.arguments import argument, solver_note
 from symgd.wording.formulas.statements import failure
 from symgd.wording.phrases import brief, claimed_on, place, region, shown, subject
@@ -31,13 +32,15 @@ def _lemma(lemma: DescentLemma, width: int | None = 90) -> Text:
 
 @words(FailingStart)
 def _failing_start(theorem: Theorem) -> Account:
+    if theorem.premises:
+        return failing_move(theorem)
     lemma, start = theorem.claim.of, theorem.rule.point
-    step = lemma.step(lemma.f.term)
-    end = {name: shortest(value_at(x, start)) for name, x in step.end.items()}
+    ends, after, promised = lemma.step(lemma.f.term)
+    end = {name: shortest(value_at(x, start)) for name, x in ends.items()}
     opening = say("The step from {} ends at {}", place(start), place(end))
     if not holds(lemma.conditions, {**start, **end}):
         return Account([say("{}, where $f$ is undefined.", opening)], [start])
-    told = failure(Comparison(step.after, "<=", step.promised), start, say("$f(w − η∇f)$"), say("$f(w) − η/2·‖∇f‖²$"))
+    told = failure(Comparison(after, "<=", promised), start, say("$f(w − η∇f)$"), say("$f(w) − η/2·‖∇f‖²$"))
     return replace(told, lines=[opening + ".", *told.lines])
 
 

@@ -13,10 +13,9 @@ from symgd.core.balls import Coordinate, as_term, ball, precision
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import Term, num, var
-from symgd.kernel.descent.steps import (
+from symgd.kernel.descent.lemma import (
     Descends,
     DescendsInMean,
-    FailingMove,
     MeanDescentLemma,
     Move,
     SmoothEverywhere,
@@ -148,8 +147,7 @@ def _failure(fails: Theorem, exactly: bool = True) -> tuple[Text, dict[str, Any]
     return sentence, {} if exact is None else {str(LEFT): exact[0], str(RIGHT): exact[1]}
 
 
-@words(FailingMove)
-def _failing_move(theorem: Theorem) -> Account:
+def failing_move(theorem: Theorem) -> Account:
     (fails,) = theorem.premises
     f, move = fails.claim.of.f, fails.claim.of.moves[-1]
     sentence, _ = _failure(fails, exactly=False)

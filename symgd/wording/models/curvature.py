@@ -16,8 +16,8 @@ from symgd.kernel.models.curvature import (
     IsSmooth,
     LongestRow,
     SmoothRows,
+    WrittenOut,
 )
-from symgd.kernel.models.rows import WrittenOut
 from symgd.kernel.theorems import Theorem
 from symgd.wording.descent.steps import named
 from symgd.wording.phrases import brief, claimed_on, in_variables, shown, subject

@@ -19,11 +19,11 @@ from symgd.kernel.descent.gaps import (
     MeanGapAfter,
     Telescoped,
 )
-from symgd.kernel.descent.lemma import DescentLemma
-from symgd.kernel.descent.steps import (
+from symgd.kernel.descent.lemma import (
     Descends,
     DescendsInMean,
-    FailingMove,
+    DescentLemma,
+    FailingStart,
     MeanDescentLemma,
     Move,
     SmoothEverywhere,
@@ -41,6 +41,7 @@ from symgd.kernel.models.curvature import (
     IsSmooth,
     LongestRow,
     SmoothRows,
+    WrittenOut,
 )
 from symgd.kernel.models.minimisers import (
     Attained,
@@ -52,7 +53,7 @@ from symgd.kernel.models.minimisers import (
     Sided,
     ZeroSlope,
 )
-from symgd.kernel.models.rows import Form, Score, WrittenOut
+from symgd.kernel.models.rows import Form, Score
 from tests.kernel.uses import Use
 
 
@@ -155,9 +156,9 @@ USES = [
     Use(BALLS, steps(f("w + 0*log(w)"), (1, "1/2")), steps(f("w + 0*log(w)"), (1, 2))),
     Use(replace(BALLS, score=LOGISTIC.score), steps(MIXED, (0, "8/5")), steps(MIXED, (0, 2))),
     Use(
-        FailingMove((ONE,)),
-        Not(DescentLemma(BOWL, ONE)),
-        Not(DescentLemma(f("w^4", "0 <= w <= 1/10"), ONE)),
+        FailingStart({"w": ONE}),
+        Not(DescentLemma(LINE, ONE)),
+        Not(DescentLemma(model("(w*x)^4 + y", on="0 <= w <= 1/100"), ONE)),
         (BALLS,),
     ),
     Use(SmoothEverywhere(), DescentLemma(LINE, n("1/5")), DescentLemma(LINE, 1 / n(BELOW))),
