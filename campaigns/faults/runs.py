@@ -35,9 +35,9 @@ FAULTS = [
     ),
     Fault(
         "the-wrong-end-of-the-spectrum",
-        "algebra/spectra",
-        "> 0) == largest",
-        "> 0) != largest",
+        "kernel/formulas/semidefinite",
+        '"max" if largest else "min"',
+        '"min" if largest else "max"',
         ("tests/descent/test_certificates.py",),
     ),
 ]
