@@ -16,7 +16,7 @@ FAULTS = (
     Fault(
         "any-inverse-taken-as-symmetric",
         "algebra/matrices/normal",
-        "matrix is other and scale is other_scale",
+        "straight == turned",
         "True",
         IDENTITIES,
     ),
@@ -29,11 +29,14 @@ FAULTS = (
     Fault(
         "signed-term-taken-as-a-size", "kernel/matrices/convexity", '[setting.holds(term, ">="), claim', "[claim", RULES
     ),
+    Fault("kink-taken-as-smooth", "kernel/matrices/questions", ", *smooth(piece, kinks=True)]", "]", RULES),
     Fault(
-        "kink-taken-as-smooth", "kernel/matrices/curvature", ", *_smooth(piece.about(f.term), kinks=True)]", "]", RULES
+        "one-size-taken-for-all",
+        "kernel/matrices/questions",
+        "else list(_forced(self.values, setting))",
+        "else []",
+        RULES,
     ),
-    Fault(
-        "one-size-taken-for-all", "kernel/matrices/sizes", "else list(_forced(self.values, setting))", "else []", RULES
-    ),
-    Fault("witness-of-another-kind", "kernel/matrices/sizes", ".where(*_open(kinds))", "", RULES),
+    Fault("whole-exponent-rewritten", "kernel/matrices/conditions", "not is_whole(old, setting.domain)", "True", RULES),
+    Fault("witness-of-another-kind", "kernel/matrices/questions", ".where(*_open(kinds))", "", RULES),
 )

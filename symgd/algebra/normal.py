@@ -139,7 +139,7 @@ def _magnitudes(term: Term, domain: Domain, known: str) -> list[tuple[Term, int]
     found: list[tuple[Term, int]] = []
     unsigned, may_vanish = [], False
     for raw, k in parts:
-        scale, rate, part = _primitive(raw)
+        scale, rate, part = primitive(raw)
         constant *= scale**k
         found.append((exp(rate), k))
         value = range_on(part, domain)
@@ -164,7 +164,7 @@ def _magnitudes(term: Term, domain: Domain, known: str) -> list[tuple[Term, int]
     return [(part, k) for part, k in found if k]
 
 
-def _primitive(polynomial: Term) -> tuple[Fraction, Term, Term]:
+def primitive(polynomial: Term) -> tuple[Fraction, Term, Term]:
     """`c`, `u` and `p` with `polynomial = c*exp(u)*p`, and the same `p` for polynomials that differ only in those."""
     monomials = [merge_exponentials(part) for part in summands(polynomial)]
     least = reduce(lambda a, b: b if orientation(a - b) > 0 else a, (rate for rate, _ in monomials))

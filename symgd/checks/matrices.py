@@ -20,11 +20,11 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.function import Function
-from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.formula import MatrixFormula, with_sizes
 from symgd.core.matrices.indexed import determinant, rewritten
 from symgd.core.matrices.instances import Instance
 from symgd.core.matrices.shapes import Declared, Shape, Shapes, dimensions
-from symgd.core.matrices.sizes import with_sizes
+from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO, Term, var
 from symgd.core.workers import within
 from symgd.inputs.matrices.calls import read_function, region_for
@@ -34,7 +34,7 @@ from symgd.inputs.settling import settled_level
 from symgd.inputs.values import constant
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
 from symgd.kernel.logic import AtMost
-from symgd.kernel.matrices.equality import EqualArrays
+from symgd.kernel.matrices.questions import EqualArrays
 from symgd.results.bound import Bound
 from symgd.results.verdict import Verdict
 from symgd.search.matrices.deciding import (
@@ -85,13 +85,13 @@ def check_equal(
     found = read(answer, declared, expected.shape, region)
     if expected.term is ZERO:
         expected = read(reference, declared, found.shape, region)
-    used = expected.names | found.names
+    used = names_in(expected) | names_in(found)
     typed = as_typed(_short(answer), found, declared), as_typed(_short(reference), expected, declared)
     wording = say("{} equals {}", *typed) + for_every(declared, region, used)
     wording += ", wherever the reference is defined" * _is_partial(expected, declared, region)
     sides = ((reference, expected), (answer, found))
     slopes = [given for given, formula in sides if isinstance(given, Derivative) and given.formula is formula]
-    scalars = (name for slope in slopes for name in slope.f.whole.names if declared.get(name) == Shape())
+    scalars = (name for slope in slopes for name in names_in(slope.f.whole) if declared.get(name) == Shape())
     claim = EqualArrays(found, expected, _in_use(declared, used.union(region.free, scalars)), region)
     return within(timeout, Verdict.unknown(wording, _LATE), _equal, claim, wording, slopes)
 
@@ -172,7 +172,7 @@ def _off_kinks(claim: EqualArrays, slopes: list[Derivative]) -> list[EqualArrays
         # w_i - w_j is 0 wherever i = j, so leaving that out would leave out everything.
         tests = (oriented(test)[1] for slope in slopes for test in slope.ties)
         ties = [Condition(test, "!=") for test in dict.fromkeys(tests) if standard(outline(test), domain) is not ZERO]
-        names = frozenset(dict(claim.shapes)).union(*(slope.f.whole.names for slope in slopes))
+        names = frozenset(dict(claim.shapes)).union(*(names_in(slope.f.whole) for slope in slopes))
         shapes = _in_use({name: s for slope in slopes for name, s in slope.shapes.items()} | dict(claim.shapes), names)
         sides = claim.answer, claim.reference
         pairs = dict.fromkeys([tuple(plain.get(side, side) for side in sides), sides])
@@ -202,13 +202,13 @@ def _read(
     region = region_for(on, declared, f, beta, shapes, variables, parameters)
     formula, moving = read_function(f, declared, variables, parameters, region)
     level = MatrixFormula(ZERO, Shape()) if beta is None else _level(str(beta), declared, region)
-    used = _in_use(declared, formula.names.union(level.names, region.free, moving))
+    used = _in_use(declared, names_in(formula).union(names_in(level), region.free, moving))
     others = tuple(name for name in (*dict(used), *dimensions(dict(used))) if name not in moving)
     function = Function(formula.term, moving, others, formula.conditions + level.conditions, region, used)
     domain = with_sizes(region, dimensions(declared))
     is_narrowed = not all(plainly(c.term, c.relation, domain) for c in level.conditions)
     partial = ", on its domain" * (is_narrowed or _is_partial(formula, declared, region))
-    return function, level.term, for_every(declared, region, formula.names) + partial
+    return function, level.term, for_every(declared, region, names_in(formula)) + partial
 
 
 def _level(text: str, shapes: Shapes, on: Domain) -> MatrixFormula:

@@ -24,12 +24,11 @@ from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
-from symgd.core.matrices.formula import MatrixFormula, needed
-from symgd.core.matrices.indexed import Hidden, atoms, rewritten
+from symgd.core.matrices.formula import MatrixFormula, is_whole_power, needed, with_sizes
+from symgd.core.matrices.indexed import Hidden, atoms, indices, rewritten
 from symgd.core.matrices.instances import Instance, Rows, truth
 from symgd.core.matrices.shapes import Shape, dimensions
-from symgd.core.matrices.sizes import is_whole_power, with_sizes
-from symgd.core.matrices.values import at_whole_values, parts
+from symgd.core.matrices.values import at_whole_values, names_in, parts
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, subterms, summands, var
 from symgd.inputs.matrices.calls import read_function, region_for
@@ -192,7 +191,7 @@ class Derivative(MatrixExpression):
         deep = [seam for seam in seams if any(seam_of(t) for atom in atoms(seam) for t in self.f.moving(atom))]
         near, centre = _unknowns(point, self.f.variables, self.shapes)
         try:
-            tests = (test for tie in self.ties + deep if _is_given(tie, point) for test in near.values(tie))
+            tests = (test for tie in self.ties + deep if _is_given(tie, point) for test in _at_every_index(tie, near))
             return any(test.free and sign(value_at(test, centre)) in (0, None) for test in tests)
         except SymgdError:
             return True
@@ -238,7 +237,7 @@ class Derivative(MatrixExpression):
             is_enough = len(self.by) == 1 and not exactly and not self._meets(point, f.outer_tests())
             if is_enough or not self._meets(point, f.tests(*f.slopes)):
                 return self._for_all_symbols(rows, point, exactly) if exactly or len(self.by) == 2 else rows
-        if missing := f.formula.names - point.names:
+        if missing := names_in(f.formula) - _valued(point):
             raise undefined or InputError(f"give a value for {', '.join(sorted(missing))}")
         self._require(f.formula, point)
         try:
@@ -252,7 +251,7 @@ class Derivative(MatrixExpression):
         """The value of a formula that asks less than the written one, if one is defined."""
 
         def value(formula: MatrixFormula) -> Rows | None:
-            if formula.names <= point.names:
+            if names_in(formula) <= _valued(point):
                 with suppress(DomainError, Undecided):
                     self._require(formula, point)
                     return point.rows(formula)
@@ -270,10 +269,16 @@ class Derivative(MatrixExpression):
         f, shown = self.f, set(subterms(*(cell for row in rows for cell in row)))
 
         def values(seams: Iterable[Term]) -> list[Term]:
-            return [value for seam in seams if _is_given(seam, point) for value in point.values(seam) if value.free]
+            return [
+                value
+                for seam in seams
+                if _is_given(seam, point)
+                for value in _at_every_index(seam, point)
+                if value.free
+            ]
 
         seams = [edge for edge in values(f.edges()) if shown.isdisjoint((edge, edge**HALF))]
-        if seams and len(self.by) == 1 and self.formula.names <= point.names:
+        if seams and len(self.by) == 1 and names_in(self.formula) <= _valued(point):
             divisors = {c.term for c in point.conditions(self.formula) if c.relation != ">="}
             seams = [edge for edge in seams if edge in divisors]
         known = Domain((*point.given, *self._on_at(point)))
@@ -288,14 +293,14 @@ class Derivative(MatrixExpression):
     def _is_continuous(self, point: Instance, known: Domain) -> bool:
         """Whether f and its derivatives are shown to have no jump, at these sizes and data."""
         f, near, centre = self.f, *_unknowns(point, self.f.variables, self.shapes)
-        if not f.formula.names <= point.names:
+        if not names_in(f.formula) <= _valued(point):
             return False
         prover, domain = Prover(Budget(DEFAULT_TIMEOUT)), known.where(*near.conditions(f.formula))
 
         def is_shown(term: Term) -> bool:
             return all(prover.insist(goal, MEDIUM) for goal in continuous(term, centre, domain))
 
-        cells = (cell for term in (*f.slopes, f.formula.term) for cell in near.values(term))
+        cells = (cell for term in (*f.slopes, f.formula.term) for cell in _at_every_index(term, near))
         with suppress(OutOfTime):
             return all(all(map(is_shown, summands(cell))) or is_shown(cell) for cell in cells)
         return False
@@ -309,7 +314,7 @@ class Derivative(MatrixExpression):
     def _point(self, instance: Instance) -> Instance:
         """The values of f's own names, after what `subs` has put in for them."""
         for values in reversed(self.replaced):
-            known = {name: formula for name, formula in values if formula.names <= instance.names}
+            known = {name: formula for name, formula in values if names_in(formula) <= _valued(instance)}
             scalars = {name: x for name, x in instance.scalars.items() if name not in dict(values)}
             arrays = {name: x for name, x in instance.arrays.items() if name not in dict(values)}
             for name, formula in known.items():
@@ -325,7 +330,9 @@ class Derivative(MatrixExpression):
         """Whether one of the terms may be 0 there."""
         given = (seam for seam in seams if _is_given(seam, point))
         try:
-            return any(not value.free and sign(value) in (0, None) for seam in given for value in point.values(seam))
+            return any(
+                not value.free and sign(value) in (0, None) for seam in given for value in _at_every_index(seam, point)
+            )
         except DomainError:
             return True
 
@@ -355,8 +362,16 @@ class Derivative(MatrixExpression):
         return tuple(tuple(coefficient(a, b) for (b,) in names[1]) for (a,) in names[0])
 
 
+def _at_every_index(term: Term, point: Instance) -> Iterator[Term]:
+    return (point.value(term, at) for at in point.positions(indices(term)))
+
+
+def _valued(point: Instance) -> set[str]:
+    return {*point.scalars, *point.arrays}
+
+
 def _is_given(term: Term, point: Instance) -> bool:
-    return MatrixFormula(term, Shape()).names <= point.names
+    return names_in(MatrixFormula(term, Shape())) <= _valued(point)
 
 
 def _entry_names(point: Instance, name: str) -> list[list[str]]:
@@ -369,7 +384,7 @@ def _unknowns(
 ) -> tuple[Instance, dict[str, Term]]:
     """The instance with a name for each entry of the variables, and the values of those names."""
     scalars, arrays, centre = dict(point.scalars), dict(point.arrays), dict[str, Term]()
-    for name in (name for name in variables if name in point.names):
+    for name in (name for name in variables if name in _valued(point)):
         names = _entry_names(point, name)
         values = point.arrays[name] if name in arrays else ((point.scalars[name],),)
         centre |= {key: value for row in zip(names, values, strict=True) for key, value in zip(*row, strict=True)}

@@ -263,8 +263,8 @@ def branch(test: Term, relation: str, then: Term, otherwise: Term) -> Term:
     return then if then is otherwise else node("if", (test, then, otherwise), relation)
 
 
-def subterms(*roots: Term) -> Iterator[Term]:
-    """Every distinct subterm once, each after its arguments."""
+def subterms(*roots: Term, leaves: tuple[str, ...] = ()) -> Iterator[Term]:
+    """Every distinct subterm once, each after its arguments. The operations in `leaves` are not entered."""
     seen: set[Term] = set()
     stack = [(root, False) for root in reversed(roots)]
     while stack:
@@ -274,4 +274,4 @@ def subterms(*roots: Term) -> Iterator[Term]:
         elif term not in seen:
             seen.add(term)
             stack.append((term, True))
-            stack.extend((argument, False) for argument in reversed(term.args))
+            stack.extend((argument, False) for argument in reversed(() if term.op in leaves else term.args))

@@ -23,19 +23,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.shapes import Shape
-from symgd.core.terms import (
-    ONE,
-    E,
-    Term,
-    add,
-    factors,
-    natural,
-    node,
-    split_coefficient,
-    split_power,
-    summands,
-    var,
-)
+from symgd.core.terms import ONE, E, Term, add, factors, natural, node, split_coefficient, split_power, summands, var
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.matrices.expression import MatrixExpression
 from symgd.inputs.objective import Objective

@@ -10,8 +10,9 @@ from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.gram.setting import Follows
 from symgd.kernel.logic import All, AtLeast, AtMost, Each, Not, OneFails, Quantity
-from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece
-from symgd.kernel.matrices.equality import EqualArrays
+from symgd.kernel.matrices.conditions import AtEveryIndex
+from symgd.kernel.matrices.convexity import ConvexPiece
+from symgd.kernel.matrices.questions import EqualArrays
 from symgd.kernel.models.curvature import IsSmooth, SmoothRows
 from symgd.kernel.models.minimisers import HasMinimiser
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound, Supremum

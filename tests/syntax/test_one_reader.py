@@ -12,7 +12,6 @@ from symgd.core.errors import InputError, ParseError
 from symgd.core.formula import Formula
 from symgd.core.matrices.instances import Instance
 from symgd.core.matrices.shapes import Shape
-from symgd.core.matrices.sizes import EVERYWHERE
 from symgd.core.terms import num
 from symgd.kernel.gram.forms import Form, Vector, atom
 from symgd.proofs.reader import Reader
@@ -21,6 +20,7 @@ from symgd.syntax.algebras.algebra import SCALAR
 from symgd.syntax.algebras.tables import table
 from symgd.syntax.explicit import ExplicitReader
 from symgd.syntax.matrices.reader import Conventions, ShapesReader
+from symgd.syntax.matrices.text import EVERYWHERE
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_tree
 

@@ -5,32 +5,16 @@ indices in a standard order. Every step keeps the value wherever the term is def
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice, product
 
-from symgd.algebra.matrices.factoring import components, square_factors
 from symgd.algebra.matrices.scalars import divides, factored, monomials, plainly
 from symgd.algebra.rings import Unwieldy, orientation, with_merged_exponentials
 from symgd.core.atoms import apply, exp
 from symgd.core.domain import Domain
+from symgd.core.matrices import indexed
 from symgd.core.matrices.formula import guards_nothing
-from symgd.core.matrices.indexed import (
-    OPS,
-    atoms,
-    delta,
-    determinant,
-    dimension,
-    fresh,
-    index,
-    indices,
-    inverse,
-    opened,
-    renamed,
-    rewritten,
-    size,
-    summed,
-    transposed,
-)
+from symgd.core.matrices.indexed import delta, dimension, indices, opened, parted, renamed, rewritten, summed
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, branch, factors, mul, power, split_coefficient, split_power, summands
 
@@ -51,12 +35,8 @@ class Algebra:
     def normal(self, term: Term) -> Term:
         """The same scalar operations, on atoms in normal form."""
 
-        def rule(t: Term) -> Term | None:
-            if t.op in OPS:
-                return self._atom(t)
-            return self._choice(t) if t.op == "if" else self._sign(t) if t.op == "sign" else None
-
-        return transform(term, rule)
+        steps = dict.fromkeys(indexed.OPS, self._atom) | {"if": self._choice, "sign": self._sign}
+        return transform(term, lambda t: steps[t.op](t) if t.op in steps else None)
 
     def _sign(self, term: Term) -> Term:
         inside = add(*monomials(self.normal(term.args[0]), (), self.domain))
@@ -75,7 +55,7 @@ class Algebra:
         """Whether the term is shown to be zero for every value of its free indices."""
         term = factored(self.normal(term), self.domain)
         # Either the two indices of a delta are equal, or it is zero.
-        if pair := next((atom for atom in atoms(term) if atom.op == "delta"), None):
+        if pair := next((atom for atom in indexed.atoms(term) if atom.op == "delta"), None):
             apart = rewritten(term, lambda t: ZERO if t is pair else None, pair)
             return self.is_zero(apart) and self.is_zero(renamed(term, {pair.args[1]: pair.args[0]}))
         return term is ZERO
@@ -98,49 +78,40 @@ class Algebra:
 
     def _square(self, atom: Term, row: Term, column: Term, body: Term) -> Term:
         """A determinant or an entry of an inverse, with the matrix scaled and turned in a standard way."""
-        flipped = self.normal(transposed(body, row, column))
-        straight, turned = (factored(side, self.domain) for side in (body, flipped))
-        if atom.op == "det":
-            return self._determinant(straight, turned, row, column)
-        i, j = atom.args[3:]
-        if self.is_diagonal(body, row, column):
-            return delta(i, j) / self.normal(renamed(body, {row: i, column: i}))
-        if pair := square_factors(straight, row, column):
+        flipped, ends = self.normal(renamed(body, {row: column, column: row})), atom.args[3:]
+        sides = [factored(side, self.domain) for side in (body, flipped)]
+        if ends and self.is_diagonal(body, row, column):
+            return delta(*ends) / self.normal(renamed(body, {row: ends[0], column: ends[0]}))
+        if pair := _square_factors(sides[0], row, column):
+            if not ends:
+                return mul(*(self.normal(indexed.determinant(row, column, part)) for part in pair))
             # A product of square matrices is invertible only if each of them is.
-            (k,) = fresh([dimension(row)], atom, row, column, *pair)
-            return self.normal(summed(inverse(row, column, pair[1], i, k) * inverse(row, column, pair[0], k, j), k))
-        (scale, matrix), (other_scale, other) = (self.primitive(side, row, column) for side in (straight, turned))
-        if _is_inverse(matrix, row, column):
-            over, inner = opened(matrix, row, column, i, j)
-            ends = (i, j) if matrix.args[3] is row else (j, i)
-            return self.normal(renamed(inner, dict(zip(over, ends, strict=True)))) / scale
-        if other.key < matrix.key:
-            return inverse(row, column, other, j, i) / other_scale
-        return inverse(row, column, matrix, i, j, symmetric=matrix is other and scale is other_scale) / scale
-
-    def _determinant(self, straight: Term, turned: Term, row: Term, column: Term) -> Term:
-        if pair := square_factors(straight, row, column):
-            return mul(*(self.normal(determinant(row, column, part)) for part in pair))
-        found = [self.primitive(side, row, column) for side in (straight, turned)]
-        scale, matrix = min(found, key=lambda pair: pair[1].key)
-        volume = scale ** size(dimension(row))
-        if _is_inverse(matrix, row, column):
-            (row, column), inner = opened(matrix)
-            return volume / self.normal(determinant(row, column, inner))
-        return volume if matrix is delta(row, column) else volume * determinant(row, column, matrix)
+            (k,) = indexed.fresh([dimension(row)], atom, row, column, *pair)
+            left, right = map(partial(indexed.inverse, row, column), pair[::-1], (ends[0], k), (k, ends[1]))
+            return self.normal(summed(left * right, k))
+        straight, turned = (self.primitive(side, row, column) for side in sides)
+        scale, matrix = min(straight, turned, key=lambda found: found[1].key)
+        is_inverse = matrix.op == "inverse" and set(matrix.args[3:]) == {row, column}
+        is_inverse = is_inverse and not {row.value, column.value} & matrix.args[2].free
+        if not ends:
+            volume = scale ** indexed.size(dimension(row))
+            if is_inverse:
+                return volume / self.normal(indexed.determinant(row, column, indexed.cell(matrix, row, column)))
+            return volume if matrix is delta(row, column) else volume * indexed.determinant(row, column, matrix)
+        i, j = ends if matrix is straight[1] else ends[::-1]
+        if is_inverse:
+            return self.normal(indexed.cell(matrix, *((i, j) if matrix.args[3] is row else (j, i)))) / scale
+        return indexed.inverse(row, column, matrix, i, j, symmetric=straight == turned) / scale
 
     def is_diagonal(self, matrix: Term, row: Term, column: Term) -> bool:
         return self.is_zero(rewritten(matrix, lambda t: ZERO if t is delta(row, column) else None, row, column))
 
-    def _expanded(self, body: Term, row: Term, column: Term) -> Term:
-        return add(*monomials(body, (row, column), self.domain))
-
     def primitive(self, body: Term, row: Term, column: Term) -> tuple[Term, Term]:
         """A scalar and a matrix whose product is the given one, which must be `factored`."""
-        inside = [f for f in factors(body) if {row.value, column.value} & f.free]
-        matrix = self._expanded(mul(*inside), row, column)
+        scale, inside = parted(body, (row.value, column.value))
+        matrix = add(*monomials(inside, (row, column), self.domain))
         weight = split_coefficient(summands(matrix)[0])[0] or 1
-        return mul(weight, *(f for f in factors(body) if f not in inside)), matrix / weight
+        return weight * scale, matrix / weight
 
     def sum(self, body: Term, over: Sequence[Term]) -> Term:
         """The normal form of the sum of a body whose atoms are in normal form."""
@@ -170,10 +141,8 @@ class Algebra:
                 return self._sum_of_product(with_merged_exponentials(rest * body), over + more)
         if (shorter := self._cancelled(monomial, over)) is not None:
             return shorter
-        sums = (
-            self._labelled(mul(*group), linked) if group else size(dimension(linked[0]))
-            for group, linked in components(inside, over)
-        )
+        groups = _components(inside, over)
+        sums = (self._labelled(mul(*group), at) if group else indexed.size(dimension(at[0])) for group, at in groups)
         return mul(*outside, *sums)
 
     def _cancelled(self, monomial: Term, over: list[Term]) -> Term | None:
@@ -183,9 +152,8 @@ class Algebra:
                 continue
             (row, column), matrix = opened(factor, monomial, *over)
             for near, far, outer, shared in ((*factor.args[3:], row, column), (*factor.args[:2:-1], column, row)):
-                if near not in over or near is far or near.value in matrix.free:
-                    continue
-                if (found := self._leading(matrix, row, column)) is None:
+                is_summed = near in over and near is not far and near.value not in matrix.free
+                if not is_summed or (found := self._leading(matrix, row, column)) is None:
                     continue
                 weight, lead = found
                 others = matrix - weight * lead
@@ -206,12 +174,9 @@ class Algebra:
 
     def _leading(self, matrix: Term, row: Term, column: Term) -> tuple[Term, Term] | None:
         """The longest product in a matrix whose scalar factor is not zero, and that factor."""
-        candidates = []
-        for part in summands(matrix):
-            lead = mul(*(f for f in factors(part) if {row.value, column.value} & f.free))
-            weight = mul(*(f for f in factors(part) if not {row.value, column.value} & f.free))
-            if all(f.op != "delta" for f in factors(lead)) and lead is not ONE and plainly(weight, "!=", self.domain):
-                candidates.append((weight, lead))
+        parts = (parted(part, (row.value, column.value)) for part in summands(matrix))
+        plain = ((c, lead) for c, lead in parts if lead is not ONE and all(f.op != "delta" for f in factors(lead)))
+        candidates = ((weight, lead) for weight, lead in plain if plainly(weight, "!=", self.domain))
         return max(candidates, key=lambda found: (len(found[1].free), found[1].key), default=None)
 
     def _matches(
@@ -222,10 +187,8 @@ class Algebra:
         while found := next((f for f in factors(lead) if f.op == "sum"), None):
             more, body = opened(found, lead, monomial, *over, *inner, outer, *fixed)
             inner, lead = inner + more, mul(body, *(f for f in factors(lead) if f is not found))
-        choices = [
-            [j for j in (over if i in inner else indices(monomial)) if dimension(j) == dimension(i)]
-            for i in (outer, *inner)
-        ]
+        pools = [(outer, indices(monomial)), *((i, over) for i in inner)]
+        choices = [[j for j in pool if dimension(j) == dimension(i)] for i, pool in pools]
         for end, *images in islice(product(*choices), _MAX_WORK):
             used = [*images, *fixed.values()]
             if len({end, *used}) == len(used) + 1:
@@ -238,7 +201,7 @@ class Algebra:
         others = [i for i in indices(monomial) if i not in over]
         candidates = []
         for order in islice(_orders(factors(monomial), dict.fromkeys(over, 0)), _MAX_LABELLINGS):
-            names = fresh(list(map(dimension, order)), *others)
+            names = indexed.fresh(list(map(dimension, order)), *others)
             candidates.append(summed(self.normal(renamed(monomial, dict(zip(order, names, strict=True)))), *names))
         return min(candidates, key=lambda t: t.key)
 
@@ -249,23 +212,13 @@ def standard(term: Term, domain: Domain) -> Term:
     return factored(Algebra(domain).normal(term), domain)
 
 
-def _is_inverse(matrix: Term, row: Term, column: Term) -> bool:
-    """Whether the matrix is the inverse of another, or the transpose of that."""
-    if matrix.op != "inverse" or set(matrix.args[3:]) != {row, column}:
-        return False
-    return not {row.value, column.value} & matrix.args[2].free
-
-
 def _orders(parts: Sequence[Term], colours: dict[Term, int]) -> Iterator[list[Term]]:
     """Orders of the indices by the factors around them; each way of breaking a tie gives one. Any order is sound."""
 
     def surroundings(i: Term) -> tuple:
-        marks = {j: index(f"{dimension(j)}~{'' if j is i else colour}", 0) for j, colour in colours.items()}
-        return (
-            colours[i],
-            dimension(i),
-            tuple(sorted(renamed(part, marks).key for part in parts if i.value in part.free)),
-        )
+        marks = {j: indexed.index(f"{dimension(j)}~{'' if j is i else colour}", 0) for j, colour in colours.items()}
+        around = sorted(renamed(part, marks).key for part in parts if i.value in part.free)
+        return colours[i], dimension(i), tuple(around)
 
     count = 0
     while count < (count := len(set(colours.values()))) < len(colours):
@@ -278,3 +231,45 @@ def _orders(parts: Sequence[Term], colours: dict[Term, int]) -> Iterator[list[Te
     for i in tied:
         if colours[i] == min(map(colours.__getitem__, tied)):
             yield from _orders(parts, colours | {i: colours[i] + 1})
+
+
+def _components(parts: Sequence[Term], over: Sequence[Term]) -> list[tuple[list[Term], list[Term]]]:
+    """The factors and the indices, in groups that share no index. Each factor must hold one of the indices."""
+    groups: list[tuple[list[Term], list[Term]]] = [([], [i]) for i in over]
+    for part in parts:
+        touched = [group for group in groups if any(i.value in part.free for i in group[1])]
+        groups = [group for group in groups if group not in touched]
+        groups.append(([part, *(f for group in touched for f in group[0])], [i for group in touched for i in group[1]]))
+    return groups
+
+
+def _square_factors(matrix: Term, row: Term, column: Term) -> tuple[Term, Term] | None:
+    """L and R, both at (row, column), such that the matrix is L R."""
+    parts = factors(matrix)
+    joining = [f for f in parts if {row.value, column.value} <= f.free]
+    if len(joining) != 1 or joining[0].op == "delta":
+        return None
+    # A factor in one of the two indices is a diagonal matrix on that side.
+    for side in (row, column):
+        if weights := [f for f in parts if side.value in f.free and f not in joining]:
+            diagonal, rest = delta(row, column) * mul(*weights), mul(*(f for f in parts if f not in weights))
+            return (diagonal, rest) if side is row else (rest, diagonal)
+    scale = mul(*(f for f in parts if f not in joining))
+    for left, k, right in cuts(joining[0], row, column, matrix):
+        if dimension(k) == dimension(row):
+            return renamed(left, {k: column}), scale * renamed(right, {k: row})
+    return None
+
+
+def cuts(product: Term, row: Term, column: Term, *avoid: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """Each L at (row, k), k and R at (k, column), such that a sum is the matrix L R."""
+    if product.op != "sum":
+        return
+    over, body = opened(product, row, column, *avoid)
+    for k in over:
+        others = [i for i in over if i is not k]
+        group, linked = next(g for g in _components(factors(body), [row, *others, column]) if row in g[1])
+        if group and column not in linked:
+            rest = mul(*(f for f in factors(body) if f not in group))
+            left = summed(mul(*group), *(i for i in others if i in linked))
+            yield left, k, summed(rest, *(i for i in others if i not in linked))

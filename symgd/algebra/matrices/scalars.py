@@ -7,14 +7,14 @@ from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 
 from symgd.algebra.intervals import evident
-from symgd.algebra.normal import canonical, normal
+from symgd.algebra.normal import canonical, normal, primitive
 from symgd.algebra.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
 from symgd.core.atoms import exp
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.matrices.formula import is_whole, is_whole_power
 from symgd.core.matrices.indexed import OPS, Hidden, opened, outside_sums, renamed
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
-from symgd.core.matrices.sizes import is_whole, is_whole_power
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands, var
 
@@ -25,19 +25,18 @@ def named(
     term: Term, domain: Domain, facts: Collection[Condition] = (), more: Collection[Term] = ()
 ) -> tuple[Hidden, Term, Domain]:
     """The term as a scalar one, and the domain with the facts and with the signs that the atoms plainly have."""
-    signed: set[Term] = set()
 
     def is_signed(t: Term) -> bool:
         return is_whole_power(t, domain) and not plainly(t.args[0], ">", domain)
 
     def prepared(t: Term) -> Term:
-        if any(map(is_signed, outside_sums(t))):
-            t = transform(t, lambda t: t if t.op in OPS else _in_one_power(t, domain) if is_signed(t) else None)
-        signed.update(filter(is_signed, outside_sums(t)))
-        return t
+        if not any(map(is_signed, outside_sums(t))):
+            return t
+        return transform(t, lambda t: t if t.op in OPS else _in_one_power(t, domain) if is_signed(t) else None)
 
     term, facts = prepared(term), [fact.mapped(prepared) for fact in facts]
-    hidden = Hidden(term, *(part.term for fact in facts for part in (fact, *fact.when)), more=(*signed, *more))
+    terms = (term, *(part.term for fact in facts for part in (fact, *fact.when)))
+    hidden = Hidden(*terms, more=(*filter(is_signed, outside_sums(*terms)), *more))
     signs = [Condition(var(name), sign) for atom, name in hidden.names.items() if (sign := _sign(atom, domain))]
     return hidden, hidden.hide(term), domain.where(*signs, *(fact.mapped(hidden.hide) for fact in facts))
 
@@ -98,14 +97,13 @@ def monomials(term: Term, over: Collection[Term], domain: Domain) -> tuple[Term,
     ring = Ring([prepared])
     above, below = ring.reduced(prepared)
     constant, parts = ring.factors(below)
-    indexed = {i.value for i in over}
-    moving = {name for atom, name in hidden.names.items() if not atom.free.isdisjoint(indexed)}
+    moving = {name for atom, name in hidden.names.items() if any(i.value in atom.free for i in over)}
     scale, denominators = ONE / constant, Counter[Term]()
     for part, k in parts:
         if part.op == "add" and not part.free.isdisjoint(moving):
-            unit, part = _monic(part, moving)
-            denominators[part] += k
-            part = unit
+            number, rate, polynomial = primitive(part)
+            denominators[polynomial] += k
+            part = number * exp(rate)
         scale /= power(part, k)
     numerators = [with_merged_exponentials(scale * part) for part in summands(ring.term(above))]
     return summands(hidden.reveal(_divided(numerators, denominators, moving)))
@@ -118,18 +116,8 @@ def _ranked(polynomial: Term, moving: set[str]) -> list[tuple[Term, Term]]:
         rest = split_coefficient(part[1])[1]
         return sum(k for base, k in map(split_power, factors(rest)) if not base.free.isdisjoint(moving)), rest.key
 
-    def by_rate(a: tuple[Term, Term], b: tuple[Term, Term]) -> int:
-        return 0 if a[0] is b[0] else orientation(a[0] - b[0])
-
     parts = sorted(map(merge_exponentials, summands(polynomial)), key=degree)
-    return sorted(parts, key=cmp_to_key(by_rate))
-
-
-def _monic(polynomial: Term, moving: set[str]) -> tuple[Term, Term]:
-    """A factor that is never zero, and the rest, whose lowest exponential is 1 and whose highest number is 1."""
-    parts = _ranked(polynomial, moving)
-    least, lead = parts[0][0], split_coefficient(parts[-1][1])[0]
-    return lead * exp(least), add(*(exp(rate - least) * rest / lead for rate, rest in parts))
+    return sorted(parts, key=cmp_to_key(lambda a, b: 0 if a[0] is b[0] else orientation(a[0] - b[0])))
 
 
 def _divided(numerators: list[Term], denominators: Counter[Term], moving: set[str]) -> Term:
@@ -143,9 +131,8 @@ def _divided(numerators: list[Term], denominators: Counter[Term], moving: set[st
             if (pivot := _pivot(monomial, polynomial, moving)) is not None:
                 quotient = with_merged_exponentials(monomial / pivot)
                 waiting.append((quotient, below - Counter([polynomial])))
-                waiting += [
-                    (with_merged_exponentials(-quotient * part), below) for part in summands(polynomial - pivot)
-                ]
+                others = (with_merged_exponentials(-quotient * part) for part in summands(polynomial - pivot))
+                waiting += [(part, below) for part in others]
                 break
         else:
             done.append(mul(monomial, *(power(polynomial, -k) for polynomial, k in below.items())))

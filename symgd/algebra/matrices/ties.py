@@ -13,10 +13,10 @@ from itertools import combinations, product
 from symgd.algebra.matrices.kinks import Same, agree_at, at_zero, outline
 from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
 from symgd.core.atoms import apply
+from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.matrices.formula import guards_nothing, needed, partial_operations
 from symgd.core.matrices.indexed import OPS, opened, outside_sums, rewritten
-from symgd.core.matrices.sizes import EVERYWHERE
 from symgd.core.matrices.values import parts
 from symgd.core.terms import ZERO, Term, branch
 
@@ -126,5 +126,5 @@ class Ties:
 
 def _is_undefined_on(term: Term, test: Term) -> bool:
     """Whether a term plainly has no value where the test is 0."""
-    divisors = {need.term for need in needed(term, EVERYWHERE) if need.relation in ("!=", ">") and not need.when}
+    divisors = {need.term for need in needed(term, Domain()) if need.relation in ("!=", ">") and not need.when}
     return not divisors.isdisjoint({test, -test})

@@ -1,17 +1,18 @@
-"""A vector or matrix of symbolic size as the formula for one entry."""
+"""A vector or matrix of symbolic size as the formula for one entry, and what such a formula needs to be defined."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
+from symgd.core.constants import sign
 from symgd.core.definedness import needs, rational_sign
 from symgd.core.domain import Domain
 from symgd.core.kinds import Kind
-from symgd.core.matrices.indexed import BINDERS, determinant, opened, transposed
+from symgd.core.matrices.indexed import BINDERS, cell, determinant, opened
 from symgd.core.matrices.shapes import Shape
-from symgd.core.matrices.sizes import is_whole_power, whole_power_needs
-from symgd.core.terms import Term, compares, subterms
+from symgd.core.terms import ONE, PI, Term, compares, split_coefficient, subterms, summands, var
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,40 @@ class MatrixFormula:
     conditions: tuple[Condition, ...] = ()
     is_indexed = True
 
-    @property
-    def names(self) -> frozenset[str]:
-        """The arrays, scalars and dimensions that it depends on."""
-        found = self.term.free.union(*(c.free for c in self.conditions), self.shape.dimensions)
-        stems = (name.partition("@")[0].partition("#")[0] for name in found)
-        return frozenset(name for name in stems if not name.isdigit())
+
+def with_sizes(domain: Domain, sizes: Iterable[str]) -> Domain:
+    """The domain, knowing that each size is a whole number of at least 1."""
+    facts = ((Condition(var(name) - 1, ">="), Kind(var(name), "integer")) for name in sizes)
+    return domain.where(*(condition for pair in facts for condition in pair))
+
+
+def is_whole(term: Term, domain: Domain) -> bool:
+    """Whether the term is a polynomial with whole coefficients, in names that are whole."""
+    if term.op == "var":
+        span = domain.span(term.value)
+        if span.low is not None and span.low is span.high:
+            return span.low.integer is not None
+        # A size is declared whole, and a wave says so of a symbol that is an integer, even or odd.
+        waves = (apply(wave, PI * term / period) for wave, period in (("sin", 1), ("sin", 2), ("cos", 2)))
+        return Kind(term, "integer") in domain.conditions or any(Condition(w, "==") in domain.conditions for w in waves)
+    if term.op == "pow":
+        return (term.args[1].integer or 0) > 0 and is_whole(term.args[0], domain)
+    return term.integer is not None or (term.op in ("add", "mul") and all(is_whole(a, domain) for a in term.args))
+
+
+def is_whole_power(term: Term, domain: Domain) -> bool:
+    """Whether the term is like t^n. Scalar algebra would take its base for one that is not negative."""
+    return term.op == "pow" and bool(term.args[1].free) and is_whole(term.args[1], domain)
+
+
+def whole_power_needs(base: Term, exponent: Term, domain: Domain) -> tuple[Condition, ...]:
+    """Under a whole exponent any base will do, but for 0 under a negative one."""
+    parts = [split_coefficient(part) for part in summands(exponent)]
+    large = ((low := domain.span(name).low) is not None and sign(low - 1) in (0, 1) for name in exponent.free)
+    grows = all(rest is ONE or weight > 0 for weight, rest in parts) and all(large)
+    if (grows and sum(weight for weight, _ in parts) >= 0) or base.rational or Condition(base, ">").positive_by_form:
+        return ()
+    return (Condition(exponent, ">=", when=(Condition(base, "=="),)),)
 
 
 def needed(term: Term, domain: Domain, *avoid: Term) -> list[Condition]:
@@ -37,14 +66,14 @@ def needed(term: Term, domain: Domain, *avoid: Term) -> list[Condition]:
 
     @cache
     def visit(t: Term, guards: tuple[Condition, ...]) -> None:
-        own = needs(t.op, t.args)
+        own = whole_power_needs(t.args[0], t.args[1], domain) if is_whole_power(t, domain) else needs(t.op, t.args)
         if t.op in BINDERS:
             over, body = opened(t, *avoid, *(guard.term for guard in guards))
             visit(body, guards)
             if t.op == "inverse":
                 own = (Condition(determinant(over[0], over[1], body), "!="),)
             elif t.op in ("λmax", "λmin"):
-                own = (Condition(body - transposed(body, *over), "=="),)
+                own = (Condition(body - cell(t, over[1], over[0]), "=="),)
         elif t.op == "if":
             taken = Condition(t.args[0], t.value)
             for argument, more in zip(t.args, ((), (taken,), (taken.negated(),)), strict=True):
@@ -52,7 +81,6 @@ def needed(term: Term, domain: Domain, *avoid: Term) -> list[Condition]:
         else:
             for argument in t.args:
                 visit(argument, guards)
-            own = whole_power_needs(t.args[0], t.args[1], domain) if is_whole_power(t, domain) else own
         found.extend(need.provided(*guards) for need in own if not is_trivial(need))
 
     visit(term, ())
@@ -77,12 +105,8 @@ def requirements(term: Term, conditions: Iterable[Condition], domain: Domain) ->
 
 def partial_operations(*terms: Term) -> set[Term]:
     """The subterms that are not plainly defined for all values of their arguments."""
-    return {
-        t
-        for t in subterms(*terms)
-        if t.op == "inverse"
-        or any(need.free and not need.positive_by_form for need in needs(t.op, t.args, rational_sign))
-    }
+    own = ((t, needs(t.op, t.args, rational_sign)) for t in subterms(*terms))
+    return {t for t, wanted in own if t.op == "inverse" or any(c.free and not c.positive_by_form for c in wanted)}
 
 
 def guards_nothing(choice: Term) -> bool:

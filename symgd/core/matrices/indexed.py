@@ -14,10 +14,10 @@ operations only as variables: see `Hidden`. The extreme eigenvalues are defined 
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from symgd.core.rewriting import substitute, transform
-from symgd.core.terms import ONE, ZERO, Term, node, num, var
+from symgd.core.terms import ONE, ZERO, Term, factors, mul, node, num, subterms, var
 
 BINDERS = {"sum": 1, "det": 2, "inverse": 2, "λmax": 2, "λmin": 2}
 """How many indices each binds."""
@@ -39,7 +39,7 @@ def size(name: str) -> Term:
 
 def indices(*terms: Term) -> list[Term]:
     """The free indices."""
-    return sorted({var(name) for term in terms for name in term.free if "@" in name}, key=lambda t: t.key)
+    return _ordered(*{var(name) for term in terms for name in term.free if "@" in name})
 
 
 def _highest(mark: str, *terms: Term) -> int:
@@ -51,8 +51,14 @@ def fresh(dimensions: list[str], *avoid: Term) -> list[Term]:
     return [index(name, k) for k, name in enumerate(dimensions, max(9, _highest("@", *avoid)) + 1)]
 
 
-def _ordered(*pair: Term) -> list[Term]:
-    return sorted(pair, key=lambda t: t.key)
+def parted(product: Term, names: Collection[str]) -> tuple[Term, Term]:
+    """The factors that hold none of the names, and the others."""
+    held = [f for f in factors(product) if not f.free.isdisjoint(names)]
+    return mul(*(f for f in factors(product) if f not in held)), mul(*held)
+
+
+def _ordered(*terms: Term) -> list[Term]:
+    return sorted(terms, key=lambda t: t.key)
 
 
 def entry(name: str, *at: Term, kind: str = "") -> Term:
@@ -63,7 +69,7 @@ def delta(i: Term, j: Term) -> Term:
     return ONE if i is j else node("delta", tuple(_ordered(i, j)))
 
 
-def _closed(over: tuple[Term, ...], body: Term) -> tuple[Term, ...]:
+def _closed(over: Sequence[Term], body: Term) -> tuple[Term, ...]:
     bound = [var(f"{dimension(i)}#{k}") for k, i in enumerate(over, _highest("#", body) + 1)]
     return (*bound, renamed(body, dict(zip(over, bound, strict=True))))
 
@@ -121,8 +127,10 @@ def renamed(term: Term, names: Mapping[Term, Term]) -> Term:
     return transform(term, rule)
 
 
-def transposed(matrix: Term, row: Term, column: Term) -> Term:
-    return renamed(matrix, {row: column, column: row})
+def cell(square: Term, i: Term, j: Term) -> Term:
+    """An entry of the matrix in a determinant, an inverse or an eigenvalue."""
+    over, matrix = opened(square, i, j)
+    return renamed(matrix, dict(zip(over, (i, j), strict=True)))
 
 
 def rewritten(term: Term, rule: Callable[[Term], Term | None], *avoid: Term) -> Term:
@@ -146,36 +154,17 @@ def with_body(atom: Term, change: Callable[[Term], Term], *avoid: Term) -> Term:
     over, body = opened(atom, *avoid)
     if atom.op == "sum":
         return summed(change(body), *over)
-    row, column = over
-    if atom.op != "inverse":
-        return determinant(row, column, change(body), atom.op)
-    return inverse(row, column, change(body), atom.args[3], atom.args[4])
+    return node(atom.op, (*_closed(over, change(body)), *atom.args[3:]), False if atom.op == "inverse" else None)
 
 
-def outside_sums(term: Term) -> list[Term]:
+def outside_sums(*terms: Term) -> list[Term]:
     """The distinct subterms down to the `atoms`, each after its arguments."""
-    found: dict[Term, None] = {}
-
-    def visit(t: Term) -> None:
-        if t not in found:
-            for argument in () if t.op in OPS else t.args:
-                visit(argument)
-            found[t] = None
-
-    visit(term)
-    return list(found)
+    return list(subterms(*terms, leaves=OPS))
 
 
-def atoms(*terms: Term) -> Iterator[Term]:
+def atoms(*terms: Term) -> list[Term]:
     """The outermost subterms that are in index notation, each once."""
-    seen, stack = set(), list(terms)
-    while stack:
-        if (term := stack.pop()) not in seen:
-            seen.add(term)
-            if term.op in OPS:
-                yield term
-            else:
-                stack.extend(term.args)
+    return [t for t in outside_sums(*terms) if t.op in OPS]
 
 
 class Hidden:

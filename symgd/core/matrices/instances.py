@@ -31,25 +31,20 @@ class Instance:
     """What the symbols among the values assume."""
     _known: dict[tuple, Term] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    @property
-    def names(self) -> set[str]:
-        return {*self.scalars, *self.arrays}
-
     def size(self, name: str | None) -> int:
         return 1 if name is None else int(name) if name.isdigit() else int(self.scalars[name].value)
 
     def rows(self, formula: MatrixFormula) -> Rows:
         """The entries of a formula, given that its `conditions` hold."""
-        cells = [self._value(formula.term, at) for at in self._positions(formula.shape.indices)]
+        cells = [self.value(formula.term, at) for at in self.positions(formula.shape.indices)]
         width = self.size(formula.shape.columns)
         return tuple(tuple(cells[start : start + width]) for start in range(0, len(cells), width))
 
     def conditions(self, formula: MatrixFormula) -> Iterator[Condition]:
         """The formula's conditions at every index. Each is defined if those before it hold."""
         for c in formula.conditions:
-            free = {i: None for part in (c, *c.when) for i in indices(part.term)}
-            for at in self._positions(list(free)):
-                value, guards = partial(self._value, at=at), []
+            for at in self.positions(indices(*(part.term for part in (c, *c.when)))):
+                value, guards = partial(self.value, at=at), []
                 for guard in c.when:
                     if truth(found := guard.mapped(value)) is False:
                         break
@@ -57,15 +52,11 @@ class Instance:
                 else:
                     yield Condition(value(c.term), c.relation, tuple(guards)) if c.when else c.mapped(value)
 
-    def values(self, term: Term) -> Iterator[Term]:
-        """A term at every index."""
-        return (self._value(term, at) for at in self._positions(indices(term)))
-
-    def _positions(self, over: Sequence[Term]) -> Iterator[dict[str, int]]:
+    def positions(self, over: Sequence[Term]) -> Iterator[dict[str, int]]:
         for values in product(*(range(self.size(dimension(i))) for i in over)):
             yield {i.value: value for i, value in zip(over, values, strict=True)}
 
-    def _value(self, term: Term, at: dict[str, int]) -> Term:
+    def value(self, term: Term, at: dict[str, int]) -> Term:
         key = term, frozenset(item for item in at.items() if item[0] in term.free)
         if key not in self._known:
             self._known[key] = self._evaluate(term, at)
@@ -81,20 +72,20 @@ class Instance:
             case "delta":
                 return num(int(at[args[0].value] == at[args[1].value]))
             case "sum":
-                return add(*(self._value(args[1], at | inner) for inner in self._positions(args[:1])))
-            case "pow" if self._value(args[0], at) is ZERO and self._value(args[1], at).free:
+                return add(*(self.value(args[1], at | inner) for inner in self.positions(args[:1])))
+            case "pow" if self.value(args[0], at) is ZERO and self.value(args[1], at).free:
                 return ZERO  # Wherever it is defined. Its derivative would otherwise need log 0.
-            case "if" if (taken := truth(Condition(self._value(args[0], at), term.value))) is not None:
-                return self._value(args[1 if taken else 2], at)
+            case "if" if (taken := truth(Condition(self.value(args[0], at), term.value))) is not None:
+                return self.value(args[1 if taken else 2], at)
             case "det" | "inverse" | "λmax" | "λmin":
                 side = self.size(dimension(args[0]))
-                cells = [self._value(args[2], at | inner) for inner in self._positions(args[:2])]
+                cells = [self.value(args[2], at | inner) for inner in self.positions(args[:2])]
                 rows = [cells[start : start + side] for start in range(0, len(cells), side)]
                 if term.op != "inverse":
                     return determinant(rows) if term.op == "det" else _eigenvalues(rows)[-(term.op == "λmax")]
                 i, j = at[args[3].value], at[args[4].value]
                 return (-1) ** (i + j) * determinant(_minor(rows, j, i)) / determinant(rows)
-        return rebuild(term, [self._value(a, at) for a in args])
+        return rebuild(term, [self.value(a, at) for a in args])
 
 
 def truth(condition: Condition) -> bool | None:
@@ -110,8 +101,8 @@ def of_kind(rows: Rows, kind: str) -> list[Condition]:
     if (matrix := _rational(rows)) is not None:
         sums = [num(from_fmpq(c)) for c in reversed((-matrix).charpoly().coeffs())]
     else:
-        subsets = (combinations(range(len(rows)), k) for k in range(len(rows), 0, -1))
-        sums = [add(*(determinant([[rows[i][j] for j in s] for i in s]) for s in same)) for same in subsets][::-1]
+        subsets = (combinations(range(len(rows)), k) for k in range(1, len(rows) + 1))
+        sums = [add(*(determinant([[rows[i][j] for j in s] for i in s]) for s in same)) for same in subsets]
     return [Condition(total, ">" if kind == DEFINITE else ">=") for total in sums]
 
 
@@ -139,7 +130,4 @@ def determinant(rows: Sequence[Sequence[Term]]) -> Term:
         return num(from_fmpq(matrix.det()))
     if len(rows) > _LARGEST_BY_MINORS:
         raise LimitError(f"a matrix that is not rational is inverted only up to size {_LARGEST_BY_MINORS}")
-    cofactors = (
-        (-1) ** j * cell * determinant(_minor(rows, 0, j)) for j, cell in enumerate(rows[0]) if cell is not ZERO
-    )
-    return add(*cofactors)
+    return add(*((-1) ** j * x * determinant(_minor(rows, 0, j)) for j, x in enumerate(rows[0]) if x is not ZERO))

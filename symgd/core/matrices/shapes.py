@@ -73,17 +73,15 @@ def require_well_formed(declared: Declared, parts: Iterable[Term | Condition], o
         else:
             for argument in t.args:
                 visit(argument, scope)
-        expect(
-            scope.issuperset(at) and all(re.fullmatch("[1-9][0-9]*", s) or s in sizes for s in map(dimension, scope))
-        )
+        expect(scope.issuperset(at))
+        expect(all(re.fullmatch("[1-9][0-9]*", side) or side in sizes for side in map(dimension, scope)))
 
     expect(len(shapes) == len(declared) and shapes.keys().isdisjoint(sizes))
     expect(all(re.fullmatch(r"[^@#~\d[][^@#~[]*", name) for name in (*shapes, *sizes)))
     for shape in (*shapes.values(), of or Shape()):
         expect(all(side is None or re.fullmatch(r"[1-9][0-9]*|\D.*", side) for side in (shape.rows, shape.columns)))
-        expect(
-            not shape.kind or (shape.kind in (SYMMETRIC, SEMIDEFINITE, DEFINITE) and shape.columns == (shape.rows or 0))
-        )
+        expect(shape.kind in ("", SYMMETRIC, SEMIDEFINITE, DEFINITE))
+        expect(not shape.kind or shape.columns == (shape.rows or 0))
     for part in parts:
         if isinstance(part, Term):
             visit(part, frozenset(of.indices if of else ()))

@@ -7,9 +7,8 @@ from dataclasses import replace
 from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
 from symgd.core.domain import Domain
-from symgd.core.matrices.formula import MatrixFormula, needed
+from symgd.core.matrices.formula import MatrixFormula, is_whole, is_whole_power, needed
 from symgd.core.matrices.indexed import BINDERS, dimension, index, indices, opened, outside_sums, renamed
-from symgd.core.matrices.sizes import is_whole, is_whole_power
 from symgd.core.terms import Term, num, var
 
 
@@ -56,3 +55,10 @@ def parts(term: Term) -> Iterator[Term]:
         if part.op in BINDERS:
             yield from parts(opened(part)[1])
         yield part
+
+
+def names_in(formula: MatrixFormula) -> frozenset[str]:
+    """The arrays, scalars and dimensions that it depends on."""
+    found = formula.term.free.union(*(c.free for c in formula.conditions), formula.shape.dimensions)
+    stems = (name.partition("@")[0].partition("#")[0] for name in found)
+    return frozenset(name for name in stems if not name.isdigit())

@@ -17,6 +17,7 @@ from symgd.checks.matrices import check_equal
 from symgd.core.errors import InputError
 from symgd.core.matrices.indexed import renamed
 from symgd.core.matrices.shapes import Shape, dimensions
+from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO, summands, var
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.mistakes import general_slips
@@ -188,7 +189,7 @@ class MatrixAnswer(InNotation):
 
     def is_named(self, label: Label, written: Written, timeout: float) -> bool:
         is_update = re.search(r"step|update|iterat", self.text, re.IGNORECASE)
-        return may_name_the_answer(label, self.text, () if is_update else self.target.formula.names)
+        return may_name_the_answer(label, self.text, () if is_update else names_in(self.target.formula))
 
     def is_copied(self, written: Written, timeout: float) -> bool:
         if written.value.formula.term is self.target.formula.term:

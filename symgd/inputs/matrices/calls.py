@@ -8,6 +8,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.shapes import Shapes, dimensions
+from symgd.core.matrices.values import names_in
 from symgd.inputs.matrices.expression import MatrixExpression, read
 from symgd.inputs.matrices.shapes import read_on, read_shapes
 from symgd.inputs.names import declared
@@ -47,7 +48,7 @@ def read_function(
         return tuple(known.find(name) or name for name in listed)
 
     fixed = own(parameters, "parameters")
-    others = tuple(name for name in shapes if name in formula.names and name not in fixed)
+    others = tuple(name for name in shapes if name in names_in(formula) and name not in fixed)
     moving = others if variables is None else own(variables, "variables")
     if not moving or (variables is None and parameters is None and len(moving) > 1):
         raise InputError(f'say which of {", ".join(shapes)} is the variable, as in variables="w"')

@@ -12,12 +12,11 @@ import sympy
 
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
-from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.formula import MatrixFormula, with_sizes
 from symgd.core.matrices.indexed import renamed, rewritten
 from symgd.core.matrices.instances import Instance, Rows, of_kind, truth
 from symgd.core.matrices.shapes import Shape, dimensions
-from symgd.core.matrices.sizes import EVERYWHERE, with_sizes
-from symgd.core.matrices.values import at_whole_values, pinned
+from symgd.core.matrices.values import at_whole_values, names_in, pinned
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.inputs.regions import assumed
@@ -25,7 +24,7 @@ from symgd.inputs.settling import settled_matrix
 from symgd.inputs.sources import Source
 from symgd.inputs.values import constant
 from symgd.symbolic.matrices import as_matrix
-from symgd.syntax.matrices.text import read_matrix
+from symgd.syntax.matrices.text import EVERYWHERE, read_matrix
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tables import Table
 from symgd.wording.matrices.notation import written
@@ -110,7 +109,7 @@ class MatrixExpression:
                 if scalars.setdefault(key, num(int(key)) if key.isdigit() else value) is not value:
                     raise InputError(f"the sizes do not fit: {name} makes {key} equal to {value}, not {scalars[key]}")
         scalars = pinned(with_sizes(self.on, dimensions(self.shapes))) | scalars
-        if missing := self.formula.names - {*scalars, *arrays}:
+        if missing := names_in(self.formula) - {*scalars, *arrays}:
             raise InputError(f"give a value for {', '.join(sorted(missing))}")
         if any(name in scalars and (scalars[name].integer or 0) < 1 for name in dimensions(self.shapes)):
             raise InputError("a size is a whole number of at least 1")
@@ -160,7 +159,7 @@ def read(
 ) -> MatrixFormula:
     """Text, a number, a SymPy expression or an earlier result, as a formula in the declared names."""
     if isinstance(value, MatrixExpression):
-        if all(shapes.get(name) == value.shapes.get(name) for name in value.formula.names):
+        if all(shapes.get(name) == value.shapes.get(name) for name in names_in(value.formula)):
             is_zero = value.formula.term is ZERO and not value.shape
             return replace(value.formula, shape=expected) if is_zero and expected else value.formula
     elif not isinstance(value, str | sympy.Basic):

@@ -1,41 +1,65 @@
-"""Convexity for all sizes. The rules take a term apart, until what is left is a claim about a scalar formula."""
+"""Convexity, smoothness and growth for all sizes. A term is taken apart, until what is left is a scalar formula."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
-from symgd.algebra.matrices.scalars import named
+from symgd.algebra.derivatives import derivative
+from symgd.algebra.matrices.scalars import named, plainly
 from symgd.core.atoms import apply
 from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
+from symgd.core.matrices import indexed
 from symgd.core.matrices.formula import guards_nothing
-from symgd.core.matrices.indexed import entry, opened, outside_sums, renamed, rewritten, summed, transposed
+from symgd.core.matrices.indexed import opened, outside_sums, parted, rewritten, summed
 from symgd.core.matrices.shapes import SYMMETRIC
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, var
-from symgd.kernel.formulas.claims import Convex
-from symgd.kernel.matrices.claims import ConvexPiece, Indexed, Setting, degree
-from symgd.kernel.matrices.signs import definite, for_proofs, semidefinite
+from symgd.core.terms import HALF, ONE, ZERO, Term, add, var
+from symgd.kernel.formulas.claims import Convex, Differentiable, Sign
+from symgd.kernel.formulas.regularity import analytic
+from symgd.kernel.matrices.conditions import Indexed, Setting, definite, semidefinite
 from symgd.kernel.theorems import Claim, Rule, require
 
+_STEP = var("~t")
 Role: TypeAlias = Literal["affine", "square", "size", "convex", "concave", "log-convex"]
 
 
-def weighted(term: Term, variables: Collection[str]) -> tuple[Term, Term]:
-    """The factors that hold no variable, and the others."""
-    moving = [f for f in factors(term) if not f.free.isdisjoint(variables)]
-    return mul(*(f for f in factors(term) if f not in moving)), mul(*moving)
+class ConvexPiece(Claim):
+    """At all values of its free indices, the term is convex on each segment of the setting where it is defined.
+
+    Along such a segment, only the variables change.
+    """
+
+    term: Term
+    variables: tuple[str, ...]
+    setting: Setting
+    is_indexed = True
+
+    def about(self, term: Term) -> Self:
+        return replace(self, term=term)
+
+
+def degree(term: Term, variables: Collection[str]) -> float:
+    """The degree of a polynomial in the variables as it is written; infinite for anything else."""
+    if term.free.isdisjoint(variables):
+        return 0
+    if term.op in ("var", "entry"):
+        return 1
+    if term.op in ("add", "sum", "mul"):
+        return (sum if term.op == "mul" else max)(degree(argument, variables) for argument in term.args)
+    k = term.args[1].integer if term.op == "pow" else None
+    return k * degree(term.args[0], variables) if k and k > 0 else float("inf")
 
 
 def spread(term: Term, variables: Collection[str], weight: Term = ONE, over: tuple[Term, ...] = ()) -> Term:
     """`weight` times the term, summed `over` some indices, with a sum of its own for each piece that moves."""
-    fixed, moving = weighted(term, variables)
+    fixed, moving = parted(term, variables)
     if moving.op == "add":
         return add(*(spread(part, variables, weight * fixed, over) for part in moving.args))
     if moving.op == "sum":
         more, body = opened(moving, weight, fixed, *over)
         return spread(body, variables, weight * fixed, (*over, *more))
-    outside, inside = weighted(weight * term, [i.value for i in over])
+    outside, inside = parted(weight * term, [i.value for i in over])
     return outside * summed(inside, *over)
 
 
@@ -44,7 +68,7 @@ def scaled(term: Term, variables: Collection[str], factor: Term | int) -> Term:
 
     def rule(t: Term) -> Term | None:
         if t.op == "entry" and t.args[0].value in variables:
-            return factor * entry(t.args[0].value, *t.args[1:], kind=t.value and SYMMETRIC)
+            return factor * indexed.entry(t.args[0].value, *t.args[1:], kind=t.value and SYMMETRIC)
         return factor * t if t.op == "var" and t.value in variables else None
 
     return rewritten(term, rule)
@@ -53,30 +77,33 @@ def scaled(term: Term, variables: Collection[str], factor: Term | int) -> Term:
 def everywhere(setting: Setting, variables: Collection[str]) -> Setting:
     """The setting in which the variables are free to take all values, as in a term that is `scaled`."""
     shapes = tuple((n, replace(s, kind=SYMMETRIC) if s.kind and n in variables else s) for n, s in setting.shapes)
-    on, given = (
-        tuple(c for c in cs if c.free.isdisjoint(variables)) for cs in (setting.domain.conditions, setting.given)
-    )
-    return Setting(shapes, Domain(on), given)
+    on = Domain(tuple(c for c in setting.domain.conditions if c.free.isdisjoint(variables)))
+    return Setting(shapes, on, tuple(c for c in setting.given if c.free.isdisjoint(variables)))
 
 
-def form(quadratic: Term, variables: Collection[str]) -> Term:
-    """wᵀ∇²q w for a quadratic q in w: twice what is left when each sum keeps only its terms of the highest degree."""
+def bend(term: Term, variables: Collection[str]) -> Term:
+    """wᵀHw for the Hessian H at 0 of a term that is analytic in w: its second derivative along the ray through w."""
+    return rewritten(_slope(_slope(scaled(term, variables, _STEP))), {_STEP: ZERO}.get)
 
-    def rule(t: Term) -> Term | None:
-        top = degree(t, variables)
-        if t.op != "add" or not top:
-            return None if top else t
-        return add(*(rewritten(part, rule) for part in t.args if degree(part, variables) == top))
 
-    require((highest := degree(quadratic, variables)) <= 2, "not a quadratic")
-    return 2 * scaled(rewritten(quadratic, rule), variables, 1) if highest == 2 else ZERO
+def _slope(term: Term) -> Term:
+    """The derivative by `_STEP`, through sums."""
+    hidden = indexed.Hidden(term)
+    scalar, slopes = hidden.hide(term), {_STEP.value: ONE}
+    for atom, name in hidden.names.items():
+        if _STEP.value in atom.free:
+            require(atom.op == "sum", "not a sum")
+            over, body = opened(atom)
+            slopes[name] = summed(_slope(body), *over)
+    return add(*(hidden.reveal(derivative(scalar, name)) * slope for name, slope in slopes.items()))
 
 
 class ConstantHessian(Rule):
     """A quadratic is convex if its Hessian is semidefinite."""
 
     def premises(self, claim: ConvexPiece) -> list[Claim]:
-        curve = form(claim.term, claim.variables)
+        require((highest := degree(claim.term, claim.variables)) <= 2, "not a quadratic")
+        curve = bend(claim.term, claim.variables) if highest == 2 else ZERO
         return [] if curve is ZERO else [everywhere(claim.setting, claim.variables).holds(curve, ">=")]
 
 
@@ -101,7 +128,7 @@ class TermByTerm(Rule):
         if claim.term.op == "log" and claim.term.args[0].op == "sum":
             _, body = opened(claim.term.args[0])
             return [claim.setting.holds(body, ">"), claim.about(apply("log", body))]
-        weight, total = weighted(claim.term, claim.variables)
+        weight, total = parted(claim.term, claim.variables)
         require(total.op == "sum", "not a sum")
         return [claim.about(weight * opened(total, weight)[1])]
 
@@ -134,7 +161,7 @@ class OuterFunction(Indexed):
         domain = Domain(tuple(c for c in conditions if c.free.isdisjoint(stand_ins)))
         outer = substitute(scalar, stand_ins)
         used = tuple(name for name in variables if name in outer.free | domain.free)
-        return [*goals, Convex(outer, used, for_proofs(domain))]
+        return [*goals, Convex(outer, used, domain)]
 
 
 def _stand_in(term: Term, role: Role, s: Term, t: Term, claim: ConvexPiece) -> tuple[Term, list[Claim]]:
@@ -157,9 +184,9 @@ class LogDeterminant(Rule):
     def premises(self, claim: ConvexPiece) -> list[Claim]:
         require((-claim.term).op == "log", "not a logarithm")
         goals = definite(inside := (-claim.term).args[0], self.position, claim.setting)
-        over, matrix = opened(inside)
+        (row, column), matrix = opened(inside)
         require(degree(matrix, claim.variables) <= 1, "not affine")
-        return [*goals, claim.setting.holds(matrix - transposed(matrix, *over), "==")]
+        return [*goals, claim.setting.holds(matrix - indexed.renamed(matrix, {row: column, column: row}), "==")]
 
 
 class SoftmaxCurvature(Rule):
@@ -193,7 +220,7 @@ class RayleighQuotient(Indexed):
         length, value = rayleigh(self.eigenvalue, variables, setting)
         (row, column), matrix = opened(self.eigenvalue)
         if self.by_trace:
-            return summed(renamed(matrix, {column: row}), row) * length - value
+            return summed(indexed.renamed(matrix, {column: row}), row) * length - value
         return (self.eigenvalue * length - value) * (1 if self.eigenvalue.op == "λmax" else -1)
 
 
@@ -201,6 +228,57 @@ def rayleigh(eigenvalue: Term, variables: tuple[str, ...], setting: Setting) -> 
     """‖w‖² and wᵀMw, for an eigenvalue of a fixed matrix M that acts on the one variable w."""
     require(eigenvalue.op in ("λmax", "λmin") and len(variables) == 1 and not degree(eigenvalue, variables), "no M")
     (row, column), matrix = opened(eigenvalue)
-    left, right = entry(variables[0], row), entry(variables[0], column)
+    left, right = indexed.entry(variables[0], row), indexed.entry(variables[0], column)
     setting.admit(left)
     return summed(left**2, row), summed(left * matrix * right, row, column)
+
+
+def smooth(piece: ConvexPiece, kinks: bool) -> Iterator[Claim]:
+    """What shows a term that is defined everywhere to be analytic or, if it may have `kinks`, differentiable."""
+    term, (weight, rest) = piece.term, parted(piece.term, piece.variables)
+    if degree(term, piece.variables) < float("inf"):
+        return
+    if rest.op in indexed.BINDERS or (rest.op == "add" and not indexed.indices(term)):
+        require(rest.op not in ("λmax", "λmin"), "an eigenvalue moves")
+        for part in rest.args if rest.op == "add" else [opened(rest, weight)[1]]:
+            yield from smooth(piece.about(part), kinks)
+        return
+    scalar, inner, domain = _outer(piece)
+    for atom in inner.values():
+        require(atom.op != "pow", "a whole power moves")
+        yield from smooth(piece.about(atom), kinks)
+    if kinks and all(degree(atom, piece.variables) == 1 for atom in inner.values()):
+        yield Differentiable(scalar, tuple(inner), domain)
+    else:
+        yield from analytic(scalar, inner, domain)
+
+
+def _outer(piece: ConvexPiece, *more: Term) -> tuple[Term, dict[str, Term], Domain]:
+    """A term as a scalar formula, the parts that move by their names in it, and a domain for those."""
+    hidden, scalar, known = named(piece.term, piece.setting.domain, more=more)
+    parts = {name: var(name) for name in piece.variables} | {name: atom for atom, name in hidden.names.items()}
+    inner = {name: atom for name, atom in parts.items() if name in scalar.free and degree(atom, piece.variables)}
+    fixed = (c for c in conditions_of(scalar) if c.free.isdisjoint(inner))
+    affine = [name for name, atom in inner.items() if degree(atom, piece.variables) == 1]
+    kept = (c for c in known.conditions if c.free.isdisjoint(affine))
+    return scalar, inner, Domain().where(*kept, *fixed)
+
+
+def linear_growth(piece: ConvexPiece) -> Iterator[Claim]:
+    """What shows that |term| ≤ C·(1 + ‖w‖) for some C, given that the term is defined for every w."""
+    variables, term = piece.variables, parted(piece.term, piece.variables)[1]
+    is_root = term.op == "pow" and term.args[1] is HALF
+    if degree(term, variables) <= 1 or (is_root and degree(term.args[0], variables) <= 2):
+        return
+    whole = term.args[0] if term.op == "log" else term
+    parts = [opened(whole)[1]] if whole.op == "sum" else whole.args
+    if term.op == "log" and whole.op in ("add", "sum") and all(plainly(p, ">", piece.setting.domain) for p in parts):
+        # The logarithm of a sum of positive terms lies within a constant of that of the largest.
+        term, parts = whole, [apply("log", part) for part in parts]
+    if term.op in ("add", "sum", "max", "min", "abs"):
+        yield from (goal for part in parts for goal in linear_growth(piece.about(part)))
+        return
+    scalar, inner, domain = _outer(piece.about(term), *(t for t in outside_sums(term) if degree(t, variables) == 1))
+    require(all(degree(atom, variables) == 1 for atom in inner.values()), "not a function of affine terms")
+    yield from analytic(scalar, inner, domain)
+    yield from (Sign(1 - derivative(scalar, name) ** 2, ">=", domain) for name in inner)

@@ -11,29 +11,28 @@ from symgd.algebra.matrices.scalars import plainly
 from symgd.core.atoms import apply
 from symgd.core.domain import Span
 from symgd.core.errors import SymgdError
-from symgd.core.matrices.indexed import Hidden, atoms, dimension, fresh, outside_sums, renamed, size, summed
+from symgd.core.matrices.indexed import Hidden, atoms, dimension, fresh, outside_sums, parted, renamed, size, summed
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, mul, summands
 from symgd.kernel.formulas.convexity import Argument, Composition
-from symgd.kernel.matrices.claims import ConvexPiece, degree
 from symgd.kernel.matrices.convexity import (
     ConstantHessian,
+    ConvexPiece,
     LogDeterminant,
     OuterFunction,
     RayleighQuotient,
     Role,
     TermByTerm,
     WeightedParts,
+    degree,
     everywhere,
     rayleigh,
     scaled,
-    weighted,
 )
-from symgd.kernel.matrices.signs import pieces
 from symgd.kernel.theorems import Rejected, Rule
 from symgd.search.effort import LIGHT, Search
 from symgd.search.matrices.pieces import ARGUMENT, Piece, as_curve, lifted, split
-from symgd.search.matrices.signs import first_by, pinning, stored
+from symgd.search.matrices.signs import first_by, pieces, pinning, stored
 from symgd.search.matrices.spectra import Spectrum
 
 Parts = list[tuple[Term, Term]]
@@ -41,7 +40,7 @@ Parts = list[tuple[Term, Term]]
 
 def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
     term, variables = goal.term, goal.variables
-    weight, piece = weighted(term, variables)
+    weight, piece = parted(term, variables)
     if degree(term, variables) <= 1:
         yield ConstantHessian()
         return
@@ -78,7 +77,7 @@ def _in_one_argument(goal: ConvexPiece, search: Search) -> None:
 
 
 def _sums(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
-    weight, piece = weighted(goal.term, goal.variables)
+    weight, piece = parted(goal.term, goal.variables)
     yield WeightedParts(tuple((ONE, weight * part) for part in summands(piece)))
     yield from _regrouped(goal, search)
 
@@ -109,7 +108,7 @@ def _sides(piece: Piece) -> list[str]:
 
 def _compositions(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
     """With the best role that each sum has, and then with the arguments of the outermost operation."""
-    term, variables = weighted(goal.term, goal.variables)[1], goal.variables
+    term, variables = parted(goal.term, goal.variables)[1], goal.variables
     has_logarithm = any(part.op == "log" for part in outside_sums(term))
     for layer in (list(atoms(term)), [] if term.op in ("add", "mul", "det", "inverse") else list(term.args)):
         curved = [part for part in layer if degree(part, variables) > 1]

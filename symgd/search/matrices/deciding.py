@@ -17,18 +17,16 @@ from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import determinant
 from symgd.core.matrices.instances import Instance
 from symgd.core.matrices.shapes import Shape, Shapes, dimensions, require_well_formed
-from symgd.core.matrices.values import pinned, whole_range
+from symgd.core.matrices.values import names_in, pinned, whole_range
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.kernel.formulas.bends import Chord
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Beta, Exceeded, IsConvex, Mu, level
 from symgd.kernel.formulas.statements import Counterexample, Equal, Pointwise
 from symgd.kernel.logic import AtLeast, AtMost, Not
-from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece, Setting
-from symgd.kernel.matrices.curvature import ForAllSizes
-from symgd.kernel.matrices.equality import EntryByEntry, EqualArrays, OtherSizes
-from symgd.kernel.matrices.signs import RegularProduct
-from symgd.kernel.matrices.sizes import AtSizes, entry_names
+from symgd.kernel.matrices.conditions import AtEveryIndex, RegularProduct, Setting
+from symgd.kernel.matrices.convexity import ConvexPiece
+from symgd.kernel.matrices.questions import AtSizes, EntryByEntry, EqualArrays, ForAllSizes, OtherSizes, entry_names
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.counterexamples import counterexample
@@ -76,9 +74,9 @@ def refute_equal(search: Search, claim: EqualArrays, is_fair: Fair = lambda inst
     """At small sizes and entries."""
     shapes, domain = dict(claim.shapes), Setting.of(claim.shapes, claim.on).domain
     for point in _points(shapes, domain) if claim.sides else ():
-        with suppress(Rejected):
-            return infer(Not(claim), OtherSizes(point))
-    used = (claim.answer.names | claim.reference.names).union(name for name in shapes if shapes[name].kind)
+        if theorem := _refuted(claim, OtherSizes(), Counterexample(point)):
+            return theorem
+    used = (names_in(claim.answer) | names_in(claim.reference)).union(name for name in shapes if shapes[name].kind)
     for instance in instances(shapes, domain, used, _INSTANCES):
         search.budget.check()
         theorem = _refuted(claim, AtSizes(tuple(_entries(instance, shapes).items())), Counterexample({}))
@@ -141,7 +139,7 @@ def _entries(instance: Instance, shapes: dict[str, Shape]) -> dict[str, Term]:
     return found
 
 
-def _refuted(claim: Claim, rule: AtSizes, witness: Rule) -> Theorem | None:
+def _refuted(claim: Claim, rule: Rule, witness: Rule) -> Theorem | None:
     with suppress(Rejected):
         return infer(Not(claim), rule, lambda needed: [infer(needed[0], witness)])
     return None

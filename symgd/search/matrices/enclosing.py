@@ -10,9 +10,8 @@ from symgd.core.errors import SymgdError
 from symgd.core.terms import ONE, ZERO, add, num
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.logic import AtLeast, AtMost
-from symgd.kernel.matrices.claims import ConvexPiece, degree
-from symgd.kernel.matrices.convexity import WeightedParts
-from symgd.kernel.matrices.curvature import ExtremeEigenvalue, ForAllSizes, convex_domain
+from symgd.kernel.matrices.convexity import ConvexPiece, WeightedParts, degree
+from symgd.kernel.matrices.questions import ExtremeEigenvalue, ForAllSizes, convex_domain
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both, suited

@@ -18,7 +18,7 @@ from symgd.core.terms import Term
 from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.regularity import first_test
 from symgd.kernel.formulas.signs import Cases, Intervals, Simplify
-from symgd.kernel.matrices.claims import Setting, numbered
+from symgd.kernel.matrices.conditions import Setting, numbered
 from symgd.kernel.theorems import Rejected, Theorem, infer, premises
 from symgd.search.effort import Search
 

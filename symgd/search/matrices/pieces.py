@@ -12,12 +12,12 @@ from symgd.algebra.matrices.scalars import plainly
 from symgd.algebra.points import value_at
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
-from symgd.core.matrices.indexed import Hidden, atoms, indices, opened, summed
+from symgd.core.matrices.indexed import Hidden, atoms, indices, opened, parted, summed
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.kernel.matrices.claims import ConvexPiece, Setting, degree
-from symgd.kernel.matrices.convexity import SoftmaxCurvature, softmax_cap, weighted
+from symgd.kernel.matrices.conditions import Setting
+from symgd.kernel.matrices.convexity import ConvexPiece, SoftmaxCurvature, degree, softmax_cap
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.curvature_from_above import supremum
 
@@ -52,7 +52,7 @@ def split(
     term: Term, variables: Collection[str], weight: Term = ONE, over: tuple[Term, ...] = (), avoid: Term = ZERO
 ) -> Iterator[Piece]:
     """The pieces of a term. Under a sum, a function of one affine argument stays whole."""
-    fixed, moving = weighted(term, variables)
+    fixed, moving = parted(term, variables)
     if moving is not term:
         yield from split(moving, variables, weight * fixed, over, avoid)
     elif term.op == "sum":

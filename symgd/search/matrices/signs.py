@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice, permutations, product
 
-from symgd.algebra.matrices.factoring import cuts
-from symgd.algebra.matrices.normal import Algebra, standard
-from symgd.algebra.matrices.scalars import plainly
+from symgd.algebra.matrices.normal import Algebra, cuts, standard
+from symgd.algebra.matrices.scalars import monomials, plainly
 from symgd.algebra.matrices.sides import oriented, seam_of
 from symgd.core.conditions import Condition
+from symgd.core.matrices.formula import is_whole_power
 from symgd.core.matrices.indexed import (
     atoms,
+    cell,
     delta,
     determinant,
     dimension,
@@ -26,21 +27,23 @@ from symgd.core.matrices.indexed import (
     summed,
 )
 from symgd.core.matrices.shapes import Shape
-from symgd.core.matrices.sizes import is_whole_power
 from symgd.core.matrices.values import pinned
 from symgd.core.terms import Term, factors, mul, split_power, subterms, var
-from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece, Setting, numbered
-from symgd.kernel.matrices.equality import EqualParts, Multiplied, NormalEntries
-from symgd.kernel.matrices.signs import (
+from symgd.kernel.matrices.conditions import (
     AsNumbers,
+    AtEveryIndex,
     DefiniteMatrix,
+    EqualParts,
+    Multiplied,
     NonzeroBase,
+    NormalEntries,
     RegularProduct,
+    Setting,
     SummedLast,
-    cell,
-    pieces,
+    numbered,
 )
-from symgd.kernel.matrices.sizes import PinnedValues
+from symgd.kernel.matrices.convexity import ConvexPiece
+from symgd.kernel.matrices.questions import PinnedValues
 from symgd.kernel.theorems import Claim, Rejected, Rule, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.matrices.kinks import by_cases, with_signs
@@ -88,7 +91,8 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     if any(c.relation == "!=" for c in setting.given) and any(map(seam_of, subterms(term))):
         yield from _off_kinks(goal, search)
     for matrix, i, transpose in product(_regular(setting), indices(term), (False, True)):
-        rule = Multiplied(matrix, i, transpose)
+        row, column = opened(matrix)[0]
+        rule = Multiplied(determinant(row, column, cell(matrix, column, row)) if transpose else matrix, i)
         if dimension(i) == dimension(matrix.args[0]) and first_by(search, goal, rule, NormalEntries()):
             yield rule
     if search.effort is not LIGHT:
@@ -182,6 +186,12 @@ def _regular(setting: Setting) -> list[Term]:
     """The determinants that are given not to be 0."""
     found = (c.term for c in setting.given if c.term.op == "det" and c.relation in (">", "!=") and not c.when)
     return [term for term in dict.fromkeys(found) if not indices(term)][:_MAX_MATRICES]
+
+
+def pieces(term: Term, setting: Setting) -> tuple[Term, Term, tuple[Term, ...]]:
+    """The row and the column of a determinant's matrix, and products that add up to its entry there."""
+    (row, column), matrix = opened(term)
+    return row, column, monomials(Algebra(setting.domain).normal(matrix), (row, column), setting.domain)
 
 
 def identity(side: str) -> Term:

@@ -10,7 +10,7 @@ from symgd.algebra.matrices.scalars import factored, monomials, plainly
 from symgd.core.matrices.indexed import delta, determinant, indices
 from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul
-from symgd.kernel.matrices.claims import Setting
+from symgd.kernel.matrices.conditions import Setting
 from symgd.kernel.matrices.convexity import scaled
 from symgd.search.matrices.signs import stored
 

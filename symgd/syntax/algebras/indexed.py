@@ -9,9 +9,9 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
+from symgd.core.matrices.formula import is_whole, whole_power_needs
 from symgd.core.matrices.indexed import delta, determinant, index, indices, inverse, renamed, summed
 from symgd.core.matrices.shapes import Shape
-from symgd.core.matrices.sizes import is_whole, whole_power_needs
 from symgd.core.terms import HALF, ZERO, Term
 from symgd.syntax import limits
 from symgd.syntax.algebras.algebra import SCALAR, Value

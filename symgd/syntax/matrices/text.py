@@ -10,7 +10,6 @@ from symgd.core.domain import Domain
 from symgd.core.errors import LimitError, ParseError
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.shapes import Shape, Shapes
-from symgd.core.matrices.sizes import EVERYWHERE
 from symgd.syntax.matrices.reader import Conventions, ShapesReader, Unsized, is_bold_one
 from symgd.syntax.matrices.shapes import vocabulary
 from symgd.syntax.meaning.doubts import power_or_transpose
@@ -20,6 +19,8 @@ from symgd.syntax.tree import Node
 MAX_LENGTH = 2_000
 _OWN_INDICES = re.compile(r"\]_\{(\w+)(?:,\s*(\w+))?\}")
 """The names that count the entries of a vector or a matrix such as `[w_i w_j]_{i, j}`."""
+
+EVERYWHERE = Domain()
 
 
 def check_length(text: str) -> None:

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symgd.core.matrices.indexed import delta, indices
+from symgd.core.matrices.indexed import cell, delta, indices
 from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import ONE, ZERO, Term, subterms, var
 from symgd.kernel.formulas.curvature import Beta, IsConvex
-from symgd.kernel.matrices.claims import ConvexPiece, degree
+from symgd.kernel.matrices.conditions import AsNumbers
 from symgd.kernel.matrices.convexity import (
     ConstantHessian,
+    ConvexPiece,
     LogDeterminant,
     OuterFunction,
     RayleighQuotient,
     SoftmaxCurvature,
     WeightedParts,
+    degree,
 )
-from symgd.kernel.matrices.curvature import ExtremeEigenvalue, ForAllSizes
-from symgd.kernel.matrices.equality import EntryByEntry
-from symgd.kernel.matrices.signs import AsNumbers, cell
+from symgd.kernel.matrices.questions import EntryByEntry, ExtremeEigenvalue, ForAllSizes
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import solver_note
 from symgd.wording.matrices.formulas import formula, in_scalars, matrix

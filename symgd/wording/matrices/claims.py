@@ -11,7 +11,7 @@ from symgd.core.kinds import Kind
 from symgd.core.matrices.indexed import indices
 from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.terms import Term, var
-from symgd.kernel.matrices.equality import EqualArrays
+from symgd.kernel.matrices.questions import EqualArrays
 from symgd.wording.matrices.entries import by_index
 from symgd.wording.matrices.formulas import formula, with_names
 from symgd.wording.text import Text, joined, say

@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import Hidden, rewritten
+from symgd.core.matrices.indexed import Hidden, cell, rewritten
 from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
-from symgd.kernel.matrices.signs import cell
 from symgd.printing.layout import Layout
 from symgd.printing.values import laid_out
 from symgd.wording.matrices.notation import written

@@ -139,7 +139,7 @@ class _Graph:
 
     def written(self, monomial: Term) -> tuple[Term, Layout, Layout]:
         """A coefficient without arrays, the product of matrices, and a scalar that divides it."""
-        weights = [factor for factor in factors(monomial) if next(atoms(factor), None) is None]
+        weights = [factor for factor in factors(monomial) if not atoms(factor)]
         for base, exponent in (split_power(factor) for factor in factors(monomial) if factor not in weights):
             ends = self.ends(base)
             self.place(ends, _chain(base, ends), exponent)

@@ -11,12 +11,12 @@ from symgd.core.function import Function
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.instances import Instance, Rows
 from symgd.core.matrices.shapes import Declared, Shape
+from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO, Term, add, var
 from symgd.kernel.formulas.bends import Chord
 from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.logic import Not
-from symgd.kernel.matrices.equality import EqualArrays, OtherSizes
-from symgd.kernel.matrices.sizes import AtSizes, entry_names
+from symgd.kernel.matrices.questions import AtSizes, EqualArrays, OtherSizes, entry_names
 from symgd.kernel.theorems import Theorem
 from symgd.wording.phrases import array
 from symgd.wording.text import Text, joined, say
@@ -30,7 +30,8 @@ def _other_sizes(theorem: Theorem) -> Account:
     claim = theorem.claim.of
     found, expected = claim.answer.shape, claim.reference.shape
     lines = [say("The answer's shape is {}, but the reference's is {}.", str(found), str(expected))]
-    sizes = {name: x for name, x in theorem.rule.point.items() if name in found.dimensions + expected.dimensions}
+    point = getattr(theorem.premises[0].rule, "point", {})
+    sizes = {name: x for name, x in point.items() if name in found.dimensions + expected.dimensions}
     if claim.on.free.isdisjoint(sizes):
         return Account(lines)
     return Account([*lines, say("They differ at {}.", _listed(sizes))], [sizes])
@@ -86,7 +87,7 @@ def _unequal(claim: EqualArrays, rule: AtSizes, premise: Theorem) -> Account:
         label: rows[0][0] if list(map(len, rows)) == [1] else _array(rows, len(rows[0]) == 1)
         for label, rows in found.items()
     }
-    point = _values(instance, claim.reference.names | claim.answer.names)
+    point = _values(instance, names_in(claim.reference) | names_in(claim.answer))
     lines = [
         say("At {}:", _listed(point, claim.shapes) or "any point"),
         say("the reference is {}, but the answer is {}.", shown["reference"], shown.get("answer", "undefined")),
@@ -105,7 +106,11 @@ def _chord(f: Function, beta: Term | None, rule: AtSizes, chord: Chord) -> Accou
         lengths = (add(*(point[x] ** 2 for x in moving)) for point in (*chord.ends(), chord.point))
         heights = [ends[0].rows(level)[0][0] * s / 2 - height for s, height in zip(lengths, heights, strict=True)]
         subject = say("$β/2·‖{}‖² − f$", joined(", ", map(var, f.variables)))
-    names, graph, mean = formula.names | level.names | set(f.variables), heights[2], (heights[0] + heights[1]) / 2
+    names, graph, mean = (
+        names_in(formula) | names_in(level) | set(f.variables),
+        heights[2],
+        (heights[0] + heights[1]) / 2,
+    )
     first, second = (_listed(_values(end, f.variables), f.shapes) for end in ends[:2])
     lines = [
         say("Take {}.", _listed(_values(ends[0], names - set(f.variables)), f.shapes) or "the declared sizes"),

@@ -5,6 +5,7 @@ from symgd.core.function import Function
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import determinant, index
 from symgd.core.matrices.shapes import Shape, dimensions
+from symgd.core.matrices.values import names_in
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.inputs.matrices.calls import parse
 from symgd.inputs.matrices.shapes import read_on, read_shapes
@@ -12,9 +13,21 @@ from symgd.kernel.formulas.bends import Chord
 from symgd.kernel.formulas.curvature import Beta, Exceeded, IsConvex, Mu
 from symgd.kernel.formulas.statements import Counterexample
 from symgd.kernel.logic import AtLeast, AtMost, Not
-from symgd.kernel.matrices.claims import AtEveryIndex, ConvexPiece, Setting
+from symgd.kernel.matrices.conditions import (
+    AsNumbers,
+    AtEveryIndex,
+    DefiniteMatrix,
+    EqualParts,
+    Multiplied,
+    NonzeroBase,
+    NormalEntries,
+    RegularProduct,
+    Setting,
+    SummedLast,
+)
 from symgd.kernel.matrices.convexity import (
     ConstantHessian,
+    ConvexPiece,
     LogDeterminant,
     OuterFunction,
     RayleighQuotient,
@@ -22,16 +35,15 @@ from symgd.kernel.matrices.convexity import (
     TermByTerm,
     WeightedParts,
 )
-from symgd.kernel.matrices.curvature import ExtremeEigenvalue, ForAllSizes
-from symgd.kernel.matrices.equality import EntryByEntry, EqualArrays, EqualParts, Multiplied, NormalEntries, OtherSizes
-from symgd.kernel.matrices.signs import (
-    AsNumbers,
-    DefiniteMatrix,
-    NonzeroBase,
-    RegularProduct,
-    SummedLast,
+from symgd.kernel.matrices.questions import (
+    AtSizes,
+    EntryByEntry,
+    EqualArrays,
+    ExtremeEigenvalue,
+    ForAllSizes,
+    OtherSizes,
+    PinnedValues,
 )
-from symgd.kernel.matrices.sizes import AtSizes, PinnedValues
 from tests.kernel.uses import Use
 
 SHAPES = read_shapes(
@@ -49,7 +61,7 @@ def m(text):
 
 
 def declared(*formulas):
-    used = frozenset().union(*(formula.names for formula in formulas))
+    used = frozenset().union(*(names_in(formula) for formula in formulas))
     return tuple((name, shape) for name, shape in SHAPES.items() if name in {"w", "t", *used})
 
 
@@ -89,6 +101,7 @@ def values(**given):
 
 
 TOP, LOW, IDENTITY = eigenvalue("S"), eigenvalue("S", "λmin"), m("det(I_d)")
+HIDDEN_ONE = m("sin(1)^2 + cos(1)^2")
 CHORD = Exceeded(Chord({"w[1]": ZERO}, {"w[1]": ONE}))
 
 
@@ -122,20 +135,25 @@ USES = [
     Use(RegularProduct(m("det(A^-1)"), IDENTITY, IDENTITY), None, sign("det(A)", "!=")),
     Use(NormalEntries(), sign("tr(A B) - tr(B A)", "=="), sign("tr(A B) - tr(B^T A)", "==")),
     Use(EqualParts(((m("sign(w)^2"), ONE),)), sign("sum(sign(w)^2) - d", "==", "w"), sign("sum(sign(w)^2) - d", "==")),
+    # An exponent that is no longer written as a whole number would leave out the negative bases.
+    Use(EqualParts(((m("d"), m("abs(d)")),)), None, sign("t^d", ">=")),
+    Use(EqualParts(((num(3), 2 + HIDDEN_ONE),)), None, sign("t^3", ">=")),
+    Use(PinnedValues((("t", HIDDEN_ONE),)), None, sign("sum(w)^t", ">=", on="t = 1")),
     Use(EqualParts(((m("t"), m("exp(log(t))")),)), None, sign("t", ">")),
     Use(
-        Multiplied(m("det(I + A B)"), index("d", 0), False),
+        Multiplied(m("det(I + A B)"), index("d", 0)),
         sign("(I + A B)^-1 A - A (I + B A)^-1", "==", "det(I + A B)", "det(I + B A)"),
         sign("(I + A B)^-1 B - B (I + B A)^-1", "==", "det(I + A B)", "det(I + B A)"),
     ),
-    Use(Multiplied(m("det(0 A)"), index("d", 0), False), None, sign("w", "==")),
+    Use(Multiplied(m("det(0 A)"), index("d", 0)), None, sign("w", "==")),
     Use(PinnedValues(values(d=1)), sign("A B - B A", "==", on="d < 2"), sign("A B - B A", "==", on="d <= 2")),
     Use(PinnedValues(values(t=2)), piece("t w^T w", on="t = 2"), piece("t w^T w", on="t <= 2")),
     Use(EntryByEntry(), equal("S^T", "S"), equal("A^T", "A")),
     Use(EntryByEntry(), equal("w", "exp(log(w))"), equal("exp(log(w))", "w")),
     Use(EntryByEntry(), equal("1_d", "1", on="d = 1"), equal("1_d", "1")),
-    Use(OtherSizes(dict(values(d=2))), Not(equal("w", "w^T")), Not(equal("w", "w^T", on="d = 1"))),
-    Use(OtherSizes({"d": ONE / 2}), None, Not(equal("w", "w^T", on="d < 2"))),
+    Use(OtherSizes(), Not(equal("w", "w^T")), Not(equal("w", "w^T", on="d = 1")), (Counterexample({"d": num(2)}),)),
+    Use(OtherSizes(), None, Not(equal("w", "w^T", on="d < 2")), (Counterexample({"d": 3 * ONE / 2}),)),
+    Use(OtherSizes(), None, Not(equal("w", "v")), (Counterexample({"d": num(2)}),)),
     Use(ConstantHessian(), piece("||A w - v||^2"), piece("w^T S w")),
     Use(ConstantHessian(), None, piece("tr(P P) - 2 ||P||_F^2 + tr(P)^2", "P")),
     Use(ConstantHessian(), None, piece("sum(w^4) - sum(w^3)")),
@@ -188,6 +206,7 @@ USES = [
         AtMost(Mu(function("w^T S w + sum(cosh(w))")), 2 * LOW),
     ),
     Use(AtSizes(values(d=1)), equal("A B", "B A", on="d = 1"), equal("A B", "B A")),
+    Use(AtSizes((*values(d=1), ("t", HIDDEN_ONE))), None, equal("abs(w)", "w^t", on="d = 1, t = 1")),
     Use(AtSizes(values(d=1, t=0)), None, equal("t w", "0 w", on="d = 1")),
     Use(AtSizes(values(d=1, w_1=0)), None, equal("w", "0 w", on="d = 1")),
     Use(
