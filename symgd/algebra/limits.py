@@ -105,9 +105,9 @@ def _eventually(term: Term) -> Term:
             raise Undecided("a limit needs a single variable, and a single branch")
         if not all(map(_met, needs(t.op, args))):
             raise Undecided("the term is not defined in the end")
-        return function(t, args[0]) if t.op in ATOMS and t.op not in ("exp", "log") and not choice else rebuild(t, args)
+        return of_atom(t, args[0]) if t.op in ATOMS and t.op not in ("exp", "log") and not choice else rebuild(t, args)
 
-    def function(t: Term, u: Term) -> Term:
+    def of_atom(t: Term, u: Term) -> Term:
         atom, lead = ATOMS[t.op], _lead(u, True)
         if lead and lead.trend <= 0 and t.op != "tan":
             return apply(t.op, u)

@@ -31,13 +31,13 @@ class Ray(ExactSeries):
         return next((side for side in sides if side != 0), 0)
 
     def side_near(self, term: Term) -> int | None:
-        if not self.moves(term):
-            return super().side_near(term)
-        if (far := self._far(term)) is ZERO:
-            return 0
-        with suppress(Singular):
-            return self._first(term, 13) or None
-        return eventual_sign(far)
+        with suppress(Singular, DomainError):
+            if (far := self._far(term)) is ZERO or not self.moves(term):
+                return self.sign(far)
+            with suppress(Singular):
+                return self._first(term, 13) or None
+            return eventual_sign(far)
+        return None
 
     def is_flat(self, term: Term) -> bool | None:
         """Whether the term is o(t)."""
@@ -49,14 +49,6 @@ class Ray(ExactSeries):
         return None if side is None else side == 0
 
 
-def side_along(term: Term, point: Point, variables: Sequence[str], ray: Sequence[Term], sign: Sign) -> int | None:
-    """The sign of the term at point + t·ray for all small t > 0, whatever the other names are."""
-    with suppress(Singular, DomainError):
-        side = (line := Ray(point, variables, ray, sign)).side_near(term)
-        return None if line.assumed else side
-    return None
-
-
 def enters(
     conditions: Iterable[Condition], point: Point, variables: Sequence[str], ray: Sequence[Term], sign: Sign
 ) -> bool | None:
@@ -66,7 +58,7 @@ def enters(
     """
 
     def compare(condition: Condition) -> bool | None:
-        side = side_along(condition.term, point, variables, ray, sign)
-        return None if side is None else compares(side, condition.relation)
+        side = (line := Ray(point, variables, ray, sign)).side_near(condition.term)
+        return None if side is None or line.assumed else compares(side, condition.relation)
 
     return all_hold((c for c in conditions if not c.free.isdisjoint(variables)), compare)

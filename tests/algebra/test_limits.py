@@ -11,7 +11,7 @@ import pytest
 from symgd.algebra.hulls import essential
 from symgd.algebra.limits import T, eventual_sign, is_summable, leading_term, limit
 from symgd.algebra.points import sign, sign_on
-from symgd.algebra.rays import side_along
+from symgd.algebra.rays import Ray, enters
 from symgd.core.atoms import apply
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
@@ -82,7 +82,7 @@ def test_sums(finite, infinite):
 @pytest.mark.parametrize("side", [1, -1])
 def test_a_sign_beside_a_point_is_that_on_a_path_to_it(text, side):
     expected = eventual_sign(substitute(t(text), {"x": side / T}))
-    assert expected and side_along(t(text), {"x": ZERO}, ["x"], [side * ONE], sign) == expected
+    assert expected and Ray({"x": ZERO}, ["x"], [side * ONE], sign).side_near(t(text)) == expected
 
 
 def test_a_path_on_which_a_guard_is_undefined_is_outside_the_domain():
@@ -138,8 +138,10 @@ def test_generated_terms_and_their_remainders_follow_their_leading_terms():
     assert compared > 120
 
 
-def test_a_sign_along_a_ray_assumes_nothing_of_a_parameter():
-    falls_unless_a_is_zero = t("sqrt(x^2 + a^2) - abs(a) - x/2")
-    assert side_along(falls_unless_a_is_zero, {"x": ZERO}, ["x"], [ONE], sign_on(Domain())) is None
-    assert side_along(falls_unless_a_is_zero, {"x": ZERO}, ["x"], [ONE], sign_on(on("a = 0"))) != -1
-    assert side_along(t("a*abs(x) - x^2"), {"x": ZERO}, ["x"], [-ONE], sign_on(on("a > 0"))) == 1
+def test_whether_a_ray_enters_assumes_nothing_of_a_parameter():
+    def holds_ahead(text, where):
+        return enters([Condition(t(text), ">")], {"x": ZERO}, ["x"], [ONE], sign_on(on(where)))
+
+    assert holds_ahead("sqrt(x^2 + a^2) - abs(a) - x/2", "a > 0") is False
+    assert holds_ahead("sqrt(x^2 + a^2) - abs(a) - x/2", "a >= 0") is None
+    assert holds_ahead("a*abs(x) - x^2", "a > 0") is True

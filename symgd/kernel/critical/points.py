@@ -1,13 +1,13 @@
 """That a point is critical, what kind it is, and that there are no others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
 from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.points import value_at
-from symgd.algebra.rays import Ray, enters, side_along
+from symgd.algebra.rays import Ray, enters
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
@@ -161,9 +161,16 @@ def rise(f: Function, point: Location) -> Term:
 
 
 @lru_cache(maxsize=256)
-def rise_along(f: Function, point: Location, ray: tuple[Term, ...]) -> int | None:
-    """The sign of the rise as a ray leaves the point."""
-    return side_along(rise(f, point), dict(point.coordinates), f.variables, ray, site_of(f, point).side)
+def rise_along(f: Function, point: Location, ray: tuple[Term, ...]) -> tuple[int | None, list[Condition]]:
+    """The sign of the rise as a ray leaves the point, and what that assumes of the parameters."""
+    line = Ray(dict(point.coordinates), f.variables, ray, site_of(f, point).side)
+    return line.side_near(rise(f, point)), line.assumed
+
+
+def _rises(of: IsCritical, ray: tuple[Term, ...], side: int) -> Iterable[Claim]:
+    found, assumed = rise_along(of.f, of.point, ray)
+    require(found == side, "another sign")
+    return site_of(of.f, of.point).meets(assumed)
 
 
 def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool:
@@ -200,13 +207,13 @@ class DefiniteHessian(Rule):
 class LeadingTerms(Rule):
     """In one variable, the expansion on each side that may lie in the domain has the sign of the extremum."""
 
-    def premises(self, claim: HasKind) -> list[Claim]:
-        f, point, site = claim.of.f, claim.of.point, site_of(claim.of.f, claim.of.point)
+    def premises(self, claim: HasKind) -> Iterator[Claim]:
+        f, site = claim.of.f, site_of(claim.of.f, claim.of.point)
         require(len(f.variables) == 1, "there are more than two directions")
         for ray in ((ONE,), (-ONE,)):
             if enters(bounds(f), site.values, f.variables, ray, site.side) is not False:
-                require(rise_along(f, point, ray) == claim.side, "another sign")
-        return [claim.of]
+                yield from _rises(claim.of, ray, claim.side)
+        yield claim.of
 
 
 class Neighbourhood(Rule):
@@ -239,7 +246,7 @@ class TwoRays(Rule):
             if curved:
                 yield from site.meets([*strict_needs(f.term, f.variables), Condition(side * bend(f, ray), ">")])
             else:
-                require(rise_along(f, point, ray) == side, "another sign")
+                yield from _rises(claim.of, ray, side)
 
 
 def bend(f: Function, ray: Sequence[Term]) -> Term:

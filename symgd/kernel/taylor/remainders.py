@@ -56,8 +56,7 @@ class BothSigns(Rule):
     """|g| ≤ c if c − g ≥ 0 and c + g ≥ 0."""
 
     def premises(self, claim: AtMost[Supremum]) -> list[Claim]:
-        end = claim.value
-        if not (isinstance(end, Term) and is_number(end) and settled_sign(end) >= 0):
+        if not (isinstance(end := claim.value, Term) and order_of(ZERO, end) in (0, 1)):
             raise Rejected("not a size")
         return [Sign(end - side * claim.of.term, ">=", claim.of.domain) for side in (1, -1)]
 
@@ -199,7 +198,8 @@ class Lagrange(Rule):
         """The goal is this bound, and the region is as it should be."""
         centre, region = dict(self.expansion.centre), self.region
         require(goal.term is self.bound - apply("abs", remainder) and goal.relation == ">=", "not this remainder")
-        require(all(x.free.isdisjoint(centre) for x in (*region.others, *region.kinds, *centre.values())), "not a box")
+        fixed: list[Term | Condition] = [*region.others, *region.kinds, *centre.values()]
+        require(all(x.free.isdisjoint(centre) for x in fixed), "not a box and a point")
         inside = satisfied(Box.of(region, list(centre)).conditions, region, centre)
         placed = (need for place in centre.values() for need in defined(place, region))
         return [*placed, *inside, *satisfied(region.conditions, goal.domain)]

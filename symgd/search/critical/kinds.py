@@ -106,7 +106,7 @@ class Classifier:
     def _new_sign(self, ray: Ray, curved: bool) -> int | None:
         """The sign of f's rise along a ray in the domain, unless another ray has it. The cheaper test comes first."""
         f, point = self._f, self._point
-        sign = self._bend(ray) if curved else lies_inside(f, point, ray) and rise_along(f, point, ray)
+        sign = self._bend(ray) if curved else lies_inside(f, point, ray) and rise_along(f, point, ray)[0]
         return sign if sign and sign not in self._rays and (not curved or lies_inside(f, point, ray)) else None
 
     def _bend(self, ray: Ray) -> int | None:
