@@ -22,8 +22,8 @@ FAULTS = [
     Fault(
         "the-gap-shrinks-twice-as-fast",
         "kernel/descent/gaps",
-        "abs_upper() ** count",
-        "abs_upper() ** (3 * count)",
+        "abs_upper() ** k",
+        "abs_upper() ** (3 * k)",
         RULES,
     ),
     Fault(

@@ -79,7 +79,8 @@ class Column:
 def combined(parts: Sequence[tuple[Fraction | int, Column]]) -> Column:
     """A sum of multiples of columns."""
     common = math.lcm(*(k.denominator * column.denominator for k, column in parts))
-    return Column.over(sum(column.wide() * int(k * common // column.denominator) for k, column in parts), common)
+    total: Any = sum(column.wide() * int(k * common // column.denominator) for k, column in parts)
+    return Column.over(total, common)
 
 
 def blocks(columns: Sequence[Column]) -> Iterator[flint.fmpz_mat]:

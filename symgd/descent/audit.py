@@ -93,6 +93,7 @@ def _step_by_step(
     test, stating, stated = Ladder(f, bits), Moves(landscape), _claim(LEMMA, taken)
     kinks, moves, notes, open_steps = Enclosures(landscape), list[Move](), list[str](), []
     known: dict[Step, Move] = {}
+    ways = []
     for t, step in enumerate(steps, 1):
         budget.check()
         if step not in known:
@@ -102,8 +103,10 @@ def _step_by_step(
                     say("Step {} starts where pieces of $f$ meet; at a kink, $∇f$ is the slope that the run used.", t)
                 )
         moves.append(known[step])
-        if (holds := test.decide(moves[-1]).holds) is False:
-            verdict = Verdict.of(infer(Not(Descends(f, tuple(moves))), test.rule(moves[-1:])), stated)
+        holds, way = test.decide(moves[-1])
+        ways.append(way)
+        if holds is False:
+            verdict = Verdict.of(infer(Not(Descends(f, tuple(moves))), StepByStep((way,))), stated)
             where = failing_step(f, t, moves[-1], ", which ended the run" * (t > taken))
             return replace(verdict, reasons=(where, verdict.reasons[1], *notes))
         if holds is None and t <= max(taken, 1):
@@ -116,7 +119,7 @@ def _step_by_step(
         )
     if len(steps) < taken:
         return Verdict.unknown(stated, f"It holds up to step {len(steps):,}, where time ran out; raise timeout.")
-    verdict = Verdict.of(infer(Descends(f, tuple(moves[:taken])), test.rule(moves[:taken])), stated)
+    verdict = Verdict.of(infer(Descends(f, tuple(moves[:taken])), StepByStep(tuple(ways[:taken]))), stated)
     return replace(verdict, reasons=(verdict.reasons[0], *notes))
 
 
