@@ -198,8 +198,7 @@ class Algebra:
 
     def _labelled(self, monomial: Term, over: list[Term]) -> Term:
         """The sum, with its indices in the order that does not depend on their names."""
-        others = [i for i in indices(monomial) if i not in over]
-        candidates = []
+        others, candidates = [i for i in indices(monomial) if i not in over], []
         for order in islice(_orders(factors(monomial), dict.fromkeys(over, 0)), _MAX_LABELLINGS):
             names = indexed.fresh(list(map(dimension, order)), *others)
             candidates.append(summed(self.normal(renamed(monomial, dict(zip(order, names, strict=True)))), *names))

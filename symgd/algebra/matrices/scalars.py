@@ -116,8 +116,10 @@ def _ranked(polynomial: Term, moving: set[str]) -> list[tuple[Term, Term]]:
         rest = split_coefficient(part[1])[1]
         return sum(k for base, k in map(split_power, factors(rest)) if not base.free.isdisjoint(moving)), rest.key
 
-    parts = sorted(map(merge_exponentials, summands(polynomial)), key=degree)
-    return sorted(parts, key=cmp_to_key(lambda a, b: 0 if a[0] is b[0] else orientation(a[0] - b[0])))
+    def by_rate(a: tuple[Term, Term], b: tuple[Term, Term]) -> int:
+        return 0 if a[0] is b[0] else orientation(a[0] - b[0])
+
+    return sorted(sorted(map(merge_exponentials, summands(polynomial)), key=degree), key=cmp_to_key(by_rate))
 
 
 def _divided(numerators: list[Term], denominators: Counter[Term], moving: set[str]) -> Term:

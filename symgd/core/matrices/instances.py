@@ -15,7 +15,7 @@ from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import dimension, indices
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.rewriting import rebuild
-from symgd.core.terms import ONE, ZERO, Term, add, compares, num
+from symgd.core.terms import ZERO, Term, add, compares, num
 
 Rows = tuple[tuple[Term, ...], ...]
 _LARGEST_BY_MINORS = 6
@@ -124,8 +124,6 @@ def _minor(rows: Sequence[Sequence[Term]], i: int, j: int) -> list[list[Term]]:
 
 
 def determinant(rows: Sequence[Sequence[Term]]) -> Term:
-    if not rows:
-        return ONE
     if (matrix := _rational(rows)) is not None:
         return num(from_fmpq(matrix.det()))
     if len(rows) > _LARGEST_BY_MINORS:
