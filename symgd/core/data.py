@@ -72,6 +72,9 @@ class Column:
     def __len__(self) -> int:
         return len(self.numerators)
 
+    def __iter__(self) -> Iterator[Fraction]:
+        return (Fraction(above, self.denominator) for above in self.integers())
+
     def __getitem__(self, row: int) -> Fraction:
         return Fraction(int(self.numerators[row]), self.denominator)
 

@@ -7,6 +7,7 @@ set: `x/x` becomes 1. `Formula` remembers what the written form needed.
 
 from __future__ import annotations
 
+import operator
 import re
 import threading
 import weakref
@@ -120,7 +121,7 @@ def num(value: Operand) -> Term:
         return value
     if isinstance(value, float):
         raise TypeError("a float has no place in a term")
-    return node("num", value=value if isinstance(value, Fraction) else Fraction(int(value)))
+    return node("num", value=value if isinstance(value, Fraction) else Fraction(operator.index(value)))
 
 
 def var(name: str) -> Term:

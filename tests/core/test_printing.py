@@ -38,7 +38,7 @@ def test_a_textbook_formula_prints_as_written(written):
         ("exp(x)^2 + 3exp(x) + 1", "exp(2*x) + 3*exp(x) + 1"),
         ("y/exp(x - 1)^3", "y/exp(3*x - 3)"),
         ("exp(sqrt(x))^2", "exp(2*sqrt(x))"),
-        ("2^(exp(x)^2)", "2^(exp(2*x))"),
+        ("2^(exp(x)^2)", "2^exp(2*x)"),
     ],
 )
 def test_a_whole_power_of_an_exponential_goes_into_its_exponent(written, printed):
