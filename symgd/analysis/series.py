@@ -21,13 +21,13 @@ from symgd.core.terms import ZERO, Term, var
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout
 from symgd.printing.plain import plain
-from symgd.printing.series import monomial, term_of
+from symgd.printing.series import monomial, taylor_name, term_of
 from symgd.printing.values import laid_out
 from symgd.wording.decimals import decimal
 from symgd.wording.phrases import brief
 from symgd.wording.text import Text, say
 
-_T2 = lay.spelt("T2", lay.power(lay.name("T"), lay.number("2")))
+_T2 = taylor_name(2)
 _LAGRANGE = say("$f - {} = D³f(p)[d, d, d]/6$ for the move $d$ from the start and some point $p$ along it", _T2)
 _THIRD = lay.name("f'''")
 _TERMS = 30

@@ -30,6 +30,7 @@ from symgd.core.workers import within
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.values import whole
 from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, LargestRemainder
+from symgd.printing.series import taylor_name
 from symgd.results.bound import Bound
 from symgd.results.display import Drawn, Picture
 from symgd.results.verdict import Point, Verdict
@@ -213,7 +214,9 @@ def check_taylor_bound(
     asked, everywhere = (with_variables(f, variables, parameters, where) for where in (on, None))
     centre, limit = asked.point(at), asked.read(bound)
     f_shown = brief(asked.written.term)
-    wording = say("$|f - T{}| <= {}$ for $f = {}$ at {}", order, brief(limit.term), f_shown, assignments(centre))
+    wording = say(
+        "$|f - {}| <= {}$ for $f = {}$ at {}", taylor_name(order), brief(limit.term), f_shown, assignments(centre)
+    )
     late = out_of_time(wording + region(asked.on), timeout)
     return within(timeout, late, _check, asked, everywhere, centre, order, limit, wording)
 
@@ -231,7 +234,7 @@ def _check(
         expansion = taylor(asked, centre, order)
     except DomainError:  # `on` says where the bound is claimed, which need not include the point.
         expansion = taylor(everywhere, centre, order)
-    opening = say("$T{} = {}$.", order, brief(expansion.polynomial_term))
+    opening = say("${} = {}$.", taylor_name(order), brief(expansion.polynomial_term))
     wording += claimed_on(asked.given(centre).domain)
     return taylor_bounds.check(
         budget, expansion._pinned(asked), expansion._expansion, expansion.remainder_term, limit, wording, opening

@@ -33,6 +33,7 @@ from symgd.kernel.formulas.statements import Comparison
 from symgd.kernel.logic import Not, Quantity
 from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, LargestRemainder, RemainderBound
 from symgd.kernel.theorems import Theorem
+from symgd.printing.series import taylor_name
 from symgd.results.bound import Bound
 from symgd.results.verdict import Status, Verdict, Witness
 from symgd.search.closed_forms import exact_zeros, inverted
@@ -146,7 +147,7 @@ def check(
         return replace(verdict, reasons=(opening, *verdict.reasons))
     if not isinstance(theorem.claim, Not):
         return replace(verdict, reasons=(opening, *remainder_argument(theorem)))
-    told = failure(comparison, theorem.rule.point, say("$|f - T{}|$", expansion.order), Text("the bound"))
+    told = failure(comparison, theorem.rule.point, say("$|f - {}|$", taylor_name(expansion.order)), Text("the bound"))
     return replace(verdict, reasons=(opening, *told.lines), witness=Witness.of(told))
 
 

@@ -40,6 +40,8 @@ _FENCES = {"|": r"\vert ", "||": r"\Vert ", "<": r"\langle ", ">": r"\rangle ", 
 _OPERATORS = {name: rf"\{name}" for name in "exp log ln sin cos tan sinh cosh tanh max min det inf sup lim".split()}  # noqa: SIM905
 _OPERATORS |= {f"a{name}": rf"\arc{name}" for name in ("sin", "cos", "tan")} | {"trace": r"\operatorname{tr}"}
 _MARKS = {"^T": r"^\top", "'": r"^\top", "^-T": "^{-T}"}
+_ENTRY = re.compile(r"(\w+)\[([0-9]+(?:, [0-9]+)?)\]")
+"""The name of one entry of an array that is written out, such as `X[1, 2]`."""
 _LIKE_FUNCTIONS = ("f", "g", "h", "F", "G", "H", "J", "L", "O", "o", "ell", "gamma", "Gamma", "sigma", "zeta", "Phi")
 _TALL = (r"\frac", r"\begin", r"\sum")
 
@@ -112,13 +114,15 @@ def latex(layout: Layout, stacked: bool = True) -> str:
 
 def is_words(layout: Layout) -> bool:
     """Words, or a name that is made neither like a name nor like a formula, as a SymPy symbol's may be."""
-    if layout.kind != "name" or name_parts(layout.value):
+    if layout.kind != "name" or name_parts(layout.value) or _ENTRY.fullmatch(layout.value):
         return layout.kind == "words"
     return not re.search(r"[-+*/^(]", layout.value) or bool(re.search(r"[\\$&#]", layout.value))
 
 
 def _name(name: str) -> str:
     """One letter in italics, a Greek letter by its name, and any longer name whole and upright."""
+    if entry := _ENTRY.fullmatch(name):
+        return latex(lay.subscript(lay.name(entry[1]), lay.listed(map(lay.number, entry[2].split(", ")))))
     if not (found := name_parts(name)):
         return _text(name) if is_words(lay.name(name)) else latex(notation([name]))
     stem, scripts, mark = found

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from symgd.printing import layout as lay
 from symgd.printing.layout import CLOSING, Layout
 from symgd.printing.names import SPELLINGS
+from symgd.printing.plain import plain
 
 _TOKEN = re.compile(
     r"(?P<number>[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?)"
@@ -70,6 +71,10 @@ class _Setter:
         base = self.operand(touches)
         while self.tokens and not self.tokens[-1].spaced:
             kind, text, _, _ = self.tokens[-1]
+            if text == "!" and base.kind != "sign":
+                self.tokens.pop()
+                base = lay.spelt(f"{plain(base)}!", lay.row(base, lay.sign("!")))
+                continue
             is_star = text == "*" and base.kind in ("name", "subscript") and self.ends_operand(closers)
             if not (is_star or kind in ("above", "below") or text.startswith("'") or text in ("^", "_")):
                 break

@@ -8,6 +8,11 @@ from symgd.printing import layout as lay
 from symgd.printing.layout import Layout
 
 
+def taylor_name(order: int) -> Layout:
+    """T2 in plain text, and T² when typeset."""
+    return lay.spelt(f"T{order}", lay.power(lay.name("T"), lay.number(str(order))))
+
+
 def monomial(steps: Sequence[Layout], powers: Sequence[int]) -> Layout:
     pairs = zip(steps, powers, strict=True)
     return lay.product(step if k == 1 else lay.power(step, lay.number(str(k))) for step, k in pairs if k)

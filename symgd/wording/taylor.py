@@ -24,6 +24,7 @@ from symgd.kernel.taylor.remainders import (
     Uniformly,
 )
 from symgd.kernel.theorems import Theorem
+from symgd.printing import layout as lay
 from symgd.wording.formulas.arguments import argument, solver_note
 from symgd.wording.phrases import brief, place, region, shown
 from symgd.wording.text import Text, indented, joined, say
@@ -66,7 +67,8 @@ def _estimate(quantity: LagrangeEstimate, width: int | None = 90) -> Text:
 def _formula(quantity: LagrangeEstimate) -> Text:
     n = quantity.expansion.order + 1
     if len(quantity.expansion.centre) == 1:
-        return say("$sup|f^({})|·r^{}/{}!$", n, n, n)
+        derivative = lay.spelt(f"f^({n})", lay.power(lay.name("f"), lay.fence("(", lay.number(str(n)))))
+        return say("$sup|{}|·r^{}/{}!$", derivative, n, n)
     return say("the sum over $|α| = {}$ of $sup|∂^α f|·r^α/α!$", n)
 
 

@@ -14,7 +14,7 @@ from symgd.core.matrices.formula import MatrixFormula, is_whole, is_whole_power,
 from symgd.core.matrices.indexed import dimension, indices, opened, renamed, rewritten, summed
 from symgd.core.matrices.instances import Instance, of_kind, truth
 from symgd.core.matrices.shapes import Declared, Shape, dimensions, require_well_formed
-from symgd.core.terms import ONE, Term, add, subterms, var
+from symgd.core.terms import ONE, Term, add, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.regularity import satisfied
@@ -240,6 +240,22 @@ class AtSizes(Rule):
         require(dict(self.values).keys().isdisjoint(variables), "a variable has a value")
         others = {x for own in names.values() for x in own} - {*variables, *dict(self.values)}
         return Function(term, variables, tuple(sorted(others)), needs, on)
+
+
+class EqualEntries(Rule):
+    """Σ g(wᵢ) bends at least as far as g: where each of the n entries is t, it is n·g(t), and ‖w‖² is n·t²."""
+
+    def premises(self, claim: AtLeast[Beta] | AtMost[Mu]) -> list[Claim]:
+        f, shapes = claim.of.f, [shape for _, shape in claim.of.f.shapes]
+        require(len(shapes) == len(shapes[0].dimensions) == 1 and not (f.on.conditions or shapes[0].kind), "no vector")
+        n, sums = shapes[0].dimensions[0], [indexed.parted(part, part.free)[1] for part in summands(f.term)]
+        bodies = [opened(t)[1] if t.op == "sum" else t for t in sums if t.free]
+        for t in (*bodies, *(part.term for c in f.conditions for part in (c, *c.when))):
+            require(len(indices(t)) <= 1 and n not in t.free and "#" not in "".join(t.free), "not about one entry")
+        require(all(len(opened(t)[0]) == 1 for t in sums if t.op == "sum"), "a double sum")
+        require(not n.isdigit() and not (isinstance(claim.value, Term) and claim.value.free), "not a number")
+        single, _, _, *goals = AtSizes(((n, ONE),)).premises(claim)  # The size need not be forced to be 1.
+        return [single, *goals]
 
 
 def _open(conditions: Iterable[Condition]) -> tuple[Condition, ...]:

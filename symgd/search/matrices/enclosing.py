@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symgd.algebra.rings import Unwieldy
+from symgd.core.budget import Budget, OutOfTime
 from symgd.core.errors import SymgdError
-from symgd.core.terms import ONE, ZERO, add, num
+from symgd.core.terms import ONE, ZERO, Term, add, num
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.logic import AtLeast, AtMost
 from symgd.kernel.matrices.convexity import ConvexPiece, WeightedParts, degree
-from symgd.kernel.matrices.questions import ExtremeEigenvalue, ForAllSizes, convex_domain
+from symgd.kernel.matrices.questions import EqualEntries, ExtremeEigenvalue, ForAllSizes, convex_domain
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both, suited
@@ -19,6 +20,7 @@ from symgd.search.matrices.deciding import forced, prove_bending, with_shapes
 from symgd.search.matrices.pieces import lifted, split
 from symgd.search.matrices.signs import first_by
 from symgd.search.matrices.spectra import Spectrum
+from symgd.search.prover import Prover
 
 
 def enclose_in_data(search: Search, constant: Constant, may_be_uniform: bool = False) -> list[Theorem]:
@@ -27,6 +29,8 @@ def enclose_in_data(search: Search, constant: Constant, may_be_uniform: bool = F
     found = [] if constant.uniform else _for_all_sizes(search, constant)
     if end_of(found, AtLeast) is end_of(found, AtMost):
         return found
+    if isinstance(constant, Beta | Mu) and (entrywise := _from_one_entry(search, constant, found)):
+        return entrywise
     written = _written_out(search, constant, may_be_uniform and not found)
     return written if not found or end_of(written, AtLeast) is end_of(written, AtMost) else [*written, *found]
 
@@ -69,6 +73,22 @@ def _eigenvalue(search: Search, constant: Beta | Mu) -> list[Theorem]:
     rules = (ExtremeEigenvalue(spectrum.shift, spectrum.scale, eigenvalue, parts) for parts in splits)
     reached = next(filter(None, (search.by(inner(constant, value), rule, LIGHT) for rule in rules)), None)
     return [bound] if reached is None else [bound, reached]
+
+
+def _from_one_entry(search: Search, constant: Beta | Mu, found: list[Theorem]) -> list[Theorem]:
+    """A sum over the entries of a vector has the constant of one term."""
+    outer, inner = (AtMost, AtLeast) if isinstance(constant, Beta) else (AtLeast, AtMost)
+    with suppress(Rejected, OutOfTime):
+        claim = premises(inner(constant, ZERO), EqualEntries())[0]
+        assert isinstance(claim, AtLeast | AtMost)
+        search.learn(*(theorems := enclose_constant(Prover(Budget(search.budget.remaining / 2)), claim.of)))
+        if reached := search.by(inner(constant, end_of(theorems, inner)), EqualEntries(), MEDIUM):
+            end, known = end_of(theorems, outer), [theorem for theorem in found if type(theorem.claim) is outer]
+            if isinstance(end, Term) and end is not end_of(known, outer):
+                bound = prove_bending(search, outer(constant, end), LIGHT)  # type: ignore[arg-type]
+                known = [bound] if bound else known
+            return [*known, reached]
+    return []
 
 
 def _written_out(search: Search, constant: Constant, may_be_uniform: bool) -> list[Theorem]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -111,13 +112,23 @@ def enclose_by_rows(search: Search, constant: Constant, report: Report = lambda 
         report(found)
         with suppress(OutOfTime, DomainError):
             written = enclose_written(Prover(Budget(search.budget.remaining / 2)), constant)
-            return written if _is_exact(written) else found
+            return written if _is_exact(written) else _best_ends(written, found)
     return found
 
 
 def _is_exact(theorems: list[Theorem]) -> bool:
     lows, highs = ({t.claim.value for t in theorems if type(t.claim) is kind} for kind in (AtLeast, AtMost))
-    return bool(lows & highs)
+    return bool((lows | {-math.inf}) & (highs | {math.inf}))
+
+
+def _best_ends(first: list[Theorem], second: list[Theorem]) -> list[Theorem]:
+    """For each end, the theorems of the first list if they are tighter, and otherwise those of the second."""
+    found = []
+    for kind, side in ((AtMost, -1), (AtLeast, 1)):
+        new, old = end_of(first, kind), end_of(second, kind)
+        is_tighter = isinstance(new, Term) and (not isinstance(old, Term) or sign(new - old) == side)
+        found += [theorem for theorem in (first if is_tighter else second) if type(theorem.claim) is kind]
+    return found
 
 
 def _form(f: Function) -> Form | None:

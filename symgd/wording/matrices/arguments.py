@@ -19,12 +19,12 @@ from symgd.kernel.matrices.convexity import (
     WeightedParts,
     degree,
 )
-from symgd.kernel.matrices.questions import EntryByEntry, ExtremeEigenvalue, ForAllSizes
+from symgd.kernel.matrices.questions import EntryByEntry, EqualEntries, ExtremeEigenvalue, ForAllSizes
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import solver_note
 from symgd.wording.matrices.formulas import formula, in_scalars, matrix
 from symgd.wording.text import Text, indented, say
-from symgd.wording.theorems import Account, words
+from symgd.wording.theorems import Account, account, words
 from symgd.wording.topics import steps_of
 
 _WIDTH = 160
@@ -92,6 +92,13 @@ def _why(theorem: Theorem) -> Text:
 
 def _has_logarithm(theorem: Theorem) -> bool:
     return any(t.op == "log" and t.args[0].op == "sum" for t in subterms(theorem.claim.term))
+
+
+@words(EqualEntries)
+def _as_one_entry(theorem: Theorem) -> Account:
+    told = account(theorem.premises[0])
+    opening = "The function adds up the same term for each entry, and so bends as far as one term does:"
+    return Account([opening, *indented(told.as_end or told.lines)])
 
 
 @words(ExtremeEigenvalue)

@@ -9,8 +9,8 @@ from symgd.core.matrices.values import names_in
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.inputs.matrices.calls import parse
 from symgd.inputs.matrices.shapes import read_on, read_shapes
-from symgd.kernel.formulas.bends import Chord
-from symgd.kernel.formulas.curvature import Beta, Exceeded, IsConvex, Mu
+from symgd.kernel.formulas.bends import Bend, Chord
+from symgd.kernel.formulas.curvature import Beta, Exceeded, IsConvex, Mu, Reached
 from symgd.kernel.formulas.statements import Counterexample
 from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.matrices.conditions import (
@@ -39,6 +39,7 @@ from symgd.kernel.matrices.questions import (
     AtSizes,
     EntryByEntry,
     EqualArrays,
+    EqualEntries,
     ExtremeEigenvalue,
     ForAllSizes,
     OtherSizes,
@@ -72,6 +73,17 @@ def setting(*given, on=None):
 
 def sign(text, relation, *given, on=None):
     return AtEveryIndex(Condition(m(text), relation), setting(*given, on=on))
+
+
+AT_ZERO = (Reached(Bend({"w[1]": ZERO}, {"w[1]": ONE})),)
+
+
+def of_vector(text):
+    return Function(m(text), ("w",), ("d",), (), read_on(None, SHAPES), (("w", SHAPES["w"]),))
+
+
+def steep(text, beta):
+    return AtLeast(Beta(of_vector(text)), num(beta))
 
 
 def piece(term, variable="w", on=None):
@@ -205,6 +217,11 @@ USES = [
         None,
         AtMost(Mu(function("w^T S w + sum(cosh(w))")), 2 * LOW),
     ),
+    Use(EqualEntries(), steep("sum(w.^2)", 2), steep("mean(w.^2)", 2), AT_ZERO),
+    Use(EqualEntries(), None, steep("sum(w.^2)", 3), AT_ZERO),
+    Use(EqualEntries(), None, steep("2 w^T w - sum(w) sum(w)/d - d w^T w + w^T w", 2), AT_ZERO),
+    Use(EqualEntries(), None, steep("2 w^T w - (w^T w) sum(exp(0 w))", 2), AT_ZERO),
+    Use(EqualEntries(), None, AtMost(Mu(of_vector("(w^T w) sum(exp(0 w))")), num(2)), AT_ZERO),
     Use(AtSizes(values(d=1)), equal("A B", "B A", on="d = 1"), equal("A B", "B A")),
     Use(AtSizes((*values(d=1), ("t", HIDDEN_ONE))), None, equal("abs(w)", "w^t", on="d = 1, t = 1")),
     Use(AtSizes(values(d=1, t=0)), None, equal("t w", "0 w", on="d = 1")),
