@@ -28,12 +28,14 @@ _SILENT = (signs.Instance, signs.Eliminate, signs.Sides, convex.Fix, matrix.Bloc
 def argument(*proofs: Theorem) -> list[str]:
     """The main steps, as an indented outline of a few lines."""
     for depth in (9, 4, 3, 2, 1):
-        lines = list(dict.fromkeys(line for proof in proofs for line in _outline(proof, 0, depth)))
-        if len(lines) <= _MAX_LINES:
+        steps = dict(step for proof in proofs for step in _outline(proof, 0, depth))
+        if len(steps) <= _MAX_LINES:
             break
+    lines = list(steps)
     if len(lines) > _MAX_LINES:
         lines = [*lines[: _MAX_LINES - 1], say("… and {} more steps of the same kind.", len(lines) - _MAX_LINES + 1)]
-    return lines if any("z3" in line for line in lines) else lines + solver_note(*proofs)
+    names_z3 = any(isinstance(steps.get(line), signs.Solver) for line in lines)
+    return lines if names_z3 else lines + solver_note(*proofs)
 
 
 def solver_note(*proofs: Theorem) -> list[str]:
@@ -42,13 +44,14 @@ def solver_note(*proofs: Theorem) -> list[str]:
     return ["Some polynomial inequalities on the way were decided by z3."] if used else []
 
 
-def _outline(proof: Theorem, level: int, depth: int) -> Iterator[str]:
+def _outline(proof: Theorem, level: int, depth: int) -> Iterator[tuple[str, object]]:
+    """Each line, with the rule that it is about."""
     if isinstance(proof.rule, tuple(by_rule.registry.keys() - {object})):  # A rule of another topic has its own words.
-        yield from ("  " * level + line for line in account(proof).lines)
+        yield from (("  " * level + line, proof.rule) for line in account(proof).lines)
         return
     line, main = _step(proof)
     if line:
-        yield "  " * level + line
+        yield "  " * level + line, proof.rule
     if level + bool(line) < depth:
         for premise in main:
             yield from _outline(premise, level + bool(line), depth)

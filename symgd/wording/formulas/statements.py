@@ -76,7 +76,8 @@ def _counterexample(theorem: Theorem) -> Account:
 def failure(comparison: Comparison, point: Mapping[str, Term], *labels: Text) -> Account:
     """Both sides, under what a reader calls them, at a point where the comparison fails."""
     left, right = (shortest(value_at(side, point)) for side in (comparison.left, comparison.right))
-    first = labels[0] if point or not labels[0].startswith(("the", "entry")) else Text(labels[0].capitalize())
+    head, *rest = labels[0].parts
+    first = labels[0] if point or not isinstance(head, str) else Text(head.capitalize(), *rest)
     opening = say("At {}, ", place(point)) if point else ""
     lines = [say("{}{} is {} and {} is {}.", opening, first, shown(left), labels[1], shown(right))]
     if (gap := shortest(left - right)) is not ZERO and sign(apply("abs", left) - 1000 * apply("abs", gap)) == 1:
