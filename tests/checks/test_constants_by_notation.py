@@ -36,3 +36,8 @@ def test_a_short_finite_sum_is_enclosed_as_tightly_as_the_formula():
 def test_an_entry_is_typeset_with_a_subscript():
     bound = sg.smoothness("sum(cosh(ws))", shapes={"ws": "d"})
     assert "ws[1] = t" in bound.explain() and r"$\mathrm{ws}_{1} = t$" in bound._repr_markdown_()
+
+
+def test_a_limit_at_infinity_beats_a_far_point_that_ties_with_it():
+    assert sg.strong_convexity("x^2 + exp(-x)", on="x > 0").exact == 2
+    assert sg.strong_convexity("x^2 + exp(-x)", on="0 < x <= 300").exact == 2 + sympy.exp(-300)

@@ -18,7 +18,7 @@ from symgd.algebra.shortening import shortest
 from symgd.core.balls import ball, to_fraction
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, num, subterms
+from symgd.core.terms import ZERO, Term, add, num, subterms, summands
 from symgd.kernel.formulas.bends import Bend
 from symgd.kernel.formulas.curvature import Curvature, Evidence
 from symgd.kernel.logic import End
@@ -73,8 +73,11 @@ class Ascent:
         )
 
     def _is_short(self) -> bool:
-        """Whether the lower end is a closed form that a tie cannot improve on."""
-        return self.named and len(repr(self.estimate.low)) <= 20
+        """Whether the lower end is a closed form that a tie cannot improve on. A limit may improve on 2 + exp(-300)."""
+        low = self.estimate.low
+        if not self.named or len(repr(low)) > 20:
+            return False
+        return not (isinstance(low, Term) and any(abs(approximately(x)) < abs(self.best) * TIE for x in summands(low)))
 
     def _update(self, estimate: Estimate) -> None:
         self.estimate = estimate
