@@ -16,13 +16,16 @@ from campaigns.faults import ROOT, every_fault
 FAULTS = every_fault()
 
 
-def first_failure(root, tests):
-    """The name of the first test that fails, or None."""
+def first_failure(root, tests, named=()):
+    """The name of the first test that fails, or None. With `named`, only tests with one of those words in their name."""
+    tests = [*tests, "-k", " or ".join(named)]
     command = [sys.executable, "-B", "-m", "pytest", "-x", "-q", "--tb=no", "-p", "no:cacheprovider", *tests]
     result = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
-    if result.returncode not in (0, 1):
+    if result.returncode not in (0, 1, 5):
         sys.exit(f"pytest could not run:\n{result.stdout}{result.stderr}")
-    return re.search(r"^(?:FAILED|ERROR) ([^\s\[]+)", result.stdout, re.MULTILINE)[1] if result.returncode else None
+    return (
+        re.search(r"^(?:FAILED|ERROR) ([^\s\[]+)", result.stdout, re.MULTILINE)[1] if result.returncode == 1 else None
+    )
 
 
 def main():
@@ -45,7 +48,8 @@ def main():
             if source.count(fault.right) != 1:
                 sys.exit(f"{fault.name}: {fault.module}.py must hold {fault.right!r} exactly once")
             fault.path(root).write_text(source.replace(fault.right, fault.wrong), encoding="utf-8")
-            failed = first_failure(root, fault.tests)
+            rules = re.findall(r"^class (\w+)", source, re.MULTILINE)  # Their own uses are quick, and likely to notice.
+            failed = (rules and first_failure(root, fault.tests, rules)) or first_failure(root, fault.tests)
             fault.path(root).write_text(source, encoding="utf-8")
             survivors += failed is None
             print(f"| {fault.name} | {failed or 'NONE'} |", flush=True)
