@@ -14,16 +14,19 @@ from symgd.core.errors import BadCertificate, InputError, LimitError
 from symgd.core.workers import within
 from symgd.kernel.encoding import Reader
 from symgd.kernel.logic import AtLeast, AtMost, Not
+from symgd.kernel.taylor.remainders import Supremum
 from symgd.kernel.theorems import Claim, Proof, Rejected, Theorem, check, require
 from symgd.results.bound import LATE, Bound
-from symgd.results.certificates import FORMAT, VERSION, rules, stated
+from symgd.results.certificates import FORMAT, VERSION, in_full, rules, stated
 from symgd.results.verdict import Verdict
+from symgd.wording.names import about_names
 from symgd.wording.text import say
-from symgd.wording.theorems import meaning, statement
+from symgd.wording.theorems import meaning, symbol
 from symgd.wording.topics import load_all, load_words
 
 MAX_SIZE = 100_000_000
 """In characters."""
+_WORDED = (Rejected, InputError, json.JSONDecodeError)
 _AFRESH = (
     "The certificate was made under other rules, and its proof does not check under these. So this was decided afresh."
 )
@@ -76,7 +79,7 @@ def _failing(problem: str) -> Iterator[None]:
     except (OutOfTime, MemoryError, BadCertificate):
         raise
     except Exception as error:
-        cause = str(error) if isinstance(error, Rejected | json.JSONDecodeError) else "a part of it is malformed"
+        cause = str(error) if isinstance(error, _WORDED) else "a part of it is malformed"
         raise BadCertificate(
             f"{problem}: {ascii(cause[:200])[1:-1] if not cause.isprintable() else cause[:200]}"
         ) from None
@@ -122,9 +125,12 @@ def _theorems(content: dict[str, Any], claims: list[Claim]) -> list[Theorem]:
 
 def _viewed(kind: str, claims: list[Any], theorems: list[Theorem], *notes: str) -> Verdict | Bound:
     if kind == "bound":
-        bound = Bound.of(claims[0].of, theorems, notes)
-        return replace(bound, reasons=(say("This is {}.", meaning(claims[0].of, None)), *bound.reasons))
-    said = statement(_asked(claims[0]), None)
+        bound = Bound.of(of := claims[0].of, theorems, notes)
+        said = say("This is {}{}.", meaning(of, None), about_names(tuple(claims)))
+        # No rule checks that the term of a `LargestRemainder` is a remainder.
+        name = symbol(Supremum(of.term, of.domain) if isinstance(of, Supremum) else of)
+        return replace(bound, quantity=name, reasons=(said, *bound.reasons))
+    said = in_full(_asked(claims[0]))
     verdict = Verdict.of(theorems[0], said) if theorems else Verdict.unknown(said)
     return replace(verdict, reasons=(*verdict.reasons, *notes))
 

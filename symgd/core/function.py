@@ -7,6 +7,7 @@ from functools import cached_property
 
 from symgd.core.conditions import Condition
 from symgd.core.data import Data
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.matrices.shapes import Declared, dimensions, require_well_formed
@@ -15,11 +16,17 @@ from symgd.core.terms import Term
 
 @dataclass(frozen=True)
 class Mean:
-    """The mean of `loss` over the rows of `data`. It is defined where `conditions` hold in every row."""
+    """The mean of `loss` over the rows of `data`. It is defined where `needs` hold in every row."""
 
     loss: Term
     conditions: tuple[Condition, ...]
     data: Data
+
+    @cached_property
+    def needs(self) -> tuple[Condition, ...]:
+        """`conditions`, with any that the loss needs and they leave out. A sum or an expansion can lose those."""
+        own = (c for c in conditions_of(self.loss) if not c.positive_by_form)
+        return tuple(dict.fromkeys((*self.conditions, *own)))
 
     @property
     def free(self) -> frozenset[str]:

@@ -48,7 +48,9 @@ def _required(condition: Condition, scalars: Scalars) -> Layout:
     if isinstance(condition, Kind):
         return lay.row(scalars(condition.subject), lay.words(f" {'' if condition.wanted else 'not '}{condition.kind}"))
     shown = scalars.comparison(condition.term, condition.relation)
-    guards = lay.listed((_required(guard, scalars) for guard in condition.when), lay.words(" and "))
+    parts = ((guard.when, _required(guard, scalars)) for guard in condition.when)
+    closed = (lay.row(lay.words("("), part, lay.words(")")) if is_nested else part for is_nested, part in parts)
+    guards = lay.listed(closed, lay.words(" and "))
     return lay.row(shown, lay.words(" where "), guards) if condition.when else shown
 
 

@@ -16,6 +16,8 @@ from symgd.kernel.encoding import NAME
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Proof, Theorem
 from symgd.results.writing import Writer
+from symgd.wording.names import about_names
+from symgd.wording.text import Text
 from symgd.wording.theorems import statement
 from symgd.wording.topics import load_words
 
@@ -59,7 +61,11 @@ def _json(value: Any) -> str:
 
 def stated(claim: Claim) -> str:
     """The line of a certificate that is for people to read."""
-    return f"Refuted: {statement(claim.of, None)}" if isinstance(claim, Not) else f"Proved: {statement(claim, None)}"
+    return f"Refuted: {in_full(claim.of)}" if isinstance(claim, Not) else f"Proved: {in_full(claim)}"
+
+
+def in_full(claim: Claim) -> Text:
+    return statement(claim, None) + about_names(claim)
 
 
 @cache

@@ -43,7 +43,7 @@ def located(point: Location, width: int | None = 90) -> Text:
 
 
 def _function(f: Function, width: int | None) -> Text:
-    return say("{}{}{}", subject(f, width), in_variables(f), claimed_on(f.domain))
+    return say("{}{}{}", subject(f, width), in_variables(f, width), claimed_on(f.domain))
 
 
 @statement.register(IsCritical)
@@ -60,7 +60,8 @@ def _has_kind(claim: HasKind, width: int | None = 90) -> Text:
 @statement.register(OnlyCritical)
 def _only(claim: OnlyCritical, width: int | None = 90) -> Text:
     others = joined(" or ", (say("at {}", located(point, width)) for point in claim.points))
-    return say("{} has no critical point{}", _function(claim.f, width), others and " but " + others)
+    but = " but perhaps " if width is None else " but "
+    return say("{} has no critical point{}", _function(claim.f, width), others and but + others)
 
 
 def reason(theorem: Theorem) -> Text:

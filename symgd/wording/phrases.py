@@ -137,6 +137,14 @@ def _finite_sum(mean: Mean, penalty: Term, width: int | None) -> Text:
     return said if penalty is ZERO else say("{} plus {}", said, brief(penalty, None))
 
 
-def in_variables(f: Function) -> Text:
-    """ " in x, y" for a function that also has parameters, and otherwise nothing."""
-    return say(" in {}", joined(", ", map(var, f.variables)) or "no variable") if f.parameters else Text()
+def in_variables(f: Function, width: int | None = 90) -> Text:
+    """ " in x, y" for a function that also has parameters or, in full, whose formula does not show its variables."""
+    used = f.term.free | (f.mean.free if f.mean else frozenset())
+    is_plain = not f.parameters and (width is not None or f.shapes or (used and used == set(f.variables)))
+    return Text() if is_plain else say(" in {}", joined(", ", map(var, f.variables)) or "no variable")
+
+
+def curved_on(f: Function, width: int | None) -> Text:
+    """The region of a claim about curvature. In full, it is without an assumption such as `rational` on a variable."""
+    loose = [kind for kind in f.domain.kinds if width is None and not kind.free.isdisjoint(f.variables)]
+    return claimed_on(Domain(tuple(c for c in f.domain.conditions if c not in loose)))

@@ -237,7 +237,7 @@ def test_the_certificate_holds_each_kind_and_whether_there_are_others(f, options
 def test_a_certificate_is_worded_from_its_claim():
     assert sg.recheck(sg.critical_points("x^3 - 3x", on="x > 0").certificate()).claim == (
         "x^3 - 3*x on x > 0 has a critical point at x = 1, which is a local minimum; "
-        "and x^3 - 3*x on x > 0 has no critical point but at x = 1"
+        "and x^3 - 3*x on x > 0 has no critical point but perhaps at x = 1"
     )
 
 

@@ -132,3 +132,30 @@ def test_the_callers_names_are_kept_unless_they_could_be_misread():
         assert sg.recheck(sg.check(sympy.exp(sympy.Symbol(name)) >= 1 + sympy.Symbol(name)).certificate())
     with pytest.raises(sg.InputError, match="rename"):
         sg.check(sympy.Symbol("x^2") >= 0).certificate()
+
+
+def test_a_name_is_never_reported_as_the_number_that_it_looks_like():
+    pi, e = sympy.symbols("pi e")
+    assert sg.recheck(sg.check(pi > 2).certificate()).claim == "pi > 2 (pi is a name here, not a number)"
+    assert sg.recheck(sg.check("pi > 2").certificate()).claim == "pi > 2"
+    with pytest.raises(sg.InputError, match="beside the number"):
+        sg.check(e >= sympy.E).certificate()
+
+
+def test_a_variable_that_the_formula_lacks_is_reported():
+    flat, bowl = (sg.recheck(sg.strong_convexity("x^2", variables=names).certificate()) for names in ("x y", "x"))
+    assert flat.exact == 0 and "the μ of x^2 in x, y." in flat.explain()
+    assert bowl.exact == 2 and "the μ of x^2." in bowl.explain()
+
+
+def test_convexity_is_not_reported_on_the_rationals():
+    assert sg.recheck(sg.check_convex(sympy.Symbol("n", rational=True) ** 2).certificate()).claim == "n^2 is convex"
+
+
+def test_a_stated_term_is_not_reported_as_a_remainder():
+    assert "remainder" not in sg.recheck(sg.taylor("x^2", at=0, order=1).error("0 <= x <= 1").certificate()).explain()
+
+
+@pytest.mark.parametrize(("loss", "beta"), [("(w*x + w)^2", 13), ("(2*w*x + 2*w)^2", 52)])
+def test_a_score_that_the_kernel_does_not_take_is_done_without(loss, beta):
+    assert sg.recheck(sg.smoothness(sg.FiniteSum(loss, {"x": [1, 2]}, "w")).certificate()).exact == beta

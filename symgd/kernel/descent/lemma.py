@@ -82,6 +82,7 @@ class Route(Rule):
 
     def premises(self, lemma: DescentLemma) -> list[Claim]:
         require(lemma.f.is_written_out, "not a written-out formula")
+        require(not Domain(lemma.conditions).kinds, "no proof shows that a step ends at a kind of number")
         goals: list[Claim] = [*defined(lemma.f.term, Domain(lemma.conditions))]
         if self.cases is not None:
             test, above, below = self.cases

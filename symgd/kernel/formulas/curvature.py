@@ -27,7 +27,10 @@ Evidence: TypeAlias = Bend | Chord | Corner
 
 
 class IsConvex(Claim):
-    """For each value of the parameters, f's domain is a convex set, and every chord lies on or above its graph."""
+    """For each value of the parameters, f's domain is a convex set, and every chord lies on or above its graph.
+
+    Here, and in each `Constant`, an assumption such as `rational` binds no variable.
+    """
 
     f: Function
     public = is_indexed = True
@@ -151,6 +154,8 @@ class Quadratic(Rule):
         if not isinstance(value, Term) or not same(value, top, domain):
             raise Rejected("not the eigenvalue")
         goals = self.room.premises(Curved(ZERO, ZERO, variables, domain))
+        if claim.of.uniform and isinstance(claim, AtLeast) == isinstance(claim.of, Beta):
+            require(domain.free <= set(variables), "the domain may allow no value of the parameters")
         if domain.free <= set(variables):  # On an empty domain, the goals so far hold whatever the point is.
             goals += satisfied(domain.conditions, Domain(), dict(self.room.inside or ()))
         return [*goals, *defined(question.f, domain), *defined(value, domain, top)]

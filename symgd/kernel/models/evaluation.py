@@ -199,9 +199,9 @@ def evaluator(f: Function, score: Score | None, by_rows: bool = False) -> Evalua
     require(not f.parameters and not f.shapes, "not a function of numbers alone")
     whole, needs, columns = f.term, f.conditions, dict[str, Column]()
     if (mean := f.mean) is not None:
-        short = not (score or by_rows or mean.conditions) and is_polynomial(mean.loss, f.variables)
+        short = not (score or by_rows or mean.needs) and is_polynomial(mean.loss, f.variables)
         closed = collapsed(mean.data, mean.loss) if short else None
-        whole, needs = whole + (closed or mean.loss), needs + mean.conditions
+        whole, needs = whole + (closed or mean.loss), needs + mean.needs
         columns |= {} if closed else mean.data.columns
     scaled = Evaluator(f.variables, whole, columns).scaled
     parts = f.variables, scaled(whole), columns, tuple(need.mapped(scaled) for need in doubtful(needs))

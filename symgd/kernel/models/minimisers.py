@@ -50,7 +50,7 @@ class MinimiserNear(Claim):
 
 def unconstrained(f: Function) -> bool:
     """Whether f has no parameters, and its domain is plainly all of ℝᵈ."""
-    needs = (*f.conditions, *(f.mean.conditions if f.mean else ()))
+    needs = (*f.conditions, *(f.mean.needs if f.mean else ()))
     return not (f.parameters or f.shapes or f.on.conditions or doubtful(needs))
 
 

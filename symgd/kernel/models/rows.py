@@ -18,7 +18,7 @@ from symgd.core.domain import Domain, Span
 from symgd.core.function import Function, Mean
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import ONE, Term, add, factors, mul, num, split_coefficient, subterms, summands, var
-from symgd.kernel.formulas.regularity import satisfied, substituted
+from symgd.kernel.formulas.regularity import defined, satisfied, substituted
 from symgd.kernel.theorems import Claim, Record, Rejected, require
 
 MAX_PRODUCTS = 300_000
@@ -97,10 +97,11 @@ class Form(Record):
         ]
 
     def defined(self, f: Function) -> list[Claim]:
-        """That each row's loss is defined everywhere."""
+        """That each row's loss is defined everywhere, and the regularizer wherever `rest` stands for it."""
         require(all(type(need) is Condition for need in mean_of(f).conditions), "not a comparison")
-        needs = ((need, *group) for need in doubtful(mean_of(f).conditions) for group in self._ranges(f, need.free))
-        return [goal for need, fixed, on in needs for goal in satisfied(doubtful([substituted(need, fixed)]), on)]
+        needs = ((need, *group) for need in doubtful(mean_of(f).needs) for group in self._ranges(f, need.free))
+        rows = (goal for need, fixed, on in needs for goal in satisfied(doubtful([substituted(need, fixed)]), on))
+        return [*rows, *(defined(f.term, f.domain) if self.weights else ())]
 
     def diagonal(self, f: Function) -> list[Fraction]:
         require(len(self.weights) <= len(f.variables), "too many weights")
@@ -221,6 +222,6 @@ def truth(condition: Condition) -> bool | None:
 def written_out(f: Function) -> Function:
     if (mean := f.mean) is None or any(Domain((c, *c.when)).kinds for c in mean.conditions):
         raise Rejected("not a finite sum")
-    needs = [left for c in mean.conditions for at, _ in cases(mean.data, c.free) for left in in_row(c, at)]
+    needs = [left for c in mean.needs for at, _ in cases(mean.data, c.free) for left in in_row(c, at)]
     conditions = tuple(dict.fromkeys([*needs, *f.conditions]))
     return replace(f, term=written_mean(mean.data, mean.loss) + f.term, conditions=conditions, mean=None)

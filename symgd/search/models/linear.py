@@ -11,7 +11,8 @@ from symgd.core.formula import Formula
 from symgd.core.function import Function
 from symgd.core.rewriting import transform
 from symgd.core.terms import ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
-from symgd.kernel.models.rows import Score, evaluated, expanded, gram
+from symgd.kernel.models.rows import Score, evaluated, expanded, features_of, gram
+from symgd.kernel.theorems import Rejected
 
 MAX_WRITTEN_OUT = 250_000
 """The number of operations in a sum that is written out row by row."""
@@ -49,7 +50,12 @@ def values_in(data: Data, row: int) -> dict[str, Fraction]:
 
 
 def linear_of(f: Function) -> Linear | None:
-    return linear_form(f.mean.data, Formula(f.mean.loss, f.mean.conditions), f.variables) if f.mean else None
+    """Only with a score that the kernel takes. It may not, where a power has drawn a factor out of a bracket."""
+    linear = linear_form(f.mean.data, Formula(f.mean.loss, f.mean.conditions), f.variables) if f.mean else None
+    try:
+        return linear if linear and (f.parameters or features_of(f, linear.as_score)) else None
+    except Rejected:
+        return None
 
 
 @remembered

@@ -29,19 +29,19 @@ from symgd.kernel.logic import AtMost, Compared
 from symgd.kernel.theorems import Theorem
 from symgd.wording.decimals import decimal
 from symgd.wording.formulas.arguments import argument
-from symgd.wording.phrases import brief, claimed_on, in_variables, place, shown, subject, vector
+from symgd.wording.phrases import brief, curved_on, in_variables, place, shown, subject, vector
 from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, account, comparison, in_numbers, infinity, meaning, statement, symbol, words
 
 
 @statement.register(IsConvex)
 def _is_convex(claim: IsConvex, width: int | None = 90) -> Text:
-    return say("{} is convex{}{}", subject(claim.f, width), in_variables(claim.f), _scope(claim.f, width))
+    return say("{} is convex{}{}", subject(claim.f, width), in_variables(claim.f, width), _scope(claim.f, width))
 
 
 def _scope(f: Function, width: int | None) -> Text:
     if not f.shapes:
-        return claimed_on(f.domain)
+        return curved_on(f, width)
     from symgd.wording.matrices.claims import scope
 
     return scope(f, width)
@@ -64,7 +64,9 @@ def _symbol(constant: Constant) -> Text:
 @meaning.register(Constant)
 def _meaning(constant: Constant, width: int | None = 90) -> Text:
     f, scope = constant.f, ", as one number for all values of the parameters," * constant.uniform
-    return say("the {} of {}{}{}{}", symbol(constant), subject(f, width), in_variables(f), _scope(f, width), scope)
+    return say(
+        "the {} of {}{}{}{}", symbol(constant), subject(f, width), in_variables(f, width), _scope(f, width), scope
+    )
 
 
 @comparison.register(Beta)
@@ -72,7 +74,7 @@ def _is_smooth(beta: Beta, claim: Compared[Any], width: int | None) -> Text:
     if not isinstance(claim, AtMost) or not isinstance(claim.value, Term):
         return comparison.dispatch(object)(beta, claim, width)
     f, value = beta.f, brief(in_numbers(beta, claim.value), width)
-    return say("{} is $β$-smooth{} for $β = {}${}", subject(f, width), in_variables(f), value, _scope(f, width))
+    return say("{} is $β$-smooth{} for $β = {}${}", subject(f, width), in_variables(f, width), value, _scope(f, width))
 
 
 @words(Bowl, Reached, Quadratic)

@@ -20,7 +20,7 @@ from symgd.kernel.models.curvature import (
 )
 from symgd.kernel.theorems import Theorem
 from symgd.wording.descent.steps import named
-from symgd.wording.phrases import brief, claimed_on, in_variables, shown, subject
+from symgd.wording.phrases import brief, curved_on, in_variables, shown, subject
 from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import Account, account, statement, words
 from symgd.wording.topics import load_words
@@ -85,7 +85,7 @@ def _bend_at_origin(theorem: Theorem) -> Account:
 @statement.register(IsSmooth)
 def _is_smooth(claim: IsSmooth, width: int | None = 90) -> Text:
     f = claim.f
-    return say("{} is $β$-smooth{} for some $β${}", subject(f, width), in_variables(f), claimed_on(f.domain))
+    return say("{} is $β$-smooth{} for some $β${}", subject(f, width), in_variables(f, width), curved_on(f, width))
 
 
 @statement.register(SmoothRows)

@@ -23,7 +23,9 @@ from symgd.wording.theorems import Account, statement, words
 
 @statement.register(HasMinimiser)
 def _has_minimiser(claim: HasMinimiser, width: int | None = 90) -> Text:
-    return say("{} has a minimiser{}{}", subject(claim.f, width), in_variables(claim.f), claimed_on(claim.f.domain))
+    return say(
+        "{} has a minimiser{}{}", subject(claim.f, width), in_variables(claim.f, width), claimed_on(claim.f.domain)
+    )
 
 
 @words(Separated)

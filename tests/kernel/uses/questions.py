@@ -46,6 +46,7 @@ def lemma(text, step):
 
 X, ORIGIN, CORNER = {"x": ONE}, {"x": ZERO}, {"x": ONE, "y": ONE}
 RAY, ROOM, TINY = Bend({"x": T}, X), Quadratic(Restate(on(""), (("x", ZERO),))), " - 10^-30"
+NO_A = Domain((Condition(t("-1 - a^2"), ">"),))
 SQUARE, CUBE = holds("x^2", ">=", "0"), holds("x^3", ">=", "0")
 GUARDED = Domain((Condition(ONE, ">", (Condition(t("log(x)"), ">"),)),))
 """The points x > 0, since the guard is undefined elsewhere."""
@@ -98,6 +99,12 @@ USES = [
     Use(ROOM, beta("x^2", "2", kind=AtLeast), beta("x^2", "3", kind=AtLeast)),
     Use(ROOM, AtMost(Mu(f("x^2")), num(2)), beta("x^2 + x^3", "2")),
     Use(Quadratic(Restate(EMPTY, (("x", ZERO),))), None, AtLeast(Beta(Function(t("x^2"), ("x",), on=EMPTY)), num(2))),
+    Use(
+        Quadratic(Restate(NO_A, (("x", ZERO),))),
+        AtMost(Beta(Function(t("x^2"), ("x",), ("a",), on=NO_A), uniform=True), num(2)),
+        AtLeast(Beta(Function(t("x^2"), ("x",), ("a",), on=NO_A), uniform=True), num(2)),
+    ),
+    Use(Route(), None, DescentLemma(Function(t("x^2"), ("x",), conditions=(Kind(t("x"), "integer"),)), t("1/4"))),
     Use(Quadratic(Restate(on("x = y"), (("x", ZERO), ("y", ZERO)))), None, beta("x^2 - y^2", "2", "x = y", AtLeast)),
     Use(
         Larger((num(2), num(4))),

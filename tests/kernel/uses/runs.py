@@ -65,6 +65,12 @@ def model(loss, x=(1, 2), y=(1, -1), **options):
     return FiniteSum(loss, {"x": x, "y": y}, "w", **options).function
 
 
+def unguarded(loss):
+    """Without the conditions that the loss needs."""
+    whole = model(loss)
+    return replace(whole, mean=replace(whole.mean, conditions=()))
+
+
 def n(text):
     return num(Fraction(text))
 
@@ -112,6 +118,12 @@ USES = [
     Use(ConvexRows(SQUARE), IsConvex(LINE), IsConvex(model(SQUARES, regularizer="-3*w^2"))),
     Use(ConvexRows(SQUARE), None, IsConvex(model("y*(w*x)^2"))),
     Use(ConvexRows(SQUARE), None, IsConvex(model(SQUARES + " + 0/(w - x)"))),
+    Use(
+        ConvexRows(form("z - 1")),
+        IsConvex(model("w*x - 1")),
+        IsConvex(unguarded("x*(sqrt(w) + 1)*(sqrt(w) - 1) + x - 1")),
+    ),
+    Use(WrittenOut(), None, Not(IsConvex(replace(unguarded("y*log(w)"), term=f("w^3").term)))),
     Use(ConvexRows(Form()), IsConvex(model("x*w^2 + y")), IsConvex(model("x*w^2 + y", x=(1, -2)))),
     Use(ConvexRows(form("(z - y)^2", weights=[-6])), None, IsConvex(model(SQUARES, regularizer="-3*w^2"))),
     Use(Bracketed(TWO), AtMost(Beta(LINE), n(5)), AtMost(Beta(LINE), n(BELOW))),
