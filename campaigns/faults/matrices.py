@@ -38,5 +38,6 @@ FAULTS = (
         RULES,
     ),
     Fault("whole-exponent-rewritten", "kernel/matrices/conditions", "not is_whole(old, setting.domain)", "True", RULES),
+    Fault("entries-may-interact", "kernel/matrices/questions", 'and "#" not in "".join(t.free)', "", RULES),
     Fault("witness-of-another-kind", "kernel/matrices/questions", ".where(*_open(kinds))", "", RULES),
 )

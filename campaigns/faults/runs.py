@@ -5,7 +5,7 @@ from campaigns.faults import Fault
 RULES = ("tests/kernel/test_rules.py",)
 FAULTS = [
     Fault("any-link-is-the-loss", "kernel/models/rows", "loss is mean.loss or", "True or", RULES),
-    Fault("a-row-may-be-undefined", "kernel/models/rows", "in doubtful(mean_of(f).conditions)", "in ()", RULES),
+    Fault("a-row-may-be-undefined", "kernel/models/rows", "in doubtful(mean_of(f).needs)", "in ()", RULES),
     Fault("the-origin-is-in-any-box", "kernel/models/curvature", 'ends if where == "origin"', "[] if ends", RULES),
     Fault("a-row-may-rise", "kernel/models/minimisers", "not (margins < 0).any()", "True", RULES),
     Fault("a-weight-may-be-negative", "kernel/models/minimisers", " and weight >= 0", "", RULES),
