@@ -196,12 +196,8 @@ def test_a_bound_below_lagranges_estimate_in_two_variables(factor, status):
 def test_a_bound_rechecks(f, at, on, method):
     bound = getattr(sg.taylor(f, at=at, order=1), method)(on=on)
     again = sg.recheck(bound.certificate())
-    assert (again.quantity, again.lower, again.upper, again.exact) == (
-        bound.quantity,
-        bound.lower,
-        bound.upper,
-        bound.exact,
-    )
+    assert (again.lower, again.upper, again.exact) == (bound.lower, bound.upper, bound.exact)
+    assert "remainder" not in again.quantity  # The kernel checked a bound on a formula, and not where that came from.
 
 
 @pytest.mark.parametrize(("order", "bound"), [(1, "x^2/2"), (2, "abs(x)^3/6"), (2, "cos(1) - 1/2"), (1, "x^2/3")])
