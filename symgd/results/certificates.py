@@ -79,6 +79,6 @@ def rules() -> str:
         if entry.name.endswith(".py"):
             digest.update(entry.read_text("utf-8").encode())
 
-    for folder in ("core", "algebra", "kernel", "wording"):
+    for folder in ("core", "algebra", "kernel", "printing", "wording"):
         add(files(symgd) / folder)
     return f"{symgd.__version__}+{digest.hexdigest()[:12]}"
