@@ -88,7 +88,7 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
     if not movable(objective.variables, objective.domain):
         raise DomainError(f"{NAMES[kind]} needs a variable that can move, and the domain is a single point")
     if not defined:
-        return Bound.of(kind(objective.function), (), [UNSETTLED_DOMAIN])
+        return Bound.of(kind(f), (), [UNSETTLED_DOMAIN])
     constant = replace(suited(search, kind(written_out(f) if f.mean else f)), f=f)
     where = [say("This holds{}.", region(simple))] * bool(simple.conditions)
 
