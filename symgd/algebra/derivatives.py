@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from symgd.algebra.quadratics import quadratic_matrix
 from symgd.core.atoms import ATOMS, log
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import ONE, ZERO, Term, add, branch, mul, power
@@ -47,6 +48,8 @@ def gradient(term: Term, variables: Sequence[str]) -> tuple[Term, ...]:
 
 
 def hessian(term: Term, variables: Sequence[str]) -> tuple[tuple[Term, ...], ...]:
+    if len(variables) > 8 and (bordered := quadratic_matrix(term, tuple(variables))) is not None:
+        return tuple(row[:-1] for row in bordered[:-1])
     slopes = gradient(term, variables)
     size = range(len(variables))
     return tuple(tuple(derivative(slopes[min(i, j)], variables[max(i, j)]) for j in size) for i in size)

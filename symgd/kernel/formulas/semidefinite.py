@@ -35,6 +35,11 @@ def submatrix(matrix: Matrix, indices: Sequence[int]) -> Matrix:
     return tuple(tuple(matrix[i][j] for j in indices) for i in indices)
 
 
+def rational(matrix: Matrix) -> fmpq_mat:
+    require(all(entry.op == "num" for row in matrix for entry in row), "not rational")
+    return fmpq_mat([[to_fmpq(entry.value) for entry in row] for row in matrix])
+
+
 def determinant(matrix: Matrix) -> Term:
     """By expansion along the rows, with the minors shared."""
 
@@ -75,7 +80,7 @@ def eigenvalues(block: Matrix, domain: Domain) -> list[Term]:
     if len(block) == 1:
         return entries
     if all(entry.op == "num" for entry in entries):
-        parts = fmpq_mat([[to_fmpq(entry.value) for entry in row] for row in block]).charpoly().factor()[1]
+        parts = rational(block).charpoly().factor()[1]
         found = [root for factor, count in parts if factor.degree() <= LARGE for root in roots_of(factor) * count]
     elif len(block) == 2:
         a, b, _, d = entries
@@ -116,13 +121,18 @@ def _from_diagonal(value: Term, matrix: Matrix) -> Matrix:
 
 
 def least_has_sign(matrix: fmpq_mat, side: int) -> bool:
-    """Whether the least eigenvalue of a symmetric matrix is seen to be ≥ 0 (1), or ≤ 0 (-1)."""
+    """Whether the least eigenvalue of a symmetric matrix is seen to be ≥ 0 (1), or ≤ 0 (-1).
+
+    A singular one is congruent to its principal submatrix on a basis of its columns, bordered by zeros.
+    """
     for bits in (128, 1024, 16384):
         with precision(bits):
             if (is_definite := _by_halves(arb_mat(matrix))) is not None:
                 return is_definite == (side > 0)
-        if matrix.rank() < matrix.nrows():
-            return side < 0 or all(c >= 0 for c in (-matrix).charpoly().coeffs())
+        echelon, rank = matrix.rref()
+        if rank < matrix.nrows():
+            basis = [next(j for j, entry in enumerate(row) if entry) for row in echelon.tolist()[:rank]]
+            return side < 0 or not rank or least_has_sign(fmpq_mat([[matrix[i, j] for j in basis] for i in basis]), 1)
     return False
 
 
@@ -144,12 +154,10 @@ class Blocks(Rule):
 
 
 class Rational(Rule):
-    """A rational matrix has no negative eigenvalue if its characteristic polynomial alternates in sign."""
+    """A rational matrix has no negative eigenvalue if its pivots, in exact or in ball arithmetic, are not negative."""
 
     def premises(self, goal: Semidefinite) -> list[Claim]:
-        require(all(entry.op == "num" for row in goal.matrix for entry in row), "not rational")
-        negated = fmpq_mat([[to_fmpq(-entry.value) for entry in row] for row in goal.matrix])
-        require(all(c >= 0 for c in negated.charpoly().coeffs()), "a negative eigenvalue")
+        require(not goal.matrix or least_has_sign(rational(goal.matrix), 1), "a negative eigenvalue")
         return []
 
 
