@@ -13,6 +13,7 @@ import threading
 import weakref
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from symgd.core import printing
@@ -23,6 +24,8 @@ MAX_BITS = 1_000_000
 
 Operand: TypeAlias = "Term | Fraction | int"
 _RANK = {"num": 0, "pi": 1, "root": 2, "var": 3, "pow": 4, "mul": 5, "add": 6}
+_KEY = operator.attrgetter("key")
+_NO_NAMES: frozenset[str] = frozenset()
 
 
 class Term:
@@ -95,6 +98,7 @@ _interned: weakref.WeakValueDictionary[tuple[Any, ...], Term] = weakref.WeakValu
 _interning = threading.RLock()
 
 
+@lru_cache(maxsize=4096)
 def natural(name: str) -> tuple[Any, ...]:
     """A sort key that puts `x2` before `x10`."""
     parts = re.split(r"([0-9]+)", name)
@@ -104,24 +108,29 @@ def natural(name: str) -> tuple[Any, ...]:
 def node(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
     """The term with exactly these parts, with nothing folded."""
     identity = (value.numerator, value.denominator) if op == "num" else (op, args, value)
-    with _interning:
-        term = _interned.get(identity)
-        if term is None:
-            term = Term()
-            term.op, term.args, term.value = op, args, value
-            term.free = frozenset([value]) if op == "var" else frozenset().union(*(a.free for a in args))
-            term.key = (_RANK.get(op, 7), op, natural(value) if op == "var" else value, tuple(a.key for a in args))
-            _interned[identity] = term
+    if (term := _interned.get(identity)) is not None:
         return term
+    term = Term()
+    term.op, term.args, term.value = op, args, value
+    names = [a.free for a in args if a.free] if op != "var" else [frozenset([value])]
+    term.free = names[0] if len(names) == 1 else _NO_NAMES.union(*names) if names else _NO_NAMES
+    term.key = (_RANK.get(op, 7), op, natural(value) if op == "var" else value, tuple(map(_KEY, args)))
+    with _interning:
+        return _interned.setdefault(identity, term)
+
+
+_SMALL = {k: node("num", value=Fraction(k)) for k in range(-64, 65)}
 
 
 def num(value: Operand) -> Term:
     """A rational as a term; a term stays as it is."""
     if isinstance(value, Term):
         return value
+    if type(value) is Fraction:
+        return node("num", (), value)
     if isinstance(value, float):
         raise TypeError("a float has no place in a term")
-    return node("num", value=value if isinstance(value, Fraction) else Fraction(operator.index(value)))
+    return _SMALL.get(whole := operator.index(value)) or node("num", (), Fraction(whole))
 
 
 def var(name: str) -> Term:
@@ -164,33 +173,40 @@ def _scaled(coefficient: Fraction, rest: Term) -> Term:
 
 
 def add(*operands: Operand) -> Term:
-    collected: dict[Term, Fraction] = {}
-    for operand in operands:
-        for summand in summands(num(operand)):
+    like: dict[Term, Term] = {}
+    for operand in map(num, operands):
+        for summand in summands(operand):
             coefficient, rest = split_coefficient(summand)
-            collected[rest] = collected[rest] + coefficient if rest in collected else coefficient
-    parts = [_scaled(collected[rest], rest) for rest in sorted(collected, key=lambda t: t.key) if collected[rest]]
+            if rest in like:
+                coefficient += split_coefficient(like[rest])[0]
+                summand = _scaled(coefficient, rest) if coefficient else ZERO
+            like[rest] = summand
+    parts = [like[rest] for rest in sorted(like, key=_KEY) if like[rest] is not ZERO]
     return node("add", tuple(parts)) if len(parts) > 1 else parts[0] if parts else ZERO
 
 
 def mul(*operands: Operand) -> Term:
-    coefficient = ONE.value
-    exponents: dict[Term, Fraction] = {}
-    for operand in operands:
-        for factor in factors(num(operand)):
-            if factor.op == "num":
-                coefficient *= factor.value
-            else:
-                base, exponent = split_power(factor)
-                exponents[base] = exponents[base] + exponent if base in exponents else exponent
-    if not coefficient:
-        return ZERO
-    parts = [power(base, exponents[base]) for base in sorted(exponents, key=lambda t: t.key) if exponents[base]]
+    number, alike = ONE, dict[Term, list[Term]]()
+    for operand in map(num, operands):
+        for factor in factors(operand):
+            if factor.op != "num":
+                alike.setdefault(split_power(factor)[0], []).append(factor)
+            elif factor is not ONE:
+                number = factor if number is ONE else num(number.value * factor.value)
+    if number is ZERO or not alike:
+        return number
+    parts = [_merged(base, alike[base]) for base in sorted(alike, key=_KEY)]
     if any(part.op in ("num", "mul") for part in parts):
-        return mul(coefficient, *parts)
-    if len(parts) == 1 and parts[0].op == "add" and coefficient != 1:
-        return add(*(mul(coefficient, summand) for summand in parts[0].args))
-    return _scaled(coefficient, node("mul", tuple(parts)) if len(parts) > 1 else parts[0] if parts else ONE)
+        return mul(number, *parts)
+    if len(parts) == 1 and parts[0].op == "add" and number is not ONE:
+        return node("add", tuple(_scaled(number.value * c, rest) for c, rest in map(split_coefficient, parts[0].args)))
+    if number is not ONE:
+        parts.insert(0, number)
+    return node("mul", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def _merged(base: Term, powers: list[Term]) -> Term:
+    return powers[0] if len(powers) == 1 else power(base, sum(split_power(factor)[1] for factor in powers))
 
 
 def power(base: Operand, exponent: Operand) -> Term:
