@@ -29,6 +29,7 @@ Point: TypeAlias = dict[str, Term]
 BITS = 320
 """The precision at which the search evaluates; callers of `Sampler` work inside `precision(BITS)`."""
 _SIMPLE = [num(Fraction(t)) for t in "0 1 -1 2 -2 1/2 -1/2 3 -3 5 -5 10 -10 3/2 -3/2 1/4 -1/4 4 -4 1/10 -1/10".split()]  # noqa: SIM905
+_HUGE, _TINY = arb(2) ** 3000, arb(2) ** -3000
 _EXPONENTS = [*range(1, 13), 14, 16, 18, 20, 25, 30, 32, 36, 40, 50, 62]
 _LADDER = [
     num(m * Fraction(10) ** (side * k)) for k in _EXPONENTS for side in (1, -1) for m in ((1, 3) if k < 9 else (1,))
@@ -47,7 +48,7 @@ def as_term(value: arb) -> Term:
 
 def is_moderate(value: arb) -> bool:
     """Whether a number can be written down exactly at a reasonable length."""
-    return value.is_finite() and abs(value) < arb(2) ** 3000 and not 0 < abs(value.mid()) < arb(2) ** -3000
+    return value.is_finite() and abs(value) < _HUGE and not 0 < abs(value.mid()) < _TINY
 
 
 def contains(span: Span, value: Term) -> bool:
@@ -85,6 +86,7 @@ class Sampler:
         self._tape = Tape(self._tests, self.names)
         self.parts = [t for t in subterms(*terms, *self._tests) if t.free][:600]
         self._forced = self._equations()
+        self._coordinates: dict[tuple[str, bool], list[Term]] = {}
 
     def _equations(self) -> Point:
         forced: Point = {}
@@ -134,6 +136,11 @@ class Sampler:
         return found
 
     def coordinates(self, name: str, thorough: bool = False) -> list[Term]:
+        if (name, thorough) not in self._coordinates:
+            self._coordinates[name, thorough] = self._values(name, thorough)
+        return list(self._coordinates[name, thorough])
+
+    def _values(self, name: str, thorough: bool) -> list[Term]:
         span, (marks, scales) = self.domain.span(name), self._landmarks[name]
         ordered = sorted(marks, key=lambda x: approximately(x).mid())
         between = [interior_point(Span(a, b)) for a, b in itertools.pairwise(ordered)]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from symgd.algebra.boxes import Box
 from symgd.algebra.derivatives import derivative
@@ -128,6 +129,7 @@ class LagrangeEstimate(Quantity):
         gaps = (apply("max", at - span.low, span.high - at) if span.low and span.high else None for span, at in sides)
         return [gap and value_at(apply("abs", gap), {}) for gap in gaps]
 
+    @lru_cache(maxsize=16)  # noqa: B019
     def summands(self) -> list[tuple[Supremum, Term | None]]:
         """Each supremum with its weight r^α, unless that is 0."""
         expansion, reach = self.expansion, self.reach()
