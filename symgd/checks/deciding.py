@@ -19,7 +19,6 @@ from symgd.kernel.theorems import Theorem
 from symgd.results.verdict import Verdict
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
 from symgd.search.formulas.counterexamples import counterexample
-from symgd.search.formulas.deciding import always, settle_statement
 from symgd.search.formulas.domains import crosses, simplified, some_point
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS, Point, Sampler
@@ -50,11 +49,6 @@ def verdict_of(theorem: Theorem | None, claim: str, defined: bool = True) -> Ver
     if not defined and not isinstance(theorem.claim, Not):
         return Verdict.unknown(claim, UNSETTLED_DOMAIN)
     return Verdict.of(theorem, claim)
-
-
-def decide(budget: Budget, claim: Condition, domain: Domain, wording: str) -> Verdict:
-    """Whether a claim holds at every point of a domain on which its term is defined."""
-    return verdict_of(settle_statement(Prover(budget), always(claim, domain)), wording)
 
 
 def require_defined(budget: Budget, scope: Scope, search: Search | None = None) -> bool:

@@ -16,7 +16,7 @@ from symgd.algebra.points import holds, sign, sign_on, value_at
 from symgd.algebra.series import Jet
 from symgd.calculus.crossings import crossing, vanishes
 from symgd.calculus.germs import PiecedGerm, germ_at
-from symgd.checks.deciding import decide, require_defined, verdict_of
+from symgd.checks.deciding import require_defined, verdict_of
 from symgd.checks.local import DIGITS, to_float
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
@@ -35,9 +35,9 @@ from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, LargestR
 from symgd.kernel.theorems import Theorem
 from symgd.printing.series import taylor_name
 from symgd.results.bound import Bound
-from symgd.results.verdict import Status, Verdict, Witness
+from symgd.results.verdict import Verdict, Witness
 from symgd.search.closed_forms import exact_zeros, inverted
-from symgd.search.formulas.deciding import proves
+from symgd.search.formulas.deciding import always, proves, settle_statement
 from symgd.search.prover import Prover
 from symgd.search.taylor.ends import Ends
 from symgd.search.taylor.remainders import settle_remainder
@@ -215,9 +215,8 @@ def _is_defined(budget: Budget, objective: Objective) -> bool:
 
 def _require(budget: Budget, condition: Condition, domain: Domain, otherwise: str) -> None:
     if not evident(condition, domain):
-        verdict = decide(Budget(budget.remaining), condition, domain, str(condition))
-        if verdict.witness is not None:
-            where = assignments(verdict.witness.points[0])
-            raise DomainError(f"{otherwise}: it needs {condition}, which fails at {where}")
-        if verdict.status is not Status.PROVED:
+        theorem = settle_statement(Prover(Budget(budget.remaining)), always(condition, domain))
+        if theorem is None:
             raise Undecided(say("{} was not shown to hold on {}", condition, domain))
+        if isinstance(theorem.claim, Not):
+            raise DomainError(f"{otherwise}: it needs {condition}, which fails at {assignments(theorem.rule.point)}")
