@@ -45,7 +45,7 @@ def recheck(text: str, *, timeout: float = RECHECK_TIMEOUT) -> Verdict | Bound:
         raise InputError(f"recheck takes the text that .certificate() gives, not {type(text).__name__}")
     if len(text) > MAX_SIZE:
         raise LimitError(f"a certificate is limited to {MAX_SIZE // 10**6} million characters")
-    late: Verdict | Bound | str = f"the certificate was not checked within {timeout} s; a longer timeout= may help"
+    late: Verdict | Bound | str = f"the certificate was not checked within {timeout} s; a longer time limit may help"
     found = within(timeout, late, _recheck, text, stopped=_stopped)
     if isinstance(found, str):
         raise BadCertificate(found)

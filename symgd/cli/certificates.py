@@ -27,7 +27,7 @@ def write_certificates(results: Mapping[Path, Verdict | Bound]) -> None:
         try:
             texts[path] = result.certificate()
         except Undecided:
-            kept = " The file of that name is from an earlier run." * path.is_file()
+            kept = " The existing file of that name was left as it is." * path.is_file()
             typer.echo(f"Did not write {path}: an unknown answer has no certificate.{kept}", err=True)
     for path in texts:
         if path.is_file() and path.stat().st_size and not _is_untouched(path):
