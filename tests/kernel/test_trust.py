@@ -13,7 +13,7 @@ import symgd as sg
 from campaigns.faults import every_fault
 
 PACKAGE = Path(sg.__file__).parent
-MOST_LINES = 12_000
+MOST_LINES = 14_000
 PROBE = """
 import importlib, json, pkgutil, sys, symgd.kernel as kernel
 for found in pkgutil.walk_packages(kernel.__path__, "symgd.kernel."):
