@@ -8,6 +8,7 @@ from .analysis import analyze as analyze
 from .checks.calculus import directional_derivative as directional_derivative
 from .checks.calculus import gradient as gradient
 from .checks.calculus import hessian as hessian
+from .checks.calculus import jacobian as jacobian
 from .checks.calculus import linearize as linearize
 from .checks.critical_points import critical_points as critical_points
 from .checks.curvature import check_convex as check_convex

@@ -19,6 +19,7 @@ from symgd.core.errors import InputError
 from symgd.core.terms import ZERO, Term, add
 from symgd.inputs.matrices import calls as matrix_calls
 from symgd.inputs.objective import Objective
+from symgd.inputs.outputs import outputs
 from symgd.symbolic.long_numbers import printable
 
 
@@ -44,6 +45,21 @@ def gradient(
     if row_means.by_rows(objective):
         return sympy.Matrix([objective.to_sympy(slope) for slope in row_means.gradient(objective)])
     return sympy.Matrix([_shown(objective, parts) for parts in derivative_formulas(objective, 1).values()])
+
+
+def jacobian(
+    f: Any, at: Any = None, *, variables: Any = None, parameters: Any = None, on: Any = None, shapes: Any = None
+) -> sympy.Matrix:
+    """The derivative of a list, a column or a row of formulas: row i is the `gradient` of output i.
+
+    >>> jacobian(["r cos(t)", "r sin(t)"])
+    Matrix([
+    [cos(t), -r*sin(t)],
+    [sin(t),  r*cos(t)]])
+    """
+    if (shapes := matrix_calls.shapes_for(shapes, *(f if isinstance(f, list | tuple) else [f]))) is not None:
+        return matrix_derivatives.jacobian(f, shapes, variables, parameters, at, on)
+    return sympy.Matrix.vstack(*(gradient(output, at).T for output in outputs(f, variables, parameters, on)))
 
 
 def hessian(

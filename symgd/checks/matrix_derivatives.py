@@ -1,8 +1,8 @@
-"""`gradient` and `hessian` with `shapes=`: a formula, and its value at a point, where f has the last word."""
+"""Derivatives with `shapes=`: a formula, and its value at a point, where f has the last word."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -54,6 +54,18 @@ def hessian(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, 
     return _one_or_all([_one_or_all([_result(block, at) for block in row]) for row in rows])
 
 
+def jacobian(f: Any, shapes: Any, variables: Any = None, parameters: Any = None, at: Any = None, on: Any = None) -> Any:
+    """The Jacobian of a scalar or a vector; for several variables, or a list of formulas, a tuple of its blocks.
+
+    >>> jacobian("exp(A x)", {"A": "m x n", "x": "n"}, "x")
+    diag(exp(A x)) A
+    """
+    if isinstance(f, list | tuple) and f:
+        return tuple(jacobian(output, shapes, variables, parameters, at, on) for output in f)
+    (row,) = _blocks(f, shapes, variables, parameters, on, 1, by_rows=True)
+    return _one_or_all([_result(block, at) for block in row])
+
+
 def _result(block: Derivative, at: Any) -> Any:
     return block if at is None else block.existing_at(at)
 
@@ -62,14 +74,20 @@ def _one_or_all(results: list[Any]) -> Any:
     return results[0] if len(results) == 1 else tuple(results)
 
 
-def _blocks(f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, order: int) -> list[list[Derivative]]:
+def _blocks(
+    f: Any, shapes: Any, variables: Any, parameters: Any, on: Any, order: int, by_rows: bool = False
+) -> list[list[Derivative]]:
     known = read_shapes(shapes, parameters)
     region = region_for(on, known, f, shapes, variables, parameters)
-    formula, moving = read_function(f, known, variables, parameters, region)
+    formula, moving = read_function(f, known, variables, parameters, region, is_scalar=not by_rows)
+    if len(formula.shape.dimensions) == 2:
+        raise InputError(f"a Jacobian needs a scalar or a vector, but the shape of f is {formula.shape}")
     for name in moving:
+        if by_rows and len(known[name].dimensions) == 2:
+            raise InputError(f"a Jacobian is taken by a scalar or a vector, and {name} is a matrix: use gradient")
         if order == 2 and len(known[name].dimensions) == 2:
             raise InputError(f"the Hessian by the matrix {name} has four indices: only its gradient is supported")
-    function = _Function(formula, moving, known, with_sizes(region, dimensions(known)), order)
+    function = _Function(formula, moving, known, with_sizes(region, dimensions(known)), order, by_rows)
 
     def block(*by: str) -> Derivative:
         return Derivative(function.written(by), known, region, f=function, by=by)
@@ -84,6 +102,12 @@ class _Function:
     shapes: Mapping[str, Shape] = field(hash=False)
     domain: Domain
     order: int
+    by_rows: bool
+    """Whether the derivative is a Jacobian, with a row for each output."""
+
+    @property
+    def noun(self) -> str:
+        return "Jacobian" if self.by_rows else "gradient" if self.order == 1 else "Hessian"
 
     @cached_property
     def formula(self) -> MatrixFormula:
@@ -115,7 +139,11 @@ class _Function:
         names, shapes = self.variables, self.shapes
         term = with_flat_sides(gathered(rewritten(self.whole.term, self._within_on)), names, self.order)
         raw: dict[tuple[str, ...], MatrixFormula]
-        raw = {(name,): derivatives.gradient(term, name, shapes[name], cofactors) for name in names}
+        if self.by_rows:
+            outputs = MatrixFormula(term, self.whole.shape)
+            raw = {(name,): derivatives.jacobian(outputs, name, shapes[name], cofactors) for name in names}
+        else:
+            raw = {(name,): derivatives.gradient(term, name, shapes[name], cofactors) for name in names}
         if self.order == 2:
             raw |= {(a, b): derivatives.jacobian(raw[a,], b, shapes[b], cofactors) for a in names for b in names}
         return {by: self._defined(settled(d.term, term, names, self._same), d.shape) for by, d in raw.items()}
@@ -165,7 +193,7 @@ class _Function:
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Derivative(MatrixExpression):
-    """A gradient, or a block of a Hessian. Where its formula is undefined or on a kink, `at` goes back to f."""
+    """A gradient, or a block of a Jacobian or a Hessian. On a kink, or where it is undefined, `at` goes back to f."""
 
     f: _Function
     by: tuple[str, ...]
@@ -286,8 +314,7 @@ class Derivative(MatrixExpression):
         steps = [step for step in steps if not evident(Condition(step, "!="), known)]
         for seam in seams + (steps if steps and not self._is_continuous(point, known) else []):
             if not evident(Condition(seam, "!="), known):
-                what = "gradient" if len(self.by) == 1 else "Hessian"
-                raise Undecided(f"the {what} at these values depends on whether {seam} = 0")
+                raise Undecided(f"the {f.noun} at these values depends on whether {seam} = 0")
         return rows
 
     def _is_continuous(self, point: Instance, known: Domain) -> bool:
@@ -308,8 +335,18 @@ class Derivative(MatrixExpression):
     def _from_a_piece(self, point: Instance) -> Rows:
         """The slope of a piece of f at the point, which is the gradient if there is one."""
         near, centre = _unknowns(point, self.f.variables, self.shapes)
-        found = dict(zip(centre, slopes(near.rows(self.f.formula)[0][0], list(centre)), strict=True))
-        return tuple(tuple(value_at(found[name], centre) for name in row) for row in _entry_names(point, self.by[0]))
+        names = _entry_names(point, self.by[0])
+
+        def slope(output: Term) -> Rows:
+            found = dict(zip(centre, slopes(output, list(centre)), strict=True))
+            return tuple(tuple(value_at(found[name], centre) for name in row) for row in names)
+
+        return self._for_each_output(near, slope)
+
+    def _for_each_output(self, near: Instance, derivative: Callable[[Term], Rows]) -> Rows:
+        """The derivative of f's one output or, for a Jacobian, the gradient of each as a row."""
+        found = [derivative(output) for row in near.rows(self.f.formula) for output in row]
+        return tuple(tuple(cell for (cell,) in column) for column in found) if self.f.by_rows else found[0]
 
     def _point(self, instance: Instance) -> Instance:
         """The values of f's own names, after what `subs` has put in for them."""
@@ -343,14 +380,17 @@ class Derivative(MatrixExpression):
         limits = [c.mapped(lambda t: substitute(t, near.scalars)) for c in given]
         limits += near.conditions(at_whole_values(f.formula, near.scalars))
         domain = Domain(tuple(c for c in limits if truth(c) is None))
-        what = "gradient" if len(self.by) == 1 else "Hessian"
+        what = f.noun
         try:
-            germ = germ_at(near.rows(f.formula)[0][0], list(centre), centre, domain)
-            jet = germ.jet(1) if len(self.by) == 1 else classical_jet(germ, 2)
+            return self._for_each_output(near, partial(self._coefficients, point, centre, domain))
         except DomainError as error:
             raise DomainError(f"f has no {what} at these values: {error}") from None
         except Undecided as error:
             raise Undecided(f"f was not shown to have a {what} at these values: {error}") from None
+
+    def _coefficients(self, point: Instance, centre: dict[str, Term], domain: Domain, output: Term) -> Rows:
+        germ = germ_at(output, list(centre), centre, domain)
+        jet = germ.jet(1) if len(self.by) == 1 else classical_jet(germ, 2)
 
         def coefficient(*by: str) -> Term:
             powers = tuple(by.count(name) for name in centre)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
@@ -21,11 +22,19 @@ from symgd.symbolic.conversion import from_sympy
 from symgd.syntax.limits import check_depth
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_tree
-from symgd.syntax.tables import Table
+from symgd.syntax.tables import Table, entries_of
 from symgd.syntax.tree import Node
 from symgd.syntax.vectors import check_numbers, check_transposes
 
 Link = tuple[Formula, str, Formula]
+
+
+@dataclass(frozen=True)
+class Output:
+    """One entry of a vector of formulas, defined where all of them are."""
+
+    vector: Any
+    place: int
 
 
 def is_sequence(value: Any) -> bool:
@@ -88,6 +97,9 @@ class Source:
             found = self.reader.whole(self.tree(value))
             check_depth(*(entry.term for entry in (found.entries if isinstance(found, Table) else (found,))))
             return found
+        if isinstance(value, Output):
+            entries = entries_of(self.value(value.vector))
+            return Formula(entries[value.place].term, tuple(c for entry in entries for c in entry.conditions))
         if isinstance(value, Term | Formula):
             formula = Formula.of(value) if isinstance(value, Term) else value
             self.names.update(formula.term.free, *(condition.free for condition in formula.conditions))

@@ -34,11 +34,11 @@ def region_for(on: Any, shapes: Shapes, *arguments: Any) -> Domain:
 
 
 def read_function(
-    f: Any, shapes: Shapes, variables: Any, parameters: Any, on: Domain
+    f: Any, shapes: Shapes, variables: Any, parameters: Any, on: Domain, is_scalar: bool = True
 ) -> tuple[MatrixFormula, tuple[str, ...]]:
-    """A scalar formula and its variables. They need no naming when the choice is plain."""
+    """A formula and its variables. They need no naming when the choice is plain."""
     formula, known = read(f, shapes, None, on), Vocabulary(tuple(shapes))
-    if formula.shape.dimensions:
+    if is_scalar and formula.shape.dimensions:
         raise InputError(f"the function must be a scalar, but its shape is {formula.shape}: use sum(...) or ||...||^2")
 
     def own(names: Any, what: str) -> tuple[str, ...]:
