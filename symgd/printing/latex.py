@@ -22,7 +22,7 @@ _SIGNS = {
     for command, spellings in {
         **{r"\leq": "<= ≤", r"\geq": ">= ≥", r"\neq": "!= ≠", "=": "== =", r"\approx": "≈", r"\to": "→", r"\in": "∈"},
         **{r"\succeq": "⪰", r"\preceq": "⪯", r"\succ": "≻", r"\prec": "≺", r"\leftarrow": "←", r"\mapsto": "↦"},
-        **{r"\cdot": "* ·", r"\times": "×", r"\odot": "⊙", r"\pm": "±", "*": "∗", r"\ldots": "…"},
+        **{r"\cdot": "* ·", r"\times": "×", r"\odot": "⊙", r"\otimes": "⊗", r"\pm": "±", "*": "∗", r"\ldots": "…"},
         **{
             r"\nabla": "∇",
             r"\partial": "∂",
@@ -167,8 +167,8 @@ def _product(parts: Sequence[Layout], times: str, stacked: bool) -> str:
         is_flat = before.kind == "quotient" and not (stacked and before.value == "/")
         could_be_call = part.kind == "group" and before.kind == "name" and before.value in _LIKE_FUNCTIONS
         between = (
-            r"\odot"
-            if times == "⊙"
+            _SIGNS[times]
+            if times in ("⊙", "⊗")
             else r"\cdot"
             if is_flat or could_be_call or times == "·"
             else _between(before, part)

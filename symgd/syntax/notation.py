@@ -19,7 +19,7 @@ FUNCTIONS = (
     | {name: name for name in ("sum", "mean", "trace", "diag", "inv", "det", "transpose", "softmax", "logsumexp")}
     | {name: name for name in ("acosh", "atanh", "log1p", "expm1", "CRootOf")}
     | {"arccosh": "acosh", "arcosh": "acosh", "arctanh": "atanh", "artanh": "atanh"}
-    | {"eye": "eye", "ones": "ones", "outer": "outer"}
+    | {"eye": "eye", "ones": "ones", "outer": "outer", "kron": "kron"}
     | {"ReLU": "relu", "ReLu": "relu", "expit": "sigmoid", "cosec": "csc", "Sum": "sum", "lse": "logsumexp"}
     | {"tr": "trace", "Tr": "trace", "Trace": "trace", "Diag": "diag", "ImmutableMatrix": "Matrix"}
 )
@@ -34,6 +34,7 @@ _SIGNS = {
     ("TIMES", "*"): r"* · ⋅ ∙ • × ∗ ✕ ⨯ @ \cdot \times \ast \cdotp",
     ("TIMES", "/"): r"/ ÷ ∕ ⁄ ./ \div",
     ("TIMES", "⊙"): r"⊙ ∘ .* \odot \circ",
+    ("TIMES", "⊗"): r"⊗ \otimes",
     ("CARET", "^"): "^ ˆ",
     ("CARET", ".^"): ".^",
     ("CARET", "**"): "**",

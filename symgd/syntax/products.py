@@ -16,6 +16,7 @@ from symgd.syntax.scripts import index_range, with_indicators
 from symgd.syntax.tree import Node, ambiguous, joined
 
 _PREFIXES = ("head", "root", "big_sum")
+_LOOSE = {"⊙": "hadamard", "⊗": "kronecker"}
 _ARRAYS = ("array", "norm", "inner", "grad", "hessian", "sum", "least", "matrix")
 
 
@@ -131,8 +132,8 @@ class _Product:
         return item
 
     def rest(self) -> Node:
-        """All that is left. ⊙ binds less tightly than any other product, so `y ⊙ X w` is `y ⊙ (X w)`."""
-        parts, sides = [self.factor()], []
+        """All that is left. ⊙ and ⊗ bind less tightly than any other product, so `y ⊙ X w` is `y ⊙ (X w)`."""
+        parts, sides, loose = [self.factor()], list[Node](), "⊙"
         while (item := self.peek()) is not None:
             sign = self.items[self.place].value if item.op == "times" else ""
             self.place += bool(sign)
@@ -142,11 +143,14 @@ class _Product:
                 factor = replace(joined("reciprocal", factor), start=item.start)
             elif not sign:
                 _check_neighbours(parts, factor)
-            elif sign == "⊙":
+            elif sign in _LOOSE:
+                if sides and sign != loose:
+                    raise item.error("use brackets to say which of ⊙ and ⊗ comes first")
+                loose = sign
                 sides.append(_gathered("mul", parts))
                 parts = []
             parts.append(factor)
-        return _gathered("hadamard", [*sides, _gathered("mul", parts)])
+        return _gathered(_LOOSE[loose], [*sides, _gathered("mul", parts)])
 
     def factor(self) -> Node:
         item = self.take()

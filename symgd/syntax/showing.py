@@ -57,8 +57,8 @@ def _bare(node: Node) -> Layout:
             return lay.minus(_closed(parts[0], "sum", "minus"))
         case "reciprocal":
             return lay.quotient(lay.ONE, _divisor(parts[0]))
-        case "hadamard":
-            return lay.product(map(_divisor, parts), " ⊙ ")
+        case "hadamard" | "kronecker":
+            return lay.product(map(_divisor, parts), " ⊙ " if node.op == "hadamard" else " ⊗ ")
         case "power":
             is_power_of_t = node.is_transpose and "**" in node.text[node.args[0].end : node.args[1].start]
             exponent = lay.group(lay.bare(parts[1])) if is_power_of_t else tight(parts[1])
@@ -128,7 +128,7 @@ def _product(node: Node) -> Layout:
             continue
         is_last, is_dot = k == len(node.args) - 1, k and node.text[node.args[k - 1].end : factor.start].strip() in DOTS
         part = _closed(_layout(factor), "sum", *["minus"] * bool(k), *["series"] * (not is_last))
-        part = lay.group(part) if factor.op == "hadamard" and part.kind != "group" else part
+        part = lay.group(part) if factor.op in ("hadamard", "kronecker") and part.kind != "group" else part
         shown = lay.product((shown, part), "·" if is_dot else "*")
     return shown
 

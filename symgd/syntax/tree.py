@@ -10,6 +10,7 @@
 | `mul` | two or more, in order | | `a/b` is `mul(a, reciprocal(b))` |
 | `reciprocal` | one | | |
 | `hadamard` | two or more | | `a ⊙ b`, `a .* b` |
+| `kronecker` | two or more | | `A ⊗ B` |
 | `power` | base, exponent | | also `w^T`, which only the reader can tell from a transpose: see `is_transpose` |
 | `transpose`, `factorial` | one | | `w^\\top`, `w'`, `w.T`; `n!` |
 | `index` | base, subscript | | `w_t`, `w_{t+1}`, `w_T`, when the vocabulary is `indexed` |

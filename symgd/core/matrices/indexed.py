@@ -21,6 +21,8 @@ from symgd.core.terms import ONE, ZERO, Term, factors, mul, node, num, subterms,
 
 BINDERS = {"sum": 1, "det": 2, "inverse": 2, "λmax": 2, "λmin": 2}
 """How many indices each binds."""
+TIMES = "·"
+"""Joins the sizes in a side of a Kronecker product, such as `m·p`. Each has an index, and the last runs fastest."""
 OPS = ("entry", "delta", *BINDERS)
 
 
@@ -33,8 +35,8 @@ def dimension(of: Term) -> str:
 
 
 def size(name: str) -> Term:
-    """A dimension, such as `n` or `3`, as a number."""
-    return num(int(name)) if name.isdigit() else var(name)
+    """A dimension, such as `n`, `3` or `m·p`, as a number."""
+    return mul(*(num(int(part)) if part.isdigit() else var(part) for part in name.split(TIMES)))
 
 
 def indices(*terms: Term) -> list[Term]:

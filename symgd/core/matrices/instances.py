@@ -1,5 +1,6 @@
 """Formulas in index notation, written out at given sizes and entries."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +13,7 @@ from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import LimitError
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import dimension, indices
+from symgd.core.matrices.indexed import TIMES, dimension, indices
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.rewriting import rebuild
 from symgd.core.terms import ZERO, Term, add, compares, num
@@ -32,7 +33,8 @@ class Instance:
     _known: dict[tuple, Term] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def size(self, name: str | None) -> int:
-        return 1 if name is None else int(name) if name.isdigit() else int(self.scalars[name].value)
+        parts = () if name is None else name.split(TIMES)
+        return math.prod(int(part if part.isdigit() else self.scalars[part].value) for part in parts)
 
     def rows(self, formula: MatrixFormula) -> Rows:
         """The entries of a formula, given that its `conditions` hold."""

@@ -8,7 +8,7 @@ from functools import cache
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError
 from symgd.core.kinds import Kind
-from symgd.core.matrices.indexed import BINDERS, dimension, index, indices
+from symgd.core.matrices.indexed import BINDERS, TIMES, dimension, index, indices
 from symgd.core.terms import Term
 
 SYMMETRIC, SEMIDEFINITE, DEFINITE = "symmetric", "positive semidefinite", "positive definite"
@@ -28,9 +28,19 @@ class Shape:
         return tuple(name for name in (self.rows, self.columns) if name)
 
     @property
+    def sides(self) -> tuple[tuple[Term, ...], ...]:
+        """The indices of the row, numbered 0, 2, ..., and of the column, 1, 3, .... Only a product has several."""
+        names = (side.split(TIMES) if side else () for side in (self.rows, self.columns))
+        return tuple(tuple(index(name, 2 * k + at) for k, name in enumerate(side)) for at, side in enumerate(names))
+
+    @property
     def indices(self) -> tuple[Term, ...]:
-        """The free indices in the formula for an entry: number 0 for the row and number 1 for the column."""
-        return tuple(index(name, k) for k, name in enumerate((self.rows, self.columns)) if name)
+        """The free indices in the formula for an entry."""
+        return self.sides[0] + self.sides[1]
+
+    @property
+    def is_product(self) -> bool:
+        return any(TIMES in side for side in self.dimensions)
 
     def __str__(self) -> str:
         return f"{self.rows or 1} x {self.columns or 1}" if self.dimensions else "scalar"
@@ -76,10 +86,12 @@ def require_well_formed(declared: Declared, parts: Iterable[Term | Condition], o
         expect(scope.issuperset(at))
         expect(all(re.fullmatch("[1-9][0-9]*", side) or side in sizes for side in map(dimension, scope)))
 
+    expect(not any(shape.is_product for shape in shapes.values()))
     expect(len(shapes) == len(declared) and shapes.keys().isdisjoint(sizes))
-    expect(all(re.fullmatch(r"[^@#~\d[][^@#~[]*", name) for name in (*shapes, *sizes)))
+    expect(all(re.fullmatch(r"[^@#~\d[][^@#~[]*", name) and TIMES not in name for name in (*shapes, *sizes)))
     for shape in (*shapes.values(), of or Shape()):
-        expect(all(side is None or re.fullmatch(r"[1-9][0-9]*|\D.*", side) for side in (shape.rows, shape.columns)))
+        sides = (part for side in (shape.rows, shape.columns) if side is not None for part in side.split(TIMES))
+        expect(all(re.fullmatch(r"[1-9][0-9]*|\D.*", side) for side in sides))
         expect(shape.kind in ("", SYMMETRIC, SEMIDEFINITE, DEFINITE))
         expect(not shape.kind or shape.columns == (shape.rows or 0))
     for part in parts:

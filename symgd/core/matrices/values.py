@@ -59,6 +59,6 @@ def parts(term: Term) -> Iterator[Term]:
 
 def names_in(formula: MatrixFormula) -> frozenset[str]:
     """The arrays, scalars and dimensions that it depends on."""
-    found = formula.term.free.union(*(c.free for c in formula.conditions), formula.shape.dimensions)
+    found = formula.term.free.union(*(c.free for c in formula.conditions), map(dimension, formula.shape.indices))
     stems = (name.partition("@")[0].partition("#")[0] for name in found)
     return frozenset(name for name in stems if not name.isdigit())

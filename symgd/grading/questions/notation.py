@@ -94,7 +94,7 @@ class InNotation(Question):
         is_vector = len(given.shape.dimensions) == 1
         if given.shape.dimensions and (is_vector or may_be_transposed(self.wording)):
             shape = Shape(given.shape.columns, given.shape.rows)
-            swapped = dict(zip(given.shape.indices, shape.indices[::-1], strict=True))
+            swapped = dict(zip(given.shape.indices, shape.sides[1] + shape.sides[0], strict=True))
             turned = replace(answer, formula=replace(given, term=renamed(given.term, swapped), shape=shape))
             if self._may_equal(self.target, turned, timeout):
                 return Finding.unsure("The mark depends on whether the course allows its transpose.")

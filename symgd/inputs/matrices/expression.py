@@ -13,7 +13,7 @@ import sympy
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.matrices.formula import MatrixFormula, with_sizes
-from symgd.core.matrices.indexed import renamed, rewritten
+from symgd.core.matrices.indexed import TIMES, renamed, rewritten, size
 from symgd.core.matrices.instances import Instance, Rows, of_kind, truth
 from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.matrices.values import at_whole_values, names_in, pinned
@@ -44,7 +44,7 @@ class MatrixExpression:
         """`()` for a scalar, and otherwise the rows and the columns, such as `("d", 1)`."""
         shape = self.formula.shape
         sides = (side or "1" for side in (shape.rows, shape.columns)) if shape.dimensions else ()
-        return tuple(int(side) if side.isdigit() else side for side in sides)
+        return tuple(size(side).integer or side.replace(TIMES, "*") for side in sides)
 
     def subs(self, formulas: Mapping[str, Any] | None = None, /, **more: Any) -> MatrixExpression:
         """Put formulas in for declared names, all at once, as in `gradient.subs(w="(X^T X)^-1 X^T y")`."""

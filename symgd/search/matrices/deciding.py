@@ -63,7 +63,7 @@ def prove_equal(search: Search, claim: EqualArrays, effort: Effort = LIGHT) -> T
         goals, reference = premises(claim, EntryByEntry()), claim.reference
         if not search.prove(goals[0], effort):
             return None
-        if (side := reference.shape.rows) and side == reference.shape.columns:
+        if (side := reference.shape.rows) and side == reference.shape.columns and not reference.shape.is_product:
             beside = determinant(reference.shape.indices[0], reference.shape.indices[1], reference.term)
             rule = RegularProduct(beside, signs.identity(side), signs.identity(side))
             search.learn(*filter(None, (search.prove(g, effort) or search.by(g, rule, effort) for g in goals)))

@@ -132,6 +132,9 @@ class Algebra(ABC, Generic[E]):
         """The diagonal of a square matrix, or the diagonal matrix of a vector."""
         raise Unable("a diagonal is not available here")
 
+    def kronecker(self, left: Value[E], right: Value[E]) -> Value[E]:
+        raise Unable("a Kronecker product is not available here")
+
     def determinant(self, value: Value[E]) -> Value[E]:
         raise Unable("a determinant is not available here")
 

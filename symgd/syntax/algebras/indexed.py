@@ -10,15 +10,17 @@ from symgd.core.domain import Domain
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import is_whole, whole_power_needs
-from symgd.core.matrices.indexed import delta, determinant, index, indices, inverse, renamed, summed
+from symgd.core.matrices.indexed import TIMES, delta, determinant, dimension, fresh, index, indices, inverse, parted, renamed, size, summed
 from symgd.core.matrices.shapes import Shape
-from symgd.core.terms import HALF, ZERO, Term
+from symgd.core.terms import HALF, ZERO, Term, mul
 from symgd.syntax import limits
-from symgd.syntax.algebras.algebra import SCALAR, Value
+from symgd.syntax.algebras.algebra import SCALAR, Unable, Value
 from symgd.syntax.algebras.formulas import Formulas
 
 MAX_FACTORS = 24
 """Of the vectors and matrices that are multiplied together, with each power of a matrix written out."""
+MAX_KRONECKER = 5
+"""Of the sizes in a side of a Kronecker product, whose indices stay below those of sums."""
 
 
 def having(value: Value[Formula], term: Term, shape: Shape) -> Value[Formula]:
@@ -28,6 +30,18 @@ def having(value: Value[Formula], term: Term, shape: Shape) -> Value[Formula]:
 
 def at(value: Value[Formula], *positions: Term) -> Term:
     return renamed(value.entry.term, dict(zip(value.shape.indices, positions, strict=True)))
+
+
+def _square_factors(value: Value[Formula]) -> list[tuple[Term, Term, Term]]:
+    """The row, the column and the entry of each factor of a square Kronecker product. Any other matrix has one."""
+    found, rest, own = [], value.entry.term, {i.value for i in value.shape.indices}
+    *first, last = zip(*value.shape.sides, strict=True)
+    for row, column in first:
+        rest, part = parted(rest, row.free | column.free)
+        if not part.free & own <= row.free | column.free:
+            raise Unable("with kron, an inverse or a determinant needs one product of square matrices, not a sum")
+        found.append((row, column, part))
+    return [*found, (*last, rest)]
 
 
 @lru_cache(maxsize=20_000)
@@ -45,6 +59,8 @@ class Indexed(Formulas):
         super().__init__()
         self.domain = domain
         self._mixed: set[Condition] = set()
+        self.has_products = False
+        """Whether a side such as m·p has come up, which may be as long as one that is written otherwise."""
 
     def mixing(self, value: Value[Formula]) -> None:
         """Note that an entry will depend on other entries of the value, so that a guard on it cannot spare them."""
@@ -72,20 +88,38 @@ class Indexed(Formulas):
         return Value((entry,), shape)
 
     def transposed(self, value: Value[Formula]) -> Value[Formula]:
-        if value.is_square:
+        if value.is_square or value.shape.is_product:
             self.mixing(value)
         shape = Shape(value.shape.columns, value.shape.rows)
-        return value if value.identity else having(value, at(value, *shape.indices[::-1]), shape)
+        return value if value.identity else having(value, at(value, *shape.sides[1], *shape.sides[0]), shape)
 
     def contracted(self, left: Value[Formula], right: Value[Formula]) -> Value[Formula]:
         shape, inner = Shape(left.shape.rows, right.shape.columns), left.shape.columns
         if inner is None:
             return Value((self.product(left.entry, right.entry),), shape)
-        k = index(inner, 2)
-        above = replace(left.entry, term=renamed(left.entry.term, {index(inner, 1): k}))
-        below = replace(right.entry, term=renamed(right.entry.term, {index(inner, 0): k}))
+        over = fresh(inner.split(TIMES), left.entry.term, right.entry.term)
+        above = replace(left.entry, term=at(left, *shape.sides[0], *over))
+        below = replace(right.entry, term=at(right, *over, *shape.sides[1]))
         self.mixing(body := Value((self.product(above, below),)))
-        return having(body, summed(body.entry.term, k), shape)
+        if len(over) == 1:
+            return having(body, summed(body.entry.term, *over), shape)
+        term = body.entry.term
+        for k in over:  # Each factor of a Kronecker product keeps a sum of its own.
+            outside, inside = parted(term, k.free)
+            term = outside * summed(inside, k)
+        return having(body, term, shape)
+
+    def kronecker(self, left: Value[Formula], right: Value[Formula]) -> Value[Formula]:
+        pairs = ((left.shape.rows, right.shape.rows), (left.shape.columns, right.shape.columns))
+        shape = Shape(*(TIMES.join(filter(None, pair)) or None for pair in pairs))
+        if max(map(len, shape.sides)) > MAX_KRONECKER:
+            raise LimitError(f"a Kronecker product has at most {MAX_KRONECKER} factors")
+        (rows, columns), (down, across) = shape.sides, map(len, left.shape.sides)
+        outer = replace(left.entry, term=at(left, *rows[:down], *columns[:across]))
+        inner = replace(right.entry, term=at(right, *rows[down:], *columns[across:]))
+        self.mixing(value := Value((self.product(outer, inner),), shape))
+        self.has_products |= shape.is_product
+        return value
 
     def summed(self, value: Value[Formula]) -> Value[Formula]:
         self.mixing(value)
@@ -98,22 +132,28 @@ class Indexed(Formulas):
     def diagonal(self, value: Value[Formula]) -> Value[Formula]:
         self.mixing(value)
         side = value.shape.dimensions[0]
+        rows, columns = (square := Shape(side, side)).sides
         if value.is_square:
-            return having(value, at(value, *[index(side, 0)] * 2), Shape(side))
-        square = Shape(side, side)
-        return having(value, at(value, square.indices[0]) * delta(*square.indices), square)
+            return having(value, at(value, *rows, *rows), Shape(side))
+        return having(value, mul(at(value, *rows), *map(delta, rows, columns)), square)
 
     def determinant(self, value: Value[Formula]) -> Value[Formula]:
+        """That of a Kronecker product is det(A)ᵖ·det(B)ᵐ, where A is m × m and B is p × p."""
         self.mixing(value)
-        row, column = value.shape.indices
-        return having(value, determinant(row, column, value.entry.term), SCALAR)
+        volumes = []
+        for row, column, part in _square_factors(value):
+            others = mul(*(size(dimension(i)) for i in value.shape.sides[0] if i is not row))
+            volumes.append(determinant(row, column, part) ** others)
+        return having(value, mul(*volumes), SCALAR)
 
     def inverse(self, value: Value[Formula]) -> Value[Formula]:
-        regular = Condition(self.determinant(value).entry.term, "!=")
-        self._mixed.add(regular)
-        row, column = value.shape.indices
-        term = inverse(row, column, value.entry.term, row, column)
-        return Value((Formula(term, (*value.entry.conditions, regular)),), value.shape)
+        """That of a Kronecker product is the product of the inverses, and exists if they all do."""
+        self.mixing(value)
+        parts = _square_factors(value)
+        regular = [Condition(determinant(*part), "!=") for part in parts]
+        self._mixed.update(regular)
+        term = mul(*(inverse(row, column, part, row, column) for row, column, part in parts))
+        return Value((Formula(term, (*value.entry.conditions, *regular)),), value.shape)
 
     def check(self, value: Value[Formula]) -> None:
         self.check_factors(_entries(value.entry.term))

@@ -58,6 +58,15 @@ class Tables(Formulas):
         ]
         return table(rows, columns, cells)
 
+    def kronecker(self, left: Value[Formula], right: Value[Formula]) -> Value[Formula]:
+        (m, n), (p, q) = sizes(left.shape), sizes(right.shape)
+        self._work += m * n * p * q
+        if self._work > 20 * limits.MAX_SUMMANDS:
+            raise LimitError("the matrices are too large to multiply")
+        places = pairs(range(m), range(p), range(n), range(q))
+        cells = [self.product(left.entries[i * n + j], right.entries[k * q + r]) for i, k, j, r in places]
+        return table(m * p, n * q, cells, left.flat and right.flat)
+
     def summed(self, value: Value[Formula]) -> Value[Formula]:
         return Value((self.total(*value.entries),))
 

@@ -45,7 +45,7 @@ class _LevelReader(ShapesReader):
         is_own = set(indices(matrix.entry.term)) <= set(matrix.shape.indices) and matrix.entry.term.free.isdisjoint(
             self.eigenvalues
         )
-        if not (matrix.is_square and is_own):
+        if not (matrix.is_square and is_own) or matrix.shape.is_product:
             raise Mismatch("λmax needs one square matrix, which holds no other eigenvalue and no index of a sum")
         name = f"λmax {len(self.eigenvalues)}"
         self.eigenvalues[name] = MatrixFormula(matrix.entry.term, matrix.shape, matrix.entry.conditions)

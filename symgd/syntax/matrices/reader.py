@@ -11,12 +11,13 @@ from symgd.core.domain import Domain
 from symgd.core.errors import ParseError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, with_sizes
-from symgd.core.matrices.indexed import delta, dimension, entry, index, renamed, size, summed
+from symgd.core.matrices.indexed import TIMES, delta, dimension, entry, index, renamed, size, summed
 from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.terms import ONE, num, var
 from symgd.syntax.algebras.algebra import SCALAR, Value
-from symgd.syntax.algebras.indexed import Indexed, at, having
+from symgd.syntax.algebras.indexed import MAX_KRONECKER, Indexed, at, having
 from symgd.syntax.matrices.shapes import row_names
+from symgd.syntax.meaning.functions import called
 from symgd.syntax.meaning.reader import Reader
 from symgd.syntax.meaning.shapes import UNSIZED, Mismatch, fitted
 from symgd.syntax.tree import Node
@@ -74,6 +75,11 @@ class ShapesReader(Reader[Formula]):
             value = fitted(self.algebra, value, Shape(min(sides), min(sides)))
         return MatrixFormula(value.entry.term, value.shape, value.entry.conditions)
 
+    def mismatch(self, node: Node, problem: str, place: int | None = None) -> ParseError:
+        if self.algebra.has_products:
+            return node.error(f"{problem}: a side of a Kronecker product fits only one with the same factors in order")
+        return super().mismatch(node, problem, place)
+
     def declared(self, name: str) -> Shape | None:
         return self.shapes.get(name) or (SCALAR if name in dimensions(self.shapes) else None)
 
@@ -118,6 +124,9 @@ class ShapesReader(Reader[Formula]):
                 return Value((Formula(num(base.value)),), Shape(side))
             if base.op == "name" and base.value == "I" and "I" not in self.shapes:
                 return fitted(self.algebra, self.name(base), Shape(side, side))
+        if base.value == "I" and (product := self.side_of(script)) and "I" not in self.shapes:
+            self.algebra.has_products = True
+            return fitted(self.algebra, self.name(base), Shape(product, product))
         if base.bracket == "[" and all(part.op == "name" and part.value not in self.bound for part in parts):
             return self.by_entries(base, parts)
         if (base.op, base.value, script.op) == ("constant", "e", "name") and script.value in self.bound:
@@ -127,6 +136,8 @@ class ShapesReader(Reader[Formula]):
         as_column = base.op == "name" and base.value not in self.shapes and base.value in row_names(self.shapes)
         whole = self.read(replace(base, value=row_names(self.shapes)[base.value]) if as_column else base)
         sides, described = whole.shape.dimensions, self.algebra.described(whole)
+        if whole.shape.is_product:
+            raise script.error("a Kronecker product takes no subscript: put it on the factors")
         if len(parts) > len(sides):
             raise Mismatch(f"{base.source} is {described}, so it takes no subscript {script.source}")
         positions = []
@@ -140,6 +151,12 @@ class ShapesReader(Reader[Formula]):
         self.algebra.mixing(whole)
         value = having(whole, at(whole, *positions, *rest.indices), rest)
         return self.algebra.transposed(value) if self.conventions.rows_lie and not as_column else value
+
+    def side_of(self, script: Node) -> str | None:
+        """The side of a Kronecker product that a subscript such as `{m p}` names. `{m × p}` may be a shape."""
+        names, sizes = list(map(repr, script.args)), dimensions(self.shapes)
+        is_product = script.op == "mul" and len(names) <= MAX_KRONECKER and not re.search("times|[×✕⨯]", script.source)
+        return TIMES.join(names) if is_product and all(name in sizes for name in names) else None
 
     def unit(self, script: Node) -> Value[Formula]:
         """The unit vector e_i, which is as long as its index runs."""
@@ -203,4 +220,8 @@ class ShapesReader(Reader[Formula]):
                 else replace(node, op="number", args=(), value=1),
                 first,
             )
+        sides = {side for shape in self.shapes.values() for side in shape.dimensions}
+        if name == "kron" and len(sides) == 1:  # A bare I can have only this size.
+            square, values = Shape(min(sides), min(sides)), map(self.read, node.args)
+            return called(self.algebra, name, [fitted(self.algebra, v, square) if v.identity else v for v in values])
         return super().call(node)

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 from symgd.core.atoms import ATOMS
 from symgd.core.errors import LimitError
 from symgd.syntax import limits
 from symgd.syntax.algebras.algebra import Algebra, E, Unable, Value
-from symgd.syntax.meaning.shapes import Mismatch, each, inner, multiplied, square
+from symgd.syntax.meaning.shapes import Mismatch, each, inner, kronecker, multiplied, square
 
-_ARITY = {"Rational": (1, 2), "root": (2, 2), "log": (1, 2), "Heaviside": (1, 2), "dot": (2, 2), "outer": (2, 2)}
+_ARITY = {"kron": (2, 2), "Rational": (1, 2), "root": (2, 2), "log": (1, 2), "Heaviside": (1, 2), "dot": (2, 2), "outer": (2, 2)}
 
 
 def called(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Value[E]:
@@ -56,6 +56,8 @@ def _of_arrays(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Va
         case "outer", [left, right] if len(left.shape.dimensions) == len(right.shape.dimensions) == 1:
             column = left if left.is_column else algebra.transposed(left)
             return multiplied(algebra, column, algebra.transposed(right) if right.is_column else right)
+        case "kron", [_, _, *_]:
+            return reduce(partial(kronecker, algebra), values)
         case "transpose", [value]:
             return algebra.transposed(value)
         case "diag", [value]:

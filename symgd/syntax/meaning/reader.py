@@ -77,6 +77,8 @@ class Reader(ABC, Generic[E]):
                     value = product(algebra, node, self.factors(node), self.summing)
                 case "hadamard":
                     value = reduce(partial(entrywise, algebra), map(self.read, args))
+                case "kronecker":
+                    value = self.call(replace(node, op="call", value="kron"))
                 case "power" | "transpose":
                     value = self.power(node)
                 case "abs" | "norm":

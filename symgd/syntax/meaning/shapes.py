@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symgd.core.matrices.shapes import Shape
-from symgd.syntax.algebras.algebra import SCALAR, Algebra, E, Value
+from symgd.syntax.algebras.algebra import SCALAR, Algebra, E, Unable, Value
 
 UNSIZED = "give the identity a size, as in I_d"
 
@@ -72,6 +72,12 @@ def multiplied(algebra: Algebra[E], left: Value[E], right: Value[E]) -> Value[E]
     if left.shape.columns != right.shape.rows:
         raise cannot_multiply(algebra, left, right)
     return algebra.contracted(left, right)
+
+
+def kronecker(algebra: Algebra[E], left: Value[E], right: Value[E]) -> Value[E]:
+    if left.identity or right.identity:
+        raise Unable(UNSIZED)
+    return multiplied(algebra, left, right) if left.is_scalar or right.is_scalar else algebra.kronecker(left, right)
 
 
 def inner(algebra: Algebra[E], left: Value[E], right: Value[E]) -> Value[E]:

@@ -21,6 +21,7 @@ from symgd.printing.terms import Scalars
 from symgd.wording.matrices import chains
 from symgd.wording.matrices.chains import IDENTITY, Chain, Item, Raised, flip, joined, single
 from symgd.wording.matrices.entries import by_index
+from symgd.wording.matrices.kronecker import as_products, by_unit_vectors
 from symgd.wording.matrices.tidying import flattened, step_at_zero, tidied, with_steps
 from symgd.wording.text import Text, say
 
@@ -48,11 +49,19 @@ def written(formula: MatrixFormula, shapes: Shapes) -> Text:
         if "I" in taken and any(map(_looks_like_identity, subterms(term))):
             raise _NoNotation
         columns = rewritten(term, as_column) if rows else term
-        shown = _sum(columns, (None, *shape.indices) if is_row else shape.indices, True, sized=False)
+        if not shape.is_product:
+            shown = _sum(columns, (None, *shape.indices) if is_row else shape.indices, True, sized=False)
+        elif (products := as_products(columns, shape, partial(_sum, whole=True))) is not None:
+            shown = products
+        else:
+            raise _NoNotation
     except _NoNotation:
         spare = [name for name in (*"ijklmpqrs", *(f"k{k}" for k in range(1, 200))) if not {name, name.upper()} & taken]
-        shown = by_index(term, shape.indices, spare, identity="I" not in taken)
-        shown = lay.transpose(shown) if is_row else shown
+        if shape.is_product:
+            shown = by_unit_vectors(term, shape, spare, identity="I" not in taken)
+        else:
+            shown = by_index(term, shape.indices, spare, identity="I" not in taken)
+            shown = lay.transpose(shown) if is_row else shown
     return say("{}", shown.rewritten(partial(_among, taken)))
 
 
