@@ -10,7 +10,19 @@ from symgd.core.domain import Domain
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import is_whole, whole_power_needs
-from symgd.core.matrices.indexed import TIMES, delta, determinant, dimension, fresh, index, indices, inverse, parted, renamed, size, summed
+from symgd.core.matrices.indexed import (
+    TIMES,
+    delta,
+    determinant,
+    dimension,
+    fresh,
+    indices,
+    inverse,
+    parted,
+    renamed,
+    size,
+    summed,
+)
 from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import HALF, ZERO, Term, mul
 from symgd.syntax import limits

@@ -59,7 +59,7 @@ class ShapesReader(Reader[Formula]):
 
     def __init__(self, shapes: Shapes, on: Domain, conventions: Conventions) -> None:
         arrays = {name for name, shape in shapes.items() if shape.dimensions} | (
-            row_names(shapes).keys() - shapes.keys()
+            row_names(shapes).keys() - {*shapes, *dimensions(shapes)}
         )
         super().__init__(Indexed(with_sizes(on, dimensions(shapes))), arrays)
         self.shapes, self.conventions, self.t_raises = shapes, conventions, conventions.t_raises

@@ -13,7 +13,15 @@ from symgd.syntax import limits
 from symgd.syntax.algebras.algebra import Algebra, E, Unable, Value
 from symgd.syntax.meaning.shapes import Mismatch, each, inner, kronecker, multiplied, square
 
-_ARITY = {"kron": (2, 2), "Rational": (1, 2), "root": (2, 2), "log": (1, 2), "Heaviside": (1, 2), "dot": (2, 2), "outer": (2, 2)}
+_ARITY = {
+    "kron": (2, 2),
+    "Rational": (1, 2),
+    "root": (2, 2),
+    "log": (1, 2),
+    "Heaviside": (1, 2),
+    "dot": (2, 2),
+    "outer": (2, 2),
+}
 
 
 def called(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Value[E]:

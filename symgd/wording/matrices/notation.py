@@ -26,6 +26,7 @@ from symgd.wording.matrices.tidying import flattened, step_at_zero, tidied, with
 from symgd.wording.text import Text, say
 
 _I, _INVERSE = lay.name("I"), lay.minus(lay.ONE)
+_INDEX_NAMES = (*"ijklmpqrsuvabcgh", "mu", "nu", "kappa", "rho", "tau", *(f"k{k}" for k in range(1, 200)))
 _CONSTANTS = {"~e": ({"e"}, E), "~pi": ({"pi", "π"}, PI)}
 """What stands for a constant while one of its names is declared."""
 
@@ -56,7 +57,7 @@ def written(formula: MatrixFormula, shapes: Shapes) -> Text:
         else:
             raise _NoNotation
     except _NoNotation:
-        spare = [name for name in (*"ijklmpqrs", *(f"k{k}" for k in range(1, 200))) if not {name, name.upper()} & taken]
+        spare = [name for name in _INDEX_NAMES if not {name, name.upper()} & taken]
         if shape.is_product:
             shown = by_unit_vectors(term, shape, spare, identity="I" not in taken)
         else:
