@@ -159,8 +159,8 @@ class Ranges:
         value = self._known.get(term)
         if value is None:
             value = self._enclose(term)
-            if self.domain is not None and term.free and (term.op == "add" or self.domain.others):
-                for span in _implied(term, self.domain):
+            if (on := self.domain) and term.free and term.free in on.scopes and (term.op == "add" or on.others):
+                for span in _implied(term, on):
                     value = value.meet(Interval.of(span))
             self._known[term] = value
         return value
@@ -172,6 +172,8 @@ class Ranges:
             case "num" | "pi" | "root":
                 return Interval.around(ball(term))
             case "add":
+                if term.degree == 1 and not self.box.keys() >= term.free:
+                    return REALS
                 return reduce(Interval.plus, map(self, term.args))
             case "mul":
                 return reduce(Interval.times, map(self, term.args))

@@ -5,15 +5,16 @@ formulas. Wherever a term is defined, its denominator here is not zero and the q
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 import flint
 
 from symgd.core.atoms import apply
 from symgd.core.balls import from_fmpq, to_fmpq
-from symgd.core.terms import Term, add, factors, mul, node, power, split_coefficient, split_power, subterms, summands
+from symgd.core.terms import Term, add, factors, mul, node, power, split_coefficient, split_power, summands
 
 Polynomial: TypeAlias = Any
 Quotient: TypeAlias = tuple[Polynomial, Polynomial]
@@ -223,17 +224,21 @@ def _lowest(above: Polynomial, below: Polynomial) -> Quotient:
     return above / shared, below / shared
 
 
-def total_degree(term: Term, variables: Sequence[str]) -> int | None:
+def total_degree(term: Term, variables: Collection[str]) -> int | None:
     """An upper bound on the degree of a polynomial in `variables`, and None for any other term."""
-    degrees: dict[Term, int] = {}
-    for t in subterms(term):
-        parts = [degrees[a] for a in t.args]
-        if t.free.isdisjoint(variables) or t.op == "var":
-            degrees[t] = int(not t.free.isdisjoint(variables))
-        elif t.op in ("add", "mul"):
-            degrees[t] = max(parts) if t.op == "add" else sum(parts)
-        elif t.op == "pow" and (exponent := t.args[1].integer) is not None and exponent > 0:
-            degrees[t] = parts[0] * exponent
-        else:
-            return None
-    return degrees[term]
+    moving, known = term.free.intersection(variables), dict[Term, int]()
+
+    def degree(t: Term) -> int | None:
+        if t.free.isdisjoint(moving):
+            return 0
+        if t.degree is not None and t.free <= moving:
+            return t.degree
+        if t not in known:
+            exponent = t.args[1].integer or 0 if t.op == "pow" else int(t.op in ("add", "mul"))
+            parts = list(takewhile(lambda k: k is not None, map(degree, t.args))) if exponent > 0 else []
+            if not parts or len(parts) < len(t.args):
+                return None
+            known[t] = (max if t.op == "add" else sum)(filter(None, parts)) * exponent
+        return known[t]
+
+    return degree(term)

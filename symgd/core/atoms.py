@@ -45,6 +45,8 @@ def apply(name: str, *operands: Operand) -> Term:
     """The named function of the operands. A rational argument outside its domain raises `DomainError`."""
     atom, args = ATOMS[name], tuple(map(num, operands))
     if atom.variadic and len(args) != 2:
+        if len(args) > 100:  # A chain would be too deep to walk.
+            return _by_halves(name, args)
         return reduce(lambda a, b: apply(name, a, b), args)
     if atom.branches is not None:
         pieces = atom.branches(*args)
@@ -59,6 +61,10 @@ def apply(name: str, *operands: Operand) -> Term:
         return atom.definition(u)
     value = atom.exact(u)
     return terms.node(name, args) if value is None else value
+
+
+def _by_halves(name: str, args: tuple[Term, ...]) -> Term:
+    return apply(name, _by_halves(name, args[::2]), _by_halves(name, args[1::2])) if args[1:] else args[0]
 
 
 def exp(u: Operand) -> Term:

@@ -40,6 +40,11 @@ class Condition:
         """Whether it holds, strictly, because the term is built as 1 + eˣ and 1 + x² are."""
         return self.relation != "==" and _least_sign(self.term) == 1
 
+    @property
+    def holds_by_form(self) -> bool:
+        """The same, or it is a weak inequality for a term that is built as x² + y² is. Wherever that is defined."""
+        return self.relation != "==" and _least_sign(self.term) >= (self.relation != ">=")
+
     def negated(self) -> Condition:
         """The opposite comparison, without regard to `when`."""
         opposite = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}[self.relation]
@@ -58,6 +63,8 @@ class Condition:
 
 def _least_sign(term: Term) -> int:
     """1 if the term is positive by its form, 0 if it is not negative, and -1 if that is not known."""
+    if term.degree == 1:
+        return -1
     if term.op in ("add", "mul"):
         signs = list(map(_least_sign, term.args))
         return -1 if -1 in signs else max(signs) if term.op == "add" else min(signs)

@@ -54,6 +54,8 @@ def truth_of(condition: Condition, sign: Callable[[Term], int | None]) -> bool |
 @lru_cache(maxsize=20_000)
 def conditions_of(term: Term) -> tuple[Condition, ...]:
     """What all the operations in a term need. A condition is defined wherever those before it hold."""
+    if term.degree is not None:
+        return ()
     parts = list(map(conditions_of, term.args))
     if term.op == "if":
         taken = Condition(term.args[0], term.value)

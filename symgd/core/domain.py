@@ -74,15 +74,36 @@ class Domain:
         """The conditions that only a point can be tested for. They are in neither `spans` nor `others`."""
         return tuple(condition for condition in self.conditions if isinstance(condition, Kind))
 
-    @property
+    @cached_property
     def free(self) -> frozenset[str]:
         return frozenset().union(*(condition.free for condition in self.conditions))
+
+    @cached_property
+    def scopes(self) -> frozenset[frozenset[str]]:
+        """The names in the term of each condition."""
+        return frozenset(condition.term.free for condition in self.conditions)
 
     def span(self, name: str) -> Span:
         return self.spans.get(name, Span())
 
     def where(self, *conditions: Condition) -> Domain:
+        if not conditions and len(self._members) == len(self.conditions):
+            return self
         return Domain(tuple(dict.fromkeys((*self.conditions, *conditions))))
+
+    def states(self, condition: Condition) -> bool:
+        """Whether this very condition is among its own."""
+        return condition in self._members
+
+    @cached_property
+    def _members(self) -> frozenset[Condition]:
+        return frozenset(self.conditions)
+
+    def __hash__(self) -> int:
+        return hash(self._members)
+
+    def __reduce__(self) -> tuple[type[Domain], tuple[tuple[Condition, ...]]]:
+        return Domain, (self.conditions,)
 
     def __str__(self) -> str:
         return printing.text(self)

@@ -43,11 +43,13 @@ class Term:
     | a name in `ATOMS` | the arguments | |
     """
 
-    __slots__ = ("__weakref__", "args", "free", "key", "op", "value")
+    __slots__ = ("__weakref__", "args", "degree", "free", "key", "op", "value")
     op: str
     args: tuple[Term, ...]
     value: Any
     free: frozenset[str]
+    degree: int | None
+    """Of a polynomial in all its names, as it is built, with rational coefficients. None for any other term."""
     key: tuple[Any, ...]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -105,6 +107,17 @@ def natural(name: str) -> tuple[Any, ...]:
     return tuple(int(part) if i % 2 else part for i, part in enumerate(parts)), name
 
 
+def _degree(op: str, args: tuple[Term, ...]) -> int | None:
+    degrees: list[Any] = [a.degree for a in args]
+    if None in degrees:
+        return None
+    if op in ("add", "mul"):
+        return max(degrees) if op == "add" else sum(degrees)
+    if op == "pow" and (exponent := args[1].integer) is not None and exponent > 0:
+        return degrees[0] * exponent
+    return {"num": 0, "var": 1}.get(op)
+
+
 def node(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
     """The term with exactly these parts, with nothing folded."""
     identity = (value.numerator, value.denominator) if op == "num" else (op, args, value)
@@ -115,6 +128,7 @@ def node(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
     names = [a.free for a in args if a.free] if op != "var" else [frozenset([value])]
     term.free = names[0] if len(names) == 1 else _NO_NAMES.union(*names) if names else _NO_NAMES
     term.key = (_RANK.get(op, 7), op, natural(value) if op == "var" else value, tuple(map(_KEY, args)))
+    term.degree = _degree(op, args)
     with _interning:
         return _interned.setdefault(identity, term)
 

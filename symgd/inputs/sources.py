@@ -72,7 +72,7 @@ class Source:
         return source
 
     def tree(self, text: str) -> Node:
-        tree = parse_tree(text, self.reader.vocabulary)
+        tree = parse_tree(text, self.reader.vocabulary, runs=True)
         check_transposes(tree, self.numbers)
         if self.is_first:
             check_numbers(tree)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 
 from symgd.core import terms
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
 from symgd.core.matrices.shapes import Shape
-from symgd.core.terms import ONE, num, split_coefficient, split_power, summands, var
+from symgd.core.terms import ONE, Term, add, mul, num, split_coefficient, split_power, summands, var
 from symgd.syntax import limits
 from symgd.syntax.algebras.algebra import SCALAR, Value
 from symgd.syntax.algebras.tables import Tables, sizes, table
 from symgd.syntax.meaning.reader import Reader
-from symgd.syntax.names import Vocabulary
+from symgd.syntax.names import Vocabulary, canonical
+from symgd.syntax.polynomials import Run, coefficient, powers
 from symgd.syntax.spacing import check_entry
 from symgd.syntax.tables import Table
 from symgd.syntax.tree import Node
@@ -34,6 +36,7 @@ class ExplicitReader(Reader[Formula]):
         self.names: set[str] = set()
         self._bound: dict[str, int] = {}
         self._work = 0
+        self._monomials: dict[tuple[str, str, str], Term] = {}
 
     def whole(self, node: Node) -> Formula | Table:
         """A complete text. Only here is `[a]` a vector; elsewhere its brackets just group."""
@@ -96,7 +99,9 @@ class ExplicitReader(Reader[Formula]):
         return self.added(node, values)
 
     def own(self, node: Node) -> Value[Formula]:
-        """A list of entries or of rows."""
+        """A run of monomials, or a list of entries or of rows."""
+        if node.op == "polynomial":
+            return Value((Formula(self.polynomial(node.value)),))
         if node.op not in ("list", "matrix"):
             return super().own(node)
         if node.op == "list" and node.value not in ("[]", "()"):
@@ -111,6 +116,25 @@ class ExplicitReader(Reader[Formula]):
                 raise row.error(f"this row has length {len(row.args)}, and the first has {len(rows[0].args)}")
         cells = [self.single(cell) for row in rows for cell in row.args]
         return table(len(rows), len(rows[0].args), cells, flat=len(cells) == 1)
+
+    def polynomial(self, run: Run) -> Term:
+        known = self._monomials
+        parts = [known.get(written) or self._monomial(*written) for written in run.summands()]
+        if "/" in run.source:
+            limits.check_sum(parts)
+        return add(*parts)
+
+    def _monomial(self, signs: str, number: str, rest: str) -> Term:
+        known = self._monomials
+        if signs or number:
+            term = mul(coefficient(signs, number), known.get(("", "", rest)) or self._monomial("", "", rest))
+        else:
+            spelt, divisor = powers(rest)
+            named = [(self.vocabulary.find(name) or canonical(name), exponent) for name, exponent in spelt]
+            self.names.update(name for name, _ in named)
+            term = mul(Fraction(1, divisor), *(var(name) ** exponent for name, exponent in named))
+        known[signs, number, rest] = term
+        return term
 
     def call(self, node: Node) -> Value[Formula]:
         if node.value == "Matrix" and len(node.args) == 1:

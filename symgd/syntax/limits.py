@@ -9,6 +9,8 @@ from symgd.core.errors import LimitError
 from symgd.core.terms import Term, factors, split_coefficient, split_power, summands
 
 MAX_LENGTH = 200_000
+MAX_WRITTEN_OUT = 2_000_000
+"""Characters, with those in runs of plain monomials, which `MAX_LENGTH` does not count."""
 MAX_NAME = 100
 MAX_NESTING = 50
 MAX_HEIGHT = 160
@@ -16,6 +18,8 @@ MAX_HEIGHT = 160
 MAX_DEPTH = 120
 """Of a term. These two keep every recursive walk inside Python's own limit."""
 MAX_ARGUMENTS = 100
+MAX_COMPARED = 10_000
+"""Arguments of `max` or `min`."""
 MAX_DIGITS = 20_000
 MAX_EXPONENT = 10_000
 MAX_CONSTANT_EXPONENT = 10**100
@@ -38,6 +42,11 @@ def too_deep() -> LimitError:
     )
 
 
+def too_long(text: str) -> LimitError:
+    limit = f"{MAX_LENGTH:,}, or {MAX_WRITTEN_OUT:,} with plain sums such as 2*x1 - 3*x2"
+    return LimitError(f"the text has {len(text):,} characters: the limit is {limit}")
+
+
 def too_high() -> LimitError:
     return LimitError(f"an exponent is too large: the limit is {MAX_EXPONENT:,}")
 
@@ -54,7 +63,7 @@ def _bits(term: Term) -> int:
 def check_depth(*terms: Term) -> None:
     level = set(terms)
     for _ in range(MAX_DEPTH + 1):
-        if not (level := {argument for term in level for argument in term.args}):
+        if not (level := {argument for term in level if term.degree != 1 for argument in term.args}):
             return
     raise too_deep()
 

@@ -57,7 +57,7 @@ def _label(label: str, text: str, start: int) -> AmbiguousInput:
 
 
 def _has_names(lexemes: Sequence[Lexeme]) -> bool:
-    return any(lexeme.kind == "NAME" for lexeme in lexemes)
+    return any(lexeme.kind in ("NAME", "POLYNOMIAL") for lexeme in lexemes)
 
 
 def check_raised_signs(lexemes: Sequence[Lexeme], text: str) -> None:

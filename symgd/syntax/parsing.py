@@ -14,17 +14,26 @@ from lark.lexer import Lexer
 from symgd.core.errors import ParseError
 from symgd.syntax import products, spacing
 from symgd.syntax.brackets import paired
+from symgd.syntax.limits import MAX_LENGTH
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.numerals import check_labels, check_raised_signs, check_scripts
+from symgd.syntax.polynomials import may_hold_runs
 from symgd.syntax.scanning import scan
 from symgd.syntax.scripts import indicator, positive_part
 from symgd.syntax.tree import Node, SeveralFormulas, joined
 from symgd.syntax.words import resolve
 
 
-def parse_tree(text: str, vocabulary: Vocabulary | None = None) -> Node:
-    """One formula or chain of comparisons."""
-    first, *others = _parse(text, vocabulary or Vocabulary(), is_list=False)
+def parse_tree(text: str, vocabulary: Vocabulary | None = None, runs: bool = False) -> Node:
+    """One formula or chain of comparisons. With `runs`, the tree may hold a run of monomials as one leaf."""
+    vocabulary = vocabulary or Vocabulary()
+    runs = runs and may_hold_runs(text, vocabulary)
+    try:
+        first, *others = _parse(text, vocabulary, False, runs)
+    except ParseError:
+        if not runs or len(text) > MAX_LENGTH:
+            raise
+        return parse_tree(text, vocabulary)  # Token by token, the fault is shown where it is.
     if others:
         problem = "one formula is expected: put a vector in brackets, [a, b], and write decimals as 0.5"
         raise others[0].error(problem, SeveralFormulas)
@@ -33,12 +42,12 @@ def parse_tree(text: str, vocabulary: Vocabulary | None = None) -> Node:
 
 def parse_list(text: str, vocabulary: Vocabulary | None = None) -> tuple[Node, ...]:
     """Formulas or comparisons, separated by commas or semicolons."""
-    return _parse(text, vocabulary or Vocabulary(), is_list=True)
+    return _parse(text, vocabulary or Vocabulary(), True, False)
 
 
 @lru_cache(maxsize=16)  # A text is read again once more is known of its names.
-def _parse(text: str, vocabulary: Vocabulary, is_list: bool) -> tuple[Node, ...]:
-    lexemes = paired(resolve(scan(text), text, vocabulary), text, is_list)
+def _parse(text: str, vocabulary: Vocabulary, is_list: bool, runs: bool) -> tuple[Node, ...]:
+    lexemes = paired(resolve(scan(text, runs), text, vocabulary), text, is_list)
     if not lexemes:
         raise ParseError("the text is blank: type a formula")
     check_scripts(lexemes, text)
@@ -48,6 +57,8 @@ def _parse(text: str, vocabulary: Vocabulary, is_list: bool) -> tuple[Node, ...]
     for kind, value, start, end in lexemes:
         if kind == "GRAD" and not vocabulary.functions:
             raise ParseError("a formula may not ask for a gradient: write the gradient itself", text, start)
+        if runs and (kind, value) == ("OPEN", "<"):
+            raise ParseError("write a vector as [a, b]", text, start)
         op = "array" if kind == "NAME" and value in vocabulary.arrays else kind.lower()
         tokens.append(Token(kind, Node(op, (), value, text, start, end)))
     try:

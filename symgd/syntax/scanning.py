@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from symgd.core.errors import LimitError, ParseError
 from symgd.printing.names import GREEK
 from symgd.syntax import limits
 from symgd.syntax.notation import ENVIRONMENTS, FONTS, FUNCTIONS, GREEK_NAMES, LAYOUT, SAME_NAME, SIGNS, plain
+from symgd.syntax.polynomials import run_at
 
 
 class Lexeme(NamedTuple):
@@ -47,6 +49,8 @@ _PAIRS = {"$$": "$$", "$": "$", "`": "`", r"\(": r"\)", r"\[": r"\]"}
 _DERIVATIVE = re.compile(r"\\[dt]?frac\s*\{\s*d(\^\S{1,3})?\s*\}\s*\{\s*d\s*[\\\w]|\bd\s*/\s*d[^\W\d]\b|∂|\\partial")
 _SOLVE = re.compile(r"(?<=[\w)] )\\ +[\w(]")
 """MATLAB's `A \\ b`, unless other commands show that the text is LaTeX, where it is a space."""
+_BEFORE_RUNS = {"OPEN": False, "COMMA": False, "CLOSE": True, "NUMBER": True, "WORD": True}
+"""The tokens that a run may follow, and whether they end a value."""
 _ADVICE = {
     "#": "a formula has no comments",
     "%": "write a percentage as a fraction",
@@ -58,13 +62,14 @@ _ADVICE = {
 }
 
 
-def scan(text: str) -> list[Lexeme]:
-    if len(text) > limits.MAX_LENGTH:
-        raise LimitError(f"the text has {len(text):,} characters: the limit is {limits.MAX_LENGTH:,}")
+def scan(text: str, runs: bool = False) -> list[Lexeme]:
+    """With `runs`, for a text that `may_hold_runs`, each run of monomials is one token."""
+    if len(text) > (limits.MAX_WRITTEN_OUT if runs else limits.MAX_LENGTH):
+        raise limits.too_long(text)
     if found := _DERIVATIVE.search(text):
         raise ParseError("a formula may not ask for a derivative: write the derivative itself", text, found.start())
-    flat, places = _flattened(text)
-    return list(_Scanner(text, flat, places).lexemes())
+    flat, places = (text, range(len(text))) if runs else _flattened(text)
+    return list(_Scanner(text, flat, places).lexemes(runs))
 
 
 def _flattened(text: str) -> tuple[str, list[int]]:
@@ -99,7 +104,7 @@ def _flattened(text: str) -> tuple[str, list[int]]:
 
 
 class _Scanner:
-    def __init__(self, text: str, flat: str, places: list[int]) -> None:
+    def __init__(self, text: str, flat: str, places: Sequence[int]) -> None:
         self.text, self.flat, self.places = text, flat, places
 
     def lexeme(self, kind: str, value: Any, start: int, end: int) -> Lexeme:
@@ -108,12 +113,24 @@ class _Scanner:
     def error(self, problem: str, position: int) -> ParseError:
         return ParseError(problem, self.text, self.places[position])
 
-    def lexemes(self) -> Iterator[Lexeme]:
+    def lexemes(self, runs: bool) -> Iterator[Lexeme]:
         flat, position, depth = self.flat, 0, 0
         # Without braces, an argument of \frac is one character. These are the depths at which one is due.
         due: list[int] = []
-        is_latex = re.search(r"\\\S|[${]", self.text) is not None
+        is_latex = not runs and re.search(r"\\\S|[${]", self.text) is not None
+        before, in_runs = "OPEN", 0
         while position < len(flat):
+            if runs and position - in_runs > limits.MAX_LENGTH:
+                raise limits.too_long(self.text)
+            if runs and before in _BEFORE_RUNS and (found := run_at(flat, position, _BEFORE_RUNS[before])):
+                run, end = found
+                start = end - len(run.source)
+                if _BEFORE_RUNS[before]:
+                    yield Lexeme("SIGN", "+", start, start + 1)
+                yield Lexeme("POLYNOMIAL", run, start, end)
+                position, before, in_runs = end, "", in_runs + end - start
+                continue
+            before = ""
             if flat[position] == "\0":
                 position += 1
                 continue
@@ -136,6 +153,7 @@ class _Scanner:
                 due += [depth, depth]
             if match.lastgroup == "command" and flat[position : position + 1] == " ":
                 position += 1  # The space only ends the command.
+            before = kind
             yield self.lexeme(kind, value, match.start(), position)
 
     def classify(self, match: re.Match[str]) -> tuple[str, Any]:
@@ -170,6 +188,7 @@ class _Scanner:
         raise self.error(f"the command \\{name} is not supported", match.start())
 
 
+@lru_cache(maxsize=256)
 def _number(written: str) -> Fraction:
     mantissa, _, exponent = written.lower().replace("−", "-").partition("e")
     whole, _, decimals = mantissa.partition(".")

@@ -6,6 +6,7 @@
 | `name` | | its declared spelling | `x`, `θ₁`, `w0` or `w_0`; `w*` for `w^*`, `w^\\star`, `w*` |
 | `constant` | | `pi`, `e`, `oo`, `True`, `False`, `R` | |
 | `add` | two or more | | `a - b` is `add(a, neg(b))` |
+| `polynomial` | | a `Run` | `3*x1 - x2^2 + 1`, only where `parse_tree` is asked for `runs` |
 | `neg` | one | | |
 | `mul` | two or more, in order | | `a/b` is `mul(a, reciprocal(b))` |
 | `reciprocal` | one | | |

@@ -88,7 +88,8 @@ def _is_raised(node: Node, letter: str) -> bool:
 
 
 def _names(node: Node) -> set[str]:
-    return {part.value for part in node.walk() if part.op == "name"}
+    runs = (part.value.names for part in node.walk() if part.op == "polynomial")
+    return {part.value for part in node.walk() if part.op == "name"}.union(*runs)
 
 
 def _is_written_out(node: Node) -> bool:

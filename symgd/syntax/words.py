@@ -63,6 +63,10 @@ class _Words:
             t.kind in ("COMMA", "ROW") or t.value == "matrix" for t in lexemes
         )
         self.applied = {canonical(t.value) for i, t in enumerate(self.lexemes) if self.is_applied(i)}
+        for name in frozenset().union(*(t.value.names for t in lexemes if t.kind == "POLYNOMIAL")):
+            if vocabulary.closed and vocabulary.find(name) is None:
+                raise ParseError(self.unknown(name, called=False), text, text.index(name))
+            self.known.setdefault(canonical(name), canonical(name))
         if not vocabulary.closed:
             for i, lexeme in enumerate(self.lexemes):
                 if lexeme.kind == "WORD" and _SIMPLE.fullmatch(name := canonical(lexeme.value)):

@@ -202,7 +202,7 @@ def test_what_sympy_prints_reads_back(written):
         "log(sin(exp(10^9))^2)",
         "sqrt(exp(exp(exp(99))))",
         "pi^pi^pi^pi^pi^pi",
-        "x+" * 150_000 + "x",
+        "x+" * 1_000_000 + "x",
         "x" * 500,
         "(" * 5000 + "x" + ")" * 5000,
         "-" * 5000 + "x",

@@ -17,13 +17,13 @@ _JUMPS = ("if", "sign")
 
 
 def _goals(conditions: Iterable[Condition], domain: Domain) -> list[Sign]:
-    pending = [(c, domain.where(*c.when)) for c in conditions if c not in domain.conditions]
+    pending = [(c, domain.where(*c.when)) for c in conditions if not (domain.states(c) or c.holds_by_form)]
     return [Sign(c.term, c.relation, where) for c, where in pending if not evident(c, where)]
 
 
 def defined(term: Term, domain: Domain, given: Term = ZERO) -> list[Sign]:
     """The term is defined wherever `given` is, on the domain."""
-    known = conditions_of(given)
+    known = set(conditions_of(given))
     return _goals((c for c in conditions_of(term) if c not in known), domain)
 
 
@@ -31,7 +31,7 @@ def satisfied(conditions: Iterable[Condition], domain: Domain, values: Mapping[s
     """The conditions are defined and true on the domain, after `values` (which are defined there) are put in."""
     goals = []
     for condition in conditions:
-        if values or condition not in domain.conditions:
+        if values or not domain.states(condition):
             goals += _goals((substituted(c, values or {}) for c in (*_needs(condition), condition)), domain)
     return goals
 
@@ -58,7 +58,7 @@ def substituted(condition: Condition, values: Mapping[str, Term]) -> Condition:
 
 
 def is_affine(term: Term, names: Collection[str]) -> bool:
-    return total_degree(term, list(names)) in (0, 1)
+    return term.degree in (0, 1) or total_degree(term, names) in (0, 1)
 
 
 def first_test(term: Term, names: Collection[str], jumps_only: bool = False) -> Term | None:
@@ -66,7 +66,7 @@ def first_test(term: Term, names: Collection[str], jumps_only: bool = False) -> 
     seen, stack = set(), [term]
     while stack:
         t = stack.pop()
-        if t in seen or t.free.isdisjoint(names):
+        if t in seen or t.degree is not None or t.free.isdisjoint(names):
             continue
         seen.add(t)
         pieces = as_branch(t) if t.op in _JUMPS or not jumps_only else None
@@ -82,7 +82,7 @@ def settled(term: Term, domain: Domain) -> Term:
 
     @cache
     def visit(t: Term) -> Term:
-        return choose(t) or rebuild(t, [visit(a) for a in t.args])
+        return t if t.degree is not None else choose(t) or rebuild(t, [visit(a) for a in t.args])
 
     def choose(t: Term) -> Term | None:
         if (pieces := as_branch(t)) is None:
@@ -127,7 +127,7 @@ def strict_needs(term: Term, names: Collection[str]) -> list[Condition]:
 def _strict_needs(
     term: Term, names: frozenset[str], guards: tuple[Condition, ...], seen: set[tuple[Term, tuple[Condition, ...]]]
 ) -> Iterator[Condition]:
-    if (term, guards) in seen:
+    if term.degree is not None or (term, guards) in seen:
         return
     seen.add((term, guards))
     if term.free.isdisjoint(names):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 
 from flint import arb
@@ -20,9 +20,13 @@ from symgd.kernel.formulas.regularity import is_affine
 from symgd.search.sampling import is_moderate
 
 
-def fresh_names(count: int, taken: Collection[str]) -> list[str]:
+def new_names(*taken: Collection[str]) -> Iterator[str]:
     names = itertools.chain("uvst", (f"u{k}" for k in itertools.count(1)))
-    return list(itertools.islice((name for name in names if name not in taken), count))
+    return (name for name in names if not any(name in used for used in taken))
+
+
+def fresh_names(count: int, taken: Collection[str]) -> list[str]:
+    return list(itertools.islice(new_names(taken), count))
 
 
 def direction_of(term: Term, names: Collection[str]) -> tuple[Term, Fraction, Term]:

@@ -101,7 +101,7 @@ def _of_arrays(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Va
 
 def _of_scalars(algebra: Algebra[E], name: str, *parts: E) -> E:
     variadic = name in ATOMS and ATOMS[name].variadic
-    fewest, most = (2, limits.MAX_ARGUMENTS) if variadic else _ARITY.get(name, (1, 1))
+    fewest, most = (2, limits.MAX_COMPARED) if variadic else _ARITY.get(name, (1, 1))
     if not fewest <= len(parts) <= most:
         count = f"{fewest} argument{'s' * (fewest > 1)}" if fewest == most else f"{fewest} to {most} arguments"
         raise Unable(f"{name} takes {count}, not {len(parts)}")
