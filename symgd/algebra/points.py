@@ -12,7 +12,7 @@ from symgd.core.definedness import needs
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.kinds import Kind
-from symgd.core.rewriting import as_branch, rebuild
+from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, compares, factors, split_power
 
 
@@ -39,6 +39,8 @@ def value_at(term: Term, point: Mapping[str, Term]) -> Term:
     def visit(t: Term) -> Term:
         if t.op == "var":
             return point.get(t.value, t)
+        if t.degree == 1:
+            return substitute(t, point)
         if (pieces := as_branch(t)) is not None and pieces.op == "if" and not (test := visit(pieces.args[0])).free:
             return visit(pieces.args[1 if compares(settled_sign(test), pieces.value) else 2])
         args = tuple(map(visit, t.args))

@@ -21,7 +21,7 @@ from symgd.kernel.theorems import Theorem
 from symgd.results.bound import LATE, Bound
 from symgd.results.verdict import Verdict
 from symgd.search.effort import Search
-from symgd.search.formulas.domains import hole, simplified
+from symgd.search.formulas.domains import hole, is_plainly_convex, simplified
 from symgd.search.formulas.enclosing import suited
 from symgd.search.models.curvature import enclose_by_rows, enclose_written, settle_by_rows, settle_written
 from symgd.search.models.forms import can_be_written
@@ -38,9 +38,9 @@ def convex_domain(search: Search, objective: Objective) -> tuple[Domain, bool]:
     """The domain as a reader wants it, and whether f is known to be defined on `on`. A hole raises `DomainError`."""
     defined = require_defined(search.budget, objective, search)
     simple = simplified(search, objective.domain)
-    if any(not c.free.isdisjoint(objective.variables) for c in simple.others) and (
-        found := hole(simple, objective.variables)
-    ):
+    variables = objective.variables
+    is_cut = any(not c.free.isdisjoint(variables) for c in simple.others)
+    if is_cut and not is_plainly_convex(search, simple, variables) and (found := hole(simple, variables)):
         a, b, middle = found
         between = "a point between them" if middle is None else f"{place(middle)}, which lies between them"
         advice = suggestion(search, simple, middle)

@@ -1,10 +1,12 @@
 """Walking a term to build another."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.errors import DomainError
-from symgd.core.terms import Operand, Term, add, branch, compares, mul, num, power
+from symgd.core.terms import ZERO, Operand, Term, add, branch, compares, mul, num, power, split_coefficient, summands
 
 
 def rebuild(term: Term, args: Sequence[Term]) -> Term:
@@ -54,9 +56,24 @@ def transform(term: Term, rule: Callable[[Term], Term | None]) -> Term:
 
 def substitute(term: Term, values: Mapping[str, Operand]) -> Term:
     """Put values in for names, all at once. To evaluate at a point that may be outside the domain, use `value_at`."""
-    return transform(
-        term, lambda t: t if t.free.isdisjoint(values) else num(values[t.value]) if t.op == "var" else None
-    )
+    names = term.free & values.keys()
+
+    def rule(t: Term) -> Term | None:
+        if t.free.isdisjoint(names) or t.op == "var":
+            return num(values[t.value]) if t.op == "var" and t.value in names else t
+        return _affine_image(t, values) if t.op == "add" and t.degree == 1 else None
+
+    return transform(term, rule)
+
+
+def _affine_image(form: Term, values: Mapping[str, Operand]) -> Term:
+    """Summed as plain rationals, which is many times faster on long forms."""
+    sums: dict[Term, Fraction] = defaultdict(Fraction)
+    for slope, x in map(split_coefficient, form.args):
+        if (image := num(values.get(x.value, x)) if x.op == "var" else substitute(x, values)) is not ZERO:
+            for scale, rest in map(split_coefficient, summands(image)):
+                sums[rest] += slope * scale
+    return add(*(mul(total, rest) for rest, total in sums.items()))
 
 
 def as_branch(term: Term) -> Term | None:

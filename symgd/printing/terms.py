@@ -45,9 +45,7 @@ class Scalars:
             case "var":
                 return lay.name(spelt(term.value))
             case "add":
-                parts = sorted(term.args, key=lambda t: (not t.free, -_degree(t)))
-                parts.insert(0, parts.pop(parts.index(_leader(parts))))
-                return Layout("sum", tuple(map(self, parts)))
+                return Layout("sum", tuple(map(self, in_order(term))))
             case "num" | "mul":
                 return self._product(term)
             case "pow":
@@ -94,6 +92,13 @@ class Scalars:
         return lay.power(below, above)
 
 
+def in_order(total: Term) -> list[Term]:
+    """The summands as they are printed."""
+    parts = sorted(total.args, key=lambda t: (not t.free, -_degree(t)))
+    parts.insert(0, parts.pop(parts.index(_leader(parts))))
+    return parts
+
+
 def fraction(coefficient: Fraction, above: Sequence[Layout] = (), below: Sequence[Layout] = ()) -> Layout:
     """A rational times some factors and over others, as one quotient."""
     top, bottom = ([_digits(abs(n))] if abs(n) != 1 else [] for n in coefficient.as_integer_ratio())
@@ -120,6 +125,8 @@ def _is_rate(base: Term, shown: Layout) -> bool:
 
 
 def _degree(term: Term) -> Fraction | int:
+    if term.degree == 1:
+        return 1
     return sum(split_power(factor)[1] if factor.op == "pow" else 1 for factor in factors(term) if factor.free)
 
 

@@ -55,6 +55,12 @@ class Search(ABC):
     """Terms that a division has prepared for the next step, which simplifying them would undo."""
     curvatures: dict[Curvature, End]
     """Upper bounds found for parts of a sum."""
+    recognised: dict[tuple[Claim, Effort], Theorem | None]
+    """What came of each attempt to prove a claim by its form alone."""
+
+    @abstractmethod
+    def is_plausible(self, goal: Claim) -> bool:
+        """False if a few samples speak against it."""
 
     @abstractmethod
     def prove(self, goal: Claim, effort: Effort) -> Theorem | None:

@@ -41,6 +41,7 @@ class Prover(Search):
         self.hints: list[Point] = []
         self.quotients = set()
         self.curvatures = {}
+        self.recognised = {}
         self._proved: dict[Claim, Theorem] = {}
         self._failed: set[tuple[Claim, Effort]] = set()
         self._open: set[Claim] = set()
@@ -65,6 +66,13 @@ class Prover(Search):
 
     def learn(self, *theorems: Theorem) -> None:
         self._proved.update((theorem.claim, theorem) for theorem in theorems)
+
+    def is_plausible(self, goal: Claim) -> bool:
+        if isinstance(goal, Sign):
+            return signs.is_evident(goal) or looks_true(goal)
+        if isinstance(goal, Semidefinite):
+            return definiteness.looks_semidefinite(goal)
+        return not isinstance(goal, Convex) or convexity.looks_convex(goal)
 
     def _search(self, goal: Claim) -> Theorem | None:
         if goal in self._proved:
@@ -100,7 +108,7 @@ class Prover(Search):
 
     def _all(self, goals: Sequence[Claim]) -> list[Theorem] | None:
         self._fuel -= 1
-        if not all(goal in self._proved or _is_plausible(goal) for goal in goals):
+        if not all(goal in self._proved or self.is_plausible(goal) for goal in goals):
             return None
         proofs = []
         for goal in goals:
@@ -117,11 +125,3 @@ def _cost(rule: Rule) -> int:
     if isinstance(rule, Plan):
         return rule.cost
     return 0 if isinstance(rule, Intervals) else 1
-
-
-def _is_plausible(goal: Claim) -> bool:
-    if isinstance(goal, Sign):
-        return signs.is_evident(goal) or looks_true(goal)
-    if isinstance(goal, Semidefinite):
-        return definiteness.looks_semidefinite(goal)
-    return not isinstance(goal, Convex) or convexity.looks_convex(goal)

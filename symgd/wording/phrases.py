@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,7 +13,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, natural, node, split_power, subterms, var
 from symgd.printing.layout import Layout, matrix
 from symgd.printing.plain import shortened
-from symgd.printing.terms import Scalars
+from symgd.printing.terms import Scalars, in_order
 from symgd.printing.values import laid_out
 from symgd.wording.decimals import decimal
 from symgd.wording.text import Math, Text, joined, say
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _LARGEST = 2000
 """The most operations in a term of which any part is shown."""
+_LONG = 70
 
 
 class _Cut(NamedTuple):
@@ -39,6 +41,7 @@ def brief(term: Term, width: int | None = 90) -> Text:
     if width is None:
         return say("{}", term)
     sizes: dict[Term, int] = {}
+    term = _opening(term, width + 10, {})[0] if is_long(term) else term
 
     def size(t: Term) -> int:
         if t not in sizes:
@@ -51,6 +54,32 @@ def brief(term: Term, width: int | None = 90) -> Text:
         term = _with_merged_powers(term)
     whole = str(term)
     return Text(Math(whole, (term,)) if len(whole) <= width else Math(whole[: width - 1] + "…", (_Cut(term, width),)))
+
+
+def _opening(term: Term, room: int, done: dict[Term, tuple[Term, int]]) -> tuple[Term, int]:
+    """The term without the summands that are printed after `room` characters of their sum, and its least width."""
+    if not term.args:
+        return term, len(term.value) if term.op == "var" else 1
+    if term not in done:
+        is_long_sum = term.op == "add" and len(term.args) > 3
+        kept, width = [], 3 * (term.op in ("log", "exp"))
+        for part in in_order(term) if is_long_sum else term.args:
+            if is_long_sum and width > room:
+                break
+            shorter, its_width = _opening(part, room, done)
+            kept.append(shorter)
+            width += its_width + (3 if term.op == "add" and kept[1:] else 0)
+        is_whole = set(kept) == set(term.args)
+        done[term] = term if is_whole else node(term.op, tuple(kept), term.value), width
+    return done[term]
+
+
+def is_long(term: Term) -> bool:
+    """Whether it holds too many operations for a line to show more than its start."""
+    stack, count = [term], 0
+    while stack and (count := count + 1) <= _LONG:
+        stack += stack.pop().args
+    return count > _LONG
 
 
 def _is_raised_exponential(term: Term) -> bool:
@@ -96,6 +125,19 @@ def place(point: Mapping[str, Term]) -> Text:
 def assignments(values: Mapping[str, object]) -> Text:
     """`x = 1/2, y = e`, in the given order."""
     return joined(", ", (say("${} = {}$", Layout("name", (), name), value) for name, value in values.items()))
+
+
+def sparse_place(point: Mapping[str, Term]) -> Text:
+    """As `place`. Of many coordinates, only those that differ from the most usual value, if they are few."""
+    if len(point) <= 6:
+        return place(point)
+    ((usual, _),) = Counter(point.values()).most_common(1)
+    others = {name: x for name, x in point.items() if x is not usual}
+    if len(others) > 6:
+        return say("{}, …", place({name: point[name] for name in sorted(point, key=natural)[:4]}))
+    if not others:
+        return say("the point whose coordinates are all {}", usual)
+    return say("{} with every other coordinate {}", place(others), usual)
 
 
 def vector(direction: Mapping[str, Term], names: Iterable[str]) -> Text:

@@ -16,7 +16,7 @@ from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.rewriting import rebuild, substitute, transform
-from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands
+from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands, var
 from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.theorems import Record, Rejected, require
@@ -133,6 +133,10 @@ class Bend(Record, eq=False):
             return extreme_eigenvalue(matrix, Domain())
         length = add(*(direction[name] ** 2 for name in names))
         require(sign(length) == 1, "not a direction")
+        if len(names) > 2 and not any(value.free for value in self.point.values()):
+            # On the line, with the first name as its parameter, the work is linear in the size of f.
+            line = {name: x + direction.get(name, ZERO) * var(names[0]) for name, x in self.point.items()}
+            return Bend({names[0]: ZERO}).curvature(substitute(f, line) / length, (names[0],), Domain())
         for _ in range(2):
             f = add(*(derivative(f, name) * direction[name] for name in names))
         return _found(limit(along(f, self.point) / length))

@@ -16,11 +16,11 @@ from symgd.core.balls import to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
 from symgd.core.domain import Domain
-from symgd.core.rewriting import as_branch
+from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign
-from symgd.kernel.formulas.convexity import Values, interior
+from symgd.kernel.formulas.convexity import Values, interior, parameters_only
 from symgd.kernel.formulas.regularity import analytic, continuous, defined, first_test, is_affine, satisfied, settled
 from symgd.kernel.theorems import Claim, Record, Rule, require
 
@@ -169,3 +169,17 @@ class Chain(Rule):
             return [replace(goal, term=base.args[-1] if flat else base), *defined(term, goal.domain)]
         strict = [Condition(c.term, c.relation.replace(">=", ">")) for c in needs(term.op, term.args) if not c.when]
         return [*(replace(goal, term=argument) for argument in term.args), *satisfied(strict, goal.domain)]
+
+
+class Inner(Rule):
+    """The chain rule: a function that is differentiable everywhere, of differentiable `values` for its names."""
+
+    outer: Term
+    values: Values
+
+    def premises(self, goal: Differentiable) -> list[Claim]:
+        values, fixed = dict(self.values), parameters_only(goal.domain, goal.variables)
+        require(self.outer.free.isdisjoint(goal.variables) and fixed.free.isdisjoint(values), "the names are not new")
+        require(same(substitute(self.outer, values), goal.term, goal.domain), "another function")
+        goals: list[Claim] = [Differentiable(self.outer, tuple(values), fixed), *defined(goal.term, goal.domain)]
+        return goals + [replace(goal, term=value) for value in values.values()]

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from functools import lru_cache
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.normal import same
@@ -9,7 +10,7 @@ from symgd.algebra.rings import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
-from symgd.core.terms import HALF, ZERO, Term, add, factors, mul, split_power, summands, var
+from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, split_power, summands, var
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Sign
 from symgd.kernel.formulas.regularity import analytic, defined, is_affine, satisfied
 from symgd.kernel.formulas.signs import ORDERS, eliminated
@@ -18,6 +19,7 @@ from symgd.kernel.theorems import Claim, Record, Rule, require
 Values = tuple[tuple[str, Term], ...]
 
 
+@lru_cache(maxsize=256)
 def parameters_only(domain: Domain, variables: tuple[str, ...]) -> Domain:
     return Domain(tuple(c for c in domain.conditions if c.free.isdisjoint(variables)))
 
@@ -26,10 +28,10 @@ def convex_set(domain: Domain, variables: tuple[str, ...]) -> list[Claim]:
     """Each condition bounds from below a function that is affine, or concave where the conditions before it hold."""
     moving = [c for c in domain.conditions if not c.free.isdisjoint(variables)]
     require(all(not c.when and c.relation in ORDERS for c in moving), "not an inequality")
-    curved = [c for c in moving if not is_affine(c.term, variables)]
+    curved = {c: i for i, c in enumerate(moving) if not is_affine(c.term, variables)}
     return [
-        Convex(-c.term, variables, Domain(tuple(other for other in domain.conditions if other not in curved[i:])))
-        for i, c in enumerate(curved)
+        Convex(-c.term, variables, Domain(tuple(other for other in domain.conditions if curved.get(other, -1) < i)))
+        for c, i in curved.items()
     ]
 
 
@@ -171,13 +173,16 @@ class Composition(Rule):
     arguments: tuple[Argument, ...]
 
     def premises(self, goal: Convex) -> list[Claim]:
-        values = {a.name: a.term for a in self.arguments}
-        taken = goal.term.free | goal.domain.free | set(goal.variables)
+        return self._scaled(goal, ONE)
+
+    def _scaled(self, goal: Convex, scale: Term) -> list[Claim]:
+        values = {a.name: a.term if scale is ONE else a.term / scale for a in self.arguments}
+        taken = goal.term.free.union(goal.domain.free, goal.variables)
         require(len(values) == len(self.arguments) and taken.isdisjoint(values), "the names are not new")
         require(self.outer.free.isdisjoint(goal.variables), "the outer function holds a variable")
         ends = [end for a in self.arguments for end in (a.span.low, a.span.high) if end is not None]
         require(not any(end.free for end in ends), "an end of a span is not constant")
-        require(same(substitute(self.outer, values), goal.term, goal.domain), "another function")
+        require(same(scale * substitute(self.outer, values), goal.term, goal.domain), "another function")
         ranges = [c for a in self.arguments for c in a.span.conditions(a.name)]
         box = parameters_only(goal.domain, goal.variables).where(*ranges)
         goals: list[Claim] = [Convex(self.outer, tuple(values), box)]
@@ -200,3 +205,13 @@ class Composition(Rule):
         if not is_open:
             return [Sign(outer - substitute(outer, {a.name: first}), ">=", box)]
         return [Sign(a.trend * derivative(outer, a.name), ">=", box), *analytic(outer, [a.name], box)]
+
+
+class Perspective(Composition):
+    """If g is convex, so is t·g(u/t) for an affine t > 0. It rises and falls in u as g does."""
+
+    scale: Term
+
+    def premises(self, goal: Convex) -> list[Claim]:
+        require(is_affine(self.scale, goal.variables), "the scale is not affine")
+        return [*satisfied([Condition(self.scale, ">")], goal.domain), *self._scaled(goal, self.scale)]

@@ -15,7 +15,7 @@ from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute, transform
-from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, mul, subterms, summands, var
+from symgd.core.terms import HALF, ONE, ZERO, Term, add, subterms, summands, var
 from symgd.kernel.formulas.calculus import Analytic, Chain, Hessian, Pieces
 from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import (
@@ -40,17 +40,41 @@ from symgd.search.formulas.curvature_from_above import supremum
 from symgd.search.formulas.definiteness import looks_semidefinite
 from symgd.search.formulas.domains import inside_point
 from symgd.search.formulas.isolating import solutions
+from symgd.search.formulas.recognising import Recogniser, is_short, is_small
 from symgd.search.formulas.renaming import fresh_names, own_form, replaced, span_of
 from symgd.search.formulas.ridges import affine_forms, in_terms_of, ridges_of
+from symgd.search.formulas.structure import READINGS
+from symgd.search.formulas.templates import template, weighted
+
+_MOST_SAMPLED = 8
+"""The most variables in which a Hessian is written out only to see whether a proof is worth trying."""
 
 
 def looks_convex(goal: Convex) -> bool:
     """False if the Hessian is plainly indefinite at one of a few points; kinks are not seen."""
     names = [name for name in goal.variables if name in goal.term.free]
+    if len(names) > _MOST_SAMPLED:
+        return _outer_looks_convex(goal)
     spans = (goal.domain.span(name) for name in names)
     if any(span.bounded and span.low is span.high for span in spans):
         return True
     return looks_semidefinite(Semidefinite(hessian(goal.term, names), _off_kinks(goal)))
+
+
+def _outer_looks_convex(goal: Convex) -> bool:
+    outer, names, forms = template(goal.term, goal.variables, goal.domain.free)
+    if len(forms) > 1:
+        return True
+    box = parameters_only(goal.domain, goal.variables).where(*span_of(forms[0], goal.domain).conditions(names[0]))
+    return looks_convex(Convex(outer, names, box))
+
+
+def _recognised(goal: Convex | Differentiable, search: Search) -> Iterator[Rule]:
+    """The proof that the form gives. For a small claim that stays quick, since other arguments are open."""
+    theorem = Recogniser(search, LIGHT if is_small(goal) else search.effort, READINGS).by_form(goal)
+    if theorem is not None:
+        search.learn(*theorem.premises)
+        yield theorem.rule
 
 
 def _off_kinks(goal: Convex) -> Domain:
@@ -63,12 +87,14 @@ def rules(goal: Convex, search: Search) -> Iterator[Rule]:
     if is_affine(term, variables):
         yield Affine()
         return
+    size = {1: 40, 2: 14}.get(len(term.free.intersection(variables)), 0)
+    few = is_short(term) and len(list(subterms(term))) <= size
+    yield from () if few else _recognised(goal, search)
     plain = settled(_unveiled(term, domain), domain)
     if plain is not term:
         yield Combination(((ONE, plain),))
     kinked = first_test(term, variables) is not None
     polynomial = total_degree(term, variables)
-    few = len(list(subterms(term))) <= {1: 40, 2: 14}.get(len(term.free.intersection(variables)), 0)
     if polynomial != 2 and (centred := _recentred(goal)) is not None:
         yield centred
         if search.effort is not LIGHT:
@@ -90,6 +116,7 @@ def rules(goal: Convex, search: Search) -> Iterator[Rule]:
     if term.op == "pow" and term.args[1] is HALF and total_degree(term.args[0], variables) == 2:
         yield Norm()
     yield from _compositions(goal)
+    yield from _recognised(goal, search) if few else ()
     yield from _borrowing(goal, search)
     if kinked:
         yield Pieces(inside_point(domain, variables))
@@ -111,15 +138,10 @@ def _hessian_rules(goal: Convex) -> Iterator[Rule]:
                 yield Hessian(inside, tuple(forms))
 
 
-def _weighted(part: Term, variables: tuple[str, ...]) -> tuple[Term, Term]:
-    weight = mul(*(f for f in factors(part) if f.free.isdisjoint(variables)))
-    return weight, part / weight if weight is not ZERO else ZERO
-
-
 def _combination(parts: list[Term], goal: Convex) -> Combination:
     pairs = []
     for part in parts:
-        weight, rest = _weighted(part, goal.variables)
+        weight, rest = weighted(part, goal.variables)
         side = next((side for side in (1, -1) if looks_true(Sign(side * weight, ">=", goal.domain))), 0)
         if part is not ZERO:
             pairs.append((side * weight, side * rest) if side and not is_affine(part, goal.variables) else (ONE, part))
@@ -146,10 +168,10 @@ def _sums(goal: Convex) -> Iterator[Rule]:
 
 def _log_sums(goal: Convex) -> Iterator[Rule]:
     """The first log-sum-exp that is subtracted, unless all of them together have too many choices of pairs."""
-    weighted = (_weighted(-part, goal.variables) for part in summands(goal.term))
+    subtracted = (weighted(-part, goal.variables) for part in summands(goal.term))
     sizes = {
         LogSumExp(weight, rest): len(parts)
-        for weight, rest in weighted
+        for weight, rest in subtracted
         if (parts := exponents(rest, goal.variables)) and looks_true(Sign(weight, ">=", goal.domain))
     }
     if sizes and max(sizes.values()) > 2 and math.prod(math.comb(size, 2) for size in sizes.values()) <= 250:
@@ -269,6 +291,7 @@ def _curvature(search: Search, question: Curvature, most: Effort) -> End:
 
 def differentiability(goal: Differentiable, search: Search) -> Iterator[Rule]:
     term, variables = goal.term, goal.variables
+    yield from () if is_small(goal) else _recognised(goal, search)
     yield Analytic()
     if (plain := _unveiled(term, goal.domain)) is not term:
         yield Analytic(plain)

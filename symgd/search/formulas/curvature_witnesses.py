@@ -40,6 +40,14 @@ from symgd.search.formulas.ties import tied_paths
 from symgd.search.sampling import BITS, Point, Sampler, approximately, as_term, contains, is_moderate
 
 
+def exceeds(question: Curvature, beta: Term, evidence: Evidence) -> bool:
+    """Whether the kernel takes the evidence to show a curvature above β."""
+    with contextlib.suppress(Rejected, SymgdError):
+        value = question.at_least(evidence)
+        return sign(value - value_at(beta, evidence.point)) == 1 if isinstance(value, Term) else value == math.inf
+    return False
+
+
 class Surveyor:
     """Measures the curvature of one function. Use it inside `precision(BITS)`."""
 
@@ -100,12 +108,8 @@ class Surveyor:
         return None
 
     def exceeds(self, evidence: Evidence) -> bool:
-        value = self.reached(evidence)
-        with contextlib.suppress(SymgdError):
-            return (
-                sign(value - value_at(self.beta, evidence.point)) == 1 if isinstance(value, Term) else value == math.inf
-            )
-        return False
+        self.budget.check()
+        return exceeds(self.question, self.beta, evidence)
 
     def directions(self, vector: Sequence[arb]) -> Iterator[Point]:
         """Ever closer vectors of integers for a direction."""

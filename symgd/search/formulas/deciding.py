@@ -10,15 +10,22 @@ from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.claims import Convex, Curved, Sign
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, level
 from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
 from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.theorems import Rejected, Theorem, infer
-from symgd.search.effort import EFFORTS, LIGHT, Search
+from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
+from symgd.search.formulas import domains
 from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.curvature_witnesses import Surveyor
+from symgd.search.formulas.recognising import FEW, Recogniser, is_small
+from symgd.search.formulas.structure import READINGS, doubtful
+from symgd.search.formulas.templates import split_affine
 from symgd.search.sampling import BITS
+
+_MOST_SURVEYED = 8
+"""In more variables, a proof is sought before the Hessian is written out and sampled."""
 
 
 def settle_statement(search: Search, claim: Holds | Equal, names: Iterable[str] = ()) -> Theorem | None:
@@ -56,6 +63,9 @@ def proves(search: Search, condition: Condition, domain: Domain) -> bool:
 def settle_curvature(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | None:
     question, beta = level(claim)
     assert isinstance(beta, Term)
+    is_large = not is_small(goal := Convex(-question.f, question.variables, question.domain))
+    if is_large and (theorem := _at_size(search, claim, goal)) is not None:
+        return theorem
     surveyor = Surveyor(search.budget, question, beta)
     for effort in (*EFFORTS, None):
         with precision(BITS):
@@ -65,3 +75,24 @@ def settle_curvature(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem 
         if effort is not None and (theorem := search.by(claim, Bowl(), effort)) is not None:
             return theorem
     return None
+
+
+def _at_size(search: Search, claim: IsConvex | AtMost[Beta], goal: Convex) -> Theorem | None:
+    """Convexity by the form of f, or a witness on a line. Each takes time about linear in the size of f."""
+    question, beta = level(claim)
+    assert isinstance(beta, Term)
+    readings = {**READINGS, Curved: lambda curved, _: domains.rules(curved, search)}
+    quick = Recogniser(search, LIGHT, readings)
+    if isinstance(claim, IsConvex) and (theorem := quick.by(claim, Bowl())) is not None:
+        return theorem
+    if len(goal.variables) <= FEW:
+        return None
+    from symgd.search.formulas.slices import Slicer  # It loads NumPy.
+
+    is_convex = isinstance(claim, IsConvex)
+    suspects = [-part for part in (doubtful(goal, quick) if is_convex else split_affine(goal.term, goal.variables)[1])]
+    if (evidence := Slicer(search.budget, question, beta, suspects).witness()) is not None:
+        return infer(Not(claim), Exceeded(evidence))
+    if is_convex and (theorem := Recogniser(search, MEDIUM, readings).by(claim, Bowl())) is not None:
+        return theorem
+    return search.by(claim, Bowl(), LIGHT) if len(goal.variables) > _MOST_SURVEYED else None

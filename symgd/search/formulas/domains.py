@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Iterator
 from functools import lru_cache
 
+from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import hessian
 from symgd.algebra.normal import normal
 from symgd.algebra.points import holds
@@ -15,17 +16,20 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, Term, add, factors, split_power, summands, var
+from symgd.core.terms import ONE, Term, add, factors, natural, num, split_power, summands, var
 from symgd.kernel.formulas.claims import Curved, Semidefinite, Sign
-from symgd.kernel.formulas.convexity import Fix, Restate, Values
-from symgd.kernel.formulas.regularity import first_test, satisfied
+from symgd.kernel.formulas.convexity import Fix, Restate, Values, convex_set
+from symgd.kernel.formulas.regularity import first_test, is_affine, satisfied
 from symgd.kernel.formulas.signs import solved_for
-from symgd.kernel.theorems import Rule
-from symgd.search.effort import Search
+from symgd.kernel.theorems import Rejected, Rule
+from symgd.search.effort import LIGHT, Search
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.definiteness import looks_semidefinite
 from symgd.search.formulas.isolating import solutions
-from symgd.search.sampling import BITS, Point, Sampler, approximately
+from symgd.search.formulas.polyhedra import deep_points
+from symgd.search.formulas.recognising import Recogniser
+from symgd.search.formulas.structure import READINGS
+from symgd.search.sampling import BITS, Point, Sampler, approximately, contains
 
 
 def is_in(domain: Domain, point: Point) -> bool | None:
@@ -34,10 +38,35 @@ def is_in(domain: Domain, point: Point) -> bool | None:
     return None
 
 
+def _is_large(domain: Domain) -> bool:
+    return len(domain.free) > 6 or len(domain.others) > 12
+
+
+def _plain_point(domain: Domain, names: tuple[str, ...]) -> Point | None:
+    """The first small whole number that each span holds, if those make a point of the domain."""
+    if domain.kinds or any(c.relation == "==" for c in domain.conditions):
+        return None
+    doubtful = Domain(tuple(c for c in domain.conditions if satisfied([c], Domain())))
+    point = {}
+    for name in sorted(domain.free.union(names), key=natural):
+        span = doubtful.span(name)
+        options = (*map(num, (0, 1, -1, 2, -2)), *[interior_point(span)] * _is_large(domain))
+        if (value := next((x for x in options if contains(span, x)), None)) is None:
+            return None
+        point[name] = value
+    return point if is_in(doubtful, point) else None
+
+
 @lru_cache(maxsize=1024)
 def some_point(domain: Domain, names: tuple[str, ...] = ()) -> Point | None:
     """A simple point that is surely in the domain."""
+    if (plain := _plain_point(domain, names)) is not None:
+        return plain
     sampler = Sampler([], domain, names)
+    if _is_large(domain):
+        deep = filter(None, map(sampler.completed, deep_points(domain, sampler.names)))
+        if (found := next((point for point in deep if is_in(domain, point)), None)) is not None:
+            return found
     with precision(BITS):
         first = [
             {
@@ -59,7 +88,7 @@ def some_point(domain: Domain, names: tuple[str, ...] = ()) -> Point | None:
 @lru_cache(maxsize=1024)
 def inside_point(domain: Domain, variables: tuple[str, ...]) -> Values | None:
     """Values for the variables, maybe in terms of the parameters, that seem to satisfy every inequality strictly."""
-    moving = [c for c in domain.conditions if not c.free.isdisjoint(variables)]
+    moving = dict.fromkeys(c for c in domain.conditions if not c.free.isdisjoint(variables))
     strict = Domain(
         tuple(Condition(c.term, ">", c.when) if c in moving and c.relation == ">=" else c for c in domain.conditions)
     )
@@ -67,7 +96,7 @@ def inside_point(domain: Domain, variables: tuple[str, ...]) -> Values | None:
     if point is None:
         return None
     values = {name: point[name] for name in variables}
-    for name in variables:
+    for name in variables if not domain.free <= values.keys() else ():
         own = [c for c in moving if c.free.intersection(variables) == {name}]
         if any(len(c.free) > 1 for c in own):
             ends = [x for c in own for x in solutions(c.term, name)]
@@ -93,7 +122,10 @@ def simplified(search: Search, domain: Domain) -> Domain:
         return all(map(looks_true, goals)) and all(search.insist(goal, search.effort) for goal in goals)
 
     with contextlib.suppress(SymgdError):
-        box = Domain(tuple(c for c in domain.conditions if c not in domain.others))
+        others = set(domain.others)
+        box = Domain(tuple(c for c in domain.conditions if c not in others))
+        if _is_large(domain) and (pruned := _pruned(search, domain, box)) is not None:
+            return pruned
         needed = [c for c in domain.others if not follows((c,), box)]
         for name in sorted(Domain(tuple(needed)).free):
             box = box.where(*(c for c in _hull(domain, name) if not follows((c,), box) and follows((c,), domain)))
@@ -107,6 +139,28 @@ def simplified(search: Search, domain: Domain) -> Domain:
                 box = box.where(next(forms, condition))
         return _boxed(box)
     return domain
+
+
+def _pruned(search: Search, domain: Domain, box: Domain) -> Domain | None:
+    """Without the conditions that plainly follow from the others, if those that are left plainly make a convex set."""
+    reader = Recogniser(search, LIGHT, READINGS)
+
+    def follows(condition: Condition, given: Domain) -> bool:
+        return all(reader.prove(goal) for goal in satisfied([condition], given))
+
+    needed = [c for c in domain.others if not follows(c, box)]
+    kept = _boxed(box.where(*(c for c in needed if c.relation != "!=")))
+    is_whole = all(follows(c, kept) for c in needed if c.relation == "!=")
+    return kept if is_whole and is_plainly_convex(search, kept, tuple(sorted(kept.free))) else None
+
+
+def is_plainly_convex(search: Search, domain: Domain, variables: tuple[str, ...]) -> bool:
+    """Whether each condition is affine or, in a large domain, concave by its form."""
+    equations = {c for c in domain.others if c.relation == "==" and not c.when and is_affine(c.term, variables)}
+    with contextlib.suppress(Rejected):
+        needed = convex_set(Domain(tuple(c for c in domain.conditions if c not in equations)), variables)
+        return not needed or (_is_large(domain) and all(map(Recogniser(search, LIGHT, READINGS).prove, needed)))
+    return False
 
 
 def _boxed(domain: Domain) -> Domain:
@@ -149,7 +203,9 @@ def _looks_concave(term: Term, domain: Domain) -> bool:
 
 
 def rules(goal: Curved, search: Search) -> Iterator[Rule]:
-    forced = next((name for name in goal.variables if solved_for(name, goal.domain) is not None), None)
+    tight = [c for c in goal.domain.others if c.relation in (">=", "==") and not c.holds_by_form]
+    may_force = bool(goal.domain.spans or tight)
+    forced = next((name for name in goal.variables if may_force and solved_for(name, goal.domain) is not None), None)
     if forced is not None:
         yield Fix(forced)
         return

@@ -44,7 +44,7 @@ def template(term: Term, variables: tuple[str, ...], taken: frozenset[str] = fro
 
     def renamed(form: Term) -> Term:
         if form not in named:
-            others = alike.setdefault(_slant(form, moving), [])
+            others = alike.setdefault(slant(form, moving), [])
             for other in others:
                 (core, scale, shift), (its_core, its_scale, its_shift) = (
                     direction_of(u, moving) for u in (form, other)
@@ -71,7 +71,7 @@ def template(term: Term, variables: tuple[str, ...], taken: frozenset[str] = fro
     return Template(outer, tuple(named.values()), tuple(named))
 
 
-def _slant(form: Term, variables: frozenset[str]) -> tuple[object, ...]:
+def slant(form: Term, variables: frozenset[str]) -> tuple[object, ...]:
     """What parallel forms have in common."""
     moving = (split_coefficient(part)[0] for part in summands(form) if not part.free.isdisjoint(variables))
     first, *others = itertools.islice(moving, _COMPARED)

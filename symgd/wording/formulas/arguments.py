@@ -9,19 +9,20 @@ from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
-from symgd.core.terms import ONE, Term, var
+from symgd.core.terms import Term, var
 from symgd.kernel.formulas import calculus, signs
 from symgd.kernel.formulas import convexity as convex
 from symgd.kernel.formulas import semidefinite as matrix
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
 from symgd.kernel.theorems import Theorem
-from symgd.wording.phrases import brief, place, region, shown
-from symgd.wording.text import joined, say
+from symgd.wording.formulas.convexity import WIDTH, convex_step, like_steps, like_terms
+from symgd.wording.phrases import brief, is_long, place, region, shown
+from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import account, by_rule
 from symgd.wording.topics import steps_of
 
 _MAX_LINES = 9
-_WIDTH = 70
+_MOST_SHOWN = 30
 _SILENT = (signs.Instance, signs.Eliminate, signs.Sides, convex.Fix, matrix.Blocks)
 
 
@@ -44,17 +45,17 @@ def solver_note(*proofs: Theorem) -> list[str]:
     return ["Some polynomial inequalities on the way were decided by z3."] if used else []
 
 
-def _outline(proof: Theorem, level: int, depth: int) -> Iterator[tuple[str, object]]:
-    """Each line, with the rule that it is about."""
+def _outline(proof: Theorem, level: int, depth: int, count: int = 1) -> Iterator[tuple[str, object]]:
+    """Each line, with the rule that it is about. The proof may stand for `count` like ones."""
     if isinstance(proof.rule, tuple(by_rule.registry.keys() - {object})):  # A rule of another topic has its own words.
         yield from (("  " * level + line, proof.rule) for line in account(proof).lines)
         return
-    line, main = _step(proof)
+    line, main = _step(proof, level) if count == 1 else like_steps(proof, count, _step(proof, level))
     if line:
         yield "  " * level + line, proof.rule
     if level + bool(line) < depth:
-        for premise in main:
-            yield from _outline(premise, level + bool(line), depth)
+        for premise, alike in like_terms(main)[:_MOST_SHOWN]:
+            yield from _outline(premise, level + bool(line), depth, alike)
 
 
 def _is_obvious(proof: Theorem) -> bool:
@@ -64,7 +65,7 @@ def _is_obvious(proof: Theorem) -> bool:
 
 
 def _short(term: Term) -> str:
-    return brief(term, _WIDTH)
+    return brief(term, WIDTH)
 
 
 def _statement(goal: Sign) -> str:
@@ -72,7 +73,7 @@ def _statement(goal: Sign) -> str:
     return say("${} {} 0${}", _short(goal.term), goal.relation.replace("==", "="), region(own))
 
 
-def _step(proof: Theorem) -> tuple[str, list[Theorem]]:
+def _step(proof: Theorem, level: int) -> tuple[str, list[Theorem]]:
     """One line for a rule, or none, and the premises that deserve a line of their own."""
     goal, rule, premises = proof.claim, proof.rule, list(proof.premises)
     interesting = [p for p in premises if not _is_obvious(p)]
@@ -90,10 +91,12 @@ def _step(proof: Theorem) -> tuple[str, list[Theorem]]:
         return _sign_step(goal, proof, interesting)
     if isinstance(goal, Semidefinite):
         return _matrix_step(goal, proof)
+    subject = Text("It") if not level and is_long(goal.term) else _short(goal.term)
     if isinstance(goal, Differentiable):
         how = "its pieces meet with equal gradients" if isinstance(rule, calculus.Pieces) else "by the chain rule"
-        return say("{} is differentiable: {}.", _short(goal.term), how), []
-    return _convex_step(goal, proof, [p for p in interesting if isinstance(p.claim, Convex | Semidefinite)])
+        return say("{} is differentiable: {}.", subject, how), []
+    main = [p for p in interesting if isinstance(p.claim, Convex | Semidefinite)]
+    return convex_step(subject, proof, main)
 
 
 def _sign_step(goal: Sign, proof: Theorem, interesting: list[Theorem]) -> tuple[str, list[Theorem]]:
@@ -139,9 +142,11 @@ def _sign_step(goal: Sign, proof: Theorem, interesting: list[Theorem]) -> tuple[
 
 
 def _rows(goal: Semidefinite) -> str:
-    rows = (say("[{}]", joined(", ", map(_short, row))) for row in goal.matrix[:5])
+    if len(goal.matrix) >= 5:
+        return "The matrix"
+    rows = (say("[{}]", joined(", ", map(_short, row))) for row in goal.matrix)
     text = say("$[{}]$", joined(", ", rows))
-    return text if len(text) <= _WIDTH + 20 and len(goal.matrix) < 5 else "The matrix"
+    return text if len(text) <= WIDTH + 20 else "The matrix"
 
 
 def _matrix_step(goal: Semidefinite, proof: Theorem) -> tuple[str, list[Theorem]]:
@@ -186,43 +191,3 @@ def _few_eigenvalues(goal: Semidefinite) -> list[Term]:
         return []
     with precision(128):
         return sorted(values, key=lambda value: ball(value).mid())
-
-
-def _convex_step(goal: Convex, proof: Theorem, main: list[Theorem]) -> tuple[str, list[Theorem]]:
-    f = _short(goal.term)
-    match proof.rule:
-        case convex.Affine():
-            return say("{} is affine, and so convex.", f), []
-        case convex.Combination(parts=((weight, _),)):
-            return ("" if weight is ONE else say("{} is a nonnegative multiple of a convex function.", f)), main
-        case convex.Combination():
-            return say("{} is a sum of convex functions.", f), main
-        case convex.Largest():
-            return say("{} is the larger of two convex functions.", f), main
-        case convex.Norm():
-            return say("{} is the Euclidean norm of an affine map, and so convex.", f), []
-        case convex.LogSumExp(logarithm=logarithm):
-            why = say("a variance, at most that of $(u - v)^2/8$ for two of its exponents $u$ and $v$")
-            return say(
-                "{} is convex: along a line, the second derivative of {} is {}.", f, _short(logarithm), why
-            ), main
-        case convex.Composition(outer=outer, arguments=arguments):
-            kinds = {
-                0: "affine",
-                1: "convex, where the outer function rises",
-                -1: "concave, where the outer function falls",
-            }
-            inner = joined(
-                "; ", (say("${} = {}$ ({})", var(a.name), _short(a.term), kinds[a.trend]) for a in arguments)
-            )
-            return say("{} is the convex function {} of {}.", f, _short(outer), inner), main
-        case calculus.Pieces():
-            return (
-                say(
-                    "{} is continuous, each of its pieces is convex, and its slope jumps only upwards at the kinks.", f
-                ),
-                main,
-            )
-    one = len(goal.term.free.intersection(goal.variables)) == 1
-    test = "its second derivative is never negative" if one else "its Hessian is positive semidefinite"
-    return say("{} is convex: {}.", f, test), main[:1]

@@ -8,7 +8,7 @@ from typing import Any
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.shortening import shortest
 from symgd.core.function import Function
-from symgd.core.terms import ZERO, Term
+from symgd.core.terms import ZERO, Term, var
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.formulas.curvature import (
     Beta,
@@ -29,7 +29,7 @@ from symgd.kernel.logic import AtMost, Compared
 from symgd.kernel.theorems import Theorem
 from symgd.wording.decimals import decimal
 from symgd.wording.formulas.arguments import argument
-from symgd.wording.phrases import brief, curved_on, in_variables, place, shown, subject, vector
+from symgd.wording.phrases import brief, curved_on, in_variables, place, shown, sparse_place, subject, vector
 from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, account, comparison, in_numbers, infinity, meaning, statement, symbol, words
 
@@ -133,7 +133,7 @@ def _bending(question: Curvature, evidence: Evidence, flip: int) -> Text:
     if isinstance(evidence, Bend):
         return _at_point(question.variables, evidence, amount)
     a, b = evidence.ends()
-    chord = say("Between {} and {}", place(a), place(b))
+    chord = say("Between {} and {}", sparse_place(a), sparse_place(b))
     if any(x.free for x in (*a.values(), *b.values())):
         return say("{}, the mean curvature tends to {} as $t → ∞$: $f$ has a kink.", chord, amount)
     left, right, middle = (flip * value_at(question.f, p) for p in (a, b, evidence.point))
@@ -148,13 +148,18 @@ def _at_point(names: tuple[str, ...], bend: Bend, amount: Text) -> Text:
     what: str
     if len(names) == 1:
         what = "the second derivative"
+    elif (
+        len(names) > 6
+        and len(moved := [name for name in bend.direction or () if bend.direction[name] is not ZERO]) == 1
+    ):
+        what = say("the second derivative in {}", var(moved[0]))
     elif bend.direction and len(direction := vector(bend.direction, names)) < 60:
         what = say("the second derivative along the unit vector in the direction of {}", direction)
     else:
         what = "an eigenvalue of the Hessian" if bend.direction is None else "the second derivative in one direction"
-    where = place(bend.point)
+    where = sparse_place(bend.point)
     if any(x.free for x in bend.point.values()):
         return say("At {}, {} tends to {} as $t → ∞$.", where, what, amount)
-    if len(where) >= 90:
+    if len(where) >= 90 and len(bend.point) <= 6:
         where = "about " + joined(", ", (say("${} = {}$", name, decimal(x, 10)) for name, x in bend.point.items()))
     return say("At {}, {} is {}.", where, what, amount)
