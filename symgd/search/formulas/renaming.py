@@ -64,8 +64,10 @@ def span_of(term: Term, domain: Domain) -> Span:
     """A span that seems to hold all the term's values, with exact ends if it is affine on a box."""
     value = range_on(term, domain)
     ends = [_end(value.low, -1), _end(value.high, 1)]
-    slopes = {name: derivative(term, name) for name in term.free}
-    if not domain.others and is_affine(term, term.free):
+    if domain.spans and not domain.others and is_affine(term, term.free):
+        is_plain = term.degree == 1
+        parts = {name: part for part in summands(term) for name in part.free} if is_plain else {}
+        slopes = {name: derivative(parts.get(name, term), name) for name in term.free}
         for i, side in enumerate((-1, 1)):
             corner = {
                 n: domain.span(n).high if sign(slope) == side else domain.span(n).low for n, slope in slopes.items()

@@ -15,7 +15,7 @@ from symgd.kernel.formulas.products import GeometricMean, LogConvex, Minkowski, 
 from symgd.kernel.formulas.regularity import first_test, is_affine
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.compositions import of_affine, of_convex, perspectives
-from symgd.search.formulas.recognising import FEW, Reading, Recogniser, is_small
+from symgd.search.formulas.recognising import FEW, Reading, Recogniser, is_short, is_small
 from symgd.search.formulas.renaming import new_names
 from symgd.search.formulas.templates import slant, split_affine, template, weighted
 
@@ -37,8 +37,11 @@ def convexity(goal: Convex, reader: Recogniser) -> Iterator[Rule]:
     is_maximum = core.op == ("max" if weight is ONE else "min")
     if is_maximum and not any(a.free.isdisjoint(variables) for a in core.args):
         yield Largest()
-    is_ridge = len(template(term, variables, goal.domain.free).forms) == 1
-    yield from of_affine(goal) if is_ridge else ()
+    outer, _, forms = template(term, variables, goal.domain.free)
+    if is_ridge := len(forms) == 1:
+        yield from of_affine(goal)
+        if is_short(outer) and not is_small(goal):  # What follows has been tried on the outer function.
+            return
     if is_maximum or (term.op == "abs" and is_affine(term.args[0], variables)):
         yield Largest()
     yield from _products(goal, core, weight is ONE)

@@ -148,7 +148,6 @@ def _of_products(f: Text, proof: Theorem, main: list[Theorem]) -> Step:
 def _is_size_of_affine(proof: Theorem) -> bool:
     term = proof.claim.term
     return term.op == "abs" and (
-        (_is_of_affine(proof)
-        and proof.rule.outer.args[0].op == "var")
+        (_is_of_affine(proof) and proof.rule.outer.args[0].op == "var")
         or all(isinstance(part.rule, convex.Affine) for part in proof.premises)
     )
