@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 
 from symgd.algebra.algebraic import standard
+from symgd.algebra.heights import is_exactly_zero
 from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.normal import normal
 from symgd.core import constants
@@ -24,6 +25,8 @@ def sign(constant: Term) -> int | None:
         return side
     simpler = normal(constant)
     side = constants.sign(simpler)
+    if side is None and any(is_exactly_zero(part) for part in dict.fromkeys((constant, *factors(simpler)))):
+        return 0
     if side is None and (exact := standard(simpler)) is not None:
         side = constants.sign(exact)
     return constants.sign(constant, (2048, 20_000)) if side is None else side

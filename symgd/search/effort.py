@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -53,6 +53,8 @@ class Search(ABC):
     """Points near which a proof failed or a term touches zero."""
     quotients: set[Term]
     """Terms that a division has prepared for the next step, which simplifying them would undo."""
+    descents: int = 0
+    """How many of the open goals come from `descending`."""
     curvatures: dict[Curvature, End]
     """Upper bounds found for parts of a sum."""
     recognised: dict[tuple[Claim, Effort], Theorem | None]
@@ -78,6 +80,17 @@ class Search(ABC):
     def solver_seconds(self) -> float:
         """z3 can overrun its count of work on algebraic numbers, and must then leave time for the other methods."""
         return self.budget.remaining / (1 if self.effort is HEAVY else 3)
+
+    def descending(self, rules: Iterable[Rule], limits: tuple[int, ...]) -> Iterator[Rule]:
+        """Rules that leave a derivative, of which there is no last one. So many may be nested at each effort."""
+        for rule in (
+            rules if self.descents < limits[EFFORTS.index(self.effort) if self.effort in EFFORTS else 1] else ()
+        ):
+            self.descents += 1
+            try:
+                yield rule
+            finally:
+                self.descents -= 1
 
     def insist(self, goal: Claim, most: Effort = HEAVY) -> Theorem | None:
         """Try each effort in turn, up to `most`."""

@@ -45,7 +45,5 @@ def test_only_an_untouched_certificate_is_replaced(command, tmp_path):
 
 
 def test_an_unknown_answer_writes_nothing(command, tmp_path):
-    status, _, error = command(
-        "check", "4*atan(1/5) - atan(1/239) = pi/4", "--certificate", "c.json", "--timeout", "0.2"
-    )
+    status, _, error = command("check", "sin(x^2) + sin(exp(x)) < 2", "--certificate", "c.json", "--timeout", "0.2")
     assert status == 3 and "no certificate" in error and not list(tmp_path.iterdir())

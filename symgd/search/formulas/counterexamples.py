@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from flint import arb
 
 from symgd.algebra.derivatives import gradient
-from symgd.algebra.intervals import down
+from symgd.algebra.intervals import down, evident
 from symgd.algebra.normal import normal
 from symgd.algebra.points import holds, value_at
 from symgd.algebra.tape import Tape, satisfied
+from symgd.core.atoms import ATOMS
 from symgd.core.balls import precision
 from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
+from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.terms import ZERO, Term
 from symgd.kernel.formulas.claims import Sign
 from symgd.search.climbing import Score, climb, simplest
 from symgd.search.closed_forms import exact_zeros
-from symgd.search.sampling import BITS, Point, Sampler, contains
+from symgd.search.sampling import BITS, Point, Sampler, approximately, contains
 
 
 @lru_cache(maxsize=20_000)
@@ -37,9 +40,33 @@ def looks_true(goal: Sign) -> bool:
             if (verdict := satisfied(value, goal.relation)) is False:
                 return False
             ties += [point] if verdict is None and value.is_finite() and goal.relation in (">", "!=") else []
+        if 1 < len(goal.term.free) <= 4 and any(t.op in ATOMS for t in sampler.parts):
+            values = (tape(balls)[0] for balls in scattered(sampler))
+            if any(satisfied(value, goal.relation) is False for value in values):
+                return False
     with contextlib.suppress(SymgdError):
         return not any(value_at(goal.term, p) is ZERO and holds(goal.domain.conditions, p) for p in ties[:3])
     return True
+
+
+def scattered(sampler: Sampler) -> Iterator[list[arb]]:
+    """A few dozen points of the domain in general position, which simple numbers such as 0 and 1 are not."""
+    draw, spans = random.Random(1), list(map(sampler.domain.span, sampler.names))
+
+    def within(span: Span) -> arb:
+        low, high = (None if end is None else approximately(end) for end in (span.low, span.high))
+        if low is not None and high is not None:
+            return low + (high - low) * draw.betavariate(0.6, 0.6)
+        step = arb(draw.lognormvariate(0, 1.5))
+        return low + step if low is not None else high - step if high is not None else step * draw.choice((1, -1))
+
+    return filter(sampler.admits, ([within(span) for span in spans] for _ in range(40)))
+
+
+def side_of(term: Term, domain: Domain) -> int:
+    """The sign that a term seems to keep, or 0."""
+    plain = next((side for side in (1, -1) if evident(Condition(side * term, ">="), domain)), 0)
+    return plain or next((side for side in (1, -1) if looks_true(Sign(side * term, ">=", domain))), 0)
 
 
 def with_hints(sampler: Sampler, hints: Iterable[Point]) -> Iterator[Point]:

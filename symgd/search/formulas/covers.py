@@ -7,17 +7,21 @@ from functools import lru_cache
 from flint import arb
 
 from symgd.algebra.boxes import Box
+from symgd.algebra.derivatives import gradient
 from symgd.algebra.intervals import INFINITY, Interval, Ranges
+from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision
+from symgd.core.domain import Domain
 from symgd.kernel.covers import Cover
 from symgd.kernel.formulas import cell_tests
-from symgd.kernel.formulas.cell_tests import Expansion, is_definite, is_empty, matrix_tests, sign_tests
+from symgd.kernel.formulas.cell_tests import Expansion, Summits, is_definite, is_empty, matrix_tests, sign_tests
 from symgd.kernel.formulas.claims import Semidefinite, Sign
 from symgd.kernel.formulas.semidefinite import Boxes
 from symgd.kernel.formulas.signs import Intervals
 from symgd.kernel.theorems import Rejected
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed, passing
 from symgd.search.effort import Plan
+from symgd.search.sampling import BITS, Sampler
 
 _MAX_DEPTH = 300
 
@@ -33,7 +37,9 @@ class SignCover(Plan):
         return self.work // 40
 
     def rule(self, goal: Sign) -> Intervals:
-        return Intervals() if is_empty(goal.domain) else Intervals(_cover(_Signs, goal, self), self.bits)
+        if is_empty(goal.domain):
+            return Intervals()
+        return Intervals(_cover(_Signs, goal, self), self.bits, *_lowest_points(goal))
 
 
 class MatrixCover(Plan):
@@ -58,6 +64,21 @@ def _cover(kind: type[_Signs | _Matrices], goal: Sign | Semidefinite, plan: Plan
     return tree.cover()
 
 
+@lru_cache(maxsize=256)
+def _lowest_points(goal: Sign) -> tuple[tuple[int, ...], Summits]:
+    """In two or three names: simple points at which the term seems to touch zero, and orders for the models there."""
+    names, term = sorted(goal.term.free), goal.term
+    if goal.relation != ">=" or len(names) not in (2, 3) or goal.domain.others:
+        return Intervals.orders, ()
+    sampler = Sampler([term], Domain(Box.of(goal.domain, names).closed.conditions))
+    tape = Tape([term, *gradient(term, names)], sampler.names)
+    with precision(BITS):
+        flat = [p for p in sampler.points() if all(abs(v) < 2.0**-200 for v in tape(sampler.balls(p)))]
+    return (
+        ((8, 8, 4, 3), tuple(tuple(p[x] for x in names) for p in flat)) if 0 < len(flat) < 3 else (Intervals.orders, ())
+    )
+
+
 def _unsettled(box: Box) -> Rejected:
     return Rejected("intervals did not settle it", box.centre)
 
@@ -65,7 +86,7 @@ def _unsettled(box: Box) -> Rejected:
 class _Signs:
     def __init__(self, goal: Sign, plan: SignCover) -> None:
         self.goal, self.work, self.bits = goal, plan.work, plan.bits
-        self.tests = sign_tests(goal, plan.bits, Intervals.orders, ())
+        self.tests = sign_tests(goal, plan.bits, *_lowest_points(goal))
 
     def choose(self, cell: Cell) -> Choice:
         box, tests, term, relation = cell.box, self.tests, self.goal.term, self.goal.relation
@@ -90,10 +111,19 @@ class _Signs:
                     raise Rejected("it fails at a point", box.centre)
                 if len(slopes) == 1 and (passed := passing(tests.test, box, cell_tests.MODEL)):
                     return passed
+                if tests.summits and not tests.is_face(box) and (passed := self._near_a_summit(box)):
+                    return passed
                 if inside:
                     widths = {name: widths[name] * slope.magnitude().high for name, slope in slopes.items()}
         name = max(widths, key=lambda n: (widths[n].mid() if widths[n].is_finite() else INFINITY, -_reach(lines[n])))
         return box.names.index(name)
+
+    def _near_a_summit(self, box: Box) -> Passed | None:
+        points = (dict(zip(box.names, summit, strict=True)) for summit in self.tests.summits)
+        number = next(
+            (cell_tests.SUMMIT + i for i, point in enumerate(points) if box.contains(point)), cell_tests.MODEL
+        )
+        return passing(self.tests.test, box, number)
 
 
 def _reach(line: Interval) -> arb:

@@ -5,19 +5,31 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
+from flint import arb
+
 from symgd.algebra.normal import normal
-from symgd.core.atoms import ATOMS
-from symgd.core.domain import Domain
-from symgd.core.rewriting import substitute
-from symgd.core.terms import natural, subterms, var
+from symgd.algebra.points import sign
+from symgd.core.atoms import ATOMS, apply
+from symgd.core.balls import ball, precision
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain, Span
+from symgd.core.rewriting import as_branch, rebuild, substitute, transform
+from symgd.core.terms import ZERO, Term, natural, subterms, var
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.signs import Instance
+from symgd.kernel.formulas.signs import Cases, Instance
 from symgd.kernel.theorems import Rule
-from symgd.search.formulas.counterexamples import looks_true
+from symgd.search.formulas.counterexamples import looks_true, side_of
 from symgd.search.formulas.isolating import solutions
 from symgd.search.formulas.renaming import direction_of, fresh_names, own_form, replaced, span_of
+from symgd.search.sampling import BITS
 
 ALGEBRAIC = ("num", "var", "add", "mul", "pow", "pi", "root", "abs")
+
+
+def is_transcendental(term: Term) -> bool:
+    """Whether a name stands in a function such as exp, or in a power whose exponent is not rational."""
+    smooth = (t for t in subterms(term) if t.free and as_branch(t) is None)
+    return any(t.op in ATOMS or (t.op == "pow" and t.args[1].op != "num") for t in smooth)
 
 
 def recentred(goal: Sign) -> Rule | None:
@@ -74,3 +86,67 @@ def outer_part(goal: Sign) -> Rule | None:
             if general.term.free == {new} and looks_true(general):
                 return Instance(general, ((new, u),))
     return None
+
+
+def with_named_arguments(goal: Sign, only: bool = False) -> Iterator[Rule]:
+    """Give a name to an argument such as t·x + (1 − t)·y, and keep of it only how it compares with the others.
+
+    With `only`, no other name may be left.
+    """
+    term, domain = goal.term, goal.domain
+    (new,) = fresh_names(1, term.free | domain.free)
+    arguments = dict.fromkeys(t.args[0] for t in subterms(term) if t.op in ATOMS and t.free)
+    for u in [u for u in arguments if len(u.free) > 1][:3]:
+        if len((general := replaced(term, {u: var(new)})).free) > (1 if only else len(term.free)):
+            continue
+        ends = (end for name in sorted(u.free) for end in (domain.span(name).low, domain.span(name).high) if end)
+        marks = dict.fromkeys([ZERO, *ends, *(v for v in arguments if v is not u and v.free <= general.free)])
+        sides = {mark: side_of(u - mark, domain) for mark in marks}
+        order = [
+            Condition(side * (var(new) - mark), ">" if looks_true(Sign(side * (u - mark), ">", domain)) else ">=")
+            for mark, side in sides.items()
+            if side
+        ]
+        kept = (c for c in domain.conditions if c.free <= general.free)
+        if looks_true(wider := Sign(general, goal.relation, Domain((*kept, *order)))):
+            yield Instance(wider, ((new, u),))
+
+
+def as_angle(goal: Sign) -> Iterator[Rule]:
+    """With asin(x), acos(x) or atan(x) in the term, ask about that angle."""
+    term, domain = goal.term, goal.domain
+    calls = [t for t in subterms(term) if t.op in ("asin", "acos", "atan") and t.free]
+    if len(calls) == 1 and len(term.free) == 1 and (call := calls[0]).args[0].op == "var":
+        (name,), (new,) = term.free, fresh_names(1, term.free | domain.free)
+        span, (low, high) = domain.span(name), ATOMS[call.op].image
+        ends = [(span.low, span.low_open), (span.high, span.high_open)][:: ATOMS[call.op].trend[1]]
+        (low, low_open), (high, high_open) = (
+            (apply(call.op, end), is_open) if end else (far, call.op == "atan")
+            for (end, is_open), far in zip(ends, (low, high), strict=True)
+        )
+        general = substitute(replaced(term, {call: var(new)}), {name: apply(call.op[1:], var(new))})
+        angles = Domain(Span(low, high, low_open, high_open).conditions(new))
+        yield Instance(Sign(general, goal.relation, angles), ((new, call),))
+
+
+def inverted(goal: Sign) -> Iterator[Rule]:
+    """On a half-line along which every function's argument settles, ask about 1/x, which is bounded."""
+    (name,), (new,) = goal.term.free, fresh_names(1, goal.term.free | goal.domain.free)
+    span, u = goal.domain.span(name), var(new)
+    side, end = (1, span.low) if span.low else (-1, span.high)
+    calls = [t.args[0] for t in subterms(goal.term) if t.op in ATOMS and t.free]
+    with precision(BITS):
+        settles = all(abs(ball(argument, {name: side * arb(2) ** 60})) < 2**20 for argument in calls)
+    if end is None or span.bounded or not settles:
+        return
+
+    def rule(t: Term) -> Term | None:
+        is_inner = t.free and (t.op in ATOMS or (t.op == "pow" and t.args[1].integer is None))
+        return rebuild(t, [normal(transform(a, rule), near) for a in t.args]) if is_inner else None
+
+    if sign(end) != side:
+        yield Cases(var(name) - side)
+    else:
+        near = Domain(Span(ZERO, side / end, True, span.low_open or span.high_open).conditions(new))
+        general = transform(substitute(goal.term, {name: side / u}), rule)
+        yield Instance(Sign(general, goal.relation, near), ((new, side / var(name)),))

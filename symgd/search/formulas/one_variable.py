@@ -16,12 +16,15 @@ from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import range_on
 from symgd.algebra.normal import normal
+from symgd.algebra.points import holds
 from symgd.algebra.rings import with_merged_exponentials
 from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.regularity import is_affine
 from symgd.kernel.formulas.signs import Cases, Divide, Monotone, Solver
 from symgd.kernel.theorems import Rule
 from symgd.search.closed_forms import exact_zeros
@@ -107,8 +110,7 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     graph, effort = _Graph(goal, search), search.effort
     x, span = var(graph.name), graph.span
     if goal.relation == "==":
-        yield from _monotone(goal, graph, 1)
-        yield from _monotone(goal, graph, -1)
+        yield from search.descending((*_monotone(goal, graph, 1), *_monotone(goal, graph, -1)), (3, 5, 12))
         if not span.bounded or span.low_open or span.high_open:
             yield Cases(x - (ZERO if contains(Span(span.low, span.high, True, True), ZERO) else interior_point(span)))
         return
@@ -144,7 +146,8 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         return
     trend = graph.trend()
     if trend:
-        yield from _monotone(goal, graph, trend)
+        descent = _monotone(goal, graph, trend)
+        yield from search.descending(descent, (3, 8, 70)) if _swells(goal.term) else descent
     other_end = span.high if delicate[0] > 0 else span.low
     if not trend and (cut := graph.steady_until(delicate[0])) is not None:
         yield Cases(x - cut)
@@ -152,10 +155,21 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         yield Cases(x - interior_point(span))
 
 
+def _swells(term: Term) -> bool:
+    """Whether it holds a root, or a wave or exponential of something not affine. No derivative is then any simpler."""
+    roots = (t.op == "pow" and t.args[1].integer is None for t in subterms(term) if t.free)
+    waves = (t.args[0] for t in subterms(term) if t.op in ("exp", "sin", "cos", "tan"))
+    return any(roots) or not all(is_affine(u, u.free) for u in waves)
+
+
 def _monotone(goal: Sign, graph: _Graph, side: int) -> Iterator[Rule]:
     start = graph.span.low if side > 0 else graph.span.high
     value = arb.nan() if start is None else graph.at(start)[0]
-    yield Monotone(graph.name, start, side, by_limit=not value.is_finite(), rising=not value > 0)
+    is_defined = value.is_finite() or (start is not None and holds(conditions_of(goal.term), {graph.name: start}))
+    if not is_defined and start is not None and contains(graph.span, start):
+        yield Cases(var(graph.name) - start, strict=True)
+    else:
+        yield Monotone(graph.name, start, side, by_limit=not is_defined, rising=not value > 0)
 
 
 def _removal(goal: Sign, graph: _Graph) -> Rule | None:

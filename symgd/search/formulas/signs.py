@@ -2,46 +2,55 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import evident
 from symgd.algebra.normal import normal
 from symgd.algebra.rings import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.errors import SymgdError
-from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, factors, natural, split_power, subterms, summands, var
+from symgd.core.terms import HALF, Term, add, factors, natural, split_power, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import first_test, settled
+from symgd.kernel.formulas.regularity import first_test, is_affine, settled
 from symgd.kernel.formulas.signs import (
+    ORDERS,
     Cases,
+    Divide,
     Eliminate,
     Factors,
     Instance,
     Intervals,
     Logarithms,
-    Monotone,
     Sides,
     Simplify,
     Solver,
     Summands,
-    constant_slope,
     solved_for,
 )
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import HEAVY, LIGHT, Search
 from symgd.search.formulas import one_variable as lines
-from symgd.search.formulas.counterexamples import looks_true
+from symgd.search.formulas.contacts import by_slopes, from_contacts, from_diagonal
+from symgd.search.formulas.counterexamples import looks_true, side_of
 from symgd.search.formulas.covers import SignCover
 from symgd.search.formulas.definiteness import has_room
-from symgd.search.formulas.instances import ALGEBRAIC, outer_part, recentred, substitutions
-from symgd.search.formulas.isolating import solutions
+from symgd.search.formulas.flat_ends import near_a_contact
+from symgd.search.formulas.identities import with_merged_logarithms, with_named_rates, without_zero_constants
+from symgd.search.formulas.instances import (
+    ALGEBRAIC,
+    as_angle,
+    inverted,
+    is_transcendental,
+    outer_part,
+    recentred,
+    substitutions,
+    with_named_arguments,
+)
 from symgd.search.formulas.periods import periods
+from symgd.search.formulas.renaming import fresh_names
+from symgd.search.formulas.splits import at_zero_bases, by_sign_of, into_intervals
 
 
 def is_evident(goal: Sign) -> bool:
@@ -62,9 +71,9 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
         yield from lines.rules(goal, search)
         return
     for wider in _wider_domains(goal):
-        if wider != domain and looks_true(general := replace(goal, domain=wider)):
+        if wider != domain and not _loses_edges(goal, wider) and looks_true(general := replace(goal, domain=wider)):
             yield Instance(general)
-            if wider.others == domain.others:
+            if all(c in wider.others or (not c.when and _is_idle(c, domain)) for c in domain.others):
                 return
     if search.effort is not LIGHT and (centred := recentred(goal)) is not None:
         yield centred
@@ -83,12 +92,35 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
     if (outer := outer_part(goal)) is not None:
         yield outer
     yield from _by_shape(goal)
+    yield from at_zero_bases(goal)
+    if not is_transcendental(term):
+        return
+    yield from into_intervals(goal, search)
+    if _size(term) > 120 or first_test(term, term.free) is not None:
+        return
+    if goal.relation in ORDERS and (len(term.free) > 1 or search.effort is not LIGHT):
+        yield from _without_slack(goal)
+    if 1 < len(term.free) <= 6:
+        yield from with_named_arguments(goal, only=True)
+        yield from _by_logarithms(goal)
+        yield from search.descending(from_contacts(goal), (3, 5, 7))
+    elif len(term.free) == 1 and search.effort is not LIGHT and not goal.domain.others:
+        yield from near_a_contact(goal)
+        yield from inverted(goal)
+
+
+def _without_slack(goal: Sign) -> Iterator[Rule]:
+    """A small constant is no help where intervals cannot work, and hides the contact that other rules start from."""
+    slack = summands(goal.term)[0]
+    if 0 < 10 * (slack.rational or 0) <= 1 and looks_true(Sign(goal.term - slack, ">=", goal.domain)):
+        yield Summands((slack, goal.term - slack))
 
 
 def _by_algebra(goal: Sign, search: Search) -> Iterator[Rule]:
     term, effort = goal.term, search.effort
     simpler = normal(term, goal.domain)
     if simpler is term:
+        yield from without_zero_constants(goal)
         yield from _by_analysis(goal, search, True)
     elif len(term.free) == 1 and _size(simpler) > _size(term) * 3 // 2 + (15 if _is_bounded(goal) else 30):
         yield from _by_analysis(goal, search, False)
@@ -103,8 +135,10 @@ def _by_algebra(goal: Sign, search: Search) -> Iterator[Rule]:
 def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
     term, domain, effort, seconds = goal.term, goal.domain, search.effort, search.solver_seconds
     test = first_test(term, term.free)
+    yield from with_merged_logarithms(goal) if goal.relation == "==" else ()
     if test is not None:
         plain, jumps = settled(term, domain), first_test(term, term.free, jumps_only=True) is not None
+        yield from by_sign_of(test, goal) if plain is term and not jumps else ()
         yield Cases(test, strict=jumps) if plain is term else Instance(replace(goal, term=plain))
     inner = frozenset().union(*(t.free for t in subterms(term) if t.op not in ALGEBRAIC))
     irrational = any(not t.free and t.op != "num" for t in subterms(term))
@@ -115,6 +149,10 @@ def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
         yield from substitutions(goal)
     if is_normal and not (unpromising and effort is LIGHT):
         yield Solver(False, effort.solver, seconds)
+    if goal.relation == "==":
+        yield from itertools.chain(with_named_rates(goal), as_angle(goal))
+    if is_normal and inner and roots and (effort is not LIGHT or goal.relation == "=="):
+        yield from _by_squaring(goal)
     if goal.relation == "!=":
         yield from (Sides(1), Sides(-1))
         return
@@ -124,17 +162,19 @@ def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
         if not domain.others:
             return
     several = 1 < len(term.free) <= 4 and test is None
-    if several and inner:
-        yield from _from_diagonal(goal)
+    if several and inner and goal.relation == "==":
+        yield from from_diagonal(goal)
     if is_normal and len(term.free) > 1 and inner:
         yield from () if roots else substitutions(goal)
         yield from _periods(goal)
     if goal.relation != "==":
         yield SignCover(2 + effort.boxes * 100 // max(100, _size(term)) // (1 if _is_bounded(goal) else 4))
+    if several and inner:
+        yield from with_named_arguments(goal)
     if is_normal and (inner or domain.others):
         yield Solver(True, effort.solver, seconds)
     if several and effort is not LIGHT:
-        yield from _slopes(goal)
+        yield from search.descending(by_slopes(goal), (3, 5, 9))
     if goal.relation == "==":
         yield Sides()
 
@@ -163,6 +203,17 @@ def _bare_names(term: Term) -> set[str]:
     return names
 
 
+def _loses_edges(goal: Sign, wider: Domain) -> bool:
+    """Whether a condition is dropped that a logarithm in several names needs, as its derivatives would."""
+    needed = (Condition(t.args[0], ">") for t in subterms(goal.term) if t.op == "log" and len(t.args[0].free) > 1)
+    return any(c in goal.domain.others and c not in wider.others and not evident(c, wider) for c in needed)
+
+
+def _is_idle(condition: Condition, domain: Domain) -> bool:
+    """Whether the box alone plainly implies the condition."""
+    return evident(condition, Domain(tuple(c for c in domain.conditions if c not in domain.others)))
+
+
 def _wider_domains(goal: Sign) -> Iterator[Domain]:
     """The box of the term's own names, and the conditions that are linked to those names."""
     conditions, others, names = goal.domain.conditions, goal.domain.others, goal.term.free
@@ -172,35 +223,59 @@ def _wider_domains(goal: Sign) -> Iterator[Domain]:
     yield Domain(tuple(c for c in conditions if c.free & names))
 
 
-def _side(term: Term, domain: Domain) -> int:
-    """The sign that a term seems to keep, or 0."""
-    goals = {side: Sign(side * term, ">=", domain) for side in (1, -1)}
-    plain = next((side for side, goal in goals.items() if is_evident(goal)), 0)
-    return plain or next((side for side, goal in goals.items() if looks_true(goal)), 0)
-
-
 def _by_shape(goal: Sign) -> Iterator[Rule]:
     term, domain = goal.term, goal.domain
     if goal.relation == "==" or not term.free:
         return
     if term.op in ("mul", "pow") and factors(term) != (split_power(term)[0],):
         parts = [split_power(factor) for factor in factors(term)]
-        sides = [_side(base, domain) if k % 2 == 1 and goal.relation != "!=" else 1 for base, k in parts]
+        sides = [side_of(base, domain) if k % 2 == 1 and goal.relation != "!=" else 1 for base, k in parts]
         if all(sides):
             yield Factors(tuple(sides))
         else:
             undecided = [base for (base, _), side in zip(parts, sides, strict=True) if not side]
             if term is normal(term, domain) and not all(t.op in ALGEBRAIC for t in subterms(*undecided)):
-                yield Cases(min(undecided, key=lambda t: len(list(subterms(t)))))
+                yield from by_sign_of(test := min(undecided, key=_size), goal)
+                yield Cases(test)
     towers = (t for t in subterms(term) if t.op == "exp" and total_degree(t.args[0], sorted(t.free)) is None)
     if term.op == "add" and len(term.args) == 2 and any(towers) and term is normal(term, domain):
-        a, b = sorted(term.args, key=lambda part: -_side(part, domain))
+        a, b = sorted(term.args, key=lambda part: -side_of(part, domain))
         if all(factor.op != "log" for part in (a, b) for factor in factors(part)):
             yield Logarithms(a, -b)
     if term.op == "add" and goal.relation != "!=":
         groups = _separated(term)
-        if len(groups) > 1 and all(_side(part, domain) == 1 for part in groups):
+        if len(groups) > 1 and all(side_of(part, domain) == 1 for part in groups):
             yield Summands(tuple(sorted(groups, key=lambda t: not looks_true(replace(goal, term=t)))))
+
+
+def _by_logarithms(goal: Sign) -> Iterator[Rule]:
+    """Two products of functions of one name each; or one exponential of something not affine, against all the rest."""
+    parts = summands(goal.term)
+    separable = len(parts) == 2 and all(len(f.free) < 2 <= len(p.free) for p in parts for f in factors(p))
+    lone = [p for p in parts if any(f.op == "exp" and not is_affine(f.args[0], f.free) for f in factors(p))]
+    for part in (parts[:1] if separable else lone) if len(parts) > 1 and goal.relation in ORDERS else ():
+        side = side_of(part, goal.domain)
+        if side and all(side_of(other, goal.domain) == -side for other in parts if other is not part):
+            yield Logarithms(part, part - goal.term) if side > 0 else Logarithms(goal.term - part, -part)
+
+
+def _by_squaring(goal: Sign) -> Iterator[Rule]:
+    """a − b·√r has the sign of a² − b²·r, where neither a nor b is negative."""
+    term, domain = goal.term, goal.domain
+    roots = [f for part in summands(term) for f in factors(part) if f.free and split_power(f)[1] == HALF.value]
+    for root in roots[:1] if term.op == "add" else ():
+        rooted = add(*(part for part in term.args if root in factors(part)))
+        side = side_of(term - rooted, domain)
+        conjugate = side * (term - 2 * rooted)
+        if not side or side_of(rooted, domain) != -side:
+            continue
+        if goal.relation == "==":
+            u, v = map(var, fresh_names(2, term.free | domain.free))
+            squares = Domain((Condition(u, ">="), Condition(v, ">="), Condition(u**2 - v**2, "==")))
+            values = (u.value, side * (term - rooted)), (v.value, -side * rooted)
+            yield Instance(Sign(side * (u - v), "==", squares), values)
+        elif looks_true(Sign(conjugate, ">", domain)):
+            yield Divide(1 / conjugate, normal(term * conjugate, domain))
 
 
 def _separated(term: Term) -> list[Term]:
@@ -217,35 +292,3 @@ def _periods(goal: Sign) -> Iterator[Rule]:
         line = Domain(tuple(c for c in goal.domain.conditions if rule.name not in c.free))
         if looks_true(replace(goal, domain=line)):
             yield rule
-
-
-def _from_diagonal(goal: Sign) -> Iterator[Rule]:
-    """A term that vanishes where two names are equal, as the gap to a tangent does, grows away from there."""
-    term, domain = goal.term, goal.domain
-    for name, other in itertools.permutations(sorted(term.free, key=natural, reverse=True), 2):
-        with contextlib.suppress(SymgdError):
-            gap = var(name) - var(other)
-            if normal(substitute(term, {name: var(other)})) is ZERO:
-                side = _side(gap, domain)
-                if looks_true(Sign(derivative(term, name) * (side or gap), ">=", domain)):
-                    yield Monotone(name, var(other), side, rising=True) if side else Cases(gap)
-
-
-def _slopes(goal: Sign) -> Iterator[Rule]:
-    """Move one name to where the term is least: an end of its span, or a zero of the partial derivative."""
-    term, domain = goal.term, goal.domain
-    for name in sorted(term.free, key=natural):
-        slope, span = derivative(term, name), domain.span(name)
-        zeros = [*solutions(slope, name), *solutions(normal(slope, domain), name)]
-        zeros += [
-            var(other)
-            for other in sorted(term.free - {name})
-            if normal(substitute(slope, {name: var(other)}), domain) is ZERO
-        ]
-        edges = [x for c in domain.others if constant_slope(c.term, name) for x in solutions(c.term, name)]
-        for start in dict.fromkeys(x for x in (*zeros, *edges, span.low, span.high, ZERO) if x is not None):
-            side = _side(var(name) - start, domain)
-            if side or goal.relation == "==":
-                yield Monotone(name, start, side) if side else Cases(var(name) - start)
-            elif start in zeros and looks_true(Sign(slope * (var(name) - start), ">=", domain)):
-                yield Cases(var(name) - start)

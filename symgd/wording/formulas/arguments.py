@@ -10,7 +10,7 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term, var
-from symgd.kernel.formulas import calculus, signs
+from symgd.kernel.formulas import calculus, signs, tangents
 from symgd.kernel.formulas import convexity as convex
 from symgd.kernel.formulas import semidefinite as matrix
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
@@ -79,7 +79,8 @@ def _step(proof: Theorem, level: int) -> tuple[str, list[Theorem]]:
     interesting = [p for p in premises if not _is_obvious(p)]
     if isinstance(rule, _SILENT):
         if isinstance(rule, signs.Instance) and rule.values:
-            return say("Put {}.", place(dict(rule.values))), premises[:1]
+            shown_too = [p for p in interesting if p is not premises[0] and rule.general.domain.others]
+            return say("Put {}.", place(dict(rule.values))), [premises[0], *shown_too]
         return "", premises[:1] if isinstance(rule, signs.Instance | convex.Fix) else premises
     if isinstance(goal, Curved):
         return "", [
@@ -131,6 +132,15 @@ def _sign_step(goal: Sign, proof: Theorem, interesting: list[Theorem]) -> tuple[
             return say("{}, by cases on whether {}.", claim, Condition(test, ">=")), list(proof.premises[:2])
         case signs.Periodic(name=name, period=period):
             return say("{}: it has period {} in {}.", claim, period, var(name)), first
+        case tangents.AboveTangent(name=name, start=start):
+            why = say(
+                "the left side is convex in {}, so it lies above its tangent at {}", var(name), place({name: start})
+            )
+            return say("{}: {}.", claim, why), [p for p in proof.premises[:2] if p in interesting]
+        case tangents.AboveChord(name=name, low=low, high=high):
+            why = say("it holds at {} and at {}", place({name: low}), place({name: high}))
+            main = [p for p in proof.premises[:3] if p in interesting]
+            return say("{}: {}, and the left side is concave in {}.", claim, why, var(name)), main
         case signs.Monotone(name=name, start=start, side=side, by_limit=by_limit):
             end = start or ("-∞" if side > 0 else "∞")
             where = say("in the limit ${} → {}$", var(name), end) if by_limit else say("at ${} = {}$", var(name), end)

@@ -1,0 +1,78 @@
+"""Changes of variable for identities that the normal form does not see."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from fractions import Fraction
+
+from symgd.algebra.normal import normal
+from symgd.algebra.points import sign
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
+from symgd.core.rewriting import rebuild, transform
+from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, subterms, summands, var
+from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.signs import Instance
+from symgd.kernel.theorems import Rule
+from symgd.search.formulas.renaming import fresh_names
+
+_WAVES = ("exp", "sin", "cos")
+
+
+def without_zero_constants(goal: Sign) -> Iterator[Rule]:
+    """Name each coefficient that is zero in disguise, such as atan(2) + atan(1/2) − π/2."""
+    groups: dict[Term, Term] = {}
+    whole = max(factors(goal.term), key=lambda factor: len(summands(factor)))
+    for part in summands(whole) if goal.term.free else ():
+        moving = mul(*(factor for factor in factors(part) if factor.free))
+        groups[moving] = groups.get(moving, ZERO) + part / moving
+    if zeros := [moving for moving, c in groups.items() if c.op == "add" and sign(c) == 0]:
+        names = dict(zip(zeros, fresh_names(len(zeros), goal.term.free | goal.domain.free), strict=True))
+        named = add(*(moving * (var(names[moving]) if moving in names else c) for moving, c in groups.items()))
+        domain = goal.domain.where(*(Condition(var(name), "==") for name in names.values()))
+        values = tuple((name, groups[moving]) for moving, name in names.items())
+        yield Instance(Sign(goal.term / whole * named, goal.relation, domain), values)
+
+
+def with_merged_logarithms(goal: Sign) -> Iterator[Rule]:
+    """A sum of logarithms is 0 if one argument is the product of powers of the others."""
+    parts = sorted(map(split_coefficient, summands(goal.term)), key=lambda part: abs(part[0]))
+    if len(parts) > 1 and all(call.op == "log" for _, call in parts):
+        names = fresh_names(len(parts), goal.term.free | goal.domain.free)
+        weights = {var(name): weight for name, (weight, _) in zip(names, parts, strict=True)}
+        first, *rest = weights
+        product = mul(*(u ** (-weights[u] / weights[first]) for u in rest))
+        domain = Domain((*(Condition(u, ">") for u in weights), Condition(first - product, "==")))
+        general = add(*(weight * rebuild(parts[0][1], [u]) for u, weight in weights.items()))
+        values = tuple((name, call.args[0]) for name, (_, call) in zip(names, parts, strict=True))
+        yield Instance(Sign(general, "==", domain), values)
+
+
+def with_named_rates(goal: Sign) -> Iterator[Rule]:
+    """Where rates are too far apart to expand, as in sin(50x)·cos(x), each that is no small sum of others is named."""
+    arguments = [t.args[0] for t in subterms(goal.term) if t.op in _WAVES and t.free]
+    parts = sorted({split_coefficient(p) for u in arguments for p in summands(u) if p.free}, key=_by_size)
+    if not 2 < len(parts) < 9 or abs(parts[-1][0]) <= 16 * abs(parts[0][0]):
+        return
+    names = iter(fresh_names(len(parts), goal.term.free | goal.domain.free))
+    values: dict[str, Term] = {}
+    forms: dict[Term, Term] = {}
+    for part in (rate * core for rate, core in parts):
+        pairs = itertools.combinations_with_replacement(values, 2)
+        weights = itertools.product(pairs, range(-4, 5), range(-4, 5))
+        sums = (j * var(a) + k * var(b) for (a, b), j, k in weights if j * values[a] + k * values[b] is part)
+        if (form := next(sums, None)) is None:
+            form = var(next(names))
+            values[form.value] = part
+        forms[part] = form
+
+    def named(t: Term) -> Term | None:
+        return rebuild(t, [add(*(forms.get(p, p) for p in summands(t.args[0])))]) if t.op in _WAVES else None
+
+    if normal(general := transform(goal.term, named)) is ZERO:
+        yield Instance(Sign(general, "==", Domain()), tuple(values.items()))
+
+
+def _by_size(part: tuple[Fraction, Term]) -> tuple[object, ...]:
+    return abs(part[0]), part[0], part[1].key
