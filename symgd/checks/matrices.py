@@ -20,8 +20,8 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.function import Function
-from symgd.core.matrices.formula import MatrixFormula, with_sizes
-from symgd.core.matrices.indexed import determinant, rewritten
+from symgd.core.kinds import Kind
+from symgd.core.matrices.formula import MatrixFormula, of_scalars, with_sizes
 from symgd.core.matrices.instances import Instance
 from symgd.core.matrices.shapes import Declared, Shape, Shapes, dimensions
 from symgd.core.matrices.values import names_in
@@ -92,7 +92,7 @@ def check_equal(
     sides = ((reference, expected), (answer, found))
     slopes = [given for given, formula in sides if isinstance(given, Derivative) and given.formula is formula]
     scalars = (name for slope in slopes for name in names_in(slope.f.whole) if declared.get(name) == Shape())
-    claim = EqualArrays(found, expected, _in_use(declared, used.union(region.free, scalars)), region)
+    claim = EqualArrays(found, expected, _in_use(declared, used.union(region.free, scalars)), of_scalars(region))
     return within(timeout, Verdict.unknown(wording, _LATE), _equal, claim, wording, slopes)
 
 
@@ -201,22 +201,15 @@ def _read(
     declared = read_shapes(shapes, parameters)
     region = region_for(on, declared, f, beta, shapes, variables, parameters)
     formula, moving = read_function(f, declared, variables, parameters, region)
-    level = MatrixFormula(ZERO, Shape()) if beta is None else _level(str(beta), declared, region)
+    region = Domain(tuple(c for c in region.conditions if not isinstance(c, Kind) or c.free.isdisjoint(moving)))
+    domain = with_sizes(region, dimensions(declared))
+    level = MatrixFormula(ZERO, Shape()) if beta is None else settled_level(str(beta), declared, domain)
     used = _in_use(declared, names_in(formula).union(names_in(level), region.free, moving))
     others = tuple(name for name in (*dict(used), *dimensions(dict(used))) if name not in moving)
-    function = Function(formula.term, moving, others, formula.conditions + level.conditions, region, used)
-    domain = with_sizes(region, dimensions(declared))
+    function = Function(formula.term, moving, others, formula.conditions + level.conditions, of_scalars(region), used)
     is_narrowed = not all(plainly(c.term, c.relation, domain) for c in level.conditions)
     partial = ", on its domain" * (is_narrowed or _is_partial(formula, declared, region))
     return function, level.term, for_every(declared, region, names_in(formula)) + partial
-
-
-def _level(text: str, shapes: Shapes, on: Domain) -> MatrixFormula:
-    level, matrices = settled_level(text, shapes, with_sizes(on, dimensions(shapes)))
-    ends = {name: m.shape.indices for name, m in matrices.items()}
-    values = {var(name): determinant(i, j, matrices[name].term, "λmax") for name, (i, j) in ends.items()}
-    conditions = tuple(c.mapped(lambda term: rewritten(term, values.get)) for c in level.conditions)
-    return MatrixFormula(rewritten(level.term, values.get), level.shape, conditions)
 
 
 def _in_use(shapes: Shapes, used: frozenset[str]) -> Declared:
@@ -232,7 +225,8 @@ def _is_partial(formula: MatrixFormula, shapes: Shapes, region: Domain) -> bool:
     """Whether the formula may be undefined at values that the claim's other words allow."""
     domain, scalars = with_sizes(region, dimensions(shapes)), {n for n in shapes if not shapes[n].dimensions}
     scalars.update(dimensions(shapes))
-    return not all(c.positive_by_form or (c.free <= scalars and evident(c, domain)) for c in formula.conditions)
+    needs = (c for c in formula.conditions if c not in region.conditions)
+    return not all(c.positive_by_form or (c.free <= scalars and evident(c, domain)) for c in needs)
 
 
 def _typed(given: Any, term: Term, f: Function) -> Text:

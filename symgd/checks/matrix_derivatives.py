@@ -23,9 +23,9 @@ from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
 from symgd.core.domain import Domain
-from symgd.core.errors import DomainError, InputError, SymgdError, Undecided
+from symgd.core.errors import DomainError, InputError, LimitError, SymgdError, Undecided
 from symgd.core.matrices.formula import MatrixFormula, is_whole_power, needed, with_sizes
-from symgd.core.matrices.indexed import Hidden, atoms, indices, rewritten
+from symgd.core.matrices.indexed import Hidden, atoms, indices, lead, rewritten
 from symgd.core.matrices.instances import Instance, Rows, truth
 from symgd.core.matrices.shapes import Shape, dimensions
 from symgd.core.matrices.values import at_whole_values, names_in, parts
@@ -175,9 +175,13 @@ class _Function:
         found = (part for term in terms for part in parts(term))
         return [part for part in dict.fromkeys(found) if not part.free.isdisjoint(self.variables)]
 
+    def has(self, *ops: str) -> bool:
+        return any(part.op in ops for part in self.moving(self.formula.term))
+
     def tests(self, *terms: Term) -> list[Term]:
         """What is 0 where one of the terms may jump."""
-        return [step.args[0] for step in self.moving(*terms) if step.op in STEPS]
+        steps = (step for step in self.moving(*terms) if step.op in (*STEPS, "hardmax"))
+        return [step.args[0] if step.op in STEPS else lead(step) for step in steps]
 
     def edges(self) -> Iterator[Term]:
         """What is 0 where f reaches the end of a root or an arcsine."""
@@ -271,9 +275,10 @@ class Derivative(MatrixExpression):
         try:
             return self._from_f(point)
         except (DomainError, Undecided) as error:
-            if rows is None or exactly or not is_lipschitz or len(self.by) == 2:
+            is_tie = isinstance(error, DomainError) and f.has("largest", "least") and not f.has("λmax", "λmin")
+            if (rows is None and not is_tie) or exactly or not is_lipschitz or len(self.by) == 2:
                 raise
-            return rows if is_written and isinstance(error, DomainError) else self._from_a_piece(point)
+            return rows if rows and is_written and isinstance(error, DomainError) else self._from_a_piece(point)
 
     def _mean(self, point: Instance) -> Rows | None:
         """The value of a formula that asks less than the written one, if one is defined."""
@@ -385,6 +390,12 @@ class Derivative(MatrixExpression):
             return self._for_each_output(near, partial(self._coefficients, point, centre, domain))
         except DomainError as error:
             raise DomainError(f"f has no {what} at these values: {error}") from None
+        except LimitError:
+            if not f.has("λmax", "λmin"):
+                raise
+            raise Undecided(
+                f"f was not shown to have a {what} at these values: an eigenvalue may be repeated"
+            ) from None
         except Undecided as error:
             raise Undecided(f"f was not shown to have a {what} at these values: {error}") from None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -28,6 +28,7 @@ from symgd.syntax.tree import Node, ambiguous, joined
 from symgd.syntax.vectors import check_transposes
 from symgd.wording.text import ON
 
+Compare = Callable[[Node], list[Link]]
 _ASSUMPTIONS = (("positive", 1, ">"), ("negative", -1, ">"), ("nonnegative", 1, ">="), ("nonpositive", -1, ">="))
 _SIGNS = tuple(name for name, _, _ in _ASSUMPTIONS)
 _KINDS = ("prime", "composite", "even", "odd", "integer", "rational", "algebraic", *_SIGNS)
@@ -54,6 +55,11 @@ def read_region(on: Any, names: Sequence[str], known: Collection[sympy.Symbol] =
     new = {name: symbol for name, symbol in symbols.items() if symbol not in known}
     written = (condition for link in links for condition in _conditions(*link))
     return _consistent(tuple(dict.fromkeys((*written, *assumed(new)))))
+
+
+def conditions_in(items: Sequence[Node], compare: Compare, names: Sequence[str]) -> tuple[Condition, ...]:
+    """What the items of `on` say, in the notation of the reader that can `compare`."""
+    return _consistent(tuple(dict.fromkeys(c for link in _written(items, compare, names) for c in _conditions(*link))))
 
 
 def assumed_in(value: Any, vocabulary: Vocabulary) -> tuple[Condition, ...]:
@@ -108,7 +114,7 @@ def _links(on: Any, source: Source, names: Sequence[str]) -> Iterator[Link]:
         if on.strip():
             items = parse_list(on, source.reader.vocabulary)
             check_transposes(joined("and", *items), names)
-            yield from _written(items, source, names)
+            yield from _written(items, source.reader.comparisons, names)
     elif isinstance(on, Mapping):
         keys = {key: key.name if isinstance(key, sympy.Symbol) else str(key).strip() for key in on}
         for key, ends in on.items():
@@ -150,7 +156,7 @@ def _between(name: str, ends: Any, source: Source) -> Iterator[Link]:
             yield (source.scalar(end), relation, inside) if side < 0 else (inside, relation, source.scalar(end))
 
 
-def _written(items: Sequence[Node], source: Source, names: Sequence[str]) -> Iterator[Link]:
+def _written(items: Sequence[Node], compare: Compare, names: Sequence[str]) -> Iterator[Link]:
     for a, b in pairwise(items):
         if a.op == b.op == "compare" and len(a.args) == len(b.args) == 2 and a.value[0][0] == b.value[0][0] in "<>":
             (low, x), (y, high) = a.args, b.args
@@ -166,13 +172,13 @@ def _written(items: Sequence[Node], source: Source, names: Sequence[str]) -> Ite
             sharing.append(item)
         elif item.op == "and" or (item.op, item.value) == ("call", "And"):
             for part in item.args:
-                yield from _written([part], source, names)
+                yield from _written([part], compare, names)
         elif item.op == "or":
             raise item.error(ON + " is a list of comparisons that all hold: ask about each alternative in turn")
         else:
-            yield from source.reader.comparisons(item)
+            yield from compare(item)
             while sharing and item.args[0].op == "name":
-                yield from source.reader.comparisons(replace(item, args=(sharing.pop(), *item.args[1:])))
+                yield from compare(replace(item, args=(sharing.pop(), *item.args[1:])))
     if sharing:
         raise sharing[0].error("a comparison is expected here, such as x >= 0 or x in [0, 1]")
 

@@ -35,9 +35,8 @@ def settled_matrix(formula: MatrixFormula) -> MatrixFormula:
     return replace(formula, conditions=settled(Formula(formula.term, formula.conditions)).conditions)
 
 
-def settled_level(text: str, shapes: Shapes, on: Domain) -> tuple[MatrixFormula, dict[str, MatrixFormula]]:
-    level, matrices = read_level(text, shapes, on)
-    return settled_matrix(level), {name: settled_matrix(matrix) for name, matrix in matrices.items()}
+def settled_level(text: str, shapes: Shapes, on: Domain) -> MatrixFormula:
+    return settled_matrix(read_level(text, shapes, on))
 
 
 class SettlingReader(ExplicitReader):

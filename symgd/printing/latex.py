@@ -39,6 +39,7 @@ _SIGNS = {
 _FENCES = {"|": r"\vert ", "||": r"\Vert ", "<": r"\langle ", ">": r"\rangle ", "{": r"\{", "}": r"\}"}
 _OPERATORS = {name: rf"\{name}" for name in "exp log ln sin cos tan sinh cosh tanh max min det inf sup lim".split()}  # noqa: SIM905
 _OPERATORS |= {f"a{name}": rf"\arc{name}" for name in ("sin", "cos", "tan")} | {"trace": r"\operatorname{tr}"}
+_OPERATORS |= {f"λ{end}": rf"\lambda_{{\{end}}}" for end in ("max", "min")}
 _MARKS = {"^T": r"^\top", "'": r"^\top", "^-T": "^{-T}"}
 _ENTRY = re.compile(r"(\w+)\[([0-9]+(?:, [0-9]+)?)\]")
 """The name of one entry of an array that is written out, such as `X[1, 2]`."""

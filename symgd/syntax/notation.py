@@ -75,6 +75,7 @@ _SIGNS = {
     ("ROOT", "3"): "∛",
     ("ROOT", "4"): "∜",
     ("SUM", "sum"): r"∑ \sum",
+    ("SUM", "prod over"): r"∏ \prod",
     ("GRAD", "grad"): r"∇ \nabla",
     ("CONSTANT", "oo"): r"∞ \infty",
     ("CONSTANT", "R"): r"ℝ \R",

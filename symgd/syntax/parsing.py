@@ -149,9 +149,7 @@ class _Builder(Transformer):
     def subscript(self, base: Node, sign: Node, script: Node) -> Node:
         if base.op != "norm":
             return indicator(base, script) or joined("index", base, script)
-        if repr(script) not in ("1", "2", "F", "oo"):
-            raise script.error("the subscript of a norm is 1, 2, F or ∞")
-        return replace(_covering(base, script), value=str(script.value))
+        return products.with_order(_covering(base, script), script)
 
     def leaf(self, token: Node) -> Node:
         return token

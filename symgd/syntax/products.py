@@ -60,13 +60,20 @@ def call(head: Node, argument: Node) -> Node:
             raise head.error("write a sum as sum(term, i, first, last) or sum_{i=1}^n term")
         result = spanning("sum", args[0], *limits[1:], value=limits[0].value)
     elif name == "norm":
-        kind = repr(args[1]) if len(args) > 1 else "2"
-        if len(args) > 2 or kind not in ("1", "2", "oo"):
+        if len(args) > 2:
             raise head.error("write a norm as norm(v), norm(v, 1) or ||A||_F")
-        result = spanning("norm", args[0], value=kind)
+        result = spanning("norm", args[0], value="2")
+        result = with_order(result, args[1]) if args[1:] else result
     else:
         result = spanning("call", *args, value=name)
     return result if power is None else spanning("power", result, power)
+
+
+def with_order(norm: Node, order: Node) -> Node:
+    """A norm with its subscript."""
+    if kind := {"1": "1", "2": "_2", "F": "F", "oo": "oo"}.get(repr(order)):
+        return replace(norm, args=norm.args[:1], value=kind)
+    return replace(norm, args=(norm.args[0], order), value="p")
 
 
 def product(items: Sequence[Node]) -> Node:
@@ -181,9 +188,11 @@ class _Product:
         several = index.args if index is not None and index.op == "list" else (index,)
         if any(part is not None and part.op != "name" for part in several):
             raise sign.error("write a sum as sum_{i=1}^n or sum_i")
-        body = self.rest()
+        body, fold = self.rest(), name.removesuffix(" over") if name.endswith(" over") else None
         for part in reversed(several):
-            body = Node("sum", (body, *limits), part and part.value, sign.text, sign.start, body.end)
+            if fold and part is None:
+                raise sign.error(f"write {fold}(x), or name the index, as in {fold}_i x_i")
+            body = Node(name if fold else "sum", (body, *limits), part and part.value, sign.text, sign.start, body.end)
         return body
 
     def root(self, sign: Node) -> Node:

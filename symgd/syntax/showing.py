@@ -80,10 +80,13 @@ def _bare(node: Node) -> Layout:
             )
         case "norm":
             norm = lay.fence("||", parts[0])
-            return norm if node.value == "2" else lay.subscript(norm, lay.name(node.value))
+            if node.value == "_2" and any(part.op == "name" and part.value[0].isupper() for part in node.walk()):
+                return lay.subscript(norm, lay.number("2"))  # Of a matrix, it is not the norm that bare bars give.
+            order = lay.bare(parts[1]) if parts[1:] else lay.name(node.value)
+            return norm if node.value in ("2", "_2") else lay.subscript(norm, order)
         case "inner":
             return lay.fence("<", lay.listed(parts))
-        case "sum" | "least":
+        case "sum" | "least" | "max over" | "min over" | "prod over":
             return _series(node, parts)
     return _statement(node, parts)
 
@@ -134,7 +137,7 @@ def _product(node: Node) -> Layout:
 
 
 def _series(node: Node, parts: list[Layout]) -> Layout:
-    operation, body = "sum" if node.op == "sum" else "min", _closed(parts[0], "sum", "minus")
+    operation, body = "min" if node.op == "least" else node.op.split()[0], _closed(parts[0], "sum", "minus")
     if parts[1:]:
         return lay.series(operation, lay.name(node.value), lay.bare(parts[1]), lay.bare(parts[2]), body)
     if node.value is None:

@@ -18,9 +18,10 @@
 | `call` | the arguments | the function | `sin x`, `max(a, b)`, `f(w)` for one of the vocabulary's `functions` |
 | `grad`, `hessian` | the point | the function | `grad f(w)`, `∇f(w)`, `\\nabla f(w)`; `∇²f(w)`, `hess f(w)` |
 | `abs` | one | | `|x|` |
-| `norm` | one | `2`, `1`, `F` or `oo` | `||v||`, `‖v‖₂`, `\\lVert v \\rVert`, `norm(v)` |
+| `norm` | one; for `p` also the order | `2`, `_2`, `1`, `F`, `oo` or `p` | `||v||`, `norm(v)`; `‖v‖₂` for `_2` |
 | `inner` | two or more | | `<a, b>`, `⟨a, b⟩`, `\\langle a, b \\rangle` |
 | `sum` | body, or body, first, last | the index, or None | `sum_{t=0}^{T-1} a_t`, `Σ_i a_i`, `Sum(a, (t, 0, T))` |
+| `max over`, `min over`, `prod over` | as for `sum` | the index | `max_i a_i`, `prod_{i=1}^n a_i`, with shapes |
 | `least` | body, first, last | the index | `min_{0 <= t < T} a_t`, when the vocabulary has `functions` |
 | `list` | the items | its brackets, such as `[)` | `[a, b]`, `(a, b)`; `""` for `a, b` in `parse_list` |
 | `matrix` | a `list` for each row | | `[a, b; c, d]`, `pmatrix` |

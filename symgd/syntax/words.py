@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from symgd.core.errors import ParseError
+from symgd.syntax.extremes import with_extremes
 from symgd.syntax.names import Vocabulary, canonical, splits
 from symgd.syntax.notation import CONSTANTS, FUNCTIONS, GREEK_NAMES, KEYWORDS
 from symgd.syntax.scanning import Lexeme
@@ -27,7 +28,7 @@ _IN_RUNS = {name: name for name in ("pi", *FUNCTIONS) if name.islower() and name
 
 def resolve(lexemes: list[Lexeme], text: str, vocabulary: Vocabulary) -> list[Lexeme]:
     """The same tokens, with none of the kind `WORD`."""
-    return list(_Words(lexemes, text, vocabulary).resolved())
+    return list(_Words(list(with_extremes(lexemes, vocabulary)), text, vocabulary).resolved())
 
 
 def _with_roots_as_calls(lexemes: list[Lexeme]) -> Iterator[Lexeme]:

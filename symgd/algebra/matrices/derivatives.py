@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.matrices import extremes
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import (
     Hidden,
     delta,
-    determinant,
     dimension,
     entry,
     inverse,
@@ -40,10 +40,12 @@ def differentiated(term: Term, names: Sequence[str], seed: Seed, *avoid: Term, c
         over, body = opened(atom, *avoid)
         if atom.op == "sum":
             return contracted(inner(body), over)
+        if atom.op not in ("det", "inverse"):
+            return contracted(_times(extremes.slope(atom, over, cofactors), inner(body)), over)
         row, column = over
         if atom.op == "det" and cofactors:
-            (i, j), cell = opened(atom, row, column, *avoid)
-            weight = determinant(i, j, cell + delta(i, row) * (delta(j, column) - cell))
+            ends, cell = opened(atom, row, column, *avoid)
+            weight = extremes.cofactor(cell, ends, row, column)
         elif atom.op == "det":
             weight = atom * inverse(row, column, body, column, row)
         else:

@@ -61,8 +61,11 @@ class Algebra:
         return term is ZERO
 
     def _atom(self, atom: Term) -> Term:
-        if atom.op in ("entry", "delta", "λmax", "λmin"):
-            return atom
+        if atom.op == "least":
+            (i,), body = opened(atom)
+            return -self._atom(indexed.folded("largest", -body, i))
+        if atom.op not in ("sum", "det", "inverse"):
+            return indexed.with_body(atom, lambda body: factored(self.normal(body), self.domain))
         if atom not in self._known:
             self._known |= Algebra._worked_out(atom, self.domain, self._depth)
         return self._known[atom][0]

@@ -13,7 +13,7 @@ from symgd.core.atoms import exp
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import is_whole, is_whole_power
-from symgd.core.matrices.indexed import OPS, Hidden, opened, outside_sums, renamed
+from symgd.core.matrices.indexed import FOLDS, OPS, Hidden, opened, outside_sums, renamed
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands, var
@@ -64,7 +64,7 @@ def _sign(atom: Term, domain: Domain) -> str | None:
     if atom.op == "pow":
         is_even = is_whole(atom.args[1] / 2, domain)
         return ">=" if is_even or plainly(atom.args[0], ">=", domain) else None
-    if atom.op == "sum":
+    if atom.op in FOLDS:
         return next((relation for relation in (">", ">=") if plainly(opened(atom)[1], relation, domain)), None)
     if atom.op == "entry" and atom.value in (DEFINITE, SEMIDEFINITE) and atom.args[1] is atom.args[2]:
         return ">" if atom.value == DEFINITE else ">="
@@ -73,7 +73,7 @@ def _sign(atom: Term, domain: Domain) -> str | None:
         return ">=" if plainly(renamed(matrix, {column: row}), ">=", domain) else None
     if atom.op == "det" and (matrix := atom.args[2]).op == "entry" and set(matrix.args[1:]) == set(atom.args[:2]):
         return {DEFINITE: ">", SEMIDEFINITE: ">="}.get(matrix.value)
-    return ">=" if atom.op == "delta" else None
+    return ">=" if atom.op in ("delta", "hardmax") else None
 
 
 def plainly(term: Term, relation: str, domain: Domain) -> bool:

@@ -10,7 +10,7 @@ from symgd.core.constants import sign
 from symgd.core.definedness import needs, rational_sign
 from symgd.core.domain import Domain
 from symgd.core.kinds import Kind
-from symgd.core.matrices.indexed import BINDERS, cell, determinant, opened
+from symgd.core.matrices.indexed import BINDERS, cell, determinant, lead, opened
 from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import ONE, PI, Term, compares, split_coefficient, subterms, summands, var
 
@@ -25,10 +25,15 @@ class MatrixFormula:
     is_indexed = True
 
 
+def of_scalars(domain: Domain) -> Domain:
+    """Without the conditions in index notation."""
+    return Domain(tuple(c for c in domain.conditions if not any("@" in name or "#" in name for name in c.free)))
+
+
 def with_sizes(domain: Domain, sizes: Iterable[str]) -> Domain:
-    """The domain, knowing that each size is a whole number of at least 1."""
+    """The domain, knowing that each size is a whole number of at least 1. It says nothing of arrays."""
     facts = ((Condition(var(name) - 1, ">="), Kind(var(name), "integer")) for name in sizes)
-    return domain.where(*(condition for pair in facts for condition in pair))
+    return of_scalars(domain).where(*(condition for pair in facts for condition in pair))
 
 
 def is_whole(term: Term, domain: Domain) -> bool:
@@ -72,6 +77,8 @@ def needed(term: Term, domain: Domain, *avoid: Term) -> list[Condition]:
             visit(body, guards)
             if t.op == "inverse":
                 own = (Condition(determinant(over[0], over[1], body), "!="),)
+            elif t.op == "hardmax":
+                own = (Condition(lead(t), "!="),)
             elif t.op in ("λmax", "λmin"):
                 own = (Condition(body - cell(t, over[1], over[0]), "=="),)
         elif t.op == "if":
@@ -106,7 +113,11 @@ def requirements(term: Term, conditions: Iterable[Condition], domain: Domain) ->
 def partial_operations(*terms: Term) -> set[Term]:
     """The subterms that are not plainly defined for all values of their arguments."""
     own = ((t, needs(t.op, t.args, rational_sign)) for t in subterms(*terms))
-    return {t for t, wanted in own if t.op == "inverse" or any(c.free and not c.positive_by_form for c in wanted)}
+    return {
+        t
+        for t, wanted in own
+        if t.op in ("inverse", "hardmax") or any(c.free and not c.positive_by_form for c in wanted)
+    }
 
 
 def guards_nothing(choice: Term) -> bool:

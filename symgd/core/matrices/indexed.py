@@ -4,7 +4,8 @@
 |---|---|---|
 | `entry` | the array's name, one or two indices | its kind; any but `""` is symmetric |
 | `delta` | two indices | |
-| `sum` | a bound index, the body | |
+| `sum`, `product`, `largest`, `least` | a bound index, the body | |
+| `hardmax` | the same, then an index: 1 if the body is largest there, and else 0. A tie leaves it undefined | |
 | `det`, `λmax`, `λmin` | a bound row and column, the matrix's entry there | |
 | `inverse` | the same, then the two indices of the wanted entry | whether the matrix is known to be symmetric |
 
@@ -19,7 +20,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, factors, mul, node, num, subterms, var
 
-BINDERS = {"sum": 1, "det": 2, "inverse": 2, "λmax": 2, "λmin": 2}
+FOLDS = ("sum", "product", "largest", "least")
+BINDERS = {**dict.fromkeys(FOLDS, 1), "hardmax": 1, "det": 2, "inverse": 2, "λmax": 2, "λmin": 2}
 """How many indices each binds."""
 TIMES = "·"
 """Joins the sizes in a side of a Kronecker product, such as `m·p`. Each has an index, and the last runs fastest."""
@@ -82,6 +84,17 @@ def summed(body: Term, *over: Term) -> Term:
     return body
 
 
+def folded(op: str, body: Term, over: Term, *at: Term) -> Term:
+    """One of the `FOLDS` over an index, or the entry `at` of a `hardmax`."""
+    return node(op, (*_closed((over,), body), *at))
+
+
+def lead(hardmax: Term) -> Term:
+    """What is positive if its entry alone is the largest, 0 if it shares that place, and else negative."""
+    (i,), body = opened(hardmax)
+    return renamed(body, {i: hardmax.args[2]}) - folded("largest", body - delta(i, hardmax.args[2]), i)
+
+
 def determinant(row: Term, column: Term, body: Term, op: str = "det") -> Term:
     """Or, with `op`, another number that belongs to a square matrix."""
     return node(op, _closed((row, column), body))
@@ -95,7 +108,7 @@ def inverse(row: Term, column: Term, body: Term, i: Term, j: Term, symmetric: bo
 def assembled(op: str, args: tuple[Term, ...], value: object) -> Term:
     """An operation from stored parts, with an index wherever one belongs. No inverse is taken to be symmetric."""
     body = BINDERS.get(op, 0 if op == "entry" else -1)
-    counts = {"entry": (2, 3), "delta": (2,), "inverse": (5,)}.get(op, (body + 1,))
+    counts = {"entry": (2, 3), "delta": (2,), "hardmax": (3,), "inverse": (5,)}.get(op, (body + 1,))
     at = [a for k, a in enumerate(args) if k != body]
     fits = len(args) in counts and all(i.op == "var" and re.fullmatch(r"\w+[@#]\d{1,6}", i.value) for i in at)
     if not fits or (value is not False if op == "inverse" else op == "entry" and args[0].op != "var"):
@@ -150,13 +163,14 @@ def rewritten(term: Term, rule: Callable[[Term], Term | None], *avoid: Term) -> 
 
 
 def with_body(atom: Term, change: Callable[[Term], Term], *avoid: Term) -> Term:
-    """A sum, a determinant or an inverse of `change(body)`. Any other atom stays as it is."""
+    """The same binder around `change(body)`. Any other atom stays as it is."""
     if atom.op not in BINDERS:
         return atom
     over, body = opened(atom, *avoid)
     if atom.op == "sum":
         return summed(change(body), *over)
-    return node(atom.op, (*_closed(over, change(body)), *atom.args[3:]), False if atom.op == "inverse" else None)
+    ends = atom.args[len(over) + 1 :]
+    return node(atom.op, (*_closed(over, change(body)), *ends), False if atom.op == "inverse" else None)
 
 
 def outside_sums(*terms: Term) -> list[Term]:

@@ -3,20 +3,21 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations, product
 
 import flint
 
+from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import from_fmpq, to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.errors import LimitError
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import TIMES, dimension, indices
+from symgd.core.matrices.indexed import TIMES, dimension, indices, lead
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.rewriting import rebuild
-from symgd.core.terms import ZERO, Term, add, compares, num
+from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, node, num
 
 Rows = tuple[tuple[Term, ...], ...]
 _LARGEST_BY_MINORS = 6
@@ -75,6 +76,11 @@ class Instance:
                 return num(int(at[args[0].value] == at[args[1].value]))
             case "sum":
                 return add(*(self.value(args[1], at | inner) for inner in self.positions(args[:1])))
+            case "product" | "largest" | "least":
+                cells = [self.value(args[1], at | inner) for inner in self.positions(args[:1])]
+                return mul(*cells) if term.op == "product" else _extreme(cells, term.op == "largest")
+            case "hardmax":
+                return self.value(branch(lead(term), ">", ONE, ZERO), at)
             case "pow" if self.value(args[0], at) is ZERO and self.value(args[1], at).free:
                 return ZERO  # Wherever it is defined. Its derivative would otherwise need log 0.
             case "if" if (taken := truth(Condition(self.value(args[0], at), term.value))) is not None:
@@ -84,7 +90,7 @@ class Instance:
                 cells = [self.value(args[2], at | inner) for inner in self.positions(args[:2])]
                 rows = [cells[start : start + side] for start in range(0, len(cells), side)]
                 if term.op != "inverse":
-                    return determinant(rows) if term.op == "det" else _eigenvalues(rows)[-(term.op == "λmax")]
+                    return determinant(rows) if term.op == "det" else _eigenvalue(rows, term.op == "λmax")
                 i, j = at[args[3].value], at[args[4].value]
                 return (-1) ** (i + j) * determinant(_minor(rows, j, i)) / determinant(rows)
         return rebuild(term, [self.value(a, at) for a in args])
@@ -113,12 +119,26 @@ def _rational(rows: Sequence[Sequence[Term]]) -> flint.fmpq_mat | None:
     return flint.fmpq_mat([[to_fmpq(cell.value) for cell in row] for row in rows]) if is_rational else None
 
 
-def _eigenvalues(rows: Sequence[Sequence[Term]]) -> list[Term]:
-    matrix = _rational(rows)
-    roots = [] if matrix is None else matrix.charpoly().roots()
-    if sum(count for _, count in roots) < len(rows):
-        raise LimitError("an eigenvalue is written out only if all are rational")
-    return [num(from_fmpq(root)) for root, _ in sorted(roots)]
+def _extreme(values: Sequence[Term], is_top: bool) -> Term:
+    def choose(a: Term, b: Term) -> Term:
+        is_above = truth(Condition(a - b, ">="))
+        return apply("max" if is_top else "min", a, b) if is_above is None else a if is_above == is_top else b
+
+    return reduce(choose, values)
+
+
+def _eigenvalue(rows: Sequence[Sequence[Term]], is_top: bool) -> Term:
+    """The largest or the least, of a symmetric matrix."""
+    if all(cell is ZERO for i, row in enumerate(rows) for j, cell in enumerate(row) if i != j):
+        return _extreme([row[i] for i, row in enumerate(rows)], is_top)
+    if len(rows) == 2:
+        (a, b), (_, d) = rows
+        return (a + d) / 2 + (1 if is_top else -1) * sqrt(((a - d) / 2) ** 2 + b**2)
+    if (matrix := _rational(rows)) is None or matrix != matrix.transpose():
+        raise LimitError("an eigenvalue is written out only for a symmetric matrix that is rational, or is 2 x 2")
+    polynomials = (tuple(map(int, part.coeffs())) for part, _ in matrix.charpoly().numer().factor()[1])
+    roots = [node("root", value=(p, (len(p) - 2) * is_top)) if p[2:] else num(-p[0]) / p[1] for p in polynomials]
+    return _extreme(roots, is_top)
 
 
 def _minor(rows: Sequence[Sequence[Term]], i: int, j: int) -> list[list[Term]]:

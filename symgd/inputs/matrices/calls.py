@@ -7,8 +7,9 @@ from typing import Any
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shapes, dimensions
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.matrices.values import names_in
+from symgd.core.terms import ZERO
 from symgd.inputs.matrices.expression import MatrixExpression, read
 from symgd.inputs.matrices.shapes import read_on, read_shapes
 from symgd.inputs.names import declared
@@ -30,7 +31,9 @@ def region_for(on: Any, shapes: Shapes, *arguments: Any) -> Domain:
     """What `on` says, with the assumptions of any symbols among the arguments and the `on` of earlier results."""
     names = {*shapes, *dimensions(shapes)}
     carried = (c for given in arguments if isinstance(given, MatrixExpression) for c in given.on.conditions)
-    return read_on(on, shapes, *arguments).where(*(c for c in carried if c.free <= names))
+    return read_on(on, shapes, *arguments).where(
+        *(c for c in carried if names_in(MatrixFormula(ZERO, Shape(), (c,))) <= names)
+    )
 
 
 def read_function(

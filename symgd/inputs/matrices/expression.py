@@ -10,15 +10,17 @@ from typing import Any, Self
 
 import sympy
 
+from symgd.algebra.matrices.normal import Algebra
+from symgd.algebra.rings import Unwieldy
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
-from symgd.core.matrices.formula import MatrixFormula, with_sizes
-from symgd.core.matrices.indexed import TIMES, renamed, rewritten, size
+from symgd.core.matrices.formula import MatrixFormula, of_scalars, with_sizes
+from symgd.core.matrices.indexed import TIMES, opened, renamed, rewritten, size
 from symgd.core.matrices.instances import Instance, Rows, of_kind, truth
 from symgd.core.matrices.shapes import Shape, dimensions
-from symgd.core.matrices.values import at_whole_values, names_in, pinned
+from symgd.core.matrices.values import at_whole_values, names_in, parts, pinned
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, num
+from symgd.core.terms import ZERO, Term, num, subterms
 from symgd.inputs.regions import assumed
 from symgd.inputs.settling import settled_matrix
 from symgd.inputs.sources import Source
@@ -29,6 +31,8 @@ from symgd.syntax.names import Vocabulary
 from symgd.syntax.tables import Table
 from symgd.wording.matrices.notation import written
 from symgd.wording.text import Text, in_latex
+
+_ENDS = ("λmax", "λmin")
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +56,7 @@ class MatrixExpression:
         for name, given in self._named(formulas, more).items():
             if name not in self.shapes or self.shapes[name].kind:
                 raise InputError(f"{name} is a dimension or is declared symmetric, so no formula can replace it")
-            values[name] = read(given, self.shapes, self.shapes[name], self.on)
+            values[name] = read(given, self.shapes, self.shapes[name], of_scalars(self.on))
             if values[name].shape != self.shapes[name]:
                 raise InputError(f"the shapes do not fit: {name} is {self.shapes[name]}, not {values[name].shape}")
         return self._replaced(values)
@@ -157,11 +161,35 @@ def require_inside(on: Domain, scalars: Mapping[str, Term]) -> None:
 def read(
     value: Any, shapes: Mapping[str, Shape], expected: Shape | None = None, on: Domain = EVERYWHERE
 ) -> MatrixFormula:
-    """Text, a number, a SymPy expression or an earlier result, as a formula in the declared names."""
+    """Text, a number, a SymPy expression or an earlier result, as a formula in the declared names.
+
+    What `on` says of arrays is put first among its conditions.
+    """
+    formula, of_arrays = (
+        _read(value, shapes, expected, on),
+        [c for c in on.conditions if c not in of_scalars(on).conditions],
+    )
+    if set(of_arrays) <= set(formula.conditions):
+        return formula
+    return replace(formula, conditions=tuple(dict.fromkeys((*of_arrays, *formula.conditions))))
+
+
+def _read(value: Any, shapes: Mapping[str, Shape], expected: Shape | None, on: Domain) -> MatrixFormula:
     if isinstance(value, MatrixExpression):
         if all(shapes.get(name) == value.shapes.get(name) for name in names_in(value.formula)):
             is_zero = value.formula.term is ZERO and not value.shape
             return replace(value.formula, shape=expected) if is_zero and expected else value.formula
     elif not isinstance(value, str | sympy.Basic):
         value = constant(value, "with shapes, a formula that is not text")
-    return settled_matrix(read_matrix(str(value), shapes, expected, on))
+    formula = settled_matrix(read_matrix(str(value), shapes, expected, on))
+    if any(t.op in _ENDS for t in subterms(formula.term)):
+        _require_symmetric(formula.term, with_sizes(on, dimensions(shapes)))
+    return formula
+
+
+def _require_symmetric(term: Term, domain: Domain) -> None:
+    for eigenvalue in (t for t in parts(term) if t.op in _ENDS):
+        (row, column), matrix = opened(eigenvalue)
+        with suppress(Unwieldy):
+            if not Algebra(domain).is_zero(matrix - renamed(matrix, {row: column, column: row})):
+                raise InputError(f"{eigenvalue.op} needs a symmetric matrix: declare it so, or write (X + X^T)/2")

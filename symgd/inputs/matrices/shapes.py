@@ -10,10 +10,12 @@ import sympy
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
+from symgd.core.matrices.formula import of_scalars
 from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.matrices.values import whole_range
+from symgd.inputs.matrices.regions import read_conditions
 from symgd.inputs.names import declared
-from symgd.inputs.regions import assumed, read_region
+from symgd.inputs.regions import assumed
 from symgd.syntax.matrices.shapes import not_a_shape, written_shape
 from symgd.syntax.names import Vocabulary, canonical
 
@@ -43,14 +45,14 @@ def read_shapes(shapes: Any, *scalars: Any) -> dict[str, Shape]:
 
 
 def read_on(on: Any, shapes: Shapes, *sources: Any) -> Domain:
-    """What `on` says of the scalars and sizes, and what any SymPy symbols in `sources` assume of them."""
+    """What `on` says, and what any SymPy symbols in `sources` assume of the scalars and sizes."""
     names = (*shapes, *dimensions(shapes))
     known = Vocabulary(names)
     symbols = {name: symbol for symbol in _symbols(sources) if (name := known.find(symbol.name))}
-    region = Domain(read_region(on, names)).where(*assumed(symbols))
-    for name in sorted(region.free):
+    region = Domain(read_conditions(on, shapes)).where(*assumed(symbols))
+    for name in sorted(of_scalars(region).free):
         if name not in names or (name in shapes and shapes[name].dimensions):
-            raise InputError(f"with shapes, `on` and assumptions restrict scalars and sizes, and {name} is not one")
+            raise InputError(f"with shapes, assumptions restrict scalars and sizes, and {name} is not one: use `on`")
     for name in dimensions(shapes):
         low, high = whole_range(name, region)
         if high is not None and high < low:

@@ -127,11 +127,30 @@ class SummedLast(Indexed):
         return [setting.holds(renamed(left, {last[0]: last[1]}) - right, "=="), setting.holds(scale, ">=")]
 
 
+class EachEntry(Rule):
+    """A product, a largest and a least entry have a sign that all the entries have."""
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        require(claim.condition.term.op in ("product", "largest", "least"), "not a product or an extreme")
+        return [claim.setting.holds(opened(claim.condition.term)[1], claim.condition.relation)]
+
+
+def widened(setting: Setting, shape: Shape) -> tuple[str, Setting]:
+    """A new name of this shape, and the setting that has it."""
+    name = "v" + "'" * max(len(name) for name, shape in setting.shapes for name in (name, *shape.dimensions))
+    return name, replace(setting, shapes=(*setting.shapes, (name, shape)))
+
+
+def quadratic_form(matrix: Term, row: Term, column: Term, setting: Setting) -> tuple[Term, Setting]:
+    """vᵀMv, for a new vector v."""
+    name, wider = widened(setting, Shape(dimension(row)))
+    return summed(indexed.entry(name, row) * matrix * indexed.entry(name, column), row, column), wider
+
+
 def semidefinite(matrix: Term, row: Term, column: Term, setting: Setting) -> Claim:
     """That vᵀMv ≥ 0 for every v."""
-    name = "v" + "'" * max(len(name) for name, shape in setting.shapes for name in (name, *shape.dimensions))
-    wider = replace(setting, shapes=(*setting.shapes, (name, Shape(dimension(row)))))
-    return wider.holds(summed(indexed.entry(name, row) * matrix * indexed.entry(name, column), row, column), ">=")
+    form, wider = quadratic_form(matrix, row, column, setting)
+    return wider.holds(form, ">=")
 
 
 def definite(term: Term, position: int, setting: Setting) -> list[Claim]:

@@ -7,15 +7,16 @@ from typing import Literal, Self, TypeAlias
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices.scalars import named, plainly
 from symgd.core.atoms import apply
+from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.matrices import indexed
-from symgd.core.matrices.formula import guards_nothing
+from symgd.core.matrices.formula import guards_nothing, is_whole_power
 from symgd.core.matrices.indexed import opened, outside_sums, parted, rewritten, summed
 from symgd.core.matrices.shapes import SYMMETRIC
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, var
-from symgd.kernel.formulas.claims import Convex, Differentiable, Sign
+from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Sign
 from symgd.kernel.formulas.regularity import analytic
 from symgd.kernel.matrices.conditions import Indexed, Setting, definite, semidefinite
 from symgd.kernel.theorems import Claim, Rule, require
@@ -144,24 +145,44 @@ class OuterFunction(Indexed):
     inner: tuple[tuple[Term, Role], ...] = ()
 
     def premises(self, claim: ConvexPiece) -> list[Claim]:
+        goals, outer = self.composed(claim, ())
+        return [*goals, outer]
+
+    def composed(self, claim: ConvexPiece, facts: tuple[Condition, ...]) -> tuple[list[Claim], Convex | Curved]:
         roles, parts = dict(self.inner), outside_sums(claim.term)
         require(all(term in parts and degree(term, claim.variables) for term in roles), "not a part that moves")
-        hidden, scalar, known = named(claim.term, claim.setting.domain, more=roles)
+        hidden, scalar, known = named(claim.term, claim.setting.domain, facts, roles)
         goals: list[Claim] = []
         variables, stand_ins = [name for name in claim.variables if name in scalar.free | known.free], {}
         for term, name in hidden.names.items():
             if (role := roles.get(term, "affine")) == "affine":
-                require(name not in scalar.free or degree(term, claim.variables) <= 1, "not affine")
+                require(not (facts or name in scalar.free) or degree(term, claim.variables) <= 1, "not affine")
                 variables += [name] if degree(term, claim.variables) else []
             else:
                 require(all(guards_nothing(t) for t in parts if t.op == "if"), "a part may be undefined")
                 stand_ins[name], needs = _stand_in(term, role, var(name + "a"), var(name + "b"), claim)
                 variables, goals = variables + sorted(stand_ins[name].free), goals + needs
         conditions = (*known.conditions, *(c for c in conditions_of(scalar) if not c.positive_by_form))
-        domain = Domain(tuple(c for c in conditions if c.free.isdisjoint(stand_ins)))
+        on_roles = (c for c in (fact.mapped(hidden.hide) for fact in facts) if not c.free.isdisjoint(stand_ins))
+        bounds = (c.mapped(lambda t: substitute(t, stand_ins)) for c in on_roles)
+        edges = [c for bound in bounds for c in (*conditions_of(bound.term), bound)]
+        domain = Domain((*(c for c in conditions if c.free.isdisjoint(stand_ins)), *edges))
         outer = substitute(scalar, stand_ins)
         used = tuple(name for name in variables if name in outer.free | domain.free)
-        return [*goals, Convex(outer, used, domain)]
+        return goals, Curved(outer, None, used, domain) if edges else Convex(outer, used, domain)
+
+
+class OuterOnDomain(OuterFunction):
+    """The same where `facts` hold. Those that bound a part with a role must leave a convex set of stand-ins."""
+
+    facts: tuple[Condition, ...] = ()
+
+    def premises(self, claim: ConvexPiece) -> list[Claim]:
+        require(all(type(c) is Condition and not c.when for c in self.facts), "not plain comparisons")
+        parts = outside_sums(*(c.term for c in self.facts))
+        require(not any(t.op == "if" or is_whole_power(t, claim.setting.domain) for t in parts), "not plain terms")
+        goals, outer = self.composed(claim, self.facts)
+        return [*claim.setting.admit(*(c.term for c in self.facts)), *claim.setting.goals(self.facts), *goals, outer]
 
 
 def _stand_in(term: Term, role: Role, s: Term, t: Term, claim: ConvexPiece) -> tuple[Term, list[Claim]]:
@@ -239,7 +260,7 @@ def smooth(piece: ConvexPiece, kinks: bool) -> Iterator[Claim]:
     if degree(term, piece.variables) < float("inf"):
         return
     if rest.op in indexed.BINDERS or (rest.op == "add" and not indexed.indices(term)):
-        require(rest.op not in ("λmax", "λmin"), "an eigenvalue moves")
+        require(rest.op in ("add", "sum", "product", "det", "inverse"), "an extreme moves")
         for part in rest.args if rest.op == "add" else [opened(rest, weight)[1]]:
             yield from smooth(piece.about(part), kinks)
         return
@@ -271,11 +292,11 @@ def linear_growth(piece: ConvexPiece) -> Iterator[Claim]:
     if degree(term, variables) <= 1 or (is_root and degree(term.args[0], variables) <= 2):
         return
     whole = term.args[0] if term.op == "log" else term
-    parts = [opened(whole)[1]] if whole.op == "sum" else whole.args
+    parts = [opened(whole)[1]] if whole.op in indexed.FOLDS else whole.args
     if term.op == "log" and whole.op in ("add", "sum") and all(plainly(p, ">", piece.setting.domain) for p in parts):
         # The logarithm of a sum of positive terms lies within a constant of that of the largest.
         term, parts = whole, [apply("log", part) for part in parts]
-    if term.op in ("add", "sum", "max", "min", "abs"):
+    if term.op in ("add", "sum", "largest", "least", "max", "min", "abs"):
         yield from (goal for part in parts for goal in linear_growth(piece.about(part)))
         return
     scalar, inner, domain = _outer(piece.about(term), *(t for t in outside_sums(term) if degree(t, variables) == 1))

@@ -1,5 +1,6 @@
 """Equality, convexity, β and μ with shapes: for all sizes by their definitions, or written out at given sizes."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -25,6 +26,7 @@ from symgd.kernel.matrices.convexity import ConvexPiece, bend, degree, linear_gr
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 Values = tuple[tuple[str, Term], ...]
+Edges = tuple[tuple[Condition, Term], ...]
 _Bending = IsConvex | AtMost[Constant] | AtLeast[Constant] | Not[IsConvex] | Not[AtMost[Beta]]
 
 
@@ -69,8 +71,9 @@ class OtherSizes(Rule):
         return [Not(Equal(answer, reference, Setting.of(claim.of.shapes, claim.of.on).domain, ()))]
 
 
-def convex_domain(f: Function, may_end: bool) -> tuple[Setting, list[Claim]]:
-    """Where f is defined, and what shows that to be all values or, if it `may_end`, cut out by linear inequalities."""
+def convex_domain(f: Function, may_end: bool, edges: Edges = ()) -> tuple[Setting, list[Claim]]:
+    """Where f is defined, and what shows that to be all values or, if it `may_end`, cut out by linear inequalities
+    and by `edges`: each a condition with a concave term that is positive, or not negative, just where it holds."""
     require(f.shapes, "no shapes")
     whole = Setting.of(f.shapes, f.on)
     needs = requirements(f.term, f.conditions, whole.domain)
@@ -78,16 +81,26 @@ def convex_domain(f: Function, may_end: bool) -> tuple[Setting, list[Claim]]:
     ends = (c for c in moving if may_end and c.relation != "!=" and not c.when and not isinstance(c, Kind))
     others = set(moving) - {c for c in ends if degree(c.term, f.variables) <= 1}
     require(others.isdisjoint(f.on.conditions), "`on` is not of that form")
-    cut_out = whole.where(*(c for c in needs if c not in others))
-    return whole.where(*needs), cut_out.goals(c for c in needs if c in others)
+    cut_out, goals = whole.where(*(c for c in needs if c not in others)), list[Claim]()
+    for c in (c for c in needs if c in others):
+        if (h := dict(edges).get(c)) is None:
+            goals += cut_out.goals([c])
+        else:
+            edge = Condition(h, ">" if c.relation == ">" else ">=")
+            is_root = h.op == "pow" and h.args[0] is c.term and c == Condition(c.term, edge.relation)
+            back = [cut_out.holds(h.args[1], ">"), cut_out.holds(c.term, ">=")] if is_root else None
+            goals += [*cut_out.admit(h), *cut_out.where(c).goals([edge]), *(back or cut_out.where(edge).goals([c]))]
+            goals.append(ConvexPiece(-h, f.variables, cut_out))
+        cut_out = cut_out.where(c)
+    return whole.where(*needs), goals
 
 
-def _end(claim: Compared[Beta | Mu]) -> tuple[Term, Term, Setting, list[Claim]]:
-    """The end of a constant, ‖w‖², the setting, and what shows the function and the end to be defined for all w."""
+def _end(claim: Compared[Beta | Mu], may_end: bool = False) -> tuple[Term, Term, Setting, list[Claim]]:
+    """The end of a constant, ‖w‖², the setting, and what shows the function and the end to be defined on it."""
     f, value, shapes = claim.of.f, claim.value, dict(claim.of.f.shapes)
     if not isinstance(value, Term) or degree(value, f.variables) or indices(value) or claim.of.uniform:
         raise Rejected("not a finite end in the data")
-    setting, goals = convex_domain(f, may_end=False)
+    setting, goals = convex_domain(f, may_end)
     require(not any(shapes[name].kind for name in f.variables), "a variable is symmetric")
     cells = ((indexed.entry(n, *at) if (at := shapes[n].indices) else var(n), shapes[n].indices) for n in f.variables)
     return value, add(*(summed(x**2, *over) for x, over in cells)), setting, [*goals, *setting.admit(value)]
@@ -100,11 +113,21 @@ class ForAllSizes(Rule):
         if isinstance(claim, IsConvex):
             setting, goals = convex_domain(claim.f, may_end=True)
             return [ConvexPiece(claim.f.term, claim.f.variables, setting), *goals]
-        f, (value, length, setting, goals) = claim.of.f, _end(claim)
+        f, (value, length, setting, goals) = claim.of.f, _end(claim, may_end=True)
         piece, bowl = ConvexPiece(f.term, f.variables, setting), value * length / 2
         if isinstance(claim.of, Mu):
             return [piece.about(f.term - bowl), *goals]
         return [piece.about(bowl - f.term), *goals, *smooth(piece, kinks=True)]
+
+
+class OnConvexSet(Indexed):
+    """The definition of convexity, on a domain with curved `edges`."""
+
+    edges: Edges
+
+    def premises(self, claim: IsConvex) -> list[Claim]:
+        setting, goals = convex_domain(claim.f, True, self.edges)
+        return [ConvexPiece(claim.f.term, claim.f.variables, setting), *goals]
 
 
 class ExtremeEigenvalue(Indexed):
@@ -184,6 +207,7 @@ class AtSizes(Rule):
     """With a value for each size, a claim with shapes is one about formulas in the entries.
 
     To prove it so, the domain must force the `values`. To refute it, any will do, also for the entries of the data.
+    So they will to show that no one β serves all sizes and data.
     """
 
     values: Values
@@ -195,7 +219,12 @@ class AtSizes(Rule):
         setting = Setting.of(f.shapes, f.on)
         instance, domain = self.instance(f.shapes), setting.domain
         kinds = (c for name, shape in f.shapes if shape.kind for c in of_kind(instance.arrays[name], shape.kind))
-        goals = [] if isinstance(claim, Not) else list(_forced(self.values, setting))
+        is_unbounded = isinstance(claim, AtLeast) and claim.of.uniform and claim.value == math.inf
+        goals = (
+            []
+            if isinstance(claim, Not) or (is_unbounded and isinstance(asked.of, Beta))
+            else list(_forced(self.values, setting))
+        )
 
         def conditions(term: Term, written: tuple[Condition, ...]) -> tuple[Condition, ...]:
             parts = subterms(term, *(part.term for c in written for part in (c, *c.when)))
@@ -254,8 +283,8 @@ class EqualEntries(Rule):
             require(len(indices(t)) <= 1 and n not in t.free and "#" not in "".join(t.free), "not about one entry")
         require(all(len(opened(t)[0]) == 1 for t in sums if t.op == "sum"), "a double sum")
         require(not n.isdigit() and not (isinstance(claim.value, Term) and claim.value.free), "not a number")
-        single, _, _, *goals = AtSizes(((n, ONE),)).premises(claim)  # The size need not be forced to be 1.
-        return [single, *goals]
+        single, *goals = AtSizes(((n, ONE),)).premises(claim)
+        return [single, *goals[2:]]  # The size need not be forced to be 1.
 
 
 def _open(conditions: Iterable[Condition]) -> tuple[Condition, ...]:

@@ -4,22 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices.normal import standard
 from symgd.algebra.matrices.scalars import plainly
 from symgd.core.atoms import apply
+from symgd.core.conditions import Condition
 from symgd.core.domain import Span
 from symgd.core.errors import SymgdError
-from symgd.core.matrices.indexed import Hidden, atoms, dimension, fresh, outside_sums, parted, renamed, size, summed
+from symgd.core.matrices.formula import needed
+from symgd.core.matrices.indexed import (
+    OPS,
+    Hidden,
+    atoms,
+    dimension,
+    fresh,
+    outside_sums,
+    parted,
+    renamed,
+    rewritten,
+    size,
+    summed,
+)
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, add, mul, summands
+from symgd.core.terms import ONE, ZERO, Term, add, mul, summands, var
 from symgd.kernel.formulas.convexity import Argument, Composition
+from symgd.kernel.matrices.conditions import AtEveryIndex
 from symgd.kernel.matrices.convexity import (
     ConstantHessian,
     ConvexPiece,
     LogDeterminant,
     OuterFunction,
+    OuterOnDomain,
     RayleighQuotient,
     Role,
     TermByTerm,
@@ -31,8 +48,9 @@ from symgd.kernel.matrices.convexity import (
 )
 from symgd.kernel.theorems import Rejected, Rule
 from symgd.search.effort import LIGHT, Search
+from symgd.search.matrices import compositions
 from symgd.search.matrices.pieces import ARGUMENT, Piece, as_curve, lifted, split
-from symgd.search.matrices.signs import first_by, pieces, pinning, stored
+from symgd.search.matrices.signs import first_by, pieces, pinning, placed, stored
 from symgd.search.matrices.spectra import Spectrum
 
 Parts = list[tuple[Term, Term]]
@@ -47,7 +65,9 @@ def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
     is_plain = all(degree(atom, variables) <= 1 for atom in atoms(term))
     if is_plain:
         _in_one_argument(goal, search)
-        yield OuterFunction()
+        yield from _outer(goal, (), search)
+    else:
+        yield from compositions.rules(goal)
     if piece.op == "add":
         yield from _sums(goal, search)
     elif piece.op == "sum" or (term.op == "log" and term.args[0].op == "sum"):
@@ -62,6 +82,9 @@ def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
     elif not is_plain and piece.op != "sum":
         yield from _compositions(goal, search)
         yield from _positive_terms(goal)
+        yield from compositions.simplified(goal)
+    if not is_plain and piece.op != "add":
+        yield from compositions.perspectives(goal)
     if piece.op == "sum":
         yield from _regrouped(goal, search)
     yield from pinning(goal, term)
@@ -110,7 +133,7 @@ def _compositions(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
     """With the best role that each sum has, and then with the arguments of the outermost operation."""
     term, variables = parted(goal.term, goal.variables)[1], goal.variables
     has_logarithm = any(part.op == "log" for part in outside_sums(term))
-    for layer in (list(atoms(term)), [] if term.op in ("add", "mul", "det", "inverse") else list(term.args)):
+    for layer in (list(atoms(term)), [] if term.op in ("add", "mul", *OPS) else list(term.args)):
         curved = [part for part in layer if degree(part, variables) > 1]
         roles = [
             (part, role)
@@ -118,7 +141,26 @@ def _compositions(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
             if part is not term and (role := _role(search, goal.about(part), has_logarithm))
         ]
         if roles and len(roles) == len(curved):
-            yield OuterFunction(tuple(roles))
+            yield from _outer(goal, tuple(roles), search)
+
+
+def _outer(goal: ConvexPiece, roles: tuple[tuple[Term, Role], ...], search: Search) -> Iterator[Rule]:
+    """With what is given of the parts of the term, and with the sign of each concave one."""
+    setting, own = goal.setting, {part: var(f"~r{k}") for k, (part, _) in enumerate(roles)}
+    facts = [
+        c
+        for c in placed(AtEveryIndex(Condition(goal.term, "=="), setting), False)
+        if not c.when and c.relation != "!=" and not plainly(c.term, c.relation, setting.domain)
+        if all(degree(atom, goal.variables) <= 1 for atom in atoms(rewritten(c.term, own.get)))
+    ]
+    for part in (part for part, role in roles if role == "concave"):
+        signs = (Condition(part, rel) for rel in (">", ">=") if search.prove(setting.holds(part, rel), search.effort))
+        facts += islice(signs, 1)
+    is_plain = not facts or (not roles and set(facts) <= set(needed(goal.term, setting.domain)))
+    if is_plain or roles:
+        yield OuterFunction(roles)
+    if not is_plain:
+        yield OuterOnDomain(roles, tuple(dict.fromkeys(facts)))
 
 
 def _positive_terms(goal: ConvexPiece) -> Iterator[Rule]:

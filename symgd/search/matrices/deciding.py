@@ -34,6 +34,7 @@ from symgd.search.formulas.curvature_witnesses import Surveyor
 from symgd.search.formulas.deciding import settle_curvature, settle_statement
 from symgd.search.formulas.domains import some_point
 from symgd.search.matrices import convexity, signs
+from symgd.search.matrices.compositions import on_convex_set
 from symgd.search.matrices.instances import chords, instances
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS
@@ -128,7 +129,8 @@ def prove_bending(search: Search, claim: IsConvex | AtMost[Beta] | AtLeast[Mu], 
                 search.learn(theorem)
             elif effort is LIGHT:
                 return None
-    return search.by(claim, ForAllSizes(), effort)
+    theorem = search.by(claim, ForAllSizes(), effort)
+    return theorem or (on_convex_set(search, claim, effort) if isinstance(claim, IsConvex) else None)
 
 
 def _entries(instance: Instance, shapes: dict[str, Shape]) -> dict[str, Term]:

@@ -2,25 +2,45 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from symgd.algebra.rings import Unwieldy
+from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.errors import SymgdError
-from symgd.core.terms import ONE, ZERO, Term, add, num
-from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
+from symgd.core.matrices.instances import Instance
+from symgd.core.matrices.shapes import dimensions
+from symgd.core.matrices.values import whole_range
+from symgd.core.terms import ONE, ZERO, Term, add, num, subterms
+from symgd.kernel.formulas.bends import Corner
+from symgd.kernel.formulas.curvature import Beta, Constant, Curvature, IsConvex, Mu, Reached
 from symgd.kernel.logic import AtLeast, AtMost
+from symgd.kernel.matrices.conditions import Setting
 from symgd.kernel.matrices.convexity import ConvexPiece, WeightedParts, degree
-from symgd.kernel.matrices.questions import EqualEntries, ExtremeEigenvalue, ForAllSizes, convex_domain
-from symgd.kernel.theorems import Rejected, Theorem, premises
+from symgd.kernel.matrices.questions import (
+    AtSizes,
+    EqualEntries,
+    ExtremeEigenvalue,
+    ForAllSizes,
+    convex_domain,
+    entry_names,
+)
+from symgd.kernel.theorems import Rejected, Theorem, given, infer, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
+from symgd.search.formulas.curvature_witnesses import Surveyor
 from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both, suited
 from symgd.search.matrices.deciding import forced, prove_bending, with_shapes
 from symgd.search.matrices.pieces import lifted, split
 from symgd.search.matrices.signs import first_by
 from symgd.search.matrices.spectra import Spectrum
 from symgd.search.prover import Prover
+from symgd.search.sampling import BITS
+
+_KINKS = ("abs", "max", "min", "largest", "least", "λmax", "λmin")
+_MOST_ENTRIES, _MOST_CORNERS = 40, 6
 
 
 def enclose_in_data(search: Search, constant: Constant, may_be_uniform: bool = False) -> list[Theorem]:
@@ -32,6 +52,8 @@ def enclose_in_data(search: Search, constant: Constant, may_be_uniform: bool = F
     if isinstance(constant, Beta | Mu) and (entrywise := _from_one_entry(search, constant, found)):
         return entrywise
     written = _written_out(search, constant, may_be_uniform and not found)
+    if may_be_uniform and not (found or written):
+        return _at_a_kink(search, constant)
     return written if not found or end_of(written, AtLeast) is end_of(written, AtMost) else [*written, *found]
 
 
@@ -54,7 +76,7 @@ def _for_all_sizes(search: Search, constant: Constant) -> list[Theorem]:
 def _eigenvalue(search: Search, constant: Beta | Mu) -> list[Theorem]:
     """The extreme eigenvalue of a quadratic that bounds the bend of each piece."""
     f, is_beta = constant.f, isinstance(constant, Beta)
-    side, setting = -1 if is_beta else 1, convex_domain(f, may_end=False)[0]
+    side, setting = -1 if is_beta else 1, convex_domain(f, may_end=True)[0]
     for search.effort in (LIGHT, MEDIUM):
         if (found := lifted(search, ConvexPiece(side * f.term, f.variables, setting))) is not None:
             break
@@ -86,8 +108,47 @@ def _from_one_entry(search: Search, constant: Beta | Mu, found: list[Theorem]) -
             end, known = end_of(theorems, outer), [theorem for theorem in found if type(theorem.claim) is outer]
             if isinstance(end, Term) and end is not end_of(known, outer):
                 bound = prove_bending(search, outer(constant, end), LIGHT)  # type: ignore[arg-type]
+                if bound is None and constant.f.conditions:
+                    bound = search.by(outer(constant, end), ForAllSizes(), MEDIUM)
                 known = [bound] if bound else known
             return [*known, reached]
+    return []
+
+
+def _at_a_kink(search: Search, constant: Constant) -> list[Theorem]:
+    """That no β serves all sizes and data, if the function has a corner at small ones."""
+    f, uniform = constant.f, replace(constant, uniform=True)
+    if isinstance(constant, Mu) or not any(t.op in _KINKS or t.op == "pow" for t in subterms(f.term)):
+        return []
+    shapes, claim = dict(f.shapes), AtLeast(Beta(f, uniform=True), math.inf)
+    domain, data = Setting.of(f.shapes, f.on).domain, frozenset(shapes).difference(f.variables)
+    for side in (1, 2):
+        sizes = {name: num(max(side, whole_range(name, domain)[0])) for name in dimensions(shapes)}
+        with suppress(Rejected, SymgdError):
+            sized = Instance(sizes, {})
+            if sum(sized.size(s.rows) * sized.size(s.columns) for s in shapes.values()) > _MOST_ENTRIES:
+                break
+            units = {
+                x: num(int(i == j))
+                for name in sorted(data)
+                if shapes[name].dimensions
+                for i, row in enumerate(entry_names(name, shapes[name], sized))
+                for j, x in enumerate(row)
+            }
+            rule = AtSizes(tuple((sizes | units).items()))
+            (written,) = premises(claim, rule)
+            assert isinstance(written, AtLeast)
+            question, reached = Curvature.of(written.of), None
+            with precision(BITS):
+                corners = list(islice(Surveyor(search.budget, question).corners(), _MOST_CORNERS))
+            first = {x: num(int(x == question.variables[0])) for x in question.variables}
+            rest = dict.fromkeys(written.of.f.parameters, ONE)
+            corners += [Corner(dict.fromkeys(first, ZERO) | rest, first, 0), Corner(first | rest, first, 0)]
+            for corner in corners:
+                reached = reached or search.by(written, Reached(corner), LIGHT)
+            if reached:
+                theorem = infer(claim, rule, given(reached))
+                return [theorem] if isinstance(constant, Beta) else of_both(uniform, [theorem], [])
     return []
 
 

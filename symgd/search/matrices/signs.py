@@ -33,6 +33,7 @@ from symgd.kernel.matrices.conditions import (
     AsNumbers,
     AtEveryIndex,
     DefiniteMatrix,
+    EachEntry,
     EqualParts,
     Multiplied,
     NonzeroBase,
@@ -50,6 +51,7 @@ from symgd.search.matrices.kinks import by_cases, with_signs
 
 _MAX_MATRICES = 6
 _MAX_PLACINGS = 16
+_FOLDS = ("product", "largest", "least")
 
 
 def rules(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
@@ -96,7 +98,7 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         if dimension(i) == dimension(matrix.args[0]) and first_by(search, goal, rule, NormalEntries()):
             yield rule
     if search.effort is not LIGHT:
-        yield AsNumbers(_given(goal, True), True)
+        yield AsNumbers(placed(goal, True), True)
 
 
 def _off_kinks(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
@@ -116,9 +118,11 @@ def _off_kinks(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
 
 def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     term, relation, domain = goal.condition.term, goal.condition.relation, goal.setting.domain
-    facts = _given(goal, False)
+    facts = placed(goal, False)
     if facts or goal.condition.when or not any(atoms(term)):
         yield AsNumbers(facts)
+    if term.op in _FOLDS:
+        yield EachEntry()
     if term.op == "det":
         yield from _determinants(goal)
     if term.op == "pow" and relation == "!=":
@@ -126,7 +130,7 @@ def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     if term.op == "sum" and relation != "!=":
         yield from _sums(goal)
     normal = standard(term, domain)
-    yield AsNumbers((*_given(goal, True), *_lemmas(goal, normal, search)), True)
+    yield AsNumbers((*placed(goal, True), *_lemmas(goal, normal, search)), True)
     if normal is not term and (lemmas := _lemmas(goal, term, search)):
         yield AsNumbers((*facts, *lemmas))
     if term.op == "sum" and relation != "!=":
@@ -135,7 +139,7 @@ def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield from _diagonals(goal, search)
 
 
-def _given(goal: AtEveryIndex, normal: bool) -> tuple[Condition, ...]:
+def placed(goal: AtEveryIndex, normal: bool) -> tuple[Condition, ...]:
     """The given conditions that bear on the goal, at its indices."""
 
     def numbers(c: Condition) -> set[Term]:
@@ -149,9 +153,9 @@ def _given(goal: AtEveryIndex, normal: bool) -> tuple[Condition, ...]:
     for c in (c for c in goal.setting.given if stems(c) & stems(goal.condition)):
         free = indices(*map(var, c.free))
         for at in islice(product(*([j for j in own if dimension(j) == dimension(i)] for i in free)), _MAX_PLACINGS):
-            placed = c.mapped(lambda t: renamed(t, dict(zip(free, at, strict=True))))  # noqa: B023
-            if numbers(placed) & wanted and numbered(placed) in goal.setting.given:
-                found.append(placed)
+            here = c.mapped(lambda t: renamed(t, dict(zip(free, at, strict=True))))  # noqa: B023
+            if numbers(here) & wanted and numbered(here) in goal.setting.given:
+                found.append(here)
     return tuple(dict.fromkeys(found))
 
 
@@ -159,8 +163,10 @@ def _lemmas(goal: AtEveryIndex, term: Term, search: Search) -> tuple[Condition, 
     """The signs that can be proved of the sums, determinants and whole powers in a term."""
     setting, found = goal.setting, []
     nonzero = ("!=",) * (goal.condition.relation == "!=")
+    strict = (">",) * any(c.relation == ">" and indices(c.term) for c in setting.given)
+    by_kind = {"sum": (*strict, ">="), "det": (">", *nonzero)} | dict.fromkeys(_FOLDS, (*strict, ">=", *nonzero))
     for part in outside_sums(term):
-        options = {"sum": (">=",), "det": (">", *nonzero)}.get(part.op, nonzero * is_whole_power(part, setting.domain))
+        options = by_kind.get(part.op, nonzero * is_whole_power(part, setting.domain))
         for relation in options:
             if plainly(part, relation, setting.domain):
                 break

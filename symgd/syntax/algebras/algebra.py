@@ -123,7 +123,22 @@ class Algebra(ABC, Generic[E]):
         raise Unable(f"a vector is expected: {self.advice}")
 
     def cells(self, value: Value[E]) -> Sequence[E]:
-        raise Unable("the largest or least entry is not available here: max and min compare two, as in max(0, v)")
+        raise Unable("a vector has no entries here")
+
+    def folded(self, name: str, value: Value[E]) -> E:
+        """The `max`, `min` or `prod` of all the entries."""
+        raise Unable(f"a vector has no entries here, so it has no {name}")
+
+    def hardmax(self, value: Value[E]) -> Value[E]:
+        """1 at the largest entry of a vector, and 0 at the others."""
+        raise Unable(f"hardmax is not available here: {self.advice}")
+
+    def eigenvalue(self, end: str, value: Value[E]) -> E:
+        """`λmax` or `λmin` of a symmetric matrix."""
+        raise Unable("an eigenvalue is not available here")
+
+    def adjugate(self, value: Value[E]) -> Value[E]:
+        raise Unable("an adjugate is not available here")
 
     def summed(self, value: Value[E]) -> Value[E]:
         raise Unable("a vector has no entries here: the only norm is the Euclidean one")

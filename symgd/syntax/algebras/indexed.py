@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
+from symgd.algebra.matrices.extremes import cofactor
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import LimitError
@@ -15,9 +16,11 @@ from symgd.core.matrices.indexed import (
     delta,
     determinant,
     dimension,
+    folded,
     fresh,
     indices,
     inverse,
+    lead,
     parted,
     renamed,
     size,
@@ -29,6 +32,7 @@ from symgd.syntax import limits
 from symgd.syntax.algebras.algebra import SCALAR, Unable, Value
 from symgd.syntax.algebras.formulas import Formulas
 
+FOLDS = {"max": "largest", "min": "least", "prod": "product"}
 MAX_FACTORS = 24
 """Of the vectors and matrices that are multiplied together, with each power of a matrix written out."""
 MAX_KRONECKER = 5
@@ -136,6 +140,40 @@ class Indexed(Formulas):
     def summed(self, value: Value[Formula]) -> Value[Formula]:
         self.mixing(value)
         return having(value, summed(value.entry.term, *value.shape.indices), SCALAR)
+
+    def folded(self, name: str, value: Value[Formula]) -> Formula:
+        if value.identity:
+            raise Unable("give the identity a size, as in I_d")
+        self.mixing(value)
+        term = value.entry.term
+        for i in reversed(value.shape.indices):
+            term = folded(FOLDS[name], term, i)
+        return Formula(term, value.entry.conditions)
+
+    def hardmax(self, value: Value[Formula]) -> Value[Formula]:
+        i, *more = value.shape.indices
+        if more:
+            raise Unable("hardmax takes a plain vector")
+        term = folded("hardmax", value.entry.term, i, i)
+        self.mixing(
+            result := Value((Formula(term, (*value.entry.conditions, Condition(lead(term), "!="))),), value.shape)
+        )
+        return result
+
+    def eigenvalue(self, end: str, value: Value[Formula]) -> Formula:
+        (row, column), matrix = self._square(value), value.entry.term
+        return Formula(determinant(row, column, matrix, end), value.entry.conditions)
+
+    def adjugate(self, value: Value[Formula]) -> Value[Formula]:
+        row, column = self._square(value)
+        over = fresh([dimension(row)] * 2, value.entry.term)
+        return having(value, cofactor(at(value, *over), over, column, row), value.shape)
+
+    def _square(self, value: Value[Formula]) -> tuple[Term, ...]:
+        if len(value.shape.indices) != 2:
+            raise Unable("a plain square matrix is expected here")
+        self.mixing(value)
+        return value.shape.indices
 
     def length(self, value: Value[Formula]) -> Value[Formula]:
         square = self.summed(Value((self.product(value.entry, value.entry),), value.shape))

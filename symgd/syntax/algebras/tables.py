@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import product as pairs
 
 from symgd.core.errors import LimitError
@@ -69,6 +70,25 @@ class Tables(Formulas):
 
     def summed(self, value: Value[Formula]) -> Value[Formula]:
         return Value((self.total(*value.entries),))
+
+    def folded(self, name: str, value: Value[Formula]) -> Formula:
+        if name == "prod":
+            return self.product(*value.entries)
+        if len(value.entries) > limits.MAX_ARGUMENTS:
+            raise Unable(f"{name} takes at most {limits.MAX_ARGUMENTS} entries")
+        return self.call(name, *value.entries) if value.entries[1:] else value.entry
+
+    def eigenvalue(self, end: str, value: Value[Formula]) -> Formula:
+        if len(value.entries) != 4 or value.entries[1].term is not value.entries[2].term:
+            raise Unable(f"an eigenvalue is written out only for a symmetric 2 x 2 matrix: for others, {ADVICE}")
+        (a, b, c, d), half, two = value.entries, self.number(Fraction(1, 2)), self.number(2)
+        root = self.call("sqrt", self.total(self.power(self.total(a, -d), two), self.power(self.total(b, c), two)))
+        return self.product(half, self.total(a, d, root if end == "λmax" else -root))
+
+    def adjugate(self, value: Value[Formula]) -> Value[Formula]:
+        self.check_factors(1, value)
+        side = range(sizes(value.shape)[0])
+        return Value(tuple(self._cofactor(value, j, i) for i, j in pairs(side, side)), value.shape)
 
     def length(self, value: Value[Formula]) -> Value[Formula]:
         return Value((self.call("sqrt", self.total(*(self.power(entry, self.number(2)) for entry in value.entries))),))

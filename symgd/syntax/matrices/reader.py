@@ -11,15 +11,16 @@ from symgd.core.domain import Domain
 from symgd.core.errors import ParseError
 from symgd.core.formula import Formula
 from symgd.core.matrices.formula import MatrixFormula, with_sizes
-from symgd.core.matrices.indexed import TIMES, delta, dimension, entry, index, renamed, size, summed
+from symgd.core.matrices.indexed import TIMES, delta, dimension, entry, folded, index, renamed, size, summed
 from symgd.core.matrices.shapes import Shape, Shapes, dimensions
 from symgd.core.terms import ONE, num, var
 from symgd.syntax.algebras.algebra import SCALAR, Value
-from symgd.syntax.algebras.indexed import MAX_KRONECKER, Indexed, at, having
+from symgd.syntax.algebras.indexed import FOLDS, MAX_KRONECKER, Indexed, at, having
 from symgd.syntax.matrices.shapes import row_names
 from symgd.syntax.meaning.functions import called
 from symgd.syntax.meaning.reader import Reader
-from symgd.syntax.meaning.shapes import UNSIZED, Mismatch, fitted
+from symgd.syntax.meaning.shapes import UNSIZED, Mismatch, fitted, multiplied
+from symgd.syntax.names import Vocabulary
 from symgd.syntax.tree import Node
 
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec|mathbb)\s*\{?\s*$")
@@ -91,6 +92,9 @@ class ShapesReader(Reader[Formula]):
 
     def series(self, node: Node) -> Value[Formula]:
         return self.sum(node, node.value, node.args[0], node.args[1:])
+
+    def own(self, node: Node) -> Value[Formula]:
+        return self.series(node) if node.op.endswith(" over") else super().own(node)
 
     def name(self, node: Node) -> Value[Formula]:
         name = node.value
@@ -203,7 +207,10 @@ class ShapesReader(Reader[Formula]):
             raise Mismatch(UNSIZED)
         over = [index(running.dimension, running.number)] if running.dimension else value.shape.indices
         self.algebra.mixing(value)
-        term = summed(value.entry.term, *over)
+        fold = FOLDS.get(node.op.removesuffix(" over"))
+        if fold and not value.is_scalar:
+            raise Mismatch(f"{node.source} needs a scalar for each {name}, not {self.algebra.described(value)}")
+        term = folded(fold, value.entry.term, *over) if fold else summed(value.entry.term, *over)
         for i in over if node.value == "mean" and node.op == "call" else ():
             term /= size(dimension(i))
         shape = value.shape if running.dimension else SCALAR
@@ -224,4 +231,14 @@ class ShapesReader(Reader[Formula]):
         if name == "kron" and len(sides) == 1:  # A bare I can have only this size.
             square, values = Shape(min(sides), min(sides)), map(self.read, node.args)
             return called(self.algebra, name, [fitted(self.algebra, v, square) if v.identity else v for v in values])
+        if name in ("λmax", "λmin") and "_" not in node.source.partition("(")[0] and len(node.args) == 1:
+            return self.eigenvalue_or_product(node)
         return super().call(node)
+
+    def eigenvalue_or_product(self, node: Node) -> Value[Formula]:
+        """Where λ is declared, λmax(v) of a vector is λ·max(v)."""
+        value, weight = self.read(node.args[0]), Vocabulary(tuple(self.shapes)).find("lam")
+        if weight is None or value.is_square or value.identity or node.source.startswith("eig"):
+            return called(self.algebra, node.value, [value])
+        extreme = called(self.algebra, node.value[1:], [value])
+        return multiplied(self.algebra, self.name(replace(node, value=weight)), extreme)

@@ -10,7 +10,7 @@ from functools import partial, reduce
 from symgd.core.atoms import ATOMS
 from symgd.core.errors import LimitError
 from symgd.syntax import limits
-from symgd.syntax.algebras.algebra import Algebra, E, Unable, Value
+from symgd.syntax.algebras.algebra import SCALAR, Algebra, E, Unable, Value
 from symgd.syntax.meaning.shapes import Mismatch, each, inner, kronecker, multiplied, square
 
 _ARITY = {
@@ -25,7 +25,8 @@ _ARITY = {
 
 
 def called(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Value[E]:
-    if name in ("diag", "logsumexp") and not algebra.spreads and all(value.is_scalar for value in values):
+    takes_a_list = name in ("diag", "logsumexp") or (name == "prod" and len(values) > 1)
+    if takes_a_list and not algebra.spreads and all(value.is_scalar for value in values):
         values = [algebra.column([value.entry for value in values])]
     if algebra.spreads or any(value.is_array for value in values):
         if (found := _of_arrays(algebra, name, values)) is not None:
@@ -35,17 +36,31 @@ def called(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Value[
     return each(algebra, partial(_of_scalars, algebra, name), *values)
 
 
-def norm(algebra: Algebra[E], kind: str, value: Value[E]) -> Value[E]:
+def norm(algebra: Algebra[E], kind: str, value: Value[E], p: E | None = None) -> Value[E]:
+    if len(value.shape.dimensions) == 2 and kind == "_2":
+        return _spectral_norm(algebra, value)
     if len(value.shape.dimensions) == 2 and kind != "F":
-        raise Unable("the norms are ||v|| and ||v||_1 of a vector; of a matrix, only the Frobenius norm ||A||_F")
-    if kind in ("2", "F") and value.shape.dimensions:
+        raise Unable("the norms of a matrix are the Frobenius norm ||A||_F and the spectral norm ||A||_2")
+    if p is not None and (order := algebra.rational(p)) is not None and order <= 0:
+        raise Unable("the p of a norm is positive")
+    if kind in ("2", "_2", "F") and value.shape.dimensions:
         return algebra.length(value)
     if not (algebra.has_entries or value.is_scalar):
         raise Unable("a vector has no entries here: only the Euclidean norm is available")
     sizes = each(algebra, partial(algebra.call, "abs"), value)
     if value.is_scalar:
         return Value(sizes.entries)
+    if p is not None:
+        total = algebra.summed(each(algebra, algebra.power, sizes, Value((p,)))).entry
+        return Value((algebra.power(total, reciprocal(algebra, p)),))
     return called(algebra, "max", [sizes]) if kind == "oo" else algebra.summed(sizes)
+
+
+def _spectral_norm(algebra: Algebra[E], value: Value[E]) -> Value[E]:
+    turned, (rows, columns) = algebra.transposed(value), value.shape.dimensions
+    is_wide = not algebra.spreads and int(rows) < int(columns)
+    top = algebra.eigenvalue("λmax", algebra.contracted(*((value, turned) if is_wide else (turned, value))))
+    return Value((algebra.surely(algebra.call("sqrt", top), top),))
 
 
 def reciprocal(algebra: Algebra[E], entry: E) -> E:
@@ -92,8 +107,18 @@ def _of_arrays(algebra: Algebra[E], name: str, values: Sequence[Value[E]]) -> Va
             if name == "logsumexp":
                 return Value((algebra.surely(algebra.call("log", mass), mass),))
             return multiplied(algebra, Value((algebra.surely(reciprocal(algebra, mass), mass),)), weights)
-        case "max" | "min", [value]:
-            return Value((_of_scalars(algebra, name, *algebra.cells(value)),))
+        case "max" | "min" | "prod", [value]:
+            return Value((algebra.folded(name, value),))
+        case "hardmax", [value] if len(value.shape.dimensions) == 1:
+            return algebra.hardmax(value)
+        case "λmax" | "λmin", [value] if value.shape == SCALAR:
+            return Value(value.entries)
+        case "λmax" | "λmin", [value]:
+            return Value((algebra.eigenvalue(name, square(algebra, value, "an eigenvalue")),))
+        case "σmax", [value]:
+            return norm(algebra, "_2", value)
+        case "adj", [value]:
+            return algebra.adjugate(square(algebra, value, "an adjugate"))
         case "max" | "min", _ if algebra.has_entries and not algebra.spreads and not all(v.is_scalar for v in values):
             raise Unable(f"this {name} may be of all the entries, or entry by entry: write it out")
     return None

@@ -219,7 +219,7 @@ class Reader(ABC, Generic[E]):
     def size(self, node: Node, value: Value[E]) -> Value[E]:
         """An absolute value or a norm."""
         if node.op == "norm" or not self.algebra.has_entries:
-            return norm(self.algebra, node.value or "2", value)
+            return norm(self.algebra, node.value or "2", value, *map(self.single, node.args[1:]))
         if not (value.is_scalar or self.summing):
             inside = node.args[0].source
             whole = f"det({inside})" if value.is_square else f"||{inside}||"
@@ -244,6 +244,7 @@ class Reader(ABC, Generic[E]):
                 raise Unable(f"pow takes 2 arguments, not {len(node.args)}")
             return self.raised(replace(node, value=".^"), *map(self.read, node.args))
         summing, self.summing = self.summing, self.summing or node.value in ("diag", "sum", "mean")
+        self.summing |= node.value in ("max", "min", "prod", "hardmax") and len(node.args) == 1 and self.algebra.spreads
         values = list(map(self.read, node.args))
         self.summing = summing
         return called(self.algebra, node.value, values)

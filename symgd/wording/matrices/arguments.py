@@ -8,6 +8,13 @@ from symgd.core.matrices.indexed import cell, delta, indices
 from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import ONE, ZERO, Term, subterms, var
 from symgd.kernel.formulas.curvature import Beta, IsConvex
+from symgd.kernel.matrices.compositions import (
+    ArrayPerspective,
+    MatrixFraction,
+    PointwiseSupremum,
+    PowerMean,
+    ProductOfPowers,
+)
 from symgd.kernel.matrices.conditions import AsNumbers
 from symgd.kernel.matrices.convexity import (
     ConstantHessian,
@@ -19,15 +26,22 @@ from symgd.kernel.matrices.convexity import (
     WeightedParts,
     degree,
 )
-from symgd.kernel.matrices.questions import EntryByEntry, EqualEntries, ExtremeEigenvalue, ForAllSizes
+from symgd.kernel.matrices.questions import EntryByEntry, EqualEntries, ExtremeEigenvalue, ForAllSizes, OnConvexSet
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import solver_note
 from symgd.wording.matrices.formulas import formula, in_scalars, matrix
-from symgd.wording.text import Text, indented, say
+from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, account, words
 from symgd.wording.topics import steps_of
 
 _WIDTH = 160
+_REASONS: dict[type, str] = {
+    PointwiseSupremum: "a maximum of convex functions is convex",
+    PowerMean: "the $p$-th root of a sum of $p$-th powers is convex for $p ≥ 1$ and concave for $p ≤ 1$ (Minkowski)",
+    ProductOfPowers: "a geometric mean, of entries or of eigenvalues, is concave",
+    MatrixFraction: "$uᵀM⁻¹u$ is convex in $u$ and a positive definite $M$ together",
+    ArrayPerspective: "the perspective $t·g(x/t)$ of a convex $g$ is convex",
+}
 
 
 @words(EntryByEntry)
@@ -41,7 +55,7 @@ def _entry_by_entry(theorem: Theorem) -> Account:
     return Account(lines + solver_note(theorem))
 
 
-@words(ForAllSizes)
+@words(ForAllSizes, OnConvexSet)
 def _for_all_sizes(theorem: Theorem) -> Account:
     claim = theorem.claim
     steps: list[str] = [*dict.fromkeys(_parts(theorem.premises[0], not isinstance(claim, IsConvex)))]
@@ -49,7 +63,10 @@ def _for_all_sizes(theorem: Theorem) -> Account:
     if isinstance(claim, IsConvex):
         f, premise = claim.f, theorem.premises[0].claim
         ends = (c for c in (*premise.setting.given, *f.on.conditions) if degree(c.term, f.variables) == 1)
-        steps += ["Its domain is cut out by linear inequalities, so it is convex."] * any(ends)
+        if isinstance(theorem.rule, OnConvexSet):
+            steps.append("Its domain is cut out by lower bounds on concave functions, so it is convex.")
+        elif any(ends):
+            steps.append("Its domain is cut out by linear inequalities, so it is convex.")
         return Account([*steps, "Convex terms add up to a convex function, for all sizes and data."])
     value, is_beta = in_scalars(claim.value, dict(claim.of.f.shapes)), isinstance(claim.of, Beta)
     opening = say(
@@ -79,6 +96,13 @@ def _why(theorem: Theorem) -> Text:
     rules = [step.rule for step in steps_of(theorem) if isinstance(step.claim, ConvexPiece)]
     if degree(theorem.claim.term, theorem.claim.variables) <= 1:
         return Text("is affine")
+    reasons = dict.fromkeys(_REASONS[type(rule)] for rule in rules if type(rule) in _REASONS)
+    if any(isinstance(rule, PointwiseSupremum) for rule in rules) and any(
+        t.op[0] == "λ" for t in subterms(theorem.claim.term)
+    ):
+        reasons = {"$λmax(M)$ is the maximum of $vᵀM v$ over unit vectors $v$": None} | reasons
+    if reasons:
+        return say("is convex, since {}", joined("; and ", map(say, reasons)))
     if any(isinstance(rule, LogDeterminant) for rule in rules):
         return Text("is convex, since log det is concave on positive definite matrices")
     if any(isinstance(rule, SoftmaxCurvature) for rule in rules):

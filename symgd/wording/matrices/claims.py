@@ -8,12 +8,13 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.kinds import Kind
-from symgd.core.matrices.indexed import indices
-from symgd.core.matrices.shapes import Shapes, dimensions
-from symgd.core.terms import Term, var
+from symgd.core.matrices.formula import of_scalars
+from symgd.core.matrices.indexed import atoms, dimension, indices, renamed
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions
+from symgd.core.terms import Term, add, split_coefficient, summands, var
 from symgd.kernel.matrices.questions import EqualArrays
 from symgd.wording.matrices.entries import by_index
-from symgd.wording.matrices.formulas import formula, with_names
+from symgd.wording.matrices.formulas import formula
 from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import statement
 
@@ -22,9 +23,24 @@ def for_every(shapes: Shapes, on: Domain, used: Collection[str]) -> Text:
     """ ", for every n and d, where A is symmetric and lam > 0"."""
     sizes = [var(name) for name in dimensions(shapes) if name in used]
     given = [say("{} is {}", var(name), shape.kind) for name, shape in shapes.items() if shape.kind and name in used]
-    given += [say("{}", on)] if on.conditions else []
+    scalars = of_scalars(on)
+    given += [say("{}", scalars)] if scalars.conditions else []
+    given += [_entrywise(c, shapes) for c in on.conditions if c not in scalars.conditions]
     every = say(", for every {}", joined(" and ", sizes)) if sizes else Text()
     return every + (say(", where {}", joined(" and ", given)) if given else "")
+
+
+def _entrywise(c: Condition, shapes: Shapes) -> Text:
+    """A comparison of arrays, with the terms that are subtracted on the other side."""
+    free = indices(c.term)
+    shape = Shape(*map(dimension, free))
+    term = renamed(c.term, dict(zip(free, shape.indices, strict=True)))
+    large = add(*(part for part in summands(term) if split_coefficient(part)[0] > 0))
+    sides, relation = [large, large - term], c.relation.replace("==", "=")
+    if not atoms(large):
+        sides, relation = sides[::-1], relation.replace(">", "<")
+    left, right = (formula(side, shapes, shape if indices(side) else Shape()) for side in sides)
+    return say("${} {} {}$", left, relation, right)
 
 
 def scope(f: Function, width: int | None) -> Text:
@@ -49,7 +65,7 @@ def _needs(whose: str, conditions: Iterable[Condition], shapes: Shapes) -> Text:
     def said(c: Condition, names: dict[Term, str]) -> Text:
         if isinstance(c, Kind):
             return say("{} {}{}", formula(c.subject, shapes), "not " * (not c.wanted), c.kind)
-        entry = by_index(with_names(c.term, shapes), (), spare[len(names) :], "I" not in shapes, names)
+        entry = by_index(c.term, (), spare[len(names) :], "I" not in shapes, names)
         guards = say(" if {}", joined(" and if ", (said(guard, names) for guard in c.when))) if c.when else ""
         return say("${} {} 0${}", entry, c.relation, guards)
 

@@ -10,6 +10,7 @@ from symgd.printing import layout as lay
 from symgd.printing.layout import Layout
 from symgd.printing.terms import Scalars
 from symgd.wording.matrices.chains import size, sized
+from symgd.wording.matrices.extremes import FOLD_NAMES
 
 
 def by_index(
@@ -40,14 +41,15 @@ def _entry(term: Term, names: Mapping[Term, str], spare: Sequence[str], identity
             base = sized(lay.name("I") if identity else lay.ONE, dimension(atom.args[0]), True)
             return at(lay.group(base if identity else lay.call("diag", base)), atom.args)
         over, body = opened(atom, *names)
-        if atom.op == "sum":
+        if atom.op in FOLD_NAMES:
             own = dict(zip(over, spare, strict=False))
             whole = lay.group(_entry(body, {**names, **own}, spare[len(over) :], identity))
             for i, name in reversed(own.items()):
-                whole = lay.series("sum", lay.name(name), lay.ONE, size(dimension(i)), whole)
+                whole = lay.series(FOLD_NAMES[atom.op], lay.name(name), lay.ONE, size(dimension(i)), whole)
             return lay.group(whole)
         matrix = by_index(body, over, spare, identity, names)
-        return lay.call("det", matrix) if atom.op == "det" else at(lay.call("inv", matrix), atom.args[3:])
+        whole, ends = lay.call("inv" if atom.op == "inverse" else atom.op, matrix), atom.args[len(over) + 1 :]
+        return at(whole, ends) if ends else whole
 
     hidden = Hidden(term)
     return Scalars(standing={var(name): shown(atom) for atom, name in hidden.names.items()}, arrays=True)(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.indexed import Hidden, cell, rewritten
+from symgd.core.matrices.indexed import Hidden, cell
 from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
@@ -18,8 +18,8 @@ _ENDS = ("λmax", "λmin")
 
 
 def formula(term: Term, shapes: Shapes, shape: Shape = Shape(), width: int | None = None) -> Text:  # noqa: B008
-    """A term in matrix notation, with each eigenvalue as a name."""
-    shown = written(MatrixFormula(with_names(term, shapes), shape), shapes)
+    """A term in matrix notation."""
+    shown = written(MatrixFormula(term, shape), shapes)
     return shown if width is None or len(shown) <= width else Text(Math(f"{shown:.{width - 1}}…", (as_layout(shown),)))
 
 
@@ -36,10 +36,6 @@ def _as_read(read: _Read) -> Layout:
 def as_typed(text: str, read: MatrixFormula, shapes: Shapes) -> Text:
     """A formula that prints as the user typed it, and is typeset as it was read."""
     return Text(Math(text, (_Read(read, shapes),)))
-
-
-def with_names(term: Term, shapes: Shapes) -> Term:
-    return rewritten(term, lambda t: in_scalars(t, shapes) if t.op in _ENDS else None)
 
 
 def matrix(square: Term, shapes: Shapes) -> Text:

@@ -13,7 +13,7 @@ from functools import lru_cache, partial
 from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import atoms, dimension, entry, indices, opened, rewritten
 from symgd.core.matrices.shapes import Shapes, dimensions
-from symgd.core.terms import HALF, PI, ZERO, E, Term, factors, mul, split_power, subterms, summands, var
+from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, factors, mul, split_power, subterms, summands, var
 from symgd.printing import layout as lay
 from symgd.printing.layout import NOTHING, Layout, bare, tight
 from symgd.printing.plain import plain
@@ -21,6 +21,7 @@ from symgd.printing.terms import Scalars
 from symgd.wording.matrices import chains
 from symgd.wording.matrices.chains import IDENTITY, Chain, Item, Raised, flip, joined, single
 from symgd.wording.matrices.entries import by_index
+from symgd.wording.matrices.extremes import FOLD_NAMES, INFINITY, as_adjugate, as_root, norm, p_norm
 from symgd.wording.matrices.kronecker import as_products, by_unit_vectors
 from symgd.wording.matrices.tidying import flattened, step_at_zero, tidied, with_steps
 from symgd.wording.text import Text, say
@@ -70,6 +71,8 @@ def _among(taken: Collection[str], part: Layout) -> Layout:
     """The signs that depend on which names are declared, and the functions that a book writes in its own way."""
     if part.kind == "name" and part.value in _CONSTANTS:
         return Scalars(taken)(_CONSTANTS[part.value][1])
+    if part.kind == "operator" and part.value[0] == "λ" and any(name.endswith("_" + part.value[1:]) for name in taken):
+        return part._replace(value="eig" + part.value[1:])
     if part.kind == "transpose" and "T" in taken:
         primed = lay.transpose(part.parts[0], "'")
         return lay.power(primed, _INVERSE) if part.value == "^-T" else primed
@@ -157,7 +160,7 @@ class _Graph:
         while self.over:
             self.eliminate(min(self.over, key=lambda i: (len(self.neighbours(i)), i not in self.vectors)))
         product = joined(self.remainder())
-        scalars = [chains.as_norm(joined(chain), k) for chain, k in self.scalars if k]
+        scalars = [as_root(*chains.as_norm(joined(chain), k)) for chain, k in self.scalars if k]
         above = [chains.raised(shown, k) for shown, k in scalars if k > 0]
         below = [chains.raised(shown, -k) for shown, k in scalars if k < 0]
         if len(scalars) == 1 and scalars[0][1] == 1 and product == NOTHING:
@@ -167,6 +170,8 @@ class _Graph:
 
     def ends(self, base: Term) -> tuple[Term, ...]:
         """The indices of a factor; of a compound matrix, in the order in which the whole product meets them."""
+        if adjugate := as_adjugate(base):
+            return adjugate[2]
         if base.op in ("entry", "inverse", "delta"):
             return base.args[1:] if base.op == "entry" else base.args[-2:]
         if len(found := indices(base)) > 2:
@@ -240,6 +245,28 @@ class _Graph:
         return ()
 
 
+def _folded(fold: Term) -> Layout:
+    """A product or an extreme of the entries of a vector or a matrix."""
+    over, body = opened(fold)
+    if body.op == fold.op != "hardmax" and indices(body) == over:
+        more, body = opened(body)
+        over += more
+    if set(indices(body)) - set(over):
+        raise _NoNotation
+    if fold.op == "largest" and body.op == "abs" and len(over) == 1:
+        return norm(_sum(body.args[0], tuple(over), whole=True), INFINITY)
+    return lay.call(FOLD_NAMES.get(fold.op, fold.op), _sum(body, tuple(over), whole=True))
+
+
+def _p_norm(power: Term, ends: tuple[Term, ...]) -> Layout | None:
+    """‖u‖_p, for a p that is no number."""
+    if ends or power.args[0].op != "sum" or power.args[1].op == "num":
+        return None
+    body = opened(power.args[0])[1]
+    found = p_norm(_sum(power.args[0], ())) if body.op == "pow" and body.args[1] * power.args[1] is ONE else None
+    return found and found[0]
+
+
 def _chain(base: Term, ends: tuple[Term, ...]) -> Chain:
     """One factor, as a scalar, a column, or the matrix whose rows `ends[0]` counts."""
     match base.op:
@@ -249,13 +276,20 @@ def _chain(base: Term, ends: tuple[Term, ...]) -> Chain:
             return single(lay.name(base.args[0].value), symmetric=bool(base.value))
         case "delta":
             return IDENTITY
-        case "det" | "inverse":
+        case "det" if adjugate := as_adjugate(base):
+            inside, turned = (_sum(adjugate[0], tuple(adjugate[1][::k]), whole=True) for k in (1, -1))
+            return single(lay.call("adj", inside), symmetric=inside == turned)
+        case "product" | "largest" | "least" | "hardmax":
+            return single(_folded(base))
+        case "pow" if (found := _p_norm(base, ends)) is not None:
+            return single(found)
+        case "det" | "inverse" | "λmax" | "λmin":
             over, body = opened(base)
             if set(indices(body)) - set(over):
                 raise _NoNotation
             inside = _sum(body, tuple(over), whole=True)
-            if base.op == "det":
-                return single(lay.call("det", inside))
+            if base.op != "inverse":
+                return single(lay.call(base.op, inside))
             symmetric = inside == _sum(body, tuple(over[::-1]), whole=True)
             inverse = lay.power(tight(inside), _INVERSE)
             return (Item(inverse, inverse if symmetric else lay.transpose(tight(inside), "^-T")),)

@@ -15,7 +15,7 @@ from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO, Term, add, var
 from symgd.kernel.formulas.bends import Chord
 from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.logic import Not
+from symgd.kernel.logic import AtLeast, Not
 from symgd.kernel.matrices.questions import AtSizes, EqualArrays, OtherSizes, entry_names
 from symgd.kernel.theorems import Theorem
 from symgd.wording.phrases import array
@@ -43,7 +43,8 @@ def _written_out(theorem: Theorem) -> Account:
     if not isinstance(claim, Not):
         if isinstance(claim, EqualArrays):
             return Account(["Written out at the declared sizes, the entries are equal."])
-        return account(premise)
+        is_unbounded = isinstance(claim, AtLeast) and claim.of.uniform and not isinstance(claim.value, Term)
+        return _at_some_sizes(theorem) if is_unbounded else account(premise)
     if isinstance(claim.of, EqualArrays):
         return _unequal(claim.of, theorem.rule, premise)
     f, evidence = claim.of.f if isinstance(claim.of, IsConvex) else claim.of.of.f, getattr(premise.rule, "evidence", 0)
@@ -52,6 +53,13 @@ def _written_out(theorem: Theorem) -> Account:
     told, data = account(premise), dict(theorem.rule.values)
     points = [_values(_at(theorem.rule, point, f.shapes)) for point in told.points]
     return replace(told, lines=[say("Take {}.", _listed(data))] * bool(data) + [*told.lines], points=points)
+
+
+def _at_some_sizes(theorem: Theorem) -> Account:
+    f, told = theorem.claim.of.f, account(theorem.premises[0])
+    data = (name for name in f.parameters if dict(f.shapes).get(name) != Shape())
+    taken = _listed(_values(theorem.rule.instance(f.shapes), set(data)), f.shapes)
+    return Account([say("Take {}.", taken or "the declared sizes"), *(told.as_end or told.lines)])
 
 
 def _at(rule: AtSizes, point: Mapping[str, Term], shapes: Declared) -> Instance:

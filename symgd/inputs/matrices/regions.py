@@ -1,0 +1,75 @@
+"""The `on` argument of a call with `shapes=`. A comparison of arrays holds for each entry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from symgd.core.conditions import Condition
+from symgd.core.errors import InputError
+from symgd.core.matrices.indexed import entry
+from symgd.core.matrices.shapes import Shapes, dimensions
+from symgd.core.rewriting import substitute
+from symgd.inputs.regions import conditions_in, read_region
+from symgd.inputs.sources import Link, is_sequence
+from symgd.syntax.algebras.algebra import SCALAR
+from symgd.syntax.matrices.reader import Conventions, ShapesReader
+from symgd.syntax.matrices.shapes import vocabulary
+from symgd.syntax.matrices.text import EVERYWHERE, check_length
+from symgd.syntax.parsing import parse_list
+from symgd.syntax.tree import Node
+
+_SQUARE = "for a square matrix, {} may be about its entries or its eigenvalues: declare it positive definite in shapes"
+
+
+def read_conditions(on: Any, shapes: Shapes) -> tuple[Condition, ...]:
+    """Those about arrays are in index notation."""
+    names, arrays = (*shapes, *dimensions(shapes)), {name for name in shapes if shapes[name].dimensions}
+    is_text = isinstance(on, str) or (is_sequence(on) and all(isinstance(part, str) for part in on))
+    if not is_text:
+        return tuple(_by_entry(c, shapes, arrays, isinstance(on, Mapping)) for c in read_region(on, names))
+    with suppress(InputError):
+        found = read_region(on, names)
+        if all(c.free.isdisjoint(arrays) for c in found):
+            return found
+    texts = [on] if isinstance(on, str) else on
+    try:
+        check_length(", ".join(texts))
+        items = [item for text in texts for item in parse_list(text, vocabulary(shapes))]
+    except InputError:
+        read_region(on, names)  # Its message knows more of what `on` may hold.
+        raise
+    if not any(node.op == "name" and node.value in arrays for item in items for node in item.walk()):
+        return read_region(on, names)
+    reader = ShapesReader(shapes, EVERYWHERE, Conventions())
+    return conditions_in(items, lambda node: list(_links(reader, node)), names)
+
+
+def _links(reader: ShapesReader, node: Node) -> Iterator[Link]:
+    for left, relation, right in reader.compared(node):
+        sides = [side for side in (left, right) if side.shape != SCALAR]
+        if left.identity or right.identity or (relation != "==" and any(side.is_square for side in sides)):
+            raise node.error(_SQUARE.format(node.source))
+        if len({side.shape for side in sides}) > 1:
+            raise reader.mismatch(node, f"cannot compare {left.shape} and {right.shape}")
+        if sides and relation == "!=":
+            raise node.error("this may be about one entry or about each: write ||x|| > 0, or abs(x) > 0")
+        yield left.entry, relation, right.entry
+
+
+def _by_entry(condition: Condition, shapes: Shapes, arrays: set[str], is_range: bool) -> Condition:
+    """A range for an array, or a comparison of it with a number."""
+    if not (used := sorted(condition.free & arrays)):
+        return condition
+    shape = shapes[used[0]]
+    if (
+        used[1:]
+        or condition.relation == "!="
+        or type(condition) is not Condition
+        or (condition.free - arrays and not is_range)
+    ):
+        raise InputError(f'with shapes, write a condition on {used[0]} as text, as in on="{used[0]} > 0"')
+    if shape.rows == shape.columns:
+        raise InputError(_SQUARE.format(f"a range of {used[0]}"))
+    return condition.mapped(lambda term: substitute(term, {used[0]: entry(used[0], *shape.indices)}))
