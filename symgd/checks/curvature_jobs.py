@@ -23,6 +23,7 @@ from symgd.results.verdict import Verdict
 from symgd.search.effort import Search
 from symgd.search.formulas.domains import hole, is_plainly_convex, simplified
 from symgd.search.formulas.enclosing import suited
+from symgd.search.formulas.parametric import enclose_formula
 from symgd.search.models.curvature import enclose_by_rows, enclose_written, settle_by_rows, settle_written
 from symgd.search.models.forms import can_be_written
 from symgd.search.prover import Prover
@@ -89,14 +90,17 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
         raise DomainError(f"{NAMES[kind]} needs a variable that can move, and the domain is a single point")
     if not defined:
         return Bound.of(kind(f), (), [UNSETTLED_DOMAIN])
-    constant = replace(suited(search, kind(written_out(f) if f.mean else f)), f=f)
     where = [say("This holds{}.", region(simple))] * bool(simple.conditions)
 
     def offer(theorems: list[Theorem]) -> None:
         notes = [*where, LATE]
         budget.offer(Bound.of(constant, theorems, notes, objective.symbols, explained=False))
 
-    bound = Bound.of(constant, enclose_written(search, constant, offer), (), objective.symbols)
+    constant = kind(f)
+    if not (found := enclose_written(search, constant, offer, enclose_formula) if f.parameters else []):
+        constant = replace(suited(search, kind(written_out(f) if f.mean else f)), f=f)
+        found = enclose_written(search, constant, offer)
+    bound = Bound.of(constant, found, (), objective.symbols)
     is_open = (
         kind is not Lipschitz and bound.exact is None and (bound.upper if kind is Beta else bound.lower).is_infinite
     )

@@ -10,18 +10,18 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
-import scipy.special
 from flint import arb
 
 from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import with_tails
+from symgd.algebra.vectorised import applied
 from symgd.calculus.active_pieces import ActivePiece
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.enclosures import enclosure
 from symgd.core.errors import InputError
-from symgd.core.terms import ONE, Term, compares, factors, split_coefficient, split_power, subterms
+from symgd.core.terms import ONE, Term, compares, factors, split_power, subterms
 from symgd.inputs.objective import Objective
 from symgd.inputs.values import constant
 
@@ -132,7 +132,7 @@ class Sampled:
                 known: dict[Term, Array] = dict(constants)
                 for part in parts:
                     if part.free:
-                        known[part] = names[part.value] if part.op == "var" else _applied(part, known)
+                        known[part] = names[part.value] if part.op == "var" else applied(part, known)
                 defined = reduce(np.logical_and, (_meets(c, known) for c in conditions), np.full((len(block), 1), True))
                 for k, term in enumerate(terms):
                     results[first : first + stride, k] = np.where(defined, known[term], np.nan).mean(axis=1)
@@ -143,21 +143,6 @@ class Sampled:
 def _meets(condition: Condition, known: Mapping[Term, Array]) -> Array:
     exempt = (np.logical_not(compares(known[guard.term], guard.relation)) for guard in condition.when)
     return reduce(np.logical_or, exempt, compares(known[condition.term], condition.relation))
-
-
-def _applied(term: Term, known: Mapping[Term, Array]) -> Array:
-    values = [known[argument] for argument in term.args]
-    if term.op == "if":
-        return np.where(compares(values[0], term.value), *values[1:])
-    if term.op in ("add", "mul", "pow", "max", "min"):
-        operations = {"add": np.add, "mul": np.multiply, "pow": np.power, "max": np.maximum, "min": np.minimum}
-        return reduce(operations[term.op], values)
-    inner = term.args[0]
-    if term.op == "log" and inner.op == "add" and all(part is ONE or part.op == "exp" for part in inner.args):
-        return reduce(np.logaddexp, (0 if part is ONE else known[part.args[0]] for part in inner.args))
-    if term.op == "log" and (rest := split_coefficient(inner))[1].op == "erfc":
-        return np.log(2 * float(rest[0])) + scipy.special.log_ndtr(-np.sqrt(2) * known[rest[1].args[0]])
-    return (getattr(np, term.op, None) or getattr(scipy.special, term.op))(*values)
 
 
 def crossings(f: Sampled, points: Array) -> Array:

@@ -93,6 +93,14 @@ def roundings(value: arb) -> Iterator[Term]:
         yield num(exact.limit_denominator(4 * 10**digits))
 
 
+def beyond(value: arb, margin: Fraction, side: int) -> Term:
+    """A short decimal beyond `value` on that side, by between one and two times the relative margin."""
+    exact = to_fraction(value.upper() if side > 0 else value.lower())
+    room = abs(exact) * margin or margin**2
+    unit = Fraction(10) ** math.floor((room.numerator.bit_length() - room.denominator.bit_length() - 1) * math.log10(2))
+    return num(side * math.ceil((side * exact + room) / unit) * unit)
+
+
 def simplest(point: Point, sampler: Sampler, still: Callable[[Point], bool]) -> Point:
     """The point with each coordinate made as short to write as keeps `still` true."""
     for name in [*sampler.names, *sampler.names[:-1]][:12]:

@@ -57,6 +57,8 @@ class Search(ABC):
     """How many of the open goals come from `descending`."""
     curvatures: dict[Curvature, End]
     """Upper bounds found for parts of a sum."""
+    suprema: dict[Curvature, Any]
+    """The `Estimate` of each outer function."""
     recognised: dict[tuple[Claim, Effort], Theorem | None]
     """What came of each attempt to prove a claim by its form alone."""
 

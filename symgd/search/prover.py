@@ -42,6 +42,7 @@ class Prover(Search):
         self.quotients = set()
         self.curvatures = {}
         self.recognised = {}
+        self.suprema = {}
         self._proved: dict[Claim, Theorem] = {}
         self._failed: set[tuple[Claim, Effort]] = set()
         self._open: set[Claim] = set()

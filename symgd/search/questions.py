@@ -21,6 +21,7 @@ from symgd.search.descent.schedules import settle_schedule
 from symgd.search.effort import MEDIUM, Report, Search
 from symgd.search.formulas.deciding import settle_curvature, settle_statement
 from symgd.search.formulas.enclosing import enclose_constant
+from symgd.search.formulas.parametric import enclose_formula
 from symgd.search.models.curvature import enclose_function, settle_function
 
 
@@ -98,7 +99,7 @@ def enclose(search: Search, quantity: Quantity, report: Report = lambda theorems
     """Theorems on the ends of a quantity, for `Bound.of`."""
     match quantity:
         case Constant(f) if f.is_written_out:
-            return enclose_constant(search, quantity, report)
+            return enclose_formula(search, quantity, report) or enclose_constant(search, quantity, report)
 
         case Supremum():
             from symgd.search.taylor.suprema import enclose_supremum

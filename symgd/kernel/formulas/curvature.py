@@ -7,19 +7,22 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from symgd.algebra.derivatives import hessian
-from symgd.algebra.normal import same
+from symgd.algebra.normal import normal, same
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.core.atoms import apply
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
-from symgd.core.terms import ZERO, Term, add, var
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ONE, ZERO, Term, var
 from symgd.kernel.formulas.bends import Bend, Chord, Corner, is_number, movable
-from symgd.kernel.formulas.claims import Curved, Matrix
-from symgd.kernel.formulas.convexity import Restate
-from symgd.kernel.formulas.regularity import defined, satisfied
-from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
+from symgd.kernel.formulas.claims import Curved, Matrix, Sign
+from symgd.kernel.formulas.convexity import Restate, Values, parameters_only
+from symgd.kernel.formulas.majorants import bowl, matrix_of
+from symgd.kernel.formulas.regularity import defined, satisfied, strict_needs
+from symgd.kernel.formulas.semidefinite import extreme_eigenvalue, from_diagonal, least_has_sign, rational
 from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
@@ -75,8 +78,7 @@ class Curvature(Record):
 
     def at_most(self, beta: Term) -> Curved:
         require(beta.free.isdisjoint(self.variables), "β depends on a variable")
-        bowl = add(*(beta * var(name) ** 2 / 2 for name in self.variables))
-        return Curved(bowl - self.f, self.f if self.smooth else None, self.variables, self.domain)
+        return Curved(bowl(beta, self.variables) - self.f, self.f if self.smooth else None, self.variables, self.domain)
 
     @lru_cache(maxsize=256)  # noqa: B019
     def at_least(self, evidence: Evidence) -> End:
@@ -150,11 +152,16 @@ class Quadratic(Rule):
     def premises(self, claim: AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> list[Claim]:
         question, value = level(claim)
         variables, domain = question.variables, question.domain
-        top = extreme_eigenvalue(constant_hessian(question), domain)
-        if not isinstance(value, Term) or not same(value, top, domain):
-            raise Rejected("not the eigenvalue")
+        matrix, is_inner = constant_hessian(question), isinstance(claim, AtLeast) == isinstance(claim.of, Beta)
+        if not isinstance(value, Term):
+            raise Rejected("not a finite end")
+        if matrix and all(entry.op == "num" for row in ((value,), *matrix) for entry in row):
+            top = value
+            require(least_has_sign(rational(from_diagonal(value, matrix)), -1 if is_inner else 1), "not on that side")
+        else:
+            require(same(value, top := extreme_eigenvalue(matrix, domain), domain), "not the eigenvalue")
         goals = self.room.premises(Curved(ZERO, ZERO, variables, domain))
-        if claim.of.uniform and isinstance(claim, AtLeast) == isinstance(claim.of, Beta):
+        if claim.of.uniform and is_inner:
             require(domain.free <= set(variables), "the domain may allow no value of the parameters")
         if domain.free <= set(variables):  # On an empty domain, the goals so far hold whatever the point is.
             goals += satisfied(domain.conditions, Domain(), dict(self.room.inside or ()))
@@ -164,6 +171,63 @@ class Quadratic(Rule):
 def constant_hessian(question: Curvature) -> Matrix:
     require(total_degree(question.f, question.variables) in (0, 1, 2), "not a quadratic")
     return hessian(question.f, movable(question.variables, question.domain))
+
+
+class Throughout(Rule):
+    """For each value of the parameters, f curves as much as its Hessian does at any of the `points`, given `room`."""
+
+    room: Restate
+    points: tuple[Values, ...]
+
+    def premises(self, claim: AtLeast[Beta] | AtMost[Mu]) -> list[Claim]:
+        (question, value), points = level(claim), list(map(dict, self.points))
+        f, names, domain = question.f, question.variables, question.domain
+        require(points and all(point.keys() == set(names) for point in points), "not points")
+        if claim.of.uniform or not isinstance(value, Term):
+            raise Rejected("not a formula in the parameters")
+        matrices = (tuple(tuple(substitute(e, point) for e in row) for row in hessian(f, names)) for point in points)
+        top = apply("max", *(extreme_eigenvalue(matrix, domain) for matrix in matrices))
+        goals = [*self.room.premises(Curved(ZERO, ZERO, names, domain)), Sign(top - value, ">=", domain)]
+        needs, outer = (*domain.conditions, *strict_needs(f, names)), parameters_only(domain, names)
+        goals += [goal for point in points for goal in satisfied(needs, outer, point)]
+        return [*goals, *(g for x in (value, *(x for p in points for x in p.values())) for g in defined(x, outer))]
+
+
+class Rescaled(Rule):
+    """For w ≥ 0, w·g(s·x + b) + λ/2·‖x‖² plus an affine function has w·s² times the β or μ of g, plus λ."""
+
+    g: Function
+    end: End
+    weight: Term
+    scale: Term
+    shift: tuple[Term, ...]
+
+    def ridge(self, f: Function) -> Term:
+        moved = {x: self.scale * var(x) + b for x, b in zip(f.variables, self.shift, strict=False)}
+        rest = f.term - self.weight * substitute(self.g.term, moved)
+        matrix = matrix_of(rest if total_degree(rest, f.variables) is not None else normal(rest, f.domain), f.variables)
+        is_round = all(
+            e is matrix[0][0] * (i == j) for i, row in enumerate(matrix[:-1]) for j, e in enumerate(row[:-1])
+        )
+        require(is_round and f.variables and len(self.shift) == len(f.variables), "not a ridge")
+        return matrix[0][0]
+
+    def premises(self, claim: AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> list[Claim]:
+        f, g, choices, domain = claim.of.f, self.g, (self.weight, self.scale, *self.shift), level(claim)[0].domain
+        require(g.is_written_out and g.variables == f.variables and not g.parameters and not claim.of.uniform, "not g")
+        require(all(choice.free.isdisjoint(f.variables) for choice in choices), "it varies")
+        require(not g.on.conditions or (self.scale is ONE and set(self.shift) == {ZERO}), "the domain moves")
+        gain, ridge = self.weight * self.scale**2, self.ridge(f)
+        require(claim.value == (gain * self.end + ridge if isinstance(self.end, Term) else self.end), "another end")
+        signs = [Condition(self.weight, ">="), *([] if isinstance(self.end, Term) else [Condition(gain, ">")])]
+        goals = [*satisfied(domain.conditions, parameters_only(domain, f.variables).where(*g.on.conditions))]
+        goals += [
+            *satisfied([*signs, *g.on.conditions], domain),
+            *satisfied(g.conditions, g.on),
+            *defined(g.term, g.on),
+        ]
+        goals += [goal for term in (f.term, *choices) for goal in defined(term, domain)]
+        return [type(claim)(type(claim.of)(g), self.end), *goals]
 
 
 class Larger(Rule):

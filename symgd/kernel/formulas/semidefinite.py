@@ -86,7 +86,7 @@ def eigenvalues(block: Matrix, domain: Domain) -> list[Term]:
         a, b, _, d = entries
         found = [(a + d + side * sqrt((a - d) ** 2 + 4 * b**2)) / 2 for side in (-1, 1)]
     elif len(block) <= 6 and len(inner := set(subterms(*entries))) <= SMALL and _UNKNOWN not in inner:
-        powers = map(split_power, factors(normal(determinant(_from_diagonal(_UNKNOWN, block)), domain)))
+        powers = map(split_power, factors(normal(determinant(from_diagonal(_UNKNOWN, block)), domain)))
         found = [root for factor, count in powers for root in _real_roots(factor) * int(count)]
     if len(found) != len(block):
         raise Undecided("the eigenvalues have no closed form")
@@ -115,7 +115,7 @@ def _real_roots(polynomial: Term) -> list[Term]:
     return [(2 * sqrt(spread) * apply("cos", angle + 2 * k * PI / 3) - a) / 3 for k in (1, 2, 0)]
 
 
-def _from_diagonal(value: Term, matrix: Matrix) -> Matrix:
+def from_diagonal(value: Term, matrix: Matrix) -> Matrix:
     """value·I − matrix."""
     return tuple(tuple(value * (i == j) - entry for j, entry in enumerate(row)) for i, row in enumerate(matrix))
 
@@ -167,7 +167,7 @@ class Spectrum(Rule):
     shift: Term
 
     def premises(self, goal: Semidefinite) -> list[Claim]:
-        top = extreme_eigenvalue(_from_diagonal(self.shift, goal.matrix), goal.domain)
+        top = extreme_eigenvalue(from_diagonal(self.shift, goal.matrix), goal.domain)
         return [Sign(self.shift - top, ">=", goal.domain), *defined(self.shift, goal.domain)]
 
 

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 from flint import arb
 
@@ -14,10 +15,11 @@ from symgd.algebra.points import sign
 from symgd.core.balls import precision
 from symgd.core.terms import Term, subterms
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.search.climbing import climb, roundings
+from symgd.kernel.logic import order_of
+from symgd.search.climbing import beyond, climb, roundings
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.counterexamples import with_hints
-from symgd.search.formulas.curvature_from_below import TIE, Ascent, Estimate, beyond
+from symgd.search.formulas.curvature_from_below import TIE, Ascent, Estimate
 from symgd.search.sampling import BITS, approximately, is_moderate
 
 _PLAIN = 16
@@ -29,23 +31,41 @@ def supremum(
     question: Curvature,
     most: Effort = HEAVY,
     report: Callable[[Estimate], None] = lambda estimate: None,
+    known: Estimate | Callable[[], Estimate] = Estimate,
 ) -> Estimate:
-    """Enclose the curvature, exactly if possible. `report` hears of each improvement."""
+    """Enclose the curvature, exactly if possible. `report` hears of each improvement.
+
+    It starts from what is `known`, or asks for that once the first attempt has failed.
+    """
     hunt = _Hunt(search, question, report)
     with precision(BITS):
-        hunt.run(most)
+        if isinstance(known, Estimate):
+            hunt.adopt(known)
+        hunt.run(most, Estimate if isinstance(known, Estimate) else cache(known))
     return hunt.estimate
 
 
 class _Hunt(Ascent):
     """Adds the upper end, taking turns with the ascent: each shows the other where to look."""
 
-    def run(self, most: Effort) -> None:
+    def adopt(self, other: Estimate) -> None:
+        """Take whichever ends of another estimate are better."""
+        if other.closed:
+            self._update(other)
+        if order_of(other.high, self.estimate.high) == 1:
+            self._update(replace(self.estimate, high=other.high))
+        if isinstance(other.low, Term) and order_of(self.estimate.low, other.low) == 1:
+            self.best, self.named = approximately(other.low).mid(), False
+            self._update(replace(self.estimate, low=other.low, evidence=other.evidence))
+
+    def run(self, most: Effort, composed: Callable[[], Estimate]) -> None:
         if self._kinks():
             return
         self._explore(list(itertools.islice(self.sampler.points(), 1 if self._is_constant() else None)), quick=True)
         if self._is_plain() and self._exactly(LIGHT):
             return
+        if len(self.sampler.names) > 1:
+            self.adopt(composed())
         if len(self.sampler.parts) > 60:  # What follows is slow, and may not end in time.
             self._loosely(LIGHT, steps=0)
         self._explore(list(self.sampler.points(thorough=True)), quick=False)
@@ -59,6 +79,8 @@ class _Hunt(Ascent):
                     self._settle(*climb(self.surveyor.score, self.sampler, start))
                 if not self.best > before + abs(before) * arb(2) ** -40:
                     break
+            if not self._is_tight():
+                self.adopt(composed())
             if self._is_tight():
                 break
             if effort is not HEAVY:

@@ -15,14 +15,14 @@ from symgd.algebra.derivatives import gradient
 from symgd.algebra.limits import T
 from symgd.algebra.rings import total_degree
 from symgd.algebra.shortening import shortest
-from symgd.core.balls import ball, to_fraction
+from symgd.core.balls import ball
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ZERO, Term, add, num, subterms, summands
+from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.formulas.bends import Bend
 from symgd.kernel.formulas.curvature import Curvature, Evidence
 from symgd.kernel.logic import End
-from symgd.search.climbing import climb, roundings
+from symgd.search.climbing import beyond, climb, roundings
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import Search
 from symgd.search.formulas.counterexamples import peaks
@@ -49,6 +49,12 @@ class Estimate:
     @property
     def closed(self) -> bool:
         return self.low == self.high
+
+    def is_tight(self, bits: int = 30) -> bool:
+        """Whether the ends agree to so many bits."""
+        if not isinstance(self.low, Term) or not isinstance(self.high, Term):
+            return self.closed
+        return bool(approximately(self.high - self.low) <= abs(approximately(self.low)) * arb(2) ** -bits)
 
 
 class Ascent:
@@ -260,11 +266,3 @@ class Ascent:
         ):
             return values[-1]
         return add(*(entry * v[i] * v[j] for i, row in enumerate(matrix) for j, entry in enumerate(row)))
-
-
-def beyond(value: arb, margin: Fraction, side: int) -> Term:
-    """A short decimal beyond `value` on that side, by between one and two times the relative margin."""
-    exact = to_fraction(value.upper() if side > 0 else value.lower())
-    room = abs(exact) * margin or margin**2
-    unit = Fraction(10) ** math.floor((room.numerator.bit_length() - room.denominator.bit_length() - 1) * math.log10(2))
-    return num(side * math.ceil((side * exact + room) / unit) * unit)

@@ -17,6 +17,7 @@ from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
 from symgd.search.formulas import domains
+from symgd.search.formulas.composing import settle_by_composition
 from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.curvature_witnesses import Surveyor
 from symgd.search.formulas.recognising import FEW, Recogniser, is_small
@@ -85,6 +86,8 @@ def _at_size(search: Search, claim: IsConvex | AtMost[Beta], goal: Convex) -> Th
     quick = Recogniser(search, LIGHT, readings)
     if isinstance(claim, IsConvex) and (theorem := quick.by(claim, Bowl())) is not None:
         return theorem
+    if not isinstance(claim, IsConvex) and goal.variables[1:] and (theorem := settle_by_composition(search, claim)):
+        return theorem
     if len(goal.variables) <= FEW:
         return None
     from symgd.search.formulas.slices import Slicer  # It loads NumPy.
@@ -94,5 +97,7 @@ def _at_size(search: Search, claim: IsConvex | AtMost[Beta], goal: Convex) -> Th
     if (evidence := Slicer(search.budget, question, beta, suspects).witness()) is not None:
         return infer(Not(claim), Exceeded(evidence))
     if is_convex and (theorem := Recogniser(search, MEDIUM, readings).by(claim, Bowl())) is not None:
+        return theorem
+    if is_convex and (theorem := settle_by_composition(search, claim)) is not None:
         return theorem
     return search.by(claim, Bowl(), LIGHT) if len(goal.variables) > _MOST_SURVEYED else None

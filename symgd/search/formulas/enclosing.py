@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from symgd.algebra.normal import same
 from symgd.core.errors import Undecided
-from symgd.core.terms import ZERO, Term
+from symgd.core.terms import ZERO, Term, subterms
 from symgd.kernel.formulas.claims import Curved
 from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.curvature import (
@@ -24,13 +24,19 @@ from symgd.kernel.formulas.curvature import (
     constant_hessian,
     larger,
 )
-from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
+from symgd.kernel.formulas.semidefinite import LARGE, blocks, extreme_eigenvalue, rational
 from symgd.kernel.logic import AtLeast, AtMost, End
 from symgd.kernel.theorems import Rejected, Theorem, given, infer
-from symgd.search.effort import LIGHT, Report, Search
+from symgd.search.effort import HEAVY, LIGHT, Report, Search
+from symgd.search.formulas.composing import by_composition, textbook_bound
 from symgd.search.formulas.curvature_from_above import supremum
 from symgd.search.formulas.curvature_from_below import Estimate
-from symgd.search.formulas.eigenvalues import closed_eigenvalues
+from symgd.search.formulas.eigenvalues import around_largest, closed_eigenvalues
+
+_SHORT, _LONG = 40, 150
+"""Numbers of subterms: up to one a search may find a closed form, and from the other it is slow to start."""
+_LARGEST = 400_000
+"""The largest Hessian that is written out, as its entries times the subterms of f."""
 
 
 def suited(search: Search, constant: Constant) -> Constant:
@@ -79,20 +85,25 @@ def _parts(constant: Constant) -> list[Beta | Mu]:
 def _of_quadratic(search: Search, constant: Beta | Mu) -> list[Theorem]:
     question = Curvature.of(constant)
     with contextlib.suppress(Rejected, Undecided):
-        value = _largest_eigenvalue(question) * (1 if isinstance(constant, Beta) else -1)
+        low, high = _largest_eigenvalue(question)
+        values = (low, high) if isinstance(constant, Beta) else (-high, -low)
         room = search.insist(Curved(ZERO, ZERO, question.variables, question.domain))
         if room is not None and isinstance(room.rule, Restate):
-            ends = [search.insist_by(kind(constant, value), Quadratic(room.rule)) for kind in (AtLeast, AtMost)]
+            claims = AtLeast(constant, values[0]), AtMost(constant, values[1])
+            ends = [search.insist_by(claim, Quadratic(room.rule)) for claim in claims]
             return [end for end in ends if end is not None]
     return []
 
 
-def _largest_eigenvalue(question: Curvature) -> Term:
-    """Of a quadratic, and tidied if the kernel can see that to be the same."""
+def _largest_eigenvalue(question: Curvature) -> tuple[Term, Term]:
+    """Of a quadratic: twice, and tidied if the kernel can see that to be the same; or else a number on each side."""
     matrix, domain = constant_hessian(question), question.domain
+    if max(map(len, blocks(matrix)), default=0) > LARGE:
+        return around_largest(rational(matrix))
     top = extreme_eigenvalue(matrix, domain)
     values = None if top.op in ("num", "root") else closed_eigenvalues(matrix, domain)
-    return values[-1] if values and same(values[-1], top, domain) else top
+    top = values[-1] if values and same(values[-1], top, domain) else top
+    return top, top
 
 
 def _by_search(search: Search, constant: Beta | Mu, report: Report) -> list[Theorem]:
@@ -107,4 +118,18 @@ def _by_search(search: Search, constant: Beta | Mu, report: Report) -> list[Theo
         ]
         return [theorem for theorem in found if theorem]
 
-    return theorems(supremum(search, Curvature.of(constant), report=lambda estimate: report(theorems(estimate))))
+    return theorems(_estimate(search, Curvature.of(constant), lambda estimate: report(theorems(estimate))))
+
+
+def _estimate(search: Search, question: Curvature, report: Callable[[Estimate], None]) -> Estimate:
+    """A small function is searched first. A large one is read by its structure, and searched where that has a hope."""
+    count, size = len(question.variables), sum(1 for _ in subterms(question.f))
+    if count < 4 and (count == 1 or size <= _LONG):
+        return supremum(search, question, HEAVY, report, lambda: textbook_bound(search, question))
+    known = by_composition(search, question, report)
+    is_boxed = count <= 6 and all(question.domain.span(name).bounded for name in question.variables)
+    if known.closed or (count > 12 and known.is_tight()) or count**2 * size > _LARGEST:
+        return known
+    if not isinstance(known.high, Term) or ((is_boxed or count < 4) and not known.is_tight()):
+        return supremum(search, question, HEAVY, report, known)
+    return supremum(search, question, LIGHT, report, known) if size <= _SHORT else known

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -65,16 +65,21 @@ def enclose_function(search: Search, constant: Constant, report: Report = lambda
     return enclose_written(search, constant, report) if found is None else found
 
 
-def enclose_written(search: Search, constant: Constant, report: Report = lambda theorems: None) -> list[Theorem]:
+def enclose_written(
+    search: Search,
+    constant: Constant,
+    report: Report = lambda theorems: None,
+    enclose: Callable[[Search, Constant, Report], list[Theorem]] = enclose_constant,
+) -> list[Theorem]:
     if (f := constant.f).mean is None:
-        return enclose_constant(search, constant, report)
+        return enclose(search, constant, report)
 
     def lifted(theorems: list[Theorem]) -> list[Theorem]:
         return [of_sum(f, theorem) for theorem in theorems]
 
     if not can_be_written(f):
         return []
-    return lifted(enclose_constant(search, as_formula(constant), lambda theorems: report(lifted(theorems))))
+    return lifted(enclose(search, as_formula(constant), lambda theorems: report(lifted(theorems))))
 
 
 def settle_by_rows(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | None:

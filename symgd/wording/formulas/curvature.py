@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 from typing import Any
 
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.shortening import shortest
 from symgd.core.function import Function
-from symgd.core.terms import ZERO, Term, var
+from symgd.core.terms import ONE, ZERO, Term, subterms, var
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.formulas.curvature import (
     Beta,
@@ -23,15 +24,21 @@ from symgd.kernel.formulas.curvature import (
     Mu,
     Quadratic,
     Reached,
+    Rescaled,
+    Throughout,
     level,
 )
-from symgd.kernel.logic import AtMost, Compared
+from symgd.kernel.formulas.semidefinite import LARGE
+from symgd.kernel.logic import AtMost, Compared, End
 from symgd.kernel.theorems import Theorem
 from symgd.wording.decimals import decimal
 from symgd.wording.formulas.arguments import argument
 from symgd.wording.phrases import brief, curved_on, in_variables, place, shown, sparse_place, subject, vector
 from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, account, comparison, in_numbers, infinity, meaning, statement, symbol, words
+
+_LONG = 60
+"""From so many subterms on, a number is not worth simplifying."""
 
 
 @statement.register(IsConvex)
@@ -77,7 +84,7 @@ def _is_smooth(beta: Beta, claim: Compared[Any], width: int | None) -> Text:
     return say("{} is $β$-smooth{} for $β = {}${}", subject(f, width), in_variables(f, width), value, _scope(f, width))
 
 
-@words(Bowl, Reached, Quadratic)
+@words(Bowl, Reached, Quadratic, Throughout)
 def _end(theorem: Theorem, flip: int = 1) -> Account:
     """`flip` is -1 where a reader's f is the theorem's −f."""
     claim, rule = theorem.claim, theorem.rule
@@ -85,23 +92,46 @@ def _end(theorem: Theorem, flip: int = 1) -> Account:
         return Account(argument(theorem.premises[0]))
     (question, value), side = level(claim), flip if isinstance(claim.of, Beta) else -flip
     if isinstance(rule, Quadratic):
+        return Account([_of_constant_hessian(question, value, "largest" if side > 0 else "smallest")])
+    if isinstance(rule, Throughout):
+        what = "second derivative" if len(question.variables) == 1 else "Hessian"
+        places = joined(" or at ", (place(dict(point)) for point in rule.points))
         return Account(
-            [f"The Hessian is constant, and this is its {'largest' if side > 0 else 'smallest'} eigenvalue."]
+            [say("For each value of the parameters, the {} at {} reaches {}.", what, places, brief(side * value))]
         )
     if isinstance(rule, Reached):
         return Account([_bending(question, rule.evidence, side)])
     assert isinstance(value, Term)
     steps = argument(theorem.premises[0])
     opening = say("That is, $β/2·‖x‖² − f$ is convex, so no eigenvalue of the Hessian exceeds $β$.")
-    end = say("No eigenvalue of the Hessian is {} {}:", "above" if side > 0 else "below", brief(side * value, 50))
+    size = decimal(side * value, 12, side) if value.op == "num" and _is_long(value) else brief(side * value, 50)
+    end = say("No eigenvalue of the Hessian is {} {}:", "above" if side > 0 else "below", size)
     return Account([opening, *steps], as_end=[end, *indented(steps)])
+
+
+def _of_constant_hessian(question: Curvature, value: End, which: str) -> str:
+    if len(question.variables) > LARGE and isinstance(value, Term) and value.op == "num":
+        return f"The Hessian is constant, and its {which} eigenvalue was enclosed in exact and ball arithmetic."
+    return f"The Hessian is constant, and this is its {which} eigenvalue."
+
+
+@words(Rescaled)
+def _rescaled(theorem: Theorem) -> Account:
+    rule, constant, part = theorem.rule, theorem.claim.of, theorem.premises[0]
+    gain, ridge, name = rule.weight * rule.scale**2, rule.ridge(constant.f), symbol(constant)
+    steps = [say("is rescaled, which multiplies its {} by {}", name, brief(gain))] * (gain is not ONE)
+    steps += [say("is only shifted or has an affine term added")] * (gain is ONE and ridge is ZERO)
+    steps += [say("has a quadratic added, which adds {} to its {}", brief(ridge), name)] * (ridge is not ZERO)
+    told = account(part)
+    opening = say("In $f$, the function $g = {}$ {}. For $g$:", brief(rule.g.term, 50), joined(", and ", steps))
+    return Account([opening, *indented(told.as_end or told.lines)])
 
 
 @words(Larger)
 def _larger(theorem: Theorem) -> Account:
     parts = (
         _end(part, 1 if part.claim.of.f == theorem.claim.of.f else -1)
-        if isinstance(part.rule, Bowl | Reached | Quadratic)
+        if isinstance(part.rule, Bowl | Reached | Quadratic | Throughout)
         else _of_either(part, theorem.claim.of.f)
         for part in theorem.premises
     )
@@ -129,7 +159,7 @@ def _bending(question: Curvature, evidence: Evidence, flip: int) -> Text:
     if isinstance(evidence, Corner):
         return say("$f$ is not differentiable at {}: it has a kink or a jump there.", place(evidence.point))
     value = question.at_least(evidence)
-    amount = shown(shortest(flip * value)) if isinstance(value, Term) else infinity(flip * value)
+    amount = _amount(flip * value)
     if isinstance(evidence, Bend):
         return _at_point(question.variables, evidence, amount)
     a, b = evidence.ends()
@@ -142,6 +172,17 @@ def _bending(question: Curvature, evidence: Evidence, flip: int) -> Text:
     return say(
         "{}, the chord's midpoint lies {} {} the graph: a mean curvature of {}.", chord, shown(size), side, amount
     )
+
+
+def _amount(value: End) -> Text:
+    if not isinstance(value, Term):
+        return infinity(value)
+    return say("about ${}$", decimal(value, 10)) if _is_long(value) else shown(shortest(value))
+
+
+def _is_long(number: Term) -> bool:
+    parts = list(itertools.islice(subterms(number), _LONG))
+    return len(parts) == _LONG or any(t.op == "num" and t.value.denominator > 10**9 for t in parts)
 
 
 def _at_point(names: tuple[str, ...], bend: Bend, amount: Text) -> Text:

@@ -1,0 +1,220 @@
+"""The largest curvature of a function of many variables, from its structure and without its Hessian."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from flint import arb_mat
+
+from symgd.algebra.derivatives import hessian
+from symgd.algebra.points import sign
+from symgd.algebra.rings import Unwieldy
+from symgd.algebra.shortening import shortest
+from symgd.algebra.spectra import largest_eigenvalue
+from symgd.core.balls import precision
+from symgd.core.errors import SymgdError
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ONE, Term, add, summands
+from symgd.kernel.formulas.bends import Bend, Chord, Corner
+from symgd.kernel.formulas.claims import Convex, Matrix
+from symgd.kernel.formulas.curvature import Beta, Bowl, Curvature, Evidence, Exceeded, IsConvex, level
+from symgd.kernel.formulas.majorants import Majorised
+from symgd.kernel.formulas.semidefinite import blocks, extreme_eigenvalue, rational
+from symgd.kernel.logic import AtMost, Not, order_of
+from symgd.kernel.theorems import Rejected, Theorem, infer
+from symgd.search.climbing import beyond
+from symgd.search.effort import LIGHT, MEDIUM, Search
+from symgd.search.formulas.curvature_from_below import Estimate
+from symgd.search.formulas.domains import inside_point, simplified
+from symgd.search.formulas.eigenvalues import around_largest
+from symgd.search.formulas.layers import Layer
+from symgd.search.formulas.majorants import Majorant
+from symgd.search.formulas.templates import coefficients
+from symgd.search.sampling import BITS, Point, approximately, is_moderate
+
+_EXACT = 12
+"""Up to so many variables, an eigenvalue that is the answer is also sought in closed form."""
+
+
+def by_composition(search: Search, question: Curvature, report: Callable[[Estimate], None]) -> Estimate:
+    """The textbook's bound as the upper end, and the best of a few ascents as the lower."""
+    composer = _Composer(search, question, report)
+    with precision(BITS), suppress(SymgdError, Unwieldy, Rejected):
+        composer.run()
+    return composer.estimate
+
+
+def textbook_bound(search: Search, question: Curvature) -> Estimate:
+    """The upper end alone."""
+    composer = _Composer(search, question, lambda _: None)
+    with precision(BITS), suppress(SymgdError, Unwieldy, Rejected):
+        composer.from_above(Majorant(search, composer.simple))
+    return composer.estimate
+
+
+def settle_by_composition(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | None:
+    """The claim if the textbook's bound gives it, or its negation if an ascent passes β."""
+    question, beta = level(claim)
+    assert isinstance(beta, Term)
+    with precision(BITS), suppress(SymgdError, Unwieldy, Rejected):
+        composer = _Composer(search, question, lambda _: None)
+        majorant = Majorant(search, composer.simple)
+        if (rule := majorant.rule()) is not None and shows_at_most(search, question, rule, beta):
+            return search.by(claim, Bowl(), LIGHT)
+        composer.from_below(majorant)
+        if (evidence := composer.estimate.evidence) is not None:
+            return infer(Not(claim), Exceeded(evidence))
+    return None
+
+
+def bounding_matrix(majorant: Majorant, rule: Majorised) -> Matrix:
+    """The constant matrix that the rule puts above the Hessian."""
+    bowls = (weight * part for weight, _, bowl in rule.parts for part in summands(bowl))
+    return hessian(add(majorant.quadratic, *bowls), majorant.variables)
+
+
+def shows_at_most(search: Search, question: Curvature, rule: Majorised, beta: Term) -> bool:
+    """Whether the rule gives the search a theorem that the curvature is at most β."""
+    goal = question.at_most(beta)
+    convex = search.insist_by(Convex(goal.term, goal.variables, simplified(search, goal.domain)), rule, MEDIUM)
+    search.learn(*filter(None, [convex]))
+    return convex is not None and search.insist(goal, MEDIUM) is not None
+
+
+class _Composer:
+    def __init__(self, search: Search, question: Curvature, report: Callable[[Estimate], None]) -> None:
+        self.search, self.question, self.report = search, question, report
+        self.simple = replace(question, domain=simplified(search, question.domain))
+        self.estimate = Estimate()
+        self._simpler: Bend | None = None
+        """The best ascent's end, in short numbers."""
+        self.inside = dict(inside_point(self.simple.domain, question.variables) or ())
+
+    def run(self) -> None:
+        majorant = Majorant(self.search, self.simple)
+        is_bounded = all(self.simple.domain.span(name).bounded for name in self.question.variables)
+        if is_bounded and len({layer.shape.outer for layer in majorant.layers}) > 2:
+            self.from_above(Majorant(self.search, self.simple, quick=True))
+        rule = self.from_above(majorant)
+        self.from_below(majorant)
+        if rule is not None and self.estimate.is_tight() and not self.estimate.closed:
+            self._exactly(majorant, rule)
+
+    def from_below(self, majorant: Majorant) -> None:
+        if self.inside and self.question.f.free | self.question.domain.free <= set(self.question.variables):
+            self._from_layers(majorant)
+            if majorant.layers and not self.estimate.is_tight():
+                self._by_ascent(majorant)
+
+    def _update(self, **ends: object) -> None:
+        self.estimate = replace(self.estimate, **ends)  # type: ignore[arg-type]
+        self.report(self.estimate)
+
+    def from_above(self, majorant: Majorant) -> Majorised | None:
+        beta = None if (rule := majorant.rule()) is None else _ceiling(bounding_matrix(majorant, rule))
+        is_lower = beta is not None and order_of(beta, self.estimate.high) == 1
+        if rule and beta and is_lower and shows_at_most(self.search, self.question, rule, beta):
+            self._update(high=beta)
+        return rule
+
+    def _offer(self, evidence: Evidence) -> bool:
+        """Whether the kernel accepts the evidence. The lower end rises to what it shows."""
+        self.search.budget.check()
+        try:
+            value = self.question.at_least(evidence)
+        except Rejected:
+            return False
+        if isinstance(value, Term) and isinstance(high := self.estimate.high, Term):
+            gap = approximately(high) - approximately(value)
+            value = high if gap.contains(0) and sign(high - value) == 0 else value
+        if isinstance(value, Term) and value is not self.estimate.high:
+            if not is_moderate(size := approximately(value)):
+                return False
+            is_short = value.op == "num" and value.value.denominator < 10**9
+            value = value if is_short else beyond(size, Fraction(1, 10**15), -1)
+        if order_of(self.estimate.low, value) == 1:
+            self._update(low=value, evidence=evidence)
+        return True
+
+    def _from_layers(self, majorant: Majorant) -> None:
+        """What shows a layer to curve without bound, or most of all in a separable sum, shows the same of f."""
+        known = [(layer, found) for layer, found in majorant.peaks.items() if found.evidence is not None]
+        chosen = [pair for pair in known if pair[1].low == math.inf][:3]
+        if not chosen and majorant.is_separable and (matrix := hessian(majorant.quadratic, majorant.variables)):
+
+            def height(pair: tuple[Layer, Estimate]) -> float:
+                (layer, found), (name,) = pair, pair[0].term.free
+                slope, k = coefficients(layer.shape.forms[0], [name])[0][name], majorant.variables.index(name)
+                return float(approximately(layer.weight * slope**2 * found.low + matrix[k][k]))
+
+            chosen = sorted(known, key=height)[-1:]
+        for layer, found in chosen:
+            for evidence in _lifted(layer, found.evidence, self.inside):
+                if not self.estimate.closed:
+                    self._offer(evidence)
+
+    def _by_ascent(self, majorant: Majorant) -> None:
+        from symgd.search.formulas.ascent import Terrain
+
+        places = {layer: e.evidence.point[layer.shape.names[0]] for layer, e in majorant.peaks.items() if e.evidence}
+        far = {layer: substitute(x, dict.fromkeys(x.free, 40)) for layer, x in places.items()}
+        terrain = Terrain(self.search.budget, self.simple)
+        for x, direction in terrain.summits(far, self.inside)[:3]:
+            bend = terrain.bend(x, direction)
+            if any(self._offer(replace(bend, point=point)) for point in _towards(dict(bend.point), self.inside)):
+                self._simpler = terrain.bend(x, direction, 5)
+                return
+
+    def _exactly(self, majorant: Majorant, rule: Majorised) -> None:
+        """Where the bound is reached at a simple point, it is the answer."""
+        if (bend := self._simpler) is None:
+            return
+        if any(x.op != "num" or x.value.denominator > 64 for x in bend.point.values()):
+            return
+        self._offer(bend)
+        if not self.estimate.closed and len(self.question.variables) <= _EXACT:
+            value = self.question.at_least(evidence := Bend(bend.point))
+            top = extreme_eigenvalue(bounding_matrix(majorant, rule), self.simple.domain)
+            is_reached = isinstance(value, Term) and sign(top - value) == 0
+            if is_reached and shows_at_most(self.search, self.question, rule, top := shortest(top)):
+                self._update(low=top, high=top, evidence=evidence)
+
+
+def _ceiling(matrix: Matrix) -> Term | None:
+    """The largest eigenvalue of a constant matrix, or a number barely above it."""
+    entries = [entry for row in matrix for entry in row]
+    if all(entry.op == "num" for entry in entries):
+        return around_largest(rational(matrix))[1]
+    if any(entry.free for entry in entries):
+        return None
+    if all(len(block) == 1 for block in blocks(matrix)):
+        return max((row[i] for i, row in enumerate(matrix)), key=lambda entry: approximately(entry).mid())
+    return beyond(
+        largest_eigenvalue(arb_mat([list(map(approximately, row)) for row in matrix])), Fraction(1, 10**12), 1
+    )
+
+
+def _towards(point: Point, inside: Point) -> Iterator[Point]:
+    """The point, and then some that are off a kink or back within a curved edge."""
+    yield point
+    for share in (Fraction(1, 10**9), Fraction(1, 10), Fraction(1, 2), Fraction(9, 10), Fraction(999, 1000)):
+        yield {name: x + (inside[name] - x) * share for name, x in point.items()}
+
+
+def _lifted(layer: Layer, evidence: Evidence | None, inside: Point) -> Iterator[Evidence]:
+    """Evidence about the outer function of one form, as evidence in which one variable of the form moves."""
+    assert evidence is not None
+    (own,), (form,) = layer.shape.names, layer.shape.forms
+    slopes = coefficients(form, inside)[0]
+    for name in list(slopes)[:2]:
+        point = inside | {name: inside[name] + (evidence.point[own] - substitute(form, inside)) / slopes[name]}
+        if isinstance(evidence, Chord):
+            yield Chord(point, {name: evidence.step[own] / slopes[name]})
+        elif isinstance(evidence, Corner):
+            yield Corner(point, {name: evidence.direction[own] / slopes[name]}, evidence.offset)
+        else:
+            yield Bend(point, {name: ONE})
