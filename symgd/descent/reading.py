@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -25,6 +26,8 @@ _RUNG = 2
 class Reader:
     def __init__(self, gauge: Gauge) -> None:
         self._gauge, self._landscape = gauge, gauge.landscape
+        self._floats = cache(lambda rung: Compiled(gauge.landscape, on_mpfr(gauge.bits + EXTRA_BITS[rung])))
+        self._size = cache(partial(_size, gauge.landscape.term))
 
     def values(self, points: Points) -> list[Any]:
         """For points that are all in one arithmetic."""
@@ -33,9 +36,16 @@ class Reader:
             context = gmpy2.context(precision=gauge.bits)
             found = _each(gauge.fractions, "value", points)
             return [None if value is None else gmpy2.mpfr(value, 0, context) for value in found]
-        if kind is gmpy2.mpfr and self._is_polynomial:
-            return self._by_rounding(points)
-        compiled, accuracy = self._balls, gauge.accuracy
+        read = self._by_rounding if kind is gmpy2.mpfr and self._is_polynomial else self._by_balls
+        # The lower precision is quicker. The first and the last point show whether it is likely to be enough.
+        if self._landscape.columns or all(value is not None for value in read([points[0], points[-1]], 1)):
+            found = read(points, 1)
+            if self._landscape.columns or all(value is not None for value in found):
+                return found
+        return read(points, _RUNG)
+
+    def _by_balls(self, points: Points, rung: int) -> list[Any]:
+        compiled, accuracy = self._gauge.on(rung), self._gauge.accuracy
         with compiled.arithmetic.active():
             return [
                 ball.mid() if ball is not None and ball.rel_accuracy_bits() >= accuracy and ball.is_finite() else None
@@ -56,13 +66,14 @@ class Reader:
                 for slope in _each(self._balls, "gradient", _as_balls(points))
             ]
 
-    def _by_rounding(self, points: Points) -> list[Any]:
+    def _by_rounding(self, points: Points, rung: int) -> list[Any]:
         """Rounding moves a polynomial by a small multiple of its size with every sign made positive."""
-        with self._floats.arithmetic.active():
+        compiled = self._floats(rung)
+        with compiled.arithmetic.active():
             reach = magnitude(max(map(abs, chain.from_iterable(points))))
-            lost = _size(self._landscape.term, reach) + 2 * self._landscape.operations.bit_length() + 20
-            least = gmpy2.exp2(min(lost - EXTRA_BITS[_RUNG], 300))
-            found = _each(self._floats, "value", points)
+            lost = self._size(reach) + 2 * self._landscape.operations.bit_length() + 20
+            least = gmpy2.exp2(min(lost - EXTRA_BITS[rung], 300))
+            found = _each(compiled, "value", points)
             return [value if lost < 300 and value is not None and abs(value) > least else None for value in found]
 
     @cached_property
@@ -78,16 +89,14 @@ class Reader:
     def _balls(self) -> Compiled:
         return self._gauge.on(1 if self._landscape.columns else _RUNG)
 
-    @cached_property
-    def _floats(self) -> Compiled:
-        return Compiled(self._landscape, on_mpfr(self._gauge.bits + EXTRA_BITS[_RUNG]))
-
 
 def _each(compiled: Compiled, name: str, points: Points) -> list[Any]:
     try:
         function = getattr(compiled, name)
     except FAILURES:  # The arithmetic cannot hold a constant.
         return [None] * len(points)
+    with suppress(*FAILURES):
+        return list(map(function, points))
     results = []
     for point in points:
         try:
