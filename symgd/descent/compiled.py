@@ -68,6 +68,8 @@ class Compiled:
         self.cells = cells or Cells(landscape, arithmetic)
         self.coordinates = [f"x{k}" for k in range(len(landscape.variables))]
         """The registers that hold the point."""
+        self.fused: tuple[object, Callable[..., Any]] | None = None
+        """A plan, and the whole loop that was written for it."""
 
     def writer(self) -> Writer:
         """A function body that begins by unpacking `point`."""

@@ -24,7 +24,7 @@ from symgd.descent.numbers import SPARE_BITS, binary, magnitude, reals
 from symgd.descent.progress import Progress, reporting
 from symgd.descent.sizes import Backtracking, Fixed, Stuck
 from symgd.descent.stepping import FINE, Plan, Stepper
-from symgd.descent.ties import Close, pinned, watchful
+from symgd.descent.ties import Close, Watch, pinned
 from symgd.descent.trace import Trace
 
 Loop: TypeAlias = Generator[None, None, bool]
@@ -35,7 +35,7 @@ _HIGHEST = 5
 _TURNS = 32
 """The stepper's steps between pauses."""
 _SOON = 256
-"""A loop that twice stops within so many steps is short of precision."""
+"""A loop that three times stops within so many steps is short of precision."""
 
 
 def descend(trace: Trace, plan: Plan, progress: Progress | None) -> str:
@@ -83,6 +83,7 @@ class _Driver:
         self._stepper = Stepper(trace, plan, rung)
         self._landscape = self._stepper.gauge.landscape
         self._on_mpfr = trace.engine != "mpmath" and suits_mpfr(self._landscape)
+        self._latest: tuple[object, Compiled, Watch] | None = None
 
     def run(self) -> str:
         trace, plan, stepper = self._trace, self._plan, self._stepper
@@ -102,7 +103,7 @@ class _Driver:
                 else:
                     sound = self._in_floats(stepper.gauge)
                     brief = brief + 1 if trace.steps - before < _SOON else 0
-                    short, self._on_mpfr = not sound or brief > 1, False
+                    short, self._on_mpfr = not sound or brief > 2, False
                 # A loop that gets nowhere is tried ever more rarely.
                 idle = trace.steps - before <= 2 * trace.mixed and (trace.mixed or before not in trace.known)
                 pause = 2 * pause if idle else 1
@@ -144,12 +145,7 @@ class _Driver:
         """False if steps had to be taken back."""
         trace, stepper = self._trace, self._stepper
         bits = trace.bits + EXTRA_BITS[stepper.rung]
-        if trace.engine == "mpmath" or self._on_mpfr:
-            compiled = Compiled(gauge.landscape, on_mpfr(bits) if self._on_mpfr else on_mpmath(bits))
-        else:
-            compiled = gauge.on(stepper.rung)
-        if not isinstance(self._plan.sizes, Backtracking):
-            compiled = Compiled(gauge.landscape, watchful(compiled.arithmetic, stepper.tie_bits), compiled.cells)
+        compiled = self._compiled(gauge, bits)
 
         def sound(steps: range) -> bool:
             if self._plan.stop and stepper.rung < _HIGHEST and self._has_stalled(steps[-1], bits):
@@ -162,6 +158,22 @@ class _Driver:
                 compiled, compiled.arithmetic.converted(trace.held(trace.steps)), self._plan.max_steps, sound
             )
         return False
+
+    def _compiled(self, gauge: Gauge, bits: int) -> Compiled:
+        """A loop often goes on in the arithmetic in which it stopped, and need not be written again."""
+        key = gauge, bits, self._on_mpfr, self._stepper.tie_bits
+        if self._latest is None or self._latest[0] != key:
+            if self._trace.engine == "mpmath" or self._on_mpfr:
+                compiled = Compiled(gauge.landscape, on_mpfr(bits) if self._on_mpfr else on_mpmath(bits))
+            else:
+                compiled = gauge.on(self._stepper.rung)
+            watch = Watch(compiled.arithmetic, self._stepper.tie_bits)
+            if not isinstance(self._plan.sizes, Backtracking):
+                compiled = Compiled(gauge.landscape, watch.arithmetic, compiled.cells)
+            self._latest = key, compiled, watch
+        _, compiled, watch = self._latest
+        watch.forget()
+        return compiled
 
     def _has_stalled(self, t: int, bits: int) -> bool:
         """Whether step t was all but lost to rounding."""
@@ -248,7 +260,9 @@ def _plain(compiled: Compiled, trace: Trace, plan: Plan, point: list[Any], last:
 
 def _fused(compiled: Compiled, trace: Trace, plan: Plan, point: list[Any], last: int, stride: int) -> Loop:
     """Each turn tests the newest point and adds the next, so the last one added stays only if a rule fires on it."""
-    loop, first, fired = _write_fused(compiled, plan, trace.gauge.accuracy), trace.steps, None
+    if compiled.fused is None or compiled.fused[0] is not plan:
+        compiled.fused = plan, _write_fused(compiled, plan, trace.gauge.accuracy)
+    loop, first, fired = compiled.fused[1], trace.steps, None
     strides = (repeat(None, turns) for turns in _strides(last - first + 1, stride))
     try:
         fired = yield from loop(point, trace.numbers, trace.kept, strides)

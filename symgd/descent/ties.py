@@ -34,12 +34,26 @@ class Close(Exception):
     """The rounding of earlier steps may decide this one."""
 
 
-def watchful(arithmetic: Arithmetic, bits: int) -> Arithmetic:
-    """The same, but failing where a test comes 2^bits times nearer to 0 than it has been."""
-    gap, margin, one = (arithmetic.load((1, -k)) for k in (bits, 4, 0))
+class Watch:
+    """An arithmetic like the given one, but failing where a test comes 2^bits times nearer to 0 than it has been."""
 
-    def watch() -> Callable[[Any], Any]:
-        high, low, still = float("inf"), float("-inf"), arithmetic.balls
+    def __init__(self, arithmetic: Arithmetic, bits: int) -> None:
+        self.arithmetic = replace(arithmetic, watch=self._test)
+        self._constants = [arithmetic.load((1, -k)) for k in (bits, 4, 0)]
+        self._memories: list[Callable[[], None]] = []
+
+    def forget(self) -> None:
+        """Start afresh, as if no test had been met."""
+        for forget in self._memories:
+            forget()
+
+    def _test(self) -> Callable[[Any], Any]:
+        gap, margin, one = self._constants
+        high, low, still = blank = float("inf"), float("-inf"), self.arithmetic.balls
+
+        def forget() -> None:
+            nonlocal high, low, still
+            high, low, still = blank
 
         def settle(value: Any) -> Any:
             nonlocal high, low, still
@@ -55,9 +69,8 @@ def watchful(arithmetic: Arithmetic, bits: int) -> Arithmetic:
             low = -high
             return value
 
+        self._memories.append(forget)
         return settle
-
-    return replace(arithmetic, watch=watch)
 
 
 def tied(wide: Sequence[arb], tests: Iterable[Term], variables: Sequence[str], bits: int) -> list[Term]:

@@ -168,6 +168,8 @@ class Writer:
             scale, register = self._signed_sum(group)
             product = self.times(register, num(abs(scale / pivot)))
             total = self.assign(f"{total} {'+' if scale / pivot > 0 else '-'} {product}")
+        if offset is not ZERO and pivot == -1:
+            return _UNIT, self.assign(f"{self.constant(offset)} - {total}")
         if offset is not ZERO:
             total = self.assign(f"{total} + {self.constant(offset * (1 / pivot))}")
         return pivot, total
