@@ -13,7 +13,7 @@ from symgd.algebra.rings import Unwieldy, orientation, with_merged_exponentials
 from symgd.core.atoms import apply, exp
 from symgd.core.domain import Domain
 from symgd.core.matrices import indexed
-from symgd.core.matrices.formula import guards_nothing
+from symgd.core.matrices.formula import guards_nothing, is_whole_power
 from symgd.core.matrices.indexed import delta, dimension, indices, opened, parted, renamed, rewritten, summed
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, branch, factors, mul, power, split_coefficient, split_power, summands
@@ -27,20 +27,30 @@ _MAX_CANCELLATIONS = 24
 class Algebra:
     """Normal forms on one domain of the scalars. Past a counted amount of work, it raises `Unwieldy`."""
 
-    def __init__(self, domain: Domain, depth: int = 0) -> None:
-        self.domain = domain
+    def __init__(self, domain: Domain, depth: int = 0, cancels: bool = True) -> None:
+        """Unless it `cancels`, it leaves M M⁻¹ in sums, and the brackets in a product then make no difference."""
+        self.domain, self._cancels = domain, cancels
         self._known: dict[Term, tuple[Term, int]] = {}
         self._work, self._depth = 0, depth
 
     def normal(self, term: Term) -> Term:
         """The same scalar operations, on atoms in normal form."""
 
-        steps = dict.fromkeys(indexed.OPS, self._atom) | {"if": self._choice, "sign": self._sign}
+        steps = dict.fromkeys(indexed.OPS, self._atom) | {"if": self._choice, "sign": self._sign, "log": self._log}
         return transform(term, lambda t: steps[t.op](t) if t.op in steps else None)
 
     def _sign(self, term: Term) -> Term:
         inside = add(*monomials(self.normal(term.args[0]), (), self.domain))
         return orientation(inside) * apply("sign", orientation(inside) * inside)
+
+    def _log(self, term: Term) -> Term | None:
+        """log |tⁿ·u| = n·log |t| + log |u|, if n is not 0. Scalar algebra knows this only for a positive t."""
+        if term.args[0].op != "abs":
+            return None
+        parts = factors(self.normal(term.args[0].args[0]))
+        powers = [f for f in parts if is_whole_power(f, self.domain) and plainly(f.args[1], "!=", self.domain)]
+        pairs = [*(f.args for f in powers), (mul(*(f for f in parts if f not in powers)), ONE)]
+        return add(*(k * apply("log", apply("abs", base)) for base, k in pairs)) if powers else None
 
     def _choice(self, term: Term) -> Term | None:
         """A choice between two terms that are defined everywhere, through a step that is 1 where a test is positive."""
@@ -67,14 +77,14 @@ class Algebra:
         if atom.op not in ("sum", "det", "inverse"):
             return indexed.with_body(atom, lambda body: factored(self.normal(body), self.domain))
         if atom not in self._known:
-            self._known |= Algebra._worked_out(atom, self.domain, self._depth)
+            self._known |= Algebra._worked_out(atom, self.domain, self._depth, self._cancels or atom.op != "sum")
         return self._known[atom][0]
 
     @staticmethod
     @lru_cache(maxsize=4096)
-    def _worked_out(atom: Term, domain: Domain, depth: int) -> dict[Term, tuple[Term, int]]:
+    def _worked_out(atom: Term, domain: Domain, depth: int, cancels: bool) -> dict[Term, tuple[Term, int]]:
         """The normal form of an atom and of each met on the way, with its work, which counts even when remembered."""
-        (over, body), own = opened(atom), Algebra(domain, depth)
+        (over, body), own = opened(atom), Algebra(domain, depth, cancels)
         body = own.normal(body)
         result = own.sum(body, over) if atom.op == "sum" else own._square(atom, over[0], over[1], body)
         return own._known | {atom: (result, own._work)}
@@ -142,7 +152,7 @@ class Algebra:
                 more, body = opened(base, monomial, *over)
                 rest = mul(power(base, k - 1), *(f for f in factors(monomial) if split_power(f)[0] is not base))
                 return self._sum_of_product(with_merged_exponentials(rest * body), over + more)
-        if (shorter := self._cancelled(monomial, over)) is not None:
+        if self._cancels and (shorter := self._cancelled(monomial, over)) is not None:
             return shorter
         groups = _components(inside, over)
         sums = (self._labelled(mul(*group), at) if group else indexed.size(dimension(at[0])) for group, at in groups)

@@ -23,7 +23,6 @@ from symgd.core.matrices.indexed import (
     opened,
     outside_sums,
     renamed,
-    rewritten,
     summed,
 )
 from symgd.core.matrices.shapes import Shape
@@ -47,7 +46,9 @@ from symgd.kernel.matrices.convexity import ConvexPiece
 from symgd.kernel.matrices.questions import PinnedValues
 from symgd.kernel.theorems import Claim, Rejected, Rule, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
+from symgd.search.matrices import determinants, inverses
 from symgd.search.matrices.kinks import by_cases, with_signs
+from symgd.search.matrices.words import stored
 
 _MAX_MATRICES = 6
 _MAX_PLACINGS = 16
@@ -62,6 +63,8 @@ def rules(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield AsNumbers()
     else:
         yield from _signs(goal, search)
+    if search.effort is not LIGHT and relation in ("==", "!="):
+        yield from inverses.cases(goal)
     yield from pinning(goal, term)
 
 
@@ -82,11 +85,6 @@ def first_by(search: Search, goal: Claim, rule: Rule, step: Rule) -> bool:
     return False
 
 
-def stored(term: Term) -> Term:
-    """A normal form as a certificate may hold it: with no inverse marked as symmetric."""
-    return rewritten(term, lambda _: None)
-
-
 def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     term, setting = goal.condition.term, goal.setting
     yield NormalEntries()
@@ -97,6 +95,10 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         rule = Multiplied(determinant(row, column, cell(matrix, column, row)) if transpose else matrix, i)
         if dimension(i) == dimension(matrix.args[0]) and first_by(search, goal, rule, NormalEntries()):
             yield rule
+    if determinants.has_sum(term):
+        yield from determinants.identities(goal, search)
+    if inverses.has_inverse_of_sum(term):
+        yield from inverses.identities(goal, search)
     if search.effort is not LIGHT:
         yield AsNumbers(placed(goal, True), True)
 
@@ -137,6 +139,10 @@ def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield SummedLast(tuple(range(len(opened(term)[0]))))
     if relation == "!=":
         yield from _diagonals(goal, search)
+    if relation == "!=" and term.op == "det" and not indices(term) and _regular(goal.setting):
+        yield from inverses.regularity(goal, search)
+    if not indices(term):
+        yield from determinants.signs(goal, search)
 
 
 def placed(goal: AtEveryIndex, normal: bool) -> tuple[Condition, ...]:

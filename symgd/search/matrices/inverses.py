@@ -1,0 +1,184 @@
+"""Identities with inverses, and the inverse of a sum, from the relations among the inverses that are known to exist."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from symgd.algebra.matrices.normal import standard
+from symgd.algebra.matrices.scalars import plainly
+from symgd.core.conditions import Condition
+from symgd.core.matrices.indexed import (
+    atoms,
+    cell,
+    delta,
+    determinant,
+    dimension,
+    entry,
+    fresh,
+    indices,
+    inverse,
+)
+from symgd.core.matrices.shapes import DEFINITE, Shape
+from symgd.core.matrices.values import parts, pinned
+from symgd.core.terms import ONE, Term, subterms, var
+from symgd.kernel.matrices.conditions import AsNumbers, AtEveryIndex, EqualParts, RegularProduct, numbered
+from symgd.kernel.matrices.identities import Multiples, ZeroOrNot
+from symgd.kernel.theorems import Rule
+from symgd.search.effort import LIGHT, Search
+from symgd.search.matrices.ideals import Ideal, Multiple, Relation
+from symgd.search.matrices.words import Alphabet, Polynomial, stored
+
+_MOST_GIVEN, _MOST_REPLACED = 12, 12
+
+
+class Inverses:
+    """The letters of a goal and of the matrices that its setting makes invertible."""
+
+    def __init__(self, goal: AtEveryIndex, search: Search) -> None:
+        self.goal, self.search, self.setting = goal, search, goal.setting
+        self.alphabet = Alphabet(goal.setting.domain)
+        self.is_nonzero: Callable[[Term], bool] = cache(self._is_nonzero)
+        self._sides: dict[Relation, str] = {}
+        """The size of each relation M·M⁻¹ − I. Any other holds as soon as it is multiplied out."""
+        given = (c.term for c in self.setting.given if c.relation in (">", "!=") and not c.when)
+        regular = [t for t in dict.fromkeys(given) if t.op == "det" and not indices(t)][:_MOST_GIVEN]
+        for name, shape in self.setting.shapes:
+            if shape.kind == DEFINITE and name in goal.condition.term.free:
+                regular.append(determinant(*shape.indices, entry(name, *shape.indices, kind=shape.kind)))
+        for matrix in regular:
+            row, column = Shape(*[dimension(matrix.args[0])] * 2).indices
+            self.alphabet.polynomial(inverse(row, column, cell(matrix, row, column), row, column), row, column)
+
+    def _is_nonzero(self, term: Term) -> bool:
+        if term.op == "num" or plainly(term, "!=", self.setting.domain):
+            return True
+        own = {*atoms(standard(term, self.setting.domain))}
+        given = (c for c in self.setting.given if not indices(c.term) and not c.when)
+        facts = [c for c in given if {*atoms(standard(c.term, self.setting.domain))} <= own]
+        theorem = facts and self.search.by(self.setting.holds(term, "!="), AsNumbers(tuple(facts), True), LIGHT)
+        if theorem:
+            self.search.learn(theorem)
+        return bool(theorem)
+
+    def ideal(self, *matrices: Polynomial, unknown: int | None = None) -> Ideal:
+        """The relations that are linked to these matrices by the letters that they share."""
+        alphabet, scalars = self.alphabet, list(self._scalars())
+        sums = (k for k, matrix in alphabet.inverted.items() if len(matrix) > 1 or any(len(w) > 1 for w in matrix))
+
+        def bulk(k: int) -> tuple[int, int, int]:
+            return len(list(subterms(alphabet.letters[k].term))), min(k, alphabet.flipped[k]), k
+
+        ranks = {k: rank for rank, k in enumerate(sorted(sums, key=bulk))}
+        ranks |= {} if unknown is None else {unknown: len(ranks)}
+        # The letter to get rid of first must not come back inside a scalar.
+        top = {k for first in list(ranks)[-1:] for k in (first, alphabet.flipped[first])}
+        waiting = [r for r in scalars if top.isdisjoint(max(r.polynomial))] + list(self._products())
+        ideal = Ideal(alphabet, ranks, self.is_nonzero, self.search.budget)
+        seen, linked = {k for matrix in matrices for word in matrix for k in word}, []
+        while more := [r for r in waiting if any(k in seen for word in r.polynomial for k in word)]:
+            seen.update(k for relation in more for word in relation.polynomial for k in word)
+            waiting, linked = [r for r in waiting if r not in more], linked + more
+        ideal.add(sorted(linked, key=lambda relation: max(map(ideal.order, relation.polynomial))))
+        return ideal
+
+    def _scalars(self) -> Iterator[Relation]:
+        """That a word such as vᵀA⁻¹u is a number, which commutes with everything."""
+        alphabet = self.alphabet
+        terms = (self.goal.condition.term, *(c.term for c in self.setting.given))
+        for total in atoms(*(standard(t, self.setting.domain) for t in terms if not indices(t) and t.op != "det")):
+            word = alphabet.scalar(total) if total.op == "sum" else None
+            for way in dict.fromkeys((word, alphabet.transposed_word(word))) if word else ():
+                yield Relation({way: ONE, (): -stored(total)})
+
+    def _products(self) -> Iterator[Relation]:
+        alphabet = self.alphabet
+        for pair in alphabet.reciprocals():
+            yield Relation({pair: ONE, (): -ONE})
+        for k, matrix in list(alphabet.inverted.items()):
+            for sides in ((matrix, {(k,): ONE}), ({(k,): ONE}, matrix)):
+                relation = Relation(alphabet.product(*sides) | {(): -ONE})
+                self._sides[relation] = alphabet.letters[k].shape.dimensions[0]
+                yield relation
+
+    @property
+    def steps(self) -> int:
+        return 3 * self.search.effort.fuel
+
+    def as_rule(self, ideal: Ideal, multiples: list[Multiple], row: Term | None, column: Term | None) -> Multiples:
+        """That a sum of multiples of relations has the entry 0."""
+        found, write = [], self.alphabet.entry
+        for weight, before, relation, after in ideal.in_given(multiples):
+            if relation in self._sides:
+                i, j = fresh([self._sides[relation]] * 2, *filter(None, (row, column)))
+                factor = write({before: weight}, row, i) * write({after: ONE}, j, column)
+                found.append((factor, write(relation.polynomial, i, j), (i, j)))
+        return Multiples(tuple(found))
+
+
+def has_inverse_of_sum(term: Term) -> bool:
+    return any(t.op == "inverse" and t.args[2].op != "entry" for t in subterms(term))
+
+
+def identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
+    """A matrix or a vector may reduce to 0. In any other formula, inverses are written through simpler ones."""
+    term, known = goal.condition.term, Inverses(goal, search)
+    alphabet, free = known.alphabet, indices(term)
+    inner = [t for t in dict.fromkeys(parts(term)) if t.op == "inverse" and not indices(t.args[2])]
+    matrices = [_square(alphabet, t) for t in inner]
+    row, column = (*free, None, None)[:2]
+    wholes = [alphabet.polynomial(term, row, column)] if 1 <= len(free) <= 2 else []
+    ideal = known.ideal(*wholes, *matrices)
+    if not (wholes and not ideal.reduced(wholes[0])[0]):
+        ideal.complete(known.steps, lambda: bool(wholes) and not ideal.reduced(wholes[0])[0])
+    for whole in wholes:
+        rest, multiples = ideal.reduced(whole)
+        if not rest:
+            yield known.as_rule(ideal, multiples, row, column)
+    pairs: list[tuple[Term, Term]] = []
+    for atom, matrix in reversed(list(zip(inner, matrices, strict=True))):
+        rest, multiples = ideal.reduced(matrix)
+        if not any(k in ideal.ranks and (k,) in ideal.rules for word in matrix for k in word):
+            continue
+        i, j = Shape(*[dimension(atom.args[0])] * 2).indices
+        for ends_ in ((i, j), (j, i), (i, i)):
+            old = numbered(Condition(inverse(i, j, cell(atom, i, j), *ends_), "==")).term
+            if old in (numbered(Condition(t, "==")).term for t in inner) and old not in dict(pairs):
+                new = alphabet.entry(rest, *old.args[3:])
+                rule = known.as_rule(ideal, multiples, *old.args[3:])
+                if theorem := search.by(goal.setting.holds(old - new, "=="), rule, search.effort):
+                    search.learn(theorem)
+                    pairs.append((old, new))
+    if pairs:
+        yield EqualParts(tuple(pairs[:_MOST_REPLACED]))
+
+
+def cases(goal: AtEveryIndex) -> Iterator[Rule]:
+    """A scalar that weights a matrix in an inverse can be divided by, once it is known not to be 0."""
+    term, domain = goal.condition.term, goal.setting.domain
+    inside = frozenset().union(*(t.args[2].free for t in subterms(term) if t.op in ("inverse", "det")))
+    for name, shape in goal.setting.shapes:
+        if name in inside and not shape.dimensions and name not in pinned(domain):
+            if not plainly(var(name), "!=", domain):
+                yield ZeroOrNot(name)
+                return
+
+
+def _square(alphabet: Alphabet, atom: Term) -> Polynomial:
+    """The inverse of the matrix in a determinant or an inverse."""
+    i, j = Shape(*[dimension(atom.args[0])] * 2).indices
+    return alphabet.polynomial(inverse(i, j, cell(atom, i, j), i, j), i, j)
+
+
+def regularity(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
+    """Suppose that a matrix has an inverse, and solve for it. The kernel then multiplies the two."""
+    known, side = Inverses(goal, search), dimension(goal.condition.term.args[0])
+    alphabet, (i, j) = known.alphabet, Shape(side, side).indices
+    matrix = alphabet.polynomial(cell(goal.condition.term, i, j), i, j)
+    unknown = alphabet.place(entry("~", i, j), i, j)
+    alphabet.inverted[unknown] = matrix
+    ideal = known.ideal(matrix, unknown=unknown)
+    ideal.complete(0 if (unknown,) in ideal.rules else known.steps, lambda: (unknown,) in ideal.rules)
+    if (unknown,) in ideal.rules:
+        beside, one = alphabet.entry(ideal.reduced({(unknown,): ONE})[0], i, j), determinant(i, j, delta(i, j))
+        yield RegularProduct(determinant(i, j, beside), one, one)
