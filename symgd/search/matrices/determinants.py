@@ -164,7 +164,7 @@ class _Rewriting:
         for is_left in (True, False):
             outer = {word[:1] if is_left else word[-1:] for word in matrix}
             for factor, undoing, k in self.units if len(matrix) > 1 else ():
-                is_part = factor.keys() < matrix.keys() if len(factor) > 1 else factor.keys() <= outer
+                is_part = factor.keys() < matrix.keys() or (len(factor) == 1 and factor.keys() <= outer)
                 if is_part and alphabet.letters[k].shape.rows == side:
                     product = alphabet.product(*((undoing, matrix) if is_left else (matrix, undoing)))
                     yield _Form(side, self.ideal.reduced(product)[0], form, factor, is_left)

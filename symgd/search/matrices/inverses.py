@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import islice
 
-from symgd.algebra.matrices.normal import standard
+from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import plainly
 from symgd.core.conditions import Condition
 from symgd.core.matrices.indexed import (
@@ -22,14 +23,20 @@ from symgd.core.matrices.indexed import (
 from symgd.core.matrices.shapes import DEFINITE, Shape
 from symgd.core.matrices.values import parts, pinned
 from symgd.core.terms import ONE, Term, subterms, var
-from symgd.kernel.matrices.conditions import AsNumbers, AtEveryIndex, EqualParts, RegularProduct, numbered
+from symgd.kernel.matrices.conditions import (
+    AtEveryIndex,
+    EqualParts,
+    NormalEntries,
+    RegularProduct,
+    numbered,
+)
 from symgd.kernel.matrices.identities import Multiples, ZeroOrNot
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import LIGHT, Search
 from symgd.search.matrices.ideals import Ideal, Multiple, Relation
 from symgd.search.matrices.words import Alphabet, Polynomial, stored
 
-_MOST_GIVEN, _MOST_REPLACED = 12, 12
+_MOST_GIVEN, _MOST_REPLACED, _MOST_SCALARS = 12, 12, 24
 
 
 class Inverses:
@@ -53,13 +60,9 @@ class Inverses:
     def _is_nonzero(self, term: Term) -> bool:
         if term.op == "num" or plainly(term, "!=", self.setting.domain):
             return True
-        own = {*atoms(standard(term, self.setting.domain))}
-        given = (c for c in self.setting.given if not indices(c.term) and not c.when)
-        facts = [c for c in given if {*atoms(standard(c.term, self.setting.domain))} <= own]
-        theorem = facts and self.search.by(self.setting.holds(term, "!="), AsNumbers(tuple(facts), True), LIGHT)
-        if theorem:
-            self.search.learn(theorem)
-        return bool(theorem)
+        if not any(c.term.free & term.free for c in self.setting.given):
+            return False
+        return bool(self.search.prove(self.setting.holds(term, "!="), LIGHT))
 
     def ideal(self, *matrices: Polynomial, unknown: int | None = None) -> Ideal:
         """The relations that are linked to these matrices by the letters that they share."""
@@ -83,13 +86,20 @@ class Inverses:
         return ideal
 
     def _scalars(self) -> Iterator[Relation]:
-        """That a word such as vᵀA⁻¹u is a number, which commutes with everything."""
+        """That words such as vᵀu and vᵀA⁻¹u are numbers, which commute with everything."""
         alphabet = self.alphabet
-        terms = (self.goal.condition.term, *(c.term for c in self.setting.given))
-        for total in atoms(*(standard(t, self.setting.domain) for t in terms if not indices(t) and t.op != "det")):
-            word = alphabet.scalar(total) if total.op == "sum" else None
-            for way in dict.fromkeys((word, alphabet.transposed_word(word))) if word else ():
-                yield Relation({way: ONE, (): -stored(total)})
+        inside = dict.fromkeys(k for matrix in alphabet.inverted.values() for word in matrix for k in word)
+        vectors = [k for k in inside if not alphabet.letters[k].shape.columns]
+        middles = [(), *((k,) for k in (*alphabet.inverted, *(k for k, _ in alphabet.reciprocals())))]
+        words = [(alphabet.flipped[v], *middle, u) for v in vectors for middle in middles for u in vectors]
+        weights = [weight for matrix in alphabet.inverted.values() for weight in matrix.values()]
+        given = (c.term for c in self.setting.given if not indices(c.term) and c.term.op != "det")
+        for total in atoms(*weights, *(standard(t, self.setting.domain) for t in given)):
+            if total.op == "sum" and (word := alphabet.scalar(total)):
+                words += [word, alphabet.transposed_word(word)]
+        for word in islice(filter(alphabet.fits, dict.fromkeys(reversed(words))), _MOST_SCALARS):
+            number = Algebra(self.setting.domain, cancels=False).normal(alphabet.entry({word: ONE}, None, None))
+            yield Relation({word: ONE, (): -stored(number)})
 
     def _products(self) -> Iterator[Relation]:
         alphabet = self.alphabet
@@ -128,13 +138,15 @@ def identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     matrices = [_square(alphabet, t) for t in inner]
     row, column = (*free, None, None)[:2]
     wholes = [alphabet.polynomial(term, row, column)] if 1 <= len(free) <= 2 else []
-    ideal = known.ideal(*wholes, *matrices)
+    form = {} if free else alphabet.forms(term)
+    ideal = known.ideal(*wholes, form, *matrices)
     if not (wholes and not ideal.reduced(wholes[0])[0]):
         ideal.complete(known.steps, lambda: bool(wholes) and not ideal.reduced(wholes[0])[0])
     for whole in wholes:
         rest, multiples = ideal.reduced(whole)
         if not rest:
             yield known.as_rule(ideal, multiples, row, column)
+    yield from _linear(known, ideal, form)
     pairs: list[tuple[Term, Term]] = []
     for atom, matrix in reversed(list(zip(inner, matrices, strict=True))):
         rest, multiples = ideal.reduced(matrix)
@@ -158,10 +170,20 @@ def cases(goal: AtEveryIndex) -> Iterator[Rule]:
     term, domain = goal.condition.term, goal.setting.domain
     inside = frozenset().union(*(t.args[2].free for t in subterms(term) if t.op in ("inverse", "det")))
     for name, shape in goal.setting.shapes:
-        if name in inside and not shape.dimensions and name not in pinned(domain):
-            if not plainly(var(name), "!=", domain):
-                yield ZeroOrNot(name)
-                return
+        is_open = name in inside and not shape.dimensions and name not in pinned(domain)
+        if is_open and not plainly(var(name), "!=", domain):
+            yield ZeroOrNot(name)
+            return
+
+
+def _linear(known: Inverses, ideal: Ideal, form: Polynomial) -> Iterator[Rule]:
+    """A scalar without the multiples of relations in its terms xᵀMy, if the normal form shows the rest to be 0."""
+    rest, multiples = ideal.reduced(form)
+    alphabet, search = known.alphabet, known.search
+    left = known.goal.condition.term - alphabet.entry(form, None, None) + alphabet.entry(rest, None, None)
+    if multiples and (theorem := search.by(known.setting.holds(left, "=="), NormalEntries(), search.effort)):
+        search.learn(theorem)
+        yield Multiples((*known.as_rule(ideal, multiples, None, None).parts, (ONE, left, ())))
 
 
 def _square(alphabet: Alphabet, atom: Term) -> Polynomial:

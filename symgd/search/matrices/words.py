@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeAlias
 
 from symgd.algebra.matrices.normal import Algebra
@@ -96,6 +97,20 @@ class Alphabet:
                 if (word := self._path(rest, i, None)) is not None and not rest:
                     return self.place(vector, None, i), *word
         return None
+
+    def forms(self, term: Term) -> Polynomial:
+        """Those terms of a scalar that are multiples of some xᵀMy with an inverse in M, each turned in one way."""
+        found = []
+        for part in monomials(Algebra(self.domain, cancels=False).normal(term), (), self.domain):
+            sums = ((f, self.scalar(f)) for f in factors(part) if f.op == "sum")
+            for total, word in sums:
+                if word and any(k in self.inverted for k in word):
+                    found.append((min(word, self.transposed_word(word)), stored(part / total)))
+                    break
+        return self.collected(found)
+
+    def fits(self, word: Word) -> bool:
+        return all(self.letters[a].shape.columns == self.letters[b].shape.rows for a, b in pairwise(word))
 
     def _word(self, product: Term, row: Term | None, column: Term | None) -> Word:
         body, free = product, [i for i in (row, column) if i]
