@@ -22,7 +22,7 @@ from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import from_fmpq, precision, real_roots
 from symgd.core.conditions import Condition
 from symgd.core.function import Function
-from symgd.core.matrices.indexed import OPS, assembled
+from symgd.core.matrices.indexed import OPS, TIMES, assembled
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
 from symgd.core.terms import PI, RELATIONS, Term, add, branch, mul, node, num, power, var
 from symgd.kernel.theorems import Rejected, require
@@ -55,7 +55,8 @@ class Reader:
         if origin is Literal or kind in (bool, NoneType):
             return data
         if kind is str:
-            is_plain = NAME.fullmatch(data) or data.isdigit() or data in (*RELATIONS, "", "#", SEMIDEFINITE, DEFINITE)
+            is_plain = all(NAME.fullmatch(part) or part.isdigit() for part in data.split(TIMES))
+            is_plain = is_plain or data in (*RELATIONS, "", "#", SEMIDEFINITE, DEFINITE)
             require(is_plain if self._plain else data.isprintable(), "not a name")
             return data
         if kind is fmpq:

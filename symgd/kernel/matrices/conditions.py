@@ -154,14 +154,15 @@ def semidefinite(matrix: Term, row: Term, column: Term, setting: Setting) -> Cla
 
 
 def definite(term: Term, position: int, setting: Setting) -> list[Claim]:
-    """That vᵀMv > 0 for v ≠ 0: one piece of M is a positive diagonal or is declared so, and the rest is ⪰ 0."""
+    """That vᵀMv > 0 for v ≠ 0: one piece of M is a positive diagonal, a definite P or P⁻¹, and the rest is ⪰ 0."""
     require(term.op == "det", "not a determinant")
     (row, column), matrix = opened(term)
     parts = monomials(Algebra(setting.domain).normal(matrix), (row, column), setting.domain)
     require(0 <= position < len(parts), "no such piece")
     part = parts[position]
     core = indexed.parted(part, (row.value, column.value))[1]
-    if not (core.op == "entry" and core.value == DEFINITE and set(core.args[1:]) == {row, column}):
+    own = cell(core, *core.args[3:]) if core.op == "inverse" and not indices(core.args[2]) else core
+    if not (own.op == "entry" and own.value == DEFINITE and {*own.args[1:]} == {row, column}):
         require((core := delta(row, column)) in factors(part), "neither diagonal nor declared definite")
     return [setting.holds(part / core, ">"), semidefinite(add(*parts) - part, row, column, setting)]
 

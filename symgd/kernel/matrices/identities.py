@@ -1,6 +1,7 @@
 """Identities that the normal form does not see: consequences of other identities, and two theorems on determinants."""
 
 from dataclasses import replace
+from functools import partial
 
 from symgd.algebra.matrices.normal import Algebra
 from symgd.core.conditions import Condition
@@ -12,6 +13,7 @@ from symgd.core.matrices.indexed import (
     fresh,
     index,
     indices,
+    inverse,
     renamed,
     size,
     summed,
@@ -20,6 +22,24 @@ from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import ONE, Term, add, var
 from symgd.kernel.matrices.conditions import AtEveryIndex, Indexed
 from symgd.kernel.theorems import Claim, require
+
+
+class TimesInverse(Indexed):
+    """M·M⁻¹ − I is 0 or, unless `is_left`, M⁻¹·M − I is. The matrix is given by its determinant."""
+
+    matrix: Term
+    is_left: bool
+
+    def premises(self, claim: AtEveryIndex) -> list[Claim]:
+        matrix, setting = self.matrix, claim.setting
+        require(claim.condition.relation == "==" and matrix.op == "det" and not indices(matrix), "not a matrix")
+        goals = [*setting.admit(matrix), *setting.goals([Condition(matrix, "!=")])]
+        i, j, k = (index(dimension(matrix.args[0]), number) for number in range(3))
+        undone = partial(inverse, i, j, cell(matrix, i, j))
+        product = cell(matrix, i, k) * undone(k, j) if self.is_left else undone(i, k) * cell(matrix, k, j)
+        gap = claim.condition.term - summed(product, k) + delta(i, j)
+        require(Algebra(setting.domain, cancels=False).is_zero(gap), "not that product")
+        return goals
 
 
 class Multiples(Indexed):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 from symgd.core.conditions import Condition
 from symgd.core.matrices.indexed import atoms, cell, determinant, dimension, indices, rewritten
@@ -15,7 +15,7 @@ from symgd.kernel.matrices.conditions import AsNumbers, AtEveryIndex, EqualParts
 from symgd.kernel.matrices.identities import DeterminantOfProduct, Multiples, Sylvester
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import Search
-from symgd.search.matrices.inverses import Inverses
+from symgd.search.matrices import inverses
 from symgd.search.matrices.words import Polynomial, Word, ends
 
 _MOST_FORMS, _MOST_DETERMINANTS, _GROWTH = 120, 12, 6
@@ -48,7 +48,7 @@ class _Rewriting:
     """The steps, each already proved, that bring some determinants to their standard forms."""
 
     def __init__(self, goal: AtEveryIndex, search: Search, wholes: list[Term]) -> None:
-        self.known, self.search, self.setting = Inverses(goal, search), search, goal.setting
+        self.known, self.search, self.setting = inverses.Inverses(goal, search), search, goal.setting
         self.alphabet = alphabet = self.known.alphabet
         self.pairs: list[tuple[Term, Term]] = []
         self.stuck: list[Sylvester] = []
@@ -224,7 +224,10 @@ def identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         search.learn(*filter(None, [search.by(setting.holds(rule.gap, "=="), rule, search.effort)]))
     signs = [c.mapped(steps.applied) for c in _facts(goal) if c.relation == ">"]
     options += [AsNumbers(tuple(signs), True)] * bool(signs and steps.pairs)
-    for option in options:
+    further = (
+        inverses.identities(rest, search) if steps.pairs and inverses.has_inverse_of_sum(rest.condition.term) else ()
+    )
+    for option in chain(options, further):
         if theorem := search.by(rest, option, search.effort):
             search.learn(theorem)
             yield EqualParts(tuple(steps.pairs)) if steps.pairs else option

@@ -30,7 +30,7 @@ from symgd.kernel.matrices.conditions import (
     RegularProduct,
     numbered,
 )
-from symgd.kernel.matrices.identities import Multiples, ZeroOrNot
+from symgd.kernel.matrices.identities import Multiples, TimesInverse, ZeroOrNot
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import LIGHT, Search
 from symgd.search.matrices.ideals import Ideal, Multiple, Relation
@@ -46,8 +46,9 @@ class Inverses:
         self.goal, self.search, self.setting = goal, search, goal.setting
         self.alphabet = Alphabet(goal.setting.domain)
         self.is_nonzero: Callable[[Term], bool] = cache(self._is_nonzero)
-        self._sides: dict[Relation, str] = {}
-        """The size of each relation M·M⁻¹ − I. Any other holds as soon as it is multiplied out."""
+        self._side_of = cache(self._proved_side)
+        self._sides: dict[Relation, tuple[int, bool]] = {}
+        """For M·M⁻¹ − I, the inverse and whether M is on its left. Any other relation holds term by term."""
         given = (c.term for c in self.setting.given if c.relation in (">", "!=") and not c.when)
         regular = [t for t in dict.fromkeys(given) if t.op == "det" and not indices(t)][:_MOST_GIVEN]
         for name, shape in self.setting.shapes:
@@ -106,9 +107,9 @@ class Inverses:
         for pair in alphabet.reciprocals():
             yield Relation({pair: ONE, (): -ONE})
         for k, matrix in list(alphabet.inverted.items()):
-            for sides in ((matrix, {(k,): ONE}), ({(k,): ONE}, matrix)):
+            for is_left, sides in ((True, (matrix, {(k,): ONE})), (False, ({(k,): ONE}, matrix))):
                 relation = Relation(alphabet.product(*sides) | {(): -ONE})
-                self._sides[relation] = alphabet.letters[k].shape.dimensions[0]
+                self._sides[relation] = k, is_left
                 yield relation
 
     @property
@@ -120,10 +121,19 @@ class Inverses:
         found, write = [], self.alphabet.entry
         for weight, before, relation, after in ideal.in_given(multiples):
             if relation in self._sides:
-                i, j = fresh([self._sides[relation]] * 2, *filter(None, (row, column)))
+                i, j = fresh([self._side_of(relation)] * 2, *filter(None, (row, column)))
                 factor = write({before: weight}, row, i) * write({after: ONE}, j, column)
                 found.append((factor, write(relation.polynomial, i, j), (i, j)))
         return Multiples(tuple(found))
+
+    def _proved_side(self, relation: Relation) -> str:
+        """The size of a relation, which the search then knows to be 0."""
+        k, is_left = self._sides[relation]
+        i, j = self.alphabet.letters[k].shape.indices
+        rule = TimesInverse(determinant(i, j, self.alphabet.entry(self.alphabet.inverted[k], i, j)), is_left)
+        zero = self.setting.holds(self.alphabet.entry(relation.polynomial, i, j), "==")
+        self.search.learn(*filter(None, [self.search.by(zero, rule, self.search.effort)]))
+        return dimension(i)
 
 
 def has_inverse_of_sum(term: Term) -> bool:
