@@ -7,7 +7,7 @@ by construction, by differences in mpmath, by a dense search in NumPy, and by su
 import itertools
 from contextlib import suppress
 
-from campaigns.soundness import curvature, inputs, machinery, matrices, statements, taylor
+from campaigns.soundness import curvature, inputs, inverses, machinery, matrices, statements, taylor
 from campaigns.soundness.ledger import Ledger
 from symgd.strategies.choices import Choices
 
@@ -24,6 +24,7 @@ FAMILIES = {
         statements.identities,
         statements.derivatives,
         matrices.matrix_identities,
+        inverses.inverse_identities,
         taylor.known_expansions,
         taylor.random_expansions,
         inputs.rounded_floats,

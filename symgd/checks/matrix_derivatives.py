@@ -12,6 +12,7 @@ from symgd.algebra.intervals import evident
 from symgd.algebra.matrices import derivatives
 from symgd.algebra.matrices.kinks import gathered, held, settled, smooth_pieces, with_flat_sides
 from symgd.algebra.matrices.normal import Algebra
+from symgd.algebra.matrices.scalars import split_logarithm
 from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
 from symgd.algebra.matrices.ties import Ties
 from symgd.algebra.points import sign, value_at
@@ -137,7 +138,8 @@ class _Function:
 
     def _derivatives(self, cofactors: bool) -> dict[tuple[str, ...], MatrixFormula]:
         names, shapes = self.variables, self.shapes
-        term = with_flat_sides(gathered(rewritten(self.whole.term, self._within_on)), names, self.order)
+        term = rewritten(rewritten(self.whole.term, self._split_logarithm), self._within_on)
+        term = with_flat_sides(gathered(term), names, self.order)
         raw: dict[tuple[str, ...], MatrixFormula]
         if self.by_rows:
             outputs = MatrixFormula(term, self.whole.shape)
@@ -147,6 +149,13 @@ class _Function:
         if self.order == 2:
             raw |= {(a, b): derivatives.jacobian(raw[a,], b, shapes[b], cofactors) for a in names for b in names}
         return {by: self._defined(settled(d.term, term, names, self._same), d.shape) for by, d in raw.items()}
+
+    def _split_logarithm(self, term: Term) -> Term | None:
+        """That of a power such as det(X)ⁿ, whose slope would otherwise be a quotient of powers."""
+        if term.op != "log":
+            return None
+        inside = term.args[0]
+        return split_logarithm(inside.args[0] if inside.op == "abs" else inside, self.domain)
 
     def _within_on(self, kink: Term) -> Term | None:
         """The one piece of a kink that `on` leaves, as of |t| where t >= 0. Its slope holds at the end too."""

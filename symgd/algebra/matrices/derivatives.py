@@ -65,12 +65,12 @@ def _without_steps(slope: Term) -> Term:
     """The same term, without the steps that a factor beside them makes needless, as in max(0, u)·[u > 0]."""
 
     def rule(t: Term) -> Term | None:
-        bases = [(base, k) for base, k in map(split_power, t.args) if k > 0] if t.op == "mul" else []
+        bases = map(split_power, t.args) if t.op == "mul" else ()
         for step, (base, k) in product([f for f in factors(t) if f.op in ("if", "sign")], bases):
             test, rest = step.args[0], mul(*(f for f in t.args if f is not step))
-            if step.op == "sign" and base.op == "abs" and base.args[0] is test and k >= 1:
-                return _without_steps(rest / base * test)
-            if step.op == "if" and step.value != "==" and base.op == "max":
+            if step.op == "sign" and base.op == "abs" and base.args[0] is test and abs(k) >= 1:
+                return _without_steps(rest * (test / base) ** (1 if k > 0 else -1))
+            if step.op == "if" and step.value != "==" and base.op == "max" and k > 0:
                 for side, value in zip((test, -test), step.args[1:], strict=True):
                     if set(base.args) == {ZERO, side}:
                         return _without_steps(rest * value)

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import islice, product
 
-from symgd.algebra.matrices.scalars import divides, factored, monomials, plainly
+from symgd.algebra.matrices.scalars import divides, factored, monomials, plainly, split_logarithm
 from symgd.algebra.rings import Unwieldy, orientation, with_merged_exponentials
 from symgd.core.atoms import apply, exp
 from symgd.core.domain import Domain
 from symgd.core.matrices import indexed
-from symgd.core.matrices.formula import guards_nothing, is_whole_power
+from symgd.core.matrices.formula import guards_nothing
 from symgd.core.matrices.indexed import delta, dimension, indices, opened, parted, renamed, rewritten, summed
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, branch, factors, mul, power, split_coefficient, split_power, summands
@@ -44,13 +44,8 @@ class Algebra:
         return orientation(inside) * apply("sign", orientation(inside) * inside)
 
     def _log(self, term: Term) -> Term | None:
-        """log |tⁿ·u| = n·log |t| + log |u|, if n is not 0. Scalar algebra knows this only for a positive t."""
-        if term.args[0].op != "abs":
-            return None
-        parts = factors(self.normal(term.args[0].args[0]))
-        powers = [f for f in parts if is_whole_power(f, self.domain) and plainly(f.args[1], "!=", self.domain)]
-        pairs = [*(f.args for f in powers), (mul(*(f for f in parts if f not in powers)), ONE)]
-        return add(*(k * apply("log", apply("abs", base)) for base, k in pairs)) if powers else None
+        inside = term.args[0]
+        return split_logarithm(self.normal(inside.args[0]), self.domain) if inside.op == "abs" else None
 
     def _choice(self, term: Term) -> Term | None:
         """A choice between two terms that are defined everywhere, through a step that is 1 where a test is positive."""

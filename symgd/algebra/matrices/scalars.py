@@ -9,7 +9,7 @@ from functools import cmp_to_key, lru_cache
 from symgd.algebra.intervals import evident
 from symgd.algebra.normal import canonical, normal, primitive
 from symgd.algebra.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
-from symgd.core.atoms import exp
+from symgd.core.atoms import apply, exp
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.matrices.formula import is_whole, is_whole_power
@@ -80,6 +80,13 @@ def plainly(term: Term, relation: str, domain: Domain) -> bool:
     """Whether interval arithmetic shows `term relation 0`, wherever the term is defined."""
     _, scalar, known = named(term, domain)
     return Condition(scalar, relation) in domain.conditions or evident(Condition(scalar, relation), known)
+
+
+def split_logarithm(product: Term, domain: Domain) -> Term | None:
+    """log |tⁿ·u| as n·log |t| + log |u|, if n is not 0. Scalar algebra knows this only for a positive t."""
+    powers = [f for f in factors(product) if is_whole_power(f, domain) and plainly(f.args[1], "!=", domain)]
+    pairs = [*(f.args for f in powers), (mul(*(f for f in factors(product) if f not in powers)), ONE)]
+    return add(*(k * apply("log", apply("abs", base)) for base, k in pairs)) if powers else None
 
 
 def factored(term: Term, domain: Domain) -> Term:

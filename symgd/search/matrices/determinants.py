@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from itertools import chain, count
 
 from symgd.core.conditions import Condition
-from symgd.core.matrices.indexed import atoms, cell, determinant, dimension, indices, rewritten
+from symgd.core.matrices.indexed import cell, determinant, dimension, indices, rewritten
 from symgd.core.matrices.shapes import Shape
+from symgd.core.matrices.values import parts
 from symgd.core.terms import ONE, Term
 from symgd.kernel.matrices.conditions import AsNumbers, AtEveryIndex, EqualParts, NormalEntries
 from symgd.kernel.matrices.identities import DeterminantOfProduct, Multiples, Sylvester
@@ -35,13 +36,15 @@ class _Form:
     """The matrix before is tI + LR for these L and R. With neither these nor a factor, it is the transpose."""
 
 
-def in_terms(*terms: Term) -> list[Term]:
-    return [t for t in atoms(*terms) if t.op == "det" and not indices(t)]
+def _closed(*terms: Term) -> list[Term]:
+    return [
+        t for t in dict.fromkeys(part for term in terms for part in parts(term)) if t.op == "det" and not indices(t)
+    ]
 
 
 def has_sum(*terms: Term) -> bool:
     """Whether a determinant among them may be more than the normal form can take apart."""
-    return any(t.args[2].op != "entry" for t in in_terms(*terms))
+    return any(t.args[2].op != "entry" for t in _closed(*terms))
 
 
 class _Rewriting:
@@ -216,7 +219,7 @@ def _facts(goal: AtEveryIndex) -> list[Condition]:
 def identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     """With each determinant in its standard form, the rest is algebra, or a law of logarithms."""
     term, setting = goal.condition.term, goal.setting
-    steps = _Rewriting(goal, search, in_terms(term))
+    steps = _Rewriting(goal, search, _closed(term))
     rest = setting.holds(steps.applied(term), "==")
     options: list[Rule] = [NormalEntries()]
     options += [Multiples(((sign * ONE, rule.gap, ()),)) for rule in steps.stuck for sign in (1, -1)]
@@ -224,10 +227,8 @@ def identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         search.learn(*filter(None, [search.by(setting.holds(rule.gap, "=="), rule, search.effort)]))
     signs = [c.mapped(steps.applied) for c in _facts(goal) if c.relation == ">"]
     options += [AsNumbers(tuple(signs), True)] * bool(signs and steps.pairs)
-    further = (
-        inverses.identities(rest, search) if steps.pairs and inverses.has_inverse_of_sum(rest.condition.term) else ()
-    )
-    for option in chain(options, further):
+    has_inverse = steps.pairs and inverses.has_inverse_of_sum(rest.condition.term)
+    for option in chain(options, inverses.identities(rest, search) if has_inverse else ()):
         if theorem := search.by(rest, option, search.effort):
             search.learn(theorem)
             yield EqualParts(tuple(steps.pairs)) if steps.pairs else option
@@ -238,7 +239,7 @@ def signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     facts = _facts(goal)
     if not has_sum(goal.condition.term, *(c.term for c in facts)):
         return
-    wholes = in_terms(goal.condition.term, *(c.term for c in facts))
+    wholes = _closed(goal.condition.term, *(c.term for c in facts))
     steps, links = _Rewriting(goal, search, wholes), []
     for whole in wholes:
         link = goal.setting.holds(whole - steps.applied(whole), "==")

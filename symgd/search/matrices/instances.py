@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
 
+from symgd.algebra.points import holds, sign
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
+from symgd.core.errors import SymgdError
+from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.indexed import indices
 from symgd.core.matrices.instances import Instance, Rows
 from symgd.core.matrices.shapes import DEFINITE, SYMMETRIC, Shape, Shapes, dimensions
-from symgd.core.matrices.values import whole_range
+from symgd.core.matrices.values import names_in, whole_range
 from symgd.core.terms import Term, num
 
 _MAX_ENTRIES = 20_000
-_LARGEST_DEFINITE = 8
+_LARGEST_DEFINITE, _LARGEST_SAMPLE = 8, 4
 _DRAWS = (
     (1,),
     (0, 1),
@@ -65,6 +71,26 @@ def chords(
         # Kinks and the sharpest bends tend to lie at 0.
         mirrored = {name: tuple(tuple(-cell for cell in row) for row in first.arrays[name]) for name in arrays}
         yield first, Instance(first.scalars, {**first.arrays, **mirrored})
+
+
+def looks_zero(term: Term, shapes: Shapes, domain: Domain, given: Sequence[Condition]) -> bool:
+    """False if the term is not 0 at some index, for the first draw of small arrays that meets the conditions."""
+    generator, formula = random.Random(2), MatrixFormula(term, Shape(), (*domain.conditions, *given))
+    used = {name: shape for name, shape in shapes.items() if name in names_in(formula)}
+    sizes = {name: num(_sizes(name, domain)[:2][-1]) for name in dimensions(shapes)}
+    if any(size.value > _LARGEST_SAMPLE for size in sizes.values()):
+        return True
+    for _ in range(3):
+        scalars = {name: generator.choice(_scalars(name, domain)[1:6]) for name in used if not used[name].dimensions}
+        sized = Instance(scalars | sizes, {})
+        if any(sized.size(side) > _LARGEST_SAMPLE for shape in used.values() for side in shape.dimensions):
+            break
+        arrays = {name: _array(s, sized, _DRAWS[6], generator) for name, s in used.items() if s.dimensions}
+        point = Instance(sized.scalars, arrays)
+        with suppress(SymgdError, ZeroDivisionError):
+            if all(holds([condition], {}) for condition in point.conditions(formula)):
+                return all(sign(point.value(term, at)) in (0, None) for at in point.positions(indices(term)))
+    return True
 
 
 def _sizes(name: str, domain: Domain) -> list[int]:

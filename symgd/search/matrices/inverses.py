@@ -26,6 +26,7 @@ from symgd.core.terms import ONE, Term, subterms, var
 from symgd.kernel.matrices.conditions import (
     AtEveryIndex,
     EqualParts,
+    Multiplied,
     NormalEntries,
     RegularProduct,
     numbered,
@@ -151,6 +152,7 @@ def identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     form = {} if free else alphabet.forms(term)
     ideal = known.ideal(*wholes, form, *matrices)
     if not (wholes and not ideal.reduced(wholes[0])[0]):
+        yield from _multiplied(ideal, wholes[0], row) if wholes and row else ()
         ideal.complete(known.steps, lambda: bool(wholes) and not ideal.reduced(wholes[0])[0])
     for whole in wholes:
         rest, multiples = ideal.reduced(whole)
@@ -184,6 +186,15 @@ def cases(goal: AtEveryIndex) -> Iterator[Rule]:
         if is_open and not plainly(var(name), "!=", domain):
             yield ZeroOrNot(name)
             return
+
+
+def _multiplied(ideal: Ideal, whole: Polynomial, row: Term) -> Iterator[Rule]:
+    """To check a formula for an inverse, multiply by its matrix."""
+    alphabet = ideal.alphabet
+    for k in sorted({word[0] for word in whole if word and word[0] in ideal.ranks}):
+        if not ideal.reduced(alphabet.product(alphabet.inverted[k], whole))[0]:
+            i, j = alphabet.letters[k].shape.indices
+            yield Multiplied(determinant(i, j, alphabet.entry(alphabet.inverted[k], i, j)), row)
 
 
 def _linear(known: Inverses, ideal: Ideal, form: Polynomial) -> Iterator[Rule]:

@@ -47,6 +47,7 @@ from symgd.kernel.matrices.questions import PinnedValues
 from symgd.kernel.theorems import Claim, Rejected, Rule, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.matrices import determinants, inverses
+from symgd.search.matrices.instances import looks_zero
 from symgd.search.matrices.kinks import by_cases, with_signs
 from symgd.search.matrices.words import stored
 
@@ -95,10 +96,10 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         rule = Multiplied(determinant(row, column, cell(matrix, column, row)) if transpose else matrix, i)
         if dimension(i) == dimension(matrix.args[0]) and first_by(search, goal, rule, NormalEntries()):
             yield rule
-    if determinants.has_sum(term):
-        yield from determinants.identities(goal, search)
-    if inverses.has_inverse_of_sum(term):
-        yield from inverses.identities(goal, search)
+    has_determinant, has_inverse = determinants.has_sum(term), inverses.has_inverse_of_sum(term)
+    if (has_determinant or has_inverse) and looks_zero(term, dict(setting.shapes), setting.domain, setting.given):
+        yield from determinants.identities(goal, search) if has_determinant else ()
+        yield from inverses.identities(goal, search) if has_inverse else ()
     if search.effort is not LIGHT:
         yield AsNumbers(placed(goal, True), True)
 

@@ -15,7 +15,6 @@ from symgd.kernel.matrices.compositions import (
     PowerMean,
     ProductOfPowers,
 )
-from symgd.kernel.matrices.conditions import AsNumbers
 from symgd.kernel.matrices.convexity import (
     ConstantHessian,
     ConvexPiece,
@@ -26,7 +25,7 @@ from symgd.kernel.matrices.convexity import (
     WeightedParts,
     degree,
 )
-from symgd.kernel.matrices.questions import EntryByEntry, EqualEntries, ExtremeEigenvalue, ForAllSizes, OnConvexSet
+from symgd.kernel.matrices.questions import EqualEntries, ExtremeEigenvalue, ForAllSizes, OnConvexSet
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import solver_note
 from symgd.wording.matrices.formulas import formula, in_scalars, matrix
@@ -42,17 +41,6 @@ _REASONS: dict[type, str] = {
     MatrixFraction: "$uᵀM⁻¹u$ is convex in $u$ and a positive definite $M$ together",
     ArrayPerspective: "the perspective $t·g(x/t)$ of a convex $g$ is convex",
 }
-
-
-@words(EntryByEntry)
-def _entry_by_entry(theorem: Theorem) -> Account:
-    claim = theorem.claim
-    lines = ["Written entry by entry, as sums over indices, the two have the same normal form, whatever the sizes."]
-    if any(isinstance(step.rule, AsNumbers) and step.claim.condition.relation == "==" for step in steps_of(theorem)):
-        lines = ["Written entry by entry, the two are equal as formulas in numbers, whatever the sizes."]
-    if any(t.op == "inverse" for t in subterms(claim.reference.term, claim.answer.term)):
-        lines.append("Each inverse cancels against its matrix, which is invertible wherever the reference is defined.")
-    return Account(lines + solver_note(theorem))
 
 
 @words(ForAllSizes, OnConvexSet)
