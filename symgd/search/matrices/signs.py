@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, islice, permutations, product
+from itertools import combinations, islice, product
 
-from symgd.algebra.matrices.normal import Algebra, cuts, standard
+from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import monomials, plainly
 from symgd.algebra.matrices.sides import oriented, seam_of
 from symgd.core.conditions import Condition
@@ -23,11 +23,10 @@ from symgd.core.matrices.indexed import (
     opened,
     outside_sums,
     renamed,
-    summed,
 )
 from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.values import pinned
-from symgd.core.terms import Term, factors, mul, split_power, subterms, var
+from symgd.core.terms import Term, factors, split_power, subterms, var
 from symgd.kernel.matrices.conditions import (
     AsNumbers,
     AtEveryIndex,
@@ -127,7 +126,7 @@ def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     if term.op in _FOLDS:
         yield EachEntry()
     if term.op == "det":
-        yield from _determinants(goal)
+        yield from _determinants(goal, search)
     if term.op == "pow" and relation == "!=":
         yield NonzeroBase()
     if term.op == "sum" and relation != "!=":
@@ -140,8 +139,6 @@ def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield SummedLast(tuple(range(len(opened(term)[0]))))
     if relation == "!=":
         yield from _diagonals(goal, search)
-    if relation == "!=" and term.op == "det" and not indices(term) and _regular(goal.setting):
-        yield from inverses.regularity(goal, search)
     if not indices(term):
         yield from determinants.signs(goal, search)
 
@@ -213,13 +210,13 @@ def identity(side: str) -> Term:
     return determinant(row, column, delta(row, column))
 
 
-def _determinants(goal: AtEveryIndex) -> Iterator[Rule]:
+def _determinants(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     term, setting = goal.condition.term, goal.setting
     yield from map(DefiniteMatrix, range(len(pieces(term, setting)[2])))
     if goal.condition.relation != "!=" or indices(term):
         return
     algebra, side = Algebra(setting.domain), dimension(term.args[0])
-    row, k, column = fresh([side] * 3, term)
+    row, column = fresh([side] * 2, term)
     if algebra.is_diagonal(cell(term, row, column), row, column):
         beside = delta(row, column) / stored(standard(cell(term, row, row), setting.domain))
         yield RegularProduct(determinant(row, column, beside), identity(side), identity(side))
@@ -228,32 +225,8 @@ def _determinants(goal: AtEveryIndex) -> Iterator[Rule]:
         standard(m, setting.domain) for m in regular
     ):
         return
-    for beside in _pushed_through(term, setting) if regular else ():
-        yield RegularProduct(beside, identity(side), identity(side))
-    scale, core = algebra.primitive(standard(cell(term, row, column), setting.domain), row, column)
-    regular = [m for m in regular if dimension(m.args[0]) == side]
-    regular += [determinant(row, column, cell(m, column, row)) for m in regular]
-    for left, right in product(regular[:_MAX_MATRICES], repeat=2):
-        both = standard(summed(cell(left, row, k) * cell(right, k, column), k), setting.domain)
-        if (found := algebra.primitive(both, row, column))[1] is core:
-            yield RegularProduct(determinant(row, column, stored(found[0] / scale) * delta(row, column)), left, right)
-
-
-def _pushed_through(term: Term, setting: Setting) -> Iterator[Term]:
-    """For det(c·I + L·R), that of its inverse (I − L·(c·I + R·L)⁻¹·R)/c, where c·I + R·L is given to have one."""
-    row, column, parts = pieces(term, setting)
-    regular = [standard(matrix, setting.domain) for matrix in _regular(setting)]
-    for first, second in permutations(parts, 2) if len(parts) == 2 else ():
-        if delta(row, column) in factors(first) and not indices(shift := first / delta(row, column)):
-            scale = mul(*(f for f in factors(second) if not indices(f)))
-            for left, k, right in cuts(mul(*(f for f in factors(second) if indices(f))), row, column):
-                end, i, j = fresh([dimension(k)] * 3, row, column, k, left, right)
-                turned = shift * delta(k, end) + scale * summed(
-                    renamed(right, {column: row}) * renamed(left, {k: end}), row
-                )
-                if _bases(standard(determinant(k, end, turned), setting.domain)) <= _bases(*regular):
-                    middle = renamed(left, {k: i}) * inverse(k, end, turned, i, j) * renamed(right, {k: j})
-                    yield stored(determinant(row, column, (delta(row, column) - scale * summed(middle, i, j)) / shift))
+    if regular:
+        yield from inverses.regularity(goal, search)
 
 
 def _bases(*products: Term) -> set[Term]:
