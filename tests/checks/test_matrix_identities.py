@@ -41,6 +41,18 @@ def test_a_proof_names_its_theorem():
     assert "Sylvester's identity" in told
 
 
+def test_a_weight_that_may_be_zero_is_taken_in_cases():
+    told = sg.check_equal("(I + t U V)^-1 U", "U (I + t V U)^-1", shapes=SHAPES, timeout=60).explain()
+    assert told.startswith("Proved") and "t = 0 and t ≠ 0" in told
+
+
+@pytest.mark.parametrize("f", ["log(abs(det(P)))", "log(det(kron(P, I_m)))"])
+def test_the_logarithm_of_a_determinant_is_concave_in_any_spelling(f):
+    assert sg.check_convex(f"-{f}", shapes=SHAPES, timeout=60).status == "proved"
+    assert sg.check_convex(f, shapes=SHAPES, timeout=60).status == "refuted"
+    assert sg.check_equal(sg.gradient(f, shapes=SHAPES), "m P^-1" if "kron" in f else "P^-1", timeout=60)
+
+
 def test_a_kronecker_product_has_the_entries_that_numpy_gives():
     u, v, b = np.arange(6).reshape(2, 3), np.arange(6).reshape(3, 2) - 7, np.array([[2], [-1], [5]])
     expected = np.kron(np.kron(u, b), v).tolist()

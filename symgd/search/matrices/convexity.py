@@ -48,7 +48,7 @@ from symgd.kernel.matrices.convexity import (
 )
 from symgd.kernel.theorems import Rejected, Rule
 from symgd.search.effort import LIGHT, Search
-from symgd.search.matrices import compositions
+from symgd.search.matrices import compositions, logarithms
 from symgd.search.matrices.pieces import ARGUMENT, Piece, as_curve, lifted, split
 from symgd.search.matrices.signs import first_by, pieces, pinning, placed, stored
 from symgd.search.matrices.spectra import Spectrum
@@ -87,6 +87,7 @@ def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
         yield from compositions.perspectives(goal)
     if piece.op == "sum":
         yield from _regrouped(goal, search)
+    yield from logarithms.rules(goal)
     yield from pinning(goal, term)
     if search.effort is not LIGHT and piece.op in ("add", "sum"):
         yield from borrowing(goal, search)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import count, islice
 
 from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import plainly
@@ -22,7 +22,7 @@ from symgd.core.matrices.indexed import (
 )
 from symgd.core.matrices.shapes import DEFINITE, Shape
 from symgd.core.matrices.values import parts, pinned
-from symgd.core.terms import ONE, Term, subterms, var
+from symgd.core.terms import ONE, ZERO, Term, factors, split_power, subterms, var
 from symgd.kernel.matrices.conditions import (
     AtEveryIndex,
     EqualParts,
@@ -37,7 +37,7 @@ from symgd.search.effort import LIGHT, Search
 from symgd.search.matrices.ideals import Ideal, Multiple, Relation
 from symgd.search.matrices.words import Alphabet, Polynomial, stored
 
-_MOST_GIVEN, _MOST_REPLACED, _MOST_SCALARS = 12, 12, 24
+_MOST_GIVEN, _MOST_REPLACED, _MOST_SCALARS, _MOST_ATTEMPTS = 12, 12, 24, 3
 
 
 class Inverses:
@@ -47,6 +47,7 @@ class Inverses:
         self.goal, self.search, self.setting = goal, search, goal.setting
         self.alphabet = Alphabet(goal.setting.domain)
         self.is_nonzero: Callable[[Term], bool] = cache(self._is_nonzero)
+        self._attempts = count()
         self._side_of = cache(self._proved_side)
         self._sides: dict[Relation, tuple[int, bool]] = {}
         """For M·M⁻¹ − I, the inverse and whether M is on its left. Any other relation holds term by term."""
@@ -60,11 +61,18 @@ class Inverses:
             self.alphabet.polynomial(inverse(row, column, cell(matrix, row, column), row, column), row, column)
 
     def _is_nonzero(self, term: Term) -> bool:
-        if term.op == "num" or plainly(term, "!=", self.setting.domain):
+        """By what is given of its factors. Only a few others go to the prover, which is slow to give up."""
+        domain = self.setting.domain
+        if term.op == "num" or plainly(term, "!=", domain):
             return True
-        if not any(c.term.free & term.free for c in self.setting.given):
-            return False
-        return bool(self.search.prove(self.setting.holds(term, "!="), LIGHT))
+        given = (c.term for c in self.setting.given if c.relation in (">", "!=") and not (c.when or indices(c.term)))
+        known = {split_power(f)[0] for t in given for f in factors(standard(t, domain))}
+        for base, k in map(split_power, factors(standard(term, domain))):
+            if k > 0 and base not in known and not plainly(base, "!=", domain):
+                is_simple = len(atoms(base)) == 1 and next(self._attempts) < _MOST_ATTEMPTS
+                if not (is_simple and self.search.prove(self.setting.holds(stored(base), "!="), LIGHT)):
+                    return False
+        return True
 
     def ideal(self, *matrices: Polynomial, unknown: int | None = None) -> Ideal:
         """The relations that are linked to these matrices by the letters that they share."""
@@ -148,17 +156,12 @@ def identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     inner = [t for t in dict.fromkeys(parts(term)) if t.op == "inverse" and not indices(t.args[2])]
     matrices = [_square(alphabet, t) for t in inner]
     row, column = (*free, None, None)[:2]
-    wholes = [alphabet.polynomial(term, row, column)] if 1 <= len(free) <= 2 else []
-    form = {} if free else alphabet.forms(term)
-    ideal = known.ideal(*wholes, form, *matrices)
-    if not (wholes and not ideal.reduced(wholes[0])[0]):
-        yield from _multiplied(ideal, wholes[0], row) if wholes and row else ()
-        ideal.complete(known.steps, lambda: bool(wholes) and not ideal.reduced(wholes[0])[0])
-    for whole in wholes:
-        rest, multiples = ideal.reduced(whole)
-        if not rest:
-            yield known.as_rule(ideal, multiples, row, column)
-    yield from _linear(known, ideal, form)
+    form = {} if free[2:] else alphabet.polynomial(term, row, column) if free else alphabet.forms(term)
+    ideal = known.ideal(form, *matrices)
+    yield from _reduced(known, ideal, form, row, column)
+    yield from _multiplied(ideal, form, row) if row else ()
+    ideal.complete(known.steps, lambda: bool(row and form) and not ideal.reduced(form)[0])
+    yield from _reduced(known, ideal, form, row, column)
     pairs: list[tuple[Term, Term]] = []
     for atom, matrix in reversed(list(zip(inner, matrices, strict=True))):
         rest, multiples = ideal.reduced(matrix)
@@ -197,14 +200,16 @@ def _multiplied(ideal: Ideal, whole: Polynomial, row: Term) -> Iterator[Rule]:
             yield Multiplied(determinant(i, j, alphabet.entry(alphabet.inverted[k], i, j)), row)
 
 
-def _linear(known: Inverses, ideal: Ideal, form: Polynomial) -> Iterator[Rule]:
-    """A scalar without the multiples of relations in its terms xᵀMy, if the normal form shows the rest to be 0."""
+def _reduced(known: Inverses, ideal: Ideal, form: Polynomial, row: Term | None, column: Term | None) -> Iterator[Rule]:
+    """Take multiples of relations from a form that is the goal, or in it, if the rest has the normal form 0."""
     rest, multiples = ideal.reduced(form)
-    alphabet, search = known.alphabet, known.search
-    left = known.goal.condition.term - alphabet.entry(form, None, None) + alphabet.entry(rest, None, None)
-    if multiples and (theorem := search.by(known.setting.holds(left, "=="), NormalEntries(), search.effort)):
+    write, search = known.alphabet.entry, known.search
+    left = write(rest, row, column) + (0 if row else known.goal.condition.term - write(form, None, None))
+    if multiples and left is ZERO:
+        yield known.as_rule(ideal, multiples, row, column)
+    elif multiples and (theorem := search.by(known.setting.holds(left, "=="), NormalEntries(), search.effort)):
         search.learn(theorem)
-        yield Multiples((*known.as_rule(ideal, multiples, None, None).parts, (ONE, left, ())))
+        yield Multiples((*known.as_rule(ideal, multiples, row, column).parts, (ONE, left, ())))
 
 
 def _square(alphabet: Alphabet, atom: Term) -> Polynomial:

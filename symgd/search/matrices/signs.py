@@ -63,8 +63,6 @@ def rules(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield AsNumbers()
     else:
         yield from _signs(goal, search)
-    if search.effort is not LIGHT and relation in ("==", "!="):
-        yield from inverses.cases(goal)
     yield from pinning(goal, term)
 
 
@@ -99,6 +97,7 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     if (has_determinant or has_inverse) and looks_zero(term, dict(setting.shapes), setting.domain, setting.given):
         yield from determinants.identities(goal, search) if has_determinant else ()
         yield from inverses.identities(goal, search) if has_inverse else ()
+        yield from inverses.cases(goal)
     if search.effort is not LIGHT:
         yield AsNumbers(placed(goal, True), True)
 
@@ -166,7 +165,7 @@ def placed(goal: AtEveryIndex, normal: bool) -> tuple[Condition, ...]:
 def _lemmas(goal: AtEveryIndex, term: Term, search: Search) -> tuple[Condition, ...]:
     """The signs that can be proved of the sums, determinants and whole powers in a term."""
     setting, found = goal.setting, []
-    nonzero = ("!=",) * (goal.condition.relation == "!=")
+    nonzero = ("!=",) * (goal.condition.relation == "!=" or goal.condition.term.op == "abs")
     strict = (">",) * any(c.relation == ">" and indices(c.term) for c in setting.given)
     by_kind = {"sum": (*strict, ">="), "det": (">", *nonzero)} | dict.fromkeys(_FOLDS, (*strict, ">=", *nonzero))
     for part in outside_sums(term):
@@ -227,6 +226,7 @@ def _determinants(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         return
     if regular:
         yield from inverses.regularity(goal, search)
+        yield from inverses.cases(goal)
 
 
 def _bases(*products: Term) -> set[Term]:

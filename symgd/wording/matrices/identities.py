@@ -55,7 +55,7 @@ def _laws(step: Theorem, shapes: Shapes) -> Iterator[Text]:
 
     match step.rule:
         case ZeroOrNot(name):
-            yield say("The cases ${0} = 0$ and ${0} ≠ 0$ are taken in turn.", var(name))
+            yield say("The cases ${} = 0$ and ${} ≠ 0$ are taken in turn.", var(name), var(name))
         case Sylvester(whole) as rule if rule.gap is whole - rule.turned:
             yield say("By Sylvester's identity, ${} = {}$.", shown(whole), shown(rule.turned))
         case Sylvester() as rule:
