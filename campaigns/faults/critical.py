@@ -11,14 +11,16 @@ FAULTS = [
     Fault(
         "a slope that may be 0 divides",
         "kernel/critical/zeros",
-        'return [*cases, Sign(slope, "!=", claim.domain)]',
-        "return [*cases]",
+        "yield replace(claim, equations=(*rest, lead, lower))",
+        "yield from ()",
         RULES,
     ),
     Fault(
         "any point is listed", "kernel/critical/zeros", "require(self.point in claim.points,", "require(True,", RULES
     ),
-    Fault("a zero counts as double unseen", "kernel/critical/zeros", "range(order - 1)", "range(0)", RULES),
+    Fault(
+        "a zero counts as double unseen", "kernel/critical/zeros", "for k in range(order))", "for k in range(1))", RULES
+    ),
     Fault("any point is a corner", "kernel/critical/points", " and is_corner(f, corner) for", " for", RULES),
     Fault(
         "a ray may leave the domain",
@@ -39,6 +41,21 @@ FAULTS = [
         "kernel/critical/locations",
         "for j in size) < 1 for",
         "for j in size) < 1e99 for",
+        RULES,
+    ),
+    Fault("slopes along the axes are enough", "kernel/critical/points", "len(part.free) > 1", "False", RULES),
+    Fault(
+        "any direction is a tangent",
+        "kernel/critical/lagrange",
+        'Condition(dot(normal, ray), "==") for normal in normals',
+        'Condition(dot(normal, ray), "==") for normal in ()',
+        RULES,
+    ),
+    Fault(
+        "constraints may be dependent",
+        "kernel/critical/lagrange",
+        "for b in normals) for a in normals",
+        "for b in normals) for a in ()",
         RULES,
     ),
     Fault("z3 takes >= for >", "kernel/formulas/solver", '">=": ">="', '">=": ">"', ("tests/kernel/test_solver.py",)),

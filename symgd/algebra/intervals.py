@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
+from symgd.algebra.derivatives import derivative
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import as_branch
-from symgd.core.terms import Term, add, split_coefficient, summands, var
+from symgd.core.terms import Term, add, node, split_coefficient, summands, var
 
 INFINITY = arb.pos_inf()
 _NEGATIVE_INFINITY = arb.neg_inf()
@@ -242,14 +243,13 @@ class Ranges:
         return u.through(function).meet(image)
 
     def _oscillating(self, name: str, u: Interval) -> Interval:
-        function, rate = getattr(arb, name), ATOMS[name].derivative
-        assert rate is not None
+        function = getattr(arb, name)
         whole = u.low.union(u.high)
         value = function(whole) if u.bounded else arb.nan()
         if not value.is_finite():
             self.regular &= not ATOMS[name].needs(var("u"))
             return REALS
-        slope = ball(rate(var("u")), {"u": whole})
+        slope = ball(derivative(node(name, (var("u"),)), "u"), {"u": whole})
         if slope > 0:
             return u.through(function)
         return u.through(lambda end: -function(end)).negated() if slope < 0 else Interval.around(value)

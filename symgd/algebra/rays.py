@@ -44,7 +44,7 @@ class Ray(ExactSeries):
         try:
             side: float | None = self._first(term, 2)
         except Singular:
-            slope = limit(T * self._far(term))
+            slope = limit(T * far) if (far := self._far(term)).free <= T.free else None
             side = self.sign(slope) if isinstance(slope, Term) else slope
         return None if side is None else side == 0
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -11,11 +14,13 @@ import sympy
 
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.intervals import evident
+from symgd.algebra.normal import normal
 from symgd.algebra.points import value_at
 from symgd.algebra.shortening import tidied
 from symgd.calculus.digits import Digits
 from symgd.checks.local import DIGITS, require_points, to_float, with_variables
-from symgd.core.budget import DEFAULT_TIMEOUT, Budget
+from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.function import Function
@@ -24,8 +29,9 @@ from symgd.core.terms import Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
+from symgd.kernel.critical.lagrange import HasConstrainedKind, lagrangian
 from symgd.kernel.critical.locations import Location
-from symgd.kernel.critical.points import HasKind, OnlyCritical, site_of
+from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical, site_of
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.formulas.regularity import substituted
 from symgd.kernel.logic import All, Each
@@ -33,13 +39,14 @@ from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Theorem, given, infer
 from symgd.results.display import Typeset
 from symgd.results.verdict import Point, Verdict
+from symgd.search.critical.lagrange import constrained_kind, multipliers_for, regularity
 from symgd.search.critical.points import Survey
-from symgd.search.critical.thin import along_equations, is_thin
+from symgd.search.critical.thin import is_thin
 from symgd.search.critical.zeros import Gap
-from symgd.search.effort import HEAVY
+from symgd.search.effort import HEAVY, Effort
 from symgd.symbolic.conversion import from_sympy
 from symgd.wording.critical import located, reason, remarks
-from symgd.wording.phrases import shown
+from symgd.wording.phrases import brief, shown
 from symgd.wording.text import ON, Text, joined, say
 
 _GAPS = {
@@ -54,12 +61,23 @@ _GAPS = {
     Gap.TOO_CLOSE: "two solutions could not be told apart",
     Gap.SIDE_CONDITION: "a step in solving the equations needs a condition that was not proved",
     Gap.THIN: say(
-        "the domain has no interior, as when {} holds an equation. Only points where the whole gradient is 0 are "
-        "listed, and $f$ may be least or greatest elsewhere. Solve the equation for one variable, "
-        "and put that into $f$",
+        "the domain has no interior. Only points where the whole gradient is 0 are listed, and $f$ may be least or "
+        "greatest elsewhere. Write what leaves it so as an equation in {}",
         ON,
     ),
+    Gap.IRREGULAR: say(
+        "the constraints are not shown to be smooth with independent gradients. Where they are not, $f$ may be least "
+        "or greatest with no multipliers"
+    ),
 }
+_DEPENDENT = "Open: at {} the gradients of the constraints are dependent, so $f$ may be least or greatest there too."
+_LATE = "Time ran out."
+_IN_FULL = 12
+"""A longer list is explained kind by kind, with the first few points of each."""
+_PAUSE = 0.5
+"""The least time between offers of the points so far."""
+_TO_HAND_OVER = 0.0006
+"""About the time that each point takes to reach the caller."""
 
 
 class Kind(StrEnum):
@@ -73,17 +91,22 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, repr=False)
 class CriticalPoint:
-    """A point where ∇f = 0. Unless `is_exact`, its coordinates and `value` are floats with 50 certified digits."""
+    """A point where ∇f = 0. Unless `is_exact`, its numbers are floats with 50 certified digits.
+
+    Under equations gᵢ = cᵢ it is a point where ∇f = Σ λᵢ·∇gᵢ, and `multipliers` has each λᵢ.
+    """
 
     point: Point
     value: sympy.Expr
     is_exact: bool
     theorem: Theorem = field(compare=False)
     """That it is of its kind, or else that it is critical."""
+    multipliers: Point = field(default_factory=Point)
 
     @property
     def kind(self) -> Kind:
-        return Kind(self.theorem.claim.kind) if isinstance(self.theorem.claim, HasKind) else Kind.UNKNOWN
+        claim = self.theorem.claim
+        return Kind(claim.kind) if isinstance(claim, HasKind | HasConstrainedKind) else Kind.UNKNOWN
 
     @property
     def reason(self) -> str:
@@ -92,11 +115,21 @@ class CriticalPoint:
     @property
     def line(self) -> Text:
         """Its kind and its place."""
-        shown = (
-            say("${} = {}$", var(x), from_sympy(v).term) if self.is_exact else say("${} ≈ {}$", var(x), str(_short(v)))
-            for x, v in self.point.items()
+        return say("{} at {}", "critical point" if self.kind is Kind.UNKNOWN else self.kind, self.place)
+
+    @property
+    def place(self) -> Text:
+        """Its coordinates, and any multipliers."""
+
+        def shown(name: str, value: sympy.Expr) -> Text:
+            if self.is_exact or not value.has(sympy.Float):
+                return say("${} = {}$", var(name), from_sympy(value).term)
+            return say("${} ≈ {}$", var(name), str(_short(value)))
+
+        groups = (
+            joined(", ", itertools.starmap(shown, part.items())) for part in (self.point, self.multipliers) if part
         )
-        return say("{} at {}", "critical point" if self.kind is Kind.UNKNOWN else self.kind, joined(", ", shown))
+        return joined(" with ", groups)
 
     def __repr__(self) -> str:
         return f"<{self.line}>"
@@ -114,7 +147,8 @@ class CriticalPoints(Sequence[CriticalPoint], Typeset):
     points: tuple[CriticalPoint, ...] = ()
     notes: tuple[str, ...] = ()
     no_others: tuple[Theorem, ...] = field(default=(), compare=False)
-    """That there are no others; where the domain is given by equations, also with those put into f."""
+    """That there are no others; under equations, also that Lagrange's condition holds at every extremum."""
+    lagrangian: Text | None = field(default=None, compare=False)
 
     @property
     def complete(self) -> bool:
@@ -139,12 +173,32 @@ class CriticalPoints(Sequence[CriticalPoint], Typeset):
 
     def explain(self) -> str:
         """Each point with the reason for its kind, and whether there are others."""
-        lines = [say("{}: {}", point.line, point.reason) for point in self.points]
+        lines = [say("{}: {}", p.line, p.reason) for p in self.points] if len(self) <= _IN_FULL else self._by_kind()
         ending = "There are no other critical points." if lines else "There are no critical points."
-        return joined("\n", [*lines, ending if self.complete else "The list is not known to be complete.", *self.notes])
+        opening = [say("These are the critical points of the Lagrangian {}.", self.lagrangian)] * bool(self.lagrangian)
+        ending = ending if self.complete else "The list is not known to be complete."
+        return joined("\n", [*opening, *lines, ending, *self.notes])
+
+    def _by_kind(self) -> list[Text]:
+        groups: dict[tuple[Kind, str], list[CriticalPoint]] = {}
+        for point in self.points:
+            groups.setdefault((point.kind, point.reason), []).append(point)
+        lines = []
+        for (kind, why), points in groups.items():
+            places = joined("; ", [*(point.place for point in points[:3]), *["…"] * (len(points) > 3)])
+            lines.append(say("{}, where {}: {}", _counted(len(points), kind), why, places))
+        return lines
 
     def __repr__(self) -> str:
-        return f"{list(self.points)} ({'complete' if self.complete else 'not known to be complete'})"
+        counts = Counter(point.kind for point in self.points)
+        summary = ", ".join(_counted(counts[kind], kind) for kind in Kind if counts[kind])
+        listed = list(self.points) if len(self) <= _IN_FULL else f"<{len(self)} critical points: {summary}>"
+        return f"{listed} ({'complete' if self.complete else 'not known to be complete'})"
+
+
+def _counted(count: int, kind: Kind) -> str:
+    plural = {Kind.MINIMUM: "minima", Kind.MAXIMUM: "maxima", Kind.SADDLE: "saddles"}.get(kind)
+    return f"{count} {'of unknown kind' if plural is None else plural if count > 1 else kind}"
 
 
 def critical_points(
@@ -152,63 +206,135 @@ def critical_points(
 ) -> CriticalPoints:
     """The points of the domain where ∇f = 0, each classified as a local minimum, a local maximum or a saddle.
 
+    Equations in `on` are constraints: the points are then those of Lagrange's method, with their `.multipliers`.
+
     >>> critical_points("x1^3 + x1*x2 - x2^2")
     [<maximum at x1 = -1/6, x2 = -1/12>, <saddle at x1 = 0, x2 = 0>] (complete)
     """
     objective = with_variables(f, variables, parameters, on)
-    nothing = CriticalPoints(notes=("Time ran out.",))
+    nothing = CriticalPoints(notes=(_LATE,))
     return within(timeout, nothing, _find, objective, stopped=lambda found, cause: replace(found, notes=(cause,)))
 
 
 def _find(budget: Budget, objective: Objective) -> CriticalPoints:
     require_points(parameters_only(objective.domain, objective.variables), objective.domain)
-    objective = _with_fixed_parameters(objective)
-    f, summed = _functions(objective)
-    survey = Survey(budget, f)
+    inquiry = _Inquiry(budget, _with_fixed_parameters(objective))
+    try:
+        return inquiry.answer()
+    except OutOfTime:
+        inquiry.offer()
+        raise
 
-    def described(point: Location) -> CriticalPoint:
-        return _described(survey.kind(point, None), point, objective, f)
 
-    def completed(*theorems: Theorem) -> CriticalPoints:
-        return replace(found, notes=(*_corners(survey), *remarks(theorems[0])), no_others=theorems)
+class _Inquiry:
+    """One call. It describes each point as it is found, so that the list so far can be offered at any time."""
 
-    if (first := survey.first()) is not None:
-        budget.offer(found := CriticalPoints((described(first),), ("Time ran out.",)))
-        if (alone := survey.alone(first, summed)) is not None:
-            return completed(alone)
-    steps = survey.solve()
-    if first is not None:
-        survey.include(first)
-    budget.offer(found := CriticalPoints(tuple(map(described, survey.points)), _notes(survey)))
-    only = None if steps is None else survey.exhausted(OnlyCritical(f, tuple(survey.points)), steps)
-    if is_thin(survey.side, f.variables, f.domain):
-        survey.gaps[Gap.THIN] = None
-        budget.offer(found := replace(found, notes=_notes(survey)))
-        if only is not None and (along := along_equations(survey)) is not None:
-            found = completed(only, *along)
-    else:
-        found = replace(found, notes=_notes(survey)) if only is None else completed(only)
-    budget.offer(found)
-    if not found.complete and first is None and len(found) == 1 and (alone := survey.alone(survey.points[0], summed)):
-        return completed(alone)
-    for index, point in enumerate(survey.points):
-        if found[index].kind is Kind.UNKNOWN:
-            points = (*found[:index], replace(found[index], theorem=survey.kind(point, HEAVY)), *found[index + 1 :])
-            budget.offer(found := replace(found, points=points))
-    return found
+    def __init__(self, budget: Budget, objective: Objective) -> None:
+        self._budget, self._objective = budget, objective
+        self._f, self._summed = _functions(objective)
+        self._multipliers = multipliers_for(self._f)
+        whole = lagrangian(self._f, self._multipliers) if self._multipliers else self._f
+        self._survey = Survey(budget, whole, (), self._multipliers)
+        self._survey.tell = self._add
+        self._described: dict[Location, CriticalPoint] = {}
+        self._notes: tuple[str, ...] = (_LATE,)
+        self._no_others: tuple[Theorem, ...] = ()
+        self._next_offer = 0.0
+
+    def answer(self) -> CriticalPoints:
+        survey = self._survey
+        first = None if self._multipliers else survey.first()
+        if first is not None and (alone := survey.alone(first, self._summed)) is not None:
+            self._complete(alone)
+            return self._so_far()
+        survey.scout(False)
+        self._exhaust()
+        if not self._no_others:
+            self._notes = (*self._notes, _LATE)
+            survey.scout(True)
+            self._notes = self._notes[:-1]
+            may_be_convex = first is None and not self._multipliers and len(points := survey.listed()) == 1
+            if may_be_convex and Gap.THIN not in survey.gaps:
+                self.offer()
+                if (alone := survey.alone(points[0], self._summed)) is not None:
+                    self._complete(alone)
+        for point in survey.listed():
+            if self._described[point].kind is Kind.UNKNOWN:
+                self._offer_if_due()
+                self._described[point] = replace(self._described[point], theorem=self._kind(point, HEAVY))
+        return self._so_far()
+
+    def _exhaust(self) -> None:
+        """Solve the equations, and show that they have no other solutions or note why not."""
+        survey, whole = self._survey, self._survey.f
+        steps = survey.solve()
+        only = None if steps is None else survey.exhausted(OnlyCritical(whole, tuple(survey.listed())), steps)
+        regular, singular = regularity(self._budget, self._f) if self._multipliers else ([], [])
+        if regular is None and not singular:
+            survey.gaps[Gap.IRREGULAR] = None
+        if is_thin(survey.side, self._f.variables, whole.domain):
+            survey.gaps[Gap.THIN] = None
+        elif only is not None and regular is not None:
+            self._complete(only, *regular)
+            return
+        places = (located(point, names=self._f.variables) for point in singular[:_IN_FULL])
+        self._notes = (*(say(_DEPENDENT, place) for place in places), *_notes(survey))
+
+    def _complete(self, *theorems: Theorem) -> None:
+        self._no_others, self._notes = theorems, (*_corners(self._survey), *remarks(theorems[0]))
+        self._next_offer = 0
+
+    def _kind(self, point: Location, most: Effort | None) -> Theorem:
+        if not self._multipliers:
+            return self._survey.kind(point, most)
+        claim, side = IsCritical(self._survey.f, point), self._survey.side
+        return constrained_kind(side, self._f, claim, most) or side.known[claim]
+
+    def _add(self, point: Location) -> None:
+        self._described[point] = _described(self._kind(point, None), point, self._objective, self._f, self._survey.f)
+        if self._budget.remaining < _TO_HAND_OVER * len(self._described) - _PAUSE / 2:
+            raise OutOfTime
+        self._offer_if_due()
+
+    def _offer_if_due(self) -> None:
+        if time.monotonic() >= self._next_offer:
+            self.offer()
+
+    def offer(self) -> None:
+        start = time.monotonic()
+        self._budget.offer(self._so_far())
+        self._next_offer = start + max(_PAUSE, 12 * (time.monotonic() - start))
+
+    def _so_far(self) -> CriticalPoints:
+        points = tuple(self._described[point] for point in self._survey.listed() if point in self._described)
+        formula = say("${}$", brief(self._survey.f.term)) if self._multipliers else None
+        return CriticalPoints(points, self._notes, self._no_others, formula)
 
 
 def _functions(objective: Objective) -> tuple[Function, Function | None]:
     """f as a formula and, for a model, as a finite sum."""
-    f = Function(objective.term, objective.variables, objective.parameters, objective.conditions, objective.on)
-    if (summed := objective.function).mean is None or f.domain.kinds:
+    on = _with_equations(objective.on)
+    f = Function(objective.term, objective.variables, objective.parameters, objective.conditions, on)
+    if (summed := objective.function).mean is None or f.domain.kinds or on != objective.on:
         return f, None
     return written_out(summed), summed
 
 
+def _with_equations(on: Domain) -> Domain:
+    """With one equation in place of two opposite inequalities, and none that only repeats another."""
+    kept: list[Condition] = []
+    for c in on.conditions:
+        if c.relation == ">=" and not c.when and Condition(-c.term, ">=") in on.conditions:
+            c = Condition(c.term, "==")
+        equations = (e.term for e in kept if e.relation == "==" and not e.when and e.free == c.free)
+        if c.relation != "==" or c.when or not c.free or not any(normal(c.term / e).rational for e in equations):
+            kept.append(c)
+    return Domain(tuple(kept))
+
+
 def _notes(survey: Survey) -> tuple[str, ...]:
     doubt = "Open: {} is left out, since it needs {}, which may fail there."
-    doubts = (say(doubt, located(point), condition) for point, condition in survey.doubts.items())
+    doubts = (say(doubt, located(point), condition) for point, condition in list(survey.doubts.items())[:_IN_FULL])
     return *doubts, *(say("Open: {}.", _GAPS[gap]) for gap in survey.gaps), *_corners(survey)
 
 
@@ -234,21 +360,22 @@ def _with_fixed_parameters(objective: Objective) -> Objective:
     return Objective.of(term, Scope(conditions, objective.variables, parameters, objective.symbols, Domain(on)))
 
 
-def _described(theorem: Theorem, point: Location, objective: Objective, f: Function) -> CriticalPoint:
+def _described(theorem: Theorem, point: Location, objective: Objective, f: Function, whole: Function) -> CriticalPoint:
+    """`whole` is f, or its Lagrangian."""
     values = dict(point.coordinates)
     if not point.box:
         try:
             value = value_at(f.term, values)
         except (Undecided, DomainError):  # A branch may be undefined where no parameter takes it.
             value = substitute(f.term, values)
-        coordinates = Point({name: objective.to_sympy(values[name]) for name in f.variables})
-        return CriticalPoint(coordinates, objective.to_sympy(tidied(value, f.domain)), True, theorem)
-    box = site_of(f, point).box
-    digits = Digits(point.system, box, [substitute(slope, values) for slope in gradient(f.term, sorted(box))])
-    coordinates = Point({name: _in_digits(values[name], digits, set(box), objective) for name in f.variables})
-    return CriticalPoint(
-        coordinates, _in_digits(substitute(f.term, values), digits, set(box), objective), False, theorem
-    )
+        *numbers, height = map(objective.to_sympy, (*map(values.__getitem__, whole.variables), tidied(value, f.domain)))
+    else:
+        box, moved = site_of(whole, point).box, {x: value for x, value in values.items() if value is not var(x)}
+        digits = Digits(point.system, box, [substitute(slope, moved) for slope in gradient(whole.term, sorted(box))])
+        terms = (*map(values.__getitem__, whole.variables), substitute(f.term, moved))
+        *numbers, height = (_in_digits(term, digits, set(box), objective) for term in terms)
+    named, size = list(zip(whole.variables, numbers, strict=True)), len(f.variables)
+    return CriticalPoint(Point(named[:size]), height, not point.box, theorem, Point(named[size:]))
 
 
 def _in_digits(term: Term, digits: Digits, unknowns: set[str], objective: Objective) -> sympy.Expr:
@@ -271,4 +398,5 @@ def _in_digits(term: Term, digits: Digits, unknowns: set[str], objective: Object
             return rebuild(t, [named(rebuild(t, fixed)), *(transform(a, rule) for a in t.args if a not in fixed)])
         return None
 
-    return objective.to_sympy(transform(term, rule)).xreplace(floats)
+    formula = transform(term, rule)
+    return floats.popitem()[1] if term.free <= unknowns else objective.to_sympy(formula).xreplace(floats)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import arb, arb_mat, ctx, fmpq_poly, fmpz, fmpz_mat
 
 from symgd.algebra.algebraic import polynomial_roots, roots_of
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import vanishing_factors
+from symgd.algebra.tape import Tape
 from symgd.core.atoms import ATOMS, apply, log
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.constants import sign
@@ -22,15 +24,19 @@ _BITS = 400
 _INVERSES = {"exp": "log", "log": "exp", "sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh"}
 
 
+@lru_cache(maxsize=64)
+def _with_jacobian(equations: tuple[Term, ...], names: tuple[str, ...]) -> Tape:
+    return Tape([*equations, *(derivative(equation, name) for equation in equations for name in names)], names)
+
+
 def newton(equations: Sequence[Term], start: Mapping[str, arb]) -> dict[str, arb] | None:
     """A common zero near `start`, to about the precision in force. None if Newton's method does not converge fast."""
     names, point = list(start), {name: value.mid() for name, value in start.items()}
-    jacobian = [[derivative(equation, name) for name in names] for equation in equations]
+    tape, size = _with_jacobian(tuple(equations), tuple(names)), len(equations)
     for _ in range(40):
-        known: dict[Term, arb] = {}
-        residuals = arb_mat([[ball(equation, point, known)] for equation in equations])
+        values = tape(list(point.values()))
         try:
-            step = arb_mat([[ball(entry, point, known) for entry in row] for row in jacobian]).solve(residuals)
+            step = arb_mat(size, len(names), values[size:]).solve(arb_mat(size, 1, values[:size]))
         except ZeroDivisionError:
             return None
         if not all(entry.is_finite() for entry in step.entries()):
@@ -49,8 +55,9 @@ def exact_zeros(equations: Sequence[Term], start: Mapping[str, arb]) -> Iterator
     """Closed forms for the simple common zero near `start`."""
     with precision(_BITS + 200):
         point = newton(equations, start)
-        forms = [] if point is None else [coordinate(name, point[name], equations) for name in point]
-    if forms and all(form is not None for form in forms):
+        guesses = (coordinate(name, value, equations) for name, value in (point or {}).items())
+        forms = list(itertools.takewhile(lambda form: form is not None, guesses))
+    if forms and len(forms) == len(start):
         yield {name: form for name, form in zip(start, forms, strict=True) if form is not None}
     elif point is not None and len(point) == 1:
         ((name, value),) = point.items()

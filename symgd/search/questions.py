@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from symgd.kernel.critical.lagrange import HasConstrainedKind
 from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical
 from symgd.kernel.descent.gaps import Offset
 from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
@@ -66,6 +67,11 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
             from symgd.search.critical.points import settle_critical
 
             return settle_critical(search, claim)
+
+        case HasConstrainedKind():
+            from symgd.search.critical.lagrange import settle_constrained
+
+            return settle_constrained(search, claim)
 
         case IsConvex(f) | AtMost(Beta(f)) if f.mean:
             return settle_function(search, claim)

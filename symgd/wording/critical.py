@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from symgd.core.function import Function
 from symgd.core.terms import num, var
+from symgd.kernel.critical.lagrange import (
+    FixedMultipliers,
+    HasConstrainedKind,
+    TangentHessian,
+)
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     DefiniteHessian,
@@ -31,10 +38,10 @@ from symgd.wording.theorems import Account, statement, words
 from symgd.wording.topics import steps_of
 
 
-def located(point: Location, width: int | None = 90) -> Text:
-    """`x = 1, y = 2`. An inexact coordinate is given by its equations and its box, which only `width` rounds."""
-    unknowns = {name for name, _, _ in point.box}
-    parts = [say("${} = {}$", var(x), brief(value, width)) for x, value in point.coordinates if x not in unknowns]
+def located(point: Location, width: int | None = 90, names: Collection[str] = ()) -> Text:
+    """`x = 1, y = 2`, or only `names`. An inexact coordinate has its equations and its box, which `width` rounds."""
+    exact_names = set(names or dict(point.coordinates)) - {name for name, _, _ in point.box}
+    parts = [say("${} = {}$", var(x), brief(value, width)) for x, value in point.coordinates if x in exact_names]
     for name, low, high in point.box:
         exact = say("${} <= {} <= {}$", num(low), var(name), num(high)) if width is None else None
         parts.append(exact or say("${} ≈ {}$", var(name), decimal(num((low + high) / 2))))
@@ -64,12 +71,25 @@ def _only(claim: OnlyCritical, width: int | None = 90) -> Text:
     return say("{} has no critical point{}", _function(claim.f, width), others and but + others)
 
 
+@statement.register(HasConstrainedKind)
+def _has_constrained_kind(claim: HasConstrainedKind, width: int | None = 90) -> Text:
+    kind = "saddle" if claim.kind == "saddle" else f"local {claim.kind}"
+    sentence = "the Lagrangian {}, which gives a {} of {}"
+    return say(sentence, _is_critical(claim.of, width), kind, _function(claim.f, width))
+
+
 def reason(theorem: Theorem) -> Text:
     """Why a critical point is of its kind, or why that is not known."""
     claim, rule = theorem.claim, theorem.rule
     if isinstance(claim, IsCritical):
         higher = ", and so are the terms of higher order" * (not claim.point.box)
         return Text("the second-derivative test is inconclusive", higher)
+    if isinstance(rule, FixedMultipliers):
+        return _along_constraints(theorem.premises[-1])
+    if isinstance(rule, TangentHessian):
+        sign = {"minimum": "positive definite", "maximum": "negative definite", "saddle": "indefinite"}[claim.kind]
+        alone = Text("the constraints allow no other point near it")
+        return Text("the Lagrangian's Hessian is ", sign, " on the tangent space") if rule.tangents else alone
     if isinstance(rule, DefiniteHessian):
         return Text("the Hessian is ", "positive" if claim.side > 0 else "negative", " definite")
     if isinstance(rule, TwoRays):
@@ -82,6 +102,20 @@ def reason(theorem: Theorem) -> Text:
     if isinstance(rule, Neighbourhood):
         return say("no value within {} of it is {}", num(rule.radius), word)
     return say("the first term of its expansion that is not 0 makes no nearby value {}", word)
+
+
+def _along_constraints(theorem: Theorem) -> Text:
+    """The theorem is about the Lagrangian with its multipliers fixed, which is f where the constraints hold."""
+    if isinstance(theorem.rule, DefiniteHessian):
+        return Text("the Lagrangian's Hessian is ", "positive" if theorem.claim.side > 0 else "negative", " definite")
+    if isinstance(theorem.rule, TwoRays):
+        return say("along the constraints $f$ rises in one direction and falls in another")
+    return reason(theorem)
+
+
+@words(TangentHessian, FixedMultipliers)
+def _constrained(theorem: Theorem) -> Account:
+    return Account([say("At {} Lagrange's condition holds, and {}.", located(theorem.claim.of.point), reason(theorem))])
 
 
 @words(DefiniteHessian, LeadingTerms, Neighbourhood, TwoRays)

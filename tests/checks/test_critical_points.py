@@ -7,6 +7,9 @@ import sympy
 from sympy import Rational, exp, log, pi, sqrt
 
 import symgd as sg
+from symgd.core.budget import OutOfTime
+from symgd.core.workers import inline
+from symgd.search.critical.points import Survey
 
 
 def listed(found):
@@ -68,7 +71,7 @@ def test_convexity_shows_that_a_minimum_is_alone():
 
 
 @pytest.mark.parametrize(
-    "f", ["sin(x)", "(x - y)^2", "(x^2 + y^2 - 1)^2", "relu(x)^2", "x1^2*x2 + 3*x1*x3", "abs(x)^3 + y^2"]
+    "f", ["sin(x)", "(x - y)^2", "(x^2 + y^2 - 1)^2", "relu(x)^2", "x1^2*x2 + 3*x1*x3", "abs(x - y)^3"]
 )
 def test_a_list_that_misses_points_is_never_complete(f):
     found = sg.critical_points(f)
@@ -161,10 +164,76 @@ def test_a_kind_on_the_edge_is_judged_within_the_domain(f, on, kind):
     assert [point.kind for point in found] == [kind] and found.complete
 
 
-@pytest.mark.parametrize("on", ["x + y = 1", "y = 1", "x^2 + y^2 = 1", "x + y >= 1, x + y <= 1"])
-def test_an_equation_in_on_hides_no_constrained_point(on):
-    found = sg.critical_points("x^2 + y^2", on=on)
-    assert not found and not found.complete and "no interior" in found.explain()
+@pytest.mark.parametrize(
+    ("f", "on", "expected"),
+    [
+        ("x^2 + y^2", "x + y = 2", [(1, 1, "minimum", 2)]),
+        ("x^2 + y^2", "2 = x + y", [(1, 1, "minimum", -2)]),
+        ("x^2 + y^2", "x + y = 2, 3x + 3y = 6", [(1, 1, "minimum", 2)]),
+        ("x^2 + y^2", "x + y >= 2, x + y <= 2", [(1, 1, "minimum", 2)]),
+        ("6x + 8y", "x^2 + y^2 = 25", [(-3, -4, "minimum", -1), (3, 4, "maximum", 1)]),
+        ("6x + 8y", "x^2 + y^2 = 25, x > 0", [(3, 4, "maximum", 1)]),
+        ("x*y + z", "z = 0", [(0, 0, 0, "saddle", 1)]),
+        ("x*y + z", "z = 0, x >= 0, y >= 0", [(0, 0, 0, "minimum", 1)]),
+        ("x^3 + y", "y = 0", [(0, 0, "saddle", 1)]),
+        ("x^2 + y^2 + z^2", "x + y + z = 3, x - y = 2", [(2, 0, 1, "minimum", 2, 2)]),
+        ("log(x) + 2log(y)", "x + y = 3", [(1, 2, "maximum", 1)]),
+    ],
+)
+def test_equations_in_on_give_the_points_of_lagranges_method(f, on, expected):
+    found = sg.critical_points(f, on=on)
+    assert [(*p.point.values(), p.kind, *p.multipliers.values()) for p in found] == expected and found.complete
+
+
+def test_multipliers_are_printed_under_names_that_are_free():
+    found = sg.critical_points("x*y", parameters="λ", on="x + y = 2λ")
+    assert repr(found) == "[<maximum at x = λ, y = λ with μ = λ>] (complete)"
+    assert found[0].reason == "the Lagrangian's Hessian is negative definite on the tangent space"
+
+
+@pytest.mark.parametrize(
+    ("f", "on", "note"),
+    [
+        ("x", "y^2 = x^3", "at x = 0, y = 0 the gradients of the constraints are dependent"),
+        ("y + z", "x^2 + y^2 = 1, (x - 2)^2 + y^2 = 1, z = 0", "at x = 1, y = 0, z = 0 the gradients"),
+        ("x + 2y", "abs(x) + abs(y) = 1", "not shown to be smooth"),
+        ("x^2 + y^2", "x >= 1, y >= 1, x + y <= 2", "no interior"),
+    ],
+)
+def test_an_extremum_with_no_multipliers_leaves_the_list_open(f, on, note):
+    found = sg.critical_points(f, variables="x y z" if "z" in f else "x y", on=on)
+    assert not found.complete and note in found.explain()
+
+
+@pytest.mark.parametrize(
+    ("f", "expected"),
+    [
+        ("abs(x)^3 + y^2", [(0, 0, "minimum")]),
+        ("abs(x) + y^2", []),
+        ("(abs(x) - 1)^2 + abs(y)^3", [(-1, 0, "minimum"), (1, 0, "minimum")]),
+        ("exp(-sqrt(x^2 + y^2))", []),
+    ],
+)
+def test_kinks_in_several_variables(f, expected):
+    found = sg.critical_points(f)
+    assert listed(found) == expected and found.complete
+
+
+def test_a_long_list_is_complete_and_is_explained_by_kind():
+    found = sg.critical_points("x^2 + y^2 - 9cos(3x) - 9cos(3y)", on="-2.5 <= x <= 2.5, -2.5 <= y <= 2.5", timeout=60)
+    assert repr(found) == "<25 critical points: 9 minima, 4 maxima, 12 saddles> (complete)"
+    assert len(found.explain().splitlines()) == 4 and found[12].point == {"x": 0, "y": 0}
+
+
+def test_the_points_found_are_kept_when_time_runs_out(monkeypatch):
+    def late(survey):
+        raise OutOfTime
+
+    monkeypatch.setattr(Survey, "solve", late)
+    with inline():
+        found = sg.critical_points("cos(x) + cos(y) + cos(z) + x*y*z/9", on="-1 <= x <= 4, -1 <= y <= 1, -1 <= z <= 1")
+    assert [point.kind for point in found] == ["maximum", "saddle"] and not found.complete
+    assert "Time ran out" in found.explain() and sg.recheck(found.certificate()).status == "proved"
 
 
 def test_roots_that_no_ball_tells_apart():
@@ -218,6 +287,7 @@ CERTIFIED = [
     ("x^2 - abs(x)", {}),
     ("(x - y)^2", {}),
     ("x^2 + y^2", {"on": "x + y = 0"}),
+    ("exp(x) + y", {"on": "x^2 + y^2 = 1"}),
     ("exp(x) + x^2 + (y - a - x)^2", {"parameters": "a"}),
     ("exp(x + y) + exp(x - y) + x^2 + y^2", {"on": "y >= 0"}),
     ("x^4 + y^4 - 4x*y + x - 2y", {}),

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 
 from flint import arb, arb_mat
 
+from symgd.algebra.derivatives import gradient
 from symgd.algebra.intervals import Interval, range_on
 from symgd.algebra.points import holds, sign_on
-from symgd.algebra.series import Singular, unit
-from symgd.algebra.taylor_models import BallSeries
+from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
@@ -18,10 +18,30 @@ from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
 from symgd.core.kinds import Kind
 from symgd.core.terms import Term, var
-from symgd.kernel.formulas.regularity import satisfied
+from symgd.kernel.formulas.regularity import satisfied, strict_needs
 from symgd.kernel.theorems import Claim, Record, require
 
 BITS = 400
+
+
+@lru_cache(maxsize=256)
+def _tapes(equations: tuple[Term, ...], names: tuple[str, ...]) -> tuple[Tape, Tape, list[str]]:
+    needs = list(dict.fromkeys(need for equation in equations for need in strict_needs(equation, names)))
+    slopes = [slope for equation in equations for slope in gradient(equation, names)]
+    return Tape(equations, names), Tape([*(c.term for c in needs), *slopes], names), [c.relation for c in needs]
+
+
+def linearised(equations: Sequence[Term], box: Mapping[str, arb]) -> tuple[arb_mat, arb_mat, arb_mat, arb_mat] | None:
+    """F(c), J, x − c and a C near J⁻¹, if F is analytic on the box. There F(x) lies in F(c) + J·(x − c)."""
+    values, slopes, relations = _tapes(tuple(equations), tuple(box))
+    found, centre, size = slopes(list(box.values())), [side.mid() for side in box.values()], len(equations)
+    is_analytic = all(v > 0 or (relation == "!=" and v < 0) for v, relation in zip(found, relations, strict=False))
+    if not is_analytic or not all(value.is_finite() for value in found):
+        return None
+    jacobian, inverse = arb_mat(size, len(box), found[len(relations) :]), arb_mat(len(box), size)
+    with suppress(ZeroDivisionError, ValueError):
+        inverse = jacobian.mid().inv().mid()
+    return arb_mat(size, 1, values(centre)), jacobian, arb_mat([[side - side.mid()] for side in box.values()]), inverse
 
 
 def krawczyk(equations: Sequence[Term], box: Mapping[str, arb]) -> dict[str, arb] | None:
@@ -29,20 +49,14 @@ def krawczyk(equations: Sequence[Term], box: Mapping[str, arb]) -> dict[str, arb
 
     It is given if ‖I − C·J‖ < 1 shows that there is at most one. If it lies within `box`, there is one.
     """
-    names, size = list(box), range(len(box))
-    series, centre = BallSeries(box, dict.fromkeys(names, arb(1))), {x: box[x].mid() for x in names}
-    try:
-        rows = [series.part(equation, 1) for equation in equations]
-        jacobian = arb_mat([[row.get(unit(j), 0) for j in size] for row in rows])
-        inverse = jacobian.mid().inv().mid()
-    except (Singular, ZeroDivisionError):
+    if (found := linearised(equations, box)) is None:
         return None
+    (values, jacobian, steps, inverse), size = found, range(len(box))
     residual = arb_mat([[int(i == j) for j in size] for i in size]) - inverse * jacobian
     if not all(sum(residual[i, j].abs_upper() for j in size) < 1 for i in size):
         return None
-    values = arb_mat([[ball(equation, centre)] for equation in equations])
-    step = residual * arb_mat([[box[x] - centre[x]] for x in names]) - inverse * values
-    return {x: centre[x] + step[i, 0] for i, x in enumerate(names)}
+    step = residual * steps - inverse * values
+    return {x: side.mid() + step[i, 0] for i, (x, side) in enumerate(box.items())}
 
 
 class Location(Record):

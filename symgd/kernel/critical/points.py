@@ -1,11 +1,12 @@
 """That a point is critical, what kind it is, and that there are no others."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
-from symgd.algebra.derivatives import gradient, hessian
+from symgd.algebra.derivatives import derivative, gradient, hessian
 from symgd.algebra.points import value_at
 from symgd.algebra.rays import Ray, enters
 from symgd.core.balls import precision
@@ -14,11 +15,11 @@ from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, Term, add, var
+from symgd.core.terms import ONE, ZERO, Term, add, num, summands, var
 from symgd.kernel.critical.locations import Location, Site, site_at
-from symgd.kernel.critical.zeros import Among
+from symgd.kernel.critical.zeros import MAX_CASES, Among
 from symgd.kernel.formulas.cell_tests import is_definite
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.claims import Matrix, Sign
 from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.formulas.regularity import first_test, strict_needs
 from symgd.kernel.formulas.semidefinite import determinant, submatrix
@@ -69,9 +70,9 @@ def bounds(f: Function) -> list[Condition]:
     return list(dict.fromkeys([*moving, *needs]))
 
 
-def _inside(claim: IsCritical) -> list[Claim]:
+def _meets(claim: IsCritical, needs: Iterable[Condition]) -> list[Claim]:
     site = site_of(claim.f, claim.point)
-    return [*site.exists(), *site.meets(bounds(claim.f))]
+    return [*site.exists(), *site.meets([*bounds(claim.f), *needs])]
 
 
 class Stationary(Rule):
@@ -79,37 +80,52 @@ class Stationary(Rule):
 
     def premises(self, claim: IsCritical) -> list[Claim]:
         term, variables = claim.f.term, claim.f.variables
-        flat = [Condition(slope, "==") for slope in gradient(term, variables)]
-        return [*_inside(claim), *site_of(claim.f, claim.point).meets([*strict_needs(term, variables), *flat])]
+        return _meets(claim, [*strict_needs(term, variables), *(Condition(d, "==") for d in gradient(term, variables))])
 
 
 class FlatKink(Rule):
-    """In one variable, expansions give the slope on each side."""
+    """Expansions give the slope on each side along the axes in `kinked`, and formulas give it along the others.
+
+    Slopes along the axes are enough, since each summand in several variables is analytic.
+    """
+
+    kinked: tuple[str, ...]
 
     def premises(self, claim: IsCritical) -> list[Claim]:
-        sides = one_sided(claim.f, claim.point)
-        require(any(flat for _, flat in sides) and all(flat or inside is False for inside, flat in sides), "not flat")
-        return _inside(claim)
+        f, names = claim.f, claim.f.variables
+        needs = [need for part in summands(f.term) if len(part.free) > 1 for need in strict_needs(part, names)]
+        for name in names:
+            if name not in self.kinked:
+                needs += [*strict_needs(f.term, [name]), Condition(derivative(f.term, name), "==")]
+                continue
+            sides = one_sided(f, claim.point, name)
+            matter = [flat for inside, flat in sides if inside is not False or len(names) > 1]
+            require(any(flat for _, flat in sides) and all(matter), "not flat")
+        return _meets(claim, needs)
 
 
 @lru_cache(maxsize=256)
-def one_sided(f: Function, point: Location) -> list[tuple[bool | None, bool | None]]:
-    """For each side of an exact number: whether the domain lies there, and whether the formula has slope 0 there."""
+def one_sided(f: Function, point: Location, name: str) -> list[tuple[bool | None, bool | None]]:
+    """For each side along an axis: whether the domain lies there, and whether the formula has slope 0 there."""
     site = site_of(f, point)
-    require(len(f.variables) == len(site.balls) == 1 and not point.box and not list(site.exists()), "not a number")
+    require(len(f.variables) == len(site.balls) and not list(site.exists()), "not a point of numbers")
     require(f.term.free <= site.balls.keys(), "the slope may depend on a parameter")
     rise = f.term - value_at(f.term, site.values)
 
-    def is_flat(ray: Term) -> bool | None:
-        is_defined = enters(conditions_of(f.term), site.values, f.variables, [ray], site.side)
-        return is_defined and Ray(site.values, f.variables, [ray], site.side).is_flat(rise)
+    def is_flat(ray: list[Term]) -> bool | None:
+        line = Ray(site.values, f.variables, ray, site.side)
+        flat = enters(conditions_of(f.term), site.values, f.variables, ray, site.side) and line.is_flat(rise)
+        return None if line.assumed else flat
 
-    return [(enters(bounds(f), site.values, f.variables, [ray], site.side), is_flat(ray)) for ray in (ONE, -ONE)]
+    rays = ([num(side * (x == name)) for x in f.variables] for side in (1, -1))
+    return [(enters(bounds(f), site.values, f.variables, ray, site.side), is_flat(ray)) for ray in rays]
 
 
 def is_corner(f: Function, point: Location) -> bool:
-    sides = one_sided(f, point)
-    return all(flat is False for _, flat in sides) or any(inside and flat is False for inside, flat in sides)
+    """Whether the slope into the domain is not 0 along some axis; or in one variable, on neither side."""
+    sides = [side for name in f.variables for side in one_sided(f, point, name)]
+    is_steep = any(inside and flat is False for inside, flat in sides)
+    return is_steep or (len(f.variables) == 1 and all(flat is False for _, flat in sides))
 
 
 class SamePoint(Rule):
@@ -124,21 +140,31 @@ class SamePoint(Rule):
 
 
 class Exhausted(Rule):
-    """A critical point is a zero of the gradient's formula, or lies on a seam, where f may not be analytic.
-
-    The seams may also hold `corners`, which are not critical.
+    """At a critical point each partial derivative's formula is 0, except on a seam, where f may not be analytic in
+    that variable. The seams may also hold `corners`, which are not critical.
     """
 
     corners: tuple[Location, ...] = ()
 
-    def premises(self, claim: OnlyCritical) -> Iterator[Among]:
+    def premises(self, claim: OnlyCritical) -> list[Among]:
         f, points = claim.f, frozenset((*claim.points, *self.corners))
         require(all(site_of(f, point).is_isolated for point in claim.points), "a box is not shown to hold one zero")
         require(all(corner.fits(f.variables) and is_corner(f, corner) for corner in self.corners), "not a corner")
         image, given = tuple((x, var(x)) for x in f.variables), {*f.domain.conditions, *conditions_of(f.term)}
-        seams = [c for c in strict_needs(f.term, f.variables) if c not in given]
-        yield Among(gradient(f.term, f.variables), f.domain.where(*seams), image, points)
-        yield from (Among((seam.term,), f.domain.where(*seam.when), image, points) for seam in seams)
+        cases = [Among((), f.domain, image, points)]
+        for name in f.variables:
+            seams = [c for c in strict_needs(f.term, [name]) if c not in given]
+            cases = [part for case in cases for part in _by_seams(case, derivative(f.term, name), seams)]
+            require(len(cases) <= MAX_CASES, "too many seams")
+        return cases
+
+
+def _by_seams(case: Among, slope: Term, seams: list[Condition]) -> list[Among]:
+    """The part of a case that is off all these seams, and the part on each. One that lies on a seam stays whole."""
+    seams = [seam for seam in seams if seam not in case.domain.conditions]
+    parts = [(slope, seams), *((seam.term, seam.when) for seam in seams)]
+    split = [replace(case, equations=(*case.equations, e), domain=case.domain.where(*where)) for e, where in parts]
+    return [case] if any(seam.term in case.equations for seam in seams) else split
 
 
 class HasKind(Claim):
@@ -186,21 +212,24 @@ def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool:
     return bool(enters(edges, site.values, f.variables, ray, site.side))
 
 
-def _definite(f: Function, point: Location, side: int) -> Iterator[Claim]:
-    """The point is critical, and the Hessian there is definite with that sign: by balls, or by its leading minors."""
-    site, size = site_of(f, point), len(f.variables)
-    matrix = tuple(tuple(side * entry for entry in row) for row in hessian(f.term, f.variables))
+def positive_definite(site: Site, matrix: Matrix) -> Iterator[Claim]:
+    """A symmetric matrix is so at the site: by balls, or by its leading minors."""
     with precision(site.bits):
-        is_plain = is_definite([site.enclose(entry) for i, row in enumerate(matrix) for entry in row[i:]], size)
-    minors = (determinant(submatrix(matrix, range(k + 1))) for k in range(0 if is_plain else size))
-    yield IsCritical(f, point)
-    yield from site.meets([*strict_needs(f.term, f.variables), *(Condition(minor, ">") for minor in minors)])
+        is_plain = is_definite([site.enclose(entry) for i, row in enumerate(matrix) for entry in row[i:]], len(matrix))
+    minors = (determinant(submatrix(matrix, range(k + 1))) for k in range(0 if is_plain else len(matrix)))
+    return site.meets(Condition(minor, ">") for minor in minors)
+
+
+def _definite(f: Function, point: Location, side: int) -> list[Claim]:
+    """The point is critical, and the Hessian there is definite with that sign."""
+    site, matrix = site_of(f, point), hessian(side * f.term, f.variables)
+    return [IsCritical(f, point), *site.meets(strict_needs(f.term, f.variables)), *positive_definite(site, matrix)]
 
 
 class DefiniteHessian(Rule):
     """The second-derivative test."""
 
-    def premises(self, claim: HasKind) -> Iterator[Claim]:
+    def premises(self, claim: HasKind) -> list[Claim]:
         return _definite(claim.of.f, claim.of.point, claim.side)
 
 
@@ -244,15 +273,20 @@ class TwoRays(Rule):
             yield from site.meets(need for d in ray for need in conditions_of(d))
             require(lies_inside(f, point, ray), "the ray may leave the domain")
             if curved:
-                yield from site.meets([*strict_needs(f.term, f.variables), Condition(side * bend(f, ray), ">")])
+                yield from site.meets(
+                    [*strict_needs(f.term, f.variables), Condition(side * bend(f.term, f.variables, ray, ray), ">")]
+                )
             else:
                 yield from _rises(claim.of, ray, side)
 
 
-def bend(f: Function, ray: Sequence[Term]) -> Term:
-    """The second derivative along a ray."""
-    rows = zip(ray, hessian(f.term, f.variables), strict=True)
-    return add(*(u * v * entry for u, row in rows for v, entry in zip(ray, row, strict=True)))
+def bend(term: Term, names: Sequence[str], first: Sequence[Term], second: Sequence[Term]) -> Term:
+    """The second derivative along two rays."""
+    return add(*(u * dot(row, second) for u, row in zip(first, hessian(term, names), strict=True) if u is not ZERO))
+
+
+def dot(first: Sequence[Term], second: Sequence[Term]) -> Term:
+    return add(*(a * b for a, b in zip(first, second, strict=True)))
 
 
 class OnlyMinimum(Rule):

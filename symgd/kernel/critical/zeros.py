@@ -16,27 +16,27 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import Interval, Ranges
 from symgd.algebra.normal import same
 from symgd.algebra.points import holds, vanishing_factors
-from symgd.algebra.rings import Ring
-from symgd.algebra.series import Singular
-from symgd.algebra.taylor_models import BallSeries
+from symgd.algebra.rings import Ring, total_degree
+from symgd.core.atoms import sqrt
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import ZERO, Term, mul, var
 from symgd.kernel.covers import Cover, check_cover
-from symgd.kernel.critical.locations import BITS, Location, krawczyk, site_at
+from symgd.kernel.critical.locations import BITS, Location, krawczyk, linearised, site_at
 from symgd.kernel.formulas.cell_tests import excluded
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import defined, is_affine, satisfied, settled, substituted
+from symgd.kernel.formulas.regularity import defined, satisfied, settled, substituted
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 INTERVALS, MODELS, KRAWCZYK, PREMISE, JOINS = range(5)
 """The tests of a cell. `JOINS` + i is for zero i."""
 _MAX_DEGREE = 400
-_MAX_CANDIDATES = 20_000
+MAX_CASES = 20_000
 
 
 class Among(Claim):
@@ -119,28 +119,34 @@ class EitherBranch(Rule):
 
 
 class Factorised(Rule):
-    """Each equation keeps only the factors that can be 0. That of index `split` gives a case for each of them."""
+    """Each equation not `kept` keeps the factors that can be 0. That of index `split` gives a case for each."""
 
     split: int | None = None
+    kept: tuple[Term, ...] = ()
 
     def premises(self, claim: Among) -> list[Among]:
-        options = [vanishing_factors(equation, claim.domain) for equation in claim.equations]
+        options = [[e] if e in self.kept else vanishing_factors(e, claim.domain) for e in claim.equations]
         cases = (found if i == self.split or not found else [mul(*found)] for i, found in enumerate(options))
         systems = (dict.fromkeys(e for e in case if e is not ZERO) for case in itertools.product(*cases))
         return [replace(claim, equations=tuple(system)) for system in systems]
 
 
-class Linear(Rule):
-    """An equation that is linear in a variable, with a slope that is not 0, gives its value."""
+class ByFormula(Rule):
+    """An equation of degree 1 or 2 in a variable gives its value, or else its leading coefficient is 0."""
 
     equation: Term
     name: str
 
-    def premises(self, claim: Among) -> list[Claim]:
-        require(self.equation in claim.equations and is_affine(self.equation, [self.name]), "not a linear equation")
-        slope, rest = derivative(self.equation, self.name), tuple(e for e in claim.equations if e is not self.equation)
-        cases = replace(claim, equations=rest).given({self.name: -substitute(self.equation, {self.name: 0}) / slope})
-        return [*cases, Sign(slope, "!=", claim.domain)]
+    def premises(self, claim: Among) -> Iterator[Among]:
+        equation, name, degree = self.equation, self.name, total_degree(self.equation, [self.name])
+        require(equation in claim.equations and degree in (1, 2), "neither linear nor quadratic")
+        slope, rest = derivative(equation, name), tuple(e for e in claim.equations if e is not equation)
+        a, b, c = (substitute(t, {name: 0}) for t in (derivative(slope, name) / 2, slope, equation))
+        lead, lower = (b, c) if a is ZERO else (a, b * var(name) + c)
+        roots = [-c / b] if a is ZERO else [(side * sqrt(b**2 - 4 * a * c) - b) / (2 * a) for side in (-1, 1)]
+        for root in roots:
+            yield from replace(claim, equations=rest).given({name: root}, Condition(lead, "!="), *conditions_of(root))
+        yield replace(claim, equations=(*rest, lead, lower))
 
 
 class RootsOf(Rule):
@@ -171,7 +177,7 @@ def _candidates(polynomials: tuple[Term, ...], domain: Domain) -> list[dict[str,
                 raise Rejected("not a polynomial in one name")
             (name,) = polynomial.free
             columns[name] = [root for root in roots if may_hold({name: ball(root, {}, balls)})]
-        require(math.prod(map(len, columns.values())) <= _MAX_CANDIDATES, "too many candidates")
+        require(math.prod(map(len, columns.values())) <= MAX_CASES, "too many candidates")
         choices = (dict(zip(columns, roots, strict=True)) for roots in itertools.product(*columns.values()))
         return [values for values in choices if may_hold({name: balls[root] for name, root in values.items()})]
 
@@ -231,11 +237,14 @@ class Isolated(Rule):
         require(set(equations) <= set(claim.equations) and len(equations) == len(names) > 0, "not a square system")
         for zero, order in self.zeros:
             require(zero.fits(names) and (order == 1 or (len(names) == 1 and order > 1)), "not a zero")
-            site, vanishing = site_at(zero, Domain()), list(equations)
-            for _ in range(order - 1):
-                vanishing.append(derivative(vanishing[-1], names[0]))
+            site, vanishing = (
+                site_at(zero, Domain()),
+                (derived(e, names[0], k) for e in equations for k in range(order)),
+            )
             yield from (*site.exists(), *site.meets(Condition(term, "==") for term in vanishing))
-            yield from claim.given(site.values, *zero.region)
+            yield from claim.given({x: v for x, v in zero.coordinates if v is not var(x)}, *zero.region)
+
+        cuts = tuple(c for c in claim.domain.others if not c.free.isdisjoint(names))
 
         def test(cell: Box, k: int) -> tuple[()] | None:
             if k == PREMISE:
@@ -243,7 +252,7 @@ class Isolated(Rule):
                 return ()
             if k >= JOINS:
                 return () if joins(equations, cell, *self.zeros[k - JOINS]) else None
-            return () if is_clear(equations, claim.domain.others, cell, k) else None
+            return () if is_clear(equations, cuts, cell, k) else None
 
         check_cover(Box.of(claim.domain, names), self.cover, test)
         yield from left
@@ -253,7 +262,7 @@ def balls_around(cell: Box) -> dict[str, arb]:
     return {name: ends.low.union(ends.high) for name, ends in cell.intervals().items()}
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=100_000)
 def is_clear(equations: tuple[Term, ...], conditions: tuple[Condition, ...], cell: Box, test: int) -> bool:
     """Whether that test shows that no solution in the cell meets the conditions."""
     with precision(BITS):
@@ -261,21 +270,20 @@ def is_clear(equations: tuple[Term, ...], conditions: tuple[Condition, ...], cel
             return excluded(Ranges(cell.intervals()), (*conditions, *(Condition(e, "==") for e in equations)))
         if test == MODELS:
             return any((model := cell.model(e, 6 if len(equations) == 1 else 2)) and model.side() for e in equations)
-        step = krawczyk(equations, box := balls_around(cell)) if cell.bounded else None
-        return step is not None and not all(step[name].overlaps(box[name]) for name in box)
+        if not cell.bounded or (found := linearised(equations, balls_around(cell))) is None:
+            return False
+        values, jacobian, steps, inverse = found  # Each equation is 0 at a solution, and so is any combination.
+        rows = (values + jacobian * steps).entries() + (inverse * values + (inverse * jacobian) * steps).entries()
+        return any(row > 0 or row < 0 for row in rows)
 
 
 @lru_cache(maxsize=20_000)
 def joins(equations: tuple[Term, ...], cell: Box, zero: Location, order: int) -> bool:
-    """Whether a box around the cell and the zero holds at most `order` zeros, counted with multiplicity."""
+    """Whether a box around the cell and the zero holds at most `order` zeros, counted with multiplicity (Rolle)."""
     with precision(BITS):
         hull = {name: side.union(site_at(zero, Domain()).balls[name]) for name, side in balls_around(cell).items()}
-        return cell.bounded and bool(krawczyk(equations, hull) if order == 1 else keeps_sign(equations[0], order, hull))
+        return cell.bounded and krawczyk([derived(e, cell.names[0], order - 1) for e in equations], hull) is not None
 
 
-def keeps_sign(term: Term, order: int, box: dict[str, arb]) -> bool:
-    """Whether the derivative of that order is never 0, which by Rolle's theorem allows only that many zeros."""
-    try:
-        return any(c > 0 or c < 0 for c in BallSeries(box, dict.fromkeys(box, arb(1))).part(term, order).values())
-    except Singular:
-        return False
+def derived(term: Term, name: str, order: int) -> Term:
+    return derived(derivative(term, name), name, order - 1) if order else term

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -15,6 +17,7 @@ from symgd.algebra.normal import normal
 from symgd.algebra.points import holds
 from symgd.algebra.rings import orientation
 from symgd.core.balls import ball, precision, to_fraction
+from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
@@ -22,16 +25,25 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.kernel.critical import zeros as tests
 from symgd.kernel.critical.locations import BITS, Location, Site, krawczyk, site_at
-from symgd.kernel.critical.zeros import Isolated, balls_around, is_clear, joins, keeps_sign
+from symgd.kernel.critical.zeros import Isolated, balls_around, is_clear, joins
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed
 from symgd.search.closed_forms import exact_zeros, newton
+from symgd.search.critical.nearby import Nearby
 from symgd.search.critical.premises import exactly
+from symgd.search.critical.starts import limits
 
 _ENOUGH = 12
 """On an unbounded domain there may be no end of zeros, so the search stops at this many."""
 _MAX_CELLS = 1500
 _MAX_WORK = 60_000
-"""Cells, times the size of the terms."""
+"""Cells, times the size of the terms. A bounded box gets `_ON_A_BOX` times as much, and more for each zero."""
+_ON_A_BOX = 16
+_CELLS_A_ZERO = 150
+_COSTS = {tests.INTERVALS: 20, tests.MODELS: 300}
+_SAVED = 100
+"""What a test costs, and what its success saves, where a cell that needs neither counts for about 10."""
+_HOPELESS = 10
+"""After so many zeros in a row with no closed form, only the plainest forms are tried."""
 _MAX_MULTIPLICITY = 6
 _WIDTH = 2 * BITS // 3
 """A box is far wider than the rounding at `BITS`, and far narrower than the digits that are reported."""
@@ -41,27 +53,65 @@ _MAX_EXPONENT = 10**6
 class Isolation:
     """`zeros` are distinct, and not all in the domain. One that is among `stored` keeps its box."""
 
-    def __init__(self, equations: Sequence[Term], domain: Domain, stored: Iterable[Location] = ()) -> None:
-        self.equations, self.domain, self._stored = tuple(equations), domain, stored
+    def __init__(
+        self, budget: Budget, equations: Sequence[Term], domain: Domain, stored: Iterable[Location] = ()
+    ) -> None:
+        self.equations, self.domain, self._budget, self._stored = tuple(equations), domain, budget, stored
         self.whole = Box.of(domain, sorted(frozenset().union(*(equation.free for equation in equations))))
         self.zeros: list[tuple[Location, int]] = []
+        self.size = len(list(subterms(*equations)))
+        self._cuts = tuple(c for c in domain.others if not c.free.isdisjoint(self.whole.names))
         self._sites: list[Site] = []
+        self._nearby, self._within = Nearby(), dict[Cell | None, tuple[list[int], int]]({None: ([], 0)})
+        self._tree, self._cells = BranchAndBound(self.whole, self._choose, self._rank), 0
+        self._inexact = 0
+        self._credit = Counter({tests.INTERVALS: 500})
         self._derivatives = [equations[0]]
         for _ in range(_MAX_MULTIPLICITY if len(equations) == 1 else 0):
             if len(list(subterms(self._derivatives[-1]))) < 400:
                 self._derivatives.append(derivative(self._derivatives[-1], self.whole.names[0]))
-        with precision(BITS):
-            self._look_from(self.whole)
+
+    def scouted(self, patience: int) -> Iterator[Location]:
+        """What Newton's method reaches, until so many starts in a row, and two more for each zero, are in vain."""
+        in_vain = 0
+        for start in limits(self.equations, self.whole):
+            self._budget.check()
+            known = len(self.zeros)
+            with precision(BITS):
+                if start is not None:
+                    self._look_from(start)
+            yield from (zero for zero, _ in self.zeros[known:])
+            in_vain = in_vain + 1 if len(self.zeros) == known else 0
+            if in_vain >= patience + 2 * len(self.zeros):
+                return
+
+    def found(self) -> Iterator[Location]:
+        """Each zero, as soon as subdivision comes upon it."""
+        told = 0
+        while True:
+            while told < len(self.zeros):
+                yield self.zeros[told][0]
+                told += 1
+            if self._tree.next is None or not self._may_go_on():
+                return
+            self._budget.check()
+            with precision(BITS):
+                if not self._cells:
+                    self._look_from({name: ball(value) for name, value in self.whole.centre.items()})
+                self._tree.run(1)
+            self._cells += 1
 
     def run(self) -> Isolated | None:
         """The rule by which the zeros in the domain are all among those found."""
-        with precision(BITS):
-            self._tree = BranchAndBound(self.whole, self._choose, self._rank)
-            for _ in range(min(_MAX_CELLS, _MAX_WORK // len(list(subterms(*self.equations))))):
-                if self._tree.next is None or (len(self.zeros) >= _ENOUGH and not self.whole.bounded):
-                    break
-                self._tree.run(1)
+        for _ in self.found():
+            pass
         return Isolated(self.equations, tuple(self.zeros), self._tree.cover()) if self._tree.complete else None
+
+    def _may_go_on(self) -> bool:
+        cells = min(_MAX_CELLS, _MAX_WORK // self.size)
+        if not self.whole.bounded:
+            return self._cells < cells and len(self.zeros) < _ENOUGH
+        return self._cells < _ON_A_BOX * cells + _CELLS_A_ZERO * len(self.zeros) and not self._tree.abandoned
 
     def _rank(self, cell: Cell) -> float:
         """Large cells first, and those near the origin or the domain's edge."""
@@ -75,33 +125,53 @@ class Isolation:
         return cell.depth + min(max([0.0, *gaps]), 60)
 
     def _choose(self, cell: Cell) -> Choice:
-        test = self._test(cell.box)
+        test = self._test(cell)
         return self._tree.widest(cell) if test is None else Passed(test)
 
-    def _test(self, cell: Box) -> int | None:
-        if is_clear(self.equations, self.domain.others, cell, tests.INTERVALS):
-            return tests.INTERVALS
-        if not cell.bounded:
-            return tests.PREMISE if self._diverges(cell) else None
-        box, known = balls_around(cell), len(self.zeros)
-        if (joined := self._joined(cell, box, 0)) is not None:
+    def _test(self, cell: Cell) -> int | None:
+        """The cheap tests come first."""
+        if not cell.box.bounded:
+            self._within[cell] = self._within[cell.parent]
+            if is_clear(self.equations, self._cuts, cell.box, tests.INTERVALS):
+                return tests.INTERVALS
+            return tests.PREMISE if self._diverges(cell.box) else None
+        if is_clear(self.equations, self._cuts, cell.box, tests.KRAWCZYK):
+            return tests.KRAWCZYK
+        box = balls_around(cell.box)
+        if (joined := self._joined(cell, box, self._within[cell.parent])) is not None:
             return joined
-        if is_clear(self.equations, self.domain.others, cell, tests.MODELS):
-            return tests.MODELS
-        if (step := krawczyk(self.equations, box)) is not None:
-            if not all(step[name].overlaps(box[name]) for name in box):
-                return tests.KRAWCZYK
-            self._look_from(cell)
-        elif len(box) == 1:
-            self._look_for_multiple(box)
-        return self._joined(cell, box, known)
+        for test in (tests.INTERVALS, tests.MODELS):
+            if self._is_clear(cell.box, test):
+                return test
+        near, known = self._within[cell]
+        if not any(all(side.contains(self._sites[i].balls[name]) for name, side in box.items()) for i in near):
+            if (step := krawczyk(self.equations, box)) is not None:
+                self._look_from(step)
+            elif len(box) == 1:
+                self._look_for_multiple(box)
+        joined = self._joined(cell, box, ([], known))
+        self._within[cell] = near + self._within[cell][0], len(self._sites)
+        return joined
 
-    def _joined(self, cell: Box, box: Mapping[str, arb], first: int) -> int | None:
-        for index, site in enumerate(self._sites[first:], first):
-            is_near = all(abs(site.balls[name] - side.mid()) < 8 * side.rad() for name, side in box.items())
-            if is_near and joins(self.equations, cell, *self.zeros[index]):
-                return tests.JOINS + index
-        return None
+    def _is_clear(self, cell: Box, test: int) -> bool:
+        """Each cell earns the test a little credit, and each success a lot. Using it spends some."""
+        if (len(cell.names) == 1 and self._cells < _MAX_CELLS // 32) or (test == tests.INTERVALS and self._cuts):
+            return is_clear(self.equations, self._cuts, cell, test)
+        self._credit[test] += 1
+        if self._credit[test] < _COSTS[test]:
+            return False
+        passes = is_clear(self.equations, self._cuts, cell, test)
+        self._credit[test] += passes * _SAVED - _COSTS[test]
+        return passes
+
+    def _joined(self, cell: Cell, box: Mapping[str, arb], inherited: tuple[list[int], int]) -> int | None:
+        """Only the zeros near the cell's parent, and those found since, can be near the cell."""
+        near, known = inherited
+        reach = {name: arb(side.mid(), 3 * side.rad()) for name, side in box.items()}
+        places = ((index, self._sites[index].balls) for index in (*near, *range(known, len(self._sites))))
+        near = [index for index, balls in places if all(side.overlaps(balls[name]) for name, side in reach.items())]
+        self._within[cell] = near, len(self._sites)
+        return next((tests.JOINS + i for i in near[:2] if joins(self.equations, cell.box, *self.zeros[i])), None)
 
     def _diverges(self, cell: Box) -> bool:
         """Whether g moves away from 0 on a half-line: one derivative keeps the sign that the lower ones start with."""
@@ -121,16 +191,19 @@ class Isolation:
                     return ranges.regular
         return False
 
-    def _look_from(self, cell: Box) -> None:
-        near = newton(self.equations, {name: ball(value) for name, value in cell.centre.items()})
+    def _look_from(self, start: Mapping[str, arb]) -> None:
+        near = newton(self.equations, start)
         zero = None if near is None else boxed(self.equations, near)
         if near and zero and self._is_new(site := site_at(zero, Domain())) and site.is_isolated:
             self._add(self._best_form(site, near), 1)
 
     def _best_form(self, site: Site, near: Mapping[str, arb]) -> Location:
         zero = site.point
-        for point in exact_zeros(self.equations, near):
+        is_worth = self._inexact < _HOPELESS or not _is_placed(site, self.domain) or all(map(_is_plain, near.values()))
+        self._inexact += 1
+        for point in exact_zeros(self.equations, near) if is_worth else ():
             if all(site.box[x].contains(ball(point[x])) for x in near) and solves(self.equations, point):
+                self._inexact = 0
                 return exactly(point)
         for other in self._stored:
             if set(other.system) == set(self.equations):
@@ -138,23 +211,34 @@ class Isolation:
                 if all(site.box[x].overlaps(side) for x, side in site_at(again, Domain()).box.items()):
                     return again
         if not _is_placed(site, self.domain):
-            forms = (form for form in (_symmetric(site), _narrowed(site)) if form is not None)
+            forms = (form for form in (_symmetric(site, self.whole), _narrowed(site)) if form is not None)
             zero = next((form for form in forms if site_at(form, Domain()).is_isolated), zero)
         return zero
 
     def _look_for_multiple(self, box: dict[str, arb]) -> None:
-        order = next((m for m in range(2, len(self._derivatives)) if keeps_sign(self.equations[0], m, box)), None)
-        if order is not None and ball(self._derivatives[order - 1], box).contains(0):
-            for point in exact_zeros([self._derivatives[order - 1]], box):
-                if self._is_new(site_at(exactly(point), Domain())) and solves(self._derivatives[:order], point):
-                    self._add(exactly(point), order)
+        """A multiple zero is a simple one of some derivative."""
+        for order, term in enumerate(self._derivatives[1:-1], 2):
+            if not ball(self._derivatives[order - 2], box).contains(0):
+                return
+            if krawczyk([term], box) is not None:
+                near = newton([term], box)
+                if near is not None and abs(ball(self.equations[0], near)) < 2.0**-_WIDTH:
+                    self._add_multiple(near, order)
+                return
+
+    def _add_multiple(self, near: Mapping[str, arb], order: int) -> None:
+        for point in exact_zeros([self._derivatives[order - 1]], near):
+            if self._is_new(site_at(exactly(point), Domain())) and solves(self._derivatives[:order], point):
+                self._add(exactly(point), order)
 
     def _is_new(self, site: Site) -> bool:
-        return not any(all(value.overlaps(old.balls[x]) for x, value in site.balls.items()) for old in self._sites)
+        others = self._nearby.around(site)
+        return not any(all(value.overlaps(old.balls[x]) for x, value in site.balls.items()) for old in others)
 
     def _add(self, zero: Location, order: int) -> None:
         self.zeros.append((zero, order))
-        self._sites.append(site_at(zero, Domain()))
+        self._sites.append(site := site_at(zero, Domain()))
+        self._nearby.add(site)
 
 
 def boxed(equations: Sequence[Term], near: Mapping[str, arb], width: int = _WIDTH, least: int = -40) -> Location | None:
@@ -177,18 +261,25 @@ def solves(equations: Sequence[Term], point: Mapping[str, Term]) -> bool:
     return False
 
 
+def _is_plain(value: arb) -> bool:
+    """Whether it looks like a short fraction, or like π times one."""
+    shares = (float(value), float(value) / math.pi) if abs(value) < 2**40 else ()
+    return any(abs(share - Fraction(share).limit_denominator(1000)) < 1e-11 for share in shares)
+
+
 def _is_placed(site: Site, domain: Domain) -> bool:
     """Whether the box lies to one side of each edge of the domain."""
     values = (site.enclose(c.term) for c in domain.conditions if not c.when)
     return not any(value.is_finite() and value.contains(0) for value in values)
 
 
-def _symmetric(site: Site) -> Location | None:
-    """The zero in fewer unknowns, if the equations bear out that coordinates which look 0, or equal, are so."""
+def _symmetric(site: Site, whole: Box) -> Location | None:
+    """The zero in fewer unknowns, if coordinates which look 0, equal or on an edge turn out to be so."""
     values: dict[str, Term] = {}
     for name, value in site.box.items():
         twins = [side * var(other) for other, known in values.items() if known is var(other) for side in (1, -1)]
-        values[name] = next((t for t in (ZERO, *twins) if ball(t, site.box).overlaps(value)), var(name))
+        ends = filter(None, (whole.sides[name].low, whole.sides[name].high))
+        values[name] = next((t for t in (ZERO, *ends, *twins) if ball(t, site.box).overlaps(value)), var(name))
     system: dict[Term, Term] = {}
     with suppress(DomainError):
         for equation in (substitute(equation, values) for equation in site.point.system):

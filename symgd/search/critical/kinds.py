@@ -8,7 +8,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Literal
 
-from flint import arb_mat
+from flint import arb, arb_mat
 
 from symgd.algebra.derivatives import hessian
 from symgd.core.atoms import sqrt
@@ -111,7 +111,7 @@ class Classifier:
 
     def _bend(self, ray: Ray) -> int | None:
         if not self._is_numeric:
-            return side_at(self._site, self._at(bend(self._f, ray)))
+            return side_at(self._site, self._at(bend(self._f.term, self._f.variables, ray, ray)))
         with precision(self._site.bits):
             vector = arb_mat([[ball(d)] for d in ray])
             value = (vector.transpose() * arb_mat(self._balls) * vector)[0, 0]
@@ -120,7 +120,7 @@ class Classifier:
     def _bending(self) -> Iterator[Ray]:
         """Directions in which the Hessian may have either sign, each also turned a little, as an edge may demand."""
         yield from self._axes()
-        special = list(self._by_elimination() if self._is_numeric else self._in_planes())
+        special = list(conjugate(self._balls, self._site.bits) if self._is_numeric else self._in_planes())
         for ray in special:
             yield from (ray, tuple(-d for d in ray))
         if self._is_numeric and all(self._bend(ray) in self._rays for ray in special):
@@ -128,23 +128,6 @@ class Classifier:
         yield from self._diagonals()
         for ray, axis in itertools.product(special[:4], self._axes()) if self._f.domain.conditions else ():
             yield tuple(d + step / 10**6 for d, step in zip(ray, axis, strict=True))
-
-    def _by_elimination(self) -> Iterator[Ray]:
-        """Directions that make the Hessian diagonal, however far apart its eigenvalues are."""
-        size = range(self._size)
-        with precision(self._site.bits):
-            matrix, found = arb_mat(self._balls), []
-            left = [arb_mat([[int(i == j)] for i in size]) for j in size]
-            while left:
-                sums = [left[0] + side * other for other in left[1:] for side in (1, -1)]
-                bends = [(v.transpose() * matrix * v)[0, 0] for v in left + sums]
-                best = max(range(len(bends)), key=lambda k: bends[k].abs_lower())
-                if bends[best].contains(0):
-                    break
-                found.append(pivot := (left + sums)[best])
-                del left[best if best < len(left) else 0]
-                left = [(v - pivot * ((pivot.transpose() * matrix * v)[0, 0] / bends[best])).mid() for v in left]
-        return (tuple(num(to_fraction(d.mid())) for d in v.entries()) for v in found)
 
     def _in_planes(self) -> Iterator[Ray]:
         """For each pair of variables, the direction conjugate to an axis, and the eigenvectors."""
@@ -169,3 +152,21 @@ class Classifier:
     def _simple(self) -> Iterator[Ray]:
         yield from self._axes()
         yield from self._diagonals()
+
+
+def conjugate(entries: list[list[arb]], bits: int) -> Iterator[Ray]:
+    """Directions that make a symmetric matrix diagonal, however far apart its eigenvalues are."""
+    size = range(len(entries))
+    with precision(bits):
+        matrix, found = arb_mat(entries), []
+        left = [arb_mat([[int(i == j)] for i in size]) for j in size]
+        while left:
+            sums = [left[0] + side * other for other in left[1:] for side in (1, -1)]
+            bends = [(v.transpose() * matrix * v)[0, 0] for v in left + sums]
+            best = max(range(len(bends)), key=lambda k: bends[k].abs_lower())
+            if bends[best].contains(0):
+                break
+            found.append(pivot := (left + sums)[best])
+            del left[best if best < len(left) else 0]
+            left = [(v - pivot * ((pivot.transpose() * matrix * v)[0, 0] / bends[best])).mid() for v in left]
+    return (tuple(num(to_fraction(d.mid())) for d in v.entries()) for v in found)

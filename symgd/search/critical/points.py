@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cmp_to_key
 
@@ -12,26 +13,27 @@ from flint import arb
 from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.germs import Germ
+from symgd.algebra.intervals import Interval
 from symgd.algebra.joints import seams
+from symgd.algebra.normal import normal
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
+from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.function import Function
 from symgd.core.terms import Term, subterms, var
-from symgd.kernel.critical.locations import BITS, Location
+from symgd.kernel.critical.locations import BITS, Location, Site
 from symgd.kernel.critical.points import (
     DefiniteHessian,
     Exhausted,
-    FlatKink,
     HasKind,
     IsCritical,
     OnlyCritical,
     OnlyMinimum,
     SamePoint,
-    Stationary,
     bounds,
     is_corner,
     site_of,
@@ -42,6 +44,7 @@ from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.critical.isolation import Isolation, boxed
 from symgd.search.critical.kinds import Classifier
+from symgd.search.critical.nearby import Nearby
 from symgd.search.critical.premises import Premises, is_same, side_at
 from symgd.search.critical.zeros import Candidate, Gap, Step, Zeros
 from symgd.search.effort import HEAVY, Effort, Search
@@ -50,35 +53,74 @@ from symgd.search.prover import Prover
 
 _DIRECT_DEGREE = 8
 """Up to this degree of their field, algebraic coordinates are put into the gradient as they are."""
+_SMALL_SYSTEM = 64
+"""A polynomial system with at most so many complex solutions is solved sooner than Newton's method would find them."""
+_PATIENCE = 30
+_SCOUTING_WORK = 6000
+"""Starts that lead to no new point, times the size of the gradient."""
+_FIRST_SIGHTINGS, _NEAR_THE_ORIGIN, _MAX_SIGHTINGS = 12, 24, 1000
 
 
 class Survey:
     """`points` are shown to be critical, and `corners` not to be. Points that are `stored` keep their form."""
 
-    def __init__(self, budget: Budget, f: Function, stored: Iterable[Location] = ()) -> None:
+    def __init__(
+        self, budget: Budget, f: Function, stored: Iterable[Location] = (), multipliers: Collection[str] = ()
+    ) -> None:
         self.f, self.side = f, Premises(budget)
         self.points: list[Location] = list(stored)
+        self.sighted: list[Location] = []
+        """Critical points that Newton's method reached. They may be among `points`, in another form."""
         self.corners: list[Location] = []
         self.without_slope: list[Location] = []
         """The corners in the domain at which f has no derivative."""
         self.doubts: dict[Location, Condition] = {}
         """Solutions that are left out, each with a condition that may fail there."""
-        self._zeros = Zeros(self.side, self._judge, tuple(stored))
+        self.tell: Callable[[Location], None] = lambda point: None
+        """Hears of each point as soon as it is shown to be critical."""
+        self._zeros = Zeros(self.side, self._judge, tuple(stored), multipliers)
+        self._nearby = Nearby(site_of(f, point) for point in self.points)
+        self._scout = _scout(budget, f)
+        self._degree = total_degree(f.term, f.variables)
         self.gaps = self._zeros.gaps
 
     def first(self) -> Location | None:
         """A point found at once, for a function of several variables that is no polynomial: subdivision rarely ends."""
-        term, names, domain = self.f.term, self.f.variables, self.f.domain
-        if len(names) == 1 or self.f.parameters or total_degree(term, names) is not None or seams(term, domain):
-            return None
-        slopes = gradient(term, names)
-        if set(names) != frozenset().union(*(slope.free for slope in slopes)):
-            return None
-        return next((zero for zero, _ in Isolation(slopes, domain).zeros if self.critical(zero, None)), None)
+        if self._degree is None and self._scout is not None and not seams(self.f.term, self.f.domain):
+            self._sight(1, 1)
+        return next(iter(self.sighted), None)
+
+    def scout(self, thoroughly: bool) -> None:
+        """Newton's method from many starts. Unless `thoroughly`, only for a few points, and if solving may be slow."""
+        size, degree = len(self.f.variables), self._degree
+        if self._scout is None:
+            return
+        patience = max(2, min(_PATIENCE, _SCOUTING_WORK // self._scout.size))
+        if thoroughly:
+            is_finite = degree is not None or self._scout.whole.bounded
+            self._sight(3 * patience, _MAX_SIGHTINGS if is_finite else _NEAR_THE_ORIGIN - len(self.points))
+        elif size > 2 if degree is None else (degree - 1) ** size > _SMALL_SYSTEM:
+            self._sight(patience, _FIRST_SIGHTINGS)
+
+    def _sight(self, patience: int, most: int) -> None:
+        assert self._scout is not None
+        for zero in itertools.islice(self._scout.scouted(patience), max(most, 0)):
+            if not self._may_be_listed(zero) and self.critical(zero, None):
+                self.sighted.append(zero)
+                self.tell(zero)
+
+    def _may_be_listed(self, point: Location) -> bool:
+        site = site_of(self.f, point)
+        return any(is_same(site, other) is not False for other in self._nearby.around(site))
+
+    def listed(self) -> list[Location]:
+        """The distinct points so far, in ascending order."""
+        more = (point for point in self.sighted if not self._may_be_listed(point))
+        sites = sorted((site_of(self.f, point) for point in (*self.points, *more)), key=cmp_to_key(self._order))
+        return [site.point for site in sites]
 
     def critical(self, point: Location, most: Effort | None) -> Theorem | None:
-        claim = IsCritical(self.f, point)
-        return self.side.by(claim, Stationary(), most) or self.side.by(claim, FlatKink(), most)
+        return self.side.critical(IsCritical(self.f, point), most)
 
     def kind(self, point: Location, most: Effort | None) -> Theorem:
         """That the point is of some kind, or else that it is critical."""
@@ -104,13 +146,13 @@ class Survey:
 
     def solve(self) -> list[Step] | None:
         """Find the points and corners. With a step for each system, there is no other."""
-        smooth, *others = premises(OnlyCritical(self.f, ()), Exhausted())
+        try:
+            smooth, *others = premises(OnlyCritical(self.f, ()), Exhausted())
+        except Rejected:
+            self.gaps[Gap.PIECES] = None
+            return None
         assert isinstance(smooth, Among)
-        steps = [
-            self._zeros.solve(smooth),
-            *(self._zeros.solve(seam, True) for seam in others if isinstance(seam, Among)),
-        ]
-        self.points.sort(key=cmp_to_key(self._order))
+        steps = [self._zeros.solve(smooth), *(self._zeros.seam(seam) for seam in others if isinstance(seam, Among))]
         return [step for step in steps if step] if all(steps) else None
 
     def exhausted(self, claim: OnlyCritical, steps: list[Step]) -> Theorem | None:
@@ -121,13 +163,10 @@ class Survey:
                 return None
         return self.side.by(claim, rule)
 
-    def include(self, point: Location) -> None:
-        """Add a critical point, unless it may be there already."""
-        if all(is_same(site_of(self.f, point), site_of(self.f, other)) is False for other in self.points):
-            self.points = sorted([*self.points, point], key=cmp_to_key(self._order))
-
     def _has_no_slope(self, corner: Location) -> bool:
         site = site_of(self.f, corner)
+        if len(self.f.variables) > 1:
+            return False
         with suppress(Rejected, SymgdError):
             if all(self.side.prove(goal) for goal in site.meets(bounds(self.f))):
                 try:
@@ -142,11 +181,15 @@ class Survey:
         if self._may_be_outside(case, raw) and (step := self._zeros.contradiction(case, None)) is not None:
             return step
         try:
-            point = raw if raw.box else Location(tuple((name, _standardised(value)) for name, value in case.image))
+            point = (
+                raw
+                if raw.box
+                else Location(tuple((name, _standardised(value, self.f.on)) for name, value in case.image))
+            )
         except DomainError:
             point = raw
         site = site_of(self.f, point)
-        sameness = {other: is_same(site, site_of(self.f, other)) for other in (*self.points, *self.corners)}
+        sameness = {other.point: is_same(site, other) for other in self._nearby.around(site)}
         known = next((other for other, same in sameness.items() if same), None)
         if known is not None and (known in self.corners or self._shown(known, raw, candidate)):
             return Step(Listed(known))
@@ -155,10 +198,13 @@ class Survey:
             return None
         if self._shown(point, raw, candidate):
             self.points.append(point)
+            self._nearby.add(site)
+            self.tell(point)
             return Step(Listed(point))
         with suppress(Rejected, SymgdError):
             if point.fits(self.f.variables) and is_corner(self.f, point):
                 self.corners.append(point)
+                self._nearby.add(site)
                 self.without_slope += [point] if self._has_no_slope(point) else []
                 return Step(Listed(point))
         if (step := self._zeros.contradiction(case, HEAVY)) is None:
@@ -166,10 +212,14 @@ class Survey:
         return step
 
     def _may_be_outside(self, case: Among, point: Location) -> bool:
-        """Whether some condition is not plainly true."""
+        """Whether some condition is not plainly true, or some equation is plainly false."""
         site = site_of(self.f, point)
         conditions = (c for c in case.domain.conditions if c not in point.region and c not in site.domain.conditions)
-        return any(c in case.domain.kinds or not site.enclose(c.term) > 0 for c in conditions)
+        others = (site.enclose(equation) for equation in case.equations if equation not in point.system)
+        return any(value > 0 or value < 0 for value in others) or any(
+            c in case.domain.kinds or not Interval.around(site.enclose(c.term)).satisfies(c.relation)
+            for c in conditions
+        )
 
     def _shown(self, point: Location, raw: Location, candidate: Candidate) -> bool:
         """Algebra in a large field is slow, so such a point is first taken in the form in which it was found."""
@@ -205,8 +255,7 @@ class Survey:
             return
         self.gaps[Gap.UNPLACED] = None
 
-    def _order(self, first: Location, second: Location) -> int:
-        a, b = site_of(self.f, first), site_of(self.f, second)
+    def _order(self, a: Site, b: Site) -> int:
         for name in self.f.variables:
             if name in a.balls and name in b.balls and not a.balls[name].overlaps(b.balls[name]):
                 return 1 if a.balls[name] > b.balls[name] else -1
@@ -215,8 +264,19 @@ class Survey:
         return 0
 
 
-def _standardised(value: Term) -> Term:
-    return value if value.free or value.op == "num" else standard(value) or value
+def _scout(budget: Budget, f: Function) -> Isolation | None:
+    """For Newton's method on the gradient, if that is a system of numbers in several variables."""
+    if len(f.variables) == 1 or f.parameters:
+        return None
+    slopes = gradient(f.term, f.variables)
+    is_square = set(f.variables) == frozenset().union(*(slope.free for slope in slopes))
+    return Isolation(budget, slopes, f.domain) if is_square else None
+
+
+def _standardised(value: Term, on: Domain) -> Term:
+    if value.free:
+        return min(value, normal(value, on), key=lambda form: len(list(subterms(form))))
+    return value if value.op == "num" else standard(value) or value
 
 
 def _degree(point: Location) -> int:

@@ -7,15 +7,19 @@ from contextlib import suppress
 from itertools import takewhile
 
 from symgd.algebra.normal import normal
-from symgd.algebra.points import sign
+from symgd.algebra.points import sign, sign_on
 from symgd.core.budget import Budget, OutOfTime
+from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import Term, factors, split_power
+from symgd.core.terms import Term, factors, split_power, var
 from symgd.kernel.critical.locations import Location, Site
+from symgd.kernel.critical.points import FlatKink, IsCritical, Stationary, site_of
 from symgd.kernel.critical.zeros import MultipleOf
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.signs import Monotone, Sides, Simplify
+from symgd.kernel.formulas.regularity import strict_needs
+from symgd.kernel.formulas.signs import Instance, Monotone, Sides, Simplify
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, Effort
 from symgd.search.formulas.counterexamples import counterexample
@@ -30,6 +34,7 @@ class Premises:
         self.budget = budget
         self.known: dict[Claim, Theorem] = {}
         self._prover = Prover(budget)
+        self._in_vain: set[Sign] = set()
 
     def by(self, claim: Claim, rule: Rule, most: Effort | None = HEAVY) -> Theorem | None:
         def each(needed: Sequence[Claim]) -> list[Theorem | None]:
@@ -45,6 +50,13 @@ class Premises:
         if goal not in self.known and isinstance(goal, Sign) and (theorem := self._sign(goal, most)) is not None:
             self.known[goal] = theorem
         return self.known.get(goal)
+
+    def critical(self, claim: IsCritical, most: Effort | None) -> Theorem | None:
+        if (found := self.by(claim, Stationary(), most)) is not None:
+            return found
+        f, site = claim.f, site_of(claim.f, claim.point)
+        kinked = (x for x in f.variables if any(site.enclose(c.term).contains(0) for c in strict_needs(f.term, [x])))
+        return self.by(claim, FlatKink(tuple(kinked)), most)
 
     def on_half_line(self, goal: Sign, depth: int = 8) -> Theorem | None:
         """That a term in one name moves away from 0: a derivative keeps the sign that the lower ones start with."""
@@ -62,6 +74,8 @@ class Premises:
         return None
 
     def _sign(self, goal: Sign, most: Effort | None) -> Theorem | None:
+        if (found := self._by_lemma(goal)) is not None:
+            return found
         if is_evident(goal):
             return self._prover.prove(goal, LIGHT)
         with suppress(SymgdError):
@@ -79,6 +93,20 @@ class Premises:
             return None
         finally:
             self._prover.budget = self.budget
+
+    def _by_lemma(self, goal: Sign) -> Theorem | None:
+        """That a term is 0 on a small box, since it is wherever the box's equations hold. Many boxes share that."""
+        equations = tuple(c for c in goal.domain.conditions if c.relation == "==" and c.free & goal.term.free)
+        if goal.relation != "==" or not equations or not all(goal.domain.span(x).bounded for x in goal.term.free):
+            return None
+        sides = ((x, sign_on(goal.domain)(var(x))) for x in sorted(goal.term.free))
+        for more in ((), (Condition(side * var(x), ">") for x, side in sides if side)):
+            lemma = Sign(goal.term, "==", Domain((*equations, *more)))
+            if lemma != goal and lemma not in self._in_vain:
+                if self.prove(lemma, None) and (found := self.by(goal, Instance(lemma), None)):
+                    return found
+                self._in_vain.add(lemma)
+        return None
 
     def _insist(self, goal: Sign, most: Effort) -> Theorem | None:
         """A false side condition is common, so a counterexample is sought before each pass."""

@@ -2,53 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from fractions import Fraction
 
-import flint
-
-from symgd.algebra.algebraic import polynomial_roots, roots_of
-from symgd.algebra.boxes import interior_point
+from symgd.algebra.algebraic import polynomial_roots
+from symgd.algebra.boxes import Box, interior_point
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import evident
-from symgd.algebra.points import sign_on, vanishing_factors
-from symgd.algebra.rings import Ring, Unwieldy
-from symgd.core.balls import ball, precision, to_ball, to_fmpq
+from symgd.algebra.points import sign, sign_on, vanishing_factors
+from symgd.algebra.rings import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import ZERO, Term, subterms, var
-from symgd.kernel.critical.locations import BITS, Location
+from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.zeros import (
     Among,
+    ByFormula,
     Contradicted,
     EitherBranch,
     Factorised,
     Isolated,
-    Linear,
-    Resultants,
     RootsOf,
-    resultants,
 )
 from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import is_affine
-from symgd.kernel.formulas.signs import Solver
-from symgd.kernel.formulas.solver import compared
 from symgd.kernel.theorems import Rejected, Rule, Theorem, premises
-from symgd.search import smt
+from symgd.search.critical.forms import as_written
 from symgd.search.critical.isolation import Isolation
+from symgd.search.critical.polynomials import by_resultants, by_z3, ring_of
 from symgd.search.critical.premises import Premises
-from symgd.search.effort import HEAVY, Effort
+from symgd.search.effort import LIGHT, Effort
 
-_MAX_CASES = 4000
-_MAX_BRANCHES = 64
-_Z3_SOLUTIONS = 4
-_Z3_WORK = 500_000
-_Z3_SECONDS = 2
+_MAX_CASES = 10_000
+_MAX_BRANCHES = 256
+_A_FEW = 3
+"""Of a variable's zeros, if they may have no end and each is to be paired with the zeros of other variables."""
+_NOWHERE = Location(())
 
 
 class Gap(Enum):
@@ -65,6 +59,7 @@ class Gap(Enum):
     TOO_CLOSE = auto()
     SIDE_CONDITION = auto()
     THIN = auto()
+    IRREGULAR = auto()
 
 
 @dataclass(frozen=True)
@@ -85,10 +80,17 @@ class Candidate:
 
 
 class Zeros:
-    """Hands each candidate to `judge`. Where it returns no step, `gaps` says why."""
+    """Hands each candidate to `judge`. Where it returns no step, `gaps` says why. `multipliers` go first."""
 
-    def __init__(self, side: Premises, judge: Callable[[Candidate], Step | None], stored: Iterable[Location]) -> None:
-        self._side, self._judge, self._stored = side, judge, stored
+    def __init__(
+        self,
+        side: Premises,
+        judge: Callable[[Candidate], Step | None],
+        stored: Iterable[Location] = (),
+        multipliers: Collection[str] = (),
+    ) -> None:
+        self._side, self._judge, self._stored, self._multipliers = side, judge, stored, multipliers
+        self._isolations: dict[object, Isolation] = {}
         self._cases = self._branches = 0
         self.branch: list[Condition] = []
         """What has been assumed of the kinks so far."""
@@ -119,6 +121,8 @@ class Zeros:
         self._cases += 1
         if self._cases > _MAX_CASES:
             return self._give_up(Gap.CASES)
+        if any(not equation.free and sign(equation) for equation in claim.equations):
+            return Step(Factorised(None, tuple(equation for equation in claim.equations if equation.free)))
         if not claim.equations and not _unknowns(claim):
             return self._judge(Candidate(claim))
         if (branching := _kink(claim)) is not None and all(map(_may_vanish(claim.domain), claim.equations)):
@@ -126,7 +130,18 @@ class Zeros:
             if self._branches > _MAX_BRANCHES:
                 return self._give_up(Gap.PIECES)
             return self._by(claim, branching, lambda case: self._in_branch(case, seam))
-        return self._by(claim, Factorised(), lambda case: self._on_seam(case) if seam else self._factored(case))
+        rule = Factorised(None, () if seam else as_written(claim))
+        return self._by(claim, rule, self._on_seam if seam else self._factored)
+
+    def seam(self, claim: Among) -> Step | None:
+        """The solutions on a seam. Whatever stands in the way, it is the seam that is reported."""
+        if len(claim.image) == 1:
+            return self.solve(claim, True)
+        before = dict(self.gaps)
+        step = self.solve(claim)
+        self.gaps.clear()
+        self.gaps |= before
+        return step or self._give_up(Gap.SEAM)
 
     def _in_branch(self, claim: Among, seam: bool) -> Step | None:
         self.branch.append(claim.domain.conditions[-1])
@@ -161,80 +176,80 @@ class Zeros:
         system, names = claim.equations, _unknowns(claim)
         if not names and not system:
             return self._judge(Candidate(claim))
+        if (rule := _by_formula(claim, [name for name in names if name in self._multipliers], 1)) is not None:
+            return self._by(claim, rule, self.solve)
         if any(not equation.free or not equation.free <= set(names) for equation in system):
-            return self._give_up(Gap.PARAMETER)
+            if (rule := _by_formula(claim, names, 1) or _by_formula(claim, names, 2)) is not None:
+                return self._by(claim, rule, self.solve)
+            return self.contradiction(claim, LIGHT) or self._give_up(Gap.PARAMETER)
         if (rule := self._one_name_first(claim)) is not None:
             return self._by(claim, rule, self.solve)
-        if idle := [name for name in names if all(name not in equation.free for equation in system)]:
-            for case in claim.given({idle[0]: _sample(claim.domain.span(idle[0]))}):
-                self.solve(case)
-            return self._give_up(Gap.CURVE)
-        if (ring := _ring(system)) is not None:
-            roots = self._by_resultants(claim, [g.value for g in ring.generators]) or self._by_z3(claim, ring)
+        idle = [name for name in names if all(name not in equation.free for equation in system)]
+        if idle and not (system and self._multipliers):
+            return self.contradiction(claim, LIGHT) or self._sampled(claim, idle[0])
+        if (ring := ring_of(system)) is not None:
+            roots = by_resultants(self._side, claim, ring) or by_z3(self._side, claim, ring, self._found)
             if roots is not None:
-                return self._by(claim, roots, lambda case: self._judge(Candidate(case, None, (claim, roots))))
-        if len(system) != len(names):
-            return self._give_up(Gap.DEPENDENT)
-        return self._subdivided(claim)
+                return self._by(claim, roots, lambda case: self._case(Candidate(case, None, (claim, roots))))
+        if not all(blocks := _blocks(system)):
+            return self.contradiction(claim, LIGHT) or self._give_up(Gap.DEPENDENT)
+        return self._subdivided(claim, blocks, _NOWHERE)
 
-    def _subdivided(self, claim: Among) -> Step | None:
-        isolation = Isolation(claim.equations, claim.domain, self._stored)
-        rule = isolation.run()
-        cases = [
-            (case, zero) for zero, _ in isolation.zeros for case in claim.given(dict(zero.coordinates), *zero.region)
+    def _found(self, case: Among) -> None:
+        self._case(Candidate(case))
+
+    def _case(self, candidate: Candidate) -> Step | None:
+        """If a name is still free, any solutions form a curve, for which one of its values stands."""
+        case, boxed = candidate.case, {name for name, _, _ in (candidate.zero or _NOWHERE).box}
+        if not (idle := [name for name in _unknowns(case) if name not in boxed]):
+            return self._judge(candidate)
+        if (step := self.contradiction(case, None) or self.contradiction(case, LIGHT)) is not None:
+            return step
+        for sample in case.given({name: _sample(case.domain.span(name)) for name in idle}):
+            self._judge(Candidate(sample, candidate.zero))
+        return self._give_up(Gap.CURVE)
+
+    def _sampled(self, claim: Among, idle: str) -> Step | None:
+        """No equation holds this name, so one value of it stands for all."""
+        for case in claim.given({idle: _sample(claim.domain.span(idle))}):
+            self.solve(case)
+        return self._give_up(Gap.CURVE)
+
+    def _isolation(self, equations: tuple[Term, ...], domain: Domain) -> Isolation:
+        """The cases of one block share the search in the next."""
+        names = sorted(frozenset().union(*(equation.free for equation in equations)))
+        key = equations, Box.of(domain, names), tuple(c for c in domain.others if not c.free.isdisjoint(names))
+        if key not in self._isolations:
+            self._isolations[key] = Isolation(self._side.budget, equations, domain, self._stored)
+        return self._isolations[key]
+
+    def _subdivided(self, claim: Among, blocks: Sequence[tuple[Term, ...]], boxed: Location) -> Step | None:
+        """The zeros of one block of equations after another. `boxed` has the inexact ones of the earlier blocks."""
+        self._cases += 1
+        if self._cases > _MAX_CASES:
+            return self._give_up(Gap.CASES)
+        if not blocks:
+            return self._case(Candidate(claim, boxed))
+        if is_empty(claim.domain) and (step := self.contradiction(claim, None)) is not None:
+            return step
+        isolation = self._isolation(blocks[0], claim.domain)
+        is_endless = not isolation.whole.bounded and (blocks[1:] or boxed.box) and isolation.run() is None
+        steps = [
+            self._subdivided(case, blocks[1:], _together(boxed, zero))
+            for zero in itertools.islice(isolation.found(), _A_FEW if is_endless else None)
+            for case in claim.given({x: v for x, v in zero.coordinates if v is not var(x)}, *zero.region)
         ]
-        steps = [step for case, zero in cases if (step := self._judge(Candidate(case, zero))) is not None]
-        if rule is None:
+        if (rule := isolation.run()) is None:
             return self._give_up(Gap.SUBDIVISION)
-        return Step(rule, tuple(steps)) if len(steps) == len(cases) else None
+        return Step(rule, tuple(filter(None, steps))) if all(steps) else None
 
     def _one_name_first(self, claim: Among) -> Rule | None:
         """The zeros of an equation in one name, if they all have closed forms."""
         for equation in claim.equations if len(claim.equations) > 1 else ():
             if len(equation.free) == 1 and polynomial_roots(equation) is None:
-                rule = Isolation([equation], claim.domain).run()
+                rule = self._isolation((equation,), claim.domain).run()
                 if rule is not None and not any(zero.box for zero, _ in rule.zeros):
                     return rule
-        return None
-
-    def _by_resultants(self, claim: Among, names: list[str]) -> RootsOf | None:
-        """Each coordinate of a solution is a root of a resultant, which leaves finitely many to test."""
-        polynomials = []
-        with suppress(Rejected, Unwieldy):
-            for keep, name in enumerate(names):
-                order = tuple(sorted(names, key=lambda other: -abs(names.index(other) - keep))[:-1])
-                if not (left := resultants(claim.equations, order)):
-                    return None
-                polynomials.append(left[0] if left[0].free else var(name))
-                self._side.by(_implied(claim, polynomials[-1]), Resultants(order))
-            premises(claim, rule := RootsOf(tuple(polynomials)))
-            return rule
-        return None
-
-    def _by_z3(self, claim: Among, ring: Ring) -> RootsOf | None:
-        """Polynomials for the coordinates of a few solutions, if z3 finds that those allow for all."""
-        symbols = dict(zip((g.value for g in ring.generators), ring.one.context().gens(), strict=True))
-        system = [compared("==", ring.quotient(equation)[0]) for equation in claim.equations]
-        found: dict[str, list[Term]] = {name: [] for name in symbols}
-        products, samples = dict.fromkeys(symbols, ring.one), []
-        for _ in range(_Z3_SOLUTIONS + 1):
-            elsewhere = smt.any_of(compared("!=", product) for product in products.values())
-            if (answer := smt.solve([*system, elsewhere], _Z3_WORK, _Z3_SECONDS)).status != "sat":
-                break
-            samples.append({name: _value(answer, str(x)) for name, x in symbols.items()})
-            for name, x in symbols.items():
-                if samples[-1][name] not in found[name]:
-                    found[name].append(samples[-1][name])
-                    factor = sum((c * x**k for k, c in enumerate(_coefficients(answer, str(x)))), 0 * x)
-                    products[name] *= factor / factor.gcd(products[name])
-        if answer.status == "unsat":
-            rule = RootsOf(tuple(ring.term(p) if samples else var(name) for name, p in products.items()))
-            solver = Solver(False, HEAVY.solver, 2 * _Z3_SECONDS)
-            if all(self._side.by(_implied(claim, polynomial), solver) for polynomial in rule.polynomials):
-                return rule
-        for values in samples[:_Z3_SOLUTIONS]:
-            for case in claim.given(values):
-                self._judge(Candidate(case))
         return None
 
     def _give_up(self, gap: Gap) -> Step | None:
@@ -277,7 +292,8 @@ def _is_product(equation: Term, domain: Domain) -> bool:
 
 def _product(claim: Among) -> Factorised | None:
     products = [i for i, equation in enumerate(claim.equations) if _is_product(equation, claim.domain)]
-    return Factorised(min(products, key=lambda i: len(claim.equations[i].args))) if products else None
+    split = min(products, key=lambda i: len(claim.equations[i].args), default=None)
+    return None if split is None else Factorised(split, as_written(claim))
 
 
 def _eliminations(claim: Among) -> Iterator[Rule]:
@@ -286,7 +302,7 @@ def _eliminations(claim: Among) -> Iterator[Rule]:
     for equation in sorted(system, key=lambda t: len(t.free)):
         for name in (name for name in names if name in equation.free and is_affine(equation, [name])):
             if sign_on(claim.domain)(derivative(equation, name)) in (1, -1):
-                yield Linear(equation, name)
+                yield ByFormula(equation, name)
     for equation in system if len(claim.equations) <= len(names) else ():
         if (
             len(equation.free) == 1
@@ -298,24 +314,31 @@ def _eliminations(claim: Among) -> Iterator[Rule]:
                 yield RootsOf((equation,))
 
 
-def _ring(system: tuple[Term, ...]) -> Ring | None:
-    """That of the equations, if they are polynomials."""
-    with suppress(Unwieldy):
-        ring = Ring(system)
-        if all(g.op == "var" for g in ring.generators) and all(ring.quotient(e)[1].is_constant() for e in system):
-            return ring
-    return None
+def _by_formula(claim: Among, names: Sequence[str], degree: int) -> ByFormula | None:
+    """The equation of that degree in one of the names whose leading coefficient is simplest."""
+
+    def cost(rule: ByFormula) -> tuple[bool, int]:
+        lead = derivative(rule.equation, rule.name)
+        return len(rule.equation.free & set(names)) > 1, len(list(subterms(lead)))
+
+    rules = [ByFormula(e, name) for e in claim.equations for name in names if total_degree(e, [name]) == degree]
+    return min((rule for rule in rules if degree == 1 or not cost(rule)[0]), key=cost, default=None)
 
 
-def _implied(claim: Among, polynomial: Term) -> Sign:
-    return Sign(polynomial, "==", Domain(tuple(Condition(equation, "==") for equation in claim.equations)))
+def _blocks(system: Sequence[Term]) -> list[tuple[Term, ...]]:
+    """For each group of equations that shares no name with the rest, as many of them as it has names, or none."""
+    groups: list[tuple[frozenset[str], list[Term]]] = []
+    for equation in system:
+        linked = [group for group in groups if group[0] & equation.free]
+        names = equation.free.union(*(group[0] for group in linked))
+        groups = [*(g for g in groups if g not in linked), (names, [*(e for g in linked for e in g[1]), equation])]
+
+    def square(names: frozenset[str], equations: list[Term]) -> tuple[Term, ...]:
+        choices = itertools.combinations(sorted(equations, key=system.index), len(names))
+        return next((choice for choice in choices if frozenset().union(*(e.free for e in choice)) == names), ())
+
+    return [square(*group) for group in sorted(groups, key=lambda group: (len(group[0]), sorted(group[0])))]
 
 
-def _coefficients(answer: smt.Answer, name: str) -> list[flint.fmpq]:
-    return answer.irrational.get(name) or [-to_fmpq(answer.values.get(name, Fraction(0))), flint.fmpq(1)]
-
-
-def _value(answer: smt.Answer, name: str) -> Term:
-    with precision(BITS):
-        near = to_ball(answer.values.get(name, Fraction(0)))
-        return min(roots_of(flint.fmpq_poly(_coefficients(answer, name))), key=lambda r: abs(ball(r) - near).mid())
+def _together(first: Location, second: Location) -> Location:
+    return Location(first.coordinates + second.coordinates, first.system + second.system, first.box + second.box)

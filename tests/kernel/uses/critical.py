@@ -6,6 +6,7 @@ from symgd import least_squares
 from symgd.core.conditions import Condition
 from symgd.core.terms import var
 from symgd.kernel.covers import UNCUT
+from symgd.kernel.critical.lagrange import FixedMultipliers, HasConstrainedKind, TangentHessian, lagrangian
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     DefiniteHessian,
@@ -28,11 +29,11 @@ from symgd.kernel.critical.zeros import (
     MODELS,
     PREMISE,
     Among,
+    ByFormula,
     Contradicted,
     EitherBranch,
     Factorised,
     Isolated,
-    Linear,
     Listed,
     MultipleOf,
     Resultants,
@@ -84,11 +85,23 @@ def isolated(equation, cover, *zeros):
     return Isolated((t(equation),), zeros, cover)
 
 
-ORIGIN, LINE = at(0, 0), Linear(t("x"), "x")
+def constrained(text, where, point, word):
+    function = f(text, where)
+    whole = lagrangian(function, ("u",))
+    place = Location(tuple(zip(whole.variables, (t(str(value)) for value in point), strict=True)))
+    return HasConstrainedKind(function, IsCritical(whole, place), word)
+
+
+def tangent(*directions):
+    return TangentHessian(tuple(tuple(t(str(d)) for d in direction) for direction in directions))
+
+
+ORIGIN, LINE = at(0, 0), ByFormula(t("x"), "x")
 ROOT = zero_of("x^2 - 2", "1.41", "1.42")
 BOWL = least_squares([[1], [2]], [0, 0]).function
 STILL = (Stationary(),)
-SOLVED = (Factorised(), LINE, Listed(at(0)))
+SOLVED = (Factorised(), LINE, Listed(at(0)), fails("1", "=="))
+CIRCLE, FLOOR, KINK = "x^2 + y^2 = 1", "z = 0", FlatKink(("x",))
 
 USES = [
     Use(Listed(at(1)), among("x - 1", at(1)), among("x - 2", at(1))),
@@ -106,11 +119,21 @@ USES = [
     ),
     Use(Factorised(0), among("x^2 - x", at(0), at(1)), among("x^2 - x", at(0)), (Listed(at(0)), Listed(at(1)))),
     Use(Factorised(), among("x*exp(x)", at(0)), among("x*log(x + 2)", at(0)), (Listed(at(0)),)),
+    Use(Factorised(None, (t("x*exp(x)"),)), among("x*exp(x)", at(0)), among("x*exp(x)"), (Listed(at(0)),)),
     Use(
-        Linear(t("a*x"), "x"), among("a*x", at(0), where="a > 0"), among("a*x", at(0), where="a >= 0"), (Listed(at(0)),)
+        ByFormula(t("a*x"), "x"),
+        among("a*x", at(0), where="a > 0"),
+        among("a*x", at(0), where="a >= 0"),
+        (Listed(at(0)), fails("a", "==")),
     ),
-    Use(Linear(t("x*exp(x) + 2x*exp(-x)*x"), "x"), None, among("x*exp(x) + 2x*exp(-x)*x", at(0)), (Listed(at(0)),)),
-    Use(LINE, None, among("x - 1", at(0)), (Listed(at(0)), fails("-1", "=="))),
+    Use(
+        ByFormula(t("x^2 - 1"), "x"),
+        among("x^2 - 1", at(1), at(-1)),
+        among("x^2 - 1", at(1)),
+        (Listed(at(1)), Listed(at(-1)), fails("1", "==")),
+    ),
+    Use(ByFormula(t("x^3 - x"), "x"), None, among("x^3 - x", at(0)), (Listed(at(0)), fails("-1", "=="))),
+    Use(LINE, None, among("x - 1", at(0)), (Listed(at(0)), fails("-1", "=="), fails("1", "=="))),
     Use(
         RootsOf((t("x^2 - 2"),)),
         among("x^2 - 2", at("sqrt(2)"), where="x > 0"),
@@ -152,8 +175,11 @@ USES = [
     Use(Stationary(), critical("x^2", at(0), "x >= 0"), critical("x^2", at(0), "x > 0")),
     Use(Stationary(), critical("sqrt(x^2 + a)", at(0), "a > 0", "a"), critical("abs(x)", at(0))),
     Use(Stationary(), critical("x^3/3 - 2x", ROOT), critical("x^3/3 - 2x", zero_of("x^2 - 2", "1.42", "1.43"))),
-    Use(FlatKink(), critical("abs(x)^3", at(0)), critical("relu(x)", at(0))),
-    Use(FlatKink(), critical("relu(x)", at(0), "x <= 0"), critical("relu(x)", at(0), "x < 0")),
+    Use(KINK, critical("abs(x)^3", at(0)), critical("relu(x)", at(0))),
+    Use(KINK, critical("relu(x)", at(0), "x <= 0"), critical("relu(x)", at(0), "x < 0")),
+    Use(KINK, critical("abs(x)^3 + y^2", ORIGIN), critical("abs(x)^3 + y", ORIGIN)),
+    Use(KINK, None, critical("abs(x)^3 + abs(y)", ORIGIN)),
+    Use(FlatKink(("x", "y")), critical("abs(x)^3 + relu(y)^2", ORIGIN), critical("abs(x + y) - abs(x - y)", ORIGIN)),
     Use(
         SamePoint(ROOT),
         critical("x^3/3 - 2x", at("sqrt(2)")),
@@ -164,6 +190,27 @@ USES = [
     Use(Exhausted(), None, only("x^3/3 - x", zero_of("x^2 - 1", -2, 2)), (Listed(zero_of("x^2 - 1", -2, 2)),)),
     Use(Exhausted(), None, only("abs(x)^3"), (fails("abs(x)^2*sign(x)", "=="), Factorised(), *SOLVED)),
     Use(Exhausted((at(0),)), only("abs(x)"), only("abs(x)^3"), (fails("sign(x)", "=="), Factorised(), *SOLVED)),
+    Use(
+        tangent((0, 1)),
+        constrained("x + y^2/4", CIRCLE, (1, 0, "1/2"), "maximum"),
+        constrained("x + y^2", CIRCLE, (1, 0, "1/2"), "maximum"),
+        STILL,
+    ),
+    Use(tangent((1, 0)), None, constrained("x^2 - y^2", "x = 0", (0, 0, 0), "minimum"), STILL),
+    Use(tangent((1, 0, 0)), None, constrained("x^2 - y^2 + z", FLOOR, (0, 0, 0, 1), "minimum"), STILL),
+    Use(tangent((1, 0)), None, constrained("x^2 - y^2", "x*y = 0", (0, 0, 0), "minimum"), STILL),
+    Use(
+        tangent((1, 1, 0), (1, -1, 0)),
+        constrained("x*y + z", FLOOR, (0, 0, 0, 1), "saddle"),
+        constrained("x*y + z", f"{FLOOR}, x >= 0, y >= 0", (0, 0, 0, 1), "saddle"),
+        STILL,
+    ),
+    Use(
+        FixedMultipliers(),
+        constrained("x^4 + y", "y = 0", (0, 0, 1), "minimum"),
+        constrained("x^3 + y", "y = 0", (0, 0, 1), "minimum"),
+        STILL,
+    ),
     Use(
         DefiniteHessian(),
         kind("x^2 + x*y + y^2", ORIGIN, "minimum"),
