@@ -56,7 +56,7 @@ def scattered(sampler: Sampler) -> Iterator[list[arb]]:
     def within(span: Span) -> arb:
         low, high = (None if end is None else approximately(end) for end in (span.low, span.high))
         if low is not None and high is not None:
-            return low + (high - low) * draw.betavariate(0.6, 0.6)
+            return low + (high - low) * draw.betavariate(0.4, 0.4)
         step = arb(draw.lognormvariate(0, 1.5))
         return low + step if low is not None else high - step if high is not None else step * draw.choice((1, -1))
 

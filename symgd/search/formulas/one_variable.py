@@ -110,9 +110,11 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     graph, effort = _Graph(goal, search), search.effort
     x, span = var(graph.name), graph.span
     if goal.relation == "==":
-        yield from search.descending((*_monotone(goal, graph, 1), *_monotone(goal, graph, -1)), (3, 5, 12))
+        starts = [*_monotone(goal, graph, 1), *_monotone(goal, graph, -1)]
         if not span.bounded or span.low_open or span.high_open:
-            yield Cases(x - (ZERO if contains(Span(span.low, span.high, True, True), ZERO) else interior_point(span)))
+            inside = ZERO if contains(Span(span.low, span.high, True, True), ZERO) else interior_point(span)
+            starts.append(Cases(x - inside))
+        yield from search.descending(starts, (4, 6, 12))
         return
     if (contact := graph.contact()) is not None:
         yield Cases(x - contact)

@@ -10,10 +10,13 @@ from symgd.core.domain import Domain
 from symgd.core.terms import PI, Term, natural, subterms
 from symgd.kernel.formulas.signs import Periodic, constant_slope
 
+_WAVES = ("sin", "cos", "tan")
+
 
 def periods(terms: Sequence[Term], domain: Domain) -> Iterator[Periodic]:
-    """For each unbounded name whose angles have commensurable rates, their common period."""
-    waves = [t.args[0] for t in subterms(*terms) if t.op in ("sin", "cos", "tan")]
+    """For each unbounded name whose innermost angles have commensurable rates, their common period."""
+    waves = [t.args[0] for t in subterms(*terms) if t.op in _WAVES]
+    waves = [angle for angle in waves if all(t.op not in _WAVES or not t.free for t in subterms(angle))]
     for name in sorted(frozenset().union(*(angle.free for angle in waves)), key=natural):
         slopes = [constant_slope(angle, name) for angle in waves if name in angle.free]
         if not domain.span(name).bounded and None not in slopes:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,13 +10,12 @@ from symgd.algebra.normal import normal
 from symgd.algebra.rings import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.terms import HALF, Term, add, factors, natural, split_power, subterms, summands, var
+from symgd.core.terms import Term, add, factors, natural, split_power, subterms, summands
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import first_test, is_affine, settled
 from symgd.kernel.formulas.signs import (
     ORDERS,
     Cases,
-    Divide,
     Eliminate,
     Factors,
     Instance,
@@ -49,7 +47,8 @@ from symgd.search.formulas.instances import (
     with_named_arguments,
 )
 from symgd.search.formulas.periods import periods
-from symgd.search.formulas.renaming import fresh_names
+from symgd.search.formulas.polynomial_bounds import with_polynomial_bounds
+from symgd.search.formulas.rearranging import by_logarithms, by_squaring, without_slack
 from symgd.search.formulas.splits import at_zero_bases, by_sign_of, into_intervals
 
 
@@ -93,27 +92,37 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
         yield outer
     yield from _by_shape(goal)
     yield from at_zero_bases(goal)
-    if not is_transcendental(term):
+    if is_transcendental(term):
+        yield from _for_functions(goal, search)
+
+
+def _for_functions(goal: Sign, search: Search) -> Iterator[Rule]:
+    """What may work on exp, log or sin as they are written, but not once the term is multiplied out."""
+    term, effort = goal.term, search.effort
+    if _size(term) > 120 or is_evident(replace(goal, term=normal(term, goal.domain))):
         return
+    for tactic in (with_merged_logarithms, with_named_rates, by_squaring, as_angle) if goal.relation == "==" else ():
+        yield from tactic(goal)
     yield from into_intervals(goal, search)
-    if _size(term) > 120 or first_test(term, term.free) is not None:
+    if first_test(term, term.free) is not None:
         return
-    if goal.relation in ORDERS and (len(term.free) > 1 or search.effort is not LIGHT):
-        yield from _without_slack(goal)
+    if goal.relation in ORDERS and (len(term.free) > 1 or effort is not LIGHT):
+        yield from without_slack(goal)
     if 1 < len(term.free) <= 6:
         yield from with_named_arguments(goal, only=True)
-        yield from _by_logarithms(goal)
+        yield from with_polynomial_bounds(goal) if goal.relation in ORDERS and effort is not LIGHT else ()
+        logarithms, is_pair = by_logarithms(goal), len(summands(term)) == 2
+        yield from logarithms if is_pair else ()
         yield from search.descending(from_contacts(goal), (3, 5, 7))
-    elif len(term.free) == 1 and search.effort is not LIGHT and not goal.domain.others:
+        yield from logarithms
+    elif len(term.free) == 1 and not goal.domain.others and (effort is not LIGHT or _has_nested_waves(term)):
         yield from near_a_contact(goal)
         yield from inverted(goal)
 
 
-def _without_slack(goal: Sign) -> Iterator[Rule]:
-    """A small constant is no help where intervals cannot work, and hides the contact that other rules start from."""
-    slack = summands(goal.term)[0]
-    if 0 < 10 * (slack.rational or 0) <= 1 and looks_true(Sign(goal.term - slack, ">=", goal.domain)):
-        yield Summands((slack, goal.term - slack))
+def _has_nested_waves(term: Term) -> bool:
+    """Then algebra and derivatives only make it longer."""
+    return any(t.op in ("sin", "cos", "tan") and not is_affine(t.args[0], t.free) for t in subterms(term))
 
 
 def _by_algebra(goal: Sign, search: Search) -> Iterator[Rule]:
@@ -135,7 +144,6 @@ def _by_algebra(goal: Sign, search: Search) -> Iterator[Rule]:
 def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
     term, domain, effort, seconds = goal.term, goal.domain, search.effort, search.solver_seconds
     test = first_test(term, term.free)
-    yield from with_merged_logarithms(goal) if goal.relation == "==" else ()
     if test is not None:
         plain, jumps = settled(term, domain), first_test(term, term.free, jumps_only=True) is not None
         yield from by_sign_of(test, goal) if plain is term and not jumps else ()
@@ -149,10 +157,8 @@ def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
         yield from substitutions(goal)
     if is_normal and not (unpromising and effort is LIGHT):
         yield Solver(False, effort.solver, seconds)
-    if goal.relation == "==":
-        yield from itertools.chain(with_named_rates(goal), as_angle(goal))
-    if is_normal and inner and roots and (effort is not LIGHT or goal.relation == "=="):
-        yield from _by_squaring(goal)
+    if is_normal and inner and roots and effort is not LIGHT and goal.relation != "==":
+        yield from by_squaring(goal)
     if goal.relation == "!=":
         yield from (Sides(1), Sides(-1))
         return
@@ -204,8 +210,10 @@ def _bare_names(term: Term) -> set[str]:
 
 
 def _loses_edges(goal: Sign, wider: Domain) -> bool:
-    """Whether a condition is dropped that a logarithm in several names needs, as its derivatives would."""
-    needed = (Condition(t.args[0], ">") for t in subterms(goal.term) if t.op == "log" and len(t.args[0].free) > 1)
+    """Whether a condition is dropped that a logarithm needs, as would its derivatives or the sum of two logarithms."""
+    if len(goal.term.free) < 2 and goal.relation != "==":
+        return False
+    needed = (Condition(t.args[0], ">") for t in subterms(goal.term) if t.op == "log")
     return any(c in goal.domain.others and c not in wider.others and not evident(c, wider) for c in needed)
 
 
@@ -246,36 +254,6 @@ def _by_shape(goal: Sign) -> Iterator[Rule]:
         groups = _separated(term)
         if len(groups) > 1 and all(side_of(part, domain) == 1 for part in groups):
             yield Summands(tuple(sorted(groups, key=lambda t: not looks_true(replace(goal, term=t)))))
-
-
-def _by_logarithms(goal: Sign) -> Iterator[Rule]:
-    """Two products of functions of one name each; or one exponential of something not affine, against all the rest."""
-    parts = summands(goal.term)
-    separable = len(parts) == 2 and all(len(f.free) < 2 <= len(p.free) for p in parts for f in factors(p))
-    lone = [p for p in parts if any(f.op == "exp" and not is_affine(f.args[0], f.free) for f in factors(p))]
-    for part in (parts[:1] if separable else lone) if len(parts) > 1 and goal.relation in ORDERS else ():
-        side = side_of(part, goal.domain)
-        if side and all(side_of(other, goal.domain) == -side for other in parts if other is not part):
-            yield Logarithms(part, part - goal.term) if side > 0 else Logarithms(goal.term - part, -part)
-
-
-def _by_squaring(goal: Sign) -> Iterator[Rule]:
-    """a − b·√r has the sign of a² − b²·r, where neither a nor b is negative."""
-    term, domain = goal.term, goal.domain
-    roots = [f for part in summands(term) for f in factors(part) if f.free and split_power(f)[1] == HALF.value]
-    for root in roots[:1] if term.op == "add" else ():
-        rooted = add(*(part for part in term.args if root in factors(part)))
-        side = side_of(term - rooted, domain)
-        conjugate = side * (term - 2 * rooted)
-        if not side or side_of(rooted, domain) != -side:
-            continue
-        if goal.relation == "==":
-            u, v = map(var, fresh_names(2, term.free | domain.free))
-            squares = Domain((Condition(u, ">="), Condition(v, ">="), Condition(u**2 - v**2, "==")))
-            values = (u.value, side * (term - rooted)), (v.value, -side * rooted)
-            yield Instance(Sign(side * (u - v), "==", squares), values)
-        elif looks_true(Sign(conjugate, ">", domain)):
-            yield Divide(1 / conjugate, normal(term * conjugate, domain))
 
 
 def _separated(term: Term) -> list[Term]:
