@@ -14,6 +14,7 @@ from functools import lru_cache
 from flint import arb
 
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.intervals import evident
 from symgd.algebra.normal import normal
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision
@@ -42,6 +43,11 @@ def from_contacts(goal: Sign) -> Iterator[Rule]:
             yield from _tangent(goal, name, start)
     for name in dict.fromkeys(name for name, _ in contacts):
         yield from _chord(goal, name, [start for other, start in contacts if other == name])
+    for name in _names(term) if goal.relation in ORDERS else ():
+        for edge in _edges(domain, name):
+            side = side_of(var(name) - edge, domain)
+            if side and evident(Condition(side * derivative(term, name), ">"), domain):
+                yield Monotone(name, edge, side, rising=looks_true(Sign(side * (var(name) - edge), ">", domain)))
     for name, start in contacts:
         step, slope = var(name) - start, derivative(term, name)
         side = side_of(step, domain)
