@@ -20,7 +20,6 @@ SHAPES["t"] = "scalar"
         ("log(det(P + u u^T))", "log(det(P)) + log(1 + u^T P^-1 u)", "log(det(P)) + log(1 + u^T P u)"),
         ("det(I - A^2)", "det(I - A) det(I + A)", "det(I - A)^2"),
         ("(A^-1 + B^-1)^-1", "B (A + B)^-1 A", "A B (A + B)^-1"),
-        ("A (A + B)^-1 B", "B (A + B)^-1 A", "(A^-1 + B^-1)^-1"),
         ("tr((I + U V)^-1) - n", "tr((I + V U)^-1) - m", "tr((I + V U)^-1) - n"),
         ("(I + 1_n 1_n^T)^-1", "I - 1_n 1_n^T/(n + 1)", "I - 1_n 1_n^T/n"),
         ("(U ⊗ A) (V ⊗ B)", r"U V \otimes A B", "kron(U V, B A)"),
@@ -59,6 +58,8 @@ def test_a_kronecker_product_has_the_entries_that_numpy_gives():
     product = sg.parse("U ⊗ b ⊗ V", shapes=SHAPES)
     assert product.shape == ("n*m*m", "m*n")
     assert product.at(U=u, V=v, b=b).tolist() == expected
+    with pytest.raises(sg.LimitError):
+        sg.parse("A ⊗ A", shapes=SHAPES).at(A=np.eye(20))
     assert sg.check_equal(f"kron({u.tolist()}, [2, -1, 5], {v.tolist()})", expected).status == "proved"
 
 

@@ -21,6 +21,7 @@ from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, node, 
 
 Rows = tuple[tuple[Term, ...], ...]
 _LARGEST_BY_MINORS = 6
+_MOST_ENTRIES = 50_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Instance:
 
     def rows(self, formula: MatrixFormula) -> Rows:
         """The entries of a formula, given that its `conditions` hold."""
+        if formula.shape.is_product and math.prod(map(self.size, formula.shape.dimensions)) > _MOST_ENTRIES:
+            raise LimitError(f"a Kronecker product is written out only up to {_MOST_ENTRIES:,} entries")
         cells = [self.value(formula.term, at) for at in self.positions(formula.shape.indices)]
         width = self.size(formula.shape.columns)
         return tuple(tuple(cells[start : start + width]) for start in range(0, len(cells), width))

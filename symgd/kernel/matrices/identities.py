@@ -103,8 +103,8 @@ class Sylvester(Indexed):
         require(claim.condition.relation == "==" and self.whole.op == "det", "not about a determinant")
         require(self.inner is None or self.inner.replace("_", "").isalnum(), "not a size")
         setting, side = claim.setting, dimension(self.whole.args[0])
-        for k, factor in enumerate((self.left, self.right)):
-            own = {index(side, k), *([index(self.inner, 1 - k)] if self.inner else [])}
+        for at, factor in enumerate((self.left, self.right)):
+            own = {index(side, at), *([index(self.inner, 1 - at)] if self.inner else [])}
             require(own.issuperset(indices(factor)) and not indices(self.whole, self.shift), "another index")
         goals = setting.admit(self.whole, self.shift, self.left, self.right, self.turned)
         require(claim.condition.term is self.gap, "not that identity")

@@ -59,6 +59,8 @@ class _Rewriting:
         starts = {whole: self._read(whole) for whole in wholes[:_MOST_DETERMINANTS]}
         self.ideal = self.known.ideal(*(m for f in starts.values() for m in (f.matrix, alphabet.transposed(f.matrix))))
         self.divisors = [form for form in starts.values() if len(form.matrix) > 1]
+        self.units: list[tuple[Polynomial, Polynomial, int]]
+        """An invertible matrix, its inverse, and a letter of their size."""
         self.units = [({(a,): ONE}, {(b,): ONE}, a) for a, b in alphabet.reciprocals()]
         for k, matrix in alphabet.inverted.items():
             self.units += [(matrix, {(k,): ONE}, k), ({(k,): ONE}, matrix, k)]
@@ -141,7 +143,7 @@ class _Rewriting:
 
     def _least(self, start: _Form) -> _Form:
         """The simplest matrix among those that a few steps reach."""
-        turns, found = count(), {}
+        turns, found = count(), dict[int, tuple[tuple, _Form]]()
         waiting = [(self._key(start), next(turns), start)]
         limit, seen = waiting[0][0][1] + _GROWTH, {(start.side, frozenset(start.matrix.items()))}
         while waiting and len(found) < _MOST_FORMS:
@@ -171,7 +173,9 @@ class _Rewriting:
                 if is_part and alphabet.letters[k].shape.rows == side:
                     product = alphabet.product(*((undoing, matrix) if is_left else (matrix, undoing)))
                     yield _Form(side, self.ideal.reduced(product)[0], form, factor, is_left)
-            letters = [{w: ONE} for w in outer if w and alphabet.letters[w[0]].shape == Shape(side, side)]
+            letters: list[Polynomial] = [
+                {w: ONE} for w in outer if w and alphabet.letters[w[0]].shape == Shape(side, side)
+            ]
             for factor in (*letters, *(other.matrix for other in self.divisors if other.side == side)):
                 if (quotient := self._quotient(matrix, factor, is_left)) and list(quotient) != [()]:
                     yield _Form(side, quotient, form, factor, is_left)

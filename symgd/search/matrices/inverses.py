@@ -55,7 +55,8 @@ class Inverses:
         regular = [t for t in dict.fromkeys(given) if t.op == "det" and not indices(t)][:_MOST_GIVEN]
         for name, shape in self.setting.shapes:
             if shape.kind == DEFINITE and name in goal.condition.term.free:
-                regular.append(determinant(*shape.indices, entry(name, *shape.indices, kind=shape.kind)))
+                i, j = shape.indices
+                regular.append(determinant(i, j, entry(name, i, j, kind=shape.kind)))
         for matrix in regular:
             row, column = Shape(*[dimension(matrix.args[0])] * 2).indices
             self.alphabet.polynomial(inverse(row, column, cell(matrix, row, column), row, column), row, column)
@@ -88,7 +89,7 @@ class Inverses:
         top = {k for first in list(ranks)[-1:] for k in (first, alphabet.flipped[first])}
         waiting = [r for r in scalars if top.isdisjoint(max(r.polynomial))] + list(self._products())
         ideal = Ideal(alphabet, ranks, self.is_nonzero, self.search.budget)
-        seen, linked = {k for matrix in matrices for word in matrix for k in word}, []
+        seen, linked = {k for matrix in matrices for word in matrix for k in word}, list[Relation]()
         while more := [r for r in waiting if any(k in seen for word in r.polynomial for k in word)]:
             seen.update(k for relation in more for word in relation.polynomial for k in word)
             waiting, linked = [r for r in waiting if r not in more], linked + more

@@ -65,7 +65,7 @@ class Alphabet:
 
     def place(self, term: Term, row: Term | None, column: Term | None) -> int:
         """That of the letter with this entry."""
-        shape = Shape(row and dimension(row), column and dimension(column))
+        shape = Shape(dimension(row) if row else None, dimension(column) if column else None)
         letter = Letter(renamed(term, dict(zip(filter(None, (row, column)), shape.indices, strict=True))), shape)
         if letter not in self._places:
             self._places[letter] = found = len(self.letters)
@@ -74,8 +74,7 @@ class Alphabet:
                 matrix = cell(term, *term.args[3:])
                 if not indices(term.args[2]):
                     self.inverted[found] = self.polynomial(matrix, row, column)
-            turned = letter.term if not (row and column) else letter.at(row, column)
-            if delta_of(turned, row, column):  # A diagonal matrix is its own transpose.
+            if delta_of(term, row, column):  # A diagonal matrix is its own transpose.
                 self.flipped[found] = found
             else:
                 self.flipped[found] = self.place(term, column, row)

@@ -57,7 +57,7 @@ def _square_factors(value: Value[Formula]) -> list[tuple[Term, Term, Term]]:
         if not part.free & own <= row.free | column.free:
             raise Unable("with kron, an inverse or a determinant needs one product of square matrices, not a sum")
         found.append((row, column, part))
-    return [*found, (*last, rest)]
+    return [*found, (last[0], last[1], rest)]
 
 
 @lru_cache(maxsize=20_000)
@@ -127,7 +127,8 @@ class Indexed(Formulas):
 
     def kronecker(self, left: Value[Formula], right: Value[Formula]) -> Value[Formula]:
         pairs = ((left.shape.rows, right.shape.rows), (left.shape.columns, right.shape.columns))
-        shape = Shape(*(TIMES.join(filter(None, pair)) or None for pair in pairs))
+        height, width = (TIMES.join(filter(None, pair)) or None for pair in pairs)
+        shape = Shape(height, width)
         if max(map(len, shape.sides)) > MAX_KRONECKER:
             raise LimitError(f"a Kronecker product has at most {MAX_KRONECKER} factors")
         (rows, columns), (down, across) = shape.sides, map(len, left.shape.sides)

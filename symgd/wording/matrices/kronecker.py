@@ -50,7 +50,7 @@ def _separated(product: Term, over: list[Term], shape: Shape) -> tuple[Term, lis
     for start in shape.indices:
         if start in left:
             product, part, reached = _connected(product, start, [*over, *left])
-            own = [[i for i in side if i in reached] or [None] for side in (rows, columns)]
+            own: list[list[Term | None]] = [[i for i in side if i in reached] or [None] for side in (rows, columns)]
             if len(own[0]) > 1 or len(own[1]) > 1:
                 return None
             parts[own[0][0], own[1][0]] = summed(part, *(i for i in over if i in reached))
