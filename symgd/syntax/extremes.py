@@ -11,6 +11,7 @@ _CALLED = {"prod": "prod", "hardmax": "hardmax", "adj": "adj", "eigmax": "λmax"
 _RUNS = {f"{stem}{end}": f"λ{end}" for stem in ("lam", "lambda") for end in ("max", "min")}
 _STEMS = {"lam": "λ", "sigma": "σ"}
 _ENDS = ("max", "min")
+_NAMES = frozenset((*_CALLED, *_RUNS, *_ENDS))
 _FORMS = ([""], ["_", ""], ["_", "{", "", "}"])
 """The marks around the end that follows a stem, which itself stands as an empty mark."""
 
@@ -21,8 +22,9 @@ def with_extremes(lexemes: Sequence[Lexeme], vocabulary: Vocabulary) -> Iterator
     for i, lexeme in enumerate(lexemes):
         if i < after:
             continue
-        name, following = str(lexeme.value), lexemes[i + 1 : i + 2]
-        if lexeme.kind in ("WORD", "FUNCTION") and following and vocabulary.find(name) is None:
+        name = lexeme.value
+        is_word = lexeme.kind in ("WORD", "FUNCTION") and name in _NAMES
+        if is_word and (following := lexemes[i + 1 : i + 2]) and vocabulary.find(name) is None:
             if following[0][:2] == ("OPEN", "(") and (called := _CALLED.get(name) or (has_shapes and _RUNS.get(name))):
                 lexeme = lexeme._replace(kind="FUNCTION", value=called)
             elif has_shapes and name in (*_ENDS, "prod") and following[0].kind == "UNDER":
@@ -37,9 +39,9 @@ def _eigenvalue(
     lexemes: Sequence[Lexeme], i: int, vocabulary: Vocabulary, has_shapes: bool
 ) -> tuple[Lexeme, int] | None:
     """`λmax`, `\\lambda_{\\min}` or `sigma_max` at `i`, before one argument, and the place after it."""
-    stem, ahead = canonical(lexemes[i].value), lexemes[i + 1 : i + 6]
-    if stem not in _STEMS:
+    if (stem := canonical(lexemes[i].value)) not in _STEMS:
         return None
+    ahead = lexemes[i + 1 : i + 6]
     marks = [t.value if t.kind in ("UNDER", "OPEN", "CLOSE") else "" for t in ahead]
     length = next((len(form) for form in _FORMS if marks[: len(form) + 1] == [*form, "("]), 0)
     if not length or (end := ahead[marks.index("")]).value not in _ENDS or vocabulary.find(f"{stem}_{end.value}"):

@@ -71,8 +71,8 @@ def _sign(atom: Term, domain: Domain) -> str | None:
     if atom.op == "λmax":
         (row, column), matrix = opened(atom)
         return ">=" if plainly(renamed(matrix, {column: row}), ">=", domain) else None
-    if atom.op == "det" and (matrix := atom.args[2]).op == "entry" and set(matrix.args[1:]) == set(atom.args[:2]):
-        return {DEFINITE: ">", SEMIDEFINITE: ">="}.get(matrix.value)
+    if atom.op in ("det", "λmin") and (m := atom.args[2]).op == "entry" and set(m.args[1:]) == set(atom.args[:2]):
+        return {DEFINITE: ">", SEMIDEFINITE: ">="}.get(m.value)
     return ">=" if atom.op in ("delta", "hardmax") else None
 
 

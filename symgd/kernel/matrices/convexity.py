@@ -123,10 +123,10 @@ class WeightedParts(Indexed):
 
 
 class TermByTerm(Rule):
-    """A sum over an index is convex if each term is, and its logarithm is if that of each term is."""
+    """A sum is convex if each term is. The logarithm of a sum, a product or a maximum is, if that of each term is."""
 
     def premises(self, claim: ConvexPiece) -> list[Claim]:
-        if claim.term.op == "log" and claim.term.args[0].op == "sum":
+        if claim.term.op == "log" and claim.term.args[0].op in ("sum", "product", "largest"):
             _, body = opened(claim.term.args[0])
             return [claim.setting.holds(body, ">"), claim.about(apply("log", body))]
         weight, total = parted(claim.term, claim.variables)

@@ -50,7 +50,7 @@ from symgd.kernel.theorems import Rejected, Rule
 from symgd.search.effort import LIGHT, Search
 from symgd.search.matrices import compositions, logarithms
 from symgd.search.matrices.pieces import ARGUMENT, Piece, as_curve, lifted, split
-from symgd.search.matrices.signs import first_by, pieces, pinning, placed, stored
+from symgd.search.matrices.signs import bounds_entries, first_by, pieces, pinning, placed, stored
 from symgd.search.matrices.spectra import Spectrum
 
 Parts = list[tuple[Term, Term]]
@@ -70,7 +70,7 @@ def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
         yield from compositions.rules(goal)
     if piece.op == "add":
         yield from _sums(goal, search)
-    elif piece.op == "sum" or (term.op == "log" and term.args[0].op == "sum"):
+    elif piece.op == "sum" or (term.op == "log" and term.args[0].op in ("sum", "product", "largest")):
         yield TermByTerm()
     elif (-term).op == "log" and (-term).args[0].op == "det":
         yield from map(LogDeterminant, range(len(pieces((-term).args[0], goal.setting)[2])))
@@ -85,6 +85,8 @@ def rules(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
         yield from compositions.simplified(goal)
     if not is_plain and piece.op != "add":
         yield from compositions.perspectives(goal)
+    if term.op == "product":
+        yield OuterFunction(((term, "log-convex"),))
     if piece.op == "sum":
         yield from _regrouped(goal, search)
     yield from logarithms.rules(goal)
@@ -146,7 +148,7 @@ def _compositions(goal: ConvexPiece, search: Search) -> Iterator[Rule]:
 
 
 def _outer(goal: ConvexPiece, roles: tuple[tuple[Term, Role], ...], search: Search) -> Iterator[Rule]:
-    """With what is given of the parts of the term, and with the sign of each concave one."""
+    """With what is given of the parts of the term, and with the sign of each concave one and of each affine sum."""
     setting, own = goal.setting, {part: var(f"~r{k}") for k, (part, _) in enumerate(roles)}
     facts = [
         c
@@ -154,7 +156,8 @@ def _outer(goal: ConvexPiece, roles: tuple[tuple[Term, Role], ...], search: Sear
         if not c.when and c.relation != "!=" and not plainly(c.term, c.relation, setting.domain)
         if all(degree(atom, goal.variables) <= 1 for atom in atoms(rewritten(c.term, own.get)))
     ]
-    for part in (part for part, role in roles if role == "concave"):
+    affine = (part for part in atoms(goal.term) if part.op == "sum" and degree(part, goal.variables) <= 1)
+    for part in (*(part for part, role in roles if role == "concave"), *(affine if bounds_entries(setting) else ())):
         signs = (Condition(part, rel) for rel in (">", ">=") if search.prove(setting.holds(part, rel), search.effort))
         facts += islice(signs, 1)
     is_plain = not facts or (not roles and set(facts) <= set(needed(goal.term, setting.domain)))
@@ -186,7 +189,8 @@ def _role(search: Search, goal: ConvexPiece, has_logarithm: bool) -> Role | None
     if is_positive and search.prove(goal.about(apply("log", term)), search.effort):
         return "log-convex"
     if search.prove(goal, search.effort):
-        return "size" if plainly(term, ">=", setting.domain) else "convex"
+        is_size = bounds_entries(setting) and search.prove(setting.holds(term, ">="), search.effort)
+        return "size" if is_size or plainly(term, ">=", setting.domain) else "convex"
     return "concave" if search.prove(goal.about(-term), search.effort) else None
 
 

@@ -40,7 +40,7 @@ from symgd.search.prover import Prover
 from symgd.search.sampling import BITS
 
 _INSTANCES, _FIRST_CHORDS = 200, 30
-_LARGEST_SIDE, _MOST_ENTRIES = 6, 40
+_LARGEST_SIDE, _MOST_ENTRIES, _FEW_ENTRIES = 6, 40, 10
 Fair = Callable[[Instance], bool]
 
 
@@ -112,9 +112,11 @@ def settle_bending(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | 
         prove_bending(search, claim, LIGHT)
         or _by_chords(search, claim, f, islice(pairs, _FIRST_CHORDS))
         or _by_entries(search, claim, f)
+        or _scalar_witness(search, claim, f)
         or _by_chords(search, claim, f, pairs)
         or prove_bending(search, claim, MEDIUM)
-        or _scalar_witness(search, claim, f)
+        or _scalar_witness(search, claim, f, 2)
+        or _scalar_witness(search, claim, f, 3)
     )
 
 
@@ -198,15 +200,16 @@ def _by_entries(search: Search, claim: Claim, subject: EqualArrays | Function) -
     return None
 
 
-def _scalar_witness(search: Search, claim: Claim, subject: EqualArrays | Function) -> Theorem | None:
-    """By the scalar search's quick look for a witness, at the smallest sizes."""
+def _scalar_witness(search: Search, claim: Claim, subject: EqualArrays | Function, side: int = 1) -> Theorem | None:
+    """By the scalar search's quick look for a witness, at the sizes that are nearest to `side`."""
     if forced(subject) is not None:
         return None
     domain = Setting.of(subject.shapes, subject.on).domain
-    rule = AtSizes(tuple((name, num(whole_range(name, domain)[0])) for name in dimensions(dict(subject.shapes))))
+    ranges = {name: whole_range(name, domain) for name in dimensions(dict(subject.shapes))}
+    rule = AtSizes(tuple((name, num(max(low, min(side, high or side)))) for name, (low, high) in ranges.items()))
     with suppress(Rejected):
-        sized = Instance(dict(rule.values), {})
-        if sum(sized.size(shape.rows) * sized.size(shape.columns) for _, shape in subject.shapes) <= _MOST_ENTRIES:
+        sized, most = Instance(dict(rule.values), {}), _MOST_ENTRIES if side == 1 else _FEW_ENTRIES
+        if sum(sized.size(shape.rows) * sized.size(shape.columns) for _, shape in subject.shapes) <= most:
             (negation,) = premises(Not(claim), rule)
             assert isinstance(negation, Not)
             return next(filter(None, (_refuted(claim, rule, w) for w in _witnesses(search, negation.of))), None)

@@ -83,6 +83,18 @@ def first_by(search: Search, goal: Claim, rule: Rule, step: Rule) -> bool:
     return False
 
 
+
+
+def bounds_entries(setting: Setting) -> bool:
+    """Whether an inequality is given for each entry of some array."""
+    return any(c.relation in (">", ">=") and indices(c.term) for c in setting.given)
+
+
+def stored(term: Term) -> Term:
+    """A normal form as a certificate may hold it: with no inverse marked as symmetric."""
+    return rewritten(term, lambda _: None)
+
+
 def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     term, setting = goal.condition.term, goal.setting
     yield NormalEntries()
@@ -136,6 +148,8 @@ def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield AsNumbers((*facts, *lemmas))
     if term.op == "sum" and relation != "!=":
         yield SummedLast(tuple(range(len(opened(term)[0]))))
+        if normal.op != "sum" and (flat := _flattened(term)) is not term:
+            yield EqualParts(((term, flat),))
     if relation == "!=":
         yield from _diagonals(goal, search)
     if not indices(term):
@@ -168,7 +182,7 @@ def _lemmas(goal: AtEveryIndex, term: Term, search: Search) -> tuple[Condition, 
     nonzero = ("!=",) * (goal.condition.relation == "!=" or goal.condition.term.op == "abs")
     strict = (">",) * any(c.relation == ">" and indices(c.term) for c in setting.given)
     by_kind = {"sum": (*strict, ">="), "det": (">", *nonzero)} | dict.fromkeys(_FOLDS, (*strict, ">=", *nonzero))
-    for part in outside_sums(term):
+    for part in outside_sums(term, *(guard.term for guard in goal.condition.when)):
         options = by_kind.get(part.op, nonzero * is_whole_power(part, setting.domain))
         for relation in options:
             if plainly(part, relation, setting.domain):
@@ -189,6 +203,17 @@ def _sums(goal: AtEveryIndex) -> Iterator[Rule]:
             yield SummedLast(last)
         elif len(last) == 2:
             yield SummedLast(last, as_form=True)
+        elif bounds_entries(goal.setting):
+            yield SummedLast(last)
+
+
+def _flattened(term: Term) -> Term:
+    """A sum, with the sums that are factors of its terms brought to the front."""
+    over, body = opened(term)
+    while inner := next((f for f in factors(body) if f.op == "sum"), None):
+        more, part = opened(inner, body, *over)
+        over, body = over + more, mul(part, *(f for f in factors(body) if f is not inner))
+    return summed(body, *over)
 
 
 def _regular(setting: Setting) -> list[Term]:

@@ -118,6 +118,12 @@ class ShapesReader(Reader[Formula]):
             return self.algebra.transposed(row) if after else row
         return super().power(node)
 
+    def raised(self, node: Node, base: Value[Formula], exponent: Value[Formula]) -> Value[Formula]:
+        value, norm = super().raised(node, base, exponent), base.entry.term
+        if (node.args[0].op, node.args[0].value, norm.op) == ("norm", "p", "pow") and exponent.is_scalar:
+            return having(value, norm.args[0] ** (norm.args[1] * exponent.entry.term), SCALAR)  # As in ||x||_p^p.
+        return value
+
     def picked(self, base: Node, script: Node) -> Value[Formula]:
         """An entry or a row of an array, `I_d`, or the vector `1_n`."""
         parts = script.args if script.op in ("mul", "list") else (script,)
