@@ -9,6 +9,7 @@ import sympy
 from sympy import Matrix, diag, eye
 
 import symgd as sg
+from campaigns.matrices.extremes import extreme_slopes, thresholds
 from campaigns.matrices.formulas import DIGITS, FUNCTIONS, NOISE, SHAPES, SIZES, differ, formula, values
 from campaigns.matrices.points import kinks, singular, ties
 from campaigns.matrices.reading import printing, restrictions
@@ -159,8 +160,8 @@ def curvature(rng, ledger):
         ledger.require(bulges(_witnessed(rng, first), second["w"]), "the witness's chord is not under the graph")
 
 
-FAMILIES = (identities, gradients, curvature, restrictions)
-VALUES = (printing, kinks, singular, ties)
+FAMILIES = (thresholds, identities, gradients, curvature, restrictions)
+VALUES = (extreme_slopes, printing, kinks, singular, ties)
 """The families that judge values and texts, and ask for no verdict."""
 
 

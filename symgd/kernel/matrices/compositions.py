@@ -61,8 +61,7 @@ class PowerMean(Indexed):
         (side, mean), p, setting = _signed(claim.term), self.p, claim.setting
         require(mean.op == "pow" and not indices(p), "not a power")
         require(not degree(q := mean.args[1] * p, claim.variables) + degree(p, claim.variables), "an exponent moves")
-        yield from setting.admit(p)
-        yield from (setting.holds(p, "!="), setting.holds(q, ">="))
+        yield from (*setting.admit(p), setting.holds(p, "!="), setting.holds(q, ">="))
         yield from (setting.holds(side * (k - 1), ">=") for k in (p, q))
         for part, weight, _ in addends(mean.args[0], claim.variables):
             yield setting.holds(weight, ">=")

@@ -44,7 +44,7 @@ from symgd.kernel.matrices.convexity import ConvexPiece, WeightedParts, degree, 
 from symgd.kernel.matrices.questions import OnConvexSet, convex_domain
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem
 from symgd.search.effort import Effort, Search
-from symgd.search.matrices.signs import stored
+from symgd.search.matrices.words import stored
 
 _EXTREMES = ("largest", "least", "λmax", "λmin")
 

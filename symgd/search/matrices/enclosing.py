@@ -143,8 +143,8 @@ def _at_a_kink(search: Search, constant: Constant) -> list[Theorem]:
                 corners = list(islice(Surveyor(search.budget, question).corners(), _MOST_CORNERS))
             first = {x: num(int(x == question.variables[0])) for x in question.variables}
             rest = dict.fromkeys(written.of.f.parameters, ONE)
-            corners += [Corner(dict.fromkeys(first, ZERO) | rest, first, 0), Corner(first | rest, first, 0)]
-            for corner in corners:
+            tips = (Corner(point | rest, first).chord() for point in (dict.fromkeys(first, ZERO), first))
+            for corner in (*corners, *tips):
                 reached = reached or search.by(written, Reached(corner), LIGHT)
             if reached:
                 theorem = infer(claim, rule, given(reached))

@@ -23,10 +23,11 @@ from symgd.core.matrices.indexed import (
     opened,
     outside_sums,
     renamed,
+    summed,
 )
 from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.values import pinned
-from symgd.core.terms import Term, factors, split_power, subterms, var
+from symgd.core.terms import Term, factors, mul, split_power, subterms, var
 from symgd.kernel.matrices.conditions import (
     AsNumbers,
     AtEveryIndex,
@@ -83,16 +84,9 @@ def first_by(search: Search, goal: Claim, rule: Rule, step: Rule) -> bool:
     return False
 
 
-
-
 def bounds_entries(setting: Setting) -> bool:
     """Whether an inequality is given for each entry of some array."""
     return any(c.relation in (">", ">=") and indices(c.term) for c in setting.given)
-
-
-def stored(term: Term) -> Term:
-    """A normal form as a certificate may hold it: with no inverse marked as symmetric."""
-    return rewritten(term, lambda _: None)
 
 
 def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:

@@ -51,6 +51,7 @@ def _for_all_sizes(theorem: Theorem) -> Account:
     if isinstance(claim, IsConvex):
         f, premise = claim.f, theorem.premises[0].claim
         ends = (c for c in (*premise.setting.given, *f.on.conditions) if degree(c.term, f.variables) == 1)
+        ends = (c for c in ends if c.relation != "==" or f.conditions or c in f.on.conditions)
         if isinstance(theorem.rule, OnConvexSet):
             steps.append("Its domain is cut out by lower bounds on concave functions, so it is convex.")
         elif any(ends):
@@ -88,7 +89,7 @@ def _why(theorem: Theorem) -> Text:
     if any(isinstance(rule, PointwiseSupremum) for rule in rules) and any(
         t.op[0] == "λ" for t in subterms(theorem.claim.term)
     ):
-        reasons = {"$λmax(M)$ is the maximum of $vᵀM v$ over unit vectors $v$": None} | reasons
+        reasons = {"$λmax$ and $λmin$ of a matrix $M$ are the extremes of $vᵀM v$ for $‖v‖ = 1$": None} | reasons
     if reasons:
         return say("is convex, since {}", joined("; and ", map(say, reasons)))
     if any(isinstance(rule, LogDeterminant) for rule in rules):

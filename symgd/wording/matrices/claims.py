@@ -11,7 +11,7 @@ from symgd.core.kinds import Kind
 from symgd.core.matrices.formula import of_scalars
 from symgd.core.matrices.indexed import atoms, dimension, indices, renamed
 from symgd.core.matrices.shapes import Shape, Shapes, dimensions
-from symgd.core.terms import Term, add, split_coefficient, summands, var
+from symgd.core.terms import ZERO, Term, add, split_coefficient, summands, var
 from symgd.kernel.matrices.questions import EqualArrays
 from symgd.wording.matrices.entries import by_index
 from symgd.wording.matrices.formulas import formula
@@ -31,14 +31,15 @@ def for_every(shapes: Shapes, on: Domain, used: Collection[str]) -> Text:
 
 
 def _entrywise(c: Condition, shapes: Shapes) -> Text:
-    """A comparison of arrays, with the terms that are subtracted on the other side."""
+    """A comparison of arrays, with one of them on the left."""
     free = indices(c.term)
     shape = Shape(*map(dimension, free))
     term = renamed(c.term, dict(zip(free, shape.indices, strict=True)))
-    large = add(*(part for part in summands(term) if split_coefficient(part)[0] > 0))
-    sides, relation = [large, large - term], c.relation.replace("==", "=")
-    if not atoms(large):
-        sides, relation = sides[::-1], relation.replace(">", "<")
+    arrays = [part for part in summands(term) if atoms(part)]
+    left = add(*(part for part in arrays if split_coefficient(part)[0] > 0))
+    sides, relation = [left, left - term], c.relation.replace("==", "=")
+    if left is ZERO:
+        sides, relation = [-add(*arrays), term - add(*arrays)], relation.replace(">", "<")
     left, right = (formula(side, shapes, shape if indices(side) else Shape()) for side in sides)
     return say("${} {} {}$", left, relation, right)
 
