@@ -271,12 +271,13 @@ def affine_parts(term: Term) -> tuple[Term, Term, Term]:
 @lru_cache(maxsize=50_000)
 def _implied(term: Term, domain: Domain) -> tuple[Span, ...]:
     """What the domain's conditions say of this very term. Being exact, they show that x - 1/10 >= 0 on x >= 1/10."""
-    core, scale, shift = affine_parts(term)
     found = []
     for condition in domain.conditions:
         if condition.when or condition.relation == "!=" or condition.term.free != term.free:
             continue
-        its_core, its_scale, its_shift = affine_parts(condition.term)
+        if condition.term.degree != term.degree == 1:
+            continue
+        (core, scale, shift), (its_core, its_scale, its_shift) = affine_parts(term), affine_parts(condition.term)
         if its_core is core:
             ratio, strict = scale / its_scale, condition.relation == ">"
             end = shift - ratio * its_shift

@@ -133,7 +133,7 @@ class Bend(Record, eq=False):
             return extreme_eigenvalue(matrix, Domain())
         length = add(*(direction[name] ** 2 for name in names))
         require(sign(length) == 1, "not a direction")
-        if len(names) > 2 and not any(value.free for value in self.point.values()):
+        if len(self.point) > 4 and not any(value.free for value in self.point.values()):
             # On the line, with the first name as its parameter, the work is linear in the size of f.
             line = {name: x + direction.get(name, ZERO) * var(names[0]) for name, x in self.point.items()}
             return Bend({names[0]: ZERO}).curvature(substitute(f, line) / length, (names[0],), Domain())

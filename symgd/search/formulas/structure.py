@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symgd.algebra.rings import total_degree
 from symgd.core.domain import Span
-from symgd.core.terms import HALF, ONE, ZERO, Term, add, split_coefficient, summands, var
+from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, split_coefficient, summands, var
 from symgd.kernel.formulas.calculus import Analytic, Chain, Hessian, Inner
 from symgd.kernel.formulas.claims import Convex, Differentiable, Sign
 from symgd.kernel.formulas.convexity import Affine, Argument, Combination, Composition, Largest, Norm
@@ -95,7 +95,7 @@ def _sums(goal: Convex, reader: Recogniser) -> Iterator[Rule]:
     found = {part: _convex_multiple(part, goal, reader) for part in parts}
     pairs = [pair for pair in found.values() if pair is not None]
     if len(pairs) < len(parts):
-        groups = _regrouped(parts, goal, lambda part: found[part] is not None)
+        groups = _regrouped(parts, goal, lambda part: bool(found.get(part) or _convex_multiple(part, goal, reader)))
         pairs = [found.get(group) or _normalised(group) for group in groups]
     pairs += [(ONE, linear)] * (linear is not ZERO)
     if pairs != [(ONE, goal.term)]:
@@ -140,12 +140,19 @@ def _regrouped(parts: list[Term], goal: Convex | Differentiable, is_fine: Callab
         if part in left and part not in quadratic and not is_fine(part):
             near = {other for direction in directions[part] for other in along[direction] if other in left}
             group = [other for other in near if directions[other] <= directions[part]]
+            # In Σ x log x − x log y, each y is also the x of another pair.
+            kin = [p for p in group if directions[p] == directions[part] or _share_a_factor(p, part)]
+            group = kin if 1 < len(kin) < len(group) and is_fine(add(*kin)) else group
             groups.append(add(*group))
             for member in group:
                 del left[member]
     if all(is_fine(part) for part in left):
         return [*groups, *left]
     return [*groups, add(*(part for part in left if part in quadratic)), *(p for p in left if p not in quadratic)]
+
+
+def _share_a_factor(a: Term, b: Term) -> bool:
+    return any(factor.free and factor in factors(b) for factor in factors(a))
 
 
 def differentiability(goal: Differentiable, reader: Recogniser) -> Iterator[Rule]:
