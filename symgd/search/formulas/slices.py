@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 import random
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,7 @@ from symgd.core.budget import Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, add, natural, num, var
+from symgd.core.terms import ONE, ZERO, Term, add, natural, num, subterms, var
 from symgd.kernel.formulas.bends import Bend, Chord, movable
 from symgd.kernel.formulas.curvature import Curvature, Evidence
 from symgd.kernel.formulas.regularity import first_test, substituted
@@ -35,6 +36,7 @@ from symgd.search.formulas.templates import coefficients, split_affine, template
 from symgd.search.sampling import BITS, Point, approximately, contains
 
 _SUSPECTS = 3
+_KINKS = 8
 _NOTABLE = (0, 1, -1, 2, -2, 0.5, -0.5, 1.5, -1.5, 3, -3, 0.1, -0.1, 5, -5)
 """Values of an affine form at which to look for the most curvature."""
 _RADII = (0, 1, 4, 30, 1000)
@@ -60,6 +62,18 @@ def _tape(outer: Term, names: tuple[str, ...]) -> Tape:
 
 def _float(constant: Term) -> float:
     return float(approximately(constant))
+
+
+def _long_chord(line: Curvature, beta: Term, base: Point) -> Chord | None:
+    """Where kinks are too many to look at one by one, a chord across many of them often shows the fault."""
+    (name,), others = line.variables, {n: x for n, x in base.items() if n not in line.variables}
+    tape = Tape([substitute(line.f - beta * var(name) ** 2 / 2, others)], [name])
+    for step, centre in itertools.product((1, 4, 30), (0, 1, -1, 4, -4, 30, -30)):
+        ends = centre - step, centre + step
+        left, right, middle = (tape([arb(x)])[0] for x in (*ends, centre))
+        if left + right > 2 * middle and all(contains(line.domain.span(name), num(x)) for x in ends):
+            return Chord(others | {name: num(centre)}, {name: num(step)})
+    return None
 
 
 class Slicer:
@@ -95,7 +109,8 @@ class Slicer:
             directions = list(self._directions(point))
             steepest += directions[:1]
             yield from (Bend(point, direction) for direction in directions[:2])
-        for direction in [*steepest[:1], *map(self._axis, names[1:2])]:
+        diagonal = dict.fromkeys(names, ONE) if names and not is_quadratic else {}
+        for direction in filter(None, [*steepest[:1], diagonal, *map(self._axis, names[1:2])]):
             yield self._on_line(f, base, direction)
         for name in names[: 0 if is_quadratic else 2]:
             yield self._on_line(f, self._scattered(base, 1), self._axis(name))
@@ -117,7 +132,9 @@ class Slicer:
         domain = Domain(tuple(c for c in conditions if c.free))
         length = add(*(step**2 for step in direction.values()))
         restricted = Curvature(substitute(f, line), (first,), domain, False)
-        found = Surveyor(self.budget, restricted, self.beta * length).witness(thorough=False)
+        is_rough = sum(t.op in ("max", "min", "abs", "if") and first in t.free for t in subterms(restricted.f)) > _KINKS
+        found = _long_chord(restricted, self.beta * length, base) if is_rough else None
+        found = found or Surveyor(self.budget, restricted, self.beta * length).witness(thorough=False)
         if found is None:
             return None
         point = base | dict(found.point) | {name: substitute(x, found.point) for name, x in line.items()}

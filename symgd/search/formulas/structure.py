@@ -35,8 +35,10 @@ def convexity(goal: Convex, reader: Recogniser) -> Iterator[Rule]:
         yield from of_affine(goal) if term.op == "add" else ()
         return
     is_maximum = core.op == ("max" if weight is ONE else "min")
-    if is_maximum and not any(a.free.isdisjoint(variables) for a in core.args):
-        yield Largest()
+    if core.op in ("max", "min") and not any(a.free.isdisjoint(variables) for a in core.args):
+        yield from [Largest()] * is_maximum
+        if not is_short(term) and any(a.op == core.op for a in core.args):
+            return
     outer, _, forms = template(term, variables, goal.domain.free)
     if is_ridge := len(forms) == 1:
         yield from of_affine(goal)
@@ -44,9 +46,8 @@ def convexity(goal: Convex, reader: Recogniser) -> Iterator[Rule]:
             return
     if is_maximum or (term.op == "abs" and is_affine(term.args[0], variables)):
         yield Largest()
+    yield from () if is_ridge else perspectives(goal)
     yield from _products(goal, core, weight is ONE)
-    if not is_ridge:
-        yield from perspectives(goal)
     yield from of_convex(goal, core, reader)
     yield from () if is_ridge else of_affine(goal)
     if degree == 2:
@@ -152,7 +153,7 @@ def _regrouped(parts: list[Term], goal: Convex | Differentiable, is_fine: Callab
 
 
 def _share_a_factor(a: Term, b: Term) -> bool:
-    return any(factor.free and factor in factors(b) for factor in factors(a))
+    return any(factor.degree and factor in factors(b) for factor in factors(a))
 
 
 def differentiability(goal: Differentiable, reader: Recogniser) -> Iterator[Rule]:
