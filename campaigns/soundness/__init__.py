@@ -7,7 +7,7 @@ by construction, by differences in mpmath, by a dense search in NumPy, and by su
 import itertools
 from contextlib import suppress
 
-from campaigns.soundness import curvature, inputs, inverses, machinery, matrices, statements, taylor
+from campaigns.soundness import curvature, inputs, inverses, machinery, matrices, statements, structure, taylor
 from campaigns.soundness.ledger import Ledger
 from symgd.strategies.choices import Choices
 
@@ -19,6 +19,7 @@ FAMILIES = {
         curvature.seams,
         curvature.random_curvature,
         curvature.descent_lemma,
+        structure.structured,
         statements.known_inequalities,
         statements.random_inequalities,
         statements.identities,

@@ -49,8 +49,8 @@ def apply(name: str, *operands: Operand) -> Term:
             return _by_halves(name, args)
         return reduce(lambda a, b: apply(name, a, b), args)
     if atom.branches is not None:
-        pieces = atom.branches(*args)
-        if pieces.op != "if" or pieces in args:
+        is_open = args[0].free != args[1].free if atom.variadic else args[0].free
+        if not is_open and ((pieces := atom.branches(*args)).op != "if" or pieces in args):
             return pieces
         return terms.node(name, tuple(sorted(args, key=lambda t: t.key)))
     (u,) = args

@@ -31,6 +31,7 @@ from symgd.core.serving import GRACE, send, serve
 T = TypeVar("T")
 MEMORY_LIMIT = 700 * 2**20
 _SLICE = 0.1
+_FREE_READING = 0.2
 _LONGEST = 10**6
 
 _inline = ContextVar("inline", default=False)
@@ -110,6 +111,12 @@ def seconds_in(timeout: float) -> float:
     if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not timeout > 0:
         raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
     return min(float(timeout), _LONGEST)
+
+
+def after_reading(timeout: float, began: float) -> float:
+    """What is left of `timeout` once input has been read since `began`, by `time.monotonic`. A short read is free."""
+    seconds = seconds_in(timeout)
+    return max(seconds - max(0.0, time.monotonic() - began - _FREE_READING), min(seconds, _SLICE))
 
 
 def within(

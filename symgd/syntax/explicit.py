@@ -10,7 +10,7 @@ from symgd.core import terms
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
 from symgd.core.matrices.shapes import Shape
-from symgd.core.terms import ONE, Term, add, mul, num, split_coefficient, split_power, summands, var
+from symgd.core.terms import ONE, ZERO, Term, add, mul, num, split_coefficient, split_power, summands, var
 from symgd.syntax import limits
 from symgd.syntax.algebras.algebra import SCALAR, Value
 from symgd.syntax.algebras.tables import Tables, sizes, table
@@ -127,7 +127,9 @@ class ExplicitReader(Reader[Formula]):
     def _monomial(self, signs: str, number: str, rest: str) -> Term:
         known = self._monomials
         if signs or number:
-            term = mul(coefficient(signs, number), known.get(("", "", rest)) or self._monomial("", "", rest))
+            scale, product = coefficient(signs, number), known.get(("", "", rest)) or self._monomial("", "", rest)
+            is_plain = product.op == "var" and scale is not ONE and scale is not ZERO
+            term = terms.node("mul", (scale, product)) if is_plain else mul(scale, product)
         else:
             spelt, divisor = powers(rest)
             named = [(self.vocabulary.find(name) or canonical(name), exponent) for name, exponent in spelt]

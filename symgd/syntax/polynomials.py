@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
+from symgd.core.terms import Term, num
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.notation import GREEK_NAMES
 
@@ -62,13 +64,14 @@ def run_at(text: str, start: int, after_value: bool) -> tuple[Run, int] | None:
     return (Run(source, names), found.end()) if names else None
 
 
-def coefficient(signs: str, written: str) -> Fraction:
+@lru_cache(maxsize=4096)
+def coefficient(signs: str, written: str) -> Term:
     above, _, below = written.strip("()").partition("/")
     mantissa, _, exponent = above.lower().partition("e")
     whole, _, decimals = mantissa.partition(".")
     shift = int(exponent or 0) - len(decimals)
     numerator = int(whole + decimals or 1) * (-1) ** signs.count("-")
-    return Fraction(numerator * 10 ** max(shift, 0), int(below or 1) * 10 ** max(-shift, 0))
+    return num(Fraction(numerator * 10 ** max(shift, 0), int(below or 1) * 10 ** max(-shift, 0)))
 
 
 def powers(written: str) -> tuple[list[tuple[str, int]], int]:

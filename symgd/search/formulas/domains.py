@@ -39,7 +39,7 @@ def is_in(domain: Domain, point: Point) -> bool | None:
 
 
 def _is_large(domain: Domain) -> bool:
-    return len(domain.free) > 6 or len(domain.others) > 12
+    return len(domain.free) > 6 or len(domain.others) > (3 if len(domain.free) > 2 else 12)
 
 
 def _plain_point(domain: Domain, names: tuple[str, ...]) -> Point | None:
@@ -146,7 +146,7 @@ def _pruned(search: Search, domain: Domain, box: Domain) -> Domain | None:
     reader = Recogniser(search, LIGHT, READINGS)
 
     def follows(condition: Condition, given: Domain) -> bool:
-        return all(reader.prove(goal) for goal in satisfied([condition], given))
+        return all(goal.term.degree != 1 and reader.prove(goal) for goal in satisfied([condition], given))
 
     needed = [c for c in domain.others if not follows(c, box)]
     kept = _boxed(box.where(*(c for c in needed if c.relation != "!=")))

@@ -15,6 +15,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import Term
 from symgd.kernel.formulas.claims import Convex, Differentiable, Sign
+from symgd.kernel.formulas.majorants import Bordered
 from symgd.kernel.formulas.signs import ORDERS, Instance, Intervals, Summands
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer
 from symgd.search.effort import Effort, Search
@@ -95,6 +96,8 @@ def _signs(goal: Sign, reader: Recogniser) -> Iterator[Rule]:
     if len(term.free) <= FEW:
         yield Instance(replace(goal, domain=Domain(tuple(c for c in domain.conditions if c.free <= term.free))))
     names = tuple(sorted(term.free))
+    if term.degree == 2 and goal.relation == ">=":
+        yield Bordered()
     if term.degree in (1, 2):
         return
     outer, inner, forms = template(term, names, domain.free)
