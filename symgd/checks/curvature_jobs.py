@@ -27,7 +27,7 @@ from symgd.search.formulas.parametric import enclose_formula
 from symgd.search.models.curvature import enclose_by_rows, enclose_written, settle_by_rows, settle_written
 from symgd.search.models.forms import can_be_written
 from symgd.search.prover import Prover
-from symgd.wording.phrases import place, region
+from symgd.wording.phrases import brief_region, place, region
 from symgd.wording.text import option, say
 from symgd.wording.theorems import statement
 from symgd.wording.topics import load_words
@@ -64,7 +64,7 @@ def decide_curvature(budget: Budget, objective: Objective, beta: Term | None, op
         if not can_be_written(f):
             return Verdict.unknown(opening, TOO_LONG)
     simple, defined = convex_domain(search, objective)
-    return verdict_of(settle_written(search, claim), opening + region(simple), defined)
+    return verdict_of(settle_written(search, claim), opening + brief_region(simple), defined)
 
 
 def worded(objective: Objective, beta: Term | None) -> str:
@@ -90,7 +90,7 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
         raise DomainError(f"{NAMES[kind]} needs a variable that can move, and the domain is a single point")
     if not defined:
         return Bound.of(kind(f), (), [UNSETTLED_DOMAIN])
-    where = [say("This holds{}.", region(simple))] * bool(simple.conditions)
+    where = [say("This holds{}.", brief_region(simple))] * bool(simple.conditions)
 
     def offer(theorems: list[Theorem]) -> None:
         notes = [*where, LATE]

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, natural, node, split_power, subterms, var
@@ -147,6 +148,23 @@ def vector(direction: Mapping[str, Term], names: Iterable[str]) -> Text:
 def region(domain: Domain) -> Text:
     """ " on x > 0", or nothing."""
     return say(" on {}", domain) if domain.conditions else Text()
+
+
+def brief_region(domain: Domain) -> Text:
+    """`region`, with only the first few of very many or long conditions. It is not for a certificate."""
+    parts = [*(Domain(span.conditions(name)) for name, span in domain.spans.items()), *domain.others, *domain.kinds]
+    long = [c for c in domain.others if len(c.free) > 8 or is_long(c.term)]
+    if len(parts) <= 8 and not long:
+        return region(domain)
+
+    def short(part: Domain | Condition) -> Text:
+        if isinstance(part, Condition) and part in long:
+            return say("${} {} 0$", brief(part.term, 40), part.relation.replace("==", "="))
+        return say("{}", part)
+
+    named = [*parts[:2], *parts[2:][-1:]]
+    more = say(" ({} conditions)", len(parts)) if len(parts) > 3 else ""
+    return say(" on {}{}", joined(", ", [*map(short, named[:2]), *["…"] * bool(more), *map(short, named[2:])]), more)
 
 
 def claimed_on(domain: Domain) -> Text:

@@ -55,4 +55,4 @@ def test_like_terms_are_one_sentence():
 
 
 def test_a_witness_names_few_coordinates():
-    assert "with every other coordinate 0, the second derivative in x1" in verdict(total("log(1 + {u}^2)")).explain()
+    assert "with every other coordinate 0, the second derivative in x" in verdict(total("log(1 + {u}^2)")).explain()

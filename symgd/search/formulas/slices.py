@@ -140,7 +140,11 @@ class Slicer:
         point = base | dict(found.point) | {name: substitute(x, found.point) for name, x in line.items()}
         if isinstance(found, Chord):
             return Chord(point, {name: step * found.step[first] for name, step in direction.items()})
-        return Bend(point, direction)
+        if not any(c.relation == "==" for c in self.question.domain.others):
+            return Bend(point, direction)
+        # Within an equation no point has room around it, so only a chord is evidence.
+        steps = ({name: step / 10**digits for name, step in direction.items()} for digits in (1, 2, 3, 5, 8, 12))
+        return next((c for step in steps if exceeds(self.question, self.beta, c := Chord(point, step))), None)
 
     def _across(self, part: Term, base: Point) -> Iterator[Evidence]:
         """A kink of one summand outweighs the curvature of the others on a chord that is short enough."""
