@@ -88,7 +88,8 @@ class Series(ABC, Generic[C]):
         if term.op == "var":
             return lambda k: dict([self._steps[term.value]]) if k == 1 else {}
         if term.op == "add":
-            return lambda k: self._sum((1, self.part(a, k), {0: self._one}) for a in term.args)
+            moving, one = list(filter(self.moves, term.args)), {0: self._one}
+            return lambda k: self._sum([(1, self.part(a, k), one) for a in moving])
         if term.op == "mul":
             half = len(term.args) // 2
             return self._product(mul(*term.args[:half]), mul(*term.args[half:]))
@@ -106,8 +107,8 @@ class Series(ABC, Generic[C]):
         def rule(k: int) -> dict[int, C]:
             self.part(a, k), self.part(b, k - chain)
             u, v = self._parts[a], self._parts[b]
-            products = ((j if chain else 1, u[j], v[k - j]) for j in range(chain, k + 1) if u[j])
-            return self._sum(products, k if chain else 1)
+            products = [(j if chain else 1, u[j], v[k - j]) for j in range(chain, k + 1) if u[j] and v[k - j]]
+            return self._sum(products, k if chain else 1) if products else {}
 
         return rule
 

@@ -83,7 +83,8 @@ class BallSeries(Series[arb]):
 
     def combine(self, products: list[tuple[int, arb, arb]], divisor: int) -> arb | None:
         self.work += len(products) + 4
-        total = sum([a * b if weight == 1 else a * b * weight for weight, a, b in products])
+        parts = [a * b * weight if weight != 1 else a if b is self._one else a * b for weight, a, b in products]
+        total = sum(parts[1:], parts[0])
         return total if divisor == 1 else total / divisor
 
 
