@@ -138,7 +138,7 @@ class _Function:
 
     def _derivatives(self, cofactors: bool) -> dict[tuple[str, ...], MatrixFormula]:
         names, shapes = self.variables, self.shapes
-        term = rewritten(rewritten(self.whole.term, self._split_logarithm), self._within_on)
+        term = rewritten(rewritten(self.whole.term, self._simpler), self._within_on)
         term = with_flat_sides(gathered(term), names, self.order)
         raw: dict[tuple[str, ...], MatrixFormula]
         if self.by_rows:
@@ -150,8 +150,11 @@ class _Function:
             raw |= {(a, b): derivatives.jacobian(raw[a,], b, shapes[b], cofactors) for a in names for b in names}
         return {by: self._defined(settled(d.term, term, names, self._same), d.shape) for by, d in raw.items()}
 
-    def _split_logarithm(self, term: Term) -> Term | None:
-        """That of a power such as det(X)ⁿ, whose slope would otherwise be a quotient of powers."""
+    def _simpler(self, term: Term) -> Term | None:
+        """The logarithm of a power such as det(X)ⁿ, or an eigenvalue of u uᵀ, in a form with a plain slope."""
+        if term.op == "λmax":
+            with suppress(Unwieldy):
+                return Algebra(self.domain).of_rank_one(term)
         if term.op != "log":
             return None
         inside = term.args[0]

@@ -26,6 +26,7 @@ SHAPES["t"] = "scalar"
         ("kron(A, W)^-T", "kron(A^-T, W^-T)", "kron(W^-T, A^-T)"),
         ("det(kron(A, W))", "det(A)^m det(W)^n", "det(A)^n det(W)^m"),
         ("kron(kron(u, I_m), I_n)", "kron(u, I_{m n})", "kron(I_{m n}, u)"),
+        ("λmax(t^2 u u^T)", "||t u u^T||_2 abs(t)", "-λmax(-t^2 u u^T)"),
         ("log(abs(det(t A)))", "n log(abs(t)) + log(abs(det(A)))", "n log(t) + log(abs(det(A)))"),
     ],
 )

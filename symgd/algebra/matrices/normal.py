@@ -69,6 +69,8 @@ class Algebra:
         if atom.op == "least":
             (i,), body = opened(atom)
             return -self._atom(indexed.folded("largest", -body, i))
+        if (top := self.of_rank_one(atom)) is not None:
+            return top
         if atom.op not in ("sum", "det", "inverse"):
             return indexed.with_body(atom, lambda body: factored(self.normal(body), self.domain))
         if atom not in self._known:
@@ -110,6 +112,16 @@ class Algebra:
         if is_inverse:
             return self.normal(indexed.cell(matrix, *((i, j) if matrix.args[3] is row else (j, i)))) / scale
         return indexed.inverse(row, column, matrix, i, j, symmetric=straight == turned) / scale
+
+    def of_rank_one(self, term: Term) -> Term | None:
+        """λmax(c·u uᵀ) as c·‖u‖², if c ≥ 0. None for any other term."""
+        if term.op != "λmax":
+            return None
+        (row, column), matrix = opened(term)
+        rest, left = parted(factored(self.normal(matrix), self.domain), row.free)
+        scale, right = parted(rest, column.free)
+        is_square = column.value not in left.free and self.is_zero(renamed(right, {column: row}) - left)
+        return self.normal(scale * summed(left**2, row)) if is_square and plainly(scale, ">=", self.domain) else None
 
     def is_diagonal(self, matrix: Term, row: Term, column: Term) -> bool:
         return self.is_zero(rewritten(matrix, lambda t: ZERO if t is delta(row, column) else None, row, column))
