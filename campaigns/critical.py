@@ -34,9 +34,10 @@ KINDS = {frozenset({1}): "minimum", frozenset({-1}): "maximum", frozenset({1, -1
 class Case:
     f: str
     truth: Callable
-    """From a value of `a` to the kind of each point. None stands for a constrained point, which may be left out."""
+    """From a value of `a` to the kind of each point, which ends with any multipliers."""
     on: tuple = ()
     values: tuple = (None,)
+    variables: str | None = None
 
 
 def moving_centre(rng):
@@ -108,11 +109,63 @@ def corner(rng):
 def on_a_line(rng):
     """The point of a line that is nearest to the origin."""
     p, q, c = rng.randint(1, 3), rng.randint(-3, 3), rng.randint(-1, 2)
-    point = Rational(p * c, p * p + q * q), Rational(q * c, p * p + q * q)
-    return Case("x^2 + y^2", lambda value: {point: None if c else "minimum"}, (f"{p}*x + ({q})*y = {c}",))
+    t = Rational(c, p * p + q * q)
+    return Case("x^2 + y^2", lambda value: {(p * t, q * t, 2 * t): "minimum"}, (f"{p}*x + ({q})*y = {c}",))
+
+
+def margin(rng):
+    return rng.choice([1, -1]) * Rational(1, 10 ** rng.choice([0, 3, 12, 30]))
+
+
+def on_a_sphere(rng):
+    """A diagonal quadratic form is critical on the axes, and its kind there is set by the order of the eigenvalues."""
+    k, r = rng.randint(-2, 2), rng.randint(1, 3)
+    weights = rng.sample([k, k + margin(rng), k + 2], 3)
+    kinds = {min(weights): "minimum", max(weights): "maximum"}
+    axes = [(*(s * r * (i == j) for j in range(3)), w) for i, w in enumerate(weights) for s in (1, -1)]
+    f = " + ".join(f"({w})*{name}^2" for w, name in zip(weights, "xyz", strict=True))
+    on = (f"x^2 + y^2 + z^2 = {r * r}",)
+    return Case(f, lambda value: {p: kinds.get(p[-1], "saddle") for p in axes}, on, variables="x y z")
+
+
+def on_a_parabola(rng):
+    """Along y = c·x², the constraint's own bend decides the kind of k·y + b·x², by a narrow margin."""
+    c, k, gap = rng.choice([1, -2, 3]), rng.choice([1, -1, 2]), margin(rng)
+    kind = KINDS[frozenset({int(sympy.sign(gap))})]
+    f, on = f"({k})*y + ({gap - k * c})*x^2", (f"y = ({c})*x^2",)
+    return Case(f, lambda value: {(0, 0, k): kind}, on, variables="x y")
+
+
+def cusp(rng):
+    """x + y² is least at the tip of y² = (x − r)³ + e·(x − r). At e = 0 there is no multiplier, so no list is whole."""
+    r, e = rng.randint(-2, 2), rng.choice([0, abs(margin(rng))])
+    points = {(r, 0, -1 / e if e else sympy.zoo): "minimum"}
+    return Case("x + y^2", lambda value: points, (f"y^2 = (x - ({r}))^3 + ({e})*(x - ({r}))",))
+
+
+def kinks_apart(rng):
+    """A kink in x that is flat, or nearly so, beside a bowl in y."""
+    r, s, slope = rng.randint(-2, 2), rng.randint(-2, 2), rng.choice([0, margin(rng)])
+    size = sympy.sqrt(max(-slope / 3, 0))
+    points = {} if slope > 0 else {(r + side * size, s): "minimum" for side in (1, -1)}
+    return Case(f"abs(x - ({r}))^3 + ({slope})*abs(x - ({r})) + (y - ({s}))^2", lambda value: points)
+
+
+def waves(rng):
+    """cos u + cos v for u = x + y and v = x − y, on a box whose edge nearly meets a row of the points."""
+    gap, half = rng.choice([0, margin(rng) / 4]), rng.randint(1, 2)
+    grid = [
+        (i, j) for i in range(-4, 5) for j in range(-4, 5) if abs(i - j) <= 1 and 0 <= i + j <= half - bool(gap < 0)
+    ]
+    points = {
+        ((i + j) * sympy.pi / 2, (i - j) * sympy.pi / 2): KINDS[frozenset({(-1) ** (i % 2 + 1), (-1) ** (j % 2 + 1)})]
+        for i, j in grid
+    }
+    return Case("cos(x + y) + cos(x - y)", lambda value: points, (f"-1 <= x <= {half}*pi/2 + ({gap})", "-2 <= y <= 2"))
 
 
 FAMILIES = (moving_centre, rounded_kink, guarded, near_roots, tiny_coordinate, corner, on_a_line)
+FAMILIES += (on_a_sphere, on_a_parabola, cusp, kinks_apart, waves)
 
 
 def agrees(found, true, is_exact):
@@ -125,7 +178,7 @@ def faults_of(case, found):
     for value in case.values:
         truth, seen = case.truth(value), set()
         for point in found:
-            place = [c if value is None else c.subs(a, value) for c in point.point.values()]
+            place = [c if value is None else c.subs(a, value) for c in (point.point | point.multipliers).values()]
             same = [t for t in truth if all(agrees(c, d, point.is_exact) for c, d in zip(place, t, strict=True))]
             seen.update(same)
             if not same:
@@ -142,7 +195,8 @@ def ask(family, rng):
     on = ", ".join(filter(None, case.on)) or None
     question = f"{case.f} on {on}"
     try:
-        found = sg.critical_points(case.f, parameters=None if case.values == (None,) else "a", on=on, timeout=60)
+        parameters = None if case.values == (None,) else "a"
+        found = sg.critical_points(case.f, variables=case.variables, parameters=parameters, on=on, timeout=60)
     except Exception as error:
         return question, repr(error), False
     with contextlib.suppress(sg.Undecided):  # Nothing was proved.

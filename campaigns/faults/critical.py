@@ -11,8 +11,8 @@ FAULTS = [
     Fault(
         "a slope that may be 0 divides",
         "kernel/critical/zeros",
-        "yield replace(claim, equations=(*rest, lead, lower))",
-        "yield from ()",
+        "if not lead.rational:",
+        "if False:",
         RULES,
     ),
     Fault(

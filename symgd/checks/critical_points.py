@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 import time
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import Any, overload
+from dataclasses import replace
+from typing import Any
 
 import sympy
 
@@ -29,25 +25,23 @@ from symgd.core.terms import Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
-from symgd.kernel.critical.lagrange import HasConstrainedKind, lagrangian
+from symgd.kernel.critical.lagrange import lagrangian
 from symgd.kernel.critical.locations import Location
-from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical, site_of
+from symgd.kernel.critical.points import IsCritical, OnlyCritical, site_of
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.formulas.regularity import substituted
-from symgd.kernel.logic import All, Each
 from symgd.kernel.models.rows import written_out
-from symgd.kernel.theorems import Theorem, given, infer
-from symgd.results.display import Typeset
-from symgd.results.verdict import Point, Verdict
+from symgd.kernel.theorems import Theorem
+from symgd.results.critical import CriticalPoint, CriticalPoints, Kind
+from symgd.results.verdict import Point
 from symgd.search.critical.lagrange import constrained_kind, multipliers_for, regularity
 from symgd.search.critical.points import Survey
 from symgd.search.critical.thin import is_thin
 from symgd.search.critical.zeros import Gap
 from symgd.search.effort import HEAVY, Effort
-from symgd.symbolic.conversion import from_sympy
-from symgd.wording.critical import located, reason, remarks
+from symgd.wording.critical import located, remarks
 from symgd.wording.phrases import brief, shown
-from symgd.wording.text import ON, Text, joined, say
+from symgd.wording.text import ON, Text, say
 
 _GAPS = {
     Gap.CASES: "the equations split into too many cases",
@@ -72,133 +66,11 @@ _GAPS = {
 }
 _DEPENDENT = "Open: at {} the gradients of the constraints are dependent, so $f$ may be least or greatest there too."
 _LATE = "Time ran out."
-_IN_FULL = 12
-"""A longer list is explained kind by kind, with the first few points of each."""
+_MAX_NOTES = 12
 _PAUSE = 0.5
 """The least time between offers of the points so far."""
 _TO_HAND_OVER = 0.0006
 """About the time that each point takes to reach the caller."""
-
-
-class Kind(StrEnum):
-    """Minima and maxima are local. A saddle is neither, and in one variable it is an inflection point."""
-
-    MINIMUM = "minimum"
-    MAXIMUM = "maximum"
-    SADDLE = "saddle"
-    UNKNOWN = "unknown"
-
-
-@dataclass(frozen=True, repr=False)
-class CriticalPoint:
-    """A point where ∇f = 0. Unless `is_exact`, its numbers are floats with 50 certified digits.
-
-    Under equations gᵢ = cᵢ it is a point where ∇f = Σ λᵢ·∇gᵢ, and `multipliers` has each λᵢ.
-    """
-
-    point: Point
-    value: sympy.Expr
-    is_exact: bool
-    theorem: Theorem = field(compare=False)
-    """That it is of its kind, or else that it is critical."""
-    multipliers: Point = field(default_factory=Point)
-
-    @property
-    def kind(self) -> Kind:
-        claim = self.theorem.claim
-        return Kind(claim.kind) if isinstance(claim, HasKind | HasConstrainedKind) else Kind.UNKNOWN
-
-    @property
-    def reason(self) -> str:
-        return reason(self.theorem)
-
-    @property
-    def line(self) -> Text:
-        """Its kind and its place."""
-        return say("{} at {}", "critical point" if self.kind is Kind.UNKNOWN else self.kind, self.place)
-
-    @property
-    def place(self) -> Text:
-        """Its coordinates, and any multipliers."""
-
-        def shown(name: str, value: sympy.Expr) -> Text:
-            if self.is_exact or not value.has(sympy.Float):
-                return say("${} = {}$", var(name), from_sympy(value).term)
-            return say("${} ≈ {}$", var(name), str(_short(value)))
-
-        groups = (
-            joined(", ", itertools.starmap(shown, part.items())) for part in (self.point, self.multipliers) if part
-        )
-        return joined(" with ", groups)
-
-    def __repr__(self) -> str:
-        return f"<{self.line}>"
-
-
-def _short(value: sympy.Expr) -> sympy.Expr:
-    """To ten digits, or to as many as it has."""
-    return min(value.evalf(10), value, key=lambda form: len(str(form)))
-
-
-@dataclass(frozen=True, repr=False)
-class CriticalPoints(Sequence[CriticalPoint], Typeset):
-    """Critical points in ascending order. `complete` is true only if it is proved that there are no others."""
-
-    points: tuple[CriticalPoint, ...] = ()
-    notes: tuple[str, ...] = ()
-    no_others: tuple[Theorem, ...] = field(default=(), compare=False)
-    """That there are no others; under equations, also that Lagrange's condition holds at every extremum."""
-    lagrangian: Text | None = field(default=None, compare=False)
-
-    @property
-    def complete(self) -> bool:
-        return bool(self.no_others)
-
-    def certificate(self) -> str:
-        """JSON text for `recheck`: each point with its kind and, if the list is complete, that there are no others."""
-        theorems = [*(point.theorem for point in self.points), *self.no_others]
-        if not theorems:
-            raise Undecided(f"nothing was proved, so there is no certificate\n{self.explain()}")
-        return Verdict.of(infer(All(tuple(t.claim for t in theorems)), Each(), given(*theorems))).certificate()
-
-    @overload
-    def __getitem__(self, index: int) -> CriticalPoint: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[CriticalPoint]: ...
-    def __getitem__(self, index: int | slice) -> CriticalPoint | Sequence[CriticalPoint]:
-        return self.points[index]
-
-    def __len__(self) -> int:
-        return len(self.points)
-
-    def explain(self) -> str:
-        """Each point with the reason for its kind, and whether there are others."""
-        lines = [say("{}: {}", p.line, p.reason) for p in self.points] if len(self) <= _IN_FULL else self._by_kind()
-        ending = "There are no other critical points." if lines else "There are no critical points."
-        opening = [say("These are the critical points of the Lagrangian {}.", self.lagrangian)] * bool(self.lagrangian)
-        ending = ending if self.complete else "The list is not known to be complete."
-        return joined("\n", [*opening, *lines, ending, *self.notes])
-
-    def _by_kind(self) -> list[Text]:
-        groups: dict[tuple[Kind, str], list[CriticalPoint]] = {}
-        for point in self.points:
-            groups.setdefault((point.kind, point.reason), []).append(point)
-        lines = []
-        for (kind, why), points in groups.items():
-            places = joined("; ", [*(point.place for point in points[:3]), *["…"] * (len(points) > 3)])
-            lines.append(say("{}, where {}: {}", _counted(len(points), kind), why, places))
-        return lines
-
-    def __repr__(self) -> str:
-        counts = Counter(point.kind for point in self.points)
-        summary = ", ".join(_counted(counts[kind], kind) for kind in Kind if counts[kind])
-        listed = list(self.points) if len(self) <= _IN_FULL else f"<{len(self)} critical points: {summary}>"
-        return f"{listed} ({'complete' if self.complete else 'not known to be complete'})"
-
-
-def _counted(count: int, kind: Kind) -> str:
-    plural = {Kind.MINIMUM: "minima", Kind.MAXIMUM: "maxima", Kind.SADDLE: "saddles"}.get(kind)
-    return f"{count} {'of unknown kind' if plural is None else plural if count > 1 else kind}"
 
 
 def critical_points(
@@ -239,15 +111,19 @@ class _Inquiry:
         self._described: dict[Location, CriticalPoint] = {}
         self._notes: tuple[str, ...] = (_LATE,)
         self._no_others: tuple[Theorem, ...] = ()
-        self._next_offer = 0.0
+        self._next_offer = time.monotonic() + _PAUSE / 5
 
     def answer(self) -> CriticalPoints:
         survey = self._survey
         first = None if self._multipliers else survey.first()
+        if first is not None:
+            self.offer()
         if first is not None and (alone := survey.alone(first, self._summed)) is not None:
             self._complete(alone)
             return self._so_far()
         survey.scout(False)
+        if len(survey.sighted) > (first is not None):
+            self.offer()
         self._exhaust()
         if not self._no_others:
             self._notes = (*self._notes, _LATE)
@@ -277,7 +153,7 @@ class _Inquiry:
         elif only is not None and regular is not None:
             self._complete(only, *regular)
             return
-        places = (located(point, names=self._f.variables) for point in singular[:_IN_FULL])
+        places = (located(point, names=self._f.variables) for point in singular[:_MAX_NOTES])
         self._notes = (*(say(_DEPENDENT, place) for place in places), *_notes(survey))
 
     def _complete(self, *theorems: Theorem) -> None:
@@ -334,7 +210,7 @@ def _with_equations(on: Domain) -> Domain:
 
 def _notes(survey: Survey) -> tuple[str, ...]:
     doubt = "Open: {} is left out, since it needs {}, which may fail there."
-    doubts = (say(doubt, located(point), condition) for point, condition in list(survey.doubts.items())[:_IN_FULL])
+    doubts = (say(doubt, located(point), condition) for point, condition in list(survey.doubts.items())[:_MAX_NOTES])
     return *doubts, *(say("Open: {}.", _GAPS[gap]) for gap in survey.gaps), *_corners(survey)
 
 

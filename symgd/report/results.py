@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import singledispatch
 
 from symgd.analysis import Analysis, findings, screen, series
-from symgd.checks.critical_points import CriticalPoints
 from symgd.checks.taylor import Taylor
 from symgd.core.terms import Term, var
 from symgd.descent.outlook import Convergence
@@ -19,6 +18,7 @@ from symgd.printing.values import laid_out
 from symgd.proofs.report import ProofReport
 from symgd.report.markup import blocks, escaped, line, number, outline, table
 from symgd.results.bound import Bound
+from symgd.results.critical import CriticalPoints
 from symgd.results.verdict import Status, Verdict
 from symgd.wording.phrases import assignments, brief
 from symgd.wording.text import Text, as_layout, say

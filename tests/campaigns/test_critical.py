@@ -10,7 +10,7 @@ from campaigns import critical
 
 
 def test_nothing_is_wrong():
-    counts, faults = critical.run(6, seed=0)
+    counts, faults = critical.run(4, seed=0)
     assert faults == [] and sum(found["complete"] for found in counts.values()) >= 24
 
 

@@ -146,7 +146,8 @@ class ByFormula(Rule):
         roots = [-c / b] if a is ZERO else [(side * sqrt(b**2 - 4 * a * c) - b) / (2 * a) for side in (-1, 1)]
         for root in roots:
             yield from replace(claim, equations=rest).given({name: root}, Condition(lead, "!="), *conditions_of(root))
-        yield replace(claim, equations=(*rest, lead, lower))
+        if not lead.rational:
+            yield replace(claim, equations=(*rest, lead, lower))
 
 
 class RootsOf(Rule):

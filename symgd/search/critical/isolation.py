@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 
 from flint import arb
 
@@ -66,10 +67,14 @@ class Isolation:
         self._tree, self._cells = BranchAndBound(self.whole, self._choose, self._rank), 0
         self._inexact = 0
         self._credit = Counter({tests.INTERVALS: 500})
-        self._derivatives = [equations[0]]
-        for _ in range(_MAX_MULTIPLICITY if len(equations) == 1 else 0):
-            if len(list(subterms(self._derivatives[-1]))) < 400:
-                self._derivatives.append(derivative(self._derivatives[-1], self.whole.names[0]))
+
+    @cached_property
+    def _derivatives(self) -> list[Term]:
+        """Of a single equation, as long as they are short."""
+        found = [self.equations[0]]
+        while len(found) <= _MAX_MULTIPLICITY and len(list(subterms(found[-1]))) < 400:
+            found.append(derivative(found[-1], self.whole.names[0]))
+        return found
 
     def scouted(self, patience: int) -> Iterator[Location]:
         """What Newton's method reaches, until so many starts in a row, and two more for each zero, are in vain."""

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cmp_to_key
+from functools import cached_property, cmp_to_key
 
 from flint import arb
 
@@ -80,9 +80,15 @@ class Survey:
         """Hears of each point as soon as it is shown to be critical."""
         self._zeros = Zeros(self.side, self._judge, tuple(stored), multipliers)
         self._nearby = Nearby(site_of(f, point) for point in self.points)
-        self._scout = _scout(budget, f)
         self._degree = total_degree(f.term, f.variables)
         self.gaps = self._zeros.gaps
+
+    @cached_property
+    def _scout(self) -> Isolation | None:
+        """For Newton's method on the gradient, if that is a system of numbers in several variables."""
+        f, slopes = self.f, gradient(self.f.term, self.f.variables)
+        is_square = set(f.variables) == frozenset().union(*(slope.free for slope in slopes))
+        return Isolation(self.side.budget, slopes, f.domain) if is_square and not f.parameters and slopes[1:] else None
 
     def first(self) -> Location | None:
         """A point found at once, for a function of several variables that is no polynomial: subdivision rarely ends."""
@@ -93,13 +99,14 @@ class Survey:
     def scout(self, thoroughly: bool) -> None:
         """Newton's method from many starts. Unless `thoroughly`, only for a few points, and if solving may be slow."""
         size, degree = len(self.f.variables), self._degree
-        if self._scout is None:
+        may_be_slow = size > 2 if degree is None else (degree - 1) ** size > _SMALL_SYSTEM
+        if not (thoroughly or may_be_slow) or self._scout is None:
             return
         patience = max(2, min(_PATIENCE, _SCOUTING_WORK // self._scout.size))
         if thoroughly:
             is_finite = degree is not None or self._scout.whole.bounded
             self._sight(3 * patience, _MAX_SIGHTINGS if is_finite else _NEAR_THE_ORIGIN - len(self.points))
-        elif size > 2 if degree is None else (degree - 1) ** size > _SMALL_SYSTEM:
+        else:
             self._sight(patience, _FIRST_SIGHTINGS)
 
     def _sight(self, patience: int, most: int) -> None:
@@ -262,15 +269,6 @@ class Survey:
             if not a.box and not b.box and (side := side_at(a, a.values[name] - b.values[name])):
                 return side
         return 0
-
-
-def _scout(budget: Budget, f: Function) -> Isolation | None:
-    """For Newton's method on the gradient, if that is a system of numbers in several variables."""
-    if len(f.variables) == 1 or f.parameters:
-        return None
-    slopes = gradient(f.term, f.variables)
-    is_square = set(f.variables) == frozenset().union(*(slope.free for slope in slopes))
-    return Isolation(budget, slopes, f.domain) if is_square else None
 
 
 def _standardised(value: Term, on: Domain) -> Term:

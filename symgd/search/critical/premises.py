@@ -52,9 +52,11 @@ class Premises:
         return self.known.get(goal)
 
     def critical(self, claim: IsCritical, most: Effort | None) -> Theorem | None:
-        if (found := self.by(claim, Stationary(), most)) is not None:
-            return found
         f, site = claim.f, site_of(claim.f, claim.point)
+        needs = strict_needs(f.term, f.variables)
+        is_kink = any(not need.when and site.enclose(need.term).is_zero() for need in needs)
+        if not is_kink and (found := self.by(claim, Stationary(), most)) is not None:
+            return found
         kinked = (x for x in f.variables if any(site.enclose(c.term).contains(0) for c in strict_needs(f.term, [x])))
         return self.by(claim, FlatKink(tuple(kinked)), most)
 

@@ -17,7 +17,7 @@ from symgd.algebra.rings import total_degree
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import as_branch
-from symgd.core.terms import ZERO, Term, subterms, var
+from symgd.core.terms import ZERO, Term, split_coefficient, subterms, summands, var
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.zeros import (
     Among,
@@ -130,6 +130,8 @@ class Zeros:
             if self._branches > _MAX_BRANCHES:
                 return self._give_up(Gap.PIECES)
             return self._by(claim, branching, lambda case: self._in_branch(case, seam))
+        if not seam and (plain := _plainly_linear(claim)) is not None:
+            return self._by(claim, plain, self.solve)
         rule = Factorised(None, () if seam else as_written(claim))
         return self._by(claim, rule, self._on_seam if seam else self._factored)
 
@@ -294,6 +296,16 @@ def _product(claim: Among) -> Factorised | None:
     products = [i for i, equation in enumerate(claim.equations) if _is_product(equation, claim.domain)]
     split = min(products, key=lambda i: len(claim.equations[i].args), default=None)
     return None if split is None else Factorised(split, as_written(claim))
+
+
+def _plainly_linear(claim: Among) -> ByFormula | None:
+    """An equation that is a sum of rational multiples of the unknowns and of 1, and so needs no factoring."""
+    names = _unknowns(claim)
+    for equation in sorted(claim.equations, key=lambda t: len(t.free)):
+        parts = [split_coefficient(part)[1] for part in summands(equation) if part.op != "num"]
+        if parts and all(part.op == "var" and part.value in names for part in parts):
+            return ByFormula(equation, min(equation.free, key=names.index))
+    return None
 
 
 def _eliminations(claim: Among) -> Iterator[Rule]:
