@@ -146,20 +146,27 @@ def _pruned(search: Search, domain: Domain, box: Domain) -> Domain | None:
     reader = Recogniser(search, LIGHT, READINGS)
 
     def follows(condition: Condition, given: Domain) -> bool:
+        if condition.relation in (">=", "!=") and given.states(Condition(condition.term, ">")):
+            return True
         return all(goal.term.degree != 1 and reader.prove(goal) for goal in satisfied([condition], given))
 
-    needed = [c for c in domain.others if not follows(c, box)]
-    kept = _boxed(box.where(*(c for c in needed if c.relation != "!=")))
-    is_whole = all(follows(c, kept) for c in needed if c.relation == "!=")
-    return kept if is_whole and is_plainly_convex(search, kept, tuple(sorted(kept.free))) else None
+    affine = [c for c in domain.others if c.term.degree == 1 and c.relation != "!=" and not c.when]
+    strict = {c.term for c in affine if c.relation == ">"}
+    kept = _boxed(box).where(
+        *(c for c in affine if (c.relation != ">=" or c.term not in strict) and not follows(c, box))
+    )
+    for c in sorted(domain.others, key=lambda c: c.relation == "!="):
+        if not follows(c, kept):
+            kept = kept.where(c)
+    return kept if is_plainly_convex(search, kept, tuple(sorted(kept.free))) else None
 
 
 def is_plainly_convex(search: Search, domain: Domain, variables: tuple[str, ...]) -> bool:
-    """Whether each condition is affine or, in a large domain, concave by its form."""
+    """Whether each condition is affine or, in more than two names, concave by its form."""
     equations = {c for c in domain.others if c.relation == "==" and not c.when and is_affine(c.term, variables)}
     with contextlib.suppress(Rejected):
         needed = convex_set(Domain(tuple(c for c in domain.conditions if c not in equations)), variables)
-        return not needed or (_is_large(domain) and all(map(Recogniser(search, LIGHT, READINGS).prove, needed)))
+        return not needed or (len(domain.free) > 2 and all(map(Recogniser(search, LIGHT, READINGS).prove, needed)))
     return False
 
 
