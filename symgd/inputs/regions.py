@@ -54,12 +54,12 @@ def read_region(on: Any, names: Sequence[str], known: Collection[sympy.Symbol] =
     symbols = source.symbols | {source.reader.vocabulary.find(key.name) or key.name: key for key in keys}
     new = {name: symbol for name, symbol in symbols.items() if symbol not in known}
     written = (condition for link in links for condition in _conditions(*link))
-    return _consistent(tuple(dict.fromkeys((*written, *assumed(new)))))
+    return consistent(tuple(dict.fromkeys((*written, *assumed(new)))))
 
 
 def conditions_in(items: Sequence[Node], compare: Compare, names: Sequence[str]) -> tuple[Condition, ...]:
     """What the items of `on` say, in the notation of the reader that can `compare`."""
-    return _consistent(tuple(dict.fromkeys(c for link in _written(items, compare, names) for c in _conditions(*link))))
+    return consistent(tuple(dict.fromkeys(c for link in _written(items, compare, names) for c in _conditions(*link))))
 
 
 def assumed_in(value: Any, vocabulary: Vocabulary) -> tuple[Condition, ...]:
@@ -193,7 +193,7 @@ def _conditions(left: Formula, relation: str, right: Formula) -> Iterator[Condit
         yield Condition.comparing(left.term, relation, right.term)
 
 
-def _consistent(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
+def consistent(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
     """The conditions that say something, unless they plainly exclude every point."""
     kept = []
     for condition in conditions:

@@ -48,6 +48,7 @@ def test_a_norm_needs_p_of_at_least_one():
 
 def test_a_bound_on_entries_is_stated_and_binds():
     assert "where x >= -3 and x <= 0" in str(verdict := convex("sum(sin(x))", "x", {"x": (-3, 0)})) and verdict
+    assert convex("-sum(cos(x))", "x", "||x||_inf <= 1") and convex("sum(x^3)", "x", "x ⪰ 0")
     assert convex("sum(x^3)", "x", "x >= -10^-30").status == "refuted"
     with pytest.raises(sg.DomainError):
         sg.gradient("sum(x^3)", shapes={"x": "n"}, on="x > 0").at(x=[1, -1])
@@ -59,6 +60,7 @@ def test_a_bound_on_entries_is_stated_and_binds():
         ("tr(S)", "S > 0", "entries or its eigenvalues"),
         ("sum(x)", "x != 0", "one entry or about each"),
         ("sum(x)", "x > b", "cannot compare"),
+        ("sum(x)", "x > 1, x < 0", "empty"),
         ("λmax(B)", None, "symmetric"),
         ("||A||", None, "spectral norm"),
         ("||x||_0", None, "positive"),

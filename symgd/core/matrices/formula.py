@@ -113,11 +113,8 @@ def requirements(term: Term, conditions: Iterable[Condition], domain: Domain) ->
 def partial_operations(*terms: Term) -> set[Term]:
     """The subterms that are not plainly defined for all values of their arguments."""
     own = ((t, needs(t.op, t.args, rational_sign)) for t in subterms(*terms))
-    return {
-        t
-        for t, wanted in own
-        if t.op in ("inverse", "hardmax") or any(c.free and not c.positive_by_form for c in wanted)
-    }
+    always = ("inverse", "hardmax")
+    return {t for t, wanted in own if t.op in always or any(c.free and not c.positive_by_form for c in wanted)}
 
 
 def guards_nothing(choice: Term) -> bool:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from symgd.core.conditions import Condition
 from symgd.core.errors import InputError
-from symgd.core.matrices.indexed import entry
+from symgd.core.formula import Formula
+from symgd.core.matrices.indexed import atoms, entry, opened, rewritten
 from symgd.core.matrices.shapes import Shapes, dimensions
 from symgd.core.rewriting import substitute
-from symgd.inputs.regions import conditions_in, read_region
+from symgd.core.terms import Term
+from symgd.inputs.regions import conditions_in, consistent, read_region
 from symgd.inputs.sources import Link, is_sequence
 from symgd.syntax.algebras.algebra import SCALAR
 from symgd.syntax.matrices.reader import Conventions, ShapesReader
@@ -20,6 +23,7 @@ from symgd.syntax.matrices.text import EVERYWHERE, check_length
 from symgd.syntax.parsing import parse_list
 from symgd.syntax.tree import Node
 
+_CURLY = str.maketrans("⪰⪯≻≺", "≥≤><")
 _SQUARE = "for a square matrix, {} may be about its entries or its eigenvalues: declare it positive definite in shapes"
 
 
@@ -33,7 +37,7 @@ def read_conditions(on: Any, shapes: Shapes) -> tuple[Condition, ...]:
         found = read_region(on, names)
         if all(c.free.isdisjoint(arrays) for c in found):
             return found
-    texts = [on] if isinstance(on, str) else on
+    texts = [text.translate(_CURLY) for text in ([on] if isinstance(on, str) else on)]
     try:
         check_length(", ".join(texts))
         items = [item for text in texts for item in parse_list(text, vocabulary(shapes))]
@@ -43,7 +47,14 @@ def read_conditions(on: Any, shapes: Shapes) -> tuple[Condition, ...]:
     if not any(node.op == "name" and node.value in arrays for item in items for node in item.walk()):
         return read_region(on, names)
     reader = ShapesReader(shapes, EVERYWHERE, Conventions())
-    return conditions_in(items, lambda node: list(_links(reader, node)), names)
+    found = conditions_in(items, lambda node: list(_links(reader, node)), names)
+    ranges = (c for c in found if not c.when and [t.op for t in atoms(c.term)] == ["entry"])
+    consistent(tuple(c.mapped(_as_one_number) for c in ranges))
+    return found
+
+
+def _as_one_number(term: Term) -> Term:
+    return rewritten(term, lambda t: t.args[0] if t.op == "entry" else None)
 
 
 def _links(reader: ShapesReader, node: Node) -> Iterator[Link]:
@@ -55,7 +66,16 @@ def _links(reader: ShapesReader, node: Node) -> Iterator[Link]:
             raise reader.mismatch(node, f"cannot compare {left.shape} and {right.shape}")
         if sides and relation == "!=":
             raise node.error("this may be about one entry or about each: write ||x|| > 0, or abs(x) > 0")
-        yield left.entry, relation, right.entry
+        first, second = left.entry, right.entry
+        if not sides and relation[0] in "<>":
+            first = _each(first, "largest" if "<" in relation else "least")
+            second = _each(second, "least" if "<" in relation else "largest") if first is left.entry else second
+        yield first, relation, second
+
+
+def _each(side: Formula, extreme: str) -> Formula:
+    """A bound from above on the largest entry is one on each, and likewise from below on the least."""
+    return replace(side, term=opened(side.term)[1]) if side.term.op == extreme else side
 
 
 def _by_entry(condition: Condition, shapes: Shapes, arrays: set[str], is_range: bool) -> Condition:

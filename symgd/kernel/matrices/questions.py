@@ -207,7 +207,7 @@ class AtSizes(Rule):
     """With a value for each size, a claim with shapes is one about formulas in the entries.
 
     To prove it so, the domain must force the `values`. To refute it, any will do, also for the entries of the data.
-    So they will to show that no one β serves all sizes and data.
+    Any will also do to show that no one β serves all sizes and data.
     """
 
     values: Values
@@ -219,12 +219,8 @@ class AtSizes(Rule):
         setting = Setting.of(f.shapes, f.on)
         instance, domain = self.instance(f.shapes), setting.domain
         kinds = (c for name, shape in f.shapes if shape.kind for c in of_kind(instance.arrays[name], shape.kind))
-        is_unbounded = isinstance(claim, AtLeast) and claim.of.uniform and claim.value == math.inf
-        goals = (
-            []
-            if isinstance(claim, Not) or (is_unbounded and isinstance(asked.of, Beta))
-            else list(_forced(self.values, setting))
-        )
+        is_unbounded = isinstance(claim, AtLeast) and claim == AtLeast(Beta(claim.of.f, uniform=True), math.inf)
+        goals = [] if isinstance(claim, Not) or is_unbounded else list(_forced(self.values, setting))
 
         def conditions(term: Term, written: tuple[Condition, ...]) -> tuple[Condition, ...]:
             parts = subterms(term, *(part.term for c in written for part in (c, *c.when)))

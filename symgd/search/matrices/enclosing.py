@@ -15,7 +15,7 @@ from symgd.core.matrices.instances import Instance
 from symgd.core.matrices.shapes import dimensions
 from symgd.core.matrices.values import whole_range
 from symgd.core.terms import ONE, ZERO, Term, add, num, subterms
-from symgd.kernel.formulas.bends import Corner
+from symgd.kernel.formulas.bends import Chord, Corner
 from symgd.kernel.formulas.curvature import Beta, Constant, Curvature, IsConvex, Mu, Reached
 from symgd.kernel.logic import AtLeast, AtMost
 from symgd.kernel.matrices.conditions import Setting
@@ -140,11 +140,12 @@ def _at_a_kink(search: Search, constant: Constant) -> list[Theorem]:
             assert isinstance(written, AtLeast)
             question, reached = Curvature.of(written.of), None
             with precision(BITS):
-                corners = list(islice(Surveyor(search.budget, question).corners(), _MOST_CORNERS))
+                corners = list[Corner | Chord](islice(Surveyor(search.budget, question).corners(), _MOST_CORNERS))
             first = {x: num(int(x == question.variables[0])) for x in question.variables}
             rest = dict.fromkeys(written.of.f.parameters, ONE)
             tips = (Corner(point | rest, first).chord() for point in (dict.fromkeys(first, ZERO), first))
-            for corner in (*corners, *tips):
+            corners += tips
+            for corner in corners:
                 reached = reached or search.by(written, Reached(corner), LIGHT)
             if reached:
                 theorem = infer(claim, rule, given(reached))

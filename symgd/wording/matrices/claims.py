@@ -36,9 +36,9 @@ def _entrywise(c: Condition, shapes: Shapes) -> Text:
     shape = Shape(*map(dimension, free))
     term = renamed(c.term, dict(zip(free, shape.indices, strict=True)))
     arrays = [part for part in summands(term) if atoms(part)]
-    left = add(*(part for part in arrays if split_coefficient(part)[0] > 0))
-    sides, relation = [left, left - term], c.relation.replace("==", "=")
-    if left is ZERO:
+    large = add(*(part for part in arrays if split_coefficient(part)[0] > 0))
+    sides, relation = [large, large - term], c.relation.replace("==", "=")
+    if large is ZERO:
         sides, relation = [-add(*arrays), term - add(*arrays)], relation.replace(">", "<")
     left, right = (formula(side, shapes, shape if indices(side) else Shape()) for side in sides)
     return say("${} {} {}$", left, relation, right)
