@@ -112,6 +112,8 @@ def settle_bending(search: Search, claim: IsConvex | AtMost[Beta]) -> Theorem | 
         prove_bending(search, claim, LIGHT)
         or _by_chords(search, claim, f, islice(pairs, _FIRST_CHORDS))
         or _by_entries(search, claim, f)
+        # A chord shows best that f is not convex. A β that is just too small fails only near one point.
+        or (_by_chords(search, claim, f, pairs) if isinstance(claim, IsConvex) else None)
         or _scalar_witness(search, claim, f)
         or _by_chords(search, claim, f, pairs)
         or prove_bending(search, claim, MEDIUM)
