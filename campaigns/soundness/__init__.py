@@ -7,7 +7,17 @@ by construction, by differences in mpmath, by a dense search in NumPy, and by su
 import itertools
 from contextlib import suppress
 
-from campaigns.soundness import curvature, inputs, inverses, machinery, matrices, statements, structure, taylor
+from campaigns.soundness import (
+    contacts,
+    curvature,
+    inputs,
+    inverses,
+    machinery,
+    matrices,
+    statements,
+    structure,
+    taylor,
+)
 from campaigns.soundness.ledger import Ledger
 from symgd.strategies.choices import Choices
 
@@ -24,6 +34,8 @@ FAMILIES = {
         statements.random_inequalities,
         statements.identities,
         statements.derivatives,
+        contacts.touching_inequalities,
+        contacts.exact_zeros,
         matrices.matrix_identities,
         inverses.inverse_identities,
         taylor.known_expansions,

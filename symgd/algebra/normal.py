@@ -17,10 +17,9 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, transform
-from symgd.core.terms import PI, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands
+from symgd.core.terms import PI, ZERO, Term, add, mul, power, split_coefficient, split_power, summands
 
 EVERYWHERE = Domain()
-_HUGE = 100
 
 
 @lru_cache(maxsize=4096)
@@ -55,34 +54,12 @@ def expanded(term: Term, domain: Domain = EVERYWHERE) -> Term:
 
 def factored(term: Term, domain: Domain) -> tuple[Fraction, list[tuple[Term, int]]]:
     prepared = canonical(term, domain)
-    shared, rest = _without_huge_powers(prepared)
-    ring = Ring([rest])
-    above, below = ring.reduced(rest)
+    ring = Ring([prepared])
+    above, below = ring.reduced(prepared)
     if above.is_zero():
         return Fraction(0), []
     (top, upper), (bottom, lower) = ring.factors(above), ring.factors(below)
-    return top / bottom, shared + upper + [(part, -k) for part, k in lower]
-
-
-def _without_huge_powers(term: Term) -> tuple[list[tuple[Term, int]], Term]:
-    """Powers that all summands share once the base of each huge power is factored, and the sum without them."""
-
-    def split(factor: Term) -> Term:
-        base, k = split_power(factor)
-        if k < _HUGE or k.denominator > 1 or base.op != "add":
-            return factor
-        above, below = ring.quotient(base)
-        constant, parts = ring.factors(above)
-        return mul(power(constant, k), *(power(part, j * k) for part, j in parts), power(ring.term(below), -k))
-
-    if all(k < _HUGE for part in summands(term) for _, k in map(split_power, factors(part))):
-        return [], term
-    ring = Ring([term])
-    products = [mul(*map(split, factors(part))) for part in summands(term)]
-    exponents = [dict(map(split_power, factors(product))) for product in products]
-    shared = [(base, k) for base in exponents[0] if (k := int(min(e.get(base, 0) for e in exponents))) > 0]
-    shared = [(base, k) for base, k in shared if base.op == "add"]
-    return shared, add(*(mul(product, *(power(base, -k) for base, k in shared)) for product in products))
+    return top / bottom, upper + [(part, -k) for part, k in lower]
 
 
 @lru_cache(maxsize=20_000)

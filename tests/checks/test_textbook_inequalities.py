@@ -13,7 +13,7 @@ UNIT = "0 < p < 1, 0 < q < 1"
 @pytest.mark.parametrize(
     ("statement", "true", "false", "on"),
     [
-        ("a*b <= a^p/p + b^q/q - {}", "0", "10^-30", "a > 0, b > 0, p > 1, q > 1, 1/p + 1/q = 1"),
+        ("a*b <= a^p/p + (1 - 1/p)*b^(p/(p - 1)) - {}", "0", "10^-30", "a > 0, b > 0, p > 1"),
         ("p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= {}*(p - q)^2", "2", "2.001", UNIT),
         ("log(1 - p + p*exp(h)) <= p*h + h^2/{}", "8", "8.001", "0 <= p <= 1"),
         ("(1 + x)^r >= 1 + r*x + {}", "0", "10^-30", "x > -1, r >= 1"),
@@ -21,6 +21,7 @@ UNIT = "0 < p < 1, 0 < q < 1"
         ("asin(x*y) <= {}*asin(x)*asin(y)", "3", "0.6", "0 < x < 0.9, 0 < y < 0.9"),
         ("cos(x*y) >= cos(x)*cos(y) + {}", "0", "10^-30", "0 <= x <= 1, 0 <= y <= 1"),
         ("abs(sin(x)) >= {}*abs(x)/pi", "2", "2.001", "abs(x) <= pi/2"),
+        ("sin(1/(x - 1)) + sin(1/(x + 1)) > {}*sin(1/x)", "2", "2.001", "x > 3"),
         ("x/(1 - exp(-x)) >= 1 + x/{}", "2", "2.001", "x != 0"),
     ],
 )
@@ -37,6 +38,7 @@ def test_an_inequality_and_its_neighbour(statement, true, false, on):
         ("(3*a - x)^7000", "(x - 3*a)^7000"),
         ("(x^2 - 4)^3001", "(x - 2)^3001*(x + 2)^3001"),
         ("2*sin(40*x)*cos(x)", "sin(41*x) + sin(39*x)"),
+        ("log(abs(csc(x) + cot(x)))", "-log(abs(csc(x) - cot(x)))"),
         ("x*cos(pi/5)", "x*(1 + sqrt(5))/4"),
         ("tan(atan(x)/2)", "x/(1 + sqrt(1 + x^2))"),
     ],

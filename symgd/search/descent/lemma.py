@@ -11,7 +11,8 @@ from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
-from symgd.core.terms import ONE, var
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ONE, ZERO, add
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import analytic, substituted
@@ -20,6 +21,7 @@ from symgd.kernel.theorems import Rejected, Theorem, infer, premises
 from symgd.search.effort import EFFORTS, LIGHT, Effort, Search
 from symgd.search.formulas.counterexamples import counterexample, looks_true
 from symgd.search.formulas.domains import simplified
+from symgd.search.formulas.instances import only_form
 from symgd.search.formulas.renaming import span_of
 from symgd.search.sampling import BITS, Point, Sampler, approximately, as_term
 
@@ -73,22 +75,27 @@ def arguments(search: Search, lemma: DescentLemma, effort: Effort) -> Iterator[T
 
 
 def _around_the_peak(lemma: DescentLemma, whole: Domain) -> Iterator[Route]:
-    """In one variable: directly where a step may meet a curvature above 1/η, and by the theorem on either side."""
+    """Along one direction: directly where a step may meet a curvature above 1/η, and by the theorem on either side."""
     names = lemma.f.term.free | lemma.size.free | lemma.starts.free
-    if len(names) != 1 or names != set(lemma.variables):
+    if names != set(lemma.variables) or (x := only_form(lemma.f.term)) is None or x.free != names:
         return
-    (name,), end = lemma.variables, lemma.step(lemma.f.term)[0]
-    x, room = var(name), 1 / lemma.size - hessian(lemma.f.term, [name])[0][0]
+    # The Hessian has rank one, so its trace is its eigenvalue. Along the axis of one name, the form takes every value.
+    room = 1 / lemma.size - add(*(hessian(lemma.f.term, [name])[0][0] for name in names))
+    end, name = substitute(x, lemma.step(lemma.f.term)[0]), min(names)
+    axis = dict.fromkeys(names - {name}, ZERO)
     with precision(BITS):
-        samples = Sampler([lemma.f.term], whole).coordinates(name, thorough=True)
-        steep = [approximately(p).mid() for p in samples if ball(room, {name: approximately(p)}) < 0]
+        sampler = Sampler([substitute(lemma.f.term, axis)], whole, [name])
+        samples = (
+            {n: approximately(v) for n, v in (axis | {name: p}).items()} for p in sampler.coordinates(name, True)
+        )
+        steep = [ball(x, point).mid() for point in samples if ball(room, point) < 0]
     route = Route()
     for side in (1, -1) if steep else ():
         edge = as_term((16 * max(steep)).ceil() / 16 if side > 0 else (16 * min(steep)).floor() / 16)
         for margin in (ONE * 2**k / 16 for k in range(10)):
             region = whole.where(Condition(side * (x - edge) - margin, ">="))
             if looks_true(Sign(room, ">=", region)):
-                stays = side * (end[name] - edge) - margin
+                stays = side * (end - edge) - margin
                 tests = (side * (x - edge) - margin * 2**k for k in range(10))
                 test = next(
                     (t for t in tests if looks_true(Sign(stays, ">=", lemma.starts.where(Condition(t, ">="))))), None

@@ -58,7 +58,8 @@ class MatrixCover(Plan):
 @lru_cache(maxsize=1024)
 def _cover(kind: type[_Signs | _Matrices], goal: Sign | Semidefinite, plan: Plan) -> Cover:
     chooser = kind(goal, plan)  # type: ignore[arg-type]
-    tree = BranchAndBound(chooser.tests.whole, chooser.choose)
+    # A tail that will not settle is cheap to find, and makes the rest pointless.
+    tree = BranchAndBound(chooser.tests.whole, chooser.choose, lambda cell: kind is _Signs and cell.box.bounded)
     with precision(chooser.bits):
         tree.run()
     return tree.cover()
@@ -86,12 +87,15 @@ def _unsettled(box: Box) -> Rejected:
 class _Signs:
     def __init__(self, goal: Sign, plan: SignCover) -> None:
         self.goal, self.work, self.bits = goal, plan.work, plan.bits
+        self.reach = 24 + plan.work // 25
+        """How often an unbounded side may be cut. Each cut goes much farther out."""
         self.tests = sign_tests(goal, plan.bits, *_lowest_points(goal))
 
     def choose(self, cell: Cell) -> Choice:
         box, tests, term, relation = cell.box, self.tests, self.goal.term, self.goal.relation
         self.work -= 1
-        if self.work < 0 or cell.depth > _MAX_DEPTH:
+        tails = (cuts for cuts, span in zip(cell.cuts, box.spans, strict=True) if not span.bounded)
+        if self.work < 0 or cell.depth > _MAX_DEPTH or max(tails, default=0) > self.reach:
             raise _unsettled(box)
         if passed := passing(tests.test, box, cell_tests.RANGES):
             return passed
@@ -120,10 +124,8 @@ class _Signs:
 
     def _near_a_summit(self, box: Box) -> Passed | None:
         points = (dict(zip(box.names, summit, strict=True)) for summit in self.tests.summits)
-        number = next(
-            (cell_tests.SUMMIT + i for i, point in enumerate(points) if box.contains(point)), cell_tests.MODEL
-        )
-        return passing(self.tests.test, box, number)
+        held = (cell_tests.SUMMIT + i for i, point in enumerate(points) if box.contains(point))
+        return next(filter(None, (passing(self.tests.test, box, number) for number in held)), None)
 
 
 def _reach(line: Interval) -> arb:

@@ -6,17 +6,18 @@ import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 
-from symgd.algebra.normal import normal
+from symgd.algebra.normal import factored, normal
 from symgd.algebra.points import sign
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import rebuild, transform
-from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, subterms, summands, var
+from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, split_power, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Instance
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.renaming import fresh_names
 
+_HUGE = 200
 _WAVES = ("exp", "sin", "cos")
 
 
@@ -72,6 +73,34 @@ def with_named_rates(goal: Sign) -> Iterator[Rule]:
 
     if normal(general := transform(goal.term, named)) is ZERO:
         yield Instance(Sign(general, "==", Domain()), tuple(values.items()))
+
+
+def with_named_powers(goal: Sign) -> Iterator[Rule]:
+    """Powers too high to multiply out: name the factors of their bases if any are shared, or else the powers."""
+    term, taken = goal.term, goal.term.free | goal.domain.free
+    huge = [(b, int(k)) for b, k in map(split_power, subterms(term)) if b.free and k.denominator == 1 and k > _HUGE]
+    least = {base: min(k for other, k in huge if other is base) for base, _ in huge}
+    splits = {base: factored(base, Domain()) for base in least}
+    parts = [part for _, found in splits.values() for part, _ in found]
+    if len(set(parts)) < len(parts):
+        names = fresh_names(len(splits) + len(set(parts)), taken)
+        own, shared = (
+            dict(zip(splits, names, strict=False)),
+            dict(zip(dict.fromkeys(parts), names[len(splits) :], strict=True)),
+        )
+        products = {base: mul(c, *(var(shared[part]) ** k for part, k in found)) for base, (c, found) in splits.items()}
+        domain = Domain(tuple(Condition(var(own[base]) - product, "==") for base, product in products.items()))
+        general = transform(term, lambda t: var(own[t.args[0]]) ** t.args[1] if split_power(t) in huge else None)
+        yield Instance(Sign(general, "==", domain), tuple((n, t) for t, n in (*own.items(), *shared.items())))
+    elif huge:
+        own = dict(zip(least, fresh_names(len(least), taken), strict=True))
+
+        def named(t: Term) -> Term | None:
+            base, k = split_power(t)
+            return var(own[base]) * base ** (k - least[base]) if (base, k) in huge else None
+
+        values = tuple((own[base], base**k) for base, k in least.items())
+        yield Instance(Sign(transform(term, named), "==", Domain()), values)
 
 
 def _by_size(part: tuple[Fraction, Term]) -> tuple[object, ...]:

@@ -16,7 +16,8 @@ from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import ZERO, Term, natural, subterms, var
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.signs import Cases, Instance
+from symgd.kernel.formulas.regularity import is_affine, substituted
+from symgd.kernel.formulas.signs import Cases, Instance, constant_slope
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.counterexamples import looks_true, side_of
 from symgd.search.formulas.isolating import solutions
@@ -65,6 +66,29 @@ def substitutions(goal: Sign) -> Iterator[Rule]:
                     Sign(general, goal.relation, Domain((*kept, *span_of(u, domain).conditions(new)))), ((new, u),)
                 )
                 break
+
+
+def along_one_form(goal: Sign) -> Iterator[Rule]:
+    """A function of one affine form, with its conditions on that form. Nothing is multiplied out."""
+    term, domain = goal.term, goal.domain
+    if (form := only_form(term)) is not None and len(term.free) > 1:
+        (new,), name = fresh_names(1, term.free | domain.free), min(form.free, key=natural)
+        value = {name: solutions(form, name, var(new))[0]}
+        conditions = (substituted(c, value) for c in domain.conditions if c not in domain.kinds)
+        own = Domain((*(c for c in conditions if c.free == {new}), *span_of(form, domain).conditions(new)))
+        yield Instance(Sign(substitute(term, value), goal.relation, own), ((new, form),))
+
+
+def only_form(term: Term) -> Term | None:
+    """The one name of a term, or a linear form such as x + 2y on which alone it plainly depends."""
+    if len(term.free) < 2:
+        return var(*term.free) if term.free else None
+    (new,), name = fresh_names(1, term.free), min(term.free, key=natural)
+    arguments = (t.args[0] for t in subterms(term) if t.op in ATOMS and t.args[0].free == term.free)
+    for form in (direction_of(u, u.free)[0] for u in itertools.islice(arguments, 1) if constant_slope(u, name)):
+        if is_affine(form, form.free) and substitute(term, {name: solutions(form, name, var(new))[0]}).free == {new}:
+            return form
+    return None
 
 
 def outer_part(goal: Sign) -> Rule | None:

@@ -190,10 +190,18 @@ def _removal(goal: Sign, graph: _Graph) -> Rule | None:
         return Cases(var(graph.name) - (inside or zeros[0]), strict=True)
     for side in (1, -1):
         if looks_true(replace(goal, term=side * weight, relation=">")):
-            return Divide(
-                side * weight, side * (calls[-1] ** top + normal((goal.term - highest) / weight, goal.domain))
-            )
+            rest = _over(goal.term - highest, weight, calls, goal.domain)
+            return Divide(side * weight, side * (calls[-1] ** top + rest))
     return None
+
+
+def _over(term: Term, weight: Term, calls: list[Term], domain: Domain) -> Term:
+    """The quotient, with the factor of each call simplified by itself, so that a constant one is seen to be so."""
+    groups: dict[Term, Term] = {}
+    for part in summands(term):
+        call = next((factor for factor in factors(part) if factor in calls), ONE)
+        groups[call] = groups.get(call, ZERO) + part / call
+    return add(*(call * normal(factor / weight, domain) for call, factor in groups.items()))
 
 
 def _by_largest(goal: Sign, graph: _Graph) -> Rule | None:

@@ -35,9 +35,15 @@ from symgd.search.formulas.counterexamples import looks_true, side_of
 from symgd.search.formulas.covers import SignCover
 from symgd.search.formulas.definiteness import has_room
 from symgd.search.formulas.flat_ends import near_a_contact
-from symgd.search.formulas.identities import with_merged_logarithms, with_named_rates, without_zero_constants
+from symgd.search.formulas.identities import (
+    with_merged_logarithms,
+    with_named_powers,
+    with_named_rates,
+    without_zero_constants,
+)
 from symgd.search.formulas.instances import (
     ALGEBRAIC,
+    along_one_form,
     as_angle,
     inverted,
     is_transcendental,
@@ -92,6 +98,7 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
         yield outer
     yield from _by_shape(goal)
     yield from at_zero_bases(goal)
+    yield from with_named_powers(goal) if goal.relation == "==" else ()
     if is_transcendental(term):
         yield from _for_functions(goal, search)
 
@@ -109,6 +116,7 @@ def _for_functions(goal: Sign, search: Search) -> Iterator[Rule]:
     if goal.relation in ORDERS and (len(term.free) > 1 or effort is not LIGHT):
         yield from without_slack(goal)
     if 1 < len(term.free) <= 6:
+        yield from along_one_form(goal)
         yield from with_named_arguments(goal, only=True)
         yield from with_polynomial_bounds(goal) if goal.relation in ORDERS and effort is not LIGHT else ()
         logarithms, is_pair = by_logarithms(goal), len(summands(term)) == 2

@@ -10,7 +10,7 @@ USES = [
     Use(AboveTangent("x", ZERO, LINE), sign("exp(x) - 1 - x", ">="), sign("exp(x) - 1 - x - 10^-30", ">=")),
     Use(AboveTangent("x", t("y"), LINE), sign("(x - y)^2", ">="), sign("-(x - y)^2", ">=")),
     Use(AboveTangent("x", ZERO, LINE), sign("x^2 + x", ">=", "x >= 0"), sign("x^2 + x", ">=")),
-    Use(AboveTangent("x", ZERO, LINE), None, sign("x^2 - abs(x)", ">=", "x > 0")),
+    Use(AboveTangent("x", ONE, LINE), None, sign("1 - abs(x)", ">=", "x <= 1")),
     Use(AboveTangent("x", ZERO, LINE, strictly=True), sign("x^2", ">", "x != 0"), sign("x^2", ">")),
     Use(AboveTangent("x", ZERO, on("x >= 0")), sign("x^3", ">=", "x >= 0"), sign("x^3", ">=")),
     Use(AboveTangent("x", -ONE, on("x >= 0")), None, sign("x^3 - 3*x - 2", ">=", "x >= 0")),
