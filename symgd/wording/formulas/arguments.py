@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from symgd.algebra.heights import is_exactly_zero
 from symgd.algebra.shortening import shortest
 from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
@@ -80,6 +81,8 @@ def _step(proof: Theorem, level: int) -> tuple[str, list[Theorem]]:
     if isinstance(rule, _SILENT):
         if isinstance(rule, signs.Instance) and rule.values:
             shown_too = [p for p in interesting if p is not premises[0] and rule.general.domain.others]
+            if isinstance(premises[0].rule, signs.Eliminate):
+                return say("Put {}. Then {}.", place(dict(rule.values)), _statement(rule.general)), shown_too
             return say("Put {}.", place(dict(rule.values))), [premises[0], *shown_too]
         return "", premises[:1] if isinstance(rule, signs.Instance | convex.Fix) else premises
     if isinstance(goal, Curved):
@@ -103,6 +106,8 @@ def _step(proof: Theorem, level: int) -> tuple[str, list[Theorem]]:
 def _sign_step(goal: Sign, proof: Theorem, interesting: list[Theorem]) -> tuple[str, list[Theorem]]:
     claim, first = _statement(goal), list(proof.premises[:1])
     match proof.rule:
+        case signs.Intervals() if goal.relation == "==" and goal.term.op == "add" and is_exactly_zero(goal.term):
+            return say("{}: no other number of its form is so near 0, by Liouville's inequality.", claim), []
         case signs.Intervals() if proof.rule == signs.Intervals():
             return say("{}{}.", claim, ", from the range of each part" if goal.term.free else ""), []
         case signs.Intervals():
