@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.checks import matrices
-from symgd.checks.curvature_jobs import NAMES, decide_curvature, enclose_curvature, worded
+from symgd.checks.curvature_jobs import decide_curvature, enclose_curvature, worded
 from symgd.checks.deciding import out_of_time
 from symgd.checks.eigenvalues import symmetric_matrix
 from symgd.core.budget import DEFAULT_TIMEOUT
@@ -23,6 +23,7 @@ from symgd.kernel.formulas.curvature import Beta, Constant, Lipschitz, Mu
 from symgd.results.bound import LATE, Bound
 from symgd.results.display import Picture
 from symgd.results.verdict import Verdict
+from symgd.wording.formulas.curvature import name_of
 from symgd.wording.text import say
 
 
@@ -149,7 +150,7 @@ def _constant(
     if (shapes := shapes_for(shapes, f)) is not None:
         return matrices.curvature(kind, f, shapes, variables, parameters, on, timeout)
     began, objective = time.monotonic(), as_objective(f, variables, parameters, on)
-    nothing = Bound(NAMES[kind], reasons=(LATE,))
+    nothing = Bound(name_of(kind), reasons=(LATE,))
     bound = within(after_reading(timeout, began), nothing, enclose_curvature, objective, kind)
     options = {"which": "smallest" if kind is Mu else "largest", "level": bound}
     return replace(bound, picture=Picture("eigenvalues", objective, options))

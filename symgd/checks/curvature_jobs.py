@@ -14,7 +14,7 @@ from symgd.core.terms import Term
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.bends import movable
-from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Lipschitz, Mu
+from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Lipschitz
 from symgd.kernel.logic import AtMost
 from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Theorem
@@ -27,12 +27,11 @@ from symgd.search.formulas.parametric import enclose_formula
 from symgd.search.models.curvature import enclose_by_rows, enclose_written, settle_by_rows, settle_written
 from symgd.search.models.forms import can_be_written
 from symgd.search.prover import Prover
+from symgd.wording.formulas.curvature import name_of
 from symgd.wording.phrases import brief_region, place, region
 from symgd.wording.text import option, say
 from symgd.wording.theorems import statement
 from symgd.wording.topics import load_words
-
-NAMES: dict[type[Constant], str] = {Beta: "β", Mu: "μ", Lipschitz: "L"}
 
 
 def convex_domain(search: Search, objective: Objective) -> tuple[Domain, bool]:
@@ -69,9 +68,8 @@ def decide_curvature(budget: Budget, objective: Objective, beta: Term | None, op
 
 def worded(objective: Objective, beta: Term | None) -> str:
     """The `opening`, with f as it was written."""
-    if isinstance(objective, FiniteSum):
-        return objective.subject + (say(" is convex") if beta is None else say(" is $β$-smooth for $β = {}$", beta))
-    load_words(claim := _claim(replace(objective.written.function, conditions=(), on=Domain()), beta))
+    f = objective.function if isinstance(objective, FiniteSum) else objective.written.function
+    load_words(claim := _claim(replace(f, conditions=(), on=Domain()), beta))
     return statement(claim)
 
 
@@ -87,7 +85,7 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
             return Bound.of(kind(f), (), [TOO_LONG])
     simple, defined = convex_domain(search, objective)
     if not movable(objective.variables, objective.domain):
-        raise DomainError(f"{NAMES[kind]} needs a variable that can move, and the domain is a single point")
+        raise DomainError(f"{name_of(kind)} needs a variable that can move, and the domain is a single point")
     if not defined:
         return Bound.of(kind(f), (), [UNSETTLED_DOMAIN])
     where = [say("This holds{}.", brief_region(simple))] * bool(simple.conditions)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from symgd.algebra.derivatives import hessian
+from symgd.algebra.intervals import evident
 from symgd.algebra.normal import normal, same
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy, total_degree
@@ -20,8 +21,8 @@ from symgd.core.terms import ONE, ZERO, Term, var
 from symgd.kernel.formulas.bends import Bend, Chord, Corner, is_number, movable
 from symgd.kernel.formulas.claims import Curved, Matrix, Sign
 from symgd.kernel.formulas.convexity import Restate, Values, parameters_only
-from symgd.kernel.formulas.majorants import bowl, matrix_of
-from symgd.kernel.formulas.regularity import defined, satisfied, strict_needs
+from symgd.kernel.formulas.majorants import bowl
+from symgd.kernel.formulas.regularity import defined, is_affine, satisfied, strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue, from_diagonal, least_has_sign, rational
 from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
@@ -200,32 +201,22 @@ class Rescaled(Rule):
     end: End
     weight: Term
     scale: Term
-    shift: tuple[Term, ...]
-
-    def ridge(self, f: Function) -> Term:
-        moved = {x: self.scale * var(x) + b for x, b in zip(f.variables, self.shift, strict=False)}
-        rest = f.term - self.weight * substitute(self.g.term, moved)
-        matrix = matrix_of(rest if total_degree(rest, f.variables) is not None else normal(rest, f.domain), f.variables)
-        is_round = all(
-            e is matrix[0][0] * (i == j) for i, row in enumerate(matrix[:-1]) for j, e in enumerate(row[:-1])
-        )
-        require(is_round and f.variables and len(self.shift) == len(f.variables), "not a ridge")
-        return matrix[0][0]
+    shift: Values
+    ridge: Term
 
     def premises(self, claim: AtMost[Beta | Mu] | AtLeast[Beta | Mu]) -> list[Claim]:
-        f, g, choices, domain = claim.of.f, self.g, (self.weight, self.scale, *self.shift), level(claim)[0].domain
-        require(g.is_written_out and g.variables == f.variables and not g.parameters and not claim.of.uniform, "not g")
+        f, g, domain, gain = claim.of.f, self.g, level(claim)[0].domain, self.weight * self.scale**2
+        choices = self.weight, self.scale, self.ridge, *(b for _, b in self.shift)
+        require(g == Function(g.term, f.variables, on=g.on) and not claim.of.uniform, "not a plain function")
         require(all(choice.free.isdisjoint(f.variables) for choice in choices), "it varies")
-        require(not g.on.conditions or (self.scale is ONE and set(self.shift) == {ZERO}), "the domain moves")
-        gain, ridge = self.weight * self.scale**2, self.ridge(f)
-        require(claim.value == (gain * self.end + ridge if isinstance(self.end, Term) else self.end), "another end")
+        require(not g.on.conditions or (self.scale is ONE and not self.shift), "the domain moves")
+        require(claim.value == (gain * self.end + self.ridge if isinstance(self.end, Term) else self.end), "not it")
+        moved = {x: self.scale * var(x) + dict(self.shift).get(x, ZERO) for x in f.variables}
+        rest = f.term - self.weight * substitute(g.term, moved) - bowl(self.ridge, f.variables)
+        require(is_affine(normal(rest, domain), f.variables), "another function")
         signs = [Condition(self.weight, ">="), *([] if isinstance(self.end, Term) else [Condition(gain, ">")])]
-        goals = [*satisfied(domain.conditions, parameters_only(domain, f.variables).where(*g.on.conditions))]
-        goals += [
-            *satisfied([*signs, *g.on.conditions], domain),
-            *satisfied(g.conditions, g.on),
-            *defined(g.term, g.on),
-        ]
+        goals = satisfied(domain.conditions, parameters_only(domain, f.variables).where(*g.on.conditions))
+        goals += [*satisfied([*signs, *g.on.conditions], domain), *defined(g.term, g.on)]
         goals += [goal for term in (f.term, *choices) for goal in defined(term, domain)]
         return [type(claim)(type(claim.of)(g), self.end), *goals]
 
@@ -237,14 +228,16 @@ class Larger(Rule):
     is_indexed = True
 
     def premises(self, claim: AtMost[Lipschitz] | AtLeast[Lipschitz]) -> list[Claim]:
-        require(claim.value == larger(*self.ends), "not the larger end")
+        require(claim.value in (larger(*self.ends), larger(*self.ends, claim.of.f)), "not the larger end")
         kind, idle = (AtMost, math.inf) if isinstance(claim, AtMost) else (AtLeast, -math.inf)
         sides = zip((claim.of.f, -claim.of.f), self.ends, strict=True)
         return [kind(Beta(g, claim.of.uniform), end) for g, end in sides if end != idle]
 
 
-def larger(a: End, b: End) -> End:
+def larger(a: End, b: End, f: Function | None = None) -> End:
     if not isinstance(a, Term) or not isinstance(b, Term):
         return math.inf if math.inf in (a, b) else b if a == -math.inf else a
     side = None if (a - b).free else sign(a - b)
+    if side is None and f is not None and not f.shapes:
+        side = next((s for s in (1, -1) if evident(Condition(s * normal(a - b, f.domain), ">="), f.domain)), None)
     return apply("max", a, b) if side is None else a if side >= 0 else b

@@ -6,15 +6,16 @@ from functools import cache
 
 from flint import arb
 
-from symgd.algebra.derivatives import gradient
+from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.intervals import INFINITY, Nowhere, Ranges, enclose
 from symgd.algebra.quadratics import quadratic_matrix
+from symgd.algebra.rings import total_degree
 from symgd.core.balls import dot, precision, to_ball, to_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import rebuild
 from symgd.core.terms import Term, add, mul, summands, var
-from symgd.kernel.formulas.claims import Convex, Matrix, Semidefinite, Sign
+from symgd.kernel.formulas.claims import Convex, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import exponents
 from symgd.kernel.formulas.regularity import analytic, defined, satisfied
 from symgd.kernel.formulas.semidefinite import rational
@@ -23,11 +24,6 @@ from symgd.kernel.theorems import Claim, Rule, require
 
 def bowl(bend: Term | Fraction, names: tuple[str, ...]) -> Term:
     return add(*(mul(bend, Fraction(1, 2), var(name) ** 2) for name in names))
-
-
-def matrix_of(quadratic: Term, names: tuple[str, ...]) -> Matrix:
-    require(matrix := quadratic_matrix(quadratic, names), "not a quadratic")
-    return matrix or ()
 
 
 class Majorised(Rule):
@@ -39,7 +35,8 @@ class Majorised(Rule):
     def premises(self, goal: Convex) -> list[Claim]:
         require(all(w.free.isdisjoint(goal.variables) for w, _, _ in self.parts), "a weight varies")
         rest = add(goal.term, *(-w * piece for w, g, q in self.parts for piece in (*summands(g), *summands(q))))
-        room = Semidefinite(tuple(row[:-1] for row in matrix_of(rest, goal.variables)[:-1]), goal.domain)
+        require(total_degree(rest, goal.variables) in (0, 1, 2), "not a quadratic")
+        room = Semidefinite(hessian(rest, goal.variables), goal.domain)
         signs = satisfied((Condition(w, ">=") for w, _, _ in self.parts), goal.domain)
         lifted = (Convex(g + q, goal.variables, goal.domain) for _, g, q in self.parts)
         return [room, *lifted, *signs, *defined(goal.term, goal.domain)]
@@ -49,8 +46,9 @@ class Bordered(Rule):
     """½·(x, 1)ᵀM(x, 1) is not negative if M is semidefinite."""
 
     def premises(self, goal: Sign) -> list[Claim]:
-        require(goal.relation == ">=", "another relation")
-        return [Semidefinite(matrix_of(goal.term, tuple(sorted(goal.term.free))), goal.domain)]
+        matrix = quadratic_matrix(goal.term, tuple(sorted(goal.term.free)))
+        require(matrix and goal.relation == ">=", "not that a quadratic is at least 0")
+        return [Semidefinite(matrix or (), goal.domain)]
 
 
 class Variance(Rule):
@@ -64,9 +62,7 @@ class Variance(Rule):
         require(parts and names, "not a log-sum-exp")
         rows = rational(tuple(gradient(u, names) for _, u in parts))
         gram, most = (rows * rows.transpose()).tolist(), 4 * to_fmpq(self.bend)
-        require(
-            all(a[i] + gram[j][j] - 2 * a[j] <= most for i, a in enumerate(gram) for j in range(i)), "too far apart"
-        )
+        require(all(a[i] + gram[j][j] - 2 * a[j] <= most for i, a in enumerate(gram) for j in range(i)), "too wide")
         return [*satisfied((Condition(w, ">") for w, _ in parts), goal.domain), *defined(goal.term, goal.domain)]
 
 

@@ -11,6 +11,7 @@ from fractions import Fraction
 from flint import arb_mat
 
 from symgd.algebra.derivatives import hessian
+from symgd.algebra.limits import T
 from symgd.algebra.points import sign
 from symgd.algebra.rings import Unwieldy
 from symgd.algebra.shortening import shortest
@@ -18,9 +19,10 @@ from symgd.algebra.spectra import largest_eigenvalue
 from symgd.core.balls import precision
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, Term, add, summands
+from symgd.core.terms import ONE, ZERO, Term, add, subterms, summands
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.formulas.claims import Convex, Matrix
+from symgd.kernel.formulas.convexity import exponents
 from symgd.kernel.formulas.curvature import Beta, Bowl, Curvature, Evidence, Exceeded, IsConvex, level
 from symgd.kernel.formulas.majorants import Majorised
 from symgd.kernel.formulas.semidefinite import blocks, extreme_eigenvalue, rational
@@ -31,13 +33,15 @@ from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.curvature_from_below import Estimate
 from symgd.search.formulas.domains import inside_point, simplified
 from symgd.search.formulas.eigenvalues import around_largest
-from symgd.search.formulas.layers import Layer
+from symgd.search.formulas.layers import Layer, widest_pair
 from symgd.search.formulas.majorants import Majorant
 from symgd.search.formulas.templates import coefficients
 from symgd.search.sampling import BITS, Point, approximately, is_moderate
 
 _EXACT = 12
 """Up to so many variables, an eigenvalue that is the answer is also sought in closed form."""
+_LIMITS = 500
+"""The most subterms in a function of which a limit is taken in the hope of a closed form."""
 
 
 def by_composition(search: Search, question: Curvature, report: Callable[[Estimate], None]) -> Estimate:
@@ -107,6 +111,7 @@ class _Composer:
     def from_below(self, majorant: Majorant) -> None:
         if self.inside and self.question.f.free | self.question.domain.free <= set(self.question.variables):
             self._from_layers(majorant)
+            self._in_the_limit(majorant)
             if majorant.layers and not self.estimate.is_tight():
                 self._by_ascent(majorant)
 
@@ -157,6 +162,19 @@ class _Composer:
                 if not self.estimate.closed:
                     self._offer(evidence)
 
+    def _in_the_limit(self, majorant: Majorant) -> None:
+        """Far out the layers may flatten, and leave a ridge; or one pair of a log-sum-exp may outweigh the others."""
+        names, high = self.question.variables, self.estimate.high
+        if self.simple.domain.conditions or not isinstance(high, Term) or len(set(subterms(self.question.f))) > _LIMITS:
+            return
+        diagonal = [row[i] for i, row in enumerate(hessian(majorant.quadratic, names))]
+        if high in diagonal:
+            ray = {name: (1 + k**3 % 17) * (-1) ** k * T for k, name in enumerate(names)}
+            self._offer(Bend(ray, {names[diagonal.index(high)]: ONE}))
+        elif len(majorant.layers) == 1 and (parts := exponents(majorant.layers[0].term, names)):
+            for bend in _along_an_edge([u for _, u in parts], names):
+                self._offer(bend)
+
     def _by_ascent(self, majorant: Majorant) -> None:
         from symgd.search.formulas.ascent import Terrain
 
@@ -196,6 +214,21 @@ def _ceiling(matrix: Matrix) -> Term | None:
     return beyond(
         largest_eigenvalue(arb_mat([list(map(approximately, row)) for row in matrix])), Fraction(1, 10**12), 1
     )
+
+
+def _along_an_edge(forms: list[Term], names: tuple[str, ...]) -> Iterator[Bend]:
+    """The ray on which the two farthest exponents stay equal, and rise fastest if the rows are about equally long."""
+    if (pair := widest_pair(forms, names)) is not None and pair[0]:
+        rows = [coefficients(form, names)[0] for form in forms]
+        a, b = ({name: rows[k].get(name, ZERO) for name in names} for k in pair[1:])
+        centre = {name: add(*(row.get(name, ZERO) for row in rows)) / len(rows) for name in names}
+        gap, start = (
+            forms[pair[1]] - forms[pair[2]],
+            {name: (a[name] + b[name] - 2 * centre[name]) * T for name in names},
+        )
+        back = substitute(gap, start) / (4 * pair[0])
+        direction = {name: a[name] - b[name] for name in names}
+        yield Bend({name: start[name] - back * direction[name] for name in names}, direction)
 
 
 def _towards(point: Point, inside: Point) -> Iterator[Point]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -14,16 +14,26 @@ from symgd.algebra.intervals import range_on
 from symgd.algebra.points import sign
 from symgd.core.balls import precision
 from symgd.core.terms import Term, subterms
+from symgd.kernel.formulas.calculus import Hessian
+from symgd.kernel.formulas.claims import Convex
 from symgd.kernel.formulas.curvature import Curvature
+from symgd.kernel.formulas.regularity import first_test
+from symgd.kernel.formulas.semidefinite import blocks
 from symgd.kernel.logic import order_of
+from symgd.kernel.theorems import premises
 from symgd.search.climbing import beyond, climb, roundings
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.counterexamples import with_hints
 from symgd.search.formulas.curvature_from_below import TIE, Ascent, Estimate
+from symgd.search.formulas.definiteness import by_boxes
 from symgd.search.sampling import BITS, approximately, is_moderate
 
 _PLAIN = 16
 """The most subterms in a closed form that is worth more than one attempt at a proof."""
+_SIMPLE = 14
+"""The most subterms in a function for which algebra is tried before intervals."""
+_COVERS = ((Fraction(1, 5 * 10**9), 1500), (Fraction(1, 10), 4000), (Fraction(1, 5 * 10**9), 40_000))
+"""The relative margins and the work of the covers that are tried in turn."""
 
 
 def supremum(
@@ -59,25 +69,31 @@ class _Hunt(Ascent):
             self._update(replace(self.estimate, low=other.low, evidence=other.evidence))
 
     def run(self, most: Effort, composed: Callable[[], Estimate]) -> None:
-        if self._kinks():
+        self._covered: set[tuple[Term, int]] = set()
+        if self.estimate.closed or self._kinks():
             return
         self._explore(list(itertools.islice(self.sampler.points(), 1 if self._is_constant() else None)), quick=True)
-        if self._is_plain() and self._exactly(LIGHT):
+        is_boxed, is_simple = self._is_boxed(), len(self.sampler.parts) <= _SIMPLE or len(self.sampler.names) == 1
+        if not is_simple:
+            self.adopt(composed())
+        if is_boxed and not is_simple:
+            self._by_boxes(_COVERS[:1])
+        elif self._is_plain() and self._exactly(LIGHT):
             return
-        if len(self.sampler.names) > 1:
+        elif len(self.sampler.names) > 1:
             self.adopt(composed())
         if len(self.sampler.parts) > 60:  # What follows is slow, and may not end in time.
             self._loosely(LIGHT, steps=0)
-        self._explore(list(self.sampler.points(thorough=True)), quick=False)
-        for effort in EFFORTS[: EFFORTS.index(most) + 1]:
+        if not (is_boxed and self._is_tight() and self.named):
+            self._explore(list(self.sampler.points(thorough=True)), quick=False)
+        if is_boxed:
+            self._by_boxes(_COVERS if most is HEAVY else _COVERS[:1])
+        for effort in () if is_boxed and self._is_tight() else EFFORTS[: EFFORTS.index(most) + 1]:
             for _ in range(3):
                 before = self.best
                 if self._closely(effort):
                     break
-                # A failed proof shows where the function may curve more than we thought.
-                for start in list(with_hints(self.sampler, self.search.hints))[:2]:
-                    self._settle(*climb(self.surveyor.score, self.sampler, start))
-                if not self.best > before + abs(before) * arb(2) ** -40:
+                if not self._follow_hints(before):
                     break
             if not self._is_tight():
                 self.adopt(composed())
@@ -85,7 +101,42 @@ class _Hunt(Ascent):
                 break
             if effort is not HEAVY:
                 self._loosely(effort, steps=0 if effort is LIGHT else 4)
-        self._exactly(MEDIUM if most is not LIGHT and self._is_plain() else LIGHT)
+        if is_simple or not is_boxed or (self.question.f.degree and len(self.sampler.parts) <= 2 * _SIMPLE):
+            self._exactly(MEDIUM if most is not LIGHT and self._is_plain() else LIGHT)
+        elif self._is_plain() and (self.question.f.degree or len(self.sampler.parts) <= 2 * _SIMPLE):
+            self._exactly(LIGHT)
+
+    def _follow_hints(self, before: arb) -> bool:
+        """A failed proof shows where the function may curve more than we thought. True if it does."""
+        for start in list(with_hints(self.sampler, self.search.hints))[:2]:
+            self._settle(*climb(self.surveyor.score, self.sampler, start))
+        return bool(self.best > before + abs(before) * arb(2) ** -40)
+
+    def _is_boxed(self) -> bool:
+        """Whether the Hessian ties a few variables together on a closed box, and has no kink there."""
+        names, spans = self.sampler.names, self.domain.spans.values()
+        is_box = len(spans) == len(names) and all(s.bounded and not (s.low_open or s.high_open) for s in spans)
+        if not is_box or self.domain.others or not 2 <= len(self.surveyor.axes) == len(names) <= 6:
+            return False
+        return len(blocks(self.surveyor.hessian)) == 1 and first_test(self.question.f, names) is None
+
+    def _by_boxes(self, covers: Sequence[tuple[Fraction, int]]) -> None:
+        """Intervals on small pieces, with none of the prover's other tactics in the way."""
+        for margin, work in covers:
+            for _ in range(6):
+                if self._is_tight() or not is_moderate(before := self.best):
+                    return
+                goal = self.question.at_most(beta := beyond(before, margin, 1))
+                if order_of(beta, self.estimate.high) != 1 or (beta, work) in self._covered:
+                    break
+                self._covered.add((beta, work))
+                convex = Convex(goal.term, goal.variables, self.domain)
+                if by_boxes(self.search, premises(convex, Hessian())[0], work):  # type: ignore[arg-type]
+                    self.search.learn(*filter(None, [self.search.by(convex, Hessian(), MEDIUM)]))
+                    self._try(beta, MEDIUM)
+                    break
+                if not self._follow_hints(before):
+                    break
 
     def _is_plain(self) -> bool:
         low = self.estimate.low

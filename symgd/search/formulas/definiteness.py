@@ -9,18 +9,20 @@ from functools import lru_cache
 from flint import arb
 
 from symgd.algebra.intervals import range_on
+from symgd.algebra.points import sign
 from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import Tape
 from symgd.core.atoms import apply
 from symgd.core.balls import precision
 from symgd.core.domain import Domain, Span
-from symgd.core.terms import ZERO, Term, add, subterms, summands
+from symgd.core.terms import ZERO, Term, add, subterms, summands, var
 from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
 from symgd.kernel.formulas.regularity import first_test
 from symgd.kernel.formulas.semidefinite import Blocks, Dominant, Minors, Rational, Spectrum, blocks
-from symgd.kernel.theorems import Rule
-from symgd.search.effort import HEAVY, LIGHT, Search
+from symgd.kernel.formulas.signs import Periodic
+from symgd.kernel.theorems import Rejected, Rule, premises
+from symgd.search.effort import HEAVY, LIGHT, MEDIUM, Search
 from symgd.search.formulas.counterexamples import looks_true, with_hints
 from symgd.search.formulas.covers import MatrixCover
 from symgd.search.formulas.periods import periods
@@ -119,6 +121,28 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
             yield from (Minors(leading=True), Minors())
         if size == 2:
             yield from _dominance(goal, with_kinks=search.effort is not LIGHT)
+
+
+def by_boxes(search: Search, goal: Semidefinite, work: int) -> bool:
+    """Whether a cover alone gives the search this theorem, on a bounded box. One period of it is enough."""
+    entries = [entry for row in goal.matrix for entry in row]
+    rules: list[Rule] = [rule for rule in periods(entries, Domain()) if _repeats(entries, goal.domain, rule)]
+    try:
+        if rules and not by_boxes(search, premises(goal, rules[0])[0], work):  # type: ignore[arg-type]
+            return False
+        theorem = search.by(goal, rules[0] if rules else MatrixCover(work).rule(goal), MEDIUM)
+    except Rejected as rejection:
+        search.hints += [dict(rejection.near)] if rejection.near else []
+        return False
+    search.learn(*filter(None, [theorem]))
+    return theorem is not None
+
+
+def _repeats(entries: list[Term], domain: Domain, rule: Periodic) -> bool:
+    """Whether the name's span is longer than the period, and the name stands only in angles."""
+    span, waves = domain.span(rule.name), ("sin", "cos", "tan")
+    is_long = span.low is not None and span.high is not None and sign(span.high - span.low - rule.period) == 1
+    return is_long and var(rule.name) not in subterms(*entries, leaves=waves)
 
 
 def _dominance(goal: Semidefinite, with_kinks: bool) -> Iterator[Rule]:

@@ -82,6 +82,7 @@ def around_largest(matrix: fmpq_mat) -> tuple[Term, Term]:
             scale = max(entry.abs_upper() for entry in work.entries()) or arb(1)
             floats = np.nan_to_num(np.array([float(entry / scale) for entry in work.entries()]).reshape(size, size))
             v = arb_mat([np.linalg.eigh(floats)[1][:, -1].tolist()])
+            v = v if work is balls else (v * work / scale).mid()  # This damps what rounding added to it.
             value, doubt = (v * balls * v.transpose())[0, 0] / (v * v.transpose())[0, 0], doubt / 10**13
             exact = to_fraction(value.mid())
             short = num(exact.limit_denominator(10**6))

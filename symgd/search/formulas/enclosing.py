@@ -71,7 +71,7 @@ def of_both(constant: Constant, above: list[Theorem], below: list[Theorem]) -> l
     found = []
     for kind in (AtLeast, AtMost):
         ends = end_of(above, kind), end_of(below, kind)
-        if (value := larger(*ends)) != end_of([], kind):
+        if (value := larger(*ends, constant.f)) != end_of([], kind):
             found.append(infer(kind(constant, value), Larger(ends), given(*above, *below)))
     return found
 

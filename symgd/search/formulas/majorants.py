@@ -10,9 +10,10 @@ from flint import arb
 
 from symgd.algebra.derivatives import hessian
 from symgd.algebra.intervals import evident, range_on
+from symgd.algebra.normal import normal
 from symgd.algebra.points import holds
 from symgd.algebra.tape import Tape
-from symgd.core.atoms import sqrt
+from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import precision, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
@@ -32,6 +33,7 @@ from symgd.search.formulas.curvature_from_above import supremum
 from symgd.search.formulas.curvature_from_below import Estimate
 from symgd.search.formulas.layers import Layer, layers_of, radial, widest_pair
 from symgd.search.formulas.renaming import span_of
+from symgd.search.formulas.templates import weighted
 from symgd.search.sampling import BITS, Sampler, approximately, is_moderate
 
 _SUPREMA = 24
@@ -49,9 +51,13 @@ class Cap(NamedTuple):
 
 
 class Majorant:
-    """Finds a cap for each layer of a function. With `quick`, intervals serve wherever they give a finite one."""
+    """Finds a cap for each layer of a function. With `quick`, intervals serve wherever they give a finite one.
 
-    def __init__(self, search: Search, question: Curvature, quick: bool = False) -> None:
+    Only `in_parameters` may the bound on an outer function be a formula.
+    """
+
+    def __init__(self, search: Search, question: Curvature, quick: bool = False, in_parameters: bool = False) -> None:
+        self.in_parameters = in_parameters
         self.search, self.question = search, question
         self.variables, self.domain = question.variables, question.domain
         self.quadratic, self.layers = layers_of(question.f, self.variables, self.domain)
@@ -84,6 +90,7 @@ class Majorant:
     def _caps(self, layer: Layer) -> Iterator[Cap]:
         forms = layer.shape.forms
         if len(forms) == 1:
+            yield from self._of_either_sign(layer) if self.in_parameters else ()
             yield from self._of_ridge(layer)
             if self.peaks.get(layer, Estimate()).low == float("inf"):
                 return
@@ -143,6 +150,20 @@ class Majorant:
             if serves and (bend := self._bend(found, outer, names, box)) is not None:
                 yield self._composed(layer, [bend], list(spans))
         yield from self._by_discs(layer, [span])
+
+    def _of_either_sign(self, layer: Layer) -> Iterator[Cap]:
+        """For w·g, where the parameters may give w either sign."""
+        (weight, g), names = weighted(layer.shape.outer, layer.shape.names), layer.shape.names
+        if not weight.free or not g.free <= set(names):
+            return
+        box, sides = self._box(names, [span := self._span(layer.shape.forms[0])]), []
+        for side in (1, -1):
+            if not isinstance(high := self._supremum(side * g, names, box).high, Term):
+                return
+            sides.append((apply("max", side * weight, 0), high, bowl(high, names) - side * g))
+        cap = self._composed(layer, [normal(add(*(share * high for share, high, _ in sides)))], [span])
+        if self._shows(Convex(cap.rule.outer, names, box), Combination(tuple((w, h) for w, _, h in sides))):  # type: ignore[attr-defined]
+            yield cap
 
     def _of_log_sum(self, layer: Layer) -> Iterator[Cap]:
         """By its farthest pair of rows if it is alone, and otherwise by ½AᵀA, which adds up better."""

@@ -9,8 +9,9 @@ from dataclasses import replace
 
 from flint import arb
 
-from symgd.algebra.derivatives import hessian
+from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.intervals import range_on
+from symgd.algebra.normal import normal
 from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.algebra.shortening import tidied
 from symgd.core.atoms import apply, sqrt
@@ -21,14 +22,15 @@ from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.bends import holds_along
-from symgd.kernel.formulas.claims import Curved
+from symgd.kernel.formulas.claims import Curved, Matrix
 from symgd.kernel.formulas.convexity import Restate, parameters_only
 from symgd.kernel.formulas.curvature import Beta, Bowl, Constant, Curvature, Mu, Rescaled, Throughout
-from symgd.kernel.formulas.regularity import settled, strict_needs
+from symgd.kernel.formulas.majorants import bowl
+from symgd.kernel.formulas.regularity import is_affine, settled, strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.logic import AtLeast, AtMost
 from symgd.kernel.theorems import Rejected, Theorem
-from symgd.search.effort import MEDIUM, Report, Search
+from symgd.search.effort import LIGHT, MEDIUM, Report, Search
 from symgd.search.formulas.composing import bounding_matrix, shows_at_most
 from symgd.search.formulas.domains import simplified
 from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both
@@ -47,7 +49,7 @@ def enclose_formula(search: Search, constant: Constant, report: Report = lambda 
         return []
     if not isinstance(constant, Beta | Mu):
         above = enclose_formula(search, Beta(constant.f))
-        below = above and enclose_formula(search, Beta(-constant.f))
+        below = above and (enclose_formula(search, Beta(-constant.f)) or _by_one_number(search, Beta(-constant.f)))
         return of_both(constant, above, below) if below else []
     f = constant.f
     if total_degree(f.term, f.variables) in (0, 1, 2) and len(f.variables) <= 2:
@@ -64,8 +66,14 @@ def enclose_formula(search: Search, constant: Constant, report: Report = lambda 
     return []
 
 
+def _by_one_number(search: Search, beta: Beta) -> list[Theorem]:
+    """The upper end that serves all values of the parameters, if it is finite."""
+    high = end_of(enclose_constant(search, replace(beta, uniform=True)), AtMost)
+    return list(filter(None, [search.by(AtMost(beta, high), Bowl(), MEDIUM)]))
+
+
 def _by_rescaling(search: Search, constant: Beta | Mu, rule: Rescaled, report: Report) -> list[Theorem]:
-    gain, ridge = rule.weight * rule.scale**2, rule.ridge(constant.f)
+    gain, ridge = rule.weight * rule.scale**2, rule.ridge
 
     def rescaled(theorems: list[Theorem]) -> list[Theorem]:
         search.learn(*theorems)
@@ -84,10 +92,10 @@ def _by_rescaling(search: Search, constant: Beta | Mu, rule: Rescaled, report: R
 def _rescalings(f: Function, domain: Domain) -> Iterator[Rescaled]:
     """Ways to see f as a function without parameters, rescaled, plus a ridge."""
     own = Domain(tuple(c for c in domain.conditions if c.free <= set(f.variables) and c not in domain.kinds))
-    still, ones = (ZERO,) * len(f.variables), dict.fromkeys(f.parameters, ONE)
+    ones = dict.fromkeys(f.parameters, ONE)
     fixed = add(*(part for part in summands(f.term) if part.free.isdisjoint(ones)))
     curved = add(*(part for part in summands(f.term) if total_degree(part, f.variables) not in (0, 1, 2)))
-    options = [Rescaled(Function(fixed, f.variables, on=own), ZERO, ONE, ONE, still)]
+    options = [Rescaled(Function(fixed, f.variables, on=own), ZERO, ONE, ONE, (), ZERO)]
     if not curved.free.isdisjoint(ones):
         weight = split_coefficient(weighted(summands(curved)[-1], f.variables)[0])[1]
         weight, forms = weight / substitute(weight, ones), template(curved, f.variables).forms
@@ -97,16 +105,20 @@ def _rescalings(f: Function, domain: Domain) -> Iterator[Rescaled]:
         origins = {name: shift / row[name] for row, shift in reversed(lines) if len(row) == 1 for name in row}
         options = []
         for scale in dict.fromkeys(scales[: 1 if own.conditions else None]):
-            shift = tuple(scale * origins.get(x, ZERO) - substitute(origins.get(x, ZERO), ones) for x in f.variables)
+            shifts = ((x, scale * origin - substitute(origin, ones)) for x, origin in origins.items())
+            shift = tuple((x, b) for x, b in shifts if b is not ZERO)
             for w in dict.fromkeys((weight, weight / scale, weight / scale**2, weight * scale)):
                 side = -1 if range_on(w, domain).violates(">") else 1
                 g = Function(side * substitute(curved, ones), f.variables, on=own)
-                options.append(Rescaled(g, ZERO, side * w, scale, shift))
+                options.append(Rescaled(g, ZERO, side * w, scale, shift, ZERO))
     for rule in options:
         with suppress(*_FAILURES):
             if range_on(rule.weight, domain).satisfies(">=") and _seems_to_fit(rule, f, domain):
-                rule.ridge(f)
-                yield rule
+                moved = {x: rule.scale * var(x) + dict(rule.shift).get(x, ZERO) for x in f.variables}
+                rest = normal(f.term - rule.weight * substitute(rule.g.term, moved), domain)
+                ridge = derivative(derivative(rest, f.variables[0]), f.variables[0])
+                if is_affine(normal(rest - bowl(ridge, f.variables), domain), f.variables):
+                    yield replace(rule, ridge=ridge)
 
 
 def _seems_to_fit(rule: Rescaled, f: Function, domain: Domain) -> bool:
@@ -114,7 +126,8 @@ def _seems_to_fit(rule: Rescaled, f: Function, domain: Domain) -> bool:
     values = dict(zip(f.parameters, map(arb, itertools.count(1.375, 0.75)), strict=False))
     values = {p: -x if range_on(var(p), domain).violates(">") else x for p, x in values.items()}
     with precision(128):
-        weight, scale, *shift = (ball(term, values) for term in (rule.weight, rule.scale, *rule.shift))
+        weight, scale = ball(rule.weight, values), ball(rule.scale, values)
+        shift = [ball(dict(rule.shift).get(x, ZERO), values) for x in f.variables]
         total = arb(0)
         for step, factor in enumerate((1, -3, 3, -1)):
             at = {x: arb(3 + step + k % 5) / 16 for k, x in enumerate(f.variables)}
@@ -127,26 +140,31 @@ def _by_bounds(search: Search, constant: Beta | Mu, domain: Domain) -> list[Theo
     """The Hessian at a few points gives one end. The other is the same if that can be proved, or else a textbook's."""
     question, side = Curvature.of(constant), 1 if isinstance(constant, Beta) else -1
     inner, outer = (AtLeast, AtMost) if side > 0 else (AtMost, AtLeast)
-    reached = None
+    reached, value = None, None
     room = search.insist(Curved(ZERO, ZERO, question.variables, question.domain), MEDIUM)
     tops = _highest(search, question, domain) if len(question.variables) <= _SMALL else {}
     if tops and room is not None and isinstance(room.rule, Restate):
-        value = side * tidied(apply("max", *tops), domain)
+        value = tidied(apply("max" if side > 0 else "min", *(side * top for top in tops)), domain)
         rule = Throughout(room.rule, tuple(tuple(point.items()) for point in tops.values()))
         reached = search.insist_by(inner(constant, value), rule, MEDIUM)
-        if reached and (bound := search.insist_by(outer(constant, value), Bowl(), MEDIUM)):
-            return [reached, bound]
-    majorant = Majorant(search, replace(question, domain=domain))
-    if (sum_of_caps := majorant.rule()) is None:
-        return []
-    matrix = bounding_matrix(majorant, sum_of_caps)
-    for beta in _ceilings(matrix, domain):
-        if beta.free and shows_at_most(search, question, sum_of_caps, beta):
-            return list(filter(None, [reached, search.insist_by(outer(constant, side * beta), Bowl(), MEDIUM)]))
-    return []
+    bound = None
+    if reached and len(question.variables) == 1 and (bound := search.insist_by(outer(constant, value), Bowl(), MEDIUM)):
+        return [reached, bound]
+    majorant = Majorant(search, replace(question, domain=domain), in_parameters=True)
+    if (caps := majorant.rule()) is not None:
+        for beta in _ceilings(bounding_matrix(majorant, caps), domain):
+            if shows_at_most(search, question, caps, beta):
+                bound = search.insist_by(outer(constant, side * beta), Bowl(), MEDIUM)
+                break
+    if reached and bound and isinstance(exact := reached.rule, Throughout):
+        reached = search.by(inner(constant, bound.claim.value), exact, LIGHT) or reached
+    if reached and (bound is None or bound.claim.value is not reached.claim.value):
+        bound = search.insist_by(outer(constant, value), Bowl(), LIGHT if bound else MEDIUM) or bound
+    is_exact = reached and bound and bound.claim.value is reached.claim.value
+    return list(filter(None, [reached, bound])) if bound and (is_exact or bound.claim.value.free) else []
 
 
-def _ceilings(matrix: tuple[tuple[Term, ...], ...], domain: Domain) -> Iterator[Term]:
+def _ceilings(matrix: Matrix, domain: Domain) -> Iterator[Term]:
     """The largest eigenvalue, and then Gershgorin's bound on it."""
     with suppress(*_FAILURES):
         yield tidied(extreme_eigenvalue(matrix, domain), domain)

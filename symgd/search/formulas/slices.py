@@ -16,7 +16,6 @@ import numpy as np
 from flint import arb
 
 from symgd.algebra.derivatives import hessian
-from symgd.algebra.quadratics import quadratic_matrix
 from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import Tape
 from symgd.core.balls import precision
@@ -183,8 +182,7 @@ class Slicer:
                         _float(shift),
                     )
                 parts[part] = _Part(_float(weight), _tape(outer, names), rows, shifts)
-        bordered = quadratic_matrix(add(*quadratic), self.axes) if quadratic else None
-        constant = np.array([list(map(_float, row[:-1])) for row in bordered[:-1]]) if bordered else 0
+        constant = np.array([list(map(_float, row)) for row in hessian(add(*quadratic), self.axes)]) if quadratic else 0
         return constant - _float(substitute(self.beta, self.fixed)) * np.eye(len(places)), parts
 
     def _promising(self, base: Point, suspects: Sequence[Term]) -> Iterator[Point]:

@@ -65,7 +65,11 @@ def _in_numbers(constant: Constant, end: Term) -> Term:
 
 @symbol.register(Constant)
 def _symbol(constant: Constant) -> Text:
-    return say({Beta: "$β$", Mu: "$μ$", Lipschitz: "$L$"}[type(constant)])
+    return name_of(type(constant))
+
+
+def name_of(kind: type[Constant]) -> Text:
+    return say({Beta: "$β$", Mu: "$μ$", Lipschitz: "$L$"}[kind])
 
 
 @meaning.register(Constant)
@@ -118,7 +122,7 @@ def _of_constant_hessian(question: Curvature, value: End, which: str) -> str:
 @words(Rescaled)
 def _rescaled(theorem: Theorem) -> Account:
     rule, constant, part = theorem.rule, theorem.claim.of, theorem.premises[0]
-    gain, ridge, name = rule.weight * rule.scale**2, rule.ridge(constant.f), symbol(constant)
+    gain, ridge, name = rule.weight * rule.scale**2, rule.ridge, symbol(constant)
     steps = [say("is rescaled, which multiplies its {} by {}", name, brief(gain))] * (gain is not ONE)
     steps += [say("is only shifted or has an affine term added")] * (gain is ONE and ridge is ZERO)
     steps += [say("has a quadratic added, which adds {} to its {}", brief(ridge), name)] * (ridge is not ZERO)

@@ -23,8 +23,8 @@ def end(kind, text, value, where="", constant=Beta, uniform=False):
     return kind(constant(f, uniform), value if isinstance(value, float) else t(value))
 
 
-def rescaled(g, value, weight="1", scale="1", where=""):
-    return Rescaled(Function(t(g), ("x",), on=on(where)), t(value), t(weight), t(scale), (ZERO,))
+def rescaled(g, value, weight="1", scale="1", where="", ridge="0"):
+    return Rescaled(Function(t(g), ("x",), on=on(where)), t(value), t(weight), t(scale), (), t(ridge))
 
 
 def at(point, where=""):
@@ -53,9 +53,9 @@ USES = [
     Use(at("2", "0 <= x <= 1"), None, end(AtLeast, "x^4 + a*x^2", "48 + 2*a", "0 <= x <= 1")),
     Use(at("0"), None, end(AtMost, "abs(x) + a*x^2 + x^2*sign(x)^2", "2*a", constant=Mu)),
     Use(
-        rescaled("log(1 + exp(x))", "1/4", scale="a"),
+        rescaled("log(1 + exp(x))", "1/4", scale="a", ridge="2*a"),
         end(AtMost, "log(1 + exp(a*x)) + a*x^2", "a^2/4 + 2*a"),
-        end(AtMost, "log(1 + exp(a*x)) + a*x^2", "a^2/4"),
+        end(AtMost, "log(1 + exp(a*x)) + (a + 10^-30)*x^2", "a^2/4 + 2*a"),
         (Bowl(),),
     ),
     Use(
@@ -71,7 +71,7 @@ USES = [
         (Bowl(),),
     ),
     Use(
-        Rescaled(Function(t("x^4"), ("x",)), math.inf, t("a"), ONE, (ZERO,)),
+        Rescaled(Function(t("x^4"), ("x",)), math.inf, t("a"), ONE, (), ZERO),
         None,
         end(AtLeast, "a*x^4", math.inf, "a >= 0"),
     ),
