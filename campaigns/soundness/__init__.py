@@ -8,6 +8,7 @@ import itertools
 from contextlib import suppress
 
 from campaigns.soundness import (
+    constants,
     contacts,
     curvature,
     inputs,
@@ -29,6 +30,9 @@ FAMILIES = {
         curvature.seams,
         curvature.random_curvature,
         curvature.descent_lemma,
+        constants.composed_constants,
+        constants.crude_constants,
+        constants.constants_in_parameters,
         structure.structured,
         statements.known_inequalities,
         statements.random_inequalities,

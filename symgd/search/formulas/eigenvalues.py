@@ -75,7 +75,7 @@ def around_largest(matrix: fmpq_mat) -> tuple[Term, Term]:
     def is_beyond(value: Term, side: int) -> bool:
         return least_has_sign(unit * to_fmpq(value.value) - matrix, side)
 
-    with precision(512):
+    with precision(1024):
         balls = work = arb_mat(matrix)
         doubt = size * max(entry.abs_upper() for entry in balls.entries())
         for _ in range(8):

@@ -132,4 +132,4 @@ def _estimate(search: Search, question: Curvature, report: Callable[[Estimate], 
         return known
     if not isinstance(known.high, Term) or ((is_boxed or count < 4) and not known.is_tight()):
         return supremum(search, question, HEAVY, report, known)
-    return supremum(search, question, LIGHT, report, known) if size <= _SHORT else known
+    return supremum(search, question, LIGHT, report, known) if size <= _SHORT and count <= 8 else known

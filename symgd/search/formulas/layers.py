@@ -43,12 +43,22 @@ def layers_of(term: Term, variables: tuple[str, ...], domain: Domain) -> tuple[T
     """The quadratic and the layers. Summands that depend on the same one direction make one layer."""
     quadratic, groups = list[Term](), dict[tuple[Term, object], list[Term]]()
     taken = term.free | domain.free
+    alike: dict[object, list[Term]] = {}
+
+    def first_parallel(form: Term) -> Term:
+        """Forms are divided through only where their first few coefficients are in proportion."""
+        slopes = [split_coefficient(part)[0] for part in summands(form)[:9] if not part.free.isdisjoint(variables)][:8]
+        others = alike.setdefault((form.free, *(slope / slopes[0] for slope in slopes)), [])
+        parallel = (u for u in others if u is form or direction_of(u, variables)[0] is direction_of(form, variables)[0])
+        others.append(found := next(parallel, form))
+        return found
+
     for weight, part in _summands(term, ONE, variables, domain):
         if total_degree(part, variables) in (0, 1, 2):
             quadratic.append(weight * part)
             continue
         forms = template(weighted(part, variables)[1], variables, taken).forms
-        key = frozenset(direction_of(u, variables)[0] for u in forms) if len(forms) <= 3 else part
+        key = frozenset(map(first_parallel, forms)) if len(forms) <= 3 else part
         groups.setdefault((weight, key), []).append(part)
     layers = []
     for (weight, _), parts in groups.items():

@@ -1,0 +1,16 @@
+"""Faults in the bounds on Hessians, and in constants that are formulas."""
+
+from campaigns.faults import Fault
+
+FAULTS = (
+    Fault("cap-of-negative-weight", "kernel/formulas/majorants", "*lifted, *signs, ", "*lifted, "),
+    Fault("rows-too-far-apart", "kernel/formulas/majorants", "4 * to_fmpq(self.bend)", "8 * to_fmpq(self.bend)"),
+    Fault("facts-unproved", "kernel/formulas/majorants", "[*regular, *satisfied(self.facts, goal.domain)]", "regular"),
+    Fault("scale-not-squared", "kernel/formulas/curvature", "self.weight * self.scale**2", "self.weight * self.scale"),
+    Fault(
+        "point-outside-the-domain",
+        "kernel/formulas/curvature",
+        "(*domain.conditions, *strict_needs",
+        "(*(), *strict_needs",
+    ),
+)

@@ -1,0 +1,85 @@
+"""β, μ and L from the structure of a formula: at size, on boxes, and as formulas in the parameters."""
+
+import numpy as np
+import pytest
+import sympy
+from sympy import Rational
+
+import symgd as sg
+from symgd.core.workers import inline
+
+PATIENT = 120
+ROWS = np.random.default_rng(3).integers(-3, 4, (8, 5))
+FORMS = ["(" + " + ".join(f"({a})*x{j}" for j, a in enumerate(row)) + f" + {k % 3})" for k, row in enumerate(ROWS)]
+TOP = np.linalg.eigvalsh(ROWS.T @ ROWS)[-1]
+LOGISTIC = " + ".join(f"log(1 + exp{u})" for u in FORMS)
+SQUARES = " + ".join(f"x{j}^2" for j in range(5))
+
+
+@pytest.fixture(autouse=True)
+def _in_this_process():
+    with inline():
+        yield
+
+
+@pytest.mark.parametrize(
+    ("f", "textbook"),
+    [
+        (LOGISTIC, TOP / 4),
+        (" + ".join(f"max(0, {u})^2" for u in FORMS), 2 * TOP),
+        ("sqrt(1 + " + " + ".join(f"{u}^2" for u in FORMS) + ")", TOP),
+        (
+            "log(" + " + ".join(f"exp{u}" for u in FORMS) + ")",
+            max(((a - b) ** 2).sum() for a in ROWS for b in ROWS) / 4,
+        ),
+    ],
+    ids=["logistic", "squared hinge", "smooth norm", "log-sum-exp"],
+)
+def test_the_upper_end_is_no_worse_than_the_textbook_and_the_lower_is_near(f, textbook):
+    bound = sg.smoothness(f, timeout=PATIENT)
+    assert 0.8 * bound.upper <= bound.lower <= bound.upper <= textbook * (1 + 1e-12)
+    assert sg.recheck(bound.certificate(), timeout=PATIENT).upper == bound.upper
+
+
+def test_smoothness_is_decided_on_both_sides_and_like_terms_share_a_sentence():
+    verdict = sg.check_smooth(LOGISTIC, f"{TOP / 4 + 1e-6:.9f}", timeout=PATIENT)
+    assert verdict and "8 terms are multiples of log(1 + exp(u))" in verdict.explain()
+    assert not sg.check_smooth(LOGISTIC, f"{TOP / 5:.9f}", timeout=PATIENT)
+
+
+def test_a_ridge_is_the_strong_convexity_of_a_logistic_loss():
+    assert sg.strong_convexity(f"{LOGISTIC} + ({SQUARES})/20", timeout=PATIENT).exact == Rational(1, 10)
+
+
+def test_a_large_quadratic_gets_twelve_digits_and_a_singular_one_gets_zero():
+    path = " + ".join(f"(x{j} - x{j + 1})^2" for j in range(44))
+    bound, beta = sg.smoothness(path, timeout=PATIENT), 4 + 4 * sympy.cos(sympy.pi / 45)
+    assert bound.lower < beta.evalf(30) < bound.upper < bound.lower * (1 + Rational(1, 10**12))
+    assert sg.strong_convexity(path, timeout=PATIENT).exact == 0
+
+
+def test_a_smooth_function_on_a_box_has_a_finite_beta():
+    box = ", ".join(f"-1 <= x{j} <= 1" for j in range(10))
+    bound = sg.smoothness("-" + "*".join(f"cos(x{j})" for j in range(10)), on=box, timeout=PATIENT)
+    assert 0.99 < bound.lower <= bound.upper < sympy.oo
+
+
+@pytest.mark.parametrize(
+    ("call", "f", "on", "formula"),
+    [
+        (sg.smoothness, "log(1 + exp(x)) + a/2*x^2", None, "a + 1/4"),
+        (sg.strong_convexity, "log(1 + exp(x)) + a/2*x^2", None, "a"),
+        (sg.gradient_lipschitz, "log(1 + exp(a*x))", None, "a**2/4"),
+        (sg.smoothness, "sqrt(x^2 + a)", "a > 0", "1/sqrt(a)"),
+        (sg.smoothness, "a*sin(x)", None, "Abs(a)"),
+        (sg.smoothness, "a*x^4", "a >= 0", "oo"),
+    ],
+)
+def test_a_constant_is_a_formula_in_the_parameters(call, f, on, formula):
+    bound = call(f, parameters="a", on=on, timeout=PATIENT)
+    assert str(bound.exact) == formula
+    assert str(sg.recheck(bound.certificate(), timeout=PATIENT).exact) == formula
+
+
+def test_the_default_step_of_the_descent_lemma_may_be_a_formula():
+    assert sg.check_descent_lemma("log(1 + exp(x)) + a/2*x^2", parameters="a", on="a > 0", timeout=PATIENT)
