@@ -43,7 +43,7 @@ class Condition:
     @property
     def holds_by_form(self) -> bool:
         """The same, or it is a weak inequality for a term that is built as x² + y² is. Wherever that is defined."""
-        return self.relation != "==" and _least_sign(self.term) >= (self.relation != ">=")
+        return self.relation != "==" and _least_sign(self.term, ("abs",)) >= (self.relation != ">=")
 
     def negated(self) -> Condition:
         """The opposite comparison, without regard to `when`."""
@@ -61,15 +61,15 @@ class Condition:
         return printing.text(self)
 
 
-def _least_sign(term: Term) -> int:
-    """1 if the term is positive by its form, 0 if it is not negative, and -1 if that is not known."""
-    if term.degree == 1:
-        return -1
+def _least_sign(term: Term, sizes: tuple[str, ...] = ()) -> int:
+    """1 if the term is positive by its form, 0 if it is not negative, and -1 if that is not known. `sizes` are >= 0."""
+    if term.degree == 1 or term.op in sizes:
+        return 0 if term.op in sizes else -1
     if term.op in ("add", "mul"):
-        signs = list(map(_least_sign, term.args))
+        signs = [_least_sign(part, sizes) for part in term.args]
         return -1 if -1 in signs else max(signs) if term.op == "add" else min(signs)
     if term.op == "pow":
-        return max(_least_sign(term.args[0]), 0 if (term.args[1].integer or 1) % 2 == 0 else -1)
+        return max(_least_sign(term.args[0], sizes), 0 if (term.args[1].integer or 1) % 2 == 0 else -1)
     return 1 if term.op in ("exp", "cosh", "pi") or (term.rational or 0) > 0 else -1
 
 

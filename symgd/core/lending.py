@@ -1,4 +1,7 @@
-"""Data that goes to a worker comes back as a number. Else each theorem about a model would bring a copy."""
+"""Data that goes to a worker comes back as a number. Else each theorem about a model would bring a copy.
+
+Long polynomials count as data.
+"""
 
 import copyreg
 import io
@@ -7,6 +10,9 @@ from collections.abc import Callable
 from typing import Any
 
 from symgd.core.data import Column, Data
+from symgd.core.terms import Term, node
+
+_LONG = 4
 
 
 class Loan:
@@ -17,8 +23,10 @@ class Loan:
 
     def request(self, value: Any) -> bytes:
         def lend(data: Any) -> Any:
+            if type(data) is Term and (data.degree is None or len(data.args) < _LONG):
+                return data.__reduce__()
             self._held[number := len(self._held)] = data
-            return _lent, (number, type(data), vars(data))
+            return _lent, (number, type(data), data.__reduce__()[1] if type(data) is Term else vars(data))
 
         return _dumps(value, lend)
 
@@ -45,7 +53,9 @@ class _Unpickler(pickle.Unpickler):
         return super().find_class(module, name)
 
 
-def _lent(number: int, kind: type, state: dict[str, Any]) -> Any:
+def _lent(number: int, kind: type, state: Any) -> Any:
+    if kind is Term:
+        return node(*state)
     data: Any = object.__new__(kind)
     vars(data).update(state)
     return data
@@ -53,6 +63,6 @@ def _lent(number: int, kind: type, state: dict[str, Any]) -> Any:
 
 def _dumps(value: Any, reduce: Callable[[Any], Any]) -> bytes:
     pickler = pickle.Pickler(message := io.BytesIO())
-    pickler.dispatch_table = {**copyreg.dispatch_table, Column: reduce, Data: reduce}
+    pickler.dispatch_table = {**copyreg.dispatch_table, Column: reduce, Data: reduce, Term: reduce}
     pickler.dump(value)
     return message.getvalue()

@@ -69,6 +69,7 @@ def serve(memory: int) -> None:
     for module in ("symgd.results.verdict", *sys.argv[1:]):  # Loads SymPy and flint before any job's clock starts.
         importlib.import_module(module)
     gc.freeze()
+    gc.set_threshold(20_000)  # Terms hold no cycles, and a long formula makes very many.
     gc.enable()
 
     def offer(answer: Any) -> None:

@@ -61,6 +61,11 @@ def _opening(term: Term, room: int, done: dict[Term, tuple[Term, int]]) -> tuple
     """The term without the summands that are printed after `room` characters of their sum, and its least width."""
     if not term.args:
         return term, len(term.value) if term.op == "var" else 1
+    if term not in done and term.op in ("max", "min"):
+        # It is held as nested pairs, whose first argument is printed first.
+        first, width = _opening(term.args[0], room, done)
+        second, more = (var("…"), 0) if width > room else _opening(term.args[1], room, done)
+        done[term] = node(term.op, (first, second)), width + more + 2
     if term not in done:
         is_long_sum = term.op == "add" and len(term.args) > 3
         kept, width = [], 3 * (term.op in ("log", "exp"))
