@@ -157,6 +157,7 @@ def region(domain: Domain) -> Text:
 
 def brief_region(domain: Domain) -> Text:
     """`region`, with only the first few of very many or long conditions. It is not for a certificate."""
+    parts: list[Domain | Condition]
     parts = [*(Domain(span.conditions(name)) for name, span in domain.spans.items()), *domain.others, *domain.kinds]
     long = [c for c in domain.others if len(c.free) > 8 or is_long(c.term)]
     if len(parts) <= 8 and not long:

@@ -132,7 +132,7 @@ class Slicer:
         length = add(*(step**2 for step in direction.values()))
         restricted = Curvature(substitute(f, line), (first,), domain, False)
         is_rough = sum(t.op in ("max", "min", "abs", "if") and first in t.free for t in subterms(restricted.f)) > _KINKS
-        found = _long_chord(restricted, self.beta * length, base) if is_rough else None
+        found: Evidence | None = _long_chord(restricted, self.beta * length, base) if is_rough else None
         found = found or Surveyor(self.budget, restricted, self.beta * length).witness(thorough=False)
         if found is None:
             return None

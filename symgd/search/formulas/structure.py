@@ -84,7 +84,7 @@ def _products(goal: Convex, core: Term, upright: bool) -> Iterator[Rule]:
         exponents = [k for base, k in powers(core) if not (base.free | k.free).isdisjoint(variables)]
         if len(exponents) > 1 and not upright:
             yield GeometricMean()
-        if len(exponents) > 1 and upright and any((k.rational or 0) < 0 for k in exponents):
+        if len(exponents) > 1 and upright and len({(k.rational or 0) < 0 for k in exponents}) > 1:
             yield Quotient()
         if upright and (len(exponents) > 1 or not exponents[0].free.isdisjoint(variables)):
             yield LogConvex()

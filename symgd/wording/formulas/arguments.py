@@ -16,7 +16,7 @@ from symgd.kernel.formulas import convexity as convex
 from symgd.kernel.formulas import semidefinite as matrix
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
 from symgd.kernel.theorems import Theorem
-from symgd.wording.formulas.convexity import WIDTH, convex_step, like_steps, like_terms
+from symgd.wording.formulas.convexity import WIDTH, convex_step, like_steps, like_terms, only_renames
 from symgd.wording.phrases import brief, is_long, place, region, shown
 from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import account, by_rule
@@ -24,6 +24,8 @@ from symgd.wording.topics import steps_of
 
 _MAX_LINES = 9
 _MOST_SHOWN = 30
+_PLAIN = (calculus.Hessian, calculus.Pieces, convex.Largest)
+"""The rules whose line names nothing but the function."""
 _SILENT = (signs.Instance, signs.Eliminate, signs.Sides, convex.Fix, matrix.Blocks)
 
 
@@ -51,7 +53,10 @@ def _outline(proof: Theorem, level: int, depth: int, count: int = 1) -> Iterator
     if isinstance(proof.rule, tuple(by_rule.registry.keys() - {object})):  # A rule of another topic has its own words.
         yield from (("  " * level + line, proof.rule) for line in account(proof).lines)
         return
-    line, main = _step(proof, level) if count == 1 else like_steps(proof, count, _step(proof, level))
+    if count == 1 and only_renames(proof) and isinstance((outer := proof.premises[0]).rule, _PLAIN):
+        line, main = convex_step(_short(proof.claim.term), outer, list(outer.premises))[0], list[Theorem]()
+    else:
+        line, main = _step(proof, level) if count == 1 else like_steps(proof, count, _step(proof, level))
     if line:
         yield "  " * level + line, proof.rule
     if level + bool(line) < depth:

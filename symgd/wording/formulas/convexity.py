@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from symgd.core.terms import HALF, ONE, Term, subterms, var
+from symgd.core.terms import HALF, ONE, Term, add, subterms, var
 from symgd.kernel.formulas import calculus, products
 from symgd.kernel.formulas import convexity as convex
 from symgd.kernel.formulas.claims import Convex
@@ -25,10 +25,10 @@ def _short(term: Term) -> Text:
 
 def like_terms(proofs: Sequence[Theorem]) -> list[tuple[Theorem, int]]:
     """One proof for each argument that many share, with their number. It is negative if their constants differ."""
-    groups: dict[Hashable, list[Theorem]] = {}
-    shapes: dict[Term, Hashable] = {}
+    groups: dict[object, list[Theorem]] = {}
+    shapes: dict[Term, object] = {}
     for proof in proofs:
-        key: Hashable = type(proof.rule) if isinstance(proof.claim, Convex) and len(proofs) > 2 * _MANY else proof
+        key: object = type(proof.rule) if isinstance(proof.claim, Convex) and len(proofs) > 2 * _MANY else proof
         if type(proof.rule) is convex.Composition:
             outer = proof.rule.outer
             if outer not in shapes:
@@ -47,6 +47,10 @@ def _is_of_affine(proof: Theorem) -> bool:
     return type(proof.rule) is convex.Composition and not any(a.trend for a in proof.rule.arguments)
 
 
+def only_renames(proof: Theorem) -> bool:
+    return _is_of_affine(proof) and all(a.term.op == "var" for a in proof.rule.arguments)
+
+
 def _of_affine(proof: Theorem) -> Text:
     names = [var(a.name) for a in proof.rule.arguments]
     return say("{} for {}affine {}", _short(proof.rule.outer), "an " * (len(names) == 1), joined(", ", names))
@@ -60,7 +64,7 @@ def like_steps(proof: Theorem, count: int, step: Step) -> Step:
     return line and say("{} terms are like this one: {}", -count, line), main
 
 
-def convex_step(f: Text, proof: Theorem, main: list[Theorem]) -> Step:
+def convex_step(f: str, proof: Theorem, main: list[Theorem]) -> Step:
     goal = proof.claim
     match proof.rule:
         case convex.Affine():
@@ -98,7 +102,7 @@ def convex_step(f: Text, proof: Theorem, main: list[Theorem]) -> Step:
     return say("{} is convex: {}.", f, test), main[:1]
 
 
-def _sum(f: Text, proof: Theorem, main: list[Theorem]) -> Step:
+def _sum(f: str, proof: Theorem, main: list[Theorem]) -> Step:
     match like_terms(main):
         case [(first, count)] if count > 1:
             rest = ", and an affine function" * (len(proof.rule.parts) > count)
@@ -118,7 +122,7 @@ def _compared(proof: Theorem) -> Iterator[Theorem]:
             yield part
 
 
-def _of_products(f: Text, proof: Theorem, main: list[Theorem]) -> Step:
+def _of_products(f: str, proof: Theorem, main: list[Theorem]) -> Step:
     term = proof.claim.term
     core = term if term.op != "mul" else -term
     match proof.rule:
@@ -141,8 +145,11 @@ def _of_products(f: Text, proof: Theorem, main: list[Theorem]) -> Step:
             return say(
                 "{} is minus a weighted geometric mean of {} functions.", f, "concave" if main else "affine"
             ), main
-    why = say("as $g^2/h$ is, for a convex $g >= 0$ and a concave $h > 0$")
-    return say("{} is convex {}: a power of $g$ over powers whose degrees add up to one less.", f, why), main
+    below = [k for base, k in products.powers(term) if (k.rational or 0) < 0 and base.free & set(proof.claim.variables)]
+    g, h, k = var("g"), var("h"), -add(*below)
+    name = "quadratic over linear" if k is ONE else "the perspective of a power"
+    line = say("{} is {} for a convex $g >= 0$ and a concave $h > 0$ ({}).", f, g ** (k + 1) / h**k, name)
+    return line, [part for part in main if not _is_size_of_affine(part)]
 
 
 def _is_size_of_affine(proof: Theorem) -> bool:

@@ -195,7 +195,7 @@ def _at_point(names: tuple[str, ...], bend: Bend, amount: Text) -> Text:
         what = "the second derivative"
     elif (
         len(names) > 6
-        and len(moved := [name for name in bend.direction or () if bend.direction[name] is not ZERO]) == 1
+        and len(moved := [name for name, step in (bend.direction or {}).items() if step is not ZERO]) == 1
     ):
         what = say("the second derivative in {}", var(moved[0]))
     elif bend.direction and len(direction := vector(bend.direction, names)) < 60:
