@@ -44,6 +44,8 @@ def value_at(term: Term, point: Mapping[str, Term]) -> Term:
             return point.get(t.value, t)
         if t.degree == 1:
             return substitute(t, point)
+        if t.op in ("max", "min") and not (gap := visit(t.args[0]) - visit(t.args[1])).free:
+            return visit(t.args[(settled_sign(gap) >= 0) != (t.op == "max")])
         if (pieces := as_branch(t)) is not None and pieces.op == "if" and not (test := visit(pieces.args[0])).free:
             return visit(pieces.args[1 if compares(settled_sign(test), pieces.value) else 2])
         args = tuple(map(visit, t.args))

@@ -210,9 +210,11 @@ def _looks_concave(term: Term, domain: Domain) -> bool:
 
 
 def rules(goal: Curved, search: Search) -> Iterator[Rule]:
-    tight = [c for c in goal.domain.others if c.relation in (">=", "==") and not c.holds_by_form]
-    may_force = bool(goal.domain.spans or tight)
-    forced = next((name for name in goal.variables if may_force and solved_for(name, goal.domain) is not None), None)
+    weak = [c for c in goal.domain.others if c.relation == ">=" and not c.holds_by_form]
+    ties = [c for c in goal.domain.others if c.relation == "=="]
+    ties += [c for c in weak if weak[1:] and goal.domain.states(Condition(-c.term, ">="))]
+    tied = goal.domain if ties else Domain(tuple(c for c in goal.domain.conditions if len(c.free) == 1))
+    forced = next((name for name in goal.variables if solved_for(name, tied) is not None), None)
     if forced is not None:
         yield Fix(forced)
         return

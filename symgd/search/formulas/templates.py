@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from symgd.algebra.derivatives import derivative
 from symgd.core.rewriting import substitute, transform
-from symgd.core.terms import ZERO, Term, add, factors, mul, num, split_coefficient, summands, var
+from symgd.core.terms import ZERO, Term, add, factors, mul, num, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.regularity import is_affine
 from symgd.search.formulas.renaming import direction_of, new_names
 
@@ -37,6 +37,15 @@ def template(term: Term, variables: tuple[str, ...], taken: frozenset[str] = fro
     >>> template(log(exp(x - 2 * y) + exp(4 * y - 2 * x + 1)), ("x", "y"))
     Template(outer=log(exp(u) + exp(1/2 - u/2)), names=('u',), forms=(4*y - 2*x + 1,))
     """
+    plain = _template(term, variables, taken, 0)
+    if not any(t.op == "if" for t in subterms(plain.outer)):
+        return plain
+    # (1 − x)² is u² for u = x − 1, but algebra does not enter a branch to see that. Shifted, each base stays a sum.
+    options = (_template(term, variables, taken, offset) for offset in range(4))
+    return next((t for t in options if substitute(t.outer, dict(zip(t.names, t.forms, strict=True))) is term), plain)
+
+
+def _template(term: Term, variables: tuple[str, ...], taken: frozenset[str], offset: int) -> Template:
     moving = term.free.intersection(variables)
     supply = new_names(term.free, taken, variables)
     named: dict[Term, str] = {}
@@ -51,8 +60,9 @@ def template(term: Term, variables: tuple[str, ...], taken: frozenset[str] = fro
                 )
                 if core is its_core:
                     return (var(named[other]) - its_shift) * (scale / its_scale) + shift
-            others.append(form)
-            named[form] = next(supply)
+            others.append(first := form + offset if offset else form)
+            named[first] = next(supply)
+            return var(named[first]) - offset if offset else var(named[first])
         return var(named[form])
 
     def rule(t: Term) -> Term | None:
