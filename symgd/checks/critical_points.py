@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,7 @@ from symgd.calculus.digits import Digits
 from symgd.checks.local import DIGITS, require_points, to_float, with_variables
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
 from symgd.core.conditions import Condition
+from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.function import Function
@@ -67,6 +69,8 @@ _GAPS = {
 _DEPENDENT = "Open: at {} the gradients of the constraints are dependent, so $f$ may be least or greatest there too."
 _LATE = "Time ran out."
 _MAX_NOTES = 12
+_AT_LEISURE = 12
+"""After so many points, one that the Hessian does not classify waits until the list is finished."""
 _PAUSE = 0.5
 """The least time between offers of the points so far."""
 _TO_HAND_OVER = 0.0006
@@ -94,7 +98,7 @@ def _find(budget: Budget, objective: Objective) -> CriticalPoints:
     try:
         return inquiry.answer()
     except OutOfTime:
-        inquiry.offer()
+        inquiry.offer(late=True)
         raise
 
 
@@ -126,18 +130,16 @@ class _Inquiry:
             self.offer()
         self._exhaust()
         if not self._no_others:
-            self._notes = (*self._notes, _LATE)
             survey.scout(True)
-            self._notes = self._notes[:-1]
             may_be_convex = first is None and not self._multipliers and len(points := survey.listed()) == 1
             if may_be_convex and Gap.THIN not in survey.gaps:
                 self.offer()
                 if (alone := survey.alone(points[0], self._summed)) is not None:
                     self._complete(alone)
-        for point in survey.listed():
+        for most, point in itertools.product((None, HEAVY), survey.listed()):
             if self._described[point].kind is Kind.UNKNOWN:
                 self._offer_if_due()
-                self._described[point] = replace(self._described[point], theorem=self._kind(point, HEAVY))
+                self._described[point] = replace(self._described[point], theorem=self._kind(point, most))
         return self._so_far()
 
     def _exhaust(self) -> None:
@@ -160,14 +162,15 @@ class _Inquiry:
         self._no_others, self._notes = theorems, (*_corners(self._survey), *remarks(theorems[0]))
         self._next_offer = 0
 
-    def _kind(self, point: Location, most: Effort | None) -> Theorem:
+    def _kind(self, point: Location, most: Effort | None, hastily: bool = False) -> Theorem:
         if not self._multipliers:
-            return self._survey.kind(point, most)
+            return self._survey.kind(point, most, hastily)
         claim, side = IsCritical(self._survey.f, point), self._survey.side
         return constrained_kind(side, self._f, claim, most) or side.known[claim]
 
     def _add(self, point: Location) -> None:
-        self._described[point] = _described(self._kind(point, None), point, self._objective, self._f, self._survey.f)
+        theorem = self._kind(point, None, hastily=len(self._described) >= _AT_LEISURE)
+        self._described[point] = _described(theorem, point, self._objective, self._f, self._survey.f)
         if self._budget.remaining < _TO_HAND_OVER * len(self._described) - _PAUSE / 2:
             raise OutOfTime
         self._offer_if_due()
@@ -176,8 +179,10 @@ class _Inquiry:
         if time.monotonic() >= self._next_offer:
             self.offer()
 
-    def offer(self) -> None:
+    def offer(self, late: bool = False) -> None:
         start = time.monotonic()
+        if late and _LATE not in self._notes:
+            self._notes += (_LATE,)
         self._budget.offer(self._so_far())
         self._next_offer = start + max(_PAUSE, 12 * (time.monotonic() - start))
 
@@ -203,7 +208,8 @@ def _with_equations(on: Domain) -> Domain:
         if c.relation == ">=" and not c.when and Condition(-c.term, ">=") in on.conditions:
             c = Condition(c.term, "==")
         equations = (e.term for e in kept if e.relation == "==" and not e.when and e.free == c.free)
-        if c.relation != "==" or c.when or not c.free or not any(normal(c.term / e).rational for e in equations):
+        is_plain = c.relation == "==" and c.free and not c.when and not conditions_of(c.term)
+        if not is_plain or not any(normal(c.term / e).rational for e in equations):
             kept.append(c)
     return Domain(tuple(kept))
 

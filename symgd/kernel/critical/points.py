@@ -220,17 +220,13 @@ def positive_definite(site: Site, matrix: Matrix) -> Iterator[Claim]:
     return site.meets(Condition(minor, ">") for minor in minors)
 
 
-def _definite(f: Function, point: Location, side: int) -> list[Claim]:
-    """The point is critical, and the Hessian there is definite with that sign."""
-    site, matrix = site_of(f, point), hessian(side * f.term, f.variables)
-    return [IsCritical(f, point), *site.meets(strict_needs(f.term, f.variables)), *positive_definite(site, matrix)]
-
-
 class DefiniteHessian(Rule):
     """The second-derivative test."""
 
     def premises(self, claim: HasKind) -> list[Claim]:
-        return _definite(claim.of.f, claim.of.point, claim.side)
+        f, site = claim.of.f, site_of(claim.of.f, claim.of.point)
+        matrix = hessian(claim.side * f.term, f.variables)
+        return [claim.of, *site.meets(strict_needs(f.term, f.variables)), *positive_definite(site, matrix)]
 
 
 class LeadingTerms(Rule):
@@ -298,4 +294,5 @@ class OnlyMinimum(Rule):
     def premises(self, claim: OnlyCritical) -> list[Claim]:
         require(len(claim.points) == 1, "not one point")
         require(self.summed is None or written_out(self.summed) == claim.f, "another function")
-        return [IsConvex(self.summed or claim.f), *_definite(claim.f, claim.points[0], 1)]
+        least = HasKind(IsCritical(claim.f, claim.points[0]), "minimum")
+        return [IsConvex(self.summed or claim.f), *DefiniteHessian().premises(least)]

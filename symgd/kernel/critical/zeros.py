@@ -283,7 +283,8 @@ def joins(equations: tuple[Term, ...], cell: Box, zero: Location, order: int) ->
     """Whether a box around the cell and the zero holds at most `order` zeros, counted with multiplicity (Rolle)."""
     with precision(BITS):
         hull = {name: side.union(site_at(zero, Domain()).balls[name]) for name, side in balls_around(cell).items()}
-        return cell.bounded and krawczyk([derived(e, cell.names[0], order - 1) for e in equations], hull) is not None
+        last = [derived(equation, cell.names[0], order - 1) for equation in equations]
+        return bool(cell.bounded and (order == 1 or linearised(equations, hull)) and krawczyk(last, hull))
 
 
 def derived(term: Term, name: str, order: int) -> Term:

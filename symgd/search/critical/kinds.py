@@ -31,7 +31,7 @@ from symgd.kernel.critical.points import (
 from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.theorems import Rejected, Theorem
-from symgd.search.critical.premises import Premises, side_at
+from symgd.search.critical.premises import Premises, is_on_seam, side_at
 from symgd.search.effort import LIGHT, MEDIUM, Effort
 
 Ray = tuple[Term, ...]
@@ -54,10 +54,11 @@ class Classifier:
         self._rays: dict[int, tuple[Ray, bool]] = {}
         """By sign, a ray along which f has it, and whether the Hessian shows that."""
 
-    def theorem(self) -> Theorem | None:
-        if self._is_analytic() and (found := self._definite() or self._saddle(self._bending(), True)):
+    def theorem(self, hastily: bool = False) -> Theorem | None:
+        """`hastily` it tries only the Hessian."""
+        if self._is_analytic() and (found := self._definite() or self._saddle(self._bending(hastily), True)):
             return found
-        if self._point.box:
+        if self._point.box or hastily:
             return None
         if (found := self._saddle(self._simple(), False)) is not None:
             return found
@@ -71,7 +72,7 @@ class Classifier:
     def _is_analytic(self) -> bool:
         with suppress(Rejected, SymgdError):
             needs = self._site.meets(strict_needs(self._f.term, self._f.variables))
-            return all(self._side.prove(need, self._most) for need in needs)
+            return not is_on_seam(self._claim) and all(self._side.prove(need, self._most) for need in needs)
         return False
 
     def _definite(self) -> Theorem | None:
@@ -117,13 +118,13 @@ class Classifier:
             value = (vector.transpose() * arb_mat(self._balls) * vector)[0, 0]
         return 1 if value > 0 else -1 if value < 0 else None
 
-    def _bending(self) -> Iterator[Ray]:
+    def _bending(self, hastily: bool) -> Iterator[Ray]:
         """Directions in which the Hessian may have either sign, each also turned a little, as an edge may demand."""
         yield from self._axes()
         special = list(conjugate(self._balls, self._site.bits) if self._is_numeric else self._in_planes())
         for ray in special:
             yield from (ray, tuple(-d for d in ray))
-        if self._is_numeric and all(self._bend(ray) in self._rays for ray in special):
+        if hastily or (self._is_numeric and all(self._bend(ray) in self._rays for ray in special)):
             return
         yield from self._diagonals()
         for ray, axis in itertools.product(special[:4], self._axes()) if self._f.domain.conditions else ():

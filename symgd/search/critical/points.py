@@ -129,14 +129,14 @@ class Survey:
     def critical(self, point: Location, most: Effort | None) -> Theorem | None:
         return self.side.critical(IsCritical(self.f, point), most)
 
-    def kind(self, point: Location, most: Effort | None) -> Theorem:
+    def kind(self, point: Location, most: Effort | None, hastily: bool = False) -> Theorem:
         """That the point is of some kind, or else that it is critical."""
         claim = IsCritical(self.f, point)
         known = (self.side.known.get(HasKind(claim, kind)) for kind in ("minimum", "maximum", "saddle"))
         with suppress(SymgdError):
             return (
                 next(filter(None, known), None)
-                or Classifier(self.side, claim, most).theorem()
+                or Classifier(self.side, claim, most).theorem(hastily)
                 or self.side.known[claim]
             )
         return self.side.known[claim]

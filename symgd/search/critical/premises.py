@@ -53,9 +53,7 @@ class Premises:
 
     def critical(self, claim: IsCritical, most: Effort | None) -> Theorem | None:
         f, site = claim.f, site_of(claim.f, claim.point)
-        needs = strict_needs(f.term, f.variables)
-        is_kink = any(not need.when and site.enclose(need.term).is_zero() for need in needs)
-        if not is_kink and (found := self.by(claim, Stationary(), most)) is not None:
+        if not is_on_seam(claim) and (found := self.by(claim, Stationary(), most)) is not None:
             return found
         kinked = (x for x in f.variables if any(site.enclose(c.term).contains(0) for c in strict_needs(f.term, [x])))
         return self.by(claim, FlatKink(tuple(kinked)), most)
@@ -119,6 +117,12 @@ class Premises:
             if (theorem := prover.prove(goal, effort)) is not None:
                 return theorem
         return None
+
+
+def is_on_seam(claim: IsCritical) -> bool:
+    """Whether f is plainly not analytic at the point, so that no search should try to show that it is."""
+    site, needs = site_of(claim.f, claim.point), strict_needs(claim.f.term, claim.f.variables)
+    return any(not need.when and site.enclose(need.term).is_zero() for need in needs)
 
 
 def _shortcuts(goal: Sign) -> Iterator[Rule]:

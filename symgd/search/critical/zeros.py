@@ -3,39 +3,44 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from symgd.algebra.algebraic import polynomial_roots
-from symgd.algebra.boxes import Box, interior_point
-from symgd.algebra.derivatives import derivative
+from symgd.algebra.boxes import Box
 from symgd.algebra.intervals import evident
-from symgd.algebra.points import sign, sign_on, vanishing_factors
-from symgd.algebra.rings import total_degree
+from symgd.algebra.points import sign
 from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
-from symgd.core.rewriting import as_branch
-from symgd.core.terms import ZERO, Term, split_coefficient, subterms, summands, var
+from symgd.core.domain import Domain
+from symgd.core.terms import Term, var
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.zeros import (
     Among,
-    ByFormula,
     Contradicted,
-    EitherBranch,
     Factorised,
     Isolated,
     RootsOf,
 )
 from symgd.kernel.formulas.cell_tests import is_empty
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import is_affine
 from symgd.kernel.theorems import Rejected, Rule, Theorem, premises
 from symgd.search.critical.forms import as_written
 from symgd.search.critical.isolation import Isolation
 from symgd.search.critical.polynomials import by_resultants, by_z3, ring_of
 from symgd.search.critical.premises import Premises
+from symgd.search.critical.steps import (
+    blocks_of,
+    by_branches,
+    by_factors,
+    by_formula,
+    eliminations,
+    inner_point,
+    may_vanish,
+    plainly_linear,
+    unknowns_of,
+)
 from symgd.search.effort import LIGHT, Effort
 
 _MAX_CASES = 10_000
@@ -123,14 +128,14 @@ class Zeros:
             return self._give_up(Gap.CASES)
         if any(not equation.free and sign(equation) for equation in claim.equations):
             return Step(Factorised(None, tuple(equation for equation in claim.equations if equation.free)))
-        if not claim.equations and not _unknowns(claim):
+        if not claim.equations and not unknowns_of(claim):
             return self._judge(Candidate(claim))
-        if (branching := _kink(claim)) is not None and all(map(_may_vanish(claim.domain), claim.equations)):
+        if (branching := by_branches(claim)) is not None and all(map(may_vanish(claim.domain), claim.equations)):
             self._branches += 1
             if self._branches > _MAX_BRANCHES:
                 return self._give_up(Gap.PIECES)
             return self._by(claim, branching, lambda case: self._in_branch(case, seam))
-        if not seam and (plain := _plainly_linear(claim)) is not None:
+        if not seam and (plain := plainly_linear(claim)) is not None:
             return self._by(claim, plain, self.solve)
         rule = Factorised(None, () if seam else as_written(claim))
         return self._by(claim, rule, self._on_seam if seam else self._factored)
@@ -160,7 +165,7 @@ class Zeros:
         return Step(rule, tuple(steps)) if len(steps) == len(cases) else None
 
     def _on_seam(self, claim: Among) -> Step | None:
-        if (split := _product(claim)) is not None:
+        if (split := by_factors(claim)) is not None:
             return self._by(claim, split, self._on_seam)
         for equation in claim.equations:
             if equation.free == dict(claim.image).keys() and polynomial_roots(equation) is not None:
@@ -171,17 +176,18 @@ class Zeros:
     def _factored(self, claim: Among) -> Step | None:
         if is_empty(claim.domain) and (step := self.contradiction(claim, None)) is not None:
             return step
-        rule = next(_eliminations(claim), None) or _product(claim)
+        rule = next(eliminations(claim), None) or by_factors(claim)
         return self._irreducible(claim) if rule is None else self._by(claim, rule, self.solve)
 
     def _irreducible(self, claim: Among) -> Step | None:
-        system, names = claim.equations, _unknowns(claim)
+        system, names = claim.equations, unknowns_of(claim)
         if not names and not system:
             return self._judge(Candidate(claim))
-        if (rule := _by_formula(claim, [name for name in names if name in self._multipliers], 1)) is not None:
+        rule: Rule | None
+        if (rule := by_formula(claim, [name for name in names if name in self._multipliers], 1)) is not None:
             return self._by(claim, rule, self.solve)
         if any(not equation.free or not equation.free <= set(names) for equation in system):
-            if (rule := _by_formula(claim, names, 1) or _by_formula(claim, names, 2)) is not None:
+            if (rule := by_formula(claim, names, 1) or by_formula(claim, names, 2)) is not None:
                 return self._by(claim, rule, self.solve)
             return self.contradiction(claim, LIGHT) or self._give_up(Gap.PARAMETER)
         if (rule := self._one_name_first(claim)) is not None:
@@ -193,7 +199,7 @@ class Zeros:
             roots = by_resultants(self._side, claim, ring) or by_z3(self._side, claim, ring, self._found)
             if roots is not None:
                 return self._by(claim, roots, lambda case: self._case(Candidate(case, None, (claim, roots))))
-        if not all(blocks := _blocks(system)):
+        if not all(blocks := blocks_of(system)):
             return self.contradiction(claim, LIGHT) or self._give_up(Gap.DEPENDENT)
         return self._subdivided(claim, blocks, _NOWHERE)
 
@@ -203,17 +209,17 @@ class Zeros:
     def _case(self, candidate: Candidate) -> Step | None:
         """If a name is still free, any solutions form a curve, for which one of its values stands."""
         case, boxed = candidate.case, {name for name, _, _ in (candidate.zero or _NOWHERE).box}
-        if not (idle := [name for name in _unknowns(case) if name not in boxed]):
+        if not (idle := [name for name in unknowns_of(case) if name not in boxed]):
             return self._judge(candidate)
         if (step := self.contradiction(case, None) or self.contradiction(case, LIGHT)) is not None:
             return step
-        for sample in case.given({name: _sample(case.domain.span(name)) for name in idle}):
+        for sample in case.given({name: inner_point(case.domain.span(name)) for name in idle}):
             self._judge(Candidate(sample, candidate.zero))
         return self._give_up(Gap.CURVE)
 
     def _sampled(self, claim: Among, idle: str) -> Step | None:
         """No equation holds this name, so one value of it stands for all."""
-        for case in claim.given({idle: _sample(claim.domain.span(idle))}):
+        for case in claim.given({idle: inner_point(claim.domain.span(idle))}):
             self.solve(case)
         return self._give_up(Gap.CURVE)
 
@@ -257,99 +263,6 @@ class Zeros:
     def _give_up(self, gap: Gap) -> Step | None:
         self.gaps[gap] = None
         return None
-
-
-def _unknowns(claim: Among) -> list[str]:
-    """The variables that have no value yet."""
-    return [name for name, value in claim.image if value is var(name)]
-
-
-def _sample(span: Span) -> Term:
-    """An inner point: the middle, or one step from the only end."""
-    if span.bounded:
-        return interior_point(span)
-    return span.low + 1 if span.low is not None else span.high - 1 if span.high is not None else ZERO
-
-
-def _may_vanish(domain: Domain) -> Callable[[Term], bool]:
-    return lambda equation: sign_on(domain)(equation) not in (1, -1)
-
-
-def _kink(claim: Among) -> EitherBranch | None:
-    """An outermost kink that holds a variable, and has no such kink in its test."""
-    names = dict(claim.image).keys()
-
-    def find(term: Term) -> Term | None:
-        for part in reversed(list(subterms(term))):
-            if not part.free.isdisjoint(names) and (choice := as_branch(part)) is not None:
-                return find(choice.args[0]) or part
-        return None
-
-    return next((EitherBranch(i, kink) for i, e in enumerate(claim.equations) if (kink := find(e))), None)
-
-
-def _is_product(equation: Term, domain: Domain) -> bool:
-    return equation.op == "mul" and len(vanishing_factors(equation, domain)) > 1
-
-
-def _product(claim: Among) -> Factorised | None:
-    products = [i for i, equation in enumerate(claim.equations) if _is_product(equation, claim.domain)]
-    split = min(products, key=lambda i: len(claim.equations[i].args), default=None)
-    return None if split is None else Factorised(split, as_written(claim))
-
-
-def _plainly_linear(claim: Among) -> ByFormula | None:
-    """An equation that is a sum of rational multiples of the unknowns and of 1, and so needs no factoring."""
-    names = _unknowns(claim)
-    for equation in sorted(claim.equations, key=lambda t: len(t.free)):
-        parts = [split_coefficient(part)[1] for part in summands(equation) if part.op != "num"]
-        if parts and all(part.op == "var" and part.value in names for part in parts):
-            return ByFormula(equation, min(equation.free, key=names.index))
-    return None
-
-
-def _eliminations(claim: Among) -> Iterator[Rule]:
-    """Solve one equation for a name in which it is linear, or which is its only name."""
-    names, system = _unknowns(claim), [e for e in claim.equations if not _is_product(e, claim.domain)]
-    for equation in sorted(system, key=lambda t: len(t.free)):
-        for name in (name for name in names if name in equation.free and is_affine(equation, [name])):
-            if sign_on(claim.domain)(derivative(equation, name)) in (1, -1):
-                yield ByFormula(equation, name)
-    for equation in system if len(claim.equations) <= len(names) else ():
-        if (
-            len(equation.free) == 1
-            and equation.free <= set(names)
-            and (roots := polynomial_roots(equation)) is not None
-        ):
-            is_apart = all(other is equation or other.free.isdisjoint(equation.free) for other in claim.equations)
-            if is_apart or all(root.op == "num" for root in roots):
-                yield RootsOf((equation,))
-
-
-def _by_formula(claim: Among, names: Sequence[str], degree: int) -> ByFormula | None:
-    """The equation of that degree in one of the names whose leading coefficient is simplest."""
-
-    def cost(rule: ByFormula) -> tuple[bool, int]:
-        lead = derivative(rule.equation, rule.name)
-        return len(rule.equation.free & set(names)) > 1, len(list(subterms(lead)))
-
-    rules = [ByFormula(e, name) for e in claim.equations for name in names if total_degree(e, [name]) == degree]
-    return min((rule for rule in rules if degree == 1 or not cost(rule)[0]), key=cost, default=None)
-
-
-def _blocks(system: Sequence[Term]) -> list[tuple[Term, ...]]:
-    """For each group of equations that shares no name with the rest, as many of them as it has names, or none."""
-    groups: list[tuple[frozenset[str], list[Term]]] = []
-    for equation in system:
-        linked = [group for group in groups if group[0] & equation.free]
-        names = equation.free.union(*(group[0] for group in linked))
-        groups = [*(g for g in groups if g not in linked), (names, [*(e for g in linked for e in g[1]), equation])]
-
-    def square(names: frozenset[str], equations: list[Term]) -> tuple[Term, ...]:
-        choices = itertools.combinations(sorted(equations, key=system.index), len(names))
-        return next((choice for choice in choices if frozenset().union(*(e.free for e in choice)) == names), ())
-
-    return [square(*group) for group in sorted(groups, key=lambda group: (len(group[0]), sorted(group[0])))]
 
 
 def _together(first: Location, second: Location) -> Location:

@@ -171,6 +171,12 @@ USES = [
         (Listed(at(0)),),
     ),
     Use(isolated("x^2 - x", (~JOINS,), (at(0), 2)), None, among("x^2 - x", at(0), where="-1 < x < 2"), SOLVED),
+    Use(
+        isolated("x^2 - sign(x^2)", (~JOINS,), (at(0), 2)),
+        None,
+        among("x^2 - sign(x^2)", at(0), where="-2 <= x <= 2"),
+        (Listed(at(0)),),
+    ),
     Use(Stationary(), critical("x^3 - 3x", at(1)), critical("x^3 - 3x", at(0))),
     Use(Stationary(), critical("x^2", at(0), "x >= 0"), critical("x^2", at(0), "x > 0")),
     Use(Stationary(), critical("sqrt(x^2 + a)", at(0), "a > 0", "a"), critical("abs(x)", at(0))),
