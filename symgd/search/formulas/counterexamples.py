@@ -21,7 +21,7 @@ from symgd.core.budget import Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain, Span
 from symgd.core.errors import SymgdError
-from symgd.core.terms import ZERO, Term
+from symgd.core.terms import ONE, ZERO, Term
 from symgd.kernel.formulas.claims import Sign
 from symgd.search.climbing import Score, climb, simplest
 from symgd.search.closed_forms import exact_zeros
@@ -121,6 +121,7 @@ def counterexample(
             yield from (
                 point for _, point in sampler.zeros([*forms, *(c.term for c in goal.domain.others)], points[:4])
             )
+            yield from _beside_the_diagonal(sampler, points)
             ranked = sorted(points, key=lambda p: score(sampler.balls(p)), reverse=True)
             for start in [*hinted[:3], *ranked[:2], *peaks(sampler, points, score)]:
                 summit = climb(score, sampler, start)[1]
@@ -137,6 +138,14 @@ def counterexample(
                 ties = 60
                 return simplest(point, sampler, fails)
     return None
+
+
+def _beside_the_diagonal(sampler: Sampler, points: list[Point]) -> Iterator[Point]:
+    """A constant in a bound on f(x) − f(y) that is a little too small shows only where y is near x."""
+    for name, other in itertools.combinations(sampler.names if points and len(sampler.names) < 4 else (), 2):
+        for x, step in itertools.product(sampler.coordinates(name, True)[:100], (ONE / 100, ONE / 10**8)):
+            if contains(sampler.domain.span(other), x + step):
+                yield points[0] | {name: x, other: x + step}
 
 
 def peaks(sampler: Sampler, points: list[Point], score: Score) -> list[Point]:

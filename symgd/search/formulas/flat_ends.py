@@ -12,10 +12,12 @@ from fractions import Fraction
 
 from flint import arb
 
+from symgd.algebra.boxes import Box, model_of
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import evident
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.terms import Term, num, subterms, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import ORDERS, Cases, Monotone
@@ -32,16 +34,23 @@ def near_a_contact(goal: Sign) -> Iterator[Rule]:
     for side, end in ((1, span.low), (-1, span.high)) if goal.relation in ORDERS else ():
         if end is None or (leading := _leading(goal.term, name, end, side)) is None:
             continue
-        if evident(Condition(leading, ">"), goal.domain):
+        if _is_positive(leading, goal.domain, name):
             yield Monotone(name, end, side, rising=True)
             return
         inner = replace(span, low_open=True, high_open=True)
         for k in (1, 2, 3, 4, 6, 8, 12, 16, 24, 40):
             cut = num(Fraction(round(to_fraction(approximately(end).mid()) * 2**k) + side, 2**k))
             near = goal.domain.where(Condition(side * (cut - x), ">="))
-            if contains(inner, cut) and evident(Condition(leading, ">"), near):
+            if contains(inner, cut) and _is_positive(leading, near, name):
                 yield Cases(x - cut)
                 return
+
+
+def _is_positive(term: Term, domain: Domain, name: str) -> bool:
+    if evident(Condition(term, ">"), domain):
+        return True
+    model = model_of(term, Box.of(domain, [name]), 4, 128) if name in term.free else None
+    return model is not None and model.side() == 1
 
 
 def _leading(term: Term, name: str, end: Term, side: int) -> Term | None:

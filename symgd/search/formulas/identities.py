@@ -15,6 +15,7 @@ from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, s
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Instance
 from symgd.kernel.theorems import Rule
+from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.renaming import fresh_names
 
 _HUGE = 200
@@ -34,6 +35,15 @@ def without_zero_constants(goal: Sign) -> Iterator[Rule]:
         domain = goal.domain.where(*(Condition(var(name), "==") for name in names.values()))
         values = tuple((name, groups[moving]) for moving, name in names.items())
         yield Instance(Sign(goal.term / whole * named, goal.relation, domain), values)
+
+
+def with_a_zero_factor(goal: Sign) -> Iterator[Rule]:
+    """A product is 0 if one factor is."""
+    parts = [factor for factor in factors(goal.term) if factor.op == "add" and factor is not goal.term]
+    for zero in itertools.islice((part for part in parts if looks_true(Sign(part, "==", goal.domain))), 1):
+        u = var(*fresh_names(1, goal.term.free | goal.domain.free))
+        general = Sign(goal.term / zero * u, "==", goal.domain.where(Condition(u, "==")))
+        yield Instance(general, ((u.value, zero),))
 
 
 def with_merged_logarithms(goal: Sign) -> Iterator[Rule]:

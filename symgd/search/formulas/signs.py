@@ -36,6 +36,7 @@ from symgd.search.formulas.covers import SignCover
 from symgd.search.formulas.definiteness import has_room
 from symgd.search.formulas.flat_ends import near_a_contact
 from symgd.search.formulas.identities import (
+    with_a_zero_factor,
     with_merged_logarithms,
     with_named_powers,
     with_named_rates,
@@ -55,7 +56,8 @@ from symgd.search.formulas.instances import (
 from symgd.search.formulas.periods import periods
 from symgd.search.formulas.polynomial_bounds import with_polynomial_bounds
 from symgd.search.formulas.rearranging import by_logarithms, by_squaring, without_slack
-from symgd.search.formulas.splits import at_zero_bases, by_sign_of, into_intervals
+from symgd.search.formulas.splits import at_kinks, at_zero_bases, by_sign_of, into_intervals
+from symgd.search.formulas.widening import wider_domains
 
 
 def is_evident(goal: Sign) -> bool:
@@ -75,10 +77,10 @@ def rules(goal: Sign, search: Search) -> Iterator[Rule]:
     if term in search.quotients and len(term.free) == 1:
         yield from lines.rules(goal, search)
         return
-    for wider in _wider_domains(goal):
-        if wider != domain and not _loses_edges(goal, wider) and looks_true(general := replace(goal, domain=wider)):
+    for wider, is_all in wider_domains(goal):
+        if looks_true(general := replace(goal, domain=wider)):
             yield Instance(general)
-            if all(c in wider.others or (not c.when and _is_idle(c, domain)) for c in domain.others):
+            if is_all:
                 return
     if search.effort is not LIGHT and (centred := recentred(goal)) is not None:
         yield centred
@@ -98,7 +100,8 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
         yield outer
     yield from _by_shape(goal)
     yield from at_zero_bases(goal)
-    yield from with_named_powers(goal) if goal.relation == "==" else ()
+    for tactic in (with_named_powers, with_a_zero_factor) if goal.relation == "==" else ():
+        yield from tactic(goal)
     if is_transcendental(term):
         yield from _for_functions(goal, search)
 
@@ -112,6 +115,7 @@ def _for_functions(goal: Sign, search: Search) -> Iterator[Rule]:
         yield from tactic(goal)
     yield from into_intervals(goal, search)
     if first_test(term, term.free) is not None:
+        yield from at_kinks(goal) if len(term.free) > 1 else ()
         return
     if goal.relation in ORDERS and (len(term.free) > 1 or effort is not LIGHT):
         yield from without_slack(goal)
@@ -119,11 +123,13 @@ def _for_functions(goal: Sign, search: Search) -> Iterator[Rule]:
         yield from along_one_form(goal)
         yield from with_named_arguments(goal, only=True)
         yield from with_polynomial_bounds(goal) if goal.relation in ORDERS and effort is not LIGHT else ()
-        logarithms, is_pair = by_logarithms(goal), len(summands(term)) == 2
+        sums = (f for part in summands(term) for f in factors(part) if f.op == "add" and len(f.free) > 1)
+        logarithms, is_pair = by_logarithms(goal), len(summands(term)) == 2 and not any(sums)
         yield from logarithms if is_pair else ()
         yield from search.descending(from_contacts(goal), (3, 5, 7))
         yield from logarithms
     elif len(term.free) == 1 and not goal.domain.others and (effort is not LIGHT or _has_nested_waves(term)):
+        yield from by_logarithms(goal)
         yield from near_a_contact(goal)
         yield from inverted(goal)
 
@@ -215,28 +221,6 @@ def _bare_names(term: Term) -> set[str]:
             names |= t.free if t.op == "var" else set()
             stack += t.args
     return names
-
-
-def _loses_edges(goal: Sign, wider: Domain) -> bool:
-    """Whether a condition is dropped that a logarithm needs, as would its derivatives or the sum of two logarithms."""
-    if len(goal.term.free) < 2 and goal.relation != "==":
-        return False
-    needed = (Condition(t.args[0], ">") for t in subterms(goal.term) if t.op == "log")
-    return any(c in goal.domain.others and c not in wider.others and not evident(c, wider) for c in needed)
-
-
-def _is_idle(condition: Condition, domain: Domain) -> bool:
-    """Whether the box alone plainly implies the condition."""
-    return evident(condition, Domain(tuple(c for c in domain.conditions if c not in domain.others)))
-
-
-def _wider_domains(goal: Sign) -> Iterator[Domain]:
-    """The box of the term's own names, and the conditions that are linked to those names."""
-    conditions, others, names = goal.domain.conditions, goal.domain.others, goal.term.free
-    yield Domain(tuple(c for c in conditions if c not in others and c.free <= names))
-    for _ in conditions:
-        names = names.union(*(c.free for c in others if c.free & names))
-    yield Domain(tuple(c for c in conditions if c.free & names))
 
 
 def _by_shape(goal: Sign) -> Iterator[Rule]:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symgd.algebra.intervals import evident
 from symgd.algebra.points import sign, value_at, vanishing_factors
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
+from symgd.core.rewriting import as_branch
 from symgd.core.terms import ONE, ZERO, Term, subterms, var
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.regularity import first_test, is_affine, settled
 from symgd.kernel.formulas.signs import ORDERS, Cases, Instance, constant_slope
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import Search
@@ -26,14 +29,28 @@ from symgd.search.sampling import contains
 
 def by_sign_of(test: Term, goal: Sign) -> Iterator[Rule]:
     """Rules that beat cases on a transcendental test: proving the sign that it keeps, or cutting at its zero."""
-    if len(test.free) != 1 or not is_transcendental(test):
+    if not is_transcendental(test):
         return
     if not (side := side_of(test, goal.domain)):
-        yield from _at_a_zero(test, goal.domain)
+        yield from _at_a_zero(test, goal.domain) if len(test.free) == 1 else ()
         return
     known = Condition(side * test, ">" if looks_true(Sign(side * test, ">", goal.domain)) else ">=")
     if known not in goal.domain.conditions:
         yield Instance(replace(goal, domain=goal.domain.where(known)))
+
+
+def at_kinks(goal: Sign) -> Iterator[Rule]:
+    """As in |f(x) − f(y)| ≤ |x − y|: cases on the affine kinks first, after which the others may keep a sign."""
+    term, domain = goal.term, goal.domain
+    tests = [pieces.args[0] for t in subterms(term) if t.free and (pieces := as_branch(t))]
+    if len(tests) > 3 or first_test(term, term.free, jumps_only=True) is not None:
+        return
+    if (plain := settled(term, domain)) is not term:
+        yield Instance(replace(goal, term=plain))
+    elif affine := [test for test in tests if is_affine(test, test.free)]:
+        yield Cases(affine[0])
+    else:
+        yield from by_sign_of(tests[0], goal)
 
 
 def _at_a_zero(test: Term, domain: Domain) -> Iterator[Rule]:
@@ -51,8 +68,12 @@ def at_zero_bases(goal: Sign) -> Iterator[Rule]:
     """Take out the points at which a power has no logarithm."""
     parts = subterms(goal.term, *(c.term for c in goal.domain.others))
     bases = (t.args[0] for t in parts if t.op == "pow" and t.args[0].free & goal.term.free and t.args[1].op != "num")
-    if (zero := next((f for base in bases for f in vanishing_factors(base, goal.domain)), None)) is not None:
-        yield Cases(zero, strict=True)
+    bases = (base for base in bases if not evident(Condition(base, ">"), goal.domain))
+    for base, zero in itertools.islice(((b, f) for b in bases for f in vanishing_factors(b, goal.domain)), 1):
+        if len(base.free) > 1 and looks_true(Sign(base, ">", goal.domain)):
+            yield Instance(replace(goal, domain=goal.domain.where(Condition(base, ">"))))
+        else:
+            yield Cases(zero, strict=True)
 
 
 def into_intervals(goal: Sign, search: Search) -> Iterator[Rule]:
