@@ -34,6 +34,13 @@ def by_logarithms(goal: Sign) -> Iterator[Rule]:
             yield Logarithms(part, part - goal.term) if side > 0 else Logarithms(goal.term - part, -part)
 
 
+def is_plainer_in_logarithms(term: Term) -> bool:
+    """It is the difference of two products that hold no sum of several names, or it holds something like exp(x²)."""
+    parts = [factor for part in summands(term) for factor in factors(part)]
+    is_pair = len(summands(term)) == 2 and all(f.op != "add" or len(f.free) < 2 for f in parts)
+    return is_pair or any(f.op == "exp" and len(f.free) == 1 and _is_tower(f) for f in parts)
+
+
 def _is_tower(factor: Term) -> bool:
     if factor.op == "exp":
         return not is_affine(factor.args[0], factor.free)

@@ -55,7 +55,7 @@ from symgd.search.formulas.instances import (
 )
 from symgd.search.formulas.periods import periods
 from symgd.search.formulas.polynomial_bounds import with_polynomial_bounds
-from symgd.search.formulas.rearranging import by_logarithms, by_squaring, without_slack
+from symgd.search.formulas.rearranging import by_logarithms, by_squaring, is_plainer_in_logarithms, without_slack
 from symgd.search.formulas.splits import at_kinks, at_zero_bases, by_sign_of, into_intervals
 from symgd.search.formulas.widening import wider_domains
 
@@ -123,9 +123,8 @@ def _for_functions(goal: Sign, search: Search) -> Iterator[Rule]:
         yield from along_one_form(goal)
         yield from with_named_arguments(goal, only=True)
         yield from with_polynomial_bounds(goal) if goal.relation in ORDERS and effort is not LIGHT else ()
-        sums = (f for part in summands(term) for f in factors(part) if f.op == "add" and len(f.free) > 1)
-        logarithms, is_pair = by_logarithms(goal), len(summands(term)) == 2 and not any(sums)
-        yield from logarithms if is_pair else ()
+        logarithms = by_logarithms(goal)
+        yield from logarithms if is_plainer_in_logarithms(term) else ()
         yield from search.descending(from_contacts(goal), (3, 5, 7))
         yield from logarithms
     elif len(term.free) == 1 and not goal.domain.others and (effort is not LIGHT or _has_nested_waves(term)):

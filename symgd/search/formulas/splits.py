@@ -12,7 +12,7 @@ from symgd.algebra.points import sign, value_at, vanishing_factors
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
-from symgd.core.rewriting import as_branch
+from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, ZERO, Term, subterms, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import first_test, is_affine, settled
@@ -32,7 +32,7 @@ def by_sign_of(test: Term, goal: Sign) -> Iterator[Rule]:
     if not is_transcendental(test):
         return
     if not (side := side_of(test, goal.domain)):
-        yield from _at_a_zero(test, goal.domain) if len(test.free) == 1 else ()
+        yield from _at_a_zero(test, goal.domain) if len(test.free) == 1 else _at_the_diagonal(test)
         return
     known = Condition(side * test, ">" if looks_true(Sign(side * test, ">", goal.domain)) else ">=")
     if known not in goal.domain.conditions:
@@ -46,11 +46,17 @@ def at_kinks(goal: Sign) -> Iterator[Rule]:
     if len(tests) > 3 or first_test(term, term.free, jumps_only=True) is not None:
         return
     if (plain := settled(term, domain)) is not term:
-        yield Instance(replace(goal, term=plain))
+        yield from (Instance(replace(goal, term=plain)), Cases(tests[0]))
     elif affine := [test for test in tests if is_affine(test, test.free)]:
         yield Cases(affine[0])
     else:
         yield from by_sign_of(tests[0], goal)
+
+
+def _at_the_diagonal(test: Term) -> Iterator[Rule]:
+    x, y, *rest = sorted(test.free)
+    with contextlib.suppress(SymgdError):
+        yield from [Cases(var(x) - var(y))] if not rest and substitute(test, {x: var(y)}) is ZERO else []
 
 
 def _at_a_zero(test: Term, domain: Domain) -> Iterator[Rule]:

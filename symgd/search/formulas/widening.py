@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from symgd.algebra.intervals import evident
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.terms import subterms
+from symgd.core.errors import DomainError
+from symgd.core.rewriting import substitute
+from symgd.core.terms import Term, subterms
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import first_test, is_affine
 from symgd.search.formulas.instances import is_transcendental
+from symgd.search.formulas.isolating import solutions
 
 
 def wider_domains(goal: Sign) -> Iterator[tuple[Domain, bool]]:
@@ -27,10 +30,20 @@ def wider_domains(goal: Sign) -> Iterator[tuple[Domain, bool]]:
 
 
 def _is_needed(condition: Condition, goal: Sign) -> bool:
-    """Whether later steps would miss it: it orders the names at a kink, or keeps a logarithm defined."""
+    """Whether later steps would miss it: it orders the names at a kink or a hole, or keeps a logarithm defined."""
     term = goal.term
     is_order = len(term.free) > 1 and condition.free == term.free and is_affine(condition.term, term.free)
-    if is_order and is_transcendental(term) and first_test(term, term.free) is not None:
+    if is_order and is_transcendental(term) and (first_test(term, term.free) or _is_undefined_on(term, condition)):
         return True
     positive = (Condition(t.args[0], ">") for t in subterms(term) if t.op == "log")
     return (len(term.free) > 1 or goal.relation == "==") and condition in positive
+
+
+def _is_undefined_on(term: Term, edge: Condition) -> bool:
+    name = min(edge.free)
+    try:
+        for value in solutions(edge.term, name):
+            substitute(term, {name: value})
+    except DomainError:
+        return True
+    return False
