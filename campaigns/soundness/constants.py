@@ -63,11 +63,12 @@ def composed_constants(choices, ledger):
 
 
 def crude_constants(choices, ledger):
-    """A product of cosines curves by its largest squared rate, at a point of the box."""
+    """A product of cosines curves by its largest squared rate at 0, and nowhere by more than (Σ rates)²."""
     rates = [choices.integer(1, 4) for _ in range(choices.pick((9, 12)))]
     on = ", ".join(f"-1 <= x{j} <= 1" for j in range(len(rates)))
-    bound = ledger.ask(sg.smoothness, "-" + "*".join(f"cos({a}*x{j})" for j, a in enumerate(rates)), on=on)
-    ledger.require(max(rates) ** 2 <= bound.upper, f"{bound} is below {max(rates) ** 2}")
+    f, below = "-" + "*".join(f"cos({a}*x{j})" for j, a in enumerate(rates)), 1 - Rational(choices.margin())
+    ledger.expect(ledger.ask(sg.check_smooth, f, 2 * sum(rates) ** 2, on=on), True)
+    ledger.expect(ledger.ask(sg.check_smooth, f, max(rates) ** 2 * below, on=on), False)
 
 
 def constants_in_parameters(choices, ledger):

@@ -73,7 +73,8 @@ def worded(objective: Objective, beta: Term | None) -> str:
     return statement(claim)
 
 
-def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]) -> Bound:
+def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant], formulas: bool = True) -> Bound:
+    """Without `formulas`, only a quadratic's constant may depend on the parameters."""
     search, f = Prover(budget), objective.function
     if f.mean is not None:
         found = enclose_by_rows(search, kind(f), lambda theorems: budget.offer(Bound.of(kind(f), theorems, [LATE])))
@@ -95,7 +96,7 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
         budget.offer(Bound.of(constant, theorems, notes, objective.symbols, explained=False))
 
     constant = kind(f)
-    if not (found := enclose_written(search, constant, offer, enclose_formula) if f.parameters else []):
+    if not (found := enclose_written(search, constant, offer, enclose_formula) if formulas and f.parameters else []):
         constant = replace(suited(search, kind(written_out(f) if f.mean else f)), f=f)
         found = enclose_written(search, constant, offer)
     bound = Bound.of(constant, found, (), objective.symbols)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from symgd.algebra.intervals import evident
 from symgd.algebra.points import sign
 from symgd.checks.curvature_jobs import enclose_curvature
 from symgd.checks.deciding import TRIED, out_of_time, require_defined, verdict_of
@@ -62,6 +63,8 @@ def check_descent_lemma(
 
 def _default_step(budget: Budget, objective: Objective) -> Term:
     beta = enclose_curvature(Budget(budget.remaining), objective, Beta)
+    if beta.upper.free_symbols and not evident(Condition(from_sympy(beta.upper).term, ">"), objective.domain):
+        beta = enclose_curvature(Budget(budget.remaining), objective, Beta, formulas=False)
     if beta.upper.is_infinite and beta.exact is None:
         raise Undecided("no finite β was proved")
     upper = None if beta.upper.is_infinite else from_sympy(beta.upper).term

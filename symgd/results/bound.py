@@ -73,7 +73,10 @@ class Bound(Drawn):
         accounts = dict.fromkeys(
             tuple(told.as_end or told.lines) for told in map(account, theorems if explained else ())
         )
-        reasons = (*(line for lines in accounts for line in lines), *notes)
+        told = list(accounts)
+        # Two ends that open with the same sentence share it.
+        rest = (lines[k > 0 and len(lines) > 1 and lines[:1] == told[k - 1][:1] :] for k, lines in enumerate(told))
+        reasons = (*(line for lines in rest for line in lines), *notes)
         return Bound(symbol(quantity), reasons, theorems=theorems, symbols=symbols)
 
     def certificate(self) -> str:

@@ -154,7 +154,8 @@ class _Composer:
             def height(pair: tuple[Layer, Estimate]) -> float:
                 (layer, found), (name,) = pair, pair[0].term.free
                 slope, k = coefficients(layer.shape.forms[0], [name])[0][name], majorant.variables.index(name)
-                return float(approximately(layer.weight * slope**2 * found.low + matrix[k][k]))
+                low = found.low if isinstance(found.low, Term) else ZERO
+                return float(approximately(layer.weight * slope**2 * low + matrix[k][k]))
 
             chosen = sorted(known, key=height)[-1:]
         for layer, found in chosen:

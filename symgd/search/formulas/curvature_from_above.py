@@ -76,6 +76,8 @@ class _Hunt(Ascent):
         is_boxed, is_simple = self._is_boxed(), len(self.sampler.parts) <= _SIMPLE or len(self.sampler.names) == 1
         if not is_simple:
             self.adopt(composed())
+        if most is HEAVY and self._is_vast():
+            most = MEDIUM
         if is_boxed and not is_simple:
             self._by_boxes(_COVERS[:1])
         elif self._is_plain() and self._exactly(LIGHT):
@@ -111,6 +113,11 @@ class _Hunt(Ascent):
         for start in list(with_hints(self.sampler, self.search.hints))[:2]:
             self._settle(*climb(self.surveyor.score, self.sampler, start))
         return bool(self.best > before + abs(before) * arb(2) ** -40)
+
+    def _is_vast(self) -> bool:
+        """Whether there is an upper end already, and no hope that intervals improve on it."""
+        unbounded = [name for name in self.sampler.names if not self.domain.span(name).bounded]
+        return len(unbounded) >= 3 and isinstance(self.estimate.high, Term) and len(self.sampler.parts) > 2 * _SIMPLE
 
     def _is_boxed(self) -> bool:
         """Whether the Hessian ties a few variables together on a closed box, and has no kink there."""

@@ -20,7 +20,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, add, split_coefficient, subterms, summands, var
+from symgd.core.terms import ONE, PI, ZERO, Term, add, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.bends import holds_along
 from symgd.kernel.formulas.claims import Curved, Matrix
 from symgd.kernel.formulas.convexity import Restate, parameters_only
@@ -140,7 +140,7 @@ def _by_bounds(search: Search, constant: Beta | Mu, domain: Domain) -> list[Theo
     """The Hessian at a few points gives one end. The other is the same if that can be proved, or else a textbook's."""
     question, side = Curvature.of(constant), 1 if isinstance(constant, Beta) else -1
     inner, outer = (AtLeast, AtMost) if side > 0 else (AtMost, AtLeast)
-    reached, value = None, None
+    reached, value = None, ZERO
     room = search.insist(Curved(ZERO, ZERO, question.variables, question.domain), MEDIUM)
     tops = _highest(search, question, domain) if len(question.variables) <= _SMALL else {}
     if tops and room is not None and isinstance(room.rule, Restate):
@@ -179,7 +179,10 @@ def _highest(search: Search, question: Curvature, domain: Domain) -> dict[Term, 
     samples = list(itertools.islice(Sampler([], outside, sorted(question.f.free - set(names))).points(), 24))
     own = Domain(tuple(c for c in domain.conditions if c.free <= set(names)))
     needs, tops = strict_needs(question.f, names), dict[Term, Point]()
-    for raw in itertools.islice(Sampler([question.f], own, names).points(), 70):
+    sampler = Sampler([question.f], own, names)
+    turns = [[*sampler.landmarks(x)[:2], *(c for c in sampler.coordinates(x) if PI in subterms(c))][:5] for x in names]
+    grid = (dict(zip(names, point, strict=True)) for point in itertools.product(*turns))
+    for raw in itertools.chain(itertools.islice(grid, 30), itertools.islice(sampler.points(), 50)):
         search.budget.check()
         point = {name: raw[name] for name in names}
         with suppress(*_FAILURES):
@@ -194,8 +197,8 @@ def _highest(search: Search, question: Curvature, domain: Domain) -> dict[Term, 
         top: {k for k, h in enumerate(row) if not any(other[k] > h for other in heights.values())}
         for top, row in heights.items()
     }
-    chosen, left = {}, set(range(len(samples)))
-    while left and wins and len(chosen) < 3:
+    chosen, left = dict[Term, Point](), set(range(len(samples)))
+    while left and wins and len(chosen) < 4:
         best = max(wins, key=lambda top: len(wins[top] & left))
         chosen[best], left = tops[best], left - wins.pop(best)
     return chosen

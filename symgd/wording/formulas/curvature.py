@@ -97,7 +97,7 @@ def _end(theorem: Theorem, flip: int = 1) -> Account:
     (question, value), side = level(claim), flip if isinstance(claim.of, Beta) else -flip
     if isinstance(rule, Quadratic):
         return Account([_of_constant_hessian(question, value, "largest" if side > 0 else "smallest")])
-    if isinstance(rule, Throughout):
+    if isinstance(rule, Throughout) and isinstance(value, Term):
         what = "second derivative" if len(question.variables) == 1 else "Hessian"
         places = joined(" or at ", (place(dict(point)) for point in rule.points))
         return Account(
@@ -123,11 +123,10 @@ def _of_constant_hessian(question: Curvature, value: End, which: str) -> str:
 def _rescaled(theorem: Theorem) -> Account:
     rule, constant, part = theorem.rule, theorem.claim.of, theorem.premises[0]
     gain, ridge, name = rule.weight * rule.scale**2, rule.ridge, symbol(constant)
-    steps = [say("is rescaled, which multiplies its {} by {}", name, brief(gain))] * (gain is not ONE)
-    steps += [say("is only shifted or has an affine term added")] * (gain is ONE and ridge is ZERO)
-    steps += [say("has a quadratic added, which adds {} to its {}", brief(ridge), name)] * (ridge is not ZERO)
-    told = account(part)
-    opening = say("In $f$, the function $g = {}$ {}. For $g$:", brief(rule.g.term, 50), joined(", and ", steps))
+    steps = [say("rescaling multiplies it by {}", brief(gain))] * (gain is not ONE)
+    steps += [say("a quadratic adds {}", brief(ridge))] * (ridge is not ZERO)
+    how, told = joined(", and ", steps) or "it is the same", account(part)
+    opening = say("The {} of $f$ follows from that of $g = {}$: {}.", name, brief(rule.g.term, 50), how)
     return Account([opening, *indented(told.as_end or told.lines)])
 
 
