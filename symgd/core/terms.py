@@ -62,7 +62,7 @@ class Term:
         return add(self, other)
 
     def __sub__(self, other: Operand) -> Term:
-        return add(self, mul(-1, other))
+        return -num(other) if self is ZERO else add(self, -num(other))
 
     def __rsub__(self, other: Operand) -> Term:
         return add(other, -self)
@@ -80,7 +80,7 @@ class Term:
         return power(self, other)
 
     def __neg__(self) -> Term:
-        return mul(-1, self)
+        return _opposite(self) if len(self.args) > 500 else mul(-1, self)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -217,6 +217,11 @@ def mul(*operands: Operand) -> Term:
     if number is not ONE:
         parts.insert(0, number)
     return node("mul", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+@lru_cache(maxsize=4)
+def _opposite(long_sum: Term) -> Term:
+    return mul(-1, long_sum)
 
 
 def _merged(base: Term, powers: list[Term]) -> Term:

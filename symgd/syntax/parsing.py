@@ -88,11 +88,12 @@ def _parser() -> Lark:
 
 
 def _covering(node: Node, *ends: Node) -> Node:
-    return replace(node, start=min(e.start for e in (node, *ends)), end=max(e.end for e in (node, *ends)))
+    start, end = min([e.start for e in (node, *ends)]), max([e.end for e in (node, *ends)])
+    return Node(node.op, node.args, node.value, node.text, start, end, node.bracket)
 
 
 def _unwrapped(method: Any, data: Any, children: list[Any], meta: Any) -> Any:
-    return method(*(child.value if isinstance(child, Token) else child for child in children))
+    return method(*[child.value if type(child) is Token else child for child in children])
 
 
 @v_args(wrapper=_unwrapped)

@@ -59,9 +59,12 @@ class ShapeMismatch(ParseError):
     """A formula in matrix notation whose parts do not fit together."""
 
 
-@dataclass(frozen=True, repr=False, slots=True)
+@dataclass(unsafe_hash=True, repr=False, slots=True)
 class Node:
-    """One operation, and the part `text[start:end]` that wrote it. Nodes are equal when their structure is."""
+    """One operation, and the part `text[start:end]` that wrote it. Nodes are equal when their structure is.
+
+    It is never changed. Several are made for each token, and a frozen class is slower to make.
+    """
 
     op: str
     args: tuple[Node, ...] = ()
@@ -75,7 +78,7 @@ class Node:
 
     def __post_init__(self) -> None:
         if self.args:
-            object.__setattr__(self, "height", 1 + max(a.height for a in self.args))
+            self.height = 1 + max([a.height for a in self.args])
             if self.height > MAX_HEIGHT:
                 raise too_deep()
 
@@ -109,7 +112,7 @@ class Node:
 
 def joined(op: str, *args: Node, value: Any = None) -> Node:
     """A node that covers the text of its arguments."""
-    return Node(op, args, value, args[0].text, min(a.start for a in args), max(a.end for a in args))
+    return Node(op, args, value, args[0].text, min([a.start for a in args]), max([a.end for a in args]))
 
 
 def ambiguous(text: str, start: int, end: int, *readings: str) -> AmbiguousInput:

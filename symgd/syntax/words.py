@@ -23,6 +23,8 @@ _LOOKS_LIKE_A_FUNCTION = ("f", "g", "h", "gamma", "Gamma", "zeta", "sigma", "O",
 _VARIABLES = Option("variables", "--variables")
 _BEFORE_BRACKET = re.compile(r"\}?(?:\\(?:left|[Bb]igg?l?))?")
 _PROSE = ("for", "all", "forall", "any", "every", "some", "if", "when", "where", "with", "only", "always", "except")
+_SUM_KINDS = ("WORD", "FUNCTION", "SUM")
+"""The tokens that may open a sum."""
 _IN_RUNS = {name: name for name in ("pi", *FUNCTIONS) if name.islower() and name != "tr"}
 
 
@@ -36,7 +38,7 @@ def _with_roots_as_calls(lexemes: list[Lexeme]) -> Iterator[Lexeme]:
     index, skipped = None, 0
     for i, lexeme in enumerate(lexemes):
         ahead = lexemes[i + 1 : i + 5] if lexeme.kind == "OPEN" else []
-        if [t.kind if t.kind == "NUMBER" else t.value for t in ahead] == ["real", "root", "NUMBER", "of"]:
+        if ahead and [t.kind if t.kind == "NUMBER" else t.value for t in ahead] == ["real", "root", "NUMBER", "of"]:
             index, skipped = ahead[2]._replace(value=ahead[2].value - 1), i + 5
             yield lexeme._replace(kind="WORD", value="CRootOf")
         elif i < skipped:
@@ -63,7 +65,9 @@ class _Words:
         self.has_arrays = bool(vocabulary.arrays) or any(
             t.kind in ("COMMA", "ROW") or t.value == "matrix" for t in lexemes
         )
-        self.applied = {canonical(t.value) for i, t in enumerate(self.lexemes) if self.is_applied(i)}
+        self.applied = {
+            canonical(t.value) for i, t in enumerate(self.lexemes) if t.kind == "WORD" and self.is_applied(i)
+        }
         for name in frozenset().union(*(t.value.names for t in lexemes if t.kind == "POLYNOMIAL")):
             if vocabulary.closed and vocabulary.find(name) is None:
                 raise ParseError(self.unknown(name, called=False), text, text.index(name))
@@ -129,6 +133,8 @@ class _Words:
         if called and self.vocabulary.arrays:
             yield "i"
         for i, lexeme in enumerate(self.lexemes):
+            if lexeme.kind not in _SUM_KINDS:
+                continue
             if self.is_sum(i):
                 index = self.at(i + 2 + (self.at(i + 2).kind == "OPEN"))
                 index = self.at(i + 5) if index.kind == "NUMBER" else index  # 0 <= t < T
@@ -146,10 +152,9 @@ class _Words:
         """A programmer's x[1], y[i] and X[i, j] as x_{1}, y_{i} and X_{i, j}."""
         closer = -1
         for i, lexeme in enumerate(self.lexemes):
-            before = self.at(i - 1)
             if (
                 lexeme[:2] == ("OPEN", "[")
-                and before.kind == "WORD"
+                and (before := self.at(i - 1)).kind == "WORD"
                 and before.end == lexeme.start
                 and before.value not in FUNCTIONS
             ):
@@ -189,8 +194,8 @@ class _Words:
         """Join each word to the subscript or star that is part of its name."""
         i = 0
         while i < len(self.lexemes):
-            word = self.at(i)
-            is_sum = self.is_sum(i)
+            word = self.lexemes[i]
+            is_sum = word.kind in _SUM_KINDS and self.is_sum(i)
             i += 1
             if is_sum or word.kind != "WORD":
                 yield word._replace(kind="SUM") if is_sum else word

@@ -93,7 +93,10 @@ def _at_size(search: Search, claim: IsConvex | AtMost[Beta], goal: Convex) -> Th
     from symgd.search.formulas.slices import Slicer  # It loads NumPy.
 
     is_convex = isinstance(claim, IsConvex)
-    suspects = [-part for part in (doubtful(goal, quick) if is_convex else split_affine(goal.term, goal.variables)[1])]
+    if is_convex and question.f.degree != 2:
+        suspects = [-part for part in doubtful(goal, quick)]
+    else:
+        suspects = split_affine(question.f, goal.variables)[1]
     if (evidence := Slicer(search.budget, question, beta, suspects).witness()) is not None:
         return infer(Not(claim), Exceeded(evidence))
     if is_convex and (theorem := Recogniser(search, MEDIUM, readings).by(claim, Bowl())) is not None:

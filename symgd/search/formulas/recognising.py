@@ -90,13 +90,15 @@ class Recogniser:
 
 def _signs(goal: Sign, reader: Recogniser) -> Iterator[Rule]:
     term, domain = goal.term, goal.domain
+    if term.degree == 2 and goal.relation == ">=" and not is_short(term):
+        yield Bordered()
     yield Intervals()
     if is_small(goal):
         return
     if len(term.free) <= FEW:
         yield Instance(replace(goal, domain=Domain(tuple(c for c in domain.conditions if c.free <= term.free))))
     names = tuple(sorted(term.free))
-    if term.degree == 2 and goal.relation == ">=":
+    if term.degree == 2 and goal.relation == ">=" and is_short(term):
         yield Bordered()
     if term.degree in (1, 2):
         return

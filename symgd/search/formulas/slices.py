@@ -165,9 +165,10 @@ class Slicer:
     def _model(self) -> tuple[Any, dict[Term, _Part]]:
         """The Hessian of the quadratic summands, and the others. Those with many affine forms are left out."""
         places, quadratic, parts = {name: i for i, name in enumerate(self.axes)}, [], {}
-        for part in split_affine(self.question.f, self.axes)[1]:
+        f = self.question.f
+        for part in [f] if f.degree == 2 else split_affine(f, self.axes)[1]:
             self.budget.check()
-            plain = substitute(part, self.fixed)
+            plain = substitute(part, self.fixed) if self.fixed else part
             if total_degree(plain, self.axes) in (0, 1, 2):
                 quadratic.append(plain)
                 continue
@@ -177,10 +178,8 @@ class Slicer:
                 rows, shifts = np.zeros((len(forms), len(places))), np.zeros(len(forms))
                 for k, form in enumerate(forms):
                     slopes, shift = coefficients(form, self.axes)
-                    rows[k, [places[name] for name in slopes]], shifts[k] = (
-                        [*map(_float, slopes.values())],
-                        _float(shift),
-                    )
+                    rows[k, [places[name] for name in slopes]] = list(map(_float, slopes.values()))
+                    shifts[k] = _float(shift)
                 parts[part] = _Part(_float(weight), _tape(outer, names), rows, shifts)
         constant = np.array([list(map(_float, row)) for row in hessian(add(*quadratic), self.axes)]) if quadratic else 0
         return constant - _float(substitute(self.beta, self.fixed)) * np.eye(len(places)), parts
