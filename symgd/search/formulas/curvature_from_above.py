@@ -32,7 +32,8 @@ _PLAIN = 16
 """The most subterms in a closed form that is worth more than one attempt at a proof."""
 _SIMPLE = 14
 """The most subterms in a function for which algebra is tried before intervals."""
-_COVERS = ((Fraction(1, 5 * 10**9), 1500), (Fraction(1, 10), 4000), (Fraction(1, 5 * 10**9), 40_000))
+_FINE, _FAIR, _ROUGH = Fraction(1, 5 * 10**9), Fraction(1, 4 * 10**6), Fraction(1, 10)
+_COVERS = ((_FINE, 1500), (_FAIR, 24_000), (_ROUGH, 6000), (_FINE, 40_000))
 """The relative margins and the work of the covers that are tried in turn."""
 
 
@@ -77,7 +78,7 @@ class _Hunt(Ascent):
         if not is_simple:
             self.adopt(composed())
         if most is HEAVY and self._is_vast():
-            most = MEDIUM
+            most = LIGHT
         if is_boxed and not is_simple:
             self._by_boxes(_COVERS[:1])
         elif self._is_plain() and self._exactly(LIGHT):
