@@ -69,7 +69,9 @@ class CriticalPoint:
         """Its coordinates, and any multipliers."""
 
         def shown(name: str, value: sympy.Expr) -> Text:
-            if self.is_exact or not value.has(sympy.Float):
+            if value.is_zero:
+                return say("${} = 0$", var(name))
+            if not value.has(sympy.Float):
                 return say("${} = {}$", var(name), from_sympy(value).term)
             return say("${} ≈ {}$", var(name), str(_short(value)))
 

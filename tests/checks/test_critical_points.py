@@ -177,6 +177,7 @@ def test_a_kind_on_the_edge_is_judged_within_the_domain(f, on, kind):
         ("x*y + z", "z = 0, x >= 0, y >= 0", [(0, 0, 0, "minimum", 1)]),
         ("x^3 + y", "y = 0", [(0, 0, "saddle", 1)]),
         ("x^2 + y^2 + z^2", "x + y + z = 3, x - y = 2", [(2, 0, 1, "minimum", 2, 2)]),
+        ("y*exp(x)", "x^2 + y^2 = 2", [(1, -1, "minimum", -exp(1) / 2), (1, 1, "maximum", exp(1) / 2)]),
         ("log(x) + 2log(y)", "x + y = 3", [(1, 2, "maximum", 1)]),
     ],
 )

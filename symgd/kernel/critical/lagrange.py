@@ -7,7 +7,6 @@ from typing import Literal
 from symgd.algebra.derivatives import gradient
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
@@ -25,8 +24,8 @@ def constraints(f: Function) -> tuple[Term, ...]:
 def lagrangian(f: Function, multipliers: tuple[str, ...]) -> Function:
     """f − Σ λᵢ·gᵢ, on what is left of `on` without the equations gᵢ = 0."""
     term = f.term - dot(list(map(var, multipliers)), constraints(f))
-    rest = Domain(tuple(c for c in f.on.conditions if c not in [Condition(g, "==") for g in constraints(f)]))
-    return replace(f, term=term, variables=(*f.variables, *multipliers), on=rest)
+    rest = tuple(c for c in f.on.conditions if c not in [Condition(g, "==") for g in constraints(f)])
+    return replace(f, term=term, variables=(*f.variables, *multipliers), on=replace(f.on, conditions=rest))
 
 
 class HasConstrainedKind(Claim):

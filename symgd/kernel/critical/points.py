@@ -141,8 +141,7 @@ class SamePoint(Rule):
 
 class Exhausted(Rule):
     """At a critical point each partial derivative's formula is 0, except on a seam, where f may not be analytic in
-    that variable. The seams may also hold `corners`, which are not critical.
-    """
+    that variable. The seams may also hold `corners`, which are not critical."""
 
     corners: tuple[Location, ...] = ()
 

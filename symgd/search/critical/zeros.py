@@ -18,6 +18,7 @@ from symgd.core.terms import Term, var
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.zeros import (
     Among,
+    ByFormula,
     Contradicted,
     Factorised,
     Isolated,
@@ -176,8 +177,14 @@ class Zeros:
     def _factored(self, claim: Among) -> Step | None:
         if is_empty(claim.domain) and (step := self.contradiction(claim, None)) is not None:
             return step
-        rule = next(eliminations(claim), None) or by_factors(claim)
+        rule = next(filter(self._is_timely, eliminations(claim)), None) or by_factors(claim)
         return self._irreducible(claim) if rule is None else self._by(claim, rule, self.solve)
+
+    def _is_timely(self, rule: Rule) -> bool:
+        """No variable is solved for in terms of a multiplier, which would then be hard to eliminate."""
+        if not isinstance(rule, ByFormula) or rule.name in self._multipliers:
+            return True
+        return rule.equation.free.isdisjoint(self._multipliers)
 
     def _irreducible(self, claim: Among) -> Step | None:
         system, names = claim.equations, unknowns_of(claim)
