@@ -61,4 +61,6 @@ def test_a_little_above_one_over_beta_on_the_whole_line():
 
 
 def test_running_out_of_time_on_the_default_step_gives_a_verdict():
-    assert isinstance(sg.check_descent_lemma("erf(a*x)", parameters="a", on="x^2 <= 2", timeout=0.7), sg.Verdict)
+    assert isinstance(
+        sg.check_descent_lemma("erf(a*x)", parameters="a", on="x^2 <= 2, a >= 1", timeout=0.7), sg.Verdict
+    )

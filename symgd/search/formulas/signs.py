@@ -127,10 +127,12 @@ def _for_functions(goal: Sign, search: Search) -> Iterator[Rule]:
         yield from logarithms if is_plainer_in_logarithms(term) else ()
         yield from search.descending(from_contacts(goal), (3, 5, 7))
         yield from logarithms
-    elif len(term.free) == 1 and not goal.domain.others and (effort is not LIGHT or _has_nested_waves(term)):
-        yield from by_logarithms(goal)
-        yield from near_a_contact(goal)
-        yield from inverted(goal)
+    elif len(term.free) == 1 and not goal.domain.others:
+        if effort is not LIGHT or len(summands(term)) == 2:
+            yield from by_logarithms(goal)
+        if effort is not LIGHT or _has_nested_waves(term):
+            yield from near_a_contact(goal)
+            yield from inverted(goal)
 
 
 def _has_nested_waves(term: Term) -> bool:
