@@ -9,9 +9,10 @@ from symgd.algebra.intervals import evident
 from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
-from symgd.core.terms import ZERO, Term
+from symgd.core.terms import ZERO, Term, summands
 from symgd.kernel.formulas.claims import Convex, Curved, Sign
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, level
+from symgd.kernel.formulas.regularity import first_test
 from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
 from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.theorems import Rejected, Theorem, infer
@@ -25,6 +26,7 @@ from symgd.search.formulas.structure import READINGS, doubtful
 from symgd.search.formulas.templates import split_affine
 from symgd.search.sampling import BITS
 
+_MOST_KINKS = 20
 _MOST_SURVEYED = 8
 """In more variables, a proof is sought before the Hessian is written out and sampled."""
 
@@ -88,7 +90,8 @@ def _at_size(search: Search, claim: IsConvex | AtMost[Beta], goal: Convex) -> Th
         return theorem
     if not isinstance(claim, IsConvex) and goal.variables[1:] and (theorem := settle_by_composition(search, claim)):
         return theorem
-    if len(goal.variables) <= FEW:
+    kinks = sum(first_test(part, goal.variables) is not None for part in summands(goal.term))
+    if len(goal.variables) <= FEW and kinks <= _MOST_KINKS:
         return None
     from symgd.search.formulas.slices import Slicer  # It loads NumPy.
 

@@ -42,7 +42,8 @@ def convexity(goal: Convex, reader: Recogniser) -> Iterator[Rule]:
     outer, _, forms = template(term, variables, goal.domain.free)
     if is_ridge := len(forms) == 1:
         yield from of_affine(goal)
-        if is_short(outer) and not is_small(goal):  # What follows has been tried on the outer function.
+        # What follows has been tried on the outer function.
+        if is_short(outer) and not (is_small(goal) and forms[0].op == "var"):
             return
     if is_maximum or (term.op == "abs" and is_affine(term.args[0], variables)):
         yield Largest()
