@@ -13,7 +13,7 @@ from symgd.algebra.normal import normal
 from symgd.algebra.points import sign
 from symgd.algebra.rings import total_degree
 from symgd.core.atoms import apply, sqrt
-from symgd.core.balls import precision, to_fmpq
+from symgd.core.balls import as_ball, precision, to_fmpq
 from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
 from symgd.core.rewriting import substitute
@@ -154,10 +154,14 @@ class Blocks(Rule):
 
 
 class Rational(Rule):
-    """A rational matrix has no negative eigenvalue if its pivots, in exact or in ball arithmetic, are not negative."""
+    """A constant matrix has no negative eigenvalue if its pivots, in exact or in ball arithmetic, are not negative."""
 
     def premises(self, goal: Semidefinite) -> list[Claim]:
-        require(not goal.matrix or least_has_sign(rational(goal.matrix), 1), "a negative eigenvalue")
+        if all(entry.op == "num" for row in goal.matrix for entry in row):
+            require(not goal.matrix or least_has_sign(rational(goal.matrix), 1), "a negative eigenvalue")
+            return []
+        with precision(256):
+            require(_by_halves(arb_mat([list(map(as_ball, row)) for row in goal.matrix])), "not definite")
         return []
 
 

@@ -92,6 +92,7 @@ def rules(goal: Semidefinite, search: Search) -> Iterator[Rule]:
         yield Minors()
     else:
         if not any(entry.free for entry in entries):
+            yield from [Rational()] * (size > 3)
             yield Spectrum(add(*(part for part in summands(matrix[0][0]) if part.op != "num")))
         # A function of the distance from a point has invariants that depend on that distance alone.
         radial = any(

@@ -53,7 +53,8 @@ def enclose_constant(search: Search, constant: Constant, report: Report = lambda
     low = end_of(above, AtLeast)
     below = _of_quadratic(search, second)
     # It is enough that the other end of the spectrum stays within the first.
-    if not below and isinstance(low, Term) and (within := search.by(AtMost(second, low), Bowl(), LIGHT)):
+    is_quick = not below and _is_small(Curvature.of(second))
+    if is_quick and isinstance(low, Term) and (within := search.by(AtMost(second, low), Bowl(), LIGHT)):
         below = [within]
     elif not below and low != math.inf:
         below = _by_search(search, second, lambda theorems: report(of_both(constant, above, theorems)))
@@ -121,15 +122,22 @@ def _by_search(search: Search, constant: Beta | Mu, report: Report) -> list[Theo
     return theorems(_estimate(search, Curvature.of(constant), lambda estimate: report(theorems(estimate))))
 
 
+def _is_small(question: Curvature) -> bool:
+    count = len(question.variables)
+    return count == 1 or (count < 4 and sum(1 for _ in subterms(question.f)) <= _LONG)
+
+
 def _estimate(search: Search, question: Curvature, report: Callable[[Estimate], None]) -> Estimate:
     """A small function is searched first. A large one is read by its structure, and searched where that has a hope."""
     count, size = len(question.variables), sum(1 for _ in subterms(question.f))
-    if count < 4 and (count == 1 or size <= _LONG):
+    if _is_small(question):
         return supremum(search, question, HEAVY, report, lambda: textbook_bound(search, question))
     known = by_composition(search, question, report)
     is_boxed = count <= 6 and all(question.domain.span(name).bounded for name in question.variables)
     if known.closed or (count > 12 and known.is_tight()) or count**2 * size > _LARGEST:
         return known
-    if not isinstance(known.high, Term) or ((is_boxed or count < 4) and not known.is_tight()):
+    if (not isinstance(known.high, Term) and (size <= _LONG // 2 or count < 4)) or (
+        (is_boxed or count < 4) and not known.is_tight()
+    ):
         return supremum(search, question, HEAVY, report, known)
     return supremum(search, question, LIGHT, report, known) if size <= _SHORT and count <= 8 else known

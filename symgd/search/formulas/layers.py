@@ -12,10 +12,11 @@ from flint import arb, fmpq_mat
 from symgd.algebra.intervals import range_on
 from symgd.algebra.quadratics import quadratic_matrix
 from symgd.algebra.rings import total_degree
+from symgd.core.atoms import exp, log
 from symgd.core.balls import from_fmpq, precision, to_ball
 from symgd.core.domain import Domain
 from symgd.core.rewriting import transform
-from symgd.core.terms import ONE, ZERO, Term, add, num, split_coefficient, summands, var
+from symgd.core.terms import ONE, ZERO, Term, add, factors, num, split_coefficient, summands, var
 from symgd.kernel.formulas.semidefinite import least_has_sign, rational
 from symgd.kernel.theorems import Rejected
 from symgd.search.climbing import beyond
@@ -64,8 +65,15 @@ def layers_of(term: Term, variables: tuple[str, ...], domain: Domain) -> tuple[T
     for (weight, _), parts in groups.items():
         size = abs(split_coefficient(summands(whole := add(*parts))[0])[0])
         if whole is not ZERO:
-            layers.append(Layer(weight * size, whole / size, template(whole / size, variables, taken)))
+            layers.append(Layer(weight * size, whole / size, template(_in_base_e(whole / size), variables, taken)))
     return add(*quadratic), tuple(layers)
+
+
+def _in_base_e(term: Term) -> Term:
+    """A logarithm of a sum of powers such as 2ᵘ, with those written as exponentials."""
+    parts = summands(term.args[0]) if term.op == "log" else ()
+    powers = {f for part in parts for f in factors(part) if f.op == "pow" and f.args[1].free and not f.args[0].free}
+    return transform(term, {f: exp(f.args[1] * log(f.args[0])) for f in powers}.get) if len(powers) > 1 else term
 
 
 def _summands(term: Term, weight: Term, variables: tuple[str, ...], domain: Domain) -> Iterator[tuple[Term, Term]]:

@@ -171,10 +171,8 @@ class Majorant:
             if self.search.insist(goal := Convex(-layer.term, self.variables, self.domain), MEDIUM):
                 yield Cap(ZERO, self.search.insist(goal).rule)  # type: ignore[union-attr]
             return
-        if not (parts := exponents(layer.term, self.variables)):
-            return
-        outer, names, _ = layer.shape
-        if len(self.layers) == 1 and (pair := widest_pair([u for _, u in parts], self.variables)) is not None:
+        (outer, names, _), parts = layer.shape, exponents(layer.term, self.variables)
+        if parts and len(self.layers) == 1 and (pair := widest_pair([u for _, u in parts], self.variables)):
             used = tuple(name for name in self.variables if name in layer.term.free)
             yield Cap(bowl(pair[0], used), Variance(pair[0]))
         pair = widest_pair([u for _, u in inner], names) if (inner := exponents(outer, names)) else None

@@ -9,9 +9,10 @@ from symgd.core.terms import ONE, ZERO, num
 from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.curvature import Beta, Bowl, Mu, Rescaled, Throughout
 from symgd.kernel.formulas.majorants import Bordered, Magnitudes, Majorised, Variance
+from symgd.kernel.formulas.semidefinite import Rational
 from symgd.kernel.logic import AtLeast, AtMost
 from tests.kernel.uses import Use, on, t
-from tests.kernel.uses.formulas import cvx, sign
+from tests.kernel.uses.formulas import cvx, psd, sign
 
 TINY = Fraction(1, 10**30)
 SOFTPLUS = (ONE, t("-log(1 + exp(x + y))"), t("(x + y)^2/8"))
@@ -32,6 +33,8 @@ def at(point, where=""):
 
 
 USES = [
+    Use(Rational(), psd([["pi", 3], [3, "9/pi + 10^-30"]]), psd([["pi", 3], [3, "9/pi - 10^-30"]])),
+    Use(Rational(), None, psd([["1 + x", 0], [0, "pi"]])),
     Use(
         Majorised((SOFTPLUS,)),
         cvx("(x^2 + y^2)/4 - log(1 + exp(x + y))", variables="xy"),
