@@ -144,7 +144,7 @@ def num(value: Operand) -> Term:
         return node("num", (), value)
     if isinstance(value, float):
         raise TypeError("a float has no place in a term")
-    return _SMALL.get(whole := operator.index(value)) or node("num", (), Fraction(whole))
+    return _SMALL.get(whole := operator.index(value)) or node("num", (), Fraction(whole))  # type: ignore[arg-type]
 
 
 def var(name: str) -> Term:
