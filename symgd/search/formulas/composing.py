@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -112,6 +113,7 @@ class _Composer:
         if self.inside and self.question.f.free | self.question.domain.free <= set(self.question.variables):
             self._from_layers(majorant)
             self._in_the_limit(majorant)
+            self._along_axes(majorant)
             if majorant.layers and not self.estimate.is_tight():
                 self._by_ascent(majorant)
 
@@ -175,6 +177,13 @@ class _Composer:
         elif len(majorant.layers) == 1 and (parts := exponents(majorant.layers[0].term, names)):
             for bend in _along_an_edge([u for _, u in parts], names):
                 self._offer(bend)
+
+    def _along_axes(self, majorant: Majorant) -> None:
+        """Without an upper end, a polynomial layer is likely to curve ever more along one of its variables."""
+        steep = (layer.term for layer in majorant.layers if layer.term.degree and not self.simple.domain.conditions)
+        for name, side in itertools.product(sorted(next(steep, ZERO).free)[:4], (1, -1)):
+            if self.estimate.high == math.inf and not self.estimate.closed:
+                self._offer(Bend(self.inside | {name: side * T}, {name: ONE}))
 
     def _by_ascent(self, majorant: Majorant) -> None:
         from symgd.search.formulas.ascent import Terrain

@@ -136,8 +136,6 @@ def _estimate(search: Search, question: Curvature, report: Callable[[Estimate], 
     is_boxed = count <= 6 and all(question.domain.span(name).bounded for name in question.variables)
     if known.closed or (count > 12 and known.is_tight()) or count**2 * size > _LARGEST:
         return known
-    if (not isinstance(known.high, Term) and (size <= _LONG // 2 or count < 4)) or (
-        (is_boxed or count < 4) and not known.is_tight()
-    ):
+    if not isinstance(known.high, Term) or ((is_boxed or count < 4) and not known.is_tight()):
         return supremum(search, question, HEAVY, report, known)
     return supremum(search, question, LIGHT, report, known) if size <= _SHORT and count <= 8 else known
