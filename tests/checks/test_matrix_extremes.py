@@ -25,6 +25,7 @@ def convex(f, variables, on=None):
     [
         ("max(A x + b)", "min(A x + b)", "x", None),
         ("||x||_inf^2", "max(x)^2", "x", None),
+        ("||A||_2^2", "max(A)^2", "A", None),
         ("||x||_3^2", "||x||_{1/2}", "x", None),
         ("-1/mean(1/x)", "1/mean(1/x)", "x", "x > 0"),
         ("-prod(x)^(1/n)", "-prod(x)", "x", "x >= 0"),
@@ -46,6 +47,26 @@ def test_a_norm_needs_p_of_at_least_one():
     assert [convex("||x||_p", "x", on).status for on in ("p >= 1", "p > 0")] == ["proved", "refuted"]
 
 
+@pytest.mark.parametrize(
+    ("reference", "answer", "enough", "too_little"),
+    [
+        ("(B + S)^2", "B^2 + 2 B S + S^2", "B S = S B", "tr(B S) = tr(S B)"),
+        ("||x||_1", "sum(x)", "x >= 0", "x >= -1"),
+        ("sign(x)", "1_n", "x > 0", "x >= 0"),
+        ("max(0, A x - b)", "0", "A x <= b", "sum(A x) <= sum(b)"),
+    ],
+)
+def test_an_identity_that_needs_a_condition_on_arrays(reference, answer, enough, too_little):
+    for on, status in ((enough, "proved"), (too_little, "refuted")):
+        verdict = sg.check_equal(reference, answer, shapes=SHAPES, on=on, timeout=60)
+        assert sg.recheck(verdict.certificate()).status == status
+
+
+def test_a_condition_on_arrays_is_stated_as_it_is_meant():
+    assert "||x|| < 1" in str(convex("t x^T x", "x", [sympy.Symbol("t") > 0, "||x|| < 1"]))
+    assert "where max(B) < 1" in str(convex("max(B)", "B", "max(B) < 1"))
+
+
 def test_a_bound_on_entries_is_stated_and_binds():
     assert "where x >= -3 and x <= 0" in str(verdict := convex("sum(sin(x))", "x", {"x": (-3, 0)})) and verdict
     assert convex("-sum(cos(x))", "x", "||x||_inf <= 1") and convex("sum(x^3)", "x", "x ⪰ 0")
@@ -60,6 +81,7 @@ def test_a_bound_on_entries_is_stated_and_binds():
         ("tr(S)", "S > 0", "entries or its eigenvalues"),
         ("sum(x)", "x != 0", "one entry or about each"),
         ("sum(x)", "x > b", "cannot compare"),
+        ("sum(x)", {"t": ("||x||", None)}, "as text"),
         ("sum(x)", "x > 1, x < 0", "empty"),
         ("λmax(B)", None, "symmetric"),
         ("||A||", None, "spectral norm"),
@@ -76,6 +98,8 @@ def test_what_has_no_one_meaning_is_refused(text, on, problem):
     [
         ("λmax(S)", ["lambda_max(S)", r"\lambda_{\max}(S)", "λₘₐₓ(S)", "eigmax(S)"]),
         ("lam max(x)", ["λmax(x)", "λ max_i x_i"]),
+        ("lam max(S)", [r"\lambda \max(S)"]),
+        ("||I_n||_F^2", ["tr(I_n^2)"]),
         ("lam sum(max(0, x))", ["sum(λmax(x, 0))"]),
         ("||x||_∞", ["||x||_inf", "max(|x|)", "norm(x, inf)"]),
         ("||x||_p", ["norm(x, p)"]),

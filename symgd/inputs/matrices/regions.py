@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import sympy
+
 from symgd.core.conditions import Condition
+from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.matrices.indexed import atoms, entry, opened, rewritten
@@ -20,29 +22,40 @@ from symgd.syntax.algebras.algebra import SCALAR
 from symgd.syntax.matrices.reader import Conventions, ShapesReader
 from symgd.syntax.matrices.shapes import vocabulary
 from symgd.syntax.matrices.text import EVERYWHERE, check_length
+from symgd.syntax.names import Vocabulary
 from symgd.syntax.parsing import parse_list
 from symgd.syntax.tree import Node
 
 _CURLY = str.maketrans("⪰⪯≻≺", "≥≤><")
+_AS_TEXT = 'with shapes, write a condition on {0} as text, as in on="{0} > 0"'
 _SQUARE = "for a square matrix, {} may be about its entries or its eigenvalues: declare it positive definite in shapes"
 
 
 def read_conditions(on: Any, shapes: Shapes) -> tuple[Condition, ...]:
-    """Those about arrays are in index notation."""
+    """Those about arrays are in index notation. Read as numbers, A B = B A or ||x|| < 1 would say something else."""
     names, arrays = (*shapes, *dimensions(shapes)), {name for name in shapes if shapes[name].dimensions}
-    is_text = isinstance(on, str) or (is_sequence(on) and all(isinstance(part, str) for part in on))
-    if not is_text:
-        return tuple(_by_entry(c, shapes, arrays, isinstance(on, Mapping)) for c in read_region(on, names))
-    with suppress(InputError):
-        found = read_region(on, names)
-        if all(c.free.isdisjoint(arrays) for c in found):
-            return found
+    if isinstance(on, str) or (is_sequence(on) and all(isinstance(part, str) for part in on)):
+        return _of_text(on, shapes, names, arrays)
+    if is_sequence(on) and all(any(isinstance(part, kind) for part in on) for kind in (str, sympy.Rel)):
+        texts, others = ([part for part in on if isinstance(part, str) == is_text] for is_text in (True, False))
+        return (*read_conditions(others, shapes), *read_conditions(texts, shapes))
+    found = read_region(on, names)
+    for key, ends in on.items() if isinstance(on, Mapping) else ():
+        in_ends = arrays & Domain(read_region({key: ends}, names)).free - {Vocabulary(names).find(str(key).strip())}
+        if in_ends:
+            raise InputError(_AS_TEXT.format(min(in_ends)))
+    return tuple(_by_entry(c, shapes, arrays, isinstance(on, Mapping)) for c in found)
+
+
+def _of_text(on: Any, shapes: Shapes, names: tuple[str, ...], arrays: set[str]) -> tuple[Condition, ...]:
     texts = [text.translate(_CURLY) for text in ([on] if isinstance(on, str) else on)]
     try:
         check_length(", ".join(texts))
         items = [item for text in texts for item in parse_list(text, vocabulary(shapes))]
     except InputError:
-        read_region(on, names)  # Its message knows more of what `on` may hold.
+        # The reader of numbers knows more of what `on` may hold.
+        if all(c.free.isdisjoint(arrays) for c in read_region(on, names)):
+            return read_region(on, names)
         raise
     if not any(node.op == "name" and node.value in arrays for item in items for node in item.walk()):
         return read_region(on, names)
@@ -74,8 +87,9 @@ def _links(reader: ShapesReader, node: Node) -> Iterator[Link]:
 
 
 def _each(side: Formula, extreme: str) -> Formula:
-    """A bound from above on the largest entry is one on each, and likewise from below on the least."""
-    return replace(side, term=opened(side.term)[1]) if side.term.op == extreme else side
+    """A bound from above on the largest entry of a vector is one on each, and likewise from below on the least."""
+    is_of_vector = side.term.op == extreme and side.term.args[1].op != extreme
+    return replace(side, term=opened(side.term)[1]) if is_of_vector else side
 
 
 def _by_entry(condition: Condition, shapes: Shapes, arrays: set[str], is_range: bool) -> Condition:
@@ -89,7 +103,7 @@ def _by_entry(condition: Condition, shapes: Shapes, arrays: set[str], is_range: 
         or type(condition) is not Condition
         or (condition.free - arrays and not is_range)
     ):
-        raise InputError(f'with shapes, write a condition on {used[0]} as text, as in on="{used[0]} > 0"')
+        raise InputError(_AS_TEXT.format(used[0]))
     if shape.rows == shape.columns:
         raise InputError(_SQUARE.format(f"a range of {used[0]}"))
     return condition.mapped(lambda term: substitute(term, {used[0]: entry(used[0], *shape.indices)}))

@@ -71,6 +71,17 @@ def chords(
         # Kinks and the sharpest bends tend to lie at 0.
         mirrored = {name: tuple(tuple(-cell for cell in row) for row in first.arrays[name]) for name in arrays}
         yield first, Instance(first.scalars, {**first.arrays, **mirrored})
+    # Between entries of one sign that rise and the same that fall, the largest and the least change places.
+    for first, side in product(islice(instances(shapes, domain, used, 1), 0, 8 * len(_DRAWS), len(_DRAWS)), (1, -1)):
+        plain = {name: first.arrays[name] for name in variables if name in first.arrays and not shapes[name].kind}
+        rising = {
+            name: tuple(tuple(num(side * (1 + i + j)) for j in range(len(row))) for i, row in enumerate(rows))
+            for name, rows in plain.items()
+        }
+        falling = {name: tuple(row[::-1] for row in rows[::-1]) for name, rows in rising.items()}
+        if rising != falling:
+            up, down = (Instance(first.scalars, {**first.arrays, **own}) for own in (rising, falling))
+            yield up, down
 
 
 def looks_zero(term: Term, shapes: Shapes, domain: Domain, given: Sequence[Condition]) -> bool:

@@ -26,8 +26,8 @@ from symgd.core.matrices.indexed import (
     summed,
 )
 from symgd.core.matrices.shapes import Shape
-from symgd.core.matrices.values import pinned
-from symgd.core.terms import Term, factors, mul, split_power, subterms, var
+from symgd.core.matrices.values import parts, pinned
+from symgd.core.terms import ONE, Term, factors, mul, split_power, subterms, var
 from symgd.kernel.matrices.conditions import (
     AsNumbers,
     AtEveryIndex,
@@ -94,6 +94,8 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     yield NormalEntries()
     if any(c.relation == "!=" for c in setting.given) and any(map(seam_of, subterms(term))):
         yield from _off_kinks(goal, search)
+    if bounds_entries(setting):
+        yield from _on_one_side(goal, search)
     for matrix, i, transpose in product(_regular(setting), indices(term), (False, True)):
         row, column = opened(matrix)[0]
         rule = Multiplied(determinant(row, column, cell(matrix, column, row)) if transpose else matrix, i)
@@ -106,6 +108,22 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield from inverses.cases(goal)
     if search.effort is not LIGHT:
         yield AsNumbers(placed(goal, True), True)
+
+
+def _on_one_side(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
+    """Where the entries are bounded, a kink may have one piece only, as |x| has where x ≥ 0."""
+    setting, pairs = goal.setting, []
+    kinks = (t for t in parts(goal.condition.term) if t.op in ("abs", "sign", "max", "min", "if") and indices(t))
+    for kink in islice(dict.fromkeys(numbered(Condition(t, "==")).term for t in kinks), _MAX_MATRICES):
+        first = kink.args[0]
+        for piece in {"abs": (first, -first), "sign": (ONE, -ONE), "if": kink.args[1:]}.get(kink.op, kink.args):
+            part = setting.holds(kink - piece, "==")
+            if theorem := search.by(part, AsNumbers(placed(part, False)), search.effort):
+                search.learn(theorem)
+                pairs.append((kink, piece))
+                break
+    if pairs:
+        yield EqualParts(tuple(reversed(pairs)))
 
 
 def _off_kinks(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:

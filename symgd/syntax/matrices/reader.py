@@ -242,9 +242,10 @@ class ShapesReader(Reader[Formula]):
         return super().call(node)
 
     def eigenvalue_or_product(self, node: Node) -> Value[Formula]:
-        """Where λ is declared, λmax(v) of a vector is λ·max(v)."""
+        r"""Where λ is declared, λmax(v) of a vector is λ·max(v), and so is `\lambda \max(v)` of any array."""
         value, weight = self.read(node.args[0]), Vocabulary(tuple(self.shapes)).find("lam")
-        if weight is None or value.is_square or value.identity or node.source.startswith("eig"):
+        may_be_eigenvalue = (value.is_square or value.identity) and "\\m" not in node.source.partition("(")[0]
+        if weight is None or may_be_eigenvalue or node.source.startswith("eig"):
             return called(self.algebra, node.value, [value])
         extreme = called(self.algebra, node.value[1:], [value])
         return multiplied(self.algebra, self.name(replace(node, value=weight)), extreme)

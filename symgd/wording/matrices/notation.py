@@ -221,6 +221,8 @@ class _Graph:
             case [j] if j in self.over and not {i, j} & set(self.vectors) and self.neighbours(j) == [i]:
                 self.over.remove(j)
                 parts = self.matrices.pop((i, j), None) or self.matrices.pop((j, i))
+                if all(chain == IDENTITY for chain, _ in parts):  # Nothing beside it shows its size.
+                    parts = [(single(chains.sized(_I, dimension(i)), symmetric=True), k) for _, k in parts]
                 self.place((), chains.total(parts, is_matrix=True))
             case [j]:
                 self.place((j,), self.edge(j, i) + self.vector(i))
