@@ -21,6 +21,8 @@ THRESHOLDS = (
     ("-prod(x^a)", "x", "x > 0, a >= 0, sum(a) = 1 - {}"),
     ("max(A x + b) - {} min(x)", "x", None),
     ("sum(x) + {} λmax(S + diag(x))", "x", None),
+    ("{} λmax(x x^T)", "x", None),
+    ("tr(P) - {} log(abs(det(kron(P, P))))", "P", None),
     ("tr(S) - {} λmin(S)", "S", None),
     ("sum(x^3)", "x", "x >= {}"),
     ("max(x)^2", "x", "x >= {}"),
