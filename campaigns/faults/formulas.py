@@ -34,6 +34,11 @@ FAULTS = (
         "point-may-be-undefined", "kernel/formulas/bends", "_require_numbers(self.point.values(), moving=True)", "pass"
     ),
     Fault("only-leading-minors", "kernel/formulas/semidefinite", '">" if self.leading and k < size else ">="', '">="'),
-    Fault("eigenvalue-test-flipped", "kernel/formulas/semidefinite", "to_fmpq(-entry.value)", "to_fmpq(entry.value)"),
+    Fault(
+        "eigenvalue-test-flipped",
+        "kernel/formulas/semidefinite",
+        "rational(goal.matrix), 1)",
+        "rational(goal.matrix), -1)",
+    ),
     Fault("step-twice-too-long", "kernel/descent/lemma", "at_most(1 / lemma.size)", "at_most(2 / lemma.size)"),
 )

@@ -138,6 +138,8 @@ class Majorant:
         """On the whole line if the outer function bends most within the form's span, and otherwise on that span."""
         outer, names, (form,) = layer.shape
         span = self._span(form)
+        if len(form.free) > _FEW and span.bounded and (half := self._half_line(outer, names, span)) is not None:
+            yield from self._by_discs(layer, [half])
         is_total = all(evident(c, self._outside) for c in conditions_of(outer))
         for spans in dict.fromkeys([(Span(),), (span,)] if is_total else [(span,)]):
             box, is_last = self._box(names, list(spans)), spans == (span,)
@@ -150,6 +152,17 @@ class Majorant:
             if serves and (bend := self._bend(found, outer, names, box)) is not None:
                 yield self._composed(layer, [bend], list(spans))
         yield from self._by_discs(layer, [span])
+
+    def _half_line(self, outer: Term, names: tuple[str, ...], span: Span) -> Span | None:
+        """The span without one end, if intervals show the curvature to be largest at the other."""
+        ((bend,),) = hessian(outer, names)
+        for end, half in ((span.high, Span(None, span.high)), (span.low, Span(span.low))):
+            box = self._box(names, [half])
+            if all(evident(c, box) for c in conditions_of(outer)):
+                top, there = (range_on(bend, where).high for where in (box, self._box(names, [Span(end, end)])))
+                if top <= there:
+                    return half
+        return None
 
     def _of_either_sign(self, layer: Layer) -> Iterator[Cap]:
         """For w·g, where the parameters may give w either sign."""
