@@ -59,6 +59,9 @@ def brief(term: Term, width: int | None = 90) -> Text:
 
 def _opening(term: Term, room: int, done: dict[Term, tuple[Term, int]]) -> tuple[Term, int]:
     """The term without the summands that are printed after `room` characters of their sum, and its least width."""
+    if term.op == "num":
+        parts = (abs(n) for n in term.value.as_integer_ratio())
+        return term, sum(len(str(min(n, 999))) for n in parts if n != 1)
     if not term.args:
         return term, len(term.value) if term.op == "var" else 1
     if term not in done and term.op in ("max", "min"):
