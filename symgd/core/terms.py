@@ -24,7 +24,8 @@ MAX_BITS = 1_000_000
 
 Operand: TypeAlias = "Term | Fraction | int"
 _RANK = {"num": 0, "pi": 1, "root": 2, "var": 3, "pow": 4, "mul": 5, "add": 6}
-_KEY = operator.attrgetter("key")
+_KEY, _OP = operator.attrgetter("key"), operator.attrgetter("op")
+_FOLDED = frozenset(("num", "mul"))
 _NO_NAMES: frozenset[str] = frozenset()
 
 
@@ -115,7 +116,7 @@ def _degree(op: str, args: tuple[Term, ...]) -> int | None:
         return max(degrees) if op == "add" else sum(degrees)
     if op == "pow" and (exponent := args[1].integer) is not None and exponent > 0:
         return degrees[0] * exponent
-    return {"num": 0, "var": 1}.get(op)
+    return 1 if op == "var" else None
 
 
 def node(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
@@ -125,10 +126,13 @@ def node(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
         return term
     term = Term()
     term.op, term.args, term.value = op, args, value
-    names = [a.free for a in args if a.free] if op != "var" else [frozenset([value])]
-    term.free = names[0] if len(names) == 1 else _NO_NAMES.union(*names) if names else _NO_NAMES
-    term.key = (_RANK.get(op, 7), op, natural(value) if op == "var" else value, tuple(map(_KEY, args)))
-    term.degree = _degree(op, args)
+    if op == "num":
+        term.free, term.key, term.degree = _NO_NAMES, (_RANK[op], op, value, ()), 0
+    else:
+        names = [a.free for a in args if a.free] if op != "var" else [frozenset([value])]
+        term.free = names[0] if len(names) == 1 else _NO_NAMES.union(*names)
+        term.key = (_RANK.get(op, 7), op, natural(value) if op == "var" else value, tuple(map(_KEY, args)))
+        term.degree = _degree(op, args)
     with _interning:
         return _interned.setdefault(identity, term)
 
@@ -209,8 +213,11 @@ def mul(*operands: Operand) -> Term:
                 number = factor if number is ONE else num(number.value * factor.value)
     if number is ZERO or not alike:
         return number
-    parts = [_merged(base, alike[base]) for base in sorted(alike, key=_KEY)]
-    if any(part.op in ("num", "mul") for part in parts):
+    parts = []
+    for base in sorted(alike, key=_KEY):
+        powers = alike[base]
+        parts.append(powers[0] if len(powers) == 1 else power(base, sum(split_power(p)[1] for p in powers)))
+    if not _FOLDED.isdisjoint(map(_OP, parts)):
         return mul(number, *parts)
     if len(parts) == 1 and parts[0].op == "add" and number is not ONE:
         return node("add", tuple(_scaled(number.value * c, rest) for c, rest in map(split_coefficient, parts[0].args)))
@@ -222,10 +229,6 @@ def mul(*operands: Operand) -> Term:
 @lru_cache(maxsize=4)
 def _opposite(long_sum: Term) -> Term:
     return mul(-1, long_sum)
-
-
-def _merged(base: Term, powers: list[Term]) -> Term:
-    return powers[0] if len(powers) == 1 else power(base, sum(split_power(factor)[1] for factor in powers))
 
 
 def power(base: Operand, exponent: Operand) -> Term:
