@@ -27,7 +27,7 @@ from symgd.core.terms import Term, var
 from symgd.core.workers import within
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
-from symgd.kernel.critical.lagrange import lagrangian
+from symgd.kernel.critical.lagrange import IndependentConstraints, OnlyConstrained, lagrangian
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import IsCritical, OnlyCritical, site_of
 from symgd.kernel.formulas.convexity import parameters_only
@@ -36,7 +36,7 @@ from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Theorem
 from symgd.results.critical import CriticalPoint, CriticalPoints, Kind
 from symgd.results.verdict import Point
-from symgd.search.critical.lagrange import constrained_kind, multipliers_for, regularity
+from symgd.search.critical.lagrange import constrained_kind, multipliers_for, regular
 from symgd.search.critical.points import Survey
 from symgd.search.critical.thin import is_thin
 from symgd.search.critical.zeros import Gap
@@ -114,7 +114,7 @@ class _Inquiry:
         self._survey.tell = self._add
         self._described: dict[Location, CriticalPoint] = {}
         self._notes: tuple[str, ...] = (_LATE,)
-        self._no_others: tuple[Theorem, ...] = ()
+        self._no_others: Theorem | None = None
         self._next_offer = time.monotonic() + _PAUSE / 5
 
     def answer(self) -> CriticalPoints:
@@ -146,20 +146,23 @@ class _Inquiry:
         """Solve the equations, and show that they have no other solutions or note why not."""
         survey, whole = self._survey, self._survey.f
         steps = survey.solve()
-        only = None if steps is None else survey.exhausted(OnlyCritical(whole, tuple(survey.listed())), steps)
-        regular, singular = regularity(self._budget, self._f) if self._multipliers else ([], [])
-        if regular is None and not singular:
-            survey.gaps[Gap.IRREGULAR] = None
+        claim, singular = OnlyCritical(whole, tuple(survey.listed())), list[Location]()
+        only = None if steps is None else survey.exhausted(claim, steps)
+        if self._multipliers:
+            is_regular, singular = regular(survey.side, constrained := OnlyConstrained(self._f, claim))
+            only = survey.side.by(constrained, IndependentConstraints()) if is_regular else None
+            if not is_regular and not singular:
+                survey.gaps[Gap.IRREGULAR] = None
         if is_thin(survey.side, self._f.variables, whole.domain):
             survey.gaps[Gap.THIN] = None
-        elif only is not None and regular is not None:
-            self._complete(only, *regular)
+        elif only is not None:
+            self._complete(only)
             return
         places = (located(point, names=self._f.variables) for point in singular[:_MAX_NOTES])
         self._notes = (*(say(_DEPENDENT, place) for place in places), *_notes(survey))
 
-    def _complete(self, *theorems: Theorem) -> None:
-        self._no_others, self._notes = theorems, (*_corners(self._survey), *remarks(theorems[0]))
+    def _complete(self, theorem: Theorem) -> None:
+        self._no_others, self._notes = theorem, (*_corners(self._survey), *remarks(theorem))
         self._next_offer = 0
 
     def _kind(self, point: Location, most: Effort | None, hastily: bool = False) -> Theorem:

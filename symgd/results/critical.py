@@ -95,17 +95,17 @@ class CriticalPoints(Sequence[CriticalPoint], Typeset):
 
     points: tuple[CriticalPoint, ...] = ()
     notes: tuple[str, ...] = ()
-    no_others: tuple[Theorem, ...] = field(default=(), compare=False)
-    """That there are no others; under equations, also that Lagrange's condition holds at every extremum."""
+    no_others: Theorem | None = field(default=None, compare=False)
+    """That there are no others; under equations, also that those are analytic with independent gradients."""
     lagrangian: Text | None = field(default=None, compare=False)
 
     @property
     def complete(self) -> bool:
-        return bool(self.no_others)
+        return self.no_others is not None
 
     def certificate(self) -> str:
         """JSON text for `recheck`: each point with its kind and, if the list is complete, that there are no others."""
-        theorems = [*(point.theorem for point in self.points), *self.no_others]
+        theorems = [*(point.theorem for point in self.points), *filter(None, [self.no_others])]
         if not theorems:
             raise Undecided(f"nothing was proved, so there is no certificate\n{self.explain()}")
         return Verdict.of(infer(All(tuple(t.claim for t in theorems)), Each(), given(*theorems))).certificate()

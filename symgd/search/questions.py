@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symgd.kernel.critical.lagrange import HasConstrainedKind
+from symgd.kernel.critical.lagrange import HasConstrainedKind, OnlyConstrained
 from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical
 from symgd.kernel.descent.gaps import Offset
 from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
@@ -68,7 +68,7 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
 
             return settle_critical(search, claim)
 
-        case HasConstrainedKind():
+        case HasConstrainedKind() | OnlyConstrained():
             from symgd.search.critical.lagrange import settle_constrained
 
             return settle_constrained(search, claim)

@@ -9,6 +9,8 @@ from symgd.core.terms import num, var
 from symgd.kernel.critical.lagrange import (
     FixedMultipliers,
     HasConstrainedKind,
+    IndependentConstraints,
+    OnlyConstrained,
     TangentHessian,
 )
 from symgd.kernel.critical.locations import Location
@@ -78,6 +80,12 @@ def _has_constrained_kind(claim: HasConstrainedKind, width: int | None = 90) -> 
     return say(sentence, _is_critical(claim.of, width), kind, _function(claim.f, width))
 
 
+@statement.register(OnlyConstrained)
+def _only_constrained(claim: OnlyConstrained, width: int | None = 90) -> Text:
+    sentence = "the constraints of {} are analytic with independent gradients, and the Lagrangian {}"
+    return say(sentence, _function(claim.f, width), _only(claim.of, width))
+
+
 def reason(theorem: Theorem) -> Text:
     """Why a critical point is of its kind, or why that is not known."""
     claim, rule = theorem.claim, theorem.rule
@@ -136,6 +144,12 @@ def _alone(theorem: Theorem) -> Account:
 @words(Exhausted)
 def _exhausted(theorem: Theorem) -> Account:
     return Account([say("The equations $∇f = 0$ have no other solution in the domain."), *remarks(theorem)])
+
+
+@words(IndependentConstraints)
+def _independent(theorem: Theorem) -> Account:
+    line = "The constraints have independent gradients, and Lagrange's condition has no other solution in the domain."
+    return Account([Text(line), *remarks(theorem)])
 
 
 def remarks(theorem: Theorem) -> list[Text]:

@@ -9,10 +9,19 @@ from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
-from symgd.core.terms import Term, var
+from symgd.core.terms import ZERO, Term, var
 from symgd.kernel.critical.locations import Location
-from symgd.kernel.critical.points import HasKind, IsCritical, bend, bounds, dot, positive_definite, site_of
-from symgd.kernel.formulas.regularity import strict_needs
+from symgd.kernel.critical.points import (
+    HasKind,
+    IsCritical,
+    OnlyCritical,
+    bend,
+    bounds,
+    dot,
+    positive_definite,
+    site_of,
+)
+from symgd.kernel.formulas.regularity import analytic, strict_needs
 from symgd.kernel.theorems import Claim, Rule, require
 
 
@@ -75,3 +84,26 @@ class FixedMultipliers(Rule):
         require(not claim.of.point.box, "not an exact point")
         place = Location(tuple((name, values.pop(name)) for name in f.variables))
         return [claim.of, HasKind(IsCritical(replace(f, term=substitute(claim.of.f.term, values)), place), claim.kind)]
+
+
+class OnlyConstrained(Claim):
+    """For all values of the parameters, f's constraints are analytic with independent gradients on its domain, and its
+    Lagrangian has no other critical point. So nowhere else is f's gradient at right angles to the constraints."""
+
+    f: Function
+    of: OnlyCritical
+    public = True
+
+    def __post_init__(self) -> None:
+        require(self.of.f == lagrangian(self.f, self.of.f.variables[len(self.f.variables) :]), "not the Lagrangian")
+
+
+class IndependentConstraints(Rule):
+    """The gradients are dependent just where Σ λᵢ·gᵢ has a critical point with some λᵢ > 0."""
+
+    def premises(self, claim: OnlyConstrained) -> list[Claim]:
+        f, multipliers = claim.f, claim.of.f.variables[len(claim.f.variables) :]
+        whole = lagrangian(replace(f, term=ZERO), multipliers)
+        halves = (replace(whole, on=whole.on.where(Condition(var(name), ">"))) for name in multipliers)
+        needs = (need for g in constraints(f) for need in analytic(g, f.variables, f.domain))
+        return [claim.of, *(OnlyCritical(half, ()) for half in halves), *needs]

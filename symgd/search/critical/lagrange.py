@@ -5,25 +5,22 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from symgd.algebra.derivatives import gradient
-from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, var
+from symgd.core.terms import ONE, ZERO, Term
 from symgd.kernel.critical.lagrange import (
     FixedMultipliers,
     HasConstrainedKind,
+    IndependentConstraints,
+    OnlyConstrained,
     TangentHessian,
     constraints,
-    lagrangian,
 )
 from symgd.kernel.critical.locations import Location, Site
 from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical, bend, dot, site_of
-from symgd.kernel.formulas.regularity import analytic
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.critical.kinds import Classifier, Ray, conjugate
 from symgd.search.critical.points import Survey
@@ -93,27 +90,28 @@ def _tangents(site: Site, normals: Sequence[Ray]) -> tuple[Ray, ...] | None:
     return tuple(basis)
 
 
-def regularity(budget: Budget, f: Function) -> tuple[list[Theorem] | None, list[Location]]:
-    """That the constraints are smooth with independent gradients; or else any points where those are dependent.
-
-    They are dependent just where Σ λᵢ·gᵢ has a critical point with some λᵢ > 0.
-    """
-    names, theorems, singular = multipliers_for(f), [], list[Location]()
-    whole = lagrangian(replace(f, term=ZERO), names)
-    for name in names:
-        survey = Survey(budget, replace(whole, on=whole.on.where(Condition(var(name), ">"))), (), names)
-        steps = survey.solve()
-        if steps is not None and not survey.points and (only := survey.exhausted(OnlyCritical(survey.f, ()), steps)):
-            theorems.append(only)
-        singular = singular or survey.listed()
-    needs = (goal for g in constraints(f) for goal in analytic(g, f.variables, f.domain))
-    is_regular = len(theorems) == len(names) and all(map(Premises(budget).prove, needs))
-    return theorems if is_regular else None, singular
+def regular(side: Premises, claim: OnlyConstrained) -> tuple[bool, list[Location]]:
+    """Whether the constraints are smooth with independent gradients, and any points where those are dependent."""
+    shown, singular = True, list[Location]()
+    for need in premises(claim, IndependentConstraints())[1:]:
+        if isinstance(need, OnlyCritical):
+            survey = Survey(side.budget, need.f, (), need.f.variables[len(claim.f.variables) :])
+            steps = survey.solve()
+            if steps is not None and not survey.points and (only := survey.exhausted(need, steps)):
+                side.known[need] = only
+            singular = singular or survey.listed()
+        shown = shown and side.prove(need) is not None
+    return shown, singular
 
 
-def settle_constrained(search: Search, claim: HasConstrainedKind) -> Theorem | None:
+def settle_constrained(search: Search, claim: HasConstrainedKind | OnlyConstrained) -> Theorem | None:
     """The claim, if a survey bears it out."""
-    survey = Survey(search.budget, claim.of.f, (claim.of.point,), claim.of.f.variables[len(claim.f.variables) :])
+    points = claim.of.points if isinstance(claim, OnlyConstrained) else (claim.of.point,)
+    survey = Survey(search.budget, claim.of.f, points, claim.of.f.variables[len(claim.f.variables) :])
+    if isinstance(claim, OnlyConstrained):
+        steps = survey.solve()
+        is_shown = steps is not None and survey.exhausted(claim.of, steps) and regular(survey.side, claim)[0]
+        return survey.side.by(claim, IndependentConstraints()) if is_shown else None
     if not survey.critical(claim.of.point, HEAVY):
         survey.solve()
     found = constrained_kind(survey.side, claim.f, claim.of, HEAVY)

@@ -6,7 +6,14 @@ from symgd import least_squares
 from symgd.core.conditions import Condition
 from symgd.core.terms import var
 from symgd.kernel.covers import UNCUT
-from symgd.kernel.critical.lagrange import FixedMultipliers, HasConstrainedKind, TangentHessian, lagrangian
+from symgd.kernel.critical.lagrange import (
+    FixedMultipliers,
+    HasConstrainedKind,
+    IndependentConstraints,
+    OnlyConstrained,
+    TangentHessian,
+    lagrangian,
+)
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     DefiniteHessian,
@@ -90,6 +97,11 @@ def constrained(text, where, point, word):
     whole = lagrangian(function, ("u",))
     place = Location(tuple(zip(whole.variables, (t(str(value)) for value in point), strict=True)))
     return HasConstrainedKind(function, IsCritical(whole, place), word)
+
+
+def none_under(text, where):
+    function = f(text, where)
+    return OnlyConstrained(function, OnlyCritical(lagrangian(function, ("u",)), ()))
 
 
 def tangent(*directions):
@@ -211,6 +223,9 @@ USES = [
         constrained("x*y + z", f"{FLOOR}, x >= 0, y >= 0", (0, 0, 0, 1), "saddle"),
         STILL,
     ),
+    Use(IndependentConstraints(), none_under("x + y", "y = x^3"), none_under("x + y", "y = -x^3")),
+    Use(IndependentConstraints(), None, none_under("x + y", "(x - y)^2 = 0")),
+    Use(IndependentConstraints(), None, none_under("x + 2y", "y = abs(x)")),
     Use(
         FixedMultipliers(),
         constrained("x^4 + y", "y = 0", (0, 0, 1), "minimum"),
