@@ -126,6 +126,12 @@ def test_a_gradient_reads_back(f, name, shown):
     assert str(slope) == shown and sg.check_equal(slope, shown, timeout=60)
 
 
+def test_the_gradient_of_a_p_norm_as_a_textbook_has_it():
+    slope = sg.gradient("||x||_p", variables="x", shapes=SHAPES, on="p > 1")
+    for power, status in (("p - 1", "proved"), ("p", "refuted")):
+        assert sg.check_equal(slope, f"sign(x) .* abs(x)^(p - 1)/||x||_p^({power})", timeout=60).status == status
+
+
 def test_a_derivative_is_given_just_where_it_exists():
     def at(call, f, **point):
         return list(call(f, variables=list(point), shapes=SHAPES, at=point))

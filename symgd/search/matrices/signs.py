@@ -96,6 +96,8 @@ def _identities(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield from _off_kinks(goal, search)
     if bounds_entries(setting):
         yield from _on_one_side(goal, search)
+    if facts := _positive_bases(goal, search):
+        yield AsNumbers(facts, True)
     for matrix, i, transpose in product(_regular(setting), indices(term), (False, True)):
         row, column = opened(matrix)[0]
         rule = Multiplied(determinant(row, column, cell(matrix, column, row)) if transpose else matrix, i)
@@ -126,6 +128,15 @@ def _on_one_side(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
         yield EqualParts(tuple(reversed(pairs)))
 
 
+def _positive_bases(goal: AtEveryIndex, search: Search) -> tuple[Condition, ...]:
+    """The laws of powers with a symbolic exponent, as in the gradient of ‖x‖_p, need a base that is not 0."""
+    powers = (t for t in outside_sums(goal.condition.term) if t.op == "pow" and t.args[1].free)
+    bases = (t for power in powers if not is_whole_power(power, goal.setting.domain) for t in factors(power.args[0]))
+    bases = (t.args[0] if t.op == "pow" else t for t in bases)
+    wanted = dict.fromkeys(Condition(base, ">") for base in bases if any(atoms(base)))
+    return tuple(c for c in wanted if all(search.prove(need, search.effort) for need in goal.setting.goals([c])))
+
+
 def _off_kinks(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     setting = goal.setting
     pairs = with_signs(goal.condition.term, setting)
@@ -144,6 +155,8 @@ def _off_kinks(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
 def _signs(goal: AtEveryIndex, search: Search) -> Iterator[Rule]:
     term, relation, domain = goal.condition.term, goal.condition.relation, goal.setting.domain
     facts = placed(goal, False)
+    if relation in ("!=", ">") and (bases := _positive_bases(goal, search)):
+        yield AsNumbers(bases)
     if facts or goal.condition.when or not any(atoms(term)):
         yield AsNumbers(facts)
     if term.op in _FOLDS:
