@@ -22,7 +22,7 @@ THRESHOLDS = (
     ("max(A x + b) - {} min(x)", "x", None),
     ("sum(x) + {} λmax(S + diag(x))", "x", None),
     ("{} λmax(x x^T)", "x", None),
-    ("tr(P) - {} log(abs(det(kron(P, P))))", "P", None),
+    ("tr(P) - {} log(abs(det(-2 P)))", "P", None),
     ("tr(S) - {} λmin(S)", "S", None),
     ("sum(x^3)", "x", "x >= {}"),
     ("max(x)^2", "x", "x >= {}"),
