@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from symgd.algebra.intervals import evident
+from symgd.algebra.intervals import range_on
 from symgd.algebra.points import sign
 from symgd.checks.curvature_jobs import enclose_curvature
 from symgd.checks.deciding import TRIED, out_of_time, require_defined, verdict_of
@@ -62,9 +62,12 @@ def check_descent_lemma(
 
 
 def _default_step(budget: Budget, objective: Objective) -> Term:
+    """One β serves all values of the parameters, unless a formula for it is positive and grows without bound."""
     beta = enclose_curvature(Budget(budget.remaining), objective, Beta)
-    if beta.upper.free_symbols and not evident(Condition(from_sympy(beta.upper).term, ">"), objective.domain):
-        beta = enclose_curvature(Budget(budget.remaining), objective, Beta, formulas=False)
+    if beta.upper.free_symbols:
+        values = range_on(from_sympy(beta.upper).term, objective.domain)
+        if values.bounded or not values.satisfies(">"):
+            beta = enclose_curvature(Budget(budget.remaining), objective, Beta, formulas=False)
     if beta.upper.is_infinite and beta.exact is None:
         raise Undecided("no finite β was proved")
     upper = None if beta.upper.is_infinite else from_sympy(beta.upper).term

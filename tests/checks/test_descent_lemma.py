@@ -61,6 +61,14 @@ def test_a_little_above_one_over_beta_on_the_whole_line():
 
 
 def test_running_out_of_time_on_the_default_step_gives_a_verdict():
-    assert isinstance(
-        sg.check_descent_lemma("erf(a*x)", parameters="a", on="x^2 <= 2, a >= 1", timeout=0.7), sg.Verdict
-    )
+    assert isinstance(sg.check_descent_lemma("erf(a*x)", parameters="a", on="x^2 <= 2", timeout=0.7), sg.Verdict)
+
+
+def test_the_default_step_is_one_number_if_one_beta_serves_all_parameters():
+    f, given = "a*exp(x) - 4*x", {"parameters": "a", "on": "1 <= a <= 2, 0 <= x <= 1"}
+    assert sg.check_descent_lemma(f, **given, timeout=PATIENT).status == "proved"
+    assert sg.check_descent_lemma(f, "1/(e*a)", **given, timeout=PATIENT).status == "refuted"
+
+
+def test_the_default_step_is_a_formula_if_beta_grows_with_a_parameter():
+    assert "4/a^2" in repr(sg.check_descent_lemma("log(1 + exp(a*x))", parameters="a", on="a >= 1", timeout=PATIENT))

@@ -37,10 +37,11 @@ def from_contacts(goal: Sign) -> Iterator[Rule]:
     """The tangent at a contact, a chord that ends in one, or the mean value theorem from there."""
     term, domain = goal.term, goal.domain
     contacts = [(name, start) for name in _names(term) for start in _zeros(term, domain, name)]
-    contacts = sorted(contacts, key=lambda contact: contact[1].op != "var")[:6] if goal.relation in ORDERS else []
-    for name, start in contacts:
-        if start in _zeros(derivative(term, name), domain, name):
-            yield from _tangent(goal, name, start)
+    contacts = sorted(contacts, key=_intricacy)[:6] if goal.relation in ORDERS else []
+    touching = [(name, start) for name, start in contacts if start in _zeros(derivative(term, name), domain, name)]
+    plain = [(name, start) for name, start in contacts if len(term.free) == 2 and _bends_plainly(term, name)]
+    for name, start in sorted(dict.fromkeys(touching + plain), key=lambda contact: contact not in plain):
+        yield from _tangent(goal, name, start)
     for name in dict.fromkeys(name for name, _ in contacts):
         yield from _chord(goal, name, [start for other, start in contacts if other == name])
     for name in _names(term) if goal.relation in ORDERS else ():
@@ -55,6 +56,17 @@ def from_contacts(goal: Sign) -> Iterator[Rule]:
             yield Monotone(name, start, side, rising=True) if side else Cases(step)
         elif side and len(term.free) == 2:
             yield from _tangent(goal, name, start)
+
+
+def _intricacy(contact: tuple[str, Term]) -> tuple[bool, bool]:
+    """Another name is the plainest start. One with a kink is the worst, for it soils every later domain."""
+    start = contact[1]
+    return start.op != "var", any(t.op == "abs" for t in subterms(start))
+
+
+def _bends_plainly(term: Term, name: str) -> bool:
+    """Whether the second derivative is a single product, whose sign its factors give."""
+    return derivative(derivative(term, name), name).op != "add"
 
 
 def _names(term: Term) -> list[str]:
