@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from symgd.algebra.normal import factored, normal
 from symgd.algebra.points import sign
+from symgd.core.atoms import ATOMS, apply
+from symgd.core.balls import ball, precision
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import rebuild, transform
@@ -17,8 +21,10 @@ from symgd.kernel.formulas.signs import Instance
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.renaming import fresh_names
+from symgd.search.sampling import BITS
 
 _HUGE = 200
+_MOST_PARTS = 12
 _WAVES = ("exp", "sin", "cos")
 
 
@@ -35,6 +41,54 @@ def without_zero_constants(goal: Sign) -> Iterator[Rule]:
         domain = goal.domain.where(*(Condition(var(name), "==") for name in names.values()))
         values = tuple((name, groups[moving]) for moving, name in names.items())
         yield Instance(Sign(goal.term / whole * named, goal.relation, domain), values)
+
+
+def without_phases(goal: Sign) -> Iterator[Rule]:
+    """Take each constant out of a sine or cosine by the addition formulas, so that coefficients can be compared."""
+
+    def added(t: Term) -> Term | None:
+        if t.op not in ("sin", "cos") or not t.free:
+            return None
+        phase = add(*(part for part in summands(t.args[0]) if not part.free))
+        (c, s), (cos, sin) = ((apply("cos", u), apply("sin", u)) for u in (phase, t.args[0] - phase))
+        return sin * c + cos * s if t.op == "sin" else cos * c - sin * s
+
+    if (plain := transform(goal.term, added)) is not goal.term:
+        yield from without_zero_constants(replace(goal, term=_multiplied_out(plain)))
+
+
+def _multiplied_out(term: Term) -> Term:
+    """Sums within products only, with no function rewritten."""
+    if term.op == "mul" and math.prod(len(summands(f)) for f in term.args) <= _HUGE:
+        return add(*(mul(*parts) for parts in itertools.product(*(summands(_multiplied_out(f)) for f in term.args))))
+    return add(*map(_multiplied_out, term.args)) if term.op == "add" else term
+
+
+def in_zero_parts(goal: Sign) -> Iterator[Rule]:
+    """A constant that mixes angles, logarithms and surds is 0 if it falls into two sums that are."""
+    parts = summands(_multiplied_out(goal.term))
+    if goal.term.free or not 4 <= len(parts) <= _MOST_PARTS:
+        return
+    with precision(BITS):
+        values = {part: ball(part) for part in parts}
+        groups = (group for size in range(2, len(parts) // 2 + 1) for group in itertools.combinations(parts, size))
+        zero = next((add(*group) for group in groups if sum(map(values.__getitem__, group)).contains(0)), None)
+    if zero is not None:
+        u, v = fresh_names(2, goal.domain.free)
+        both = Domain((Condition(var(u), "=="), Condition(var(v), "==")))
+        yield Instance(Sign(var(u) + var(v), "==", both), ((u, zero), (v, add(*parts) - zero)))
+
+
+def with_equal_arguments(goal: Sign) -> Iterator[Rule]:
+    """Two calls of one function on constants that are equal in disguise are the same."""
+    calls = [t for t in subterms(goal.term) if t.op in ATOMS and len(t.args) == 1 and not t.free][:_MOST_PARTS]
+    for a, b in itertools.combinations(calls, 2):
+        if a.op == b.op and sign(a.args[0] - b.args[0]) == 0:
+            u, v = fresh_names(2, goal.term.free | goal.domain.free)
+            general = transform(goal.term, {a: apply(a.op, var(u)), b: apply(a.op, var(v))}.get)
+            domain = goal.domain.where(Condition(var(u) - var(v), "=="), Condition(var(v) - b.args[0], "=="))
+            yield Instance(Sign(general, goal.relation, domain), ((u, a.args[0]), (v, b.args[0])))
+            return
 
 
 def with_a_zero_factor(goal: Sign) -> Iterator[Rule]:

@@ -131,9 +131,16 @@ def with_named_arguments(goal: Sign, only: bool = False) -> Iterator[Rule]:
             for mark, side in sides.items()
             if side
         ]
+        order += _conditions_on(u, new, domain)
         kept = (c for c in domain.conditions if c.free <= general.free)
         if looks_true(wider := Sign(general, goal.relation, Domain((*kept, *order)))):
             yield Instance(wider, ((new, u),))
+
+
+def _conditions_on(u: Term, new: str, domain: Domain) -> list[Condition]:
+    """The conditions that speak of `u` alone, in its new name."""
+    named = (Condition(replaced(c.term, {u: var(new)}), c.relation) for c in domain.others if not c.when)
+    return [c for c in named if c.free == {new}]
 
 
 def as_angle(goal: Sign) -> Iterator[Rule]:

@@ -36,10 +36,13 @@ from symgd.search.formulas.covers import SignCover
 from symgd.search.formulas.definiteness import has_room
 from symgd.search.formulas.flat_ends import near_a_contact
 from symgd.search.formulas.identities import (
+    in_zero_parts,
     with_a_zero_factor,
+    with_equal_arguments,
     with_merged_logarithms,
     with_named_powers,
     with_named_rates,
+    without_phases,
     without_zero_constants,
 )
 from symgd.search.formulas.instances import (
@@ -100,7 +103,9 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
         yield outer
     yield from _by_shape(goal)
     yield from at_zero_bases(goal)
-    for tactic in (with_named_powers, with_a_zero_factor) if goal.relation == "==" else ():
+    for tactic in (
+        (with_named_powers, with_a_zero_factor, in_zero_parts, with_equal_arguments) if goal.relation == "==" else ()
+    ):
         yield from tactic(goal)
     if is_transcendental(term):
         yield from _for_functions(goal, search)
@@ -111,8 +116,9 @@ def _for_functions(goal: Sign, search: Search) -> Iterator[Rule]:
     term, effort = goal.term, search.effort
     if _size(term) > 120 or is_evident(replace(goal, term=normal(term, goal.domain))):
         return
-    for tactic in (with_merged_logarithms, with_named_rates, by_squaring, as_angle) if goal.relation == "==" else ():
-        yield from tactic(goal)
+    if goal.relation == "==":
+        for tactic in (with_merged_logarithms, with_named_rates, without_phases, by_squaring, as_angle):
+            yield from tactic(goal)
     yield from into_intervals(goal, search)
     if first_test(term, term.free) is not None:
         yield from at_kinks(goal) if len(term.free) > 1 else ()

@@ -16,7 +16,7 @@ from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, ZERO, Term, subterms, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import first_test, is_affine, settled
-from symgd.kernel.formulas.signs import ORDERS, Cases, Instance, constant_slope
+from symgd.kernel.formulas.signs import ORDERS, Cases, Instance, Summands, constant_slope
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import Search
 from symgd.search.formulas.counterexamples import looks_true, side_of
@@ -46,7 +46,9 @@ def at_kinks(goal: Sign) -> Iterator[Rule]:
     if len(tests) > 3 or first_test(term, term.free, jumps_only=True) is not None:
         return
     if (plain := settled(term, domain)) is not term:
-        yield from (Instance(replace(goal, term=plain)), Cases(tests[0]))
+        yield Instance(replace(goal, term=plain))
+        yield from [Summands((plain, term - plain))] if goal.relation in ORDERS and plain is not ZERO else []
+        yield Cases(tests[0])
     elif affine := [test for test in tests if is_affine(test, test.free)]:
         yield Cases(affine[0])
     else:
