@@ -151,6 +151,23 @@ def kinks_apart(rng):
     return Case(f"abs(x - ({r}))^3 + ({slope})*abs(x - ({r})) + (y - ({s}))^2", lambda value: points)
 
 
+def kink_across(rng):
+    """A bowl in u = x + y − r and x − y, with a slight kink at u = 0. Its lowest point is on the kink, or nearly."""
+    r, bend, slope = rng.randint(-2, 2), margin(rng), rng.choice([0, margin(rng)])
+    places = [u for u, side in ((-(bend + slope) / 2, 1), (-slope / Rational(2), -1)) if side * u > 0]
+    u = f"(x + y - ({r}))"
+    f = f"{u}^2 + ({bend})*max({u}, 0) + ({slope})*{u} + (x - y)^2"
+    return Case(f, lambda value: {((place + r) / 2,) * 2: "minimum" for place in places})
+
+
+def cone(rng):
+    """A cone with a bowl, tilted so that its lowest point just leaves the tip, or just stays there."""
+    gap = margin(rng) / 2
+    points = {(3 * gap / 5, 4 * gap / 5): "minimum"} if gap > 0 else {}
+    f = f"sqrt(x^2 + y^2) + (x^2 + y^2)/2 - ({1 + gap})*(3*x + 4*y)/5"
+    return Case(f, lambda value: points, ("-1 <= x <= 1", "-1 <= y <= 2"))
+
+
 def waves(rng):
     """cos u + cos v for u = x + y and v = x − y, on a box whose edge nearly meets a row of the points."""
     gap, half = rng.choice([0, margin(rng) / 4]), rng.randint(1, 2)
@@ -165,7 +182,7 @@ def waves(rng):
 
 
 FAMILIES = (moving_centre, rounded_kink, guarded, near_roots, tiny_coordinate, corner, on_a_line)
-FAMILIES += (on_a_sphere, on_a_parabola, cusp, kinks_apart, waves)
+FAMILIES += (on_a_sphere, on_a_parabola, cusp, kinks_apart, kink_across, cone, waves)
 
 
 def agrees(found, true, is_exact):

@@ -31,7 +31,7 @@ FAULTS = [
     ),
     Fault(
         "a semidefinite Hessian counts as definite",
-        "kernel/critical/points",
+        "kernel/critical/locations",
         'Condition(minor, ">")',
         'Condition(minor, ">=")',
         RULES,
@@ -58,6 +58,14 @@ FAULTS = [
         "for b in normals) for a in ()",
         RULES,
     ),
+    Fault(
+        "a piece does not apply on its edge",
+        "kernel/critical/points",
+        'Condition(test, ">=")',
+        'Condition(test, ">")',
+        RULES,
+    ),
+    Fault("anything is implied", "kernel/critical/zeros", "satisfied(self.implied,", "satisfied((),", RULES),
     Fault("z3 takes >= for >", "kernel/formulas/solver", '">=": ">="', '">=": ">"', ("tests/kernel/test_solver.py",)),
     Fault(
         "z3's unknown counts as unsat",

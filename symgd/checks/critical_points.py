@@ -130,6 +130,7 @@ class _Inquiry:
             self.offer()
         self._exhaust()
         if not self._no_others:
+            survey.guess()
             survey.scout(True)
             may_be_convex = first is None and not self._multipliers and len(points := survey.listed()) == 1
             if may_be_convex and Gap.THIN not in survey.gaps:

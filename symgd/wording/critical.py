@@ -90,7 +90,7 @@ def reason(theorem: Theorem) -> Text:
     """Why a critical point is of its kind, or why that is not known."""
     claim, rule = theorem.claim, theorem.rule
     if isinstance(claim, IsCritical):
-        higher = ", and so are the terms of higher order" * (not claim.point.box)
+        higher = ", and no other test settled its kind" * (not claim.point.box)
         return Text("the second-derivative test is inconclusive", higher)
     if isinstance(rule, FixedMultipliers):
         return _along_constraints(theorem.premises[-1])
@@ -156,7 +156,13 @@ def remarks(theorem: Theorem) -> list[Text]:
     """What a complete list rests on, beyond solving the equations."""
     if isinstance(theorem.rule, OnlyMinimum):
         return list(map(Text, _alone(theorem).lines))
+    if isinstance(theorem.rule, IndependentConstraints):
+        lines = [line for part in theorem.premises if isinstance(part.claim, OnlyCritical) for line in remarks(part)]
+        return list(dict.fromkeys(lines))
+    lines, rule = [], theorem.rule
+    if isinstance(rule, Exhausted) and (rule.by_pieces or (rule.corners and theorem.claim.f.variables[1:])):
+        lines.append(say("Any point where $f$ has no derivative is left out, though it may be an extremum."))
     roots = (step for step in steps_of(theorem) if isinstance(step.rule, RootsOf))
     if any(isinstance(premise.rule, Solver) for step in roots for premise in step.premises):
-        return [Text("z3 showed that the polynomial equations have no other real solutions.")]
-    return []
+        lines.append(Text("z3 showed that the polynomial equations have no other real solutions."))
+    return lines

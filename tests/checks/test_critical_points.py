@@ -220,6 +220,41 @@ def test_kinks_in_several_variables(f, expected):
     assert listed(found) == expected and found.complete
 
 
+@pytest.mark.parametrize(
+    ("f", "on", "expected"),
+    [
+        ("abs(x - y) + x^2 + y^2", None, []),
+        ("abs(x - y)^3 + x^2", None, [(0, 0, "minimum")]),
+        ("relu(x + y)^2 + x^2 + y^2", None, [(0, 0, "minimum")]),
+        ("relu(x + y)/10^30 + x^2 + y^2", None, []),
+        ("abs(sin(x)) + abs(cos(y))", "1 <= x <= 4, -1 <= y <= 2", [(sympy.pi / 2, 0, "maximum")]),
+        ("sqrt(x^2 + y^2) + x/2", "-1 <= x <= 1, -1 <= y <= 1", []),
+        ("exp(sqrt(x^2 + x*y + y^2)) + sin(x + 2y)/4", "-1 <= x <= 1, -1 <= y <= 1", []),
+    ],
+)
+def test_kinks_across_the_axes_and_tips_of_cones(f, on, expected):
+    found = sg.critical_points(f, on=on, timeout=60)
+    assert listed(found) == expected and found.complete and "no derivative" in found.explain()
+    assert sg.recheck(found.certificate()).status == "proved"
+
+
+def test_lemmas_do_not_wait_for_each_other():
+    found = sg.critical_points("relu(y)^2 + min((y - x)^2 + (x + y + 1)^2, (y - x)*(x - y))")
+    assert len(found) > 0 and not found.complete and "nested" not in found.explain()
+
+
+def test_a_case_that_comes_up_twice_is_closed_twice():
+    found = sg.critical_points("sin(x)*sin(y)*sin(x + y)", on="0 < x < pi, 0 < y < pi", timeout=60)
+    assert [point.kind for point in found] == ["maximum", "minimum"] and found.complete
+
+
+def test_a_degenerate_point_at_a_plain_place_is_listed(monkeypatch):
+    monkeypatch.setattr(Survey, "solve", lambda survey: None)
+    with inline():
+        found = sg.critical_points("sin(x) + sin(y) + sin(x + y)", on="0 <= x <= 4, 0 <= y <= 4", timeout=60)
+    assert listed(found) == [(sympy.pi / 3, sympy.pi / 3, "maximum"), (sympy.pi, sympy.pi, "saddle")]
+
+
 def test_a_long_list_is_complete_and_is_explained_by_kind():
     found = sg.critical_points("x^2 + y^2 - 9cos(3x) - 9cos(3y)", on="-2.5 <= x <= 2.5, -2.5 <= y <= 2.5", timeout=60)
     assert repr(found) == "<25 critical points: 9 minima, 4 maxima, 12 saddles> (complete)"

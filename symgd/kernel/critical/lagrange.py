@@ -10,17 +10,8 @@ from symgd.core.definedness import conditions_of
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
-from symgd.kernel.critical.locations import Location
-from symgd.kernel.critical.points import (
-    HasKind,
-    IsCritical,
-    OnlyCritical,
-    bend,
-    bounds,
-    dot,
-    positive_definite,
-    site_of,
-)
+from symgd.kernel.critical.locations import Location, positive_definite
+from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical, bend, bounds, dot, site_of
 from symgd.kernel.formulas.regularity import analytic, strict_needs
 from symgd.kernel.theorems import Claim, Rule, require
 

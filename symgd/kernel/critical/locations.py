@@ -18,7 +18,10 @@ from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
 from symgd.core.kinds import Kind
 from symgd.core.terms import Term, var
+from symgd.kernel.formulas.cell_tests import is_definite
+from symgd.kernel.formulas.claims import Matrix
 from symgd.kernel.formulas.regularity import satisfied, strict_needs
+from symgd.kernel.formulas.semidefinite import determinant, submatrix
 from symgd.kernel.theorems import Claim, Record, require
 
 BITS = 400
@@ -133,3 +136,11 @@ class Site:
 
 
 site_at = lru_cache(maxsize=4096)(Site)
+
+
+def positive_definite(site: Site, matrix: Matrix) -> Iterator[Claim]:
+    """A symmetric matrix is so at the site: by balls, or by its leading minors."""
+    with precision(site.bits):
+        is_plain = is_definite([site.enclose(entry) for i, row in enumerate(matrix) for entry in row[i:]], len(matrix))
+    minors = (determinant(submatrix(matrix, range(k + 1))) for k in range(0 if is_plain else len(matrix)))
+    return site.meets(Condition(minor, ">") for minor in minors)

@@ -9,20 +9,17 @@ from typing import Literal
 from symgd.algebra.derivatives import derivative, gradient, hessian
 from symgd.algebra.points import value_at
 from symgd.algebra.rays import Ray, enters
-from symgd.core.balls import precision
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.function import Function
-from symgd.core.rewriting import substitute
-from symgd.core.terms import ONE, ZERO, Term, add, num, summands, var
-from symgd.kernel.critical.locations import Location, Site, site_at
+from symgd.core.rewriting import as_branch, substitute, transform
+from symgd.core.terms import ONE, ZERO, Term, add, num, subterms, summands, var
+from symgd.kernel.critical.locations import Location, Site, positive_definite, site_at
 from symgd.kernel.critical.zeros import MAX_CASES, Among
-from symgd.kernel.formulas.cell_tests import is_definite
-from symgd.kernel.formulas.claims import Matrix, Sign
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.formulas.regularity import first_test, strict_needs
-from symgd.kernel.formulas.semidefinite import determinant, submatrix
+from symgd.kernel.formulas.regularity import analytic, first_test, strict_needs
 from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Claim, Rule, require
 
@@ -87,12 +84,17 @@ class FlatKink(Rule):
     """Expansions give the slope on each side along the axes in `kinked`, and formulas give it along the others.
 
     Slopes along the axes are enough, since each summand in several variables is analytic.
+    With none `kinked`, each piece is analytic at the point, and those that apply there have gradient 0.
     """
 
     kinked: tuple[str, ...]
 
     def premises(self, claim: IsCritical) -> list[Claim]:
         f, names = claim.f, claim.f.variables
+        if not self.kinked:
+            found = list(pieces(f.term, names))
+            flat = (Condition(slope, "==", when) for term, when in found for slope in gradient(term, names))
+            return _meets(claim, [*(need for term, _ in found for need in strict_needs(term, names)), *flat])
         needs = [need for part in summands(f.term) if len(part.free) > 1 for need in strict_needs(part, names)]
         for name in names:
             if name not in self.kinked:
@@ -128,6 +130,16 @@ def is_corner(f: Function, point: Location) -> bool:
     return is_steep or (len(f.variables) == 1 and all(flat is False for _, flat in sides))
 
 
+def pieces(term: Term, names: Sequence[str], *when: Condition) -> Iterator[tuple[Term, tuple[Condition, ...]]]:
+    """Each formula that a term without jumps takes between its kinks, with the closed set on which it does."""
+    kinks = [(t, choice) for t in subterms(term) if not t.free.isdisjoint(names) and (choice := as_branch(t))]
+    require(len(when) + len(kinks) < 15 and all(t.op not in ("if", "sign") for t, _ in kinks), "jumps, or many kinks")
+    for kink, choice in kinks[:1]:
+        for test, taken in zip((choice.args[0], -choice.args[0]), choice.args[1:], strict=True):
+            yield from pieces(transform(term, {kink: taken}.get), names, *when, Condition(test, ">="))
+    yield from () if kinks else [(term, when)]
+
+
 class SamePoint(Rule):
     """The point is another form of one that is critical."""
 
@@ -141,15 +153,21 @@ class SamePoint(Rule):
 
 class Exhausted(Rule):
     """At a critical point each partial derivative's formula is 0, except on a seam, where f may not be analytic in
-    that variable. The seams may also hold `corners`, which are not critical."""
+    that variable. Or `by_pieces`: some piece that applies there has gradient 0, since finitely many hyperplanes do not
+    hold every direction. The solutions may also be `corners`, which are not critical."""
 
     corners: tuple[Location, ...] = ()
+    by_pieces: bool = False
 
-    def premises(self, claim: OnlyCritical) -> list[Among]:
+    def premises(self, claim: OnlyCritical) -> Sequence[Claim]:
         f, points = claim.f, frozenset((*claim.points, *self.corners))
         require(all(site_of(f, point).is_isolated for point in claim.points), "a box is not shown to hold one zero")
         require(all(corner.fits(f.variables) and is_corner(f, corner) for corner in self.corners), "not a corner")
         image, given = tuple((x, var(x)) for x in f.variables), {*f.domain.conditions, *conditions_of(f.term)}
+        if self.by_pieces:
+            found = [(term, f.domain.where(*when)) for term, when in pieces(f.term, f.variables)]
+            needs = [need for term, part in found for need in analytic(term, f.variables, part)]
+            return [*(Among(gradient(term, f.variables), part, image, points) for term, part in found), *needs]
         cases = [Among((), f.domain, image, points)]
         for name in f.variables:
             seams = [c for c in strict_needs(f.term, [name]) if c not in given]
@@ -209,14 +227,6 @@ def lies_inside(f: Function, point: Location, ray: Sequence[Term]) -> bool:
             is_open = site.side(start) is None and c.relation != "!=" and not point.box
             edges.append(Condition(c.term - start, ">=") if is_open else c)
     return bool(enters(edges, site.values, f.variables, ray, site.side))
-
-
-def positive_definite(site: Site, matrix: Matrix) -> Iterator[Claim]:
-    """A symmetric matrix is so at the site: by balls, or by its leading minors."""
-    with precision(site.bits):
-        is_plain = is_definite([site.enclose(entry) for i, row in enumerate(matrix) for entry in row[i:]], len(matrix))
-    minors = (determinant(submatrix(matrix, range(k + 1))) for k in range(0 if is_plain else len(matrix)))
-    return site.meets(Condition(minor, ">") for minor in minors)
 
 
 class DefiniteHessian(Rule):

@@ -25,7 +25,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
 from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, substitute, transform
-from symgd.core.terms import ZERO, Term, mul, var
+from symgd.core.terms import ZERO, Term, add, mul, var
 from symgd.kernel.covers import Cover, check_cover
 from symgd.kernel.critical.locations import BITS, Location, krawczyk, linearised, site_at
 from symgd.kernel.formulas.cell_tests import excluded
@@ -212,14 +212,15 @@ def resultants(equations: tuple[Term, ...], order: tuple[str, ...]) -> list[Term
 
 
 class MultipleOf(Rule):
-    """A multiple of something that is 0 is 0."""
+    """A sum of multiples of things that are 0 is 0. Each pair has such a thing, and what it is multiplied by."""
 
-    factor: Term
-    quotient: Term
+    pairs: tuple[tuple[Term, Term], ...]
 
     def premises(self, goal: Sign) -> list[Sign]:
-        require(goal.relation == "==" and same(self.quotient * self.factor, goal.term, goal.domain), "not a multiple")
-        return satisfied([Condition(self.factor, "==")], goal.domain) + defined(self.quotient, goal.domain, goal.term)
+        total = add(*(zero * weight for zero, weight in self.pairs))
+        require(goal.relation == "==" and same(total, goal.term, goal.domain), "not a multiple")
+        needs = [need for _, weight in self.pairs for need in defined(weight, goal.domain, goal.term)]
+        return satisfied([Condition(zero, "==") for zero, _ in self.pairs], goal.domain) + needs
 
 
 class Isolated(Rule):
@@ -231,6 +232,8 @@ class Isolated(Rule):
     equations: tuple[Term, ...]
     zeros: tuple[tuple[Location, int], ...]
     cover: Cover
+    implied: tuple[Condition, ...] = ()
+    """What each solution meets. It can rule out a cell in which the equations have no bound."""
 
     def premises(self, claim: Among) -> Iterator[Claim]:
         equations, left = self.equations, []
@@ -238,14 +241,12 @@ class Isolated(Rule):
         require(set(equations) <= set(claim.equations) and len(equations) == len(names) > 0, "not a square system")
         for zero, order in self.zeros:
             require(zero.fits(names) and (order == 1 or (len(names) == 1 and order > 1)), "not a zero")
-            site, vanishing = (
-                site_at(zero, Domain()),
-                (derived(e, names[0], k) for e in equations for k in range(order)),
-            )
+            site = site_at(zero, Domain())
+            vanishing = (derived(e, names[0], k) for e in equations for k in range(order))
             yield from (*site.exists(), *site.meets(Condition(term, "==") for term in vanishing))
             yield from claim.given({x: v for x, v in zero.coordinates if v is not var(x)}, *zero.region)
-
-        cuts = tuple(c for c in claim.domain.others if not c.free.isdisjoint(names))
+        yield from satisfied(self.implied, claim.solutions)
+        cuts = (*(c for c in claim.domain.others if not c.free.isdisjoint(names)), *self.implied)
 
         def test(cell: Box, k: int) -> tuple[()] | None:
             if k == PREMISE:

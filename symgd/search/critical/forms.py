@@ -14,6 +14,7 @@ from symgd.core.balls import precision
 from symgd.core.terms import Term
 from symgd.kernel.critical.locations import linearised
 from symgd.kernel.critical.zeros import Among
+from symgd.search.critical.cones import tips
 
 _SAMPLES = 16
 _SHARE = 1 / 256
@@ -27,7 +28,9 @@ def as_written(claim: Among) -> tuple[Term, ...]:
         names = sorted(equation.free)
         if total_degree(equation, names) is not None or not equation.free <= dict(claim.image).keys():
             continue
-        if (box := Box.of(claim.domain, names)).bounded and len(
+        if tips(equation) and len(vanishing_factors(equation, claim.domain)) == 1 and len(claim.equations) > 1:
+            kept.append(equation)
+        elif (box := Box.of(claim.domain, names)).bounded and len(
             found := vanishing_factors(equation, claim.domain)
         ) == 1:
             is_simple = total_degree(found[0], names) or any(total_degree(found[0], [x]) in (0, 1) for x in names)

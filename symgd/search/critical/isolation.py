@@ -25,10 +25,11 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.kernel.critical import zeros as tests
-from symgd.kernel.critical.locations import BITS, Location, Site, krawczyk, site_at
-from symgd.kernel.critical.zeros import Isolated, balls_around, is_clear, joins
+from symgd.kernel.critical.locations import BITS, Location, Site, krawczyk, linearised, site_at
+from symgd.kernel.critical.zeros import Isolated, MultipleOf, balls_around, is_clear, joins
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed
 from symgd.search.closed_forms import exact_zeros, newton
+from symgd.search.critical.cones import without_tips
 from symgd.search.critical.nearby import Nearby
 from symgd.search.critical.premises import exactly
 from symgd.search.critical.starts import limits
@@ -67,6 +68,11 @@ class Isolation:
         self._tree, self._cells = BranchAndBound(self.whole, self._choose, self._rank), 0
         self._inexact = 0
         self._credit = Counter({tests.INTERVALS: 500})
+
+    @cached_property
+    def implied(self) -> dict[Condition, MultipleOf]:
+        """Equations that follow if these are the slopes of a cone, in the order of their names."""
+        return without_tips(self.equations, tuple(self.whole.names))
 
     @cached_property
     def _derivatives(self) -> list[Term]:
@@ -110,7 +116,9 @@ class Isolation:
         """The rule by which the zeros in the domain are all among those found."""
         for _ in self.found():
             pass
-        return Isolated(self.equations, tuple(self.zeros), self._tree.cover()) if self._tree.complete else None
+        if not self._tree.complete:
+            return None
+        return Isolated(self.equations, tuple(self.zeros), self._tree.cover(), tuple(self.implied))
 
     def _may_go_on(self) -> bool:
         cells = min(_MAX_CELLS, _MAX_WORK // self.size)
@@ -143,6 +151,9 @@ class Isolation:
         if is_clear(self.equations, self._cuts, cell.box, tests.KRAWCZYK):
             return tests.KRAWCZYK
         box = balls_around(cell.box)
+        is_rough = self.implied and linearised(self.equations, box) is None
+        if is_rough and is_clear(self.equations, (*self._cuts, *self.implied), cell.box, tests.INTERVALS):
+            return tests.INTERVALS
         if (joined := self._joined(cell, box, self._within[cell.parent])) is not None:
             return joined
         for test in (tests.INTERVALS, tests.MODELS):

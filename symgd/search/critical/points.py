@@ -45,9 +45,10 @@ from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.critical.isolation import Isolation, boxed
 from symgd.search.critical.kinds import Classifier
 from symgd.search.critical.nearby import Nearby
-from symgd.search.critical.premises import Premises, is_same, side_at
+from symgd.search.critical.premises import MAX_KINKS, Premises, exactly, is_same, kink_tests, side_at
+from symgd.search.critical.starts import plain_zeros
 from symgd.search.critical.zeros import Candidate, Gap, Step, Zeros
-from symgd.search.effort import HEAVY, Effort, Search
+from symgd.search.effort import HEAVY, LIGHT, Effort, Search
 from symgd.search.models.curvature import settle_function
 from symgd.search.prover import Prover
 
@@ -70,7 +71,7 @@ class Survey:
         self.f, self.side = f, Premises(budget)
         self.points: list[Location] = list(stored)
         self.sighted: list[Location] = []
-        """Critical points that Newton's method reached. They may be among `points`, in another form."""
+        """Critical points that Newton's method or a guess reached. They may be among `points`, in another form."""
         self.corners: list[Location] = []
         self.without_slope: list[Location] = []
         """The corners in the domain at which f has no derivative."""
@@ -80,7 +81,9 @@ class Survey:
         """Hears of each point as soon as it is shown to be critical."""
         self._zeros = Zeros(self.side, self._judge, tuple(stored), multipliers)
         self._nearby = Nearby(site_of(f, point) for point in self.points)
+        self._seen = Nearby()
         self._degree = total_degree(f.term, f.variables)
+        self._by_pieces = False
         self.gaps = self._zeros.gaps
 
     @cached_property
@@ -109,11 +112,23 @@ class Survey:
         else:
             self._sight(patience, _FIRST_SIGHTINGS)
 
+    def guess(self) -> None:
+        """Try plain points, unless the solutions may form a curve."""
+        if self._scout is not None and self.gaps.keys().isdisjoint((Gap.CURVE, Gap.DEPENDENT)):
+            found = itertools.islice(plain_zeros(self._scout.equations, self._scout.whole), _FIRST_SIGHTINGS)
+            self._admit(exactly({name: values[name] for name in self.f.variables}) for values in found)
+
     def _sight(self, patience: int, most: int) -> None:
         assert self._scout is not None
-        for zero in itertools.islice(self._scout.scouted(patience), max(most, 0)):
-            if not self._may_be_listed(zero) and self.critical(zero, None):
+        self._admit(itertools.islice(self._scout.scouted(patience), max(most, 0)))
+
+    def _admit(self, zeros: Iterable[Location]) -> None:
+        for zero in zeros:
+            site = site_of(self.f, zero)
+            is_new = all(is_same(site, other) is False for other in self._seen.around(site))
+            if is_new and not self._may_be_listed(zero) and self.critical(zero, None):
                 self.sighted.append(zero)
+                self._seen.add(site)
                 self.tell(zero)
 
     def _may_be_listed(self, point: Location) -> bool:
@@ -153,6 +168,13 @@ class Survey:
 
     def solve(self) -> list[Step] | None:
         """Find the points and corners. With a step for each system, there is no other."""
+        if systems := self._pieces():
+            steps = list(itertools.takewhile(bool, map(self._zeros.solve, systems)))
+            self._by_pieces = len(steps) == len(systems)
+            if self._by_pieces:
+                return [step for step in steps if step]
+            self.gaps.clear()
+            self.doubts.clear()
         try:
             smooth, *others = premises(OnlyCritical(self.f, ()), Exhausted())
         except Rejected:
@@ -162,9 +184,21 @@ class Survey:
         steps = [self._zeros.solve(smooth), *(self._zeros.seam(seam) for seam in others if isinstance(seam, Among))]
         return [step for step in steps if step] if all(steps) else None
 
+    def _pieces(self) -> list[Among]:
+        """A system for each piece of f, if it has a few and they are analytic. One variable's kinks are listed
+        instead, if they are the roots of polynomials."""
+        f, tests = self.f, kink_tests(self.f)
+        is_listed = len(f.variables) == 1 and all(total_degree(test, f.variables) is not None for test in tests)
+        if 0 < len(tests) <= MAX_KINKS and not is_listed:
+            with suppress(Rejected):
+                needed = premises(OnlyCritical(f, ()), Exhausted((), True))
+                if all(isinstance(need, Among) or self.side.prove(need, LIGHT) for need in needed):
+                    return [need for need in needed if isinstance(need, Among)]
+        return []
+
     def exhausted(self, claim: OnlyCritical, steps: list[Step]) -> Theorem | None:
-        rule = Exhausted(tuple(self.corners))
-        for system, step in zip(premises(claim, rule), steps, strict=True):
+        rule = Exhausted(tuple(self.corners), self._by_pieces)
+        for system, step in zip(premises(claim, rule), steps, strict=False):
             if not isinstance(system, Among) or self._zeros.theorem(system, step) is None:
                 self.gaps[Gap.SIDE_CONDITION] = None
                 return None

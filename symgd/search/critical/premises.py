@@ -12,8 +12,9 @@ from symgd.core.budget import Budget, OutOfTime
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
-from symgd.core.rewriting import substitute
-from symgd.core.terms import Term, factors, split_power, var
+from symgd.core.function import Function
+from symgd.core.rewriting import as_branch, substitute
+from symgd.core.terms import Term, factors, split_power, subterms, var
 from symgd.kernel.critical.locations import Location, Site
 from symgd.kernel.critical.points import FlatKink, IsCritical, Stationary, site_of
 from symgd.kernel.critical.zeros import MultipleOf
@@ -25,6 +26,9 @@ from symgd.search.effort import EFFORTS, HEAVY, LIGHT, Effort
 from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.signs import is_evident
 from symgd.search.prover import Prover
+
+MAX_KINKS = 6
+"""With more, f has too many pieces to take one by one."""
 
 
 class Premises:
@@ -55,8 +59,9 @@ class Premises:
         f, site = claim.f, site_of(claim.f, claim.point)
         if not is_on_seam(claim) and (found := self.by(claim, Stationary(), most)) is not None:
             return found
-        kinked = (x for x in f.variables if any(site.enclose(c.term).contains(0) for c in strict_needs(f.term, [x])))
-        return self.by(claim, FlatKink(tuple(kinked)), most)
+        kinked = [x for x in f.variables if any(site.enclose(c.term).contains(0) for c in strict_needs(f.term, [x]))]
+        found = self.by(claim, FlatKink(tuple(kinked)), most) if kinked else None
+        return found or (self.by(claim, FlatKink(()), most) if 0 < len(kink_tests(f)) <= MAX_KINKS else None)
 
     def on_half_line(self, goal: Sign, depth: int = 8) -> Theorem | None:
         """That a term in one name moves away from 0: a derivative keeps the sign that the lower ones start with."""
@@ -103,9 +108,10 @@ class Premises:
         for more in ((), (Condition(side * var(x), ">") for x, side in sides if side)):
             lemma = Sign(goal.term, "==", Domain((*equations, *more)))
             if lemma != goal and lemma not in self._in_vain:
+                self._in_vain.add(lemma)  # Or else the two lemmas might each wait for the other.
                 if self.prove(lemma, None) and (found := self.by(goal, Instance(lemma), None)):
+                    self._in_vain.discard(lemma)
                     return found
-                self._in_vain.add(lemma)
         return None
 
     def _insist(self, goal: Sign, most: Effort) -> Theorem | None:
@@ -117,6 +123,12 @@ class Premises:
             if (theorem := prover.prove(goal, effort)) is not None:
                 return theorem
         return None
+
+
+def kink_tests(f: Function) -> list[Term]:
+    """For each kink in the variables, the term whose sign chooses the branch."""
+    moving = (part for part in subterms(f.term) if not part.free.isdisjoint(f.variables))
+    return [choice.args[0] for choice in map(as_branch, moving) if choice is not None]
 
 
 def is_on_seam(claim: IsCritical) -> bool:
@@ -134,7 +146,7 @@ def _shortcuts(goal: Sign) -> Iterator[Rule]:
         bases = {base for base, _ in map(split_power, factors(simple))}
         for equation in sorted(equations, key=lambda e: e not in bases):
             quotient = simple / equation if equation in bases else normal(goal.term / equation, goal.domain)
-            yield MultipleOf(equation, quotient)
+            yield MultipleOf(((equation, quotient),))
 
 
 def side_at(site: Site, value: Term) -> int | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 
@@ -9,12 +10,15 @@ from flint import arb
 
 from symgd.algebra.boxes import Box
 from symgd.algebra.intervals import Interval
+from symgd.algebra.tape import Tape
+from symgd.core.atoms import PI
 from symgd.core.balls import ball, precision
-from symgd.core.terms import Term
+from symgd.core.terms import Term, num
 from symgd.kernel.critical.locations import linearised
 
 _BITS = 80
 _MAX_STEPS = 40
+_MAX_PLAIN = 200
 _SCALES = (1, 3, 1, 10, 3, 0.3, 30)
 """How far out a start may lie on a side with no end."""
 
@@ -31,6 +35,22 @@ def limits(equations: Sequence[Term], box: Box) -> Iterator[dict[str, arb] | Non
         key = tuple(round(float(value), 9) for value in (zero or {}).values())
         yield None if key in seen else zero
         seen.add(key)
+
+
+def plain_zeros(equations: Sequence[Term], box: Box) -> Iterator[dict[str, Term]]:
+    """Points of small whole numbers and multiples of π/2 at which the equations look 0.
+
+    Newton's method cannot certify a degenerate zero, and those of a textbook lie at such points.
+    """
+    plain = [*map(num, (0, 1, -1, 2, -2)), *(k * PI / 2 for k in (2, -2, 1, -1, 4, -4, 3, -3))]
+    tape = Tape(tuple(equations), tuple(box.names))
+    with precision(_BITS):
+        balls = {value: ball(value) for value in plain}
+        sides = [box.intervals()[name] for name in box.names]
+        columns = [[v for v in plain if not (balls[v] < side.low or balls[v] > side.high)] for side in sides]
+        points = itertools.islice(itertools.product(*columns), _MAX_PLAIN)
+        found = [p for p in points if all(r.is_finite() and r.contains(0) for r in tape([balls[v] for v in p]))]
+    return (dict(zip(box.names, point, strict=True)) for point in found)
 
 
 def _drawn(side: Interval, scale: float, share: float) -> arb:

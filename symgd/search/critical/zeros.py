@@ -118,8 +118,8 @@ class Zeros:
         for condition in reversed(conditions):
             rest = Domain(tuple(c for c in conditions if c != condition))
             is_promising = most is not None or not condition.free or evident(condition.negated(), rest)
-            if is_promising and self._side.by(claim, Contradicted(condition), most):
-                return Step(Contradicted(condition))
+            if is_promising and (found := self._side.by(claim, Contradicted(condition), most)):
+                return Step(found.rule)  # The case may be known already, by another of its conditions.
         return None
 
     def solve(self, claim: Among, seam: bool = False) -> Step | None:
@@ -172,11 +172,14 @@ class Zeros:
             if equation.free == dict(claim.image).keys() and polynomial_roots(equation) is not None:
                 return self._by(claim, RootsOf((equation,)), lambda case: self._judge(Candidate(case)))
         rules = (Contradicted(Condition(equation, "==")) for equation in claim.equations)
-        return next((Step(rule) for rule in rules if self._side.by(claim, rule)), None) or self._give_up(Gap.SEAM)
+        found = next(filter(None, (self._side.by(claim, rule) for rule in rules)), None)
+        return Step(found.rule) if found else self._give_up(Gap.SEAM)
 
     def _factored(self, claim: Among) -> Step | None:
         if is_empty(claim.domain) and (step := self.contradiction(claim, None)) is not None:
             return step
+        if by_branches(claim) is not None and all(map(may_vanish(claim.domain), claim.equations)):
+            return self.solve(claim)  # Factoring has turned √(x²) into |x|.
         rule = next(filter(self._is_timely, eliminations(claim)), None) or by_factors(claim)
         return self._irreducible(claim) if rule is None else self._by(claim, rule, self.solve)
 
@@ -256,6 +259,8 @@ class Zeros:
         ]
         if (rule := isolation.run()) is None:
             return self._give_up(Gap.SUBDIVISION)
+        for equation, reason in isolation.implied.items():
+            self._side.by(Sign(equation.term, "==", claim.solutions), reason)
         return Step(rule, tuple(filter(None, steps))) if all(steps) else None
 
     def _one_name_first(self, claim: Among) -> Rule | None:

@@ -84,6 +84,10 @@ def vanishes(term, where):
     return Sign(t(term), "==", on(where))
 
 
+def multiple(zero, weight):
+    return MultipleOf(((t(zero), t(weight)),))
+
+
 def fails(text, relation):
     return Contradicted(Condition(t(text), relation))
 
@@ -114,6 +118,8 @@ BOWL = least_squares([[1], [2]], [0, 0]).function
 STILL = (Stationary(),)
 SOLVED = (Factorised(), LINE, Listed(at(0)), fails("1", "=="))
 CIRCLE, FLOOR, KINK = "x^2 + y^2 = 1", "z = 0", FlatKink(("x",))
+BY_PIECES = Exhausted((), True)
+FAR_OFF = Isolated((t("sin(x)"),), (), (~INTERVALS,), (Condition(t("x - 5"), ">"),))
 
 USES = [
     Use(Listed(at(1)), among("x - 1", at(1)), among("x - 2", at(1))),
@@ -155,9 +161,9 @@ USES = [
     Use(RootsOf((t("x^2 + 1"),)), among("x^2 + 1"), among("x^2 - 1")),
     Use(Resultants(("y",)), vanishes("x^2 - 2", "x*y = 2, y = x"), vanishes("x^2 - 2", "x*y = 2, y >= x")),
     Use(Resultants(("y",)), None, vanishes("x^2 - 2", "x*y = 3, y = x")),
-    Use(MultipleOf(t("x - y"), t("x + y")), vanishes("x^2 - y^2", "x = y"), vanishes("x^2 - y^2", "x >= y")),
-    Use(MultipleOf(t("x - y"), t("x + y")), None, vanishes("x^2 + y^2", "x = y")),
-    Use(MultipleOf(t("x"), t("1/x")), None, vanishes("1", "x = 0")),
+    Use(multiple("x - y", "x + y"), vanishes("x^2 - y^2", "x = y"), vanishes("x^2 - y^2", "x >= y")),
+    Use(multiple("x - y", "x + y"), None, vanishes("x^2 + y^2", "x = y")),
+    Use(multiple("x", "1/x"), None, vanishes("1", "x = 0")),
     Use(isolated("sin(x)", UNCUT), among("sin(x)", where="1 <= x <= 3"), among("sin(x)", where="1 <= x <= 4")),
     *(
         Use(
@@ -167,6 +173,7 @@ USES = [
         )
         for test in (MODELS, KRAWCZYK, PREMISE)
     ),
+    Use(FAR_OFF, None, among("sin(x)", where="1 <= x <= 4")),
     Use(isolated("x^2 + 1", (~INTERVALS,)), None, among("x")),
     Use(
         isolated("x^2 - 2", (~JOINS,), (ROOT, 1)),
@@ -198,6 +205,13 @@ USES = [
     Use(KINK, critical("abs(x)^3 + y^2", ORIGIN), critical("abs(x)^3 + y", ORIGIN)),
     Use(KINK, None, critical("abs(x)^3 + abs(y)", ORIGIN)),
     Use(FlatKink(("x", "y")), critical("abs(x)^3 + relu(y)^2", ORIGIN), critical("abs(x + y) - abs(x - y)", ORIGIN)),
+    Use(FlatKink(()), critical("relu(x + y)^2", ORIGIN), critical("abs(x + y) - abs(x - y)", ORIGIN)),
+    Use(FlatKink(()), critical("max(x - 1, y^2)", ORIGIN), critical("max(x, y^2)", ORIGIN)),
+    Use(FlatKink(()), None, critical("sign(x + y)", ORIGIN)),
+    Use(FlatKink(()), None, critical("sqrt(abs(x*y))", ORIGIN)),
+    Use(BY_PIECES, only("abs(x - y) + x/2"), only("abs(x - y) + x - y"), (Factorised(),)),
+    Use(BY_PIECES, None, only("abs(x)^3"), (fails("x", ">"), fails("-x", ">"))),
+    Use(BY_PIECES, None, only("abs(x)^(3/2)"), (Factorised(),)),
     Use(
         SamePoint(ROOT),
         critical("x^3/3 - 2x", at("sqrt(2)")),
