@@ -83,3 +83,19 @@ def test_a_constant_is_a_formula_in_the_parameters(call, f, on, formula):
 
 def test_the_default_step_of_the_descent_lemma_may_be_a_formula():
     assert sg.check_descent_lemma("log(1 + exp(x)) + a/2*x^2", parameters="a", on="a > 0", timeout=PATIENT)
+
+
+def test_comparisons_in_pairs_get_a_quarter_of_the_laplacian():
+    cycle = " + ".join(f"-log(exp(x{j})/(exp(x{j}) + exp(x{(j + 1) % 10})))" for j in range(10))
+    verdict = sg.check_smooth(cycle, 1, timeout=PATIENT)
+    assert verdict and "Böhning" in verdict.explain() and sg.recheck(verdict.certificate(), timeout=PATIENT)
+    assert sg.check_smooth(cycle, "1 - 10^-30", timeout=PATIENT).status is sg.Status.REFUTED
+
+
+def test_a_box_is_seen_in_squares_and_in_a_simplex():
+    names = [f"x{j}" for j in range(7)]
+    quartic, squares = " + ".join(f"{x}^4" for x in names), ", ".join(f"{x}^2 <= 1" for x in names)
+    assert sg.strong_convexity(quartic + " + x0*x1^2", on=squares, timeout=PATIENT).exact == -2
+    simplex = ", ".join(f"{x} >= 0" for x in names) + f", {' + '.join(names)} <= 1"
+    verdict = sg.check_smooth(f"exp(x0*x1) + {quartic}", 30, on=simplex, timeout=PATIENT)
+    assert verdict and "On this domain its" in verdict.explain()

@@ -23,7 +23,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, subterms, summands
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
 from symgd.kernel.formulas.claims import Convex, Matrix
-from symgd.kernel.formulas.convexity import exponents
+from symgd.kernel.formulas.convexity import Restate, exponents
 from symgd.kernel.formulas.curvature import Beta, Bowl, Curvature, Evidence, Exceeded, IsConvex, level
 from symgd.kernel.formulas.majorants import Majorised
 from symgd.kernel.formulas.semidefinite import blocks, extreme_eigenvalue, rational
@@ -32,7 +32,7 @@ from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.climbing import beyond
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.curvature_from_below import Estimate
-from symgd.search.formulas.domains import inside_point, simplified
+from symgd.search.formulas.domains import inside_point, simplified, with_box
 from symgd.search.formulas.eigenvalues import around_largest
 from symgd.search.formulas.layers import Layer, widest_pair
 from symgd.search.formulas.majorants import Majorant
@@ -68,7 +68,7 @@ def settle_by_composition(search: Search, claim: IsConvex | AtMost[Beta]) -> The
     with precision(BITS), suppress(SymgdError, Unwieldy, Rejected):
         composer = _Composer(search, question, lambda _: None)
         majorant = Majorant(search, composer.simple)
-        if (rule := majorant.rule()) is not None and shows_at_most(search, question, rule, beta):
+        if (rule := majorant.rule()) is not None and shows_at_most(question, majorant, rule, beta):
             return search.by(claim, Bowl(), LIGHT)
         composer.from_below(majorant)
         if (evidence := composer.estimate.evidence) is not None:
@@ -82,18 +82,23 @@ def bounding_matrix(majorant: Majorant, rule: Majorised) -> Matrix:
     return hessian(add(majorant.quadratic, *bowls), majorant.variables)
 
 
-def shows_at_most(search: Search, question: Curvature, rule: Majorised, beta: Term) -> bool:
+def shows_at_most(question: Curvature, majorant: Majorant, rule: Majorised, beta: Term) -> bool:
     """Whether the rule gives the search a theorem that the curvature is at most β."""
-    goal = question.at_most(beta)
-    convex = search.insist_by(Convex(goal.term, goal.variables, simplified(search, goal.domain)), rule, MEDIUM)
+    search, goal, domain = majorant.search, question.at_most(beta), majorant.domain
+    convex = search.insist_by(Convex(goal.term, goal.variables, domain), rule, MEDIUM)
     search.learn(*filter(None, [convex]))
+    if convex is not None and domain != simplified(search, goal.domain):
+        restated = Restate(domain, inside_point(domain, goal.variables) if goal.smooth else None)
+        search.learn(*filter(None, [search.insist_by(goal, restated, MEDIUM)]))
     return convex is not None and search.insist(goal, MEDIUM) is not None
 
 
 class _Composer:
     def __init__(self, search: Search, question: Curvature, report: Callable[[Estimate], None]) -> None:
         self.search, self.question, self.report = search, question, report
-        self.simple = replace(question, domain=simplified(search, question.domain))
+        self.simple = replace(
+            question, domain=with_box(search, simplified(search, question.domain), question.variables)
+        )
         self.estimate = Estimate()
         self._simpler: Bend | None = None
         """The best ascent's end, in short numbers."""
@@ -124,7 +129,7 @@ class _Composer:
     def from_above(self, majorant: Majorant) -> Majorised | None:
         beta = None if (rule := majorant.rule()) is None else _ceiling(bounding_matrix(majorant, rule))
         is_lower = beta is not None and order_of(beta, self.estimate.high) == 1
-        if rule and beta and is_lower and shows_at_most(self.search, self.question, rule, beta):
+        if rule and beta and is_lower and shows_at_most(self.question, majorant, rule, beta):
             self._update(high=beta)
         return rule
 
@@ -208,7 +213,7 @@ class _Composer:
             value = self.question.at_least(evidence := Bend(bend.point))
             top = extreme_eigenvalue(bounding_matrix(majorant, rule), self.simple.domain)
             is_reached = isinstance(value, Term) and sign(top - value) == 0
-            if is_reached and shows_at_most(self.search, self.question, rule, top := shortest(top)):
+            if is_reached and shows_at_most(self.question, majorant, rule, top := shortest(top)):
                 self._update(low=top, high=top, evidence=evidence)
 
 

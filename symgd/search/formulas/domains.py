@@ -22,14 +22,17 @@ from symgd.kernel.formulas.convexity import Fix, Restate, Values, convex_set
 from symgd.kernel.formulas.regularity import first_test, is_affine, satisfied
 from symgd.kernel.formulas.signs import solved_for
 from symgd.kernel.theorems import Rejected, Rule
-from symgd.search.effort import LIGHT, Search
+from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.definiteness import looks_semidefinite
 from symgd.search.formulas.isolating import solutions
-from symgd.search.formulas.polyhedra import deep_points
+from symgd.search.formulas.polyhedra import deep_points, missing_ends
 from symgd.search.formulas.recognising import Recogniser
 from symgd.search.formulas.structure import READINGS
 from symgd.search.sampling import BITS, Point, Sampler, approximately, contains
+
+_MOST_BOXED = 50
+"""The most names for which each missing end gets a linear program."""
 
 
 def is_in(domain: Domain, point: Point) -> bool | None:
@@ -124,8 +127,15 @@ def simplified(search: Search, domain: Domain) -> Domain:
     with contextlib.suppress(SymgdError):
         others = set(domain.others)
         box = Domain(tuple(c for c in domain.conditions if c not in others))
-        if _is_large(domain) and (pruned := _pruned(search, domain, box)) is not None:
-            return pruned
+        if _is_large(domain):
+            narrowed = box
+            alone = [c for c in domain.others if len(c.free) == 1 and not (c.when or c.holds_by_form)]
+            for name in sorted(Domain(tuple(alone)).free):
+                own = Domain((*box.span(name).conditions(name), *(c for c in alone if name in c.free)))
+                narrowed = narrowed.where(*(own if _is_large(own) else simplified(search, own)).conditions)
+            narrowed = narrowed.where(*(c for c in domain.others if c not in alone))
+            if (pruned := _pruned(search, narrowed)) is not None:
+                return pruned
         needed = [c for c in domain.others if not follows((c,), box)]
         for name in sorted(Domain(tuple(needed)).free):
             box = box.where(*(c for c in _hull(domain, name) if not follows((c,), box) and follows((c,), domain)))
@@ -141,9 +151,18 @@ def simplified(search: Search, domain: Domain) -> Domain:
     return domain
 
 
-def _pruned(search: Search, domain: Domain, box: Domain) -> Domain | None:
+def with_box(search: Search, domain: Domain, variables: tuple[str, ...]) -> Domain:
+    """The same set, with the ends that its affine conditions give the variables, so that intervals see them."""
+    if len(domain.free) > _MOST_BOXED or not any(c.term.degree == 1 for c in domain.others):
+        return domain
+    ends = (c for c in missing_ends(domain, variables) if search.insist(Sign(c.term, ">=", domain), MEDIUM))
+    return _boxed(domain.where(*ends))
+
+
+def _pruned(search: Search, domain: Domain) -> Domain | None:
     """Without the conditions that plainly follow from the others, if those that are left plainly make a convex set."""
-    reader = Recogniser(search, LIGHT, READINGS)
+    reader, others = Recogniser(search, LIGHT, READINGS), set(domain.others)
+    box = Domain(tuple(c for c in domain.conditions if c not in others))
 
     def follows(condition: Condition, given: Domain) -> bool:
         if condition.relation in (">=", "!=") and given.states(Condition(condition.term, ">")):

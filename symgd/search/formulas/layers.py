@@ -14,9 +14,10 @@ from symgd.algebra.quadratics import quadratic_matrix
 from symgd.algebra.rings import total_degree
 from symgd.core.atoms import exp, log
 from symgd.core.balls import from_fmpq, precision, to_ball
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.rewriting import transform
-from symgd.core.terms import ONE, ZERO, Term, add, factors, num, split_coefficient, summands, var
+from symgd.core.terms import ONE, ZERO, Term, add, factors, num, split_coefficient, split_power, summands, var
 from symgd.kernel.formulas.semidefinite import least_has_sign, rational
 from symgd.kernel.theorems import Rejected
 from symgd.search.climbing import beyond
@@ -65,8 +66,21 @@ def layers_of(term: Term, variables: tuple[str, ...], domain: Domain) -> tuple[T
     for (weight, _), parts in groups.items():
         size = abs(split_coefficient(summands(whole := add(*parts))[0])[0])
         if whole is not ZERO:
-            layers.append(Layer(weight * size, whole / size, template(_in_base_e(whole / size), variables, taken)))
+            layers.append(Layer(weight * size, whole / size, template(_plainer(whole / size), variables, taken)))
     return add(*quadratic), tuple(layers)
+
+
+def _plainer(term: Term) -> Term:
+    """With log(exp(u)/Σ exp) as u − log Σ exp, which is how a softmax's cross-entropy shows its log-sum-exp."""
+
+    def opened(t: Term) -> Term | None:
+        powers = list(map(split_power, factors(t.args[0]))) if t.op == "log" else []
+        is_softmax = sorted(base.op for base, _ in powers) == ["add", "exp"]
+        if is_softmax and all(Condition(base, ">").positive_by_form for base, _ in powers):
+            return add(*(k * (base.args[0] if base.op == "exp" else log(base)) for base, k in powers))
+        return None
+
+    return _in_base_e(transform(term, opened) if len(term.free) > 1 else term)
 
 
 def _in_base_e(term: Term) -> Term:

@@ -18,10 +18,19 @@ from symgd.core.balls import precision, to_fraction
 from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
-from symgd.core.terms import ONE, ZERO, Term, add, num, subterms, var
+from symgd.core.rewriting import substitute
+from symgd.core.terms import ONE, ZERO, Term, add, num, split_coefficient, subterms, var
 from symgd.kernel.formulas.calculus import Hessian
 from symgd.kernel.formulas.claims import Convex, Semidefinite, Sign
-from symgd.kernel.formulas.convexity import Argument, Combination, Composition, Norm, exponents, parameters_only
+from symgd.kernel.formulas.convexity import (
+    Argument,
+    Combination,
+    Composition,
+    LogSumExp,
+    Norm,
+    exponents,
+    parameters_only,
+)
 from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.majorants import Bordered, Magnitudes, Majorised, Variance, bowl, hessian_norm
 from symgd.kernel.formulas.regularity import analytic, first_test
@@ -33,13 +42,15 @@ from symgd.search.formulas.curvature_from_above import supremum
 from symgd.search.formulas.curvature_from_below import Estimate
 from symgd.search.formulas.layers import Layer, layers_of, radial, widest_pair
 from symgd.search.formulas.renaming import span_of
-from symgd.search.formulas.templates import weighted
+from symgd.search.formulas.templates import split_affine, weighted
 from symgd.search.sampling import BITS, Sampler, approximately, is_moderate
 
 _SUPREMA = 24
 """How many outer functions get a search for their supremum, where intervals already give a bound."""
 _FEW = 8
 """The most arguments for which an outer function's Hessian is written out."""
+_CLASSES = 10
+"""The most exponents in a log-sum-exp for which each pair of them is looked at."""
 _ROOM = Fraction(1, 10**15)
 
 
@@ -188,9 +199,27 @@ class Majorant:
         if parts and len(self.layers) == 1 and (pair := widest_pair([u for _, u in parts], self.variables)):
             used = tuple(name for name in self.variables if name in layer.term.free)
             yield Cap(bowl(pair[0], used), Variance(pair[0]))
+        yield from self._by_bohning(layer)
         pair = widest_pair([u for _, u in inner], names) if (inner := exponents(outer, names)) else None
         if pair and self._shows(Convex(bowl(pair[0], names) - outer, names, self._outside), Variance(pair[0])):
             yield self._composed(layer, [num(pair[0])] * len(names), [Span()] * len(names))
+
+    def _by_bohning(self, layer: Layer) -> Iterator[Cap]:
+        """The Hessian of log Σ exp(uᵢ) is at most ½(I − 11ᵀ/K), which is that of ¼Σ(uᵢ − ū)²."""
+        outer, names, forms = layer.shape
+        weight, logarithm = split_coefficient(add(*split_affine(outer, names)[1]))
+        inner = [u for _, u in exponents(logarithm, names) or ()]
+        if weight <= 0 or not 2 <= len(inner) <= _CLASSES:
+            return
+
+        def spread(us: list[Term]) -> Term:
+            mean = add(*us) / len(us)
+            return add(*((u - mean) ** 2 * weight / 4 for u in us))
+
+        if self._shows(Convex(spread(inner) - outer, names, self._outside), LogSumExp(num(weight), logarithm)):
+            whole = spread([substitute(u, dict(zip(names, forms, strict=True))) for u in inner])
+            arguments = tuple(Argument(name, form, Span(), 0) for name, form in zip(names, forms, strict=True))
+            yield Cap(whole, Composition(spread(inner) - outer, arguments))
 
     def _of_radial(self, layer: Layer) -> Iterator[Cap]:
         """φ(‖Ax + b‖) curves by at most sup φ″ times AᵀA, for an even φ."""

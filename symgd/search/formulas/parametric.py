@@ -153,7 +153,7 @@ def _by_bounds(search: Search, constant: Beta | Mu, domain: Domain) -> list[Theo
     majorant = Majorant(search, replace(question, domain=domain), in_parameters=True)
     if (caps := majorant.rule()) is not None:
         for beta in _ceilings(bounding_matrix(majorant, caps), domain):
-            if shows_at_most(search, question, caps, beta):
+            if shows_at_most(question, majorant, caps, beta):
                 bound = search.insist_by(outer(constant, side * beta), Bowl(), MEDIUM)
                 break
     if reached and bound and isinstance(exact := reached.rule, Throughout):

@@ -60,7 +60,7 @@ def like_steps(proof: Theorem, count: int, step: Step) -> Step:
     """The step for one proof, as it stands for a count of `like_terms`."""
     line, main = step
     if count > 0:
-        return say("{} terms are each {}.", count, _of_affine(proof)), main
+        return say("{} terms are multiples of {}.", count, _of_affine(proof)), main
     return line and say("{} terms are like this one: {}", -count, line), main
 
 
@@ -106,9 +106,10 @@ def _sum(f: str, proof: Theorem, main: list[Theorem]) -> Step:
     match like_terms(main):
         case [(first, count)] if count > 1:
             rest = ", and an affine function" * (len(proof.rule.parts) > count)
-            return say("{} is a sum of {} convex terms, each {}{}.", f, count, _of_affine(first), rest), [
-                first.premises[0]
-            ]
+            curved = {premise.claim.term for premise in main}
+            is_weighted = any(weight is not ONE and part in curved for weight, part in proof.rule.parts)
+            each = say("a multiple of {}", _of_affine(first)) if is_weighted else _of_affine(first)
+            return say("{} is a sum of {} convex terms, each {}{}.", f, count, each, rest), [first.premises[0]]
     return say("{} is a sum of convex functions.", f), main
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.rings import orientation, total_degree
+from symgd.core.domain import Span
 from symgd.core.terms import ZERO, Term, add, num, summands, var
 from symgd.kernel.formulas.claims import Convex
-from symgd.kernel.formulas.convexity import Composition
+from symgd.kernel.formulas.convexity import Composition, LogSumExp
 from symgd.kernel.formulas.majorants import Bordered, Magnitudes, Majorised, Variance
 from symgd.kernel.theorems import Theorem
 from symgd.wording.phrases import brief, shown
@@ -39,7 +40,13 @@ def _split(rule: Composition) -> tuple[Term, Term]:
     return quadratic, rule.outer - quadratic
 
 
+def _is_bohnings(proof: Theorem) -> bool:
+    return isinstance(proof.rule, Composition) and isinstance(proof.premises[0].rule, LogSumExp)
+
+
 def _kind(proof: Theorem) -> object:
+    if _is_bohnings(proof):
+        return LogSumExp
     return _split(proof.rule)[1] if isinstance(proof.rule, Composition) else type(proof.rule)
 
 
@@ -53,6 +60,9 @@ def _of_kind(proofs: list[Theorem]) -> Text:
         return say("{} a formula whose Hessian has norm at most {}, by the chain rule on intervals.", count, size)
     if not isinstance(rule, Composition):
         return say("{} a function that curves only the other way.", count)
+    if _is_bohnings(proofs[0]):
+        what = "a log-sum-exp of $K$ affine functions $Ax + b$, up to an affine term"
+        return say("{} " + what + ". Böhning's bound on its Hessian is $Aᵀ(I − 11ᵀ/K)A/2$.", count)
     first, outer = rule.arguments[0], _split(rule)[1]
     side = -orientation(outer) if outer is not ZERO else 1
     bends = {
@@ -61,18 +71,20 @@ def _of_kind(proofs: list[Theorem]) -> Text:
         for a in proof.rule.arguments
     }
     g, most = brief(-side * outer, 50), "at most" if side > 0 else "at least"
+    is_cut = any(a.span != (Span(ZERO) if a.trend else Span()) for proof in proofs for a in proof.rule.arguments)
+    its = "On this domain its" if is_cut else "Its"
     only = next(iter(bends)) if len(bends) == 1 else None
     limit = say("a constant $c$") if only is None else say("$c$ = {}", brief(only, 40) if only.free else shown(only))
     if first.trend:
         what = say("{} for a norm ${} = ‖Ax + b‖$", g, var(first.name))
-        return say("{} {}. Its second derivative is {} {}, which gives $c·AᵀA$.", count, what, most, limit)
+        return say("{} {}. {} second derivative is {} {}, which gives $c·AᵀA$.", count, what, its, most, limit)
     if len(rule.arguments) == 1:
         what = say("{} for an affine ${} = aᵀx + b$", g, var(first.name))
-        return say("{} {}. Its second derivative is {} {}, which gives $c·aaᵀ$.", count, what, most, limit)
+        return say("{} {}. {} second derivative is {} {}, which gives $c·aaᵀ$.", count, what, its, most, limit)
     names = joined(", ", (var(a.name) for a in rule.arguments)) if len(rule.arguments) <= 4 else "its arguments"
     bound = say("a diagonal $D$") if only is None else say("$D = c·I$ for {}", limit)
     what = say("{} with {} given by $Ax + b$", g, names)
-    return say("{} {}. Its Hessian is {} {}, which gives $AᵀDA$.", count, what, most, bound)
+    return say("{} {}. {} Hessian is {} {}, which gives $AᵀDA$.", count, what, its, most, bound)
 
 
 @words(Variance)
