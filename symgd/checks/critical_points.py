@@ -24,7 +24,7 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.function import Function
 from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import Term, var
-from symgd.core.workers import within
+from symgd.core.workers import counting_reading, within
 from symgd.inputs.objective import Objective
 from symgd.inputs.scope import Scope
 from symgd.kernel.critical.lagrange import IndependentConstraints, OnlyConstrained, lagrangian
@@ -77,6 +77,7 @@ _TO_HAND_OVER = 0.0006
 """About the time that each point takes to reach the caller."""
 
 
+@counting_reading
 def critical_points(
     f: Any, *, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
 ) -> CriticalPoints:

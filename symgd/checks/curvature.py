@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import time
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +13,7 @@ from symgd.checks.eigenvalues import symmetric_matrix
 from symgd.core.budget import DEFAULT_TIMEOUT
 from symgd.core.errors import InputError
 from symgd.core.terms import add, var
-from symgd.core.workers import after_reading, within
+from symgd.core.workers import counting_reading, within
 from symgd.inputs.matrices.calls import shapes_for
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.reading import read_array
@@ -27,6 +26,7 @@ from symgd.wording.formulas.curvature import name_of
 from symgd.wording.text import say
 
 
+@counting_reading
 def check_convex(
     f: Any,
     *,
@@ -46,13 +46,14 @@ def check_convex(
     """
     if (shapes := shapes_for(shapes, f)) is not None:
         return matrices.check_convex(f, shapes, variables, parameters, on, timeout)
-    began, objective = time.monotonic(), as_objective(f, variables, parameters, on)
-    claim, left = worded(objective, None), after_reading(timeout, began)
-    verdict = within(left, out_of_time(claim, timeout), decide_curvature, objective, None, claim)
+    objective = as_objective(f, variables, parameters, on)
+    claim = worded(objective, None)
+    verdict = within(timeout, out_of_time(claim, timeout), decide_curvature, objective, None, claim)
     drawn = Picture("chord", objective, {"witness": verdict.witness}) if verdict.witness else None
     return replace(verdict, picture=drawn or Picture("eigenvalues", objective))
 
 
+@counting_reading
 def check_smooth(
     f: Any,
     beta: Any,
@@ -70,7 +71,6 @@ def check_smooth(
     """
     if (shapes := shapes_for(shapes, f)) is not None:
         return matrices.check_smooth(f, beta, shapes, variables, parameters, on, timeout)
-    began = time.monotonic()
     objective, is_matrix = _function_or_matrix(f, variables, parameters, on)
     level = objective.read(beta)
     if not level.term.free.isdisjoint(objective.variables):
@@ -87,8 +87,7 @@ def check_smooth(
             ),
         )
     claim = say("the matrix is $β$-smooth for $β = {}$", level.term) if is_matrix else worded(objective, level.term)
-    left = after_reading(timeout, began)
-    verdict = within(left, out_of_time(claim, timeout), decide_curvature, objective, level.term, claim)
+    verdict = within(timeout, out_of_time(claim, timeout), decide_curvature, objective, level.term, claim)
     options = {"which": "largest", "level": level.term, "at": verdict.witness and verdict.witness.points[0]}
     return replace(verdict, picture=Picture("eigenvalues", objective, options))
 
@@ -144,14 +143,15 @@ def strong_convexity(
     return _constant(Mu, f, variables, parameters, on, shapes, timeout)
 
 
+@counting_reading
 def _constant(
     kind: type[Constant], f: Any, variables: Any, parameters: Any, on: Any, shapes: Any, timeout: float
 ) -> Bound:
     if (shapes := shapes_for(shapes, f)) is not None:
         return matrices.curvature(kind, f, shapes, variables, parameters, on, timeout)
-    began, objective = time.monotonic(), as_objective(f, variables, parameters, on)
+    objective = as_objective(f, variables, parameters, on)
     nothing = Bound(name_of(kind), reasons=(LATE,))
-    bound = within(after_reading(timeout, began), nothing, enclose_curvature, objective, kind)
+    bound = within(timeout, nothing, enclose_curvature, objective, kind)
     options = {"which": "smallest" if kind is Mu else "largest", "level": bound}
     return replace(bound, picture=Picture("eigenvalues", objective, options))
 

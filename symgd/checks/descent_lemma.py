@@ -16,7 +16,7 @@ from symgd.core.errors import InputError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.function import Function
 from symgd.core.terms import Term
-from symgd.core.workers import within
+from symgd.core.workers import counting_reading, within
 from symgd.inputs.objective import Objective, as_objective
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.formulas.claims import Sign
@@ -35,6 +35,7 @@ from symgd.wording.phrases import brief, place, region, shown
 from symgd.wording.text import option, say
 
 
+@counting_reading
 def check_descent_lemma(
     f: Any,
     step: Any = None,

@@ -13,7 +13,7 @@ from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
 from symgd.core.errors import AmbiguousInput, InputError
 from symgd.core.terms import Term, subterms
-from symgd.core.workers import within
+from symgd.core.workers import counting_reading, within
 from symgd.inputs.matrices.calls import shapes_for
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.regions import assumed_in
@@ -32,6 +32,7 @@ from symgd.wording.theorems import statement
 from symgd.wording.topics import load_words
 
 
+@counting_reading
 def check_equal(
     reference: Any,
     answer: Any,

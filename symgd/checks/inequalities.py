@@ -9,7 +9,7 @@ from symgd.checks.deciding import out_of_time, require_defined, verdict_of
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
 from symgd.core.terms import Term
-from symgd.core.workers import within
+from symgd.core.workers import counting_reading, within
 from symgd.inputs.reading import Statement, read_statement
 from symgd.kernel.formulas.statements import Comparison, Holds
 from symgd.results.verdict import Verdict
@@ -22,6 +22,7 @@ from symgd.wording.text import Text
 from symgd.wording.topics import load_words
 
 
+@counting_reading
 def check(
     statement: Any, *, variables: Any = None, parameters: Any = None, on: Any = None, timeout: float = DEFAULT_TIMEOUT
 ) -> Verdict:

@@ -26,7 +26,7 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
-from symgd.core.workers import within
+from symgd.core.workers import counting_reading, within
 from symgd.inputs.objective import Objective, as_objective
 from symgd.inputs.values import whole
 from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, LargestRemainder
@@ -194,6 +194,7 @@ def taylor(f: Any, at: Any, order: int, *, variables: Any = None, parameters: An
     return Taylor(objective, centre, order, jet)
 
 
+@counting_reading
 def check_taylor_bound(
     f: Any,
     at: Any,

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import functools
 import numbers
 import os
 import pickle
@@ -20,7 +21,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.errors import InputError
@@ -29,12 +30,14 @@ from symgd.core.lending import Loan
 from symgd.core.serving import GRACE, send, serve
 
 T = TypeVar("T")
+P = ParamSpec("P")
 MEMORY_LIMIT = 700 * 2**20
 _SLICE = 0.1
 _FREE_READING = 0.2
 _LONGEST = 10**6
 
 _inline = ContextVar("inline", default=False)
+_began: ContextVar[float | None] = ContextVar("began", default=None)
 _idle: list[_Worker] = []
 _memory = ContextVar("memory", default=MEMORY_LIMIT)
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
@@ -113,10 +116,22 @@ def seconds_in(timeout: float) -> float:
     return min(float(timeout), _LONGEST)
 
 
-def after_reading(timeout: float, began: float) -> float:
-    """What is left of `timeout` once input has been read since `began`, by `time.monotonic`. A short read is free."""
-    seconds = seconds_in(timeout)
-    return max(seconds - max(0.0, time.monotonic() - began - _FREE_READING), min(seconds, _SLICE))
+def counting_reading(call: Callable[P, T]) -> Callable[P, T]:
+    """For a public call with one job: the time that it takes to read long input comes out of its `timeout`."""
+
+    @functools.wraps(call)
+    def timed(*args: P.args, **options: P.kwargs) -> T:
+        with _setting(_began, time.monotonic()):
+            return call(*args, **options)
+
+    return timed
+
+
+def _left_of(seconds: float) -> float:
+    """A short read is free."""
+    began = _began.get()
+    spent = 0.0 if began is None else max(0.0, time.monotonic() - began - _FREE_READING)
+    return max(seconds - spent, min(seconds, _SLICE))
 
 
 def within(
@@ -127,11 +142,12 @@ def within(
     If the job crashes or runs out of memory, the result is `stopped(that answer, the cause)`.
     `job` is a module-level function, and what goes in and out must pickle. Its exceptions are raised here.
     """
-    seconds = seconds_in(timeout)
+    seconds = _left_of(seconds_in(timeout))
     if _inline.get():
         answers = [fallback]
         try:
-            return job(Budget(seconds, answers.append), *args)
+            with _setting(_began, None):
+                return job(Budget(seconds, answers.append), *args)
         except OutOfTime:
             return answers[-1]
         except RecursionError:

@@ -108,3 +108,17 @@ def test_a_timeout_is_a_positive_number(timeout):
 def test_a_theorem_comes_back_without_a_copy_of_its_data():
     model = sg.least_squares([1, 2], [3, 5])
     assert sg.check_convex(model).theorem.claim.f.mean.data is model.data
+
+
+def test_a_long_read_comes_out_of_the_time_limit(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(workers.time, "monotonic", lambda: now[0])
+
+    @workers.counting_reading
+    def call(reading):
+        now[0] += reading
+        return within(10, None, lambda budget: budget.remaining)
+
+    with workers.inline():
+        assert [call(0.1), call(4.2), call(60)] == pytest.approx([10, 6, 0.1])
+        assert within(10, None, lambda budget: budget.remaining) == pytest.approx(10)
