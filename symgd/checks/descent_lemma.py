@@ -64,8 +64,10 @@ def check_descent_lemma(
 
 def _default_step(budget: Budget, objective: Objective) -> Term:
     """One β serves all values of the parameters, unless a formula for it is positive and grows without bound."""
-    beta = enclose_curvature(Budget(budget.remaining), objective, Beta)
-    if beta.upper.free_symbols:
+    spans = map(objective.domain.span, objective.parameters)
+    is_boxed = all(span.bounded and not span.low_open and not span.high_open for span in spans)
+    beta = enclose_curvature(Budget(budget.remaining), objective, Beta, formulas=not is_boxed)
+    if beta.upper.free_symbols and not is_boxed:
         values = range_on(from_sympy(beta.upper).term, objective.domain)
         if values.bounded or not values.satisfies(">"):
             beta = enclose_curvature(Budget(budget.remaining), objective, Beta, formulas=False)

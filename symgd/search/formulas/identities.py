@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from flint import arb
+
 from symgd.algebra.normal import factored, normal
 from symgd.algebra.points import sign
 from symgd.core.atoms import ATOMS, apply
@@ -72,7 +74,7 @@ def in_zero_parts(goal: Sign) -> Iterator[Rule]:
     with precision(BITS):
         values = {part: ball(part) for part in parts}
         groups = (group for size in range(2, len(parts) // 2 + 1) for group in itertools.combinations(parts, size))
-        zero = next((add(*group) for group in groups if sum(map(values.__getitem__, group)).contains(0)), None)
+        zero = next((add(*group) for group in groups if sum((values[p] for p in group), arb(0)).contains(0)), None)
     if zero is not None:
         u, v = fresh_names(2, goal.domain.free)
         both = Domain((Condition(var(u), "=="), Condition(var(v), "==")))
