@@ -26,6 +26,7 @@ from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import Term, var
 from symgd.core.workers import counting_reading, within
 from symgd.inputs.objective import Objective
+from symgd.inputs.regions import assumed
 from symgd.inputs.scope import Scope
 from symgd.kernel.critical.lagrange import IndependentConstraints, OnlyConstrained, lagrangian
 from symgd.kernel.critical.locations import Location
@@ -41,6 +42,7 @@ from symgd.search.critical.points import Survey
 from symgd.search.critical.thin import is_thin
 from symgd.search.critical.zeros import Gap
 from symgd.search.effort import HEAVY, Effort
+from symgd.syntax.names import canonical
 from symgd.wording.critical import located, remarks
 from symgd.wording.phrases import brief, shown
 from symgd.wording.text import ON, Text, say
@@ -109,7 +111,7 @@ class _Inquiry:
     def __init__(self, budget: Budget, objective: Objective) -> None:
         self._budget, self._objective = budget, objective
         self._f, self._summed = _functions(objective)
-        self._multipliers = multipliers_for(self._f)
+        self._multipliers = multipliers_for(self._f, canonical)
         whole = lagrangian(self._f, self._multipliers) if self._multipliers else self._f
         self._survey = Survey(budget, whole, (), self._multipliers)
         self._survey.tell = self._add
@@ -155,7 +157,8 @@ class _Inquiry:
             only = survey.side.by(constrained, IndependentConstraints()) if is_regular else None
             if not is_regular and not singular:
                 survey.gaps[Gap.IRREGULAR] = None
-        if is_thin(survey.side, self._f.variables, whole.domain):
+        kinds = _assumed_equations(self._objective)
+        if is_thin(survey.side, self._f.variables, Domain(tuple(c for c in whole.domain.conditions if c not in kinds))):
             survey.gaps[Gap.THIN] = None
         elif only is not None:
             self._complete(only)
@@ -199,11 +202,17 @@ class _Inquiry:
 
 def _functions(objective: Objective) -> tuple[Function, Function | None]:
     """f as a formula and, for a model, as a finite sum."""
-    on = _with_equations(objective.on)
-    f = Function(objective.term, objective.variables, objective.parameters, objective.conditions, on)
+    kinds = _assumed_equations(objective)
+    on = _with_equations(Domain(tuple(c for c in objective.on.conditions if c not in kinds)))
+    f = Function(objective.term, objective.variables, objective.parameters, (*objective.conditions, *kinds), on)
     if (summed := objective.function).mean is None or f.domain.kinds or on != objective.on:
         return f, None
     return written_out(summed), summed
+
+
+def _assumed_equations(objective: Objective) -> list[Condition]:
+    """An equation by which a variable's symbol is an integer only restricts the list. It is no constraint."""
+    return [c for c in assumed({x: objective.symbols[x] for x in objective.variables}) if c.relation == "=="]
 
 
 def _with_equations(on: Domain) -> Domain:

@@ -190,6 +190,7 @@ def test_multipliers_are_printed_under_names_that_are_free():
     found = sg.critical_points("x*y", parameters="λ", on="x + y = 2λ")
     assert repr(found) == "[<maximum at x = λ, y = λ with μ = λ>] (complete)"
     assert found[0].reason == "the Lagrangian's Hessian is negative definite on the tangent space"
+    assert sg.critical_points("λ^2 + y^2", on="λ + y = 1")[0].multipliers == {"μ": 1}
 
 
 @pytest.mark.parametrize(
@@ -310,6 +311,13 @@ def test_an_inexact_point_with_a_parameter():
 
 def test_the_point_found_first_is_kept():
     assert len(sg.critical_points("-log(x) + (x - 100)^2 + sin(y + x) + (z - sin(y))^2", timeout=60)) >= 1
+
+
+def test_being_an_integer_is_no_constraint():
+    n = sympy.Symbol("n", integer=True)
+    found = sg.critical_points(n**3 - 3 * n)
+    assert listed(found) == [(-1, "maximum"), (1, "minimum")] and found.complete
+    assert not sg.critical_points((2 * n - 1) ** 2)
 
 
 def test_what_a_symbol_assumes_binds_the_points():

@@ -38,11 +38,11 @@ def without_tips(slopes: tuple[Term, ...], names: tuple[str, ...]) -> dict[Condi
 
 
 def _squared(slopes: Sequence[Term], names: Sequence[str], tip: Term) -> Iterator[tuple[Condition, MultipleOf]]:
-    matrix = [[entry.rational for entry in row] for row in hessian(tip.args[0], names)]
-    if any(None in row for row in matrix):
+    matrix = hessian(tip.args[0], names)
+    if any(entry.op != "num" for row in matrix for entry in row):
         return
     with suppress(ZeroDivisionError, SymgdError, Unwieldy):
-        inverse = flint.fmpq_mat([list(map(to_fmpq, row)) for row in matrix]).inv().tolist()
+        inverse = flint.fmpq_mat([[to_fmpq(entry.value) for entry in row] for row in matrix]).inv().tolist()
         mirrored = [transform(slope, {tip: -tip}.get) for slope in slopes]
         weights = [dot([num(Fraction(int(c.p), int(c.q))) for c in row], mirrored) for row in inverse]
         pairs = tuple(zip(slopes, weights, strict=True))

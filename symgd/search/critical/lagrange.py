@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from symgd.algebra.derivatives import gradient
@@ -28,12 +28,12 @@ from symgd.search.critical.premises import Premises, side_at
 from symgd.search.effort import HEAVY, LIGHT, Effort, Search
 
 
-def multipliers_for(f: Function) -> tuple[str, ...]:
-    """A fresh name for each constraint: λ, or λ1, λ2 and so on, or another letter if f uses one of those."""
-    count, taken = len(constraints(f)), {*f.variables, *f.parameters}
+def multipliers_for(f: Function, canonical: Callable[[str], str]) -> tuple[str, ...]:
+    """A fresh name for each constraint: λ, or λ1, λ2 and so on, or another letter if f has one, however spelt."""
+    count, taken = len(constraints(f)), set(map(canonical, (*f.variables, *f.parameters)))
     letters = itertools.chain("λμν", ("λ" + "0" * k for k in itertools.count(1)))
     choices = (tuple(f"{letter}{k + 1 if count > 1 else ''}" for k in range(count)) for letter in letters)
-    return next(names for names in choices if taken.isdisjoint(names))
+    return next(names for names in choices if taken.isdisjoint(map(canonical, names)))
 
 
 def constrained_kind(side: Premises, f: Function, of: IsCritical, most: Effort | None) -> Theorem | None:
