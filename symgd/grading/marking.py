@@ -12,7 +12,6 @@ from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
-from symgd.algebra.points import holds
 from symgd.answers import typed
 from symgd.answers.forms import ARRAYS, WITNESS, Form
 from symgd.answers.formulas import Unevaluated
@@ -25,7 +24,6 @@ from symgd.grading.questions.base import Question
 from symgd.grading.rereading import may_hide_entries, other_readings
 from symgd.grading.sheets import Sheet, letters, read_sheet, write_sheet
 from symgd.grading.written import understood
-from symgd.inputs.reading import Array
 from symgd.inputs.scope import Scope
 from symgd.syntax.tree import ShapeMismatch
 
@@ -167,9 +165,7 @@ def _as_typed(budget: Budget, question: Question, answer: str, shown: str = "") 
         reading = finding.reading
         budget.offer(replace(_STOPPED, reading=shown or reading))
         finding = question.assess(answer, value, budget.seconds)
-        if finding.outcome is Outcome.CORRECT and not _has_defined_constants(value):
-            finding = Finding.unsure("A constant in it is undefined.")
-        elif "shape" in finding.mistakes and typed.mixes_commas(answer):
+        if "shape" in finding.mistakes and typed.mixes_commas(answer):
             finding = Finding.unsure(f"It could not be read: {typed.DECIMAL_COMMA}.")
         elif "shape" in finding.mistakes and question.form.kind in ARRAYS and may_hide_entries(answer):
             finding = Finding.unsure("Its entries may have run together: put a comma between them.")
@@ -182,12 +178,6 @@ def _as_typed(budget: Budget, question: Question, answer: str, shown: str = "") 
     except Exception:  # Whatever one answer does, the rest of the class is still marked.
         finding = Finding.unsure("Marking it failed.", traceback.format_exc(limit=-3))
     return replace(finding, reading=finding.reading or reading)
-
-
-def _has_defined_constants(value: Any) -> bool:
-    """Reading does not see a division by a zero in disguise, such as log 4 − 2 log 2, and may cancel it."""
-    entries = value.entries if isinstance(value, Array) else ()
-    return holds((c for entry in entries for c in entry.conditions if not c.free), {})
 
 
 def _blank(budget: Budget, question: Question, wording: str) -> Finding:

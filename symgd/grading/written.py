@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from symgd.algebra.points import holds
 from symgd.answers import points as written_points
 from symgd.answers.forms import PROOF, Form
 from symgd.answers.formulas import InNotation, Side, names_in
@@ -14,7 +16,8 @@ from symgd.answers.points import DISAGREEMENT, Working
 from symgd.answers.reading import read_answer
 from symgd.answers.witnesses import Counterexample, read_witness
 from symgd.checks.equality import check_equal
-from symgd.core.errors import AmbiguousInput
+from symgd.core.conditions import Condition
+from symgd.core.errors import AmbiguousInput, DomainError
 from symgd.core.terms import Term
 from symgd.grading.marks import Unclear
 from symgd.grading.rounding import restates
@@ -85,7 +88,7 @@ def counterexample(text: str, names: tuple[str, ...]) -> Counterexample:
 
 def _test(working: Working) -> None:
     for number in working.numbers:
-        settled(number)
+        _require_defined(settled(number).conditions)
     for first, second, text in working.stages:
         if not restates(first, second):
             raise AmbiguousInput(DISAGREEMENT, text, 0)
@@ -93,14 +96,23 @@ def _test(working: Working) -> None:
 
 def _valued(side: Side, beside: Scope | None) -> Any:
     if isinstance(side, InNotation):
-        return MatrixExpression(settled_matrix(side.formula), side.shapes)
+        _require_defined((formula := settled_matrix(side.formula)).conditions)
+        return MatrixExpression(formula, side.shapes)
     names = side.vocabulary.names
     if side.vocabulary.closed:
         symbols = beside.symbols if beside else {}
         array = read_array(side.text, [symbols.get(name, name) for name in names], beside=beside, is_answer=True)
-        return replace(array, shape=side.shape)
-    array = read_array(side.text, None, names, beside=beside, is_answer=True)
-    return replace(array, shape=side.shape, scope=replace(array.scope, variables=side.variables))
+    else:
+        array = read_array(side.text, None, names, beside=beside, is_answer=True)
+        array = replace(array, scope=replace(array.scope, variables=side.variables))
+    _require_defined(condition for entry in array.entries for condition in entry.conditions)
+    return replace(array, shape=side.shape)
+
+
+def _require_defined(conditions: Iterable[Condition]) -> None:
+    """Reading does not see a division by a zero in disguise, such as log 4 − 2 log 2, and may cancel it."""
+    if not holds((condition for condition in conditions if not condition.free), {}):
+        raise DomainError("a constant in it is undefined")
 
 
 def _restated(first: Any, other: Any) -> bool:

@@ -421,10 +421,18 @@ def test_each_answer_gets_its_mark(name):
     assert [(a, marks[a].mistakes) for a, slip in wrong.items() if slip and slip not in marks[a].mistakes] == []
 
 
-@pytest.mark.parametrize("question", [Number("Two?", 2), AnyBeta("x^2")])
-def test_a_division_by_a_zero_in_disguise_earns_nothing(question):
-    assert mark(question, "2 + 0/(log(4) - 2*log(2))").outcome.value == "needs review"
-    assert mark(question, "2 + 0/(log(5) - 2*log(2))").outcome.value == "correct"
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (Number("Two?", 2), "{}"),
+        (AnyBeta("x^2"), "{}"),
+        (Iterates("x^2 + y^2", [4, 0], "1/4", 1), "({}, 0)"),
+        (Convex("-x^2"), "no, x = {}"),
+    ],
+)
+def test_a_division_by_a_zero_in_disguise_earns_nothing(question, answer):
+    assert mark(question, answer.format("2 + 0/(log(4) - 2*log(2))")).outcome.value == "needs review"
+    assert mark(question, answer.format("2 + 0/(log(5) - 2*log(2))")).outcome.value == "correct"
 
 
 def test_feedback_shows_the_reading_a_point_and_the_mistake_but_not_the_solution():
