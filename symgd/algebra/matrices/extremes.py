@@ -2,14 +2,8 @@
 
 from collections.abc import Sequence
 
-from symgd.core.matrices.indexed import delta, determinant, dimension, folded, fresh, opened, renamed, summed
+from symgd.core.matrices.indexed import cofactor, delta, dimension, folded, fresh, opened, renamed, summed
 from symgd.core.terms import ZERO, Term
-
-
-def cofactor(matrix: Term, over: Sequence[Term], row: Term, column: Term) -> Term:
-    """That of the entry (row, column), in the matrix whose entry at `over` is given."""
-    in_row, in_column = delta(over[0], row), delta(over[1], column)
-    return determinant(over[0], over[1], (1 - in_row) * (1 - in_column) * matrix + in_row * in_column)
 
 
 def slope(atom: Term, at: Sequence[Term], everywhere: bool) -> Term:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
-from symgd.algebra.matrices.extremes import cofactor
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import LimitError
@@ -13,6 +12,7 @@ from symgd.core.formula import Formula
 from symgd.core.matrices.formula import is_whole, whole_power_needs
 from symgd.core.matrices.indexed import (
     TIMES,
+    cofactor,
     delta,
     determinant,
     dimension,
