@@ -239,6 +239,11 @@ def test_kinks_across_the_axes_and_tips_of_cones(f, on, expected):
     assert sg.recheck(found.certificate()).status == "proved"
 
 
+def test_a_root_that_is_no_cone_is_still_factored():
+    found = sg.critical_points("(1 + x - y)/sqrt(1 + x^2 + y^2)", timeout=60)
+    assert listed(found) == [(1, -1, "maximum")] and found.complete
+
+
 def test_lemmas_do_not_wait_for_each_other():
     found = sg.critical_points("relu(y)^2 + min((y - x)^2 + (x + y + 1)^2, (y - x)*(x - y))")
     assert len(found) > 0 and not found.complete and "nested" not in found.explain()

@@ -72,7 +72,7 @@ class Isolation:
     @cached_property
     def implied(self) -> dict[Condition, MultipleOf]:
         """Equations that follow if these are the slopes of a cone, in the order of their names."""
-        return without_tips(self.equations, tuple(self.whole.names))
+        return without_tips(self.equations)
 
     @cached_property
     def _derivatives(self) -> list[Term]:
