@@ -144,6 +144,11 @@ def strong_convexity(
 
 
 @counting_reading
+def uniform_smoothness(f: Objective, timeout: float) -> Bound:
+    """One β for all values of the parameters, unless f is a quadratic."""
+    return within(timeout, Bound(name_of(Beta), reasons=(LATE,)), enclose_curvature, f, Beta, False)
+
+
 def _constant(
     kind: type[Constant], f: Any, variables: Any, parameters: Any, on: Any, shapes: Any, timeout: float
 ) -> Bound:

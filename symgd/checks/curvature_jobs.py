@@ -99,6 +99,12 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
     if not (found := enclose_written(search, constant, offer, enclose_formula) if formulas and f.parameters else []):
         constant = replace(suited(search, kind(written_out(f) if f.mean else f)), f=f)
         found = enclose_written(search, constant, offer)
+    elif Bound.of(constant, found).exact is None:
+        offer(found)
+        uniform = replace(constant, uniform=True)
+        exact = Bound.of(uniform, overall := enclose_written(search, uniform)).exact
+        if exact is not None and exact.is_finite:  # One exact number is preferred to two formulas that differ.
+            constant, found = uniform, overall
     bound = Bound.of(constant, found, (), objective.symbols)
     is_open = (
         kind is not Lipschitz and bound.exact is None and (bound.upper if kind is Beta else bound.lower).is_infinite

@@ -17,7 +17,7 @@ from symgd.plot import canvas
 from symgd.plot.canvas import Axes, Range
 from symgd.plot.samples import Sampled, broken, parameter_values, to_float
 from symgd.results.bound import Bound
-from symgd.results.ends import finite
+from symgd.symbolic.conversion import from_sympy
 from symgd.wording.phrases import assignments, shown
 from symgd.wording.text import joined, say
 
@@ -84,8 +84,10 @@ def eigenvalues(
 
 def _mark(objective: Objective, level: Any, at: Mapping[Any, Any] | None) -> Mark | None:
     if isinstance(level, Bound):
-        end = finite(level.lower if level.quantity == "μ" else level.upper)
-        return None if end is None else (to_float(end), "bound on " * (level.exact is None) + level.quantity)
+        if (end := level.lower if level.quantity == "μ" else level.upper).is_infinite:
+            return None
+        value = substitute(from_sympy(end).term, parameter_values(objective, at))
+        return None if value.free else (to_float(value), "bound on " * (level.exact is None) + level.quantity)
     height = constant(substitute(objective.read(level).term, parameter_values(objective, at)), "the level")
     return to_float(height), "level " + shown(height)
 

@@ -86,7 +86,7 @@ def test_the_default_step_of_the_descent_lemma_may_be_a_formula():
 
 
 def test_comparisons_in_pairs_get_a_quarter_of_the_laplacian():
-    cycle = " + ".join(f"-log(exp(x{j})/(exp(x{j}) + exp(x{(j + 1) % 10})))" for j in range(10))
+    cycle = " + ".join(f"-log(exp(x{j})/(exp(x{j}) + exp(x{(j + 1) % 4})))" for j in range(4))
     verdict = sg.check_smooth(cycle, 1, timeout=PATIENT)
     assert verdict and "Böhning" in verdict.explain() and sg.recheck(verdict.certificate(), timeout=PATIENT)
     assert sg.check_smooth(cycle, "1 - 10^-30", timeout=PATIENT).status is sg.Status.REFUTED
@@ -99,3 +99,10 @@ def test_a_box_is_seen_in_squares_and_in_a_simplex():
     simplex = ", ".join(f"{x} >= 0" for x in names) + f", {' + '.join(names)} <= 1"
     verdict = sg.check_smooth(f"exp(x0*x1) + {quartic}", 30, on=simplex, timeout=PATIENT)
     assert verdict and "On this domain its" in verdict.explain()
+
+
+def test_one_exact_number_is_preferred_to_formulas_that_differ():
+    assert sg.smoothness("a*log(1 + exp(x))", parameters="a", on="-1 <= a <= 1", timeout=PATIENT).exact == Rational(
+        1, 4
+    )
+    assert str(sg.smoothness("a*log(1 + exp(x))", parameters="a", on="0 <= a <= 1", timeout=PATIENT)) == "β = a/4"

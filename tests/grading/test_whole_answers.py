@@ -3,6 +3,7 @@
 import pytest
 import sympy
 
+import symgd as sg
 from symgd import grading as g
 from symgd.answers.forms import Form
 from symgd.core.errors import Undecided
@@ -220,6 +221,12 @@ REASONS = [
         "",
     ),
     (g.DescentLemma("x^2", step="1/2"), "yes, it holds ;; yes since eta <= 1/beta", "yes because eta > 1/beta", ""),
+    (
+        g.DescentLemma(sg.Objective("sin(x) + a*x^2", parameters="a", on="0 <= a <= 1"), step="1/3"),
+        "yes since beta = 3",
+        "yes since beta = 2",
+        "",
+    ),
     (g.DescentLemma("x^2", step=1), "no, 1 because eta > 1/beta", "no, 1 along 2 ;; no, 1 since beta = 1", ""),
     (g.Holds("exp(x) > 1 + x"), "no, 0 because e^0 = 1 + 0", "no, 0 because e^0 = 0 ;; no, 0, t = 3", ""),
     (g.Holds("x^2 + 1 >= 2x"), "yes since (x - 1)^2 >= 0", "yes since (x - 1)^2 > 0 ;; yes, it is false", ""),

@@ -13,7 +13,7 @@ import sympy
 from symgd.algebra.points import sign
 from symgd.answers.forms import NUMBER, Form
 from symgd.answers.labels import Label, called, derivative_named, spelt
-from symgd.checks.curvature import check_smooth, gradient_lipschitz, smoothness
+from symgd.checks.curvature import check_smooth, gradient_lipschitz, smoothness, uniform_smoothness
 from symgd.checks.eigenvalues import eigenvalues
 from symgd.checks.examples import example_in
 from symgd.core.errors import DomainError, InputError, Undecided
@@ -55,7 +55,7 @@ def ends(bound: Bound) -> tuple[Term, Term]:
 
 
 def exact_beta(f: Objective, timeout: float) -> Term:
-    low, high = ends(smoothness(f, timeout=timeout))
+    low, high = ends(uniform_smoothness(f, timeout))
     if low is not high:
         raise Undecided("β has no proved closed form")
     return high
