@@ -15,19 +15,16 @@ from symgd.core.terms import Term, add, num, subterms
 from symgd.kernel.formulas.bends import Bend
 from symgd.kernel.formulas.convexity import exponents
 from symgd.kernel.formulas.curvature import Curvature
+from symgd.search.formulas.floats import affine_row, as_float
 from symgd.search.formulas.layers import Layer, layers_of, widest_pair
-from symgd.search.formulas.templates import coefficients, template
-from symgd.search.sampling import Point, approximately
+from symgd.search.formulas.templates import template
+from symgd.search.sampling import Point
 
 Array: TypeAlias = Any
 _WORK = 3_000_000
 """About how many operations on arrays all the ascents may take."""
 _INSET = 1e-13
 """How far from an end of its span a coordinate stays, as a share of its size."""
-
-
-def _float(constant: Term) -> float:
-    return float(constant.value if constant.op == "num" and abs(constant.value) < 1e300 else approximately(constant))
 
 
 class Terrain:
@@ -39,20 +36,19 @@ class Terrain:
         outer, self._inner, forms = template(add(*(layer.weight * layer.term for layer in self.layers)), self.names)
         self._slopes = gradient(outer, self._inner)
         self._parts = list(subterms(*self._slopes))
-        self._constants = {part: _float(part) for part in self._parts if not part.free}
+        self._constants = {part: as_float(part) for part in self._parts if not part.free}
         self._rows: dict[Term, Array] = {}
         self.rows, self.shifts = self._affine(forms)
-        self.flat = np.array([list(map(_float, row)) for row in hessian(quadratic, self.names)])
+        self.flat = np.array([list(map(as_float, row)) for row in hessian(quadratic, self.names)])
         self.spans = list(map(question.domain.span, self.names))
-        self.low = np.array([-np.inf if s.low is None else _float(s.low) for s in self.spans])
-        self.high = np.array([np.inf if s.high is None else _float(s.high) for s in self.spans])
+        self.low = np.array([-np.inf if s.low is None else as_float(s.low) for s in self.spans])
+        self.high = np.array([np.inf if s.high is None else as_float(s.high) for s in self.spans])
         self._steps = min(400, _WORK // (len(self._parts) + 40 * len(self.names)) // 6)
 
     def _affine(self, forms: Any) -> tuple[Array, Array]:
         for form in forms:
             if form not in self._rows:
-                slopes, shift = coefficients(form, self.names)
-                self._rows[form] = [*(_float(slopes[x]) if x in slopes else 0.0 for x in self.names), _float(shift)]
+                self._rows[form] = affine_row(form, self.names)
         table = np.array([self._rows[form] for form in forms]).reshape(len(forms), len(self.names) + 1)
         return table[:, :-1], table[:, -1]
 
@@ -102,11 +98,11 @@ class Terrain:
 
     def _starts(self, peaks: Mapping[Layer, Term], inside: Point) -> Iterator[Array]:
         draw = np.random.default_rng(0)
-        yield (base := np.array([_float(inside[name]) for name in self.names]))
+        yield (base := np.array([as_float(inside[name]) for name in self.names]))
         yield (fitted := np.linalg.lstsq(self.rows, -self.shifts)[0])
         if peaks:
             rows, shifts = self._affine([layer.shape.forms[0] for layer in peaks])
-            gaps, weights = np.array(list(map(_float, peaks.values()))) - shifts, np.ones(len(peaks))
+            gaps, weights = np.array(list(map(as_float, peaks.values()))) - shifts, np.ones(len(peaks))
             for _ in range(3):  # The rows that lie along the eigenvector matter most.
                 yield (fitted := np.linalg.lstsq(rows * weights[:, None], gaps * weights)[0])
                 weights = np.abs(rows @ self.top(np.clip(fitted, self.low, self.high))[1]) + 1e-6

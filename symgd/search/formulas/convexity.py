@@ -36,7 +36,7 @@ from symgd.kernel.theorems import Rule
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.crossings import shared_forms
-from symgd.search.formulas.curvature_from_above import supremum
+from symgd.search.formulas.curvature_from_above import supremum_of_part
 from symgd.search.formulas.definiteness import looks_semidefinite
 from symgd.search.formulas.domains import inside_point
 from symgd.search.formulas.isolating import solutions
@@ -283,9 +283,7 @@ def _borrowed(goal: Convex, groups: list[Term], search: Search) -> Iterator[Rule
 
 def _curvature(search: Search, question: Curvature, most: Effort) -> End:
     if question not in search.curvatures:
-        hints, search.hints = search.hints, []
-        search.curvatures[question] = supremum(search, question, most).high
-        search.hints = hints
+        search.curvatures[question] = supremum_of_part(search, question, most).high
     return search.curvatures[question]
 
 

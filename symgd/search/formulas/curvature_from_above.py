@@ -56,6 +56,14 @@ def supremum(
     return hunt.estimate
 
 
+def supremum_of_part(search: Search, question: Curvature, most: Effort) -> Estimate:
+    """For a part of a function, in names of its own. The hints about the whole are set aside meanwhile."""
+    hints, search.hints = search.hints, []
+    found = supremum(search, question, most)
+    search.hints = hints
+    return found
+
+
 class _Hunt(Ascent):
     """Adds the upper end, taking turns with the ascent: each shows the other where to look."""
 

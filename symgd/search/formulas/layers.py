@@ -22,7 +22,7 @@ from symgd.kernel.formulas.semidefinite import least_has_sign, rational
 from symgd.kernel.theorems import Rejected
 from symgd.search.climbing import beyond
 from symgd.search.formulas.renaming import direction_of
-from symgd.search.formulas.templates import Template, coefficients, template, weighted
+from symgd.search.formulas.templates import Template, coefficients, slant, template, weighted
 
 
 class Layer(NamedTuple):
@@ -49,8 +49,7 @@ def layers_of(term: Term, variables: tuple[str, ...], domain: Domain) -> tuple[T
 
     def first_parallel(form: Term) -> Term:
         """Forms are divided through only where their first few coefficients are in proportion."""
-        slopes = [split_coefficient(part)[0] for part in summands(form)[:9] if not part.free.isdisjoint(variables)][:8]
-        others = alike.setdefault((form.free, *(slope / slopes[0] for slope in slopes)), [])
+        others = alike.setdefault((form.free, slant(form, form.free.intersection(variables))), [])
         parallel = (u for u in others if u is form or direction_of(u, variables)[0] is direction_of(form, variables)[0])
         others.append(found := next(parallel, form))
         return found

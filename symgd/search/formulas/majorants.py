@@ -38,7 +38,7 @@ from symgd.kernel.formulas.semidefinite import Dominant
 from symgd.kernel.theorems import Rule
 from symgd.search.climbing import beyond
 from symgd.search.effort import LIGHT, MEDIUM, Search
-from symgd.search.formulas.curvature_from_above import supremum
+from symgd.search.formulas.curvature_from_above import supremum_of_part
 from symgd.search.formulas.curvature_from_below import Estimate
 from symgd.search.formulas.layers import Layer, layers_of, radial, widest_pair
 from symgd.search.formulas.renaming import span_of
@@ -132,9 +132,8 @@ class Majorant:
         known, question = self.search.suprema, Curvature(outer, names, box, self.question.smooth)
         if question not in known:
             self._suprema -= 1
-            known[question], hints, self.search.hints = Estimate(), self.search.hints, []
-            known[question] = supremum(self.search, question, MEDIUM if len(names) == 1 else LIGHT)
-            self.search.hints = hints
+            known[question] = Estimate()
+            known[question] = supremum_of_part(self.search, question, MEDIUM if len(names) == 1 else LIGHT)
         return known[question]
 
     def _bend(self, found: Estimate, outer: Term, names: tuple[str, ...], box: Domain) -> Term | None:

@@ -30,9 +30,10 @@ from symgd.kernel.formulas.regularity import first_test, substituted
 from symgd.kernel.formulas.signs import solved_for
 from symgd.search.formulas.curvature_witnesses import Surveyor, exceeds
 from symgd.search.formulas.domains import inside_point, some_point
+from symgd.search.formulas.floats import affine_row, as_float
 from symgd.search.formulas.recognising import FEW
 from symgd.search.formulas.templates import coefficients, split_affine, template, weighted
-from symgd.search.sampling import BITS, Point, approximately, contains
+from symgd.search.sampling import BITS, Point, contains
 
 _SUSPECTS = 3
 _KINKS = 8
@@ -57,10 +58,6 @@ class _Part(NamedTuple):
 @lru_cache(maxsize=256)
 def _tape(outer: Term, names: tuple[str, ...]) -> Tape:
     return Tape([entry for row in hessian(outer, names) for entry in row], names)
-
-
-def _float(constant: Term) -> float:
-    return float(approximately(constant))
 
 
 def _long_chord(line: Curvature, beta: Term, base: Point) -> Chord | None:
@@ -164,7 +161,7 @@ class Slicer:
     @cached_property
     def _model(self) -> tuple[Any, dict[Term, _Part]]:
         """The Hessian of the quadratic summands, and the others. Those with many affine forms are left out."""
-        places, quadratic, parts = {name: i for i, name in enumerate(self.axes)}, [], {}
+        quadratic, parts = [], {}
         f = self.question.f
         for part in [f] if f.degree == 2 else split_affine(f, self.axes)[1]:
             self.budget.check()
@@ -175,14 +172,11 @@ class Slicer:
             weight, core = weighted(plain, self.axes)
             outer, names, forms = template(core, self.axes)
             if len(forms) <= 2 * FEW:
-                rows, shifts = np.zeros((len(forms), len(places))), np.zeros(len(forms))
-                for k, form in enumerate(forms):
-                    slopes, shift = coefficients(form, self.axes)
-                    rows[k, [places[name] for name in slopes]] = list(map(_float, slopes.values()))
-                    shifts[k] = _float(shift)
-                parts[part] = _Part(_float(weight), _tape(outer, names), rows, shifts)
-        constant = np.array([list(map(_float, row)) for row in hessian(add(*quadratic), self.axes)]) if quadratic else 0
-        return constant - _float(substitute(self.beta, self.fixed)) * np.eye(len(places)), parts
+                table = np.array([affine_row(form, self.axes) for form in forms]).reshape(-1, len(self.axes) + 1)
+                parts[part] = _Part(as_float(weight), _tape(outer, names), table[:, :-1], table[:, -1])
+        entries = hessian(add(*quadratic), self.axes) if quadratic else ()
+        constant = np.array([list(map(as_float, row)) for row in entries]) if entries else 0
+        return constant - as_float(substitute(self.beta, self.fixed)) * np.eye(len(self.axes)), parts
 
     def _promising(self, base: Point, suspects: Sequence[Term]) -> Iterator[Point]:
         """Points where one suspect curves the most. Far from the base, the curvature of the others tends to fade."""
@@ -194,7 +188,7 @@ class Slicer:
         best = sorted(peaks, key=lambda peak: -peak[0])[:_SUSPECTS]
         for radius in _RADII:
             yield (start := self._scattered(base, radius))
-            x = np.array([_float(start[name]) for name in self.axes])
+            x = np.array([as_float(start[name]) for name in self.axes])
             for _, k, part in best:
                 i = int(np.argmax(abs(part.rows[0])))
                 step = (_NOTABLE[-k] - part.rows[0] @ x - part.shifts[0]) / part.rows[0, i]
@@ -206,7 +200,7 @@ class Slicer:
     def _directions(self, point: Point) -> Iterator[Point]:
         """Ever closer vectors of integers for the direction of most curvature, where that seems to exceed β."""
         self.budget.check()
-        (excess, parts), x = self._model, np.array([_float(point[name]) for name in self.axes])
+        (excess, parts), x = self._model, np.array([as_float(point[name]) for name in self.axes])
         if parts:
             bent = [part.bends((part.rows @ x + part.shifts).tolist()) @ part.rows for part in parts.values()]
             excess = excess + np.vstack([part.rows for part in parts.values()]).T @ np.vstack(bent)
