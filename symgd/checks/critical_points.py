@@ -39,6 +39,7 @@ from symgd.results.critical import CriticalPoint, CriticalPoints, Kind
 from symgd.results.verdict import Point
 from symgd.search.critical.lagrange import constrained_kind, multipliers_for, regular
 from symgd.search.critical.points import Survey
+from symgd.search.critical.scouting import ScoutedSurvey
 from symgd.search.critical.thin import is_thin
 from symgd.search.critical.zeros import Gap
 from symgd.search.effort import HEAVY, Effort
@@ -113,7 +114,7 @@ class _Inquiry:
         self._f, self._summed = _functions(objective)
         self._multipliers = multipliers_for(self._f, canonical)
         whole = lagrangian(self._f, self._multipliers) if self._multipliers else self._f
-        self._survey = Survey(budget, whole, (), self._multipliers)
+        self._survey = ScoutedSurvey(budget, whole, self._multipliers)
         self._survey.tell = self._add
         self._described: dict[Location, CriticalPoint] = {}
         self._notes: tuple[str, ...] = (_LATE,)

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property, cmp_to_key
+from functools import cmp_to_key
 
 from flint import arb
 
@@ -14,7 +14,6 @@ from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.germs import Germ
 from symgd.algebra.intervals import Interval
-from symgd.algebra.joints import seams
 from symgd.algebra.normal import normal
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import precision
@@ -42,11 +41,10 @@ from symgd.kernel.critical.zeros import Among, Listed
 from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.theorems import Rejected, Theorem, premises
-from symgd.search.critical.isolation import Isolation, boxed
+from symgd.search.critical.isolation import boxed
 from symgd.search.critical.kinds import Classifier
 from symgd.search.critical.nearby import Nearby
-from symgd.search.critical.premises import MAX_KINKS, Premises, exactly, is_same, kink_tests, side_at
-from symgd.search.critical.starts import plain_zeros
+from symgd.search.critical.premises import MAX_KINKS, Premises, is_same, kink_tests, side_at
 from symgd.search.critical.zeros import Candidate, Gap, Step, Zeros
 from symgd.search.effort import HEAVY, LIGHT, Effort, Search
 from symgd.search.models.curvature import settle_function
@@ -54,12 +52,6 @@ from symgd.search.prover import Prover
 
 _DIRECT_DEGREE = 8
 """Up to this degree of their field, algebraic coordinates are put into the gradient as they are."""
-_SMALL_SYSTEM = 64
-"""A polynomial system with at most so many complex solutions is solved sooner than Newton's method would find them."""
-_PATIENCE = 30
-_SCOUTING_WORK = 6000
-"""Starts that lead to no new point, times the size of the gradient."""
-_FIRST_SIGHTINGS, _NEAR_THE_ORIGIN, _MAX_SIGHTINGS = 12, 24, 1000
 
 
 class Survey:
@@ -70,8 +62,6 @@ class Survey:
     ) -> None:
         self.f, self.side = f, Premises(budget)
         self.points: list[Location] = list(stored)
-        self.sighted: list[Location] = []
-        """Critical points that Newton's method or a guess reached. They may be among `points`, in another form."""
         self.corners: list[Location] = []
         self.without_slope: list[Location] = []
         """The corners in the domain at which f has no derivative."""
@@ -81,64 +71,15 @@ class Survey:
         """Hears of each point as soon as it is shown to be critical."""
         self._zeros = Zeros(self.side, self._judge, tuple(stored), multipliers)
         self._nearby = Nearby(site_of(f, point) for point in self.points)
-        self._seen = Nearby()
-        self._degree = total_degree(f.term, f.variables)
         self._by_pieces = False
         self.gaps = self._zeros.gaps
 
-    @cached_property
-    def _scout(self) -> Isolation | None:
-        """For Newton's method on the gradient, if that is a system of numbers in several variables."""
-        f, slopes = self.f, gradient(self.f.term, self.f.variables)
-        is_square = set(f.variables) == frozenset().union(*(slope.free for slope in slopes))
-        return Isolation(self.side.budget, slopes, f.domain) if is_square and not f.parameters and slopes[1:] else None
-
-    def first(self) -> Location | None:
-        """A point found at once, for a function of several variables that is no polynomial: subdivision rarely ends."""
-        if self._degree is None and self._scout is not None and not seams(self.f.term, self.f.domain):
-            self._sight(1, 1)
-        return next(iter(self.sighted), None)
-
-    def scout(self, thoroughly: bool) -> None:
-        """Newton's method from many starts. Unless `thoroughly`, only for a few points, and if solving may be slow."""
-        size, degree = len(self.f.variables), self._degree
-        may_be_slow = size > 2 if degree is None else (degree - 1) ** size > _SMALL_SYSTEM
-        if not (thoroughly or may_be_slow) or self._scout is None:
-            return
-        patience = max(2, min(_PATIENCE, _SCOUTING_WORK // self._scout.size))
-        if thoroughly:
-            is_finite = degree is not None or self._scout.whole.bounded
-            self._sight(3 * patience, _MAX_SIGHTINGS if is_finite else _NEAR_THE_ORIGIN - len(self.points))
-        else:
-            self._sight(patience, _FIRST_SIGHTINGS)
-
-    def guess(self) -> None:
-        """Try plain points, unless the solutions may form a curve."""
-        if self._scout is not None and self.gaps.keys().isdisjoint((Gap.CURVE, Gap.DEPENDENT)):
-            found = itertools.islice(plain_zeros(self._scout.equations, self._scout.whole), _FIRST_SIGHTINGS)
-            self._admit(exactly({name: values[name] for name in self.f.variables}) for values in found)
-
-    def _sight(self, patience: int, most: int) -> None:
-        assert self._scout is not None
-        self._admit(itertools.islice(self._scout.scouted(patience), max(most, 0)))
-
-    def _admit(self, zeros: Iterable[Location]) -> None:
-        for zero in zeros:
-            site = site_of(self.f, zero)
-            is_new = all(is_same(site, other) is False for other in self._seen.around(site))
-            if is_new and not self._may_be_listed(zero) and self.critical(zero, None):
-                self.sighted.append(zero)
-                self._seen.add(site)
-                self.tell(zero)
-
-    def _may_be_listed(self, point: Location) -> bool:
-        site = site_of(self.f, point)
-        return any(is_same(site, other) is not False for other in self._nearby.around(site))
+    def _distinct(self) -> list[Location]:
+        return self.points
 
     def listed(self) -> list[Location]:
         """The distinct points so far, in ascending order."""
-        more = (point for point in self.sighted if not self._may_be_listed(point))
-        sites = sorted((site_of(self.f, point) for point in (*self.points, *more)), key=cmp_to_key(self._order))
+        sites = sorted((site_of(self.f, point) for point in self._distinct()), key=cmp_to_key(self._order))
         return [site.point for site in sites]
 
     def critical(self, point: Location, most: Effort | None) -> Theorem | None:
