@@ -14,7 +14,7 @@ from symgd.algebra.matrices.normal import standard
 from symgd.algebra.matrices.scalars import plainly
 from symgd.algebra.matrices.sides import oriented
 from symgd.algebra.rings import Unwieldy
-from symgd.checks.matrix_derivatives import Derivative
+from symgd.checks.matrix_values import Derivative
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
