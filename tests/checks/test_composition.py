@@ -106,3 +106,18 @@ def test_one_exact_number_is_preferred_to_formulas_that_differ():
         1, 4
     )
     assert str(sg.smoothness("a*log(1 + exp(x))", parameters="a", on="0 <= a <= 1", timeout=PATIENT)) == "β = a/4"
+
+
+@pytest.mark.parametrize(
+    ("constant", "f", "on", "value"),
+    [
+        (sg.smoothness, "x^4", "-r <= x <= r, r > 0", "12*r**2"),
+        (sg.smoothness, "-log(x)", "x >= r, r > 0", "r**(-2)"),
+        (sg.strong_convexity, "exp(x)", "-r <= x <= r, r > 0", "exp(-r)"),
+        (sg.gradient_lipschitz, "x^3", "-2r <= x <= r, r > 0", "12*r"),
+    ],
+)
+def test_a_constant_at_an_end_that_moves_with_a_parameter(constant, f, on, value):
+    bound = constant(f, parameters="r", on=on)
+    assert str(bound.exact) == value
+    assert str(sg.recheck(bound.certificate()).exact) == value

@@ -16,13 +16,14 @@ from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.algebra.shortening import tidied
 from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import ball, precision
+from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, add, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.bends import holds_along
-from symgd.kernel.formulas.claims import Curved, Matrix
+from symgd.kernel.formulas.claims import Curved, Matrix, Sign
 from symgd.kernel.formulas.convexity import Restate, parameters_only
 from symgd.kernel.formulas.curvature import Beta, Bowl, Constant, Curvature, Mu, Rescaled, Throughout
 from symgd.kernel.formulas.majorants import bowl
@@ -32,6 +33,7 @@ from symgd.kernel.logic import AtLeast, AtMost
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.effort import LIGHT, MEDIUM, Report, Search
 from symgd.search.formulas.composing import bounding_matrix, shows_at_most
+from symgd.search.formulas.counterexamples import looks_true
 from symgd.search.formulas.domains import simplified
 from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both
 from symgd.search.formulas.majorants import Majorant
@@ -56,7 +58,8 @@ def enclose_formula(search: Search, constant: Constant, report: Report = lambda 
         return []
     domain, outer = simplified(search, f.domain), AtMost if isinstance(constant, Beta) else AtLeast
     with suppress(*_FAILURES):
-        for rule in itertools.islice(_rescalings(f, domain), 1):
+        moves = any(not c.free.isdisjoint(f.variables) and not c.free <= set(f.variables) for c in domain.conditions)
+        for rule in itertools.islice(_rescalings(f, domain), 0 if moves else 1):
             found = _by_rescaling(search, constant, rule, report)
             if isinstance(end_of(found, outer), Term) or end_of(found, AtLeast) == end_of(found, AtMost):
                 return found
@@ -143,8 +146,9 @@ def _by_bounds(search: Search, constant: Beta | Mu, domain: Domain) -> list[Theo
     reached, value = None, ZERO
     room = search.insist(Curved(ZERO, ZERO, question.variables, question.domain), MEDIUM)
     tops = _highest(search, question, domain) if len(question.variables) <= _SMALL else {}
-    if tops and room is not None and isinstance(room.rule, Restate):
+    if tops:
         value = tidied(apply("max" if side > 0 else "min", *(side * top for top in tops)), domain)
+    if tops and room is not None and isinstance(room.rule, Restate):
         rule = Throughout(room.rule, tuple(tuple(point.items()) for point in tops.values()))
         reached = search.insist_by(inner(constant, value), rule, MEDIUM)
     bound = None
@@ -158,7 +162,7 @@ def _by_bounds(search: Search, constant: Beta | Mu, domain: Domain) -> list[Theo
                 break
     if reached and bound and isinstance(exact := reached.rule, Throughout):
         reached = search.by(inner(constant, bound.claim.value), exact, LIGHT) or reached
-    if reached and (bound is None or bound.claim.value is not reached.claim.value):
+    if tops and (bound is None or (reached and bound.claim.value is not reached.claim.value)):
         bound = search.insist_by(outer(constant, value), Bowl(), LIGHT if bound else MEDIUM) or bound
     is_exact = reached and bound and bound.claim.value is reached.claim.value
     return list(filter(None, [reached, bound])) if bound and (is_exact or bound.claim.value.free) else []
@@ -172,21 +176,42 @@ def _ceilings(matrix: Matrix, domain: Domain) -> Iterator[Term]:
     yield settled(apply("max", *dict.fromkeys(discs)), domain)
 
 
+def _moving_ends(name: str, variables: tuple[str, ...], domain: Domain) -> dict[Term, bool]:
+    """The ends of a variable's range that are formulas in the parameters, and whether each is an upper one."""
+    ends = {}
+    for c in domain.others:
+        if c.relation == ">=" and not c.when and c.free.intersection(variables) == {name} and is_affine(c.term, [name]):
+            slopes, shift = coefficients(c.term, [name])
+            ends[-shift / slopes[name]] = range_on(slopes[name], domain).violates(">")
+    return ends
+
+
 def _highest(search: Search, question: Curvature, domain: Domain) -> dict[Term, Point]:
     """λmax at those few simple points where it is largest for some sample of the parameters."""
     names, matrix = question.variables, hessian(question.f, question.variables)
     outside = parameters_only(domain, names)
-    samples = list(itertools.islice(Sampler([], outside, sorted(question.f.free - set(names))).points(), 24))
+    parameters = sorted((question.f.free | domain.free) - set(names))
+    ends = {x: _moving_ends(x, names, domain) for x in names}
+    ordered = (
+        high - low for x in names for high, up in ends[x].items() for low, on in ends[x].items() if up and not on
+    )
+    roomy = outside.where(*(Condition(width, ">") for width in ordered))
+    samples = list(itertools.islice(Sampler([], roomy, parameters).points(), 24))
     own = Domain(tuple(c for c in domain.conditions if c.free <= set(names)))
     needs, tops = strict_needs(question.f, names), dict[Term, Point]()
     sampler = Sampler([question.f], own, names)
-    turns = [[*sampler.landmarks(x)[:2], *(c for c in sampler.coordinates(x) if PI in subterms(c))][:5] for x in names]
+    turns = [
+        [*ends[x], *sampler.landmarks(x)[:2], *(c for c in sampler.coordinates(x) if PI in subterms(c))][:5]
+        for x in names
+    ]
     grid = (dict(zip(names, point, strict=True)) for point in itertools.product(*turns))
     for raw in itertools.chain(itertools.islice(grid, 30), itertools.islice(sampler.points(), 50)):
         search.budget.check()
         point = {name: raw[name] for name in names}
         with suppress(*_FAILURES):
-            if all(holds_along([*domain.conditions, *needs], point | sample) for sample in samples[:4]):
+            placed = ({x: substitute(c, sample) for x, c in point.items()} | sample for sample in samples[:4])
+            kept = (Sign(substitute(c.term, point), c.relation, roomy) for c in domain.others if not c.when)
+            if all(holds_along([*domain.conditions, *needs], place) for place in placed) and all(map(looks_true, kept)):
                 at = tuple(tuple(substitute(entry, point) for entry in row) for row in matrix)
                 tops.setdefault(extreme_eigenvalue(at, outside), point)
     heights = {
