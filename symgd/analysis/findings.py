@@ -22,7 +22,7 @@ from symgd.descent.run import Run
 from symgd.inputs.objective import Objective
 from symgd.results.bound import Bound
 from symgd.results.verdict import Point, Status, Verdict
-from symgd.search.formulas.eigenvalues import closed_eigenvalues
+from symgd.search.formulas.constants.eigenvalues import closed_eigenvalues
 from symgd.wording.text import say
 
 SHOWN = 4

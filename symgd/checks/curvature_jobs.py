@@ -21,9 +21,9 @@ from symgd.kernel.theorems import Theorem
 from symgd.results.bound import LATE, Bound
 from symgd.results.verdict import Verdict
 from symgd.search.effort import Search
+from symgd.search.formulas.constants.enclosing import suited
+from symgd.search.formulas.constants.parametric import enclose_formula
 from symgd.search.formulas.domains import hole, is_plainly_convex, simplified
-from symgd.search.formulas.enclosing import suited
-from symgd.search.formulas.parametric import enclose_formula
 from symgd.search.models.curvature import enclose_by_rows, enclose_written, settle_by_rows, settle_written
 from symgd.search.models.forms import can_be_written
 from symgd.search.prover import Prover

@@ -18,8 +18,8 @@ from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Theorem
 from symgd.results.verdict import Verdict
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
-from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.domains import crosses, simplified, some_point
+from symgd.search.formulas.signs.counterexamples import counterexample
 from symgd.search.prover import Prover
 from symgd.search.sampling import BITS, Point, Sampler
 from symgd.wording.phrases import place

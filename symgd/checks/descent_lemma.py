@@ -24,8 +24,8 @@ from symgd.kernel.formulas.curvature import Beta
 from symgd.results.display import Picture
 from symgd.results.verdict import Verdict
 from symgd.search.effort import MEDIUM, Search
-from symgd.search.formulas.counterexamples import counterexample
 from symgd.search.formulas.domains import simplified
+from symgd.search.formulas.signs.counterexamples import counterexample
 from symgd.search.models.forms import can_be_written
 from symgd.search.models.lemma import lemma_by_rows, lemma_written, smoothness_by_rows
 from symgd.search.prover import Prover

@@ -25,7 +25,7 @@ from symgd.inputs.objective import Objective
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.scope import Scope
 from symgd.kernel.formulas.semidefinite import LARGE
-from symgd.search.formulas.eigenvalues import Matrix, closed_eigenvalues
+from symgd.search.formulas.constants.eigenvalues import Matrix, closed_eigenvalues
 from symgd.wording.phrases import assignments
 
 

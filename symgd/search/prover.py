@@ -13,8 +13,11 @@ from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidef
 from symgd.kernel.formulas.signs import Intervals, Solver
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, Unproved, infer
 from symgd.search.effort import EFFORTS, Effort, Plan, Search
-from symgd.search.formulas import convexity, definiteness, domains, signs
-from symgd.search.formulas.counterexamples import looks_true
+from symgd.search.formulas import domains
+from symgd.search.formulas.convexity import definiteness
+from symgd.search.formulas.convexity import tactics as convexity
+from symgd.search.formulas.signs import tactics as signs
+from symgd.search.formulas.signs.counterexamples import looks_true
 from symgd.search.sampling import Point
 from symgd.search.smt import point_of
 

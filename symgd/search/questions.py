@@ -20,9 +20,9 @@ from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound, Sup
 from symgd.kernel.theorems import Claim, Theorem, given, infer
 from symgd.search.descent.schedules import settle_schedule
 from symgd.search.effort import MEDIUM, Report, Search
+from symgd.search.formulas.constants.enclosing import enclose_constant
+from symgd.search.formulas.constants.parametric import enclose_formula
 from symgd.search.formulas.deciding import settle_curvature, settle_statement
-from symgd.search.formulas.enclosing import enclose_constant
-from symgd.search.formulas.parametric import enclose_formula
 from symgd.search.models.curvature import enclose_function, settle_function
 
 

@@ -22,8 +22,8 @@ from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, natural, num, subterms, var
 from symgd.kernel.formulas.signs import solved_for
-from symgd.search.formulas.crossings import crossings
-from symgd.search.formulas.isolating import solutions
+from symgd.search.formulas.forms.crossings import crossings
+from symgd.search.formulas.forms.isolating import solutions
 
 Point: TypeAlias = dict[str, Term]
 BITS = 320

@@ -24,7 +24,7 @@ from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.signs import Instance, Periodic
 from symgd.kernel.theorems import Rejected, premises
 from symgd.search.effort import MEDIUM
-from symgd.search.formulas.eigenvalues import closed_eigenvalues
+from symgd.search.formulas.constants.eigenvalues import closed_eigenvalues
 from symgd.search.prover import Prover
 
 x, y, u, a = map(var, "xyua")

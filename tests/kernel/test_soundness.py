@@ -18,7 +18,7 @@ from symgd.core.domain import Domain
 from symgd.core.terms import ZERO, add, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.theorems import Rejected
-from symgd.search.formulas.covers import SignCover
+from symgd.search.formulas.signs.covers import SignCover
 
 ENDS = (-2, -1, 0, 1, 2)
 RANGES = [

@@ -13,7 +13,7 @@ from symgd.core.domain import Domain
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.claims import Semidefinite
 from symgd.kernel.theorems import Rejected
-from symgd.search.formulas.covers import MatrixCover
+from symgd.search.formulas.signs.covers import MatrixCover
 
 ENDS = [float("-inf"), -3e6, -70, -5, -1, -0.3, 0, 0.0625, 2, 4, 9, 2.0**20, float("inf")]
 

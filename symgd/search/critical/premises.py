@@ -23,8 +23,8 @@ from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.formulas.signs import Instance, Monotone, Sides, Simplify
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, Effort
-from symgd.search.formulas.counterexamples import counterexample
-from symgd.search.formulas.signs import is_evident
+from symgd.search.formulas.signs.counterexamples import counterexample
+from symgd.search.formulas.signs.tactics import is_evident
 from symgd.search.prover import Prover
 
 MAX_KINKS = 6

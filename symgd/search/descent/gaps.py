@@ -32,7 +32,7 @@ from symgd.kernel.models.minimisers import Attained, HasMinimiser, NeverFlat
 from symgd.kernel.theorems import Prove, Rejected, Rule, Theorem, given, infer, premises
 from symgd.search.descent.newton import locate, locate_exactly
 from symgd.search.effort import Search
-from symgd.search.formulas.counterexamples import counterexample
+from symgd.search.formulas.signs.counterexamples import counterexample
 from symgd.search.models.links import fast_score
 from symgd.search.models.minimisers import settle_by_margins, sided
 from symgd.search.prover import Prover

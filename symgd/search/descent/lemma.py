@@ -19,10 +19,10 @@ from symgd.kernel.formulas.regularity import analytic, substituted
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, Theorem, infer, premises
 from symgd.search.effort import EFFORTS, LIGHT, Effort, Search
-from symgd.search.formulas.counterexamples import counterexample, looks_true
 from symgd.search.formulas.domains import simplified
-from symgd.search.formulas.instances import only_form
-from symgd.search.formulas.renaming import span_of
+from symgd.search.formulas.forms.renaming import span_of
+from symgd.search.formulas.signs.counterexamples import counterexample, looks_true
+from symgd.search.formulas.signs.instances import only_form
 from symgd.search.sampling import BITS, Point, Sampler, approximately, as_term
 
 

@@ -18,12 +18,12 @@ from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
 from symgd.search.formulas import domains
-from symgd.search.formulas.composing import settle_by_composition
-from symgd.search.formulas.counterexamples import counterexample
-from symgd.search.formulas.curvature_witnesses import Surveyor
-from symgd.search.formulas.recognising import FEW, Recogniser, is_small
-from symgd.search.formulas.structure import READINGS, doubtful
-from symgd.search.formulas.templates import split_affine
+from symgd.search.formulas.constants.composing import settle_by_composition
+from symgd.search.formulas.convexity.recognising import FEW, Recogniser, is_small
+from symgd.search.formulas.convexity.structure import READINGS, doubtful
+from symgd.search.formulas.convexity.witnesses import Surveyor
+from symgd.search.formulas.forms.templates import split_affine
+from symgd.search.formulas.signs.counterexamples import counterexample
 from symgd.search.sampling import BITS
 
 _MOST_KINKS = 20
@@ -93,7 +93,7 @@ def _at_size(search: Search, claim: IsConvex | AtMost[Beta], goal: Convex) -> Th
     kinks = sum(first_test(part, goal.variables) is not None for part in summands(goal.term))
     if len(goal.variables) <= FEW and kinks <= _MOST_KINKS:
         return None
-    from symgd.search.formulas.slices import Slicer  # It loads NumPy.
+    from symgd.search.formulas.convexity.slices import Slicer  # It loads NumPy.
 
     is_convex = isinstance(claim, IsConvex)
     if is_convex and question.f.degree != 2:

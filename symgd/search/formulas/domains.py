@@ -23,12 +23,12 @@ from symgd.kernel.formulas.regularity import first_test, is_affine, satisfied
 from symgd.kernel.formulas.signs import solved_for
 from symgd.kernel.theorems import Rejected, Rule
 from symgd.search.effort import LIGHT, MEDIUM, Search
-from symgd.search.formulas.counterexamples import looks_true
-from symgd.search.formulas.definiteness import looks_semidefinite
-from symgd.search.formulas.isolating import solutions
+from symgd.search.formulas.convexity.definiteness import looks_semidefinite
+from symgd.search.formulas.convexity.recognising import Recogniser
+from symgd.search.formulas.convexity.structure import READINGS
+from symgd.search.formulas.forms.isolating import solutions
 from symgd.search.formulas.polyhedra import deep_points, missing_ends
-from symgd.search.formulas.recognising import Recogniser
-from symgd.search.formulas.structure import READINGS
+from symgd.search.formulas.signs.counterexamples import looks_true
 from symgd.search.sampling import BITS, Point, Sampler, approximately, contains
 
 _MOST_BOXED = 50

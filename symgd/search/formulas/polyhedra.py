@@ -10,7 +10,7 @@ from typing import Any
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.terms import Term, num, var
-from symgd.search.formulas.templates import coefficients
+from symgd.search.formulas.forms.templates import coefficients
 
 
 def _least(domain: Domain, names: Sequence[str], cost: list[int], most_slack: int) -> Any:

@@ -14,7 +14,7 @@ from symgd.kernel.formulas.signs import Intervals, Solver
 from symgd.kernel.gram.setting import Constraint, Region, covering, implied
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.effort import LIGHT
-from symgd.search.formulas.signs import is_evident
+from symgd.search.formulas.signs.tactics import is_evident
 from symgd.search.prover import Prover
 
 WORK, SECONDS = 1_000_000, 3.0

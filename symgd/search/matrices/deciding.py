@@ -29,10 +29,10 @@ from symgd.kernel.matrices.convexity import ConvexPiece
 from symgd.kernel.matrices.questions import AtSizes, EntryByEntry, EqualArrays, ForAllSizes, OtherSizes, entry_names
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
-from symgd.search.formulas.counterexamples import counterexample
-from symgd.search.formulas.curvature_witnesses import Surveyor
+from symgd.search.formulas.convexity.witnesses import Surveyor
 from symgd.search.formulas.deciding import settle_curvature, settle_statement
 from symgd.search.formulas.domains import some_point
+from symgd.search.formulas.signs.counterexamples import counterexample
 from symgd.search.matrices import convexity, signs
 from symgd.search.matrices.compositions import on_convex_set
 from symgd.search.matrices.instances import chords, instances

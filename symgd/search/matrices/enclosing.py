@@ -30,8 +30,8 @@ from symgd.kernel.matrices.questions import (
 )
 from symgd.kernel.theorems import Rejected, Theorem, given, infer, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
-from symgd.search.formulas.curvature_witnesses import Surveyor
-from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both, suited
+from symgd.search.formulas.constants.enclosing import enclose_constant, end_of, of_both, suited
+from symgd.search.formulas.convexity.witnesses import Surveyor
 from symgd.search.matrices.deciding import forced, prove_bending, with_shapes
 from symgd.search.matrices.pieces import lifted, split
 from symgd.search.matrices.signs import first_by

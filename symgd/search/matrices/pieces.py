@@ -19,7 +19,7 @@ from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.matrices.conditions import Setting
 from symgd.kernel.matrices.convexity import ConvexPiece, SoftmaxCurvature, degree, softmax_cap
 from symgd.search.effort import LIGHT, MEDIUM, Search
-from symgd.search.formulas.curvature_from_above import supremum
+from symgd.search.formulas.constants.curvature_from_above import supremum
 
 ARGUMENT = "~u"
 

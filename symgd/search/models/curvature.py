@@ -33,8 +33,8 @@ from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, mean_of
 from symgd.kernel.theorems import Rejected, Theorem, given, infer
 from symgd.search.effort import LIGHT, Report, Search
+from symgd.search.formulas.constants.enclosing import enclose_constant, end_of, of_both
 from symgd.search.formulas.deciding import settle_curvature
-from symgd.search.formulas.enclosing import enclose_constant, end_of, of_both
 from symgd.search.models.forms import can_be_written, derive, form_of, has_short_form, of_sum
 from symgd.search.models.links import regression
 from symgd.search.models.spectra import Enclosed, eigenvalue_end

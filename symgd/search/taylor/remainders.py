@@ -23,9 +23,9 @@ from symgd.kernel.logic import AtMost
 from symgd.kernel.taylor.remainders import Expansion, Lagrange, RemainderBound, Supremum, Tangents, Termwise, Uniformly
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, given, infer, premises
 from symgd.search.effort import HEAVY, LIGHT, MEDIUM, Effort, Search
-from symgd.search.formulas.convexity import looks_convex
-from symgd.search.formulas.counterexamples import counterexample, looks_true
+from symgd.search.formulas.convexity.tactics import looks_convex
 from symgd.search.formulas.deciding import settle_statement
+from symgd.search.formulas.signs.counterexamples import counterexample, looks_true
 from symgd.search.taylor.ends import rounded_end
 from symgd.search.taylor.suprema import Maximum
 

@@ -1,0 +1,1 @@
+"""Both ends of β, μ and L."""

@@ -1,0 +1,1 @@
+"""Tactics and witnesses for convexity, differentiability and semidefinite matrices."""

@@ -1,0 +1,1 @@
+"""Tactics and counterexamples for the sign of a term."""
