@@ -44,6 +44,12 @@ class Plan(Rule, ABC):
         """The rule, or `Rejected`."""
 
 
+class Hunch(Rule):
+    """A rule that is tried early. If it uses up the fuel, the plainer rules after it get half of what there was."""
+
+    rule: Rule
+
+
 class Search(ABC):
     """What a tactic may ask of the prover that called it."""
 

@@ -12,7 +12,7 @@ from symgd.core.errors import SymgdError
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
 from symgd.kernel.formulas.signs import Intervals, Solver
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, Unproved, infer
-from symgd.search.effort import EFFORTS, Effort, Plan, Search
+from symgd.search.effort import EFFORTS, Effort, Hunch, Plan, Search
 from symgd.search.formulas import domains
 from symgd.search.formulas.convexity import definiteness
 from symgd.search.formulas.convexity import tactics as convexity
@@ -50,6 +50,7 @@ class Prover(Search):
         self._failed: set[tuple[Claim, Effort]] = set()
         self._open: set[Claim] = set()
         self._fuel = 0
+        self._on_a_hunch = False
 
     def prove(self, goal: Claim, effort: Effort) -> Theorem | None:
         outer = self.effort, self._fuel
@@ -84,17 +85,24 @@ class Prover(Search):
         if (goal, self.effort) in self._failed or goal in self._open or len(self._open) > _MAX_DEPTH or self._fuel < 0:
             return None
         self._open.add(goal)
+        is_nested, is_spent = self._on_a_hunch, False
         try:
             for rule in self.tactics[type(goal)](goal, self) if type(goal) in self.tactics else ():
-                if (proof := self._attempt(goal, rule)) is not None:
+                if isinstance(rule, Hunch) and is_spent:
+                    continue
+                before, self._on_a_hunch = self._fuel, is_nested or isinstance(rule, Hunch)
+                if (proof := self._attempt(goal, rule.rule if isinstance(rule, Hunch) else rule)) is not None:
                     self._proved[goal] = proof
                     return proof
+                if self._fuel < 0 and self._on_a_hunch and not is_nested:
+                    self._fuel, is_spent = before // 2, True
                 if self._fuel < 0:
                     return None
         except (SymgdError, Unwieldy, Rejected):  # A tactic met a term that is undefined, or too large.
             pass
         finally:
             self._open.discard(goal)
+            self._on_a_hunch = is_nested
         self._failed.add((goal, self.effort))
         return None
 

@@ -7,13 +7,13 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symgd.algebra.intervals import evident
+from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.points import sign, value_at, vanishing_factors
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
-from symgd.core.terms import ONE, ZERO, Term, subterms, var
+from symgd.core.terms import ONE, ZERO, Term, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.regularity import first_test, is_affine, settled
 from symgd.kernel.formulas.signs import ORDERS, Cases, Instance, Summands, constant_slope
@@ -31,12 +31,20 @@ def by_sign_of(test: Term, goal: Sign) -> Iterator[Rule]:
     """Rules that beat cases on a transcendental test: proving the sign that it keeps, or cutting at its zero."""
     if not is_transcendental(test):
         return
-    if not (side := side_of(test, goal.domain)):
+    if not (side := 0 if _swings(test, goal.domain) else side_of(test, goal.domain)):
         yield from _at_a_zero(test, goal.domain) if len(test.free) == 1 else _at_the_diagonal(test)
         return
     known = Condition(side * test, ">" if looks_true(Sign(side * test, ">", goal.domain)) else ">=")
     if known not in goal.domain.conditions:
         yield Instance(replace(goal, domain=goal.domain.where(known)))
+
+
+def _swings(test: Term, domain: Domain) -> bool:
+    """Whether it is a sum of waves that go on for ever. A slow one may keep its sign at every sample."""
+    parts = [split_coefficient(part)[1] for part in summands(test)]
+    if not all(t.op in ("sin", "cos") and t.args[0].degree == 1 for t in parts):
+        return False
+    return not any(range_on(t.args[0], domain).magnitude().high.is_finite() for t in parts)
 
 
 def at_kinks(goal: Sign) -> Iterator[Rule]:

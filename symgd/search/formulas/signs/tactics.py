@@ -28,7 +28,7 @@ from symgd.kernel.formulas.signs import (
     solved_for,
 )
 from symgd.kernel.theorems import Rule
-from symgd.search.effort import HEAVY, LIGHT, Search
+from symgd.search.effort import HEAVY, LIGHT, Hunch, Search
 from symgd.search.formulas.convexity.definiteness import has_room
 from symgd.search.formulas.forms.periods import periods
 from symgd.search.formulas.signs import one_variable as lines
@@ -108,7 +108,7 @@ def _by_structure(goal: Sign, search: Search) -> Iterator[Rule]:
     ):
         yield from tactic(goal)
     if is_transcendental(term):
-        yield from _for_functions(goal, search)
+        yield from map(Hunch, _for_functions(goal, search))
 
 
 def _for_functions(goal: Sign, search: Search) -> Iterator[Rule]:
@@ -167,7 +167,7 @@ def _by_analysis(goal: Sign, search: Search, is_normal: bool) -> Iterator[Rule]:
     test = first_test(term, term.free)
     if test is not None:
         plain, jumps = settled(term, domain), first_test(term, term.free, jumps_only=True) is not None
-        yield from by_sign_of(test, goal) if plain is term and not jumps else ()
+        yield from map(Hunch, by_sign_of(test, goal)) if plain is term and not jumps else ()
         yield Cases(test, strict=jumps) if plain is term else Instance(replace(goal, term=plain))
     inner = frozenset().union(*(t.free for t in subterms(term) if t.op not in ALGEBRAIC))
     irrational = any(not t.free and t.op != "num" for t in subterms(term))
@@ -242,7 +242,7 @@ def _by_shape(goal: Sign) -> Iterator[Rule]:
         else:
             undecided = [base for (base, _), side in zip(parts, sides, strict=True) if not side]
             if term is normal(term, domain) and not all(t.op in ALGEBRAIC for t in subterms(*undecided)):
-                yield from by_sign_of(test := min(undecided, key=_size), goal)
+                yield from map(Hunch, by_sign_of(test := min(undecided, key=_size), goal))
                 yield Cases(test)
     towers = (t for t in subterms(term) if t.op == "exp" and total_degree(t.args[0], sorted(t.free)) is None)
     if term.op == "add" and len(term.args) == 2 and any(towers) and term is normal(term, domain):
