@@ -25,7 +25,7 @@ from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.context import Context
 from symgd.search.gram.costs import Priced, cost_of_certificate, prices
 from symgd.search.gram.samples import Sampler, boundaries, inside, left_out, nudged
-from symgd.search.gram.signs import Signs, covered, implies
+from symgd.search.gram.signs import Signs, covered, implies, shortened
 
 _ROUNDS = 14
 _PROBES = 40
@@ -92,6 +92,9 @@ class Covering:
         for _ in range(_ROUNDS):
             sample = self._sample()
             if sample is None:
+                if not self._covers(self.cases):
+                    # No point is known to be left out, so it may only be that the conditions are too long for z3.
+                    self.cases = [self._shortened(case) for case in self.cases]
                 return self._needed() if self._covers(self.cases) else None
             found = []
             with contextlib.suppress(ArithmeticError, LinAlgError):
@@ -122,6 +125,10 @@ class Covering:
     def _covers(self, cases: Sequence[Checked]) -> bool:
         self.budget.check()
         return covered(self.problem.region, [case.valid for case in cases])
+
+    def _shortened(self, case: Checked) -> Checked:
+        self.budget.check()
+        return replace(case, valid=shortened(self.problem.region, case.valid))
 
     def _needed(self) -> list[Checked]:
         cases = list(self.cases)
