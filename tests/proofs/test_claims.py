@@ -113,6 +113,15 @@ def test_theorem_and_its_neighbour(claim, true, false):
     assert verdict(claim.replace("@", false)).status == "refuted"
 
 
+def test_multipliers_that_are_long_products():
+    claim = "assume grad f is beta-Lipschitz; assume ws minimizes f; assume 0 < mu <= beta;"
+    claim += "assume eta > 0; assume 0 <= eta <= 1/2/beta;" + steps(2)
+    claim += "show eta*<grad f(w2), grad f(w0)>/6 <= ||grad f(w0)||^2/(@*mu)"
+    found = verdict(claim.replace("@", "2"))
+    assert found.status == "proved" and rechecks(found)
+    assert verdict(claim.replace("@", "13")).status == "refuted"
+
+
 def test_numbers_beyond_floats_raise_nothing():
     claim = CONVEX + XY + "show f(x) - f* <= 10^@*beta*||x - ws||^2"
     assert verdict(claim.replace("@", "400")).status != "refuted"

@@ -29,6 +29,7 @@ from symgd.search.gram.signs import Signs, covered, implies, shortened
 
 _ROUNDS = 14
 _PROBES = 40
+_FEW_PIECES = 2
 _FEW_TERMS, _MOST_TERMS = 8, 70
 Where = tuple[tuple[str, Ratio], ...]
 
@@ -167,6 +168,11 @@ class Covering:
             return found
         if found := first(Sampler(names, region, (), chain(*pieces)).generic(8, self._rng)):
             return found
+        if len(pieces) > _FEW_PIECES:
+            # A point outside the shortened pieces is much quicker to find, and usually has a neighbour that will do.
+            model = left_out(names, region, [shortened(region, piece) for piece in pieces])
+            if model is not None and (found := first(nudged(model, self._rng))):
+                return found
         if (model := left_out(names, interior, pieces)) is not None:
             return first(chain(nudged(model, self._rng), [model]))
         if (model := left_out(names, region, pieces)) is None:
