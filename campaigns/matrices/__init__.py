@@ -145,19 +145,29 @@ def curvature(rng, ledger):
     text = f"sum({outer.format(f'X w + {inner}')}) + ({side})*{more}"
     verdict = ledger.ask(sg.check_convex, text, variables="w", shapes=SHAPES)
 
-    def bulges(first, w):
-        def f(point):
-            at = first | {"w": point}
-            return (sum(map(function, at["X"] * point + explicit(at))) + side * extra(at)[0]).evalf(DIGITS)
-
-        return 2 * f((first["w"] + w) / 2) - f(first["w"]) - f(w) > NOISE
+    def f(at):
+        return (sum(map(function, at["X"] * at["w"] + explicit(at))) + side * extra(at)[0]).evalf(DIGITS)
 
     if verdict.status == "proved":
         chords = ((at, at["w"].applyfunc(lambda _: rng.randint(-3, 3))) for at in _samples(rng) for _ in range(3))
-        ledger.require(not any(bulges(*chord) for chord in chords), "a chord lies under the graph")
+        ledger.require(not any(_bulges(f, *chord) for chord in chords), "a chord lies under the graph")
     elif verdict.status == "refuted":
-        first, second = verdict.witness.points
-        ledger.require(bulges(_witnessed(rng, first), second["w"]), "the witness's chord is not under the graph")
+        ledger.require(shows_not_convex(rng, f, verdict.witness), "the graph does not curve down at the witness")
+
+
+def _bulges(f, at, w):
+    """Whether the chord from the point to the one with another w lies under the graph at its middle."""
+    return 2 * f(at | {"w": (at["w"] + w) / 2}) - f(at) - f(at | {"w": w}) > NOISE
+
+
+def shows_not_convex(rng, f, witness):
+    """A witness is a chord, or one point with a direction, along which some second difference must be negative."""
+    at = _witnessed(rng, witness.points[0])
+    if len(witness.points) == 2:
+        return bool(_bulges(f, at, witness.points[1]["w"]))
+    direction = Matrix([dict(witness.direction).get(f"w[{i + 1}]", 0) for i in range(at["w"].rows)])
+    steps = (direction / 10**k for k in (3, 10, 20, 30))
+    return any(_bulges(f, at | {"w": at["w"] - step}, at["w"] + step) for step in steps)
 
 
 FAMILIES = (thresholds, identities, gradients, curvature, restrictions)

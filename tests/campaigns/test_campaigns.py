@@ -1,5 +1,8 @@
 """Short seeded campaigns, and evidence that their oracles can fail."""
 
+import random
+from dataclasses import replace
+
 import pytest
 import sympy
 
@@ -68,6 +71,18 @@ def test_nothing_is_wrong_with_shapes():
     ledger = matrices.run(4, seed=0)
     assert ledger.faults == [] and ledger.totals["proved"] and ledger.totals["refuted"]
     assert ledger.totals["compared"] > 20
+
+
+def test_a_witness_of_one_point_is_judged_along_its_direction():
+    def f(at):
+        return 1 / (1 + sympy.exp(-(at["X"] * at["w"] + at["y"])[0])) + at["w"][0] ** 2
+
+    shapes = {"X": "n x d", "w": "d x 1", "y": "n x 1"}
+    witness = sg.check_convex("sum(sigmoid(X w + y)) + w^T w", variables="w", shapes=shapes, timeout=60).witness
+    assert len(witness.points) == 1 and matrices.shows_not_convex(random.Random(0), f, witness)
+    flat = dict(witness.points[0]) | {"X": sympy.Matrix([1])}
+    for wrong in (replace(witness, points=[flat]), replace(witness, direction={"w[1]": 0})):
+        assert not matrices.shows_not_convex(random.Random(0), f, wrong)
 
 
 @pytest.mark.parametrize("family", matrices.FAMILIES)
