@@ -7,6 +7,7 @@ from sympy import Rational
 
 import symgd as sg
 from symgd.core.workers import inline
+from symgd.search.formulas.constants.curvature_from_above import _Hunt
 
 PATIENT = 120
 ROWS = np.random.default_rng(3).integers(-3, 4, (8, 5))
@@ -121,3 +122,22 @@ def test_a_constant_at_an_end_that_moves_with_a_parameter(constant, f, on, value
     bound = constant(f, parameters="r", on=on)
     assert str(bound.exact) == value
     assert str(sg.recheck(bound.certificate()).exact) == value
+
+
+QUOTIENT = "(log10(x^2 + 2)/(asinh(x)^2 + 1))^2"
+
+
+@pytest.mark.parametrize(
+    ("more", "names", "on"),
+    [("0", "x y", {"y": [-2, 0]}), ("y^2/1000", "x y", {}), ("(y^2 + z^2 + w^2)/1000", "x y z w", {"y": [-2, 0]})],
+)
+def test_a_variable_that_adds_no_curvature_costs_no_digits(more, names, on):
+    bound = sg.smoothness(f"{QUOTIENT} + {more}", variables=names, on={"x": [0, "1/2"]} | on, timeout=PATIENT)
+    assert 0.01090617152 < bound.lower <= bound.upper < 0.01090617153
+
+
+def test_on_a_box_a_finite_end_comes_before_the_attempt_at_the_exact_one(monkeypatch):
+    ends = []
+    monkeypatch.setattr(_Hunt, "_exactly", lambda hunt, effort: ends.append(hunt.estimate.high) or True)
+    bound = sg.smoothness("2y/((y x)^2 + 1)", on={"x": [0, "1/10"], "y": [-2, "-19/10"]}, timeout=PATIENT)
+    assert len(ends) == 1 and 32 <= bound.upper < 100

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -12,7 +14,9 @@ from flint import arb
 
 from symgd.algebra.intervals import range_on
 from symgd.algebra.points import sign
+from symgd.algebra.rings import Unwieldy
 from symgd.core.balls import precision
+from symgd.core.errors import SymgdError
 from symgd.core.terms import Term, subterms
 from symgd.kernel.formulas.calculus import Hessian
 from symgd.kernel.formulas.claims import Convex
@@ -20,7 +24,7 @@ from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.regularity import first_test
 from symgd.kernel.formulas.semidefinite import blocks
 from symgd.kernel.logic import order_of
-from symgd.kernel.theorems import premises
+from symgd.kernel.theorems import Rejected, premises
 from symgd.search.climbing import beyond, climb, roundings
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.constants.curvature_from_below import TIE, Ascent, Estimate
@@ -35,6 +39,8 @@ _SIMPLE = 14
 _FINE, _FAIR, _ROUGH = Fraction(1, 5 * 10**9), Fraction(1, 4 * 10**6), Fraction(1, 10)
 _COVERS = ((_FINE, 1500), (_FAIR, 24_000), (_ROUGH, 6000), (_FINE, 40_000))
 """The relative margins and the work of the covers that are tried in turn."""
+_GLANCE = 600
+"""The work of the cover for a first upper end."""
 
 
 def supremum(
@@ -67,6 +73,9 @@ def supremum_of_part(search: Search, question: Curvature, most: Effort) -> Estim
 class _Hunt(Ascent):
     """Adds the upper end, taking turns with the ascent: each shows the other where to look."""
 
+    _stopgap: Term | None = None
+    """An upper end that stands only until there is time to look for a fair one."""
+
     def adopt(self, other: Estimate) -> None:
         """Take whichever ends of another estimate are better."""
         if other.closed:
@@ -82,7 +91,10 @@ class _Hunt(Ascent):
         if self.estimate.closed or self._kinks():
             return
         self._explore(list(itertools.islice(self.sampler.points(), 1 if self._is_constant() else None)), quick=True)
-        is_boxed, is_simple = self._is_boxed(), len(self.sampler.parts) <= _SIMPLE or len(self.sampler.names) == 1
+        held = self.question.f.free
+        is_boxed, is_simple = self._is_boxed(), len(self.sampler.parts) <= _SIMPLE or len(held) == 1
+        if most is HEAVY and all(self.domain.span(name).bounded for name in held):
+            self._at_once()
         if not is_simple:
             self.adopt(composed())
         if most is HEAVY and self._is_vast():
@@ -91,7 +103,7 @@ class _Hunt(Ascent):
             self._by_boxes(_COVERS[:1])
         elif self._is_plain() and self._exactly(LIGHT):
             return
-        elif len(self.sampler.names) > 1:
+        elif len(held) > 1:
             self.adopt(composed())
         if len(self.sampler.parts) > 60:  # What follows is slow, and may not end in time.
             self._loosely(LIGHT, steps=0)
@@ -142,17 +154,24 @@ class _Hunt(Ascent):
             for _ in range(6):
                 if self._is_tight() or not is_moderate(before := self.best):
                     return
-                goal = self.question.at_most(beta := beyond(before, margin, 1))
+                beta = beyond(before, margin, 1)
                 if order_of(beta, self.estimate.high) != 1 or (beta, work) in self._covered:
                     break
                 self._covered.add((beta, work))
-                convex = Convex(goal.term, goal.variables, self.domain)
-                if by_boxes(self.search, premises(convex, Hessian())[0], work):  # type: ignore[arg-type]
-                    self.search.learn(*filter(None, [self.search.by(convex, Hessian(), MEDIUM)]))
+                if self._is_covered(beta, work):
                     self._try(beta, MEDIUM)
                     break
                 if not self._follow_hints(before):
                     break
+
+    def _is_covered(self, beta: Term, work: int) -> bool:
+        """Whether a cover shows the Hessian to be at most β. The search then knows what follows from that."""
+        goal = self.question.at_most(beta)
+        convex = Convex(goal.term, goal.variables, self.domain)
+        if not by_boxes(self.search, premises(convex, Hessian())[0], work):  # type: ignore[arg-type]
+            return False
+        self.search.learn(*filter(None, [self.search.by(convex, Hessian(), MEDIUM)]))
+        return True
 
     def _is_plain(self) -> bool:
         low = self.estimate.low
@@ -186,23 +205,39 @@ class _Hunt(Ascent):
         ):
             return self.estimate.closed
         guess = None if self.named else self.ceiling or _round_number(self.best)
-        margin = Fraction(1, 10**13 if len(self.sampler.names) == 1 else 5 * 10**9)
+        margin = Fraction(1, 10**13 if len(self.question.f.free) == 1 else 5 * 10**9)
         near = [guess, beyond(size, margin, 1) if is_moderate(size := approximately(low)) else None]
         # Far out there is no room for intervals, and algebra does better with the exact number.
         bounded = all(self.question.domain.span(name).bounded for name in self.sampler.names)
         order = [*near, low if self.named else None] if bounded or not self._is_short() else [low, *near]
         return any(self._try(beta, effort) and self._is_tight() for beta in order if beta is not None)
 
+    def _gershgorin(self) -> Term | None:
+        """A little more than the largest row sum of the Hessian, by intervals on the whole domain."""
+        rows = [[range_on(entry, self.question.domain) for entry in row] for row in self.surveyor.hessian]
+        sums = [sum(e.high if i == j else e.magnitude().high for j, e in enumerate(row)) for i, row in enumerate(rows)]
+        if not sums or not all(map(is_moderate, sums)):
+            return None
+        return beyond(max(arb(s).upper() for s in sums), Fraction(1, 100), 1)
+
+    def _at_once(self) -> None:
+        """On a bounded box, a finite upper end before any step that may use up the time."""
+        if isinstance(self.estimate.high, Term) or self.estimate.closed or self._is_constant():
+            return
+        if self.domain.others or first_test(self.question.f, self.sampler.names) is not None:
+            return
+        beta = self._gershgorin() or (beyond(abs(self.best) + 1, Fraction(100), 1) if is_moderate(self.best) else None)
+        with suppress(SymgdError, Unwieldy, Rejected):
+            if beta is not None and self._is_covered(beta, _GLANCE) and self._try(beta, LIGHT):
+                self._stopgap = beta
+
     def _loosely(self, effort: Effort, steps: int) -> None:
         """Any finite upper bound is worth having: it gives a safe step."""
         if self._is_tight():
             return
-        rows = [[range_on(entry, self.question.domain) for entry in row] for row in self.surveyor.hessian]
-        sums = [sum(e.high if i == j else e.magnitude().high for j, e in enumerate(row)) for i, row in enumerate(rows)]
-        crude = [(self.best, Fraction(margin)) for margin in (1, 100)] if is_moderate(self.best) else []
-        crude += [(max(arb(s).upper() for s in sums), Fraction(1, 100))] if sums and all(map(is_moderate, sums)) else []
-        for beta in sorted((beyond(value, margin, 1) for value, margin in crude), key=lambda beta: beta.value):
-            if isinstance(self.estimate.high, Term) or self._try(beta, effort):
+        crude = [beyond(self.best, Fraction(margin), 1) for margin in (1, 100)] if is_moderate(self.best) else []
+        for beta in sorted(filter(None, [*crude, self._gershgorin()]), key=lambda beta: beta.value):
+            if self.estimate.high not in (math.inf, self._stopgap) or self._try(beta, effort):
                 break
         for margin in (Fraction(1, 4), Fraction(1, 20), Fraction(1, 10**3), Fraction(1, 10**6))[:steps]:
             high = self.estimate.high

@@ -151,7 +151,9 @@ class Majorant:
         if len(form.free) > _FEW and span.bounded and (half := self._half_line(outer, names, span)) is not None:
             yield from self._by_discs(layer, [half])
         is_total = all(evident(c, self._outside) for c in conditions_of(outer))
-        for spans in dict.fromkeys([(Span(),), (span,)] if is_total else [(span,)]):
+        # The whole line is far harder than a bounded span, and pays only where many layers share it.
+        is_shared = not span.bounded or sum(other.shape.outer is outer for other in self.layers) > 2
+        for spans in dict.fromkeys([(Span(),), (span,)] if is_total and is_shared else [(span,)]):
             box, is_last = self._box(names, list(spans)), spans == (span,)
             if self._suprema <= 0 and Curvature(outer, names, box, self.question.smooth) not in self.search.suprema:
                 if not is_last:
