@@ -117,10 +117,15 @@ def seconds_in(timeout: float) -> float:
 
 
 def counting_reading(call: Callable[P, T]) -> Callable[P, T]:
-    """For a public call with one job: the time that it takes to read long input comes out of its `timeout`."""
+    """For a public call with one job: the time that it takes to read long input comes out of its `timeout`.
+
+    The first such call starts its worker before it reads, so that the two load side by side.
+    """
 
     @functools.wraps(call)
     def timed(*args: P.args, **options: P.kwargs) -> T:
+        if not _inline.get():
+            warm_up(call.__module__)
         with _setting(_began, time.monotonic()):
             return call(*args, **options)
 

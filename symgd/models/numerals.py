@@ -106,10 +106,11 @@ def _column(table: Table, name: str, mark: str) -> Column:
     plain = _PLAIN[mark]
     ratios: list[tuple[int, int]] = []
     try:
-        for cell in table.cells(name):
+        # No number holds a line break, and one long text is translated far faster than many short ones.
+        for cell in "\n".join(table.cells(name)).translate(plain).splitlines():
             if len(cell) > _LONGEST:
                 raise LimitError(f"a number may have up to {_LONGEST} digits")
-            ratios.append(decimal_ratio(Decimal(cell.translate(plain))))
+            ratios.append(decimal_ratio(Decimal(cell)))
     except LimitError as error:
         raise LimitError(f"{table.place(name, len(ratios))}: {error}") from None
     return column_of_ratios(ratios, name)

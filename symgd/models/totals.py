@@ -29,6 +29,7 @@ _STATISTICS: dict[str, Callable[[list[Decimal]], Decimal | int]] = {
     "range": lambda values: max(values) - min(values),
 }
 _EDGE = 12
+_NUMERIC = str.maketrans("", "", "0123456789.,-+")
 _NO_NAME = re.compile(r"sum|mean|\w average", re.IGNORECASE)
 _TOTAL_OF = re.compile(r"(?:grand )?totals? (?:for|of|all)\b", re.IGNORECASE)
 
@@ -59,7 +60,8 @@ def summary_rows(table: Table) -> set[int]:
 
 
 def _worded(table: Table) -> list[tuple[str, ...]]:
-    return [column for column in table.columns if re.search(r"[^\W\deE]|∑", "".join(column))]
+    texts = ("".join(column).translate(_NUMERIC) for column in table.columns)
+    return [column for column, text in zip(table.columns, texts, strict=True) if re.search(r"[^\W\deE]|∑", text)]
 
 
 def _subtotals(table: Table, column: Sequence[str]) -> Iterator[int]:
