@@ -1,4 +1,4 @@
-"""Derivatives, in the caller's symbols."""
+"""Derivatives, in the caller's symbols. Those with shapes need the prover, so they load on use."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from symgd.algebra.germs import partial
 from symgd.algebra.points import settled_sign, sign_on
 from symgd.algebra.series import polynomial
 from symgd.calculus.formulas import Mended, derivative_formulas
-from symgd.checks import matrix_derivatives, row_means
+from symgd.checks import row_means
 from symgd.checks.local import DIGITS, jet_at, to_digits, with_variables
 from symgd.core.atoms import sqrt
 from symgd.core.balls import precision
@@ -35,6 +35,8 @@ def gradient(
     Matrix([[3*x1**2 + x2, x1 - 2*x2]])
     """
     if (shapes := matrix_calls.shapes_for(shapes, f)) is not None:
+        from symgd.checks import matrix_derivatives
+
         return matrix_derivatives.gradient(f, shapes, variables, parameters, at, on)
     objective = with_variables(f, variables, parameters, on)
     if at is not None and row_means.too_long(objective, point := objective.point(at), 1):
@@ -58,6 +60,8 @@ def jacobian(
     [sin(t),  r*cos(t)]])
     """
     if (shapes := matrix_calls.shapes_for(shapes, *(f if isinstance(f, list | tuple) else [f]))) is not None:
+        from symgd.checks import matrix_derivatives
+
         return matrix_derivatives.jacobian(f, shapes, variables, parameters, at, on)
     return sympy.Matrix.vstack(*(gradient(output, at).T for output in outputs(f, variables, parameters, on)))
 
@@ -73,6 +77,8 @@ def hessian(
     [2, 0]])
     """
     if (shapes := matrix_calls.shapes_for(shapes, f)) is not None:
+        from symgd.checks import matrix_derivatives
+
         return matrix_derivatives.hessian(f, shapes, variables, parameters, at, on)
     objective = with_variables(f, variables, parameters, on)
     names = objective.variables

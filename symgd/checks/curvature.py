@@ -6,7 +6,6 @@ import itertools
 from dataclasses import replace
 from typing import Any
 
-from symgd.checks import matrices
 from symgd.checks.curvature_jobs import decide_curvature, enclose_curvature, worded
 from symgd.checks.deciding import out_of_time
 from symgd.checks.eigenvalues import symmetric_matrix
@@ -45,6 +44,8 @@ def check_convex(
       At x = -1, the second derivative is -6.
     """
     if (shapes := shapes_for(shapes, f)) is not None:
+        from symgd.checks import matrices
+
         return matrices.check_convex(f, shapes, variables, parameters, on, timeout)
     objective = as_objective(f, variables, parameters, on)
     claim = worded(objective, None)
@@ -70,6 +71,8 @@ def check_smooth(
     (True, False)
     """
     if (shapes := shapes_for(shapes, f)) is not None:
+        from symgd.checks import matrices
+
         return matrices.check_smooth(f, beta, shapes, variables, parameters, on, timeout)
     objective, is_matrix = _function_or_matrix(f, variables, parameters, on)
     level = objective.read(beta)
@@ -153,6 +156,8 @@ def _constant(
     kind: type[Constant], f: Any, variables: Any, parameters: Any, on: Any, shapes: Any, timeout: float
 ) -> Bound:
     if (shapes := shapes_for(shapes, f)) is not None:
+        from symgd.checks import matrices
+
         return matrices.curvature(kind, f, shapes, variables, parameters, on, timeout)
     objective = as_objective(f, variables, parameters, on)
     nothing = Bound(name_of(kind), reasons=(LATE,))

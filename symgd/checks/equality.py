@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from symgd.checks import matrices
 from symgd.checks.deciding import out_of_time, require_defined, verdict_of
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
 from symgd.core.domain import Domain
@@ -54,6 +53,8 @@ def check_equal(
       At x = -1, the answer is -1 and the reference is 0.
     """
     if (shapes := shapes_for(shapes, reference, answer)) is not None:
+        from symgd.checks import matrices
+
         return matrices.check_equal(reference, answer, shapes, variables, parameters, on, timeout)
     expected, given = read_pair(reference, answer, variables, parameters, on)
     load_words(written := Equal(_rows(given, given.written), _rows(expected, expected.written), Domain()))

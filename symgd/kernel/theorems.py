@@ -35,9 +35,14 @@ class Record:
 
     def __init_subclass__(cls, eq: bool = True) -> None:
         super().__init_subclass__()
-        dataclass(frozen=True, eq=eq)(cls)
+        dataclass(frozen=True, eq=eq, repr=False)(cls)
         if not eq:
             cls.__eq__, cls.__hash__ = object.__eq__, object.__hash__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        """Written once, since generating it for each of so many classes slows the start."""
+        names = getattr(self, "__match_args__", ())
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     @property
     def bulky(self) -> bool:
