@@ -41,10 +41,10 @@ def obstacle(path: Path, owner: str, content: bytes = b"") -> Obstacle | None:
         return None
     if not path.is_file():
         return Obstacle.FOREIGN
-    old = path.read_bytes().replace(b"\r\n", b"\n")
+    old = path.read_bytes()
     if not old or _unsealed(old) == _unsealed(content):
         return None
-    if not (seals := _LINE.findall(old)):
+    if not (seals := _LINE.findall(old.replace(b"\r\n", b"\n"))):
         return Obstacle.FOREIGN
     if seals[-1][0].decode() != digest(owner):
         return Obstacle.OTHER
