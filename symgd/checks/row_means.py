@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import combinations_with_replacement
 from typing import TypeGuard
 
-from flint import arb
+from flint import arb, arb_mat
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import holds
@@ -24,8 +24,6 @@ from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, subterms
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.search.models.links import regression
-from symgd.search.models.logistic import logistic_derivatives
 
 
 def by_rows(objective: Objective) -> TypeGuard[FiniteSum]:
@@ -95,17 +93,26 @@ def _row_germ(model: FiniteSum, point: Mapping[str, Term]) -> PiecedGerm:
     return germ_at(substitute(model.loss + model.regularizer, fixed), model.variables, point, Domain())
 
 
+def _of_logistic(model: FiniteSum, at: list[arb], second: bool) -> tuple[arb, arb_mat, arb_mat] | None:
+    """Recognising the model takes the prover, which a plain derivative should not have to load."""
+    from symgd.search.models.links import regression
+    from symgd.search.models.logistic import logistic_derivatives
+
+    known = regression(model.function)
+    return None if known is None or known.signs is None else logistic_derivatives(known, at, second=second)
+
+
 def gradient_balls(model: FiniteSum, point: Mapping[str, Term]) -> list[arb]:
     """∇f at the current precision, for data too long to write the exact value out."""
     at = [ball(point[name]) for name in model.variables]
-    if (known := regression(model.function)) is not None and known.signs is not None:
-        return logistic_derivatives(known, at, second=False)[1].entries()
+    if (known := _of_logistic(model, at, second=False)) is not None:
+        return known[1].entries()
     return Enclosures(Landscape.of(model, {name: point[name] for name in model.parameters})).gradient(at)
 
 
 def hessian_balls(model: FiniteSum, point: Mapping[str, Term]) -> list[list[arb]]:
     """∇²f, as `gradient_balls`."""
     at = [ball(point[name]) for name in model.variables]
-    if (known := regression(model.function)) is not None and known.signs is not None:
-        return logistic_derivatives(known, at, second=True)[2].tolist()
+    if (known := _of_logistic(model, at, second=True)) is not None:
+        return known[2].tolist()
     return Enclosures(Landscape.of(model, {name: point[name] for name in model.parameters})).hessian(at).tolist()
