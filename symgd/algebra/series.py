@@ -75,8 +75,8 @@ class Series(ABC, Generic[C]):
         if parts is None:
             value = self.value(term)
             parts = self._parts[term] = [{} if value is None else {0: value}]
-        while len(parts) <= degree:
-            parts.append(self._rules(term)(len(parts)))
+        while (k := len(parts)) <= degree:
+            parts.append({} if term.degree is not None and k > term.degree else self._rules(term)(k))
         return parts[degree]
 
     def moves(self, term: Term) -> bool:
