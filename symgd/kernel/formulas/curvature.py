@@ -28,7 +28,6 @@ from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
 Evidence: TypeAlias = Bend | Chord | Corner
-_negated = lru_cache(maxsize=4)(Term.__neg__)
 
 
 class IsConvex(Claim):
@@ -76,7 +75,7 @@ class Curvature(Record):
         """β, or −μ."""
         f, is_beta = subject.f, isinstance(subject, Beta)
         require(f.is_written_out, "not a written-out formula")
-        return Curvature(f.term if is_beta else _negated(f.term), f.variables, f.domain, is_beta)
+        return Curvature(f.term if is_beta else -f.term, f.variables, f.domain, is_beta)
 
     def at_most(self, beta: Term) -> Curved:
         require(beta.free.isdisjoint(self.variables), "β depends on a variable")
