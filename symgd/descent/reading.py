@@ -26,6 +26,7 @@ _RUNG = 2
 class Reader:
     def __init__(self, gauge: Gauge) -> None:
         self._gauge, self._landscape = gauge, gauge.landscape
+        self._rung = 1 if gauge.landscape.columns else _RUNG
         self._floats = cache(lambda rung: Compiled(gauge.landscape, on_mpfr(gauge.bits + EXTRA_BITS[rung])))
         self._size = cache(partial(_size, gauge.landscape.term))
 
@@ -37,12 +38,10 @@ class Reader:
             found = _each(gauge.fractions, "value", points)
             return [None if value is None else gmpy2.mpfr(value, 0, context) for value in found]
         read = self._by_rounding if kind is gmpy2.mpfr and self._is_polynomial else self._by_balls
-        # The lower precision is quicker. The first and the last point show whether it is likely to be enough.
-        if self._landscape.columns or all(value is not None for value in read([points[0], points[-1]], 1)):
-            found = read(points, 1)
-            if self._landscape.columns or all(value is not None for value in found):
-                return found
-        return read(points, _RUNG)
+        # A lower precision is quicker. The first and the last point show whether it is likely to be enough.
+        if self._rung > 1 and _complete(read([points[0], points[-1]], 1)) and _complete(found := read(points, 1)):
+            return found
+        return read(points, self._rung)
 
     def _by_balls(self, points: Points, rung: int) -> list[Any]:
         compiled, accuracy = self._gauge.on(rung), self._gauge.accuracy
@@ -87,7 +86,11 @@ class Reader:
 
     @cached_property
     def _balls(self) -> Compiled:
-        return self._gauge.on(1 if self._landscape.columns else _RUNG)
+        return self._gauge.on(self._rung)
+
+
+def _complete(values: list[Any]) -> bool:
+    return all(value is not None for value in values)
 
 
 def _each(compiled: Compiled, name: str, points: Points) -> list[Any]:
