@@ -99,10 +99,10 @@ def enclose_curvature(budget: Budget, objective: Objective, kind: type[Constant]
     if not (found := enclose_written(search, constant, offer, enclose_formula) if formulas and f.parameters else []):
         constant = replace(suited(search, kind(written_out(f) if f.mean else f)), f=f)
         found = enclose_written(search, constant, offer)
-    elif Bound.of(constant, found).exact is None:
+    elif Bound.of(constant, found, explained=False).exact is None:
         offer(found)
         uniform = replace(constant, uniform=True)
-        exact = Bound.of(uniform, overall := enclose_written(search, uniform)).exact
+        exact = Bound.of(uniform, overall := enclose_written(search, uniform), explained=False).exact
         if exact is not None and exact.is_finite:  # One exact number is preferred to two formulas that differ.
             constant, found = uniform, overall
     bound = Bound.of(constant, found, (), objective.symbols)
