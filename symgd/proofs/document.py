@@ -32,13 +32,11 @@ from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.proofs.clauses import FOR_SOME, for_all, located, name_of
-from symgd.syntax.proofs.lines import RELATION, Line, Span
+from symgd.syntax.proofs.lines import DECLARATIONS, RELATION, Line, Span
 from symgd.syntax.showing import as_typed
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names
 from symgd.wording.text import joined
-
-_DECLARATIONS = ("points", "integers", "let", "take")
 
 
 @dataclass(frozen=True)
@@ -86,11 +84,11 @@ def read_document(lines: Sequence[Line], given: Sequence[Line] | None, generous:
     """With `given`, those lines are the statement, and `lines` can add to neither its assumptions nor its goals."""
     if given is None:
         first = next((i for i, line in enumerate(lines) if line.kind in ("step", "lemma", "induction")), len(lines))
-        opening = [line for line in lines[:first] if line.kind in (*_DECLARATIONS, "assume")]
+        opening = [line for line in lines[:first] if line.kind in (*DECLARATIONS, "assume")]
         shown = next((line.number for line in lines if line.kind == "show"), None)
         fixed, rest = [], [line for line in lines if line not in opening]
     else:
-        if stray := [line for line in given if line.kind not in (*_DECLARATIONS, "assume", "show")]:
+        if stray := [line for line in given if line.kind not in (*DECLARATIONS, "assume", "show")]:
             raise stray[0].body.error("a statement holds only declarations, assumptions and `show`")
         opening, fixed = [line for line in given if line.kind != "show"], [g for g in given if g.kind == "show"]
         if not fixed:
@@ -164,12 +162,14 @@ class _Builder:
         return Document(context, self.statement.names(context), tuple(order), self.scope, doubt, self.statement.aliases)
 
     def _read(self, line: Line) -> None:
-        if line.kind in _DECLARATIONS:
+        if line.kind in DECLARATIONS:
             self.statement.declare(line)
         elif line.kind == "assume":
             if self.fixed:
                 raise line.body.error("the assumptions are given, and a proof cannot add or change one")
             raise line.body.error("assumptions come before the first lemma or step")
+        elif line.kind in ("given", "fix", "case"):
+            raise line.body.error(f"`{line.kind}` has no place here")
         elif line.kind == "step":
             self._step(line)
         else:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from symgd.search.gram.context import CONVEX, LIPSCHITZ, MINIMALITY, SMOOTH, STRONGLY_CONVEX, TAYLOR
-from symgd.syntax.proofs.lines import Line
+from symgd.syntax.proofs.lines import DECLARATIONS, Line
 
 _ASSUMED = {
     r"smooth(?<!lipschitz.smooth)": SMOOTH,
@@ -44,7 +44,7 @@ class Earlier:
         self.steps: list[Source] = []
         self._rows: dict[int, Source] = {}
         self._is_numbered = any(key[:1].isdigit() for line in lines for key in line.labels)
-        for line in (line for line in (*given, *lines) if line.kind in ("points", "integers", "assume", "let", "take")):
+        for line in (line for line in (*given, *lines) if line.kind in (*DECLARATIONS, "assume")):
             reasons = frozenset(reason for word, reason in _ASSUMED.items() if re.search(word, line.body.tidy, re.I))
             self.labels |= dict.fromkeys(line.labels, Source(reasons))
             self._rows |= {line.number: Source(reasons)} if line in lines else {}

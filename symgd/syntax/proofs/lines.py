@@ -12,12 +12,28 @@ from symgd.syntax.proofs.labels import BY, KEY, Labels
 MAX_LINES = 2_000
 MAX_CHARACTERS = 200_000
 
-_KEYWORDS = {
+_NAMING = {
     "points": r"points?|vectors?",
     "integers": r"integers?",
+    "scalar sequences": r"(?:scalar|real|number)\s+sequences?",
+    "scalars": r"scalars?|reals?(?:\s+numbers?)?|numbers?|constants?",
+    "sequences": r"(?:vector\s+)?sequences?",
+    "nonsmooth functions": r"(?:non-?smooth|non-?differentiable|arbitrary)\s+functions?",
+    "functions": r"(?:differentiable\s+)?functions?",
+    "sets": r"sets|set(?![^=]*=)",
+    "shapes": r"shapes?",
+}
+NAMING = tuple(_NAMING)
+"""The kinds of line that only say what sort of thing a name is."""
+DECLARATIONS = (*NAMING, "random", "let", "take")
+_KEYWORDS = _NAMING | {
+    "random": r"random|draw|sample",
     "assume": r"assume|suppose",
-    "let": r"let|define",
-    "take": r"take|obtain",
+    "given": r"given",
+    "let": r"let|define|set|put",
+    "take": r"take|obtain|choose|pick",
+    "fix": r"fix",
+    "case": r"case",
     "show": r"show|prove",
     "lemma": r"lemma",
     "induction": r"(?:(?:proof\s+)?by\s+)?induction(?!\s+hyp)",
@@ -25,7 +41,7 @@ _KEYWORDS = {
     "end": r"qed|proof|∎|□",
 }
 _KEYWORD = re.compile(
-    rf"\s*(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in _KEYWORDS.items())})(?![\w-])(?:\s+that\b)?\s*:?", re.I
+    rf"\s*(?:{'|'.join(f'({words})' for words in _KEYWORDS.values())})(?![\w-])(?:\s+that\b)?\s*:?", re.I
 )
 _WE_GET = r"we\s+(?:have|get|obtain|find|see|conclude|know)(?:\s+that)?|it\s+follows\s+that|gives|yields|implies"
 _ARROW = r"==?>|[⇒⟹∴]|\\(?:implies|Rightarrow|Longrightarrow|therefore)\b"
@@ -199,7 +215,7 @@ def _classified(whole: Span) -> Line:
     if link := _LINK_WORDS.match(str(whole)):
         whole = whole.part(link.end())
     keyword = _KEYWORD.match(str(whole))
-    kind = str(keyword.lastgroup) if keyword else "step"
+    kind = [*_KEYWORDS][(keyword.lastindex or 0) - 1] if keyword else "step"
     body = whole.part(keyword.end()) if keyword else whole
     if kind == "end" and body:
         return _classified(body.part(str(body).startswith(". ")))
