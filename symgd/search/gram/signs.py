@@ -10,14 +10,16 @@ from itertools import takewhile
 from typing import Any
 
 from symgd.core.budget import Budget, OutOfTime
-from symgd.core.terms import factors, split_power, summands
+from symgd.core.terms import factors, split_power, subterms, summands
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Factors, Intervals, Solver
 from symgd.kernel.gram.ratios import ONE
 from symgd.kernel.gram.setting import Constraint, Region, covering, implied
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.effort import LIGHT
+from symgd.search.formulas.signs.instances import ALGEBRAIC
 from symgd.search.formulas.signs.tactics import is_evident
+from symgd.search.gram.exponentials import by_the_graph
 from symgd.search.prover import Prover
 
 WORK, SECONDS = 1_000_000, 3.0
@@ -42,7 +44,10 @@ def _proof(claim: Sign) -> Theorem | None:
         return infer(claim, Intervals() if is_evident(claim) else Solver(False, WORK, SECONDS))
     except Rejected as rejection:
         budget.check()
-        return None if rejection.near else _by_factors(claim) or Prover(budget).prove(claim, LIGHT)
+        if found := by_the_graph(claim, _proof, WORK, SECONDS):
+            return found
+        is_refuted = rejection.near and all(t.op in ALGEBRAIC for t in subterms(claim.term))
+        return None if is_refuted else _by_factors(claim) or Prover(budget).prove(claim, LIGHT)
 
 
 def _by_factors(claim: Sign) -> Theorem | None:
