@@ -17,6 +17,7 @@ from symgd.syntax.brackets import paired
 from symgd.syntax.limits import MAX_LENGTH
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.numerals import check_labels, check_raised_signs, check_scripts
+from symgd.syntax.operators import with_limits_extended, with_operators
 from symgd.syntax.polynomials import may_hold_runs
 from symgd.syntax.scanning import scan
 from symgd.syntax.scripts import indicator, positive_part
@@ -47,7 +48,9 @@ def parse_list(text: str, vocabulary: Vocabulary | None = None) -> tuple[Node, .
 
 @lru_cache(maxsize=16)  # A text is read again once more is known of its names.
 def _parse(text: str, vocabulary: Vocabulary, is_list: bool, runs: bool) -> tuple[Node, ...]:
-    lexemes = paired(resolve(scan(text, runs), text, vocabulary), text, is_list)
+    lexemes = scan(text, runs, calculus=bool(vocabulary.functions))
+    lexemes = with_operators(lexemes, text, vocabulary) if vocabulary.functions else lexemes
+    lexemes = paired(resolve(lexemes, text, vocabulary), text, is_list)
     if not lexemes:
         raise ParseError("the text is blank: type a formula")
     check_scripts(lexemes, text)
@@ -125,7 +128,14 @@ class _Builder(Transformer):
         return joined("in", item, interval)
 
     def sum(self, first: Node, *rest: Node) -> Node:
-        return joined("add", first, *map(self.signed, rest[::2], rest[1::2]))
+        terms = with_limits_extended([first, *map(self.signed, rest[::2], rest[1::2])])
+        return joined("add", *terms) if terms[1:] else terms[0]
+
+    def tends(self, *parts: Node | None) -> Node:
+        given = [part for part in parts if part is not None]
+        if given[3:] and given[1].value:
+            raise given[1].error("only the variable can come from one side: write -> here")
+        return _covering(joined("tends", *given[::2], value=given[-2].value), given[-2])
 
     def signed(self, sign: Node, value: Node) -> Node:
         return _covering(joined("neg", value), sign) if sign.value == "-" else value

@@ -12,12 +12,13 @@ from fractions import Fraction
 
 from symgd.syntax.limits import MAX_NESTING, too_deep
 from symgd.syntax.notation import INVERSES
+from symgd.syntax.operators import operated
 from symgd.syntax.scripts import index_range, with_indicators
 from symgd.syntax.tree import Node, ambiguous, joined
 
 _PREFIXES = ("head", "root", "big_sum")
 _LOOSE = {"⊙": "hadamard", "⊗": "kronecker"}
-_ARRAYS = ("array", "norm", "inner", "grad", "hessian", "sum", "least", "matrix")
+_ARRAYS = ("array", "norm", "inner", "grad", "hessian", "sum", "least", "matrix", "derivative", "limit")
 
 
 def finished(node: Node) -> Node:
@@ -176,6 +177,8 @@ class _Product:
 
     def sum(self, sign: Node) -> Node:
         name, below, above = sign.value
+        if name == "lim" or name.startswith("by "):
+            return operated(sign, self.rest())
         if name == "min":
             running, first, last = index_range(sign, below, above)
             body = self.rest()

@@ -47,6 +47,13 @@ _FONT = re.compile(rf"\\(?:{FONTS})\s*(\{{)[^{{}}]*(\}})")
 _WRAPPED = re.compile(r"\s*(\$\$|\$|`|\\\(|\\\[)(.*)(\$|`|\\\)|\\\])\s*", re.DOTALL)
 _PAIRS = {"$$": "$$", "$": "$", "`": "`", r"\(": r"\)", r"\[": r"\]"}
 _DERIVATIVE = re.compile(r"\\[dt]?frac\s*\{\s*d(\^\S{1,3})?\s*\}\s*\{\s*d\s*[\\\w]|\bd\s*/\s*d[^\W\d]\b|∂|\\partial")
+_CALCULUS = re.compile(
+    r"(?P<to>[-−]{1,2}>|[→⟶]|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])|(?:tends|converges|goes)\s+to\b)"
+    r"|(?P<down>[↓↘]|\\(?:downarrow|searrow)(?![A-Za-z]))|(?P<up>[↑↗]|\\(?:uparrow|nearrow)(?![A-Za-z]))"
+    r"|(?P<partial>∂|\\partial(?![A-Za-z]))|(?P<lim>\\lim(?![A-Za-z]))|(?P<prime>\^\{?\\prime(?:(?<=\{\\prime)\})?)"
+)
+_CALCULUS_SIGNS = {"to": ("ARROW", ""), "down": ("ARROW", "+"), "up": ("ARROW", "-"), "partial": ("PARTIAL", "∂")}
+_CALCULUS_SIGNS |= {"lim": ("WORD", "lim"), "prime": ("PRIME", "'")}
 _SOLVE = re.compile(r"(?<=[\w)] )\\ +[\w(]")
 """MATLAB's `A \\ b`, unless other commands show that the text is LaTeX, where it is a space."""
 _BEFORE_RUNS = {"OPEN": False, "COMMA": False, "CLOSE": True, "NUMBER": True, "WORD": True}
@@ -62,14 +69,14 @@ _ADVICE = {
 }
 
 
-def scan(text: str, runs: bool = False) -> list[Lexeme]:
-    """With `runs`, for a text that `may_hold_runs`, each run of monomials is one token."""
+def scan(text: str, runs: bool = False, calculus: bool = False) -> list[Lexeme]:
+    """With `runs`, for a text that `may_hold_runs`, each run of monomials is one token. `calculus` allows its signs."""
     if len(text) > (limits.MAX_WRITTEN_OUT if runs else limits.MAX_LENGTH):
         raise limits.too_long(text)
-    if found := _DERIVATIVE.search(text):
+    if not calculus and (found := _DERIVATIVE.search(text)):
         raise ParseError("a formula may not ask for a derivative: write the derivative itself", text, found.start())
     flat, places = (text, range(len(text))) if runs else _flattened(text)
-    return list(_Scanner(text, flat, places).lexemes(runs))
+    return list(_Scanner(text, flat, places).lexemes(runs, calculus))
 
 
 def _flattened(text: str) -> tuple[str, list[int]]:
@@ -113,7 +120,7 @@ class _Scanner:
     def error(self, problem: str, position: int) -> ParseError:
         return ParseError(problem, self.text, self.places[position])
 
-    def lexemes(self, runs: bool) -> Iterator[Lexeme]:
+    def lexemes(self, runs: bool, calculus: bool) -> Iterator[Lexeme]:
         flat, position, depth = self.flat, 0, 0
         # Without braces, an argument of \frac is one character. These are the depths at which one is due.
         due: list[int] = []
@@ -133,6 +140,9 @@ class _Scanner:
             before = ""
             if flat[position] == "\0":
                 position += 1
+                continue
+            if calculus and (sign := _CALCULUS.match(flat, position)):
+                yield self.lexeme(*_CALCULUS_SIGNS[str(sign.lastgroup)], position, position := sign.end())
                 continue
             single = bool(due) and due[-1] == depth and flat[position].isalnum()
             match = _TOKEN.match(flat, position, position + 1 if single else len(flat))

@@ -88,7 +88,35 @@ def _bare(node: Node) -> Layout:
             return lay.fence("<", lay.listed(parts))
         case "sum" | "least" | "max over" | "min over" | "prod over":
             return _series(node, parts)
+        case "derivative":
+            return _derivative(node, *parts)
+        case "limit":
+            operator = lay.subscript(Layout("operator", (), "lim"), _arrow(*parts[1:], node.value), braced=True)
+            return lay.row(operator, lay.sign(" "), _closed(parts[0], "sum", "minus"))
+        case "tends" if parts[2:]:
+            return lay.row(_arrow(*parts[:2], ""), lay.words(" as "), _arrow(*parts[2:], node.value))
+        case "tends":
+            return _arrow(*parts, node.value)
     return _statement(node, parts)
+
+
+def _arrow(moving: Layout, target: Layout, side: str) -> Layout:
+    return lay.compared(moving, "→", lay.power(tight(target), lay.sign(side)) if side else target)
+
+
+def _derivative(node: Node, body: Layout, *variables: Layout) -> Layout:
+    def raised(sign: str, order: int) -> Layout:
+        return lay.power(lay.sign(sign), lay.number("2")) if order > 1 else lay.sign(sign)
+
+    if node.value in ("grad", "hess"):
+        below = lay.subscript(lay.sign("∇"), lay.listed(map(lay.bare, variables)))
+        return lay.row(lay.power(below, lay.number("2")) if node.value == "hess" else below, lay.group(lay.bare(body)))
+    if not variables:
+        return lay.call(lay.row(body.parts[0], *map(lay.sign, node.value)), *body.parts[1:]) if body.parts else body
+    below = lay.row(*(part for variable in variables for part in (lay.sign("∂"), lay.bare(variable))))
+    if node.value == "d at" and body.kind == "call":
+        return lay.call(lay.quotient(lay.row(raised("∂", len(variables)), body.parts[0]), below), *body.parts[1:])
+    return lay.row(lay.quotient(raised("∂", len(variables)), below), lay.group(lay.bare(body)))
 
 
 def _statement(node: Node, parts: list[Layout]) -> Layout:

@@ -23,6 +23,9 @@
 | `sum` | body, or body, first, last | the index, or None | `sum_{t=0}^{T-1} a_t`, `Σ_i a_i`, `Sum(a, (t, 0, T))` |
 | `max over`, `min over`, `prod over` | as for `sum` | the index | `max_i a_i`, `prod_{i=1}^n a_i`, with shapes |
 | `least` | body, first, last | the index | `min_{0 <= t < T} a_t`, when the vocabulary has `functions` |
+| `derivative` | body, variables | `d`, `d at`, `grad`, `hess`, or primes | `d/dt a`, `∂F/∂t (y)`, `∇_x a`, `h'(t)` |
+| `limit` | body, what moves, its target | the side, `+`, `-` or empty | `lim_{h -> 0^+} a`, in a proof |
+| `tends` | formula, limit; or those, what moves and its target | the side | `a -> c`, `a -> c as h -> 0`, in a proof |
 | `list` | the items | its brackets, such as `[)` | `[a, b]`, `(a, b)`; `""` for `a, b` in `parse_list` |
 | `matrix` | a `list` for each row | | `[a, b; c, d]`, `pmatrix` |
 | `compare` | two or more | the relations, of `< <= > >= == !=` | `a <= b = c` |
