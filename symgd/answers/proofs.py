@@ -18,6 +18,12 @@ from symgd.wording.text import Text, say
 
 _CONSTANT = r"(?:.*\b(?:is|has)(?: an?)? )?(.+?)[\s-]+(?:strongly|smooth|Lipschitz|gradient).*"
 
+_ABOUT_F = ("points", "integers", "assume", "let", "take", "show", "lemma", "induction", "step", "end")
+_BEYOND_F = re.compile(
+    r"\b(?:exp|log|ln|lim|inf|sup|proj|prox|subgrad|if|iff|exists?|there|mean of|bounded)(?![a-z])|[𝔼∂→∃]|->"
+    r"|\\(?:mathbb\W*E|partial|to)\b|\bE(?:_\S+?)?\s*\[|(?<![a-z])max_|\bd/d|\^\{?\([a-z]"
+)
+
 
 @dataclass
 class _Names:
@@ -52,6 +58,9 @@ class _Names:
 def read_proof(text: str, statement: str) -> tuple[int, tuple[tuple[int, Text], ...]]:
     """The number of steps, and each definition, goal, lemma and step with the number of its line."""
     lines, given, names = read_lines(text, "the proof"), read_lines(statement, "the statement"), _Names()
+    if any(map(_needs_meanings, (*given, *lines))):
+        typed = [(line.number, Text(line.body.tidy)) for line in lines if line.kind in ("let", "show", "lemma", "step")]
+        return sum(line.kind == "step" for line in lines), tuple(entry for entry in typed if entry[1])
     for line in (*given, *lines):
         if line.kind == "let" and (sides := line.body.match(r"(.+?):?=(.*)")) and not recurrence(*sides[1:]):
             names.known.append(name_of(sides[1]))  # A name may be used above its `let`.
@@ -65,6 +74,17 @@ def read_proof(text: str, statement: str) -> tuple[int, tuple[tuple[int, Text], 
         shown += [(line.number, found)] if found else []
         steps, is_chain = steps + (compares and line.kind == "step"), is_chain or line.kind == "step"
     return steps, tuple(shown)
+
+
+def _needs_meanings(line: Line) -> bool:
+    """Whether only the checker can parse it, which knows the functions, sets and matrices. It is shown as typed."""
+    if line.kind not in _ABOUT_F or _BEYOND_F.search(str(line.body)):
+        return True
+    if line.kind in ("let", "take"):
+        return not line.body.match(r"[^()<>!]+=.*|\w_\(.*=.*|.+ between .+")
+    if line.kind == "assume":
+        return bool(re.search(r"\bfor\s*(?:all|every|each|any)\b|∀|\\forall", str(line.body), re.I))
+    return bool(re.search(r"\b(?:is|has|are|minimi[sz]es)\b", str(line.body)))
 
 
 def _read(line: Line, names: _Names, is_chain: bool) -> tuple[Text | None, bool]:

@@ -27,6 +27,9 @@ def prove(
         bool | None, typer.Option(help="Prove a `show` that has no steps.", show_default="unless --statement is given")
     ] = None,
     max_facts: Annotated[int | None, typer.Option(metavar="N", help="The most facts that one step may use.")] = None,
+    allow: Annotated[
+        str | None, typer.Option(metavar="FACTS", help="The only standard facts that may be used, between commas.")
+    ] = None,
     details: Annotated[bool, typer.Option("--details", help="Print the argument for every line.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For the whole proof.")] = DEFAULT_TIMEOUT,
@@ -54,7 +57,9 @@ def prove(
 
     given = None if statement is None else text_of(statement, MAX_CHARACTERS)
     text = text_of(file, MAX_CHARACTERS)
-    report = check_proof(text, statement=given, automatic=automatic, max_facts=max_facts, timeout=timeout)
+    report = check_proof(
+        text, statement=given, automatic=automatic, max_facts=max_facts, allowed=allow, timeout=timeout
+    )
     write_certificates({certificate: report.verdict} if certificate else {})
     if as_json:
         steps = [{"line": step.line, "fault": step.fault, **_plain(step.verdict)} for step in report.steps]

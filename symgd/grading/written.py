@@ -17,7 +17,7 @@ from symgd.answers.reading import read_answer
 from symgd.answers.witnesses import Counterexample, read_witness
 from symgd.checks.equality import check_equal
 from symgd.core.conditions import Condition
-from symgd.core.errors import AmbiguousInput, DomainError
+from symgd.core.errors import AmbiguousInput, DomainError, ParseError
 from symgd.core.terms import Term
 from symgd.grading.marks import Unclear
 from symgd.grading.rounding import restates
@@ -27,6 +27,7 @@ from symgd.inputs.scope import Scope
 from symgd.inputs.settling import settled, settled_matrix
 from symgd.results.verdict import Status
 from symgd.syntax.proofs.lines import read_lines
+from symgd.wording.text import Text
 
 
 @dataclass(frozen=True)
@@ -56,16 +57,27 @@ class Written:
     """The text of its last formula."""
 
 
+def _proof(form: Form, text: str) -> Written:
+    """The checker's reader has the last word, since it knows what each name stands for."""
+    from symgd.proofs.document import read_document
+
+    try:
+        plain = read_answer(form, text).plain
+    except ParseError:
+        if "\ufffd" in text:
+            raise
+        plain = Text("a proof")
+    read_document(read_lines(text, "the proof"), read_lines(form.statement, "the statement"))
+    return Written(plain, text)
+
+
 @lru_cache(maxsize=4)  # Marking reads an answer, and then asks for its labels.
 def understood(form: Form, text: str, beside: Scope | None = None, witness: bool = False) -> Written:
     """`beside` is what the question knows of the names, such as that an exponent is whole."""
+    if form.kind == PROOF:
+        return _proof(form, text)
     reading = read_answer(form, text, witness)
     _test(reading.working)
-    if form.kind == PROOF:
-        from symgd.proofs.document import read_document
-
-        read_document(read_lines(text, "the proof"), read_lines(form.statement, "the statement"))
-        return Written(reading.plain, text)
     if reading.verdict is not None:
         return Written(reading.plain, Claim(*reading.verdict))
     value, *others = [_valued(side, beside) for side in reading.sides] or [list(reading.points)]

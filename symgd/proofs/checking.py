@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +20,7 @@ def check_proof(
     statement: str | None = None,
     automatic: bool | None = None,
     max_facts: int | None = None,
+    allowed: str | Sequence[str] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> ProofReport:
     """Check a proof about any differentiable f on ℝᵈ, for every d and all allowed values of the parameters.
@@ -30,6 +31,8 @@ def check_proof(
     With `automatic=False`, neither a `show` without steps nor a restated goal is a proof. That is the default with
     `statement`, except that lemmas may then leave the goal without steps. `max_facts` limits what one step may use:
     each use of an assumption on f, a lemma or an earlier line is one fact, and so is dropping any number of squares.
+    `allowed` names the only standard facts that may be used, such as `"chord definition of convexity"`. It is the same
+    as a line `allow ...` in the statement.
 
     >>> report = check_proof('''
     ...     points w0
@@ -41,7 +44,17 @@ def check_proof(
     >>> report.verdict
     <proved: f(w1) <= f(w0)>
     """
-    return checked(text, statement, automatic, max_facts, timeout)
+    return checked(text, statement, automatic, max_facts, timeout, allowing=allow_line(allowed))
+
+
+def allow_line(allowed: str | Sequence[str] | None) -> str:
+    """The line of a statement that says the same, if any is needed."""
+    if allowed is None:
+        return ""
+    facts = [allowed] if isinstance(allowed, str) else allowed
+    if not isinstance(facts, Collection) or not all(isinstance(f, str) and len(f.splitlines()) == 1 for f in facts):
+        raise InputError(f"allowed must name facts, as in ['convexity', 'Cauchy-Schwarz'], not {allowed!r}")
+    return f"allow {', '.join(sorted(facts) if isinstance(facts, set | frozenset) else facts) or 'algebra'}"
 
 
 def checked(
@@ -52,12 +65,14 @@ def checked(
     timeout: float,
     in_one_step: bool = True,
     by_value: bool = True,
+    allowing: str = "",
 ) -> ProofReport:
-    """The last two options are those of `Rules`."""
+    """`in_one_step` and `by_value` are those of `Rules`, and `allowing` is one more line of the statement."""
     if limit is not None and (isinstance(limit, bool) or not isinstance(limit, int) or limit < 0):
         raise InputError(f"max_facts must be a whole number of facts or None, not {limit!r}")
     lines = read_lines(text, "the proof")
     given = None if statement is None else read_lines(statement, "the statement")
+    (lines if given is None else given)[:0] = read_lines(allowing, "allowed")
     if given is None:
         automatic = automatic is not False
     elif all(line.kind not in ("step", "lemma", "show") for line in lines):

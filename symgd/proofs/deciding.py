@@ -19,6 +19,7 @@ from symgd.proofs.reasons import Citation
 from symgd.proofs.report import Fault, Outcome
 from symgd.results.verdict import Verdict
 from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.barring import kinds_used
 from symgd.search.gram.context import (
     CONVEX,
     LIPSCHITZ,
@@ -75,6 +76,9 @@ class Decider:
         prover = self.prover(Means(limit=limit, hints=claim.vectors))
         found = prover.establish(context, claim, effort)
         self._stuck = prover.stuck[:2]
+        if found and context.barred:
+            cited = [known.theorem for known in context.known if known.theorem]
+            return None if context.barred & kinds_used(found.theorem, cited) else found
         return found
 
     def add_up(self, context: Context, claim: Assertion, limit: int | None = None) -> Proved | None:
@@ -131,6 +135,9 @@ class Decider:
             return refuted
         if citation and (proved := self.prove(context, claim)):
             return self._wrongly_justified(context, cited, claim, citation, objection, proved.theorem)
+        if context.barred and (proved := self.prove(replace(context, barred=frozenset()), claim)):
+            words = say("It is true, but it was not seen to follow from the facts that the statement allows.")
+            return Outcome(Verdict.unknown(claim.text, words), Fault.WRONG_REASON, proved.theorem, certain=False)
         tried = "No certificate was found for all allowed parameters, and no counterexample."
         refuted = self._refuted(context, refuter, refuter.thorough(self._stuck))
         return refuted or Outcome(Verdict.unknown(claim.text, tried), Fault.UNDECIDED)

@@ -12,6 +12,7 @@ from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO
+from symgd.proofs.allowing import barred_by
 from symgd.proofs.formulas import (
     Side,
     claims_in,
@@ -33,6 +34,7 @@ from symgd.search.gram.context import Context
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.proofs.clauses import FOR_SOME, for_all, located, name_of
 from symgd.syntax.proofs.lines import DECLARATIONS, RELATION, Line, Span
+from symgd.syntax.proofs.signposts import SIGNPOSTS
 from symgd.syntax.showing import as_typed
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names
@@ -82,7 +84,13 @@ class Document:
 
 def read_document(lines: Sequence[Line], given: Sequence[Line] | None, generous: bool = False) -> Document:
     """With `given`, those lines are the statement, and `lines` can add to neither its assumptions nor its goals."""
+    barred = barred_by(lines if given is None else given)
+    if given is not None:
+        copies = {_essence(line) for line in given if line.kind in ("allow", "forbid")}
+        lines = [line for line in lines if _essence(line) not in copies]
+        given = [line for line in given if line.kind not in ("allow", "forbid")]
     if given is None:
+        lines = [line for line in lines if line.kind not in ("allow", "forbid")]
         first = next((i for i, line in enumerate(lines) if line.kind in ("step", "lemma", "induction")), len(lines))
         opening = [line for line in lines[:first] if line.kind in (*DECLARATIONS, "assume")]
         shown = next((line.number for line in lines if line.kind == "show"), None)
@@ -104,7 +112,8 @@ def read_document(lines: Sequence[Line], given: Sequence[Line] | None, generous:
     if solved:
         draft = builder(Scope(solved=solved, trees=draft.scope.trees))
         draft.statement.signs += signs
-    return draft.document()
+    document = draft.document()
+    return replace(document, context=replace(document.context, barred=barred))
 
 
 def _essence(line: Line) -> tuple[str, str]:
@@ -168,7 +177,7 @@ class _Builder:
             if self.fixed:
                 raise line.body.error("the assumptions are given, and a proof cannot add or change one")
             raise line.body.error("assumptions come before the first lemma or step")
-        elif line.kind in ("given", "fix", "case"):
+        elif line.kind in ("given", "fix", "allow", "forbid", *SIGNPOSTS):
             raise line.body.error(f"`{line.kind}` has no place here")
         elif line.kind == "step":
             self._step(line)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symgd.answers.forms import PROOF, Form
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.questions.base import UNSEEN, Question
-from symgd.proofs.checking import checked
+from symgd.proofs.checking import allow_line, checked
 from symgd.proofs.document import read_document
 from symgd.proofs.report import Fault, ProofReport
 from symgd.proofs.restating import links_of
@@ -24,11 +24,13 @@ class Proof(Question):
     """Any proof of the `show` in `statement`, whose assumptions a student cannot change. `model` is one such proof.
 
     `max_facts` is the most that one step may use, as for `check_proof`; without a limit, the goal would prove itself.
+    `allowed` names the only standard facts that it may use. The sheet shows them as the statement's `allow` line.
     """
 
     statement: str
     model: str = field(metadata=UNSEEN)
     max_facts: int = field(default=1, kw_only=True)
+    allowed: str | Sequence[str] | None = field(default=None, kw_only=True)
 
     @property
     def task(self) -> str:
@@ -41,7 +43,7 @@ class Proof(Question):
 
     @property
     def form(self) -> Form:
-        return Form(PROOF, statement=_tidy(self.statement))
+        return Form(PROOF, statement=f"{_tidy(self.statement)}\n{allow_line(self.allowed)}".rstrip())
 
     def solution(self, timeout: float) -> str:
         return _tidy(self.model)
@@ -63,6 +65,8 @@ class Proof(Question):
             return Finding.unsure(
                 f"Line {faulty[0].line} does not follow the line above, but may follow an earlier one."
             )
+        if faulty and faulty[0].fault is Fault.WRONG_REASON and self._is_the_goal_alone(answer, unreasoned=True):
+            return Finding.wrong("The goal is stated again, and nothing leads to it.", "restated goal")
         if faulty:
             return Finding.unsure(f"Line {faulty[0].line} is true, but its reason may not be the one that it needs.")
         line = "" if report.line is None else f" at line {report.line}"
@@ -99,14 +103,14 @@ class Proof(Question):
             yield "gap", cut_short
         yield "false step", "\n".join([*lines, "1 <= 0"])
 
-    def _is_the_goal_alone(self, text: str) -> bool:
+    def _is_the_goal_alone(self, text: str, unreasoned: bool = False) -> bool:
         document = read_document(read_lines(text, "the proof"), read_lines(self.form.statement, "the statement"))
         written = (step for block in document.blocks for step in block.steps or [block.head] * bool(block.lemma))
         links, goals = (
             [link for step in steps for link in links_of(step, document.context, document.aliases, document.scope)]
             for steps in (written, (block.head for block in document.blocks if not block.lemma))
         )
-        return len(links) == 1 and any(map(links[0].is_copy_of, goals))
+        return len(links) == 1 and not (unreasoned and links[0].step.citation) and any(map(links[0].is_copy_of, goals))
 
     def _check(self, text: str, timeout: float, in_one_step: bool = False, by_value: bool = True) -> ProofReport:
         return checked(text, self.form.statement, False, self.max_facts, timeout, in_one_step, by_value)

@@ -67,6 +67,8 @@ class Context:
     """What is proved so far."""
     reasons: frozenset[str] = REASONS
     """The kinds of fact that a proof may use."""
+    barred: frozenset[tuple[str, int]] = frozenset()
+    """The facts that it may not use for any reason, as `barring` names them."""
 
     @staticmethod
     def of(setting: Setting) -> Context:

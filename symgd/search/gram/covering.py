@@ -21,6 +21,7 @@ from symgd.kernel.gram.setting import Constraint, Region
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram import linear, semidefinite
 from symgd.search.gram.algebra import completed, solved_for
+from symgd.search.gram.barring import kinds_in
 from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.context import Context
 from symgd.search.gram.costs import Priced, cost_of_certificate, prices
@@ -73,7 +74,7 @@ class Covering:
     def __init__(self, budget: Budget, problem: Problem, context: Context, costs: Sequence[int], means: Means) -> None:
         """`costs` are those of the first given inequalities."""
         self.budget, self.problem, self.means = budget, problem, means
-        self.reasons, self.costs = context.reasons, costs
+        self.reasons, self.barred, self.costs = context.reasons, context.barred, costs
         self.usable = tuple(dict.fromkeys(c.curvature for c in context.usable))
         self.cases: list[Checked] = []
         self.stuck: Values | None = None
@@ -209,6 +210,7 @@ class Covering:
         goal, limit = candidates.problem.goal, self.means.limit
 
         def usable(facts: Iterable[Fact]) -> dict[Fact, Priced]:
+            facts = (f for f in facts if self.barred.isdisjoint(kinds_in(f))) if self.barred else facts
             stated = candidates.stated(facts).items()
             return {f: s for f, s in stated if inside(s.provided, values) and (limit is None or s.cost <= limit)}
 

@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from symgd.core.errors import AmbiguousInput, InputError, LimitError, ParseError
+from symgd.core.errors import AmbiguousInput, InputError, LimitError
 from symgd.syntax.proofs.labels import BY, KEY, Labels
+from symgd.syntax.proofs.signposts import absurdity, first_sentence, signpost
+from symgd.syntax.proofs.spans import Span as Span
 
 MAX_LINES = 2_000
 MAX_CHARACTERS = 200_000
+_MOST_SENTENCES = 8
 
 _NAMING = {
     "points": r"points?|vectors?",
@@ -32,8 +35,9 @@ _KEYWORDS = _NAMING | {
     "given": r"given",
     "let": r"let|define|set|put",
     "take": r"take|obtain|choose|pick",
-    "fix": r"fix",
-    "case": r"case",
+    "fix": r"fix|consider",
+    "allow": r"allow(?:ed)?(?:\s+only)?(?:\s+facts)?|use\s+only",
+    "forbid": r"forbid(?:den)?(?:\s+facts)?|do\s+not\s+use",
     "show": r"show|prove",
     "lemma": r"lemma",
     "induction": r"(?:(?:proof\s+)?by\s+)?induction(?!\s+hyp)",
@@ -46,10 +50,12 @@ _KEYWORD = re.compile(
 _WE_GET = r"we\s+(?:have|get|obtain|find|see|conclude|know)(?:\s+that)?|it\s+follows\s+that|gives|yields|implies"
 _ARROW = r"==?>|[⇒⟹∴]|\\(?:implies|Rightarrow|Longrightarrow|therefore)\b"
 _LINK_WORDS = re.compile(
-    r"(?:\s*(?:(?:then|so(?:\s+that)?|hence|thus|therefore|and|now|also|next|finally|similarly|likewise|consequently"
-    rf"|note\s+that|(?:(?:this|which)\s+)?(?:{_WE_GET}))\b|{_ARROW})[,:]?)+",
+    r"(?:\s*(?:(?:then|so(?:\s+that)?|but|that\s+is|in\s+particular|moreover|indeed|hence|thus|therefore|and|now|also|next"
+    rf"|finally|similarly|likewise|consequently|note\s+that|(?:(?:this|which)\s+)?(?:{_WE_GET}))\b|{_ARROW})[,:]?)+",
     re.I,
 )
+_LEAD = re.compile(rf"(?:\s*proof\s*[.:])?(?:\s*first(?:ly)?,)?(?:(?!\s*(?:{_ARROW})\s*:){_LINK_WORDS.pattern})?", re.I)
+_OPENS = re.compile(r"\s*(?:assume|suppose|let|fix|consider|take|choose|pick|set|put|given)\b", re.I)
 # Words that open a line with its reason, and are part of that reason.
 _DOING = re.compile(
     r"\s*(?:(?:from|(?:add|summ|combin|substitut|plugg|expand|rearrang|simplify|apply|divid|multiply|subtract|tak|swapp"
@@ -79,55 +85,6 @@ _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"’": "'", 
 
 
 @dataclass(frozen=True)
-class Span:
-    """A part of one line. `text` is the line with its layout blanked out, so places in it are places in `written`."""
-
-    number: int
-    written: str
-    text: str
-    start: int
-    end: int
-
-    def __str__(self) -> str:
-        return self.text[self.start : self.end]
-
-    def __bool__(self) -> bool:
-        return bool(str(self).strip())
-
-    @property
-    def tidy(self) -> str:
-        return " ".join(str(self).split())
-
-    def part(self, start: int, end: int | None = None) -> Span:
-        """Places are counted from the start of this span."""
-        return replace(self, start=self.start + start, end=self.end if end is None else self.start + end)
-
-    def match(self, pattern: str) -> list[Span] | None:
-        """The groups, if the whole span has this pattern in any letter case. A space stands for any spacing."""
-        found = re.fullmatch(rf"\s*(?:{pattern})\s*".replace(" ", r"\s+"), str(self), re.I | re.S)
-        if found is None:
-            return None
-        return [self.part(*(found.span(i) if found[i] else (0, 0))) for i in range(len(found.groups()) + 1)]
-
-    def split(self, separator: str) -> Iterator[Span]:
-        """The non-blank parts between separators that are outside all round brackets."""
-        text, start = str(self), 0
-        for found in re.finditer(separator, text, re.I):
-            if text.count("(", start, found.start()) == text.count(")", start, found.start()):
-                yield from filter(None, [self.part(start, found.start())])
-                start = found.end()
-        yield from filter(None, [self.part(start)])
-
-    def error(self, problem: str, position: int | None = None, kind: type[ParseError] = ParseError) -> ParseError:
-        """With the line's number, and a caret at a place in the line: by default, the start of this span."""
-        if position is None:
-            position = self.end - len(str(self).lstrip())
-        error = kind(f"line {self.number}: {problem}", self.written, position)
-        error.line = self.number  # type: ignore[attr-defined]
-        return error
-
-
-@dataclass(frozen=True)
 class Line:
     kind: str
     """A keyword, or `step`."""
@@ -149,8 +106,8 @@ def read_lines(text: str, what: str) -> list[Line]:
         raise LimitError(f"{what} is too long: the limit is {MAX_LINES:,} lines and {MAX_CHARACTERS:,} characters")
     lines: list[Line] = []
     ahead: Span | None = None  # A reason on a line of its own, before its step.
-    for whole, labels in _joined(rows):
-        line = replace(_classified(whole), labels=labels)
+    for line in (line for whole, labels in _joined(rows) for line in _labelled(list(_sentences(whole)), labels)):
+        whole, labels = line.body, line.labels
         if ahead is not None:
             if line.kind != "step" or line.reason is not None:
                 break
@@ -162,7 +119,8 @@ def read_lines(text: str, what: str) -> list[Line]:
         elif lines and lines[-1].reason is None and lines[-1].kind in ("step", "show", "lemma"):
             lines[-1] = replace(lines[-1], reason=line.body, labels=lines[-1].labels + labels)
         else:
-            raise whole.error("a reason belongs after the step that it justifies")
+            start = len(whole.text) - len(whole.text.lstrip())
+            raise whole.error("a reason belongs after the step that it justifies", start)
     if ahead is not None:
         raise ahead.error("a step with no other reason is expected after this one")
     steps = [line.body for line in lines if line.kind == "step"]
@@ -209,6 +167,33 @@ def _joined(rows: list[str]) -> list[tuple[Span, tuple[str, ...]]]:
         spans.append(Span(number, row, text, 0, len(text.rstrip().rstrip(".,;"))))
         keys.setdefault(len(spans) - 1, []).extend(found)
     return [(span, tuple(keys[i])) for i, span in enumerate(spans)]
+
+
+def _labelled(lines: list[Line], labels: tuple[str, ...]) -> list[Line]:
+    """The labels of a row belong to the last thing that it states."""
+    last = max((i for i, line in enumerate(lines) if line.kind != "absurd"), default=0)
+    return [replace(line, labels=labels) if i == last else line for i, line in enumerate(lines)]
+
+
+def _sentences(whole: Span) -> Iterator[Line]:
+    """A row holds at most one step. Before it may come what opens a part of the proof, and after it a contradiction."""
+    for _ in range(_MOST_SENTENCES):
+        lead = _LEAD.match(str(whole))
+        words = whole.part(lead.end()) if lead else whole
+        if found := signpost(words):
+            line, whole = Line(found.kind, found.body), found.rest
+        elif _OPENS.match(str(words)) and (halves := first_sentence(words))[0] != words:
+            line, whole = _classified(halves[0]), halves[1]
+        else:
+            break
+        yield line
+        if not whole or whole.match(_LINK_WORDS.pattern):
+            return
+    if ending := absurdity(words):
+        yield from [_classified(whole.part(0, ending[0].end - whole.start))] if ending[0] else []
+        yield Line("absurd", ending[1], ending[2] or None)
+    else:
+        yield _classified(whole)
 
 
 def _classified(whole: Span) -> Line:
