@@ -50,6 +50,15 @@ class Reader(reader.Reader[Any]):
         yield
         self._bound, self._indices, self.vectors[count:] = False, outer, []
 
+    def read(self, node: Node) -> Value[Any]:
+        try:
+            for topic in self.scope.topics:
+                if (found := topic.read(self, node)) is not None:
+                    return found
+        except Unable as problem:
+            raise node.error(str(problem)) from None
+        return super().read(node)
+
     def value(self, node: Node) -> Form | Vector | Hessian:
         return self.read(node).entry
 
@@ -176,6 +185,8 @@ class Reader(reader.Reader[Any]):
             if not self.scope.twice_differentiable:
                 raise node.error("the Hessian needs `assume f is twice continuously differentiable`")
             return Value((Hessian(self._point(node)),), SQUARE)
+        if node.op == "bare":
+            raise node.error(f"{node.value} is a function: give it an argument, as in {node.value}(x)")
         if node.op != "least":
             raise node.error(f"{node.source} is not a scalar or a vector that a proof can use")
         first, last = map(self.whole, node.args[1:])

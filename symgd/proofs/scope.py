@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Constraint, Inequality
 from symgd.proofs.roles import Roles
+from symgd.proofs.topic import Topic
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tree import Node
 
 Need: TypeAlias = Constraint | Inequality
+T = TypeVar("T", bound=Topic)
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class Scope:
     roles: Roles = field(default_factory=Roles)
     trees: dict[tuple[str, Vocabulary], Node] = field(default_factory=dict)
     """Formulas already parsed: a statement is read again once its equations are solved."""
+    topics: tuple[Topic, ...] = ()
+
+    def topic(self, kind: type[T]) -> T:
+        return next(topic for topic in self.topics if isinstance(topic, kind))
 
     def member(self, name: str) -> Vector | None:
         """The member of a sequence that a name such as `w3` stands for."""
@@ -69,4 +75,8 @@ class Scope:
         arrays += tuple(stem for stem, family in self.families.items() if f"{stem}_{family.index}" in arrays)
         names = (*self.values, *self.sequences, *sequences, *sorted(self.pending))
         names += tuple(stem for stem in self.families if stem not in (*names, "f"))
-        return Vocabulary(names, words=True, functions=("f",), arrays=arrays, indexed=bool(self.sequences or sequences))
+        running = (*self.sequences, *sequences)
+        known = Vocabulary(names, words=True, functions=("f",), arrays=arrays, indexed=bool(running), sequences=running)
+        for topic in self.topics:
+            known = topic.vocabulary(known)
+        return known

@@ -17,6 +17,7 @@ from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, tree, trees
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope
+from symgd.proofs.topic import Topic
 from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Context, Known, Property
@@ -27,6 +28,7 @@ from symgd.syntax.proofs.lines import Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
+TOPICS: tuple[type[Topic], ...] = ()
 _TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{?2\}?|²)"
 _OF_F = r"f (?:is|has an?|has)(?![a-z])(.*)"
 _OF_GRADIENT = r"(?:grad|∇|\\?nabla|the gradient of)\s*f is(.*)"
@@ -55,6 +57,11 @@ class Statement(Declarations):
         self.curvatures: list[Property] = []
         self.equations: list[Assertion] = []
         self._moduli: dict[Ratio, Span] = {}
+        scope.topics = tuple(kind() for kind in TOPICS)
+        for line in lines:
+            with located(line.body):
+                for topic in scope.topics:
+                    topic.announce(self, line)
         assumptions = [part for line in lines if line.kind == "assume" for part in self._properties_apart(line)]
         for line in sorted(lines, key=lambda line: line.kind not in ("points", "integers")):
             if line.kind != "assume":
@@ -65,6 +72,12 @@ class Statement(Declarations):
         self._start_at_one()
         for modulus, span in self._moduli.items():
             self._doubt_the_sign(modulus, span)
+
+    def declare(self, line: Line, assumed: bool = False) -> None:
+        with located(line.body), self.scope.roles.reading(line.body):
+            is_read = any(topic.declare(self, line, assumed) for topic in self.scope.topics)
+        if not is_read:
+            super().declare(line, assumed)
 
     def _doubt_the_sign(self, modulus: Ratio, span: Span) -> None:
         """Most books mean by mu-strongly convex that mu is positive, so a negative one refutes nothing."""
@@ -94,6 +107,8 @@ class Statement(Declarations):
         return rest
 
     def _assume(self, part: Span) -> None:
+        if any(topic.assume(self, part) for topic in self.scope.topics):
+            return
         if quantified := for_all(part)[1]:
             raise quantified[0][0].error(
                 "an assumption is about f or about particular points: `for all` is not supported"
@@ -220,6 +235,8 @@ class Statement(Declarations):
             assumed=tuple(self.assumed),
             solved=self.scope.solved,
         )
+        for topic in self.scope.topics:
+            context = topic.context(context)
         needless = [s for s in signs if set(s.ratio.free) & set(integers) and context.guarantees(s)]
         context = replace(context, signs=tuple(s for s in signs if s not in needless))
         for span, need in self.recurrences:

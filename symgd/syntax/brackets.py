@@ -11,7 +11,7 @@ from symgd.syntax.notation import CLOSERS
 from symgd.syntax.scanning import Lexeme
 from symgd.syntax.tree import ambiguous
 
-_ENDS_A_VALUE = ("NUMBER", "POLYNOMIAL", "NAME", "CONSTANT", "CLOSE", "BANG", "PRIME")
+_ENDS_A_VALUE = ("NUMBER", "POLYNOMIAL", "NAME", "CONSTANT", "BARE", "CLOSE", "BANG", "PRIME")
 _CANNOT_START = ("TIMES", "CARET", "UNDER", "BANG", "PRIME", "COMMA", "ROW", "CLOSE", "IN", "AND", "OR")
 _TESTS = ("Eq", "Ne", "Lt", "Le", "Gt", "Ge", "And", "Or", "Not")
 _DEEPEST_BARS = 8

@@ -25,7 +25,7 @@ def canonical(name: str) -> str:
         spelt += ("_" if level == "_" != before else "") + GREEK.get(character, character)
         before = level
     spelt = re.sub(r"[\\{}]", "", re.sub(r"[\^_]\{?(\*|\\star|\\ast)", "*", spelt))
-    spelt = re.sub(r"(?<![0-9])_(?=[0-9])", "", spelt)
+    spelt = re.sub(r"(?<![0-9])_(?=[0-9])|[\^_](?=\+$)", "", spelt)
     return re.sub(r"^[A-Za-z]+", lambda stem: SAME_NAME.get(stem[0], stem[0]), spelt)
 
 
@@ -44,6 +44,9 @@ class Vocabulary:
     """Those of the names that are vectors or matrices."""
     indexed: bool = False
     """`w_t` is `w` at the index `t`, unless it is declared as it stands."""
+    sequences: tuple[str, ...] = ()
+    """Those of the names that need an index, which may then be raised, as in `w^{(t)}`."""
+    sets: tuple[str, ...] = ()
 
     def find(self, name: str) -> str | None:
         """The declared spelling of a name."""

@@ -81,6 +81,18 @@ _SIGNS = {
     ("CONSTANT", "R"): r"ℝ \R",
 }
 SIGNS = {spelling: token for token, spellings in _SIGNS.items() for spelling in spellings.split()}
+_PROOF_SIGNS = {
+    ("CONSTANT", "..."): r"... … ⋯ \dots \ldots \cdots",
+    ("RELATION", "<="): r"⪯ ≼ \preceq",
+    ("RELATION", ">="): r"⪰ ≽ \succeq",
+    ("RELATION", "<"): r"≺ \prec",
+    ("RELATION", ">"): r"≻ \succ",
+    ("BAR", "|"): r"\middle| \middle\vert",
+    **{("WORD", word): "\\" + word for word in ("sup", "inf", "arg", "argmin", "argmax", "E", "Var")},
+    **{("WORD", word): "\\" + word for word in ("prox", "proj")},
+}
+PROOF_SIGNS = {spelling: token for token, spellings in _PROOF_SIGNS.items() for spelling in spellings.split()}
+"""Those that only a proof has."""
 DOTS = ("·", "⋅", "∙", "•", "@", r"\cdot")
 """The signs that make a dot product of two vectors."""
 CLOSERS = {

@@ -25,7 +25,16 @@ _QUOTIENT = re.compile(rf"((?:[d∂]{_POWER}(?:[wf]{_SCRIPT})?|D{_SCRIPT})\(?)/(
 _NABLA = re.compile(rf"G({_POWER})_([w{{])({_POWER})")
 _SIDE = re.compile(r"(?:\^[+{]|\+|B)(?=$|[,R])")
 _LETTERS = {"PARTIAL": "∂", "NUMBER": "n", "CARET": "^", "UNDER": "_", "FRAC": "F", "GRAD": "G", "PRIME": "'"}
-_LETTERS |= {"SIGN": "+", "BANG": "B", "COMMA": ",", "ARROW": ">", "FUNCTION": "f", "AND": ",", "RELATION": "R"}
+_LETTERS |= {
+    "SIGN": "+",
+    "BANG": "B",
+    "COMMA": ",",
+    "ARROW": ">",
+    "FUNCTION": "f",
+    "ABSTRACT": "f",
+    "AND": ",",
+    "RELATION": "R",
+}
 _WORDS = {"grad": "G", "nabla": "G", "hess": "G", "lim": "L", "d": "d", "as": "A"}
 _ADVICE = "write a derivative as d/dt (...), ∂F(x)/∂x_k or grad_x (...), of the first or second order"
 

@@ -21,6 +21,7 @@ from symgd.syntax.operators import with_limits_extended, with_operators
 from symgd.syntax.polynomials import may_hold_runs
 from symgd.syntax.scanning import scan
 from symgd.syntax.scripts import indicator, positive_part
+from symgd.syntax.spellings import in_one_spelling, with_bare_functions
 from symgd.syntax.tree import Node, SeveralFormulas, joined
 from symgd.syntax.words import resolve
 
@@ -49,8 +50,10 @@ def parse_list(text: str, vocabulary: Vocabulary | None = None) -> tuple[Node, .
 @lru_cache(maxsize=16)  # A text is read again once more is known of its names.
 def _parse(text: str, vocabulary: Vocabulary, is_list: bool, runs: bool) -> tuple[Node, ...]:
     lexemes = scan(text, runs, calculus=bool(vocabulary.functions))
-    lexemes = with_operators(lexemes, text, vocabulary) if vocabulary.functions else lexemes
-    lexemes = paired(resolve(lexemes, text, vocabulary), text, is_list)
+    if vocabulary.functions:
+        lexemes = with_operators(in_one_spelling(lexemes, text, vocabulary), text, vocabulary)
+    lexemes = resolve(lexemes, text, vocabulary)
+    lexemes = paired(with_bare_functions(lexemes) if vocabulary.functions else lexemes, text, is_list)
     if not lexemes:
         raise ParseError("the text is blank: type a formula")
     check_scripts(lexemes, text)
@@ -214,11 +217,24 @@ class _Builder(Transformer):
     def fraction(self, sign: Node, above: Node, below: Node) -> Node:
         return replace(_covering(joined("mul", above, joined("reciprocal", below)), sign), bracket="frac")
 
-    def abstract(self, name: Node, bracket: Node) -> Node:
-        return _covering(joined("call", *products.arguments(bracket), value=name.value), name, bracket)
+    def abstract(self, name: Node, under: Node | None, index: Node | None, bracket: Node) -> Node:
+        return _member(_covering(joined("call", *products.arguments(bracket), value=name.value), name, bracket), index)
 
-    def derivative(self, sign: Node, caret: Node | None, order: Node | None, name: Node, bracket: Node) -> Node:
-        if order is not None and (order.value != 2 or sign.value == "hess"):
+    def derivative(self, sign: Node, caret: Node | None, order: Node | None, applied: Node) -> Node:
+        call, index = applied.args if applied.op == "member" else (applied, None)
+        if order is not None and (order.value != 2 or sign.value in ("hess", "subgrad")):
             raise order.error("only the gradient and the Hessian, ∇²f, are supported")
-        op = "hessian" if order or sign.value == "hess" else "grad"
-        return _covering(joined(op, *products.arguments(bracket), value=name.value), sign, bracket)
+        op = "hessian" if order or sign.value == "hess" else "subgrad" if sign.value == "subgrad" else "grad"
+        return _member(_covering(replace(call, op=op), sign), index)
+
+    def mean(
+        self, sign: Node, _: Node | None, script: Node | None, body: Node, bar: Node | None, given: Node | None
+    ) -> Node:
+        if len(inside := products.arguments(body)) != 1:
+            raise body.error("one formula is expected between these brackets")
+        parts = (*inside, *([script] if script else []), *(products.arguments(given) if given else ()))
+        return _covering(joined(sign.value, *parts, value="_" * bool(script) + "|" * bool(bar)), sign, given or body)
+
+
+def _member(applied: Node, index: Node | None) -> Node:
+    return applied if index is None else joined("member", applied, index)

@@ -18,7 +18,8 @@ from symgd.syntax.tree import Node, ambiguous, joined
 
 _PREFIXES = ("head", "root", "big_sum")
 _LOOSE = {"⊙": "hadamard", "⊗": "kronecker"}
-_ARRAYS = ("array", "norm", "inner", "grad", "hessian", "sum", "least", "matrix", "derivative", "limit")
+_ARRAYS = ("array", "norm", "inner", "grad", "hessian", "sum", "least", "matrix", "derivative", "limit", "mean")
+_EXTREMES = ("max", "min", "sup", "inf", "argmin", "argmax")
 
 
 def finished(node: Node) -> Node:
@@ -179,10 +180,10 @@ class _Product:
         name, below, above = sign.value
         if name == "lim" or name.startswith("by "):
             return operated(sign, self.rest())
-        if name == "min":
-            running, first, last = index_range(sign, below, above)
-            body = self.rest()
-            return Node("least", (body, first, last), running.value, sign.text, sign.start, body.end)
+        if name in ("mean", "variance"):
+            return self.mean(sign)
+        if name in _EXTREMES:
+            return self.extreme(sign)
         index, limits = below, list[Node]()
         if below is not None and below.op == "compare" and below.value == ("==",) and above is not None:
             index, limits = below.args[0], [below.args[1], above]
@@ -197,6 +198,22 @@ class _Product:
                 raise sign.error(f"write {fold}(x), or name the index, as in {fold}_i x_i")
             body = Node(name if fold else "sum", (body, *limits), part and part.value, sign.text, sign.start, body.end)
         return body
+
+    def mean(self, sign: Node) -> Node:
+        """An expectation without brackets, as in `E ||g||^2`."""
+        (name, below, above), body, after = sign.value, self.factor(), self.peek()
+        if above is not None or (after is not None and after.value != "/"):
+            raise sign.error("put what the expectation is of in brackets, as in E[...]")
+        return Node(name, (body, below) if below else (body,), "_" * bool(below), sign.text, sign.start, body.end)
+
+    def extreme(self, sign: Node) -> Node:
+        (name, below, above), body = sign.value, self.rest()
+        if name in ("min", "max") and (span := index_range(below, above)):
+            op = "least" if name == "min" else "greatest"
+            return Node(op, (body, *span[1:]), span[0].value, sign.text, sign.start, body.end)
+        if above is not None:
+            raise sign.error(f"write {name}_{{0 <= t < T}}, {name}_{{t=0}}^{{T-1}} or {name}_{{x in C}}")
+        return Node("extreme", (body, below) if below else (body,), name, sign.text, sign.start, body.end)
 
     def root(self, sign: Node) -> Node:
         degree = replace(sign, op="number", value=Fraction(sign.value))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -13,7 +13,17 @@ from typing import Any, NamedTuple
 from symgd.core.errors import LimitError, ParseError
 from symgd.printing.names import GREEK
 from symgd.syntax import limits
-from symgd.syntax.notation import ENVIRONMENTS, FONTS, FUNCTIONS, GREEK_NAMES, LAYOUT, SAME_NAME, SIGNS, plain
+from symgd.syntax.notation import (
+    ENVIRONMENTS,
+    FONTS,
+    FUNCTIONS,
+    GREEK_NAMES,
+    LAYOUT,
+    PROOF_SIGNS,
+    SAME_NAME,
+    SIGNS,
+    plain,
+)
 from symgd.syntax.polynomials import run_at
 
 
@@ -26,8 +36,8 @@ class Lexeme(NamedTuple):
     end: int
 
 
-def _alternatives() -> str:
-    ordered = sorted(SIGNS, key=len, reverse=True)
+def _alternatives(signs: Iterable[str]) -> str:
+    ordered = sorted(signs, key=len, reverse=True)
     return "|".join(re.escape(s) + ("(?![A-Za-z])" if s[-1].isascii() and s[-1].isalpha() else "") for s in ordered)
 
 
@@ -38,11 +48,12 @@ _TOKEN = re.compile(
     |(?P<space>\s+)
     |(?P<environment>\\(?P<side>begin|end)\s*\{{(?P<name>\w+)\}}(?:(?<=n\{{array\}})\s*\{{[lcr|\s]*\}})?)
     |(?P<row>\\\\\[[0-9.]+(?:pt|ex|em|mm)\])
-    |(?P<sign>(?<=\^)\*|{_alternatives()})
+    |(?P<sign>(?<=\^)\*|{_alternatives(SIGNS)})
     |(?P<layout>\\(?:{LAYOUT}|{FONTS})(?![A-Za-z])\.?|\\[,;:!\s])
     |\\(?P<command>[A-Za-z]+)""",
     re.VERBOSE,
 )
+_PROOF_SIGN = re.compile(_alternatives(PROOF_SIGNS))
 _FONT = re.compile(rf"\\(?:{FONTS})\s*(\{{)[^{{}}]*(\}})")
 _WRAPPED = re.compile(r"\s*(\$\$|\$|`|\\\(|\\\[)(.*)(\$|`|\\\)|\\\])\s*", re.DOTALL)
 _PAIRS = {"$$": "$$", "$": "$", "`": "`", r"\(": r"\)", r"\[": r"\]"}
@@ -143,6 +154,9 @@ class _Scanner:
                 continue
             if calculus and (sign := _CALCULUS.match(flat, position)):
                 yield self.lexeme(*_CALCULUS_SIGNS[str(sign.lastgroup)], position, position := sign.end())
+                continue
+            if calculus and (sign := _PROOF_SIGN.match(flat, position)):
+                yield self.lexeme(*PROOF_SIGNS[sign[0]], position, position := sign.end())
                 continue
             single = bool(due) and due[-1] == depth and flat[position].isalnum()
             match = _TOKEN.match(flat, position, position + 1 if single else len(flat))

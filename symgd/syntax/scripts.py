@@ -53,7 +53,7 @@ def positive_part(value: Node, sign: Node) -> Node:
     return Node("call", (_number(0, sign), value), "max", value.text, value.start, sign.end, "{")
 
 
-def index_range(sign: Node, below: Node | None, above: Node | None) -> tuple[Node, Node, Node]:
+def index_range(below: Node | None, above: Node | None) -> tuple[Node, Node, Node] | None:
     """The index, with its first and last value, of `_{t=0}^{T-1}`, `_{0 <= t < T}` or `_{t < T}`."""
     if below is not None and below.op == "compare" and below.args[-2].op == "name":
         index, end = below.args[-2:]
@@ -62,4 +62,4 @@ def index_range(sign: Node, below: Node | None, above: Node | None) -> tuple[Nod
         if above is None and below.value[:-1] in ((), ("<=",)) and below.value[-1] in ("<", "<="):
             first = below.args[0] if len(below.args) == 3 else _number(0, index)
             return index, first, end if below.value[-1] == "<=" else joined("add", end, _number(-1, end))
-    raise sign.error("write a minimum as min_{0 <= t < T} or min_{t=0}^{T-1}")
+    return None

@@ -69,7 +69,9 @@ def _bare(node: Node) -> Layout:
         case "factorial":
             return lay.row(tight(parts[0]), lay.sign("!"))
         case "index":
-            return lay.subscript(tight(parts[0]), lay.bare(parts[1]))
+            is_pair = node.args[1].op == "list" and node.args[1].value == "{}"
+            script = lay.listed(map(_layout, node.args[1].args)) if is_pair else lay.bare(parts[1])
+            return lay.subscript(tight(parts[0]), script)
         case "call" | "abs":
             name = node.value or "abs"
             return lay.call(lay.name(name) if len(name) == 1 else name, *map(lay.bare, parts))
@@ -86,7 +88,11 @@ def _bare(node: Node) -> Layout:
             return norm if node.value in ("2", "_2") else lay.subscript(norm, order)
         case "inner":
             return lay.fence("<", lay.listed(parts))
-        case "sum" | "least" | "max over" | "min over" | "prod over":
+        case "bare":
+            return lay.name(spelt(node.value))
+        case "member" | "subgrad" | "mean" | "variance" | "extreme":
+            return _operator(node, parts)
+        case "sum" | "least" | "greatest" | "max over" | "min over" | "prod over":
             return _series(node, parts)
         case "derivative":
             return _derivative(node, *parts)
@@ -117,6 +123,27 @@ def _derivative(node: Node, body: Layout, *variables: Layout) -> Layout:
     if node.value == "d at" and body.kind == "call":
         return lay.call(lay.quotient(lay.row(raised("∂", len(variables)), body.parts[0]), below), *body.parts[1:])
     return lay.row(lay.quotient(raised("∂", len(variables)), below), lay.group(lay.bare(body)))
+
+
+def _operator(node: Node, parts: list[Layout]) -> Layout:
+    """What only a proof has."""
+    body, *scripts = map(lay.bare, parts)
+    if node.op in ("mean", "variance"):
+        head = lay.name("E" if node.op == "mean" else "Var")
+        head = lay.subscript(head, scripts.pop(0)) if "_" in node.value else head
+        return lay.row(head, lay.fence("[", lay.row(body, lay.sign(" | "), lay.listed(scripts)) if scripts else body))
+    if node.op == "extreme":
+        head = Layout("operator", (), node.value)
+        head = lay.subscript(head, scripts[0], braced=True) if scripts else head
+        return lay.row(head, lay.sign(" "), _closed(parts[0], "sum", "minus"))
+    applied = node.args[0] if node.op == "member" else node
+    head = lay.subscript(lay.name(applied.value), scripts[0]) if applied is not node else lay.name(node.value)
+    marks = {
+        "grad": [lay.sign("∇")],
+        "subgrad": [lay.sign("∂")],
+        "hessian": [lay.power(lay.sign("∇"), lay.number("2"))],
+    }
+    return lay.call(lay.row(*marks.get(applied.op, ()), head), *(lay.bare(_layout(a)) for a in applied.args))
 
 
 def _statement(node: Node, parts: list[Layout]) -> Layout:
@@ -165,7 +192,10 @@ def _product(node: Node) -> Layout:
 
 
 def _series(node: Node, parts: list[Layout]) -> Layout:
-    operation, body = "min" if node.op == "least" else node.op.split()[0], _closed(parts[0], "sum", "minus")
+    operation, body = (
+        {"least": "min", "greatest": "max"}.get(node.op, node.op.split()[0]),
+        _closed(parts[0], "sum", "minus"),
+    )
     if parts[1:]:
         return lay.series(operation, lay.name(node.value), lay.bare(parts[1]), lay.bare(parts[2]), body)
     if node.value is None:

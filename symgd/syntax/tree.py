@@ -22,7 +22,6 @@
 | `inner` | two or more | | `<a, b>`, `⟨a, b⟩`, `\\langle a, b \\rangle` |
 | `sum` | body, or body, first, last | the index, or None | `sum_{t=0}^{T-1} a_t`, `Σ_i a_i`, `Sum(a, (t, 0, T))` |
 | `max over`, `min over`, `prod over` | as for `sum` | the index | `max_i a_i`, `prod_{i=1}^n a_i`, with shapes |
-| `least` | body, first, last | the index | `min_{0 <= t < T} a_t`, when the vocabulary has `functions` |
 | `derivative` | body, variables | `d`, `d at`, `grad`, `hess`, or primes | `d/dt a`, `∂F/∂t (y)`, `∇_x a`, `h'(t)` |
 | `limit` | body, what moves, its target | the side, `+`, `-` or empty | `lim_{h -> 0^+} a`, in a proof |
 | `tends` | formula, limit; or those, what moves and its target | the side | `a -> c`, `a -> c as h -> 0`, in a proof |
@@ -31,6 +30,18 @@
 | `compare` | two or more | the relations, of `< <= > >= == !=` | `a <= b = c` |
 | `in` | member, set | | `x in [0, 1]` |
 | `and`, `or`, `not` | | | `&`, `|`, `~` or the words |
+
+A vocabulary with `functions` is that of a proof, which has these too (spellings.py):
+
+| `op` | `args` | `value` | Written |
+|---|---|---|---|
+| `least`, `greatest` | body, first, last | the index | `min_{0 <= t < T} a_t`, `max_{i=1}^n a_i` |
+| `extreme` | body, and any subscript | `max`, `min`, `sup`, `inf`, `argmin`, `argmax` | `inf f`, `max_{x != 0} s` |
+| `bare` | | the function | the `f` of `inf f`, the `h` of `prox(eta*h, v)` |
+| `member` | a `call`, `grad` or the like; the index | | `f_i(x)`, `grad f_{j_t}(x)` |
+| `subgrad` | the point | the function | `subgrad f(x)`, and `∂f(x)` after `∈` |
+| `call` | set or function, point | `proj`, `prox` | `proj(C, v)`, `P_C(v)`; `prox_{eta h}(v)` |
+| `mean`, `variance` | body, any subscript, any conditions | `_`, `|` for each | `E_t[s]`, `E[s | x]`, `Var(s)` |
 
 A reader passes a `Vocabulary` (names.py) that says which names and abstract functions exist, matches on `op`, and
 reports a fault with `raise node.error(...)`, which puts a caret under the node. For written proofs:

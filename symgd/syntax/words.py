@@ -123,8 +123,6 @@ class _Words:
         lexeme = self.at(i)
         if lexeme[:2] == ("WORD", "Σ"):
             return "Sigma" not in self.known
-        if lexeme.value == "min" and self.vocabulary.functions:
-            return self.at(i + 1).kind == "UNDER"
         return lexeme.kind == "SUM" or (lexeme[:2] == ("WORD", "sum") and self.at(i + 1).kind == "UNDER")
 
     def indices(self) -> Iterator[str]:

@@ -1,0 +1,53 @@
+"""A part of the language that is read by a module of its own, such as randomness or matrices."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from symgd.proofs.reader import Reader
+    from symgd.proofs.statement import Statement
+    from symgd.search.gram.context import Context
+    from symgd.syntax.algebras.algebra import Value
+    from symgd.syntax.names import Vocabulary
+    from symgd.syntax.proofs.lines import Line, Span
+    from symgd.syntax.tree import Node
+
+
+class Topic:
+    """Each is asked before the usual reading, and declines with None or False. A scope has one of each subclass."""
+
+    def vocabulary(self, known: Vocabulary) -> Vocabulary:
+        """With the topic's own names."""
+        return known
+
+    def read(self, reader: Reader, node: Node) -> Value[Any] | None:
+        """Any node of a formula."""
+        return None
+
+    def announce(self, statement: Statement, line: Line) -> None:
+        """Each line of the statement, before any formula is read: for names that an earlier line may use."""
+
+    def declare(self, statement: Statement, line: Line, assumed: bool) -> bool:
+        """A line that gives names a meaning."""
+        return False
+
+    def assume(self, statement: Statement, part: Span) -> bool:
+        """An assumption that does more than state something, such as one that declares a name."""
+        return False
+
+    def sentence(self, reader: Reader, span: Span) -> Any:
+        """The kernel's statement for a clause with no connective or quantifier, wherever it stands."""
+        return None
+
+    def comparison(self, reader: Reader, node: Node) -> Any:
+        """The same for a clause that parses as a formula."""
+        return None
+
+    def assumed(self, statement: Any) -> Any:
+        """What it means to assume this."""
+        return statement
+
+    def context(self, context: Context) -> Context:
+        """With what the topic's declarations add."""
+        return context
