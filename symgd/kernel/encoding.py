@@ -56,7 +56,7 @@ class Reader:
             return data
         if kind is str:
             is_plain = all(NAME.fullmatch(part) or part.isdigit() for part in data.split(TIMES))
-            is_plain = is_plain or data in (*RELATIONS, "", "#", SEMIDEFINITE, DEFINITE)
+            is_plain = is_plain or data in (*RELATIONS, "", SEMIDEFINITE, DEFINITE) or data.rstrip("'") == "#"
             require(is_plain if self._plain else data.isprintable(), "not a name")
             return data
         if kind is fmpq:

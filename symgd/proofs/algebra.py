@@ -15,7 +15,7 @@ from symgd.core.matrices.shapes import Shape
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector, is_index
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
-from symgd.kernel.gram.setting import Constraint, Inequality
+from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.proofs.scope import Need
 from symgd.syntax.algebras.algebra import Algebra, Unable, Value
 

@@ -13,7 +13,8 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import Values
-from symgd.kernel.gram.setting import Constraint, Entailed, Inequality
+from symgd.kernel.gram.setting import Entailed
+from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.theorems import Theorem
 from symgd.proofs.reasons import Citation
 from symgd.proofs.report import Fault, Outcome
@@ -288,8 +289,8 @@ class Decider:
 def one_step(context: Context, claim: Assertion) -> Effort:
     """Induction is how sums are compared term by term. Any other use of it is more than one step."""
     gap = claim.parts[0].form
-    has_sums = any(a.kind in ("sum", "least") for a in forms.atoms_in(gap))
-    if has_sums and any(a.kind in ("sum", "least") for a in forms.atoms_in(unfolding(context, gap)(gap))):
+    has_sums = any(a.kind in forms.BINDERS for a in forms.atoms_in(gap))
+    if has_sums and any(a.kind in forms.BINDERS for a in forms.atoms_in(unfolding(context, gap)(gap))):
         return Effort.INDUCTION
     return Effort.DIRECT
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.setting import Constraint
+from symgd.kernel.gram.statements import Constraint
 from symgd.proofs.formulas import declare_indices, declare_integer, tree
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Family, Need, Scope

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.setting import Constraint
+from symgd.kernel.gram.statements import Constraint
 from symgd.proofs.deciding import Decider
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.report import Fault

@@ -11,7 +11,8 @@ from typing import Any
 from symgd.core.budget import Budget, OutOfTime
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.rules import Induction, WellDefined
-from symgd.kernel.gram.setting import Entailed, Inequality
+from symgd.kernel.gram.setting import Entailed
+from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.proofs.chains import Links
 from symgd.proofs.deciding import Decider

@@ -10,7 +10,7 @@ from symgd.core.errors import AmbiguousInput, InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Constraint
+from symgd.kernel.gram.statements import Constraint
 from symgd.proofs.formulas import claims_in, declare_integer, index_names, tree, with_indices
 from symgd.proofs.reader import Reader
 from symgd.proofs.statement import Statement

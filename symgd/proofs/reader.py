@@ -14,6 +14,7 @@ from symgd.core.matrices.shapes import Shape
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.substitution import series
 from symgd.proofs.algebra import COLUMN, RATIONAL, ROW, SQUARE, WHOLE, Gram, Hessian, lifted
 from symgd.proofs.roles import check_new_scalar, is_applied_word, is_called
 from symgd.proofs.scope import Family, Scope
@@ -175,7 +176,7 @@ class Reader(reader.Reader[Any]):
         first, last = map(self.whole, node.args[1:])
         self.require(last - first + 1, ">=", node, "the sum ends before it starts")
         with self.binding(node.value, first, node):
-            return lifted(forms.series(self.scalar(node.args[0]), last - first + 1))
+            return lifted(series(self.scalar(node.args[0]), last - first + 1))
 
     def own(self, node: Node) -> Value[Any]:
         """The gradient and the Hessian of f, and a minimum over an index."""

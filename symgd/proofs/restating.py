@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.problems import Substitution
+from symgd.kernel.gram.substitution import Substitution
 from symgd.proofs.deciding import Decider, one_step
 from symgd.proofs.document import WrittenStep
 from symgd.proofs.formulas import Side

@@ -12,8 +12,8 @@ from typing import Any
 from symgd.core.errors import InputError, LimitError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import Substitution
 from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
 from symgd.proofs.formulas import Side
 from symgd.proofs.reader import Reader
@@ -147,7 +147,7 @@ def _terms(node: Node, reader: Reader, multiplied_out: bool) -> list[Form]:
             return [prod(chosen, start=Form.of(1)) for chosen in product(*factors)]
     # The gradient at a minimiser is 0, and yet it shows which fact is used.
     if not whole and node.op in ("inner", "mul") and any(p.op == "grad" and not reader.value(p) for p in node.walk()):
-        return [Form.of(forms.atom("value", Vector()))]
+        return [forms.value(Vector())]
     return [whole]
 
 

@@ -10,7 +10,7 @@ from typing import TypeAlias, TypeVar
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Constraint, Inequality
+from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.proofs.roles import Roles
 from symgd.proofs.topic import Topic
 from symgd.syntax.names import Vocabulary

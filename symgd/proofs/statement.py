@@ -11,7 +11,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.setting import Constraint
+from symgd.kernel.gram.statements import Constraint
 from symgd.proofs.algebra import whole
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, tree, trees
@@ -229,7 +229,7 @@ class Statement(Declarations):
         context = Context(
             tuple(dict.fromkeys(self.curvatures)),
             tuple(self.scope.minimizers),
-            self.scope.twice_differentiable,
+            {"f": 2} if self.scope.twice_differentiable else {},
             integers=integers,
             sequences=dict(self.scope.sequences),
             assumed=tuple(self.assumed),

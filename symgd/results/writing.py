@@ -20,7 +20,11 @@ class Writer:
     def write(self, value: Any) -> Any:
         if isinstance(value, Enum):
             return value.value
-        if value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**53):
+        if (
+            value is None
+            or (isinstance(value, str) and not hasattr(value, "from_parts"))
+            or (isinstance(value, int) and abs(value) < 2**53)
+        ):
             return value
         if isinstance(value, int | Fraction | fmpq | float):
             return str(value if isinstance(value, float | fmpq) else to_fmpq(value))

@@ -20,6 +20,7 @@ from symgd.inputs.regions import read_region
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.substitution import series
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope
 from symgd.syntax.parsing import parse_tree
@@ -166,7 +167,7 @@ GRAM_VECTORS = grown(
 ).filter(bool)
 MEMBER, COUNT = forms.element("w", Ratio.symbol(forms.BOUND)), Ratio.symbol("T")
 GRAM_PARTS = st.one_of(
-    st.builds(lambda v: forms.series(forms.value(MEMBER) - forms.square(MEMBER - v), COUNT), GRAM_VECTORS),
+    st.builds(lambda v: series(forms.value(MEMBER) - forms.square(MEMBER - v), COUNT), GRAM_VECTORS),
     st.just(forms.power(1 - ETA * RATE, COUNT) * forms.value(forms.element("w", COUNT + 1))),
     *(st.builds(make, GRAM_VECTORS) for make in (forms.value, forms.square, forms.norm)),
     st.builds(forms.inner, GRAM_VECTORS, GRAM_VECTORS),

@@ -5,8 +5,8 @@ import pytest
 from symgd import ParseError, check_proof
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form
-from symgd.kernel.gram.problems import Substitution
 from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.substitution import Substitution, series
 
 SMOOTH = "assume f is beta-smooth; assume 0 < eta <= 1/beta;"
 FORWARD = SMOOTH + "let w_{t+1} = w_t - eta*grad f(w_t);"
@@ -38,7 +38,7 @@ def test_claim_and_its_neighbour(claim, true, false):
 
 
 def test_sum_keeps_its_own_index():
-    total = forms.series(Form.of(Ratio.symbol(BOUND)), Ratio.of(3))
+    total = series(Form.of(Ratio.symbol(BOUND)), Ratio.of(3))
     assert Substitution({BOUND: ZERO})(total) == total and not forms.parameters(total)
 
 

@@ -1,13 +1,16 @@
 """When a formula has a meaning in a setting, and what it then needs in order to have a value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, INDEXED, Atom
+from symgd.kernel.gram.forms import BINDERS, BOUND, CALLS, FIXED, INDEXED, OUTCOME, Atom, Form
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Constraint, Entailed, Follows, Inequality, Region, Setting, implied
+from symgd.kernel.gram.setting import Entailed, Follows, Region, Satisfied, Setting, implied
+from symgd.kernel.gram.statements import Compound, Constraint, Curvature, Inequality, Quantified
+from symgd.kernel.gram.substitution import Substitution, opened
 from symgd.kernel.theorems import Claim, require
 
 _INDEX = Ratio.symbol(BOUND)
@@ -15,42 +18,71 @@ _INDEX = Ratio.symbol(BOUND)
 
 def require_existing(setting: Setting, a: Atom) -> None:
     require(a.kind != "minimizer" or a in setting.minimizers, "no such minimiser is assumed")
-    require(a.kind not in ("hessian", "between") or setting.twice_differentiable, "f need not have a Hessian")
-    require(a.kind != "element" or a.args[0] in setting.sequences, "there is no such sequence")
+    require(a.kind != "between" or setting.order() == 2, "f need not have a Hessian")
+    require(a.kind != "hessian" or setting.order(a.args[2]) == 2, "it need not have a Hessian")
+    require(a.kind != "call" or a.args[0] in CALLS, "no such function")
+    if a.kind in ("element", "number"):
+        name, _, kind = a.args
+        require(kind == setting.kinds.get(name, name in setting.sequences and FIXED), "there is no such sequence")
+        step = setting.sequences.get(name)
+        require(step is None or isinstance(step, Ratio) == (a.kind == "number"), "another sort of sequence")
 
 
-def require_meaningful(setting: Setting, *parts: Any, running: bool = False) -> None:
-    """They speak of what is there, with whole indices. Only if `running` is `BOUND` free."""
-    integers, names = {**setting.integers, BOUND: 0}, forms.parameters(*parts)
-    # Unfolding names a parameter after each power, with a bar in it.
-    require((running or BOUND not in names) and "|" not in "".join(names), "that is not a parameter")
-    for a in forms.atoms_in(*parts):
+def require_meaningful(setting: Setting, *parts: Any, bound: Mapping[str, str] = {}) -> None:
+    """They speak of what is there, with whole indices. Only `bound` names, given with sorts, have primes."""
+    for part in parts:
+        if isinstance(part, Quantified):
+            require(part.name[:1].isalpha() and part.name.endswith("'") and part.name not in bound, "not a bound name")
+            require_meaningful(setting, part.body, bound={**bound, part.name: part.sort})
+        elif isinstance(part, Compound | tuple):
+            require_meaningful(setting, *(part if isinstance(part, tuple) else vars(part).values()), bound=bound)
+        elif isinstance(part, Curvature):
+            require(part.of.kind == "function" and (part.side < 0 or setting.order(part.of)), "it may have kinks")
+        elif isinstance(part, Constraint):
+            require(part.relation in (">", ">=", "==", "!="), "not a relation")
+    leaves = [part for part in parts if not isinstance(part, Compound | tuple)]
+    integers = {*setting.integers, *(name for name, sort in bound.items() if sort == "whole")}
+    for name in forms.parameters(*leaves):
+        require(bound.get(name) in ("real", "whole") if name.endswith("'") else name[:1] > BOUND, "not a parameter")
+    for a in forms.atoms_in(*leaves):
         require_existing(setting, a)
-        require(a.kind not in INDEXED or forms.is_index(a.args[1], integers), "an index is not whole")
-        require(a.kind != "power" or a.args[1] in integers, "an exponent is not whole")
-        require(a.kind != "root" or BOUND not in forms.parameters(a), "a square root varies with an index")
-        require(a.kind not in ("sum", "least") or BOUND not in a.args[1].free, "a limit varies with an index")
+        require(a.kind != "point" or not a.args[0].endswith("'") or bound.get(a.args[0]) == "point", "not a point")
+        require(a.kind not in (*INDEXED, "function") or forms.is_index(a.args[1], integers), "an index is not whole")
+        require(a.kind != "power" or forms.is_index(Ratio.symbol(a.args[1]), integers), "an exponent is not whole")
 
 
-def require_statement(claim: Follows) -> None:
+def require_statement(claim: Follows | Satisfied) -> None:
     """Every other claim of this topic is a premise on the way from one that has passed this."""
-    setting, sequences = claim.setting, list(claim.setting.sequences)
-    require(BOUND not in setting.integers and min(setting.integers.values(), default=0) >= 0, "not a whole number")
+    _require_setting(claim.setting, tuple(claim.setting.sequences))
+    require_meaningful(claim.setting, *((claim.left, claim.right) if isinstance(claim, Follows) else claim.parts))
+
+
+@lru_cache(maxsize=256)
+def _require_setting(setting: Setting, order: tuple[str, ...]) -> None:
+    """A recurrence may use members up to its own index, and the next ones of the recurrences before it."""
+    require(min(setting.integers.values(), default=0) >= 0, "not a whole number")
     require(all(best.kind == "minimizer" for best in setting.minimizers), "not a minimiser")
-    require_meaningful(setting, claim.left, claim.right, setting.region, setting.curvatures, setting.assumed)
-    require_meaningful(setting, *setting.sequences.values(), running=True)
-    for place, name in enumerate(sequences):
-        members = (a.args for a in forms.atoms_in(setting.sequences[name]) if a.kind == "element")
-        require(all(m[0] in sequences[:place] or m == (name, _INDEX) for m in members), "not a recurrence")
+    require_meaningful(setting, *setting.region, *setting.statements)
+    now = Ratio.symbol("t'")
+    for place, name in enumerate(order):
+        require(not any(n.endswith("'") for n in forms.free_in(setting.sequences[name])), "not a parameter")
+        require_meaningful(setting, step := opened(setting.sequences[name], now), bound={"t'": "whole"})
+        kind = setting.kinds.get(name, FIXED)
+        require(kind == "state" or (kind == FIXED and OUTCOME not in forms.free_in(step)), "the sequence is random")
+        for other, index, its_kind in (a.args for a in forms.atoms_in(step) if a.kind in ("element", "number")):
+            is_next = index == now + 1 and its_kind in (FIXED, "state") and other not in order[place:]
+            require(index == now or is_next or (other not in order and its_kind == FIXED), "not a recurrence")
 
 
 def constraints_of(parts: Iterable[Atom | Ratio]) -> Iterator[Constraint]:
-    """No denominator is zero, no index is negative, and no minimum is over nothing."""
+    """No denominator is zero, no index is negative, no minimum is over nothing, and each logarithm exists."""
     for part in parts:
         if isinstance(part, Ratio) and part.bottom is not None:
             yield Constraint(part.denominator, "!=")
         elif isinstance(part, Atom) and part.kind in INDEXED:
             yield Constraint(part.args[1] - int(part.kind == "least"), ">=")
+        elif isinstance(part, Atom) and (part.kind, part.args[0]) == ("call", "log"):
+            yield Constraint(part.args[1], ">")
 
 
 def at_every_index(region: Region, constraints: Iterable[Constraint]) -> list[Sign]:
@@ -60,12 +92,36 @@ def at_every_index(region: Region, constraints: Iterable[Constraint]) -> list[Si
     return [sign for c in distinct for sign in implied(running if BOUND in c.ratio.free else region, [c])]
 
 
-def defined(setting: Setting, *new: Any, old: Iterable[Inequality] = ()) -> list[Claim]:
+def holding(setting: Setting, need: Constraint | Inequality) -> list[Claim]:
+    """Premises for: it is true, given that it is defined."""
+    if isinstance(need, Inequality):
+        return [Entailed(setting, (need,))]
+    if not need.ratio.held:
+        return [*implied(setting.region, [need])]
+    form = Form.of(need.ratio**2 if need.relation == "!=" else need.ratio)
+    return [] if need in setting.signs else [Entailed(setting, (Inequality(form, need.relation != ">="),))]
+
+
+def defined(setting: Setting, *new: Any, old: Iterable[Inequality] = ()) -> Iterator[Claim]:
     """Premises for: the new vectors and forms are defined in every model, given that the `old` inequalities are."""
     require_meaningful(setting, *new)
     known = set(forms.walk(*old, setting.assumed, closed=True))
-    parts = [part for part in forms.walk(*new) if part not in known]
-    roots = [a.args[0] for a in parts if isinstance(a, Atom) and a.kind == "root"]
-    signs = [*constraints_of(parts), *(Constraint(s.ratio, ">=") for s in roots if s.ratio is not None)]
-    others = (Entailed(setting, (Inequality(s),)) for s in roots if s.ratio is None)
-    return [*at_every_index(setting.region, signs), *others]
+    parts = [part for part in forms.walk(*new, closed=True) if part not in known]
+    yield from (claim for need in dict.fromkeys(constraints_of(parts)) for claim in holding(setting, need))
+    for a in (part for part in parts if isinstance(part, Atom)):
+        if a.kind == "root":
+            yield from holding(setting, Inequality(a.args[0]).plain)
+        elif a.kind in BINDERS:
+            inside, index = setting.below(a.args[1], None, a)
+            yield from defined(inside, opened(a.args[0], index))
+
+
+def admitted(setting: Setting, parts: Any, values: Mapping[str, Ratio]) -> Iterator[Claim]:
+    """Premises for: the parts may be taken at these values of whole numbers."""
+    for name, value in values.items():
+        require(forms.is_index(value, setting.integers), "not an index")
+        yield from holding(setting, Constraint(value - setting.integers.get(name, 0), ">="))
+        if any(c < 0 for _, c in value.terms()):  # A power at n - 1 is written as a quotient, which has a new pole.
+            for a in (a for a in forms.atoms_in(parts) if a.kind == "power" and a.args[1] == name):
+                yield from defined(setting, base := Substitution(values)(a.args[0]))
+                yield from holding(setting, Constraint(base, "!="))

@@ -18,7 +18,8 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import at_every_index, constraints_of, require_statement
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio, Values
-from symgd.kernel.gram.setting import Constraint, Follows, Inequality, Setting, implied
+from symgd.kernel.gram.setting import Follows, Setting, implied
+from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
@@ -141,6 +142,21 @@ MAX_INDEX = 200
 _MAX_BITS = 20_000
 
 
+def is_plain(claim: Any) -> bool:
+    s, atoms = claim.setting, forms.atoms_in(claim.parts, claim.setting.statements, *claim.setting.sequences.values())
+    if isinstance(claim, Follows) and not (s.general or s.kinds) and set(s.orders) <= {"f"}:
+        names = (
+            n
+            for r in forms.walk(*atoms, claim.parts, s.statements, claim.needs, *s.sequences.values())
+            if isinstance(r, Ratio)
+            for n in r.free
+        )
+        return not any(n < "#" for n in names) and all(
+            a is forms.F or a.kind not in ("function", "applied") for a in atoms
+        )
+    return False
+
+
 class Example(Rule, eq=False):
     """A model of the setting in which a comparison is defined and false."""
 
@@ -150,6 +166,7 @@ class Example(Rule, eq=False):
 
     def premises(self, claim: Not[Follows]) -> list[Claim]:
         require_statement(said := claim.of)
+        require(is_plain(said), "no example of this kind is known")
         setting, at = said.setting, Evaluation(said.setting, self)
         require(all(map(at.holds, said.needs)) and not all(map(at.holds, said.parts)), "the claim holds there")
         return [*self.fits(setting)]
@@ -161,7 +178,7 @@ class Example(Rule, eq=False):
         require(all(map(at.holds, setting.region)) and all(map(at.holds, setting.assumed)), "an assumption fails")
         require(all(scalars[name].q == 1 for name in setting.integers), "not a whole number")
         bounds: list[tuple[int, fmpq]] = [(c.side, c.bound.at(scalars)) for c in setting.curvatures]
-        yield from f.fits(1 + setting.twice_differentiable, bounds, [self.points[a] for a in setting.minimizers])
+        yield from f.fits(max(1, setting.order()), bounds, [self.points[a] for a in setting.minimizers])
         # The sequences must go on beyond the members that are computed.
         values = {name: Ratio(value) for name, value in scalars.items() if name != BOUND}
         needs = constraints_of(forms.walk(*setting.sequences.values()))
@@ -189,7 +206,8 @@ class Evaluation:
     def __init__(self, setting: Setting, example: Example, outer: Evaluation | None = None, index: int = 0) -> None:
         self.setting, self.example = setting, example
         self.f: Any = example.function
-        self.scalars: Values = {**example.scalars, BOUND: fmpq(index)}
+        outside = {name + "'": k for name, k in outer.scalars.items() if name.startswith(BOUND)} if outer else {}
+        self.scalars: Values = {**example.scalars, **outside, BOUND: fmpq(index)}
         self._members: dict[tuple[str, int], Coordinates] = outer._members if outer else {}
         self._done: dict[Atom, Any] = {}
 
@@ -212,15 +230,22 @@ class Evaluation:
 
     def atom(self, a: Atom) -> Any:
         if a not in self._done:
-            self._done[a] = self._compute(a, a.args[0], a.args[-1])
+            self._done[a] = self._compute(a, a.args[0], a.args[min(1, len(a.args) - 1)])
         return self._done[a]
 
     def _compute(self, a: Atom, first: Any, last: Any) -> Any:
         match a.kind:
             case "point" | "minimizer":
                 return self.example.points[a]
-            case "value" | "gradient" | "between":
-                return getattr(self.f, a.kind)(*map(self.vector, a.args))
+            case "value" | "gradient":
+                return getattr(self.f, a.kind)(self.vector(first))
+            case "between":
+                return self.f.between(self.vector(first), self.vector(last))
+            case "total":
+                parts = (
+                    Evaluation(self.setting, self.example, self, k).vector(first) for k in range(self._whole(last))
+                )
+                return tuple(map(sum, zip(self.vector(Vector()), *parts, strict=True)))
             case "inner":
                 return dot(self.atom(first), self.atom(last))
             case "element":

@@ -1,27 +1,35 @@
-"""Vectors and scalars built from an abstract f, in a normal form.
+"""Vectors and scalars built from abstract functions, in a normal form.
 
 A `Vector` is a linear combination of vector atoms, and a `Form` a polynomial in scalar atoms. The coefficients are
-rational functions of the parameters. Inner products are expanded, so most claims are linear in the atoms.
+rational functions of the parameters and of `Held` scalar atoms. Inner products are expanded, so most claims are linear
+in the atoms.
 """
 
 from __future__ import annotations
 
 import hashlib
+import math
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
-from functools import reduce
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property, reduce
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from symgd.core.errors import LimitError
-from symgd.kernel.gram.ratios import ONE, ZERO, Ratio, Scalar, Stored
+from symgd.kernel.gram.ratios import ONE, ZERO, Named, Ratio, Scalar, Stored
 from symgd.kernel.theorems import Record, require
 
 K = TypeVar("K")
 MAX_TERMS = 20_000
 BOUND = "#"
-"""The index inside a sum or a minimum. It runs from 0."""
-INDEXED = ("element", "sum", "least")
+"""The index inside a sum or a minimum, which runs from 0. That of the next one outside is `#'`, and so on."""
+OUTCOME = "!"
+"""Stands among the free names of whatever is random."""
+BINDERS = ("sum", "total", "least")
+INDEXED = ("element", "number", *BINDERS)
+ALWAYS_HELD = ("number", "call", "draw")
+CALLS = ("exp", "log", "sin", "cos", "atan", "sinh", "cosh", "tanh", "sigmoid", "softplus")
+FIXED = "fixed"
 
 
 class Atom(Stored):
@@ -30,23 +38,26 @@ class Atom(Stored):
     | `kind` | `args` | Meaning |
     |---|---|---|
     | `point`, `minimizer` | name | any vector; a global minimiser of f |
-    | `element` | name, index | a member of a sequence |
-    | `between` | x, y | a point that Taylor's theorem gives on the segment from x to y |
-    | `gradient` | x | ∇f(x) |
-    | `hessian` | x, atom | ∇²f(x) times the atom |
-    | `value` | x | f(x) |
+    | `element`, `number` | name, index, kind | a member of a sequence of vectors, or of scalars: see `Setting.kinds` |
+    | `function` | name, index | a function, or a member of a family. It is neither a vector nor a scalar |
+    | `between` | x, y | a point that Taylor's theorem gives for f on the segment from x to y |
+    | `value`, `gradient` | x, function | f(x), ∇f(x) |
+    | `hessian` | x, atom, function | ∇²f(x) times the atom |
+    | `applied` | name, x, ratio | any map of a vector and a scalar to a vector |
     | `inner` | atom, atom | their inner product |
     | `norm`, `abs`, `root` | vector; form; form | ‖v‖, the absolute value, the square root |
+    | `call` | name, ratio | one of `CALLS` |
     | `power` | base, name | the base to the power of a whole-number parameter |
-    | `sum`, `least` | form, count | the sum or minimum over `BOUND` = 0, ..., count - 1 |
+    | `sum`, `total`, `least` | form or vector, count | the sum or minimum over `BOUND` = 0, ..., count - 1 |
     """
 
     def __init__(self, kind: str, args: tuple[Any, ...]) -> None:
         """Only `atom` calls this. `order` sorts an atom after those it is built from, in the same way in every run."""
-        is_typed = tuple(map(type, args)) == _VECTORS.get(kind, _SCALARS.get(kind))
-        require(is_typed and all(a.kind in _VECTORS for a in args if isinstance(a, Atom)), "not an atom")
+        sorts = ("function" if isinstance(a, Atom) and a.kind == "function" else type(a) for a in args)
+        is_typed = tuple(sorts) == (_VECTORS.get(kind) or _SCALARS.get(kind) or _OTHERS.get(kind))
+        require(is_typed and not any(a.kind in _SCALARS for a in args if isinstance(a, Atom)), "not an atom")
         inside = (a for arg in args for a in (arg.atoms() if isinstance(arg, Combination) else [arg]))
-        self.depth: int = 1 + max((a.depth for a in inside if isinstance(a, Atom)), default=0)
+        self.depth: int = (kind != "function") + max((a.depth for a in inside if isinstance(a, Atom)), default=0)
         self.kind: str = kind
         self.args, self.order = args, (self.depth, kind, *map(_digest, args))
 
@@ -56,6 +67,35 @@ class Atom(Stored):
 
     def parts(self) -> tuple[Any, ...]:
         return self.kind, self.args
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The parameters and outer indices that it depends on, and `OUTCOME` if it is random."""
+        if self.kind in BINDERS:
+            inside = (name[:-1] if name.startswith(BOUND) else name for name in self.args[0].free - {BOUND})
+            return free_in(self.args[1]).union(inside)
+        is_random = self.kind in ("element", "number") and self.args[2] != FIXED
+        return free_in(*self.args).union(self.args[1:] * (self.kind == "power"), [OUTCOME] * is_random)
+
+    @cached_property
+    def name(self) -> Held:
+        name = Held("!" + hashlib.sha256(repr(self.order).encode()).hexdigest()[:40])
+        name.atom = self
+        return name
+
+
+class Held(Named):
+    """A scalar atom as a name in a `Ratio`, so that it can divide, or multiply a vector."""
+
+    atom: Atom
+
+    @staticmethod
+    def from_parts(atom: Atom) -> Held:
+        require(atom.kind in _SCALARS, "not a scalar")
+        return atom.name
+
+    def parts(self) -> tuple[Any, ...]:
+        return (self.atom,)
 
 
 _interned: weakref.WeakValueDictionary[tuple[Any, ...], Atom] = weakref.WeakValueDictionary()
@@ -97,6 +137,10 @@ class Combination(Stored, Generic[K]):
 
     def parts(self) -> tuple[Any, ...]:
         return (tuple(self.terms.items()),)
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return free_in(*self.atoms(), *self.terms.values())
 
     def __add__(self, other: Self) -> Self:
         return type(self)((*self.terms.items(), *other.terms.items()))
@@ -154,10 +198,59 @@ class Form(Combination[Monomial]):
         return Form.total((a * b, _product(m + n)) for m, a in self.terms.items() for n, b in other.terms.items())
 
 
-_VECTORS: dict[str, tuple[type, ...]] = {"point": (str,), "minimizer": (str,), "element": (str, Ratio)}
-_VECTORS |= {"between": (Vector, Vector), "gradient": (Vector,), "hessian": (Vector, Atom)}
-_SCALARS: dict[str, tuple[type, ...]] = {"value": (Vector,), "inner": (Atom, Atom), "norm": (Vector,), "abs": (Form,)}
-_SCALARS |= {"root": (Form,), "power": (Ratio, str), "sum": (Form, Ratio), "least": (Form, Ratio)}
+_VECTORS: dict[str, tuple[Any, ...]] = {
+    "point": (str,),
+    "minimizer": (str,),
+    "element": (str, Ratio, str),
+    "between": (Vector, Vector),
+    "gradient": (Vector, "function"),
+    "hessian": (Vector, Atom, "function"),
+    "applied": (str, Vector, Ratio),
+    "total": (Vector, Ratio),
+}
+_SCALARS: dict[str, tuple[Any, ...]] = {
+    "value": (Vector, "function"),
+    "number": (str, Ratio, str),
+    "inner": (Atom, Atom),
+    "norm": (Vector,),
+    "abs": (Form,),
+    "root": (Form,),
+    "call": (str, Ratio),
+    "power": (Ratio, str),
+    "sum": (Form, Ratio),
+    "least": (Form, Ratio),
+}
+_OTHERS = {"function": (str, Ratio)}
+
+
+def function(name: str, index: Ratio = ZERO) -> Atom:
+    return atom("function", name, index)
+
+
+F = function("f")
+
+
+def alone(a: Atom) -> Any:
+    """The atom as a vector or a form. A function stays as it is."""
+    return Vector.of(a) if a.kind in _VECTORS else Form.of(a) if a.kind in _SCALARS else a
+
+
+def held(form: Form) -> Ratio:
+    """The same scalar, with each atom as a name."""
+    return sum((math.prod((Ratio.symbol(a.name) for a in m), start=c) for m, c in form.terms.items()), ZERO)
+
+
+def released(form: Form) -> Form:
+    """The same scalar, with as few atoms held as its denominators allow."""
+    parts: list[tuple[Ratio, Form]] = []
+    for monomial, c in form.terms.items():
+        loose = {n: n.atom for n in c.held if n.atom.kind not in ALWAYS_HELD and n not in c.denominator.free}
+        for names, k in c.terms() if loose else ():
+            rest = math.prod((Ratio.symbol(n) ** p for n, p in names.items() if n not in loose), start=Ratio(k))
+            freed = (a for n, a in loose.items() for _ in range(names.get(n, 0)))
+            parts.append((rest / c.denominator, _product((*monomial, *freed))))
+        parts += [] if loose else [(c, Form([(monomial, ONE)]))]
+    return Form.total(parts)
 
 
 def _product(factors: Monomial) -> Form:
@@ -171,26 +264,26 @@ def _product(factors: Monomial) -> Form:
     return Form([(factors, ONE)])
 
 
-def value(x: Vector) -> Form:
-    return Form.of(atom("value", x))
+def value(x: Vector, fn: Atom = F) -> Form:
+    return Form.of(atom("value", x, fn))
 
 
-def gradient(x: Vector) -> Vector:
+def gradient(x: Vector, fn: Atom = F) -> Vector:
     """∇f(x), which is zero at a minimiser."""
-    is_minimizer = any(a.kind == "minimizer" and x.terms == {a: ONE} for a in x.terms)
-    return Vector() if is_minimizer else Vector.of(atom("gradient", x))
+    is_minimizer = fn is F and any(a.kind == "minimizer" and x.terms == {a: ONE} for a in x.terms)
+    return Vector() if is_minimizer else Vector.of(atom("gradient", x, fn))
 
 
-def hessian(x: Vector, v: Vector) -> Vector:
+def hessian(x: Vector, v: Vector, fn: Atom = F) -> Vector:
     """∇²f(x)v."""
-    return Vector((atom("hessian", x, a), c) for a, c in v.terms.items())
+    return Vector((atom("hessian", x, a, fn), c) for a, c in v.terms.items())
 
 
 def pairing(a: Atom, b: Atom) -> Monomial:
     """The inner product of two atoms. A Hessian is symmetric, so it may act on either side."""
     a, b = (a, b) if a.order <= b.order else (b, a)
     if b.kind == "hessian" and a.kind != "hessian" and b.args[1].order < a.order:
-        return pairing(b.args[1], atom("hessian", b.args[0], a))
+        return pairing(b.args[1], atom("hessian", b.args[0], a, b.args[2]))
     return (atom("inner", a, b),)
 
 
@@ -233,29 +326,29 @@ def power(base: Ratio, exponent: Ratio) -> Form:
     return result
 
 
-def is_index(index: Ratio, integers: Mapping[str, int]) -> bool:
-    """Whether it is a sum of whole multiples of whole-number parameters and of 1."""
-    return index.bottom is None and all(
-        c.q == 1 and sum(names.values()) <= 1 and all(name in integers for name in names) for names, c in index.terms()
-    )
+def call(name: str, argument: Ratio) -> Form:
+    require(name in CALLS, "no such function")
+    if (name, argument) in (("exp", ZERO), ("log", ONE)):
+        return Form.of(1 - argument)
+    return Form.of(Ratio.symbol(atom("call", name, argument).name))
 
 
-def element(name: str, index: Ratio) -> Vector:
-    """A member of a sequence. The first is a point like any other, named `w0` for the sequence `w`."""
-    return Vector.of(atom("element", name, index) if index else atom("point", f"{name}0"))
+def is_index(index: Ratio, integers: Container[str]) -> bool:
+    """Whether it is a sum of whole multiples of 1, of whole-number parameters, and of indices of sums."""
+    is_whole = all(name in integers or name.startswith(BOUND) for name in index.free)
+    return is_whole and index.bottom is None and all(c.q == 1 and sum(n.values()) <= 1 for n, c in index.terms())
 
 
-def series(body: Form, count: Ratio) -> Form:
-    """The sum of `body` over `BOUND` = 0, ..., count - 1, with what does not depend on the index taken out."""
-    parts = []
-    for monomial, coefficient in body.terms.items():
-        moving = Form([(tuple(a for a in monomial if BOUND in parameters(a)), ONE)])
-        fixed = Form([(tuple(a for a in monomial if BOUND not in parameters(a)), ONE)])
-        if BOUND in coefficient.free:
-            moving, coefficient = moving.scaled(coefficient), ONE
-        summed = Form.of(count if moving == Form.of(1) else atom("sum", moving, count))
-        parts.append((coefficient, fixed * summed))
-    return Form.total(parts)
+def element(name: str, index: Ratio, kind: str = FIXED) -> Vector:
+    """A member of a sequence. The first, unless it is drawn, is a point like any other: `w0` for the sequence `w`."""
+    is_start = not index and kind in (FIXED, "state")
+    return Vector.of(atom("point", f"{name}0") if is_start else atom("element", name, index, kind))
+
+
+def number(name: str, index: Ratio, kind: str = FIXED) -> Form:
+    """The same for a sequence of scalars, whose first is a parameter."""
+    is_start = not index and kind in (FIXED, "state")
+    return Form.of(Ratio.symbol(f"{name}0" if is_start else atom("number", name, index, kind).name))
 
 
 def walk(*roots: Any, closed: bool = False) -> Iterator[Atom | Ratio]:
@@ -266,13 +359,14 @@ def walk(*roots: Any, closed: bool = False) -> Iterator[Atom | Ratio]:
         part = stack.pop()
         if isinstance(part, Combination):
             yield from part.terms.values()
-            stack.extend(part.atoms())
+            stack.extend((*part.atoms(), *(name.atom for c in part.terms.values() for name in c.held)))
         elif isinstance(part, Ratio):
             yield part
+            stack.extend(name.atom for name in part.held)
         elif isinstance(part, Atom) and part not in seen:
             seen.add(part)
             yield part
-            stack.extend(part.args[1:] if closed and part.kind in ("sum", "least") else part.args)
+            stack.extend(part.args[1:] if closed and part.kind in BINDERS else part.args)
             if part.kind == "power":
                 yield Ratio.symbol(part.args[1])
         elif isinstance(part, (tuple, Record)):
@@ -283,8 +377,24 @@ def atoms_in(*roots: Any, closed: bool = False) -> list[Atom]:
     return sorted((part for part in walk(*roots, closed=closed) if isinstance(part, Atom)), key=lambda a: a.order)
 
 
+def free_in(*roots: Any) -> frozenset[str]:
+    """As `Atom.free`, of anything. A record may say which name it `binds`."""
+    found: set[str] = set()
+    for part in roots:
+        if isinstance(part, Atom | Combination):
+            found |= part.free
+        elif isinstance(part, Ratio):
+            found.update(*(name.atom.free if isinstance(name, Named) else [name] for name in part.free))
+        elif isinstance(part, tuple | Record):
+            found |= free_in(*(part if isinstance(part, tuple) else vars(part).values())) - {getattr(part, "binds", "")}
+    return frozenset(found)
+
+
 def parameters(*roots: Any) -> set[str]:
-    """The free ones: the index of a sum or a minimum is not a parameter of it."""
-    names = {name for part in walk(*roots) if isinstance(part, Ratio) for name in part.free}
-    outside = (part for part in walk(*roots, closed=True) if isinstance(part, Ratio))
-    return names if BOUND in names and any(BOUND in ratio.free for ratio in outside) else names - {BOUND}
+    """The free ones, also inside held atoms. The index of a sum or a minimum is not a parameter of it."""
+    return set(free_in(*roots)) - {OUTCOME}
+
+
+def symbols(*roots: Any) -> set[str]:
+    """What a certificate takes for parameters: the names in the coefficients outside sums, held atoms among them."""
+    return {name for part in walk(*roots, closed=True) if isinstance(part, Ratio) for name in part.free}

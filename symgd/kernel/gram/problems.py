@@ -1,63 +1,22 @@
-"""Substitution, and the way by it from a claim about sequences, sums and powers to one about finitely many points.
+"""The way from a claim about sequences, sums and powers to one about finitely many points.
 
 Whatever depends on a sign is done only if that sign is in `known`. It is for the rule to make those its premises.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import field, replace
-from functools import reduce
 from typing import Any
 
 from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, INDEXED, Atom, Form, Vector
+from symgd.kernel.gram.forms import ALWAYS_HELD, INDEXED, OUTCOME, Atom, Form, Held, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.setting import Constraint, Curvature, Inequality, Region, Setting
+from symgd.kernel.gram.setting import Region, Setting
+from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
+from symgd.kernel.gram.substitution import Substitution, opened, series
 from symgd.kernel.theorems import Record
-
-_BUILDERS: dict[str, Callable[..., Vector | Form]] = {"abs": forms.absolute, "sum": forms.series}
-_BUILDERS |= {kind: getattr(forms, kind) for kind in ("element", "gradient", "hessian", "value", "inner", "norm")}
-
-
-class Substitution:
-    """Replaces, all at once, parameters by ratios and atoms by vectors or forms.
-
-    Raises `ZeroDivisionError` if a denominator becomes zero.
-    """
-
-    def __init__(self, scalars: Mapping[str, Ratio] | None = None, atoms: Mapping[Atom, Any] | None = None) -> None:
-        self.scalars = scalars or {}
-        self.atoms = atoms or {}
-        self._done: dict[Atom, Any] = dict(self.atoms)
-
-    def __call__(self, part: Any) -> Any:
-        if isinstance(part, Ratio):
-            return part.substituted(self.scalars)
-        if isinstance(part, Vector):
-            return Vector.total((self(c), self(a)) for a, c in part.terms.items())
-        if isinstance(part, Form):
-            return Form.total(
-                (self(c), reduce(Form.__mul__, map(self, monomial)) if monomial else Form.of(1))
-                for monomial, c in part.terms.items()
-            )
-        if isinstance(part, Atom):
-            if part not in self._done:
-                self._done[part] = self.rebuild(part)
-            return self._done[part]
-        return Inequality(self(part.form), part.strict) if isinstance(part, Inequality) else part
-
-    def rebuild(self, a: Atom) -> Vector | Form:
-        if a.kind in ("sum", "least") and BOUND in self.scalars:  # Its index is its own.
-            return Substitution({n: r for n, r in self.scalars.items() if n != BOUND}, self.atoms).rebuild(a)
-        args = [self(arg) for arg in a.args]
-        if a.kind == "power":
-            return forms.power(args[0], self(Ratio.symbol(args[1])))
-        if a.kind in _BUILDERS:
-            return _BUILDERS[a.kind](*args)
-        return (Form if a.kind in ("root", "least") else Vector).of(forms.atom(a.kind, *args))
-
 
 MAX_UNFOLDING = 60
 
@@ -70,21 +29,27 @@ class Problem(Record):
     region: Region
     curvatures: tuple[Curvature, ...]
     given: tuple[Inequality, ...]
-    """The assumed inequalities in their order, and then what absolute values and minima satisfy."""
-    powers: tuple[tuple[str, Atom], ...]
-    """The parameters that stand for powers."""
+    """The assumed inequalities in their order, and then what absolute values, minima and held atoms satisfy."""
+    held: frozenset[Atom]
+    """The atoms that stand as parameters."""
     known: Container[Constraint] = field(default=(), compare=False)
 
     def where(self, name: str, value: Ratio, known: Container[Constraint]) -> Problem:
         """The problem where a parameter has this value."""
-        change, tidy = Substitution({name: value}), Unfolding({}, known)
+        change, tidy = Substitution({name: value}, opaque=True), Unfolding({}, known, opaque=True)
         goal, *given = (tidy(change(part)) for part in (self.goal, *self.given))
         region = tuple(Constraint(change(s.ratio), s.relation) for s in self.region)
         curvatures = tuple(replace(c, bound=change(c.bound)) for c in self.curvatures)
         return replace(self, goal=goal, region=region, curvatures=curvatures, given=tuple(given), known=known)
 
     def norm(self, v: Vector) -> Form:
-        return Unfolding({}, self.known)(forms.norm(v))
+        return absorbed(Unfolding({}, self.known, opaque=True)(forms.norm(v)), self.held)
+
+
+def absorbed(form: Form, held: Container[Atom]) -> Form:
+    """With these atoms moved from the monomials to the coefficients."""
+    parts = ((tuple(a for a in m if a not in held), tuple(a for a in m if a in held), c) for m, c in form.terms.items())
+    return Form((kept, forms.held(Form([(moved, c)])) if moved else c) for kept, moved, c in parts)
 
 
 def split_index(index: Ratio) -> tuple[Ratio, int]:
@@ -97,11 +62,17 @@ class Unfolding(Substitution):
     """Rewrites a form to one that is equal to it wherever the signs in `known` hold and no floor is negative.
 
     Members of sequences, and sums, are unfolded down to the floor from which their index differs by a number.
-    Absolute values of known sign go. Each power becomes a parameter of its own.
+    Absolute values of known sign go. Each power is held.
     """
 
-    def __init__(self, sequences: Mapping[str, Vector], known: Container[Constraint], floors: Iterable[Ratio] = ()):
-        super().__init__()
+    def __init__(
+        self,
+        sequences: Mapping[str, Vector | Ratio],
+        known: Container[Constraint],
+        floors: Iterable[Ratio] = (),
+        opaque: bool = False,
+    ) -> None:
+        super().__init__(opaque=opaque)
         self.sequences, self.known, self.floors = sequences, known, dict(map(split_index, (*floors, ZERO)))
         self.powers: dict[str, Atom] = {}
 
@@ -111,21 +82,22 @@ class Unfolding(Substitution):
             raise LimitError(f"a sequence or sum is written out for at most {MAX_UNFOLDING} steps; use induction")
         return height > 0
 
-    def rebuild(self, a: Atom) -> Vector | Form:
+    def rebuild(self, a: Atom) -> Any:
         if a.kind in INDEXED:
-            last = Substitution({BOUND: a.args[1] - 1})
-            if a.kind == "element" and a.args[0] in self.sequences and self._above_floor(a.args[1]):
-                return self(last(self.sequences[a.args[0]]))
-            if a.kind == "sum" and self._above_floor(a.args[1]):
-                return self(forms.series(a.args[0], a.args[1] - 1) + last(a.args[0]))
-            return Vector.of(a) if a.kind == "element" else Form.of(a) if a.args[1] else Form()
+            first, last = a.args[0], a.args[1] - 1
+            if a.kind in ("element", "number") and first in self.sequences and self._above_floor(a.args[1]):
+                following = self(opened(self.sequences[first], last))
+                return Form.of(following) if a.kind == "number" else following
+            if a.kind in ("sum", "total") and self._above_floor(a.args[1]):
+                return self(series(first, last) + opened(first, last))
+            return forms.alone(a) if a.args[1] or isinstance(first, str) else type(first)()
         if a.kind == "power":
-            self.powers[name := f"({a.args[0]!r})^{a.args[1]}"] = a
-            return Form.of(Ratio.symbol(name))
+            self.powers[a.name] = a
+            return Form.of(Ratio.symbol(a.name))
         rebuilt = super().rebuild(a)
         if a.kind == "norm" and rebuilt != Form.of(a):
             return self(rebuilt)
-        if a.kind == "abs" and (inside := self(a.args[0]).ratio) is not None:
+        if a.kind == "abs" and OUTCOME not in a.free and (inside := self(a.args[0]).ratio) is not None:
             return next((Form.of(s) for s in (inside, -inside) if Constraint(s, ">=") in self.known), rebuilt)
         return rebuilt
 
@@ -150,10 +122,29 @@ def pose(setting: Setting, goal: Inequality, known: Container[Constraint], floor
     parts = (goal, *setting.assumed, *(Inequality(form) for a in atoms for form in _definition(a, known)))
     unfold, curvatures = Unfolding(setting.sequences, known, floors), setting.curvatures
     goal, *given = map(unfold, parts)
-    if any(c.side < 0 and Constraint(c.bound, ">=") in known for c in curvatures):
-        curvatures = tuple(dict.fromkeys((*curvatures, Curvature(-1, ZERO))))
-    region = setting.region + unfold.power_signs()
-    return Problem(setting, goal, region, curvatures, tuple(given), tuple(unfold.powers.items()), known)
+    curvatures += tuple(
+        Curvature(-1, ZERO, c.of) for c in curvatures if c.side < 0 and Constraint(c.bound, ">=") in known
+    )
+    region = (*setting.region, *(unfold(sign) for sign in setting.region if sign.ratio.held), *unfold.power_signs())
+    held = [name.atom for name in sorted(forms.symbols(goal, *given, region, curvatures)) if isinstance(name, Held)]
+    if held:
+        goal, *given = (replace(part, form=absorbed(part.form, held)) for part in (goal, *given))
+        links = [_link(a, held) for a in held if a.kind not in (*ALWAYS_HELD, "power")]
+        given += [Inequality(side) for link in links if link.ratio is None for side in (link, -link)]
+        region += tuple(Constraint(link.ratio, "==") for link in links if link.ratio)
+        region += tuple(Constraint(Ratio.symbol(a.name), ">=") for a in held if _is_a_size(a))
+    region, curvatures = tuple(dict.fromkeys(region)), tuple(dict.fromkeys(curvatures))
+    return Problem(setting, goal, region, curvatures, tuple(given), frozenset(held), known)
+
+
+def _is_a_size(a: Atom) -> bool:
+    return a.kind in ("norm", "abs", "root") or (a.kind == "inner" and a.args[0] is a.args[1])
+
+
+def _link(a: Atom, held: Container[Atom]) -> Form:
+    """A form that is 0, which ties the name of a held atom to the others."""
+    atom, name = Form.of(a), Form.of(Ratio.symbol(a.name))
+    return absorbed(atom * atom, held) - name * name if a.kind in ("norm", "abs", "root") else atom - name
 
 
 def _definition(a: Atom, known: Container[Constraint]) -> Iterator[Form]:
@@ -162,5 +153,5 @@ def _definition(a: Atom, known: Container[Constraint]) -> Iterator[Form]:
         yield from (Form.of(a) + signed for signed in (a.args[0], -a.args[0]))
     if a.kind == "least" and Constraint(a.args[1] - 1, ">=") in known:
         body, count = a.args
-        yield forms.series(body, count) - Form.of(a).scaled(count)
-        yield from (Substitution({BOUND: index})(body) - Form.of(a) for index in (ZERO, count - 1))
+        yield series(body, count) - Form.of(a).scaled(count)
+        yield from (opened(body, index) - Form.of(a) for index in (ZERO, count - 1))

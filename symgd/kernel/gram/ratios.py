@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from symgd.kernel.theorems import require
+
 Values: TypeAlias = Mapping[str, fmpq]
-Monomials: TypeAlias = tuple[tuple[Mapping[str, int], fmpq], ...]
 Scalar: TypeAlias = "Ratio | fmpq | int"
 
 
@@ -27,8 +28,17 @@ def _times(a: Any, b: Any) -> Any:
 class Stored:
     """A value that is written down, and sent between processes, as the `parts` from which it is built again."""
 
-    def __reduce__(self: Any) -> tuple[Any, ...]:
+    def __reduce_ex__(self: Any, protocol: object) -> tuple[Any, ...]:
         return self.from_parts, self.parts()
+
+
+class Named(Stored, str):
+    """A name that stands for an atom. It begins with `!`, and so sorts before those of the parameters."""
+
+    atom: Any
+
+
+Monomials: TypeAlias = tuple[tuple[Mapping[Named | str, int], fmpq], ...]
 
 
 class Ratio(Stored):
@@ -54,6 +64,7 @@ class Ratio(Stored):
 
     @staticmethod
     def from_parts(top: Monomials, bottom: Monomials) -> Ratio:
+        require(all(isinstance(n, Named) or n >= "#" for names, _ in top + bottom for n in names), "not a name")
         return _polynomial(top, {}) / _polynomial(bottom, {})
 
     def parts(self) -> tuple[Any, ...]:
@@ -144,6 +155,11 @@ class Ratio(Stored):
     def free(self) -> tuple[str, ...]:
         degrees = [part.degrees() for part in (self.top, self.bottom) if self.names and part is not None]
         return tuple(name for i, name in enumerate(self.names) if any(d[i] > 0 for d in degrees))
+
+    @property
+    def held(self) -> tuple[Named, ...]:
+        """The names in use that stand for atoms."""
+        return tuple(n for n in self.free if isinstance(n, Named)) if self.names and self.names[0] < "#" else ()
 
     @property
     def numerator(self) -> Ratio:

@@ -9,19 +9,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.definedness import at_every_index, defined, require_existing, require_statement
-from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, gradient, hessian, inner, square, value
-from symgd.kernel.gram.problems import Problem, Substitution, pose
-from symgd.kernel.gram.ratios import HALF, ZERO, Ratio
-from symgd.kernel.gram.setting import Constraint, Curvature, Entailed, Follows, Inequality, Region, covering, implied
+from symgd.kernel.gram.definedness import (
+    admitted,
+    at_every_index,
+    defined,
+    require_existing,
+    require_meaningful,
+    require_statement,
+)
+from symgd.kernel.gram.forms import BOUND, Atom, F, Form, Vector, inner, square
+from symgd.kernel.gram.problems import Problem, absorbed, pose
+from symgd.kernel.gram.ratios import HALF, ZERO, Named, Ratio
+from symgd.kernel.gram.setting import Entailed, Follows, Region, Satisfied, covering, implied
+from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
+from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
 
 
-class Statement(NamedTuple):
+class Said(NamedTuple):
     """`form >= 0` wherever the parameters have the signs in `provided`."""
 
     form: Form
@@ -35,75 +44,82 @@ class Fact(Record):
     rule: str
     args: tuple[Curvature | Inequality | Vector | Atom | Ratio | Fact | bool | int, ...]
 
-    def state(self, p: Problem) -> Statement:
+    def state(self, p: Problem) -> Said:
+        said = self._said(p)
+        return said._replace(form=absorbed(said.form, p.held)) if p.held and self.rule != "given" else said
+
+    def _said(self, p: Problem) -> Said:
         """Each bound on curvature must be assumed. Of two, the first is a lower one and the second an upper one."""
         bounds, minimizers = [c for c in self.args if isinstance(c, Curvature)], p.setting.minimizers
         require(all(c in p.curvatures for c in bounds), "no such bound is assumed")
         require(len(bounds) < 2 or bounds[0].side < bounds[1].side, "not a lower and an upper bound")
+        fn, *others = {c.of for c in bounds} or [F]
+        require(not others, "the bounds are on different functions")
+        value, gradient, hessian = (partial(make, fn=fn) for make in (forms.value, forms.gradient, forms.hessian))
         use: tuple[Any, ...] = (self.rule, *self.args)
         match use:
             case "tangent", c, x, y:  # The value at y against the parabola that touches f at x.
-                return Statement(_excess(x, y, c.bound).scaled(-c.side))
+                return Said(_excess(x, y, c).scaled(-c.side))
             case "chord", c, x, y, share:  # The definition of convexity, for `f − c/2·‖x‖²` or its negative.
                 middle = x.scaled(share) + y.scaled(1 - share)
                 sag = value(x).scaled(share) + value(y).scaled(1 - share) - value(middle)
                 form = (sag - square(x - y).scaled(c.bound * share * (1 - share) / 2)).scaled(-c.side)
-                return Statement(form, (Constraint(share, ">="), Constraint(1 - share, ">=")))
+                return Said(form, (Constraint(share, ">="), Constraint(1 - share, ">=")))
             case "interpolation", low, high, x, y:
                 # h = f − low/2·‖x‖² is convex and L-smooth for L = high − low, so L·D_h(x, y) ≥ ½‖∇h(y) − ∇h(x)‖².
                 # For L > 0, compare both bounds on h at y − (∇h(y) − ∇h(x))/L. For L = 0, both sides vanish.
                 change, width = gradient(y) - gradient(x) - (y - x).scaled(low.bound), high.bound - low.bound
-                return Statement(Form.total([(width, _excess(x, y, low.bound)), (-HALF, square(change))]))
+                return Said(Form.total([(width, _excess(x, y, low)), (-HALF, square(change))]))
             case "quadratic", low, high, x, y, v:  # Where the two bounds meet, ∇f(y) − ∇f(x) = low·(y − x).
                 form = inner(gradient(y) - gradient(x) - (y - x).scaled(low.bound), v)
-                return Statement(form, (Constraint(high.bound - low.bound, "=="),))
-            case "lipschitz", c, x, y, squared if c.side > 0 and Curvature(-1, -c.bound) in p.curvatures:
+                return Said(form, (Constraint(high.bound - low.bound, "=="),))
+            case "lipschitz", c, x, y, squared if c.side > 0 and Curvature(-1, -c.bound, fn) in p.curvatures:
                 # With curvature between −L and L, ‖∇f(x) − ∇f(y)‖ ≤ L‖x − y‖. Add `interpolation` to its mirror image.
                 size, factor = (square, c.bound**2) if squared else (p.norm, c.bound)
-                return Statement(size(x - y).scaled(factor) - size(gradient(x) - gradient(y)))
+                return Said(size(x - y).scaled(factor) - size(gradient(x) - gradient(y)))
             case "minimum", best, x if best in minimizers:
-                return Statement(value(x) - value(Vector.of(best)))
-            case "gap", high, best, x if high.side > 0 and best in minimizers:
+                return Said(value(x) - value(Vector.of(best)))
+            case "gap", high, best, x if high.side > 0 and best in minimizers and fn is F:
                 # ‖∇f(x)‖² ≤ 2β(f(x) − f*): for β > 0, f* ≤ f(x − ∇f(x)/β). Otherwise f is concave, so constant.
-                return Statement((value(x) - value(Vector.of(best))).scaled(high.bound * 2) - square(gradient(x)))
+                return Said((value(x) - value(Vector.of(best))).scaled(high.bound * 2) - square(gradient(x)))
             case "taylor", Atom(kind="between", args=(x, y)) as z, side:
                 # What defines the intermediate point z of x and y: D(x, y) = ½⟨y − x, ∇²f(z)(y − x)⟩.
                 form = value(y) - value(x) - inner(gradient(x) + hessian(Vector.of(z), y - x).scaled(HALF), y - x)
-                return Statement(form if side > 0 else -form)
+                return Said(form if side > 0 else -form)
             case "segment", Atom(kind="between", args=(x, y)) as z:  # It lies between them, so ⟨z − x, y − z⟩ ≥ 0.
-                return Statement(inner(Vector.of(z) - x, y - Vector.of(z)))
+                return Said(inner(Vector.of(z) - x, y - Vector.of(z)))
             case "hessian", c, x, v:  # A bound on curvature bounds the Hessian's quadratic form.
-                return Statement((square(v).scaled(c.bound) - inner(v, hessian(x, v))).scaled(c.side))
+                return Said((square(v).scaled(c.bound) - inner(v, hessian(x, v))).scaled(c.side))
             case "spectrum", low, high, x, v:  # With H = ∇²f(x), (H − low)(high − H) is positive semidefinite.
                 image = hessian(x, v)
-                return Statement(inner(image - v.scaled(low.bound), v.scaled(high.bound) - image))
+                return Said(inner(image - v.scaled(low.bound), v.scaled(high.bound) - image))
             case "valley", best, v if best in minimizers:  # At a minimiser the Hessian is positive semidefinite.
-                return Statement(inner(v, hessian(Vector.of(best), v)))
+                return Said(inner(v, hessian(Vector.of(best), v)))
             case "cauchy", u, v, squared:
                 both = inner(u, v)
-                return Statement(square(u) * square(v) - both * both if squared else p.norm(u) * p.norm(v) - both)
+                return Said(square(u) * square(v) - both * both if squared else p.norm(u) * p.norm(v) - both)
             case "triangle", *sides:
                 whole = Vector.total((1, side) for side in sides)
-                return Statement(Form.total((1, p.norm(side)) for side in sides) - p.norm(whole))
+                return Said(Form.total((1, p.norm(side)) for side in sides) - p.norm(whole))
             case "size", Atom(kind="norm" | "abs" | "root") as a:
-                return Statement(Form.of(a))
+                return Said(Form.of(a))
             case "given", known if known in p.given:
-                return Statement(known.form, strict=known.strict)
+                return Said(known.form, strict=known.strict)
             case "vanishing", known, u, v if known in p.given and u:  # A vector that is zero is orthogonal to all.
                 key, c = next(iter(square(u).terms.items()))
                 multiple = known.form.terms.get(key, ZERO) / c
                 require(multiple and known.form == square(u).scaled(multiple), "not a multiple of its square")
-                return Statement(inner(u, v), (Constraint(-multiple, ">"),))
+                return Said(inner(u, v), (Constraint(-multiple, ">"),))
             case "product", first, second:
                 one, other = first.state(p), second.state(p)
-                return Statement(one.form * other.form, one.provided + other.provided)
+                return Said(one.form * other.form, one.provided + other.provided)
         raise Rejected("no such fact holds here")
 
 
-def _excess(x: Vector, y: Vector, c: Ratio) -> Form:
+def _excess(x: Vector, y: Vector, c: Curvature) -> Form:
     """D(x, y) − c/2·‖y − x‖²."""
     step = y - x
-    return value(y) - value(x) - inner(gradient(x) + step.scaled(c / 2), step)
+    return forms.value(y, c.of) - forms.value(x, c.of) - inner(forms.gradient(x, c.of) + step.scaled(c.bound / 2), step)
 
 
 class Certificate(Record):
@@ -112,7 +128,7 @@ class Certificate(Record):
     facts: tuple[tuple[Ratio, Fact], ...] = ()
     squares: tuple[tuple[Ratio, Vector | Form], ...] = ()
     """Each is a squared norm, or the square of a polynomial in the scalars."""
-    where: tuple[tuple[str, Ratio], ...] = ()
+    where: tuple[tuple[Named | str, Ratio], ...] = ()
     """Parameters to replace first, one after another. The certificate then speaks only of those values."""
     signs: Region = ()
     """Those by which absolute values are taken away."""
@@ -121,9 +137,10 @@ class Certificate(Record):
 @lru_cache(maxsize=64)
 def identity(problem: Problem, certificate: Certificate) -> tuple[Problem, Ratio, Region]:
     """The problem with the parameters replaced, the function of them that is left, and where this proves the goal."""
-    problem = replace(problem, known=certificate.signs)
+    posed, problem = problem, replace(problem, known=certificate.signs)
     for name, ratio in certificate.where:
-        require(BOUND not in (name, *ratio.free), "that is not a parameter")
+        require(isinstance(name, Named) or name > BOUND, "that is not a parameter")
+        require_meaningful(problem.setting, Ratio.symbol(name), ratio)
         problem = problem.where(name, ratio, certificate.signs)
     stated = [(m, fact.state(problem)) for m, fact in certificate.facts]
     parts = [(m, s.form) for m, s in stated]
@@ -140,10 +157,16 @@ def identity(problem: Problem, certificate: Certificate) -> tuple[Problem, Ratio
     used = [part for _, part in (*certificate.facts, *certificate.squares, *parts)]
     inside = list(forms.walk(*used, closed=True))
     valid += [Constraint(c.denominator, "!=") for c in inside if isinstance(c, Ratio) and c.bottom is not None]
-    for a in (part for part in inside if isinstance(part, Atom)):
-        require_existing(problem.setting, a)
-        require(a.kind != "root" or a in forms.walk(problem.goal, problem.given, closed=True), "it may be undefined")
+    _require_present([posed, problem], *used, certificate.where, certificate.signs)
     return problem, rest, tuple(dict.fromkeys(valid))
+
+
+def _require_present(problems: list[Problem], *parts: Any) -> None:
+    """A root or a call has a value if a problem holds it already."""
+    for a in forms.atoms_in(*parts, closed=True):
+        require_existing(problems[0].setting, a)
+        present = forms.walk(*((p.goal, p.given, p.region, p.curvatures) for p in problems), closed=True)
+        require(a.kind not in ("root", "call") or a in present, "it may be undefined")
 
 
 class Certificates(Rule):
@@ -159,6 +182,8 @@ class Certificates(Rule):
     def premises(self, claim: Entailed) -> list[Claim]:
         require(len(claim.goals) == 1, "not one inequality")
         problem = pose(claim.setting, claim.goals[0], self.signs, self.floors)
+        _require_present([problem], self.signs, *(region for region, _ in self.cases))
+        require(not any(floor.held for floor in self.floors), "not an index")
         needed = implied(claim.setting.region, (*self.signs, *(Constraint(floor, ">=") for floor in self.floors)))
         for region, certificate in self.cases:
             *_, valid = identity(problem, certificate)
@@ -174,7 +199,9 @@ class WellDefined(Rule):
         setting, needs = claim.setting, [need for need in claim.needs if isinstance(need, Inequality)]
         yield Entailed(setting, claim.parts)
         yield from (Entailed(setting, (need,)) for need in needs)
-        yield from at_every_index(setting.region, (need for need in claim.needs if isinstance(need, Constraint)))
+        signs = [need for need in claim.needs if isinstance(need, Constraint) and not need.ratio.held]
+        yield from at_every_index(setting.region, signs)
+        yield from (Satisfied(setting, need) for need in claim.needs if need not in (*needs, *signs, *setting.signs))
         yield from defined(setting, claim.left, claim.right, *needs)
 
 
@@ -207,10 +234,7 @@ class EitherSign(Rule):
         require(self.absolute.kind == "abs", "that is not an absolute value")
         setting, inside, cases = claim.setting, self.absolute.args[0], []
         for signed in (inside, -inside):
-            if signed.ratio is None:
-                case = setting.supposing(Inequality(signed))
-            else:
-                case = replace(setting, signs=(*setting.signs, Constraint(signed.ratio, ">=")))
+            case = setting.supposing(Inequality(signed).plain)
             cases.append(Entailed(case, tuple(map(Substitution(atoms={self.absolute: signed}), claim.goals))))
         return [*cases, *defined(setting, inside, old=claim.goals)]
 
@@ -232,30 +256,33 @@ class Induction(Rule):
 class Lemma(Record):
     """A result, at these values of some whole numbers and points about which it assumes nothing."""
 
-    claim: Follows
+    claim: Follows | Satisfied
     indices: tuple[tuple[str, Ratio], ...] = ()
     points: tuple[tuple[Atom, Vector], ...] = ()
 
     @property
-    def parts(self) -> tuple[Inequality, ...]:
+    def parts(self) -> tuple[Any, ...]:
         change = Substitution(dict(self.indices), dict(self.points))
         return tuple(map(change, self.claim.parts)) if self.indices or self.points else self.claim.parts
 
-    def needs(self, goal: Entailed) -> list[Claim]:
+    def needs(self, goal: Entailed | Satisfied) -> list[Claim]:
         """Premises for: these values make another model of the result's setting."""
         setting, own = goal.setting, self.claim.setting
-        has_all = set(own.signs) <= set(setting.signs) and set(own.assumed) <= set(setting.assumed)
-        require(has_all and own == replace(setting, signs=own.signs, assumed=own.assumed), "the lemma assumes more")
+        is_alike = own.bare() == replace(setting.bare(), integers=own.integers)
+        has_all = own.integers.items() <= setting.integers.items() and {*own.statements} <= {*setting.statements}
+        require(is_alike and has_all, "the lemma assumes more")
         require(not any(name in own.pinned for name, _ in (*self.indices, *self.points)), "the name is not arbitrary")
         require(all(a.kind == "point" for a, _ in self.points), "not a point")
-        require(all(n in own.integers and forms.is_index(k, own.integers) for n, k in self.indices), "not an index")
-        signs = [Constraint(k - own.integers[n], ">=") for n, k in self.indices]
-        # A power at n - 1 is written as a quotient, which has a pole where the power had none.
-        lowered = {n for n, k in self.indices if any(c < 0 for _, c in k.terms())}
-        bases = (a.args[0] for a in forms.atoms_in(self.claim.parts) if a.kind == "power" and a.args[1] in lowered)
-        signs += [Constraint(base.substituted(dict(self.indices)), "!=") for base in bases]
-        places = defined(setting, *(x for _, x in self.points), old=goal.goals) if self.points else ()
-        return [*at_every_index(setting.region, signs), *places]
+        require(all(name in own.integers for name, _ in self.indices), "not an index")
+        whole = admitted(setting, self.claim.parts, dict(self.indices))
+        return [
+            *whole,
+            *(
+                defined(setting, self.indices, self.points, old=getattr(goal, "goals", ()))
+                if self != Lemma(self.claim)
+                else ()
+            ),
+        ]
 
 
 class Lemmas(Rule):
@@ -263,7 +290,7 @@ class Lemmas(Rule):
 
     lemmas: tuple[Lemma, ...]
 
-    def premises(self, claim: Entailed) -> list[Claim]:
+    def premises(self, claim: Entailed | Satisfied) -> list[Claim]:
         needs = [need for lemma in self.lemmas for need in (lemma.claim, *lemma.needs(claim))]
         knowing = claim.setting.supposing(*(part for lemma in self.lemmas for part in lemma.parts))
-        return [Entailed(knowing, claim.goals), *needs]
+        return [replace(claim, setting=knowing), *needs]

@@ -1,7 +1,7 @@
-"""What is assumed about an abstract function, and the two claims that are made under such assumptions.
+"""What is assumed about abstract functions, and the claims that are made under such assumptions.
 
-What is said of the parameters goes to the scalar prover as `Sign` claims. It takes whole numbers for real ones, which
-can only make a region larger.
+What is said of the parameters goes to the scalar prover as `Sign` claims. It takes whole numbers for real ones, and
+most held atoms for further parameters, which can only make a region larger.
 """
 
 from __future__ import annotations
@@ -9,31 +9,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field, replace
 from functools import cached_property, lru_cache
-from typing import Literal, TypeAlias
+from itertools import count
+from typing import Any, Literal, TypeAlias
 
 from symgd.core import terms
+from symgd.core.atoms import apply
 from symgd.core.balls import from_fmpq
 from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
-from symgd.kernel.gram.ratios import ZERO, Ratio, Values
-from symgd.kernel.theorems import Claim, Record
-
-
-class Constraint(Record):
-    """`ratio` is defined and `ratio relation 0`. The relation is `>`, `>=`, `==` or `!=`."""
-
-    ratio: Ratio
-    relation: str
-
-    def holds(self, values: Values) -> bool:
-        try:
-            return terms.compares(self.ratio.at(values), self.relation)
-        except ZeroDivisionError:
-            return False
-
+from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, F, Form, Held, Vector
+from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.statements import Both, Constraint, Curvature, Inequality, Sort, Statement
+from symgd.kernel.theorems import Claim, Record, require
 
 Region: TypeAlias = tuple[Constraint, ...]
 """The parameter values that meet all of these."""
@@ -41,8 +30,14 @@ Region: TypeAlias = tuple[Constraint, ...]
 
 def implied(region: Region, constraints: Iterable[Constraint]) -> list[Sign]:
     """Premises for: every point of the region meets the constraints."""
-    where = domain(region)
-    return [Sign(c.term, c.relation, where) for c in domain(tuple(constraints)).conditions if c not in where.conditions]
+    where = domain(region + sizes(*region, *(constraints := tuple(constraints))))
+    return [Sign(c.term, c.relation, where) for c in domain(constraints).conditions if c not in where.conditions]
+
+
+def sizes(*constraints: Constraint) -> Region:
+    """That the held norms and absolute values in them are not negative."""
+    names = (name for c in constraints for name in c.ratio.held if name.atom.kind in ("norm", "abs"))
+    return tuple(Constraint(Ratio.symbol(name), ">=") for name in dict.fromkeys(names))
 
 
 def covering(region: Region, pieces: Sequence[Region]) -> list[Sign]:
@@ -56,7 +51,7 @@ def covering(region: Region, pieces: Sequence[Region]) -> list[Sign]:
 
 @lru_cache(maxsize=1024)
 def domain(region: Region) -> Domain:
-    """The same set, by conditions on polynomials, which are defined everywhere."""
+    """The same set, by conditions that are defined wherever the held atoms are."""
     return Domain().where(*(c for s in region if s.ratio.names or not s.holds({}) for c in _conditions(s)))
 
 
@@ -64,7 +59,7 @@ def domain(region: Region) -> Domain:
 def _conditions(constraint: Constraint) -> list[Condition]:
     """A quotient has the sign of the product, and a power the sign of the first or second power."""
     scale, irreducible = constraint.ratio.factors()
-    factors = [(_term(p), k) for p, k in irreducible]
+    factors = [(term_of(p), k) for p, k in irreducible]
     poles = [Condition(p, "!=") for p, k in factors if k < 0]
     if ">" in constraint.relation:
         parts = [(scale > 0) - (scale < 0), *(p ** (2 - k % 2) for p, k in factors if k > 0 or k % 2)]
@@ -73,56 +68,104 @@ def _conditions(constraint: Constraint) -> list[Condition]:
     return [*poles, Condition(terms.mul(*parts), constraint.relation)]
 
 
-def _term(p: Ratio) -> terms.Term:
-    return terms.add(*(terms.mul(from_fmpq(c), *(terms.var(n) ** k for n, k in ks.items())) for ks, c in p.terms()))
+def term_of(ratio: Ratio) -> terms.Term:
+    """Roots and calls are what they say. Any other held atom is a variable."""
+    above = (terms.mul(from_fmpq(c), *(_named(n) ** k for n, k in ks.items())) for ks, c in ratio.terms())
+    return terms.add(*above) if ratio.bottom is None else terms.add(*above) / term_of(ratio.denominator)
 
 
-class Curvature(Record):
-    """With `side` 1, `bound/2·‖x‖² − f` is convex. With `side` -1, `f − bound/2·‖x‖²` is."""
-
-    side: Literal[-1, 1]
-    bound: Ratio
-
-
-class Inequality(Record):
-    """`form >= 0`, or `form > 0` if it is strict."""
-
-    form: Form
-    strict: bool = False
+def _named(name: str) -> terms.Term:
+    if isinstance(name, Held) and name.atom.kind == "call":
+        return apply(name.atom.args[0], term_of(name.atom.args[1]))
+    if isinstance(name, Held) and name.atom.kind == "root":
+        return terms.power(term_of(forms.held(name.atom.args[0])), terms.HALF)
+    return terms.var(name[:])
 
 
 class Setting(Record):
-    """Assumptions. A model of them is a differentiable f from ℝᵈ to ℝ, for some d >= 1, with a value for each point
-    and parameter, such that all that is here is defined and true."""
+    """Assumptions. A model of them gives a meaning in ℝᵈ, for some d >= 1, to each function, map, sequence, point and
+    parameter, and chooses an outcome, such that the recurrences are always defined and all that is assumed holds."""
 
     curvatures: tuple[Curvature, ...] = ()
     minimizers: tuple[Atom, ...] = ()
-    twice_differentiable: bool = False
-    """Whether f has a continuous Hessian."""
+    """Of f."""
+    orders: Mapping[str, Literal[0, 1, 2]] = field(default_factory=dict, hash=False)
+    """1, the default, for a differentiable function, and 2 for one with a continuous Hessian. With 0 it is any
+    function, and its gradient is a regular subgradient wherever it has one."""
     signs: Region = ()
     integers: Mapping[str, int] = field(default_factory=dict, hash=False)
     """The least value of each whole-number parameter. None is negative."""
-    sequences: Mapping[str, Vector] = field(default_factory=dict, hash=False)
-    """The member at `BOUND + 1` of each sequence, in terms of its member at `BOUND` and of earlier sequences."""
+    sequences: Mapping[str, Vector | Ratio] = field(default_factory=dict, hash=False)
+    """The member at `BOUND + 1` of each sequence that has a recurrence."""
     assumed: tuple[Inequality, ...] = ()
+    general: tuple[Statement, ...] = ()
+    """The compound assumptions."""
+    kinds: Mapping[str, Literal["fixed", "state", "drawn", "noise"]] = field(default_factory=dict, hash=False)
+    """Of each sequence that is free or random. A member of a `state` is known at its index, and one that is `drawn` a
+    step later. So is `noise`, whose mean given all that is known at its index is 0."""
+
+    def order(self, fn: Atom = F) -> int:
+        return self.orders.get(fn.args[0], 1)
+
+    def member(self, name: str, index: Ratio) -> Vector:
+        return forms.element(name, index, self.kinds.get(name, FIXED))
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return (*self.curvatures, *self.signs, *self.assumed, *self.general)
 
     @cached_property
     def region(self) -> Region:
         """The assumed signs, those without which there is no such f, and the least value of each whole number."""
-        lows, highs = ([c.bound for c in self.curvatures if c.side == side] for side in (-1, 1))
-        gaps = [high - low for high in highs for low in (*lows, *([ZERO] if self.minimizers else []))]
+        lows = [*(c for c in self.curvatures if c.side < 0), *[Curvature(-1, ZERO)] * bool(self.minimizers)]
+        gaps = [
+            high.bound - low.bound for high in self.curvatures if high.side > 0 for low in lows if low.of is high.of
+        ]
         gaps += [Ratio.symbol(name) - least for name, least in self.integers.items()]
         return tuple(dict.fromkeys((*self.signs, *(Constraint(gap, ">=") for gap in gaps))))
 
     @cached_property
     def pinned(self) -> frozenset[str | Atom]:
         """The parameters and points that an assumption speaks of, other than by giving a whole number's least value."""
-        parts = [self.signs, self.curvatures, self.assumed, *self.sequences.values()]
-        starts = (forms.atom("point", f"{name}0") for name in self.sequences)
-        return frozenset([*forms.parameters(*parts), *forms.atoms_in(*parts), *starts, BOUND])
+        parts, starts = [*self.statements, *self.sequences.values()], [f"{n}0" for n in (*self.sequences, *self.kinds)]
+        points = (forms.atom("point", name) for name in starts)
+        return frozenset([*forms.parameters(*parts), *forms.atoms_in(*parts), *starts, *points, BOUND])
 
-    def supposing(self, *inequalities: Inequality) -> Setting:
-        return replace(self, assumed=(*self.assumed, *inequalities))
+    @cached_property
+    def sure(self) -> Setting:
+        """Without what is assumed of this outcome only. Its models include this one at every outcome."""
+        return self.bare().supposing(*(s for s in self.statements if OUTCOME not in forms.free_in(s)))
+
+    def bare(self) -> Setting:
+        return replace(self, curvatures=(), signs=(), assumed=(), general=())
+
+    def supposing(self, *statements: Statement) -> Setting:
+        places = {Curvature: "curvatures", Constraint: "signs", Inequality: "assumed"}
+        more: dict[str, Any] = {}
+        for s in conjuncts(*statements):
+            place = places.get(type(s), "general")
+            more[place] = (*more.get(place, getattr(self, place)), s)
+        return replace(self, **more) if more else self
+
+    def with_any(self, sort: Sort, name: str, *others: Any) -> tuple[Setting, Any]:
+        """The setting with a name of which neither it nor the others speak, and what that name stands for."""
+        new: Any = forms.atom("point", name) if sort == "point" else name
+        is_new = new not in self.pinned and new not in (*forms.parameters(*others), *forms.atoms_in(*others))
+        is_any = sort == "point" or self.integers.get(name) in (None, 0 if sort == "whole" else None)
+        require(is_new and is_any and name[:1].isalpha() and not name.endswith("'"), f"{name} is not arbitrary")
+        wider = replace(self, integers={**self.integers, name: 0}) if sort == "whole" else self
+        return wider, Vector.of(new) if sort == "point" else Ratio.symbol(name)
+
+    def below(self, limit: Ratio, name: str | None, *others: Any) -> tuple[Setting, Ratio]:
+        """With any whole number under the limit, of this name or of a new one."""
+        taken = {*self.pinned, *self.integers, *forms.parameters(limit, *others)}
+        name = name or next(n for i in count() if (n := f"k{i or ''}") not in taken)
+        wider, index = self.with_any("whole", name, limit, *others)
+        return wider.supposing(Constraint(limit - 1 - index, ">=")), index
+
+
+def conjuncts(*statements: Statement) -> list[Statement]:
+    return [part for s in statements for part in (conjuncts(*s.parts) if isinstance(s, Both) else [s])]
 
 
 class Follows(Claim):
@@ -135,7 +178,7 @@ class Follows(Claim):
     left: Form
     relation: Literal["<", "<=", "=", ">=", ">"]
     right: Form
-    needs: tuple[Constraint | Inequality, ...] = ()
+    needs: tuple[Statement, ...] = ()
     public = True
 
     @property
@@ -144,6 +187,18 @@ class Follows(Claim):
         if self.relation == "=":
             return Inequality(gap), Inequality(-gap)
         return (Inequality(gap if "<" in self.relation else -gap, "=" not in self.relation),)
+
+
+class Satisfied(Claim):
+    """The statement holds in every model of the setting."""
+
+    setting: Setting
+    statement: Statement
+    public = True
+
+    @property
+    def parts(self) -> tuple[Statement, ...]:
+        return (self.statement,)
 
 
 class Entailed(Claim):

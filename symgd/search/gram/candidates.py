@@ -11,7 +11,7 @@ from symgd.kernel.gram.forms import Atom, Form, Vector, gradient
 from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.rules import Fact
-from symgd.kernel.gram.setting import Curvature
+from symgd.kernel.gram.statements import Curvature
 from symgd.search.gram.algebra import Equations, diagonalised, gram, is_inner
 from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, NORMS, REASONS, TAYLOR
 from symgd.search.gram.costs import Priced, cost_of, prices
@@ -24,7 +24,7 @@ def points_in(*roots: Form | Vector) -> list[Vector]:
     """Where f, its gradient or Taylor's theorem is used."""
     found: list[Vector] = []
     for a in forms.atoms_in(*roots, closed=True):
-        found += a.args if a.kind in ("value", "gradient", "between") else []
+        found += a.args if a.kind == "between" else a.args[:1] if a.kind in ("value", "gradient") else []
     return sorted(dict.fromkeys(found), key=lambda x: max((a.depth for a in x.terms), default=0))
 
 
@@ -220,7 +220,7 @@ class Candidates:
                 found += [x - y, change, *(change - (x - y).scaled(bound) for bound in bounds)]
         for form in (self.problem.goal.form, *self.forms[1:6]):
             found += [Vector(row.items()) for _, row in diagonalised(gram(form))[0]]
-        scales = dict.fromkeys((ONE, *map(Ratio.symbol, sorted(forms.parameters(self.problem.goal.form))), *bounds))
+        scales = dict.fromkeys((ONE, *map(Ratio.symbol, sorted(forms.symbols(self.problem.goal.form))), *bounds))
         lengths = [Form.of(a) for a in self.roots[:5]]
         found += [a - b.scaled(scale) for a, b in permutations(lengths, 2) for scale in scales]
         return [root for root in dict.fromkeys(found) if root]

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import at_every_index
-from symgd.kernel.gram.forms import INDEXED, Atom, Form, Vector
+from symgd.kernel.gram.forms import INDEXED, Atom, F, Form, Vector
 from symgd.kernel.gram.problems import Unfolding, split_index
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.setting import Constraint, Curvature, Inequality, Region, Setting
+from symgd.kernel.gram.setting import Region, Setting
+from symgd.kernel.gram.statements import Constraint, Curvature, Inequality, Statement
 from symgd.kernel.theorems import Theorem
 from symgd.search.gram.signs import Signs, implies, prove
 
@@ -27,10 +29,11 @@ class Property:
     reason: str
     side: int
     bound: Ratio
+    of: Atom = F
 
     @property
     def curvature(self) -> Curvature:
-        return Curvature(1 if self.side > 0 else -1, self.bound)
+        return Curvature(1 if self.side > 0 else -1, self.bound, self.of)
 
 
 @dataclass(frozen=True)
@@ -49,22 +52,40 @@ class Known:
 
 
 @dataclass(frozen=True)
+class Stated:
+    """A compound assumption, or the statement of a `theorem`."""
+
+    label: str
+    statement: Statement
+    reason: str = ""
+    """The kind of fact that it is, among a context's `reasons`. Without one, any step may use it."""
+    cost: int = 1
+    """How many facts one instance counts as."""
+    cited_as: frozenset[str | int] = frozenset()
+    theorem: Theorem | None = None
+
+
+@dataclass(frozen=True)
 class Context:
     """The first fields are those of `Setting`, with what cites them."""
 
     curvatures: tuple[Property, ...] = ()
     minimizers: tuple[Atom, ...] = ()
-    twice_differentiable: bool = False
+    orders: Mapping[str, Any] = field(default_factory=dict)
     signs: Region = ()
     integers: Mapping[str, int] = field(default_factory=dict)
-    sequences: Mapping[str, Vector] = field(default_factory=dict)
+    sequences: Mapping[str, Vector | Ratio] = field(default_factory=dict)
     assumed: tuple[Known, ...] = ()
+    general: tuple[Stated, ...] = ()
+    kinds: Mapping[str, Any] = field(default_factory=dict)
     solved: Mapping[str, Ratio] = field(default_factory=dict)
     """Parameters that an assumed equation has replaced. They appear only in counterexamples."""
     hypotheses: tuple[Known, ...] = ()
     """Assumptions of one part of a proof only, such as an induction hypothesis."""
     known: tuple[Known, ...] = ()
-    """What is proved so far."""
+    """The comparisons that are proved so far."""
+    results: tuple[Stated, ...] = ()
+    """The other statements that are."""
     reasons: frozenset[str] = REASONS
     """The kinds of fact that a proof may use."""
     barred: frozenset[tuple[str, int]] = frozenset()
@@ -73,17 +94,33 @@ class Context:
     @staticmethod
     def of(setting: Setting) -> Context:
         """With everything allowed."""
-        bounds = tuple(Property(SMOOTH if c.side > 0 else STRONGLY_CONVEX, c.side, c.bound) for c in setting.curvatures)
+        bounds = tuple(
+            Property(SMOOTH if c.side > 0 else STRONGLY_CONVEX, c.side, c.bound, c.of) for c in setting.curvatures
+        )
         assumed = tuple(Known("", part) for part in setting.assumed)
-        rest = setting.minimizers, setting.twice_differentiable, setting.signs, setting.integers, setting.sequences
-        return Context(bounds, *rest, assumed)
+        rest = setting.minimizers, setting.orders, setting.signs, setting.integers, setting.sequences
+        return Context(bounds, *rest, assumed, tuple(Stated("", s) for s in setting.general), setting.kinds)
 
     @cached_property
     def setting(self) -> Setting:
         """All that is assumed here, for the kernel."""
         curvatures = tuple(c.curvature for c in self.curvatures)
-        rest = self.minimizers, self.twice_differentiable, self.signs, self.integers, self.sequences
-        return _shared(Setting(curvatures, *rest, tuple(k.inequality for k in (*self.assumed, *self.hypotheses))))
+        rest = self.minimizers, self.orders, self.signs, self.integers, self.sequences
+        assumed = tuple(k.inequality for k in (*self.assumed, *self.hypotheses))
+        return _shared(Setting(curvatures, *rest, assumed, tuple(s.statement for s in self.general), self.kinds))
+
+    @property
+    def twice_differentiable(self) -> bool:
+        return self.orders.get("f") == 2
+
+    def within(self, setting: Setting, label: str = "") -> Context:
+        """The context of a setting that a rule has made from this one's, by adding names and suppositions."""
+        own = self.setting
+        bounds = Context.of(setting).curvatures[len(own.curvatures) :]
+        general = (Stated(label, s, cost=0) for s in setting.general[len(own.general) :])
+        wider = replace(self, signs=setting.signs, integers=setting.integers, general=(*self.general, *general))
+        wider = replace(wider, curvatures=self.curvatures + bounds)
+        return wider.supposing(label, *setting.assumed[len(own.assumed) :])
 
     @property
     def constraints(self) -> Region:
@@ -103,10 +140,11 @@ class Context:
     def usable(self) -> tuple[Property, ...]:
         """The bounds on curvature that `reasons` allows. Convexity may be cited when it follows from another bound."""
         found = [c for c in self.curvatures if c.reason in self.reasons]
-        if CONVEX in self.reasons and not any(c.reason in (CONVEX, STRONGLY_CONVEX) for c in found):
-            lows = (c.bound for c in self.curvatures if c.reason == STRONGLY_CONVEX)
-            if any(implies(self.region, Constraint(low, ">=")) for low in lows):
-                found.append(Property(CONVEX, -1, ZERO))
+        for fn in dict.fromkeys(c.of for c in self.curvatures) if CONVEX in self.reasons else ():
+            if not any(c.reason in (CONVEX, STRONGLY_CONVEX) and c.of is fn for c in found):
+                lows = (c.bound for c in self.curvatures if c.reason == STRONGLY_CONVEX and c.of is fn)
+                if any(implies(self.region, Constraint(low, ">=")) for low in lows):
+                    found.append(Property(CONVEX, -1, ZERO, fn))
         return tuple(found)
 
     def guarantees(self, *signs: Constraint) -> bool:

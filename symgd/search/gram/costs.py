@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.rules import Certificate, Fact
-from symgd.kernel.gram.setting import Inequality, Region
+from symgd.kernel.gram.setting import Region
+from symgd.kernel.gram.statements import Inequality
 
 
 class Priced(NamedTuple):

@@ -14,10 +14,12 @@ from numpy.linalg import LinAlgError
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import Problem, Substitution
+from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import Ratio, Values
 from symgd.kernel.gram.rules import Certificate, Fact, identity
-from symgd.kernel.gram.setting import Constraint, Region
+from symgd.kernel.gram.setting import Region
+from symgd.kernel.gram.statements import Constraint
+from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram import linear, semidefinite
 from symgd.search.gram.algebra import completed, solved_for
@@ -84,7 +86,7 @@ class Covering:
         self._candidates: dict[Where, tuple[Candidates, list[Signs]]] = {}
         bounds = [c.bound for c in sorted(self.usable, key=lambda c: -c.side)]
         parts = [problem.goal.form, *(k.form for k in problem.given), *(s.ratio for s in problem.region)]
-        self.names = ordered(forms.parameters(*parts, *bounds, *means.hints), bounds)
+        self.names = ordered(forms.symbols(*parts, *bounds, *means.hints), bounds)
 
     def run(self) -> list[Checked] | None:
         squares = completed(self.problem.goal.form) if self.means.squares else ()
@@ -193,7 +195,7 @@ class Covering:
             asked, hints = [Signs(self.problem.region)], self.means.hints
             problem = replace(self.problem, curvatures=self.usable, known=asked[0])
             for name, replacement in where:
-                change = Substitution({name: replacement})
+                change = Substitution({name: replacement}, opaque=True)
                 asked.append(Signs(tuple(Constraint(change(s.ratio), s.relation) for s in problem.region)))
                 problem, hints = problem.where(name, replacement, asked[-1]), tuple(map(change, hints))
             self._candidates[where] = Candidates(problem, hints, self.reasons, self.costs), asked

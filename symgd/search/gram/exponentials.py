@@ -12,7 +12,7 @@ from functools import cache
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
-from symgd.algebra.points import holds, value_at
+from symgd.algebra.points import holds
 from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import exp
 from symgd.core.budget import Budget

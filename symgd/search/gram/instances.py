@@ -11,7 +11,8 @@ from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.rules import Lemma
-from symgd.kernel.gram.setting import Entailed, Follows, Inequality
+from symgd.kernel.gram.setting import Entailed, Follows
+from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram import signs
 from symgd.search.gram.candidates import points_in
@@ -49,7 +50,7 @@ def _indices(context: Context, around: list[Form], lemma: Form, name: str) -> li
     def offsets(*roots: Form) -> dict[Ratio, list[int]]:
         found: dict[Ratio, list[int]] = {}
         for a in forms.atoms_in(*roots, closed=True):
-            if a.kind in ("element", "sum", "least"):
+            if a.kind in forms.INDEXED:
                 moving, offset = split_index(a.args[1])
                 found.setdefault(moving, []).append(offset)
             elif a.kind == "point" and a.args[0] in (f"{w}0" for w in context.sequences):

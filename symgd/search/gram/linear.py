@@ -11,7 +11,7 @@ import numpy as np
 from symgd.kernel.gram.forms import Form, Monomial, Vector
 from symgd.kernel.gram.ratios import Values
 from symgd.kernel.gram.rules import Certificate, Fact
-from symgd.kernel.gram.setting import Inequality
+from symgd.kernel.gram.statements import Inequality
 from symgd.search.gram.algebra import Equations
 from symgd.search.gram.costs import Priced
 

@@ -12,7 +12,8 @@ from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import Values
 from symgd.kernel.gram.rules import Certificates, Directions, Fact, Lemma, Lemmas, WellDefined
-from symgd.kernel.gram.setting import Entailed, Follows, Inequality
+from symgd.kernel.gram.setting import Entailed, Follows
+from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.gram import signs
 from symgd.search.gram.assertions import Assertion
@@ -73,7 +74,9 @@ class Prover:
             return None
         if claim not in self.roots:
             prover = Prover(self.budget, Means(), self.roots)
-            if found := prover.prove(replace(context, reasons=REASONS), claim.goals, Effort.INDUCTION):
+            if found := prover.prove(
+                replace(context.within(claim.setting), reasons=REASONS), claim.goals, Effort.INDUCTION
+            ):
                 self.roots[claim] = found.theorem
         return self.roots.get(claim)
 
@@ -109,10 +112,7 @@ class Prover:
         if isinstance(goal, Follows):
             found = self.prove(context, goal.parts, effort, depth)
             return found and self.by(context, goal, WellDefined(), found)
-        supposed = goal.setting.assumed[len(context.setting.assumed) :]
-        return self.prove(
-            replace(context, signs=goal.setting.signs).supposing("", *supposed), goal.goals, effort, depth
-        )
+        return self.prove(context.within(goal.setting), goal.goals, effort, depth)
 
     def _cover(self, context: Context, claim: Entailed, slack: bool) -> Proved | None:
         (goal,) = claim.goals

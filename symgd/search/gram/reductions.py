@@ -8,10 +8,12 @@ from itertools import combinations, product
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import Substitution, split_index
+from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.rules import EitherSign, Induction, Lemma, Lemmas, Squaring
-from symgd.kernel.gram.setting import Constraint, Follows, Inequality
+from symgd.kernel.gram.setting import Follows
+from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.substitution import Substitution, series
 from symgd.kernel.theorems import Rule
 from symgd.search.gram.algebra import completed, is_inner
 from symgd.search.gram.context import Context, unfolding
@@ -46,7 +48,7 @@ def reductions(
         return
     if minima := [a for a in outer if a.kind == "least"]:
         body, count = minima[0].args
-        with_mean = Substitution(atoms={minima[0]: forms.series(body, count).scaled(count.inverse())})(goal.form)
+        with_mean = Substitution(atoms={minima[0]: series(body, count).scaled(count.inverse())})(goal.form)
         yield _through(context, Inequality(with_mean.scaled(count), goal.strict)), (effort, direct)
         return
     for name in growing(context, goal.form):
@@ -96,7 +98,7 @@ def growing(context: Context, form: Form) -> list[str]:
 
 def _last_terms(context: Context, form: Form, name: str) -> Iterator[Form]:
     """A bound by the distance or the gap at the start is often a telescope without its last term."""
-    counts = (split_index(a.args[1]) for a in form.atoms() if a.kind == "sum")
+    counts = (split_index(a.args[1]) for a in forms.atoms_in(form, closed=True) if a.kind in ("sum", "total"))
     stop = Ratio.symbol(name) + max([0, *(offset for moving, offset in counts if moving == Ratio.symbol(name))])
     starts = {forms.atom("point", f"{w}0"): forms.element(w, stop) for w in context.sequences}
     distance = Form(
@@ -107,5 +109,5 @@ def _last_terms(context: Context, form: Form, name: str) -> Iterator[Form]:
     if (last := Substitution(atoms=starts)(distance)) != distance:
         yield last
     for (start, end), best in product(starts.items(), context.minimizers):
-        if weight := form.terms.get((forms.atom("value", Vector.of(start)),)):
+        if weight := form.terms.get((forms.atom("value", Vector.of(start), forms.F),)):
             yield (forms.value(end) - forms.value(Vector.of(best))).scaled(weight)

@@ -16,9 +16,10 @@ from symgd.core.budget import Budget
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.examples import Coordinates, Evaluation, Example, Number, Separable, Spline
+from symgd.kernel.gram.examples import Coordinates, Evaluation, Example, Number, Separable, Spline, is_plain
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.setting import Constraint, Setting
+from symgd.kernel.gram.setting import Setting
+from symgd.kernel.gram.statements import Constraint
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.gram import shapes, signs, worst
@@ -48,7 +49,7 @@ class Refuter:
     ) -> None:
         """The parameters in `solved` must get values too."""
         self.budget, self.setting, self.claim, self.parts = budget, setting, claim, claim.parts
-        self.assumed = setting.assumed
+        self.assumed, self.is_plain = setting.assumed, is_plain(claim.under(setting))
         needs = [n.ratio if isinstance(n, Constraint) else n.form for n in claim.needs]
         starts = [forms.atom("point", f"{name}0") for name in setting.sequences]
         roots = [claim.left, claim.right, *(i.form for i in self.assumed), *setting.sequences.values(), *needs, *starts]
@@ -171,7 +172,7 @@ class Refuter:
         line, zero = [(x,) for x in _PLACES if x or len(self.free) > 1], fmpq(0)
         line[2:2] = [(fmpq(21),), line.pop()]
         for values in samples:
-            for shape in shapes.curved(*self.band(values), self.setting.twice_differentiable):
+            for shape in shapes.curved(*self.band(values), self.setting.order() == 2):
                 if not self.setting.minimizers or shapes.is_never_below(shape, zero):
                     yield from self._examples([shape], values, line, count)
 
@@ -180,7 +181,7 @@ class Refuter:
         size = max((abs(c) for c in (low, high) if c is not None), default=0) or fmpq(1)
         for far in dict.fromkeys((30 * size, 4 * max(size, *_scales(values)))) if None in (low, high) else (size,):
             band = -far if low is None else low, far if high is None else high
-            for part in self.parts if not self.setting.twice_differentiable else ():
+            for part in self.parts if self.setting.order() < 2 else ():
                 self.budget.check()
                 with contextlib.suppress(ArithmeticError, LinAlgError):
                     yield from worst.examples(self.setting, part, values, band, self.free)
@@ -188,6 +189,8 @@ class Refuter:
     def _score(self, example: Example) -> float | None:
         """Infinity for a counterexample, and otherwise how nearly the claim fails."""
         self.budget.check()
+        if not self.is_plain:
+            return None
         at = Evaluation(self.setting, example)
         try:
             if not all(map(at.holds, (*self.assumed, *self.claim.needs))):

@@ -12,7 +12,8 @@ from flint import fmpq, fmpq_poly
 from symgd.core.balls import to_fmpq
 from symgd.kernel.formulas.solver import Formula, compared, negation
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.setting import Constraint, Region
+from symgd.kernel.gram.setting import Region
+from symgd.kernel.gram.statements import Constraint
 from symgd.search import smt
 from symgd.search.gram.signs import SECONDS, WORK
 

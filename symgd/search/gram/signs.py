@@ -14,7 +14,8 @@ from symgd.core.terms import factors, split_power, subterms, summands
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Factors, Intervals, Solver
 from symgd.kernel.gram.ratios import ONE
-from symgd.kernel.gram.setting import Constraint, Region, covering, implied
+from symgd.kernel.gram.setting import Region, covering, implied
+from symgd.kernel.gram.statements import Constraint
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.effort import LIGHT
 from symgd.search.formulas.signs.instances import ALGEBRAIC

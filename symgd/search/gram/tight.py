@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
-from symgd.kernel.gram.problems import Substitution
 from symgd.kernel.gram.ratios import HALF, ZERO, Ratio, Values
+from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram.algebra import gram, is_inner, null_space
 from symgd.search.gram.candidates import Candidates
 
@@ -32,7 +32,7 @@ class _Template(Substitution):
             x = self(a.args[0]) - _CENTRE
             drop = forms.square(self.slope).scaled(self.depth if x else 0)
             return forms.inner(x.scaled(self.curvature / 2) + self.slope, x) - drop
-        return super().rebuild(a) if a.kind == "inner" else Vector.of(a)
+        return super().rebuild(a) if a.kind == "inner" else forms.alone(a)
 
 
 def _templates(candidates: Candidates) -> Iterator[_Template]:

@@ -12,9 +12,11 @@ from flint import fmpq
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.examples import Coordinates, Example, Interpolant, moved
 from symgd.kernel.gram.forms import Atom, Form, Vector
-from symgd.kernel.gram.problems import Problem, Substitution, Unfolding, pose
+from symgd.kernel.gram.problems import Problem, Unfolding, pose
 from symgd.kernel.gram.ratios import Ratio, Values
-from symgd.kernel.gram.setting import Curvature, Inequality, Setting
+from symgd.kernel.gram.setting import Setting
+from symgd.kernel.gram.statements import Curvature, Inequality
+from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.conic import Program, packed
 from symgd.search.gram.samples import fraction

@@ -9,7 +9,7 @@ from typing import Any
 from symgd.core.terms import var
 from symgd.kernel.formulas.signs import Solver
 from symgd.kernel.gram.forms import Vector, atoms_in
-from symgd.kernel.gram.problems import Problem, Substitution, pose
+from symgd.kernel.gram.problems import Problem, pose
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.rules import (
     Certificate,
@@ -23,11 +23,13 @@ from symgd.kernel.gram.rules import (
     WellDefined,
     identity,
 )
-from symgd.kernel.gram.setting import Constraint, Curvature, Entailed, Inequality, Setting
+from symgd.kernel.gram.setting import Entailed, Setting
+from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
+from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Theorem
 from symgd.wording.gram.facts import FactWriter
 from symgd.wording.gram.glossary import Glossary, own_names
-from symgd.wording.gram.notation import Names, ratio_text, sign_text, single, weighted
+from symgd.wording.gram.notation import Names, single
 from symgd.wording.gram.statements import comparison
 from symgd.wording.text import Text, indented, joined, say
 from symgd.wording.theorems import Account, words
@@ -116,18 +118,15 @@ class _ProofWriter:
         self.covers.append(theorem)
         claim: Entailed = theorem.claim
         problem, lines = pose(claim.setting, claim.goals[0], theorem.rule.signs, theorem.rule.floors), []
-        spelt = FactWriter(problem, self.names, {}).spelt
         for region, certificate in theorem.rule.cases:
             told = self._sum(claim.setting, problem, certificate, labels)
             equations = {
                 Constraint(Ratio.symbol(name) - value, "=="): say(
-                    "${} = {}$", *map(ratio_text, map(spelt, (Ratio.symbol(name), value)))
+                    "${} = {}$", *map(self.names.ratio, (Ratio.symbol(name), value))
                 )
                 for name, value in certificate.where
             }
-            signs = joined(
-                " and ", (equations.get(s) or sign_text(Constraint(spelt(s.ratio), s.relation)) for s in region)
-            )
+            signs = joined(" and ", (equations.get(s) or self.names.sign(s) for s in region))
             lines += _titled(say("Where {}", signs), told) if region else told
         return lines or [Text("No values of the parameters are left.")]
 
@@ -135,20 +134,20 @@ class _ProofWriter:
         (narrowed, rest, _), names = identity(problem, certificate), self.names
         for name, replacement in certificate.where:
             with contextlib.suppress(ArithmeticError):
-                change = Substitution({name: replacement})
+                change = Substitution({name: replacement}, opaque=True)
                 named = {change(v): shown for v, shown in names.vectors.items() if not single(change(v))}
                 names = Names(named, names.taken)
         writer = FactWriter(narrowed, names, _relabelled(setting, problem, narrowed, labels))
         lines = [
-            writer.line(fact) + (say("   times {}", ratio_text(writer.spelt(m))) if m != ONE else "")
+            writer.line(fact) + (say("   times {}", names.ratio(m)) if m != ONE else "")
             for m, fact in certificate.facts
         ]
-        for weight, root in (map(writer.spelt, pair) for pair in certificate.squares):
+        for weight, root in certificate.squares:
             is_vector = isinstance(root, Vector)
             shown = say("$||{}||^2$", names.vector(root)) if is_vector else say("$({})^2$", names.form(root))
-            lines.append(say("${} >= 0$", weighted(weight, shown)))
+            lines.append(say("${} >= 0$", names.weighted(weight, shown)))
         if rest:
-            lines.append(say("${} {} 0$", ratio_text(writer.spelt(rest)), ">" if problem.goal.strict else ">="))
+            lines.append(say("${} {} 0$", names.ratio(rest), ">" if problem.goal.strict else ">="))
         if not lines:
             return [Text("Both sides are the same once expanded.")]
         return _titled("It is the sum of" if len(lines) > 1 else "It is", lines)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Vector, gradient
-from symgd.kernel.gram.problems import Problem, Substitution
-from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.problems import Problem
+from symgd.kernel.gram.ratios import ZERO
 from symgd.kernel.gram.rules import Fact
-from symgd.kernel.gram.setting import Curvature, Inequality
-from symgd.wording.gram.notation import Names, single, weighted
+from symgd.kernel.gram.statements import Curvature, Inequality
+from symgd.wording.gram.notation import Names, single
 from symgd.wording.gram.statements import inequality
 from symgd.wording.text import Text, joined, say
 
@@ -22,11 +21,6 @@ class FactWriter:
     def __init__(self, problem: Problem, names: Names, labels: Mapping[Any, str]) -> None:
         """`labels` are for the problem's own bounds and given inequalities."""
         self.problem, self.names, self.labels = problem, names, labels
-        self._powers = Substitution({name: Ratio.symbol(str(names.atom(a))) for name, a in problem.powers})
-
-    def spelt(self, part: Any) -> Any:
-        """With each parameter that stands for a power named as that power is written."""
-        return self._powers(part) if self.problem.powers and isinstance(part, Ratio | forms.Combination) else part
 
     def line(self, fact: Fact) -> Text:
         args: tuple[Any, ...] = fact.args
@@ -55,29 +49,35 @@ class FactWriter:
 
     def _formula(self, fact: Fact) -> Text:
         """As a book writes it, or else as a form that is not negative."""
-        n, use = self.names, list[Any](map(self.spelt, (fact.rule, *fact.args)))
+        n, use = self.names, list[Any]((fact.rule, *fact.args))
         match use:
             case "tangent", c, x, y:
-                return say("$f({}) {} {}$", n.vector(y), _relation(c.side), self._parabola(x, y, c.bound))
+                return say("${} {} {}$", n.value(y, c.of), _relation(c.side), self._parabola(x, y, c))
             case "interpolation", low, high, x, y:
-                change = gradient(y) - gradient(x) - (y - x).scaled(low.bound)
-                sag = say("$(f({}) - ({}))$", n.vector(y), self._parabola(x, y, low.bound))
-                return say("${} >= {}/2$", weighted(high.bound - low.bound, sag), _length(n.vector(change)))
+                change = gradient(y, low.of) - gradient(x, low.of) - (y - x).scaled(low.bound)
+                sag = say("$({} - ({}))$", n.value(y, low.of), self._parabola(x, y, low))
+                return say("${} >= {}/2$", n.weighted(high.bound - low.bound, sag), _length(n.vector(change)))
             case "lipschitz", c, x, y, squared:
-                step = weighted(c.bound**2 if squared else c.bound, _length(self._difference(x, y), squared))
-                return say("${} <= {}$", _length(n.vector(gradient(x) - gradient(y)), squared), step)
+                step = n.weighted(c.bound**2 if squared else c.bound, _length(self._difference(x, y), squared))
+                return say("${} <= {}$", _length(n.vector(gradient(x, c.of) - gradient(y, c.of)), squared), step)
             case "minimum", best, x:
                 return say("$f({}) >= f({})$", n.vector(x), n.atom(best))
             case "gap", high, best, x:
-                above = weighted(high.bound * 2, say("$(f({}) - f({}))$", n.vector(x), n.atom(best)))
+                above = n.weighted(high.bound * 2, say("$(f({}) - f({}))$", n.vector(x), n.atom(best)))
                 return say("$||grad f({})||^2 <= {}$", n.vector(x), above)
             case "taylor", z, side:
                 x, y = z.args
-                bend = self._bend(n.atom(z), self._difference(y, x))
-                return say("$f({}) {} {} + {}/2$", n.vector(y), _relation(-side), self._parabola(x, y, ZERO), bend)
+                bend = self._bend(n.hessian(Vector.of(z)), self._difference(y, x))
+                return say(
+                    "$f({}) {} {} + {}/2$",
+                    n.vector(y),
+                    _relation(-side),
+                    self._parabola(x, y, Curvature(1, ZERO)),
+                    bend,
+                )
             case "hessian", c, x, v:
-                bound = weighted(c.bound, _length(n.vector(v)))
-                return say("${} {} {}$", self._bend(n.vector(x), n.vector(v)), _relation(c.side), bound)
+                bound = n.weighted(c.bound, _length(n.vector(v)))
+                return say("${} {} {}$", self._bend(n.hessian(x, c.of), n.vector(v)), _relation(c.side), bound)
             case "cauchy", u, v, squared:
                 a, b, raised = n.vector(u), n.vector(v), "^2" if squared else ""
                 return say("$<{}, {}>{} <= {}*{}$", a, b, raised, _length(a, squared), _length(b, squared))
@@ -85,17 +85,17 @@ class FactWriter:
                 whole, *parts = (_length(n.vector(v), False) for v in (Vector.total((1, v) for v in sides), *sides))
                 return say("${} <= {}$", whole, joined(" + ", parts))
         stated = fact.state(self.problem)
-        return inequality(Inequality(self.spelt(stated.form), stated.strict), n)
+        return inequality(Inequality(stated.form, stated.strict), n)
 
-    def _parabola(self, x: Vector, y: Vector, c: Ratio) -> Text:
-        place, step = self.names.vector(x), self._difference(y, x)
-        slope = say("$ + <grad f({}), {}>$", place, step) if gradient(x) else ""
+    def _parabola(self, x: Vector, y: Vector, bound: Curvature) -> Text:
+        n, step, c, fn = self.names, self._difference(y, x), bound.bound, bound.of
+        slope = say("$ + <{}, {}>$", n.gradient(x, fn), step) if gradient(x, fn) else ""
         falls = bool(c) and all(k < 0 for _, k in c.terms())
-        bend = say("$ {} {}$", "-" if falls else "+", weighted((-c if falls else c) / 2, _length(step))) if c else ""
-        return say("$f({}){}{}$", place, slope, bend)
+        bend = say("$ {} {}$", "-" if falls else "+", n.weighted((-c if falls else c) / 2, _length(step))) if c else ""
+        return say("${}{}{}$", n.value(x, fn), slope, bend)
 
-    def _bend(self, place: str, direction: str) -> Text:
-        return say("$<{}, hess f({})*({})>$", direction, place, direction)
+    def _bend(self, hessian: str, direction: str) -> Text:
+        return say("$<{}, {}*({})>$", direction, hessian, direction)
 
     def _difference(self, y: Vector, x: Vector) -> Text:
         n = self.names

@@ -11,7 +11,8 @@ from symgd.core.errors import InputError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Curvature, Follows, Inequality
+from symgd.kernel.gram.setting import Follows
+from symgd.kernel.gram.statements import Curvature, Inequality
 from symgd.wording.gram.notation import Names
 
 

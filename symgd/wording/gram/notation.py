@@ -11,10 +11,10 @@ from flint import fmpq
 from symgd.core import terms
 from symgd.core.balls import from_fmpq
 from symgd.core.terms import Term
-from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector, atoms_in, pairing, parameters, square
-from symgd.kernel.gram.problems import Substitution
+from symgd.kernel.gram.forms import BINDERS, BOUND, Atom, F, Form, Held, Vector, atoms_in, pairing, parameters, square
 from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.setting import Constraint
+from symgd.kernel.gram.statements import Constraint
+from symgd.kernel.gram.substitution import opened
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout
 from symgd.printing.notation import notation
@@ -23,9 +23,7 @@ from symgd.printing.terms import Scalars
 from symgd.wording.text import Text, as_layout, say
 
 _DEEPEST = 6
-_F, _TWO, _NABLA = lay.name("f"), lay.number("2"), lay.sign("∇")
-_GRADIENT = lay.spelt("grad f", lay.row(_NABLA, _F))
-_HESSIAN = lay.spelt("hess f", lay.row(lay.power(_NABLA, _TWO), _F))
+_TWO, _NABLA = lay.number("2"), lay.sign("∇")
 
 
 def number(q: fmpq) -> Term:
@@ -43,11 +41,11 @@ def ratio_text(ratio: Ratio) -> Text:
     >>> ratio_text(eta / 2 - beta * eta**2 / 2)
     'eta*(1 - beta*eta)/2'
     """
-    return say("{}", _ratio(ratio))
+    return Names().ratio(ratio)
 
 
 @lru_cache(maxsize=256)
-def _ratio(ratio: Ratio) -> Layout:
+def _factored(ratio: Ratio) -> Term:
     scale, factors = ratio.factors()
     index = _index_name(ratio.free)
     parts = []
@@ -55,24 +53,24 @@ def _ratio(ratio: Ratio) -> Layout:
         if scale < 0 and exponent % 2 and len({c > 0 for _, c in factor.terms()}) == 2:
             scale, factor = -scale, -factor
         monomials = (
-            terms.mul(number(c), *(terms.var(_spelt(n, k * abs(exponent), index)) ** k for n, k in names.items()))
+            terms.mul(number(c), *(terms.var(_spelt(n, index)) ** k for n, k in names.items()))
             for names, c in factor.terms()
         )
         parts.append(terms.add(*monomials) ** exponent)
-    return Scalars()(terms.mul(number(scale), *parts))
+    return terms.mul(number(scale), *parts)
 
 
-def _spelt(name: str, exponent: int, index: str) -> str:
-    """A power that stands as a parameter needs brackets before it is raised again."""
-    return index if name == BOUND else f"({name})" if "^" in name and exponent != 1 else name
+def _spelt(name: str, index: str) -> str:
+    """Held atoms go last in a product."""
+    return index if name == BOUND else f"~{name}" if isinstance(name, Held) else name
 
 
 def sign_text(sign: Constraint) -> Text:
-    return say("{}", lay.compared(_ratio(sign.ratio), sign.relation.replace("==", "="), lay.ZERO))
+    return Names().sign(sign)
 
 
 def weighted(weight: Ratio, shown: str) -> Text:
-    return say("{}", lay.scaled(_ratio(weight), _given(shown)))
+    return Names().weighted(weight, shown)
 
 
 def _given(shown: str) -> Layout:
@@ -91,6 +89,11 @@ def _total(parts: Iterable[Layout]) -> Layout:
 
 def _squared(vector: Layout) -> Layout:
     return lay.power(lay.fence("||", vector), _TWO)
+
+
+def _closed(factor: Layout) -> Layout:
+    """A sum or a minimum would reach to the end of its product."""
+    return lay.group(factor) if factor.kind == "series" else factor
 
 
 def single(v: Vector) -> Atom | None:
@@ -117,6 +120,38 @@ class Names:
     def atom(self, a: Atom) -> Text:
         return say("{}", self._atom(a))
 
+    def ratio(self, ratio: Ratio) -> Text:
+        return say("{}", self._ratio(ratio))
+
+    def sign(self, sign: Constraint) -> Text:
+        return say("{}", lay.compared(self._ratio(sign.ratio), sign.relation.replace("==", "="), lay.ZERO))
+
+    def weighted(self, weight: Ratio, shown: str) -> Text:
+        return say("{}", lay.scaled(self._ratio(weight), _given(shown)))
+
+    def value(self, x: Vector, fn: Atom = F) -> Text:
+        return say("{}", lay.call(self._atom(fn), self._vector(x)))
+
+    def gradient(self, x: Vector, fn: Atom = F) -> Text:
+        return say("{}", lay.call(self._derivative(fn, 1), self._vector(x)))
+
+    def hessian(self, x: Vector, fn: Atom = F) -> Text:
+        return say("{}", lay.call(self._derivative(fn, 2), self._vector(x)))
+
+    def _ratio(self, ratio: Ratio) -> Layout:
+        atoms = {terms.var(_spelt(name, "")): self._atom(name.atom) for name in ratio.held}
+        standing = {v: lay.group(shown) if shown.kind in ("series", "power") else shown for v, shown in atoms.items()}
+        return Scalars(standing=standing)(_factored(ratio))
+
+    def _member(self, name: str, index: Ratio) -> Layout:
+        place = self._ratio(index)
+        return lay.subscript(lay.name(name), lay.spelt(plain(place).replace(" ", ""), place))
+
+    def _derivative(self, fn: Atom, order: int) -> Layout:
+        name = self._atom(fn)
+        sign = _NABLA if order == 1 else lay.power(_NABLA, _TWO)
+        return lay.spelt(f"{'grad' if order == 1 else 'hess'} {plain(name)}", lay.row(sign, name))
+
     def _vector(self, v: Vector) -> Layout:
         if v in self.vectors:
             return _given(self.vectors[v])
@@ -129,10 +164,10 @@ class Names:
             c = v.terms[a := left.pop(0)]
             opposite = next((b for b in left if b.kind != "gradient" != a.kind and v.terms[b] == -c), None)
             if opposite is None or len(v.terms) == 2:
-                parts.append(lay.scaled(_ratio(c), self._atom(a)))
+                parts.append(lay.scaled(self._ratio(c), self._atom(a)))
             else:
                 left.remove(opposite)
-                parts.append(lay.scaled(_ratio(c), lay.group(self._difference(a, opposite))))
+                parts.append(lay.scaled(self._ratio(c), lay.group(self._difference(a, opposite))))
         return _total(parts)
 
     def _difference(self, a: Atom, b: Atom) -> Layout:
@@ -144,12 +179,11 @@ class Names:
             c = form.terms.get(pairing(a, a))
             if c and a is not best and form.terms.get(pairing(a, best)) == c * -2:
                 form -= square(Vector.of(a) - Vector.of(best)).scaled(c)
-                parts.append(lay.scaled(_ratio(c), _squared(self._difference(a, best))))
+                parts.append(lay.scaled(self._ratio(c), _squared(self._difference(a, best))))
         for monomial, c in sorted(form.terms.items(), key=lambda term: [a.order for a in term[0]]):
             shown = list(map(self._atom, monomial))
-            # A sum or a minimum reaches to the end of its product.
-            shown[:-1] = [lay.group(factor) if factor.kind == "series" else factor for factor in shown[:-1]]
-            parts.append(lay.scaled(_ratio(c), lay.product(shown)) if monomial else _ratio(c))
+            shown[:-1] = map(_closed, shown[:-1])
+            parts.append(lay.scaled(self._ratio(c), lay.product(shown)) if monomial else self._ratio(c))
         return _total(parts)
 
     def _place(self, x: Vector) -> Layout:
@@ -158,19 +192,27 @@ class Names:
         return lay.DOTS if is_long and not self.whole else self._vector(x)
 
     def _atom(self, a: Atom) -> Layout:
-        first, last = a.args[0], a.args[-1]
+        first, last = a.args[0], a.args[min(1, len(a.args) - 1)]
         match a.kind:
-            case "element":
-                place = _ratio(last)
-                return lay.subscript(lay.name(first), lay.spelt(plain(place).replace(" ", ""), place))
+            case "element" | "number":
+                return self._member(first, last)
+            case "function" if last:
+                return self._member(first, last)
+            case "applied":
+                scale = [] if a.args[2] == ONE or not a.args[2] else [self._ratio(a.args[2])]
+                return lay.call(_named(first), self._place(last), *scale)
+            case "call":
+                return lay.call(first, self._ratio(last))
             case "between" if Vector.of(a) in self.vectors:
                 return _given(self.vectors[Vector.of(a)])
             case "between":
                 return lay.call(lay.name("z"), self._place(first), self._place(last))
             case "gradient" | "value":
-                return lay.call(_GRADIENT if a.kind == "gradient" else _F, self._place(first))
+                return lay.call(
+                    self._derivative(last, 1) if a.kind == "gradient" else self._atom(last), self._place(first)
+                )
             case "hessian":
-                return lay.product((lay.call(_HESSIAN, self._place(first)), self._atom(last)))
+                return lay.product((lay.call(self._derivative(a.args[2], 2), self._place(first)), self._atom(last)))
             case "inner" if first is last:
                 return _squared(self._atom(first))
             case "inner":
@@ -182,11 +224,12 @@ class Names:
             case "root":
                 return lay.call("sqrt", self._form(first))
             case "power":
-                return lay.power(lay.group(_ratio(first)), _ratio(Ratio.symbol(last)))
-            case "sum" | "least":
+                return lay.power(lay.group(self._ratio(first)), self._ratio(Ratio.symbol(last)))
+            case kind if kind in BINDERS:
                 letter = _index_name({*self.taken, *parameters(a), *(b.args[0] for b in atoms_in(a))})
-                body = lay.group(self._form(Substitution({BOUND: Ratio.symbol(letter)})(first)))
+                term = opened(first, Ratio.symbol(letter))
+                body = lay.group(self._vector(term) if kind == "total" else self._form(term))
                 return lay.series(
-                    "sum" if a.kind == "sum" else "min", lay.name(letter), lay.ZERO, _ratio(last - 1), body
+                    "min" if kind == "least" else "sum", lay.name(letter), lay.ZERO, self._ratio(last - 1), body
                 )
         return lay.name(first)

@@ -8,9 +8,10 @@ from itertools import chain, count
 from symgd.core.terms import natural, var
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND
-from symgd.kernel.gram.problems import Substitution
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Constraint, Follows, Inequality, Setting
+from symgd.kernel.gram.setting import Follows, Setting
+from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.substitution import Substitution
 from symgd.wording.gram.glossary import own_names, parts_of
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 from symgd.wording.text import Text, joined, say
@@ -31,7 +32,7 @@ def _follows(claim: Follows, width: int | None = 90) -> Text:
     index = next(name for name in chain("ktij", (f"k{i}" for i in count(1))) if name not in names.taken)
     needs = [_need(need, names, index) for need in claim.needs if need not in (*setting.region, *setting.assumed)]
     said = joined(" and ", [comparison(claim, names), *needs])
-    smooth = "twice continuously differentiable" if setting.twice_differentiable else "differentiable"
+    smooth = "twice continuously differentiable" if setting.order() == 2 else "differentiable"
     points = [names.atom(a) for a in forms.atoms_in(*parts_of(claim)) if a.kind == "point"]
     whole = [var(name) for name in sorted(setting.integers, key=natural)]
     real = [var(name) for name in sorted(forms.parameters(*parts_of(claim)) - {BOUND, *setting.integers}, key=natural)]

@@ -26,7 +26,8 @@ from symgd.kernel.gram.rules import (
     Squaring,
     WellDefined,
 )
-from symgd.kernel.gram.setting import Constraint, Curvature, Entailed, Follows, Inequality, Setting
+from symgd.kernel.gram.setting import Entailed, Follows, Setting
+from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, infer
 from symgd.results.writing import Writer

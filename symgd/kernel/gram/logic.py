@@ -1,0 +1,211 @@
+"""Natural deduction for statements, and the rules for sums and for equal things."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.definedness import admitted, defined, holding, require_meaningful, require_statement
+from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, Setting
+from symgd.kernel.gram.statements import (
+    FALSE,
+    Both,
+    Constraint,
+    Either,
+    Every,
+    Implies,
+    Inequality,
+    Quantified,
+    Some,
+    Statement,
+    Surely,
+)
+from symgd.kernel.gram.substitution import Substitution, bound, series
+from symgd.kernel.theorems import Claim, Rejected, Rule, require
+
+
+def _checked(claim: Satisfied, kind: type | None = None) -> tuple[Setting, Any]:
+    require_statement(claim)
+    require(kind is None or isinstance(claim.statement, kind), "another kind of statement")
+    return claim.setting, claim.statement
+
+
+def _value(setting: Setting, statement: Quantified, value: Ratio | Vector) -> Iterator[Claim]:
+    """Premises for: the name may have this value."""
+    yield from defined(setting, value)
+    if statement.sort == "whole" and isinstance(value, Ratio):
+        yield from admitted(setting, statement.body, {statement.name: value})
+
+
+class Assumed(Rule):
+    """It is an assumption."""
+
+    def premises(self, claim: Satisfied) -> list[Claim]:
+        setting, statement = _checked(claim)
+        require(statement in setting.statements, "it is not assumed")
+        return []
+
+
+class Unpacked(Rule):
+    """A comparison, a conjunction, an implication, or what holds surely, by its definition."""
+
+    def premises(self, claim: Satisfied) -> list[Claim]:
+        setting, statement = _checked(claim)
+        match statement:
+            case Inequality(form, strict):
+                return [Follows(setting, form, ">" if strict else ">=", Form())]
+            case Constraint(ratio, "!="):
+                return [Follows(setting, Form.of(ratio**2), ">", Form())]
+            case Constraint(ratio, relation):
+                sense: Any = relation.replace("==", "=")
+                return [Follows(setting, Form.of(ratio), sense, Form())]
+            case Both(parts):
+                return [Satisfied(setting, part) for part in parts]
+            case Implies(given, then):
+                return [Satisfied(setting.supposing(given), then)]
+            case Surely(body):
+                return [Satisfied(setting.sure, body)]
+        raise Rejected("another kind of statement")
+
+
+class Arbitrary(Rule):
+    """What holds of a name about which nothing is assumed holds of all."""
+
+    name: str
+
+    def premises(self, claim: Satisfied) -> list[Claim]:
+        setting, every = _checked(claim, Every)
+        setting, value = setting.with_any(every.sort, self.name, every)
+        return [Satisfied(setting, every.at(value))]
+
+
+class Exhibited(Rule):
+    """There is one, and here it is."""
+
+    value: Ratio | Vector
+
+    def premises(self, claim: Satisfied) -> list[Claim]:
+        setting, some = _checked(claim, Some)
+        return [Satisfied(setting, some.at(self.value)), *_value(setting, some, self.value)]
+
+
+class Chosen(Rule):
+    """One of the alternatives holds."""
+
+    place: int
+
+    def premises(self, claim: Satisfied) -> list[Claim]:
+        setting, either = _checked(claim, Either)
+        require(0 <= self.place < len(either.parts), "no such alternative")
+        return [Satisfied(setting, either.parts[self.place])]
+
+
+class Specialised(Rule):
+    """A case of a statement. Each step of the path is a value for `Every` or a place in `Both`; at `Implies`, whose
+    condition becomes a premise, and at `Surely`, it is None."""
+
+    statement: Statement
+    path: tuple[Ratio | Vector | int | None, ...]
+
+    def premises(self, claim: Satisfied) -> list[Claim]:
+        setting, wanted = _checked(claim)
+        found, needs = self.followed(setting)
+        require(found == wanted, "that is another case")
+        return [Satisfied(setting, self.statement), *needs]
+
+    def followed(self, setting: Setting) -> tuple[Statement, list[Claim]]:
+        statement, needs = self.statement, list[Claim]()
+        for step in self.path:
+            match statement, step:
+                case Every() as every, Ratio() | Vector() as value:
+                    needs += _value(setting, every, value)
+                    statement = every.at(value)
+                case Both(parts), int(place) if 0 <= place < len(parts):
+                    statement = parts[place]
+                case Implies(given, statement), None:
+                    needs.append(Satisfied(setting, given))
+                case Surely(statement), None:
+                    pass
+                case _:
+                    raise Rejected("no such case")
+        return statement, needs
+
+
+class ByCases(Rule):
+    """From `Either`, a case for each alternative. From `Some`, one case, about a new `name`."""
+
+    statement: Either | Some
+    name: str = ""
+
+    def premises(self, claim: Satisfied | Entailed) -> list[Claim]:
+        setting, known, goal = claim.setting, self.statement, getattr(claim, "statement", None)
+        require_meaningful(setting, known)
+        if isinstance(known, Some):
+            setting, value = setting.with_any(known.sort, self.name, known, goal or getattr(claim, "goals", ()))
+        cases = known.parts if isinstance(known, Either) else [known.at(value)]
+        return [*(replace(claim, setting=setting.supposing(case)) for case in cases), Satisfied(claim.setting, known)]
+
+
+class EitherWay(Rule):
+    """A scalar that is defined is not negative, or it is."""
+
+    form: Form
+
+    def premises(self, claim: Satisfied | Entailed) -> list[Claim]:
+        cases = Inequality(self.form).plain, Inequality(-self.form, strict=True).plain
+        return [
+            *(replace(claim, setting=claim.setting.supposing(c)) for c in cases),
+            *defined(claim.setting, self.form),
+        ]
+
+
+class Absurd(Rule):
+    """By contradiction."""
+
+    def premises(self, claim: Satisfied) -> list[Claim]:
+        setting, statement = _checked(claim)
+        return [Satisfied(setting.supposing(Implies(statement, FALSE)), FALSE)]
+
+
+class Termwise(Rule):
+    """A sum over `name` = 0, ..., count - 1 has the sign of its terms, and so has the `least` of them."""
+
+    name: str
+    count: Ratio
+    term: Inequality
+    least: bool = False
+
+    @property
+    def whole(self) -> Inequality:
+        body = bound(self.term.form, self.name)
+        form = Form.of(forms.atom("least", body, self.count)) if self.least else series(body, self.count)
+        return Inequality(form, self.term.strict)
+
+    def premises(self, claim: Satisfied) -> Iterator[Claim]:
+        setting, statement = _checked(claim)
+        require_meaningful(setting, self.count)
+        inside, _ = setting.below(self.count, self.name or BOUND)
+        require_meaningful(inside, self.term)
+        require(forms.is_index(self.count, setting.integers) and statement == self.whole, "not that sum")
+        yield Satisfied(inside, self.term)
+        yield from holding(setting, Constraint(self.count - int(self.term.strict or self.least), ">="))
+        yield from defined(setting, statement.form)
+
+
+class Rewritten(Rule):
+    """An atom may be replaced by what it equals, in the goals and in the assumed inequalities."""
+
+    old: Atom
+    new: Vector | Form
+
+    def premises(self, claim: Entailed) -> list[Claim]:
+        setting, old, change = claim.setting, forms.alone(self.old), Substitution(atoms={self.old: self.new})
+        require(type(old) is type(self.new), "another sort of value")
+        gap = forms.square(old - self.new) if isinstance(old, Vector) else old - self.new
+        more = [new for part in setting.assumed if (new := change(part)) != part]
+        rewritten = Entailed(setting.supposing(*more), change(claim.goals))
+        return [rewritten, Follows(setting, gap, "=", Form()), *defined(setting, old, self.new)]

@@ -1,0 +1,128 @@
+"""Substitution, and the sums whose indices it must keep apart."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from functools import reduce
+from typing import Any, TypeVar
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import BINDERS, BOUND, OUTCOME, Atom, Form, Vector, free_in
+from symgd.kernel.gram.ratios import ONE, Ratio
+from symgd.kernel.theorems import Record, require
+
+C = TypeVar("C", Form, Vector)
+BUILDERS: dict[str, Callable[..., Any]] = {"abs": forms.absolute}
+"""What makes the normal form of each kind of atom, from arguments in which a vector stands for each vector atom."""
+BUILDERS |= {
+    k: getattr(forms, k) for k in ("element", "number", "gradient", "hessian", "value", "inner", "norm", "call")
+}
+
+
+class Substitution:
+    """Replaces, all at once, parameters by ratios and atoms by vectors or forms.
+
+    Held atoms change too, unless it is `opaque`.
+    No replacement may hold a name that a statement binds, and no atom or its replacement the index of a sum.
+    Raises `ZeroDivisionError` if a denominator becomes zero.
+    """
+
+    def __init__(
+        self, scalars: Mapping[str, Ratio] | None = None, atoms: Mapping[Atom, Any] | None = None, opaque: bool = False
+    ) -> None:
+        self.scalars, self.atoms, self.opaque = scalars or {}, atoms or {}, opaque
+        self._done: dict[Atom, Any] = dict(self.atoms)
+
+    def __call__(self, part: Any) -> Any:
+        if isinstance(part, Ratio):
+            names = () if self.opaque else part.held
+            inside = {name: forms.held(self(name.atom)) for name in names}
+            return part.substituted({**inside, **self.scalars} if names else self.scalars)
+        if isinstance(part, Vector):
+            return Vector.total((self(c), self(a)) for a, c in part.terms.items())
+        if isinstance(part, Form):
+            return Form.total(
+                (self(c), reduce(Form.__mul__, map(self, monomial)) if monomial else Form.of(1))
+                for monomial, c in part.terms.items()
+            )
+        if isinstance(part, Atom):
+            if part not in self._done:
+                self._done[part] = self.rebuild(part)
+            return self._done[part]
+        if isinstance(part, Record):
+            return type(part)(*map(self, vars(part).values()))
+        return tuple(map(self, part)) if isinstance(part, tuple) else part
+
+    def rebuild(self, a: Atom) -> Any:
+        if self.scalars and not (self.atoms or self.opaque) and a.free.isdisjoint(self.scalars):
+            return forms.alone(a)
+        if a.kind == "mean":  # It speaks of other outcomes, at which a random replacement has other values.
+            changed = (*map(Ratio.symbol, self.scalars), *self.scalars.values(), *self.atoms, *self.atoms.values())
+            require(OUTCOME not in free_in(*changed), "something random cannot be put under an expectation")
+        args = [(self._inside() if a.kind in BINDERS and i == 0 else self)(arg) for i, arg in enumerate(a.args)]
+        if a.kind == "power":
+            return forms.power(args[0], self(Ratio.symbol(args[1])))
+        return BUILDERS[a.kind](*args) if a.kind in BUILDERS else forms.alone(forms.atom(a.kind, *args))
+
+    def _inside(self) -> Substitution:
+        """The same within a sum, where each outer index has one more prime."""
+        moved = {n + "'" if n.startswith(BOUND) else n: shifted(r) for n, r in self.scalars.items()}
+        return self if moved == self.scalars else Substitution(moved, self.atoms, self.opaque)
+
+
+def shifted(part: Any, name: str | None = None) -> Any:
+    """As it is written inside one more sum, whose index takes the place of the name."""
+    change = {n: Ratio.symbol(n + "'") for n in free_in(part) if n.startswith(BOUND)}
+    change |= {name: Ratio.symbol(BOUND)} if name else {}
+    return Substitution(change)(part) if change else part
+
+
+def bound(body: Any, name: str) -> Any:
+    """The body of a sum over the name."""
+    return shifted(body, name)
+
+
+def opened(body: Any, index: Ratio = ONE) -> Any:
+    """The body of a sum at this index, as it is written outside."""
+    change = {n: Ratio.symbol(n[:-1]) if n != BOUND else index for n in free_in(body) if n.startswith(BOUND)}
+    return Substitution(change)(body) if change else body
+
+
+def series(body: C, count: Ratio) -> C:
+    """The sum of `body` over `BOUND` = 0, ..., count - 1, with what does not depend on the index taken out."""
+    parts = []
+    for key, coefficient in (forms.released(body) if isinstance(body, Form) else body).terms.items():
+        for fixed, moving in _apart(coefficient):
+            parts.append((opened(fixed), _summed(key, moving, count)))
+    return type(body).total(parts)
+
+
+def _summed(key: Any, weight: Ratio, count: Ratio) -> Any:
+    """Of one vector atom or one monomial, times a weight that is 1 or has the index in each of its factors."""
+    if isinstance(key, Atom):
+        if BOUND in key.free:
+            return Vector.of(forms.atom("total", Vector([(key, weight)]), count))
+        return opened(Vector.of(key)).scaled(forms.held(series(Form.of(weight), count)))
+    moving = tuple(a for a in key if BOUND in a.free)
+    fixed = opened(Form([(tuple(a for a in key if a not in moving), ONE)]))
+    if len(moving) == 1 and moving[0].kind == "inner":
+        still, other = sorted(moving[0].args, key=lambda a: BOUND in a.free)
+        if BOUND not in still.free:
+            return fixed * forms.inner(_summed(other, weight, count), opened(Vector.of(still)))
+    return fixed * Form.of(forms.atom("sum", Form([(moving, weight)]), count) if moving or weight != ONE else count)
+
+
+def _apart(c: Ratio) -> Iterator[tuple[Ratio, Ratio]]:
+    """Pairs whose products add up to c: a factor without the index, and one with it or 1."""
+    if BOUND not in free_in(c):
+        yield c, ONE
+        return
+    below = math.prod((p**k for p, k in c.denominator.factors()[1] if BOUND in free_in(p)), start=ONE)
+    for names, k in c.terms():
+        powers = [Ratio.symbol(n) ** p for n, p in names.items()]
+        fixed = math.prod((p for p in powers if BOUND not in free_in(p)), start=below * k / c.denominator)
+        yield fixed, math.prod((p for p in powers if BOUND in free_in(p)), start=below.inverse())
+
+
+BUILDERS |= {"sum": series, "total": series}

@@ -1,0 +1,75 @@
+"""Statements built from comparisons and from free names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+from typing import TypeVar
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.setting import conjuncts
+from symgd.kernel.gram.statements import (
+    Both,
+    Compound,
+    Constraint,
+    Every,
+    Implies,
+    Inequality,
+    Quantified,
+    Some,
+    Sort,
+    Statement,
+)
+from symgd.kernel.gram.substitution import Substitution
+
+Q = TypeVar("Q", bound=Quantified)
+
+
+def compared(left: Form | Vector, relation: str, right: Form | Vector) -> Statement:
+    """For one of `< <= = != >= >`. Two vectors are equal when their distance is zero."""
+    gap = left - right  # type: ignore[operator]
+    if isinstance(gap, Vector):
+        return Inequality(-forms.square(gap)) if relation == "=" else Inequality(forms.square(gap), strict=True)
+    if relation in ("=", "!="):
+        if gap.ratio is not None:
+            return Constraint(gap.ratio, "==" if relation == "=" else "!=")
+        return Both((Inequality(gap), Inequality(-gap))) if relation == "=" else Inequality(gap * gap, strict=True)
+    return Inequality(-gap if "<" in relation else gap, "=" not in relation).plain
+
+
+def both(*statements: Statement) -> Statement:
+    parts = tuple(dict.fromkeys(conjuncts(*statements)))
+    return parts[0] if len(parts) == 1 else Both(parts)
+
+
+def provided(statement: Statement, *conditions: Statement) -> Statement:
+    return Implies(both(*conditions), statement) if conditions else statement
+
+
+def every(name: str, sort: Sort, body: Statement) -> Every:
+    """The body, for each value of a name that is free in it."""
+    return _closed(Every, name, sort, body)
+
+
+def some(name: str, sort: Sort, body: Statement) -> Some:
+    return _closed(Some, name, sort, body)
+
+
+def inside(statement: Statement) -> Iterator[Statement]:
+    """The statement, and all that it is made of."""
+    yield statement
+    for field in vars(statement).values() if isinstance(statement, Compound) else ():
+        for part in field if isinstance(field, tuple) else [field]:
+            yield from inside(part) if isinstance(part, Statement) else ()
+
+
+def _closed(kind: type[Q], name: str, sort: Sort, body: Statement) -> Q:
+    taken = {part.name for part in inside(body) if isinstance(part, Quantified)}
+    primed = next(new for k in count(1) if (new := name + "'" * k) not in taken)
+    if sort == "point":
+        change = Substitution(atoms={forms.atom("point", name): Vector.of(forms.atom("point", primed))})
+    else:
+        change = Substitution({name: Ratio.symbol(primed)})
+    return kind(primed, sort, change(body))
