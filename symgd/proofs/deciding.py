@@ -45,7 +45,7 @@ from symgd.wording.gram.arguments import proof
 from symgd.wording.gram.examples import counterexample
 from symgd.wording.gram.glossary import Glossary
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
-from symgd.wording.gram.statements import inequality
+from symgd.wording.gram.sentences import inequality
 from symgd.wording.text import joined, say
 
 _FALSEHOOD = Assertion(Form.of(1), "<=", Form())

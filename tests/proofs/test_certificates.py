@@ -62,7 +62,7 @@ def test_a_step_states_its_hypothesis_and_the_goal_proves_its_lemma():
 
 def test_each_assumption_shows_in_the_statement():
     claim = check_proof(OPENING + "assume ws minimizes f, f(w_0) <= 1\nshow f(w_T) >= f*").verdict.theorem.claim
-    changes = {"curvatures": (), "signs": (), "assumed": (), "twice_differentiable": True, "integers": {"T": 1}}
+    changes = {"curvatures": (), "signs": (), "assumed": (), "orders": {"f": 2}, "integers": {"T": 1}}
     others = (replace(claim, setting=replace(claim.setting, **{name: v})) for name, v in changes.items())
     assert len({statement(said, None) for said in (claim, *others)}) == len(changes) + 1
 

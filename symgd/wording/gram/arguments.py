@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from symgd.core.terms import var
 from symgd.kernel.formulas.signs import Solver
 from symgd.kernel.gram.forms import Vector, atoms_in
+from symgd.kernel.gram.logic import Assumed, Specialised
 from symgd.kernel.gram.problems import Problem, pose
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.rules import (
@@ -23,33 +24,35 @@ from symgd.kernel.gram.rules import (
     WellDefined,
     identity,
 )
-from symgd.kernel.gram.setting import Entailed, Setting
-from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
+from symgd.kernel.gram.setting import Entailed, Satisfied, Setting, conjuncts
+from symgd.kernel.gram.statements import Constraint
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Theorem
-from symgd.wording.gram.facts import FactWriter
+from symgd.wording.gram.deductions import DEDUCTIONS, Labels, deduction, is_citation, titled
+from symgd.wording.gram.facts import FactWriter, Shown
 from symgd.wording.gram.glossary import Glossary, own_names
 from symgd.wording.gram.notation import Names, single
+from symgd.wording.gram.sentences import inequality, instance, sentence
 from symgd.wording.gram.statements import comparison
-from symgd.wording.text import Text, indented, joined, say
+from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import Account, words
 from symgd.wording.topics import steps_of
 
 HYPOTHESIS = "the induction hypothesis"
-Labels = Mapping[Any, str]
+_DEFINITIONS = {"least": "a minimum is at most each member and the mean", "abs": "an absolute value"}
 
 
-@words(WellDefined)
-def _well_defined(theorem: Theorem) -> Account:
+@words(WellDefined, Lemmas, *DEDUCTIONS)
+def _on_its_own(theorem: Theorem) -> Account:
     return proof(theorem, Glossary(own_names(theorem.claim)))
 
 
 def proof(theorem: Theorem, glossary: Glossary) -> Account:
     writer = _ProofWriter(glossary.names)
-    lines = writer.lines(theorem.premises[0], glossary.labels)
+    lines = writer.lines(theorem, glossary.labels)
     for number, (lemma, labels) in enumerate(writer.lemmas, 1):
         title = say("Lemma {} is {}", number, comparison(lemma.claim, glossary.names))
-        lines += _titled(title, writer.lines(lemma.premises[0], labels))
+        lines += titled(title, writer.lines(lemma, labels))
     return Account([*lines, *solver_note(*writer.covers)])
 
 
@@ -70,23 +73,26 @@ class _ProofWriter:
         rule, claim, names = theorem.rule, theorem.claim, self.names
         parts = {part.claim: part for part in theorem.premises}
         match rule:
+            case WellDefined():
+                return self.lines(theorem.premises[0], labels)
             case Certificates():
                 return self._cases(theorem, labels)
             case Lemmas([only]) if self._is_proved_first(only, parts[only.claim], claim, labels):
                 self._nested += 1
-                before = self.lines(parts[only.claim].premises[0], labels)
+                before = self.lines(parts[only.claim], labels)
                 then = self.lines(theorem.premises[0], {**labels, **dict.fromkeys(only.parts, "the first part")})
                 self._nested -= 1
-                if only.parts == claim.goals:
+                if only.parts == (claim.goals if isinstance(claim, Entailed) else claim.parts):
                     return before
-                return [*_titled(say("First, {}", comparison(only.claim, names)), before), *_titled("Then", then)]
+                return [*titled(say("First, {}", comparison(only.claim, names)), before), *titled("Then", then)]
             case Lemmas():
-                cited = {p: self._cited(parts[use.claim], labels) for use in rule.lemmas for p in use.parts}
-                return self.lines(theorem.premises[0], {**labels, **cited})
+                cited = {p: self.cited(parts[use.claim], labels) for use in rule.lemmas for p in conjuncts(*use.parts)}
+                shown = {Shown(p): self._shown(use, parts[use.claim]) for use in rule.lemmas for p in use.parts[:1]}
+                return self.lines(theorem.premises[0], {**labels, **cited, **shown})
             case Directions():
                 found = [self.lines(part, labels) for part in theorem.premises]
-                titled = (_titled(say("Direction {}", i), lines) for i, lines in enumerate(found, 1))
-                return found[0] if found[1:] in ([], found[:1]) else [line for lines in titled for line in lines]
+                both = (titled(say("Direction {}", i), lines) for i, lines in enumerate(found, 1))
+                return found[0] if found[1:] in ([], found[:1]) else [line for lines in both for line in lines]
             case Squaring(larger):
                 titles, label = (
                     [say("The larger side, {}, is not negative", names.form(larger)), "Square both sides"],
@@ -97,18 +103,38 @@ class _ProofWriter:
             case Induction(name):
                 first = say("By induction. At ${} = {}$", var(name), claim.setting.integers[name])
                 titles, label = [first, say("From {} to ${} + 1$", var(name), var(name))], HYPOTHESIS
+            case _:
+                return deduction(rule, theorem, self, labels)
         lines = []
         for title, goal in zip(titles, rule.premises(claim), strict=False):
             supposed = dict.fromkeys(goal.setting.assumed[len(claim.setting.assumed) :], label)
-            lines += _titled(title, self.lines(parts[goal], {**labels, **supposed}))
+            lines += titled(title, self.lines(parts[goal], {**labels, **supposed}))
         return lines
 
-    def _is_proved_first(self, lemma: Lemma, proved: Theorem, claim: Entailed, labels: Labels) -> bool:
+    def _is_proved_first(self, lemma: Lemma, proved: Theorem, claim: Any, labels: Labels) -> bool:
         """Whether it reads best in its place, and not as a lemma with a number."""
-        is_new = lemma.claim not in labels and proved not in self._numbers
+        is_new = lemma.claim not in labels and proved not in self._numbers and not is_citation(proved)
         return is_new and lemma == Lemma(lemma.claim) and lemma.claim.setting == claim.setting and self._nested < 3
 
-    def _cited(self, lemma: Theorem, labels: Labels) -> str:
+    def _shown(self, use: Lemma, proved: Theorem) -> Text:
+        """The first part of a result, in the form in which it was stated."""
+        names, claim = self.names, use.claim
+        if isinstance(proved.rule, Specialised) and use == Lemma(claim):
+            return sentence(*instance(proved.rule.statement, proved.rule.path, names))
+        for point, value in use.points:
+            names = names.showing(point, value)
+        change = Substitution(dict(use.indices))
+        if isinstance(claim, Satisfied) or claim.relation == "=" or len(claim.parts[0].form.terms) < 2:
+            return sentence(change(claim.parts[0]), names)
+        return comparison(replace(claim, left=change(claim.left), right=change(claim.right)), names)
+
+    def cited(self, lemma: Theorem, labels: Labels) -> str:
+        """What names a result. One without a label gets a number, and its proof follows the main one."""
+        if lemma.claim not in labels and is_citation(lemma):
+            is_assumed = isinstance(lemma.rule, Assumed)
+            return (
+                labels.get(lemma.claim.statement) or "assumed" if is_assumed else self.cited(lemma.premises[0], labels)
+            )
         if lemma.claim not in labels and lemma not in self._numbers:
             self.lemmas.append((lemma, labels))
             self._numbers[lemma] = len(self.lemmas)
@@ -127,7 +153,7 @@ class _ProofWriter:
                 for name, value in certificate.where
             }
             signs = joined(" and ", (equations.get(s) or self.names.sign(s) for s in region))
-            lines += _titled(say("Where {}", signs), told) if region else told
+            lines += titled(say("Where {}", signs), told) if region else told
         return lines or [Text("No values of the parameters are left.")]
 
     def _sum(self, setting: Setting, problem: Problem, certificate: Certificate, labels: Labels) -> list[Text]:
@@ -137,7 +163,7 @@ class _ProofWriter:
                 change = Substitution({name: replacement}, opaque=True)
                 named = {change(v): shown for v, shown in names.vectors.items() if not single(change(v))}
                 names = Names(named, names.taken)
-        writer = FactWriter(narrowed, names, _relabelled(setting, problem, narrowed, labels))
+        writer = FactWriter(narrowed, names, _relabelled(setting, problem, narrowed, labels, names))
         lines = [
             writer.line(fact) + (say("   times {}", names.ratio(m)) if m != ONE else "")
             for m, fact in certificate.facts
@@ -150,18 +176,17 @@ class _ProofWriter:
             lines.append(say("${} {} 0$", names.ratio(rest), ">" if problem.goal.strict else ">="))
         if not lines:
             return [Text("Both sides are the same once expanded.")]
-        return _titled("It is the sum of" if len(lines) > 1 else "It is", lines)
+        return titled("It is the sum of" if len(lines) > 1 else "It is", lines)
 
 
-def _relabelled(setting: Setting, posed: Problem, problem: Problem, labels: Labels) -> Labels:
+def _relabelled(setting: Setting, posed: Problem, problem: Problem, labels: Labels, names: Names) -> Labels:
     """The labels of the bounds and inequalities, as they are once unfolded and with parameters replaced."""
-    found: dict[Curvature | Inequality, str] = {}
+    found: dict[Any, str] = {}
     for part in problem.given[len(setting.assumed) :]:
-        of_minimum = any(a.kind == "least" for a in atoms_in(part.form))
-        found[part] = "a minimum is at most each member and the mean" if of_minimum else "an absolute value"
-    found |= {new: labels.get(old, "assumed") for old, new in zip(setting.assumed, problem.given, strict=False)}
+        kinds = {a.kind for a in atoms_in(part.form)}
+        found[part] = next((reason for kind, reason in _DEFINITIONS.items() if kind in kinds), "definition")
+    for old, new in zip(setting.assumed, problem.given, strict=False):
+        found[new] = labels.get(old) or "assumed"
+        if problem.region == posed.region:
+            found[Shown(new)] = labels.get(Shown(old)) or inequality(old, names)
     return found | {new: labels.get(old, "") for old, new in zip(posed.curvatures, problem.curvatures, strict=True)}
-
-
-def _titled(title: str, lines: list[Text]) -> list[Text]:
-    return [say("{}:", title), *indented(lines)]

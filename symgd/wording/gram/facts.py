@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from symgd.kernel.gram.forms import Vector, gradient
 from symgd.kernel.gram.problems import Problem
@@ -11,10 +11,16 @@ from symgd.kernel.gram.ratios import ZERO
 from symgd.kernel.gram.rules import Fact
 from symgd.kernel.gram.statements import Curvature, Inequality
 from symgd.wording.gram.notation import Names, single
-from symgd.wording.gram.statements import inequality
+from symgd.wording.gram.sentences import inequality
 from symgd.wording.text import Text, joined, say
 
 _TAYLOR = "Taylor's theorem"
+
+
+class Shown(NamedTuple):
+    """Among labels, the key for how a given inequality is written."""
+
+    part: Inequality
 
 
 class FactWriter:
@@ -84,6 +90,8 @@ class FactWriter:
             case "triangle", *sides:
                 whole, *parts = (_length(n.vector(v), False) for v in (Vector.total((1, v) for v in sides), *sides))
                 return say("${} <= {}$", whole, joined(" + ", parts))
+            case "given", known if Shown(known) in self.labels:
+                return say("{}", self.labels[Shown(known)])
         stated = fact.state(self.problem)
         return inequality(Inequality(stated.form, stated.strict), n)
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
-from itertools import chain, count, product
+from itertools import chain, count
 
 from flint import fmpq
 
 from symgd.core import terms
 from symgd.core.balls import from_fmpq
 from symgd.core.terms import Term
-from symgd.kernel.gram.forms import BINDERS, BOUND, Atom, F, Form, Held, Vector, atoms_in, pairing, parameters, square
+from symgd.kernel.gram.forms import BINDERS, BOUND, Atom, F, Form, Held, Vector, atoms_in, parameters
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.statements import Constraint
 from symgd.kernel.gram.substitution import opened
@@ -20,6 +20,7 @@ from symgd.printing.layout import Layout
 from symgd.printing.notation import notation
 from symgd.printing.plain import plain
 from symgd.printing.terms import Scalars
+from symgd.wording.gram.gathering import gathered
 from symgd.wording.text import Text, as_layout, say
 
 _DEEPEST = 6
@@ -91,6 +92,14 @@ def _squared(vector: Layout) -> Layout:
     return lay.power(lay.fence("||", vector), _TWO)
 
 
+def _is_least(a: Atom) -> bool:
+    return a.kind == "value" and any(b.kind == "minimizer" for b in a.args[0].terms)
+
+
+def _summands(part: Layout) -> tuple[Layout, ...]:
+    return part.parts if part.kind == "sum" else (part,)
+
+
 def _closed(factor: Layout) -> Layout:
     """A sum or a minimum would reach to the end of its product."""
     return lay.group(factor) if factor.kind == "series" else factor
@@ -109,13 +118,27 @@ class Names:
     ) -> None:
         self.vectors, self.taken, self.whole = vectors or {}, taken, whole
         """No sum has a name in `taken` as its index. Unless formulas must be `whole`, a long point is left out."""
+        self.standing: Mapping[Atom, Layout] = {}
 
     def vector(self, v: Vector) -> Text:
         return say("{}", self._vector(v))
 
     def form(self, form: Form) -> Text:
-        """With each squared distance from a minimiser put together again."""
         return say("{}", self._form(form))
+
+    def against_zero(self, form: Form, relation: str) -> Text:
+        """`form relation 0`, with what is subtracted on the other side."""
+        parts = [lay.signed(part) for whole in self._terms(form) for part in _summands(whole)]
+        left, right = ([size for is_negative, size in parts if is_negative == side] for side in (False, True))
+        if right and (not left or (len(right) == 1 < len(left))):
+            left, right, relation = right, left, relation.replace(">", "<")
+        return say("{}", lay.compared(lay.total(left), relation, lay.total(right)))
+
+    def showing(self, point: Atom, value: Vector) -> Names:
+        """The same names, with the value written in wherever the point stands."""
+        names = Names(self.vectors, self.taken, self.whole)
+        names.standing = {**self.standing, point: self._place(value)}
+        return names
 
     def atom(self, a: Atom) -> Text:
         return say("{}", self._atom(a))
@@ -155,6 +178,8 @@ class Names:
     def _vector(self, v: Vector) -> Layout:
         if v in self.vectors:
             return _given(self.vectors[v])
+        if (only := single(v)) in self.standing:
+            return self.standing[only]
         if len(v.terms) > 2:
             for x, name in self.vectors.items():
                 if len(v.terms.keys() - x.terms.keys()) < 2 and ((rest := x - v) in self.vectors or single(rest)):
@@ -174,17 +199,26 @@ class Names:
         return lay.total((self._atom(a), lay.minus(self._atom(b))))
 
     def _form(self, form: Form) -> Layout:
-        parts, atoms = [], [a for a in atoms_in(form) if a.kind in ("point", "element", "minimizer")]
-        for a, best in product(atoms, (a for a in atoms if a.kind == "minimizer")):
-            c = form.terms.get(pairing(a, a))
-            if c and a is not best and form.terms.get(pairing(a, best)) == c * -2:
-                form -= square(Vector.of(a) - Vector.of(best)).scaled(c)
-                parts.append(lay.scaled(self._ratio(c), _squared(self._difference(a, best))))
-        for monomial, c in sorted(form.terms.items(), key=lambda term: [a.order for a in term[0]]):
+        return _total(self._terms(form))
+
+    def _terms(self, form: Form) -> list[Layout]:
+        products, form = gathered(form)
+        parts, left = [], sorted(form.terms, key=lambda monomial: [a.order for a in monomial])
+        for least in [m for m in left if m and _is_least(m[-1]) and form.terms[m] not in (ONE, -ONE)]:
+            above = (m for m in left if m and m[:-1] == least[:-1] and m[-1].kind == "value" and m is not least)
+            if least in left and (other := next((m for m in above if form.terms[m] == -form.terms[least]), None)):
+                left = [m for m in left if m not in (least, other)]
+                gap = [*map(_closed, map(self._atom, least[:-1])), lay.group(self._difference(other[-1], least[-1]))]
+                parts.append(lay.scaled(self._ratio(form.terms[other]), lay.product(gap)))
+        for monomial, c in ((monomial, form.terms[monomial]) for monomial in left):
             shown = list(map(self._atom, monomial))
             shown[:-1] = map(_closed, shown[:-1])
             parts.append(lay.scaled(self._ratio(c), lay.product(shown)) if monomial else self._ratio(c))
-        return _total(parts)
+        for weight, left, right in products:
+            u, v = self._vector(left), self._vector(right)
+            shown = [_squared(u) if left == right else lay.fence("<", lay.listed((u, v)))]
+            parts.append(lay.scaled(self._ratio(weight), *shown))
+        return parts
 
     def _place(self, x: Vector) -> Layout:
         # Written out in full, the n-th iterate has 2^n parts.
@@ -194,6 +228,8 @@ class Names:
     def _atom(self, a: Atom) -> Layout:
         first, last = a.args[0], a.args[min(1, len(a.args) - 1)]
         match a.kind:
+            case "point" if a in self.standing:
+                return lay.group(shown) if (shown := self.standing[a]).kind in ("sum", "minus") else shown
             case "element" | "number":
                 return self._member(first, last)
             case "function" if last:
@@ -214,7 +250,7 @@ class Names:
             case "hessian":
                 return lay.product((lay.call(self._derivative(a.args[2], 2), self._place(first)), self._atom(last)))
             case "inner" if first is last:
-                return _squared(self._atom(first))
+                return _squared(self._vector(Vector.of(first)))
             case "inner":
                 return lay.fence("<", lay.listed(map(self._atom, a.args)))
             case "norm":

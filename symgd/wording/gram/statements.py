@@ -9,63 +9,80 @@ from symgd.core.terms import natural, var
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Follows, Setting
-from symgd.kernel.gram.statements import Constraint, Inequality
-from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.gram.setting import Follows, Satisfied, Setting
+from symgd.kernel.gram.statements import Compound, Constraint, Statement
+from symgd.kernel.gram.substitution import opened
 from symgd.wording.gram.glossary import own_names, parts_of
-from symgd.wording.gram.notation import Names, ratio_text, sign_text
+from symgd.wording.gram.notation import Names
+from symgd.wording.gram.sentences import sentence
 from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import statement
 
+_SEQUENCES = {
+    "fixed": "sequences",
+    "state": "random sequences, known at each index,",
+    "drawn": "random sequences, known one step later,",
+    "noise": "random sequences of conditional mean 0",
+}
 
-def inequality(part: Inequality, names: Names) -> Text:
-    return say("${} {} 0$", names.form(part.form), ">" if part.strict else ">=")
 
-
-def comparison(claim: Follows, names: Names) -> Text:
+def comparison(claim: Follows | Satisfied, names: Names) -> Text:
+    if isinstance(claim, Satisfied):
+        return sentence(claim.statement, names)
+    if not claim.right and claim.relation[0] == ">":
+        return names.against_zero(claim.left, claim.relation)
     return say("${} {} {}$", names.form(claim.left), claim.relation, names.form(claim.right))
 
 
 @statement.register(Follows)
-def _follows(claim: Follows, width: int | None = 90) -> Text:
+@statement.register(Satisfied)
+def _in_full(claim: Follows | Satisfied, width: int | None = 90) -> Text:
     setting, names = claim.setting, own_names(claim)
     index = next(name for name in chain("ktij", (f"k{i}" for i in count(1))) if name not in names.taken)
-    needs = [_need(need, names, index) for need in claim.needs if need not in (*setting.region, *setting.assumed)]
-    said = joined(" and ", [comparison(claim, names), *needs])
-    smooth = "twice continuously differentiable" if setting.order() == 2 else "differentiable"
-    points = [names.atom(a) for a in forms.atoms_in(*parts_of(claim)) if a.kind == "point"]
-    whole = [var(name) for name in sorted(setting.integers, key=natural)]
-    real = [var(name) for name in sorted(forms.parameters(*parts_of(claim)) - {BOUND, *setting.integers}, key=natural)]
-    kinds: dict[str, Sequence[object]] = {"points": points, "whole numbers": whole, "real numbers": real}
-    arbitrary = (say(", all {} {}", kind, joined(", ", found)) for kind, found in kinds.items() if found)
-    said += say(", for every {} $f$", smooth) + joined("", arbitrary)
+    needs = [n for n in getattr(claim, "needs", ()) if n not in (*setting.region, *setting.statements)]
+    said = joined(" and ", [comparison(claim, names), *(_need(need, names, index) for need in needs)])
+    if isinstance(claim, Satisfied) and isinstance(claim.statement, Compound):
+        said = say("({})", said)
+    said += say(", for {}", joined(", ", _arbitrary(claim, names)))
     if assumed := list(_assumptions(setting, names, index)):
         said += say(" such that {}", joined("; ", assumed))
     return said + (say("; with {}", joined(", ", _definitions(names))) if names.vectors else "")
 
 
-def _need(need: Constraint | Inequality, names: Names, index: str) -> Text:
-    if isinstance(need, Inequality):
-        return inequality(need, names)
-    sign = sign_text(Constraint(need.ratio.substituted({BOUND: Ratio.symbol(index)}), need.relation))
-    return say("{} for each ${} >= 0$", sign, var(index)) if BOUND in need.ratio.free else Text(sign)
+def _arbitrary(claim: Follows | Satisfied, names: Names) -> Iterator[Text]:
+    setting, atoms = claim.setting, forms.atoms_in(*parts_of(claim))
+    functions = {a.args[0]: a for a in (forms.F, *atoms) if a.kind == "function"}
+    for name, fn in functions.items():
+        kind = ("function", "differentiable", "twice continuously differentiable")[setting.order(fn)]
+        yield say("every {} {}", kind, say("${}_i$", name) if fn.args[1] else var(name))
+    free = {kind: [var(n) for n in setting.kinds if setting.kinds[n] == kind] for kind in _SEQUENCES}
+    real = forms.parameters(*parts_of(claim)) - {BOUND, *setting.integers}
+    kinds: dict[str, Sequence[object]] = {
+        "maps": list(dict.fromkeys(var(a.args[0]) for a in atoms if a.kind == "applied")),
+        **{_SEQUENCES[kind]: found for kind, found in free.items()},
+        "points": [names.atom(a) for a in atoms if a.kind == "point" and not a.args[0].endswith("'")],
+        "whole numbers": [var(name) for name in sorted(setting.integers, key=natural)],
+        "real numbers": [var(name) for name in sorted(real, key=natural)],
+    }
+    yield from (say("all {} {}", kind, joined(", ", found)) for kind, found in kinds.items() if found)
+
+
+def _need(need: Statement, names: Names, index: str) -> Text:
+    if isinstance(need, Constraint) and BOUND in forms.parameters(need):
+        return say("{} for each ${} >= 0$", names.sign(opened(need, Ratio.symbol(index))), var(index))
+    return names.sign(need) if isinstance(need, Constraint) else say("({})", sentence(need, names))
 
 
 def _assumptions(setting: Setting, names: Names, index: str) -> Iterator[Text]:
-    for c in setting.curvatures:
-        bound = ratio_text(c.bound) if len(c.bound.terms()) < 2 else say("$({})$", ratio_text(c.bound))
-        if c.side < 0 and not c.bound:
-            yield say("$f$ is convex")
-        else:
-            yield say("$f$ is {}-{}", bound, "smooth" if c.side > 0 else "strongly convex")
+    yield from (sentence(c, names) for c in setting.curvatures)
     yield from (say("{} minimizes $f$", names.atom(best)) for best in setting.minimizers)
-    yield from (Text(sign_text(sign)) for sign in setting.signs)
+    yield from map(names.sign, setting.signs)
     yield from (say("${} >= {}$", var(name), least) for name, least in setting.integers.items())
     for name, step in setting.sequences.items():
-        member = names.vector(forms.element(name, Ratio.symbol(index) + 1))
-        formula = names.vector(Substitution({BOUND: Ratio.symbol(index)})(step))
-        yield say("${} = {}$ for each ${} >= 0$", member, formula, var(index))
-    yield from (inequality(part, names) for part in setting.assumed)
+        member, formula = setting.member(name, Ratio.symbol(index) + 1), opened(step, Ratio.symbol(index))
+        shown = names.ratio(formula) if isinstance(formula, Ratio) else names.vector(formula)
+        yield say("${} = {}$ for each ${} >= 0$", names.vector(member), shown, var(index))
+    yield from (sentence(part, names) for part in (*setting.assumed, *setting.general))
 
 
 def _definitions(names: Names) -> Iterator[Text]:

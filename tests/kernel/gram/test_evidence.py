@@ -113,7 +113,7 @@ def test_what_unfolding_takes_for_granted_is_a_premise():
 def test_each_fact_holds_for_a_function_that_is_no_parabola():
     low, high, ws = Curvature(-1, Ratio.of(-2)), Curvature(1, Ratio.of(2)), Vector.of(best)
     middle, none = forms.atom("between", x, z), Inequality(-square(ws))
-    setting = Setting((low, high), (best,), True, assumed=(none,))
+    setting = Setting((low, high), (best,), {"f": 2}, assumed=(none,))
     f = Separable((spline([1, 2], [0, 0, 1], ["1/3", -1, 2, "-1/3"], ["-7/3", 3]),))
     model = Example(f, {}, {start: (fmpq(1),), forms.atom("point", "z"): (fmpq(2),), best: (fmpq(0),)})
     assert all(map(signs.prove, model.fits(setting)))
@@ -176,7 +176,7 @@ def test_sign_of_a_quotient_needs_its_denominator():
 )
 def test_function_must_satisfy_the_assumptions(shape, fits):
     for twice in (False, True):
-        setting = replace(SHORT, minimizers=(best,), twice_differentiable=twice)
+        setting = replace(SHORT, minimizers=(best,), orders={"f": 1 + twice})
         assert accepts(Not(replace(ABSURD, setting=setting)), example(shape, ws=0)) == (fits and not twice)
 
 
@@ -222,7 +222,7 @@ def test_ratios_are_a_field_with_one_form_for_each_value(a, b):
 
 
 def test_a_scalar_is_not_taken_for_a_vector():
-    scalar = forms.atom("value", x)
+    scalar = forms.atom("value", x, forms.F)
     for build in (lambda: Vector.from_parts(((scalar, ONE),)), lambda: forms.atom("inner", start, scalar)):
         with pytest.raises(Rejected):
             build()
@@ -240,7 +240,7 @@ def test_cases_must_not_leave_out_a_pole():
         Form.of(forms.atom("power", beta, "eta")),
         Form.of(forms.atom("root", Form.of(beta))),
         Form.of(Ratio.symbol(forms.BOUND)),
-        Form.of(Ratio.symbol(f"({beta!r})^T")),
+        Form.of(Ratio.symbol("x'")),
         value(forms.element("w", Ratio.symbol("T") - 1)),
         value(forms.element("v", Ratio.symbol("T"))),
         value(Vector.of(best)),

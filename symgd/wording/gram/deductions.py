@@ -1,0 +1,145 @@
+"""The steps of logic in a proof, in words. A rule that reduces a claim in Gram form registers with `deduction`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import singledispatch
+from typing import Any, Protocol
+
+from symgd.core.terms import var
+from symgd.kernel.gram.forms import Vector
+from symgd.kernel.gram.logic import (
+    Absurd,
+    Arbitrary,
+    Assumed,
+    ByCases,
+    Chosen,
+    EitherWay,
+    Exhibited,
+    Rewritten,
+    Specialised,
+    Termwise,
+    Unpacked,
+)
+from symgd.kernel.gram.statements import Both, Implies, Some
+from symgd.kernel.theorems import Theorem
+from symgd.wording.gram.notation import Names
+from symgd.wording.gram.sentences import sentence
+from symgd.wording.text import Text, indented, joined, say
+
+Labels = Mapping[Any, str]
+DEDUCTIONS = (Absurd, Arbitrary, Assumed, ByCases, Chosen, EitherWay, Exhibited, Specialised, Termwise, Unpacked)
+"""Those that can end the proof of a public claim."""
+
+
+class Writer(Protocol):
+    names: Names
+
+    def lines(self, theorem: Theorem, labels: Labels) -> list[Text]: ...
+
+    def cited(self, lemma: Theorem, labels: Labels) -> str: ...
+
+
+@singledispatch
+def deduction(rule: object, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    raise TypeError(f"{type(rule).__name__} has no wording")
+
+
+def titled(title: str, lines: list[Text]) -> list[Text]:
+    return [say("{}:", title), *indented(lines)]
+
+
+def is_citation(theorem: Theorem) -> bool:
+    return isinstance(theorem.rule, Assumed | Specialised)
+
+
+def supposed(theorem: Theorem, part: Theorem) -> list[Any]:
+    """What a premise assumes beyond its conclusion."""
+    own = set(theorem.claim.setting.statements)
+    return [statement for statement in part.claim.setting.statements if statement not in own]
+
+
+def under(theorem: Theorem, part: Theorem, writer: Writer, labels: Labels, label: str) -> tuple[Text, list[Text]]:
+    """What a premise supposes, and its proof."""
+    more = supposed(theorem, part)
+    said = joined(" and ", (sentence(statement, writer.names) for statement in more))
+    return said, writer.lines(part, {**labels, **dict.fromkeys(more, label)})
+
+
+@deduction.register(Assumed)
+@deduction.register(Specialised)
+def _citation(rule: object, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    source = theorem.premises[0] if theorem.premises else theorem
+    return [say("{}   [{}]", sentence(theorem.claim.statement, writer.names), writer.cited(source, labels))]
+
+
+@deduction.register
+def _unpacked(rule: Unpacked, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    statement, parts = theorem.claim.statement, theorem.premises
+    if isinstance(statement, Implies):
+        said, lines = under(theorem, parts[0], writer, labels, "supposed")
+        return [say("Suppose that {}.", said), *lines] if said else lines
+    if not isinstance(statement, Both):
+        return writer.lines(parts[0], labels)
+    told = (titled(sentence(part.claim.statement, writer.names), writer.lines(part, labels)) for part in parts)
+    return [line for lines in told for line in lines]
+
+
+@deduction.register
+def _arbitrary(rule: Arbitrary, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    names = []
+    while isinstance(theorem.rule, Arbitrary):
+        names.append(var(theorem.rule.name))
+        theorem = theorem.premises[0]
+    return [say("Take any {}.", joined(", ", names)), *writer.lines(theorem, labels)]
+
+
+@deduction.register
+def _exhibited(rule: Exhibited, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    value = writer.names.vector(rule.value) if isinstance(rule.value, Vector) else writer.names.ratio(rule.value)
+    name = var(theorem.claim.statement.name.rstrip("'"))
+    return [say("Choose ${} = {}$.", name, value), *writer.lines(theorem.premises[0], labels)]
+
+
+@deduction.register
+def _chosen(rule: Chosen, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    (part,) = theorem.premises
+    return titled(say("Here {}", sentence(part.claim.statement, writer.names)), writer.lines(part, labels))
+
+
+@deduction.register(ByCases)
+@deduction.register(EitherWay)
+def _cases(rule: ByCases | EitherWay, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    cases = theorem.premises[:2] if isinstance(rule, EitherWay) else theorem.premises[:-1]
+    if isinstance(rule, ByCases) and isinstance(rule.statement, Some):
+        said, lines = under(theorem, cases[0], writer, labels, say("the choice of {}", var(rule.name)))
+        return [
+            say("Take {} such that {}   [{}]", var(rule.name), said, writer.cited(theorem.premises[-1], labels)),
+            *lines,
+        ]
+    told = (under(theorem, case, writer, labels, "this case") for case in cases)
+    return [line for said, lines in told for line in (titled(say("If {}", said), lines) if said else lines)]
+
+
+@deduction.register
+def _absurd(rule: Absurd, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    return titled(
+        "Suppose not. That gives a contradiction", under(theorem, theorem.premises[0], writer, labels, "supposed")[1]
+    )
+
+
+@deduction.register
+def _termwise(rule: Termwise, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    names = writer.names
+    title = say(
+        "Term by term. For each ${} < {}$, {}", var(rule.name), names.ratio(rule.count), sentence(rule.term, names)
+    )
+    return titled(title, writer.lines(theorem.premises[0], labels))
+
+
+@deduction.register
+def _rewritten(rule: Rewritten, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    names, (rest, equation, *_) = writer.names, theorem.premises
+    new = names.vector(rule.new) if isinstance(rule.new, Vector) else names.form(rule.new)
+    first = titled(say("Put ${} = {}$", names.atom(rule.old), new), writer.lines(equation, labels))
+    return [*first, *under(theorem, rest, writer, labels, "rewritten")[1]]
