@@ -7,6 +7,7 @@ from typing import Any
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BINDERS, BOUND, CALLS, FIXED, INDEXED, OUTCOME, Atom, Form
+from symgd.kernel.gram.linear import require_fitting, size
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Entailed, Follows, Region, Satisfied, Setting, implied
 from symgd.kernel.gram.statements import Compound, Constraint, Curvature, Inequality, Quantified
@@ -17,6 +18,7 @@ _INDEX = Ratio.symbol(BOUND)
 
 
 def require_existing(setting: Setting, a: Atom) -> None:
+    require_fitting(setting, a)
     require(a.kind != "minimizer" or a in setting.minimizers, "no such minimiser is assumed")
     require(a.kind != "between" or setting.order() == 2, "f need not have a Hessian")
     require(a.kind != "hessian" or setting.order(a.args[2]) == 2, "it need not have a Hessian")
@@ -47,7 +49,9 @@ def require_meaningful(setting: Setting, *parts: Any, bound: Mapping[str, str] =
     for a in forms.atoms_in(*leaves):
         require_existing(setting, a)
         require(a.kind != "point" or not a.args[0].endswith("'") or bound.get(a.args[0]) == "point", "not a point")
-        require(a.kind not in (*INDEXED, "function") or forms.is_index(a.args[1], integers), "an index is not whole")
+        require(
+            a.kind not in (*INDEXED, "function", "unit") or forms.is_index(a.args[1], integers), "an index is not whole"
+        )
         require(a.kind != "power" or forms.is_index(Ratio.symbol(a.args[1]), integers), "an exponent is not whole")
 
 
@@ -63,6 +67,9 @@ def _require_setting(setting: Setting, order: tuple[str, ...]) -> None:
     require(min(setting.integers.values(), default=0) >= 0, "not a whole number")
     require(all(best.kind == "minimizer" for best in setting.minimizers), "not a minimiser")
     require_meaningful(setting, *setting.region, *setting.statements)
+    require(all(setting.integers.get(n) or (n.isdigit() and int(n)) for n in setting.dimensions), "not a size")
+    for name in (*setting.sequences, *setting.kinds):
+        size(setting, forms.atom("point", name), forms.atom("point", f"{name}0"), setting.sequences.get(name))
     now = Ratio.symbol("t'")
     for place, name in enumerate(order):
         require(not any(n.endswith("'") for n in forms.free_in(setting.sequences[name])), "not a parameter")

@@ -144,7 +144,7 @@ _MAX_BITS = 20_000
 
 def is_plain(claim: Any) -> bool:
     s, atoms = claim.setting, forms.atoms_in(claim.parts, claim.setting.statements, *claim.setting.sequences.values())
-    if isinstance(claim, Follows) and not (s.general or s.kinds) and set(s.orders) <= {"f"}:
+    if isinstance(claim, Follows) and not (s.general or s.kinds or s.sizes) and set(s.orders) <= {"f"}:
         names = (
             n
             for r in forms.walk(*atoms, claim.parts, s.statements, claim.needs, *s.sequences.values())
@@ -152,7 +152,7 @@ def is_plain(claim: Any) -> bool:
             for n in r.free
         )
         return not any(n < "#" for n in names) and all(
-            a is forms.F or a.kind not in ("function", "applied") for a in atoms
+            a is forms.F or a.kind not in ("function", "applied", "hole") for a in atoms
         )
     return False
 

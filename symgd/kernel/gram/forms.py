@@ -26,7 +26,7 @@ BOUND = "#"
 OUTCOME = "!"
 """Stands among the free names of whatever is random."""
 BINDERS = ("sum", "total", "least")
-INDEXED = ("element", "number", *BINDERS)
+INDEXED = ("element", "number", "iterated", *BINDERS)
 ALWAYS_HELD = ("number", "call", "draw")
 CALLS = ("exp", "log", "sin", "cos", "atan", "sinh", "cosh", "tanh", "sigmoid", "softplus")
 FIXED = "fixed"
@@ -44,6 +44,9 @@ class Atom(Stored):
     | `value`, `gradient` | x, function | f(x), ∇f(x) |
     | `hessian` | x, atom, function | ∇²f(x) times the atom |
     | `applied` | name, x, ratio | any map of a vector and a scalar to a vector |
+    | `matrix` | name, rows, columns, how | a matrix; with `T` its transpose, and with `S` its symmetric part |
+    | `iterated` | vector, count | a power of the linear map that takes `HOLE` to the vector |
+    | `image`, `unit` | either of those, atom; size, k | their product; the basis vector k modulo the size, from 0 |
     | `inner` | atom, atom | their inner product |
     | `norm`, `abs`, `root` | vector; form; form | ‖v‖, the absolute value, the square root |
     | `call` | name, ratio | one of `CALLS` |
@@ -53,11 +56,11 @@ class Atom(Stored):
 
     def __init__(self, kind: str, args: tuple[Any, ...]) -> None:
         """Only `atom` calls this. `order` sorts an atom after those it is built from, in the same way in every run."""
-        sorts = ("function" if isinstance(a, Atom) and a.kind == "function" else type(a) for a in args)
+        sorts = (_SORTS.get(a.kind, Atom) if isinstance(a, Atom) else type(a) for a in args)
         is_typed = tuple(sorts) == (_VECTORS.get(kind) or _SCALARS.get(kind) or _OTHERS.get(kind))
         require(is_typed and not any(a.kind in _SCALARS for a in args if isinstance(a, Atom)), "not an atom")
         inside = (a for arg in args for a in (arg.atoms() if isinstance(arg, Combination) else [arg]))
-        self.depth: int = (kind != "function") + max((a.depth for a in inside if isinstance(a, Atom)), default=0)
+        self.depth: int = (kind not in _SORTS) + max((a.depth for a in inside if isinstance(a, Atom)), default=0)
         self.kind: str = kind
         self.args, self.order = args, (self.depth, kind, *map(_digest, args))
 
@@ -101,6 +104,7 @@ class Held(Named):
 _interned: weakref.WeakValueDictionary[tuple[Any, ...], Atom] = weakref.WeakValueDictionary()
 _interning = threading.RLock()
 Monomial: TypeAlias = tuple[Atom, ...]
+Word: TypeAlias = tuple[tuple[Any, ...], ...]
 
 
 def atom(kind: str, *args: Any) -> Atom:
@@ -207,6 +211,9 @@ _VECTORS: dict[str, tuple[Any, ...]] = {
     "hessian": (Vector, Atom, "function"),
     "applied": (str, Vector, Ratio),
     "total": (Vector, Ratio),
+    "image": ("matrix", Atom),
+    "unit": (str, Ratio),
+    "hole": (str,),
 }
 _SCALARS: dict[str, tuple[Any, ...]] = {
     "value": (Vector, "function"),
@@ -220,7 +227,8 @@ _SCALARS: dict[str, tuple[Any, ...]] = {
     "sum": (Form, Ratio),
     "least": (Form, Ratio),
 }
-_OTHERS = {"function": (str, Ratio)}
+_OTHERS = {"function": (str, Ratio), "matrix": (str, str, str, str), "iterated": (Vector, Ratio)}
+_SORTS = {"function": "function", "matrix": "matrix", "iterated": "matrix"}
 
 
 def function(name: str, index: Ratio = ZERO) -> Atom:
@@ -228,6 +236,8 @@ def function(name: str, index: Ratio = ZERO) -> Atom:
 
 
 F = function("f")
+HOLE = atom("hole", "v")
+"""What the map of an `iterated` matrix acts on. Anywhere else it is zero."""
 
 
 def alone(a: Atom) -> Any:
@@ -279,12 +289,64 @@ def hessian(x: Vector, v: Vector, fn: Atom = F) -> Vector:
     return Vector((atom("hessian", x, a, fn), c) for a, c in v.terms.items())
 
 
+def image(matrix: Atom, v: Vector) -> Vector:
+    """A power whose exponent is a sum of whole numbers is taken one summand at a time."""
+    if matrix.kind != "iterated" or any(c < 0 or c.q != 1 for _, c in matrix.args[1].terms()):
+        return Vector((atom("image", matrix, a), c) for a, c in v.terms.items())
+    body, count = matrix.args
+    require(count.bottom is None and all(c <= 64 and sum(n.values()) < 2 for n, c in count.terms()), "not an exponent")
+    for names in (names for names, c in count.terms() for _ in range(int(c))):
+        factor = Vector.of(atom("image", atom("iterated", body, Ratio.symbol(*names)), HOLE)) if names else body
+        v = Vector((spelt(word, a), c * d) for word, c in _words(factor) for a, d in v.terms.items())
+    return v
+
+
+def length(size: str) -> Ratio:
+    return Ratio.of(int(size)) if size.isdigit() else Ratio.symbol(size)
+
+
+def unit(size: str, k: Ratio) -> Vector:
+    k = k - int(k.at(dict.fromkeys(k.names, ZERO.top)).floor() // int(size)) * int(size) if size.isdigit() else k
+    return Vector.of(atom("unit", size, k.substituted({size: ZERO})))
+
+
+def peeled(a: Atom) -> tuple[Word, Atom]:
+    """The matrices and Hessians that were applied to make the atom, the first one first, and what they began with."""
+    word: Word = ()
+    while a.kind in ("image", "hessian"):
+        word, a = ((a.kind, a.args[0], *a.args[2:]), *word), a.args[1]
+    return word, a
+
+
+def spelt(word: Word, a: Atom) -> Atom:
+    return reduce(lambda b, letter: atom(*letter[:2], b, *letter[2:]), word, a)
+
+
+def turned(word: Word) -> Word:
+    """The transpose of the product. A Hessian is symmetric."""
+    return tuple((kind, transposed(m) if kind == "image" else m, *rest) for kind, m, *rest in reversed(word))
+
+
+def transposed(m: Atom) -> Atom:
+    if m.kind == "matrix":
+        return atom("matrix", m.args[0], m.args[2], m.args[1], {"": "T", "T": ""}.get(m.args[3], m.args[3]))
+    return atom("iterated", Vector((spelt(turned(word), HOLE), c) for word, c in _words(m.args[0])), m.args[1])
+
+
+def _words(body: Vector) -> list[tuple[Word, Ratio]]:
+    require(all(peeled(a)[1] is HOLE for a in body.terms), "not a linear map")
+    return [(peeled(a)[0], c) for a, c in body.terms.items()]
+
+
 def pairing(a: Atom, b: Atom) -> Monomial:
-    """The inner product of two atoms. A Hessian is symmetric, so it may act on either side."""
-    a, b = (a, b) if a.order <= b.order else (b, a)
-    if b.kind == "hessian" and a.kind != "hessian" and b.args[1].order < a.order:
-        return pairing(b.args[1], atom("hessian", b.args[0], a, b.args[2]))
-    return (atom("inner", a, b),)
+    """The inner product of two atoms. As ⟨Aᵀu, v⟩ = ⟨u, Av⟩, the matrices are shared out in one fixed way."""
+    (left, u), (right, v) = peeled(a), peeled(b)
+    if word := right + turned(left):
+        if (v.order, spelt(word, v).order) < (u.order, spelt(turned(word), u).order):
+            u, word, v = v, turned(word), u
+        half = (len(word) + 1) // 2
+        a, b = spelt(turned(word[half:]), u), spelt(word[:half], v)
+    return () if a is b and a.kind == "unit" else (atom("inner", *((a, b) if a.order <= b.order else (b, a))),)
 
 
 def inner(u: Vector, v: Vector) -> Form:

@@ -9,6 +9,7 @@ from typing import Any
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import admitted, defined, holding, require_meaningful, require_statement
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.gram.linear import size
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, Setting
 from symgd.kernel.gram.statements import (
@@ -32,6 +33,11 @@ def _checked(claim: Satisfied, kind: type | None = None) -> tuple[Setting, Any]:
     require_statement(claim)
     require(kind is None or isinstance(claim.statement, kind), "another kind of statement")
     return claim.setting, claim.statement
+
+
+def _instance(setting: Setting, statement: Quantified, value: Ratio | Vector) -> Any:
+    size(setting, forms.atom("point", statement.name), value)
+    return statement.at(value)
 
 
 def _value(setting: Setting, statement: Quantified, value: Ratio | Vector) -> Iterator[Claim]:
@@ -80,7 +86,7 @@ class Arbitrary(Rule):
     def premises(self, claim: Satisfied) -> list[Claim]:
         setting, every = _checked(claim, Every)
         setting, value = setting.with_any(every.sort, self.name, every)
-        return [Satisfied(setting, every.at(value))]
+        return [Satisfied(setting, _instance(setting, every, value))]
 
 
 class Exhibited(Rule):
@@ -90,7 +96,7 @@ class Exhibited(Rule):
 
     def premises(self, claim: Satisfied) -> list[Claim]:
         setting, some = _checked(claim, Some)
-        return [Satisfied(setting, some.at(self.value)), *_value(setting, some, self.value)]
+        return [Satisfied(setting, _instance(setting, some, self.value)), *_value(setting, some, self.value)]
 
 
 class Chosen(Rule):
@@ -123,7 +129,7 @@ class Specialised(Rule):
             match statement, step:
                 case Every() as every, Ratio() | Vector() as value:
                     needs += _value(setting, every, value)
-                    statement = every.at(value)
+                    statement = _instance(setting, every, value)
                 case Both(parts), int(place) if 0 <= place < len(parts):
                     statement = parts[place]
                 case Implies(given, statement), None:
@@ -146,7 +152,7 @@ class ByCases(Rule):
         require_meaningful(setting, known)
         if isinstance(known, Some):
             setting, value = setting.with_any(known.sort, self.name, known, goal or getattr(claim, "goals", ()))
-        cases = known.parts if isinstance(known, Either) else [known.at(value)]
+        cases = known.parts if isinstance(known, Either) else [_instance(setting, known, value)]
         return [*(replace(claim, setting=setting.supposing(case)) for case in cases), Satisfied(claim.setting, known)]
 
 

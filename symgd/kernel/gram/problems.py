@@ -83,7 +83,10 @@ class Unfolding(Substitution):
         return height > 0
 
     def rebuild(self, a: Atom) -> Any:
-        if a.kind in INDEXED:
+        if a.kind == "image" and a.args[0].kind == "iterated" and self._above_floor((m := a.args[0]).args[1]):
+            once, rest = (forms.atom("iterated", m.args[0], k) for k in (ONE, m.args[1] - 1))
+            return self(forms.image(once, forms.image(rest, Vector.of(a.args[1]))))
+        if a.kind in INDEXED and a.kind != "iterated":
             first, last = a.args[0], a.args[1] - 1
             if a.kind in ("element", "number") and first in self.sequences and self._above_floor(a.args[1]):
                 following = self(opened(self.sequences[first], last))

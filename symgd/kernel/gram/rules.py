@@ -22,6 +22,7 @@ from symgd.kernel.gram.definedness import (
     require_statement,
 )
 from symgd.kernel.gram.forms import BOUND, Atom, F, Form, Vector, inner, square
+from symgd.kernel.gram.linear import size
 from symgd.kernel.gram.problems import Problem, absorbed, pose
 from symgd.kernel.gram.ratios import HALF, ZERO, Named, Ratio
 from symgd.kernel.gram.setting import Entailed, Follows, Region, Satisfied, covering, implied
@@ -75,8 +76,8 @@ class Fact(Record):
                 return Said(form, (Constraint(high.bound - low.bound, "=="),))
             case "lipschitz", c, x, y, squared if c.side > 0 and Curvature(-1, -c.bound, fn) in p.curvatures:
                 # With curvature between −L and L, ‖∇f(x) − ∇f(y)‖ ≤ L‖x − y‖. Add `interpolation` to its mirror image.
-                size, factor = (square, c.bound**2) if squared else (p.norm, c.bound)
-                return Said(size(x - y).scaled(factor) - size(gradient(x) - gradient(y)))
+                measure, factor = (square, c.bound**2) if squared else (p.norm, c.bound)
+                return Said(measure(x - y).scaled(factor) - measure(gradient(x) - gradient(y)))
             case "minimum", best, x if best in minimizers:
                 return Said(value(x) - value(Vector.of(best)))
             case "gap", high, best, x if high.side > 0 and best in minimizers and fn is F:
@@ -274,6 +275,8 @@ class Lemma(Record):
         require(not any(name in own.pinned for name, _ in (*self.indices, *self.points)), "the name is not arbitrary")
         require(all(a.kind == "point" for a, _ in self.points), "not a point")
         require(all(name in own.integers for name, _ in self.indices), "not an index")
+        for pair in self.points:
+            size(setting, *pair)
         whole = admitted(setting, self.claim.parts, dict(self.indices))
         return [
             *whole,

@@ -103,6 +103,13 @@ class Setting(Record):
     kinds: Mapping[str, Literal["fixed", "state", "drawn", "noise"]] = field(default_factory=dict, hash=False)
     """Of each sequence that is free or random. A member of a `state` is known at its index, and one that is `drawn` a
     step later. So is `noise`, whose mean given all that is known at its index is 0."""
+    sizes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """Of each matrix, and of whatever else is not in the default space. Any other name has the size of itself without
+    primes, or else without its last digits too."""
+
+    @property
+    def dimensions(self) -> set[str]:
+        return {size for sides in self.sizes.values() for size in sides if size}
 
     def order(self, fn: Atom = F) -> int:
         return self.orders.get(fn.args[0], 1)
@@ -129,7 +136,9 @@ class Setting(Record):
         """The parameters and points that an assumption speaks of, other than by giving a whole number's least value."""
         parts, starts = [*self.statements, *self.sequences.values()], [f"{n}0" for n in (*self.sequences, *self.kinds)]
         points = (forms.atom("point", name) for name in starts)
-        return frozenset([*forms.parameters(*parts), *forms.atoms_in(*parts), *starts, *points, BOUND])
+        return frozenset(
+            [*forms.parameters(*parts), *forms.atoms_in(*parts), *starts, *points, *self.dimensions, BOUND]
+        )
 
     @cached_property
     def sure(self) -> Setting:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, TypeVar
 
 from symgd.kernel.gram import forms
@@ -13,6 +13,7 @@ from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.theorems import Record, require
 
 C = TypeVar("C", Form, Vector)
+_INDEX = Ratio.symbol(BOUND)
 BUILDERS: dict[str, Callable[..., Any]] = {"abs": forms.absolute}
 """What makes the normal form of each kind of atom, from arguments in which a vector stands for each vector atom."""
 BUILDERS |= {
@@ -32,6 +33,7 @@ class Substitution:
         self, scalars: Mapping[str, Ratio] | None = None, atoms: Mapping[Atom, Any] | None = None, opaque: bool = False
     ) -> None:
         self.scalars, self.atoms, self.opaque = scalars or {}, atoms or {}, opaque
+        require(all(forms.peeled(a)[1] is not forms.HOLE for a in self.atoms), "that is part of a linear map")
         self._done: dict[Atom, Any] = dict(self.atoms)
 
     def __call__(self, part: Any) -> Any:
@@ -101,16 +103,70 @@ def series(body: C, count: Ratio) -> C:
 def _summed(key: Any, weight: Ratio, count: Ratio) -> Any:
     """Of one vector atom or one monomial, times a weight that is 1 or has the index in each of its factors."""
     if isinstance(key, Atom):
+        word, root = forms.peeled(key)
+        if word and BOUND not in free_in(word[-1]):
+            outer = partial(forms.spelt, word[-1:])
+            inside = shifted(_summed(forms.spelt(word[:-1], root), weight, count))
+            return opened(Vector((outer(a), c) for a, c in inside.terms.items()))
+        for name in weight.held:
+            if (found := _contracted(name.atom, Vector([(key, weight / Ratio.symbol(name))]), count)) is not None:
+                return found
         if BOUND in key.free:
             return Vector.of(forms.atom("total", Vector([(key, weight)]), count))
         return opened(Vector.of(key)).scaled(forms.held(series(Form.of(weight), count)))
     moving = tuple(a for a in key if BOUND in a.free)
     fixed = opened(Form([(tuple(a for a in key if a not in moving), ONE)]))
+    for k, factor in enumerate(moving):
+        if (found := _contracted(factor, Form([(moving[:k] + moving[k + 1 :], weight)]), count)) is not None:
+            return fixed * found
     if len(moving) == 1 and moving[0].kind == "inner":
         still, other = sorted(moving[0].args, key=lambda a: BOUND in a.free)
         if BOUND not in still.free:
             return fixed * forms.inner(_summed(other, weight, count), opened(Vector.of(still)))
     return fixed * Form.of(forms.atom("sum", Form([(moving, weight)]), count) if moving or weight != ONE else count)
+
+
+def _entry(a: Atom, count: Ratio) -> tuple[Atom, Atom] | None:
+    """The unit e and the atom b, where `a` is ⟨e, b⟩, e runs through a whole basis, and the matrices stay the same."""
+    for one, other in (a.args, a.args[::-1]) if a.kind == "inner" else ():
+        word, e = forms.peeled(one)
+        if e.kind == "unit" and (e.args[1], forms.length(e.args[0])) == (_INDEX, count) and BOUND not in free_in(word):
+            return e, forms.spelt(forms.turned(word), other)
+    return None
+
+
+def _contracted(factor: Atom, rest: C, count: Ratio) -> C | None:
+    """The sum of ⟨e, b⟩·rest over a whole basis, for a fixed b, where that has a simpler form; or the trace of a
+    product, which may begin at any of its factors."""
+    if (entry := _entry(factor, count)) is None:
+        return None
+    (e, b), (word, root) = entry, forms.peeled(entry[1])
+    if root is e and rest == Form.of(1) and word and all(getattr(m, "kind", "") == "matrix" for _, m, *_ in word):
+        units = ((word[k:] + word[:k], forms.atom("unit", word[k][1].args[2], _INDEX)) for k in range(len(word)))
+        pairs = ((forms.pairing(u, forms.spelt(w, u)), forms.length(u.args[0])) for w, u in units)
+        monomial, count = min(pairs, key=lambda pair: pair[0][0].order)
+        return Form.of(forms.atom("sum", Form([(monomial, ONE)]), count))  # type: ignore[return-value]
+    if BOUND in b.free:
+        return None
+    if b.kind == "unit" and Substitution({BOUND: _INDEX + count})(rest) == rest:  # Only one term is not zero.
+        return opened(rest, opened(b.args[1]))
+    ((key, weight),) = rest.terms.items()
+    second = _entry(key[0], count) if isinstance(key, tuple) and len(key) == 1 else None
+    if weight == ONE and second and BOUND not in second[1].free:
+        return opened(forms.inner(Vector.of(b), Vector.of(second[1])))
+    return opened(Vector.of(b)) if weight == ONE and key is e else None
+
+
+def inner(u: Vector, v: Vector) -> Form:
+    """As `forms.inner`, but a vector that is given entry by entry is written out where its entries then combine."""
+    form, change = forms.inner(u, v), {}
+    for a in form.atoms():
+        for one, other in (a.args, a.args[::-1]):
+            word, root = forms.peeled(one)
+            if root.kind == "total" and all(b.kind == "unit" for b in root.args[0].terms):
+                other = Vector.of(forms.spelt(forms.turned(word), other))
+                change[a] = series(inner(root.args[0], shifted(other)), root.args[1])
+    return Form.total((c, change[m[0]] if m and m[0] in change else Form([(m, ONE)])) for m, c in form.terms.items())
 
 
 def _apart(c: Ratio) -> Iterator[tuple[Ratio, Ratio]]:
@@ -125,4 +181,5 @@ def _apart(c: Ratio) -> Iterator[tuple[Ratio, Ratio]]:
         yield fixed, math.prod((p for p in powers if BOUND in free_in(p)), start=below.inverse())
 
 
+BUILDERS |= {"image": forms.image, "unit": forms.unit, "inner": inner}
 BUILDERS |= {"sum": series, "total": series}

@@ -90,6 +90,7 @@ class Context:
     """The kinds of fact that a proof may use."""
     barred: frozenset[tuple[str, int]] = frozenset()
     """The facts that it may not use for any reason, as `barring` names them."""
+    sizes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @staticmethod
     def of(setting: Setting) -> Context:
@@ -99,7 +100,8 @@ class Context:
         )
         assumed = tuple(Known("", part) for part in setting.assumed)
         rest = setting.minimizers, setting.orders, setting.signs, setting.integers, setting.sequences
-        return Context(bounds, *rest, assumed, tuple(Stated("", s) for s in setting.general), setting.kinds)
+        general = tuple(Stated("", s) for s in setting.general)
+        return Context(bounds, *rest, assumed, general, setting.kinds, sizes=setting.sizes)
 
     @cached_property
     def setting(self) -> Setting:
@@ -107,7 +109,8 @@ class Context:
         curvatures = tuple(c.curvature for c in self.curvatures)
         rest = self.minimizers, self.orders, self.signs, self.integers, self.sequences
         assumed = tuple(k.inequality for k in (*self.assumed, *self.hypotheses))
-        return _shared(Setting(curvatures, *rest, assumed, tuple(s.statement for s in self.general), self.kinds))
+        general = tuple(s.statement for s in self.general)
+        return _shared(Setting(curvatures, *rest, assumed, general, self.kinds, sizes=self.sizes))
 
     @property
     def twice_differentiable(self) -> bool:

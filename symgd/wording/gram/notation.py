@@ -11,7 +11,19 @@ from flint import fmpq
 from symgd.core import terms
 from symgd.core.balls import from_fmpq
 from symgd.core.terms import Term
-from symgd.kernel.gram.forms import BINDERS, BOUND, Atom, F, Form, Held, Vector, atoms_in, parameters
+from symgd.kernel.gram.forms import (
+    BINDERS,
+    BOUND,
+    HOLE,
+    Atom,
+    F,
+    Form,
+    Held,
+    Vector,
+    atoms_in,
+    length,
+    parameters,
+)
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.statements import Constraint
 from symgd.kernel.gram.substitution import opened
@@ -225,6 +237,17 @@ class Names:
         is_long = x not in self.vectors and any(a.depth > _DEEPEST for a in x.terms)
         return lay.DOTS if is_long and not self.whole else self._vector(x)
 
+    def _times(self, matrix: Atom, a: Atom) -> Layout:
+        if a is HOLE:
+            return self._atom(matrix)
+        shown = self._atom(a)
+        return lay.product((self._atom(matrix), lay.group(shown) if shown.kind == "series" else shown))
+
+    def _map(self, body: Vector) -> Layout:
+        """The matrix that takes `HOLE` to the vector."""
+        terms = sorted(body.terms.items(), key=lambda term: term[0].order)
+        return _total(lay.scaled(self._ratio(c), lay.name("I") if a is HOLE else self._atom(a)) for a, c in terms)
+
     def _atom(self, a: Atom) -> Layout:
         first, last = a.args[0], a.args[min(1, len(a.args) - 1)]
         match a.kind:
@@ -249,6 +272,15 @@ class Names:
                 )
             case "hessian":
                 return lay.product((lay.call(self._derivative(a.args[2], 2), self._place(first)), self._atom(last)))
+            case "matrix":
+                return lay.transpose(lay.tight(_named(first))) if a.args[3] == "T" else _named(first)
+            case "iterated":
+                return lay.power(lay.group(self._map(first)), lay.group(self._ratio(last)))
+            case "image":
+                return self._times(first, last)
+            case "unit":
+                k = last + 1
+                return self._member("e", k if k.names or k.top > 0 else k + length(first))
             case "inner" if first is last:
                 return _squared(self._vector(Vector.of(first)))
             case "inner":
