@@ -6,12 +6,13 @@ from typing import Any
 
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BINDERS, BOUND, CALLS, FIXED, INDEXED, OUTCOME, Atom, Form
+from symgd.kernel.gram.forms import BINDERS, BOUND, CALLS, FIXED, INDEXED, MEANS, Atom, Form
 from symgd.kernel.gram.linear import require_fitting, size
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Entailed, Follows, Region, Satisfied, Setting, implied
 from symgd.kernel.gram.statements import Compound, Constraint, Curvature, Inequality, Quantified
 from symgd.kernel.gram.substitution import Substitution, opened
+from symgd.kernel.gram.times import is_known
 from symgd.kernel.theorems import Claim, require
 
 _INDEX = Ratio.symbol(BOUND)
@@ -53,6 +54,8 @@ def require_meaningful(setting: Setting, *parts: Any, bound: Mapping[str, str] =
             a.kind not in (*INDEXED, "function", "unit") or forms.is_index(a.args[1], integers), "an index is not whole"
         )
         require(a.kind != "power" or forms.is_index(Ratio.symbol(a.args[1]), integers), "an exponent is not whole")
+        times = a.args[1:] if a.kind in (*MEANS, "draw") else ()
+        require(all(forms.is_index(time, integers) and not time.held for time in times), "not a time")
 
 
 def require_statement(claim: Follows | Satisfied) -> None:
@@ -75,7 +78,7 @@ def _require_setting(setting: Setting, order: tuple[str, ...]) -> None:
         require(not any(n.endswith("'") for n in forms.free_in(setting.sequences[name])), "not a parameter")
         require_meaningful(setting, step := opened(setting.sequences[name], now), bound={"t'": "whole"})
         kind = setting.kinds.get(name, FIXED)
-        require(kind == "state" or (kind == FIXED and OUTCOME not in forms.free_in(step)), "the sequence is random")
+        require(kind in (FIXED, "state") and is_known(step, (now + 1) * int(kind != FIXED)), "it is not yet known")
         for other, index, its_kind in (a.args for a in forms.atoms_in(step) if a.kind in ("element", "number")):
             is_next = index == now + 1 and its_kind in (FIXED, "state") and other not in order[place:]
             require(index == now or is_next or (other not in order and its_kind == FIXED), "not a recurrence")
@@ -86,8 +89,9 @@ def constraints_of(parts: Iterable[Atom | Ratio]) -> Iterator[Constraint]:
     for part in parts:
         if isinstance(part, Ratio) and part.bottom is not None:
             yield Constraint(part.denominator, "!=")
-        elif isinstance(part, Atom) and part.kind in INDEXED:
+        elif isinstance(part, Atom) and part.kind in (*INDEXED, *MEANS, "draw"):
             yield Constraint(part.args[1] - int(part.kind == "least"), ">=")
+            yield from (Constraint(count - 1, ">=") for count in part.args[3:])
         elif isinstance(part, Atom) and (part.kind, part.args[0]) == ("call", "log"):
             yield Constraint(part.args[1], ">")
 
@@ -121,6 +125,8 @@ def defined(setting: Setting, *new: Any, old: Iterable[Inequality] = ()) -> Iter
         elif a.kind in BINDERS:
             inside, index = setting.below(a.args[1], None, a)
             yield from defined(inside, opened(a.args[0], index))
+        elif a.kind in MEANS and setting.sure != setting:
+            yield from defined(setting.sure, a.args[0])
 
 
 def admitted(setting: Setting, parts: Any, values: Mapping[str, Ratio]) -> Iterator[Claim]:

@@ -26,6 +26,7 @@ BOUND = "#"
 OUTCOME = "!"
 """Stands among the free names of whatever is random."""
 BINDERS = ("sum", "total", "least")
+MEANS = ("mean", "centre")
 INDEXED = ("element", "number", "iterated", *BINDERS)
 ALWAYS_HELD = ("number", "call", "draw")
 CALLS = ("exp", "log", "sin", "cos", "atan", "sinh", "cosh", "tanh", "sigmoid", "softplus")
@@ -52,6 +53,7 @@ class Atom(Stored):
     | `call` | name, ratio | one of `CALLS` |
     | `power` | base, name | the base to the power of a whole-number parameter |
     | `sum`, `total`, `least` | form or vector, count | the sum or minimum over `BOUND` = 0, ..., count - 1 |
+    | `mean`, `centre`; `draw` | form or vector, time; name, time, slot, count | see means.py |
     """
 
     def __init__(self, kind: str, args: tuple[Any, ...]) -> None:
@@ -77,7 +79,9 @@ class Atom(Stored):
         if self.kind in BINDERS:
             inside = (name[:-1] if name.startswith(BOUND) else name for name in self.args[0].free - {BOUND})
             return free_in(self.args[1]).union(inside)
-        is_random = self.kind in ("element", "number") and self.args[2] != FIXED
+        if self.kind in MEANS and not self.args[1]:
+            return self.args[0].free - {OUTCOME}
+        is_random = self.kind == "draw" or (self.kind in ("element", "number") and self.args[2] != FIXED)
         return free_in(*self.args).union(self.args[1:] * (self.kind == "power"), [OUTCOME] * is_random)
 
     @cached_property
@@ -211,6 +215,7 @@ _VECTORS: dict[str, tuple[Any, ...]] = {
     "hessian": (Vector, Atom, "function"),
     "applied": (str, Vector, Ratio),
     "total": (Vector, Ratio),
+    "centre": (Vector, Ratio),
     "image": ("matrix", Atom),
     "unit": (str, Ratio),
     "hole": (str,),
@@ -226,6 +231,8 @@ _SCALARS: dict[str, tuple[Any, ...]] = {
     "power": (Ratio, str),
     "sum": (Form, Ratio),
     "least": (Form, Ratio),
+    "mean": (Form, Ratio),
+    "draw": (str, Ratio, Ratio, Ratio),
 }
 _OTHERS = {"function": (str, Ratio), "matrix": (str, str, str, str), "iterated": (Vector, Ratio)}
 _SORTS = {"function": "function", "matrix": "matrix", "iterated": "matrix"}
@@ -396,8 +403,9 @@ def call(name: str, argument: Ratio) -> Form:
 
 
 def is_index(index: Ratio, integers: Container[str]) -> bool:
-    """Whether it is a sum of whole multiples of 1, of whole-number parameters, and of indices of sums."""
-    is_whole = all(name in integers or name.startswith(BOUND) for name in index.free)
+    """Whether it is a sum of whole multiples of 1, of whole-number parameters, of draws and of indices of sums."""
+    draws = [name for name in index.held if name.atom.kind == "draw"]
+    is_whole = all(name in integers or name in draws or name.startswith(BOUND) for name in index.free)
     return is_whole and index.bottom is None and all(c.q == 1 and sum(n.values()) <= 1 for n, c in index.terms())
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import ALWAYS_HELD, INDEXED, OUTCOME, Atom, Form, Held, Vector
+from symgd.kernel.gram.forms import ALWAYS_HELD, INDEXED, MEANS, OUTCOME, Atom, Form, Held, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.setting import Region, Setting
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
@@ -98,7 +98,7 @@ class Unfolding(Substitution):
             self.powers[a.name] = a
             return Form.of(Ratio.symbol(a.name))
         rebuilt = super().rebuild(a)
-        if a.kind == "norm" and rebuilt != Form.of(a):
+        if a.kind in ("norm", *MEANS) and rebuilt != forms.alone(a):
             return self(rebuilt)
         if a.kind == "abs" and OUTCOME not in a.free and (inside := self(a.args[0]).ratio) is not None:
             return next((Form.of(s) for s in (inside, -inside) if Constraint(s, ">=") in self.known), rebuilt)
@@ -136,6 +136,8 @@ def pose(setting: Setting, goal: Inequality, known: Container[Constraint], floor
         given += [Inequality(side) for link in links if link.ratio is None for side in (link, -link)]
         region += tuple(Constraint(link.ratio, "==") for link in links if link.ratio)
         region += tuple(Constraint(Ratio.symbol(a.name), ">=") for a in held if _is_a_size(a))
+        draws = [(Ratio.symbol(a.name), a.args[3]) for a in held if a.kind == "draw"]
+        region += tuple(Constraint(gap, ">=") for drawn, count in draws for gap in (drawn - 1, count - drawn))
     region, curvatures = tuple(dict.fromkeys(region)), tuple(dict.fromkeys(curvatures))
     return Problem(setting, goal, region, curvatures, tuple(given), frozenset(held), known)
 

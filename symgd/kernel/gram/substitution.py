@@ -8,8 +8,9 @@ from functools import partial, reduce
 from typing import Any, TypeVar
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BINDERS, BOUND, OUTCOME, Atom, Form, Vector, free_in
+from symgd.kernel.gram.forms import BINDERS, BOUND, MEANS, Atom, Form, Vector, free_in
 from symgd.kernel.gram.ratios import ONE, Ratio
+from symgd.kernel.gram.times import is_known
 from symgd.kernel.theorems import Record, require
 
 C = TypeVar("C", Form, Vector)
@@ -59,9 +60,11 @@ class Substitution:
     def rebuild(self, a: Atom) -> Any:
         if self.scalars and not (self.atoms or self.opaque) and a.free.isdisjoint(self.scalars):
             return forms.alone(a)
-        if a.kind == "mean":  # It speaks of other outcomes, at which a random replacement has other values.
-            changed = (*map(Ratio.symbol, self.scalars), *self.scalars.values(), *self.atoms, *self.atoms.values())
-            require(OUTCOME not in free_in(*changed), "something random cannot be put under an expectation")
+        if a.kind in MEANS:  # It speaks of other outcomes, at which only what is known at its time is the same.
+            inside = {*a.free, *(part for b in forms.atoms_in(a) for part in (b, b.name))}
+            changed = [(Ratio.symbol(name), new) for name, new in self.scalars.items() if name in inside]
+            changed += [(old, new) for old, new in self.atoms.items() if old in inside]
+            require(is_known(tuple(changed), self(a.args[1])), "something random cannot be put under an expectation")
         args = [(self._inside() if a.kind in BINDERS and i == 0 else self)(arg) for i, arg in enumerate(a.args)]
         if a.kind == "power":
             return forms.power(args[0], self(Ratio.symbol(args[1])))
@@ -95,7 +98,7 @@ def series(body: C, count: Ratio) -> C:
     """The sum of `body` over `BOUND` = 0, ..., count - 1, with what does not depend on the index taken out."""
     parts = []
     for key, coefficient in (forms.released(body) if isinstance(body, Form) else body).terms.items():
-        for fixed, moving in _apart(coefficient):
+        for fixed, moving in apart(coefficient, lambda factor: BOUND in free_in(factor)):
             parts.append((opened(fixed), _summed(key, moving, count)))
     return type(body).total(parts)
 
@@ -169,16 +172,16 @@ def inner(u: Vector, v: Vector) -> Form:
     return Form.total((c, change[m[0]] if m and m[0] in change else Form([(m, ONE)])) for m, c in form.terms.items())
 
 
-def _apart(c: Ratio) -> Iterator[tuple[Ratio, Ratio]]:
-    """Pairs whose products add up to c: a factor without the index, and one with it or 1."""
-    if BOUND not in free_in(c):
+def apart(c: Ratio, moves: Callable[[Ratio], bool]) -> Iterator[tuple[Ratio, Ratio]]:
+    """Pairs whose products add up to c: a factor that does not move, and one that does or is 1."""
+    if not moves(c):
         yield c, ONE
         return
-    below = math.prod((p**k for p, k in c.denominator.factors()[1] if BOUND in free_in(p)), start=ONE)
+    below = math.prod((p**k for p, k in c.denominator.factors()[1] if moves(p)), start=ONE)
     for names, k in c.terms():
         powers = [Ratio.symbol(n) ** p for n, p in names.items()]
-        fixed = math.prod((p for p in powers if BOUND not in free_in(p)), start=below * k / c.denominator)
-        yield fixed, math.prod((p for p in powers if BOUND in free_in(p)), start=below.inverse())
+        fixed = math.prod((p for p in powers if not moves(p)), start=below * k / c.denominator)
+        yield fixed, math.prod((p for p in powers if moves(p)), start=below.inverse())
 
 
 BUILDERS |= {"image": forms.image, "unit": forms.unit, "inner": inner}
