@@ -21,7 +21,8 @@ from symgd.kernel.gram.logic import (
     Termwise,
     Unpacked,
 )
-from symgd.kernel.gram.statements import Both, Implies, Some
+from symgd.kernel.gram.means import Averaged, mean
+from symgd.kernel.gram.statements import Both, Implies, Inequality, Some
 from symgd.kernel.theorems import Theorem
 from symgd.wording.gram.notation import Names
 from symgd.wording.gram.sentences import sentence
@@ -143,3 +144,16 @@ def _rewritten(rule: Rewritten, theorem: Theorem, writer: Writer, labels: Labels
     new = names.vector(rule.new) if isinstance(rule.new, Vector) else names.form(rule.new)
     first = titled(say("Put ${} = {}$", names.atom(rule.old), new), writer.lines(equation, labels))
     return [*first, *under(theorem, rest, writer, labels, "rewritten")[1]]
+
+
+@deduction.register
+def _averaged(rule: Averaged, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    names, lines, averaged = writer.names, [], {}
+    taking = say("Take the mean given time {}", names.ratio(rule.time)) if rule.time else "Take expectations"
+    for number, (part, proved) in enumerate(zip(rule.parts, theorem.premises[1:], strict=False), 1):
+        label = averaged[new := Inequality(mean(part.form, rule.time), part.strict)] = f"mean {number}"
+        lines += titled(say("At every outcome, {}", sentence(part, names)), writer.lines(proved, labels))
+        lines.append(say("{}: {}   [{}]", taking, sentence(new, names), label))
+    if tuple(averaged) == theorem.claim.goals:
+        return [*lines[:-1], say("{}.", taking)]
+    return [*lines, *titled("Then", writer.lines(theorem.premises[0], {**labels, **averaged}))]

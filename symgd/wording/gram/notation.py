@@ -32,6 +32,7 @@ from symgd.printing.layout import Layout
 from symgd.printing.notation import notation
 from symgd.printing.plain import plain
 from symgd.printing.terms import Scalars
+from symgd.wording.gram import chance
 from symgd.wording.gram.gathering import gathered
 from symgd.wording.text import Text, as_layout, say
 
@@ -101,7 +102,7 @@ def _total(parts: Iterable[Layout]) -> Layout:
 
 
 def _squared(vector: Layout) -> Layout:
-    return lay.power(lay.fence("||", vector), _TWO)
+    return lay.power(lay.fence("||", lay.bare(vector)), _TWO)
 
 
 def _is_least(a: Atom) -> bool:
@@ -214,6 +215,7 @@ class Names:
         return _total(self._terms(form))
 
     def _terms(self, form: Form) -> list[Layout]:
+        means, form = chance.gathered_means(form)
         products, form = gathered(form)
         parts, left = [], sorted(form.terms, key=lambda monomial: [a.order for a in monomial])
         for least in [m for m in left if m and _is_least(m[-1]) and form.terms[m] not in (ONE, -ONE)]:
@@ -226,9 +228,10 @@ class Names:
             shown = list(map(self._atom, monomial))
             shown[:-1] = map(_closed, shown[:-1])
             parts.append(lay.scaled(self._ratio(c), lay.product(shown)) if monomial else self._ratio(c))
-        for weight, left, right in products:
+        for (weight, left, right), time in (*((product, None) for product in products), *means):
             u, v = self._vector(left), self._vector(right)
             shown = [_squared(u) if left == right else lay.fence("<", lay.listed((u, v)))]
+            shown = shown if time is None else [chance.expectation(shown[0], self._ratio(time))]
             parts.append(lay.scaled(self._ratio(weight), *shown))
         return parts
 
@@ -253,6 +256,13 @@ class Names:
         match a.kind:
             case "point" if a in self.standing:
                 return lay.group(shown) if (shown := self.standing[a]).kind in ("sum", "minus") else shown
+            case "element" | "number" if a.args[2] == "noise":
+                return lay.group(chance.noise(first, self._ratio(last)))
+            case "mean" | "centre":
+                body = self._form(first) if a.kind == "mean" else self._vector(first)
+                return chance.expectation(body, self._ratio(last))
+            case "draw":
+                return chance.drawn(first, self._ratio(last), self._ratio(a.args[2]))
             case "element" | "number":
                 return self._member(first, last)
             case "function" if last:
