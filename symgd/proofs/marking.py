@@ -15,6 +15,8 @@ from symgd.kernel.gram.setting import Entailed
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.proofs.chains import Links
+from symgd.proofs.citing import objection
+from symgd.proofs.consistency import inconsistency, is_about_f_alone
 from symgd.proofs.deciding import Decider
 from symgd.proofs.document import Block, Document, WrittenStep
 from symgd.proofs.formulas import DISTANCE
@@ -70,10 +72,14 @@ class Marking:
         """On each goal itself."""
         self.findings: list[Finding] = []
         """Faults of a goal, and gaps between sound steps."""
+        self.caveat = ""
 
     def run(self) -> ProofReport:
         self.budget.offer(self._progress)
-        if found := self.decider.inconsistency(self.context):
+        found = inconsistency(self.decider, self.context)
+        if found and found[1] is Fault.UNDECIDED and not is_about_f_alone(self.context):
+            self.caveat = found[0]
+        elif found:
             words, fault = found
             verdict = Verdict.unknown(self.subject, words, "Nothing is proved from them.")
             steps = tuple(Step(line, replace(verdict, claim=text), fault) for line, text in self.lines.items())
@@ -89,7 +95,9 @@ class Marking:
     @property
     def _progress(self) -> Progress:
         truths, bare = tuple(self.truths) if self.goals else None, len(self.blocks) == 1 and not self.blocks[0].steps
-        return Progress(self.subject, self.lines, dict(self.steps), truths, tuple(self.findings), bare)
+        return Progress(
+            self.subject, self.lines, dict(self.steps), truths, tuple(self.findings), bare, caveat=self.caveat
+        )
 
     def _offer(self) -> None:
         start = time.monotonic()
@@ -106,14 +114,14 @@ class Marking:
         self._due = 0 if outcome.fault else self._due
 
     def _block(self, block: Block) -> None:
-        head, outcomes, objection = block.head, [], None
+        head, outcomes, refusal = block.head, [], None
         try:
             outcomes = self._as_written(block)
             if outcomes and not any(o.fault for o in outcomes):
                 self._check_head(block)
         except Gap as gap:
             if gap.step is None:
-                objection = Outcome(Verdict.unknown(head.text, gap.words), gap.fault, certain=gap.certain)
+                refusal = Outcome(Verdict.unknown(head.text, gap.words), gap.fault, certain=gap.certain)
             else:
                 verdict = Verdict.unknown(gap.step.text, gap.words)
                 self.findings.append(Finding(gap.step.line, verdict, gap.fault, certain=gap.certain))
@@ -122,7 +130,7 @@ class Marking:
         # Where the proof fails, the claim may still be true.
         outcomes = outcomes or [self.decider.decide(self.context, claim) for claim in head.claims]
         whole = together(outcomes, head.text)
-        whole = objection if objection and whole.fault is not Fault.FALSE else whole
+        whole = refusal if refusal and whole.fault is not Fault.FALSE else whole
         if block.lemma is None:
             truths = [
                 self._accepted(claim, Proved(o.theorem)) if o.theorem and o.fault else o
@@ -144,9 +152,9 @@ class Marking:
     def _check_head(self, block: Block) -> None:
         """The head follows. Its own reason must hold too, and a goal must have been derived."""
         head = block.head
-        if head.citation and (objection := self.decider.objection(self.context, head.citation)):
-            words = say("Its reason ({}) does not hold. {}", head.citation.text, objection.verdict.reasons[0])
-            raise Gap(words, fault=objection.fault or Fault.UNDECIDED, certain=objection.certain)
+        if head.citation and (objected := objection(self.decider, self.context, head.citation)):
+            words = say("Its reason ({}) does not hold. {}", head.citation.text, objected.verdict.reasons[0])
+            raise Gap(words, fault=objected.fault or Fault.UNDECIDED, certain=objected.certain)
         if block.lemma or self.rules.automatic:
             return
         found = restatement(self.decider, self.written, head, self.rules)

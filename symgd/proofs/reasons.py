@@ -18,7 +18,7 @@ from symgd.proofs.reader import Reader
 from symgd.proofs.references import Earlier
 from symgd.proofs.scope import Scope
 from symgd.search.gram.assertions import Assertion
-from symgd.search.gram.context import CONVEX, LIPSCHITZ, MINIMALITY, REASONS, SMOOTH, STRONGLY_CONVEX, Property
+from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, REASONS, SMOOTH, STRONGLY_CONVEX, Property
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.proofs.labels import KEY, NUMBER, label_key
@@ -30,11 +30,15 @@ T = TypeVar("T")
 _CHAIN_GOES_ON = rf".*?(?<![\w\\])([a-z]{{2,}})[)\]]?\s*((?!<[^=\s])(?:{RELATION}).*(?:f\s*\(|\|\||‖|\\\|).*)"
 _ADVICE = (
     "the reasons are smoothness, convexity, strong convexity, Lipschitz, minimality, Taylor, Cauchy-Schwarz, "
-    "triangle inequality, algebra, definition, telescoping, hypothesis, an earlier line or lemma, and a comparison"
+    "triangle inequality, Jensen, subgradient, projection, prox, PL, expectation, chain rule, algebra, definition, "
+    "telescoping, hypothesis, assumption, an earlier line or lemma, and a comparison"
 )
 _PLAIN = (
     r"(?:the |definition of |f is |\S+-)*(?:smooth(?:ness)?|(?:strong(?:ly)? )?convex(?:ity)?|minimality|algebra"
     r"|cauchy\W+schwart?z|triangle)(?: inequality| of f)?"
+)
+_TENDING = (
+    r"(?:(?:let(?:ting)?|as|sending|taking) )?\\?\w+ ?(?:->|[→↓]|\\to|\\downarrow|(?:tends?|go(?:es)?) to) ?[^\s,;]+"
 )
 _CONSTANTS = {"smooth": (SMOOTH, 1), "strong": (STRONGLY_CONVEX, -1), "lipschitz": (LIPSCHITZ, 1)}
 _ARITHMETIC = r"multipl|divi[ds]|factor|sides|scal|subtract|cancel|\b(?:over|at|for|with)\b|[a-z] ?="
@@ -92,6 +96,7 @@ class _Reading:
         self._lemmas()
         self._references()
         self._properties()
+        self.kinds |= {phrases.RESULTS for _ in self._take(_TENDING)}
         self._signs()
         for phrase, meant in phrases.PHRASES.items():
             for found in self._take(phrase):
@@ -119,7 +124,7 @@ class _Reading:
             None if everything or (is_about_lines and not self.lines) else frozenset(self.lines),
             tuple(self.comparisons),
             tuple(self.bounds),
-            REASONS if everything else frozenset({CONVEX, MINIMALITY} if phrases.EITHER in kinds else ()),
+            REASONS if everything else frozenset().union(*(phrases.MAY_MEAN.get(kind, ()) for kind in kinds)),
             everything or phrases.RESULTS in kinds,
             bool(self.reason.match(rf"{_PLAIN}(?:(?:,| and) {_PLAIN})*")),
         )

@@ -153,6 +153,8 @@ class Progress:
     """Whether it is a single claim with no steps."""
     cause: str | None = "Time ran out: raise the timeout, or split long steps."
     """Why it went no further. None once it is complete."""
+    caveat: str = ""
+    """What must be said with a goal that is proved."""
 
     def report(self) -> ProofReport:
         def late(text: str) -> Outcome:
@@ -165,6 +167,8 @@ class Progress:
         goal = replace(goal, claim=self.subject) if goal.status is not Status.REFUTED else goal
         findings = [*self.findings, *(Finding(None, o.verdict, Fault.UNDECIDED, True) for o in rest)]
         note = solver_note(*(o.theorem for o in outcomes.values() if o.theorem))
+        if self.caveat and goal.status is Status.PROVED:
+            goal, note = replace(goal, reasons=(*goal.reasons, self.caveat)), [*note, self.caveat]
         return _summarised(goal, steps, findings, self.bare, self.truths is not None, note)
 
 

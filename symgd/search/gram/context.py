@@ -19,7 +19,10 @@ from symgd.search.gram.signs import Signs, implies, prove
 
 CONVEX, STRONGLY_CONVEX, SMOOTH, LIPSCHITZ = "convexity", "strong convexity", "smoothness", "Lipschitz gradient"
 MINIMALITY, TAYLOR, NORMS = "minimality", "Taylor's theorem", "inequalities of norms"
+CONTINUITY, PL, SUBGRADIENT = "Lipschitz continuity", "the PL inequality", "the subgradient inequality"
+PROJECTION, PROX, SETS, GIVEN = "projection", "the proximal map", "convexity of the set", "a given result"
 REASONS = frozenset({CONVEX, STRONGLY_CONVEX, SMOOTH, LIPSCHITZ, MINIMALITY, TAYLOR, NORMS})
+REASONS |= {CONTINUITY, PL, SUBGRADIENT, PROJECTION, PROX, SETS, GIVEN}
 
 
 @dataclass(frozen=True)

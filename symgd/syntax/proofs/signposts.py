@@ -25,8 +25,8 @@ _TOPIC = (
 _PART = rf"[(\[]\s*(?:{FORWARD}|{BACKWARD})\s*[)\]]|(?:{FORWARD}|{BACKWARD})(?=\s*:)|⇐|(?:{_OTHER_WAY}|{_TOPIC})\b"
 _JOIN = r"in (?:either|both|all|each|every|any)(?: (?:the|two|three))* cases?|either way|combining the cases"
 _FOR_ABSURDITY = (
-    r"(?:for|by(?: way of)?|towards?|(?:in order )?to (?:get|reach|obtain|derive))(?: the sake of)?(?: a)? contradiction"
-    r"|(?:to|on) the contrary"
+    r"(?:for|by(?: way of)?|towards?|(?:in order )?to (?:get|reach|obtain|derive))(?: the sake of)?"
+    r"(?: a)? contradiction|(?:to|on) the contrary"
 )
 _SUPPOSE = r"(?:suppose|assume)"
 _NOT_SO = (
