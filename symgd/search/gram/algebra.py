@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
+from symgd.kernel.gram.statements import Inequality
 
 K = TypeVar("K", bound=Hashable)
 Matrix = dict[Any, dict[Any, Ratio]]
@@ -134,3 +135,15 @@ def solved_for(ratio: Ratio, name: str) -> Ratio | None:
         return None
     rest = ratio.numerator.substituted({name: ZERO})
     return -rest * Ratio.symbol(name) / (ratio.numerator - rest)
+
+
+def zero_in(known: Inequality) -> Vector | None:
+    """The vector of which it says that it is 0."""
+    terms = known.form.terms
+    if len(terms) == 1 and len(monomial := next(iter(terms))) == 1 and monomial[0].kind == "norm":
+        weight, zero = terms[monomial], monomial[0].args[0]
+    elif terms and all(map(is_inner, terms)) and len((rows := diagonalised(gram(known.form)))[0]) == 1 and rows[1]:
+        weight, zero = rows[0][0][0], Vector(rows[0][0][1].items())
+    else:
+        return None
+    return zero if not known.strict and not weight.names and weight.top < 0 else None

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import Any
 
 from symgd.kernel.gram import forms
@@ -12,7 +13,7 @@ from symgd.kernel.gram.definedness import at_every_index
 from symgd.kernel.gram.forms import INDEXED, Atom, F, Form, Vector
 from symgd.kernel.gram.problems import Unfolding, split_index
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.setting import Region, Setting
+from symgd.kernel.gram.setting import Region, Satisfied, Setting
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality, Statement
 from symgd.kernel.theorems import Theorem
 from symgd.search.gram.signs import Signs, implies, prove
@@ -23,6 +24,7 @@ CONTINUITY, PL, SUBGRADIENT = "Lipschitz continuity", "the PL inequality", "the 
 PROJECTION, PROX, SETS, GIVEN = "projection", "the proximal map", "convexity of the set", "a given result"
 REASONS = frozenset({CONVEX, STRONGLY_CONVEX, SMOOTH, LIPSCHITZ, MINIMALITY, TAYLOR, NORMS})
 REASONS |= {CONTINUITY, PL, SUBGRADIENT, PROJECTION, PROX, SETS, GIVEN}
+_FILED = ("curvatures", "signs", "assumed", "general")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,12 @@ class Known:
     """How many facts one use of it counts as."""
     cited_as: frozenset[str | int] = frozenset()
     """The name of its lemma, or the numbers of its lines."""
+    origins: frozenset[Theorem] | None = None
+    """The earlier results behind it, if the search has derived it."""
+
+    @property
+    def sources(self) -> frozenset[Theorem]:
+        return frozenset([self.theorem] if self.theorem else []) if self.origins is None else self.origins
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,8 @@ class Stated:
     """How many facts one instance counts as."""
     cited_as: frozenset[str | int] = frozenset()
     theorem: Theorem | None = None
+    general: bool = False
+    """As for a `Known`."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +104,8 @@ class Context:
     barred: frozenset[tuple[str, int]] = frozenset()
     """The facts that it may not use for any reason, as `barring` names them."""
     sizes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    opened: frozenset[Statement] = frozenset()
+    """The alternatives, things that exist and equations that the search has gone into on its way here."""
 
     @staticmethod
     def of(setting: Setting) -> Context:
@@ -120,13 +132,43 @@ class Context:
         return self.orders.get("f") == 2
 
     def within(self, setting: Setting, label: str = "") -> Context:
-        """The context of a setting that a rule has made from this one's, by adding names and suppositions."""
+        """The context of a setting that a rule has made from this one's, by adding or dropping suppositions."""
         own = self.setting
+        if setting == own:
+            return self
+        if any(getattr(setting, n)[: len(getattr(own, n))] != getattr(own, n) for n in _FILED):
+            return self._keeping(setting).within(setting, label)
         bounds = Context.of(setting).curvatures[len(own.curvatures) :]
         general = (Stated(label, s, cost=0) for s in setting.general[len(own.general) :])
         wider = replace(self, signs=setting.signs, integers=setting.integers, general=(*self.general, *general))
         wider = replace(wider, curvatures=self.curvatures + bounds)
         return wider.supposing(label, *setting.assumed[len(own.assumed) :])
+
+    def _keeping(self, setting: Setting) -> Context:
+        """With only the suppositions that the setting has too, in its order, and the results that need no others."""
+
+        def kept(parts: Iterable[Any], wanted: Iterable[Statement], name: str) -> tuple[Any, ...]:
+            own = {getattr(part, name): part for part in parts}
+            return tuple(own[statement] for statement in takewhile(own.__contains__, wanted))
+
+        def holding(parts: Iterable[Any]) -> tuple[Any, ...]:
+            return tuple(k for k in parts if {*k.theorem.claim.setting.statements} <= {*setting.statements})
+
+        assumed = kept(self.assumed, setting.assumed, "inequality")
+        return replace(
+            self,
+            curvatures=kept(self.curvatures, setting.curvatures, "curvature"),
+            signs=setting.signs,
+            assumed=assumed,
+            hypotheses=kept(self.hypotheses, setting.assumed[len(assumed) :], "inequality"),
+            general=kept(self.general, setting.general, "statement"),
+            known=holding(self.known),
+            results=holding(self.results),
+        )
+
+    def assuming(self, label: str, *statements: Statement) -> Context:
+        """With these supposed, for one part of a proof."""
+        return self.within(self.setting.supposing(*statements), label)
 
     @property
     def constraints(self) -> Region:
@@ -161,6 +203,9 @@ class Context:
         return replace(self, hypotheses=(*self.hypotheses, *(Known(label, part, cost=0) for part in inequalities)))
 
     def knowing(self, theorem: Theorem, label: str, *cited_as: str | int, general: bool = False) -> Context:
+        if isinstance(theorem.claim, Satisfied):
+            result = Stated(label, theorem.claim.statement, "", 1, frozenset(cited_as), theorem, general)
+            return replace(self, results=(*self.results, result))
         more = (Known(label, part, theorem, general, 1, frozenset(cited_as)) for part in theorem.claim.parts)
         return replace(self, known=(*self.known, *more))
 
@@ -180,7 +225,7 @@ def floors(context: Context, goal: Form) -> tuple[Ratio, ...]:
     """Among the indices in use that differ by a number, the least that is known not to be negative."""
     least: dict[Ratio, int] = {}
     for a in forms.atoms_in(goal, *(k.inequality.form for k in context.particular), closed=True):
-        if a.kind in INDEXED:
+        if a.kind in INDEXED and not any(name.endswith("'") for name in a.args[1].free):
             moving, offset = split_index(a.args[1])
             if offset < least.get(moving, offset + 1) and implies(context.region, Constraint(a.args[1], ">=")):
                 least[moving] = offset

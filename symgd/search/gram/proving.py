@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from symgd.core.budget import Budget
@@ -12,43 +12,68 @@ from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import Values
 from symgd.kernel.gram.rules import Certificates, Directions, Fact, Lemma, Lemmas, WellDefined
-from symgd.kernel.gram.setting import Entailed, Follows
+from symgd.kernel.gram.setting import Entailed, Follows, Satisfied
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.gram import signs
 from symgd.search.gram.assertions import Assertion
-from symgd.search.gram.context import REASONS, Context, Known, floors, unfolding
+from symgd.search.gram.context import REASONS, Context, Known, Stated, floors, unfolding
 from symgd.search.gram.covering import Checked, Covering, Means
 from symgd.search.gram.instances import instances
-from symgd.search.gram.reductions import Effort, reductions
+from symgd.search.gram.candidates import is_hopeless
+from symgd.search.gram.deduction import deduce
+from symgd.search.gram.indirect import indirectly
+from symgd.search.gram.proved import Effort, Proved
+from symgd.search.gram.reductions import reductions
+from symgd.search.gram.scenes import scene_of
+from symgd.search.gram.specialising import Specialiser, available
 
 _DEEPEST = 4
-
-
-@dataclass(frozen=True)
-class Proved:
-    """A theorem, with what a marker counts in its proof."""
-
-    theorem: Theorem
-    cost: int = 0
-    """The most facts that one certificate uses, those inside lemmas aside."""
-    cites: frozenset[Theorem] = frozenset()
-    """The earlier results that its certificates use."""
+Use = tuple[Known, Lemma, Inequality]
+__all__ = ["Proved", "Prover"]
 
 
 class Prover:
-    def __init__(self, budget: Budget, means: Means, roots: dict[Entailed, Theorem] | None = None) -> None:
+    def __init__(self, budget: Budget, means: Means, roots: dict[Any, Theorem] | None = None) -> None:
         self.budget, self.means = budget, means
         self.roots = {} if roots is None else roots
-        """What square roots have needed in order to be defined. Provers may share it."""
+        """What formulas have needed in order to be defined. Provers may share it."""
         self.stuck: list[Values] = []
         """Samples at which no certificate was found."""
+        self.level, self.memory = 0, dict[Any, Any]()
 
     def establish(
         self, context: Context, claim: Assertion, effort: Effort = Effort.STRONGER_INDUCTION
     ) -> Proved | None:
-        """The public claim: that the comparison is defined and true."""
-        return self._part(context, claim.under(context.setting), effort, 0)
+        """The public claim: that the comparison is defined and true, or that the statement holds."""
+        return self.show(context, claim.under(context.setting), effort)
+
+    def aside(self, means: Means | None = None) -> Prover:
+        other = Prover(self.budget, means or Means(), self.roots)
+        other.level, other.memory = self.level + 1, self.memory
+        return other
+
+    def show(self, context: Context, claim: Any, effort: Effort, depth: int = 0) -> Proved | None:
+        context = context.within(claim.setting)
+        if isinstance(claim, Satisfied):
+            return deduce(self, context, claim, effort, depth)
+        if isinstance(claim, Follows):
+            found = self.prove(context, claim.parts, effort, depth)
+            return found and self.by(context, claim, WellDefined(), found)
+        return self.prove(context, claim.goals, effort, depth)
+
+    def using(
+        self, context: Context, claim: Any, lemmas: Sequence[Proved], rest: Callable[[Context, Any], Proved | None]
+    ) -> Proved | None:
+        if not lemmas:
+            return rest(context, claim)
+        rule = Lemmas(tuple(dict.fromkeys(Lemma(lemma.theorem.claim) for lemma in lemmas)))
+        try:
+            inner: Any = premises(claim, rule)[0]
+        except (Rejected, ArithmeticError):
+            return None
+        found = rest(context.within(inner.setting), inner)
+        return found and self.by(context, claim, rule, found, *lemmas)
 
     def by(self, context: Context, claim: Claim, rule: Rule, *parts: Proved) -> Proved | None:
         """By this rule, from these parts, the lemmas that are known, and whatever side conditions it leaves."""
@@ -67,16 +92,14 @@ class Prover:
         return None
 
     def side_condition(self, context: Context, claim: Claim) -> Theorem | None:
-        """A sign, or that what stands under a root is not negative. Anything may be used for it, at no cost."""
+        """A sign, or what a formula needs in order to be defined. Anything may be used for it, at no cost."""
         if isinstance(claim, Sign):
             return signs.prove(claim)
-        if not isinstance(claim, Entailed):
+        if not isinstance(claim, Entailed | Follows | Satisfied):
             return None
-        if claim not in self.roots:
-            prover = Prover(self.budget, Means(), self.roots)
-            if found := prover.prove(
-                replace(context.within(claim.setting), reasons=REASONS), claim.goals, Effort.INDUCTION
-            ):
+        if claim not in self.roots and self.level < _DEEPEST:
+            effort = Effort.DIRECT if self.level else Effort.INDUCTION
+            if found := self.aside().show(replace(context, reasons=REASONS), claim, effort):
                 self.roots[claim] = found.theorem
         return self.roots.get(claim)
 
@@ -90,7 +113,7 @@ class Prover:
         for rule, efforts in reductions(context, goals[0], effort, self.means.hints) if depth < _DEEPEST else ():
             if found := self._reduce(context, claim, rule, efforts, depth + 1):
                 return found
-        return None
+        return indirectly(self, context, claim, effort, depth) if depth < _DEEPEST else None
 
     def _reduce(
         self, context: Context, claim: Entailed, rule: Rule, efforts: Sequence[Effort], depth: int
@@ -103,24 +126,56 @@ class Prover:
             return None
         parts, goals = [], (need for kind in (Follows, Entailed) for need in needed if isinstance(need, kind))
         for goal, effort in zip(goals, efforts, strict=False):
-            if (found := self._part(context, goal, effort, depth)) is None:
+            if (found := self.show(context, goal, effort, depth)) is None:
                 return None
             parts.append(found)
         return self.by(context, claim, rule, *parts)
 
-    def _part(self, context: Context, goal: Any, effort: Effort, depth: int) -> Proved | None:
-        if isinstance(goal, Follows):
-            found = self.prove(context, goal.parts, effort, depth)
-            return found and self.by(context, goal, WellDefined(), found)
-        return self.prove(context.within(goal.setting), goal.goals, effort, depth)
-
     def _cover(self, context: Context, claim: Entailed, slack: bool) -> Proved | None:
+        """With the cases of general statements that match the goal, and failing that with cases at further points."""
         (goal,) = claim.goals
         uses = list(_uses(context, goal))
+        if not any(available(context)) or not goal.form and not goal.strict:
+            return self._certify(context, claim, uses, slack)
+        tried: list[set[Theorem]] = []
+        for is_wide in (False, True)[: 1 if self.level else 2]:
+            scene = scene_of(context, goal, self.means.hints, (part for _, _, part in uses))
+            cases = Specialiser(self, context).leaves(scene, scene.further if is_wide else ())
+            if (theorems := {proved.theorem for _, proved in cases}) not in tried:
+                tried.append(theorems)
+                if found := self._with_cases(context, claim, uses, cases, slack):
+                    return found
+        return None
+
+    def _with_cases(
+        self, context: Context, claim: Entailed, uses: list[Use], cases: list[tuple[Stated, Proved]], slack: bool
+    ) -> Proved | None:
+        """Signs and bounds on curvature are supposed at once. An inequality is cited only if it is used."""
+        supposed, reasons, known = [], {}, []
+        for source, proved in cases:
+            statement = proved.theorem.claim.statement
+            if isinstance(statement, Inequality):
+                known.append(Known(source.label, statement, proved.theorem, False, source.cost, origins=proved.cites))
+            elif statement not in claim.setting.statements:
+                supposed.append(proved)
+                reasons[statement] = source.reason
+
+        def rest(inner: Context, goal: Entailed) -> Proved | None:
+            bounds = tuple(replace(c, reason=reasons.get(c.curvature) or c.reason) for c in inner.curvatures)
+            inner = replace(inner, curvatures=bounds, known=(*inner.known, *known))
+            more = [(k, Lemma(k.theorem.claim), k.inequality) for k in known if k.theorem]
+            return self._certify(inner, goal, [*uses, *more], slack)
+
+        return self.using(context, claim, supposed, rest)
+
+    def _certify(self, context: Context, claim: Entailed, uses: list[Use], slack: bool) -> Proved | None:
+        (goal,) = claim.goals
         setting = context.setting.supposing(*(part for _, _, part in uses))
         costs = [known.cost for known in (*context.assumed, *context.hypotheses, *(known for known, _, _ in uses))]
         asked, lowest = signs.Signs(setting.region), floors(context, goal.form)
         problem = pose(setting, goal, asked, lowest)
+        if is_hopeless(problem):
+            return None
         hints = tuple(map(unfolding(context, goal.form), self.means.hints))
         covering = Covering(self.budget, problem, context, costs, replace(self.means, hints=hints, slack=slack))
         cases = covering.run()
@@ -136,7 +191,7 @@ class Prover:
         # A lemma that is not cited may still have brought in a power or an absolute value that the certificate needs.
         found = self._citing(context, claim, rule, [lemma for _, lemma, _ in used])
         found = found or self._citing(context, claim, rule, [lemma for _, lemma, _ in uses])
-        cites = frozenset(known.theorem for known, _, _ in used if known.theorem)
+        cites = frozenset[Theorem]().union(*(known.sources for known, _, _ in used))
         return found and Proved(found.theorem, max((case.cost for case in cases), default=0), cites)
 
     def _citing(self, context: Context, claim: Entailed, rule: Certificates, lemmas: list[Lemma]) -> Proved | None:
@@ -147,7 +202,7 @@ class Prover:
         return found and self.by(context, claim, cut, found)
 
 
-def _uses(context: Context, goal: Inequality) -> Iterator[tuple[Known, Lemma, Inequality]]:
+def _uses(context: Context, goal: Inequality) -> Iterator[Use]:
     """Each way to use a known result, and what it then says."""
     for known in sorted(context.known, key=lambda known: known.general):
         if known.theorem and not known.general:

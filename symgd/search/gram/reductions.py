@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
 from itertools import combinations, product
 
 from symgd.kernel.gram import forms
@@ -17,13 +16,7 @@ from symgd.kernel.gram.substitution import Substitution, series
 from symgd.kernel.theorems import Rule
 from symgd.search.gram.algebra import completed, is_inner
 from symgd.search.gram.context import Context, unfolding
-
-
-class Effort(IntEnum):
-    DIRECT = 0
-    INDUCTION = 1
-    STRONGER_INDUCTION = 2
-    """On a stronger statement than the goal, if need be."""
+from symgd.search.gram.proved import Effort as Effort
 
 
 def reductions(

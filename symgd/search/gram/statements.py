@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import conjuncts
+from symgd.kernel.gram.setting import Setting, conjuncts
 from symgd.kernel.gram.statements import (
     Both,
     Compound,
@@ -73,3 +73,23 @@ def _closed(kind: type[Q], name: str, sort: Sort, body: Statement) -> Q:
     else:
         change = Substitution({name: Ratio.symbol(primed)})
     return kind(primed, sort, change(body))
+
+
+def fresh(setting: Setting, stem: str, *others: Any) -> str:
+    """A name like this one, of which neither the setting nor the others speak."""
+    stem, spoken = stem.rstrip("'"), [*setting.pinned, *forms.parameters(*others), *forms.atoms_in(*others)]
+    named = (x if isinstance(x, str) else x.args[0] for x in (*spoken, *setting.minimizers))
+    taken = {*named, *setting.integers, *setting.sequences, *setting.kinds}
+    return next(name for k in count() if (name := f"{stem}{k or ''}") not in taken)
+
+
+def negated(statement: Statement) -> Statement | None:
+    """The opposite of a comparison that is defined, if that is one comparison."""
+    match statement:
+        case Inequality(form, strict):
+            return Inequality(-form, not strict)
+        case Constraint(ratio, "==" | "!=" as relation):
+            return Constraint(ratio, "!=" if relation == "==" else "==")
+        case Constraint(ratio, relation):
+            return Constraint(-ratio, ">=" if relation == ">" else ">")
+    return None

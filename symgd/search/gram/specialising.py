@@ -1,0 +1,247 @@
+"""The cases of general assumptions and results that bear on a goal, each as a theorem."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Atom, Vector
+from symgd.kernel.gram.logic import Arbitrary, Assumed, Specialised, Unpacked
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.rules import Induction, Lemma, Lemmas
+from symgd.kernel.gram.setting import Entailed, Satisfied, Setting, conjuncts
+from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Every, Inequality, Some, Statement
+from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.theorems import Rejected, Theorem, infer, premises
+from symgd.search.gram import signs
+from symgd.search.gram.algebra import zero_in
+from symgd.search.gram.clauses import Binding, Clause, clauses, substitution
+from symgd.search.gram.context import REASONS, Context, Stated
+from symgd.search.gram.matching import Matching
+from symgd.search.gram.proved import Effort, Proved, Proving
+from symgd.search.gram.scenes import Scene, scene_of
+from symgd.search.gram.statements import every, fresh, provided
+
+LEAVES, BRANCHES = (Inequality, Constraint, Curvature), (Either, Some)
+_MOST_OF_ONE, _MOST = 16, 48
+_DEEPEST_GUARD = 3
+_LIGHT = ("point", "minimizer", "inner", "function", "matrix")
+
+
+class Case(NamedTuple):
+    """A case of a statement that is not yet known to meet its conditions."""
+
+    source: Stated
+    clause: Clause
+    binding: Binding
+    statement: Statement
+
+    @property
+    def guards(self) -> tuple[Statement, ...]:
+        return tuple(substitution(self.binding)(self.clause.guards))
+
+
+def recalled(setting: Setting, statement: Statement, *lemmas: tuple[Lemma, Theorem]) -> Theorem:
+    """What is assumed or is said by a lemma whose side conditions are signs, as a theorem about this setting."""
+    claim = Satisfied(setting, statement)
+    if isinstance(statement, Both):
+        return infer(claim, Unpacked(), lambda parts: [recalled(setting, p.statement, *lemmas) for p in parts])  # type: ignore[attr-defined]
+    if not lemmas:
+        return infer(claim, Assumed())
+    ((lemma, theorem),) = lemmas
+    if theorem.claim == claim:
+        return theorem
+
+    def each(needed: Sequence[Any]) -> list[Theorem | None]:
+        return [infer(needed[0], Assumed()), theorem, *map(signs.prove, needed[2:])]
+
+    return infer(claim, Lemmas((lemma,)), each)
+
+
+def available(context: Context) -> Iterator[Stated]:
+    """The statements that the context's reasons allow."""
+    for stated in (*context.general, *context.results):
+        if not stated.reason or stated.reason in context.reasons:
+            yield stated
+
+
+def generalised(stated: Stated, setting: Setting) -> Stated:
+    """A result for all values of the points and whole numbers about which it assumes nothing."""
+    assert stated.theorem is not None
+    own, body = stated.theorem.claim.setting, stated.statement
+    points = [a for a in forms.atoms_in(body) if a.kind == "point" and a not in own.pinned and a.args[0][-1] != "'"]
+    wholes = sorted(n for n in forms.parameters(body) if n in own.integers and n not in own.pinned)
+    body = provided(body, *(Constraint(Ratio.symbol(n) - own.integers[n], ">=") for n in wholes if own.integers[n]))
+    names = [*((a.args[0], "point") for a in points), *((n, "whole") for n in wholes)]
+    for name, sort in reversed(names):
+        body = every(name, sort, body)  # type: ignore[arg-type]
+
+    def proof(claim: Any, values: tuple[Any, ...]) -> Theorem:
+        if len(values) < len(names):
+            name = fresh(claim.setting, names[len(values)][0], claim.statement, stated.statement)
+            value = claim.setting.with_any(claim.statement.sort, name)[1]
+            return infer(claim, Arbitrary(name), lambda needed: [proof(needed[0], (*values, value))])
+        indices, places = zip(wholes, values[len(points) :], strict=True), zip(points, values, strict=False)
+        lemma = Lemma(stated.theorem.claim, tuple(indices), tuple(places))  # type: ignore[union-attr]
+        if claim.statement != lemma.parts[0]:
+            return infer(claim, Unpacked(), lambda needed: [proof(needed[0], values)])
+        return recalled(claim.setting, claim.statement, (lemma, stated.theorem))  # type: ignore[arg-type]
+
+    with contextlib.suppress(Rejected, ArithmeticError):
+        if names:
+            return replace(stated, statement=body, theorem=proof(Satisfied(setting, body), ()), general=False)
+    return replace(stated, general=False)
+
+
+class Specialiser:
+    def __init__(self, prover: Proving, context: Context) -> None:
+        self.prover, self.context = prover, context
+        self.origins: dict[Stated, Theorem | None] = {}
+        """The earlier result, if any, behind each statement that may be used."""
+        for stated in available(context):
+            key = stated.theorem, tuple(context.integers)
+            if stated.general and key not in prover.memory:
+                prover.memory[key] = generalised(stated, stated.theorem.claim.setting)  # type: ignore[union-attr]
+            self.origins[prover.memory[key] if stated.general else stated] = stated.theorem
+
+    def candidates(self, scene: Scene, kinds: tuple[type, ...], further: Sequence[Vector] = ()) -> list[Case]:
+        """Of each clause, those that bring in the fewest new atoms."""
+        found = []
+        for stated in self.origins:
+            for clause in (c for c in clauses(stated.statement) if isinstance(c.conclusion, kinds)):
+                self.prover.budget.check()
+                ranked = {}
+                for binding in Matching(clause, scene, further).bindings():
+                    with contextlib.suppress(ArithmeticError, Rejected):
+                        case = Case(stated, clause, binding, substitution(binding)(clause.conclusion))
+                        if (rank := self._rank(case, scene)) is not None:
+                            ranked[case.statement, case.guards] = rank, case
+                best = sorted(ranked.values(), key=lambda pair: pair[0])
+                found += [case for _, case in best[: _MOST_OF_ONE * (1 + bool(further))]]
+        return found
+
+    def _rank(self, case: Case, scene: Scene) -> tuple[int, int] | None:
+        """None if it says nothing, or if a side condition is sought that it does not speak of."""
+        statement = scene.unfold(case.statement)
+        if isinstance(statement, Inequality) and not statement.form and not statement.strict:
+            return None
+        if isinstance(statement, Constraint) and not statement.ratio.names and statement.holds({}):
+            return None
+        atoms = forms.atoms_in(statement, closed=True)
+        heavy = [a for a in atoms if a.kind not in _LIGHT]
+        outer = [a for a in statement.form.atoms()] if isinstance(statement, Inequality) else []
+        shared = sum(a in scene.own for a in heavy)
+        if self.prover.level and outer and scene.own.isdisjoint(outer) or case.statement in case.guards:
+            return None
+        return sum(a not in scene.atoms for a in heavy), -shared
+
+    def leaves(self, scene: Scene, further: Sequence[Vector] = ()) -> list[tuple[Stated, Proved]]:
+        """The comparisons and bounds that match the scene, and then those that match what these have added to it."""
+        found: dict[Statement, tuple[Stated, Proved]] = {}
+        for again in (False, True):
+            cases = [c for c in self.candidates(scene, LEAVES, () if again else further) if c.statement not in found]
+            for case in cases:
+                is_wanted = len(found) < _MOST * (1 + bool(further)) and case.statement not in found
+                if is_wanted and (proved := self.proved(case)):
+                    found[case.statement] = case.source, proved
+            known = set(scene.atoms)
+            scene.add(*found)
+            if all(a in known or a.kind == "inner" for a in scene.atoms):
+                break
+        return list(found.values())
+
+    def whole(self, statement: Statement) -> Proved | None:
+        """One of the statements themselves."""
+        for stated in (stated for stated in self.origins if stated.statement == statement):
+            if found := self.proved(Case(stated, Clause(statement), {}, statement)):
+                return replace(found, cost=stated.cost)
+        return None
+
+    def equations(self, goal: Inequality) -> list[Inequality]:
+        """The cases that may say that two vectors are equal."""
+        kept = {s: o for s, o in self.origins.items() if any(map(_is_equation, clauses(s.statement)))}
+        narrower = copy.copy(self)
+        narrower.origins = kept
+        cases = narrower.candidates(scene_of(self.context, goal), (Inequality,)) if kept else []
+        return [case.statement for case in cases if _is_equation(case.clause) and self.proved(case)]  # type: ignore[misc]
+
+    def proved(self, case: Case) -> Proved | None:
+        """If its conditions can be shown."""
+        context, source = self.context, case.source
+        key = context.setting, source, case.clause, case.clause.path(case.binding), context.reasons, context.known
+        if key not in self.prover.memory:
+            self.prover.memory[key] = None  # So that it is not used to show its own conditions.
+            with contextlib.suppress(Rejected, ArithmeticError):
+                self.prover.memory[key] = self._proved(case)
+        return self.prover.memory[key]  # type: ignore[no-any-return]
+
+    def _proved(self, case: Case) -> Proved | None:
+        context, source, parts = self.context, case.source, []
+        # The conditions of a definition are side conditions. Those of any other statement need a reason.
+        allowed = replace(context, reasons=REASONS) if source.reason else context
+        guards = sorted(case.guards, key=lambda guard: not isinstance(guard, Constraint))
+        for guard in guards:
+            if (found := self.guard(allowed, guard)) is None:
+                return None
+            parts.append(found)
+        lemmas = [(Lemma(source.theorem.claim), source.theorem)] if source.theorem else []
+        origin = self.origins[source]
+        whole = Proved(recalled(context.setting, source.statement, *lemmas), 0, frozenset([origin] if origin else []))
+        if not case.clause.steps:
+            return whole
+        rule = Specialised(source.statement, case.clause.path(case.binding))
+        statement, needs = rule.followed(context.setting)
+        for need in needs:
+            if isinstance(need, Satisfied) and isinstance(need.statement, Both):
+                parts += [found] if (found := self.guard(allowed, need.statement)) else []
+        return self.prover.by(context, Satisfied(context.setting, statement), rule, whole, *parts)
+
+    def guard(self, context: Context, guard: Statement) -> Proved | None:
+        setting, memory = context.setting, self.prover.memory
+        claim = Satisfied(setting, guard)
+        if guard in setting.statements:
+            return Proved(recalled(setting, guard))
+        if isinstance(guard, Both):
+            parts = [self.guard(context, part) for part in guard.parts]
+            return self.prover.by(context, claim, Unpacked(), *parts) if all(parts) else None  # type: ignore[arg-type]
+        is_plain = isinstance(guard, Constraint) and not guard.ratio.held
+        if isinstance(guard, Constraint) and is_plain and not signs.implies(setting.region, guard):
+            return None
+        if self.prover.level >= _DEEPEST_GUARD and not is_plain:
+            return None
+        if (key := (claim, context.reasons, context.known)) not in memory:
+            memory[key] = None
+            aside = self.prover.aside()
+            memory[key] = aside.show(context, claim, Effort.DIRECT) or _invariant(aside, context, guard)
+        return memory[key]  # type: ignore[no-any-return]
+
+
+def _is_equation(clause: Clause) -> bool:
+    return isinstance(clause.conclusion, Inequality) and zero_in(clause.conclusion) is not None
+
+
+def _invariant(prover: Proving, context: Context, guard: Statement) -> Proved | None:
+    """What is said of one member of a sequence, by showing it of them all."""
+    atoms = forms.atoms_in(guard, closed=True)
+    members = [a for a in atoms if a.kind in ("element", "number") and a.args[0] in context.sequences]
+    if len(members) != 1 or prover.level > 1 or not isinstance(guard, Inequality | Constraint):
+        return None
+    member, setting = members[0], context.setting
+    if any(a.kind != "value" and member in forms.atoms_in(a.args) for a in atoms):
+        return None
+    name = fresh(setting, "k", guard)
+    build = forms.element if member.kind == "element" else forms.number
+    each = Substitution(atoms={member: build(member.args[0], Ratio.symbol(name), member.args[2])})(guard)
+    statement = every(name, "whole", each)
+    base = replace(context, hypotheses=(), known=tuple(k for k in context.known if k.general))
+    if (key := (base.setting, statement, base.known)) not in prover.memory:
+        prover.memory[key] = None
+        prover.memory[key] = prover.show(base, Satisfied(base.setting, statement), Effort.INDUCTION)
+    if (found := prover.memory[key]) is None:
+        return None
+    whole = replace(found, theorem=recalled(setting, statement, (Lemma(found.theorem.claim), found.theorem)))
+    return prover.by(context, Satisfied(setting, guard), Specialised(statement, (member.args[1],)), whole)
