@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations, combinations_with_replacement, islice, pairwise, permutations, product
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Atom, Form, Vector, gradient
+from symgd.kernel.gram.forms import Atom, F, Form, Vector
 from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.rules import Fact
@@ -15,17 +15,19 @@ from symgd.kernel.gram.statements import Curvature
 from symgd.search.gram.algebra import Equations, diagonalised, gram, is_inner
 from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, NORMS, REASONS, TAYLOR
 from symgd.search.gram.costs import Priced, cost_of, prices
+from symgd.search.gram.places import FEW_POINTS, Places
 
-_FEW_POINTS = 5
 _MOST = 400
 
 
-def points_in(*roots: Form | Vector) -> list[Vector]:
-    """Where f, its gradient or Taylor's theorem is used."""
-    found: list[Vector] = []
-    for a in forms.atoms_in(*roots, closed=True):
-        found += a.args if a.kind == "between" else a.args[:1] if a.kind in ("value", "gradient") else []
-    return sorted(dict.fromkeys(found), key=lambda x: max((a.depth for a in x.terms), default=0))
+def is_hopeless(problem: Problem) -> bool:
+    """Whether the goal holds a value of a function of which nothing is given that could cancel it."""
+    spoken = {*(c.of for c in problem.curvatures), *[F] * bool(problem.setting.minimizers)}
+    given = {a for known in problem.given for a in known.form.atoms()}
+    values = (m[0] for m, c in problem.goal.form.terms.items() if len(m) == 1 and m[0].kind == "value" and not c.names)
+    is_linear = all(len(m) < 2 for m in problem.goal.form.terms)
+    is_open = all(sign.relation != "==" for sign in problem.region)
+    return is_linear and is_open and any(a.args[1] not in spoken and a not in given for a in values)
 
 
 class Candidates:
@@ -37,17 +39,18 @@ class Candidates:
         self.forms = [problem.goal.form, *(k.form for k in problem.given)]
         self.atoms = forms.atoms_in(*self.forms, closed=True)
         self.hints = [v for v in dict.fromkeys(hints) if v]
+        functions = dict.fromkeys((F, *(c.of for c in problem.curvatures)))
+        self.at = {fn: Places(problem, fn, self.atoms) for fn in functions}
         self.best = [Vector.of(a) for a in problem.setting.minimizers]
-        self.others = [x for x in points_in(*self.forms) if x not in self.best]
-        if self.best and problem.curvatures and not self.others:
-            self.others = [Vector.of(a) for a in self.atoms if a.kind in ("point", "element")]
-        self.points = [*self.others, *self.best]
+        self.points = self.at[F].points
+        """Those of f."""
+        self.others = [x for x in self.points if x not in self.best]
         self._stated: dict[Fact, Priced] = {}
         self._squared: dict[Vector | Form, Form] = {}
 
     @property
     def is_large(self) -> bool:
-        return len(self.points) > _FEW_POINTS
+        return any(len(at.points) > FEW_POINTS for at in self.at.values())
 
     def stated(self, facts: Iterable[Fact]) -> dict[Fact, Priced]:
         found = {}
@@ -63,52 +66,48 @@ class Candidates:
             self._squared[root] = forms.square(root) if isinstance(root, Vector) else root * root
         return self._squared[root]
 
-    def _pairs(self, near: bool) -> list[tuple[Vector, Vector]]:
-        """Ordered pairs of points. The near ones are neighbours along the descent, or hold a minimiser."""
-        if not near or len(self.points) < _FEW_POINTS:
-            return list(permutations(self.points, 2))
-        pairs = [*pairwise(self.others), *product(self.others, self.best), *combinations(self.best, 2)]
-        return [*pairs, *((y, x) for x, y in pairs)]
-
     @cached_property
     def bands(self) -> list[tuple[Curvature, Curvature]]:
-        return [(low, high) for low, high in product(self.problem.curvatures, repeat=2) if low.side < high.side]
+        pairs = product(self.problem.curvatures, repeat=2)
+        return [(low, high) for low, high in pairs if low.side < high.side and low.of is high.of]
 
     @cached_property
     def _two_sided(self) -> list[Curvature]:
         """The Lipschitz constants of the gradient."""
         return [high for low, high in self.bands if LIPSCHITZ in self.reasons and low.bound == -high.bound]
 
+    def _tangents(self, c: Curvature, pairs: Iterable[tuple[Vector, Vector]]) -> Iterator[Fact]:
+        return (Fact("tangent", (c, x, y)) for x, y in pairs if self.at[c.of].has_tangent(x))
+
     def along(self) -> list[Fact]:
         """Smoothness for each step of the descent, and convexity from each point to the minimiser."""
-        pairs = {1: list(pairwise(self.others)), -1: list(product(self.others, self.best))}
-        return [
-            *(Fact("tangent", (c, *pair)) for c in self.problem.curvatures for pair in pairs[c.side]),
-            *self._common,
-        ]
+        facts: list[Fact] = []
+        for c in self.problem.curvatures:
+            at = self.at[c.of]
+            facts += self._tangents(c, pairwise(at.others) if c.side > 0 else product(at.others, at.best))
+        return [*facts, *self._common]
 
     def plain(self) -> list[Fact]:
         """What a textbook proof uses."""
-        p = self.problem
-        facts = [Fact("tangent", (c, x, y)) for c in p.curvatures for x, y in self._pairs(near=True)]
+        facts = [fact for c in self.problem.curvatures for fact in self._tangents(c, self.at[c.of].pairs(near=True))]
         for c in self._two_sided:
-            facts += [Fact("lipschitz", (c, x, y, True)) for x, y in combinations(self.points, 2)]
-        return [*facts, *self._chords(), *self._common]
+            facts += [Fact("lipschitz", (c, x, y, True)) for x, y in combinations(self.at[c.of].points, 2)]
+        return [*facts, *self._chords(self.at.values()), *self._common]
 
     def sharp(self, near: bool = True) -> list[Fact]:
         """Facts that imply all others about these points."""
-        p, pairs = self.problem, self._pairs(near)
-        facts = [Fact("interpolation", (*band, x, y)) for band in self.bands if _is_open(band) for x, y in pairs]
-        if not facts:
-            facts = [Fact("tangent", (c, x, y)) for c in p.curvatures for x, y in pairs]
-        for band in self.bands:
-            if not _is_open(band):
+        p, facts = self.problem, list[Fact]()
+        for fn, at in self.at.items():
+            bands, pairs = [band for band in self.bands if band[0].of is fn], at.pairs(near)
+            own = [Fact("interpolation", (*band, x, y)) for band in bands if _is_open(band) for x, y in pairs]
+            facts += own or [fact for c in at.curvatures for fact in self._tangents(c, pairs)]
+            for band in (band for band in bands if not _is_open(band)):
                 directions = [Vector.of(a).scaled(s) for a in self.vector_atoms for s in (1, -1)]
-                facts += [Fact("quadratic", (*band, *pair, v)) for pair in pairwise(self.points) for v in directions]
-        if MINIMALITY in self.reasons and not any(low.bound == ZERO for low, _ in self.bands):
-            highs = [c for c in p.curvatures if c.side > 0]
+                facts += [Fact("quadratic", (*band, *pair, v)) for pair in pairwise(at.points) for v in directions]
+        if MINIMALITY in self.reasons and not any(low.bound == ZERO and low.of is F for low, _ in self.bands):
+            highs = [c for c in self.at[F].curvatures if c.side > 0]
             facts += [Fact("gap", (c, best, x)) for c in highs for best in p.setting.minimizers for x in self.others]
-        return [*facts, *self._common]
+        return [*facts, *self._chords(at for at in self.at.values() if not at.is_smooth), *self._common]
 
     def backward(self) -> list[Fact]:
         """Half of the sharp facts, which bounds on f usually need: from each point to the last and to the minimiser."""
@@ -117,7 +116,8 @@ class Candidates:
 
     @cached_property
     def vector_atoms(self) -> list[Atom]:
-        vectors = [*self.points, *map(gradient, self.points)]
+        vectors = [x for at in self.at.values() for x in at.points]
+        vectors += [at.gradient(x) for at in self.at.values() if at.is_smooth for x in at.points]
         paired = (b for a in self.atoms if a.kind == "inner" for b in a.args)
         return list(dict.fromkeys((*(a for v in vectors for a in v.terms), *paired)))
 
@@ -129,13 +129,8 @@ class Candidates:
             facts += [Fact("minimum", (best, x)) for best in p.setting.minimizers for x in self.points]
         return [*facts, *self._vanishing(), *self._second_order(), *islice(self._norms(), _MOST)]
 
-    def _chords(self) -> Iterator[Fact]:
-        for x, y in combinations(self.points if not self.is_large else (), 2):
-            for middle in self.points:
-                key, span = next(iter((x - y).terms.items()))
-                share = (middle - y).terms.get(key, ZERO) / span
-                if share not in (ZERO, ONE) and middle - y == (x - y).scaled(share):
-                    yield from (Fact("chord", (c, x, y, share)) for c in self.problem.curvatures)
+    def _chords(self, places: Iterable[Places]) -> Iterator[Fact]:
+        return (Fact("chord", (c, *chord)) for at in places for chord in at.chords() for c in at.curvatures)
 
     def _vanishing(self) -> Iterator[Fact]:
         for known in self.problem.given:
@@ -157,11 +152,12 @@ class Candidates:
         places = dict.fromkeys((*(a.args[0] for a in curved), *map(Vector.of, middles)))
         directions = [*(z.args[1] - z.args[0] for z in middles), *(Vector.of(a.args[1]) for a in curved)]
         directions += [v for v in self.hints if all(a.kind != "hessian" for a in v.terms)]
-        for c, x, v in product(self.problem.curvatures, places, dict.fromkeys(directions)):
+        twice = [c for c in self.problem.curvatures if self.problem.setting.order(c.of) == 2]
+        for c, x, v in product(twice, places, dict.fromkeys(directions)):
             yield Fact("hessian", (c, x, v))
         images = (a for a in self.atoms if a.kind == "norm" or (a.kind == "inner" and a.args[0] is a.args[1]))
         if any(b.kind == "hessian" for a in images for b in (a.args[0].terms if a.kind == "norm" else a.args)):
-            for band, x, v in product(self.bands, places, dict.fromkeys(directions)):
+            for band, x, v in product([b for b in self.bands if b[0] in twice], places, dict.fromkeys(directions)):
                 yield Fact("spectrum", (*band, x, v))
         for best in self.problem.setting.minimizers if MINIMALITY in self.reasons else ():
             yield from (Fact("valley", (best, v)) for v in dict.fromkeys(directions) if Vector.of(best) in places)
@@ -178,9 +174,10 @@ class Candidates:
         lengths = [a.args[0] for a in self.roots if a.kind == "norm"]
         linear = [Fact("given", (k,)) for k in p.given if any(a in self.roots for a in k.form.atoms())]
         for c in self._two_sided if lengths else ():
-            linear += [Fact("lipschitz", (c, x, y, False)) for x, y in combinations(self.points, 2)]
-            for x, y in combinations(self.points, 2):
-                sizes_of = (p.norm(x - y) + p.norm(gradient(x) - gradient(y))).atoms()
+            at = self.at[c.of]
+            linear += [Fact("lipschitz", (c, x, y, False)) for x, y in combinations(at.points, 2)]
+            for x, y in combinations(at.points, 2):
+                sizes_of = (p.norm(x - y) + p.norm(at.gradient(x) - at.gradient(y))).atoms()
                 lengths += [a.args[0] for a in sizes_of if a.kind == "norm" and a.args[0] not in lengths]
         if NORMS in self.reasons:
             if any(len(m) > 1 and any(a.kind == "inner" for a in m) for m in p.goal.form.terms):
@@ -206,18 +203,32 @@ class Candidates:
     @cached_property
     def few_squares(self) -> list[Vector | Form]:
         """Gradients, what the claim itself measures, and the last distance. They leave little choice of multipliers."""
-        last = (x - best for x in self.others[-1:] for best in self.best)
-        return [v for v in dict.fromkeys((*map(gradient, self.others), *self.hints, *last)) if v]
+        smooth = [at for at in self.at.values() if at.is_smooth]
+        slopes = (at.gradient(x) for at in smooth for x in at.points)
+        last = (x - best for at in self.at.values() for x in at.others[-1:] for best in at.best)
+        return [v for v in dict.fromkeys((*slopes, *self.hints, *last, *self._moves())) if v]
+
+    def _moves(self) -> Iterator[Vector]:
+        """How far a projection or a proximal map moves a point, and how two such moves differ."""
+        maps = [a for a in self.atoms if a.kind == "applied"][:4]
+        moves = [a.args[1] - Vector.of(a) for a in maps]
+        yield from moves
+        yield from (one - other for one, other in combinations(moves, 2))
+        yield from (Vector.of(a) - x for a in maps for x in self.points[:FEW_POINTS])
 
     @cached_property
     def squares(self) -> list[Vector | Form]:
         """Vectors, and combinations of norms, whose squares a textbook proof might drop."""
         found = [*self.few_squares, *map(Vector.of, self.vector_atoms)]
         bounds = [c.bound for c in self.problem.curvatures if c.bound]
-        for x, y in self._pairs(near=True):
-            if self.points.index(x) < self.points.index(y):
-                change = gradient(x) - gradient(y)
-                found += [x - y, change, *(change - (x - y).scaled(bound) for bound in bounds)]
+        for at in self.at.values():
+            for x, y in (pair for pair in at.pairs(near=True) if at.points.index(pair[0]) < at.points.index(pair[1])):
+                change = at.gradient(x) - at.gradient(y) if at.is_smooth else Vector()
+                found += [
+                    x - y,
+                    change,
+                    *(change - (x - y).scaled(c.bound) for c in at.curvatures if c.bound and change),
+                ]
         for form in (self.problem.goal.form, *self.forms[1:6]):
             found += [Vector(row.items()) for _, row in diagonalised(gram(form))[0]]
         scales = dict.fromkeys((ONE, *map(Ratio.symbol, sorted(forms.symbols(self.problem.goal.form))), *bounds))

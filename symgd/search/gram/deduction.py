@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from symgd.kernel.gram.logic import Absurd, Arbitrary, Assumed, ByCases, Chosen, Exhibited, Unpacked
-from symgd.kernel.gram.setting import Follows, Satisfied
-from symgd.kernel.gram.statements import FALSE, Constraint, Curvature, Either, Every, Inequality, Some, Statement
+from symgd.kernel.gram.logic import Arbitrary, Assumed, Chosen, Exhibited, Unpacked
+from symgd.kernel.gram.setting import Satisfied
+from symgd.kernel.gram.statements import FALSE, Constraint, Curvature, Either, Every, Inequality, Some
 from symgd.kernel.theorems import Rejected, Rule, premises
 from symgd.search.gram.context import Context
 from symgd.search.gram.indirect import branches, by_cases, contradiction, either_way

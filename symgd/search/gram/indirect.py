@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Atom, Form, Vector
-from symgd.kernel.gram.logic import Absurd, Assumed, ByCases, Chosen, EitherWay, Rewritten, Unpacked
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.logic import Absurd, ByCases, EitherWay, Rewritten, Unpacked
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import ONE, ZERO
 from symgd.kernel.gram.rules import Certificate, Certificates, Fact, WellDefined
@@ -93,26 +93,29 @@ def _edge(statement: Statement) -> Form | None:
 
 def either_way(prover: Proving, context: Context, claim: Satisfied, effort: Effort, depth: int) -> Proved | None:
     """One of some alternatives: suppose that the first comparison in them fails, and that it holds."""
-    stated = set(claim.setting.statements)
-    for leaf in (leaf for part in claim.statement.parts for leaf in conjuncts(part)):  # type: ignore[attr-defined]
-        if (edge := _edge(leaf)) is not None and edge and depth < 2 * _DEEPEST:
-            cases = Inequality(edge).plain, Inequality(-edge, strict=True).plain
-            if stated.isdisjoint(cases):
-                return _split(prover, context, claim, EitherWay(edge), effort, depth + 1)
+    alternatives: Any = claim.statement
+    edges = [edge for part in alternatives.parts for edge in map(_edge, conjuncts(part)) if edge]
+    if any(len(monomial) > 1 for edge in edges for monomial in edge.terms):  # Then it is for the scalar prover.
+        edges = [Form.of(forms.held(edge)) for edge in edges]
+    for edge in (edge for edge in edges if _is_open(context, edge) and depth < 2 * _DEEPEST):
+        return _split(prover, context, claim, EitherWay(edge), effort, depth + 1)
     return None
 
 
 def _open_conditions(prover: Proving, context: Context, goal: Inequality) -> Iterator[Form]:
     """Comparisons on which a stated implication turns, and which may or may not hold."""
-    specialiser, stated = Specialiser(prover, context), set(context.setting.statements)
-    scene = scene_of(context, goal)
+    specialiser, scene = Specialiser(prover, context), scene_of(context, goal)
     for case in specialiser.candidates(scene, LEAVES):
         if not case.source.reason and case.guards and not specialiser.proved(case):
             unmet = [guard for guard in case.guards if not specialiser.guard(context, guard)]
             edge = _edge(unmet[0]) if len(unmet) == 1 else None
-            if edge and forms.free_in(edge) | {*edge.atoms()} and all(a in scene.atoms for a in forms.atoms_in(edge)):
-                if stated.isdisjoint((Inequality(edge).plain, Inequality(-edge, strict=True).plain)):
-                    yield edge
+            if edge and scene.atoms.keys() >= {*forms.atoms_in(edge)} and _is_open(context, edge):
+                yield edge
+
+
+def _is_open(context: Context, edge: Form) -> bool:
+    cases = Inequality(edge).plain, Inequality(-edge, strict=True).plain
+    return {*context.setting.statements}.isdisjoint(cases)
 
 
 def contradiction(prover: Proving, context: Context, claim: Any, depth: int) -> Proved | None:

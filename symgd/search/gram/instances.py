@@ -15,8 +15,8 @@ from symgd.kernel.gram.setting import Entailed, Follows
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram import signs
-from symgd.search.gram.candidates import points_in
 from symgd.search.gram.context import Context, Known, unfolding
+from symgd.search.gram.places import points_in
 from symgd.search.gram.reductions import growing
 
 _MOST_INSTANCES = 40

@@ -17,12 +17,12 @@ from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.gram import signs
 from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.candidates import is_hopeless
 from symgd.search.gram.context import REASONS, Context, Known, Stated, floors, unfolding
 from symgd.search.gram.covering import Checked, Covering, Means
-from symgd.search.gram.instances import instances
-from symgd.search.gram.candidates import is_hopeless
 from symgd.search.gram.deduction import deduce
 from symgd.search.gram.indirect import indirectly
+from symgd.search.gram.instances import instances
 from symgd.search.gram.proved import Effort, Proved
 from symgd.search.gram.reductions import reductions
 from symgd.search.gram.scenes import scene_of
@@ -135,7 +135,7 @@ class Prover:
         """With the cases of general statements that match the goal, and failing that with cases at further points."""
         (goal,) = claim.goals
         uses = list(_uses(context, goal))
-        if not any(available(context)) or not goal.form and not goal.strict:
+        if not any(available(context)) or (not goal.form and not goal.strict):
             return self._certify(context, claim, uses, slack)
         tried: list[set[Theorem]] = []
         for is_wide in (False, True)[: 1 if self.level else 2]:

@@ -9,14 +9,14 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Atom, Vector
+from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.logic import Arbitrary, Assumed, Specialised, Unpacked
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.rules import Induction, Lemma, Lemmas
-from symgd.kernel.gram.setting import Entailed, Satisfied, Setting, conjuncts
-from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Every, Inequality, Some, Statement
+from symgd.kernel.gram.rules import Lemma, Lemmas
+from symgd.kernel.gram.setting import Satisfied, Setting
+from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Inequality, Some, Statement
 from symgd.kernel.gram.substitution import Substitution
-from symgd.kernel.theorems import Rejected, Theorem, infer, premises
+from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.gram import signs
 from symgd.search.gram.algebra import zero_in
 from symgd.search.gram.clauses import Binding, Clause, clauses, substitution
@@ -133,9 +133,9 @@ class Specialiser:
             return None
         atoms = forms.atoms_in(statement, closed=True)
         heavy = [a for a in atoms if a.kind not in _LIGHT]
-        outer = [a for a in statement.form.atoms()] if isinstance(statement, Inequality) else []
+        outer = list(statement.form.atoms()) if isinstance(statement, Inequality) else []
         shared = sum(a in scene.own for a in heavy)
-        if self.prover.level and outer and scene.own.isdisjoint(outer) or case.statement in case.guards:
+        if (self.prover.level and outer and scene.own.isdisjoint(outer)) or case.statement in case.guards:
             return None
         return sum(a not in scene.atoms for a in heavy), -shared
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Atom, Form, Vector
+from symgd.kernel.gram.forms import Atom, Vector
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
-from symgd.kernel.gram.setting import conjuncts
 from symgd.kernel.gram.statements import Constraint, Inequality, Some
 from symgd.search.gram.algebra import gram, solved_for
 from symgd.search.gram.clauses import Clause, names_in, variable_of
@@ -61,5 +61,5 @@ def _numbers(name: str, leaves: list[Inequality | Constraint]) -> Iterator[Ratio
                 edges.append(edge)
     edges = list(dict.fromkeys(edges))
     yield from edges
-    yield from ((a + b) * HALF for a, b in zip(edges, edges[1:], strict=False))
+    yield from ((a + b) * HALF for a, b in itertools.pairwise(edges))
     yield from (edge + step for edge in edges[:2] for step in (1, -1))
