@@ -10,7 +10,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import admitted, defined, holding, require_meaningful, require_statement
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.linear import size
-from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, Setting
 from symgd.kernel.gram.statements import (
     FALSE,
@@ -25,7 +25,7 @@ from symgd.kernel.gram.statements import (
     Statement,
     Surely,
 )
-from symgd.kernel.gram.substitution import Substitution, bound, series
+from symgd.kernel.gram.substitution import Substitution, bound, opened, series
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
 
@@ -177,29 +177,48 @@ class Absurd(Rule):
         return [Satisfied(setting.supposing(Implies(statement, FALSE)), FALSE)]
 
 
-class Termwise(Rule):
-    """A sum over `name` = 0, ..., count - 1 has the sign of its terms, and so has the `least` of them."""
+class TermsOfSum(Rule):
+    """A sum over `name` = 0, ..., count - 1 has the sign of its terms. Each term may have the fall of a `potential`
+    from `name` to `name` + 1 added to it, and those falls telescope."""
 
     name: str
     count: Ratio
     term: Inequality
-    least: bool = False
+    potential: Form = Form()
+
+    def fall(self, start: Ratio, stop: Ratio) -> Form:
+        first, last = (Substitution({self.name: index})(self.potential) for index in (start, stop))
+        return first - last
 
     @property
     def whole(self) -> Inequality:
-        body = bound(self.term.form, self.name)
-        form = Form.of(forms.atom("least", body, self.count)) if self.least else series(body, self.count)
+        form = series(bound(self.term.form, self.name), self.count) + self.fall(ZERO, self.count)
         return Inequality(form, self.term.strict)
 
     def premises(self, claim: Satisfied) -> Iterator[Claim]:
         setting, statement = _checked(claim)
         require_meaningful(setting, self.count)
-        inside, _ = setting.below(self.count, self.name or BOUND)
-        require_meaningful(inside, self.term)
-        require(forms.is_index(self.count, setting.integers) and statement == self.whole, "not that sum")
-        yield Satisfied(inside, self.term)
-        yield from holding(setting, Constraint(self.count - int(self.term.strict or self.least), ">="))
+        inside, index = setting.below(self.count, self.name or BOUND)
+        require(statement == self.whole, "not that sum")
+        yield Satisfied(inside, Inequality(self.term.form + self.fall(index, index + 1), self.term.strict))
+        yield from admitted(setting, self.potential, {self.name: self.count})
+        yield from holding(setting, Constraint(self.count - int(self.term.strict), ">="))
+        yield from defined(inside, self.term.form)
+        yield from defined(setting.below(self.count + 1, self.name)[0], self.potential)
         yield from defined(setting, statement.form)
+
+
+class LeastTerm(Rule):
+    """A minimum in the goals is one of its members, whose index gets a new `name`."""
+
+    least: Atom
+    name: str
+
+    def premises(self, claim: Entailed) -> list[Claim]:
+        require(self.least.kind == "least" and self.least in forms.walk(claim.goals, closed=True), "no such minimum")
+        inside, index = claim.setting.below(self.least.args[1], self.name or BOUND, claim.goals)
+        attained = Inequality(Form.of(self.least) - opened(self.least.args[0], index))
+        return [Entailed(inside.supposing(attained), claim.goals)]
 
 
 class Rewritten(Rule):

@@ -34,9 +34,14 @@ class Problem(Record):
     """The atoms that stand as parameters."""
     known: Container[Constraint] = field(default=(), compare=False)
 
+    def change(self, name: str, value: Ratio) -> Substitution:
+        """An index stays as it is if the value, such as the square of a root, would not look whole."""
+        atoms = forms.atoms_in(self.goal, self.given, closed=True) if value.held else ()
+        return Substitution({name: value}, {a: forms.alone(a) for a in atoms if a.kind in INDEXED}, opaque=True)
+
     def where(self, name: str, value: Ratio, known: Container[Constraint]) -> Problem:
         """The problem where a parameter has this value."""
-        change, tidy = Substitution({name: value}, opaque=True), Unfolding({}, known, opaque=True)
+        change, tidy = self.change(name, value), Unfolding({}, known, opaque=True)
         goal, *given = (tidy(change(part)) for part in (self.goal, *self.given))
         region = tuple(Constraint(change(s.ratio), s.relation) for s in self.region)
         curvatures = tuple(replace(c, bound=change(c.bound)) for c in self.curvatures)
@@ -122,14 +127,24 @@ class Unfolding(Substitution):
 def pose(setting: Setting, goal: Inequality, known: Container[Constraint], floors: Iterable[Ratio] = ()) -> Problem:
     """The finite problem whose truth gives the goal."""
     atoms = forms.atoms_in(goal, setting.assumed, closed=True)
-    parts = (goal, *setting.assumed, *(Inequality(form) for a in atoms for form in _definition(a, known)))
+    parts = (
+        goal,
+        *setting.assumed,
+        *(Inequality(form) for a in atoms for form in _definition(a, known, setting.integers)),
+    )
     unfold, curvatures = Unfolding(setting.sequences, known, floors), setting.curvatures
     goal, *given = map(unfold, parts)
     curvatures += tuple(
         Curvature(-1, ZERO, c.of) for c in curvatures if c.side < 0 and Constraint(c.bound, ">=") in known
     )
     region = (*setting.region, *(unfold(sign) for sign in setting.region if sign.ratio.held), *unfold.power_signs())
+    if any(a.kind == "call" for a in forms.atoms_in(goal, *given, region, closed=True)):
+        region += tuple(sign for a in unfold.powers.values() for sign in _as_exponential(a, known))
     held = [name.atom for name in sorted(forms.symbols(goal, *given, region, curvatures)) if isinstance(name, Held)]
+    if roots := [a for a in held if a.kind == "root"]:  # Other roots of the same things are then compared as numbers.
+        held += [b for a in roots for b in a.args[0].atoms() if b.kind != "inner"]
+        others = (a for a in forms.atoms_in(goal, *given, closed=True) if a.kind == "root")
+        held = list(dict.fromkeys(held + [a for a in others if set(a.args[0].atoms()) <= set(held)]))
     if held:
         goal, *given = (replace(part, form=absorbed(part.form, held)) for part in (goal, *given))
         links = [_link(a, held) for a in held if a.kind not in (*ALWAYS_HELD, "power")]
@@ -138,8 +153,18 @@ def pose(setting: Setting, goal: Inequality, known: Container[Constraint], floor
         region += tuple(Constraint(Ratio.symbol(a.name), ">=") for a in held if _is_a_size(a))
         draws = [(Ratio.symbol(a.name), a.args[3]) for a in held if a.kind == "draw"]
         region += tuple(Constraint(gap, ">=") for drawn, count in draws for gap in (drawn - 1, count - drawn))
+    region += tuple(part.plain for part in given if part.form.ratio is not None and part.form.ratio.names)
     region, curvatures = tuple(dict.fromkeys(region)), tuple(dict.fromkeys(curvatures))
     return Problem(setting, goal, region, curvatures, tuple(given), frozenset(held), known)
+
+
+def _as_exponential(a: Atom, known: Container[Constraint]) -> Iterator[Constraint]:
+    """qⁿ ≤ exp(n(q − 1)) for q ≥ 0, and qⁿ = exp(n·log q) for q > 0."""
+    p, q, n = Ratio.symbol(a.name), a.args[0], Ratio.symbol(a.args[1])
+    if Constraint(q, ">=") in known:
+        yield Constraint(forms.held(forms.call("exp", n * (q - 1))) - p, ">=")
+    if Constraint(q, ">") in known:
+        yield Constraint(forms.held(forms.call("exp", n * forms.held(forms.call("log", q)))) - p, "==")
 
 
 def _is_a_size(a: Atom) -> bool:
@@ -152,11 +177,13 @@ def _link(a: Atom, held: Container[Atom]) -> Form:
     return absorbed(atom * atom, held) - name * name if a.kind in ("norm", "abs", "root") else atom - name
 
 
-def _definition(a: Atom, known: Container[Constraint]) -> Iterator[Form]:
-    """Forms that are not negative: |s| ≥ ±s, and a minimum is at most the mean, the first member and the last."""
+def _definition(a: Atom, known: Container[Constraint], integers: Iterable[str]) -> Iterator[Form]:
+    """Forms that are not negative: |s| ≥ ±s, and a minimum is at most the mean and each member."""
     if a.kind == "abs":
         yield from (Form.of(a) + signed for signed in (a.args[0], -a.args[0]))
     if a.kind == "least" and Constraint(a.args[1] - 1, ">=") in known:
         body, count = a.args
         yield series(body, count) - Form.of(a).scaled(count)
-        yield from (opened(body, index) - Form.of(a) for index in (ZERO, count - 1))
+        named = (Ratio.symbol(name) - k for name in integers for k in (0, 1))
+        among = (i for i in named if Constraint(count - 1 - i, ">=") in known and Constraint(i, ">=") in known)
+        yield from (opened(body, index) - Form.of(a) for index in dict.fromkeys((ZERO, count - 1, *among)))

@@ -13,20 +13,20 @@ from numpy.linalg import LinAlgError
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.forms import Form, Held, Vector
 from symgd.kernel.gram.problems import Problem
-from symgd.kernel.gram.ratios import Ratio, Values
+from symgd.kernel.gram.ratios import ZERO, Ratio, Values
 from symgd.kernel.gram.rules import Certificate, Fact, identity
 from symgd.kernel.gram.setting import Region
 from symgd.kernel.gram.statements import Constraint
-from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
-from symgd.search.gram import linear, semidefinite
+from symgd.search.gram import leaning, linear, semidefinite
 from symgd.search.gram.algebra import completed, solved_for
 from symgd.search.gram.barring import kinds_in
 from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.context import Context
 from symgd.search.gram.costs import Priced, cost_of_certificate, prices
+from symgd.search.gram.meanings import Where, in_order, is_inexact, meanings, rationalising
 from symgd.search.gram.samples import Sampler, boundaries, inside, left_out, nudged
 from symgd.search.gram.signs import Signs, covered, implies, shortened
 
@@ -34,7 +34,6 @@ _ROUNDS = 14
 _PROBES = 40
 _FEW_PIECES = 2
 _FEW_TERMS, _MOST_TERMS = 8, 70
-Where = tuple[tuple[str, Ratio], ...]
 
 
 @dataclass(frozen=True)
@@ -60,16 +59,21 @@ class Checked:
     def condition(self, region: Region) -> Region:
         """What must be added to the region for it to be valid."""
         poles = (Constraint(p, "!=") for sign in self.valid for p, exponent in sign.ratio.factors()[1] if exponent < 0)
-        added = self.valid[: len(self.certificate.where)]
+        added = tuple(sign for sign in self.valid[: len(self.certificate.where)] if not implies(region, sign))
         for sign in (*poles, *self.valid):
             added += () if implies(region + added, sign) else (sign,)
         return added
 
 
 def ordered(names: Iterable[str], bounds: Sequence[Ratio]) -> list[str]:
-    """Bounds on curvature first, since the ranges of the others are given in terms of them."""
+    """Bounds on curvature first, since the ranges of the others are given in terms of them. Held values go last."""
     first = [name for bound in bounds for name in bound.free]
-    return sorted(names, key=lambda name: (first.index(name) if name in first else len(first), name))
+
+    def place(name: str) -> int:
+        is_value = isinstance(name, Held) and name.atom.kind not in ("power", "root")
+        return first.index(name) if name in first else len(first) + is_value
+
+    return sorted(names, key=lambda name: (place(name), name))
 
 
 class Covering:
@@ -79,6 +83,8 @@ class Covering:
         self.reasons, self.barred, self.costs = context.reasons, context.barred, costs
         self.usable = tuple(dict.fromkeys(c.curvature for c in context.usable))
         self.cases: list[Checked] = []
+        self._base: Where = ()
+        """The replacements that hold all over the region."""
         self.stuck: Values | None = None
         """A sample at which no certificate was found, and so a likely place for a counterexample."""
         self._probes: list[Values] | None = None
@@ -89,12 +95,60 @@ class Covering:
         self.names = ordered(forms.symbols(*parts, *bounds, *means.hints), bounds)
 
     def run(self) -> list[Checked] | None:
+        """Given inequalities between numbers narrow the region only where that is needed, and then count as used."""
+        posed = self.problem
+        if not (numeric := leaning.numeric(posed)):
+            return self._run()
+        region = tuple(sign for sign in posed.region if sign not in numeric)
+        is_scalar, is_held = posed.goal.form.ratio is not None, leaning.shares_held_names(posed, numeric)
+        self.problem = replace(posed, region=region)
+        if not is_held or (is_scalar and not self.means.slack):
+            if (found := self._run()) is not None or not (is_scalar and self.means.slack):
+                return found
+        elif is_scalar and (found := self._linear_in_members()):
+            return found
+        self.problem = replace(posed, region=(*region, *leaning.connected(posed, numeric)))
+        self.cases, self._probes, self._candidates = [], None, {}
+        if not (cases := self._run()):
+            return cases
+        needed = leaning.fewest(region, self.problem.region[len(region) :], [case.valid for case in cases])
+        marked = [self._leaning_on(case, [numeric[sign] for sign in needed]) for case in cases]
+        return [case for case in marked if case] if all(marked) else None
+
+    def _linear_in_members(self) -> list[Checked] | None:
+        """A claim about numbers as a sum of the given ones, which reads better than an appeal to z3."""
+        for values in self._sampler(()).generic(2, self._rng):
+            with contextlib.suppress(ArithmeticError):
+                candidates = Candidates(replace(self.problem, curvatures=self.usable), (), self.reasons, self.costs)
+                facts = candidates.stated(Fact("given", (known,)) for known in self.problem.given)
+                found = linear.by_members(self.problem.goal, facts, {}, values, self.means.limit, self.means.slack)
+                case = found and self._checked(found)
+                return [case] if case and self._covers([case]) else None
+        return None
+
+    def _leaning_on(self, case: Checked, places: Sequence[int]) -> Checked | None:
+        """With these given inequalities listed, at the multiplier 0."""
+        listed = {fact for _, fact in case.certificate.facts}
+        facts = (Fact("given", (case.problem.given[place],)) for place in places)
+        more = tuple((ZERO, fact) for fact in facts if fact not in listed)
+        return self._checked(replace(case.certificate, facts=case.certificate.facts + more))
+
+    def _sampler(self, where: Where, marks: Iterable[Constraint] = ()) -> Sampler:
+        names, region = (
+            [name for name in self.names if name not in dict(where)],
+            _restricted(self.problem.region, where),
+        )
+        known = meanings(names, where)
+        return Sampler(in_order(names, known, region) if known else names, region, (), marks, known)
+
+    def _run(self) -> list[Checked] | None:
         squares = completed(self.problem.goal.form) if self.means.squares else ()
         plain = self._checked(Certificate(squares=squares or ()))
         if plain and covered(self.problem.region, [plain.valid]):
             return [plain]
+        self._base = rationalising(self.problem)
         for _ in range(_ROUNDS):
-            sample = self._sample()
+            sample = self._sample(self._base)
             if sample is None:
                 if not self._covers(self.cases):
                     # No point is known to be left out, so it may only be that the conditions are too long for z3.
@@ -121,8 +175,8 @@ class Covering:
     def _missed(self, case: Checked) -> list[Values]:
         """The probes, which are generic points not yet covered, that this case would leave uncovered."""
         if self._probes is None:
-            sampler = Sampler(self.names, self.problem.region, ())
-            self._probes = list(sampler.generic(_PROBES, self._rng, wide=True))
+            points = self._sampler(self._base).generic(_PROBES, self._rng, wide=True)
+            self._probes = [_completed(values, self._base) for values in points]
         signs = [sign for sign in case.valid if sign.ratio.names]
         return [values for values in self._probes if not inside(signs, values)]
 
@@ -149,7 +203,7 @@ class Covering:
                 return case
         return None
 
-    def _sample(self, where: Where = ()) -> tuple[Where, Values] | None:
+    def _sample(self, where: Where) -> tuple[Where, Values] | None:
         """A point not yet covered, generic but for the equations that come with it."""
         region, pieces = _restricted(self.problem.region, where), []
         for case in self.cases:
@@ -157,19 +211,18 @@ class Covering:
                 pieces.append(_restricted(case.valid, where))
         names = [name for name in self.names if name not in dict(where)]
         edges = boundaries(chain(region, *pieces))
-        interior = (*region, *(Constraint(edge, "!=") for edge in edges))
+        rounded = [sign for sign in region if sign.relation == "==" and any(map(is_inexact, sign.ratio.held))]
+        interior = (*region, *(Constraint(edge, "!=") for edge in edges if edge not in boundaries(rounded)))
 
         def first(points: Iterable[Values]) -> tuple[Where, Values] | None:
             for values in points:
                 if inside(interior, values) and not any(inside(piece, values) for piece in pieces):
-                    for name, replacement in reversed(where):
-                        values = {**values, name: replacement.at(values)}
-                    return where, values
+                    return where, _completed(values, where)
             return None
 
-        if not where and (found := first(sorted(self._probes or (), key=_extremity))):
+        if where == self._base and (found := first(sorted(self._probes or (), key=_extremity))):
             return found
-        if found := first(Sampler(names, region, (), chain(*pieces)).generic(8, self._rng)):
+        if found := first(self._sampler(where, chain(*pieces)).generic(8, self._rng)):
             return found
         if len(pieces) > _FEW_PIECES:
             # A point outside the shortened pieces is much quicker to find, and usually has a neighbour that will do.
@@ -195,7 +248,7 @@ class Covering:
             asked, hints = [Signs(self.problem.region)], self.means.hints
             problem = replace(self.problem, curvatures=self.usable, known=asked[0])
             for name, replacement in where:
-                change = Substitution({name: replacement}, opaque=True)
+                change = problem.change(name, replacement)
                 asked.append(Signs(tuple(Constraint(change(s.ratio), s.relation) for s in problem.region)))
                 problem, hints = problem.where(name, replacement, asked[-1]), tuple(map(change, hints))
             self._candidates[where] = Candidates(problem, hints, self.reasons, self.costs), asked
@@ -209,22 +262,28 @@ class Covering:
                     yield from [case] if inside(case.valid, values) else []
 
     def _proposals(self, candidates: Candidates, values: Values) -> Iterator[Certificate | None]:
-        goal, limit = candidates.problem.goal, self.means.limit
+        goal, limit, slack = candidates.problem.goal, self.means.limit, self.means.slack
 
         def usable(facts: Iterable[Fact]) -> dict[Fact, Priced]:
             facts = (f for f in facts if self.barred.isdisjoint(kinds_in(f))) if self.barred else facts
             stated = candidates.stated(facts).items()
             return {f: s for f, s in stated if inside(s.provided, values) and (limit is None or s.cost <= limit)}
 
+        def listed(roots: Iterable[Vector | Form]) -> dict[Vector | Form, Form]:
+            return {root: candidates.squared(root) for root in roots if self.means.squares}
+
         def by_listed_squares(
             facts: Iterable[Fact], roots: Iterable[Vector | Form], rng: random.Random | None = None
         ) -> Certificate | None:
-            squares = {root: candidates.squared(root) for root in roots}
-            return linear.certificate(goal, usable(facts), squares, values, limit, rng, self.means.slack)
+            return linear.certificate(goal, usable(facts), listed(roots), values, limit, rng, slack)
 
         def by_any_squares(facts: Iterable[Fact], sparse: bool) -> Iterator[Certificate]:
             return semidefinite.certificates(candidates, usable(facts), values, self.budget, sparse)
 
+        if leaning.has_members(goal.form.terms.get((), ZERO)):
+            yield linear.by_members(
+                goal, usable(candidates.plain()), listed(candidates.few_squares), values, limit, slack
+            )
         if not self.means.squares:
             yield by_listed_squares(candidates.plain(), ())
             return
@@ -265,6 +324,12 @@ def _restricted(region: Region, where: Where) -> Region:
     for name, replacement in where:
         region = tuple(Constraint(s.ratio.substituted({name: replacement}), s.relation) for s in region)
     return (*region, *(Constraint(replacement.denominator, "!=") for _, replacement in where[-1:]))
+
+
+def _completed(values: Values, where: Where) -> Values:
+    for name, replacement in reversed(where):
+        values = {**values, name: replacement.at(values)}
+    return values
 
 
 def _extremity(values: Values) -> float:

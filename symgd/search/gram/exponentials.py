@@ -20,14 +20,14 @@ from symgd.core.conditions import Condition
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import rebuild, substitute
-from symgd.core.terms import ONE, ZERO, Term, subterms, var
+from symgd.core.terms import HALF, ONE, ZERO, Term, node, subterms, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Instance, Solver
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.prover import Prover
 from symgd.search.smt import point_of
 
-_MOST_CALLS = 6
+_MOST_CALLS = 8
 _ROUNDS = 16
 _A, _B = var("a"), var("b")
 _TANGENT = Sign(exp(_B) - exp(_A) * (1 + _B - _A), ">=", Domain())
@@ -63,11 +63,18 @@ def _law(claim: Sign) -> Theorem | None:
     return Prover(Budget(30.0)).insist(claim)
 
 
+def _root_in(t: Term) -> Term | None:
+    """The square root of which the term is an odd power."""
+    is_root = t.op == "pow" and t.args[1].rational is not None and t.args[1].rational.denominator == 2
+    return node("pow", (t.args[0], HALF)) if is_root else None
+
+
 def calls_in(claim: Sign) -> list[Term]:
-    """Each exp and log, after those inside it."""
+    """Each exp, log and square root, after those inside it."""
     conditions = (part for c in claim.domain.conditions for part in (c, *c.when))
-    found = (t for t in subterms(claim.term, *(c.term for c in conditions)) if t.op in ("exp", "log"))
-    return sorted(found, key=lambda t: (sum(1 for _ in subterms(t)), t.key))
+    parts = subterms(claim.term, *(c.term for c in conditions))
+    found = {t if t.op in ("exp", "log") else _root_in(t) for t in parts}
+    return sorted(filter(None, found), key=lambda t: (sum(1 for _ in subterms(t)), t.key))
 
 
 def _links(points: Sequence[_Point]) -> Iterator[_Link]:
@@ -87,22 +94,26 @@ def _links(points: Sequence[_Point]) -> Iterator[_Link]:
 
 
 class _Abstraction:
-    """A claim with a name for each exp and log, and what has been said of those names so far."""
+    """A claim with a name for each exp, log and root, and what has been said of those names so far."""
 
     def __init__(self, claim: Sign) -> None:
         self.claim, self.values, self.links = claim, dict[str, Term](), list[_Link]()
         self._names = {t: self._name(t) for t in calls_in(claim)}
         self._named = cache(self._replaced)
-        points = ((self._named(t.args[0]), name, t.op) for t, name in self._names.items())
-        self.points = [_Point(u, name) if op == "exp" else _Point(name, u) for u, name, op in points]
+        calls = [(self._named(t.args[0]), name, t.op) for t, name in self._names.items()]
+        self.points = [_Point(u, name) if op == "exp" else _Point(name, u) for u, name, op in calls if op != "pow"]
         self.conditions = [c.mapped(self._named) for c in claim.domain.conditions]
         self.conditions += [Condition(p.y, ">") for p in self.points]
+        for u, name, _ in (call for call in calls if call[2] == "pow"):
+            self.conditions += [Condition(name, ">="), Condition(name**2 - u, "==")]
 
     def _name(self, value: Term) -> Term:
         self.values[name := f"call {len(self.values)}"] = value
         return var(name)
 
     def _replaced(self, t: Term) -> Term:
+        if (root := _root_in(t)) is not None:
+            return self._names[root] ** (2 * t.args[1])
         return self._names.get(t) or (rebuild(t, [self._named(a) for a in t.args]) if t.args else t)
 
     def real(self, t: Term) -> Term:
@@ -136,7 +147,9 @@ class _Abstraction:
 
 def by_the_graph(claim: Sign, prove: Prove, work: int, seconds: float) -> Theorem | None:
     """`prove` is for the conditions under which the calls are defined."""
-    if not 0 < len(calls_in(claim)) <= _MOST_CALLS:
+    calls, has_guards = calls_in(claim), any(c.when for c in claim.domain.conditions)
+    # z3 is given roots anyway, except in a condition with a guard.
+    if not 0 < len(calls) <= _MOST_CALLS or not (has_guards or any(t.op != "pow" for t in calls)):
         return None
     with contextlib.suppress(Rejected, SymgdError, Unwieldy):
         abstraction, budget = _Abstraction(claim), Budget(seconds)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
 from symgd.kernel.gram.forms import Form, Monomial, Vector
-from symgd.kernel.gram.ratios import Values
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio, Values
 from symgd.kernel.gram.rules import Certificate, Fact
 from symgd.kernel.gram.statements import Inequality
 from symgd.search.gram.algebra import Equations
 from symgd.search.gram.costs import Priced
+from symgd.search.gram.leaning import has_members
 
 _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10, "time_limit": 5.0}
 _SLACK = object()
@@ -77,6 +80,31 @@ def certificate(
         tuple((system.value(fact), fact) for fact in facts if system.value(fact)),
         tuple((system.value(root), root) for root in squares if system.value(root)),
     )
+
+
+def by_members(
+    goal: Inequality,
+    facts: Mapping[Fact, Priced],
+    squares: Mapping[Vector | Form, Form],
+    values: Values,
+    limit: int | None,
+    slack: bool,
+) -> Certificate | None:
+    """One in which the held atoms of the constant terms cancel as if they were not held."""
+    apart = {fact: s._replace(form=_apart(s.form)) for fact, s in facts.items()}
+    return certificate(replace(goal, form=_apart(goal.form)), apart, squares, values, limit, None, slack)
+
+
+def _apart(form: Form) -> Form:
+    """With a key of its own, in place of a monomial, for each product of held names in the constant term."""
+    constant, terms = form.terms.get((), ZERO), [term for term in form.terms.items() if term[0]]
+    for names, c in constant.terms():
+        part = math.prod(
+            (Ratio.symbol(name) ** k for name, k in names.items()), start=constant.denominator.inverse() * c
+        )
+        key = math.prod((p**k for p, k in part.factors()[1] if has_members(p)), start=ONE)
+        terms.append((cast(Monomial, () if key == ONE else (key,)), part / key))
+    return Form(terms)
 
 
 def _fewest(table: np.ndarray, facts: Mapping[Fact, Priced], limit: int) -> np.ndarray | None:

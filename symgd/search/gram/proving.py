@@ -21,12 +21,14 @@ from symgd.search.gram.candidates import is_hopeless
 from symgd.search.gram.context import REASONS, Context, Known, Stated, floors, unfolding
 from symgd.search.gram.covering import Checked, Covering, Means
 from symgd.search.gram.deduction import deduce
+from symgd.search.gram.held import with_signs
 from symgd.search.gram.indirect import indirectly
 from symgd.search.gram.instances import instances
 from symgd.search.gram.proved import Effort, Proved
 from symgd.search.gram.reductions import reductions
 from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.specialising import Specialiser, available
+from symgd.search.gram.sums import before_induction, by_sums
 
 _DEEPEST = 4
 Use = tuple[Known, Lemma, Inequality]
@@ -110,9 +112,14 @@ class Prover:
             return self._reduce(context, claim, Directions(), (effort, effort), depth)
         if found := self._cover(context, claim, self.means.slack or depth > 0):
             return found
+        sums_first = effort is not Effort.DIRECT and before_induction(goals[0])
+        if sums_first and (found := by_sums(self, context, goals[0], effort)):
+            return found
         for rule, efforts in reductions(context, goals[0], effort, self.means.hints) if depth < _DEEPEST else ():
             if found := self._reduce(context, claim, rule, efforts, depth + 1):
                 return found
+        if not sums_first and effort is not Effort.DIRECT and (found := by_sums(self, context, goals[0], effort)):
+            return found
         return indirectly(self, context, claim, effort, depth) if depth < _DEEPEST else None
 
     def _reduce(
@@ -134,6 +141,7 @@ class Prover:
     def _cover(self, context: Context, claim: Entailed, slack: bool) -> Proved | None:
         """With the cases of general statements that match the goal, and failing that with cases at further points."""
         (goal,) = claim.goals
+        context = with_signs(self, context, goal)
         uses = list(_uses(context, goal))
         if not any(available(context)) or (not goal.form and not goal.strict):
             return self._certify(context, claim, uses, slack)

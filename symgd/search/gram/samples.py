@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import random
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -15,10 +16,12 @@ from symgd.kernel.gram.ratios import Ratio, Values
 from symgd.kernel.gram.setting import Region
 from symgd.kernel.gram.statements import Constraint
 from symgd.search import smt
+from symgd.search.gram.meanings import Meaning, is_inexact
 from symgd.search.gram.signs import SECONDS, WORK
 
 _PLAIN = tuple(map(fmpq, (1, 2, "1/2", 0, -1, 3, 10, "1/10", 100, "1/1000", -10)))
 _PRIME = 10_007
+_HAIR = fmpq(1, 2**80)
 
 
 def fraction(value: float | Fraction, largest_denominator: int) -> fmpq:
@@ -26,7 +29,15 @@ def fraction(value: float | Fraction, largest_denominator: int) -> fmpq:
 
 
 def inside(region: Iterable[Constraint], values: Values) -> bool:
-    return all(sign.holds(values) for sign in region)
+    """A root or a call has a rounded value, so a weak comparison that holds one may fail by a hair."""
+    return all(sign.holds(values) or _nearly(sign, values) for sign in region)
+
+
+def _nearly(sign: Constraint, values: Values) -> bool:
+    if sign.relation not in (">=", "==") or not any(map(is_inexact, sign.ratio.held)):
+        return False
+    sizes = (c * math.prod(values[name] ** k for name, k in names.items()) for names, c in sign.ratio.terms())
+    return bool(abs(sign.ratio.numerator.at(values)) < _HAIR * sum(map(abs, sizes)))
 
 
 def boundaries(signs: Iterable[Constraint]) -> list[Ratio]:
@@ -60,9 +71,15 @@ class Sampler:
     """Chooses the parameters one at a time, each among and between the roots that those before it leave."""
 
     def __init__(
-        self, names: Sequence[str], region: Region, integers: Collection[str], marks: Iterable[Constraint] = ()
+        self,
+        names: Sequence[str],
+        region: Region,
+        integers: Collection[str],
+        marks: Iterable[Constraint] = (),
+        meanings: Mapping[str, Meaning] | None = None,
     ):
-        self.names, self.region, self.integers = names, region, integers
+        """In a generic point, a name with one of the `meanings` gets its value from those before it."""
+        self.names, self.region, self.integers, self.meanings = names, region, integers, meanings or {}
         self.polynomials = boundaries((*region, *marks))
 
     def _allowed(self, name: str, choices: Iterable[fmpq], values: Values) -> list[fmpq]:
@@ -106,18 +123,22 @@ class Sampler:
         for _ in range(count):
             values: dict[str, fmpq] = {}
             for name in self.names:
-                roots = _roots(self.polynomials, name, values) or [fmpq(0)]
-                share = fmpq(rng.randrange(_PRIME // 4, 3 * _PRIME // 4), _PRIME)
-                near = share / rng.choice((1, 4, 30)) if wide else share
-                share = rng.choice((near, 1 - near))
-                reach = share / (1 - share)
-                outer = [roots[-1] + (abs(roots[-1]) or 1) * reach, roots[0] - (abs(roots[0]) or 1) * reach]
-                allowed = self._allowed(name, [*(a + (b - a) * share for a, b in pairwise(roots)), *outer], values)
-                if not allowed:
+                if not (allowed := self._allowed(name, self._generic_choices(name, values, rng, wide), values)):
                     break
                 values[name] = rng.choice(allowed)
             else:
                 yield values
+
+    def _generic_choices(self, name: str, values: Values, rng: random.Random, wide: bool) -> list[fmpq]:
+        if name in self.meanings and self.meanings[name].free <= values.keys():
+            return [value for value in [self.meanings[name].at(values)] if value is not None]
+        roots = _roots(self.polynomials, name, values) or [fmpq(0)]
+        share = fmpq(rng.randrange(_PRIME // 4, 3 * _PRIME // 4), _PRIME)
+        near = share / rng.choice((1, 4, 30)) if wide else share
+        share = rng.choice((near, 1 - near))
+        reach = share / (1 - share)
+        outer = [roots[-1] + (abs(roots[-1]) or 1) * reach, roots[0] - (abs(roots[0]) or 1) * reach]
+        return [*(a + (b - a) * share for a, b in pairwise(roots)), *outer]
 
 
 def left_out(names: Sequence[str], region: Region, pieces: Sequence[Region]) -> Values | None:

@@ -160,13 +160,14 @@ class _ProofWriter:
         (narrowed, rest, _), names = identity(problem, certificate), self.names
         for name, replacement in certificate.where:
             with contextlib.suppress(ArithmeticError):
-                change = Substitution({name: replacement}, opaque=True)
+                change = problem.change(name, replacement)
                 named = {change(v): shown for v, shown in names.vectors.items() if not single(change(v))}
                 names = Names(named, names.taken)
         writer = FactWriter(narrowed, names, _relabelled(setting, problem, narrowed, labels, names))
         lines = [
             writer.line(fact) + (say("   times {}", names.ratio(m)) if m != ONE else "")
             for m, fact in certificate.facts
+            if m
         ]
         for weight, root in certificate.squares:
             is_vector = isinstance(root, Vector)
@@ -176,7 +177,9 @@ class _ProofWriter:
             lines.append(say("${} {} 0$", names.ratio(rest), ">" if problem.goal.strict else ">="))
         if not lines:
             return [Text("Both sides are the same once expanded.")]
-        return titled("It is the sum of" if len(lines) > 1 else "It is", lines)
+        signs = [writer.line(fact) for m, fact in certificate.facts if not m]
+        because = titled("The signs follow from", signs) if signs else []
+        return [*titled("It is the sum of" if len(lines) > 1 else "It is", lines), *because]
 
 
 def _relabelled(setting: Setting, posed: Problem, problem: Problem, labels: Labels, names: Names) -> Labels:

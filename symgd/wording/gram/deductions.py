@@ -16,9 +16,10 @@ from symgd.kernel.gram.logic import (
     Chosen,
     EitherWay,
     Exhibited,
+    LeastTerm,
     Rewritten,
     Specialised,
-    Termwise,
+    TermsOfSum,
     Unpacked,
 )
 from symgd.kernel.gram.means import Averaged, mean
@@ -29,7 +30,7 @@ from symgd.wording.gram.sentences import sentence
 from symgd.wording.text import Text, indented, joined, say
 
 Labels = Mapping[Any, str]
-DEDUCTIONS = (Absurd, Arbitrary, Assumed, ByCases, Chosen, EitherWay, Exhibited, Specialised, Termwise, Unpacked)
+DEDUCTIONS = (Absurd, Arbitrary, Assumed, ByCases, Chosen, EitherWay, Exhibited, Specialised, TermsOfSum, Unpacked)
 """Those that can end the proof of a public claim."""
 
 
@@ -130,12 +131,17 @@ def _absurd(rule: Absurd, theorem: Theorem, writer: Writer, labels: Labels) -> l
 
 
 @deduction.register
-def _termwise(rule: Termwise, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
-    names = writer.names
-    title = say(
-        "Term by term. For each ${} < {}$, {}", var(rule.name), names.ratio(rule.count), sentence(rule.term, names)
-    )
-    return titled(title, writer.lines(theorem.premises[0], labels))
+def _termwise(rule: TermsOfSum, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    names, index, term = writer.names, var(rule.name), theorem.premises[0]
+    title = say("For each ${} < {}$, {}", index, names.ratio(rule.count), sentence(term.claim.statement, names))
+    telescope = say(" The terms {} telescope.", names.form(rule.potential)) if rule.potential else ""
+    return [*titled(title, writer.lines(term, labels)), say("Add these up over {}.{}", index, telescope)]
+
+
+@deduction.register
+def _least_term(rule: LeastTerm, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
+    first = say("Let {} be attained at {}.", writer.names.atom(rule.least), var(rule.name))
+    return [first, *under(theorem, theorem.premises[0], writer, labels, say("the choice of {}", var(rule.name)))[1]]
 
 
 @deduction.register

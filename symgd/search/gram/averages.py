@@ -1,0 +1,193 @@
+"""What is applied to a whole sum, bounded by a sum: Jensen's inequality, the triangle inequality, and minima."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Atom, Form, Monomial, Vector
+from symgd.kernel.gram.logic import LeastTerm, TermsOfSum
+from symgd.kernel.gram.problems import absorbed
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
+from symgd.kernel.gram.rules import Squaring
+from symgd.kernel.gram.setting import Entailed, Satisfied
+from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.substitution import Substitution, bound, opened, series
+from symgd.kernel.theorems import Rejected
+from symgd.search.gram.algebra import diagonalised, gram
+from symgd.search.gram.context import NORMS, Context
+from symgd.search.gram.spreading import apart, sums_in
+from symgd.search.gram.steps import Proved, Steps, Tactic
+
+
+class Averages:
+    def __init__(self, steps: Steps, context: Context, goal: Inequality, further: Tactic) -> None:
+        """`further` proves what is left once a part of the goal is replaced by a sum."""
+        self.steps, self.context, self.goal, self.further = steps, context, goal, further
+        self.form = forms.released(goal.form)
+        self.held = {name.atom for c in self.form.terms.values() for name in c.held}
+
+    def attempts(self) -> Iterator[Proved]:
+        for monomial in sorted(self.form.terms, key=lambda m: [a.order for a in m]):
+            for lemma in self._bounds(monomial):
+                if lemma:
+                    yield self._with(lemma, monomial)
+        yield self._symmetrised()
+        yield from self._attained()
+        yield self._squared()
+
+    def _index(self, count: Ratio, *others: Any) -> tuple[str, Ratio]:
+        known = (k.inequality for k in self.context.known)
+        index = self.context.setting.below(count, None, self.goal, *others, *known)[1]
+        return index.free[0], index
+
+    def _bounds(self, monomial: Monomial) -> Iterator[Proved]:
+        """Lemmas that bound the monomial by a sum."""
+        if len(sums := sums_in(monomial)) == 2 and sums[0] is sums[1]:
+            yield from self._mean_squares(sums[0])
+        for a in monomial if len(monomial) == 1 else ():
+            if a.kind in ("value", "norm") and (counts := {b.args[1] for b in a.args[0].terms if b.kind == "total"}):
+                yield from (self._jensen if a.kind == "value" else self._triangle)(a, counts.pop())
+            elif a.kind == "least":
+                yield from self._weighted(a)
+
+    def _with(self, lemma: Proved, monomial: Monomial) -> Proved:
+        """The goal follows from the lemma, and from the goal with the monomial replaced by its bound."""
+        steps, context, goal = self.steps, self.context, self.goal
+        bounding = absorbed(lemma.theorem.claim.parts[0].form, self.held)
+        if (found := steps.using(context, goal, [lemma])) or monomial not in bounding.terms:
+            return found
+        left = forms.released(self.form - bounding.scaled(self.form.terms[monomial] / bounding.terms[monomial]))
+        return steps.using(context, goal, [lemma, steps.lemma(context, Inequality(left, goal.strict), self.further)])
+
+    def _members(self, x: Vector, count: Ratio, index: Ratio) -> Iterator[tuple[Ratio, Vector]]:
+        """Weights and points of which x might be the mean."""
+        totals = {a: c for a, c in x.terms.items() if a.kind == "total" and a.args[1] == count}
+        term = Vector.total((c, opened(a.args[0], index)) for a, c in totals.items())
+        fixed = x - Vector(totals.items())
+        weight = sum((c for a, c in term.terms.items() if a.kind == "element"), ZERO)
+        if not fixed and index.free[0] in forms.parameters(weight):
+            yield weight, term.scaled(weight.inverse())
+        yield count.inverse(), term.scaled(count) + fixed
+
+    def _jensen(self, a: Atom, count: Ratio) -> Iterator[Proved]:
+        """The tangent at the mean, at each point."""
+        (x, fn), (name, index) = a.args, self._index(count)
+        for weight, y in self._members(x, count, index):
+            above = forms.value(y, fn) - Form.of(a) - forms.inner(forms.gradient(x, fn), y - x)
+            summed = self.steps.summed(self.context, TermsOfSum(name, count, Inequality(above.scaled(weight))))
+            yield self._normalised(summed, series(bound(Form.of(weight), name), count))
+
+    def _normalised(self, lemma: Proved, weight: Form) -> Proved:
+        """With 1 in place of a total weight, if it is 1."""
+        sums = [m for m in weight.terms if m and m[0] not in self.held and len(m) == 1]
+        if not lemma or not sums:
+            return lemma
+        old = sums[-1][0]
+        new = Form.of(old) + (Form.of(1) - weight).scaled(weight.terms[sums[-1]].inverse())
+
+        def rewrite(context: Context, goal: Inequality) -> Proved:
+            return self.steps.rewritten(context, goal, old, new, self.steps.direct, self.further)
+
+        stated = Substitution(atoms={old: new})(lemma.theorem.claim.parts[0])
+        return self.steps.lemma(self.context, stated, lambda c, g: self.steps.assuming(c, g, lemma, rewrite)) or lemma
+
+    def _triangle(self, a: Atom, count: Ratio) -> Iterator[Proved]:
+        name, index = self._index(count)
+        *_, (weight, y) = self._members(a.args[0], count, index)
+        partial = series(bound(y.scaled(weight), name), index)
+        if NORMS in self.context.reasons:
+            rule = TermsOfSum(name, count, Inequality(forms.norm(y.scaled(weight))), forms.norm(partial))
+            yield self.steps.summed(self.context, rule)
+
+    def _twice(self, count: Ratio, term: Form, first: str, second: str) -> Proved:
+        """The sum over both names of a term that is not negative."""
+        inner = TermsOfSum(second, count, Inequality(term))
+        outer = TermsOfSum(first, count, inner.whole)
+        with contextlib.suppress(Rejected, ArithmeticError):
+            inside = self.context.within(self.context.setting.below(count, first)[0])
+            found = self.steps.summed(inside, inner)
+            return found and self.steps.prover.by(
+                self.context, Satisfied(self.context.setting, outer.whole), outer, found
+            )
+        return None
+
+    def _mean_squares(self, a: Atom) -> Iterator[Proved]:
+        """The square of a mean is at most the mean of the squares, by the sum over i and j of wᵢwⱼ(yᵢ − yⱼ)²."""
+        count = a.args[1]
+        first, i = self._index(count)
+        second, j = self._index(count, i)
+        term: Any = opened(a.args[0], i)
+        if a.kind == "total":
+            rows = diagonalised(gram(Form((m, c) for m, c in self.form.terms.items() if len(sums_in(m)) == 2)))[0]
+            row = next((row for _, row in rows if a in row), {a: ONE})
+            term = Vector.total((c, opened(b.args[0], i)) for b, c in row.items() if b.args[1:] == a.args[1:])
+        square = forms.square if a.kind == "total" else lambda s: s * s
+        factors = next(iter(term.terms.values())).factors()[1]
+        weights = [p**k for p, k in factors] + [math.prod((p**k for p, k in factors), start=ONE)]
+        present = set(forms.atoms_in(self.form, closed=True))
+
+        def is_present(weight: Ratio) -> bool:
+            return not present.isdisjoint(series(bound(square(term).scaled(weight.inverse()), first), count).atoms())
+
+        for weight in [w for w in dict.fromkeys((ONE, *weights)) if is_present(w)][:1] or weights[-1:]:
+            y, other = term.scaled(weight.inverse()), Substitution({first: j})
+            lemma = self._twice(count, square(y - other(y)).scaled(weight * other(weight) / 2), first, second)
+            yield self._normalised(lemma, series(bound(Form.of(weight), first), count))
+
+    def _symmetrised(self) -> Proved:
+        """A product of two sums is a sum over pairs, which may be taken in either order."""
+        pairs = [sums for m in self.form.terms if len(sums := sums_in(m)) == 2]
+        if not pairs or (count := pairs[0][0].args[1]) != pairs[0][1].args[1]:
+            return None
+        first, i = self._index(count)
+        second, j = self._index(count, i)
+        (term, rest), over = apart(self.form, count, i), count.inverse()
+        double, single = apart(term, count, j)
+        pair = double + (single + rest.scaled(over)).scaled(over)
+        lemma = self._twice(count, pair + Substitution({first: j, second: i})(pair), first, second)
+        return self.steps.using(self.context, self.goal, [lemma])
+
+    def _weighted(self, a: Atom) -> Iterator[Proved]:
+        """A minimum is at most any weighted mean. The weights are those of a sum that is spoken of."""
+        body, count = a.args
+        name, index = self._index(count)
+        spoken = forms.atoms_in(self.form, *(k.inequality for k in self.context.particular), closed=True)
+        terms = (term for b in spoken if b.kind == "sum" and b.args[1] == count for term in b.args[0].terms.items())
+        weights = [c for m, c in terms if m and m in body.terms]
+        weights += [b.args[0].ratio for b in self.held if b.kind == "sum" and b.args[0].ratio is not None]
+        for weight in dict.fromkeys(weights or [ONE]):
+            term = (opened(body, index) - Form.of(a)).scaled(opened(weight, index))
+            yield self.steps.summed(self.context, TermsOfSum(name, count, Inequality(term)))
+
+    def _attained(self) -> Iterator[Proved]:
+        """A lower bound on a minimum is one on the member that attains it."""
+        supposed = {a for k in self.context.hypotheses for a in k.inequality.form.atoms()}
+        for a in (a for a in forms.atoms_in(self.goal, closed=True) if a.kind == "least" and a not in supposed):
+            is_linear = not any(a in forms.atoms_in(m, c) for m, c in self.form.terms.items() if m != (a,))
+            if not (is_linear and self.context.guarantees(Constraint(-self.form.terms[a,], ">="))):
+                claim = Entailed(self.context.setting, (self.goal,))
+                yield self.steps.reduced(self.context, claim, LeastTerm(a, self._index(a.args[1])[0]), self.further)
+
+    def _squared(self) -> Proved:
+        """A bound on a sum with a root in it may come from one on the sum of the squares."""
+        larger = Form((m, c) for m, c in self.form.terms.items() if not any(a.kind == "sum" for a in m))
+        roots = [a for a in forms.atoms_in(larger, closed=True) if a.kind == "root"]
+        sums = [a for a in (self.form - larger).atoms() if a.kind == "sum"]
+        divisors = {
+            name.atom.kind
+            for step in self.context.sequences.values()
+            for name in forms.symbols(step)
+            if isinstance(name, forms.Held)
+        }
+        if (
+            not roots
+            or len(sums) != 1
+            or not ("value" in divisors or any(a.kind == "norm" for a in sums[0].args[0].atoms()))
+        ):
+            return None
+        claim = Entailed(self.context.setting, (self.goal,))
+        return self.steps.reduced(self.context, claim, Squaring(larger), self.steps.direct, self.further)

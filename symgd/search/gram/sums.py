@@ -1,0 +1,99 @@
+"""The tactic for inequalities between sums, means and minima over an index."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from itertools import count as counting
+from typing import Any
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import BINDERS, INDEXED, Form
+from symgd.kernel.gram.logic import Arbitrary, Specialised
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.rules import Induction
+from symgd.kernel.gram.setting import Entailed, Satisfied
+from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.theorems import Rejected
+from symgd.search.gram.averages import Averages
+from symgd.search.gram.context import Context
+from symgd.search.gram.proved import Effort
+from symgd.search.gram.ranges import Ranges
+from symgd.search.gram.spreading import counts_in
+from symgd.search.gram.statements import every
+from symgd.search.gram.steps import Proved, Steps
+from symgd.search.gram.termwise import Termwise
+
+_DEEPEST = 3
+
+
+def before_induction(goal: Inequality) -> bool:
+    """Whether the goal has what induction seldom copes with: sums of vectors, nested sums, or a mean as a number."""
+    outer = forms.atoms_in(goal, closed=True)
+    if any(a.kind == "least" for a in outer) and any(a.kind == "root" for a in outer):
+        return True
+    divisors = (name.atom for c in goal.form.terms.values() for name in c.held)
+    nested = (b for a in outer if a.kind in BINDERS for b in forms.atoms_in(a.args[0]))
+    return any(a.kind == "total" for a in outer) or any(a.kind in BINDERS for a in (*divisors, *nested))
+
+
+def by_sums(prover: Any, context: Context, goal: Inequality, effort: Effort) -> Proved:
+    """That the goal is entailed, by an argument about its sums or those of the hypotheses."""
+    return _Sums(Steps(prover), effort, 0).run(context, goal)
+
+
+class _Sums:
+    def __init__(self, steps: Steps, effort: Effort, depth: int) -> None:
+        self.steps, self.effort, self.depth = steps, effort, depth
+
+    def run(self, context: Context, goal: Inequality) -> Proved:
+        return next(filter(None, self._attempts(context, goal)), None)
+
+    def further(self, context: Context, goal: Inequality) -> Proved:
+        """For what an attempt leaves."""
+        found = self.steps.direct(context, goal)
+        if found or self.depth >= _DEEPEST or not any(a.kind in BINDERS for a in forms.atoms_in(goal, closed=True)):
+            return found
+        return _Sums(self.steps, self.effort, self.depth + 1).run(context, goal)
+
+    def _attempts(self, context: Context, goal: Inequality) -> Iterator[Proved]:
+        self.steps.prover.budget.check()
+        with contextlib.suppress(Rejected, ArithmeticError):
+            if any(a.kind in BINDERS for a in forms.atoms_in(goal, closed=True)):
+                yield from Averages(self.steps, context, goal, self.further).attempts()
+                yield from Ranges(self.steps, context, goal, self.further).attempts()
+            own = counts_in(forms.released(goal.form))
+            for count in (own or counts_in(*(k.inequality.form for k in context.particular)))[:2]:
+                if context.guarantees(Constraint(count, ">=")):
+                    yield Termwise(self.steps, context, goal, count, self._term).run()
+            yield from self._by_induction(context, goal)
+
+    def _term(self, context: Context, goal: Inequality) -> Proved:
+        """One term may hold sums of its own."""
+        new = context.integers.keys() & forms.parameters(context.signs[-1])
+        inner = (a for a in forms.atoms_in(goal, closed=True) if a.kind in BINDERS)
+        return (self.further if any(new & a.args[0].free for a in inner) else self.steps.direct)(context, goal)
+
+    def _by_induction(self, context: Context, goal: Inequality) -> Iterator[Proved]:
+        """Where something is assumed of a whole number, the claim may still hold with any other in its place."""
+        atoms = [a for a in forms.atoms_in(goal, closed=True) if a.kind in (*INDEXED, "power")]
+        indices = forms.parameters(*(Ratio.symbol(a.args[1]) if a.kind == "power" else a.args[1] for a in atoms))
+        is_one_step = self.effort is Effort.INDUCTION and not any(a.kind in BINDERS for a in atoms)
+        for name in () if is_one_step else sorted(indices & context.integers.keys() & context.pinned):
+            taken = {*context.pinned, *context.integers, *forms.parameters(goal)}
+            copy, least = next(n for i in counting() if (n := f"k{i or ''}") not in taken), context.integers[name]
+            change = Substitution({name: Ratio.symbol(copy) + least})
+            indexed = Substitution(atoms={a: change(a) for a in atoms})
+            for form in dict.fromkeys((indexed(goal.form), change(goal.form))):
+                yield self._for_every(context, goal, copy, form, Ratio.symbol(name) - least)
+
+    def _for_every(self, context: Context, goal: Inequality, name: str, form: Form, value: Ratio) -> Proved:
+        def induction(inside: Context, part: Inequality) -> Proved:
+            claim = Entailed(inside.setting, (part,))
+            return self.steps.reduced(inside, claim, Induction(name), self.steps.direct, self.steps.direct)
+
+        statement = every(name, "whole", Inequality(form, goal.strict))
+        general = self.steps.reduced(context, Satisfied(context.setting, statement), Arbitrary(name), induction)
+        case, rule = Satisfied(context.setting, statement.at(value)), Specialised(statement, (value,))
+        return general and self.steps.using(context, goal, [self.steps.prover.by(context, case, rule, general)])
