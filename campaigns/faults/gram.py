@@ -22,6 +22,6 @@ FAULTS = tuple(
         ("lemma-taken-on-trust", "rules", "(lemma.claim, *lemma.needs(claim))", "lemma.needs(claim)", _RULES),
         ("lemma-may-assume-more", "rules", "require(has_all and own", "require(own", _RULES),
         ("power-lowered-at-a-pole", "rules", " for base in bases]", " for base in ()]", _RULES),
-        ("spline-may-have-a-kink", "examples", "range(order + 1)", "range(order)", _EVIDENCE),
+        ("spline-may-have-a-kink", "splines", "range(order + 1)", "range(order)", _EVIDENCE),
     )
 )

@@ -148,7 +148,8 @@ def num(value: Operand) -> Term:
         return node("num", (), value)
     if isinstance(value, float):
         raise TypeError("a float has no place in a term")
-    return _SMALL.get(whole := operator.index(value)) or node("num", (), Fraction(whole))  # type: ignore[arg-type]
+    whole = _SMALL.get(value) if type(value) is int else None
+    return whole or node("num", (), Fraction(int(value.numerator), int(value.denominator)))
 
 
 def var(name: str) -> Term:

@@ -9,7 +9,7 @@ from typing import Any
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.examples import Example
+from symgd.kernel.gram.examples import UNDEFINED, Example
 from symgd.kernel.gram.ratios import Values
 from symgd.kernel.gram.setting import Entailed
 from symgd.kernel.gram.statements import Constraint, Inequality, Statement
@@ -31,7 +31,7 @@ from symgd.search.gram.context import (
 from symgd.search.gram.covering import Means
 from symgd.search.gram.proving import Proved, Prover
 from symgd.search.gram.reductions import Effort
-from symgd.search.gram.refuting import UNDEFINED, Refuter
+from symgd.search.gram.refuting import Refuter
 from symgd.wording.gram.arguments import proof
 from symgd.wording.gram.examples import counterexample
 from symgd.wording.gram.glossary import Glossary

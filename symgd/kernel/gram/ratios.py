@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -151,7 +151,7 @@ class Ratio(Stored):
     def __hash__(self) -> int:
         return hash(repr(self))
 
-    @property
+    @cached_property
     def free(self) -> tuple[str, ...]:
         degrees = [part.degrees() for part in (self.top, self.bottom) if self.names and part is not None]
         return tuple(name for i, name in enumerate(self.names) if any(d[i] > 0 for d in degrees))

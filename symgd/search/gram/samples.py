@@ -86,7 +86,7 @@ class Sampler:
         due = [s for s in self.region if name in s.ratio.free and all(n in values or n == name for n in s.ratio.free)]
         return [c for c in dict.fromkeys(choices) if inside(due, {**values, name: c})]
 
-    def _plain_choices(self, name: str, values: Values) -> list[fmpq]:
+    def choices(self, name: str, values: Values) -> list[fmpq]:
         roots = _roots(self.polynomials, name, values)
         if name in self.integers:
             near = (fmpq(root.floor() + k) for root in roots for k in (0, 1, 2))
@@ -108,7 +108,7 @@ class Sampler:
             key = tuple(map(str, values.values()))
             name = self.names[len(values)]
             if key not in choices:
-                choices[key] = self._plain_choices(name, values) if len(choices) < 60 * count else []
+                choices[key] = self.choices(name, values) if len(choices) < 60 * count else []
             # The first parameter usually only sets the scale, so it is the last to vary.
             weight = 3 if not values and len(self.names) > 1 else 1
             for rank, choice in enumerate(choices[key][: effort // weight + 1]):

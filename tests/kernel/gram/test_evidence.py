@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from symgd.kernel.encoding import Reader
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.examples import Evaluation, Example, Separable
+from symgd.kernel.gram.examples import Example, Trial
 from symgd.kernel.gram.forms import BOUND, Form, Vector, gradient, square, value
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
@@ -27,6 +27,7 @@ from symgd.kernel.gram.rules import (
     WellDefined,
 )
 from symgd.kernel.gram.setting import Entailed, Follows, Setting
+from symgd.kernel.gram.splines import Separable
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, infer
@@ -125,7 +126,7 @@ def test_each_fact_holds_for_a_function_that_is_no_parabola():
         **{"spectrum": (low, high, z, x), "valley": (best, x), "cauchy": (x, -z, False), "triangle": (x, -z)},
         **{"size": size.args, "given": (none,), "vanishing": (none, ws, x), "product": (size, size)},
     }
-    problem, at = pose(setting, Inequality(Form()), ()), Evaluation(setting, model)
+    problem, at = pose(setting, Inequality(Form()), ()), Trial(setting, model)
     for name in arguments:
         stated = Fact(name, arguments[name]).state(problem)
         assert at.holds(Inequality(stated.form)) == all(map(at.holds, stated.provided)), name
@@ -196,7 +197,8 @@ def test_table_must_be_interpolable(height, fits):
 )
 def test_counterexample_needs_the_whole_sequence(step, exists):
     claim = replace(ABSURD, setting=replace(SHORT, sequences={"w": step}))
-    assert accepts(Not(claim), example(spline([], [0]), x=1)) is exists
+    model = example(spline([], [0]), x=1)
+    assert accepts(Not(claim), replace(model, points={**model.points, forms.atom("point", "w0"): (fmpq(1),)})) is exists
 
 
 RATIOS = st.recursive(

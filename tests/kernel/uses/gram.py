@@ -5,7 +5,7 @@ from dataclasses import replace
 from flint import fmpq
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.examples import Example, Interpolant, Separable, Spline
+from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.forms import Form, Vector, gradient, square, value
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.rules import (
@@ -21,6 +21,7 @@ from symgd.kernel.gram.rules import (
     WellDefined,
 )
 from symgd.kernel.gram.setting import Entailed, Follows, Setting
+from symgd.kernel.gram.splines import Interpolant, Separable, Spline
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
 from symgd.kernel.logic import Not
 from tests.kernel.uses import Use

@@ -1,0 +1,212 @@
+"""The meanings to try for each symbol, and how a model takes one on."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, product
+from typing import Any
+
+from flint import fmpq
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.evaluation import Evaluation, Open
+from symgd.kernel.gram.examples import UNDEFINED, Example
+from symgd.kernel.gram.forms import BOUND, Atom, Vector
+from symgd.kernel.gram.ratios import ONE, Ratio
+from symgd.kernel.gram.splines import NOUGHT, Coordinates, Separable, moved
+from symgd.kernel.gram.statements import Curvature, Statement
+from symgd.search.gram.models import catalogue
+from symgd.search.gram.models.demands import Demands, Symbol, start_of
+from symgd.search.gram.samples import Sampler
+from symgd.search.gram.shapes import parabola
+from symgd.search.gram.statements import inside
+from symgd.wording.gram.sets import sets_in
+
+_FLAT = parabola(NOUGHT)
+EMPTY = Example(Separable((_FLAT,)), {}, {})
+_PLACES = tuple(map(fmpq, (1, 0, -1, 2, 3, "1/2", -2, 5, "3/2", 10, "-1/2", "1/10", 30, -5)))
+_PLANE = (
+    (1, 0),
+    (0, 1),
+    (0, 0),
+    (1, 1, 1),
+    (3, 4),
+    (1, -1),
+    (-1, 0),
+    (2, 1),
+    (-4, 3),
+    ("3/5", "4/5"),
+    (0, -2),
+    (1, 2, 3),
+)
+_COUNTS = tuple(map(fmpq, (1, 2, 0, 4, 3, 9, 5, 16, 36, 100)))
+_HEADS = ((1,), (0, 1, -1), (1, 0), (0,), (1, -1, 1, -1, 0), (0, 1, 0), (1, 2, 3), (-1,), (2, 0, 1), (0, 0, 1))
+_INDEX = Ratio.symbol(BOUND)
+
+
+def extended(demands: Demands, model: Example, symbol: Symbol, value: Any) -> Example:
+    """May raise what evaluation does."""
+    kind, name = symbol
+    if kind == "dimension":
+        return replace(model, function=Separable((_FLAT,) * value))
+    if kind == "function" and name == "f":
+        return replace(model, function=value)
+    if kind in ("function", "family"):
+        own = model.functions.get(name) or (() if name == "f" else value[:1] if kind == "family" else ())
+        members = (value, *own[1:]) if kind == "function" else (*own, *value)
+        return replace(model, functions={**model.functions, name: members})
+    field = {"scalar": "scalars", "point": "points", "map": "maps", "matrix": "matrices"}.get(kind, "members")
+    model = replace(model, **{field: {**getattr(model, field), name: value}})
+    if kind not in ("vectors", "numbers"):
+        return model
+    at = Evaluation(demands.setting, model).inside(NOUGHT)
+    start = at.value(value[0][0])
+    if kind == "numbers":
+        return replace(model, scalars={**model.scalars, f"{name}0": start[0]})
+    return replace(model, points={**model.points, start_of(name): at.fitted(start, start_of(name))})
+
+
+def unknowns(symbol: Symbol, value: Any) -> tuple[Sequence[fmpq], Callable[[Sequence[fmpq]], Any]]:
+    """The numbers in a meaning that may be solved for, and the meaning that others in their place give."""
+    if symbol.kind == "scalar":
+        return [value], lambda xs: xs[0]
+    if symbol.kind == "point":
+        return value, tuple
+    if symbol.kind == "numbers" and not any(r.names for (r,) in value):
+        return [r.top for (r,) in value], lambda xs: tuple((Ratio(x),) for x in xs)
+    if symbol.kind == "matrix":
+        width = len(value[0])
+        return sum(value, ()), lambda xs: tuple(tuple(xs[k : k + width]) for k in range(0, len(xs), width))
+    return [], tuple
+
+
+class Candidates:
+    """Of one symbol, given the statements that fall due with it and a model of the symbols that they need."""
+
+    def __init__(self, demands: Demands, symbol: Symbol, due: Sequence[Statement], others: Sequence[Symbol]) -> None:
+        self.demands, self.setting, self.due, self.others = demands, demands.setting, due, others
+        self.kind, self.name = symbol
+
+    def __call__(self, model: Example) -> Iterable[Any]:
+        return getattr(self, f"_{self.kind}")(Evaluation(self.setting, model))
+
+    def _scalars(self, at: Evaluation) -> dict[str, fmpq]:
+        return {s.name: at.scalars[s.name] for s in self.others if s.kind == "scalar"}
+
+    def _values(self, at: Evaluation, parts: Iterable[Any]) -> Iterator[Coordinates]:
+        """Those that are rational, of the parts that have one already."""
+        for part in parts:
+            with contextlib.suppress(*UNDEFINED, Open):
+                if all(isinstance(c, fmpq) for c in at.value(part)):
+                    yield at.value(part)
+
+    def _dimension(self, at: Evaluation) -> Iterable[int]:
+        return (1,) if self.setting.sizes else (1, 2)
+
+    def _scalar(self, at: Evaluation) -> Iterable[fmpq]:
+        region = tuple(s for s in self.setting.region if s in self.due and not s.ratio.held)
+        plain = Sampler([self.name], region, self.demands.integers).choices(self.name, self._scalars(at))
+        if self.name not in self.demands.integers:
+            return (x for x in plain if x.height_bits() < 12 or len(plain) < 4)
+        if self.name in self.setting.dimensions:
+            return fmpq(1), fmpq(2), *(n for n in plain if n < 5)
+        atoms = self.demands.atoms
+        counts = [a.args[3] for a in atoms if a.kind == "draw"]
+        counts += [a.args[1] for a in atoms if a.kind in forms.BINDERS and _is_over_a_family(a)]
+        return (fmpq(2), fmpq(1), fmpq(3), *plain) if self.name in forms.parameters(*counts) else (*_COUNTS, *plain)
+
+    def _places(self, at: Evaluation, a: Atom) -> list[Coordinates]:
+        size = len(at.fitted((), a))
+        return [(x,) for x in _PLACES] if size == 1 else [at.fitted(tuple(map(fmpq, x))[:size], a) for x in _PLANE]
+
+    def _point(self, at: Evaluation) -> Iterable[Coordinates]:
+        places = self._places(at, self.name)
+        # Most claims hold with equality where points coincide.
+        points = [s.name for s in self.demands.symbols if s.kind == "point"]
+        free = [a for a in points if a.kind == "point"]
+        first = 1 if self.name.kind == "minimizer" else (0, 2 if points != free else 1, 3, 2)[free.index(self.name) % 4]
+        slopes = [forms.gradient(*a.args) for a in forms.atoms_in(*self.due) if a.kind == "value"]
+        found = (moved(x, 0, places[0]) for x in self._values(at, slopes))
+        return places[first], *places[:4], *(x for x in found if len(x) == len(places[0])), *places[4:]
+
+    def _matrix(self, at: Evaluation) -> Iterable[Any]:
+        height, width = (int(at.ratio(forms.length(side))) for side in self.setting.sizes[self.name])
+        place = [s.name for s in self.demands.symbols if s.kind == "matrix"].index(self.name)
+        scales = list(dict.fromkeys(v for n, v in self._scalars(at).items() if n not in self.demands.integers))
+        found = catalogue.matrices(height, width, place, scales[:3])
+        is_symmetric = any(a.kind == "matrix" and a.args[::3] == (self.name, "S") for a in self.demands.atoms)
+        return (m for m in found if not is_symmetric or m == tuple(zip(*m, strict=True)))
+
+    def _splines(self, at: Evaluation) -> list[Any]:
+        if self.name in sets_in(self.setting, self.demands.statement):
+            return list(catalogue.SETS)
+        stated = [s for c in self.due for s in inside(c) if isinstance(s, Curvature) and s.of.args[0] == self.name]
+        denied = [getattr(s, "given", None) for c in self.due for s in inside(c)]
+        lows, highs = (
+            [x for (x,) in self._values(at, (c.bound for c in stated if c.side == side and c not in denied))]
+            for side in (-1, 1)
+        )
+        scales = [x for x in dict.fromkeys(map(abs, self._scalars(at).values())) if x and x != 1]
+        order = self.setting.order(forms.function(self.name))
+        return catalogue.functions(max(lows, default=None), min(highs, default=None), order, scales[:2])
+
+    def _function(self, at: Evaluation) -> Iterator[Separable]:
+        size = len(at.fitted((), forms.function(self.name)))
+        if Symbol("family", self.name) in self.others:
+            members = at.model.functions[self.name][self.name != "f" :]
+            for n in (int(n) for name, n in self._scalars(at).items() if name in self.demands.integers and 0 < n < 20):
+                columns = list(zip(*(members[min(k, len(members) - 1)].splines for k in range(n)), strict=True))
+                yield from (Separable(tuple(catalogue.combined(c, w) for c in columns)) for w in (fmpq(1, n), 1))
+        splines = self._splines(at)
+        for k, spline in enumerate(splines):
+            yield Separable((spline,) * size)
+            if size > 1 and 0 < k < 6 and spline not in catalogue.SETS:
+                yield Separable((splines[0], *(spline,) * (size - 1)))
+
+    def _family(self, at: Evaluation) -> Iterable[tuple[Separable, ...]]:
+        size = len(at.fitted((), forms.function(self.name)))
+        return (tuple(Separable((s,) * size) for s in members) for members in catalogue.families(self._splines(at)))
+
+    def _map(self, at: Evaluation) -> Iterator[catalogue.Map]:
+        for s in (at.atom(forms.function(s.name)).splines[0] for s in self.others if s.kind == "function"):
+            yield from (*([catalogue.SETS[s]] if s in catalogue.SETS else []), catalogue.proximal(s))
+        yield from catalogue.PLAIN_MAPS
+
+    def _heads(self) -> Iterator[tuple[fmpq, ...]]:
+        rng = random.Random(self.name)
+        fixed = (tuple(map(fmpq, head)) for head in _HEADS)
+        return chain(fixed, (tuple(rng.choices(_PLACES[:7], k=4)) for _ in range(8)))
+
+    def _numbers(self, at: Evaluation) -> Iterable[Any]:
+        first = ((ONE,), (ONE / 2,), (ONE / (_INDEX + 1),), (ONE * 2,), (_INDEX + 1,), (ONE, ONE / 2, ONE / 4))
+        last = ((ONE / 10,), (ONE / (_INDEX + 2),), (ONE, ONE * 10, ONE / 10))
+        heads = chain(first, (tuple(map(Ratio, head)) for head in self._heads()), last)
+        return (tuple((x,) for x in head) for head in heads)
+
+    def _vectors(self, at: Evaluation) -> Iterator[Any]:
+        size = len(at.fitted((), start_of(self.name)))
+        slopes = self.demands.formulas.get(self.name, [])
+        yield from (((slope,),) for slope in slopes)
+        heads = list(self._heads())
+        for head in heads[1:2] + heads:
+            yield tuple(((*(NOUGHT,) * (k % size), x),) for k, x in enumerate(head))
+        yield from ((((x,),), (slope,)) for slope in slopes for x in _PLACES[:3])
+
+    def _noise(self, at: Evaluation) -> Iterator[Any]:
+        def die(*faces: Any) -> tuple[Any, ...]:
+            is_vector = self.name in self.demands.vector_sequences
+            return tuple(f if isinstance(f, Vector) else (fmpq(f),) if is_vector else Ratio.of(fmpq(f)) for f in faces)
+
+        coin, calm = die(1, -1), die(0)
+        yield from ((coin,), (calm,), (coin, calm), (die(2, -2),), (die("1/2", "-1/2"),), (die(1, 1, -1, -1),))
+        yield from ((die(slope, -slope),) for slope in self.demands.formulas.get(self.name, []))
+        yield from ((die(2, -1, -1),), (die(10, -10),), (calm, coin, calm), (die("1/10", "-1/10"),), (die(-1, 1),))
+        if self.setting.kinds[self.name] == "drawn":
+            yield from ((die(*faces),) for faces in product((0, 1, 2), repeat=2))
+
+
+def _is_over_a_family(a: Atom) -> bool:
+    return any(b.kind == "function" and BOUND in b.free for b in forms.atoms_in(a))
