@@ -46,6 +46,8 @@ class Means:
     hints: tuple[Vector, ...] = ()
     slack: bool = True
     """Whether a function of the parameters may be dropped."""
+    averages: bool = True
+    """Whether a proof may take the mean of what holds at every outcome."""
 
 
 @dataclass(frozen=True, eq=False)

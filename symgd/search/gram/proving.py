@@ -17,6 +17,7 @@ from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.gram import signs
 from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.averaging import in_the_mean
 from symgd.search.gram.candidates import is_hopeless
 from symgd.search.gram.context import REASONS, Context, Known, Stated, floors, unfolding
 from symgd.search.gram.covering import Checked, Covering, Means
@@ -111,6 +112,8 @@ class Prover:
         if len(goals) > 1:
             return self._reduce(context, claim, Directions(), (effort, effort), depth)
         if found := self._cover(context, claim, self.means.slack or depth > 0):
+            return found
+        if found := in_the_mean(self, context, claim, _uses):
             return found
         sums_first = effort is not Effort.DIRECT and before_induction(goals[0])
         if sums_first and (found := by_sums(self, context, goals[0], effort)):

@@ -1,0 +1,230 @@
+"""Proving a comparison in the mean, from one that holds at every outcome.
+
+The goal is stripped of its expectations, and proved as if what holds only in the mean held at each outcome. That proof
+is only a plan. Without those terms, what is left of the goal does hold at each outcome, and its mean gives the goal.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import OUTCOME, Form, Vector
+from symgd.kernel.gram.means import Averaged, mean
+from symgd.kernel.gram.problems import pose
+from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.rules import Certificate, Certificates, Lemmas, identity
+from symgd.kernel.gram.setting import Entailed
+from symgd.kernel.gram.statements import Inequality
+from symgd.kernel.gram.times import is_known
+from symgd.kernel.theorems import Rejected, Theorem, premises
+from symgd.search.gram.algebra import zero_in
+from symgd.search.gram.candidates import Candidates
+from symgd.search.gram.context import Context, Known, unfolding
+from symgd.search.gram.proved import Effort, Proved, Proving
+from symgd.search.gram.scenes import scene_of
+from symgd.search.gram.specialising import Specialiser
+from symgd.search.gram.stripping import Stripping, bare, draws_in, has_means, is_over_rows, latest, wholes
+
+Uses = Callable[[Context, Inequality], Iterable[tuple[Known, Any, Inequality]]]
+_HIDDEN = "in the mean"
+"""A reason that no context allows."""
+
+
+def in_the_mean(prover: Proving, context: Context, claim: Entailed, uses: Uses) -> Proved | None:
+    """`uses` gives the earlier results that bear on a goal."""
+    if not (prover.means.averages and prover.means.squares and _is_random(context, claim)):
+        return None
+    with contextlib.suppress(Rejected, ArithmeticError):
+        if (time := latest(unfolding(context, claim.goals[0].form)(claim.goals[0].form))) is not None:
+            tactic = _Averaging(prover, context, claim, time, uses)
+            return tactic.planned() or tactic.fact_by_fact()
+    return None
+
+
+def _is_random(context: Context, claim: Entailed) -> bool:
+    if any(kind != forms.FIXED for kind in context.kinds.values()):
+        return True
+    atoms = forms.atoms_in(claim.goals, *(k.inequality for k in context.particular))
+    return bool(wholes(context)) or any(a.kind == "draw" or is_over_rows(a) for a in atoms)
+
+
+class _Averaging:
+    def __init__(self, prover: Proving, context: Context, claim: Entailed, time: Ratio, uses: Uses) -> None:
+        self.prover, self.context, self.claim, self.time = prover, context, claim, time
+        (self.goal,) = claim.goals
+        self.unfold = unfolding(context, self.goal.form)
+        self.given = list(self._given(uses))
+        """With the inequalities as they are used here."""
+        plain = [self.unfold(bare(part.form, time)) for part in (self.goal, *(k.inequality for k in self.given))]
+        rows = [a for a in forms.atoms_in(plain[0], closed=True) if is_over_rows(a) or a.kind == "element"]
+        self.strip = Stripping(context, time, draws_in(*plain), latest(tuple(rows)) or time)
+
+    def _given(self, uses: Uses) -> Iterator[Known]:
+        context = self.context
+        results = [replace(known, inequality=part) for known, _, part in uses(context, self.goal)]
+        yield from (*context.assumed, *context.hypotheses, *results)
+        scene = scene_of(context, self.goal, self.prover.means.hints, (k.inequality for k in results))
+        scene.add(_rows(bare(self.goal.form, self.time)))
+        for source, proved in Specialiser(self.prover, context).leaves(scene):
+            if isinstance(statement := proved.theorem.claim.statement, Inequality):
+                yield Known(source.label, statement, cost=source.cost)
+
+    def _inner(self, *hints: Vector, **changes: Any) -> Proving:
+        """A prover that stays at one outcome."""
+        means = self.prover.means
+        inner = self.prover.aside(replace(means, averages=False, hints=(*means.hints, *hints), **changes))
+        inner.level = self.prover.level
+        return inner
+
+    def planned(self) -> Proved | None:
+        goal = replace(self.goal, form=self.unfold(self.strip(self.goal.form)))
+        stripped = {known.inequality: self.unfold(self.strip(known.inequality.form)) for known in self.given}
+        changed = [k for k in self.given if stripped[k.inequality] != self.unfold(k.inequality.form)]
+        if not changed and goal == self.unfold(self.goal) and not has_means(goal):
+            return None
+        links = self.strip.links([goal.form, *stripped.values()], self.context.minimizers)
+        stand_ins = {Inequality(stripped[k.inequality], k.inequality.strict): k for k in reversed(changed)}
+        stand_ins = {part: known for part, known in stand_ins.items() if part.form or part.strict}
+        sides = [Inequality(side) for link in links for side in (link, -link)]
+        supposed = [Known("", part, cost=known.cost) for part, known in stand_ins.items()]
+        context = _without_means(self.context.within(self.context.setting.sure))
+        context = replace(context, hypotheses=(*context.hypotheses, *supposed, *(Known("", s, cost=0) for s in sides)))
+        hints = map(self.strip.contracted, self.prover.means.hints)
+        if (plan := self._inner(*hints).show(context, Entailed(context.setting, (goal,)), Effort.DIRECT, 1)) is None:
+            return None
+        for weights, certificate in list(_weights(plan.theorem)) or [({}, Certificate())]:
+            used = {part: weights[part] for part in (*stand_ins, *sides) if part in weights}
+            core = goal.form - Form.total((weight, part.form) for part, weight in used.items())
+            taken = [(used[part], known.inequality) for part, known in stand_ins.items() if part in used]
+            squares = (root for _, root in certificate.squares if isinstance(root, Vector))
+            is_strict = goal.strict and not any(part.strict for _, part in taken)
+            if found := self._lifted(Inequality(core, is_strict), taken, tuple(squares)):
+                return replace(found, cost=plan.cost)
+        return None
+
+    def _lifted(
+        self, core: Inequality, taken: Sequence[tuple[Ratio, Inequality]], hints: Sequence[Vector]
+    ) -> Proved | None:
+        """The goal is the mean of the core and of the weighted results, but for the definition of a sum of a family."""
+        time, parts = self.time, [core] if core.form or core.strict else []
+        for weight, part in taken:
+            if not is_known((weight, part.form), time):
+                parts.append(part if is_known(weight, time) else Inequality(part.form.scaled(weight)))
+        whole = Form.total([(1, core.form), *((weight, part.form) for weight, part in taken)])
+        if has_means(rest := self.unfold(self.goal.form - mean(whole, time))):
+            parts.append(Inequality(bare(rest, time)))
+        return self._by(parts, hints)
+
+    def _by(self, parts: Sequence[Inequality], hints: Sequence[Vector] = ()) -> Proved | None:
+        rule, context = Averaged(tuple(dict.fromkeys(parts)), self.time), self.context
+        first, *needed = premises(self.claim, rule)
+        inner, proved = self._inner(*hints, limit=None), []
+        for need in needed[: len(rule.parts)]:
+            if (found := inner.show(context, need, Effort.DIRECT, 1)) is None:
+                return None
+            proved.append(found)
+        last = self._inner(limit=None).show(context, first, Effort.DIRECT, 1)
+        return last and self.prover.by(context, self.claim, rule, last, *proved)
+
+    def fact_by_fact(self) -> Proved | None:
+        """Where means are multiplied or noise is a coefficient, each fact that may help is averaged by itself."""
+        parts = {Inequality(mean(form, self.time)): Inequality(form) for form in self._facts()}
+        parts = {new: part for new, part in parts.items() if new.form}
+        context = self.context.supposing("", *parts)
+        plan = parts and self._inner().show(context, Entailed(context.setting, (self.goal,)), Effort.DIRECT, 1)
+        if not plan:
+            return None
+        used = {part for theorem in _steps(plan.theorem) for weights, _ in _cases(theorem) for part in weights}
+        return self._by([part for new, part in parts.items() if new in used])
+
+    def _facts(self) -> Iterator[Form]:
+        time, goal = self.time, self.unfold(self.goal)
+        plain = self.unfold(bare(self.goal.form, time))
+        if (gap := zero_in(goal)) is not None and has_means(gap):
+            yield -forms.inner(bare(gap, time), gap)
+        atoms = forms.atoms_in(goal, *(self.unfold(k.inequality) for k in self.given), closed=True)
+        has_numbers = any(a.kind == "number" and OUTCOME in a.free for a in atoms)
+        is_curved = has_means(plain) or any(a.kind in ("norm", "abs", "root") for a in forms.atoms_in(plain))
+        for a in (a for a in atoms if a.kind == "mean" and (is_curved or has_numbers)):
+            gap = a.args[0] - Form.of(a)
+            yield from _signs(a.args[0])
+            yield from [gap * gap] * any(b.kind == "mean" for b in forms.atoms_in(goal))
+        if has_numbers or is_curved:
+            yield from (k.inequality.form for k in self.given if not is_known(k.inequality.form, time))
+        if has_numbers:
+            usable = tuple(c.curvature for c in self.context.usable)
+            problem = replace(pose(self.context.setting.sure, Inequality(plain), ()), curvatures=usable)
+            candidates = Candidates(problem, (), self.context.reasons)
+            stated = candidates.stated(fact for fact in candidates.plain() if fact.rule in ("tangent", "minimum"))
+            yield from (forms.released(statement.form) for statement in stated.values())
+
+
+def _signs(body: Form) -> Iterator[Form]:
+    """What is not negative, by the form of a monomial."""
+    atoms = [*body.atoms(), *(name.atom for c in body.terms.values() for name in c.held)]
+    powers = [k for c in body.terms.values() for names, _ in c.terms() for k in names.values()]
+    sizes = (a.kind in ("norm", "abs", "root") or (a.kind == "inner" and a.args[0] is a.args[1]) for a in body.atoms())
+    if all(sizes) and not any(k % 2 for k in powers):
+        yield body
+    if len(atoms) == 1 and atoms[0].kind == "abs":
+        yield from (body + side for side in (atoms[0].args[0], -atoms[0].args[0]))
+
+
+def _rows(form: Form) -> tuple[Form, ...]:
+    """The points inside sums over rows."""
+    inside = (b for a in forms.atoms_in(form, closed=True) if a.kind in ("sum", "total") for b in forms.atoms_in(a))
+    return tuple(forms.value(b.args[0]) for b in inside if b.kind in ("value", "gradient") and not _runs(b.args[0]))
+
+
+def _runs(part: Any) -> bool:
+    return any(name.startswith(forms.BOUND) for name in part.free)
+
+
+def _without_means(context: Context) -> Context:
+    """What speaks of means or of sums over rows would only distract from its stand-in."""
+
+    def is_plain(part: Any) -> bool:
+        return not any(a.kind in forms.MEANS or is_over_rows(a) or _is_of_a_family(a) for a in forms.atoms_in(part))
+
+    general, results = (
+        tuple(s if is_plain(s.statement) else replace(s, reason=_HIDDEN) for s in stated)
+        for stated in (context.general, context.results)
+    )
+    known = tuple(k for k in context.known if is_plain(k.inequality))
+    return replace(context, general=general, results=results, known=known)
+
+
+def _is_of_a_family(a: forms.Atom) -> bool:
+    return a.kind == "total" and any(
+        b.kind == "function" and b.args[1] == Ratio.symbol(forms.BOUND) + 1 for b in forms.atoms_in(a)
+    )
+
+
+def _weights(theorem: Theorem) -> Iterator[tuple[dict[Inequality, Ratio], Certificate]]:
+    """The cases of the certificates that end the proof."""
+    while isinstance(theorem.rule, Lemmas):
+        theorem = theorem.premises[0]
+    return _cases(theorem)
+
+
+def _cases(theorem: Theorem) -> Iterator[tuple[dict[Inequality, Ratio], Certificate]]:
+    """Each certificate, with the multiplier of each supposition that it uses."""
+    rule, setting = theorem.rule, theorem.claim.setting
+    for _, certificate in rule.cases if isinstance(rule, Certificates) else ():
+        problem = identity(pose(setting, theorem.claim.goals[0], rule.signs, rule.floors), certificate)[0]
+        supposed, weights = dict(zip(problem.given, setting.assumed, strict=False)), dict[Inequality, Ratio]()
+        for weight, fact in certificate.facts:
+            inside = [arg for part in (fact, *fact.args) for arg in getattr(part, "args", ()) if arg in supposed]
+            for part in map(supposed.__getitem__, inside):
+                weights[part] = weights.get(part, ZERO) + (weight if fact.rule == "given" else ZERO)
+        yield weights, certificate
+
+
+def _steps(theorem: Theorem) -> Iterator[Theorem]:
+    if hasattr(theorem.claim, "setting"):
+        yield theorem
+        yield from (step for premise in theorem.premises for step in _steps(premise))
