@@ -234,6 +234,9 @@ class Candidates:
         scales = dict.fromkeys((ONE, *map(Ratio.symbol, sorted(forms.symbols(self.problem.goal.form))), *bounds))
         lengths = [Form.of(a) for a in self.roots[:5]]
         found += [a - b.scaled(scale) for a, b in permutations(lengths, 2) for scale in scales]
+        if self.problem.goal.form.terms.get(()):  # A length may also be compared with a number.
+            levels = (c for form in self.forms for m, c in form.terms.items() if len(m) == 1 and m[0] in self.roots)
+            found += [a - Form.of(c * s) for c in dict.fromkeys(levels) for a in lengths for s in (1, -1) if c.names]
         return [root for root in dict.fromkeys(found) if root]
 
 

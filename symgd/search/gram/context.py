@@ -106,6 +106,8 @@ class Context:
     sizes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     opened: frozenset[Statement] = frozenset()
     """The alternatives, things that exist and equations that the search has gone into on its way here."""
+    is_literal: bool = False
+    """Whether to do without further cases of the general statements."""
 
     @staticmethod
     def of(setting: Setting) -> Context:

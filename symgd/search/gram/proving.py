@@ -28,6 +28,7 @@ from symgd.search.gram.instances import instances
 from symgd.search.gram.proved import Effort, Proved
 from symgd.search.gram.reductions import reductions
 from symgd.search.gram.scenes import scene_of
+from symgd.search.gram.slopes import bounded_slopes
 from symgd.search.gram.specialising import Specialiser, available
 from symgd.search.gram.sums import before_induction, by_sums
 
@@ -151,7 +152,8 @@ class Prover:
         tried: list[set[Theorem]] = []
         for is_wide in (False, True)[: 1 if self.level else 2]:
             scene = scene_of(context, goal, self.means.hints, (part for _, _, part in uses))
-            cases = Specialiser(self, context).leaves(scene, scene.further if is_wide else ())
+            specialiser = Specialiser(self, context)
+            cases = [*bounded_slopes(specialiser, scene), *specialiser.leaves(scene, scene.further if is_wide else ())]
             if (theorems := {proved.theorem for _, proved in cases}) not in tried:
                 tried.append(theorems)
                 if found := self._with_cases(context, claim, uses, cases, slack):

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.rules import EitherSign, Induction, Lemma, Lemmas, Squaring
 from symgd.kernel.gram.setting import Follows
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import Substitution, series
 from symgd.kernel.theorems import Rule
-from symgd.search.gram.algebra import completed, is_inner
+from symgd.search.gram.algebra import completed
 from symgd.search.gram.context import Context, unfolding
+from symgd.search.gram.potentials import strengthened
 from symgd.search.gram.proved import Effort as Effort
 
 
@@ -46,8 +46,8 @@ def reductions(
         return
     for name in growing(context, goal.form):
         yield Induction(name), (direct, direct)
-        for dropped in _last_terms(context, goal.form, name) if effort is Effort.STRONGER_INDUCTION else ():
-            yield _through(context, Inequality(goal.form - dropped, goal.strict)), (Effort.INDUCTION, direct)
+        for stronger in strengthened(context, goal.form, name) if effort is Effort.STRONGER_INDUCTION else ():
+            yield _through(context, Inequality(stronger, goal.strict)), (Effort.INDUCTION, direct)
     if effort is Effort.STRONGER_INDUCTION and growing(context, goal.form):
         for sharper in _without_radii(context, goal.form):
             yield _through(context, Inequality(sharper, goal.strict)), (effort, direct)
@@ -87,20 +87,3 @@ def _without_radii(context: Context, form: Form) -> Iterator[Form]:
 def growing(context: Context, form: Form) -> list[str]:
     """The whole numbers that induction could be on."""
     return sorted(n for n in forms.parameters(form) if n in context.integers and n not in context.pinned)
-
-
-def _last_terms(context: Context, form: Form, name: str) -> Iterator[Form]:
-    """A bound by the distance or the gap at the start is often a telescope without its last term."""
-    counts = (split_index(a.args[1]) for a in forms.atoms_in(form, closed=True) if a.kind in ("sum", "total"))
-    stop = Ratio.symbol(name) + max([0, *(offset for moving, offset in counts if moving == Ratio.symbol(name))])
-    starts = {forms.atom("point", f"{w}0"): forms.element(w, stop) for w in context.sequences}
-    distance = Form(
-        (m, c)
-        for m, c in form.terms.items()
-        if is_inner(m) and all(a.kind in ("point", "minimizer") for a in m[0].args)
-    )
-    if (last := Substitution(atoms=starts)(distance)) != distance:
-        yield last
-    for (start, end), best in product(starts.items(), context.minimizers):
-        if weight := form.terms.get((forms.atom("value", Vector.of(start), forms.F),)):
-            yield (forms.value(end) - forms.value(Vector.of(best))).scaled(weight)

@@ -64,7 +64,7 @@ def recalled(setting: Setting, statement: Statement, *lemmas: tuple[Lemma, Theor
 
 def available(context: Context) -> Iterator[Stated]:
     """The statements that the context's reasons allow."""
-    for stated in (*context.general, *context.results):
+    for stated in () if context.is_literal else (*context.general, *context.results):
         if not stated.reason or stated.reason in context.reasons:
             yield stated
 
@@ -118,13 +118,13 @@ class Specialiser:
                 for binding in Matching(clause, scene, further).bindings():
                     with contextlib.suppress(ArithmeticError, Rejected):
                         case = Case(stated, clause, binding, substitution(binding)(clause.conclusion))
-                        if (rank := self._rank(case, scene)) is not None:
+                        if (rank := self._rank(case, scene, bool(further))) is not None:
                             ranked[case.statement, case.guards] = rank, case
                 best = sorted(ranked.values(), key=lambda pair: pair[0])
                 found += [case for _, case in best[: _MOST_OF_ONE * (1 + bool(further))]]
         return found
 
-    def _rank(self, case: Case, scene: Scene) -> tuple[int, int] | None:
+    def _rank(self, case: Case, scene: Scene, is_wide: bool) -> tuple[int, int] | None:
         """None if it says nothing, or if a side condition is sought that it does not speak of."""
         statement = scene.unfold(case.statement)
         if isinstance(statement, Inequality) and not statement.form and not statement.strict:
@@ -134,6 +134,10 @@ class Specialiser:
         atoms = forms.atoms_in(statement, closed=True)
         heavy = [a for a in atoms if a.kind not in _LIGHT]
         outer = list(statement.form.atoms()) if isinstance(statement, Inequality) else []
+        is_unmeasured = not any(a.kind == "norm" for a in scene.own) and not is_wide
+        if is_unmeasured and len(case.binding) > 1 and any(a.kind == "norm" and a not in scene.atoms for a in outer):
+            if sum(isinstance(name, Atom) for name in case.binding) > 1:
+                return None
         shared = sum(a in scene.own for a in heavy)
         if (self.prover.level and outer and scene.own.isdisjoint(outer)) or case.statement in case.guards:
             return None
