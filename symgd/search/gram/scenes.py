@@ -48,6 +48,7 @@ class Scene:
         """For each sequence or family, the offsets in use from each moving part of an index."""
         self.add(goal)
         self.own = frozenset(self.atoms)
+        self.has_lengths = any(a.kind == "norm" for a in self.own)
         self.add(*others)
 
     def add(self, *parts: Any) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Vector
+from symgd.kernel.gram.forms import Atom, Vector
 from symgd.kernel.gram.logic import Arbitrary, Assumed, Specialised, Unpacked
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.rules import Lemma, Lemmas
@@ -134,10 +134,10 @@ class Specialiser:
         atoms = forms.atoms_in(statement, closed=True)
         heavy = [a for a in atoms if a.kind not in _LIGHT]
         outer = list(statement.form.atoms()) if isinstance(statement, Inequality) else []
-        is_unmeasured = not any(a.kind == "norm" for a in scene.own) and not is_wide
-        if is_unmeasured and len(case.binding) > 1 and any(a.kind == "norm" and a not in scene.atoms for a in outer):
-            if sum(isinstance(name, Atom) for name in case.binding) > 1:
-                return None
+        # The distances between all pairs of points are too many, unless the goal is about lengths.
+        is_spare = sum(isinstance(name, Atom) for name in case.binding) > 1 and not is_wide and not scene.has_lengths
+        if is_spare and any(a.kind == "norm" and a not in scene.atoms for a in outer):
+            return None
         shared = sum(a in scene.own for a in heavy)
         if (self.prover.level and outer and scene.own.isdisjoint(outer)) or case.statement in case.guards:
             return None
