@@ -62,7 +62,8 @@ class Evaluation:
     """An unknown whole number is `horizon` + 1 + u, with u >= 0. So the sign of an index shows in its coefficients."""
 
     def __init__(self, setting: Setting, model: Model) -> None:
-        self.setting, self.model, self.scalars, self.points = setting, model, model.scalars, model.points
+        self.setting, self.model, self.points = setting, model, model.points
+        self.scalars = {**model.scalars, BOUND: NOUGHT}
         self.signs: dict[Condition, bool] = {}
         self.draws = model.outcome
         self.world: object = None
