@@ -45,6 +45,12 @@ def in_the_mean(prover: Proving, context: Context, claim: Entailed, uses: Uses) 
     return None
 
 
+def is_about_a_range(goal: Inequality) -> bool:
+    """Whether it compares draws with whole numbers, and so needs no assumption."""
+    held = goal.form.ratio.held if goal.form.ratio is not None else ()
+    return bool(held) and all(name.atom.kind == "draw" for name in held)
+
+
 def _is_random(context: Context, claim: Entailed) -> bool:
     if any(kind != forms.FIXED for kind in context.kinds.values()):
         return True
@@ -86,7 +92,7 @@ class _Averaging:
         changed = [k for k in self.given if stripped[k.inequality] != self.unfold(k.inequality.form)]
         if not changed and goal == self.unfold(self.goal) and not has_means(goal):
             return None
-        links = self.strip.links([goal.form, *stripped.values()], self.context.minimizers)
+        links = self.strip.links([goal.form, *stripped.values()], self.context)
         stand_ins = {Inequality(stripped[k.inequality], k.inequality.strict): k for k in reversed(changed)}
         stand_ins = {part: known for part, known in stand_ins.items() if part.form or part.strict}
         sides = [Inequality(side) for link in links for side in (link, -link)]

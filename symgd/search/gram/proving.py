@@ -17,7 +17,7 @@ from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.gram import signs
 from symgd.search.gram.assertions import Assertion
-from symgd.search.gram.averaging import in_the_mean
+from symgd.search.gram.averaging import in_the_mean, is_about_a_range
 from symgd.search.gram.candidates import is_hopeless
 from symgd.search.gram.context import REASONS, Context, Known, Stated, floors, unfolding
 from symgd.search.gram.covering import Checked, Covering, Means
@@ -145,6 +145,8 @@ class Prover:
     def _cover(self, context: Context, claim: Entailed, slack: bool) -> Proved | None:
         """With the cases of general statements that match the goal, and failing that with cases at further points."""
         (goal,) = claim.goals
+        if is_about_a_range(goal) and (found := self._certify(context, claim, [], slack)):
+            return found
         context = with_signs(self, context, goal)
         uses = list(_uses(context, goal))
         if not any(available(context)) or (not goal.form and not goal.strict):

@@ -151,11 +151,11 @@ class Stripping:
             terms.append((1, term))
         return Form.total(terms)
 
-    def links(self, parts: Sequence[Form], minimizers: Sequence[Atom]) -> list[Form]:
+    def links(self, parts: Sequence[Form], context: Context) -> list[Form]:
         """Forms whose mean is 0, in the atoms that a proof about the parts may use."""
         atoms = forms.atoms_in(*parts, closed=True)
         points = [a.args[0] for a in atoms if a.kind in ("value", "gradient")]
-        points = list(dict.fromkeys((*points, *map(Vector.of, minimizers))))
+        points = list(dict.fromkeys((*points, *map(Vector.of, context.minimizers))))
         functions = [a for a in atoms if a.kind == "function"]
         for name, whole in self.families.items():
             functions += [whole.function] * (whole.function not in functions)
@@ -163,7 +163,7 @@ class Stripping:
                 functions.append(forms.function(name, Ratio.symbol(next(self.draws(whole.count)).name)))
         at = [(x, fn) for x, fn in product(points, functions) if not set(draws_in(x)) & set(draws_in(fn))]
         values = [forms.value(x, fn) for x, fn in at if fn.args[1].held]
-        slopes = [forms.gradient(x, fn) for x, fn in at]
+        slopes = [forms.gradient(x, fn) for x, fn in at if fn.args[1].held or any(c.of is fn for c in context.usable)]
         vectors = [b for a in atoms if a.kind == "inner" for b in a.args]
         vectors += [b for a in atoms if a.kind == "norm" for b in a.args[0].terms]
         vectors = list(dict.fromkeys((*vectors, *(a for v in (*points, *slopes) for a in v.terms))))[:_MOST_VECTORS]
