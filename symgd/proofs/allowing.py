@@ -5,6 +5,7 @@ What the statement itself assumes, defines or gives may always be used, and so m
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from symgd.search.gram.barring import Kind
@@ -56,6 +57,13 @@ def barred_by(lines: Sequence[Line]) -> frozenset[Kind]:
             raise words.error(f"facts are expected after {line.kind}: {_ADVICE}")
         named.setdefault(line.kind, set()).update(kind for item in items for kind in _named(item, line.kind))
     return _EVERY - named.get("allow", _EVERY) | named.get("forbid", set())
+
+
+def is_barred(definition: str, claim: Span, barred: frozenset[Kind]) -> bool:
+    """Whether steps may not show convexity or smoothness this way. With no way allowed, the goal's own is left."""
+    side = 1 if re.search("smooth", str(claim), re.I) else -1
+    ways = {(way, side) for way in DEFINITIONS}
+    return (definition.lower(), side) in barred if definition.lower() in DEFINITIONS else bool(ways & barred)
 
 
 def _named(item: Span, keyword: str) -> set[Kind]:

@@ -61,6 +61,39 @@ def _served_by(reason: str) -> set[str]:
     return {reason, *_ALSO_MEANS.get(reason, ()), _STANDS_IN.get(reason, reason)}
 
 
+def forgetting(context: Context) -> Context:
+    """With no result, not even a given one that has been proved."""
+    return replace(context, known=(), results=())
+
+
+def _keeping(context: Context, own: bool) -> Context:
+    known, results = (
+        tuple(r for r in some if (GIVEN in r.cited_as) != own) for some in (context.known, context.results)
+    )
+    return replace(context, known=known, results=results)  # type: ignore[arg-type]
+
+
+def without_own_results(context: Context) -> Context:
+    """What the statement alone provides."""
+    return _keeping(context, own=False)
+
+
+def own_results_only(context: Context) -> Context:
+    return _keeping(context, own=True)
+
+
+def has_own_results(context: Context) -> bool:
+    return any(GIVEN not in result.cited_as for result in (*context.known, *context.results))
+
+
+def own_results_free(context: Context) -> Context:
+    """Where the lines and the lemmas of the proof count as no facts."""
+    known = tuple(k if GIVEN in k.cited_as else replace(k, cost=0) for k in context.known)
+    return replace(
+        context, known=known, results=tuple(r if GIVEN in r.cited_as else replace(r, cost=0) for r in context.results)
+    )
+
+
 def cited_part(context: Context, citation: Citation) -> Context:
     """The context with only what is cited. A kind of fact that has no name is like algebra."""
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import ZERO
-from symgd.proofs.allowing import barred_by
+from symgd.kernel.gram.statements import Inequality
+from symgd.proofs.allowing import barred_by, is_barred
+from symgd.proofs.blocks import Block, Document, WrittenStep
 from symgd.proofs.formulas import (
     Side,
     claims_in,
@@ -23,106 +25,50 @@ from symgd.proofs.formulas import (
     tree,
     with_indices,
 )
+from symgd.proofs.givens import generalised, name_of_given, read_claims
+from symgd.proofs.opening import Parted, parted
+from symgd.proofs.outlining import Outline
+from symgd.proofs.properties import definitions
 from symgd.proofs.quantifiers import Quantifiers
 from symgd.proofs.reader import Reader
 from symgd.proofs.reasons import Citation, read_citation
 from symgd.proofs.references import Earlier, Source, lemma_key
 from symgd.proofs.scope import Scope
+from symgd.proofs.sentences import read_sentence, statement_of
 from symgd.proofs.statement import Statement
+from symgd.proofs.supposing import SUPPOSING, Supposing, as_in_a_proof
 from symgd.search.gram.assertions import Assertion
-from symgd.search.gram.context import Context
+from symgd.search.gram.statements import is_alike
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.proofs.clauses import FOR_SOME, for_all, located, name_of
 from symgd.syntax.proofs.lines import DECLARATIONS, RELATION, Line, Span
-from symgd.syntax.proofs.signposts import SIGNPOSTS
 from symgd.syntax.showing import as_typed
-from symgd.syntax.tree import Node
-from symgd.wording.gram.notation import Names
-from symgd.wording.text import joined
 
-
-@dataclass(frozen=True)
-class WrittenStep:
-    line: int
-    claims: tuple[Assertion, ...]
-    citation: Citation | None = None
-    starts_chain: bool = True
-    sides: tuple[Side, ...] = ()
-    """The two formulas of each claim, unless that is one `for some` index."""
-
-    @property
-    def ends(self) -> tuple[Side, Side] | None:
-        return (self.sides[0], self.sides[-1]) if self.sides else None
-
-    @property
-    def text(self) -> str:
-        return joined(" and ", (claim.text for claim in self.claims))
-
-
-@dataclass
-class Block:
-    """A lemma or a goal, with its proof. A proof with no `show` has a goal without claims."""
-
-    head: WrittenStep
-    lemma: str | None = None
-    induction: str | None = None
-    steps: list[WrittenStep] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Document:
-    context: Context
-    names: Names
-    blocks: tuple[Block, ...]
-    """In the order in which they are checked."""
-    scope: Scope
-    doubt: ParseError | None = None
-    """About text that has a second reading, which assumes more. Only a counterexample can depend on it."""
-    aliases: Mapping[str, Node] = field(default_factory=dict)
-    """The formula of each name that the proof defines, as opposed to the statement."""
+MARGIN = "the amount by which it holds"
+_METHOD = r"contradiction|cases"
 
 
 def read_document(lines: Sequence[Line], given: Sequence[Line] | None, generous: bool = False) -> Document:
     """With `given`, those lines are the statement, and `lines` can add to neither its assumptions nor its goals."""
-    barred = barred_by(lines if given is None else given)
-    if given is not None:
-        copies = {_essence(line) for line in given if line.kind in ("allow", "forbid")}
-        lines = [line for line in lines if _essence(line) not in copies]
-        given = [line for line in given if line.kind not in ("allow", "forbid")]
-    if given is None:
-        lines = [line for line in lines if line.kind not in ("allow", "forbid")]
-        first = next((i for i, line in enumerate(lines) if line.kind in ("step", "lemma", "induction")), len(lines))
-        opening = [line for line in lines[:first] if line.kind in (*DECLARATIONS, "assume")]
-        shown = next((line.number for line in lines if line.kind == "show"), None)
-        fixed, rest = [], [line for line in lines if line not in opening]
-    else:
-        if stray := [line for line in given if line.kind not in (*DECLARATIONS, "assume", "show")]:
-            raise stray[0].body.error("a statement holds only declarations, assumptions and `show`")
-        opening, fixed = [line for line in given if line.kind != "show"], [g for g in given if g.kind == "show"]
-        if not fixed:
-            raise ParseError("the statement has no `show` line")
-        shown, copies = None, {_essence(line) for line in opening}
-        rest = [line for line in lines if _essence(line) not in copies]
+    parts = parted(lines, given)
 
     def builder(scope: Scope) -> _Builder:
-        return _Builder(Statement(opening, scope, shown, generous), fixed, rest, Earlier(lines, given or ()))
+        statement = Statement(parts.of_kind(*DECLARATIONS, "assume"), scope, parts.shown, generous)
+        return _Builder(statement, parts, Earlier(lines, given or ()))
 
     draft = builder(Scope())
     solved, signs = draft.statement.solutions()
     if solved:
         draft = builder(Scope(solved=solved, trees=draft.scope.trees))
         draft.statement.signs += signs
-    document = draft.document()
-    return replace(document, context=replace(document.context, barred=barred))
-
-
-def _essence(line: Line) -> tuple[str, str]:
-    return line.kind, re.sub(r"\s", "", f"{line.body} by {line.reason or ''}")
+    return draft.document()
 
 
 class _Builder:
-    def __init__(self, statement: Statement, fixed: Sequence[Line], lines: Sequence[Line], earlier: Earlier) -> None:
-        self.statement, self.scope, self.fixed, self.lines = statement, statement.scope, fixed, lines
+    def __init__(self, statement: Statement, parts: Parted, earlier: Earlier) -> None:
+        self.statement, self.scope, self.parts, self.fixed = statement, statement.scope, parts, parts.goals
+        self.lines, self._place_now = [as_in_a_proof(line) for line in parts.rest], 0
+        self._outlines: list[Outline] = []
         self.earlier, self.quantifiers = earlier, Quantifiers(statement)
         self.chain: list[int] = []
         """The lines of the present chain."""
@@ -132,7 +78,7 @@ class _Builder:
         self.goal: Block | None = None
         self.dangling: Span | None = None
         """A formula alone on its line, which the next line must continue."""
-        for line in fixed or [line for line in lines if line.kind in ("show", "lemma")]:
+        for line in self.fixed or [line for line in self.lines if line.kind in ("show", "lemma")]:
             with contextlib.suppress(InputError):  # The line is read again, in order, and reports it then.
                 self._narrow(line.body.part(str(line.body).find(":") + 1))
 
@@ -149,14 +95,19 @@ class _Builder:
         for line in self.fixed:
             with located(line.body), self.scope.roles.reading(line.body):
                 self.goals.append(self._block(line, line.body))
+        givens = [(line, read_claims(line, self.statement)) for line in self.parts.of_kind("given")]
+        for line, _ in givens:
+            self.earlier.give(line, name_of_given(line)[0], not self.fixed)
+        granted = tuple(generalised(line, claims, self.statement) for line, claims in givens)
         if self.fixed:
             self.scope.roles.check(self.scope.integers)
         self.goal = self.goals[0] if self.goals else None
         order: list[Block] = []
-        for line in self.lines:
+        for place, line in enumerate(self.lines):
+            self._place_now = place
             with located(line.body), self.scope.roles.reading(line.body):
                 self._read(line)
-            if (block := self.open or (self.goal if line.kind in ("step", "show") else None)) is not None:
+            if (block := self.open or (self.goal if line.kind in ("step", "show", "absurd") else None)) is not None:
                 order = [*(b for b in order if b is not block), block]
         self._end_chain()
         self.scope.roles.check(self.scope.integers)
@@ -164,21 +115,38 @@ class _Builder:
         if not order:
             raise ParseError("there is nothing to check: write a `show` line, as in show f(w1) <= f(w0)")
         last = max((i for i, block in enumerate(order) if block.lemma), default=0)
-        waiting = [b for b in order[:last] if not b.lemma and not b.steps]
+        waiting = [b for b in order[:last] if not b.lemma and not b.has_proof]
         order = [*(b for b in order if not any(b is w for w in waiting)), *waiting]
-        context = self.statement.context()
+        context = replace(self.statement.context(), barred=barred_by(self.parts.opening))
         doubt = next(iter(self.statement.doubts), None)
-        return Document(context, self.statement.names(context), tuple(order), self.scope, doubt, self.statement.aliases)
+        return Document(
+            context, self.statement.names(context), tuple(order), self.scope, doubt, self.statement.aliases, granted
+        )
+
+    def _later(self, *ends: str) -> list[Line]:
+        """The lines below in the same block, up to one of these kinds."""
+        ends = ("lemma", "show", *ends)
+        return list(takewhile(lambda line: line.kind not in ends, self.lines[self._place_now + 1 :]))
+
+    def _outline(self, line: Line) -> Outline:
+        """That of the present block, once it has taken up what of its goal goes without saying."""
+        block = self.open or self._current_goal(line)
+        if not any(outline.block is block for outline in self._outlines):
+            self._outlines.append(Outline(block, self.scope))
+        outline = next(outline for outline in self._outlines if outline.block is block)
+        if outline.is_new and (line.kind != "part" or len(outline.open) == 1):
+            own = [line, *self._later("part")]
+            outline.take_up([line, *self._later()] if line.kind == "part" else own, own)
+        return outline
 
     def _read(self, line: Line) -> None:
         if line.kind in DECLARATIONS:
-            self.statement.declare(line)
-        elif line.kind == "assume":
-            if self.fixed:
-                raise line.body.error("the assumptions are given, and a proof cannot add or change one")
-            raise line.body.error("assumptions come before the first lemma or step")
-        elif line.kind in ("given", "fix", "allow", "forbid", *SIGNPOSTS):
-            raise line.body.error(f"`{line.kind}` has no place here")
+            self._declare(line)
+        elif line.kind in SUPPOSING:
+            self._end_chain()
+            Supposing(self._outline(line), self._citation, bool(self.fixed)).read(line, self._later("part"))
+        elif line.kind in ("allow", "forbid"):
+            raise line.body.error("only the statement says which facts may be used, above the first lemma or step")
         elif line.kind == "step":
             self._step(line)
         else:
@@ -194,7 +162,26 @@ class _Builder:
             elif not re.match(r"\s*proof", line.body.text, re.I) or (self.open and self.open.steps):
                 self._close()
 
+    def _declare(self, line: Line) -> None:
+        """What a proof defines may be the object that its goal says there is."""
+        block, before = self.open or self.goal, set(self.scope.values)
+        outline = self._outline(line) if block and line.kind == "let" else None
+        signed = line.body.match(r"[^=]+=(.+?)\s*((?:>=?|≥|\\geq?)\s*0)") if line.kind == "let" and outline else None
+        is_signed = signed and not re.search(r"\bfor\b|forall|∀", str(line.body))
+        self.statement.declare(
+            replace(line, body=line.body.part(0, signed[1].end - line.body.start)) if signed and is_signed else line
+        )
+        for name in self.scope.needs.keys() - before if outline else ():
+            value = self.scope.values[name]
+            if outline and isinstance(value, Form | Vector):
+                outline.here.witnesses[name] = value if isinstance(value, Vector) else forms.held(value)
+        if signed and is_signed:
+            self._step(Line("step", replace(line.body, start=signed[1].start)))
+
     def _close(self) -> None:
+        for outline in self._outlines:
+            if outline.block is self.open:
+                outline.end_all()
         self.earlier.lemmas += [str(self.open.lemma)] if self.open else []
         self.open = None
 
@@ -218,14 +205,17 @@ class _Builder:
             raise found[1].error(f"there is already a lemma {found[1].tidy}")
         self.open = replace(self._block(line, found[2]), lemma=name)
         self.earlier.add(line, Source(lemma=name))
+        self._by_contradiction(line)
 
     def _show(self, line: Line) -> None:
         self._close()
+        for outline in self._outlines if line.body else ():
+            outline.end_all()
         if not line.body and line.reason:
             raise line.reason.error("a reason belongs after the step that it justifies")
         block = self.goal if not line.body and self.goal is not None else self._block(line, line.body)
         if self.fixed:
-            same = [g for g in self.goals if [c.parts for c in g.head.claims] == [c.parts for c in block.head.claims]]
+            same = [goal for goal in self.goals if _is_same(goal.head, block.head)]
             if not same:
                 raise line.body.error("the goal is given, and a proof cannot change it: use `lemma` for other results")
             self.goal, same[0].induction = same[0], block.induction or same[0].induction
@@ -237,18 +227,43 @@ class _Builder:
         elif block is not self.goal:
             self.goals.append(block)
             self.goal = block
+        self._by_contradiction(line)
+
+    def _by_contradiction(self, head: Line) -> None:
+        if head.reason and head.reason.match("contradiction"):
+            line = Line("deny", head.reason.part(0, 0))
+            Supposing(self._outline(line), self._citation, bool(self.fixed)).read(line, [])
 
     def _block(self, line: Line, body: Span) -> Block:
         induction = line.reason and line.reason.match(r"induction(.*)")
+        is_method = induction or (line.reason and line.reason.match(_METHOD))
+        if sentence := self._sentence(body):
+            block = Block(replace(sentence, line=line.number, citation=None if is_method else self._citation(line)))
+            if induction:
+                self._induction(block, induction[1])
+            return block
         claims, sides = self._claims(formula := self.quantifiers.without(body, line))
         self.quantifiers.require_own_bounds(line, body, claims)
         if any(least is not None for *_, least in for_all(body)[1]):
             bound = replace(body, start=formula.end).tidy.lstrip(", ")
             claims = (*claims[:-1], replace(claims[-1], text=claims[-1].text + " " + bound))
-        block = Block(WrittenStep(line.number, claims, None if induction else self._citation(line), sides=sides))
+        block = Block(WrittenStep(line.number, claims, None if is_method else self._citation(line), sides=sides))
         if induction:
             self._induction(block, induction[1])
         return block
+
+    def _sentence(self, body: Span) -> WrittenStep | None:
+        """A claim in words. One such as `x in C` may come down to one comparison."""
+        if not (claim := read_sentence(body, self.scope)):
+            return None
+        if isinstance(said := claim.statement, Inequality):
+            claim = replace(
+                claim, left=said.form, relation=">" if said.strict else ">=", statement=None, measure=MARGIN
+            )
+        ways = definitions(body, self.scope)
+        barred = barred_by(self.parts.opening)
+        allowed = [way for name, way in ways.items() if way != said and not is_barred(name, body, barred)]
+        return WrittenStep(body.number, (claim,), definitions=tuple(allowed))
 
     def _citation(self, line: Line) -> Citation | None:
         """None where a step may use everything."""
@@ -263,7 +278,7 @@ class _Builder:
 
     def _induction(self, block: Block, words: Span) -> None:
         claims, named = block.head.claims, words.match(r"(?:on|over) (.+?):?")
-        if len(claims) != 1 or block.steps or (words and not named):
+        if len(claims) != 1 or block.head.is_compound or block.has_proof or (words and not named):
             raise words.error("write `by induction on t` after one comparison, and before its steps")
         present = sorted(forms.parameters(claims[0].left, claims[0].right) & set(self.scope.integers))
         names = [name for name in present if not named or name == name_of(named[1])]
@@ -293,12 +308,14 @@ class _Builder:
         return (Assertion(least, relation, Form(), text, needs + claim.needs, measure=measure),), ()
 
     def _step(self, line: Line) -> None:
+        outline, goes_on = self._outline(line), line.body.match(rf"(?:{RELATION}).*") and self.previous is not None
+        if not (goes_on and not self._opens_inner_product(line.body)) and (whole := self._sentence(line.body)):
+            self._state(line, whole)
+            return
+        outline.require_arbitrary(for_all(line.body)[1])
         body, reader = self.quantifiers.without(line.body, line), Reader(self.scope)
-        steps = (self.open or self._current_goal(line)).steps
         if body.match(FOR_SOME):
-            self._end_chain()
-            steps.append(WrittenStep(line.number, self._claims(body)[0], self._citation(line)))
-            self._place(line, starts_chain=True)
+            self._state(line, WrittenStep(line.number, self._claims(body)[0]))
             return
         relations = []
         if (found := body.match(rf"({RELATION})(.*)")) and not self._opens_inner_product(body):
@@ -308,6 +325,9 @@ class _Builder:
         elif self.dangling:
             self._end_chain()
         node = with_indices(tree(body, self.scope), self.scope)
+        if node.op in ("and", "in") and not relations:
+            self._state(line, WrittenStep(line.number, (Assertion.of(statement_of(body, self.scope), as_typed(node)),)))
+            return
         self.quantifiers.doubt_single_indices(node)
         sides = [self.previous] if relations and self.previous else []
         starts_chain, is_new = not relations or self.dangling is not None, not relations
@@ -319,8 +339,20 @@ class _Builder:
         if relations:
             claims = tuple(map(compared, sides, relations, sides[1:]))
             pairs = tuple(side for pair in pairwise(sides) for side in pair)
-            steps.append(WrittenStep(line.number, claims, self._citation(line), starts_chain, pairs))
+            outline.add(WrittenStep(line.number, claims, self._citation(line), starts_chain, pairs))
         self._place(line, is_new)
+
+    def _state(self, line: Line, step: WrittenStep) -> None:
+        """A step that is no link of a chain."""
+        self._end_chain()
+        outline, said, citation = self._outline(line), step.claims[0].statement, self._citation(line)
+        later = self._later("part", "fix")
+        if said:
+            outline.concluded_by(said, later)
+        outline.add(replace(step, citation=citation))
+        self._place(line, starts_chain=True)
+        if said:
+            outline.name_what_exists(said, line, later)
 
     def _place(self, line: Line, starts_chain: bool) -> None:
         """From here on a reason may cite the line, and with it the rest of its chain."""
@@ -336,3 +368,12 @@ class _Builder:
         except ParseError:
             return self.previous is None
         return True
+
+
+def _is_same(one: WrittenStep, other: WrittenStep) -> bool:
+    return len(one.claims) == len(other.claims) and all(
+        is_alike(a.statement, b.statement)
+        if a.statement and b.statement
+        else (a.parts, a.statement) == (b.parts, b.statement)
+        for a, b in zip(one.claims, other.claims, strict=True)
+    )

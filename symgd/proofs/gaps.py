@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.statements import Constraint
+from symgd.proofs.blocks import WrittenStep
 from symgd.proofs.deciding import Decider
-from symgd.proofs.document import WrittenStep
 from symgd.proofs.report import Fault
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
@@ -48,6 +48,8 @@ def _leave_open(decider: Decider, steps: Sequence[WrittenStep], context: Context
     # Steps about other letters hold for the target's too, and a lemma or a reason may hold what is missing.
     if not free <= {*forms.parameters(*asked), *forms.atoms_in(*asked)} or any(k.general for k in context.known):
         return False
+    if context.results or any(a.kind in forms.MEANS for a in forms.atoms_in(*asked)):
+        return False
     if any(step.citation and step.citation.comparisons for step in steps):
         return False
     # They may be the step of an induction that goes without saying.
@@ -63,6 +65,7 @@ def _leave_open(decider: Decider, steps: Sequence[WrittenStep], context: Context
         n for c in (*claims, target) for n in c.needs if isinstance(n, Constraint) and forms.BOUND not in n.ratio.free
     )
     bare = replace(context, curvatures=(), signs=signs, assumed=(), hypotheses=(), reasons=frozenset())
+    bare = replace(bare, general=()) if is_plain else bare
     bare = bare.supposing("a step", *(part for c in claims for part in c.parts if part.form))
     # Only for polynomials does a failed search mean much.
     return not decider.prove(bare, target) if is_plain else decider.is_open_to(bare, target)

@@ -6,8 +6,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from symgd.search.gram.context import CONVEX, LIPSCHITZ, MINIMALITY, SMOOTH, STRONGLY_CONVEX, TAYLOR
+from symgd.search.gram.context import (
+    CONVEX,
+    LIPSCHITZ,
+    MINIMALITY,
+    PL,
+    PROJECTION,
+    PROX,
+    SMOOTH,
+    STRONGLY_CONVEX,
+    SUBGRADIENT,
+    TAYLOR,
+)
 from symgd.syntax.proofs.lines import DECLARATIONS, Line
+from symgd.syntax.proofs.signposts import SIGNPOSTS
 
 _ASSUMED = {
     r"smooth(?<!lipschitz.smooth)": SMOOTH,
@@ -16,6 +28,11 @@ _ASSUMED = {
     r"lipschitz": LIPSCHITZ,
     r"minimi[sz]e": MINIMALITY,
     r"\bbetween\b": TAYLOR,
+    r"bounded below": MINIMALITY,
+    r"subgrad|∂|partial": SUBGRADIENT,
+    r"proj|(?:closed|set)\b": PROJECTION,
+    r"prox": PROX,
+    r"\bp\W?[lł]\b": PL,
 }
 
 
@@ -44,10 +61,17 @@ class Earlier:
         self.steps: list[Source] = []
         self._rows: dict[int, Source] = {}
         self._is_numbered = any(key[:1].isdigit() for line in lines for key in line.labels)
-        for line in (line for line in (*given, *lines) if line.kind in (*DECLARATIONS, "assume")):
+        for line in (line for line in (*given, *lines) if line.kind in (*DECLARATIONS, "assume", "fix", *SIGNPOSTS)):
             reasons = frozenset(reason for word, reason in _ASSUMED.items() if re.search(word, line.body.tidy, re.I))
             self.labels |= dict.fromkeys(line.labels, Source(reasons))
             self._rows |= {line.number: Source(reasons)} if line in lines else {}
+
+    def give(self, line: Line, name: str, is_in_the_proof: bool) -> None:
+        if name in self.lemmas:
+            raise line.body.error(f"there is already a result {name}")
+        self.lemmas.append(name)
+        self.labels |= dict.fromkeys(line.labels, Source(lemma=name))
+        self._rows |= {line.number: Source(lemma=name)} if is_in_the_proof else {}
 
     def add(self, line: Line, source: Source) -> None:
         self.labels |= dict.fromkeys(line.labels, source)

@@ -6,12 +6,12 @@ An identity follows from any true steps at all, so adding them up cannot tell a 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from symgd.kernel.gram.forms import Form
+from symgd.proofs.blocks import WrittenStep
+from symgd.proofs.citing import forgetting
 from symgd.proofs.deciding import Decider
-from symgd.proofs.document import WrittenStep
 from symgd.proofs.formulas import Side
 from symgd.search.gram.context import Context
 from symgd.syntax.tree import Node
@@ -22,7 +22,7 @@ def is_beside(decider: Decider, steps: Sequence[WrittenStep], context: Context, 
     sides, target = head.sides[2 * i : 2 * i + 2], head.claims[i]
     if not sides or _are_about(steps, sides[0], sides[1], target.relation == "="):
         return False
-    return bool(decider.add_up(replace(context, known=()), target))
+    return bool(decider.add_up(forgetting(context), target))
 
 
 def _are_about(steps: Sequence[WrittenStep], left: Side, right: Side, is_equation: bool) -> bool:

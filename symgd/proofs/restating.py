@@ -17,8 +17,9 @@ from typing import Any, TypeAlias
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.substitution import Substitution
-from symgd.proofs.deciding import Decider, one_step
-from symgd.proofs.document import WrittenStep
+from symgd.proofs.blocks import WrittenStep
+from symgd.proofs.citing import forgetting, has_own_results, own_results_free, without_own_results
+from symgd.proofs.deciding import Decider, one_step, unaided
 from symgd.proofs.formulas import Side
 from symgd.proofs.reader import Reader
 from symgd.proofs.relevance import is_multiple, is_rescaling
@@ -144,6 +145,7 @@ def links_of(
 
 def restatement(decider: Decider, links: Sequence[Link], head: WrittenStep, rules: Rules) -> Restatement | None:
     """The step at which the goal is reached with no help from the others, if that is so for each of its claims."""
+    links = [link for link in links if link.claim.statement is None]
     goals = links_of(head, links[0].context, {}, links[0].scope) if links else []
     found = [_restatement(decider, links, goal, goals, rules) for goal in goals]
     return min(filter(None, found), key=lambda r: r.is_all) if found and all(found) else None
@@ -172,18 +174,18 @@ def _restatement(
         return None if work or links[-1].context.hypotheses else Restatement(links[-1].step, False, False)
     is_all = all(other.is_idle or any(map(other.is_copy_of, goals)) for other in links) and not link.aliases
     found = Restatement(link.step, link.step.citation is not None, is_all)
-    if not work and not link.context.known:
+    if not work and not has_own_results(link.context):
         return found
-    cost = _cost(decider, replace(link.context, known=()), link.claim, rules.limit)
+    cost = fewest_facts(decider, without_own_results(link.context), link.claim, rules.limit)
     if cost is None or (link.context.hypotheses and not cost and any(other is not link for other in work)):
         return None
-    free = replace(link.context, known=tuple(replace(k, cost=0) for k in link.context.known))
-    if cost and free.known and _cost(decider, free, link.claim, cost - 1) is not None:
+    free = own_results_free(link.context)
+    if cost and has_own_results(free) and fewest_facts(decider, free, link.claim, cost - 1) is not None:
         return None
     work = [other for other in work if other is not link and not says_again(other)]
     # The goal may stand as a heading above the lines that give it.
     later = [part for other in work if not _has_value_of(other, goal) for part in other.claim.parts]
-    alone = replace(link.context, known=(), hypotheses=())
+    alone = replace(forgetting(link.context), hypotheses=())
     if (
         cost
         and goal.claim.parts[0].form.ratio is None
@@ -199,7 +201,7 @@ def _restatement(
     bridges = (other for other in work if other.claim.relation == "=" or _is_tidying(other))
     if is_reworded:
         # Algebra alone may lead to a square, but to no fact about f.
-        is_algebra = not cost or _cost(decider, replace(alone, reasons=frozenset()), link.claim, cost) is not None
+        is_algebra = not cost or fewest_facts(decider, unaided(alone), link.claim, cost) is not None
         bridges = (other for other in bridges if not other.is_cosmetic and (is_algebra or other.is_about_a_gradient))
     shared = {factors for factors, _ in (*goal.terms, *link.terms)}
     return None if any(factors in shared for other in bridges for factors, _ in other.terms) else found
@@ -217,12 +219,12 @@ def _is_tidying(link: Link) -> bool:
     return not link.claim.parts[0].form
 
 
-def _cost(decider: Decider, context: Context, claim: Assertion, limit: int | None) -> int | None:
+def fewest_facts(decider: Decider, context: Context, claim: Assertion, limit: int | None) -> int | None:
     """The fewest facts that the claim was proved with, if that is within the limit."""
     found = decider.prove(context, claim, limit, one_step(context, claim))
     if found is None or (limit is not None and found.cost > limit):
         return None
-    fewer = _cost(decider, context, claim, found.cost - 1) if found.cost else None
+    fewer = fewest_facts(decider, context, claim, found.cost - 1) if found.cost else None
     return found.cost if fewer is None else fewer
 
 
@@ -241,7 +243,7 @@ def _is_padded_with_sums(decider: Decider, link: Link, goal: Link) -> bool:
     if (share := link.share_of(goal)) is None or not any(a.kind == "sum" for a in forms.atoms_in(said)):
         return False
     rest = said.scaled(share.denominator) - asked.scaled(abs(share.numerator))
-    bare = replace(link.context, known=(), reasons=frozenset())
+    bare = unaided(forgetting(link.context))
     return decider.prove(bare, Assertion(rest, "=", Form()), effort=Effort.INDUCTION) is not None
 
 

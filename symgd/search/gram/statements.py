@@ -93,3 +93,19 @@ def negated(statement: Statement) -> Statement | None:
         case Constraint(ratio, relation):
             return Constraint(-ratio, ">=" if relation == ">" else ">")
     return None
+
+
+def speaks_of(part: Any, name: str, sort: Sort) -> bool:
+    return forms.atom("point", name) in forms.atoms_in(part) if sort == "point" else name in forms.parameters(part)
+
+
+def is_alike(one: Statement, other: Statement, depth: int = 0) -> bool:
+    """Whether they differ only in the names that they bind."""
+    if one == other or type(one) is not type(other) or not isinstance(one, Compound):
+        return one == other
+    if isinstance(one, Quantified) and isinstance(other, Quantified):
+        name = f"alike{depth}'"
+        value = Vector.of(forms.atom("point", name)) if one.sort == "point" else Ratio.symbol(name)
+        return one.sort == other.sort and is_alike(one.at(value), other.at(value), depth + 1)
+    ours, theirs = (getattr(s, "parts", tuple(vars(s).values())) for s in (one, other))
+    return len(ours) == len(theirs) and all(is_alike(a, b, depth) for a, b in zip(ours, theirs, strict=True))
