@@ -9,6 +9,8 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.statements import Inequality
+from symgd.search.gram.matrices.words import is_inner as is_inner
+from symgd.search.gram.matrices.words import sides
 
 K = TypeVar("K", bound=Hashable)
 Matrix = dict[Any, dict[Any, Ratio]]
@@ -77,10 +79,6 @@ def null_space(rows: Iterable[Mapping[K, Ratio]], unknowns: Sequence[K]) -> list
     return [{u: ONE, **{pivot: -row[u] for pivot, row in system.rows.items() if u in row}} for u in free]
 
 
-def is_inner(monomial: forms.Monomial) -> bool:
-    return len(monomial) == 1 and monomial[0].kind == "inner"
-
-
 def _symmetric(entries: Iterable[tuple[Any, Any, Ratio]]) -> Matrix:
     matrix: Matrix = {}
     for a, b, c in entries:
@@ -90,7 +88,7 @@ def _symmetric(entries: Iterable[tuple[Any, Any, Ratio]]) -> Matrix:
 
 def gram(form: Form) -> Matrix:
     """The symmetric matrix, by vector atoms, of the part of a form that is linear in inner products."""
-    return _symmetric((m[0].args[0], m[0].args[1], c) for m, c in form.terms.items() if is_inner(m))
+    return _symmetric((a, b, form.terms[m]) for m, (a, b) in sides(form.terms).items())
 
 
 def diagonalised(matrix: Matrix) -> tuple[list[tuple[Ratio, dict[Any, Ratio]]], bool]:

@@ -15,6 +15,9 @@ from symgd.kernel.gram.statements import Curvature
 from symgd.search.gram.algebra import Equations, diagonalised, gram, is_inner
 from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, NORMS, REASONS, TAYLOR
 from symgd.search.gram.costs import Priced, cost_of, prices
+from symgd.search.gram.matrices.directions import fits
+from symgd.search.gram.matrices.facts import MatrixFacts
+from symgd.search.gram.matrices.words import has_matrices
 from symgd.search.gram.places import FEW_POINTS, Places
 
 _MOST = 400
@@ -45,6 +48,7 @@ class Candidates:
         self.points = self.at[F].points
         """Those of f."""
         self.others = [x for x in self.points if x not in self.best]
+        self.matrices = MatrixFacts(problem, self.hints) if has_matrices(*self.forms) else None
         self._stated: dict[Fact, Priced] = {}
         self._squared: dict[Vector | Form, Form] = {}
 
@@ -57,7 +61,7 @@ class Candidates:
         for fact in facts:
             if fact not in self._stated:
                 self._stated[fact] = Priced(*fact.state(self.problem), cost_of(fact, self.prices))
-            if self._stated[fact].form or self._stated[fact].strict:
+            if (said := self._stated[fact]).strict or (said.form and fits(self.problem.setting, said.form)):
                 found[fact] = self._stated[fact]
         return found
 
@@ -133,6 +137,10 @@ class Candidates:
         return (Fact("chord", (c, *chord)) for at in places for chord in at.chords() for c in at.curvatures)
 
     def _vanishing(self) -> Iterator[Fact]:
+        if self.matrices:
+            tangents = (fact for c in self.problem.curvatures for fact in self._tangents(c, self.at[c.of].pairs(True)))
+            yield from self.matrices.vanishing([said.form for said in self.stated(tangents).values()])
+            return
         for known in self.problem.given:
             if all(map(is_inner, known.form.terms)):
                 found, done = diagonalised(gram(known.form))
@@ -237,7 +245,8 @@ class Candidates:
         if self.problem.goal.form.terms.get(()):  # A length may also be compared with a number.
             levels = (c for form in self.forms for m, c in form.terms.items() if len(m) == 1 and m[0] in self.roots)
             found += [a - Form.of(c * s) for c in dict.fromkeys(levels) for a in lengths for s in (1, -1) if c.names]
-        return [root for root in dict.fromkeys(found) if root]
+        found += self.matrices.squares if self.matrices else []
+        return [root for root in dict.fromkeys(found) if root and fits(self.problem.setting, self.squared(root))]
 
 
 def _is_open(band: tuple[Curvature, Curvature]) -> bool:

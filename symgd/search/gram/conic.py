@@ -11,6 +11,7 @@ from symgd.kernel.gram.ratios import ONE, Ratio, Values
 from symgd.search.gram.algebra import is_inner
 from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.linear import tabulated
+from symgd.search.gram.matrices.words import sides
 
 Block = tuple[np.ndarray, np.ndarray]
 """A and b, of which b − Ax must lie in a cone."""
@@ -39,7 +40,8 @@ class Program:
         bounds = [c.bound for c in candidates.problem.curvatures if c.bound.at(values)]
         self._scale = max(bounds, key=lambda bound: abs(bound.at(values)), default=_inverse_step(candidates, values))
         monomials, table = tabulated(forms, values)
-        self.atoms = list(dict.fromkeys(a for m in monomials if is_inner(m) for a in m[0].args))
+        pairs = sides(monomials)
+        self.atoms = list(dict.fromkeys(a for pair in pairs.values() for a in pair))
         self.units = np.array([float(self.unit(a).at(values)) for a in self.atoms])
         self.value_unit = abs(float(self._scale.at(values)))
         self.scalars = [m for m in monomials if m and not is_inner(m)]
@@ -47,7 +49,7 @@ class Program:
         grams = np.zeros((len(forms), len(place), len(place)))
         for m, row in zip(monomials, table, strict=True):
             if is_inner(m):
-                grams[:, place[m[0].args[0]], place[m[0].args[1]]] = row / 2
+                grams[:, place[pairs[m][0]], place[pairs[m][1]]] = row / 2
         grams = (grams + grams.transpose(0, 2, 1)) * np.outer(self.units, self.units)
         linear = table[[bool(m) and not is_inner(m) for m in monomials]] * self.value_unit
         constant = table[[not m for m in monomials]].sum(0)

@@ -36,6 +36,8 @@ class Proving(Protocol):
     means: Means
     level: int
     """How many side conditions the present claim lies within."""
+    roots: dict[Any, Any]
+    """What tactics have proved on the side, for all the claims of one proof."""
     memory: dict[Any, Any]
     """What tactics have worked out on the way to one claim."""
 

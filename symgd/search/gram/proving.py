@@ -25,6 +25,7 @@ from symgd.search.gram.deduction import deduce
 from symgd.search.gram.held import with_signs
 from symgd.search.gram.indirect import indirectly
 from symgd.search.gram.instances import instances
+from symgd.search.gram.matrices.cases import matrix_cases
 from symgd.search.gram.proved import Effort, Proved
 from symgd.search.gram.reductions import reductions
 from symgd.search.gram.scenes import scene_of
@@ -149,13 +150,16 @@ class Prover:
             return found
         context = with_signs(self, context, goal)
         uses = list(_uses(context, goal))
-        if not any(available(context)) or (not goal.form and not goal.strict):
+        if not (any(available(context)) or context.sizes) or (not goal.form and not goal.strict):
             return self._certify(context, claim, uses, slack)
         tried: list[set[Theorem]] = []
         for is_wide in (False, True)[: 1 if self.level else 2]:
             scene = scene_of(context, goal, self.means.hints, (part for _, _, part in uses))
             specialiser = Specialiser(self, context)
             cases = [*bounded_slopes(specialiser, scene), *specialiser.leaves(scene, scene.further if is_wide else ())]
+            given = [*context.setting.assumed, *(part for *_, part in uses)]
+            given += [s for _, proved in cases if isinstance(s := proved.theorem.claim.statement, Inequality)]
+            cases += matrix_cases(specialiser, scene, given, is_wide)
             if (theorems := {proved.theorem for _, proved in cases}) not in tried:
                 tried.append(theorems)
                 if found := self._with_cases(context, claim, uses, cases, slack):

@@ -22,6 +22,7 @@ from symgd.search.gram.algebra import zero_in
 from symgd.search.gram.clauses import Binding, Clause, clauses, substitution
 from symgd.search.gram.context import REASONS, Context, Stated
 from symgd.search.gram.matching import Matching
+from symgd.search.gram.matrices.laws import is_law
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import Scene, scene_of
 from symgd.search.gram.statements import every, fresh, provided
@@ -112,7 +113,7 @@ class Specialiser:
         """Of each clause, those that bring in the fewest new atoms."""
         found = []
         for stated in self.origins:
-            for clause in (c for c in clauses(stated.statement) if isinstance(c.conclusion, kinds)):
+            for clause in (c for c in clauses(stated.statement) if isinstance(c.conclusion, kinds) and not is_law(c)):
                 self.prover.budget.check()
                 ranked = {}
                 for binding in Matching(clause, scene, further).bindings():

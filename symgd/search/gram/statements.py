@@ -80,6 +80,7 @@ def fresh(setting: Setting, stem: str, *others: Any) -> str:
     stem, spoken = stem.rstrip("'"), [*setting.pinned, *forms.parameters(*others), *forms.atoms_in(*others)]
     named = (x if isinstance(x, str) else x.args[0] for x in (*spoken, *setting.minimizers))
     taken = {*named, *setting.integers, *setting.sequences, *setting.kinds}
+    taken |= {name for name, sides in setting.sizes.items() if sides != setting.sizes.get(stem, ("",))}
     return next(name for k in count() if (name := f"{stem}{k or ''}") not in taken)
 
 

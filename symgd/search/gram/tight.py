@@ -55,7 +55,7 @@ def cases(candidates: Candidates, facts: Iterable[Form], values: Values) -> list
     """Tight cases that satisfy the facts at the sample, each with the value of every fact."""
     goal, facts = candidates.problem.goal.form, list(facts)
     monomials = {m for form in (goal, *facts) for m in form.terms}
-    if not all(is_inner(m) or (len(m) == 1 and m[0].kind == "value") for m in monomials):
+    if candidates.matrices or not all(is_inner(m) or (len(m) == 1 and m[0].kind == "value") for m in monomials):
         return []
     scalars = [a for a in forms.atoms_in(goal, *facts) if a.kind == "value"]
     paired = (b for a in forms.atoms_in(goal, *facts) if a.kind == "inner" for b in a.args)

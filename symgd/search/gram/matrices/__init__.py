@@ -1,0 +1,1 @@
+"""What the search adds where vectors are multiplied by matrices."""

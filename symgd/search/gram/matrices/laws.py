@@ -1,0 +1,104 @@
+"""Statements about a matrix, which hold at every vector, and the vectors at which a goal needs them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Atom, Form, Vector, Word, peeled
+from symgd.kernel.gram.setting import Setting
+from symgd.kernel.gram.statements import Inequality
+from symgd.search.gram.clauses import Clause, names_in, substitution
+from symgd.search.gram.context import Stated
+from symgd.search.gram.matrices.directions import Directions, rows, size_of
+from symgd.search.gram.matrices.facts import equations_in, zero_of
+from symgd.search.gram.matrices.relations import Equation, relations
+from symgd.search.gram.matrices.words import cuts, height, products, rank
+
+_MOST_OF_ONE = 12
+
+
+@dataclass(frozen=True)
+class Law:
+    """A clause that compares squared lengths, or lengths, of matrices times one arbitrary vector."""
+
+    source: Stated
+    clause: Clause
+    variable: Atom
+    form: Form
+
+    @cached_property
+    def quadratic(self) -> Form:
+        """With each length squared."""
+        squared = ((c, Form([(m, c / c)])) for m, c in self.form.terms.items())
+        return Form.total((c, part * part if next(part.atoms()).kind == "norm" else part) for c, part in squared)
+
+    @cached_property
+    def word(self) -> Word:
+        """The longest."""
+        top = max(products(self.quadratic), key=rank)
+        return next(peeled(b)[0] for a, b in cuts(top) if a is self.variable)
+
+    @cached_property
+    def equation(self) -> Equation | None:
+        zero = zero_of(self.clause.conclusion)  # type: ignore[arg-type]
+        return Equation(self, zero, self.variable) if zero else None
+
+    def at(self, v: Vector) -> Form:
+        return substitution({self.variable: v})(self.form)  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=1024)
+def is_law(clause: Clause) -> bool:
+    if [*clause.sorts.values()] != ["point"] or not isinstance(clause.conclusion, Inequality):
+        return False
+    (variable,), terms = clause.sorts, clause.conclusion.form.terms
+    if any(len(m) != 1 or m[0].kind not in ("inner", "norm") or names_in(c) for m, c in terms.items()):
+        return False
+    ends = [peeled(b) for (a,) in terms for b in (a.args if a.kind == "inner" else a.args[0].terms)]
+    is_linear = all(root is variable and not names_in(word) for word, root in ends)
+    return is_linear and any(letter[0] == "image" for word, _ in ends for letter in word)
+
+
+def law(source: Stated, clause: Clause) -> Law:
+    return Law(source, clause, next(iter(clause.sorts)), clause.conclusion.form)  # type: ignore[arg-type, attr-defined]
+
+
+def inverses(laws: Sequence[Law], word: Word) -> Iterator[Word]:
+    """The matrices G of which an equation says that G times the word, or times a sum that holds it, is I."""
+    for equation in filter(None, (law.equation for law in laws)):
+        words = [peeled(a)[0] for a in equation.vector.terms]
+        yield from (own[-1:] for own in words if () in words and own[:-1] == word)
+
+
+def values(
+    setting: Setting, laws: Sequence[Law], goal: Form, given: Sequence[Inequality], hints: Sequence[Vector], wide: bool
+) -> list[tuple[Law, Vector]]:
+    """First for the bounds, and then for the equations that bring all the words to their normal form."""
+    equations = equations_in(given)
+    sources = {equation.source for equation in equations}
+    others = [known.form for known in given if known not in sources]
+    directions = Directions(setting, goal, [*others, *(forms.square(e.vector) for e in equations)], hints)
+    bounds, found = [law for law in laws if not law.equation], dict[tuple[Law, Vector], Form]()
+    present = _matrices(goal, *given, *(law.form for law in laws if law.equation))
+    for law in (law for law in bounds if not present.isdisjoint(_matrices(law.form))):
+        wanted = size_of(setting, law.variable) or ""
+        if wide:
+            vectors = directions.wide(wanted, law.word, inverses(laws, law.word))
+        else:
+            vectors = directions.near(wanted, law.word)
+        found |= {(law, v): law.at(v) for v in vectors[: _MOST_OF_ONE * (1 + 2 * wide)]}
+    for law in bounds:  # One bound may leave what another is about, as in the norm of a product.
+        more = (v for (other, _), form in found.items() if other.word != law.word for v in rows(form, law.word))
+        short = sorted(set(more), key=lambda v: (max(map(height, v.terms)), len(v.terms), sorted(map(rank, v.terms))))
+        found |= {(law, v): law.at(v) for v in short[: _MOST_OF_ONE // 2] if (law, v) not in found}
+    equations += filter(None, (law.equation for law in laws))
+    parts = [goal, *others, *found.values(), *map(forms.square, directions.written)]
+    needed = ((r.equation.source, Vector.of(r.value)) for r in relations(equations, parts) if r.value)
+    return [*found, *dict.fromkeys(needed)]
+
+
+def _matrices(*parts: object) -> set[str]:
+    return {a.args[0] for a in forms.atoms_in(*parts) if a.kind == "matrix"}
