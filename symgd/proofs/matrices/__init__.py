@@ -1,0 +1,1 @@
+"""Matrices and index notation in a proof."""
