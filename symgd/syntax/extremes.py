@@ -19,18 +19,20 @@ _FORMS = ([""], ["_", ""], ["_", "{", "", "}"])
 def with_extremes(lexemes: Sequence[Lexeme], vocabulary: Vocabulary) -> Iterator[Lexeme]:
     """One token for `prod(`, for `λmax(` in any spelling and, with shapes, for the `max` of `max_i`."""
     has_shapes, after = vocabulary.indexed and vocabulary.closed and not vocabulary.functions, 0
+    has_runs = has_shapes or bool(vocabulary.functions)
     for i, lexeme in enumerate(lexemes):
         if i < after:
             continue
         name = lexeme.value
         is_word = lexeme.kind in ("WORD", "FUNCTION") and name in _NAMES
         if is_word and (following := lexemes[i + 1 : i + 2]) and vocabulary.find(name) is None:
-            if following[0][:2] == ("OPEN", "(") and (called := _CALLED.get(name) or (has_shapes and _RUNS.get(name))):
+            if following[0][:2] == ("OPEN", "(") and (called := _CALLED.get(name) or (has_runs and _RUNS.get(name))):
                 lexeme = lexeme._replace(kind="FUNCTION", value=called)
             elif has_shapes and name in (*_ENDS, "prod") and following[0].kind == "UNDER":
                 is_name = any(known.startswith(name + "_") for known in vocabulary.names)
                 lexeme = lexeme if is_name else lexeme._replace(kind="SUM", value=f"{name} over")
-        if vocabulary.closed and lexeme.kind == "WORD" and (found := _eigenvalue(lexemes, i, vocabulary, has_shapes)):
+        has_arrays = vocabulary.closed or vocabulary.functions
+        if has_arrays and lexeme.kind == "WORD" and (found := _eigenvalue(lexemes, i, vocabulary, has_shapes)):
             lexeme, after = found
         yield lexeme
 
