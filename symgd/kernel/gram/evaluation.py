@@ -152,7 +152,7 @@ class Evaluation:
                 return ()
             case "unit":
                 size = len(self.fitted((), a))
-                return (*[NOUGHT] * (whole(self.ratio(second) + size * 9) % size), fmpq(1))
+                return (*[NOUGHT] * (whole(self.ratio(second) + size) % size), fmpq(1))
             case "between":
                 return self.atom(forms.F).between(self.vector(first), self.vector(second))
             case "applied":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from operator import methodcaller
 from typing import Any, Self
 
 from flint import fmpq
@@ -18,7 +19,7 @@ from symgd.kernel.gram.evaluation import Evaluation, Model, Open, exact, whole
 from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Follows, Satisfied, Setting
-from symgd.kernel.gram.splines import NOUGHT, Interpolant
+from symgd.kernel.gram.splines import NOUGHT, Interpolant, Number
 from symgd.kernel.gram.statements import (
     Both,
     Constraint,
@@ -69,7 +70,7 @@ class Trial(Evaluation):
         elif truth and (later := self._later(s)):
             yield from self.doubts(later)
         else:
-            yield from self.failing(lambda case: case.is_shown(s, truth))
+            yield from self.failing(methodcaller("is_shown", s, truth, self.unknown()))
 
     def _any(self, parts: list[tuple[Statement, bool]]) -> Iterator[Self]:
         yield from (left for case in self.doubts(*parts[0]) for left in case._any(parts[1:])) if parts else [self]
@@ -104,14 +105,14 @@ class Trial(Evaluation):
         form = Form((later.get(m, m), c) for m, c in s.form.terms.items())
         return Surely(Inequality(form, s.strict)) if later else None
 
-    def is_shown(self, s: Any, truth: bool) -> bool:
+    def is_shown(self, s: Any, truth: bool, u: Number) -> bool:
         if not isinstance(s, Curvature):
             return self.holds(s) == truth
         f, bound = self.atom(s.of), self.ratio(s.bound)
         if isinstance(f, Interpolant):
             return truth and all(self.decide(s.side * (bound - c), ">=") for c in (f.low, f.high))
         if truth:
-            return all(p.is_curved(s.side, bound, self.unknown(s), self.decide) for p in f.splines)
+            return all(p.is_curved(s.side, bound, u, self.decide) for p in f.splines)
         places = ((p, x) for p in f.splines for x in (*p.breaks, max(p.breaks, default=NOUGHT) + 1))
         return not all(p.is_curved(s.side, bound, x, self.decide) for p, x in places)
 
@@ -153,13 +154,12 @@ class Example(Model, Rule, eq=False):
             yield from at_every_index((), (Constraint(n.ratio.substituted(values), n.relation) for n in needs))
             return
         for best in setting.minimizers:
-            gap = forms.value(Vector.of(forms.atom("point", "x'"))) - forms.value(Vector.of(best))
-            yield from at.signs_for(at.doubts(Every("x'", "point", Inequality(gap))))
+            gap = forms.value(Vector.of(forms.atom("point", "f'"))) - forms.value(Vector.of(best))
+            yield from at.signs_for(at.doubts(Every("f'", "point", Inequality(gap))))
         # By induction, each sequence goes on for ever, and stays within its tail.
         for case, t in at.but(draws={}, members={}).instances("t'", "whole"):
             for name, step in setting.sequences.items():
-                following = (name, t + 1, isinstance(step, Vector))
-                yield from at.signs_for(case.failing(lambda there: there.member(*following)))  # noqa: B023
+                yield from at.signs_for(case.failing(methodcaller("member", name, t + 1, isinstance(step, Vector))))
 
     def _require_meanings(self, at: Trial) -> None:
         setting = at.setting

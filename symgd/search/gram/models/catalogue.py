@@ -73,8 +73,8 @@ def functions(low: fmpq | None, high: fmpq | None, order: int, scales: Sequence[
     floor = max(low or NOUGHT, NOUGHT)
     gentle = parabola(floor if high is None else min(floor, high))
     others = [p for p in others if p != gentle and all(abs(c) < 1000 for c in p.pieces[0])]
-    if high is None and low:
-        first = gentle if low > 0 else parabola(low)
+    if high is None:
+        first = parabola(low or fmpq(1))
     top = max(high if high is not None else floor + 10, floor)
     hubers = [bent((-s / top, s / top), (floor, top, floor), False) for s in (1, *scales, fmpq(1, 4)) if top > floor]
     hubers = [bent(h.breaks, (floor, top, floor), order == 2) for h in hubers if h.breaks[1] > fmpq(1, 50)]

@@ -87,8 +87,8 @@ class Demands:
     def _implicit(self) -> Iterator[Statement]:
         """That the minimisers are such, and that no recurrence divides by zero."""
         for best in self.setting.minimizers:
-            gap = forms.value(Vector.of(forms.atom("point", "x'"))) - forms.value(Vector.of(best))
-            yield Every("x'", "point", Inequality(gap))
+            gap = forms.value(Vector.of(forms.atom("point", "f'"))) - forms.value(Vector.of(best))
+            yield Every("f'", "point", Inequality(gap))
         for step in self.setting.sequences.values():
             below = (r.denominator for r in forms.walk(opened(step, _NOW), closed=True) if isinstance(r, Ratio))
             for ratio in dict.fromkeys(r for r in below if r.names):

@@ -53,6 +53,10 @@ class Probe(Trial):
             raise Rejected("it takes too long")
         return super()._compute(a, first, second)
 
+    def unknown(self, *key: Any) -> Any:
+        """Only a bound on curvature asks for one, and that is tested piece by piece."""
+        return NOUGHT
+
     def instances(self, name: str, sort: str) -> list[tuple[Self, Any]]:
         deeper, count = self.but(depth=self.depth + 1), (8, 5, 3, 2)[min(self.depth, 3)]
         if sort == "point":
@@ -64,11 +68,11 @@ class Probe(Trial):
         cases = super().doubts(s, truth)
         return (case.but(depth=self.depth) for case in cases) if isinstance(s, Every) else cases
 
-    def is_shown(self, s: Any, truth: bool) -> bool:
+    def is_shown(self, s: Any, truth: bool, u: Number) -> bool:
         self.work.done += 2
         if isinstance(s, Curvature) and truth:
-            return not super().is_shown(s, False)
-        if not (is_so := super().is_shown(s, truth)) and not isinstance(s, Curvature):
+            return not super().is_shown(s, False, u)
+        if not (is_so := super().is_shown(s, truth, u)) and not isinstance(s, Curvature):
             self.failed.append((s, self))
         return is_so
 
