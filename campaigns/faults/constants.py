@@ -3,9 +3,9 @@
 from campaigns.faults import Fault
 
 FAULTS = (
-    Fault("cap-of-negative-weight", "kernel/formulas/majorants", "*lifted, *signs, ", "*lifted, "),
-    Fault("rows-too-far-apart", "kernel/formulas/majorants", "4 * to_fmpq(self.bend)", "8 * to_fmpq(self.bend)"),
-    Fault("facts-unproved", "kernel/formulas/majorants", "[*regular, *satisfied(self.facts, goal.domain)]", "regular"),
+    Fault("cap-of-negative-weight", "kernel/formulas/calculus", "*lifted, *signs, ", "*lifted, "),
+    Fault("rows-too-far-apart", "kernel/formulas/calculus", "4 * to_fmpq(self.bend)", "8 * to_fmpq(self.bend)"),
+    Fault("facts-unproved", "kernel/formulas/calculus", "[*regular, *satisfied(self.facts, goal.domain)]", "regular"),
     Fault("scale-not-squared", "kernel/formulas/curvature", "self.weight * self.scale**2", "self.weight * self.scale"),
     Fault(
         "point-outside-the-domain",

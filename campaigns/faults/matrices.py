@@ -9,7 +9,7 @@ IDENTITIES = ("tests/checks/test_matrices.py",)
 FAULTS = (
     Fault("entry-of-any-kind", "core/matrices/shapes", " and t.value == shape.kind", "", NOTATION),
     Fault("index-bound-twice", "core/matrices/shapes", "len(set(bound) - scope)", "len(set(bound))", NOTATION),
-    Fault("needs-of-a-term-left-out", "core/matrices/formula", "[*found, *needed(term, domain)]", "found", RULES),
+    Fault("needs-of-a-term-left-out", "core/matrices/shapes", "[*found, *needed(term, domain)]", "found", RULES),
     Fault(
         "inverse-written-transposed", "core/matrices/instances", "_minor(rows, j, i)", "_minor(rows, i, j)", IDENTITIES
     ),

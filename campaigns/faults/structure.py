@@ -2,7 +2,7 @@
 
 from campaigns.faults import Fault
 
-PRODUCTS = "kernel/formulas/products"
+PRODUCTS = "kernel/formulas/convexity"
 FAULTS = (
     Fault("any-sign-in-a-product", PRODUCTS, "[*satisfied(signs, goal.domain)]", "[]"),
     Fault("log-sum-exp-taken-as-concave", PRODUCTS, "summands(inner) if side > 0 else (inner,)", "summands(inner)"),

@@ -2,7 +2,7 @@
 
 from campaigns.faults import Fault
 
-_RULES, _ZEROS = "kernel/formulas/tangents", ("tests/checks/test_textbook_inequalities.py",)
+_RULES, _ZEROS = "kernel/formulas/signs", ("tests/checks/test_textbook_inequalities.py",)
 FAULTS = (
     Fault("tangent-across-a-gap", _RULES, "all(keeps_segments(c, name) for c in bounds)", "True"),
     Fault("tangent-from-outside", _RULES, "*satisfied(bounds, goal.domain, at),", ""),

@@ -13,8 +13,7 @@ from symgd.algebra.intervals import Interval
 from symgd.algebra.points import holds, sign
 from symgd.algebra.taylor_models import Model
 from symgd.core.balls import ball, precision, to_fraction
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.errors import LimitError
 from symgd.core.terms import ZERO, Term, num
 

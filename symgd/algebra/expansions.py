@@ -8,7 +8,7 @@ from typing import TypeAlias
 from symgd.algebra.asymptotics import Asymptotics, Degree, Expansion, Key, U
 from symgd.algebra.series import Combination, ExactSeries, Point, Sign, Singular
 from symgd.core.atoms import ATOMS
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import ONE, ZERO, Term, compares, power
 

@@ -10,8 +10,7 @@ from symgd.algebra.expansions import Near, Split, SplitSeries, generic
 from symgd.algebra.points import sign_on, value_at
 from symgd.algebra.rays import enters
 from symgd.algebra.series import Jet, Sign, Singular, exponents, jet_at, unit
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import ONE, ZERO, Term
 

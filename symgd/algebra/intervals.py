@@ -15,8 +15,7 @@ from flint import arb, ctx
 from symgd.algebra.derivatives import derivative
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term, add, node, split_coefficient, summands, var
 

@@ -20,9 +20,8 @@ from symgd.algebra.normal import normal
 from symgd.algebra.points import holds, settled_sign, sign, value_at
 from symgd.algebra.series import Singular
 from symgd.core.atoms import ATOMS, apply, exp, log
-from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError, Undecided
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ONE, ZERO, Term, add, compares, num, split_power, subterms, summands, var

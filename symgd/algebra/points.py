@@ -8,11 +8,9 @@ from symgd.algebra.heights import is_exactly_zero
 from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.normal import normal
 from symgd.core import constants
-from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.errors import DomainError, Undecided
-from symgd.core.kinds import Kind
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, compares, factors, split_power
 

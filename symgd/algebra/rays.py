@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from symgd.algebra.limits import T, eventual_sign, limit
 from symgd.algebra.series import ExactSeries, Point, Sign, Singular
-from symgd.core.conditions import Condition, all_hold
+from symgd.core.domain import Condition, all_hold
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, compares

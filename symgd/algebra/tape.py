@@ -11,7 +11,7 @@ from flint import arb
 
 from symgd.core.atoms import ATOMS, exp
 from symgd.core.balls import ball
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.terms import ONE, Term, compares, factors, node, num, split_coefficient, split_power, subterms, var
 
 

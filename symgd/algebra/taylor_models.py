@@ -17,8 +17,8 @@ from flint import arb
 from symgd.algebra.rings import total_degree
 from symgd.algebra.series import Series, Singular, exponents, unit
 from symgd.core.balls import ball
-from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
+from symgd.core.domain import Condition
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term, compares
 

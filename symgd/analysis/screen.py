@@ -12,7 +12,7 @@ from symgd.algebra.rings import total_degree
 from symgd.algebra.shortening import tidied
 from symgd.analysis.findings import SHOWN, Findings, is_small
 from symgd.analysis.series import exactly, expansion_rows
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.terms import Term
 from symgd.descent import numbers
 from symgd.inputs.finite_sum import FiniteSum

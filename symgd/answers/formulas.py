@@ -13,8 +13,7 @@ from symgd.answers.forms import ARRAYS, LIST, NOTATION, VECTOR, Form
 from symgd.answers.labels import Label
 from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shapes
+from symgd.core.matrices.shapes import MatrixFormula, Shapes
 from symgd.core.terms import natural, power
 from symgd.syntax.explicit import ExplicitReader
 from symgd.syntax.limits import check_depth

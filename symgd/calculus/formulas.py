@@ -23,8 +23,7 @@ from symgd.calculus.piecing import Allowance
 from symgd.calculus.ridges import Ridge
 from symgd.calculus.seams import clusters, linked, primitive
 from symgd.calculus.strata import MAX_CASES, Case, Region, Survey, TooManyCases, substituted
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, split_coefficient, subterms, summands, var

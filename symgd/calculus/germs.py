@@ -13,8 +13,7 @@ from symgd.algebra.points import holds, sign_on, value_at
 from symgd.algebra.series import Jet, Singular
 from symgd.calculus import piecing
 from symgd.calculus.directions import Around, Quotients
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import ONE, ZERO, Term, add, compares
 

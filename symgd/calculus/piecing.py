@@ -20,8 +20,8 @@ from symgd.algebra.series import Jet, Singular, polynomial
 from symgd.calculus.directions import Around, Quotients
 from symgd.calculus.seams import clusters, linear_in, linked, never_negative, on_side, primitive, solutions
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, power, split_power, subterms, var

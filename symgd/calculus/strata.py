@@ -19,9 +19,8 @@ from symgd.algebra.points import sign_on, value_at
 from symgd.algebra.series import Sign
 from symgd.calculus.germs import PiecedGerm
 from symgd.calculus.seams import Solution, primitive, solutions
-from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
-from symgd.core.domain import Domain, threshold
+from symgd.core.domain import Condition, Domain, threshold
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import (

@@ -17,9 +17,8 @@ from symgd.algebra.shortening import tidied
 from symgd.calculus.digits import Digits
 from symgd.checks.local import DIGITS, require_points, to_float, with_variables
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.function import Function
 from symgd.core.rewriting import rebuild, substitute, transform
@@ -31,8 +30,8 @@ from symgd.inputs.scope import Scope
 from symgd.kernel.critical.lagrange import IndependentConstraints, OnlyConstrained, lagrangian
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import IsCritical, OnlyCritical, site_of
+from symgd.kernel.formulas.claims import substituted
 from symgd.kernel.formulas.convexity import parameters_only
-from symgd.kernel.formulas.regularity import substituted
 from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Theorem
 from symgd.results.critical import CriticalPoint, CriticalPoints, Kind

@@ -7,8 +7,7 @@ import itertools
 
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.terms import ONE, var
 from symgd.inputs.regions import assumed

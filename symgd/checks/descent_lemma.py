@@ -11,7 +11,7 @@ from symgd.checks.curvature_jobs import enclose_curvature
 from symgd.checks.deciding import TRIED, out_of_time, require_defined, verdict_of
 from symgd.checks.finite_sums import TOO_LONG
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import InputError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.function import Function

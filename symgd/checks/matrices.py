@@ -16,14 +16,11 @@ from symgd.algebra.matrices.sides import oriented
 from symgd.algebra.rings import Unwieldy
 from symgd.checks.matrix_values import Derivative
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.errors import InputError, SymgdError
 from symgd.core.function import Function
-from symgd.core.kinds import Kind
-from symgd.core.matrices.formula import MatrixFormula, of_scalars, with_sizes
 from symgd.core.matrices.instances import Instance
-from symgd.core.matrices.shapes import Declared, Shape, Shapes, dimensions
+from symgd.core.matrices.shapes import Declared, MatrixFormula, Shape, Shapes, dimensions, of_scalars, with_sizes
 from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO, Term, var
 from symgd.core.workers import within

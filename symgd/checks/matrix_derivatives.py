@@ -7,8 +7,7 @@ from typing import Any
 from symgd.calculus.matrices.formulas import Differentiated
 from symgd.checks.matrix_values import Derivative
 from symgd.core.errors import InputError
-from symgd.core.matrices.formula import with_sizes
-from symgd.core.matrices.shapes import dimensions
+from symgd.core.matrices.shapes import dimensions, with_sizes
 from symgd.inputs.matrices.calls import read_function, region_for
 from symgd.inputs.matrices.shapes import read_shapes
 

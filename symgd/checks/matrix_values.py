@@ -18,17 +18,16 @@ from symgd.calculus.matrices.entries import at_every_index, entry_names, is_give
 from symgd.calculus.matrices.formulas import Differentiated
 from symgd.calculus.nearby import classical_jet
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, InputError, LimitError, SymgdError, Undecided
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import atoms
 from symgd.core.matrices.instances import Instance, Rows, truth
+from symgd.core.matrices.shapes import MatrixFormula
 from symgd.core.matrices.values import at_whole_values, names_in
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, subterms, summands
 from symgd.inputs.matrices.expression import MatrixExpression, require_inside
-from symgd.kernel.formulas.regularity import continuous
+from symgd.kernel.formulas.claims import continuous
 from symgd.search.effort import MEDIUM
 from symgd.search.prover import Prover
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, InputError
 from symgd.core.workers import within
 from symgd.inputs.schedule import WORDS, read_schedule

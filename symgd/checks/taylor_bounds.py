@@ -21,8 +21,7 @@ from symgd.checks.local import DIGITS, to_float
 from symgd.core.atoms import apply
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span, threshold
+from symgd.core.domain import Condition, Domain, Span, threshold
 from symgd.core.enclosures import THOROUGH, enclosure
 from symgd.core.errors import DomainError, InputError, Undecided
 from symgd.core.formula import Formula

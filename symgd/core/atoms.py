@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import reduce
 
 from symgd.core import terms
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError
 from symgd.core.terms import HALF, ONE, PI, ZERO, Operand, Term, branch, compares, num, split_coefficient, summands
 
@@ -133,89 +133,27 @@ def _nonzero(name: str) -> Callable[[Term], tuple[Condition, ...]]:
 _TABLE = (
     Atom("exp", derivative=exp, exact=_exact_exp, trend=(1, 1), image=(ZERO, None)),
     Atom("log", needs=_positive, derivative=lambda u: 1 / u, exact=_values({ONE: ZERO}, "exp"), trend=(1, 1)),
-    Atom(
-        "sin",
-        derivative=lambda u: apply("cos", u),
-        exact=lambda u: u.args[0] if u.op == "asin" else _exact_sine(u, 0),
-        parity=-1,
-        image=(-ONE, ONE),
-    ),
-    Atom(
-        "cos",
-        derivative=lambda u: -apply("sin", u),
-        exact=lambda u: u.args[0] if u.op == "acos" else _exact_sine(u, 1),
-        parity=1,
-        image=(-ONE, ONE),
-    ),
-    Atom(
-        "tan",
-        needs=_nonzero("cos"),
-        derivative=lambda u: 1 + apply("tan", u) ** 2,
-        rewritten=lambda u: apply("sin", u) / apply("cos", u),
-        exact=_exact_tan,
-        parity=-1,
-    ),
-    Atom(
-        "asin",
-        needs=_within_one,
-        derivative=lambda u: 1 / sqrt(1 - u**2),
-        exact=_ARCSINES.get,
-        parity=-1,
-        trend=(1, 1),
-        image=(-PI / 2, PI / 2),
-    ),
-    Atom(
-        "acos",
-        needs=_within_one,
-        derivative=lambda u: -1 / sqrt(1 - u**2),
-        rewritten=lambda u: PI / 2 - apply("asin", u),
-        exact={value: PI / 2 - angle for value, angle in _ARCSINES.items()}.get,
-        trend=(-1, -1),
-        image=(ZERO, PI),
-    ),
-    Atom(
-        "atan",
-        derivative=lambda u: 1 / (1 + u**2),
-        exact=_ARCTANGENTS.get,
-        far=lambda u, theta: PI / 2 - apply("atan", 1 / u),
-        parity=-1,
-        trend=(1, 1),
-        image=(-PI / 2, PI / 2),
-    ),
-    Atom(
-        "sinh",
-        derivative=lambda u: apply("cosh", u),
-        rewritten=lambda u: (exp(u) - exp(-u)) / 2,
-        exact=_values({ZERO: ZERO}, "asinh"),
-        parity=-1,
-        trend=(1, 1),
-    ),
-    Atom(
-        "cosh",
-        derivative=lambda u: apply("sinh", u),
-        rewritten=lambda u: (exp(u) + exp(-u)) / 2,
-        exact=_values({ZERO: ONE}),
-        parity=1,
-        trend=(-1, 1),
-        image=(ONE, None),
-    ),
-    Atom(
-        "tanh",
-        derivative=lambda u: apply("cosh", u) ** -2,
-        rewritten=lambda u: 1 - 2 / (1 + exp(2 * u)),
-        exact=_values({ZERO: ZERO}),
-        parity=-1,
-        trend=(1, 1),
-        image=(-ONE, ONE),
-    ),
-    Atom(
-        "asinh",
-        derivative=lambda u: 1 / sqrt(1 + u**2),
-        rewritten=lambda u: log(u + sqrt(1 + u**2)),
-        exact=_values({ZERO: ZERO}, "sinh"),
-        parity=-1,
-        trend=(1, 1),
-    ),
+    Atom("sin", derivative=lambda u: apply("cos", u),
+         exact=lambda u: u.args[0] if u.op == "asin" else _exact_sine(u, 0), parity=-1, image=(-ONE, ONE)),
+    Atom("cos", derivative=lambda u: -apply("sin", u),
+         exact=lambda u: u.args[0] if u.op == "acos" else _exact_sine(u, 1), parity=1, image=(-ONE, ONE)),
+    Atom("tan", needs=_nonzero("cos"), derivative=lambda u: 1 + apply("tan", u) ** 2,
+         rewritten=lambda u: apply("sin", u) / apply("cos", u), exact=_exact_tan, parity=-1),
+    Atom("asin", needs=_within_one, derivative=lambda u: 1 / sqrt(1 - u**2), exact=_ARCSINES.get, parity=-1,
+         trend=(1, 1), image=(-PI / 2, PI / 2)),
+    Atom("acos", needs=_within_one, derivative=lambda u: -1 / sqrt(1 - u**2),
+         rewritten=lambda u: PI / 2 - apply("asin", u),
+         exact={value: PI / 2 - angle for value, angle in _ARCSINES.items()}.get, trend=(-1, -1), image=(ZERO, PI)),
+    Atom("atan", derivative=lambda u: 1 / (1 + u**2), exact=_ARCTANGENTS.get,
+         far=lambda u, theta: PI / 2 - apply("atan", 1 / u), parity=-1, trend=(1, 1), image=(-PI / 2, PI / 2)),
+    Atom("sinh", derivative=lambda u: apply("cosh", u), rewritten=lambda u: (exp(u) - exp(-u)) / 2,
+         exact=_values({ZERO: ZERO}, "asinh"), parity=-1, trend=(1, 1)),
+    Atom("cosh", derivative=lambda u: apply("sinh", u), rewritten=lambda u: (exp(u) + exp(-u)) / 2,
+         exact=_values({ZERO: ONE}), parity=1, trend=(-1, 1), image=(ONE, None)),
+    Atom("tanh", derivative=lambda u: apply("cosh", u) ** -2, rewritten=lambda u: 1 - 2 / (1 + exp(2 * u)),
+         exact=_values({ZERO: ZERO}), parity=-1, trend=(1, 1), image=(-ONE, ONE)),
+    Atom("asinh", derivative=lambda u: 1 / sqrt(1 + u**2), rewritten=lambda u: log(u + sqrt(1 + u**2)),
+         exact=_values({ZERO: ZERO}, "sinh"), parity=-1, trend=(1, 1)),
     Atom(
         "erf",
         derivative=lambda u: 2 * exp(-(u**2)) / sqrt(PI),
@@ -228,21 +166,10 @@ _TABLE = (
         trend=(1, 1),
         image=(-ONE, ONE),
     ),
-    Atom(
-        "abs",
-        derivative=lambda u: apply("sign", u),
-        branches=lambda u: branch(u, ">=", u, -u),
-        parity=1,
-        trend=(-1, 1),
-        image=(ZERO, None),
-    ),
-    Atom(
-        "sign",
-        derivative=lambda u: ZERO,
-        branches=lambda u: branch(u, ">", ONE, branch(u, ">=", ZERO, -ONE)),
-        parity=-1,
-        image=(-ONE, ONE),
-    ),
+    Atom("abs", derivative=lambda u: apply("sign", u), branches=lambda u: branch(u, ">=", u, -u), parity=1,
+         trend=(-1, 1), image=(ZERO, None)),
+    Atom("sign", derivative=lambda u: ZERO, branches=lambda u: branch(u, ">", ONE, branch(u, ">=", ZERO, -ONE)),
+         parity=-1, image=(-ONE, ONE)),
     Atom("max", variadic=True, branches=lambda a, b: branch(a - b, ">=", a, b)),
     Atom("min", variadic=True, branches=lambda a, b: branch(a - b, ">=", b, a)),
     Atom("sqrt", needs=lambda u: (Condition(u, ">="),), definition=sqrt),
@@ -256,6 +183,6 @@ _TABLE = (
     Atom("sech", definition=lambda u: 1 / apply("cosh", u)),
     Atom("log2", needs=_positive, definition=lambda u: log(u) / log(2)),
     Atom("log10", needs=_positive, definition=lambda u: log(u) / log(10)),
-)
+)  # fmt: skip
 
 ATOMS = {atom.name: atom for atom in _TABLE}

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import chain
 
 from symgd.core.atoms import ATOMS
-from symgd.core.conditions import Condition
 from symgd.core.constants import sign
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError
 from symgd.core.terms import ZERO, Term, compares, factors, split_power
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
 from symgd.core.constants import sign
 from symgd.core.definedness import conditions_of, kept, needs, rational_sign, truth_of
+from symgd.core.domain import Condition
 from symgd.core.terms import ZERO, Term, add, branch, mul, power
 
 

@@ -12,7 +12,7 @@ from flint import arb
 
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import Coordinate, as_ball, as_term, precision
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.terms import ZERO, Term, natural
 from symgd.descent.numbers import MAX_DIGITS, Real, binary, is_sharp, magnitude, midpoint, real, rounded, working_bits

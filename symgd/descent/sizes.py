@@ -10,7 +10,7 @@ from flint import arb
 
 from symgd.algebra.points import value_at
 from symgd.core.balls import as_term, ball, precision
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import InputError, LimitError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.function import Function

@@ -14,7 +14,7 @@ from typing import Any
 
 from symgd.algebra.tape import tail
 from symgd.core.atoms import ATOMS
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.terms import ONE, ZERO, Term, add, mul, num, split_coefficient, split_power, var
 from symgd.descent.arithmetic import Arithmetic
 

@@ -19,8 +19,7 @@ from typing import Any
 import gmpy2
 
 from symgd.checks.equality import check_equal
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import ONE, E, Term, add, factors, natural, node, split_coefficient, split_power, summands, var

@@ -15,7 +15,7 @@ from symgd.answers.labels import derivative_named, spelt
 from symgd.answers.showing import laid_out
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.inequalities import check
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import SymgdError, Undecided
 from symgd.core.terms import Term
 from symgd.grading.properties import has_property

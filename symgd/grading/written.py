@@ -16,7 +16,7 @@ from symgd.answers.points import DISAGREEMENT, Working
 from symgd.answers.reading import read_answer
 from symgd.answers.witnesses import Counterexample, read_witness
 from symgd.checks.equality import check_equal
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import AmbiguousInput, DomainError, ParseError
 from symgd.core.terms import Term
 from symgd.grading.marks import Unclear

@@ -9,8 +9,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
-from symgd.core.conditions import Condition
 from symgd.core.data import Data
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.formula import Formula
 from symgd.core.function import Function, Mean

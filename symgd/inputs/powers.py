@@ -15,9 +15,8 @@ from functools import cached_property
 import sympy
 
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
 from symgd.core.constants import sign
-from symgd.core.domain import Domain, Span, threshold
+from symgd.core.domain import Condition, Domain, Span, threshold
 from symgd.core.errors import DomainError
 from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, substitute, transform

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import sympy
 
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.formula import Formula
 from symgd.core.terms import Term
 from symgd.inputs.matrices import calls as matrix_calls

@@ -13,12 +13,10 @@ from typing import Any
 import sympy
 
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
 from symgd.core.constants import sign
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.errors import DomainError, InputError
 from symgd.core.formula import Formula
-from symgd.core.kinds import Kind
 from symgd.core.terms import PI, compares, natural, var
 from symgd.inputs.sources import Link, Source, as_list, is_sequence
 from symgd.syntax.meaning.comparisons import infinity

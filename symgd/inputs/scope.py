@@ -9,8 +9,7 @@ from typing import Any
 
 import sympy
 
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
 from symgd.core.terms import Term, natural

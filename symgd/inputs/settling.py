@@ -11,8 +11,7 @@ from symgd.core.balls import ball, precision, real_roots
 from symgd.core.domain import Domain
 from symgd.core.errors import ParseError
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shapes
+from symgd.core.matrices.shapes import MatrixFormula, Shapes
 from symgd.core.terms import Term, subterms
 from symgd.syntax import limits
 from symgd.syntax.explicit import NO_ROOT, ExplicitReader

@@ -20,7 +20,7 @@ from flint import fmpq, fmpz_poly
 
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import from_fmpq, precision, real_roots
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.function import Function
 from symgd.core.matrices.indexed import OPS, TIMES, assembled
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE

@@ -16,11 +16,11 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.rings import Polynomial
 from symgd.core.balls import from_fmpq, to_fmpq
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, NoUniqueMinimiser, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import compares, num
-from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.claims import is_affine
 from symgd.kernel.formulas.solver import Formula, compared
 from symgd.search.smt import all_of, any_of, solve
 from symgd.wording.phrases import assignments

@@ -17,10 +17,8 @@ from symgd.algebra.points import holds
 from symgd.checks.finite_sums import has_minimiser
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition, all_hold
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Kind, Span, all_hold
 from symgd.core.errors import DomainError, InputError, NoUniqueMinimiser, Undecided
-from symgd.core.kinds import Kind
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, num
 from symgd.core.workers import within

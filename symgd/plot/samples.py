@@ -18,7 +18,7 @@ from symgd.algebra.vectorised import applied
 from symgd.calculus.active_pieces import ActivePiece
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.core.balls import precision
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.enclosures import enclosure
 from symgd.core.errors import InputError
 from symgd.core.terms import ONE, Term, compares, factors, split_power, subterms

@@ -5,9 +5,7 @@ from __future__ import annotations
 from functools import lru_cache, singledispatch
 
 from symgd.core import printing
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
-from symgd.core.kinds import Kind
+from symgd.core.domain import Condition, Domain, Kind, Span
 from symgd.core.terms import Term, natural, var
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout

@@ -16,8 +16,7 @@ from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import Tape, satisfied
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision, to_fraction
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, natural, num, subterms, var

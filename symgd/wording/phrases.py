@@ -8,8 +8,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, natural, node, split_power, subterms, var
 from symgd.printing.layout import Layout, matrix

@@ -8,8 +8,7 @@ from itertools import groupby
 from string import Formatter
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term
 from symgd.printing import layout as lay
 from symgd.printing.latex import is_words, latex

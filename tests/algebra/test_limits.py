@@ -13,8 +13,7 @@ from symgd.algebra.limits import T, eventual_sign, is_summable, leading_term, li
 from symgd.algebra.points import sign, sign_on
 from symgd.algebra.rays import Ray, enters
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, subterms

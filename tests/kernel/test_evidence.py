@@ -11,9 +11,7 @@ from symgd.algebra.limits import T
 from symgd.algebra.tails import ridge_forms
 from symgd.core.atoms import apply, log, sqrt
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
-from symgd.core.kinds import Kind
+from symgd.core.domain import Condition, Domain, Kind, Span
 from symgd.core.terms import ONE, PI, ZERO, Term, branch, num, var
 from symgd.kernel.encoding import Reader
 from symgd.kernel.formulas.bends import Bend, Chord, Corner

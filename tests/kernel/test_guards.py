@@ -8,8 +8,7 @@ from flint import arb
 from symgd.algebra.intervals import Interval, enclose, evident
 from symgd.core.balls import precision, to_fraction
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.kernel.formulas.claims import Convex, Semidefinite, Sign
 from symgd.kernel.formulas.convexity import Argument, Combination, Composition

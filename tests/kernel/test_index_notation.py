@@ -6,8 +6,7 @@ import pytest
 
 import symgd as sg
 from symgd import kernel
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import InputError
 from symgd.core.function import Function
 from symgd.core.matrices.indexed import delta, entry, index, inverse, summed

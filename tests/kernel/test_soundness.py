@@ -13,8 +13,7 @@ from symgd.algebra.algebraic import roots_of, standard
 from symgd.algebra.intervals import Interval
 from symgd.core.atoms import sqrt
 from symgd.core.balls import to_ball
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import ZERO, add, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.theorems import Rejected

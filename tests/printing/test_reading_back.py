@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 import symgd as sg
 from symgd.algebra.normal import normal
 from symgd.core.atoms import ATOMS, apply
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.formula import Formula
 from symgd.core.terms import PI, RELATIONS, E, branch, node, num, var

@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import ParseError
 from symgd.core.terms import add, num, var
 from symgd.wording.phrases import brief, shown

@@ -5,7 +5,6 @@ from itertools import product
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices import extremes
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import (
     Hidden,
     delta,
@@ -17,7 +16,7 @@ from symgd.core.matrices.indexed import (
     size,
     summed,
 )
-from symgd.core.matrices.shapes import Shape
+from symgd.core.matrices.shapes import MatrixFormula, Shape
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, summands, var
 

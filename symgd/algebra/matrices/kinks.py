@@ -11,11 +11,11 @@ from contextlib import suppress
 
 from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError
-from symgd.core.matrices.formula import guards_nothing, partial_operations
 from symgd.core.matrices.indexed import OPS, atoms, opened, outside_sums, rewritten, summed, with_body
+from symgd.core.matrices.shapes import guards_nothing, partial_operations
 from symgd.core.matrices.values import parts, unnumbered
 from symgd.core.rewriting import rebuild, transform
 from symgd.core.terms import (

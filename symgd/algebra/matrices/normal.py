@@ -13,8 +13,8 @@ from symgd.algebra.rings import Unwieldy, orientation, with_merged_exponentials
 from symgd.core.atoms import apply, exp
 from symgd.core.domain import Domain
 from symgd.core.matrices import indexed
-from symgd.core.matrices.formula import guards_nothing
 from symgd.core.matrices.indexed import delta, dimension, indices, opened, parted, renamed, rewritten, summed
+from symgd.core.matrices.shapes import guards_nothing
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, branch, factors, mul, power, split_coefficient, split_power, summands
 

@@ -10,11 +10,9 @@ from symgd.algebra.intervals import evident
 from symgd.algebra.normal import canonical, normal, primitive
 from symgd.algebra.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
 from symgd.core.atoms import apply, exp
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
-from symgd.core.matrices.formula import is_whole, is_whole_power
+from symgd.core.domain import Condition, Domain
 from symgd.core.matrices.indexed import FOLDS, OPS, Hidden, opened, outside_sums, renamed
-from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
+from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE, is_whole, is_whole_power
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, power, split_coefficient, split_power, summands, var
 

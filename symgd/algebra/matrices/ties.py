@@ -15,8 +15,8 @@ from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
 from symgd.core.atoms import apply
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError
-from symgd.core.matrices.formula import guards_nothing, needed, partial_operations
 from symgd.core.matrices.indexed import OPS, opened, outside_sums, rewritten
+from symgd.core.matrices.shapes import guards_nothing, needed, partial_operations
 from symgd.core.matrices.values import parts
 from symgd.core.terms import ZERO, Term, branch
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import indices
 from symgd.core.matrices.instances import Instance
-from symgd.core.matrices.shapes import Shape
+from symgd.core.matrices.shapes import MatrixFormula, Shape
 from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO, Term, var
 

@@ -10,12 +10,11 @@ import flint
 
 from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import from_fmpq, to_fmpq
-from symgd.core.conditions import Condition
 from symgd.core.constants import sign
+from symgd.core.domain import Condition
 from symgd.core.errors import LimitError
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import TIMES, dimension, indices, lead
-from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE
+from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE, MatrixFormula
 from symgd.core.rewriting import rebuild
 from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, node, num
 

@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from symgd.core.conditions import Condition
 from symgd.core.definedness import needs
-from symgd.core.domain import Domain
-from symgd.core.matrices.formula import MatrixFormula, is_whole, is_whole_power, needed
+from symgd.core.domain import Condition, Domain
 from symgd.core.matrices.indexed import BINDERS, dimension, index, indices, opened, outside_sums, renamed
+from symgd.core.matrices.shapes import MatrixFormula, is_whole, is_whole_power, needed
 from symgd.core.terms import Term, num, var
 
 

@@ -17,7 +17,7 @@ from symgd.checks.curvature import check_convex, check_smooth
 from symgd.checks.descent_lemma import check_descent_lemma
 from symgd.checks.examples import example_in
 from symgd.checks.inequalities import check
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, InputError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ZERO, Term, add, var

@@ -20,9 +20,8 @@ from symgd.calculus.active_pieces import ActivePiece, slopes
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.examples import example_in
 from symgd.core.atoms import sqrt
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import ZERO, Term, add

@@ -15,7 +15,7 @@ from symgd.answers.showing import shown_points
 from symgd.answers.witnesses import Counterexample
 from symgd.checks.examples import example_in
 from symgd.checks.inequalities import check
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import InputError, Undecided
 from symgd.core.terms import Term
 from symgd.grading.marks import RIGHT, Finding

@@ -6,8 +6,7 @@ from typing import Any
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions
+from symgd.core.matrices.shapes import MatrixFormula, Shape, Shapes, dimensions
 from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO
 from symgd.inputs.matrices.expression import MatrixExpression, read

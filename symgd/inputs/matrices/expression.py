@@ -14,10 +14,9 @@ from symgd.algebra.matrices.normal import Algebra
 from symgd.algebra.rings import Unwieldy
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
-from symgd.core.matrices.formula import MatrixFormula, of_scalars, with_sizes
 from symgd.core.matrices.indexed import TIMES, opened, renamed, rewritten, size
 from symgd.core.matrices.instances import Instance, Rows, of_kind, truth
-from symgd.core.matrices.shapes import Shape, dimensions
+from symgd.core.matrices.shapes import MatrixFormula, Shape, dimensions, of_scalars, with_sizes
 from symgd.core.matrices.values import at_whole_values, names_in, parts, pinned
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num, subterms

@@ -10,8 +10,7 @@ import sympy
 
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
-from symgd.core.matrices.formula import of_scalars
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions, of_scalars
 from symgd.core.matrices.values import whole_range
 from symgd.inputs.matrices.regions import read_conditions
 from symgd.inputs.names import declared

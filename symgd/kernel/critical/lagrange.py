@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Literal
 
 from symgd.algebra.derivatives import gradient
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
+from symgd.core.domain import Condition
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, var
 from symgd.kernel.critical.locations import Location, positive_definite
 from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical, bend, bounds, dot, site_of
-from symgd.kernel.formulas.regularity import analytic, strict_needs
+from symgd.kernel.formulas.claims import analytic, strict_needs
 from symgd.kernel.theorems import Claim, Rule, require
 
 

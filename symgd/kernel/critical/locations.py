@@ -12,15 +12,12 @@ from symgd.algebra.intervals import Interval, range_on
 from symgd.algebra.points import holds, sign_on
 from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision, to_ball
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.errors import Undecided
-from symgd.core.kinds import Kind
 from symgd.core.terms import Term, var
 from symgd.kernel.formulas.cell_tests import is_definite
-from symgd.kernel.formulas.claims import Matrix
-from symgd.kernel.formulas.regularity import satisfied, strict_needs
+from symgd.kernel.formulas.claims import Matrix, satisfied, strict_needs
 from symgd.kernel.formulas.semidefinite import determinant, submatrix
 from symgd.kernel.theorems import Claim, Record, require
 

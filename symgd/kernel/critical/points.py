@@ -9,17 +9,15 @@ from typing import Literal
 from symgd.algebra.derivatives import derivative, gradient, hessian
 from symgd.algebra.points import value_at
 from symgd.algebra.rays import Ray, enters
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, add, num, subterms, summands, var
 from symgd.kernel.critical.locations import Location, Site, positive_definite, site_at
 from symgd.kernel.critical.zeros import MAX_CASES, Among
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.claims import Sign, analytic, first_test, strict_needs
 from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.formulas.regularity import analytic, first_test, strict_needs
 from symgd.kernel.models.rows import written_out
 from symgd.kernel.theorems import Claim, Rule, require
 

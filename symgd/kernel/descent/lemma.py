@@ -18,18 +18,25 @@ from symgd.algebra.derivatives import gradient
 from symgd.algebra.points import holds, settled_sign, sign, value_at
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import Coordinate, as_ball, as_term, ball, dot, precision
-from symgd.core.conditions import Condition
 from symgd.core.data import remembered
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, var
 from symgd.kernel.formulas.bends import is_number, require_analytic
 from symgd.kernel.formulas.calculus import cells
-from symgd.kernel.formulas.claims import Differentiable, Sign
+from symgd.kernel.formulas.claims import (
+    Differentiable,
+    Sign,
+    analytic,
+    defined,
+    first_test,
+    satisfied,
+    settled,
+    substituted,
+)
 from symgd.kernel.formulas.curvature import Beta, Curvature
-from symgd.kernel.formulas.regularity import analytic, defined, first_test, satisfied, settled, substituted
 from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.models.evaluation import UNSETTLED, Evaluator, evaluator, is_narrow
 from symgd.kernel.models.rows import Form, Score, doubtful

@@ -6,9 +6,8 @@ from functools import cached_property, lru_cache
 from symgd.algebra.intervals import range_on
 from symgd.algebra.limits import FAR, Lead, T, is_summable, leading_term
 from symgd.algebra.points import holds
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import PI, Term, factors, mul, num, subterms, var
 from symgd.kernel.formulas.bends import without_turns

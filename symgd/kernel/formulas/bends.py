@@ -11,13 +11,12 @@ from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.limits import FAR, T, eventual_sign, limit
 from symgd.algebra.normal import expanded
 from symgd.algebra.points import holds, sign, value_at
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands, var
-from symgd.kernel.formulas.regularity import strict_needs
+from symgd.kernel.formulas.claims import strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.theorems import Record, Rejected, require
 

@@ -14,8 +14,7 @@ from symgd.algebra.points import sign, value_at
 from symgd.algebra.tails import RidgeRanges, Strips, TailRanges, ridge_forms
 from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.terms import Term, compares
 from symgd.kernel.formulas.claims import Semidefinite, Sign
 from symgd.kernel.theorems import require

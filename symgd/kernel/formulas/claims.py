@@ -1,9 +1,19 @@
-"""The claims to which all others about written-out formulas are reduced."""
+"""The claims to which all others about written-out formulas are reduced, and the signs that make a term regular.
 
+A term is regular on a domain if it is defined, continuous or analytic there.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache, lru_cache
 from typing import TypeAlias
 
-from symgd.core.domain import Domain
-from symgd.core.terms import Term
+from symgd.algebra.intervals import evident, range_on
+from symgd.algebra.rings import total_degree
+from symgd.core.definedness import conditions_of, needs
+from symgd.core.domain import Condition, Domain, three_ways
+from symgd.core.errors import DomainError
+from symgd.core.rewriting import as_branch, rebuild, substitute
+from symgd.core.terms import ZERO, Term, compares
 from symgd.kernel.theorems import Claim
 
 Matrix: TypeAlias = tuple[tuple[Term, ...], ...]
@@ -48,3 +58,138 @@ class Curved(Claim):
     smooth: Term | None
     variables: tuple[str, ...]
     domain: Domain
+
+
+_JUMPS = ("if", "sign")
+
+
+def _goals(conditions: Iterable[Condition], domain: Domain) -> list[Sign]:
+    pending = [(c, domain.where(*c.when)) for c in conditions if not (domain.states(c) or c.holds_by_form)]
+    return [Sign(c.term, c.relation, where) for c, where in pending if not evident(c, where)]
+
+
+def defined(term: Term, domain: Domain, given: Term = ZERO) -> list[Sign]:
+    """The term is defined wherever `given` is, on the domain."""
+    known = set(conditions_of(given))
+    return _goals((c for c in conditions_of(term) if c not in known), domain)
+
+
+def satisfied(conditions: Iterable[Condition], domain: Domain, values: Mapping[str, Term] | None = None) -> list[Sign]:
+    """The conditions are defined and true on the domain, after `values` (which are defined there) are put in."""
+    goals = []
+    for condition in conditions:
+        if values or not domain.states(condition):
+            goals += _goals((substituted(c, values or {}) for c in (*_needs(condition), condition)), domain)
+    return goals
+
+
+def meaningful(condition: Condition, domain: Domain) -> list[Sign]:
+    """The condition and its guards are defined on the domain."""
+    return _goals((c for c in _needs(condition) if Condition(c.term, c.relation) not in domain.conditions), domain)
+
+
+def _needs(condition: Condition) -> Iterator[Condition]:
+    """What a condition and its guards need to be defined, each where the guards before it hold."""
+    for index, guard in enumerate(condition.when):
+        yield from (need.provided(*condition.when[:index]) for need in _needs(guard))
+    yield from (need.provided(*condition.when) for need in conditions_of(condition.term))
+
+
+def substituted(condition: Condition, values: Mapping[str, Term]) -> Condition:
+    """A comparison that becomes undefined everywhere is false."""
+    guards = tuple(substituted(guard, values) for guard in condition.when)
+    try:
+        return Condition(substitute(condition.term, values), condition.relation, guards)
+    except DomainError:
+        return Condition(ZERO, ">", guards)
+
+
+def is_affine(term: Term, names: Collection[str]) -> bool:
+    return term.degree in (0, 1) or total_degree(term, names) in (0, 1)
+
+
+def first_test(term: Term, names: Collection[str], jumps_only: bool = False) -> Term | None:
+    """The test of an outermost kink that depends on `names`, and holds no such kink itself."""
+    seen, stack = set(), [term]
+    while stack:
+        t = stack.pop()
+        if t in seen or t.degree is not None or t.free.isdisjoint(names):
+            continue
+        seen.add(t)
+        pieces = as_branch(t) if t.op in _JUMPS or not jumps_only else None
+        if pieces is not None and not pieces.args[0].free.isdisjoint(names):
+            return first_test(pieces.args[0], names, jumps_only) or pieces.args[0]
+        stack.extend(reversed(t.args))
+    return None
+
+
+@lru_cache(maxsize=4096)
+def settled(term: Term, domain: Domain) -> Term:
+    """The term on this domain, with each kink replaced by its branch where intervals show which one that is."""
+
+    @cache
+    def visit(t: Term) -> Term:
+        return t if t.degree is not None else choose(t) or rebuild(t, [visit(a) for a in t.args])
+
+    def choose(t: Term) -> Term | None:
+        if (pieces := as_branch(t)) is None:
+            return None
+        value = range_on(visit(pieces.args[0]), domain)
+        if value.satisfies(pieces.value):
+            return visit(pieces.args[1])
+        # The branches of abs, max and min agree where the test is zero.
+        return visit(pieces.args[2]) if value.violates(pieces.value if t.op in _JUMPS else ">") else None
+
+    return visit(term)
+
+
+def continuous(term: Term, names: Collection[str], domain: Domain, depth: int = 0) -> list[Sign]:
+    """The term is defined on the domain and continuous there in `names`: its pieces are, and they meet."""
+    goals = defined(term, domain)
+    term = settled(term, domain)
+    test = first_test(term, names, jumps_only=True)
+    if test is None:
+        return goals
+    if depth > 6:
+        return [Sign(ZERO, ">", domain)]
+    above, edge, below = (domain.where(side) for side in three_ways(test))
+    goals += defined(test, domain) + continuous(settled(term, edge), names, edge, depth + 1)
+    for side, weak in ((above, Condition(test, ">=")), (below, Condition(-test, ">="))):
+        piece = settled(term, side)
+        goals += continuous(piece, names, domain.where(weak), depth + 1)
+        goals.append(Sign(piece - settled(term, edge), "==", edge))
+    return goals
+
+
+def analytic(term: Term, names: Collection[str], domain: Domain) -> list[Sign]:
+    """The term is analytic in `names` near each point of the domain, and `derivative` gives its derivatives there."""
+    return _goals(strict_needs(term, names), domain)
+
+
+def strict_needs(term: Term, names: Collection[str]) -> list[Condition]:
+    """What makes the term analytic in `names` near a point. Each is defined wherever those before it hold."""
+    return list(dict.fromkeys(_strict_needs(term, frozenset(names), (), set())))
+
+
+def _strict_needs(
+    term: Term, names: frozenset[str], guards: tuple[Condition, ...], seen: set[tuple[Term, tuple[Condition, ...]]]
+) -> Iterator[Condition]:
+    if term.degree is not None or (term, guards) in seen:
+        return
+    seen.add((term, guards))
+    if term.free.isdisjoint(names):
+        yield from (c.provided(*guards) for c in conditions_of(term))
+        return
+    for index, argument in enumerate(term.args):
+        inner = guards
+        if term.op == "if" and index:
+            taken = Condition(term.args[0], term.value)
+            inner += (taken if index == 1 else taken.negated(),)
+        yield from _strict_needs(argument, names, inner, seen)
+    pieces = as_branch(term)
+    if pieces is not None and not pieces.args[0].free.isdisjoint(names):
+        yield Condition(pieces.args[0], "!=", guards)
+    for need in needs(term.op, term.args):
+        is_plain = need.term.rational and compares(need.term.value, need.relation)
+        if not need.when and not is_plain:
+            yield Condition(need.term, need.relation.replace(">=", ">"), guards)

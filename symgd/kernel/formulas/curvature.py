@@ -12,17 +12,15 @@ from symgd.algebra.normal import normal, same
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, var
 from symgd.kernel.formulas.bends import Bend, Chord, Corner, is_number, movable
-from symgd.kernel.formulas.claims import Curved, Matrix, Sign
+from symgd.kernel.formulas.calculus import bowl
+from symgd.kernel.formulas.claims import Curved, Matrix, Sign, defined, is_affine, satisfied, strict_needs
 from symgd.kernel.formulas.convexity import Restate, Values, parameters_only
-from symgd.kernel.formulas.majorants import bowl
-from symgd.kernel.formulas.regularity import defined, is_affine, satisfied, strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue, from_diagonal, least_has_sign, rational
 from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require

@@ -20,8 +20,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, add, factors, split_power, subterms, var
 from symgd.kernel.covers import Cover, check_cover
 from symgd.kernel.formulas.cell_tests import matrix_tests
-from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
-from symgd.kernel.formulas.regularity import analytic, defined, settled
+from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign, analytic, defined, settled
 from symgd.kernel.theorems import Claim, Rule, require
 
 LARGE = 40

@@ -14,8 +14,7 @@ from symgd.algebra.normal import canonical
 from symgd.algebra.rings import Polynomial, Ring, Unwieldy
 from symgd.core.atoms import ATOMS, exp
 from symgd.core.balls import to_fmpq, to_fraction
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term, add, subterms
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.theorems import Rejected

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from typing import Literal
 
 from symgd.algebra.points import holds, value_at
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term
-from symgd.kernel.formulas.claims import Matrix, Sign
-from symgd.kernel.formulas.regularity import defined, meaningful
+from symgd.kernel.formulas.claims import Matrix, Sign, defined, meaningful
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Claim, Record, Rule, require
 

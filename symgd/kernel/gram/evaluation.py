@@ -17,7 +17,7 @@ from symgd.algebra.points import settled_sign
 from symgd.core import terms
 from symgd.core.atoms import apply
 from symgd.core.balls import to_fmpq
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.terms import Term
 from symgd.kernel.gram import forms, linear
 from symgd.kernel.gram.forms import BOUND, FIXED, Atom, Form, Vector

@@ -9,8 +9,7 @@ from typing import Any, Self
 from flint import fmpq
 
 from symgd.core import terms
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms

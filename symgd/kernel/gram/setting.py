@@ -15,8 +15,7 @@ from typing import Any, Literal, TypeAlias
 from symgd.core import terms
 from symgd.core.atoms import apply
 from symgd.core.balls import from_fmpq
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, F, Form, Held, Vector

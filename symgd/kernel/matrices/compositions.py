@@ -3,11 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.matrices import indexed
-from symgd.core.matrices.formula import requirements
 from symgd.core.matrices.indexed import dimension, indices, opened, parted, renamed, rewritten, summed
-from symgd.core.matrices.shapes import Shape, require_well_formed
+from symgd.core.matrices.shapes import Shape, require_well_formed, requirements
 from symgd.core.terms import ONE, Term, add, split_power, var
 from symgd.kernel.matrices.conditions import Indexed, quadratic_form, semidefinite, widened
 from symgd.kernel.matrices.convexity import ConvexPiece, degree, everywhere, scaled

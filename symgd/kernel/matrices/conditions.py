@@ -8,13 +8,20 @@ from functools import partial
 
 from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import factored, monomials, named
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
-from symgd.core.kinds import Kind
+from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.matrices import indexed
-from symgd.core.matrices.formula import is_whole, needed, with_sizes
 from symgd.core.matrices.indexed import cell, delta, dimension, indices, opened, renamed, summed
-from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE, Declared, Shape, dimensions, require_well_formed
+from symgd.core.matrices.shapes import (
+    DEFINITE,
+    SEMIDEFINITE,
+    Declared,
+    Shape,
+    dimensions,
+    is_whole,
+    needed,
+    require_well_formed,
+    with_sizes,
+)
 from symgd.core.terms import Term, add, factors, split_power, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.theorems import Claim, Record, Rule, require

@@ -7,17 +7,14 @@ from typing import Literal, Self, TypeAlias
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices.scalars import named, plainly
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.matrices import indexed
-from symgd.core.matrices.formula import guards_nothing, is_whole_power
 from symgd.core.matrices.indexed import opened, outside_sums, parted, rewritten, summed
-from symgd.core.matrices.shapes import SYMMETRIC
+from symgd.core.matrices.shapes import SYMMETRIC, guards_nothing, is_whole_power
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, var
-from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Sign
-from symgd.kernel.formulas.regularity import analytic
+from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Sign, analytic
 from symgd.kernel.matrices.conditions import Indexed, Setting, definite, semidefinite
 from symgd.kernel.theorems import Claim, Rule, require
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from symgd.algebra.matrices.normal import Algebra
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.matrices.indexed import (
     cell,
     delta,

@@ -5,20 +5,25 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.function import Function
-from symgd.core.kinds import Kind
 from symgd.core.matrices import indexed
-from symgd.core.matrices.formula import MatrixFormula, is_whole, is_whole_power, requirements
 from symgd.core.matrices.indexed import dimension, indices, opened, renamed, rewritten, summed
 from symgd.core.matrices.instances import Instance, of_kind, truth
-from symgd.core.matrices.shapes import Declared, Shape, dimensions, require_well_formed
+from symgd.core.matrices.shapes import (
+    Declared,
+    MatrixFormula,
+    Shape,
+    dimensions,
+    is_whole,
+    is_whole_power,
+    require_well_formed,
+    requirements,
+)
 from symgd.core.terms import ONE, Term, add, subterms, summands, var
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.claims import Sign, satisfied
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
-from symgd.kernel.formulas.regularity import satisfied
 from symgd.kernel.formulas.statements import Equal
 from symgd.kernel.logic import AtLeast, AtMost, Compared, Not
 from symgd.kernel.matrices.conditions import AtEveryIndex, Indexed, Setting

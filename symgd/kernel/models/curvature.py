@@ -23,9 +23,8 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.descent.lemma import DescentLemma
 from symgd.kernel.formulas.bends import is_number
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.claims import Sign, analytic, satisfied, strict_needs
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
-from symgd.kernel.formulas.regularity import analytic, satisfied, strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue, least_has_sign
 from symgd.kernel.logic import AtLeast, AtMost, Compared, End, Not, order_of
 from symgd.kernel.models.evaluation import evaluator

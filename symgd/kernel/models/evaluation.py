@@ -11,13 +11,13 @@ from symgd.algebra.derivatives import derivative, gradient, hessian
 from symgd.algebra.points import holds, value_at
 from symgd.algebra.tape import Tape, always_holds, satisfied, with_tails
 from symgd.core.balls import Coordinate, as_ball, as_term, ball
-from symgd.core.conditions import Condition, all_hold
 from symgd.core.data import BLOCK, Column, blocks, remembered
+from symgd.core.domain import Condition, all_hold
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, num, var
-from symgd.kernel.formulas.regularity import strict_needs
+from symgd.kernel.formulas.claims import strict_needs
 from symgd.kernel.models.rows import Score, collapsed, doubtful, features_of, is_polynomial
 from symgd.kernel.theorems import require
 

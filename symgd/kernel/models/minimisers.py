@@ -9,16 +9,14 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import sign
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import Coordinate, as_ball, as_term, precision, to_ball
-from symgd.core.conditions import Condition
 from symgd.core.data import combined
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, compares, subterms, var
 from symgd.kernel.formulas.bends import is_number
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.claims import Sign, analytic, defined
 from symgd.kernel.formulas.curvature import IsConvex, Mu
-from symgd.kernel.formulas.regularity import analytic, defined
 from symgd.kernel.logic import AtLeast, Not
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, Score, doubtful, features_of, mean_of

@@ -10,15 +10,14 @@ import numpy as np
 
 from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import always_holds
-from symgd.core.conditions import Condition, all_hold
 from symgd.core.constants import sign
 from symgd.core.data import Column, Data, combined, remembered, second_moments
 from symgd.core.definedness import conditions_of, truth_of
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span, all_hold
 from symgd.core.function import Function, Mean
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import ONE, Term, add, factors, mul, num, split_coefficient, subterms, summands, var
-from symgd.kernel.formulas.regularity import defined, satisfied, substituted
+from symgd.kernel.formulas.claims import defined, satisfied, substituted
 from symgd.kernel.theorems import Claim, Record, Rejected, require
 
 MAX_PRODUCTS = 300_000

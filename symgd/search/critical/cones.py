@@ -12,7 +12,7 @@ from symgd.algebra.derivatives import gradient, hessian
 from symgd.algebra.normal import normal
 from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.core.balls import to_fmpq
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import transform
 from symgd.core.terms import ZERO, Term, num, subterms

@@ -19,8 +19,7 @@ from symgd.algebra.points import holds
 from symgd.algebra.rings import orientation
 from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var

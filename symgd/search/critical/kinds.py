@@ -29,7 +29,7 @@ from symgd.kernel.critical.points import (
     site_of,
 )
 from symgd.kernel.formulas.cell_tests import is_definite
-from symgd.kernel.formulas.regularity import strict_needs
+from symgd.kernel.formulas.claims import strict_needs
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.critical.premises import Premises, is_on_seam, side_at
 from symgd.search.effort import LIGHT, MEDIUM, Effort

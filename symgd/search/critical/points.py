@@ -18,9 +18,8 @@ from symgd.algebra.normal import normal
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.function import Function
 from symgd.core.terms import Term, subterms, var
@@ -38,8 +37,8 @@ from symgd.kernel.critical.points import (
     site_of,
 )
 from symgd.kernel.critical.zeros import Among, Listed
+from symgd.kernel.formulas.claims import strict_needs
 from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.formulas.regularity import strict_needs
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.critical.isolation import boxed
 from symgd.search.critical.kinds import Classifier

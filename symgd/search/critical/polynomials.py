@@ -11,8 +11,7 @@ import flint
 from symgd.algebra.algebraic import roots_of
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.core.balls import ball, precision, to_ball, to_fmpq
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term, var
 from symgd.kernel.critical.locations import BITS
 from symgd.kernel.critical.zeros import Among, Resultants, RootsOf, resultants

@@ -9,8 +9,7 @@ from itertools import takewhile
 from symgd.algebra.normal import normal
 from symgd.algebra.points import sign, sign_on
 from symgd.core.budget import Budget, OutOfTime
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import as_branch, substitute
@@ -18,8 +17,7 @@ from symgd.core.terms import Term, factors, split_power, subterms, var
 from symgd.kernel.critical.locations import Location, Site
 from symgd.kernel.critical.points import FlatKink, IsCritical, Stationary, site_of
 from symgd.kernel.critical.zeros import MultipleOf
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import strict_needs
+from symgd.kernel.formulas.claims import Sign, strict_needs
 from symgd.kernel.formulas.signs import Instance, Monotone, Sides, Simplify
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, Effort

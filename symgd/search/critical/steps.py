@@ -20,7 +20,7 @@ from symgd.kernel.critical.zeros import (
     Factorised,
     RootsOf,
 )
-from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.claims import is_affine
 from symgd.kernel.theorems import Rule
 from symgd.search.critical.forms import as_written
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symgd.algebra.intervals import evident
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.kernel.formulas.bends import movable
 from symgd.kernel.formulas.claims import Sign
 from symgd.search.critical.premises import Premises

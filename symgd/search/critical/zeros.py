@@ -12,8 +12,7 @@ from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.boxes import Box
 from symgd.algebra.intervals import evident
 from symgd.algebra.points import sign
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term, var
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.zeros import (

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.function import Function
 from symgd.kernel.descent.lemma import Method, Move, StepByStep, auditor
 from symgd.kernel.models.evaluation import UNSETTLED

@@ -8,14 +8,12 @@ from collections.abc import Iterator
 
 from symgd.algebra.derivatives import hessian
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, add
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import analytic, substituted
+from symgd.kernel.formulas.claims import Sign, analytic, substituted
 from symgd.kernel.logic import Not
 from symgd.kernel.theorems import Rejected, Theorem, infer, premises
 from symgd.search.effort import EFFORTS, LIGHT, Effort, Search

@@ -12,7 +12,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from symgd.algebra.derivatives import hessian
 from symgd.core.balls import Coordinate, as_ball, from_fmpq, precision, to_fmpq, to_fraction
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num

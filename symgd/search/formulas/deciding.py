@@ -7,12 +7,10 @@ from collections.abc import Iterable
 
 from symgd.algebra.intervals import evident
 from symgd.core.balls import precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import ZERO, Term, summands
-from symgd.kernel.formulas.claims import Convex, Curved, Sign
+from symgd.kernel.formulas.claims import Convex, Curved, Sign, first_test
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, level
-from symgd.kernel.formulas.regularity import first_test
 from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
 from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.theorems import Rejected, Theorem, infer

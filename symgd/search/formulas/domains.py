@@ -12,14 +12,12 @@ from symgd.algebra.derivatives import hessian
 from symgd.algebra.normal import normal
 from symgd.algebra.points import holds
 from symgd.core.balls import precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, Term, add, factors, natural, num, split_power, summands, var
-from symgd.kernel.formulas.claims import Curved, Semidefinite, Sign
+from symgd.kernel.formulas.claims import Curved, Semidefinite, Sign, first_test, is_affine, satisfied
 from symgd.kernel.formulas.convexity import Fix, Restate, Values, convex_set
-from symgd.kernel.formulas.regularity import first_test, is_affine, satisfied
 from symgd.kernel.formulas.signs import solved_for
 from symgd.kernel.theorems import Rejected, Rule
 from symgd.search.effort import LIGHT, MEDIUM, Search

@@ -16,8 +16,7 @@ from symgd.algebra.points import holds
 from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import exp
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, node, subterms, var

@@ -7,10 +7,9 @@ from contextlib import suppress
 
 from symgd.algebra.matrices.derivatives import contracted
 from symgd.algebra.matrices.normal import standard
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
-from symgd.core.matrices.formula import requirements
 from symgd.core.matrices.indexed import (
     cell,
     delta,
@@ -27,7 +26,7 @@ from symgd.core.matrices.indexed import (
     size,
     with_body,
 )
-from symgd.core.matrices.shapes import Shape
+from symgd.core.matrices.shapes import Shape, requirements
 from symgd.core.matrices.values import parts
 from symgd.core.terms import ONE, Term, add, factors, mul, split_power, summands, var
 from symgd.kernel.formulas.curvature import IsConvex

@@ -10,10 +10,8 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices.normal import standard
 from symgd.algebra.matrices.scalars import plainly
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
-from symgd.core.domain import Span
+from symgd.core.domain import Condition, Span
 from symgd.core.errors import SymgdError
-from symgd.core.matrices.formula import needed
 from symgd.core.matrices.indexed import (
     OPS,
     Hidden,
@@ -27,6 +25,7 @@ from symgd.core.matrices.indexed import (
     size,
     summed,
 )
+from symgd.core.matrices.shapes import needed
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, mul, summands, var
 from symgd.kernel.formulas.convexity import Argument, Composition

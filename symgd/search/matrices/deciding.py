@@ -9,14 +9,12 @@ from typing import Any
 
 from symgd.algebra.points import holds, sign
 from symgd.core.balls import precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import determinant
 from symgd.core.matrices.instances import Instance
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions, require_well_formed
+from symgd.core.matrices.shapes import MatrixFormula, Shape, Shapes, dimensions, require_well_formed
 from symgd.core.matrices.values import names_in, pinned, whole_range
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.kernel.formulas.bends import Chord

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, count
 
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.matrices.indexed import cell, determinant, dimension, indices, rewritten
 from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.values import parts

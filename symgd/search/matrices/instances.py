@@ -9,13 +9,11 @@ from fractions import Fraction
 from itertools import islice, product
 
 from symgd.algebra.points import holds, sign
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import indices
 from symgd.core.matrices.instances import Instance, Rows
-from symgd.core.matrices.shapes import DEFINITE, SYMMETRIC, Shape, Shapes, dimensions
+from symgd.core.matrices.shapes import DEFINITE, SYMMETRIC, MatrixFormula, Shape, Shapes, dimensions
 from symgd.core.matrices.values import names_in, whole_range
 from symgd.core.terms import Term, num
 

@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import plainly
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.matrices.indexed import (
     atoms,
     cell,

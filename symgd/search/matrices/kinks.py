@@ -9,14 +9,14 @@ from symgd.algebra.matrices.normal import standard
 from symgd.algebra.matrices.sides import on_side, oriented, seam_of
 from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import DomainError
-from symgd.core.matrices.formula import guards_nothing, partial_operations
 from symgd.core.matrices.indexed import OPS, dimension, index, indices, outside_sums, renamed, with_body
+from symgd.core.matrices.shapes import guards_nothing, partial_operations
 from symgd.core.rewriting import transform
 from symgd.core.terms import Term
 from symgd.kernel.formulas.cell_tests import is_empty
-from symgd.kernel.formulas.regularity import first_test
+from symgd.kernel.formulas.claims import first_test
 from symgd.kernel.formulas.signs import Cases, Intervals, Simplify
 from symgd.kernel.matrices.conditions import Setting, numbered
 from symgd.kernel.theorems import Rejected, Theorem, infer, premises

@@ -9,8 +9,7 @@ from itertools import combinations, islice, product
 from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import monomials, plainly
 from symgd.algebra.matrices.sides import oriented, seam_of
-from symgd.core.conditions import Condition
-from symgd.core.matrices.formula import is_whole_power
+from symgd.core.domain import Condition
 from symgd.core.matrices.indexed import (
     atoms,
     cell,
@@ -25,7 +24,7 @@ from symgd.core.matrices.indexed import (
     renamed,
     summed,
 )
-from symgd.core.matrices.shapes import Shape
+from symgd.core.matrices.shapes import Shape, is_whole_power
 from symgd.core.matrices.values import parts, pinned
 from symgd.core.terms import ONE, Term, factors, mul, split_power, subterms, var
 from symgd.kernel.matrices.conditions import (

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symgd.core.conditions import Condition
 from symgd.core.data import Column, Data, remembered
+from symgd.core.domain import Condition
 from symgd.core.formula import Formula
 from symgd.core.function import Function
 from symgd.core.rewriting import transform

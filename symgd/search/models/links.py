@@ -17,7 +17,7 @@ from symgd.core.errors import DomainError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
-from symgd.kernel.formulas.regularity import strict_needs
+from symgd.kernel.formulas.claims import strict_needs
 from symgd.kernel.models.rows import Score, cases, is_polynomial
 from symgd.search.models.forms import penalty_weights
 from symgd.search.models.linear import Linear, linear_of

@@ -24,8 +24,7 @@ from symgd.algebra.points import value_at
 from symgd.algebra.series import exponents
 from symgd.algebra.taylor_models import Model
 from symgd.core.balls import ball
-from symgd.core.conditions import Condition, all_hold
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span, all_hold
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term, var
 from symgd.kernel.formulas.bends import Path

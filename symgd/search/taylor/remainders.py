@@ -12,8 +12,7 @@ from symgd.algebra.hulls import hull
 from symgd.algebra.intervals import evident
 from symgd.algebra.series import Jet, polynomial
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError, Undecided
 from symgd.core.terms import ZERO, Term, num, var
 from symgd.kernel.formulas.claims import Convex, Sign

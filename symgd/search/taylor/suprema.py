@@ -15,7 +15,7 @@ from symgd.algebra.normal import normal
 from symgd.algebra.points import settled_sign
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import ball, precision, to_fraction
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.terms import ZERO, Term, num, summands
 from symgd.kernel.formulas.bends import Path
 from symgd.kernel.logic import AtLeast, AtMost, End

@@ -5,11 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import is_whole, whole_power_needs
 from symgd.core.matrices.indexed import (
     TIMES,
     cofactor,
@@ -26,7 +24,7 @@ from symgd.core.matrices.indexed import (
     size,
     summed,
 )
-from symgd.core.matrices.shapes import Shape
+from symgd.core.matrices.shapes import Shape, is_whole, whole_power_needs
 from symgd.core.terms import HALF, ZERO, Term, mul
 from symgd.syntax import limits
 from symgd.syntax.algebras.algebra import SCALAR, Unable, Value

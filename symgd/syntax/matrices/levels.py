@@ -8,8 +8,7 @@ from dataclasses import replace
 from symgd.core.domain import Domain
 from symgd.core.errors import InputError
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shapes
+from symgd.core.matrices.shapes import MatrixFormula, Shapes
 from symgd.syntax.algebras.algebra import Value
 from symgd.syntax.matrices.reader import Conventions, ShapesReader
 from symgd.syntax.matrices.shapes import vocabulary

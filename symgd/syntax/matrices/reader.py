@@ -10,9 +10,8 @@ from dataclasses import dataclass, replace
 from symgd.core.domain import Domain
 from symgd.core.errors import ParseError
 from symgd.core.formula import Formula
-from symgd.core.matrices.formula import MatrixFormula, with_sizes
 from symgd.core.matrices.indexed import TIMES, delta, dimension, entry, folded, index, renamed, size, summed
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions
+from symgd.core.matrices.shapes import MatrixFormula, Shape, Shapes, dimensions, with_sizes
 from symgd.core.terms import ONE, num, var
 from symgd.syntax.algebras.algebra import SCALAR, Value
 from symgd.syntax.algebras.indexed import FOLDS, MAX_KRONECKER, Indexed, at, having

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from symgd.core.domain import Domain
 from symgd.core.errors import LimitError, ParseError
-from symgd.core.matrices.formula import MatrixFormula
-from symgd.core.matrices.shapes import Shape, Shapes
+from symgd.core.matrices.shapes import MatrixFormula, Shape, Shapes
 from symgd.syntax.matrices.reader import Conventions, ShapesReader, Unsized, is_bold_one
 from symgd.syntax.matrices.shapes import vocabulary
 from symgd.syntax.meaning.doubts import power_or_transpose

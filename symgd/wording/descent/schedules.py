@@ -9,7 +9,7 @@ from symgd.algebra.limits import Lead, T, limit
 from symgd.algebra.points import holds, sign, value_at
 from symgd.algebra.rings import Unwieldy
 from symgd.core.atoms import exp
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ONE, Term, factors, mul, num, power, summands, var

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from symgd.algebra.heights import is_exactly_zero
 from symgd.algebra.shortening import shortest
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term, var
-from symgd.kernel.formulas import calculus, signs, tangents
+from symgd.kernel.formulas import calculus, signs
 from symgd.kernel.formulas import convexity as convex
 from symgd.kernel.formulas import semidefinite as matrix
 from symgd.kernel.formulas.claims import Convex, Curved, Differentiable, Semidefinite, Sign
@@ -142,12 +141,12 @@ def _sign_step(goal: Sign, proof: Theorem, interesting: list[Theorem]) -> tuple[
             return say("{}, by cases on whether {}.", claim, Condition(test, ">=")), list(proof.premises[:2])
         case signs.Periodic(name=name, period=period):
             return say("{}: it has period {} in {}.", claim, period, var(name)), first
-        case tangents.AboveTangent(name=name, start=start):
+        case signs.AboveTangent(name=name, start=start):
             why = say(
                 "the left side is convex in {}, so it lies above its tangent at {}", var(name), place({name: start})
             )
             return say("{}: {}.", claim, why), [p for p in proof.premises[:2] if p in interesting]
-        case tangents.AboveChord(name=name, low=low, high=high):
+        case signs.AboveChord(name=name, low=low, high=high):
             why = say("it holds at {} and at {}", place({name: low}), place({name: high}))
             main = [p for p in proof.premises[:3] if p in interesting]
             return say("{}: {}, and the left side is concave in {}.", claim, why, var(name)), main

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from symgd.core.terms import HALF, ONE, Term, add, subterms, var
-from symgd.kernel.formulas import calculus, products
+from symgd.kernel.formulas import calculus
 from symgd.kernel.formulas import convexity as convex
 from symgd.kernel.formulas.claims import Convex
 from symgd.kernel.theorems import Theorem
@@ -92,7 +92,7 @@ def convex_step(f: str, proof: Theorem, main: list[Theorem]) -> Step:
         case convex.Composition(outer=outer, arguments=arguments):
             inner = (say("${} = {}$ ({})", var(a.name), _short(a.term), _KINDS[a.trend]) for a in arguments)
             return say("{} is the convex function {} of {}.", f, _short(outer), joined("; ", inner)), main
-        case products.LogConvex() | products.Minkowski() | products.GeometricMean() | products.Quotient():
+        case convex.LogConvex() | convex.Minkowski() | convex.GeometricMean() | convex.Quotient():
             return _of_products(f, proof, main)
         case calculus.Pieces():
             why = Text("is continuous, each of its pieces is convex, and its slope jumps only upwards at the kinks")
@@ -127,26 +127,26 @@ def _of_products(f: str, proof: Theorem, main: list[Theorem]) -> Step:
     term = proof.claim.term
     core = term if term.op != "mul" else -term
     match proof.rule:
-        case products.LogConvex() if core.op != "log":
+        case convex.LogConvex() if core.op != "log":
             return say("{} is convex, since its logarithm is {}.", f, "convex" if main else "affine"), main
-        case products.LogConvex() if core.args[0].op != "add":
+        case convex.LogConvex() if core.args[0].op != "add":
             return say("{} is convex: the logarithm of a product is the sum of the logarithms.", f), main
-        case products.LogConvex():
+        case convex.LogConvex():
             return say("{} is a log-sum-exp of {} functions.", f, "convex" if main else "affine"), main
-        case products.Minkowski() if core is term:
+        case convex.Minkowski() if core is term:
             order = 1 / term.args[1]
             norm = "the Euclidean norm" if term.args[1] is HALF else say("the $p$-norm, for $p = {}$,", order)
             if all(_is_size_of_affine(part) for part in main):
                 return say("{} is {} of an affine map, and so convex.", f, norm), []
             return say("{} is {} of nonnegative convex functions.", f, norm), main
-        case products.Minkowski():
+        case convex.Minkowski():
             mean = "harmonic mean" if core.args[1] is -ONE else say("power mean, of order {},", 1 / core.args[1])
             return say("{} is minus a weighted {} of {} functions.", f, mean, "concave" if main else "affine"), main
-        case products.GeometricMean():
+        case convex.GeometricMean():
             return say(
                 "{} is minus a weighted geometric mean of {} functions.", f, "concave" if main else "affine"
             ), main
-    below = [k for base, k in products.powers(term) if (k.rational or 0) < 0 and base.free & set(proof.claim.variables)]
+    below = [k for base, k in convex.powers(term) if (k.rational or 0) < 0 and base.free & set(proof.claim.variables)]
     g, h, k = var("g"), var("h"), -add(*below)
     name = "quadratic over linear" if k is ONE else "the perspective of a power"
     line = say("{} is {} for a convex $g >= 0$ and a concave $h > 0$ ({}).", f, g ** (k + 1) / h**k, name)

@@ -6,9 +6,9 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.rings import orientation, total_degree
 from symgd.core.domain import Span
 from symgd.core.terms import ZERO, Term, add, num, summands, var
+from symgd.kernel.formulas.calculus import Bordered, Magnitudes, Majorised, Variance
 from symgd.kernel.formulas.claims import Convex
 from symgd.kernel.formulas.convexity import Composition, LogSumExp
-from symgd.kernel.formulas.majorants import Bordered, Magnitudes, Majorised, Variance
 from symgd.kernel.theorems import Theorem
 from symgd.wording.phrases import brief, shown
 from symgd.wording.text import Text, indented, joined, say

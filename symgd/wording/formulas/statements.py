@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.shortening import shortest
 from symgd.core.atoms import apply
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.terms import ZERO, Term
 from symgd.kernel.formulas.claims import Matrix
 from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.function import Function
-from symgd.core.kinds import Kind
-from symgd.core.matrices.formula import of_scalars
 from symgd.core.matrices.indexed import atoms, dimension, indices, renamed
-from symgd.core.matrices.shapes import Shape, Shapes, dimensions
+from symgd.core.matrices.shapes import Shape, Shapes, dimensions, of_scalars
 from symgd.core.terms import ZERO, Term, add, split_coefficient, summands, var
 from symgd.kernel.matrices.questions import EqualArrays
 from symgd.wording.matrices.entries import by_index

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import Hidden, cell
-from symgd.core.matrices.shapes import Shape, Shapes
+from symgd.core.matrices.shapes import MatrixFormula, Shape, Shapes
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
 from symgd.printing.layout import Layout

@@ -10,9 +10,8 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import atoms, dimension, entry, indices, opened, rewritten
-from symgd.core.matrices.shapes import Shapes, dimensions
+from symgd.core.matrices.shapes import MatrixFormula, Shapes, dimensions
 from symgd.core.terms import HALF, ONE, PI, ZERO, E, Term, factors, mul, split_power, subterms, summands, var
 from symgd.printing import layout as lay
 from symgd.printing.layout import NOTHING, Layout, bare, tight

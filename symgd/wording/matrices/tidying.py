@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symgd.core.matrices.formula import guards_nothing
 from symgd.core.matrices.indexed import OPS, Hidden, dimension, opened, renamed, size
+from symgd.core.matrices.shapes import guards_nothing
 from symgd.core.rewriting import transform
 from symgd.core.terms import (
     ONE,

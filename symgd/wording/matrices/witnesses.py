@@ -6,11 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.function import Function
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.instances import Instance, Rows
-from symgd.core.matrices.shapes import Declared, Shape
+from symgd.core.matrices.shapes import Declared, MatrixFormula, Shape
 from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO, Term, add, var
 from symgd.kernel.formulas.bends import Chord

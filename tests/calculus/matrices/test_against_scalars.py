@@ -9,7 +9,7 @@ import symgd as sg
 from campaigns.matrices.formulas import FUNCTIONS, SHAPES, SIZES, formula, values
 from symgd.algebra.matrices.normal import Algebra
 from symgd.core.domain import Domain
-from symgd.core.matrices.formula import MatrixFormula
+from symgd.core.matrices.shapes import MatrixFormula
 from symgd.core.workers import inline
 
 

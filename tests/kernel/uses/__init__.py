@@ -7,8 +7,7 @@ from functools import cached_property
 from importlib import import_module
 
 from symgd.core.budget import Budget, OutOfTime
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.inputs.objective import Objective

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.matrices.indexed import entry, index
 from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import HALF, ONE, ZERO, num, var

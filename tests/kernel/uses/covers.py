@@ -1,8 +1,7 @@
 """Each test of a cell, and covers that leave a part out."""
 
 from symgd.core.atoms import exp
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import ONE, ZERO
 from symgd.kernel.formulas import cell_tests
 from symgd.kernel.formulas.cell_tests import FACE, LEFT_OPEN, MEAN_VALUE, MODEL, MODEL_FACE, RANGES, SUMMIT

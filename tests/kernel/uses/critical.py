@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from symgd import least_squares
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.terms import var
 from symgd.kernel.covers import UNCUT
 from symgd.kernel.critical.lagrange import (

@@ -1,6 +1,6 @@
 """The rules for inverses and determinants of sums."""
 
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.matrices.indexed import entry, index, summed
 from symgd.core.terms import ONE, ZERO, var
 from symgd.kernel.matrices.conditions import AtEveryIndex, Setting

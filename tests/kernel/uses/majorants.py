@@ -3,12 +3,12 @@
 import math
 from fractions import Fraction
 
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.function import Function
 from symgd.core.terms import ONE, ZERO, num
+from symgd.kernel.formulas.calculus import Bordered, Magnitudes, Majorised, Variance
 from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.curvature import Beta, Bowl, Mu, Rescaled, Throughout
-from symgd.kernel.formulas.majorants import Bordered, Magnitudes, Majorised, Variance
 from symgd.kernel.formulas.semidefinite import Rational
 from symgd.kernel.logic import AtLeast, AtMost
 from tests.kernel.uses import Use, on, t

@@ -1,10 +1,9 @@
 """The rules for formulas with shapes."""
 
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.core.function import Function
-from symgd.core.matrices.formula import MatrixFormula
 from symgd.core.matrices.indexed import determinant, index
-from symgd.core.matrices.shapes import Shape, dimensions
+from symgd.core.matrices.shapes import MatrixFormula, Shape, dimensions
 from symgd.core.matrices.values import names_in
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.inputs.matrices.calls import parse

@@ -4,10 +4,8 @@ import math
 from dataclasses import replace
 
 from symgd.algebra.limits import T
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.function import Function
-from symgd.core.kinds import Kind
 from symgd.core.terms import ONE, ZERO, num
 from symgd.inputs.objective import Objective
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route

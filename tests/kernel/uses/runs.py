@@ -4,8 +4,7 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
-from symgd.core.conditions import Condition
-from symgd.core.kinds import Kind
+from symgd.core.domain import Condition, Kind
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective

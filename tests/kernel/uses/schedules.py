@@ -1,6 +1,6 @@
 """The Robbins–Monro conditions."""
 
-from symgd.core.conditions import Condition
+from symgd.core.domain import Condition
 from symgd.kernel.descent.schedules import BadStep, BothSums, EveryStep, OddAndEven, RobbinsMonro, Stretches, SumFails
 from symgd.kernel.logic import Not
 from tests.kernel.uses import Use, t

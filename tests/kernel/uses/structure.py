@@ -4,8 +4,7 @@ from symgd.core.domain import Span
 from symgd.core.terms import ZERO
 from symgd.kernel.formulas.calculus import Inner
 from symgd.kernel.formulas.claims import Convex, Differentiable
-from symgd.kernel.formulas.convexity import Argument, Perspective
-from symgd.kernel.formulas.products import GeometricMean, LogConvex, Minkowski, Quotient
+from symgd.kernel.formulas.convexity import Argument, GeometricMean, LogConvex, Minkowski, Perspective, Quotient
 from tests.kernel.uses import Use, on, t
 
 POSITIVE = "x > 0, y > 0"

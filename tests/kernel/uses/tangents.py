@@ -1,7 +1,7 @@
 """Signs from a tangent and from a chord."""
 
 from symgd.core.terms import ONE, ZERO
-from symgd.kernel.formulas.tangents import AboveChord, AboveTangent
+from symgd.kernel.formulas.signs import AboveChord, AboveTangent
 from tests.kernel.uses import Use, on, t
 from tests.kernel.uses.formulas import sign
 

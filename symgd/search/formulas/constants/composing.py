@@ -22,10 +22,10 @@ from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, subterms, summands
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
+from symgd.kernel.formulas.calculus import Majorised
 from symgd.kernel.formulas.claims import Convex, Matrix
 from symgd.kernel.formulas.convexity import Restate, exponents
 from symgd.kernel.formulas.curvature import Beta, Bowl, Curvature, Evidence, Exceeded, IsConvex, level
-from symgd.kernel.formulas.majorants import Majorised
 from symgd.kernel.formulas.semidefinite import blocks, extreme_eigenvalue, rational
 from symgd.kernel.logic import AtMost, Not, order_of
 from symgd.kernel.theorems import Rejected, Theorem, infer

@@ -19,9 +19,8 @@ from symgd.core.balls import precision
 from symgd.core.errors import SymgdError
 from symgd.core.terms import Term, subterms
 from symgd.kernel.formulas.calculus import Hessian
-from symgd.kernel.formulas.claims import Convex
+from symgd.kernel.formulas.claims import Convex, first_test
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.kernel.formulas.regularity import first_test
 from symgd.kernel.formulas.semidefinite import blocks
 from symgd.kernel.logic import order_of
 from symgd.kernel.theorems import Rejected, premises

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from flint import arb, fmpq_mat
 
+from symgd.algebra.derivatives import quadratic_matrix
 from symgd.algebra.intervals import range_on
-from symgd.algebra.quadratics import quadratic_matrix
 from symgd.algebra.rings import total_degree
 from symgd.core.atoms import exp, log
 from symgd.core.balls import from_fmpq, precision, to_ball
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.rewriting import transform
 from symgd.core.terms import ONE, ZERO, Term, add, factors, num, split_coefficient, split_power, summands, var
 from symgd.kernel.formulas.semidefinite import least_has_sign, rational

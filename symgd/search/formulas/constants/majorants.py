@@ -15,13 +15,12 @@ from symgd.algebra.points import holds
 from symgd.algebra.tape import Tape
 from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import precision, to_fraction
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, num, split_coefficient, subterms, var
-from symgd.kernel.formulas.calculus import Hessian
-from symgd.kernel.formulas.claims import Convex, Semidefinite, Sign
+from symgd.kernel.formulas.calculus import Bordered, Hessian, Magnitudes, Majorised, Variance, bowl, hessian_norm
+from symgd.kernel.formulas.claims import Convex, Semidefinite, Sign, analytic, first_test
 from symgd.kernel.formulas.convexity import (
     Argument,
     Combination,
@@ -32,8 +31,6 @@ from symgd.kernel.formulas.convexity import (
     parameters_only,
 )
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.kernel.formulas.majorants import Bordered, Magnitudes, Majorised, Variance, bowl, hessian_norm
-from symgd.kernel.formulas.regularity import analytic, first_test
 from symgd.kernel.formulas.semidefinite import Dominant
 from symgd.kernel.theorems import Rule
 from symgd.search.climbing import beyond

@@ -16,18 +16,16 @@ from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.algebra.shortening import tidied
 from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, add, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.bends import holds_along
-from symgd.kernel.formulas.claims import Curved, Matrix, Sign
+from symgd.kernel.formulas.calculus import bowl
+from symgd.kernel.formulas.claims import Curved, Matrix, Sign, is_affine, settled, strict_needs
 from symgd.kernel.formulas.convexity import Restate, parameters_only
 from symgd.kernel.formulas.curvature import Beta, Bowl, Constant, Curvature, Mu, Rescaled, Throughout
-from symgd.kernel.formulas.majorants import bowl
-from symgd.kernel.formulas.regularity import is_affine, settled, strict_needs
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
 from symgd.kernel.logic import AtLeast, AtMost
 from symgd.kernel.theorems import Rejected, Theorem

@@ -7,14 +7,12 @@ from functools import lru_cache
 from itertools import islice
 
 from symgd.algebra.intervals import range_on
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, factors, var
-from symgd.kernel.formulas.claims import Convex, Sign
+from symgd.kernel.formulas.claims import Convex, Sign, is_affine
 from symgd.kernel.formulas.convexity import Argument, Composition, Perspective, parameters_only
-from symgd.kernel.formulas.regularity import is_affine
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.convexity.recognising import FEW, Recogniser, is_short, is_small
 from symgd.search.formulas.forms.renaming import new_names, replaced, span_of

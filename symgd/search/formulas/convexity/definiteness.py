@@ -17,8 +17,7 @@ from symgd.core.balls import precision
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ZERO, Term, add, subterms, summands, var
 from symgd.kernel.formulas.cell_tests import is_definite
-from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign
-from symgd.kernel.formulas.regularity import first_test
+from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign, first_test
 from symgd.kernel.formulas.semidefinite import Blocks, Dominant, Minors, Rational, Spectrum, blocks
 from symgd.kernel.formulas.signs import Periodic
 from symgd.kernel.theorems import Rejected, Rule, premises

@@ -14,8 +14,8 @@ from symgd.algebra.rings import Unwieldy
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError
 from symgd.core.terms import Term
+from symgd.kernel.formulas.calculus import Bordered
 from symgd.kernel.formulas.claims import Convex, Differentiable, Sign
-from symgd.kernel.formulas.majorants import Bordered
 from symgd.kernel.formulas.signs import ORDERS, Instance, Intervals, Summands
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer
 from symgd.search.effort import Effort, Search

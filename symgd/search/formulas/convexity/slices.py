@@ -25,8 +25,8 @@ from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, natural, num, subterms, var
 from symgd.kernel.formulas.bends import Bend, Chord, movable
+from symgd.kernel.formulas.claims import first_test, substituted
 from symgd.kernel.formulas.curvature import Curvature, Evidence
-from symgd.kernel.formulas.regularity import first_test, substituted
 from symgd.kernel.formulas.signs import solved_for
 from symgd.search.formulas.convexity.recognising import FEW
 from symgd.search.formulas.convexity.witnesses import Surveyor, exceeds

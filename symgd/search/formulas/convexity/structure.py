@@ -9,10 +9,20 @@ from symgd.algebra.rings import total_degree
 from symgd.core.domain import Span
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, factors, split_coefficient, summands, var
 from symgd.kernel.formulas.calculus import Analytic, Chain, Hessian, Inner
-from symgd.kernel.formulas.claims import Convex, Differentiable, Sign
-from symgd.kernel.formulas.convexity import Affine, Argument, Combination, Composition, Largest, Norm
-from symgd.kernel.formulas.products import GeometricMean, LogConvex, Minkowski, Quotient, powers
-from symgd.kernel.formulas.regularity import first_test, is_affine
+from symgd.kernel.formulas.claims import Convex, Differentiable, Sign, first_test, is_affine
+from symgd.kernel.formulas.convexity import (
+    Affine,
+    Argument,
+    Combination,
+    Composition,
+    GeometricMean,
+    Largest,
+    LogConvex,
+    Minkowski,
+    Norm,
+    Quotient,
+    powers,
+)
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.convexity.compositions import of_affine, of_convex, perspectives
 from symgd.search.formulas.convexity.recognising import FEW, Reading, Recogniser, is_short, is_small

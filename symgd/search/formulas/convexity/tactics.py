@@ -10,14 +10,22 @@ from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.normal import canonical, factored, normal
 from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.core.atoms import ATOMS
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import HALF, ONE, ZERO, Term, add, subterms, summands, var
 from symgd.kernel.formulas.calculus import Analytic, Chain, Hessian, Pieces
-from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign
+from symgd.kernel.formulas.claims import (
+    Convex,
+    Differentiable,
+    Semidefinite,
+    Sign,
+    analytic,
+    first_test,
+    is_affine,
+    settled,
+)
 from symgd.kernel.formulas.convexity import (
     Affine,
     Argument,
@@ -30,7 +38,6 @@ from symgd.kernel.formulas.convexity import (
     parameters_only,
 )
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.kernel.formulas.regularity import analytic, first_test, is_affine, settled
 from symgd.kernel.logic import End
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search

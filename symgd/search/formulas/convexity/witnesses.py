@@ -19,9 +19,8 @@ from symgd.algebra.points import sign, value_at
 from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, to_fraction
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
 from symgd.core.definedness import conditions_of
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, num, subterms

@@ -16,7 +16,7 @@ from symgd.core.balls import to_fraction
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import Term, add, num, split_coefficient, subterms, summands, var
-from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.claims import is_affine
 from symgd.search.sampling import is_moderate
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symgd.core.rewriting import transform
 from symgd.core.terms import ZERO, Term, add, summands, var
-from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.claims import is_affine
 from symgd.search.formulas.forms.renaming import direction_of
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from symgd.algebra.derivatives import derivative
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ZERO, Term, add, factors, mul, num, split_coefficient, subterms, summands, var
-from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.claims import is_affine
 from symgd.search.formulas.forms.renaming import direction_of, new_names
 
 _COMPARED = 8

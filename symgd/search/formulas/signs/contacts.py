@@ -18,14 +18,20 @@ from symgd.algebra.intervals import evident
 from symgd.algebra.normal import normal
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, natural, subterms, var
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.signs import ORDERS, Cases, Monotone, constant_slope
-from symgd.kernel.formulas.tangents import AboveChord, AboveTangent, keeps_segments
+from symgd.kernel.formulas.signs import (
+    ORDERS,
+    AboveChord,
+    AboveTangent,
+    Cases,
+    Monotone,
+    constant_slope,
+    keeps_segments,
+)
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.forms.isolating import solutions
 from symgd.search.formulas.forms.renaming import fresh_names

@@ -18,8 +18,7 @@ from symgd.algebra.tape import Tape, satisfied
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import precision
 from symgd.core.budget import Budget
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.terms import ONE, ZERO, Term
 from symgd.kernel.formulas.claims import Sign

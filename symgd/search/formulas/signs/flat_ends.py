@@ -16,8 +16,7 @@ from symgd.algebra.boxes import Box, model_of
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import evident
 from symgd.core.balls import ball, precision, to_fraction
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term, num, subterms, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import ORDERS, Cases, Monotone

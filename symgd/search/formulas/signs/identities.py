@@ -14,8 +14,7 @@ from symgd.algebra.normal import factored, normal
 from symgd.algebra.points import sign
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.rewriting import rebuild, transform
 from symgd.core.terms import ZERO, Term, add, factors, mul, split_coefficient, split_power, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign

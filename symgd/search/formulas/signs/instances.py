@@ -11,12 +11,10 @@ from symgd.algebra.normal import normal
 from symgd.algebra.points import sign
 from symgd.core.atoms import ATOMS, apply
 from symgd.core.balls import ball, precision
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform
 from symgd.core.terms import ZERO, Term, natural, subterms, var
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import is_affine, substituted
+from symgd.kernel.formulas.claims import Sign, is_affine, substituted
 from symgd.kernel.formulas.signs import Cases, Instance, constant_slope
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.forms.isolating import solutions

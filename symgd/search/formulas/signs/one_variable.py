@@ -23,8 +23,7 @@ from symgd.core.balls import ball, precision
 from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, subterms, summands, var
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.claims import Sign, is_affine
 from symgd.kernel.formulas.signs import Cases, Divide, Monotone, Solver
 from symgd.kernel.theorems import Rule
 from symgd.search.closed_forms import exact_zeros

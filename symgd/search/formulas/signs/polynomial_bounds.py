@@ -10,8 +10,7 @@ from functools import lru_cache
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import value_at
 from symgd.core.atoms import ATOMS, apply
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain, Span
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, subterms, var

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from symgd.algebra.normal import normal
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import HALF, Term, add, factors, split_power, summands, var
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import is_affine
+from symgd.kernel.formulas.claims import Sign, is_affine
 from symgd.kernel.formulas.signs import ORDERS, Divide, Instance, Logarithms, Summands
 from symgd.kernel.theorems import Rule
 from symgd.search.formulas.forms.renaming import fresh_names

@@ -9,13 +9,11 @@ from dataclasses import replace
 
 from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.points import sign, value_at, vanishing_factors
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ONE, ZERO, Term, split_coefficient, subterms, summands, var
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import first_test, is_affine, settled
+from symgd.kernel.formulas.claims import Sign, first_test, is_affine, settled
 from symgd.kernel.formulas.signs import ORDERS, Cases, Instance, Summands, constant_slope
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import Search

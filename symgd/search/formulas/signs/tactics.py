@@ -8,11 +8,9 @@ from dataclasses import replace
 from symgd.algebra.intervals import evident
 from symgd.algebra.normal import normal
 from symgd.algebra.rings import total_degree
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term, add, factors, natural, split_power, subterms, summands
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import first_test, is_affine, settled
+from symgd.kernel.formulas.claims import Sign, first_test, is_affine, settled
 from symgd.kernel.formulas.signs import (
     ORDERS,
     Cases,

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from symgd.algebra.intervals import evident
-from symgd.core.conditions import Condition
-from symgd.core.domain import Domain
+from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, subterms
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.formulas.regularity import first_test, is_affine
+from symgd.kernel.formulas.claims import Sign, first_test, is_affine
 from symgd.search.formulas.forms.isolating import solutions
 from symgd.search.formulas.signs.instances import is_transcendental
 
