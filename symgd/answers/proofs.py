@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -58,7 +59,7 @@ class _Names:
 def read_proof(text: str, statement: str) -> tuple[int, tuple[tuple[int, Text], ...]]:
     """The number of steps, and each definition, goal, lemma and step with the number of its line."""
     lines, given, names = read_lines(text, "the proof"), read_lines(statement, "the statement"), _Names()
-    if any(map(_needs_meanings, (*given, *lines))):
+    if not is_chain_about_f([*given, *lines]):
         typed = [(line.number, Text(line.body.tidy)) for line in lines if line.kind in ("let", "show", "lemma", "step")]
         return sum(line.kind == "step" for line in lines), tuple(entry for entry in typed if entry[1])
     for line in (*given, *lines):
@@ -74,6 +75,11 @@ def read_proof(text: str, statement: str) -> tuple[int, tuple[tuple[int, Text], 
         shown += [(line.number, found)] if found else []
         steps, is_chain = steps + (compares and line.kind == "step"), is_chain or line.kind == "step"
     return steps, tuple(shown)
+
+
+def is_chain_about_f(lines: Sequence[Line]) -> bool:
+    """Whether they hold only comparisons, about the one function f."""
+    return not any(map(_needs_meanings, lines))
 
 
 def _needs_meanings(line: Line) -> bool:

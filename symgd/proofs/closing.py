@@ -102,7 +102,9 @@ class Closing(Discharging):
         match task.goal:
             case Every(name, sort):
                 names = self._names(task, name.rstrip("'"), sort)
-                tries = (self._each(task, Arbitrary(new), named=task.named | {new}) for new in names)
+                tries = (
+                    self._each(task, Arbitrary(new), named=task.named | {new}, ease=task.ease % 2) for new in names
+                )
             case Implies():
                 found = self._each(task, Unpacked(), ease=0)
                 return found if found and (found.works or task.ease > 1) else None
@@ -166,7 +168,8 @@ class Closing(Discharging):
 
     def _unsaid(self, task: Task) -> Reached | None:
         context, target = forgetting(task.context), self._target(task)
-        if task.ease > 1 or (isinstance(task.goal, Constraint) and task.context.guarantees(task.goal)):
+        sign = task.goal if isinstance(task.goal, Constraint) else None
+        if task.ease > 1 or (sign and (sign.relation == "!=" or len(sign.ratio.terms()) <= 2)):
             found = self.decider.prove(unaided(context), target, effort=Effort.DIRECT)
         else:
             found = self.decider.add_up(context, target, limit=1)

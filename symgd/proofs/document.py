@@ -215,7 +215,7 @@ class _Builder:
             raise line.reason.error("a reason belongs after the step that it justifies")
         block = self.goal if not line.body and self.goal is not None else self._block(line, line.body)
         if self.fixed:
-            same = [goal for goal in self.goals if _is_same(goal.head, block.head)]
+            same = [goal for goal in self.goals if is_same(goal.head, block.head)]
             if not same:
                 raise line.body.error("the goal is given, and a proof cannot change it: use `lemma` for other results")
             self.goal, same[0].induction = same[0], block.induction or same[0].induction
@@ -370,7 +370,7 @@ class _Builder:
         return True
 
 
-def _is_same(one: WrittenStep, other: WrittenStep) -> bool:
+def is_same(one: WrittenStep, other: WrittenStep) -> bool:
     return len(one.claims) == len(other.claims) and all(
         is_alike(a.statement, b.statement)
         if a.statement and b.statement

@@ -12,13 +12,16 @@ from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.statements import Constraint
 from symgd.proofs import phrases
 from symgd.proofs.formulas import claims_in, index_names, tree, trees, with_indices
 from symgd.proofs.reader import Reader
 from symgd.proofs.references import Earlier
 from symgd.proofs.scope import Scope
+from symgd.proofs.sentences import statement_of
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, REASONS, SMOOTH, STRONGLY_CONVEX, Property
+from symgd.search.gram.statements import inside
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.proofs.labels import KEY, NUMBER, label_key
@@ -40,6 +43,13 @@ _PLAIN = (
 _TENDING = (
     r"(?:(?:let(?:ting)?|as|sending|taking) )?\\?\w+ ?(?:->|[→↓]|\\to|\\downarrow|(?:tends?|go(?:es)?) to) ?[^\s,;]+"
 )
+_SUBJECT = r"(?:each\s+)?(?!(?:and|as|since|because|by|with|for|it|that|which)\b)[^\s,;\x00]+"
+_SENTENCE = (
+    rf"(?<![^\s,(])(?P<subject>{_SUBJECT}(?:\s+and\s+{_SUBJECT}(?=\s+(?:are|lie|in)\b))?)"
+    r"(?P<said>(?:\s+(?:is|are|lies?|has|minimi[sz]es?|in)\b|\s*(?:∈|\\in\b))(?:(?![,;\x00]|\s(?:and|with|at)\b).)+)"
+)
+_UNCHECKABLE = r"(?:is|are)\s+(?:unbiased|independent(?: of the past)?|known|uniform|drawn uniformly|measurable)"
+"""What every draw of a proof is, by its declaration."""
 _CONSTANTS = {"smooth": (SMOOTH, 1), "strong": (STRONGLY_CONVEX, -1), "lipschitz": (LIPSCHITZ, 1)}
 _ARITHMETIC = r"multipl|divi[ds]|factor|sides|scal|subtract|cancel|\b(?:over|at|for|with)\b|[a-z] ?="
 _READ, _WHERE = "\x00", "\x01"
@@ -95,15 +105,11 @@ class _Reading:
     def citation(self, in_induction: bool) -> Citation:
         self._lemmas()
         self._references()
+        self._sentences()
         self._properties()
         self.kinds |= {phrases.RESULTS for _ in self._take(_TENDING)}
         self._signs()
-        for phrase, meant in phrases.PHRASES.items():
-            for found in self._take(phrase):
-                self.kinds.update(meant)
-                has_past = self.earlier.steps or self.earlier.lemmas
-                if (phrases.INDUCTIVE in meant and not in_induction) or (phrases.PREVIOUS in meant and not has_past):
-                    raise self._span(found).error(f"there is no {found[0]} here to refer to")
+        self._phrases(in_induction)
         has_content = self.rest != str(self.reason)
         list(self._take(phrases.WHERE, _WHERE))
         list(self._take(rf"{phrases.CONNECTIVES}|a(?= [{_READ}a-z]{{3}})"))
@@ -178,6 +184,36 @@ class _Reading:
             self.kinds |= source.reasons
             self.lines.update(source.chain)
             self.lemmas |= {source.lemma} if source.lemma in self.earlier.lemmas and source.lemma else set()
+
+    def _sentences(self) -> None:
+        """Such as `x is in C` or `A is symmetric`. Each is checked, and names the facts that it is about."""
+        for found in re.finditer(_SENTENCE, self.rest):
+            subjects = [canonical(word) for word in re.split(r"\s+and\s+", found["subject"])]
+            if subjects == ["f"] or not re.search(r"\w", found["subject"]):
+                continue
+            span, said = self._span(found), found["said"]
+            if re.fullmatch(_UNCHECKABLE, said.strip()) and self.scope.kinds:
+                claims = []
+            else:
+                try:
+                    claims = [Assertion.of(statement_of(span, self.scope.draft()), span.tidy)]
+                except InputError:
+                    continue
+                if all(isinstance(part, Constraint) for claim in claims for part in inside(claim.statement)):
+                    continue
+            self.comparisons += claims
+            self.kinds.add(phrases.CHAINS)
+            rest, self.rest = self.rest, said
+            self._phrases(in_induction=True)
+            self.rest = rest[: found.start()] + _READ * len(found[0]) + rest[found.end() :]
+
+    def _phrases(self, in_induction: bool) -> None:
+        for phrase, meant in phrases.PHRASES.items():
+            for found in self._take(phrase):
+                self.kinds.update(meant)
+                has_past = self.earlier.steps or self.earlier.lemmas
+                if (phrases.INDUCTIVE in meant and not in_induction) or (phrases.PREVIOUS in meant and not has_past):
+                    raise self._span(found).error(f"there is no {found[0]} here to refer to")
 
     def _properties(self) -> None:
         """Words that say that a name minimises f, or is a constant of f."""
@@ -279,10 +315,19 @@ class _Reading:
         """New letters make a general rule, such as 2ab <= a^2 + b^2, which must hold for all numbers or all points."""
         new = {part.value for part in node.walk() if part.op == "name" and part.value not in self.scope}
         new = {name for name in new - set(index_names(node)) if len(name) == 1 or name in GREEK_NAMES}
-        for kind in (lambda n: Form.of(Ratio.symbol(n)), lambda n: Vector.of(forms.atom("point", n))):
-            scope = self.scope.draft({name: kind(name) for name in new})
+        numbers = {name: Form.of(Ratio.symbol(name)) for name in new}
+        points = {name: Vector.of(forms.atom("point", name)) for name in new}
+        # In `1 + x <= exp(x)` the letter is a number, whatever it is in the proof.
+        letters = {
+            p.value for p in node.walk() if p.op == "name" and isinstance(self.scope.values.get(p.value), Vector)
+        }
+        shadows = {name: Form.of(Ratio.symbol(f"{name}_any")) for name in letters if len(letters) == 1}
+        for more in (numbers, points, numbers | shadows):
+            scope = self.scope.draft(more)
             with contextlib.suppress(InputError):
                 return claims_in(with_indices(tree(span, scope), scope), Reader(scope))
+        with contextlib.suppress(InputError):
+            return [Assertion.of(statement_of(span, self.scope.draft()), span.tidy)]
         raise self._unknown(span)
 
 

@@ -1,4 +1,4 @@
-"""Written proofs about an abstract f."""
+"""Written proofs."""
 
 from __future__ import annotations
 
@@ -7,16 +7,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symgd.answers.forms import PROOF, Form
+from symgd.answers.proofs import is_chain_about_f
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.questions.base import UNSEEN, Question
 from symgd.proofs.checking import allow_line, checked
-from symgd.proofs.document import read_document
+from symgd.proofs.document import is_same, read_document
 from symgd.proofs.report import Fault, ProofReport
 from symgd.proofs.restating import links_of
 from symgd.results.verdict import Status
 from symgd.syntax.proofs.lines import read_lines
 
 _MISTAKES = {Fault.FALSE: "false step", Fault.WRONG_REASON: "wrong reason", Fault.GAP: "gap"}
+_NOTES = {
+    "given": " Cite a `given` result by its name.",
+    "allow": " Of the standard facts, use only those after `allow`.",
+    "forbid": " Do not use the facts after `forbid`.",
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,15 @@ class Proof(Question):
     @property
     def task(self) -> str:
         facts = "one fact" if self.max_facts == 1 else f"{self.max_facts} facts"
+        if not is_chain_about_f(lines := read_lines(self.form.statement, "the statement")):
+            notes = (words for kind, words in _NOTES.items() if any(line.kind == kind for line in lines))
+            return (
+                "Prove this with one step on each line; a line may begin with its `=` or `<=`, and end with `by` and a "
+                f"reason. Beside algebra, a step may use {facts}: one case of an assumption or a definition, an "
+                "earlier line, or that squares are not negative. Lines such as `fix x, y`, `assume ...`, `case ...:`, "
+                f"`conversely`, `suppose not` and `take x = ...` give the proof its shape.{''.join(notes)} "
+                f"Write an inner product as `<a, b>`.\n\n```statement\n{self.form.statement}\n```"
+            )
         return (
             "Prove this as a chain of `=` and `<=`, one step on each line; a line may begin with its `=` or `<=`. "
             f"Beside algebra, a step may use {facts}: an assumption on f, an earlier line, or that squares are not "
@@ -106,6 +121,9 @@ class Proof(Question):
     def _is_the_goal_alone(self, text: str, unreasoned: bool = False) -> bool:
         document = read_document(read_lines(text, "the proof"), read_lines(self.form.statement, "the statement"))
         written = (step for block in document.blocks for step in block.steps or [block.head] * bool(block.lemma))
+        if any(block.head.is_compound for block in document.blocks):
+            steps, (*_, goal) = list(written), (block.head for block in document.blocks if not block.lemma)
+            return len(steps) == 1 and is_same(steps[0], goal) and not (unreasoned and steps[0].citation)
         links, goals = (
             [link for step in steps for link in links_of(step, document.context, document.aliases, document.scope)]
             for steps in (written, (block.head for block in document.blocks if not block.lemma))
