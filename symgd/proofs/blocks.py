@@ -29,6 +29,8 @@ class WrittenStep:
     """The two formulas of each claim, unless that is a sentence or is one `for some` index."""
     definitions: tuple[Statement, ...] = ()
     """Other ways to say what a sentence such as `F is convex` says. Steps may reach any of them."""
+    compared: tuple[Node, ...] = ()
+    """The formulas of a sentence that is a chain of comparisons, such as one of matrices."""
     scope: Scope | None = field(default=None, compare=False)
     """The names at this line, if some of them belong to a section."""
 
@@ -39,6 +41,10 @@ class WrittenStep:
     @property
     def text(self) -> str:
         return joined(" and ", (claim.text for claim in self.claims))
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [*self.compared, *(side.node for side in self.sides)]
 
     @property
     def is_compound(self) -> bool:

@@ -50,14 +50,16 @@ _MOST_GOALS = 200
 
 
 class Closing(Discharging):
-    def __init__(self, stepping: Stepping, rules: Rules, here: Checked, lemmas: Sequence[Said]) -> None:
+    def __init__(
+        self, stepping: Stepping, rules: Rules, here: Checked, head: WrittenStep, lemmas: Sequence[Said]
+    ) -> None:
         super().__init__(stepping.decider, rules)
         self.stepping, self.here, self.lemmas = stepping, here, lemmas
-        self.copying = Copying(stepping, rules)
+        self.copying = Copying(stepping, rules, head)
         self.unreached: Statement | None = None
         self._left, self._like = _MOST_GOALS, Assertion(Form(), "=", Form())
 
-    def reach(self, claim: Assertion, definitions: Sequence[Statement] = ()) -> Reached | None:
+    def reach(self, claim: Assertion) -> Reached | None:
         """The claim as it is written, from sections that show it or one of its definitions."""
         context, self._like = self.here.context, claim
         if claim.statement is None:
@@ -65,7 +67,7 @@ class Closing(Discharging):
             return self._through(context, claim, [p for p in parts if p], easily=True) if all(parts) else None
         if found := self._whole(claim.statement):
             return found
-        found = next(filter(None, map(self._whole, definitions)), None)
+        found = next(filter(None, map(self._whole, self.copying.head.definitions)), None)
         return found and self._through(context, claim, [found], easily=False)
 
     def _whole(self, goal: Statement) -> Reached | None:
@@ -152,7 +154,7 @@ class Closing(Discharging):
                 found = joined_up(self.stepping, steps, knowing, replace(target, measure=DISTANCE), True)
             else:
                 found = joined_up(self.stepping, steps, knowing, target, bool(self.rules.automatic))
-            if found is None or (not found.cites and not self.copying.is_about(steps, target, inside.named)):
+            if found is None or (not found.cites and not self.copying.is_about(steps, inside.named)):
                 return None
             return self._by(inside, Unpacked(), Reached(found, (self.copying.of_steps(part, target),)))
 
@@ -261,6 +263,7 @@ class Closing(Discharging):
             context = context.knowing(said.theorem, "", general=said in self.lemmas)
         found = self.decider.add_up(context, claim)
         used = [said for said in results if found and said.theorem in found.cites]
-        if found is None or not (used or self.copying.is_about([said.step for said in results], claim, task.named)):
+        used = list(results) if self.copying.head.compared and len(used) == 1 and used[0].step.compared else used
+        if found is None or not (used or self.copying.is_about([said.step for said in results], task.named)):
             return None
         return Reached(found, self.copying.of_results(used or results))

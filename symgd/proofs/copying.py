@@ -37,14 +37,16 @@ def restated_by(works: Sequence[Work]) -> Restatement | None:
 
 
 class Copying:
-    def __init__(self, stepping: Stepping, rules: Rules) -> None:
-        self.stepping, self.decider, self.rules = stepping, stepping.decider, rules
+    def __init__(self, stepping: Stepping, rules: Rules, head: WrittenStep) -> None:
+        self.stepping, self.decider, self.rules, self.head = stepping, stepping.decider, rules, head
 
-    def is_about(self, steps: Sequence[WrittenStep], target: Assertion, named: Collection[str]) -> bool:
+    def is_about(self, steps: Sequence[WrittenStep], named: Collection[str]) -> bool:
         """For a target that follows from any steps at all: whether one works with all that it is said of."""
-        working = (step for step in steps if len({side.node for side in step.sides}) > 1)
-        written = ({part.value for side in step.sides for part in side.node.walk()} for step in working)
-        return any(names.issuperset(named) for names in written)
+        working = [step for step in steps if len(set(step.nodes)) > 1]
+        if any(not set(step.nodes).isdisjoint(self.head.compared) for step in working):
+            return True
+        written = ({part.value for node in step.nodes for part in node.walk()} for step in working)
+        return (bool(named) or not self.head.compared) and any(names.issuperset(named) for names in written)
 
     def _is_unaided(self, context: Context, claim: Assertion) -> bool:
         """Whether the claim is one step from the statement, and the lines above make it no easier."""
@@ -106,9 +108,18 @@ class Copying:
 
     def of_results(self, used: Sequence[Said]) -> tuple[Work, ...]:
         """A goal that follows from one sentence is no more proved than that sentence is."""
-        if len(used) != 1:
+        sides = set(self.head.compared)
+        if sides and any(
+            said.step.compared
+            and len({*said.step.compared} | sides) > len(sides)
+            and not sides.isdisjoint(said.step.compared)
+            for said in used
+        ):
             return (real_work,)
-        (said,) = used
+        copies = [said for said in used if sides and set(said.step.compared) == sides]
+        if len(used) != 1 and not copies:
+            return (real_work,)
+        said = (copies or used)[0]
 
         def work() -> Restatement | None:
             if not self._is_unaided(said.before, said.claim):

@@ -275,8 +275,8 @@ class Marking:
 
     def _by_sections(self, whole: Checked, head: WrittenStep, targets: Sequence[Assertion]) -> tuple[list[Proved], Gap]:
         """Those of the targets that are reached, and what is to be said if that is not all."""
-        closing = Closing(self.stepping, self.rules, whole, self.lemmas)
-        found = [reached for target in targets if (reached := closing.reach(target, head.definitions))]
+        closing = Closing(self.stepping, self.rules, whole, head, self.lemmas)
+        found = [reached for target in targets if (reached := closing.reach(target))]
         self._works += [work for reached in found for work in reached.works]
         missing = sentence(closing.unreached, self.decider.names) if closing.unreached else targets[0].text
         last = max((step for part in whole.walk() for step in part.steps), key=lambda step: step.line, default=None)
@@ -286,7 +286,7 @@ class Marking:
     def _conclude(self, here: Checked, step: WrittenStep, claim: Assertion) -> Reached | None:
         if self.decider.undefined(here.context, claim):
             return None
-        return Closing(self.stepping, self.rules, here, self.lemmas).reach(claim, step.definitions)
+        return Closing(self.stepping, self.rules, here, step, self.lemmas).reach(claim)
 
     def _work_on_a_term(self, block: Block, context: Context, i: int) -> bool:
         """Whether an equation among the steps has a term of claim i of the head, in any spelling, as one side."""
