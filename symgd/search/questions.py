@@ -9,7 +9,7 @@ from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, M
 from symgd.kernel.descent.schedules import RobbinsMonro
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.statements import Equal, Holds
-from symgd.kernel.gram.setting import Follows
+from symgd.kernel.gram.setting import Follows, Satisfied
 from symgd.kernel.logic import All, AtLeast, AtMost, Each, Not, OneFails, Quantity
 from symgd.kernel.matrices.conditions import AtEveryIndex
 from symgd.kernel.matrices.convexity import ConvexPiece
@@ -93,7 +93,7 @@ def settle(search: Search, claim: Claim) -> Theorem | None:
         case RobbinsMonro():
             return settle_schedule(search, claim)
 
-        case Follows():
+        case Follows() | Satisfied():
             from symgd.search.gram.settling import settle_comparison
 
             return settle_comparison(search.budget, claim)

@@ -19,6 +19,7 @@ from symgd.kernel.theorems import Rejected, Rule, premises
 from symgd.search.gram import signs
 from symgd.search.gram.algebra import zero_in
 from symgd.search.gram.context import Context
+from symgd.search.gram.limits import in_the_limit
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.specialising import BRANCHES, LEAVES, Specialiser, available
@@ -31,6 +32,8 @@ _DEEPEST = 3
 def indirectly(prover: Proving, context: Context, claim: Entailed, effort: Effort, depth: int) -> Proved | None:
     """For a comparison that does not follow as it stands from the cases of what is known."""
     if found := rewriting(prover, context, claim, effort, depth):
+        return found
+    if not (prover.level or depth) and (found := in_the_limit(prover, context, claim)):
         return found
     if prover.level or depth >= _DEEPEST or not any(available(context)):
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import require_statement
-from symgd.kernel.gram.setting import Follows
+from symgd.kernel.gram.setting import Follows, Satisfied
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
@@ -14,14 +14,17 @@ from symgd.search.gram.proving import Prover
 from symgd.search.gram.refuting import Refuter
 
 
-def settle_comparison(budget: Budget, claim: Follows) -> Theorem | None:
+def settle_comparison(budget: Budget, claim: Follows | Satisfied) -> Theorem | None:
     """A theorem of the claim or of its negation."""
     try:
         require_statement(claim)
     except Rejected:
         return None
-    lengths = tuple(a.args[0] for a in forms.atoms_in(claim.left, claim.right, closed=True) if a.kind == "norm")
-    said = Assertion(claim.left, claim.relation, claim.right, needs=claim.needs)
+    if isinstance(claim, Satisfied):
+        said = Assertion.of(claim.statement)
+    else:
+        said = Assertion(claim.left, claim.relation, claim.right, needs=claim.needs)
+    lengths = tuple(a.args[0] for a in forms.atoms_in(said.left, said.right, closed=True) if a.kind == "norm")
     prover, refuter = Prover(budget, Means(hints=lengths)), Refuter(budget, claim.setting, said)
     if refuted := refuter.refutation(refuter.quick()):
         return refuted

@@ -31,6 +31,7 @@ from symgd.kernel.theorems import Theorem
 from symgd.wording.gram.deductions import DEDUCTIONS, Labels, deduction, is_citation, titled
 from symgd.wording.gram.facts import FactWriter, Shown
 from symgd.wording.gram.glossary import Glossary, own_names
+from symgd.wording.gram.limits import LIMITS
 from symgd.wording.gram.notation import Names, single
 from symgd.wording.gram.sentences import inequality, instance, sentence
 from symgd.wording.gram.statements import comparison
@@ -42,7 +43,7 @@ HYPOTHESIS = "the induction hypothesis"
 _DEFINITIONS = {"least": "a minimum is at most each member and the mean", "abs": "an absolute value"}
 
 
-@words(WellDefined, Lemmas, *DEDUCTIONS)
+@words(WellDefined, Lemmas, *LIMITS, *DEDUCTIONS)
 def _on_its_own(theorem: Theorem) -> Account:
     return proof(theorem, Glossary(own_names(theorem.claim)))
 

@@ -55,7 +55,7 @@ def sentence(statement: Statement, names: Names) -> Text:
         case Surely(body):
             return say("at every outcome, {}", sentence(body, names))
     assert isinstance(statement, Quantified)
-    name = _unprimed(statement, names)
+    name = unprimed(statement, names)
     body = sentence(statement.at(_named(statement, name)), names)
     template = "for each {} {}, {}" if isinstance(statement, Every) else "there is a {} {} such that {}"
     return say(template, _SORTS[statement.sort], var(name), body)
@@ -99,7 +99,7 @@ def _named(statement: Quantified, name: str) -> Ratio | Vector:
     return Vector.of(forms.atom("point", name)) if statement.sort == "point" else Ratio.symbol(name)
 
 
-def _unprimed(statement: Quantified, names: Names) -> str:
+def unprimed(statement: Quantified, names: Names) -> str:
     """A name for what it binds, which nothing in it has."""
     taken = {*forms.parameters(statement), *(a.args[0] for a in forms.atoms_in(statement)), *names.vectors.values()}
     stem = statement.name.rstrip("'")

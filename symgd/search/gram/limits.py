@@ -1,0 +1,254 @@
+"""Proving a limit by squeezing, and taking what is known to the limit."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.limits import DIRECTION, SMALL, Approach, Expansion, InTheLimit, order
+from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
+from symgd.kernel.gram.setting import Entailed, Satisfied
+from symgd.kernel.gram.statements import Both, Constraint, Every, Implies, Inequality, Some, Statement
+from symgd.kernel.theorems import Rejected, premises
+from symgd.search.gram.algebra import solved_for
+from symgd.search.gram.clauses import Variable, clauses, substitution
+from symgd.search.gram.context import Context
+from symgd.search.gram.proved import Effort, Proved, Proving
+from symgd.search.gram.specialising import available
+
+_MOST_BOUNDS, _MOST_FACTS = 6, 4
+_EPS = Form.of(Ratio.symbol("eps''"))
+
+
+class Tends(NamedTuple):
+    """The arguments of `Approach.tends`."""
+
+    approach: Approach
+    body: Form
+    needs: tuple[Statement, ...]
+    unbounded: bool
+
+
+class Bound(NamedTuple):
+    """A form as the rule takes it, with its leading term: `limit` over r to the power of `growth`."""
+
+    whole: Form
+    parts: tuple[Form, tuple[tuple[Form, Form, tuple[Statement, ...]], ...]]
+    limit: Form
+    growth: int
+
+
+class Fact(NamedTuple):
+    """A form that is known not to be negative where the guards hold."""
+
+    form: Form
+    guards: tuple[Statement, ...] = ()
+
+
+def as_limit(statement: Statement) -> Tends | None:
+    match statement:
+        case Every("eps''", _, Implies(_, Some(_, _, Both((_, Every(name, sort, Implies(_, Both(parts)))))))):
+            if isinstance(last := parts[-1], Inequality):
+                readings = (last.form - _EPS, parts[:-2], False), (last.form + _EPS, parts[:-1], True)
+                approaches = (Approach(name, sort, far, side) for far in (False, True) for side in (0, 1, -1))  # type: ignore[arg-type]
+                found = (Tends(to, *reading) for to in approaches for reading in readings)
+                return next((t for t in found if t.approach.tends(*t[1:]) == statement), None)
+    return None
+
+
+def _variable(to: Approach) -> tuple[Variable, Any]:
+    point = forms.atom("point", to.name)
+    return (point, Vector.of(point)) if to.sort == "point" else (to.name, Ratio.symbol(to.name))
+
+
+class _Limits:
+    """What is known as one name approaches its end."""
+
+    def __init__(self, prover: Proving, context: Context, to: Approach) -> None:
+        self.prover, self.to = prover, to
+        # A line about a name of which nothing is assumed holds for each value of that name.
+        known, results = (
+            [replace(k, general=bool(k.theorem)) for k in part] for part in (context.known, context.results)
+        )
+        self.context = replace(context, known=tuple(known), results=tuple(results))
+        stated = (as_limit(s.statement) for s in available(context))
+        self.limits = [t for t in stated if t and t.approach == to]
+
+    def facts(self) -> Iterator[Fact]:
+        """The latest first, in the name that moves. Other bound names are taken for the free ones that they spell."""
+        context, (_, moving), sort = self.context, _variable(self.to), self.to.sort
+        for known in (k for k in reversed(context.known) if k.theorem and sort != "real"):
+            form, pinned = known.inequality.form, known.theorem.claim.setting.pinned  # type: ignore[union-attr]
+            wholes = sorted(forms.parameters(form) & context.integers.keys())
+            names: Sequence[Any] = wholes if sort == "whole" else [a for a in forms.atoms_in(form) if a.kind == "point"]
+            for name in (name for name in names if name not in pinned):
+                least = [Constraint(moving - context.integers[name], ">=")] if sort == "whole" else []
+                with contextlib.suppress(ArithmeticError, Rejected):
+                    yield Fact(substitution({name: moving})(form), tuple(least))
+        for stated in reversed([s for s in available(context) if not s.reason and not as_limit(s.statement)]):
+            for clause in clauses(stated.statement):
+                for name in (name for name, its_sort in clause.sorts.items() if its_sort == sort):
+                    change = substitution({**{other: _unprimed(other) for other in clause.sorts}, name: moving})
+                    with contextlib.suppress(ArithmeticError, Rejected):
+                        yield from (Fact(change(form), change(clause.guards)) for form in _sides(clause.conclusion))
+
+    def leading(self, form: Form) -> tuple[Form, int] | None:
+        """The limit, or if there is none the factor and the power by which it grows."""
+        with contextlib.suppress(ArithmeticError, Rejected):
+            expand = Expansion(self.context.setting, self.to, self.to.side or 1)
+            growth = max(0, -order(expanded := expand(form)))
+            limit = forms.released(expand.limit(expanded.scaled(SMALL**growth)))
+            if all(need.ratio.names or need.holds({}) for need in expand.needs):
+                return limit, growth
+        return None
+
+    def wild(self, form: Form) -> list[Any]:
+        """The held names of its atoms whose own form says nothing of a limit."""
+        return [name for name in forms.held(form).held if self.leading(forms.alone(name.atom)) is None]
+
+    def bound(self, whole: Form) -> Bound | None:
+        """With the known limits taken out of it."""
+        rest, terms = whole, []
+        for known in (t for t in self.limits if not t.unbounded):
+            if weight := _multiple(rest, known.body, self.wild(known.body)):
+                rest = forms.released(rest - weight * known.body)
+                terms.append((weight, known.body, known.needs))
+        found = self.leading(rest)
+        if found is None or DIRECTION.terms.keys() & {*forms.atoms_in(found[0])}:
+            return None
+        return Bound(whole, (rest, tuple(terms)), *found)
+
+    def guesses(self, body: Form, facts: Sequence[Fact]) -> Iterator[Form]:
+        """Forms that may bound the body."""
+        yield body
+        for fact in facts:
+            if weight := _multiple(body, fact.form, self.wild(body)):
+                yield forms.released(body - weight * fact.form)
+        yield from (known.body for known in self.limits)
+        for fact in facts:
+            terms = (Form([term]) for term in fact.form.terms.items())
+            if small := Form.total((1, term) for term in terms if self.leading(term) == (Form(), 0)):
+                yield from (small, small * small, Form.of(forms.atom("root", small)))
+
+    def radii(self, facts: Sequence[Fact]) -> list[Ratio]:
+        """Where a guard begins to hold, and failing that 1."""
+        (variable, _), found = _variable(self.to), []
+        size = forms.held(forms.norm(Vector.of(variable))).free[0] if not isinstance(variable, str) else variable
+        for form in (form for fact in facts for guard in fact.guards for form in _sides(guard)):
+            ratio = forms.held(form)
+            for name in (
+                (n for n in ratio.free if n == size or Form.of(n.atom) == _absolute(size)) if ratio.held else [size]
+            ):
+                edge = solved_for(ratio, name) if name in ratio.free else None
+                if edge and not any(n.endswith("'") for n in forms.parameters(edge)):
+                    found.append(edge * (self.to.side or 1))
+        return [*dict.fromkeys((*found[:2], ONE, *[HALF] * (not self.to.far)))]
+
+    def holds(self, radius: Ratio, room: Form) -> bool:
+        near = Satisfied(self.context.setting, self.to.within(radius, Inequality(room)))
+        return not room or self.prover.show(self.context, near, Effort.DIRECT, 1) is not None
+
+    def by(self, claim: Satisfied, rule: InTheLimit) -> Proved | None:
+        try:
+            needed: Any = premises(claim, rule)
+        except (Rejected, ArithmeticError):
+            return None
+        parts = []
+        for need in (needed[0], *(n for n in needed[1:] if isinstance(n, Satisfied) and as_limit(n.statement))):
+            if need == claim or (found := self.prover.show(self.context, need, Effort.DIRECT, 1)) is None:
+                return None
+            parts.append(found)
+        return self.prover.by(self.context, claim, rule, *parts)
+
+
+def _absolute(name: str) -> Form:
+    return forms.absolute(Form.of(Ratio.symbol(name)))
+
+
+def _unprimed(name: Variable) -> Any:
+    if isinstance(name, str):
+        return Ratio.symbol(name.rstrip("'"))
+    return Vector.of(forms.atom("point", name.args[0].rstrip("'")))
+
+
+def _sides(statement: Statement) -> list[Form]:
+    """The forms that a comparison says are not negative."""
+    if isinstance(statement, Constraint):
+        form = Form.of(statement.ratio)
+        return {"==": [form, -form], "!=": []}.get(statement.relation, [form])
+    return [statement.form] if isinstance(statement, Inequality) else []
+
+
+def _multiple(form: Form, other: Form, names: Sequence[str]) -> Form | None:
+    """How many times the other must be taken from the form for one of these atoms to go."""
+    both = forms.held(form), forms.held(other)
+    for name in (name for name in names if all(name in r.free and name not in r.denominator.free for r in both)):
+        above, below = (r.substituted({name: ONE}) - r.substituted({name: ZERO}) for r in both)
+        if below and name not in (both[0] - above / below * both[1]).free:
+            return Form.of(above / below)
+    return None
+
+
+def squeezed(prover: Proving, context: Context, claim: Satisfied) -> Proved | None:
+    """A limit, from the form of its body, from known limits, or from bounds that are known."""
+    if (goal := as_limit(claim.statement)) is None:
+        return None
+    to, body = _Limits(prover, context, goal.approach), goal.body
+    facts = list(islice(to.facts(), 4 * _MOST_FACTS))
+    found = filter(None, map(to.bound, dict.fromkeys(to.guesses(body, facts))))
+    bounds = list(islice((b for b in found if (b.growth if goal.unbounded else not b.limit)), _MOST_BOUNDS))
+    for radius in to.radii([*facts, Fact(body, goal.needs)]) if bounds else ():
+        if goal.unbounded:
+            lows = (b for b in bounds if to.holds(radius, body - b.whole))
+            rules = [InTheLimit(to.to, radius, (b.parts,), body, goal.needs, b.growth) for b in islice(lows, 2)]
+        else:
+            sized = [
+                *bounds[:1],
+                *filter(None, map(to.bound, chain([Form()], (-b.whole for b in bounds)))),
+                *bounds[1:],
+            ]
+            high = next((b for b in (*bounds, *sized) if to.holds(radius, b.whole - body)), None)
+            low = high and next((b for b in sized if to.holds(radius, body - b.whole)), None)
+            rules = [InTheLimit(to.to, radius, (low.parts, high.parts), body, goal.needs)] if high and low else []
+        if proved := next(filter(None, (to.by(claim, rule) for rule in rules)), None):
+            return proved
+    return None
+
+
+def _approaches(context: Context) -> Iterator[Approach]:
+    stated = [s.statement for s in available(context) if not s.reason]
+    known = [t.approach for t in map(as_limit, stated) if t]
+    yield from known
+    named = {sort: str(name) for s in stated if not as_limit(s) for c in clauses(s) for name, sort in c.sorts.items()}
+    if "real" in named:
+        yield from (Approach(named["real"], "real", *end) for end in ((False, 1), (False, -1), (True, 1)))  # type: ignore[arg-type]
+    if ("whole" in named or any(k.general for k in context.known)) and not any(to.sort == "whole" for to in known):
+        yield Approach(named.get("whole", "T'"), "whole", True, 1)
+
+
+def in_the_limit(prover: Proving, context: Context, claim: Entailed) -> Proved | None:
+    """A comparison, from the limits of inequalities that are known for all small numbers, or for all large ones."""
+    lemmas, seen = [], {Form()}
+    for approach in dict.fromkeys(_approaches(context)):
+        to = _Limits(prover, context, approach)
+        for fact in islice(to.facts(), 4 * _MOST_FACTS):
+            bound = to.bound(fact.form) if len(lemmas) < _MOST_FACTS else None
+            if bound and not bound.growth and bound.limit not in seen and _bears_on(bound.limit, claim):
+                limit = Satisfied(claim.setting, Inequality(bound.limit))
+                tries = (to.by(limit, InTheLimit(approach, radius, (bound.parts,))) for radius in to.radii([fact]))
+                if found := next(filter(None, tries), None):
+                    seen.add(bound.limit)
+                    lemmas.append(found)
+    if not lemmas:
+        return None
+    return prover.using(context, claim, lemmas, lambda inner, rest: prover.show(inner, rest, Effort.DIRECT, 3))
+
+
+def _bears_on(limit: Form, claim: Entailed) -> bool:
+    own, asked = ({*forms.held(form).free} for form in (limit, claim.goals[0].form))
+    return not own.isdisjoint(asked)
