@@ -24,7 +24,7 @@ from symgd.search.gram.context import REASONS, Context, Stated
 from symgd.search.gram.matching import Matching
 from symgd.search.gram.matrices.laws import is_law
 from symgd.search.gram.proved import Effort, Proved, Proving
-from symgd.search.gram.scenes import Scene, scene_of
+from symgd.search.gram.scenes import AT_A_POINT, Scene, scene_of
 from symgd.search.gram.statements import every, fresh, provided
 
 LEAVES, BRANCHES = (Inequality, Constraint, Curvature), (Either, Some)
@@ -119,30 +119,30 @@ class Specialiser:
                 for binding in Matching(clause, scene, further).bindings():
                     with contextlib.suppress(ArithmeticError, Rejected):
                         case = Case(stated, clause, binding, substitution(binding)(clause.conclusion))
-                        if (rank := self._rank(case, scene, bool(further))) is not None:
+                        if (rank := self._rank(case, scene, further)) is not None:
                             ranked[case.statement, case.guards] = rank, case
                 best = sorted(ranked.values(), key=lambda pair: pair[0])
                 found += [case for _, case in best[: _MOST_OF_ONE * (1 + bool(further))]]
         return found
 
-    def _rank(self, case: Case, scene: Scene, is_wide: bool) -> tuple[int, int] | None:
-        """None if it says nothing, or if a side condition is sought that it does not speak of."""
+    def _rank(self, case: Case, scene: Scene, further: Sequence[Vector]) -> tuple[int, int, int] | None:
+        """Least is best. None if it says nothing, or if a side condition is sought that it does not speak of."""
         statement = scene.unfold(case.statement)
         if isinstance(statement, Inequality) and not statement.form and not statement.strict:
             return None
         if isinstance(statement, Constraint) and not statement.ratio.names and statement.holds({}):
             return None
-        atoms = forms.atoms_in(statement, closed=True)
-        heavy = [a for a in atoms if a.kind not in _LIGHT]
         outer = list(statement.form.atoms()) if isinstance(statement, Inequality) else []
-        # The distances between all pairs of points are too many, unless the goal is about lengths.
-        is_spare = sum(isinstance(name, Atom) for name in case.binding) > 1 and not is_wide and not scene.has_lengths
-        if is_spare and any(a.kind == "norm" and a not in scene.atoms for a in outer):
-            return None
-        shared = sum(a in scene.own for a in heavy)
         if (self.prover.level and outer and scene.own.isdisjoint(outer)) or case.statement in case.guards:
             return None
-        return sum(a not in scene.atoms for a in heavy), -shared
+        heavy = [a for a in forms.atoms_in(statement, closed=True) if a.kind not in _LIGHT]
+        new = [a for a in heavy if a not in scene.atoms]
+        astray = {a.args[0] for a in new if a.kind in AT_A_POINT}.difference(scene.places, further)
+        # All pairs of points are too many to bring in new points, or distances unless the goal is about lengths.
+        is_spare = any(a.kind == "norm" for a in new) and not further and not scene.has_lengths
+        if sum(isinstance(name, Atom) for name in case.binding) > 1 and (is_spare or (astray and further)):
+            return None
+        return len(astray), -any(a in scene.own for a in heavy), len(new)
 
     def leaves(self, scene: Scene, further: Sequence[Vector] = ()) -> list[tuple[Stated, Proved]]:
         """The comparisons and bounds that match the scene, and then those that match what these have added to it."""
