@@ -13,7 +13,7 @@ from flint import fmpq
 from symgd.core.errors import LimitError
 from symgd.core.matrices.shapes import Shape
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, Form, Vector, is_index
+from symgd.kernel.gram.forms import BOUND, CALLS, Atom, F, Form, Vector, is_index
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.proofs.scope import Need
@@ -21,18 +21,24 @@ from symgd.syntax.algebras.algebra import Algebra, Unable, Value
 
 MAX_DEGREE = 64
 _MAX_BITS = 70_000
+_MOST_COMPARED = 5
+_E = forms.call("exp", ONE)
 COLUMN, ROW, SQUARE = Shape("d"), Shape(None, "d"), Shape("d", "d")
 WHOLE = "must be a whole number such as 2 or t + 1; declare t with `integers t`"
-RATIONAL = "must be a rational function of the scalar parameters"
 
 
 @dataclass(frozen=True)
 class Hessian:
     at: Vector
     scale: Ratio = ONE
+    of: Atom = F
 
     def scaled(self, factor: Ratio) -> Hessian:
-        return Hessian(self.at, self.scale * factor)
+        return Hessian(self.at, self.scale * factor, self.of)
+
+
+def hessian_at(point: Vector, of: Atom) -> Value[Any]:
+    return Value((Hessian(point, ONE, of),), SQUARE)
 
 
 def lifted(entry: Form | Vector) -> Value[Any]:
@@ -52,7 +58,7 @@ class Gram(Algebra[Any]):
         self.vectors: list[Vector] = []
         """Those that were multiplied or measured."""
 
-    def require(self, ratio: Ratio, relation: Literal[">=", "!="], otherwise: str) -> None:
+    def require(self, ratio: Ratio, relation: Literal[">=", ">", "!="], otherwise: str) -> None:
         if ratio.names:
             self.needs.append(Constraint(ratio, relation))
         elif not Constraint(ratio, relation).holds({}):
@@ -84,39 +90,39 @@ class Gram(Algebra[Any]):
         if not entries or isinstance(entries[-1], Form):
             return reduce(Form.__mul__, entries) if entries else Form.of(1)
         scale, array = entries
-        if scale.ratio is None:
-            raise Unable("a vector can be multiplied only by a rational function of the scalar parameters")
-        return array.scaled(scale.ratio)
+        return array.scaled(forms.held(scale))
 
     def reciprocals(self, *entries: Form) -> Sequence[Form]:
         form = self.product(*entries)
         if len(form.terms) != 1 or any(a.kind != "power" for a in form.atoms()):
-            raise Unable(f"a denominator {RATIONAL}" if form else "division by zero")
+            self.require(below := forms.held(form), "!=", "division by zero")
+            return [Form.of(below.inverse())]
         ((monomial, coefficient),) = form.terms.items()
         for base in (coefficient, *(a.args[0] for a in monomial)):
             self.require(base, "!=", "division by zero")
         powers = (forms.power(a.args[0].inverse(), Ratio.symbol(a.args[1])) for a in monomial)
         return [self.product(Form.of(coefficient.inverse()), *powers)]
 
+    def constant(self, name: str) -> Form:
+        return _E if name == "e" else super().constant(name)
+
     def power(self, base: Form, exponent: Form) -> Form:
-        if self.rational(exponent) == Fraction(1, 2):
-            return self._square_root(base)
+        if base == _E:
+            return self.call("exp", exponent)
+        if (k := self.rational(exponent)) is not None and k.denominator == 2:
+            return self.power(self._square_root(base), self.number(k.numerator))
         if (count := exponent.ratio) is None or not self.is_whole(count):
-            raise Unable(f"an exponent {WHOLE}")
+            raise Unable(f"an exponent {WHOLE}. For any other, write exp(p*log(a))")
         _check_power(base, count)
-        if base.ratio is not None:
-            if any(c < 0 for _, c in count.terms()):
-                self.require(base.ratio, "!=", "division by zero")
-            return forms.power(base.ratio, count)
-        if (times := whole(count)) is None:
-            raise Unable("only a rational function of the scalar parameters can have an index as its exponent")
-        base = base if times >= 0 else self.reciprocals(base)[0]
-        return self.product(*[base] * abs(times))
+        if base.ratio is None and (times := whole(count)) is not None:
+            base = base if times >= 0 else self.reciprocals(base)[0]
+            return self.product(*[base] * abs(times))
+        if any(c < 0 for _, c in count.terms()):
+            self.require(forms.held(base), "!=", "division by zero")
+        return forms.power(forms.held(base), count)
 
     def _square_root(self, inside: Form) -> Form:
-        if BOUND in forms.parameters(inside):
-            raise Unable("a square root cannot depend on the index of a sum")
-        if inside.ratio is None:
+        if (inside := forms.released(inside)).ratio is None:
             self.needs.append(Inequality(inside))
         else:
             self.require(inside.ratio, ">=", "the square root of a negative number is undefined")
@@ -129,11 +135,19 @@ class Gram(Algebra[Any]):
             case "sqrt", [inside]:
                 return self._square_root(inside)
             case "abs", [inside]:
-                return forms.absolute(inside)
-            case "max" | "min", [a, b]:
-                spread = forms.absolute(a - b)
-                return (a + b + (spread if name == "max" else -spread)).scaled(HALF)
-        raise Unable(f"{name} is not available in a proof: the functions are f, sqrt, abs, and max and min of two")
+                return forms.absolute(forms.released(inside)) if inside else inside
+            case "relu", [inside]:
+                return self.call("max", inside, Form())
+            case "max" | "min", [a, b, *others] if len(others) < _MOST_COMPARED:
+                spread = self.call("abs", a - b)
+                found = (a + b + (spread if name == "max" else -spread)).scaled(HALF)
+                return self.call(name, found, *others) if others else found
+            case _, [inside] if name in CALLS:
+                if name == "log":
+                    self.require(forms.held(inside), ">", "the logarithm needs a positive number")
+                return forms.call(name, forms.held(inside))
+        known = f"sqrt, abs, relu, max and min of up to {_MOST_COMPARED + 1}, {', '.join(CALLS)}"
+        raise Unable(f"{name} is not available in a proof, which has {known}")
 
     def transposed(self, value: Value[Any]) -> Value[Any]:
         return Value(value.entries, Shape(value.shape.columns, value.shape.rows))
@@ -145,7 +159,9 @@ class Gram(Algebra[Any]):
         if (left.shape, right.shape) not in ((ROW, SQUARE), (SQUARE, COLUMN)):
             raise Unable("these cannot be multiplied: write an inner product as <u, v>")
         hessian, vector = (left, right) if left.is_square else (right, left)
-        return Value((forms.hessian(hessian.entry.at, vector.entry).scaled(hessian.entry.scale),), vector.shape)
+        return Value(
+            (forms.hessian(hessian.entry.at, vector.entry, hessian.entry.of).scaled(hessian.entry.scale),), vector.shape
+        )
 
     def length(self, value: Value[Any]) -> Value[Any]:
         if value.is_square:

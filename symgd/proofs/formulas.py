@@ -35,8 +35,9 @@ def tree(span: Span, scope: Scope, *sequences: str) -> Node:
 
 def index_names(node: Node) -> list[str]:
     """The free names in subscripts and in the limits of sums."""
-    bound = {part.value for part in node.walk() if part.op in ("sum", "least")}
-    scripts = (script for part in node.walk() if part.op in ("index", "sum", "least") for script in part.args[1:])
+    bound = {part.value for part in node.walk() if part.op in ("sum", "least", "greatest")}
+    indexed = (part for part in node.walk() if part.op in ("index", "member", "sum", "least", "greatest"))
+    scripts = (script for part in indexed for script in part.args[1:])
     return [part.value for script in scripts for part in script.walk() if part.op == "name" and part.value not in bound]
 
 
@@ -55,7 +56,7 @@ def with_indices(node: Node, scope: Scope) -> Node:
 def declare_integer(name: str, scope: Scope, may_narrow: bool) -> None:
     if name not in scope and name not in scope.pending:
         scope.add_scalar(name)
-    elif not may_narrow or name in scope.needs or not isinstance(scope.values.get(name), Form):
+    elif not may_narrow or name in scope.needs or name in scope.bound or not isinstance(scope.values.get(name), Form):
         return
     scope.integers.setdefault(name, 0)
 
@@ -92,7 +93,7 @@ def compared(left: Side, relation: str, right: Side) -> Assertion:
         relation, measure = "<=" if relation == "=" else ">", DISTANCE
     elif relation == "!=":
         a, relation, b, measure = (a - b) * (a - b), ">", Form(), "the squared difference of the two sides"
-    vectors = tuple(v for v in vectors if BOUND not in forms.parameters(v))
+    vectors = tuple(v for v in vectors if not any(n[-1] in (BOUND, "'") for n in forms.parameters(v)))
     needs = tuple(dict.fromkeys(left.needs + right.needs))
     return Assertion(a, relation, b, text, needs, vectors, measure)
 

@@ -67,8 +67,12 @@ class Quantifiers:
             advice = f"assume {part.tidy}" if start < least else f"start at {start}"
             if start < least or line.kind != "step":
                 raise part.error(f"{name} is in use without this bound: use another letter, or {advice}")
-        assumed = [*(s.ratio for s in context.signs), *(c.bound for c in context.curvatures), *context.minimizers]
-        assumed += [k.inequality.form for k in context.assumed]
+        assumed: list[object] = [
+            *(s.ratio for s in context.signs),
+            *(c.bound for c in context.curvatures),
+            *context.minimizers,
+        ]
+        assumed += [*(k.inequality.form for k in context.assumed), *(s.statement for s in context.general)]
         if any(a.kind == "element" for a in forms.atoms_in(*assumed)):
             assumed += [*context.sequences.values(), *(forms.atom("point", f"{w}0") for w in context.sequences)]
         fixed = {*forms.parameters(*assumed), *context.solved, *forms.atoms_in(*assumed)}
@@ -147,7 +151,7 @@ class Quantifiers:
             if name in running or (
                 name in self.statement.running and set(index_names(node)) != {name} and _has_members(node)
             ):
-                problem = f"this is assumed of one {name} only, and assumptions `for all {name}` are not supported"
+                problem = f"this is assumed of one {name} only: if it is meant for each, end it with `for all {name}`"
                 error = part.error(problem, kind=AmbiguousInput)
                 if self.statement.generous:
                     raise error

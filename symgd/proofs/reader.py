@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Literal
 
 from symgd.core.errors import ParseError
 from symgd.core.matrices.shapes import Shape
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, Form, Vector
-from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.substitution import series
-from symgd.proofs.algebra import COLUMN, RATIONAL, ROW, SQUARE, WHOLE, Gram, Hessian, lifted
+from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
+from symgd.kernel.gram.problems import split_index
+from symgd.kernel.gram.ratios import ONE, Ratio
+from symgd.kernel.gram.substitution import bound, series
+from symgd.proofs import applications, needs
+from symgd.proofs.algebra import COLUMN, ROW, SQUARE, WHOLE, Gram, lifted
 from symgd.proofs.roles import check_new_scalar, is_applied_word, is_called
 from symgd.proofs.scope import Family, Scope
 from symgd.syntax.algebras.algebra import Unable, Value
 from symgd.syntax.meaning import reader
 from symgd.syntax.meaning.products import Factor
 from symgd.syntax.tree import Node
+
+_MOST_NESTED = 8
 
 
 class Reader(reader.Reader[Any]):
@@ -36,20 +39,34 @@ class Reader(reader.Reader[Any]):
         self.declaring = declaring
         """Whether a new name is a new scalar."""
         self.needs, self.vectors = self.algebra.needs, self.algebra.vectors
-        self._bound = False
-        self._indices: dict[str, Ratio] = {}
         self._called: set[int] = set()
         """Where a name stands before a bracket, as a function's would."""
 
     @contextmanager
     def binding(self, name: str, first: Ratio, node: Node) -> Iterator[None]:
-        """Inside, the name is an index that runs up from `first`."""
-        if self._bound:
-            raise node.error("a sum cannot stand inside another sum, a recurrence or `for some`")
-        outer, count = self._indices, len(self.vectors)
-        self._bound, self._indices = True, {**outer, name: Ratio.symbol(BOUND) + first}
-        yield
-        self._bound, self._indices, self.vectors[count:] = False, outer, []
+        """Inside, the name is `first` more than `BOUND`."""
+        count = len(self.vectors)
+        with self.scope.binding({name: Form.of(Ratio.symbol(BOUND) + first)}):
+            yield
+        self.vectors[count:] = []
+
+    @contextmanager
+    def running(self, name: str, first: Ratio) -> Iterator[str]:
+        """Inside, the name is `first` more than a whole number of its own, for `bound` to make the index of a sum."""
+        if len(self.scope.bound) > _MOST_NESTED:
+            raise Unable(f"at most {_MOST_NESTED} sums and quantifiers can stand one inside another")
+        count = len(self.vectors)
+        with self.scope.fresh(name, "whole") as own, self.scope.binding({name: Form.of(Ratio.symbol(own) + first)}):
+            yield own
+        self.vectors[count:] = []
+
+    def body(self, name: str, first: Ratio, count: Ratio, read: Callable[[], Any]) -> Any:
+        """That of a sum or a minimum over `count` values of an index."""
+        before = len(self.needs)
+        with self.running(name, first) as own:
+            found = read()
+            self.needs[before:] = needs.over(self.needs[before:], own, count, found, self.scope.integers)
+        return bound(found, own)
 
     def read(self, node: Node) -> Value[Any]:
         try:
@@ -60,13 +77,13 @@ class Reader(reader.Reader[Any]):
             raise node.error(str(problem)) from None
         return super().read(node)
 
-    def value(self, node: Node) -> Form | Vector | Hessian:
+    def value(self, node: Node) -> Any:
         return self.read(node).entry
 
     def quantity(self, node: Node) -> Form | Vector:
         if (found := self.read(node)).shape.columns:
             raise node.error(f"{node.source} must be multiplied by a vector")
-        return found.entry
+        return forms.released(found.entry) if isinstance(found.entry, Form) else found.entry
 
     def scalar(self, node: Node) -> Form:
         if not isinstance(found := self.quantity(node), Form):
@@ -81,9 +98,7 @@ class Reader(reader.Reader[Any]):
         return found
 
     def ratio(self, node: Node) -> Ratio:
-        if (found := self.scalar(node).ratio) is None:
-            raise node.error(f"this {RATIONAL}, and {node.source} is not")
-        return found
+        return forms.held(self.scalar(node))
 
     def whole(self, node: Node) -> Ratio:
         """An index or a limit of a sum."""
@@ -97,8 +112,18 @@ class Reader(reader.Reader[Any]):
         except Unable:
             raise node.error(otherwise) from None
 
+    def function(self, name: str, index: Ratio | None = None) -> Atom | None:
+        """None for one that `let` defines."""
+        return applications.named(self, name, index).atom
+
+    def applied(self, name: str, values: Sequence[Form | Vector]) -> Any:
+        function = applications.named(self, name)
+        self.needs += function.needs_at(*values)
+        return function.at(*values)
+
     def declared(self, name: str) -> Shape | None:
-        return lifted(self.scope.values[name]).shape if name in self.scope.values else None
+        value = self.scope.bound.get(name, self.scope.values.get(name))
+        return None if value is None else lifted(value).shape
 
     def name(self, node: Node) -> Value[Any]:
         if isinstance(found := self._named(node), Vector):
@@ -110,18 +135,18 @@ class Reader(reader.Reader[Any]):
 
     def _named(self, node: Node) -> Form | Vector:
         name, scope = node.value, self.scope
-        if name in self._indices:
-            return Form.of(self._indices[name])
+        if name in scope.bound:
+            return scope.bound[name]
         if (member := scope.member(name)) is not None:
             return member
         if (moving := self._moving(node)) is not None:
             return moving
-        if name == "f*" and name not in scope.values:
-            if not scope.minimizers:
-                raise node.error("f* needs a minimiser: add `assume ws minimizes f`")
-            return forms.value(Vector.of(scope.minimizers[0]))
-        if name in scope.sequences:
+        if name[-1] == "*" and scope.is_function(name[:-1]) and name not in scope.values:
+            return applications.lowest(self, name[:-1], "*")
+        if scope.is_sequence(name):
             raise node.error(f"{name} is a sequence: give it an index, as in {name}_t")
+        if name in scope.sets:
+            raise node.error(f"{name} is a set: write x in {name}, or proj({name}, x)")
         if name not in scope.values:
             if name in scope.pending:
                 raise node.error(f"{name} is used before the `let` that defines it")
@@ -136,74 +161,76 @@ class Reader(reader.Reader[Any]):
         return scope.values[name]
 
     def _moving(self, node: Node) -> Form | Vector | None:
-        """A name such as `g_t` or `g3` as a member of a family. No other name may vary with a running index."""
+        """A name such as `g_t` or `g3` as a member of a family. No other name may vary with one that is bound."""
         name, scope = node.value, self.scope
-        if name not in scope.values:
-            found = re.fullmatch(r"(.*?)([0-9]{1,6})", name)
-            family = scope.families.get(found[1]) if found and name not in scope.pending else None
-            return self._at(family, Ratio.of(int(found[2])), node) if found and family else None
         stem, _, script = name.rpartition("_")
-        for index, running in self._indices.items():
-            if stem and script == index:
-                if stem not in scope.families or scope.families[stem].index != index:
-                    raise node.error(f"{name} is a single value, which cannot vary with {index}: define it with `let`")
-                return self._at(scope.families[stem], running, node)
-            if name in scope.needs and index in forms.parameters(scope.values[name]):
-                raise node.error(f"{name} is defined at one {index}: to vary with {index}, call it {name}_{index}")
+        if name not in scope.values and (found := re.fullmatch(r"(.*?)([0-9]{1,6})", name)):
+            family = scope.families.get(found[1]) if name not in scope.pending else None
+            return self._at(family, Ratio.of(int(found[2])), node) if family else None
+        if stem and script in scope.bound and name not in scope.pending:
+            if stem not in scope.families or not isinstance(index := scope.bound[script], Form):
+                advice = f"define it with `let`, or declare `sequences {stem}` or `scalar sequences {stem}`"
+                raise node.error(f"{name} is a single value, which cannot vary with {script}: {advice}")
+            return self._at(scope.families[stem], forms.held(index), node)
+        for other in scope.bound if name in scope.needs else ():
+            if other in forms.parameters(scope.values[name]):
+                raise node.error(f"{name} is defined at one {other}: to vary with {other}, call it {name}_{other}")
+            if any(a.args[0] == other for a in forms.atoms_in(scope.values[name]) if a.kind == "point"):
+                raise node.error(f"{name} is defined at one {other}: to vary with {other}, define {name}({other})")
         return None
 
     def _at(self, family: Family, index: Ratio, node: Node) -> Form | Vector:
-        outer, self._indices = self._indices, {family.index: index}
         try:
-            return self.quantity(family.formula)
+            with self.scope.binding({family.index: Form.of(index)}, alone=True):
+                return self.quantity(family.formula)
         except ParseError as error:  # Its caret is in another line.
             raise node.error(f"in {node.source}: {error.problem}") from None
-        finally:
-            self._indices = outer
 
     def _member(self, node: Node) -> Form | Vector:
-        base, script = node.args
-        if base.op == "name" and base.value in self.scope.families and base.value not in self.scope.sequences:
-            return self._at(self.scope.families[base.value], self.ratio(script), node)
-        if base.op != "name" or base.value not in self.scope.sequences:
-            raise base.error(f"{base.source} is not a sequence: define one with `let w_{{t+1}} = ...`")
-        self.require(index := self.whole(script), ">=", script, "a sequence starts at index 0")
-        return forms.element(base.value, index)
+        (base, script), scope = node.args, self.scope
+        name = base.value if base.op == "name" and base.value not in scope.bound else ""
+        if name in scope.families and not scope.is_sequence(name):
+            return self._at(scope.families[name], self.ratio(script), node)
+        if any(other.startswith(f"{name}_") for other in scope.pending):
+            raise base.error(f"{name} is used before the `let` that defines it")
+        if not scope.is_sequence(name):
+            advice = f"declare `sequences {base.source}` or `scalar sequences {base.source}`, or `let w_{{t+1}} = ...`"
+            raise base.error(f"{base.source} is not a sequence: {advice}")
+        index = self.whole(script)
+        if name in scope.lagged and split_index(index)[1] < 0:
+            name, index = f"{name}_prev", index + 1
+        self.require(index, ">=", script, "a sequence starts at index 0")
+        return scope.sequence(name, index)
 
     def series(self, node: Node) -> Value[Any]:
-        if len(node.args) != 3:
+        counts = set(self.scope.counts.values())
+        if len(node.args) != 3 and (len(counts) != 1 or node.value is None):
             raise node.error("a sum needs its limits, as in sum_{t=0}^{T-1}")
-        first, last = map(self.whole, node.args[1:])
-        self.require(last - first + 1, ">=", node, "the sum ends before it starts")
-        with self.binding(node.value, first, node):
-            return lifted(series(self.scalar(node.args[0]), last - first + 1))
+        first, last = map(self.whole, node.args[1:]) if node.args[1:] else (ONE, *counts)
+        self.require(count := last - first + 1, ">=", node, "the sum ends before it starts")
+        return lifted(series(self.body(node.value, first, count, lambda: self.quantity(node.args[0])), count))
 
     def own(self, node: Node) -> Value[Any]:
-        """The gradient and the Hessian of f, and a minimum over an index."""
-        if node.op == "grad":
-            return lifted(forms.gradient(self._point(node)))
-        if node.op == "hessian":
-            if not self.scope.twice_differentiable:
-                raise node.error("the Hessian needs `assume f is twice continuously differentiable`")
-            return Value((Hessian(self._point(node)),), SQUARE)
+        """Gradients and Hessians, and extremes."""
+        if node.op in ("grad", "hessian", "member", "subgrad"):
+            return applications.applied(self, node)
+        if node.op == "extreme":
+            return lifted(applications.extreme(self, node))
         if node.op == "bare":
             raise node.error(f"{node.value} is a function: give it an argument, as in {node.value}(x)")
-        if node.op != "least":
+        if node.value == "...":
+            raise node.error("write every term, or use a sum such as sum_{i=1}^{n}")
+        if node.op not in ("least", "greatest"):
             raise node.error(f"{node.source} is not a scalar or a vector that a proof can use")
-        first, last = map(self.whole, node.args[1:])
-        self.require(last - first, ">=", node, "the minimum is over no index")
-        with self.binding(node.value, first, node):
-            return lifted(Form.of(forms.atom("least", self.scalar(node.args[0]), last - first + 1)))
+        (first, last), sign = map(self.whole, node.args[1:]), 1 if node.op == "least" else -1
+        self.require(last - first, ">=", node, f"the {'minimum' if sign > 0 else 'maximum'} is over no index")
+        body = self.body(node.value, first, last - first + 1, lambda: self.scalar(node.args[0]).scaled(sign))
+        return lifted(Form.of(forms.atom("least", body, last - first + 1)).scaled(sign))
 
     def call(self, node: Node) -> Value[Any]:
-        return lifted(forms.value(self._point(node))) if node.value == "f" else super().call(node)
-
-    def _point(self, node: Node) -> Vector:
-        if len(node.args) != 1:
-            raise node.error(f"{node.value} takes one argument")
-        (inside,) = node.args
-        is_round = inside.bracket and inside.text[inside.start] + inside.text[inside.end - 1] == "()"
-        return self.vector(replace(inside, start=inside.start + 1, end=inside.end - 1) if is_round else inside)
+        if self.scope.is_function(node.value):
+            return applications.applied(self, node)
+        return lifted(applications.mapped(self, node)) if node.value in ("proj", "prox") else super().call(node)
 
     # A new name is taken for a scalar. The rest notes what speaks for or against that: see roles.py.
 
@@ -226,7 +253,7 @@ class Reader(reader.Reader[Any]):
         self.scope.roles.alike([g for g, (_, form) in zip(groups, terms, strict=True) if form], is_scalar)
 
     def _stands_for(self, name: str) -> tuple[str, ...]:
-        value = self.scope.values.get(name)
+        value = self.scope.bound.get(name, self.scope.values.get(name))
         return value.ratio.free if isinstance(value, Form) and value.ratio is not None else ()
 
     def added(self, node: Node, values: Sequence[Value[Any]]) -> Value[Any]:
@@ -245,7 +272,7 @@ class Reader(reader.Reader[Any]):
         self._called |= {name.start for name, _ in calls}
         factors = super().factors(node)
         for name, bracket in calls:
-            if name.value not in self._indices and isinstance(self.scope.values.get(name.value), Form):
+            if name.value not in self.scope.bound and isinstance(self.scope.values.get(name.value), Form):
                 roles.call(name, bracket, is_defined=name.value in self.scope.needs)
         arrays = [k for k, factor in enumerate(factors) if not factor.value.is_scalar]
         if arrays:

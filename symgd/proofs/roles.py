@@ -1,6 +1,6 @@
 """Whether a name is a scalar, where it stands as a matrix or a function would.
 
-A proof has neither, and every new name in an assumption is taken for a scalar. So `A x` and `g(x + y)` are read as
+Both must be declared, and every new name in an assumption is taken for a scalar. So `A x` and `g(x + y)` are read as
 products only if something else shows that A and g are scalars.
 """
 
@@ -29,27 +29,27 @@ class Roles:
         self._matrices: dict[str, tuple[Span, Node]] = {}
         self._between: set[str] = set()
         self._functions: dict[str, tuple[Span, Node]] = {}
-        self._line: Span | None = None
+        self.line: Span | None = None
 
     @contextmanager
     def reading(self, line: Span) -> Iterator[None]:
-        self._line = line
+        outer, self.line = self.line, line
         yield
-        self._line = None
+        self.line = outer
 
     def scale(self, names: Collection[str], vector: Node, is_between: bool) -> None:
         """These names multiply a vector, or stand between two as in `x^T A x`."""
         for name in names:
-            if name[0].isupper() and self._line is not None:
-                self._matrices.setdefault(name, (self._line, vector))
+            if name[0].isupper() and self.line is not None:
+                self._matrices.setdefault(name, (self.line, vector))
                 self._between.update([name] * is_between)
 
     def call(self, name: Node, bracket: Node, is_defined: bool) -> None:
         """The name stands before the bracket."""
         if (bracket.op in ("name", "index", "number") or bracket.bracket == "[") and bracket.start == name.end:
             raise name.error(_no_function(name.value))
-        if self._line is not None and not is_defined and name.value not in _STEP_SIZES:
-            self._functions.setdefault(name.value, (self._line, name))
+        if self.line is not None and not is_defined and name.value not in _STEP_SIZES:
+            self._functions.setdefault(name.value, (self.line, name))
 
     def factors(self, node: Node) -> Iterator[str]:
         """The names that a formula adds and multiplies, other than with vectors."""
@@ -75,14 +75,16 @@ class Roles:
         for name, (line, node) in self._matrices.items():
             # There `A > 0` says that A is positive definite.
             if name in self._between and name not in (*self.shown, *integers):
-                raise line.error(f"{name} may be a matrix, and a proof has none: a scalar goes in front", node.start)
+                raise line.error(
+                    f"{name} may be a matrix: declare that with `shapes`; a scalar goes in front", node.start
+                )
             if name not in shown:
                 advice = f"if it is a scalar, show that, as in `assume {name} > 0`, or use a small letter"
-                raise line.error(f"{name} may be a matrix, and a proof has none: {advice}", node.start)
+                raise line.error(f"{name} may be a matrix: declare that with `shapes`; {advice}", node.start)
 
 
 def _no_function(name: str) -> str:
-    return f"{name} may be a function, and a proof has only f: if it is a scalar, write * after it"
+    return f"{name} may be a function: declare that with `functions {name}` or `let {name}(x) = ...`; if it is a scalar, write * after it"
 
 
 def is_called(before: Node, factor: Node) -> Node | None:

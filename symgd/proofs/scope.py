@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias, TypeVar
+from itertools import count
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Atom, Form, Vector
+from symgd.kernel.gram.forms import FIXED, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.statements import Sort, Statement
 from symgd.proofs.roles import Roles
 from symgd.proofs.topic import Topic
 from symgd.syntax.names import Vocabulary
+from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
 
-Need: TypeAlias = Constraint | Inequality
+if TYPE_CHECKING:
+    from symgd.proofs.functions import Function
+    from symgd.proofs.sets import Set
+
+Need: TypeAlias = Statement
 T = TypeVar("T", bound=Topic)
 
 
@@ -28,6 +35,10 @@ class Family:
     formula: Node
 
 
+def value_of(name: str, sort: Sort) -> Any:
+    return Vector.of(forms.atom("point", name)) if sort == "point" else Form.of(Ratio.symbol(name))
+
+
 @dataclass
 class Scope:
     """The names declared so far."""
@@ -37,16 +48,39 @@ class Scope:
     """What must hold for a name that `let` gave to be defined."""
     definitions: dict[str, Node] = field(default_factory=dict)
     """The formula of each such name."""
+    bound: dict[str, Form | Vector] = field(default_factory=dict)
+    """The names that a sum, a quantifier or a definition binds just now. They hide the others."""
+    taken: set[str] = field(default_factory=set)
+    """The names with primes that are in use for them."""
     integers: dict[str, int] = field(default_factory=dict)
-    sequences: dict[str, Vector] = field(default_factory=dict)
+    sequences: dict[str, Vector | Ratio] = field(default_factory=dict)
+    """The recurrences. One that is announced and not yet read is 0."""
+    kinds: dict[str, str] = field(default_factory=dict)
+    """Of each sequence that is free or random, as in a setting."""
+    numbers: set[str] = field(default_factory=set)
+    """The sequences of scalars."""
+    lagged: set[str] = field(default_factory=set)
+    """The sequences that have a member at -1, since a recurrence looks back two steps."""
     families: dict[str, Family] = field(default_factory=dict)
+    functions: dict[str, int] = field(default_factory=lambda: {"f": 1})
+    """How many derivatives each abstract function has."""
+    counts: dict[str, Ratio] = field(default_factory=dict)
+    """The n of each family of functions f_1, ..., f_n."""
+    formulas: dict[str, Function] = field(default_factory=dict)
+    """The functions that `let` defines."""
+    sets: dict[str, Set] = field(default_factory=dict)
+    maps: dict[tuple[str, str], Span] = field(default_factory=dict)
+    """Each `proj` and `prox` in use, with its set or function, and the line of its first use."""
     minimizers: list[Atom] = field(default_factory=list)
+    lowest: dict[str, tuple[Vector | str, bool]] = field(default_factory=dict)
+    """For a function: a minimiser or the name of its infimum, and whether that is over the whole space."""
     solved: Mapping[str, Ratio] = field(default_factory=dict)
     pending: set[str] = field(default_factory=set)
-    """Names that a later `let` defines."""
-    twice_differentiable: bool = False
+    """Names that a later `let` defines. That of a function ends in a bracket."""
     dimension: int | None = None
     """The d of `points x in R^2`, where it is a number."""
+    mentions: Mapping[str, set[int]] = field(default_factory=dict)
+    """The lines of the statement that hold each word."""
     roles: Roles = field(default_factory=Roles)
     trees: dict[tuple[str, Vocabulary], Node] = field(default_factory=dict)
     """Formulas already parsed: a statement is read again once its equations are solved."""
@@ -55,28 +89,78 @@ class Scope:
     def topic(self, kind: type[T]) -> T:
         return next(topic for topic in self.topics if isinstance(topic, kind))
 
-    def member(self, name: str) -> Vector | None:
+    @property
+    def twice_differentiable(self) -> bool:
+        return self.functions.get("f") == 2
+
+    def is_sequence(self, name: str) -> bool:
+        return name in self.sequences or name in self.kinds
+
+    def is_function(self, name: str) -> bool:
+        return name in self.functions or name in self.formulas or name in self.counts
+
+    def sequence(self, name: str, index: Ratio) -> Any:
+        """One of its members."""
+        return (forms.number if name in self.numbers else forms.element)(name, index, self.kinds.get(name, FIXED))
+
+    def member(self, name: str) -> Form | Vector | None:
         """The member of a sequence that a name such as `w3` stands for."""
         found = re.fullmatch(r"(.*?)(0|[1-9][0-9]{0,5})", name)
-        return forms.element(found[1], Ratio.of(int(found[2]))) if found and found[1] in self.sequences else None
+        return self.sequence(found[1], Ratio.of(int(found[2]))) if found and self.is_sequence(found[1]) else None
 
     def __contains__(self, name: str) -> bool:
-        return name in self.values or name in self.sequences or self.member(name) is not None
+        is_other = self.is_sequence(name) or name in self.sets or (name != "f" and self.is_function(name))
+        return name in self.values or name in self.bound or is_other or self.member(name) is not None
 
     def draft(self, more: Mapping[str, Form | Vector] | None = None) -> Scope:
         """A copy with more names, in which reading a formula leaves no trace."""
         return replace(self, values={**self.values, **(more or {})}, integers=dict(self.integers), roles=Roles())
 
+    def restart(self, numbers: Iterable[str], lagged: Iterable[str]) -> None:
+        """Forget the names, to read them again with more known of the sequences."""
+        vars(self).update(vars(Scope(numbers=set(numbers), lagged=set(lagged), solved=self.solved, trees=self.trees)))
+
     def add_scalar(self, name: str) -> None:
         self.values[name] = Form.of(self.solved.get(name, Ratio.symbol(name)))
 
+    @contextmanager
+    def fresh(self, stem: str, sort: Sort) -> Iterator[str]:
+        """A name with primes, for a statement or a sum to bind."""
+        own = next(name for k in count(1) if (name := stem + "'" * k) not in self.taken)
+        self.taken.add(own)
+        self.integers |= {own: 0} if sort == "whole" else {}
+        try:
+            yield own
+        finally:
+            self.taken.discard(own)
+            self.integers.pop(own, None)
+
+    @contextmanager
+    def binding(self, values: Mapping[str, Form | Vector], alone: bool = False) -> Iterator[None]:
+        """Inside, the names have these values. With `alone`, no other name is bound."""
+        outer, self.bound = self.bound, {**({} if alone else self.bound), **values}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
     def vocabulary(self, *sequences: str) -> Vocabulary:
-        arrays = (*(n for n, v in self.values.items() if isinstance(v, Vector)), *self.sequences, *sequences)
+        values, running = (
+            {**self.values, **self.bound},
+            tuple(dict.fromkeys((*self.sequences, *self.kinds, *sequences))),
+        )
+        running = tuple(name for name in running if name not in self.bound)
+        arrays = (
+            *(n for n, v in values.items() if isinstance(v, Vector)),
+            *(n for n in running if n not in self.numbers),
+        )
         arrays += tuple(stem for stem, family in self.families.items() if f"{stem}_{family.index}" in arrays)
-        names = (*self.values, *self.sequences, *sequences, *sorted(self.pending))
-        names += tuple(stem for stem in self.families if stem not in (*names, "f"))
-        running = (*self.sequences, *sequences)
-        known = Vocabulary(names, words=True, functions=("f",), arrays=arrays, indexed=bool(running), sequences=running)
+        functions = tuple(n for n in {**self.functions, **self.counts, **self.formulas} if n not in self.bound)
+        names = (*values, *running, *self.sets, *sorted(n for n in self.pending if n[-1] != "("))
+        stems = tuple(stem for stem in self.families if stem not in (*names, *functions))
+        known = Vocabulary(
+            names + stems, False, True, functions, arrays, bool(running), running + stems, tuple(self.sets)
+        )
         for topic in self.topics:
             known = topic.vocabulary(known)
         return known

@@ -2,82 +2,134 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from symgd.core.errors import AmbiguousInput, ParseError
-from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint
+from symgd.proofs import clauses, properties, recurrences, splitting
 from symgd.proofs.algebra import whole
+from symgd.proofs.assumptions import is_about_members
 from symgd.proofs.declarations import Declarations
-from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, tree, trees
-from symgd.proofs.reader import Reader
+from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, trees
+from symgd.proofs.functions import Function
+from symgd.proofs.optima import Optima
+from symgd.proofs.properties import Said
 from symgd.proofs.scope import Scope
+from symgd.proofs.sentences import Sentence
+from symgd.proofs.sets import Set
 from symgd.proofs.topic import Topic
 from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.assertions import Assertion
-from symgd.search.gram.context import CONVEX, LIPSCHITZ, SMOOTH, STRONGLY_CONVEX, Context, Known, Property
+from symgd.search.gram.context import Context
 from symgd.search.gram.signs import implies
-from symgd.syntax.notation import GREEK_NAMES
-from symgd.syntax.proofs.clauses import MINIMIZER, for_all, located, name_of
-from symgd.syntax.proofs.lines import Line, Span
+from symgd.search.gram.statements import both
+from symgd.syntax.algebras.algebra import Unable
+from symgd.syntax.proofs.clauses import located
+from symgd.syntax.proofs.lines import NAMING, Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
 TOPICS: tuple[type[Topic], ...] = ()
-_TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{?2\}?|²)"
-_OF_F = r"f (?:is|has an?|has)(?![a-z])(.*)"
-_OF_GRADIENT = r"(?:grad|∇|\\?nabla|the gradient of)\s*f is(.*)"
-_LIPSCHITZ = r"(.+?)[\s-]+Lipschitz(?: continuous)?"
-_LIPSCHITZ_GRADIENT = (
-    r"(.+?)[\s-]+(?:gradient[\s-]+Lipschitz|Lipschitz(?: continuous(?:ly)?)?[\s-]+(?:gradients?|smooth|differentiable))"
-)
-_IN_WORDS = r"\b(?:is|has|and|with|minimi[sz]es|convex|smooth|Lipschitz|differentiable|C\W*2)\b|C²"
-_PREFIXES = ("non", "not", "un", "no")
-_PROPERTIES = (
-    "f is beta-smooth, convex, mu-strongly convex or twice continuously differentiable, or grad f is L-Lipschitz"
-)
+_MOST_GUESSED = 4
 
 
 class Statement(Declarations):
     """Reads the lines that fix what the names mean. Only those given to the constructor can add an assumption."""
 
     def __init__(self, lines: Sequence[Line], scope: Scope, shown: int | None = None, generous: bool = False) -> None:
-        super().__init__(lines, scope, shown)
         self.generous = generous
         """Whether text with two readings gets the one that assumes more."""
+        try:
+            self._read(lines, scope, shown, ())
+        except ParseError:
+            # A recurrence is one of vectors, unless it can only be read as one of scalars.
+            names = [found.name for found in getattr(self, "steps", {}).values()][:_MOST_GUESSED]
+            for numbers in (chosen for k in range(len(names)) for chosen in combinations(names, k + 1)):
+                with contextlib.suppress(ParseError):
+                    self._read(lines, scope, shown, numbers)
+                    return
+            raise
+
+    def _read(
+        self, lines: Sequence[Line], scope: Scope, shown: int | None, numbers: Sequence[str], lagged: Sequence[str] = ()
+    ) -> None:
+        scope.restart(numbers, lagged)
+        super().__init__(scope, shown)
         self.doubts: list[ParseError] = []
-        """An error for each such text, should the verdict depend on the reading."""
+        """An error for each text with two readings, should the verdict depend on the reading."""
         self.indexed: dict[str, Span] = {}
         """The indices that assumptions use, and where."""
-        self.curvatures: list[Property] = []
         self.equations: list[Assertion] = []
         self._moduli: dict[Ratio, Span] = {}
-        scope.topics = tuple(kind() for kind in TOPICS)
+        self.optima = Optima(self)
+        scope.topics, scope.mentions = tuple(kind() for kind in TOPICS), _mentions(lines)
+        parts = self._names(lines)
+        rest = [line for line in lines if line.kind not in (*NAMING, "assume")]
+        starts = [line for line in rest if (start := recurrences.start_of(line, scope)) and self._is_free(*start, line)]
+        for line in sorted(rest, key=lambda line: line in self.steps):
+            if line not in starts:
+                self.declare(line, assumed=True)
+        if scope.lagged != set(lagged):
+            self._read(lines, scope, shown, numbers, sorted(scope.lagged))
+            return
+        for part in (*(_as_an_equation(line.body) for line in starts), *parts):
+            with located(part), scope.roles.reading(part):
+                try:
+                    self._assume(part)
+                except Unable as problem:
+                    raise part.error(str(problem)) from None
+        self._start_at_one()
+        for modulus, span in self._moduli.items():
+            self._doubt_the_sign(modulus, span)
+        self.optima.conclude()
+
+    def _names(self, lines: Sequence[Line]) -> list[Span]:
+        """Declares what any line may use, and returns the clauses of the assumptions."""
+        scope = self.scope
+        for line in (line for line in lines if line.kind == "assume"):
+            if line.reason is not None or not line.body:
+                raise (line.reason or line.body).error("write one assumption after assume, with no reason")
+        early = [line for line in lines if line.kind in NAMING and line.kind not in ("points", "shapes")]
+        for line in early:
+            self.declare(line, assumed=True)
+        parts = [part for line in lines if line.kind == "assume" for part in splitting.conjuncts(line.body, scope)]
+        self.announce(lines)
+        for part in parts:
+            with located(part):
+                self.optima.announce(part)
         for line in lines:
             with located(line.body):
                 for topic in scope.topics:
                     topic.announce(self, line)
-        assumptions = [part for line in lines if line.kind == "assume" for part in self._properties_apart(line)]
-        for line in sorted(lines, key=lambda line: line.kind not in ("points", "integers")):
-            if line.kind != "assume":
+        for line in lines:
+            if line.kind in NAMING and line not in early:
                 self.declare(line, assumed=True)
-        for part in assumptions:
-            with located(part), scope.roles.reading(part):
-                self._assume(part)
-        self._start_at_one()
-        for modulus, span in self._moduli.items():
-            self._doubt_the_sign(modulus, span)
+        self.optima.name_points()
+        return parts
+
+    def _is_free(self, name: str, index: int, line: Line) -> bool:
+        """Whether no recurrence gives this member, so that a `let` of the statement may."""
+        step = next((found for found in self.steps.values() if found.name == name), None)
+        return self.is_given(line, True) and (step is None or index <= step.is_late)
 
     def declare(self, line: Line, assumed: bool = False) -> None:
         with located(line.body), self.scope.roles.reading(line.body):
-            is_read = any(topic.declare(self, line, assumed) for topic in self.scope.topics)
-        if not is_read:
-            super().declare(line, assumed)
+            try:
+                if not any(topic.declare(self, line, assumed) for topic in self.scope.topics):
+                    super().declare(line, assumed)
+            except Unable as problem:
+                raise line.body.error(str(problem)) from None
+
+    def define_function(self, function: Function) -> None:
+        super().define_function(function)
+        self.optima.name_points()
 
     def _doubt_the_sign(self, modulus: Ratio, span: Span) -> None:
         """Most books mean by mu-strongly convex that mu is positive, so a negative one refutes nothing."""
@@ -86,74 +138,54 @@ class Statement(Declarations):
             self.doubts.append(span.error(problem, kind=AmbiguousInput))
             self.signs += [Constraint(modulus, ">")] * self.generous
 
-    def _properties_apart(self, line: Line) -> list[Span]:
-        """Take what declares a name at once, since any line may use it, and return the other parts."""
-        if line.reason is not None or not line.body:
-            raise (line.reason or line.body).error("write one assumption after assume, with no reason")
-        rest: list[Span] = []
-        in_words = re.search(r"\b(?:is|has|minimi[sz]es)\b", str(line.body), re.I)
-        for part in line.body.split(r"[,;]|\band\b|\bwith\b") if in_words else [line.body]:
-            if found := part.match(MINIMIZER):
-                best = forms.atom("minimizer", name := name_of(found[1]))
-                if name not in self.scope:
-                    self.scope.minimizers.append(best)
-                    self.scope.values[name] = Vector.of(best)
-            elif part.match(rf"(?:f is )?(?:{_TWICE})"):
-                self.scope.twice_differentiable = True
-            elif rest and (both := replace(part, start=rest[-1].start)) and not re.search(_IN_WORDS, str(both), re.I):
-                rest[-1] = both  # The comma may be that of `a, b > 0` or of `<x, y>`.
-            else:
-                rest.append(part)
-        return rest
-
     def _assume(self, part: Span) -> None:
-        if any(topic.assume(self, part) for topic in self.scope.topics):
+        if any(topic.assume(self, part) for topic in self.scope.topics) or self.optima.is_read(part):
             return
-        if quantified := for_all(part)[1]:
-            raise quantified[0][0].error(
-                "an assumption is about f or about particular points: `for all` is not supported"
-            )
-        reader = Reader(self.scope, declaring=True)
-        of_f = part.match(_OF_F)
-        words, of_gradient = of_f[1] if of_f else part, part.match(_OF_GRADIENT)
-        words = (
-            (words.match(r"(?:an? )?(.+) function") or words.match(r"an? ((?![*/^+-]).+)") or [words] * 2)[1]
-            if of_f
-            else words
-        )
-
-        def bound(span: Span) -> Ratio:
-            for word in re.finditer(r"(?<![\w\\])[A-Za-z]{2,}(?![\w(])", text := str(span)):
-                is_name = len(word[0]) < 4 and word[0] == text.strip() and span.text[span.end] == "-"
-                if word[0].lower() in _PREFIXES or not (is_name or word[0] in GREEK_NAMES or word[0] in self.scope):
-                    problem = f"{word[0]} is not a constant, and is not understood here: write {_PROPERTIES}"
-                    raise span.part(word.start()).error(problem)
-            node = tree(span, self.scope)
-            value = reader.ratio(node)
-            if node.op == "add" and not node.bracket and re.search(r"\w-\w", text):
-                raise span.error(f"{span.tidy} may be words or a difference: put a difference in brackets")
-            self.scope.roles.shown.update(value.free)
-            return value
-
-        if found := of_gradient[1].match(_LIPSCHITZ) if of_gradient else words.match(_LIPSCHITZ_GRADIENT):
-            self.curvatures += [Property(LIPSCHITZ, side, bound(found[1]) * side) for side in (-1, 1)]
-        elif found := words.match(r"(.+?)(?:[\s-]+strongly)?[\s-]+smooth"):
-            self.curvatures.append(Property(SMOOTH, 1, bound(found[1])))
-        elif found := words.match(r"(.+?)[\s-]+strongly[\s-]+convex"):
-            self.curvatures.append(Property(STRONGLY_CONVEX, -1, modulus := bound(found[1])))
-            self._moduli[modulus] = found[1]
-        elif words.match("convex"):
-            self.curvatures.append(Property(CONVEX, -1, ZERO))
-        elif of_f or of_gradient or words.match(r"(?:continuously )?differentiable"):
-            if not words.match(r"(?:continuously )?differentiable"):
-                raise words.error(f"this property is not known: write {_PROPERTIES}")
+        sentence, label = Sentence(self.scope, declaring=True), f"assumed on line {part.number}"
+        if splitting.is_predicate(part, self.scope) and (said := properties.about_f(sentence, part)):
+            self._grant(said, label)
+        elif splitting.has_words(part):
+            statement, said = sentence.read(part, assumed=True), next(iter(sentence.said), None)
+            if said and statement == both(*said.facts()):
+                self._grant(said, label)
+            else:
+                reasons = {said.reason for said in sentence.said}
+                reason = reasons.pop() if len(reasons) == 1 and not re.search(r"\b(?:iff?|or)\b", str(part)) else ""
+                self.suppose(statement, reason or label, reason)
+        elif (found := sentence.of_a_topic(part)) is not None:
+            self.suppose(found, label)
         else:
             for node in self._shared(trees(part, self.scope), part):
-                declare_indices(node, self.scope, may_narrow=True)
-                for link in read_links(node, reader):
-                    self._compare(*link, part.number)
-                self.indexed |= dict.fromkeys(index_names(node), part)
-        self._presuppose(reader.needs, part)
+                self._formula(sentence, node, part, label)
+        self.presuppose(sentence.presupposed, part)
+
+    def _formula(self, sentence: Sentence, node: Node, part: Span, label: str) -> None:
+        declare_indices(node, self.scope, may_narrow=True)
+        if node.op == "and":
+            for link in node.args:
+                self._formula(sentence, link, part, label)
+        elif (found := sentence.of_a_topic(node)) is not None:
+            self.suppose(found, label)
+        elif clauses.is_logical(node, self.scope):
+            self.suppose(clauses.formula(sentence, node, part, True), label)
+        else:
+            for sides in read_links(node, sentence.reader):
+                self._compare(*sides, label)
+        self.indexed |= dict.fromkeys(index_names(node), part)
+
+    def _grant(self, said: Said, label: str) -> None:
+        """A property that is assumed outright."""
+        for part in said.details.get("parts", ()):
+            self._grant(part, label)
+        if "parts" in said.details or self.optima.takes(said):
+            return
+        for fact in said.facts():
+            self.suppose(fact, said.reason or label, said.reason)
+        if said.modulus:
+            self._moduli[said.modulus[0]] = said.modulus[1]
+        if words := said.details.get("words"):
+            name = said.details["name"]
+            self.words[name] = f"{self.words.get(name, '')} {words}"
 
     def _shared(self, nodes: Sequence[Node], part: Span) -> Iterator[Node]:
         """`a, b > 0` as `a > 0, b > 0`, and `0 <= a, b, c <= 1` as a chain for each name."""
@@ -181,15 +213,15 @@ class Statement(Declarations):
                     self.doubts.append(part.error(problem, node.start, AmbiguousInput))
                 yield from chains if is_clear or self.generous else ()
 
-    def _compare(self, left: Side, relation: str, right: Side, number: int) -> None:
+    def _compare(self, left: Side, relation: str, right: Side, label: str) -> None:
         claim = compared(left, relation, right)
-        self._presuppose(claim.needs)
+        self.presuppose(claim.needs)
         a, b = left.value, right.value
         if isinstance(a, Form) and isinstance(b, Form) and (gap := (a - b).ratio) is not None:
-            self.signs.append(Constraint(-gap if "<" in relation else gap, relation.replace("<", ">")))
-            self.equations += [claim] if relation == "==" else []
+            self.suppose(Constraint(-gap if "<" in relation else gap, relation.replace("<", ">")), label)
+            self.equations += [claim] if relation == "==" and not is_about_members(Constraint(gap, "==")) else []
         else:
-            self.assumed += [Known(f"assumed on line {number}", part) for part in claim.parts]
+            self.suppose(both(*claim.parts), label)
 
     def solutions(self) -> tuple[dict[str, Ratio], list[Constraint]]:
         """The parameters that the assumed equations fix, and what is left of those: `eta*L = 1` says that eta != 0."""
@@ -200,7 +232,8 @@ class Statement(Declarations):
             try:
                 gap = gap.substituted(solved)
                 for name in sorted(gap.free, key=lambda n: (left != Ratio.symbol(n), n == "beta")):
-                    value = solved_for(gap, name)
+                    is_fixed = self.scope.member(name) is not None or any(name in held.atom.free for held in gap.held)
+                    value = None if is_fixed or name not in self.scope.values else solved_for(gap, name)
                     if value is None or (name in self.scope.integers and (whole(value) is None or value.top < 0)):
                         continue
                     coefficient = gap.numerator / (Ratio.symbol(name) - value)
@@ -213,7 +246,11 @@ class Statement(Declarations):
         return solved, [Constraint(divisor, "!=") for divisor in divisors]
 
     def context(self) -> Context:
-        integers = {name: least for name, least in self.scope.integers.items() if name not in self.scope.solved}
+        integers = {
+            name: least
+            for name, least in self.scope.integers.items()
+            if name not in self.scope.solved and name[-1] != "'"
+        }
         signs = []
         for sign in dict.fromkeys(self.signs):
             name, *others = sign.ratio.free or ("",)
@@ -229,10 +266,13 @@ class Statement(Declarations):
         context = Context(
             tuple(dict.fromkeys(self.curvatures)),
             tuple(self.scope.minimizers),
-            {"f": 2} if self.scope.twice_differentiable else {},
+            {name: order for name, order in self.scope.functions.items() if order != 1}
+            | dict.fromkeys(self._unknown_sets, 0),
             integers=integers,
             sequences=dict(self.scope.sequences),
             assumed=tuple(self.assumed),
+            general=(*self.general, *self.optima.of_maps()),
+            kinds=dict(self.scope.kinds),
             solved=self.scope.solved,
         )
         for topic in self.scope.topics:
@@ -244,16 +284,45 @@ class Statement(Declarations):
                 raise span.error(f"this may be undefined at some index k: it needs {sign_text(need)}")
         return context
 
+    @property
+    def _unknown_sets(self) -> list[str]:
+        return [name for name, within in self.scope.sets.items() if within == Set.abstract(name)]
+
     def names(self, context: Context) -> Names:
         """With the first few members after each index, as they look once unfolded."""
-        named = dict(self.named)
+        named, scope = dict(self.named), self.scope
         for start in (ZERO, *map(Ratio.symbol, context.integers)) if context.sequences else ():
             unfold = Unfolding(context.sequences, (), [start])
             named |= {unfold(v): name for v, name in self.named.items()}
-            for name, k in ((name, k) for name in context.sequences for k in range(1, 3 if start else 13)):
-                shown = f"{name}_{{{ratio_text(start)}+{k}}}" if start else f"{name}{k}"
-                named.setdefault(unfold(forms.element(name, start + k)), shown)
-        return Names(named, {*self.scope.values, *self.scope.sequences, *self.scope.families})
+            for name in (name for name in context.sequences if name not in scope.numbers):
+                stem, lag = (
+                    (name[:-5], -1)
+                    if name.removesuffix("_prev") in scope.lagged and name not in scope.lagged
+                    else (name, 0)
+                )
+                for k in range(1 + lag, 3 if start else 13) if not (lag == 0 and name.endswith("_next")) else ():
+                    shown = (
+                        f"{stem}_{{{ratio_text(start)}{k + lag:+}}}"
+                        if start
+                        else f"{stem}{k + lag}"
+                        if k + lag >= 0
+                        else f"{stem}_{{-1}}"
+                    )
+                    if k == 0 or not lag:
+                        named.setdefault(unfold(scope.sequence(name, start + k)), shown)
+        return Names(named, {*scope.values, *scope.sequences, *scope.kinds, *scope.families, *scope.sets})
+
+
+def _mentions(lines: Sequence[Line]) -> dict[str, set[int]]:
+    found: dict[str, set[int]] = {}
+    for line in lines:
+        for word in splitting.words_of(str(line.body)) - splitting.quantified_names(line.body):
+            found.setdefault(word, set()).add(line.number)
+    return found
+
+
+def _as_an_equation(body: Span) -> Span:
+    return replace(body, text=body.text.replace(":=", " ="))
 
 
 def _is_one_chain(first: Node, last: Node) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from symgd.proofs.reader import Reader
+    from symgd.proofs.scope import Scope
     from symgd.proofs.statement import Statement
     from symgd.search.gram.context import Context
     from symgd.syntax.algebras.algebra import Value
@@ -42,6 +43,10 @@ class Topic:
 
     def comparison(self, reader: Reader, node: Node) -> Any:
         """The same for a clause that parses as a formula."""
+        return None
+
+    def derivative(self, scope: Scope, formula: Any, name: str, sort: str, along: Any) -> Any:
+        """Of a form or a vector by a point or a real number of this name: along a direction, or else the gradient."""
         return None
 
     def assumed(self, statement: Any) -> Any:

@@ -72,7 +72,7 @@ def splits(run: str, known: Mapping[str, str]) -> list[tuple[str, ...]]:
 
 
 def is_name(text: str) -> bool:
-    return len(text) <= MAX_NAME and re.fullmatch(r"[^\W\d_]\w*\*?", canonical(text.strip())) is not None
+    return len(text) <= MAX_NAME and re.fullmatch(r"[^\W\d_]\w*[*+]?", canonical(text.strip())) is not None
 
 
 def not_a_name(item: object, what: str) -> InputError:

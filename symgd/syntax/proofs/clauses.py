@@ -34,17 +34,18 @@ def located(span: Span) -> Iterator[None]:
 def placed(span: Span) -> str:
     """The text of a formula, at its place in the line."""
     if found := _QUANTIFIER.search(str(span)):
-        advice = "`for all t >= 1, x` or `for some t < T` can only end a goal, a lemma or a step"
+        advice = "write `... for all x`, `for all x: ...` or `there is x such that ...` around a whole comparison"
         raise span.part(found.start()).error(f"{found[0]} is not supported here: {advice}")
     return " " * span.start + str(span)
 
 
 def name_of(span: Span) -> str:
     written = re.sub(r"\s|\\(?:mathbf|boldsymbol|bm|vec)(?![a-z])", "", str(span))
+    written = re.sub(r"\^\{\((\w+)\)\}$|\^\((\w+)\)$", r"_\1\2", written)
     with located(span):
         if len(span.tidy.split()) > 1 and "\\" not in str(span):
             raise span.error("one name is expected here")
-        if re.search(r"['′]|\^(?!\{?(?:\*|\\star|\\ast))", written):
+        if re.search(r"['′]|\^(?!\{?(?:\*|\\star|\\ast|\+))", written):
             raise span.error("a name has no prime or raised part: write w1 or w_new, and w_{t+1} for a sequence")
         if not is_name(written):
             raise not_a_name(written, "this line")
@@ -70,13 +71,13 @@ def for_all(body: Span) -> tuple[Span, list[tuple[Span, str, int | None]]]:
 
 def recurrence(left: Span, right: Span) -> tuple[Span, str, int] | None:
     """For `w_{t+1} = ...` or `w_t = ... w_{t-1} ...`: the sequence, the index, and the index's first value."""
-    found = left.match(r"([^_ₐ-ₜᵢⱼ]+)([_ₐ-ₜᵢⱼ].*)")
-    script, formula = (_flat(found[2]), _flat(right)) if found else ("", "")
-    index = re.fullmatch(r"([^\W\d])(\+1)?", script)
-    if found and index and (index[2] or f"{_flat(found[1])}{index[1]}-1" in formula):
-        return found[1], index[1], 0 if index[2] else 1
+    found = left.match(r"([^_^⁽ᵗᵏₐ-ₜᵢⱼ(]+)([_^⁽ᵗᵏₐ-ₜᵢⱼ].*)")
+    script, formula = (flat(found[2]), flat(right)) if found else ("", "")
+    index = re.fullmatch(r"([^\W\d])(\+[12])?", script)
+    if found and index and (index[2] or f"{flat(found[1])}{index[1]}-1" in formula):
+        return found[1], index[1], 1 - int(index[2] or 0)
     return None
 
 
-def _flat(span: Span) -> str:
-    return re.sub(r"[\s_{}()]", "", unicodedata.normalize("NFKC", str(span))).replace("−", "-")
+def flat(span: Span) -> str:
+    return re.sub(r"[\s_^{}()]", "", unicodedata.normalize("NFKC", str(span))).replace("−", "-")

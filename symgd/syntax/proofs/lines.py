@@ -66,7 +66,7 @@ _TOPICS = "smooth|convex|lipschitz|taylor|cauchy|triangle|minimality|definition|
 _TOPICS += "|summing|adding|update rule|step size"
 _CLOSING = r"as (?:required|desired|claimed)|q\.?e\.?d|[∎□]"
 _REASON = re.compile(
-    rf"(?:(?P<open>[(\[])\s*|(?<![^\s,]))(?:{BY})\b:?"
+    rf"(?:(?P<open>[(\[])\s*|(?<![^\s,])(?<!bounded below )(?<!bounded above )(?<!from below ))(?:{BY})\b:?"
     r"|(?<=[\w)>|‖⟩²,])\s+(?=(?:from|adding|summing)\b[^:=]*$)"
     rf"|(?<=\s)(?P<bare>[(\[])(?=(?!\s*(?:{BY})\b)[^()\[\]]*\b(?:{_TOPICS})[^()\[\]]*[)\]][\s.,;]*$)",
     re.I,

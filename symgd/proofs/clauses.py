@@ -1,0 +1,250 @@
+"""A clause with no quantifier or connective in words: comparisons, membership of a set, or a property."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.setting import conjuncts
+from symgd.kernel.gram.statements import Either, Every, Some, Statement
+from symgd.proofs import applications, binders, meanings, properties, splitting
+from symgd.proofs.binders import NATURALS, SPACE, Binder
+from symgd.proofs.connectives import given, negation, over, related
+from symgd.proofs.formulas import Side, compared, declare_indices, declare_integer, read_links, tree, trees
+from symgd.proofs.scope import Scope, value_of
+from symgd.proofs.sets import Set
+from symgd.proofs.splitting import DOTS, IN, cut, masked, trimmed
+from symgd.search.gram.statements import both, inside
+from symgd.syntax.meaning.comparisons import infinity
+from symgd.syntax.names import canonical
+from symgd.syntax.proofs.lines import Span
+from symgd.syntax.tree import Node
+
+if TYPE_CHECKING:
+    from symgd.proofs.sentences import Sentence
+
+_UNION, _INTERSECTION = r"∪|\\cup\b|\bunion\b", r"∩|\\cap\b|\b(?:cap|intersect)\b"
+_SUBSET = r"[⊆⊂]|\\subset(?:eq)?\b|\bis\s+(?:a\s+subset\s+of|contained\s+in)\b"
+_MEMBER = rf"(?:\b(?:is|are|lies?)\s+)?(?:(?:\bnot\s+)?(?:{IN})|∉|\\notin\b)"
+_FLIPPED = str.maketrans("<>", "><")
+
+
+def is_logical(node: Node, scope: Scope) -> bool:
+    """Whether it is more than comparisons that all hold."""
+    if node.op == "in":
+        return node.args[1].op in ("subgrad", "member", "extreme") or node.args[1].value in scope.sets
+    if node.op == "compare":
+        return any(_is_extreme(side, scope) for side in node.args)
+    return node.op in ("or", "not") or (node.op == "and" and any(is_logical(part, scope) for part in node.args))
+
+
+def _is_extreme(node: Node, scope: Scope) -> bool:
+    """Whether it needs a quantifier, as `inf f` does not."""
+    if node.op != "extreme":
+        return False
+    body, *below = node.args
+    is_named = body.op == "bare" or (body.op == "call" and list(body.args) == below)
+    return not (is_named and node.value in ("inf", "min") and scope.lowest.get(body.value, ("", False))[1])
+
+
+def read(sentence: Sentence, span: Span, assumed: bool) -> Statement:
+    if (found := sentence.of_a_topic(span)) is not None:
+        return found
+    if splitting.has_words(span):
+        if len(parts := cut(span, _SUBSET, 1)) > 1:
+            small, large = (set_of(sentence, part) for part in parts)
+            return over(Every, sentence.scope, [("x", small.sort)], lambda x: given([small.holds(x)], large.holds(x)))
+        if said := properties.described(sentence, span):
+            sentence.said.append(said)
+            return said.statement(assumed)
+        if len(parts := cut(span, f"{_MEMBER}|=(?=.*(?:{DOTS}))", 1)) > 1:
+            within, is_denied = set_of(sentence, parts[1]), re.search("not|∉", span.text[parts[0].end : parts[1].start])
+            sides = [Side.read(node, sentence.reader) for node in trees(parts[0], sentence.scope)]
+            members = [(within.holds(side.value), side.needs) for side in sides]
+            if within.sort == "whole" and not all(
+                map(sentence.reader.algebra.is_whole, (forms.held(s.value) for s in sides))
+            ):  # type: ignore[arg-type]
+                raise parts[0].error("this is not known to be a whole number: declare it with `integers`")
+            return both(*(sentence.leaf(negation(s) if is_denied else s, wanted) for s, wanted in members))
+    return both(*(formula(sentence, node, span, assumed) for node in _shared(trees(span, sentence.scope))))
+
+
+def _shared(nodes: Sequence[Node]) -> Iterator[Node]:
+    """`a, b > 0` as `a > 0, b > 0`."""
+    for i, node in enumerate(nodes):
+        after = next((other for other in nodes[i:] if other.op in ("compare", "in", "and", "or", "not")), node)
+        yield (
+            replace(after, args=(node, *after.args[1:]))
+            if after is not node and after.op in ("compare", "in")
+            else node
+        )
+
+
+def formula(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statement:
+    scope, reader = sentence.scope, sentence.reader
+    if node.op == "and":
+        return both(*(formula(sentence, part, span, assumed) for part in node.args))
+    if node.op in ("or", "not"):
+        with sentence.conditional():
+            parts = tuple(formula(sentence, part, span, assumed and node.op == "or") for part in node.args)
+        return Either(parts) if node.op == "or" else negation(parts[0])
+    declare_indices(node, scope, may_narrow=reader.declaring)
+    if (found := sentence.of_a_topic(node)) is not None:
+        return found
+    if is_logical(node, scope):
+        return _member(sentence, node, span, assumed) if node.op == "in" else _extreme(sentence, node, span, assumed)
+    found_parts = []
+    for left, relation, right in read_links(node, reader):
+        sentence.vectors += compared(left, relation, right).vectors
+        found_parts.append(sentence.leaf(related(left.value, relation, right.value), left.needs + right.needs))
+    return both(*found_parts)
+
+
+def _member(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statement:
+    reader, (item, where) = sentence.reader, node.args
+    if where.op == "extreme":
+        return _extreme(sentence, replace(node, op="compare", value=("in",)), span, assumed)
+    side = Side.read(item, reader)
+    if where.op == "name":
+        return sentence.leaf(sentence.scope.sets[where.value].holds(side.value), side.needs)
+    function, point = subdifferential(reader, where)
+    return sentence.leaf(meanings.subgradient(sentence.scope, function, point, side.value), list(reader.needs))
+
+
+def subdifferential(reader: Any, node: Node) -> tuple[Any, Any]:
+    """The function and the point of `subgrad f(x)`."""
+    call, index = (node.args[0], reader.whole(node.args[1])) if node.op == "member" else (node, None)
+    if call.op != "subgrad" or len(call.args) != 1:
+        raise node.error("a set is expected here, such as C or subgrad f(x)")
+    function = applications.named(reader, call.value, index)
+    return function, (reader.vector if function.places[0][1] == "point" else reader.scalar)(call.args[0])
+
+
+def _extreme(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statement:
+    """A comparison with a maximum, a supremum or an `argmin` for one side, by what that means."""
+    scope, relation, (extreme, other) = sentence.scope, node.value[0], node.args[:2]
+    if not _is_extreme(extreme, scope):
+        extreme, other, relation = other, extreme, relation.translate(_FLIPPED)
+    if len(node.args) > 2 or _is_extreme(other, scope) or not _is_extreme(extreme, scope):
+        raise node.error("compare a maximum or a minimum with one formula at a time")
+    kind, (body, *below), side = extreme.value, extreme.args, Side.read(other, sentence.reader)
+    if not below:
+        raise extreme.error(
+            f"say over what, as in {kind}_x {body.source}(x), or `assume {body.source} is bounded below`"
+        )
+    where = trimmed(
+        replace(span, start=below[0].start + (below[0].bracket == "{"), end=below[0].end - (below[0].bracket == "{"))
+    )
+    names = [part for part in below[0].walk() if part.op == "name" and part.value not in scope.sets]
+    name = next((part for part in names if part.value not in scope), names[0] if names else None)
+    if name is None:
+        raise where.error("say over what, as in max_{x in C}")
+    is_listed = (own := splitting.bound_name(where)) and canonical(own.tidy) == name.value
+    found = (
+        binders.binders(where)
+        if is_listed
+        else [Binder(replace(span, start=name.start, end=name.end), name.value, conditions=[where])]
+    )
+    up, whole = "<" if kind in ("max", "sup", "argmax") else ">", replace(span, start=body.start, end=body.end)
+
+    def said(quantifier: type[Every | Some], sign: str, level: Any) -> Statement:
+        def test(inner: Sentence, _: bool) -> Statement:
+            value = Side.read(body, inner.reader)
+            return inner.leaf(related(value.value, sign, level), value.needs)
+
+        return sentence.quantified(quantifier, found, whole, assumed, test)
+
+    if kind.startswith("arg"):
+        if relation not in ("==", "in"):
+            raise node.error(f"write x in {kind}_y ...")
+        with scope.binding({name.value: side.value}):
+            best, allowed = (
+                Side.read(body, sentence.reader),
+                ranges(sentence, found[0], found[0].within, side.value, assumed),
+            )
+        return sentence.leaf(both(*allowed, said(Every, up + "=", best.value)), side.needs + best.needs)
+    down, is_attained = up.translate(_FLIPPED), kind in ("max", "min")
+    if relation not in ("==", up + "=", down) and not (is_attained and relation == down + "="):
+        raise node.error(f"compare a {kind} by =, {up}= or {down}")
+    parts = [said(Every, up + "=", side.value)] if relation in ("==", up + "=") else [said(Some, relation, side.value)]
+    if relation == "==" and is_attained:
+        parts.append(said(Some, "==", side.value))
+    elif relation == "==":
+
+        def near(e: Any) -> Statement:
+            return given([related(e, ">", Form())], said(Some, down, side.value + e.scaled(-1 if up == "<" else 1)))
+
+        parts.append(over(Every, scope, [("eps", "real")], near))
+    return sentence.leaf(both(*parts), side.needs)
+
+
+def ranges(sentence: Sentence, binder: Binder, within: Span | None, value: Any, assumed: bool) -> list[Statement]:
+    """What a quantifier's list says of one name."""
+    zero = type(value)()
+    found = [set_of(sentence, within).holds(value)] if within else []
+    signs = {"non-?zero": "!=", "positive": ">", "non-?negative": ">="}
+    found += [related(value, sign, zero) for word, sign in signs.items() if re.search(word, binder.words)]
+    found += [related(forms.square(value), "=", Form.of(1))] if "unit" in binder.words else []
+    with sentence.conditional():
+        found += [sentence.read(condition, assumed) for condition in binder.conditions]
+    return conjuncts(*found)
+
+
+def set_of(sentence: Sentence, span: Span) -> Set:
+    """A name, an interval, a range of indices, `{x : ...}`, or a union or an intersection of such."""
+    scope, reader, text = sentence.scope, sentence.reader, str(span).strip()
+    span = span.part(str(span).index(text), str(span).index(text) + len(text))
+    worded = span.match(r"the (intersection|union) of (.+) and (.+)")
+    for sign in (_UNION, _INTERSECTION):
+        if len(parts := worded[2:] if worded else cut(span, sign, 1)) > 1:
+            is_union = worded[1].tidy.lower() == "union" if worded else sign == _UNION
+            return set_of(sentence, parts[0]).joined(set_of(sentence, parts[1]), is_union)
+    if (name := canonical(text)) in scope.sets:
+        return scope.sets[name]
+    if space := span.match(rf"{SPACE}(\^\{{?[a-z]\}}?|[ᵈⁿ])?|({NATURALS})"):
+        return Set.whole("point" if space[1] else "whole" if space[2] else "real")
+    braced = span.match(r"(?:\\left)?\\?\{(.*?)(?:\\right)?\\?\}")
+    if braced and len(parts := cut(braced[1], r":|\\mid\b|\\colon\b|(?<=\s)\|(?=\s)|\bsuch that\b", 1)) > 1:
+        return _built(sentence, span, *parts)
+    listed, x = braced[1] if braced else span, value_of("x'", "real")
+
+    def number(part: Span, is_whole: bool) -> Form:
+        node = tree(part, scope)
+        for name in (leaf.value for leaf in node.walk() if leaf.op == "name" and is_whole):
+            declare_integer(name, scope, reader.declaring)
+        return Form.of(reader.whole(node)) if is_whole else reader.scalar(node)
+
+    ends = cut(listed, DOTS, 1) if re.search(DOTS, str(listed)) else []
+    if not ends and listed.match(r"[01]\s*,[\d\s,]+") and re.match(r"[\s,]*\.\.", span.written[span.end :]):
+        ends = [listed, listed.part(len(str(listed)))]
+    if ends:
+        firsts = [number(part, True) for part in filter(None, ends[0].split(","))]
+        if not firsts or any(later != firsts[0] + Form.of(k) for k, later in enumerate(firsts)):
+            raise span.error("a range goes up in steps of 1, as in 1..n")
+        last = [related(x, "<=", number(part, True)) for part in map(trimmed, ends[1:]) if part]
+        return Set(text, "x'", "whole", both(*[related(x, ">=", firsts[0])] * bool(firsts[0]), *last))
+    if found := span.match(r"\[(\w)\]"):
+        return Set(text, "x'", "whole", both(related(x, ">=", Form.of(1)), related(x, "<=", number(found[1], True))))
+    if re.fullmatch(r"[(\[]\0*[)\]]", masked(span)) and len(parts := cut(span.part(1, len(text) - 1), ",")) == 2:
+        signs = ">" + "=" * (text[0] == "["), "<" + "=" * (text[-1] == "]")
+        finite = [
+            (part, sign)
+            for part, sign in zip(parts, signs, strict=True)
+            if infinity(tree(part, scope)) != (-1 if ">" in sign else 1)
+        ]
+        return Set(text, "x'", "real", both(*(related(x, sign, number(part, False)) for part, sign in finite)))
+    raise span.error("this set is not supported: write a name from `sets C`, [a, b], 1..n, R^d or {x : ...}")
+
+
+def _built(sentence: Sentence, span: Span, listed: Span, condition: Span) -> Set:
+    if len(found := binders.binders(trimmed(listed))) != 1:
+        raise listed.error("write a set as {x : ...}, with one name")
+    with sentence.conditional():
+        some: Any = sentence.quantified(Some, found, condition, False)
+    # The condition may be put inside any other statement, so the names that it binds stay its own.
+    sentence.scope.taken |= {part.name for part in inside(some.body) if isinstance(part, Every | Some)}
+    return Set(span.tidy, some.name, some.sort, some.body)

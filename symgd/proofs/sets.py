@@ -1,0 +1,41 @@
+"""A set of a proof, as the statement that a point is in it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.statements import Both, Either, Inequality, Sort, Statement
+from symgd.proofs.functions import substituted
+from symgd.proofs.scope import value_of
+from symgd.search.gram.statements import both
+from symgd.syntax.algebras.algebra import Unable
+
+
+@dataclass(frozen=True)
+class Set:
+    name: str
+    place: str
+    sort: Sort
+    condition: Statement
+    """That the place is in it."""
+
+    @staticmethod
+    def abstract(name: str) -> Set:
+        """Where a function of the same name, of which nothing is known, is not positive."""
+        return Set(name, "x'", "point", Inequality(-forms.value(value_of("x'", "point"), forms.function(name))))
+
+    @staticmethod
+    def whole(sort: Sort) -> Set:
+        return Set("R", "x'", sort, Both(()))
+
+    def holds(self, value: Form | Vector) -> Statement:
+        return substituted(self.condition, [(self.place, self.sort)], [value], f"the set {self.name}")
+
+    def joined(self, other: Set, is_union: bool) -> Set:
+        if self.sort != other.sort:
+            raise Unable("one of these is a set of vectors, and the other a set of numbers")
+        parts = self.condition, other.holds(value_of(self.place, self.sort))
+        name = f"{self.name} {'∪' if is_union else '∩'} {other.name}"
+        return Set(name, self.place, self.sort, Either(parts) if is_union else both(*parts))
