@@ -40,7 +40,7 @@ def counterexample(theorem: Theorem, glossary: Glossary, scope: str = "assumptio
     starts = {f"{name}0" for name in example.members}
     scalars = {**example.scalars, **{name: at.ratio(r) for name, r in glossary.solved.items()}}
     scalars = {name: num(v) for name, v in sorted(scalars.items()) if name not in {*idle, *starts, BOUND}}
-    places = {names.atom(a): x for a, x in example.points.items() if a.args[0] not in starts}
+    places = {names.atom(a): x for a, x in example.points.items() if a.args[0] not in starts and a.args[0][-1] != "'"}
     places |= _named_places(at, sides, names)
     failure = _Failure(names, {*places, *scalars})
     said = _sides(at, claim, glossary, failure.values) if isinstance(claim, Follows) else failure.of(at, *sides * 2)

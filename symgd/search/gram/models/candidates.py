@@ -19,7 +19,7 @@ from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.splines import NOUGHT, Coordinates, Separable, moved
 from symgd.kernel.gram.statements import Curvature, Statement
 from symgd.search.gram.models import catalogue
-from symgd.search.gram.models.demands import Demands, Symbol, start_of
+from symgd.search.gram.models.demands import Demands, Symbol, direction_of, start_of
 from symgd.search.gram.samples import Sampler
 from symgd.search.gram.shapes import parabola
 from symgd.search.gram.statements import inside
@@ -58,6 +58,12 @@ def extended(demands: Demands, model: Example, symbol: Symbol, value: Any) -> Ex
         own = model.functions.get(name) or (() if name == "f" else value[:1] if kind == "family" else ())
         members = (value, *own[1:]) if kind == "function" else (*own, *value)
         return replace(model, functions={**model.functions, name: members})
+    if kind == "witness":
+        model = replace(model, witnesses={**model.witnesses, name: value})
+        if not isinstance(value, Vector):
+            return model
+        unit = Evaluation(demands.setting, model).fitted((fmpq(1),), direction_of(name))
+        return replace(model, points={**model.points, direction_of(name): unit})
     field = {"scalar": "scalars", "point": "points", "map": "maps", "matrix": "matrices"}.get(kind, "members")
     model = replace(model, **{field: {**getattr(model, field), name: value}})
     if kind not in ("vectors", "numbers"):
@@ -173,7 +179,23 @@ class Candidates:
     def _map(self, at: Evaluation) -> Iterator[catalogue.Map]:
         for s in (at.atom(forms.function(s.name)).splines[0] for s in self.others if s.kind == "function"):
             yield from (*([catalogue.SETS[s]] if s in catalogue.SETS else []), catalogue.proximal(s))
-        yield from catalogue.PLAIN_MAPS
+        yield from catalogue.maps([x for x in dict.fromkeys((fmpq(1), *self._scalars(at).values())) if x > 0][:3])
+
+    def _witness(self, at: Evaluation) -> Iterator[Any]:
+        """Constants, and then sizes that fall to 0 or grow as the real numbers outside do."""
+        s, unit = self.name, direction_of(self.name)
+        reals = [n for n in forms.parameters(s) if n.endswith("'") and n not in self.demands.witnesses.values()]
+        sizes = [
+            shape * factor
+            for factor in map(fmpq, (1, -1, "1/10", 10, "1/100"))
+            for r in map(Ratio.symbol, sorted(reals))
+            for shape in (r / (r + 1), r + 1, r.inverse() + 1, (r / (r + 1)) ** 2)
+        ]
+        if s.sort == "point":
+            places = self._places(at, unit)
+            yield from (places[1 if len(places[0]) == 1 else 2], *places[:8], *map(Vector.of(unit).scaled, sizes))
+        else:
+            yield from (ONE, *sizes, *map(Ratio, _PLACES[:6]))
 
     def _heads(self) -> Iterator[tuple[fmpq, ...]]:
         rng = random.Random(self.name)

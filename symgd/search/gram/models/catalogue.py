@@ -14,7 +14,6 @@ from symgd.search.gram.shapes import bent, curved, parabola, parabolas
 
 Map: TypeAlias = tuple[tuple[Ratio, ...], tuple[Ratio, ...]]
 _X, _R = Ratio.symbol("x"), Ratio.symbol("r")
-PLAIN_MAPS: list[Map] = [((), (piece,)) for piece in (_X, ZERO, _X / 2, -_X, _X * 2, _X + 1)]
 
 
 def _spline(breaks: Sequence[fmpq], pieces: Sequence[fmpq_poly]) -> Spline:
@@ -65,6 +64,15 @@ def proximal(s: Spline) -> Map:
         breaks += [_R * slope + end for slope in dict.fromkeys((left, right))]
         pieces += [Ratio(end)] * (left != right) + [inverses[k + 1]]
     return tuple(breaks), tuple(pieces)
+
+
+def maps(scales: Sequence[fmpq]) -> Iterator[Map]:
+    """For a set or a function that a formula gives, and for a map of which nothing is known."""
+    for c in scales:
+        yield (Ratio(-c), Ratio(c)), (Ratio(-c), _X, Ratio(c))
+        yield from map(proximal, (kinked(-c, c), parabola(c), parabola(2 * c), kinked(0, c)))
+    yield from SETS.values()
+    yield from (((), (piece,)) for piece in (_X / 2, -_X, _X * 2, _X + 1))
 
 
 def functions(low: fmpq | None, high: fmpq | None, order: int, scales: Sequence[fmpq]) -> list[Spline]:

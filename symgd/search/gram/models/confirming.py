@@ -31,6 +31,7 @@ def witnessed(demands: Demands, model: Example) -> Example:
     for s, name in demands.witnesses.items():
         is_point = s.sort == "point"
         witnesses[s] = points.pop(forms.atom("point", name), ()) if is_point else Ratio(scalars.pop(name, fmpq(0)))
+    witnesses |= {s: model.witnesses[kept] for s, kept in demands.dependent.items() if kept in model.witnesses}
     ranged = [s for c in (*demands.conditions, demands.target) for s in inside(c) if _is_over_indices(s)]
     limits = [int(scalars[name]) for name in forms.parameters(*ranged) & {*demands.setting.integers}]
     heads = [len(members) for members in (*model.members.values(), *model.functions.values())]

@@ -20,6 +20,7 @@ from symgd.kernel.gram.statements import (
     Implies,
     Inequality,
     Quantified,
+    Some,
     Statement,
     Surely,
 )
@@ -31,6 +32,7 @@ from symgd.search.gram.statements import inside
 _OPPOSITE = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}
 _NOW = Ratio.symbol("t'")
 _KINDS = ("dimension", "scalar", "matrix", "numbers", "family", "function", "map", "point", "vectors", "noise")
+_KINDS += ("witness",)
 """In the order in which they are chosen."""
 
 
@@ -43,11 +45,14 @@ DIMENSION = Symbol("dimension", "")
 
 
 class Demands:
-    """Each witness gets a name of its own, and is then a point or a parameter like any other."""
+    """A witness gets a name of its own, and is then a point or a parameter like any other. Only one that may depend on
+    a real number, as δ does on ε, stays a witness."""
 
     def __init__(self, setting: Setting, claim: Assertion, solved: Mapping[str, Ratio]) -> None:
         self.setting, self.claim = setting, claim
         self.witnesses: dict[Quantified, str] = {}
+        self.dependent: dict[Quantified, Some] = {}
+        self.reals: set[str] = set()
         self.sources = {s: self._positive(s, True) for s in (*setting.region, *setting.statements)}
         parts = claim.parts if claim.statement is None else (claim.statement,)
         self.statement = Implies(Both(claim.needs), Both(parts))
@@ -71,7 +76,11 @@ class Demands:
             body = self._positive(s.body, truth, renamed)
             return Both(tuple(map(Surely, conjuncts(body)))) if truth else body
         if isinstance(s, Quantified) and isinstance(s, Every) == truth:
-            return Both(tuple(Every(s.name, s.sort, p) for p in conjuncts(self._positive(s.body, truth, renamed))))
+            outer, self.reals = self.reals, self.reals | ({s.name} if s.sort == "real" else set())
+            body, self.reals = self._positive(s.body, truth, renamed), outer
+            return Both(tuple(Every(s.name, s.sort, part) for part in conjuncts(body)))
+        if isinstance(s, Quantified) and s.sort != "whole" and self.reals & forms.free_in(s):
+            return self.dependent.setdefault(s, Some(s.name, s.sort, self._positive(s.body, truth, renamed)))
         if isinstance(s, Quantified):
             name = self.witnesses.setdefault(s, s.name.rstrip("'") + "'" * (8 + len(self.witnesses)))
             value = Vector.of(forms.atom("point", name)) if s.sort == "point" else Ratio.symbol(name)
@@ -117,6 +126,8 @@ class Demands:
     def _direct(self, *parts: Any) -> Iterator[Symbol]:
         for name in sorted(forms.parameters(*parts)):
             yield from self._named("scalar", name, name)
+        statements = (s for part in parts if isinstance(part, Statement) for s in inside(part))
+        yield from (Symbol("witness", s) for s in statements if isinstance(s, Some))
         for a in forms.atoms_in(*parts):
             name = a.args[0]
             if a.kind in ("point", "minimizer"):
@@ -185,6 +196,8 @@ class Demands:
             if s.kind == "scalar":
                 rank = (s.name not in self.setting.dimensions) + (s.name not in self.integers)
                 return len(_KINDS) if s.name in self.late else 1, rank, names.index(s.name)
+            if s.kind == "witness":
+                return _KINDS.index(s.kind), found.index(s)
             if s.kind == "matrix":  # One that is defined by others, as an inverse is, is met after them.
                 return _KINDS.index(s.kind), list(self.setting.sizes).index(s.name), s.name
             is_later = s.name.kind != "minimizer" if s.kind == "point" else s.name in self.formulas
@@ -200,6 +213,11 @@ def is_numeric(s: Statement) -> bool:
 
 def as_form(s: Inequality | Constraint) -> Form:
     return s.form if isinstance(s, Inequality) else Form.of(s.ratio)
+
+
+def direction_of(s: Quantified) -> Atom:
+    """A point of length 1, of which the witness may be a multiple."""
+    return forms.atom("point", s.name.rstrip("'") + "'" * 7)
 
 
 def start_of(name: str) -> Atom:
