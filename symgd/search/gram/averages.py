@@ -20,7 +20,7 @@ from symgd.kernel.theorems import Rejected
 from symgd.search.gram.algebra import diagonalised, gram
 from symgd.search.gram.context import NORMS, Context
 from symgd.search.gram.spreading import apart, sums_in
-from symgd.search.gram.steps import Proved, Steps, Tactic
+from symgd.search.gram.steps import Found, Steps, Tactic
 
 
 class Averages:
@@ -30,7 +30,7 @@ class Averages:
         self.form = forms.released(goal.form)
         self.held = {name.atom for c in self.form.terms.values() for name in c.held}
 
-    def attempts(self) -> Iterator[Proved]:
+    def attempts(self) -> Iterator[Found]:
         for monomial in sorted(self.form.terms, key=lambda m: [a.order for a in m]):
             for lemma in self._bounds(monomial):
                 if lemma:
@@ -44,7 +44,7 @@ class Averages:
         index = self.context.setting.below(count, None, self.goal, *others, *known)[1]
         return index.free[0], index
 
-    def _bounds(self, monomial: Monomial) -> Iterator[Proved]:
+    def _bounds(self, monomial: Monomial) -> Iterator[Found]:
         """Lemmas that bound the monomial by a sum."""
         if len(sums := sums_in(monomial)) == 2 and sums[0] is sums[1]:
             yield from self._mean_squares(sums[0])
@@ -54,7 +54,7 @@ class Averages:
             elif a.kind == "least":
                 yield from self._weighted(a)
 
-    def _with(self, lemma: Proved, monomial: Monomial) -> Proved:
+    def _with(self, lemma: Found, monomial: Monomial) -> Found:
         """The goal follows from the lemma, and from the goal with the monomial replaced by its bound."""
         steps, context, goal = self.steps, self.context, self.goal
         bounding = absorbed(lemma.theorem.claim.parts[0].form, self.held)
@@ -73,7 +73,7 @@ class Averages:
             yield weight, term.scaled(weight.inverse())
         yield count.inverse(), term.scaled(count) + fixed
 
-    def _jensen(self, a: Atom, count: Ratio) -> Iterator[Proved]:
+    def _jensen(self, a: Atom, count: Ratio) -> Iterator[Found]:
         """The tangent at the mean, at each point."""
         (x, fn), (name, index) = a.args, self._index(count)
         for weight, y in self._members(x, count, index):
@@ -81,7 +81,7 @@ class Averages:
             summed = self.steps.summed(self.context, TermsOfSum(name, count, Inequality(above.scaled(weight))))
             yield self._normalised(summed, series(bound(Form.of(weight), name), count))
 
-    def _normalised(self, lemma: Proved, weight: Form) -> Proved:
+    def _normalised(self, lemma: Found, weight: Form) -> Found:
         """With 1 in place of a total weight, if it is 1."""
         sums = [m for m in weight.terms if m and m[0] not in self.held and len(m) == 1]
         if not lemma or not sums:
@@ -89,13 +89,13 @@ class Averages:
         old = sums[-1][0]
         new = Form.of(old) + (Form.of(1) - weight).scaled(weight.terms[sums[-1]].inverse())
 
-        def rewrite(context: Context, goal: Inequality) -> Proved:
+        def rewrite(context: Context, goal: Inequality) -> Found:
             return self.steps.rewritten(context, goal, old, new, self.steps.direct, self.further)
 
         stated = Substitution(atoms={old: new})(lemma.theorem.claim.parts[0])
         return self.steps.lemma(self.context, stated, lambda c, g: self.steps.assuming(c, g, lemma, rewrite)) or lemma
 
-    def _triangle(self, a: Atom, count: Ratio) -> Iterator[Proved]:
+    def _triangle(self, a: Atom, count: Ratio) -> Iterator[Found]:
         name, index = self._index(count)
         *_, (weight, y) = self._members(a.args[0], count, index)
         partial = series(bound(y.scaled(weight), name), index)
@@ -103,7 +103,7 @@ class Averages:
             rule = TermsOfSum(name, count, Inequality(forms.norm(y.scaled(weight))), forms.norm(partial))
             yield self.steps.summed(self.context, rule)
 
-    def _twice(self, count: Ratio, term: Form, first: str, second: str) -> Proved:
+    def _twice(self, count: Ratio, term: Form, first: str, second: str) -> Found:
         """The sum over both names of a term that is not negative."""
         inner = TermsOfSum(second, count, Inequality(term))
         outer = TermsOfSum(first, count, inner.whole)
@@ -115,7 +115,7 @@ class Averages:
             )
         return None
 
-    def _mean_squares(self, a: Atom) -> Iterator[Proved]:
+    def _mean_squares(self, a: Atom) -> Iterator[Found]:
         """The square of a mean is at most the mean of the squares, by the sum over i and j of wᵢwⱼ(yᵢ − yⱼ)²."""
         count = a.args[1]
         first, i = self._index(count)
@@ -138,7 +138,7 @@ class Averages:
             lemma = self._twice(count, square(y - other(y)).scaled(weight * other(weight) / 2), first, second)
             yield self._normalised(lemma, series(bound(Form.of(weight), first), count))
 
-    def _symmetrised(self) -> Proved:
+    def _symmetrised(self) -> Found:
         """A product of two sums is a sum over pairs, which may be taken in either order."""
         pairs = [sums for m in self.form.terms if len(sums := sums_in(m)) == 2]
         if not pairs or (count := pairs[0][0].args[1]) != pairs[0][1].args[1]:
@@ -151,7 +151,7 @@ class Averages:
         lemma = self._twice(count, pair + Substitution({first: j, second: i})(pair), first, second)
         return self.steps.using(self.context, self.goal, [lemma])
 
-    def _weighted(self, a: Atom) -> Iterator[Proved]:
+    def _weighted(self, a: Atom) -> Iterator[Found]:
         """A minimum is at most any weighted mean. The weights are those of a sum that is spoken of."""
         body, count = a.args
         name, index = self._index(count)
@@ -163,7 +163,7 @@ class Averages:
             term = (opened(body, index) - Form.of(a)).scaled(opened(weight, index))
             yield self.steps.summed(self.context, TermsOfSum(name, count, Inequality(term)))
 
-    def _attained(self) -> Iterator[Proved]:
+    def _attained(self) -> Iterator[Found]:
         """A lower bound on a minimum is one on the member that attains it."""
         supposed = {a for k in self.context.hypotheses for a in k.inequality.form.atoms()}
         for a in (a for a in forms.atoms_in(self.goal, closed=True) if a.kind == "least" and a not in supposed):
@@ -172,7 +172,7 @@ class Averages:
                 claim = Entailed(self.context.setting, (self.goal,))
                 yield self.steps.reduced(self.context, claim, LeastTerm(a, self._index(a.args[1])[0]), self.further)
 
-    def _squared(self) -> Proved:
+    def _squared(self) -> Found:
         """A bound on a sum with a root in it may come from one on the sum of the squares."""
         larger = Form((m, c) for m, c in self.form.terms.items() if not any(a.kind == "sum" for a in m))
         roots = [a for a in forms.atoms_in(larger, closed=True) if a.kind == "root"]

@@ -14,7 +14,7 @@ from symgd.kernel.gram.substitution import Substitution, bound, opened, series
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.context import Context
 from symgd.search.gram.spreading import sums_in
-from symgd.search.gram.steps import Proved, Steps, Tactic
+from symgd.search.gram.steps import Found, Steps, Tactic
 
 _HIGHEST_DEGREE = 6
 
@@ -27,19 +27,19 @@ class Ranges:
         self.index = context.setting.below(ONE, None, goal, *(k.inequality for k in context.known))[1]
         (self.name,) = self.index.free
 
-    def attempts(self) -> Iterator[Proved]:
+    def attempts(self) -> Iterator[Found]:
         for a in (a for a in forms.atoms_in(self.goal, closed=True) if a.kind == "sum" and a.args[1].names):
             for rule in self._identities(a):
                 yield self._rewritten(a, rule)
                 return
         yield from self._estimated()
 
-    def _rewritten(self, a: Atom, rule: TermsOfSum) -> Proved:
+    def _rewritten(self, a: Atom, rule: TermsOfSum) -> Found:
         """The rule shows that a form in the atom is not negative, and its mirror image that this form is zero."""
         whole, mirror = rule.whole.form, TermsOfSum(rule.name, rule.count, Inequality(-rule.term.form), -rule.potential)
         new = Form.of(a) - whole.scaled(whole.terms[a,].inverse())
 
-        def why(context: Context, part: Inequality) -> Proved:
+        def why(context: Context, part: Inequality) -> Found:
             own = rule if (part.form.terms[a,] / whole.terms[a,]).top > 0 else mirror
             return self.steps.using(context, part, [self.steps.summed(context, own, self.further)])
 
@@ -69,7 +69,7 @@ class Ranges:
         if (a,) in whole.terms and any(b is not a and b in self.sums for b in whole.atoms()):
             yield rule
 
-    def _estimated(self) -> Iterator[Proved]:
+    def _estimated(self) -> Iterator[Found]:
         """A sum of 1/√t, 1/t or 1/t² among other sums, replaced by the integral that bounds it."""
         for a in (a for a in self.sums if a.kind == "sum" and len(self.sums) > 1 and (a,) in self.form.terms):
             term, weight = opened(a.args[0], self.index).ratio, self.form.terms[a,]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from itertools import count as counting
-from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BINDERS, INDEXED, Form
@@ -18,11 +17,11 @@ from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.averages import Averages
 from symgd.search.gram.context import Context
-from symgd.search.gram.proved import Effort
+from symgd.search.gram.proved import Effort, Proving
 from symgd.search.gram.ranges import Ranges
 from symgd.search.gram.spreading import counts_in
 from symgd.search.gram.statements import every
-from symgd.search.gram.steps import Proved, Steps
+from symgd.search.gram.steps import Found, Steps
 from symgd.search.gram.termwise import Termwise
 
 _DEEPEST = 3
@@ -38,7 +37,7 @@ def before_induction(goal: Inequality) -> bool:
     return any(a.kind == "total" for a in outer) or any(a.kind in BINDERS for a in (*divisors, *nested))
 
 
-def by_sums(prover: Any, context: Context, goal: Inequality, effort: Effort) -> Proved:
+def by_sums(prover: Proving, context: Context, goal: Inequality, effort: Effort) -> Found:
     """That the goal is entailed, by an argument about its sums or those of the hypotheses."""
     return _Sums(Steps(prover), effort, 0).run(context, goal)
 
@@ -47,17 +46,17 @@ class _Sums:
     def __init__(self, steps: Steps, effort: Effort, depth: int) -> None:
         self.steps, self.effort, self.depth = steps, effort, depth
 
-    def run(self, context: Context, goal: Inequality) -> Proved:
+    def run(self, context: Context, goal: Inequality) -> Found:
         return next(filter(None, self._attempts(context, goal)), None)
 
-    def further(self, context: Context, goal: Inequality) -> Proved:
+    def further(self, context: Context, goal: Inequality) -> Found:
         """For what an attempt leaves."""
         found = self.steps.direct(context, goal)
         if found or self.depth >= _DEEPEST or not any(a.kind in BINDERS for a in forms.atoms_in(goal, closed=True)):
             return found
         return _Sums(self.steps, self.effort, self.depth + 1).run(context, goal)
 
-    def _attempts(self, context: Context, goal: Inequality) -> Iterator[Proved]:
+    def _attempts(self, context: Context, goal: Inequality) -> Iterator[Found]:
         self.steps.prover.budget.check()
         with contextlib.suppress(Rejected, ArithmeticError):
             if any(a.kind in BINDERS for a in forms.atoms_in(goal, closed=True)):
@@ -69,13 +68,13 @@ class _Sums:
                     yield Termwise(self.steps, context, goal, count, self._term).run()
             yield from self._by_induction(context, goal)
 
-    def _term(self, context: Context, goal: Inequality) -> Proved:
+    def _term(self, context: Context, goal: Inequality) -> Found:
         """One term may hold sums of its own."""
         new = context.integers.keys() & forms.parameters(context.signs[-1])
         inner = (a for a in forms.atoms_in(goal, closed=True) if a.kind in BINDERS)
         return (self.further if any(new & a.args[0].free for a in inner) else self.steps.direct)(context, goal)
 
-    def _by_induction(self, context: Context, goal: Inequality) -> Iterator[Proved]:
+    def _by_induction(self, context: Context, goal: Inequality) -> Iterator[Found]:
         """Where something is assumed of a whole number, the claim may still hold with any other in its place."""
         atoms = [a for a in forms.atoms_in(goal, closed=True) if a.kind in (*INDEXED, "power")]
         indices = forms.parameters(*(Ratio.symbol(a.args[1]) if a.kind == "power" else a.args[1] for a in atoms))
@@ -88,8 +87,8 @@ class _Sums:
             for form in dict.fromkeys((indexed(goal.form), change(goal.form))):
                 yield self._for_every(context, goal, copy, form, Ratio.symbol(name) - least)
 
-    def _for_every(self, context: Context, goal: Inequality, name: str, form: Form, value: Ratio) -> Proved:
-        def induction(inside: Context, part: Inequality) -> Proved:
+    def _for_every(self, context: Context, goal: Inequality, name: str, form: Form, value: Ratio) -> Found:
+        def induction(inside: Context, part: Inequality) -> Found:
             claim = Entailed(inside.setting, (part,))
             return self.steps.reduced(inside, claim, Induction(name), self.steps.direct, self.steps.direct)
 

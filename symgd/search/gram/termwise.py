@@ -20,7 +20,7 @@ from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram.context import Context, unfolding
 from symgd.search.gram.meanings import replaced, without_squared_roots
 from symgd.search.gram.spreading import Ends, added, apart, cleared, lowered, moving, pieces
-from symgd.search.gram.steps import Proved, Steps, Tactic
+from symgd.search.gram.steps import Found, Steps, Tactic
 
 _MOST_POTENTIALS = 10
 
@@ -35,7 +35,7 @@ class Termwise:
         self.term, self.rest = apart(cleared(goal.form, count), count, self.index)
         self._tried: set[TermsOfSum] = set()
 
-    def run(self) -> Proved:
+    def run(self) -> Found:
         """An identity is tried first, since a glance tells whether a guess fits it."""
         shifts = added(piece for piece in lowered(self.term, self.name) if self._is_in_term(piece))
         likely = self._guesses(self.ends.potentials(self.rest) or [shifts])
@@ -60,7 +60,7 @@ class Termwise:
     def _is_in_term(self, piece: Form) -> bool:
         return moving(piece, [self.name]) in {moving(other, [self.name]) for other in pieces(self.term)}
 
-    def _by(self, rule: TermsOfSum) -> Proved:
+    def _by(self, rule: TermsOfSum) -> Found:
         if rule in self._tried:
             return None
         self._tried.add(rule)
