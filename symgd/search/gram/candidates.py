@@ -180,7 +180,7 @@ class Candidates:
         yield from sizes
         yield from (Fact("product", pair) for pair in combinations(sizes, 2))
         lengths = [a.args[0] for a in self.roots if a.kind == "norm"]
-        linear = [Fact("given", (k,)) for k in p.given if any(a in self.roots for a in k.form.atoms())]
+        linear = [Fact("given", (k,)) for k in p.given if any(a in self.roots or a.kind == "least" for a in k.form.atoms())]
         for c in self._two_sided if lengths else ():
             at = self.at[c.of]
             linear += [Fact("lipschitz", (c, x, y, False)) for x, y in combinations(at.points, 2)]

@@ -70,8 +70,8 @@ class Ranges:
             yield rule
 
     def _estimated(self) -> Iterator[Found]:
-        """A sum of 1/√t, 1/t or 1/t² among other sums, replaced by the integral that bounds it."""
-        for a in (a for a in self.sums if a.kind == "sum" and len(self.sums) > 1 and (a,) in self.form.terms):
+        """A sum of 1/√t, 1/t or 1/t², replaced by the integral that bounds it."""
+        for a in (a for a in self.sums if a.kind == "sum" and (a,) in self.form.terms):
             term, weight = opened(a.args[0], self.index).ratio, self.form.terms[a,]
             if term is None or not self.context.guarantees(Constraint(-weight, ">=")):
                 continue
