@@ -25,6 +25,7 @@ from symgd.search.gram.deduction import deduce
 from symgd.search.gram.held import with_signs
 from symgd.search.gram.indirect import indirectly
 from symgd.search.gram.instances import instances
+from symgd.search.gram.margins import by_a_margin
 from symgd.search.gram.matrices.cases import matrix_cases
 from symgd.search.gram.proved import Effort, Proved
 from symgd.search.gram.reductions import reductions
@@ -125,7 +126,8 @@ class Prover:
                 return found
         if not sums_first and effort is not Effort.DIRECT and (found := by_sums(self, context, goals[0], effort)):
             return found
-        return indirectly(self, context, claim, effort, depth) if depth < _DEEPEST else None
+        found = indirectly(self, context, claim, effort, depth) if depth < _DEEPEST else None
+        return found or by_a_margin(self, context, claim, depth)
 
     def _reduce(
         self, context: Context, claim: Entailed, rule: Rule, efforts: Sequence[Effort], depth: int

@@ -41,6 +41,7 @@ class Scene:
     def __init__(self, context: Context, goal: Any, others: Iterable[Any], hints: Sequence[Vector]) -> None:
         """With `others`, the parts of what is known beside the goal."""
         self.context, self.unfold, self.written = context, unfolding(context, goal), goal
+        self.goal = self.unfold(goal)
         self.hints = [v for v in dict.fromkeys(map(self.unfold, hints)) if v]
         self.atoms: dict[Atom, None] = {}
         """Unfolded, those of the goal first."""
