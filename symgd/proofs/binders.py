@@ -11,7 +11,19 @@ from symgd.core.errors import AmbiguousInput
 from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.statements import Sort
 from symgd.proofs.scope import Scope
-from symgd.proofs.splitting import AND, DOTS, FOR_ALL, IN, SUCH_THAT, bound_name, cut, masked, mentions, trimmed
+from symgd.proofs.splitting import (
+    AND,
+    DOTS,
+    FOR_ALL,
+    IN,
+    SUCH_THAT,
+    THERE_IS,
+    bound_name,
+    cut,
+    masked,
+    mentions,
+    trimmed,
+)
 from symgd.syntax.proofs.clauses import name_of
 from symgd.syntax.proofs.lines import Span
 
@@ -80,6 +92,12 @@ def binders(listed: Span) -> list[Binder]:
 
 def opening(span: Span) -> tuple[Span, Span]:
     """What follows a leading `for all`, as its list and its body."""
+    if len(parts := cut(span, THERE_IS, 1)) > 1 and not re.search(r":|\b(?:if|then|we have|holds)\b", str(parts[0])):
+        listed = trimmed(parts[0])
+        if all(
+            bound_name(part) for piece in cut(cut(listed, SUCH_THAT, 1)[0], ",") for part in cut(piece, AND) if part
+        ):
+            return listed, span.part(parts[0].end - span.start)
     if len(parts := cut(span, r":|\b(?:we have(?: that)?|it holds that)\b", 1)) > 1:
         return trimmed(parts[0]), parts[1]
     pieces, names = cut(span, ","), list[str]()

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, product
+from typing import Any
 
 from symgd.core.errors import InputError, LimitError, ParseError
 from symgd.kernel.gram import forms
@@ -24,10 +25,12 @@ from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.statements import both, inside
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.proofs.clauses import FOR_SOME, for_all, located
+from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import Span
 
 _CLOSING = f"{FOR_ALL}|{splitting.FOR_SOME}"
 _UNIQUE = r"!|(?:exactly|precisely) one\b|one and only one\b|an? unique\b"
+_HAS_BEST = rf"(.+?) (?:has|attains) ({_UNIQUE}|at most one|at least one|an?|its|no) (?:global )?(min|max)im(?:i[sz]er|um)( (?:on|over) .+)?"
 _DEEPEST, _MOST_TRIED, _MOST_CLAUSES = 24, 100, 2_000
 Body = Callable[["Sentence", bool], Statement]
 
@@ -135,7 +138,18 @@ class Sentence:
         ):
             with self.conditional():
                 return negation(self.read(found[1], False))
+        if found := span.match(_HAS_BEST):
+            return self._has_best(*found, assumed=assumed)
         return clauses.read(self, span, assumed)
+
+    def _has_best(self, whole: Span, subject: Span, how_many: Span, way: Span, where: Span, assumed: bool) -> Statement:
+        name = next(letter for letter in ("x", "z", "w", "xs") if not splitting.mentions(whole, letter))
+        rest = worded(whole, f"{name} such that {name} {way.tidy}imizes {subject.tidy} {where.tidy}")
+        is_limited = bool(how_many.match("at most one"))
+        found: Any = self._there_is(
+            rest, assumed, is_limited or bool(how_many.match(_UNIQUE)), bool(how_many.match("no"))
+        )
+        return found.parts[1] if is_limited else found
 
     def _joined(self, span: Span, assumed: bool) -> Statement | None:
         """Two sentences with `iff`, `if`, `implies` or `or`."""

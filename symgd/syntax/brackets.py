@@ -80,9 +80,15 @@ def _is_tab(lexeme: Lexeme, text: str) -> bool:
     return text[lexeme.start] not in "\\∧"
 
 
+def _follows_a_script(lexemes: list[Lexeme], i: int) -> bool:
+    """Whether the `<` at `i` is set as that of `max_{x in C} <c, x>` is: apart from a brace, and close to the rest."""
+    before, sign, after = lexemes[i - 1], lexemes[i], lexemes[min(i + 1, len(lexemes) - 1)]
+    return before[:2] == ("CLOSE", "}") and before.end < sign.start and sign.end == after.start
+
+
 def _opens_angle(lexemes: list[Lexeme], i: int, in_list: bool) -> bool:
     """Whether the `<` at `i` is followed by a comma and then `>`, with no other comparison in between."""
-    if in_list and i and lexemes[i - 1].kind in (*_ENDS_A_VALUE, "BAR"):
+    if in_list and i and lexemes[i - 1].kind in (*_ENDS_A_VALUE, "BAR") and not _follows_a_script(lexemes, i):
         return False
     depth, comma = 0, False
     for j in range(i + 1, min(len(lexemes), i + 2000)):

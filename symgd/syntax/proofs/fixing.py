@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 
 from symgd.syntax.proofs.spans import Span
 
-_NAME = r"(?:\\(?:mathbf|boldsymbol|bm|vec)\s*\{?)?\\?[^\W\d_]+\d*(?:_\{?\w+\}?)?\}?\*?"
+_NAME = (
+    r"(?!(?:in|be|is|are|and|with|such)\b)(?:\\(?:mathbf|boldsymbol|bm|vec)\s*\{?)?\\?[^\W\d_]+\d*(?:_\{?\w+\}?)?\}?\*?"
+)
 _ANY = r"(?:(?:an?|any|some|two|three|both|arbitrary|fixed|given|another) )*"
 _IN = r"(?:in|∈|\\in)(?![a-z])"
 _RELATION = r"(?:[<>≤≥≠]|!=|\\(?:[lgn]eq?|[lg]t)(?![a-z]))"
