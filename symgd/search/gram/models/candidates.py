@@ -197,15 +197,21 @@ class Candidates:
         else:
             yield from (ONE, *sizes, *map(Ratio, _PLACES[:6]))
 
-    def _heads(self) -> Iterator[tuple[fmpq, ...]]:
+    def _heads(self, more: int = 8) -> Iterator[tuple[fmpq, ...]]:
         rng = random.Random(self.name)
         fixed = (tuple(map(fmpq, head)) for head in _HEADS)
-        return chain(fixed, (tuple(rng.choices(_PLACES[:7], k=4)) for _ in range(8)))
+        return chain(fixed, (tuple(rng.choices(_PLACES[:7], k=4)) for _ in range(more)))
 
     def _numbers(self, at: Evaluation) -> Iterable[Any]:
         first = ((ONE,), (ONE / 2,), (ONE / (_INDEX + 1),), (ONE * 2,), (_INDEX + 1,), (ONE, ONE / 2, ONE / 4))
-        last = ((ONE / 10,), (ONE / (_INDEX + 2),), (ONE, ONE * 10, ONE / 10))
-        heads = chain(first, (tuple(map(Ratio, head)) for head in self._heads()), last)
+        shapes = (ONE / 10, ONE / (_INDEX + 2), ONE / (_INDEX * 2 + 2), (_INDEX + 1) ** -2, _INDEX / (_INDEX + 1))
+        last = (*zip(shapes), (ONE, ONE * 10, ONE / 10))
+        heads = chain(
+            first,
+            (tuple(map(Ratio, head)) for head in self._heads(0)),
+            last,
+            (tuple(map(Ratio, head)) for head in self._heads()),
+        )
         return (tuple((x,) for x in head) for head in heads)
 
     def _vectors(self, at: Evaluation) -> Iterator[Any]:

@@ -13,7 +13,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.evaluation import Evaluation, Open
 from symgd.kernel.gram.examples import UNDEFINED, Example, Trial
 from symgd.kernel.gram.forms import Vector
-from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.statements import Constraint, Every, Statement
 from symgd.search.gram import signs
 from symgd.search.gram.models.demands import Demands
@@ -121,6 +121,8 @@ def _run(demands: Demands, example: Example, name: str) -> list[list[set[Any]]]:
 
 def _range(column: Sequence[set[Any]], style: int) -> tuple[Constraint, ...]:
     values = list(set().union(*column))
+    if style == 0 and len(values) < min(4, len(column) - 1) and all(isinstance(x, fmpq) for x in values):
+        return (Constraint(math.prod((_X - x for x in values), start=ONE), "=="),)  # It goes round in a cycle.
     low, high = min(map(real, values)), max(map(real, values))
     farthest = max(values, key=lambda x: abs(real(x)))
     is_reached = isinstance(farthest, fmpq) and farthest in column[0] and style == 0

@@ -14,7 +14,7 @@ from symgd.core.terms import Term
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.evaluation import Model, Open
 from symgd.kernel.gram.examples import UNDEFINED, Trial
-from symgd.kernel.gram.forms import Atom
+from symgd.kernel.gram.forms import FIXED, Atom
 from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.splines import NOUGHT, Number
 from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Every, Inequality, Statement
@@ -25,6 +25,7 @@ from symgd.search.gram.samples import fraction
 _LINE = tuple((fmpq(x),) for x in (1, -1000, 0, 1000, -1, "1/4", 2, "-1/100"))
 _PLANE = tuple(tuple(map(fmpq, x)) for x in ((1, 0), (0, -1000), (0, 0, 1), (1000, 750), (-3, 4, 12), (1, 1), (1, -1)))
 _REALS = tuple(map(fmpq, ("1/2", 2, "1/1000", 1, 0, -1, 1000)))
+_INDICES = tuple(map(fmpq, (0, 1, 2, 3, 6)))
 _MOST_PER_TEST = 20_000
 
 
@@ -62,7 +63,8 @@ class Probe(Trial):
         if sort == "point":
             size = len(self.fitted((), forms.atom("point", name)))
             return [(deeper, x[:size]) for x in (_LINE if size == 1 else _PLANE)[:count]]
-        return [(deeper, x) for x in (_REALS[:count] if sort == "real" else map(fmpq, range(4)))]
+        is_cheap = not self.depth and {*self.setting.kinds.values()} <= {FIXED} and not self.setting.sizes
+        return [(deeper, x) for x in (_REALS[:count] if sort == "real" else _INDICES[: 4 + is_cheap])]
 
     def doubts(self, s: Statement, truth: bool = True) -> Iterator[Self]:
         cases = super().doubts(s, truth)

@@ -7,54 +7,49 @@ those of the models that come nearest to breaking the claim.
 from __future__ import annotations
 
 import random
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
 from typing import Any, TypeAlias
-
-from flint import fmpq
+from weakref import WeakKeyDictionary
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.evaluation import Open
-from symgd.kernel.gram.examples import UNDEFINED, Example
+from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.statements import Statement
 from symgd.search.gram.assertions import Assertion
-from symgd.search.gram.models.candidates import EMPTY, Candidates, extended, unknowns
+from symgd.search.gram.models.candidates import EMPTY, extended
+from symgd.search.gram.models.choosing import Chooser, Options
 from symgd.search.gram.models.confirming import confirmed, witnessed
-from symgd.search.gram.models.demands import Demands
+from symgd.search.gram.models.demands import Demands, Symbol
 from symgd.search.gram.models.probing import Probe, Work
 
 Ranks: TypeAlias = tuple[int, ...]
-_MOST_REPAIRS, _MOST_DEAD_ENDS, _WIDTH, _MOST_CASTS = 14, 40, 8, 5
-_EXTREMES = (fmpq(1, 199), fmpq(199))
+_MOST_DEAD_ENDS, _WIDTH, _MOST_CASTS = 40, 8, 5
 
 
-class _Options:
-    """The candidates that pass, as far as they have been asked for."""
+@dataclass
+class _Memory:
+    """What the searches of one call have learnt. Its claims share most of their assumptions."""
 
-    def __init__(self, stream: Iterator[Any]) -> None:
-        self.found, self._stream = list[Any](), stream
+    work: Work = field(default_factory=Work)
+    codes: dict[tuple[Symbol, Any], int] = field(default_factory=dict)
+    options: dict[Any, dict[tuple[int, ...], Options]] = field(default_factory=dict)
+    unsound: dict[Any, set[tuple[int, ...]]] = field(default_factory=dict)
+    """For a statement, the meanings of its symbols that passed the cheap tests and not the kernel's."""
 
-    def starting_at(self, rank: int) -> Iterator[int]:
-        self.found += islice(self._stream, max(0, rank + 1 - len(self.found)))
-        first = rank % len(self.found) if self.found else 0
-        for k in count(first):
-            self.found += islice(self._stream, k == len(self.found))
-            if k >= len(self.found):
-                break
-            yield k
-        yield from range(first)
+
+_memories: WeakKeyDictionary[Budget, _Memory] = WeakKeyDictionary()
 
 
 class ModelSearch:
     """It goes on where it left off, each time until so much work is done."""
 
     def __init__(self, budget: Budget, setting: Setting, claim: Assertion, solved: Mapping[str, Ratio]) -> None:
-        self.budget, self.setting, self.work = budget, setting, Work()
+        self.budget, self.setting, self.done = budget, setting, 0
+        self.memory = _memories.setdefault(budget, _Memory())
         self.demands = demands = Demands(setting, claim, solved)
         self.symbols = demands.symbols
         self.due: list[list[Statement]] = [[] for _ in self.symbols]
@@ -67,10 +62,22 @@ class ModelSearch:
         for i, symbol in enumerate(self.symbols):
             if symbol.kind in ("vectors", "noise"):
                 self.links[i].update(k for k in self._places(*demands.formulas.get(symbol.name, ())) if k < i)
-        self.live = self._connected(set(self._places(demands.target)))
-        self.options: dict[tuple[int, ...], _Options] = {}
-        self.codes: dict[Any, int] = {}
-        self.unsound: list[dict[tuple[int, ...], set[tuple[int, ...]]]] = [{} for _ in self.symbols]
+        defined = {i for i, symbol in enumerate(self.symbols) if symbol.kind in ("map", "witness") and self.due[i]}
+        self.live = [i for i in self._connected(set(self._places(demands.target))) if i not in defined]
+        common = tuple(
+            tuple(part.items()) for part in (setting.sequences, setting.kinds, setting.orders, setting.sizes)
+        )
+        self.choosers = [
+            Chooser(demands, symbol, due, [self.symbols[k] for k in sorted(links)], self.memory.work, self.memory.codes)
+            for symbol, due, links in zip(self.symbols, self.due, self.links, strict=True)
+        ]
+        self.options = [
+            self.memory.options.setdefault((common, c.symbol, *c.due, *c.others), {}) for c in self.choosers
+        ]
+        self.unsound: list[dict[Statement, Any]] = [{} for _ in self.symbols]
+        for source, s in demands.sources.items():
+            places = self._places(s)
+            self.unsound[places[-1]][source] = places, self.memory.unsound.setdefault((common, s), set())
         self.seen: set[tuple[int, ...]] = set()
         self.nearest: list[tuple[float, Ranks]] = []
         self.rng, self.dead_ends = random.Random(0), 0
@@ -85,13 +92,14 @@ class ModelSearch:
         return sorted(places) if more == places else self._connected(more)
 
     def run(self, work: int) -> Example | None:
-        while self.work.done < work:
+        example, counter = None, self.memory.work
+        while self.done < work and not example:
             self.budget.check()
-            self.work.done, self.dead_ends = self.work.done + 10 + len(self.symbols), 0
+            before, self.dead_ends = counter.done, 0
             built = self._build(next(self.plans), EMPTY, (), ())
-            if not isinstance(built, set) and (example := self._judge(*built)):
-                return example
-        return None
+            example = None if isinstance(built, set) else self._judge(*built)
+            self.done += counter.done - before + 10 + 3 * len(self.symbols) + 3 * self.dead_ends
+        return example
 
     def _lowest(self) -> Iterator[Ranks]:
         base = (0,) * len(self.symbols)
@@ -115,13 +123,13 @@ class ModelSearch:
         """The whole model, or else the symbols that are to blame."""
         if (i := len(codes)) == len(self.symbols):
             return model, codes, used
-        if (key := (i, *(codes[k] for k in sorted(self.links[i])))) not in self.options:
-            self.options[key] = _Options(self._passing(i, model))
-        options, blamed = self.options[key], set(self.links[i])
+        if (key := _at(codes, sorted(self.links[i]))) not in self.options[i]:
+            self.options[i][key] = Options(self.choosers[i].passing(model))
+        options, blamed = self.options[i][key], set(self.links[i])
         for rank in islice(options.starting_at(ranks[i]), _WIDTH):
             code, value = options.found[rank]
             longer = (*codes, code)
-            built: Any = next((set(ks) for ks, bad in self.unsound[i].items() if _at(longer, ks) in bad), None)
+            built: Any = next((set(ks) for ks, bad in self.unsound[i].values() if _at(longer, ks) in bad), None)
             built = built or self._build(
                 ranks, extended(self.demands, model, self.symbols[i], value), longer, (*used, rank)
             )
@@ -131,45 +139,20 @@ class ModelSearch:
             self.dead_ends += 1
         return blamed - {i}
 
-    def _passing(self, i: int, model: Example) -> Iterator[tuple[int, Any]]:
-        """Where a comparison fails, the numbers that make it an equation are tried next."""
-        symbol, others = self.symbols[i], [self.symbols[k] for k in sorted(self.links[i])]
-        is_whole = symbol.kind == "scalar" and symbol.name in self.demands.integers
-        urgent = deque(_EXTREMES if symbol.kind == "scalar" and symbol.name in self.demands.late else ())
-        stream, tried, repairs = iter(Candidates(self.demands, symbol, self.due[i], others)(model)), set(), 0
-        while (value := urgent.popleft() if urgent else next(stream, None)) is not None:
-            self.work.done += 5
-            if (code := self.codes.setdefault((i, value), len(self.codes))) in tried or (is_whole and value.q != 1):
-                continue
-            tried.add(code)
-            try:
-                at = Probe(self.setting, extended(self.demands, model, symbol, value), self.work)
-            except (*UNDEFINED, Open):
-                continue
-            if all(map(at.satisfies, self.due[i])):
-                if symbol.kind != "scalar" or value not in _EXTREMES:
-                    yield code, value
-            elif at.failed and (repairs := repairs + 1) <= _MOST_REPAIRS:
-                s, case = at.failed[-1]
-                numbers, put = unknowns(symbol, value)
-                found = case.solutions(s, numbers, lambda xs: extended(self.demands, model, symbol, put(xs)))  # noqa: B023
-                urgent.extendleft(map(put, reversed(list(found))))
-
     def _judge(self, model: Example, codes: tuple[int, ...], ranks: Ranks) -> Example | None:
         if codes in self.seen or self._is_too_random(model):
             return None
         self.seen.add(codes)
-        margin, outcome = Probe(self.setting, model, self.work).best(self.demands.target)
+        margin, outcome = Probe(self.setting, model, self.memory.work).best(self.demands.target)
         if margin <= 0:
             if margin > -1 and all(abs(margin - other) > 1e-9 for other, _ in self.nearest):
                 self.nearest = sorted([*self.nearest, (margin, ranks)], reverse=True)[:12]
             return None
-        found = confirmed(self.demands, witnessed(self.demands, replace(model, outcome=outcome)), self.work)
+        found = confirmed(self.demands, witnessed(self.demands, replace(model, outcome=outcome)), self.memory.work)
         if isinstance(found, Example):
             return found
-        if found in self.demands.sources:
-            places = tuple(self._places(self.demands.sources[found]))
-            self.unsound[places[-1]].setdefault(places, set()).add(_at(codes, places))
+        for places, bad in (marks[found] for marks in self.unsound if found in marks):
+            bad.add(_at(codes, places))
         return None
 
     def _is_too_random(self, model: Example) -> bool:
