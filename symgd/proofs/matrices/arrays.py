@@ -107,7 +107,7 @@ class Arrays(Topic):
         name, scope = base.value if base.op in ("name", "constant") else "", reader.scope
         if name and name not in scope:
             if name in ("e", "delta") and len(places) == (1 if name == "e" else 2):
-                units = [self.unit(reader, size, k) for size in [self.spaces.unknown()] for k in places]
+                units = [self.unit(reader, size, k) for size in [self.spaces.any()] for k in places]
                 return units[0] if name == "e" else inner(*units)
             if name not in (*self.rows, "I"):
                 return None
@@ -152,7 +152,7 @@ class Arrays(Topic):
             self._ranges[own] = through
             found = reader.value(body)
             del self._ranges[own]
-            if last is None and is_known(through := self.spaces.find(through, certain=True)):
+            if last is None and is_known(through := self.spaces.find(through)):
                 last = forms.length(through)
             if last is None and len(counts) != 1:
                 raise Unable(f"the sum does not say how far {name} runs: write sum_{{{name}=1}}^n")

@@ -25,7 +25,9 @@ class Inverse:
     matrix: Matrix
     written: str
     line: Span | None
-    """Where it is first used, unless the assumptions use it and so say that it exists."""
+    """Where it is first used."""
+    existence: Statement
+    """What must be shown before its definition is added to the assumptions."""
 
 
 def point(name: str) -> Vector:
@@ -131,7 +133,7 @@ class Symbols:
 
     def _number(self, kind: str, matrix: Matrix, name: str) -> Ratio:
         _require_fixed(matrix)
-        self._numbers[kind, matrix] = Ratio.symbol(self.new_name(name + " " * name[-1].isdigit()).strip())
+        self._numbers[kind, matrix] = Ratio.symbol(name + "_" * sum(r.free[0].startswith(name) for r in self._numbers.values()))
         return self._numbers[kind, matrix]
 
     def _define(self, value: Ratio, *statements: Statement) -> None:
@@ -145,7 +147,7 @@ class Symbols:
         return [*said, compared(matrix.times(u), "=", u.scaled(value))]
 
     def inverse(self, matrix: Matrix, written: str, line: Span | None) -> Matrix:
-        """That of a product of square matrices is the product of theirs. `line` is as for an `Inverse`."""
+        """That of a product of square matrices is the product of theirs."""
         size, words = self.order(matrix), matrix.words or {}
         if not matrix:
             raise Unable("the zero matrix has no inverse")
@@ -172,11 +174,9 @@ class Symbols:
         if matrix not in self.inverses:
             name = self.new_name(f"inv({written})")
             inverse = self.named(name, size, size, matrix.is_symmetric)
-            self.inverses[matrix] = Inverse(matrix, inverse, written, line)
+            self.inverses[matrix] = Inverse(matrix, inverse, written, line, self.injective(matrix))
             sides = dict.fromkeys((inverse.after(matrix), matrix.after(inverse)))
             self.definitions[matrix] = [("the definition of the inverse", self.equal(side, IDENTITY)) for side in sides]
-        if line is None:
-            self.inverses[matrix].line = None
         return self.inverses[matrix].matrix
 
 
