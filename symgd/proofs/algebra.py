@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from typing import Any, Literal
@@ -13,11 +12,13 @@ from flint import fmpq
 from symgd.core.errors import LimitError
 from symgd.core.matrices.shapes import Shape
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, CALLS, Atom, F, Form, Vector, is_index
-from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
+from symgd.kernel.gram.forms import BOUND, CALLS, Atom, Form, Vector, is_index
+from symgd.kernel.gram.ratios import HALF, ONE, Ratio
 from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.substitution import inner
+from symgd.proofs.matrices.maps import Matrix
 from symgd.proofs.scope import Need
-from symgd.syntax.algebras.algebra import Algebra, Unable, Value
+from symgd.syntax.algebras.algebra import SCALAR, Algebra, Unable, Value
 
 MAX_DEGREE = 64
 _MAX_BITS = 70_000
@@ -27,29 +28,19 @@ COLUMN, ROW, SQUARE = Shape("d"), Shape(None, "d"), Shape("d", "d")
 WHOLE = "must be a whole number such as 2 or t + 1; declare t with `integers t`"
 
 
-@dataclass(frozen=True)
-class Hessian:
-    at: Vector
-    scale: Ratio = ONE
-    of: Atom = F
-
-    def scaled(self, factor: Ratio) -> Hessian:
-        return Hessian(self.at, self.scale * factor, self.of)
-
-
 def hessian_at(point: Vector, of: Atom) -> Value[Any]:
-    return Value((Hessian(point, ONE, of),), SQUARE)
+    return lifted(Matrix.symmetric(lambda v: forms.hessian(point, v, of)))
 
 
-def lifted(entry: Form | Vector) -> Value[Any]:
-    return Value((entry,), COLUMN) if isinstance(entry, Vector) else Value((entry,))
+def lifted(entry: Form | Vector | Matrix) -> Value[Any]:
+    return Value((entry,), SQUARE if isinstance(entry, Matrix) else COLUMN if isinstance(entry, Vector) else SCALAR)
 
 
 class Gram(Algebra[Any]):
-    """An entry is a `Form`, a `Vector` or a `Hessian`, as the shape says."""
+    """An entry is a `Form`, a `Vector` or a `Matrix`, as the shape says. Sizes are checked apart from that."""
 
     has_entries = False
-    advice = "declare vectors with `points`; a proof has no matrices"
+    advice = "declare vectors with `points`, and matrices with `shapes`"
 
     def __init__(self, integers: Mapping[str, int]) -> None:
         self.integers = integers
@@ -68,7 +59,7 @@ class Gram(Algebra[Any]):
         return is_index(ratio, {**self.integers, BOUND: 0})
 
     def described(self, value: Value[Any]) -> str:
-        return {COLUMN: "a vector", ROW: "a transposed vector", SQUARE: "a Hessian"}.get(value.shape, "a scalar")
+        return {COLUMN: "a vector", ROW: "a transposed vector", SQUARE: "a matrix"}.get(value.shape, "a scalar")
 
     def number(self, value: Fraction | int) -> Form:
         return Form.of(fmpq(value.numerator, value.denominator))
@@ -79,11 +70,9 @@ class Gram(Algebra[Any]):
 
     def filled(self, entry: Form, shape: Shape) -> Value[Any]:
         """Only a zero is ever asked for."""
-        return Value((Hessian(Vector(), ZERO) if shape == SQUARE else Vector(),), shape)
+        return Value((Matrix() if shape == SQUARE else Vector(),), shape)
 
     def total(self, *entries: Any) -> Form | Vector:
-        if isinstance(entries[0], Hessian):
-            raise Unable("a Hessian must be multiplied by a vector")
         return type(entries[0]).total((1, entry) for entry in entries)
 
     def product(self, *entries: Any) -> Any:
@@ -150,24 +139,27 @@ class Gram(Algebra[Any]):
         raise Unable(f"{name} is not available in a proof, which has {known}")
 
     def transposed(self, value: Value[Any]) -> Value[Any]:
-        return Value(value.entries, Shape(value.shape.columns, value.shape.rows))
+        entry = value.entry.transposed if value.is_square else value.entry
+        return Value((entry,), Shape(value.shape.columns, value.shape.rows))
 
     def contracted(self, left: Value[Any], right: Value[Any]) -> Value[Any]:
+        a, b = left.entry, right.entry
         if (left.shape, right.shape) == (ROW, COLUMN):
-            self.vectors += [left.entry, right.entry]
-            return Value((forms.inner(left.entry, right.entry),))
-        if (left.shape, right.shape) not in ((ROW, SQUARE), (SQUARE, COLUMN)):
-            raise Unable("these cannot be multiplied: write an inner product as <u, v>")
-        hessian, vector = (left, right) if left.is_square else (right, left)
-        return Value(
-            (forms.hessian(hessian.entry.at, vector.entry, hessian.entry.of).scaled(hessian.entry.scale),), vector.shape
-        )
+            self.vectors += [a, b]
+            return Value((inner(a, b),))
+        if left.is_column:
+            return lifted(Matrix.outer(a, b))
+        if left.is_square and right.is_square:
+            return lifted(a.after(b))
+        matrix, vector = (a, right) if left.is_square else (b.transposed, left)
+        self.vectors += [vector.entry] * any(a.kind == "image" for a in matrix.forward.terms)
+        return Value((matrix.times(vector.entry),), vector.shape)
 
     def length(self, value: Value[Any]) -> Value[Any]:
-        if value.is_square:
-            raise Unable("a Hessian must be multiplied by a vector")
-        self.vectors.append(value.entry)
-        return Value((forms.norm(value.entry),))
+        self.vectors.append(v := value.entry)
+        if any(forms.peeled(a)[1].kind == "total" for a in v.terms) and (squared := inner(v, v)) != forms.square(v):
+            return Value((Form.of(forms.atom("root", squared)),))  # Its square is then a sum over the entries.
+        return Value((forms.norm(v),))
 
 
 def whole(ratio: Ratio) -> int | None:

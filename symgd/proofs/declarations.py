@@ -290,7 +290,7 @@ class Declarations(Assumptions):
             scope.sets[name] = Set(name, within.place, within.sort, within.condition)
         else:
             declare_indices(node := tree(right, scope), scope, may_narrow=is_given)
-            self._define(left, reader.quantity(node), reader.needs)
+            self._define(left, reader.operand(node), reader.needs)
             index = self._family(left, node)
             scope.definitions[name_of(left)] = node
             self.aliases |= {} if is_given else {name_of(left): node}

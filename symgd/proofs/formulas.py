@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
+from symgd.proofs.matrices.maps import Matrix, as_matrix
+from symgd.proofs.matrices.symbols import Symbols
+from symgd.proofs.needs import defined
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Need, Scope
 from symgd.search.gram.assertions import Assertion
+from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.meaning.comparisons import links
 from symgd.syntax.parsing import parse_list, parse_tree
 from symgd.syntax.proofs.clauses import placed
@@ -69,12 +73,18 @@ class Side:
     value: Form | Vector
     needs: tuple[Need, ...]
     vectors: tuple[Vector, ...]
+    matrix: Matrix | None = None
+    """If it is one. The value is then its product with an arbitrary vector."""
+    symbols: Symbols | None = field(default=None, compare=False)
 
     @staticmethod
-    def read(node: Node, reader: Reader) -> Side:
+    def read(node: Node, reader: Reader, shown: bool = False) -> Side:
+        """Only what is to be `shown` can be a matrix."""
         reader.needs.clear()
         reader.vectors.clear()
-        return Side(node, reader.quantity(node), tuple(reader.needs), tuple(reader.vectors))
+        value, symbols = reader.operand(node) if shown else reader.quantity(node), reader.shapes.symbols
+        side = Side(node, value, tuple(reader.needs), tuple(reader.vectors), None, symbols)
+        return replace(side, value=symbols.probed(value)[0], matrix=value) if isinstance(value, Matrix) else side
 
 
 def compared(left: Side, relation: str, right: Side) -> Assertion:
@@ -82,6 +92,16 @@ def compared(left: Side, relation: str, right: Side) -> Assertion:
     relation = relation.replace("==", "=")
     text = say("${} {} {}$", as_typed(left.node), relation, as_typed(right.node))
     a, b, vectors = left.value, right.value, left.vectors + right.vectors
+    if symbols := left.symbols:
+        try:
+            if left.matrix is not None or right.matrix is not None:
+                one, other = (as_matrix(side.value if side.matrix is None else side.matrix) for side in (left, right))
+                if relation != "=":
+                    return Assertion.of(defined(symbols.ordered(one, relation, other), left.needs + right.needs), text)
+                a, b = symbols.probed(one, other)
+            symbols.spaces.require_alike(a, b)
+        except Unable as problem:
+            raise right.node.error(str(problem)) from None
     measure = ""
     if isinstance(a, Vector) or isinstance(b, Vector):
         if relation not in ("=", "!="):
@@ -107,8 +127,8 @@ def _links(node: Node) -> list[tuple[Node, str, Node]]:
     return found
 
 
-def read_links(node: Node, reader: Reader) -> list[tuple[Side, str, Side]]:
-    found = [(Side.read(a, reader), relation, Side.read(b, reader)) for a, relation, b in _links(node)]
+def read_links(node: Node, reader: Reader, shown: bool = False) -> list[tuple[Side, str, Side]]:
+    found = [(Side.read(a, reader, shown), relation, Side.read(b, reader, shown)) for a, relation, b in _links(node)]
     has_identity = any(part.value == "I" for part in node.walk())
     for left, relation, right in found:
         if isinstance(left.value, Form) and isinstance(right.value, Form) and not has_identity:

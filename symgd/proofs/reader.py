@@ -17,17 +17,17 @@ from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.substitution import bound, series
 from symgd.proofs import applications, needs
 from symgd.proofs.algebra import COLUMN, ROW, SQUARE, WHOLE, Gram, lifted
+from symgd.proofs.matrices.reading import ArrayReader
 from symgd.proofs.roles import check_new_scalar, is_applied_word, is_called
 from symgd.proofs.scope import Family, Scope
 from symgd.syntax.algebras.algebra import Unable, Value
-from symgd.syntax.meaning import reader
 from symgd.syntax.meaning.products import Factor
 from symgd.syntax.tree import Node
 
 _MOST_NESTED = 8
 
 
-class Reader(reader.Reader[Any]):
+class Reader(ArrayReader):
     """Reads the formulas of one line, and gathers what they need in order to be defined."""
 
     algebra: Gram
@@ -80,10 +80,16 @@ class Reader(reader.Reader[Any]):
     def value(self, node: Node) -> Any:
         return self.read(node).entry
 
-    def quantity(self, node: Node) -> Form | Vector:
-        if (found := self.read(node)).shape.columns:
+    def operand(self, node: Node) -> Any:
+        """A scalar, a vector or a matrix."""
+        if (found := self.read(node)).shape == ROW:
             raise node.error(f"{node.source} must be multiplied by a vector")
         return forms.released(found.entry) if isinstance(found.entry, Form) else found.entry
+
+    def quantity(self, node: Node) -> Form | Vector:
+        if not isinstance(found := self.operand(node), Form | Vector):
+            raise node.error(f"{node.source} must be multiplied by a vector")
+        return found
 
     def scalar(self, node: Node) -> Form:
         if not isinstance(found := self.quantity(node), Form):
@@ -182,7 +188,7 @@ class Reader(reader.Reader[Any]):
     def _at(self, family: Family, index: Ratio, node: Node) -> Form | Vector:
         try:
             with self.scope.binding({family.index: Form.of(index)}, alone=True):
-                return self.quantity(family.formula)
+                return self.operand(family.formula)  # type: ignore[no-any-return]
         except ParseError as error:  # Its caret is in another line.
             raise node.error(f"in {node.source}: {error.problem}") from None
 

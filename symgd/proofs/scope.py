@@ -151,7 +151,7 @@ class Scope:
         )
         running = tuple(name for name in running if name not in self.bound)
         arrays = (
-            *(n for n, v in values.items() if isinstance(v, Vector)),
+            *(n for n, v in values.items() if not isinstance(v, Form)),
             *(n for n in running if n not in self.numbers),
         )
         arrays += tuple(stem for stem, family in self.families.items() if f"{stem}_{family.index}" in arrays)

@@ -17,6 +17,7 @@ from symgd.proofs import binders, clauses, needs, splitting
 from symgd.proofs.binders import Binder
 from symgd.proofs.connectives import given, negation, related
 from symgd.proofs.formulas import tree
+from symgd.proofs.matrices.sentences import Sentences as MatrixSentences
 from symgd.proofs.properties import Said
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope, value_of
@@ -75,6 +76,8 @@ def _is_a_chain(span: Span, scope: Scope) -> bool:
         if quantified:
             draft.read(span, assumed=False)
             return not draft.is_special
+        if node.op == "compare" and set(node.value) == {"=="} and MatrixSentences(draft.reader).comparison(node):
+            return True
         return draft.of_a_topic(body) is None and draft.of_a_topic(node) is None
     return True
 
@@ -103,7 +106,8 @@ class Sentence:
         if self._depth > _DEEPEST or self._work[0] > _MOST_CLAUSES:
             raise LimitError("the sentence is too involved: split it into several")
         try:
-            return self._read(trimmed(span), assumed)
+            found = self._read(trimmed(span), assumed)
+            return found if self.scope.taken or self._depth > 1 else self.reader.shapes.spaces.sized(found)
         except Unable as problem:
             raise span.error(str(problem)) from None
         finally:

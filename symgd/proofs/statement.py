@@ -19,6 +19,8 @@ from symgd.proofs.assumptions import is_about_members
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, trees
 from symgd.proofs.functions import Function
+from symgd.proofs.matrices.arrays import Arrays
+from symgd.proofs.matrices.shapes import Matrices
 from symgd.proofs.optima import Optima
 from symgd.proofs.properties import Said
 from symgd.proofs.scope import Scope
@@ -36,7 +38,7 @@ from symgd.syntax.proofs.lines import NAMING, Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
-TOPICS: tuple[type[Topic], ...] = ()
+TOPICS: tuple[type[Topic], ...] = (Arrays, Matrices)
 _MOST_GUESSED = 4
 
 
@@ -233,6 +235,7 @@ class Statement(Declarations):
                 gap = gap.substituted(solved)
                 for name in sorted(gap.free, key=lambda n: (left != Ratio.symbol(n), n == "beta")):
                     is_fixed = self.scope.member(name) is not None or any(name in held.atom.free for held in gap.held)
+                    is_fixed |= name in self.scope.topic(Arrays).spaces.sizes
                     value = None if is_fixed or name not in self.scope.values else solved_for(gap, name)
                     if value is None or (name in self.scope.integers and (whole(value) is None or value.top < 0)):
                         continue
@@ -275,10 +278,10 @@ class Statement(Declarations):
             kinds=dict(self.scope.kinds),
             solved=self.scope.solved,
         )
-        for topic in self.scope.topics:
-            context = topic.context(context)
         needless = [s for s in signs if set(s.ratio.free) & set(integers) and context.guarantees(s)]
         context = replace(context, signs=tuple(s for s in signs if s not in needless))
+        for topic in self.scope.topics:
+            context = topic.context(context)
         for span, need in self.recurrences:
             if not context.guarantees(need):
                 raise span.error(f"this may be undefined at some index k: it needs {sign_text(need)}")

@@ -118,7 +118,7 @@ class StepReader:
     def _claims(self, body: Span) -> tuple[tuple[Assertion, ...], tuple[Side, ...]]:
         reader = Reader(self.scope)
         if not (found := body.match(FOR_SOME)):
-            read = read_links(node := with_indices(tree(body, self.scope), self.scope), reader)
+            read = read_links(node := with_indices(tree(body, self.scope), self.scope), reader, shown=True)
             self.quantifiers.doubt_single_indices(node)
             return tuple(compared(*link) for link in read), tuple(side for a, _, b in read for side in (a, b))
         limit, node = tree(found[4], self.scope), tree(found[1], self.scope)
@@ -140,7 +140,7 @@ class StepReader:
         outline, goes_on = self._outline(line), line.body.match(rf"(?:{RELATION}).*") and self.previous is not None
         body = line.body
         if self.last_side and body.match(rf"(?!<[^=\s])(?:{RELATION}).*"):
-            body = worded(body, f"{self.last_side} {body.tidy}")
+            line = replace(line, body=(body := worded(body, f"{self.last_side} {body.tidy}")))
         if not (goes_on and not self._opens_inner_product(body)) and (whole := self._sentence(body)):
             self._state(line, whole)
             return
@@ -163,7 +163,7 @@ class StepReader:
         self.quantifiers.doubt_single_indices(node)
         sides = [self.previous] if relations and self.previous else []
         starts_chain, is_new = not relations or self.dangling is not None, not relations
-        sides += [Side.read(part, reader) for part in (node.args if node.op == "compare" else [node])]
+        sides += [Side.read(part, reader, shown=True) for part in (node.args if node.op == "compare" else [node])]
         relations += node.value if node.op == "compare" else []
         if not relations and line.reason:
             raise line.reason.error("a reason belongs after the step that it justifies")

@@ -19,8 +19,8 @@ def _sizes(setting: Setting, *parts: Any) -> set[str]:
     found: set[str] = set()
     for a in (b for part in parts for b in (part.terms if isinstance(part, Vector) else [part]) if isinstance(b, Atom)):
         if a.kind in ("point", "minimizer", "element", "function", "applied"):
-            name = a.args[0].rstrip("'")
-            found |= {*(setting.sizes.get(name) or setting.sizes.get(name.rstrip("0123456789")) or [""])}
+            names = (name := a.args[0].rstrip("'"), name.rstrip("0123456789"), "")
+            found |= {*next(filter(None, map(setting.sizes.get, names)), [""])}
         elif a.kind in ("unit", "matrix"):
             found.add(a.args[a.kind == "matrix"])
         else:  # Any other has the size of its parts. For `HOLE`, that is every size.

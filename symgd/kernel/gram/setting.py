@@ -104,7 +104,7 @@ class Setting(Record):
     step later. So is `noise`, whose mean given all that is known at its index is 0."""
     sizes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """Of each matrix, and of whatever else is not in the default space. Any other name has the size of itself without
-    primes, or else without its last digits too."""
+    primes, or else without its last digits too, or else that of the empty name."""
 
     @property
     def dimensions(self) -> set[str]:

@@ -48,8 +48,7 @@ class Arrays(Topic):
             return known
         more = tuple(name for name in ("I", *self.rows, *self.declared) if name not in (*known.names, *known.functions))
         arrays = (*known.arrays, *(name for name in (*more, *self.declared) if self.declared.get(name, True)))
-        sizes = tuple(sorted(self.spaces.sizes))
-        return replace(known, names=known.names + more, arrays=tuple(dict.fromkeys(arrays)), indexed=True, sizes=sizes)
+        return replace(known, names=known.names + more, arrays=tuple(dict.fromkeys(arrays)), indexed=True)
 
     def read(self, reader: Reader, node: Node) -> Value[Any] | None:
         found = None

@@ -89,3 +89,10 @@ class Matrix(Record):
 
 
 IDENTITY = Matrix(_ANY, _ANY)
+
+
+def as_matrix(value: Form | Vector | Matrix) -> Matrix:
+    """A 0 may stand for one."""
+    if isinstance(value, Vector) or (isinstance(value, Form) and value):
+        raise Unable("a matrix is expected here: declare one with `shapes`, or write a multiple of the identity as c*I")
+    return value if isinstance(value, Matrix) else Matrix()

@@ -59,7 +59,9 @@ class ArrayReader(reader.Reader[Any]):
     def added(self, node: Node, values: Sequence[Value[Any]]) -> Value[Any]:
         """A number may be added to each entry of a vector that was made entry by entry, as in 1 - sigmoid(X w)."""
         vectors = [value.entry for value in values if isinstance(value.entry, Vector)]
-        is_by_entry = any(a.kind == "total" and "unit" in (b.kind for b in a.args[0].terms) for v in vectors for a in v.terms)
+        is_by_entry = any(
+            a.kind == "total" and "unit" in (b.kind for b in a.args[0].terms) for v in vectors for a in v.terms
+        )
         if is_by_entry and any(value.is_scalar and value.entry for value in values):
             return self._each(self.algebra.total, values)
         return super().added(node, values)

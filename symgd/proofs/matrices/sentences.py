@@ -13,7 +13,7 @@ from symgd.kernel.gram.statements import Statement
 from symgd.proofs.connectives import negation
 from symgd.proofs.formulas import tree, trees
 from symgd.proofs.matrices.arrays import Arrays
-from symgd.proofs.matrices.maps import IDENTITY, PLACE, Matrix
+from symgd.proofs.matrices.maps import IDENTITY, PLACE, Matrix, as_matrix
 from symgd.proofs.matrices.symbols import Symbols, point
 from symgd.proofs.reader import Reader
 from symgd.search.gram.statements import both, compared, some
@@ -65,24 +65,15 @@ def having(symbols: Symbols, matrix: Matrix, kind: str) -> Statement:
     return symbols.injective(matrix) if kind == "invertible" else negation(symbols.injective(matrix))
 
 
-def ordered(symbols: Symbols, left: Matrix, relation: str, right: Matrix) -> Statement:
-    """`A <= B` says that B - A is positive semidefinite."""
-    if relation in ("=", "==", "!="):
-        return negation(symbols.equal(left, right)) if relation == "!=" else symbols.equal(left, right)
-    symbols.alike(left, right)
-    return symbols.positive(right - left if "<" in relation else left - right, strict="=" not in relation)
-
-
-def as_matrix(reader: Reader, node: Node, found: Any = None) -> Matrix:
-    """A 0 may stand for one. What multiplies the identity is a scalar."""
+def matrix_of(reader: Reader, node: Node, found: Any = None) -> Matrix:
+    """What multiplies the identity is a scalar."""
     found = reader.value(node) if found is None else found
-    if not isinstance(found, Matrix):
-        if isinstance(found, Vector) or found:
-            advice = "declare one with `shapes`, or write a multiple of the identity as c*I"
-            raise node.error(f"{node.source} is not a matrix: {advice}")
-        return Matrix()
+    try:
+        found = as_matrix(found)
+    except Unable as problem:
+        raise node.error(str(problem)) from None
     reader.scope.roles.shown.update(found.forward.terms.get(PLACE, ZERO).free)
-    return found
+    return found  # type: ignore[no-any-return]
 
 
 class Sentences:
@@ -91,7 +82,7 @@ class Sentences:
 
     def matrix(self, span: Span) -> Matrix:
         span = (span.match(r"(?:the )?matrix (.+)") or [span] * 2)[1]
-        return as_matrix(self.reader, tree(span, self.scope))
+        return matrix_of(self.reader, tree(span, self.scope))
 
     def read(self, span: Span) -> Statement | None:
         if found := span.match(DESCRIBED):
@@ -112,7 +103,7 @@ class Sentences:
         if kinds == ["orthogonal"] and all(isinstance(value, Vector) for _, value in read) and len(read) == 2:
             said: Statement = compared(forms.inner(read[0][1], read[1][1]), "=", Form())
             return negation(said) if is_denied else said
-        each = (both(*(having(self.symbols, as_matrix(self.reader, *pair), k) for k in kinds)) for pair in read)
+        each = (both(*(having(self.symbols, matrix_of(self.reader, *pair), k) for k in kinds)) for pair in read)
         return both(*(map(negation, each) if is_denied else each))
 
     def _eigen(self, span: Span) -> Statement:
@@ -150,7 +141,7 @@ class Sentences:
         for relation, edge in bounds:
             scale = self.reader.ratio(tree(edge, self.scope)) if edge else ZERO
             self.scope.roles.shown.update(scale.free)
-            yield ordered(self.symbols, matrix, relation, IDENTITY.scaled(scale))
+            yield self.symbols.ordered(matrix, relation, IDENTITY.scaled(scale))
 
     def comparison(self, node: Node) -> Statement | None:
         """A chain with a matrix among its sides."""
@@ -162,8 +153,8 @@ class Sentences:
         if not any(isinstance(value, Matrix) for value in values):
             del reader.needs[before[0] :], reader.vectors[before[1] :]
             return None
-        sides = [as_matrix(reader, *pair) for pair in zip(node.args, values, strict=True)]
-        return both(*(ordered(self.symbols, *link) for link in zip(sides, node.value, sides[1:], strict=False)))
+        sides = [matrix_of(reader, *pair) for pair in zip(node.args, values, strict=True)]
+        return both(*(self.symbols.ordered(*link) for link in zip(sides, node.value, sides[1:], strict=False)))
 
     def _may_hold_a_matrix(self, node: Node) -> bool:
         is_named = node.op == "name" and (node.value == "I" or isinstance(self.scope.values.get(node.value), Matrix))

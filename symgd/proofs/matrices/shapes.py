@@ -124,7 +124,9 @@ class Matrices(Topic):
         for item in items(line):
             is_new = any(size not in self.arrays.spaces.sizes for size in item.sides)
             if not assumed and (is_new or item.kinds or name_of(item.name) in statement.scope.pending):
-                raise item.name.error("a proof can only name arbitrary vectors and matrices, of the sizes that are given")
+                raise item.name.error(
+                    "a proof can only name arbitrary vectors and matrices, of the sizes that are given"
+                )
             try:
                 self._name(statement, item, line.number)
             except Unable as problem:
@@ -137,7 +139,11 @@ class Matrices(Topic):
         is_member = scope.is_sequence(name) or scope.member(name) is not None
         is_same = isinstance(known, forms.Vector if item.sides else Form) and len(item.sides) < 2
         is_other = is_member or name in scope.pending
-        if name in arrays.spaces.sizes or (name in scope and not (is_same or is_member)) or (is_other and item.sides[1:]):
+        if (
+            name in arrays.spaces.sizes
+            or (name in scope and not (is_same or is_member))
+            or (is_other and item.sides[1:])
+        ):
             raise Unable(f"{name} already has a meaning: choose another name")
         if len(item.sides) == 2:
             is_symmetric = name in self._symmetric or any(kind in SYMMETRIC for kind in item.kinds)
@@ -171,7 +177,11 @@ class Matrices(Topic):
         match statement:
             case Every(name, "point", Implies(Inequality(length, True), Inequality(form, True))):
                 is_quadratic = all(len(m) == 1 and m[0].kind == "inner" for m in form.terms)
-                if length == forms.square(point(name)) and is_quadratic and is_law(Clause(Inequality(form), (statement,))):
+                if (
+                    length == forms.square(point(name))
+                    and is_quadratic
+                    and is_law(Clause(Inequality(form), (statement,)))
+                ):
                     matrices = [a.args[0] for a in forms.atoms_in(form) if a.kind == "matrix"]
                     stem = "c_" + "".join(filter(str.isalpha, matrices[0]))
                     room = Ratio.symbol(self.arrays.symbols.new_name(stem, self._scope or ()))
@@ -179,7 +189,7 @@ class Matrices(Topic):
         return statement
 
     def context(self, context: Context) -> Context:
-        if self._scope is None or not self.arrays.declared and not self.arrays.symbols.definitions:
+        if self._scope is None or (not self.arrays.declared and not self.arrays.symbols.definitions):
             return context
         spaces, symbols = self.arrays.spaces, self.arrays.symbols
         for name, step in context.sequences.items():
@@ -201,7 +211,9 @@ def _said_to_be_symmetric(body: Span) -> Iterator[str]:
             names = [name.tidy for name in found[1].split(r",|\band\b")]
             yield from names if all(re.fullmatch(r"\\?\w+", name) for name in names) else ()
         turned = r"(\w+)(?:\^\{?(?:T|\\top)\}?|'|ᵀ)"
-        if (found := part.match(rf"{turned}\s*=\s*(\w+)") or part.match(rf"(\w+)\s*=\s*{turned}")) and found[1].tidy == found[2].tidy:
+        if (found := part.match(rf"{turned}\s*=\s*(\w+)") or part.match(rf"(\w+)\s*=\s*{turned}")) and found[
+            1
+        ].tidy == found[2].tidy:
             yield found[1].tidy
         between = rf"{_MULTIPLE}{_ORDER}(\w+)(?:{_ORDER}{_MULTIPLE})?|(\w+){_ORDER}{_MULTIPLE}"
         if found := re.fullmatch(between, part.tidy):

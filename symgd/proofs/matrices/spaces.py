@@ -116,6 +116,12 @@ class Spaces:
         units = [a for a in forms.atoms_in(part) if a.kind == "unit" and self.find(a.args[0]) != a.args[0]]
         return _Settling(self)(part) if units else part
 
+    def require_alike(self, left: Any, right: Any) -> None:
+        """The two sides of a comparison."""
+        self.require_settled(left, right)
+        if self.sizes:
+            self.common(left, right)
+
     def require_settled(self, *parts: Any) -> None:
         if any(a.kind == "unit" and not is_known(a.args[0]) for a in forms.atoms_in(*parts)):
             raise Unable("the size of a basis vector is not known here: multiply it by a matrix or a vector")

@@ -12,6 +12,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.statements import Constraint, Statement
+from symgd.proofs.connectives import negation
 from symgd.proofs.matrices.maps import IDENTITY, PLACE, Matrix
 from symgd.proofs.matrices.spaces import Spaces, is_known
 from symgd.search.gram.statements import both, compared, every, provided
@@ -56,8 +57,8 @@ class Symbols:
 
     def probe(self, size: str) -> str:
         """The name of an arbitrary vector of this size."""
-        if (size := self.spaces.find(size)) not in self._probes:
-            name = f"v_{size}" + "d" * size[-1].isdigit() if is_known(size) else self.new_name("u_")
+        if (size := self.spaces.find(size) if self.spaces.sizes else "?") not in self._probes:
+            name = f"v_{size}" + "d" * size[-1].isdigit() if is_known(size) else self.new_name("v_any")
             self._probes[size] = name
             self.spaces.unite(self.spaces.named(name), size)
         return self._probes[size]
@@ -69,8 +70,20 @@ class Symbols:
         return name
 
     def equal(self, left: Matrix, right: Matrix) -> Statement:
-        name = self.probe(self.alike(left, right)[1])
-        return every(name, "point", compared(left.times(point(name)), "=", right.times(point(name))))
+        a, b = self.probed(left, right)
+        return every(self.probe(self.alike(left, right)[1]), "point", compared(a, "=", b))
+
+    def probed(self, *matrices: Matrix) -> list[Vector]:
+        """Each times the same arbitrary vector."""
+        v = point(self.probe(self.alike(*matrices)[1]))
+        return [matrix.times(v) for matrix in matrices]
+
+    def ordered(self, left: Matrix, relation: str, right: Matrix) -> Statement:
+        """`A <= B` says that B - A is positive semidefinite."""
+        if relation in ("=", "==", "!="):
+            return negation(self.equal(left, right)) if relation == "!=" else self.equal(left, right)
+        self.alike(left, right)
+        return self.positive(right - left if "<" in relation else left - right, strict="=" not in relation)
 
     def alike(self, *matrices: Matrix) -> tuple[str, str]:
         """The rows and the columns that they must share."""
@@ -133,7 +146,9 @@ class Symbols:
 
     def _number(self, kind: str, matrix: Matrix, name: str) -> Ratio:
         _require_fixed(matrix)
-        self._numbers[kind, matrix] = Ratio.symbol(name + "_" * sum(r.free[0].startswith(name) for r in self._numbers.values()))
+        self._numbers[kind, matrix] = Ratio.symbol(
+            name + "_" * sum(r.free[0].startswith(name) for r in self._numbers.values())
+        )
         return self._numbers[kind, matrix]
 
     def _define(self, value: Ratio, *statements: Statement) -> None:
@@ -159,7 +174,9 @@ class Symbols:
                 inverses = (self._of_a_name(m, line) for _, m in word)
                 return reduce(Matrix.after, inverses, IDENTITY).scaled(scale.inverse())
         scale = _factor(matrix)
-        return self._inverse(matrix.scaled(scale.inverse()), size, _rescaled(written, scale), line).scaled(scale.inverse())
+        return self._inverse(matrix.scaled(scale.inverse()), size, _rescaled(written, scale), line).scaled(
+            scale.inverse()
+        )
 
     def _of_a_name(self, m: forms.Atom, line: Span | None) -> Matrix:
         if m.args[3] == "T":
@@ -191,7 +208,10 @@ def _rescaled(written: str, scale: Ratio) -> str:
 
 
 def _require_fixed(matrix: Matrix) -> None:
-    names = {*forms.free_in(matrix), *(a.args[0] for a in forms.atoms_in(matrix) if a.kind == "point" and a is not PLACE)}
+    names = {
+        *forms.free_in(matrix),
+        *(a.args[0] for a in forms.atoms_in(matrix) if a.kind == "point" and a is not PLACE),
+    }
     if any(name.endswith("'") or name[0] in (forms.BOUND, forms.OUTCOME) for name in names):
         advice = "bound it by comparing matrices, as in hess f(x) <= L*I"
         raise Unable(f"an inverse, a norm or an eigenvalue needs a matrix that does not vary: {advice}")

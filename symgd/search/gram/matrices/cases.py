@@ -37,17 +37,17 @@ def matrix_cases(
     laws = [
         law(stated, clause) for stated in specialiser.origins for clause in clauses(stated.statement) if is_law(clause)
     ]
-    if not laws and not has_matrices(scene.written):
+    if not laws and not has_matrices(scene.goal.form):
         return []
     if (chosen := memory.get(_DERIVING)) is None:
         given = [scene.unfold(known) for known in given]
         further = [
-            *consequences(laws, scene.written, [known.form for known in given]),
+            *consequences(laws, scene.goal.form, [known.form for known in given]),
             *(_of_powers(scene) if wide else ()),
         ]
         for stated in filter(None, (_derived(specialiser, consequence) for consequence in further)):
             laws.append(law(stated, *clauses(stated.statement)))
-        chosen = values(context.setting, laws, scene.written, given, scene.hints, wide)
+        chosen = values(context.setting, laws, scene.goal.form, given, scene.hints, wide)
     found = []
     for each, v in chosen:
         specialiser.prover.budget.check()
@@ -60,7 +60,7 @@ def matrix_cases(
 
 def _of_powers(scene: Scene) -> Iterator[Consequence]:
     setting = scene.context.setting
-    for power in (a for a in forms.atoms_in(scene.written, closed=True) if a.kind == "iterated"):
+    for power in (a for a in forms.atoms_in(scene.goal.form, closed=True) if a.kind == "iterated"):
         names = [name for name, sides in setting.sizes.items() if sides == (size_of(setting, power),)]
         for name in [name for name in sorted(names) if not name[-1].isdigit()][:1]:
             yield from commuting(forms.atom("point", name + "'"), power)
