@@ -28,7 +28,10 @@ from symgd.core.terms import PI, RELATIONS, Term, add, branch, mul, node, num, p
 from symgd.kernel.theorems import Rejected, require
 
 MAX_DEPTH = 500
-NAME = re.compile(r"\\?[^\W\d]\w*(?:\{[\w\\,+-]*\}\w*|\^\{\(\w+\)\}|\[[\w, ]*\])*(?:\^?\*|'*)|\w+[@#]\d+")
+NAME = re.compile(
+    r"\\?[^\W\d]\w*(?:\{[\w\\,+-]*\}\w*|\^\{\(\w+\)\}|\[[\w, ]*\])*(?:\^?\*|'*)|\w+[@#]\d+"
+    r"|(?:λmax\(|λmin\(|inv\(|\|\|)[\w^+*/() -]{1,60}(?:\)|\|\|_2)"
+)
 """Anything else could be printed as a number or as words, or be taken for one of the kernel's own unknowns."""
 
 

@@ -165,7 +165,7 @@ REFUSED = {
         "assume f is convex, 0 <= a, b <= 1; show a*b <= 1",
         "assume 0 < c <= a, b <= 1; show a <= 1",
     ],
-    "not available|not a scalar|no matrices": [
+    "not available|not a scalar|`shapes`": [
         "points g; assume E[g] = 0; show E[||g||^2] = 0",
         r"points g; assume \mathbb{E}(g) = 0; show g = 0",
         "assume tr(A) = 0; show A = 0",

@@ -6,8 +6,9 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import reduce
-from itertools import count
+from itertools import chain, count
 
+from symgd.kernel.encoding import NAME
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
@@ -120,7 +121,7 @@ class Symbols:
         if (scale := _factor(matrix)) != ONE and matrix:
             return scale * self.eigenvalue(end, matrix.scaled(scale.inverse()), _rescaled(written, scale))
         if (end, matrix) not in self._numbers:
-            value, v = self._number(end, matrix, f"{end}({written})"), point(name := self.probe(size))
+            value, v = self._number(end, matrix, end + "({})", written), point(name := self.probe(size))
             bound = compared(matrix.quadratic(v), "<=" if end == "λmax" else ">=", forms.square(v).scaled(value))
             attained = self._attained(matrix, value, size, end[1:], written)
             self._define(value, every(name, "point", bound), *attained)
@@ -132,7 +133,7 @@ class Symbols:
             return scale * self.norm(matrix.scaled(scale.inverse()), _rescaled(written, scale))
         if ("norm", matrix) not in self._numbers:
             rows, columns = self.spaces.sides(matrix)
-            value, said = self._number("norm", matrix, f"||{written}||_2"), list[Statement]()
+            value, said = self._number("norm", matrix, "||{}||_2", written), list[Statement]()
             for each, size in {matrix: columns, matrix.transposed: rows}.items():
                 v = point(name := self.probe(size))
                 stretch = compared(forms.released(forms.square(each.times(v))), "<=", forms.square(v).scaled(value**2))
@@ -144,12 +145,17 @@ class Symbols:
             self._define(value, Constraint(value, ">="), *said, *attained)
         return self._numbers["norm", matrix]
 
-    def _number(self, kind: str, matrix: Matrix, name: str) -> Ratio:
+    def _number(self, kind: str, matrix: Matrix, spelling: str, written: str) -> Ratio:
         _require_fixed(matrix)
-        self._numbers[kind, matrix] = Ratio.symbol(
-            name + "_" * sum(r.free[0].startswith(name) for r in self._numbers.values())
-        )
+        self._numbers[kind, matrix] = Ratio.symbol(self._spelt(spelling, written))
         return self._numbers[kind, matrix]
+
+    def _spelt(self, spelling: str, written: str) -> str:
+        """A new name that shows the matrix as it was written, unless a certificate could not hold that."""
+        written = re.sub(r"\^\{?\\(?:top|intercal)\}?|\^\{T\}|['ᵀ]", "^T", written).replace("\\", "")
+        names = (spelling.format(text) for text in chain([written], (f"M{k}" for k in count(1))))
+        self._names.add(name := next(name for name in names if name not in self._names and NAME.fullmatch(name)))
+        return name
 
     def _define(self, value: Ratio, *statements: Statement) -> None:
         self.definitions[value] = [(f"the definition of {value.free[0]}", statement) for statement in statements]
@@ -189,7 +195,7 @@ class Symbols:
         if not is_known(size):
             raise Unable("an inverse needs a size: declare one with `shapes`")
         if matrix not in self.inverses:
-            name = self.new_name(f"inv({written})")
+            name = self._spelt("inv({})", written)
             inverse = self.named(name, size, size, matrix.is_symmetric)
             self.inverses[matrix] = Inverse(matrix, inverse, written, line, self.injective(matrix))
             sides = dict.fromkeys((inverse.after(matrix), matrix.after(inverse)))
