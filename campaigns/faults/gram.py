@@ -9,8 +9,8 @@ FAULTS = tuple(
     for name, module, right, wrong, tests in (
         ("pole-of-a-multiplier-ignored", "rules", "if isinstance(c, Ratio) and", "if False and", _EVIDENCE),
         ("cases-need-not-cover", "setting", "if not all(rest):", "if True:", _EVIDENCE),
-        ("floor-may-be-negative", "rules", "for floor in self.floors", "for floor in ()", _EVIDENCE),
-        ("parabola-on-the-wrong-side", "rules", "y, c.bound).scaled(-", "y, c.bound).scaled(", _EVIDENCE),
+        ("floor-may-be-negative", "rules", '">=") for floor in self.floors', '">=") for floor in ()', _EVIDENCE),
+        ("parabola-on-the-wrong-side", "rules", "y, c).scaled(-", "y, c).scaled(", _EVIDENCE),
         (
             "index-may-be-negative",
             "definedness",
@@ -20,8 +20,12 @@ FAULTS = tuple(
         ),
         ("induction-on-a-fixed-number", "rules", " and name not in setting.pinned", "", _EVIDENCE),
         ("lemma-taken-on-trust", "rules", "(lemma.claim, *lemma.needs(claim))", "lemma.needs(claim)", _RULES),
-        ("lemma-may-assume-more", "rules", "require(has_all and own", "require(own", _RULES),
-        ("power-lowered-at-a-pole", "rules", " for base in bases]", " for base in ()]", _RULES),
+        ("lemma-may-assume-more", "rules", "require(is_alike and has_all", "require(is_alike", _RULES),
+        ("power-lowered-at-a-pole", "definedness", "if any(c < 0 for _, c in value.terms()):", "if False:", _RULES),
+        ("power-unfolded-at-a-pole", "problems", "for q in bases", "for q in ()", _EVIDENCE),
+        ("any-name-is-arbitrary", "setting", "require(is_new and is_any and", "require(is_any and", _RULES),
+        ("one-outcome-stands-for-all", "logic", "Satisfied(setting.sure, body)", "Satisfied(setting, body)", _RULES),
+        ("condition-of-a-case-dropped", "logic", "needs.append(Satisfied(setting, given))", "pass", _RULES),
         ("spline-may-have-a-kink", "splines", "range(order + 1)", "range(order)", _EVIDENCE),
     )
 )

@@ -11,7 +11,7 @@ from typing import Any
 
 from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import ALWAYS_HELD, INDEXED, MEANS, OUTCOME, Atom, Form, Held, Vector
+from symgd.kernel.gram.forms import ALWAYS_HELD, BOUND, INDEXED, MEANS, OUTCOME, Atom, Form, Held, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.setting import Region, Setting
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
@@ -81,11 +81,16 @@ class Unfolding(Substitution):
         self.sequences, self.known, self.floors = sequences, known, dict(map(split_index, (*floors, ZERO)))
         self.powers: dict[str, Atom] = {}
 
-    def _above_floor(self, index: Ratio) -> bool:
+    def _above_floor(self, index: Ratio, step: Any = None) -> bool:
+        """A power in the step is written at n - 1 as a quotient, so its base must then not be 0."""
         moving, offset = split_index(index)
         if (height := offset - self.floors.get(moving, offset)) > MAX_UNFOLDING:
             raise LimitError(f"a sequence or sum is written out for at most {MAX_UNFOLDING} steps; use induction")
-        return height > 0
+        lowered = forms.atoms_in(step) if height > 0 and any(c < 0 for _, c in (index - 1).terms()) else ()
+        bases = (a.args[0] for a in lowered if a.kind == "power" and a.args[1].startswith(BOUND))
+        return height > 0 and all(
+            BOUND not in "".join(forms.free_in(q)) and Constraint(q, "!=") in self.known for q in bases
+        )
 
     def rebuild(self, a: Atom) -> Any:
         if a.kind == "image" and a.args[0].kind == "iterated" and self._above_floor((m := a.args[0]).args[1]):
@@ -93,11 +98,10 @@ class Unfolding(Substitution):
             return self(forms.image(once, forms.image(rest, Vector.of(a.args[1]))))
         if a.kind in INDEXED and a.kind != "iterated":
             first, last = a.args[0], a.args[1] - 1
-            if a.kind in ("element", "number") and first in self.sequences and self._above_floor(a.args[1]):
-                following = self(opened(self.sequences[first], last))
-                return Form.of(following) if a.kind == "number" else following
-            if a.kind in ("sum", "total") and self._above_floor(a.args[1]):
-                return self(series(first, last) + opened(first, last))
+            step = first if a.kind in ("sum", "total") else self.sequences.get(first)
+            if step is not None and self._above_floor(a.args[1], step):
+                following = opened(step, last) + series(step, last) if step is first else opened(step, last)
+                return self(Form.of(following) if a.kind == "number" else following)
             return forms.alone(a) if a.args[1] or isinstance(first, str) else type(first)()
         if a.kind == "power":
             self.powers[a.name] = a

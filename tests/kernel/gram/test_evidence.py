@@ -276,3 +276,13 @@ def test_lemma_is_not_applied_at_a_pole():
     lemma = Follows(setting, square(x).scaled(beta * beta), "<=", Form())
     for place, applies in ((z, True), (x.scaled(beta.inverse()), False)):
         assert accepts(goal(Form(), setting=setting), Lemmas((Lemma(lemma, points=((start, place),)),))) is applies
+
+
+@pytest.mark.parametrize("signs", [(), (Constraint(beta, "!="),)])
+def test_unfolding_brings_in_no_pole(signs):
+    """With a_{t+1} = beta^t, a_T is written as beta^T/beta, and to assume its sign would leave out beta = 0."""
+    count = Ratio.symbol("T")
+    step, member = forms.held(forms.power(beta, Ratio.symbol(forms.BOUND))), forms.number("a", count)
+    setting = Setting(signs=signs, integers={"T": 1}, sequences={"a": step}, assumed=(Inequality(member),))
+    rule = Certificates((((), Certificate()),), (count - 1,), signs)
+    assert accepts(goal(Form.of(beta**2), setting=setting, strict=True), rule) == bool(signs)
