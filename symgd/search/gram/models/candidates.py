@@ -116,13 +116,19 @@ class Candidates:
         region = tuple(s for s in self.setting.region if s in self.due and not s.ratio.held)
         plain = Sampler([self.name], region, self.demands.integers).choices(self.name, self._scalars(at))
         if self.name not in self.demands.integers:
-            return (x for x in plain if x.height_bits() < 12 or len(plain) < 4)
+            short = [x for x in plain if x.height_bits() < 12 or len(plain) < 4]
+            return (fmpq(1, 2), *short) if self.name in self.demands.witnesses.values() else short
         if self.name in self.setting.dimensions:
             return fmpq(1), fmpq(2), *(n for n in plain if n < 5)
         atoms = self.demands.atoms
         counts = [a.args[3] for a in atoms if a.kind == "draw"]
         counts += [a.args[1] for a in atoms if a.kind in forms.BINDERS and _is_over_a_family(a)]
-        return (fmpq(2), fmpq(1), fmpq(3), *plain) if self.name in forms.parameters(*counts) else (*_COUNTS, *plain)
+        if self.name in forms.parameters(*counts):
+            return fmpq(2), fmpq(1), fmpq(3), *plain
+        # A claim about one step fails at the first, where the sequences are anywhere. A rate says nothing there.
+        used, starts = forms.atoms_in(self.demands.target), set(map(start_of, self.setting.sequences))
+        is_a_step = starts and not any(a in starts or a.kind in (*forms.BINDERS, "power", "call") for a in used)
+        return *[NOUGHT] * bool(is_a_step), *_COUNTS, *plain
 
     def _places(self, at: Evaluation, a: Atom) -> list[Coordinates]:
         size = len(at.fitted((), a))
@@ -133,7 +139,11 @@ class Candidates:
         # Most claims hold with equality where points coincide.
         points = [s.name for s in self.demands.symbols if s.kind == "point"]
         free = [a for a in points if a.kind == "point"]
-        first = 1 if self.name.kind == "minimizer" else (0, 2 if points != free else 1, 3, 2)[free.index(self.name) % 4]
+        first = (
+            1
+            if self.name.kind == "minimizer"
+            else (0, 2 if points != free or self.setting.orders else 1, 3, 2)[free.index(self.name) % 4]
+        )
         slopes = [forms.gradient(*a.args) for a in forms.atoms_in(*self.due) if a.kind == "value"]
         found = (moved(x, 0, places[0]) for x in self._values(at, slopes))
         return places[first], *places[:4], *(x for x in found if len(x) == len(places[0])), *places[4:]

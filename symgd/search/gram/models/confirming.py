@@ -64,9 +64,11 @@ def confirmed(demands: Demands, example: Example, work: Work) -> Example | State
         doubted = (s for s in statements if not are_proved(at.signs_for(at.doubts(s, s is not demands.statement))))
         return next(doubted, None)
 
+    moving = {*setting.sequences, *demands.formulas} if setting.sequences else set()
+
     def runs(s: Statement) -> bool:
         atoms = forms.atoms_in(*filter(_is_over_indices, inside(s)))
-        return any(a.kind in ("element", "number") and a.args[0] in setting.sequences for a in atoms)
+        return any(a.kind in ("element", "number") and a.args[0] in moving for a in atoms)
 
     statements = [*demands.sources, demands.statement]
     if failed := unshown(example, [s for s in statements if not runs(s)]):

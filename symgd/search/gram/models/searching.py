@@ -104,15 +104,26 @@ class ModelSearch:
     def _lowest(self) -> Iterator[Ranks]:
         base = (0,) * len(self.symbols)
         yield base
-        yield from (_put(base, i, rank) for rank in (1, 2) for i in reversed(self.live) if i)
+        likely = [i for i in reversed(self.live) if not self._is_settled(i)]
+        yield from (_put(base, i, rank) for rank in (1, 2, 3) for i in likely)
+        yield from (_put(base, i, 1) for i in self.live if i not in likely)
+
+    def _is_settled(self, i: int) -> bool:
+        """Whether the first candidate is nearly always the best, as the tightest bound is."""
+        kind, name = self.symbols[i]
+        if kind == "point":
+            return bool(name.kind == "minimizer")
+        return not i or name in (self.demands.formulas if kind == "vectors" else self.demands.late)
 
     def _varied(self) -> Iterator[Ranks]:
         for step in count():
             ranks = (0,) * len(self.symbols)
-            changed = [i for i in self.live if self.rng.random() < (0.25 if not i else 0.6)]
+            changed = [i for i in self.live if self.rng.random() < (0.15 if self._is_settled(i) else 0.6)]
             if step % 2 and self.nearest:
                 ranks = self.nearest[int(len(self.nearest) * self.rng.random() ** 3)][1]
-                changed = self.rng.choices(self.live[1:] or self.live, k=self.rng.choice((1, 1, 2)))
+                changed = self.rng.choices(
+                    self.live, [0.2 if self._is_settled(i) else 1 for i in self.live], k=self.rng.choice((1, 1, 2))
+                )
             for i in changed:
                 ranks = _put(ranks, i, int(self.rng.expovariate(1 / self.rng.choice((2, 2, 5)))) if i else 1)
             yield ranks
