@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from flint import fmpq
@@ -21,7 +22,7 @@ from symgd.search.gram.models.probing import Work, real
 from symgd.search.gram.statements import inside
 
 _X = Ratio.symbol("x")
-_PER_SIGN = 300
+_PER_SIGN, _MOST_SIGNS = 200, 150
 _STEPS = 8
 
 
@@ -48,11 +49,13 @@ def confirmed(demands: Demands, example: Example, work: Work) -> Example | State
     """The example, with what its sequences keep to if that is needed. Or else a statement that was not shown."""
     setting = demands.setting
 
-    def are_proved(premises: Iterator[Any]) -> bool:
+    def are_proved(premises: Iterator[Any], most: int = _MOST_SIGNS) -> bool:
         try:
-            for premise in premises:
+            needed = list(islice(premises, most + 1))
+            work.done += len(needed) * _PER_SIGN // 4
+            for premise in needed:
                 work.done += _PER_SIGN
-                if not signs.prove(premise):
+                if len(needed) > most or not signs.prove(premise):
                     return False
         except (*UNDEFINED, Open):
             return False
@@ -75,7 +78,7 @@ def confirmed(demands: Demands, example: Example, work: Work) -> Example | State
         return failed
     running = list(filter(runs, statements))
     for model in _with_tails(demands, example):
-        if not (failed := unshown(model, running)) and are_proved(model.fits(setting)):
+        if not (failed := unshown(model, running)) and are_proved(model.fits(setting), 5 * _MOST_SIGNS):
             return model
     return failed or demands.statement
 

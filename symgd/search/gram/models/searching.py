@@ -10,7 +10,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from symgd.core.budget import Budget
@@ -28,6 +28,12 @@ from symgd.search.gram.models.probing import Probe, Work
 
 Ranks: TypeAlias = tuple[int, ...]
 _MOST_DEAD_ENDS, _WIDTH, _MOST_CASTS = 40, 8, 5
+
+
+class _Built(NamedTuple):
+    model: Example
+    codes: tuple[int, ...]
+    ranks: Ranks
 
 
 @dataclass
@@ -94,11 +100,9 @@ class ModelSearch:
     def run(self, work: int) -> Example | None:
         example, counter = None, self.memory.work
         while self.done < work and not example:
-            self.budget.check()
-            before, self.dead_ends = counter.done, 0
-            built = self._build(next(self.plans), EMPTY, (), ())
-            example = None if isinstance(built, set) else self._judge(*built)
-            self.done += counter.done - before + 10 + 3 * len(self.symbols) + 3 * self.dead_ends
+            before = counter.done
+            example = (built := self._attempt(next(self.plans))) and self._simplest(built)
+            self.done += counter.done - before
         return example
 
     def _lowest(self) -> Iterator[Ranks]:
@@ -128,12 +132,10 @@ class ModelSearch:
                 ranks = _put(ranks, i, int(self.rng.expovariate(1 / self.rng.choice((2, 2, 5)))) if i else 1)
             yield ranks
 
-    def _build(
-        self, ranks: Ranks, model: Example, codes: tuple[int, ...], used: Ranks
-    ) -> tuple[Example, tuple[int, ...], Ranks] | set[int]:
+    def _build(self, ranks: Ranks, model: Example, codes: tuple[int, ...], used: Ranks) -> _Built | set[int]:
         """The whole model, or else the symbols that are to blame."""
         if (i := len(codes)) == len(self.symbols):
-            return model, codes, used
+            return _Built(model, codes, used)
         if (key := _at(codes, sorted(self.links[i]))) not in self.options[i]:
             self.options[i][key] = Options(self.choosers[i].passing(model))
         options, blamed = self.options[i][key], set(self.links[i])
@@ -150,20 +152,36 @@ class ModelSearch:
             self.dead_ends += 1
         return blamed - {i}
 
-    def _judge(self, model: Example, codes: tuple[int, ...], ranks: Ranks) -> Example | None:
-        if codes in self.seen or self._is_too_random(model):
+    def _attempt(self, ranks: Ranks) -> _Built | None:
+        """The model of these ranks, if it is new and passes for a counterexample."""
+        self.budget.check()
+        self.dead_ends = 0
+        built = self._build(ranks, EMPTY, (), ())
+        self.memory.work.done += 10 + 3 * (len(self.symbols) + self.dead_ends)
+        if isinstance(built, set) or built.codes in self.seen or self._is_too_random(built.model):
             return None
-        self.seen.add(codes)
-        margin, outcome = Probe(self.setting, model, self.memory.work).best(self.demands.target)
-        if margin <= 0:
-            if margin > -1 and all(abs(margin - other) > 1e-9 for other, _ in self.nearest):
-                self.nearest = sorted([*self.nearest, (margin, ranks)], reverse=True)[:12]
+        self.seen.add(built.codes)
+        margin, outcome = Probe(self.setting, built.model, self.memory.work).best(self.demands.target)
+        if -1 < margin <= 0 and all(abs(margin - other) > 1e-9 for other, _ in self.nearest):
+            self.nearest = sorted([*self.nearest, (margin, built.ranks)], reverse=True)[:12]
+        return built._replace(model=replace(built.model, outcome=outcome)) if margin > 0 else None
+
+    def _simplest(self, built: _Built) -> Example | None:
+        """Plainer meanings are easier for the kernel to check, and for a student."""
+        plainer = built
+        for i in self.live:
+            attempts = (self._attempt(_put(plainer.ranks, i, rank)) for rank in range(min(plainer.ranks[i], 2)))
+            plainer = next(filter(None, attempts), plainer)
+        return self._confirmed(plainer) or (self._confirmed(built) if plainer is not built else None)
+
+    def _confirmed(self, built: _Built) -> Example | None:
+        if any(_at(built.codes, places) in bad for marks in self.unsound for places, bad in marks.values()):
             return None
-        found = confirmed(self.demands, witnessed(self.demands, replace(model, outcome=outcome)), self.memory.work)
+        found = confirmed(self.demands, witnessed(self.demands, built.model), self.memory.work)
         if isinstance(found, Example):
             return found
         for places, bad in (marks[found] for marks in self.unsound if found in marks):
-            bad.add(_at(codes, places))
+            bad.add(_at(built.codes, places))
         return None
 
     def _is_too_random(self, model: Example) -> bool:
