@@ -8,13 +8,14 @@ from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.limits import Approach
 from symgd.kernel.gram.ratios import HALF, ZERO, Ratio
 from symgd.kernel.gram.statements import Every, Some, Statement
 from symgd.proofs import needs
 from symgd.proofs.applications import map_of
 from symgd.proofs.connectives import dot, given, over, related, size
 from symgd.proofs.functions import Function
-from symgd.proofs.scope import Scope
+from symgd.proofs.scope import Scope, value_of
 from symgd.proofs.sets import Set
 from symgd.search.gram.statements import both
 from symgd.syntax.algebras.algebra import Unable
@@ -137,7 +138,25 @@ class Meanings:
 
         return self.at_all(1, at)
 
-    def continuous(self) -> Statement:
+    def converges(self, at: Any = None) -> Statement:
+        """That it is continuous, everywhere or at a point, as a limit."""
+        own, sort = self.function.places[0]
+
+        def towards(x: Any) -> Statement:
+            with self.scope.fresh("v" if own == "x'" else own.rstrip("'"), sort) as step:
+                change = self.function.at(y := x + value_of(step, sort)) - self.function.at(x)
+            body = change if isinstance(change, Form) else forms.released(forms.square(change))
+            return Approach(step, sort, False, 0).tends(body, tuple(needs.beyond(self.function.needs_at(y), body)))
+
+        return self._somewhere(at, towards)
+
+    def _somewhere(self, at: Any, body: Callable[[Any], Statement]) -> Statement:
+        if at is None:
+            return self.at_all(1, body)
+        at = at or type(value_of("", self.function.places[0][1]))()
+        return both(*self.function.needs_at(at), body(at))
+
+    def continuous(self, at: Any = None) -> Statement:
         def near(x: Any, e: Form, d: Form) -> Statement:
             def at(y: Any) -> Statement:
                 change = size(self.function.at(y) - self.function.at(x))
@@ -146,8 +165,8 @@ class Meanings:
             return both(related(d, ">", _0), self.at_all(1, at))
 
         scope = self.scope
-        return self.at_all(
-            1, lambda x: _positive(scope, lambda e: over(Some, scope, [("delta", "real")], lambda d: near(x, e, d)))
+        return self._somewhere(
+            at, lambda x: _positive(scope, lambda e: over(Some, scope, [("delta", "real")], lambda d: near(x, e, d)))
         )
 
 

@@ -270,8 +270,11 @@ def _of_function(sentence: Sentence, of: Meanings, words: Span, of_gradient: boo
     if (found := words.match(DOMINATED)) and (span := found[1] or found[2]) and not (found[1] and found[2]):
         modulus, least = _constant(sentence, span), applications.lowest(sentence.reader, of.function.name, "inf")
         return Said(PL, {"inequality": partial(of.dominated, modulus, least)}, modulus=(modulus, span))
-    if words.match("continuous"):
-        return Said("", {"limit": of.continuous}, (lambda: ()) if of.function.atom else None)
+    if found := words.match("continuous(?: at (.+))?"):
+        at = sentence.reader.quantity(tree(found[1], of.scope)) if found[1] else None
+        ways = {"epsilon and delta": partial(of.continuous, at)}
+        ways = {"limit": partial(of.converges, at)} | ways if of.where is None else ways
+        return Said("", ways, (lambda: ()) if of.function.atom and at is None else None)
     raise words.error(f"this property is not known: write {_PROPERTIES}")
 
 

@@ -397,8 +397,8 @@ def power(base: Ratio, exponent: Ratio) -> Form:
 
 def call(name: str, argument: Ratio) -> Form:
     require(name in CALLS, "no such function")
-    if (name, argument) in (("exp", ZERO), ("log", ONE)):
-        return Form.of(1 - argument)
+    if argument == Ratio.of(int(name == "log")) and name != "softplus":
+        return Form.of(ONE / 2 if name == "sigmoid" else int(name in ("exp", "cos", "cosh")))
     return Form.of(Ratio.symbol(atom("call", name, argument).name))
 
 

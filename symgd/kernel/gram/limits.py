@@ -69,9 +69,12 @@ class Expansion(Substitution):
         if self.approach.name not in a.free and self.atoms.keys().isdisjoint(forms.walk(a)):
             return forms.alone(a)
         require(a.kind in _CONTINUOUS and (a.kind not in BINDERS or self(last) == last), "it need not converge")
-        if a.kind == "power" and last == self.approach.name:  # With |q| < 1, qᵀ falls faster than any power of r.
-            require(self.approach.far and self.approach.side > 0 and self(first) == first, "it need not converge")
-            self.zeros[name := f"~{a.name}'"], self.needs = ZERO, [*self.needs, Constraint(1 - first**2, ">")]
+        is_power = a.kind == "power" and last == self.approach.name and self(first) == first
+        if is_power or (first == "exp" and (k := order(u := Form.of(self(last)))) < 0):
+            # With |q| < 1, qᵀ falls faster than any power of r. So does exp(u), if u falls as a power of 1/r does.
+            require(not any(name.startswith(forms.BOUND) for name in a.free), "it varies along a sum")
+            room = 1 - first**2 if is_power else -forms.held(self.limit(u.scaled(SMALL**-k)))
+            self.zeros[name := f"~{a.name}'"], self.needs = ZERO, [*self.needs, Constraint(room, ">")]
             return Form.of(Ratio.symbol(name) * SMALL**16)
         if a.kind in ("norm", "abs", "root"):
             k = order(inside := self(first)) // (degree := 1 + (a.kind == "root"))

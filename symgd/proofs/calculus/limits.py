@@ -130,6 +130,8 @@ class Limit:
             raise Unable("a scalar cannot tend to a vector")
         target = target or type(self.body)()
         gap = self.body.scaled(sign) if sign else self.body - target
+        if not sign and isinstance(gap, Form) and [len(m) == 1 and m[0].kind == "norm" for m in gap.terms] == [True]:
+            gap = gap * gap
         body = forms.released(forms.square(gap) if isinstance(gap, Vector) else gap)
         kept = (n for n in needs.beyond(self.needs, body) if not needs.is_plain(n, {*self.scope.integers}))
         meaning, sides = self.to.tends(body, tuple(kept), bool(sign)), self.sides()
@@ -188,7 +190,7 @@ def read_limit(reader: Reader, body: Node, what: Node, end: Node, side: str) -> 
 
 def _read(reader: Reader, name: str, sort: Sort, body: Node, at: Any, end: tuple[bool, Any]) -> Limit:
     scope, since, vectors = reader.scope, len(reader.needs), len(reader.vectors)
-    with scope.fresh(name, sort) as own:
+    with scope.fresh("T" if sort == "whole" else name, sort) as own:  # So that limits in any letters combine.
         value = value_of(own, sort) + at if at else value_of(own, sort)
         with moving(reader, name, value, body):
             formula = reader.quantity(body)
@@ -241,5 +243,10 @@ def limit_statement(reader: Reader, node: Node) -> Statement | None:
     if not others or not (unknown or (limits and any(map(infinity, others)))):
         return None
     target, *rest = sorted(others, key=lambda side: side in limits)
-    equal = [_towards(reader, limits[s], target) if s in limits else compared(reader.quantity(s), "=", reader.quantity(target)) for s in rest]
+    equal = [
+        _towards(reader, limits[s], target)
+        if s in limits
+        else compared(reader.quantity(s), "=", reader.quantity(target))
+        for s in rest
+    ]
     return both(*(_towards(reader, limit, target) for limit in unknown.values()), *equal)

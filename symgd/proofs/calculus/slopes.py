@@ -111,7 +111,9 @@ def derivative(reader: Reader, node: Node) -> Value[Any]:
     if body.op == "mul" and not body.bracket and (shorter := _reach(scope, node, body, names)):
         return reader.read(shorter)
     with ExitStack() as stack:
-        places, read = (_at_arguments if _is_evaluated(scope, node, body, names) else _in_place)(reader, stack, body, names)
+        places, read = (_at_arguments if _is_evaluated(scope, node, body, names) else _in_place)(
+            reader, stack, body, names
+        )
         alongs = [_direction(reader, part, name, places[name]) for part, name in zip(variables, names, strict=True)]
         since, formula = len(reader.needs), read()
         steps = [(places[name], along) for name, along in zip(names, alongs, strict=True)][::-1]
@@ -125,7 +127,11 @@ def derivative(reader: Reader, node: Node) -> Value[Any]:
 
 def _varied(scope: Scope, node: Node, body: Node) -> str:
     """The name that is differentiated by, or one of whose entries is."""
-    known = {*scope.values, *scope.bound, *(scope.formulas[body.value].parameters if body.value in scope.formulas else ())}
+    known = {
+        *scope.values,
+        *scope.bound,
+        *(scope.formulas[body.value].parameters if body.value in scope.formulas else ()),
+    }
     base = node.args[0] if node.op == "index" else node
     if base.op != "name" or (node.op == "index" and scope.is_sequence(base.value) and base.value not in scope.bound):
         raise node.error("a derivative is by a scalar, a vector or one entry of a vector, such as t, x or x_k")
@@ -168,7 +174,7 @@ def _is_evaluated(scope: Scope, node: Node, body: Node, names: Sequence[str]) ->
     is_own = body.value in scope.formulas and {*names} <= {*scope.formulas[body.value].parameters}
     if is_own and node.value != "d":
         return True
-    if is_own or body.value not in scope.formulas:
+    if is_own or (body.value not in scope.formulas and isinstance(scope.values.get(names[0]), Vector)):
         at = node.text[body.args[0].start : body.args[-1].end].strip("()")
         raise Unable(f"{body.source} does not depend on {names[0]}: write 0, or ∂{body.value}/∂{names[0]} ({at})")
     return False
@@ -179,11 +185,15 @@ def _place(scope: Scope, stack: ExitStack, name: str, at: Form | Vector) -> Plac
     return Place(variable(own, sort), value_of(own, sort), at)
 
 
-def _in_place(reader: Reader, stack: ExitStack, body: Node, names: Sequence[str]) -> tuple[dict[str, Place], Callable[[], Any]]:
+def _in_place(
+    reader: Reader, stack: ExitStack, body: Node, names: Sequence[str]
+) -> tuple[dict[str, Place], Callable[[], Any]]:
     """The formula as a function of the names, near their own values."""
     scope, places = reader.scope, {}
     for name in dict.fromkeys(names):
-        if name in scope.integers or any(p in scope.integers for p in forms.parameters(scope.bound.get(name)) if isinstance(scope.bound[name], Form)):
+        if name in scope.integers or any(
+            p in scope.integers for p in forms.parameters(scope.bound.get(name)) if isinstance(scope.bound[name], Form)
+        ):
             raise Unable(f"{name} is a whole number, and nothing can be differentiated by one")
         at = reader.value(replace(body, op="name", args=(), value=name))
         if not isinstance(at, Form | Vector):
@@ -207,7 +217,9 @@ def _in_place(reader: Reader, stack: ExitStack, body: Node, names: Sequence[str]
     return places, read
 
 
-def _at_arguments(reader: Reader, stack: ExitStack, call: Node, names: Sequence[str]) -> tuple[dict[str, Place], Callable[[], Any]]:
+def _at_arguments(
+    reader: Reader, stack: ExitStack, call: Node, names: Sequence[str]
+) -> tuple[dict[str, Place], Callable[[], Any]]:
     """The function itself, near the values of its arguments."""
     scope, values, places = reader.scope, [reader.quantity(part) for part in call.args], {}
     parameters = scope.formulas[call.value].parameters if call.value in scope.formulas else ("x",)

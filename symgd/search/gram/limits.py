@@ -12,7 +12,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.limits import DIRECTION, SMALL, Approach, Expansion, InTheLimit, order
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
-from symgd.kernel.gram.setting import Entailed, Satisfied
+from symgd.kernel.gram.setting import Entailed, Satisfied, conjuncts
 from symgd.kernel.gram.statements import Both, Constraint, Every, Implies, Inequality, Some, Statement
 from symgd.kernel.theorems import Rejected, premises
 from symgd.search.gram.algebra import solved_for
@@ -61,6 +61,10 @@ def as_limit(statement: Statement) -> Tends | None:
     return None
 
 
+def _stated(context: Context) -> Iterator[Tends]:
+    return filter(None, (as_limit(part) for stated in available(context) for part in conjuncts(stated.statement)))
+
+
 def _variable(to: Approach) -> tuple[Variable, Any]:
     point = forms.atom("point", to.name)
     return (point, Vector.of(point)) if to.sort == "point" else (to.name, Ratio.symbol(to.name))
@@ -76,8 +80,7 @@ class _Limits:
             [replace(k, general=bool(k.theorem)) for k in part] for part in (context.known, context.results)
         )
         self.context = replace(context, known=tuple(known), results=tuple(results))
-        stated = (as_limit(s.statement) for s in available(context))
-        self.limits = [t for t in stated if t and t.approach == to]
+        self.limits = [known for known in _stated(context) if known.approach == to]
 
     def facts(self) -> Iterator[Fact]:
         """The latest first, in the name that moves. Other bound names are taken for the free ones that they spell."""
@@ -222,7 +225,7 @@ def squeezed(prover: Proving, context: Context, claim: Satisfied) -> Proved | No
 
 def _approaches(context: Context) -> Iterator[Approach]:
     stated = [s.statement for s in available(context) if not s.reason]
-    known = [t.approach for t in map(as_limit, stated) if t]
+    known = [t.approach for t in _stated(context)]
     yield from known
     named = {sort: str(name) for s in stated if not as_limit(s) for c in clauses(s) for name, sort in c.sorts.items()}
     if "real" in named:
