@@ -118,7 +118,7 @@ class Decider:
         self.budget.check()
         refuter = Refuter(self.budget, context.setting, claim, context.solved)
         is_trivial = claim.statement is None and all(map(_is_trivial, claim.parts))
-        if not is_trivial and (refuted := self._refuted(context, refuter, refuter.quick())):
+        if not is_trivial and (refuted := self._refuted(context, refuter, refuter.quick(bool(citation)))):
             return refuted
         if unmet := self.undefined(context, claim):
             words = say("It may be undefined: the assumptions do not give {}.", unmet)

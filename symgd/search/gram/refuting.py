@@ -19,7 +19,7 @@ from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.functions import OneFunction
 from symgd.search.gram.models.searching import ModelSearch
 
-_QUICK, _LIKELY, _THOROUGH = 4_000, 40_000, 160_000
+_STEP, _QUICK, _LIKELY, _THOROUGH = 3_000, 13_000, 50_000, 160_000
 _BEYOND_F = ("function", "applied", "hole", "mean", "centre")
 
 
@@ -37,12 +37,12 @@ class Refuter:
     def _models(self) -> ModelSearch:
         return ModelSearch(*self._arguments)
 
-    def quick(self) -> Example | None:
-        """It runs before each proof. Where the claim is plainly false, only the assumptions are left to satisfy."""
+    def quick(self, is_a_step: bool = False) -> Example | None:
+        """It runs before each proof. Steps are many, and the search for a proof of one soon ends."""
         if self._plain:
             return self._plain.quick()
-        is_false = any(not part.form.free and not forms.atoms_in(part) for part in self.claim.parts)
-        return self._models.run(_LIKELY if is_false else _QUICK)
+        is_absurd = any(not part.form.free and not forms.atoms_in(part) for part in self.claim.parts)
+        return self._models.run(_LIKELY if is_absurd else _STEP if is_a_step else _QUICK)
 
     def likely(self, stuck: Sequence[Values]) -> Example | None:
         return self._plain.likely(stuck) if self._plain else self._models.run(_LIKELY)

@@ -129,7 +129,7 @@ class ModelSearch:
                     self.live, [0.2 if self._is_settled(i) else 1 for i in self.live], k=self.rng.choice((1, 1, 2))
                 )
             for i in changed:
-                ranks = _put(ranks, i, int(self.rng.expovariate(1 / self.rng.choice((2, 2, 5)))) if i else 1)
+                ranks = _put(ranks, i, int(self.rng.expovariate(1 / self.rng.choice((2, 2, 2, 5, 5, 12)))) if i else 1)
             yield ranks
 
     def _build(self, ranks: Ranks, model: Example, codes: tuple[int, ...], used: Ranks) -> _Built | set[int]:
