@@ -17,6 +17,7 @@ from symgd.proofs import clauses, properties, recurrences, splitting
 from symgd.proofs.algebra import whole
 from symgd.proofs.assumptions import is_about_members
 from symgd.proofs.calculus.topic import Calculus
+from symgd.proofs.chance import Chance
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, trees
 from symgd.proofs.functions import Function
@@ -39,7 +40,7 @@ from symgd.syntax.proofs.lines import NAMING, Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
-TOPICS: tuple[type[Topic], ...] = (Calculus, Arrays, Matrices)
+TOPICS: tuple[type[Topic], ...] = (Chance, Calculus, Arrays, Matrices)
 _MOST_GUESSED = 4
 
 
