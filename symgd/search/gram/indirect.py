@@ -18,7 +18,7 @@ from symgd.kernel.gram.statements import FALSE, Constraint, Either, Inequality, 
 from symgd.kernel.theorems import Rejected, Rule, premises
 from symgd.search.gram import signs
 from symgd.search.gram.algebra import zero_in
-from symgd.search.gram.context import Context
+from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, SETS, Context
 from symgd.search.gram.limits import in_the_limit
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import scene_of
@@ -27,6 +27,7 @@ from symgd.search.gram.statements import fresh, negated
 
 _NOTHING = Constraint(ZERO, ">")
 _DEEPEST = 3
+_ABOUT_SETS = (MINIMALITY, PROJECTION, PROX, SETS)
 
 
 def indirectly(prover: Proving, context: Context, claim: Entailed, effort: Effort, depth: int) -> Proved | None:
@@ -54,8 +55,14 @@ def branches(prover: Proving, context: Context, goal: Statement) -> Iterator[Pro
         is_settled = isinstance(known, Either) and any(stated >= {*conjuncts(part)} for part in known.parts)
         # What a definition says to exist, such as a point near an infimum, is of use only to a goal that seeks one.
         is_aside = case.source.reason and isinstance(known, Some) and isinstance(goal, Inequality) and case.binding
+        is_aside = is_aside or (isinstance(goal, Inequality) and goal != FALSE and _is_bare(known))
         if known not in context.opened and not is_settled and not is_aside and (found := specialiser.proved(case)):
             yield found
+
+
+def _is_bare(known: Statement) -> bool:
+    """Whether it says only that a set is not empty."""
+    return isinstance(known, Some) and isinstance(known.body, Inequality) and len(known.body.form.terms) == 1
 
 
 def by_cases(prover: Proving, context: Context, claim: Any, known: Proved, effort: Effort, depth: int) -> Proved | None:
@@ -107,12 +114,13 @@ def either_way(prover: Proving, context: Context, claim: Satisfied, effort: Effo
 
 def _open_conditions(prover: Proving, context: Context, goal: Inequality) -> Iterator[Form]:
     """Comparisons on which a stated implication turns, and which may or may not hold."""
-    specialiser, scene = Specialiser(prover, context), scene_of(context, goal)
-    for case in specialiser.candidates(scene, LEAVES):
-        if not case.source.reason and case.guards and not specialiser.proved(case):
+    specialiser, scene, seen = Specialiser(prover, context), scene_of(context, goal), set()
+    for case in specialiser.candidates(scene, LEAVES, [x for x in scene.further if x not in scene.rare]):
+        if case.source.reason not in _ABOUT_SETS and case.guards and not specialiser.proved(case):
             unmet = [guard for guard in case.guards if not specialiser.guard(context, guard)]
             edge = _edge(unmet[0]) if len(unmet) == 1 else None
-            if edge and scene.atoms.keys() >= {*forms.atoms_in(edge)} and _is_open(context, edge):
+            if edge and scene.atoms.keys() >= {*forms.atoms_in(edge)} and _is_open(context, edge) and edge not in seen:
+                seen.add(edge)
                 yield edge
 
 
@@ -147,17 +155,24 @@ def _impossible(prover: Proving, context: Context, depth: int) -> Proved | None:
     setting = context.setting
     goal = Entailed(setting, (Inequality(Form(), strict=True),))
     strict: list[Any] = [k.inequality for k in reversed(context.particular) if k.inequality.strict]
-    strict += [s for s in reversed(context.signs) if s.relation in (">", "!=")]
+    strict += [
+        s for s in reversed(context.signs) if s.relation in (">", "!=") and (s.ratio.held or s == context.signs[-1])
+    ]
+    scene = scene_of(context, FALSE)
+    specialiser = Specialiser(prover, context)
+    cases = specialiser.candidates(scene, (Inequality,), [x for x in scene.further if x not in scene.rare])
+    derived = {p.theorem.claim.statement: p for c in cases if c.statement.strict and (p := specialiser.proved(c))}  # type: ignore[attr-defined]
 
     def closing(inner: Context, rest: Entailed) -> Proved | None:
         return _vacuous(prover, inner, rest) if signs.covered(inner.region, []) else _opposed(prover, inner, rest)
 
-    for statement in (FALSE, *map(negated, strict[:3])):
+    for statement in (FALSE, *list(derived)[:2], *strict[:3]):
         if statement == FALSE:
             found = prover.show(context, goal, Effort.DIRECT, max(depth, _DEEPEST))
         else:
-            opposite = prover.show(context, Satisfied(setting, statement), Effort.DIRECT, max(depth, _DEEPEST))
-            found = opposite and prover.using(context, goal, [opposite], closing)
+            opposite = prover.show(context, Satisfied(setting, negated(statement)), Effort.DIRECT, max(depth, _DEEPEST))  # type: ignore[arg-type]
+            both = [*([derived[statement]] if statement in derived else []), opposite]
+            found = opposite and prover.using(context, goal, both, closing)  # type: ignore[arg-type]
         if found and (found := prover.by(context, Follows(setting, Form(), ">", Form()), WellDefined(), found)):
             return prover.by(context, Satisfied(setting, _NOTHING), Unpacked(), found)
     return None

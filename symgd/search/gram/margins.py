@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.logic import EitherWay
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.setting import Entailed
-from symgd.kernel.gram.statements import Constraint, Inequality, Some
+from symgd.kernel.gram.setting import Entailed, Satisfied
+from symgd.kernel.gram.statements import Constraint, Every, Inequality, Some
 from symgd.kernel.theorems import Rejected, premises
 from symgd.search.gram.clauses import Clause, clauses, names_in, substitution
 from symgd.search.gram.context import Context, Stated
@@ -27,14 +28,14 @@ def by_a_margin(prover: Proving, context: Context, claim: Entailed, depth: int) 
         return None
     for source in available(context):
         for clause in clauses(source.statement):
-            for margin in _margins(clause, goal.form):
+            for shared, margin in _margins(clause, goal.form):
                 with contextlib.suppress(Rejected, ArithmeticError):
-                    if found := _proved(prover, context, claim, source, clause, margin):
+                    if found := _proved(prover, context, claim, source, clause, shared, margin):
                         return found
     return None
 
 
-def _margins(clause: Clause, goal: Form) -> Iterator[Ratio]:
+def _margins(clause: Clause, goal: Form) -> Iterator[tuple[str, Ratio]]:
     """If the clause is about any ε > 0 and shares a quantity with the goal, the goal's shortfall in the units of ε."""
     if list(clause.sorts.values()) != ["real"]:
         return
@@ -54,7 +55,7 @@ def _margins(clause: Clause, goal: Form) -> Iterator[Ratio]:
         for other in list(shared)[:1] if name in said.free else ():
             scale = _slope(said, other) / (_slope(whole, other) * _slope(said, name) * 2)
             if scale and not scale.held and not names_in(scale):
-                yield -whole * scale
+                yield other, -whole * scale
 
 
 def _slope(ratio: Ratio, name: str) -> Ratio:
@@ -62,8 +63,18 @@ def _slope(ratio: Ratio, name: str) -> Ratio:
 
 
 def _proved(
-    prover: Proving, context: Context, claim: Entailed, source: Stated, clause: Clause, margin: Ratio
+    prover: Proving, context: Context, claim: Entailed, source: Stated, clause: Clause, shared: str, margin: Ratio
 ) -> Proved | None:
+    if isinstance(clause.conclusion, Some) and isinstance(body := clause.conclusion.body, Inequality):
+        # The goal is first shown with any value in place of the infimum, while no atom is held.
+        exact = substitution(dict.fromkeys(clause.sorts, ZERO))(body.form)
+        weight = _slope(forms.held(claim.goals[0].form), shared) / _slope(forms.held(exact), shared)
+        anywhere = Inequality(claim.goals[0].form - exact.scaled(weight))
+        lemma = Satisfied(claim.setting, Every(clause.conclusion.name, clause.conclusion.sort, anywhere))
+        if (found := prover.show(context, lemma, Effort.DIRECT, 3)) is None:
+            return None
+        result = Stated("", lemma.statement, cost=found.cost, theorem=found.theorem)
+        context = replace(context, results=(*context.results, result))
     rule = EitherWay(claim.goals[0].form)
     needed: Any = premises(claim, rule)
     holds, fails = needed[:2]

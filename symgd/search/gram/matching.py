@@ -71,7 +71,9 @@ class Matching:
         for pattern in patterns:
             count = 1 if pattern.kind in AT_A_POINT else len(pattern.args)
             args = [self.scene.unfold(change(arg)) for arg in pattern.args[:count]]
-            for others in dict.fromkeys(a.args[:count] for a in self.scene.by_head.get(head(pattern), ())):
+            targets = [a.args[:count] for a in self.scene.by_head.get(head(pattern), ())]
+            targets += [(x,) for x in self.further if pattern.kind in AT_A_POINT and _has_numbers_only(args[0])]
+            for others in dict.fromkeys(targets):
                 found: dict[Variable, Any] | None = {}
                 for arg, other in zip(args, others, strict=True):
                     if found is not None:
@@ -99,6 +101,10 @@ class Matching:
             return False
         moving, offset = split_index(index)
         return offset not in self.scene.indices[family].get(moving, ())
+
+
+def _has_numbers_only(pattern: Vector) -> bool:
+    return all(isinstance(name, str) for name in names_in(pattern))
 
 
 def solved(pattern: Any, target: Any) -> dict[Variable, Any] | None:

@@ -23,7 +23,9 @@ def points_in(*roots: Form | Vector, of: Atom | None = None) -> list[Vector]:
 
 
 def _in_order(points: Sequence[Vector]) -> list[Vector]:
-    return sorted(dict.fromkeys(points), key=lambda x: max((a.depth for a in x.terms), default=0))
+    """Along the descent: the start comes before a member, and a member before a mixture of members."""
+    members = {x: sum(a.kind == "element" for a in x.terms) for x in points}
+    return sorted(members, key=lambda x: (max((a.depth for a in x.terms), default=0), members[x]))
 
 
 class Places:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from symgd.core.budget import Budget
 from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.gram import forms
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import Values
 from symgd.kernel.gram.rules import Certificates, Directions, Fact, Lemma, Lemmas, WellDefined
@@ -47,12 +49,22 @@ class Prover:
         self.stuck: list[Values] = []
         """Samples at which no certificate was found."""
         self.level, self.memory = 0, dict[Any, Any]()
+        self.is_thorough = True
+        """Whether to bring in points that the goal does not speak of, and to argue indirectly."""
 
     def establish(
         self, context: Context, claim: Assertion, effort: Effort = Effort.STRONGER_INDUCTION
     ) -> Proved | None:
         """The public claim: that the comparison is defined and true, or that the statement holds."""
-        return self.show(context, claim.under(context.setting), effort)
+        goal = claim.under(context.setting)
+        has_steps = effort is not Effort.DIRECT and not context.integers.keys().isdisjoint(forms.parameters(goal.parts))
+        if self.is_thorough and has_steps and any(available(context)):
+            # Most attempts on the way to an induction fail, and should fail quickly.
+            hasty = copy.copy(self)
+            hasty.is_thorough = False
+            if found := hasty.show(context, goal, effort):
+                return found
+        return self.show(context, goal, effort)
 
     def aside(self, means: Means | None = None) -> Prover:
         other = Prover(self.budget, means or Means(), self.roots)
@@ -126,8 +138,9 @@ class Prover:
                 return found
         if not sums_first and effort is not Effort.DIRECT and (found := by_sums(self, context, goals[0], effort)):
             return found
-        found = indirectly(self, context, claim, effort, depth) if depth < _DEEPEST else None
-        return found or by_a_margin(self, context, claim, depth)
+        if depth >= _DEEPEST or not self.is_thorough:
+            return None
+        return indirectly(self, context, claim, effort, depth) or by_a_margin(self, context, claim, depth)
 
     def _reduce(
         self, context: Context, claim: Entailed, rule: Rule, efforts: Sequence[Effort], depth: int
@@ -155,7 +168,7 @@ class Prover:
         if not (any(available(context)) or context.sizes) or (not goal.form and not goal.strict):
             return self._certify(context, claim, uses, slack)
         tried: list[set[Theorem]] = []
-        for is_wide in (False, True)[: 1 if self.level else 2]:
+        for is_wide in (False, True)[: 2 if self.is_thorough and not self.level else 1]:
             scene = scene_of(context, goal, self.means.hints, (part for _, _, part in uses))
             specialiser = Specialiser(self, context)
             cases = [*bounded_slopes(specialiser, scene), *specialiser.leaves(scene, scene.further if is_wide else ())]
@@ -164,8 +177,11 @@ class Prover:
             cases += matrix_cases(specialiser, scene, given, is_wide)
             if (theorems := {proved.theorem for _, proved in cases}) not in tried:
                 tried.append(theorems)
-                if found := self._with_cases(context, claim, uses, cases, slack):
-                    return found
+                key = claim, context.reasons, context.known, self.means, slack, frozenset(theorems)
+                if key not in self.memory:
+                    self.memory[key] = self._with_cases(context, claim, uses, cases, slack)
+                if found := self.memory[key]:
+                    return found  # type: ignore[no-any-return]
         return None
 
     def _with_cases(

@@ -25,7 +25,9 @@ def reductions(
     """Each with the effort to spend on the two goals that it leaves."""
     outer, resolve, direct = list(goal.form.atoms()), unfolding(context, goal.form), Effort.DIRECT
     if absolutes := [a for a in outer if a.kind == "abs" and resolve(a).ratio is None]:
-        yield EitherSign(absolutes[0]), (effort, effort)
+        # One that helps the goal is already known to be at least either sign of what it holds.
+        against = (a for a in absolutes if (c := goal.form.terms.get((a,))) and not _looks_positive(c, context))
+        yield EitherSign(max(against, key=lambda a: a.depth, default=absolutes[0])), (effort, effort)
         return
     if rooted := Form((m, c) for m, c in goal.form.terms.items() if any(a.kind in ("norm", "root") for a in m)):
         # The side on which each root would stand, should its coefficient have the sign that it shows.

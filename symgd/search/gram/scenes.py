@@ -47,6 +47,8 @@ class Scene:
         """Unfolded, those of the goal first."""
         self.indices: dict[Any, dict[Ratio, range]] = {}
         """For each sequence or family, the offsets in use from each moving part of an index."""
+        self.rare: set[Vector] = set()
+        """Those of the further points at which no value is compared with the least one."""
         self.add(goal)
         self.own = frozenset(self.atoms)
         self.has_lengths = any(a.kind == "norm" for a in self.own)
@@ -109,10 +111,11 @@ class Scene:
         slopes = [a for a in self.atoms if a.kind == "gradient"]
         steps = (a.args[0] - Vector.of(a).scaled(c.bound.inverse()) for a in slopes for c in highs if c.of is a.args[1])
         middles = ((x + y).scaled(HALF) for x, y in combinations(self.places[:3], 2))
+        found = [x for x in dict.fromkeys((*steps, *middles)) if x not in self.places]
         parts = (Vector([term]) for x in self.places[:_FEW] if len(x.terms) == 2 for term in x.terms.items())
-        opposites = (-x for x in self.places[:2])
-        found = dict.fromkeys((*steps, *parts, *self.hints[:_FEW], *middles, Vector(), *opposites))
-        return [x for x in found if x not in self.places]
+        others = dict.fromkeys((*parts, *self.hints[:_FEW], Vector(), *(-x for x in self.places[:2])))
+        self.rare = {x for x in others if x not in self.places and x not in found}
+        return [*found, *(x for x in others if x in self.rare)]
 
     @property
     def numbers(self) -> list[Ratio]:

@@ -20,7 +20,17 @@ from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.gram import signs
 from symgd.search.gram.algebra import zero_in
 from symgd.search.gram.clauses import Binding, Clause, clauses, substitution
-from symgd.search.gram.context import REASONS, Context, Stated
+from symgd.search.gram.context import (
+    CONTINUITY,
+    MINIMALITY,
+    PL,
+    PROJECTION,
+    PROX,
+    REASONS,
+    SUBGRADIENT,
+    Context,
+    Stated,
+)
 from symgd.search.gram.matching import Matching
 from symgd.search.gram.matrices.laws import is_law
 from symgd.search.gram.proved import Effort, Proved, Proving
@@ -30,6 +40,8 @@ from symgd.search.gram.statements import every, fresh, provided
 LEAVES, BRANCHES = (Inequality, Constraint, Curvature), (Either, Some)
 _MOST_OF_ONE, _MOST = 16, 48
 _DEEPEST_GUARD = 3
+_LOCAL = (CONTINUITY, PL, PROJECTION, PROX, SUBGRADIENT)
+"""Facts that proofs take only at the points that they speak of anyway."""
 _LIGHT = ("point", "minimizer", "inner", "function", "matrix")
 
 
@@ -116,7 +128,9 @@ class Specialiser:
             for clause in (c for c in clauses(stated.statement) if isinstance(c.conclusion, kinds) and not is_law(c)):
                 self.prover.budget.check()
                 ranked = {}
-                for binding in Matching(clause, scene, further).bindings():
+                for binding in Matching(clause, scene, () if stated.reason in _LOCAL else further).bindings():
+                    if stated.reason == MINIMALITY and not scene.rare.isdisjoint(binding.values()):
+                        continue
                     with contextlib.suppress(ArithmeticError, Rejected):
                         case = Case(stated, clause, binding, substitution(binding)(clause.conclusion))
                         if (rank := self._rank(case, scene, further)) is not None:
