@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from symgd.kernel.gram import forms
@@ -78,6 +78,11 @@ class Outline:
         if len(self.open) > 1:
             self.end(self.open[1])
 
+    def free(self, names: Collection[str]) -> None:
+        """A line that gives a fixed name another meaning begins another part of the proof."""
+        if again := [section for section in self.open if section.names.keys() & names and self.has_steps(section)]:
+            self.end(again[0])
+
     def fix(self, name: str, sort: Sort) -> None:
         value = symbol(name, sort)
         self.scope.values[name] = value if isinstance(value, Vector) else Form.of(value)
@@ -134,7 +139,10 @@ class Outline:
         if not self.block.head.is_compound:
             return
         explicit = [other for other in part if other.kind in ("fix", "assume")]
-        words, own = words_of(ahead), words_of([line for line in explicit if line.kind == "fix"])
+        words, own = (
+            words_of(ahead),
+            words_of([line for line in explicit if line.kind == "fix" or re.search(r"\bare\b", str(line.body))]),
+        )
         supposes = any(
             line.kind == "assume" or re.search(r"[<>=≤≥∈]|\bin (?![RN]\b)", str(line.body)) for line in explicit
         )

@@ -42,6 +42,7 @@ _SQUARE = r"(?:squared? )?(?:square|norm|length)s?"
 _GRADIENT = r"(?:(?:grad|∇|\\?nabla) ?f|gradients?(?: of f)?)"
 SIGNS = {r"non-?negative|not negative": ">=", r"non-?positive": "<=", "positive": ">", "negative": "<", "zero": "="}
 
+_OF_F = "convex|smooth|strongly|differentiable|lipschitz|bounded|continuous|p\\W?l"
 _UNAPPLIED = r"(?!\s*[(\[{])"
 _MATRIX = r"(?:the |a )?(?:symmetric |psd )?matri(?:x|ces)"
 _ORDER = r"(?:keeps?|preserves?|respects?) (?:the )?(?:order|inequalit\w+)"
@@ -84,7 +85,7 @@ PHRASES: dict[str, tuple[str, ...]] = OF_TOPICS | {
     rf"{_SQUARE} (?:is|are) (?:always )?(?:{_NOT_NEGATIVE})|{_SQUARE} (?:>=|≥|\\geq?) ?0": (),
     rf"(?:non-?negativity|positivity)(?: of (?:the |a )?{_SQUARE})?": (),
     r"(?:drop|discard|remov)\w* (?:the |a )?(?:last )?(?:(?:non-?)?(?:negative|positive) )?(?:term|square)s?": (),
-    r"(?:f|it|the function) (?:is|being)(?= (?:\S+[ -])?(?:convex|smooth|strongly|differentiable))": (),
+    rf"(?:f|it|the function) (?:is|being)(?= (?:\S+[ -])?(?:{_OF_F}))": (),
     rf"{_GRADIENT} is(?= (?:\S+[ -])?lipschitz)|f has(?= (?:an? )?(?:\S+[ -])?lipschitz)": (),
     r"gradient (?:vanishes|is (?:zero|0)) at (?:a|the) minim\w+": (MINIMALITY,),
     r"strong(?:ly)?\W+convex(?:ity)?|quadratic growth": (STRONGLY_CONVEX,),

@@ -24,6 +24,7 @@ from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, REASONS, SMOOTH, ST
 from symgd.search.gram.statements import inside
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
+from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.labels import KEY, NUMBER, label_key
 from symgd.syntax.proofs.lines import RELATION, Span
 from symgd.syntax.tree import Node
@@ -188,15 +189,17 @@ class _Reading:
     def _sentences(self) -> None:
         """Such as `x is in C` or `A is symmetric`. Each is checked, and names the facts that it is about."""
         for found in re.finditer(_SENTENCE, self.rest):
-            subjects = [canonical(word) for word in re.split(r"\s+and\s+", found["subject"])]
+            subjects = re.split(r"\s+and\s+", found["subject"])
             if subjects == ["f"] or not re.search(r"\w", found["subject"]):
                 continue
             span, said = self._span(found), found["said"]
             if re.fullmatch(_UNCHECKABLE, said.strip()) and self.scope.kinds:
                 claims = []
             else:
+                one = re.sub(r"^\s+lie\b", " lies", re.sub(r"^\s+are(?: both)?\b", " is", said))
+                spans = [worded(span, subject + one) for subject in subjects] if subjects[1:] else [span]
                 try:
-                    claims = [Assertion.of(statement_of(span, self.scope.draft()), span.tidy)]
+                    claims = [Assertion.of(statement_of(part, self.scope.draft()), part.tidy) for part in spans]
                 except InputError:
                     continue
                 if all(isinstance(part, Constraint) for claim in claims for part in inside(claim.statement)):
@@ -221,8 +224,12 @@ class _Reading:
         minimal = rf"{name} (?:minimi[sz]es f|is (?:an? |the )?(?:global )?(?:minim|optim)\w+)"
         for found in self._take(rf"{minimal}|(?:minim|optim)ality of {name}"):
             subject = self._span(found, found.lastindex or 0)
-            if canonical(subject.tidy) not in (*self._minimizers, "f*"):
-                raise subject.error(f"{subject.tidy} is not assumed to minimise f")
+            if (best := canonical(subject.tidy)) not in (*self._minimizers, "f*"):
+                if not isinstance(self.scope.values.get(best), Vector) and not self.scope.member(best):
+                    raise subject.error(f"{subject.tidy} is not assumed to minimise f")
+                if not (self.scope.sets or self.scope.formulas or self.scope.functions.keys() - {"f"}):
+                    text = f"{subject.tidy} minimizes f"
+                    self.comparisons.append(Assertion.of(statement_of(worded(subject, text), self.scope.draft()), text))
             self.kinds.add(MINIMALITY)
         kind = r"(?P<kind>smooth|strong|lipschitz)"
         before = rf"(?P<constant>[^\s,;{_READ}]+)(?:-|\s+)(?={kind})"

@@ -73,8 +73,8 @@ class Supposing:
     def _fix(self, line: Line, later: Sequence[Line], kind: str = "fix") -> None:
         outline, (fixed, shared) = self.outline, fixings(line.body)
         names = [name_of(one.name) for one in fixed]
-        if again := [s for s in outline.open if s.names.keys() & names and outline.has_steps(s)]:
-            outline.end(again[0])
+        if line.kind == "fix":
+            outline.free(names)
         section = outline.begin(kind, line)
         for one, name in zip(fixed, names, strict=True):
             if name not in self.scope:
@@ -115,12 +115,16 @@ class Supposing:
         return found  # type: ignore[return-value]
 
     def _has_new_names(self, body: Span) -> bool:
-        first = re.match(r"\s*\\?(\w+)", str(body))
-        return bool(first and not first[1][0].isdigit() and canonical(first[1]) not in self.scope and is_fixing(body))
+        """Or speaks of several points at once, as a sentence that brings them in would."""
+        first = re.match(r"\s*\\?([^\W\d]\w*)", str(body))
+        if not first or not is_fixing(body) or self.scope.is_function(name := canonical(first[1])):
+            return False
+        is_plural = isinstance(self.scope.values.get(name), Vector) and re.search(r"\b(?:are|minimi[sz]e)\b", str(body))
+        return bool(is_plural) or (name not in self.scope and name not in self.scope.sets)
 
     def _begin(self, kind: str, line: Line, later: Sequence[Line]) -> None:
         """A supposition may bring in names: those of the goal, or any by `suppose x and y minimize f`."""
-        if self._has_new_names(line.body) and not re.match(r"\s*f\b", str(line.body)):
+        if self._has_new_names(line.body):
             self._fix(line, later, kind)
             return
         section, words = self.outline.begin(kind, line), words_of([line])

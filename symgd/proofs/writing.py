@@ -34,6 +34,7 @@ from symgd.proofs.sentences import read_sentence, statement_of
 from symgd.proofs.statement import Statement
 from symgd.proofs.supposing import as_in_a_proof
 from symgd.search.gram.assertions import Assertion
+from symgd.syntax.names import canonical
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.proofs.clauses import FOR_SOME, for_all, name_of
 from symgd.syntax.proofs.fixing import worded
@@ -204,8 +205,10 @@ class StepReader:
 
     def _declare(self, line: Line) -> None:
         """What a proof defines may be the object that its goal says there is."""
-        block, before = self.open or self.goal, set(self.scope.values)
-        outline = self._outline(line) if block and line.kind == "let" else None
+        outline = self._outline(line) if (self.open or self.goal) and line.kind == "let" else None
+        if outline:
+            outline.free([canonical(str(line.body).partition("=")[0].strip(" :"))])
+        before = set(self.scope.values)
         signed = line.body.match(r"[^=]+=(.+?)\s*((?:>=?|≥|\\geq?)\s*0)") if line.kind == "let" and outline else None
         is_signed = signed and not re.search(r"\bfor\b|forall|∀", str(line.body))
         self.statement.declare(

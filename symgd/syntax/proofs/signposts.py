@@ -37,7 +37,9 @@ _ABSURD = (
     r"(?: (?:to|with|of|by|since|because|as) (.+))?|(?:(?:which|this|that) )?contradict(?:s|ing) (.+)|[⊥↯])[.!]?"
 )
 _BREAK = re.compile(
-    r"(?<![.\s]\w\.\w)(?<!\.)\.\s+(?=[^\s.])|[,;:]\s*(?=(?:then|so(?!\s+that)|hence|thus|therefore)\b)|:\s*$", re.I
+    r"(?<![.\s]\w\.\w)(?<!\.)\.\s+(?=[^\s.])|[,;:]\s*(?=(?:then|so(?!\s+that)|hence|thus|therefore)\b)|:\s*$"
+    r"|(?:[,;]\s*(?:and\s+)?|\s+and\s+)(?=(?:choose|take|pick|let|set|put|define|suppose|assume)\s)",
+    re.I,
 )
 
 
