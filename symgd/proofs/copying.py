@@ -8,16 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import product
 
 from symgd.kernel.gram.statements import Statement
+from symgd.kernel.theorems import Theorem
 from symgd.proofs.blocks import WrittenStep
 from symgd.proofs.citing import has_own_results, own_results_free, without_own_results
+from symgd.proofs.deciding import one_step
 from symgd.proofs.relevance import is_multiple, is_rescaling
 from symgd.proofs.report import Rules
-from symgd.proofs.restating import Link, Restatement, fewest_facts
+from symgd.proofs.restating import Link, Restatement
 from symgd.proofs.stepping import Checked, Said, Stepping, Work
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
+from symgd.search.gram.proving import Proved
+from symgd.search.gram.statements import is_alike
 
 
 def real_work() -> None:
@@ -48,12 +53,29 @@ class Copying:
         written = ({part.value for node in step.nodes for part in node.walk()} for step in working)
         return (bool(named) or not self.head.compared) and any(names.issuperset(named) for names in written)
 
-    def _is_unaided(self, context: Context, claim: Assertion) -> bool:
+    def _in_one_step(self, context: Context, claim: Assertion, limit: int | None) -> Proved | None:
+        return self.decider.prove(context, claim, limit, one_step(context, claim))
+
+    def _leans_on(self, cites: Collection[Theorem], claim: Assertion) -> bool:
+        """Whether one of these results is the proof's own, and is more than a bare copy of the claim."""
+        own = (self.stepping.said[theorem] for theorem in cites if theorem in self.stepping.said)
+        return any(
+            not _has_value_of(said.claim, claim)
+            or (not restated_by(said.works) if said.works else not self._is_unaided(said))
+            for said in own
+        )
+
+    def _is_unaided(self, said: Said) -> bool:
         """Whether the claim is one step from the statement, and the lines above make it no easier."""
-        cost = fewest_facts(self.decider, without_own_results(context), claim, self.rules.limit)
-        if not cost or not has_own_results(context):
-            return cost is not None
-        return fewest_facts(self.decider, own_results_free(context), claim, cost - 1) is None
+        if self._leans_on(said.cites, said.claim):
+            return False
+        if not has_own_results(said.before):
+            return True
+        alone = self._in_one_step(without_own_results(said.before), said.claim, self.rules.limit)
+        if alone is None or not alone.cost:
+            return alone is not None
+        helped = self._in_one_step(own_results_free(said.before), said.claim, alone.cost)
+        return not (helped and helped.cost < alone.cost and self._leans_on(helped.cites, said.claim))
 
     def _links(self, said: Said) -> list[Link]:
         links = self.stepping.links(said.step, replace(said.before, hypotheses=()))
@@ -67,21 +89,17 @@ class Copying:
         above = [said for outer in part.path for said in outer.said]
 
         def work() -> Restatement | None:
-            form, chains = target.parts[0].form, list[list[Said]]()
+            chains = list[list[Said]]()
             for said in above:
                 chains += [[]] if not chains or (said.step.starts_chain and said.claim is said.step.claims[0]) else []
                 chains[-1].append(said)
             for chain in reversed(chains):
-                parts = ((said, p.form) for said in chain for p in said.claim.parts)
-                copy = next(
-                    (said for said, own in parts if own == form or is_multiple(own, form) or is_rescaling(own, form)),
-                    None,
-                )
+                copy = next((said for said in chain if _has_value_of(said.claim, target)), None)
                 if copy and copy.works:
                     return restated_by(copy.works)
                 if copy:
                     is_all = not any(self._is_work(said) for said in chain if said is not copy)
-                    if self.rules.by_value and is_all and self._is_unaided(copy.before, copy.claim):
+                    if self.rules.by_value and is_all and self._is_unaided(copy):
                         return Restatement(copy.step, copy.step.citation is not None, False)
                     return None
             return None
@@ -93,16 +111,17 @@ class Copying:
 
         def work() -> Restatement | None:
             found = restated_by(works)
-            return found if found and self._is_unaided(without_own_results(context), Assertion.of(goal)) else None
+            bare = without_own_results(context)
+            return found if found and self._in_one_step(bare, Assertion.of(goal), self.rules.limit) else None
 
         return work
 
     def of_absurdity(self, part: Checked, said: Said) -> Work:
         def work() -> Restatement | None:
-            steps = [other for outer in part.path for other in outer.said]
-            cost = fewest_facts(self.decider, without_own_results(said.before), said.claim, self.rules.limit)
-            is_bare = not steps if cost == 0 else cost is not None and self._is_unaided(said.before, said.claim)
-            return Restatement(said.step, said.step.citation is not None, not steps) if is_bare else None
+            is_bare = not any(outer.said for outer in part.path)
+            if is_bare or (self.rules.limit is not None and said.cost and self._is_unaided(said)):
+                return Restatement(said.step, said.step.citation is not None, is_bare)
+            return None
 
         return work
 
@@ -122,8 +141,15 @@ class Copying:
         said = (copies or used)[0]
 
         def work() -> Restatement | None:
-            if not self._is_unaided(said.before, said.claim):
+            if not self._is_unaided(said):
                 return None
             return Restatement(said.step, said.step.citation is not None, len(self.stepping.written) <= 1)
 
         return said.works or (work,)
+
+
+def _has_value_of(claim: Assertion, target: Assertion) -> bool:
+    if claim.statement and target.statement:
+        return is_alike(claim.statement, target.statement)
+    pairs = product((part.form for part in claim.parts), (part.form for part in target.parts))
+    return any(own == form or is_multiple(own, form) or is_rescaling(own, form) for own, form in pairs)

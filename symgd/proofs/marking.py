@@ -150,10 +150,11 @@ class Marking:
             self._record(head.line, whole)
         label, before = f"lemma {block.lemma}" if block.lemma else say("the goal {}", head.text), self.context
         works = tuple(self._works) or (real_work,) * block.has_proof
-        for claim, theorem in zip(head.claims, (o.theorem for o in outcomes), strict=True):
-            if theorem:
+        for claim, outcome in zip(head.claims, outcomes, strict=True):
+            if theorem := outcome.theorem:
                 self.context = self.context.knowing(theorem, label, *filter(None, [block.lemma]), general=True)
-                self.lemmas += [Said(head, claim, theorem, before, works)] if block.lemma else []
+                self.stepping.said[theorem] = said = Said(head, claim, theorem, before, works, outcome.cites)
+                self.lemmas += [said] if block.lemma else []
 
     def _accepted(self, claim: Assertion, proved: Proved) -> Outcome:
         return self.decider.accepted(self.context, claim, proved, self.stepping.labels)

@@ -176,11 +176,11 @@ def _restatement(
     found = Restatement(link.step, link.step.citation is not None, is_all)
     if not work and not has_own_results(link.context):
         return found
-    cost = fewest_facts(decider, without_own_results(link.context), link.claim, rules.limit)
+    cost = _cost(decider, without_own_results(link.context), link.claim, rules.limit)
     if cost is None or (link.context.hypotheses and not cost and any(other is not link for other in work)):
         return None
     free = own_results_free(link.context)
-    if cost and has_own_results(free) and fewest_facts(decider, free, link.claim, cost - 1) is not None:
+    if cost and has_own_results(free) and _cost(decider, free, link.claim, cost - 1) is not None:
         return None
     work = [other for other in work if other is not link and not says_again(other)]
     # The goal may stand as a heading above the lines that give it.
@@ -201,7 +201,7 @@ def _restatement(
     bridges = (other for other in work if other.claim.relation == "=" or _is_tidying(other))
     if is_reworded:
         # Algebra alone may lead to a square, but to no fact about f.
-        is_algebra = not cost or fewest_facts(decider, unaided(alone), link.claim, cost) is not None
+        is_algebra = not cost or _cost(decider, unaided(alone), link.claim, cost) is not None
         bridges = (other for other in bridges if not other.is_cosmetic and (is_algebra or other.is_about_a_gradient))
     shared = {factors for factors, _ in (*goal.terms, *link.terms)}
     return None if any(factors in shared for other in bridges for factors, _ in other.terms) else found
@@ -219,12 +219,12 @@ def _is_tidying(link: Link) -> bool:
     return not link.claim.parts[0].form
 
 
-def fewest_facts(decider: Decider, context: Context, claim: Assertion, limit: int | None) -> int | None:
+def _cost(decider: Decider, context: Context, claim: Assertion, limit: int | None) -> int | None:
     """The fewest facts that the claim was proved with, if that is within the limit."""
     found = decider.prove(context, claim, limit, one_step(context, claim))
     if found is None or (limit is not None and found.cost > limit):
         return None
-    fewer = fewest_facts(decider, context, claim, found.cost - 1) if found.cost else None
+    fewer = _cost(decider, context, claim, found.cost - 1) if found.cost else None
     return found.cost if fewer is None else fewer
 
 

@@ -42,6 +42,8 @@ class Said:
     before: Context
     works: tuple[Work, ...] = ()
     """If steps of its own, or the sections above it, have led to it."""
+    cites: frozenset[Theorem] = frozenset()
+    cost: int = 1
 
 
 @dataclass(eq=False)
@@ -90,6 +92,8 @@ class Stepping:
         """Every comparison so far, with what was known before it."""
         self.labels: dict[Any, str] = {}
         """What the verdict on a head calls the steps that it is made of."""
+        self.said: dict[Theorem, Said] = {}
+        """Each step and lemma so far, by its theorem."""
         self._gaps: list[Gap] = []
 
     def links(self, step: WrittenStep, context: Context, in_lemma: bool = False) -> list[Link]:
@@ -139,7 +143,10 @@ class Stepping:
                 outcome = self.decider.decide(context, claim, step.citation, self.limit)
             outcomes.append(outcome)
             if outcome.theorem:
-                said.append(Said(step, claim, outcome.theorem, context, reached.works if reached else ()))
+                said.append(
+                    Said(step, claim, outcome.theorem, context, reached.works if reached else (), outcome.cites)
+                )
+                self.said.setdefault(outcome.theorem, said[-1])
                 self.labels[outcome.theorem.claim] = f"line {step.line}"
         if outcomes[0].fault is Fault.FALSE and self._may_resume(step, interrupted, context):
             outcomes[0] = replace(outcomes[0], certain=False)
@@ -166,6 +173,7 @@ class Stepping:
             start, end = chain[0].step.line, chain[-1].step.line
             ends = Links([said.claim for said in chain]).between(chain[0].claim.left, chain[-1].claim.right)
             if ends and (whole := self.decider.add_up(links, ends)):
+                self.said.setdefault(whole.theorem, Said(chain[-1].step, ends, whole.theorem, links, (), whole.cites))
                 return self.knowing(context, whole.theorem, f"lines {start} to {end}", start, end)
         return context
 
@@ -184,7 +192,7 @@ class Stepping:
         cited = cited_part(context, replace(step.citation, lines=None)) if step.citation else context
         if found := self.decider.prove(own_results_free(cited), ABSURD, self.limit):
             self.labels[found.theorem.claim] = f"the contradiction on line {step.line}"
-            return Said(step, ABSURD, found.theorem, context)
+            return Said(step, ABSURD, found.theorem, context, (), found.cites, found.cost)
         if self.decider.counterexample(context, FALSEHOOD, thorough=False):
             self._gaps.append(Gap("There is no contradiction: all that is supposed can hold at once.", step))
         else:
