@@ -89,6 +89,25 @@ def unknowns(symbol: Symbol, value: Any) -> tuple[Sequence[fmpq], Callable[[Sequ
     return [], tuple
 
 
+def nudged(symbol: Symbol, value: Any, rng: random.Random) -> Any:
+    """A meaning near this one, or None."""
+    factor = fmpq(rng.choice(("2", "1/2", "3/2", "2/3", "5/4", "4/5", "-1", "4", "1/4")))
+    shift = fmpq(rng.choice((1, -1)), rng.choice((1, 2, 4)))
+    if symbol.kind == "function":
+        is_moved = rng.random() < 0.4
+        changed = (catalogue.shifted(s, shift) if is_moved else catalogue.combined([s], factor) for s in value.splines)
+        return None if value.splines[0] in catalogue.SETS else Separable(tuple(changed))
+    if symbol.kind in ("vectors", "noise") and all(isinstance(x, tuple) for choices in value for x in choices):
+        k = rng.randrange(len(value))
+        return (*value[:k], tuple(moved((), factor, x) for x in value[k]), *value[k + 1 :])
+    numbers, put = unknowns(symbol, value)
+    if not numbers:
+        return None
+    k = rng.randrange(len(numbers))
+    other = numbers[k] * factor if numbers[k] and rng.random() < 0.6 else numbers[k] + shift
+    return put([*numbers[:k], other, *numbers[k + 1 :]]) if other.height_bits() < 12 else None
+
+
 class Candidates:
     """Of one symbol, given the statements that fall due with it and a model of the symbols that they need."""
 

@@ -17,7 +17,7 @@ from symgd.search.gram.models.candidates import Candidates, extended, unknowns
 from symgd.search.gram.models.demands import Demands, Symbol
 from symgd.search.gram.models.probing import Probe, Work
 
-_MOST_REPAIRS = 14
+_MOST_REPAIRS, _LONGEST = 14, 200
 _EXTREMES = (fmpq(1, 199), fmpq(199))
 """A bound fails at one of these, and is then mended to its tightest value."""
 
@@ -50,15 +50,16 @@ class Chooser:
     codes: dict[tuple[Symbol, Any], int]
     """A number for each meaning, which is quicker to compare."""
 
-    def passing(self, model: Example) -> Iterator[tuple[int, Any]]:
+    def passing(self, model: Example, *offered: Any) -> Iterator[tuple[int, Any]]:
         """Each with its code. Where a comparison fails, the numbers that make it an equation are tried next."""
         demands, symbol, is_scalar = self.demands, self.symbol, self.symbol.kind == "scalar"
-        urgent = deque(_EXTREMES if is_scalar and symbol.name in demands.late else ())
+        is_whole = is_scalar and symbol.name in demands.integers
+        urgent = deque(offered or (_EXTREMES if is_scalar and symbol.name in demands.late else ()))
         stream, tried, repairs = iter(Candidates(demands, symbol, self.due, self.others)(model)), set(), 0
         while (value := urgent.popleft() if urgent else next(stream, None)) is not None:
             self.work.done += 5
             code = self.codes.setdefault((symbol, value), len(self.codes))
-            if code in tried or (is_scalar and symbol.name in demands.integers and value.q != 1):
+            if code in tried or (is_whole and (value.q != 1 or not 0 <= value <= _LONGEST)):
                 continue
             tried.add(code)
             try:

@@ -28,7 +28,6 @@ from symgd.kernel.gram.substitution import Substitution, bound, opened
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.covering import ordered
 from symgd.search.gram.statements import inside
-from symgd.wording.gram.gathering import as_square
 
 _OPPOSITE = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}
 _NOW = Ratio.symbol("t'")
@@ -177,7 +176,7 @@ class Demands:
         shaping = [s.bound for c in self.conditions for s in inside(c) if isinstance(s, Curvature)]
         early = forms.parameters(*shaping, *self.setting.sequences.values()) | self.integers
         early |= {name for a in self.atoms if a.kind in ("value", "gradient", "applied") for name in a.free}
-        early |= forms.parameters(*(s for s in self.conditions if isinstance(s, Every) and _is_an_identity(s.body)))
+        early |= forms.parameters(*(s for s in self.conditions if any(map(_is_derived, forms.atoms_in(s)))))
         bounded = forms.parameters(*(s for s in self.conditions if forms.atoms_in(s) and not is_numeric(s)))
         return bounded - early
 
@@ -213,10 +212,9 @@ def is_numeric(s: Statement) -> bool:
     return all(a.kind in ("root", "abs", "call", "power") for a in forms.atoms_in(s))
 
 
-def _is_an_identity(s: Statement) -> bool:
-    """Whether it says that two vectors are equal. Then it defines a symbol, as an inverse, and bounds nothing."""
-    square = as_square(s.form) if isinstance(s, Inequality) and not s.strict else None
-    return bool(square and not square.weight.names and square.weight.top < 0)
+def _is_derived(a: Atom) -> bool:
+    """Whether it is a matrix that is named by a formula, as an inverse is. What defines it bounds nothing."""
+    return a.kind == "matrix" and "(" in a.args[0]
 
 
 def as_form(s: Inequality | Constraint) -> Form:

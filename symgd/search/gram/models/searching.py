@@ -20,13 +20,14 @@ from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.statements import Statement
 from symgd.search.gram.assertions import Assertion
-from symgd.search.gram.models.candidates import EMPTY, extended
+from symgd.search.gram.models.candidates import EMPTY, extended, nudged
 from symgd.search.gram.models.choosing import Chooser, Options
 from symgd.search.gram.models.confirming import confirmed, witnessed
 from symgd.search.gram.models.demands import Demands, Symbol
 from symgd.search.gram.models.probing import Probe, Work
 
-Ranks: TypeAlias = tuple[int, ...]
+Ranks: TypeAlias = tuple[Any, ...]
+"""For each symbol a rank, or a list of one meaning to try before all candidates."""
 _MOST_DEAD_ENDS, _WIDTH, _MOST_CASTS = 40, 8, 5
 
 
@@ -34,6 +35,7 @@ class _Built(NamedTuple):
     model: Example
     codes: tuple[int, ...]
     ranks: Ranks
+    values: tuple[Any, ...]
 
 
 @dataclass
@@ -85,7 +87,7 @@ class ModelSearch:
             places = self._places(s)
             self.unsound[places[-1]][source] = places, self.memory.unsound.setdefault((common, s), set())
         self.seen: set[tuple[int, ...]] = set()
-        self.nearest: list[tuple[float, Ranks]] = []
+        self.nearest: list[tuple[float, _Built]] = []
         self.rng, self.dead_ends = random.Random(0), 0
         self.plans = chain(self._lowest(), self._varied())
 
@@ -124,28 +126,36 @@ class ModelSearch:
             ranks = (0,) * len(self.symbols)
             changed = [i for i in self.live if self.rng.random() < (0.15 if self._is_settled(i) else 0.6)]
             if step % 2 and self.nearest:
-                ranks = self.nearest[int(len(self.nearest) * self.rng.random() ** 3)][1]
+                _, near = self.nearest[int(len(self.nearest) * self.rng.random() ** 3)]
+                ranks = near.ranks
                 changed = self.rng.choices(
                     self.live, [0.2 if self._is_settled(i) else 1 for i in self.live], k=self.rng.choice((1, 1, 2))
                 )
+                if (
+                    step % 4 == 1
+                    and (i := changed[0])
+                    and (value := nudged(self.symbols[i], near.values[i], self.rng)) is not None
+                ):
+                    ranks, changed = _put(ranks, i, [value]), []
             for i in changed:
                 ranks = _put(ranks, i, int(self.rng.expovariate(1 / self.rng.choice((2, 2, 2, 5, 5, 12)))) if i else 1)
             yield ranks
 
-    def _build(self, ranks: Ranks, model: Example, codes: tuple[int, ...], used: Ranks) -> _Built | set[int]:
+    def _build(self, ranks: Ranks, part: _Built) -> _Built | set[int]:
         """The whole model, or else the symbols that are to blame."""
-        if (i := len(codes)) == len(self.symbols):
-            return _Built(model, codes, used)
-        if (key := _at(codes, sorted(self.links[i]))) not in self.options[i]:
-            self.options[i][key] = Options(self.choosers[i].passing(model))
-        options, blamed = self.options[i][key], set(self.links[i])
-        for rank in islice(options.starting_at(ranks[i]), _WIDTH):
+        if (i := len(part.codes)) == len(self.symbols):
+            return part
+        if (key := _at(part.codes, sorted(self.links[i]))) not in self.options[i]:
+            self.options[i][key] = Options(self.choosers[i].passing(part.model))
+        is_offered, blamed = isinstance(ranks[i], list), set(self.links[i])
+        options = Options(self.choosers[i].passing(part.model, *ranks[i])) if is_offered else self.options[i][key]
+        for rank in islice(options.starting_at(0 if is_offered else ranks[i]), _WIDTH):
             code, value = options.found[rank]
-            longer = (*codes, code)
-            built: Any = next((set(ks) for ks, bad in self.unsound[i].values() if _at(longer, ks) in bad), None)
-            built = built or self._build(
-                ranks, extended(self.demands, model, self.symbols[i], value), longer, (*used, rank)
-            )
+            codes, used = (*part.codes, code), (*part.ranks, [value] if is_offered else rank)
+            built: Any = next((set(ks) for ks, bad in self.unsound[i].values() if _at(codes, ks) in bad), None)
+            if not built:
+                model = extended(self.demands, part.model, self.symbols[i], value)
+                built = self._build(ranks, _Built(model, codes, used, (*part.values, value)))
             if not isinstance(built, set) or i not in built or self.dead_ends > _MOST_DEAD_ENDS:
                 return built
             blamed |= built
@@ -156,21 +166,22 @@ class ModelSearch:
         """The model of these ranks, if it is new and passes for a counterexample."""
         self.budget.check()
         self.dead_ends = 0
-        built = self._build(ranks, EMPTY, (), ())
+        built = self._build(ranks, _Built(EMPTY, (), (), ()))
         self.memory.work.done += 10 + 3 * (len(self.symbols) + self.dead_ends)
         if isinstance(built, set) or built.codes in self.seen or self._is_too_random(built.model):
             return None
         self.seen.add(built.codes)
         margin, outcome = Probe(self.setting, built.model, self.memory.work).best(self.demands.target)
         if -1 < margin <= 0 and all(abs(margin - other) > 1e-9 for other, _ in self.nearest):
-            self.nearest = sorted([*self.nearest, (margin, built.ranks)], reverse=True)[:12]
+            self.nearest = sorted([*self.nearest, (margin, built)], key=lambda pair: -pair[0])[:12]
         return built._replace(model=replace(built.model, outcome=outcome)) if margin > 0 else None
 
     def _simplest(self, built: _Built) -> Example | None:
         """Plainer meanings are easier for the kernel to check, and for a student."""
         plainer = built
         for i in self.live:
-            attempts = (self._attempt(_put(plainer.ranks, i, rank)) for rank in range(min(plainer.ranks[i], 2)))
+            lower = range(2 if isinstance(own := plainer.ranks[i], list) else min(own, 2))
+            attempts = (self._attempt(_put(plainer.ranks, i, rank)) for rank in lower)
             plainer = next(filter(None, attempts), plainer)
         return self._confirmed(plainer) or (self._confirmed(built) if plainer is not built else None)
 
@@ -194,7 +205,7 @@ class ModelSearch:
         return bool(self.setting.sequences) and max(sides, default=1) ** steps > 2**_MOST_CASTS
 
 
-def _put(ranks: Ranks, place: int, rank: int) -> Ranks:
+def _put(ranks: Ranks, place: int, rank: Any) -> Ranks:
     return (*ranks[:place], rank, *ranks[place + 1 :])
 
 
