@@ -89,6 +89,16 @@ def unknowns(symbol: Symbol, value: Any) -> tuple[Sequence[fmpq], Callable[[Sequ
     return [], tuple
 
 
+def has_its_size(demands: Demands, model: Example, symbol: Symbol, value: Any) -> bool:
+    """For a meaning that was made for another model."""
+    at = Evaluation(demands.setting, model)
+    if symbol.kind == "matrix":
+        return [len(value), len(value[0])] == [at.ratio(forms.length(n)) for n in demands.setting.sizes[symbol.name]]
+    if symbol.kind == "function":
+        return bool(value.dimension == len(at.fitted((), forms.function(symbol.name))))
+    return symbol.kind != "point" or len(value) == len(at.fitted((), symbol.name))
+
+
 def nudged(symbol: Symbol, value: Any, rng: random.Random) -> Any:
     """A meaning near this one, or None."""
     factor = fmpq(rng.choice(("2", "1/2", "3/2", "2/3", "5/4", "4/5", "-1", "4", "1/4")))

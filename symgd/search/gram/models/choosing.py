@@ -13,7 +13,7 @@ from flint import fmpq
 from symgd.kernel.gram.evaluation import Open
 from symgd.kernel.gram.examples import UNDEFINED, Example
 from symgd.kernel.gram.statements import Statement
-from symgd.search.gram.models.candidates import Candidates, extended, unknowns
+from symgd.search.gram.models.candidates import Candidates, extended, has_its_size, unknowns
 from symgd.search.gram.models.demands import Demands, Symbol
 from symgd.search.gram.models.probing import Probe, Work
 
@@ -54,6 +54,7 @@ class Chooser:
         """Each with its code. Where a comparison fails, the numbers that make it an equation are tried next."""
         demands, symbol, is_scalar = self.demands, self.symbol, self.symbol.kind == "scalar"
         is_whole = is_scalar and symbol.name in demands.integers
+        offered = tuple(value for value in offered if has_its_size(demands, model, symbol, value))
         urgent = deque(offered or (_EXTREMES if is_scalar and symbol.name in demands.late else ()))
         stream, tried, repairs = iter(Candidates(demands, symbol, self.due, self.others)(model)), set(), 0
         while (value := urgent.popleft() if urgent else next(stream, None)) is not None:

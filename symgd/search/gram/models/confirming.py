@@ -11,14 +11,14 @@ from typing import Any
 from flint import fmpq
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.evaluation import Evaluation, Open
+from symgd.kernel.gram.evaluation import Open
 from symgd.kernel.gram.examples import UNDEFINED, Example, Trial
 from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.statements import Constraint, Every, Statement
 from symgd.search.gram import signs
 from symgd.search.gram.models.demands import Demands
-from symgd.search.gram.models.probing import Work, real
+from symgd.search.gram.models.probing import Probe, Work, is_irrational, real
 from symgd.search.gram.statements import inside
 
 _X = Ratio.symbol("x")
@@ -91,14 +91,18 @@ def _with_tails(demands: Demands, example: Example) -> Iterator[Example]:
     except (*UNDEFINED, IndexError):
         return
     columns = [column for run in runs.values() for column in run]
-    resting = (k for k in range(example.horizon, _STEPS - 2) if all(len(set().union(*c[k:])) == 1 for c in columns))
+    resting = (
+        k
+        for k in range(example.horizon, _STEPS - 2)
+        if all(c[k + 1 :] and len(set().union(*c[k:])) == 1 for c in columns)
+    )
     if columns and (start := next(resting, None)) is not None:
         tails = {name: tuple(next(iter(column[-1])) for column in run) for name, run in runs.items()}
         if all(isinstance(x, fmpq) for tail in tails.values() for x in tail):
             yield replace(example, horizon=start, tails=tails)
     guesses = [
         {
-            name: tuple(_range(column[min(example.horizon, _STEPS - 1) :], style) for column in run)
+            name: tuple(_range(column[min(example.horizon, len(column) - 1) :], style) for column in run)
             for name, run in runs.items()
         }
         for style in range(4 * bool(columns))
@@ -106,7 +110,7 @@ def _with_tails(demands: Demands, example: Example) -> Iterator[Example]:
     yield from (replace(example, tails=tails) for k, tails in enumerate(guesses) if tails not in guesses[:k])
 
 
-class _Fated(Evaluation):
+class _Fated(Probe):
     """Each die shows the face that the pattern gives for its time."""
 
     pattern: tuple[int, ...]
@@ -118,10 +122,11 @@ class _Fated(Evaluation):
 def _run(demands: Demands, example: Example, name: str) -> list[list[set[Any]]]:
     """For each coordinate and each index, the values at a few outcomes."""
     is_vector, rows = isinstance(demands.setting.sequences[name], Vector), []
+    steps = 4 if any(map(is_irrational, demands.setting.sequences.values())) else _STEPS
     for pattern in ((0,), (-1,), (0, -1), (-1, 0)) if demands.setting.kinds else ((0,),):
-        at = _Fated(demands.setting, example).but(pattern=pattern)
-        rows.append([at.member(name, fmpq(k), is_vector) for k in range(_STEPS)])
-    return [[{row[k][i] for row in rows} for k in range(_STEPS)] for i in range(len(rows[0][0]))]
+        at = _Fated(demands.setting, example, Work()).but(pattern=pattern)
+        rows.append([at.member(name, fmpq(k), is_vector) for k in range(steps)])
+    return [[{row[k][i] for row in rows} for k in range(steps)] for i in range(len(rows[0][0]))]
 
 
 def _range(column: Sequence[set[Any]], style: int) -> tuple[Constraint, ...]:

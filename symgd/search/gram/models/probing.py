@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 from flint import fmpq, fmpq_mat, fmpq_poly
@@ -14,9 +16,10 @@ from symgd.core.terms import Term
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.evaluation import Model, Open
 from symgd.kernel.gram.examples import UNDEFINED, Trial
-from symgd.kernel.gram.forms import FIXED, Atom
+from symgd.kernel.gram.forms import FIXED, Atom, Vector
+from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.splines import NOUGHT, Number
+from symgd.kernel.gram.splines import NOUGHT, Coordinates, Number
 from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Every, Inequality, Statement
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.models.demands import as_form
@@ -26,7 +29,7 @@ _LINE = tuple((fmpq(x),) for x in (1, -1000, 0, 1000, -1, "1/4", 2, "-1/100"))
 _PLANE = tuple(tuple(map(fmpq, x)) for x in ((1, 0), (0, -1000), (0, 0, 1), (1000, 750), (-3, 4, 12), (1, 1), (1, -1)))
 _REALS = tuple(map(fmpq, ("1/2", 2, "1/1000", 1, 0, -1, 1000)))
 _INDICES = tuple(map(fmpq, (0, 1, 2, 3, 6)))
-_MOST_PER_TEST = 20_000
+_MOST_PER_TEST, _LAST_IRRATIONAL = 20_000, 4
 
 
 @dataclass
@@ -38,6 +41,11 @@ class Work:
 
 def real(value: Number) -> float:
     return float(enclosures.enclosure(value)) if isinstance(value, Term) else float(value)
+
+
+@lru_cache(maxsize=64)
+def is_irrational(step: Vector | Ratio) -> bool:
+    return any(a.kind in ("root", "call", "norm") for a in forms.atoms_in(step))
 
 
 class Probe(Trial):
@@ -52,7 +60,16 @@ class Probe(Trial):
         self.work.done += 1
         if self.work.done > self.limit:
             raise Rejected("it takes too long")
-        return super()._compute(a, first, second)
+        found = super()._compute(a, first, second)
+        self.work.done += 8 * isinstance(found[0] if isinstance(found, tuple) and found else found, Term)
+        return found
+
+    def member(self, name: str, index: Number, is_vector: bool) -> Coordinates:
+        """Exact irrational numbers grow with each step, and roots of roots most of all."""
+        found = super().member(name, index, is_vector)
+        if name in self.setting.sequences and any(isinstance(c, Term) for c in found) and index > _LAST_IRRATIONAL:
+            raise Rejected("it takes too long")
+        return found
 
     def unknown(self, *key: Any) -> Any:
         """Only a bound on curvature asks for one, and that is tested piece by piece."""
@@ -64,6 +81,7 @@ class Probe(Trial):
             size = len(self.fitted((), forms.atom("point", name)))
             return [(deeper, x[:size]) for x in (_LINE if size == 1 else _PLANE)[:count]]
         is_cheap = not self.depth and {*self.setting.kinds.values()} <= {FIXED} and not self.setting.sizes
+        is_cheap = is_cheap and not any(map(is_irrational, self.setting.sequences.values()))
         return [(deeper, x) for x in (_REALS[:count] if sort == "real" else _INDICES[: 4 + is_cheap])]
 
     def doubts(self, s: Statement, truth: bool = True) -> Iterator[Self]:
@@ -91,8 +109,12 @@ class Probe(Trial):
         if self.holds(s):
             return 1
         parts = [real(self.form(forms.Form([term]))) for term in as_form(s).terms.items()]
+        size = sum(map(abs, parts))
+        for (a,), c in [term for term in as_form(s).terms.items() if len(term[0]) == 1] if len(parts) == 1 else ():
+            lengths = (sum(real(x) ** 2 for x in self.atom(b)) ** 0.5 for b in a.args if a.kind == "inner")
+            size += abs(real(self.ratio(c))) * math.prod(lengths)
         # Where all is equal, as at a minimiser, no failure is near.
-        return -abs(sum(parts)) / sum(map(abs, parts)) if abs(sum(parts)) > 1e-12 * sum(map(abs, parts)) else -1
+        return -abs(sum(parts)) / size if abs(sum(parts)) > 1e-12 * size else -1
 
     def best(self, s: Statement) -> tuple[float, Mapping[Any, int]]:
         """The highest margin at any outcome, and that outcome."""
