@@ -10,8 +10,8 @@ from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.proofs.algebra import hessian_at, lifted
 from symgd.proofs.functions import Function
-from symgd.proofs.scope import Scope
 from symgd.syntax.algebras.algebra import Unable, Value
+from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
 
 if TYPE_CHECKING:
@@ -86,7 +86,9 @@ def extreme(reader: Reader, node: Node) -> Form:
     is_whole = body.op == "call" and list(body.args) == below and below[0].op == "name"
     if node.value in ("inf", "min") and (body.op == "bare" or (is_whole and reader.scope.is_function(body.value))):
         return lowest(reader, body.value, node.value)
-    raise node.error(f"such a {node.value} can only be one whole side of a comparison, as in max_{{x in C}} f(x) = c")
+    raise node.error(
+        f"{node.value} over a set can only be one whole side of a comparison, as in max_{{x in C}} f(x) = c"
+    )
 
 
 def map_of(kind: str, of: str, point: Vector, scale: Ratio = ZERO) -> Vector:
@@ -109,10 +111,5 @@ def mapped(reader: Reader, node: Node) -> Vector:
         for factor in (factor for factor in factors if factor.op != "bare"):
             scale *= reader.ratio(factor)
         reader.algebra.require(scale, ">", "the factor of the function must be positive")
-    _note(scope, node.value, of)
+    scope.maps.setdefault((node.value, of), scope.roles.line or Span(0, node.text, node.text, node.start, node.end))
     return map_of(node.value, of, reader.vector(point), scale)
-
-
-def _note(scope: Scope, kind: str, of: str) -> None:
-    if scope.roles.line is not None:
-        scope.maps.setdefault((kind, of), scope.roles.line)

@@ -72,6 +72,8 @@ class Assumptions:
                     self.presuppose([need], span)
                 elif isinstance(need, Constraint):
                     self.recurrences.append((span, need))
+                else:
+                    raise span.error("this may be undefined: define it above the `show`")
             elif is_about_members(need):
                 if not is_assumed:
                     raise span.error("this may be undefined at some index: define it above the `show`")

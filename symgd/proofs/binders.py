@@ -15,7 +15,11 @@ from symgd.proofs.splitting import (
     AND,
     DOTS,
     FOR_ALL,
+    IFF,
+    IMPLIES,
     IN,
+    PROVIDED,
+    RELATED,
     SUCH_THAT,
     THERE_IS,
     bound_name,
@@ -64,7 +68,11 @@ def binders(listed: Span) -> list[Binder]:
         own: list[Binder] = []
         for piece in filter(None, cut(group, r",(?![\s\d,]*$)")):
             name = bound_name(piece := trimmed(piece))
-            if found + own and (not name or any(b.name == name_of(name) for b in found + own)):
+            if found + own and not name:
+                raise piece.error(
+                    "this may be a condition, or a statement of its own: put `with` before it, or give it a line"
+                )
+            if name and any(b.name == name_of(name) for b in found + own):
                 (found + own)[-1].conditions.append(piece)
                 continue
             if not name:
@@ -141,7 +149,7 @@ def sorts(binder: Binder, body: Span, scope: Scope) -> Sequence[Sort]:
     return ["point", "real", "whole"] if is_point else ["real", "point", "whole"]
 
 
-def check(found: Sequence[Binder], chosen: Sequence[Sort], body: Span, scope: Scope) -> None:
+def check(found: Sequence[Binder], chosen: Sequence[Sort], body: Span, scope: Scope, declaring: bool) -> None:
     """Refuse a list with two readings."""
     sort_of = {binder.name: sort for binder, sort in zip(found, chosen, strict=True)}
     for place, binder in enumerate(found):
@@ -159,14 +167,25 @@ def check(found: Sequence[Binder], chosen: Sequence[Sort], body: Span, scope: Sc
             if not (is_idle or any(mentions(condition, name) for condition in shared.conditions)):
                 problem = "the next bound may be meant for this name too: give each its own, or join them with `and`"
                 raise binder.span.error(problem, kind=AmbiguousInput)
+        is_closing, is_bounded = (
+            binder.span.start > body.start,
+            any(c.start == binder.span.start for c in binder.conditions),
+        )
         is_elsewhere = name in scope.values or scope.mentions.get(name, set()) - {binder.span.number}
-        if place and sort == "real" and binder.conditions and binder.span.start > body.start and is_elsewhere:
-            is_two_sided = binder.conditions[0].start < binder.span.start
-            if not is_two_sided and binder.conditions[0].start == binder.span.start:
-                problem = (
-                    f"this may range over all {name}, or speak of the one {name}: give it a line or a letter of its own"
-                )
-                raise binder.span.error(problem, kind=AmbiguousInput)
+        is_a_constant = (sort == "real" and (declaring or is_elsewhere)) or (declaring and name in "nmKMNT")
+        if place and is_closing and is_bounded and is_a_constant and not binder.words:
+            problem = f"this may range over all {name}, or speak of the one {name}: write `and all {name} ...`, or give it a line"
+            raise binder.span.error(problem, kind=AmbiguousInput)
+        clauses = [part for part in cut(body, f",|{AND}") if re.search(RELATED, masked(part)) and mentions(part, name)]
+        if (
+            declaring
+            and is_closing
+            and name in scope.values
+            and clauses[1:]
+            and not re.search(f"{PROVIDED}|{IMPLIES}|{IFF}", str(body))
+        ):
+            problem = f"the first part may be about the one {name}, or about all: give each part a line of its own"
+            raise clauses[0].error(problem, kind=AmbiguousInput)
 
 
 def is_shared(binder: Binder, sort_of: dict[str, Sort]) -> bool:

@@ -70,7 +70,8 @@ def read(sentence: Sentence, span: Span, assumed: bool) -> Statement:
             ):  # type: ignore[arg-type]
                 raise parts[0].error("this is not known to be a whole number: declare it with `integers`")
             return both(*(sentence.leaf(negation(s) if is_denied else s, wanted) for s, wanted in members))
-    return both(*(formula(sentence, node, span, assumed) for node in _shared(trees(span, sentence.scope))))
+    nodes = _shared(trees(span, sentence.scope)) if "," in masked(span) else [tree(span, sentence.scope)]
+    return both(*(formula(sentence, node, span, assumed) for node in nodes))
 
 
 def _shared(nodes: Sequence[Node]) -> Iterator[Node]:

@@ -19,11 +19,13 @@ from symgd.proofs.functions import Function
 from symgd.proofs.meanings import Meanings
 from symgd.proofs.properties import BELOW, DOMINATED, MINIMIZES, ONCE, TWICE, Said
 from symgd.proofs.scope import value_of
-from symgd.proofs.splitting import has_words
+from symgd.proofs.sets import Set
+from symgd.proofs.splitting import IFF, IMPLIES, IN, OR, PROVIDED
 from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, Stated
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.names import canonical, is_name
 from symgd.syntax.proofs.clauses import name_of
+from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import Span
 
 if TYPE_CHECKING:
@@ -31,6 +33,18 @@ if TYPE_CHECKING:
 
 _MEAN = rf"(\S+) is the (mean|average|sum) of (?:the functions )?{FAMILY}"
 _EVERYWHERE = r"(?:R|ℝ|\\R|\\mathbb\s*\{?R\}?)(?:\^\{?[a-z]\}?|[ᵈⁿ])?"
+_HAS_AN_INFIMUM = rf"(.+?) (?:(?:is|are) {BELOW}(?: by .+)?|(?:is|satisfies|obeys) (?:an? )?{DOMINATED}(?: function)?)"
+_ARGMIN = (
+    rf"(\S+?)\s*(?::?=|{IN})\s*(?:\\(?:operatorname|mathrm)\*?\{{)?\\?arg\s*(?:\\[,;!])?\s*\\?min\}}?(?:\\limits)?"
+    rf"(?:_(\w)|_\{{\s*(\\?\w+)\s*(?:(?:{IN})((?:[^{{}}]|\{{[^{{}}]*\}})+))?\}})?\s*([^\W_]+)(?:\((\\?\w+)\))?"
+)
+
+
+def in_words(part: Span) -> Span:
+    """`xs = argmin_{x in C} f(x)` as `xs minimizes f on C`."""
+    if (found := part.match(_ARGMIN)) and (found[2] or found[3]).tidy == found[6].tidy:
+        return worded(part, f"{found[1].tidy} minimizes {found[5].tidy}" + f" on {found[4].tidy}" * bool(found[4]))
+    return part
 
 
 class Optima:
@@ -41,47 +55,42 @@ class Optima:
         """Each minimiser that has no value yet, its function, and whether it is global."""
         self._infima: dict[str, Span] = {}
         self._best: list[Said] = []
+        self._given: set[tuple[str, str]] | None = None
+        """The maps that the assumptions use, once those are all read."""
 
     def announce(self, part: Span) -> None:
         """Takes what declares a name, since any line may use it."""
         scope = self.scope
+        if re.search(f"{PROVIDED}|{IFF}|{IMPLIES}|{OR}|\\bnot\\b", str(part), re.I):
+            return
         if found := part.match(_MEAN):
             self._mean(found[1], found[2].tidy.lower() != "sum", self.statement.family(*found[3:], True))
             self._read.add(part)
-        elif found := part.match(rf"(?:(?:each |every )?(.+?) (?:is|are) (?:both )?)?(?:({TWICE})|{ONCE})"):
-            names = [canonical(name.tidy).partition("_")[0] for name in found[1].split(r",|\band\b")] or ["f"]
+        elif found := part.match(
+            rf"(?:(?:each |every )?(.+?) (?:is|are) (?:both |an? )?)?(?:({TWICE})|{ONCE})(?: functions?)?"
+        ):
+            names = [re.split(r"[_:\s(]", canonical(name.tidy))[0] for name in found[1].split(r",|\band\b")] or ["f"]
             for name in (name for name in names if name in (*scope.functions, *scope.counts)):
                 scope.functions[name] = max(scope.functions.get(name, 1), 2 if found[2] else 1)
-        elif found := part.match(
-            rf"(\S+) (?:is {BELOW}(?: by .+)?|(?:is|satisfies|obeys) (?:an? )?{DOMINATED}(?: function)?)"
-        ):
-            self._infima[canonical(found[1].tidy)] = part
-        elif (found := part.match(MINIMIZES)) and is_name(re.sub(r"\\(?:mathbf|bm|boldsymbol)", "", found[1].tidy)):
-            if (
-                (found[2] or found[4]).tidy.lower() == "in"
-                and not has_words(found[5])
-                and not has_words(found[6].part(0, 1))
-            ):
-                self._minimizer(
-                    part,
-                    name_of(found[1]),
-                    canonical(found[5].tidy or "f"),
-                    not found[6] or bool(found[6].match(_EVERYWHERE)),
-                    "unique" in found[3].tidy,
-                )
-        if found := part.match(r"(?:each|every) \S+?_\{?(\w)\}? is .*?(\\?\w+?)_\{?\1\}?[\s-].*"):
-            if (name := canonical(found[2].tidy)) not in scope and not any(
-                n.startswith(f"{name}_") for n in scope.pending
-            ):
-                scope.numbers.add(name)
-                scope.kinds[name] = FIXED
+        elif (found := part.match(_HAS_AN_INFIMUM)) and not re.search(r"\b(?:on|over)\b", str(part)):
+            self._infima |= {canonical(name.tidy): part for name in found[1].split(r",|\band\b")}
+        elif (found := part.match(MINIMIZES)) and (found[2] or found[4]).tidy.lower() == "in":
+            self._minimizer(part, found[1], canonical(found[5].tidy or "f"), found[6], "unique" in found[3].tidy)
+        found = part.match(r"(?:each|every) \S+?_\{?(\w)\}? is .*?(\\?\w+?)_\{?\1\}?[\s-].*")
+        name = canonical(found[2].tidy) if found else ""
+        if name and name not in scope and not any(other.startswith(f"{name}_") for other in scope.pending):
+            scope.numbers.add(name)  # The L_i of `each f_i is L_i-smooth`.
+            scope.kinds[name] = FIXED
 
     def is_read(self, part: Span) -> bool:
         return part in self._read
 
-    def _minimizer(self, part: Span, name: str, of: str, is_global: bool, says_more: bool) -> None:
-        scope = self.scope
-        if name in scope or name in scope.pending:
+    def _minimizer(self, part: Span, point: Span, of: str, where: Span, says_more: bool) -> None:
+        scope, is_global = self.scope, not where or bool(where.match(_EVERYWHERE))
+        if not (is_name(of) and is_name(re.sub(r"\\(?:mathbf|bm|boldsymbol)", "", point.tidy))):
+            return
+        name = name_of(point)
+        if name in scope or name in scope.pending or scope.is_sequence(name.rpartition("_")[0]):
             return
         if of != "f" or not is_global or "f(" in scope.pending:
             self._points.append((name, of, is_global))
@@ -140,6 +149,7 @@ class Optima:
                 with scope.roles.reading(self._infima[name]):
                     suppose(Meanings(scope, function).above(level), f"the infimum of {name}", MINIMALITY)
                     suppose(Meanings(scope, function).approaches(level), f"the infimum of {name}", MINIMALITY)
+        self._given = set(scope.maps)
         for said in self._best:
             with contextlib.suppress(Unable):
                 self._first_order(said.subject, said.details["best"])
@@ -190,6 +200,9 @@ class Optima:
             if kind == "proj":
                 if not all(word in self.statement.words.get(name, "") for word in ("closed", "convex")):
                     raise span.error(f"a projection needs `assume {name} is closed and convex`")
+                is_new = self._given is not None and (kind, name) not in self._given
+                if is_new and scope.sets[name] != Set.abstract(name) and "empty" not in self.statement.words[name]:
+                    raise span.error(f"a projection needs `assume {name} is nonempty`")
                 lies, obtuse = meanings.projection(scope, scope.sets[name], name)
                 yield from (Stated(f"a projection is in {name}", lies, cost=0), Stated(PROJECTION, obtuse, PROJECTION))
             else:

@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from symgd.core.errors import ParseError
+from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint, Curvature, Some, Statement
@@ -131,7 +132,13 @@ def _said(sentence: Sentence, subject: Span, words: Span) -> Said:
     from symgd.proofs.clauses import set_of
 
     words = (words.match(r"(?:an? )?(.+) (?:function|set)s?") or words.match(r"an? ((?![*/^+-]).+)") or [words] * 2)[1]
-    subject = trimmed((subject.match(r"the (?:function|set) (.+)") or [subject] * 2)[1])
+    subject = trimmed(
+        (
+            subject.match(r"the (?:function|set) (.+)")
+            or subject.match(r"(\w+)\s*:[^:]*(?:->|→|\\to)\s*(?:R|ℝ|\\R|\\mathbb\s*\{?R\}?)")
+            or [subject] * 2
+        )[1]
+    )
     if canonical(subject.tidy) in sentence.scope.sets or re.search(rf"{OF_SETS}|^\\?\{{", str(subject)):
         return _of_set(sentence.scope, set_of(sentence, subject), words)
     if found := words.match(r"sub-?gradient (?:of|for) (.+) at (.+)"):
@@ -222,9 +229,10 @@ def _of_function(sentence: Sentence, of: Meanings, words: Span, of_gradient: boo
             is_upper = side > 0 and not of.scope.functions.get(of.function.name, 1)
             if atom is not None and not strictly and not is_upper:
                 return (Curvature(1 if side > 0 else -1, bound, atom),)
-            known = _available(
-                {name: ways[name] for name in ("chord", "tangent") if name == first or not of.where or side < 0}
-            )
+            # The derivative of a norm or a root is undefined at some points, where a tangent would say too much.
+            has_kinks = any(a.kind in ("norm", "root") for a in forms.atoms_in(of.function.formula))
+            others = () if has_kinks or (of.where and side > 0) else ("chord", "tangent")
+            known = _available({name: ways[name] for name in others})
             plain = [Curvature(-1, ZERO, atom)] if atom is not None and side < 0 else []
             return (*plain, ways[first](), *(way for name, way in known.items() if name != first))
 

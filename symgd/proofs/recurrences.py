@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -72,7 +72,7 @@ def start_of(line: Line, scope: Scope) -> tuple[str, int] | None:
     return (name, int(found[2])) if found and scope.is_sequence(name) else None
 
 
-def found_in(lines: Sequence[Line], others: Iterable[Line] = ()) -> list[Recurrence]:
+def found_in(lines: Sequence[Line]) -> list[Recurrence]:
     """Also `y_t = ... x_{t-1} ...`, if x in turn depends on y."""
     found, formulas = [], {}
     for line in lines:
@@ -86,8 +86,9 @@ def found_in(lines: Sequence[Line], others: Iterable[Line] = ()) -> list[Recurre
     lagging = [r for r in formulas.values() if f"{r.index}-1" in flat(r.formula)]
     every = [*(r for r in found if r.first == 1), *formulas.values()]
     found += [r for r in lagging if _reaches(r, every)]
-    texts = [flat(line.body) for line in (*lines, *others) if line.kind in ("let", "assume")]
-    return [_timed(r, texts) for r in sorted(found, key=lambda r: r.line.number)]
+    texts = [flat(line.body) for line in lines if line.kind in ("let", "assume")]
+    starts = [flat(line.body).replace(":=", "=").partition("=")[0] for line in lines if line.kind == "let"]
+    return [_timed(r, texts, f"{flat(r.span)}1" in starts) for r in sorted(found, key=lambda r: r.line.number)]
 
 
 def _reaches(start: Recurrence, every: Sequence[Recurrence]) -> bool:
@@ -101,13 +102,18 @@ def _reaches(start: Recurrence, every: Sequence[Recurrence]) -> bool:
     return start in seen
 
 
-def _timed(found: Recurrence, texts: Sequence[str]) -> Recurrence:
+def _timed(found: Recurrence, texts: Sequence[str], starts_at_one: bool) -> Recurrence:
     closing, stem, formula = _body(found.line)[1], flat(found.span), flat(found.formula)
     start = closing and closing.match(_FROM)
     least = int(str(start[2]) or str(start[3])) if start and (start[2] or start[3]) else None
     looks_back = f"{stem}{found.index}-{found.first + 1}" in formula
     is_started = any(re.search(rf"(?:^|[,=]){re.escape(stem)}1(?::?=|$)", text) for text in texts)
-    is_late = found.first < 0 or (looks_back and (found.first == 1 or is_started)) or least == found.first + 1
+    is_late = (
+        starts_at_one
+        or found.first < 0
+        or (looks_back and (found.first == 1 or is_started))
+        or least == found.first + 1
+    )
     if closing and least is not None and least != found.first + is_late:
         raise closing.error("only a recurrence holds for all indices, and its sequence starts at index 0 or 1")
     return replace(found, is_late=is_late)

@@ -18,7 +18,7 @@ _STEP_SIZES = ("alpha", "beta", "gamma", "eta", "mu", "lam")
 
 
 class Roles:
-    def __init__(self) -> None:
+    def __init__(self, line: Span | None = None) -> None:
         self.shown: set[str] = set()
         """Names that are certainly scalars."""
         self.plain: set[str] = set()
@@ -29,7 +29,8 @@ class Roles:
         self._matrices: dict[str, tuple[Span, Node]] = {}
         self._between: set[str] = set()
         self._functions: dict[str, tuple[Span, Node]] = {}
-        self.line: Span | None = None
+        self.line = line
+        """The one that is being read."""
 
     @contextmanager
     def reading(self, line: Span) -> Iterator[None]:

@@ -114,7 +114,9 @@ class Scope:
 
     def draft(self, more: Mapping[str, Form | Vector] | None = None) -> Scope:
         """A copy with more names, in which reading a formula leaves no trace."""
-        return replace(self, values={**self.values, **(more or {})}, integers=dict(self.integers), roles=Roles())
+        return replace(
+            self, values={**self.values, **(more or {})}, integers=dict(self.integers), roles=Roles(self.roles.line)
+        )
 
     def restart(self, numbers: Iterable[str], lagged: Iterable[str]) -> None:
         """Forget the names, to read them again with more known of the sequences."""

@@ -245,7 +245,7 @@ class Sentence:
                 draft._closed(kind, found, sorts, read, assumed)
                 chosen = sorts
                 break
-        binders.check(found, chosen, body, self.scope)
+        binders.check(found, chosen, body, self.scope, self.reader.declaring)
         return self._closed(kind, found, chosen, read, assumed)
 
     def _closed(
@@ -267,7 +267,7 @@ class Sentence:
                 if sort_of[binder.name] == "whole" and not is_capped:
                     self._loose[own] = set(scope.taken), guards, bool(mine)
                     stack.callback(self._loose.pop, own)
-                guards += mine
+                guards += [guard for guard in mine if not needs.is_plain(guard, [own] * (own in scope.integers))]
             with self._under(guards):
                 statement = read(self, assumed)
         statement = given(guards, statement) if kind is Every else both(*guards, statement)

@@ -12,7 +12,10 @@ from symgd.syntax.names import canonical
 from symgd.syntax.notation import FUNCTIONS, GREEK_NAMES
 from symgd.syntax.proofs.lines import RELATION, Span
 
-FOR_ALL = r"\bfor\s*(?:all|every|each|any)\b|∀|\\forall(?![a-z])"
+_OVER_A_RANGE = (
+    r"\s+(?:\w+\s*(?:\bin\b|∈|\\in\b)|[i-kt]\s*(?:=\s*\d+\s*[,.\0]|>=|≥|\\ge)|[01]\s*(?:<=|≤|\\leq?)\s*[i-kt]\b)"
+)
+FOR_ALL = rf"\bfor\s*(?:all|every|each|any)\b|\bfor(?={_OVER_A_RANGE})|∀|\\forall(?![a-z])"
 FOR_SOME = r"\bfor\s+some\b"
 THERE_IS = r"\bthere\s+(?:is|are|exists?)\b|\bexists\b|∃|\\exists(?![a-z])"
 IFF = r"\biff\b|\bif\s+and\s+only\s+if\b|\bexactly\s+when\b|<==?>|[⇔⟺]|\\(?:iff|(?:Longl|L)eftrightarrow)\b"
@@ -35,6 +38,13 @@ _ANGLES = re.compile(r"(?:(?<![\w)|‖] )(?<![\w)|‖])<(?!=)|<(?![=\s]))[^<>=]*
 _RUN = re.compile(rf"(?:,\s*\w+\s*){{0,3}},?\s*(?:{DOTS})\s*,?")
 _BRACKETS = re.compile(r"(?P<open>[(\[{⟨]|\\langle)|[)\]}⟩]|\\rangle")
 _CONSTANT = r"with\s+(?:(?:a\s+|the\s+)?(?:\w+\s+)?(?:constant|parameter|modulus)\s+)"
+_BETWEEN_CLAUSES = (
+    rf"[,;]|(?<!if ){AND}"
+    rf"|\b(?:with|where)\b(?=[^,;]*(?:{RELATION}|gradient))(?!\s+(?:\w+\s+){{0,2}}(?:constant|parameter|modulus))"
+    r"|(?:(?<=\bconvex)|(?<=\bdifferentiable)|(?<=-smooth))\s+(?=(?:twice |strictly |\S+-strongly )?\S*(?:smooth|convex|differentiable|Lipschitz))"
+)
+_LISTED = rf"{NAME}(?:\s*(?:,|and)\s*{NAME})*"
+_CLOSING = f"{FOR_ALL}|{FOR_SOME}"
 _TYPES = r"(?:(?:an?|all|non-?zero|unit|positive|non-?negative|real|whole|natural|points?|vectors?|numbers?|scalars?"
 _TYPES += r"|reals|integers?|index|indices|constants?)\s+)*"
 
@@ -93,7 +103,8 @@ def mentions(span: Span, name: str) -> bool:
 
 def is_free_in(span: Span, name: str) -> bool:
     """Whether the name is there, and no quantifier of the span's own may bind it."""
-    return mentions(span, name) and name not in quantified_names(span)
+    is_summed = re.search(rf"(?:sum|[Σ∑])_\{{?\s*{re.escape(name)}\b", str(span))
+    return mentions(span, name) and not is_summed and name not in quantified_names(span)
 
 
 def quantified_names(span: Span) -> set[str]:
@@ -125,11 +136,7 @@ def conjuncts(span: Span, scope: Scope) -> list[Span]:
     """The clauses that commas and `and` join. A run of comparisons stays whole, and a predicate gets its subject."""
     if not has_words(span):
         return [span]
-    pieces = cut(
-        span,
-        rf"[,;]|(?<!if ){AND}|\bwith\b(?=[^,;]*(?:{RELATION}|gradient))(?!\s+(?:\w+\s+){{0,2}}(?:constant|parameter|modulus))",
-    )
-    pieces = [piece for piece in pieces if piece]
+    pieces = [piece for piece in cut(span, _BETWEEN_CLAUSES) if piece]
     first = next((i for i, piece in enumerate(pieces) if opens(piece) and not _is_closing(piece, i)), len(pieces))
     before = replace(span, end=pieces[first - 1].end if first else span.start)
     if re.search(f"{IFF}|{IMPLIES}|{PROVIDED}|{OR}", masked(before), re.I):
@@ -142,11 +149,7 @@ def conjuncts(span: Span, scope: Scope) -> list[Span]:
         elif subject is not None and is_predicate(piece, scope):
             piece = _under(subject, piece)
         elif verb := re.search(VERB, masked(piece), re.I):
-            while (
-                verb[0].lower() in ("are", "have", "satisfy")
-                and found
-                and found[-1].match(rf"{NAME}(?:\s*(?:,|and)\s*{NAME})*")
-            ):
+            while verb[0].lower() in ("are", "have", "satisfy") and found and found[-1].match(_LISTED):
                 piece = replace(piece, start=found.pop().start)
             subject = cut(piece, VERB, 1)[0]
         elif found and not has_words(found[-1]) and (not has_words(piece) or found[-1].match(NAME)):
@@ -168,41 +171,29 @@ def _quantified(pieces: list[Span]) -> list[Span]:
     found: list[Span] = []
     rest = list(pieces)
     while rest:
-        piece = rest.pop(0)
-        body, *listed = cut(piece, f"{FOR_ALL}|{FOR_SOME}", 1)
-        if listed and not body and found:
-            body = found.pop()
-        earlier = replace(body, start=found[0].start) if found else body
-        while listed and rest:
-            names, name = (
-                bound_names(replace(listed[0], end=piece.end)),
-                bound_name(cut(rest[0], f"{SUCH_THAT}|{FOR_ALL}")[0]),
-            )
-            has_condition = re.search(SUCH_THAT, str(replace(listed[0], end=rest[0].start)), re.I)
-            is_more = (
-                name
-                and (mentions(earlier, canonical(name.tidy)) or rest[0].match(NAME))
-                and (rest[0].match(NAME) or mentions(body, canonical(name.tidy)))
-            )
-            if not (
-                is_more or (any(mentions(rest[0], n) for n in names) and (has_condition or not has_words(rest[0])))
-            ):
-                break
-            piece = replace(piece, end=rest.pop(0).end)
-        piece, names = (
-            replace(piece, start=body.start),
-            bound_names(replace(listed[0], end=piece.end)) if listed else [],
-        )
-        while listed and found and not re.search(f"{FOR_ALL}|{FOR_SOME}", str(found[-1]), re.I):
-            is_part = not re.search(f"{RELATED}|{VERB}", masked(found[-1]), re.I) or not re.search(
-                f"{RELATED}|{VERB}", masked(body), re.I
-            )
-            if not (is_part or any(mentions(found[-1], name) for name in names)):
+        body, *after = cut(piece := rest.pop(0), _CLOSING, 1)
+        if not after:
+            found.append(piece)
+            continue
+        body, listed = body if body or not found else found.pop(), after[0]
+        while rest and _goes_on(listed, rest[0], body):
+            listed = replace(listed, end=rest.pop(0).end)
+        while found and not re.search(_CLOSING, str(found[-1]), re.I):
+            is_part = not all(re.search(f"{RELATED}|{VERB}", masked(part), re.I) for part in (found[-1], body))
+            if not (is_part or any(is_free_in(found[-1], name) for name in bound_names(listed))):
                 break
             body = replace(body, start=found.pop().start)
-            piece = replace(piece, start=body.start)
-        found.append(piece)
+        found.append(replace(body, end=listed.end))
     return found
+
+
+def _goes_on(listed: Span, piece: Span, body: Span) -> bool:
+    """Whether the piece belongs to the list after a quantifier, as a name or as a condition."""
+    name = bound_name(cut(piece, f"{SUCH_THAT}|{FOR_ALL}")[0])
+    if name and (piece.match(NAME) or mentions(body, canonical(name.tidy))):
+        return not re.search(_CLOSING, str(piece), re.I) or not cut(piece, _CLOSING)[0].match(f".*(?:{RELATION}).*")
+    is_condition = re.search(SUCH_THAT, str(replace(listed, end=piece.start)), re.I) or not has_words(piece)
+    return bool(is_condition) and any(mentions(piece, name) for name in bound_names(listed))
 
 
 def is_predicate(piece: Span, scope: Scope) -> bool:

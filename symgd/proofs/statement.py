@@ -13,6 +13,7 @@ from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint
+from symgd.kernel.gram.substitution import opened
 from symgd.proofs import clauses, properties, recurrences, splitting
 from symgd.proofs.algebra import whole
 from symgd.proofs.assumptions import is_about_members
@@ -36,12 +37,18 @@ from symgd.search.gram.signs import implies
 from symgd.search.gram.statements import both
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.proofs.clauses import located
+from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import NAMING, Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
+<<<<<<< HEAD
 TOPICS: tuple[type[Topic], ...] = (Chance, Calculus, Arrays, Matrices)
 _MOST_GUESSED = 4
+=======
+TOPICS: tuple[type[Topic], ...] = ()
+_MOST_GUESSED, _INDEX = 4, Ratio.symbol("k'")
+>>>>>>> b1134d1 (Read more spellings of ranges and minimisers, and refuse unclear lists)
 
 
 class Statement(Declarations):
@@ -74,6 +81,7 @@ class Statement(Declarations):
         self._moduli: dict[Ratio, Span] = {}
         self.optima = Optima(self)
         scope.topics, scope.mentions = tuple(kind() for kind in TOPICS), _mentions(lines)
+        lines = [_as_an_assumption(line) if self.is_given(line, True) else line for line in lines]
         parts = self._names(lines)
         rest = [line for line in lines if line.kind not in (*NAMING, "assume")]
         starts = [line for line in rest if (start := recurrences.start_of(line, scope)) and self._is_free(*start, line)]
@@ -103,7 +111,9 @@ class Statement(Declarations):
         early = [line for line in lines if line.kind in NAMING and line.kind not in ("points", "shapes")]
         for line in early:
             self.declare(line, assumed=True)
-        parts = [part for line in lines if line.kind == "assume" for part in splitting.conjuncts(line.body, scope)]
+        parts = [
+            in_words(part) for line in lines if line.kind == "assume" for part in splitting.conjuncts(line.body, scope)
+        ]
         self.announce(lines)
         for part in parts:
             with located(part):
@@ -156,6 +166,8 @@ class Statement(Declarations):
                 reasons = {said.reason for said in sentence.said}
                 reason = reasons.pop() if len(reasons) == 1 and not re.search(r"\b(?:iff?|or)\b", str(part)) else ""
                 self.suppose(statement, reason or label, reason)
+                moduli = (said.modulus for said in sentence.said if said.modulus and reason)
+                self._moduli |= {modulus: span for modulus, span in moduli if not modulus.held}
         elif (found := sentence.of_a_topic(part)) is not None:
             self.suppose(found, label)
         else:
@@ -285,7 +297,7 @@ class Statement(Declarations):
         for topic in self.scope.topics:
             context = topic.context(context)
         for span, need in self.recurrences:
-            if not context.guarantees(need):
+            if not implies((*context.region, Constraint(_INDEX, ">=")), opened(need, _INDEX)):
                 raise span.error(f"this may be undefined at some index k: it needs {sign_text(need)}")
         return context
 
@@ -324,6 +336,21 @@ def _mentions(lines: Sequence[Line]) -> dict[str, set[int]]:
         for word in splitting.words_of(str(line.body)) - splitting.quantified_names(line.body):
             found.setdefault(word, set()).add(line.number)
     return found
+
+
+def _as_an_assumption(line: Line) -> Line:
+    """`let xs = argmin f`, `let xs minimize f` and `let f be convex` define nothing."""
+    if line.kind != "let":
+        return line
+    if (verb := re.search(r"\bbe\b|(?<=\bminimi[sz]e) ", str(line.body))) and "=" not in str(line.body)[: verb.start()]:
+        start = line.body.start + verb.start()
+        rest = line.body.text[start + len(verb[0]) : line.body.end]
+        return replace(
+            line,
+            kind="assume",
+            body=worded(line.body, str(line.body)[: verb.start()] + ("is" if verb[0] == "be" else "s ") + rest),
+        )
+    return replace(line, kind="assume") if in_words(line.body) != line.body else line
 
 
 def _as_an_equation(body: Span) -> Span:
