@@ -144,6 +144,9 @@ class _Builder(StepReader):
         block = self.goal if not line.body and self.goal is not None else self._block(line, line.body)
         if self.fixed:
             same = [goal for goal in self.goals if is_same(goal.head, block.head)]
+            same.sort(
+                key=lambda goal: (goal.head.nodes != block.head.nodes, goal.has_proof)
+            )  # All identities are alike.
             if not same:
                 raise line.body.error("the goal is given, and a proof cannot change it: use `lemma` for other results")
             self.goal, same[0].induction = same[0], block.induction or same[0].induction

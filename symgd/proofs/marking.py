@@ -13,6 +13,7 @@ from symgd.kernel.gram.setting import Entailed
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected
 from symgd.proofs.blocks import Block, Document, WrittenStep
+from symgd.proofs.calculus.derivations import is_derived
 from symgd.proofs.citing import forgetting, has_own_results, objection, own_results_only
 from symgd.proofs.closing import Closing
 from symgd.proofs.consistency import inconsistency, is_about_f_alone
@@ -56,6 +57,7 @@ class Marking:
         self.separate = separate = rules.separate
         self.decider = Decider(_Watched(budget, self._offer_if_due), document.names, document.scope.dimension)
         self.stepping = Stepping(self.decider, document, rules, self._record, self._conclude)
+        self.scope = document.scope
         self.givens, self.lemmas = document.givens, list[Said]()
         self._works: list[Work] = []
         """What has led to the parts of the present head."""
@@ -171,6 +173,8 @@ class Marking:
             found = restatement(self.decider, self.stepping.written, head, self.rules)
         else:
             found = restated_by(self._works)
+        if found and is_derived(self.scope, block.steps, head, found.step):
+            return
         if found and not (found.has_reason and self.rules.in_one_step):
             words = say("It is the goal again, and nothing before it leads there.")
             raise Gap(words, found.step, Fault.RESTATED, found.is_all and not found.has_reason)

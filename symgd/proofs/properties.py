@@ -302,7 +302,7 @@ def _differentiable(scope: Scope, function: Function, order: int) -> Said:
     """An assumption has raised the order of an abstract function by now."""
 
     def known() -> Statement:
-        if function.atom is None or scope.functions.get(function.name, 1) < order:
+        if scope.functions.get(function.name, int(function.atom is not None)) < order:
             raise Unable("differentiability can only be assumed, and only of an abstract function")
         return TRUE
 

@@ -30,7 +30,8 @@ class Approach(Record):
         """The radius is positive, and the parts hold nearer to 0 than that, or further out."""
         h, x, r = Form.of(Ratio.symbol(self.name)), Vector.of(forms.atom("point", self.name)), Form.of(radius)
         size = forms.norm(x) if self.sort == "point" else h.scaled(self.side) or forms.absolute(h)
-        near = Both(tuple(Inequality(room, True).plain for room in ([size - r] if self.far else [size, r - size])))
+        rooms = [size - r] if self.far else [h * h, r - h, r + h] if size == forms.absolute(h) else [size, r - size]
+        near = Both(tuple(Inequality(room, True).plain for room in rooms))
         return Both((Constraint(radius, ">"), Every(self.name, self.sort, Implies(near, Both(parts)))))
 
     def tends(self, body: Form, needs: tuple[Statement, ...], unbounded: bool = False) -> Statement:

@@ -19,6 +19,7 @@ _NAMING = {
     "points": r"points?|vectors?",
     "integers": r"integers?",
     "scalar sequences": r"(?:scalar|real|number)\s+sequences?",
+    "scalar functions": r"(?:scalar|real)\s+functions?",
     "scalars": r"scalars?|reals?(?:\s+numbers?)?|numbers?|constants?",
     "sequences": r"(?:vector\s+)?sequences?",
     "nonsmooth functions": r"(?:non-?smooth|non-?differentiable|arbitrary)\s+functions?",
