@@ -25,6 +25,8 @@ from symgd.search.gram.clauses import Clause
 from symgd.search.gram.context import Context, Known, Stated
 from symgd.search.gram.covering import Means
 from symgd.search.gram.matrices.laws import is_law
+from symgd.search.gram.matrices.facts import zero_of
+from symgd.search.gram.matrices.words import is_inner
 from symgd.search.gram.proved import Effort
 from symgd.search.gram.proving import Prover
 from symgd.search.gram.statements import both
@@ -176,17 +178,17 @@ class Matrices(Topic):
         """A quadratic form that is positive away from 0 is at least a positive multiple of the squared length."""
         match statement:
             case Every(name, "point", Implies(Inequality(length, True), Inequality(form, True))):
-                is_quadratic = all(len(m) == 1 and m[0].kind == "inner" for m in form.terms)
-                if (
-                    length == forms.square(point(name))
-                    and is_quadratic
-                    and is_law(Clause(Inequality(form), (statement,)))
-                ):
-                    matrices = [a.args[0] for a in forms.atoms_in(form) if a.kind == "matrix"]
-                    stem = "c_" + "".join(filter(str.isalpha, matrices[0]))
-                    room = Ratio.symbol(self.arrays.symbols.new_name(stem, self._scope or ()))
-                    return both(Constraint(room, ">"), Every(name, "point", Inequality(form - length.scaled(room))))
-        return statement
+                pass
+            case Every(name, "point", Implies(Inequality(zero, False), Inequality(then, False))):
+                length, form = -then, -zero if zero_of(Inequality(zero)) else Form()
+            case _:
+                return statement
+        is_quadratic = all(map(is_inner, form.terms)) and is_law(Clause(Inequality(form), (statement,)))
+        if length != forms.square(point(name)) or not is_quadratic:
+            return statement
+        stem = "".join(filter(str.isalpha, next(a.args[0] for a in forms.atoms_in(form) if a.kind == "matrix")))
+        room = Ratio.symbol(self.arrays.symbols.new_name(f"c_{stem}", self._scope or ()))
+        return both(Constraint(room, ">"), Every(name, "point", Inequality(form - length.scaled(room))))
 
     def context(self, context: Context) -> Context:
         if self._scope is None or (not self.arrays.declared and not self.arrays.symbols.definitions):

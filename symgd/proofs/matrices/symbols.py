@@ -111,7 +111,7 @@ class Symbols:
 
     def injective(self, matrix: Matrix) -> Statement:
         v = point(name := self.probe(self.spaces.sides(matrix)[1]))
-        return every(name, "point", provided(compared(matrix.times(v), "!=", Vector()), compared(v, "!=", Vector())))
+        return every(name, "point", provided(compared(v, "=", Vector()), compared(matrix.times(v), "=", Vector())))
 
     def eigenvalue(self, end: str, matrix: Matrix, written: str) -> Ratio:
         """`λmax` or `λmin`: a bound on the quadratic form, which an eigenvector attains."""
