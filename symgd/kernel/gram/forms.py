@@ -12,7 +12,7 @@ import math
 import threading
 import weakref
 from collections.abc import Container, Iterable, Iterator
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from symgd.core.errors import LimitError
@@ -345,6 +345,7 @@ def _words(body: Vector) -> list[tuple[Word, Ratio]]:
     return [(peeled(a)[0], c) for a, c in body.terms.items()]
 
 
+@lru_cache(maxsize=1 << 14)
 def pairing(a: Atom, b: Atom) -> Monomial:
     """The inner product of two atoms. As ⟨Aᵀu, v⟩ = ⟨u, Av⟩, the matrices are shared out in one fixed way."""
     (left, u), (right, v) = peeled(a), peeled(b)

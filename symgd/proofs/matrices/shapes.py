@@ -15,6 +15,7 @@ from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import conjuncts
 from symgd.kernel.gram.statements import Constraint, Every, Implies, Inequality, Statement
 from symgd.proofs.matrices.arrays import Arrays
+from symgd.proofs.matrices.gaps import with_gaps
 from symgd.proofs.matrices.sentences import DESCRIBED, KIND, SYMMETRIC, Sentences, having, kinds_in
 from symgd.proofs.matrices.symbols import point
 from symgd.proofs.reader import Reader
@@ -22,10 +23,10 @@ from symgd.proofs.scope import Scope
 from symgd.proofs.topic import Topic
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.clauses import Clause
-from symgd.search.gram.context import Context, Known, Stated
+from symgd.search.gram.context import Context, Stated
 from symgd.search.gram.covering import Means
-from symgd.search.gram.matrices.laws import is_law
 from symgd.search.gram.matrices.facts import zero_of
+from symgd.search.gram.matrices.laws import is_attained, is_law
 from symgd.search.gram.matrices.words import is_inner
 from symgd.search.gram.proved import Effort
 from symgd.search.gram.proving import Prover
@@ -198,12 +199,14 @@ class Matrices(Topic):
             spaces.common(point(name), step)
         spaces.common(forms.F, *context.minimizers)
         context = replace(context, sizes={**spaces.table(), **symbols.matrices})
+        context = with_gaps(context, symbols.extremes)
         for symbol, said in symbols.definitions.items():
             if (inverse := symbols.inverses.get(symbol)) and not _is_shown(context, inverse.existence):  # type: ignore[call-overload]
                 problem = f"{inverse.written} is not known to have an inverse: assume that it is invertible"
                 raise inverse.line.error(problem) if inverse.line else InputError(problem)
             for label, statement in said:
                 context = _defining(context, label, statement, cost=int(not inverse))
+            context = with_gaps(context, symbols.extremes)
         return context
 
 
@@ -223,14 +226,11 @@ def _said_to_be_symmetric(body: Span) -> Iterator[str]:
 
 
 def _defining(context: Context, label: str, statement: Statement, cost: int) -> Context:
-    for part in conjuncts(statement):
-        if isinstance(part, Constraint):
-            context = replace(context, signs=(*context.signs, part))
-        elif isinstance(part, Inequality):
-            context = replace(context, assumed=(*context.assumed, Known(label, part, cost=0)))
-        else:
-            context = replace(context, general=(*context.general, Stated(label, part, cost=cost)))
-    return context
+    if isinstance(statement, Constraint):
+        return replace(context, signs=(*context.signs, statement))
+    return replace(
+        context, general=(*context.general, Stated(label, statement, cost=0 if is_attained(statement) else cost))
+    )
 
 
 def _is_shown(context: Context, statement: Statement) -> bool:

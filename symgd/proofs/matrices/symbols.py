@@ -48,6 +48,8 @@ class Symbols:
         self.definitions: dict[object, list[tuple[str, Statement]]] = {}
         """For each symbol, what is said of it, with a label."""
         self.inverses: dict[Matrix, Inverse] = {}
+        self.extremes: list[tuple[Matrix, Ratio]] = []
+        """Symmetric matrices, each with a name for one of its eigenvalues."""
         self._numbers: dict[tuple[str, Matrix], Ratio] = {}
         self._names: set[str] = set()
         self._probes: dict[str, str] = {}
@@ -124,7 +126,7 @@ class Symbols:
             value, v = self._number(end, matrix, end + "({})", written), point(name := self.probe(size))
             bound = compared(matrix.quadratic(v), "<=" if end == "λmax" else ">=", forms.square(v).scaled(value))
             attained = self._attained(matrix, value, size, end[1:], written)
-            self._define(value, every(name, "point", bound), *attained)
+            self._define(value, every(name, "point", bound), attained)
         return self._numbers[end, matrix]
 
     def norm(self, matrix: Matrix, written: str) -> Ratio:
@@ -142,7 +144,7 @@ class Symbols:
                 bound = compared(matrix.quadratic(v).scaled(side), "<=", forms.square(v).scaled(value))
                 said.append(every(name, "point", bound))
             attained = self._attained(matrix.transposed.after(matrix), value**2, columns, "top", written)
-            self._define(value, Constraint(value, ">="), *said, *attained)
+            self._define(value, Constraint(value, ">="), *said, attained)
         return self._numbers["norm", matrix]
 
     def _number(self, kind: str, matrix: Matrix, spelling: str, written: str) -> Ratio:
@@ -160,12 +162,13 @@ class Symbols:
     def _define(self, value: Ratio, *statements: Statement) -> None:
         self.definitions[value] = [(f"the definition of {value.free[0]}", statement) for statement in statements]
 
-    def _attained(self, matrix: Matrix, value: Ratio, size: str, stem: str, written: str) -> list[Statement]:
+    def _attained(self, matrix: Matrix, value: Ratio, size: str, stem: str, written: str) -> Statement:
         """A new vector is a unit eigenvector."""
         u = point(name := self.new_name(f"u{stem}_{written if written.isalpha() else 'M'}"))
         self.spaces.unite(self.spaces.named(name), size)
         said = [compared(forms.square(u), "=", Form.of(1)), compared(matrix.quadratic(u), "=", Form.of(value))]
-        return [*said, compared(matrix.times(u), "=", u.scaled(value))]
+        self.extremes.append((matrix, value))
+        return both(*said, compared(matrix.times(u), "=", u.scaled(value)))
 
     def inverse(self, matrix: Matrix, written: str, line: Span | None) -> Matrix:
         """That of a product of square matrices is the product of theirs."""

@@ -25,6 +25,7 @@ from symgd.search.gram.samples import fraction
 
 _MARGIN = 1e-8
 _MOST_FREE_TO_PRUNE = 24
+_MOST_IMAGES = 10
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,8 @@ def certificates(
 ) -> Iterator[Certificate]:
     """Certificates that hold at the sample. With `sparse`, those that use the fewest facts come first."""
     search = _Search(candidates, facts, values)
-    solution = search.interior() if search.program.atoms else None
+    is_small = not candidates.matrices or len(search.program.atoms) <= _MOST_IMAGES
+    solution = search.interior() if search.program.atoms and is_small else None
     if solution is None:
         return
     support = [i for i in search.support if solution.multipliers[i] > 1e-7]

@@ -32,7 +32,7 @@ from symgd.search.gram.context import (
     Stated,
 )
 from symgd.search.gram.matching import Matching
-from symgd.search.gram.matrices.laws import is_law
+from symgd.search.gram.matrices.laws import is_attained, is_law
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import AT_A_POINT, Scene, scene_of
 from symgd.search.gram.statements import every, fresh, provided
@@ -124,7 +124,7 @@ class Specialiser:
     def candidates(self, scene: Scene, kinds: tuple[type, ...], further: Sequence[Vector] = ()) -> list[Case]:
         """Of each clause, those that bring in the fewest new atoms."""
         found = []
-        for stated in self.origins:
+        for stated in (stated for stated in self.origins if not is_attained(stated.statement)):
             for clause in (c for c in clauses(stated.statement) if isinstance(c.conclusion, kinds) and not is_law(c)):
                 self.prover.budget.check()
                 ranked = {}

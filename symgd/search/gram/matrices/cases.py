@@ -5,25 +5,27 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Vector
+from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.logic import Arbitrary
+from symgd.kernel.gram.rules import Lemma
 from symgd.kernel.gram.setting import Satisfied
 from symgd.kernel.gram.statements import Every, Inequality
-from symgd.kernel.theorems import Rejected, premises
+from symgd.kernel.theorems import Rejected, Theorem, infer, premises
 from symgd.search.gram.clauses import clauses, substitution
-from symgd.search.gram.context import Stated
+from symgd.search.gram.context import Known, Stated
 from symgd.search.gram.covering import Means
 from symgd.search.gram.matrices.consequences import Consequence, commuting, consequences
 from symgd.search.gram.matrices.directions import size_of
-from symgd.search.gram.matrices.laws import Law, is_law, law, values
+from symgd.search.gram.matrices.laws import Law, is_attained, is_law, law, values
 from symgd.search.gram.matrices.words import has_matrices
 from symgd.search.gram.proved import Effort, Proved
 from symgd.search.gram.scenes import Scene
-from symgd.search.gram.specialising import Case, Specialiser
-from symgd.search.gram.statements import fresh
+from symgd.search.gram.specialising import Case, Specialiser, recalled
+from symgd.search.gram.statements import every, fresh
 from symgd.wording.text import joined, say
 
 _DERIVING = "the cases for a consequence"
@@ -33,36 +35,74 @@ def matrix_cases(
     specialiser: Specialiser, scene: Scene, given: Sequence[Inequality], wide: bool
 ) -> list[tuple[Stated, Proved]]:
     """`given` is all that is known beside the goal."""
-    context, memory = specialiser.context, specialiser.prover.memory
-    laws = [
-        law(stated, clause) for stated in specialiser.origins for clause in clauses(stated.statement) if is_law(clause)
-    ]
-    if not laws and not has_matrices(scene.goal.form):
+    goal = scene.goal.form
+    if (chosen := specialiser.prover.memory.get(_DERIVING)) is not None:
+        return _proved(specialiser, [_case(each, v) for each, v in chosen])
+    if not (specialiser.context.sizes or has_matrices(goal)):
         return []
-    if (chosen := memory.get(_DERIVING)) is None:
-        given = [scene.unfold(known) for known in given]
-        further = [
-            *consequences(laws, scene.goal.form, [known.form for known in given]),
-            *(_of_powers(scene) if wide else ()),
-        ]
-        for stated in filter(None, (_derived(specialiser, consequence) for consequence in further)):
-            laws.append(law(stated, *clauses(stated.statement)))
-        chosen = values(context.setting, laws, scene.goal.form, given, scene.hints, wide)
-    found = []
-    for each, v in chosen:
-        specialiser.prover.budget.check()
-        binding: Any = {each.variable: v}
-        with contextlib.suppress(ArithmeticError, Rejected):
-            case = Case(each.source, each.clause, binding, substitution(binding)(each.clause.conclusion))
-            found += [(each.source, proved)] if (proved := specialiser.proved(case)) else []
-    return found
+    attained = [*_attained(specialiser, goal, wide)]
+    given = [*map(scene.unfold, given), *(case.statement for case in attained)]
+    stated = (*specialiser.origins, *_generalised(specialiser))
+    laws = [law(source, clause) for source in stated for clause in clauses(source.statement) if is_law(clause)]
+    further = [*consequences(laws, goal, [known.form for known in given]), *(_of_powers(scene) if wide else ())]
+    unproved = {law(Stated("", c.statement), *clauses(c.statement)): c for c in further if c.form}
+    cases = attained
+    for each, v in values(specialiser.context.setting, [*laws, *unproved], goal, given, scene.hints, wide):
+        source = _derived(specialiser, unproved[each]) if each in unproved else each.source
+        cases += [_case(replace(each, source=source), v)] if source else []
+    return _proved(specialiser, cases)
+
+
+def _case(each: Law, v: Vector) -> Case:
+    binding: Any = {each.variable: v}
+    return Case(each.source, each.clause, binding, substitution(binding)(each.clause.conclusion))
+
+
+def _proved(specialiser: Specialiser, cases: Sequence[Case]) -> list[tuple[Stated, Proved]]:
+    specialiser.prover.budget.check()
+    return [(case.source, proved) for case in cases if (proved := specialiser.proved(case))]
+
+
+def _attained(specialiser: Specialiser, goal: Form, wide: bool) -> Iterator[Case]:
+    """That a norm or an eigenvalue is attained bears on a goal that speaks of it, or of the vector, and of no other."""
+    points = {a for a in forms.atoms_in(goal) if a.kind in ("point", "element", "minimizer")}
+    for source in (source for source in specialiser.origins if is_attained(source.statement)):
+        is_about = not forms.parameters(goal).isdisjoint(forms.parameters(source.statement))
+        if not points.isdisjoint(forms.atoms_in(source.statement)) or (not points and (is_about or wide)):
+            yield from (Case(source, clause, {}, clause.conclusion) for clause in clauses(source.statement))
+
+
+def _generalised(specialiser: Specialiser) -> Iterator[Stated]:
+    """An earlier comparison about a vector of which nothing is assumed holds of all, as one between matrices does."""
+    memory = specialiser.prover.roots
+    for known in (known for known in specialiser.context.known if known.theorem and has_matrices(known.inequality)):
+        assert known.theorem is not None
+        claim, points = known.theorem.claim, [a for a in forms.atoms_in(known.inequality) if a.kind == "point"]
+        if len(points) != 1 or points[0] in claim.setting.pinned or known.inequality.strict:
+            continue
+        if (key := (claim, known.inequality, known.general)) not in memory:
+            whole = every(points[0].args[0], "point", known.inequality)
+            memory[key] = _for_all(known, whole) if is_law(*clauses(whole)) else None
+        if memory[key]:
+            stated = Stated(known.label, memory[key].claim.statement, cost=known.cost, theorem=memory[key])
+            specialiser.origins[stated] = known.theorem
+            yield stated
+
+
+def _for_all(known: Known, statement: Every) -> Theorem | None:
+    assert known.theorem is not None
+    claim, lemma = Satisfied(known.theorem.claim.setting, statement), (Lemma(known.theorem.claim), known.theorem)
+    with contextlib.suppress(Rejected):
+        body = recalled(claim.setting, known.inequality, lemma)
+        return infer(claim, Arbitrary(statement.name.rstrip("'")), lambda _: [body])
+    return None
 
 
 def _of_powers(scene: Scene) -> Iterator[Consequence]:
     setting = scene.context.setting
     for power in (a for a in forms.atoms_in(scene.goal.form, closed=True) if a.kind == "iterated"):
-        names = [name for name, sides in setting.sizes.items() if sides == (size_of(setting, power),)]
-        for name in [name for name in sorted(names) if not name[-1].isdigit()][:1]:
+        names = ("v", *(name for name in sorted(setting.sizes) if name[-1:].isalpha()))
+        for name in islice((n for n in names if size_of(setting, power, forms.atom("point", n)) is not None), 1):
             yield from commuting(forms.atom("point", name + "'"), power)
 
 
@@ -72,7 +112,7 @@ def _derived(specialiser: Specialiser, consequence: Consequence) -> Stated | Non
     results = tuple(source for source in sources if source.theorem)
     context = replace(specialiser.context, known=(), results=results)
     context = context if results else replace(context, hypotheses=())
-    statement = Every(consequence.point.args[0], "point", Inequality(consequence.form))
+    statement = consequence.statement
     claim, prover = Satisfied(context.setting, statement), specialiser.prover
     if (key := (claim, sources)) not in prover.roots:
         prover.roots[key] = _proof(Specialiser(prover, context), claim, consequence)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import HOLE, Atom, Form, Vector, peeled
 from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.statements import Every, Inequality
 from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram.matrices.directions import applied
 from symgd.search.gram.matrices.laws import Law
@@ -23,6 +24,10 @@ class Consequence(NamedTuple):
     form: Form
     hints: tuple[Vector, ...] = ()
     by_induction: bool = False
+
+    @property
+    def statement(self) -> Every:
+        return Every(self.point.args[0], "point", Inequality(self.form))
 
 
 def consequences(laws: Sequence[Law], goal: Form, others: Sequence[Form]) -> Iterator[Consequence]:

@@ -28,7 +28,7 @@ def size_of(setting: Setting, *parts: Any) -> str | None:
 
 def fits(setting: Setting, form: Form) -> bool:
     """Whether it multiplies and measures only vectors of one size."""
-    return not setting.sizes or all(size_of(setting, *a.args) is not None for a in form.atoms())
+    return not setting.sizes or "" in setting.sizes or all(size_of(setting, *a.args) is not None for a in form.atoms())
 
 
 def applied(word: Word, v: Vector) -> Vector:
@@ -108,12 +108,20 @@ class Directions:
         found += self.sized(wanted, map(Vector.of, self.atoms))[:_FEW_ATOMS]
         return self.sized(wanted, [*found, *self.pairs(wanted, _FEW_ATOMS - 1, [-1])])
 
-    def wide(self, wanted: str, word: Word, inverses: Iterable[Word]) -> list[Vector]:
-        found = [*self.near(wanted, word), *(root for _, root in squares_in(self.goal))]
-        found += [v for inverse in inverses for v in self._completed(word, inverse)]
+    @staticmethod
+    def beside(form: Form, word: Word) -> list[Vector]:
+        """The same, for what another bound has brought in."""
+        measured = (forms.square(a.args[0]) for a in form.atoms() if a.kind == "norm")
+        return [v for part in (form, *measured) for v in rows(part, word)]
+
+    def further(self, wanted: str) -> list[Vector]:
+        found = [root for _, root in squares_in(self.goal)]
         found += [u + v.scaled(s) for u, v in combinations(self.sized(wanted, self.written)[:3], 2) for s in (1, -1)]
         found += self.sized(wanted, map(Vector.of, self.atoms))[:_MOST_ATOMS]
         return self.sized(wanted, [*found, *self.pairs(wanted, _FEW_ATOMS, [-1, 1])])
+
+    def completed(self, word: Word, inverses: Iterable[Word]) -> list[Vector]:
+        return [v for inverse in inverses for v in self._completed(word, inverse)]
 
     def _completed(self, word: Word, inverse: Word) -> Iterator[Vector]:
         """⟨x, Ax⟩ + 2⟨x, b⟩ is ⟨v, Av⟩ less a constant, for v = x + A⁻¹b."""

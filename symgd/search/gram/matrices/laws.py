@@ -9,15 +9,15 @@ from functools import cached_property, lru_cache
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector, Word, peeled
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.statements import Inequality
+from symgd.kernel.gram.statements import Both, Inequality, Statement
 from symgd.search.gram.clauses import Clause, names_in, substitution
 from symgd.search.gram.context import Stated
-from symgd.search.gram.matrices.directions import Directions, rows, size_of
+from symgd.search.gram.matrices.directions import Directions, distinct, size_of
 from symgd.search.gram.matrices.facts import equations_in, zero_of
 from symgd.search.gram.matrices.relations import Equation, relations
 from symgd.search.gram.matrices.words import cuts, height, products, rank
 
-_MOST_OF_ONE = 12
+_FEW, _MOST_OF_ONE = 4, 8
 
 
 @dataclass(frozen=True)
@@ -82,23 +82,47 @@ def values(
     others = [known.form for known in given if known not in sources]
     directions = Directions(setting, goal, [*others, *(forms.square(e.vector) for e in equations)], hints)
     bounds, found = [law for law in laws if not law.equation], dict[tuple[Law, Vector], Form]()
-    present = _matrices(goal, *given, *(law.form for law in laws if law.equation))
-    for law in (law for law in bounds if not present.isdisjoint(_matrices(law.form))):
-        wanted = size_of(setting, law.variable) or ""
-        if wide:
-            vectors = directions.wide(wanted, law.word, inverses(laws, law.word))
-        else:
-            vectors = directions.near(wanted, law.word)
-        found |= {(law, v): law.at(v) for v in vectors[: _MOST_OF_ONE * (1 + 2 * wide)]}
+    parts = [goal, *others, *map(forms.square, directions.written)]
+    matrices = _matrices(goal, *given, *(law.form for law in laws if law.equation))
+    present = {*forms.atoms_in(*parts, *(forms.square(e.vector) for e in equations), closed=True)}
+    present |= {a for v in directions.written for a in forms.norm(v).atoms()}
+    for law in (law for law in bounds if not matrices.isdisjoint(_matrices(law.form))):
+        wanted, spare = size_of(setting, law.variable) or "", _FEW * wide
+        vectors = directions.near(wanted, law.word)
+        vectors = [*directions.completed(law.word, inverses(laws, law.word)), *vectors]
+        for v in distinct([*vectors, *directions.further(wanted)] if wide else vectors):
+            # Unless the problem holds its longest terms, they can only cancel against a square or an equation.
+            form = law.at(v)
+            is_met = present.issuperset(_longest(form))
+            if (is_met or spare) and sum(other is law for other, _ in found) < _MOST_OF_ONE * (1 + wide):
+                found[law, v], spare = form, spare - (not is_met)
     for law in bounds:  # One bound may leave what another is about, as in the norm of a product.
-        more = (v for (other, _), form in found.items() if other.word != law.word for v in rows(form, law.word))
-        short = sorted(set(more), key=lambda v: (max(map(height, v.terms)), len(v.terms), sorted(map(rank, v.terms))))
-        found |= {(law, v): law.at(v) for v in short[: _MOST_OF_ONE // 2] if (law, v) not in found}
+        left = [form for (other, _), form in found.items() if other.word != law.word]
+        left = [Form((m, c) for m, c in form.terms.items() if not present.issuperset(m)) for form in left]
+        more = distinct(v for form in left for v in Directions.beside(form, law.word))
+        more.sort(key=lambda v: (max(map(height, v.terms)), len(v.terms)))
+        found |= {(law, v): law.at(v) for v in more[: _FEW // 2] if (law, v) not in found}
     equations += filter(None, (law.equation for law in laws))
-    parts = [goal, *others, *found.values(), *map(forms.square, directions.written)]
+    parts += found.values()
     needed = ((r.equation.source, Vector.of(r.value)) for r in relations(equations, parts) if r.value)
     return [*found, *dict.fromkeys(needed)]
 
 
 def _matrices(*parts: object) -> set[str]:
     return {a.args[0] for a in forms.atoms_in(*parts) if a.kind == "matrix"}
+
+
+def _longest(form: Form) -> list[Atom]:
+    def length(a: Atom) -> int:
+        return height(a) if a.kind == "inner" else max(map(height, a.args[0].terms))
+
+    atoms = [a for a in form.atoms() if a.kind in ("inner", "norm")]
+    return [a for a in atoms if length(a) == max(map(length, atoms))]
+
+
+@lru_cache(maxsize=512)
+def is_attained(statement: Statement) -> bool:
+    """Whether it says of one named vector that its length is 1, and then what a matrix does to it."""
+    first = statement.parts[0] if isinstance(statement, Both) and statement.parts else None
+    points = [a for a in forms.atoms_in(first) if a.kind == "point"]
+    return len(points) == 1 and first == Inequality(forms.square(Vector.of(*points)) - Form.of(1))
