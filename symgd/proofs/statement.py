@@ -24,7 +24,7 @@ from symgd.proofs.formulas import Side, compared, declare_indices, index_names, 
 from symgd.proofs.functions import Function
 from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.shapes import Matrices
-from symgd.proofs.optima import Optima
+from symgd.proofs.optima import Optima, in_words
 from symgd.proofs.properties import Said
 from symgd.proofs.scope import Scope
 from symgd.proofs.sentences import Sentence
@@ -42,13 +42,8 @@ from symgd.syntax.proofs.lines import NAMING, Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, ratio_text, sign_text
 
-<<<<<<< HEAD
 TOPICS: tuple[type[Topic], ...] = (Chance, Calculus, Arrays, Matrices)
-_MOST_GUESSED = 4
-=======
-TOPICS: tuple[type[Topic], ...] = ()
 _MOST_GUESSED, _INDEX = 4, Ratio.symbol("k'")
->>>>>>> b1134d1 (Read more spellings of ranges and minimisers, and refuse unclear lists)
 
 
 class Statement(Declarations):

@@ -171,7 +171,7 @@ class Matrices(Topic):
         return Sentences(reader).comparison(node)
 
     def assumed(self, statement: Any) -> Any:
-        if not self.arrays.declared:
+        if self._scope is None or not self.arrays.declared:
             return statement
         return self.arrays.spaces.sized(both(*map(self._with_room, conjuncts(statement))))
 
