@@ -93,7 +93,8 @@ def functions(low: fmpq | None, high: fmpq | None, order: int, scales: Sequence[
         kinks = [combined([gentle, kinked(*pair)]) for pair in slopes]
         found = [kinks[0], *found[:4], kinks[1], shifted(kinks[0], 1), *kinks[2:], *found[4:]]
     found[3:3] = [parabola(floor + (top - floor) / 4)] if high is not None else []
-    dip = max(low if low is not None else -top, -top) / 2
+    dip = (low if low is not None else -abs(first.at(NOUGHT, 2)) or fmpq(-1)) / 2
+    found[4:4] = [parabola(dip * 2)] if dip < 0 else []
     wiggles = [bent((1, 2), (top, dip, top), order == 2), shifted(first, 0, -1), parabola(floor + (top - floor) / 20)]
     rest = chain(
         wiggles, tilted[1:], others[2:], islice(curved(low, high, order == 2), 12), (shifted(h, 2) for h in hubers[:1])

@@ -28,7 +28,7 @@ from symgd.search.gram.models.probing import Probe, Work
 
 Ranks: TypeAlias = tuple[Any, ...]
 """For each symbol a rank, or a list of one meaning to try before all candidates."""
-_MOST_DEAD_ENDS, _WIDTH, _MOST_CASTS = 40, 8, 5
+_MOST_DEAD_ENDS, _WIDTH, _MOST_CASTS = 40, 8, 4
 
 
 class _Built(NamedTuple):
@@ -111,7 +111,10 @@ class ModelSearch:
         base = (0,) * len(self.symbols)
         yield base
         likely = [i for i in reversed(self.live) if not self._is_settled(i)]
-        yield from (_put(base, i, rank) for rank in (1, 2, 3) for i in likely)
+        shapes = [i for i in likely if self.symbols[i].kind in ("function", "matrix")][-1:]
+        yield from (_put(base, i, 1) for i in likely)
+        yield from (_put(_put(base, i, 1), k, 1) for k in shapes for i in likely)
+        yield from (_put(base, i, rank) for rank in (2, 3) for i in likely)
         yield from (_put(base, i, 1) for i in self.live if i not in likely)
 
     def _is_settled(self, i: int) -> bool:
