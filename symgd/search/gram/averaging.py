@@ -12,36 +12,37 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import OUTCOME, Form, Vector
+from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.means import Averaged, mean
 from symgd.kernel.gram.problems import pose
-from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.rules import Certificate, Certificates, Lemmas, identity
-from symgd.kernel.gram.setting import Entailed
-from symgd.kernel.gram.statements import Inequality
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
+from symgd.kernel.gram.rules import Certificate, Certificates, Lemmas, Squaring, WellDefined, identity
+from symgd.kernel.gram.setting import Entailed, Follows
+from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.substitution import Substitution, series
 from symgd.kernel.gram.times import is_known
 from symgd.kernel.theorems import Rejected, Theorem, premises
-from symgd.search.gram.algebra import zero_in
-from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.context import Context, Known, unfolding
+from symgd.search.gram.moments import Moments, is_a_mean_length
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.specialising import Specialiser
 from symgd.search.gram.stripping import Stripping, bare, draws_in, has_means, is_over_rows, latest, wholes
 
 Uses = Callable[[Context, Inequality], Iterable[tuple[Known, Any, Inequality]]]
+Tactic = Callable[[Context, Any], Proved | None]
 _HIDDEN = "in the mean"
 """A reason that no context allows."""
 
 
-def in_the_mean(prover: Proving, context: Context, claim: Entailed, uses: Uses) -> Proved | None:
+def in_the_mean(prover: Proving, context: Context, claim: Entailed, effort: Effort, uses: Uses) -> Proved | None:
     """`uses` gives the earlier results that bear on a goal."""
     if not (prover.means.averages and prover.means.squares and _is_random(context, claim)):
         return None
     with contextlib.suppress(Rejected, ArithmeticError):
         if (time := latest(unfolding(context, claim.goals[0].form)(claim.goals[0].form))) is not None:
             tactic = _Averaging(prover, context, claim, time, uses)
-            return tactic.planned() or tactic.fact_by_fact()
+            return tactic.planned() or tactic.fact_by_fact() or tactic.by_the_mean_term(effort)
     return None
 
 
@@ -63,6 +64,10 @@ class _Averaging:
         self.prover, self.context, self.claim, self.time = prover, context, claim, time
         (self.goal,) = claim.goals
         self.unfold = unfolding(context, self.goal.form)
+        self.signs: list[Inequality] = []
+        """What is assumed of random numbers."""
+        self.roots: dict[Form, Form] = {}
+        """Of the parts that are squares of scalars."""
         self.given = list(self._given(uses))
         """With the inequalities as they are used here."""
         plain = [self.unfold(bare(part.form, time)) for part in (self.goal, *(k.inequality for k in self.given))]
@@ -78,6 +83,8 @@ class _Averaging:
         for source, proved in Specialiser(self.prover, context).leaves(scene):
             if isinstance(statement := proved.theorem.claim.statement, Inequality):
                 yield Known(source.label, statement, cost=source.cost)
+            elif isinstance(statement, Constraint) and ">" in statement.relation:
+                self.signs.append(Inequality(Form.of(statement.ratio)))
 
     def _inner(self, *hints: Vector, **changes: Any) -> Proving:
         """A prover that stays at one outcome."""
@@ -99,7 +106,7 @@ class _Averaging:
         supposed = [Known("", part, cost=known.cost) for part, known in stand_ins.items()]
         context = _without_means(self.context.within(self.context.setting.sure))
         context = replace(context, hypotheses=(*context.hypotheses, *supposed, *(Known("", s, cost=0) for s in sides)))
-        hints = map(self.strip.contracted, self.prover.means.hints)
+        hints = [*map(self.strip.contracted, self.prover.means.hints), *self.strip.steps(goal.form)]
         if (plan := self._inner(*hints).show(context, Entailed(context.setting, (goal,)), Effort.DIRECT, 1)) is None:
             return None
         for weights, certificate in list(_weights(plan.theorem)) or [({}, Certificate())]:
@@ -125,59 +132,64 @@ class _Averaging:
             parts.append(Inequality(bare(rest, time)))
         return self._by(parts, hints)
 
-    def _by(self, parts: Sequence[Inequality], hints: Sequence[Vector] = ()) -> Proved | None:
+    def _by(
+        self, parts: Iterable[Inequality], hints: Sequence[Vector] = (), last: Tactic | None = None
+    ) -> Proved | None:
         rule, context = Averaged(tuple(dict.fromkeys(parts)), self.time), self.context
         first, *needed = premises(self.claim, rule)
         inner, proved = self._inner(*hints, limit=None), []
-        for need in needed[: len(rule.parts)]:
-            if (found := inner.show(context, need, Effort.DIRECT, 1)) is None:
+        for part, need in zip(rule.parts, needed, strict=False):
+            if (found := self._as_a_square(part, need) or inner.show(context, need, Effort.DIRECT, 1)) is None:
                 return None
             proved.append(found)
-        last = self._inner(limit=None).show(context, first, Effort.DIRECT, 1)
-        return last and self.prover.by(context, self.claim, rule, last, *proved)
+        found = last(context, first) if last else self._inner(limit=None).show(context, first, Effort.DIRECT, 1)
+        return found and self.prover.by(context, self.claim, rule, found, *proved)
+
+    def _as_a_square(self, part: Inequality, claim: Any) -> Proved | None:
+        if part.form not in self.roots:
+            return None
+        rule = Certificates((((), Certificate(squares=((ONE, self.roots[part.form]),))),))
+        found = self.prover.by(self.context, Entailed(claim.setting, (part,)), rule)
+        return found and self.prover.by(self.context, claim, WellDefined(), found)
 
     def fact_by_fact(self) -> Proved | None:
-        """Where means are multiplied or noise is a coefficient, each fact that may help is averaged by itself."""
-        parts = {Inequality(mean(form, self.time)): Inequality(form) for form in self._facts()}
+        """Where means are multiplied, or are of lengths or of numbers, each fact that may help is averaged alone."""
+        goal, given = self.unfold(self.goal), [self.unfold(known.inequality) for known in self.given]
+        facts = Moments(goal, [*given, *self.signs], self.time)
+        self.roots |= {root * root: root for root in facts.roots()}
+        parts = {Inequality(mean(form, self.time)): Inequality(form) for form in (*self.roots, *facts.others())}
         parts = {new: part for new, part in parts.items() if new.form}
         context = self.context.supposing("", *parts)
-        plan = parts and self._inner().show(context, Entailed(context.setting, (self.goal,)), Effort.DIRECT, 1)
-        if not plan:
+        if not parts or not (plan := self._closing(context, Entailed(context.setting, (self.goal,)))):
             return None
         used = {part for theorem in _steps(plan.theorem) for weights, _ in _cases(theorem) for part in weights}
-        return self._by([part for new, part in parts.items() if new in used])
+        return self._by((part for new, part in parts.items() if new in used), last=self._closing)
 
-    def _facts(self) -> Iterator[Form]:
-        time, goal = self.time, self.unfold(self.goal)
-        plain = self.unfold(bare(self.goal.form, time))
-        if (gap := zero_in(goal)) is not None and has_means(gap):
-            yield -forms.inner(bare(gap, time), gap)
-        atoms = forms.atoms_in(goal, *(self.unfold(k.inequality) for k in self.given), closed=True)
-        has_numbers = any(a.kind == "number" and OUTCOME in a.free for a in atoms)
-        is_curved = has_means(plain) or any(a.kind in ("norm", "abs", "root") for a in forms.atoms_in(plain))
-        for a in (a for a in atoms if a.kind == "mean" and (is_curved or has_numbers)):
-            gap = a.args[0] - Form.of(a)
-            yield from _signs(a.args[0])
-            yield from [gap * gap] * any(b.kind == "mean" for b in forms.atoms_in(goal))
-        if has_numbers or is_curved:
-            yield from (k.inequality.form for k in self.given if not is_known(k.inequality.form, time))
-        if has_numbers:
-            usable = tuple(c.curvature for c in self.context.usable)
-            problem = replace(pose(self.context.setting.sure, Inequality(plain), ()), curvatures=usable)
-            candidates = Candidates(problem, (), self.context.reasons)
-            stated = candidates.stated(fact for fact in candidates.plain() if fact.rule in ("tangent", "minimum"))
-            yield from (forms.released(statement.form) for statement in stated.values())
+    def _closing(self, context: Context, claim: Any) -> Proved | None:
+        """From the averaged facts, if need be by squaring both sides."""
+        inner, form = self._inner(limit=None), self.goal.form
+        if found := inner.show(context, claim, Effort.DIRECT, 1):
+            return found
+        for length in (Form([term]) for term in form.terms.items() if is_a_mean_length(term[0])):
+            for rule in (Squaring(form - length), Squaring(length)):
+                sides = [inner.show(context, need, Effort.DIRECT, 1) for need in premises(claim, rule)[:1]]
+                sides += [inner.show(context, premises(claim, rule)[1], Effort.DIRECT, 1)] if sides[0] else []
+                if all(sides):
+                    return self.prover.by(context, claim, rule, *filter(None, sides))
+        return None
 
-
-def _signs(body: Form) -> Iterator[Form]:
-    """What is not negative, by the form of a monomial."""
-    atoms = [*body.atoms(), *(name.atom for c in body.terms.values() for name in c.held)]
-    powers = [k for c in body.terms.values() for names, _ in c.terms() for k in names.values()]
-    sizes = (a.kind in ("norm", "abs", "root") or (a.kind == "inner" and a.args[0] is a.args[1]) for a in body.atoms())
-    if all(sizes) and not any(k % 2 for k in powers):
-        yield body
-    if len(atoms) == 1 and atoms[0].kind == "abs":
-        yield from (body + side for side in (atoms[0].args[0], -atoms[0].args[0]))
+    def by_the_mean_term(self, effort: Effort) -> Proved | None:
+        """At each outcome, the least of some terms is at most their mean."""
+        for a in (a for a in self.goal.form.atoms() if a.kind == "mean" and effort is not Effort.DIRECT):
+            for least in (b for b in a.args[0].atoms() if b.kind == "least"):
+                part = Inequality(series(*least.args) - Form.of(least).scaled(least.args[1]))
+                sharper = Substitution(atoms={least: series(*least.args).scaled(least.args[1].inverse())})
+                middle = mean(sharper(bare(self.goal.form, self.time)), self.time)
+                if lemma := self.prover.show(self.context, Follows(self.claim.setting, middle, ">=", Form()), effort):
+                    known = self.context.knowing(lemma.theorem, "")
+                    found = self._by([part], last=lambda _, rest: self._closing(known, rest))  # noqa: B023
+                    return found and replace(found, cites=lemma.cites)
+        return None
 
 
 def _rows(form: Form) -> tuple[Form, ...]:

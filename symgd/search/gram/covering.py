@@ -157,7 +157,7 @@ class Covering:
                     self.cases = [self._shortened(case) for case in self.cases]
                 return self._needed() if self._covers(self.cases) else None
             found = []
-            with contextlib.suppress(ArithmeticError, LinAlgError):
+            with contextlib.suppress(ArithmeticError, LinAlgError, Rejected):
                 for case in self._cases(*sample):
                     # z3 is quick on short polynomials. Long ones must first pass the probes.
                     is_short = _length(case.certificate) <= _FEW_TERMS and not self.cases

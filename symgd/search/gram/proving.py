@@ -128,7 +128,7 @@ class Prover:
             return self._reduce(context, claim, Directions(), (effort, effort), depth)
         if found := self._cover(context, claim, self.means.slack or depth > 0):
             return found
-        if found := in_the_mean(self, context, claim, _uses):
+        if found := in_the_mean(self, context, claim, effort, _uses):
             return found
         sums_first = effort is not Effort.DIRECT and before_induction(goals[0])
         if sums_first and (found := by_sums(self, context, goals[0], effort)):

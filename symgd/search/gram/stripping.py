@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement, pairwise, product
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
@@ -17,6 +17,7 @@ from symgd.kernel.gram.times import is_known, precedes, sources, when
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.clauses import clauses
 from symgd.search.gram.context import Context
+from symgd.search.gram.places import points_in
 from symgd.wording.gram.chance import ONCE
 
 _NEXT = Ratio.symbol(BOUND) + 1
@@ -150,6 +151,13 @@ class Stripping:
                             break
             terms.append((1, term))
         return Form.total(terms)
+
+    def steps(self, form: Form) -> Iterator[Vector]:
+        """The mean, and the rest, of the random step from one point of the form to the next."""
+        for start, end in pairwise(points_in(form)):
+            if not is_known(step := end - start, self.now):
+                yield (centre := self.contracted(bare(mean(step, self.now), self.now)))
+                yield step - centre
 
     def links(self, parts: Sequence[Form], context: Context) -> list[Form]:
         """Forms whose mean is 0, in the atoms that a proof about the parts may use."""
