@@ -66,7 +66,7 @@ def binders(listed: Span) -> list[Binder]:
     found: list[Binder] = []
     for group in cut(head, f"{AND}|;|{FOR_ALL}"):
         own: list[Binder] = []
-        for piece in filter(None, cut(group, r",(?![\s\d,]*$)")):
+        for piece in filter(None, cut(group, ",")):
             name = bound_name(piece := trimmed(piece))
             if found + own and not name:
                 raise piece.error(
@@ -137,7 +137,7 @@ def sorts(binder: Binder, body: Span, scope: Scope) -> Sequence[Sort]:
     within = ranged.within if ranged else None
     if said := [sort for sort, words in _SORTS.items() if re.search(words, binder.words)]:
         return said[:1]
-    if within and (re.search(DOTS, str(within)) or within.match(rf"{NATURALS}|\[\w\]|[01]\s*,.*")):
+    if within and (re.search(DOTS, str(within)) or within.match(rf"{NATURALS}|\[\w\]")):
         return ["whole"]
     if within and (space := within.match(rf"{SPACE}(.*)")):
         return ["real" if not space[1] or "+" in str(space[1]) else "point"]

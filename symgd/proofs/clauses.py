@@ -220,8 +220,6 @@ def set_of(sentence: Sentence, span: Span) -> Set:
         return Form.of(reader.whole(node)) if is_whole else reader.scalar(node)
 
     ends = cut(listed, DOTS, 1) if re.search(DOTS, str(listed)) else []
-    if not ends and listed.match(r"[01]\s*,[\d\s,]+") and re.match(r"[\s,]*\.\.", span.written[span.end :]):
-        ends = [listed, listed.part(len(str(listed)))]
     if ends:
         firsts = [number(part, True) for part in filter(None, ends[0].split(","))]
         if not firsts or any(later != firsts[0] + Form.of(k) for k, later in enumerate(firsts)):

@@ -248,12 +248,13 @@ class Declarations(Assumptions):
             self._define(span, value, ()) if name not in scope.values else None
             self.presuppose(reader.needs, where)
             self.suppose(meanings.subgradient(scope, function, point, value), SUBGRADIENT, SUBGRADIENT)
-        elif member or not isinstance(point, Vector) or not self.is_convex(function):
+        elif member or not isinstance(point, Vector) or (function.atom and function.atom.args[1]):
             raise where.error(
                 "a proof can take one subgradient of a convex function: put anything else above the `show`"
             )
         else:
             kind, name = f"subgrad{span.number}", function.name
+            scope.maps.setdefault(("subgrad", name), where)
             self._define(span, map_of(kind, name, point), reader.needs)
             everywhere = over(
                 Every,

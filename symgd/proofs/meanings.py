@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.definedness import constraints_of
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.limits import Approach
 from symgd.kernel.gram.ratios import HALF, ZERO, Ratio
-from symgd.kernel.gram.statements import Every, Some, Statement
+from symgd.kernel.gram.statements import Constraint, Every, Some, Statement
 from symgd.proofs import needs
 from symgd.proofs.applications import map_of
 from symgd.proofs.connectives import dot, given, over, related, size
 from symgd.proofs.functions import Function
 from symgd.proofs.scope import Scope, value_of
 from symgd.proofs.sets import Set
+from symgd.search.gram.signs import implies
 from symgd.search.gram.statements import both
 from symgd.syntax.algebras.algebra import Unable
 
@@ -47,6 +49,14 @@ class Meanings:
     def __post_init__(self) -> None:
         if len(self.function.places) != 1:
             raise Unable(f"{self.function.name} has several arguments: define a function of one of them with `let`")
+
+    def require_a_domain(self) -> None:
+        """A property of log(x) is meant where that is defined, which the text must say."""
+        own, sort = self.function.places[0]
+        wanted = (*self.function.needs, *constraints_of(forms.walk(self.function.formula, closed=True)))
+        for need in wanted if self.where is None and sort == "real" else ():
+            if isinstance(need, Constraint) and forms.parameters(need) == {own} and not implies((), need):
+                raise Unable(f"{self.function.name} is not defined everywhere: say where, as in `on (0, oo)`")
 
     def at_all(self, count: int, body: Callable[..., Statement], kind: type[Every | Some] = Every) -> Statement:
         """For so many points of the set."""

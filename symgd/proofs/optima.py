@@ -20,12 +20,11 @@ from symgd.proofs.meanings import Meanings
 from symgd.proofs.properties import BELOW, DOMINATED, MINIMIZES, ONCE, TWICE, Said
 from symgd.proofs.scope import value_of
 from symgd.proofs.sets import Set
-from symgd.proofs.splitting import IFF, IMPLIES, IN, OR, PROVIDED
+from symgd.proofs.splitting import IFF, IMPLIES, OR, PROVIDED
 from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, Stated
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.names import canonical, is_name
 from symgd.syntax.proofs.clauses import name_of
-from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import Span
 
 if TYPE_CHECKING:
@@ -34,17 +33,6 @@ if TYPE_CHECKING:
 _MEAN = rf"(\S+) is the (mean|average|sum) of (?:the functions )?{FAMILY}"
 _EVERYWHERE = r"(?:R|ℝ|\\R|\\mathbb\s*\{?R\}?)(?:\^\{?[a-z]\}?|[ᵈⁿ])?"
 _HAS_AN_INFIMUM = rf"(.+?) (?:(?:is|are) {BELOW}(?: by .+)?|(?:is|satisfies|obeys) (?:an? )?{DOMINATED}(?: function)?)"
-_ARGMIN = (
-    rf"(\S+?)\s*(?::?=|{IN})\s*(?:\\(?:operatorname|mathrm)\*?\{{)?\\?arg\s*(?:\\[,;!])?\s*\\?min\}}?(?:\\limits)?"
-    rf"(?:_(\w)|_\{{\s*(\\?\w+)\s*(?:(?:{IN})((?:[^{{}}]|\{{[^{{}}]*\}})+))?\}})?\s*([^\W_]+)(?:\((\\?\w+)\))?"
-)
-
-
-def in_words(part: Span) -> Span:
-    """`xs = argmin_{x in C} f(x)` as `xs minimizes f on C`."""
-    if (found := part.match(_ARGMIN)) and (found[2] or found[3]).tidy == found[6].tidy:
-        return worded(part, f"{found[1].tidy} minimizes {found[5].tidy}" + f" on {found[4].tidy}" * bool(found[4]))
-    return part
 
 
 class Optima:
@@ -205,8 +193,11 @@ class Optima:
                     raise span.error(f"a projection needs `assume {name} is nonempty`")
                 lies, obtuse = meanings.projection(scope, scope.sets[name], name)
                 yield from (Stated(f"a projection is in {name}", lies, cost=0), Stated(PROJECTION, obtuse, PROJECTION))
-            else:
-                function = scope.formulas.get(name) or Function.abstract(forms.function(name))
-                if not self.statement.is_convex(function):
-                    raise span.error(f"a proximal map needs `assume {name} is convex`")
+                continue
+            function = scope.formulas.get(name) or Function.abstract(forms.function(name))
+            if not self.statement.is_convex(function):
+                raise span.error(
+                    f"{'a proximal map' if kind == 'prox' else 'a subgradient'} needs `assume {name} is convex`"
+                )
+            if kind == "prox":
                 yield Stated(PROX, meanings.proximal(scope, function), PROX)

@@ -220,6 +220,7 @@ def _with_constant(words: Span, pattern: str) -> Span | None:
 
 def _of_function(sentence: Sentence, of: Meanings, words: Span, of_gradient: bool) -> Said:
     atom = of.function.atom if of.where is None else None
+    of.require_a_domain()
 
     def curved(reason: str, side: int, bound: Ratio, first: str = "chord", strictly: bool = False) -> Said:
         kinds = {"chord": of.chord, "tangent": of.tangent, "monotone": of.monotone, "Hessian": of.hessian}

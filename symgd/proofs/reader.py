@@ -205,6 +205,8 @@ class Reader(ArrayReader):
         index = self.whole(script)
         if name in scope.lagged and split_index(index)[1] < 0:
             name, index = f"{name}_prev", index + 1
+        elif name in scope.late and index.names and split_index(index)[1] > 0 and all(c > 0 for _, c in index.terms()):
+            name, index = f"{name}_next", index - 1
         self.require(index, ">=", script, "a sequence starts at index 0")
         return scope.sequence(name, index)
 

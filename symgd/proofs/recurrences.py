@@ -136,6 +136,7 @@ def read_step(found: Recurrence, reader: Reader) -> tuple[str, list[Statement]]:
                 look_back(scope, other)
     if found.is_late:  # The member at 1 starts a sequence that runs one ahead.
         ahead = _beside(scope, name, "next")
+        scope.late.add(name)
         step = Substitution(atoms={_atom(scope, name, now + 1): scope.sequence(ahead, now)})(step)
         scope.sequences[name], name = _step(scope.sequence(ahead, _NOW)), ahead
     for other, index, kind in (a.args for a in _members(step)):

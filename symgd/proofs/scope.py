@@ -61,6 +61,8 @@ class Scope:
     """The sequences of scalars."""
     lagged: set[str] = field(default_factory=set)
     """The sequences that have a member at -1, since a recurrence looks back two steps."""
+    late: set[str] = field(default_factory=set)
+    """Those whose member at 1 is free, and starts a sequence that runs one ahead."""
     families: dict[str, Family] = field(default_factory=dict)
     functions: dict[str, int] = field(default_factory=lambda: {"f": 1})
     """How many derivatives each abstract function has."""
@@ -70,7 +72,7 @@ class Scope:
     """The functions that `let` defines."""
     sets: dict[str, Set] = field(default_factory=dict)
     maps: dict[tuple[str, str], Span] = field(default_factory=dict)
-    """Each `proj` and `prox` in use, with its set or function, and the line of its first use."""
+    """Each `proj`, `prox` and choice of subgradients in use, with its set or function, and the line of its first use."""
     minimizers: list[Atom] = field(default_factory=list)
     lowest: dict[str, tuple[Vector | str, bool]] = field(default_factory=dict)
     """For a function: a minimiser or the name of its infimum, and whether that is over the whole space."""

@@ -114,7 +114,7 @@ def quantified_names(span: Span) -> set[str]:
 def bound_name(piece: Span) -> Span | None:
     """The x of `x`, `point x`, `x in C`, `x != 0`, `0 <= x <= 1` or `x = 1..n`."""
     low = r"[^<>=≤≥]+?\s*(?:<=?|≤|\\leq?(?![a-z]))\s*"
-    plain = rf"{_TYPES}({NAME})\s*(?:(?:{IN}|[<>]=?|!=|[≤≥≠]|\\[lgn]eq?(?![a-z])).+|=.*(?:{DOTS}).*|=\s*[01]\s*,.*)?"
+    plain = rf"{_TYPES}({NAME})\s*(?:(?:{IN}|[<>]=?|!=|[≤≥≠]|\\[lgn]eq?(?![a-z])).+|=.*(?:{DOTS}).*)?"
     between = piece.match(rf"{low}({NAME})\s*(?:<=?|≤|\\leq?(?![a-z])).+") or piece.match(
         rf"[-\d.]+\s*(?:<=?|≤)\s*({NAME})"
     )

@@ -10,7 +10,6 @@ from itertools import combinations
 
 from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint
 from symgd.kernel.gram.substitution import opened
@@ -24,11 +23,13 @@ from symgd.proofs.formulas import Side, compared, declare_indices, index_names, 
 from symgd.proofs.functions import Function
 from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.shapes import Matrices
-from symgd.proofs.optima import Optima, in_words
+from symgd.proofs.naming import names_in
+from symgd.proofs.optima import Optima
 from symgd.proofs.properties import Said
 from symgd.proofs.scope import Scope
 from symgd.proofs.sentences import Sentence
 from symgd.proofs.sets import Set
+from symgd.proofs.shorthand import apart, as_an_equation, assuming, in_words
 from symgd.proofs.topic import Topic
 from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.assertions import Assertion
@@ -37,10 +38,9 @@ from symgd.search.gram.signs import implies
 from symgd.search.gram.statements import both
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.proofs.clauses import located
-from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import NAMING, Line, Span
 from symgd.syntax.tree import Node
-from symgd.wording.gram.notation import Names, ratio_text, sign_text
+from symgd.wording.gram.notation import Names, sign_text
 
 TOPICS: tuple[type[Topic], ...] = (Chance, Calculus, Arrays, Matrices)
 _MOST_GUESSED, _INDEX = 4, Ratio.symbol("k'")
@@ -76,7 +76,9 @@ class Statement(Declarations):
         self._moduli: dict[Ratio, Span] = {}
         self.optima = Optima(self)
         scope.topics, scope.mentions = tuple(kind() for kind in TOPICS), _mentions(lines)
-        lines = [_as_an_assumption(line) if self.is_given(line, True) else line for line in lines]
+        declared = {word for line in lines if line.kind in NAMING for word in splitting.words_of(str(line.body))}
+        lines = [part for line in lines for part in apart(line)]
+        lines = [new for line in lines for new in (assuming(line, declared) if self.is_given(line, True) else [line])]
         parts = self._names(lines)
         rest = [line for line in lines if line.kind not in (*NAMING, "assume")]
         starts = [line for line in rest if (start := recurrences.start_of(line, scope)) and self._is_free(*start, line)]
@@ -86,7 +88,7 @@ class Statement(Declarations):
         if scope.lagged != set(lagged):
             self._read(lines, scope, shown, numbers, sorted(scope.lagged))
             return
-        for part in (*(_as_an_equation(line.body) for line in starts), *parts):
+        for part in (*(as_an_equation(line.body) for line in starts), *parts):
             with located(part), scope.roles.reading(part):
                 try:
                     self._assume(part)
@@ -129,12 +131,13 @@ class Statement(Declarations):
         return self.is_given(line, True) and (step is None or index <= step.is_late)
 
     def declare(self, line: Line, assumed: bool = False) -> None:
-        with located(line.body), self.scope.roles.reading(line.body):
-            try:
-                if not any(topic.declare(self, line, assumed) for topic in self.scope.topics):
-                    super().declare(line, assumed)
-            except Unable as problem:
-                raise line.body.error(str(problem)) from None
+        for part in apart(line):
+            with located(part.body), self.scope.roles.reading(part.body):
+                try:
+                    if not any(topic.declare(self, part, assumed) for topic in self.scope.topics):
+                        super().declare(part, assumed)
+                except Unable as problem:
+                    raise part.body.error(str(problem)) from None
 
     def define_function(self, function: Function) -> None:
         super().define_function(function)
@@ -301,28 +304,7 @@ class Statement(Declarations):
         return [name for name, within in self.scope.sets.items() if within == Set.abstract(name)]
 
     def names(self, context: Context) -> Names:
-        """With the first few members after each index, as they look once unfolded."""
-        named, scope = dict(self.named), self.scope
-        for start in (ZERO, *map(Ratio.symbol, context.integers)) if context.sequences else ():
-            unfold = Unfolding(context.sequences, (), [start])
-            named |= {unfold(v): name for v, name in self.named.items()}
-            for name in (name for name in context.sequences if name not in scope.numbers):
-                stem, lag = (
-                    (name[:-5], -1)
-                    if name.removesuffix("_prev") in scope.lagged and name not in scope.lagged
-                    else (name, 0)
-                )
-                for k in range(1 + lag, 3 if start else 13) if not (lag == 0 and name.endswith("_next")) else ():
-                    shown = (
-                        f"{stem}_{{{ratio_text(start)}{k + lag:+}}}"
-                        if start
-                        else f"{stem}{k + lag}"
-                        if k + lag >= 0
-                        else f"{stem}_{{-1}}"
-                    )
-                    if k == 0 or not lag:
-                        named.setdefault(unfold(scope.sequence(name, start + k)), shown)
-        return Names(named, {*scope.values, *scope.sequences, *scope.kinds, *scope.families, *scope.sets})
+        return names_in(context, self.scope, self.named)
 
 
 def _mentions(lines: Sequence[Line]) -> dict[str, set[int]]:
@@ -331,25 +313,6 @@ def _mentions(lines: Sequence[Line]) -> dict[str, set[int]]:
         for word in splitting.words_of(str(line.body)) - splitting.quantified_names(line.body):
             found.setdefault(word, set()).add(line.number)
     return found
-
-
-def _as_an_assumption(line: Line) -> Line:
-    """`let xs = argmin f`, `let xs minimize f` and `let f be convex` define nothing."""
-    if line.kind != "let":
-        return line
-    if (verb := re.search(r"\bbe\b|(?<=\bminimi[sz]e) ", str(line.body))) and "=" not in str(line.body)[: verb.start()]:
-        start = line.body.start + verb.start()
-        rest = line.body.text[start + len(verb[0]) : line.body.end]
-        return replace(
-            line,
-            kind="assume",
-            body=worded(line.body, str(line.body)[: verb.start()] + ("is" if verb[0] == "be" else "s ") + rest),
-        )
-    return replace(line, kind="assume") if in_words(line.body) != line.body else line
-
-
-def _as_an_equation(body: Span) -> Span:
-    return replace(body, text=body.text.replace(":=", " ="))
 
 
 def _is_one_chain(first: Node, last: Node) -> bool:

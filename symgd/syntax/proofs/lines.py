@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symgd.core.errors import AmbiguousInput, InputError, LimitError
+from symgd.printing.names import GREEK
 from symgd.syntax.proofs.labels import BY, KEY, Labels
 from symgd.syntax.proofs.signposts import absurdity, first_sentence, signpost
 from symgd.syntax.proofs.spans import Span as Span
@@ -81,6 +83,13 @@ _LAYOUT = re.compile(
     # An ampersand that aligns, as opposed to one that means "and".
     rf"|^\s*&|&(?=\s*(?!<\S[^<>]*,)(?:{RELATION}))|&+(?=\s*[(\[]?by\b)"
 )
+_ACCENTS = {"bar": "bar", "overline": "bar", "hat": "hat", "widehat": "hat", "tilde": "tilde", "widetilde": "tilde"}
+_ACCENTS |= {"mathcal": "", "\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
+_ACCENTED = re.compile(
+    r"\\(?P<accent>bar|overline|(?:wide)?(?:hat|tilde)|mathcal)(?:\s*\{(?P<braced>[A-Za-z]|\\[a-z]+)\}|\s+(?P<letter>[A-Za-z])\b)"
+)
+_MARKED = re.compile(r"(?<![^\W\d_])(?P<letter>[^\W\d_])(?P<braced>)(?P<accent>[\u0302-\u0305])(?![^\W\d_])")
+_DECOMPOSED = {ord(c): unicodedata.normalize("NFD", c) for c in "ḡȳūĝŵŷẑûṽỹũ"}
 _TEXT = re.compile(r"\\text(?:rm)?\{([^{}]*)\}")
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | {"’": "'", "‘": "'", "≔": "=", "（": "(", "）": ")"})
 
@@ -130,9 +139,16 @@ def read_lines(text: str, what: str) -> list[Line]:
     return lines
 
 
+def _spelt_out(found: re.Match[str]) -> str:
+    """`\\bar{x}` and `x̄` are the name xbar, and `\\mathcal{X}` is X."""
+    letter = (found["letter"] or found["braced"]).lstrip("\\")
+    return GREEK.get(letter, letter) + _ACCENTS[found["accent"]]
+
+
 def _blanked(row: str) -> str:
     text = _TEXT.sub(lambda m: m[1].rjust(len(m[0]) - 1) + " ", row.translate(_DASHES))
     text = text.replace("\\left(", "(" + " " * 5).replace("\\right)", " " * 6 + ")") if _is_paired(text) else text
+    text = _ACCENTED.sub(lambda m: _spelt_out(m).rjust(len(m[0])), text)
     text = _LAYOUT.sub(lambda m: " " * len(m[0]), text)
     return re.sub(r"\b(?:grad|hess|nabla)\b", lambda m: m[0].lower(), text, flags=re.I)
 
@@ -146,6 +162,7 @@ def _joined(rows: list[str]) -> list[tuple[Span, tuple[str, ...]]]:
     """Each line, with its labels. A long formula may break before or after a + or a -."""
     spans: list[Span] = []
     keys: dict[int, list[str]] = {}
+    rows = [_MARKED.sub(_spelt_out, row.translate(_DECOMPOSED)) for row in rows]
     labels = Labels(texts := list(map(_blanked, rows)))
     for number, (row, text) in enumerate(zip(rows, texts, strict=True), 1):
         try:
@@ -165,7 +182,8 @@ def _joined(rows: list[str]) -> list[tuple[Span, tuple[str, ...]]]:
             if reason and _REASON.search(text):
                 raise Span(number, before.written, before.text, cut, cut).error("give the step's reasons in one place")
             row, text = (f"{a[:cut]} {b} {a[cut:]}" for a, b in ((before.written, row), (before.text, text)))
-        spans.append(Span(number, row, text, 0, len(text.rstrip().rstrip(".,;"))))
+        is_open = re.search(r"\d,\s*\.\.\.\s*$", text)  # As in t = 0, 1, ...
+        spans.append(Span(number, row, text, 0, len(text.rstrip() if is_open else text.rstrip().rstrip(".,;"))))
         keys.setdefault(len(spans) - 1, []).extend(found)
     return [(span, tuple(keys[i])) for i, span in enumerate(spans)]
 

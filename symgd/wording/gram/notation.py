@@ -39,6 +39,9 @@ from symgd.wording.text import Text, as_layout, say
 _DEEPEST = 6
 _TWO, _NABLA = lay.number("2"), lay.sign("∇")
 
+BESIDE = {"_prev": -1, "_next": 1}
+"""The endings of the sequences that run one step behind and ahead of another."""
+
 
 def number(q: fmpq) -> Term:
     return terms.num(from_fmpq(q))
@@ -263,6 +266,8 @@ class Names:
                 return chance.expectation(body, self._ratio(last))
             case "draw":
                 return chance.drawn(first, self._ratio(last), self._ratio(a.args[2]))
+            case "element" | "number" if first[-5:] in BESIDE:
+                return self._member(first[:-5], last + BESIDE[first[-5:]])
             case "element" | "number":
                 return self._member(first, last)
             case "function" if last:

@@ -1,0 +1,26 @@
+"""The names by which an explanation calls the vectors of a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from symgd.kernel.gram.forms import Vector
+from symgd.kernel.gram.problems import Unfolding
+from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.proofs.scope import Scope
+from symgd.search.gram.context import Context
+from symgd.wording.gram.notation import BESIDE, Names, ratio_text
+
+
+def names_in(context: Context, scope: Scope, defined: Mapping[Vector, str]) -> Names:
+    """With the first few members after each index, as they look once unfolded."""
+    named = dict(defined)
+    vectors = [name for name in context.sequences if name not in scope.numbers]
+    for start in (ZERO, *map(Ratio.symbol, context.integers)) if context.sequences else ():
+        unfold = Unfolding(context.sequences, (), [start])
+        named |= {unfold(v): name for v, name in defined.items()}
+        for name, k in ((n, k) for n in vectors if n[-5:] not in BESIDE for k in range(1, 3 if start else 13)):
+            shown = f"{name}_{{{ratio_text(start)}+{k}}}" if start else f"{name}{k}"
+            named.setdefault(unfold(scope.sequence(name, start + k)), shown)
+    named |= {scope.sequence(f"{name}_prev", ZERO): f"{name}_{{-1}}" for name in vectors if name in scope.lagged}
+    return Names(named, {*scope.values, *scope.sequences, *scope.kinds, *scope.families, *scope.sets})
