@@ -49,8 +49,7 @@ class Calculus(Topic):
             place = forms.unit("1", ZERO).scaled(Ratio.symbol("s'"))
             scope.formulas[name] = Function(name, (("s'", "real"),), forms.value(place, forms.function(name)))
             self._of_numbers.append(name)
-            spaces = scope.topic(Arrays).spaces
-            spaces.unite(spaces.named(name), "1")
+            scope.topic(Arrays).spaces.same[f"?{name}"] = "1"
         return True
 
     def context(self, context: Context) -> Context:

@@ -55,7 +55,7 @@ class Spaces:
     def named(self, name: str) -> str:
         """The start of a sequence has the size of the sequence."""
         self.names |= {} if name[-1] == "·" else {name: None}
-        size = self.only or self.find(f"?{name}")
+        size = found if is_known(found := self.find(f"?{name}")) else self.only or found
         return self.unite(size, self.named(name[:-1])) if name[-1] == "0" and self.is_sequence(name[:-1]) else size
 
     def unite(self, *sizes: str) -> str:
