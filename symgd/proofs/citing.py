@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
@@ -14,6 +13,7 @@ from symgd.proofs.consistency import is_about_f_alone
 from symgd.proofs.phrases import NAMED
 from symgd.proofs.reasons import Citation
 from symgd.proofs.report import Fault, Outcome
+from symgd.proofs.searching import Searcher
 from symgd.results.verdict import Verdict
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import (
@@ -39,9 +39,6 @@ from symgd.search.gram.context import (
 )
 from symgd.wording.gram.notation import ratio_text
 from symgd.wording.text import joined, say
-
-if TYPE_CHECKING:
-    from symgd.proofs.deciding import Decider
 
 _ALSO_MEANS = {
     CONVEX: {SUBGRADIENT, SETS},
@@ -136,7 +133,7 @@ def _not_assumed(context: Context, citation: Citation) -> list[str]:
     return [f"{r[0].upper()}{r[1:]} is not assumed." for r in sorted(needed) if not _served_by(r) & assumed]
 
 
-def objection(decider: Decider, context: Context, citation: Citation) -> Outcome | None:
+def objection(searcher: Searcher, context: Context, citation: Citation) -> Outcome | None:
     """What is wrong with a reason in itself: it cites what is not assumed, or says what is not so."""
     absent = _not_assumed(context, citation)
     results = (*context.known, *context.results, *context.general)
@@ -151,8 +148,8 @@ def objection(decider: Decider, context: Context, citation: Citation) -> Outcome
             words = "{} with the constant {} is not assumed."
             absent.append(say(words, cited.reason.capitalize(), ratio_text(cited.bound)))
     certain, doubts = bool(absent) and citation.is_plain, []
-    for c in (c for c in citation.comparisons if not decider.prove(context, c)):
-        if decider.counterexample(context, c):
+    for c in (c for c in citation.comparisons if not searcher.prove(context, c)):
+        if searcher.counterexample(context, c):
             absent.append(say("The assumptions do not give {}.", c.text))
             # Any other may be a general rule, in letters that have a meaning here too.
             is_a_sign = c.statement is None and (c.left - c.right).ratio is not None
@@ -166,7 +163,7 @@ def objection(decider: Decider, context: Context, citation: Citation) -> Outcome
 
 
 def wrongly_justified(
-    decider: Decider,
+    searcher: Searcher,
     context: Context,
     cited: Context,
     claim: Assertion,
@@ -181,34 +178,34 @@ def wrongly_justified(
         return replace(objected, verdict=Verdict.unknown(claim.text, words, *objected.verdict.reasons), theorem=theorem)
 
     def found(*words: str) -> Outcome:
-        certain = citation.is_plain and not _is_part_of_a_reason(decider, context, cited, claim, citation)
+        certain = citation.is_plain and not _is_part_of_a_reason(searcher, context, cited, claim, citation)
         return Outcome(Verdict.unknown(claim.text, wrong, *words), Fault.WRONG_REASON, theorem, certain)
 
     stated = dict.fromkeys(s.reason for s in context.general if s.reason)
     for reason in dict.fromkeys((MINIMALITY, NORMS, TAYLOR, *stated)):
-        if reason not in citation.reasons and decider.prove(replace(cited, reasons=frozenset({reason})), claim):
+        if reason not in citation.reasons and searcher.prove(replace(cited, reasons=frozenset({reason})), claim):
             return found(f"It follows by {reason}.")
-    for weaker in _weakened(decider, cited):
+    for weaker in _weakened(searcher, cited):
         # With lemmas there are several contexts to try, and the step is not accepted either way.
-        if refuted := decider.counterexample(weaker, claim, thorough=not cited.known):
+        if refuted := searcher.counterexample(weaker, claim, thorough=not cited.known):
             return found("Without the other assumptions on f it fails:", *refuted.verdict.reasons)
     return Outcome(Verdict.unknown(claim.text, unshown), Fault.UNDECIDED, theorem)
 
 
 def _is_part_of_a_reason(
-    decider: Decider, context: Context, cited: Context, claim: Assertion, citation: Citation
+    searcher: Searcher, context: Context, cited: Context, claim: Assertion, citation: Citation
 ) -> bool:
     """Whether a reader may supply the rest: earlier results, or what the claim needs beside the cited fact."""
     recalling = replace(cited, known=context.known, results=context.results)
-    if recalling != cited and decider.prove(recalling, claim):
+    if recalling != cited and searcher.prove(recalling, claim):
         return True
     if not citation.reasons:  # To many, the inequalities of norms are algebra, and a definition needs no mention.
-        return bool(decider.prove(replace(cited, reasons=frozenset({NORMS, SUBGRADIENT, PROJECTION, PROX})), claim))
+        return bool(searcher.prove(replace(cited, reasons=frozenset({NORMS, SUBGRADIENT, PROJECTION, PROX})), claim))
     others = REASONS.difference(*map(_served_by, citation.reasons))
-    return not decider.prove(replace(context, reasons=others, known=(), results=()), claim)
+    return not searcher.prove(replace(context, reasons=others, known=(), results=()), claim)
 
 
-def _weakened(decider: Decider, cited: Context) -> Iterator[Context]:
+def _weakened(searcher: Searcher, cited: Context) -> Iterator[Context]:
     """Settings with less assumed about f, in which all that is cited still holds."""
     others = [c for c in cited.curvatures if c not in cited.usable]
     kept: list[tuple[Property, ...]] = [()]
@@ -222,6 +219,6 @@ def _weakened(decider: Decider, cited: Context) -> Iterator[Context]:
         results += [Assertion.of(result.statement) for result in cited.results]
         everything = replace(weaker, reasons=REASONS, hypotheses=())
         if all(
-            not decider.has_example(everything, r, thorough=False) and decider.prove(everything, r) for r in results
+            not searcher.has_example(everything, r, thorough=False) and searcher.prove(everything, r) for r in results
         ):
             yield weaker

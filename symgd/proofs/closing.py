@@ -32,13 +32,13 @@ from symgd.kernel.theorems import Rule, premises
 from symgd.proofs.blocks import WrittenStep
 from symgd.proofs.citing import forgetting
 from symgd.proofs.copying import Copying, real_work
-from symgd.proofs.deciding import unaided
 from symgd.proofs.discharging import SUPPOSED, Discharging, Task, left_by
 from symgd.proofs.formulas import DISTANCE
 from symgd.proofs.gaps import Gap
 from symgd.proofs.outlining import symbol
 from symgd.proofs.reaching import joined_up
 from symgd.proofs.report import Rules
+from symgd.proofs.searching import unaided
 from symgd.proofs.stepping import Checked, Reached, Said, Stepping
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context

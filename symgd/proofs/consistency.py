@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import random
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.proofs.report import Fault
+from symgd.proofs.searching import Searcher
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
 from symgd.search.gram.reductions import Effort
@@ -16,9 +16,6 @@ from symgd.search.gram.samples import Sampler, inside, left_out
 from symgd.search.gram.signs import covered
 from symgd.wording.gram.notation import sign_text
 from symgd.wording.text import joined, say
-
-if TYPE_CHECKING:
-    from symgd.proofs.deciding import Decider
 
 FALSEHOOD = Assertion(Form.of(1), "<=", Form())
 UNWITNESSED = "Nothing was found that satisfies all the assumptions, so they may contradict each other."
@@ -35,7 +32,7 @@ def is_about_f_alone(context: Context) -> bool:
     return all(a.kind in _OF_F and (a.kind != "function" or a is forms.F) for a in forms.atoms_in(*parts))
 
 
-def inconsistency(decider: Decider, context: Context) -> tuple[str, Fault] | None:
+def inconsistency(searcher: Searcher, context: Context) -> tuple[str, Fault] | None:
     """Why the assumptions may prove too much, unless something satisfies them all."""
     names = sorted(forms.symbols(*(sign.ratio for sign in context.region)))
     samples = Sampler(names, context.region, ()).generic(2, random.Random(0))
@@ -50,13 +47,13 @@ def inconsistency(decider: Decider, context: Context) -> tuple[str, Fault] | Non
     is_free = is_free and not context.pinned & set(context.integers)
     if is_free and (has_values or left_out((), context.region, []) is not None):
         return None  # A parabola satisfies the rest.
-    if decider.has_example(context, FALSEHOOD, thorough=False):
+    if searcher.has_example(context, FALSEHOOD, thorough=False):
         return None
     is_simple = is_about_f_alone(context)
     strict = (Assertion(k.inequality.form, "<=", Form()) for k in context.assumed if k.inequality.strict)
     effort = Effort.STRONGER_INDUCTION if is_simple else Effort.DIRECT
-    if any(decider.prove(context, claim, effort=effort) for claim in (FALSEHOOD, *strict)):
+    if any(searcher.prove(context, claim, effort=effort) for claim in (FALSEHOOD, *strict)):
         return "The assumptions contradict each other: no function and points satisfy them.", Fault.CONTRADICTORY
-    if is_simple and decider.has_example(context, FALSEHOOD, thorough=True):
+    if is_simple and searcher.has_example(context, FALSEHOOD, thorough=True):
         return None
     return UNWITNESSED, Fault.UNDECIDED

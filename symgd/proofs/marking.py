@@ -18,13 +18,14 @@ from symgd.proofs.citing import forgetting, has_own_results, objection, own_resu
 from symgd.proofs.closing import Closing
 from symgd.proofs.consistency import inconsistency, is_about_f_alone
 from symgd.proofs.copying import real_work, restated_by
-from symgd.proofs.deciding import Decider, unaided
+from symgd.proofs.deciding import Decider
 from symgd.proofs.gaps import Gap, shortfall
 from symgd.proofs.granting import granting
 from symgd.proofs.reaching import joined_up, require_one_direction
 from symgd.proofs.relevance import is_beside, is_multiple
 from symgd.proofs.report import Fault, Finding, Outcome, Progress, ProofReport, Rules, Step, together
 from symgd.proofs.restating import restatement
+from symgd.proofs.searching import unaided
 from symgd.proofs.stepping import Checked, Reached, Said, Stepping, Work
 from symgd.results.verdict import Verdict
 from symgd.search.gram.assertions import Assertion
@@ -136,6 +137,7 @@ class Marking:
         if not head.claims:
             return
         # Where the proof fails, the claim may still be true.
+        self._has_news = True
         outcomes = outcomes or [self.decider.decide(self.context, claim) for claim in head.claims]
         whole = together(outcomes, head.text)
         whole = refusal if refusal and whole.fault is not Fault.FALSE else whole

@@ -19,13 +19,14 @@ from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.substitution import Substitution
 from symgd.proofs.blocks import WrittenStep
 from symgd.proofs.citing import forgetting, has_own_results, own_results_free, without_own_results
-from symgd.proofs.deciding import Decider, one_step, unaided
+from symgd.proofs.deciding import Decider, one_step
 from symgd.proofs.formulas import Side
 from symgd.proofs.reader import Reader
 from symgd.proofs.relevance import is_multiple, is_rescaling
 from symgd.proofs.report import Rules
 from symgd.proofs.rewording import Wording, has_gradient, instances, is_cosmetic, rewords
 from symgd.proofs.scope import Scope
+from symgd.proofs.searching import unaided
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
 from symgd.search.gram.reductions import Effort
