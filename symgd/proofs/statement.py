@@ -29,6 +29,7 @@ from symgd.proofs.properties import Said
 from symgd.proofs.scope import Scope
 from symgd.proofs.sentences import Sentence
 from symgd.proofs.sets import Set
+from symgd.proofs.sharpening import sharpened
 from symgd.proofs.shorthand import apart, as_an_equation, assuming, in_words
 from symgd.proofs.topic import Topic
 from symgd.search.gram.algebra import solved_for
@@ -278,6 +279,7 @@ class Statement(Declarations):
                 )
             elif sign.ratio.names or not sign.holds({}):
                 signs.append(sign)
+        general = (*self.general, *self.optima.of_maps())
         context = Context(
             tuple(dict.fromkeys(self.curvatures)),
             tuple(self.scope.minimizers),
@@ -286,7 +288,7 @@ class Statement(Declarations):
             integers=integers,
             sequences=dict(self.scope.sequences),
             assumed=tuple(self.assumed),
-            general=(*self.general, *self.optima.of_maps()),
+            general=(*general, *sharpened(general, self.curvatures, self.is_known)),
             kinds=dict(self.scope.kinds),
             solved=self.scope.solved,
         )

@@ -61,8 +61,8 @@ class Matching:
 
     def _points(self, point: Variable, patterns: list[Atom], binding: Binding) -> Iterator[Binding | None]:
         scene = self.scene
-        yield from self._matches(patterns, binding)
         is_place = any(a.kind in AT_A_POINT and point in names_in(a.args[0]) for a in self.patterns)
+        yield from self._matches([a for a in patterns if a.kind in AT_A_POINT or not is_place], binding)
         pool = [*scene.places, *self.further] if is_place else [*scene.directions, *scene.places * bool(self.further)]
         yield from ({point: x} for x in pool or [Vector()])
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations
 
 from symgd.kernel.gram import forms, means
@@ -25,6 +27,26 @@ def strengthened(context: Context, form: Form, name: str) -> Iterator[Form]:
         if stronger not in seen:
             seen.add(stronger)
             yield stronger
+
+
+def without_bounds(context: Context, form: Form) -> Iterator[Form]:
+    """With the distance or the gap at the start in place of a name that is assumed to bound it."""
+    used, starts = forms.parameters(*context.sequences.values()), _starts(context, ZERO)
+    for room in (known.inequality.form for known in context.assumed):
+        bound = room.terms.get((), ZERO)
+        if len(bound.free) != 1 or len(bound.terms()) != 1 or bound.bottom is not None or bound.held:
+            continue
+        (name,), ((powers, _),) = bound.free, bound.terms()
+        if name in used or name not in form.free or starts.keys().isdisjoint(forms.atoms_in(room)):
+            continue
+        share, parts = Form.of(1) - room.scaled(bound.inverse()), []
+        for monomial, c in form.terms.items():
+            for names, k in c.terms():
+                term = Form([(monomial, math.prod((Ratio.symbol(n) ** p for n, p in names.items()), start=Ratio(k)))])
+                times = [share] * (names.get(name, 0) // powers[name])
+                parts.append((c.denominator.inverse(), reduce(Form.__mul__, times, term)))
+        if name not in (measured := Form.total(parts)).free and measured:
+            yield measured
 
 
 def _starts(context: Context, index: Ratio) -> dict[Atom, Vector]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
@@ -15,7 +15,7 @@ from symgd.kernel.gram.substitution import Substitution, series
 from symgd.kernel.theorems import Rule
 from symgd.search.gram.algebra import completed
 from symgd.search.gram.context import Context, unfolding
-from symgd.search.gram.potentials import strengthened
+from symgd.search.gram.potentials import strengthened, without_bounds
 from symgd.search.gram.proved import Effort as Effort
 
 
@@ -46,6 +46,9 @@ def reductions(
         with_mean = Substitution(atoms={minima[0]: series(body, count).scaled(count.inverse())})(goal.form)
         yield _through(context, Inequality(with_mean.scaled(count), goal.strict)), (effort, direct)
         return
+    if effort is Effort.STRONGER_INDUCTION and growing(context, goal.form):
+        for measured in islice(without_bounds(context, goal.form), 1):
+            yield _through(context, Inequality(measured, goal.strict)), (effort, direct)
     for name in growing(context, goal.form):
         yield Induction(name), (direct, direct)
         for stronger in strengthened(context, goal.form, name) if effort is Effort.STRONGER_INDUCTION else ():

@@ -108,8 +108,9 @@ class Scene:
     def further(self) -> list[Vector]:
         """Points that textbook proofs bring in: a gradient step, a midpoint, the origin, and what is measured."""
         highs = [c for c in self.context.usable if c.side > 0 and c.bound]
-        slopes = [a for a in self.atoms if a.kind == "gradient"]
-        steps = (a.args[0] - Vector.of(a).scaled(c.bound.inverse()) for a in slopes for c in highs if c.of is a.args[1])
+        at = [a for a in self.atoms if a.kind == "gradient"] or [a for a in self.atoms if a.kind == "value"][-3:]
+        starts = ((a.args[0], c) for a in at for c in highs if c.of is a.args[1])
+        steps = (x - forms.gradient(x, c.of).scaled(c.bound.inverse()) for x, c in starts)
         middles = ((x + y).scaled(HALF) for x, y in combinations(self.places[:3], 2))
         found = [x for x in dict.fromkeys((*steps, *middles)) if x not in self.places]
         parts = (Vector([term]) for x in self.places[:_FEW] if len(x.terms) == 2 for term in x.terms.items())

@@ -31,6 +31,7 @@ from symgd.search.gram.context import (
     Context,
     Stated,
 )
+from symgd.search.gram.linking import linked
 from symgd.search.gram.matching import Matching
 from symgd.search.gram.matrices.laws import is_attained, is_law
 from symgd.search.gram.proved import Effort, Proved, Proving
@@ -161,6 +162,7 @@ class Specialiser:
     def leaves(self, scene: Scene, further: Sequence[Vector] = ()) -> list[tuple[Stated, Proved]]:
         """The comparisons and bounds that match the scene, and then those that match what these have added to it."""
         found: dict[Statement, tuple[Stated, Proved]] = {}
+        spoken = set(scene.atoms)
         for again in (False, True):
             cases = [c for c in self.candidates(scene, LEAVES, () if again else further) if c.statement not in found]
             for case in cases:
@@ -171,7 +173,7 @@ class Specialiser:
             scene.add(*found)
             if all(a in known or a.kind == "inner" for a in scene.atoms):
                 break
-        return list(found.values())
+        return [found[statement] for statement in linked(self.context, scene, spoken, list(found))]
 
     def whole(self, statement: Statement) -> Proved | None:
         """One of the statements themselves."""
