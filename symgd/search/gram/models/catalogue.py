@@ -103,13 +103,14 @@ def functions(low: fmpq | None, high: fmpq | None, order: int, scales: Sequence[
 
 
 def families(splines: Sequence[Spline]) -> Iterator[tuple[Spline, ...]]:
-    """Members whose minimisers differ, then ones that agree, then other pairs."""
-    for k, s in enumerate(splines[:8]):
-        yield shifted(s, 1), shifted(s, -1)
-        yield (s,)
-        for other in splines[:k][:4]:
-            yield from ((other, s), (s, other))
-        yield shifted(s, 1), shifted(s, -1), s
+    """Members whose minimisers differ, then ones that agree, and the same with members of different shapes."""
+    first, up, down = splines[0], parabola(NOUGHT, 1), parabola(NOUGHT, -1)
+    yield shifted(first, 1), shifted(first, -1)
+    yield from ((combined([first, up]), combined([s, down])) for s in splines[2:3])
+    yield (first,)
+    for s in splines[1:8]:
+        yield from ((first, s), (shifted(s, 1), shifted(s, -1)), (s,), (combined([s, up]), combined([first, down])))
+    yield from ((shifted(s, 1), shifted(s, -1), s) for s in splines[:3])
 
 
 _SQUARES = (

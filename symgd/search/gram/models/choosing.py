@@ -18,7 +18,7 @@ from symgd.search.gram.models.demands import Demands, Symbol
 from symgd.search.gram.models.probing import Probe, Work
 
 _MOST_REPAIRS, _LONGEST = 14, 200
-_EXTREMES = (fmpq(1, 199), fmpq(199))
+_EXTREMES = (fmpq(1, 199), fmpq(199), fmpq(-199))
 """A bound fails at one of these, and is then mended to its tightest value."""
 
 

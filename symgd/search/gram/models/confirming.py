@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,9 +17,10 @@ from symgd.kernel.gram.examples import UNDEFINED, Example, Trial
 from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.statements import Constraint, Every, Statement
+from symgd.kernel.theorems import Rejected
 from symgd.search.gram import signs
 from symgd.search.gram.models.demands import Demands
-from symgd.search.gram.models.probing import Probe, Work, is_irrational, real
+from symgd.search.gram.models.probing import Probe, Work, real
 from symgd.search.gram.statements import inside
 
 _X = Ratio.symbol("x")
@@ -78,9 +80,10 @@ def confirmed(demands: Demands, example: Example, work: Work) -> Example | State
         return failed
     running = list(filter(runs, statements))
     for model in _with_tails(demands, example):
-        if not (failed := unshown(model, running)) and are_proved(model.fits(setting), 5 * _MOST_SIGNS):
+        if not (doubted := unshown(model, running)) and are_proved(model.fits(setting), 5 * _MOST_SIGNS):
             return model
-    return failed or demands.statement
+        failed = failed or doubted
+    return failed or demands.endless
 
 
 def _with_tails(demands: Demands, example: Example) -> Iterator[Example]:
@@ -122,11 +125,13 @@ class _Fated(Probe):
 def _run(demands: Demands, example: Example, name: str) -> list[list[set[Any]]]:
     """For each coordinate and each index, the values at a few outcomes."""
     is_vector, rows = isinstance(demands.setting.sequences[name], Vector), []
-    steps = 4 if any(map(is_irrational, demands.setting.sequences.values())) else _STEPS
     for pattern in ((0,), (-1,), (0, -1), (-1, 0)) if demands.setting.kinds else ((0,),):
         at = _Fated(demands.setting, example, Work()).but(pattern=pattern)
-        rows.append([at.member(name, fmpq(k), is_vector) for k in range(steps)])
-    return [[{row[k][i] for row in rows} for k in range(steps)] for i in range(len(rows[0][0]))]
+        rows.append([])
+        with contextlib.suppress(Rejected):
+            for k in range(_STEPS):
+                rows[-1].append(at.member(name, fmpq(k), is_vector))
+    return [[{row[k][i] for row in rows} for k in range(min(map(len, rows)))] for i in range(len(rows[0][0]))]
 
 
 def _range(column: Sequence[set[Any]], style: int) -> tuple[Constraint, ...]:

@@ -54,6 +54,10 @@ class Demands:
         self.dependent: dict[Quantified, Some] = {}
         self.reals: set[str] = set()
         self.sources = {s: self._positive(s, True) for s in (*setting.region, *setting.statements)}
+        self.assumed_witnesses = {*self.witnesses.values()}
+        steps = (forms.square(v) if isinstance(v, Vector) else Form.of(v) for v in setting.sequences.values())
+        self.endless = Both(tuple(Inequality(step) for step in steps))
+        """Stands for: the recurrences are always defined. It has their symbols."""
         parts = claim.parts if claim.statement is None else (claim.statement,)
         self.statement = Implies(Both(claim.needs), Both(parts))
         *conditions, last = conjuncts(self._positive(self.statement, False)) or [Both(())]

@@ -44,7 +44,7 @@ def real(value: Number) -> float:
 
 
 @lru_cache(maxsize=64)
-def is_irrational(step: Vector | Ratio) -> bool:
+def _is_irrational(step: Vector | Ratio) -> bool:
     return any(a.kind in ("root", "call", "norm") for a in forms.atoms_in(step))
 
 
@@ -81,7 +81,7 @@ class Probe(Trial):
             size = len(self.fitted((), forms.atom("point", name)))
             return [(deeper, x[:size]) for x in (_LINE if size == 1 else _PLANE)[:count]]
         is_cheap = not self.depth and {*self.setting.kinds.values()} <= {FIXED} and not self.setting.sizes
-        is_cheap = is_cheap and not any(map(is_irrational, self.setting.sequences.values()))
+        is_cheap = is_cheap and not any(map(_is_irrational, self.setting.sequences.values()))
         return [(deeper, x) for x in (_REALS[:count] if sort == "real" else _INDICES[: 4 + is_cheap])]
 
     def doubts(self, s: Statement, truth: bool = True) -> Iterator[Self]:

@@ -71,6 +71,8 @@ class ModelSearch:
             if symbol.kind in ("vectors", "noise"):
                 self.links[i].update(k for k in self._places(*demands.formulas.get(symbol.name, ())) if k < i)
         defined = {i for i, symbol in enumerate(self.symbols) if symbol.kind in ("map", "witness") and self.due[i]}
+        spelt = ((i, s.name.args[0] if s.kind == "point" else s.name) for i, s in enumerate(self.symbols))
+        defined |= {i for i, name in spelt if name in demands.assumed_witnesses}
         self.live = [i for i in self._connected(set(self._places(demands.target))) if i not in defined]
         common = tuple(
             tuple(part.items()) for part in (setting.sequences, setting.kinds, setting.orders, setting.sizes)
@@ -83,7 +85,7 @@ class ModelSearch:
             self.memory.options.setdefault((common, c.symbol, *c.due, *c.others), {}) for c in self.choosers
         ]
         self.unsound: list[dict[Statement, Any]] = [{} for _ in self.symbols]
-        for source, s in demands.sources.items():
+        for source, s in (demands.sources | {demands.endless: demands.endless}).items():
             places = self._places(s)
             self.unsound[places[-1]][source] = places, self.memory.unsound.setdefault((common, s), set())
         self.seen: set[tuple[int, ...]] = set()
@@ -111,9 +113,10 @@ class ModelSearch:
         base = (0,) * len(self.symbols)
         yield base
         likely = [i for i in reversed(self.live) if not self._is_settled(i)]
-        shapes = [i for i in likely if self.symbols[i].kind in ("function", "matrix")][-1:]
+        shapes = [i for i in likely if self.symbols[i].kind in ("function", "family", "matrix")][::-1]
         yield from (_put(base, i, 1) for i in likely)
-        yield from (_put(_put(base, i, 1), k, 1) for k in shapes for i in likely)
+        yield from (_put(base, k, rank) for rank in range(2, 6) for k in shapes[:2])
+        yield from (_put(_put(base, i, 1), k, 1) for k in shapes[:1] for i in likely)
         yield from (_put(base, i, rank) for rank in (2, 3) for i in likely)
         yield from (_put(base, i, 1) for i in self.live if i not in likely)
 
@@ -122,6 +125,8 @@ class ModelSearch:
         kind, name = self.symbols[i]
         if kind == "point":
             return bool(name.kind == "minimizer")
+        if kind == "function":
+            return Symbol("family", name) in self.symbols
         return not i or name in (self.demands.formulas if kind == "vectors" else self.demands.late)
 
     def _varied(self) -> Iterator[Ranks]:
