@@ -24,6 +24,7 @@ from symgd.syntax.tree import Node
 if TYPE_CHECKING:
     from symgd.proofs.reader import Reader
 
+_FEW_ENTRIES = 4
 _NO_SIZE = "its size is not known: declare it, as in `shapes x: d`"
 _OF_MATRICES = re.compile(r"hess|∇\s*(?:²|\^\{?2)|nabla\s*\^\{?2|\^\{?(?:T|\\top)|ᵀ")
 
@@ -135,6 +136,8 @@ class Arrays(Topic):
         if through and len({found for s in (through, size) if is_known(found := self.spaces.find(s))}) < 2:
             return forms.unit(self.spaces.unite(through, size), k - 1)
         size = self.spaces.find(size)
+        if size.isdigit() and int(size) <= _FEW_ENTRIES:
+            self.symbols.basis(size)
         is_any = bool(own) and k == Ratio.symbol(own) and own[-1] != "'" and own not in self._plain
         if not (is_any and reader.scope.integers.get(own, 2) < 2 and own not in self.spaces.sizes):
             reader.algebra.require(k - 1, ">=", "the first entry is number 1")

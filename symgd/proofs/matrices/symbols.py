@@ -115,6 +115,15 @@ class Symbols:
         v = point(name := self.probe(self.spaces.sides(matrix)[1]))
         return every(name, "point", provided(compared(v, "=", Vector()), compared(matrix.times(v), "=", Vector())))
 
+    def basis(self, size: str) -> None:
+        """For a size that is a numeral: a vector is made of its entries."""
+        name, units = self.probe(size), [forms.unit(size, Ratio.of(k)) for k in range(int(size))]
+        u, v = point(name), point(other := name + "2")
+        self.spaces.unite(self.spaces.named(other), size)
+        entries = Form.total((1, forms.inner(u, e) * forms.inner(v, e)) for e in units)
+        said = every(name, "point", every(other, "point", compared(forms.inner(u, v), "=", entries)))
+        self.definitions[size] = [("entry by entry", said)]
+
     def eigenvalue(self, end: str, matrix: Matrix, written: str) -> Ratio:
         """`λmax` or `λmin`: a bound on the quadratic form, which an eigenvector attains."""
         size = self.order(matrix)
