@@ -40,9 +40,10 @@ class Assumptions:
 
     def suppose(self, statement: Statement, label: str, reason: str = "") -> None:
         """With the kind of fact that it is, if a step must cite that to use it."""
-        for part in conjuncts(statement):
-            for topic in self.scope.topics:
-                part = topic.assumed(part)
+        parts = conjuncts(statement)
+        for topic in self.scope.topics:
+            parts = conjuncts(*map(topic.assumed, parts))
+        for part in parts:
             if isinstance(part, Constraint):
                 self.signs.append(part)
             elif isinstance(part, Inequality):

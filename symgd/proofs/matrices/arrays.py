@@ -75,7 +75,7 @@ class Arrays(Topic):
             return None
         if name == "I" and (self.declared or _OF_MATRICES.search(node.text)):
             return IDENTITY
-        if name in self.rows:
+        if name in self.rows and not reader.declaring:
             raise Unable(f"{name} is not declared: {name}_i is a row of a matrix")
         if self.declared and (found := re.fullmatch(r"(.*?)([1-9][0-9]?)", name)) and found[1] not in scope.families:
             is_matrix = isinstance(scope.values.get(found[1]), Matrix)

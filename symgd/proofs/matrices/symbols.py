@@ -172,12 +172,11 @@ class Symbols:
         self.definitions[value] = [(f"the definition of {value.free[0]}", statement) for statement in statements]
 
     def _attained(self, matrix: Matrix, value: Ratio, size: str, stem: str, written: str) -> Statement:
-        """A new vector is a unit eigenvector."""
+        """A new vector is an eigenvector."""
         u = point(name := self.new_name(f"u{stem}_{written if written.isalpha() else 'M'}"))
         self.spaces.unite(self.spaces.named(name), size)
-        said = [compared(forms.square(u), "=", Form.of(1)), compared(matrix.quadratic(u), "=", Form.of(value))]
         self.extremes.append((matrix, value))
-        return both(*said, compared(matrix.times(u), "=", u.scaled(value)))
+        return both(compared(u, "!=", Vector()), compared(matrix.times(u), "=", u.scaled(value)))
 
     def inverse(self, matrix: Matrix, written: str, line: Span | None) -> Matrix:
         """That of a product of square matrices is the product of theirs."""

@@ -20,6 +20,7 @@ from symgd.search.gram import signs
 from symgd.search.gram.algebra import zero_in
 from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, SETS, Context
 from symgd.search.gram.limits import in_the_limit
+from symgd.search.gram.matrices.eigenvectors import at_an_eigenvector
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.specialising import BRANCHES, LEAVES, Specialiser, available
@@ -32,6 +33,8 @@ _ABOUT_SETS = (MINIMALITY, PROJECTION, PROX, SETS)
 
 def indirectly(prover: Proving, context: Context, claim: Entailed, effort: Effort, depth: int) -> Proved | None:
     """For a comparison that does not follow as it stands from the cases of what is known."""
+    if found := at_an_eigenvector(prover, context, claim, _from_opposites):
+        return found
     if found := rewriting(prover, context, claim, effort, depth):
         return found
     if not (prover.level or depth) and (found := in_the_limit(prover, context, claim)):
@@ -176,6 +179,15 @@ def _impossible(prover: Proving, context: Context, depth: int) -> Proved | None:
         if found and (found := prover.by(context, Follows(setting, Form(), ">", Form()), WellDefined(), found)):
             return prover.by(context, Satisfied(setting, _NOTHING), Unpacked(), found)
     return None
+
+
+def _from_opposites(prover: Proving, context: Context, claim: Entailed) -> Proved | None:
+    """Anything, where the last supposition is the opposite of another."""
+    setting = context.setting
+    found = _opposed(prover, context, Entailed(setting, (Inequality(Form(), strict=True),)))
+    found = found and prover.by(context, Follows(setting, Form(), ">", Form()), WellDefined(), found)
+    found = found and prover.by(context, Satisfied(setting, _NOTHING), Unpacked(), found)
+    return found and prover.using(context, claim, [found], lambda inner, rest: _vacuous(prover, inner, rest))
 
 
 def _opposed(prover: Proving, context: Context, claim: Entailed) -> Proved | None:

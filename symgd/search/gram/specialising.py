@@ -62,7 +62,7 @@ class Case(NamedTuple):
 def recalled(setting: Setting, statement: Statement, *lemmas: tuple[Lemma, Theorem]) -> Theorem:
     """What is assumed or is said by a lemma whose side conditions are signs, as a theorem about this setting."""
     claim = Satisfied(setting, statement)
-    if isinstance(statement, Both):
+    if isinstance(statement, Both) and statement not in setting.general:
         return infer(claim, Unpacked(), lambda parts: [recalled(setting, p.statement, *lemmas) for p in parts])  # type: ignore[attr-defined]
     if not lemmas:
         return infer(claim, Assumed())

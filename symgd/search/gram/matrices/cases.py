@@ -40,7 +40,7 @@ def matrix_cases(
         return _proved(specialiser, [_case(each, v) for each, v in chosen])
     if not (specialiser.context.sizes or has_matrices(goal)):
         return []
-    attained = [*_attained(specialiser, goal, wide)]
+    attained = [*_attained(specialiser, goal)]
     given = [*map(scene.unfold, given), *(case.statement for case in attained)]
     stated = (*specialiser.origins, *_generalised(specialiser))
     laws = [law(source, clause) for source in stated for clause in clauses(source.statement) if is_law(clause)]
@@ -63,13 +63,12 @@ def _proved(specialiser: Specialiser, cases: Sequence[Case]) -> list[tuple[State
     return [(case.source, proved) for case in cases if (proved := specialiser.proved(case))]
 
 
-def _attained(specialiser: Specialiser, goal: Form, wide: bool) -> Iterator[Case]:
-    """That a norm or an eigenvalue is attained bears on a goal that speaks of it, or of the vector, and of no other."""
-    points = {a for a in forms.atoms_in(goal) if a.kind in ("point", "element", "minimizer")}
+def _attained(specialiser: Specialiser, goal: Form) -> Iterator[Case]:
+    """What is said of the vectors at which norms and eigenvalues are attained, if the goal speaks of one."""
+    points, stated = {a for a in forms.atoms_in(goal) if a.kind == "point"}, specialiser.context.setting.assumed
     for source in (source for source in specialiser.origins if is_attained(source.statement)):
-        is_about = not forms.parameters(goal).isdisjoint(forms.parameters(source.statement))
-        if not points.isdisjoint(forms.atoms_in(source.statement)) or (not points and (is_about or wide)):
-            yield from (Case(source, clause, {}, clause.conclusion) for clause in clauses(source.statement))
+        for clause in clauses(source.statement) if points & {*forms.atoms_in(source.statement)} else ():
+            yield from [Case(source, clause, {}, clause.conclusion)] * (clause.conclusion not in stated)
 
 
 def _generalised(specialiser: Specialiser) -> Iterator[Stated]:

@@ -83,8 +83,11 @@ def values(
     directions = Directions(setting, goal, [*others, *(forms.square(e.vector) for e in equations)], hints)
     bounds, found = [law for law in laws if not law.equation], dict[tuple[Law, Vector], Form]()
     parts = [goal, *others, *map(forms.square, directions.written)]
+    universal = [law.equation for law in laws if law.equation]
+    reached = [relation.form for relation in relations([*equations, *universal], parts)]
+    directions.given = [*directions.given, *reached[:_FEW]]
     matrices = _matrices(goal, *given, *(law.form for law in laws if law.equation))
-    present = {*forms.atoms_in(*parts, *(forms.square(e.vector) for e in equations), closed=True)}
+    present = {*forms.atoms_in(*parts, *reached, *(forms.square(e.vector) for e in equations), closed=True)}
     present |= {a for v in directions.written for a in forms.norm(v).atoms()}
     for law in (law for law in bounds if not matrices.isdisjoint(_matrices(law.form))):
         wanted, spare = size_of(setting, law.variable) or "", _FEW * wide
@@ -102,7 +105,7 @@ def values(
         more = distinct(v for form in left for v in Directions.beside(form, law.word))
         more.sort(key=lambda v: (max(map(height, v.terms)), len(v.terms)))
         found |= {(law, v): law.at(v) for v in more[: _FEW // 2] if (law, v) not in found}
-    equations += filter(None, (law.equation for law in laws))
+    equations += universal
     parts += found.values()
     needed = ((r.equation.source, Vector.of(r.value)) for r in relations(equations, parts) if r.value)
     return [*found, *dict.fromkeys(needed)]
@@ -122,7 +125,7 @@ def _longest(form: Form) -> list[Atom]:
 
 @lru_cache(maxsize=512)
 def is_attained(statement: Statement) -> bool:
-    """Whether it says of one named vector that its length is 1, and then what a matrix does to it."""
+    """Whether it says of one named vector that it is not 0, and then what a matrix does to it."""
     first = statement.parts[0] if isinstance(statement, Both) and statement.parts else None
     points = [a for a in forms.atoms_in(first) if a.kind == "point"]
-    return len(points) == 1 and first == Inequality(forms.square(Vector.of(*points)) - Form.of(1))
+    return len(points) == 1 and first == Inequality(forms.square(Vector.of(*points)), strict=True)

@@ -1,0 +1,58 @@
+"""Comparisons of scalars that a vector other than 0 decides, as an eigenvector does for its eigenvalue."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.logic import EitherWay
+from symgd.kernel.gram.setting import Entailed, Satisfied
+from symgd.kernel.gram.statements import Inequality
+from symgd.kernel.theorems import premises
+from symgd.search.gram.clauses import clauses
+from symgd.search.gram.context import Context
+from symgd.search.gram.matrices.laws import is_attained
+from symgd.search.gram.matrices.words import as_square
+from symgd.search.gram.proved import Effort, Proved, Proving
+from symgd.search.gram.specialising import Case, Specialiser
+
+_MOST_VECTORS, _NO_REDUCTION = 3, 9
+Absurdity = Callable[[Proving, Context, Entailed], Proved | None]
+
+
+def at_an_eigenvector(prover: Proving, context: Context, claim: Entailed, absurd: Absurdity) -> Proved | None:
+    """If the comparison failed, the vector would be 0. `absurd` proves anything from opposite suppositions."""
+    (goal,) = claim.goals
+    if not context.sizes or goal.form.ratio is None or not goal.form.ratio.names or prover.level > 1:
+        return None
+    rule = EitherWay(-goal.form if goal.strict else goal.form)
+    cases: Any = premises(claim, rule)[:2]
+    holds, fails = reversed(cases) if goal.strict else cases
+
+    def refuted(length: Inequality, inner: Context, rest: Entailed) -> Proved | None:
+        zero = Satisfied(inner.setting, Inequality(-length.form))
+        found = prover.show(inner, zero, Effort.DIRECT, _NO_REDUCTION)
+        return found and prover.using(inner, rest, [found], partial(absurd, prover))
+
+    otherwise = context.within(fails.setting, "this case")
+    for length, lemmas in islice(_nonzero(prover, otherwise, goal), _MOST_VECTORS):
+        if second := prover.using(otherwise, fails, lemmas, partial(refuted, length)):
+            first = prover.show(context.within(holds.setting, "this case"), holds, Effort.DIRECT, _NO_REDUCTION)
+            return first and prover.by(context, claim, rule, first, second)
+    return None
+
+
+def _nonzero(prover: Proving, context: Context, goal: Inequality) -> Iterator[tuple[Inequality, list[Proved]]]:
+    """That a squared length is positive, with what is to be supposed of that vector."""
+    for known in reversed(context.particular):
+        if known.inequality.strict and as_square(known.inequality.form):
+            yield known.inequality, []
+    specialiser, names = Specialiser(prover, context), forms.parameters(goal)
+    sources = [source for source in specialiser.origins if is_attained(source.statement)]
+    for source in reversed([source for source in sources if names & forms.parameters(source.statement)]):
+        parts = clauses(source.statement)
+        proved = [specialiser.proved(Case(source, clause, {}, clause.conclusion)) for clause in parts]
+        yield parts[0].conclusion, list(filter(None, proved))  # type: ignore[misc]
