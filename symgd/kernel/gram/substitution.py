@@ -63,7 +63,7 @@ class Substitution:
         if a.kind in MEANS:  # It speaks of other outcomes, at which only what is known at its time is the same.
             inside = {*a.free, *(part for b in forms.atoms_in(a) for part in (b, b.name))}
             changed = [(Ratio.symbol(name), new) for name, new in self.scalars.items() if name in inside]
-            changed += [(old, new) for old, new in self.atoms.items() if old in inside]
+            changed += [(old, new) for old, new in self.atoms.items() if old in inside and new != forms.alone(old)]
             require(is_known(tuple(changed), self(a.args[1])), "something random cannot be put under an expectation")
         args = [(self._inside() if a.kind in BINDERS and i == 0 else self)(arg) for i, arg in enumerate(a.args)]
         if a.kind == "power":

@@ -31,6 +31,8 @@ from symgd.search.gram.stripping import Stripping, bare, draws_in, has_means, is
 
 Uses = Callable[[Context, Inequality], Iterable[tuple[Known, Any, Inequality]]]
 Tactic = Callable[[Context, Any], Proved | None]
+_PLAINLY = 3
+"""The depth from which the prover no longer splits cases."""
 _HIDDEN = "in the mean"
 """A reason that no context allows."""
 
@@ -71,7 +73,7 @@ class _Averaging:
         self.given = list(self._given(uses))
         """With the inequalities as they are used here."""
         plain = [self.unfold(bare(part.form, time)) for part in (self.goal, *(k.inequality for k in self.given))]
-        rows = [a for a in forms.atoms_in(plain[0], closed=True) if is_over_rows(a) or a.kind == "element"]
+        rows = [a for a in forms.atoms_in(plain[0], closed=True) if is_over_rows(a) or a.args[2:] == ("state",)]
         self.strip = Stripping(context, time, draws_in(*plain), latest(tuple(rows)) or time)
 
     def _given(self, uses: Uses) -> Iterator[Known]:
@@ -106,8 +108,10 @@ class _Averaging:
         supposed = [Known("", part, cost=known.cost) for part, known in stand_ins.items()]
         context = _without_means(self.context.within(self.context.setting.sure))
         context = replace(context, hypotheses=(*context.hypotheses, *supposed, *(Known("", s, cost=0) for s in sides)))
-        hints = [*map(self.strip.contracted, self.prover.means.hints), *self.strip.steps(goal.form)]
-        if (plan := self._inner(*hints).show(context, Entailed(context.setting, (goal,)), Effort.DIRECT, 1)) is None:
+        hints = [*map(self.strip.contracted, self.prover.means.hints), *self.strip.hints(goal.form)]
+        if (
+            plan := self._inner(*hints).show(context, Entailed(context.setting, (goal,)), Effort.DIRECT, _PLAINLY)
+        ) is None:
             return None
         for weights, certificate in list(_weights(plan.theorem)) or [({}, Certificate())]:
             used = {part: weights[part] for part in (*stand_ins, *sides) if part in weights}
@@ -139,10 +143,10 @@ class _Averaging:
         first, *needed = premises(self.claim, rule)
         inner, proved = self._inner(*hints, limit=None), []
         for part, need in zip(rule.parts, needed, strict=False):
-            if (found := self._as_a_square(part, need) or inner.show(context, need, Effort.DIRECT, 1)) is None:
+            if (found := self._as_a_square(part, need) or inner.show(context, need, Effort.DIRECT, _PLAINLY)) is None:
                 return None
             proved.append(found)
-        found = last(context, first) if last else self._inner(limit=None).show(context, first, Effort.DIRECT, 1)
+        found = last(context, first) if last else self._inner(limit=None).show(context, first, Effort.DIRECT, _PLAINLY)
         return found and self.prover.by(context, self.claim, rule, found, *proved)
 
     def _as_a_square(self, part: Inequality, claim: Any) -> Proved | None:
@@ -168,12 +172,12 @@ class _Averaging:
     def _closing(self, context: Context, claim: Any) -> Proved | None:
         """From the averaged facts, if need be by squaring both sides."""
         inner, form = self._inner(limit=None), self.goal.form
-        if found := inner.show(context, claim, Effort.DIRECT, 1):
+        if found := inner.show(context, claim, Effort.DIRECT, _PLAINLY):
             return found
         for length in (Form([term]) for term in form.terms.items() if is_a_mean_length(term[0])):
             for rule in (Squaring(form - length), Squaring(length)):
-                sides = [inner.show(context, need, Effort.DIRECT, 1) for need in premises(claim, rule)[:1]]
-                sides += [inner.show(context, premises(claim, rule)[1], Effort.DIRECT, 1)] if sides[0] else []
+                sides = [inner.show(context, need, Effort.DIRECT, _PLAINLY) for need in premises(claim, rule)[:1]]
+                sides += [inner.show(context, premises(claim, rule)[1], Effort.DIRECT, _PLAINLY)] if sides[0] else []
                 if all(sides):
                     return self.prover.by(context, claim, rule, *filter(None, sides))
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations_with_replacement, pairwise, product
+from itertools import combinations_with_replacement, pairwise, permutations, product
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
@@ -152,8 +152,11 @@ class Stripping:
             terms.append((1, term))
         return Form.total(terms)
 
-    def steps(self, form: Form) -> Iterator[Vector]:
-        """The mean, and the rest, of the random step from one point of the form to the next."""
+    def hints(self, form: Form) -> Iterator[Vector]:
+        """The mean and the rest of a random step, and the square that gives ‖a‖² ≤ 2‖a − b‖² + 2‖b‖²."""
+        slopes = [a for a in forms.atoms_in(form, closed=True) if a.kind == "gradient" and a.args[1].args[1].held]
+        for a, b in permutations(slopes[:3], 2):
+            yield from [Vector.of(a) - Vector.of(b).scaled(2)] * (a.args[1] is b.args[1])
         for start, end in pairwise(points_in(form)):
             if not is_known(step := end - start, self.now):
                 yield (centre := self.contracted(bare(mean(step, self.now), self.now)))
