@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from symgd.kernel.gram import forms
@@ -201,9 +202,9 @@ def set_of(sentence: Sentence, span: Span) -> Set:
     span = span.part(str(span).index(text), str(span).index(text) + len(text))
     worded = span.match(r"the (intersection|union) of (.+) and (.+)")
     for sign in (_UNION, _INTERSECTION):
-        if len(parts := worded[2:] if worded else cut(span, sign, 1)) > 1:
+        if len(parts := worded[2:] if worded else cut(span, sign)) > 1:
             is_union = worded[1].tidy.lower() == "union" if worded else sign == _UNION
-            return set_of(sentence, parts[0]).joined(set_of(sentence, parts[1]), is_union)
+            return reduce(lambda a, b: a.joined(b, is_union), (set_of(sentence, part) for part in parts))
     if (name := canonical(text)) in scope.sets:
         return scope.sets[name]
     if space := span.match(rf"{SPACE}(\^\{{?[a-z]\}}?|[ᵈⁿ])?|({NATURALS})"):

@@ -9,7 +9,7 @@ from itertools import product
 from symgd.core.errors import ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.statements import Sort
+from symgd.kernel.gram.statements import Every, Sort
 from symgd.proofs import binders, needs
 from symgd.proofs.binders import MOST_NAMES, Binder
 from symgd.proofs.formulas import declare_indices, tree
@@ -68,4 +68,5 @@ def _read(name: str, names: Sequence[str], sorts: Sequence[Sort], right: Span, r
         formula = reader.quantity(node)
     wanted = (need for need in reader.needs if forms.BOUND not in forms.free_in(need))
     kept = [need for need in dict.fromkeys(wanted) if not needs.is_plain(need, scope.integers)]
+    scope.taken |= {need.name for need in kept if isinstance(need, Every)}  # No argument may hold these names.
     return Function(name, places, formula, tuple(needs.beyond(kept, formula)), body=node)

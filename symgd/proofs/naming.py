@@ -23,4 +23,6 @@ def names_in(context: Context, scope: Scope, defined: Mapping[Vector, str]) -> N
             shown = f"{name}_{{{ratio_text(start)}+{k}}}" if start else f"{name}{k}"
             named.setdefault(unfold(scope.sequence(name, start + k)), shown)
     named |= {scope.sequence(f"{name}_prev", ZERO): f"{name}_{{-1}}" for name in vectors if name in scope.lagged}
-    return Names(named, {*scope.values, *scope.sequences, *scope.kinds, *scope.families, *scope.sets})
+    names = Names(named, {*scope.values, *scope.sequences, *scope.kinds, *scope.families, *scope.sets})
+    names.sets = tuple(scope.sets)
+    return names

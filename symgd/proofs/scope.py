@@ -89,7 +89,7 @@ class Scope:
     topics: tuple[Topic, ...] = ()
 
     def topic(self, kind: type[T]) -> T:
-        return next(topic for topic in self.topics if isinstance(topic, kind))
+        return next((topic for topic in self.topics if isinstance(topic, kind)), None) or kind()
 
     @property
     def twice_differentiable(self) -> bool:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import count
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.statements import Both, Either, Inequality, Sort, Statement
+from symgd.kernel.gram.statements import Both, Either, Inequality, Quantified, Sort, Statement
 from symgd.proofs.functions import substituted
 from symgd.proofs.scope import value_of
-from symgd.search.gram.statements import both
+from symgd.search.gram.statements import both, inside
 from symgd.syntax.algebras.algebra import Unable
 
 
@@ -36,6 +37,8 @@ class Set:
     def joined(self, other: Set, is_union: bool) -> Set:
         if self.sort != other.sort:
             raise Unable("one of these is a set of vectors, and the other a set of numbers")
-        parts = self.condition, other.holds(value_of(self.place, self.sort))
+        taken = {part.name for part in inside(Both((self.condition, other.condition))) if isinstance(part, Quantified)}
+        place = next(name for k in count() if (name := self.place + "'" * k) not in taken)
+        parts = self.holds(value_of(place, self.sort)), other.holds(value_of(place, self.sort))
         name = f"{self.name} {'∪' if is_union else '∩'} {other.name}"
-        return Set(name, self.place, self.sort, Either(parts) if is_union else both(*parts))
+        return Set(name, place, self.sort, Either(parts) if is_union else both(*parts))

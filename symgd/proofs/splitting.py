@@ -7,11 +7,14 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symgd.core.errors import LimitError
 from symgd.proofs.scope import Scope
+from symgd.syntax.limits import MAX_NESTING, too_deep
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import FUNCTIONS, GREEK_NAMES
 from symgd.syntax.proofs.lines import RELATION, Span
 
+MAX_SENTENCE = 3_000
 _OVER_A_RANGE = (
     r"\s+(?:\w+\s*(?:\bin\b|∈|\\in\b)|[i-kt]\s*(?:=\s*\d+\s*[,.\0]|>=|≥|\\ge)|[01]\s*(?:<=|≤|\\leq?)\s*[i-kt]\b)"
 )
@@ -74,11 +77,13 @@ def cut(span: Span, separator: str, most: int = 0) -> list[Span]:
 
 def trimmed(span: Span) -> Span:
     """Without spaces and punctuation at its ends, or brackets around all of it."""
-    text = str(span)
-    span = span.part(len(text) - len(text.lstrip(" \t,:;")), len(text.rstrip(" \t,:;")) or len(text))
-    if re.fullmatch(r"\(\0*\)", masked(span)) and (has_words(span) or re.search(RELATED, str(span))):
-        return trimmed(span.part(1, len(str(span)) - 1))
-    return span
+    for _ in range(MAX_NESTING):
+        text = str(span)
+        span = span.part(len(text) - len(text.lstrip(" \t,:;")), len(text.rstrip(" \t,:;")) or len(text))
+        if not (re.fullmatch(r"\(\0*\)", masked(span)) and (has_words(span) or re.search(RELATED, str(span)))):
+            return span
+        span = span.part(1, len(str(span)) - 1)
+    raise too_deep()
 
 
 def has_words(span: Span) -> bool:
@@ -136,6 +141,8 @@ def conjuncts(span: Span, scope: Scope) -> list[Span]:
     """The clauses that commas and `and` join. A run of comparisons stays whole, and a predicate gets its subject."""
     if not has_words(span):
         return [span]
+    if len(span.tidy) > MAX_SENTENCE:
+        raise LimitError(f"line {span.number}: a sentence may have at most {MAX_SENTENCE:,} characters")
     pieces = [piece for piece in cut(span, _BETWEEN_CLAUSES) if piece]
     first = next((i for i, piece in enumerate(pieces) if opens(piece) and not _is_closing(piece, i)), len(pieces))
     before = replace(span, end=pieces[first - 1].end if first else span.start)

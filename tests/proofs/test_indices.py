@@ -49,8 +49,8 @@ def test_sum_keeps_its_own_index():
         (FORWARD + "lemma a: f(w_t) <= f(w_{t-1}) for all t >= 1;" + FALSE_AT_ZERO, "say that here too"),
         (FORWARD + "let g = grad f(w_t); show sum_{t=0}^{T-1} ||g||^2 = T*||g||^2", "call it g_t"),
         ("assume eta_t > 0; show sum_{t=0}^{T-1} eta_t = T*eta_t", "single value"),
-        (FORWARD + "let S_t = sum_{k=0}^{t-1} f(w_k); show sum_{t=0}^{T} S_t >= 0", "inside another sum"),
-        (FORWARD + "points w_T; show f(w_T) <= f(w_0)", "clashes"),
+        (FORWARD + "let g = grad f(w_t); assume ||g|| <= f(w_t) for all t; show ||g|| <= 1", "call it g_t"),
+        (FORWARD + "points w_T; show f(w_T) <= f(w_0)", "member of the sequence"),
     ],
     ids=range(6),
 )

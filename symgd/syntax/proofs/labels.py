@@ -33,7 +33,7 @@ _MISPLACED = tuple(
 )
 # What a closing bracket belongs to, if it is not a tag.
 _WANTS_MORE = re.compile(
-    rf"(?:[-+*/^_=<≤≥·×&(√]|(?<!\S)>|\\[a-z]*(?:[lg]eq?|dot|times)|\b(?:{BY}|and|with|plus|from|to|of|in|into|see|lines?"
+    rf"(?:[-+*/^_=<≤≥·×&(√∈]|(?<!\S)>|\\[a-z]*(?:[lg]eq?|dot|times)|\b(?:{BY}|and|with|plus|from|to|of|in|into|see|lines?"
     r"|steps?|lemma|eqs?\.?|equations?|inequality|inequalities|f|sqrt|abs|norm))$",
     re.I,
 )

@@ -163,7 +163,8 @@ class _ProofWriter:
             with contextlib.suppress(ArithmeticError):
                 change = problem.change(name, replacement)
                 named = {change(v): shown for v, shown in names.vectors.items() if not single(change(v))}
-                names = Names(named, names.taken)
+                sets, names = names.sets, Names(named, names.taken)
+                names.sets = sets
         writer = FactWriter(narrowed, names, _relabelled(setting, problem, narrowed, labels, names))
         lines = [
             writer.line(fact) + (say("   times {}", names.ratio(m)) if m != ONE else "")

@@ -135,6 +135,8 @@ class Names:
         self.vectors, self.taken, self.whole = vectors or {}, taken, whole
         """No sum has a name in `taken` as its index. Unless formulas must be `whole`, a long point is left out."""
         self.standing: Mapping[Atom, Layout] = {}
+        self.sets: Collection[str] = ()
+        """The functions that stand for the set where they are at most 0."""
 
     def vector(self, v: Vector) -> Text:
         return say("{}", self._vector(v))
@@ -144,6 +146,14 @@ class Names:
 
     def against_zero(self, form: Form, relation: str) -> Text:
         """`form relation 0`, with what is subtracted on the other side."""
+        for a in (a for a in form.atoms() if a.kind == "value" and a.args[1].args[0] in self.sets):
+            if (form, relation) in ((-Form.of(a), ">="), (Form.of(a), ">")):
+                return say(
+                    "${}$ {} ${}$",
+                    self._vector(a.args[0]),
+                    "in" if "=" in relation else "not in",
+                    self._atom(a.args[1]),
+                )
         parts = [lay.signed(part) for whole in self._terms(form) for part in _summands(whole)]
         left, right = ([size for is_negative, size in parts if is_negative == side] for side in (False, True))
         if right and (not left or (len(right) == 1 < len(left))):
@@ -153,6 +163,7 @@ class Names:
     def showing(self, point: Atom, value: Vector) -> Names:
         """The same names, with the value written in wherever the point stands."""
         names = Names(self.vectors, self.taken, self.whole)
+        names.sets = self.sets
         names.standing = {**self.standing, point: self._place(value)}
         return names
 
@@ -272,6 +283,10 @@ class Names:
                 return self._member(first, last)
             case "function" if last:
                 return self._member(first, last)
+            case "applied" if first[:5] in ("proj_", "prox_"):
+                of = lay.name(first[5:])
+                of = lay.scaled(self._ratio(a.args[2]), of) if a.args[2] and a.args[2] != ONE else of
+                return lay.call(first[:4], of, self._place(last))
             case "applied":
                 scale = [] if a.args[2] == ONE or not a.args[2] else [self._ratio(a.args[2])]
                 return lay.call(_named(first), self._place(last), *scale)
