@@ -180,7 +180,9 @@ class Candidates:
         yield from sizes
         yield from (Fact("product", pair) for pair in combinations(sizes, 2))
         lengths = [a.args[0] for a in self.roots if a.kind == "norm"]
-        linear = [Fact("given", (k,)) for k in p.given if any(a in self.roots or a.kind == "least" for a in k.form.atoms())]
+        linear = [
+            Fact("given", (k,)) for k in p.given if any(a in self.roots or a.kind == "least" for a in k.form.atoms())
+        ]
         for c in self._two_sided if lengths else ():
             at = self.at[c.of]
             linear += [Fact("lipschitz", (c, x, y, False)) for x, y in combinations(at.points, 2)]
@@ -222,6 +224,9 @@ class Candidates:
         moves = [a.args[1] - Vector.of(a) for a in maps]
         yield from moves
         yield from (one - other for one, other in combinations(moves, 2))
+        for (a, b), c in product(combinations(maps, 2), self.problem.curvatures):  # As for a parabola.
+            if c.side < 0 and c.bound and a.args[2] and a.args[::2] == b.args[::2]:
+                yield a.args[1] - b.args[1] - (Vector.of(a) - Vector.of(b)).scaled(1 + a.args[2] * c.bound)
         yield from (Vector.of(a) - x for a in maps for x in self.points[:FEW_POINTS])
 
     @cached_property

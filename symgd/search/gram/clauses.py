@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Vector
-from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.setting import conjuncts
-from symgd.kernel.gram.statements import Both, Every, Implies, Quantified, Statement, Surely
+from symgd.kernel.gram.statements import Both, Every, Implies, Inequality, Quantified, Statement, Surely
 from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram.statements import inside
 
@@ -82,3 +82,9 @@ def _opened(clause: Clause) -> Iterator[Clause]:
                 yield from _opened(replace(clause, conclusion=part, steps=(*steps, place)))
         case _:
             yield clause
+
+
+def is_membership(statement: Statement) -> bool:
+    """Whether it has the form of `x in C`."""
+    terms = statement.form.terms if isinstance(statement, Inequality) else {}
+    return len(terms) == 1 and all(len(m) == 1 and m[0].kind == "value" and c == -ONE for m, c in terms.items())

@@ -34,6 +34,8 @@ class Matching:
         if not unbound:
             yield binding
             return
+        if not binding and not self.further and not self._has_mixtures():
+            return
         seen = []
         for more in self._choices(binding, unbound):
             self.steps += 1
@@ -43,6 +45,15 @@ class Matching:
                 seen.append(more)
                 with contextlib.suppress(ArithmeticError, Rejected):
                     yield from self.bindings({**binding, **more})
+
+    def _has_mixtures(self) -> bool:
+        """Whether the scene has a point for each place of the clause that mixes two of its points by a number."""
+        for a in (a for a in self.patterns if a.kind in AT_A_POINT):
+            names = [isinstance(name, str) for name in names_in(a.args[0]) if self.clause.sorts.get(name) != "whole"]
+            is_mixed = any(len(b.args[0].terms) > 1 for b in self.scene.by_head.get(head(a), ()))
+            if any(names) and names.count(False) > 1 and not is_mixed:
+                return False
+        return True
 
     def _choices(self, binding: Binding, unbound: list[Variable]) -> Iterator[Binding | None]:
         """Indices first, then maps, which are never made up, then points, and last the numbers that relate them."""
@@ -130,6 +141,8 @@ def solved(pattern: Any, target: Any) -> dict[Variable, Any] | None:
 
 def _numbers(pattern: Any, target: Any, names: list[str]) -> dict[Variable, Any] | None:
     """As if the pattern were linear in the names, which is then checked."""
+    if all(not names_in(a) for a in pattern.atoms()) and not pattern.terms.keys() >= target.terms.keys():
+        return None
     with contextlib.suppress(ArithmeticError):
         ones: dict[Variable, Any] = dict.fromkeys(names, ONE)
         base, system = substitution(ones)(pattern), Equations()

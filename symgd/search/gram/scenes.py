@@ -72,6 +72,14 @@ class Scene:
         names = {*forms.symbols(*parts), *(a.args[0] for a in atoms if a.kind == "point")}
         yield from ((("", n), ZERO) for n in (*self.context.sequences, *self.context.kinds) if f"{n}0" in names)
 
+    def asks_for(self, membership: Any) -> bool:
+        """Whether the goal may turn on it: it speaks of the same set, or that is a function like any other."""
+        (((a,), _),) = membership.form.terms.items()
+        is_set = not self.context.setting.order(a.args[1]) and all(
+            c.of is not a.args[1] for c in self.context.curvatures
+        )
+        return not is_set or not self.own or any(head(b) == head(a) for b in self.own)
+
     @cached_property
     def by_head(self) -> dict[tuple[Any, ...], list[Atom]]:
         found: dict[tuple[Any, ...], list[Atom]] = {}

@@ -14,12 +14,12 @@ from symgd.kernel.gram.logic import Arbitrary, Assumed, Specialised, Unpacked
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.rules import Lemma, Lemmas
 from symgd.kernel.gram.setting import Satisfied, Setting
-from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Inequality, Some, Statement
+from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Every, Inequality, Some, Statement
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected, Theorem, infer
 from symgd.search.gram import signs
 from symgd.search.gram.algebra import zero_in
-from symgd.search.gram.clauses import Binding, Clause, clauses, substitution
+from symgd.search.gram.clauses import Binding, Clause, clauses, is_membership, substitution
 from symgd.search.gram.context import (
     CONTINUITY,
     MINIMALITY,
@@ -128,6 +128,8 @@ class Specialiser:
         for stated in (stated for stated in self.origins if not is_attained(stated.statement)):
             for clause in (c for c in clauses(stated.statement) if isinstance(c.conclusion, kinds) and not is_law(c)):
                 self.prover.budget.check()
+                if is_membership(clause.conclusion) and not scene.asks_for(clause.conclusion):
+                    continue
                 ranked = {}
                 for binding in Matching(clause, scene, () if stated.reason in _LOCAL else further).bindings():
                     if stated.reason == MINIMALITY and not scene.rare.isdisjoint(binding.values()):
@@ -154,7 +156,8 @@ class Specialiser:
         new = [a for a in heavy if a not in scene.atoms]
         astray = {a.args[0] for a in new if a.kind in AT_A_POINT}.difference(scene.places, further)
         # All pairs of points are too many to bring in new points, or distances unless the goal is about lengths.
-        is_spare = any(a.kind == "norm" for a in new) and not further and not scene.has_lengths
+        is_spare = any(a.kind == "norm" for a in new) and any(a.kind == "value" for a in heavy)
+        is_spare = is_spare and not further and not scene.has_lengths
         if sum(isinstance(name, Atom) for name in case.binding) > 1 and (is_spare or (astray and further)):
             return None
         return len(astray), -any(a in scene.own for a in heavy), len(new)
@@ -237,7 +240,9 @@ class Specialiser:
         if (key := (claim, context.reasons, context.known)) not in memory:
             memory[key] = None
             aside = self.prover.aside()
-            memory[key] = aside.show(context, claim, Effort.DIRECT) or _invariant(aside, context, guard)
+            is_member = is_membership(guard) and all(len(a.args[0].terms) == 1 for a in forms.atoms_in(guard)[-1:])
+            found = _invariant(aside, context, guard) if is_member else None
+            memory[key] = found or aside.show(context, claim, Effort.DIRECT) or _invariant(aside, context, guard)
         return memory[key]  # type: ignore[no-any-return]
 
 
@@ -249,20 +254,29 @@ def _invariant(prover: Proving, context: Context, guard: Statement) -> Proved | 
     """What is said of one member of a sequence, by showing it of them all."""
     atoms = forms.atoms_in(guard, closed=True)
     members = [a for a in atoms if a.kind in ("element", "number") and a.args[0] in context.sequences]
-    if len(members) != 1 or prover.level > 1 or not isinstance(guard, Inequality | Constraint):
+    if len(members) != 1 or not isinstance(guard, Inequality | Constraint):
         return None
     member, setting = members[0], context.setting
-    if any(a.kind != "value" and member in forms.atoms_in(a.args) for a in atoms):
+    is_alone = (
+        a.kind == "value" and a.args[0] == forms.alone(member) for a in atoms if member in forms.atoms_in(a.args)
+    )
+    if not all(is_alone):
         return None
     name = fresh(setting, "k", guard)
     build = forms.element if member.kind == "element" else forms.number
     each = Substitution(atoms={member: build(member.args[0], Ratio.symbol(name), member.args[2])})(guard)
-    statement = every(name, "whole", each)
-    base = replace(context, hypotheses=(), known=tuple(k for k in context.known if k.general))
-    if (key := (base.setting, statement, base.known)) not in prover.memory:
-        prover.memory[key] = None
-        prover.memory[key] = prover.show(base, Satisfied(base.setting, statement), Effort.INDUCTION)
-    if (found := prover.memory[key]) is None:
+    statement = Every("k'", "whole", Substitution({name: Ratio.symbol("k'")})(each))
+    shown = prover.roots.setdefault((_invariant, statement), [])
+    found = next((p for p in shown if {*p.theorem.claim.setting.statements} <= {*setting.statements}), None)
+    if found is None and (key := (_invariant, statement, context.reasons)) not in prover.memory:
+        prover.memory[key], prover.level = None, 1
+        base = replace(context, hypotheses=(), known=tuple(k for k in context.known if k.general))
+        found = prover.show(base, Satisfied(base.setting, statement), Effort.INDUCTION)
+        shown += [found] if found and context.reasons == REASONS and not found.cites else []
+        prover.memory[key] = found
+    if (found := found or prover.memory[key]) is None:
         return None
-    whole = replace(found, theorem=recalled(setting, statement, (Lemma(found.theorem.claim), found.theorem)))
-    return prover.by(context, Satisfied(setting, guard), Specialised(statement, (member.args[1],)), whole)
+    with contextlib.suppress(Rejected):
+        whole = replace(found, theorem=recalled(setting, statement, (Lemma(found.theorem.claim), found.theorem)))
+        return prover.by(context, Satisfied(setting, guard), Specialised(statement, (member.args[1],)), whole)
+    return None

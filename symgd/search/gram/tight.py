@@ -59,7 +59,10 @@ def cases(candidates: Candidates, facts: Iterable[Form], values: Values) -> list
         return []
     scalars = [a for a in forms.atoms_in(goal, *facts) if a.kind == "value"]
     paired = (b for a in forms.atoms_in(goal, *facts) if a.kind == "inner" for b in a.args)
-    vectors, found = dict.fromkeys((*candidates.vector_atoms, *paired)), []
+    vectors, found = (
+        dict.fromkeys((*candidates.vector_atoms, *paired, *(b for a in scalars for b in a.args[0].terms))),
+        [],
+    )
     for template in _templates(candidates):
         images = {a: template(a) for a in vectors}
         unknowns = list(dict.fromkeys(b for image in images.values() for b in image.terms))
