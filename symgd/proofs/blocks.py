@@ -29,6 +29,8 @@ class WrittenStep:
     """The two formulas of each claim, unless that is a sentence or is one `for some` index."""
     definitions: tuple[Statement, ...] = ()
     """Other ways to say what a sentence such as `F is convex` says. Steps may reach any of them."""
+    tests: tuple[Statement, ...] = ()
+    """Those of the definitions that may stand for it in a verdict, as the sign of a formula's Hessian may."""
     compared: tuple[Node, ...] = ()
     """The formulas of a sentence that is a chain of comparisons, such as one of matrices."""
     scope: Scope | None = field(default=None, compare=False)

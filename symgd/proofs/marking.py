@@ -192,6 +192,9 @@ class Marking:
             limit = self.limit if block.lemma else None
             self.stepping.written += self.stepping.links(head, self.context, True) if block.lemma else []
             outcomes = [self.decider.decide(self.context, claim, head.citation, limit) for claim in head.claims]
+            for test in head.tests if outcomes[0].fault is Fault.UNDECIDED and not head.citation else ():
+                proved = self.decider.prove(self.context, claim := replace(head.claims[0], statement=test), limit)
+                outcomes = [self._accepted(claim, proved)] if proved else outcomes
             if not (block.lemma or self.rules.automatic or any(map(self._rests_on_a_lemma, outcomes, head.claims))):
                 raise Gap("No steps are given for it, and no lemma was seen to lead to it.", certain=False)
             if head.is_compound and not (block.lemma or self.rules.automatic):

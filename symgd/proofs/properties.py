@@ -100,6 +100,14 @@ def definitions(span: Span, scope: Scope) -> dict[str, Statement]:
     return {}
 
 
+def standing_for(span: Span, scope: Scope, ways: Mapping[str, Statement]) -> list[Statement]:
+    """The definitions that give the property although the kernel cannot see why, since it does not differentiate."""
+    if not ways or re.search(r"\b(?:on|over)\b", str(span), re.I):
+        return []
+    is_formula = any(canonical(word) in scope.formulas for word in re.findall(r"\w+", str(cut(span, VERB, 1)[0])))
+    return [ways[name] for name in ("epsilon and delta", *["Hessian"] * is_formula) if name in ways]
+
+
 def described(sentence: Sentence, span: Span) -> Said | None:
     """None if the clause has no verb of a property."""
     if found := span.match(MINIMIZES):

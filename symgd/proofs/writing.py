@@ -25,7 +25,7 @@ from symgd.proofs.formulas import (
 )
 from symgd.proofs.opening import Parted
 from symgd.proofs.outlining import Outline
-from symgd.proofs.properties import definitions
+from symgd.proofs.properties import definitions, standing_for
 from symgd.proofs.quantifiers import Quantifiers
 from symgd.proofs.reader import Reader
 from symgd.proofs.reasons import Citation, read_citation
@@ -100,10 +100,11 @@ class StepReader:
         ways = definitions(body, self.scope)
         barred = barred_by(self.parts.opening)
         allowed = [way for name, way in ways.items() if way != said and not is_barred(name, body, barred)]
+        tests = tuple(way for way in standing_for(body, self.scope, ways) if way in allowed)
         nodes: tuple[Node, ...] = ()
         with contextlib.suppress(InputError):
             nodes = node.args if (node := tree(body, self.scope)).op == "compare" else ()
-        return WrittenStep(body.number, (claim,), definitions=tuple(allowed), compared=nodes)
+        return WrittenStep(body.number, (claim,), definitions=tuple(allowed), tests=tests, compared=nodes)
 
     def _citation(self, line: Line) -> Citation | None:
         """None where a step may use everything."""
