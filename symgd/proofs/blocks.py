@@ -33,6 +33,8 @@ class WrittenStep:
     """Those of the definitions that may stand for it in a verdict, as the sign of a formula's Hessian may."""
     compared: tuple[Node, ...] = ()
     """The formulas of a sentence that is a chain of comparisons, such as one of matrices."""
+    concludes: bool = False
+    """Whether it sums up the sections that have just ended."""
     scope: Scope | None = field(default=None, compare=False)
     """The names at this line, if some of them belong to a section."""
 

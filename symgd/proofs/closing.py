@@ -86,7 +86,7 @@ class Closing(Discharging):
     def _reach(self, task: Task) -> Reached | None:
         self._left -= 1
         self.decider.budget.check()
-        ways = (self._as_stated, self._by_cases, self._by_form, self._by_absurdity, self._by_logic)
+        ways = (self._as_stated, self._by_form, self._by_cases, self._by_absurdity, self._by_logic)
         found = next(filter(None, (way(task) for way in ways)), None) if self._left > 0 else None
         if found is None and isinstance(task.goal, Implies) and not task.named:
             self.unreached = task.goal
@@ -136,11 +136,11 @@ class Closing(Discharging):
 
     def _exhibited(self, task: Task, goal: Some) -> Iterator[Reached | None]:
         def given(value: Any, inside: Task) -> Reached | None:
-            found = self._each(inside, Exhibited(value), ease=2)
             is_chosen = any(value == symbol(*pair) for part in task.sections for pair in part.section.names.items())
+            found = self._each(inside, Exhibited(value), ease=1 if is_chosen else 2)
             return found and replace(found, works=found.works if is_chosen else (*found.works, real_work))
 
-        for part in task.sections:
+        for part in task.likely():
             own = sorted(part.section.witnesses.items(), key=lambda pair: pair[0] != goal.name.rstrip("'"))
             for value in (value for _, value in own if isinstance(value, Vector) == (goal.sort == "point")):
                 yield self._inside(task, part.path, partial(given, value))
@@ -159,10 +159,12 @@ class Closing(Discharging):
                 return None
             return self._by(inside, Unpacked(), Reached(found, (self.copying.of_steps(part, target),)))
 
-        for part in (part for part in reversed(task.sections) if part.steps):
+        if task.ease > 1 and (found := self._unsaid(task)):
+            return found
+        for part in (part for part in task.likely() if part.steps):
             if found := self._inside(task, part.path, partial(by_steps, part)):
                 return found
-        return self._unsaid(task) if task.ease else None
+        return self._unsaid(task) if task.ease == 1 else None
 
     def _target(self, task: Task) -> Assertion:
         (need,) = premises(task.claim, Unpacked())
@@ -242,7 +244,7 @@ class Closing(Discharging):
         return found and self._by(task, Absurd(), found)
 
     def _as_stated(self, task: Task) -> Reached | None:
-        for part in reversed(task.sections):
+        for part in task.likely():
             for said in (*part.said, *(() if part.outer else self.lemmas)):
                 is_it = said.claim.statement is not None and is_alike(said.claim.statement, task.goal)
                 if is_it and (found := self._inside(task, part.path, partial(self._from, [said]))):
@@ -251,7 +253,7 @@ class Closing(Discharging):
 
     def _by_logic(self, task: Task) -> Reached | None:
         """From sentences, such as a lemma for all points of which the goal is a case."""
-        for part in reversed(task.sections):
+        for part in task.likely():
             if any(said.claim.statement is not None for said in part.said) or (self.lemmas and not part.outer):
                 results = [*self.lemmas, *(said for outer in part.path for said in outer.said)]
                 if found := self._inside(task, part.path, partial(self._from, results)):

@@ -12,7 +12,7 @@ from typing import Any
 
 from symgd.kernel.gram.logic import ByCases
 from symgd.kernel.gram.rules import Lemma, Lemmas
-from symgd.kernel.gram.setting import Satisfied, conjuncts
+from symgd.kernel.gram.setting import Satisfied, Setting, conjuncts
 from symgd.kernel.gram.statements import (
     Statement,
 )
@@ -49,6 +49,28 @@ class Task:
     def claim(self) -> Satisfied:
         return Satisfied(self.context.setting, self.goal)
 
+    def likely(self) -> list[Checked]:
+        """The sections to try, the last first, and before all those that suppose nothing more than holds here."""
+        present = set(self.context.setting.statements)
+
+        def unmet(part: Checked) -> list[Checked]:
+            supposing = ((outer, outer.section.supposed) for outer in part.path)
+            return [
+                outer
+                for outer, own in supposing
+                if own and own.statement and not present >= {*conjuncts(own.statement)}
+            ]
+
+        def is_one_of_several(case: Checked) -> bool:
+            others = case.outer.inner if case.outer and case.section.kind == "case" else ()
+            return any(other is not case and other.section.kind == "case" for other in others)
+
+        parts = (part for part in reversed(self.sections) if not any(map(is_one_of_several, unmet(part))))
+        return sorted(
+            parts,
+            key=lambda part: sum(not self.named.issuperset(p.section.names) for p in part.path) * 2 + bool(unmet(part)),
+        )
+
     def of(self, premise: Any, **changes: Any) -> Task:
         return replace(self, context=self.context.within(premise.setting, SUPPOSED), goal=premise.statement, **changes)
 
@@ -61,6 +83,7 @@ class Discharging:
         self.decider, self.rules = decider, rules
         self.obstacle: Gap | None = None
         """A supposition, or a case, that alone kept steps from counting."""
+        self._held: dict[tuple[Setting, Statement], Proved | None] = {}
 
     def _by(self, task: Task, rule: Rule, *parts: Reached) -> Reached | None:
         found = self.decider.prover().by(task.context, task.claim, rule, *(part.proved for part in parts))
@@ -109,7 +132,9 @@ class Discharging:
         return self._by(task, rule, found, Reached(held))
 
     def _holds(self, context: Context, statement: Statement) -> Proved | None:
-        return self.decider.prove(context, Assertion.of(statement), self.rules.limit, Effort.DIRECT)
+        if (key := (context.setting, statement)) not in self._held:
+            self._held[key] = self.decider.prove(context, Assertion.of(statement), self.rules.limit, Effort.DIRECT)
+        return self._held[key]
 
 
 def left_by(task: Task, rule: Rule) -> Sequence[Any]:

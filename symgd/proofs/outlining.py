@@ -50,6 +50,8 @@ class Outline:
         """Which direction of the goal a part is for."""
         self.implied: Section | None = None
         """The last section whose supposition is the opposite of the goal, and was not written out."""
+        self.is_summed_up = False
+        """Whether the next step may be drawn from the sections above it."""
         self.is_new = True
         """Whether no line of the present part has been read."""
 
@@ -91,6 +93,7 @@ class Outline:
         self.here.names[name] = sort
 
     def add(self, step: WrittenStep) -> None:
+        step, self.is_summed_up = replace(step, concludes=self.is_summed_up), False
         tables = {name: dict(getattr(self.scope, name)) for name in ("values", "needs", "definitions")}
         self.here.items.append(replace(step, scope=replace(self.scope, **tables)) if len(self.open) > 1 else step)
 
@@ -162,10 +165,11 @@ class Outline:
             else:
                 return
 
-    def concluded_by(self, statement: Statement, later: Sequence[Line]) -> None:
+    def concluded_by(self, statement: Statement, later: Sequence[Line], is_cited: bool) -> None:
         """End the sections that a sentence such as `so F is convex` sums up."""
         if any(claim.statement and is_alike(claim.statement, statement) for claim in self.block.head.claims):
             self.end_all()
+            self.is_summed_up = True
             return
         if not any(isinstance(part, Every | Implies | Some) for part in conjuncts(statement)):
             return
@@ -180,6 +184,11 @@ class Outline:
             summed = section if (section.names or is_condition) and self.has_steps(section) else summed
         if summed:
             self.end(summed)
+        # After `take x = c` and its steps, one may say that there is such an x.
+        is_exhibited = any(isinstance(part, Some) for part in conjuncts(statement)) and any(
+            name not in section.names for section in self.open for name in section.witnesses
+        )
+        self.is_summed_up |= summed is not None or (is_exhibited and not is_cited)
 
     def name_what_exists(self, statement: Statement, line: Line, later: Sequence[Line]) -> None:
         """After `there is x with ...`, the lines below may speak of that x."""

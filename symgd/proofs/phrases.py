@@ -64,6 +64,7 @@ OF_TOPICS: dict[str, tuple[str, ...]] = {
     r"(?:tak(?:e|ing) )?(?:the )?(?:(?:total|full|conditional|iterated) )?expect(?:ations?|ed values?)"
     r"|(?:tak(?:e|ing) (?:the )?)?means?(?!\W+value)|average": (RESULTS,),
     r"(?:chain|product|quotient|sum|power) rule|differentiat\w+": (CHAINS,),
+    r"(?:second (?:partial )?derivatives?|hessian) (?:is|are) constant": (CHAINS,),
     r"(?:partial |directional |total )?derivatives?|partials": (CHAINS,),
     r"(?:tak(?:e|ing)|pass(?:ing)? to) (?:the )?limits?|limits?|squeez\w+|sandwich\w*|difference quotient": (RESULTS,),
     r"spectral(?: (?:decomposition|norm|radius))?|operator norm|rayleigh(?: quotient)?|(?:eigen\W?|singular value )"

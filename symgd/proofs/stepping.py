@@ -124,18 +124,15 @@ class Stepping:
                 here.inner.append(Checked(item, context.assuming(label, *supposed), here))
                 self._section(here.inner[-1], in_lemma)
             else:
-                concludes = isinstance(before, Section) or (item.is_compound and bool(here.inner))
-                chain += self._step(here, item, context, concludes, interrupted)
+                chain += self._step(here, item, context, interrupted)
                 self.written += self.links(item, context, in_lemma)
             before = item
         if here.section.absurdity:
             here.absurdity = self._absurdity(here.section.absurdity, self._with_chain(context, chain))
 
-    def _step(
-        self, here: Checked, step: WrittenStep, context: Context, concludes: bool, interrupted: Any
-    ) -> list[Said]:
+    def _step(self, here: Checked, step: WrittenStep, context: Context, interrupted: Any) -> list[Said]:
         outcomes, said = [], []
-        may_conclude = concludes and not (step.citation and objection(self.decider, context, step.citation))
+        may_conclude = step.concludes and not (step.citation and objection(self.decider, context, step.citation))
         for claim in step.claims:
             if reached := self._conclude(here, step, claim) if may_conclude else None:
                 outcome = self.decider.accepted(context, claim, reached.proved, self.labels)
@@ -190,7 +187,8 @@ class Stepping:
         if not self._is_sound(step, context):
             return None
         cited = cited_part(context, replace(step.citation, lines=None)) if step.citation else context
-        if found := self.decider.prove(own_results_free(cited), ABSURD, self.limit):
+        free = own_results_free(cited)
+        if found := self.decider.add_up(free, ABSURD, self.limit) or self.decider.prove(free, ABSURD, self.limit):
             self.labels[found.theorem.claim] = f"the contradiction on line {step.line}"
             return Said(step, ABSURD, found.theorem, context, (), found.cites, found.cost)
         if self.decider.counterexample(context, FALSEHOOD, thorough=False):

@@ -198,6 +198,7 @@ class Supposing:
         if (before := self._open_case(line)) is None:
             raise line.body.error("there are no cases above: begin each with a line such as case a >= 0:")
         self.outline.end(before)
+        self.outline.is_summed_up = True
 
     def _deny(self, line: Line, later: Sequence[Line]) -> None:
         if line.body:
@@ -218,6 +219,7 @@ class Supposing:
         ends = [section for section in supposing if section.kind in ("deny", "case")] or supposing
         if ends[-1].kind != "case":
             outline.end(ends[-1])
+            outline.is_summed_up = True
 
 
 def _are_opposed(one: Statement, other: Statement) -> bool:

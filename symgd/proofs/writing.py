@@ -182,7 +182,7 @@ class StepReader:
         outline, said, citation = self._outline(line), step.claims[0].statement, self._citation(line)
         later = self._later("part", "fix")
         if said:
-            outline.concluded_by(said, later)
+            outline.concluded_by(said, later, bool(citation and citation.lemmas))
         outline.add(replace(step, citation=citation))
         self._place(line, starts_chain=True)
         self.last_side = step.compared[-1].source if step.compared else ""
