@@ -47,7 +47,8 @@ _TENDING = (
 _SUBJECT = r"(?:each\s+)?(?!(?:and|as|since|because|by|with|for|it|that|which)\b)[^\s,;\x00]+"
 _SENTENCE = (
     rf"(?<![^\s,(])(?P<subject>{_SUBJECT}(?:\s+and\s+{_SUBJECT}(?=\s+(?:are|lie|in)\b))?)"
-    r"(?P<said>(?:\s+(?:is|are|lies?|has|minimi[sz]es?|in)\b|\s*(?:∈|\\in\b))(?:(?![,;\x00]|\s(?:and|with|at)\b).)+)"
+    r"(?P<said>(?:\s+(?:is|are|lies?|has|minimi[sz]es?|in)\b|\s*(?:∈|\\in\b))"
+    r"(?:\s+a\s+subgradient of \S+ at\b)?(?:(?![,;\x00]|\s(?:and|with|at)\b).)+)"
 )
 _UNCHECKABLE = r"(?:is|are)\s+(?:unbiased|independent(?: of the past)?|known|uniform|drawn uniformly|measurable)"
 """What every draw of a proof is, by its declaration."""
@@ -193,7 +194,10 @@ class _Reading:
             if subjects == ["f"] or not re.search(r"\w", found["subject"]):
                 continue
             span, said = self._span(found), found["said"]
-            if re.fullmatch(_UNCHECKABLE, said.strip()) and self.scope.kinds:
+            if re.fullmatch(_UNCHECKABLE, said.strip()):
+                subject = self._span(found).part(0, len(found["subject"]))
+                if forms.OUTCOME not in forms.free_in(self._read(subject, Reader.quantity)) and "known" not in said:
+                    raise subject.error(f"{subject.tidy} is not random")
                 claims = []
             else:
                 one = re.sub(r"^\s+lie\b", " lies", re.sub(r"^\s+are(?: both)?\b", " is", said))
