@@ -69,7 +69,7 @@ class _Builder(StepReader):
         givens = [(line, read_claims(line, self.statement)) for line in self.parts.of_kind("given")]
         for line, _ in givens:
             self.earlier.give(line, name_of_given(line)[0], not self.fixed)
-        granted = tuple(generalised(line, claims, self.statement) for line, claims in givens)
+        self.givens = tuple(generalised(line, claims, self.statement) for line, claims in givens)
         if self.fixed:
             self.scope.roles.check(self.scope.integers)
         self.goal = self.goals[0] if self.goals else None
@@ -91,7 +91,7 @@ class _Builder(StepReader):
         context = replace(self.statement.context(), barred=barred_by(self.parts.opening))
         doubt = next(iter(self.statement.doubts), None)
         return Document(
-            context, self.statement.names(context), tuple(order), self.scope, doubt, self.statement.aliases, granted
+            context, self.statement.names(context), tuple(order), self.scope, doubt, self.statement.aliases, self.givens
         )
 
     def _read(self, line: Line) -> None:

@@ -13,7 +13,7 @@ from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import ZERO
 from symgd.kernel.gram.statements import Inequality
 from symgd.proofs.allowing import barred_by, is_barred
-from symgd.proofs.blocks import Block, WrittenStep
+from symgd.proofs.blocks import Block, Given, WrittenStep
 from symgd.proofs.formulas import (
     Side,
     claims_in,
@@ -34,6 +34,7 @@ from symgd.proofs.sentences import read_sentence, statement_of
 from symgd.proofs.statement import Statement
 from symgd.proofs.supposing import as_in_a_proof
 from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.statements import inside, is_alike
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import SIGNS
 from symgd.syntax.proofs.clauses import FOR_SOME, for_all, name_of
@@ -54,6 +55,7 @@ class StepReader:
         self.chain: list[int] = []
         """The lines of the present chain."""
         self.goals: list[Block] = []
+        self.givens: tuple[Given, ...] = ()
         self.open: Block | None = None
         self.previous: Side | None = None
         self.last_side = ""
@@ -182,6 +184,14 @@ class StepReader:
         outline, said, citation = self._outline(line), step.claims[0].statement, self._citation(line)
         later = self._later("part", "fix")
         if said:
+            # In the letters of the same sentence in the statement, it is seen at once to be that one.
+            known = (
+                *(claim.statement for claim in outline.block.head.claims),
+                *(given.statement for given in self.givens),
+            )
+            parts = (part for statement in known if statement for part in inside(statement))
+            said = next((part for part in parts if is_alike(part, said)), said)
+            step = replace(step, claims=(replace(step.claims[0], statement=said),))
             outline.concluded_by(said, later, bool(citation and citation.lemmas))
         outline.add(replace(step, citation=citation))
         self._place(line, starts_chain=True)
