@@ -66,7 +66,7 @@ class Assumptions:
                 self.recurrences.append((span, need))
 
     def at_every_index(self, wanted: Sequence[Need], own: str, span: Span, is_assumed: bool) -> None:
-        """What a formula in the index `own` needs. That of parameters alone must follow from what is assumed of them."""
+        """What a formula in the index `own` needs. A need of the parameters alone must follow from their signs."""
         for need in wanted:
             if own not in forms.free_in(need):
                 if is_assumed:

@@ -174,7 +174,8 @@ def check(found: Sequence[Binder], chosen: Sequence[Sort], body: Span, scope: Sc
         is_elsewhere = name in scope.values or scope.mentions.get(name, set()) - {binder.span.number}
         is_a_constant = (sort == "real" and (declaring or is_elsewhere)) or (declaring and name in "nmKMNT")
         if place and is_closing and is_bounded and is_a_constant and not binder.words:
-            problem = f"this may range over all {name}, or speak of the one {name}: write `and all {name} ...`, or give it a line"
+            advice = f"write `and all {name} ...`, or give it a line"
+            problem = f"this may range over all {name}, or speak of the one {name}: {advice}"
             raise binder.span.error(problem, kind=AmbiguousInput)
         clauses = [part for part in cut(body, f",|{AND}") if re.search(RELATED, masked(part)) and mentions(part, name)]
         if (

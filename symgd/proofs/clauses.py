@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import TYPE_CHECKING, Any
 
+from symgd.core.errors import ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.setting import conjuncts
 from symgd.kernel.gram.statements import Either, Every, Some, Statement
 from symgd.proofs import applications, binders, meanings, properties, splitting
-from symgd.proofs.binders import NATURALS, SPACE, Binder
+from symgd.proofs.binders import Binder
 from symgd.proofs.connectives import given, negation, over, related
-from symgd.proofs.formulas import Side, compared, declare_indices, declare_integer, read_links, tree, trees
-from symgd.proofs.scope import Scope, value_of
-from symgd.proofs.sets import Set
+from symgd.proofs.formulas import Side, compared, declare_indices, read_links, tree, trees
+from symgd.proofs.lists import shared
+from symgd.proofs.memberships import set_of
+from symgd.proofs.scope import Scope
 from symgd.proofs.splitting import DOTS, IN, cut, masked, trimmed
-from symgd.search.gram.statements import both, inside
-from symgd.syntax.meaning.comparisons import infinity
+from symgd.search.gram.statements import both
 from symgd.syntax.names import canonical
 from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
@@ -28,7 +27,6 @@ from symgd.syntax.tree import Node
 if TYPE_CHECKING:
     from symgd.proofs.sentences import Sentence
 
-_UNION, _INTERSECTION = r"∪|\\cup\b|\bunion\b", r"∩|\\cap\b|\b(?:cap|intersect)\b"
 _SUBSET = r"[⊆⊂]|\\subset(?:eq)?\b|\bis\s+(?:a\s+subset\s+of|contained\s+in)\b"
 _MEMBER = rf"(?:\b(?:is|are|lies?)\s+)?(?:(?:\bnot\s+)?(?:{IN})|∉|\\notin\b)"
 _FLIPPED = str.maketrans("<>", "><")
@@ -71,19 +69,13 @@ def read(sentence: Sentence, span: Span, assumed: bool) -> Statement:
             ):  # type: ignore[arg-type]
                 raise parts[0].error("this is not known to be a whole number: declare it with `integers`")
             return both(*(sentence.leaf(negation(s) if is_denied else s, wanted) for s, wanted in members))
-    nodes = _shared(trees(span, sentence.scope)) if "," in masked(span) else [tree(span, sentence.scope)]
+    doubts: list[ParseError] = []
+    nodes = (
+        [*shared(trees(span, sentence.scope), span, doubts)] if "," in masked(span) else [tree(span, sentence.scope)]
+    )
+    if doubts:
+        raise doubts[0]
     return both(*(formula(sentence, node, span, assumed) for node in nodes))
-
-
-def _shared(nodes: Sequence[Node]) -> Iterator[Node]:
-    """`a, b > 0` as `a > 0, b > 0`."""
-    for i, node in enumerate(nodes):
-        after = next((other for other in nodes[i:] if other.op in ("compare", "in", "and", "or", "not")), node)
-        yield (
-            replace(after, args=(node, *after.args[1:]))
-            if after is not node and after.op in ("compare", "in")
-            else node
-        )
 
 
 def formula(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statement:
@@ -194,57 +186,3 @@ def ranges(sentence: Sentence, binder: Binder, within: Span | None, value: Any, 
     with sentence.conditional():
         found += [sentence.read(condition, assumed) for condition in binder.conditions]
     return conjuncts(*found)
-
-
-def set_of(sentence: Sentence, span: Span) -> Set:
-    """A name, an interval, a range of indices, `{x : ...}`, or a union or an intersection of such."""
-    scope, reader, text = sentence.scope, sentence.reader, str(span).strip()
-    span = span.part(str(span).index(text), str(span).index(text) + len(text))
-    worded = span.match(r"the (intersection|union) of (.+) and (.+)")
-    for sign in (_UNION, _INTERSECTION):
-        if len(parts := worded[2:] if worded else cut(span, sign)) > 1:
-            is_union = worded[1].tidy.lower() == "union" if worded else sign == _UNION
-            return reduce(lambda a, b: a.joined(b, is_union), (set_of(sentence, part) for part in parts))
-    if (name := canonical(text)) in scope.sets:
-        return scope.sets[name]
-    if space := span.match(rf"{SPACE}(\^\{{?[a-z]\}}?|[ᵈⁿ])?|({NATURALS})"):
-        return Set.whole("point" if space[1] else "whole" if space[2] else "real")
-    braced = span.match(r"(?:\\left)?\\?\{(.*?)(?:\\right)?\\?\}")
-    if braced and len(parts := cut(braced[1], r":|\\mid\b|\\colon\b|(?<=\s)\|(?=\s)|\bsuch that\b", 1)) > 1:
-        return _built(sentence, span, *parts)
-    listed, x = braced[1] if braced else span, value_of("x'", "real")
-
-    def number(part: Span, is_whole: bool) -> Form:
-        node = tree(part, scope)
-        for name in (leaf.value for leaf in node.walk() if leaf.op == "name" and is_whole):
-            declare_integer(name, scope, reader.declaring)
-        return Form.of(reader.whole(node)) if is_whole else reader.scalar(node)
-
-    ends = cut(listed, DOTS, 1) if re.search(DOTS, str(listed)) else []
-    if ends:
-        firsts = [number(part, True) for part in filter(None, ends[0].split(","))]
-        if not firsts or any(later != firsts[0] + Form.of(k) for k, later in enumerate(firsts)):
-            raise span.error("a range goes up in steps of 1, as in 1..n")
-        last = [related(x, "<=", number(part, True)) for part in map(trimmed, ends[1:]) if part]
-        return Set(text, "x'", "whole", both(*[related(x, ">=", firsts[0])] * bool(firsts[0]), *last))
-    if found := span.match(r"\[(\w)\]"):
-        return Set(text, "x'", "whole", both(related(x, ">=", Form.of(1)), related(x, "<=", number(found[1], True))))
-    if re.fullmatch(r"[(\[]\0*[)\]]", masked(span)) and len(parts := cut(span.part(1, len(text) - 1), ",")) == 2:
-        signs = ">" + "=" * (text[0] == "["), "<" + "=" * (text[-1] == "]")
-        finite = [
-            (part, sign)
-            for part, sign in zip(parts, signs, strict=True)
-            if infinity(tree(part, scope)) != (-1 if ">" in sign else 1)
-        ]
-        return Set(text, "x'", "real", both(*(related(x, sign, number(part, False)) for part, sign in finite)))
-    raise span.error("this set is not supported: write a name from `sets C`, [a, b], 1..n, R^d or {x : ...}")
-
-
-def _built(sentence: Sentence, span: Span, listed: Span, condition: Span) -> Set:
-    if len(found := binders.binders(trimmed(listed))) != 1:
-        raise listed.error("write a set as {x : ...}, with one name")
-    with sentence.conditional():
-        some: Any = sentence.quantified(Some, found, condition, False)
-    # The condition may be put inside any other statement, so the names that it binds stay its own.
-    sentence.scope.taken |= {part.name for part in inside(some.body) if isinstance(part, Every | Some)}
-    return Set(span.tidy, some.name, some.sort, some.body)

@@ -18,6 +18,7 @@ from symgd.proofs.binders import NATURALS, SPACE, is_index
 from symgd.proofs.connectives import over
 from symgd.proofs.formulas import declare_indices, declare_integer, tree, with_indices
 from symgd.proofs.functions import Function
+from symgd.proofs.memberships import set_of
 from symgd.proofs.reader import Reader
 from symgd.proofs.recurrences import Recurrence
 from symgd.proofs.scope import Family, Need, Scope
@@ -287,7 +288,7 @@ class Declarations(Assumptions):
             r"[(\[][^,()]+,[^,()]+[)\]]"
         ):
             sentence, name = Sentence(scope, declaring), self._fresh(left)
-            within = clauses.set_of(sentence, right)
+            within = set_of(sentence, right)
             scope.sets[name] = Set(name, within.place, within.sort, within.condition)
         else:
             declare_indices(node := tree(right, scope), scope, may_narrow=is_given)

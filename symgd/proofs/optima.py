@@ -1,4 +1,4 @@
-"""Assumptions that name something, or that only make sense together: minimisers, infima, finite sums, `proj`, `prox`."""
+"""Assumptions that name something, or that work together: minimisers, infima, finite sums, `proj` and `prox`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ from symgd.proofs.connectives import dot, over, related
 from symgd.proofs.declarations import FAMILY
 from symgd.proofs.functions import Function
 from symgd.proofs.meanings import Meanings
-from symgd.proofs.properties import BELOW, DOMINATED, MINIMIZES, ONCE, TWICE, Said
+from symgd.proofs.properties import BELOW, DOMINATED, MINIMIZES, ONCE, TWICE
+from symgd.proofs.said import Said
 from symgd.proofs.scope import value_of
 from symgd.proofs.sets import Set
 from symgd.proofs.splitting import IFF, IMPLIES, OR, PROVIDED
@@ -143,7 +144,7 @@ class Optima:
                 self._first_order(said.subject, said.details["best"])
 
     def _first_order(self, of: Meanings, best: Any) -> None:
-        """At a minimiser of S + N on a convex set, where S is differentiable and N convex, −∇S is a subgradient of N."""
+        """At a minimiser of S + N on a convex set, for S differentiable and N convex, −∇S is a subgradient of N."""
         scope, function, place = self.scope, of.function, value_of(*of.function.places[0])
         if of.where and "convex" not in self.statement.words.get(of.where.name, ""):
             return

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from symgd.core.errors import ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO, Ratio
@@ -19,16 +17,17 @@ from symgd.proofs.connectives import TRUE, given, negation, over, related
 from symgd.proofs.formulas import Side, tree, with_indices
 from symgd.proofs.functions import Function
 from symgd.proofs.meanings import Meanings
+from symgd.proofs.memberships import of_set, set_of
+from symgd.proofs.said import Said, available
 from symgd.proofs.scope import Scope, value_of
-from symgd.proofs.sets import Set
-from symgd.proofs.splitting import AND, NAME, OF_SETS, VERB, cut, trimmed
+from symgd.proofs.splitting import AND, OF_SETS, VERB, cut, trimmed
+from symgd.proofs.subjects import PROPERTIES, constant, function_of
 from symgd.search.gram.context import (
     CONTINUITY,
     CONVEX,
     LIPSCHITZ,
     MINIMALITY,
     PL,
-    SETS,
     SMOOTH,
     STRONGLY_CONVEX,
     SUBGRADIENT,
@@ -36,10 +35,7 @@ from symgd.search.gram.context import (
 from symgd.search.gram.statements import both
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.names import canonical
-from symgd.syntax.notation import GREEK_NAMES
-from symgd.syntax.proofs.clauses import located
 from symgd.syntax.proofs.lines import Span
-from symgd.syntax.tree import Node
 
 if TYPE_CHECKING:
     from symgd.proofs.sentences import Sentence
@@ -49,55 +45,14 @@ ONCE = r"(?:continuously )?differentiable|(?:in )?C\s*\^?\{?1\}?"
 BELOW = r"(?:bounded (?:from )?below|lower[\s-]+bounded)"
 _LOJASIEWICZ = r"(?:P-?[LŁ]|Polyak[\s-]+[LŁ]ojasiewicz)(?: \(P[LŁ]\))?(?: (?:inequality|condition))?"
 DOMINATED = rf"(?:the )?(?:(.+?)[\s-]+)??{_LOJASIEWICZ}(?: with (?:(?:constant|parameter) )?(.+))?"
-MINIMIZES = r"(.+?) (?:m(in|ax)imi[sz]es|is (an?|the|the unique|a unique) (?:global )?m(in|ax)imi[sz]er(?: of)?)(?: (.+?))??(?: (?:on|over) (.+))?"
+MINIMIZES = (
+    r"(.+?) (?:m(in|ax)imi[sz]es|is (an?|the|the unique|a unique) (?:global )?m(in|ax)imi[sz]er(?: of)?)"
+    r"(?: (.+?))??(?: (?:on|over) (.+))?"
+)
 _CONTINUOUS = r"Lipschitz(?:[\s-]+continuous)?"
 _OF_GRADIENT = (
     r"gradient[\s-]+Lipschitz|Lipschitz(?:[\s-]+continuous(?:ly)?)?[\s-]+(?:gradients?|smooth|differentiable)"
 )
-_PREFIXES = ("non", "not", "un", "no")
-_PROPERTIES = (
-    "f is beta-smooth, convex, mu-strongly convex, B-Lipschitz, bounded below or twice continuously differentiable, "
-    "or grad f is L-Lipschitz"
-)
-
-
-@dataclass(frozen=True)
-class Said:
-    reason: str
-    ways: Mapping[str, Callable[[], Statement]]
-    """Its definitions, the usual one first. One that needs a derivative which is not there raises `Unable`."""
-    granted: Callable[[], tuple[Statement, ...]] | None = None
-    """All that it gives when it is assumed, if that is more than the first definition."""
-    modulus: tuple[Ratio, Span] | None = None
-    """A constant that most books take to be positive."""
-    subject: Any = None
-    details: Mapping[str, Any] = field(default_factory=dict)
-
-    def facts(self) -> tuple[Statement, ...]:
-        return self.granted() if self.granted else (self.statement(False),)
-
-    def statement(self, assumed: bool) -> Statement:
-        return both(*self.facts()) if assumed else next(iter(self.ways.values()))()
-
-
-def _available(ways: Mapping[str, Callable[[], Statement]]) -> dict[str, Statement]:
-    found = {}
-    for name, way in ways.items():
-        with contextlib.suppress(Unable):
-            found[name] = way()
-    return found
-
-
-def definitions(span: Span, scope: Scope) -> dict[str, Statement]:
-    """The ways to show a property, by name, with the usual one first. There are none if the span is no property."""
-    from symgd.proofs.sentences import Sentence
-    from symgd.proofs.splitting import conjuncts
-
-    with contextlib.suppress(ParseError, Unable), located(span):
-        sentence = Sentence(scope.draft())
-        if len(conjuncts(span, scope)) == 1 and (said := described(sentence, trimmed(span))):
-            return _available(said.ways)
-    return {}
 
 
 def standing_for(span: Span, scope: Scope, ways: Mapping[str, Statement]) -> list[Statement]:
@@ -137,8 +92,6 @@ def about_f(sentence: Sentence, words: Span) -> Said:
 
 
 def _said(sentence: Sentence, subject: Span, words: Span) -> Said:
-    from symgd.proofs.clauses import set_of
-
     words = (words.match(r"(?:an? )?(.+) (?:function|set)s?") or words.match(r"an? ((?![*/^+-]).+)") or [words] * 2)[1]
     subject = trimmed(
         (
@@ -148,7 +101,7 @@ def _said(sentence: Sentence, subject: Span, words: Span) -> Said:
         )[1]
     )
     if canonical(subject.tidy) in sentence.scope.sets or re.search(rf"{OF_SETS}|^\\?\{{", str(subject)):
-        return _of_set(sentence.scope, set_of(sentence, subject), words)
+        return of_set(sentence.scope, set_of(sentence, subject), words)
     if found := words.match(r"sub-?gradient (?:of|for) (.+) at (.+)"):
         g, x = (sentence.reader.quantity(tree(part, sentence.scope)) for part in (subject, found[2]))
         return Said(
@@ -163,61 +116,6 @@ def _said(sentence: Sentence, subject: Span, words: Span) -> Said:
     if words.match(f"{TWICE}|{ONCE}") and not of_gradient:
         return _differentiable(sentence.scope, function, 2 if words.match(TWICE) else 1)
     return _of_function(sentence, Meanings(sentence.scope, function, within), words, bool(of_gradient))
-
-
-def function_of(sentence: Sentence, span: Span) -> Function:
-    """A name, a member such as `f_i`, or a formula of such names, as in `f + g`."""
-    scope, reader = sentence.scope, sentence.reader
-    span = (span.match(rf"({NAME})\(\s*{NAME}\s*\)") or [span] * 2)[1]
-    if scope.is_function(name := canonical(span.tidy)):
-        return applications.named(reader, name)
-    if (member := span.match(r"([^\W_]+)(?:_(\w|\{.+\})|([ᵢⱼₖ]))")) and scope.is_function(
-        stem := canonical(member[1].tidy)
-    ):
-        script = canonical(f"x{member[3]}")[2:] if member[3] else ""
-        if (letter := script or member[2].tidy).isalpha() and letter not in scope:
-            raise span.error(f"say for which {letter}: write `each {span.tidy} is ...`")
-        index = reader.whole(
-            Node("name", value=script, text=span.text, start=span.start, end=span.end)
-            if script
-            else tree(member[2], scope)
-        )
-        reader.needs.clear()
-        function = applications.named(reader, stem, index)
-        sentence.leaf(TRUE, [need for need in reader.needs if isinstance(need, Constraint)])
-        return function
-    node = with_indices(tree(span, scope), scope)
-    if not (bare := [part for part in node.walk() if part.op == "bare"]):
-        advice = "declare a function with `functions g` or `let g(x) = ...`, and a set with `sets C`"
-        raise span.error(f"{span.tidy} is not known to be a function or a set: {advice}")
-    ((own, sort),) = Meanings(scope, applications.named(reader, bare[0].value)).function.places
-
-    def at_the_place(part: Node) -> Node:
-        if part.op == "bare":
-            return replace(part, op="call", args=(replace(part, op="name", value=own),))
-        return replace(part, args=tuple(map(at_the_place, part.args)))
-
-    with scope.fresh(own.rstrip("'"), sort) as place, scope.binding({own: value_of(place, sort)}):
-        side = Side.read(at_the_place(node), reader)
-    return Function(span.tidy, ((place, sort),), side.value, side.needs)
-
-
-def _constant(sentence: Sentence, span: Span) -> Ratio:
-    scope = sentence.scope
-    for word in re.finditer(r"(?<![\w\\])[A-Za-z]{2,}(?![\w(])", text := str(span)):
-        is_name = len(word[0]) < 4 and word[0] == text.strip() and span.text[span.end : span.end + 1] == "-"
-        if word[0].lower() in _PREFIXES or not (is_name or word[0] in GREEK_NAMES or word[0] in scope):
-            raise span.part(word.start()).error(
-                f"{word[0]} is not a constant, and is not understood here: write {_PROPERTIES}"
-            )
-    node = with_indices(tree(span, scope), scope)
-    before = len(sentence.reader.needs)
-    value = sentence.reader.ratio(node)
-    if node.op == "add" and not node.bracket and re.search(r"\w-\w", text):
-        raise span.error(f"{span.tidy} may be words or a difference: put a difference in brackets")
-    scope.roles.shown.update(value.free)
-    sentence.leaf(TRUE, sentence.reader.needs[before:])
-    return value
 
 
 def _with_constant(words: Span, pattern: str) -> Span | None:
@@ -241,7 +139,7 @@ def _of_function(sentence: Sentence, of: Meanings, words: Span, of_gradient: boo
             # The derivative of a norm or a root is undefined at some points, where a tangent would say too much.
             has_kinks = any(a.kind in ("norm", "root") for a in forms.atoms_in(of.function.formula))
             others = () if has_kinks or (of.where and side > 0) else ("chord", "tangent")
-            known = _available({name: ways[name] for name in others})
+            known = available({name: ways[name] for name in others})
             plain = [Curvature(-1, ZERO, atom)] if atom is not None and side < 0 else []
             return (*plain, ways[first](), *(way for name, way in known.items() if name != first))
 
@@ -255,7 +153,7 @@ def _of_function(sentence: Sentence, of: Meanings, words: Span, of_gradient: boo
         )
 
     if span := _with_constant(words, _CONTINUOUS if of_gradient else _OF_GRADIENT):
-        bound = _constant(sentence, span)
+        bound = constant(sentence, span)
         of.function.derivative(of.scope)
         sides = [curved(LIPSCHITZ, side, bound * side, "tangent") for side in (-1, 1)]
         ways = {"gradients": partial(of.lipschitz, bound, True)}
@@ -265,34 +163,34 @@ def _of_function(sentence: Sentence, of: Meanings, words: Span, of_gradient: boo
         more = () if atom else (ways["gradients"],)
         return Said(LIPSCHITZ, ways, lambda: (*(f for said in sides for f in said.facts()), *(way() for way in more)))
     if of_gradient:
-        raise words.error(f"this property is not known: write {_PROPERTIES}")
+        raise words.error(f"this property is not known: write {PROPERTIES}")
     if span := _with_constant(words, r"(?:strongly[\s-]+)?smooth"):
-        bound = _constant(sentence, span)
+        bound = constant(sentence, span)
         of.function.derivative(of.scope)
         return curved(SMOOTH, 1, bound, "tangent")
     if span := _with_constant(words, r"strongly[\s-]+convex"):
-        return replace(curved(STRONGLY_CONVEX, -1, modulus := _constant(sentence, span)), modulus=(modulus, span))
+        return replace(curved(STRONGLY_CONVEX, -1, modulus := constant(sentence, span)), modulus=(modulus, span))
     if found := words.match(r"(strictly )?con(?:vex|(cave))"):
         return curved(CONVEX, 1 if found[2] else -1, ZERO, strictly=bool(found[1]))
     if words.match("affine"):
         return Said(CONVEX, {"chord": lambda: both(of.chord(-1, ZERO), of.chord(1, ZERO))})
     if span := _with_constant(words, _CONTINUOUS):
-        return _lipschitz(of, _constant(sentence, span))
+        return _lipschitz(of, constant(sentence, span))
     if found := words.match(rf"{BELOW}(?: by (.+))?"):
-        level = Form.of(_constant(sentence, found[1])) if found[1] else None
+        level = Form.of(constant(sentence, found[1])) if found[1] else None
         way = partial(over, Some, of.scope, [("m", "real")], of.above) if level is None else partial(of.above, level)
         return Said(MINIMALITY, {"bound": way}, subject=of, details={"is_vague": level is None})
     if words.match("non-?negative|positive"):
         return Said("", {"bound": partial(of.above, Form(), ">" if words.match("positive") else ">=")})
     if (found := words.match(DOMINATED)) and (span := found[1] or found[2]) and not (found[1] and found[2]):
-        modulus, least = _constant(sentence, span), applications.lowest(sentence.reader, of.function.name, "inf")
+        modulus, least = constant(sentence, span), applications.lowest(sentence.reader, of.function.name, "inf")
         return Said(PL, {"inequality": partial(of.dominated, modulus, least)}, modulus=(modulus, span))
     if found := words.match("continuous(?: at (.+))?"):
         at = sentence.reader.quantity(tree(found[1], of.scope)) if found[1] else None
         ways = {"epsilon and delta": partial(of.continuous, at)}
         ways = {"limit": partial(of.converges, at)} | ways if of.where is None else ways
         return Said("", ways, (lambda: ()) if of.function.atom and at is None else None)
-    raise words.error(f"this property is not known: write {_PROPERTIES}")
+    raise words.error(f"this property is not known: write {PROPERTIES}")
 
 
 def _lipschitz(of: Meanings, bound: Ratio) -> Said:
@@ -303,8 +201,8 @@ def _lipschitz(of: Meanings, bound: Ratio) -> Said:
         return Said(CONTINUITY, ways, lambda: (of.rise(bound),))
     slope = {"gradient": partial(of.gradient_bound, bound)}
     # The derivative of a formula may be undefined somewhere, as that of a norm is.
-    granted = lambda: (Constraint(bound, ">="), of.rise(bound), *_available(slope if of.function.atom else {}).values())  # noqa: E731
-    return Said(CONTINUITY, ways | slope, granted)
+    known = available(slope if of.function.atom else {})
+    return Said(CONTINUITY, ways | slope, lambda: (Constraint(bound, ">="), of.rise(bound), *known.values()))
 
 
 def _differentiable(scope: Scope, function: Function, order: int) -> Said:
@@ -318,42 +216,7 @@ def _differentiable(scope: Scope, function: Function, order: int) -> Said:
     return Said("", {"declared": known})
 
 
-def _of_set(scope: Scope, within: Set, words: Span) -> Said:
-    if words.match(r"(?:non-?empty )?(?:closed )?convex|closed non-?empty convex"):
-        parts = [meanings.closed] * ("closed" in words.tidy) + [meanings.nonempty] * ("empty" in words.tidy)
-        whole = lambda *kinds: both(*(kind(scope, within) for kind in (*kinds, meanings.convex)))  # noqa: E731
-        granted = lambda: (whole(*(kind for kind in parts if kind is not meanings.closed)),)  # noqa: E731
-        return Said(
-            SETS,
-            {"segment": partial(whole, *parts)},
-            granted,
-            subject=within,
-            details={"name": within.name, "words": words.tidy.lower()},
-        )
-    kinds = {
-        "closed": meanings.closed,
-        "non-?empty": meanings.nonempty,
-        "bounded": meanings.bounded,
-        "compact": meanings.bounded,
-    }
-    if (kind := next((kind for word, kind in kinds.items() if words.match(word)), None)) is None:
-        raise words.error("this property is not known: a set may be convex, closed, nonempty, bounded or compact")
-    way, is_compact = partial(kind, scope, within), bool(words.match("compact"))
-    ways = {"definition": (lambda: both(way(), meanings.closed(scope, within))) if is_compact else way}
-    # Each set of a counterexample is closed, and only `proj` makes use of it.
-    granted = (lambda: ()) if kind is meanings.closed else (lambda: (way(),))
-    return Said(
-        "",
-        ways,
-        granted,
-        subject=within,
-        details={"name": within.name, "words": "closed" if is_compact else words.tidy.lower()},
-    )
-
-
 def _minimizes(sentence: Sentence, point: Span, verb: Span, article: Span, noun: Span, name: Span, where: Span) -> Said:
-    from symgd.proofs.clauses import set_of
-
     scope, sign = sentence.scope, ">" if (verb or noun).tidy.lower() == "in" else "<"
     function = function_of(sentence, name) if name else applications.named(sentence.reader, "f")
     within = set_of(sentence, where) if where else None

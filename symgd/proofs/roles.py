@@ -85,7 +85,8 @@ class Roles:
 
 
 def _no_function(name: str) -> str:
-    return f"{name} may be a function: declare that with `functions {name}` or `let {name}(x) = ...`; if it is a scalar, write * after it"
+    advice = f"declare that with `functions {name}` or `let {name}(x) = ...`; if it is a scalar, write * after it"
+    return f"{name} may be a function: {advice}"
 
 
 def is_called(before: Node, factor: Node) -> Node | None:

@@ -72,7 +72,7 @@ class Scope:
     """The functions that `let` defines."""
     sets: dict[str, Set] = field(default_factory=dict)
     maps: dict[tuple[str, str], Span] = field(default_factory=dict)
-    """Each `proj`, `prox` and choice of subgradients in use, with its set or function, and the line of its first use."""
+    """Each `proj`, `prox` and choice of subgradients in use, with its set or function, and its first line."""
     minimizers: list[Atom] = field(default_factory=list)
     lowest: dict[str, tuple[Vector | str, bool]] = field(default_factory=dict)
     """For a function: a minimiser or the name of its infimum, and whether that is over the whole space."""

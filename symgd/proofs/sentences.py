@@ -18,8 +18,9 @@ from symgd.proofs.binders import Binder
 from symgd.proofs.connectives import given, negation, related
 from symgd.proofs.formulas import tree
 from symgd.proofs.matrices.sentences import Sentences as MatrixSentences
-from symgd.proofs.properties import Said
+from symgd.proofs.properties import described
 from symgd.proofs.reader import Reader
+from symgd.proofs.said import Said, available
 from symgd.proofs.scope import Scope, value_of
 from symgd.proofs.splitting import FOR_ALL, IFF, IMPLIES, OR, PROVIDED, SUCH_THAT, THERE_IS, cut, masked, trimmed
 from symgd.search.gram.assertions import Assertion
@@ -31,7 +32,10 @@ from symgd.syntax.proofs.lines import Span
 
 _CLOSING = f"{FOR_ALL}|{splitting.FOR_SOME}"
 _UNIQUE = r"!|(?:exactly|precisely) one\b|one and only one\b|an? unique\b"
-_HAS_BEST = rf"(.+?) (?:has|attains) ({_UNIQUE}|at most one|at least one|an?|its|no) (?:global )?(min|max)im(?:i[sz]er|um)( (?:on|over) .+)?"
+_HAS_BEST = (
+    rf"(.+?) (?:has|attains) ({_UNIQUE}|at most one|at least one|an?|its|no) "
+    r"(?:global )?(min|max)im(?:i[sz]er|um)( (?:on|over) .+)?"
+)
 _DEEPEST, _MOST_TRIED, _MOST_CLAUSES = 24, 100, 2_000
 Body = Callable[["Sentence", bool], Statement]
 
@@ -43,7 +47,7 @@ def statement_of(span: Span, scope: Scope, declaring: bool = False) -> Statement
 
 
 def read_sentence(span: Span, scope: Scope) -> Assertion | None:
-    """As it is read when it is to be shown. None for a chain of comparisons, perhaps with a plain closing quantifier."""
+    """As it is read when it is to be shown. None for a chain of comparisons, with or without a plain `for all`."""
     if _is_a_chain(span, scope):
         return None
     sentence = Sentence(scope)
@@ -51,6 +55,14 @@ def read_sentence(span: Span, scope: Scope) -> Assertion | None:
         statement = sentence.read(span, assumed=False)
     is_free = (v for v in sentence.vectors if not any("'" in name for name in _names(v)))
     return Assertion.of(statement, span.tidy, tuple(dict.fromkeys(is_free)))
+
+
+def definitions(span: Span, scope: Scope) -> dict[str, Statement]:
+    """The ways to show a property, by name, with the usual one first. There are none if the span is no property."""
+    with contextlib.suppress(ParseError, Unable), located(span):
+        said = described(Sentence(scope.draft()), trimmed(span)) if len(splitting.conjuncts(span, scope)) == 1 else None
+        return available(said.ways) if said else {}
+    return {}
 
 
 def _names(vector: Vector) -> list[str]:
@@ -62,9 +74,9 @@ def _is_a_chain(span: Span, scope: Scope) -> bool:
         body, quantified = for_all(span)
     except ParseError:
         return False
-    if not quantified and (some := body.match(FOR_SOME)) and some[2].match(r"\w"):
-        if binders.is_index(some[2].tidy, some[1]) or some[2].tidy in "ijkt":
-            body = some[1]
+    some = None if quantified else body.match(FOR_SOME)
+    if some and some[2].match(r"\w") and (binders.is_index(some[2].tidy, some[1]) or some[2].tidy in "ijkt"):
+        body = some[1]
     if splitting.has_words(body) or splitting.opens(span):
         return False
     if any(re.search(rf"(?<!\w){name}_", str(body)) for name in scope.counts) and quantified:
@@ -98,7 +110,7 @@ class Sentence:
         self._conditional = not declaring
         self._guards: list[Statement] = []
         self._loose: dict[str, tuple[set[str], list[Statement], bool]] = {}
-        """For a whole number with an open range: the names bound so far, the limits found, and whether it has a start."""
+        """For a whole number with an open range: the names bound so far, its limits, and whether it has a start."""
         self._depth, self._work = 0, [0]
 
     def read(self, span: Span, assumed: bool) -> Statement:
@@ -134,7 +146,7 @@ class Sentence:
             listed, *inner = cut(parts[1], splitting.FOR_SOME if kind is Every else FOR_ALL, 1)
             if inner:
                 raise inner[0].error(
-                    "the order of these quantifiers is unclear: put them in front, as in `for all e > 0 there is d such that ...`"
+                    "the order of these quantifiers is unclear: write `for all e > 0 there is d such that ...`"
                 )
             return self._bound(kind, listed, parts[0], assumed)
         if splitting.has_words(span) and (
@@ -176,10 +188,10 @@ class Sentence:
             return None
         first, second = parts
         closing = cut(second, _CLOSING, 1)
-        if closing[1:] and closing[0] and not splitting.opens(second):
-            if any(splitting.is_free_in(first, name) for name in splitting.bound_names(closing[1])):
-                kind = Some if re.match(splitting.FOR_SOME, span.text[closing[0].end :], re.I) else Every
-                return self._bound(kind, closing[1], replace(span, end=closing[0].end), assumed)
+        is_closed = closing[1:] and closing[0] and not splitting.opens(second)
+        if is_closed and any(splitting.is_free_in(first, name) for name in splitting.bound_names(closing[1])):
+            kind = Some if re.match(splitting.FOR_SOME, span.text[closing[0].end :], re.I) else Every
+            return self._bound(kind, closing[1], replace(span, end=closing[0].end), assumed)
         if word == IFF and len(cut(second, IFF)) > 1:
             raise second.error("state one equivalence at a time")
         with self.conditional():

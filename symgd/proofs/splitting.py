@@ -44,7 +44,8 @@ _CONSTANT = r"with\s+(?:(?:a\s+|the\s+)?(?:\w+\s+)?(?:constant|parameter|modulus
 _BETWEEN_CLAUSES = (
     rf"[,;]|(?<!if ){AND}"
     rf"|\b(?:with|where)\b(?=[^,;]*(?:{RELATION}|gradient))(?!\s+(?:\w+\s+){{0,2}}(?:constant|parameter|modulus))"
-    r"|(?:(?<=\bconvex)|(?<=\bdifferentiable)|(?<=-smooth))\s+(?=(?:twice |strictly |\S+-strongly )?\S*(?:smooth|convex|differentiable|Lipschitz))"
+    r"|(?:(?<=\bconvex)|(?<=\bdifferentiable)|(?<=-smooth))\s+"
+    r"(?=(?:twice |strictly |\S+-strongly )?\S*(?:smooth|convex|differentiable|Lipschitz))"
 )
 _LISTED = rf"{NAME}(?:\s*(?:,|and)\s*{NAME})*"
 _CLOSING = f"{FOR_ALL}|{FOR_SOME}"

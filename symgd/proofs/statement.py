@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -21,11 +21,12 @@ from symgd.proofs.chance import Chance
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, trees
 from symgd.proofs.functions import Function
+from symgd.proofs.lists import shared
 from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.shapes import Matrices
 from symgd.proofs.naming import names_in
 from symgd.proofs.optima import Optima
-from symgd.proofs.properties import Said
+from symgd.proofs.said import Said
 from symgd.proofs.scope import Scope
 from symgd.proofs.sentences import Sentence
 from symgd.proofs.sets import Set
@@ -170,7 +171,7 @@ class Statement(Declarations):
         elif (found := sentence.of_a_topic(part)) is not None:
             self.suppose(found, label)
         else:
-            for node in self._shared(trees(part, self.scope), part):
+            for node in shared(trees(part, self.scope), part, self.doubts, self.generous):
                 self._formula(sentence, node, part, label)
         self.presuppose(sentence.presupposed, part)
 
@@ -201,32 +202,6 @@ class Statement(Declarations):
         if words := said.details.get("words"):
             name = said.details["name"]
             self.words[name] = f"{self.words.get(name, '')} {words}"
-
-    def _shared(self, nodes: Sequence[Node], part: Span) -> Iterator[Node]:
-        """`a, b > 0` as `a > 0, b > 0`, and `0 <= a, b, c <= 1` as a chain for each name."""
-        for i, node in enumerate(nodes):
-            before = next((other for other in reversed(nodes[:i]) if other.op != "name"), node)
-            end = next((k for k in range(i + 1, len(nodes)) if nodes[k].op != "name"), i)
-            after = nodes[end]
-            if node.op == "name" and after.args and after.args[0].op == "name" and after.op in ("compare", "in"):
-                yield replace(after, args=(node, *after.args[1:]))
-            elif node.op == "name" and before.op == "compare" and before.args[-1].op == "name":
-                yield replace(before, args=(*before.args[:-1], node))
-            else:
-                yield node
-            if end > i and _is_one_chain(node, after):
-                names = (node.args[-1], *nodes[i + 1 : end], after.args[0])
-                chains = [
-                    replace(node, args=(*node.args[:-1], name, *after.args[1:]), value=node.value + after.value)
-                    for name in names
-                ]
-                is_clear = len(names) > 2 and node.args[-2].op != "name"
-                if not is_clear:
-                    low, high = node.args[-2].source, after.args[1].source
-                    whole = f"{low} {node.value[-1]} {names[-1].source} {after.value[0]} {high}"
-                    problem = f"this may also say that {whole}: give each name a chain, or a line, of its own"
-                    self.doubts.append(part.error(problem, node.start, AmbiguousInput))
-                yield from chains if is_clear or self.generous else ()
 
     def _compare(self, left: Side, relation: str, right: Side, label: str) -> None:
         claim = compared(left, relation, right)
@@ -315,12 +290,3 @@ def _mentions(lines: Sequence[Line]) -> dict[str, set[int]]:
         for word in splitting.words_of(str(line.body)) - splitting.quantified_names(line.body):
             found.setdefault(word, set()).add(line.number)
     return found
-
-
-def _is_one_chain(first: Node, last: Node) -> bool:
-    """Whether `low <= a` and `b <= high` may be the two ends of `low <= a, b <= high`."""
-    if not (first.op == last.op == "compare" and first.args[-1].op == last.args[0].op == "name"):
-        return False
-    names = {first.args[-1], last.args[0]}
-    outer = {part for side in (*first.args[:-1], *last.args[1:]) for part in side.walk()}
-    return first.value[-1][0] == last.value[0][0] in "<>" and len(names) == 2 and not names & outer

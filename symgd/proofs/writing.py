@@ -25,12 +25,12 @@ from symgd.proofs.formulas import (
 )
 from symgd.proofs.opening import Parted
 from symgd.proofs.outlining import Outline
-from symgd.proofs.properties import definitions, standing_for
+from symgd.proofs.properties import standing_for
 from symgd.proofs.quantifiers import Quantifiers
 from symgd.proofs.reader import Reader
 from symgd.proofs.reasons import Citation, read_citation
 from symgd.proofs.references import Earlier, Source, lemma_key
-from symgd.proofs.sentences import read_sentence, statement_of
+from symgd.proofs.sentences import definitions, read_sentence, statement_of
 from symgd.proofs.statement import Statement
 from symgd.proofs.supposing import as_in_a_proof
 from symgd.search.gram.assertions import Assertion
