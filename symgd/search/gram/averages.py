@@ -23,6 +23,17 @@ from symgd.search.gram.spreading import apart, sums_in
 from symgd.search.gram.steps import Found, Steps, Tactic
 
 
+def members(x: Vector, count: Ratio, index: Ratio) -> Iterator[tuple[Ratio, Vector]]:
+    """Weights and points of which x might be the mean."""
+    totals = {a: c for a, c in x.terms.items() if a.kind == "total" and a.args[1] == count}
+    term = Vector.total((c, opened(a.args[0], index)) for a, c in totals.items())
+    fixed = x - Vector(totals.items())
+    weight = sum((c for a, c in term.terms.items() if a.kind == "element"), ZERO)
+    if not fixed and index.free[0] in forms.parameters(weight):
+        yield weight, term.scaled(weight.inverse())
+    yield count.inverse(), term.scaled(count) + fixed
+
+
 class Averages:
     def __init__(self, steps: Steps, context: Context, goal: Inequality, further: Tactic) -> None:
         """`further` proves what is left once a part of the goal is replaced by a sum."""
@@ -63,20 +74,10 @@ class Averages:
         left = forms.released(self.form - bounding.scaled(self.form.terms[monomial] / bounding.terms[monomial]))
         return steps.using(context, goal, [lemma, steps.lemma(context, Inequality(left, goal.strict), self.further)])
 
-    def _members(self, x: Vector, count: Ratio, index: Ratio) -> Iterator[tuple[Ratio, Vector]]:
-        """Weights and points of which x might be the mean."""
-        totals = {a: c for a, c in x.terms.items() if a.kind == "total" and a.args[1] == count}
-        term = Vector.total((c, opened(a.args[0], index)) for a, c in totals.items())
-        fixed = x - Vector(totals.items())
-        weight = sum((c for a, c in term.terms.items() if a.kind == "element"), ZERO)
-        if not fixed and index.free[0] in forms.parameters(weight):
-            yield weight, term.scaled(weight.inverse())
-        yield count.inverse(), term.scaled(count) + fixed
-
     def _jensen(self, a: Atom, count: Ratio) -> Iterator[Found]:
         """The tangent at the mean, at each point."""
         (x, fn), (name, index) = a.args, self._index(count)
-        for weight, y in self._members(x, count, index):
+        for weight, y in members(x, count, index):
             above = forms.value(y, fn) - Form.of(a) - forms.inner(forms.gradient(x, fn), y - x)
             summed = self.steps.summed(self.context, TermsOfSum(name, count, Inequality(above.scaled(weight))))
             yield self._normalised(summed, series(bound(Form.of(weight), name), count))
@@ -97,7 +98,7 @@ class Averages:
 
     def _triangle(self, a: Atom, count: Ratio) -> Iterator[Found]:
         name, index = self._index(count)
-        *_, (weight, y) = self._members(a.args[0], count, index)
+        *_, (weight, y) = members(a.args[0], count, index)
         partial = series(bound(y.scaled(weight), name), index)
         if NORMS in self.context.reasons:
             rule = TermsOfSum(name, count, Inequality(forms.norm(y.scaled(weight))), forms.norm(partial))

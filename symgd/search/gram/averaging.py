@@ -19,11 +19,11 @@ from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.rules import Certificate, Certificates, Lemmas, Squaring, WellDefined, identity
 from symgd.kernel.gram.setting import Entailed, Follows
 from symgd.kernel.gram.statements import Constraint, Inequality
-from symgd.kernel.gram.substitution import Substitution, series
+from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.gram.times import is_known
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.gram.context import Context, Known, unfolding
-from symgd.search.gram.moments import Moments, is_a_mean_length
+from symgd.search.gram.moments import Moments, is_a_mean_length, upper_sums
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.specialising import Specialiser
@@ -44,7 +44,7 @@ def in_the_mean(prover: Proving, context: Context, claim: Entailed, effort: Effo
     with contextlib.suppress(Rejected, ArithmeticError):
         if (time := latest(unfolding(context, claim.goals[0].form)(claim.goals[0].form))) is not None:
             tactic = _Averaging(prover, context, claim, time, uses)
-            return tactic.planned() or tactic.fact_by_fact() or tactic.by_the_mean_term(effort)
+            return tactic.planned() or tactic.fact_by_fact() or tactic.through_a_sum(effort)
     return None
 
 
@@ -137,13 +137,17 @@ class _Averaging:
         return self._by(parts, hints)
 
     def _by(
-        self, parts: Iterable[Inequality], hints: Sequence[Vector] = (), last: Tactic | None = None
+        self,
+        parts: Iterable[Inequality],
+        hints: Sequence[Vector] = (),
+        last: Tactic | None = None,
+        effort: Effort = Effort.DIRECT,
     ) -> Proved | None:
         rule, context = Averaged(tuple(dict.fromkeys(parts)), self.time), self.context
         first, *needed = premises(self.claim, rule)
         inner, proved = self._inner(*hints, limit=None), []
         for part, need in zip(rule.parts, needed, strict=False):
-            if (found := self._as_a_square(part, need) or inner.show(context, need, Effort.DIRECT, _PLAINLY)) is None:
+            if (found := self._as_a_square(part, need) or inner.show(context, need, effort, _PLAINLY)) is None:
                 return None
             proved.append(found)
         found = last(context, first) if last else self._inner(limit=None).show(context, first, Effort.DIRECT, _PLAINLY)
@@ -182,17 +186,20 @@ class _Averaging:
                     return self.prover.by(context, claim, rule, *filter(None, sides))
         return None
 
-    def by_the_mean_term(self, effort: Effort) -> Proved | None:
-        """At each outcome, the least of some terms is at most their mean."""
-        for a in (a for a in self.goal.form.atoms() if a.kind == "mean" and effort is not Effort.DIRECT):
-            for least in (b for b in a.args[0].atoms() if b.kind == "least"):
-                part = Inequality(series(*least.args) - Form.of(least).scaled(least.args[1]))
-                sharper = Substitution(atoms={least: series(*least.args).scaled(least.args[1].inverse())})
-                middle = mean(sharper(bare(self.goal.form, self.time)), self.time)
-                if lemma := self.prover.show(self.context, Follows(self.claim.setting, middle, ">=", Form()), effort):
-                    known = self.context.knowing(lemma.theorem, "")
-                    found = self._by([part], last=lambda _, rest: self._closing(known, rest))  # noqa: B023
-                    return found and replace(found, cites=lemma.cites)
+    def through_a_sum(self, effort: Effort) -> Proved | None:
+        """A minimum or a value at an average is bounded by a sum at each outcome, and the rest is done in the mean."""
+        context, goal, plain = self.context, self.goal, bare(self.goal.form, self.time)
+        for a in (a for a in plain.atoms() if a not in goal.form.atoms() and effort is not Effort.DIRECT):
+            for larger in upper_sums(a):
+                middle = mean(Substitution(atoms={a: larger})(plain), self.time)
+                claim = Follows(context.setting, middle, ">" if goal.strict else ">=", Form())
+                if lemma := self.prover.show(context, claim, effort):
+                    self.context = context.knowing(lemma.theorem, "")
+                    found = self._by([Inequality(forms.released(larger - Form.of(a)))], effort=effort)
+                    return found and replace(found, cost=max(found.cost, lemma.cost), cites=lemma.cites)
+        totals = (a for a in forms.atoms_in(plain, closed=True) if a.kind == "total" and not _is_of_a_family(a))
+        if effort is not Effort.DIRECT and plain != goal.form and any(totals):
+            return self._by([replace(goal, form=plain)], effort=effort)
         return None
 
 

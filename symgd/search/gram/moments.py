@@ -10,9 +10,11 @@ from symgd.kernel.gram.forms import Atom, Form, Monomial
 from symgd.kernel.gram.means import mean
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.statements import Inequality
+from symgd.kernel.gram.substitution import bound, series
 from symgd.kernel.gram.times import is_known
 from symgd.search.gram.algebra import zero_in
-from symgd.search.gram.stripping import bare, has_means
+from symgd.search.gram.averages import members
+from symgd.search.gram.stripping import bare, draws_in, has_means
 
 _LENGTHS = ("norm", "abs", "root")
 
@@ -24,6 +26,17 @@ def is_a_mean_length(monomial: Monomial) -> bool:
 def _length(average: Atom) -> Atom | None:
     atoms = list(average.args[0].atoms())
     return atoms[0] if len(atoms) == 1 and atoms[0].kind in _LENGTHS and average.args[0] == Form.of(atoms[0]) else None
+
+
+def upper_sums(a: Atom) -> Iterator[Form]:
+    """Sums that may be at least a minimum, or a value at an average."""
+    if a.kind == "least":
+        yield series(*a.args).scaled(a.args[1].inverse())
+    for count in {b.args[1] for b in a.args[0].terms if b.kind == "total"} if a.kind == "value" else ():
+        name = "k" + max(a.free, key=len)
+        for weight, point in members(a.args[0], count, Ratio.symbol(name)):
+            if not draws_in(point):
+                yield series(bound(forms.value(point, a.args[1]).scaled(weight), name), count)
 
 
 class Moments:
