@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from operator import methodcaller
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from itertools import permutations
 from typing import Any, Self
 
 from flint import fmpq
@@ -14,8 +15,8 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import at_every_index, constraints_of, require_meaningful, require_statement
-from symgd.kernel.gram.evaluation import Evaluation, Model, Open, exact, whole
-from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Form, Vector
+from symgd.kernel.gram.evaluation import Evaluation, Model, Open, whole
+from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Follows, Satisfied, Setting
 from symgd.kernel.gram.splines import NOUGHT, Interpolant, Number
@@ -44,42 +45,42 @@ _NOW, _CLOCK = Ratio.symbol("t'"), "#t"
 class Trial(Evaluation):
     """Each method yields the cases, of the unknowns and the draws, in which what it tests has not been shown."""
 
-    def failing(self, test: Callable[[Self], object]) -> Iterator[Self]:
+    def split(self, test: Callable[[Self], Iterable[Self]]) -> Iterator[Self]:
+        """What the test yields, in cases that are narrow enough for it to start. What is undefined shows nothing."""
         try:
-            cases = [] if test(self) else [self]
+            cases = test(self)
         except Open as fork:
-            cases = (failed for case in self.cases(fork) for failed in case.failing(test))  # type: ignore[assignment]
+            cases = (left for case in self.cases(fork) for left in case.split(test))
         except UNDEFINED:
             cases = [self]
         yield from cases
 
-    def doubts(self, s: Statement, truth: bool = True) -> Iterator[Self]:
-        """That the statement has this truth value. What is undefined shows nothing, either way."""
+    def doubts(self, s: Any, truth: bool = True) -> Iterator[Self]:
+        """That the statement has this truth value."""
         if isinstance(s, Both | Either | Implies):
             parts = [(s.given, not truth), (s.then, truth)] if isinstance(s, Implies) else [(p, truth) for p in s.parts]
-            needs_all = isinstance(s, Both) == truth
-            yield from (case for part in parts for case in self.doubts(*part)) if needs_all else self._any(parts)
-        elif isinstance(s, Surely):
+            if isinstance(s, Both) == truth:
+                return (case for part in parts for case in self.doubts(*part))
+            return reduce(lambda cases, part: (c for case in cases for c in case.doubts(*part)), parts, iter([self]))
+        if isinstance(s, Surely):
             there = self.but(draws={} if truth else self.model.outcome, world=object(), members={})
-            yield from map(self._back, there.doubts(s.body, truth))
-        elif isinstance(s, Quantified):
-            for case, value in self.instances(s.name, s.sort) if isinstance(s, Every) == truth else self.witness(s):
-                for failed in case.binding(s, value).doubts(s.body, truth):
-                    yield failed.but(scalars=self.scalars, points=self.points)
-        elif truth and (later := self._later(s)):
-            yield from self.doubts(later)
-        else:
-            yield from self.failing(methodcaller("is_shown", s, truth, self.unknown()))
+            return (self.but(signs=case.signs, members={}) for case in there.doubts(s.body, truth))
+        if isinstance(s, Quantified) and isinstance(s, Every) == truth:
+            return (left for case, value in self.instances(s.name, s.sort) for left in case._at(s, value, truth))
+        if isinstance(s, Quantified):
+            return self.split(lambda case: case._at(s, case.witness(s), truth))
+        if truth and (later := self._later(s)):
+            return self.doubts(later)
+        u = self.unknown()
+        return self.split(lambda case: [] if case.is_shown(s, truth, u) else [case])
 
-    def _any(self, parts: list[tuple[Statement, bool]]) -> Iterator[Self]:
-        yield from (left for case in self.doubts(*parts[0]) for left in case._any(parts[1:])) if parts else [self]
+    def _at(self, s: Quantified, value: Any, truth: bool) -> Iterator[Self]:
+        cases = self.binding(s, value).doubts(s.body, truth)
+        return (case.but(scalars=self.scalars, points=self.points) for case in cases)
 
-    def _back(self, case: Self) -> Self:
-        return self.but(signs=case.signs, members={})
-
-    def witness(self, s: Quantified) -> list[tuple[Self, Any]]:
+    def witness(self, s: Quantified) -> Any:
         value = self.value(self.model.witnesses[s])
-        return [(self, value if s.sort == "point" else fmpq(whole(exact(*value))) if s.sort == "whole" else value[0])]
+        return value if s.sort == "point" else fmpq(whole(value[0])) if s.sort == "whole" else value[0]
 
     def instances(self, name: str, sort: str) -> list[tuple[Self, Any]]:
         """Between them they cover every value."""
@@ -99,8 +100,12 @@ class Trial(Evaluation):
         """An inequality that is linear in plain means follows from the same, surely, for those given time t."""
         if _CLOCK not in self.scalars or not isinstance(s, Inequality) or OUTCOME in s.form.free:
             return None
-        means = (m[0] for m in s.form.terms if len(m) == 1 and m[0].kind == "mean" and not m[0].args[1])
-        later: Any = {(a,): (forms.atom("mean", a.args[0], Ratio.symbol(_CLOCK)),) for a in means}
+        later: Any = {}
+        for a in (m[0] for m in s.form.terms if len(m) == 1):
+            for mean, *other in permutations(a.args) if a.kind == "inner" else [(a,)]:
+                if mean.kind in forms.MEANS and not mean.args[1]:
+                    body = forms.inner(mean.args[0], Vector.of(*other)) if other else mean.args[0]
+                    later[a,] = (forms.atom("mean", body, Ratio.symbol(_CLOCK)),)
         form = Form((later.get(m, m), c) for m, c in s.form.terms.items())
         return Surely(Inequality(form, s.strict)) if later else None
 
@@ -128,6 +133,12 @@ class Trial(Evaluation):
             yield Sign(last.negated().term, last.negated().relation, Domain(tuple(others)))
 
 
+def minimality(best: Atom) -> Statement:
+    """A point has the size of the function whose name it bears."""
+    gap = forms.value(Vector.of(forms.atom("point", "f'"))) - forms.value(Vector.of(best))
+    return Every("f'", "point", Inequality(gap))
+
+
 class Example(Model, Rule, eq=False):
     """A model of the setting in which a claim is defined and false."""
 
@@ -152,13 +163,12 @@ class Example(Model, Rule, eq=False):
             values = {name: Ratio(value) for name, value in self.scalars.items() if not name.startswith(BOUND)}
             yield from at_every_index((), (Constraint(n.ratio.substituted(values), n.relation) for n in needs))
             return
-        for best in setting.minimizers:
-            gap = forms.value(Vector.of(forms.atom("point", "f'"))) - forms.value(Vector.of(best))
-            yield from at.signs_for(at.doubts(Every("f'", "point", Inequality(gap))))
+        yield from at.signs_for(at.doubts(Both(tuple(map(minimality, setting.minimizers)))))
         # By induction, each sequence goes on for ever, and stays within its tail.
         for case, t in at.but(draws={}, members={}).instances("t'", "whole"):
             for name, step in setting.sequences.items():
-                yield from at.signs_for(case.failing(methodcaller("member", name, t + 1, isinstance(step, Vector))))
+                member = (name, t + 1, isinstance(step, Vector))
+                yield from at.signs_for(case.split(lambda there: [] if there.member(*member) else [there]))  # noqa: B023
 
     def _require_meanings(self, at: Trial) -> None:
         setting = at.setting

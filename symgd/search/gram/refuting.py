@@ -19,7 +19,7 @@ from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.functions import OneFunction
 from symgd.search.gram.models.searching import ModelSearch
 
-_STEP, _QUICK, _LIKELY, _THOROUGH = 3_000, 13_000, 50_000, 160_000
+_STEP, _QUICK, _LIKELY, _THOROUGH = 3_000, 13_000, 50_000, 220_000
 _BEYOND_F = ("function", "applied", "hole", "mean", "centre")
 
 

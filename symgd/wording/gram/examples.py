@@ -109,7 +109,7 @@ class _Failure:
         if isinstance(s, Every):
             stem = s.name.rstrip("'")
             name = next(n for n in chain([stem], (f"{stem}{k}" for k in count(1))) if n not in self.taken)
-            ((_, value),) = at.witness(s)
+            value = at.witness(s)
             point = forms.atom("point", name)
             self.taken.add(name)
             self.places[say("{}", var(name))] = at.fitted(value, point) if s.sort == "point" else (value,)

@@ -6,6 +6,7 @@ import contextlib
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, product
 from typing import Any
 
@@ -128,6 +129,16 @@ class Candidates:
     def __call__(self, model: Example) -> Iterable[Any]:
         return getattr(self, f"_{self.kind}")(Evaluation(self.setting, model))
 
+    @cached_property
+    def preference(self) -> int:
+        """What the order of the candidates owes to the claim. Most claims hold with equality where points coincide."""
+        if self.kind != "point":
+            return self.demands.is_a_step if self.kind == "scalar" and self.name in self.demands.integers else 0
+        points = [s.name for s in self.demands.symbols if s.kind == "point"]
+        free = [a for a in points if a.kind == "point" and a.args[0] not in self.demands.assumed_witnesses]
+        second = 2 if self.setting.minimizers or self.setting.orders else 1
+        return (0, second, 3, 2)[free.index(self.name) % 4] if self.name in free else 1
+
     def _scalars(self, at: Evaluation) -> dict[str, fmpq]:
         return {s.name: at.scalars[s.name] for s in self.others if s.kind == "scalar"}
 
@@ -154,10 +165,7 @@ class Candidates:
         counts += [a.args[1] for a in atoms if a.kind in forms.BINDERS and _is_over_a_family(a)]
         if self.name in forms.parameters(*counts):
             return fmpq(2), fmpq(1), fmpq(3), *plain
-        # A claim about one step fails at the first, where the sequences are anywhere. A rate says nothing there.
-        used, starts = forms.atoms_in(self.demands.target), set(map(start_of, self.setting.sequences))
-        is_a_step = starts and not any(a in starts or a.kind in (*forms.BINDERS, "power", "call") for a in used)
-        return *[NOUGHT] * bool(is_a_step), *_COUNTS, *plain
+        return *[NOUGHT] * self.demands.is_a_step, *_COUNTS, *plain
 
     def _places(self, at: Evaluation, a: Atom) -> list[Coordinates]:
         size = len(at.fitted((), a))
@@ -165,17 +173,9 @@ class Candidates:
 
     def _point(self, at: Evaluation) -> Iterable[Coordinates]:
         places = self._places(at, self.name)
-        # Most claims hold with equality where points coincide.
-        points = [s.name for s in self.demands.symbols if s.kind == "point"]
-        free = [a for a in points if a.kind == "point"]
-        first = (
-            1
-            if self.name.kind == "minimizer"
-            else (0, 2 if points != free or self.setting.orders else 1, 3, 2)[free.index(self.name) % 4]
-        )
         slopes = [forms.gradient(*a.args) for a in forms.atoms_in(*self.due) if a.kind == "value"]
         found = (moved(x, 0, places[0]) for x in self._values(at, slopes))
-        return places[first], *places[:4], *(x for x in found if len(x) == len(places[0])), *places[4:]
+        return places[self.preference], *places[:4], *(x for x in found if len(x) == len(places[0])), *places[4:]
 
     def _matrix(self, at: Evaluation) -> Iterable[Any]:
         height, width = (int(at.ratio(forms.length(side))) for side in self.setting.sizes[self.name])
@@ -185,10 +185,12 @@ class Candidates:
         is_symmetric = any(a.kind == "matrix" and a.args[::3] == (self.name, "S") for a in self.demands.atoms)
         return (m for m in found if not is_symmetric or m == tuple(zip(*m, strict=True)))
 
-    def _splines(self, at: Evaluation) -> list[Any]:
+    def _splines(self, at: Evaluation, *more: Curvature) -> list[Any]:
         if self.name in sets_in(self.setting, self.demands.statement):
             return list(catalogue.SETS)
-        stated = [s for c in self.due for s in inside(c) if isinstance(s, Curvature) and s.of.args[0] == self.name]
+        stated = [
+            s for c in (*self.due, *more) for s in inside(c) if isinstance(s, Curvature) and s.of.args[0] == self.name
+        ]
         denied = [getattr(s, "given", None) for c in self.due for s in inside(c)]
         lows, highs = (
             [x for (x,) in self._values(at, (c.bound for c in stated if c.side == side and c not in denied))]
@@ -205,7 +207,7 @@ class Candidates:
             for n in (int(n) for name, n in self._scalars(at).items() if name in self.demands.integers and 0 < n < 20):
                 columns = list(zip(*(members[min(k, len(members) - 1)].splines for k in range(n)), strict=True))
                 yield from (Separable(tuple(catalogue.combined(c, w) for c in columns)) for w in (fmpq(1, n), 1))
-        splines = self._splines(at)
+        splines = self._splines(at)[: 3 if Symbol("family", self.name) in self.others else None]
         for k, spline in enumerate(splines):
             yield Separable((spline,) * size)
             if size > 1 and 0 < k < 6 and spline not in catalogue.SETS:
@@ -213,7 +215,10 @@ class Candidates:
 
     def _family(self, at: Evaluation) -> Iterable[tuple[Separable, ...]]:
         size = len(at.fitted((), forms.function(self.name)))
-        return (tuple(Separable((s,) * size) for s in members) for members in catalogue.families(self._splines(at)))
+        # What is assumed of their mean is most easily met by members that are so themselves.
+        lists = (self._splines(at, *self.setting.curvatures), self._splines(at))
+        found = chain(*map(catalogue.families, lists))
+        return (tuple(Separable((s,) * size) for s in members) for members in found)
 
     def _map(self, at: Evaluation) -> Iterator[catalogue.Map]:
         for s in (at.atom(forms.function(s.name)).splines[0] for s in self.others if s.kind == "function"):

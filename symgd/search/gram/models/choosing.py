@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, islice
 from typing import Any
 
@@ -50,13 +51,22 @@ class Chooser:
     codes: dict[tuple[Symbol, Any], int]
     """A number for each meaning, which is quicker to compare."""
 
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates(self.demands, self.symbol, self.due, self.others)
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        """Choosers with the same key make the same choices."""
+        return self.symbol, self.candidates.preference, *self.due, *self.others
+
     def passing(self, model: Example, *offered: Any) -> Iterator[tuple[int, Any]]:
         """Each with its code. Where a comparison fails, the numbers that make it an equation are tried next."""
         demands, symbol, is_scalar = self.demands, self.symbol, self.symbol.kind == "scalar"
         is_whole = is_scalar and symbol.name in demands.integers
         offered = tuple(value for value in offered if has_its_size(demands, model, symbol, value))
         urgent = deque(offered or (_EXTREMES if is_scalar and symbol.name in demands.late else ()))
-        stream, tried, repairs = iter(Candidates(demands, symbol, self.due, self.others)(model)), set(), 0
+        stream, tried, repairs = iter(self.candidates(model)), set(), 0
         while (value := urgent.popleft() if urgent else next(stream, None)) is not None:
             self.work.done += 5
             code = self.codes.setdefault((symbol, value), len(self.codes))

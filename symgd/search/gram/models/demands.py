@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.examples import minimality
 from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting, conjuncts
@@ -53,7 +54,8 @@ class Demands:
         self.witnesses: dict[Quantified, str] = {}
         self.dependent: dict[Quantified, Some] = {}
         self.reals: set[str] = set()
-        self.sources = {s: self._positive(s, True) for s in (*setting.region, *setting.statements)}
+        least = map(minimality, setting.minimizers)
+        self.sources = {s: self._positive(s, True) for s in (*setting.region, *setting.statements, *least)}
         self.assumed_witnesses = {*self.witnesses.values()}
         steps = (forms.square(v) if isinstance(v, Vector) else Form.of(v) for v in setting.sequences.values())
         self.endless = Both(tuple(Inequality(step) for step in steps))
@@ -75,6 +77,7 @@ class Demands:
                 [(s.given, not truth), (s.then, truth)] if isinstance(s, Implies) else [(p, truth) for p in s.parts]
             )
             parts = tuple(self._positive(*part, renamed) for part in signed)
+            parts = parts if isinstance(s, Both) == truth else tuple(p for p in parts if not _is_false(p))
             return parts[0] if len(parts) == 1 else Both(parts) if isinstance(s, Both) == truth else Either(parts)
         if isinstance(s, Surely):
             body = self._positive(s.body, truth, renamed)
@@ -98,14 +101,17 @@ class Demands:
         return Inequality(-s.form, not s.strict)
 
     def _implicit(self) -> Iterator[Statement]:
-        """That the minimisers are such, and that no recurrence divides by zero."""
-        for best in self.setting.minimizers:
-            gap = forms.value(Vector.of(forms.atom("point", "f'"))) - forms.value(Vector.of(best))
-            yield Every("f'", "point", Inequality(gap))
+        """That no recurrence divides by zero."""
         for step in self.setting.sequences.values():
             below = (r.denominator for r in forms.walk(opened(step, _NOW), closed=True) if isinstance(r, Ratio))
             for ratio in dict.fromkeys(r for r in below if r.names):
                 yield Every("t'", "whole", Surely(Constraint(ratio, "!=")))
+
+    @cached_property
+    def is_a_step(self) -> bool:
+        """A claim about one step fails at the first, where the sequences are anywhere. A rate says nothing there."""
+        used, starts = forms.atoms_in(self.target), set(map(start_of, self.setting.sequences))
+        return bool(starts) and not any(a in starts or a.kind in (*forms.BINDERS, "power", "call") for a in used)
 
     @cached_property
     def vector_sequences(self) -> set[str]:
@@ -214,6 +220,11 @@ class Demands:
 def is_numeric(s: Statement) -> bool:
     """Whether it speaks of parameters alone."""
     return all(a.kind in ("root", "abs", "call", "power") for a in forms.atoms_in(s))
+
+
+def _is_false(s: Statement) -> bool:
+    plain = s.plain if isinstance(s, Inequality) else s
+    return isinstance(plain, Constraint) and not plain.ratio.names and not plain.holds({})
 
 
 def _is_derived(a: Atom) -> bool:

@@ -19,7 +19,7 @@ from symgd.kernel.gram.examples import UNDEFINED, Trial
 from symgd.kernel.gram.forms import FIXED, Atom, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.splines import NOUGHT, Coordinates, Number
+from symgd.kernel.gram.splines import NOUGHT, Coordinates, Number, moved
 from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Every, Inequality, Statement
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.models.demands import as_form
@@ -79,7 +79,10 @@ class Probe(Trial):
         deeper, count = self.but(depth=self.depth + 1), (8, 5, 3, 2)[min(self.depth, 3)]
         if sort == "point":
             size = len(self.fitted((), forms.atom("point", name)))
-            return [(deeper, x[:size]) for x in (_LINE if size == 1 else _PLANE)[:count]]
+            places = [x[:size] for x in (_LINE if size == 1 else _PLANE)[:count]]
+            # A point that is no minimiser, or no eigenvector, shows it nearby.
+            newest = [x for x in list(self.model.points.values())[-1:] if len(x) == size and not self.depth]
+            return [(deeper, x) for x in (*(moved(x, k, (fmpq(1, 8),)) for x in newest for k in (1, -1)), *places)]
         is_cheap = not self.depth and {*self.setting.kinds.values()} <= {FIXED} and not self.setting.sizes
         is_cheap = is_cheap and not any(map(_is_irrational, self.setting.sequences.values()))
         return [(deeper, x) for x in (_REALS[:count] if sort == "real" else _INDICES[: 4 + is_cheap])]

@@ -68,8 +68,9 @@ class ModelSearch:
             self.due[last].append(s)
             self.links[last].update(others)
         for i, symbol in enumerate(self.symbols):
-            if symbol.kind in ("vectors", "noise"):
-                self.links[i].update(k for k in self._places(*demands.formulas.get(symbol.name, ())) if k < i)
+            bounds = (c.bound for c in setting.curvatures if symbol == ("family", c.of.args[0]))
+            formulas = demands.formulas.get(symbol.name, ()) if symbol.kind in ("vectors", "noise") else ()
+            self.links[i].update(k for k in self._places(*bounds, *formulas) if k < i)
         defined = {i for i, symbol in enumerate(self.symbols) if symbol.kind in ("map", "witness") and self.due[i]}
         spelt = ((i, s.name.args[0] if s.kind == "point" else s.name) for i, s in enumerate(self.symbols))
         defined |= {i for i, name in spelt if name in demands.assumed_witnesses}
@@ -81,15 +82,15 @@ class ModelSearch:
             Chooser(demands, symbol, due, [self.symbols[k] for k in sorted(links)], self.memory.work, self.memory.codes)
             for symbol, due, links in zip(self.symbols, self.due, self.links, strict=True)
         ]
-        self.options = [
-            self.memory.options.setdefault((common, c.symbol, *c.due, *c.others), {}) for c in self.choosers
-        ]
+        self.options = [self.memory.options.setdefault((common, c.key), {}) for c in self.choosers]
         self.unsound: list[dict[Statement, Any]] = [{} for _ in self.symbols]
         for source, s in (demands.sources | {demands.endless: demands.endless}).items():
             places = self._places(s)
             self.unsound[places[-1]][source] = places, self.memory.unsound.setdefault((common, s), set())
         self.seen: set[tuple[int, ...]] = set()
-        self.nearest: list[tuple[float, _Built]] = []
+        self.counts = sorted(demands.integers & (forms.parameters(demands.target) | setting.dimensions))
+        self.nearest: dict[tuple[Any, ...], list[tuple[float, _Built]]] = {}
+        """For each value of the whole numbers apart, since a rate may be tight at first and fail only later."""
         self.rng, self.dead_ends = random.Random(0), 0
         self.plans = chain(self._lowest(), self._varied())
 
@@ -133,14 +134,15 @@ class ModelSearch:
         for step in count():
             ranks = (0,) * len(self.symbols)
             changed = [i for i in self.live if self.rng.random() < (0.15 if self._is_settled(i) else 0.6)]
-            if step % 2 and self.nearest:
-                _, near = self.nearest[int(len(self.nearest) * self.rng.random() ** 3)]
+            if step % 3 and self.nearest:
+                niches = sorted(self.nearest.values(), key=lambda rivals: -rivals[0][0])
+                _, near = self._early(self._early(niches, 2), 3)
                 ranks = near.ranks
                 changed = self.rng.choices(
                     self.live, [0.2 if self._is_settled(i) else 1 for i in self.live], k=self.rng.choice((1, 1, 2))
                 )
                 if (
-                    step % 4 == 1
+                    step % 3 == 1
                     and (i := changed[0])
                     and (value := nudged(self.symbols[i], near.values[i], self.rng)) is not None
                 ):
@@ -148,6 +150,9 @@ class ModelSearch:
             for i in changed:
                 ranks = _put(ranks, i, int(self.rng.expovariate(1 / self.rng.choice((2, 2, 2, 5, 5, 12)))) if i else 1)
             yield ranks
+
+    def _early(self, items: Sequence[Any], bias: int) -> Any:
+        return items[int(len(items) * self.rng.random() ** bias)]
 
     def _build(self, ranks: Ranks, part: _Built) -> _Built | set[int]:
         """The whole model, or else the symbols that are to blame."""
@@ -180,8 +185,10 @@ class ModelSearch:
             return None
         self.seen.add(built.codes)
         margin, outcome = Probe(self.setting, built.model, self.memory.work).best(self.demands.target)
-        if -1 < margin <= 0 and all(abs(margin - other) > 1e-9 for other, _ in self.nearest):
-            self.nearest = sorted([*self.nearest, (margin, built)], key=lambda pair: -pair[0])[:12]
+        if -1 < margin <= 0:
+            rivals = self.nearest.setdefault(tuple(built.model.scalars.get(n) for n in self.counts), [])
+            rivals += [(margin, built)] if all(abs(margin - other) > 1e-9 for other, _ in rivals) else []
+            rivals[:] = sorted(rivals, key=lambda pair: -pair[0])[:5]
         return built._replace(model=replace(built.model, outcome=outcome)) if margin > 0 else None
 
     def _simplest(self, built: _Built) -> Example | None:
