@@ -42,9 +42,10 @@ from symgd.proofs.searching import unaided
 from symgd.proofs.stepping import Checked, Reached, Said, Stepping
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
+from symgd.search.gram.limits import as_limit
 from symgd.search.gram.proving import Proved
 from symgd.search.gram.reductions import Effort
-from symgd.search.gram.statements import fresh, is_alike, negated
+from symgd.search.gram.statements import fresh, inside, is_alike, negated
 
 _MOST_GOALS = 200
 
@@ -69,6 +70,8 @@ class Closing(Discharging):
             return found
         found = next(filter(None, map(self._whole, self.copying.head.definitions)), None)
         is_test = found and found.proved.theorem.claim.statement in self.copying.head.tests
+        if is_test and any(map(as_limit, inside(claim.statement))):
+            return found
         return found and (self._through(context, claim, [found], easily=False) or (found if is_test else None))
 
     def _whole(self, goal: Statement) -> Reached | None:

@@ -40,6 +40,7 @@ def tree(span: Span, scope: Scope, *sequences: str) -> Node:
 def index_names(node: Node) -> list[str]:
     """The free names in subscripts and in the limits of sums."""
     bound = {part.value for part in node.walk() if part.op in ("sum", "least", "greatest")}
+    bound |= {part.args[-2].value for part in node.walk() if part.op in ("limit", "tends") and part.args[2:]}
     indexed = (part for part in node.walk() if part.op in ("index", "member", "sum", "least", "greatest"))
     scripts = (script for part in indexed for script in part.args[1:])
     return [part.value for script in scripts for part in script.walk() if part.op == "name" and part.value not in bound]

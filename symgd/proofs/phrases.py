@@ -66,6 +66,8 @@ OF_TOPICS: dict[str, tuple[str, ...]] = {
     r"(?:chain|product|quotient|sum|power) rule|differentiat\w+": (CHAINS,),
     r"(?:second (?:partial )?derivatives?|hessian) (?:is|are) constant": (CHAINS,),
     r"(?:partial |directional |total )?derivatives?|partials": (CHAINS,),
+    r"(?:(?:let(?:ting)?|sending|taking|as) )\\?\w+\s*(?:->|[→↓]|\\to|\\downarrow|(?:go|tend|fall)(?:e?s)? to)\s*"
+    r"(?:0|zero|oo|∞|\\infty|infinity)(?:\^?\{?\+\}?)?": (RESULTS,),
     r"(?:tak(?:e|ing)|pass(?:ing)? to) (?:the )?limits?|limits?|squeez\w+|sandwich\w*|difference quotient": (RESULTS,),
     r"spectral(?: (?:decomposition|norm|radius))?|operator norm|rayleigh(?: quotient)?|(?:eigen\W?|singular value )"
     r"decomposition|eigenvectors?|sub\W?multiplicativ\w+|ortho(?:gonal|normal)\w*|diagonali[sz]\w+": (),

@@ -14,6 +14,7 @@ from symgd.kernel.gram.ratios import ZERO
 from symgd.kernel.gram.statements import Inequality
 from symgd.proofs.allowing import barred_by, is_barred
 from symgd.proofs.blocks import Block, Given, WrittenStep
+from symgd.proofs.calculus.limits import unshifted
 from symgd.proofs.formulas import (
     Side,
     claims_in,
@@ -99,7 +100,7 @@ class StepReader:
             claim = replace(
                 claim, left=said.form, relation=">" if said.strict else ">=", statement=None, measure=MARGIN
             )
-        ways = definitions(body, self.scope)
+        ways = definitions(body, self.scope) or unshifted(body, self.scope, said)
         barred = barred_by(self.parts.opening)
         allowed = [way for name, way in ways.items() if way != said and not is_barred(name, body, barred)]
         tests = tuple(way for way in standing_for(body, self.scope, ways) if way in allowed)

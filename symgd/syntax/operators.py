@@ -35,7 +35,7 @@ _LETTERS |= {
     "AND": ",",
     "RELATION": "R",
 }
-_WORDS = {"grad": "G", "nabla": "G", "hess": "G", "lim": "L", "d": "d", "as": "A"}
+_WORDS = {"grad": "G", "nabla": "G", "hess": "G", "lim": "L", "d": "d", "as": "A", "As": "A"}
 _ADVICE = "write a derivative as d/dt (...), ∂F(x)/∂x_k or grad_x (...), of the first or second order"
 
 
@@ -101,6 +101,9 @@ class _Operators:
 
     def rewritten(self, items: list[Item]) -> Iterator[Lexeme]:
         letters, i = self.letters(items), 0
+        if (first := re.match(r"A[^,>]+>[^,>]+,(?=[^>]+>[^>]+$)", letters)) and items[first.end() - 1][0].value == ",":
+            items = items[first.end() :] + items[: first.end() - 1]  # As h -> 0, X -> c.
+            letters = self.letters(items)
         while i < len(items):
             found = None if letters[i - 1 : i] in ("_", "^") else self._at(items, letters, i)
             made, i = found or (items[i], i + 1)

@@ -7,28 +7,30 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from symgd.core.errors import ParseError
+from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, Form, Vector
 from symgd.kernel.gram.limits import DIRECTION, SMALL, Approach, Expansion, order
 from symgd.kernel.gram.ratios import ONE
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.statements import FALSE, Constraint, Either, Inequality, Sort, Statement
+from symgd.kernel.gram.statements import FALSE, Both, Constraint, Either, Inequality, Sort, Statement
 from symgd.kernel.theorems import Rejected
 from symgd.proofs import needs
 from symgd.proofs.algebra import lifted
 from symgd.proofs.calculus.derivatives import depends
 from symgd.proofs.calculus.slopes import differentiated
 from symgd.proofs.calculus.varying import all_round, asked, moving, placed, throughout, unsettled, variable
-from symgd.proofs.formulas import index_names
+from symgd.proofs.formulas import index_names, tree
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope, value_of
+from symgd.search.gram.limits import as_limit
 from symgd.search.gram.statements import both, compared, provided
 from symgd.syntax.algebras.algebra import Unable, Value
 from symgd.syntax.meaning.comparisons import infinity
+from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
 
 _MOST_DERIVATIVES = 4
@@ -250,3 +252,16 @@ def limit_statement(reader: Reader, node: Node) -> Statement | None:
         for s in rest
     ]
     return both(*(_towards(reader, limit, target) for limit in unknown.values()), *equal)
+
+
+def unshifted(span: Span, scope: Scope, said: Any) -> dict[str, Statement]:
+    """The definition of `X -> c as y -> x` in terms of y itself, as a proof with ε and δ takes it."""
+    with contextlib.suppress(InputError, Unable):
+        if said and (limit := as_limit(said)) and (node := tree(span, scope)).op == "tends" and not limit.approach.far:
+            at, to, some = Reader(scope.draft()).quantity(node.args[3]), limit.approach, said.body.then
+            positive, every = some.body.parts
+            if at:
+                body = placed(every.body, variable(to.name, to.sort), value_of(to.name, to.sort) - at)
+                then = replace(some, body=Both((positive, replace(every, body=body))))
+                return {"epsilon and delta": replace(said, body=replace(said.body, then=then))}
+    return {}

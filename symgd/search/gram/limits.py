@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, permutations
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.forms import Form, Held, Vector
 from symgd.kernel.gram.limits import DIRECTION, SMALL, Approach, Expansion, InTheLimit, order
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
 from symgd.kernel.gram.setting import Entailed, Satisfied, conjuncts
@@ -17,7 +17,7 @@ from symgd.kernel.gram.statements import Both, Constraint, Every, Implies, Inequ
 from symgd.kernel.theorems import Rejected, premises
 from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.clauses import Variable, clauses, substitution
-from symgd.search.gram.context import Context
+from symgd.search.gram.context import REASONS, Context, Known
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.specialising import available
 
@@ -48,6 +48,8 @@ class Fact(NamedTuple):
 
     form: Form
     guards: tuple[Statement, ...] = ()
+    shown: Known | None = None
+    """The line that says so of one number, if it is to be shown again of them all."""
 
 
 def as_limit(statement: Statement) -> Tends | None:
@@ -85,6 +87,10 @@ class _Limits:
     def facts(self) -> Iterator[Fact]:
         """The latest first, in the name that moves. Other bound names are taken for the free ones that they spell."""
         context, (_, moving), sort = self.context, _variable(self.to), self.to.sort
+        for known, name in _quotients(context) if sort == "real" else ():
+            change = substitution({name: moving})
+            guards = tuple(sign for sign in context.signs if name in sign.ratio.free)
+            yield from [Fact(change(known.inequality.form), change(guards), known)] * (self.to.name == name + "'")
         for known in (k for k in reversed(context.known) if k.theorem and sort != "real"):
             form, pinned = known.inequality.form, known.theorem.claim.setting.pinned  # type: ignore[union-attr]
             wholes = sorted(forms.parameters(form) & context.integers.keys())
@@ -99,6 +105,15 @@ class _Limits:
                     change = substitution({**{other: _unprimed(other) for other in clause.sorts}, name: moving})
                     with contextlib.suppress(ArithmeticError, Rejected):
                         yield from (Fact(change(form), change(clause.guards)) for form in _sides(clause.conclusion))
+
+    def cases(self, body: Form) -> Iterator[Fact]:
+        """What is said of all points, such as a Lipschitz bound, at those where the body takes a value."""
+        places = list(dict.fromkeys(a.args[0] for a in forms.atoms_in(body, closed=True) if a.kind == "value"))[:2]
+        for clause in (clause for stated in available(self.context) for clause in clauses(stated.statement)):
+            if [*clause.sorts.values()] == ["point"] * len(places) and not clause.guards:
+                for change in (substitution(dict(zip(clause.sorts, p, strict=True))) for p in permutations(places)):
+                    with contextlib.suppress(ArithmeticError, Rejected):
+                        yield from (Fact(forms.released(change(form))) for form in _sides(clause.conclusion))
 
     def leading(self, form: Form) -> tuple[Form, int] | None:
         """The limit, or if there is none the factor and the power by which it grows."""
@@ -169,6 +184,13 @@ class _Limits:
         return self.prover.by(self.context, claim, rule, *parts)
 
 
+def _quotients(context: Context) -> Iterator[tuple[Known, str]]:
+    """The lines that divide by a real number, and that number."""
+    for known in (known for known in reversed(context.known) if known.theorem):
+        below = {name for c in known.inequality.form.terms.values() for name in c.denominator.free}
+        yield from ((known, n) for n in sorted(below) if n not in context.integers and not isinstance(n, Held))
+
+
 def _absolute(name: str) -> Form:
     return forms.absolute(Form.of(Ratio.symbol(name)))
 
@@ -202,7 +224,7 @@ def squeezed(prover: Proving, context: Context, claim: Satisfied) -> Proved | No
     if (goal := as_limit(claim.statement)) is None:
         return None
     to, body = _Limits(prover, context, goal.approach), goal.body
-    facts = list(islice(to.facts(), 4 * _MOST_FACTS))
+    facts = list(islice(chain(to.facts(), to.cases(body)), 4 * _MOST_FACTS))
     found = filter(None, map(to.bound, dict.fromkeys(to.guesses(body, facts))))
     bounds = list(islice((b for b in found if (b.growth if goal.unbounded else not b.limit)), _MOST_BOUNDS))
     for radius in to.radii([*facts, Fact(body, goal.needs)]) if bounds else ():
@@ -227,6 +249,7 @@ def _approaches(context: Context) -> Iterator[Approach]:
     stated = [s.statement for s in available(context) if not s.reason]
     known = [t.approach for t in _stated(context)]
     yield from known
+    yield from (Approach(name + "'", "real", False, side) for _, name in _quotients(context) for side in (1, -1))
     named = {sort: str(name) for s in stated if not as_limit(s) for c in clauses(s) for name, sort in c.sorts.items()}
     if "real" in named:
         yield from (Approach(named["real"], "real", *end) for end in ((False, 1), (False, -1), (True, 1)))  # type: ignore[arg-type]
@@ -243,10 +266,11 @@ def in_the_limit(prover: Proving, context: Context, claim: Entailed) -> Proved |
             bound = to.bound(fact.form) if len(lemmas) < _MOST_FACTS else None
             if bound and not bound.growth and bound.limit not in seen and _bears_on(bound.limit, claim):
                 limit = Satisfied(claim.setting, Inequality(bound.limit))
-                tries = (to.by(limit, InTheLimit(approach, radius, (bound.parts,))) for radius in to.radii([fact]))
+                again = _Limits(prover, replace(context, reasons=REASONS), approach) if fact.shown else to
+                tries = (again.by(limit, InTheLimit(approach, radius, (bound.parts,))) for radius in to.radii([fact]))
                 if found := next(filter(None, tries), None):
                     seen.add(bound.limit)
-                    lemmas.append(found)
+                    lemmas.append(replace(found, cost=1, cites=fact.shown.sources) if fact.shown else found)
     if not lemmas:
         return None
     return prover.using(context, claim, lemmas, lambda inner, rest: prover.show(inner, rest, Effort.DIRECT, 3))

@@ -62,7 +62,7 @@ _OPENS = re.compile(r"\s*(?:assume|suppose|let|fix|consider|take|choose|pick|set
 # Words that open a line with its reason, and are part of that reason.
 _DOING = re.compile(
     r"\s*(?:(?:from|(?:add|summ|combin|substitut|plugg|expand|rearrang|simplify|apply|divid|multiply|subtract|tak|swapp"
-    rf"|telescop|dropp)ing)\b|(?-i:\({KEY}\))\s*(?:(?:[+,&]|and)\s*(?-i:\({KEY}\))|{_WE_GET}|{_ARROW}))",
+    rf"|telescop|dropp|lett|pass|differentiat)ing)\b|(?-i:\({KEY}\))\s*(?:(?:[+,&]|and)\s*(?-i:\({KEY}\))|{_WE_GET}|{_ARROW}))",
     re.I,
 )
 _TOPICS = "smooth|convex|lipschitz|taylor|cauchy|triangle|minimality|definition|algebra|lemma|hypothesis|telescop"
