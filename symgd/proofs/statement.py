@@ -11,7 +11,7 @@ from itertools import combinations
 from symgd.core.errors import AmbiguousInput, ParseError
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.statements import Constraint
+from symgd.kernel.gram.statements import Constraint, Every
 from symgd.kernel.gram.substitution import opened
 from symgd.proofs import clauses, properties, recurrences, splitting
 from symgd.proofs.algebra import whole
@@ -236,6 +236,15 @@ class Statement(Declarations):
                 return {}, []
         return solved, [Constraint(divisor, "!=") for divisor in divisors]
 
+    def _first_members(self) -> Iterator[Constraint]:
+        """The first member of a scalar sequence is a parameter, whose sign a division may need."""
+        for every in (known.statement for known in self.general):
+            if isinstance(every, Every) and every.sort == "whole" and isinstance(every.body, Constraint):
+                with contextlib.suppress(ArithmeticError):
+                    first = every.at(ZERO)
+                    if every.body.ratio.bottom is None and first.ratio.names and not first.ratio.held:
+                        yield first
+
     def context(self) -> Context:
         integers = {
             name: least
@@ -243,7 +252,7 @@ class Statement(Declarations):
             if name not in self.scope.solved and name[-1] != "'"
         }
         signs = []
-        for sign in dict.fromkeys(self.signs):
+        for sign in dict.fromkeys((*self.signs, *self._first_members())):
             name, *others = sign.ratio.free or ("",)
             edge = (
                 solved_for(sign.ratio, name) if name in integers and not others and sign.ratio.bottom is None else None

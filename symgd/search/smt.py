@@ -35,6 +35,7 @@ def any_of(formulas: Iterable[Formula]) -> Formula:
 def solve(formulas: Iterable[Formula], work: int, seconds: float | None = None, linear: bool = False) -> Answer:
     """As `satisfy`, with the values as numbers."""
     status, model = satisfy(formulas, work, seconds, linear)
+    model = {name: x for name, x in model.items() if hasattr(x, "as_string") or hasattr(x, "poly")}
     irrational = {name: [fmpq(c.as_string()) for c in x.poly()] for name, x in model.items() if hasattr(x, "poly")}
     return Answer(status, {name: _number(x) for name, x in model.items()}, irrational)
 

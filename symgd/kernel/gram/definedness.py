@@ -100,7 +100,7 @@ def at_every_index(region: Region, constraints: Iterable[Constraint]) -> list[Si
     """Premises for: on the region the constraints hold, wherever a sum or a recurrence has got to."""
     running = (*region, Constraint(_INDEX, ">="))
     distinct = dict.fromkeys(constraints)
-    return [sign for c in distinct for sign in implied(running if BOUND in c.ratio.free else region, [c])]
+    return [sign for c in distinct for sign in implied(running if BOUND in forms.free_in(c) else region, [c])]
 
 
 def holding(setting: Setting, need: Constraint | Inequality) -> list[Claim]:

@@ -144,12 +144,7 @@ def pose(setting: Setting, goal: Inequality, known: Container[Constraint], floor
     region = (*setting.region, *(unfold(sign) for sign in setting.region if sign.ratio.held), *unfold.power_signs())
     if any(a.kind == "call" for a in forms.atoms_in(goal, *given, region, closed=True)):
         region += tuple(sign for a in unfold.powers.values() for sign in _as_exponential(a, known))
-    held = [name.atom for name in sorted(forms.symbols(goal, *given, region, curvatures)) if isinstance(name, Held)]
-    if roots := [a for a in held if a.kind == "root"]:  # Other roots of the same things are then compared as numbers.
-        held += [b for a in roots for b in a.args[0].atoms() if b.kind != "inner"]
-        others = (a for a in forms.atoms_in(goal, *given, closed=True) if a.kind == "root")
-        held = list(dict.fromkeys(held + [a for a in others if set(a.args[0].atoms()) <= set(held)]))
-    if held:
+    if held := to_hold(setting, goal, *given, region, curvatures):
         goal, *given = (replace(part, form=absorbed(part.form, held)) for part in (goal, *given))
         links = [_link(a, held) for a in held if a.kind not in (*ALWAYS_HELD, "power")]
         given += [Inequality(side) for link in links if link.ratio is None for side in (link, -link)]
@@ -160,6 +155,18 @@ def pose(setting: Setting, goal: Inequality, known: Container[Constraint], floor
     region += tuple(part.plain for part in given if part.form.ratio is not None and part.form.ratio.names)
     region, curvatures = tuple(dict.fromkeys(region)), tuple(dict.fromkeys(curvatures))
     return Problem(setting, goal, region, curvatures, tuple(given), frozenset(held), known)
+
+
+def to_hold(setting: Setting, goal: Inequality, *others: Any) -> list[Atom]:
+    """The atoms that are held already, and those that go with them: roots of numbers, and factors that are values."""
+    held = [name.atom for name in sorted(forms.symbols(goal, *others)) if isinstance(name, Held)]
+    held += [b for a in held if a.kind == "root" for b in a.args[0].atoms() if b.kind != "inner"]
+    if any(a.kind in ("inner", "norm") for a in held):
+        held += [a for monomial in goal.form.terms if monomial[1:] for a in monomial if a.kind == "value"]
+    roots = (
+        a for a in forms.atoms_in(goal, *others, closed=True) if a.kind == "root" and {*a.args[0].atoms()} <= {*held}
+    )
+    return list(dict.fromkeys(held + [a for a in roots if held or a.free & setting.integers.keys()]))
 
 
 def _as_exponential(a: Atom, known: Container[Constraint]) -> Iterator[Constraint]:

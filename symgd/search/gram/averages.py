@@ -42,12 +42,18 @@ class Averages:
         self.held = {name.atom for c in self.form.terms.values() for name in c.held}
 
     def attempts(self) -> Iterator[Found]:
+        """Each part that a sum bounds from above is replaced, unless it is on the larger side."""
         for monomial in sorted(self.form.terms, key=lambda m: [a.order for a in m]):
+            is_candidate = any(a.kind in forms.BINDERS for a in forms.atoms_in(monomial, closed=True))
+            if not is_candidate or self.context.guarantees(Constraint(self.form.terms[monomial], ">=")):
+                continue
             for lemma in self._bounds(monomial):
                 if lemma:
                     yield self._with(lemma, monomial)
-        yield self._symmetrised()
         yield from self._attained()
+        yield self._symmetrised()
+
+    def last_attempts(self) -> Iterator[Found]:
         yield self._squared()
 
     def _index(self, count: Ratio, *others: Any) -> tuple[str, Ratio]:
@@ -69,10 +75,11 @@ class Averages:
         """The goal follows from the lemma, and from the goal with the monomial replaced by its bound."""
         steps, context, goal = self.steps, self.context, self.goal
         bounding = absorbed(lemma.theorem.claim.parts[0].form, self.held)
-        if (found := steps.using(context, goal, [lemma])) or monomial not in bounding.terms:
-            return found
+        if monomial not in bounding.terms:
+            return steps.using(context, goal, [lemma])
         left = forms.released(self.form - bounding.scaled(self.form.terms[monomial] / bounding.terms[monomial]))
-        return steps.using(context, goal, [lemma, steps.lemma(context, Inequality(left, goal.strict), self.further)])
+        rest = [steps.lemma(context, Inequality(left, goal.strict), self.further)] if left or goal.strict else []
+        return steps.using(context, goal, [lemma, *rest])
 
     def _jensen(self, a: Atom, count: Ratio) -> Iterator[Found]:
         """The tangent at the mean, at each point."""

@@ -5,24 +5,27 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.problems import absorbed, to_hold
 from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.setting import Follows
 from symgd.kernel.gram.statements import Inequality
-from symgd.kernel.theorems import Rejected
-from symgd.search.gram.assertions import Assertion
+from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram.context import REASONS, Context, Known, unfolding
-from symgd.search.gram.proved import Effort
+from symgd.search.gram.proved import Effort, Proving
 
 _MOST = 6
+_NO_REDUCTIONS = 8
 _PLAIN = ("power", "call", "root", "number", "draw")
 
 
 def _factors(context: Context, goal: Inequality) -> Iterator[tuple[Ratio, bool]]:
     """The factors of coefficients that hold values, norms or sums, and whether each divides."""
     form = unfolding(context, goal.form)(goal.form)
+    form = absorbed(form, to_hold(context.setting, Inequality(form)))
     steps = (a.args[0] for a in forms.atoms_in(form, closed=True) if a.kind in ("value", "gradient", "norm"))
     scales = (c for part in (*steps, form) for key, c in part.terms.items() if c.held and (key or c.bottom is not None))
     for c in scales:
@@ -33,7 +36,7 @@ def _factors(context: Context, goal: Inequality) -> Iterator[tuple[Ratio, bool]]
         yield from ((p, True) for p, k in square.factors()[1] if k == 2 and p.held and p.held[0].atom.kind == "sum")
 
 
-def with_signs(prover: Any, context: Context, goal: Inequality) -> Context:
+def with_signs(prover: Proving, context: Context, goal: Inequality) -> Context:
     """Knowing the sign of each such factor that has one. Anything may be used for it, at no cost."""
     if not any(isinstance(name, forms.Held) for name in forms.symbols(goal, *context.sequences.values())):
         return context
@@ -50,16 +53,22 @@ def _size(item: tuple[Ratio, bool]) -> int:
     return len(item[0].terms())
 
 
-def _sign(prover: Any, context: Context, p: Ratio, strict: bool) -> Any:
-    """A theorem of it, which the provers that share `roots` remember."""
+def _sign(prover: Proving, context: Context, p: Ratio, strict: bool) -> Theorem | None:
     key = context.setting, p, strict
-    if key not in prover.roots:
-        prover.roots[key] = None  # Its own proof must not ask for it again.
-        free = prover.aside()
-        is_sum, form = any(name.atom.kind == "sum" for name in p.held), forms.released(Form.of(p))
-        is_norm = len(p.held) == 1 and p.held[0].atom.kind == "norm"
-        tries = [(">", 1)] * strict + [(">=", side) for side in (1, -1) if len(p.terms()) > 1 or (is_sum and side > 0)]
-        claims = (Assertion((Form.of(p) if is_norm else form).scaled(side), sense, Form()) for sense, side in tries)
-        proofs = (free.establish(replace(context, reasons=REASONS), c, Effort(is_sum)) for c in claims)
-        prover.roots[key] = next((found.theorem for found in proofs if found), None)
-    return prover.roots[key]
+    if key not in prover.memory:
+        prover.memory[key] = None  # Its own proof must not ask for it again.
+        kinds, free = {name.atom.kind for name in p.held}, replace(context, reasons=REASONS)
+        form = Form.of(p) if kinds == {"norm"} else forms.released(Form.of(p))
+        # A difference is most likely a gap: a value at an iterate, less the least value.
+        sides = sorted((form, -form)[: len(p.terms())], key=lambda side: -_rank(side))
+        tries = [(">", sides[0])] * strict + [(">=", side) for side in sides if len(sides) > 1 or "sum" in kinds]
+        claims = (Follows(context.setting, side, sense, Form()) for sense, side in tries)
+        proofs = (prover.aside().show(free, claim, Effort("sum" in kinds), _NO_REDUCTIONS) for claim in claims)
+        prover.memory[key] = next((found.theorem for found in proofs if found), None)
+    return cast(Theorem | None, prover.memory[key])
+
+
+def _rank(side: Form) -> int:
+    """How much of an iterate the terms have that are added."""
+    added = (m for m, c in side.terms.items() if c.terms()[0][1] > 0)
+    return sum({"element": 2, "point": 1}.get(a.kind, 0) for a in forms.atoms_in(*added))

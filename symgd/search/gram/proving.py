@@ -34,7 +34,7 @@ from symgd.search.gram.reductions import reductions
 from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.slopes import bounded_slopes
 from symgd.search.gram.specialising import Specialiser, available
-from symgd.search.gram.sums import before_induction, by_sums
+from symgd.search.gram.sums import Turn, by_sums, turn
 
 _DEEPEST = 4
 Use = tuple[Known, Lemma, Inequality]
@@ -126,17 +126,19 @@ class Prover:
         claim = Entailed(context.setting, goals)
         if len(goals) > 1:
             return self._reduce(context, claim, Directions(), (effort, effort), depth)
+        sums = None if effort is Effort.DIRECT else turn(context, goals[0])
+        if sums is Turn.FIRST and (found := by_sums(self, context, goals[0], effort)):
+            return found
         if found := self._cover(context, claim, self.means.slack or depth > 0):
             return found
         if found := in_the_mean(self, context, claim, effort, _uses):
             return found
-        sums_first = effort is not Effort.DIRECT and before_induction(goals[0])
-        if sums_first and (found := by_sums(self, context, goals[0], effort)):
+        if sums is Turn.BEFORE_INDUCTION and (found := by_sums(self, context, goals[0], effort)):
             return found
         for rule, efforts in reductions(context, goals[0], effort, self.means.hints) if depth < _DEEPEST else ():
             if found := self._reduce(context, claim, rule, efforts, depth + 1):
                 return found
-        if not sums_first and effort is not Effort.DIRECT and (found := by_sums(self, context, goals[0], effort)):
+        if sums is Turn.LAST and (found := by_sums(self, context, goals[0], effort)):
             return found
         if depth >= _DEEPEST or not self.is_thorough:
             return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from itertools import product
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form
@@ -32,7 +33,24 @@ class Ranges:
             for rule in self._identities(a):
                 yield self._rewritten(a, rule)
                 return
+        yield self._known()
+
+    def in_closed_form(self) -> Iterator[Found]:
+        for a in (a for a in forms.atoms_in(self.goal, closed=True) if a.kind == "sum" and a.args[1].names):
+            if (closed := _antidifference(term := opened(a.args[0], self.index), self.name)) is not None:
+                yield self._rewritten(a, TermsOfSum(self.name, a.args[1], Inequality(term), closed))
+                return
         yield from self._estimated()
+
+    def _known(self) -> Found:
+        """A sum that multiplies something is replaced by the number that it is known to be."""
+        given = {k.inequality.form for k in self.context.particular}
+        factors = [a for m in self.form.terms if len(m) > 1 for a in m if a.kind == "sum"]
+        for a, form in product(factors, given):
+            if (a,) in form.terms and -form in given and form.terms.keys() <= {(a,), ()}:
+                new = Form.of(a) - form.scaled(form.terms[a,].inverse())
+                return self.steps.rewritten(self.context, self.goal, a, new, self.further, self.steps.direct)
+        return None
 
     def _rewritten(self, a: Atom, rule: TermsOfSum) -> Found:
         """The rule shows that a form in the atom is not negative, and its mirror image that this form is zero."""
@@ -49,8 +67,6 @@ class Ranges:
         (body, count), k = a.args, self.index
         term, others = opened(body, k), set(self.sums) - {a}
         with contextlib.suppress(Rejected, ArithmeticError):
-            if (closed := _antidifference(term, self.name)) is not None:
-                yield TermsOfSum(self.name, count, Inequality(term), closed)
             for shorter in dict.fromkeys(b.args[1] for b in others):
                 if (count - shorter).names and self.context.guarantees(Constraint(count - shorter, ">=")):
                     yield from self._if_useful(a, count - shorter, opened(body, shorter + k), series(body, shorter + k))

@@ -179,7 +179,9 @@ def certificates(
     support = [i for i in search.support if solution.multipliers[i] > 1e-7]
     if not sparse:
         yield from search.exact(solution, support)
-    if len(search.support) <= _MOST_FREE_TO_PRUNE or not sparse:
+    # With held values a sample may contradict the facts, and then nearly all of them could serve.
+    is_plain = all(a.kind == "power" for a in candidates.problem.held)
+    if len(search.support) <= _MOST_FREE_TO_PRUNE or (is_plain and not sparse):
         seen = []
         by_size = sorted(search.support, key=lambda i: solution.multipliers[i])
         for order in (by_size, search.support, search.support[::-1]):

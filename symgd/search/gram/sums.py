@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from enum import IntEnum
 from itertools import count as counting
 
 from symgd.kernel.gram import forms
@@ -16,7 +17,7 @@ from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.averages import Averages
-from symgd.search.gram.context import Context
+from symgd.search.gram.context import Context, unfolding
 from symgd.search.gram.proved import Effort, Proving
 from symgd.search.gram.ranges import Ranges
 from symgd.search.gram.spreading import counts_in
@@ -27,14 +28,36 @@ from symgd.search.gram.termwise import Termwise
 _DEEPEST = 3
 
 
-def before_induction(goal: Inequality) -> bool:
-    """Whether the goal has what induction seldom copes with: sums of vectors, nested sums, or a mean as a number."""
+class Turn(IntEnum):
+    """When the tactic is worth trying."""
+
+    FIRST = 0
+    BEFORE_INDUCTION = 1
+    LAST = 2
+
+
+def turn(context: Context, goal: Inequality) -> Turn:
+    """Early where induction seldom copes, and first if nothing is known of any sum that a certificate could use."""
     outer = forms.atoms_in(goal, closed=True)
-    if any(a.kind == "least" for a in outer) and any(a.kind == "root" for a in outer):
-        return True
+    sums = [a for a in outer if a.kind in BINDERS]
     divisors = (name.atom for c in goal.form.terms.values() for name in c.held)
-    nested = (b for a in outer if a.kind in BINDERS for b in forms.atoms_in(a.args[0]))
-    return any(a.kind == "total" for a in outer) or any(a.kind in BINDERS for a in (*divisors, *nested))
+    nested = (b for a in sums for b in forms.atoms_in(a.args[0]))
+    is_pinned = any(not context.pinned.isdisjoint(a.args[1].free) for a in sums)
+    is_hard = any(a.kind in ("total", "root") for a in outer) or any(a.kind in BINDERS for a in (*divisors, *nested))
+    if not (sums and (is_pinned or is_hard)):
+        return Turn.LAST
+    return Turn.BEFORE_INDUCTION if _knows_sums(context, goal) else Turn.FIRST
+
+
+def _knows_sums(context: Context, goal: Inequality) -> bool:
+    """Whether something given speaks of each kind of sum or minimum in the goal, or none is left once unfolded."""
+    known = [k.inequality for k in (*context.particular, *context.known)]
+    stated = (s.statement for s in (*context.general, *context.results))
+    kinds = {a.kind for a in forms.atoms_in(*known, *stated, closed=True)}
+    left = forms.atoms_in(unfolding(context, goal.form)(goal.form), closed=True)
+    return all(a.kind in kinds for a in left if a.kind in BINDERS) or (
+        "sum" in kinds and all(a.kind != "total" for a in left)
+    )
 
 
 def by_sums(prover: Proving, context: Context, goal: Inequality, effort: Effort) -> Found:
@@ -51,21 +74,25 @@ class _Sums:
 
     def further(self, context: Context, goal: Inequality) -> Found:
         """For what an attempt leaves."""
-        found = self.steps.direct(context, goal)
-        if found or self.depth >= _DEEPEST or not any(a.kind in BINDERS for a in forms.atoms_in(goal, closed=True)):
-            return found
-        return _Sums(self.steps, self.effort, self.depth + 1).run(context, goal)
+        tactics = [self.steps.direct, _Sums(self.steps, self.effort, self.depth + 1).run]
+        if self.depth >= _DEEPEST or not any(a.kind in BINDERS for a in forms.atoms_in(goal, closed=True)):
+            return self.steps.direct(context, goal)
+        first, second = tactics if _knows_sums(context, goal) else reversed(tactics)
+        return first(context, goal) or second(context, goal)
 
     def _attempts(self, context: Context, goal: Inequality) -> Iterator[Found]:
         self.steps.prover.budget.check()
         with contextlib.suppress(Rejected, ArithmeticError):
-            if any(a.kind in BINDERS for a in forms.atoms_in(goal, closed=True)):
-                yield from Averages(self.steps, context, goal, self.further).attempts()
-                yield from Ranges(self.steps, context, goal, self.further).attempts()
+            parts = self.steps, context, goal, self.further
+            averages, ranges = Averages(*parts), Ranges(*parts)
+            yield from averages.attempts()
+            yield from ranges.attempts()
             own = counts_in(forms.released(goal.form))
             for count in (own or counts_in(*(k.inequality.form for k in context.particular)))[:2]:
                 if context.guarantees(Constraint(count, ">=")):
                     yield Termwise(self.steps, context, goal, count, self._term).run()
+            yield from ranges.in_closed_form()
+            yield from averages.last_attempts()
             yield from self._by_induction(context, goal)
 
     def _term(self, context: Context, goal: Inequality) -> Found:

@@ -8,7 +8,7 @@ from itertools import chain, islice, permutations
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import OUTCOME, Form, Vector
+from symgd.kernel.gram.forms import BOUND, OUTCOME, Form, Vector
 from symgd.kernel.gram.logic import TermsOfSum
 from symgd.kernel.gram.means import mean
 from symgd.kernel.gram.problems import absorbed, pose
@@ -98,7 +98,16 @@ class Termwise:
             for name in forms.parameters(known.inequality.form) & self.context.integers.keys() - self.context.pinned:
                 found += lowered(Substitution({name: self.index})(known.inequality.form), self.name)
         single = (_in_the_mean(moving(piece, [self.name]), self.goal.form) for piece in found if len(piece.terms) == 1)
-        return list(islice(dict.fromkeys(v for v in single if self.name in v.free), _MOST_POTENTIALS))
+        return list(
+            islice(dict.fromkeys(v for v in (*single, *self._weighted()) if self.name in v.free), _MOST_POTENTIALS)
+        )
+
+    def _weighted(self) -> Iterator[Form]:
+        """Steps that shrink like 1/t go with distances that are weighted by t or t²."""
+        for name, step in self.context.sequences.items() if self.context.minimizers else ():
+            if isinstance(step, Vector) and any(BOUND in c.free for c in step.terms.values()):
+                distance = forms.square(self.inside.member(name, self.index) - Vector.of(self.context.minimizers[0]))
+                yield from (_in_the_mean(distance.scaled(self.index**k), self.goal.form) for k in range(3))
 
     def _by_trial(self) -> Iterator[TermsOfSum]:
         """The term is proved with the help of inequalities that are true only on average over the index: known sums,
