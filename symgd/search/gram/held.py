@@ -32,8 +32,8 @@ def _factors(context: Context, goal: Inequality) -> Iterator[tuple[Ratio, bool]]
         for p, k in c.factors()[1] if any(name.atom.kind not in _PLAIN for name in c.held) else ():
             if p.held and p.held == p.free and any(name.atom.kind not in _PLAIN for name in p.held):
                 yield p, k < 0
-    if (square := form.ratio) is not None and goal.strict and len(square.free) == 1:
-        yield from ((p, True) for p, k in square.factors()[1] if k == 2 and p.held and p.held[0].atom.kind == "sum")
+    if (square := form.ratio) is not None and goal.strict:
+        yield from ((p, True) for p, k in square.factors()[1] if k % 2 == 0 and p.held and p.held[0].atom.kind == "sum")
 
 
 def with_signs(prover: Proving, context: Context, goal: Inequality) -> Context:

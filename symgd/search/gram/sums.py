@@ -46,7 +46,8 @@ def turn(context: Context, goal: Inequality) -> Turn:
     is_hard = any(a.kind in ("total", "root") for a in outer) or any(a.kind in BINDERS for a in (*divisors, *nested))
     if not (sums and (is_pinned or is_hard)):
         return Turn.LAST
-    return Turn.BEFORE_INDUCTION if _knows_sums(context, goal) else Turn.FIRST
+    is_a_sign = goal.form.ratio is not None and len(goal.form.ratio.terms()) == 1
+    return Turn.BEFORE_INDUCTION if is_a_sign or _knows_sums(context, goal) else Turn.FIRST
 
 
 def _knows_sums(context: Context, goal: Inequality) -> bool:
