@@ -12,8 +12,7 @@ from symgd.core.errors import InputError, LimitError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import conjuncts
-from symgd.kernel.gram.statements import Constraint, Every, Implies, Inequality, Statement
+from symgd.kernel.gram.statements import Compound, Constraint, Every, Implies, Inequality, Statement
 from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.gaps import with_gaps
 from symgd.proofs.matrices.sentences import DESCRIBED, KIND, SYMMETRIC, Sentences, having, kinds_in
@@ -27,7 +26,7 @@ from symgd.search.gram.context import Context, Stated
 from symgd.search.gram.covering import Means
 from symgd.search.gram.matrices.facts import zero_of
 from symgd.search.gram.matrices.laws import is_attained, is_law
-from symgd.search.gram.matrices.words import is_inner
+from symgd.search.gram.matrices.words import as_square, is_inner
 from symgd.search.gram.proved import Effort
 from symgd.search.gram.proving import Prover
 from symgd.search.gram.statements import both
@@ -99,6 +98,7 @@ class Matrices(Topic):
     def __init__(self) -> None:
         self._symmetric: set[str] = set()
         """The names that an assumption says, at least, to be so."""
+        self._read: dict[Statement, Statement] = {}
         self._scope: Scope | None = None
 
     @property
@@ -173,7 +173,9 @@ class Matrices(Topic):
     def assumed(self, statement: Any) -> Any:
         if self._scope is None or not self.arrays.declared:
             return statement
-        return self.arrays.spaces.sized(both(*map(self._with_room, conjuncts(statement))))
+        if statement not in self._read:
+            self._read[statement] = self.arrays.spaces.sized(_by_entry(self._with_room(statement)))
+        return self._read[statement]
 
     def _with_room(self, statement: Statement) -> Statement:
         """A quadratic form that is positive away from 0 is at least a positive multiple of the squared length."""
@@ -223,6 +225,18 @@ def _said_to_be_symmetric(body: Span) -> Iterator[str]:
         between = rf"{_MULTIPLE}{_ORDER}(\w+)(?:{_ORDER}{_MULTIPLE})?|(\w+){_ORDER}{_MULTIPLE}"
         if found := re.fullmatch(between, part.tidy):
             yield found[1] or found[2]
+
+
+def _by_entry(part: Any) -> Any:
+    """A comparison of single entries as one of scalars, whose signs the scalar prover can then use."""
+    if isinstance(part, Inequality) and any(part.form.terms) and not as_square(part.form):
+        is_entry = (
+            a.kind == "inner" and "unit" in (forms.peeled(b)[1].kind for b in a.args) for a in part.form.atoms()
+        )
+        return Constraint(forms.held(part.form), ">" if part.strict else ">=") if all(is_entry) else part
+    if isinstance(part, Compound):
+        return type(part)(*map(_by_entry, vars(part).values()))
+    return tuple(map(_by_entry, part)) if isinstance(part, tuple) else part
 
 
 def _defining(context: Context, label: str, statement: Statement, cost: int) -> Context:

@@ -210,7 +210,10 @@ class Symbols:
             inverse = self.named(name, size, size, matrix.is_symmetric)
             self.inverses[matrix] = Inverse(matrix, inverse, written, line, self.injective(matrix))
             sides = dict.fromkeys((inverse.after(matrix), matrix.after(inverse)))
-            self.definitions[matrix] = [("the definition of the inverse", self.equal(side, IDENTITY)) for side in sides]
+            v = point(probe := self.probe(size))
+            moves = provided(compared(inverse.times(v), "!=", Vector()), compared(v, "!=", Vector()))
+            said = [*(self.equal(side, IDENTITY) for side in sides), every(probe, "point", moves)]
+            self.definitions[matrix] = [("the definition of the inverse", statement) for statement in said]
         return self.inverses[matrix].matrix
 
 

@@ -48,6 +48,8 @@ class Means:
     """Whether a function of the parameters may be dropped."""
     averages: bool = True
     """Whether a proof may take the mean of what holds at every outcome."""
+    guess: Certificate | None = None
+    """The only one to try."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,9 @@ class Covering:
     def run(self) -> list[Checked] | None:
         """Given inequalities between numbers narrow the region only where that is needed, and then count as used."""
         posed = self.problem
+        if self.means.guess:
+            case = self._checked(self.means.guess)
+            return [case] if case and self._covers([case]) else None
         if not (numeric := leaning.numeric(posed)):
             return self._run()
         region = tuple(sign for sign in posed.region if sign not in numeric)

@@ -21,6 +21,7 @@ from symgd.search.gram.algebra import zero_in
 from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, SETS, Context
 from symgd.search.gram.limits import in_the_limit
 from symgd.search.gram.matrices.eigenvectors import at_an_eigenvector
+from symgd.search.gram.matrices.entries import by_entries
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.specialising import BRANCHES, LEAVES, Specialiser, available
@@ -33,7 +34,7 @@ _ABOUT_SETS = (MINIMALITY, PROJECTION, PROX, SETS)
 
 def indirectly(prover: Proving, context: Context, claim: Entailed, effort: Effort, depth: int) -> Proved | None:
     """For a comparison that does not follow as it stands from the cases of what is known."""
-    if found := at_an_eigenvector(prover, context, claim, _from_opposites):
+    if found := at_an_eigenvector(prover, context, claim, _from_opposites) or by_entries(prover, context, claim):
         return found
     if found := rewriting(prover, context, claim, effort, depth):
         return found

@@ -28,7 +28,7 @@ from symgd.search.gram.held import with_signs
 from symgd.search.gram.indirect import indirectly
 from symgd.search.gram.instances import instances
 from symgd.search.gram.margins import by_a_margin
-from symgd.search.gram.matrices.cases import matrix_cases
+from symgd.search.gram.matrices.cases import by_equations, matrix_cases
 from symgd.search.gram.proved import Effort, Proved
 from symgd.search.gram.reductions import reductions
 from symgd.search.gram.scenes import scene_of
@@ -169,14 +169,19 @@ class Prover:
         uses = list(_uses(context, goal))
         if not (any(available(context)) or context.sizes) or (not goal.form and not goal.strict):
             return self._certify(context, claim, uses, slack)
+        given = [*context.setting.assumed, *(part for *_, part in uses)]
+        if context.sizes and (guess := by_equations(Specialiser(self, context), goal, given)):
+            guided = copy.copy(self)
+            guided.means = replace(self.means, guess=guess[1])
+            if found := guided._with_cases(context, claim, uses, guess[0], slack):
+                return found
         tried: list[set[Theorem]] = []
         for is_wide in (False, True)[: 2 if self.is_thorough and not self.level else 1]:
             scene = scene_of(context, goal, self.means.hints, (part for _, _, part in uses))
             specialiser = Specialiser(self, context)
             cases = [*bounded_slopes(specialiser, scene), *specialiser.leaves(scene, scene.further if is_wide else ())]
-            given = [*context.setting.assumed, *(part for *_, part in uses)]
-            given += [s for _, proved in cases if isinstance(s := proved.theorem.claim.statement, Inequality)]
-            cases += matrix_cases(specialiser, scene, given, is_wide)
+            taken = [s for _, proved in cases if isinstance(s := proved.theorem.claim.statement, Inequality)]
+            cases += matrix_cases(specialiser, scene, [*given, *taken], is_wide)
             if (theorems := {proved.theorem for _, proved in cases}) not in tried:
                 tried.append(theorems)
                 key = claim, context.reasons, context.known, self.means, slack, frozenset(theorems)

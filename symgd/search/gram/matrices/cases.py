@@ -11,16 +11,17 @@ from typing import Any
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.logic import Arbitrary
-from symgd.kernel.gram.rules import Lemma
+from symgd.kernel.gram.rules import Certificate, Lemma
 from symgd.kernel.gram.setting import Satisfied
 from symgd.kernel.gram.statements import Every, Inequality
 from symgd.kernel.theorems import Rejected, Theorem, infer, premises
 from symgd.search.gram.clauses import clauses, substitution
-from symgd.search.gram.context import Known, Stated
+from symgd.search.gram.context import Known, Stated, unfolding
 from symgd.search.gram.covering import Means
 from symgd.search.gram.matrices.consequences import Consequence, commuting, consequences
 from symgd.search.gram.matrices.directions import size_of
 from symgd.search.gram.matrices.laws import Law, is_attained, is_law, law, values
+from symgd.search.gram.matrices.rewriting import rewritten
 from symgd.search.gram.matrices.words import has_matrices
 from symgd.search.gram.proved import Effort, Proved
 from symgd.search.gram.scenes import Scene
@@ -35,15 +36,15 @@ def matrix_cases(
     specialiser: Specialiser, scene: Scene, given: Sequence[Inequality], wide: bool
 ) -> list[tuple[Stated, Proved]]:
     """`given` is all that is known beside the goal."""
-    goal = scene.goal.form
+    goal, is_positive = scene.goal.form, scene.goal.strict or not scene.goal.form
     if (chosen := specialiser.prover.memory.get(_DERIVING)) is not None:
         return _proved(specialiser, [_case(each, v) for each, v in chosen])
     if not (specialiser.context.sizes or has_matrices(goal)):
         return []
     attained = [*_attained(specialiser, goal)]
     given = [*map(scene.unfold, given), *(case.statement for case in attained)]
-    stated = (*specialiser.origins, *_generalised(specialiser))
-    laws = [law(source, clause) for source in stated for clause in clauses(source.statement) if is_law(clause)]
+    laws = _laws(specialiser)
+    laws = [each for each in laws if is_positive or not each.clause.guards or each.equation]
     further = [*consequences(laws, goal, [known.form for known in given]), *(_of_powers(scene) if wide else ())]
     unproved = {law(Stated("", c.statement), *clauses(c.statement)): c for c in further if c.form}
     cases = attained
@@ -51,6 +52,22 @@ def matrix_cases(
         source = _derived(specialiser, unproved[each]) if each in unproved else each.source
         cases += [_case(replace(each, source=source), v)] if source else []
     return _proved(specialiser, cases)
+
+
+def by_equations(
+    specialiser: Specialiser, goal: Inequality, given: Sequence[Inequality]
+) -> tuple[list[tuple[Stated, Proved]], Certificate] | None:
+    """The cases, and a certificate from them and what is given, if equations are all that the goal needs."""
+    if not has_matrices(goal, *given) and not specialiser.context.sizes:
+        return None
+    unfold = unfolding(specialiser.context, goal.form)
+    found = rewritten(_laws(specialiser), unfold(goal), [unfold(known) for known in given])
+    return found and (_proved(specialiser, [_case(*pair) for pair in found[0]]), found[1])
+
+
+def _laws(specialiser: Specialiser) -> list[Law]:
+    stated = dict.fromkeys((*specialiser.origins, *_generalised(specialiser)))
+    return [law(source, clause) for source in stated for clause in clauses(source.statement) if is_law(clause)]
 
 
 def _case(each: Law, v: Vector) -> Case:

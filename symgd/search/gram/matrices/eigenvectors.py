@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -38,21 +39,23 @@ def at_an_eigenvector(prover: Proving, context: Context, claim: Entailed, absurd
         return found and prover.using(inner, rest, [found], partial(absurd, prover))
 
     otherwise = context.within(fails.setting, "this case")
-    for length, lemmas in islice(_nonzero(prover, otherwise, goal), _MOST_VECTORS):
-        if second := prover.using(otherwise, fails, lemmas, partial(refuted, length)):
+    for length, lemmas, label in islice(_nonzero(prover, otherwise, goal), _MOST_VECTORS):
+        # The bounds that define a norm or an eigenvalue say nothing new at its own vector.
+        general = (replace(s, reason=label) if label and s.label == label else s for s in otherwise.general)
+        if second := prover.using(replace(otherwise, general=tuple(general)), fails, lemmas, partial(refuted, length)):
             first = prover.show(context.within(holds.setting, "this case"), holds, Effort.DIRECT, _NO_REDUCTION)
             return first and prover.by(context, claim, rule, first, second)
     return None
 
 
-def _nonzero(prover: Proving, context: Context, goal: Inequality) -> Iterator[tuple[Inequality, list[Proved]]]:
+def _nonzero(prover: Proving, context: Context, goal: Inequality) -> Iterator[tuple[Inequality, list[Proved], str]]:
     """That a squared length is positive, with what is to be supposed of that vector."""
     for known in reversed(context.particular):
         if known.inequality.strict and as_square(known.inequality.form):
-            yield known.inequality, []
+            yield known.inequality, [], ""
     specialiser, names = Specialiser(prover, context), forms.parameters(goal)
     sources = [source for source in specialiser.origins if is_attained(source.statement)]
     for source in reversed([source for source in sources if names & forms.parameters(source.statement)]):
         parts = clauses(source.statement)
         proved = [specialiser.proved(Case(source, clause, {}, clause.conclusion)) for clause in parts]
-        yield parts[0].conclusion, list(filter(None, proved))  # type: ignore[misc]
+        yield parts[0].conclusion, list(filter(None, proved)), source.label  # type: ignore[misc]

@@ -12,7 +12,7 @@ from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.statements import Both, Inequality, Statement
 from symgd.search.gram.clauses import Clause, names_in, substitution
 from symgd.search.gram.context import Stated
-from symgd.search.gram.matrices.directions import Directions, distinct, size_of
+from symgd.search.gram.matrices.directions import Directions, distinct, operands, size_of
 from symgd.search.gram.matrices.facts import equations_in, zero_of
 from symgd.search.gram.matrices.relations import Equation, relations
 from symgd.search.gram.matrices.words import cuts, height, products, rank
@@ -86,11 +86,16 @@ def values(
     universal = [law.equation for law in laws if law.equation]
     reached = [relation.form for relation in relations([*equations, *universal], parts)]
     directions.given = [*directions.given, *reached[:_FEW]]
+    zero = zero_of(Inequality(goal)) if Inequality(-goal, strict=True) not in given else None
+    sides = [v for equation in equations for v in operands(equation.vector)][1:]
     matrices = _matrices(goal, *given, *(law.form for law in laws if law.equation))
     present = {*forms.atoms_in(*parts, *reached, *(forms.square(e.vector) for e in equations), closed=True)}
     present |= {a for v in directions.written for a in forms.norm(v).atoms()}
     for law in (law for law in bounds if not matrices.isdisjoint(_matrices(law.form))):
         wanted, spare = size_of(setting, law.variable) or "", _FEW * wide
+        if zero:  # Only a bound from below at the vector itself shows that it is 0.
+            found |= {(law, v): law.at(v) for v in directions.sized(wanted, [*operands(zero), *sides])[:_FEW]}
+            continue
         vectors = directions.near(wanted, law.word)
         vectors = [*directions.completed(law.word, inverses(laws, law.word)), *vectors]
         for v in distinct([*vectors, *directions.further(wanted)] if wide else vectors):
@@ -99,7 +104,7 @@ def values(
             is_met = present.issuperset(_longest(form))
             if (is_met or spare) and sum(other is law for other, _ in found) < _MOST_OF_ONE * (1 + wide):
                 found[law, v], spare = form, spare - (not is_met)
-    for law in bounds:  # One bound may leave what another is about, as in the norm of a product.
+    for law in () if zero else bounds:  # One bound may leave what another is about, as in the norm of a product.
         left = [form for (other, _), form in found.items() if other.word != law.word]
         left = [Form((m, c) for m, c in form.terms.items() if not present.issuperset(m)) for form in left]
         more = distinct(v for form in left for v in Directions.beside(form, law.word))

@@ -10,8 +10,7 @@ from symgd.kernel.gram.forms import Atom, Form, Monomial, Vector, peeled, spelt
 from symgd.kernel.gram.ratios import Ratio
 from symgd.search.gram.matrices.words import cuts, height, is_inner, products, rank
 
-_MOST_RELATIONS = 300
-_LENGTHENINGS = 2
+_MOST_RELATIONS = 150
 
 
 class Equation(NamedTuple):
@@ -48,11 +47,11 @@ class Relation(NamedTuple):
         return forms.inner(self.equation.at(self.value), Vector.of(self.against))
 
 
-def relations(equations: Sequence[Equation], parts: Iterable[Form]) -> list[Relation]:
+def relations(equations: Sequence[Equation], parts: Iterable[Form], lengthenings: int = 1) -> list[Relation]:
     """Those that shorten a word of the parts, or of a relation so found. A word may be lengthened only a few times."""
     found: dict[Relation, None] = {}
     level, seen = products(*parts), set[Atom]()
-    for spare in reversed(range(_LENGTHENINGS + 1)):
+    for spare in reversed(range(lengthenings + 1)):
         longer: list[Relation] = []
         for product in level:
             if product in seen or len(found) > _MOST_RELATIONS:
