@@ -20,7 +20,7 @@ from symgd.search.gram.matrices.facts import MatrixFacts
 from symgd.search.gram.matrices.words import has_matrices
 from symgd.search.gram.places import FEW_POINTS, Places
 
-_MOST = 400
+_MOST, _FEW_ROOTS = 400, 3
 
 
 def is_hopeless(problem: Problem) -> bool:
@@ -178,6 +178,11 @@ class Candidates:
         p = self.problem
         sizes = [Fact("size", (a,)) for a in self.roots]
         yield from sizes
+        for known in p.given:  # ‖v‖ ≤ B gives B² − ‖v‖² = (B − ‖v‖)² + 2‖v‖(B − ‖v‖).
+            own = list(known.form.atoms())
+            if len(self.roots) > _FEW_ROOTS and len(own) == 1 and own[0] in self.roots and known.form.terms.get(()):
+                bound = Fact("given", (known,))
+                yield from (Fact("product", (bound, other)) for other in (Fact("size", tuple(own)), bound))
         yield from (Fact("product", pair) for pair in combinations(sizes, 2))
         lengths = [a.args[0] for a in self.roots if a.kind == "norm"]
         linear = [

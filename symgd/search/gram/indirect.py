@@ -18,7 +18,7 @@ from symgd.kernel.gram.statements import FALSE, Constraint, Either, Inequality, 
 from symgd.kernel.theorems import Rejected, Rule, premises
 from symgd.search.gram import signs
 from symgd.search.gram.algebra import zero_in
-from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, SETS, Context
+from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, SETS, Context, unfolding
 from symgd.search.gram.limits import in_the_limit
 from symgd.search.gram.matrices.eigenvectors import at_an_eigenvector
 from symgd.search.gram.matrices.entries import by_entries
@@ -207,6 +207,16 @@ def _opposed(prover: Proving, context: Context, claim: Entailed) -> Proved | Non
 
 def rewriting(prover: Proving, context: Context, claim: Entailed, effort: Effort, depth: int) -> Proved | None:
     """With a vector replaced by what it equals, where it stands inside a function, a map or a norm."""
+    (goal,) = claim.goals
+    starts = {a for k in context.assumed if zero_in(k.inequality) for a in forms.atoms_in(k.inequality)}
+    if starts and not prover.level and (written := unfolding(context, goal.form)(goal)) != goal:
+        # A start that is given a value stands inside the gradient only once the members are written out.
+        inside = (a.args for a in forms.atoms_in(written, closed=True) if a.kind in ("value", "gradient", "applied"))
+        lemma = Satisfied(claim.setting, written)
+        if not starts.isdisjoint(forms.atoms_in(*inside)) and (
+            found := prover.show(context, lemma, Effort.DIRECT, depth + 1)
+        ):
+            return prover.using(context, claim, [found], lambda inner, rest: prover.show(inner, rest, Effort.DIRECT, 4))
     around = (*claim.goals, *(k.inequality for k in context.particular))
     nested = {b for a in forms.atoms_in(*around, closed=True) if a.kind != "inner" for b in forms.atoms_in(a.args)}
     stated = Specialiser(prover, context).equations(claim.goals[0]) if nested and any(available(context)) else ()

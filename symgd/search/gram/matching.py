@@ -26,7 +26,7 @@ class Matching:
         """`further` points may be used although the scene does not hold them."""
         self.clause, self.scene, self.further = clause, scene, further
         self.patterns = [a for a in clause.atoms if a.kind not in _NOT_PATTERNS and names_in(a)]
-        self.steps = 0
+        self.steps, self._is_mixture = 0, sum(isinstance(name, Atom) for name in clause.sorts) > 1
 
     def bindings(self, binding: Binding | None = None) -> Iterator[Binding]:
         binding = binding or {}
@@ -83,7 +83,11 @@ class Matching:
             count = 1 if pattern.kind in AT_A_POINT else len(pattern.args)
             args = [self.scene.unfold(change(arg)) for arg in pattern.args[:count]]
             targets = [a.args[:count] for a in self.scene.by_head.get(head(pattern), ())]
-            targets += [(x,) for x in self.further if pattern.kind in AT_A_POINT and _has_numbers_only(args[0])]
+            targets += [
+                (x,)
+                for x in self.further
+                if not self._is_mixture and pattern.kind in AT_A_POINT and _has_numbers_only(args[0])
+            ]
             for others in dict.fromkeys(targets):
                 found: dict[Variable, Any] | None = {}
                 for arg, other in zip(args, others, strict=True):

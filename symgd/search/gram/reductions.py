@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
@@ -24,6 +25,8 @@ def reductions(
 ) -> Iterator[tuple[Rule, tuple[Effort, Effort]]]:
     """Each with the effort to spend on the two goals that it leaves."""
     outer, resolve, direct = list(goal.form.atoms()), unfolding(context, goal.form), Effort.DIRECT
+    for cleared in _without_lengths_below(goal.form):
+        yield _through(context, Inequality(cleared, goal.strict)), (direct, direct)
     if absolutes := [a for a in outer if a.kind == "abs" and resolve(a).ratio is None]:
         # One that helps the goal is already known to be at least either sign of what it holds.
         against = (a for a in absolutes if (c := goal.form.terms.get((a,))) and not _looks_positive(c, context))
@@ -61,6 +64,16 @@ def reductions(
 def _through(context: Context, middle: Inequality) -> Rule:
     """Prove this first, and then use it."""
     return Lemmas((Lemma(Follows(context.setting, middle.form, ">" if middle.strict else ">=", Form())),))
+
+
+def _without_lengths_below(form: Form) -> Iterator[Form]:
+    """Multiplied by the norms that it divides by."""
+    below: dict[Ratio, int] = {}
+    for p, k in (factor for c in form.terms.values() if c.held for factor in c.denominator.factors()[1]):
+        if len(p.terms()) == 1 and p.held and p.held[0].atom.kind == "norm":
+            below[p] = max(k, below.get(p, 0))
+    if below:
+        yield forms.released(form.scaled(math.prod((p**k for p, k in below.items()), start=Ratio.of(1))))
 
 
 def _looks_positive(c: Ratio, context: Context) -> bool:

@@ -119,10 +119,11 @@ class Scene:
         at = [a for a in self.atoms if a.kind == "gradient"] or [a for a in self.atoms if a.kind == "value"][-3:]
         starts = ((a.args[0], c) for a in at for c in highs if c.of is a.args[1])
         steps = (x - forms.gradient(x, c.of).scaled(c.bound.inverse()) for x, c in starts)
-        middles = ((x + y).scaled(HALF) for x, y in combinations(self.places[:3], 2))
-        found = [x for x in dict.fromkeys((*steps, *middles)) if x not in self.places]
+        middles = [(x + y).scaled(HALF) for x, y in combinations(self.places[:3], 2)]
+        is_about_points = all(a.kind not in ("value", "gradient", "applied") for a in self.own)
+        found = [x for x in dict.fromkeys((*steps, *middles * is_about_points)) if x not in self.places]
         parts = (Vector([term]) for x in self.places[:_FEW] if len(x.terms) == 2 for term in x.terms.items())
-        others = dict.fromkeys((*parts, *self.hints[:_FEW], Vector(), *(-x for x in self.places[:2])))
+        others = dict.fromkeys((*parts, *middles, *self.hints[:_FEW], Vector(), *(-x for x in self.places[:2])))
         self.rare = {x for x in others if x not in self.places and x not in found}
         return [*found, *(x for x in others if x in self.rare)]
 

@@ -130,9 +130,12 @@ class Specialiser:
                 self.prover.budget.check()
                 if is_membership(clause.conclusion) and not scene.asks_for(clause.conclusion):
                     continue
-                ranked = {}
+                ranked, is_choosy = (
+                    {},
+                    stated.reason == MINIMALITY or any(isinstance(g, Inequality) for g in clause.guards),
+                )
                 for binding in Matching(clause, scene, () if stated.reason in _LOCAL else further).bindings():
-                    if stated.reason == MINIMALITY and not scene.rare.isdisjoint(binding.values()):
+                    if is_choosy and not scene.rare.isdisjoint(binding.values()):
                         continue
                     with contextlib.suppress(ArithmeticError, Rejected):
                         case = Case(stated, clause, binding, substitution(binding)(clause.conclusion))
