@@ -63,6 +63,15 @@ def applied(reader: Reader, node: Node) -> Value[Any]:
     return hessian_at(values[0], function.atom)
 
 
+def subdifferential(reader: Reader, node: Node) -> tuple[Function, Any]:
+    """The function and the point of `subgrad f(x)`."""
+    call, index = (node.args[0], reader.whole(node.args[1])) if node.op == "member" else (node, None)
+    if call.op != "subgrad" or len(call.args) != 1:
+        raise node.error("a set is expected here, such as C or subgrad f(x)")
+    function = named(reader, call.value, index)
+    return function, (reader.vector if function.places[0][1] == "point" else reader.scalar)(call.args[0])
+
+
 def _unbracketed(inside: Node) -> Node:
     is_round = inside.bracket and inside.text[inside.start] + inside.text[inside.end - 1] == "()"
     return replace(inside, start=inside.start + 1, end=inside.end - 1) if is_round else inside

@@ -156,7 +156,7 @@ def check(found: Sequence[Binder], chosen: Sequence[Sort], body: Span, scope: Sc
         name, sort, shared = binder.name, chosen[place], binder.shares
         if not any(
             mentions(part, name) or is_index(name, part)
-            for part in (body, *(c for b in found if b is not binder for c in b.conditions))
+            for part in (body, *(c for b in found if b is not binder for c in (*b.conditions, b.within) if c))
         ):
             raise binder.span.error(f"{name} is not a name of its own in this formula: leave it out")
         if sort == "real" and name in _COUNTERS and not (binder.within or binder.words or name in scope.values):

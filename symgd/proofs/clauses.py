@@ -105,17 +105,8 @@ def _member(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statem
     side = Side.read(item, reader)
     if where.op == "name":
         return sentence.leaf(sentence.scope.sets[where.value].holds(side.value), side.needs)
-    function, point = subdifferential(reader, where)
+    function, point = applications.subdifferential(reader, where)
     return sentence.leaf(meanings.subgradient(sentence.scope, function, point, side.value), list(reader.needs))
-
-
-def subdifferential(reader: Any, node: Node) -> tuple[Any, Any]:
-    """The function and the point of `subgrad f(x)`."""
-    call, index = (node.args[0], reader.whole(node.args[1])) if node.op == "member" else (node, None)
-    if call.op != "subgrad" or len(call.args) != 1:
-        raise node.error("a set is expected here, such as C or subgrad f(x)")
-    function = applications.named(reader, call.value, index)
-    return function, (reader.vector if function.places[0][1] == "point" else reader.scalar)(call.args[0])
 
 
 def _extreme(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statement:

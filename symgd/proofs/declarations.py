@@ -11,8 +11,8 @@ from symgd.kernel.gram.forms import FIXED, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.statements import Every
 from symgd.kernel.gram.substitution import Substitution
-from symgd.proofs import clauses, defining, meanings, recurrences
-from symgd.proofs.applications import map_of
+from symgd.proofs import defining, meanings, recurrences
+from symgd.proofs.applications import map_of, subdifferential
 from symgd.proofs.assumptions import Assumptions, is_about_members
 from symgd.proofs.binders import NATURALS, SPACE, is_index
 from symgd.proofs.connectives import over
@@ -24,7 +24,8 @@ from symgd.proofs.recurrences import Recurrence
 from symgd.proofs.scope import Family, Need, Scope
 from symgd.proofs.sentences import Sentence
 from symgd.proofs.sets import Set
-from symgd.proofs.splitting import DOTS, FOR_ALL, IN, OF_SETS
+from symgd.proofs.splitting import FAMILY, FOR_ALL, IN, OF_SETS
+from symgd.proofs.subjects import function_of
 from symgd.search.gram.context import SUBGRADIENT
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
@@ -35,7 +36,6 @@ from symgd.wording.gram.notation import single
 
 _TAYLOR = r"(?:the )?(?:Taylor(?:'?s)?|Lagrange(?:'s)?|mean.value)(?: (?:theorem|formula|expansion|remainder))?"
 _SPACES = {"points": rf"{SPACE}(\^\{{?(?:[a-z]|[1-9][0-9]{{0,5}})\}}?|[ᵈⁿ²³]|)", "integers": NATURALS, "scalars": SPACE}
-FAMILY = rf"([^\W_]+)(?:_?\{{?1\}}?|₁)\s*,(?:\s*\S+\s*,)?\s*(?:{DOTS})\s*,?\s*([^\W_]+?)(_\w|_\{{\w+\}}|[ₙₘₖ])"
 _SUBGRADIENT = (
     rf"(.+?)\s*(?:{IN})\s*((?:subgrad|subdiff|∂|\\partial).+?)(?:,? (?:{FOR_ALL}) \w(?:\s*(?:>=|≥|\\geq?)\s*0)?)?"
 )
@@ -237,12 +237,12 @@ class Declarations(Assumptions):
         node = tree(replace(span, end=where.end), scope.draft({} if member else {name_of(span): Vector()})).args[1]
         if member and is_given:
             with reader.running(member[1], ZERO) as own:
-                function, point = clauses.subdifferential(reader, node)
+                function, point = subdifferential(reader, node)
                 statement = meanings.subgradient(scope, function, point, scope.sequence(member[0], Ratio.symbol(own)))
             self.at_every_index(reader.needs, own, where, True)
             self.suppose(Every(own, "whole", statement), SUBGRADIENT, SUBGRADIENT)
             return
-        function, point = clauses.subdifferential(reader, with_indices(node, scope))
+        function, point = subdifferential(reader, with_indices(node, scope))
         if is_given:
             name, value = name_of(span), Vector.of(forms.atom("point", name_of(span)))
             value = scope.values.get(name, value if isinstance(point, Vector) else Form.of(Ratio.symbol(name)))
@@ -290,6 +290,9 @@ class Declarations(Assumptions):
             sentence, name = Sentence(scope, declaring), self._fresh(left)
             within = set_of(sentence, right)
             scope.sets[name] = Set(name, within.place, within.sort, within.condition)
+        elif _is_of_functions(tree(right, scope)):
+            name = self._fresh(left)
+            self.define_function(replace(function_of(Sentence(scope, declaring), right), name=name, atom=None))
         else:
             declare_indices(node := tree(right, scope), scope, may_narrow=is_given)
             self._define(left, reader.operand(node), reader.needs)
@@ -316,6 +319,11 @@ class Declarations(Assumptions):
         if self.scope.families.setdefault(stem, Family(index, formula)).index != index:
             raise span.error(f"{stem} is already defined at every index: choose another name")
         return index
+
+
+def _is_of_functions(node: Node) -> bool:
+    """As `f + 2*g` is."""
+    return node.op == "bare" or (node.op in ("add", "neg", "mul") and any(map(_is_of_functions, node.args)))
 
 
 def _member(span: Span, where: Span) -> tuple[str, str] | None:

@@ -32,7 +32,7 @@ def head(left: Span) -> tuple[str, list[Span]] | None:
 def function(name: str, arguments: Sequence[Span], left: Span, right: Span, reader: Reader) -> Function:
     """Each argument is a vector or a scalar, whichever the formula allows."""
     scope, names = reader.scope, list(map(name_of, arguments))
-    is_f = name == "f" and "f(" in scope.pending and name not in (*scope.formulas, *scope.counts)
+    is_f = name == "f" and "f(" in scope.pending and name not in scope.formulas
     if name in ("grad", "hess") or ((name in scope or name == "f") and not is_f):
         raise left.error(f"{name} already has a meaning: choose another name")
     if name[-2:-1] == "_" and binders.is_index(name[-1], right):

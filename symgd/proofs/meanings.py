@@ -58,8 +58,10 @@ class Meanings:
             if isinstance(need, Constraint) and forms.parameters(need) == {own} and not implies((), need):
                 raise Unable(f"{self.function.name} is not defined everywhere: say where, as in `on (0, oo)`")
 
-    def at_all(self, count: int, body: Callable[..., Statement], kind: type[Every | Some] = Every) -> Statement:
-        """For so many points of the set."""
+    def at_all(
+        self, count: int, body: Callable[..., Statement], kind: type[Every | Some] = Every, skip: int = 0
+    ) -> Statement:
+        """For so many points of the set, which are called x and y but for the first `skip` of those names."""
         own, sort = self.function.places[0]
         stem = own.rstrip("'")
         stems = ["x", "y"] if stem == "x" else [stem, f"{stem}2"]
@@ -69,7 +71,7 @@ class Meanings:
             found = needs.defined(body(*points), [need for x in points for need in self.function.needs_at(x)])
             return given(guards, found) if kind is Every else both(*guards, found)
 
-        return over(kind, self.scope, [(stem, sort) for stem in stems[:count]], within)
+        return over(kind, self.scope, [(stem, sort) for stem in stems[skip : skip + count]], within)
 
     def value(self, x: Any) -> Form:
         if not isinstance(found := self.function.at(x), Form):
@@ -189,7 +191,7 @@ def subgradient(scope: Scope, function: Function, x: Any, g: Any) -> Statement:
     if type(g) is not type(x) and g:
         raise Unable("a subgradient is a vector where the point is one, and a scalar where it is a scalar")
     return meanings.at_all(
-        1, lambda y: related(meanings.value(y), ">=", meanings.value(x) + dot(g or type(x)(), y - x))
+        1, lambda y: related(meanings.value(y), ">=", meanings.value(x) + dot(g or type(x)(), y - x)), skip=1
     )
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.statements import Every, Some, Statement
-from symgd.proofs import binders, meanings
+from symgd.proofs import applications, binders, meanings
 from symgd.proofs.binders import NATURALS, SPACE
 from symgd.proofs.connectives import related
 from symgd.proofs.formulas import declare_integer, tree
@@ -21,6 +21,7 @@ from symgd.search.gram.context import SETS
 from symgd.search.gram.statements import both, inside
 from symgd.syntax.meaning.comparisons import infinity
 from symgd.syntax.names import canonical
+from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import Span
 
 if TYPE_CHECKING:
@@ -39,13 +40,18 @@ def set_of(sentence: Sentence, span: Span) -> Set:
     """A name, an interval, a range of indices, `{x : ...}`, or a union or an intersection of such."""
     scope, reader, text = sentence.scope, sentence.reader, str(span).strip()
     span = span.part(str(span).index(text), str(span).index(text) + len(text))
-    worded = span.match(r"the (intersection|union) of (.+) and (.+)")
+    in_words = span.match(r"the (intersection|union) of (.+) and (.+)")
     for sign in (_UNION, _INTERSECTION):
-        if len(parts := worded[2:] if worded else cut(span, sign)) > 1:
-            is_union = worded[1].tidy.lower() == "union" if worded else sign == _UNION
+        if len(parts := in_words[2:] if in_words else cut(span, sign)) > 1:
+            is_union = in_words[1].tidy.lower() == "union" if in_words else sign == _UNION
             return reduce(lambda a, b: a.joined(b, is_union), (set_of(sentence, part) for part in parts))
     if (name := canonical(text)) in scope.sets:
         return scope.sets[name]
+    if span.match(r"(?:subgrad\b|∂|\\partial).*"):
+        node = tree(worded(span, f"0 in {text}"), scope).args[1]
+        function, point = applications.subdifferential(reader, node)
+        with scope.fresh("g", sort := function.places[0][1]) as own:
+            return Set(text, own, sort, meanings.subgradient(scope, function, point, value_of(own, sort)))
     if space := span.match(rf"{SPACE}(\^\{{?[a-z]\}}?|[ᵈⁿ])?|({NATURALS})"):
         return Set.whole("point" if space[1] else "whole" if space[2] else "real")
     braced = span.match(r"(?:\\left)?\\?\{(.*?)(?:\\right)?\\?\}")

@@ -45,6 +45,17 @@ def is_plain(need: Statement, integers: Iterable[str]) -> bool:
     return is_sign and all(c >= 0 for _, c in need.ratio.terms())  # type: ignore[attr-defined]
 
 
+def in_whole_numbers(condition: Statement, integers: Iterable[str]) -> Statement:
+    """`t < T` as `t <= T - 1`."""
+    if (
+        isinstance(condition, Constraint)
+        and condition.relation == ">"
+        and forms.is_index(condition.ratio, set(integers))
+    ):
+        return Constraint(condition.ratio - 1, ">=")
+    return condition
+
+
 def over(needs: Iterable[Statement], own: str, count: Ratio, body: Any, integers: Iterable[str]) -> list[Statement]:
     """Those of a sum or a minimum, from those of its body at the index `own`."""
     distinct = [need for need in dict.fromkeys(needs) if own not in forms.free_in(need) or not is_plain(need, integers)]

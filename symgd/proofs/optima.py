@@ -14,18 +14,18 @@ from symgd.kernel.gram.statements import Constraint, Every, Statement
 from symgd.kernel.gram.substitution import series
 from symgd.proofs import meanings
 from symgd.proofs.connectives import dot, over, related
-from symgd.proofs.declarations import FAMILY
 from symgd.proofs.functions import Function
 from symgd.proofs.meanings import Meanings
 from symgd.proofs.properties import BELOW, DOMINATED, MINIMIZES, ONCE, TWICE
 from symgd.proofs.said import Said
 from symgd.proofs.scope import value_of
 from symgd.proofs.sets import Set
-from symgd.proofs.splitting import IFF, IMPLIES, OR, PROVIDED
+from symgd.proofs.splitting import FAMILY, IFF, IMPLIES, OR, PROVIDED, has_words
 from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, Stated
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.names import canonical, is_name
 from symgd.syntax.proofs.clauses import name_of
+from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import Span
 
 if TYPE_CHECKING:
@@ -33,7 +33,10 @@ if TYPE_CHECKING:
 
 _MEAN = rf"(\S+) is the (mean|average|sum) of (?:the functions )?{FAMILY}"
 _EVERYWHERE = r"(?:R|ℝ|\\R|\\mathbb\s*\{?R\}?)(?:\^\{?[a-z]\}?|[ᵈⁿ])?"
-_HAS_AN_INFIMUM = rf"(.+?) (?:(?:is|are) {BELOW}(?: by .+)?|(?:is|satisfies|obeys) (?:an? )?{DOMINATED}(?: function)?)"
+_HAS_AN_INFIMUM = (
+    rf"(.+?) (?:(?:is|are) {BELOW}(?: by .+)?|has an? (?:global )?minimi[sz]er"
+    rf"|(?:is|satisfies|obeys) (?:an? )?{DOMINATED}(?: function)?)"
+)
 
 
 class Optima:
@@ -76,7 +79,7 @@ class Optima:
 
     def _minimizer(self, part: Span, point: Span, of: str, where: Span, says_more: bool) -> None:
         scope, is_global = self.scope, not where or bool(where.match(_EVERYWHERE))
-        if not (is_name(of) and is_name(re.sub(r"\\(?:mathbf|bm|boldsymbol)", "", point.tidy))):
+        if has_words(worded(part, of)) or not (is_name(re.sub(r"\\(?:mathbf|bm|boldsymbol)", "", point.tidy))):
             return
         name = name_of(point)
         if name in scope or name in scope.pending or scope.is_sequence(name.rpartition("_")[0]):

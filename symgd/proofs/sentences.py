@@ -139,6 +139,7 @@ class Sentence:
             return self.read(replace(span, text=blanked, end=span.end - 1), assumed)
         if len(parts := splitting.conjuncts(span, self.scope)) > 1:
             return both(*(self.read(part, assumed) for part in parts))
+        span = replace(span, text=parts[0].text) if parts and parts[0].start == span.start else span
         if splitting.has_words(span) and (joined := self._joined(span, assumed)) is not None:
             return joined
         if len(parts := cut(span, _CLOSING, 1)) > 1:
@@ -192,6 +193,9 @@ class Sentence:
         if is_closed and any(splitting.is_free_in(first, name) for name in splitting.bound_names(closing[1])):
             kind = Some if re.match(splitting.FOR_SOME, span.text[closing[0].end :], re.I) else Every
             return self._bound(kind, closing[1], replace(span, end=closing[0].end), assumed)
+        if not span.match(r"if\b.*"):
+            splitting.require_one_reading(first, f"[,;]|{splitting.AND}" if word == PROVIDED else "[,;]")
+        splitting.require_one_reading(second, "[,;]")
         if word == IFF and len(cut(second, IFF)) > 1:
             raise second.error("state one equivalence at a time")
         with self.conditional():
@@ -272,6 +276,7 @@ class Sentence:
             for binder, own in zip(found, names, strict=True):
                 within = binder.shares.within if binder.shares and binders.is_shared(binder, sort_of) else binder.within
                 mine = clauses.ranges(self, binder, within, values[binder.name], assumed == (kind is Some))
+                mine = [needs.in_whole_numbers(guard, scope.integers) for guard in mine]
                 is_capped = any(
                     isinstance(g, Constraint) and any(ns == {own: 1} and c < 0 for ns, c in g.ratio.terms())
                     for g in mine

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symgd.core.errors import LimitError
+from symgd.core.errors import AmbiguousInput, LimitError
 from symgd.proofs.scope import Scope
 from symgd.syntax.limits import MAX_NESTING, too_deep
 from symgd.syntax.names import canonical
@@ -30,7 +30,8 @@ SUCH_THAT = r"\b(?:such\s+that|so\s+that|for\s+which|with|where|satisfying)\b|\b
 IN = r"\bin\b|∈|\\in(?![a-z])"
 DOTS = r"\.\.\.?|[…⋯]|\\[lc]?dots\b"
 NAME = r"(?:\\(?:mathbf|boldsymbol|bm|vec)\s*\{\\?\w+\}|\\?[^\W\d_][^\W_]*(?:_\{?\d+\}?)?)"
-VERB = r"\b(?:is|are|has|have|satisf(?:ies|y)|obeys|m(?:in|ax)imi[sz]es?)\b"
+FAMILY = rf"([^\W_]+)(?:_?\{{?1\}}?|₁)\s*,(?:\s*\S+\s*,)?\s*(?:{DOTS})\s*,?\s*([^\W_]+?)(_\w|_\{{\w+\}}|[ₙₘₖ])"
+VERB = r"\b(?:is|are|has|have|satisf(?:ies|y)|obeys|attains|m(?:in|ax)imi[sz]es?)\b"
 OF_SETS = r"[∩∪∉⊆⊂]|\\(?:cap|cup|notin|subset(?:eq)?)\b|\b(?:not\s+in|cap|intersect(?:ion)?|union)\b"
 RELATED = rf"{RELATION}|!=|≠|\\neq?\b|[⪯⪰≺≻→]|\\(?:prec|succ|to\b)|{IN}"
 
@@ -140,6 +141,7 @@ def bound_names(span: Span) -> list[str]:
 
 def conjuncts(span: Span, scope: Scope) -> list[Span]:
     """The clauses that commas and `and` join. A run of comparisons stays whole, and a predicate gets its subject."""
+    span = replace(span, text=re.sub(r",(?=\s+and\b)", " ", span.text))
     if not has_words(span):
         return [span]
     if len(span.tidy) > MAX_SENTENCE:
@@ -164,6 +166,15 @@ def conjuncts(span: Span, scope: Scope) -> list[Span]:
             piece = replace(piece, start=found.pop().start)
         found += _with_its_sign(piece)
     return found + ([replace(span, start=pieces[first].start)] if pieces[first:] else [])
+
+
+def require_one_reading(part: Span, separator: str) -> None:
+    """Beside `or`, `if` or `implies`, nobody knows how far a comma reaches."""
+    head = cut(part, f"{_CLOSING}|{THERE_IS}", 1)[0]
+    clauses = [piece for piece in cut(head, separator) if re.search(f"{RELATED}|{VERB}", masked(piece), re.I)]
+    if clauses[1:]:
+        advice = "use `and` with brackets, or give each a line of its own"
+        raise clauses[1].error(f"it is unclear which clauses belong together: {advice}", kind=AmbiguousInput)
 
 
 def _is_closing(piece: Span, place: int) -> bool:

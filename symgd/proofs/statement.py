@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -110,9 +110,8 @@ class Statement(Declarations):
         early = [line for line in lines if line.kind in NAMING and line.kind not in ("points", "shapes")]
         for line in early:
             self.declare(line, assumed=True)
-        parts = [
-            in_words(part) for line in lines if line.kind == "assume" for part in splitting.conjuncts(line.body, scope)
-        ]
+        parts = [part for line in lines if line.kind == "assume" for part in splitting.conjuncts(line.body, scope)]
+        parts = [new for part in parts for new in in_words(part)]
         self.announce(lines)
         for part in parts:
             with located(part):

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.statements import Constraint
 from symgd.proofs import applications
@@ -53,6 +54,8 @@ def function_of(sentence: Sentence, span: Span) -> Function:
         return function
     node = with_indices(tree(span, scope), scope)
     if not (bare := [part for part in node.walk() if part.op == "bare"]):
+        if isinstance(scope.values.get(name), Vector):
+            raise span.error(f"{name} is a point: it may minimize a function, or be in a set")
         advice = "declare a function with `functions g` or `let g(x) = ...`, and a set with `sets C`"
         raise span.error(f"{span.tidy} is not known to be a function or a set: {advice}")
     ((own, sort),) = Meanings(scope, applications.named(reader, bare[0].value)).function.places

@@ -309,6 +309,9 @@ class _Words:
         if ways:
             meanings: list[tuple[str, Any]] = [self.whole(piece) or ("NUMBER", Fraction(piece)) for piece in ways[0]]
             return [(*meaning, len(piece)) for meaning, piece in zip(meanings, ways[0], strict=True)]
+        if word.lower() in _PROSE and self.vocabulary.functions:
+            advice = "give what follows a line of its own, or write `... for all x` or `if ... then ...`"
+            raise ParseError(f"the word {word} is not understood here: {advice}", self.text, lexeme.start)
         if word.lower() in _PROSE and not self.vocabulary.closed:
             problem = say(
                 '"{}" has no meaning in a formula: a claim is for all values that {} allows, as in ', word, ON
