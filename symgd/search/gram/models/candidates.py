@@ -136,6 +136,8 @@ class Candidates:
             return self.demands.is_a_step if self.kind == "scalar" and self.name in self.demands.integers else 0
         points = [s.name for s in self.demands.symbols if s.kind == "point"]
         free = [a for a in points if a.kind == "point" and a.args[0] not in self.demands.assumed_witnesses]
+        starts = [a for a in free if a.args[0][:-1] in self.setting.sequences]
+        free = [*starts, *(a for a in free if a not in starts)]
         second = 2 if self.setting.minimizers or self.setting.orders else 1
         return (0, second, 3, 2)[free.index(self.name) % 4] if self.name in free else 1
 
@@ -175,7 +177,9 @@ class Candidates:
         places = self._places(at, self.name)
         slopes = [forms.gradient(*a.args) for a in forms.atoms_in(*self.due) if a.kind == "value"]
         found = (moved(x, 0, places[0]) for x in self._values(at, slopes))
-        return places[self.preference], *places[:4], *(x for x in found if len(x) == len(places[0])), *places[4:]
+        # A rate is worst far from the minimiser.
+        far = places[4:5] if self.name.args[0][:-1] in self.setting.sequences else []
+        return places[self.preference], *far, *places[:4], *(x for x in found if len(x) == len(places[0])), *places[4:]
 
     def _matrix(self, at: Evaluation) -> Iterable[Any]:
         height, width = (int(at.ratio(forms.length(side))) for side in self.setting.sizes[self.name])

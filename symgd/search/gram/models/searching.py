@@ -18,7 +18,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.statements import Statement
+from symgd.kernel.gram.statements import Every, Statement
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.models.candidates import EMPTY, extended, nudged
 from symgd.search.gram.models.choosing import Chooser, Options
@@ -28,7 +28,7 @@ from symgd.search.gram.models.probing import Probe, Work
 
 Ranks: TypeAlias = tuple[Any, ...]
 """For each symbol a rank, or a list of one meaning to try before all candidates."""
-_MOST_DEAD_ENDS, _WIDTH, _MOST_CASTS = 40, 8, 4
+_MOST_DEAD_ENDS, _MOST_CASTS = 40, 4
 
 
 class _Built(NamedTuple):
@@ -125,7 +125,8 @@ class ModelSearch:
         """Whether the first candidate is nearly always the best, as the tightest bound is."""
         kind, name = self.symbols[i]
         if kind == "point":
-            return bool(name.kind == "minimizer")
+            is_start = name.args[0][:-1] in self.setting.sequences
+            return not is_start and any(isinstance(s, Every) for s in self.due[i])
         if kind == "function":
             return Symbol("family", name) in self.symbols
         return not i or name in (self.demands.formulas if kind == "vectors" else self.demands.late)
@@ -162,7 +163,7 @@ class ModelSearch:
             self.options[i][key] = Options(self.choosers[i].passing(part.model))
         is_offered, blamed = isinstance(ranks[i], list), set(self.links[i])
         options = Options(self.choosers[i].passing(part.model, *ranks[i])) if is_offered else self.options[i][key]
-        for rank in islice(options.starting_at(0 if is_offered else ranks[i]), _WIDTH):
+        for rank in islice(options.starting_at(0 if is_offered else ranks[i]), self._width(i, part.model)):
             code, value = options.found[rank]
             codes, used = (*part.codes, code), (*part.ranks, [value] if is_offered else rank)
             built: Any = next((set(ks) for ks, bad in self.unsound[i].values() if _at(codes, ks) in bad), None)
@@ -174,6 +175,14 @@ class ModelSearch:
             blamed |= built
             self.dead_ends += 1
         return blamed - {i}
+
+    def _width(self, i: int, model: Example) -> int:
+        """How many candidates are tried before an earlier symbol is blamed."""
+        kind, name = self.symbols[i]
+        if kind == "scalar":
+            return 2 if name in self.demands.late else 8
+        is_thin = self.setting.sizes and all(model.scalars.get(n) == 1 for n in self.setting.dimensions)
+        return 3 if kind == "point" and is_thin else 8
 
     def _attempt(self, ranks: Ranks) -> _Built | None:
         """The model of these ranks, if it is new and passes for a counterexample."""
