@@ -45,7 +45,11 @@ def own_names(claim: Follows | Satisfied) -> Names:
     maps = {"f", *(a.args[0] for a in atoms if a.kind in ("function", "applied"))}
     taken = [*points, *forms.parameters(*parts_of(claim)) - {BOUND}, *sequences, *maps]
     members = (name[:-2] in sequences and name[-2] == "_" for name in taken)
-    if len(set(taken)) < len(taken) or any(members) or not all(re.match(r"[^\W\d]|\|\|.+\|\|_2$", name) for name in taken):
+    if (
+        len(set(taken)) < len(taken)
+        or any(members)
+        or not all(re.match(r"[^\W\d]|\|\|.+\|\|_2$", name) for name in taken)
+    ):
         raise InputError("two things in the claim could be taken for each other")
     places = (x for a in atoms if a.kind in ("value", "gradient", "hessian", "between") for x in a.args)
     long = (x for x in places if isinstance(x, Vector) and any(a.depth > 1 and a.kind != "element" for a in x.terms))

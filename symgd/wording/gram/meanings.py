@@ -16,7 +16,7 @@ from symgd.kernel.gram.substitution import opened
 from symgd.printing import layout as lay
 from symgd.printing.terms import Scalars
 from symgd.wording.gram import chance
-from symgd.wording.gram.notation import Names
+from symgd.wording.gram.notation import Names, single
 from symgd.wording.gram.sets import described
 from symgd.wording.text import Text, joined, say
 
@@ -55,11 +55,13 @@ class Meanings:
         self.letter = "u" if {"x", "x1", "x2"} & {*taken} else "x"
         self.index = next(n for n in ("t", "k", "s", "j", "t1") if n not in taken or n == "t1")
         self.values: dict[str, Any] = {}
+        self._dice: dict[str, str] = {}
+        """The first sequence that each die decides."""
 
     def phrases(self, sets: Collection[str]) -> list[Text]:
         named = dict.fromkeys(a.args[0] for a in self.atoms if a.kind == "function")
-        is_alone = not (named or self.model.members or self.model.matrices)
-        found = [p for name in (["f"] if is_alone else sorted(named)) for p in self._family(name, name in sets)]
+        self._function(Text("f"), self.model.function)
+        found = [p for name in sorted(named) for p in self._family(name, name in sets)]
         found += [self._map(name) for name in self.model.maps]
         found += [self._matrix(name) for name in self.model.matrices]
         return found + [self._sequence(name) for name in self.model.members]
@@ -73,10 +75,11 @@ class Meanings:
                 shown = self.names.atom(forms.function(name, Ratio.of(k)))
                 said = say("{} = {}", shown, told) if is_set and (told := described(f)) else None
                 said = said or self._function(shown, f)
-                is_last = has_others and k == len(members) - 1
+                counts = (self.model.scalars[n] for n in self.at.setting.integers if n in self.at.setting.pinned)
+                is_last = has_others and k == len(members) - 1 and k < max(counts, default=k + 1)
                 yield say("{}, and the same for any later one", said) if is_last else said
 
-    def _function(self, name: Text, f: Separable) -> Text:
+    def _function(self, name: Text, f: Any) -> Text:
         xs = [var(self.letter if f.dimension == 1 else f"{self.letter}{i + 1}") for i in range(f.dimension)]
         self.values[str(name)] = term = add(*map(_term, f.splines, xs))
         head = say("{}({})", name, joined(", ", xs))
@@ -139,13 +142,18 @@ class Meanings:
     def _choices(self, name: str, index: Ratio, choices: Sequence[Any]) -> Text:
         shown = [self.meaning(name, opened(x, index) if BOUND in forms.free_in(x) else x) for x in choices]
         if len(shown) == 1:
-            return say("${} = {}$", self.member(name, index), *shown)
-        die = "a fair coin" if len(shown) == 2 else f"a fair die with {len(shown)} faces"
+            return say("{} = {}", self.member(name, index), *shown)
+        die = "coin" if len(shown) == 2 else f"die of {len(shown)} faces"
+        die = f"a fair {die}" if self._dice.setdefault(die, name) == name else f"the same {die}"
         return say("{} = {} or {} by {}", self.member(name, index), joined(", ", shown[:-1]), shown[-1], die)
 
     def meaning(self, name: str, x: Any) -> Text:
         if isinstance(x, tuple):
             return coordinates(self.at.fitted(x, forms.atom("point", name)))
+        slope = single(x) if isinstance(x, Vector) else None
+        if slope and slope.kind == "gradient" and not self.at.setting.order(slope.args[1]):
+            of, where = self.names.atom(slope.args[1]), self.names.vector(slope.args[0])
+            return say("the slope of {} at {} (at a kink, the one nearest 0)", of, where)
         return self.names.ratio(x) if isinstance(x, Ratio) else self.names.vector(x)
 
     def outcome(self) -> dict[Text, Coordinates]:

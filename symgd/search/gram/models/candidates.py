@@ -24,7 +24,6 @@ from symgd.search.gram.models.demands import Demands, Symbol, direction_of, star
 from symgd.search.gram.samples import Sampler
 from symgd.search.gram.shapes import parabola
 from symgd.search.gram.statements import inside
-from symgd.wording.gram.sets import sets_in
 
 _FLAT = parabola(NOUGHT)
 EMPTY = Example(Separable((_FLAT,)), {}, {})
@@ -93,6 +92,8 @@ def unknowns(symbol: Symbol, value: Any) -> tuple[Sequence[fmpq], Callable[[Sequ
 def has_its_size(demands: Demands, model: Example, symbol: Symbol, value: Any) -> bool:
     """For a meaning that was made for another model."""
     at = Evaluation(demands.setting, model)
+    if symbol.kind == "scalar":
+        return symbol.name not in demands.setting.dimensions
     if symbol.kind == "matrix":
         return [len(value), len(value[0])] == [at.ratio(forms.length(n)) for n in demands.setting.sizes[symbol.name]]
     if symbol.kind == "function":
@@ -161,7 +162,7 @@ class Candidates:
             short = [x for x in plain if x.height_bits() < 12 or len(plain) < 4]
             return (fmpq(1, 2), *short) if self.name in self.demands.witnesses.values() else short
         if self.name in self.setting.dimensions:
-            return fmpq(1), fmpq(2), *(n for n in plain if n < 5)
+            return (fmpq(1), fmpq(2)) if 2 in plain else [n for n in plain if n < 6]
         atoms = self.demands.atoms
         counts = [a.args[3] for a in atoms if a.kind == "draw"]
         counts += [a.args[1] for a in atoms if a.kind in forms.BINDERS and _is_over_a_family(a)]
@@ -190,7 +191,7 @@ class Candidates:
         return (m for m in found if not is_symmetric or m == tuple(zip(*m, strict=True)))
 
     def _splines(self, at: Evaluation, *more: Curvature) -> list[Any]:
-        if self.name in sets_in(self.setting, self.demands.statement):
+        if self.name in self.demands.sets:
             return list(catalogue.SETS)
         stated = [
             s for c in (*self.due, *more) for s in inside(c) if isinstance(s, Curvature) and s.of.args[0] == self.name

@@ -29,6 +29,7 @@ from symgd.kernel.gram.substitution import Substitution, bound, opened
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.covering import ordered
 from symgd.search.gram.statements import inside
+from symgd.wording.gram.sets import sets_in
 
 _OPPOSITE = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}
 _NOW = Ratio.symbol("t'")
@@ -106,6 +107,10 @@ class Demands:
             below = (r.denominator for r in forms.walk(opened(step, _NOW), closed=True) if isinstance(r, Ratio))
             for ratio in dict.fromkeys(r for r in below if r.names):
                 yield Every("t'", "whole", Surely(Constraint(ratio, "!=")))
+
+    @cached_property
+    def sets(self) -> set[str]:
+        return sets_in(self.setting, self.statement)
 
     @cached_property
     def is_a_step(self) -> bool:

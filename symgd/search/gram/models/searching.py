@@ -114,10 +114,11 @@ class ModelSearch:
         base = (0,) * len(self.symbols)
         yield base
         likely = [i for i in reversed(self.live) if not self._is_settled(i)]
-        shapes = [i for i in likely if self.symbols[i].kind in ("function", "family", "matrix")][::-1]
+        shapes = [i for i in likely if self.symbols[i].kind in ("function", "family", "matrix")]
+        shapes.sort(key=lambda i: (self.symbols[i].name in self.demands.sets, self.symbols[i].name != "f"))
         yield from (_put(base, i, 1) for i in likely)
         yield from (_put(base, k, rank) for rank in range(2, 6) for k in shapes[:2])
-        yield from (_put(_put(base, i, 1), k, 1) for k in shapes[:1] for i in likely)
+        yield from (_put(_put(base, i, 1), k, 1) for k in shapes[:2] for i in likely)
         yield from (_put(base, i, rank) for rank in (2, 3) for i in likely)
         yield from (_put(base, i, 1) for i in self.live if i not in likely)
 
