@@ -80,7 +80,9 @@ class Chooser:
             if all(map(at.satisfies, self.due)):
                 if not is_scalar or value not in _EXTREMES:
                     yield code, value
-            elif at.failed and (repairs := repairs + 1) <= _MOST_REPAIRS:
+            elif at.failed and repairs < _MOST_REPAIRS:
+                # Under `for all`, a point that mends one case seldom suits the others.
+                repairs += 7 if symbol.kind == "point" and at.failed[-1][1].depth else 1
                 urgent.extendleft(reversed(self._mended(model, value, *at.failed[-1])))
 
     def _mended(self, model: Example, value: Any, failed: Statement, case: Probe) -> list[Any]:

@@ -29,6 +29,7 @@ from symgd.search.gram.models.probing import Probe, Work
 Ranks: TypeAlias = tuple[Any, ...]
 """For each symbol a rank, or a list of one meaning to try before all candidates."""
 _MOST_DEAD_ENDS, _MOST_CASTS = 40, 4
+_ON_THE_LINE = 100_000
 
 
 class _Built(NamedTuple):
@@ -120,7 +121,11 @@ class ModelSearch:
         yield from (_put(base, k, rank) for rank in range(2, 6) for k in shapes[:2])
         yield from (_put(_put(base, i, 1), k, 1) for k in shapes[:2] for i in likely)
         yield from (_put(base, i, rank) for rank in (2, 3) for i in likely)
-        yield from (_put(base, i, 1) for i in self.live if i not in likely)
+        yield from (_put(base, i, 1) for i in self.live if i not in likely and (i or self._may_be_planar()))
+
+    def _may_be_planar(self) -> bool:
+        """In the plane, the kernel's test of a set or a map has many cases. So the line is searched well first."""
+        return self.done > _ON_THE_LINE or not (self.demands.sets or any(s.kind == "map" for s in self.symbols))
 
     def _is_settled(self, i: int) -> bool:
         """Whether the first candidate is nearly always the best, as the tightest bound is."""
@@ -149,7 +154,7 @@ class ModelSearch:
                     and (value := nudged(self.symbols[i], near.values[i], self.rng)) is not None
                 ):
                     ranks, changed = _put(ranks, i, [value]), []
-            for i in changed:
+            for i in (i for i in changed if i or self._may_be_planar()):
                 ranks = _put(ranks, i, int(self.rng.expovariate(1 / self.rng.choice((2, 2, 2, 5, 5, 12)))) if i else 1)
             yield ranks
 
