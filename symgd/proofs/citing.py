@@ -93,9 +93,12 @@ def own_results_free(context: Context) -> Context:
 
 def cited_part(context: Context, citation: Citation) -> Context:
     """The context with only what is cited. A kind of fact that has no name is like algebra."""
+    is_simple = is_about_f_alone(context) and not context.results
 
     def is_cited(result: Known | Stated) -> bool:
         if any(isinstance(key, int) for key in result.cited_as):
+            if not is_simple and _is_a_condition(result):
+                return True
             return citation.lines is None or not result.cited_as.isdisjoint(citation.lines)
         return citation.any_lemma or not result.cited_as.isdisjoint(citation.lemmas)
 
@@ -117,6 +120,11 @@ def cited_part(context: Context, citation: Citation) -> Context:
         known=tuple(filter(is_cited, context.known)),
         results=tuple(filter(is_cited, context.results)),
     )
+
+
+def _is_a_condition(line: Known | Stated) -> bool:
+    """A sentence, a sign, or that a point is in a set. Like an assumed comparison, such a line needs no mention."""
+    return isinstance(line, Stated) or len(line.inequality.form.terms) == 1
 
 
 def _not_assumed(context: Context, citation: Citation) -> list[str]:

@@ -100,7 +100,10 @@ class Probe(Trial):
         return is_so
 
     def satisfies(self, s: Statement) -> bool:
-        return next(self.doubts(s), None) is None
+        try:
+            return next(self.doubts(s), None) is None
+        except ZeroDivisionError:  # In the formula of a witness.
+            return False
 
     def margin(self, s: Statement) -> float:
         """Positive if it holds, and otherwise between -1 and 0: the nearer to holding, the higher."""
