@@ -160,6 +160,10 @@ class Closing(Discharging):
                 found = joined_up(self.stepping, steps, knowing, target, bool(self.rules.automatic))
             if found is None or (not found.cites and not self.copying.is_about(steps, inside.named)):
                 return None
+            # The other direction of an equivalence supposes this very comparison, and its steps show nothing of it.
+            borrowed = inside.context.setting.statements
+            if task.goal not in task.context.setting.statements and task.goal in borrowed:
+                return None
             return self._by(inside, Unpacked(), Reached(found, (self.copying.of_steps(part, target),)))
 
         if task.ease > 1 and (found := self._unsaid(task)):

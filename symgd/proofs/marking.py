@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from symgd.proofs.blocks import Block, Document, WrittenStep
 from symgd.proofs.calculus.derivations import is_derived
 from symgd.proofs.citing import forgetting, has_own_results, objection, own_results_only
 from symgd.proofs.closing import Closing
-from symgd.proofs.consistency import inconsistency, is_about_f_alone
+from symgd.proofs.consistency import UNWITNESSED, inconsistency, is_about_f_alone
 from symgd.proofs.copying import real_work, restated_by
 from symgd.proofs.deciding import Decider
 from symgd.proofs.gaps import Gap, shortfall
@@ -81,21 +82,34 @@ class Marking:
     def run(self) -> ProofReport:
         self.budget.offer(self._progress)
         self.context = granting(self.decider, self.context, self.givens)
-        found = inconsistency(self.decider, self.context)
-        if found and found[1] is Fault.UNDECIDED and not is_about_f_alone(self.context):
-            self.caveat = found[0]
-        elif found:
-            words, fault = found
-            verdict = Verdict.unknown(self.subject, words, "Nothing is proved from them.")
-            steps = tuple(Step(line, replace(verdict, claim=text), fault) for line, text in self.lines.items())
-            return ProofReport(verdict, steps, verdict, fault)
+        assumed, is_simple = self.context, is_about_f_alone(self.context)
+        if is_simple and (found := inconsistency(self.decider, assumed)):
+            return self._nothing_is_proved(*found)
         try:
             for block in self.blocks:
                 self._block(block)
         except (OutOfTime, RecursionError):
             self._offer()
             raise
+        is_refuted = any(outcome.fault is Fault.FALSE for outcome in (*self.steps.values(), *self.truths))
+        if not (is_simple or is_refuted) and (found := self._late_inconsistency(assumed)):
+            return self._nothing_is_proved(*found)
         return replace(self._progress, cause=None).report()
+
+    def _late_inconsistency(self, assumed: Context) -> tuple[str, Fault] | None:
+        """The search for examples is far from complete here, so a proof stands without one, and says so."""
+        self.caveat, self._has_news, found = UNWITNESSED, False, (UNWITNESSED, Fault.UNDECIDED)
+        if not self.in_doubt:
+            self.budget.offer(replace(self._progress, cause=None))
+        with contextlib.suppress(OutOfTime):
+            found = inconsistency(self.decider, assumed) or ("", Fault.UNDECIDED)
+        self.caveat = found[0]
+        return found if found[1] is Fault.CONTRADICTORY else None
+
+    def _nothing_is_proved(self, words: str, fault: Fault) -> ProofReport:
+        verdict = Verdict.unknown(self.subject, words, "Nothing is proved from them.")
+        steps = tuple(Step(line, replace(verdict, claim=text), fault) for line, text in self.lines.items())
+        return ProofReport(verdict, steps, verdict, fault)
 
     @property
     def _progress(self) -> Progress:

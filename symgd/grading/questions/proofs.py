@@ -10,6 +10,7 @@ from symgd.answers.forms import PROOF, Form
 from symgd.answers.proofs import is_chain_about_f
 from symgd.grading.marks import RIGHT, Finding
 from symgd.grading.questions.base import UNSEEN, Question
+from symgd.proofs.blocks import WrittenStep
 from symgd.proofs.checking import allow_line, checked
 from symgd.proofs.document import is_same, read_document
 from symgd.proofs.report import Fault, ProofReport
@@ -64,6 +65,8 @@ class Proof(Question):
         return _tidy(self.model)
 
     def judge(self, answer: str, timeout: float) -> Finding:
+        if self._only_says_the_sentence(answer):
+            return Finding.wrong("The goal is stated again, and nothing leads to it.", "restated goal")
         report = self._check(answer, timeout)
         if report.fault is Fault.RESTATED:
             return self._restated(answer, report, timeout)
@@ -118,12 +121,26 @@ class Proof(Question):
             yield "gap", cut_short
         yield "false step", "\n".join([*lines, "1 <= 0"])
 
+    def _only_says_the_sentence(self, text: str) -> bool:
+        """Whether each line is a goal in words, such as `F is convex`, with no reason. That takes no search to see."""
+        given = read_lines(self.form.statement, "the statement")
+        if is_chain_about_f(given):
+            return False
+        blocks = read_document(read_lines(text, "the proof"), given).blocks
+        goals = [block.head for block in blocks if not block.lemma and block.head.is_compound]
+        steps = [step for block in blocks for step in (*block.steps, *[block.head] * bool(block.lemma))]
+        sections = [section for block in blocks for section in block.outline.walk()]
+        if (
+            not steps
+            or any(s.witnesses or s.absurdity for s in sections)
+            or any(len(step.compared) > 2 for step in steps)
+        ):
+            return False
+        return all(not step.citation and any(_is_copy(step, goal) for goal in goals) for step in steps)
+
     def _is_the_goal_alone(self, text: str, unreasoned: bool = False) -> bool:
         document = read_document(read_lines(text, "the proof"), read_lines(self.form.statement, "the statement"))
         written = (step for block in document.blocks for step in block.steps or [block.head] * bool(block.lemma))
-        if any(block.head.is_compound for block in document.blocks):
-            steps, (*_, goal) = list(written), (block.head for block in document.blocks if not block.lemma)
-            return len(steps) == 1 and is_same(steps[0], goal) and not (unreasoned and steps[0].citation)
         links, goals = (
             [link for step in steps for link in links_of(step, document.context, document.aliases, document.scope)]
             for steps in (written, (block.head for block in document.blocks if not block.lemma))
@@ -132,6 +149,11 @@ class Proof(Question):
 
     def _check(self, text: str, timeout: float, in_one_step: bool = False, by_value: bool = True) -> ProofReport:
         return checked(text, self.form.statement, False, self.max_facts, timeout, in_one_step, by_value)
+
+
+def _is_copy(step: WrittenStep, goal: WrittenStep) -> bool:
+    """All identities say the same once expanded, so one must have the goal's own sides."""
+    return is_same(step, goal) and set(step.compared) == set(goal.compared)
 
 
 def _tidy(text: str) -> str:

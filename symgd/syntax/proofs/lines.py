@@ -42,7 +42,7 @@ _KEYWORDS = _NAMING | {
     "allow": r"allow(?:ed)?(?:\s+only)?(?:\s+facts)?|use\s+only",
     "forbid": r"forbid(?:den)?(?:\s+facts)?|do\s+not\s+use",
     "show": r"show|prove",
-    "lemma": r"lemma",
+    "lemma": r"lemma|claim",
     "induction": r"(?:(?:proof\s+)?by\s+)?induction(?!\s+hyp)",
     "by": BY,
     "end": r"qed|proof|∎|□",
