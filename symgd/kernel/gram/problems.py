@@ -114,7 +114,8 @@ class Unfolding(Substitution):
         return rebuilt
 
     def power_signs(self) -> Region:
-        """Powers of bases that are not negative, with one exponent, are in the same order as their bases and 1."""
+        """Powers of bases that are not negative, with one exponent, are in the same order as their bases and 1.
+        Any such powers multiply as their bases do."""
         signs = []
         for name, a in self.powers.items():
             p, base = Ratio.symbol(name), a.args[0]
@@ -123,6 +124,8 @@ class Unfolding(Substitution):
                 others = [(Ratio.symbol(n), b.args[0]) for n, b in self.powers.items() if b.args[1] == a.args[1]]
                 larger = (q for q, c in (*others, (ONE, ONE)) if Constraint(c - base, ">=") in self.known)
                 signs += [Constraint(q - p, ">=") for q in larger]
+            bases = {b.args[0]: Ratio.symbol(n) for n, b in self.powers.items() if b.args[1] == a.args[1]} | {ONE: ONE}
+            signs += [Constraint(p * q - bases[base * c], "==") for c, q in bases.items() if base * c in bases]
             if Constraint(base - 1, ">=") in self.known:
                 signs.append(Constraint(p - 1, ">="))
         return tuple(sign for sign in signs if sign.ratio)

@@ -42,6 +42,21 @@ class Ranges:
                 return
         yield from self._estimated()
 
+    def with_a_member(self) -> Iterator[Found]:
+        """A sum is at least one of its terms, if those before it and those after it are not negative."""
+        spoken = forms.atoms_in(self.form, *(k.inequality for k in self.context.particular), closed=True)
+        own = [a for a in forms.atoms_in(self.form, closed=True) if a.kind in ("element", "number")]
+        for body, count in (a.args for a in spoken if a.kind == "sum"):
+            running = [a for a in forms.atoms_in(body, closed=True) if a.kind in ("element", "number")][:1]
+            places = (a.args[1] - opened(b.args[1], ZERO) for a, b in product(own, running) if a.args[0] == b.args[0])
+            for j in dict.fromkeys(places):
+                if self.context.guarantees(Constraint(j, ">="), Constraint(count - 1 - j, ">=")):
+                    later = j + 1 + self.index
+                    before = TermsOfSum(self.name, j, Inequality(opened(body, self.index)))
+                    after = TermsOfSum(self.name, count - 1 - j, Inequality(Form()), -series(body, later))
+                    lemmas = [self.steps.summed(self.context, rule) for rule in (before, after)]
+                    yield self.steps.using(self.context, self.goal, lemmas)
+
     def _known(self) -> Found:
         """A sum that multiplies something is replaced by the number that it is known to be."""
         given = {k.inequality.form for k in self.context.particular}

@@ -1,19 +1,16 @@
-"""An inequality between sums as one between their terms, and guesses at what telescopes in it."""
+"""An inequality between sums as one between their terms."""
 
 from __future__ import annotations
 
 import contextlib
 import math
 from collections.abc import Container, Iterable, Iterator
-from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BINDERS, INDEXED, Atom, Form, Vector
+from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.problems import split_index
-from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.setting import Setting
+from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.substitution import Substitution, opened, series
-from symgd.search.gram.algebra import solved_for
 
 SUMS = ("sum", "total")
 
@@ -92,61 +89,6 @@ def pieces(form: Form) -> Iterator[Form]:
 
 def added(parts: Iterable[Form]) -> Form:
     return Form.total((1, part) for part in parts)
-
-
-class Ends:
-    """The first and the last members of sequences, as a sum of `count` terms has them."""
-
-    def __init__(self, setting: Setting, count: Ratio, index: Ratio) -> None:
-        self.setting, self.count, self.index = setting, count, index
-        self.name = next(name for name in count.free)
-        names = {name: setting.kinds.get(name, forms.FIXED) for name in (*setting.sequences, *setting.kinds)}
-        self._starts = {forms.atom("point", f"{n}0"): forms.element(n, index, kind) for n, kind in names.items()}
-        self._first = {f"{n}0": forms.held(forms.number(n, index, kind)) for n, kind in names.items()}
-
-    def has_start(self, part: Any) -> bool:
-        return not (
-            self._first.keys().isdisjoint(forms.parameters(part))
-            and self._starts.keys().isdisjoint(forms.atoms_in(part, closed=True))
-        )
-
-    def has_end(self, part: Any) -> bool:
-        indices = (a.args[1] for a in forms.atoms_in(part, closed=True) if a.kind in INDEXED and a.kind not in BINDERS)
-        return any(self.name in index.free for index in indices)
-
-    def from_start(self, form: Form) -> Form:
-        """With each first member moved to the index."""
-        return Substitution(self._first, self._starts)(form)
-
-    def from_end(self, form: Form, everywhere: bool = True) -> Form:
-        """With the index in place of the count: everywhere, or only in indices and exponents."""
-        change = Substitution({self.name: solved_for(self.count - self.index, self.name) or self.index})
-        if everywhere:
-            return change(form)
-        atoms = (a for a in forms.atoms_in(form, closed=True) if a.kind in (*INDEXED, "power"))
-        return Substitution(atoms={a: change(a) for a in atoms})(form)
-
-    def potentials(self, rest: Form) -> list[Form]:
-        """Those whose fall would account for the last members in the rest, or for the first."""
-        found = []
-        last = added(piece for piece in pieces(rest) if self.has_end(piece))
-        for everywhere in (False, True) if last else ():
-            with contextlib.suppress(ArithmeticError):
-                found.append(-self.from_end(last, everywhere))
-        if first := added(piece for piece in pieces(rest) if self.has_start(piece) and not self.has_end(piece)):
-            found.append(self.from_start(first))
-        return list(dict.fromkeys(found))
-
-    def share(self, rest: Form) -> Form:
-        """What each term gets of a rest: the part that grows with the count, over the count."""
-        none, parts = {self.name: solved_for(self.count, self.name) or ZERO}, []
-        for piece in (piece for piece in pieces(rest) if not self.has_end(piece)):
-            ((monomial, c),) = piece.terms.items()
-            if self.name in forms.parameters(c.denominator, *monomial, *(name.atom for name in c.held)):
-                parts.append(piece)
-            else:
-                parts.append(Form([(monomial, c - c.substituted(none))]))
-        return added(parts).scaled(self.count.inverse())
 
 
 def lowered(form: Form, name: str) -> Iterator[Form]:

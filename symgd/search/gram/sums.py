@@ -44,7 +44,8 @@ def turn(context: Context, goal: Inequality) -> Turn:
     nested = (b for a in sums for b in forms.atoms_in(a.args[0]))
     is_pinned = any(not context.pinned.isdisjoint(a.args[1].free) for a in sums)
     is_hard = any(a.kind in ("total", "root") for a in outer) or any(a.kind in BINDERS for a in (*divisors, *nested))
-    if not (sums and (is_pinned or is_hard)):
+    is_adaptive = any(isinstance(name, forms.Held) for name in forms.symbols(*context.sequences.values()))
+    if not (sums and (is_pinned or is_hard or is_adaptive)):
         return Turn.LAST
     is_a_sign = goal.form.ratio is not None and len(goal.form.ratio.terms()) == 1
     return Turn.BEFORE_INDUCTION if is_a_sign or _knows_sums(context, goal) else Turn.FIRST
@@ -93,6 +94,7 @@ class _Sums:
                 if context.guarantees(Constraint(count, ">=")):
                     yield Termwise(self.steps, context, goal, count, self._term).run()
             yield from ranges.in_closed_form()
+            yield from ranges.with_a_member()
             yield from averages.last_attempts()
             yield from self._by_induction(context, goal)
 

@@ -8,18 +8,19 @@ from itertools import chain, islice, permutations
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, OUTCOME, Form, Vector
+from symgd.kernel.gram.forms import OUTCOME, Form, Vector
 from symgd.kernel.gram.logic import TermsOfSum
 from symgd.kernel.gram.means import mean
-from symgd.kernel.gram.problems import absorbed, pose
+from symgd.kernel.gram.problems import absorbed, pose, split_index
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.rules import Certificate, Certificates, Fact, identity
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram.context import Context, unfolding
+from symgd.search.gram.ends import Ends
 from symgd.search.gram.meanings import replaced, without_squared_roots
-from symgd.search.gram.spreading import Ends, added, apart, cleared, lowered, moving, pieces
+from symgd.search.gram.spreading import added, apart, cleared, lowered, moving, pieces
 from symgd.search.gram.steps import Found, Steps, Tactic
 
 _MOST_POTENTIALS = 10
@@ -31,14 +32,16 @@ class Termwise:
         self.steps, self.context, self.goal, self.count, self.inner = steps, context, goal, count, inner
         self.inside, self.index = context.setting.below(count, None, goal, *(k.inequality for k in context.known))
         (self.name,) = self.index.free
-        self.ends = Ends(context.setting, count, self.index)
+        self.ends = Ends(context, count, self.index)
         self.term, self.rest = apart(cleared(goal.form, count), count, self.index)
         self._tried: set[TermsOfSum] = set()
 
     def run(self) -> Found:
         """An identity is tried first, since a glance tells whether a guess fits it."""
         shifts = added(piece for piece in lowered(self.term, self.name) if self._is_in_term(piece))
-        likely = self._guesses(self.ends.potentials(self.rest) or [shifts])
+        potentials = self.ends.potentials(self.rest) or [*self.ends.by_radii(self.rest)]
+        uses_f = self.context.usable or any(known.general for known in self.context.known)
+        likely = self._guesses(potentials or [*islice(self.ends.textbook(self.term + self.rest), bool(uses_f)), shifts])
         others = self._guesses([shifts, Form()])
         exact = (rule for rule in (*likely, *others) if not self._step(rule))
         return next(filter(None, map(self._by, chain(exact, likely, self._by_trial(), others))), None)
@@ -54,7 +57,7 @@ class Termwise:
         for potential in potentials if self.term else ():
             with contextlib.suppress(Rejected, ArithmeticError):
                 left = self.rest - self._rule(Form(), potential).fall(ZERO, self.count)
-                found.append(self._rule(self.term + self.ends.share(left), potential))
+                found.append(self._rule(self.term + self.ends.share(self.ends.within_radii(left)), potential))
         return found
 
     def _is_in_term(self, piece: Form) -> bool:
@@ -64,7 +67,7 @@ class Termwise:
         if rule in self._tried:
             return None
         self._tried.add(rule)
-        steps = self.steps.hinted(self._distances(self.count))
+        steps = self.steps.hinted(self._distances())
         may_be_strict = self.goal.strict and self.context.guarantees(Constraint(self.count - 1, ">="))
         for strict in (True, False) if may_be_strict else (False,):
             attempt = TermsOfSum(rule.name, rule.count, Inequality(rule.term.form, strict), rule.potential)
@@ -72,13 +75,17 @@ class Termwise:
                 return steps.using(self.context, self.goal, [lemma])
         return None
 
-    def _distances(self, index: Ratio) -> list[Vector]:
+    def _distances(self) -> list[Vector]:
+        """Those at the end of the sum, whose squares may be dropped."""
+        return [Substitution({self.name: self.count})(v) for v in self._measured() or self._gaps()]
+
+    def _measured(self) -> list[Vector]:
         """From the member at the index of each sequence to each point that the first member is measured from."""
         found = []
         for a in (a for form in self._known_ends() for a in form.atoms() if a.kind == "inner"):
             for start, other in permutations(map(Vector.of, a.args)):
                 if self.ends.has_start(start) and not self.ends.has_start(other):
-                    found.append(Substitution({self.name: index})(self.ends.from_start(start - other)))
+                    found.append(self.ends.from_start(start - other))
         return list(dict.fromkeys(found))
 
     def _known_ends(self) -> list[Form]:
@@ -97,17 +104,18 @@ class Termwise:
         for known in (known for known in self.context.known if known.general):
             for name in forms.parameters(known.inequality.form) & self.context.integers.keys() - self.context.pinned:
                 found += lowered(Substitution({name: self.index})(known.inequality.form), self.name)
+        distances = (_in_the_mean(forms.square(v), self.goal.form) for v in self._gaps() if not self._measured())
         single = (_in_the_mean(moving(piece, [self.name]), self.goal.form) for piece in found if len(piece.terms) == 1)
-        return list(
-            islice(dict.fromkeys(v for v in (*single, *self._weighted()) if self.name in v.free), _MOST_POTENTIALS)
-        )
+        return list(islice(dict.fromkeys(v for v in (*single, *distances) if self.name in v.free), _MOST_POTENTIALS))
 
-    def _weighted(self) -> Iterator[Form]:
-        """Steps that shrink like 1/t go with distances that are weighted by t or t²."""
-        for name, step in self.context.sequences.items() if self.context.minimizers else ():
-            if isinstance(step, Vector) and any(BOUND in c.free for c in step.terms.values()):
-                distance = forms.square(self.inside.member(name, self.index) - Vector.of(self.context.minimizers[0]))
-                yield from (_in_the_mean(distance.scaled(self.index**k), self.goal.form) for k in range(3))
+    def _gaps(self) -> list[Vector]:
+        """From the least member of a recurrence in the term to the minimiser, also from the member before it."""
+        members = [a for a in forms.atoms_in(self.term, closed=True) if a.kind == "element" and self.name in a.free]
+        found = []
+        for a in sorted(members, key=lambda a: split_index(a.args[1])[1])[:1]:
+            places = (a.args[1] - back for back in (0, 1) if split_index(a.args[1])[1] >= back)
+            found += [forms.element(a.args[0], k, a.args[2]) for k in places if a.args[0] in self.context.sequences]
+        return [x - best for x in found for best in self.ends.minimisers(self.rest)]
 
     def _by_trial(self) -> Iterator[TermsOfSum]:
         """The term is proved with the help of inequalities that are true only on average over the index: known sums,
@@ -130,7 +138,7 @@ class Termwise:
         context = self.context.within(self.inside).supposing("", *supposed)
         if not supposed:
             yield self._rule(goal.form, Form())
-        elif found := self.steps.hinted(self._distances(self.count)).direct(context, goal):
+        elif found := self.steps.hinted(self._distances()).direct(context, goal):
             yield from self._read(found.theorem, supposed, context)
 
     def _read(self, theorem: Theorem, supposed: Mapping[Inequality, Any], context: Context) -> Iterator[TermsOfSum]:
