@@ -246,4 +246,11 @@ def _rewritten(
 
     # The rule rewrites what is supposed, and so the results that speak of the vector are supposed first.
     results = (k.theorem for k in context.particular if k.theorem and rule.old in forms.atoms_in(k.inequality))
-    return prover.using(context, claim, [Proved(t, 0, frozenset([t])) for t in dict.fromkeys(results)], directly)
+    lemmas = [Proved(t, 0, frozenset([t])) for t in dict.fromkeys(results)]
+    cases = (
+        Specialiser(prover, context).leaves(scene_of(context, claim.goals[0].form))
+        if rule.old.kind == "applied"
+        else []
+    )
+    lemmas += [replace(p, cost=s.cost) for s, p in cases if rule.old in forms.atoms_in(p.theorem.claim.statement)]
+    return prover.using(context, claim, lemmas, directly)

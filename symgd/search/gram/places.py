@@ -33,6 +33,7 @@ class Places:
         """`atoms` are those of the problem."""
         setting, parts = problem.setting, [problem.goal.form, *(k.form for k in problem.given)]
         self.fn, self.atoms, self.is_smooth = fn, atoms, setting.order(fn) > 0
+        self.has_general = bool(setting.general)
         self.curvatures = [c for c in problem.curvatures if c.of is fn]
         own = points_in(*parts, of=fn)
         if own and self.curvatures and self.is_smooth:
@@ -63,7 +64,9 @@ class Places:
         if not near or len(self.points) < FEW_POINTS:
             return list(permutations(self.points, 2))
         pairs = [*pairwise(self.others), *product(self.others, self.best), *combinations(self.best, 2)]
-        return [*pairs, *((y, x) for x, y in pairs)]
+        if self.has_general:  # Cases of general statements put further points between a step's two ends.
+            pairs += [(x, y) for x, y in combinations(self.others, 2) if x.terms.keys() <= {*forms.atoms_in(y)}]
+        return list(dict.fromkeys((*pairs, *((y, x) for x, y in pairs))))
 
     def chords(self) -> Iterator[tuple[Vector, Vector, Ratio]]:
         """Two points, and the share of the first in a third that lies on their line."""

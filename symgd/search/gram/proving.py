@@ -35,6 +35,7 @@ from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.slopes import bounded_slopes
 from symgd.search.gram.specialising import Specialiser, available
 from symgd.search.gram.sums import Turn, by_sums, turn
+from symgd.search.gram.unrolling import by_unrolling
 
 _DEEPEST = 4
 Use = tuple[Known, Lemma, Inequality]
@@ -134,6 +135,8 @@ class Prover:
         if found := in_the_mean(self, context, claim, effort, _uses):
             return found
         if sums is Turn.BEFORE_INDUCTION and (found := by_sums(self, context, goals[0], effort)):
+            return found
+        if effort is Effort.STRONGER_INDUCTION and not depth and (found := by_unrolling(self, context, claim)):
             return found
         for rule, efforts in reductions(context, goals[0], effort, self.means.hints) if depth < _DEEPEST else ():
             if found := self._reduce(context, claim, rule, efforts, depth + 1):

@@ -75,10 +75,7 @@ class Scene:
     def asks_for(self, membership: Any) -> bool:
         """Whether the goal may turn on it: it speaks of the same set, or that is a function like any other."""
         (((a,), _),) = membership.form.terms.items()
-        is_set = not self.context.setting.order(a.args[1]) and all(
-            c.of is not a.args[1] for c in self.context.curvatures
-        )
-        return not is_set or not self.own or any(head(b) == head(a) for b in self.own)
+        return not self._is_a_set(a.args[1]) or not self.own or any(head(b) == head(a) for b in self.own)
 
     @cached_property
     def by_head(self) -> dict[tuple[Any, ...], list[Atom]]:
@@ -103,7 +100,13 @@ class Scene:
             is_member = a.kind == "element" and (a.args[0] in named or a.args[0] in context.sequences)
             is_point = a.kind == "point" and a.args[0] not in (f"{name}0" for name in moving)
             found += [Vector.of(a)] if is_member or is_point or a.kind in ("minimizer", "applied") else []
-        return list(dict.fromkeys(found))
+        # That the start lies in a set says nothing about a later step.
+        valued = {a.args[0] for a in self.atoms if a.kind in AT_A_POINT and not self._is_a_set(a.args[-1])}
+        stale = {context.setting.member(name, ZERO) for name in moving} - valued
+        return [x for x in dict.fromkeys(found) if x not in stale]
+
+    def _is_a_set(self, fn: Atom) -> bool:
+        return not self.context.setting.order(fn) and all(c.of is not fn for c in self.context.curvatures)
 
     @property
     def directions(self) -> list[Vector]:
