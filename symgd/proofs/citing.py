@@ -80,7 +80,7 @@ def own_results_only(context: Context) -> Context:
 
 
 def has_own_results(context: Context) -> bool:
-    return any(GIVEN not in result.cited_as for result in (*context.known, *context.results))
+    return any(GIVEN not in result.cited_as for result in context.proved)
 
 
 def own_results_free(context: Context) -> Context:
@@ -134,7 +134,7 @@ def _not_assumed(context: Context, citation: Citation) -> list[str]:
         not citation.is_plain or any(a.kind == "value" for a in forms.atoms_in(*spelt_out))
     ):
         return []
-    assumed = {NORMS, *(c.reason for c in (*context.curvatures, *context.general))}
+    assumed = {NORMS, *(c.reason for c in context.curvatures), *(s.reason for s in context.general)}
     assumed |= {r for r, given in ((MINIMALITY, context.minimizers), (TAYLOR, context.twice_differentiable)) if given}
     # Co-coercivity names both kinds of convexity, and needs only one.
     needed = citation.reasons - ({STRONGLY_CONVEX} if CONVEX in citation.reasons else set())
@@ -144,7 +144,7 @@ def _not_assumed(context: Context, citation: Citation) -> list[str]:
 def objection(searcher: Searcher, context: Context, citation: Citation) -> Outcome | None:
     """What is wrong with a reason in itself: it cites what is not assumed, or says what is not so."""
     absent = _not_assumed(context, citation)
-    results = (*context.known, *context.results, *context.general)
+    results = (*context.proved, *context.general)
     absent += [
         f"The lemma {name} is not proved."
         for name in sorted(citation.lemmas.difference(*(r.cited_as for r in results)))

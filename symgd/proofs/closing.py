@@ -84,7 +84,7 @@ class Closing(Discharging):
         for part in parts:
             context = context.knowing(part.proved.theorem, "")
         found = self.decider.add_up(context, claim) if easily else self.decider.prove(context, claim)
-        return found and Reached(found, tuple(work for part in parts for work in part.works))
+        return Reached(found, tuple(work for part in parts for work in part.works)) if found else None
 
     def _reach(self, task: Task) -> Reached | None:
         self._left -= 1
@@ -105,6 +105,7 @@ class Closing(Discharging):
         return self._by(task, rule, *parts) if parts else None
 
     def _by_form(self, task: Task) -> Reached | None:
+        tries: Iterator[Reached | None]
         match task.goal:
             case Every(name, sort):
                 names = self._names(task, name.rstrip("'"), sort)
@@ -185,7 +186,7 @@ class Closing(Discharging):
             found = self.decider.prove(unaided(context), target, effort=Effort.DIRECT)
         else:
             found = self.decider.add_up(context, target, limit=1)
-        return found and self._by(task, Unpacked(), Reached(found))
+        return self._by(task, Unpacked(), Reached(found)) if found else None
 
     def _by_cases(self, task: Task) -> Reached | None:
         for part in (part for part in task.sections if self._is_ready(task, part)):
@@ -202,7 +203,7 @@ class Closing(Discharging):
 
     def _cases(self, cases: Sequence[Checked], task: Task) -> Reached | None:
         conditions: list[Any] = [case.section.supposed for case in cases]
-        either, parts = Either(tuple(condition.statement for condition in conditions)), []
+        either, parts = Either(tuple(condition.statement for condition in conditions)), list[Reached]()
         for case in cases:
             others = {part for other in cases if other is not case for part in other.walk()}
             context = task.context.assuming("this case", either.parts[len(parts)])
@@ -245,7 +246,7 @@ class Closing(Discharging):
             found = prover.using(
                 inside.context, inside.claim, lemma, lambda there, rest: prover.by(there, rest, Assumed())
             )
-            return found and Reached(found, (self.copying.of_absurdity(part, said),))
+            return Reached(found, (self.copying.of_absurdity(part, said),)) if found else None
 
         found = self._inside(task.of(premises(task.claim, Absurd())[0]), part.path, falsehood)
         return found and self._by(task, Absurd(), found)

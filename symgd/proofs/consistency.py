@@ -19,15 +19,15 @@ from symgd.wording.text import joined, say
 
 FALSEHOOD = Assertion(Form.of(1), "<=", Form())
 UNWITNESSED = "Nothing was found that satisfies all the assumptions, so they may contradict each other."
-_OF_F = ("point", "minimizer", "element", "gradient", "hessian", "between", "value", "inner", "function")
-_OF_F += ("norm", "abs", "root", "power", "sum", "least")
+_OF_F = {"point", "minimizer", "element", "gradient", "hessian", "between", "value", "inner", "function"}
+_OF_F |= {"norm", "abs", "root", "power", "sum", "least"}
 
 
 def is_about_f_alone(context: Context) -> bool:
     """Whether all that is assumed is comparisons about one differentiable function, and bounds on its curvature."""
     setting = context.setting
     parts = (*setting.statements, *setting.sequences.values())
-    if setting.general or setting.kinds or not setting.order() or getattr(setting, "sizes", None):
+    if setting.general or setting.kinds or not setting.order() or setting.sizes:
         return False
     return all(a.kind in _OF_F and (a.kind != "function" or a is forms.F) for a in forms.atoms_in(*parts))
 

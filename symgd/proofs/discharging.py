@@ -87,7 +87,7 @@ class Discharging:
 
     def _by(self, task: Task, rule: Rule, *parts: Reached) -> Reached | None:
         found = self.decider.prover().by(task.context, task.claim, rule, *(part.proved for part in parts))
-        return found and Reached(found, tuple(work for part in parts for work in part.works))
+        return Reached(found, tuple(work for part in parts for work in part.works)) if found else None
 
     def _inside(self, task: Task, path: Sequence[Checked], rest: Rest) -> Reached | None:
         """Go on where the sections of the path hold. Each supposition must follow, or say what there is."""
@@ -144,5 +144,5 @@ def left_by(task: Task, rule: Rule) -> Sequence[Any]:
 
 
 def _with_steps(context: Context, part: Checked) -> Context:
-    known = {result.theorem for result in (*context.known, *context.results)}
+    known = {result.theorem for result in context.proved}
     return context if any(said.theorem in known for said in part.said) else part.knowing(context)

@@ -243,7 +243,7 @@ class Marking:
 
     def _rests_on_a_lemma(self, outcome: Outcome, claim: Assertion) -> bool:
         own = own_results_only(self.context)
-        if outcome.theorem is None or outcome.cites & {result.theorem for result in (*own.known, *own.results)}:
+        if outcome.theorem is None or outcome.cites & {result.theorem for result in own.proved}:
             return True
         return self.decider.prove(unaided(own), claim) is not None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
@@ -94,7 +95,7 @@ class Outline:
 
     def add(self, step: WrittenStep) -> None:
         step, self.is_summed_up = replace(step, concludes=self.is_summed_up), False
-        tables = {name: dict(getattr(self.scope, name)) for name in ("values", "needs", "definitions")}
+        tables: dict[str, Any] = {name: dict(getattr(self.scope, name)) for name in ("values", "needs", "definitions")}
         self.here.items.append(replace(step, scope=replace(self.scope, **tables)) if len(self.open) > 1 else step)
 
     def has_steps(self, section: Section) -> bool:
@@ -130,6 +131,13 @@ class Outline:
         ways = list(self.ways.values())
         if earlier:
             self.end(earlier[0])
+            done = [
+                part
+                for s in earlier[0].walk()
+                if s.supposed and s.supposed.statement
+                for part in conjuncts(s.supposed.statement)
+            ]
+            ways += [i for i, way in enumerate(directions(self.goal)) if conjuncts(way.given)[0] in done]
         sign = line.body.tidy.strip("()[] ")
         is_backward = re.fullmatch(BACKWARD, sign, re.I) or re.search(r"backward|second", sign, re.I)
         is_forward = re.fullmatch(FORWARD, sign, re.I) or re.search(r"forward|first", sign, re.I)

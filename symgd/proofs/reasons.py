@@ -206,7 +206,7 @@ class _Reading:
                     claims = [Assertion.of(statement_of(part, self.scope.draft()), part.tidy) for part in spans]
                 except InputError:
                     continue
-                if all(isinstance(part, Constraint) for claim in claims for part in inside(claim.statement)):
+                if all(isinstance(part, Constraint) for c in claims if c.statement for part in inside(c.statement)):
                     continue
             self.comparisons += claims
             self.kinds.add(phrases.CHAINS)

@@ -68,7 +68,7 @@ class Searcher:
         found = prover.establish(context, claim, effort)
         self._stuck = prover.stuck[:2]
         if found and context.barred:
-            cited = [known.theorem for known in (*context.known, *context.results) if known.theorem]
+            cited = [known.theorem for known in context.proved if known.theorem]
             return None if context.barred & kinds_used(found.theorem, cited) else found
         return found
 

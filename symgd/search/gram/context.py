@@ -212,6 +212,10 @@ class Context:
         return replace(self, known=(*self.known, *more))
 
     @property
+    def proved(self) -> tuple[Known | Stated, ...]:
+        return (*self.known, *self.results)
+
+    @property
     def particular(self) -> tuple[Known, ...]:
         """All that is given for the present values of the names only."""
         return (*self.assumed, *self.hypotheses, *(k for k in self.known if not k.general))
