@@ -48,7 +48,7 @@ def applied(reader: Reader, node: Node) -> Value[Any]:
         raise node.error(f"this is a set: name a member with `take g in subgrad {node.value}(x)`")
     if function.atom is not None and len(node.args) != 1:
         raise node.error(f"{node.value} takes one argument")
-    values = [reader.vector(_unbracketed(a)) if function.atom else reader.quantity(a) for a in node.args]
+    values: list[Any] = [reader.vector(_unbracketed(a)) if function.atom else reader.quantity(a) for a in node.args]
     reader.needs += function.needs_at(*values)
     if node.op == "call":
         return lifted(function.at(*values))

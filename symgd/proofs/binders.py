@@ -110,10 +110,10 @@ def opening(span: Span) -> tuple[Span, Span]:
         return trimmed(parts[0]), parts[1]
     pieces, names = cut(span, ","), list[str]()
     for piece in pieces[:-1]:
-        parts = [bound_name(part) for part in cut(cut(piece, SUCH_THAT, 1)[0], AND)]
-        if not all(parts) or any(name_of(part) in names for part in parts if part):
+        own = [bound_name(part) for part in cut(cut(piece, SUCH_THAT, 1)[0], AND)]
+        if not all(own) or any(name_of(part) in names for part in own if part):
             break
-        names += [name_of(part) for part in parts if part]
+        names += [name_of(part) for part in own if part]
         last = piece
     if names:
         return span.part(0, last.end - span.start), span.part(last.end - span.start + 1)

@@ -64,9 +64,8 @@ def read(sentence: Sentence, span: Span, assumed: bool) -> Statement:
             within, is_denied = set_of(sentence, parts[1]), re.search("not|∉", span.text[parts[0].end : parts[1].start])
             sides = [Side.read(node, sentence.reader) for node in trees(parts[0], sentence.scope)]
             members = [(within.holds(side.value), side.needs) for side in sides]
-            if within.sort == "whole" and not all(
-                map(sentence.reader.algebra.is_whole, (forms.held(s.value) for s in sides))
-            ):  # type: ignore[arg-type]
+            numbers = (forms.held(side.value) for side in sides if isinstance(side.value, Form))
+            if within.sort == "whole" and not all(map(sentence.reader.algebra.is_whole, numbers)):
                 raise parts[0].error("this is not known to be a whole number: declare it with `integers`")
             return both(*(sentence.leaf(negation(s) if is_denied else s, wanted) for s, wanted in members))
     doubts: list[ParseError] = []

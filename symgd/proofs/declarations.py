@@ -21,7 +21,7 @@ from symgd.proofs.functions import Function
 from symgd.proofs.memberships import set_of
 from symgd.proofs.reader import Reader
 from symgd.proofs.recurrences import Recurrence
-from symgd.proofs.scope import Family, Need, Scope
+from symgd.proofs.scope import Family, Need, Scope, value_of
 from symgd.proofs.sentences import Sentence
 from symgd.proofs.sets import Set
 from symgd.proofs.splitting import FAMILY, FOR_ALL, IN, OF_SETS
@@ -56,14 +56,16 @@ class Declarations(Assumptions):
         """The formula of each `let` that belongs to the proof."""
         self.named: dict[Vector, str] = {}
         self.steps: dict[Line, Recurrence] = {}
+        self._own: set[str] = set()
+        """The free sequences that the proof declares."""
 
     def announce(self, lines: Sequence[Line]) -> None:
         """The sequences that these lines define, which any of them may use, and the names that none may use yet."""
         scope = self.scope
         for found in recurrences.found_in(lines):
-            self._announce(found)
-        for name in sorted(scope.lagged):
-            recurrences.look_back(scope, name) if scope.is_sequence(name) else None
+            self._announce(found, self.is_given(found.line, True))
+        for name in filter(scope.is_sequence, sorted(scope.lagged)):
+            recurrences.look_back(scope, name)
         for line in lines:
             taken = line.body.match(_SUBGRADIENT) if line.kind == "take" else None
             if taken and (member := _member(*taken[1:])) and not scope.is_sequence(member[0]):
@@ -74,17 +76,17 @@ class Declarations(Assumptions):
                 elif not recurrences.start_of(line, scope):
                     scope.pending.add(name_of(sides[0]))
 
-    def _announce(self, found: Recurrence) -> None:
+    def _announce(self, found: Recurrence, is_given: bool) -> None:
+        """A proof cannot give a recurrence to a sequence that its statement leaves free."""
         scope, name, span = self.scope, found.name, found.span
-        if name in scope.sequences or (name in scope and name not in scope.kinds):
+        is_open = name in scope.kinds and (is_given or name in self._own)
+        if name in scope.sequences or (name in scope and not is_open):
             raise span.error(f"{span.tidy} already has a meaning: choose another name")
         member = f"{name}_{found.index}"
         if scope.values.get(member) == Vector.of(forms.atom("point", member)) and not scope.needs:
             del scope.values[member]  # `points w_t` only announced the sequence.
         elif member in scope:
             raise span.error(f"{member} already has a meaning: choose another name for the sequence")
-        if name in scope.kinds and scope.needs:
-            raise span.error(f"{name} is a free sequence by now: choose another name")
         self._new_sequence(name, span)
         scope.sequences[name], self.steps[found.line] = ZERO if name in scope.numbers else Vector(), found
         if scope.kinds.get(name) == FIXED:
@@ -117,7 +119,9 @@ class Declarations(Assumptions):
                 self._functions(line, assumed)
             elif line.kind in NAMING and line.kind != "shapes":
                 for span in self._listed(line):
+                    before = set(self.scope.kinds)
                     self._plain(span, line.kind)
+                    self._own |= set() if self.is_given(line, assumed) else self.scope.kinds.keys() - before
             elif line.kind == "take":
                 self._take(line.body, self.is_given(line, assumed))
             elif line.kind == "let":
@@ -134,9 +138,10 @@ class Declarations(Assumptions):
             or [line.body] * 2
         )[1]
         if found := body.match(FAMILY):
-            name = self.family(*found[1:], assumed)
-            if assumed or name != "f":
-                scope.functions |= {name: order} if name == "f" or not order else {}
+            name = self.family(found[1], found[2], found[3], assumed)
+            if scope.functions.get(name, order) != order and not (name == "f" and assumed and not order):
+                raise found[1].error(f"{name} and its members must both be differentiable, or both nonsmooth")
+            scope.functions |= {} if order else {name: order}
             return
         for span in self._listed(Line(line.kind, body)):
             scope.functions["f" if span.tidy == "f" and assumed else self._fresh(span)] = order
@@ -210,7 +215,7 @@ class Declarations(Assumptions):
 
     def _take(self, body: Span, is_given: bool) -> None:
         if found := body.match(_SUBGRADIENT):
-            self._subgradient(*found[1:], is_given)
+            self._subgradient(found[1], found[2], is_given)
             return
         found = body.match(r"(.+?) between (.+?) and (.+?)")
         if not found:
@@ -244,9 +249,9 @@ class Declarations(Assumptions):
             return
         function, point = subdifferential(reader, with_indices(node, scope))
         if is_given:
-            name, value = name_of(span), Vector.of(forms.atom("point", name_of(span)))
-            value = scope.values.get(name, value if isinstance(point, Vector) else Form.of(Ratio.symbol(name)))
-            self._define(span, value, ()) if name not in scope.values else None
+            if (name := name_of(span)) not in scope.values:
+                self._define(span, value_of(name, function.places[0][1]), ())
+            value = scope.values[name]
             self.presuppose(reader.needs, where)
             self.suppose(meanings.subgradient(scope, function, point, value), SUBGRADIENT, SUBGRADIENT)
         elif member or not isinstance(point, Vector) or (function.atom and function.atom.args[1]):
@@ -270,7 +275,7 @@ class Declarations(Assumptions):
         if not (sides := recurrences.sides(line)):
             raise body.error("write let name = formula")
         for found in recurrences.found_in([line]) if line not in self.steps else ():
-            self._announce(found)
+            self._announce(found, False)
         left, right = sides
         if step := self.steps.get(line):
             own, wanted = recurrences.read_step(step, reader)

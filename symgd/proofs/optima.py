@@ -56,7 +56,9 @@ class Optima:
         if re.search(f"{PROVIDED}|{IFF}|{IMPLIES}|{OR}|\\bnot\\b", str(part), re.I):
             return
         if found := part.match(_MEAN):
-            self._mean(found[1], found[2].tidy.lower() != "sum", self.statement.family(*found[3:], True))
+            self._mean(
+                found[1], found[2].tidy.lower() != "sum", self.statement.family(found[3], found[4], found[5], True)
+            )
             self._read.add(part)
         elif found := part.match(
             rf"(?:(?:each |every )?(.+?) (?:is|are) (?:both |an? )?)?(?:({TWICE})|{ONCE})(?: functions?)?"

@@ -188,7 +188,7 @@ class Reader(ArrayReader):
     def _at(self, family: Family, index: Ratio, node: Node) -> Form | Vector:
         try:
             with self.scope.binding({family.index: Form.of(index)}, alone=True):
-                return self.operand(family.formula)  # type: ignore[no-any-return]
+                return self.operand(family.formula)
         except ParseError as error:  # Its caret is in another line.
             raise node.error(f"in {node.source}: {error.problem}") from None
 

@@ -74,7 +74,7 @@ class Scope:
     maps: dict[tuple[str, str], Span] = field(default_factory=dict)
     """Each `proj`, `prox` and choice of subgradients in use, with its set or function, and its first line."""
     minimizers: list[Atom] = field(default_factory=list)
-    lowest: dict[str, tuple[Vector | str, bool]] = field(default_factory=dict)
+    lowest: dict[str, tuple[Form | Vector | str, bool]] = field(default_factory=dict)
     """For a function: a minimiser or the name of its infimum, and whether that is over the whole space."""
     solved: Mapping[str, Ratio] = field(default_factory=dict)
     pending: set[str] = field(default_factory=set)

@@ -156,10 +156,11 @@ class Sentence:
             with self.conditional():
                 return negation(self.read(found[1], False))
         if found := span.match(_HAS_BEST):
-            return self._has_best(*found, assumed=assumed)
+            return self._has_best(found, assumed)
         return clauses.read(self, span, assumed)
 
-    def _has_best(self, whole: Span, subject: Span, how_many: Span, way: Span, where: Span, assumed: bool) -> Statement:
+    def _has_best(self, parts: Sequence[Span], assumed: bool) -> Statement:
+        whole, subject, how_many, way, where = parts
         name = next(letter for letter in ("x", "z", "w", "xs") if not splitting.mentions(whole, letter))
         rest = worded(whole, f"{name} such that {name} {way.tidy}imizes {subject.tidy} {where.tidy}")
         is_limited = bool(how_many.match("at most one"))

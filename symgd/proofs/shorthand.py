@@ -38,16 +38,12 @@ def in_words(part: Span) -> list[Span]:
         return [worded(part, f"{found[1].tidy} minimizes {found[5].tidy}" + f" on {found[4].tidy}" * bool(found[4]))]
     if (found := part.match(_FOR_SOME_CONSTANT)) and mentions(found[2], canonical(found[4].tidy)):
         return [found[1], found[3]]
-    if found := re.fullmatch(
+    if mean := re.fullmatch(
         _MEAN, re.sub(r"\\(?:[dt]?frac|limits)|[\s{}*^_\\]", "", str(part).replace("Σ", "sum").replace("∑", "sum"))
     ):
-        kind, count = "mean" if found["share"] else "sum", found["count"]
-        if (
-            found["share"] in (None, count)
-            and found["place"] == found["again"]
-            and (found["place"] or found["stem"] == "f")
-        ):
-            return [worded(part, f"{found['name']} is the {kind} of {found['stem']}_1, ..., {found['stem']}_{count}")]
+        kind, count = "mean" if mean["share"] else "sum", mean["count"]
+        if mean["share"] in (None, count) and mean["place"] == mean["again"] and (mean["place"] or mean["stem"] == "f"):
+            return [worded(part, f"{mean['name']} is the {kind} of {mean['stem']}_1, ..., {mean['stem']}_{count}")]
     for pattern, wording in _PHRASES.items():
         if found := part.match(pattern):
             return [worded(part, wording.format(*(group.tidy for group in found)))]

@@ -155,8 +155,8 @@ class Statement(Declarations):
         if any(topic.assume(self, part) for topic in self.scope.topics) or self.optima.is_read(part):
             return
         sentence, label = Sentence(self.scope, declaring=True), f"assumed on line {part.number}"
-        if splitting.is_predicate(part, self.scope) and (said := properties.about_f(sentence, part)):
-            self._grant(said, label)
+        if splitting.is_predicate(part, self.scope):
+            self._grant(properties.about_f(sentence, part), label)
         elif splitting.has_words(part):
             statement, said = sentence.read(part, assumed=True), next(iter(sentence.said), None)
             if said and statement == both(*said.facts()):

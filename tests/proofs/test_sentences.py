@@ -108,9 +108,13 @@ def test_refusal_says_what_can_be_written(text, message):
     assert caught.value.line
 
 
-def test_a_proof_cannot_choose_the_start_of_a_sequence():
-    with inline(), pytest.raises(ParseError, match="member of a sequence"):
-        check_proof("let v_0 = 0\nv_0 = 0", statement="let v_{t+1} = v_t/2\nshow v_1 = 0")
+@pytest.mark.parametrize(
+    "line",
+    ["let v_0 = 0", "let g_{t+1} = 0*g_t", "let xs = argmin f", "take g_t in subgrad f(v_t)", "nonsmooth functions f"],
+)
+def test_a_proof_cannot_assume_by_declaring(line):
+    with inline(), pytest.raises(ParseError, match="line 1"):
+        check_proof(f"{line}\nv_1 = g_1", statement="sequences g\nlet v_{t+1} = v_t/2\nshow v_1 = g_1")
 
 
 def test_membership_is_explained_as_written():
