@@ -27,6 +27,7 @@ def draw(name: str, time: Ratio, slot: Ratio, count: Ratio) -> Form:
     return Form.of(Ratio.symbol(forms.atom("draw", name, time, slot, count).name))
 
 
+@lru_cache(maxsize=4096)
 def mean(body: C, time: Ratio) -> C:
     """The mean is linear, and what is known at its time is a constant."""
     parts = []
@@ -41,7 +42,6 @@ def _times(weight: Ratio, part: Any) -> Any:
     return forms.released(part.scaled(weight)) if isinstance(part, Form) else part.scaled(weight)
 
 
-@lru_cache(maxsize=4096)
 def _of_product(weight: Ratio, vector: Atom | None, time: Ratio) -> Any:
     """The mean of a weight that has no known factor, perhaps times a vector."""
     term = _times(weight, alone(vector) if vector else Form.of(1))

@@ -147,7 +147,8 @@ class _Averaging:
         first, *needed = premises(self.claim, rule)
         inner, proved = self._inner(*hints, limit=None), []
         for part, need in zip(rule.parts, needed, strict=False):
-            if (found := self._as_a_square(part, need) or inner.show(context, need, effort, _PLAINLY)) is None:
+            near = _without_means(context) if _is_plain(part) else context
+            if (found := self._as_a_square(part, need) or inner.show(near, need, effort, _PLAINLY)) is None:
                 return None
             proved.append(found)
         found = last(context, first) if last else self._inner(limit=None).show(context, first, Effort.DIRECT, _PLAINLY)
@@ -213,17 +214,17 @@ def _runs(part: Any) -> bool:
     return any(name.startswith(forms.BOUND) for name in part.free)
 
 
+def _is_plain(part: Any) -> bool:
+    return not any(a.kind in forms.MEANS or is_over_rows(a) or _is_of_a_family(a) for a in forms.atoms_in(part))
+
+
 def _without_means(context: Context) -> Context:
     """What speaks of means or of sums over rows would only distract from its stand-in."""
-
-    def is_plain(part: Any) -> bool:
-        return not any(a.kind in forms.MEANS or is_over_rows(a) or _is_of_a_family(a) for a in forms.atoms_in(part))
-
     general, results = (
-        tuple(s if is_plain(s.statement) else replace(s, reason=_HIDDEN) for s in stated)
+        tuple(s if _is_plain(s.statement) else replace(s, reason=_HIDDEN) for s in stated)
         for stated in (context.general, context.results)
     )
-    known = tuple(k for k in context.known if is_plain(k.inequality))
+    known = tuple(k for k in context.known if _is_plain(k.inequality))
     return replace(context, general=general, results=results, known=known)
 
 
