@@ -198,10 +198,14 @@ class _Averaging:
                     self.context = context.knowing(lemma.theorem, "")
                     found = self._by([Inequality(forms.released(larger - Form.of(a)))], effort=effort)
                     return found and replace(found, cost=max(found.cost, lemma.cost), cites=lemma.cites)
-        totals = (a for a in forms.atoms_in(plain, closed=True) if a.kind == "total" and not _is_of_a_family(a))
-        if effort is not Effort.DIRECT and plain != goal.form and any(totals):
+        if effort is not Effort.DIRECT and plain != goal.form and any(map(_is_curved_in_a_sum, plain.atoms())):
             return self._by([replace(goal, form=plain)], effort=effort)
         return None
+
+
+def _is_curved_in_a_sum(a: forms.Atom) -> bool:
+    parts = a.args[0].terms if a.kind == "norm" else a.args[:1] * (a.kind == "inner" and a.args[0] is a.args[1])
+    return any(b.kind == "total" and not _is_of_a_family(b) for b in parts)
 
 
 def _rows(form: Form) -> tuple[Form, ...]:

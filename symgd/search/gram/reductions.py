@@ -32,7 +32,9 @@ def reductions(
         against = (a for a in absolutes if (c := goal.form.terms.get((a,))) and not _looks_positive(c, context))
         yield EitherSign(max(against, key=lambda a: a.depth, default=absolutes[0])), (effort, effort)
         return
-    if rooted := Form((m, c) for m, c in goal.form.terms.items() if any(a.kind in ("norm", "root") for a in m)):
+    rooted = Form((m, c) for m, c in goal.form.terms.items() if any(a.kind in ("norm", "root") for a in m))
+    is_a_step_size = any(m[1:] and a.kind == "root" and a.args[0].ratio for m in rooted.terms for a in m)
+    if rooted and not (is_a_step_size and "state" in context.kinds.values()):
         # The side on which each root would stand, should its coefficient have the sign that it shows.
         positive, rest = (
             Form((m, c) for m, c in rooted.terms.items() if _looks_positive(c, context)),
