@@ -170,7 +170,7 @@ def _impossible(prover: Proving, context: Context, depth: int) -> Proved | None:
     def closing(inner: Context, rest: Entailed) -> Proved | None:
         return _vacuous(prover, inner, rest) if signs.covered(inner.region, []) else _opposed(prover, inner, rest)
 
-    for statement in (FALSE, *list(derived)[:2], *strict[:3]):
+    for statement in (*list(derived)[:2], FALSE, *strict[:3]):
         if statement == FALSE:
             found = prover.show(context, goal, Effort.DIRECT, max(depth, _DEEPEST))
         else:
