@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND
+from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import conjuncts
 from symgd.kernel.gram.statements import Constraint, Curvature, Every, Inequality, Statement
 from symgd.kernel.gram.substitution import bound
@@ -26,6 +27,8 @@ class Assumptions:
         self.general: list[Stated] = []
         self.recurrences: list[tuple[Span, Constraint]] = []
         """What each recurrence needs at every index."""
+        self.subgradients: list[tuple[Function, Callable[[Ratio], Statement]]] = []
+        """For each that is taken by itself: that its length is at most a bound."""
         self.words: dict[str, str] = {}
         """What is assumed of each set and each defined function, such as `closed convex`."""
 

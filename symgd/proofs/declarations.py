@@ -9,7 +9,7 @@ from dataclasses import replace
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import FIXED, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.statements import Every
+from symgd.kernel.gram.statements import Both, Every, Statement
 from symgd.kernel.gram.substitution import Substitution
 from symgd.proofs import defining, meanings, recurrences
 from symgd.proofs.applications import map_of, subdifferential
@@ -252,6 +252,7 @@ class Declarations(Assumptions):
             if (name := name_of(span)) not in scope.values:
                 self._define(span, value_of(name, function.places[0][1]), ())
             value = scope.values[name]
+            self.subgradients.append((function, lambda bound: Both((meanings.within(value, bound),))))
             self.presuppose(reader.needs, where)
             self.suppose(meanings.subgradient(scope, function, point, value), SUBGRADIENT, SUBGRADIENT)
         elif member or not isinstance(point, Vector) or (function.atom and function.atom.args[1]):
@@ -269,6 +270,11 @@ class Declarations(Assumptions):
                 lambda z: meanings.subgradient(scope, function, z, map_of(kind, name, z)),
             )
             self.suppose(everywhere, SUBGRADIENT, SUBGRADIENT)
+
+            def bounded(bound: Ratio) -> Statement:
+                return over(Every, scope, [("z", "point")], lambda z: meanings.within(map_of(kind, name, z), bound))
+
+            self.subgradients.append((function, bounded))
 
     def _let(self, line: Line, declaring: bool, is_given: bool) -> None:
         scope, body, reader = self.scope, line.body, Reader(self.scope, declaring)

@@ -195,6 +195,10 @@ def subgradient(scope: Scope, function: Function, x: Any, g: Any) -> Statement:
     )
 
 
+def within(g: Any, bound: Ratio) -> Statement:
+    return related(size(g), "<=", Form.of(bound))
+
+
 def nonempty(scope: Scope, within: Set) -> Statement:
     return over(Some, scope, [("x", within.sort)], within.holds)
 

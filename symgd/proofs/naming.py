@@ -22,7 +22,6 @@ def names_in(context: Context, scope: Scope, defined: Mapping[Vector, str]) -> N
         for name, k in ((n, k) for n in vectors if n[-5:] not in BESIDE for k in range(1, 3 if start else 13)):
             shown = f"{name}_{{{ratio_text(start)}+{k}}}" if start else f"{name}{k}"
             named.setdefault(unfold(scope.sequence(name, start + k)), shown)
-    named |= {scope.sequence(f"{name}_prev", ZERO): f"{name}_{{-1}}" for name in vectors if name in scope.lagged}
     names = Names(named, {*scope.values, *scope.sequences, *scope.kinds, *scope.families, *scope.sets})
     names.sets = tuple(scope.sets)
     return names

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from symgd.kernel.gram import forms
@@ -21,7 +22,7 @@ from symgd.proofs.said import Said
 from symgd.proofs.scope import value_of
 from symgd.proofs.sets import Set
 from symgd.proofs.splitting import FAMILY, IFF, IMPLIES, OR, PROVIDED, has_words
-from symgd.search.gram.context import MINIMALITY, PROJECTION, PROX, Stated
+from symgd.search.gram.context import CONTINUITY, MINIMALITY, PROJECTION, PROX, Stated
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.names import canonical, is_name
 from symgd.syntax.proofs.clauses import name_of
@@ -47,6 +48,7 @@ class Optima:
         """Each minimiser that has no value yet, its function, and whether it is global."""
         self._infima: dict[str, Span] = {}
         self._best: list[Said] = []
+        self._slopes: list[tuple[Function, Ratio]] = []
         self._given: set[tuple[str, str]] | None = None
         """The maps that the assumptions use, once those are all read."""
 
@@ -111,6 +113,8 @@ class Optima:
 
     def takes(self, said: Said) -> bool:
         """Notes a property that is assumed, and says whether that is all there is to do."""
+        if "slope" in said.details:
+            self._slopes.append((said.subject.function, said.details["slope"]))
         if "best" in said.details:
             self._best.append(said)
             self.scope.lowest.setdefault(said.subject.function.name, (said.details["best"], said.subject.where is None))
@@ -190,6 +194,9 @@ class Optima:
     def of_maps(self) -> Iterator[Stated]:
         """The meaning of each `proj` and `prox` in use. That these exist follows from the assumptions."""
         scope = self.scope
+        for (function, bounded), (other, bound) in product(self.statement.subgradients, self._slopes):
+            if function == other:  # No subgradient is longer than a Lipschitz constant.
+                yield Stated(CONTINUITY, bounded(bound), CONTINUITY)
         for (kind, name), span in scope.maps.items():
             if kind == "proj":
                 if not all(word in self.statement.words.get(name, "") for word in ("closed", "convex")):

@@ -202,7 +202,13 @@ def _lipschitz(of: Meanings, bound: Ratio) -> Said:
     slope = {"gradient": partial(of.gradient_bound, bound)}
     # The derivative of a formula may be undefined somewhere, as that of a norm is.
     known = available(slope if of.function.atom else {})
-    return Said(CONTINUITY, ways | slope, lambda: (Constraint(bound, ">="), of.rise(bound), *known.values()))
+    return Said(
+        CONTINUITY,
+        ways | slope,
+        lambda: (Constraint(bound, ">="), of.rise(bound), *known.values()),
+        subject=of,
+        details={"slope": bound},
+    )
 
 
 def _differentiable(scope: Scope, function: Function, order: int) -> Said:

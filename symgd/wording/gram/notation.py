@@ -277,6 +277,8 @@ class Names:
                 return chance.expectation(body, self._ratio(last))
             case "draw":
                 return chance.drawn(first, self._ratio(last), self._ratio(a.args[2]))
+            case "point" if first[-6:-1] in BESIDE and first[-1] == "0":
+                return self._member(first[:-6], Ratio.of(BESIDE[first[-6:-1]]))
             case "element" | "number" if first[-5:] in BESIDE:
                 return self._member(first[:-5], last + BESIDE[first[-5:]])
             case "element" | "number":
