@@ -1,4 +1,4 @@
-"""The signs of scalars that bounds on matrices force, so that a formula such as 1/lambda_max(A) is seen to be defined."""
+"""The signs of scalars that bounds on matrices force, so that 1/lambda_max(A), say, is seen to be defined."""
 
 from __future__ import annotations
 

@@ -44,7 +44,11 @@ class ArrayReader(reader.Reader[Any]):
         try:
             if node.op == "hadamard" and self.shapes.declared:
                 return self._each(self.algebra.product, [self.read(part) for part in node.args])
-            return self.shapes.checked(super().read(node))
+            value = super().read(node)
+            if (inverses := self.shapes.symbols.inverses) and not self.declaring:  # They are shown to exist, once.
+                settled = {inverse.existence for inverse in inverses.values()}
+                self.algebra.needs[:] = [need for need in self.algebra.needs if need not in settled]
+            return self.shapes.checked(value)
         except Unable as problem:
             raise node.error(str(problem)) from None
 
@@ -85,9 +89,9 @@ class ArrayReader(reader.Reader[Any]):
 
     def power(self, node: Node) -> Value[Any]:
         script = node.args[-1]
-        if node.op == "power" and script.op == "neg" and script.args[0].value == "T" and self.declared("T") is None:
-            if (base := self.read(node.args[0])).is_square:
-                return lifted(self._inverse(base.entry, node.args[0]).transposed)
+        is_both = node.op == "power" and script.op == "neg" and script.args[0].value == "T"
+        if is_both and self.declared("T") is None and (base := self.read(node.args[0])).is_square:
+            return lifted(self._inverse(base.entry, node.args[0]).transposed)
         return super().power(node)
 
     def raised(self, node: Node, base: Value[Any], exponent: Value[Any]) -> Value[Any]:

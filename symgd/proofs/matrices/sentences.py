@@ -37,7 +37,8 @@ KINDS = {
 }
 SYMMETRIC = ("symmetric", "semidefinite", "definite", "negative semidefinite", "negative definite")
 KIND = "|".join(KINDS.values())
-DESCRIBED = rf"(.+?) (?:is|are|has|have)((?: not)?)(?: an?)?(?: real)? ((?:{KIND})(?:,? (?:and )?(?:{KIND}))*)(?: matrix| matrices)?"
+_LISTED = rf"(?:{KIND})(?:,? (?:and )?(?:{KIND}))*"
+DESCRIBED = rf"(.+?) (?:is|are|has|have)((?: not)?)(?: an?)?(?: real)? ({_LISTED})(?: matrix| matrices)?"
 _VALUE, _VECTOR = r"eigen[\s-]?value", r"eigen[\s-]?vector"
 _ALL = rf"(?:all |every |each )?(?:of )?(?:the )?{_VALUE}s? of (.+?) (?:is|are|lies?) "
 

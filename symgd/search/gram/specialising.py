@@ -34,6 +34,7 @@ from symgd.search.gram.context import (
 from symgd.search.gram.linking import linked
 from symgd.search.gram.matching import Matching
 from symgd.search.gram.matrices.laws import is_attained, is_law
+from symgd.search.gram.matrices.words import has_matrices
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import AT_A_POINT, Scene, scene_of
 from symgd.search.gram.statements import every, fresh, provided
@@ -153,6 +154,7 @@ class Specialiser:
         if isinstance(statement, Constraint) and not statement.ratio.names and statement.holds({}):
             return None
         outer = list(statement.form.atoms()) if isinstance(statement, Inequality) else []
+        outer += [a for a in forms.atoms_in(*outer, closed=True) if a.kind == "unit"]
         if (self.prover.level and outer and scene.own.isdisjoint(outer)) or case.statement in case.guards:
             return None
         heavy = [a for a in forms.atoms_in(statement, closed=True) if a.kind not in _LIGHT]
@@ -211,6 +213,8 @@ class Specialiser:
         # The conditions of a definition are side conditions. Those of any other statement need a reason.
         allowed = replace(context, reasons=REASONS) if source.reason else context
         guards = sorted(case.guards, key=lambda guard: not isinstance(guard, Constraint))
+        if has_matrices(case.clause.guards) and not (is_law(case.clause) or _is_named(case.binding)):
+            return None
         for guard in guards:
             if (found := self.guard(allowed, guard)) is None:
                 return None
@@ -247,6 +251,12 @@ class Specialiser:
             found = _invariant(aside, context, guard) if is_member else None
             memory[key] = found or aside.show(context, claim, Effort.DIRECT) or _invariant(aside, context, guard)
         return memory[key]  # type: ignore[no-any-return]
+
+
+def _is_named(binding: Binding) -> bool:
+    """Whether its vectors are named ones. With matrices there are too many others to try a condition at."""
+    vectors = [value for value in binding.values() if isinstance(value, Vector)]
+    return all(len(v.terms) == 1 and next(iter(v.terms)).kind != "image" for v in vectors)
 
 
 def _is_equation(clause: Clause) -> bool:

@@ -9,12 +9,17 @@ from itertools import islice
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.logic import EitherWay
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.setting import Entailed, Satisfied
-from symgd.kernel.gram.statements import Inequality
+from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import premises
+from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.clauses import clauses
-from symgd.search.gram.context import Context
+from symgd.search.gram.context import Context, Known
+from symgd.search.gram.matrices.facts import zero_of
 from symgd.search.gram.matrices.laws import is_attained
 from symgd.search.gram.matrices.words import as_square
 from symgd.search.gram.proved import Effort, Proved, Proving
@@ -35,6 +40,12 @@ def at_an_eigenvector(prover: Proving, context: Context, claim: Entailed, absurd
 
     def refuted(length: Inequality, inner: Context, rest: Entailed) -> Proved | None:
         zero = Satisfied(inner.setting, Inequality(-length.form))
+        for edge in _at_the_edge(inner, goal, length):
+            if lemma := prover.show(inner, Satisfied(inner.setting, edge), Effort.DIRECT, _NO_REDUCTION):
+                known = Known("", edge, lemma.theorem, cost=lemma.cost, origins=lemma.cites)
+                unused = tuple(replace(s, reason=s.label or "unused") for s in inner.general)
+                inner = replace(inner, known=(*inner.known, known), general=unused)
+                break
         found = prover.show(inner, zero, Effort.DIRECT, _NO_REDUCTION)
         return found and prover.using(inner, rest, [found], partial(absurd, prover))
 
@@ -46,6 +57,21 @@ def at_an_eigenvector(prover: Proving, context: Context, claim: Entailed, absurd
             first = prover.show(context.within(holds.setting, "this case"), holds, Effort.DIRECT, _NO_REDUCTION)
             return first and prover.by(context, claim, rule, first, second)
     return None
+
+
+def _at_the_edge(context: Context, goal: Inequality, length: Inequality) -> Iterator[Inequality]:
+    """The bound on ⟨u, Mu⟩ that has, in place of the eigenvalue, the value at which the goal is tight."""
+    u, gap = (as_square(length.form) or (ZERO, Vector()))[1], goal.form.ratio or ZERO
+    zero = next(map(zero_of, context.setting.assumed[-1:]), None)
+    if len(u.terms) != 1 or not zero or not (weight := zero.terms.get(next(iter(u.terms)))):
+        return
+    # Of its names, the eigenvalue's is the one that the matrix does not hold.
+    for name in sorted(set(weight.free) - forms.parameters(zero - u.scaled(weight))):
+        if (edge := solved_for(gap, name)) is not None:
+            rise = weight.substituted({name: ONE}) - weight.substituted({name: ZERO})
+            slope = gap / (Ratio.symbol(name) - edge) * rise
+            for side in (side for side in (1, -1) if context.guarantees(Constraint(slope * -side, ">"))):
+                yield Inequality(Substitution({name: edge})(forms.inner(u, zero)).scaled(side))
 
 
 def _nonzero(prover: Proving, context: Context, goal: Inequality) -> Iterator[tuple[Inequality, list[Proved], str]]:

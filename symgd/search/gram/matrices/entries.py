@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import takewhile
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector, peeled, turned
 from symgd.kernel.gram.logic import TermsOfSum
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Entailed, Satisfied
-from symgd.kernel.gram.statements import Constraint, Inequality
+from symgd.kernel.gram.setting import Entailed
+from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.gram.substitution import inner
 from symgd.search.gram.clauses import names_in
 from symgd.search.gram.context import Context
 from symgd.search.gram.matrices.directions import applied, size_of
 from symgd.search.gram.matrices.facts import zero_of
 from symgd.search.gram.matrices.words import cuts, is_inner
-from symgd.search.gram.proved import Effort, Proving
+from symgd.search.gram.proved import Proving
 from symgd.search.gram.specialising import available
 from symgd.search.gram.statements import fresh
 from symgd.search.gram.steps import Found, Steps
@@ -59,9 +60,9 @@ def _vanishing(steps: Steps, context: Context, v: Vector) -> Found:
 
 
 def _squared(steps: Steps, entry: Form, context: Context, goal: Inequality) -> Found:
-    zero = Satisfied(context.setting, Constraint(forms.held(entry), "=="))
-    found = steps.prover.show(context, zero, Effort.DIRECT)
-    return found and steps.assuming(context, goal, found, steps.direct)
+    sides = (steps.lemma(context, Inequality(side), steps.direct) for side in (entry, -entry))
+    lemmas = list(takewhile(bool, sides))
+    return steps.using(context, goal, lemmas) if len(lemmas) == 2 else None
 
 
 def _termwise(steps: Steps, context: Context, goal: Inequality, sizes: set[str]) -> Found:

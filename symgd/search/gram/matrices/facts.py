@@ -29,6 +29,7 @@ def equations_in(given: Iterable[Inequality]) -> list[Equation]:
 class MatrixFacts:
     def __init__(self, problem: Problem, hints: Sequence[Vector]) -> None:
         self.goal, self.equations = problem.goal.form, equations_in(problem.given)
+        self.stated = set(problem.given)
         sources = {equation.source for equation in self.equations}
         self.given = [known.form for known in problem.given if known not in sources]
         directions = Directions(problem.setting, self.goal, self.given, hints)
@@ -37,6 +38,9 @@ class MatrixFacts:
 
     def vanishing(self, others: Sequence[Form]) -> Iterator[Fact]:
         """What brings the goal, each fact and each square to its normal form. Their multipliers then have one sign."""
+        for form in self.given if any(len(m) > 1 for m in self.goal.terms) else ():  # A scalar that is 0, squared.
+            if Inequality(form) in self.stated and Inequality(-form) in self.stated:
+                yield Fact("product", tuple(Fact("given", (Inequality(side),)) for side in (form, -form)))
         known = relations(self.equations, [*self.parts, *others])
         reduction = Reduction(known)
         rest = (-form for form in (*self.given, *others, *map(forms.square, self.squares)))

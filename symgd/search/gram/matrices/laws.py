@@ -80,7 +80,8 @@ def values(
     equations = equations_in(given)
     sources = {equation.source for equation in equations}
     others = [known.form for known in given if known not in sources]
-    directions = Directions(setting, goal, [*others, *(forms.square(e.vector) for e in equations)], hints)
+    squared = [forms.square(equation.vector) for equation in equations] if wide else []
+    directions = Directions(setting, goal, [*others, *squared], hints)
     bounds, found = [law for law in laws if not law.equation], dict[tuple[Law, Vector], Form]()
     parts = [goal, *others, *map(forms.square, directions.written)]
     universal = [law.equation for law in laws if law.equation]
@@ -89,7 +90,7 @@ def values(
     zero = zero_of(Inequality(goal)) if Inequality(-goal, strict=True) not in given else None
     sides = [v for equation in equations for v in operands(equation.vector)][1:]
     matrices = _matrices(goal, *given, *(law.form for law in laws if law.equation))
-    present = {*forms.atoms_in(*parts, *reached, *(forms.square(e.vector) for e in equations), closed=True)}
+    present = {*forms.atoms_in(*parts, *reached, *squared, closed=True)}
     present |= {a for v in directions.written for a in forms.norm(v).atoms()}
     for law in (law for law in bounds if not matrices.isdisjoint(_matrices(law.form))):
         wanted, spare = size_of(setting, law.variable) or "", _FEW * wide

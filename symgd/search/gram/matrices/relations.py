@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Atom, Form, Monomial, Vector, peeled, spelt
+from symgd.kernel.gram.forms import Atom, Form, Monomial, Vector, Word, peeled, spelt
 from symgd.kernel.gram.ratios import Ratio
 from symgd.search.gram.matrices.words import cuts, height, is_inner, products, rank
 
@@ -25,14 +26,19 @@ class Equation(NamedTuple):
 
     def matches(self, a: Atom) -> Iterator[tuple[Atom | None, bool]]:
         """The values of the variable at which the atom is one of its terms, and whether it is then a longest one."""
-        top = max(map(height, self.vector.terms))
         if self.variable is None:
-            yield from [(None, height(a) == top)] * (a in self.vector.terms)
-            return
-        word, root = peeled(a)
-        for own in (peeled(b)[0] for b in self.vector.terms):
-            if own and word[-len(own) :] == own:
-                yield spelt(word[: -len(own)], root), len(own) == top
+            if a in self.vector.terms:
+                yield None, height(a) == max(map(height, self.vector.terms))
+        elif height(a):
+            (word, root), own = peeled(a), _words(self.vector)
+            for ending in (ending for ending in own if word[-len(ending) :] == ending):
+                yield spelt(word[: -len(ending)], root), len(ending) == len(own[0])
+
+
+@lru_cache(maxsize=256)
+def _words(v: Vector) -> list[Word]:
+    """The longest first."""
+    return sorted(filter(None, (peeled(a)[0] for a in v.terms)), key=len, reverse=True)
 
 
 class Relation(NamedTuple):

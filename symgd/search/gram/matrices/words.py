@@ -21,6 +21,7 @@ def is_inner(monomial: Monomial) -> bool:
     return len(monomial) == 1 and monomial[0].kind == "inner"
 
 
+@lru_cache(maxsize=1 << 14)
 def height(a: Atom) -> int:
     """How many matrices it holds, at its top."""
     return sum(map(height, a.args)) if a.kind == "inner" else len(peeled(a)[0])
