@@ -16,6 +16,7 @@ from symgd.kernel.gram.forms import BOUND, CALLS, Atom, Form, Vector, is_index
 from symgd.kernel.gram.ratios import HALF, ONE, Ratio
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import inner
+from symgd.proofs.logistic import by_sigmoids, logistic
 from symgd.proofs.matrices.maps import Matrix
 from symgd.proofs.scope import Need
 from symgd.syntax.algebras.algebra import SCALAR, Algebra, Unable, Value
@@ -77,15 +78,15 @@ class Gram(Algebra[Any]):
 
     def product(self, *entries: Any) -> Any:
         if not entries or isinstance(entries[-1], Form):
-            return reduce(Form.__mul__, entries) if entries else Form.of(1)
+            return logistic(reduce(Form.__mul__, entries)) if entries else Form.of(1)
         scale, array = entries
-        return array.scaled(forms.held(scale))
+        return logistic(array.scaled(forms.held(scale)))
 
     def reciprocals(self, *entries: Form) -> Sequence[Form]:
         form = self.product(*entries)
         if len(form.terms) != 1 or any(a.kind != "power" for a in form.atoms()):
             self.require(below := forms.held(form), "!=", "division by zero")
-            return [Form.of(below.inverse())]
+            return [Form.of(by_sigmoids(below.inverse()))]
         ((monomial, coefficient),) = form.terms.items()
         for base in (coefficient, *(a.args[0] for a in monomial)):
             self.require(base, "!=", "division by zero")

@@ -89,7 +89,9 @@ class Closing(Discharging):
     def _reach(self, task: Task) -> Reached | None:
         self._left -= 1
         self.decider.budget.check()
-        ways = (self._as_stated, self._by_form, self._by_cases, self._by_absurdity, self._by_logic)
+        ways: Sequence[Any] = (self._as_stated, self._by_form, self._by_cases, self._by_absurdity, self._by_logic)
+        if as_limit(task.goal) and not any("real" in part.section.names.values() for part in task.sections):
+            ways = (self._as_stated, self._by_logic)  # No ε is fixed.
         found = next(filter(None, (way(task) for way in ways)), None) if self._left > 0 else None
         if found is None and isinstance(task.goal, Implies) and not task.named:
             self.unreached = task.goal

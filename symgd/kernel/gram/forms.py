@@ -400,6 +400,8 @@ def call(name: str, argument: Ratio) -> Form:
     require(name in CALLS, "no such function")
     if argument == Ratio.of(int(name == "log")) and name != "softplus":
         return Form.of(ONE / 2 if name == "sigmoid" else int(name in ("exp", "cos", "cosh")))
+    if name == "sigmoid" and argument.terms()[0][1] < 0:
+        return Form.of(1) - call(name, -argument)
     return Form.of(Ratio.symbol(atom("call", name, argument).name))
 
 

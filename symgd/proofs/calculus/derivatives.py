@@ -14,6 +14,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Held, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.substitution import inner, series, shifted
+from symgd.proofs.logistic import by_sigmoids
 from symgd.syntax.algebras.algebra import Unable
 
 C = TypeVar("C", Form, Vector)
@@ -61,7 +62,7 @@ class Differential:
                 total += partial(ratio, name)
             elif isinstance(name, Held) and depends(name.atom, self.variable):
                 total += self._through(ratio, name)
-        return total
+        return by_sigmoids(total)
 
     def _through(self, ratio: Ratio, name: Held) -> Ratio:
         a, weight = name.atom, partial(ratio, name)

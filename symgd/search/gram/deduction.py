@@ -12,7 +12,7 @@ from symgd.kernel.gram.statements import FALSE, Constraint, Curvature, Either, E
 from symgd.kernel.theorems import Rejected, Rule, premises
 from symgd.search.gram.context import Context
 from symgd.search.gram.indirect import branches, by_cases, contradiction, either_way
-from symgd.search.gram.limits import squeezed
+from symgd.search.gram.limits import as_limit, squeezed, without_limits
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.scenes import scene_of
 from symgd.search.gram.specialising import Specialiser, available
@@ -25,7 +25,15 @@ _MOST_WITNESSES = 12
 def deduce(prover: Proving, context: Context, claim: Satisfied, effort: Effort, depth: int) -> Proved | None:
     prover.budget.check()
     statement = claim.statement
-    if found := _stated(prover, context, claim) or squeezed(prover, context, claim):
+    if as_limit(statement):  # Taking other limits apart by ε and δ would lead far, and nowhere.
+        return (
+            Specialiser(prover, context).whole(statement)
+            or squeezed(prover, context, claim)
+            or _by(
+                prover, without_limits(context), claim, Arbitrary(fresh(claim.setting, "eps", statement)), effort, depth
+            )
+        )
+    if found := _stated(prover, context, claim):
         return found
     if statement == FALSE:
         return contradiction(prover, context, claim, depth)

@@ -22,6 +22,7 @@ from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.specialising import available
 
 _MOST_BOUNDS, _MOST_FACTS = 6, 4
+_ASIDE = "a limit"
 _EPS = Form.of(Ratio.symbol("eps''"))
 
 
@@ -67,6 +68,13 @@ def _stated(context: Context) -> Iterator[Tends]:
     return filter(None, (as_limit(part) for stated in available(context) for part in conjuncts(stated.statement)))
 
 
+def without_limits(context: Context) -> Context:
+    """With the known limits set aside."""
+    general = (replace(s, reason=_ASIDE) if any(map(as_limit, conjuncts(s.statement))) else s for s in context.general)
+    results = (s for s in context.results if not any(map(as_limit, conjuncts(s.statement))))
+    return replace(context, general=tuple(general), results=tuple(results))
+
+
 def _variable(to: Approach) -> tuple[Variable, Any]:
     point = forms.atom("point", to.name)
     return (point, Vector.of(point)) if to.sort == "point" else (to.name, Ratio.symbol(to.name))
@@ -82,6 +90,7 @@ class _Limits:
             [replace(k, general=bool(k.theorem)) for k in part] for part in (context.known, context.results)
         )
         self.context = replace(context, known=tuple(known), results=tuple(results))
+        self.plain = without_limits(self.context)
         self.limits = [known for known in _stated(context) if known.approach == to]
 
     def facts(self) -> Iterator[Fact]:
@@ -127,7 +136,8 @@ class _Limits:
 
     def wild(self, form: Form) -> list[Any]:
         """The held names of its atoms whose own form says nothing of a limit."""
-        return [name for name in forms.held(form).held if self.leading(forms.alone(name.atom)) is None]
+        found = ((name, self.leading(forms.alone(name.atom))) for name in forms.held(form).held)
+        return [name for name, lead in found if lead is None or _turns(lead[0])]
 
     def bound(self, whole: Form) -> Bound | None:
         """With the known limits taken out of it."""
@@ -137,7 +147,7 @@ class _Limits:
                 rest = forms.released(rest - weight * known.body)
                 terms.append((weight, known.body, known.needs))
         found = self.leading(rest)
-        if found is None or DIRECTION.terms.keys() & {*forms.atoms_in(found[0])}:
+        if found is None or _turns(found[0]):
             return None
         return Bound(whole, (rest, tuple(terms)), *found)
 
@@ -169,7 +179,7 @@ class _Limits:
 
     def holds(self, radius: Ratio, room: Form) -> bool:
         near = Satisfied(self.context.setting, self.to.within(radius, Inequality(room)))
-        return not room or self.prover.show(self.context, near, Effort.DIRECT, 1) is not None
+        return not room or self.prover.show(self.plain, near, Effort.DIRECT, 1) is not None
 
     def by(self, claim: Satisfied, rule: InTheLimit) -> Proved | None:
         try:
@@ -178,10 +188,11 @@ class _Limits:
             return None
         parts = []
         for need in (needed[0], *(n for n in needed[1:] if isinstance(n, Satisfied) and as_limit(n.statement))):
-            if need == claim or (found := self.prover.show(self.context, need, Effort.DIRECT, 1)) is None:
+            context = self.context if parts else self.plain
+            if need == claim or (found := self.prover.show(context, need, Effort.DIRECT, 1)) is None:
                 return None
             parts.append(found)
-        return self.prover.by(self.context, claim, rule, *parts)
+        return self.prover.by(self.plain, claim, rule, *parts)
 
 
 def _quotients(context: Context) -> Iterator[tuple[Known, str]]:
@@ -189,6 +200,11 @@ def _quotients(context: Context) -> Iterator[tuple[Known, str]]:
     for known in (known for known in reversed(context.known) if known.theorem):
         below = {name for c in known.inequality.form.terms.values() for name in c.denominator.free}
         yield from ((known, n) for n in sorted(below) if n not in context.integers and not isinstance(n, Held))
+
+
+def _turns(form: Form) -> bool:
+    """Whether it depends on the direction from which a point approaches."""
+    return not DIRECTION.terms.keys().isdisjoint(forms.atoms_in(form))
 
 
 def _absolute(name: str) -> Form:
