@@ -32,7 +32,7 @@ class Variable:
     """The t of `g_t`. Without one it is drawn once."""
     ahead: int = 0
     """1 if the member at t + 1 is the one that is drawn in step t."""
-    batch: str = ""
+    batch: Span | None = None
     """The b of `j_1, ..., j_b`."""
 
 
@@ -40,6 +40,7 @@ class Variable:
 class Declared:
     variables: tuple[Variable, ...]
     sort: str = ""
+    """`vector` or `scalar`, if the line says so."""
     ends: tuple[Span | None, Span] | None = None
     """Of the range of a draw. It starts at 1 unless that is given."""
     conditions: Span | None = None
@@ -49,7 +50,7 @@ def declared(line: Line) -> Declared:
     body = line.body
     if line.reason is not None or not (found := body.match(_SORT)):
         raise (line.reason or body).error(ADVICE)
-    sort, body = found[1].tidy.lower(), found[2]
+    sort, body = {"vec": "vector", "sca": "scalar", "num": "scalar"}.get(found[1].tidy.lower()[:3], ""), found[2]
     names, *rest = splitting.cut(body, rf"{SUCH_THAT}|:|,(?=\s*(?:E|𝔼|\\))(?!\s*\\[lc]?dots)", 1)
     if len(drawn := splitting.cut(names, _AMONG, 1)) == 1:
         return Declared(_variables(names), sort, None, rest[0] if rest else None)
@@ -69,7 +70,10 @@ def _variables(listed: Span) -> tuple[Variable, ...]:
         start, end = (re.fullmatch(r"(?:([^\W\d]),?)??([^\W\d]|[1-9][0-9]{0,5})", script) for script in (first, last))
         if not (start and end and name == other and start[2] == "1" and start[1] == end[1]):
             raise listed.error("write a batch as j_1, ..., j_b, or one for each step as j_{t,1}, ..., j_{t,b}")
-        return (Variable(listed, name, start[1] or "", 0, end[2]),)
+        place = str(batch[2]).rfind(end[2])
+        if place < 0:
+            raise batch[2].error("write the size of the batch as a plain subscript, as in j_b")
+        return (Variable(listed, name, start[1] or "", 0, batch[2].part(place, place + len(end[2]))),)
     found = []
     for span in splitting.cut(listed, r",|\band\b"):
         name, script = _member(span)
@@ -86,10 +90,11 @@ def _member(span: Span) -> tuple[str, str]:
 
 def is_ahead(variable: Variable, steps: Collection[recurrences.Recurrence], lines: Sequence[Line]) -> bool:
     """Whether a recurrence uses it at the index of its own left side, as in x_t = x_{t-1} - eta*g_t."""
-    users = {variable.name} | {_defined(line) for line in lines if _is_a_formula(line, steps, {variable.name})}
+    users = {variable.name} | {defined(line) for line in lines if _is_a_formula(line, steps, {variable.name})}
     for step in steps:
-        script = re.escape(step.index) + (r"(?![-+])" if step.first == 1 else r"\+1")
-        if any(re.search(rf"(?<![A-Za-z]){re.escape(name)}{script}", flat(step.formula)) for name in users):
+        script = re.escape(step.index) + (r"(?![-+\w])" if step.first == 1 else r"\+1")
+        text = re.sub(r"\s|(?<=[_^])\{\(?", "", str(step.formula))
+        if any(re.search(rf"(?<![A-Za-z]){re.escape(name)}[_^]{script}", text) for name in users):
             return True
     return False
 
@@ -105,7 +110,7 @@ def speaks_of(line: Line, names: Collection[str]) -> bool:
     return any(name in words or any(name in run for run in runs) for name in names)
 
 
-def _defined(line: Line) -> str:
+def defined(line: Line) -> str:
     """The name that a `let` or a `take` begins with, without its index."""
     found = re.match(r"\s*(?:\\(?:mathbf|boldsymbol|bm|vec))?[\s{]*(\\?[^\W_ᵗᵏₐ-ₜᵢⱼ]+)", str(line.body))
     return canonical(found[1]) if found else ""
@@ -114,6 +119,6 @@ def _defined(line: Line) -> str:
 def depending(names: Collection[str], lines: Sequence[Line]) -> set[str]:
     """These names, and those that the lines may define in terms of them."""
     found = set(names)
-    while more := {_defined(line) for line in lines if line.kind in ("let", "take") and speaks_of(line, found)} - found:
+    while more := {defined(line) for line in lines if line.kind in ("let", "take") and speaks_of(line, found)} - found:
         found |= more
     return found
