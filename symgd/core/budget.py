@@ -1,7 +1,8 @@
 """The time that one deciding call may spend."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 DEFAULT_TIMEOUT = 10.0
@@ -25,6 +26,7 @@ class Budget:
         self.offer = offer
         """Takes the answer that the caller gets if the job goes no further."""
         self._deadline = time.monotonic() + seconds
+        self._turns: list[tuple[float, Callable[[], None]]] = []
 
     @property
     def remaining(self) -> float:
@@ -33,3 +35,20 @@ class Budget:
     def check(self) -> None:
         if time.monotonic() >= self._deadline:
             raise OutOfTime
+        if self._turns and time.monotonic() >= self._turns[0][0]:
+            (_, turn), *later = self._turns
+            self._turns, began = [], time.monotonic()
+            turn()
+            self._turns = [(when + time.monotonic() - began, other) for when, other in later]
+
+    @contextmanager
+    def sharing(self, turns: Iterable[tuple[float, Callable[[], None]]]) -> Iterator[None]:
+        """Each turn comes at the first check after the work inside has had so many seconds, and may end it by raising.
+
+        This is for work that would otherwise follow, so the clock changes only the order in which things are tried.
+        """
+        outer, self._turns = self._turns, [(time.monotonic() + seconds, turn) for seconds, turn in turns]
+        try:
+            yield
+        finally:
+            self._turns = outer

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.proofs.citing import cited_part, objection, wrongly_justified
 from symgd.proofs.reasons import Citation
@@ -44,7 +45,8 @@ class Decider(Searcher):
         objected = objection(self, context, citation) if citation else None
         if objected is None:
             cited = self._helped(cited, claim) if citation else cited
-            if outcome := self._within_limit(cited, claim, limit):
+            found = refuter.alongside(lambda: self._within_limit(cited, claim, limit))
+            if outcome := self._refuted(context, refuter, found) if isinstance(found, Example) else found:
                 return outcome
         if refuted := self._refuted(context, refuter, refuter.likely(self._stuck)):
             return refuted

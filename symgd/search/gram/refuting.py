@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TypeVar, cast
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
@@ -20,7 +21,13 @@ from symgd.search.gram.functions import OneFunction
 from symgd.search.gram.models.searching import ModelSearch
 
 _STEP, _QUICK, _LIKELY, _THOROUGH = 3_000, 13_000, 50_000, 220_000
+_TURNS = ((0.6, _LIKELY), (2.0, _THOROUGH // 2), (4.0, _THOROUGH))
+R = TypeVar("R")
 _BEYOND_F = ("function", "applied", "hole", "mean", "centre")
+
+
+class _Found(Exception):
+    """It carries an example out of the search for a proof."""
 
 
 class Refuter:
@@ -49,6 +56,20 @@ class Refuter:
 
     def thorough(self, stuck: Sequence[Values]) -> Example | None:
         return self._plain.thorough(stuck) if self._plain else self._models.run(_THOROUGH)
+
+    def alongside(self, attempt: Callable[[], R]) -> R | Example:
+        """The result of an attempt at a proof, unless that is slow and the later stages find an example meanwhile."""
+
+        def look(work: int) -> None:
+            if example := self._models.run(work):
+                raise _Found(example)
+
+        turns = () if self._plain else ((seconds, partial(look, work)) for seconds, work in _TURNS)
+        try:
+            with self._arguments[0].sharing(turns):
+                return attempt()
+        except _Found as found:
+            return cast(Example, found.args[0])
 
     def refutation(self, example: Example | None) -> Theorem | None:
         """The theorem that the claim is false, if the example shows it."""

@@ -11,6 +11,9 @@ from typing import Any
 
 from flint import fmpq
 
+from symgd.core.atoms import ATOMS
+from symgd.core.terms import subterms
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.evaluation import Open
 from symgd.kernel.gram.examples import UNDEFINED, Example, Trial
@@ -18,6 +21,7 @@ from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.statements import Constraint, Every, Statement
 from symgd.kernel.theorems import Rejected
+from symgd.search.formulas.signs.counterexamples import looks_true
 from symgd.search.gram import signs
 from symgd.search.gram.models.demands import Demands
 from symgd.search.gram.models.probing import Probe, Work, real
@@ -57,7 +61,7 @@ def confirmed(demands: Demands, example: Example, work: Work) -> Example | State
             work.done += len(needed) * _PER_SIGN // 4
             for premise in needed:
                 work.done += _PER_SIGN
-                if len(needed) > most or not signs.prove(premise):
+                if len(needed) > most or not (_is_plausible(premise, work) and signs.prove(premise)):
                     return False
         except (*UNDEFINED, Open):
             return False
@@ -84,6 +88,15 @@ def confirmed(demands: Demands, example: Example, work: Work) -> Example | State
             return model
         failed = failed or doubted
     return failed or demands.endless
+
+
+def _is_plausible(premise: Sign, work: Work) -> bool:
+    """Beyond polynomials, a search for a proof that is not there takes long."""
+    parts = subterms(premise.term, *(c.term for c in premise.domain.conditions))
+    if not any(t.free and (t.op in ATOMS or (t.op == "pow" and t.args[1].free)) for t in parts):
+        return True
+    work.done += 10 * _PER_SIGN
+    return looks_true(premise)
 
 
 def _with_tails(demands: Demands, example: Example) -> Iterator[Example]:

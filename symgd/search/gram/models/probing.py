@@ -28,7 +28,7 @@ from symgd.search.gram.samples import fraction
 _LINE = tuple((fmpq(x),) for x in (1, -1000, 0, 1000, -1, "1/4", 2, "-1/100"))
 _PLANE = tuple(tuple(map(fmpq, x)) for x in ((1, 0), (0, -1000), (0, 0, 1), (1000, 750), (-3, 4, 12), (1, 1), (1, -1)))
 _REALS = tuple(map(fmpq, ("1/2", 2, "1/1000", 1, 0, -1, 1000)))
-_INDICES = tuple(map(fmpq, (0, 1, 2, 3, 6)))
+_INDICES = tuple(map(fmpq, (0, 1, 2, 3, 6, 40)))
 _MOST_PER_TEST, _LAST_IRRATIONAL = 20_000, 4
 
 
@@ -83,9 +83,11 @@ class Probe(Trial):
             # A point that is no minimiser, or no eigenvector, shows it nearby.
             newest = [x for x in list(self.model.points.values())[-1:] if len(x) == size and not self.depth]
             return [(deeper, x) for x in (*(moved(x, k, (fmpq(1, 8),)) for x in newest for k in (1, -1)), *places)]
-        is_cheap = not self.depth and {*self.setting.kinds.values()} <= {FIXED} and not self.setting.sizes
-        is_cheap = is_cheap and not any(map(_is_irrational, self.setting.sequences.values()))
-        return [(deeper, x) for x in (_REALS[:count] if sort == "real" else _INDICES[: 4 + is_cheap])]
+        if sort == "real":
+            return [(deeper, x) for x in _REALS[:count]]
+        steps, kinds = self.setting.sequences.values(), {*self.setting.kinds.values()}
+        is_cheap = not (self.depth or self.setting.sizes or kinds - {FIXED} or any(map(_is_irrational, steps)))
+        return [(deeper, x) for x in _INDICES[: 4 if not is_cheap else 5 if steps else 6]]
 
     def doubts(self, s: Statement, truth: bool = True) -> Iterator[Self]:
         cases = super().doubts(s, truth)

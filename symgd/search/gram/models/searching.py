@@ -6,6 +6,7 @@ those of the models that come nearest to breaking the claim.
 
 from __future__ import annotations
 
+import contextlib
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,8 +15,10 @@ from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from symgd.core.budget import Budget
+from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.examples import Example
+from symgd.kernel.gram.evaluation import Open
+from symgd.kernel.gram.examples import UNDEFINED, Example
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.statements import Every, Statement
@@ -107,8 +110,9 @@ class ModelSearch:
         example, counter = None, self.memory.work
         while self.done < work and not example:
             before = counter.done
-            example = (built := self._attempt(next(self.plans))) and self._simplest(built)
-            self.done += counter.done - before
+            with contextlib.suppress(*UNDEFINED, Open, LimitError):  # A model may be too large to evaluate.
+                example = self._simplest(built) if (built := self._attempt(next(self.plans))) else None
+            self.done += counter.done - before + 1
         return example
 
     def _lowest(self) -> Iterator[Ranks]:
