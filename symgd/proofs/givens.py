@@ -54,7 +54,8 @@ def generalised(line: Line, claims: Sequence[Assertion], statement: Statement) -
     needs = [need for claim in claims for need in claim.needs]
     indices = sorted(forms.parameters(said) & context.integers.keys() - context.pinned)
     points = [a.args[0] for a in forms.atoms_in(said) if a.kind == "point" and a not in context.pinned]
-    points = [point for point in points if not point.endswith("'")]
+    data = forms.atoms_in(*(function.formula for function in statement.scope.formulas.values()))
+    points = [point for point in points if not point.endswith("'") and forms.atom("point", point) not in data]
     if points and body == line.body:
         problem = f"this may be given of one {points[0]} or of all: write `assume`, or end it in `for all`"
         statement.doubts.append(body.error(problem, kind=AmbiguousInput))

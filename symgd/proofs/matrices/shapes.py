@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from symgd.core.budget import Budget
@@ -199,8 +200,12 @@ class Matrices(Topic):
         spaces, symbols = self.arrays.spaces, self.arrays.symbols
         for name, step in context.sequences.items():
             spaces.common(point(name), step)
-        spaces.common(forms.F, *context.minimizers)
-        context = replace(context, sizes={**spaces.table(), **symbols.matrices})
+        for best in context.minimizers:
+            spaces.common(forms.F, best)
+        spare = next(name for k in count() if (name := "dim" + "x" * k) not in self._scope)
+        sizes = {**(spaces.table(spare) if spaces.sizes else {}), **symbols.matrices}
+        integers = {**context.integers, **({spare: 1} if (spare,) in sizes.values() else {})}
+        context = replace(context, sizes=sizes, integers=integers)
         context = with_gaps(context, symbols.extremes)
         for symbol, said in symbols.definitions.items():
             if (inverse := symbols.inverses.get(symbol)) and not _is_shown(context, inverse.existence):  # type: ignore[call-overload]

@@ -148,10 +148,10 @@ class Spaces:
         self.check(spread := _renamed(statement, apart))
         return _renamed(spread, together)  # type: ignore[no-any-return]
 
-    def table(self) -> dict[str, tuple[str, ...]]:
-        """For a setting."""
-        found = {name: (size if is_known(size := self.named(name)) else "",) for name in list(self.names)}
-        return {"": (self.only,), **found} if self.only else found
+    def table(self, spare: str) -> dict[str, tuple[str, ...]]:
+        """For a setting. `spare` is a new name for the size of the default space, should anything lie in it."""
+        found = {name: (size if is_known(size := self.named(name)) else spare,) for name in list(self.names)}
+        return {"": (self.only or spare,), **found} if self.only or (spare,) in found.values() else found
 
 
 def _renamed(part: Any, new: Callable[[str], str]) -> Any:

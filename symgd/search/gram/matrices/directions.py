@@ -28,7 +28,11 @@ def size_of(setting: Setting, *parts: Any) -> str | None:
 
 def fits(setting: Setting, form: Form) -> bool:
     """Whether it multiplies and measures only vectors of one size."""
-    return not setting.sizes or "" in setting.sizes or all(size_of(setting, *a.args) is not None for a in form.atoms())
+    return (
+        not setting.sizes
+        or ("" in setting.sizes and len(setting.dimensions) == 1)
+        or all(size_of(setting, *a.args) is not None for a in form.atoms())
+    )
 
 
 def applied(word: Word, v: Vector) -> Vector:

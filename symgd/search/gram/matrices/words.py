@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Monomial, Vector, peeled, spelt, turned
-from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.ratios import ONE, Ratio
 
 _MOST_TERMS = 24
 
@@ -80,7 +81,11 @@ def as_square(form: Form) -> tuple[Ratio, Vector] | None:
         if (weight := form.terms[()]) and (root := _beside(form, unit, weight)):
             return weight, root
     found = next(squares_in(form), None) if all(is_inner(m) or not m for m in form.terms) else None
-    return found if found and forms.square(found[1]).scaled(found[0]) == form else None
+    if not found or forms.square(found[1]).scaled(found[0]) != form:
+        return None
+    # The weight is left with no square factor.
+    factor = math.prod((p ** (k // 2) for p, k in found[0].factors()[1]), start=ONE)
+    return found[0] / factor**2, found[1].scaled(factor)
 
 
 def _beside(form: Form, unit: Atom, weight: Ratio) -> Vector | None:
