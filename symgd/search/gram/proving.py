@@ -11,6 +11,7 @@ from typing import Any
 from symgd.core.budget import Budget
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import Values
 from symgd.kernel.gram.rules import Certificates, Directions, Fact, Lemma, Lemmas, WellDefined
@@ -18,6 +19,7 @@ from symgd.kernel.gram.setting import Entailed, Follows, Satisfied
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
 from symgd.search.gram import signs
+from symgd.search.gram.algebra import completed, is_inner
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.averaging import in_the_mean, is_about_a_range
 from symgd.search.gram.candidates import is_hopeless
@@ -178,6 +180,9 @@ class Prover:
             guided.means = replace(self.means, guess=guess[1])
             if found := guided._with_cases(context, claim, uses, guess[0], slack):
                 return found
+        written = unfolding(context, goal.form)(goal.form)
+        if _is_a_sum_of_squares(written) and not goal.strict and (found := self._certify(context, claim, [], slack)):
+            return found
         tried: list[set[Theorem]] = []
         for is_wide in (False, True)[: 2 if self.is_thorough and not self.level else 1]:
             scene = scene_of(context, goal, self.means.hints, (part for _, _, part in uses))
@@ -247,6 +252,12 @@ class Prover:
         cut = Lemmas(tuple(dict.fromkeys(lemmas)))
         found = self.by(context, premises(claim, cut)[0], rule)
         return found and self.by(context, claim, cut, found)
+
+
+def _is_a_sum_of_squares(form: Form) -> bool:
+    """By the look of the weights."""
+    squares = completed(form) if all(map(is_inner, form.terms)) else None
+    return squares is not None and all(k > 0 for weight, _ in squares for _, k in weight.terms())
 
 
 def _uses(context: Context, goal: Inequality) -> Iterator[Use]:

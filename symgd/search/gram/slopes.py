@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
@@ -17,6 +18,7 @@ from symgd.search.gram.clauses import Clause, clauses, names_in, substitution
 from symgd.search.gram.context import CONTINUITY, Known, Stated
 from symgd.search.gram.matching import Matching
 from symgd.search.gram.proved import Effort, Proved
+from symgd.search.gram.recalling import remembered
 from symgd.search.gram.scenes import Scene
 from symgd.search.gram.specialising import Case, Specialiser
 
@@ -27,12 +29,14 @@ def bounded_slopes(specialiser: Specialiser, scene: Scene) -> Iterator[tuple[Sta
     for source, clause in stated:
         for fn, constant in _lipschitz(clause):
             for x, g, cases in _slopes(specialiser, scene, stated, fn):
-                rises = [_case(source, clause, dict(zip(clause.sorts, pair, strict=True))) for pair in _pairs(x, g)]
                 bound = Inequality(Form.of(constant**2) - forms.square(g))
-                key = specialiser.context.setting, bound, specialiser.context.reasons
-                if key not in specialiser.prover.memory:
-                    specialiser.prover.memory[key] = _proved(specialiser, bound, [*cases, *rises])
-                if found := specialiser.prover.memory[key]:
+                if not any(a in scene.own for a in scene.unfold(g).terms):
+                    continue
+                rises = [_case(source, clause, dict(zip(clause.sorts, pair, strict=True))) for pair in _pairs(x, g)]
+                if scene.has_lengths:
+                    yield from ((c.source, p) for c in (*cases, *rises) if (p := specialiser.proved(c)))
+                prove = partial(_proved, specialiser, bound, [*cases, *rises])
+                if found := remembered(specialiser.prover, specialiser.context, bound, prove):
                     yield replace(source, label=source.label or CONTINUITY), found
 
 
@@ -76,7 +80,7 @@ def _slopes(
                     yield x, slope, [_case(source, clause, {**binding, y: x + slope})]
 
 
-def _proved(specialiser: Specialiser, bound: Inequality, cases: Sequence[Case]) -> Proved | None:
+def _proved(specialiser: Specialiser, bound: Inequality, cases: Iterable[Case]) -> Proved | None:
     context, known = specialiser.context, []
     for case in cases:
         if found := specialiser.proved(case):

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Vector
-from symgd.kernel.gram.logic import Arbitrary, Assumed, Specialised, Unpacked
-from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.rules import Lemma, Lemmas
-from symgd.kernel.gram.setting import Satisfied, Setting
-from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Every, Inequality, Some, Statement
-from symgd.kernel.gram.substitution import Substitution
-from symgd.kernel.theorems import Rejected, Theorem, infer
+from symgd.kernel.gram.logic import Specialised, Unpacked
+from symgd.kernel.gram.rules import Lemma
+from symgd.kernel.gram.setting import Satisfied
+from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Inequality, Some, Statement
+from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram import signs
 from symgd.search.gram.algebra import zero_in
 from symgd.search.gram.clauses import Binding, Clause, clauses, is_membership, substitution
@@ -36,9 +34,10 @@ from symgd.search.gram.matching import Matching
 from symgd.search.gram.matrices.laws import is_attained, is_law
 from symgd.search.gram.matrices.words import has_matrices
 from symgd.search.gram.proved import Effort, Proved, Proving
+from symgd.search.gram.recalling import available, generalised, invariant, recalled
 from symgd.search.gram.scenes import AT_A_POINT, Scene, scene_of
-from symgd.search.gram.statements import every, fresh, provided
 
+__all__ = ["BRANCHES", "LEAVES", "Case", "Specialiser", "available", "recalled"]
 LEAVES, BRANCHES = (Inequality, Constraint, Curvature), (Either, Some)
 _MOST_OF_ONE, _MOST = 16, 48
 _DEEPEST_GUARD = 3
@@ -58,58 +57,6 @@ class Case(NamedTuple):
     @property
     def guards(self) -> tuple[Statement, ...]:
         return tuple(substitution(self.binding)(self.clause.guards))
-
-
-def recalled(setting: Setting, statement: Statement, *lemmas: tuple[Lemma, Theorem]) -> Theorem:
-    """What is assumed or is said by a lemma whose side conditions are signs, as a theorem about this setting."""
-    claim = Satisfied(setting, statement)
-    if isinstance(statement, Both) and statement not in setting.general:
-        return infer(claim, Unpacked(), lambda parts: [recalled(setting, p.statement, *lemmas) for p in parts])  # type: ignore[attr-defined]
-    if not lemmas:
-        return infer(claim, Assumed())
-    ((lemma, theorem),) = lemmas
-    if theorem.claim == claim:
-        return theorem
-
-    def each(needed: Sequence[Any]) -> list[Theorem | None]:
-        return [infer(needed[0], Assumed()), theorem, *map(signs.prove, needed[2:])]
-
-    return infer(claim, Lemmas((lemma,)), each)
-
-
-def available(context: Context) -> Iterator[Stated]:
-    """The statements that the context's reasons allow."""
-    for stated in () if context.is_literal else (*context.general, *context.results):
-        if not stated.reason or stated.reason in context.reasons:
-            yield stated
-
-
-def generalised(stated: Stated, setting: Setting) -> Stated:
-    """A result for all values of the points and whole numbers about which it assumes nothing."""
-    assert stated.theorem is not None
-    own, body = stated.theorem.claim.setting, stated.statement
-    points = [a for a in forms.atoms_in(body) if a.kind == "point" and a not in own.pinned and a.args[0][-1] != "'"]
-    wholes = sorted(n for n in forms.parameters(body) if n in own.integers and n not in own.pinned)
-    body = provided(body, *(Constraint(Ratio.symbol(n) - own.integers[n], ">=") for n in wholes if own.integers[n]))
-    names = [*((a.args[0], "point") for a in points), *((n, "whole") for n in wholes)]
-    for name, sort in reversed(names):
-        body = every(name, sort, body)  # type: ignore[arg-type]
-
-    def proof(claim: Any, values: tuple[Any, ...]) -> Theorem:
-        if len(values) < len(names):
-            name = fresh(claim.setting, names[len(values)][0], claim.statement, stated.statement)
-            value = claim.setting.with_any(claim.statement.sort, name)[1]
-            return infer(claim, Arbitrary(name), lambda needed: [proof(needed[0], (*values, value))])
-        indices, places = zip(wholes, values[len(points) :], strict=True), zip(points, values, strict=False)
-        lemma = Lemma(stated.theorem.claim, tuple(indices), tuple(places))  # type: ignore[union-attr]
-        if claim.statement != lemma.parts[0]:
-            return infer(claim, Unpacked(), lambda needed: [proof(needed[0], values)])
-        return recalled(claim.setting, claim.statement, (lemma, stated.theorem))  # type: ignore[arg-type]
-
-    with contextlib.suppress(Rejected, ArithmeticError):
-        if names:
-            return replace(stated, statement=body, theorem=proof(Satisfied(setting, body), ()), general=False)
-    return replace(stated, general=False)
 
 
 class Specialiser:
@@ -248,8 +195,8 @@ class Specialiser:
             memory[key] = None
             aside = self.prover.aside()
             is_member = is_membership(guard) and all(len(a.args[0].terms) == 1 for a in forms.atoms_in(guard)[-1:])
-            found = _invariant(aside, context, guard) if is_member else None
-            memory[key] = found or aside.show(context, claim, Effort.DIRECT) or _invariant(aside, context, guard)
+            found = invariant(aside, context, guard) if is_member else None
+            memory[key] = found or aside.show(context, claim, Effort.DIRECT) or invariant(aside, context, guard)
         return memory[key]  # type: ignore[no-any-return]
 
 
@@ -261,35 +208,3 @@ def _is_named(binding: Binding) -> bool:
 
 def _is_equation(clause: Clause) -> bool:
     return isinstance(clause.conclusion, Inequality) and zero_in(clause.conclusion) is not None
-
-
-def _invariant(prover: Proving, context: Context, guard: Statement) -> Proved | None:
-    """What is said of one member of a sequence, by showing it of them all."""
-    atoms = forms.atoms_in(guard, closed=True)
-    members = [a for a in atoms if a.kind in ("element", "number") and a.args[0] in context.sequences]
-    if len(members) != 1 or not isinstance(guard, Inequality | Constraint):
-        return None
-    member, setting = members[0], context.setting
-    is_alone = (
-        a.kind == "value" and a.args[0] == forms.alone(member) for a in atoms if member in forms.atoms_in(a.args)
-    )
-    if not all(is_alone):
-        return None
-    name = fresh(setting, "k", guard)
-    build = forms.element if member.kind == "element" else forms.number
-    each = Substitution(atoms={member: build(member.args[0], Ratio.symbol(name), member.args[2])})(guard)
-    statement = Every("k'", "whole", Substitution({name: Ratio.symbol("k'")})(each))
-    shown = prover.roots.setdefault((_invariant, statement), [])
-    found = next((p for p in shown if {*p.theorem.claim.setting.statements} <= {*setting.statements}), None)
-    if found is None and (key := (_invariant, statement, context.reasons)) not in prover.memory:
-        prover.memory[key], prover.level = None, 1
-        base = replace(context, hypotheses=(), known=tuple(k for k in context.known if k.general))
-        found = prover.show(base, Satisfied(base.setting, statement), Effort.INDUCTION)
-        shown += [found] if found and context.reasons == REASONS and not found.cites else []
-        prover.memory[key] = found
-    if (found := found or prover.memory[key]) is None:
-        return None
-    with contextlib.suppress(Rejected):
-        whole = replace(found, theorem=recalled(setting, statement, (Lemma(found.theorem.claim), found.theorem)))
-        return prover.by(context, Satisfied(setting, guard), Specialised(statement, (member.args[1],)), whole)
-    return None
