@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.statements import Constraint
+from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.statements import Constraint, Statement
 from symgd.kernel.theorems import Theorem
 from symgd.proofs.consistency import is_about_f_alone
 from symgd.proofs.phrases import NAMED
@@ -16,6 +17,7 @@ from symgd.proofs.report import Fault, Outcome
 from symgd.proofs.searching import Searcher
 from symgd.results.verdict import Verdict
 from symgd.search.gram.assertions import Assertion
+from symgd.search.gram.clauses import clauses, substitution
 from symgd.search.gram.context import (
     CONTINUITY,
     CONVEX,
@@ -141,6 +143,18 @@ def _not_assumed(context: Context, citation: Citation) -> list[str]:
     return [f"{r[0].upper()}{r[1:]} is not assumed." for r in sorted(needed) if not _served_by(r) & assumed]
 
 
+def _is_quoted(context: Context, claim: Assertion) -> bool:
+    """Whether it is an assumption about each index, such as `c_i >= 0`, with its range left out."""
+
+    def conclusions(statement: Statement) -> set[Statement]:
+        about_one = (c for c in clauses(statement) if list(c.sorts.values()) == ["whole"])
+        return {substitution(dict.fromkeys(c.sorts, Ratio.symbol("k'")))(c.conclusion) for c in about_one}
+
+    if claim.statement is None or len(said := conclusions(claim.statement)) < len(clauses(claim.statement)):
+        return False
+    return said <= set().union(*(conclusions(assumed.statement) for assumed in context.general))
+
+
 def objection(searcher: Searcher, context: Context, citation: Citation) -> Outcome | None:
     """What is wrong with a reason in itself: it cites what is not assumed, or says what is not so."""
     absent = _not_assumed(context, citation)
@@ -156,7 +170,7 @@ def objection(searcher: Searcher, context: Context, citation: Citation) -> Outco
             words = "{} with the constant {} is not assumed."
             absent.append(say(words, cited.reason.capitalize(), ratio_text(cited.bound)))
     certain, doubts = bool(absent) and citation.is_plain, []
-    for c in (c for c in citation.comparisons if not searcher.prove(context, c)):
+    for c in (c for c in citation.comparisons if not (_is_quoted(context, c) or searcher.prove(context, c))):
         if searcher.counterexample(context, c):
             absent.append(say("The assumptions do not give {}.", c.text))
             # Any other may be a general rule, in letters that have a meaning here too.

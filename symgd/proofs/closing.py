@@ -120,7 +120,7 @@ class Closing(Discharging):
             case Both():
                 return self._each(task, Unpacked(), ease=max(task.ease, 1))
             case Either(parts):
-                tries = (self._each(task, Chosen(place), ease=0) for place in range(len(parts)))
+                tries = (self._each(task, Chosen(place), ease=task.ease % 2) for place in range(len(parts)))
             case Some():
                 tries = self._exhibited(task, task.goal)
             case Inequality() | Constraint():
@@ -210,7 +210,9 @@ class Closing(Discharging):
             others = {part for other in cases if other is not case for part in other.walk()}
             context = task.context.assuming("this case", either.parts[len(parts)])
             sections = tuple(part for part in task.sections if part not in others)
-            if (found := self._reach(replace(task, context=context, sections=sections))) is None:
+            if (
+                found := self._reach(replace(task, context=context, sections=sections, ease=max(task.ease, 1)))
+            ) is None:
                 words = "The steps of this case were not seen to reach what is to be shown."
                 self.obstacle = Gap(words, WrittenStep(case.section.line, (conditions[len(parts)],)), certain=False)
                 return None
@@ -221,7 +223,9 @@ class Closing(Discharging):
             self.obstacle = Gap(words, WrittenStep(cases[-1].section.line, (conditions[-1],)), certain=is_false)
             return None
         found = self._by(task, ByCases(either), *parts, Reached(complete))
-        return found and replace(found, works=(self.copying.of_cases(found.works, task.context, task.goal),))
+        if found is None or not found.works:
+            return found
+        return replace(found, works=(self.copying.of_cases(found.works, task.context, task.goal),))
 
     def _by_absurdity(self, task: Task) -> Reached | None:
         """Where a section that ends in a contradiction supposes only what holds if the goal fails."""

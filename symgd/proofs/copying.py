@@ -24,6 +24,8 @@ from symgd.search.gram.context import Context
 from symgd.search.gram.proving import Proved
 from symgd.search.gram.statements import is_alike
 
+_DEFINED = ("call", "grad", "hessian", "derivative", "slope", "bend", "mean")
+
 
 def real_work() -> None:
     return None
@@ -82,7 +84,12 @@ class Copying:
         return [link for link in links if link.claim is said.claim]
 
     def _is_work(self, said: Said) -> bool:
-        return not any(link.is_idle or (link.claim.relation == "=" and link.is_cosmetic) for link in self._links(said))
+        """To write out a defined function, a derivative or an expectation is, though the terms stay the same."""
+        for link in self._links(said):
+            used = [{(p.op, p.value) for p in side.node.walk() if p.op in _DEFINED} for side in link.sides]
+            if link.is_idle or (link.claim.relation == "=" and used[:1] == used[1:] and link.is_cosmetic):
+                return False
+        return True
 
     def of_steps(self, part: Checked, target: Assertion) -> Work:
         """One link has the target's value, nothing leads to it, and its chain has no other link that does anything."""

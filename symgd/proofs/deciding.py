@@ -44,6 +44,10 @@ class Decider(Searcher):
         cited = cited_part(context, citation) if citation else context
         objected = objection(self, context, citation) if citation else None
         if objected is None:
+            # With general statements, to see whether help is allowed takes longer than most steps do without it.
+            found = self.prove(cited, claim, limit, one_step(cited, claim)) if citation and cited.general else None
+            if found and (limit is None or found.cost <= limit):
+                return self.accepted(cited, claim, found)
             cited = self._helped(cited, claim) if citation else cited
             found = refuter.alongside(lambda: self._within_limit(cited, claim, limit))
             if outcome := self._refuted(context, refuter, found) if isinstance(found, Example) else found:

@@ -99,7 +99,9 @@ class _Builder(StepReader):
             self._declare(line)
         elif line.kind in SUPPOSING:
             self._end_chain()
-            Supposing(self._outline(line), self._citation, bool(self.fixed)).read(line, self._later("part"))
+            Supposing(self._outline(line), self.statement, self._citation, bool(self.fixed)).read(
+                line, self._later("part")
+            )
         elif line.kind in ("allow", "forbid"):
             raise line.body.error("only the statement says which facts may be used, above the first lemma or step")
         elif line.kind == "step":
@@ -163,7 +165,7 @@ class _Builder(StepReader):
     def _by_contradiction(self, head: Line) -> None:
         if head.reason and head.reason.match("contradiction"):
             line = Line("deny", head.reason.part(0, 0))
-            Supposing(self._outline(line), self._citation, bool(self.fixed)).read(line, [])
+            Supposing(self._outline(line), self.statement, self._citation, bool(self.fixed)).read(line, [])
 
     def _block(self, line: Line, body: Span) -> Block:
         induction = line.reason and line.reason.match(r"induction(.*)")

@@ -6,6 +6,7 @@ import contextlib
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from symgd.core.budget import Budget, OutOfTime
 from symgd.kernel.gram.forms import Form
@@ -70,7 +71,8 @@ class Marking:
         self.subject = joined(" and ", (goal.text for goal in self.goals)) or "every line"
         heads = (b.head for b in self.blocks if b.lemma or not (b.has_proof or separate))
         written = sorted((*heads, *(s for b in self.blocks for s in b.steps)), key=lambda s: s.line)
-        self.lines = {step.line: step.text for step in written}
+        rows = groupby(written, key=lambda step: step.line)
+        self.lines = {line: joined(", so ", (step.text for step in steps)) for line, steps in rows}
         self.steps: dict[int, Outcome] = {}
         self._due, self._has_news = time.monotonic() + _PAUSE, False
         self.truths: list[Outcome] = []
@@ -132,6 +134,8 @@ class Marking:
             self._offer()
 
     def _record(self, line: int, outcome: Outcome) -> None:
+        if line in self.steps:  # A row may go on to draw a conclusion.
+            outcome = together([self.steps[line], outcome], self.lines[line])
         self.steps[line], self._has_news = outcome, True
         self._due = 0 if outcome.fault else self._due
 

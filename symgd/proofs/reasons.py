@@ -52,6 +52,7 @@ _SENTENCE = (
 )
 _UNCHECKABLE = r"(?:is|are)\s+(?:unbiased|independent(?: of the past)?|known|uniform|drawn uniformly|measurable)"
 """What every draw of a proof is, by its declaration."""
+_WITH_NO_CONSTANT = r"\s+is\s+(?:smooth|strongly\s+convex|lipschitz)\s*"
 _CONSTANTS = {"smooth": (SMOOTH, 1), "strong": (STRONGLY_CONVEX, -1), "lipschitz": (LIPSCHITZ, 1)}
 _ARITHMETIC = r"multipl|divi[ds]|factor|sides|scal|subtract|cancel|\b(?:over|at|for|with)\b|[a-z] ?="
 _READ, _WHERE = "\x00", "\x01"
@@ -205,8 +206,15 @@ class _Reading:
                 try:
                     claims = [Assertion.of(statement_of(part, self.scope.draft()), part.tidy) for part in spans]
                 except InputError:
-                    continue
-                if all(isinstance(part, Constraint) for c in claims if c.statement for part in inside(c.statement)):
+                    claims, are_functions = (
+                        [],
+                        all(self.scope.is_function(canonical(s.split()[-1]).partition("_")[0]) for s in subjects),
+                    )
+                    if not (are_functions and re.fullmatch(_WITH_NO_CONSTANT, one, re.I)):
+                        continue
+                if claims and all(
+                    isinstance(part, Constraint) for c in claims if c.statement for part in inside(c.statement)
+                ):
                     continue
             self.comparisons += claims
             self.kinds.add(phrases.CHAINS)
@@ -325,6 +333,10 @@ class _Reading:
     def _claims(self, span: Span, node: Node) -> list[Assertion]:
         """New letters make a general rule, such as 2ab <= a^2 + b^2, which must hold for all numbers or all points."""
         new = {part.value for part in node.walk() if part.op == "name" and part.value not in self.scope}
+        if running := [name for name in dict.fromkeys(index_names(node)) if name in new and name in "ijk"]:
+            with contextlib.suppress(InputError):
+                said = worded(span, f"{span.tidy} for all {', '.join(running)}")
+                return [Assertion.of(statement_of(said, self.scope.draft()), span.tidy)]
         new = {name for name in new - set(index_names(node)) if len(name) == 1 or name in GREEK_NAMES}
         numbers = {name: Form.of(Ratio.symbol(name)) for name in new}
         points = {name: Vector.of(forms.atom("point", name)) for name in new}

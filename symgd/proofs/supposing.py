@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
+from symgd.core.errors import InputError
 from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.setting import conjuncts
 from symgd.kernel.gram.statements import FALSE, Both, Either, Every, Implies, Inequality, Some, Sort, Statement
+from symgd.proofs import statement as reading
 from symgd.proofs.blocks import Section, WrittenStep
 from symgd.proofs.outlining import Outline, directions, symbol, words_of
 from symgd.proofs.reasons import Citation
+from symgd.proofs.scope import value_of
 from symgd.proofs.sentences import statement_of
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.statements import both, negated
@@ -21,8 +25,9 @@ from symgd.syntax.names import canonical
 from symgd.syntax.proofs.clauses import name_of
 from symgd.syntax.proofs.fixing import Fixed, fixings, is_fixing, looks_like_a_point
 from symgd.syntax.proofs.lines import Line, Span
+from symgd.syntax.proofs.signposts import SIGNPOSTS
 
-SUPPOSING = ("fix", "assume", "part", "case", "otherwise", "join", "deny", "absurd")
+SUPPOSING = ("fix", "assume", *SIGNPOSTS)
 
 
 def as_in_a_proof(line: Line) -> Line:
@@ -54,8 +59,15 @@ def opposite(statement: Statement) -> Statement:
 
 
 class Supposing:
-    def __init__(self, outline: Outline, citation: Callable[[Line], Citation | None], is_given: bool) -> None:
+    def __init__(
+        self,
+        outline: Outline,
+        statement: reading.Statement,
+        citation: Callable[[Line], Citation | None],
+        is_given: bool,
+    ) -> None:
         """With `is_given` the statement is in another text."""
+        self.statement = statement
         self.outline, self.scope, self._citation, self.is_given = outline, outline.scope, citation, is_given
 
     def read(self, line: Line, later: Sequence[Line]) -> None:
@@ -63,8 +75,26 @@ class Supposing:
             raise line.reason.error("what is supposed needs no reason, and this one would go unchecked")
         if line.kind == "part":
             self.outline.part(line)
-        else:
+        elif line.kind != "pause":
             getattr(self, f"_{line.kind}")(line, later)
+
+    def _base(self, line: Line, later: Sequence[Line]) -> None:
+        """The base case is checked whatever is said of it."""
+        if not (name := self.outline.block.induction):
+            raise line.body.error("a base case belongs to an induction: write `by induction on t` after the goal")
+        start = f"{name} = {self.statement.context().integers[name]}"
+        if line.body and str(line.body).replace(" ", "") != start.replace(" ", ""):
+            raise line.body.error(f"the induction starts at {start}")
+
+    def _aim(self, line: Line, later: Sequence[Line]) -> None:
+        """It claims nothing, and only has to make sense."""
+        with contextlib.suppress(InputError):
+            statement_of(line.body, self.scope.draft())
+            return
+        bound = {
+            name: value_of(name, sort) for name, sort in self.outline.bound_names().items() if name not in self.scope
+        }
+        statement_of(line.body, self.scope.draft(bound))
 
     def _suppose(self, section: Section, spans: Sequence[Span], text: str) -> None:
         if spans:
@@ -142,6 +172,8 @@ class Supposing:
             outline.here.items.pop()
             self._begin("deny", line, later)
             return
+        if outline.block.induction and self._is_the_hypothesis(line.body):
+            return
         has_point = any(other.kind in ("absurd", "otherwise", "join", "assume") for other in later)
         if not (has_point or outline.block.head.is_compound or len(outline.open) > 1):
             if self.is_given:
@@ -160,6 +192,14 @@ class Supposing:
                 outline.begin(section.kind, line).supposed = new
                 return
 
+    def _is_the_hypothesis(self, body: Span) -> bool:
+        own = {part.plain for part in self.outline.block.head.claims[0].parts}
+        return (
+            own
+            <= set(conjuncts(statement_of(body, self.scope.draft())))
+            <= own | set(self.outline.block.head.claims[0].needs)
+        )
+
     def _are_directions(self, old: Statement, new: Statement) -> bool:
         """Whether they are the two sides of the goal's `if and only if`."""
         opened, self.outline.open = self.outline.open, [replace(s, supposed=None) for s in self.outline.open]
@@ -169,9 +209,7 @@ class Supposing:
     def _open_case(self, line: Line, kinds: Sequence[str] = ("case",)) -> Section | None:
         """The one that this line follows, as opposed to one that it lies inside."""
         indent = len(line.body.written) - len(line.body.written.lstrip())
-        cases = [
-            s for s in self.outline.open if s.kind in kinds and s.supposed and (s.items or s.absurdity or s.witnesses)
-        ]
+        cases = [section for section in self.outline.open if section.kind in kinds and section.supposed]
         beside = [s for s in cases if self.outline.indents[s] >= indent]
         return next(iter(beside if line.kind == "case" else beside or cases[-1:]), None)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from symgd.core.errors import AmbiguousInput, InputError, LimitError
 from symgd.printing.names import GREEK
 from symgd.syntax.proofs.labels import BY, KEY, Labels
-from symgd.syntax.proofs.signposts import absurdity, first_sentence, signpost
+from symgd.syntax.proofs.signposts import absurdity, conclusion, first_sentence, signpost
 from symgd.syntax.proofs.spans import Span as Span
 
 MAX_LINES = 2_000
@@ -52,9 +52,11 @@ _KEYWORD = re.compile(
 )
 _WE_GET = r"we\s+(?:have|get|obtain|find|see|conclude|know)(?:\s+that)?|it\s+follows\s+that|gives|yields|implies"
 _ARROW = r"==?>|[⇒⟹∴]|\\(?:implies|Rightarrow|Longrightarrow|therefore)\b"
+_ARBITRARY = r"(?:since|as|because)\s+(?:\S{1,8},?\s+(?:and\s+)?){1,4}?(?:is|are|was|were)\s+arbitrary"
 _LINK_WORDS = re.compile(
     r"(?:\s*(?:(?:then|so(?:\s+that)?|but|that\s+is|in\s+particular|moreover|indeed|hence|thus|therefore|and|now|also|next"
-    rf"|finally|similarly|likewise|consequently|note\s+that|(?:(?:this|which)\s+)?(?:{_WE_GET}))\b|{_ARROW})[,:]?)+",
+    rf"|finally|similarly|likewise|consequently|note\s+that|(?:this|which)\s+(?:shows|proves|means)(?:\s+that)?|{_ARBITRARY}"
+    rf"|(?:(?:this|which)\s+)?(?:{_WE_GET}))\b|{_ARROW})[,:]?)+",
     re.I,
 )
 _LEAD = re.compile(rf"(?:\s*proof\s*[.:])?(?:\s*first(?:ly)?,)?(?:(?!\s*(?:{_ARROW})\s*:){_LINK_WORDS.pattern})?", re.I)
@@ -74,7 +76,9 @@ _REASON = re.compile(
     rf"|(?<=\s)(?P<bare>[(\[])(?=(?!\s*(?:{BY})\b)[^()\[\]]*\b(?:{_TOPICS})[^()\[\]]*[)\]][\s.,;]*$)",
     re.I,
 )
-_ABOUT_F = re.compile(r"\bf\s*\(|\|\||[‖⟨∇]|\\(?:\||lVert|langle|nabla)|\bgrad\b|(?<!\w)<(?![=\s])")
+_ABOUT_F = re.compile(
+    r"\b[fghFGHJ]\s*\(|\bE(?:_\S{1,6}?)?\[|\|\||[‖⟨∇]|\\(?:\||lVert|langle|nabla)|\bgrad\b|(?<!\w)<(?![=\s])"
+)
 _AFTER_A_REASON = re.compile(rf"[,:]?\s*(?:\b(?:{_WE_GET})\b|{_ARROW}):?|[,:]", re.I)
 RELATION = r"<=|>=|==|[=<>≤≥⩽⩾≦≧]|\\(?:[lg]eq?(?:slant)?|[lg]t)(?![a-zA-Z])"
 _LAYOUT = re.compile(
@@ -195,7 +199,7 @@ def _labelled(lines: list[Line], labels: tuple[str, ...]) -> list[Line]:
 
 
 def _sentences(whole: Span) -> Iterator[Line]:
-    """A row holds at most one step. Before it may come what opens a part of the proof, and after it a contradiction."""
+    """Before a step may come what opens a part of the proof, and after it a conclusion or a contradiction."""
     for _ in range(_MOST_SENTENCES):
         lead = _LEAD.match(str(whole))
         words = whole.part(lead.end()) if lead else whole
@@ -203,11 +207,19 @@ def _sentences(whole: Span) -> Iterator[Line]:
             line, whole = Line(found.kind, found.body), found.rest
         elif _OPENS.match(str(words)) and (halves := first_sentence(words))[0] != words:
             line, whole = _classified(halves[0]), halves[1]
+        elif not _KEYWORD.match(str(words)) and (drawn := conclusion(words)):
+            yield from _ending(whole.part(0, drawn[0].end - whole.start), drawn[0])
+            whole = drawn[1]
+            continue
         else:
             break
         yield line
         if not whole or whole.match(_LINK_WORDS.pattern):
             return
+    yield from _ending(whole, whole.part(lead.end()) if (lead := _LEAD.match(str(whole))) else whole)
+
+
+def _ending(whole: Span, words: Span) -> Iterator[Line]:
     if ending := absurdity(words):
         yield from [_classified(whole.part(0, ending[0].end - whole.start))] if ending[0] else []
         yield Line("absurd", ending[1], ending[2] or None)
@@ -240,6 +252,8 @@ def _reason_first(words: Span) -> Line:
     text = str(words)
     formula = _ABOUT_F.search(text)
     if formula is None or not re.search(RELATION, text[formula.start() :]):
+        if found := words.match(rf"(.+?),? (?:{_WE_GET}):? (.*(?:{RELATION}|\b(?:is|has|in)\b).*)"):
+            return Line("step", found[2], found[1])
         return Line("by", words)
     if before := list(_AFTER_A_REASON.finditer(text, 0, formula.start())):
         return Line("step", words.part(before[-1].end()), words.part(0, before[-1].start()))

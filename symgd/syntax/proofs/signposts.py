@@ -8,9 +8,9 @@ from typing import NamedTuple
 from symgd.syntax.proofs.labels import KEY
 from symgd.syntax.proofs.spans import Span
 
-SIGNPOSTS = ("part", "case", "otherwise", "join", "deny", "absurd")
+SIGNPOSTS = ("part", "case", "otherwise", "join", "deny", "absurd", "base", "aim", "pause")
 """A direction or another part of the goal, a case, the last case, the end of the cases, a supposition that is to be
-refuted, and its refutation."""
+refuted, its refutation, the base case of an induction, what is to be shown next, and words that only end a chain."""
 
 FORWARD = r"==?>|[⇒⟹→]|->|\\(?:implies|Rightarrow|Longrightarrow|to|rightarrow)|only\s+if|forwards?|necessity"
 BACKWARD = r"<==?|[⇐⟸←]|<-|\\(?:impliedby|Leftarrow|Longleftarrow|leftarrow)|if|backwards?|sufficiency"
@@ -28,6 +28,14 @@ _FOR_ABSURDITY = (
     r"(?:for|by(?: way of)?|towards?|(?:in order )?to (?:get|reach|obtain|derive))(?: the sake of)?"
     r"(?: a)? contradiction|(?:to|on) the contrary"
 )
+_BASE = r"(?:(?:for )?the )?base(?: case|(?=\s*:))"
+_PLAIN = r"(?:(?:this|it) )?(?:is )?(?:trivial|clear|obvious|immediate|holds(?: trivially| with equality)?)"
+_ONWARD = (
+    r"(?:(?:for )?the )?induct(?:ion|ive) step"
+    r"|(?:suppose|assume)(?: that)? (?:it|this|the (?:claim|statement|bound|result)) (?:holds|is true) for \w"
+)
+_DONE = r"there is nothing to (?:prove|show)|we are done|(?:this|which) (?:completes|finishes|ends) the proof"
+_AIM = r"(?:we (?:(?:need|want|have) to|must|will|now)|it (?:remains|suffices|is enough) to) (?:show|prove|check)"
 _SUPPOSE = r"(?:suppose|assume)"
 _NOT_SO = (
     r"not|otherwise|the (?:contrary|opposite)|(?:that )?(?:this|it|the claim) (?:is (?:false|not (?:so|true))|fails)"
@@ -59,11 +67,27 @@ def first_sentence(span: Span) -> tuple[Span, Span]:
     return span, span.part(len(text))
 
 
+def conclusion(step: Span) -> tuple[Span, Span] | None:
+    """A step, and what the same row goes on to draw from it, as in `z in C, so C is convex`."""
+    found = step.match(
+        r"((?:(?!\bif\b).)+?)[.;,] (?:and )?((?:so(?! that)|hence|thus|therefore|which (?:shows|proves))\b.+)"
+    )
+    return (found[1], found[2]) if found else None
+
+
 def signpost(line: Span) -> Signpost | None:
     """The one that opens the line."""
     nothing = line.part(0, 0)
     if found := line.match(rf"({_PART})\s*[:,.]?(.*)"):
         return Signpost("part", found[1], found[2])
+    if found := line.match(rf"{_BASE}\s*[:,.]?\s*(?:\(?(?:for )?(\w\s*=\s*\d+)\)?(?:\s*[:,.]|$))?(.*)"):
+        return Signpost("base", found[1], nothing if found[2].match(_PLAIN) else found[2])
+    if found := line.match(rf"({_ONWARD})\s*(?:[:,.](.*))?|({_DONE})"):
+        return Signpost("pause", found[1] or found[3], found[2])
+    if found := first_sentence(line)[0].match(rf"(?:{_AIM})(?: that)?\s*:?(.+)"):
+        return Signpost("aim", found[1], first_sentence(line)[1])
+    if found := line.match(r"for (?:all|any|every|each) ([^:]+?)(?::|,? we have:?)"):
+        return Signpost("fix", found[1], nothing)
     if found := line.match(rf"({_JOIN})\b\s*[:,]?(.*)"):
         return Signpost("join", found[1], found[2])
     if found := line.match(r"(otherwise|else|if not)\b\s*[:,]?(.*)"):
