@@ -109,6 +109,8 @@ class Closing(Discharging):
     def _by_form(self, task: Task) -> Reached | None:
         tries: Iterator[Reached | None]
         match task.goal:
+            case Every(_, "whole") if task.ease and (found := self._defined(task)):
+                return found
             case Every(name, sort):
                 names = self._names(task, name.rstrip("'"), sort)
                 tries = (
@@ -128,6 +130,13 @@ class Closing(Discharging):
             case _:
                 return None
         return next(filter(None, tries), None)
+
+    def _defined(self, task: Task) -> Reached | None:
+        """That each term of a sum is defined goes without saying."""
+        if any(a.kind in ("value", "inner", *forms.BINDERS) for a in forms.atoms_in(task.goal, closed=True)):
+            return None
+        found = self.decider.prove(unaided(forgetting(task.context)), Assertion.of(task.goal), effort=Effort.DIRECT)
+        return Reached(found) if found else None
 
     def _names(self, task: Task, own: str, sort: Sort) -> list[str]:
         """Those that the proof fixes, or else uses. The goal's own letter is the likeliest."""

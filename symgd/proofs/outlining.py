@@ -40,6 +40,11 @@ def directions(goal: Statement | None) -> tuple[Implies, ...]:
     return tuple(part for part in parts if isinstance(part, Implies)) if len(parts) == 2 else ()
 
 
+def _is_a_need(part: Statement) -> bool:
+    """Whether it only says that the terms of a sum are defined."""
+    return isinstance(part, Every) and part.sort == "whole" and not forms.atoms_in(part)
+
+
 class Outline:
     def __init__(self, block: Block, scope: Scope) -> None:
         self.block, self.scope = block, scope
@@ -119,6 +124,8 @@ class Outline:
                 left = left.at(symbol(*chosen))
             elif len(both := directions(left)) == 2 and (ways or supposed):
                 left = both[ways.pop(0) if ways else conjuncts(both[0].given)[0] not in supposed]
+            elif isinstance(left, Both) and len(left.parts) > 1 and all(map(_is_a_need, left.parts[:-1])):
+                left = left.parts[-1]
             elif isinstance(left, Implies) and any(part in supposed for part in conjuncts(left.given)):
                 left = left.then
             else:
