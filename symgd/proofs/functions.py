@@ -37,7 +37,9 @@ class Function:
         return tuple(name.rstrip("'") for name, _ in self.places)
 
     def at(self, *values: Form | Vector) -> Any:
-        return forms.value(values[0], self.atom) if self.atom else self.placed(self.formula, values)  # type: ignore[arg-type]
+        if self.atom and len(values) == 1 and isinstance(values[0], Vector):
+            return forms.value(values[0], self.atom)
+        return self.placed(self.formula, values)
 
     def needs_at(self, *values: Form | Vector) -> tuple[Statement, ...]:
         return self.placed(self.needs, values)
