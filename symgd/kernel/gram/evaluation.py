@@ -5,6 +5,7 @@ A value may hold unknowns. Whatever depends on their signs, or on a draw, raises
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import field
@@ -166,7 +167,7 @@ class Evaluation:
                 require(self.decide(inside := self.form(first), ">="), "a square root is undefined")
                 return exact(terms.power(inside, terms.HALF))
             case "call":
-                require(self.decide(self.ratio(second), ">") if first == "log" else True, "a logarithm is undefined")
+                require(first != "log" or self.decide(self.ratio(second), ">"), "a logarithm is undefined")
                 return exact(apply(first, self.ratio(second)))
             case "power" if isinstance(exponent := self.scalars[second], Term):
                 require(self.decide(base := self.ratio(first), ">="), "the sign of a power is not known")
@@ -223,13 +224,11 @@ class Evaluation:
     def _series(self, kind: str, body: Form | Vector, count: Number) -> Any:
         """With an unknown count, the body must have one value from the horizon on."""
         head = self.model.horizon if isinstance(count, Term) else whole(count)
-        parts = [(1, self.inside(fmpq(k)).value(body)) for k in range(head)]
+        parts: list[Any] = [(1, self.inside(fmpq(k)).value(body)) for k in range(head)]
         if isinstance(count, Term):
-            try:
+            with contextlib.suppress(Open):
                 parts.append((count - head, self.inside(self.unknown() + head).value(body)))
-            except Open:
-                require(False, "the terms of the sum may vary")
-            require(not any(terms.num(c).free for c in parts[-1][1]), "the terms of the sum may vary")
+            require(parts[head:] and not any(terms.num(c).free for c in parts[-1][1]), "the terms of the sum may vary")
             require(at_least(count, head + (kind == "least")), "the sum may be shorter")
         if kind == "least":
             require(parts, "a minimum is over nothing")
@@ -256,7 +255,7 @@ class Evaluation:
             plain.scalars = {**model.scalars, BOUND: index}
             choices = list(map(plain.value, pick(model.members[name], index)))
             require(choices and (len(choices) == 1 or kind in ("drawn", "noise")), "it is not drawn")
-            sums = (sum(dot(x[i:], (1,)) for x in choices) for i in range(max(map(len, choices))))
+            sums = combined((1, x) for x in choices)
             require(kind != "noise" or all(self.decide(s, "==") for s in sums), "the mean of the noise is not 0")
             return choices[self.face(index, "", 0, len(choices))]
         size, tail = len(self.fitted((), forms.atom("point", name))) if is_vector else 1, model.tails.get(name)
@@ -266,12 +265,11 @@ class Evaluation:
             is_known = kind == FIXED or all(at_least(time - index, 0) for time in self.times)
             ranges = tail or ((),) * size
             require(is_known or all(isinstance(r, fmpq) for r in ranges), "its distribution is not known")
-            found = [
-                r if isinstance(r, fmpq) else self.unknown(name, index, self.world, i) for i, r in enumerate(ranges)
-            ]
+            key = (name, index, self.world)
+            found = tuple(r if isinstance(r, fmpq) else self.unknown(*key, i) for i, r in enumerate(ranges))
             if not self._lies(found, ranges):
-                raise Open(Condition(terms.ZERO, ">"), ())
-            return tuple(found)
+                raise Open(Condition(terms.ZERO, ">"), ())  # By induction, there is no such case.
+            return found
         plain.scalars = {**model.scalars, BOUND: index - 1}
         step = moved(plain.value(self.setting.sequences[name]), 0, (NOUGHT,) * size)
         require(not tail or not at_least(index, model.horizon) or self._lies(step, tail), "it leaves its range")

@@ -120,7 +120,7 @@ class Trial(Evaluation):
         places = ((p, x) for p in f.splines for x in (*p.breaks, max(p.breaks, default=NOUGHT) + 1))
         return not all(p.is_curved(s.side, bound, x, self.decide) for p, x in places)
 
-    def holds(self, s: Inequality | Constraint) -> bool:
+    def holds(self, s: Any) -> bool:
         if isinstance(s, Constraint):
             return self.decide(self.ratio(s.ratio), s.relation)
         return self.decide(self.form(s.form), ">" if s.strict else ">=")

@@ -38,7 +38,7 @@ class OneFunction:
     def __init__(self, budget: Budget, setting: Setting, claim: Assertion, solved: Mapping[str, Ratio]) -> None:
         self.budget, self.setting, self.claim, self.parts = budget, setting, claim, claim.parts
         self.assumed = setting.assumed
-        needs = [n.ratio if isinstance(n, Constraint) else n.form for n in claim.needs]
+        needs = claim.needs
         starts = [forms.atom("point", f"{name}0") for name in setting.sequences]
         roots = [claim.left, claim.right, *(i.form for i in self.assumed), *setting.sequences.values(), *needs, *starts]
         atoms = forms.atoms_in(*roots, *setting.minimizers)

@@ -162,7 +162,7 @@ class Meanings:
         for (time, name, slot, size), face in sorted(self.model.outcome.items()):
             if name:
                 drawn = chance.drawn(name, *(Scalars()(num(k)) for k in (time, slot)))
-                found[say("{}", drawn)] = (face % size + 1,)  # type: ignore[assignment]
+                found[say("{}", drawn)] = (face % size + 1,)
             for other, members in self.model.members.items() if not name else ():
                 if len(members[min(int(time), len(members) - 1)]) == size and (not time or other[-1] != chance.ONCE):
                     is_vector = not isinstance(members[0][0], Ratio)

@@ -65,7 +65,8 @@ def extended(demands: Demands, model: Example, symbol: Symbol, value: Any) -> Ex
         unit = Evaluation(demands.setting, model).fitted((fmpq(1),), direction_of(name))
         return replace(model, points={**model.points, direction_of(name): unit})
     field = {"scalar": "scalars", "point": "points", "map": "maps", "matrix": "matrices"}.get(kind, "members")
-    model = replace(model, **{field: {**getattr(model, field), name: value}})
+    change: dict[str, Any] = {field: {**getattr(model, field), name: value}}
+    model = replace(model, **change)
     if kind not in ("vectors", "numbers"):
         return model
     at = Evaluation(demands.setting, model).inside(NOUGHT)

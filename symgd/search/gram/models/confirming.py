@@ -137,7 +137,7 @@ class _Fated(Probe):
 
 def _run(demands: Demands, example: Example, name: str) -> list[list[set[Any]]]:
     """For each coordinate and each index, the values at a few outcomes."""
-    is_vector, rows = isinstance(demands.setting.sequences[name], Vector), []
+    is_vector, rows = isinstance(demands.setting.sequences[name], Vector), list[list[Any]]()
     for pattern in ((0,), (-1,), (0, -1), (-1, 0)) if demands.setting.kinds else ((0,),):
         at = _Fated(demands.setting, example, Work()).but(pattern=pattern)
         rows.append([])

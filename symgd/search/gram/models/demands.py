@@ -33,7 +33,18 @@ from symgd.wording.gram.sets import sets_in
 
 _OPPOSITE = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}
 _NOW = Ratio.symbol("t'")
-_KINDS = ("dimension", "scalar", "matrix", "numbers", "family", "function", "map", "point", "vectors", "noise")
+_KINDS: tuple[str, ...] = (
+    "dimension",
+    "scalar",
+    "matrix",
+    "numbers",
+    "family",
+    "function",
+    "map",
+    "point",
+    "vectors",
+    "noise",
+)
 _KINDS += ("witness",)
 """In the order in which they are chosen."""
 
@@ -174,8 +185,8 @@ class Demands:
     def formulas(self) -> dict[str, list[Vector]]:
         """For each free sequence, the gradients at the members that the assumptions put beside it."""
         found: dict[str, dict[Vector, None]] = {}
-        for s in (s for condition in self.conditions for s in inside(condition)):
-            atoms = forms.atoms_in(s) if isinstance(s, Every) and s.sort == "whole" else []
+        for s in (s for c in self.conditions for s in inside(c) if isinstance(s, Every) and s.sort == "whole"):
+            atoms = forms.atoms_in(s)
             slopes = [forms.gradient(*a.args) for a in atoms if a.kind in ("value", "gradient") and s.name in a.free]
             free = {a.args[0] for a in atoms if a.kind == "element"} - {*self.setting.sequences}
             for slope in slopes:
