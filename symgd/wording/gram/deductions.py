@@ -7,7 +7,7 @@ from functools import singledispatch
 from typing import Any, Protocol
 
 from symgd.core.terms import var
-from symgd.kernel.gram.forms import Vector
+from symgd.kernel.gram.forms import Vector, atoms_in
 from symgd.kernel.gram.logic import (
     Absurd,
     Arbitrary,
@@ -154,11 +154,23 @@ def _rewritten(rule: Rewritten, theorem: Theorem, writer: Writer, labels: Labels
 
 @deduction.register
 def _averaged(rule: Averaged, theorem: Theorem, writer: Writer, labels: Labels) -> list[Text]:
-    names, lines, averaged = writer.names, [], {}
-    taking = say("Take the mean given time {}", names.ratio(rule.time)) if rule.time else "Take expectations"
+    names, averaged = writer.names, {}
+    taking = (
+        say("Take the mean given the steps before {}", names.ratio(rule.time)) if rule.time else "Take expectations"
+    )
+    drawn = (a for a in atoms_in(rule.parts, closed=True) if a.kind == "draw")
+    lines = [
+        say("Let {} be uniform on $1, ..., {}$.", names.atom(a), names.ratio(a.args[3]))
+        for a in drawn
+        if a.args[0] not in {b.args[0] for b in atoms_in(theorem.claim) if b.kind == "draw"}
+    ]
     for number, (part, proved) in enumerate(zip(rule.parts, theorem.premises[1:], strict=False), 1):
-        label = averaged[new := Inequality(mean(part.form, rule.time), part.strict)] = f"mean {number}"
-        lines += titled(say("At every outcome, {}", sentence(part, names)), writer.lines(proved, labels))
+        label = averaged[new := Inequality(mean(part.form, rule.time), part.strict)] = f"expectation {number}"
+        said, told = sentence(part, names), writer.lines(proved, labels)
+        if len(told) == 2 and told[1].strip().startswith(f"{said}   ["):  # It is only cited.
+            lines.append(say("At every outcome, {}   {}", said, told[1].strip().removeprefix(f"{said}   ")))
+        else:
+            lines += titled(say("At every outcome, {}", said), told)
         lines.append(say("{}: {}   [{}]", taking, sentence(new, names), label))
     if tuple(averaged) == theorem.claim.goals:
         return [*lines[:-1], say("{}.", taking)]

@@ -1,0 +1,16 @@
+"""Faults in the normal form of expectations, and in their rule."""
+
+from campaigns.faults import Fault
+
+_MEANS, _RULES = ("tests/kernel/gram/test_means.py",), ("tests/kernel/test_rules.py",)
+
+FAULTS = tuple(
+    Fault(name, f"kernel/gram/{module}", right, wrong, tests)
+    for name, module, right, wrong, tests in (
+        ("one-outcome-averaged", "means", "Follows(setting.sure, ", "Follows(setting, ", _RULES),
+        ("noise-orthogonal-to-all", "means", " and is_known((others, *beside), later)", "", _MEANS),
+        ("tower-upside-down", "means", "if precedes(time, later) and", "if", _MEANS),
+        ("draws-always-differ", "means", "return is_new and is_outside", "return is_outside", _MEANS),
+        ("random-point-under-a-mean", "substitution", "if a.kind in MEANS:", "if False:", _MEANS),
+    )
+)
