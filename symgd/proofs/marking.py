@@ -15,7 +15,7 @@ from symgd.kernel.gram.setting import Entailed
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected
 from symgd.proofs.blocks import Block, Document, WrittenStep
-from symgd.proofs.calculus.derivations import is_derived
+from symgd.proofs.calculus.derivations import is_by_entries, is_derived, is_only_respelt
 from symgd.proofs.citing import forgetting, has_own_results, objection, own_results_only
 from symgd.proofs.closing import Closing
 from symgd.proofs.consistency import UNWITNESSED, inconsistency, is_about_f_alone
@@ -26,7 +26,7 @@ from symgd.proofs.granting import granting
 from symgd.proofs.reaching import joined_up, require_one_direction
 from symgd.proofs.relevance import is_beside, is_multiple
 from symgd.proofs.report import Fault, Finding, Outcome, Progress, ProofReport, Rules, Step, together
-from symgd.proofs.restating import restatement
+from symgd.proofs.restating import Restatement, restatement
 from symgd.proofs.searching import unaided
 from symgd.proofs.stepping import Checked, Reached, Said, Stepping, Work
 from symgd.results.verdict import Verdict
@@ -193,8 +193,11 @@ class Marking:
             found = restatement(self.decider, self.stepping.written, head, self.rules)
         else:
             found = restated_by(self._works)
-        if found and is_derived(self.scope, block.steps, head, found.step):
+        steps = [step for other in self.blocks if other.lemma for step in (other.head, *other.steps)] + block.steps
+        if found and is_derived(self.scope, steps, head, found.step):
             return
+        if not found and block.steps and not self.rules.in_one_step and is_only_respelt(self.scope, steps, head):
+            found = Restatement(block.steps[-1], False, False)
         if found and not (found.has_reason and self.rules.in_one_step):
             words = say("It is the goal again, and nothing before it leads there.")
             raise Gap(words, found.step, Fault.RESTATED, found.is_all and not found.has_reason)
@@ -285,7 +288,9 @@ class Marking:
         for i, target in enumerate(targets):
             if self.decider.undefined(context, target):
                 return []
-            if not block.induction and is_beside(self.decider, steps, context, head, i):
+            if not (block.induction or is_by_entries(self.scope, steps, head)) and is_beside(
+                self.decider, steps, context, head, i
+            ):
                 certain = block.is_a_chain and not target.parts[0].form and not self._work_on_a_term(block, context, i)
                 words = say("The steps are true, but they are not about {}.", target.text)
                 raise Gap(words, steps[-1] if steps else None, certain=certain)

@@ -132,6 +132,8 @@ class _Operators:
             return _braced(
                 [Lexeme("SUM", f"by {found[1]}", first.start, first.start), *call], first, call[-1]
             ), found.end()
+        if first.value in ("sum", "Σ") and letters.startswith("_{", i + 1) and "!=" in (t.value for t in items[i + 2]):
+            return [first._replace(kind="SUM", value="by skipping")], i + 1
         if letters.startswith("L_", i):
             return [first._replace(kind="SUM", value="lim")], i + 1
         if letters[i] == "A" and ">" in letters:
@@ -192,16 +194,31 @@ class _Operators:
 
 
 def operated(sign: Node, body: Node) -> Node:
-    """A derivative or a limit of the body."""
+    """A derivative or a limit of the body, or its sum without one term."""
     name, below, above = sign.value
     if name == "lim":
         if below.op != "tends" or len(below.args) != 2 or above is not None:
             raise sign.error("write a limit as lim_{h -> 0} or lim_{T -> oo}")
         return Node("limit", (body, *below.args), below.value, sign.text, sign.start, body.end)
+    if name == "by skipping":
+        if below.op != "compare" or below.args[2:] or any(part.op != "name" for part in below.args) or above:
+            raise sign.error("write a sum that leaves out one term as sum_{j != k}")
+        whole = Node("sum", (body,), below.args[0].value, sign.text, sign.start, body.end)
+        return replace(joined("add", whole, joined("neg", _with(body, *below.args))), bracket="{")
     if above is not None:
         raise above.error(_ADVICE)
     variables = () if below is None else below.args if below.op == "list" else (below,)
     return Node("derivative", (body, *variables), name.removeprefix("by "), sign.text, sign.start, body.end)
+
+
+def _with(node: Node, old: Node, new: Node) -> Node:
+    if node.op == "sum" and node.value in (old.value, new.value):
+        raise node.error("give this sum an index of its own")
+    return (
+        replace(node, value=new.value)
+        if node == old
+        else replace(node, args=tuple(_with(a, old, new) for a in node.args))
+    )
 
 
 def with_limits_extended(terms: Sequence[Node]) -> Sequence[Node]:

@@ -51,6 +51,12 @@ def _spoken(scope: Scope, step: WrittenStep) -> set[str]:
     }
 
 
+def _shape(node: Node) -> Any:
+    """The same for formulas that differ in the order of their terms."""
+    parts = map(_shape, node.args)
+    return node.op, node.value, frozenset(parts) if node.op == "add" else tuple(parts)
+
+
 def _chains(steps: Sequence[WrittenStep]) -> list[list[WrittenStep]]:
     chains: list[list[WrittenStep]] = []
     for step in steps:
@@ -72,6 +78,21 @@ def is_derived(scope: Scope, steps: Sequence[WrittenStep], head: WrittenStep, la
     return is_equation and _is_of_calculus(scope, head) and _has_work(scope, steps, head)
 
 
+def is_only_respelt(scope: Scope, steps: Sequence[WrittenStep], head: WrittenStep) -> bool:
+    """Whether the head gives the value of a derivative or a limit, and no step works towards it."""
+    is_identity = all(claim.statement is None and not claim.parts[0].form for claim in head.claims)
+    return is_identity and any(_operators(scope, head.nodes)) and not _has_work(scope, steps, head)
+
+
+def is_by_entries(scope: Scope, steps: Sequence[WrittenStep], head: WrittenStep) -> bool:
+    """Whether a chain leads from an entry of the head's derivative to that entry of its answer."""
+    own, answers = set(_operators(scope, head.nodes)), [n for n in head.nodes if not any(_operators(scope, [n]))]
+    for sides in ([node for step in chain for node in step.nodes] for chain in _chains(steps)):
+        if any(side.op == "index" and side.args[0] in answers for side in sides) and own & {*_operators(scope, sides)}:
+            return _has_work(scope, steps, head)
+    return False
+
+
 def _has_work(scope: Scope, steps: Sequence[WrittenStep], head: WrittenStep) -> bool:
     """Whether some chain works on what the head is about, and does more than put it in other signs."""
     own, about = set(_operators(scope, head.nodes)), _spoken(scope, head)
@@ -79,7 +100,7 @@ def _has_work(scope: Scope, steps: Sequence[WrittenStep], head: WrittenStep) -> 
     for chain in _chains(steps):
         if len(about & set().union(*(_spoken(scope, step) for step in chain))) < min(2, len(about)):
             continue
-        sides = list(dict.fromkeys(node for step in chain for node in step.nodes))
+        sides = list({_shape(node): node for step in chain for node in step.nodes}.values())
         used = set(_operators(scope, sides))
         plain = [side for side in sides if not any(_operators(scope, [side])) and side not in bodies]
         calls = any(part.op == "call" and part.value in scope.formulas for side in plain for part in side.walk())

@@ -24,6 +24,7 @@ from symgd.proofs.calculus.varying import (
     unsettled,
     variable,
 )
+from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.maps import PLACE, Matrix
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope, value_of
@@ -181,7 +182,10 @@ def _is_evaluated(scope: Scope, node: Node, body: Node, names: Sequence[str]) ->
 
 
 def _place(scope: Scope, stack: ExitStack, name: str, at: Form | Vector) -> Place:
-    own = stack.enter_context(scope.fresh(name, sort := sort_of(at)))
+    own, arrays = stack.enter_context(scope.fresh(name, sort := sort_of(at))), scope.topic(Arrays)
+    if arrays.declared and sort == "point":
+        arrays.spaces.varying[own] = arrays.spaces.common(at)
+        stack.callback(arrays.spaces.varying.pop, own)
     return Place(variable(own, sort), value_of(own, sort), at)
 
 

@@ -31,6 +31,8 @@ class Spaces:
         self._waiting: list[tuple[str, Callable[[str], None]]] = []
         self.same: dict[str, str] = {}
         """For an unknown size, another that it equals."""
+        self.varying: dict[str, str] = {}
+        """The size of each bound name by which a derivative is being taken."""
         self.names: dict[str, None] = {}
         """Those that have been met."""
         self._checked: set[Atom] = set()
@@ -74,6 +76,7 @@ class Spaces:
         found: list[str] = []
         for a in (b for part in parts for b in (part.terms if isinstance(part, Vector) else [part])):
             if not isinstance(a, Atom) or a is PLACE or (a.kind == "point" and a.args[0][-1] == "'"):
+                found += [size for own, size in self.varying.items() if a is forms.atom("point", own)]
                 continue
             if a.kind in _NAMED:
                 found.append(self.named(a.args[0]))
