@@ -20,7 +20,7 @@ from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.functions import OneFunction
 from symgd.search.gram.models.searching import ModelSearch
 
-_STEP, _QUICK, _LIKELY, _THOROUGH = 3_000, 13_000, 50_000, 220_000
+_STEP, _QUICK, _LIKELY, _THOROUGH = 2_000, 6_000, 50_000, 220_000
 _TURNS = ((0.6, _LIKELY), (2.0, _THOROUGH // 2), (4.0, _THOROUGH))
 R = TypeVar("R")
 _BEYOND_F = ("function", "applied", "hole", "mean", "centre")
