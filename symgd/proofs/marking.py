@@ -196,8 +196,8 @@ class Marking:
         steps = [step for other in self.blocks if other.lemma for step in (other.head, *other.steps)] + block.steps
         if found and is_derived(self.scope, steps, head, found.step):
             return
-        if not found and block.steps and not self.rules.in_one_step and is_only_respelt(self.scope, steps, head):
-            found = Restatement(block.steps[-1], False, False)
+        if not found and block.steps and is_only_respelt(self.scope, steps, head):
+            found = Restatement(block.steps[-1], block.steps[-1].citation is not None, False)
         if found and not (found.has_reason and self.rules.in_one_step):
             words = say("It is the goal again, and nothing before it leads there.")
             raise Gap(words, found.step, Fault.RESTATED, found.is_all and not found.has_reason)

@@ -97,16 +97,17 @@ def _bare(node: Node) -> Layout:
         case "derivative":
             return _derivative(node, *parts)
         case "limit":
-            operator = lay.subscript(Layout("operator", (), "lim"), _arrow(*parts[1:], node.value), braced=True)
+            operator = lay.subscript(Layout("operator", (), "lim"), _arrow(parts[1:], node.value), braced=True)
             return lay.row(operator, lay.sign(" "), _closed(parts[0], "sum", "minus"))
         case "tends" if parts[2:]:
-            return lay.row(_arrow(*parts[:2], ""), lay.words(" as "), _arrow(*parts[2:], node.value))
+            return lay.row(_arrow(parts[:2], ""), lay.words(" as "), _arrow(parts[2:], node.value))
         case "tends":
-            return _arrow(*parts, node.value)
+            return _arrow(parts, node.value)
     return _statement(node, parts)
 
 
-def _arrow(moving: Layout, target: Layout, side: str) -> Layout:
+def _arrow(ends: list[Layout], side: str) -> Layout:
+    moving, target = ends
     return lay.compared(moving, "→", lay.power(tight(target), lay.sign(side)) if side else target)
 
 

@@ -40,7 +40,6 @@ def test_a_derivative_or_a_limit_is_proved_and_its_neighbour_refuted(text, right
 @pytest.mark.parametrize(
     "text",
     [
-        "points x; show grad_x ||x|| = grad_x ||x||",
         "assume t >= 0; show d/dt (sqrt(t)^2) = 1",
         "scalars c; let h(t) = sqrt(t^2 + c^2); show h'(0) = 0",
         "assume 0 <= q <= 1; show lim_{T -> oo} q^T = 0",
@@ -75,7 +74,7 @@ def test_an_inequality_is_taken_to_the_limit():
     text = "points x, v; assume f(y) >= f(x) for all y; show <grad f(x), v> >= 0; "
     text += "(f(x + t*v) - f(x))/t >= 0 for all t > 0; <grad f(x), v> = lim_{t -> 0+} (f(x + t*v) - f(x))/t; "
     assert check(text + ">= 0   by letting t -> 0", automatic=False).fault is None
-    assert check(text + "> 0", automatic=False).line == 6
+    assert check(text.replace("t*v) - f(x))/t; ", "2*t*v) - f(x))/t; ") + ">= 0", automatic=False).line == 5
 
 
 @pytest.mark.parametrize(

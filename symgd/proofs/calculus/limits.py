@@ -110,7 +110,7 @@ class Limit:
             elif not isinstance(need, Constraint | Inequality):
                 if self.to.far or any(a.kind in ("applied", "value", "gradient") for a in forms.atoms_in(need)):
                     raise Unable(_UNDEFINED)
-                yield placed(*all_round([need], self.moves), self.moves, type(value_of("", self.to.sort))())
+                yield placed(all_round([need], self.moves)[0], self.moves, type(value_of("", self.to.sort))())
             elif (relation := getattr(need, "relation", ">")) != "!=" or (but / need.ratio).bottom is not None:  # type: ignore[union-attr]
                 for expand in map(self._expansion, sides):
                     form = expand(need.form if isinstance(need, Inequality) else Form.of(need.ratio))
@@ -173,7 +173,8 @@ def _sorts(scope: Scope, name: str, what: Node, body: Node, is_far: bool) -> lis
     return ["real"] if known is not None else ["real", "whole"] if is_far else ["real", "point"]
 
 
-def read_limit(reader: Reader, body: Node, what: Node, end: Node, side: str) -> Limit:
+def read_limit(reader: Reader, parts: Sequence[Node], side: str) -> Limit:
+    body, what, end = parts
     scope, name = reader.scope, (what.args[0] if what.op in ("norm", "abs") else what)
     far = infinity(end)
     at = Form() if far else reader.quantity(end)
@@ -215,7 +216,7 @@ def _value(reader: Reader, limit: Limit) -> Any:
 
 
 def limit_value(reader: Reader, node: Node) -> Value[Any]:
-    if (value := _value(reader, read_limit(reader, *node.args, node.value))) is None:
+    if (value := _value(reader, read_limit(reader, node.args, node.value))) is None:
         advice = "state it on a line of its own, as in `X -> c as h -> 0`"
         raise Unable(f"this limit does not exist, or its form does not give it: {advice}")
     return lifted(value)
@@ -231,14 +232,14 @@ def limit_statement(reader: Reader, node: Node) -> Statement | None:
     if node.op == "tends":
         body, target, *approach = node.args
         if not approach and len(names := set(index_names(body))) == 1:
-            approach = [Node("name", (), *names, node.text, node.start, node.end), Node("constant", value="oo")]
+            approach = [Node("name", (), names.pop(), node.text, node.start, node.end), Node("constant", value="oo")]
         if not approach:
             raise node.error("say what moves, as in `X -> c as h -> 0` or `as T -> oo`")
-        return _towards(reader, read_limit(reader, body, *approach, node.value), target)
+        return _towards(reader, read_limit(reader, (body, *approach), node.value), target)
     if node.op != "compare" or set(node.value) != {"=="}:
         return None
     since = len(reader.needs)
-    limits = {side: read_limit(reader, *side.args, side.value) for side in node.args if side.op == "limit"}
+    limits = {side: read_limit(reader, side.args, side.value) for side in node.args if side.op == "limit"}
     unknown = {side: limit for side, limit in limits.items() if _value(reader, limit) is None}
     others = [side for side in node.args if side not in unknown]
     del reader.needs[since:]

@@ -148,7 +148,7 @@ def _direction(reader: Reader, node: Node, name: str, place: Place) -> Vector | 
         entry = reader.quantity(node)
     if not (isinstance(entry, Form) and isinstance(place.moves, Atom) and depends(entry, place.moves)):
         raise node.error(f"{node.source} is not an entry of a vector {name}")
-    return differentiated(reader.scope, entry, place.moves)  # type: ignore[no-any-return]
+    return differentiated(reader.scope, entry, place.moves)
 
 
 def _reach(scope: Scope, node: Node, body: Node, names: Sequence[str]) -> Node | None:
@@ -225,7 +225,7 @@ def _at_arguments(
     reader: Reader, stack: ExitStack, call: Node, names: Sequence[str]
 ) -> tuple[dict[str, Place], Callable[[], Any]]:
     """The function itself, near the values of its arguments."""
-    scope, values, places = reader.scope, [reader.quantity(part) for part in call.args], {}
+    scope, values, places = reader.scope, [reader.quantity(part) for part in call.args], dict[str, Place]()
     parameters = scope.formulas[call.value].parameters if call.value in scope.formulas else ("x",)
     if len(parameters) != len(values):
         raise Unable(f"{call.value} takes {len(parameters)} argument{'s' * (len(parameters) > 1)}")

@@ -58,7 +58,7 @@ def as_limit(statement: Statement) -> Tends | None:
         case Every("eps''", _, Implies(_, Some(_, _, Both((_, Every(name, sort, Implies(_, Both(parts)))))))):
             if isinstance(last := parts[-1], Inequality):
                 readings = (last.form - _EPS, parts[:-2], False), (last.form + _EPS, parts[:-1], True)
-                approaches = (Approach(name, sort, far, side) for far in (False, True) for side in (0, 1, -1))  # type: ignore[arg-type]
+                approaches = (Approach(name, sort, far, side) for far in (False, True) for side in (0, 1, -1))
                 found = (Tends(to, *reading) for to in approaches for reading in readings)
                 return next((t for t in found if t.approach.tends(*t[1:]) == statement), None)
     return None
@@ -86,9 +86,8 @@ class _Limits:
     def __init__(self, prover: Proving, context: Context, to: Approach) -> None:
         self.prover, self.to = prover, to
         # A line about a name of which nothing is assumed holds for each value of that name.
-        known, results = (
-            [replace(k, general=bool(k.theorem)) for k in part] for part in (context.known, context.results)
-        )
+        known = [replace(k, general=bool(k.theorem)) for k in context.known]
+        results = [replace(k, general=bool(k.theorem)) for k in context.results]
         self.context = replace(context, known=tuple(known), results=tuple(results))
         self.plain = without_limits(self.context)
         self.limits = [known for known in _stated(context) if known.approach == to]
@@ -110,8 +109,8 @@ class _Limits:
                     yield Fact(substitution({name: moving})(form), tuple(least))
         for stated in reversed([s for s in available(context) if not s.reason and not as_limit(s.statement)]):
             for clause in clauses(stated.statement):
-                for name in (name for name, its_sort in clause.sorts.items() if its_sort == sort):
-                    change = substitution({**{other: _unprimed(other) for other in clause.sorts}, name: moving})
+                for own in (own for own, its_sort in clause.sorts.items() if its_sort == sort):
+                    change = substitution({**{other: _unprimed(other) for other in clause.sorts}, own: moving})
                     with contextlib.suppress(ArithmeticError, Rejected):
                         yield from (Fact(change(form), change(clause.guards)) for form in _sides(clause.conclusion))
 
@@ -166,12 +165,10 @@ class _Limits:
     def radii(self, facts: Sequence[Fact]) -> list[Ratio]:
         """Where a guard begins to hold, and failing that 1."""
         (variable, _), found = _variable(self.to), []
-        size = forms.held(forms.norm(Vector.of(variable))).free[0] if not isinstance(variable, str) else variable
+        size = variable if isinstance(variable, str) else forms.held(forms.norm(Vector.of(variable))).free[0]
         for form in (form for fact in facts for guard in fact.guards for form in _sides(guard)):
             ratio = forms.held(form)
-            for name in (
-                (n for n in ratio.free if n == size or Form.of(n.atom) == _absolute(size)) if ratio.held else [size]
-            ):
+            for name in (size, *forms.held(_absolute(size)).free):
                 edge = solved_for(ratio, name) if name in ratio.free else None
                 if edge and not any(n.endswith("'") for n in forms.parameters(edge)):
                     found.append(edge * (self.to.side or 1))
@@ -186,7 +183,7 @@ class _Limits:
             needed: Any = premises(claim, rule)
         except (Rejected, ArithmeticError):
             return None
-        parts = []
+        parts: list[Proved] = []
         for need in (needed[0], *(n for n in needed[1:] if isinstance(n, Satisfied) and as_limit(n.statement))):
             context = self.context if parts else self.plain
             if need == claim or (found := self.prover.show(context, need, Effort.DIRECT, 1)) is None:
@@ -268,14 +265,14 @@ def _approaches(context: Context) -> Iterator[Approach]:
     yield from (Approach(name + "'", "real", False, side) for _, name in _quotients(context) for side in (1, -1))
     named = {sort: str(name) for s in stated if not as_limit(s) for c in clauses(s) for name, sort in c.sorts.items()}
     if "real" in named:
-        yield from (Approach(named["real"], "real", *end) for end in ((False, 1), (False, -1), (True, 1)))  # type: ignore[arg-type]
+        yield from (Approach(named["real"], "real", *end) for end in ((False, 1), (False, -1), (True, 1)))
     if ("whole" in named or any(k.general for k in context.known)) and not any(to.sort == "whole" for to in known):
         yield Approach(named.get("whole", "T'"), "whole", True, 1)
 
 
 def in_the_limit(prover: Proving, context: Context, claim: Entailed) -> Proved | None:
     """A comparison, from the limits of inequalities that are known for all small numbers, or for all large ones."""
-    lemmas, seen = [], {Form()}
+    lemmas, seen = list[Proved](), {Form()}
     for approach in dict.fromkeys(_approaches(context)):
         to = _Limits(prover, context, approach)
         for fact in islice(to.facts(), 4 * _MOST_FACTS):
