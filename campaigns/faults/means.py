@@ -12,5 +12,6 @@ FAULTS = tuple(
         ("tower-upside-down", "means", "if precedes(time, later) and", "if", _MEANS),
         ("draws-always-differ", "means", "return is_new and is_outside", "return is_outside", _MEANS),
         ("random-point-under-a-mean", "substitution", "if a.kind in MEANS:", "if False:", _MEANS),
+        ("random-point-holds-surely", "substitution", "None) == OUTCOME:", "None) == BOUND:", _MEANS),
     )
 )

@@ -14,7 +14,7 @@ from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality, Surely
 from symgd.kernel.gram.substitution import opened
 from symgd.kernel.gram.times import is_known
-from symgd.proofs import draws
+from symgd.proofs import draws, recurrences
 from symgd.proofs.algebra import lifted
 from symgd.proofs.draws import ADVICE, Declared
 from symgd.proofs.expectations import expectation
@@ -53,8 +53,10 @@ class Chance(Topic):
         direct = draws.depending(names, [line for line in self.lines if line not in statement.steps])
         taken = {draws.defined(line) for line in self.lines if line.kind == "take"} & scope.kinds.keys()
         for name in sorted(draws.depending(names, self.lines)):
-            scope.kinds |= {own: "state" for own in (name, f"{name}_prev") if own in scope.sequences}
+            scope.kinds |= {name: "state"} if name in scope.sequences else {}
             scope.kinds |= {name: "drawn" if name in direct else "state"} if name in taken else {}
+        for name in sorted(scope.lagged & scope.kinds.keys()):
+            recurrences.look_back(scope, name)
         return Variables(statement, self.lines)
 
     def declare(self, statement: Statement, line: Line, assumed: bool) -> bool:

@@ -8,8 +8,8 @@ from functools import partial, reduce
 from typing import Any, TypeVar
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BINDERS, BOUND, MEANS, Atom, Form, Vector, free_in
-from symgd.kernel.gram.ratios import ONE, Ratio
+from symgd.kernel.gram.forms import BINDERS, BOUND, MEANS, OUTCOME, Atom, Form, Vector, free_in
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.times import is_known
 from symgd.kernel.theorems import Record, require
 
@@ -53,6 +53,8 @@ class Substitution:
             if part not in self._done:
                 self._done[part] = self.rebuild(part)
             return self._done[part]
+        if getattr(part, "binds", None) == OUTCOME:
+            self._require_known(part, ZERO)
         if isinstance(part, Record):
             return type(part)(*map(self, vars(part).values()))
         return tuple(map(self, part)) if isinstance(part, tuple) else part
@@ -60,15 +62,19 @@ class Substitution:
     def rebuild(self, a: Atom) -> Any:
         if self.scalars and not (self.atoms or self.opaque) and a.free.isdisjoint(self.scalars):
             return forms.alone(a)
-        if a.kind in MEANS:  # It speaks of other outcomes, at which only what is known at its time is the same.
-            inside = {*a.free, *(part for b in forms.atoms_in(a) for part in (b, b.name))}
-            changed = [(Ratio.symbol(name), new) for name, new in self.scalars.items() if name in inside]
-            changed += [(old, new) for old, new in self.atoms.items() if old in inside and new != forms.alone(old)]
-            require(is_known(tuple(changed), self(a.args[1])), "something random cannot be put under an expectation")
+        if a.kind in MEANS:
+            self._require_known(a, self(a.args[1]))
         args = [(self._inside() if a.kind in BINDERS and i == 0 else self)(arg) for i, arg in enumerate(a.args)]
         if a.kind == "power":
             return forms.power(args[0], self(Ratio.symbol(args[1])))
         return BUILDERS[a.kind](*args) if a.kind in BUILDERS else forms.alone(forms.atom(a.kind, *args))
+
+    def _require_known(self, part: Any, time: Ratio) -> None:
+        """The part speaks of other outcomes, at which only what is known at this time is the same."""
+        inside = {*free_in(part), *(x for a in forms.atoms_in(part) for x in (a, a.name))}
+        changed = [(Ratio.symbol(name), new) for name, new in self.scalars.items() if name in inside]
+        changed += [(old, new) for old, new in self.atoms.items() if old in inside and new != forms.alone(old)]
+        require(is_known(tuple(changed), time), "something random cannot be put under an expectation")
 
     def _inside(self) -> Substitution:
         """The same within a sum, where each outer index has one more prime."""

@@ -6,6 +6,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector, inner, value
 from symgd.kernel.gram.means import draw, mean
 from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.statements import Inequality, Surely
 from symgd.kernel.gram.substitution import Substitution, bound, series
 from symgd.kernel.gram.times import is_known
 from symgd.kernel.theorems import Rejected
@@ -60,6 +61,8 @@ def test_only_what_is_known_at_its_time_is_put_under_a_mean():
     assert Substitution(atoms={y: x(t)})(average) == mean(value(x(t) + noise(t)), t)
     with pytest.raises(Rejected):
         Substitution(atoms={y: noise(t)})(average)
+    with pytest.raises(Rejected):
+        Substitution(atoms={y: x(t)})(Surely(Inequality(value(Vector.of(y) - x(t)))))
     size = forms.absolute(value(noise(t)))
     with pytest.raises(Rejected):
         Substitution(atoms={next(size.atoms()): Form()})(mean(size, t))
