@@ -232,6 +232,9 @@ class Candidates:
         for (a, b), c in product(combinations(maps, 2), self.problem.curvatures):  # As for a parabola.
             if c.side < 0 and c.bound and a.args[2] and a.args[::2] == b.args[::2]:
                 yield a.args[1] - b.args[1] - (Vector.of(a) - Vector.of(b)).scaled(1 + a.args[2] * c.bound)
+        for move, best in product(moves, self.at[F].best):  # Against the move that leaves the best point in place.
+            steps = (c for a, c in move.terms.items() if a.kind == "gradient" and a.args[1] is F)
+            yield from (move - self.at[F].gradient(best).scaled(c) for c in steps)
         yield from (Vector.of(a) - x for a in maps for x in self.points[:FEW_POINTS])
 
     @cached_property

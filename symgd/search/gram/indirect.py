@@ -219,6 +219,7 @@ def rewriting(prover: Proving, context: Context, claim: Entailed, effort: Effort
             return prover.using(context, claim, [found], lambda inner, rest: prover.show(inner, rest, Effort.DIRECT, 4))
     around = (*claim.goals, *(k.inequality for k in context.particular))
     nested = {b for a in forms.atoms_in(*around, closed=True) if a.kind != "inner" for b in forms.atoms_in(a.args)}
+    nested |= {a for a in forms.atoms_in(*around, closed=True) if a.kind == "applied"}
     stated = Specialiser(prover, context).equations(claim.goals[0]) if nested and any(available(context)) else ()
     for known in (*around[1:], *stated) if nested and not prover.level else ():
         if known in context.opened or (zero := zero_in(known)) is None:
@@ -247,10 +248,8 @@ def _rewritten(
     # The rule rewrites what is supposed, and so the results that speak of the vector are supposed first.
     results = (k.theorem for k in context.particular if k.theorem and rule.old in forms.atoms_in(k.inequality))
     lemmas = [Proved(t, 0, frozenset([t])) for t in dict.fromkeys(results)]
-    cases = (
-        Specialiser(prover, context).leaves(scene_of(context, claim.goals[0].form))
-        if rule.old.kind == "applied"
-        else []
-    )
-    lemmas += [replace(p, cost=s.cost) for s, p in cases if rule.old in forms.atoms_in(p.theorem.claim.statement)]
+    specialiser, scene = Specialiser(prover, context), scene_of(context, claim.goals[0].form)
+    for case in specialiser.candidates(scene, (Inequality,)) if rule.old.kind == "applied" else ():
+        if rule.old in forms.atoms_in(case.statement) and (found := specialiser.proved(case)):
+            lemmas.append(replace(found, cost=case.source.cost))
     return prover.using(context, claim, lemmas, directly)

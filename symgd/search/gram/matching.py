@@ -94,7 +94,10 @@ class Matching:
                     if found is not None:
                         more = solved(substitution(found)(arg) if found else arg, other)
                         found = None if more is None else found | more
-                yield found
+                is_an_end = (
+                    found and self._is_mixture and pattern.kind in AT_A_POINT and {*found.values()} <= {ZERO, ONE}
+                )
+                yield None if is_an_end else found
 
     def _indices(self, name: str) -> list[Ratio]:
         """Those that put members of the clause among those of the scene: all of them, if that can be done."""

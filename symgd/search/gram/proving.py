@@ -23,6 +23,7 @@ from symgd.search.gram.algebra import completed, is_inner
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.averaging import in_the_mean, is_about_a_range
 from symgd.search.gram.candidates import is_hopeless
+from symgd.search.gram.compositions import by_composition
 from symgd.search.gram.context import REASONS, Context, Known, Stated, floors, unfolding
 from symgd.search.gram.covering import Checked, Covering, Means
 from symgd.search.gram.deduction import deduce
@@ -147,7 +148,8 @@ class Prover:
             return found
         if depth >= _DEEPEST or not self.is_thorough:
             return None
-        return indirectly(self, context, claim, effort, depth) or by_a_margin(self, context, claim, depth)
+        found = indirectly(self, context, claim, effort, depth) or by_a_margin(self, context, claim, depth)
+        return found or by_composition(self, context, claim, depth)
 
     def _reduce(
         self, context: Context, claim: Entailed, rule: Rule, efforts: Sequence[Effort], depth: int

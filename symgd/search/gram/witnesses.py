@@ -27,13 +27,23 @@ def witnesses(context: Context, statement: Some, hints: Sequence[Vector]) -> Ite
     scene = scene_of(context, statement, [v for v in hints if not names_in(v)])
     clause = Clause(statement.body, (statement,))
     matched = (binding[variable] for binding in Matching(clause, scene).bindings())
-    simple = [*scene.further, *scene.directions] if isinstance(variable, Atom) else [ZERO, ONE, ONE + 1]
+    simple = (
+        [*scene.further, *scene.directions]
+        if isinstance(variable, Atom)
+        else [*_constants(context), ZERO, ONE, ONE + 1]
+    )
     for source in (solve(variable, leaves), matched, simple):  # type: ignore[arg-type]
         for value in source:
             is_whole = statement.sort != "whole" or forms.is_index(value, context.integers)
             if value not in seen and is_whole and not names_in(value):
                 seen.add(value)
                 yield value
+
+
+def _constants(context: Context) -> list[Ratio]:
+    """The usual step sizes, and the bounds on curvature."""
+    bounds = [c.bound for c in sorted(context.usable, key=lambda c: -c.side) if c.bound][:2]
+    return [*(bound.inverse() for bound in bounds), *bounds]
 
 
 def _points(point: Atom, leaves: list[Inequality | Constraint]) -> Iterator[Vector]:
