@@ -261,7 +261,7 @@ class Closing(Discharging):
             found = prover.using(
                 inside.context, inside.claim, lemma, lambda there, rest: prover.by(there, rest, Assumed())
             )
-            return Reached(found, (self.copying.of_absurdity(part, said),)) if found else None
+            return Reached(found, (self.copying.of_absurdity(part, said, task.goal),)) if found else None
 
         found = self._inside(task.of(premises(task.claim, Absurd())[0]), part.path, falsehood)
         return found and self._by(task, Absurd(), found)

@@ -10,18 +10,21 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
-from symgd.kernel.gram.statements import Statement
+from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.statements import Inequality, Statement
 from symgd.kernel.theorems import Theorem
 from symgd.proofs.blocks import WrittenStep
-from symgd.proofs.citing import has_own_results, own_results_free, without_own_results
+from symgd.proofs.citing import forgetting, has_own_results, own_results_free, without_own_results
 from symgd.proofs.deciding import one_step
 from symgd.proofs.relevance import is_multiple, is_rescaling
 from symgd.proofs.report import Rules
 from symgd.proofs.restating import Link, Restatement
+from symgd.proofs.searching import unaided
 from symgd.proofs.stepping import Checked, Said, Stepping, Work
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
 from symgd.search.gram.proving import Proved
+from symgd.search.gram.reductions import Effort
 from symgd.search.gram.statements import is_alike
 
 _DEFINED = ("call", "grad", "hessian", "derivative", "slope", "bend", "mean")
@@ -123,14 +126,37 @@ class Copying:
 
         return work
 
-    def of_absurdity(self, part: Checked, said: Said) -> Work:
+    def of_absurdity(self, part: Checked, said: Said, goal: Statement) -> Work:
+        """Anything follows from a supposition that is false, so some step must have to do with it."""
+        above = [other for outer in part.path for other in outer.said]
+        target = Assertion(goal.form, ">=", Form()) if isinstance(goal, Inequality) else Assertion.of(goal)
+
+        def is_of_use(other: Said) -> bool:
+            if not self._is_work(other) or self._is_the_head(other):
+                return False
+            if other.theorem in said.cites:
+                return True
+            sides = [side.value for side in other.step.sides]
+            if any(
+                is_multiple(side, whole)
+                for side in sides
+                for whole in (target.left, *(s.value for s in self.head.sides))
+            ):
+                return True
+            outside = unaided(forgetting(part.path[0].context))
+            return self.decider.prove(outside, other.claim, effort=Effort.DIRECT) is None
+
         def work() -> Restatement | None:
-            is_bare = not any(outer.said for outer in part.path)
-            if is_bare or (self.rules.limit is not None and said.cost and self._is_unaided(said)):
-                return Restatement(said.step, said.step.citation is not None, is_bare)
-            return None
+            if any(map(is_of_use, above)):
+                return None
+            return Restatement(said.step, said.step.citation is not None, not above)
 
         return work
+
+    def _is_the_head(self, said: Said) -> bool:
+        """Whether it has the written terms of the goal, as its opposite has too."""
+        goals = self.stepping.links(self.head, said.before) if self.head.sides else []
+        return any(link.is_copy_of(goal) for link in self._links(said) for goal in goals)
 
     def of_results(self, used: Sequence[Said]) -> tuple[Work, ...]:
         """A goal that follows from one sentence is no more proved than that sentence is."""

@@ -8,7 +8,7 @@ from typing import Any
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.statements import Constraint, Inequality
-from symgd.proofs.citing import cited_part, objection, wrongly_justified
+from symgd.proofs.citing import cited_part, objection, without_own_results, wrongly_justified
 from symgd.proofs.reasons import Citation
 from symgd.proofs.report import Fault, Outcome
 from symgd.proofs.searching import Searcher
@@ -45,13 +45,18 @@ class Decider(Searcher):
         objected = objection(self, context, citation) if citation else None
         if objected is None:
             # With general statements, to see whether help is allowed takes longer than most steps do without it.
-            found = self.prove(cited, claim, limit, one_step(cited, claim)) if citation and cited.general else None
-            if found and (limit is None or found.cost <= limit):
-                return self.accepted(cited, claim, found)
+            plain = self.prove(cited, claim, limit, one_step(cited, claim)) if citation and cited.general else None
+            if plain and (limit is None or plain.cost <= limit):
+                return self.accepted(cited, claim, plain)
             cited = self._helped(cited, claim) if citation else cited
             found = refuter.alongside(lambda: self._within_limit(cited, claim, limit))
             if outcome := self._refuted(context, refuter, found) if isinstance(found, Example) else found:
                 return outcome
+            # Earlier lines that divide by a norm can lead the search astray, where a step needs none of them.
+            lines = [known.inequality for known in cited.known]
+            divides = forms.symbols(*lines) != forms.parameters(*lines)
+            if divides and (alone := self.prove(without_own_results(cited), claim, limit, Effort.DIRECT)):
+                return self.accepted(cited, claim, alone)
         if refuted := self._refuted(context, refuter, refuter.likely(self._stuck)):
             return refuted
         if citation and (proved := self.prove(context, claim)):

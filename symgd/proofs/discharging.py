@@ -21,6 +21,7 @@ from symgd.proofs.blocks import WrittenStep
 from symgd.proofs.deciding import Decider
 from symgd.proofs.gaps import Gap
 from symgd.proofs.report import Rules
+from symgd.proofs.searching import unaided
 from symgd.proofs.stepping import Checked, Reached
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
@@ -83,7 +84,7 @@ class Discharging:
         self.decider, self.rules = decider, rules
         self.obstacle: Gap | None = None
         """A supposition, or a case, that alone kept steps from counting."""
-        self._held: dict[tuple[Setting, Statement], Proved | None] = {}
+        self._held: dict[tuple[Setting, frozenset[str], Statement], Proved | None] = {}
 
     def _by(self, task: Task, rule: Rule, *parts: Reached) -> Reached | None:
         found = self.decider.prover().by(task.context, task.claim, rule, *(part.proved for part in parts))
@@ -121,7 +122,7 @@ class Discharging:
         if found is None:
             return None
         assert part.section.supposed
-        if (held := self._holds(task.context, needed)) is None:
+        if (held := self._holds(task.context if chosen else unaided(task.context), needed)) is None:
             words = say(
                 "The steps rest on {}, which neither the statement nor the goal gives.", part.section.supposed.text
             )
@@ -132,7 +133,7 @@ class Discharging:
         return self._by(task, rule, found, Reached(held))
 
     def _holds(self, context: Context, statement: Statement) -> Proved | None:
-        if (key := (context.setting, statement)) not in self._held:
+        if (key := (context.setting, context.reasons, statement)) not in self._held:
             self._held[key] = self.decider.prove(context, Assertion.of(statement), self.rules.limit, Effort.DIRECT)
         return self._held[key]
 

@@ -131,5 +131,5 @@ CONNECTIVES = (
     r"|roles?|terms?|points?|lines?|steps?|equations?|inequalit(?:y|ies)|bounds?|conditions?|propert(?:y|ies)|theorem|rule"
     r"|formula|results?|characteri[sz]ation|functions?|norms?|(?:inner|dot) products?|brackets|quadratic|lower|global"
     r"|remainder|simple|basic|direct|standard|same|first|second|constants?|series|expressions?|fractions?|denominators?|numerators?"
-    r"|common|left|right|hand|lhs|rhs|other|resulting|sequence|iterates?|values?|fact|form|law|order|numbers?|vectors?|map|operator"
+    r"|common|left|right|hand|lhs|rhs|other|resulting|sequence|iterates?|values?|fact|form|law|order|numbers?|vectors?|map|operator|parts?"
 )

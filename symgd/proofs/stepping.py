@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from symgd.kernel.gram.statements import FALSE
+from symgd.kernel.gram.statements import FALSE, Statement
 from symgd.kernel.theorems import Theorem
 from symgd.proofs.blocks import Document, Section, WrittenStep
 from symgd.proofs.chains import Links
@@ -43,7 +43,6 @@ class Said:
     works: tuple[Work, ...] = ()
     """If steps of its own, or the sections above it, have led to it."""
     cites: frozenset[Theorem] = frozenset()
-    cost: int = 1
 
 
 @dataclass(eq=False)
@@ -121,7 +120,7 @@ class Stepping:
             if isinstance(item, Section):
                 supposed = [item.supposed.statement] if item.supposed and item.supposed.statement else []
                 label = f"supposed on line {item.line}"
-                here.inner.append(Checked(item, context.assuming(label, *supposed), here))
+                here.inner.append(Checked(item, _supposing(context, label, supposed), here))
                 self._section(here.inner[-1], in_lemma)
             else:
                 chain += self._step(here, item, context, interrupted)
@@ -190,9 +189,16 @@ class Stepping:
         free = own_results_free(cited)
         if found := self.decider.add_up(free, ABSURD, self.limit) or self.decider.prove(free, ABSURD, self.limit):
             self.labels[found.theorem.claim] = f"the contradiction on line {step.line}"
-            return Said(step, ABSURD, found.theorem, context, (), found.cites, found.cost)
+            return Said(step, ABSURD, found.theorem, context, (), found.cites)
         if self.decider.counterexample(context, FALSEHOOD, thorough=False):
             self._gaps.append(Gap("There is no contradiction: all that is supposed can hold at once.", step))
         else:
             self._gaps.append(Gap("No contradiction was seen to follow from the lines above.", step, certain=False))
         return None
+
+
+def _supposing(context: Context, label: str, statements: Sequence[Statement]) -> Context:
+    """A supposed comparison is free to use, but a case of a supposed `for all` is one fact."""
+    inside = context.assuming(label, *statements)
+    own = (replace(supposed, cost=1) for supposed in inside.general[len(context.general) :])
+    return replace(inside, general=(*context.general, *own))
