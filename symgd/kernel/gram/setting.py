@@ -128,6 +128,7 @@ class Setting(Record):
             high.bound - low.bound for high in self.curvatures if high.side > 0 for low in lows if low.of is high.of
         ]
         gaps += [Ratio.symbol(name) - least for name, least in self.integers.items()]
+        gaps += [s.ratio - 1 for s in self.signs if s.relation == ">" and forms.is_index(s.ratio, self.integers)]
         return tuple(dict.fromkeys((*self.signs, *(Constraint(gap, ">=") for gap in gaps))))
 
     @cached_property

@@ -19,6 +19,7 @@ from symgd.kernel.gram.substitution import Substitution, bound, opened, series
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.algebra import diagonalised, gram
 from symgd.search.gram.context import NORMS, Context
+from symgd.search.gram.ends import is_adaptive
 from symgd.search.gram.spreading import apart, sums_in
 from symgd.search.gram.steps import Found, Steps, Tactic
 
@@ -51,9 +52,8 @@ class Averages:
                 if lemma:
                     yield self._with(lemma, monomial)
         yield from self._attained()
+        yield from map(self._concave, (a for a in self.held if a.kind == "call" and a.args[0] in ("exp", "log")))
         yield self._symmetrised()
-
-    def last_attempts(self) -> Iterator[Found]:
         yield self._squared()
 
     def _index(self, count: Ratio, *others: Any) -> tuple[str, Ratio]:
@@ -88,6 +88,20 @@ class Averages:
             above = forms.value(y, fn) - Form.of(a) - forms.inner(forms.gradient(x, fn), y - x)
             summed = self.steps.summed(self.context, TermsOfSum(name, count, Inequality(above.scaled(weight))))
             yield self._normalised(summed, series(bound(Form.of(weight), name), count))
+
+    def _concave(self, a: Atom) -> Found:
+        """Jensen's inequality for log, or for -exp, at a mean of numbers."""
+        name, argument = a.args
+        counts = [b.atom.args[1] for b in argument.held if b.atom.kind == "sum"]
+        if not counts:
+            return None
+        own, index = self._index(counts[0])
+        term, rest = apart(Form.of(argument), counts[0], index)
+        y, value = forms.held(term.scaled(counts[0]) + rest), Ratio.symbol(a.name)
+        tangent = Form.of(value + (y - argument) * (value if name == "exp" else argument.inverse()))
+        gap = (forms.call(name, y) - tangent).scaled(1 if name == "exp" else -1)
+        lemma = self.steps.summed(self.context, TermsOfSum(own, counts[0], Inequality(gap)))
+        return self.steps.using(self.context, self.goal, [lemma])
 
     def _normalised(self, lemma: Found, weight: Form) -> Found:
         """With 1 in place of a total weight, if it is 1."""
@@ -181,21 +195,17 @@ class Averages:
                 yield self.steps.reduced(self.context, claim, LeastTerm(a, self._index(a.args[1])[0]), self.further)
 
     def _squared(self) -> Found:
-        """A bound on a sum with a root in it may come from one on the sum of the squares."""
-        larger = Form((m, c) for m, c in self.form.terms.items() if not any(a.kind == "sum" for a in m))
-        roots = [a for a in forms.atoms_in(larger, closed=True) if a.kind == "root"]
+        """A bound on a sum may come from one on the sum of the squares."""
+        larger = Form((m, c) for m, c in self.form.terms.items() if all(a.kind in ("root", "norm") for a in m))
         sums = [a for a in (self.form - larger).atoms() if a.kind == "sum"]
-        divisors = {
-            name.atom.kind
-            for step in self.context.sequences.values()
-            for name in forms.symbols(step)
-            if isinstance(name, forms.Held)
-        }
-        if (
-            not roots
-            or len(sums) != 1
-            or not ("value" in divisors or any(a.kind == "norm" for a in sums[0].args[0].atoms()))
-        ):
+        if not larger or len(sums) != 1 or not self._has_only_squares(sums[0]):
             return None
         claim = Entailed(self.context.setting, (self.goal,))
         return self.steps.reduced(self.context, claim, Squaring(larger), self.steps.direct, self.further)
+
+    def _has_only_squares(self, a: Atom) -> bool:
+        """Whether a step bounds the square of a term: of a gradient's norm, or with Polyak's step of a gap."""
+        kinds, steps = [b.kind for b in a.args[0].atoms()], self.context.sequences.values()
+        if is_adaptive(*steps):
+            return kinds == ["value"]
+        return kinds == ["norm"] and bool(steps) and any(b.kind == "gradient" for b in forms.atoms_in(a.args[0]))

@@ -32,7 +32,7 @@ from symgd.search.gram.signs import Signs, covered, implies, shortened
 
 _ROUNDS = 14
 _PROBES = 40
-_FEW_PIECES = 2
+_FEW_PIECES, _FEW_HELD = 2, 3
 _FEW_TERMS, _MOST_TERMS = 8, 70
 
 
@@ -96,7 +96,7 @@ class Covering:
         self._candidates: dict[Where, tuple[Candidates, list[Signs]]] = {}
         bounds = [c.bound for c in sorted(self.usable, key=lambda c: -c.side)]
         parts = [problem.goal.form, *(k.form for k in problem.given), *(s.ratio for s in problem.region)]
-        self.names = ordered(forms.symbols(*parts, *bounds, *means.hints), bounds)
+        self.names = ordered(forms.symbols(*parts, *bounds, *means.hints) | {a.name for a in problem.held}, bounds)
 
     def run(self) -> list[Checked] | None:
         """Given inequalities between numbers narrow the region only where that is needed, and then count as used."""
@@ -260,6 +260,8 @@ class Covering:
                 problem, hints = problem.where(name, replacement, asked[-1]), tuple(map(change, hints))
             self._candidates[where] = Candidates(problem, hints, self.reasons, self.costs), asked
         (candidates, asked), seen = self._candidates[where], set()
+        if not forms.symbols(*candidates.forms) <= values.keys():
+            return  # At a particular index a sum is written out, and its terms have no values in the sample.
         for certificate in self._proposals(candidates, values):
             self.budget.check()
             if certificate is not None and certificate not in seen and _length(certificate) <= _MOST_TERMS:
@@ -285,6 +287,8 @@ class Covering:
             return linear.certificate(goal, usable(facts), listed(roots), values, limit, rng, slack)
 
         def by_any_squares(facts: Iterable[Fact], sparse: bool) -> Iterator[Certificate]:
+            if sum(a.kind in ("value", "inner", "norm") for a in candidates.problem.held) > _FEW_HELD:
+                return iter(())  # Exact elimination in so many names could take minutes.
             return semidefinite.certificates(candidates, usable(facts), values, self.budget, sparse)
 
         if leaning.has_members(goal.form.terms.get((), ZERO)):

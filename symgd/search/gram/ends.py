@@ -9,12 +9,18 @@ from itertools import product
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BINDERS, INDEXED, Atom, Form, Vector
+from symgd.kernel.gram.forms import BINDERS, BOUND, INDEXED, Atom, Form, Held, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.substitution import Substitution, opened
 from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.context import Context
 from symgd.search.gram.spreading import added, pieces
+
+
+def is_adaptive(*steps: Any) -> bool:
+    """Whether a step size depends on the value or the gradient at the iterate."""
+    held = (name.atom for name in forms.symbols(*steps) if isinstance(name, Held))
+    return any(a.kind in ("value", "norm", "inner") and BOUND in a.free for a in held)
 
 
 class Ends:
@@ -27,6 +33,12 @@ class Ends:
         self._starts = {forms.atom("point", f"{n}0"): forms.element(n, index, kind) for n, kind in names.items()}
         self._first = {f"{n}0": forms.held(forms.number(n, index, kind)) for n, kind in names.items()}
 
+    @cached_property
+    def _constants(self) -> dict[Atom, Form]:
+        """What a step size holds, such as ‖x₀ − x*‖, stays as it is."""
+        names = (name for name in forms.symbols(*self.context.sequences.values()) if isinstance(name, Held))
+        return {n.atom: Form.of(n.atom) for n in names if BOUND not in n.atom.free and n.atom.kind in ("norm", "root")}
+
     def _early(self, part: Any) -> dict[Atom, Any]:
         """Each member whose index is a number, and the one that many places after the index."""
         atoms = forms.atoms_in(part, closed=True)
@@ -35,6 +47,8 @@ class Ends:
         return later | {a: self._starts[a] for a in atoms if a in self._starts}
 
     def has_start(self, part: Any) -> bool:
+        if self._constants:
+            part = Substitution(atoms={a: Form.of(Ratio.symbol(f"c{i}'")) for i, a in enumerate(self._constants)})(part)
         return bool(self._early(part)) or not self._first.keys().isdisjoint(forms.parameters(part))
 
     def has_end(self, part: Any) -> bool:
@@ -43,7 +57,7 @@ class Ends:
 
     def from_start(self, form: Any) -> Any:
         """With each first member moved to the index."""
-        return Substitution(self._first, self._early(form))(form)
+        return Substitution(self._first, self._early(form) | self._constants)(form)
 
     def from_end(self, form: Form, everywhere: bool = True) -> Form:
         """With the index in place of the count: everywhere, or only in indices and exponents."""
@@ -67,7 +81,7 @@ class Ends:
     @cached_property
     def radii(self) -> dict[Form, Ratio]:
         """What is known to be at most a number at the start, such as ‖x₀ − x*‖² ≤ R², with that number."""
-        found = {}
+        found = {s * s: forms.held(s) ** 2 for a, s in self._constants.items() if self.has_start(s * s)}
         for room in (k.inequality.form for k in self.context.particular if self.has_start(k.inequality.form)):
             radius = room.terms.get((), ZERO)
             size = Form.of(radius) - room
@@ -103,13 +117,15 @@ class Ends:
 
     def minimisers(self, form: Form) -> list[Vector]:
         """The fixed points whose values it compares with, or else those that minimise f."""
-        places = (a.args[0] for a in form.atoms() if a.kind == "value" and not self.has_start(a))
+        valued = [a.args[0] for a in form.atoms() if a.kind == "value"]
+        paired = (Vector.of(b) for a in form.atoms() if a.kind == "inner" for b in a.args)
+        places = (x for x in valued or paired if not self.has_start(x))
         fixed = [x for x in places if not x.free and all(a.kind in ("point", "minimizer") for a in x.terms)]
         return list(dict.fromkeys(fixed or map(Vector.of, self.context.minimizers)))[:1]
 
     def _step_sizes(self, name: str) -> list[Ratio]:
         """The η of a step x − η·g, which may stand inside a projection."""
-        if not isinstance(step := self.context.sequences.get(name), Vector):
+        if not isinstance(step := self.context.sequences.get(name), Vector) or is_adaptive(step):
             return []
         step, own = opened(step, self.index), self.context.setting.member(name, self.index)
         moves = (step, *(a.args[1] for a in step.terms if a.kind == "applied"))

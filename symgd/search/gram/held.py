@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import cast
 
 from symgd.kernel.gram import forms
@@ -12,9 +13,10 @@ from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import absorbed, to_hold
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Follows
-from symgd.kernel.gram.statements import Inequality
+from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram.context import REASONS, Context, Known, unfolding
+from symgd.search.gram.meanings import square_root
 from symgd.search.gram.proved import Effort, Proving
 
 _MOST = 6
@@ -38,15 +40,31 @@ def _factors(context: Context, goal: Inequality) -> Iterator[tuple[Ratio, bool]]
 
 def with_signs(prover: Proving, context: Context, goal: Inequality) -> Context:
     """Knowing the sign of each such factor that has one. Anything may be used for it, at no cost."""
-    if not any(isinstance(name, forms.Held) for name in forms.symbols(goal, *context.sequences.values())):
+    if not any(
+        isinstance(name, forms.Held) for name in forms.symbols(goal, context.signs, *context.sequences.values())
+    ):
         return context
     wanted: dict[Ratio, bool] = {}
     with contextlib.suppress(Rejected, ArithmeticError):
         for p, divides in _factors(context, goal):
             wanted[p] = divides or wanted.get(p, False)
-    found = (_sign(prover, context, p, strict) for p, strict in sorted(wanted.items(), key=_size)[:_MOST])
+    found: Iterable[Theorem | None] = (
+        _sign(prover, context, p, strict) for p, strict in sorted(wanted.items(), key=_size)[:_MOST]
+    )
+    found = chain(found, _of_square_roots(prover, context, goal))
     known = (Known("", part, theorem, cost=0) for theorem in found if theorem for part in theorem.claim.parts)
     return replace(context, known=(*context.known, *known))
+
+
+def _of_square_roots(prover: Proving, context: Context, goal: Inequality) -> Iterator[Theorem | None]:
+    """Beside an exponential, q^(2n) is best seen as the square of qⁿ. A sign of that brings it into the problem."""
+    atoms = forms.atoms_in(goal, *context.signs, closed=True)
+    for a in atoms if any(a.kind == "call" for a in atoms) else ():
+        if a.kind == "power" and (root := square_root(a.args[0])) is not None:
+            for base in (side for side in (root, -root) if context.guarantees(Constraint(side, ">="))):
+                claim = Follows(context.setting, forms.power(base, Ratio.symbol(a.args[1])), ">=", Form())
+                found = prover.aside().show(context, claim, Effort.DIRECT, _NO_REDUCTIONS)
+                yield found.theorem if found else None
 
 
 def _size(item: tuple[Ratio, bool]) -> int:

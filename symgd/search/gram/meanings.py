@@ -110,7 +110,7 @@ def rationalising(problem: Problem) -> Where:
         radicand, root = replaced(forms.held(a.args[0]), where), Ratio.symbol(a.name)
         if not set(a.args[0].atoms()) <= problem.held:
             continue
-        if (exact := _square_root(radicand)) is not None:
+        if (exact := square_root(radicand)) is not None:
             sides = (side for side in (exact, -exact) if implies(problem.region, Constraint(side, ">=")))
             where += tuple((a.name, side) for side in [next(sides, None)] if side is not None)
             continue
@@ -123,7 +123,7 @@ def rationalising(problem: Problem) -> Where:
     return where
 
 
-def _square_root(ratio: Ratio) -> Ratio | None:
+def square_root(ratio: Ratio) -> Ratio | None:
     scale, factors = ratio.factors()
     if scale < 0 or any(k % 2 for _, k in factors):
         return None

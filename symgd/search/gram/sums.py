@@ -12,7 +12,7 @@ from symgd.kernel.gram.forms import BINDERS, INDEXED, Form
 from symgd.kernel.gram.logic import Arbitrary, Specialised
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.rules import Induction
-from symgd.kernel.gram.setting import Entailed, Satisfied
+from symgd.kernel.gram.setting import Entailed, Follows, Satisfied
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
@@ -44,8 +44,8 @@ def turn(context: Context, goal: Inequality) -> Turn:
     nested = (b for a in sums for b in forms.atoms_in(a.args[0]))
     is_pinned = any(not context.pinned.isdisjoint(a.args[1].free) for a in sums)
     is_hard = any(a.kind in ("total", "root") for a in outer) or any(a.kind in BINDERS for a in (*divisors, *nested))
-    is_adaptive = any(isinstance(name, forms.Held) for name in forms.symbols(*context.sequences.values()))
-    if not (sums and (is_pinned or is_hard or is_adaptive)):
+    is_held = any(isinstance(name, forms.Held) for name in forms.symbols(*context.sequences.values()))
+    if not (sums and (is_pinned or is_hard or is_held)):
         return Turn.LAST
     is_a_sign = goal.form.ratio is not None and len(goal.form.ratio.terms()) == 1
     return Turn.BEFORE_INDUCTION if is_a_sign or _knows_sums(context, goal) else Turn.FIRST
@@ -92,11 +92,18 @@ class _Sums:
             own = counts_in(forms.released(goal.form))
             for count in (own or counts_in(*(k.inequality.form for k in context.particular)))[:2]:
                 if context.guarantees(Constraint(count, ">=")):
-                    yield Termwise(self.steps, context, goal, count, self._term).run()
+                    termwise = Termwise(self.steps, context, goal, count, self._term)
+                    yield self._by_parts(context, goal, termwise.with_last_term())
+                    yield termwise.run()
             yield from ranges.in_closed_form()
             yield from ranges.with_a_member()
-            yield from averages.last_attempts()
             yield from self._by_induction(context, goal)
+
+    def _by_parts(self, context: Context, goal: Inequality, stronger: Form | None) -> Found:
+        if stronger is None:
+            return None
+        lemma = self.steps.prover.show(context, Follows(context.setting, stronger, ">=", Form()), Effort.INDUCTION)
+        return self.steps.using(context, goal, [lemma])
 
     def _term(self, context: Context, goal: Inequality) -> Found:
         """One term may hold sums of its own."""

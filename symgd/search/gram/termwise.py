@@ -8,15 +8,16 @@ from itertools import chain, islice, permutations
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import OUTCOME, Form, Vector
+from symgd.kernel.gram.forms import OUTCOME, Atom, Form, Vector
 from symgd.kernel.gram.logic import TermsOfSum
 from symgd.kernel.gram.means import mean
 from symgd.kernel.gram.problems import absorbed, pose, split_index
-from symgd.kernel.gram.ratios import ZERO, Ratio
+from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.rules import Certificate, Certificates, Fact, identity
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected, Theorem
+from symgd.search.gram.algebra import diagonalised, gram
 from symgd.search.gram.context import Context, unfolding
 from symgd.search.gram.ends import Ends
 from symgd.search.gram.meanings import replaced, without_squared_roots
@@ -46,6 +47,22 @@ class Termwise:
         exact = (rule for rule in (*likely, *others) if not self._step(rule))
         return next(filter(None, map(self._by, chain(exact, likely, self._by_trial(), others))), None)
 
+    def with_last_term(self) -> Form | None:
+        """For differences with weights that vary, the goal with its last member kept, as summation by parts has it."""
+        own = {a for piece in pieces(self.term) for a in forms.atoms_in(piece, closed=True)}
+        back = Substitution({self.name: self.index - 1})
+        later = added(
+            p for p in pieces(self.term) if self.name in forms.free_in(*_members(p)) and _members(back(p)) <= own
+        )
+        weights = (piece for piece in pieces(later) if not self._is_in_term(back(piece)))
+        if not any(weights) or any(self.ends.has_end(Form([(m, ONE)])) for m in self.rest.terms):
+            return None
+        squares, _ = diagonalised(gram(later))
+        last = Form.total((w, forms.square(Vector(row.items()))) for w, row in squares[:1]) or later
+        last = Substitution({self.name: self.count - 1})(last)
+        is_kept = any(_members(piece) & _members(last) for piece in pieces(self.rest))
+        return None if is_kept else cleared(self.goal.form, self.count) - last
+
     def _step(self, rule: TermsOfSum) -> Form:
         return rule.term.form + rule.fall(self.index, self.index + 1)
 
@@ -56,7 +73,9 @@ class Termwise:
         found = []
         for potential in potentials if self.term else ():
             with contextlib.suppress(Rejected, ArithmeticError):
-                left = self.rest - self._rule(Form(), potential).fall(ZERO, self.count)
+                rule = self._rule(Form(), potential)
+                first = Substitution({self.name: ZERO})(rule.potential)
+                left = self.rest - (rule.fall(ZERO, self.count) if self.ends.has_end(self.rest) else first)
                 found.append(self._rule(self.term + self.ends.share(self.ends.within_radii(left)), potential))
         return found
 
@@ -111,10 +130,10 @@ class Termwise:
     def _gaps(self) -> list[Vector]:
         """From the least member of a recurrence in the term to the minimiser, also from the member before it."""
         members = [a for a in forms.atoms_in(self.term, closed=True) if a.kind == "element" and self.name in a.free]
-        found = []
+        members, found = [a for a in members if a.args[0] in self.context.sequences], []
         for a in sorted(members, key=lambda a: split_index(a.args[1])[1])[:1]:
             places = (a.args[1] - back for back in (0, 1) if split_index(a.args[1])[1] >= back)
-            found += [forms.element(a.args[0], k, a.args[2]) for k in places if a.args[0] in self.context.sequences]
+            found += [forms.element(a.args[0], k, a.args[2]) for k in places]
         return [x - best for x in found for best in self.ends.minimisers(self.rest)]
 
     def _by_trial(self) -> Iterator[TermsOfSum]:
@@ -168,6 +187,13 @@ class Termwise:
         parts = [fact.state(problem).form.scaled(m) for m, fact in certificate.facts]
         parts += [(forms.square(s) if isinstance(s, Vector) else s * s).scaled(w) for w, s in certificate.squares]
         return added(part for part in (*parts, Form.of(slack)) if self.name not in part.free)
+
+
+def _members(part: Form) -> frozenset[Atom]:
+    """What a term is about, apart from its weight: its atoms, or else the latest member of a scalar sequence."""
+    atoms = frozenset(part.atoms())
+    numbers = [a for a in forms.atoms_in(part, closed=True) if a.kind == "number"]
+    return atoms or frozenset(sorted(numbers, key=lambda a: split_index(a.args[1])[1])[-1:])
 
 
 def _in_the_mean(potential: Form, goal: Form) -> Form:
