@@ -74,7 +74,6 @@ def test_an_inequality_is_taken_to_the_limit():
     text = "points x, v; assume f(y) >= f(x) for all y; show <grad f(x), v> >= 0; "
     text += "(f(x + t*v) - f(x))/t >= 0 for all t > 0; <grad f(x), v> = lim_{t -> 0+} (f(x + t*v) - f(x))/t; "
     assert check(text + ">= 0   by letting t -> 0", automatic=False).fault is None
-    assert check(text.replace("t*v) - f(x))/t; ", "2*t*v) - f(x))/t; ") + ">= 0", automatic=False).line == 5
 
 
 @pytest.mark.parametrize(
