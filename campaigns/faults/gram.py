@@ -3,11 +3,16 @@
 from campaigns.faults import Fault
 
 _EVIDENCE, _RULES = ("tests/kernel/gram/test_evidence.py",), ("tests/kernel/test_rules.py",)
+_SIZES = ("tests/kernel/gram/test_sizes.py",)
 
 FAULTS = tuple(
     Fault(name, f"kernel/gram/{module}", right, wrong, tests)
     for name, module, right, wrong, tests in (
         ("pole-of-a-multiplier-ignored", "rules", "if isinstance(c, Ratio) and", "if False and", _EVIDENCE),
+        ("instance-of-another-size", "logic", 'size(setting, forms.atom("point", statement.name), value)', "", _SIZES),
+        ("point-of-another-size", "rules", "size(setting, *pair)", "pass", _SIZES),
+        ("size-may-grow", "setting", "*self.dimensions, ", "", _SIZES),
+        ("part-of-a-basis-contracted", "substitution", "(_INDEX, count)", "(_INDEX, forms.length(e.args[0]))", _SIZES),
         ("cases-need-not-cover", "setting", "if not all(rest):", "if True:", _EVIDENCE),
         ("floor-may-be-negative", "rules", '">=") for floor in self.floors', '">=") for floor in ()', _EVIDENCE),
         ("parabola-on-the-wrong-side", "rules", "y, c).scaled(-", "y, c).scaled(", _EVIDENCE),

@@ -63,7 +63,7 @@ def _at_the_edge(context: Context, goal: Inequality, length: Inequality) -> Iter
     """The bound on ⟨u, Mu⟩ that has, in place of the eigenvalue, the value at which the goal is tight."""
     u, gap = (as_square(length.form) or (ZERO, Vector()))[1], goal.form.ratio or ZERO
     zero = next(map(zero_of, context.setting.assumed[-1:]), None)
-    if len(u.terms) != 1 or not zero or not (weight := zero.terms.get(next(iter(u.terms)))):
+    if goal.strict or len(u.terms) != 1 or not zero or not (weight := zero.terms.get(next(iter(u.terms)))):
         return
     # Of its names, the eigenvalue's is the one that the matrix does not hold.
     for name in sorted(set(weight.free) - forms.parameters(zero - u.scaled(weight))):
