@@ -28,6 +28,7 @@ from symgd.kernel.gram.statements import (
 from symgd.kernel.gram.substitution import Substitution, bound, opened
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.covering import ordered
+from symgd.search.gram.matrices.laws import is_attained
 from symgd.search.gram.statements import inside
 from symgd.wording.gram.sets import sets_in
 
@@ -207,8 +208,16 @@ class Demands:
         return bounded - early
 
     @cached_property
+    def eigenvectors(self) -> set[Atom]:
+        """The points at which a norm or an eigenvalue is attained. Any that does so is as good as another."""
+        return {a for a in forms.atoms_in(*filter(is_attained, self.setting.general)) if a.kind == "point"}
+
+    @cached_property
     def symbols(self) -> list[Symbol]:
-        starts = [*map(self.sequence, self.setting.sequences), *[Symbol("function", "f")] * ("f" in self.setting.sizes)]
+        starts = [
+            *map(self.sequence, self.setting.sequences),
+            *[Symbol("function", "f")] * bool({"f", ""} & {*self.setting.sizes}),
+        ]
         found = [*{**self.needs(*self._parts, self.claim.right), **dict.fromkeys(starts)}]
         uppers = sorted(self.setting.curvatures, key=lambda c: -c.side)
         scalars = {s.name for s in found if s.kind == "scalar"}
@@ -228,6 +237,7 @@ class Demands:
             if s.kind == "matrix":  # One that is defined by others, as an inverse is, is met after them.
                 return _KINDS.index(s.kind), list(self.setting.sizes).index(s.name), s.name
             is_later = s.name.kind != "minimizer" if s.kind == "point" else s.name in self.formulas
+            is_later += 2 * (s.name in self.eigenvectors)
             return _KINDS.index(s.kind), is_later, s.name.args[0] if s.kind == "point" else s.name
 
         return sorted(found, key=place)

@@ -76,6 +76,7 @@ class ModelSearch:
             formulas = demands.formulas.get(symbol.name, ()) if symbol.kind in ("vectors", "noise") else ()
             self.links[i].update(k for k in self._places(*bounds, *formulas) if k < i)
         defined = {i for i, symbol in enumerate(self.symbols) if symbol.kind in ("map", "witness") and self.due[i]}
+        defined |= {i for i, symbol in enumerate(self.symbols) if symbol.name in demands.eigenvectors}
         spelt = ((i, s.name.args[0] if s.kind == "point" else s.name) for i, s in enumerate(self.symbols))
         defined |= {i for i, name in spelt if name in demands.assumed_witnesses}
         self.live = [i for i in self._connected(set(self._places(demands.target))) if i not in defined]
