@@ -58,7 +58,9 @@ def branches(prover: Proving, context: Context, goal: Statement) -> Iterator[Pro
         known: Any = case.statement
         is_settled = isinstance(known, Either) and any(stated >= {*conjuncts(part)} for part in known.parts)
         # What a definition says to exist, such as a point near an infimum, is of use only to a goal that seeks one.
-        is_aside = case.source.reason and isinstance(known, Some) and isinstance(goal, Inequality) and case.binding
+        is_aside = (
+            bool(case.source.reason and case.binding) and isinstance(known, Some) and isinstance(goal, Inequality)
+        )
         is_aside = is_aside or (isinstance(goal, Inequality) and goal != FALSE and _is_bare(known))
         if known not in context.opened and not is_settled and not is_aside and (found := specialiser.proved(case)):
             yield found
@@ -201,7 +203,7 @@ def _opposed(prover: Proving, context: Context, claim: Entailed) -> Proved | Non
         lemma = [Proved(known[0], 0, frozenset(known[:1]))]
         return prover.using(context, claim, lemma, lambda inner, rest: _opposed(prover, inner, rest))
     given = pose(claim.setting, claim.goals[0], ()).given
-    facts = (Fact("given", (given[claim.setting.assumed.index(part)],)) for part in (last, negated(last)))  # type: ignore[arg-type]
+    facts = (Fact("given", (given[claim.setting.assumed.index(part)],)) for part in (last, negated(last)))
     return prover.by(context, claim, Certificates((((), Certificate(tuple((ONE, fact) for fact in facts))),)))
 
 

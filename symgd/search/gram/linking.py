@@ -13,7 +13,7 @@ from symgd.search.gram.scenes import Scene
 
 def linked(context: Context, scene: Scene, spoken: Container[Atom], cases: list[Statement]) -> list[Statement]:
     """`spoken` are the atoms of the goal and of what is given beside it."""
-    curved = {c.of for c in (*context.usable, *(case for case in cases if isinstance(case, Curvature)))}
+    curved = {c.of for c in context.usable} | {case.of for case in cases if isinstance(case, Curvature)}
     curved |= {F} if context.minimizers else set()
 
     def is_loose(a: Atom) -> bool:

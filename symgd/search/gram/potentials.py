@@ -107,7 +107,7 @@ def _gap(context: Context, form: Form, start: Atom) -> Form | None:
         return None
     fixed = (a.args[0] for a in form.atoms() if a.kind == "value" and not a.free and a.args[0] != x)
     for best in (*map(Vector.of, context.minimizers), *fixed):
-        return own - Substitution(atoms={start: best})(own)  # type: ignore[no-any-return]
+        return own - Substitution(atoms={start: best})(own)
     bounds = forms.parameters(*(s.statement for s in context.general)) & forms.parameters(form.terms.get((), ZERO))
     weight = next(iter(own.terms.values()))
     linear = (Ratio.symbol(n) for n in sorted(bounds))

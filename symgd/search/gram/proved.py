@@ -38,8 +38,6 @@ class Proving(Protocol):
     """How many side conditions the present claim lies within."""
     roots: dict[Any, Any]
     """What tactics have proved on the side, for all the claims of one proof."""
-    roots: dict[Any, Any]
-    """What holds whatever a step may cite. Provers may share it."""
     memory: dict[Any, Any]
     """What tactics have worked out on the way to one claim."""
 

@@ -198,7 +198,7 @@ class Prover:
                 if key not in self.memory:
                     self.memory[key] = self._with_cases(context, claim, uses, cases, slack)
                 if found := self.memory[key]:
-                    return found  # type: ignore[no-any-return]
+                    return found
         return None
 
     def _with_cases(

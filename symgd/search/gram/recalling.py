@@ -58,7 +58,7 @@ def generalised(stated: Stated, setting: Setting) -> Stated:
     body = provided(body, *(Constraint(Ratio.symbol(n) - own.integers[n], ">=") for n in wholes if own.integers[n]))
     names = [*((a.args[0], "point") for a in points), *((n, "whole") for n in wholes)]
     for name, sort in reversed(names):
-        body = every(name, sort, body)  # type: ignore[arg-type]
+        body = every(name, sort, body)
 
     def proof(claim: Any, values: tuple[Any, ...]) -> Theorem:
         if len(values) < len(names):
@@ -88,7 +88,7 @@ def remembered(
             *context.setting.statements
         } and own.integers.items() <= context.integers.items()
         if is_within and reasons <= context.reasons:
-            return found  # type: ignore[no-any-return]
+            return found
     pending = prover.memory.setdefault(remembered, set())
     if (key, context.setting) in prover.memory or statement in pending:  # It has failed, or its own proof asks for it.
         return None

@@ -123,7 +123,8 @@ class Scene:
         starts = ((a.args[0], c) for a in at for c in highs if c.of is a.args[1])
         steps = (x - forms.gradient(x, c.of).scaled(c.bound.inverse()) for x, c in starts)
         middles = [(x + y).scaled(HALF) for x, y in combinations(self.places[:3], 2)]
-        is_about_points = all(a.kind not in ("value", "gradient", "applied") for a in self.own)
+        taken = (a for a in self.own if a.kind in ("value", "gradient", "applied"))
+        is_about_points = all(a.kind == "value" and self._is_a_set(a.args[1]) for a in taken)
         found = [x for x in dict.fromkeys((*steps, *middles * is_about_points)) if x not in self.places]
         parts = (Vector([term]) for x in self.places[:_FEW] if len(x.terms) == 2 for term in x.terms.items())
         others = dict.fromkeys((*parts, *middles, *self.hints[:_FEW], Vector(), *(-x for x in self.places[:2])))

@@ -153,7 +153,7 @@ class Specialiser:
             self.prover.memory[key] = None  # So that it is not used to show its own conditions.
             with contextlib.suppress(Rejected, ArithmeticError):
                 self.prover.memory[key] = self._proved(case)
-        return self.prover.memory[key]  # type: ignore[no-any-return]
+        return self.prover.memory[key]
 
     def _proved(self, case: Case) -> Proved | None:
         context, source, parts = self.context, case.source, []
@@ -197,7 +197,7 @@ class Specialiser:
             is_member = is_membership(guard) and all(len(a.args[0].terms) == 1 for a in forms.atoms_in(guard)[-1:])
             found = invariant(aside, context, guard) if is_member else None
             memory[key] = found or aside.show(context, claim, Effort.DIRECT) or invariant(aside, context, guard)
-        return memory[key]  # type: ignore[no-any-return]
+        return memory[key]
 
 
 def _is_named(binding: Binding) -> bool:

@@ -62,7 +62,7 @@ def _bounds(context: Context) -> Iterator[Form]:
 
 
 def _at(part: Form, index: Ratio, name: str = _STEP) -> Form:
-    return Substitution({name: index})(part)  # type: ignore[no-any-return]
+    return Substitution({name: index})(part)
 
 
 def _terms(form: Form) -> Iterator[tuple[Form, set[int]]]:

@@ -34,7 +34,9 @@ def witnesses(context: Context, statement: Some, hints: Sequence[Vector]) -> Ite
     )
     for source in (solve(variable, leaves), matched, simple):  # type: ignore[arg-type]
         for value in source:
-            is_whole = statement.sort != "whole" or forms.is_index(value, context.integers)
+            is_whole = statement.sort != "whole" or (
+                isinstance(value, Ratio) and forms.is_index(value, context.integers)
+            )
             if value not in seen and is_whole and not names_in(value):
                 seen.add(value)
                 yield value
