@@ -61,7 +61,7 @@ class Matrix(Record):
         # The index of a recurrence must not be taken for that of a sum in the matrix.
         aside = {name: Ratio.symbol(f"·{name}") for name in v.free if name.startswith(BOUND)}
         image = Substitution(atoms={PLACE: Substitution(aside)(v) if aside else v})(self.forward)
-        return Substitution({f"·{name}": Ratio.symbol(name) for name in aside})(image) if aside else image  # type: ignore[no-any-return]
+        return Substitution({f"·{name}": Ratio.symbol(name) for name in aside})(image) if aside else image
 
     def after(self, other: Matrix) -> Matrix:
         """The product, with this one on the left."""

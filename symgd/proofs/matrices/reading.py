@@ -143,7 +143,7 @@ class ArrayReader(reader.Reader[Any]):
         return self.shapes.over_a_basis(self, self.shapes.spaces.common(v), lambda e: term(inner(v, e)))  # type: ignore[arg-type]
 
     def _trace(self, matrix: Matrix) -> Form:
-        return series(*self.shapes.over_a_basis(self, self.shapes.symbols.order(matrix), matrix.quadratic))  # type: ignore[arg-type, no-any-return]
+        return series(*self.shapes.over_a_basis(self, self.shapes.symbols.order(matrix), matrix.quadratic))  # type: ignore[arg-type]
 
     def call(self, node: Node) -> Value[Any]:
         name, first = node.value, node.args[0]

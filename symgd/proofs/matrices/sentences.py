@@ -74,7 +74,7 @@ def matrix_of(reader: Reader, node: Node, found: Any = None) -> Matrix:
     except Unable as problem:
         raise node.error(str(problem)) from None
     reader.scope.roles.shown.update(found.forward.terms.get(PLACE, ZERO).free)
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 class Sentences:

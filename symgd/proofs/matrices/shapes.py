@@ -191,7 +191,7 @@ class Matrices(Topic):
         if length != forms.square(point(name)) or not is_quadratic:
             return statement
         stem = "".join(filter(str.isalpha, next(a.args[0] for a in forms.atoms_in(form) if a.kind == "matrix")))
-        room = Ratio.symbol(self.arrays.symbols.new_name(f"c_{stem}", self._scope or ()))
+        room = Ratio.symbol(self.arrays.symbols.new_name(f"c_{stem}", self._scope.values if self._scope else ()))
         return both(Constraint(room, ">"), Every(name, "point", Inequality(form - length.scaled(room))))
 
     def context(self, context: Context) -> Context:
@@ -228,8 +228,8 @@ def _said_to_be_symmetric(body: Span) -> Iterator[str]:
         ].tidy == found[2].tidy:
             yield found[1].tidy
         between = rf"{_MULTIPLE}{_ORDER}(\w+)(?:{_ORDER}{_MULTIPLE})?|(\w+){_ORDER}{_MULTIPLE}"
-        if found := re.fullmatch(between, part.tidy):
-            yield found[1] or found[2]
+        if bounded := re.fullmatch(between, part.tidy):
+            yield bounded[1] or bounded[2]
 
 
 def _by_entry(part: Any) -> Any:

@@ -149,11 +149,12 @@ class Spaces:
             return name + stems[own][len(stem) :]
 
         self.check(spread := _renamed(statement, apart))
-        return _renamed(spread, together)  # type: ignore[no-any-return]
+        return _renamed(spread, together)
 
     def table(self, spare: str) -> dict[str, tuple[str, ...]]:
         """For a setting. `spare` is a new name for the size of the default space, should anything lie in it."""
-        found = {name: (size if is_known(size := self.named(name)) else spare,) for name in list(self.names)}
+        sizes = {name: self.named(name) for name in list(self.names)}
+        found: dict[str, tuple[str, ...]] = {name: (size if is_known(size) else spare,) for name, size in sizes.items()}
         return {"": (self.only or spare,), **found} if self.only or (spare,) in found.values() else found
 
 

@@ -42,7 +42,10 @@ def matrix_cases(
     if not (specialiser.context.sizes or has_matrices(goal)):
         return []
     attained = [*_attained(specialiser, goal)]
-    given = [*map(scene.unfold, given), *(case.statement for case in attained)]
+    given = [
+        *map(scene.unfold, given),
+        *(case.statement for case in attained if isinstance(case.statement, Inequality)),
+    ]
     laws = _laws(specialiser)
     laws = [each for each in laws if is_positive or not each.clause.guards or each.equation]
     further = [*consequences(laws, goal, [known.form for known in given]), *(_of_powers(scene) if wide else ())]

@@ -10,6 +10,7 @@ from typing import Any
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector, Word, peeled, spelt
 from symgd.kernel.gram.linear import size
+from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.algebra import Matrix, diagonalised
@@ -104,12 +105,23 @@ class Directions:
         few = self.sized(wanted, map(Vector.of, self.atoms))[:most]
         return [a + b.scaled(sign) for a, b in combinations(few, 2) for sign in signs]
 
+    @cached_property
+    def _gaps(self) -> list[tuple[Vector, Vector]]:
+        """The differences x - y of points whose quadratic forms in one matrix M the goal holds, each with M(x - y)."""
+        found: dict[Atom, list[Atom]] = {}
+        for x, image in (pair for product in products(self.goal) for pair in cuts(product)):
+            if image.kind == "image" and image.args[1] is x and not height(x):
+                found.setdefault(image.args[0], []).append(x)
+        gaps = ((m, Vector.of(x) - Vector.of(y)) for m, points in found.items() for x, y in combinations(points[:3], 2))
+        return [(gap, forms.image(m, gap)) for m, gap in gaps]
+
     def near(self, wanted: str, word: Word) -> list[Vector]:
         """For a bound on ⟨v, word·v⟩."""
         parts = (self.goal, *self.given)
         found = [*self.written, *(v for form in parts for v in rows(form, word))]
         found += [Vector.of(a) for form in parts for a, row in block(form, word).items() if a in row]
         found += self.sized(wanted, map(Vector.of, self.atoms))[:_FEW_ATOMS]
+        found += [v for gap, image in self._gaps for v in (gap, image)]
         return self.sized(wanted, [*found, *self.pairs(wanted, _FEW_ATOMS - 1, [-1])])
 
     @staticmethod
@@ -141,6 +153,10 @@ class Directions:
         atoms = [Vector.of(a) for a in self.atoms[: 2 * _MOST_ATOMS]]
         sizes = dict.fromkeys(size_of(self.setting, v) for v in atoms)
         pairs = [v for wanted in sizes if wanted is not None for v in self.pairs(wanted, _FEW_ATOMS, [-1, 1])]
+        scales = [Ratio.symbol(name) for name in sorted(forms.symbols(self.goal, *self.given[:2]))[:3]]
+        steps = [(Vector.of(a), Vector.of(a.args[1])) for a in self.atoms[:_FEW_ATOMS] if a.kind == "image"]
+        steps += self._gaps
+        roots += [x - y.scaled(c) for pair in steps for x, y in (pair, pair[::-1]) for c in scales]
         matrices = dict.fromkeys(a.args[0] for a in self.atoms if a.kind == "image" and height(a) == 1)
         images = (
             forms.image(m, v)

@@ -47,7 +47,7 @@ class Law:
         return Equation(self, zero, self.variable) if zero else None
 
     def at(self, v: Vector) -> Form:
-        return substitution({self.variable: v})(self.form)  # type: ignore[no-any-return]
+        return substitution({self.variable: v})(self.form)
 
 
 @lru_cache(maxsize=1024)
