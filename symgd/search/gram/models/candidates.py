@@ -7,7 +7,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain, product, zip_longest
 from typing import Any
 
 from flint import fmpq
@@ -164,10 +164,7 @@ class Candidates:
             return (fmpq(1, 2), *short) if self.name in self.demands.witnesses.values() else short
         if self.name in self.setting.dimensions:
             return (fmpq(1), fmpq(2)) if 2 in plain else [n for n in plain if n < 6]
-        atoms = self.demands.atoms
-        counts = [a.args[3] for a in atoms if a.kind == "draw"]
-        counts += [a.args[1] for a in atoms if a.kind in forms.BINDERS and _is_over_a_family(a)]
-        if self.name in forms.parameters(*counts):
+        if self.name in self.demands.family_sizes:
             return fmpq(2), fmpq(1), fmpq(3), *plain
         return *[NOUGHT] * self.demands.is_a_step, *_COUNTS, *plain
 
@@ -223,7 +220,7 @@ class Candidates:
         size = len(at.fitted((), forms.function(self.name)))
         # What is assumed of their mean is most easily met by members that are so themselves.
         lists = (self._splines(at, *self.setting.curvatures), self._splines(at))
-        found = chain(*map(catalogue.families, lists))
+        found = filter(None, chain(*zip_longest(*map(catalogue.families, lists))))
         return (tuple(Separable((s,) * size) for s in members) for members in found)
 
     def _map(self, at: Evaluation) -> Iterator[catalogue.Map]:
@@ -284,7 +281,3 @@ class Candidates:
         yield from ((die(2, -1, -1),), (die(10, -10),), (calm, coin, calm), (die("1/10", "-1/10"),), (die(-1, 1),))
         if self.setting.kinds[self.name] == "drawn":
             yield from ((die(*faces),) for faces in product((0, 1, 2), repeat=2))
-
-
-def _is_over_a_family(a: Atom) -> bool:
-    return any(b.kind == "function" and BOUND in b.free for b in forms.atoms_in(a))

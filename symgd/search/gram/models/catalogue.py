@@ -95,6 +95,9 @@ def functions(low: fmpq | None, high: fmpq | None, order: int, scales: Sequence[
     found[3:3] = [parabola(floor + (top - floor) / 4)] if high is not None else []
     dip = (low if low is not None else -abs(first.at(NOUGHT, 2)) or fmpq(-1)) / 2
     found[4:4] = [parabola(dip * 2)] if dip < 0 else []
+    # A ledge from x = 1 on, where descent stays for ever.
+    steep = min(-dip * 2, first.at(NOUGHT, 2))
+    found[2:2] = [bent((fmpq(1, 2), 1), (steep, -steep, NOUGHT), order == 2)] if dip < 0 < steep else []
     wiggles = [bent((1, 2), (top, dip, top), order == 2), shifted(first, 0, -1), parabola(floor + (top - floor) / 20)]
     rest = chain(
         wiggles, tilted[1:], others[2:], islice(curved(low, high, order == 2), 12), (shifted(h, 2) for h in hubers[:1])
@@ -108,6 +111,7 @@ def families(splines: Sequence[Spline]) -> Iterator[tuple[Spline, ...]]:
     yield shifted(first, 1), shifted(first, -1)
     yield from ((combined([first, up]), combined([s, down])) for s in splines[2:3])
     yield (first,)
+    yield from [(first, s) for s in splines if not s.breaks and s.at(NOUGHT, 2) < 0][:1]
     for s in splines[1:8]:
         yield from ((first, s), (shifted(s, 1), shifted(s, -1)), (s,), (combined([s, up]), combined([first, down])))
     yield from ((shifted(s, 1), shifted(s, -1), s) for s in splines[:3])
@@ -124,7 +128,16 @@ _SQUARES = (
         (1, 0, 0, 0),
         (0, 1, 0, 0),
     ),
-    *((-1, 0, 0, 1), (0, 1, 1, 0), (1, 1, 1, 1), ("1/2", 0, 0, "1/4"), (0, -1, 1, 0), (3, 0, 4, 1), (-2, 0, 0, -1)),
+    *(
+        (-1, 0, 0, 1),
+        (0, 1, 1, 0),
+        (1, 1, 1, 1),
+        ("1/2", 0, 0, "1/4"),
+        (1, -2, 2, 1),
+        (0, -1, 1, 0),
+        (3, 0, 4, 1),
+        (-2, 0, 0, -1),
+    ),
     *((1, -2, -2, 5), (10, 0, 0, 1), ("3/4", "1/4", "1/4", "3/4"), (1, 0, 0, "1/10"), ("1/10", 0, 0, 1)),
 )
 

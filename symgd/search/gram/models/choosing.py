@@ -65,7 +65,9 @@ class Chooser:
         demands, symbol, is_scalar = self.demands, self.symbol, self.symbol.kind == "scalar"
         is_whole = is_scalar and symbol.name in demands.integers
         offered = tuple(value for value in offered if has_its_size(demands, model, symbol, value))
-        urgent = deque(offered or (_EXTREMES if is_scalar and symbol.name in demands.late else ()))
+        urgent = deque(
+            offered or ((*_EXTREMES, fmpq(0), fmpq(1, 10)) if is_scalar and symbol.name in demands.late else ())
+        )
         stream, tried, repairs = iter(self.candidates(model)), set(), 0
         while (value := urgent.popleft() if urgent else next(stream, None)) is not None:
             self.work.done += 5

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from symgd.kernel.gram import forms
+from symgd.kernel.gram import forms, linear
 from symgd.kernel.gram.examples import minimality
 from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
@@ -125,6 +125,13 @@ class Demands:
         return sets_in(self.setting, self.statement)
 
     @cached_property
+    def family_sizes(self) -> set[str]:
+        """The whole numbers that count functions, or what is drawn from."""
+        sums = (a for a in self.atoms if a.kind in forms.BINDERS)
+        over = (a.args[1] for a in sums if any(b.kind == "function" and BOUND in b.free for b in forms.atoms_in(a)))
+        return forms.parameters(*over, *(a.args[3] for a in self.atoms if a.kind == "draw"))
+
+    @cached_property
     def is_a_step(self) -> bool:
         """A claim about one step fails at the first, where the sequences are anywhere. A rate says nothing there."""
         used, starts = forms.atoms_in(self.target), set(map(start_of, self.setting.sequences))
@@ -216,7 +223,7 @@ class Demands:
     def symbols(self) -> list[Symbol]:
         starts = [
             *map(self.sequence, self.setting.sequences),
-            *[Symbol("function", "f")] * bool({"f", ""} & {*self.setting.sizes}),
+            *[Symbol("function", "f")] * bool(linear.size(self.setting, forms.F)),
         ]
         found = [*{**self.needs(*self._parts, self.claim.right), **dict.fromkeys(starts)}]
         uppers = sorted(self.setting.curvatures, key=lambda c: -c.side)

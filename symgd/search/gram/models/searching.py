@@ -14,6 +14,8 @@ from itertools import chain, count, islice
 from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
+from flint import fmpq
+
 from symgd.core.budget import Budget
 from symgd.core.errors import LimitError
 from symgd.kernel.gram import forms
@@ -94,6 +96,8 @@ class ModelSearch:
             self.unsound[places[-1]][source] = places, self.memory.unsound.setdefault((common, s), set())
         self.seen: set[tuple[int, ...]] = set()
         self.counts = sorted(demands.integers & (forms.parameters(demands.target) | setting.dimensions))
+        is_a_rate = setting.sequences and not demands.is_a_step
+        self.lengths = {*self.counts} - setting.dimensions - demands.family_sizes if is_a_rate else set()
         self.nearest: dict[tuple[Any, ...], list[tuple[float, _Built]]] = {}
         """For each value of the whole numbers apart, since a rate may be tight at first and fail only later."""
         self.rng, self.dead_ends = random.Random(0), 0
@@ -125,8 +129,14 @@ class ModelSearch:
         yield from (_put(base, i, 1) for i in likely)
         yield from (_put(base, k, rank) for rank in range(2, 6) for k in shapes[:2])
         yield from (_put(_put(base, i, 1), k, 1) for k in shapes[:2] for i in likely)
+        yield from (_put(self._long(), k, rank) for rank in range(5) for k in shapes[:2] if self.lengths)
         yield from (_put(base, i, rank) for rank in (2, 3) for i in likely)
         yield from (_put(base, i, 1) for i in self.live if i not in likely and (i or self._may_be_planar()))
+
+    def _long(self) -> Ranks:
+        """A long run without noise, for a rate that fails only late."""
+        steps = [fmpq(9)]
+        return tuple(steps if s.name in self.lengths else int(s.kind == "noise") for s in self.symbols)
 
     def _may_be_planar(self) -> bool:
         """In the plane, the kernel's test of a set or a map has many cases. So the line is searched well first."""
@@ -144,8 +154,10 @@ class ModelSearch:
 
     def _varied(self) -> Iterator[Ranks]:
         for step in count():
-            ranks = (0,) * len(self.symbols)
-            changed = [i for i in self.live if self.rng.random() < (0.15 if self._is_settled(i) else 0.6)]
+            ranks = self._long() if self.lengths and step % 9 == 3 else (0,) * len(self.symbols)
+            changed = [
+                i for i in self.live if not ranks[i] and self.rng.random() < (0.15 if self._is_settled(i) else 0.6)
+            ]
             if step % 3 and self.nearest:
                 niches = sorted(self.nearest.values(), key=lambda rivals: -rivals[0][0])
                 _, near = self._early(self._early(niches, 2), 3)
