@@ -23,6 +23,13 @@ def is_adaptive(*steps: Any) -> bool:
     return any(a.kind in ("value", "norm", "inner") and BOUND in a.free for a in held)
 
 
+class _Moving(Substitution):
+    """It moves members under an expectation too, since what it makes is only a guess."""
+
+    def _require_known(self, part: Any, time: Ratio) -> None:
+        return
+
+
 class Ends:
     """The first and the last members of sequences, as a sum of `count` terms has them."""
 
@@ -57,7 +64,7 @@ class Ends:
 
     def from_start(self, form: Any) -> Any:
         """With each first member moved to the index."""
-        return Substitution(self._first, self._early(form) | self._constants)(form)
+        return _Moving(self._first, self._early(form) | self._constants)(form)
 
     def from_end(self, form: Form, everywhere: bool = True) -> Form:
         """With the index in place of the count: everywhere, or only in indices and exponents."""
@@ -65,7 +72,7 @@ class Ends:
         if everywhere:
             return change(form)
         atoms = (a for a in forms.atoms_in(form, closed=True) if a.kind in (*INDEXED, "power"))
-        return Substitution(atoms={a: change(a) for a in atoms})(form)
+        return _Moving(atoms={a: change(a) for a in atoms})(form)
 
     def potentials(self, rest: Form) -> list[Form]:
         """Those whose fall would account for the last members in the rest, or for the first."""
