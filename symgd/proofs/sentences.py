@@ -83,7 +83,7 @@ def _is_a_chain(span: Span, scope: Scope) -> bool:
         return False
     with contextlib.suppress(InputError):
         node, draft = tree(body, scope), Sentence(scope.draft())
-        if clauses.is_logical(node, scope):
+        if node.op == "tends" or clauses.is_logical(node, scope):
             return False
         if quantified:
             draft.read(span, assumed=False)
