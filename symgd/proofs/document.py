@@ -17,6 +17,7 @@ from symgd.proofs.formulas import (
     tree,
 )
 from symgd.proofs.givens import generalised, name_of_given, read_claims
+from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.opening import Parted, parted
 from symgd.proofs.references import Earlier, Source, lemma_key
 from symgd.proofs.scope import Scope
@@ -72,6 +73,7 @@ class _Builder(StepReader):
         self.givens = tuple(generalised(line, claims, self.statement) for line, claims in givens)
         if self.fixed:
             self.scope.roles.check(self.scope.integers)
+            self.scope.topic(Arrays).spaces.close()
         self.goal = self.goals[0] if self.goals else None
         order: list[Block] = []
         for place, line in enumerate(self.lines):

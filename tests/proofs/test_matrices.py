@@ -29,6 +29,7 @@ REFUSED = [
     ("two readings", "shapes A: d x d | let u_{t+1} = A u_t | show u_T = A^T u_0"),
     ("not known to have an inverse", "shapes A: d x d psd; b: d | show A A^-1 b = b"),
     ("symmetric", "shapes A: d x d | show lambda_max(A) >= 0"),
+    ("symmetric", "shapes A, B: d x d | assume A >= B*I | show lambda_max(A) >= 0"),
     ("square", "shapes A: n x d | show A is symmetric"),
     ("which norm", "shapes A: d x d | show ||A|| >= 0"),
     ("which rank", "shapes A: n x d | assume A has full rank | show A^T A >= 0"),
@@ -54,9 +55,14 @@ def test_refusal_names_its_cause(words, text):
 
 
 def test_certificate_states_what_a_norm_is():
-    verdict = checked(BAND + "show ||I - H/L||_2 <= 1 - mu/L").verdict
+    verdict = checked("shapes A: m x d; x: d | show ||A x||^2 <= ||A||_2^2*||x||^2").verdict
     with inline():
         assert recheck(verdict.certificate(), timeout=120).status.value == "proved"
+
+
+def test_step_cannot_narrow_the_space_of_the_goal():
+    with pytest.raises(ParseError, match="sizes do not fit"):
+        checked("<x, y> = <y, x>", statement="shapes y: 2\npoints x\nshow ||x|| >= 0")
 
 
 def test_proof_cannot_add_a_matrix_with_properties():

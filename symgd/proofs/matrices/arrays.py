@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
@@ -21,8 +21,8 @@ from symgd.syntax.algebras.algebra import Unable, Value
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.tree import Node
 
-if TYPE_CHECKING:
-    from symgd.proofs.reader import Reader
+Reader: TypeAlias = Any
+"""That of the proof, which is built on this module."""
 
 _FEW_ENTRIES = 4
 _NO_SIZE = "its size is not known: declare it, as in `shapes x: d`"

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from symgd.core.budget import Budget
 from symgd.core.errors import InputError, LimitError
@@ -14,6 +13,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.statements import Compound, Constraint, Every, Implies, Inequality, Statement
+from symgd.proofs.assumptions import Assumptions
 from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.gaps import with_gaps
 from symgd.proofs.matrices.sentences import DESCRIBED, KIND, SYMMETRIC, Sentences, having, kinds_in
@@ -34,17 +34,15 @@ from symgd.search.gram.statements import both
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.matrices.shapes import written_shape
 from symgd.syntax.names import canonical
+from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.proofs.clauses import name_of
 from symgd.syntax.proofs.lines import Line, Span
 from symgd.syntax.tree import Node
 
-if TYPE_CHECKING:
-    from symgd.proofs import statement as reading
-
 _EXAMPLE = "write shapes A: n x d; H: d x d symmetric; w: d; eta: scalar"
 _IN_A_SPACE = r"(.+?)(?: in |\s*(?:∈|\\in)\s*)(?:R|ℝ|\\mathbb\s*\{?R\}?)(?:\^\{(.+?)\}|\^\((.+?)\)|\^(\w+)|)(.*)"
 _CONDITIONAL = r"\b(?:if|iff|or|not|for|there|exists|implies|when\w*)\b|[⇒⇔∀∃]|=>"
-_MULTIPLE = r"(?:0|[^<>=]*\bI(?:_\w)?(?:\s*/\s*\w+)?)"
+_MULTIPLE = r"(?:0|[\w\\*/. ]*\bI(?:_\w)?(?:\s*/\s*\w+)?)"
 _ORDER = r"\s*(?:<=?|>=?|[≤≥⪯⪰≼≽≺≻]|\\(?:prec|succ)(?:eq)?|\\[lg]eq?)\s*"
 _SECONDS = 60.0
 """To show that a matrix is invertible. The search ends far sooner, by counted work."""
@@ -97,8 +95,8 @@ def _declarations(group: Span) -> Iterator[Span]:
 
 class Matrices(Topic):
     def __init__(self) -> None:
-        self._symmetric: set[str] = set()
-        """The names that an assumption says, at least, to be so."""
+        self._assumed: list[Span] = []
+        """The assumptions that hold outright, from which a matrix may be known to be symmetric before it is named."""
         self._read: dict[Statement, Statement] = {}
         self._scope: Scope | None = None
 
@@ -107,11 +105,11 @@ class Matrices(Topic):
         assert self._scope is not None
         return self._scope.topic(Arrays)
 
-    def announce(self, statement: reading.Statement, line: Line) -> None:
+    def announce(self, statement: Assumptions, line: Line) -> None:
         self._scope = scope = statement.scope
         self.arrays.spaces.is_sequence = scope.is_sequence
         if line.kind == "assume" and not re.search(_CONDITIONAL, str(line.body), re.I):
-            self._symmetric.update(map(canonical, _said_to_be_symmetric(line.body)))
+            self._assumed.append(line.body)
         for name, sides, _ in items(line) if line.kind == "shapes" else ():
             if self.arrays.declared.setdefault(name_of(name), sides) != sides:
                 raise name.error(f"{name.tidy} already has another shape")
@@ -121,7 +119,7 @@ class Matrices(Topic):
                     scope.add_scalar(size)
                     scope.integers[size] = 1
 
-    def declare(self, statement: reading.Statement, line: Line, assumed: bool) -> bool:
+    def declare(self, statement: Assumptions, line: Line, assumed: bool) -> bool:
         if line.kind != "shapes":
             return False
         self._scope = statement.scope
@@ -137,7 +135,7 @@ class Matrices(Topic):
                 raise item.name.error(str(problem)) from None
         return True
 
-    def _name(self, statement: reading.Statement, item: Item, number: int) -> None:
+    def _name(self, statement: Assumptions, item: Item, number: int) -> None:
         scope, arrays, name = statement.scope, self.arrays, name_of(item.name)
         known, symbols = scope.values.get(name), arrays.symbols
         is_member = scope.is_sequence(name) or scope.member(name) is not None
@@ -150,7 +148,9 @@ class Matrices(Topic):
         ):
             raise Unable(f"{name} already has a meaning: choose another name")
         if len(item.sides) == 2:
-            is_symmetric = name in self._symmetric or any(kind in SYMMETRIC for kind in item.kinds)
+            matrices = {other for other, sides in arrays.declared.items() if sides[1:]}
+            said = {canonical(found) for body in self._assumed for found in _said_to_be_symmetric(body, matrices)}
+            is_symmetric = name in said or any(kind in SYMMETRIC for kind in item.kinds)
             matrix = symbols.named(name, *item.sides, symmetric=is_symmetric and len(set(item.sides)) == 1)
             scope.values[name] = matrix  # type: ignore[assignment]
             arrays.rows |= {name.lower(): matrix} if name.lower() not in (name, "e", *arrays.declared) else {}
@@ -202,8 +202,8 @@ class Matrices(Topic):
             spaces.common(point(name), step)
         for best in context.minimizers:
             spaces.common(forms.F, best)
-        spare = next(name for k in count() if (name := "dim" + "x" * k) not in self._scope)
-        sizes = {**(spaces.table(spare) if spaces.sizes else {}), **symbols.matrices}
+        spare = spaces.spare
+        sizes = {**(spaces.table() if spaces.sizes else {}), **symbols.matrices}
         integers = {**context.integers, **({spare: 1} if (spare,) in sizes.values() else {})}
         context = replace(context, sizes=sizes, integers=integers)
         context = with_gaps(context, symbols.extremes)
@@ -217,7 +217,7 @@ class Matrices(Topic):
         return context
 
 
-def _said_to_be_symmetric(body: Span) -> Iterator[str]:
+def _said_to_be_symmetric(body: Span, arrays: set[str]) -> Iterator[str]:
     for part in (body, *body.split(r";|,|\band\b")):
         if (found := part.match(DESCRIBED)) and not found[2] and any(k in SYMMETRIC for k in kinds_in(str(found[3]))):
             names = [name.tidy for name in found[1].split(r",|\band\b")]
@@ -228,7 +228,8 @@ def _said_to_be_symmetric(body: Span) -> Iterator[str]:
         ].tidy == found[2].tidy:
             yield found[1].tidy
         between = rf"{_MULTIPLE}{_ORDER}(\w+)(?:{_ORDER}{_MULTIPLE})?|(\w+){_ORDER}{_MULTIPLE}"
-        if bounded := re.fullmatch(between, part.tidy):
+        words = (word for word in re.findall(r"[^\W\d]\w*", part.tidy) if word not in GREEK_NAMES)
+        if (bounded := re.fullmatch(between, part.tidy)) and sum(any(n in w for n in arrays) for w in words) == 1:
             yield bounded[1] or bounded[2]
 
 

@@ -24,6 +24,9 @@ def is_known(size: str) -> bool:
 
 
 class Spaces:
+    spare = "n_other"
+    """The size of the default space, beside declared ones."""
+
     def __init__(self) -> None:
         self.is_sequence: Callable[[str], bool] = lambda _: False
         self.sizes: dict[str, None] = {}
@@ -151,8 +154,14 @@ class Spaces:
         self.check(spread := _renamed(statement, apart))
         return _renamed(spread, together)
 
-    def table(self, spare: str) -> dict[str, tuple[str, ...]]:
-        """For a setting. `spare` is a new name for the size of the default space, should anything lie in it."""
+    def close(self) -> None:
+        """What the statement has tied to no size lies in the default space, and no step can change that."""
+        for size in map(self.named, list(self.names) if self.sizes else ()):
+            self.unite(size, size if is_known(size) else self.spare)
+
+    def table(self) -> dict[str, tuple[str, ...]]:
+        """For a setting."""
+        spare = self.spare
         sizes = {name: self.named(name) for name in list(self.names)}
         found: dict[str, tuple[str, ...]] = {name: (size if is_known(size) else spare,) for name, size in sizes.items()}
         return {"": (self.only or spare,), **found} if self.only or (spare,) in found.values() else found

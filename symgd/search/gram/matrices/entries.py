@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector, peeled, turned
@@ -60,9 +60,10 @@ def _vanishing(steps: Steps, context: Context, v: Vector) -> Found:
 
 
 def _squared(steps: Steps, entry: Form, context: Context, goal: Inequality) -> Found:
-    sides = (steps.lemma(context, Inequality(side), steps.direct) for side in (entry, -entry))
-    lemmas = list(takewhile(bool, sides))
-    return steps.using(context, goal, lemmas) if len(lemmas) == 2 else None
+    first = steps.lemma(context, Inequality(entry), steps.direct)
+    second = first and steps.lemma(context, Inequality(-entry), steps.direct)
+    # The two directions of one equation count once.
+    return steps.using(context, goal, [first, replace(second, cost=0)]) if first and second else None
 
 
 def _termwise(steps: Steps, context: Context, goal: Inequality, sizes: set[str]) -> Found:
