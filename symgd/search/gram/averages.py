@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from symgd.kernel.gram import forms
@@ -44,6 +46,7 @@ class Averages:
 
     def attempts(self) -> Iterator[Found]:
         """Each part that a sum bounds from above is replaced, unless it is on the larger side."""
+        yield from self._attained()
         for monomial in sorted(self.form.terms, key=lambda m: [a.order for a in m]):
             is_candidate = any(a.kind in forms.BINDERS for a in forms.atoms_in(monomial, closed=True))
             if not is_candidate or self.context.guarantees(Constraint(self.form.terms[monomial], ">=")):
@@ -51,7 +54,6 @@ class Averages:
             for lemma in self._bounds(monomial):
                 if lemma:
                     yield self._with(lemma, monomial)
-        yield from self._attained()
         yield from map(self._concave, (a for a in self.held if a.kind == "call" and a.args[0] in ("exp", "log")))
         yield self._symmetrised()
         yield self._squared()
@@ -120,9 +122,9 @@ class Averages:
     def _triangle(self, a: Atom, count: Ratio) -> Iterator[Found]:
         name, index = self._index(count)
         *_, (weight, y) = members(a.args[0], count, index)
-        partial = series(bound(y.scaled(weight), name), index)
+        so_far = series(bound(y.scaled(weight), name), index)
         if NORMS in self.context.reasons:
-            rule = TermsOfSum(name, count, Inequality(forms.norm(y.scaled(weight))), forms.norm(partial))
+            rule = TermsOfSum(name, count, Inequality(forms.norm(y.scaled(weight))), forms.norm(so_far))
             yield self.steps.summed(self.context, rule)
 
     def _twice(self, count: Ratio, term: Form, first: str, second: str) -> Found:
@@ -186,13 +188,25 @@ class Averages:
             yield self.steps.summed(self.context, TermsOfSum(name, count, Inequality(term)))
 
     def _attained(self) -> Iterator[Found]:
-        """A lower bound on a minimum is one on the member that attains it."""
+        """A lower bound on a minimum is one on the member that attains it. A square needs one too, for its sign."""
         supposed = {a for k in self.context.hypotheses for a in k.inequality.form.atoms()}
-        for a in (a for a in forms.atoms_in(self.goal, closed=True) if a.kind == "least" and a not in supposed):
-            is_linear = not any(a in forms.atoms_in(m, c) for m, c in self.form.terms.items() if m != (a,))
-            if not (is_linear and self.context.guarantees(Constraint(-self.form.terms[a,], ">="))):
-                claim = Entailed(self.context.setting, (self.goal,))
-                yield self.steps.reduced(self.context, claim, LeastTerm(a, self._index(a.args[1])[0]), self.further)
+        wanted: list[tuple[bool, Atom]] = []
+        for monomial, c in self.form.terms.items():
+            if minima := [a for a in forms.atoms_in(monomial, c, closed=True) if a.kind == "least"]:
+                is_smaller = self.context.guarantees(Constraint(-c, ">="))
+                wanted += [(is_smaller, a) for a in minima if a not in supposed and (monomial[1:] or not is_smaller)]
+        for _, a in sorted(wanted, key=lambda pair: pair[0])[:1]:
+            name, index = self._index(a.args[1])
+            claim, then = Entailed(self.context.setting, (self.goal,)), partial(self._at, a.args[1], index)
+            yield self.steps.reduced(self.context, claim, LeastTerm(a, name), then)
+
+    def _at(self, count: Ratio, index: Ratio, context: Context, goal: Inequality) -> Found:
+        """With the member at this index in place of each minimum that is a term of the goal."""
+        minima = (m[0] for m in goal.form.terms if len(m) == 1 and m[0].kind == "least" and m[0].args[1] == count)
+        left = goal.form + Form.total((goal.form.terms[a,], opened(a.args[0], index) - Form.of(a)) for a in minima)
+        if left == goal.form or not any(a.kind in ("root", "least") for a in left.atoms()):
+            return self.further(context, goal)
+        return self.steps.using(context, goal, [self.steps.lemma(context, replace(goal, form=left), self.further)])
 
     def _squared(self) -> Found:
         """A bound on a sum may come from one on the sum of the squares."""

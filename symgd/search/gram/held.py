@@ -34,6 +34,9 @@ def _factors(context: Context, goal: Inequality) -> Iterator[tuple[Ratio, bool]]
         for p, k in c.factors()[1] if any(name.atom.kind not in _PLAIN for name in c.held) else ():
             if p.held and p.held == p.free and any(name.atom.kind not in _PLAIN for name in p.held):
                 yield p, k < 0
+    given = (c for k in context.particular for c in k.inequality.form.terms.values() if c.bottom is not None)
+    divisors = (p for c in given if c.held for p, k in c.factors()[1] if k < 0 and len(p.terms()) == 1)
+    yield from ((p, True) for p in divisors if p.held and p.held[0].atom.kind in ("norm", "sum"))
     if (square := form.ratio) is not None and goal.strict:
         yield from ((p, True) for p, k in square.factors()[1] if k % 2 == 0 and p.held and p.held[0].atom.kind == "sum")
 

@@ -57,9 +57,7 @@ def _knows_sums(context: Context, goal: Inequality) -> bool:
     stated = (s.statement for s in (*context.general, *context.results))
     kinds = {a.kind for a in forms.atoms_in(*known, *stated, closed=True)}
     left = forms.atoms_in(unfolding(context, goal.form)(goal.form), closed=True)
-    return all(a.kind in kinds for a in left if a.kind in BINDERS) or (
-        "sum" in kinds and all(a.kind != "total" for a in left)
-    )
+    return all(a.kind in kinds or (a.kind == "least" and "sum" in kinds) for a in left if a.kind in BINDERS)
 
 
 def by_sums(prover: Proving, context: Context, goal: Inequality, effort: Effort) -> Found:
