@@ -67,3 +67,19 @@ def test_a_minimum_is_below_only_the_members_in_its_range():
     for relation, is_member in ((">", True), (">=", False)):
         setting = Setting(signs=(Constraint(n - j, relation),), integers={"n": 1, "j": 0}, kinds={"x": "fixed"})
         assert (goal in pose(setting, goal, Signs(setting.region)).given) is is_member
+
+
+def test_the_last_member_of_a_minimum_does_not_make_its_base_nonzero():
+    q, n = map(Ratio.symbol, "qn")
+    least = forms.held(Form.of(forms.atom("least", forms.power(q, Ratio.symbol(BOUND)), n)))
+    setting = Setting(integers={"n": 1})
+    problem = pose(setting, Inequality(Form.of(least)), Signs(setting.region))
+    assert implies(problem.region, Constraint(1 - least, ">="))
+    assert not implies(problem.region, Constraint(q, "!="))
+
+
+def test_only_a_whole_number_that_is_positive_is_at_least_one():
+    n = Ratio.symbol("n")
+    for integers in ({"n": 0}, {}):
+        region = Setting(signs=(Constraint(n, ">"),), integers=integers).region
+        assert implies(region, Constraint(n - 1, ">=")) is bool(integers)

@@ -63,6 +63,13 @@ def split_index(index: Ratio) -> tuple[Ratio, int]:
     return index - offset, offset
 
 
+def _can_open(body: Any, index: Ratio, known: Container[Constraint]) -> bool:
+    """A power in the body is written at n - 1 as a quotient, so its base must then not be 0."""
+    lowered = forms.atoms_in(body) if any(c < 0 for _, c in index.terms()) else ()
+    bases = (a.args[0] for a in lowered if a.kind == "power" and a.args[1].startswith(BOUND))
+    return all(BOUND not in "".join(forms.free_in(q)) and Constraint(q, "!=") in known for q in bases)
+
+
 class Unfolding(Substitution):
     """Rewrites a form to one that is equal to it wherever the signs in `known` hold and no floor is negative.
 
@@ -82,15 +89,10 @@ class Unfolding(Substitution):
         self.powers: dict[str, Atom] = {}
 
     def _above_floor(self, index: Ratio, step: Any = None) -> bool:
-        """A power in the step is written at n - 1 as a quotient, so its base must then not be 0."""
         moving, offset = split_index(index)
         if (height := offset - self.floors.get(moving, offset)) > MAX_UNFOLDING:
             raise LimitError(f"a sequence or sum is written out for at most {MAX_UNFOLDING} steps; use induction")
-        lowered = forms.atoms_in(step) if height > 0 and any(c < 0 for _, c in (index - 1).terms()) else ()
-        bases = (a.args[0] for a in lowered if a.kind == "power" and a.args[1].startswith(BOUND))
-        return height > 0 and all(
-            BOUND not in "".join(forms.free_in(q)) and Constraint(q, "!=") in self.known for q in bases
-        )
+        return height > 0 and _can_open(step, index - 1, self.known)
 
     def rebuild(self, a: Atom) -> Any:
         if a.kind == "image" and a.args[0].kind == "iterated" and self._above_floor((m := a.args[0]).args[1]):
@@ -200,4 +202,5 @@ def _definition(a: Atom, known: Container[Constraint], integers: Iterable[str]) 
         yield series(body, count) - Form.of(a).scaled(count)
         named = (Ratio.symbol(name) - k for name in integers for k in (0, 1))
         among = (i for i in named if Constraint(count - 1 - i, ">=") in known and Constraint(i, ">=") in known)
-        yield from (opened(body, index) - Form.of(a) for index in dict.fromkeys((ZERO, count - 1, *among)))
+        places = dict.fromkeys((ZERO, count - 1, *among))
+        yield from (opened(body, i) - Form.of(a) for i in places if _can_open(body, i, known))

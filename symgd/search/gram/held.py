@@ -82,8 +82,8 @@ def _sign(prover: Proving, context: Context, p: Ratio, strict: bool) -> Theorem 
         form = Form.of(p) if kinds == {"norm"} else forms.released(Form.of(p))
         # A difference is most likely a gap: a value at an iterate, less the least value.
         sides = sorted((form, -form)[: len(p.terms())], key=lambda side: -_rank(side))
-        tries = [(">", sides[0])] * strict + [(">=", side) for side in sides if len(sides) > 1 or "sum" in kinds]
-        claims = (Follows(context.setting, side, sense, Form()) for sense, side in tries)
+        claims = [Follows(context.setting, sides[0], ">", Form())] * strict
+        claims += [Follows(context.setting, side, ">=", Form()) for side in sides if len(sides) > 1 or "sum" in kinds]
         proofs = (prover.aside().show(free, claim, Effort("sum" in kinds), _NO_REDUCTIONS) for claim in claims)
         prover.memory[key] = next((found.theorem for found in proofs if found), None)
     return cast(Theorem | None, prover.memory[key])

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import mpmath
@@ -129,24 +128,3 @@ def square_root(ratio: Ratio) -> Ratio | None:
         return None
     root = fmpq(math.isqrt(int(scale.p)), math.isqrt(int(scale.q)))
     return math.prod((p ** (k // 2) for p, k in factors), start=ONE * root) if root**2 == scale else None
-
-
-@lru_cache(maxsize=1024)
-def without_squared_roots(ratio: Ratio) -> Ratio:
-    """The same number, with T for (√T)²."""
-
-    def lowered(polynomial: Ratio) -> Ratio:
-        terms = (math.prod(_lowered(names.items()), start=ONE * c) for names, c in polynomial.terms())
-        return sum(terms, ONE * 0)
-
-    if not any(name.atom.kind == "root" for name in ratio.held):
-        return ratio
-    return lowered(ratio.numerator) / lowered(ratio.denominator)
-
-
-def _lowered(powers: Iterable[tuple[str, int]]) -> Iterable[Ratio]:
-    for name, k in powers:
-        if isinstance(name, Held) and name.atom.kind == "root":
-            yield forms.held(name.atom.args[0]) ** (k // 2)
-            k %= 2
-        yield Ratio.symbol(name) ** k

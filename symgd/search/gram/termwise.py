@@ -20,9 +20,10 @@ from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram.algebra import diagonalised, gram
 from symgd.search.gram.context import Context, unfolding
 from symgd.search.gram.ends import Ends
-from symgd.search.gram.meanings import replaced, without_squared_roots
+from symgd.search.gram.meanings import replaced
 from symgd.search.gram.spreading import added, apart, cleared, lowered, moving, pieces
 from symgd.search.gram.steps import Found, Steps, Tactic
+from symgd.wording.gram.roots import without_squared_roots
 
 _MOST_POTENTIALS = 10
 

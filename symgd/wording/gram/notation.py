@@ -34,6 +34,7 @@ from symgd.printing.plain import plain
 from symgd.printing.terms import Scalars
 from symgd.wording.gram import chance
 from symgd.wording.gram.gathering import gathered
+from symgd.wording.gram.roots import without_squared_roots
 from symgd.wording.text import Text, as_layout, say
 
 _DEEPEST = 6
@@ -189,6 +190,7 @@ class Names:
         return say("{}", lay.call(self._derivative(fn, 2), self._vector(x)))
 
     def _ratio(self, ratio: Ratio) -> Layout:
+        ratio = without_squared_roots(ratio)
         atoms = {terms.var(_spelt(name, "")): self._atom(name.atom) for name in ratio.held}
         standing = {v: lay.group(shown) if shown.kind in ("series", "power") else shown for v, shown in atoms.items()}
         return Scalars(standing=standing)(_factored(ratio))
