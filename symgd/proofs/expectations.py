@@ -29,9 +29,9 @@ def expectation(reader: Reader, node: Node, once: Mapping[str, Ratio]) -> Form |
         body = reader.quantity(node.args[0])
         time = time_of(reader, node, body)
         if node.op == "variance":
-            gap: Any = body - mean(body, time)  # type: ignore[operator, type-var]
+            gap: Any = body - mean(body, time)
             body = forms.square(gap) if isinstance(gap, Vector) else gap * gap
-        return mean(body, time)  # type: ignore[type-var]
+        return mean(body, time)
     except Rejected:
         raise node.error(
             "a draw stands both inside and outside an inner expectation: give the inner one a draw of its own"
@@ -113,7 +113,7 @@ def _over_steps(reader: Reader, node: Node, name: str, value: Ratio) -> Form | V
             raise node.error(
                 f"an iterate that {name} chooses can stand only in a plain E[...] with no other use of {name}"
             )
-        return mean(body, ZERO)  # type: ignore[type-var]
+        return mean(body, ZERO)
 
     first, count = value - Ratio.symbol(drawn.name) + 1, drawn.args[3]
-    return series(reader.body(name, first, count, each), count).scaled(count.inverse())  # type: ignore[no-any-return]
+    return series(reader.body(name, first, count, each), count).scaled(count.inverse())

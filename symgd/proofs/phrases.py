@@ -60,6 +60,8 @@ OF_TOPICS: dict[str, tuple[str, ...]] = {
     r"bounded(?:ness of(?: the)?)? (?:sub)?gradients?|(?:sub)?gradient bound": (BOUNDED,),
     r"(?:conditional(?:ly)? )?unbiased\w*|independen\w+|uniform\w*|(?:zero\W+mean|mean\W+zero)|noise": (),
     r"bias\W+(?:and )?variance(?: decomposition)?|(?:bounded )?(?:variance|second moment)s?|mini\W?batch\w*": (),
+    r"estimat(?:or|e)s?|stochastic gradients?|draws?|sampling|samples?": (),
+    r"linearity of (?:the )?gradient": (CHAINS,),
     r"cross\W+terms?(?: (?:vanish(?:es)?|cancels?))?|tower|conditioning": (RESULTS,),
     r"(?:tak(?:e|ing) )?(?:the )?(?:(?:total|full|conditional|iterated) )?expect(?:ations?|ed values?)"
     r"|(?:tak(?:e|ing) (?:the )?)?means?(?!\W+value)|average": (RESULTS,),

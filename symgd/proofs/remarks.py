@@ -74,6 +74,8 @@ class Remarks:
 
     def _sentences(self) -> None:
         """Such as `x is in C` or `A is symmetric`. Each is checked, and names the facts that it is about."""
+        for _ in self._take(rf"(?:estimat(?:or|e)|stochastic gradient|draws?|samples?|noise) {_UNCHECKABLE}"):
+            continue  # Like algebra, it is used without being cited.
         for found in re.finditer(_SENTENCE, self.rest):
             subjects = re.split(r"\s+and\s+", found["subject"])
             if subjects == ["f"] or not re.search(r"\w", found["subject"]):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations_with_replacement, pairwise, permutations, product
-from typing import Any, NamedTuple
+from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, MEANS, Atom, Form, Vector
@@ -24,7 +25,8 @@ _NEXT = Ratio.symbol(BOUND) + 1
 _MOST_VECTORS = 14
 
 
-class Whole(NamedTuple):
+@dataclass(frozen=True)
+class Whole:
     """The sum of the members 1, ..., `count` of a family is `weight` times the function."""
 
     count: Ratio
