@@ -14,7 +14,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import Values
-from symgd.kernel.gram.rules import Certificates, Directions, Fact, Lemma, Lemmas, WellDefined
+from symgd.kernel.gram.rules import Certificates, Directions, Fact, Induction, Lemma, Lemmas, WellDefined
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
@@ -139,17 +139,25 @@ class Prover:
             return found
         if sums is Turn.BEFORE_INDUCTION and (found := by_sums(self, context, goals[0], effort)):
             return found
-        if effort is Effort.STRONGER_INDUCTION and not depth and (found := by_unrolling(self, context, claim)):
+        if depth < _DEEPEST and (found := next(filter(None, self._reduced(context, claim, effort, depth)), None)):
             return found
-        for rule, efforts in reductions(context, goals[0], effort, self.means.hints) if depth < _DEEPEST else ():
-            if found := self._reduce(context, claim, rule, efforts, depth + 1):
-                return found
         if sums is Turn.LAST and (found := by_sums(self, context, goals[0], effort)):
             return found
         if depth >= _DEEPEST or not self.is_thorough:
             return None
         found = indirectly(self, context, claim, effort, depth) or by_a_margin(self, context, claim, depth)
         return found or by_composition(self, context, claim, depth)
+
+    def _reduced(self, context: Context, claim: Entailed, effort: Effort, depth: int) -> Iterator[Proved | None]:
+        """A stated result about one step comes after plain induction, and before any guess at a potential."""
+        may_unroll = effort is Effort.STRONGER_INDUCTION and not depth
+        for rule, efforts in reductions(context, claim.goals[0], effort, self.means.hints):
+            yield self._reduce(context, claim, rule, efforts, depth + 1)
+            if may_unroll and isinstance(rule, Induction):
+                may_unroll = False
+                yield by_unrolling(self, context, claim)
+        if may_unroll:
+            yield by_unrolling(self, context, claim)
 
     def _reduce(
         self, context: Context, claim: Entailed, rule: Rule, efforts: Sequence[Effort], depth: int
@@ -186,6 +194,15 @@ class Prover:
         if _is_a_sum_of_squares(written) and not goal.strict and (found := self._certify(context, claim, [], slack)):
             return found
         tried: list[set[Theorem]] = []
+        if not self.level and not context.sizes and any(known.general for known, _, _ in uses):
+            # The lemmas of a proof are there to be used, and often are all that it takes.
+            tried.append(set())
+            if (
+                key := (claim, context.reasons, context.known, self.means, slack, frozenset[Theorem]())
+            ) not in self.memory:
+                self.memory[key] = self._certify(context, claim, uses, slack)
+            if found := self.memory[key]:
+                return found
         for is_wide in (False, True)[: 2 if self.is_thorough and not self.level else 1]:
             scene = scene_of(context, goal, self.means.hints, (part for _, _, part in uses))
             specialiser = Specialiser(self, context)
