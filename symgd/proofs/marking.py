@@ -45,6 +45,8 @@ class Marking(Recording):
         self.givens, self.lemmas = document.givens, list[Said]()
         self._works: list[Work] = []
         """What has led to the parts of the present head."""
+        self._obstacle: Gap | None = None
+        """What kept a conclusion from following from the sections above it."""
         self.context = document.context
 
     def run(self) -> ProofReport:
@@ -76,7 +78,7 @@ class Marking(Recording):
 
     def _block(self, block: Block) -> None:
         head, outcomes, refusal = block.head, [], None
-        self._works = []
+        self._works, self._obstacle = [], None
         try:
             outcomes = self._as_written(block)
             if outcomes and not any(o.fault for o in outcomes):
@@ -135,7 +137,7 @@ class Marking(Recording):
             found = Restatement(block.steps[-1], block.steps[-1].citation is not None, False)
         if found and not (found.has_reason and self.rules.in_one_step):
             words = say("It is the goal again, and nothing before it leads there.")
-            raise Gap(words, found.step, Fault.RESTATED, found.is_all and not found.has_reason)
+            raise self._obstacle or Gap(words, found.step, Fault.RESTATED, found.is_all and not found.has_reason)
 
     def _as_written(self, block: Block) -> list[Outcome]:
         """The head's claims as its proof gives them, or nothing if a step is at fault."""
@@ -254,7 +256,10 @@ class Marking(Recording):
     def _conclude(self, here: Checked, step: WrittenStep, claim: Assertion) -> Reached | None:
         if self.decider.undefined(here.context, claim):
             return None
-        return Closing(self.stepping, self.rules, here, step, self.lemmas).reach(claim)
+        closing = Closing(self.stepping, self.rules, here, step, self.lemmas)
+        found = closing.reach(claim)
+        self._obstacle = self._obstacle if found else closing.obstacle
+        return found
 
     def _work_on_a_term(self, block: Block, context: Context, i: int) -> bool:
         """Whether an equation among the steps has a term of claim i of the head, in any spelling, as one side."""

@@ -16,6 +16,7 @@ from symgd.kernel.gram.statements import Constraint, Inequality, Statement
 from symgd.kernel.theorems import Theorem
 from symgd.proofs.report import Fault, Outcome
 from symgd.results.verdict import Verdict
+from symgd.search.gram.adding import added_up
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.barring import kinds_used
 from symgd.search.gram.context import (
@@ -75,6 +76,10 @@ class Searcher:
     def add_up(self, context: Context, claim: Assertion, limit: int | None = None) -> Proved | None:
         """The claim as a sum of multiples of what is known, with no fact about f and nothing dropped."""
         prover = self.prover(Means(False, limit, slack=False))
+        # Where a norm divides, samples are hard to come by.
+        divides = claim.statement is None and forms.symbols(*claim.parts) != forms.parameters(*claim.parts)
+        if divides and limit is None and (found := added_up(prover, context, claim.under(context.setting))):
+            return found
         return prover.establish(unaided(context), claim, Effort.DIRECT)
 
     def accepted(
