@@ -57,7 +57,7 @@ class ArrayReader(reader.Reader[Any]):
             raise Unable("only a vector can be taken entry by entry: for a matrix, write a sum over its entries A_ij")
         if all(value.is_scalar for value in values):
             return lifted(operation(*(value.entry for value in values)))
-        found = self.shapes.each(self, operation, [value.entry for value in values])  # type: ignore[arg-type]
+        found = self.shapes.each(self, operation, [value.entry for value in values])
         return Value((found,), next(value.shape for value in values if not value.is_scalar))
 
     def added(self, node: Node, values: Sequence[Value[Any]]) -> Value[Any]:
@@ -140,10 +140,10 @@ class ArrayReader(reader.Reader[Any]):
         return lifted(series(body, count) if kind == "1" else -Form.of(forms.atom("least", -body, count)))
 
     def _over(self, v: Vector, term: Any) -> Any:
-        return self.shapes.over_a_basis(self, self.shapes.spaces.common(v), lambda e: term(inner(v, e)))  # type: ignore[arg-type]
+        return self.shapes.over_a_basis(self, self.shapes.spaces.common(v), lambda e: term(inner(v, e)))
 
     def _trace(self, matrix: Matrix) -> Form:
-        return series(*self.shapes.over_a_basis(self, self.shapes.symbols.order(matrix), matrix.quadratic))  # type: ignore[arg-type]
+        return series(*self.shapes.over_a_basis(self, self.shapes.symbols.order(matrix), matrix.quadratic))
 
     def call(self, node: Node) -> Value[Any]:
         name, first = node.value, node.args[0]
@@ -181,9 +181,9 @@ class ArrayReader(reader.Reader[Any]):
             case "trace", Matrix():
                 return self._trace(array)
             case "diag", Matrix():
-                return shapes.by_entries(reading, shapes.symbols.order(array), array.quadratic)  # type: ignore[arg-type]
+                return shapes.by_entries(reading, shapes.symbols.order(array), array.quadratic)
             case "diag", Vector():
-                return Matrix.symmetric(lambda v: shapes.each(reading, Form.__mul__, [array, v]))  # type: ignore[arg-type]
+                return Matrix.symmetric(lambda v: shapes.each(reading, Form.__mul__, [array, v]))
             case "sum" | "mean", Vector():
                 body, count = self._over(array, lambda entry: entry)
                 return series(body, count).scaled(count.inverse() if name == "mean" else 1)
