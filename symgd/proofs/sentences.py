@@ -17,6 +17,7 @@ from symgd.proofs import binders, clauses, needs, splitting
 from symgd.proofs.binders import Binder
 from symgd.proofs.connectives import given, negation, related
 from symgd.proofs.formulas import tree
+from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.sentences import Sentences as MatrixSentences
 from symgd.proofs.properties import described
 from symgd.proofs.reader import Reader
@@ -61,7 +62,8 @@ def definitions(span: Span, scope: Scope) -> dict[str, Statement]:
     """The ways to show a property, by name, with the usual one first. There are none if the span is no property."""
     with contextlib.suppress(ParseError, Unable), located(span):
         said = described(Sentence(scope.draft()), trimmed(span)) if len(splitting.conjuncts(span, scope)) == 1 else None
-        return available(said.ways) if said else {}
+        sized = scope.topic(Arrays).spaces.sized
+        return {name: sized(way) for name, way in available(said.ways).items()} if said else {}
     return {}
 
 
@@ -119,7 +121,7 @@ class Sentence:
             raise LimitError("the sentence is too involved: split it into several")
         try:
             found = self._read(trimmed(span), assumed)
-            return found if self.scope.taken or self._depth > 1 else self.reader.shapes.spaces.sized(found)
+            return found if self.scope.bound or self._depth > 1 else self.reader.shapes.spaces.sized(found)
         except Unable as problem:
             raise span.error(str(problem)) from None
         finally:
