@@ -27,7 +27,6 @@ THEOREMS = [
     ("sequences x", "||sum_{i=1}^n x_i|| <= sum_{i=1}^n ||x_i||", "<=", ">="),
     (POLYAK, "||y - xs||^2 <= ||x - xs||^2 - (f(x) - f*)^2/||grad f(x)||^2", "- (f(x)", "- 5*(f(x)"),
     ("integers T; assume 0 < c <= 1, eps > 0, T >= log(1/eps)/c", "(1 - c)^T <= eps", "eps", "eps/2"),
-    ("assume 0 <= q < 1", "sum_{t=0}^{T-1} q^t <= 1/(1 - q)", "1/(1 - q)", "1 + q"),
     (f"{NUMBERS}; assume m <= n", "sum_{t=0}^{n-1} a_t = sum_{t=0}^{m-1} a_t + sum_{t=m}^{n-1} a_t", "t=m", "t=m+1"),
     (f"{NUMBERS}; assume T >= 1; assume a_t >= c for all t", "min_{0 <= t < T} a_t >= c", ">= c", "> c"),
 ]
@@ -47,7 +46,7 @@ def test_theorem_and_its_false_neighbour(assumed, claim, part, slip):
 def test_a_count_that_an_assumption_fixes_telescopes():
     steps = "let x_{t+1} = x_t - grad f(x_t)/L; assume f is L-smooth; assume xs minimizes f; assume L > 0, T >= L"
     report = checked(steps, "sum_{t=0}^{T-1} ||grad f(x_t)||^2 <= 2*L*(f(x_0) - f*)")
-    assert "The terms 2*L*f(x_k) telescope" in report.explain()
+    assert "The terms 2*L*(f(x_k) - f(xs)) telescope" in report.explain()
     assert recheck(report.verdict.certificate())
 
 

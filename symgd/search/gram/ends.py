@@ -82,8 +82,19 @@ class Ends:
             with contextlib.suppress(ArithmeticError):
                 found.append(-self.from_end(last, everywhere))
         if first := added(piece for piece in pieces(rest) if self.has_start(piece) and not self.has_end(piece)):
-            found.append(self.from_start(first))
+            found.append(self.from_start(first) + self._companions(first, rest))
         return list(dict.fromkeys(found))
+
+    def _companions(self, first: Form, rest: Form) -> Form:
+        """The fixed terms that make the first members a gap f(x₀) − f* or a distance ‖x₀ − x*‖²."""
+        found = Form()
+        for (a, *others), c in ((m, c) for m, c in first.terms.items() if m):
+            for best in self.minimisers(rest) if not others else ():
+                if a.kind == "value":
+                    found -= forms.value(best, a.args[1]).scaled(c)
+                elif a.kind == "inner" and a.args[0] is a.args[1]:
+                    found += forms.square(best).scaled(c)
+        return Form((m, c) for m, c in found.terms.items() if m in rest.terms)
 
     @cached_property
     def radii(self) -> dict[Form, Ratio]:
