@@ -23,6 +23,7 @@ from symgd.search.gram.ranges import Ranges
 from symgd.search.gram.spreading import counts_in
 from symgd.search.gram.statements import every
 from symgd.search.gram.steps import Found, Steps
+from symgd.search.gram.stripping import is_over_rows
 from symgd.search.gram.termwise import Termwise
 
 _DEEPEST = 3
@@ -40,6 +41,8 @@ def turn(context: Context, goal: Inequality) -> Turn:
     """Early where induction seldom copes, and first if nothing is known of any sum that a certificate could use."""
     outer = forms.atoms_in(goal, closed=True)
     sums = [a for a in outer if a.kind in BINDERS]
+    if any(a.kind == "mean" for a in outer):  # A sum over rows is then the mean of a draw, and is not taken apart.
+        sums = [a for a in sums if not is_over_rows(a)]
     divisors = (name.atom for c in goal.form.terms.values() for name in c.held)
     nested = (b for a in sums for b in forms.atoms_in(a.args[0]))
     is_pinned = any(not context.pinned.isdisjoint(a.args[1].free) for a in sums)
