@@ -14,7 +14,7 @@ from typing import Any
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.means import Averaged, mean
-from symgd.kernel.gram.problems import pose
+from symgd.kernel.gram.problems import pose, split_index
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.rules import Certificate, Certificates, Lemmas, Squaring, WellDefined, identity
 from symgd.kernel.gram.setting import Entailed, Follows
@@ -70,7 +70,7 @@ class _Averaging:
         """What is assumed of random numbers."""
         self.roots: dict[Form, Form] = {}
         """Of the parts that are squares of scalars."""
-        self.given = list(self._given(uses))
+        self.given = [known for known in self._given(uses) if self._is_timely(known.inequality.form)]
         """With the inequalities as they are used here."""
         plain = [self.unfold(bare(part.form, time)) for part in (self.goal, *(k.inequality for k in self.given))]
         rows = [a for a in forms.atoms_in(plain[0], closed=True) if is_over_rows(a) or a.args[2:] == ("state",)]
@@ -87,6 +87,12 @@ class _Averaging:
                 yield Known(source.label, statement, cost=source.cost)
             elif isinstance(statement, Constraint) and ">" in statement.relation:
                 self.signs.append(Inequality(Form.of(statement.ratio)))
+
+    def _is_timely(self, form: Form) -> bool:
+        """Whether it draws only in steps that the goal has iterates of. Other draws would each bring their facts."""
+        atoms = forms.atoms_in(self.unfold(bare(self.goal.form, self.time)), closed=True)
+        steps = {split_index(a.args[1])[0] for a in atoms if a.kind == "draw" or a.args[2:] == ("state",)} or {ZERO}
+        return all(split_index(d.args[1])[0] in steps for d in draws_in(self.unfold(bare(form, self.time))))
 
     def _inner(self, *hints: Vector, **changes: Any) -> Proving:
         """A prover that stays at one outcome."""
