@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.proofs.algebra import hessian_at, lifted
 from symgd.proofs.functions import Function
+from symgd.proofs.readers import OfFormulas
 from symgd.syntax.algebras.algebra import Unable, Value
 from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
 
-if TYPE_CHECKING:
-    from symgd.proofs.reader import Reader
 
-
-def named(reader: Reader, name: str, index: Ratio | None = None) -> Function:
+def named(reader: OfFormulas, name: str, index: Ratio | None = None) -> Function:
     """A function, or a member of a family."""
     scope = reader.scope
     if index is None and name in scope.formulas:
@@ -40,7 +38,7 @@ def named(reader: Reader, name: str, index: Ratio | None = None) -> Function:
     return Function.abstract(forms.function(name, index))
 
 
-def applied(reader: Reader, node: Node) -> Value[Any]:
+def applied(reader: OfFormulas, node: Node) -> Value[Any]:
     """`F(x)`, `grad F(x)` or `hess F(x)`, also with an index."""
     node, index = (node.args[0], reader.whole(node.args[1])) if node.op == "member" else (node, None)
     function, scope = named(reader, node.value, index), reader.scope
@@ -63,7 +61,7 @@ def applied(reader: Reader, node: Node) -> Value[Any]:
     return hessian_at(values[0], function.atom)
 
 
-def subdifferential(reader: Reader, node: Node) -> tuple[Function, Any]:
+def subdifferential(reader: OfFormulas, node: Node) -> tuple[Function, Any]:
     """The function and the point of `subgrad f(x)`."""
     call, index = (node.args[0], reader.whole(node.args[1])) if node.op == "member" else (node, None)
     if call.op != "subgrad" or len(call.args) != 1:
@@ -77,7 +75,7 @@ def _unbracketed(inside: Node) -> Node:
     return replace(inside, start=inside.start + 1, end=inside.end - 1) if is_round else inside
 
 
-def lowest(reader: Reader, name: str, written: str) -> Form:
+def lowest(reader: OfFormulas, name: str, written: str) -> Form:
     """What is written as `*`, `inf` or `min` of a function."""
     where, is_global = reader.scope.lowest.get(name, (None, False))
     if where is None or (written != "*" and not is_global) or (written == "min" and isinstance(where, str)):
@@ -89,7 +87,7 @@ def lowest(reader: Reader, name: str, written: str) -> Form:
     return reader.scope.values[where] if isinstance(where, str) else named(reader, name).at(where)  # type: ignore[return-value]
 
 
-def extreme(reader: Reader, node: Node) -> Form:
+def extreme(reader: OfFormulas, node: Node) -> Form:
     """`inf f`, or `inf_x f(x)`."""
     body, *below = node.args
     is_whole = body.op == "call" and list(body.args) == below and below[0].op == "name"
@@ -104,7 +102,7 @@ def map_of(kind: str, of: str, point: Vector, scale: Ratio = ZERO) -> Vector:
     return Vector.of(forms.atom("applied", f"{kind}_{of}", point, scale))
 
 
-def mapped(reader: Reader, node: Node) -> Vector:
+def mapped(reader: OfFormulas, node: Node) -> Vector:
     """`proj(C, v)` or `prox(eta*h, v)`. What they mean is assumed once the whole text is read."""
     scope, (*first, point) = reader.scope, node.args
     if node.value == "proj":

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import FIXED, OUTCOME
@@ -19,6 +19,7 @@ from symgd.proofs.algebra import lifted
 from symgd.proofs.draws import ADVICE, Declared
 from symgd.proofs.expectations import expectation
 from symgd.proofs.reader import Reader
+from symgd.proofs.statement import Statement
 from symgd.proofs.topic import Topic
 from symgd.proofs.variables import STEP, Variables
 from symgd.search.gram.algebra import zero_in
@@ -29,9 +30,6 @@ from symgd.search.gram.stripping import draws_in, wholes
 from symgd.syntax.algebras.algebra import Unable, Value
 from symgd.syntax.proofs.lines import Line
 from symgd.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from symgd.proofs.statement import Statement
 
 
 class Chance(Topic):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symgd.core.errors import ParseError
 from symgd.kernel.gram import forms
@@ -17,15 +17,13 @@ from symgd.proofs.connectives import given, negation, over, related
 from symgd.proofs.formulas import Side, compared, declare_indices, read_links, tree, trees
 from symgd.proofs.lists import shared
 from symgd.proofs.memberships import set_of
+from symgd.proofs.readers import OfSentences
 from symgd.proofs.scope import Scope
 from symgd.proofs.splitting import DOTS, IN, cut, masked, trimmed
 from symgd.search.gram.statements import both
 from symgd.syntax.names import canonical
 from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from symgd.proofs.sentences import Sentence
 
 _SUBSET = r"[⊆⊂]|\\subset(?:eq)?\b|\bis\s+(?:a\s+subset\s+of|contained\s+in)\b"
 _MEMBER = rf"(?:\b(?:is|are|lies?)\s+)?(?:(?:\bnot\s+)?(?:{IN})|∉|\\notin\b)"
@@ -50,7 +48,7 @@ def _is_extreme(node: Node, scope: Scope) -> bool:
     return not (is_named and node.value in ("inf", "min") and scope.lowest.get(body.value, ("", False))[1])
 
 
-def read(sentence: Sentence, span: Span, assumed: bool) -> Statement:
+def read(sentence: OfSentences, span: Span, assumed: bool) -> Statement:
     if (found := sentence.of_a_topic(span)) is not None:
         return found
     if splitting.has_words(span):
@@ -77,7 +75,7 @@ def read(sentence: Sentence, span: Span, assumed: bool) -> Statement:
     return both(*(formula(sentence, node, span, assumed) for node in nodes))
 
 
-def formula(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statement:
+def formula(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> Statement:
     scope, reader = sentence.scope, sentence.reader
     if node.op == "and":
         return both(*(formula(sentence, part, span, assumed) for part in node.args))
@@ -97,7 +95,7 @@ def formula(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statem
     return both(*found_parts)
 
 
-def _member(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statement:
+def _member(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> Statement:
     reader, (item, where) = sentence.reader, node.args
     if where.op == "extreme":
         return _extreme(sentence, replace(node, op="compare", value=("in",)), span, assumed)
@@ -108,7 +106,7 @@ def _member(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statem
     return sentence.leaf(meanings.subgradient(sentence.scope, function, point, side.value), list(reader.needs))
 
 
-def _extreme(sentence: Sentence, node: Node, span: Span, assumed: bool) -> Statement:
+def _extreme(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> Statement:
     """A comparison with a maximum, a supremum or an `argmin` for one side, by what that means."""
     scope, relation, (extreme, other) = sentence.scope, node.value[0], node.args[:2]
     if not _is_extreme(extreme, scope):
@@ -136,7 +134,7 @@ def _extreme(sentence: Sentence, node: Node, span: Span, assumed: bool) -> State
     up, whole = "<" if kind in ("max", "sup", "argmax") else ">", replace(span, start=body.start, end=body.end)
 
     def said(quantifier: type[Every | Some], sign: str, level: Any) -> Statement:
-        def test(inner: Sentence, _: bool) -> Statement:
+        def test(inner: OfSentences, _: bool) -> Statement:
             value = Side.read(body, inner.reader)
             return inner.leaf(related(value.value, sign, level), value.needs)
 
@@ -166,7 +164,7 @@ def _extreme(sentence: Sentence, node: Node, span: Span, assumed: bool) -> State
     return sentence.leaf(both(*parts), side.needs)
 
 
-def ranges(sentence: Sentence, binder: Binder, within: Span | None, value: Any, assumed: bool) -> list[Statement]:
+def ranges(sentence: OfSentences, binder: Binder, within: Span | None, value: Any, assumed: bool) -> list[Statement]:
     """What a quantifier's list says of one name."""
     zero = type(value)()
     found = [set_of(sentence, within).holds(value)] if within else []

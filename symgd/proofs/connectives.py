@@ -20,7 +20,8 @@ from symgd.kernel.gram.statements import (
     Sort,
     Statement,
 )
-from symgd.proofs.scope import Scope, value_of
+from symgd.proofs.functions import value_of
+from symgd.proofs.scope import Scope
 from symgd.search.gram.statements import both, compared, provided
 
 TRUE = Both(())

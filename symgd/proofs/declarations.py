@@ -17,11 +17,11 @@ from symgd.proofs.assumptions import Assumptions, is_about_members
 from symgd.proofs.binders import NATURALS, SPACE, is_index
 from symgd.proofs.connectives import over
 from symgd.proofs.formulas import declare_indices, declare_integer, tree, with_indices
-from symgd.proofs.functions import Function
+from symgd.proofs.functions import Function, value_of
 from symgd.proofs.memberships import set_of
 from symgd.proofs.reader import Reader
 from symgd.proofs.recurrences import Recurrence
-from symgd.proofs.scope import Family, Need, Scope, value_of
+from symgd.proofs.scope import Family, Need, Scope
 from symgd.proofs.sentences import Sentence
 from symgd.proofs.sets import Set
 from symgd.proofs.splitting import FAMILY, FOR_ALL, IN, OF_SETS

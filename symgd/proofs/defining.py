@@ -13,9 +13,8 @@ from symgd.kernel.gram.statements import Every, Sort
 from symgd.proofs import binders, needs
 from symgd.proofs.binders import MOST_NAMES, Binder
 from symgd.proofs.formulas import declare_indices, tree
-from symgd.proofs.functions import Function
+from symgd.proofs.functions import Function, value_of
 from symgd.proofs.reader import Reader
-from symgd.proofs.scope import value_of
 from symgd.syntax.names import canonical, is_name
 from symgd.syntax.proofs.clauses import name_of
 from symgd.syntax.proofs.lines import Span

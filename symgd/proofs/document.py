@@ -11,6 +11,8 @@ from symgd.core.errors import InputError, ParseError
 from symgd.kernel.gram import forms
 from symgd.proofs.allowing import barred_by
 from symgd.proofs.blocks import Block, Document, WrittenStep
+from symgd.proofs.calculus.topic import Calculus
+from symgd.proofs.chance import Chance
 from symgd.proofs.formulas import (
     declare_integer,
     index_names,
@@ -18,6 +20,7 @@ from symgd.proofs.formulas import (
 )
 from symgd.proofs.givens import generalised, name_of_given, read_claims
 from symgd.proofs.matrices.arrays import Arrays
+from symgd.proofs.matrices.shapes import Matrices
 from symgd.proofs.opening import Parted, parted
 from symgd.proofs.references import Earlier, Source, lemma_key
 from symgd.proofs.scope import Scope
@@ -30,13 +33,15 @@ from symgd.syntax.proofs.lines import DECLARATIONS, Line, Span
 
 _METHOD = r"contradiction|cases"
 
+TOPICS = (Chance, Calculus, Arrays, Matrices)
+
 
 def read_document(lines: Sequence[Line], given: Sequence[Line] | None, generous: bool = False) -> Document:
     """With `given`, those lines are the statement, and `lines` can add to neither its assumptions nor its goals."""
     parts = parted(lines, given)
 
     def builder(scope: Scope) -> _Builder:
-        statement = Statement(parts.of_kind(*DECLARATIONS, "assume"), scope, parts.shown, generous)
+        statement = Statement(parts.of_kind(*DECLARATIONS, "assume"), scope, TOPICS, parts.shown, generous)
         return _Builder(statement, parts, Earlier(lines, given or ()))
 
     draft = builder(Scope())

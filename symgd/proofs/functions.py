@@ -8,12 +8,16 @@ from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
+from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.statements import Sort, Statement
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
-from symgd.proofs.scope import Scope, value_of
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.tree import Node
+
+
+def value_of(name: str, sort: Sort) -> Any:
+    return Vector.of(forms.atom("point", name)) if sort == "point" else Form.of(Ratio.symbol(name))
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Function:
         """Anything in terms of the places, at these values."""
         return substituted(part, self.places, values, self.name)
 
-    def derivative(self, scope: Scope, along: Form | Vector | None = None) -> Function:
+    def derivative(self, scope: Any, along: Form | Vector | None = None) -> Function:
         """The gradient of a function of one argument, or the derivative of a map along a direction."""
         ((own, sort),) = self.places
         if self.atom is not None and along is None:

@@ -15,8 +15,8 @@ from symgd.kernel.gram.statements import Constraint, Every, Some, Statement
 from symgd.proofs import needs
 from symgd.proofs.applications import map_of
 from symgd.proofs.connectives import dot, given, over, related, size
-from symgd.proofs.functions import Function
-from symgd.proofs.scope import Scope, value_of
+from symgd.proofs.functions import Function, value_of
+from symgd.proofs.scope import Scope
 from symgd.proofs.sets import Set
 from symgd.search.gram.signs import implies
 from symgd.search.gram.statements import both

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.statements import Every, Some, Statement
@@ -13,8 +13,10 @@ from symgd.proofs import applications, binders, meanings
 from symgd.proofs.binders import NATURALS, SPACE
 from symgd.proofs.connectives import related
 from symgd.proofs.formulas import declare_integer, tree
+from symgd.proofs.functions import value_of
+from symgd.proofs.readers import OfSentences
 from symgd.proofs.said import Said
-from symgd.proofs.scope import Scope, value_of
+from symgd.proofs.scope import Scope
 from symgd.proofs.sets import Set
 from symgd.proofs.splitting import DOTS, cut, masked, trimmed
 from symgd.search.gram.context import SETS
@@ -23,9 +25,6 @@ from symgd.syntax.meaning.comparisons import infinity
 from symgd.syntax.names import canonical
 from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import Span
-
-if TYPE_CHECKING:
-    from symgd.proofs.sentences import Sentence
 
 _UNION, _INTERSECTION = r"∪|\\cup\b|\bunion\b", r"∩|\\cap\b|\b(?:cap|intersect)\b"
 _ADJECTIVES = {
@@ -36,7 +35,7 @@ _ADJECTIVES = {
 }
 
 
-def set_of(sentence: Sentence, span: Span) -> Set:
+def set_of(sentence: OfSentences, span: Span) -> Set:
     """A name, an interval, a range of indices, `{x : ...}`, or a union or an intersection of such."""
     scope, reader, text = sentence.scope, sentence.reader, str(span).strip()
     span = span.part(str(span).index(text), str(span).index(text) + len(text))
@@ -85,7 +84,7 @@ def set_of(sentence: Sentence, span: Span) -> Set:
     raise span.error("this set is not supported: write a name from `sets C`, [a, b], 1..n, R^d or {x : ...}")
 
 
-def _built(sentence: Sentence, span: Span, listed: Span, condition: Span) -> Set:
+def _built(sentence: OfSentences, span: Span, listed: Span, condition: Span) -> Set:
     if len(found := binders.binders(trimmed(listed))) != 1:
         raise listed.error("write a set as {x : ...}, with one name")
     with sentence.conditional():

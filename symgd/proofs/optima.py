@@ -6,7 +6,7 @@ import contextlib
 import re
 from collections.abc import Iterator
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import FIXED, Form, Vector
@@ -15,11 +15,11 @@ from symgd.kernel.gram.statements import Constraint, Every, Statement
 from symgd.kernel.gram.substitution import series
 from symgd.proofs import meanings
 from symgd.proofs.connectives import dot, over, related
-from symgd.proofs.functions import Function
+from symgd.proofs.functions import Function, value_of
 from symgd.proofs.meanings import Meanings
 from symgd.proofs.properties import BELOW, DOMINATED, MINIMIZES, ONCE, TWICE
+from symgd.proofs.readers import OfDeclarations
 from symgd.proofs.said import Said
-from symgd.proofs.scope import value_of
 from symgd.proofs.sets import Set
 from symgd.proofs.splitting import FAMILY, IFF, IMPLIES, OR, PROVIDED, has_words
 from symgd.search.gram.context import CONTINUITY, MINIMALITY, PROJECTION, PROX, Stated
@@ -28,9 +28,6 @@ from symgd.syntax.names import canonical, is_name
 from symgd.syntax.proofs.clauses import name_of
 from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import Span
-
-if TYPE_CHECKING:
-    from symgd.proofs.declarations import Declarations
 
 _MEAN = rf"(\S+) is the (mean|average|sum) of (?:the functions )?{FAMILY}"
 _EVERYWHERE = r"(?:R|ℝ|\\R|\\mathbb\s*\{?R\}?)(?:\^\{?[a-z]\}?|[ᵈⁿ])?"
@@ -41,7 +38,7 @@ _HAS_AN_INFIMUM = (
 
 
 class Optima:
-    def __init__(self, statement: Declarations) -> None:
+    def __init__(self, statement: OfDeclarations) -> None:
         self.statement, self.scope = statement, statement.scope
         self._read: set[Span] = set()
         self._points: list[tuple[str, str, bool]] = []

@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
@@ -15,11 +14,12 @@ from symgd.kernel.gram.statements import Constraint, Curvature, Some, Statement
 from symgd.proofs import applications, meanings
 from symgd.proofs.connectives import TRUE, given, negation, over, related
 from symgd.proofs.formulas import Side, tree, with_indices
-from symgd.proofs.functions import Function
+from symgd.proofs.functions import Function, value_of
 from symgd.proofs.meanings import Meanings
 from symgd.proofs.memberships import of_set, set_of
+from symgd.proofs.readers import OfSentences
 from symgd.proofs.said import Said, available
-from symgd.proofs.scope import Scope, value_of
+from symgd.proofs.scope import Scope
 from symgd.proofs.splitting import AND, OF_SETS, VERB, cut, trimmed
 from symgd.proofs.subjects import PROPERTIES, constant, function_of
 from symgd.search.gram.context import (
@@ -36,9 +36,6 @@ from symgd.search.gram.statements import both
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.names import canonical
 from symgd.syntax.proofs.lines import Span
-
-if TYPE_CHECKING:
-    from symgd.proofs.sentences import Sentence
 
 TWICE = r"twice(?:[\s-]+continuously)?[\s-]+differentiable|(?:in )?C\s*(?:\^?\{?2\}?|²)"
 ONCE = r"(?:continuously )?differentiable|(?:in )?C\s*\^?\{?1\}?"
@@ -63,7 +60,7 @@ def standing_for(span: Span, scope: Scope, ways: Mapping[str, Statement]) -> lis
     return [ways[name] for name in ("epsilon and delta", *["Hessian"] * is_formula) if name in ways]
 
 
-def described(sentence: Sentence, span: Span) -> Said | None:
+def described(sentence: OfSentences, span: Span) -> Said | None:
     """None if the clause has no verb of a property."""
     if found := span.match(MINIMIZES):
         return _minimizes(sentence, *found[1:])
@@ -84,14 +81,14 @@ def described(sentence: Sentence, span: Span) -> Said | None:
     return _said(sentence, subject, words)
 
 
-def about_f(sentence: Sentence, words: Span) -> Said:
+def about_f(sentence: OfSentences, words: Span) -> Said:
     """A property with no subject."""
     if words.match(f"{TWICE}|{ONCE}"):
         return _differentiable(sentence.scope, applications.named(sentence.reader, "f"), 2 if words.match(TWICE) else 1)
     return _of_function(sentence, Meanings(sentence.scope, applications.named(sentence.reader, "f")), words, False)
 
 
-def _said(sentence: Sentence, subject: Span, words: Span) -> Said:
+def _said(sentence: OfSentences, subject: Span, words: Span) -> Said:
     words = (words.match(r"(?:an? )?(.+) (?:function|set)s?") or words.match(r"an? ((?![*/^+-]).+)") or [words] * 2)[1]
     subject = trimmed(
         (
@@ -124,7 +121,7 @@ def _with_constant(words: Span, pattern: str) -> Span | None:
     return found[1] if (found := after or words.match(rf"(.+?)[\s-]+(?:{pattern})")) else None
 
 
-def _of_function(sentence: Sentence, of: Meanings, words: Span, of_gradient: bool) -> Said:
+def _of_function(sentence: OfSentences, of: Meanings, words: Span, of_gradient: bool) -> Said:
     atom = of.function.atom if of.where is None else None
     of.require_a_domain()
 
@@ -222,7 +219,9 @@ def _differentiable(scope: Scope, function: Function, order: int) -> Said:
     return Said("", {"declared": known})
 
 
-def _minimizes(sentence: Sentence, point: Span, verb: Span, article: Span, noun: Span, name: Span, where: Span) -> Said:
+def _minimizes(
+    sentence: OfSentences, point: Span, verb: Span, article: Span, noun: Span, name: Span, where: Span
+) -> Said:
     scope, sign = sentence.scope, ">" if (verb or noun).tidy.lower() == "in" else "<"
     function = function_of(sentence, name) if name else applications.named(sentence.reader, "f")
     within = set_of(sentence, where) if where else None

@@ -7,21 +7,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import FIXED, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.statements import Sort, Statement
+from symgd.proofs.functions import Function
 from symgd.proofs.roles import Roles
+from symgd.proofs.sets import Set
 from symgd.proofs.topic import Topic
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from symgd.proofs.functions import Function
-    from symgd.proofs.sets import Set
 
 Need: TypeAlias = Statement
 T = TypeVar("T", bound=Topic)
@@ -33,10 +31,6 @@ class Family:
 
     index: str
     formula: Node
-
-
-def value_of(name: str, sort: Sort) -> Any:
-    return Vector.of(forms.atom("point", name)) if sort == "point" else Form.of(Ratio.symbol(name))
 
 
 @dataclass

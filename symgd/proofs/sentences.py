@@ -17,12 +17,13 @@ from symgd.proofs import binders, clauses, needs, splitting
 from symgd.proofs.binders import Binder
 from symgd.proofs.connectives import given, negation, related
 from symgd.proofs.formulas import tree
+from symgd.proofs.functions import value_of
 from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.sentences import Sentences as MatrixSentences
 from symgd.proofs.properties import described
 from symgd.proofs.reader import Reader
 from symgd.proofs.said import Said, available
-from symgd.proofs.scope import Scope, value_of
+from symgd.proofs.scope import Scope
 from symgd.proofs.splitting import FOR_ALL, IFF, IMPLIES, OR, PROVIDED, SUCH_THAT, THERE_IS, cut, masked, trimmed
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.statements import both, inside

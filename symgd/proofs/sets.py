@@ -8,8 +8,7 @@ from itertools import count
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.statements import Both, Either, Inequality, Quantified, Sort, Statement
-from symgd.proofs.functions import substituted
-from symgd.proofs.scope import value_of
+from symgd.proofs.functions import substituted, value_of
 from symgd.search.gram.statements import both, inside
 from symgd.syntax.algebras.algebra import Unable
 

@@ -16,14 +16,11 @@ from symgd.kernel.gram.substitution import opened
 from symgd.proofs import clauses, properties, recurrences, splitting
 from symgd.proofs.algebra import whole
 from symgd.proofs.assumptions import is_about_members
-from symgd.proofs.calculus.topic import Calculus
-from symgd.proofs.chance import Chance
 from symgd.proofs.declarations import Declarations
 from symgd.proofs.formulas import Side, compared, declare_indices, index_names, read_links, trees
 from symgd.proofs.functions import Function
 from symgd.proofs.lists import shared
 from symgd.proofs.matrices.arrays import Arrays
-from symgd.proofs.matrices.shapes import Matrices
 from symgd.proofs.naming import names_in
 from symgd.proofs.optima import Optima
 from symgd.proofs.said import Said
@@ -44,14 +41,21 @@ from symgd.syntax.proofs.lines import NAMING, Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, sign_text
 
-TOPICS: tuple[type[Topic], ...] = (Chance, Calculus, Arrays, Matrices)
 _MOST_GUESSED, _INDEX = 4, Ratio.symbol("k'")
 
 
 class Statement(Declarations):
     """Reads the lines that fix what the names mean. Only those given to the constructor can add an assumption."""
 
-    def __init__(self, lines: Sequence[Line], scope: Scope, shown: int | None = None, generous: bool = False) -> None:
+    def __init__(
+        self,
+        lines: Sequence[Line],
+        scope: Scope,
+        topics: Sequence[type[Topic]],
+        shown: int | None = None,
+        generous: bool = False,
+    ) -> None:
+        self._topics = topics
         self.generous = generous
         """Whether text with two readings gets the one that assumes more."""
         try:
@@ -77,7 +81,7 @@ class Statement(Declarations):
         self.equations: list[Assertion] = []
         self._moduli: dict[Ratio, Span] = {}
         self.optima = Optima(self)
-        scope.topics, scope.mentions = tuple(kind() for kind in TOPICS), _mentions(lines)
+        scope.topics, scope.mentions = tuple(kind() for kind in self._topics), _mentions(lines)
         declared = {word for line in lines if line.kind in NAMING for word in splitting.words_of(str(line.body))}
         lines = [part for line in lines for part in apart(line)]
         lines = [new for line in lines for new in (assuming(line, declared) if self.is_given(line, True) else [line])]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.ratios import Ratio
@@ -12,17 +11,14 @@ from symgd.kernel.gram.statements import Constraint
 from symgd.proofs import applications
 from symgd.proofs.connectives import TRUE
 from symgd.proofs.formulas import Side, tree, with_indices
-from symgd.proofs.functions import Function
+from symgd.proofs.functions import Function, value_of
 from symgd.proofs.meanings import Meanings
-from symgd.proofs.scope import value_of
+from symgd.proofs.readers import OfSentences
 from symgd.proofs.splitting import NAME
 from symgd.syntax.names import canonical
 from symgd.syntax.notation import GREEK_NAMES
 from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from symgd.proofs.sentences import Sentence
 
 _PREFIXES = ("non", "not", "un", "no")
 PROPERTIES = (
@@ -31,7 +27,7 @@ PROPERTIES = (
 )
 
 
-def function_of(sentence: Sentence, span: Span) -> Function:
+def function_of(sentence: OfSentences, span: Span) -> Function:
     """A name, a member such as `f_i`, or a formula of such names, as in `f + g`."""
     scope, reader = sentence.scope, sentence.reader
     span = (span.match(rf"({NAME})\(\s*{NAME}\s*\)") or [span] * 2)[1]
@@ -70,7 +66,7 @@ def function_of(sentence: Sentence, span: Span) -> Function:
     return Function(span.tidy, ((place, sort),), side.value, side.needs)
 
 
-def constant(sentence: Sentence, span: Span) -> Ratio:
+def constant(sentence: OfSentences, span: Span) -> Ratio:
     scope = sentence.scope
     for word in re.finditer(r"(?<![\w\\])[A-Za-z]{2,}(?![\w(])", text := str(span)):
         is_name = len(word[0]) < 4 and word[0] == text.strip() and span.text[span.end : span.end + 1] == "-"

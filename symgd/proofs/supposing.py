@@ -15,9 +15,9 @@ from symgd.kernel.gram.setting import conjuncts
 from symgd.kernel.gram.statements import FALSE, Both, Either, Every, Implies, Inequality, Some, Sort, Statement
 from symgd.proofs import statement as reading
 from symgd.proofs.blocks import Section, WrittenStep
+from symgd.proofs.functions import value_of
 from symgd.proofs.outlining import Outline, directions, symbol, words_of
 from symgd.proofs.reasons import Citation
-from symgd.proofs.scope import value_of
 from symgd.proofs.sentences import statement_of
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.statements import both, negated

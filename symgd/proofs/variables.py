@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import OUTCOME, Form, Vector
@@ -21,15 +21,14 @@ from symgd.proofs import draws, splitting
 from symgd.proofs.draws import Declared, Variable
 from symgd.proofs.expectations import time_of
 from symgd.proofs.formulas import declare_integer, tree
+from symgd.proofs.functions import value_of
 from symgd.proofs.reader import Reader
-from symgd.proofs.scope import Need, value_of
+from symgd.proofs.scope import Need
 from symgd.proofs.sentences import Sentence
+from symgd.proofs.statement import Statement
 from symgd.syntax.proofs.lines import Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.chance import ONCE
-
-if TYPE_CHECKING:
-    from symgd.proofs.statement import Statement
 
 STEP, _SLOT = "step'", "slot'"
 _EVERY_STEP = rf"(.*?),? \(?(?:{splitting.FOR_ALL})\s*(\w)(?:\s*(?:>=|≥|\\geq?)\s*([01]))?\)?"

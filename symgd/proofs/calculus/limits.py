@@ -24,8 +24,9 @@ from symgd.proofs.calculus.derivatives import depends
 from symgd.proofs.calculus.slopes import differentiated
 from symgd.proofs.calculus.varying import all_round, asked, moving, placed, throughout, unsettled, variable
 from symgd.proofs.formulas import index_names, tree
+from symgd.proofs.functions import value_of
 from symgd.proofs.reader import Reader
-from symgd.proofs.scope import Scope, value_of
+from symgd.proofs.scope import Scope
 from symgd.search.gram.limits import as_limit
 from symgd.search.gram.statements import both, compared, provided
 from symgd.syntax.algebras.algebra import Unable, Value

@@ -24,10 +24,11 @@ from symgd.proofs.calculus.varying import (
     unsettled,
     variable,
 )
+from symgd.proofs.functions import value_of
 from symgd.proofs.matrices.arrays import Arrays
 from symgd.proofs.matrices.maps import PLACE, Matrix
 from symgd.proofs.reader import Reader
-from symgd.proofs.scope import Scope, value_of
+from symgd.proofs.scope import Scope
 from symgd.syntax.algebras.algebra import Unable, Value
 from symgd.syntax.tree import Node, ambiguous, joined
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.statements import Sort, Statement
+from symgd.proofs import statement as reading
 from symgd.proofs.binders import SPACE
 from symgd.proofs.calculus.limits import limit_statement, limit_value
 from symgd.proofs.calculus.slopes import derivative, differentiated, of_function
@@ -22,10 +23,6 @@ from symgd.syntax.algebras.algebra import Unable, Value
 from symgd.syntax.names import canonical
 from symgd.syntax.proofs.lines import Line
 from symgd.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from symgd.proofs import statement as reading
-
 
 _ON_THE_LINE = rf"(.+?)\s*:\s*{SPACE}\s*(?:->|→|\\to)\s*{SPACE}"
 

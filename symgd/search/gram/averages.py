@@ -22,6 +22,7 @@ from symgd.kernel.theorems import Rejected
 from symgd.search.gram.algebra import diagonalised, gram
 from symgd.search.gram.context import NORMS, Context
 from symgd.search.gram.ends import is_adaptive
+from symgd.search.gram.proved import Proved
 from symgd.search.gram.spreading import apart, sums_in
 from symgd.search.gram.steps import Found, Steps, Tactic
 
@@ -73,7 +74,7 @@ class Averages:
             elif a.kind == "least":
                 yield from self._weighted(a)
 
-    def _with(self, lemma: Found, monomial: Monomial) -> Found:
+    def _with(self, lemma: Proved, monomial: Monomial) -> Found:
         """The goal follows from the lemma, and from the goal with the monomial replaced by its bound."""
         steps, context, goal = self.steps, self.context, self.goal
         bounding = absorbed(lemma.theorem.claim.parts[0].form, self.held)

@@ -64,7 +64,7 @@ def is_inexact(name: str) -> bool:
 
 def meanings(names: Sequence[str], where: Where) -> dict[str, Meaning]:
     """Of those names that the others determine. A power is free unless it is compared with an exponential."""
-    found, has_calls = {}, any(map(is_transcendental, names))
+    found, has_calls = dict[str, Meaning](), any(map(is_transcendental, names))
     for a in (name.atom for name in names if isinstance(name, Held)):
         if a.kind == "call":
             meaning = Meaning(a.args[0], a.args[1:])

@@ -85,5 +85,5 @@ class Steps:
             rest, equation, *_ = premises(claim, rule)
             equal = self.shown(context, equation, why)
             found = equal and self.shown(context.within(rest.setting), rest, then)
-            return found and self.prover.by(context, claim, rule, found, equal)
+            return self.prover.by(context, claim, rule, found, equal) if found and equal else None
         return None

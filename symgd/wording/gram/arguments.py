@@ -172,8 +172,10 @@ class _ProofWriter:
             if m
         ]
         for weight, root in certificate.squares:
-            is_vector = isinstance(root, Vector)
-            shown = say("$||{}||^2$", names.vector(root)) if is_vector else say("$({})^2$", names.form(root))
+            if isinstance(root, Vector):
+                shown = say("$||{}||^2$", names.vector(root))
+            else:
+                shown = say("$({})^2$", names.form(root))
             lines.append(say("${} >= 0$", names.weighted(weight, shown)))
         if rest:
             lines.append(say("${} {} 0$", names.ratio(rest), ">" if problem.goal.strict else ">="))

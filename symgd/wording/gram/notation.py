@@ -207,7 +207,7 @@ class Names:
     def _vector(self, v: Vector) -> Layout:
         if v in self.vectors:
             return _given(self.vectors[v])
-        if (only := single(v)) in self.standing:
+        if (only := single(v)) and only in self.standing:
             return self.standing[only]
         if len(v.terms) > 2:
             for x, name in self.vectors.items():
@@ -244,11 +244,11 @@ class Names:
             shown = list(map(self._atom, monomial))
             shown[:-1] = map(_closed, shown[:-1])
             parts.append(lay.scaled(self._ratio(c), lay.product(shown)) if monomial else self._ratio(c))
-        for (weight, left, right), time in (*((product, None) for product in products), *means):
-            u, v = self._vector(left), self._vector(right)
-            shown = [_squared(u) if left == right else lay.fence("<", lay.listed((u, v)))]
-            shown = shown if time is None else [chance.expectation(shown[0], self._ratio(time))]
-            parts.append(lay.scaled(self._ratio(weight), *shown))
+        for (weight, first, second), time in (*((product, None) for product in products), *means):
+            u, v = self._vector(first), self._vector(second)
+            paired = _squared(u) if first == second else lay.fence("<", lay.listed((u, v)))
+            paired = paired if time is None else chance.expectation(paired, self._ratio(time))
+            parts.append(lay.scaled(self._ratio(weight), paired))
         return parts
 
     def _place(self, x: Vector) -> Layout:

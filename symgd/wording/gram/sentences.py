@@ -56,9 +56,9 @@ def sentence(statement: Statement, names: Names) -> Text:
             return say("at every outcome, {}", sentence(body, names))
     assert isinstance(statement, Quantified)
     name = unprimed(statement, names)
-    body = sentence(statement.at(_named(statement, name)), names)
+    said = sentence(statement.at(_named(statement, name)), names)
     template = "for each {} {}, {}" if isinstance(statement, Every) else "there is a {} {} such that {}"
-    return say(template, _SORTS[statement.sort], var(name), body)
+    return say(template, _SORTS[statement.sort], var(name), said)
 
 
 def inequality(part: Inequality, names: Names) -> Text:
