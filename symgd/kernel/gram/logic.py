@@ -230,7 +230,7 @@ class Rewritten(Rule):
     def premises(self, claim: Entailed) -> list[Claim]:
         setting, old, change = claim.setting, forms.alone(self.old), Substitution(atoms={self.old: self.new})
         require(type(old) is type(self.new), "another sort of value")
-        gap = forms.square(old - self.new) if isinstance(old, Vector) else old - self.new
+        gap = forms.square(old - self.new) if isinstance(self.new, Vector) else old - self.new
         more = [new for part in setting.assumed if (new := change(part)) != part]
         rewritten = Entailed(setting.supposing(*more), change(claim.goals))
         return [rewritten, Follows(setting, gap, "=", Form()), *defined(setting, old, self.new)]

@@ -56,7 +56,8 @@ class Fact(Record):
         require(len(bounds) < 2 or bounds[0].side < bounds[1].side, "not a lower and an upper bound")
         fn, *others = {c.of for c in bounds} or [F]
         require(not others, "the bounds are on different functions")
-        value, gradient, hessian = (partial(make, fn=fn) for make in (forms.value, forms.gradient, forms.hessian))
+        value, gradient = partial(forms.value, fn=fn), partial(forms.gradient, fn=fn)
+        hessian = partial(forms.hessian, fn=fn)
         use: tuple[Any, ...] = (self.rule, *self.args)
         match use:
             case "tangent", c, x, y:  # The value at y against the parabola that touches f at x.

@@ -40,7 +40,7 @@ class Substitution:
     def __call__(self, part: Any) -> Any:
         if isinstance(part, Ratio):
             names = () if self.opaque else part.held
-            inside = {name: forms.held(self(name.atom)) for name in names}
+            inside: dict[str, Ratio] = {name: forms.held(self(name.atom)) for name in names}
             return part.substituted({**inside, **self.scalars} if names else self.scalars)
         if isinstance(part, Vector):
             return Vector.total((self(c), self(a)) for a, c in part.terms.items())
@@ -72,7 +72,7 @@ class Substitution:
     def _require_known(self, part: Any, time: Ratio) -> None:
         """The part speaks of other outcomes, at which only what is known at this time is the same."""
         inside = {*free_in(part), *(x for a in forms.atoms_in(part) for x in (a, a.name))}
-        changed = [(Ratio.symbol(name), new) for name, new in self.scalars.items() if name in inside]
+        changed: list[Any] = [(Ratio.symbol(name), new) for name, new in self.scalars.items() if name in inside]
         changed += [(old, new) for old, new in self.atoms.items() if old in inside and new != forms.alone(old)]
         require(is_known(tuple(changed), time), "something random cannot be put under an expectation")
 
@@ -126,8 +126,8 @@ def _summed(key: Any, weight: Ratio, count: Ratio) -> Any:
     moving = tuple(a for a in key if BOUND in a.free)
     fixed = opened(Form([(tuple(a for a in key if a not in moving), ONE)]))
     for k, factor in enumerate(moving):
-        if (found := _contracted(factor, Form([(moving[:k] + moving[k + 1 :], weight)]), count)) is not None:
-            return fixed * found
+        if (rest := _contracted(factor, Form([(moving[:k] + moving[k + 1 :], weight)]), count)) is not None:
+            return fixed * rest
     if len(moving) == 1 and moving[0].kind == "inner":
         still, other = sorted(moving[0].args, key=lambda a: BOUND in a.free)
         if BOUND not in still.free:
