@@ -6,7 +6,7 @@ from campaigns.faults import Fault
 
 fault = partial(Fault, tests=("tests/kernel/test_rules.py",))
 FAULTS = (
-    fault("part-left-uncovered", "kernel/covers", "require(not waiting,", "require(True,"),
+    fault("part-left-uncovered", "kernel/formulas/cell_tests", "require(not waiting,", "require(True,"),
     fault(
         "cut-belongs-to-neither-half",
         "algebra/boxes",

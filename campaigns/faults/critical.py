@@ -46,14 +46,14 @@ FAULTS = [
     Fault("slopes along the axes are enough", "kernel/critical/points", "len(part.free) > 1", "False", RULES),
     Fault(
         "any direction is a tangent",
-        "kernel/critical/lagrange",
+        "kernel/critical/points",
         'Condition(dot(normal, ray), "==") for normal in normals',
         'Condition(dot(normal, ray), "==") for normal in ()',
         RULES,
     ),
     Fault(
         "constraints may be dependent",
-        "kernel/critical/lagrange",
+        "kernel/critical/points",
         "for b in normals) for a in normals",
         "for b in normals) for a in ()",
         RULES,

@@ -11,11 +11,11 @@ FAULTS = (
     Fault("any-theorem-for-a-premise", "kernel/theorems", " or t.claim != c", ""),
     Fault(
         "looser-end-taken-as-tighter",
-        "kernel/logic",
+        "kernel/theorems",
         "order_of(low, high) in (0, 1)",
         "order_of(low, high) is not None",
     ),
-    Fault("witness-outside-the-domain", "kernel/formulas/statements", "holds(claim.domain.conditions, point)", "True"),
+    Fault("witness-outside-the-domain", "kernel/formulas/claims", "holds(claim.domain.conditions, point)", "True"),
     Fault("tie-taken-as-refutation", "kernel/formulas/curvature", "evidence.point)) == 1", "evidence.point)) != -1"),
     Fault("corner-taken-as-smooth", "kernel/formulas/curvature", "self.f if self.smooth else None", "None"),
     Fault("signs-of-factors-ignored", "kernel/formulas/signs", "require(total == 1,", "require(True,"),

@@ -42,8 +42,8 @@ FAULTS = (
     Fault("any-edge-taken-as-concave", "kernel/matrices/questions", "ConvexPiece(-h,", "ConvexPiece(0 * h,", RULES),
     Fault("whole-exponent-rewritten", "kernel/matrices/conditions", "not is_whole(old, setting.domain)", "True", RULES),
     Fault("entries-may-interact", "kernel/matrices/questions", 'and "#" not in "".join(t.free)', "", RULES),
-    Fault("any-term-is-zero", "kernel/matrices/identities", 'holds(zero, "==")', 'holds(zero - zero, "==")', RULES),
-    Fault("shift-at-any-size", "kernel/matrices/identities", "n is m or self.shift is ONE", "True", RULES),
-    Fault("zero-case-left-out", "kernel/matrices/identities", 'in ("!=", "==")', 'in ("!=",)', RULES),
+    Fault("any-term-is-zero", "kernel/matrices/conditions", 'holds(zero, "==")', 'holds(zero - zero, "==")', RULES),
+    Fault("shift-at-any-size", "kernel/matrices/conditions", "n is m or self.shift is ONE", "True", RULES),
+    Fault("zero-case-left-out", "kernel/matrices/conditions", 'in ("!=", "==")', 'in ("!=",)', RULES),
     Fault("witness-of-another-kind", "kernel/matrices/questions", ".where(*_open(kinds))", "", RULES),
 )

@@ -7,8 +7,8 @@ from typing import Self
 
 from symgd.algebra.asymptotics import Expansion
 from symgd.algebra.expansions import Near, Split, SplitSeries, generic
+from symgd.algebra.limits import enters
 from symgd.algebra.points import sign_on, value_at
-from symgd.algebra.rays import enters
 from symgd.algebra.series import Jet, Sign, Singular, exponents, jet_at, unit
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symgd.algebra.intervals import evident
 from symgd.algebra.points import settled_sign
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import conditions_of
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term

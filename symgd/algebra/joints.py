@@ -6,7 +6,7 @@ from contextlib import suppress
 from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.intervals import evident
 from symgd.algebra.points import vanishing_factors
-from symgd.core.definedness import needs
+from symgd.core.atoms import needs
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, transform

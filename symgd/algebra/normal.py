@@ -14,7 +14,7 @@ from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.rings import Ring, Unwieldy, merge_exponentials, orientation, with_merged_exponentials
 from symgd.core.atoms import ATOMS, apply, exp, log, sqrt
 from symgd.core.domain import Condition, Domain
-from symgd.core.errors import SymgdError
+from symgd.core.exceptions import SymgdError
 from symgd.core.rewriting import as_branch, transform
 from symgd.core.terms import PI, ZERO, Term, add, mul, power, split_coefficient, split_power, summands
 

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 
-from symgd.algebra.algebraic import standard
-from symgd.algebra.heights import is_exactly_zero
+from symgd.algebra.algebraic import is_exactly_zero, standard
 from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.normal import normal
 from symgd.core import constants
-from symgd.core.definedness import needs
+from symgd.core.atoms import needs
 from symgd.core.domain import Condition, Domain, Kind
-from symgd.core.errors import DomainError, Undecided
+from symgd.core.exceptions import DomainError, Undecided
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, compares, factors, split_power
 

@@ -13,10 +13,9 @@ from typing import Generic, TypeAlias, TypeVar
 
 from gmpy2 import mpq
 
-from symgd.core.atoms import ATOMS, log
-from symgd.core.definedness import needs
+from symgd.core.atoms import ATOMS, log, needs
 from symgd.core.domain import Condition
-from symgd.core.errors import LimitError, SymgdError
+from symgd.core.exceptions import LimitError, SymgdError
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ONE, ZERO, Term, add, branch, compares, mul, power, split_coefficient, var
 

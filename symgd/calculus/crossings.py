@@ -9,10 +9,10 @@ from fractions import Fraction
 
 from flint import arb
 
+from symgd.algebra.boxes import BallSeries
 from symgd.algebra.expansions import SplitSeries
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.series import Singular
-from symgd.algebra.taylor_models import BallSeries
 from symgd.core.balls import ball, precision, to_ball
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import Term

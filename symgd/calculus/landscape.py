@@ -13,9 +13,9 @@ from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, value_at
 from symgd.algebra.tape import Tape, always_holds, satisfied, with_tails
 from symgd.calculus.slopes import Slope, centred, exact_slope, is_regular
+from symgd.core.atoms import needs
 from symgd.core.balls import Coordinate, as_ball, as_term, ball
 from symgd.core.data import Column
-from symgd.core.definedness import needs
 from symgd.core.domain import Condition
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import as_branch, substitute

@@ -19,8 +19,7 @@ from symgd.algebra.kinks import kinks_of, may_jump
 from symgd.algebra.series import Jet, Singular, polynomial
 from symgd.calculus.directions import Around, Quotients
 from symgd.calculus.seams import clusters, linear_in, linked, never_negative, on_side, primitive, solutions
-from symgd.core.atoms import apply
-from symgd.core.definedness import needs
+from symgd.core.atoms import apply, needs
 from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, rebuild, substitute, transform

@@ -11,8 +11,7 @@ from symgd.algebra.kinks import kinks_of, may_jump
 from symgd.algebra.points import settled_sign, value_at
 from symgd.calculus.active_pieces import slopes
 from symgd.calculus.germs import germ_at
-from symgd.core.atoms import apply
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import apply, conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import substitute, transform

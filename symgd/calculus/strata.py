@@ -19,7 +19,7 @@ from symgd.algebra.points import sign_on, value_at
 from symgd.algebra.series import Sign
 from symgd.calculus.germs import PiecedGerm
 from symgd.calculus.seams import Solution, primitive, solutions
-from symgd.core.definedness import needs
+from symgd.core.atoms import needs
 from symgd.core.domain import Condition, Domain, threshold
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, substitute, transform

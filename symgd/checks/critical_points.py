@@ -16,8 +16,8 @@ from symgd.algebra.points import value_at
 from symgd.algebra.shortening import tidied
 from symgd.calculus.digits import Digits
 from symgd.checks.local import DIGITS, require_points, to_float, with_variables
+from symgd.core.atoms import conditions_of
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget, OutOfTime
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.function import Function
@@ -27,9 +27,15 @@ from symgd.core.workers import counting_reading, within
 from symgd.inputs.objective import Objective
 from symgd.inputs.regions import assumed
 from symgd.inputs.scope import Scope
-from symgd.kernel.critical.lagrange import IndependentConstraints, OnlyConstrained, lagrangian
 from symgd.kernel.critical.locations import Location
-from symgd.kernel.critical.points import IsCritical, OnlyCritical, site_of
+from symgd.kernel.critical.points import (
+    IndependentConstraints,
+    IsCritical,
+    OnlyConstrained,
+    OnlyCritical,
+    lagrangian,
+    site_of,
+)
 from symgd.kernel.formulas.claims import substituted
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.models.rows import written_out

@@ -15,9 +15,8 @@ from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.bends import movable
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Lipschitz
-from symgd.kernel.logic import AtMost
 from symgd.kernel.models.rows import written_out
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import AtMost, Theorem
 from symgd.results.bound import LATE, Bound
 from symgd.results.verdict import Verdict
 from symgd.search.effort import Search

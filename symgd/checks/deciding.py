@@ -13,8 +13,7 @@ from symgd.core.terms import ONE, var
 from symgd.inputs.regions import assumed
 from symgd.inputs.scope import Scope
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import Not, Theorem
 from symgd.results.verdict import Verdict
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
 from symgd.search.formulas.domains import crosses, simplified, some_point

@@ -17,10 +17,8 @@ from symgd.inputs.matrices.calls import shapes_for
 from symgd.inputs.reading import Array, read_array
 from symgd.inputs.regions import assumed_in
 from symgd.inputs.scope import Scope
-from symgd.kernel.formulas.claims import Matrix
-from symgd.kernel.formulas.statements import Equal, OtherShape
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import infer
+from symgd.kernel.formulas.claims import Equal, Matrix, OtherShape
+from symgd.kernel.theorems import Not, infer
 from symgd.results.verdict import Verdict
 from symgd.search.formulas.deciding import settle_statement
 from symgd.search.prover import Prover

@@ -11,7 +11,7 @@ from symgd.core.domain import Domain
 from symgd.core.terms import Term
 from symgd.core.workers import counting_reading, within
 from symgd.inputs.reading import Statement, read_statement
-from symgd.kernel.formulas.statements import Comparison, Holds
+from symgd.kernel.formulas.claims import Comparison, Holds
 from symgd.results.verdict import Verdict
 from symgd.search.formulas.deciding import settle_statement
 from symgd.search.formulas.domains import simplified

@@ -30,8 +30,8 @@ from symgd.inputs.matrices.shapes import read_shapes
 from symgd.inputs.settling import settled_level
 from symgd.inputs.values import constant
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex
-from symgd.kernel.logic import AtMost
 from symgd.kernel.matrices.questions import EqualArrays
+from symgd.kernel.theorems import AtMost
 from symgd.results.bound import Bound
 from symgd.results.verdict import Verdict
 from symgd.search.matrices.deciding import (

@@ -13,9 +13,8 @@ from symgd.core.budget import RECHECK_TIMEOUT, Budget, OutOfTime
 from symgd.core.errors import BadCertificate, InputError, LimitError
 from symgd.core.workers import within
 from symgd.kernel.encoding import Reader
-from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.taylor.remainders import Supremum
-from symgd.kernel.theorems import Claim, Proof, Rejected, Theorem, check, require
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, Not, Proof, Rejected, Theorem, check, require
 from symgd.results.bound import LATE, Bound
 from symgd.results.certificates import FORMAT, VERSION, in_full, rules, stated
 from symgd.results.verdict import Verdict

@@ -16,8 +16,8 @@ from symgd.algebra.points import holds
 from symgd.algebra.series import Jet
 from symgd.calculus.germs import PiecedGerm, germ_at
 from symgd.calculus.landscape import Enclosures, Landscape
+from symgd.core.atoms import conditions_of
 from symgd.core.balls import ball
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, substitute

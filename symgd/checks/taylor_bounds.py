@@ -28,10 +28,9 @@ from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute
 from symgd.core.terms import HALF, ONE, ZERO, Term, num
 from symgd.inputs.objective import Objective
-from symgd.kernel.formulas.statements import Comparison
-from symgd.kernel.logic import Not, Quantity
+from symgd.kernel.formulas.claims import Comparison
 from symgd.kernel.taylor.remainders import Expansion, LagrangeEstimate, LargestRemainder, RemainderBound
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import Not, Quantity, Theorem
 from symgd.printing.series import taylor_name
 from symgd.results.bound import Bound
 from symgd.results.verdict import Verdict, Witness

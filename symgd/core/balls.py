@@ -13,7 +13,7 @@ from typing import TypeAlias
 import flint
 from flint import arb, fmpq
 
-from symgd.core.errors import LimitError
+from symgd.core.exceptions import LimitError
 from symgd.core.terms import MAX_BITS, Term, num
 
 Coordinate: TypeAlias = Term | tuple[int, int]

@@ -14,7 +14,7 @@ from weakref import finalize
 import flint
 import numpy as np
 
-from symgd.core.errors import InputError
+from symgd.core.exceptions import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 BLOCK = 2048

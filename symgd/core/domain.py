@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from symgd.core import printing
 from symgd.core.constants import sign
-from symgd.core.errors import Undecided
+from symgd.core.exceptions import Undecided
 from symgd.core.terms import ONE, PI, RELATIONS, Term, add, factors, mul, split_coefficient, subterms, summands, var
 
 

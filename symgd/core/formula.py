@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from symgd.core.atoms import apply
+from symgd.core.atoms import apply, conditions_of, kept, needs, rational_sign, truth_of
 from symgd.core.constants import sign
-from symgd.core.definedness import conditions_of, kept, needs, rational_sign, truth_of
 from symgd.core.domain import Condition
 from symgd.core.terms import ZERO, Term, add, branch, mul, power
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from symgd.core.atoms import conditions_of
 from symgd.core.data import Data
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Condition, Domain
-from symgd.core.errors import InputError
+from symgd.core.exceptions import InputError
 from symgd.core.matrices.shapes import Declared, dimensions, require_well_formed
 from symgd.core.terms import Term
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from symgd.core.atoms import ATOMS, apply
-from symgd.core.errors import DomainError
+from symgd.core.exceptions import DomainError
 from symgd.core.terms import ZERO, Operand, Term, add, branch, compares, mul, num, power, split_coefficient, summands
 
 

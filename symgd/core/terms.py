@@ -17,7 +17,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from symgd.core import printing
-from symgd.core.errors import DomainError, LimitError
+from symgd.core.exceptions import DomainError, LimitError
 
 MAX_BITS = 1_000_000
 """The size of the largest rational that a power may produce."""

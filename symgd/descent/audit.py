@@ -28,8 +28,7 @@ from symgd.kernel.descent.lemma import (
     StepByStep,
     is_quadratic,
 )
-from symgd.kernel.logic import All, Each, Not
-from symgd.kernel.theorems import Theorem, given, infer
+from symgd.kernel.theorems import All, Each, Not, Theorem, given, infer
 from symgd.results.verdict import Verdict
 from symgd.search.descent.audits import in_balls, in_mean, in_mean_everywhere
 from symgd.search.descent.ladder import Ladder, precisions

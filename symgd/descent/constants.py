@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.inputs.objective import Objective
-from symgd.kernel.logic import AtMost
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import AtMost, Theorem
 from symgd.results.bound import Bound
 from symgd.search.descent.hypotheses import finite_ends
 

@@ -42,8 +42,7 @@ from symgd.inputs.objective import Objective
 from symgd.inputs.values import whole
 from symgd.kernel.descent.gaps import Distance, Gap, GapAfter, MeanGapAfter, Offset
 from symgd.kernel.formulas.curvature import Beta, Mu
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import Not, Theorem
 from symgd.results.bound import Bound
 from symgd.results.display import Picture
 from symgd.results.verdict import Status, Verdict

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from symgd.kernel.logic import All, Each
-from symgd.kernel.theorems import Theorem, given, infer
+from symgd.kernel.theorems import All, Each, Theorem, given, infer
 from symgd.results.display import Typeset
 from symgd.results.verdict import Status, Verdict
 from symgd.wording.gram.arguments import solver_note

@@ -10,8 +10,7 @@ import sympy
 
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term
-from symgd.kernel.logic import AtLeast, AtMost, End, Quantity
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import AtLeast, AtMost, End, Quantity, Theorem
 from symgd.results.certificates import certificate
 from symgd.results.display import Drawn, Picture
 from symgd.symbolic.conversion import from_sympy, to_result

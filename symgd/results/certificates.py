@@ -13,8 +13,7 @@ from typing import Any, Literal
 import symgd
 from symgd.core.errors import InputError
 from symgd.kernel.encoding import NAME
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Claim, Proof, Theorem
+from symgd.kernel.theorems import Claim, Not, Proof, Theorem
 from symgd.results.writing import Writer
 from symgd.wording.names import about_names
 from symgd.wording.text import Text

@@ -13,10 +13,8 @@ import sympy
 
 from symgd.core.errors import Undecided
 from symgd.core.terms import var
-from symgd.kernel.critical.lagrange import HasConstrainedKind
-from symgd.kernel.critical.points import HasKind
-from symgd.kernel.logic import All, Each
-from symgd.kernel.theorems import Theorem, given, infer
+from symgd.kernel.critical.points import HasConstrainedKind, HasKind
+from symgd.kernel.theorems import All, Each, Theorem, given, infer
 from symgd.results.display import Typeset
 from symgd.results.verdict import Point, Verdict
 from symgd.symbolic.conversion import from_sympy

@@ -11,8 +11,7 @@ import sympy
 
 from symgd.core.errors import Undecided
 from symgd.core.terms import Term, natural
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import Not, Theorem
 from symgd.results.certificates import certificate
 from symgd.results.display import Drawn, Picture
 from symgd.symbolic.conversion import to_result

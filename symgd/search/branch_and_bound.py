@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from symgd.algebra.boxes import Box
 from symgd.core.balls import ball
 from symgd.core.domain import Span
-from symgd.kernel.covers import Cover, Test
+from symgd.kernel.formulas.cell_tests import Cover, Test
 
 _FINEST = 2.0**-160
 _FARTHEST = 2**500

@@ -10,8 +10,7 @@ from typing import Any, TypeAlias
 from symgd.core.budget import Budget
 from symgd.core.terms import Term
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.kernel.logic import End
-from symgd.kernel.theorems import Claim, Rule, Theorem
+from symgd.kernel.theorems import Claim, End, Rule, Theorem
 from symgd.search.sampling import Point
 
 Report: TypeAlias = Callable[[list[Theorem]], None]

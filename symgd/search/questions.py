@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from symgd.kernel.critical.lagrange import HasConstrainedKind, OnlyConstrained
-from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical
+from symgd.kernel.critical.points import HasConstrainedKind, HasKind, IsCritical, OnlyConstrained, OnlyCritical
 from symgd.kernel.descent.gaps import Offset
 from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
 from symgd.kernel.descent.schedules import RobbinsMonro
+from symgd.kernel.formulas.claims import Equal, Holds
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
-from symgd.kernel.formulas.statements import Equal, Holds
 from symgd.kernel.gram.setting import Follows, Satisfied
-from symgd.kernel.logic import All, AtLeast, AtMost, Each, Not, OneFails, Quantity
 from symgd.kernel.matrices.conditions import AtEveryIndex
 from symgd.kernel.matrices.convexity import ConvexPiece
 from symgd.kernel.matrices.questions import EqualArrays
 from symgd.kernel.models.curvature import IsSmooth, SmoothRows
 from symgd.kernel.models.minimisers import HasMinimiser
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound, Supremum
-from symgd.kernel.theorems import Claim, Theorem, given, infer
+from symgd.kernel.theorems import All, AtLeast, AtMost, Claim, Each, Not, OneFails, Quantity, Theorem, given, infer
 from symgd.search.descent.schedules import settle_schedule
 from symgd.search.effort import MEDIUM, Report, Search
 from symgd.search.formulas.constants.enclosing import enclose_constant

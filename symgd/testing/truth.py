@@ -24,9 +24,8 @@ from symgd.algebra.tape import Tape
 from symgd.calculus.active_pieces import ActivePiece
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.curvature import check_convex
-from symgd.core.atoms import apply
+from symgd.core.atoms import apply, conditions_of
 from symgd.core.balls import ball, precision, to_ball
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain
 from symgd.core.terms import ONE, Term, add, factors, mul, node, num, split_power, subterms, summands, var
 from symgd.inputs.objective import Objective

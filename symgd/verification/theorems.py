@@ -21,7 +21,7 @@ from symgd.core.domain import Domain
 from symgd.core.errors import Undecided
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.core.workers import within
-from symgd.kernel.formulas.statements import Comparison, Holds
+from symgd.kernel.formulas.claims import Comparison, Holds
 from symgd.results.verdict import Status, Verdict
 from symgd.search.formulas.deciding import settle_statement
 from symgd.search.prover import Prover

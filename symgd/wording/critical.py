@@ -6,26 +6,24 @@ from collections.abc import Collection
 
 from symgd.core.function import Function
 from symgd.core.terms import num, var
-from symgd.kernel.critical.lagrange import (
-    FixedMultipliers,
-    HasConstrainedKind,
-    IndependentConstraints,
-    OnlyConstrained,
-    TangentHessian,
-)
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     DefiniteHessian,
     Exhausted,
+    FixedMultipliers,
     FlatKink,
+    HasConstrainedKind,
     HasKind,
+    IndependentConstraints,
     IsCritical,
     LeadingTerms,
     Neighbourhood,
+    OnlyConstrained,
     OnlyCritical,
     OnlyMinimum,
     SamePoint,
     Stationary,
+    TangentHessian,
     TwoRays,
     bounds,
     site_of,

@@ -9,7 +9,6 @@ from symgd.algebra.limits import limit
 from symgd.core.terms import Term, natural, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Intervals
-from symgd.kernel.logic import AtLeast
 from symgd.kernel.taylor.remainders import (
     Approached,
     BothSigns,
@@ -23,7 +22,7 @@ from symgd.kernel.taylor.remainders import (
     Termwise,
     Uniformly,
 )
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import AtLeast, Theorem
 from symgd.printing import layout as lay
 from symgd.wording.formulas.arguments import argument, solver_note
 from symgd.wording.phrases import brief, place, region, shown

@@ -9,8 +9,7 @@ from functools import singledispatch
 from typing import Any, TypeVar
 
 from symgd.core.terms import Term
-from symgd.kernel.logic import All, AtMost, Compared, Each, NeverNegative, Not, OneFails, Weaker
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import All, AtMost, Compared, Each, NeverNegative, Not, OneFails, Theorem, Weaker
 from symgd.wording.phrases import brief
 from symgd.wording.text import Text, joined, say
 

@@ -8,8 +8,7 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from symgd.kernel.logic import All, Compared, Not
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import All, Compared, Not, Theorem
 
 
 def load_words(*subjects: object) -> None:

@@ -9,9 +9,8 @@ import mpmath
 import pytest
 
 from symgd.algebra.hulls import essential
-from symgd.algebra.limits import T, eventual_sign, is_summable, leading_term, limit
+from symgd.algebra.limits import Ray, T, enters, eventual_sign, is_summable, leading_term, limit
 from symgd.algebra.points import sign, sign_on
-from symgd.algebra.rays import Ray, enters
 from symgd.core.atoms import apply
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError

@@ -12,8 +12,7 @@ from symgd.core.workers import inline
 from symgd.kernel.descent.gaps import Offset
 from symgd.kernel.encoding import kinds_of
 from symgd.kernel.formulas.curvature import Constant
-from symgd.kernel.logic import Compared, Quantity
-from symgd.kernel.theorems import Claim
+from symgd.kernel.theorems import Claim, Compared, Quantity
 from symgd.wording.topics import load_all
 
 FOLDER = Path(__file__).parents[1] / "data" / "certificates"

@@ -8,7 +8,7 @@ import pytest
 import symgd as sg
 from symgd.core.budget import Budget
 from symgd.core.workers import inline
-from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Not
 from symgd.search.prover import Prover
 from symgd.search.questions import enclose, settle
 

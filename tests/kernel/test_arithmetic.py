@@ -14,9 +14,8 @@ from symgd.algebra.intervals import Interval, enclose, range_on
 from symgd.algebra.limits import T, limit
 from symgd.algebra.normal import normal
 from symgd.algebra.points import holds, sign
-from symgd.core.atoms import ATOMS, apply
+from symgd.core.atoms import ATOMS, apply, conditions_of
 from symgd.core.balls import ball, precision, to_fraction
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, num, var

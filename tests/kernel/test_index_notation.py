@@ -14,12 +14,10 @@ from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import ZERO, node, var
 from symgd.core.workers import inline
 from symgd.kernel.encoding import Reader
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.claims import Comparison, Equal, Holds, Sign
 from symgd.kernel.formulas.convexity import Combination
 from symgd.kernel.formulas.curvature import Beta, Bowl, IsConvex
-from symgd.kernel.formulas.statements import Comparison, Equal, Holds
-from symgd.kernel.logic import AtMost
-from symgd.kernel.theorems import Claim, Rejected, Rule, infer
+from symgd.kernel.theorems import AtMost, Claim, Rejected, Rule, infer
 from symgd.results.writing import Writer
 from symgd.wording.topics import load_all
 from tests.kernel.uses.matrices import function

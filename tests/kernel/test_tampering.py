@@ -10,8 +10,7 @@ import pytest
 
 from symgd import kernel
 from symgd.kernel.encoding import Reader, kinds_of
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Claim, Proof, Rule, check
+from symgd.kernel.theorems import Claim, Not, Proof, Rule, check
 from symgd.results.certificates import proof_of
 from symgd.results.writing import Writer
 from symgd.wording.topics import load_all

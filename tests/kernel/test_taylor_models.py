@@ -8,9 +8,9 @@ import sympy
 from flint import arb
 
 import symgd as sg
+from symgd.algebra.boxes import Model
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.series import exponents
-from symgd.algebra.taylor_models import Model
 from symgd.core.balls import ball, precision
 from symgd.core.terms import num
 from symgd.core.workers import inline

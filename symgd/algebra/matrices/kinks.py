@@ -10,8 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
 from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
-from symgd.core.atoms import apply
-from symgd.core.definedness import needs
+from symgd.core.atoms import apply, needs
 from symgd.core.domain import Condition
 from symgd.core.errors import DomainError
 from symgd.core.matrices.indexed import OPS, atoms, opened, outside_sums, rewritten, summed, with_body

@@ -15,7 +15,7 @@ from symgd.algebra.matrices.scalars import split_logarithm
 from symgd.algebra.matrices.sides import STEPS, on_side, oriented, seam_of
 from symgd.algebra.matrices.ties import Ties
 from symgd.algebra.rings import Unwieldy
-from symgd.core.definedness import needs
+from symgd.core.atoms import needs
 from symgd.core.domain import Condition, Domain
 from symgd.core.matrices.indexed import Hidden, lead, rewritten
 from symgd.core.matrices.shapes import MatrixFormula, Shape, is_whole_power, needed

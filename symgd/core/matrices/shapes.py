@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from symgd.core.atoms import apply
+from symgd.core.atoms import apply, needs, rational_sign
 from symgd.core.constants import sign
-from symgd.core.definedness import needs, rational_sign
 from symgd.core.domain import Condition, Domain, Kind
-from symgd.core.errors import InputError
+from symgd.core.exceptions import InputError
 from symgd.core.matrices.indexed import BINDERS, TIMES, cell, determinant, dimension, index, indices, lead, opened
 from symgd.core.terms import ONE, PI, Term, compares, split_coefficient, subterms, summands, var
 

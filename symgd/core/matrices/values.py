@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from symgd.core.definedness import needs
+from symgd.core.atoms import needs
 from symgd.core.domain import Condition, Domain
 from symgd.core.matrices.indexed import BINDERS, dimension, index, indices, opened, outside_sums, renamed
 from symgd.core.matrices.shapes import MatrixFormula, is_whole, is_whole_power, needed

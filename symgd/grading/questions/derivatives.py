@@ -19,8 +19,7 @@ from symgd.answers.typed import outside_brackets
 from symgd.calculus.active_pieces import ActivePiece, slopes
 from symgd.checks.calculus import gradient_at, hessian_at
 from symgd.checks.examples import example_in
-from symgd.core.atoms import sqrt
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import conditions_of, sqrt
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import as_branch, transform

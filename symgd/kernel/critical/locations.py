@@ -11,10 +11,10 @@ from symgd.algebra.derivatives import gradient
 from symgd.algebra.intervals import Interval, range_on
 from symgd.algebra.points import holds, sign_on
 from symgd.algebra.tape import Tape
+from symgd.core.atoms import conditions_of
 from symgd.core.balls import ball, precision, to_ball
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Condition, Domain, Kind
-from symgd.core.errors import Undecided
+from symgd.core.exceptions import Undecided
 from symgd.core.terms import Term, var
 from symgd.kernel.formulas.cell_tests import is_definite
 from symgd.kernel.formulas.claims import Matrix, satisfied, strict_needs

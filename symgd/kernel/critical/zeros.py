@@ -17,16 +17,14 @@ from symgd.algebra.intervals import Interval, Ranges
 from symgd.algebra.normal import same
 from symgd.algebra.points import holds, vanishing_factors
 from symgd.algebra.rings import Ring, total_degree
-from symgd.core.atoms import sqrt
+from symgd.core.atoms import conditions_of, sqrt
 from symgd.core.balls import ball, precision
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Condition, Domain, Kind
-from symgd.core.errors import DomainError
+from symgd.core.exceptions import DomainError
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import ZERO, Term, add, mul, var
-from symgd.kernel.covers import Cover, check_cover
 from symgd.kernel.critical.locations import BITS, Location, krawczyk, linearised, site_at
-from symgd.kernel.formulas.cell_tests import excluded
+from symgd.kernel.formulas.cell_tests import Cover, check_cover, excluded
 from symgd.kernel.formulas.claims import Sign, defined, satisfied, settled, substituted
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 

@@ -16,12 +16,11 @@ from symgd.core.data import remembered
 from symgd.core.function import Function
 from symgd.core.terms import ZERO, Term, add
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.logic import AtLeast, AtMost, Compared, Quantity
 from symgd.kernel.models.curvature import SmoothRows
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.minimisers import MinimiserNear, convex_by, unconstrained
 from symgd.kernel.models.rows import Score
-from symgd.kernel.theorems import Claim, Rule, require
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, Compared, Quantity, Rule, require
 
 
 class Offset(Quantity):

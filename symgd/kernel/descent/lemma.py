@@ -20,7 +20,7 @@ from symgd.algebra.rings import total_degree
 from symgd.core.balls import Coordinate, as_ball, as_term, ball, dot, precision
 from symgd.core.data import remembered
 from symgd.core.domain import Condition, Domain
-from symgd.core.errors import DomainError
+from symgd.core.exceptions import DomainError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, var
@@ -37,10 +37,9 @@ from symgd.kernel.formulas.claims import (
     substituted,
 )
 from symgd.kernel.formulas.curvature import Beta, Curvature
-from symgd.kernel.logic import AtMost, Not
 from symgd.kernel.models.evaluation import UNSETTLED, Evaluator, evaluator, is_narrow
 from symgd.kernel.models.rows import Form, Score, doubtful
-from symgd.kernel.theorems import Claim, Record, Rule, require
+from symgd.kernel.theorems import AtMost, Claim, Not, Record, Rule, require
 
 Method = Literal["balls", "Taylor", "exact"]
 Survey = tuple[list[arb], arb, list[arb], arb]

@@ -6,14 +6,13 @@ from functools import cached_property, lru_cache
 from symgd.algebra.intervals import range_on
 from symgd.algebra.limits import FAR, Lead, T, is_summable, leading_term
 from symgd.algebra.points import holds
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import conditions_of
 from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import PI, Term, factors, mul, num, subterms, var
 from symgd.kernel.formulas.bends import without_turns
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Not, Rejected, Rule, require
 
 
 class RobbinsMonro(Claim):

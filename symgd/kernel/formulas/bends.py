@@ -11,9 +11,9 @@ from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.limits import FAR, T, eventual_sign, limit
 from symgd.algebra.normal import expanded
 from symgd.algebra.points import holds, sign, value_at
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import conditions_of
 from symgd.core.domain import Condition, Domain
-from symgd.core.errors import DomainError, SymgdError
+from symgd.core.exceptions import DomainError, SymgdError
 from symgd.core.rewriting import rebuild, substitute, transform
 from symgd.core.terms import PI, ZERO, Term, add, compares, num, split_coefficient, split_power, summands, var
 from symgd.kernel.formulas.claims import strict_needs

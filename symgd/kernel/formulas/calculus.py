@@ -16,8 +16,8 @@ from symgd.algebra.intervals import INFINITY, Nowhere, Ranges, enclose, evident
 from symgd.algebra.normal import same
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import total_degree
+from symgd.core.atoms import needs
 from symgd.core.balls import dot, precision, to_ball, to_fmpq
-from symgd.core.definedness import needs
 from symgd.core.domain import Condition, Domain
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, add, mul, num, summands, var

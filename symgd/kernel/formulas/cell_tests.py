@@ -1,4 +1,4 @@
-"""The tests that show the sign of a term, or a matrix to be definite, on one cell of a cover."""
+"""The check that cells cover a box, and the tests that show a sign, or a matrix to be definite, on one cell."""
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +17,29 @@ from symgd.core.balls import ball, precision
 from symgd.core.domain import Condition, Domain, Span
 from symgd.core.terms import Term, compares
 from symgd.kernel.formulas.claims import Semidefinite, Sign
-from symgd.kernel.theorems import require
+from symgd.kernel.theorems import Rejected, require
+
+Cover: TypeAlias = tuple[int, ...]
+"""A tree, with each cell before its parts. A step k ≥ 0 halves side k, and a step ~k applies the rule's test k."""
+UNCUT: Cover = (~0,)
+Test: TypeAlias = Callable[[Box, int], Sequence[Box] | None]
+"""What a rule's test of that number leaves of a cell: nothing, or boxes that may stand for it. None if it fails."""
+
+
+def check_cover(whole: Box, cover: Cover, test: Test) -> list[tuple[Box, int]]:
+    """The cells, each with its test. `Rejected` unless they all pass, and cover the box and what the tests leave."""
+    waiting, cells = [whole], []
+    for step in cover:
+        require(waiting and (step < 0 or step in waiting[-1].axes), "not a cover")
+        cell = waiting.pop()
+        parts = test(cell, ~step) if step < 0 else cell.halves(step)
+        if parts is None:
+            raise Rejected("a cell fails its test")
+        waiting += reversed(parts)
+        cells += [(cell, ~step)] if step < 0 else []
+    require(not waiting, "a part is not covered")
+    return cells
+
 
 RANGES, LEFT_OPEN, FACE, MEAN_VALUE, MODEL, MODEL_FACE, SUMMIT = range(7)
 """`SUMMIT + i` uses the i-th summit. A cell that is `LEFT_OPEN` becomes a premise."""

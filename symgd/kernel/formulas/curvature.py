@@ -13,7 +13,7 @@ from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy, total_degree
 from symgd.core.atoms import apply
 from symgd.core.domain import Condition, Domain
-from symgd.core.errors import SymgdError
+from symgd.core.exceptions import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, var
@@ -22,8 +22,7 @@ from symgd.kernel.formulas.calculus import bowl
 from symgd.kernel.formulas.claims import Curved, Matrix, Sign, defined, is_affine, satisfied, strict_needs
 from symgd.kernel.formulas.convexity import Restate, Values, parameters_only
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue, from_diagonal, least_has_sign, rational
-from symgd.kernel.logic import AtLeast, AtMost, End, Not, Quantity
-from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, End, Not, Quantity, Record, Rejected, Rule, require
 
 Evidence: TypeAlias = Bend | Chord | Corner
 

@@ -15,11 +15,10 @@ from symgd.algebra.rings import total_degree
 from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import as_ball, precision, to_fmpq
 from symgd.core.domain import Domain
-from symgd.core.errors import Undecided
+from symgd.core.exceptions import Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, PI, ZERO, Term, add, factors, split_power, subterms, var
-from symgd.kernel.covers import Cover, check_cover
-from symgd.kernel.formulas.cell_tests import matrix_tests
+from symgd.kernel.formulas.cell_tests import Cover, check_cover, matrix_tests
 from symgd.kernel.formulas.claims import Matrix, Semidefinite, Sign, analytic, defined, settled
 from symgd.kernel.theorems import Claim, Rule, require
 

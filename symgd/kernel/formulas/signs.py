@@ -7,13 +7,11 @@ from symgd.algebra.limits import T, limit
 from symgd.algebra.normal import normal, same
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.series import MAX_ORDER
-from symgd.core.atoms import log
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import conditions_of, log
 from symgd.core.domain import Condition, Domain, three_ways
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, split_power, var
-from symgd.kernel.covers import UNCUT, Cover, check_cover
-from symgd.kernel.formulas.cell_tests import LEFT_OPEN, Summits, is_empty, sign_tests
+from symgd.kernel.formulas.cell_tests import LEFT_OPEN, UNCUT, Cover, Summits, check_cover, is_empty, sign_tests
 from symgd.kernel.formulas.claims import (
     Semidefinite,
     Sign,

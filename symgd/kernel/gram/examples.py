@@ -11,7 +11,7 @@ from flint import fmpq
 
 from symgd.core import terms
 from symgd.core.domain import Condition, Domain
-from symgd.core.errors import DomainError, Undecided
+from symgd.core.exceptions import DomainError, Undecided
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import at_every_index, constraints_of, require_meaningful, require_statement
@@ -33,8 +33,7 @@ from symgd.kernel.gram.statements import (
     Surely,
 )
 from symgd.kernel.gram.substitution import opened
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import Claim, Not, Rejected, Rule, require
 
 UNDEFINED = (Rejected, ArithmeticError, LookupError, RecursionError, DomainError, Undecided)
 """What evaluation raises where it has no exact value to give."""

@@ -15,7 +15,7 @@ from collections.abc import Container, Iterable, Iterator
 from functools import cached_property, lru_cache, reduce
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
-from symgd.core.errors import LimitError
+from symgd.core.exceptions import LimitError
 from symgd.kernel.gram.ratios import ONE, ZERO, Named, Ratio, Scalar, Stored
 from symgd.kernel.theorems import Record, require
 

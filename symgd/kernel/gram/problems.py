@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import field, replace
 from typing import Any
 
-from symgd.core.errors import LimitError
+from symgd.core.exceptions import LimitError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import ALWAYS_HELD, BOUND, INDEXED, MEANS, OUTCOME, Atom, Form, Held, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio

@@ -6,8 +6,7 @@ from typing import Literal, Self, TypeAlias
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.matrices.scalars import named, plainly
-from symgd.core.atoms import apply
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import apply, conditions_of
 from symgd.core.domain import Condition, Domain
 from symgd.core.matrices import indexed
 from symgd.core.matrices.indexed import opened, outside_sums, parted, rewritten, summed

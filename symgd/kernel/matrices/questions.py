@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import conditions_of
 from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.function import Function
 from symgd.core.matrices import indexed
@@ -22,13 +22,11 @@ from symgd.core.matrices.shapes import (
     requirements,
 )
 from symgd.core.terms import ONE, Term, add, subterms, summands, var
-from symgd.kernel.formulas.claims import Sign, satisfied
+from symgd.kernel.formulas.claims import Equal, Sign, satisfied
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
-from symgd.kernel.formulas.statements import Equal
-from symgd.kernel.logic import AtLeast, AtMost, Compared, Not
 from symgd.kernel.matrices.conditions import AtEveryIndex, Indexed, Setting
 from symgd.kernel.matrices.convexity import ConvexPiece, bend, degree, linear_growth, rayleigh, smooth, spread
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, Compared, Not, Rejected, Rule, require
 
 Values = tuple[tuple[str, Term], ...]
 Edges = tuple[tuple[Condition, Term], ...]

@@ -26,10 +26,9 @@ from symgd.kernel.formulas.bends import is_number
 from symgd.kernel.formulas.claims import Sign, analytic, satisfied, strict_needs
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue, least_has_sign
-from symgd.kernel.logic import AtLeast, AtMost, Compared, End, Not, order_of
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, features_of, gram, mean_of, written_out
-from symgd.kernel.theorems import Claim, Record, Rule, require
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, Compared, End, Not, Record, Rule, order_of, require
 
 MAX_EXACT = 32
 

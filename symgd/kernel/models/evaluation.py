@@ -13,7 +13,7 @@ from symgd.algebra.tape import Tape, always_holds, satisfied, with_tails
 from symgd.core.balls import Coordinate, as_ball, as_term, ball
 from symgd.core.data import BLOCK, Column, blocks, remembered
 from symgd.core.domain import Condition, all_hold
-from symgd.core.errors import DomainError, LimitError, Undecided
+from symgd.core.exceptions import DomainError, LimitError, Undecided
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, num, var

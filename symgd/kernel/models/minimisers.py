@@ -17,10 +17,9 @@ from symgd.core.terms import ZERO, Term, add, compares, subterms, var
 from symgd.kernel.formulas.bends import is_number
 from symgd.kernel.formulas.claims import Sign, analytic, defined
 from symgd.kernel.formulas.curvature import IsConvex, Mu
-from symgd.kernel.logic import AtLeast, Not
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, Score, doubtful, features_of, mean_of
-from symgd.kernel.theorems import Claim, Record, Rule, require
+from symgd.kernel.theorems import AtLeast, Claim, Not, Record, Rule, require
 
 
 class HasMinimiser(Claim):

@@ -7,21 +7,17 @@ from functools import lru_cache
 from symgd.algebra.boxes import Box
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import evident
-from symgd.algebra.limits import limit
+from symgd.algebra.limits import Ray, limit
 from symgd.algebra.normal import normal, same
 from symgd.algebra.points import settled_sign, sign_on, value_at
-from symgd.algebra.rays import Ray
 from symgd.algebra.series import Jet, jet_at, polynomial
-from symgd.core.atoms import apply
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import apply, conditions_of
 from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, mul, num, split_power, var
 from symgd.kernel.formulas.bends import Path, along, holds_along, is_number
-from symgd.kernel.formulas.claims import Convex, Sign, analytic, defined, is_affine, satisfied, strict_needs
-from symgd.kernel.formulas.statements import Holds
-from symgd.kernel.logic import AtLeast, AtMost, End, Quantity, order_of
-from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
+from symgd.kernel.formulas.claims import Convex, Holds, Sign, analytic, defined, is_affine, satisfied, strict_needs
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, End, Quantity, Record, Rejected, Rule, order_of, require
 
 
 class Supremum(Quantity):

@@ -11,16 +11,21 @@ from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term
-from symgd.kernel.critical.lagrange import (
+from symgd.kernel.critical.locations import Location, Site
+from symgd.kernel.critical.points import (
     FixedMultipliers,
     HasConstrainedKind,
+    HasKind,
     IndependentConstraints,
+    IsCritical,
     OnlyConstrained,
+    OnlyCritical,
     TangentHessian,
+    bend,
     constraints,
+    dot,
+    site_of,
 )
-from symgd.kernel.critical.locations import Location, Site
-from symgd.kernel.critical.points import HasKind, IsCritical, OnlyCritical, bend, dot, site_of
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.critical.kinds import Classifier, Ray, conjugate
 from symgd.search.critical.points import Survey

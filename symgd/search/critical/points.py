@@ -16,9 +16,9 @@ from symgd.algebra.germs import Germ
 from symgd.algebra.intervals import Interval
 from symgd.algebra.normal import normal
 from symgd.algebra.rings import total_degree
+from symgd.core.atoms import conditions_of
 from symgd.core.balls import precision
 from symgd.core.budget import Budget, OutOfTime
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.function import Function

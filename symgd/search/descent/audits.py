@@ -17,8 +17,7 @@ from symgd.kernel.descent.lemma import (
     order,
     sides,
 )
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Theorem, infer
+from symgd.kernel.theorems import Not, Theorem, infer
 from symgd.search.descent.ladder import Ladder, precisions
 from symgd.search.effort import Search
 from symgd.search.models.forms import derive

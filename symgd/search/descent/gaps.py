@@ -26,10 +26,21 @@ from symgd.kernel.descent.gaps import (
     Telescoped,
 )
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.logic import AtLeast, AtMost, NeverNegative, Not
 from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.kernel.models.minimisers import Attained, HasMinimiser, NeverFlat
-from symgd.kernel.theorems import Prove, Rejected, Rule, Theorem, given, infer, premises
+from symgd.kernel.theorems import (
+    AtLeast,
+    AtMost,
+    NeverNegative,
+    Not,
+    Prove,
+    Rejected,
+    Rule,
+    Theorem,
+    given,
+    infer,
+    premises,
+)
 from symgd.search.descent.newton import locate, locate_exactly
 from symgd.search.effort import Search
 from symgd.search.formulas.signs.counterexamples import counterexample

@@ -14,8 +14,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, add
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
 from symgd.kernel.formulas.claims import Sign, analytic, substituted
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Rejected, Theorem, infer, premises
+from symgd.kernel.theorems import Not, Rejected, Theorem, infer, premises
 from symgd.search.effort import EFFORTS, LIGHT, Effort, Search
 from symgd.search.formulas.domains import simplified
 from symgd.search.formulas.forms.renaming import span_of

@@ -10,10 +10,9 @@ from symgd.core.terms import ONE, ZERO
 from symgd.kernel.descent.gaps import Distance, Gap, GapAfter, MeanGapAfter, Offset
 from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
-from symgd.kernel.logic import AtLeast, AtMost, Not, Weaker
 from symgd.kernel.models.curvature import IsSmooth, SmoothRows
 from symgd.kernel.models.minimisers import HasMinimiser
-from symgd.kernel.theorems import Claim, Theorem
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, Not, Theorem, Weaker
 from symgd.search.descent.audits import bits_of, in_mean_everywhere, settle_in_mean, settle_moves
 from symgd.search.descent.gaps import Bearings, never_flat
 from symgd.search.descent.hypotheses import finite_ends, is_smooth, smooth_rows, strongly_convex

@@ -27,8 +27,7 @@ from symgd.kernel.descent.schedules import (
     at_parity,
 )
 from symgd.kernel.formulas.signs import Intervals
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Rejected, Theorem, given, infer, premises
+from symgd.kernel.theorems import Not, Rejected, Theorem, given, infer, premises
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed
 from symgd.search.effort import Search
 

@@ -9,11 +9,20 @@ from symgd.algebra.intervals import evident
 from symgd.core.balls import precision
 from symgd.core.domain import Condition, Domain
 from symgd.core.terms import ZERO, Term, summands
-from symgd.kernel.formulas.claims import Convex, Curved, Sign, first_test
+from symgd.kernel.formulas.claims import (
+    Comparison,
+    Convex,
+    Counterexample,
+    Curved,
+    Equal,
+    Holds,
+    OtherShape,
+    Pointwise,
+    Sign,
+    first_test,
+)
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, level
-from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
-from symgd.kernel.logic import AtMost, Not
-from symgd.kernel.theorems import Rejected, Theorem, infer
+from symgd.kernel.theorems import AtMost, Not, Rejected, Theorem, infer
 from symgd.search.effort import EFFORTS, LIGHT, MEDIUM, Search
 from symgd.search.formulas import domains
 from symgd.search.formulas.constants.composing import settle_by_composition

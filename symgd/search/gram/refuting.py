@@ -13,8 +13,7 @@ from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.ratios import Ratio, Values
 from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.statements import Compound
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Rejected, Theorem, infer
+from symgd.kernel.theorems import Not, Rejected, Theorem, infer
 from symgd.search.gram import signs
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.functions import OneFunction

@@ -18,14 +18,12 @@ from symgd.core.matrices.shapes import MatrixFormula, Shape, Shapes, dimensions,
 from symgd.core.matrices.values import names_in, pinned, whole_range
 from symgd.core.terms import ZERO, Term, add, num
 from symgd.kernel.formulas.bends import Chord
-from symgd.kernel.formulas.claims import Sign
+from symgd.kernel.formulas.claims import Counterexample, Equal, Pointwise, Sign
 from symgd.kernel.formulas.curvature import Beta, Exceeded, IsConvex, Mu, level
-from symgd.kernel.formulas.statements import Counterexample, Equal, Pointwise
-from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.matrices.conditions import AtEveryIndex, RegularProduct, Setting
 from symgd.kernel.matrices.convexity import ConvexPiece
 from symgd.kernel.matrices.questions import AtSizes, EntryByEntry, EqualArrays, ForAllSizes, OtherSizes, entry_names
-from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, Not, Rejected, Rule, Theorem, infer, premises
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.convexity.witnesses import Surveyor
 from symgd.search.formulas.deciding import settle_curvature, settle_statement

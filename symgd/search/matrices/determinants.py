@@ -12,8 +12,15 @@ from symgd.core.matrices.indexed import cell, determinant, dimension, indices, r
 from symgd.core.matrices.shapes import Shape
 from symgd.core.matrices.values import parts
 from symgd.core.terms import ONE, Term
-from symgd.kernel.matrices.conditions import AsNumbers, AtEveryIndex, EqualParts, NormalEntries
-from symgd.kernel.matrices.identities import DeterminantOfProduct, Multiples, Sylvester
+from symgd.kernel.matrices.conditions import (
+    AsNumbers,
+    AtEveryIndex,
+    DeterminantOfProduct,
+    EqualParts,
+    Multiples,
+    NormalEntries,
+    Sylvester,
+)
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import Search
 from symgd.search.matrices import inverses

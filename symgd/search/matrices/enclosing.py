@@ -17,7 +17,6 @@ from symgd.core.matrices.values import whole_range
 from symgd.core.terms import ONE, ZERO, Term, add, num, subterms
 from symgd.kernel.formulas.bends import Chord, Corner
 from symgd.kernel.formulas.curvature import Beta, Constant, Curvature, IsConvex, Mu, Reached
-from symgd.kernel.logic import AtLeast, AtMost
 from symgd.kernel.matrices.conditions import Setting
 from symgd.kernel.matrices.convexity import ConvexPiece, WeightedParts, degree
 from symgd.kernel.matrices.questions import (
@@ -28,7 +27,7 @@ from symgd.kernel.matrices.questions import (
     convex_domain,
     entry_names,
 )
-from symgd.kernel.theorems import Rejected, Theorem, given, infer, premises
+from symgd.kernel.theorems import AtLeast, AtMost, Rejected, Theorem, given, infer, premises
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.constants.enclosing import enclose_constant, end_of, of_both, suited
 from symgd.search.formulas.convexity.witnesses import Surveyor

@@ -26,12 +26,14 @@ from symgd.core.terms import ONE, ZERO, Term, factors, split_power, subterms, va
 from symgd.kernel.matrices.conditions import (
     AtEveryIndex,
     EqualParts,
+    Multiples,
     Multiplied,
     NormalEntries,
     RegularProduct,
+    TimesInverse,
+    ZeroOrNot,
     numbered,
 )
-from symgd.kernel.matrices.identities import Multiples, TimesInverse, ZeroOrNot
 from symgd.kernel.theorems import Rule
 from symgd.search.effort import LIGHT, Search
 from symgd.search.matrices.ideals import Ideal, Multiple, Relation

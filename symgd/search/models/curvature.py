@@ -19,7 +19,6 @@ from symgd.core.errors import DomainError
 from symgd.core.function import Function
 from symgd.core.terms import Term, num
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
-from symgd.kernel.logic import AtLeast, AtMost, Not, Weaker
 from symgd.kernel.models.curvature import (
     BendAtOrigin,
     Bracket,
@@ -31,7 +30,7 @@ from symgd.kernel.models.curvature import (
 )
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, mean_of
-from symgd.kernel.theorems import Rejected, Theorem, given, infer
+from symgd.kernel.theorems import AtLeast, AtMost, Not, Rejected, Theorem, Weaker, given, infer
 from symgd.search.effort import LIGHT, Report, Search
 from symgd.search.formulas.constants.enclosing import enclose_constant, end_of, of_both
 from symgd.search.formulas.deciding import settle_curvature

@@ -11,10 +11,9 @@ from symgd.core.function import Function
 from symgd.core.terms import Term, num
 from symgd.kernel.descent.lemma import Descends, DescentLemma, FailingStart, Move, SmoothEverywhere
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.logic import AtMost, Not, Weaker
 from symgd.kernel.models.curvature import as_formula
 from symgd.kernel.models.rows import Form
-from symgd.kernel.theorems import Rejected, Theorem, given, infer
+from symgd.kernel.theorems import AtMost, Not, Rejected, Theorem, Weaker, given, infer
 from symgd.search.descent.ladder import Ladder
 from symgd.search.descent.lemma import settle_lemma
 from symgd.search.effort import Search

@@ -14,11 +14,10 @@ from symgd.core.data import Column
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import ONE, num, subterms
-from symgd.kernel.logic import Not
 from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.kernel.models.minimisers import Balanced, HasMinimiser, Separated, Sided
 from symgd.kernel.models.rows import mean_of
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import Not, Theorem
 from symgd.search.effort import Search
 from symgd.search.models.forms import MOST_GROUPS, derive, form_of
 from symgd.search.models.linear import linear_of, values_in

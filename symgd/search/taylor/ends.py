@@ -19,8 +19,7 @@ from symgd.core import constants, enclosures
 from symgd.core.balls import precision, to_fraction
 from symgd.core.budget import Budget
 from symgd.core.terms import ZERO, Term, num, subterms
-from symgd.kernel.logic import AtLeast, NeverNegative, Quantity, Weaker
-from symgd.kernel.theorems import Rejected, Theorem, given, infer
+from symgd.kernel.theorems import AtLeast, NeverNegative, Quantity, Rejected, Theorem, Weaker, given, infer
 from symgd.search.closed_forms import shorter
 
 DIGITS = 30

@@ -11,9 +11,8 @@ from symgd.algebra.normal import canonical
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.core.errors import SymgdError
 from symgd.core.terms import ZERO, subterms
-from symgd.kernel.logic import AtMost
 from symgd.kernel.taylor.remainders import Invariant, Supremum
-from symgd.kernel.theorems import premises
+from symgd.kernel.theorems import AtMost, premises
 from symgd.search.effort import MEDIUM, Search
 
 

@@ -15,14 +15,13 @@ from typing import NamedTuple
 
 from flint import arb
 
-from symgd.algebra.boxes import Box, interior_point, model_of
+from symgd.algebra.boxes import Box, Model, interior_point, model_of
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import INFINITY, Interval, Ranges, affine_parts, down, enclose, range_on, up
 from symgd.algebra.joints import seams
 from symgd.algebra.normal import normal
 from symgd.algebra.points import value_at
 from symgd.algebra.series import exponents
-from symgd.algebra.taylor_models import Model
 from symgd.core.balls import ball
 from symgd.core.domain import Condition, Domain, Span, all_hold
 from symgd.core.errors import DomainError, Undecided

@@ -15,12 +15,10 @@ from symgd.core.balls import ball, precision
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError, Undecided
 from symgd.core.terms import ZERO, Term, num, var
-from symgd.kernel.formulas.claims import Convex, Sign
+from symgd.kernel.formulas.claims import Convex, Pointwise, Sign
 from symgd.kernel.formulas.signs import Cases
-from symgd.kernel.formulas.statements import Pointwise
-from symgd.kernel.logic import AtMost
 from symgd.kernel.taylor.remainders import Expansion, Lagrange, RemainderBound, Supremum, Tangents, Termwise, Uniformly
-from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, given, infer, premises
+from symgd.kernel.theorems import AtMost, Claim, Rejected, Rule, Theorem, given, infer, premises
 from symgd.search.effort import HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.convexity.tactics import looks_convex
 from symgd.search.formulas.deciding import settle_statement

@@ -18,9 +18,8 @@ from symgd.core.balls import ball, precision, to_fraction
 from symgd.core.domain import Condition
 from symgd.core.terms import ZERO, Term, num, summands
 from symgd.kernel.formulas.bends import Path
-from symgd.kernel.logic import AtLeast, AtMost, End
 from symgd.kernel.taylor.remainders import Approached, BothSigns, LagrangeEstimate, Summed, Supremum
-from symgd.kernel.theorems import Claim, Rejected, Theorem, given, infer
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, End, Rejected, Theorem, given, infer
 from symgd.search.effort import LIGHT, MEDIUM, Report, Search
 from symgd.search.formulas.deciding import proves
 from symgd.search.taylor.edges import edges

@@ -9,7 +9,7 @@ from symgd.algebra.shortening import shortest
 from symgd.core.domain import Domain
 from symgd.core.terms import var
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
-from symgd.kernel.formulas.statements import Comparison
+from symgd.kernel.formulas.claims import Comparison
 from symgd.kernel.theorems import Theorem
 from symgd.wording.descent.steps import failing_move
 from symgd.wording.formulas.arguments import argument, solver_note

@@ -23,9 +23,8 @@ from symgd.kernel.descent.lemma import (
     auditor,
     sides,
 )
-from symgd.kernel.logic import Not
 from symgd.kernel.models.evaluation import UNSETTLED
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import Not, Theorem
 from symgd.wording.balls import about, approximately
 from symgd.wording.phrases import brief, claimed_on, shown, subject
 from symgd.wording.text import Text, indented, joined, say

@@ -29,8 +29,7 @@ from symgd.kernel.formulas.curvature import (
     level,
 )
 from symgd.kernel.formulas.semidefinite import LARGE
-from symgd.kernel.logic import AtMost, Compared, End
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import AtMost, Compared, End, Theorem
 from symgd.wording.decimals import decimal
 from symgd.wording.formulas.arguments import argument
 from symgd.wording.phrases import brief, curved_on, in_variables, place, shown, sparse_place, subject, vector

@@ -9,8 +9,7 @@ from symgd.algebra.shortening import shortest
 from symgd.core.atoms import apply
 from symgd.core.domain import Condition
 from symgd.core.terms import ZERO, Term
-from symgd.kernel.formulas.claims import Matrix
-from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
+from symgd.kernel.formulas.claims import Comparison, Counterexample, Equal, Holds, Matrix, OtherShape, Pointwise
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import argument
 from symgd.wording.phrases import brief, claimed_on, place, shown

@@ -7,8 +7,14 @@ from collections.abc import Iterator
 from symgd.core.matrices.indexed import cell, delta, dimension
 from symgd.core.matrices.shapes import Shape, Shapes
 from symgd.core.terms import Term, subterms, var
-from symgd.kernel.matrices.conditions import AsNumbers, RegularProduct
-from symgd.kernel.matrices.identities import DeterminantOfProduct, Multiples, Sylvester, ZeroOrNot
+from symgd.kernel.matrices.conditions import (
+    AsNumbers,
+    DeterminantOfProduct,
+    Multiples,
+    RegularProduct,
+    Sylvester,
+    ZeroOrNot,
+)
 from symgd.kernel.matrices.questions import EntryByEntry
 from symgd.kernel.theorems import Theorem
 from symgd.wording.formulas.arguments import solver_note

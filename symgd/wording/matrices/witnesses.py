@@ -14,9 +14,8 @@ from symgd.core.matrices.values import names_in
 from symgd.core.terms import ZERO, Term, add, var
 from symgd.kernel.formulas.bends import Chord
 from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.logic import AtLeast, Not
 from symgd.kernel.matrices.questions import AtSizes, EqualArrays, OtherSizes, entry_names
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import AtLeast, Not, Theorem
 from symgd.wording.phrases import array
 from symgd.wording.text import Text, joined, say
 from symgd.wording.theorems import Account, account, words

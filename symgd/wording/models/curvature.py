@@ -6,7 +6,6 @@ from fractions import Fraction
 
 from symgd.core.terms import ZERO, num, var
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.logic import AtMost
 from symgd.kernel.models.curvature import (
     BendAtOrigin,
     Bracket,
@@ -18,7 +17,7 @@ from symgd.kernel.models.curvature import (
     SmoothRows,
     WrittenOut,
 )
-from symgd.kernel.theorems import Theorem
+from symgd.kernel.theorems import AtMost, Theorem
 from symgd.wording.descent.steps import named
 from symgd.wording.phrases import brief, curved_on, in_variables, shown, subject
 from symgd.wording.text import Text, joined, say

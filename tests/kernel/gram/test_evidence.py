@@ -29,8 +29,7 @@ from symgd.kernel.gram.rules import (
 from symgd.kernel.gram.setting import Entailed, Follows, Setting
 from symgd.kernel.gram.splines import Separable
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Rejected, infer
+from symgd.kernel.theorems import Not, Rejected, infer
 from symgd.results.writing import Writer
 from symgd.search.gram import signs
 from tests.kernel.uses import Use

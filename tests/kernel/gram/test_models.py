@@ -14,8 +14,7 @@ from symgd.kernel.gram.setting import Satisfied, Setting
 from symgd.kernel.gram.splines import Separable
 from symgd.kernel.gram.statements import FALSE, Constraint, Curvature, Either, Inequality, Surely
 from symgd.kernel.gram.substitution import series
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Rejected, infer
+from symgd.kernel.theorems import Not, Rejected, infer
 from symgd.search.gram import signs
 from symgd.search.gram.statements import compared, every, some
 from tests.kernel.uses.gram import spline

@@ -13,8 +13,7 @@ from symgd.core.function import Function
 from symgd.inputs.objective import Objective
 from symgd.kernel.formulas.claims import Convex, Sign
 from symgd.kernel.formulas.curvature import IsConvex
-from symgd.kernel.logic import Not
-from symgd.kernel.theorems import Claim, Rejected, Rule, infer
+from symgd.kernel.theorems import Claim, Not, Rejected, Rule, infer
 from symgd.search.effort import MEDIUM
 from symgd.search.formulas.deciding import always
 from symgd.search.prover import Prover

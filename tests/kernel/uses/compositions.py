@@ -9,7 +9,6 @@ from symgd.core.matrices.shapes import Shape
 from symgd.core.terms import HALF, ONE, ZERO, num, var
 from symgd.kernel.formulas.bends import Corner
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Reached
-from symgd.kernel.logic import AtLeast
 from symgd.kernel.matrices.compositions import (
     ArrayPerspective,
     MatrixFraction,
@@ -20,6 +19,7 @@ from symgd.kernel.matrices.compositions import (
 from symgd.kernel.matrices.conditions import AtEveryIndex, EachEntry, widened
 from symgd.kernel.matrices.convexity import ConvexPiece, OuterOnDomain
 from symgd.kernel.matrices.questions import AtSizes, OnConvexSet
+from symgd.kernel.theorems import AtLeast
 from tests.kernel.uses import Use
 from tests.kernel.uses.matrices import IDENTITY, function, m, of_vector, setting, values
 

@@ -5,29 +5,26 @@ from fractions import Fraction
 from symgd import least_squares
 from symgd.core.domain import Condition
 from symgd.core.terms import var
-from symgd.kernel.covers import UNCUT
-from symgd.kernel.critical.lagrange import (
-    FixedMultipliers,
-    HasConstrainedKind,
-    IndependentConstraints,
-    OnlyConstrained,
-    TangentHessian,
-    lagrangian,
-)
 from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     DefiniteHessian,
     Exhausted,
+    FixedMultipliers,
     FlatKink,
+    HasConstrainedKind,
     HasKind,
+    IndependentConstraints,
     IsCritical,
     LeadingTerms,
     Neighbourhood,
+    OnlyConstrained,
     OnlyCritical,
     OnlyMinimum,
     SamePoint,
     Stationary,
+    TangentHessian,
     TwoRays,
+    lagrangian,
 )
 from symgd.kernel.critical.zeros import (
     INTERVALS,
@@ -46,6 +43,7 @@ from symgd.kernel.critical.zeros import (
     Resultants,
     RootsOf,
 )
+from symgd.kernel.formulas.cell_tests import UNCUT
 from symgd.kernel.formulas.claims import Sign
 from tests.kernel.uses import Use, on, t
 from tests.kernel.uses.questions import f

@@ -23,7 +23,7 @@ from symgd.kernel.gram.rules import (
 from symgd.kernel.gram.setting import Entailed, Follows, Setting
 from symgd.kernel.gram.splines import Interpolant, Separable, Spline
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
-from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Not
 from tests.kernel.uses import Use
 
 beta, eta, n = map(Ratio.symbol, ("beta", "eta", "n"))

@@ -3,8 +3,15 @@
 from symgd.core.domain import Condition
 from symgd.core.matrices.indexed import entry, index, summed
 from symgd.core.terms import ONE, ZERO, var
-from symgd.kernel.matrices.conditions import AtEveryIndex, Setting
-from symgd.kernel.matrices.identities import DeterminantOfProduct, Multiples, Sylvester, TimesInverse, ZeroOrNot
+from symgd.kernel.matrices.conditions import (
+    AtEveryIndex,
+    DeterminantOfProduct,
+    Multiples,
+    Setting,
+    Sylvester,
+    TimesInverse,
+    ZeroOrNot,
+)
 from tests.kernel.uses import Use
 from tests.kernel.uses.matrices import m, setting, sign
 

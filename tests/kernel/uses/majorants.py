@@ -10,7 +10,7 @@ from symgd.kernel.formulas.calculus import Bordered, Magnitudes, Majorised, Vari
 from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.curvature import Beta, Bowl, Mu, Rescaled, Throughout
 from symgd.kernel.formulas.semidefinite import Rational
-from symgd.kernel.logic import AtLeast, AtMost
+from symgd.kernel.theorems import AtLeast, AtMost
 from tests.kernel.uses import Use, on, t
 from tests.kernel.uses.formulas import cvx, psd, sign
 

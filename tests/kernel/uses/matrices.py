@@ -9,9 +9,8 @@ from symgd.core.terms import ONE, ZERO, num, var
 from symgd.inputs.matrices.calls import parse
 from symgd.inputs.matrices.shapes import read_on, read_shapes
 from symgd.kernel.formulas.bends import Bend, Chord
+from symgd.kernel.formulas.claims import Counterexample
 from symgd.kernel.formulas.curvature import Beta, Exceeded, IsConvex, Mu, Reached
-from symgd.kernel.formulas.statements import Counterexample
-from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.matrices.conditions import (
     AsNumbers,
     AtEveryIndex,
@@ -44,6 +43,7 @@ from symgd.kernel.matrices.questions import (
     OtherSizes,
     PinnedValues,
 )
+from symgd.kernel.theorems import AtLeast, AtMost, Not
 from tests.kernel.uses import Use
 
 SHAPES = read_shapes(

@@ -10,11 +10,11 @@ from symgd.core.terms import ONE, ZERO, num
 from symgd.inputs.objective import Objective
 from symgd.kernel.descent.lemma import DescentLemma, FailingStart, Route
 from symgd.kernel.formulas.bends import Bend, Chord, Corner
+from symgd.kernel.formulas.claims import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
 from symgd.kernel.formulas.convexity import Restate
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, Larger, Lipschitz, Mu, Quadratic, Reached
-from symgd.kernel.formulas.statements import Comparison, Counterexample, Equal, Holds, OtherShape, Pointwise
-from symgd.kernel.logic import All, AtLeast, AtMost, Each, NeverNegative, Not, OneFails, Weaker
 from symgd.kernel.taylor.remainders import Supremum
+from symgd.kernel.theorems import All, AtLeast, AtMost, Each, NeverNegative, Not, OneFails, Weaker
 from tests.kernel.uses import Use, on, t
 
 

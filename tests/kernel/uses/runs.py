@@ -30,7 +30,6 @@ from symgd.kernel.descent.lemma import (
 )
 from symgd.kernel.formulas.bends import Bend, Corner
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, Mu, Reached
-from symgd.kernel.logic import AtLeast, AtMost, Not
 from symgd.kernel.models.curvature import (
     BendAtOrigin,
     Bracket,
@@ -53,6 +52,7 @@ from symgd.kernel.models.minimisers import (
     ZeroSlope,
 )
 from symgd.kernel.models.rows import Form, Score
+from symgd.kernel.theorems import AtLeast, AtMost, Not
 from tests.kernel.uses import Use
 
 

@@ -2,7 +2,7 @@
 
 from symgd.core.domain import Condition
 from symgd.kernel.descent.schedules import BadStep, BothSums, EveryStep, OddAndEven, RobbinsMonro, Stretches, SumFails
-from symgd.kernel.logic import Not
+from symgd.kernel.theorems import Not
 from tests.kernel.uses import Use, t
 
 

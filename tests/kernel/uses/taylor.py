@@ -4,7 +4,6 @@ import math
 
 from symgd.algebra.limits import T
 from symgd.core.terms import HALF, ONE, ZERO, num
-from symgd.kernel.logic import AtLeast, AtMost
 from symgd.kernel.taylor.remainders import (
     Approached,
     BothSigns,
@@ -18,6 +17,7 @@ from symgd.kernel.taylor.remainders import (
     Termwise,
     Uniformly,
 )
+from symgd.kernel.theorems import AtLeast, AtMost
 from tests.kernel.uses import Use, on, t
 from tests.kernel.uses.formulas import ORIGIN, PLANE, sign
 

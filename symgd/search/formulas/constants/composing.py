@@ -27,8 +27,7 @@ from symgd.kernel.formulas.claims import Convex, Matrix
 from symgd.kernel.formulas.convexity import Restate, exponents
 from symgd.kernel.formulas.curvature import Beta, Bowl, Curvature, Evidence, Exceeded, IsConvex, level
 from symgd.kernel.formulas.semidefinite import blocks, extreme_eigenvalue, rational
-from symgd.kernel.logic import AtMost, Not, order_of
-from symgd.kernel.theorems import Rejected, Theorem, infer
+from symgd.kernel.theorems import AtMost, Not, Rejected, Theorem, infer, order_of
 from symgd.search.climbing import beyond
 from symgd.search.effort import LIGHT, MEDIUM, Search
 from symgd.search.formulas.constants.curvature_from_below import Estimate

@@ -22,8 +22,7 @@ from symgd.kernel.formulas.calculus import Hessian
 from symgd.kernel.formulas.claims import Convex, first_test
 from symgd.kernel.formulas.curvature import Curvature
 from symgd.kernel.formulas.semidefinite import blocks
-from symgd.kernel.logic import order_of
-from symgd.kernel.theorems import Rejected, premises
+from symgd.kernel.theorems import Rejected, order_of, premises
 from symgd.search.climbing import beyond, climb, roundings
 from symgd.search.effort import EFFORTS, HEAVY, LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.constants.curvature_from_below import TIE, Ascent, Estimate

@@ -21,7 +21,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, subterms, summands
 from symgd.kernel.formulas.bends import Bend
 from symgd.kernel.formulas.curvature import Curvature, Evidence
-from symgd.kernel.logic import End
+from symgd.kernel.theorems import End
 from symgd.search.climbing import beyond, climb, roundings
 from symgd.search.closed_forms import exact_zeros
 from symgd.search.effort import Search

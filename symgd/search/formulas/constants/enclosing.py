@@ -25,8 +25,7 @@ from symgd.kernel.formulas.curvature import (
     larger,
 )
 from symgd.kernel.formulas.semidefinite import LARGE, blocks, extreme_eigenvalue, rational
-from symgd.kernel.logic import AtLeast, AtMost, End
-from symgd.kernel.theorems import Rejected, Theorem, given, infer
+from symgd.kernel.theorems import AtLeast, AtMost, End, Rejected, Theorem, given, infer
 from symgd.search.effort import HEAVY, LIGHT, Report, Search
 from symgd.search.formulas.constants.composing import by_composition, textbook_bound
 from symgd.search.formulas.constants.curvature_from_above import supremum

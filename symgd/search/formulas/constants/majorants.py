@@ -13,9 +13,8 @@ from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.normal import normal
 from symgd.algebra.points import holds
 from symgd.algebra.tape import Tape
-from symgd.core.atoms import apply, sqrt
+from symgd.core.atoms import apply, conditions_of, sqrt
 from symgd.core.balls import precision, to_fraction
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, add, num, split_coefficient, subterms, var

@@ -27,8 +27,7 @@ from symgd.kernel.formulas.claims import Curved, Matrix, Sign, is_affine, settle
 from symgd.kernel.formulas.convexity import Restate, parameters_only
 from symgd.kernel.formulas.curvature import Beta, Bowl, Constant, Curvature, Mu, Rescaled, Throughout
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
-from symgd.kernel.logic import AtLeast, AtMost
-from symgd.kernel.theorems import Rejected, Theorem
+from symgd.kernel.theorems import AtLeast, AtMost, Rejected, Theorem
 from symgd.search.effort import LIGHT, MEDIUM, Report, Search
 from symgd.search.formulas.constants.composing import bounding_matrix, shows_at_most
 from symgd.search.formulas.constants.enclosing import enclose_constant, end_of, of_both

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from symgd.algebra.intervals import range_on
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import conditions_of
 from symgd.core.domain import Condition, Domain, Span
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, factors, var

@@ -9,8 +9,7 @@ from dataclasses import replace
 from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.normal import canonical, factored, normal
 from symgd.algebra.rings import Unwieldy, total_degree
-from symgd.core.atoms import ATOMS
-from symgd.core.definedness import conditions_of
+from symgd.core.atoms import ATOMS, conditions_of
 from symgd.core.domain import Condition, Domain, Span
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute, transform
@@ -38,8 +37,7 @@ from symgd.kernel.formulas.convexity import (
     parameters_only,
 )
 from symgd.kernel.formulas.curvature import Curvature
-from symgd.kernel.logic import End
-from symgd.kernel.theorems import Rule
+from symgd.kernel.theorems import End, Rule
 from symgd.search.effort import LIGHT, MEDIUM, Effort, Search
 from symgd.search.formulas.constants.curvature_from_above import supremum_of_part
 from symgd.search.formulas.convexity.definiteness import looks_semidefinite

@@ -17,9 +17,9 @@ from symgd.algebra.limits import T
 from symgd.algebra.normal import normal
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.tape import Tape
+from symgd.core.atoms import conditions_of
 from symgd.core.balls import ball, to_fraction
 from symgd.core.budget import Budget
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import as_branch, substitute
@@ -28,8 +28,7 @@ from symgd.kernel.formulas.bends import Bend, Chord, Corner, movable
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Curvature, Evidence
 from symgd.kernel.formulas.signs import solved_for
-from symgd.kernel.logic import End
-from symgd.kernel.theorems import Rejected
+from symgd.kernel.theorems import End, Rejected
 from symgd.search.climbing import climb, roundings, simplest
 from symgd.search.formulas.convexity.definiteness import negative_direction
 from symgd.search.formulas.convexity.ties import tied_paths

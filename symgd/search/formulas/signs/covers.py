@@ -12,9 +12,8 @@ from symgd.algebra.intervals import INFINITY, Interval, Ranges
 from symgd.algebra.tape import Tape
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Domain
-from symgd.kernel.covers import Cover
 from symgd.kernel.formulas import cell_tests
-from symgd.kernel.formulas.cell_tests import Expansion, Summits, is_definite, is_empty, matrix_tests, sign_tests
+from symgd.kernel.formulas.cell_tests import Cover, Expansion, Summits, is_definite, is_empty, matrix_tests, sign_tests
 from symgd.kernel.formulas.claims import Semidefinite, Sign
 from symgd.kernel.formulas.semidefinite import Boxes
 from symgd.kernel.formulas.signs import Intervals

@@ -19,8 +19,8 @@ from symgd.algebra.normal import normal
 from symgd.algebra.points import holds
 from symgd.algebra.rings import with_merged_exponentials
 from symgd.algebra.tape import Tape
+from symgd.core.atoms import conditions_of
 from symgd.core.balls import ball, precision
-from symgd.core.definedness import conditions_of
 from symgd.core.domain import Domain, Span
 from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, split_power, subterms, summands, var
 from symgd.kernel.formulas.claims import Sign, is_affine
