@@ -12,8 +12,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import FIXED, OUTCOME
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality, Surely
-from symgd.kernel.gram.substitution import opened
-from symgd.kernel.gram.times import is_known
+from symgd.kernel.gram.substitution import is_known, opened
 from symgd.proofs import draws, recurrences
 from symgd.proofs.algebra import lifted
 from symgd.proofs.draws import ADVICE, Declared

@@ -1,21 +1,54 @@
-"""When a formula has a meaning in a setting, and what it then needs in order to have a value."""
+"""When a formula has a meaning in a setting, and what it then needs in order to have a value.
+
+The size of a vector is a numeral, the name of a whole number, or empty for the default space.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BINDERS, BOUND, CALLS, FIXED, INDEXED, MEANS, Atom, Form
-from symgd.kernel.gram.linear import require_fitting, size
+from symgd.kernel.gram.forms import BINDERS, BOUND, CALLS, FIXED, INDEXED, MEANS, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Entailed, Follows, Region, Satisfied, Setting, implied
+from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, Setting, implied
 from symgd.kernel.gram.statements import Compound, Constraint, Curvature, Inequality, Quantified
-from symgd.kernel.gram.substitution import Substitution, opened
-from symgd.kernel.gram.times import is_known
+from symgd.kernel.gram.substitution import Substitution, is_known, opened
 from symgd.kernel.theorems import Claim, require
 
-_INDEX = Ratio.symbol(BOUND)
+
+def size(setting: Setting, *parts: Any) -> str:
+    """The one size of these vectors, of the arguments of these functions, and of the columns of these matrices."""
+    first, *others = _sizes(setting, *parts) or {""}
+    require(not others, "the sizes do not fit")
+    return first
+
+
+def _sizes(setting: Setting, *parts: Any) -> set[str]:
+    found: set[str] = set()
+    for a in (b for part in parts for b in (part.terms if isinstance(part, Vector) else [part]) if isinstance(b, Atom)):
+        if a.kind in ("point", "minimizer", "element", "function", "applied"):
+            names = (name := a.args[0].rstrip("'"), name.rstrip("0123456789"), "")
+            found |= {*next(filter(None, map(setting.sizes.get, names)), [""])}
+        elif a.kind in ("unit", "matrix"):
+            found.add(a.args[a.kind == "matrix"])
+        else:  # Any other has the size of its parts. For `HOLE`, that is every size.
+            is_turned = a.kind == "image" and a.args[0].kind == "matrix"
+            found |= _sizes(setting, *(a.args[:1] if is_turned else a.args[1:] if a.kind == "gradient" else a.args))
+    return found
+
+
+def require_fitting(setting: Setting, a: Atom) -> None:
+    """The parts of the atom have the sizes that it needs."""
+    if a.kind == "matrix":
+        name, rows, columns, how = a.args
+        sides = (columns, rows) if how == "T" else (rows, columns)
+        require(sides == setting.sizes.get(name) and how in ("", "T", "S" * (rows == columns)), "no such matrix")
+    elif a.kind == "unit":
+        require(a.args[0] in setting.dimensions, "no such size")
+    elif a.kind in ("image", "iterated"):
+        size(setting, *((forms.transposed(a.args[0]), a.args[1]) if a.kind == "image" else (a, forms.transposed(a))))
+    elif setting.sizes:
+        size(setting, *a.args, *[a] * (a.kind == "applied"))
 
 
 def require_existing(setting: Setting, a: Atom) -> None:
@@ -50,9 +83,8 @@ def require_meaningful(setting: Setting, *parts: Any, bound: Mapping[str, str] =
     for a in forms.atoms_in(*leaves):
         require_existing(setting, a)
         require(a.kind != "point" or not a.args[0].endswith("'") or bound.get(a.args[0]) == "point", "not a point")
-        require(
-            a.kind not in (*INDEXED, "function", "unit") or forms.is_index(a.args[1], integers), "an index is not whole"
-        )
+        has_index = a.kind in (*INDEXED, "function", "unit")
+        require(not has_index or forms.is_index(a.args[1], integers), "an index is not whole")
         require(a.kind != "power" or forms.is_index(Ratio.symbol(a.args[1]), integers), "an exponent is not whole")
         times = a.args[1:] if a.kind in (*MEANS, "draw") else ()
         require(all(forms.is_index(time, integers) and not time.held for time in times), "not a time")
@@ -94,13 +126,6 @@ def constraints_of(parts: Iterable[Atom | Ratio]) -> Iterator[Constraint]:
             yield from (Constraint(count - 1, ">=") for count in part.args[3:])
         elif isinstance(part, Atom) and (part.kind, part.args[0]) == ("call", "log"):
             yield Constraint(part.args[1], ">")
-
-
-def at_every_index(region: Region, constraints: Iterable[Constraint]) -> list[Sign]:
-    """Premises for: on the region the constraints hold, wherever a sum or a recurrence has got to."""
-    running = (*region, Constraint(_INDEX, ">="))
-    distinct = dict.fromkeys(constraints)
-    return [sign for c in distinct for sign in implied(running if BOUND in forms.free_in(c) else region, [c])]
 
 
 def holding(setting: Setting, need: Constraint | Inequality) -> list[Claim]:

@@ -3,8 +3,6 @@
 A value may hold unknowns. Whatever depends on their signs, or on a draw, raises `Open` unless the case has settled it.
 """
 
-from __future__ import annotations
-
 import contextlib
 import math
 from collections.abc import Mapping, Sequence
@@ -20,7 +18,8 @@ from symgd.core.atoms import apply
 from symgd.core.balls import to_fmpq
 from symgd.core.domain import Condition
 from symgd.core.terms import Term
-from symgd.kernel.gram import forms, linear
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.definedness import size as size_of
 from symgd.kernel.gram.forms import BOUND, FIXED, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Named, Ratio, Values
 from symgd.kernel.gram.setting import Region, Setting
@@ -184,7 +183,7 @@ class Evaluation:
         return self._series(a.kind, first, self.ratio(second))
 
     def fitted(self, x: Coordinates, like: Atom | Vector) -> Coordinates:
-        side = self.setting.sizes and linear.size(self.setting, like)
+        side = self.setting.sizes and size_of(self.setting, like)
         size = whole(self.ratio(forms.length(side))) if side else self.model.function.dimension
         require(len(x) <= size, "the dimensions differ")
         return x + (NOUGHT,) * (size - len(x))

@@ -1,7 +1,5 @@
 """Counterexamples: explicit meanings of all the symbols, that satisfy every assumption and break a claim."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from itertools import permutations
@@ -13,25 +11,14 @@ from symgd.core import terms
 from symgd.core.domain import Condition, Domain
 from symgd.core.exceptions import DomainError, Undecided
 from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.gram import forms
-from symgd.kernel.gram.definedness import at_every_index, constraints_of, require_meaningful, require_statement
+from symgd.kernel.gram import forms, statements
+from symgd.kernel.gram.definedness import constraints_of, require_meaningful, require_statement
 from symgd.kernel.gram.evaluation import Evaluation, Model, Open, whole
 from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.setting import Follows, Satisfied, Setting
+from symgd.kernel.gram.setting import Follows, Satisfied, Setting, at_every_index
 from symgd.kernel.gram.splines import NOUGHT, Interpolant, Number
-from symgd.kernel.gram.statements import (
-    Both,
-    Constraint,
-    Curvature,
-    Either,
-    Every,
-    Implies,
-    Inequality,
-    Quantified,
-    Statement,
-    Surely,
-)
+from symgd.kernel.gram.statements import Both, Constraint, Either, Every, Implies, Inequality, Quantified, Surely
 from symgd.kernel.gram.substitution import opened
 from symgd.kernel.theorems import Claim, Not, Rejected, Rule, require
 
@@ -95,7 +82,7 @@ class Trial(Evaluation):
         clock = {_CLOCK: value} if s.sort == "whole" and isinstance(value, terms.Term) else {}
         return self.but(scalars={**self.scalars, s.name: value, **clock})
 
-    def _later(self, s: Statement) -> Statement | None:
+    def _later(self, s: statements.Statement) -> Surely | None:
         """An inequality that is linear in plain means follows from the same, surely, for those given time t."""
         if _CLOCK not in self.scalars or not isinstance(s, Inequality) or OUTCOME in s.form.free:
             return None
@@ -109,7 +96,7 @@ class Trial(Evaluation):
         return Surely(Inequality(form, s.strict)) if later else None
 
     def is_shown(self, s: Any, truth: bool, u: Number) -> bool:
-        if not isinstance(s, Curvature):
+        if not isinstance(s, statements.Curvature):
             return self.holds(s) == truth
         f, bound = self.atom(s.of), self.ratio(s.bound)
         if isinstance(f, Interpolant):
@@ -132,7 +119,7 @@ class Trial(Evaluation):
             yield Sign(last.negated().term, last.negated().relation, Domain(tuple(others)))
 
 
-def minimality(best: Atom) -> Statement:
+def minimality(best: Atom) -> Every:
     """A point has the size of the function whose name it bears."""
     gap = forms.value(Vector.of(forms.atom("point", "f'"))) - forms.value(Vector.of(best))
     return Every("f'", "point", Inequality(gap))

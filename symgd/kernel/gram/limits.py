@@ -80,13 +80,14 @@ class Expansion(Substitution):
         if a.kind in ("norm", "abs", "root"):
             k = order(inside := self(first)) // (degree := 1 + (a.kind == "root"))
             inside = inside.scaled(SMALL ** (-k * degree))
-            return _UNIT(BUILDERS[a.kind](inside) if degree == 1 else Form.of(forms.atom("root", inside))).scaled(
-                SMALL**k
-            )
+            rest = BUILDERS[a.kind](inside) if degree == 1 else Form.of(forms.atom("root", inside))
+            return _UNIT(rest).scaled(SMALL**k)
         if a.kind not in ("value", "gradient"):
             return _UNIT(super().rebuild(a))
         require(self.setting.order(last) > (a.kind == "gradient"), "it need not be continuous")
         x, marked = self.limit(y := self(first)), y + _MARK.scaled(SMALL)
+        is_uniform = self.setting.order(last) == 2 or x == y or DIRECTION.terms.keys().isdisjoint(forms.walk(x))
+        require(is_uniform, "the slope need not settle in all directions at once")
         if a.kind == "gradient":
             return gradient(x, last) + hessian(marked, y - x, last)
         return forms.value(x, last) + forms.inner(gradient(marked, last), y - x)
@@ -125,5 +126,8 @@ class InTheLimit(Rule):
             needs += [Inequality(limit, True)] * (self.growth > 0)
         shown = Inequality(limit) if body is None else to.tends(body, self.needs, self.growth > 0)
         require(claim.statement == shown and not others and not (wholes[1:] and limit), "that is not its limit")
+        # A pole of a weight can cancel in the whole, so such a weight must be shown to be defined.
+        weights = (weight for _, terms in self.bounds for weight, _, _ in terms)
+        rooms += (forms.absolute(w) for w in weights if any(c.relation == "!=" for c in constraints_of(forms.walk(w))))
         yield Satisfied(setting, to.within(self.radius, *self.needs, *map(Inequality, rooms)))
         yield from (*(Satisfied(setting, need) for need in dict.fromkeys(needs)), *defined(setting, limit))

@@ -1,30 +1,15 @@
 """Natural deduction for statements, and the rules for sums and for equal things."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from symgd.kernel.gram import forms
-from symgd.kernel.gram.definedness import admitted, defined, holding, require_meaningful, require_statement
+from symgd.kernel.gram import forms, statements
+from symgd.kernel.gram.definedness import admitted, defined, holding, require_meaningful, require_statement, size
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
-from symgd.kernel.gram.linear import size
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, Setting
-from symgd.kernel.gram.statements import (
-    FALSE,
-    Both,
-    Constraint,
-    Either,
-    Every,
-    Implies,
-    Inequality,
-    Quantified,
-    Some,
-    Statement,
-    Surely,
-)
+from symgd.kernel.gram.statements import Both, Constraint, Either, Every, Implies, Inequality, Some, Statement, Surely
 from symgd.kernel.gram.substitution import Substitution, bound, opened, series
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
@@ -35,12 +20,12 @@ def _checked(claim: Satisfied, kind: type | None = None) -> tuple[Setting, Any]:
     return claim.setting, claim.statement
 
 
-def _instance(setting: Setting, statement: Quantified, value: Ratio | Vector) -> Any:
+def _instance(setting: Setting, statement: Every | Some, value: Ratio | Vector) -> Any:
     size(setting, forms.atom("point", statement.name), value)
     return statement.at(value)
 
 
-def _value(setting: Setting, statement: Quantified, value: Ratio | Vector) -> Iterator[Claim]:
+def _value(setting: Setting, statement: Every | Some, value: Ratio | Vector) -> Iterator[Claim]:
     """Premises for: the name may have this value."""
     yield from defined(setting, value)
     if statement.sort == "whole" and isinstance(value, Ratio):
@@ -163,10 +148,8 @@ class EitherWay(Rule):
 
     def premises(self, claim: Satisfied | Entailed) -> list[Claim]:
         cases = Inequality(self.form).plain, Inequality(-self.form, strict=True).plain
-        return [
-            *(replace(claim, setting=claim.setting.supposing(c)) for c in cases),
-            *defined(claim.setting, self.form),
-        ]
+        either = [replace(claim, setting=claim.setting.supposing(case)) for case in cases]
+        return [*either, *defined(claim.setting, self.form)]
 
 
 class Absurd(Rule):
@@ -174,7 +157,7 @@ class Absurd(Rule):
 
     def premises(self, claim: Satisfied) -> list[Claim]:
         setting, statement = _checked(claim)
-        return [Satisfied(setting.supposing(Implies(statement, FALSE)), FALSE)]
+        return [Satisfied(setting.supposing(Implies(statement, statements.FALSE)), statements.FALSE)]
 
 
 class TermsOfSum(Rule):

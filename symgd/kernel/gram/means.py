@@ -5,8 +5,6 @@ of those. So the mean at time 0 is the plain expectation. A draw is uniform on 1
 earlier steps together with all draws that have another name, time or slot.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
@@ -17,8 +15,19 @@ from symgd.kernel.gram.forms import BOUND, MEANS, Atom, Form, alone, free_in, he
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.setting import Entailed, Follows
 from symgd.kernel.gram.statements import Inequality
-from symgd.kernel.gram.substitution import BUILDERS, C, Substitution, apart, bound, opened, series
-from symgd.kernel.gram.times import is_known, precedes, sources, when
+from symgd.kernel.gram.substitution import (
+    BUILDERS,
+    C,
+    Substitution,
+    apart,
+    bound,
+    is_known,
+    opened,
+    precedes,
+    series,
+    sources,
+    when,
+)
 from symgd.kernel.theorems import Claim, Rule, require
 
 

@@ -3,11 +3,9 @@
 Whatever depends on a sign is done only if that sign is in `known`. It is for the rule to make those its premises.
 """
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import field, replace
-from typing import Any
+from typing import Any, Self
 
 from symgd.core.exceptions import LimitError
 from symgd.kernel.gram import forms
@@ -19,6 +17,7 @@ from symgd.kernel.gram.substitution import Substitution, opened, series
 from symgd.kernel.theorems import Record
 
 MAX_UNFOLDING = 60
+Known = Container[Constraint]
 
 
 class Problem(Record):
@@ -32,14 +31,14 @@ class Problem(Record):
     """The assumed inequalities in their order, and then what absolute values, minima and held atoms satisfy."""
     held: frozenset[Atom]
     """The atoms that stand as parameters."""
-    known: Container[Constraint] = field(default=(), compare=False)
+    known: Known = field(default=(), compare=False)
 
     def change(self, name: str, value: Ratio) -> Substitution:
         """An index stays as it is if the value, such as the square of a root, would not look whole."""
         atoms = forms.atoms_in(self.goal, self.given, closed=True) if value.held else ()
         return Substitution({name: value}, {a: forms.alone(a) for a in atoms if a.kind in INDEXED}, opaque=True)
 
-    def where(self, name: str, value: Ratio, known: Container[Constraint]) -> Problem:
+    def where(self, name: str, value: Ratio, known: Known) -> Self:
         """The problem where a parameter has this value."""
         change, tidy = self.change(name, value), Unfolding({}, known, opaque=True)
         goal, *given = (tidy(change(part)) for part in (self.goal, *self.given))
@@ -63,7 +62,7 @@ def split_index(index: Ratio) -> tuple[Ratio, int]:
     return index - offset, offset
 
 
-def _can_open(body: Any, index: Ratio, known: Container[Constraint]) -> bool:
+def _can_open(body: Any, index: Ratio, known: Known) -> bool:
     """A power in the body is written at n - 1 as a quotient, so its base must then not be 0."""
     lowered = forms.atoms_in(body) if any(c < 0 for _, c in index.terms()) else ()
     bases = (a.args[0] for a in lowered if a.kind == "power" and a.args[1].startswith(BOUND))
@@ -78,11 +77,7 @@ class Unfolding(Substitution):
     """
 
     def __init__(
-        self,
-        sequences: Mapping[str, Vector | Ratio],
-        known: Container[Constraint],
-        floors: Iterable[Ratio] = (),
-        opaque: bool = False,
+        self, sequences: Mapping[str, Any], known: Known, floors: Iterable[Ratio] = (), opaque: bool = False
     ) -> None:
         super().__init__(opaque=opaque)
         self.sequences, self.known, self.floors = sequences, known, dict(map(split_index, (*floors, ZERO)))
@@ -133,19 +128,14 @@ class Unfolding(Substitution):
         return tuple(sign for sign in signs if sign.ratio)
 
 
-def pose(setting: Setting, goal: Inequality, known: Container[Constraint], floors: Iterable[Ratio] = ()) -> Problem:
+def pose(setting: Setting, goal: Inequality, known: Known, floors: Iterable[Ratio] = ()) -> Problem:
     """The finite problem whose truth gives the goal."""
     atoms = forms.atoms_in(goal, setting.assumed, closed=True)
-    parts = (
-        goal,
-        *setting.assumed,
-        *(Inequality(form) for a in atoms for form in _definition(a, known, setting.integers)),
-    )
+    definitions = (Inequality(form) for a in atoms for form in _definition(a, known, setting.integers))
     unfold, curvatures = Unfolding(setting.sequences, known, floors), setting.curvatures
-    goal, *given = map(unfold, parts)
-    curvatures += tuple(
-        Curvature(-1, ZERO, c.of) for c in curvatures if c.side < 0 and Constraint(c.bound, ">=") in known
-    )
+    goal, *given = map(unfold, (goal, *setting.assumed, *definitions))
+    convex = [c.of for c in curvatures if c.side < 0 and Constraint(c.bound, ">=") in known]
+    curvatures += tuple(Curvature(-1, ZERO, fn) for fn in convex)
     region = (*setting.region, *(unfold(sign) for sign in setting.region if sign.ratio.held), *unfold.power_signs())
     if any(a.kind == "call" for a in forms.atoms_in(goal, *given, region, closed=True)):
         region += tuple(sign for a in unfold.powers.values() for sign in _as_exponential(a, known))
@@ -168,13 +158,12 @@ def to_hold(setting: Setting, goal: Inequality, *others: Any) -> list[Atom]:
     held += [b for a in held if a.kind == "root" for b in a.args[0].atoms() if b.kind != "inner"]
     if any(a.kind in ("inner", "norm") for a in held):
         held += [a for monomial in goal.form.terms if monomial[1:] for a in monomial if a.kind == "value"]
-    roots = (
-        a for a in forms.atoms_in(goal, *others, closed=True) if a.kind == "root" and {*a.args[0].atoms()} <= {*held}
-    )
+    atoms = forms.atoms_in(goal, *others, closed=True)
+    roots = (a for a in atoms if a.kind == "root" and {*a.args[0].atoms()} <= {*held})
     return list(dict.fromkeys(held + [a for a in roots if held or a.free & setting.integers.keys()]))
 
 
-def _as_exponential(a: Atom, known: Container[Constraint]) -> Iterator[Constraint]:
+def _as_exponential(a: Atom, known: Known) -> Iterator[Constraint]:
     """qⁿ ≤ exp(n(q − 1)) for q ≥ 0, and qⁿ = exp(n·log q) for q > 0."""
     p, q, n = Ratio.symbol(a.name), a.args[0], Ratio.symbol(a.args[1])
     if Constraint(q, ">=") in known:
@@ -193,7 +182,7 @@ def _link(a: Atom, held: Container[Atom]) -> Form:
     return absorbed(atom * atom, held) - name * name if a.kind in ("norm", "abs", "root") else atom - name
 
 
-def _definition(a: Atom, known: Container[Constraint], integers: Iterable[str]) -> Iterator[Form]:
+def _definition(a: Atom, known: Known, integers: Iterable[str]) -> Iterator[Form]:
     """Forms that are not negative: |s| ≥ ±s, and a minimum is at most the mean and each member."""
     if a.kind == "abs":
         yield from (Form.of(a) + signed for signed in (a.args[0], -a.args[0]))

@@ -15,17 +15,16 @@ from typing import Any, NamedTuple
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import (
     admitted,
-    at_every_index,
     defined,
     require_existing,
     require_meaningful,
     require_statement,
+    size,
 )
 from symgd.kernel.gram.forms import BOUND, Atom, F, Form, Vector, inner, square
-from symgd.kernel.gram.linear import size
 from symgd.kernel.gram.problems import Problem, absorbed, pose
 from symgd.kernel.gram.ratios import HALF, ZERO, Named, Ratio
-from symgd.kernel.gram.setting import Entailed, Follows, Region, Satisfied, covering, implied
+from symgd.kernel.gram.setting import Entailed, Follows, Region, Satisfied, at_every_index, covering, implied
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
@@ -276,17 +275,12 @@ class Lemma(Record):
         require(not any(name in own.pinned for name, _ in (*self.indices, *self.points)), "the name is not arbitrary")
         require(all(a.kind == "point" for a, _ in self.points), "not a point")
         require(all(name in own.integers for name, _ in self.indices), "not an index")
+        if not (self.indices or self.points):
+            return []
         for pair in self.points:
             size(setting, *pair)
         whole = admitted(setting, self.claim.parts, dict(self.indices))
-        return [
-            *whole,
-            *(
-                defined(setting, self.indices, self.points, old=getattr(goal, "goals", ()))
-                if self != Lemma(self.claim)
-                else ()
-            ),
-        ]
+        return [*whole, *defined(setting, self.indices, self.points, old=getattr(goal, "goals", ()))]
 
 
 class Lemmas(Rule):

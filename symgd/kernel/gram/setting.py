@@ -33,6 +33,13 @@ def implied(region: Region, constraints: Iterable[Constraint]) -> list[Sign]:
     return [Sign(c.term, c.relation, where) for c in domain(constraints).conditions if c not in where.conditions]
 
 
+def at_every_index(region: Region, constraints: Iterable[Constraint]) -> list[Sign]:
+    """Premises for: on the region the constraints hold, wherever a sum or a recurrence has got to."""
+    running = (*region, Constraint(Ratio.symbol(BOUND), ">="))
+    distinct = dict.fromkeys(constraints)
+    return [sign for c in distinct for sign in implied(running if BOUND in forms.free_in(c) else region, [c])]
+
+
 def sizes(*constraints: Constraint) -> Region:
     """That the held norms and absolute values in them are not negative."""
     names = (name for c in constraints for name in c.ratio.held if name.atom.kind in ("norm", "abs"))
@@ -124,9 +131,7 @@ class Setting(Record):
     def region(self) -> Region:
         """The assumed signs, those without which there is no such f, and the least value of each whole number."""
         lows = [*(c for c in self.curvatures if c.side < 0), *[Curvature(-1, ZERO)] * bool(self.minimizers)]
-        gaps = [
-            high.bound - low.bound for high in self.curvatures if high.side > 0 for low in lows if low.of is high.of
-        ]
+        gaps = [c.bound - low.bound for c in self.curvatures if c.side > 0 for low in lows if low.of is c.of]
         gaps += [Ratio.symbol(name) - least for name, least in self.integers.items()]
         gaps += [s.ratio - 1 for s in self.signs if s.relation == ">" and forms.is_index(s.ratio, self.integers)]
         return tuple(dict.fromkeys((*self.signs, *(Constraint(gap, ">=") for gap in gaps))))
@@ -135,10 +140,8 @@ class Setting(Record):
     def pinned(self) -> frozenset[str | Atom]:
         """The parameters and points that an assumption speaks of, other than by giving a whole number's least value."""
         parts, starts = [*self.statements, *self.sequences.values()], [f"{n}0" for n in (*self.sequences, *self.kinds)]
-        points = (forms.atom("point", name) for name in starts)
-        return frozenset(
-            [*forms.parameters(*parts), *forms.atoms_in(*parts), *starts, *points, *self.dimensions, BOUND]
-        )
+        points = [*forms.atoms_in(*parts), *(forms.atom("point", name) for name in starts)]
+        return frozenset([*forms.parameters(*parts), *starts, *points, *self.dimensions, BOUND])
 
     @cached_property
     def sure(self) -> Setting:

@@ -1,7 +1,5 @@
 """The explicit functions of a counterexample. Their arguments may hold unknowns, about which `decide` is asked."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import reduce
 from itertools import pairwise, permutations, zip_longest

@@ -1,6 +1,8 @@
-"""Substitution, and the sums whose indices it must keep apart."""
+"""What is known when; substitution, which must respect that; and the sums whose indices it must keep apart.
 
-from __future__ import annotations
+Chance moves in steps 0, 1, ..., each with finitely many results, all of positive probability. An outcome is a result
+for every step. What is known at time t depends only on the steps before t.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -8,18 +10,50 @@ from functools import partial, reduce
 from typing import Any, TypeVar
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BINDERS, BOUND, MEANS, OUTCOME, Atom, Form, Vector, free_in
+from symgd.kernel.gram.forms import BINDERS, BOUND, MEANS, OUTCOME, Atom, Combination, Form, Vector, free_in
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.times import is_known
 from symgd.kernel.theorems import Record, require
+
+
+def precedes(early: Ratio, late: Ratio) -> bool:
+    """Whether early <= late whatever the parameters are, for times that are defined."""
+    return not (early.held or late.held) and (not early or (not (gap := late - early).names and gap.top >= 0))
+
+
+def is_known(part: Any, time: Ratio) -> bool:
+    return all(precedes(when(source), time) for source in sources(part))
+
+
+def when(source: Atom | Ratio) -> Ratio:
+    return source.args[1] + 1 if isinstance(source, Atom) else source
+
+
+def sources(part: Any) -> set[Atom | Ratio]:
+    """It is a function of these draws, and of what is known at these times."""
+    if OUTCOME not in free_in(part):
+        return set()
+    if not isinstance(part, Atom):
+        inside = (*part.atoms(), *part.terms.values()) if isinstance(part, Combination) else part
+        return set().union(*map(sources, (name.atom for name in part.held) if isinstance(part, Ratio) else inside))
+    if part.kind in (*MEANS, "draw"):
+        return {part if part.kind == "draw" else part.args[1]}
+    if part.kind in BINDERS:
+        return sources(part.args[1]).union(*(_outside(source, part.args[1]) for source in sources(part.args[0])))
+    is_random = part.kind in ("element", "number") and part.args[2] != "fixed"
+    return sources(part.args) | ({part.args[1] + int(part.args[2] != "state")} if is_random else set())
+
+
+def _outside(source: Atom | Ratio, count: Ratio) -> set[Atom | Ratio]:
+    """A source of the terms of a sum, as sources of the sum. A time is linear in the index, so is latest at an end."""
+    outer = {name: Ratio.symbol(name[:-1]) for name in free_in(source) if name.startswith(BOUND + "'")}
+    if not outer and BOUND not in free_in(source):
+        return {source}
+    first, second, last = (when(source).substituted({**outer, BOUND: k}) for k in (ZERO, ZERO + 1, count - 1))
+    return {last} if precedes(ZERO + 1, second - first + 1) else {first, last}
+
 
 C = TypeVar("C", Form, Vector)
 _INDEX = Ratio.symbol(BOUND)
-BUILDERS: dict[str, Callable[..., Any]] = {"abs": forms.absolute}
-"""What makes the normal form of each kind of atom, from arguments in which a vector stands for each vector atom."""
-BUILDERS |= {
-    k: getattr(forms, k) for k in ("element", "number", "gradient", "hessian", "value", "inner", "norm", "call")
-}
 
 
 class Substitution:
@@ -30,10 +64,8 @@ class Substitution:
     Raises `ZeroDivisionError` if a denominator becomes zero.
     """
 
-    def __init__(
-        self, scalars: Mapping[str, Ratio] | None = None, atoms: Mapping[Atom, Any] | None = None, opaque: bool = False
-    ) -> None:
-        self.scalars, self.atoms, self.opaque = scalars or {}, atoms or {}, opaque
+    def __init__(self, scalars: Mapping[str, Ratio] = {}, atoms: Mapping[Atom, Any] = {}, opaque: bool = False) -> None:
+        self.scalars, self.atoms, self.opaque = scalars, atoms, opaque
         require(all(forms.peeled(a)[1] is not forms.HOLE for a in self.atoms), "that is part of a linear map")
         self._done: dict[Atom, Any] = dict(self.atoms)
 
@@ -76,22 +108,17 @@ class Substitution:
         changed += [(old, new) for old, new in self.atoms.items() if old in inside and new != forms.alone(old)]
         require(is_known(tuple(changed), time), "something random cannot be put under an expectation")
 
-    def _inside(self) -> Substitution:
+    def _inside(self) -> "Substitution":
         """The same within a sum, where each outer index has one more prime."""
-        moved = {n + "'" if n.startswith(BOUND) else n: shifted(r) for n, r in self.scalars.items()}
+        moved = {n + "'" if n.startswith(BOUND) else n: bound(r) for n, r in self.scalars.items()}
         return self if moved == self.scalars else Substitution(moved, self.atoms, self.opaque)
 
 
-def shifted(part: Any, name: str | None = None) -> Any:
+def bound(part: Any, name: str | None = None) -> Any:
     """As it is written inside one more sum, whose index takes the place of the name."""
     change = {n: Ratio.symbol(n + "'") for n in free_in(part) if n.startswith(BOUND)}
     change |= {name: Ratio.symbol(BOUND)} if name else {}
     return Substitution(change)(part) if change else part
-
-
-def bound(body: Any, name: str) -> Any:
-    """The body of a sum over the name."""
-    return shifted(body, name)
 
 
 def opened(body: Any, index: Ratio = ONE) -> Any:
@@ -115,7 +142,7 @@ def _summed(key: Any, weight: Ratio, count: Ratio) -> Any:
         word, root = forms.peeled(key)
         if word and BOUND not in free_in(word[-1]):
             outer = partial(forms.spelt, word[-1:])
-            inside = shifted(_summed(forms.spelt(word[:-1], root), weight, count))
+            inside = bound(_summed(forms.spelt(word[:-1], root), weight, count))
             return opened(Vector((outer(a), c) for a, c in inside.terms.items()))
         for name in weight.held:
             if (found := _contracted(name.atom, Vector([(key, weight / Ratio.symbol(name))]), count)) is not None:
@@ -174,7 +201,7 @@ def inner(u: Vector, v: Vector) -> Form:
             word, root = forms.peeled(one)
             if root.kind == "total" and all(b.kind == "unit" for b in root.args[0].terms):
                 other = Vector.of(forms.spelt(forms.turned(word), other))
-                change[a] = series(inner(root.args[0], shifted(other)), root.args[1])
+                change[a] = series(inner(root.args[0], bound(other)), root.args[1])
     return Form.total((c, change[m[0]] if m and m[0] in change else Form([(m, ONE)])) for m, c in form.terms.items())
 
 
@@ -190,5 +217,7 @@ def apart(c: Ratio, moves: Callable[[Ratio], bool]) -> Iterator[tuple[Ratio, Rat
         yield fixed, math.prod((p for p in powers if moves(p)), start=below.inverse())
 
 
-BUILDERS |= {"image": forms.image, "unit": forms.unit, "inner": inner}
-BUILDERS |= {"sum": series, "total": series}
+BUILDERS: dict[str, Callable[..., Any]] = {"abs": forms.absolute, "inner": inner, "sum": series, "total": series}
+"""What makes the normal form of each kind of atom, from arguments in which a vector stands for each vector atom."""
+BUILDERS |= {k: getattr(forms, k) for k in ("element", "gradient", "hessian", "image", "unit")}
+BUILDERS |= {k: getattr(forms, k) for k in ("number", "value", "norm", "call")}

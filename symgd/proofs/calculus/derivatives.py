@@ -13,7 +13,7 @@ from symgd.core.atoms import ATOMS
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Held, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.substitution import inner, series, shifted
+from symgd.kernel.gram.substitution import bound, inner, series
 from symgd.proofs.logistic import by_sigmoids
 from symgd.syntax.algebras.algebra import Unable
 
@@ -98,7 +98,7 @@ class Differential:
             case "power", (base, name) if name != self.variable:
                 return Form.of(a).scaled(Ratio.symbol(name) * self._ratio(base) / base)
             case "sum" | "total", (body, count) if not depends(count, self.variable):
-                inside = Differential(self.order, self.variable, self.direction and shifted(self.direction))
+                inside = Differential(self.order, self.variable, self.direction and bound(self.direction))
                 return series(inside(body), count)
             case "value", (_, fn):
                 raise Unable(f"{fn.args[0]} is nonsmooth, and so has no derivative: take a subgradient")
@@ -160,7 +160,7 @@ def _moved(a: Atom, w: Vector) -> Vector:
         return _moved(a.args[1], forms.hessian(a.args[0], w, a.args[2]))
     if a.kind == "image":
         return _moved(a.args[1], forms.image(forms.transposed(a.args[0]), w))
-    (body, count), inside = a.args, shifted(w)
+    (body, count), inside = a.args, bound(w)
     parts = (
         _moved(b, inside).scaled(c)
         if depends(b, _ALONG)

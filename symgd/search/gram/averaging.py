@@ -19,8 +19,7 @@ from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.rules import Certificate, Certificates, Lemmas, Squaring, WellDefined, identity
 from symgd.kernel.gram.setting import Entailed, Follows
 from symgd.kernel.gram.statements import Constraint, Inequality
-from symgd.kernel.gram.substitution import Substitution
-from symgd.kernel.gram.times import is_known
+from symgd.kernel.gram.substitution import Substitution, is_known
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.gram.context import Context, Known, unfolding
 from symgd.search.gram.moments import Moments, is_a_mean_length, upper_sums

@@ -13,8 +13,17 @@ from symgd.kernel.gram.forms import BOUND, MEANS, Atom, Form, Vector
 from symgd.kernel.gram.means import draw, mean
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.statements import Inequality
-from symgd.kernel.gram.substitution import BUILDERS, Substitution, bound, opened, series
-from symgd.kernel.gram.times import is_known, precedes, sources, when
+from symgd.kernel.gram.substitution import (
+    BUILDERS,
+    Substitution,
+    bound,
+    is_known,
+    opened,
+    precedes,
+    series,
+    sources,
+    when,
+)
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.clauses import clauses
 from symgd.search.gram.context import Context

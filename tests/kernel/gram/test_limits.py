@@ -3,6 +3,7 @@
 import pytest
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.definedness import constraints_of
 from symgd.kernel.gram.forms import Form, Vector, gradient, inner, norm, value
 from symgd.kernel.gram.limits import Approach, InTheLimit
 from symgd.kernel.gram.ratios import HALF, ONE, Ratio
@@ -18,6 +19,8 @@ QUOTIENT = (value(x + v.scaled(h)) - value(x)).scaled(h.inverse()) - inner(gradi
 SIGN = forms.absolute(Form.of(h)).scaled(h.inverse()) - Form.of(1)
 TURN = inner(gradient(x + v.scaled(h)) - gradient(x), v)
 COSINE = inner(x, moving).scaled(forms.held(norm(moving)).inverse())
+UNIT, STEP = moving.scaled(forms.held(norm(moving)).inverse()), v.scaled(forms.held(norm(moving)))
+BEND = (value(UNIT + STEP) + value(UNIT - STEP) - value(UNIT).scaled(2)).scaled(forms.held(norm(moving)).inverse())
 
 
 def needs(to, body, orders=None):
@@ -36,6 +39,7 @@ def needs(to, body, orders=None):
         ((BOTH, QUOTIENT), (BOTH, QUOTIENT.scaled(h.inverse()))),
         ((ABOVE, SIGN), (BOTH, SIGN)),
         ((BOTH, TURN, {"f": 2}), (BOTH, TURN)),
+        ((POINT, BEND, {"f": 2}), (POINT, BEND)),
         ((POINT, COSINE * norm(moving)), (POINT, COSINE)),
         ((WHOLE, value(x).scaled(h.inverse())), (WHOLE, value(forms.element("w", h)).scaled(h.inverse()))),
     ],
@@ -59,3 +63,11 @@ def test_what_is_said_to_vanish_must_be_shown_to():
     small = value(v.scaled(h.inverse()))
     rule = InTheLimit(ABOVE, ONE, ((value(x), ((Form.of(1), small, ()),)),))
     assert Satisfied(Setting(), ABOVE.tends(small, ())) in premises(Satisfied(Setting(), Inequality(value(x))), rule)
+
+
+def test_a_weight_must_be_defined_even_if_its_pole_cancels():
+    """At q = 0, q tends to 0 and 1 = (1/q)·q does not."""
+    setting, one, weight = Setting(signs=(Constraint(q, "=="),)), Form.of(1), Form.of(q.inverse())
+    rule = InTheLimit(ABOVE, ONE, ((Form(), ((weight, Form.of(q), ()),)),) * 2, one)
+    near, *_ = premises(Satisfied(setting, ABOVE.tends(one, ())), rule)
+    assert Constraint(q, "!=") in constraints_of(forms.walk(near.statement))

@@ -8,8 +8,8 @@ from itertools import combinations
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.definedness import size
 from symgd.kernel.gram.forms import Atom, Form, Vector, Word, peeled, spelt
-from symgd.kernel.gram.linear import size
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
 from symgd.kernel.theorems import Rejected

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from symgd.kernel.gram import forms, linear
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.definedness import size as size_of
 from symgd.kernel.gram.examples import minimality
 from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
@@ -223,7 +224,7 @@ class Demands:
     def symbols(self) -> list[Symbol]:
         starts = [
             *map(self.sequence, self.setting.sequences),
-            *[Symbol("function", "f")] * bool(linear.size(self.setting, forms.F)),
+            *[Symbol("function", "f")] * bool(size_of(self.setting, forms.F)),
         ]
         found = [*{**self.needs(*self._parts, self.claim.right), **dict.fromkeys(starts)}]
         uppers = sorted(self.setting.curvatures, key=lambda c: -c.side)
