@@ -4,10 +4,10 @@ from campaigns.faults import Fault
 
 LIMITS = ("tests/algebra/test_limits.py",)
 SCHEDULES = ("tests/kernel/test_rules.py", "tests/checks/test_schedules.py")
-STEPS = "kernel/descent/schedules"
+STEPS = "kernel/descent/convergence"
 FAULTS = (
-    Fault("dropped-terms-forgotten", "algebra/asymptotics", "(terms, key[0])", "(terms, error)", LIMITS),
-    Fault("taylor-remainder-forgotten", "algebra/asymptotics", "min(u.error, raised.valuation)", "u.error", LIMITS),
+    Fault("dropped-terms-forgotten", "algebra/series", "(terms, key[0])", "(terms, error)", LIMITS),
+    Fault("taylor-remainder-forgotten", "algebra/series", "min(u.error, raised.valuation)", "u.error", LIMITS),
     Fault("wave-may-touch-zero", "algebra/limits", "1 if values.low > 0 else", "1 if values.low >= 0 else", LIMITS),
     Fault("all-waves-in-phase", "algebra/limits", 'var(f"θ{len(phases)}")', 'var("θ")', LIMITS),
     Fault("harmonic-sum-finite", "algebra/limits", "return exponent < -1", "return exponent <= -1", LIMITS),

@@ -5,9 +5,7 @@ from campaigns.faults import Fault
 RULES = ("tests/kernel/test_rules.py",)
 
 FAULTS = [
-    Fault(
-        "a box need not hold a zero", "kernel/critical/locations", "require(self.is_isolated,", "require(True,", RULES
-    ),
+    Fault("a box need not hold a zero", "kernel/critical/zeros", "require(self.is_isolated,", "require(True,", RULES),
     Fault(
         "a slope that may be 0 divides",
         "kernel/critical/zeros",
@@ -31,14 +29,14 @@ FAULTS = [
     ),
     Fault(
         "a semidefinite Hessian counts as definite",
-        "kernel/critical/locations",
+        "kernel/critical/zeros",
         'Condition(minor, ">")',
         'Condition(minor, ">=")',
         RULES,
     ),
     Fault(
         "Krawczyk's step need not contract",
-        "kernel/critical/locations",
+        "kernel/critical/zeros",
         "for j in size) < 1 for",
         "for j in size) < 1e99 for",
         RULES,

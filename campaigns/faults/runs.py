@@ -21,14 +21,14 @@ FAULTS = [
     ),
     Fault(
         "the-gap-shrinks-twice-as-fast",
-        "kernel/descent/gaps",
+        "kernel/descent/convergence",
         "abs_upper() ** k",
         "abs_upper() ** (3 * k)",
         RULES,
     ),
     Fault(
         "a-mean-leaves-out-a-denominator",
-        "core/data",
+        "core/function",
         "a.denominator * b.denominator * len(a)",
         "a.denominator * len(a)",
         ("tests/checks/test_finite_sums.py",),

@@ -9,6 +9,6 @@ FAULTS = (
     Fault("tangent-over-a-kink", _RULES, "*analytic(term, [name], self.region),", ""),
     Fault("chord-over-a-jump", _RULES, "*continuous(term, [name], fixed.where(*closed)),", ""),
     Fault("chord-beyond-its-ends", _RULES, "*satisfied(inner if strictly else closed, goal.domain),", ""),
-    Fault("power-keeps-its-height", "algebra/algebraic", "abs(exponent) * self.height", "self.height", _ZEROS),
-    Fault("degree-ignored", "algebra/algebraic", "field.degree * size + 1", "size // 4", _ZEROS),
+    Fault("power-keeps-its-height", "algebra/normal", "abs(exponent) * self.height", "self.height", _ZEROS),
+    Fault("degree-ignored", "algebra/normal", "field.degree * size + 1", "size // 4", _ZEROS),
 )

@@ -6,23 +6,11 @@ from itertools import product
 
 from flint import fmpq, fmpq_mat
 
+from symgd.core import terms
 from symgd.core.atoms import ATOMS, log
 from symgd.core.balls import from_fmpq, to_fmpq
 from symgd.core.rewriting import as_branch
-from symgd.core.terms import (
-    ONE,
-    ZERO,
-    Term,
-    add,
-    branch,
-    factors,
-    mul,
-    num,
-    power,
-    split_coefficient,
-    split_power,
-    summands,
-)
+from symgd.core.terms import ONE, ZERO, Term, add, factors, mul, num, power, split_coefficient, split_power, summands
 
 _SPARSE = 64
 """Up to so many products of entries, two rows are multiplied one entry at a time."""
@@ -71,9 +59,8 @@ def derivative(term: Term, name: str) -> Term:
         case "add":
             return add(*(derivative(a, name) for a in args if name in a.free))
         case "mul":
-            return add(
-                *(mul(derivative(a, name), *args[:i], *args[i + 1 :]) for i, a in enumerate(args) if name in a.free)
-            )
+            moving = (i for i, a in enumerate(args) if name in a.free)
+            return add(*(mul(derivative(args[i], name), *args[:i], *args[i + 1 :]) for i in moving))
         case "pow":
             base, exponent = args
             through_base = mul(exponent, power(base, exponent - 1), derivative(base, name)) if base.free else ZERO
@@ -81,7 +68,7 @@ def derivative(term: Term, name: str) -> Term:
                 return through_base
             return through_base + mul(term, log(base), derivative(exponent, name))
         case "if":
-            return branch(args[0], term.value, derivative(args[1], name), derivative(args[2], name))
+            return terms.branch(args[0], term.value, derivative(args[1], name), derivative(args[2], name))
     outer = ATOMS[term.op].derivative
     if outer is None:
         pieces = as_branch(term)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from symgd.algebra.asymptotics import Asymptotics, Degree, Expansion, Key, U
-from symgd.algebra.series import Combination, ExactSeries, Point, Sign, Singular
+from symgd.algebra.series import Asymptotics, Combination, Degree, ExactSeries, Expansion, Key, Point, Sign, Singular, U
 from symgd.core.atoms import ATOMS
 from symgd.core.domain import Condition
 from symgd.core.rewriting import as_branch

@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-from symgd.algebra.asymptotics import Expansion
 from symgd.algebra.expansions import Near, Split, SplitSeries, generic
 from symgd.algebra.limits import enters
 from symgd.algebra.points import sign_on, value_at
-from symgd.algebra.series import Jet, Sign, Singular, exponents, jet_at, unit
+from symgd.algebra.series import Expansion, Jet, Sign, Singular, exponents, jet_at, unit
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.terms import ONE, ZERO, Term

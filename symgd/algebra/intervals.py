@@ -226,9 +226,8 @@ class Ranges:
         allowed = _allowed(name)
         if allowed != Span():
             edges = Interval.of(allowed)
-            self.regular &= (u.low > edges.low or (u.low == edges.low and u.low_open)) and (
-                allowed.high is None or u.high < edges.high or (u.high == edges.high and u.high_open)
-            )
+            self.regular &= u.low > edges.low or (u.low == edges.low and u.low_open)
+            self.regular &= allowed.high is None or u.high < edges.high or (u.high == edges.high and u.high_open)
             u = u.meet(edges)
         # A function that is strictly monotone on the whole line only approaches its extremes.
         unreached = allowed == Span() and atom.trend in ((1, 1), (-1, -1))

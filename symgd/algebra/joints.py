@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.intervals import evident
+from symgd.algebra.normal import polynomial_roots
 from symgd.algebra.points import vanishing_factors
 from symgd.core.atoms import needs
 from symgd.core.domain import Condition, Domain

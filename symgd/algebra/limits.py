@@ -14,12 +14,11 @@ from fractions import Fraction
 from functools import cache, lru_cache, total_ordering
 from typing import NamedTuple
 
-from symgd.algebra.asymptotics import CONSTANT, Asymptotics, Degree, Expansion, U
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import evident, range_on
 from symgd.algebra.normal import normal
 from symgd.algebra.points import holds, settled_sign, sign, value_at
-from symgd.algebra.series import ExactSeries, Point, Sign, Singular
+from symgd.algebra.series import CONSTANT, Asymptotics, Degree, ExactSeries, Expansion, Point, Sign, Singular, U
 from symgd.core.atoms import ATOMS, apply, exp, log, needs
 from symgd.core.domain import Condition, Domain, all_hold
 from symgd.core.exceptions import DomainError, SymgdError, Undecided

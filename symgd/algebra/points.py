@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 
-from symgd.algebra.algebraic import is_exactly_zero, standard
 from symgd.algebra.intervals import evident, range_on
-from symgd.algebra.normal import normal
-from symgd.core import constants
+from symgd.algebra.normal import is_exactly_zero, normal, standard
 from symgd.core.atoms import needs
 from symgd.core.domain import Condition, Domain, Kind
+from symgd.core.domain import sign as ball_sign
 from symgd.core.exceptions import DomainError, Undecided
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, compares, factors, split_power
@@ -17,16 +16,16 @@ from symgd.core.terms import ZERO, Term, compares, factors, split_power
 @lru_cache(maxsize=4096)
 def sign(constant: Term) -> int | None:
     """The sign of a defined constant: -1, 0 or 1, or None when neither Arb nor algebra settles it."""
-    side = constants.sign(constant, (64, 256))
+    side = ball_sign(constant, (64, 256))
     if side is not None:
         return side
     simpler = normal(constant)
-    side = constants.sign(simpler)
+    side = ball_sign(simpler)
     if side is None and any(is_exactly_zero(part) for part in dict.fromkeys((constant, *factors(simpler)))):
         return 0
     if side is None and (exact := standard(simpler)) is not None:
-        side = constants.sign(exact)
-    return constants.sign(constant, (2048, 20_000)) if side is None else side
+        side = ball_sign(exact)
+    return ball_sign(constant, (2048, 20_000)) if side is None else side
 
 
 def value_at(term: Term, point: Mapping[str, Term]) -> Term:

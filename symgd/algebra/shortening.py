@@ -3,8 +3,7 @@
 import contextlib
 from functools import lru_cache
 
-from symgd.algebra.algebraic import standard
-from symgd.algebra.normal import expanded, normal
+from symgd.algebra.normal import expanded, normal, standard
 from symgd.algebra.rings import Unwieldy
 from symgd.core.domain import Domain
 from symgd.core.errors import SymgdError

@@ -14,8 +14,7 @@ from functools import cache, reduce
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.kinks import kinks_of, may_jump
 from symgd.core.atoms import needs
-from symgd.core.constants import sign
-from symgd.core.domain import Condition
+from symgd.core.domain import Condition, sign
 from symgd.core.rewriting import as_branch, rebuild, transform
 from symgd.core.terms import ZERO, Term, branch, compares, var
 

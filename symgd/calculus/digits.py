@@ -11,7 +11,7 @@ from symgd.core.balls import ball, precision
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import ZERO, Term, subterms, var
-from symgd.kernel.critical.locations import krawczyk
+from symgd.kernel.critical.zeros import krawczyk
 
 BITS = 400
 _PRECISIONS = (BITS, 4 * BITS, 16 * BITS, 64 * BITS)

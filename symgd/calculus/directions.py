@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from symgd.algebra.asymptotics import Expansion
 from symgd.algebra.expansions import Near
-from symgd.algebra.series import Singular, exponents
+from symgd.algebra.series import Expansion, Singular, exponents
 from symgd.core.rewriting import as_branch
 from symgd.core.terms import Term
 

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from symgd.algebra.asymptotics import CONSTANT
 from symgd.algebra.expansions import Near, SplitSeries
 from symgd.algebra.kinks import kinks_of
 from symgd.algebra.points import holds, sign_on, value_at
-from symgd.algebra.series import Jet, Singular
+from symgd.algebra.series import CONSTANT, Jet, Singular
 from symgd.calculus import piecing
 from symgd.calculus.directions import Around, Quotients
 from symgd.core.domain import Condition, Domain

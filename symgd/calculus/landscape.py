@@ -15,9 +15,9 @@ from symgd.algebra.tape import Tape, always_holds, satisfied, with_tails
 from symgd.calculus.slopes import Slope, centred, exact_slope, is_regular
 from symgd.core.atoms import needs
 from symgd.core.balls import Coordinate, as_ball, as_term, ball
-from symgd.core.data import Column
 from symgd.core.domain import Condition
 from symgd.core.errors import DomainError
+from symgd.core.function import Column
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import ZERO, Term, add, subterms, var
 from symgd.inputs.finite_sum import FiniteSum

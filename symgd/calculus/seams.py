@@ -7,8 +7,7 @@ from fractions import Fraction
 
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.kinks import kinks_of
-from symgd.core.constants import sign
-from symgd.core.domain import Condition
+from symgd.core.domain import Condition, sign
 from symgd.core.errors import DomainError
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, add, compares, factors, split_coefficient, split_power, summands

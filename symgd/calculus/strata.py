@@ -11,10 +11,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.expansions import NONZERO, Split, generic
 from symgd.algebra.intervals import evident
-from symgd.algebra.normal import normal
+from symgd.algebra.normal import normal, polynomial_roots
 from symgd.algebra.points import sign_on, value_at
 from symgd.algebra.series import Sign
 from symgd.calculus.germs import PiecedGerm

@@ -27,7 +27,6 @@ from symgd.core.workers import counting_reading, within
 from symgd.inputs.objective import Objective
 from symgd.inputs.regions import assumed
 from symgd.inputs.scope import Scope
-from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     IndependentConstraints,
     IsCritical,
@@ -36,6 +35,7 @@ from symgd.kernel.critical.points import (
     lagrangian,
     site_of,
 )
+from symgd.kernel.critical.zeros import Location
 from symgd.kernel.formulas.claims import substituted
 from symgd.kernel.formulas.convexity import parameters_only
 from symgd.kernel.models.rows import written_out

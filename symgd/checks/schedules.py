@@ -9,7 +9,7 @@ from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, InputError
 from symgd.core.workers import within
 from symgd.inputs.schedule import WORDS, read_schedule
-from symgd.kernel.descent.schedules import EveryStep, RobbinsMonro
+from symgd.kernel.descent.convergence import EveryStep, RobbinsMonro
 from symgd.kernel.theorems import Not
 from symgd.results.verdict import Verdict
 from symgd.search.descent.schedules import examine, prove_steps, settle_schedule

@@ -21,7 +21,7 @@ from symgd.checks import taylor_bounds
 from symgd.checks.deciding import out_of_time
 from symgd.checks.local import jet_at, with_variables
 from symgd.core.budget import DEFAULT_TIMEOUT, Budget
-from symgd.core.constants import sign
+from symgd.core.domain import sign
 from symgd.core.errors import DomainError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute

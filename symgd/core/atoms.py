@@ -7,24 +7,9 @@ from functools import lru_cache, reduce
 from itertools import chain
 
 from symgd.core import terms
-from symgd.core.constants import sign
-from symgd.core.domain import Condition
+from symgd.core.domain import Condition, sign
 from symgd.core.exceptions import DomainError
-from symgd.core.terms import (
-    HALF,
-    ONE,
-    PI,
-    ZERO,
-    Operand,
-    Term,
-    branch,
-    compares,
-    factors,
-    num,
-    split_coefficient,
-    split_power,
-    summands,
-)
+from symgd.core.terms import HALF, ONE, PI, ZERO, Operand, Term, branch, compares, num, split_coefficient, summands
 
 
 @dataclass(frozen=True)
@@ -214,7 +199,7 @@ def needs(op: str, args: tuple[Term, ...], sign: Callable[[Term], int | None] = 
         return ATOMS[op].needs(args[0]) if op in ATOMS else ()
     base, exponent = args
     if exponent.integer is not None:
-        divisors = (inner for inner, k in map(split_power, factors(base)) if k > 0)
+        divisors = (inner for inner, k in map(terms.split_power, terms.factors(base)) if k > 0)
         return tuple(Condition(divisor, "!=") for divisor in divisors) if exponent.value < 0 else ()
     direction = None if exponent.free else sign(exponent)
     if direction:

@@ -7,9 +7,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from symgd.core import printing
-from symgd.core.constants import sign
 from symgd.core.exceptions import Undecided
 from symgd.core.terms import ONE, PI, RELATIONS, Term, add, factors, mul, split_coefficient, subterms, summands, var
+
+PRECISIONS = (64, 256, 2048)
+
+
+def sign(constant: Term, precisions: tuple[int, ...] = PRECISIONS) -> int | None:
+    """Of a term without names: -1, 0 or 1, or None if no ball tells. `algebra.points.sign` also sees a hidden zero."""
+    if constant.op == "num":
+        return (constant.value > 0) - (constant.value < 0)
+    from symgd.core.balls import ball, precision  # Reading meets only rationals, and runs where Arb is absent.
+
+    for bits in precisions:
+        with precision(bits):
+            value = ball(constant)
+            if value > 0 or value < 0 or value.is_zero():
+                return 1 if value > 0 else -1 if value < 0 else 0
+    return None
 
 
 @dataclass(frozen=True)

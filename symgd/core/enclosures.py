@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symgd.core.constants import PRECISIONS
+from symgd.core.domain import PRECISIONS
 from symgd.core.terms import Term
 
 if TYPE_CHECKING:

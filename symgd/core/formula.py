@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from symgd.core.atoms import apply, conditions_of, kept, needs, rational_sign, truth_of
-from symgd.core.constants import sign
-from symgd.core.domain import Condition
+from symgd.core.domain import Condition, sign
 from symgd.core.terms import ZERO, Term, add, branch, mul, power
 
 

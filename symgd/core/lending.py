@@ -9,7 +9,7 @@ import pickle
 from collections.abc import Callable
 from typing import Any
 
-from symgd.core.data import Column, Data
+from symgd.core.function import Column, Data
 from symgd.core.terms import Term, node
 
 _LONG = 4

@@ -14,8 +14,8 @@ from flint import arb_mat, fmpz_mat
 from symgd.algebra.derivatives import derivative
 from symgd.calculus.landscape import Landscape
 from symgd.calculus.slopes import centred
-from symgd.core.data import Column
 from symgd.core.domain import Condition
+from symgd.core.function import Column
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term, num, split_coefficient, subterms, summands, var
 from symgd.descent.arithmetic import Arithmetic

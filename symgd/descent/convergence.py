@@ -40,7 +40,7 @@ from symgd.descent.outlook import (
 from symgd.descent.sizes import Backtracking, Fixed, Scheduled, Sizes
 from symgd.inputs.objective import Objective
 from symgd.inputs.values import whole
-from symgd.kernel.descent.gaps import Distance, Gap, GapAfter, MeanGapAfter, Offset
+from symgd.kernel.descent.convergence import Distance, Gap, GapAfter, MeanGapAfter, Offset
 from symgd.kernel.formulas.curvature import Beta, Mu
 from symgd.kernel.theorems import Not, Theorem
 from symgd.results.bound import Bound

@@ -14,8 +14,7 @@ from symgd.algebra.points import settled_sign
 from symgd.calculus.landscape import Enclosures, Landscape
 from symgd.calculus.slopes import holds_zero, strict_sides
 from symgd.core.balls import ball, precision
-from symgd.core.constants import sign
-from symgd.core.domain import Condition, Domain, Span
+from symgd.core.domain import Condition, Domain, Span, sign
 from symgd.core.errors import DomainError, InputError, LimitError, Undecided
 from symgd.core.formula import Formula
 from symgd.core.rewriting import substitute

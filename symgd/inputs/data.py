@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import sympy
 
-from symgd.core.data import Column, Data
 from symgd.core.errors import InputError, LimitError, SymgdError
+from symgd.core.function import Column, Data
 from symgd.inputs.values import constant
 from symgd.symbolic.conversion import as_float
 

@@ -9,11 +9,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
-from symgd.core.data import Data
 from symgd.core.domain import Condition
 from symgd.core.errors import DomainError, InputError, LimitError
 from symgd.core.formula import Formula
-from symgd.core.function import Function, Mean
+from symgd.core.function import Data, Function, Mean
 from symgd.core.terms import ZERO, Term, natural, subterms
 from symgd.inputs.data import as_data, read_column
 from symgd.inputs.names import declared

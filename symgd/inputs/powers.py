@@ -15,8 +15,7 @@ from functools import cached_property
 import sympy
 
 from symgd.core.atoms import apply
-from symgd.core.constants import sign
-from symgd.core.domain import Condition, Domain, Span, threshold
+from symgd.core.domain import Condition, Domain, Span, sign, threshold
 from symgd.core.errors import DomainError
 from symgd.core.formula import Formula
 from symgd.core.rewriting import as_branch, substitute, transform

@@ -13,8 +13,7 @@ from typing import Any
 import sympy
 
 from symgd.core.atoms import apply
-from symgd.core.constants import sign
-from symgd.core.domain import Condition, Domain, Kind
+from symgd.core.domain import Condition, Domain, Kind, sign
 from symgd.core.errors import DomainError, InputError
 from symgd.core.formula import Formula
 from symgd.core.terms import PI, compares, natural, var

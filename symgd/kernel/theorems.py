@@ -3,22 +3,12 @@
 from __future__ import annotations
 
 import math
+import typing
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from types import UnionType
-from typing import (
-    Any,
-    ClassVar,
-    Generic,
-    TypeAlias,
-    TypeVar,
-    Union,
-    dataclass_transform,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
 
 from symgd.algebra.points import sign, value_at
 from symgd.algebra.rings import Unwieldy
@@ -155,7 +145,7 @@ def _served(method: Callable[..., Any]) -> Any:
 def _fits(value: Any, kind: Any) -> bool:
     """`isinstance`, also for kinds such as `Not[Sign]`, whose argument is the kind of the field `of`."""
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
+    if origin in (typing.Union, UnionType):
         return any(_fits(value, option) for option in arguments)
     if origin is None:
         return kind is Any or isinstance(value, kind)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from symgd.core.data import Column
 from symgd.core.errors import InputError
+from symgd.core.function import Column
 from symgd.models.numerals import read_numbers
 from symgd.models.regression import two_classes
 from symgd.models.table import Table, read_table

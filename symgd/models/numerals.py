@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 
-from symgd.core.data import Column
 from symgd.core.errors import InputError, LimitError
+from symgd.core.function import Column
 from symgd.inputs.data import column_of_ratios, decimal_ratio
 from symgd.models.table import Table
 

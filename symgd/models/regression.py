@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from symgd.core.atoms import exp, log
-from symgd.core.data import Column
 from symgd.core.errors import InputError, LimitError
+from symgd.core.function import Column
 from symgd.core.terms import Term, add, var
 from symgd.inputs.data import as_cells, read_column
 from symgd.inputs.values import constant

@@ -9,14 +9,13 @@ from functools import lru_cache
 
 from flint import arb, arb_mat, ctx, fmpq_poly, fmpz, fmpz_mat
 
-from symgd.algebra.algebraic import polynomial_roots, roots_of
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.normal import polynomial_roots, roots_of
 from symgd.algebra.points import vanishing_factors
 from symgd.algebra.tape import Tape
 from symgd.core.atoms import ATOMS, apply, log
 from symgd.core.balls import ball, precision, to_fraction
-from symgd.core.constants import sign
-from symgd.core.domain import Domain, threshold
+from symgd.core.domain import Domain, sign, threshold
 from symgd.core.errors import SymgdError
 from symgd.core.terms import PI, ZERO, Term, add, mul, num, power, subterms, var
 

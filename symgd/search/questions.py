@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from symgd.kernel.critical.points import HasConstrainedKind, HasKind, IsCritical, OnlyConstrained, OnlyCritical
-from symgd.kernel.descent.gaps import Offset
+from symgd.kernel.descent.convergence import Offset, RobbinsMonro
 from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
-from symgd.kernel.descent.schedules import RobbinsMonro
 from symgd.kernel.formulas.claims import Equal, Holds
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
 from symgd.kernel.gram.setting import Follows, Satisfied

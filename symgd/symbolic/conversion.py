@@ -10,8 +10,7 @@ import sympy
 
 from symgd.core.atoms import ATOMS
 from symgd.core.balls import precision, real_roots
-from symgd.core.constants import sign
-from symgd.core.domain import Condition
+from symgd.core.domain import Condition, sign
 from symgd.core.errors import DomainError, InputError
 from symgd.core.floats import meant
 from symgd.core.formula import NOWHERE, Formula, Raise

@@ -6,7 +6,6 @@ from collections.abc import Collection
 
 from symgd.core.function import Function
 from symgd.core.terms import num, var
-from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     DefiniteHessian,
     Exhausted,
@@ -28,7 +27,7 @@ from symgd.kernel.critical.points import (
     bounds,
     site_of,
 )
-from symgd.kernel.critical.zeros import RootsOf
+from symgd.kernel.critical.zeros import Location, RootsOf
 from symgd.kernel.formulas.signs import Solver
 from symgd.kernel.theorems import Theorem
 from symgd.wording.decimals import decimal

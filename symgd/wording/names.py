@@ -6,8 +6,8 @@ import re
 import unicodedata
 from dataclasses import fields, is_dataclass
 
-from symgd.core.data import Data
 from symgd.core.errors import InputError
+from symgd.core.function import Data
 from symgd.core.terms import PI, E, Term, natural, subterms
 from symgd.wording.text import Text, joined, say
 

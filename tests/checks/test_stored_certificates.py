@@ -9,7 +9,7 @@ import sympy
 import symgd as sg
 from symgd import kernel
 from symgd.core.workers import inline
-from symgd.kernel.descent.gaps import Offset
+from symgd.kernel.descent.convergence import Offset
 from symgd.kernel.encoding import kinds_of
 from symgd.kernel.formulas.curvature import Constant
 from symgd.kernel.theorems import Claim, Compared, Quantity

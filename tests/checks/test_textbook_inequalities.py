@@ -3,7 +3,7 @@
 import pytest
 
 import symgd as sg
-from symgd.algebra.algebraic import is_exactly_zero
+from symgd.algebra.normal import is_exactly_zero
 from tests.kernel.uses import t
 
 PATIENT = 120

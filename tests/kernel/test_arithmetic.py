@@ -8,11 +8,10 @@ import mpmath
 import pytest
 import sympy
 
-from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import derivative
 from symgd.algebra.intervals import Interval, enclose, range_on
 from symgd.algebra.limits import T, limit
-from symgd.algebra.normal import normal
+from symgd.algebra.normal import normal, standard
 from symgd.algebra.points import holds, sign
 from symgd.core.atoms import ATOMS, apply, conditions_of
 from symgd.core.balls import ball, precision, to_fraction

@@ -9,8 +9,8 @@ import sympy
 from flint import arb
 
 import symgd as sg
-from symgd.algebra.algebraic import roots_of, standard
 from symgd.algebra.intervals import Interval
+from symgd.algebra.normal import roots_of, standard
 from symgd.core.atoms import sqrt
 from symgd.core.balls import to_ball
 from symgd.core.domain import Condition, Domain

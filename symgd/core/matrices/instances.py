@@ -10,8 +10,7 @@ import flint
 
 from symgd.core.atoms import apply, sqrt
 from symgd.core.balls import from_fmpq, to_fmpq
-from symgd.core.constants import sign
-from symgd.core.domain import Condition
+from symgd.core.domain import Condition, sign
 from symgd.core.exceptions import LimitError
 from symgd.core.matrices.indexed import TIMES, dimension, indices, lead
 from symgd.core.matrices.shapes import DEFINITE, SEMIDEFINITE, MatrixFormula

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from symgd.core.atoms import apply, needs, rational_sign
-from symgd.core.constants import sign
-from symgd.core.domain import Condition, Domain, Kind
+from symgd.core.domain import Condition, Domain, Kind, sign
 from symgd.core.exceptions import InputError
 from symgd.core.matrices.indexed import BINDERS, TIMES, cell, determinant, dimension, index, indices, lead, opened
 from symgd.core.terms import ONE, PI, Term, compares, split_coefficient, subterms, summands, var

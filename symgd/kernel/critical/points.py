@@ -17,8 +17,7 @@ from symgd.core.domain import Condition, Domain
 from symgd.core.function import Function
 from symgd.core.rewriting import as_branch, substitute, transform
 from symgd.core.terms import ONE, ZERO, Term, add, num, subterms, summands, var
-from symgd.kernel.critical.locations import Location, Site, positive_definite, site_at
-from symgd.kernel.critical.zeros import MAX_CASES, Among
+from symgd.kernel.critical.zeros import MAX_CASES, Among, Location, Site, positive_definite, site_at
 from symgd.kernel.formulas.claims import Sign, analytic, first_test, strict_needs
 from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.models.rows import written_out
@@ -279,9 +278,8 @@ class TwoRays(Rule):
             yield from site.meets(need for d in ray for need in conditions_of(d))
             require(lies_inside(f, point, ray), "the ray may leave the domain")
             if curved:
-                yield from site.meets(
-                    [*strict_needs(f.term, f.variables), Condition(side * bend(f.term, f.variables, ray, ray), ">")]
-                )
+                bends = Condition(side * bend(f.term, f.variables, ray, ray), ">")
+                yield from site.meets([*strict_needs(f.term, f.variables), bends])
             else:
                 yield from _rises(claim.of, ray, side)
 

@@ -18,24 +18,15 @@ from symgd.algebra.derivatives import gradient
 from symgd.algebra.points import holds, settled_sign, sign, value_at
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import Coordinate, as_ball, as_term, ball, dot, precision
-from symgd.core.data import remembered
 from symgd.core.domain import Condition, Domain
 from symgd.core.exceptions import DomainError
-from symgd.core.function import Function
+from symgd.core.function import Function, remembered
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, var
+from symgd.kernel.formulas import claims
 from symgd.kernel.formulas.bends import is_number, require_analytic
 from symgd.kernel.formulas.calculus import cells
-from symgd.kernel.formulas.claims import (
-    Differentiable,
-    Sign,
-    analytic,
-    defined,
-    first_test,
-    satisfied,
-    settled,
-    substituted,
-)
+from symgd.kernel.formulas.claims import Sign, analytic, defined, first_test, satisfied, settled, substituted
 from symgd.kernel.formulas.curvature import Beta, Curvature
 from symgd.kernel.models.evaluation import UNSETTLED, Evaluator, evaluator, is_narrow
 from symgd.kernel.models.rows import Form, Score, doubtful
@@ -75,7 +66,7 @@ class DescentLemma(Claim):
         # A differentiable function has, on the closure of a cell, the gradient of that cell's piece.
         found, regular = cells(self.f.term, self.variables, outer)
         require(len(found) <= 16, "too many kinks")
-        smooth = Differentiable(self.f.term, self.variables, outer)
+        smooth = claims.Differentiable(self.f.term, self.variables, outer)
         return [(cell.piece, cell.within(self.starts, ">=")) for cell in found], [smooth, *regular]
 
 

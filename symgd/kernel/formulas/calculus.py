@@ -21,20 +21,9 @@ from symgd.core.balls import dot, precision, to_ball, to_fmpq
 from symgd.core.domain import Condition, Domain
 from symgd.core.rewriting import as_branch, rebuild, substitute
 from symgd.core.terms import ZERO, Term, add, mul, num, summands, var
+from symgd.kernel.formulas import claims
 from symgd.kernel.formulas.cell_tests import is_empty
-from symgd.kernel.formulas.claims import (
-    Convex,
-    Differentiable,
-    Semidefinite,
-    Sign,
-    analytic,
-    continuous,
-    defined,
-    first_test,
-    is_affine,
-    satisfied,
-    settled,
-)
+from symgd.kernel.formulas.claims import Convex, Differentiable, Semidefinite, Sign, analytic, defined, satisfied
 from symgd.kernel.formulas.convexity import Values, exponents, interior, parameters_only
 from symgd.kernel.formulas.semidefinite import rational
 from symgd.kernel.theorems import Claim, Record, Rule, require
@@ -48,7 +37,7 @@ def _curving_up(term: Term, variables: tuple[str, ...], domain: Domain) -> Semid
 
 def _rank(forms: Iterable[Term], variables: tuple[str, ...]) -> int:
     """The codimension, at least, of the set on which all these terms vanish."""
-    rows = [gradient(form, variables) for form in forms if is_affine(form, variables)]
+    rows = [gradient(form, variables) for form in forms if claims.is_affine(form, variables)]
     rational = [[to_fmpq(entry.value) for entry in row] for row in rows if all(entry.op == "num" for entry in row)]
     return int(flint.fmpq_mat(rational).rank()) if rational else 0
 
@@ -68,14 +57,14 @@ class Hessian(Rule):
         goals: list[Claim] = []
         if self.inside is not None:
             domain, goals = interior(domain, goal.variables, self.inside)
-            goals += continuous(goal.term, goal.variables, goal.domain)
+            goals += claims.continuous(goal.term, goal.variables, goal.domain)
             if self.avoided:
                 require(_rank(self.avoided, goal.variables) >= 2, "too large a set is left out")
                 distance = add(*(form**2 for form in self.avoided))
                 # Each form by itself, since a square can hide an undefined root.
                 goals += [needed for form in self.avoided for needed in defined(form, domain)]
                 domain = domain.where(Condition(distance, ">"))
-        piece = settled(goal.term, domain)
+        piece = claims.settled(goal.term, domain)
         regular = [*analytic(piece, goal.variables, domain), *defined(goal.term, domain)]
         return [_curving_up(piece, goal.variables, domain), *regular, *goals]
 
@@ -98,8 +87,8 @@ def cells(term: Term, variables: tuple[str, ...], domain: Domain) -> tuple[list[
         region, closed = cell.within(domain, ">"), cell.within(domain, ">=")
         if is_empty(region):
             return
-        piece = settled(cell.piece, region)
-        test = first_test(piece, variables)
+        piece = claims.settled(cell.piece, region)
+        test = claims.first_test(piece, variables)
         goals.extend(analytic(test or piece, variables, closed))
         if test is None:
             yield Cell(piece, cell.tests)
@@ -150,7 +139,7 @@ class Pieces(Rule):
                 main.append(Sign(rise, ">=", face))
             else:  # Where the test's gradient vanishes it shows no direction, and there must be no jump.
                 main.append(Sign(rise, ">", face.where(Condition(add(*(j**2 for j in jump)), ">"))))
-        return [*main, *regular, *goals, *continuous(goal.term, variables, goal.domain)]
+        return [*main, *regular, *goals, *claims.continuous(goal.term, variables, goal.domain)]
 
 
 class Analytic(Rule):
@@ -160,7 +149,7 @@ class Analytic(Rule):
 
     def premises(self, goal: Differentiable) -> list[Claim]:
         if self.rewritten is None:
-            piece = settled(goal.term, goal.domain)
+            piece = claims.settled(goal.term, goal.domain)
             return [*analytic(piece, goal.variables, goal.domain), *defined(goal.term, goal.domain)]
         require(same(self.rewritten, goal.term, goal.domain), "another function")
         return [replace(goal, term=self.rewritten), *defined(goal.term, goal.domain)]

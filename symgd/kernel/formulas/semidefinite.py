@@ -7,9 +7,8 @@ from functools import cache, lru_cache
 
 from flint import arb_mat, fmpq_mat
 
-from symgd.algebra.algebraic import polynomial_roots, roots_of
 from symgd.algebra.derivatives import derivative
-from symgd.algebra.normal import normal
+from symgd.algebra.normal import normal, polynomial_roots, roots_of
 from symgd.algebra.points import sign
 from symgd.algebra.rings import total_degree
 from symgd.core.atoms import apply, sqrt

@@ -11,18 +11,9 @@ from symgd.core.atoms import conditions_of, log
 from symgd.core.domain import Condition, Domain, three_ways
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, factors, split_power, var
+from symgd.kernel.formulas import claims
 from symgd.kernel.formulas.cell_tests import LEFT_OPEN, UNCUT, Cover, Summits, check_cover, is_empty, sign_tests
-from symgd.kernel.formulas.claims import (
-    Semidefinite,
-    Sign,
-    analytic,
-    continuous,
-    defined,
-    is_affine,
-    satisfied,
-    settled,
-    substituted,
-)
+from symgd.kernel.formulas.claims import Sign, analytic, continuous, defined, is_affine, satisfied, settled
 from symgd.kernel.formulas.solver import refute_negation
 from symgd.kernel.theorems import Claim, Rejected, Rule, require
 
@@ -186,7 +177,7 @@ def eliminated(name: str, domain: Domain) -> tuple[dict[str, Term], Domain]:
     value = solved_for(name, domain)
     require(value is not None, "the domain does not determine that name")
     values = {name: value or ZERO}
-    conditions = (substituted(c, values) for c in domain.conditions)
+    conditions = (claims.substituted(c, values) for c in domain.conditions)
     trivial = [Condition(ZERO, ">="), Condition(ZERO, "==")]
     return values, Domain(tuple(c for c in dict.fromkeys(conditions) if c not in trivial))
 
@@ -207,7 +198,7 @@ class Periodic(Rule):
     name: str
     period: Term
 
-    def premises(self, goal: Sign | Semidefinite) -> list[Claim]:
+    def premises(self, goal: Sign | claims.Semidefinite) -> list[Claim]:
         x, terms = var(self.name), [goal.term] if isinstance(goal, Sign) else [e for row in goal.matrix for e in row]
         line = Domain(tuple(c for c in goal.domain.conditions if self.name not in c.free))
         require(not self.period.free and sign(value_at(self.period, {})) == 1, "not a period")

@@ -117,10 +117,8 @@ def _lemmas(generators: list[Term]) -> Iterator[Condition]:
     for a, b in itertools.combinations(calls[:6], 2):
         if a.op == b.op and ATOMS[a.op].trend == (1, 1):
             gap = a.args[0] - b.args[0]
-            yield from (
-                Condition((a - b) * gap, ">", (Condition(gap, "!="),)),
-                Condition(a - b, "==", (Condition(gap, "=="),)),
-            )
+            yield Condition((a - b) * gap, ">", (Condition(gap, "!="),))
+            yield Condition(a - b, "==", (Condition(gap, "=="),))
 
 
 def _limits(symbol: Polynomial, generator: Term, domain: Domain, digits: int) -> list[Formula]:

@@ -9,32 +9,9 @@ from functools import partial
 from symgd.algebra.matrices.normal import Algebra, standard
 from symgd.algebra.matrices.scalars import factored, monomials, named
 from symgd.core.domain import Condition, Domain, Kind
-from symgd.core.matrices import indexed
-from symgd.core.matrices.indexed import (
-    cell,
-    delta,
-    determinant,
-    dimension,
-    fresh,
-    index,
-    indices,
-    inverse,
-    opened,
-    renamed,
-    size,
-    summed,
-)
-from symgd.core.matrices.shapes import (
-    DEFINITE,
-    SEMIDEFINITE,
-    Declared,
-    Shape,
-    dimensions,
-    is_whole,
-    needed,
-    require_well_formed,
-    with_sizes,
-)
+from symgd.core.matrices import indexed, shapes
+from symgd.core.matrices.indexed import cell, delta, dimension, fresh, index, indices, opened, renamed, size, summed
+from symgd.core.matrices.shapes import Declared, Shape, dimensions, is_whole, needed, require_well_formed, with_sizes
 from symgd.core.terms import ONE, Term, add, factors, split_power, var
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.theorems import Claim, Record, Rule, require
@@ -143,7 +120,8 @@ class SummedLast(Indexed):
         (scale, right), (left, matrix) = (indexed.parted(f, last[1].free) for f in indexed.parted(body, last[0].free))
         if matrix.op == "inverse" and set(matrix.args[2].args[1:]) == set(matrix.args[:2]):
             matrix = matrix.args[2]
-        require(matrix.op == "entry" and matrix.value in (DEFINITE, SEMIDEFINITE), "not declared semidefinite")
+        kind = matrix.value if matrix.op == "entry" else ""
+        require(kind in (shapes.DEFINITE, shapes.SEMIDEFINITE), "not declared semidefinite")
         return [setting.holds(renamed(left, {last[0]: last[1]}) - right, "=="), setting.holds(scale, ">=")]
 
 
@@ -182,7 +160,7 @@ def definite(term: Term, position: int, setting: Setting) -> list[Claim]:
     part = parts[position]
     core = indexed.parted(part, (row.value, column.value))[1]
     own = cell(core, *core.args[3:]) if core.op == "inverse" and not indices(core.args[2]) else core
-    if not (own.op == "entry" and own.value == DEFINITE and {*own.args[1:]} == {row, column}):
+    if not (own.op == "entry" and own.value == shapes.DEFINITE and {*own.args[1:]} == {row, column}):
         require((core := delta(row, column)) in factors(part), "neither diagonal nor declared definite")
     return [setting.holds(part / core, ">"), semidefinite(add(*parts) - part, row, column, setting)]
 
@@ -270,7 +248,7 @@ class TimesInverse(Indexed):
         require(claim.condition.relation == "==" and matrix.op == "det" and not indices(matrix), "not a matrix")
         goals = [*setting.admit(matrix), *setting.goals([Condition(matrix, "!=")])]
         i, j, k = (index(dimension(matrix.args[0]), number) for number in range(3))
-        undone = partial(inverse, i, j, cell(matrix, i, j))
+        undone = partial(indexed.inverse, i, j, cell(matrix, i, j))
         product = cell(matrix, i, k) * undone(k, j) if self.is_left else undone(i, k) * cell(matrix, k, j)
         gap = claim.condition.term - summed(product, k) + delta(i, j)
         require(Algebra(setting.domain, cancels=False).is_zero(gap), "not that product")
@@ -362,7 +340,7 @@ class Sylvester(Indexed):
         product = summed(self._entries(i, column, i, row), i)
         if self.inner is None:
             return self.shift + product
-        return determinant(row, column, self.shift * delta(row, column) + product)
+        return indexed.determinant(row, column, self.shift * delta(row, column) + product)
 
     @property
     def gap(self) -> Term:

@@ -8,19 +8,10 @@ from typing import Any
 from symgd.core.atoms import conditions_of
 from symgd.core.domain import Condition, Domain, Kind
 from symgd.core.function import Function
-from symgd.core.matrices import indexed
+from symgd.core.matrices import indexed, shapes
 from symgd.core.matrices.indexed import dimension, indices, opened, renamed, rewritten, summed
 from symgd.core.matrices.instances import Instance, of_kind, truth
-from symgd.core.matrices.shapes import (
-    Declared,
-    MatrixFormula,
-    Shape,
-    dimensions,
-    is_whole,
-    is_whole_power,
-    require_well_formed,
-    requirements,
-)
+from symgd.core.matrices.shapes import Declared, MatrixFormula, Shape, dimensions, is_whole, requirements
 from symgd.core.terms import ONE, Term, add, subterms, summands, var
 from symgd.kernel.formulas.claims import Equal, Sign, satisfied
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
@@ -45,7 +36,8 @@ class EqualArrays(Claim):
 
     def __post_init__(self) -> None:
         for formula in (self.answer, self.reference):
-            require_well_formed(self.shapes, (formula.term, *formula.conditions, *self.on.conditions), formula.shape)
+            parts = (formula.term, *formula.conditions, *self.on.conditions)
+            shapes.require_well_formed(self.shapes, parts, formula.shape)
 
     @property
     def sides(self) -> list[tuple[Term, Term]]:
@@ -227,7 +219,7 @@ class AtSizes(Rule):
 
         def conditions(term: Term, written: tuple[Condition, ...]) -> tuple[Condition, ...]:
             parts = subterms(term, *(part.term for c in written for part in (c, *c.when)))
-            exponents = (t.args[1] for t in parts if is_whole_power(t, domain))
+            exponents = (t.args[1] for t in parts if shapes.is_whole_power(t, domain))
             require(all(instance.value(k, {}).integer is not None for k in exponents), "not a whole exponent")
             return _open(instance.conditions(MatrixFormula(term, Shape(), tuple(requirements(term, written, domain)))))
 

@@ -16,9 +16,8 @@ from symgd.algebra.derivatives import hessian
 from symgd.algebra.limits import T, limit
 from symgd.algebra.points import sign
 from symgd.core.balls import as_ball, dot, from_fmpq, precision, to_fmpq
-from symgd.core.data import remembered
 from symgd.core.domain import Domain
-from symgd.core.function import Function
+from symgd.core.function import Function, remembered
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.descent.lemma import DescentLemma

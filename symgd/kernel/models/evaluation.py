@@ -11,10 +11,9 @@ from symgd.algebra.derivatives import derivative, gradient, hessian
 from symgd.algebra.points import holds, value_at
 from symgd.algebra.tape import Tape, always_holds, satisfied, with_tails
 from symgd.core.balls import Coordinate, as_ball, as_term, ball
-from symgd.core.data import BLOCK, Column, blocks, remembered
 from symgd.core.domain import Condition, all_hold
 from symgd.core.exceptions import DomainError, LimitError, Undecided
-from symgd.core.function import Function
+from symgd.core.function import BLOCK, Column, Function, blocks, remembered
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, add, num, var
 from symgd.kernel.formulas.claims import strict_needs

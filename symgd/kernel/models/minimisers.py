@@ -9,9 +9,8 @@ from symgd.algebra.derivatives import derivative
 from symgd.algebra.points import sign
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import Coordinate, as_ball, as_term, precision, to_ball
-from symgd.core.data import combined
 from symgd.core.domain import Condition, Domain
-from symgd.core.function import Function
+from symgd.core.function import Function, combined
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, add, compares, subterms, var
 from symgd.kernel.formulas.bends import is_number

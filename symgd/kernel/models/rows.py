@@ -11,10 +11,8 @@ import numpy as np
 from symgd.algebra.rings import total_degree
 from symgd.algebra.tape import always_holds
 from symgd.core.atoms import conditions_of, truth_of
-from symgd.core.constants import sign
-from symgd.core.data import Column, Data, combined, remembered, second_moments
-from symgd.core.domain import Condition, Domain, Span, all_hold
-from symgd.core.function import Function, Mean
+from symgd.core.domain import Condition, Domain, Span, all_hold, sign
+from symgd.core.function import Column, Data, Function, Mean, combined, remembered, second_moments
 from symgd.core.rewriting import rebuild, substitute
 from symgd.core.terms import ONE, Term, add, factors, mul, num, split_coefficient, subterms, summands, var
 from symgd.kernel.formulas.claims import defined, satisfied, substituted

@@ -12,8 +12,7 @@ from symgd.algebra.points import vanishing_factors
 from symgd.algebra.rings import total_degree
 from symgd.core.balls import precision
 from symgd.core.terms import Term
-from symgd.kernel.critical.locations import linearised
-from symgd.kernel.critical.zeros import Among
+from symgd.kernel.critical.zeros import Among, linearised
 from symgd.search.critical.cones import tips
 
 _SAMPLES = 16

@@ -24,8 +24,19 @@ from symgd.core.errors import DomainError, Undecided
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, subterms, var
 from symgd.kernel.critical import zeros as tests
-from symgd.kernel.critical.locations import BITS, Location, Site, krawczyk, linearised, site_at
-from symgd.kernel.critical.zeros import Isolated, MultipleOf, balls_around, is_clear, joins
+from symgd.kernel.critical.zeros import (
+    BITS,
+    Isolated,
+    Location,
+    MultipleOf,
+    Site,
+    balls_around,
+    is_clear,
+    joins,
+    krawczyk,
+    linearised,
+    site_at,
+)
 from symgd.search.branch_and_bound import BranchAndBound, Cell, Choice, Passed
 from symgd.search.closed_forms import exact_zeros, newton
 from symgd.search.critical.cones import without_tips

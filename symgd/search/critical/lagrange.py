@@ -11,7 +11,6 @@ from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import substitute
 from symgd.core.terms import ONE, ZERO, Term
-from symgd.kernel.critical.locations import Location, Site
 from symgd.kernel.critical.points import (
     FixedMultipliers,
     HasConstrainedKind,
@@ -26,6 +25,7 @@ from symgd.kernel.critical.points import (
     dot,
     site_of,
 )
+from symgd.kernel.critical.zeros import Location, Site
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.critical.kinds import Classifier, Ray, conjugate
 from symgd.search.critical.points import Survey

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from flint import arb
 
 from symgd.core.balls import precision
-from symgd.kernel.critical.locations import Site
+from symgd.kernel.critical.zeros import Site
 
 _SLOTS = 2**24
 """How many slots a unit of length has."""

@@ -10,11 +10,10 @@ from functools import cmp_to_key
 
 from flint import arb
 
-from symgd.algebra.algebraic import standard
 from symgd.algebra.derivatives import gradient
 from symgd.algebra.germs import Germ
 from symgd.algebra.intervals import Interval
-from symgd.algebra.normal import normal
+from symgd.algebra.normal import normal, standard
 from symgd.algebra.rings import total_degree
 from symgd.core.atoms import conditions_of
 from symgd.core.balls import precision
@@ -23,7 +22,6 @@ from symgd.core.domain import Condition, Domain
 from symgd.core.errors import DomainError, SymgdError
 from symgd.core.function import Function
 from symgd.core.terms import Term, subterms, var
-from symgd.kernel.critical.locations import BITS, Location, Site
 from symgd.kernel.critical.points import (
     DefiniteHessian,
     Exhausted,
@@ -36,7 +34,7 @@ from symgd.kernel.critical.points import (
     is_corner,
     site_of,
 )
-from symgd.kernel.critical.zeros import Among, Listed
+from symgd.kernel.critical.zeros import BITS, Among, Listed, Location, Site
 from symgd.kernel.formulas.claims import strict_needs
 from symgd.kernel.formulas.curvature import IsConvex
 from symgd.kernel.theorems import Rejected, Theorem, premises

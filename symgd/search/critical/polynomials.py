@@ -8,13 +8,12 @@ from fractions import Fraction
 
 import flint
 
-from symgd.algebra.algebraic import roots_of
+from symgd.algebra.normal import roots_of
 from symgd.algebra.rings import Ring, Unwieldy
 from symgd.core.balls import ball, precision, to_ball, to_fmpq
 from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term, var
-from symgd.kernel.critical.locations import BITS
-from symgd.kernel.critical.zeros import Among, Resultants, RootsOf, resultants
+from symgd.kernel.critical.zeros import BITS, Among, Resultants, RootsOf, resultants
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.signs import Solver
 from symgd.kernel.formulas.solver import compared

@@ -14,9 +14,8 @@ from symgd.core.errors import SymgdError
 from symgd.core.function import Function
 from symgd.core.rewriting import as_branch, substitute
 from symgd.core.terms import Term, factors, split_power, subterms, var
-from symgd.kernel.critical.locations import Location, Site
 from symgd.kernel.critical.points import FlatKink, IsCritical, Stationary, site_of
-from symgd.kernel.critical.zeros import MultipleOf
+from symgd.kernel.critical.zeros import Location, MultipleOf, Site
 from symgd.kernel.formulas.claims import Sign, strict_needs
 from symgd.kernel.formulas.signs import Instance, Monotone, Sides, Simplify
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises

@@ -11,10 +11,10 @@ from symgd.algebra.joints import seams
 from symgd.algebra.rings import total_degree
 from symgd.core.budget import Budget
 from symgd.core.function import Function
-from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     site_of,
 )
+from symgd.kernel.critical.zeros import Location
 from symgd.search.critical.isolation import Isolation
 from symgd.search.critical.nearby import Nearby
 from symgd.search.critical.points import Survey

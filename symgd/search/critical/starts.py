@@ -14,7 +14,7 @@ from symgd.algebra.tape import Tape
 from symgd.core.atoms import PI
 from symgd.core.balls import ball, precision
 from symgd.core.terms import Term, num
-from symgd.kernel.critical.locations import linearised
+from symgd.kernel.critical.zeros import linearised
 
 _BITS = 80
 _MAX_STEPS = 40

@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.boxes import interior_point
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.normal import polynomial_roots
 from symgd.algebra.points import sign_on, vanishing_factors
 from symgd.algebra.rings import total_degree
 from symgd.core.domain import Domain, Span

@@ -8,19 +8,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.boxes import Box
 from symgd.algebra.intervals import evident
+from symgd.algebra.normal import polynomial_roots
 from symgd.algebra.points import sign
 from symgd.core.domain import Condition, Domain
 from symgd.core.terms import Term, var
-from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.zeros import (
     Among,
     ByFormula,
     Contradicted,
     Factorised,
     Isolated,
+    Location,
     RootsOf,
 )
 from symgd.kernel.formulas.cell_tests import is_empty

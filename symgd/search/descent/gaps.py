@@ -14,7 +14,7 @@ from symgd.core.balls import Coordinate, as_ball, precision, to_fraction
 from symgd.core.budget import Budget, OutOfTime
 from symgd.core.function import Function
 from symgd.core.terms import ZERO, Term, num
-from symgd.kernel.descent.gaps import (
+from symgd.kernel.descent.convergence import (
     Contracted,
     Distance,
     FromMinimiser,

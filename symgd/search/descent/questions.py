@@ -7,7 +7,7 @@ from dataclasses import replace
 from symgd.core.domain import Domain
 from symgd.core.function import Function
 from symgd.core.terms import ONE, ZERO
-from symgd.kernel.descent.gaps import Distance, Gap, GapAfter, MeanGapAfter, Offset
+from symgd.kernel.descent.convergence import Distance, Gap, GapAfter, MeanGapAfter, Offset
 from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
 from symgd.kernel.models.curvature import IsSmooth, SmoothRows

@@ -16,7 +16,7 @@ from symgd.core.balls import precision
 from symgd.core.domain import Span
 from symgd.core.errors import DomainError, LimitError, Undecided
 from symgd.core.terms import ONE, num, subterms
-from symgd.kernel.descent.schedules import (
+from symgd.kernel.descent.convergence import (
     BadStep,
     BothSums,
     EveryStep,

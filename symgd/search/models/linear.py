@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symgd.core.data import Column, Data, remembered
 from symgd.core.domain import Condition
 from symgd.core.formula import Formula
-from symgd.core.function import Function
+from symgd.core.function import Column, Data, Function, remembered
 from symgd.core.rewriting import transform
 from symgd.core.terms import ZERO, Term, add, factors, mul, natural, split_coefficient, summands, var
 from symgd.kernel.models.rows import Score, evaluated, expanded, features_of, gram

@@ -12,9 +12,8 @@ from flint import fmpq_mat, fmpq_poly
 from symgd.algebra.derivatives import derivative, hessian
 from symgd.algebra.tape import always_holds
 from symgd.core.balls import to_fmpq
-from symgd.core.data import remembered
 from symgd.core.errors import DomainError
-from symgd.core.function import Function
+from symgd.core.function import Function, remembered
 from symgd.core.rewriting import substitute
 from symgd.core.terms import Term, var
 from symgd.kernel.formulas.claims import strict_needs

@@ -10,7 +10,7 @@ from flint import arb, arb_mat
 
 from symgd.algebra.spectra import norm
 from symgd.core.balls import to_ball, to_fraction
-from symgd.core.data import BLOCK, blocks
+from symgd.core.function import BLOCK, blocks
 from symgd.search.models.links import Regression
 
 

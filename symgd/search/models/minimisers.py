@@ -10,9 +10,8 @@ import numpy as np
 from symgd.algebra.derivatives import derivative, gradient
 from symgd.algebra.points import settled_sign, value_at
 from symgd.algebra.rings import total_degree
-from symgd.core.data import Column
 from symgd.core.domain import Domain
-from symgd.core.function import Function
+from symgd.core.function import Column, Function
 from symgd.core.terms import ONE, num, subterms
 from symgd.kernel.models.evaluation import UNSETTLED
 from symgd.kernel.models.minimisers import Balanced, HasMinimiser, Separated, Sided

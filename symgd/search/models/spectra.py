@@ -10,10 +10,9 @@ from flint import arb, arb_mat, fmpq_mat
 
 from symgd.algebra.spectra import identity, largest_eigenvalue
 from symgd.core.balls import from_fmpq, precision, to_fmpq, to_fraction
-from symgd.core.data import remembered
 from symgd.core.domain import Domain
 from symgd.core.enclosures import enclosure
-from symgd.core.function import Function
+from symgd.core.function import Function, remembered
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.formulas.curvature import Beta, Mu
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue

@@ -15,9 +15,10 @@ from symgd.algebra.intervals import down, up
 from symgd.algebra.limits import T
 from symgd.algebra.normal import normal
 from symgd.algebra.points import sign
-from symgd.core import constants, enclosures
+from symgd.core import enclosures
 from symgd.core.balls import precision, to_fraction
 from symgd.core.budget import Budget
+from symgd.core.domain import sign as ball_sign
 from symgd.core.terms import ZERO, Term, num, subterms
 from symgd.kernel.theorems import AtLeast, NeverNegative, Quantity, Rejected, Theorem, Weaker, given, infer
 from symgd.search.closed_forms import shorter
@@ -98,7 +99,7 @@ def quick_sign(constant: Term) -> int | None:
     degree = math.prod(len(part.value[0]) - 1 for part in parts if part.op == "root")
     nested = any(part.op == "pow" and part.args[1].integer is None and part.args[0].op != "num" for part in parts)
     if degree > (1 if nested else 16):
-        return constants.sign(constant) or constants.sign(normal(constant))
+        return ball_sign(constant) or ball_sign(normal(constant))
     return sign(constant)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symgd.core.terms import ZERO
-from symgd.kernel.descent.gaps import (
+from symgd.kernel.descent.convergence import (
     Contracted,
     Distance,
     FromMinimiser,

@@ -13,7 +13,7 @@ from symgd.core.domain import Condition
 from symgd.core.errors import SymgdError
 from symgd.core.rewriting import substitute, transform
 from symgd.core.terms import ONE, Term, factors, mul, num, power, summands, var
-from symgd.kernel.descent.schedules import BadStep, BothSums, RobbinsMonro, SumFails
+from symgd.kernel.descent.convergence import BadStep, BothSums, RobbinsMonro, SumFails
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.wording.phrases import brief, shown
 from symgd.wording.text import Text, say

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symgd.algebra.algebraic import is_exactly_zero
+from symgd.algebra.normal import is_exactly_zero
 from symgd.algebra.shortening import shortest
 from symgd.core.balls import ball, precision
 from symgd.core.domain import Condition, Domain

@@ -5,7 +5,6 @@ from fractions import Fraction
 from symgd import least_squares
 from symgd.core.domain import Condition
 from symgd.core.terms import var
-from symgd.kernel.critical.locations import Location
 from symgd.kernel.critical.points import (
     DefiniteHessian,
     Exhausted,
@@ -39,6 +38,7 @@ from symgd.kernel.critical.zeros import (
     Factorised,
     Isolated,
     Listed,
+    Location,
     MultipleOf,
     Resultants,
     RootsOf,

@@ -8,7 +8,7 @@ from symgd.core.domain import Condition, Kind
 from symgd.core.terms import ONE, ZERO, num, var
 from symgd.inputs.finite_sum import FiniteSum
 from symgd.inputs.objective import Objective
-from symgd.kernel.descent.gaps import (
+from symgd.kernel.descent.convergence import (
     Contracted,
     Distance,
     FromMinimiser,

@@ -1,7 +1,7 @@
 """The Robbins–Monro conditions."""
 
 from symgd.core.domain import Condition
-from symgd.kernel.descent.schedules import BadStep, BothSums, EveryStep, OddAndEven, RobbinsMonro, Stretches, SumFails
+from symgd.kernel.descent.convergence import BadStep, BothSums, EveryStep, OddAndEven, RobbinsMonro, Stretches, SumFails
 from symgd.kernel.theorems import Not
 from tests.kernel.uses import Use, t
 

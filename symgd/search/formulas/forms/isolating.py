@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symgd.algebra.algebraic import polynomial_roots
 from symgd.algebra.derivatives import derivative
+from symgd.algebra.normal import polynomial_roots
 from symgd.algebra.rings import total_degree
 from symgd.core.atoms import apply
 from symgd.core.errors import SymgdError
