@@ -5,34 +5,33 @@ The Robbins–Monro conditions on step sizes η(t), for t = 1, 2, 3..., are η >
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from typing import Any
+
 from flint import arb
+
+from symgd.algebra.intervals import range_on
+from symgd.algebra.limits import FAR, Lead, T, is_summable, leading_term
+from symgd.algebra.points import holds
 from symgd.algebra.tape import Tape
-from symgd.core.atoms import sqrt
+from symgd.core.atoms import conditions_of, sqrt
 from symgd.core.balls import Coordinate, as_ball, ball, dot, precision, to_ball
+from symgd.core.domain import Condition, Domain, Span
 from symgd.core.function import Function, remembered
-from symgd.core.terms import ZERO, Term, add
+from symgd.core.rewriting import substitute, transform
+from symgd.core.terms import PI, ZERO, Term, add, factors, mul, num, subterms, var
+from symgd.kernel.formulas.bends import without_turns
+from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Beta
 from symgd.kernel.models.curvature import SmoothRows
 from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.minimisers import MinimiserNear, convex_by, unconstrained
 from symgd.kernel.models.rows import Score
-from symgd.kernel.theorems import AtLeast, AtMost, Claim, Compared, Quantity, Rule, require
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from symgd.algebra.intervals import range_on
-from symgd.algebra.limits import FAR, Lead, T, is_summable, leading_term
-from symgd.algebra.points import holds
-from symgd.core.atoms import conditions_of
-from symgd.core.domain import Condition, Domain, Span
-from symgd.core.rewriting import substitute, transform
-from symgd.core.terms import PI, Term, factors, mul, num, subterms, var
-from symgd.kernel.formulas.bends import without_turns
-from symgd.kernel.formulas.claims import Sign
-from symgd.kernel.theorems import Claim, Not, Rejected, Rule, require
+from symgd.kernel.theorems import AtLeast, AtMost, Claim, Compared, Not, Quantity, Rejected, Rule, require
+
 
 class Offset(Quantity):
     """It is ∞ if the point is outside f's domain."""
