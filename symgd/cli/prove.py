@@ -37,7 +37,7 @@ def prove(
 ) -> None:
     """Check a written proof, line by line.
 
-    The proof is about any smooth function, in any dimension. The first line that does not follow is named.
+    It may be about any functions, sets, matrices and random variables. The first line that does not follow is named.
 
     Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown.
 
