@@ -56,7 +56,9 @@ class Assumptions:
                 self.curvatures.append(Property(kind, part.side, part.bound, part.of))
             elif all(part != known.statement for known in self.general):
                 line = self.scope.roles.line
-                self.general.append(Stated(label, part, reason, cited_as=frozenset([line.number] if line else [])))
+                cited_as = frozenset[str | int]([line.number] if line else [])
+                kind = self.scope.standard.get(part) if reason else None
+                self.general.append(Stated(label, part, reason, cited_as=cited_as, kind=kind))
 
     def presuppose(self, wanted: Sequence[Need], span: Span | None = None) -> None:
         """An assumption says, among other things, that what it mentions is defined."""

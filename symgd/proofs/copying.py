@@ -6,15 +6,17 @@ is known only by its value, and to write out what a defined name stands for is w
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
 from symgd.kernel.gram.forms import Form
+from symgd.kernel.gram.setting import conjuncts
 from symgd.kernel.gram.statements import Inequality, Statement
 from symgd.kernel.theorems import Theorem
 from symgd.proofs.blocks import WrittenStep
-from symgd.proofs.citing import forgetting, has_own_results, own_results_free, without_own_results
+from symgd.proofs.citing import forgetting, has_own_results, own_results_free, own_results_only, without_own_results
 from symgd.proofs.deciding import one_step
 from symgd.proofs.relevance import is_multiple, is_rescaling
 from symgd.proofs.report import Rules
@@ -28,6 +30,7 @@ from symgd.search.gram.reductions import Effort
 from symgd.search.gram.statements import is_alike
 
 _DEFINED = ("call", "grad", "hessian", "derivative", "slope", "bend", "mean")
+_PROPERTY = r"(\w+(?:(?:,| and|, and) \w+)*) (?:is|are|satisfies|minimi[sz]es) [^=<>≤≥]+"
 
 
 def real_work() -> None:
@@ -51,15 +54,32 @@ class Copying:
         self.stepping, self.decider, self.rules, self.head = stepping, stepping.decider, rules, head
 
     def is_about(self, steps: Sequence[WrittenStep], named: Collection[str]) -> bool:
-        """For a target that follows from any steps at all: whether one works with all that it is said of."""
+        """For a target that follows from any steps at all: whether one chain works with all that it is said of."""
         working = [step for step in steps if len(set(step.nodes)) > 1]
         if any(not set(step.nodes).isdisjoint(self.head.compared) for step in working):
             return True
-        written = ({part.value for node in step.nodes for part in node.walk()} for step in working)
+        written = list[set[str]]()
+        for step in working:
+            written += [set()] if step.starts_chain or not written else []
+            written[-1] |= {part.value for node in step.nodes for part in node.walk()}
         return (bool(named) or not self.head.compared) and any(names.issuperset(named) for names in written)
 
     def _in_one_step(self, context: Context, claim: Assertion, limit: int | None) -> Proved | None:
         return self.decider.prove(context, claim, limit, one_step(context, claim))
+
+    def _only_repeats(self, said: Said) -> bool:
+        """Whether it is an assumption said again, such as `f is convex`, and not yet put to any use."""
+        statement, scope = said.claim.statement, self.stepping.document.scope
+        if statement is None or any(_has_value_of(said.claim, goal) for goal in self.head.claims):
+            return False
+        assumed = self.stepping.document.context.setting.statements
+        if all(any(is_alike(part, other) for other in assumed) for part in conjuncts(statement)):
+            return True
+        found = re.fullmatch(_PROPERTY, str(said.claim.text))
+        names = set(re.findall(r"\w+", found[1])) - {"and"} if found else set()
+        declared = {*scope.functions, *(best.args[0] for best in scope.minimizers)} - {*scope.formulas}
+        is_derived = any(theorem in self.stepping.said for theorem in said.cites) or said.works
+        return bool(names) and names <= declared and not is_derived
 
     def _leans_on(self, cites: Collection[Theorem], claim: Assertion) -> bool:
         """Whether one of these results is the proof's own, and is more than a bare copy of the claim."""
@@ -68,6 +88,7 @@ class Copying:
             not _has_value_of(said.claim, claim)
             or (not restated_by(said.works) if said.works else not self._is_unaided(said))
             for said in own
+            if not self._only_repeats(said)
         )
 
     def _is_unaided(self, said: Said) -> bool:
@@ -75,6 +96,9 @@ class Copying:
         if self._leans_on(said.cites, said.claim):
             return False
         if not has_own_results(said.before):
+            return True
+        earlier = (self.stepping.said.get(r.theorem) for r in own_results_only(said.before).proved if r.theorem)
+        if all(other and self._only_repeats(other) for other in earlier):
             return True
         alone = self._in_one_step(without_own_results(said.before), said.claim, self.rules.limit)
         if alone is None or not alone.cost:
@@ -89,7 +113,7 @@ class Copying:
     def _is_work(self, said: Said) -> bool:
         """To write out a defined function, a derivative or an expectation is, though the terms stay the same."""
         for link in self._links(said):
-            used = [{(p.op, p.value) for p in side.node.walk() if p.op in _DEFINED} for side in link.sides]
+            used = [{(p.op, p.value) for p in node.walk() if p.op in _DEFINED} for node in link.nodes]
             if link.is_idle or (link.claim.relation == "=" and used[:1] == used[1:] and link.is_cosmetic):
                 return False
         return True
@@ -117,11 +141,24 @@ class Copying:
         return work
 
     def of_cases(self, works: Sequence[Work], context: Context, goal: Statement) -> Work:
-        """To find the cases is work, if the goal is more than one step without them."""
+        """To find the cases is work, if the goal is more than one step without them.
+
+        Otherwise, one case that says the goal again and is no easier than the goal leaves all of it to be shown.
+        """
+        bare = without_own_results(context)
+
+        def is_no_easier(copy: Restatement) -> bool:
+            whole = self._in_one_step(bare, Assertion.of(goal), self.rules.limit)
+            steps = [said for said in self.stepping.said.values() if said.step is copy.step]
+            if not (whole and whole.cost and steps):
+                return False
+            here = self._in_one_step(without_own_results(steps[-1].before), steps[-1].claim, whole.cost - 1)
+            return here is None or here.cost >= whole.cost
 
         def work() -> Restatement | None:
-            found = restated_by(works)
-            bare = without_own_results(context)
+            if not (found := restated_by(works)):
+                copies = filter(None, (one() for one in works))
+                return next((replace(copy, is_all=False) for copy in copies if is_no_easier(copy)), None)
             return found if found and self._in_one_step(bare, Assertion.of(goal), self.rules.limit) else None
 
         return work
@@ -132,7 +169,7 @@ class Copying:
         target = Assertion(goal.form, ">=", Form()) if isinstance(goal, Inequality) else Assertion.of(goal)
 
         def is_of_use(other: Said) -> bool:
-            if not self._is_work(other) or self._is_the_head(other):
+            if not self._is_work(other) or self._is_the_head(other) or self._only_repeats(other):
                 return False
             if other.theorem in said.cites:
                 return True
@@ -160,6 +197,8 @@ class Copying:
 
     def of_results(self, used: Sequence[Said]) -> tuple[Work, ...]:
         """A goal that follows from one sentence is no more proved than that sentence is."""
+        if used and all(map(self._only_repeats, used)):
+            return (lambda: Restatement(used[-1].step, False, False),)
         sides = set(self.head.compared)
         if sides and any(
             said.step.compared

@@ -53,7 +53,7 @@ class Declarations(Assumptions):
         self.running: set[str] = set()
         """The indices of all recurrences."""
         self.aliases: dict[str, Node] = {}
-        """The formula of each `let` that belongs to the proof."""
+        """The formula of each `let` that belongs to the proof. The name of a function ends in a bracket."""
         self.named: dict[Vector, str] = {}
         self.steps: dict[Line, Recurrence] = {}
         self._own: set[str] = set()
@@ -294,7 +294,8 @@ class Declarations(Assumptions):
                 f"{left.tidy} is a member of a sequence: give its start above the `show`, or choose another name"
             )
         elif head := defining.head(left):
-            self.define_function(defining.function(*head, left, right, reader))
+            self.define_function(function := defining.function(*head, left, right, reader))
+            self.aliases |= {} if is_given or not function.body else {f"{function.name}(": function.body}
         elif re.search(rf"{OF_SETS}|^\s*(?:\\left)?\\?\{{.*(?::|\\mid|\s\|\s|such that)", str(right)) or right.match(
             r"[(\[][^,()]+,[^,()]+[)\]]"
         ):

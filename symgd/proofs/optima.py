@@ -176,7 +176,8 @@ class Optima:
                 function.placed(kinked, [y]) - function.placed(kinked, [best]) + dot(slope, y - best), ">=", Form()
             )
 
-        self.statement.suppose(of.at_all(1, at), "the first-order condition", MINIMALITY)
+        condition = scope.as_standard(of.at_all(1, at), ("minimum", 0))
+        self.statement.suppose(condition, "the first-order condition", MINIMALITY)
 
     def _is_convex(self, monomial: tuple[forms.Atom, ...], weight: Ratio, place: Any) -> bool:
         """Whether the term is a multiple of the norm, or of a convex function with kinks."""

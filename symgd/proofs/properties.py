@@ -138,7 +138,8 @@ def _of_function(sentence: OfSentences, of: Meanings, words: Span, of_gradient: 
             others = () if has_kinks or (of.where and side > 0) else ("chord", "tangent")
             known = available({name: ways[name] for name in others})
             plain = [Curvature(-1, ZERO, atom)] if atom is not None and side < 0 else []
-            return (*plain, ways[first](), *(way for name, way in known.items() if name != first))
+            written = {first: ways[first]()} | {name: way for name, way in known.items() if name != first}
+            return (*plain, *(of.scope.as_standard(way, (name, side)) for name, way in written.items()))
 
         is_convex = side < 0 and of.where is None and of.function.atom is None and reason != LIPSCHITZ
         return Said(
@@ -198,11 +199,13 @@ def _lipschitz(of: Meanings, bound: Ratio) -> Said:
         return Said(CONTINUITY, ways, lambda: (of.rise(bound),))
     slope = {"gradient": partial(of.gradient_bound, bound)}
     # The derivative of a formula may be undefined somewhere, as that of a norm is.
-    known = available(slope if of.function.atom else {})
+    known = [
+        of.scope.as_standard(way, ("lipschitz", 1)) for way in available(slope if of.function.atom else {}).values()
+    ]
     return Said(
         CONTINUITY,
         ways | slope,
-        lambda: (Constraint(bound, ">="), of.rise(bound), *known.values()),
+        lambda: (Constraint(bound, ">="), of.rise(bound), *known),
         subject=of,
         details={"slope": bound},
     )

@@ -52,11 +52,16 @@ class Link:
     """Whether it is part of a lemma, and so holds in other letters too."""
 
     @cached_property
+    def nodes(self) -> list[Node]:
+        """Its sides, without the names and the functions that the proof has made up."""
+        return [self._spelt_out(side.node) for side in self.sides]
+
+    @cached_property
     def terms(self) -> Terms:
         """Those of the left side less the right, other than a number."""
         if not self.sides:
             return {(self.claim.parts, 0): Fraction(1)}
-        left, right = (_listed(self._spelt_out(side.node)) for side in self.sides)
+        left, right = map(_listed, self.nodes)
         common = left & right
         listed = sorted(
             [*(left - common).elements(), *((f, -c) for f, c in (right - common).elements())], key=lambda t: abs(t[1])
@@ -110,7 +115,11 @@ class Link:
     def _spelt_out(self, node: Node, depth: int = 0) -> Node:
         if node.op == "name" and node.value in self.aliases and depth < _DEEPEST:
             return self._spelt_out(self.aliases[node.value], depth + 1)
-        return replace(node, args=tuple(self._spelt_out(part, depth) for part in node.args))
+        parts = tuple(self._spelt_out(part, depth) for part in node.args)
+        function = self.scope.formulas.get(node.value) if node.op == "call" else None
+        if function and (body := self.aliases.get(f"{node.value}(")) and depth < _DEEPEST:
+            return _placed(self._spelt_out(body, depth + 1), dict(zip(function.parameters, parts, strict=False)))
+        return replace(node, args=parts)
 
     @property
     def is_idle(self) -> bool:
@@ -135,6 +144,12 @@ class Restatement:
     has_reason: bool
     is_all: bool
     """Whether it has the goal's own terms, and no other line says anything."""
+
+
+def _placed(node: Node, values: Mapping[str, Node]) -> Node:
+    if node.op == "name":
+        return values.get(node.value, node)
+    return replace(node, args=tuple(_placed(part, values) for part in node.args))
 
 
 def links_of(

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import FIXED, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.setting import conjuncts
 from symgd.kernel.gram.statements import Sort, Statement
 from symgd.proofs.functions import Function
 from symgd.proofs.roles import Roles
@@ -67,6 +68,8 @@ class Scope:
     sets: dict[str, Set] = field(default_factory=dict)
     maps: dict[tuple[str, str], Span] = field(default_factory=dict)
     """Each `proj`, `prox` and choice of subgradients in use, with its set or function, and its first line."""
+    standard: dict[Statement, tuple[str, int]] = field(default_factory=dict)
+    """Each standard fact that is written out for an assumed property, by the kind that `allow` and `forbid` know."""
     minimizers: list[Atom] = field(default_factory=list)
     lowest: dict[str, tuple[Form | Vector | str, bool]] = field(default_factory=dict)
     """For a function: a minimiser or the name of its infimum, and whether that is over the whole space."""
@@ -117,6 +120,10 @@ class Scope:
     def restart(self, numbers: Iterable[str], lagged: Iterable[str]) -> None:
         """Forget the names, to read them again with more known of the sequences."""
         vars(self).update(vars(Scope(numbers=set(numbers), lagged=set(lagged), solved=self.solved, trees=self.trees)))
+
+    def as_standard(self, statement: Statement, kind: tuple[str, int]) -> Statement:
+        self.standard.update(dict.fromkeys(conjuncts(statement), kind))
+        return statement
 
     def add_scalar(self, name: str) -> None:
         self.values[name] = Form.of(self.solved.get(name, Ratio.symbol(name)))

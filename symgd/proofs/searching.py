@@ -66,7 +66,7 @@ class Searcher:
         self, context: Context, claim: Assertion, limit: int | None = None, effort: Effort = Effort.STRONGER_INDUCTION
     ) -> Proved | None:
         prover = self.prover(Means(limit=limit, hints=claim.vectors))
-        found = prover.establish(context, claim, effort)
+        found = prover.establish(_without_barred(context), claim, effort)
         self._stuck = prover.stuck[:2]
         if found and context.barred:
             cited = [known.theorem for known in context.proved if known.theorem]
@@ -128,3 +128,11 @@ def unaided(context: Context) -> Context:
         return assumed if assumed.reason or is_about_signs or not assumed.cost else replace(assumed, reason=NORMS)
 
     return replace(context, reasons=frozenset(), general=tuple(map(muted, context.general)))
+
+
+def _without_barred(context: Context) -> Context:
+    """A barred fact stays in the setting, under a reason that no step may give."""
+    if all(stated.kind not in context.barred for stated in context.general):
+        return context
+    general = (replace(s, reason="barred") if s.kind in context.barred else s for s in context.general)
+    return replace(context, general=tuple(general))

@@ -75,6 +75,8 @@ class Stated:
     theorem: Theorem | None = None
     general: bool = False
     """As for a `Known`."""
+    kind: tuple[str, int] | None = None
+    """The standard fact that it writes out, as `barring` names them."""
 
 
 @dataclass(frozen=True)
