@@ -9,6 +9,6 @@ FAULTS = tuple(
         ("a-formula-may-see-the-future", "examples", "require(is_known and not", "require(not"),
         ("a-sequence-may-leave-its-range", "evaluation", "require(not tail or", "require(True or"),
         ("noise-may-be-biased", "evaluation", 'require(kind != "noise" or', "require(True or"),
-        ("a-kink-may-bend-the-wrong-way", "splines", "side * (a - b) >= 0 for", "True for"),
+        ("a-kink-may-bend-the-wrong-way", "evaluation", "side * (a - b) >= 0 for", "True for"),
     )
 )

@@ -10,12 +10,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from symgd.kernel.gram.logic import ByCases
-from symgd.kernel.gram.rules import Lemma, Lemmas
+from symgd.kernel.gram.logic import ByCases, Lemma, Lemmas
 from symgd.kernel.gram.setting import Satisfied, Setting, conjuncts
-from symgd.kernel.gram.statements import (
-    Statement,
-)
+from symgd.kernel.gram.statements import Statement
 from symgd.kernel.theorems import Rejected, Rule, premises
 from symgd.proofs.blocks import WrittenStep
 from symgd.proofs.deciding import Decider

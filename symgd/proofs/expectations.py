@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Unfolding
 from symgd.kernel.gram.forms import FIXED, OUTCOME, Atom, Form, Vector
-from symgd.kernel.gram.means import mean
-from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.substitution import is_known, series
+from symgd.kernel.gram.substitution import is_known, mean, series
 from symgd.kernel.theorems import Rejected
 from symgd.proofs.reader import Reader
 from symgd.search.gram.stripping import draws_in, latest

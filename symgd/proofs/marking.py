@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from symgd.core.budget import Budget, OutOfTime
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.rules import Induction, WellDefined
+from symgd.kernel.gram.logic import Induction, WellDefined
 from symgd.kernel.gram.setting import Entailed
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected

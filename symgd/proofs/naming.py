@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from symgd.kernel.gram.certificates import Unfolding
 from symgd.kernel.gram.forms import ALWAYS_HELD, Held, Vector, symbols
-from symgd.kernel.gram.problems import Unfolding
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.proofs.scope import Scope
 from symgd.search.gram.context import Context

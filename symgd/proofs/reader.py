@@ -11,8 +11,8 @@ from typing import Any, Literal
 from symgd.core.errors import ParseError
 from symgd.core.matrices.shapes import Shape
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import split_index
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
-from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.substitution import bound, series
 from symgd.proofs import applications, needs

@@ -12,10 +12,9 @@ from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import OUTCOME, Form, Vector
-from symgd.kernel.gram.means import draw
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint, Every
-from symgd.kernel.gram.substitution import Substitution, is_known
+from symgd.kernel.gram.substitution import Substitution, draw, is_known
 from symgd.proofs import draws, splitting
 from symgd.proofs.draws import Declared, Variable
 from symgd.proofs.expectations import time_of

@@ -5,8 +5,8 @@ import pytest
 from symgd import check_proof, recheck
 from symgd.core.workers import inline
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import pose
 from symgd.kernel.gram.forms import BOUND, Form
-from symgd.kernel.gram.problems import pose
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
 from symgd.kernel.gram.statements import Constraint, Inequality

@@ -13,11 +13,10 @@ from symgd.core.exceptions import DomainError, Undecided
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms, statements
 from symgd.kernel.gram.definedness import constraints_of, require_meaningful, require_statement
-from symgd.kernel.gram.evaluation import Evaluation, Model, Open, whole
+from symgd.kernel.gram.evaluation import NOUGHT, Evaluation, Interpolant, Model, Number, Open, whole
 from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, Form, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Follows, Satisfied, Setting, at_every_index
-from symgd.kernel.gram.splines import NOUGHT, Interpolant, Number
 from symgd.kernel.gram.statements import Both, Constraint, Either, Every, Implies, Inequality, Quantified, Surely
 from symgd.kernel.gram.substitution import opened
 from symgd.kernel.theorems import Claim, Not, Rejected, Rule, require

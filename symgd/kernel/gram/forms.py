@@ -53,7 +53,7 @@ class Atom(Stored):
     | `call` | name, ratio | one of `CALLS` |
     | `power` | base, name | the base to the power of a whole-number parameter |
     | `sum`, `total`, `least` | form or vector, count | the sum or minimum over `BOUND` = 0, ..., count - 1 |
-    | `mean`, `centre`; `draw` | form or vector, time; name, time, slot, count | see means.py |
+    | `mean`, `centre`; `draw` | form or vector, time; name, time, slot, count | see substitution.py |
     """
 
     def __init__(self, kind: str, args: tuple[Any, ...]) -> None:

@@ -1,4 +1,5 @@
-"""Natural deduction for statements, and the rules for sums and for equal things."""
+"""The rules that reduce a claim to others: natural deduction, induction, and those for sums, means and equal things.
+The premises that carry the argument come first."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,10 +9,112 @@ from symgd.kernel.gram import forms, statements
 from symgd.kernel.gram.definedness import admitted, defined, holding, require_meaningful, require_statement, size
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, Setting
+from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, Setting, at_every_index
 from symgd.kernel.gram.statements import Both, Constraint, Either, Every, Implies, Inequality, Some, Statement, Surely
-from symgd.kernel.gram.substitution import Substitution, bound, opened, series
-from symgd.kernel.theorems import Claim, Rejected, Rule, require
+from symgd.kernel.gram.substitution import Substitution, bound, mean, opened, series
+from symgd.kernel.theorems import Claim, Record, Rejected, Rule, require
+
+
+class WellDefined(Rule):
+    """A comparison follows if it is defined, and true if defined."""
+
+    def premises(self, claim: Follows) -> Iterator[Claim]:
+        require_statement(claim)
+        setting, needs = claim.setting, [need for need in claim.needs if isinstance(need, Inequality)]
+        yield Entailed(setting, claim.parts)
+        yield from (Entailed(setting, (need,)) for need in needs)
+        signs = [need for need in claim.needs if isinstance(need, Constraint) and not need.ratio.held]
+        yield from at_every_index(setting.region, signs)
+        yield from (Satisfied(setting, need) for need in claim.needs if need not in (*needs, *signs, *setting.signs))
+        yield from defined(setting, claim.left, claim.right, *needs)
+
+
+class Directions(Rule):
+    """An equation is two inequalities."""
+
+    def premises(self, claim: Entailed) -> list[Claim]:
+        return [Entailed(claim.setting, (goal,)) for goal in claim.goals]
+
+
+class Squaring(Rule):
+    """B ≥ A follows from B ≥ 0 and B² ≥ A²."""
+
+    larger: Form
+
+    def premises(self, claim: Entailed) -> list[Claim]:
+        require(len(claim.goals) == 1, "not one inequality")
+        setting, smaller = claim.setting, self.larger - claim.goals[0].form
+        squared = Inequality(self.larger * self.larger - smaller * smaller, claim.goals[0].strict)
+        goals = (Entailed(setting, (goal,)) for goal in (Inequality(self.larger), squared))
+        return [*goals, *defined(setting, self.larger, old=claim.goals)]
+
+
+class EitherSign(Rule):
+    """Two cases, by the sign inside an absolute value."""
+
+    absolute: Atom
+
+    def premises(self, claim: Entailed) -> list[Claim]:
+        require(self.absolute.kind == "abs", "that is not an absolute value")
+        setting, inside, cases = claim.setting, self.absolute.args[0], []
+        for signed in (inside, -inside):
+            case = setting.supposing(Inequality(signed).plain)
+            cases.append(Entailed(case, tuple(map(Substitution(atoms={self.absolute: signed}), claim.goals))))
+        return [*cases, *defined(setting, inside, old=claim.goals)]
+
+
+class Induction(Rule):
+    """On a whole number about which nothing is assumed but its least value."""
+
+    name: str
+
+    def premises(self, claim: Entailed) -> list[Entailed]:
+        setting, name = claim.setting, self.name
+        is_free = name in setting.integers and name not in setting.pinned
+        require(is_free, f"induction needs a whole number that is free to grow, and the assumptions fix {name}")
+        indices = Ratio.of(setting.integers[name]), Ratio.symbol(name) + 1
+        first, following = (tuple(map(Substitution({name: index}), claim.goals)) for index in indices)
+        return [Entailed(setting, first), Entailed(setting.supposing(*claim.goals), following)]
+
+
+class Lemma(Record):
+    """A result, at these values of some whole numbers and points about which it assumes nothing."""
+
+    claim: Follows | Satisfied
+    indices: tuple[tuple[str, Ratio], ...] = ()
+    points: tuple[tuple[Atom, Vector], ...] = ()
+
+    @property
+    def parts(self) -> tuple[Any, ...]:
+        change = Substitution(dict(self.indices), dict(self.points))
+        return tuple(map(change, self.claim.parts)) if self.indices or self.points else self.claim.parts
+
+    def needs(self, goal: Entailed | Satisfied) -> list[Claim]:
+        """Premises for: these values make another model of the result's setting."""
+        setting, own = goal.setting, self.claim.setting
+        is_alike = own.bare() == replace(setting.bare(), integers=own.integers)
+        has_all = own.integers.items() <= setting.integers.items() and {*own.statements} <= {*setting.statements}
+        require(is_alike and has_all, "the lemma assumes more")
+        require(not any(name in own.pinned for name, _ in (*self.indices, *self.points)), "the name is not arbitrary")
+        require(all(a.kind == "point" for a, _ in self.points), "not a point")
+        require(all(name in own.integers for name, _ in self.indices), "not an index")
+        if not (self.indices or self.points):
+            return []
+        for pair in self.points:
+            size(setting, *pair)
+        whole = admitted(setting, self.claim.parts, dict(self.indices))
+        return [*whole, *defined(setting, self.indices, self.points, old=getattr(goal, "goals", ()))]
+
+
+class Lemmas(Rule):
+    """What follows from the same assumptions, or from fewer, may be assumed."""
+
+    lemmas: tuple[Lemma, ...]
+
+    def premises(self, claim: Entailed | Satisfied) -> list[Claim]:
+        needs = [need for lemma in self.lemmas for need in (lemma.claim, *lemma.needs(claim))]
+        knowing = claim.setting.supposing(*(part for lemma in self.lemmas for part in lemma.parts))
+        return [replace(claim, setting=knowing), *needs]
 
 
 def _checked(claim: Satisfied, kind: type | None = None) -> tuple[Setting, Any]:
@@ -217,3 +320,16 @@ class Rewritten(Rule):
         more = [new for part in setting.assumed if (new := change(part)) != part]
         rewritten = Entailed(setting.supposing(*more), change(claim.goals))
         return [rewritten, Follows(setting, gap, "=", Form()), *defined(setting, old, self.new)]
+
+
+class Averaged(Rule):
+    """What is not negative at any outcome has a mean that is not negative, and likewise for positive."""
+
+    parts: tuple[Inequality, ...]
+    time: Ratio
+
+    def premises(self, claim: Entailed) -> Iterator[Claim]:
+        setting, means = claim.setting, [Inequality(mean(part.form, self.time), part.strict) for part in self.parts]
+        yield Entailed(setting.supposing(*means), claim.goals)
+        yield from (Follows(setting.sure, part.form, ">" if part.strict else ">=", Form()) for part in self.parts)
+        yield from defined(setting, forms.atom("mean", Form(), self.time))

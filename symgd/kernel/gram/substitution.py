@@ -1,12 +1,16 @@
-"""What is known when; substitution, which must respect that; and the sums whose indices it must keep apart.
+"""Substitution, and the normal forms of sums and of expectations, which it must keep.
 
 Chance moves in steps 0, 1, ..., each with finitely many results, all of positive probability. An outcome is a result
 for every step. What is known at time t depends only on the steps before t.
+
+The mean at time t is over the outcomes that agree with this one before step t, and is defined if its body is at all
+of those. So the mean at time 0 is the plain expectation. A draw is uniform on 1, ..., count, and independent of the
+earlier steps together with all draws that have another name, time or slot.
 """
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any, TypeVar
 
 from symgd.kernel.gram import forms
@@ -217,7 +221,94 @@ def apart(c: Ratio, moves: Callable[[Ratio], bool]) -> Iterator[tuple[Ratio, Rat
         yield fixed, math.prod((p for p in powers if moves(p)), start=below.inverse())
 
 
+def draw(name: str, time: Ratio, slot: Ratio, count: Ratio) -> Form:
+    require(not (time.held or slot.held or count.held), "a draw cannot depend on another")
+    return Form.of(Ratio.symbol(forms.atom("draw", name, time, slot, count).name))
+
+
+@lru_cache(maxsize=4096)
+def mean(body: C, time: Ratio) -> C:
+    """The mean is linear, and what is known at its time is a constant."""
+    parts = []
+    for key, c in (forms.released(body) if isinstance(body, Form) else body).terms.items():
+        vector, scalar = (key, c) if isinstance(key, Atom) else (None, forms.held(Form([(key, c)])))
+        for known, rest in apart(scalar, lambda factor: not is_known(factor, time)):
+            parts.append((1, _times(known, _of_product(rest, vector, time))))
+    return type(body).total(parts)
+
+
+def _times(weight: Ratio, part: Any) -> Any:
+    return forms.released(part.scaled(weight)) if isinstance(part, Form) else part.scaled(weight)
+
+
+def _of_product(weight: Ratio, vector: Atom | None, time: Ratio) -> Any:
+    """The mean of a weight that has no known factor, perhaps times a vector."""
+    term = _times(weight, forms.alone(vector) if vector else Form.of(1))
+    if is_known(term, time):
+        return term
+    if vector and is_known(vector, time):
+        return forms.alone(vector).scaled(forms.held(_of_product(weight, None, time)))
+    factors = [(weight, vector)] if vector else [(weight / Ratio.symbol(n), n.atom) for n in weight.numerator.held]
+    places = [(others, *place) for others, a in factors for place in _places(a)]
+    for others, a, beside, put in places:  # The tower rule: take the mean at a later time first.
+        for later, alike in _alike(a):
+            if precedes(time, later) and is_known((others, *beside), later):
+                return mean(_times(others, put(alike)), time)
+    k, index = _fresh(term, time)
+    for d in sorted((s for s in sources(term) if isinstance(s, Atom)), key=lambda d: d.order):
+        if precedes(time, d.args[1]) and _is_independent(d, sources(term) - {d}):
+            each = Substitution(atoms={d: Form.of(index + 1)})(term)
+            return mean(series(bound(each, k), d.args[3]), time).scaled(d.args[3].inverse())
+    for others, a, beside, put in places:
+        if beside and is_known(beside, time):
+            return put(mean(_times(others, forms.alone(a)), time))
+        if a.kind in ("sum", "total") and not beside and others == ONE and is_known(a.args[1], time):
+            return series(bound(mean(opened(a.args[0], index), time), k), a.args[1])
+    return forms.alone(forms.atom("centre" if vector else "mean", term, time))
+
+
+def _fresh(*parts: Any) -> tuple[str, Ratio]:
+    return (name := "k" + max(free_in(*parts), key=len, default="")), Ratio.symbol(name)
+
+
+def _places(a: Atom) -> Iterator[tuple[Atom, tuple[Any, ...], Callable[[Any], Any]]]:
+    """Each atom in which this one is linear, the deepest first, with all that is beside it and a way to replace it."""
+    args = [forms.alone(arg) if isinstance(arg, Atom) else arg for arg in a.args]
+    for i in (i for i, arg in enumerate(a.args) if arg is not args[i]):
+        for b, beside, put in _places(a.args[i]):
+            built = partial(lambda i, put, v: BUILDERS[a.kind](*args[:i], put(v), *args[i + 1 :]), i, put)
+            yield b, (*beside, *a.args[:i], *a.args[i + 1 :]), built
+    yield a, (), lambda v: v
+
+
+def _is_independent(d: Atom, others: set[Atom | Ratio]) -> bool:
+    namesakes = (s.args for s in others if isinstance(s, Atom) and s.args[0] == d.args[0])
+    is_new = all(any((gap := s[i] - d.args[i]) and not gap.names for i in (1, 2)) for s in namesakes)
+    is_outside = not any(name.startswith(BOUND) for name in d.free)
+    return is_new and is_outside and all(isinstance(s, Atom) or precedes(s, d.args[1]) for s in others)
+
+
+def _alike(a: Atom) -> Iterator[tuple[Ratio, Any]]:
+    """A time, and something simpler that has the same mean at that time."""
+    if a.kind in MEANS:
+        yield a.args[1], a.args[0]
+    if a.kind in ("element", "number") and a.args[2] == "noise":
+        yield a.args[1], forms.alone(a).scaled(0)
+    totals, (k, index) = a.args if a.kind == "inner" else (a,), _fresh(a)
+    if all(b.kind == "total" and b.args[1] == totals[0].args[1] for b in totals):
+        # In a batch each term has draws of its own. So the covariance of two sums is the sum of the covariances.
+        terms, count = [opened(b.args[0], index) for b in totals], totals[0].args[1]
+        found = {s: s.args[1:3] if isinstance(s, Atom) else () for s in sources((*terms, count))}
+        for time, slot in (place for place in set(found.values()) if place and k not in free_in(place[1] - index)):
+            if k not in time.free and all(p == (time, slot) or precedes(when(s), time) for s, p in found.items()):
+                means = [mean(term, time) for term in terms]
+                whole = [series(bound(part, k), count) for part in means]
+                own = mean(forms.inner(*terms), time) - forms.inner(*means) if terms[1:] else None
+                yield time, whole[0] if own is None else forms.inner(*whole) + series(bound(own, k), count)
+
+
 BUILDERS: dict[str, Callable[..., Any]] = {"abs": forms.absolute, "inner": inner, "sum": series, "total": series}
 """What makes the normal form of each kind of atom, from arguments in which a vector stands for each vector atom."""
 BUILDERS |= {k: getattr(forms, k) for k in ("element", "gradient", "hessian", "image", "unit")}
 BUILDERS |= {k: getattr(forms, k) for k in ("number", "value", "norm", "call")}
+BUILDERS |= {"draw": draw, "mean": mean, "centre": mean}

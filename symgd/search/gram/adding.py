@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import combinations
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Certificates, Fact, pose
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.problems import pose
+from symgd.kernel.gram.logic import Directions, WellDefined
 from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.rules import Certificate, Certificates, Directions, Fact, WellDefined
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.search.gram.context import REASONS, Context, Known

@@ -10,11 +10,10 @@ from functools import partial
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import absorbed
 from symgd.kernel.gram.forms import Atom, Form, Monomial, Vector
-from symgd.kernel.gram.logic import LeastTerm, TermsOfSum
-from symgd.kernel.gram.problems import absorbed
+from symgd.kernel.gram.logic import LeastTerm, Squaring, TermsOfSum
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.rules import Squaring
 from symgd.kernel.gram.setting import Entailed, Satisfied
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import Substitution, bound, opened, series

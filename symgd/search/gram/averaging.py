@@ -12,14 +12,13 @@ from dataclasses import replace
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Certificates, identity, pose, split_index
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.means import Averaged, mean
-from symgd.kernel.gram.problems import pose, split_index
+from symgd.kernel.gram.logic import Averaged, Lemmas, Squaring, WellDefined
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.rules import Certificate, Certificates, Lemmas, Squaring, WellDefined, identity
 from symgd.kernel.gram.setting import Entailed, Follows
 from symgd.kernel.gram.statements import Constraint, Inequality
-from symgd.kernel.gram.substitution import Substitution, is_known
+from symgd.kernel.gram.substitution import Substitution, is_known, mean
 from symgd.kernel.theorems import Rejected, Theorem, premises
 from symgd.search.gram.context import Context, Known, unfolding
 from symgd.search.gram.moments import Moments, is_a_mean_length, upper_sums

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import TypeAlias
 
-from symgd.kernel.gram.rules import Certificates, Fact
+from symgd.kernel.gram.certificates import Certificates, Fact
 from symgd.kernel.gram.setting import Curvature
 from symgd.kernel.theorems import Theorem
 

@@ -7,10 +7,9 @@ from functools import cached_property
 from itertools import combinations, combinations_with_replacement, islice, pairwise, permutations, product
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Fact, Problem
 from symgd.kernel.gram.forms import Atom, F, Form, Vector
-from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.rules import Fact
 from symgd.kernel.gram.statements import Curvature
 from symgd.search.gram.algebra import Equations, diagonalised, gram, is_inner
 from symgd.search.gram.context import LIPSCHITZ, MINIMALITY, NORMS, REASONS, TAYLOR

@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Fact, pose
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.logic import EitherWay
-from symgd.kernel.gram.problems import pose
-from symgd.kernel.gram.rules import Fact
 from symgd.kernel.gram.setting import Entailed, Satisfied
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected, premises

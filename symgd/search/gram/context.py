@@ -9,8 +9,8 @@ from itertools import takewhile
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Unfolding, split_index
 from symgd.kernel.gram.forms import INDEXED, Atom, F, Form, Vector
-from symgd.kernel.gram.problems import Unfolding, split_index
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.setting import Region, Satisfied, Setting, at_every_index
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality, Statement

@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
+from symgd.kernel.gram.certificates import Certificate, Fact, Problem
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.problems import Problem
-from symgd.kernel.gram.rules import Certificate, Fact
 from symgd.kernel.gram.setting import Region
 from symgd.kernel.gram.statements import Inequality
 

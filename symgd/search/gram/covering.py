@@ -13,10 +13,9 @@ from numpy.linalg import LinAlgError
 
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Fact, Problem, identity
 from symgd.kernel.gram.forms import Form, Held, Vector
-from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ZERO, Ratio, Values
-from symgd.kernel.gram.rules import Certificate, Fact, identity
 from symgd.kernel.gram.setting import Region
 from symgd.kernel.gram.statements import Constraint
 from symgd.kernel.theorems import Rejected

@@ -13,10 +13,10 @@ from numpy.linalg import LinAlgError
 from symgd.core.balls import from_fmpq
 from symgd.core.budget import Budget
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.evaluation import Coordinates, Separable, Spline
 from symgd.kernel.gram.examples import UNDEFINED, Example, Trial
 from symgd.kernel.gram.ratios import Ratio, Values
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.splines import Coordinates, Separable, Spline
 from symgd.kernel.gram.statements import Constraint
 from symgd.search.gram import shapes, signs, worst
 from symgd.search.gram.assertions import Assertion

@@ -9,8 +9,8 @@ from itertools import chain
 from typing import cast
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import absorbed, to_hold
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.problems import absorbed, to_hold
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Follows
 from symgd.kernel.gram.statements import Constraint, Inequality

@@ -8,11 +8,10 @@ from itertools import islice
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Certificates, Fact, pose
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.logic import Absurd, ByCases, EitherWay, Rewritten, Unpacked
-from symgd.kernel.gram.problems import pose
+from symgd.kernel.gram.logic import Absurd, ByCases, EitherWay, Rewritten, Unpacked, WellDefined
 from symgd.kernel.gram.ratios import ONE, ZERO
-from symgd.kernel.gram.rules import Certificate, Certificates, Fact, WellDefined
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, conjuncts
 from symgd.kernel.gram.statements import FALSE, Constraint, Either, Inequality, Some, Statement
 from symgd.kernel.theorems import Rejected, Rule, premises

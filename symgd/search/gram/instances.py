@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import split_index
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
-from symgd.kernel.gram.problems import split_index
+from symgd.kernel.gram.logic import Lemma
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.rules import Lemma
 from symgd.kernel.gram.setting import Entailed, Follows
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.problems import Problem
+from symgd.kernel.gram.certificates import Problem
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Region
 from symgd.kernel.gram.statements import Constraint

@@ -10,9 +10,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from symgd.kernel.gram.certificates import Certificate, Fact
 from symgd.kernel.gram.forms import Form, Monomial, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio, Values
-from symgd.kernel.gram.rules import Certificate, Fact
 from symgd.kernel.gram.statements import Inequality
 from symgd.search.gram.algebra import Equations
 from symgd.search.gram.costs import Priced

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import split_index
 from symgd.kernel.gram.forms import BINDERS, Atom, Form, Vector
-from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.algebra import Equations, solved_for

@@ -10,8 +10,8 @@ import mpmath
 from flint import fmpq
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Problem
 from symgd.kernel.gram.forms import Held
-from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ONE, Ratio, Values
 from symgd.kernel.gram.setting import Region
 from symgd.kernel.gram.statements import Constraint

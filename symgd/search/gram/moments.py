@@ -7,10 +7,9 @@ from itertools import combinations
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Monomial
-from symgd.kernel.gram.means import mean
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.statements import Inequality
-from symgd.kernel.gram.substitution import bound, is_known, series
+from symgd.kernel.gram.substitution import bound, is_known, mean, series
 from symgd.search.gram.algebra import zero_in
 from symgd.search.gram.averages import members
 from symgd.search.gram.stripping import bare, draws_in, has_means

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, permutations, product
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Problem
 from symgd.kernel.gram.forms import Atom, F, Form, Vector
-from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 
 FEW_POINTS = 5

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations
 
-from symgd.kernel.gram import forms, means
+from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import split_index
 from symgd.kernel.gram.forms import OUTCOME, Atom, Form, Vector
-from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.substitution import Substitution, opened
+from symgd.kernel.gram.substitution import Substitution, mean, opened
 from symgd.search.gram.algebra import Equations, is_inner, solved_for
 from symgd.search.gram.context import Context
 
@@ -57,7 +57,7 @@ def _starts(context: Context, index: Ratio) -> dict[Atom, Vector]:
 def _later(form: Form, starts: dict[Atom, Vector]) -> Form:
     """The same of later members, and in the mean if they are random."""
     moved: Form = Substitution(atoms=starts)(form)
-    return means.mean(moved, ZERO) if OUTCOME in moved.free else moved
+    return mean(moved, ZERO) if OUTCOME in moved.free else moved
 
 
 def _contractions(context: Context, form: Form, name: str) -> Iterator[Form]:

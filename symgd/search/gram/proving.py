@@ -11,10 +11,10 @@ from typing import Any
 from symgd.core.budget import Budget
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificates, Fact, pose
 from symgd.kernel.gram.forms import Form
-from symgd.kernel.gram.problems import pose
+from symgd.kernel.gram.logic import Directions, Induction, Lemma, Lemmas, WellDefined
 from symgd.kernel.gram.ratios import Values
-from symgd.kernel.gram.rules import Certificates, Directions, Fact, Induction, Lemma, Lemmas, WellDefined
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Claim, Rejected, Rule, Theorem, infer, premises

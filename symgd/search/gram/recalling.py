@@ -9,9 +9,8 @@ from functools import partial
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.logic import Arbitrary, Assumed, Specialised, Unpacked
+from symgd.kernel.gram.logic import Arbitrary, Assumed, Lemma, Lemmas, Specialised, Unpacked
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.rules import Lemma, Lemmas
 from symgd.kernel.gram.setting import Satisfied, Setting
 from symgd.kernel.gram.statements import Both, Constraint, Every, Inequality, Statement
 from symgd.kernel.gram.substitution import Substitution

@@ -8,8 +8,8 @@ from itertools import combinations, islice
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.logic import EitherSign, Induction, Lemma, Lemmas, Squaring
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.rules import EitherSign, Induction, Lemma, Lemmas, Squaring
 from symgd.kernel.gram.setting import Follows
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import Substitution, series

@@ -8,8 +8,8 @@ from itertools import combinations
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import split_index
 from symgd.kernel.gram.forms import BINDERS, Atom, Vector
-from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import HALF, ZERO, Ratio
 from symgd.kernel.gram.statements import Every
 from symgd.search.gram.clauses import free_atoms, names_in

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from symgd.core.budget import Budget
+from symgd.kernel.gram.certificates import Certificate, Fact
 from symgd.kernel.gram.forms import Atom, Form, Monomial
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio, Values
-from symgd.kernel.gram.rules import Certificate, Fact
 from symgd.search.gram import tight
 from symgd.search.gram.algebra import Equations, completed, gram, is_inner
 from symgd.search.gram.candidates import Candidates

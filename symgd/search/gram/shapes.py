@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly
 
-from symgd.kernel.gram.splines import Spline
+from symgd.kernel.gram.evaluation import Spline
 
 _RAMP = fmpq(1, 100)
 

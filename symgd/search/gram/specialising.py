@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Vector
-from symgd.kernel.gram.logic import Specialised, Unpacked
-from symgd.kernel.gram.rules import Lemma
+from symgd.kernel.gram.logic import Lemma, Specialised, Unpacked
 from symgd.kernel.gram.setting import Satisfied
 from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Inequality, Some, Statement
 from symgd.kernel.theorems import Rejected, Theorem

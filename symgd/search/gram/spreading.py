@@ -7,8 +7,8 @@ import math
 from collections.abc import Container, Iterable, Iterator
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import split_index
 from symgd.kernel.gram.forms import Atom, Form, Vector
-from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.substitution import Substitution, opened, series
 

@@ -9,8 +9,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from symgd.kernel.gram.forms import Atom, Form, Vector
-from symgd.kernel.gram.logic import Rewritten, TermsOfSum, Unpacked
-from symgd.kernel.gram.rules import Directions, WellDefined
+from symgd.kernel.gram.logic import Directions, Rewritten, TermsOfSum, Unpacked, WellDefined
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.theorems import Rejected, Rule, premises

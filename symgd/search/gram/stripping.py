@@ -10,14 +10,15 @@ from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, MEANS, Atom, Form, Vector
-from symgd.kernel.gram.means import draw, mean
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.gram.substitution import (
     BUILDERS,
     Substitution,
     bound,
+    draw,
     is_known,
+    mean,
     opened,
     precedes,
     series,

@@ -9,9 +9,8 @@ from itertools import count as counting
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BINDERS, INDEXED, Form
-from symgd.kernel.gram.logic import Arbitrary, Specialised
+from symgd.kernel.gram.logic import Arbitrary, Induction, Specialised
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.rules import Induction
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied
 from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.gram.substitution import Substitution

@@ -8,14 +8,12 @@ from itertools import chain, islice, permutations
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Certificates, Fact, absorbed, identity, pose, split_index
 from symgd.kernel.gram.forms import OUTCOME, Atom, Form, Vector
 from symgd.kernel.gram.logic import TermsOfSum
-from symgd.kernel.gram.means import mean
-from symgd.kernel.gram.problems import absorbed, pose, split_index
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
-from symgd.kernel.gram.rules import Certificate, Certificates, Fact, identity
 from symgd.kernel.gram.statements import Constraint, Inequality
-from symgd.kernel.gram.substitution import Substitution
+from symgd.kernel.gram.substitution import Substitution, mean
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram.algebra import diagonalised, gram
 from symgd.search.gram.context import Context, unfolding

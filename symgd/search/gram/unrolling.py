@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import islice
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import split_index
 from symgd.kernel.gram.forms import Form, Monomial
-from symgd.kernel.gram.problems import split_index
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.setting import Entailed, Satisfied
 from symgd.kernel.gram.statements import Constraint, Every, Inequality

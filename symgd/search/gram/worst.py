@@ -10,12 +10,12 @@ import numpy as np
 from flint import fmpq
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Problem, Unfolding, pose
+from symgd.kernel.gram.evaluation import Coordinates, Interpolant, moved
 from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.forms import Atom, Form, Vector
-from symgd.kernel.gram.problems import Problem, Unfolding, pose
 from symgd.kernel.gram.ratios import Ratio, Values
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.splines import Coordinates, Interpolant, moved
 from symgd.kernel.gram.statements import Curvature, Inequality
 from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram.candidates import Candidates

@@ -8,22 +8,20 @@ from typing import Any
 
 from symgd.core.terms import var
 from symgd.kernel.formulas.signs import Solver
+from symgd.kernel.gram.certificates import Certificate, Certificates, Problem, identity, pose
 from symgd.kernel.gram.forms import Vector, atoms_in
-from symgd.kernel.gram.logic import Assumed, Specialised
-from symgd.kernel.gram.problems import Problem, pose
-from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.rules import (
-    Certificate,
-    Certificates,
+from symgd.kernel.gram.logic import (
+    Assumed,
     Directions,
     EitherSign,
     Induction,
     Lemma,
     Lemmas,
+    Specialised,
     Squaring,
     WellDefined,
-    identity,
 )
+from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.setting import Entailed, Satisfied, Setting, conjuncts
 from symgd.kernel.gram.statements import Constraint
 from symgd.kernel.gram.substitution import Substitution

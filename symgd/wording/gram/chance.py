@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Atom, Form, Vector
-from symgd.kernel.gram.means import mean
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.substitution import is_known
+from symgd.kernel.gram.substitution import is_known, mean
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout
 from symgd.printing.plain import plain

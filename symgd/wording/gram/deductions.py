@@ -12,6 +12,7 @@ from symgd.kernel.gram.logic import (
     Absurd,
     Arbitrary,
     Assumed,
+    Averaged,
     ByCases,
     Chosen,
     EitherWay,
@@ -22,8 +23,8 @@ from symgd.kernel.gram.logic import (
     TermsOfSum,
     Unpacked,
 )
-from symgd.kernel.gram.means import Averaged, mean
 from symgd.kernel.gram.statements import Both, Implies, Inequality, Some
+from symgd.kernel.gram.substitution import mean
 from symgd.kernel.theorems import Theorem
 from symgd.wording.gram.notation import Names
 from symgd.wording.gram.sentences import sentence

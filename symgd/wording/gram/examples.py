@@ -9,12 +9,11 @@ from typing import Any
 
 from symgd.core.terms import Term, num, var
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.evaluation import Open
+from symgd.kernel.gram.evaluation import Coordinates, Interpolant, Open
 from symgd.kernel.gram.examples import UNDEFINED, Example, Trial
 from symgd.kernel.gram.forms import BOUND, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Follows
-from symgd.kernel.gram.splines import Coordinates, Interpolant
 from symgd.kernel.gram.statements import Both, Constraint, Either, Every, Implies, Inequality, Statement, Surely
 from symgd.kernel.theorems import Theorem
 from symgd.wording.gram.glossary import Glossary, own_names, parts_of

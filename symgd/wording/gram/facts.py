@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from symgd.kernel.gram.certificates import Fact, Problem
 from symgd.kernel.gram.forms import Vector, gradient
-from symgd.kernel.gram.problems import Problem
 from symgd.kernel.gram.ratios import ZERO
-from symgd.kernel.gram.rules import Fact
 from symgd.kernel.gram.statements import Curvature, Inequality
 from symgd.wording.gram.notation import Names, single
 from symgd.wording.gram.sentences import inequality

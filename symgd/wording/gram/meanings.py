@@ -7,11 +7,10 @@ from typing import Any
 
 from symgd.core.terms import Term, add, branch, num, var
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.evaluation import Evaluation
+from symgd.kernel.gram.evaluation import Coordinates, Evaluation, Interpolant, Spline
 from symgd.kernel.gram.forms import BOUND, Atom, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import term_of
-from symgd.kernel.gram.splines import Coordinates, Interpolant, Spline
 from symgd.kernel.gram.substitution import opened
 from symgd.printing import layout as lay
 from symgd.printing.terms import Scalars

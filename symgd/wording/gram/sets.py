@@ -7,9 +7,9 @@ from typing import Any
 
 from symgd.core.terms import num
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.evaluation import Separable, Spline, derived
 from symgd.kernel.gram.ratios import ONE
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.splines import Separable, Spline, derived
 from symgd.kernel.gram.statements import Compound, Inequality
 from symgd.wording.text import Text, joined, say
 

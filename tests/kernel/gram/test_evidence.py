@@ -11,23 +11,13 @@ from hypothesis import strategies as st
 
 from symgd.kernel.encoding import Reader
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Certificates, Fact, pose
+from symgd.kernel.gram.evaluation import Separable
 from symgd.kernel.gram.examples import Example, Trial
 from symgd.kernel.gram.forms import BOUND, Form, Vector, gradient, square, value
-from symgd.kernel.gram.problems import pose
+from symgd.kernel.gram.logic import EitherSign, Induction, Lemma, Lemmas, Squaring, WellDefined
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Ratio
-from symgd.kernel.gram.rules import (
-    Certificate,
-    Certificates,
-    EitherSign,
-    Fact,
-    Induction,
-    Lemma,
-    Lemmas,
-    Squaring,
-    WellDefined,
-)
 from symgd.kernel.gram.setting import Entailed, Follows, Setting
-from symgd.kernel.gram.splines import Separable
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
 from symgd.kernel.theorems import Not, Rejected, infer
 from symgd.results.writing import Writer

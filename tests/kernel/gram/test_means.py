@@ -4,10 +4,9 @@ import pytest
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector, inner, value
-from symgd.kernel.gram.means import draw, mean
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.statements import Inequality, Surely
-from symgd.kernel.gram.substitution import Substitution, bound, is_known, series
+from symgd.kernel.gram.substitution import Substitution, bound, draw, is_known, mean, series
 from symgd.kernel.theorems import Rejected
 
 t, s, n, k = map(Ratio.symbol, "tsnk")

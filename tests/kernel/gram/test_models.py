@@ -6,14 +6,13 @@ import pytest
 from flint import fmpq
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.evaluation import Separable
 from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.forms import BOUND, Form, Vector, gradient, inner, square, value
-from symgd.kernel.gram.means import draw, mean
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.setting import Satisfied, Setting
-from symgd.kernel.gram.splines import Separable
 from symgd.kernel.gram.statements import FALSE, Constraint, Curvature, Either, Inequality, Surely
-from symgd.kernel.gram.substitution import series
+from symgd.kernel.gram.substitution import draw, mean, series
 from symgd.kernel.theorems import Not, Rejected, infer
 from symgd.search.gram import signs
 from symgd.search.gram.statements import compared, every, some

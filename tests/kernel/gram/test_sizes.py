@@ -4,9 +4,8 @@ import pytest
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import HOLE, Form, Vector, atom, image, square, transposed, unit
-from symgd.kernel.gram.logic import Arbitrary, Rewritten, Specialised
+from symgd.kernel.gram.logic import Arbitrary, Induction, Lemma, Lemmas, Rewritten, Specialised, WellDefined
 from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.rules import Induction, Lemma, Lemmas, WellDefined
 from symgd.kernel.gram.setting import Entailed, Follows, Satisfied, Setting
 from symgd.kernel.gram.statements import Every, Inequality
 from symgd.kernel.gram.substitution import bound, inner, series

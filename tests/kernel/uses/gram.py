@@ -5,23 +5,13 @@ from dataclasses import replace
 from flint import fmpq
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Certificates, Fact
+from symgd.kernel.gram.evaluation import Interpolant, Separable, Spline
 from symgd.kernel.gram.examples import Example
 from symgd.kernel.gram.forms import Form, Vector, gradient, square, value
+from symgd.kernel.gram.logic import Directions, EitherSign, Induction, Lemma, Lemmas, Squaring, WellDefined
 from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.rules import (
-    Certificate,
-    Certificates,
-    Directions,
-    EitherSign,
-    Fact,
-    Induction,
-    Lemma,
-    Lemmas,
-    Squaring,
-    WellDefined,
-)
 from symgd.kernel.gram.setting import Entailed, Follows, Setting
-from symgd.kernel.gram.splines import Interpolant, Separable, Spline
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
 from symgd.kernel.theorems import Not
 from tests.kernel.uses import Use

@@ -2,12 +2,11 @@
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import square
-from symgd.kernel.gram.logic import Assumed, Specialised
-from symgd.kernel.gram.means import Averaged, mean
+from symgd.kernel.gram.logic import Assumed, Averaged, Lemma, Lemmas, Specialised, WellDefined
 from symgd.kernel.gram.ratios import ZERO
-from symgd.kernel.gram.rules import Lemma, Lemmas, WellDefined
 from symgd.kernel.gram.setting import Entailed, Satisfied, Setting
 from symgd.kernel.gram.statements import Inequality, Surely
+from symgd.kernel.gram.substitution import mean
 from tests.kernel.uses import Use
 from tests.kernel.uses.gram import adding, given
 

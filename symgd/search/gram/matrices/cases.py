@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.logic import Arbitrary
-from symgd.kernel.gram.rules import Certificate, Lemma
+from symgd.kernel.gram.logic import Arbitrary, Lemma
 from symgd.kernel.gram.setting import Satisfied
 from symgd.kernel.gram.statements import Every, Inequality
 from symgd.kernel.theorems import Rejected, Theorem, infer, premises

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Fact, Problem
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.problems import Problem
-from symgd.kernel.gram.rules import Fact
 from symgd.kernel.gram.statements import Inequality
 from symgd.search.gram.matrices.directions import Directions
 from symgd.search.gram.matrices.relations import Equation, Reduction, relations

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symgd.kernel.gram import forms
+from symgd.kernel.gram.certificates import Certificate, Fact
 from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.ratios import ONE
-from symgd.kernel.gram.rules import Certificate, Fact
 from symgd.kernel.gram.statements import Inequality
 from symgd.kernel.gram.substitution import Substitution
 from symgd.search.gram.matrices.facts import equations_in, zero_of

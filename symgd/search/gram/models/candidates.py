@@ -13,11 +13,10 @@ from typing import Any
 from flint import fmpq
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.evaluation import Evaluation, Open
+from symgd.kernel.gram.evaluation import NOUGHT, Coordinates, Evaluation, Open, Separable, moved
 from symgd.kernel.gram.examples import UNDEFINED, Example
 from symgd.kernel.gram.forms import BOUND, Atom, Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
-from symgd.kernel.gram.splines import NOUGHT, Coordinates, Separable, moved
 from symgd.kernel.gram.statements import Curvature, Statement
 from symgd.search.gram.models import catalogue
 from symgd.search.gram.models.demands import Demands, Symbol, direction_of, start_of

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_poly
 
+from symgd.kernel.gram.evaluation import NOUGHT, Spline, derived
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.splines import NOUGHT, Spline, derived
 from symgd.search.gram.shapes import bent, curved, parabola, parabolas
 
 Map: TypeAlias = tuple[tuple[Ratio, ...], tuple[Ratio, ...]]

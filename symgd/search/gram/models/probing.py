@@ -14,12 +14,11 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 from symgd.core import enclosures
 from symgd.core.terms import Term
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.evaluation import Model, Open
+from symgd.kernel.gram.evaluation import NOUGHT, Coordinates, Model, Number, Open, moved
 from symgd.kernel.gram.examples import UNDEFINED, Trial
 from symgd.kernel.gram.forms import FIXED, Atom, Vector
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Setting
-from symgd.kernel.gram.splines import NOUGHT, Coordinates, Number, moved
 from symgd.kernel.gram.statements import Both, Constraint, Curvature, Either, Every, Inequality, Statement
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.models.demands import as_form
