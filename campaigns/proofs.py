@@ -1,8 +1,9 @@
-"""Soundness of `check_proof`: `python -m campaigns.proofs [--cases N] [--texts N] [--seed S]`.
+"""Soundness of `check_proof`: `python -m campaigns.proofs [--cases N] [--texts N] [--course N] [--seed S]`.
 
 Claims about gradient descent are drawn at random, each as text and as a function of exact numbers. A proved claim is
 evaluated on generated functions that satisfy its assumptions. A counterexample is rechecked from its public witness.
-Nothing here uses symgd's own evaluation. `proof_texts.py` adds texts that are easy to misread or to mark wrongly.
+Nothing here uses symgd's own evaluation. `proof_texts.py` adds texts that are easy to misread or to mark wrongly,
+and `course/` claims about sets, subgradients, sums, noise and matrices.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from itertools import pairwise, permutations
 import numpy as np
 import sympy
 
+from campaigns.course import run_course
 from campaigns.proof_texts import run_texts
 from campaigns.rechecking import rechecks
 from symgd import check_proof
@@ -219,21 +221,30 @@ def run(cases, seed, trials=40):
     return counts, wrong, unknown
 
 
+def report(counts, wrong, unknown):
+    for title, found in (("Unknown", unknown), ("WRONG", wrong)):
+        print(*(f"{title}:\n{case}\n\n" for case in found), sep="", end="")
+    print(*(f"{counts[status]} {status}," for status in ("proved", "refuted", "unknown")), f"{len(wrong)} wrong")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=500)
     parser.add_argument("--texts", type=int, default=700)
+    parser.add_argument("--course", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     counts, wrong, unknown = run(options.cases, options.seed)
-    for title, found in (("Unknown", unknown), ("WRONG", wrong)):
-        print(*(f"{title}:\n{case}\n\n" for case in found), sep="", end="")
-    print(*(f"{counts[status]} {status}," for status in ("proved", "refuted", "unknown")), f"{len(wrong)} wrong")
+    report(counts, wrong, unknown)
     kinds, misread = run_texts(options.texts, options.seed)
     print(*(f"WRONG:\n{text}\n\n" for text in misread), sep="", end="")
     for kind, results in kinds.items():
         print(f"{kind.replace('_', ' ')}:", ", ".join(f"{count} {result}" for result, count in sorted(results.items())))
-    sys.exit(bool(wrong or misread))
+    families, mistaken, unknown = run_course(options.course, options.seed)
+    report(sum(families.values(), Counter()), mistaken, unknown)
+    for name, results in families.items():
+        print(f"{name}:", ", ".join(f"{count} {result}" for result, count in sorted(results.items())))
+    sys.exit(bool(wrong or misread or mistaken))
 
 
 if __name__ == "__main__":

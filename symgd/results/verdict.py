@@ -28,7 +28,9 @@ class Status(StrEnum):
 
 
 def _exact(value: Any) -> Any:
-    """A term, a truth value, rows of terms, or a list of such values, in SymPy."""
+    """A term, a truth value, a label, rows of terms, or a list of such values, in SymPy."""
+    if isinstance(value, str):
+        return sympy.Symbol(value)
     if isinstance(value, list):
         return sympy.Tuple(*map(_exact, value))
     if isinstance(value, Term):

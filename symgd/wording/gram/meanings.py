@@ -72,8 +72,8 @@ class Meanings:
         for k, f in enumerate(members[:1] if not has_others else members):
             if k or not has_others or not all(a.args[1] for a in own):
                 shown = self.names.atom(forms.function(name, Ratio.of(k)))
-                said = say("{} = {}", shown, told) if is_set and (told := described(f)) else None
-                said = said or self._function(shown, f)
+                said = self._function(shown, f)  # In `values`, a set is a function that is at most 0 on it.
+                said = say("{} = {}", shown, told) if is_set and (told := described(f)) else said
                 counts = (self.model.scalars[n] for n in self.at.setting.integers if n in self.at.setting.pinned)
                 is_last = has_others and k == len(members) - 1 and k < max(counts, default=k + 1)
                 yield say("{}, and the same for any later one", said) if is_last else said
