@@ -264,7 +264,8 @@ FAMILIES = {
     "minibatches": Family(
         """functions f_1, ..., f_n; assume f is the mean of f_1, ..., f_n; points x; assume L > 0
         assume each f_i is L-smooth; random j_1, ..., j_b in 1..n""",
-        "moment <= full + spread; full <= moment; moment <= single; variance <= spread; spread <= variance; one <= single",
+        """moment <= full + spread; full <= moment; moment <= single; variance <= spread; spread <= variance
+        one <= single""",
         {
             "full": ("||grad f(x)||^2", lambda m: sq(slope(m, m.x))),
             "single": ("1/n*sum_{i=1}^n ||grad f_i(x)||^2", lambda m: m.averaged(lambda f: sq(f.grad(m.x)))),

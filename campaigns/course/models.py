@@ -1,4 +1,4 @@
-"""A meaning for each symbol, drawn at random or read from a public witness. Either is made when it is first asked for."""
+"""A meaning for each symbol, drawn at random or read from a public witness when it is first asked for."""
 
 import re
 from fractions import Fraction as Q

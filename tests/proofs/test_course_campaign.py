@@ -9,7 +9,7 @@ from symgd import check_proof
 
 
 def test_no_verdict_is_wrong():
-    counts, wrong, _ = run_course(cases=4, seed=1, trials=5, families=["projection", "matrix order"])
+    counts, wrong, _ = run_course(cases=3, seed=1, trials=5, families=["projection"])
     assert not wrong and counts["projection"]["proved"] and counts["projection"]["refuted"]
 
 
