@@ -60,7 +60,8 @@ class Case:
         left, *right = (f"({weight})*{FAMILIES[self.family].quantities[name][0]}" for weight, name in self.terms)
         text = "\n".join([*self.lines, f"show {left} <= {' + '.join(right)}"])
         if self.steps:
-            text = re.sub(r"(?<![A-Za-z])T(?![A-Za-z])", str(self.steps), text.replace("assume T >= 1\n", ""))
+            text = re.sub(r"(integers T|assume T >= 1)\n", "", text)
+            text = re.sub(r"(?<![A-Za-z])T(?![A-Za-z])", str(self.steps), text)
         return text
 
     def model(self, kind, source):

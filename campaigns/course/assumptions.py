@@ -97,7 +97,7 @@ TESTS = {
     "assume X' X <= L*I": lambda m: semidefinite(m.L * identity(m) - m.X.T @ m.X),
 }
 # The lines that only give names a meaning are tested by the arithmetic of the steps and quantities.
-DECLARATIONS = ("points", "functions", "nonsmooth", "sets", "shapes", "random", "let", "assume f is the mean")
+DECLARATIONS = ("points", "integers", "functions", "nonsmooth", "sets", "shapes", "random", "let", "assume f is the ")
 
 
 def descent(m, t, path):

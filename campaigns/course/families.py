@@ -297,7 +297,7 @@ FAMILIES = {
         },
     ),
     "matrix powers": Family(
-        f"""shapes A: d x d symmetric; shapes y: d; assume 0 < mu <= L; {STEP}; assume T >= 1
+        f"""shapes A: d x d symmetric; shapes y: d; assume 0 < mu <= L; {STEP}; integers T; assume T >= 1
         assume mu*I <= A <= L*I | assume 0*I <= A <= L*I; let x_{{t+1}} = x_t - eta*A x_t""",
         "power <= rate; power <= size; last <= linear; next <= last",
         {
