@@ -19,6 +19,7 @@ from symgd.kernel.gram.substitution import inner
 from symgd.proofs.logistic import by_sigmoids, logistic
 from symgd.proofs.matrices.maps import Matrix
 from symgd.proofs.scope import Need
+from symgd.search.gram.statements import is_met
 from symgd.syntax.algebras.algebra import SCALAR, Algebra, Unable, Value
 
 MAX_DEGREE = 64
@@ -53,7 +54,7 @@ class Gram(Algebra[Any]):
     def require(self, ratio: Ratio, relation: Literal[">=", ">", "!="], otherwise: str) -> None:
         if ratio.names:
             self.needs.append(Constraint(ratio, relation))
-        elif not Constraint(ratio, relation).holds({}):
+        elif not is_met(Constraint(ratio, relation)):
             raise Unable(otherwise)
 
     def is_whole(self, ratio: Ratio) -> bool:

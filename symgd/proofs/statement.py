@@ -34,7 +34,7 @@ from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
 from symgd.search.gram.signs import implies
-from symgd.search.gram.statements import both
+from symgd.search.gram.statements import both, is_met
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.proofs.clauses import located
 from symgd.syntax.proofs.lines import NAMING, Line, Span
@@ -264,7 +264,7 @@ class Statement(Declarations):
                 integers[name] = max(
                     integers[name], int(edge.top.floor() + 1 if sign.relation == ">" else edge.top.ceil())
                 )
-            elif sign.ratio.names or not sign.holds({}):
+            elif sign.ratio.names or not is_met(sign):
                 signs.append(sign)
         general = (*self.general, *self.optima.of_maps())
         context = Context(

@@ -152,7 +152,8 @@ def pose(setting: Setting, goal: Inequality, known: Known, floors: Iterable[Rati
         links = [_link(a, held) for a in held if a.kind not in (*forms.ALWAYS_HELD, "power")]
         given += [Inequality(side) for link in links if link.ratio is None for side in (link, -link)]
         region += tuple(Constraint(link.ratio, "==") for link in links if link.ratio)
-        region += tuple(Constraint(Ratio.symbol(a.name), ">=") for a in held if _is_a_size(a))
+        sizes = [a for a in held if a.kind in ("norm", "abs", "root") or (a.kind == "inner" and a.args[0] is a.args[1])]
+        region += tuple(Constraint(Ratio.symbol(a.name), ">=") for a in sizes)
         draws = [(Ratio.symbol(a.name), a.args[3]) for a in held if a.kind == "draw"]
         region += tuple(Constraint(gap, ">=") for drawn, count in draws for gap in (drawn - 1, count - drawn))
     region += tuple(part.plain for part in given if part.form.ratio is not None and part.form.ratio.names)
@@ -178,10 +179,6 @@ def _as_exponential(a: Atom, known: Known) -> Iterator[Constraint]:
         yield Constraint(forms.held(forms.call("exp", n * (q - 1))) - p, ">=")
     if Constraint(q, ">") in known:
         yield Constraint(forms.held(forms.call("exp", n * forms.held(forms.call("log", q)))) - p, "==")
-
-
-def _is_a_size(a: Atom) -> bool:
-    return a.kind in ("norm", "abs", "root") or (a.kind == "inner" and a.args[0] is a.args[1])
 
 
 def _link(a: Atom, held: Container[Atom]) -> Form:

@@ -37,8 +37,8 @@ def _sizes(setting: Setting, *parts: Any) -> set[str]:
     return found
 
 
-def require_fitting(setting: Setting, a: Atom) -> None:
-    """The parts of the atom have the sizes that it needs."""
+def require_existing(setting: Setting, a: Atom) -> None:
+    """The setting has such an atom, and its parts have the sizes that it needs."""
     if a.kind == "matrix":
         name, rows, columns, how = a.args
         sides = (columns, rows) if how == "T" else (rows, columns)
@@ -49,10 +49,6 @@ def require_fitting(setting: Setting, a: Atom) -> None:
         size(setting, *((forms.transposed(a.args[0]), a.args[1]) if a.kind == "image" else (a, forms.transposed(a))))
     elif setting.sizes:
         size(setting, *a.args, *[a] * (a.kind == "applied"))
-
-
-def require_existing(setting: Setting, a: Atom) -> None:
-    require_fitting(setting, a)
     require(a.kind != "minimizer" or a in setting.minimizers, "no such minimiser is assumed")
     require(a.kind != "between" or setting.order() == 2, "f need not have a Hessian")
     require(a.kind != "hessian" or setting.order(a.args[2]) == 2, "it need not have a Hessian")

@@ -234,10 +234,8 @@ class Evaluation:
         values = values or {n: self.atom(n.atom) if isinstance(n, Named) else self.scalars[n] for n in r.free}
         if all(isinstance(value, fmpq) for value in values.values()):
             return r.at(values)
-        above, below = (
-            sum((math.prod((values[n] ** k for n, k in names.items()), start=c) for names, c in part), NOUGHT)
-            for part in r.parts()
-        )
+        products = ([math.prod((values[n] ** k for n, k in ks.items()), start=c) for ks, c in p] for p in r.parts())
+        above, below = (sum(summands, NOUGHT) for summands in products)
         require(self.decide(below, "!="), "a denominator is zero")
         return exact(above / below)
 

@@ -207,31 +207,25 @@ class Form(Combination[Monomial]):
 
 
 _VECTORS: dict[str, tuple[Any, ...]] = {
-    "point": (str,),
-    "minimizer": (str,),
+    **dict.fromkeys(("point", "minimizer", "hole"), (str,)),
     "element": (str, Ratio, str),
     "between": (Vector, Vector),
     "gradient": (Vector, "function"),
     "hessian": (Vector, Atom, "function"),
     "applied": (str, Vector, Ratio),
-    "total": (Vector, Ratio),
-    "centre": (Vector, Ratio),
+    **dict.fromkeys(("total", "centre"), (Vector, Ratio)),
     "image": ("matrix", Atom),
     "unit": (str, Ratio),
-    "hole": (str,),
 }
 _SCALARS: dict[str, tuple[Any, ...]] = {
     "value": (Vector, "function"),
     "number": (str, Ratio, str),
     "inner": (Atom, Atom),
     "norm": (Vector,),
-    "abs": (Form,),
-    "root": (Form,),
+    **dict.fromkeys(("abs", "root"), (Form,)),
     "call": (str, Ratio),
     "power": (Ratio, str),
-    "sum": (Form, Ratio),
-    "least": (Form, Ratio),
-    "mean": (Form, Ratio),
+    **dict.fromkeys(("sum", "least", "mean"), (Form, Ratio)),
     "draw": (str, Ratio, Ratio, Ratio),
 }
 _OTHERS = {"function": (str, Ratio), "matrix": (str, str, str, str), "iterated": (Vector, Ratio)}

@@ -43,12 +43,7 @@ Monomials: TypeAlias = tuple[tuple[Mapping[Named | str, int], fmpq], ...]
 
 class Ratio(Stored):
     """A quotient of coprime polynomials in `names`, the lower one monic, or None for 1. With no names, `top` is a
-    rational.
-
-    >>> beta = Ratio.symbol("beta")
-    >>> (beta**2 - 1) / (beta - 1) == beta + 1
-    True
-    """
+    rational."""
 
     def __init__(self, top: Any, bottom: Any = None, names: tuple[str, ...] = ()) -> None:
         self.top, self.bottom, self.names = top, bottom, names

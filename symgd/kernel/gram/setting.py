@@ -4,13 +4,11 @@ What is said of the parameters goes to the scalar prover as `Sign` claims. It ta
 most held atoms for further parameters, which can only make a region larger.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field, replace
 from functools import cached_property, lru_cache
 from itertools import count
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from symgd.core import terms
 from symgd.core.atoms import apply
@@ -28,8 +26,11 @@ Region: TypeAlias = tuple[Constraint, ...]
 
 
 def implied(region: Region, constraints: Iterable[Constraint]) -> list[Sign]:
-    """Premises for: every point of the region meets the constraints."""
-    where = domain(region + sizes(*region, *(constraints := tuple(constraints))))
+    """Premises for: every point of the region meets the constraints. Held norms and absolute values are >= 0."""
+    constraints = tuple(constraints)
+    held = (name for c in region + constraints for name in c.ratio.held)
+    sizes = dict.fromkeys(name for name in held if name.atom.kind in ("norm", "abs"))
+    where = domain((*region, *(Constraint(Ratio.symbol(name), ">=") for name in sizes)))
     return [Sign(c.term, c.relation, where) for c in domain(constraints).conditions if c not in where.conditions]
 
 
@@ -38,12 +39,6 @@ def at_every_index(region: Region, constraints: Iterable[Constraint]) -> list[Si
     running = (*region, Constraint(Ratio.symbol(BOUND), ">="))
     distinct = dict.fromkeys(constraints)
     return [sign for c in distinct for sign in implied(running if BOUND in forms.free_in(c) else region, [c])]
-
-
-def sizes(*constraints: Constraint) -> Region:
-    """That the held norms and absolute values in them are not negative."""
-    names = (name for c in constraints for name in c.ratio.held if name.atom.kind in ("norm", "abs"))
-    return tuple(Constraint(Ratio.symbol(name), ">=") for name in dict.fromkeys(names))
 
 
 def covering(region: Region, pieces: Sequence[Region]) -> list[Sign]:
@@ -58,7 +53,8 @@ def covering(region: Region, pieces: Sequence[Region]) -> list[Sign]:
 @lru_cache(maxsize=1024)
 def domain(region: Region) -> Domain:
     """The same set, by conditions that are defined wherever the held atoms are."""
-    return Domain().where(*(c for s in region if s.ratio.names or not s.holds({}) for c in _conditions(s)))
+    telling = (s for s in region if s.ratio.names or not terms.compares(s.ratio.top, s.relation))
+    return Domain().where(*(c for s in telling for c in _conditions(s)))
 
 
 @lru_cache(maxsize=4096)
@@ -144,14 +140,14 @@ class Setting(Record):
         return frozenset([*forms.parameters(*parts), *starts, *points, *self.dimensions, BOUND])
 
     @cached_property
-    def sure(self) -> Setting:
+    def sure(self) -> Self:
         """Without what is assumed of this outcome only. Its models include this one at every outcome."""
         return self.bare().supposing(*(s for s in self.statements if OUTCOME not in forms.free_in(s)))
 
-    def bare(self) -> Setting:
+    def bare(self) -> Self:
         return replace(self, curvatures=(), signs=(), assumed=(), general=())
 
-    def supposing(self, *statements: Statement) -> Setting:
+    def supposing(self, *statements: Statement) -> Self:
         places = {Curvature: "curvatures", Constraint: "signs", Inequality: "assumed"}
         more: dict[str, Any] = {}
         for s in conjuncts(*statements):
@@ -159,7 +155,7 @@ class Setting(Record):
             more[place] = (*more.get(place, getattr(self, place)), s)
         return replace(self, **more) if more else self
 
-    def with_any(self, sort: Sort, name: str, *others: Any) -> tuple[Setting, Any]:
+    def with_any(self, sort: Sort, name: str, *others: Any) -> tuple[Self, Any]:
         """The setting with a name of which neither it nor the others speak, and what that name stands for."""
         new: Any = forms.atom("point", name) if sort == "point" else name
         is_new = new not in self.pinned and new not in (*forms.parameters(*others), *forms.atoms_in(*others))
@@ -168,7 +164,7 @@ class Setting(Record):
         wider = replace(self, integers={**self.integers, name: 0}) if sort == "whole" else self
         return wider, Vector.of(new) if sort == "point" else Ratio.symbol(name)
 
-    def below(self, limit: Ratio, name: str | None, *others: Any) -> tuple[Setting, Ratio]:
+    def below(self, limit: Ratio, name: str | None, *others: Any) -> tuple[Self, Ratio]:
         """With any whole number under the limit, of this name or of a new one."""
         taken = {*self.pinned, *self.integers, *forms.parameters(limit, *others)}
         name = name or next(n for i in count() if (n := f"k{i or ''}") not in taken)

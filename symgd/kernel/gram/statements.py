@@ -3,14 +3,11 @@
 A comparison holds if it is defined and true. Logic is classical on top of that, so one that is undefined just fails.
 """
 
-from __future__ import annotations
+from typing import Any, Literal, Self, TypeAlias
 
-from typing import Any, Literal, TypeAlias
-
-from symgd.core import terms
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import OUTCOME, Atom, Form, Vector
-from symgd.kernel.gram.ratios import Ratio, Values
+from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Record, require
 
@@ -28,12 +25,6 @@ class Constraint(Statement):
     ratio: Ratio
     relation: str
 
-    def holds(self, values: Values) -> bool:
-        try:
-            return terms.compares(self.ratio.at(values), self.relation)
-        except ZeroDivisionError:
-            return False
-
 
 class Inequality(Statement):
     """`form >= 0`, or `form > 0` if it is strict."""
@@ -42,7 +33,7 @@ class Inequality(Statement):
     strict: bool = False
 
     @property
-    def plain(self) -> Inequality | Constraint:
+    def plain(self) -> Self | Constraint:
         """As a constraint, if it has no atom but held ones."""
         return self if self.form.ratio is None else Constraint(self.form.ratio, ">" if self.strict else ">=")
 

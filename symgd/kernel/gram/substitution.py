@@ -81,10 +81,8 @@ class Substitution:
         if isinstance(part, Vector):
             return Vector.total((self(c), self(a)) for a, c in part.terms.items())
         if isinstance(part, Form):
-            return Form.total(
-                (self(c), reduce(Form.__mul__, map(self, monomial)) if monomial else Form.of(1))
-                for monomial, c in part.terms.items()
-            )
+            products = (reduce(Form.__mul__, map(self, m)) if m else Form.of(1) for m in part.terms)
+            return Form.total(zip(map(self, part.terms.values()), products, strict=True))
         if isinstance(part, Atom):
             if part not in self._done:
                 self._done[part] = self.rebuild(part)

@@ -17,7 +17,7 @@ from symgd.proofs import needs
 from symgd.proofs.calculus.derivatives import depends
 from symgd.proofs.reader import Reader
 from symgd.proofs.scope import Scope
-from symgd.search.gram.statements import provided
+from symgd.search.gram.statements import is_met, provided
 from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.tree import Node
 
@@ -133,6 +133,6 @@ def unsettled(wanted: Iterable[Statement], otherwise: str) -> list[Statement]:
     for need in (need.plain if isinstance(need, Inequality) else need for need in dict.fromkeys(wanted)):
         if not isinstance(need, Constraint) or need.ratio.free:
             found.append(need)
-        elif not need.holds({}):
+        elif not is_met(need):
             raise Unable(otherwise)
     return found

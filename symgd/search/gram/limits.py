@@ -20,6 +20,7 @@ from symgd.search.gram.clauses import Variable, clauses, substitution
 from symgd.search.gram.context import REASONS, Context, Known
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.specialising import available
+from symgd.search.gram.statements import is_met
 
 _MOST_BOUNDS, _MOST_FACTS = 6, 4
 _ASIDE = "a limit"
@@ -129,7 +130,7 @@ class _Limits:
             expand = Expansion(self.context.setting, self.to, self.to.side or 1)
             growth = max(0, -order(expanded := expand(form)))
             limit = forms.released(expand.limit(expanded.scaled(SMALL**growth)))
-            if all(need.ratio.names or need.holds({}) for need in expand.needs):
+            if all(need.ratio.names or is_met(need) for need in expand.needs):
                 return limit, growth
         return None
 

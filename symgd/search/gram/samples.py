@@ -18,6 +18,7 @@ from symgd.kernel.gram.statements import Constraint
 from symgd.search import smt
 from symgd.search.gram.meanings import Meaning, is_inexact
 from symgd.search.gram.signs import SECONDS, WORK
+from symgd.search.gram.statements import is_met
 
 _PLAIN = tuple(map(fmpq, (1, 2, "1/2", 0, -1, 3, 10, "1/10", 100, "1/1000", -10)))
 _PRIME = 10_007
@@ -30,7 +31,7 @@ def fraction(value: float | Fraction, largest_denominator: int) -> fmpq:
 
 def inside(region: Iterable[Constraint], values: Values) -> bool:
     """A root or a call has a rounded value, so a weak comparison that holds one may fail by a hair."""
-    return all(sign.holds(values) or _nearly(sign, values) for sign in region)
+    return all(is_met(sign, values) or _nearly(sign, values) for sign in region)
 
 
 def _nearly(sign: Constraint, values: Values) -> bool:

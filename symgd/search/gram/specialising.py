@@ -35,6 +35,7 @@ from symgd.search.gram.matrices.words import has_matrices
 from symgd.search.gram.proved import Effort, Proved, Proving
 from symgd.search.gram.recalling import available, generalised, invariant, recalled
 from symgd.search.gram.scenes import AT_A_POINT, Scene, scene_of
+from symgd.search.gram.statements import is_met
 
 __all__ = ["BRANCHES", "LEAVES", "Case", "Specialiser", "available", "recalled"]
 LEAVES, BRANCHES = (Inequality, Constraint, Curvature), (Either, Some)
@@ -97,7 +98,7 @@ class Specialiser:
         statement = scene.unfold(case.statement)
         if isinstance(statement, Inequality) and not statement.form and not statement.strict:
             return None
-        if isinstance(statement, Constraint) and not statement.ratio.names and statement.holds({}):
+        if isinstance(statement, Constraint) and not statement.ratio.names and is_met(statement):
             return None
         outer = list(statement.form.atoms()) if isinstance(statement, Inequality) else []
         outer += [a for a in forms.atoms_in(*outer, closed=True) if a.kind == "unit"]

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, TypeVar
 
+from symgd.core.terms import compares
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.ratios import Ratio
+from symgd.kernel.gram.ratios import Ratio, Values
 from symgd.kernel.gram.setting import Setting, conjuncts
 from symgd.kernel.gram.statements import (
     Both,
@@ -94,6 +95,14 @@ def negated(statement: Statement) -> Statement | None:
         case Constraint(ratio, relation):
             return Constraint(-ratio, ">=" if relation == ">" else ">")
     return None
+
+
+def is_met(sign: Constraint, values: Values | None = None) -> bool:
+    """Whether it is defined and true where the parameters have these values."""
+    try:
+        return compares(sign.ratio.at(values or {}), sign.relation)
+    except ZeroDivisionError:
+        return False
 
 
 def speaks_of(part: Any, name: str, sort: Sort) -> bool:

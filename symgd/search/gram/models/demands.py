@@ -30,7 +30,7 @@ from symgd.kernel.gram.substitution import Substitution, bound, opened
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.covering import ordered
 from symgd.search.gram.matrices.laws import is_attained
-from symgd.search.gram.statements import inside
+from symgd.search.gram.statements import inside, is_met
 from symgd.wording.gram.sets import sets_in
 
 _OPPOSITE = {">": ">=", ">=": ">", "==": "!=", "!=": "=="}
@@ -258,7 +258,7 @@ def is_numeric(s: Statement) -> bool:
 
 def _is_false(s: Statement) -> bool:
     plain = s.plain if isinstance(s, Inequality) else s
-    return isinstance(plain, Constraint) and not plain.ratio.names and not plain.holds({})
+    return isinstance(plain, Constraint) and not plain.ratio.names and not is_met(plain)
 
 
 def _is_derived(a: Atom) -> bool:
