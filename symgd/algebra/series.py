@@ -13,7 +13,6 @@ sign. Orders hold up to such factors.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from fractions import Fraction
 from functools import cache, partial, reduce
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -163,7 +162,7 @@ class ExactSeries(Series[Combination]):
         self._work = 0
 
     def coefficients(self, term: Term, degree: int) -> dict[int, Term]:
-        return {key: _term(total) for key, total in self.part(term, degree).items()}
+        return {key: add(*map(mul, total.values(), total)) for key, total in self.part(term, degree).items()}
 
     def _evaluate(self, term: Term) -> Term:
         """The value of a term that is analytic at the point."""
@@ -229,10 +228,6 @@ class ExactSeries(Series[Combination]):
 def _combination(term: Term) -> Combination:
     weight, rest = split_coefficient(term)
     return {rest: mpq(weight)} if weight else {}
-
-
-def _term(total: Combination) -> Term:
-    return add(*(mul(Fraction(int(w.numerator), int(w.denominator)), rest) for rest, w in total.items()))
 
 
 def polynomial(jet: Jet, variables: Sequence[str], point: Point) -> Term:

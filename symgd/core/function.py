@@ -101,10 +101,8 @@ def second_moments(columns: Sequence[Column]) -> tuple[tuple[Fraction, ...], ...
     total = flint.fmpz_mat(len(columns), len(columns))
     for block in blocks(columns):
         total += block * block.transpose()
-    return tuple(
-        tuple(Fraction(int(total[i, j]), a.denominator * b.denominator * len(a)) for j, b in enumerate(columns))
-        for i, a in enumerate(columns)
-    )
+    scales, rows = list(enumerate(column.denominator for column in columns)), len(columns[0])
+    return tuple(tuple(Fraction(int(total[i, j]), a * b * rows) for j, b in scales) for i, a in scales)
 
 
 @dataclass(frozen=True)

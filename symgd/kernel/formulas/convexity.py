@@ -29,10 +29,8 @@ def convex_set(domain: Domain, variables: tuple[str, ...]) -> list[Claim]:
     moving = [c for c in domain.conditions if not c.free.isdisjoint(variables)]
     require(all(not c.when and c.relation in ORDERS for c in moving), "not an inequality")
     curved = {c: i for i, c in enumerate(moving) if not is_affine(c.term, variables)}
-    return [
-        Convex(-c.term, variables, Domain(tuple(other for other in domain.conditions if curved.get(other, -1) < i)))
-        for c, i in curved.items()
-    ]
+    earlier = {c: tuple(other for other in domain.conditions if curved.get(other, -1) < i) for c, i in curved.items()}
+    return [Convex(-c.term, variables, Domain(conditions)) for c, conditions in earlier.items()]
 
 
 def interior(domain: Domain, variables: tuple[str, ...], inside: Values) -> tuple[Domain, list[Claim]]:

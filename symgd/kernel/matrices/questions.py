@@ -36,8 +36,8 @@ class EqualArrays(Claim):
 
     def __post_init__(self) -> None:
         for formula in (self.answer, self.reference):
-            parts = (formula.term, *formula.conditions, *self.on.conditions)
-            shapes.require_well_formed(self.shapes, parts, formula.shape)
+            conditions = (*formula.conditions, *self.on.conditions)
+            shapes.require_well_formed(self.shapes, (formula.term, *conditions), formula.shape)
 
     @property
     def sides(self) -> list[tuple[Term, Term]]:
