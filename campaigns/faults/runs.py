@@ -29,8 +29,8 @@ FAULTS = [
     Fault(
         "a-mean-leaves-out-a-denominator",
         "core/function",
-        "a.denominator * b.denominator * len(a)",
-        "a.denominator * len(a)",
+        "a * b * rows",
+        "a * rows",
         ("tests/checks/test_finite_sums.py",),
     ),
     Fault(
