@@ -7,7 +7,7 @@ from symgd.core.errors import InputError
 from symgd.core.function import Function
 from symgd.core.workers import within
 from symgd.inputs.finite_sum import FiniteSum
-from symgd.kernel.models.minimisers import HasMinimiser
+from symgd.kernel.models.properties import HasMinimiser
 from symgd.results.verdict import Verdict
 from symgd.search.models.minimisers import settle_by_margins, sided
 from symgd.search.prover import Prover

@@ -11,8 +11,7 @@ from symgd.kernel.gram.setting import Follows, Satisfied
 from symgd.kernel.matrices.conditions import AtEveryIndex
 from symgd.kernel.matrices.convexity import ConvexPiece
 from symgd.kernel.matrices.questions import EqualArrays
-from symgd.kernel.models.curvature import IsSmooth, SmoothRows
-from symgd.kernel.models.minimisers import HasMinimiser
+from symgd.kernel.models.properties import HasMinimiser, IsSmooth, SmoothRows
 from symgd.kernel.taylor.remainders import LagrangeEstimate, RemainderBound, Supremum
 from symgd.kernel.theorems import All, AtLeast, AtMost, Claim, Each, Not, OneFails, Quantity, Theorem, given, infer
 from symgd.search.descent.schedules import settle_schedule

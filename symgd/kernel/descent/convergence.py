@@ -26,9 +26,8 @@ from symgd.core.terms import PI, ZERO, Term, add, factors, mul, num, subterms, v
 from symgd.kernel.formulas.bends import without_turns
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.models.curvature import SmoothRows
 from symgd.kernel.models.evaluation import evaluator
-from symgd.kernel.models.minimisers import MinimiserNear, convex_by, unconstrained
+from symgd.kernel.models.properties import MinimiserNear, SmoothRows, convex_by, unconstrained
 from symgd.kernel.models.rows import Score
 from symgd.kernel.theorems import AtLeast, AtMost, Claim, Compared, Not, Quantity, Rejected, Rule, require
 

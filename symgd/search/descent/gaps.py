@@ -27,7 +27,7 @@ from symgd.kernel.descent.convergence import (
 )
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.models.evaluation import UNSETTLED
-from symgd.kernel.models.minimisers import Attained, HasMinimiser, NeverFlat
+from symgd.kernel.models.properties import Attained, HasMinimiser, NeverFlat
 from symgd.kernel.theorems import (
     AtLeast,
     AtMost,

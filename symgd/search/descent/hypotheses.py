@@ -11,7 +11,7 @@ from symgd.algebra.points import sign
 from symgd.core.function import Function
 from symgd.core.terms import Term
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.models.curvature import ByEnd, IsSmooth, LongestRow, SmoothRows
+from symgd.kernel.models.properties import ByEnd, IsSmooth, LongestRow, SmoothRows
 from symgd.kernel.theorems import AtLeast, AtMost, Not, Rejected, Theorem, given, infer
 from symgd.search.effort import Search
 from symgd.search.models.curvature import Rows

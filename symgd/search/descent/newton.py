@@ -18,7 +18,7 @@ from symgd.core.rewriting import substitute
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.descent.lemma import is_quadratic
 from symgd.kernel.models.evaluation import Evaluator, evaluator
-from symgd.kernel.models.minimisers import MinimiserNear, ZeroSlope
+from symgd.kernel.models.properties import MinimiserNear, ZeroSlope
 from symgd.kernel.theorems import Rejected, Theorem, given, infer
 from symgd.search.models.links import fast_score, regression
 from symgd.search.models.newton import refined, rough_minimiser

@@ -10,8 +10,7 @@ from symgd.core.terms import ONE, ZERO
 from symgd.kernel.descent.convergence import Distance, Gap, GapAfter, MeanGapAfter, Offset
 from symgd.kernel.descent.lemma import Descends, DescendsInMean, DescentLemma, MeanDescentLemma
 from symgd.kernel.formulas.curvature import Beta, IsConvex, Mu
-from symgd.kernel.models.curvature import IsSmooth, SmoothRows
-from symgd.kernel.models.minimisers import HasMinimiser
+from symgd.kernel.models.properties import HasMinimiser, IsSmooth, SmoothRows
 from symgd.kernel.theorems import AtLeast, AtMost, Claim, Not, Theorem, Weaker
 from symgd.search.descent.audits import bits_of, in_mean_everywhere, settle_in_mean, settle_moves
 from symgd.search.descent.gaps import Bearings, never_flat

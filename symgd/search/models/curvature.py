@@ -19,7 +19,8 @@ from symgd.core.errors import DomainError
 from symgd.core.function import Function
 from symgd.core.terms import Term, num
 from symgd.kernel.formulas.curvature import Beta, Constant, IsConvex, Mu
-from symgd.kernel.models.curvature import (
+from symgd.kernel.models.evaluation import evaluator
+from symgd.kernel.models.properties import (
     BendAtOrigin,
     Bracket,
     Bracketed,
@@ -28,7 +29,6 @@ from symgd.kernel.models.curvature import (
     as_formula,
     has_room,
 )
-from symgd.kernel.models.evaluation import evaluator
 from symgd.kernel.models.rows import Form, mean_of
 from symgd.kernel.theorems import AtLeast, AtMost, Not, Rejected, Theorem, Weaker, given, infer
 from symgd.search.effort import LIGHT, Report, Search

@@ -16,7 +16,7 @@ from symgd.core.budget import Budget, OutOfTime
 from symgd.core.function import Function
 from symgd.core.terms import Term, split_coefficient, subterms, var
 from symgd.kernel.formulas.curvature import Bowl, IsConvex
-from symgd.kernel.models.curvature import WrittenOut
+from symgd.kernel.models.properties import WrittenOut
 from symgd.kernel.models.rows import Form, collapsed, is_polynomial, mean_of
 from symgd.kernel.theorems import AtLeast, AtMost, Claim, Compared, Not, Rejected, Rule, Theorem, given, infer
 from symgd.search.effort import HEAVY, LIGHT, Effort, Search

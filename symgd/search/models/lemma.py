@@ -11,7 +11,7 @@ from symgd.core.function import Function
 from symgd.core.terms import Term, num
 from symgd.kernel.descent.lemma import Descends, DescentLemma, FailingStart, Move, SmoothEverywhere
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.models.curvature import as_formula
+from symgd.kernel.models.properties import as_formula
 from symgd.kernel.models.rows import Form
 from symgd.kernel.theorems import AtMost, Not, Rejected, Theorem, Weaker, given, infer
 from symgd.search.descent.ladder import Ladder

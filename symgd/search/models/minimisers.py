@@ -14,7 +14,7 @@ from symgd.core.domain import Domain
 from symgd.core.function import Column, Function
 from symgd.core.terms import ONE, num, subterms
 from symgd.kernel.models.evaluation import UNSETTLED
-from symgd.kernel.models.minimisers import Balanced, HasMinimiser, Separated, Sided
+from symgd.kernel.models.properties import Balanced, HasMinimiser, Separated, Sided
 from symgd.kernel.models.rows import mean_of
 from symgd.kernel.theorems import Not, Theorem
 from symgd.search.effort import Search

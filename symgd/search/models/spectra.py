@@ -16,7 +16,7 @@ from symgd.core.function import Function, remembered
 from symgd.core.terms import ZERO, Term, num
 from symgd.kernel.formulas.curvature import Beta, Mu
 from symgd.kernel.formulas.semidefinite import extreme_eigenvalue
-from symgd.kernel.models.curvature import MAX_EXACT, Bracket, exact_eigenvalue, kept_matrix
+from symgd.kernel.models.properties import MAX_EXACT, Bracket, exact_eigenvalue, kept_matrix
 
 BITS = 256
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from symgd.core.terms import ZERO, num, var
 from symgd.kernel.formulas.curvature import Beta
-from symgd.kernel.models.curvature import (
+from symgd.kernel.models.properties import (
     BendAtOrigin,
     Bracket,
     Bracketed,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symgd.core.balls import precision
 from symgd.core.terms import ZERO, Term, num
-from symgd.kernel.models.minimisers import (
+from symgd.kernel.models.properties import (
     Attained,
     Balanced,
     HasMinimiser,

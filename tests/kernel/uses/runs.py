@@ -30,25 +30,23 @@ from symgd.kernel.descent.lemma import (
 )
 from symgd.kernel.formulas.bends import Bend, Corner
 from symgd.kernel.formulas.curvature import Beta, Bowl, Exceeded, IsConvex, Mu, Reached
-from symgd.kernel.models.curvature import (
+from symgd.kernel.models.properties import (
+    Attained,
+    Balanced,
     BendAtOrigin,
     Bracket,
     Bracketed,
     ByEnd,
     ConvexRows,
+    HasMinimiser,
     IsSmooth,
     LongestRow,
-    SmoothRows,
-    WrittenOut,
-)
-from symgd.kernel.models.minimisers import (
-    Attained,
-    Balanced,
-    HasMinimiser,
     MinimiserNear,
     NeverFlat,
     Separated,
     Sided,
+    SmoothRows,
+    WrittenOut,
     ZeroSlope,
 )
 from symgd.kernel.models.rows import Form, Score
