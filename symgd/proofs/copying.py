@@ -30,7 +30,7 @@ from symgd.search.gram.reductions import Effort
 from symgd.search.gram.statements import is_alike
 
 _DEFINED = ("call", "grad", "hessian", "derivative", "slope", "bend", "mean")
-_PROPERTY = r"(\w+(?:(?:,| and|, and) \w+)*) (?:is|are|satisfies|minimi[sz]es) [^=<>≤≥]+"
+_PROPERTY = r"convex|concave|affine|smooth|lipschitz|minimi[sz]e|bounded|\bPL\b"
 
 
 def real_work() -> None:
@@ -75,11 +75,11 @@ class Copying:
         assumed = self.stepping.document.context.setting.statements
         if all(any(is_alike(part, other) for other in assumed) for part in conjuncts(statement)):
             return True
-        found = re.fullmatch(_PROPERTY, str(said.claim.text))
-        names = set(re.findall(r"\w+", found[1])) - {"and"} if found else set()
-        declared = {*scope.functions, *(best.args[0] for best in scope.minimizers)} - {*scope.formulas}
-        is_derived = any(theorem in self.stepping.said for theorem in said.cites) or said.works
-        return bool(names) and names <= declared and not is_derived
+        text = str(said.claim.text)
+        is_derived = said.works or any(theorem in self.stepping.said for theorem in said.cites)
+        if is_derived or not re.search(_PROPERTY, text, re.I):
+            return False
+        return {*scope.formulas, *scope.sets}.isdisjoint(re.findall(r"\w+", re.split(r"\b(?:on|over)\b", text)[0]))
 
     def _leans_on(self, cites: Collection[Theorem], claim: Assertion) -> bool:
         """Whether one of these results is the proof's own, and is more than a bare copy of the claim."""

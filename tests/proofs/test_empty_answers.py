@@ -23,7 +23,7 @@ def fault(statement, proof, **options):
 @pytest.mark.parametrize(
     ("statement", "proof"),
     [
-        (SUM, "f is convex;g is convex"),
+        (SUM, "the function f is convex;g is convex"),
         (PRODUCT, AT_ZERO + "2<x, y> <= ||x||^2 + ||y||^2"),
         (PRODUCT, "let F(u) = 2<u, y>;2<x, y> = F(x);<= ||x||^2 + ||y||^2"),
     ],
