@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symgd.core.errors import AmbiguousInput
 from symgd.kernel.gram.forms import Vector
@@ -29,6 +29,7 @@ from symgd.proofs.splitting import (
     trimmed,
 )
 from symgd.syntax.proofs.clauses import name_of
+from symgd.syntax.proofs.fixing import worded
 from symgd.syntax.proofs.lines import Span
 
 SPACE = r"(?:R|ℝ|\\R|\\mathbb\s*\{?R\}?)"
@@ -129,6 +130,21 @@ def is_index(name: str, body: Span) -> bool:
     word = rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])"
     scripts = rf"(?:_|\^(?=\{{\()|(?<=\}})\^)(?:\{{[^{{}}]*{word}|{word})|_\{{?[i-n]?{re.escape(name)}[i-n]?\b"
     return bool(re.search(scripts, text))
+
+
+def along_a_list(binder: Binder, body: Span, scope: Scope) -> Binder:
+    """With no range of its own, the i of x_i runs where the members x_1, ..., x_n exist."""
+    index = rf"_(?:{re.escape(binder.name)}\b|\{{\s*{re.escape(binder.name)}\s*(?:([+-])\s*([0-9]{{1,6}})\s*)?\}})"
+    members = [
+        (length, int(found[1] + found[2]) if found[1] else 0)
+        for name, length in scope.lengths.items()
+        for found in re.finditer(rf"(?<!\w){re.escape(name)}{index}", str(body))
+    ]
+    if binder.is_ranged or binder.shares or not members:
+        return binder
+    first = max(0, *(1 - shift for _, shift in members))
+    ends = dict.fromkeys(f"{binder.span.tidy} <= {n} {-shift:+}".removesuffix(" +0") for n, shift in members)
+    return replace(binder, conditions=[worded(binder.span, text) for text in (f"{binder.span.tidy} >= {first}", *ends)])
 
 
 def sorts(binder: Binder, body: Span, scope: Scope) -> Sequence[Sort]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import FIXED, OUTCOME
+from symgd.kernel.gram.forms import FIXED, MEANS, OUTCOME
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality, Surely
 from symgd.kernel.gram.substitution import is_known, opened
@@ -18,6 +18,7 @@ from symgd.proofs.algebra import lifted
 from symgd.proofs.draws import ADVICE, Declared
 from symgd.proofs.expectations import expectation
 from symgd.proofs.reader import Reader
+from symgd.proofs.splitting import FOR_ALL
 from symgd.proofs.statement import Statement
 from symgd.proofs.topic import Topic
 from symgd.proofs.variables import STEP, Variables
@@ -27,8 +28,12 @@ from symgd.search.gram.context import Context, Property
 from symgd.search.gram.statements import inside
 from symgd.search.gram.stripping import draws_in, wholes
 from symgd.syntax.algebras.algebra import Unable, Value
+from symgd.syntax.names import canonical
 from symgd.syntax.proofs.lines import Line
 from symgd.syntax.tree import Node
+
+_EQUATION = rf"([^=<>≤≥!]+)=([^=<>≤≥]+?)(?:,? (?:{FOR_ALL}).*)?"
+_SYMBOL = r"(\\?[^\W_]+)(_\w|_\{[^{}]*\})?"
 
 
 class Chance(Topic):
@@ -89,6 +94,14 @@ class Chance(Topic):
         for zero in (zero_in(part) for part in inside(statement) if isinstance(part, Inequality)):
             if zero and (draws_in(zero) or any(a.args[2:] == ("noise",) for a in zero.terms)):
                 yield from (a.args[0] for a in zero.terms if a.kind == "point" and a.args[0] in scope.values)
+        sides = scope.roles.line.match(_EQUATION) if scope.roles.line else None
+        for named in (side.match(_SYMBOL) for side in (sides[1:] if sides else ())):
+            name = canonical(named[1].tidy) if named and not any(a.kind in MEANS for a in atoms) else ""
+            if named and named[2] and scope.kinds.get(name) == FIXED and name not in self.variables.shifts:
+                yield f"{name}_t"
+            # `||g|| = B` says that a length is constant, and `Y = X^2` would be a definition.
+            elif sides and named and named[0].start == sides[1].start and name in forms.parameters(statement):
+                yield name
         here = scope.roles.line.number if scope.roles.line else None
         taken = [draws.defined(line) for line in self.lines if line.kind == "take" and line.number == here]
         yield from (name for name in taken if name in scope.values)

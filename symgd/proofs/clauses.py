@@ -54,17 +54,17 @@ def read(sentence: OfSentences, span: Span, assumed: bool) -> Statement:
     if splitting.has_words(span):
         if len(parts := cut(span, _SUBSET, 1)) > 1:
             small, large = (set_of(sentence, part) for part in parts)
-            return over(Every, sentence.scope, [("x", small.sort)], lambda x: given([small.holds(x)], large.holds(x)))
+            scope = sentence.scope
+            return over(
+                Every, scope, [("x", small.sort)], lambda x: given([small.holds(x)], large.has(x, scope.integers))
+            )
         if said := properties.described(sentence, span):
             sentence.said.append(said)
             return said.statement(assumed)
         if len(parts := cut(span, f"{_MEMBER}|=(?=.*(?:{DOTS}))", 1)) > 1:
             within, is_denied = set_of(sentence, parts[1]), re.search("not|∉", span.text[parts[0].end : parts[1].start])
             sides = [Side.read(node, sentence.reader) for node in trees(parts[0], sentence.scope)]
-            members = [(within.holds(side.value), side.needs) for side in sides]
-            numbers = (forms.held(side.value) for side in sides if isinstance(side.value, Form))
-            if within.sort == "whole" and not all(map(sentence.reader.algebra.is_whole, numbers)):
-                raise parts[0].error("this is not known to be a whole number: declare it with `integers`")
+            members = [(within.has(side.value, sentence.scope.integers), side.needs) for side in sides]
             return both(*(sentence.leaf(negation(s) if is_denied else s, wanted) for s, wanted in members))
     doubts: list[ParseError] = []
     nodes = (
@@ -101,7 +101,7 @@ def _member(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> Sta
         return _extreme(sentence, replace(node, op="compare", value=("in",)), span, assumed)
     side = Side.read(item, reader)
     if where.op == "name":
-        return sentence.leaf(sentence.scope.sets[where.value].holds(side.value), side.needs)
+        return sentence.leaf(sentence.scope.sets[where.value].has(side.value, sentence.scope.integers), side.needs)
     function, point = applications.subdifferential(reader, where)
     return sentence.leaf(meanings.subgradient(sentence.scope, function, point, side.value), list(reader.needs))
 
@@ -167,7 +167,7 @@ def _extreme(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> St
 def ranges(sentence: OfSentences, binder: Binder, within: Span | None, value: Any, assumed: bool) -> list[Statement]:
     """What a quantifier's list says of one name."""
     zero = type(value)()
-    found = [set_of(sentence, within).holds(value)] if within else []
+    found = [set_of(sentence, within).has(value, sentence.scope.integers)] if within else []
     signs = {"non-?zero": "!=", "positive": ">", "non-?negative": ">="}
     found += [related(value, sign, zero) for word, sign in signs.items() if re.search(word, binder.words)]
     found += [related(forms.square(value), "=", Form.of(1))] if "unit" in binder.words else []

@@ -54,7 +54,7 @@ def _by_subscript(reader: Reader, script: Node, body: Form | Vector | None) -> R
         reader.require(time := reader.whole(script), ">=", script, "time starts at 0")
         return time
     if (after := latest(values)) is None or any(
-        a not in _chances(values) for a in _chances(_unfolded(reader, body, after - 1), after - 1)
+        a not in _told(values, after - 1) for a in _chances(_unfolded(reader, body, after - 1), after - 1)
     ):
         raise script.error(f"more is random here than {script.source}: {_ADVICE}")
     return after - 1
@@ -72,11 +72,28 @@ def _by_conditions(reader: Reader, conditions: Sequence[Node], body: Form | Vect
     if (found := latest(values)) is None:
         raise first.error(f"these are of different times: {_ADVICE}")
     if len(values) == len(conditions):
-        given = _chances(values)
+        given = _told(values, ZERO)
         past = [a for a in _chances(_unfolded(reader, body, found)) if is_known(a, found) and a not in given]
         if any(a.args[0] in scope.sequences or a.args[2] != "state" for a in past):
             raise first.error(f"the formula depends on more of the past than is given here: {_ADVICE}")
     return found
+
+
+def _told(values: Sequence[Form | Vector], time: Ratio) -> list[Atom]:
+    """The random members and draws that can be worked out from the values and from what is known at the time.
+    X² does not tell X, and g + h tells g only together with h."""
+    told = [a for a in _chances(tuple(values)) if is_known(a, time) or _is_a_mean(a)]
+    for _ in values:
+        for value in values:
+            if len(unknown := [a for a in _chances(value) if a not in told]) == 1:
+                rests = (value - forms.alone(unknown[0]).scaled(sign) for sign in (1, -1))
+                told += unknown * any(unknown[0] not in _chances(rest) for rest in rests)
+    return told
+
+
+def _is_a_mean(a: Atom) -> bool:
+    """That of a variable which is declared without one."""
+    return a.kind != "draw" and a.args[2] == "state" and a.args[0].startswith("E")
 
 
 def _unfolded(reader: Reader, body: Form | Vector | None, time: Ratio) -> Any:
@@ -104,6 +121,10 @@ def _random_step(reader: Reader, body: Node, once: Mapping[str, Ratio]) -> str |
 def _over_steps(reader: Reader, node: Node, name: str, value: Ratio) -> Form | Vector:
     """The choice is independent of the run, so the expectation is the average over the steps."""
     (drawn,) = draws_in(value)
+    for part in node.args[0].walk():
+        is_plain = part.op in ("mean", "variance") and not part.value
+        if is_plain and any(leaf.op == "name" and leaf.value == name for leaf in part.walk()):
+            raise part.error(f"this is inside another mean over {name}: give it a name with `let`")
 
     def each() -> Any:
         body = reader.quantity(node.args[0])

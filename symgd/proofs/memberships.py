@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Any
 
+from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.statements import Every, Some, Statement
 from symgd.proofs import applications, binders, meanings
@@ -69,6 +70,8 @@ def set_of(sentence: OfSentences, span: Span) -> Set:
         firsts = [number(part, True) for part in filter(None, ends[0].split(","))]
         if not firsts or any(later != firsts[0] + Form.of(k) for k, later in enumerate(firsts)):
             raise span.error("a range goes up in steps of 1, as in 1..n")
+        if not (first := forms.held(firsts[0])).names and first.top < 0:
+            raise span.error("whole numbers start at 0: shift this range")
         last = [related(x, "<=", number(part, True)) for part in map(trimmed, ends[1:]) if part]
         return Set(text, "x'", "whole", both(*[related(x, ">=", firsts[0])] * bool(firsts[0]), *last))
     if found := span.match(r"\[(\w)\]"):
@@ -103,9 +106,14 @@ def of_set(scope: Scope, within: Set, words: Span) -> Said:
     def meaning(kept: Sequence[str]) -> Statement:
         return both(*(_ADJECTIVES[word](scope, within) for word in kept))
 
-    # Each set of a counterexample is closed, and only `proj` makes use of that.
-    granted = [word for word in listed if word != "closed"]
+    within.as_a_domain()
+    # The functions of a counterexample are continuous, and only `proj` makes use of a set's being closed.
+    granted = [word for word in listed if word != "closed" or not within.is_plainly_closed]
     ways, details = {"segment": partial(meaning, listed)}, {"name": within.name, "words": " ".join(listed)}
     return Said(
-        SETS if granted == ["convex"] else "", ways, lambda: (meaning(granted),), subject=within, details=details
+        SETS if {*listed} - {"closed"} == {"convex"} else "",
+        ways,
+        lambda: (meaning(granted),),
+        subject=within,
+        details=details,
     )

@@ -109,7 +109,7 @@ def _said(sentence: OfSentences, subject: Span, words: Span) -> Said:
     function = function_of(sentence, of_gradient[1] if of_gradient else subject)
     words, *where = cut(words, r"\b(?:on|over)\b", 1)
     within = set_of(sentence, (where[0].match(r"the (?:interval|set) (.+)") or where * 2)[1]) if where else None
-    within = None if within and within.condition == TRUE else within
+    within = within and within.as_a_domain()
     if words.match(f"{TWICE}|{ONCE}") and not of_gradient:
         return _differentiable(sentence.scope, function, 2 if words.match(TWICE) else 1)
     return _of_function(sentence, Meanings(sentence.scope, function, within), words, bool(of_gradient))
@@ -228,7 +228,7 @@ def _minimizes(
     scope, sign = sentence.scope, ">" if (verb or noun).tidy.lower() == "in" else "<"
     function = function_of(sentence, name) if name else applications.named(sentence.reader, "f")
     within = set_of(sentence, where) if where else None
-    of = Meanings(scope, function, None if within and within.condition == TRUE else within)
+    of = Meanings(scope, function, within and within.as_a_domain())
     side = Side.read(with_indices(tree(point, scope), scope), sentence.reader)
     best = side.value or type(value_of(*function.places[0]))()
 

@@ -63,6 +63,8 @@ class Scope:
     """How many derivatives each abstract function has."""
     counts: dict[str, Ratio] = field(default_factory=dict)
     """The n of each family of functions f_1, ..., f_n."""
+    lengths: dict[str, str] = field(default_factory=dict)
+    """The n of each sequence that is declared as x_1, ..., x_n."""
     formulas: dict[str, Function] = field(default_factory=dict)
     """The functions that `let` defines."""
     sets: dict[str, Set] = field(default_factory=dict)

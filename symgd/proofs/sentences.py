@@ -82,7 +82,7 @@ def _is_a_chain(span: Span, scope: Scope) -> bool:
         body = some[1]
     if splitting.has_words(body) or splitting.opens(span):
         return False
-    if any(re.search(rf"(?<!\w){name}_", str(body)) for name in scope.counts) and quantified:
+    if any(re.search(rf"(?<!\w){name}_", str(body)) for name in (*scope.counts, *scope.lengths)) and quantified:
         return False
     with contextlib.suppress(InputError):
         node, draft = tree(body, scope), Sentence(scope.draft())
@@ -266,6 +266,7 @@ class Sentence:
                 chosen = sorts
                 break
         binders.check(found, chosen, body, self.scope, self.reader.declaring)
+        found = [binders.along_a_list(binder, body, self.scope) for binder in found]
         return self._closed(kind, found, chosen, read, assumed)
 
     def _closed(

@@ -36,7 +36,7 @@ from symgd.search.gram.context import Context
 from symgd.search.gram.signs import implies
 from symgd.search.gram.statements import both, is_met
 from symgd.syntax.algebras.algebra import Unable
-from symgd.syntax.proofs.clauses import located
+from symgd.syntax.proofs.clauses import flat, located
 from symgd.syntax.proofs.lines import NAMING, Line, Span
 from symgd.syntax.tree import Node
 from symgd.wording.gram.notation import Names, sign_text
@@ -84,6 +84,8 @@ class Statement(Declarations):
         scope.topics, scope.mentions = tuple(kind() for kind in self._topics), _mentions(lines)
         declared = {word for line in lines if line.kind in NAMING for word in splitting.words_of(str(line.body))}
         lines = [part for line in lines for part in apart(line)]
+        runs = (line.body.match(splitting.FAMILY) for line in lines if line.kind in ("points", "scalars"))
+        scope.lengths = {run[1].tidy: flat(run[3]) for run in runs if run}
         lines = [new for line in lines for new in (assuming(line, declared) if self.is_given(line, True) else [line])]
         parts = self._names(lines)
         rest = [line for line in lines if line.kind not in (*NAMING, "assume")]

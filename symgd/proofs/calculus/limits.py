@@ -91,6 +91,7 @@ class Limit:
             for factor, k in (c * below).denominator.factors()[1]:
                 below *= factor**k if depends(factor, self.moves) else ONE
         parts, wanted = [self.body.scaled(below), Form.of(below)], list[Statement]()
+        self._expansion(1)(parts[0])  # It refuses a part that need not be continuous.
         for _ in range(_MOST_DERIVATIVES + 1):
             wanted += all_round(asked(self.scope, *parts), self.moves)
             top, bottom = (placed(part, self.moves, Form()) for part in parts)
@@ -210,8 +211,11 @@ def _value(reader: Reader, limit: Limit) -> Any:
     sides = limit.sides()
     if sides is None or any(found.growth for found in sides) or any(f.value != sides[0].value for f in sides):
         return None
-    if reader.declaring and not {need for found in sides for need in found.needs} <= {*limit.needs}:
-        return None  # They are enough for the limit, and so may be more than is assumed.
+    # These are enough for the limit, and so may be more than is assumed, or fail at a case where it exists.
+    more = tuple({need for found in sides for need in found.needs} - {*limit.needs})
+    names = (*forms.parameters(more), *(a.args[0] for a in forms.atoms_in(more) if a.kind == "point"))
+    if more and (reader.declaring or any(name.endswith("'") for name in names)):
+        return None
     reader.needs += (need for found in sides for need in found.needs)
     return sides[0].value
 
