@@ -99,8 +99,7 @@ class Chance(Topic):
             name = canonical(named[1].tidy) if named and not any(a.kind in MEANS for a in atoms) else ""
             if named and named[2] and scope.kinds.get(name) == FIXED and name not in self.variables.shifts:
                 yield f"{name}_t"
-            # `||g|| = B` says that a length is constant, and `Y = X^2` would be a definition.
-            elif sides and named and named[0].start == sides[1].start and name in forms.parameters(statement):
+            elif (named and not named[2] and forms.atom("point", name) in atoms) or (sides and named and named[0].start == sides[1].start and name in forms.parameters(statement)):
                 yield name
         here = scope.roles.line.number if scope.roles.line else None
         taken = [draws.defined(line) for line in self.lines if line.kind == "take" and line.number == here]

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import FIXED, Form, Vector
+from symgd.kernel.gram.forms import FIXED, OUTCOME, Form, Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.statements import Constraint, Every, Statement
 from symgd.kernel.gram.substitution import series
@@ -35,6 +35,13 @@ _HAS_AN_INFIMUM = (
     rf"(.+?) (?:(?:is|are) {BELOW}(?: by .+)?|has an? (?:global )?minimi[sz]er"
     rf"|(?:is|satisfies|obeys) (?:an? )?{DOMINATED}(?: function)?)"
 )
+
+
+def _require_certain(name: str, what: str, meaning: Any, span: Span | None = None) -> None:
+    """What is named after a function or a set is the same at every outcome."""
+    if OUTCOME in forms.free_in(meaning):
+        problem = f"{name} is random, and {what} needs a function or a set that is not"
+        raise span.error(problem) if span else Unable(problem)
 
 
 class Optima:
@@ -113,6 +120,8 @@ class Optima:
         if "slope" in said.details:
             self._slopes.append((said.subject.function, said.details["slope"]))
         if "best" in said.details:
+            if said.subject.function.atom is None and OUTCOME not in forms.free_in(said.details["best"]):
+                _require_certain(said.subject.function.name, "one minimiser", said.subject.function.formula)
             self._best.append(said)
             self.scope.lowest.setdefault(said.subject.function.name, (said.details["best"], said.subject.where is None))
         return bool(said.details.get("is_vague") and self.scope.lowest.get(said.subject.function.name, ("", False))[1])
@@ -141,6 +150,7 @@ class Optima:
             if isinstance(where, str):
                 function = scope.formulas.get(name) or Function.abstract(forms.function(name))
                 level: Any = scope.values[where]
+                _require_certain(name, "an infimum", function.formula, self._infima[name])
                 with scope.roles.reading(self._infima[name]):
                     suppose(Meanings(scope, function).above(level), f"the infimum of {name}", MINIMALITY)
                     suppose(Meanings(scope, function).approaches(level), f"the infimum of {name}", MINIMALITY)
@@ -202,10 +212,12 @@ class Optima:
                 is_new = self._given is not None and (kind, name) not in self._given
                 if is_new and scope.sets[name] != Set.abstract(name) and "empty" not in self.statement.words[name]:
                     raise span.error(f"a projection needs `assume {name} is nonempty`")
+                _require_certain(name, "a projection", scope.sets[name].condition, span)
                 lies, obtuse = meanings.projection(scope, scope.sets[name], name)
                 yield from (Stated(f"a projection is in {name}", lies, cost=0), Stated(PROJECTION, obtuse, PROJECTION))
                 continue
             function = scope.formulas.get(name) or Function.abstract(forms.function(name))
+            _require_certain(name, "a proximal map or a subgradient here", function.formula, span)
             if not self.statement.is_convex(function):
                 raise span.error(
                     f"{'a proximal map' if kind == 'prox' else 'a subgradient'} needs `assume {name} is convex`"
