@@ -20,6 +20,7 @@ def named(reader: OfFormulas, name: str, index: Ratio | None = None) -> Function
     """A function, or a member of a family."""
     scope = reader.scope
     if index is None and name in scope.formulas:
+        scope.require_steady(name, scope.formulas[name].formula)
         return scope.formulas[name]
     if index is None and f"{name}(" in scope.pending:
         raise Unable(f"{name} is used before the `let` that defines it")
@@ -118,5 +119,6 @@ def mapped(reader: OfFormulas, node: Node) -> Vector:
         for factor in (factor for factor in factors if factor.op != "bare"):
             scale *= reader.ratio(factor)
         reader.algebra.require(scale, ">", "the factor of the function must be positive")
+    scope.require_steady(of, scope.sets[of].condition if node.value == "proj" else named(reader, of).formula)
     scope.maps.setdefault((node.value, of), scope.roles.line or Span(0, node.text, node.text, node.start, node.end))
     return map_of(node.value, of, reader.vector(point), scale)

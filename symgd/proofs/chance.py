@@ -94,16 +94,25 @@ class Chance(Topic):
         for zero in (zero_in(part) for part in inside(statement) if isinstance(part, Inequality)):
             if zero and (draws_in(zero) or any(a.args[2:] == ("noise",) for a in zero.terms)):
                 yield from (a.args[0] for a in zero.terms if a.kind == "point" and a.args[0] in scope.values)
-        sides = scope.roles.line.match(_EQUATION) if scope.roles.line else None
-        for named in (side.match(_SYMBOL) for side in (sides[1:] if sides else ())):
-            name = canonical(named[1].tidy) if named and not any(a.kind in MEANS for a in atoms) else ""
-            if named and named[2] and scope.kinds.get(name) == FIXED and name not in self.variables.shifts:
-                yield f"{name}_t"
-            elif (named and not named[2] and forms.atom("point", name) in atoms) or (sides and named and named[0].start == sides[1].start and name in forms.parameters(statement)):
-                yield name
+        if not any(a.kind in MEANS for a in atoms):
+            yield from self._equated(statement)
         here = scope.roles.line.number if scope.roles.line else None
         taken = [draws.defined(line) for line in self.lines if line.kind == "take" and line.number == here]
         yield from (name for name in taken if name in scope.values)
+
+    def _equated(self, statement: Any) -> Iterator[str]:
+        """The names that stand alone on a side of the equation in hand. `||g|| = B` defines nothing: `Y = X^2` does."""
+        scope = self.statement.scope
+        sides = scope.roles.line.match(_EQUATION) if scope.roles.line else None
+        for place, side in enumerate(sides[1:] if sides else ()):
+            if not (named := side.match(_SYMBOL)):
+                continue
+            name = canonical(named[1].tidy)
+            if named[2] and scope.kinds.get(name) == FIXED and name not in self.variables.shifts:
+                yield f"{name}_t"
+            is_point = forms.atom("point", name) in forms.atoms_in(statement)
+            if not named[2] and (is_point or (place == 0 and name in forms.parameters(statement))):
+                yield name
 
     def context(self, context: Context) -> Context:
         if not self.announced:

@@ -101,6 +101,7 @@ def _member(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> Sta
         return _extreme(sentence, replace(node, op="compare", value=("in",)), span, assumed)
     side = Side.read(item, reader)
     if where.op == "name":
+        sentence.scope.require_steady(where.value, sentence.scope.sets[where.value].condition)
         return sentence.leaf(sentence.scope.sets[where.value].has(side.value, sentence.scope.integers), side.needs)
     function, point = applications.subdifferential(reader, where)
     return sentence.leaf(meanings.subgradient(sentence.scope, function, point, side.value), list(reader.needs))

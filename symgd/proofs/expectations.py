@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -71,7 +72,11 @@ def _by_conditions(reader: Reader, conditions: Sequence[Node], body: Form | Vect
     values = tuple(reader.quantity(part) for part in conditions if part.value != "...")
     if (found := latest(values)) is None:
         raise first.error(f"these are of different times: {_ADVICE}")
-    if len(values) == len(conditions):
+    if len(values) < len(conditions):
+        is_listed = all(part.op in ("name", "index") for part in conditions if part.value != "...")
+        if not (is_listed and re.search(r"(?<![0-9])[01₀₁][)}]*$", first.source)):
+            raise first.error(f"a history lists the members of a sequence from its start: {_ADVICE}")
+    else:
         given = _told(values, ZERO)
         past = [a for a in _chances(_unfolded(reader, body, found)) if is_known(a, found) and a not in given]
         if any(a.args[0] in scope.sequences or a.args[2] != "state" for a in past):
@@ -86,7 +91,9 @@ def _told(values: Sequence[Form | Vector], time: Ratio) -> list[Atom]:
     for _ in values:
         for value in values:
             if len(unknown := [a for a in _chances(value) if a not in told]) == 1:
-                rests = (value - forms.alone(unknown[0]).scaled(sign) for sign in (1, -1))
+                alone: Any = forms.alone(unknown[0])
+                alone = Form.of(forms.held(alone)) if isinstance(alone, Form) else alone
+                rests = (value - alone.scaled(sign) for sign in (1, -1) if type(alone) is type(value))
                 told += unknown * any(unknown[0] not in _chances(rest) for rest in rests)
     return told
 

@@ -46,6 +46,7 @@ def set_of(sentence: OfSentences, span: Span) -> Set:
             is_union = in_words[1].tidy.lower() == "union" if in_words else sign == _UNION
             return reduce(lambda a, b: a.joined(b, is_union), (set_of(sentence, part) for part in parts))
     if (name := canonical(text)) in scope.sets:
+        scope.require_steady(name, scope.sets[name].condition)
         return scope.sets[name]
     if span.match(r"(?:subgrad\b|∂|\\partial).*"):
         node = tree(worded(span, f"0 in {text}"), scope).args[1]

@@ -18,6 +18,7 @@ from symgd.proofs.functions import Function
 from symgd.proofs.roles import Roles
 from symgd.proofs.sets import Set
 from symgd.proofs.topic import Topic
+from symgd.syntax.algebras.algebra import Unable
 from symgd.syntax.names import Vocabulary
 from symgd.syntax.proofs.lines import Span
 from symgd.syntax.tree import Node
@@ -112,6 +113,13 @@ class Scope:
     def __contains__(self, name: str) -> bool:
         is_other = self.is_sequence(name) or name in self.sets or (name != "f" and self.is_function(name))
         return name in self.values or name in self.bound or is_other or self.member(name) is not None
+
+    def require_steady(self, name: str, meaning: Any) -> None:
+        """A function or a set that is defined with x_t does not follow a t that a sum or a recurrence runs over."""
+        members = (a for a in forms.atoms_in(meaning) if a.kind in ("element", "number", "function", "draw"))
+        for index in forms.parameters(tuple(a.args[1] for a in members)) if self.bound else ():
+            if self.bound.get(index, own := Form.of(Ratio.symbol(index))) != own:
+                raise Unable(f"{name} is defined at one {index}: to vary with {index}, write its formula out")
 
     def draft(self, more: Mapping[str, Form | Vector] | None = None) -> Scope:
         """A copy with more names, in which reading a formula leaves no trace."""
