@@ -84,7 +84,7 @@ def _by_conditions(reader: Reader, conditions: Sequence[Node], body: Form | Vect
     return found
 
 
-def _told(values: Sequence[Form | Vector], time: Ratio) -> list[Atom]:
+def _told(values: Sequence[Any], time: Ratio) -> list[Atom]:
     """The random members and draws that can be worked out from the values and from what is known at the time.
     X² does not tell X, and g + h tells g only together with h."""
     told = [a for a in _chances(tuple(values)) if is_known(a, time) or _is_a_mean(a)]
