@@ -11,6 +11,7 @@ from symgd.proofs.report import Fault
 from symgd.proofs.searching import Searcher
 from symgd.search.gram.assertions import Assertion
 from symgd.search.gram.context import Context
+from symgd.search.gram.names import symbols_of
 from symgd.search.gram.reductions import Effort
 from symgd.search.gram.samples import Sampler, inside, left_out
 from symgd.search.gram.signs import covered
@@ -34,7 +35,7 @@ def is_about_f_alone(context: Context) -> bool:
 
 def inconsistency(searcher: Searcher, context: Context) -> tuple[str, Fault] | None:
     """Why the assumptions may prove too much, unless something satisfies them all."""
-    names = sorted(forms.symbols(*(sign.ratio for sign in context.region)))
+    names = sorted(symbols_of(*(sign.ratio for sign in context.region)))
     samples = Sampler(names, context.region, ()).generic(2, random.Random(0))
     has_values = any(inside(context.region, values) for values in samples)
     if not has_values and covered(context.region, []):

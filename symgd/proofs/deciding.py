@@ -20,6 +20,7 @@ from symgd.search.gram.context import (
     Context,
     unfolding,
 )
+from symgd.search.gram.names import symbols_of
 from symgd.search.gram.reductions import Effort
 from symgd.search.gram.refuting import Refuter
 from symgd.wording.text import say
@@ -54,7 +55,7 @@ class Decider(Searcher):
                 return outcome
             # Earlier lines that divide by a norm can lead the search astray, where a step needs none of them.
             lines = [known.inequality for known in cited.known]
-            divides = forms.symbols(*lines) != forms.parameters(*lines)
+            divides = symbols_of(*lines) != forms.parameters(*lines)
             if divides and (alone := self.prove(without_own_results(cited), claim, limit, Effort.DIRECT)):
                 return self.accepted(cited, claim, alone)
         if refuted := self._refuted(context, refuter, refuter.likely(self._stuck)):

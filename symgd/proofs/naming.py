@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from symgd.kernel.gram.certificates import Unfolding
-from symgd.kernel.gram.forms import ALWAYS_HELD, Held, Vector, symbols
+from symgd.kernel.gram.forms import ALWAYS_HELD, Held, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.proofs.scope import Scope
 from symgd.search.gram.context import Context
+from symgd.search.gram.names import symbols_of
 from symgd.wording.gram.notation import BESIDE, Names, ratio_text
 
 
@@ -17,7 +18,9 @@ def names_in(context: Context, scope: Scope, defined: Mapping[Vector, str]) -> N
     named = dict(defined)
     vectors = [name for name in context.sequences if name not in scope.numbers]
     # Where a step size depends on the iterate, the coefficients soon grow too long.
-    has_held = any(isinstance(n, Held) and n.atom.kind not in ALWAYS_HELD for n in symbols(*context.sequences.values()))
+    has_held = any(
+        isinstance(n, Held) and n.atom.kind not in ALWAYS_HELD for n in symbols_of(*context.sequences.values())
+    )
     for start in (ZERO, *map(Ratio.symbol, context.integers)) if context.sequences else ():
         unfold = Unfolding(context.sequences, (), [start])
         named |= {unfold(v): name for v, name in defined.items()}

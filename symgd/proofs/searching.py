@@ -26,6 +26,7 @@ from symgd.search.gram.context import (
     Stated,
 )
 from symgd.search.gram.covering import Means
+from symgd.search.gram.names import symbols_of
 from symgd.search.gram.proving import Proved, Prover
 from symgd.search.gram.reductions import Effort
 from symgd.search.gram.refuting import Refuter
@@ -77,7 +78,7 @@ class Searcher:
         """The claim as a sum of multiples of what is known, with no fact about f and nothing dropped."""
         prover = self.prover(Means(False, limit, slack=False))
         # Where a norm divides, samples are hard to come by.
-        divides = claim.statement is None and forms.symbols(*claim.parts) != forms.parameters(*claim.parts)
+        divides = claim.statement is None and symbols_of(*claim.parts) != forms.parameters(*claim.parts)
         if divides and limit is None and (found := added_up(prover, context, claim.under(context.setting))):
             return found
         return prover.establish(unaided(context), claim, Effort.DIRECT)

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Self
 from symgd.core.exceptions import LimitError
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.definedness import require_existing, require_meaningful
-from symgd.kernel.gram.forms import BOUND, INDEXED, MEANS, Atom, F, Form, Held, Vector, inner, square
+from symgd.kernel.gram.forms import BOUND, INDEXED, MEANS, Atom, F, Form, Vector, inner, square
 from symgd.kernel.gram.ratios import HALF, ONE, ZERO, Named, Ratio
 from symgd.kernel.gram.setting import Entailed, Region, Setting, covering, implied
 from symgd.kernel.gram.statements import Constraint, Curvature, Inequality
@@ -163,7 +163,8 @@ def pose(setting: Setting, goal: Inequality, known: Known, floors: Iterable[Rati
 
 def to_hold(setting: Setting, goal: Inequality, *others: Any) -> list[Atom]:
     """The atoms that are held already, and those that go with them: roots of numbers, and factors that are values."""
-    held = [name.atom for name in sorted(forms.symbols(goal, *others)) if isinstance(name, Held)]
+    ratios = (part for part in forms.walk(goal, *others, closed=True) if isinstance(part, Ratio))
+    held = [name.atom for name in sorted({name for ratio in ratios for name in ratio.held})]
     held += [b for a in held if a.kind == "root" for b in a.args[0].atoms() if b.kind != "inner"]
     if any(a.kind in ("inner", "norm") for a in held):
         held += [a for monomial in goal.form.terms if monomial[1:] for a in monomial if a.kind == "value"]

@@ -460,8 +460,3 @@ def free_in(*roots: Any) -> frozenset[str]:
 def parameters(*roots: Any) -> set[str]:
     """The free ones, also inside held atoms. The index of a sum or a minimum is not a parameter of it."""
     return set(free_in(*roots)) - {OUTCOME}
-
-
-def symbols(*roots: Any) -> set[str]:
-    """What a certificate takes for parameters: the names in the coefficients outside sums, held atoms among them."""
-    return {name for part in walk(*roots, closed=True) if isinstance(part, Ratio) for name in part.free}

@@ -16,7 +16,7 @@ from symgd.core.balls import from_fmpq
 from symgd.core.domain import Condition, Domain
 from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, FIXED, OUTCOME, Atom, F, Form, Held, Vector
+from symgd.kernel.gram.forms import BOUND, OUTCOME, Atom, F, Form, Held, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.statements import Both, Constraint, Curvature, Inequality, Sort, Statement
 from symgd.kernel.theorems import Claim, Record, require
@@ -115,9 +115,6 @@ class Setting(Record):
 
     def order(self, fn: Atom = F) -> int:
         return self.orders.get(fn.args[0], 1)
-
-    def member(self, name: str, index: Ratio) -> Vector:
-        return forms.element(name, index, self.kinds.get(name, FIXED))
 
     @property
     def statements(self) -> tuple[Statement, ...]:

@@ -17,6 +17,7 @@ from symgd.search.gram.costs import Priced, cost_of, prices
 from symgd.search.gram.matrices.directions import fits
 from symgd.search.gram.matrices.facts import MatrixFacts
 from symgd.search.gram.matrices.words import has_matrices
+from symgd.search.gram.names import symbols_of
 from symgd.search.gram.places import FEW_POINTS, Places
 
 _MOST, _FEW_ROOTS = 400, 3
@@ -251,7 +252,7 @@ class Candidates:
                 ]
         for form in (self.problem.goal.form, *self.forms[1:6]):
             found += [Vector(row.items()) for _, row in diagonalised(gram(form))[0]]
-        scales = dict.fromkeys((ONE, *map(Ratio.symbol, sorted(forms.symbols(self.problem.goal.form))), *bounds))
+        scales = dict.fromkeys((ONE, *map(Ratio.symbol, sorted(symbols_of(self.problem.goal.form))), *bounds))
         lengths = [Form.of(a) for a in self.roots[:5]]
         found += [a - b.scaled(scale) for a, b in permutations(lengths, 2) for scale in scales]
         if self.problem.goal.form.terms.get(()):  # A length may also be compared with a number.

@@ -12,7 +12,6 @@ from itertools import chain
 from numpy.linalg import LinAlgError
 
 from symgd.core.budget import Budget
-from symgd.kernel.gram import forms
 from symgd.kernel.gram.certificates import Certificate, Fact, Problem, identity
 from symgd.kernel.gram.forms import Form, Held, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio, Values
@@ -26,6 +25,7 @@ from symgd.search.gram.candidates import Candidates
 from symgd.search.gram.context import Context
 from symgd.search.gram.costs import Priced, cost_of_certificate, prices
 from symgd.search.gram.meanings import Where, in_order, is_inexact, meanings, rationalising
+from symgd.search.gram.names import symbols_of
 from symgd.search.gram.samples import Sampler, boundaries, inside, left_out, nudged
 from symgd.search.gram.signs import Signs, covered, implies, shortened
 
@@ -95,7 +95,7 @@ class Covering:
         self._candidates: dict[Where, tuple[Candidates, list[Signs]]] = {}
         bounds = [c.bound for c in sorted(self.usable, key=lambda c: -c.side)]
         parts = [problem.goal.form, *(k.form for k in problem.given), *(s.ratio for s in problem.region)]
-        self.names = ordered(forms.symbols(*parts, *bounds, *means.hints) | {a.name for a in problem.held}, bounds)
+        self.names = ordered(symbols_of(*parts, *bounds, *means.hints) | {a.name for a in problem.held}, bounds)
 
     def run(self) -> list[Checked] | None:
         """Given inequalities between numbers narrow the region only where that is needed, and then count as used."""
@@ -259,7 +259,7 @@ class Covering:
                 problem, hints = problem.where(name, replacement, asked[-1]), tuple(map(change, hints))
             self._candidates[where] = Candidates(problem, hints, self.reasons, self.costs), asked
         (candidates, asked), seen = self._candidates[where], set()
-        if not forms.symbols(*candidates.forms) <= values.keys():
+        if not symbols_of(*candidates.forms) <= values.keys():
             return  # At a particular index a sum is written out, and its terms have no values in the sample.
         for certificate in self._proposals(candidates, values):
             self.budget.check()

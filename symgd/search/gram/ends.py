@@ -14,12 +14,13 @@ from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.substitution import Substitution, opened
 from symgd.search.gram.algebra import solved_for
 from symgd.search.gram.context import Context
+from symgd.search.gram.names import member_of, symbols_of
 from symgd.search.gram.spreading import added, pieces
 
 
 def is_adaptive(*steps: Any) -> bool:
     """Whether a step size depends on the value or the gradient at the iterate."""
-    held = (name.atom for name in forms.symbols(*steps) if isinstance(name, Held))
+    held = (name.atom for name in symbols_of(*steps) if isinstance(name, Held))
     return any(a.kind in ("value", "norm", "inner") and BOUND in a.free for a in held)
 
 
@@ -43,7 +44,7 @@ class Ends:
     @cached_property
     def _constants(self) -> dict[Atom, Form]:
         """What a step size holds, such as ‖x₀ − x*‖, stays as it is."""
-        names = (name for name in forms.symbols(*self.context.sequences.values()) if isinstance(name, Held))
+        names = (name for name in symbols_of(*self.context.sequences.values()) if isinstance(name, Held))
         return {n.atom: Form.of(n.atom) for n in names if BOUND not in n.atom.free and n.atom.kind in ("norm", "root")}
 
     def _early(self, part: Any) -> dict[Atom, Any]:
@@ -145,7 +146,7 @@ class Ends:
         """The η of a step x − η·g, which may stand inside a projection."""
         if not isinstance(step := self.context.sequences.get(name), Vector) or is_adaptive(step):
             return []
-        step, own = opened(step, self.index), self.context.setting.member(name, self.index)
+        step, own = opened(step, self.index), member_of(self.context.setting, name, self.index)
         moves = (step, *(a.args[1] for a in step.terms if a.kind == "applied"))
         return [-c for move in moves if own.terms.items() <= move.terms.items() for c in (move - own).terms.values()][
             :1

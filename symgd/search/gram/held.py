@@ -17,6 +17,7 @@ from symgd.kernel.gram.statements import Constraint, Inequality
 from symgd.kernel.theorems import Rejected, Theorem
 from symgd.search.gram.context import REASONS, Context, Known, unfolding
 from symgd.search.gram.meanings import square_root
+from symgd.search.gram.names import symbols_of
 from symgd.search.gram.proved import Effort, Proving
 
 _MOST = 6
@@ -43,9 +44,7 @@ def _factors(context: Context, goal: Inequality) -> Iterator[tuple[Ratio, bool]]
 
 def with_signs(prover: Proving, context: Context, goal: Inequality) -> Context:
     """Knowing the sign of each such factor that has one. Anything may be used for it, at no cost."""
-    if not any(
-        isinstance(name, forms.Held) for name in forms.symbols(goal, context.signs, *context.sequences.values())
-    ):
+    if not any(isinstance(name, forms.Held) for name in symbols_of(goal, context.signs, *context.sequences.values())):
         return context
     wanted: dict[Ratio, bool] = {}
     with contextlib.suppress(Rejected, ArithmeticError):

@@ -9,6 +9,7 @@ from symgd.kernel.gram.certificates import Problem
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Region
 from symgd.kernel.gram.statements import Constraint
+from symgd.search.gram.names import symbols_of
 from symgd.search.gram.signs import covered
 
 _MOST = 24
@@ -36,17 +37,17 @@ def numeric(problem: Problem) -> dict[Constraint, int]:
 
 def shares_held_names(problem: Problem, signs: Collection[Constraint]) -> bool:
     """Whether the signs speak of a held atom, other than a power, that the rest of the problem has too."""
-    rest = forms.symbols(problem.goal, *(part for part in problem.given if part.form.ratio is None), problem.curvatures)
+    rest = symbols_of(problem.goal, *(part for part in problem.given if part.form.ratio is None), problem.curvatures)
     return any(name in rest and name.atom.kind != "power" for sign in signs for name in sign.ratio.held)
 
 
 def connected(problem: Problem, signs: Collection[Constraint]) -> Region:
     """Those that a chain of shared held names ties to the rest of the problem, the nearest first."""
-    reached = forms.symbols(problem.goal, *(part for part in problem.given if part.form.ratio is None))
+    reached = symbols_of(problem.goal, *(part for part in problem.given if part.form.ratio is None))
     found = [sign for sign in signs if not sign.ratio.held or not reached]
     while more := [sign for sign in signs if sign not in found and not reached.isdisjoint(sign.ratio.held)]:
         found += sorted(more, key=lambda sign: len(set(sign.ratio.held) - reached))
-        reached = reached | forms.symbols(*more)
+        reached = reached | symbols_of(*more)
     return tuple(dict.fromkeys((*found, *signs)))[:_MOST]
 
 

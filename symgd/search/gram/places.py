@@ -9,6 +9,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.certificates import Problem
 from symgd.kernel.gram.forms import Atom, F, Form, Vector
 from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
+from symgd.search.gram.names import member_of
 
 FEW_POINTS = 5
 
@@ -41,7 +42,7 @@ class Places:
             own = _in_order([*own, *[Vector.of(a) for a in atoms if a.kind == "applied"][: max(0, 4 - len(own))]])
         minimizers = [Vector.of(a) for a in setting.minimizers]
         named = [Vector.of(a) for a in forms.atoms_in(setting.general) if a.kind == "point"] if own else []
-        starts = [setting.member(name, ZERO) for name in setting.sequences]
+        starts = [member_of(setting, name, ZERO) for name in setting.sequences]
         self.best = [*minimizers * (fn is F or bool(own)), *(x for x in own if x in named and x not in starts)]
         """The minimisers, and the other points that a general assumption singles out."""
         self.others = [x for x in own if x not in self.best]

@@ -14,6 +14,7 @@ from symgd.kernel.gram.ratios import ONE, ZERO, Ratio
 from symgd.kernel.gram.substitution import Substitution, mean, opened
 from symgd.search.gram.algebra import Equations, is_inner, solved_for
 from symgd.search.gram.context import Context
+from symgd.search.gram.names import member_of
 
 
 def strengthened(context: Context, form: Form, name: str) -> Iterator[Form]:
@@ -51,7 +52,7 @@ def without_bounds(context: Context, form: Form) -> Iterator[Form]:
 
 def _starts(context: Context, index: Ratio) -> dict[Atom, Vector]:
     names = (name for name, step in context.sequences.items() if isinstance(step, Vector))
-    return {forms.atom("point", f"{name}0"): context.setting.member(name, index) for name in names}
+    return {forms.atom("point", f"{name}0"): member_of(context.setting, name, index) for name in names}
 
 
 def _later(form: Form, starts: dict[Atom, Vector]) -> Form:
@@ -131,10 +132,10 @@ def steady(context: Context, index: Ratio) -> Iterator[Vector]:
     """For a method with momentum, the combination of two sequences that moves by gradients alone, at this index."""
     t = Ratio.symbol("t'")
     names = [name for name, step in context.sequences.items() if isinstance(step, Vector)]
-    now = {name: context.setting.member(name, t) for name in names}
+    now = {name: member_of(context.setting, name, t) for name in names}
     following: dict[str, Vector] = {}
     for name in names:
-        done = {next(iter(context.setting.member(n, t + 1).terms)): v for n, v in following.items()}
+        done = {next(iter(member_of(context.setting, n, t + 1).terms)): v for n, v in following.items()}
         following[name] = Substitution(atoms=done)(opened(context.sequences[name], t))
     for first, second in (pair for two in combinations(names, 2) for pair in (two, two[::-1])):
         for is_velocity in (False, True):

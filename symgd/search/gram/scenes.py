@@ -14,6 +14,7 @@ from symgd.kernel.gram.ratios import HALF, ZERO, Ratio
 from symgd.kernel.gram.statements import Every
 from symgd.search.gram.clauses import free_atoms, names_in
 from symgd.search.gram.context import Context, unfolding
+from symgd.search.gram.names import member_of, symbols_of
 
 AT_A_POINT = ("value", "gradient", "hessian")
 _COUNTED = ("element", "number", "function", "unit", "iterate", "draw", *BINDERS)
@@ -69,7 +70,7 @@ class Scene:
         """The start of a sequence is its member 0."""
         atoms = forms.atoms_in(*parts, closed=True)
         yield from (found for a in atoms if (found := indexed(a)) and not names_in(found[1]))
-        names = {*forms.symbols(*parts), *(a.args[0] for a in atoms if a.kind == "point")}
+        names = {*symbols_of(*parts), *(a.args[0] for a in atoms if a.kind == "point")}
         yield from ((("", n), ZERO) for n in (*self.context.sequences, *self.context.kinds) if f"{n}0" in names)
 
     def asks_for(self, membership: Any) -> bool:
@@ -102,7 +103,7 @@ class Scene:
             found += [Vector.of(a)] if is_member or is_point or a.kind in ("minimizer", "applied") else []
         # That the start lies in a set says nothing about a later step.
         valued = {a.args[0] for a in self.atoms if a.kind in AT_A_POINT and not self._is_a_set(a.args[-1])}
-        stale = {context.setting.member(name, ZERO) for name in moving} - valued
+        stale = {member_of(context.setting, name, ZERO) for name in moving} - valued
         return [x for x in dict.fromkeys(found) if x not in stale]
 
     def _is_a_set(self, fn: Atom) -> bool:

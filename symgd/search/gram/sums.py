@@ -17,6 +17,7 @@ from symgd.kernel.gram.substitution import Substitution
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.averages import Averages
 from symgd.search.gram.context import Context, unfolding
+from symgd.search.gram.names import symbols_of
 from symgd.search.gram.proved import Effort, Proving
 from symgd.search.gram.ranges import Ranges
 from symgd.search.gram.spreading import counts_in
@@ -46,7 +47,7 @@ def turn(context: Context, goal: Inequality) -> Turn:
     nested = (b for a in sums for b in forms.atoms_in(a.args[0]))
     is_pinned = any(not context.pinned.isdisjoint(a.args[1].free) for a in sums)
     is_hard = any(a.kind in ("total", "root") for a in outer) or any(a.kind in BINDERS for a in (*divisors, *nested))
-    is_held = any(isinstance(name, forms.Held) for name in forms.symbols(*context.sequences.values()))
+    is_held = any(isinstance(name, forms.Held) for name in symbols_of(*context.sequences.values()))
     if not (sums and (is_pinned or is_hard or is_held)):
         return Turn.LAST
     is_a_sign = goal.form.ratio is not None and len(goal.form.ratio.terms()) == 1

@@ -9,7 +9,7 @@ from itertools import count
 
 from symgd.core.errors import InputError
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND, Vector
+from symgd.kernel.gram.forms import BOUND, FIXED, Vector, element
 from symgd.kernel.gram.ratios import ZERO, Ratio
 from symgd.kernel.gram.setting import Follows, Satisfied
 from symgd.kernel.gram.statements import Statement
@@ -30,7 +30,7 @@ class Glossary:
 def parts_of(claim: Follows | Satisfied) -> list[object]:
     setting = claim.setting
     starts = [
-        Ratio.symbol(f"{n}0") if isinstance(step, Ratio) else setting.member(n, ZERO)
+        Ratio.symbol(f"{n}0") if isinstance(step, Ratio) else element(n, ZERO, setting.kinds.get(n, FIXED))
         for n, step in setting.sequences.items()
     ]
     declared = [*setting.minimizers, *map(Ratio.symbol, setting.integers), *starts]

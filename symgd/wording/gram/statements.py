@@ -7,7 +7,7 @@ from itertools import chain, count
 
 from symgd.core.terms import natural, var
 from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import BOUND
+from symgd.kernel.gram.forms import BOUND, FIXED, element
 from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import Follows, Satisfied, Setting
 from symgd.kernel.gram.statements import Compound, Constraint, Statement
@@ -79,7 +79,10 @@ def _assumptions(setting: Setting, names: Names, index: str) -> Iterator[Text]:
     yield from map(names.sign, setting.signs)
     yield from (say("${} >= {}$", var(name), least) for name, least in setting.integers.items())
     for name, step in setting.sequences.items():
-        member, formula = setting.member(name, Ratio.symbol(index) + 1), opened(step, Ratio.symbol(index))
+        member, formula = (
+            element(name, Ratio.symbol(index) + 1, setting.kinds.get(name, FIXED)),
+            opened(step, Ratio.symbol(index)),
+        )
         shown = names.ratio(formula) if isinstance(formula, Ratio) else names.vector(formula)
         yield say("${} = {}$ for each ${} >= 0$", names.vector(member), shown, var(index))
     yield from (sentence(part, names) for part in (*setting.assumed, *setting.general))

@@ -15,6 +15,7 @@ from symgd.kernel.gram.setting import Setting
 from symgd.kernel.theorems import Rejected
 from symgd.search.gram.algebra import Matrix, diagonalised
 from symgd.search.gram.matrices.words import cuts, height, is_inner, products, rank, squares_in
+from symgd.search.gram.names import symbols_of
 
 _FEW_ATOMS, _MOST_ATOMS, _FEW_POINTS = 4, 14, 4
 
@@ -153,7 +154,7 @@ class Directions:
         atoms = [Vector.of(a) for a in self.atoms[: 2 * _MOST_ATOMS]]
         sizes = dict.fromkeys(size_of(self.setting, v) for v in atoms)
         pairs = [v for wanted in sizes if wanted is not None for v in self.pairs(wanted, _FEW_ATOMS, [-1, 1])]
-        scales = [Ratio.symbol(name) for name in sorted(forms.symbols(self.goal, *self.given[:2]))[:3]]
+        scales = [Ratio.symbol(name) for name in sorted(symbols_of(self.goal, *self.given[:2]))[:3]]
         steps = [(Vector.of(a), Vector.of(a.args[1])) for a in self.atoms[:_FEW_ATOMS] if a.kind == "image"]
         steps += self._gaps
         roots += [x - y.scaled(c) for pair in steps for x, y in (pair, pair[::-1]) for c in scales]
