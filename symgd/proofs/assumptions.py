@@ -57,8 +57,8 @@ class Assumptions:
             elif all(part != known.statement for known in self.general):
                 line = self.scope.roles.line
                 cited_as = frozenset[str | int]([line.number] if line else [])
-                kind = self.scope.standard.get(part) if reason else None
-                self.general.append(Stated(label, part, reason, cited_as=cited_as, kind=kind))
+                standard = self.scope.standard.get(part) if reason else None
+                self.general.append(Stated(label, part, reason, cited_as=cited_as, kind=standard))
 
     def presuppose(self, wanted: Sequence[Need], span: Span | None = None) -> None:
         """An assumption says, among other things, that what it mentions is defined."""

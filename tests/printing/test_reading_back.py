@@ -178,7 +178,7 @@ GRAM_PARTS = st.one_of(
 @seeded(15)
 @given(st.lists(st.tuples(WEIGHTS, GRAM_PARTS), min_size=1, max_size=3).map(Form.total))
 def test_a_gram_form(form):
-    scope = Scope(twice_differentiable=True, integers={"T": 1}, sequences={"w": MEMBER})
+    scope = Scope(functions={"f": 2}, integers={"T": 1}, sequences={"w": MEMBER})
     scope.values.update(POINTS, eta=Form.of(ETA), rate=Form.of(RATE), T=Form.of(COUNT))
     for text in outputs(Names().form(form)):
         assert Reader(scope).scalar(parse_tree(text, scope.vocabulary())) == form, text

@@ -55,7 +55,7 @@ def test_a_false_step_refutes_itself_and_not_the_goal():
 def test_a_step_states_its_hypothesis_and_the_goal_proves_its_lemma():
     report = check_proof(INDUCTION)
     step, goal = (recheck(verdict.certificate()) for verdict in (report.steps[-1].verdict, report.verdict))
-    assert "f(w0) - f(w_T) >= 0" in step.claim and "f(w0) - f(w_T) >= 0" not in goal.claim
+    assert "f(w0) >= f(w_T)" in step.claim and "f(w0) >= f(w_T)" not in goal.claim
     assert "f is beta-smooth" in goal.claim and "w_{k+1} = w_k - eta*grad f(w_k)" in goal.claim
     assert "[smoothness]" in goal.explain() and "[the induction hypothesis]" in goal.explain()
 
