@@ -292,4 +292,6 @@ class Closing(Discharging):
         used = list(results) if self.copying.head.compared and len(used) == 1 and used[0].step.compared else used
         if found is None or not (used or self.copying.is_about([said.step for said in results], task.named)):
             return None
+        if as_limit(task.goal) and any(said.claim.statement is None and said.claim.parts[0].form for said in used):
+            return Reached(found, (real_work,))  # To find a bound that gives a limit is not to say the limit again.
         return Reached(found, self.copying.of_results(used or results))

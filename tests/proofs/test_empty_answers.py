@@ -4,6 +4,7 @@ import pytest
 
 from symgd import check_proof
 from symgd.core.workers import inline
+from symgd.grading import Proof
 from symgd.proofs.report import Fault
 
 SUM = "functions g;assume f is convex, g is convex;let F(x) = f(x) + g(x);show F is convex"
@@ -45,3 +46,13 @@ def test_a_chain_may_bring_in_the_names_of_its_goal_one_by_one():
     goal = "scalars a;show for all eps > 0 there is d > 0 such that for all s, if |s - a| < d then |3*s - 3*a| < eps"
     proof = "fix eps > 0;take d = eps/3;fix s;assume |s - a| < d;|3*s - 3*a| = 3*|s - a|;< 3*d;= eps"
     assert fault(goal, proof) is None
+
+
+def test_a_bound_that_gives_a_limit_is_work_and_a_bare_reason_is_not():
+    goal = "points x, b\nshow ||x||^2 - <b, x> -> oo as ||x|| -> oo"
+    limit = goal.partition("show ")[2]
+    bound = "||x||^2 - ||b||*||x||"
+    model = f"||x||^2 - <b, x> >= {bound} by Cauchy-Schwarz\n{bound} -> oo as ||x|| -> oo\nso {limit}"
+    with inline():
+        marks = [Proof(goal, model).judge(answer, 120).outcome for answer in (model, f"{limit} by algebra")]
+    assert marks[0] == "correct" != marks[1]

@@ -102,6 +102,10 @@ class Proof(Question):
         model = self._check(self.solution(timeout), timeout)
         if model.fault is Fault.RESTATED and not report.certain:
             has_only_a_reason = self._check(self.solution(timeout), timeout, by_value=False).fault is Fault.RESTATED
+            if len(report.steps) == 1 < len(model.steps) - 1 and not is_chain_about_f(
+                read_lines(self.form.statement, "the statement")
+            ):
+                has_only_a_reason = False  # The model takes several steps, so a reason alone may not be enough.
             if self._check(answer, timeout, has_only_a_reason, by_value=False).verdict.status is Status.PROVED:
                 return RIGHT
         elif model.fault is Fault.RESTATED and model.certain:
