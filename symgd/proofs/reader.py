@@ -39,6 +39,8 @@ class Reader(ArrayReader):
         self.declaring = declaring
         """Whether a new name is a new scalar."""
         self.needs, self.vectors = self.algebra.needs, self.algebra.vectors
+        self.in_a_case = False
+        """Whether the formula stands under `if`, `or` or `not`, where it counts as false if a need fails."""
         self._called: set[int] = set()
         """Where a name stands before a bracket, as a function's would."""
 

@@ -216,9 +216,10 @@ class Sentence:
 
     @contextlib.contextmanager
     def conditional(self) -> Iterator[None]:
-        outer, self._conditional = self._conditional, True
+        outer = self._conditional, self.reader.in_a_case
+        self._conditional = self.reader.in_a_case = True
         yield
-        self._conditional = outer
+        self._conditional, self.reader.in_a_case = outer
 
     @contextlib.contextmanager
     def _under(self, guards: Sequence[Statement]) -> Iterator[None]:

@@ -38,6 +38,7 @@ def status(text):
         (SGD + "let F(y) = ||y - x_t||^2\nshow sum_{t=0}^{T-1} F(x_t) = 0", "defined at one t"),
         ("sequences u\nlet F(y) = ||y - u_t||^2\nlet x_{t+1} = grad F(x_t)\nshow 1 > 0", "defined at one t"),
         ("sequences u\nlet C = {y : y = u_t}\nshow u_t in C for all t >= 1", "defined at one t"),
+        ("assume a >= 0\nshow if a <= 1 then 1 + lim_{h -> 0+} h/(a + h) >= 0", "form does not give it"),
         ("let F(t) = (t - 1/2)^2\nassume xs minimizes F on {0, ..., 3}\nshow xs = 1/2", "set of whole numbers"),
         ("show [0, 1] ⊆ {0, ..., 3}", "whole number"),
         ("let C = {k in N : k <= 3}\nshow 1/2 in C", "whole number"),

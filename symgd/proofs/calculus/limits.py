@@ -214,7 +214,7 @@ def _value(reader: Reader, limit: Limit) -> Any:
     # These are enough for the limit, and so may be more than is assumed, or fail at a case where it exists.
     more = tuple({need for found in sides for need in found.needs} - {*limit.needs})
     names = (*forms.parameters(more), *(a.args[0] for a in forms.atoms_in(more) if a.kind == "point"))
-    if more and (reader.declaring or any(name.endswith("'") for name in names)):
+    if more and (reader.declaring or reader.in_a_case or any(name.endswith("'") for name in names)):
         return None
     reader.needs += (need for found in sides for need in found.needs)
     return sides[0].value
