@@ -46,6 +46,7 @@ class Assumptions:
         parts = conjuncts(statement)
         for topic in self.scope.topics:
             parts = conjuncts(*map(topic.assumed, parts))
+        self.scope.comparisons += [part for part in parts if isinstance(part, Constraint | Inequality)]
         for part in parts:
             if isinstance(part, Constraint):
                 self.signs.append(part)

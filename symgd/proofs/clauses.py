@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from symgd.core.errors import ParseError
@@ -37,6 +38,15 @@ def is_logical(node: Node, scope: Scope) -> bool:
     if node.op == "compare":
         return any(_is_extreme(side, scope) for side in node.args)
     return node.op in ("or", "not") or (node.op == "and" and any(is_logical(part, scope) for part in node.args))
+
+
+def require_no_bound_on_e(node: Node) -> None:
+    """Whoever assumes how e compares with a number means a variable by it."""
+    for sides in pairwise(node.args) if node.op == "compare" else [node.args] * (node.op == "in"):
+        leaves = [part for side in sides for part in side.walk() if not part.args or part.op in ("call", "grad")]
+        if all(part.op in ("number", "constant") for part in leaves):
+            for part in (part for part in leaves if part.value == "e"):
+                raise part.error("e is Euler's number here: for a variable, declare `scalars e` or write eps")
 
 
 def _is_extreme(node: Node, scope: Scope) -> bool:
@@ -83,6 +93,8 @@ def formula(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> Sta
         with sentence.conditional():
             parts = tuple(formula(sentence, part, span, assumed and node.op == "or") for part in node.args)
         return Either(parts) if node.op == "or" else negation(parts[0])
+    if assumed:
+        require_no_bound_on_e(node)
     declare_indices(node, scope, may_narrow=reader.declaring)
     if (found := sentence.of_a_topic(node)) is not None:
         return found
@@ -134,12 +146,16 @@ def _extreme(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> St
     )
     up, whole = "<" if kind in ("max", "sup", "argmax") else ">", replace(span, start=body.start, end=body.end)
 
-    def said(quantifier: type[Every | Some], sign: str, level: Any) -> Statement:
+    def said(quantifier: type[Every | Some], sign: str, level: Any, outer: OfSentences = sentence) -> Statement:
         def test(inner: OfSentences, _: bool) -> Statement:
             value = Side.read(body, inner.reader)
             return inner.leaf(related(value.value, sign, level), value.needs)
 
-        return sentence.quantified(quantifier, found, whole, assumed, test)
+        return outer.quantified(quantifier, found, whole, assumed, test)
+
+    def is_best(inner: OfSentences, _: bool) -> Statement:
+        value = Side.read(body, inner.reader)
+        return inner.leaf(said(Every, up + "=", value.value, inner), value.needs)
 
     if kind.startswith("arg"):
         if relation not in ("==", "in"):
@@ -156,6 +172,8 @@ def _extreme(sentence: OfSentences, node: Node, span: Span, assumed: bool) -> St
     parts = [said(Every, up + "=", side.value)] if relation in ("==", up + "=") else [said(Some, relation, side.value)]
     if relation == "==" and is_attained:
         parts.append(said(Some, "==", side.value))
+    elif is_attained:
+        parts.append(sentence.quantified(Some, found, whole, assumed, is_best))
     elif relation == "==":
 
         def near(e: Any) -> Statement:

@@ -14,6 +14,7 @@ from symgd.kernel.gram import forms
 from symgd.kernel.gram.certificates import split_index
 from symgd.kernel.gram.forms import BOUND, Atom, Form, Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
+from symgd.kernel.gram.statements import Statement
 from symgd.kernel.gram.substitution import bound, series
 from symgd.proofs import applications, needs
 from symgd.proofs.algebra import COLUMN, ROW, SQUARE, WHOLE, Gram, lifted
@@ -41,6 +42,8 @@ class Reader(ArrayReader):
         self.needs, self.vectors = self.algebra.needs, self.algebra.vectors
         self.in_a_case = False
         """Whether the formula stands under `if`, `or` or `not`, where it counts as false if a need fails."""
+        self.guards: Sequence[Statement] = ()
+        """The conditions under which the formula stands."""
         self._called: set[int] = set()
         """Where a name stands before a bracket, as a function's would."""
 

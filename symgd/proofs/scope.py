@@ -73,6 +73,8 @@ class Scope:
     """Each `proj`, `prox` and choice of subgradients in use, with its set or function, and its first line."""
     standard: dict[Statement, tuple[str, int]] = field(default_factory=dict)
     """Each standard fact that is written out for an assumed property, by the kind that `allow` and `forbid` know."""
+    comparisons: list[Statement] = field(default_factory=list)
+    """Those that the statement has assumed so far."""
     minimizers: list[Atom] = field(default_factory=list)
     lowest: dict[str, tuple[Form | Vector | str, bool]] = field(default_factory=dict)
     """For a function: a minimiser or the name of its infimum, and whether that is over the whole space."""

@@ -227,8 +227,9 @@ class Sentence:
             self._guards,
             [*self._guards, *(g for s in guards for g in (s.parts if isinstance(s, Both) else [s]))],
         )
+        self.reader.guards = self._guards
         yield
-        self._guards = outer
+        self.reader.guards = self._guards = outer
 
     def _there_is(self, rest: Span, assumed: bool, is_unique: bool, is_denied: bool) -> Statement:
         parts = cut(rest, f"{SUCH_THAT}|:", 1)
@@ -261,7 +262,7 @@ class Sentence:
         chosen = tried[0]
         for sorts in tried[:_MOST_TRIED] if tried[1:] else ():
             draft = Sentence(self.scope.draft(), self.reader.declaring)
-            draft._depth, draft._work = self._depth, self._work
+            draft._depth, draft._work, draft._guards = self._depth, self._work, [*self._guards]
             with contextlib.suppress(ParseError, Unable):
                 draft._closed(kind, found, sorts, read, assumed)
                 chosen = sorts

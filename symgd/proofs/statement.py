@@ -181,6 +181,7 @@ class Statement(Declarations):
         self.presuppose(sentence.presupposed, part)
 
     def _formula(self, sentence: Sentence, node: Node, part: Span, label: str) -> None:
+        clauses.require_no_bound_on_e(node)
         declare_indices(node, self.scope, may_narrow=True)
         if node.op == "and":
             for link in node.args:

@@ -45,6 +45,9 @@ def status(text):
         ("show k >= 0 for all k in {-1, ..., 1}", "start at 0"),
         ("show for all q in [0, 1]: 1 + lim_{T -> oo} q^T >= 0", "form does not give it"),
         ("nonsmooth functions h\npoints x, v\nshow lim_{t -> 0} h(x + t*v) >= h(x)", "form does not give it"),
+        ("let h(t) = sqrt(t^4)\nassume h'(a) >= 0\nshow a != 0", "inside of a root"),
+        ("points x, c\nlet F(y) = ||y||*<y, c>\nassume grad F(x) = 0\nshow x != 0", "inside of a root"),
+        ("assume 0 < e < 1\nshow e^2 < e", "Euler's number"),
     ],
 )
 def test_it_is_refused(text, words):
@@ -74,3 +77,9 @@ def test_an_open_ball_is_no_example_of_a_closed_set():
     text = "let C = {x : ||x|| < R}\nassume C is closed\nshow R <= 0"
     with inline():
         assert sg.check_proof(text, timeout=1).verdict.status is not sg.Status.REFUTED
+
+
+def test_a_minimum_that_is_not_attained_is_no_infimum():
+    assert status("show inf_{a > 0} a >= 0") is sg.Status.PROVED
+    with inline():
+        assert sg.check_proof("show min_{a > 0} a >= 0", timeout=1).verdict.status is not sg.Status.PROVED

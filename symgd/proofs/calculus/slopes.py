@@ -13,6 +13,7 @@ from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.substitution import inner
 from symgd.proofs.algebra import SQUARE, lifted
 from symgd.proofs.calculus.derivatives import Differential, depends, gradient_of
+from symgd.proofs.calculus.kinks import doubtful, is_positive
 from symgd.proofs.calculus.varying import (
     all_round,
     asked,
@@ -61,7 +62,9 @@ def differentiated(scope: Scope, part: Any, moves: str | Atom, along: Vector | N
 def _worked_out(reader: Reader, body: Any, steps: Sequence[tuple[Place, Vector | None]], since: int) -> Value[Any]:
     """The derivatives in turn, at their point. The reader's needs from `since` on are those of the body."""
     scope, wanted = reader.scope, reader.needs[since:] + asked(reader.scope, body)
+    insides: list[Form] = []
     for place, along in steps:
+        before, had = body, {*wanted, *all_round(wanted, place.moves)}
         if isinstance(body, Vector) and steps[1:] and along is None and isinstance(place.moves, Atom):
             image = differentiated(scope, body, place.moves, Vector.of(PLACE))
             is_hessian = steps[0] == steps[1] and place is steps[0][0]
@@ -69,9 +72,21 @@ def _worked_out(reader: Reader, body: Any, steps: Sequence[tuple[Place, Vector |
         else:
             body = differentiated(scope, body, place.moves, along)
         wanted = all_round([*wanted, *asked(scope, body)], place.moves)
+        insides += doubtful(before, place.moves, not had.issuperset(wanted))
     found = body, tuple(need for need in wanted if PLACE not in forms.walk(need))
     for place in dict.fromkeys(place for place, _ in steps):
         found = placed(found, place.moves, place.at)
+        insides = [placed(inside, place.moves, place.at) for inside in insides]
+    for inside in dict.fromkeys(insides):
+        is_bound = any(name.endswith("'") for name in forms.parameters(inside)) or any(
+            a.kind == "point" and a.args[0].endswith("'") for a in forms.atoms_in(inside)
+        )
+        is_said = reader.declaring or reader.in_a_case or is_bound
+        if is_said and not is_positive(inside, [*scope.comparisons, *reader.guards]):
+            raise Unable(
+                "this derivative cannot be taken where the inside of a root or a norm is 0: "
+                "write the derivative out, or use it after an assumption that the inside is positive"
+            )
     reader.needs[since:] = unsettled(found[1], "the derivative does not exist here")
     if isinstance(result := found[0], Matrix):
         return Value((result,), SQUARE)
