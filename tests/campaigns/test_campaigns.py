@@ -15,6 +15,7 @@ from symgd.strategies.trees import Tree
 
 
 @pytest.mark.parametrize("family", soundness.FAMILIES)
+@pytest.mark.long
 def test_nothing_is_wrong(family):
     ledger = soundness.run(3, seed=0, timeout=1, families=[family])
     assert ledger.faults == [] and ledger.answers + ledger.totals["compared"] > 0
@@ -67,6 +68,7 @@ def test_each_fault_still_has_its_place_in_the_kernel(fault):
     assert fault.path(faults.ROOT).read_text(encoding="utf-8").count(fault.right) == 1
 
 
+@pytest.mark.long
 def test_nothing_is_wrong_with_shapes():
     ledger = matrices.run(4, seed=0)
     assert ledger.faults == [] and ledger.totals["proved"] and ledger.totals["refuted"]

@@ -9,6 +9,7 @@ import symgd as sg
 from campaigns import critical
 
 
+@pytest.mark.long
 def test_nothing_is_wrong():
     counts, faults = critical.run(4, seed=0)
     assert faults == [] and sum(found["complete"] for found in counts.values()) >= 24

@@ -1,7 +1,10 @@
+import pytest
+
 import symgd as sg
 from campaigns import slopes
 
 
+@pytest.mark.long
 def test_nothing_is_wrong():
     counts = slopes.run(6, seed=0)
     assert counts["right"] >= 25 and not counts["WRONG"]

@@ -87,6 +87,7 @@ def test_smoothness(case):
 
 
 @cases("smoothness")
+@pytest.mark.long
 def test_smoothness_scales_with_the_square(case):
     f, on, scale = moved(case, uniform=True)
     assert_encloses(sg.smoothness(f, on=on, timeout=PATIENT), case["beta"], scale**2, case.get("approx"))

@@ -131,6 +131,7 @@ QUOTIENT = "(log10(x^2 + 2)/(asinh(x)^2 + 1))^2"
     ("more", "names", "on"),
     [("0", "x y", {"y": [-2, 0]}), ("y^2/1000", "x y", {}), ("(y^2 + z^2 + w^2)/1000", "x y z w", {"y": [-2, 0]})],
 )
+@pytest.mark.long
 def test_a_variable_that_adds_no_curvature_costs_no_digits(more, names, on):
     bound = sg.smoothness(f"{QUOTIENT} + {more}", variables=names, on={"x": [0, "1/2"]} | on, timeout=PATIENT)
     assert 0.01090617152 < bound.lower <= bound.upper < 0.01090617153

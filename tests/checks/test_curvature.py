@@ -77,6 +77,7 @@ def test_exact_constants(f, on, beta, lipschitz, mu):
     assert [call(f, on=on, timeout=PATIENT).exact for call in calls] == [beta, lipschitz, mu]
 
 
+@pytest.mark.long
 def test_a_maximum_without_a_closed_form_is_enclosed():
     bound = sg.smoothness("(x^2 - tanh(x))/(pi^2*(x + y)^2 + 1)", on="-2 <= x <= 0, -5/2 <= y <= -1/2", timeout=PATIENT)
     x, y = sympy.symbols("x y")
@@ -210,6 +211,7 @@ def test_a_summit_with_tails_in_every_direction(f, above, below):
         ("softplus(1 - (x + y)/1000) + softplus((x - y)/1000) + softplus((2x + y)/1000 + 1)", 1.714244001074584e-6),
     ],
 )
+@pytest.mark.long
 def test_a_loss_whose_summands_peak_in_different_places(f, beta):
     """The values are from a numerical search on the Hessian's eigenvalues."""
     bound = sg.smoothness(f, timeout=120)

@@ -30,6 +30,7 @@ SHAPES["t"] = "scalar"
         ("log(abs(det(t A)))", "n log(abs(t)) + log(abs(det(A)))", "n log(t) + log(abs(det(A)))"),
     ],
 )
+@pytest.mark.long
 def test_each_identity_beside_a_false_neighbour(reference, right, wrong):
     verdict = sg.check_equal(reference, right, shapes=SHAPES, timeout=60)
     assert verdict.status == sg.recheck(verdict.certificate(), timeout=60).status == "proved"

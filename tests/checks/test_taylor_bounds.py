@@ -26,6 +26,7 @@ def assert_encloses(bound, digits, tolerance):
 
 @pytest.mark.parametrize(("a", "b"), [(1, 0), (Rational(-1000, 7), Rational(10**6, 3)), (Rational(3, 10**8), 1)])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.long
 def test_known_errors_and_their_copies_under_an_affine_map(case, a, b):
     f = sg.parse(case["f"])
     f = f.xreplace({symbol: a * symbol + b for symbol in f.free_symbols})

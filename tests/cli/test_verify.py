@@ -12,6 +12,7 @@ def run(capsys, *arguments):
     return stop.value.code, capsys.readouterr().out
 
 
+@pytest.mark.long
 def test_the_theorems_hold_and_each_dropped_hypothesis_has_a_counterexample(capsys):
     status, output = run(capsys, "--cases", "3", "--seed", "1")
     assert status == 0 and "No theorem failed" in output

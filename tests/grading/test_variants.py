@@ -7,6 +7,7 @@ from symgd.grading.variants import try_variants
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+@pytest.mark.long
 def test_solutions_earn_all_a_blank_sheet_nothing_and_mistakes_are_diagnosed(script):
     found, planted = failures(script, 1)
     assert found == []

@@ -85,6 +85,7 @@ def test_far_from_the_crossings_one_set_of_forms_keeps_its_distance():
         ("softplus(x + y) + softplus(2*x + y - 900)", "1.71352550", "1.71352549"),
     ],
 )
+@pytest.mark.long
 def test_boxes_tell_a_constant_from_its_neighbour(f, enough, too_small):
     def goal(beta):
         return Semidefinite(hessian(Objective(f"{beta}*(x^2 + y^2)/2 - ({f})").term, ["x", "y"]), Domain())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symgd.core.matrices.indexed import delta, determinant, dimension, folded, fresh, opened, renamed, summed
+from symgd.core.matrices.indexed import cofactor, delta, dimension, folded, fresh, opened, renamed, summed
 from symgd.core.terms import ZERO, Term
 
 
@@ -20,9 +20,3 @@ def slope(atom: Term, at: Sequence[Term], everywhere: bool) -> Term:
     # The adjugate of λ·I − M is a multiple of vvᵀ for the eigenvector v, and is 0 if λ is repeated.
     shifted, (k,) = atom * delta(*over) - body, fresh([dimension(at[0])], atom, *at, *over)
     return cofactor(shifted, over, *at) / summed(cofactor(shifted, over, k, k), k)
-
-
-def cofactor(matrix: Term, over: Sequence[Term], row: Term, column: Term) -> Term:
-    """That of the entry (row, column), in the matrix whose entry at `over` is given."""
-    in_row, in_column = delta(over[0], row), delta(over[1], column)
-    return determinant(over[0], over[1], (1 - in_row) * (1 - in_column) * matrix + in_row * in_column)

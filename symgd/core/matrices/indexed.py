@@ -195,3 +195,9 @@ class Hidden:
 
     def reveal(self, term: Term) -> Term:
         return substitute(term, {name: atom for atom, name in self.names.items()})
+
+
+def cofactor(matrix: Term, over: Sequence[Term], row: Term, column: Term) -> Term:
+    """That of the entry (row, column), in the matrix whose entry at `over` is given."""
+    in_row, in_column = delta(over[0], row), delta(over[1], column)
+    return determinant(over[0], over[1], (1 - in_row) * (1 - in_column) * matrix + in_row * in_column)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
-from symgd.algebra.matrices.extremes import cofactor
 from symgd.core.domain import Condition, Domain
 from symgd.core.errors import LimitError
 from symgd.core.formula import Formula
 from symgd.core.matrices.indexed import (
     TIMES,
+    cofactor,
     delta,
     determinant,
     dimension,

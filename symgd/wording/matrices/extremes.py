@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from symgd.algebra.matrices.extremes import cofactor
-from symgd.core.matrices.indexed import atoms, indices, opened, rewritten
+from symgd.core.matrices.indexed import atoms, cofactor, indices, opened, rewritten
 from symgd.core.terms import ZERO, Term
 from symgd.printing import layout as lay
 from symgd.printing.layout import Layout, bare
