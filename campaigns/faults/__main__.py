@@ -18,7 +18,7 @@ FAULTS = every_fault()
 
 def first_failure(root, tests, named=()):
     """The name of the first test that fails, or None. With `named`, only tests that hold one of those words."""
-    tests = [*tests, "-k", " or ".join(named)]
+    tests = [*tests, "-m", "long or not long", "-k", " or ".join(named)]
     command = [sys.executable, "-B", "-m", "pytest", "-x", "-q", "--tb=no", "-p", "no:cacheprovider", *tests]
     result = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
     if result.returncode not in (0, 1, 5):

@@ -145,6 +145,7 @@ def test_no_lagrange_bound_is_claimed_across_a_kink_in_two_variables():
         ("exp(x + y)", (0, 0), 2, "0.2183", "0.2182", "-1/2 <= x <= 1/2, -1/2 <= y <= 1/2"),
     ],
 )
+@pytest.mark.long
 def test_a_bound_and_its_false_neighbour(f, at, order, true, false, on):
     assert sg.check_taylor_bound(f, at=at, order=order, bound=true, on=on).status == "proved"
     verdict = sg.check_taylor_bound(f, at=at, order=order, bound=false, on=on)

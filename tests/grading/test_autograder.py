@@ -35,6 +35,7 @@ def graded(quiz, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+@pytest.mark.long
 def test_the_zip_runs_in_a_folder_laid_out_as_on_gradescope(script, stored, tmp_path):
     # The script fails unless it gets the zip's own symgd, and a file that is included.
     (tmp_path / "helper.py").write_text("import symgd\nassert '/autograder/source/symgd/' in symgd.__file__\n")

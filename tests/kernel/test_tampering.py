@@ -59,6 +59,7 @@ def tampered(table, keys, draw):
 
 
 @pytest.mark.parametrize("name", RULES)
+@pytest.mark.long
 def test_a_changed_proof_never_shows_a_false_claim(name):
     """The proof of a true claim is put under its false neighbour, and then altered."""
     draw, uses = random.Random(name), [use for use in every_use() if type(use.rule).__name__ == name]

@@ -151,6 +151,7 @@ def test_shipped_proofs_use_one_fact_a_step(name):
         ("nonconvex_rate", 17, "2*beta", "beta"),
     ],
 )
+@pytest.mark.long
 def test_changed_coefficient_gets_its_line_named(name, line, old, new):
     lines = (SHIPPED / f"{name}.txt").read_text().splitlines()
     assert old in lines[line - 1]
