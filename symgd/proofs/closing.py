@@ -27,6 +27,7 @@ from symgd.kernel.gram.statements import (
     Some,
     Sort,
     Statement,
+    symbol,
 )
 from symgd.kernel.theorems import Rule, premises
 from symgd.proofs.blocks import WrittenStep
@@ -35,7 +36,6 @@ from symgd.proofs.copying import Copying, real_work
 from symgd.proofs.discharging import SUPPOSED, Discharging, Task, left_by
 from symgd.proofs.formulas import DISTANCE
 from symgd.proofs.gaps import Gap
-from symgd.proofs.outlining import symbol
 from symgd.proofs.reaching import joined_up
 from symgd.proofs.report import Rules
 from symgd.proofs.searching import unaided

@@ -11,18 +11,16 @@ from symgd.kernel.gram.forms import Form, Vector
 from symgd.kernel.gram.statements import (
     FALSE,
     Both,
-    Constraint,
     Either,
     Every,
     Implies,
-    Inequality,
     Some,
     Sort,
     Statement,
 )
 from symgd.proofs.functions import value_of
 from symgd.proofs.scope import Scope
-from symgd.search.gram.statements import both, compared, provided
+from symgd.search.gram.statements import both, compared, negated, provided
 
 TRUE = Both(())
 
@@ -52,13 +50,9 @@ def over(
 
 def negation(statement: Statement) -> Statement:
     """With `not` moved in to the comparisons, each of which must still be defined."""
+    if (opposite := negated(statement)) is not None:
+        return opposite
     match statement:
-        case Inequality(form, strict):
-            return Inequality(-form, not strict)
-        case Constraint(ratio, ">" | ">=" as relation):
-            return Constraint(-ratio, ">" if relation == ">=" else ">=")
-        case Constraint(ratio, relation):
-            return Constraint(ratio, "!=" if relation == "==" else "==")
         case Both(parts):
             return Either(tuple(map(negation, parts))) if parts else FALSE
         case Either(parts):

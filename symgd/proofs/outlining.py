@@ -9,9 +9,8 @@ from typing import Any
 
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import Form, Vector
-from symgd.kernel.gram.ratios import Ratio
 from symgd.kernel.gram.setting import conjuncts
-from symgd.kernel.gram.statements import Both, Every, Implies, Quantified, Some, Sort, Statement
+from symgd.kernel.gram.statements import Both, Every, Implies, Quantified, Some, Sort, Statement, symbol
 from symgd.proofs.blocks import Block, Section, WrittenStep
 from symgd.proofs.scope import Scope
 from symgd.search.gram.assertions import Assertion
@@ -28,10 +27,6 @@ def words_of(lines: Sequence[Line]) -> set[str]:
     words = [word for line in lines for word in re.findall(r"[^\W\d_]+\d*(?:_\w)?", str(line.body))]
     stems = [word.partition("_")[0] for word in words]
     return {*map(canonical, (*words, *stems)), *(letter for word in stems if len(word) == 2 for letter in word)}
-
-
-def symbol(name: str, sort: Sort) -> Vector | Ratio:
-    return Vector.of(forms.atom("point", name)) if sort == "point" else Ratio.symbol(name)
 
 
 def directions(goal: Statement | None) -> tuple[Implies, ...]:

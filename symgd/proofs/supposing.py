@@ -12,11 +12,11 @@ from typing import Any
 from symgd.core.errors import InputError
 from symgd.kernel.gram.forms import Vector
 from symgd.kernel.gram.setting import conjuncts
-from symgd.kernel.gram.statements import FALSE, Both, Either, Every, Implies, Inequality, Some, Sort, Statement
+from symgd.kernel.gram.statements import FALSE, Both, Either, Every, Implies, Inequality, Some, Sort, Statement, symbol
 from symgd.proofs import statement as reading
 from symgd.proofs.blocks import Section, WrittenStep
 from symgd.proofs.functions import value_of
-from symgd.proofs.outlining import Outline, directions, symbol, words_of
+from symgd.proofs.outlining import Outline, directions, words_of
 from symgd.proofs.reasons import Citation
 from symgd.proofs.sentences import statement_of
 from symgd.search.gram.assertions import Assertion

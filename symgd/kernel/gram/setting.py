@@ -18,7 +18,7 @@ from symgd.kernel.formulas.claims import Sign
 from symgd.kernel.gram import forms
 from symgd.kernel.gram.forms import BOUND, OUTCOME, Atom, F, Form, Held, Vector
 from symgd.kernel.gram.ratios import ZERO, Ratio
-from symgd.kernel.gram.statements import Both, Constraint, Curvature, Inequality, Sort, Statement
+from symgd.kernel.gram.statements import Both, Constraint, Curvature, Inequality, Sort, Statement, symbol
 from symgd.kernel.theorems import Claim, Record, require
 
 Region: TypeAlias = tuple[Constraint, ...]
@@ -159,7 +159,7 @@ class Setting(Record):
         is_any = sort == "point" or self.integers.get(name) in (None, 0 if sort == "whole" else None)
         require(is_new and is_any and name[:1].isalpha() and not name.endswith("'"), f"{name} is not arbitrary")
         wider = replace(self, integers={**self.integers, name: 0}) if sort == "whole" else self
-        return wider, Vector.of(new) if sort == "point" else Ratio.symbol(name)
+        return wider, symbol(name, sort)
 
     def below(self, limit: Ratio, name: str | None, *others: Any) -> tuple[Self, Ratio]:
         """With any whole number under the limit, of this name or of a new one."""

@@ -15,6 +15,10 @@ Sort: TypeAlias = Literal["real", "whole", "point"]
 """Whole numbers start at 0."""
 
 
+def symbol(name: str, sort: Sort) -> Vector | Ratio:
+    return Vector.of(forms.atom("point", name)) if sort == "point" else Ratio.symbol(name)
+
+
 class Statement(Record):
     """It holds or fails in each model."""
 

@@ -82,7 +82,7 @@ def _proved(
     specialiser = Specialiser(prover, inner)
     if source not in specialiser.origins:
         return None
-    known = specialiser.proved(Case(source, clause, binding, substitution(binding)(clause.conclusion)))
+    known = specialiser.proved(Case.of(source, clause, binding))
     if known is None:
         return None
     if isinstance(clause.conclusion, Some):

@@ -32,7 +32,7 @@ def bounded_slopes(specialiser: Specialiser, scene: Scene) -> Iterator[tuple[Sta
                 bound = Inequality(Form.of(constant**2) - forms.square(g))
                 if not any(a in scene.own for a in scene.unfold(g).terms):
                     continue
-                rises = [_case(source, clause, dict(zip(clause.sorts, pair, strict=True))) for pair in _pairs(x, g)]
+                rises = [Case.of(source, clause, dict(zip(clause.sorts, pair, strict=True))) for pair in _pairs(x, g)]
                 if scene.has_lengths:
                     yield from ((c.source, p) for c in (*cases, *rises) if (p := specialiser.proved(c)))
                 prove = partial(_proved, specialiser, bound, [*cases, *rises])
@@ -42,10 +42,6 @@ def bounded_slopes(specialiser: Specialiser, scene: Scene) -> Iterator[tuple[Sta
 
 def _pairs(x: Vector, g: Vector) -> list[tuple[Vector, Vector]]:
     return [(x + g, x), (x, x + g)]
-
-
-def _case(source: Stated, clause: Clause, binding: dict[Atom | str, Vector | Ratio]) -> Case:
-    return Case(source, clause, binding, substitution(binding)(clause.conclusion))
 
 
 def _lipschitz(clause: Clause) -> list[tuple[Atom, Ratio]]:
@@ -77,7 +73,7 @@ def _slopes(
             for binding in Matching(clause, scene).bindings({y: Vector()}):
                 x, slope = map(substitution(binding), (others[0].args[0], g))
                 if scene.atoms.keys() >= scene.unfold(slope).terms.keys():
-                    yield x, slope, [_case(source, clause, {**binding, y: x + slope})]
+                    yield x, slope, [Case.of(source, clause, {**binding, y: x + slope})]
 
 
 def _proved(specialiser: Specialiser, bound: Inequality, cases: Iterable[Case]) -> Proved | None:

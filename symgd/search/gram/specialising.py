@@ -54,6 +54,10 @@ class Case(NamedTuple):
     binding: Binding
     statement: Statement
 
+    @staticmethod
+    def of(source: Stated, clause: Clause, binding: Binding) -> Case:
+        return Case(source, clause, binding, substitution(binding)(clause.conclusion))
+
     @property
     def guards(self) -> tuple[Statement, ...]:
         return tuple(substitution(self.binding)(self.clause.guards))
@@ -86,7 +90,7 @@ class Specialiser:
                     if is_choosy and not scene.rare.isdisjoint(binding.values()):
                         continue
                     with contextlib.suppress(ArithmeticError, Rejected):
-                        case = Case(stated, clause, binding, substitution(binding)(clause.conclusion))
+                        case = Case.of(stated, clause, binding)
                         if (rank := self._rank(case, scene, further)) is not None:
                             ranked[case.statement, case.guards] = rank, case
                 best = sorted(ranked.values(), key=lambda pair: pair[0])

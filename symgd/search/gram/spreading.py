@@ -12,8 +12,6 @@ from symgd.kernel.gram.forms import Atom, Form, Vector
 from symgd.kernel.gram.ratios import ONE, Ratio
 from symgd.kernel.gram.substitution import Substitution, opened, series
 
-SUMS = ("sum", "total")
-
 
 def _total_in(a: Atom) -> Atom | None:
     """The sum of vectors in which a vector atom is linear."""

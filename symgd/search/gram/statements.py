@@ -22,6 +22,7 @@ from symgd.kernel.gram.statements import (
     Some,
     Sort,
     Statement,
+    symbol,
 )
 from symgd.kernel.gram.substitution import Substitution
 
@@ -115,7 +116,7 @@ def is_alike(one: Statement, other: Statement, depth: int = 0) -> bool:
         return one == other
     if isinstance(one, Quantified) and isinstance(other, Quantified):
         name = f"alike{depth}'"
-        value = Vector.of(forms.atom("point", name)) if one.sort == "point" else Ratio.symbol(name)
+        value = symbol(name, one.sort)
         return one.sort == other.sort and is_alike(one.at(value), other.at(value), depth + 1)
     ours, theirs = (getattr(s, "parts", tuple(vars(s).values())) for s in (one, other))
     return len(ours) == len(theirs) and all(is_alike(a, b, depth) for a, b in zip(ours, theirs, strict=True))

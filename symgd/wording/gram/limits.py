@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from symgd.core.terms import var
-from symgd.kernel.gram import forms
-from symgd.kernel.gram.forms import Form, Vector
+from symgd.kernel.gram.forms import Form
 from symgd.kernel.gram.limits import InTheLimit
 from symgd.kernel.gram.logic import Arbitrary, Unpacked
-from symgd.kernel.gram.ratios import Ratio
-from symgd.kernel.gram.statements import Every
+from symgd.kernel.gram.statements import Every, symbol
 from symgd.kernel.theorems import Theorem
 from symgd.wording.gram.deductions import Labels, Writer, deduction, supposed, titled
 from symgd.wording.gram.sentences import sentence, unprimed
@@ -23,7 +21,7 @@ def _in_the_limit(rule: InTheLimit, theorem: Theorem, writer: Writer, labels: La
     to, names, near = rule.approach, writer.names, theorem.premises[0]
     every: Every = near.claim.statement.parts[1]
     name = unprimed(every, names)
-    change = every.change(Vector.of(forms.atom("point", name)) if to.sort == "point" else Ratio.symbol(name))
+    change = every.change(symbol(name, to.sort))
 
     def shown(form: Form) -> Text:
         return names.form(change(form))

@@ -87,10 +87,6 @@ def sign_text(sign: Constraint) -> Text:
     return Names().sign(sign)
 
 
-def weighted(weight: Ratio, shown: str) -> Text:
-    return Names().weighted(weight, shown)
-
-
 def _given(shown: str) -> Layout:
     """A formula that is a `Text` already, or the name that a proof has for a vector."""
     return as_layout(shown) if isinstance(shown, Text) else _named(shown)

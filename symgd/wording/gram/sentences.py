@@ -23,6 +23,7 @@ from symgd.kernel.gram.statements import (
     Quantified,
     Statement,
     Surely,
+    symbol,
 )
 from symgd.wording.gram.gathering import as_square
 from symgd.wording.gram.notation import Names
@@ -56,7 +57,7 @@ def sentence(statement: Statement, names: Names) -> Text:
             return say("at every outcome, {}", sentence(body, names))
     assert isinstance(statement, Quantified)
     name = unprimed(statement, names)
-    said = sentence(statement.at(_named(statement, name)), names)
+    said = sentence(statement.at(symbol(name, statement.sort)), names)
     template = "for each {} {}, {}" if isinstance(statement, Every) else "there is a {} {} such that {}"
     return say(template, _SORTS[statement.sort], var(name), said)
 
@@ -93,10 +94,6 @@ def _sign(c: Ratio) -> int:
 def _clause(statement: Statement, names: Names) -> Text:
     said = sentence(statement, names)
     return say("({})", said) if isinstance(statement, Compound) else said
-
-
-def _named(statement: Quantified, name: str) -> Ratio | Vector:
-    return Vector.of(forms.atom("point", name)) if statement.sort == "point" else Ratio.symbol(name)
 
 
 def unprimed(statement: Quantified, names: Names) -> str:

@@ -74,8 +74,7 @@ def _laws(specialiser: Specialiser) -> list[Law]:
 
 
 def _case(each: Law, v: Vector) -> Case:
-    binding: Any = {each.variable: v}
-    return Case(each.source, each.clause, binding, substitution(binding)(each.clause.conclusion))
+    return Case.of(each.source, each.clause, {each.variable: v})
 
 
 def _proved(specialiser: Specialiser, cases: Sequence[Case]) -> list[tuple[Stated, Proved]]:

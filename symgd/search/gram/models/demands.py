@@ -25,6 +25,7 @@ from symgd.kernel.gram.statements import (
     Some,
     Statement,
     Surely,
+    symbol,
 )
 from symgd.kernel.gram.substitution import Substitution, bound, opened
 from symgd.search.gram.assertions import Assertion
@@ -104,7 +105,7 @@ class Demands:
             return self.dependent.setdefault(s, Some(s.name, s.sort, self._positive(s.body, truth, renamed)))
         if isinstance(s, Quantified):
             name = self.witnesses.setdefault(s, s.name.rstrip("'") + "'" * (8 + len(self.witnesses)))
-            value = Vector.of(forms.atom("point", name)) if s.sort == "point" else Ratio.symbol(name)
+            value = symbol(name, s.sort)
             return self._positive(s.body, truth, (*renamed, s.change(value)))
         for change in renamed:
             s = change(s)
